@@ -14,7 +14,7 @@ findings: $(STUDIES:%=study-%)
 
 # A study goes on from what its folder holds. Games played by other code cannot be added to, so they are moved aside.
 study-%: venv
-	@code=$$($(BIN)/python -c 'from montecard.sim.edition import source_hash; print(source_hash())'); \
+	@code=$$($(BIN)/python -c 'from montecard.sim.parallel.edition import source_hash; print(source_hash())'); \
 	if [ -f out/$*/manifest.json ] && ! grep -q "$$code" out/$*/manifest.json; then \
 		mv -v out/$* out/$*-$$(date +%Y%m%d-%H%M%S); fi
 	$(BIN)/montecard study $* --out out/$*

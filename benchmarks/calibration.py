@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.measure import report
-from montecard.analyses.claim import ask_claim
-from montecard.analyses.question import Data
-from montecard.analyses.run import ask_run
-from montecard.sim.runner import Runner
+from montecard.analyses.claim.verdict import ask_claim
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.play.run import ask_run
+from montecard.sim.parallel.runner import Runner
 
 GAME, TRUTH_SEED = "spicy", 10**9
 RUN_GAMES = 2000

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.measure import games_a_second, report, side_by_side
-from montecard.analyses.run import RunTask
-from montecard.analyses.setup import set_up
-from montecard.sim.cluster import Cluster, connected
-from montecard.sim.runner import Request, Runner
+from montecard.analyses.experiment.setup import set_up
+from montecard.analyses.play.run import RunTask
+from montecard.sim.parallel.cluster import Cluster, connected
+from montecard.sim.parallel.runner import Request, Runner
 
 TABLE = ["threshold(pile=3)", "threshold"]
 SECONDS, CHUNKS = 15, 2000

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import chi2_contingency
 
-from montecard.analyses.setup import set_up
+from montecard.analyses.experiment.setup import set_up
 
 ROOT = Path(__file__).parents[1]
 HEARTS = ROOT / "examples" / "hearts.py"

@@ -6,7 +6,7 @@ Independent games would be split evenly between the two sides, each with a deal 
 import numpy as np
 
 from benchmarks.measure import report
-from montecard.analyses.setup import Setup, set_up
+from montecard.analyses.experiment.setup import Setup, set_up
 
 BLOCKS = 10_000
 ADVICE = {

@@ -17,7 +17,7 @@ import montecard
 from benchmarks.hearts_points import HEARTS, counts_of, open_spiel_scores, own_scores, p_values
 from benchmarks.measure import report, side_by_side
 from montecard.kit import Position
-from montecard.sim.catalogue import find_game
+from montecard.sim.loading.registry import find_game
 
 DECISIONS_A_DEAL = 52 + 12 * 3 / 4  # three deals in four have a pass
 COMPARED_GAMES, FOLLOWED_GAMES = 200_000, 500

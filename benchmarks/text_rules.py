@@ -8,7 +8,7 @@ from functools import partial
 from unittest import mock
 
 from benchmarks.measure import MONTECARD, games_a_second, report, side_by_side, wall_seconds
-from montecard.sim.catalogue import find_game
+from montecard.sim.loading.registry import find_game
 from montecard.strategies.spec import read_player
 from montecard.strategy import below, words
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 if TYPE_CHECKING:
-    from montecard.analyses.question import Question
+    from montecard.analyses.experiment.question import Question
     from montecard.result import Result
-    from montecard.sim.runner import Workers
+    from montecard.sim.parallel.runner import Workers
 
 MAX_JOBS = 1024
 
@@ -31,12 +31,12 @@ class PartialResultWarning(UserWarning):
 
 def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
     """`ask(seed)` checks the input. With no seed given, that of the folder is used, or one is drawn."""
-    from montecard.analyses.question import drawn_seed
-    from montecard.reports.progress import progress_shown
+    from montecard.analyses.experiment.question import drawn_seed
+    from montecard.reports.forms.progress import progress_shown
     from montecard.result import Result
     from montecard.sim.errors import InputError, unknown
-    from montecard.sim.runner import Runner
-    from montecard.sim.values import read_switch
+    from montecard.sim.parallel.runner import Runner
+    from montecard.sim.parsing.values import read_switch
 
     for name in how.keys() - How.__annotations__.keys():
         command = sys._getframe(1).f_code
@@ -75,12 +75,12 @@ def _folder_and_seed(out: Any) -> tuple[Path | None, int | None]:
 def _workers(how: How) -> "AbstractContextManager[Workers]":
     import joblib
 
-    from montecard.sim.runner import Workers
-    from montecard.sim.values import read_whole
+    from montecard.sim.parallel.runner import Workers
+    from montecard.sim.parsing.values import read_whole
 
     jobs = joblib.cpu_count() if how.get("jobs") is None else read_whole("jobs", how["jobs"], 1, MAX_JOBS)
     if how.get("cluster") is None:
         return nullcontext(Workers(jobs))
-    from montecard.sim.cluster import connected
+    from montecard.sim.parallel.cluster import connected
 
     return connected(how["cluster"])

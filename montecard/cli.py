@@ -53,7 +53,7 @@ def invoke(arguments: Sequence[str]) -> int:
             print("Interrupted, with no result to show.", file=sys.stderr)
         return end.code if isinstance(end.code, int) else int(end.code is not None)
     except MontecardError as error:
-        from montecard.reports.terminal import printable
+        from montecard.reports.forms.terminal import printable
 
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return BAD_INPUT

@@ -66,7 +66,7 @@ def show(result: "Result", as_json: bool, out: str | None = None) -> None:
     if as_json:
         print(json.dumps(result._data, indent=2, allow_nan=False))
     else:
-        from montecard.reports import terminal
+        from montecard.reports.forms import terminal
 
         terminal.show(result._page, sys.stdout)
         if out is not None and not result._data.get("partial"):

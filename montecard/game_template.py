@@ -9,7 +9,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.games import BUILT_IN
-from montecard.sim.values import plain
+from montecard.sim.parsing.values import plain
 
 
 def game_template(name: Any, file: str | os.PathLike[str] | None) -> tuple[Path, str]:

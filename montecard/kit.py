@@ -2,7 +2,7 @@
 
 from montecard.sim import kit as _kit
 from montecard.sim.kit import *  # noqa: F403, since that list is the one to keep up
-from montecard.sim.position import Position
+from montecard.sim.model.position import Position
 from montecard.strategies.contract import Strategy, param
 from montecard.strategy import uncompiled, words
 

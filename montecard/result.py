@@ -49,12 +49,12 @@ class Result:
         return {"_data": self._data}
 
     def __repr__(self) -> str:
-        from montecard.reports.terminal import as_text
+        from montecard.reports.forms.terminal import as_text
 
         return as_text(self._page)
 
     def _repr_html_(self) -> str:
-        from montecard.reports.web import fragment
+        from montecard.reports.forms.web import fragment
 
         return fragment(self._page)
 

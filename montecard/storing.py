@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.question import Question
+from montecard.analyses.experiment.question import Question
 from montecard.analyses.store.disk import SaveError, tell, writing
 from montecard.analyses.store.folder import Store, opened
 from montecard.analyses.store.manifest import manifest_for
 from montecard.analyses.store.resuming import ResumingRunner
 from montecard.result import Result
 from montecard.sim.errors import InputError, PlayError
-from montecard.sim.runner import Progress, Workers
+from montecard.sim.parallel.runner import Progress, Workers
 
 ONE_TABLE = ("run", "events")  # all others may seat several numbers of players
 
@@ -62,7 +62,7 @@ def _played(question: Question, runner: ResumingRunner) -> Result:
 
 def _keep(store: Store, result: Result, progress: Progress) -> None:
     """After Ctrl-C, the user is not kept waiting for charts."""
-    from montecard.reports.folder import report_files
+    from montecard.reports.forms.folder import report_files
 
     was_stored = store.put_result(result._data)
     if result.partial:

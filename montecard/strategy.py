@@ -1,7 +1,7 @@
 """What a Python strategy is written with."""
 
-from montecard.sim.records import Record, real, reals, whole, wholes
-from montecard.sim.streams import chance, uniform
+from montecard.sim.kernel.records import Record, real, reals, whole, wholes
+from montecard.sim.kernel.streams import chance, uniform
 from montecard.strategies.python.luck import below
 from montecard.strategies.python.plan import uncompiled
 from montecard.strategies.python.words import words

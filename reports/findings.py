@@ -8,13 +8,14 @@ from pathlib import Path
 
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
-from montecard.reports import markdown, wording
-from montecard.reports.claim_sentences import outcome, robustness, sensitive_to
-from montecard.reports.exports import footnotes, slug
-from montecard.reports.markdown import escaped
+from montecard.reports.forms import markdown
+from montecard.reports.forms.exports import footnotes, slug
+from montecard.reports.forms.markdown import escaped
 from montecard.reports.page import Grid, Page
 from montecard.reports.pages.study import KEY, entry_pages, labels, question_notes, question_page
-from montecard.reports.wording import Data
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.claim_sentences import outcome, robustness, sensitive_to
+from montecard.reports.phrases.wording import Data
 from montecard.sim.errors import InputError, MontecardError, unknown
 
 _README_PART = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)

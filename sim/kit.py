@@ -1,24 +1,19 @@
 """All that a game is written with. Users reach it as `montecard.kit`; the built-in games use nothing else."""
 
-from montecard.sim.bits import count_bits, either, has_bit, highest_bit, lowest_bit, nth_bit, rarely, without_lowest
-from montecard.sim.decks import draw_card, shuffle
 from montecard.sim.errors import InputError
-from montecard.sim.events import Event
-from montecard.sim.game import (
-    OVER,
-    Action,
-    BaseState,
-    BaseView,
-    Feature,
-    Game,
-    highest_scores,
-    left_of,
-    list_bits,
-    seats_to,
+from montecard.sim.kernel.bits import (
+    count_bits,
+    either,
+    has_bit,
+    highest_bit,
+    lowest_bit,
+    nth_bit,
+    rarely,
+    without_lowest,
 )
-from montecard.sim.kernels import kernel, outlined
-from montecard.sim.options import Choice, Figures, Handicap, Names, Switch, Whole
-from montecard.sim.records import (
+from montecard.sim.kernel.decks import draw_card, shuffle
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import (
     Record,
     Row,
     blank,
@@ -32,7 +27,21 @@ from montecard.sim.records import (
     whole,
     wholes,
 )
-from montecard.sim.streams import Stream, below, branch, chance, random_bit, uniform
+from montecard.sim.kernel.streams import Stream, below, branch, chance, random_bit, uniform
+from montecard.sim.model.events import Event
+from montecard.sim.model.game import (
+    OVER,
+    Action,
+    BaseState,
+    BaseView,
+    Feature,
+    Game,
+    highest_scores,
+    left_of,
+    list_bits,
+    seats_to,
+)
+from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
 
 __all__ = [
     "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Feature", "Figures", "Game", "Handicap",

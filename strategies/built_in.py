@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.game import Game
-from montecard.sim.programs import Program
-from montecard.sim.records import Field
+from montecard.sim.kernel.records import Field
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Program
 from montecard.strategies.contract import Plan, Strategy, call_text, given_values, settle_params, strategy_program
 from montecard.strategies.own import check_own, why_it_failed
 

@@ -12,11 +12,11 @@ from typing import Any, Self
 import numpy as np
 
 from montecard.sim.errors import unknown
-from montecard.sim.game import Game
-from montecard.sim.programs import Nothing, Program
-from montecard.sim.records import Field, Record
-from montecard.sim.streams import Stream
-from montecard.sim.values import plain, read_real, read_whole, written
+from montecard.sim.kernel.records import Field, Record
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Nothing, Program
+from montecard.sim.parsing.values import plain, read_real, read_whole, written
 
 
 def param(default: float, low: float, high: float, doc: str) -> Any:

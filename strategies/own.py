@@ -8,10 +8,10 @@ from types import FunctionType
 from typing import Any
 
 from montecard.sim.errors import InputError, PlayError, quoted
-from montecard.sim.game import Game
-from montecard.sim.programs import FAILED, Program, callback
-from montecard.sim.records import Record, record_at
-from montecard.sim.streams import Stream
+from montecard.sim.kernel.records import Record, record_at
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Program, callback
 from montecard.strategies.contract import Strategy
 
 

@@ -11,14 +11,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from montecard.sim.bits import count_bits, has_bit, highest_bit
 from montecard.sim.errors import InputError
-from montecard.sim.game import MAX_PLAYERS, OVER, Game
-from montecard.sim.kernels import kernel, outlined
-from montecard.sim.programs import FAILED, Link, Nothing, Program, ask, copy_memory, forget, layered
-from montecard.sim.records import Field, Record, Row, blank, copy_record, many, nested, real, whole, wholes
-from montecard.sim.streams import Stream, below, open_stream, random_bits, subkey
-from montecard.sim.values import written
+from montecard.sim.kernel.bits import count_bits, has_bit, highest_bit
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import Field, Record, Row, blank, copy_record, many, nested, real, whole, wholes
+from montecard.sim.kernel.streams import Stream, below, open_stream, random_bits, subkey
+from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
+from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, copy_memory, forget, layered
+from montecard.sim.parsing.values import written
 from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program
 
 SEARCH_DOC = (

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
-from montecard.sim.files import MAX_BYTES, read_text
-from montecard.sim.game import Game
-from montecard.sim.sources import untrusted
-from montecard.sim.values import plain
+from montecard.sim.loading.sources import untrusted
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.files import MAX_BYTES, read_text
+from montecard.sim.parsing.values import plain
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.contract import InPython, Plan, call_text, given_values, settle_params
 from montecard.strategies.spec_syntax import Parts, file_text, label_text, split_arguments, split_label, split_plan

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from montecard.sim.errors import InputError, quoted
-from montecard.sim.values import plain
+from montecard.sim.parsing.values import plain
 from montecard.strategies.text.tokens import NARROW
 
 LONGEST_BARE_NAME = 1000

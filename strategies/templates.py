@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from montecard.sim.errors import InputError
-from montecard.sim.game import Feature, Game
+from montecard.sim.model.game import Feature, Game
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec_syntax import file_text
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for

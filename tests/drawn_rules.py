@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from montecard.sim.options import Choice, Figures, Handicap, Names, Switch, Whole
+from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
 
 
 def values_of(option, players):

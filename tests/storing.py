@@ -11,10 +11,10 @@ from unittest import mock
 
 import pytest
 
-from montecard.analyses.setup import Setup
+from montecard.analyses.experiment.setup import Setup
 from montecard.cli import invoke
-from montecard.reports import folder as report_folder
-from montecard.sim.runner import THREAD_NAME
+from montecard.reports.forms import folder as report_folder
+from montecard.sim.parallel.runner import THREAD_NAME
 
 ROOT = Path(__file__).parents[1]
 TABLE = "spicy -p threshold(pile=3) -p threshold --players 4"

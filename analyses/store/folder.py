@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.question import Data
+from montecard.analyses.experiment.question import Data
 from montecard.analyses.store import disk
 from montecard.analyses.store.disk import DRAFT, GAMES, LOCK, is_plain_file, locked, read_file, tell, writing
 from montecard.analyses.store.ledger import LEDGER, Ledger, read_heading

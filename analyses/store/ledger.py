@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from montecard.analyses.question import Data
+from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import is_plain_file, read_file, tell, write_file
 from montecard.analyses.store.manifest import Manifest, manifest_from, parsed
-from montecard.sim.runner import Played, Request
+from montecard.sim.parallel.runner import Played, Request
 
 LEDGER = "sums.jsonl"
 SLACK_BYTES = 1 << 20

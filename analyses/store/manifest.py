@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.question import Data, Question, read_seed
+from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.store.disk import read_file, write_file
-from montecard.sim.edition import edition, edition_text
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.parallel.edition import edition, edition_text
 
 FORMAT = 1
 MANIFEST, RESULT = "manifest.json", "result.json"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from montecard.analyses.store.disk import SaveError, writing
 from montecard.analyses.store.ledger import Ledger, Span
-from montecard.sim.runner import Played, Progress, Request, Runner, Workers
+from montecard.sim.parallel.runner import Played, Progress, Request, Runner, Workers
 
 if TYPE_CHECKING:
     from montecard.analyses.store.kept import KeptGames

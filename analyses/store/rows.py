@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from montecard.analyses.question import digest
-from montecard.analyses.setup import Setup, watching
-from montecard.sim.driver import LEAD_METRICS
-from montecard.sim.runner import Task
-from montecard.sim.table import Outcomes, metric_names
-from montecard.sim.tally import Tally
+from montecard.analyses.experiment.question import digest
+from montecard.analyses.experiment.setup import Setup, watching
+from montecard.sim.engine.driver import LEAD_METRICS
+from montecard.sim.engine.match import Outcomes, metric_names
+from montecard.sim.engine.moments import Tally
+from montecard.sim.parallel.runner import Task
 
 
 class Batch(NamedTuple):

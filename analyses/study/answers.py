@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from montecard.analyses.question import Data, Question, read_seed
-from montecard.analyses.setup import specs_from
+from montecard.analyses.experiment.question import Data, Question, read_seed
+from montecard.analyses.experiment.setup import specs_from
 from montecard.analyses.study.outline import Entry, Outline, Topic, blamed
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,
@@ -18,7 +18,7 @@ from montecard.analyses.study.verdicts import (
 )
 from montecard.analyses.study.versions import Version, versions_of
 from montecard.sim.errors import PlayError
-from montecard.sim.runner import Runner
+from montecard.sim.parallel.runner import Runner
 
 
 def _result(runner: Runner, entry: Entry, question: Question) -> Data:

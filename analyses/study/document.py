@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted
-from montecard.sim.files import read_text
+from montecard.sim.parsing.files import read_text
 
 LINE = "\0line"  # a key that no file can hold unescaped
 

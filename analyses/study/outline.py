@@ -8,13 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.question import Data, Question, read_seed
-from montecard.analyses.setup import as_list
+from montecard.analyses.experiment.question import Data, Question, read_seed
+from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.study.document import LINE, read_document
 from montecard.sim.errors import InputError, quoted, unknown
-from montecard.sim.values import plain, read_switch, read_whole
+from montecard.sim.parsing.values import plain, read_switch, read_whole
 
-KINDS = ("run", "events", "claim", "tournament", "sweep", "tune", "exploit")
+_HOMES = {
+    "run": "play.run",
+    "events": "play.events",
+    "claim": "claim.verdict",
+    "tournament": "tournament.ranking",
+    "sweep": "tuning.sweep",
+    "tune": "tuning.tune",
+    "exploit": "best_reply.exploit",
+}
+KINDS = tuple(_HOMES)
 SHARED = ("game", "players", "rules", "games", "strategies", "against", "margin", "max_games", "also_with")
 NEEDS = ("all", "any")
 MOST_CHARTS = 100
@@ -55,7 +64,7 @@ class Outline:
 
 
 def asker(kind: str) -> Callable[..., Question]:
-    return getattr(importlib.import_module(f"montecard.analyses.{kind}"), f"ask_{kind}")
+    return getattr(importlib.import_module(f"montecard.analyses.{_HOMES[kind]}"), f"ask_{kind}")
 
 
 def option_names(kind: str) -> list[str]:

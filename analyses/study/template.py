@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from montecard.sim.game import Game
+from montecard.sim.model.game import Game
 from montecard.strategies.built_in import strategies_of
 
 _STUDY = """\

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from montecard.analyses.claim import overall_verdict
-from montecard.analyses.question import Data
-from montecard.analyses.stopping import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.claim.sequential import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.claim.verdict import overall_verdict
+from montecard.analyses.experiment.question import Data
 
 MEASURED, CANNOT_DECIDE = "measured", "beyond simulation"
 HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.claim_input import read_player_counts
-from montecard.analyses.question import Data, Question, read_games
-from montecard.analyses.ranges import read_values, read_vary
+from montecard.analyses.claim.bounds import read_player_counts
+from montecard.analyses.experiment.question import Data, Question, read_games
+from montecard.analyses.experiment.ranges import read_values, read_vary
 from montecard.analyses.study.outline import Entry, asker, blamed, option_names
-from montecard.sim.catalogue import find_game
 from montecard.sim.errors import InputError
-from montecard.sim.values import plain, written
+from montecard.sim.loading.registry import find_game
+from montecard.sim.parsing.values import plain, written
 
 MOST_VERSIONS = 100
 STEPS = 10  # in a range of fractions that gives no step

@@ -12,8 +12,8 @@ FAULTY = 1
 
 def check(game: Any, *, games: float | str | None = None, seed: int | str | None = None) -> Result:
     """Looks for faults in a game. The result has `passed` and the table `checks`."""
-    from montecard.analyses.check import check
-    from montecard.reports.progress import progress_shown
+    from montecard.analyses.inspection.check import check
+    from montecard.reports.forms.progress import progress_shown
 
     with progress_shown() as progress:
         progress.describe("Checking")

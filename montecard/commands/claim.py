@@ -33,7 +33,7 @@ def claim(
     Either `strategy` `beats` another, or `metric` lies `above`, `below` or `between` bounds. With `versus_rules`,
     the bounds are for the metric under `rules` less the metric with those changes.
     """
-    from montecard.analyses.claim import ask_claim
+    from montecard.analyses.claim.verdict import ask_claim
 
     options: dict[str, Any] = {"strategy": strategy, "beats": beats, "against": against, "metric": metric}
     options |= {"between": between, "above": above, "below": below, "margin": margin, "max_games": max_games}

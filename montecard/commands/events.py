@@ -23,7 +23,7 @@ def events(
     **how: Unpack[How],
 ) -> Result:
     """Counts one kind of event in groups, and averages its fields. The result's table is `rows`."""
-    from montecard.analyses.events import ask_events
+    from montecard.analyses.play.events import ask_events
 
     asked = {"event": event, "by": by, "mean": mean, "where": where, "players": players, "games": games}
     return answer(lambda seed: ask_events(game, strategies, **asked, rules=rules, seed=seed), seed, how)

@@ -10,7 +10,7 @@ from montecard.result import Result
 
 def games(game: Any = None) -> Result:
     """The games there are or, for one, its options, strategies, actions, features, metrics, events and view."""
-    from montecard.analyses.describe import describe
+    from montecard.analyses.inspection.describe import describe
 
     return Result(describe(game))
 

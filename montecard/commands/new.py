@@ -32,7 +32,7 @@ def _create(path: Path, text: str) -> Path:
 
 
 def _new_strategy(game: Any, file: str | os.PathLike[str] | None, python: bool = False) -> Path:
-    from montecard.sim.catalogue import find_game
+    from montecard.sim.loading.registry import find_game
     from montecard.strategies.templates import strategy_template
 
     found, path = find_game(game), os.fspath(file or "mine")
@@ -49,7 +49,7 @@ def _new_strategy(game: Any, file: str | os.PathLike[str] | None, python: bool =
 
 def _new_study(game: Any, file: str | os.PathLike[str] | None) -> Path:
     from montecard.analyses.study.template import study_template
-    from montecard.sim.catalogue import find_game, game_names
+    from montecard.sim.loading.registry import find_game, game_names
 
     if file is None and str(game).casefold().endswith(".toml"):
         game, file = None, game

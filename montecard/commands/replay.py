@@ -19,9 +19,9 @@ def replay(
     rules: Mapping[str, Any] | None = None,
 ) -> Result:
     """One game of the run that has the same table and seed. `lines` tells it; `error` says why it failed, if it did."""
-    from montecard.analyses.question import drawn_seed
-    from montecard.analyses.replay import replay as play_again
-    from montecard.reports.progress import progress_shown
+    from montecard.analyses.experiment.question import drawn_seed
+    from montecard.analyses.play.replay import replay as play_again
+    from montecard.reports.forms.progress import progress_shown
 
     seed = drawn_seed() if seed is None else seed
     with progress_shown():

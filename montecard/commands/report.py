@@ -33,7 +33,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
 def report(folder: str | os.PathLike[str]) -> Result:
     """Draws a stored result's report and tables again, without playing, and returns the result."""
     from montecard.analyses.store.folder import read_folder_name, reopened
-    from montecard.reports.folder import report_files
+    from montecard.reports.forms.folder import report_files
 
     with reopened(read_folder_name(folder)) as store:
         result = load(folder)

@@ -19,7 +19,7 @@ def run(
     **how: Unpack[How],
 ) -> Result:
     """Plays one table many times. The result has the tables `players`, `seats`, `metrics` and `firings`."""
-    from montecard.analyses.run import ask_run
+    from montecard.analyses.play.run import ask_run
 
     return answer(
         lambda seed: ask_run(game, strategies, players=players, games=games, rules=rules, seed=seed), seed, how

@@ -16,7 +16,7 @@ BUILT_IN = Path(__file__).parents[1] / "studies"
 
 def _study_file(given: str) -> Path:
     """A bare word is a built-in study's name, unless a file has it."""
-    from montecard.sim.values import plain
+    from montecard.sim.parsing.values import plain
 
     path, built_in = Path(os.path.expanduser(given)), sorted(BUILT_IN.glob("*.toml"))  # noqa: PTH111
     if os.path.isfile(path) or path.suffix or len(path.parts) > 1:  # noqa: PTH113, as Path's raise for odd names
@@ -39,7 +39,7 @@ def study(
     """Answers all the questions of a study file, or of a built-in study. The tables are `verdicts` and `effects`."""
     from montecard.analyses.study.answers import ask_study
     from montecard.analyses.study.outline import read_outline
-    from montecard.sim.values import read_switch
+    from montecard.sim.parsing.values import read_switch
 
     if not isinstance(file, str | os.PathLike):
         raise InputError(f"a study is a file's name or a built-in study's, not {quoted(file)}")

@@ -52,7 +52,7 @@ def sweep(
 
     The result has the tables `points`, `changes` and `effects`.
     """
-    from montecard.analyses.sweep import ask_sweep
+    from montecard.analyses.tuning.sweep import ask_sweep
 
     table = {"vary": vary, "players": players, "games": games, "rules": rules, "skip_invalid": skip_invalid}
     options = {**table, "measures": measures, "stronger": stronger, "weaker": weaker}

@@ -23,7 +23,7 @@ def tournament(
 
     The result has the tables `ranking`, `differences`, `pairings`, `fields` and `firings`, and `cycles` and `unbeaten`.
     """
-    from montecard.analyses.tournament import ask_tournament
+    from montecard.analyses.tournament.ranking import ask_tournament
 
     options: dict[str, Any] = {"players": players, "games": games, "rules": rules}
     return answer(lambda seed: ask_tournament(game, strategies, seed=seed, **options), seed, how)

@@ -36,7 +36,7 @@ def tune(
 
     The result has `best` and `check`, and the tables `picks` and `tried`.
     """
-    from montecard.analyses.tune import ask_tune
+    from montecard.analyses.tuning.tune import ask_tune
 
     options = {
         **{"vary": vary, "target": target, "minimize": minimize, "maximize": maximize, "require": require},

@@ -18,7 +18,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from montecard.reports import wording
 from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, Point, Series, Sheet, style
 from montecard.reports.charts.frame import Frame, guide_keys, set_value_axis, slanted
 from montecard.reports.charts.style import (
@@ -33,6 +32,7 @@ from montecard.reports.charts.style import (
     width_of,
     wrapped,
 )
+from montecard.reports.phrases import wording
 
 WIDTH = 8.0  # inches
 MOST_INCHES = 60.0

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from montecard.reports.page import Grid, Page
-from montecard.reports.wording import Data, counted, settings
+from montecard.reports.phrases.wording import Data, counted, settings
 
 
 def _table(row: Data) -> str:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from montecard.reports import wording
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.page import Grid, Page
-from montecard.reports.wording import Data, listed, with_interval
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.wording import Data, listed, with_interval
 
 WIDE_MARGIN = 0.1  # for a rate
 _CAUSES = {"field": "the opponents", "players": "the number of players"}

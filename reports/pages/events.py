@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from montecard.analyses.estimates import critical_value, shared_confidence
-from montecard.reports import wording
+from montecard.analyses.stats.intervals import critical_value, shared_confidence
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.page import Grid, Page
-from montecard.reports.wording import Data, with_interval
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.wording import Data, with_interval
 
 LEAST_EVENTS_DRAWN = 30
 MOST_SERIES, MOST_PANELS = 12, 12

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from montecard.reports.page import Grid, Page
-from montecard.reports.wording import Data
-from montecard.sim.values import written
+from montecard.reports.phrases.wording import Data
+from montecard.sim.parsing.values import written
 
 MOST_VALUES_LISTED = 12
 

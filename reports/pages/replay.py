@@ -1,8 +1,8 @@
 """The page of a replay."""
 
-from montecard.reports import wording
 from montecard.reports.page import Grid, Page
-from montecard.reports.wording import Data
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.wording import Data
 
 
 def page(data: Data) -> Page:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from montecard.reports import wording
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.page import Grid, Page, Rows
-from montecard.reports.wording import Data, number, percent, with_interval
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.wording import Data, number, percent, with_interval
 
 
 def _win(row: Data) -> tuple[str, str]:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from montecard.analyses.stopping import DEPENDS, REFUTED
-from montecard.reports import wording
+from montecard.analyses.claim.sequential import DEPENDS, REFUTED
 from montecard.reports.charts import Forest, Point
-from montecard.reports.claim_sentences import (
+from montecard.reports.page import Grid, Page, Rows
+from montecard.reports.pages import page_of
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.claim_sentences import (
     Case,
     by_table,
     cases_of,
@@ -16,9 +18,7 @@ from montecard.reports.claim_sentences import (
     varied_cases,
     verdict_words,
 )
-from montecard.reports.page import Grid, Page, Rows
-from montecard.reports.pages import page_of
-from montecard.reports.wording import Data
+from montecard.reports.phrases.wording import Data
 
 KEY = (
     "Supported and refuted rest on 95% intervals. No practical difference means that any effect is too small to "

@@ -3,13 +3,21 @@
 import math
 from typing import Any
 
-from montecard.reports import measured, wording
 from montecard.reports.charts import Forest
-from montecard.reports.measured import figure_text, flat_figures, flat_values, in_full, in_points, is_clear, is_numeric
 from montecard.reports.page import Grid, Page, Rows
-from montecard.reports.sweep_charts import charts, finding, moves, moving, no_effect, point_name
-from montecard.reports.wording import Data
-from montecard.sim.values import written
+from montecard.reports.phrases import measured, wording
+from montecard.reports.phrases.measured import (
+    figure_text,
+    flat_figures,
+    flat_values,
+    in_full,
+    in_points,
+    is_clear,
+    is_numeric,
+)
+from montecard.reports.phrases.sweep_charts import charts, finding, moves, moving, no_effect, point_name
+from montecard.reports.phrases.wording import Data
+from montecard.sim.parsing.values import written
 
 MOST_LINES = 320
 MOST_MEASURES_WITH_INTERVALS = 2

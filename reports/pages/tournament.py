@@ -1,9 +1,9 @@
 """The page of a tournament."""
 
-from montecard.reports import wording
 from montecard.reports.charts import Axis, Forest, HeatMap, Point, Sheet
 from montecard.reports.page import Grid, Page
-from montecard.reports.wording import Data, listed, number, percent, with_interval
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.wording import Data, listed, number, percent, with_interval
 
 _MARKS = {"above": " +", "below": " -", "even": " =", "unclear": " ?"}
 _KEY = "+ above the fair share, - below it, = equal to it, ? too close to tell"

@@ -3,12 +3,20 @@
 from dataclasses import replace
 from decimal import ROUND_UP, Context
 
-from montecard.reports import measured, wording
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Series
-from montecard.reports.measured import axis_for, flat_figures, flat_values, in_full, in_sentence, is_numeric, point_at
 from montecard.reports.page import Grid, Page, Rows
-from montecard.reports.wording import Data
-from montecard.sim.values import written
+from montecard.reports.phrases import measured, wording
+from montecard.reports.phrases.measured import (
+    axis_for,
+    flat_figures,
+    flat_values,
+    in_full,
+    in_sentence,
+    is_numeric,
+    point_at,
+)
+from montecard.reports.phrases.wording import Data
+from montecard.sim.parsing.values import written
 
 MOST_NAMED = 3
 MOST_ROWS = 8

@@ -16,8 +16,8 @@ from typing import Any, cast
 import numpy as np
 
 from montecard.sim.compiler import internals
-from montecard.sim.events import Event
-from montecard.sim.records import Record
+from montecard.sim.kernel.records import Record
+from montecard.sim.model.events import Event
 
 # Numba has versions of its own of what is in these.
 LIBRARIES = {"builtins", "cmath", "collections", "heapq", "math", "_heapq", "numba", "numpy", "operator", "_operator"}

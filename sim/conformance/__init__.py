@@ -7,7 +7,7 @@ from typing import Any
 from montecard.sim.conformance.batches import check_batches
 from montecard.sim.conformance.fault import Fault
 from montecard.sim.conformance.walk import check_walk
-from montecard.sim.game import Game
+from montecard.sim.model.game import Game
 
 __all__ = ["Fault", "check_table"]
 

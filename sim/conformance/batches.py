@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.conformance.fault import Fault
-from montecard.sim.game import Game
-from montecard.sim.position import Position
-from montecard.sim.programs import Nothing, Program
-from montecard.sim.rules import Rules, settle_rules
-from montecard.sim.streams import Stream
-from montecard.sim.table import Table
+from montecard.sim.engine.match import Table
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import Game
+from montecard.sim.model.position import Position
+from montecard.sim.model.programs import Nothing, Program
+from montecard.sim.model.rules import Rules, settle_rules
 
 
 @functools.lru_cache(maxsize=16)

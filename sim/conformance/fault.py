@@ -1,7 +1,7 @@
 """A breach of the game contract."""
 
 from montecard.sim.errors import MontecardError
-from montecard.sim.records import Record
+from montecard.sim.kernel.records import Record
 
 
 class Fault(MontecardError):

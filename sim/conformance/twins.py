@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from montecard.sim.conformance.fault import Fault, differing_fields
-from montecard.sim.game import BaseState, Game
-from montecard.sim.position import Position
-from montecard.sim.records import Record
-from montecard.sim.rules import Rules
-from montecard.sim.streams import Stream
+from montecard.sim.kernel.records import Record
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import BaseState, Game
+from montecard.sim.model.position import Position
+from montecard.sim.model.rules import Rules
 
 MOVES_COMPARED = 60
 TWINS = 12

@@ -12,10 +12,10 @@ import numpy as np
 from montecard.sim.conformance.fault import Fault, differing_fields
 from montecard.sim.conformance.secrets import check_no_leak, check_nothing_left, check_sampler, secret_places
 from montecard.sim.conformance.twins import check_nothing_shared, check_twins
-from montecard.sim.driver import FIRST_SEAT_STREAM, block_key
-from montecard.sim.game import Game
-from montecard.sim.position import Position
-from montecard.sim.streams import Stream, open_stream, subkey
+from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
+from montecard.sim.kernel.streams import Stream, open_stream, subkey
+from montecard.sim.model.game import Game
+from montecard.sim.model.position import Position
 
 CLOSE_LOOKS = 6  # the slow checks run about this often each time that the count of decisions grows e-fold
 PROBES = (-(2**63), -(2**31), -64, -2, -1, 2**31, 2**32, 2**63 - 1)

@@ -12,10 +12,10 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from montecard.sim.errors import quoted, suggestion
-from montecard.sim.game import Game
-from montecard.sim.programs import FAILED
-from montecard.sim.records import Record
-from montecard.sim.sources import place_in
+from montecard.sim.kernel.records import Record
+from montecard.sim.loading.sources import place_in
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED
 from montecard.strategies.python.reach import functions_reached, is_users, uses
 from montecard.strategies.python.signature import Signature, where_defined
 from montecard.strategies.python.wrapper import as_move

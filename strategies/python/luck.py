@@ -1,8 +1,8 @@
 """Random numbers for users' strategies, whose arguments need the checks that built-in kernels go without."""
 
-from montecard.sim import streams
-from montecard.sim.bits import rarely
-from montecard.sim.kernels import kernel
+from montecard.sim.kernel import streams
+from montecard.sim.kernel.bits import rarely
+from montecard.sim.kernel.marks import kernel
 
 
 @kernel

@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.errors import InputError, PlayError, quoted, unknown
-from montecard.sim.game import Game
-from montecard.sim.programs import FAILED, Program, callback
-from montecard.sim.records import Field, record_at
-from montecard.sim.sources import Sources, load_file
+from montecard.sim.kernel.records import Field, record_at
+from montecard.sim.loading.sources import Sources, load_file
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Program, callback
 from montecard.strategies.contract import InPython, Plan, call_text, given_values
 from montecard.strategies.python import failures
 from montecard.strategies.python.reach import pickled, plain_function, refuse_other_luck, uses

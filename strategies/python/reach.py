@@ -9,7 +9,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from montecard.sim.errors import InputError
-from montecard.sim.sources import pickled_with, place_in
+from montecard.sim.loading.sources import pickled_with, place_in
 
 _UNSEEDED = ("random", "secrets", "numpy.random")
 _OPERATION = re.compile(r"(LOAD_(CONST|SMALL_INT|FAST\w*) )?(COMPARE|BINARY)_OP|POP_JUMP\w*_(TRUE|FALSE)|TO_BOOL|UNARY")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted, suggestion
-from montecard.sim.records import Field, Record, reals
-from montecard.sim.sources import place_in
-from montecard.sim.values import plain, read_switch
+from montecard.sim.kernel.records import Field, Record, reals
+from montecard.sim.loading.sources import place_in
+from montecard.sim.parsing.values import plain, read_switch
 from montecard.strategies.contract import settle_params
 
 SUPPLIED = ("view", "moves", "memory", "rng")

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from montecard.sim.bits import has_bit, rarely
-from montecard.sim.catalogue import game_in_play
 from montecard.sim.errors import InputError, suggestion
-from montecard.sim.game import Feature, Game
-from montecard.sim.kernels import kernel
-from montecard.sim.records import Row, record_type, small, whole, wholes
+from montecard.sim.kernel.bits import has_bit, rarely
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Row, record_type, small, whole, wholes
+from montecard.sim.loading.registry import game_in_play
+from montecard.sim.model.game import Feature, Game
 from montecard.strategies.python.reach import uses
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.game import Game
-from montecard.sim.kernels import kernel
-from montecard.sim.programs import FAILED, Nothing
-from montecard.sim.records import Record, copy_record, nested, real, record_type, whole, wholes
-from montecard.sim.streams import Stream
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, copy_record, nested, real, record_type, whole, wholes
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Nothing
 from montecard.strategies.contract import generated
 from montecard.strategies.python.signature import PlainMemory, Signature
 from montecard.strategies.python.words import users_view

@@ -8,12 +8,12 @@ from itertools import accumulate, islice
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from montecard.sim.bits import lowest_bit
-from montecard.sim.game import Game
-from montecard.sim.kernels import kernel
-from montecard.sim.programs import Nothing, ask
-from montecard.sim.records import WORD, address_of, nested, real, record_type, whole, wholes
-from montecard.sim.streams import Stream, uniform
+from montecard.sim.kernel.bits import lowest_bit
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import WORD, address_of, nested, real, record_type, whole, wholes
+from montecard.sim.kernel.streams import Stream, uniform
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Nothing, ask
 from montecard.strategies.contract import Strategy, generated
 from montecard.strategies.text import steps
 from montecard.strategies.text.interpreter import encode, interpreter_of

@@ -8,12 +8,12 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from montecard.sim.bits import has_bit
-from montecard.sim.game import Game
-from montecard.sim.kernels import kernel, outlined
-from montecard.sim.programs import Nothing, Program, ask, layered
-from montecard.sim.records import Record, address_of, nested, real, record_at, record_type, whole
-from montecard.sim.streams import Stream, uniform
+from montecard.sim.kernel.bits import has_bit
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import Record, address_of, nested, real, record_at, record_type, whole
+from montecard.sim.kernel.streams import Stream, uniform
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Nothing, Program, ask, layered
 from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import Rule

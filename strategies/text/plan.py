@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.errors import InputError, PlayError, quoted
-from montecard.sim.game import Game
-from montecard.sim.programs import FAILED, Program, callback, layered
-from montecard.sim.records import Field, address_of, record_at
+from montecard.sim.kernel.records import Field, address_of, record_at
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Program, callback, layered
 from montecard.strategies.built_in import BuiltIn, strategies_of
 from montecard.strategies.contract import Plan
 from montecard.strategies.text.assemble import Assembly, assemble

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted, suggestion, unknown
-from montecard.sim.game import Game
-from montecard.sim.records import Field
+from montecard.sim.kernel.records import Field
+from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, evaluate, take_expression
 from montecard.strategies.text.tokens import END, LARGEST_NUMBER, NARROW, Tokens, tidy
 from montecard.strategies.text.vocabulary import KEYWORDS, TRUTHS, Scope, actions_of, check_param_name, features_of

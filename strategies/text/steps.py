@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.bits import either, has_bit, rarely
-from montecard.sim.game import Game
-from montecard.sim.kernels import kernel, outlined
-from montecard.sim.programs import FAILED, Link
-from montecard.sim.records import Row, blank, many, nested, reals, record_type, whole, wholes
-from montecard.sim.streams import Stream, below
+from montecard.sim.kernel.bits import either, has_bit, rarely
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import Row, blank, many, nested, reals, record_type, whole, wholes
+from montecard.sim.kernel.streams import Stream, below
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Link
 from montecard.strategies.text.expressions import MAX_DEPTH
 from montecard.strategies.text.tokens import MAX_TOKENS
 

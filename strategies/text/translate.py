@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from montecard.sim.game import Game
+from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import Rule
 from montecard.strategies.text.steps import SAVED_FEATURES

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from montecard.sim.errors import InputError, quoted, suggestion, unknown
-from montecard.sim.game import Action, Feature, Game
+from montecard.sim.model.game import Action, Feature, Game
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.tokens import tidy
 

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.hearts_points import HEARTS, STORED, counts_of, own_scores, p_values
 from montecard.kit import Position
-from montecard.sim.catalogue import find_game
 from montecard.sim.conformance.walk import check_walk
+from montecard.sim.loading.registry import find_game
 
 GAME = find_game(HEARTS)
 NAMES = [GAME.name_move(None, card) for card in range(52)]

@@ -9,8 +9,8 @@ import pytest
 
 import montecard
 from montecard.kit import Position
-from montecard.sim.catalogue import find_game
 from montecard.sim.conformance.walk import check_walk
+from montecard.sim.loading.registry import find_game
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 KUHN, EQUILIBRIUM = EXAMPLES / "kuhn.py", EXAMPLES / "kuhn_equilibrium.strategy"

@@ -144,6 +144,6 @@ def test_an_interruption_before_any_game_has_ended_says_so(capsys, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("montecard.sim.runner.Runner.play", interrupt)
+    monkeypatch.setattr("montecard.sim.parallel.runner.Runner.play", interrupt)
     assert invoke(["run", "spicy"]) == 130
     assert capsys.readouterr() == ("", "Interrupted, with no result to show.\n")

@@ -10,7 +10,7 @@ from montecard.cli import invoke
 
 def test_the_template_passes_every_check_and_is_never_written_over(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("montecard.analyses.check.MOST_WALKS", 2)
+    monkeypatch.setattr("montecard.analyses.inspection.check.MOST_WALKS", 2)
     assert invoke(["new", "game", "duel"]) == 0
     assert set(montecard.check("duel.py").checks["status"]) == {"passed"}
     assert invoke(["new", "game", "duel.py"]) == 2

@@ -17,7 +17,7 @@ from montecard.cli import invoke
 from montecard.commands.study import BUILT_IN as STUDIES
 from montecard.reports.findings import write_findings
 from montecard.sim.games import BUILT_IN
-from montecard.sim.runner import Progress, Runner
+from montecard.sim.parallel.runner import Progress, Runner
 
 ODD = "<script>x</script> $x^$ [bold] =1+1 ../x 山札"
 SMALL = f"""
@@ -99,8 +99,8 @@ def test_the_command_under_an_entry_repeats_it(result, capsys):
 
 
 def test_a_stored_study_plays_nothing_again(result, file, monkeypatch):
-    monkeypatch.setattr("montecard.sim.table.Table.play", None)
-    monkeypatch.setattr("montecard.reports.folder.report_files", lambda page: {})
+    monkeypatch.setattr("montecard.sim.engine.match.Table.play", None)
+    monkeypatch.setattr("montecard.reports.forms.folder.report_files", lambda page: {})
     folder = shutil.copytree(file.parent / "out", file.parent / "copy")
     assert without_seconds(montecard.study(file, out=folder).to_dict()) == without_seconds(result.to_dict())
 

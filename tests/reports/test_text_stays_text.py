@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.charts.drawing import draw
-from montecard.reports.folder import report_files
+from montecard.reports.forms.folder import report_files
+from montecard.reports.forms.terminal import as_text
 from montecard.reports.page import Grid, Page
-from montecard.reports.terminal import as_text
 
 LABELS = [
     "<script>alert(1)</script>",

@@ -5,8 +5,8 @@ import sys
 import threading
 
 from montecard import cli
-from montecard.sim import runner
 from montecard.sim.compiler.notices import on_compile
+from montecard.sim.parallel import runner
 
 if __name__ == "__main__":
     moment, once, play_chunk = sys.argv.pop(1), threading.Lock(), runner.play_chunk

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from montecard.sim.catalogue import find_game
 from montecard.sim.conformance import Fault, check_table
 from montecard.sim.conformance.batches import random_table
 from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError
-from montecard.sim.game import BaseState
 from montecard.sim.games import BUILT_IN
-from montecard.sim.records import nested, record_type, whole
-from montecard.sim.rules import settle_rules
+from montecard.sim.kernel.records import nested, record_type, whole
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.game import BaseState
+from montecard.sim.model.rules import settle_rules
 from tests.drawn_rules import tables_of
 
 MOST_DECISIONS_WALKED = 2500  # longer games are checked compiled only

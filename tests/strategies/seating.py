@@ -4,10 +4,10 @@ import dataclasses
 
 import pytest
 
-from montecard.sim.catalogue import find_game
+from montecard.sim.engine.match import Table
 from montecard.sim.errors import InputError, PlayError
-from montecard.sim.rules import settle_rules
-from montecard.sim.table import Table
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.spec import read_player
 
 SPICY = find_game("spicy")

@@ -3,8 +3,8 @@ import dataclasses
 import pytest
 
 import montecard
-from montecard.sim.catalogue import find_game
 from montecard.sim.games import BUILT_IN
+from montecard.sim.loading.registry import find_game
 from montecard.strategies.spec import read_player
 
 

@@ -4,9 +4,9 @@ import pytest
 
 import montecard
 from montecard.cli import invoke
-from montecard.sim.catalogue import find_game, game_names
-from montecard.sim.rules import settle_rules
-from montecard.sim.table import Table
+from montecard.sim.engine.match import Table
+from montecard.sim.loading.registry import find_game, game_names
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.spec import read_player
 
 

@@ -18,11 +18,12 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
-from montecard.sim import events, programs, streams
 from montecard.sim.compiler import cache, notices
 from montecard.sim.compiler.internals.intrinsics import has_fast_pdep
 from montecard.sim.compiler.internals.pipelines import DOOR, PartLibrary, PartPipeline, WholePipeline, part_result
 from montecard.sim.compiler.internals.record_types import INT, numba_type
+from montecard.sim.kernel import streams
+from montecard.sim.model import events, programs
 
 # How a function is reached: inlined or called by other compiled code, by its address, or from Python.
 # A "strategy" is a user's function that is called for a move. "sums" is as "python", for loops over long rows.

@@ -9,8 +9,9 @@ from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 
-from montecard.sim import events, streams
 from montecard.sim.compiler.internals.record_types import BYTES, I32, I64, I128, INT, RowType
+from montecard.sim.kernel import streams
+from montecard.sim.model import events
 
 PRIMITIVES: dict[str, Any] = {}
 

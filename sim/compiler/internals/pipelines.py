@@ -12,7 +12,7 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from montecard.sim.compiler.internals.record_types import I32, I64
 from montecard.sim.compiler.internals.safeguards import CheckUnsetVariables, RefuseTruthAsMove
-from montecard.sim.programs import FAILED
+from montecard.sim.model.programs import FAILED
 
 DOOR = "_door"  # ends the name under which a program is called
 

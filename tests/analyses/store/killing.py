@@ -16,8 +16,8 @@ from pathlib import Path
 
 from montecard.analyses.store import resuming
 from montecard.cli import invoke
-from montecard.reports import folder as report_folder
-from montecard.sim.runner import Workers
+from montecard.reports.forms import folder as report_folder
+from montecard.sim.parallel.runner import Workers
 from tests.storing import stand_in_report, watching_all
 
 ATTEMPTS = 6

@@ -9,9 +9,9 @@ import pytest
 import montecard
 from montecard.analyses.store import disk, resuming
 from montecard.analyses.store.manifest import checksum
-from montecard.reports import folder as report_folder
-from montecard.sim import edition
-from montecard.sim.runner import Progress
+from montecard.reports.forms import folder as report_folder
+from montecard.sim.parallel import edition
+from montecard.sim.parallel.runner import Progress
 from tests.fixtures.make import STUDY
 from tests.storing import TABLE, command_fixture, contents, figures  # noqa: F401
 

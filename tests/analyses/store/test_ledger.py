@@ -8,7 +8,7 @@ from montecard.analyses.store import ledger as ledger_module
 from montecard.analyses.store.ledger import LEDGER, Ledger
 from montecard.analyses.store.manifest import Manifest
 from montecard.analyses.store.resuming import ResumingRunner
-from montecard.sim.runner import Played, Progress, Request, Workers
+from montecard.sim.parallel.runner import Played, Progress, Request, Workers
 from tests.storing import Squares, squares
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from montecard.analyses.study.verdicts import compared, joint_verdict, question_verdict
-from montecard.reports.claim_sentences import by_table, outcome, robustness
+from montecard.reports.phrases.claim_sentences import by_table, outcome, robustness
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"
 

@@ -5,11 +5,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from montecard.sim import bits, streams
 from montecard.sim.compiler.graph import compiled, compiled_address
 from montecard.sim.compiler.internals import intrinsics
-from montecard.sim.programs import FAILED, Nothing, call_program, callback
-from montecard.sim.records import Record, address_of, blank, clear, copy_record, many, real, record_at, small, whole
+from montecard.sim.kernel import bits, streams
+from montecard.sim.kernel.records import (
+    Record,
+    address_of,
+    blank,
+    clear,
+    copy_record,
+    many,
+    real,
+    record_at,
+    small,
+    whole,
+)
+from montecard.sim.model.programs import FAILED, Nothing, call_program, callback
 
 
 class Item(Record):

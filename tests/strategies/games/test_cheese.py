@@ -1,10 +1,10 @@
 import pytest
 
+from montecard.sim.engine.match import Table
 from montecard.sim.games.cheese import GAME
 from montecard.sim.games.cheese.cards import CARDS
-from montecard.sim.rules import settle_rules
-from montecard.sim.streams import Stream
-from montecard.sim.table import Table
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.contract import settle_params
 from montecard.strategies.games.cheese import CASUAL, EXPERT
 from montecard.strategies.spec import read_player

@@ -1,9 +1,9 @@
 import pytest
 
+from montecard.sim.engine.match import Table
 from montecard.sim.games.moustache import GAME
-from montecard.sim.rules import settle_rules
-from montecard.sim.streams import Stream
-from montecard.sim.table import Table
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec import read_player
 from tests.sim.games.moustache.building import card, play, position, trick

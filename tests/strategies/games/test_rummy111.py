@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from montecard.sim.engine.match import Table
 from montecard.sim.games.rummy111 import GAME
-from montecard.sim.position import Position
-from montecard.sim.rules import settle_rules
-from montecard.sim.streams import Stream
-from montecard.sim.table import Table
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.position import Position
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.games.rummy111 import BANDS, CASUAL, EXPERT
 from montecard.strategies.spec import read_player
 from tests.sim.games.rummy111.positions import NEARLY, play_at_random, position

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from montecard.sim.engine.match import Table
 from montecard.sim.games.spicy import GAME
 from montecard.sim.games.spicy.cards import CARD_NAMES, SPICES
 from montecard.sim.games.spicy.state import HISTORY
-from montecard.sim.position import Position
-from montecard.sim.rules import settle_rules
-from montecard.sim.streams import Stream, open_stream, subkey
-from montecard.sim.table import Table
+from montecard.sim.kernel.streams import Stream, open_stream, subkey
+from montecard.sim.model.position import Position
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.contract import settle_params
 from montecard.strategies.games.spicy import CASUAL, EXPERT, HONEST, THRESHOLD
 from montecard.strategies.games.spicy.reference import best_pair

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import montecard
-from montecard.sim.catalogue import find_game
 from montecard.sim.errors import InputError, PlayError
+from montecard.sim.loading.registry import find_game
 from montecard.strategy import Record, below, uncompiled, whole, words
-from tests.analyses.test_sweep import timeless
+from tests.analyses.tuning.test_sweep import timeless
 from tests.strategies.seating import SPICY, failure, plan_of, refusal, rows
 
 spicy = words("spicy")

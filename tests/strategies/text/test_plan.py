@@ -13,11 +13,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from montecard.sim.catalogue import find_game, game_names
 from montecard.sim.compiler.notices import on_compile
-from montecard.sim.position import Position
-from montecard.sim.programs import FAILED, call_program
-from montecard.sim.streams import Stream, open_stream, uniform
+from montecard.sim.kernel.streams import Stream, open_stream, uniform
+from montecard.sim.loading.registry import find_game, game_names
+from montecard.sim.model.position import Position
+from montecard.sim.model.programs import FAILED, call_program
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec import read_player
 from montecard.strategies.text import assemble

@@ -5,8 +5,8 @@ import random
 from montecard.sim.games.cheese import GAME, scoring
 from montecard.sim.games.cheese.cards import CARDS
 from montecard.sim.games.cheese.rules import take
-from montecard.sim.position import Position
-from montecard.sim.records import clear
+from montecard.sim.kernel.records import clear
+from montecard.sim.model.position import Position
 
 
 def table(*queues, cheese=3, players=3, rules=None):

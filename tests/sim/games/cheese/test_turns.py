@@ -7,7 +7,7 @@ from montecard.sim.errors import InputError
 from montecard.sim.games.cheese import GAME
 from montecard.sim.games.cheese.cards import CARDS, CAT, MARKED_CAT, MARKED_MOUSE, MOUSE, UNKNOWN, UNKNOWN_MARKED
 from montecard.sim.games.cheese.state import known_card
-from montecard.sim.position import Position
+from montecard.sim.model.position import Position
 from tests.sim.games.cheese.positions import hold, played, table
 
 

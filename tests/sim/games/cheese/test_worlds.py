@@ -7,8 +7,8 @@ import pytest
 from montecard.sim.games.cheese import GAME
 from montecard.sim.games.cheese.cards import CARDS, MARKED_CAT, MARKED_MOUSE, UNKNOWN, UNKNOWN_MARKED
 from montecard.sim.games.cheese.state import true_card
-from montecard.sim.records import copy_record
-from montecard.sim.streams import Stream, open_stream
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.kernel.streams import Stream, open_stream
 from tests.sim.games.cheese.positions import hold, played, table
 
 

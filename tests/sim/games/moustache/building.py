@@ -4,8 +4,8 @@ from montecard.sim.games.moustache import GAME, rules
 from montecard.sim.games.moustache.cards import CARD_NAMES, listed
 from montecard.sim.games.moustache.objectives import NAMES
 from montecard.sim.games.moustache.rounds import form_teams, reveal
-from montecard.sim.position import Position
-from montecard.sim.records import clear
+from montecard.sim.kernel.records import clear
+from montecard.sim.model.position import Position
 
 COLOURS = {"g": "green", "p": "pink", "o": "orange", "b": "blue", "c": "chameleon"}
 

@@ -8,7 +8,7 @@ from montecard.sim.games.moustache.cards import CHAMELEONS, JOKERS
 from montecard.sim.games.moustache.objectives import NAMES
 from montecard.sim.games.moustache.rounds import settle_game, settle_round
 from montecard.sim.games.moustache.state import in_small_team
-from montecard.sim.position import Position
+from montecard.sim.model.position import Position
 from tests.sim.games.moustache.building import card, cards, position
 
 WHITE, BLACK = NAMES[:10], NAMES[10:]

@@ -7,9 +7,9 @@ import pytest
 from montecard.sim.games.moustache import GAME, rules
 from montecard.sim.games.moustache.cards import listed
 from montecard.sim.games.moustache.state import PASSING, PLAYING, RESERVING
-from montecard.sim.position import Position
-from montecard.sim.records import copy_record
-from montecard.sim.streams import Stream, open_stream
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.kernel.streams import Stream, open_stream
+from montecard.sim.model.position import Position
 from tests.sim.games.moustache.building import card, cards, play, position, rewind
 
 

@@ -5,7 +5,7 @@ import random
 from montecard.sim.games.rummy111 import GAME
 from montecard.sim.games.rummy111.options import NUMBERS
 from montecard.sim.games.rummy111.state import mark_card
-from montecard.sim.position import Position
+from montecard.sim.model.position import Position
 
 RISING = [10, 20, 30, 40, 50]
 NEARLY = [10, 20, 99, 40, 50]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from montecard.sim.games.rummy111 import GAME
 from montecard.sim.games.rummy111.hands import is_sorted, missing, scoring_run
 from montecard.sim.games.rummy111.state import Hand
-from montecard.sim.rules import settle_rules
+from montecard.sim.model.rules import settle_rules
 from tests.sim.games.rummy111.positions import JUMBLED, NEARLY, position
 
 CALL = ("take slot 0", "replace position 2", "call")  # with 10 20 31 40 50, which have 6 clowns

@@ -3,8 +3,8 @@ import pytest
 from montecard.sim.errors import InputError
 from montecard.sim.games.rummy111 import GAME
 from montecard.sim.games.rummy111 import state as records
-from montecard.sim.position import Position
-from montecard.sim.rules import settle_rules
+from montecard.sim.model.position import Position
+from montecard.sim.model.rules import settle_rules
 from tests.sim.games.rummy111.positions import NEARLY, hand_of, play_at_random, position
 
 TAKES = ["take slot 0", "take slot 1", "take slot 2"]

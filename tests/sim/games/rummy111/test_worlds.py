@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from montecard.sim.games.rummy111 import GAME
-from montecard.sim.position import Position
-from montecard.sim.records import copy_record
-from montecard.sim.streams import Stream, open_stream
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.kernel.streams import Stream, open_stream
+from montecard.sim.model.position import Position
 from tests.sim.games.rummy111.positions import NEARLY, hand_of, play_at_random, position
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from montecard.sim.games.spicy import GAME
 from montecard.sim.games.spicy.cards import CARD_NAMES, KINDS
 from montecard.sim.games.spicy.options import full_deck
-from montecard.sim.position import Position
+from montecard.sim.model.position import Position
 
 SPICE_IT_UP = ("we_love_chili", "start_it_up", "turn_it_up", "spice_raider", "change_your_luck", "copy_cat")
 

@@ -5,7 +5,7 @@ import pytest
 from montecard.sim.errors import InputError
 from montecard.sim.games.spicy import GAME
 from montecard.sim.games.spicy.cards import DECLINE, NUMBER_WILD, SPICE_WILD, SPICES
-from montecard.sim.position import Position
+from montecard.sim.model.position import Position
 from tests.sim.games.spicy.positions import by_seat, declarations, position, run_of, unchallenged
 
 TWO = "chili 1, pepper 7"

@@ -7,9 +7,9 @@ import pytest
 from montecard.sim.games.spicy import GAME
 from montecard.sim.games.spicy.cards import CARD_NAMES
 from montecard.sim.games.spicy.state import HISTORY, NOBODY
-from montecard.sim.position import Position
-from montecard.sim.records import copy_record
-from montecard.sim.streams import Stream, open_stream, subkey
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.kernel.streams import Stream, open_stream, subkey
+from montecard.sim.model.position import Position
 from tests.sim.games.spicy.positions import SPICE_IT_UP, position, unchallenged, wander
 
 TWO = "chili 1, pepper 7"

@@ -1,0 +1,1 @@
+"""The search for text rules that beat a field."""

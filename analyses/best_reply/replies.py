@@ -1,0 +1,164 @@
+"""Replies: a starting strategy with changed parameters and some simple rules, and the small changes to one."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from montecard.analyses.best_reply.simple_rules import DO, MOST_RULES, MOST_TESTS, NEVER, ONLY, Bound, SimpleRule
+from montecard.analyses.best_reply.survey import MOVES
+from montecard.analyses.comparison.space import is_bounded
+from montecard.sim.engine.moments import Tally
+from montecard.sim.kernel.records import Field
+from montecard.sim.model.game import Game
+from montecard.strategies.text.vocabulary import features_of
+
+FEW_VALUES, FEW_TESTS = 6, 24
+CUTS = (0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97)  # the quantiles at which a feature with more values is first cut
+MOST_LEVELS = 40
+
+
+@dataclass(frozen=True)
+class Reply:
+    parameters: tuple[tuple[str, float], ...] = ()
+    rules: tuple[SimpleRule, ...] = ()
+
+    @property
+    def size(self) -> int:
+        """How much there is to read."""
+        return len(self.parameters) + sum(
+            2 + len(rule.tests) + bool(rule.prefer) + (rule.mode == ONLY) for rule in self.rules
+        )
+
+    def with_rule(self, place: int, *rules: SimpleRule) -> "Reply":
+        """With the rule at a place exchanged for these, or for none."""
+        return replace(self, rules=(*self.rules[:place], *rules, *self.rules[place + 1 :]))
+
+
+def simpler(reply: Reply) -> Iterator[Reply]:
+    """The reply without one of its parts."""
+    for left_out in reply.parameters:
+        yield replace(reply, parameters=tuple(each for each in reply.parameters if each != left_out))
+    for place, rule in enumerate(reply.rules):
+        yield reply.with_rule(place)
+        for test in rule.tests:
+            tests = tuple(each for each in rule.tests if each != test)
+            yield reply.with_rule(
+                place, replace(rule, tests=tests, mode=DO if rule.mode == ONLY and not tests else rule.mode)
+            )
+        if rule.prefer:
+            yield reply.with_rule(place, replace(rule, prefer="", low=False))
+        if rule.mode == ONLY:
+            yield reply.with_rule(place, replace(rule, mode=DO))
+
+
+def _quantiles(counts: Mapping[float, int], shares: Sequence[float]) -> list[float]:
+    values = sorted(counts)
+    below = np.cumsum([counts[value] for value in values])
+    return sorted({values[place] for place in np.searchsorted(below, np.array(shares) * below[-1])})
+
+
+def _nearby(field: Field, value: float) -> list[float]:
+    """Other values for a parameter, near and far."""
+    if field.item is np.int64 or not is_bounded(field):
+        others = [value - 2, value - 1, value + 1, value + 2, value / 2, value * 2, value * 0.8, value * 1.25, 0]
+    else:
+        others = [value + share * (field.high - field.low) for share in (-0.4, -0.15, -0.05, 0.05, 0.15, 0.4)]
+    rounded = [round(other) if field.item is np.int64 else float(f"{other:.2g}") for other in others]
+    return sorted({min(max(other, field.low), field.high) for other in rounded} - {value})
+
+
+class Repertoire:
+    """The changes worth trying, from a survey of the values that each action's features take."""
+
+    def __init__(self, game: Game, survey: Tally, parameters: Mapping[str, tuple[Field, float]]) -> None:
+        self.game, self.parameters = game, parameters
+        seen: dict[str, dict[str, dict[float, int]]] = {}
+        for key in sorted(survey.keys() - {"decisions"}):
+            action, feature, value = key.split(" ")
+            if math.isfinite(float(value)):
+                seen.setdefault(action, {}).setdefault(feature, {})[float(value) + 0.0] = survey[key][0]
+        has_choice = {action: max(features.pop(MOVES)) > 1 for action, features in seen.items()}
+        self.seen = {
+            action: {feature: counts for feature, counts in features.items() if len(counts) > 1}
+            for action, features in seen.items()
+        }
+        self.tests = {
+            action: [test for each in features.items() for test in self._cuts(*each)]
+            for action, features in self.seen.items()
+        }
+        self.preferences = {
+            action: [(word, low) for word in features if features_of(game)[word].actions for low in (False, True)]
+            * has_choice[action]
+            for action, features in self.seen.items()
+        }
+
+    def _cuts(self, feature: str, counts: Mapping[float, int]) -> list[Bound]:
+        values = sorted(counts)
+        if features_of(self.game)[feature].labels or len(values) == 2:
+            return [Bound(feature, sign, value) for value in values for sign in ("==", "!=")[: len(values) - 1]]
+        few = len(values) <= FEW_VALUES
+        places = sorted({max(values.index(cut), 1) for cut in (values if few else _quantiles(counts, CUTS))})
+        tests = [Bound(feature, ">=", values[at]) for at in places] + [
+            Bound(feature, "<=", values[at - 1]) for at in places
+        ]
+        return tests + [Bound(feature, "==", value) for value in values[1:-1] if few]
+
+    def new_rules(self) -> list[SimpleRule]:
+        """Each has one test or preference at most; or two tests, where an action has few to choose from."""
+        rules = []
+        for action, tests in self.tests.items():
+            rules += [SimpleRule(action, DO), SimpleRule(action, NEVER)]
+            rules += [SimpleRule(action, DO, (), *preference) for preference in self.preferences[action]]
+            pairs = itertools.combinations(sorted(tests), 2) if len(tests) <= FEW_TESTS else ()
+            conditions = [*((test,) for test in tests), *((a, b) for a, b in pairs if a.feature != b.feature)]
+            rules += [SimpleRule(action, mode, condition) for condition in conditions for mode in (DO, ONLY, NEVER)]
+        return rules
+
+    def with_new_rule(self, reply: Reply, rules: Sequence[SimpleRule]) -> list[Reply]:
+        fresh = [rule for rule in rules if rule not in reply.rules and len(reply.rules) < MOST_RULES]
+        return [replace(reply, rules=(rule, *reply.rules)) for rule in fresh]
+
+    def narrowed(self, reply: Reply) -> Iterator[Reply]:
+        """With one more test in one rule."""
+        for place, rule in enumerate(reply.rules):
+            taken = {(test.feature, test.sign) for test in rule.tests}
+            for test in self.tests[rule.action] if len(rule.tests) < MOST_TESTS else ():
+                if not {(test.feature, test.sign), (test.feature, "==")} & taken:
+                    yield reply.with_rule(place, replace(rule, tests=tuple(sorted([*rule.tests, test]))))
+
+    def adjusted(self, reply: Reply) -> Iterator[Reply]:
+        """With another value for one parameter, bound or preference, or with one rule moved or made stricter."""
+        for name, (field, usual) in self.parameters.items():
+            changed = dict(reply.parameters)
+            for value in _nearby(field, changed.pop(name, usual)):
+                yield replace(
+                    reply, parameters=tuple(sorted((changed | ({} if value == usual else {name: value})).items()))
+                )
+        for place, rule in enumerate(reply.rules):
+            yield from (reply.with_rule(place, other) for other in self._variants(rule))
+            rest = reply.with_rule(place).rules
+            yield from (replace(reply, rules=rules) for rules in ((rule, *rest), (*rest, rule)))
+
+    def _variants(self, rule: SimpleRule) -> Iterator[SimpleRule]:
+        for test in rule.tests:
+            counts = self.seen[rule.action][test.feature]
+            levels = (
+                sorted(counts)
+                if len(counts) <= MOST_LEVELS
+                else _quantiles(counts, np.linspace(0, 1, MOST_LEVELS).tolist())
+            )
+            lower, higher = (
+                [each for each in levels if each < test.value],
+                [each for each in levels if each > test.value],
+            )
+            for value in (*lower[-3:], *higher[:3]):
+                yield replace(
+                    rule, tests=tuple(replace(each, value=value) if each == test else each for each in rule.tests)
+                )
+        if rule.mode != NEVER:
+            yield from (replace(rule, prefer=word, low=low) for word, low in self.preferences[rule.action])
+        if rule.mode == DO and rule.tests:
+            yield replace(rule, mode=ONLY)

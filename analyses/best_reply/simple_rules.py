@@ -1,0 +1,75 @@
+"""The text rules that a search for a reply can write, and a plan that plays them without waiting for the compiler."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any
+
+from montecard.analyses.experiment.setup import Setup
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Program
+from montecard.sim.parsing.values import written
+from montecard.strategies.contract import Overlay, Plan
+from montecard.strategies.spec import Player
+from montecard.strategies.text.interpreter import encode, interpreted_program
+from montecard.strategies.text.rules import read_script
+from montecard.strategies.text.vocabulary import features_of, labels_of
+
+MOST_RULES, MOST_TESTS = 8, 3
+DO, ONLY, NEVER = "do", "only", "never"
+
+
+@dataclass(frozen=True, order=True)
+class Bound:
+    """A test of one feature. `sign` is >=, <=, == or !=."""
+
+    feature: str
+    sign: str
+    value: float
+
+    def text(self, game: Game) -> str:
+        names = {value: word for word, value in labels_of(game).get(self.feature, {}).items() if word.isidentifier()}
+        return f"{self.feature} {self.sign} {names.get(int(self.value), written(self.value))}"
+
+
+@dataclass(frozen=True)
+class SimpleRule:
+    """Of moves that pass its tests, it prefers a high value of the feature `prefer`, or a low one if `low`."""
+
+    action: str
+    mode: str = DO
+    tests: tuple[Bound, ...] = ()
+    prefer: str = ""
+    low: bool = False
+
+    def text(self, game: Game) -> str:
+        # Tests of the view go first, where they are made once and not for each move.
+        tests = sorted(self.tests, key=lambda test: bool(features_of(game)[test.feature].actions))
+        condition = " and ".join(test.text(game) for test in tests)
+        when = f" {'only ' * (self.mode == ONLY)}when {condition}" if condition else ""
+        prefer = f" prefer {'-' * self.low}{self.prefer}" if self.prefer else ""
+        return f"{'never ' * (self.mode == NEVER)}{self.action}{when}{prefer}"
+
+
+@functools.lru_cache(maxsize=16_384)
+def _encoded(game: Game, rule: SimpleRule) -> bytes:
+    """Read from its text, so that the search judges just what it will print."""
+    return b"".join(encode(game, each, {}) for each in read_script(game, rule.text(game)).rules)
+
+
+@dataclass(frozen=True)
+class Candidate(Overlay):
+    """Rules over a base, for a search's own use: its `spec` leaves them out."""
+
+    rules: tuple[SimpleRule, ...]
+    base: Plan
+
+    @property
+    def identity(self) -> Any:
+        return {"table": repr(self.rules), "base": self.base.identity}
+
+    def over(self, game: Game, base: Program) -> Program:
+        return interpreted_program(game, b"".join(_encoded(game, rule) for rule in self.rules), base)
+
+
+def with_first(setup: Setup, plan: Plan) -> Setup:
+    return replace(setup, players=(Player(plan.spec, plan), *setup.players[1:]))

@@ -1,0 +1,1 @@
+"""Claims, which are played until a verdict can be given."""

@@ -1,0 +1,78 @@
+"""Reads the numbers of a claim: its bounds, its margin and its player counts."""
+
+import math
+from typing import Any
+
+from montecard.analyses.claim.sequential import Bounds
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.metrics.expressions import Expression
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.model.game import Game
+from montecard.sim.model.rules import read_players
+from montecard.sim.parsing.values import plain, read_list, read_real, read_whole
+
+
+def _read_figure(name: str, value: Any) -> float:
+    """A number, or a percentage such as 45%."""
+    if isinstance(value, str) and plain(value).endswith("%"):
+        return float(f"{read_real(name, plain(value).removesuffix('%')) / 100:.15g}")
+    return read_real(name, value)
+
+
+def read_bounds(between: Any, above: Any, below: Any, metric: Any, compares_strategies: bool) -> tuple[Bounds, Data]:
+    """The bounds, and the options that would give them again."""
+    if between is not None:
+        if above is not None or below is not None:
+            raise InputError("--between gives both bounds, so leave out --above and --below")
+        if len(pair := read_list(between)) != 2:
+            raise InputError(f"between takes two numbers, the lower and the upper bound, not {quoted(between)}")
+        low, high = (_read_figure("between", each) for each in pair)
+    else:
+        low = -math.inf if above is None else _read_figure("above", above)
+        high = math.inf if below is None else _read_figure("below", below)
+    if low >= high:
+        fault = "reversed" if low > high else "equal"
+        raise InputError(f"the bounds {low:g} and {high:g} are {fault}: the lower must come first, and be smaller")
+    given = {name: bound for name, bound in (("above", low), ("below", high)) if math.isfinite(bound)}
+    if not compares_strategies and (not given or metric is None):
+        raise InputError(
+            "say what is claimed: --strategy A --beats B, or --metric EXPRESSION with --above, --below or --between"
+        )
+    return Bounds(low, high) if given else Bounds(above=0.0), {"between": (low, high)} if len(given) == 2 else given
+
+
+def check_rate(bounds: Bounds, margin: float | None, expression: Expression) -> None:
+    """Catches 45 written for 45%, as a bound or as the margin."""
+    tree, first = expression.tree, expression.terms[0]
+    if first.yes_or_no and (tree.kind == "mean" or (tree.kind == "term" and first.kind != "event")):
+        what = "a win rate" if first.kind.endswith("win_rate") else f"the rate {quoted(expression.text)}"
+        for bound in (bounds.above, bounds.below):
+            if 1 < abs(bound) < math.inf:
+                raise InputError(f"{what} lies from 0 to 1, so it cannot be {bound:g}. Did you mean {bound:g}%?")
+        if margin and margin >= 1:
+            raise InputError(
+                f"{what} lies from 0 to 1, so with a margin of {margin:g} no difference could matter. "
+                f"Did you mean {margin:g}%?"
+            )
+
+
+def read_margin(margin: Any) -> float | None:
+    if margin is None:
+        return None
+    if (value := _read_figure("margin", margin)) <= 0:
+        raise InputError(
+            f"the margin must be above 0, such as 0.005, not {value:g}: no interval ever becomes that narrow"
+        )
+    return value
+
+
+def read_player_counts(game: Game, players: Any) -> list[int]:
+    """From 4, "3,4,5", "2:6", "2:6:2" or a sequence. None gives no counts."""
+    counts: list[int] = []
+    for item in [] if players is None else read_list(players) or [""]:
+        first, *rest = plain(item).split(":", 2) if isinstance(item, str) else [item]
+        low, high = read_players(game, first), read_players(game, rest[0] if rest else first)
+        if low > high:
+            raise InputError(f"the range of players {quoted(item)} is reversed: write {high}:{low}")
+        counts += range(low, high + 1, read_whole("the step", rest[1], 1, high) if rest[1:] else 1)
+    return list(dict.fromkeys(counts))

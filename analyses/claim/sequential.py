@@ -1,0 +1,141 @@
+"""Plays until a claim can be judged, with intervals that stay valid although play may stop early.
+
+A look at which the interval is still wider than the margin never ends play, and only chooses the next count of
+blocks. Every other look is a test, and spends a part of the allowed chance of error. docs/method.md has the rest.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from montecard.analyses.claim.delta_method import Evidence
+from montecard.analyses.metrics.terms import TermTask
+from montecard.analyses.stats.intervals import Estimate, shared_confidence
+from montecard.sim.parallel.runner import Played, Request, Runner
+
+SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
+    "supported",
+    "refuted",
+    "no practical difference",
+    "undecided",
+    "depends",
+)
+
+FIRST_LOOK = 256  # blocks
+MOST_GROWTH = 64  # from one look to the next, since a small sample's variance is itself rough
+RATE_MARGIN = 0.005
+LEAST_DIFFERING = 30  # blocks, before two sides are called equal,
+PATIENCE = 100_000  # unless so many games have been played; a divisor has as many to be other than 0
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What is claimed: that the value lies above one number, below another, or both."""
+
+    above: float = -math.inf
+    below: float = math.inf
+
+    def verdict(self, estimate: Estimate | None, margin: float, is_paired: bool) -> str:
+        if estimate is None or estimate.low is None or estimate.high is None:
+            return UNDECIDED
+        low, high = estimate.low, estimate.high
+        if math.isfinite(self.above) and math.isfinite(self.below):
+            if self.above <= low and high <= self.below:
+                return SUPPORTED
+        else:
+            bound = self.above if math.isfinite(self.above) else self.below
+            if is_paired and bound - margin <= low and high <= bound + margin:
+                return EQUAL
+            if self.above < low and high < self.below:
+                return SUPPORTED
+        return REFUTED if high < self.above or low > self.below or low == high else UNDECIDED
+
+
+def look_counts(after: int) -> Iterator[int]:
+    """The fixed counts of blocks at which a look may be taken, from the first beyond `after`: 256, 384, 512, ..."""
+    count = FIRST_LOOK
+    while True:
+        yield from (each for each in (count, count * 3 // 2) if each > after)
+        count *= 2
+
+
+@dataclass
+class Inquiry:
+    """One field at one player count. `is_certain` says that every block is known to give the same value."""
+
+    task: TermTask
+    most_blocks: int
+    is_certain: bool = False
+    played: Played = field(default_factory=Played)
+    tests: int = 0
+    estimate: Estimate | None = None
+    verdict: str = UNDECIDED
+    finished: bool = False
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.task, self.played.tally)
+
+    def look(self, bounds: Bounds, margin: float, risk: float, interrupted: bool) -> int | None:
+        """Judges what has been played. Returns the count of blocks for the next look, if there is to be one."""
+        evidence = self.evidence
+        self.finished = evidence.blocks >= self.most_blocks
+        last = self.finished or interrupted
+        # Test k spends 1 / (k (k + 1)) of the risk, which leaves 1 / k for it if it is the last.
+        confidence = 1 - risk / (self.tests + 1) / (1 if last else self.tests + 2)
+        exact = self.is_certain and bool(evidence.levels) and not evidence.differed
+        # Rounding in the last digit must not carry an exact value across a bound.
+        self.estimate = Estimate(*[round(evidence.value, 12)] * 3) if exact else evidence.estimate(confidence)
+        self.verdict = bounds.verdict(self.estimate, margin, evidence.is_paired)
+        if exact or (not evidence.levels and evidence.games >= PATIENCE):
+            self.finished = True
+        if self.finished or last:
+            return None
+        wanted = self._blocks_wanted(evidence, margin, confidence)
+        self.finished = wanted is None
+        return wanted and min(wanted, self.most_blocks)
+
+    def _blocks_wanted(self, evidence: Evidence, margin: float, confidence: float) -> int | None:
+        blocks = evidence.blocks
+        if not evidence.has_interval:
+            return 4 * blocks
+        if evidence.reach(confidence, blocks) > margin:
+            return next(
+                count
+                for count in look_counts(blocks)
+                if count >= MOST_GROWTH * blocks or evidence.reach(confidence, count) <= margin
+            )
+        self.tests += 1
+        if self.verdict == EQUAL and evidence.differed < LEAST_DIFFERING and evidence.games < PATIENCE:
+            return next(look_counts(PATIENCE // self.task.games_per_block))
+        return 2 * blocks if self.verdict == UNDECIDED else None
+
+
+def usual_margin(evidence: Sequence[Evidence]) -> float:
+    """RATE_MARGIN for a rate; else 1% of the typical size, rounded down to 1, 2 or 5 times a power of ten."""
+    hundredth = max(each.size for each in evidence) / 100
+    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in evidence):
+        return RATE_MARGIN
+    digit, _, power = f"{hundredth:.9e}".replace(".", "e").split("e")
+    return float(f"{max(step for step in (1, 2, 5) if step <= int(digit))}e{power}")
+
+
+def play_inquiries(runner: Runner, inquiries: Sequence[Inquiry], bounds: Bounds, margin: float | None) -> float:
+    """Plays each inquiry until it is finished, or the user interrupts. Returns the margin, which it may have chosen."""
+    risk = 1 - shared_confidence(len(inquiries))
+    wanted = [(inquiry, min(FIRST_LOOK, inquiry.most_blocks)) for inquiry in inquiries]
+    while wanted:
+        parts = runner.play([Request(inquiry.task, inquiry.played.blocks, stop) for inquiry, stop in wanted])
+        for (inquiry, _), part in zip(wanted, parts, strict=True):
+            inquiry.played.add(part)
+        begun = [inquiry for inquiry in inquiries if inquiry.played.blocks]
+        if not begun:
+            raise KeyboardInterrupt
+        chosen = margin or usual_margin([inquiry.evidence for inquiry in begun])
+        if all(inquiry.evidence.levels for inquiry in begun):
+            margin = chosen
+        looks = [(each, each.look(bounds, chosen, risk, runner.interrupted)) for each in begun if not each.finished]
+        wanted = [(inquiry, stop) for inquiry, stop in looks if stop]
+        if any(inquiry.finished for inquiry in begun):
+            margin = chosen
+    return chosen

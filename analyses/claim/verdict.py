@@ -1,0 +1,262 @@
+"""A claim: that one strategy beats another, or that a quantity, or the change in it, lies within bounds."""
+
+import dataclasses
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.analyses.claim.bounds import check_rate, read_bounds, read_margin, read_player_counts
+from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, Inquiry, play_inquiries
+from montecard.analyses.experiment.pooling import pooled_firings
+from montecard.analyses.experiment.question import Data, Question, command_line, read_games
+from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
+from montecard.analyses.metrics.expressions import Expression, read_expression
+from montecard.analyses.metrics.terms import TermTask
+from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.game import Game
+from montecard.sim.model.rules import find_option, settle_rules
+from montecard.sim.parallel.runner import Runner
+from montecard.strategies.spec import SEARCH, Player
+
+USUAL_MAX_GAMES, SLOW_MAX_GAMES = 2_000_000, 20_000  # for each field and player count
+MAX_FIELDS = 100
+
+
+@dataclass(frozen=True)
+class Case:
+    """One field at one player count: the set-up that the claim is about, then any that it is compared with."""
+
+    against: str
+    setups: tuple[Setup, ...]
+
+    @property
+    def sides_alike(self) -> bool:
+        conduct = [([player.plan.identity for player in each.players], each.rules.values) for each in self.setups]
+        return len(conduct) == 2 and conduct[0] == conduct[1]
+
+    def is_certain(self, expression: Expression) -> bool:
+        """Whether symmetry gives the value: the sides play the same games, or it is the win rate of equal players."""
+        all_equal = all(setup.games_per_block == 1 for setup in self.setups)
+        return self.sides_alike or (all_equal and all(term.kind == "win_rate" for term in expression.terms))
+
+    @property
+    def is_slow(self) -> bool:
+        return any(_is_slow(player.plan) for setup in self.setups for player in setup.players)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`about` has the result's keys that say what was claimed, and `options` those of the command that repeats it."""
+
+    cases: Sequence[Case]
+    expression: Expression
+    bounds: Bounds
+    margin: float | None
+    max_games: int | None
+    about: Data
+    options: Data
+
+
+def _is_slow(plan: Any) -> bool:
+    """Whether a plan, or one beneath it, searches or runs uncompiled, at hundreds of times the usual cost."""
+    if plan is None:
+        return False
+    searches = isinstance(plan.identity, Mapping) and plan.identity.get("built_in") == SEARCH
+    return searches or not getattr(plan, "is_compiled", True) or _is_slow(getattr(plan, "base", None))
+
+
+def _inquiry(claim: Claim, case: Case) -> Inquiry:
+    task, games = TermTask(case.setups, claim.expression), SLOW_MAX_GAMES if case.is_slow else USUAL_MAX_GAMES
+    games = games if claim.max_games is None else claim.max_games // len(claim.cases)
+    return Inquiry(task, max(games // task.games_per_block, 1), case.is_certain(claim.expression))
+
+
+def _field(case: Case, inquiry: Inquiry) -> Data:
+    estimate, blocks, paired = inquiry.estimate, inquiry.played.blocks, len(case.setups) == 2
+    levels = inquiry.evidence.levels if blocks else []
+    return {
+        "against": case.against,
+        "players": len(case.setups[0].players),
+        "verdict": inquiry.verdict,
+        "estimate": estimate and estimate.value,
+        "low": estimate and estimate.low,
+        "high": estimate and estimate.high,
+        "value": levels[0] if levels else None,
+        "baseline": levels[1] if levels and paired else None,
+        "games": blocks * inquiry.task.games_per_block,
+        "blocks": blocks,
+        "blocks_differed": inquiry.evidence.differed if blocks and paired else None,
+    }
+
+
+def overall_verdict(fields: Sequence[Data]) -> tuple[str, list[str]]:
+    """With `depends` comes what it depends on: "field", "players" or both."""
+    decided = [row for row in fields if row["verdict"] != UNDECIDED]
+    if len({row["verdict"] for row in decided}) < 2:
+        return decided[0]["verdict"] if len(decided) == len(fields) else UNDECIDED, []
+    # It depends on one thing if the other does not settle it.
+    causes = [
+        cause
+        for cause, other in (("field", "players"), ("players", "against"))
+        if len({(row[other], row["verdict"]) for row in decided}) > len({row[other] for row in decided})
+    ]
+    return DEPENDS, causes or ["field", "players"]
+
+
+def _conditions(cases: Sequence[Case]) -> Data:
+    """`rules` keeps the values that all tables share: some defaults follow the player count."""
+    every = [setup.conditions() for case in cases for setup in case.setups]
+    own = [case.setups[0].conditions()["rules"] for case in cases]
+    counts = list(dict.fromkeys(each["player_count"] for each in every))
+    return every[0] | {
+        "player_count": counts if len(counts) > 1 else counts[0],
+        "rules": {name: value for name, value in own[0].items() if all(each[name] == value for each in own)},
+        "stand_ins": {name: reason for each in every for name, reason in each["stand_ins"].items()},
+    }
+
+
+def judge(runner: Runner, claim: Claim) -> Data:
+    inquiries = [_inquiry(claim, case) for case in claim.cases]
+    margin = play_inquiries(runner, inquiries, claim.bounds, claim.margin)
+    fields = [_field(case, inquiry) for case, inquiry in zip(claim.cases, inquiries, strict=True)]
+    games, partial = sum(row["games"] for row in fields), runner.interrupted
+    measured = [inquiry.evidence for inquiry in inquiries if inquiry.estimate]
+    if not measured and not partial:
+        where = " on one side of the comparison" if len(claim.cases[0].setups) == 2 else ""
+        raise InputError(
+            f"the metric {quoted(claim.expression.text)} has no value: after {games:,} games its denominator is "
+            f"still 0{where}. What it divides by, or takes the mean of, does not happen with these strategies and rules"
+        )
+    verdict, causes = overall_verdict(fields)
+    game = claim.cases[0].setups[0].game
+    return {
+        "kind": "claim",
+        "verdict": verdict,
+        "depends_on": causes,
+        **claim.about,
+        "metric": claim.expression.text,
+        "is_rate": bool(measured) and all(each.is_rate for each in measured),
+        "above": claim.bounds.above if math.isfinite(claim.bounds.above) else None,
+        "below": claim.bounds.below if math.isfinite(claim.bounds.below) else None,
+        "margin": margin,
+        "confidence": CONFIDENCE,
+        "fields": fields,
+        **_conditions(claim.cases),
+        "games": games,
+        "seconds": sum(inquiry.played.seconds for inquiry in inquiries),
+        "firings": pooled_firings(
+            (setup, inquiry.played, f"{side} ")
+            for inquiry in inquiries
+            for side, setup in enumerate(inquiry.task.setups)
+        ),
+        "partial": partial,
+        "command": command_line("claim", game.spec, claim.options),
+    }
+
+
+def _read_fields(game: Game, against: Any) -> list[Player]:
+    fields = [player_from(game, spec) for spec in as_list(against)]
+    if len(fields) > MAX_FIELDS:
+        raise InputError(f"a claim takes at most {MAX_FIELDS} fields, and this one has {len(fields)}")
+    for name, count in Counter(field.name for field in fields).items():
+        if count > 1:
+            raise InputError(f"--against names {quoted(name)} twice: give each field once, under a name of its own")
+    return fields
+
+
+def _check_form(strategy: Any, beats: Any, listed: list[Any], against: Any, versus_rules: Any) -> None:
+    if beats is not None and strategy is None:
+        raise InputError("--beats needs --strategy, the one that is claimed to be better")
+    if beats is not None and versus_rules:
+        raise InputError("a claim compares strategies (--beats) or rules (--versus-rule), not both")
+    if as_list(against) and strategy is None and not listed:
+        raise InputError("--against names the opponents of a player: give that player with --strategy or -p")
+
+
+def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
+    if not isinstance(versus_rules, Mapping):
+        raise InputError(f"versus_rules must map each option's name to its value, and {quoted(versus_rules)} does not")
+    return dataclasses.replace(
+        setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules})
+    )
+
+
+def _case(table: Setup, rival: Player | None, versus_rules: Any) -> Case:
+    table = dataclasses.replace(table, apart=(0,))
+    setups = [table]
+    if rival is not None:
+        setups.append(dataclasses.replace(table, players=(rival, *table.players[1:])))
+    elif versus_rules:
+        setups.append(_other_rules(table, versus_rules))
+    return Case(" + ".join(dict.fromkeys(player.name for player in table.players[1:] or table.players)), tuple(setups))
+
+
+def ask_claim(
+    game: Any,
+    strategies: Any = None,
+    *,
+    strategy: Any = None,
+    beats: Any = None,
+    against: Any = None,
+    metric: Any = None,
+    between: Any = None,
+    above: Any = None,
+    below: Any = None,
+    versus_rules: Mapping[str, Any] | None = None,
+    margin: Any = None,
+    max_games: Any = None,
+    players: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: Any,
+) -> Question:
+    """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest."""
+    game = find_game(game)
+    _check_form(strategy, beats, as_list(strategies), against, versus_rules)
+    bounds, bound_options = read_bounds(between, above, below, metric, beats is not None)
+    first, rival = (None if spec is None else player_from(game, spec) for spec in (strategy, beats))
+    listed, fields = [player_from(game, spec) for spec in as_list(strategies)], _read_fields(game, against)
+    named = [first, *listed] if first else listed
+    line_ups = [[*named, field] for field in fields] or [[*named, rival] if rival and not listed else named]
+    # Two strategies that are compared, or a player and its field, say nothing about the size of the table.
+    usual = [None if listed and not (first or fields) else max(game.usual_players, len(line_ups[0]))]
+    counts = read_player_counts(game, players)
+    tables = [set_up(game, line_up, count, rules, seed) for line_up in line_ups for count in counts or usual]
+    cases = [_case(table, rival, versus_rules) for table in tables]
+
+    counts, table = list(dict.fromkeys(len(table.players) for table in tables)), tables[0]
+    expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
+    margin, max_games = read_margin(margin), None if max_games is None else read_games(max_games, "max_games")
+    check_rate(bounds, margin, expression)
+    names = [find_option(game, name).name for name in versus_rules or ()]
+    changed = {name: cases[0].setups[-1].rules.given[name] for name in names}
+    about = {
+        "strategy": table.players[0].name,
+        "beats": rival and rival.name,
+        "versus_rules": json_values(changed),
+    }
+    options = {
+        "strategy": first and first.spec,
+        "beats": rival and rival.spec,
+        "p": [player.spec for player in listed],
+        "against": [field.spec for field in fields],
+        "metric": None if metric is None else expression.text,
+        **bound_options,
+        "versus_rule": {name: "random" if value is None else value for name, value in changed.items()},
+        "margin": margin,
+        "max_games": max_games,
+        "players": ",".join(map(str, counts)),
+        "rule": table.rules.given,
+        "seed": table.seed,
+    }
+    claim = Claim(cases, expression, bounds, margin, max_games, about, options)
+    identity = {
+        "tables": [[setup.identity for setup in case.setups] for case in cases],
+        "metric": expression.text,
+        "bounds": json_values(bound_options),
+        "seed": table.seed,
+    }
+    return Question("claim", identity, lambda runner: judge(runner, claim))

@@ -1,0 +1,1 @@
+"""Paired comparisons among many set-ups, which sweeps, tunings and searches share."""

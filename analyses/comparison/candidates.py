@@ -1,0 +1,144 @@
+"""A trial: one choice of settings, with the tables that its measures need and the games played at them so far."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from montecard.analyses.comparison.batch_means import LaneTask, Reading, Sample, average
+from montecard.analyses.comparison.measures import Measure, SeatAdvantage
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.experiment.setup import Setup, player_from
+from montecard.analyses.play.run import summarise
+from montecard.analyses.stats.blocks import columns_of
+from montecard.analyses.stats.intervals import Estimate
+from montecard.sim.errors import InputError
+from montecard.sim.model.game import Game
+from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.strategies.built_in import strategies_of
+from montecard.strategies.spec import Player
+
+STRONGER, WEAKER = "expert", "casual"
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """What is measured, and who sits at the skill gap's table: the stronger player, then the weaker."""
+
+    measures: Sequence[Measure]
+    rivals: tuple[Player, ...] = ()
+
+    def about(self) -> Data:
+        stronger, weaker = [player.spec for player in self.rivals] or (None, None)
+        return {"measures": [measure.about() for measure in self.measures], "stronger": stronger, "weaker": weaker}
+
+    def options(self, chosen: Sequence[Measure]) -> Data:
+        """As a command takes them, with the measures that the user chose."""
+        rivals = dict(zip(("stronger", "weaker"), (player.spec for player in self.rivals), strict=False))
+        return {"measure": [measure.name for measure in chosen], **rivals}
+
+    @property
+    def identity(self) -> Any:
+        return [[measure.name for measure in self.measures], [player.plan.identity for player in self.rivals]]
+
+
+def has_rivals(game: Game) -> bool:
+    return {STRONGER, WEAKER} <= strategies_of(game).keys()
+
+
+def gauge_for(game: Game, measures: Sequence[Measure], stronger: Any = None, weaker: Any = None) -> Gauge:
+    if not any(measure.skill for measure in measures):
+        if stronger is not None or weaker is not None:
+            raise InputError("--stronger and --weaker are for the skill gap: add --measure skill_gap")
+        return Gauge(measures)
+    if None in (stronger, weaker) and not has_rivals(game):
+        raise InputError(f"{game.name} has no {STRONGER} and {WEAKER}: for skill_gap, give --stronger and --weaker")
+    return Gauge(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
+
+
+class _Table:
+    def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
+        self.layout, self.played = columns_of(setup), Played()
+        columns = tuple(sorted({column for measure in measures for column in measure.columns(self.layout)}))
+        self.task = LaneTask(setup, leads=any(measure.leads for measure in measures), columns=columns)
+        self._sample: Sample | None = None
+
+    def add(self, played: Played) -> None:
+        self.played.add(played)
+        self._sample = None
+
+    @property
+    def sample(self) -> Sample:
+        self._sample = self._sample or Sample(self.task, self.played)
+        return self._sample
+
+
+class Trial:
+    """`setups` has one table for each field of opponents, and a measure is their average. `label` is the caller's."""
+
+    def __init__(self, label: Any, setups: Sequence[Setup], gauge: Gauge) -> None:
+        self.label, self.setups, self.gauge = label, setups, gauge
+        own = [measure for measure in gauge.measures if not measure.skill]
+        self.own, self.skill = [_Table(setup, own) for setup in setups], []
+        if gauge.rivals:
+            stronger, weaker = gauge.rivals
+            setup = replace(setups[0], players=(stronger, *[weaker] * (len(setups[0].players) - 1)))
+            self.skill = [_Table(setup, [measure for measure in gauge.measures if measure.skill])]
+        self.tables = self.own + self.skill
+
+    @property
+    def games(self) -> int:
+        """At all its tables."""
+        return sum(table.played.blocks * table.task.games_per_block for table in self.tables)
+
+    @property
+    def seconds(self) -> float:
+        return sum(table.played.seconds for table in self.tables)
+
+    @property
+    def has_played(self) -> bool:
+        return all(table.played.blocks for table in self.tables)
+
+    def read(self, measure: Measure) -> Reading:
+        return average([measure.read(table.sample, table.layout) for table in self._tables_for(measure)])
+
+    def estimate(self, measure: Measure) -> Estimate:
+        each = [measure.estimate(table.sample, table.layout) for table in self._tables_for(measure)]
+        if len(each) == 1:
+            return each[0]
+        if isinstance(measure, SeatAdvantage):
+            return Estimate(*(sum(getattr(one, end) for one in each) / len(each) for end in ("value", "low", "high")))
+        found = self.read(measure).estimate()
+        if any(one.low is not None and one.low < 0 for one in each):
+            return found
+        return found.within(0.0, 1.0 if measure.percent else math.inf)
+
+    def figures(self) -> Data:
+        return {measure.name: figure(self.estimate(measure)) for measure in self.gauge.measures}
+
+    def runs(self) -> list[Data]:
+        """The figures of a run, for each field."""
+        return [summarise(table.task, table.played) for table in self.own]
+
+    def checks(self, games: int) -> list[Data]:
+        """The same as whole results of `run`, which was to play so many games."""
+        return [
+            {"kind": "run", **run, "partial": run["games"] < games, "command": setup.command("run", games=run["games"])}
+            for setup, run in zip(self.setups, self.runs(), strict=True)
+        ]
+
+    def _tables_for(self, measure: Measure) -> list[_Table]:
+        return self.skill if measure.skill else self.own
+
+
+def figure(estimate: Estimate) -> Data:
+    return {"value": None if math.isnan(estimate.value) else estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def play_up_to(runner: Runner, trials: Iterable[Trial], games: int) -> None:
+    """Brings every table of the trials up to so many games."""
+    wanted = [(table, table.task.setup.blocks_for(games)) for trial in trials for table in trial.tables]
+    wanted = [(table, blocks) for table, blocks in wanted if blocks > table.played.blocks]
+    requests = [Request(table.task, table.played.blocks, blocks) for table, blocks in wanted]
+    for (table, _), played in zip(wanted, runner.play(requests), strict=True):
+        table.add(played)

@@ -1,0 +1,290 @@
+"""A space: the settings that a sweep or a tuning varies, and the tables that each choice of them gives."""
+
+import contextvars
+import functools
+import itertools
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.experiment.question import Data, command_line, read_seed
+from montecard.analyses.experiment.ranges import MAX_POINTS, read_values, read_vary, spread
+from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.kernel.records import Field
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.game import Game
+from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
+from montecard.sim.model.rules import find_option, read_players
+from montecard.sim.parsing.values import plain, written
+from montecard.strategies.built_in import strategies_of
+from montecard.strategies.contract import call_text, settle_params
+from montecard.strategies.spec import SEARCH, Player
+from montecard.strategies.spec_syntax import file_text, label_text, split_arguments, split_label, split_plan
+from montecard.strategies.text.tokens import LARGEST_NUMBER
+
+PLAYERS, RULE, PARAMETER, PLACEHOLDER = "players", "rule", "parameter", "placeholder"
+EVERY_PARAMETER = "parameters"
+
+_PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One thing that is varied. Its values are `implied` if the user gave only its name. `usual` is its value now."""
+
+    name: str
+    kind: str
+    values: Sequence[Any]
+    implied: bool = False
+    usual: Any = None
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(isinstance(value, int | float) and not isinstance(value, bool) for value in self.values)
+
+    @property
+    def is_switch(self) -> bool:
+        return len(self.values) == 2 and all(isinstance(value, bool) for value in self.values)
+
+    def about(self) -> Data:
+        return {"name": self.name, "kind": self.kind, "values": [shown(value) for value in self.values]}
+
+
+def shown(value: Any) -> Any:
+    """A setting's value as JSON data that `--rule` would take back."""
+    return "random" if value is None else value if isinstance(value, int | float) else written(value)
+
+
+def shown_values(values: Values) -> Data:
+    return {name: shown(value) for name, value in values.items()}
+
+
+def in_words(values: Values) -> str:
+    return ", ".join(f"{name}={written(shown(value))}" for name, value in values.items())
+
+
+def with_parameters(game: Game, spec: str, values: Values, layers: bool = True) -> str:
+    """A SPEC with some of the parameters in its brackets set."""
+    label, rest = split_label(spec, [*strategies_of(game), SEARCH])
+    parts = split_plan(rest)
+    name = (file_text(parts.name) if parts.is_file else parts.name) + (f":{parts.function}" if parts.function else "")
+    arguments = {**split_arguments(parts.arguments), **{plain(key): value for key, value in values.items()}}
+    start = (f"{label_text(label)}=" if label is not None else "") + "uncompiled " * parts.uncompiled
+    return " but ".join([start + call_text(name, arguments), *(layer.strip() for layer in parts.layers if layers)])
+
+
+def parameters_of(game: Game, spec: str) -> dict[str, tuple[Field, float]]:
+    """What may be set in a SPEC's brackets, and its value there."""
+    head = with_parameters(game, spec, {}, layers=False)
+    fields = player_from(game, head).plan.parameters
+    typed = split_arguments(split_plan(split_label(head, [*strategies_of(game), SEARCH])[1]).arguments)
+    given = {name: typed[plain(name)] for name in fields if plain(name) in typed}
+    return {name: (fields[name], value) for name, value in settle_params(head, fields, given).items()}
+
+
+def spec_text(game: Game, spec: Any) -> Any:
+    """A strategy as text, where it was given as a path or under a label."""
+    if isinstance(spec, tuple) and len(spec) == 2 and isinstance(inner := spec_text(game, spec[1]), str):
+        return f"{label_text(str(spec[0]))}={inner}"
+    return player_from(game, spec).spec if isinstance(spec, os.PathLike) else spec
+
+
+def is_bounded(field: Field) -> bool:
+    return max(abs(field.low), abs(field.high)) < LARGEST_NUMBER
+
+
+def _filled(text: Any, values: Values) -> Any:
+    if isinstance(text, list | tuple):
+        return type(text)(_filled(item, values) for item in text)
+    return _PLACEHOLDER.sub(lambda name: written(values[plain(name[1])]), text) if isinstance(text, str) else text
+
+
+class Space:
+    """`fields` are opponents, each of which makes a table with the strategies. `steps` is for ranges of fractions."""
+
+    def __init__(
+        self, game: Any, strategies: Any, players: Any, rules: Any, vary: Any, seed: Any, steps: int, fields: Any = None
+    ) -> None:
+        self.game, self.seed, self.steps = find_game(game), read_seed(seed), steps
+        self.specs = [spec_text(self.game, spec) for spec in as_list(strategies) or ["random"]]
+        self.fields = [spec_text(self.game, spec) for spec in as_list(fields)]
+        if not isinstance(rules, Mapping | None):
+            raise InputError(f"rules must map each option's name to its value, and {quoted(rules)} does not")
+        self.rules = {find_option(self.game, name).name: value for name, value in (rules or {}).items()}
+        self.vary = read_vary(vary)
+        # Tables are also set up during a search, and must then find their files as they would now.
+        context = contextvars.copy_context()
+        self._player = functools.lru_cache(4096)(lambda spec: context.run(player_from, self.game, spec))
+        self.settings = self._read_settings(players)
+        self.players = None if players is None else read_values(PLAYERS, players, 1)[0]
+
+    def _read_settings(self, players: Any) -> list[Setting]:
+        vary = dict(self.vary)
+        if players is not None and PLAYERS in vary:
+            raise InputError("the players are given twice: use --players or --vary players, not both")
+        if players is not None and len(set(map(written, read_values(PLAYERS, players, 1)))) > 1:
+            vary = {PLAYERS: players, **vary}
+        texts = [*self.specs, *self.fields, *(item for value in self.rules.values() for item in as_list(value))]
+        holes = {plain(name) for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)}
+        for name in sorted(holes - vary.keys()):
+            raise InputError(f"{{{name}}} has no values: give them as in --vary {name}=1:10")
+        heads = [text.partition(" but ")[0] for text in texts if isinstance(text, str)]
+        for name in sorted(vary.keys() - holes):
+            if any(re.search(rf"\w=\s*{re.escape(name)}\s*[,)]", head) for head in heads):
+                raise InputError(f"write {{{name}}}, with its braces, where the values of {name} go")
+        found = {name: [self._placeholder(name, vary[name])] for name in holes - {PLAYERS}}
+        firsts = {PLAYERS: self.game.usual_players} | {name: each[0].values[0] for name, each in found.items()}
+        settings = [
+            each for name, given in vary.items() for each in found.get(name) or self._named(name, given, firsts)
+        ]
+        return [
+            replace(each, values=list({written(value): value for value in each.values}.values())) for each in settings
+        ]
+
+    def _placeholder(self, name: str, given: Any) -> Setting:
+        if given is None:
+            raise InputError(f"--vary {name} needs values, as in {name}=1:10")
+        values = [self._item(value) for value in read_values(name, given, self.steps)]
+        return Setting(name, PLACEHOLDER, values)
+
+    def _item(self, value: Any) -> Any:
+        value = spec_text(self.game, value) if isinstance(value, os.PathLike) else value
+        if callable(value):
+            raise InputError('a placeholder stands for text: name a function as "file.py:function"')
+        return {"true": True, "false": False}.get(plain(value), value)
+
+    def _named(self, name: str, given: Any, firsts: Values) -> list[Setting]:
+        if name == PLAYERS:
+            counts = self.game.players if given is None else read_values(name, given, 1)
+            return [Setting(name, PLAYERS, [read_players(self.game, count) for count in counts])]
+        options = {plain(option.name): option for option in self.game.options}
+        first = self.specs[0]
+        known = parameters_of(self.game, _filled(first, firsts)) if isinstance(first, str) else {}
+        parameters = {plain(each): each for each in known}
+        if name in options and name in parameters:
+            raise InputError(
+                f"{name} is both a rule and a parameter of {quoted(first)}: put a placeholder where it is meant, as in "
+                f"--rule {name}={{x}} --vary x=..."
+            )
+        if name in options:
+            return [self._rule(options[name], given)]
+        if name in parameters:
+            return [self._parameter(parameters[name], *known[parameters[name]], given)]
+        if name == EVERY_PARAMETER and given is None and known:
+            return [self._parameter(each, *known[each], None) for each in known if plain(each) not in self.vary]
+        if not isinstance(first, str):
+            raise unknown("option", name, options, f"in {self.game.name} (parameters can be varied only in a SPEC)")
+        for other in (spec for spec in (*self.specs[1:], *self.fields) if isinstance(spec, str)):
+            if name in map(plain, parameters_of(self.game, _filled(other, firsts))):
+                raise InputError(
+                    f"{name} is a parameter of {quoted(other)}, and only those of the first -p are varied by name. "
+                    f"Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=..."
+                )
+        where = f"to vary in {self.game.name} or {quoted(first)}, and no {{{quoted(name)[1:-1]}}} in a SPEC or a rule"
+        raise unknown("option or parameter", name, [*options, *known, PLAYERS], where)
+
+    def _rule(self, option: Option, given: Any) -> Setting:
+        if option.name in self.rules:
+            raise InputError(f"{option.name} is both set by --rule and varied by --vary: leave one out")
+        if given is not None:
+            values = read_values(option.name, given, self.steps)
+        elif isinstance(option, Switch | Choice | Names):
+            names = [False, True] if isinstance(option, Switch) else list(option.choices)
+            values = ["none", *names] if isinstance(option, Names) else names
+        else:
+            hint = "FIRST:LAST" if isinstance(option, Whole) else "[1,2],[3,4]"
+            raise InputError(
+                f"--vary {option.name} needs values, as in {option.name}={hint}. It takes {option.allowed}"
+            )
+        return Setting(option.name, RULE, [option.read(value) for value in values], given is None, option.default)
+
+    def _parameter(self, name: str, field: Field, usual: float, given: Any) -> Setting:
+        whole = field.item is np.int64
+        if given is not None:
+            values = read_values(name, given, self.steps, fractions=not whole)
+        elif not is_bounded(field):
+            raise InputError(f"the parameter {name} has no range of its own: give one, as in --vary {name}=0:10")
+        elif whole:
+            values = read_values(name, range(int(field.low), int(field.high) + 1), self.steps)
+        else:
+            values = sorted({*spread(field.low, field.high, self.steps), usual})
+        values = [settle_params(name, {name: field}, {name: value})[name] for value in values]
+        return Setting(name, PARAMETER, values, given is None, usual)
+
+    def grid(self, fixed: Values | None = None) -> Iterator[dict[str, Any]]:
+        """Every choice of values, the last setting's changing fastest."""
+        lists = [[fixed[each.name]] if fixed and each.name in fixed else each.values for each in self.settings]
+        if (points := math.prod(map(len, lists))) > MAX_POINTS:
+            sizes = " × ".join(f"{len(each.values):,} of {each.name}" for each in self.settings)
+            raise InputError(f"{sizes} make {points:,} points, and the limit for a sweep is {MAX_POINTS:,}")
+        names = [setting.name for setting in self.settings]
+        return (dict(zip(names, choice, strict=True)) for choice in itertools.product(*lists))
+
+    def setups(self, values: Values, seed: int | None = None) -> list[Setup]:
+        """The table for each field. An error names the point."""
+        try:
+            return [self._setup(values, field, self.seed if seed is None else seed) for field in self.fields or [None]]
+        except InputError as error:
+            raise InputError(f"at {in_words(values)}: {error}" if values else str(error)) from None
+
+    def _setup(self, values: Values, field: Any, seed: int) -> Setup:
+        specs = _filled([*self.specs, *([] if field is None else [field])], values)
+        if parameters := {each.name: values[each.name] for each in self.settings if each.kind == PARAMETER}:
+            specs = [with_parameters(self.game, specs[0], parameters), *(specs[1:] or specs)]
+        rules = {name: _filled(value, values) for name, value in self.rules.items()}
+        rules |= {each.name: values[each.name] for each in self.settings if each.kind == RULE}
+        players = values.get(PLAYERS, self.players)
+        if players is None and (len(self.specs) == 1 and len(specs) == 2):
+            players = self.game.usual_players
+        seated: list[Player] = [self._player(spec) for spec in specs]
+        return set_up(self.game, seated, players, rules, seed)
+
+    def conditions(self, setups: Sequence[Setup]) -> Data:
+        """What holds for all these tables."""
+        first, counts = setups[0].conditions(), sorted({len(setup.players) for setup in setups})
+        same = [
+            name for name, value in setups[0].rules.values.items() if all(s.rules.values[name] == value for s in setups)
+        ]
+        return first | {
+            "player_count": counts if len(counts) > 1 else counts[0],
+            "rules": {name: first["rules"][name] for name in same},
+            "changed_rules": json_values(
+                {name: first["rules"][name] if name in same else written(self.rules[name]) for name in self.rules}
+            ),
+            "seed": self.seed,
+            "strategies": self.names(self.specs),
+            "varied": [setting.about() for setting in self.settings],
+        }
+
+    def names(self, specs: Sequence[Any]) -> list[str]:
+        return [spec if isinstance(spec, str) else self._player(spec).spec for spec in specs]
+
+    def command(self, name: str, **options: Any) -> str:
+        """The command `montecard NAME` for this space, with further options."""
+        counts = next((each.values for each in self.settings if each.kind == PLAYERS), self.players)
+        vary = [key if given is None else f"{key}={_typed(given)}" for key, given in self.vary.items()]
+        table = {
+            "p": self.names(self.specs),
+            "against": self.names(self.fields),
+            "players": None if PLAYERS in self.vary or counts is None else written(counts),
+            "rule": self.rules,
+            "vary": vary,
+        }
+        return command_line(name, self.game.spec, {**table, **options, "seed": self.seed})
+
+
+def _typed(given: Any) -> str:
+    if isinstance(given, str):
+        return given
+    if isinstance(given, range) and len(given) > 1 and given.step > 0:
+        return f"{given[0]}:{given[-1]}" + f":{given.step}" * (given.step > 1)
+    values = read_values("", given, 1) if not any(":" in str(each) for each in as_list(given)) else as_list(given)
+    return ",".join(f"[{written(each)}]" if isinstance(each, list | tuple) else written(shown(each)) for each in values)

@@ -1,0 +1,236 @@
+"""A set-up: rules, players and a seed, which together fix every game."""
+
+import dataclasses
+import functools
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
+from montecard.sim.engine.match import Outcomes, Table
+from montecard.sim.errors import InputError, MontecardError, PlayError
+from montecard.sim.loading.registry import find_game, games_from
+from montecard.sim.model.events import Event
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Program
+from montecard.sim.model.rules import Rules, read_players, settle_rules
+from montecard.strategies.spec import Player, read_player
+
+BATCH_GAMES = 8192  # few enough for the processor's cache, and enough to hide Python's share
+
+_spec_options: ContextVar[Mapping[str, Any]] = ContextVar("spec_options")
+_watcher: "ContextVar[Callable[[Setup, int, Outcomes], None] | None]" = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: "Callable[[Setup, int, Outcomes], None]") -> Iterator[None]:
+    """Within this, and on this thread, `watcher(setup, first_game, outcomes)` sees every game that is played."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
+def specs_from(folder: Path, trust: bool) -> Iterator[None]:
+    """Within this, games' and strategies' files are looked for in `folder`, and Python ones need `trust`."""
+    token = _spec_options.set({"folder": folder, "trust": trust})
+    try:
+        with games_from(folder, trust):
+            yield
+    finally:
+        _spec_options.reset(token)
+
+
+def player_from(game: Game, spec: Any) -> Player:
+    return read_player(game, spec, **_spec_options.get({}))
+
+
+def _faults() -> Any:
+    """Imported late, since a built-in game that plays well has no need of it."""
+    from montecard.analyses.experiment import faults
+
+    return faults
+
+
+def as_list(given: Any) -> list[Any]:
+    """One value or several, as a list."""
+    return [] if given is None else list(given) if isinstance(given, list | tuple | range) else [given]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Players with the same label, strategy and handicap, whose figures are pooled."""
+
+    player: Player
+    handicap: dict[str, int]
+    members: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """`players` has one entry for each seat, in the order given. `apart` ones get a group of their own."""
+
+    rules: Rules
+    players: tuple[Player, ...]
+    seed: int
+    apart: tuple[int, ...] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @property
+    def game(self) -> Game:
+        return self.rules.game
+
+    @cached_property
+    def _conduct(self) -> list[Any]:
+        """For each player, what decides how it plays."""
+        return [[player.plan.identity, self.rules.handicaps(place)] for place, player in enumerate(self.players)]
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        keys = [
+            (player.name, conduct, place if place in self.apart else None)
+            for place, (player, conduct) in enumerate(zip(self.players, self._conduct, strict=True))
+        ]
+        return [
+            Group(
+                self.players[first], self.rules.handicaps(first), [at for at, other in enumerate(keys) if other == key]
+            )
+            for first, key in enumerate(keys)
+            if keys.index(key) == first
+        ]
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        """Each group's label, numbered where it is not the only one with it."""
+        names = [group.player.name for group in self.groups]
+        return [
+            f"{name} (player {group.members[0]})" if names.count(name) > 1 else name
+            for name, group in zip(names, self.groups, strict=True)
+        ]
+
+    @cached_property
+    def games_per_block(self) -> int:
+        """Rotating players who are all alike would only repeat the same game."""
+        return 1 if all(conduct == self._conduct[0] for conduct in self._conduct) else len(self.players)
+
+    def blocks_for(self, games: int) -> int:
+        return -(-games // self.games_per_block)
+
+    @cached_property
+    def identity(self) -> Data:
+        return {
+            "game": self.game.identity,
+            "rules": json_values(self.rules.values),
+            "players": [{"name": player.name, "strategy": player.plan.identity} for player in self.players],
+            "seed": self.seed,
+        }
+
+    @cached_property
+    def key(self) -> str:
+        return digest([self.identity, self.apart])
+
+    @cached_property
+    def pace(self) -> Hashable:
+        """The same for set-ups that differ only in numbers of like size, as the points of a sweep mostly do."""
+        return self.game, frozenset(re.sub(r"\d", "0", re.sub(r"\.\d+", "", each.plan.spec)) for each in self.players)
+
+    def conditions(self) -> Data:
+        """What every result says about the table for which it holds."""
+        return {
+            "game": self.game.name,
+            "game_title": self.game.title,
+            "rules_version": self.game.version,
+            "player_count": len(self.players),
+            "rules": json_values(self.rules.values),
+            "changed_rules": json_values(self.rules.given),
+            "stand_ins": {option.name: option.stand_in for option in self.rules.stand_ins},
+            "seed": self.seed,
+        }
+
+    def command(self, name: str, **options: Any) -> str:
+        """The command `montecard NAME` for this set-up, with further options."""
+        specs = [player.spec for player in self.players]
+        while len(specs) > 1 and specs[-1] == specs[-2]:
+            specs.pop()
+        table = {"p": specs, "players": len(self.players), "rule": self.rules.given}
+        return command_line(name, self.game.spec, {**table, **options, "seed": self.seed})
+
+    @cached_property
+    def table(self) -> Table:
+        program = functools.cache(lambda group: self.groups[group].player.plan.program(self.game))
+        return Table(self.rules, [program(group) for group in self.group_of], self.seed, self.games_per_block)
+
+    @cached_property
+    def group_of(self) -> list[int]:
+        """For each player, the place of its group."""
+        places = {member: place for place, group in enumerate(self.groups) for member in group.members}
+        return [places[player] for player in range(len(self.players))]
+
+    def batches(
+        self, first_block: int, blocks: int, events: Sequence[Event] = (), leads: bool = False
+    ) -> Iterator[Outcomes]:
+        """The games of some blocks, in batches of whole blocks. No blocks give one empty batch."""
+        size, step = self.games_per_block, BATCH_GAMES // self.games_per_block // (16 if events else 1)
+        for first in range(first_block, first_block + max(blocks, 1), step):
+            yield self.play(first * size, min(step, first_block + blocks - first) * size, events, leads)
+
+    def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
+        try:
+            outcomes = self.table.play(first_game, games, events, leads)
+        except PlayError as error:
+            explained = PlayError(self._explain(error), error.game_index, error.seat, error.player)
+            explained.trace = error.trace
+            raise explained from error
+        except Exception as error:
+            if isinstance(error, MontecardError) or not (fault := _faults().compile_fault(self.rules, error)):
+                raise
+            raise InputError(str(fault)) from None
+        if watcher := _watcher.get():
+            watcher(self, first_game, outcomes)
+        return outcomes
+
+    def _explain(self, error: PlayError) -> str:
+        again = f"To see that game: {self.command('replay', game_index=error.game_index)}"
+        if self.game.origin and not self.game.events:
+            again = f"To look for other faults: {command_line('check', self.game.spec, {})}"
+        if fault := _faults().game_fault(self.table, error):
+            return f"the rules of {self.game.name} failed in game {error.game_index}: {fault}\n{again}"
+        if error.player is None:
+            return f"{error}\n{again}"
+        culprit = error.player
+
+        def replay(program: Program) -> None:
+            programs = [program if place == culprit else other for place, other in enumerate(self.table.programs)]
+            dataclasses.replace(self.table, programs=programs).play(error.game_index, 1)
+
+        player = self.players[culprit]
+        cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.table, error) or error
+        return f"{player.name} stopped the run in game {error.game_index}, seat {error.seat}: {cause}\n{again}"
+
+
+def json_values(values: Mapping[str, Any]) -> Data:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | None, seed: Any) -> Setup:
+    """Checks a table as users give it. The last strategy fills the remaining seats; with none, all play at random."""
+    game = find_game(game)
+    given = [player_from(game, spec) for spec in as_list(strategies) or ["random"]]
+    if game.origin:
+        _faults().refuse_unseeded(game)
+    if players is None:
+        players = len(given) if len(given) >= game.players[0] else game.usual_players
+    players = read_players(game, players)
+    if len(given) > players:
+        raise InputError(f"{len(given)} strategies are too many for players={players}: give at most one for each seat")
+    seated = (*given, *given[-1:] * (players - len(given)))
+    return Setup(settle_rules(game, players, rules), seated, read_seed(seed))

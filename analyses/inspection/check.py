@@ -1,0 +1,236 @@
+"""A check: the conformance suite on one game, over its player counts and a spread of its options."""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from montecard.analyses.experiment.faults import compile_fault, explained, game_fault, hidden_fault, refuse_unseeded
+from montecard.analyses.experiment.question import Data, command_line, read_games, read_seed
+from montecard.analyses.experiment.setup import Setup, json_values, player_from
+from montecard.sim.conformance import Fault
+from montecard.sim.conformance.batches import check_batches, random_table
+from montecard.sim.conformance.fault import differing_fields
+from montecard.sim.conformance.walk import check_walk
+from montecard.sim.errors import InputError, MontecardError, PlayError
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.loading.guards import HookError
+from montecard.sim.loading.reach import place_of
+from montecard.sim.loading.registry import DefinitionError, find_game
+from montecard.sim.model.game import Game
+from montecard.sim.model.options import Choice, Figures, Handicap, Names, Option, Switch, Whole
+from montecard.sim.model.position import Position
+from montecard.sim.model.rules import Rules, settle_rules
+from montecard.strategies.built_in import strategies_of
+from montecard.strategies.contract import Strategy
+
+CHECKS = {
+    "definition": "The game loads, and is put together rightly",
+    "runs": "It compiles, and raises no error",
+    "bounds": "No index is out of bounds",
+    "moves": "The mover is a seat, and has legal moves",
+    "ends": "Every game ends",
+    "score": "Scores are whole, and scoring changes nothing",
+    "winners": "Every game has a winner",
+    "seed": "The seed fixes the result",
+    "cards": "No card is lost or made",
+    "leak": "No view shows a secret",
+    "actions": "Each legal move has one action, and features are numbers",
+    "replay": "Events can be told, and change nothing",
+    "sampler": "Sampled worlds fit the view",
+    "strategies": "The game's own strategies play legal moves, and leave the view alone",
+}
+DEFAULT_GAMES = 1000  # at each table
+MIXED_TABLES = 8
+# Uncompiled play and long games are rationed by decisions, not by the clock, so that a seed fixes the result.
+STEPS_WALKED, LEAST_STEPS, MOST_STEPS, MOST_WALKS = 1500, 60, 600, 30
+STEPS_A_GAME = 500
+STRATEGY_GAMES = 50
+
+
+def _extremes(option: Option, players: int, luck: random.Random) -> list[Any]:
+    """Values that are likely to break a game, and one drawn at random."""
+    if isinstance(option, Switch):
+        return [not option.default_for(players)]
+    if isinstance(option, Choice):
+        return list(option.choices)
+    if isinstance(option, Names):
+        return [luck.sample(list(option.choices), min(count, len(option.choices))) for count in (0, option.most)]
+    if isinstance(option, Whole):
+        return [option.low, option.high, luck.randint(option.low, option.high)]
+    if isinstance(option, Handicap | Figures):
+        length = players if isinstance(option, Handicap) else luck.choice(option.lengths)
+        drawn = [luck.randint(option.low, option.high) for _ in range(length)]
+        return [[option.low] * length, [option.high] * length, drawn]
+    return []
+
+
+def _tables(game: Game, luck: random.Random) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The simplest first, so that a fault is reported with the fewest changes that show it."""
+    yield from ((players, {}) for players in (game.usual_players, *game.players))
+    for option in game.options:
+        for place, players in enumerate(dict.fromkeys([game.players[-1], game.players[0]])):
+            values = _extremes(option, players, luck)
+            yield from ((players, {option.name: value}) for value in values[: 2 if place else None])
+    for _ in range(MIXED_TABLES):
+        players = luck.choice(game.players)
+        choices = {option.name: _extremes(option, players, luck) for option in game.options if luck.random() < 0.5}
+        yield players, {name: luck.choice(values) for name, values in choices.items() if values}
+
+
+def _missing(game: Game) -> dict[str, str]:
+    """The checks that this game gives too little for, with what would make each possible."""
+    needs = {
+        "cards": (game.all_cards, "give the Game all_cards(state), which lists every card wherever it is"),
+        "leak": (game.events or game.scramble, "no plain leak was found; to look for all kinds, give the Game events"),
+        "actions": (game.actions or game.features, "the Game has no actions, so text rules cannot play it"),
+        "replay": (game.events, "the Game has no events, so it has no replays"),
+        "sampler": (game.sample, "the Game has no `sample`, so search cannot play it"),
+        "strategies": (len(strategies_of(game)) > 1, "the game has no STRATEGIES"),
+    }
+    return {check: why for check, (given, why) in needs.items() if not given}
+
+
+def _check_view_kept(rules: Rules, strategy: Strategy, seed: int) -> None:
+    """A game's own strategy is handed the view itself, so one that wrote to it would change the game."""
+    position, params, rng = Position(rules.game, rules.players, rules.given, seed), strategy.params(), Stream()
+    memories = [strategy.memory() for _ in range(rules.players)]
+    for name, parameter in strategy.parameters.items():
+        setattr(params, name, parameter.default)
+    for _ in range(LEAST_STEPS):
+        if position.over:
+            return
+        move = strategy.choose(view := position.view(), params, memories[position.mover], rng)
+        if changed := differing_fields(view, position.view()):
+            where = place_of(strategy.choose)
+            raise Fault("strategies", f"{where}: {strategy.name} changes the view's {changed}: use `memory` instead")
+        position.play(int(move))
+
+
+@dataclass
+class _Inspection:
+    """The first fault of each kind, with its table. `stopped` names a fault past which no game can be played."""
+
+    seed: int
+    games: int
+    faults: dict[str, Data] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    stopped: str = ""
+    table: Data = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=lambda: {"tables": 0, "refused": 0, "games": 0, "walked": 0})
+
+    def note(self, fault: Fault, stops: bool = False) -> None:
+        self.faults.setdefault(fault.check, {"detail": str(fault), **self.table})
+        if stops:
+            self.stopped = fault.check
+
+    def inspect(self, game: Game) -> None:
+        luck, seen, tables = random.Random(self.seed), set(), []
+        for players, given in _tables(game, luck):
+            self.table = {"players": players, "rules": json_values(given)}
+            try:
+                rules = settle_rules(game, players, given)
+            except InputError as error:
+                if isinstance(error, HookError) or not given:
+                    self.note(Fault("runs", str(error)), stops=True)
+                    return
+                self.counts["refused"] += 1
+                continue
+            if (key := repr((players, rules.values))) not in seen:
+                seen.add(key)
+                tables.append(rules)
+        for number, rules in enumerate(tables):
+            self.table = {"players": rules.players, "rules": json_values(rules.given)}
+            self.counts["tables"] += 1
+            try:
+                # The usual table gets as many steps as all the others.
+                self._at_table(rules, max(STEPS_WALKED // (len(tables) if number else 2), LEAST_STEPS), luck)
+            except Exception as error:
+                self.note(compile_fault(rules, error) or explained(game, error), stops=True)
+                return
+
+    def _at_table(self, rules: Rules, steps: int, luck: random.Random) -> None:
+        game, table = rules.game, random_table(rules, self.seed)
+
+        def attempt(check: str, function: Callable[..., None], *arguments: Any) -> None:
+            try:
+                if check not in self.faults:
+                    function(*arguments)
+            except Exception as error:
+                if check == "leak" and isinstance(error, HookError):  # an event that cannot be told
+                    self.skipped[check], check = "cannot be finished until `replay` passes", "replay"
+                self.note(compile_fault(rules, error) or explained(game, error, check))
+
+        try:
+            length = int(table.play(0, 1).metric("decisions")[0]) + 1
+            games = max(min(self.games, self.games * STEPS_A_GAME // length), 2)
+            table.play(0, games)
+        except PlayError as error:
+            raise game_fault(table, error) or hidden_fault(table, error) or Fault("moves", str(error)) from None
+        self.counts["games"] += games
+        for walk in range(min(max(steps // length, 1), MOST_WALKS)):
+            seed = (self.seed + walk) % 2**63
+            walked = check_walk(game, rules.players, rules.given, seed, luck, attempt, MOST_STEPS)
+            self.counts["walked"] += 1
+            if walk == 0:
+                attempt("seed", check_batches, walked, seed, games)
+        for name in list(strategies_of(game))[1:]:
+            setup = Setup(rules, (player_from(game, name),) * rules.players, self.seed)
+            try:
+                if "strategies" not in self.faults:
+                    setup.play(0, min(games, STRATEGY_GAMES))
+                if game.origin:
+                    attempt("strategies", _check_view_kept, rules, strategies_of(game)[name], self.seed)
+            except MontecardError as error:
+                self.note(Fault("strategies", str(error).partition("\nTo ")[0]))
+
+    def row(self, check: str) -> Data:
+        row: Data = {"check": check, "about": CHECKS[check], "status": "passed"}
+        row |= {"detail": "", "players": None, "rules": {}}
+        if check in self.faults:
+            return row | {"status": "failed", **self.faults[check]}
+        if self.stopped and check != "definition":
+            return row | {"status": "skipped", "detail": f"cannot be finished until `{self.stopped}` passes"}
+        return row | {"status": "skipped", "detail": self.skipped[check]} if check in self.skipped else row
+
+
+def _loaded(name: Any, inspection: _Inspection) -> Game | None:
+    try:
+        game = find_game(name)
+    except DefinitionError as error:
+        inspection.note(Fault("definition", str(error)), stops=True)
+        return None
+    for check, step in (("definition", strategies_of), ("seed", refuse_unseeded)):
+        try:
+            step(game)
+        except InputError as error:
+            inspection.note(Fault(check, str(error)), stops=True)
+            return game
+    if find_game(name).identity != game.identity:
+        why = "is another game each time that it is loaded: shuffle in `start`, with state.cards, and not at the top"
+        inspection.note(Fault("seed", f"{game.spec} {why}"))
+    return game
+
+
+def check(name: Any, *, games: Any = None, seed: Any = None) -> Data:
+    count = read_games(DEFAULT_GAMES if games is None else games)
+    inspection = _Inspection(read_seed(0 if seed is None else seed), min(count, 100_000))
+    game = _loaded(name, inspection)
+    if game and not inspection.stopped:
+        inspection.skipped = _missing(game)
+        inspection.inspect(game)
+    spec = game.spec if game else str(getattr(name, "name", name) if isinstance(name, Game) else name)
+    return {
+        "kind": "check",
+        "game": game.name if game else spec,
+        "game_title": game.title if game else spec,
+        "passed": not inspection.faults,
+        "checks": [inspection.row(each) for each in CHECKS],
+        "table_count": inspection.counts["tables"],
+        "refused_tables": inspection.counts["refused"],
+        "games": inspection.counts["games"],
+        "games_walked": inspection.counts["walked"],
+        "seed": inspection.seed,
+        "partial": False,
+        "command": command_line("check", spec, {"games": count, "seed": inspection.seed}),
+    }

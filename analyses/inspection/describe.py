@@ -1,0 +1,81 @@
+"""What there is to know about the games, for `montecard games`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from montecard.analyses.experiment.question import Data
+from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.kernel.records import Field, Record
+from montecard.sim.loading.registry import find_game, game_names
+from montecard.sim.model.game import Game
+from montecard.sim.model.options import Option
+from montecard.sim.parsing.values import written
+from montecard.strategies.built_in import strategies_of
+from montecard.strategies.search import SEARCH_DOC, SEARCH_PARAMS
+from montecard.strategies.text.vocabulary import features_of, labels_of
+
+
+def _summary(game: Game) -> Data:
+    counts = {"least_players": game.players[0], "most_players": game.players[-1], "usual_players": game.usual_players}
+    return {"name": game.name, "title": game.title, "about": game.doc, **counts, "rules_version": game.version}
+
+
+def _option(option: Option) -> Data:
+    if isinstance(option.default, dict):
+        default = (
+            f"{', '.join(map(written, option.default.values()))} for {', '.join(map(str, option.default))} players"
+        )
+    else:
+        default = "not set" if option.default is None else written(option.default)
+    return {
+        "name": option.name,
+        "about": option.doc,
+        "default": default,
+        "allowed": option.allowed,
+        "stand_in": option.stand_in,
+    }
+
+
+def _strategy(name: str, doc: str, parameters: Mapping[str, Field]) -> Data:
+    listed = [
+        {"name": key, "about": field.doc, "default": field.default, "low": field.low, "high": field.high}
+        for key, field in parameters.items()
+    ]
+    return {"name": name, "about": doc, "parameters": listed}
+
+
+def _fields(layout: type[Record], path: str) -> list[Data]:
+    found = []
+    for name, field in layout.layout.items():
+        full = f"{path}.{name}" + ("" if field.length is None else f"[{field.length}]")
+        found += [{"name": full, "about": field.doc}, *(_fields(field.item, full) if field.holds_records else [])]
+    return found
+
+
+def describe(game: Any = None) -> Data:
+    if game is None:
+        return {"kind": "games", "games": [_summary(find_game(name)) for name in game_names()]}
+    game = find_game(game)
+    strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
+    features = [
+        {
+            "name": word,
+            "about": feature.doc,
+            "actions": list(feature.actions),
+            "values": list(labels_of(game).get(word, ())),
+        }
+        for word, feature in features_of(game).items()
+    ]
+    return {
+        "kind": "games",
+        **_summary(game),
+        "options": [_option(option) for option in game.options],
+        "strategies": strategies + ([_strategy("search", SEARCH_DOC, SEARCH_PARAMS)] if game.sample else []),
+        "actions": [{"name": action.name, "about": action.doc} for action in game.actions],
+        "features": features,
+        "metrics": [
+            {"name": name, "about": doc} for name, doc in (game.metrics | COMMON_METRICS | LEAD_METRICS).items()
+        ],
+        "events": [{"name": event.name, "about": event.doc, "fields": dict(event.fields)} for event in game.events],
+        "view": _fields(game.view, "view"),
+    }

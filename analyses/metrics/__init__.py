@@ -1,0 +1,1 @@
+"""A game's metrics, and the expressions that users write over metrics and events."""

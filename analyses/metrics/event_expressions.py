@@ -1,0 +1,126 @@
+"""Conditions and arithmetic over the fields of one kind of event, worked out for many events at once."""
+
+import functools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from montecard.sim.engine.match import Outcomes
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.model.events import Event
+from montecard.sim.model.game import Game
+from montecard.strategies.text.expressions import ARITHMETIC, COMPARISONS, Node, parse_expression
+from montecard.strategies.text.tokens import tidy
+
+PLAYER = "player"
+Fields = Mapping[str, np.ndarray]
+
+
+def event_named(game: Game, name: str) -> Event:
+    for event in game.events:
+        if tidy(event.name) == tidy(name):
+            return event
+    raise unknown("event", name, [event.name for event in game.events], f"in {game.name}")
+
+
+def read_event_expression(event: Event, text: str) -> Node:
+    """Such as `trait == spice and pile >= 5`. The tree is for `work_out`."""
+    return bound(event, parse_expression(text))
+
+
+def refuse_names(event: Event, amount: Node) -> None:
+    """For a bound tree that is added up: the numbers that stand for cards or traits have no meaningful sum."""
+    if amount.kind == "word" and (labels := event.labels.get(amount.value)):
+        raise InputError(
+            f"{amount.value} is a name, not an amount. For the share of one, write a condition such as "
+            f"{amount.value} == {quoted(labels[0])}"
+        )
+
+
+def bound(event: Event, node: Node, labels: Sequence[str] = ()) -> Node:
+    """The tree with its names checked, and with a number for each label that is compared with its field."""
+    fields = {tidy(name): name for name in (*event.fields, *([PLAYER] if "seat" in event.fields else []))}
+    if node.kind in ("word", "quote"):
+        if node.kind == "word" and node.value in fields:
+            return Node("word", fields[node.value])
+        return Node("number", float(_label_value(event, node.value, labels, list(fields.values()))))
+    if node.kind == "call":
+        if node.value not in ("abs", "min", "max"):
+            raise unknown("function", node.value, ("abs", "min", "max"), "for the fields of an event")
+        if (node.value == "abs") != (len(node.parts) == 1):
+            raise InputError("abs takes one number, and min and max take two or more")
+    compared = [fields.get(part.value, "") for part in node.parts if node.kind == "compare" and part.kind == "word"]
+    if PLAYER in compared and "" in compared:
+        raise InputError("player is a number here: 0 is the first player listed, 1 the second, and so on")
+    labels = next((event.labels[name] for name in compared if name in event.labels), ())
+    return Node(node.kind, node.value, tuple(bound(event, part, labels) for part in node.parts))
+
+
+def _label_value(event: Event, word: str, labels: Sequence[str], fields: Sequence[str]) -> int:
+    spelt = [tidy(label).replace("_", " ") for label in labels or ("false", "true")]
+    if word.replace("_", " ") in spelt:
+        return spelt.index(word.replace("_", " "))
+    if labels:
+        raise unknown("label or field", word, [*labels, *fields], f"in the event {event.name}")
+    for field, own in event.labels.items():
+        if word in map(tidy, own):
+            raise InputError(f"{quoted(word)} is a value of the field {field}: write {field} == {quoted(word)}")
+    raise unknown("field", word, fields, f"in the event {event.name}")
+
+
+def names_player(*nodes: Node | None) -> bool:
+    return any(part[:2] == ("word", PLAYER) for node in nodes if node for part in node.walk())
+
+
+def event_fields(outcomes: Outcomes, event: Event, rotate: bool = False) -> tuple[np.ndarray, Fields]:
+    """For each event, the row of its game, and its fields with `player` added.
+
+    Players who are alike play one game a block, with player 0 in seat 0. `rotate` repeats each event for every
+    rotation of that seating, so that a player is not mistaken for a seat.
+    """
+    games, fields = outcomes.events(event)
+    if "seat" not in fields:
+        return games, fields
+    players, seats = outcomes.rules.players, fields["seat"]
+    seated = (seats >= 0) & (seats < players)
+    player = outcomes.seating[games, np.where(seated, seats, 0)]
+    if not rotate:
+        return games, {**fields, PLAYER: np.where(seated, player, -1)}
+    turned = np.where(seated, (player + np.arange(players)[:, None]) % players, -1).ravel()
+    return np.tile(games, players), {name: np.tile(own, players) for name, own in fields.items()} | {PLAYER: turned}
+
+
+def work_out(node: Node, fields: Fields) -> np.ndarray:
+    """A bound tree's value for each event, where true is 1 and false is 0."""
+    count = len(next(iter(fields.values())))
+    with np.errstate(all="ignore"):
+        return np.broadcast_to(_value(node, fields, np.ones(count, bool)), count)
+
+
+def _value(node: Node, fields: Fields, needed: np.ndarray) -> np.ndarray:
+    """`needed` leaves out the events that an `and` or an `or` has settled, for which a divisor may be 0."""
+    if node.kind in ("number", "word"):
+        return np.asarray(node.value if node.kind == "number" else fields[node.value], float)
+    if node.kind in ("and", "or"):
+        unsettled = needed
+        for part in node.parts:
+            unsettled = unsettled & ((_value(part, fields, unsettled) != 0) == (node.kind == "and"))
+        return (unsettled == (node.kind == "and")).astype(float)
+    first, *rest = parts = [_value(part, fields, needed) for part in node.parts]
+    match node.kind, node.value:
+        case "minus", _:
+            return -first
+        case "not", _:
+            return (first == 0).astype(float)
+        case "compare", signs:
+            holds = [COMPARISONS[sign](*parts[place : place + 2]) for place, sign in enumerate(signs)]
+            return functools.reduce(np.logical_and, holds).astype(float)
+        case "call", "abs":
+            return np.abs(first)
+        case "call", name:
+            return functools.reduce(np.minimum if name == "min" else np.maximum, parts)
+    for sign, other in zip(node.value, rest, strict=True):
+        if sign == "/" and np.any(needed & (other == 0)):
+            raise InputError('an event\'s field was divided by 0. Test the divisor first: "x > 0 and y / x > 2"')
+        first = ARITHMETIC[sign](first, other)
+    return first

@@ -1,0 +1,176 @@
+"""Reads a metric expression: arithmetic over terms, each of which is a mean for one game."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.analyses.metrics.event_expressions import bound, event_named, refuse_names
+from montecard.analyses.metrics.means import COMEBACKS, is_yes_or_no, rate_metrics
+from montecard.sim.engine.match import metric_names
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.model.game import Game
+from montecard.strategies.text.expressions import Node, parse_expression
+from montecard.strategies.text.tokens import tidy
+
+MAX_TERMS = 40
+PLAYER_TERMS, SEAT_TERMS = ("win_rate", "score"), ("seat_win_rate", "seat_score")
+EVENT_FUNCTIONS = ("mean", "count", "sum")
+
+# The parser of text strategies knows neither `event.field` nor `where`, so they reach it as one word and a comma.
+_DOT = "__dot__"
+_SPELLINGS = re.compile(r"""("[^"]*"|'[^']*')|\b([^\W\d]\w*)\.(?=[^\W\d])|\bwhere\b""")
+_SWEPT_ONLY = ("length_spread", "seat_advantage", "skill_gap")
+_CONDITIONS = ("compare", "and", "or", "not")
+_ONE = Node("number", 1.0)
+
+
+@dataclass(frozen=True)
+class Term:
+    """`kind` is metric, event, or one of the player's or seat's terms, whose `name` is then a number.
+
+    An event's term adds up `value` over the events that meet `condition`. `yes_or_no` says that what is added up
+    is a win, a condition, or described by the game as "1 if ..." or the like.
+    """
+
+    kind: str
+    name: Any
+    value: Node = _ONE
+    condition: Node | None = None
+    yes_or_no: bool = False
+
+
+@dataclass(frozen=True)
+class Expression:
+    """The tree's kinds are number, players, term (a place in `terms`), minus, arithmetic, and mean (sum, count)."""
+
+    text: str
+    tree: Node
+    terms: tuple[Term, ...]
+
+
+def read_expression(game: Game, text: Any, players: int) -> Expression:
+    """`players` is the smallest table at which it will be measured."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f'the metric must be text such as "win_rate" or "{game.length}", not {quoted(text)}')
+    try:
+        parsed = parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
+        reader = _Reader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
+        tree = reader.read(parsed)
+        if not reader.terms:
+            raise InputError(f"it measures nothing. Name a metric, such as win_rate or {game.length}")
+    except InputError as error:
+        cause = str(error).replace(_DOT, ".")
+        if "," not in text:
+            cause = cause.replace('","', '"where"')
+        raise InputError(f"in the metric {quoted(text)}: {cause}") from None
+    return Expression(" ".join(text.split()), tree, tuple(reader.terms))
+
+
+def _respelt(match: re.Match[str]) -> str:
+    return match[1] or (match[2] + _DOT if match[2] else ",")
+
+
+def _without_event(node: Node, event: str) -> Node:
+    name = node.value.removeprefix(event + _DOT) if node.kind == "word" else node.value
+    return Node(node.kind, name, tuple(_without_event(part, event) for part in node.parts))
+
+
+def _is_whole(node: Node) -> bool:
+    if node.kind in _CONDITIONS:
+        return True
+    if node.kind == "number":
+        return float(node.value).is_integer()
+    return not (node.kind == "arithmetic" and "/" in node.value) and all(map(_is_whole, node.parts))
+
+
+@dataclass(frozen=True)
+class _Reader:
+    game: Game
+    players: int
+    terms: list[Term]
+    counts_comebacks: bool  # as `comebacks / half_time_leads` does; the name is otherwise that very ratio
+
+    def read(self, node: Node) -> Node:
+        match node.kind:
+            case "number":
+                return node
+            case "word":
+                return self._word(node.value)
+            case "call":
+                return self._call(node)
+            case "minus" | "arithmetic":
+                if any(
+                    pair == ("/", Node("number", 0)) for pair in zip(node.value or (), node.parts[1:], strict=False)
+                ):
+                    raise InputError("it divides by 0")
+                return Node(node.kind, node.value, tuple(map(self.read, node.parts)))
+        raise InputError(
+            "conditions and labels belong after where, as in count(EVENT where FIELD > 2). "
+            "Give a claim's bounds with --above, --below or --between"
+        )
+
+    def _term(self, term: Term) -> Node:
+        if term not in self.terms:
+            if len(self.terms) == MAX_TERMS:
+                raise InputError(f"it has more than {MAX_TERMS} different terms, the limit")
+            self.terms.append(term)
+        return Node("term", self.terms.index(term))
+
+    def _metric(self, name: str) -> Node:
+        return self._term(Term("metric", name, yes_or_no=name in rate_metrics(self.game)))
+
+    def _word(self, word: str) -> Node:
+        metrics = {tidy(name): name for name in metric_names(self.game)}
+        if word in PLAYER_TERMS:
+            return self._term(Term(word, 0, yes_or_no=word == "win_rate"))
+        if word == COMEBACKS[0] and not self.counts_comebacks:
+            return Node("mean", None, tuple(map(self._metric, COMEBACKS)))
+        if word == "length":
+            return self._metric(self.game.length)
+        if word in metrics:
+            return self._metric(metrics[word])
+        if word in _SWEPT_ONLY:
+            raise InputError(
+                f"{word} is for sweep and tune. A claim can take such means as seat_win_rate(0) or win_rate"
+            )
+        if word == "players":
+            return Node("players")
+        if word in SEAT_TERMS:
+            raise InputError(f"{word} needs a seat, as in {word}(0)")
+        if _DOT in word:
+            raise InputError(f"{word} is a field of an event: write mean({word}) or sum({word})")
+        raise unknown("metric", word, [*PLAYER_TERMS, "length", *metrics.values(), *SEAT_TERMS], f"in {self.game.name}")
+
+    def _call(self, node: Node) -> Node:
+        name, (first, *rest) = node.value, node.parts
+        if name in EVENT_FUNCTIONS:
+            return self._over_events(node)
+        if name not in (*PLAYER_TERMS, *SEAT_TERMS):
+            raise unknown("function", name, [*EVENT_FUNCTIONS, *PLAYER_TERMS, *SEAT_TERMS])
+        if rest or first.kind != "number" or first.value not in range(self.players):
+            what = "seat" if name in SEAT_TERMS else "player"
+            raise InputError(f"{name} takes one {what}, from 0 to {self.players - 1} with {self.players} players")
+        return self._term(Term(name, int(first.value), yes_or_no=name.endswith("win_rate")))
+
+    def _over_events(self, node: Node) -> Node:
+        function, (what, *conditions) = node.value, node.parts
+        dotted = [part.value for part in what.walk() if part.kind == "word" and _DOT in part.value]
+        if function == "count":
+            name = what.value if what.kind == "word" and not dotted else None
+        else:
+            name = dotted[0].partition(_DOT)[0] if dotted else None
+        if name is None or len(conditions) > 1:
+            form = f"{function}(EVENT{'' if function == 'count' else '.FIELD'}"
+            raise InputError(f"write {form}) or {form} where CONDITION). A metric's name alone stands for its mean")
+        event = event_named(self.game, name)
+        condition = bound(event, _without_event(conditions[0], name)) if conditions else None
+        counted = Term("event", event.name, _ONE, condition)
+        if function == "count":
+            return self._term(counted)
+        value = bound(event, _without_event(what, name))
+        refuse_names(event, value)
+        if not _is_whole(value):
+            raise InputError(f"{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets")
+        described = value.kind == "word" and is_yes_or_no(event.fields.get(value.value, ""))
+        total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))
+        return total if function == "sum" else Node("mean", None, (total, self._term(counted)))

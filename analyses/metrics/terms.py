@@ -1,0 +1,109 @@
+"""Plays one set-up, or two on the same deals, and adds up an expression's terms block by block."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from montecard.analyses.experiment.question import digest
+from montecard.analyses.experiment.rule_usage import count_firings
+from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
+from montecard.analyses.metrics.event_expressions import event_fields, event_named, names_player, work_out
+from montecard.analyses.metrics.expressions import PLAYER_TERMS, Expression, Term
+from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
+from montecard.sim.engine.driver import LEAD_METRICS
+from montecard.sim.engine.match import Outcomes
+from montecard.sim.engine.moments import Tally, add_to, moments_of
+from montecard.sim.errors import InputError
+
+LARGEST_EVENT_VALUE = 2**31
+
+
+@dataclass(frozen=True)
+class TermTask:
+    """Its tally has `blocks`, the moments of each set-up's terms in turn; `filled`, the blocks in which each of those
+    was not 0; `differed`, the blocks in which the set-ups' terms differed; and, for each term, how often a
+    single game or event gave it a value `below 0` and `above 1`.
+    """
+
+    setups: tuple[Setup, ...]
+    expression: Expression
+
+    @cached_property
+    def key(self) -> str:
+        terms = [[term.kind, term.name, term.value, term.condition] for term in self.expression.terms]
+        return digest(["terms", [setup.key for setup in self.setups], terms])
+
+    @property
+    def games_per_block(self) -> int:
+        return sum(setup.games_per_block for setup in self.setups)
+
+    @property
+    def pace(self) -> Hashable:
+        return "terms", tuple(setup.pace for setup in self.setups), self.expression.terms
+
+    @property
+    def scales(self) -> np.ndarray:
+        """What each column's mean is divided by, to be for one game."""
+        return np.array([_scale(setup, term) for setup in self.setups for term in self.expression.terms], float)
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        tally: Tally = {}
+        for first in range(first_block, first_block + max(blocks, 1), BATCH_GAMES):
+            count = min(BATCH_GAMES, first_block + blocks - first)
+            sides = [self._rows(side, first, count, tally) for side in range(len(self.setups))]
+            rows = np.hstack(sides)
+            differed = int(np.count_nonzero((sides[0] != sides[-1]).any(axis=1)))
+            filled = np.count_nonzero(rows, axis=0).tolist()
+            add_to(tally, {"blocks": moments_of(rows), "filled": filled, "differed": [differed]})
+        return tally
+
+    def _rows(self, side: int, first_block: int, blocks: int, tally: Tally) -> np.ndarray:
+        setup, terms, parts = self.setups[side], self.expression.terms, []
+        events = list(
+            {term.name: event_named(setup.game, term.name) for term in terms if term.kind == "event"}.values()
+        )
+        leads = any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
+        for outcomes in setup.batches(first_block, blocks, events, leads):
+            rows = block_rows(setup, outcomes)
+            columns, singles = zip(*(_measure(setup, term, outcomes, rows) for term in terms), strict=True)
+            parts.append(np.column_stack(columns))
+            add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in singles]})
+            add_to(tally, {"above 1": [int(np.count_nonzero(each > 1)) for each in singles]})
+            count_firings(tally, setup, outcomes, f"{side} ")
+        return np.vstack(parts)
+
+
+def _scale(setup: Setup, term: Term) -> int:
+    seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
+    return len(setup.players) * seats * (WHOLE_WIN if term.kind.endswith("win_rate") else 1)
+
+
+def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A term's sum in each block, and the single values that it is made of."""
+    columns, wins = columns_of(setup), np.arange(2)
+    match term.kind:
+        case "win_rate":
+            return rows[:, columns.win(setup.group_of[term.name])], wins
+        case "score":
+            return rows[:, columns.score(setup.group_of[term.name])], outcomes.scores
+        case "seat_win_rate":
+            return rows[:, columns.seat_win(term.name)], wins
+        case "seat_score":
+            return rows[:, columns.seat_score(term.name)], outcomes.scores
+        case "metric":
+            return rows[:, columns.metric(term.name)], outcomes.metric(term.name)
+    return _measure_events(setup, term, outcomes, len(rows))
+
+
+def _measure_events(setup: Setup, term: Term, outcomes: Outcomes, blocks: int) -> tuple[np.ndarray, np.ndarray]:
+    rotate = setup.games_per_block == 1 and names_player(term.value, term.condition)
+    games, fields = event_fields(outcomes, event_named(setup.game, term.name), rotate)
+    chosen = slice(None) if term.condition is None else work_out(term.condition, fields) != 0
+    named = {part.value: fields[part.value][chosen] for part in term.value.walk() if part.kind == "word"}
+    values = work_out(term.value, named or {"": games[chosen]})
+    if not np.all(np.abs(values) <= LARGEST_EVENT_VALUE):
+        raise InputError(f"a value of one {term.name} event is beyond {LARGEST_EVENT_VALUE:,}, the limit")
+    sums = np.bincount(games[chosen] // setup.games_per_block, values, blocks).astype(np.int64)
+    return sums * (1 if rotate else len(setup.players) // setup.games_per_block), values

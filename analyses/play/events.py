@@ -1,0 +1,212 @@
+"""Event statistics: how often something happens and with what outcome, in groups."""
+
+import itertools
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.ranges import split_items
+from montecard.analyses.experiment.rule_usage import count_firings, firings
+from montecard.analyses.experiment.setup import Setup, as_list, set_up
+from montecard.analyses.metrics.event_expressions import (
+    PLAYER,
+    Fields,
+    event_fields,
+    event_named,
+    names_player,
+    read_event_expression,
+    refuse_names,
+    work_out,
+)
+from montecard.analyses.play.run import DEFAULT_GAMES
+from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ratio_of
+from montecard.sim.engine.match import Outcomes
+from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.model.events import Event
+from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parsing.values import plain, read_list
+from montecard.strategies.text.expressions import Node
+
+MAX_BY, MAX_MEANS, MAX_GROUPS = 3, 8, 5000
+GROUP = "group"
+
+
+@dataclass(frozen=True)
+class EventTask:
+    """For each group of events, the sums of each block's count and totals."""
+
+    setup: Setup
+    event_name: str
+    by: tuple[str, ...]
+    means: tuple[str, ...]
+    where: str | None
+    trees: tuple[Node, ...]  # the condition, then what is averaged
+
+    @property
+    def key(self) -> str:
+        return digest(["events", self.setup.key, self.asked])
+
+    @property
+    def asked(self) -> Data:
+        return {"event": self.event_name, "by": list(self.by), "mean": list(self.means), "where": self.where}
+
+    @property
+    def games_per_block(self) -> int:
+        return self.setup.games_per_block
+
+    @property
+    def pace(self) -> Hashable:
+        return "events", self.setup.pace, self.event_name
+
+    @property
+    def event(self) -> Event:
+        return event_named(self.setup.game, self.event_name)
+
+    @property
+    def repeats(self) -> int:
+        """Where one game stands for all rotations, its events count once for each, if players are told apart."""
+        return len(self.setup.players) // self.games_per_block if PLAYER in self.by or names_player(*self.trees) else 1
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        tally: Tally = {}
+        for outcomes in self.setup.batches(first_block, blocks, [self.event]):
+            self._add_batch(tally, outcomes)
+            count_firings(tally, self.setup, outcomes)
+        return tally
+
+    def _add_batch(self, tally: Tally, outcomes: Outcomes) -> None:
+        games, fields = event_fields(outcomes, self.event, rotate=self.repeats > 1)
+        if self.where:
+            kept = work_out(self.trees[0], fields) != 0
+            games, fields = games[kept], {name: values[kept] for name, values in fields.items()}
+        values = [np.ones(len(games)), *(work_out(tree, fields) for tree in self.trees[1:])]
+        for text, column in zip(self.means, values[1:], strict=True):
+            if np.any(column != np.round(column)) or np.any(np.abs(column) >= 2**31):
+                raise InputError(f"--mean takes whole numbers of usual size, and {quoted(text)} is not always one")
+        add_to(tally, {"beyond 0 and 1": [int(np.count_nonzero((each != 0) & (each != 1))) for each in values]})
+        add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in values]})
+
+        names, group = self._groups(fields, len(games))
+        blocks = len(outcomes.rows) // self.games_per_block
+        cell = group * blocks + games // self.games_per_block
+        totals = np.stack([np.bincount(cell, each, len(names) * blocks) for each in values], axis=1)
+        for name, rows in zip(names, totals.reshape(len(names), blocks, len(values)), strict=True):
+            add_to(tally, {name: moments_of(rows)})
+
+    def _groups(self, fields: Fields, count: int) -> tuple[list[str], np.ndarray]:
+        """The tally's key for each group that occurs, and for each event the place of its group."""
+        columns = [np.array([*self.setup.group_of, -1])[fields[by]] if by == PLAYER else fields[by] for by in self.by]
+        code = np.zeros(count, np.int64)
+        for column in columns:
+            distinct, places = np.unique(column, return_inverse=True)
+            code = code * len(distinct) + places
+        _, examples, group = np.unique(code, return_index=True, return_inverse=True)
+        if len(examples) > MAX_GROUPS:
+            raise InputError(f"--by {', '.join(self.by)} makes more than {MAX_GROUPS:,} groups, the limit")
+        return [" ".join([GROUP, *(str(column[example]) for column in columns)]) for example in examples], group
+
+
+def _label(task: EventTask, field: str, value: int) -> int | str:
+    if field == PLAYER:
+        return task.setup.group_names[value] if value >= 0 else "nobody"
+    labels = task.event.labels.get(field)
+    return value if labels is None else labels[value] if 0 <= value < len(labels) else str(value)
+
+
+def _mean(moments: Moments, place: int, tally: Tally) -> Estimate:
+    found = ratio_of(moments, place, 0, is_rate=not tally["beyond 0 and 1"][place])
+    return found if tally["below 0"][place] else found.within(0.0)
+
+
+def _rows(task: EventTask, played: Played) -> list[Data]:
+    groups = {tuple(map(int, key.split()[1:])): sums for key, sums in played.tally.items() if key.split()[0] == GROUP}
+    rows = []
+    for values, sums in sorted(groups.items()):
+        moments = Moments([played.blocks, *sums[1:]], 1 + len(task.means))  # batches without the group add only zeros
+        rate = mean_of(moments, 0, task.games_per_block * task.repeats)
+        means = {text: _mean(moments, place, played.tally) for place, text in enumerate(task.means, 1)}
+        rows.append(
+            {
+                "values": {field: _label(task, field, value) for field, value in zip(task.by, values, strict=True)},
+                "events": round(moments.total(0) / task.repeats),
+                "per_game": vars(rate.within(0.0)),
+                "means": {text: vars(estimate) for text, estimate in means.items()},
+            }
+        )
+    return rows
+
+
+def _answer(runner: Runner, task: EventTask, games: int) -> Data:
+    setup, blocks = task.setup, task.setup.blocks_for(games)
+    (played,) = runner.play([Request(task, 0, blocks)])
+    if not played.blocks:
+        raise KeyboardInterrupt
+    games = played.blocks * setup.games_per_block
+    return {
+        "kind": "events",
+        **setup.conditions(),
+        **task.asked,
+        "players": [
+            {"name": name, "count": len(group.members)}
+            for name, group in zip(setup.group_names, setup.groups, strict=True)
+        ],
+        "meanings": dict(task.event.fields),
+        "rates": [text for place, text in enumerate(task.means, 1) if not played.tally["beyond 0 and 1"][place]],
+        "games": games,
+        "seconds": played.seconds,
+        "confidence": CONFIDENCE,
+        "rows": _rows(task, played),
+        "firings": firings(played.tally, setup, games),
+        "partial": played.blocks < blocks,
+        "command": setup.command("events", **task.asked, games=games),
+    }
+
+
+def _field(event: Event, name: Any) -> str:
+    fields = [*event.fields, *([PLAYER] if "seat" in event.fields else [])]
+    for field in fields:
+        if plain(field) == plain(name):
+            return field
+    raise unknown("field", name, fields, f"in the event {event.name}")
+
+
+def _tree(event: Event, flag: str, text: str) -> Node:
+    try:
+        tree = read_event_expression(event, text)
+        if flag == "--mean":
+            refuse_names(event, tree)
+        return tree
+    except InputError as error:
+        raise InputError(f"in {flag} {quoted(text)}: {error}") from None
+
+
+def ask_events(
+    game: Any,
+    strategies: Any = None,
+    *,
+    event: Any = None,
+    by: Any = None,
+    mean: Any = None,
+    where: Any = None,
+    players: Any = None,
+    games: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: Any,
+) -> Question:
+    setup = set_up(game, strategies, players, rules, seed)
+    if event is None:
+        raise InputError(f"name an event with --event: {', '.join(each.name for each in setup.game.events)}")
+    kind = event_named(setup.game, str(event))
+    fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(by))))
+    means = dict.fromkeys(text for given in as_list(mean) for text in split_items(str(given)))
+    if len(fields) > MAX_BY or len(means) > MAX_MEANS:
+        raise InputError(f"events takes --by at most {MAX_BY} times and --mean at most {MAX_MEANS} times")
+    where = None if where is None else str(where)
+    trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
+    task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)
+    count = read_games(DEFAULT_GAMES if games is None else games)
+    return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, task, count))

@@ -1,0 +1,122 @@
+"""A run: one table played many times, for win rates, scores and metrics."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.rule_usage import count_firings, firings
+from montecard.analyses.experiment.setup import Setup, set_up
+from montecard.analyses.metrics.means import metric_mean, rate_metrics
+from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, is_signed
+from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, rate_of
+from montecard.sim.engine.driver import LEAD_METRICS
+from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.parallel.runner import Played, Request, Runner
+
+DEFAULT_GAMES = 100_000
+
+
+@dataclass(frozen=True)
+class RunTask:
+    """The sums of all of a block's columns, with the products among the seats' wins, or among `all_products`."""
+
+    setup: Setup
+    leads: bool = False
+    all_products: bool = False
+
+    @property
+    def key(self) -> str:
+        return digest(["run", self.setup.key, self.leads, self.all_products])
+
+    @property
+    def games_per_block(self) -> int:
+        return self.setup.games_per_block
+
+    @property
+    def pace(self) -> Hashable:
+        return "run", self.setup.pace, self.leads
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        tally: Tally = {}
+        crossed = None if self.all_products else len(self.setup.players)
+        for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
+            add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), crossed)})
+            count_firings(tally, self.setup, outcomes)
+        return tally
+
+    def moments(self, played: Played) -> Moments:
+        return Moments(played.tally["blocks"], columns_of(self.setup).width)
+
+
+def _figures(win: Estimate, score: Estimate) -> Data:
+    return {
+        **{"win_rate": win.value, "win_low": win.low, "win_high": win.high},
+        **{"score": score.value, "score_low": score.low, "score_high": score.high},
+    }
+
+
+def _players(setup: Setup, moments: Moments) -> list[Data]:
+    columns, seats, rows = columns_of(setup), len(setup.players), []
+    for place, group in enumerate(setup.groups):
+        held = seats * len(group.members)
+        win = rate_of(moments, columns.win(place), held * WHOLE_WIN)
+        if setup.games_per_block == 1:  # players who are alike win equally often: there is nothing to estimate
+            win = Estimate(1 / seats, 1 / seats, 1 / seats)
+        about = {"name": group.player.name, "strategy": group.player.plan.spec, "handicap": group.handicap}
+        rows.append(
+            {**about, "count": len(group.members), **_figures(win, mean_of(moments, columns.score(place), held))}
+        )
+    return rows
+
+
+def summarise(task: RunTask, played: Played) -> Data:
+    """The figures of a run, for at least one block."""
+    setup, moments = task.setup, task.moments(played)
+    columns, seats, games = columns_of(setup), len(setup.players), played.blocks * setup.games_per_block
+    names = [*setup.game.metrics, *(name for name in columns.metrics if name not in setup.game.metrics)]
+    places = {name: columns.metric(name) for name in names if task.leads or name not in LEAD_METRICS}
+    rates = rate_metrics(setup.game)
+    metrics = {
+        name: metric_mean(moments, place, seats, name in rates, is_signed(played.tally, place))
+        for name, place in places.items()
+    }
+    by_seat = [
+        (rate_of(moments, columns.seat_win(seat), seats * WHOLE_WIN), mean_of(moments, columns.seat_score(seat), seats))
+        for seat in range(seats)
+    ]
+    return {
+        **setup.conditions(),
+        "games": games,
+        "blocks": played.blocks,
+        "seconds": played.seconds,
+        "confidence": CONFIDENCE,
+        "players": _players(setup, moments),
+        "seats": [{"seat": seat, **_figures(*figures)} for seat, figures in enumerate(by_seat)],
+        "metrics": {name: estimate.value for name, estimate in metrics.items()},
+        "metric_intervals": {name: [estimate.low, estimate.high] for name, estimate in metrics.items()},
+        "firings": firings(played.tally, setup, games),
+    }
+
+
+def play_run(runner: Runner, setup: Setup, games: int) -> Data:
+    task, blocks = RunTask(setup), setup.blocks_for(games)
+    (played,) = runner.play([Request(task, 0, blocks)])
+    if not played.blocks:
+        raise KeyboardInterrupt
+    command = setup.command("run", games=played.blocks * setup.games_per_block)
+    return {"kind": "run", **summarise(task, played), "partial": played.blocks < blocks, "command": command}
+
+
+def ask_run(
+    game: Any,
+    strategies: Any = None,
+    *,
+    players: Any = None,
+    games: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: Any,
+) -> Question:
+    setup = set_up(game, strategies, players, rules, seed)
+    count = read_games(DEFAULT_GAMES if games is None else games)
+    return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))

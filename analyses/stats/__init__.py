@@ -1,0 +1,1 @@
+"""Blocks of games, and the intervals that their sums give."""

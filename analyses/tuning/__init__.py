@@ -1,0 +1,1 @@
+"""Sweeps over settings, and searches for the best one."""

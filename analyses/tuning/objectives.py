@@ -1,0 +1,139 @@
+"""What a tuning aims at, and what it must keep to."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.analyses.comparison.batch_means import Reading
+from montecard.analyses.comparison.candidates import Trial
+from montecard.analyses.comparison.measures import Measure, read_measure
+from montecard.analyses.experiment.setup import as_list
+from montecard.analyses.stats.intervals import Estimate
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.values import plain, read_real, written
+
+TARGET, MINIMIZE, MAXIMIZE = "target", "minimize", "maximize"
+FAIR = "fair"
+
+_REQUIREMENT = re.compile(r"([^<>=]+)(<=?|>=?|==?)([^<>=]+)")
+
+
+def _read_level(measure: Measure, given: Any) -> float:
+    text = plain(given)
+    level = read_real(measure.name, text[:-1]) / 100 if text.endswith("%") else read_real(measure.name, given)
+    if measure.percent and not 0 <= level <= 1:
+        raise InputError(
+            f"{measure.name} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%"
+        )
+    return level
+
+
+@dataclass(frozen=True)
+class Requirement:
+    measure: Measure
+    low: float
+    high: float
+
+    @property
+    def text(self) -> str:
+        if math.isinf(self.low):
+            return f"{self.measure.name}<={written(self.high)}"
+        if math.isinf(self.high):
+            return f"{self.measure.name}>={written(self.low)}"
+        return f"{self.measure.name}={written(self.low)}:{written(self.high)}"
+
+    def shortfall(self, trial: Trial) -> float:
+        """How far the estimate lies outside, as a share of the bound, so that different measures can be added."""
+        value = trial.read(self.measure).value
+        if math.isnan(value):
+            return math.inf
+        bound = min(max(value, self.low), self.high)
+        return abs(value - bound) / (abs(bound) or 1)
+
+    def verdict(self, estimate: Estimate) -> bool | None:
+        """Whether it is met, or None if the interval reaches both sides of a bound."""
+        if estimate.low is None or estimate.high is None:
+            return None
+        if estimate.high < self.low or estimate.low > self.high:
+            return False
+        return True if self.low <= estimate.low and estimate.high <= self.high else None
+
+
+def _read_requirement(game: Game, text: Any) -> Requirement:
+    found = _REQUIREMENT.fullmatch(plain(text).replace("≤", "<=").replace("≥", ">="))
+    if not found or (found[2].startswith("=") and found[3].count(":") != 1):
+        raise InputError(
+            f'write a requirement as "MEASURE<=VALUE", "MEASURE>=VALUE" or MEASURE=LOW:HIGH, not {quoted(text)}. '
+            "In a shell, < and > need the quotes"
+        )
+    measure = read_measure(game, found[1])
+    levels = [_read_level(measure, word) for word in (found[3].split(":") if found[2][0] == "=" else [found[3]])]
+    low, high = {"<": [-math.inf, *levels], ">": [*levels, math.inf], "=": levels}[found[2][0]]
+    if low > high:
+        raise InputError(f"the range in the requirement {quoted(text)} runs backwards")
+    return Requirement(measure, low, high)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`level` is a target's value, or None for the fair share."""
+
+    aim: str
+    measure: Measure
+    level: float | None = None
+    requirements: Sequence[Requirement] = ()
+
+    @property
+    def measures(self) -> list[Measure]:
+        return list(dict.fromkeys([self.measure, *(each.measure for each in self.requirements)]))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As the command takes them."""
+        level = f"={FAIR if self.level is None else written(self.level)}" * (self.aim == TARGET)
+        return {self.aim: self.measure.name + level, "require": [each.text for each in self.requirements]}
+
+    def target(self, trial: Trial) -> float:
+        return 1 / len(trial.setups[0].players) if self.level is None else self.level
+
+    def losses(self, trial: Trial) -> list[Reading]:
+        """Readings whose largest is how bad the trial is. That one comes first."""
+        reading = trial.read(self.measure)
+        if self.aim != TARGET:
+            return [reading if self.aim == MINIMIZE else -reading]
+        miss = reading.less(self.target(trial))
+        return [miss, -miss] if miss.value >= 0 else [-miss, miss]
+
+    def rank(self, trial: Trial) -> tuple[float, float]:
+        """Lower is better: first by the requirements, then by the aim."""
+        loss = self.losses(trial)[0].value
+        return sum(each.shortfall(trial) for each in self.requirements), math.inf if math.isnan(loss) else loss
+
+    def allows(self, trial: Trial, risk: float) -> bool | None:
+        """Whether the trial meets all requirements, or None if that is not yet clear."""
+        verdicts = {each.verdict(trial.read(each.measure).estimate(risk)) for each in self.requirements}
+        return False if False in verdicts else None if None in verdicts else True
+
+
+def read_goal(game: Game, target: Any, minimize: Any, maximize: Any, require: Any) -> Goal:
+    if isinstance(target, Mapping):
+        target = [f"{name}={value}" for name, value in target.items()]
+    given = {TARGET: target, MINIMIZE: minimize, MAXIMIZE: maximize}
+    aims = [(aim, text) for aim, texts in given.items() for text in as_list(texts)]
+    if len(aims) != 1:
+        raise InputError(
+            "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. "
+            'Give any others as requirements, such as --require "seat_advantage<=0.05"'
+        )
+    (aim, text), requirements = aims[0], [_read_requirement(game, each) for each in as_list(require)]
+    if aim != TARGET:
+        return Goal(aim, read_measure(game, text), None, requirements)
+    name, sign, level = plain(text).partition("=")
+    if not sign:
+        raise InputError(f"--target takes MEASURE=VALUE, such as length=30, and {quoted(text)} is not of that form")
+    measure = read_measure(game, name)
+    is_fair = measure.share and plain(level) == FAIR
+    return Goal(aim, measure, None if is_fair else _read_level(measure, level), requirements)

@@ -1,0 +1,154 @@
+"""A sweep: every combination of some settings, played on the same deals."""
+
+import gc
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from montecard.analyses.comparison.candidates import Trial, gauge_for, has_rivals, play_up_to
+from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
+from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, read_measures
+from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
+from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.play.run import DEFAULT_GAMES
+from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.sim.errors import InputError
+from montecard.sim.parallel.runner import Runner
+from montecard.sim.parsing.values import read_switch
+
+STEPS = 10  # in a range of fractions that gives no step
+
+Point = tuple[dict[str, Any], list[Setup]]
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """For making many objects that all stay: looking for garbage among them would take a quarter of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[Point], list[Data]]:
+    """The points to play, and those left out. Names that the user did not type are left out without being asked."""
+    points, invalid = [], []
+    for values in space.grid():
+        try:
+            points.append((values, space.setups(values)))
+        except InputError as error:
+            invalid.append((values, error))
+    if not points:
+        raise invalid[0][1]
+    implied = [each.name for each in space.settings if each.implied and not each.is_switch]
+    possible = {name: {values[name] for values, _ in points} for name in implied}
+    for values, reason in invalid:
+        if not skip_invalid and all(values[name] in possible[name] for name in implied):
+            total = len(points) + len(invalid)
+            raise InputError(
+                f"{reason}\n{len(invalid):,} of {total:,} points cannot be played: --skip-invalid skips them"
+            )
+    return points, [{"values": shown_values(values), "reason": str(error)} for values, error in invalid]
+
+
+def _usual_measures(space: Space, points: Sequence[Point]) -> Sequence[str]:
+    if not space.settings:
+        return [name for name in BALANCE if name != "skill_gap" or has_rivals(space.game)]
+    if any(setups[0].games_per_block > 1 for _, setups in points):
+        return ["win_rate", "score", "length", "seat_advantage"]
+    return QUICK_BALANCE
+
+
+def _groups(space: Space, trials: Sequence[Trial]) -> dict[int, list[int]]:
+    """The places of the points that are compared: those of each player count, or under 0 all, if only that varies."""
+    only_players = [each.kind for each in space.settings if len(each.values) > 1] == [PLAYERS]
+    groups: dict[int, list[int]] = {}
+    for place, trial in enumerate(trials):
+        groups.setdefault(0 if only_players else len(trial.setups[0].players), []).append(place)
+    return groups
+
+
+def _comparisons(space: Space, trials: Sequence[Trial]) -> tuple[list[Data], Data]:
+    """Each point's changes, and what holds for the whole sweep."""
+    groups = _groups(space, trials)
+    readings = {measure.name: [trial.read(measure) for trial in trials] for measure in trials[0].gauge.measures}
+    baselines = {place: places[0] for places in groups.values() for place in places}
+    extremes = []
+    for name, each in readings.items():
+        negated = [-reading for reading in each]
+        for count, places in groups.items():
+            ends = {"highest": highest(each, places), "lowest": highest(negated, places)}
+            differ = any_differ(each, places, len(readings) * len(groups))
+            extremes.append({"measure": name, "players": count or None, "differ": differ, **ends})
+    size = math.prod(len(each.values) for each in space.settings if each.kind != PLAYERS)
+    effects = switch_effects(
+        readings,
+        [trial.label for trial in trials],
+        {count: places for count, places in groups.items() if len(places) == size},
+        [each.name for each in space.settings if each.is_switch],
+    )
+    differences = changes(readings, [baselines[place] for place in range(len(trials))])
+    by_point = [{"baseline": baselines[place], "changes": each} for place, each in enumerate(differences)]
+    return by_point, {"extremes": extremes, "effects": effects}
+
+
+@_uncollected()
+def _summary(space: Space, points: Sequence[Point], trials: Sequence[Trial]) -> Data:
+    played = [trial for trial in trials if trial.has_played]
+    if not played:
+        raise KeyboardInterrupt
+    by_point, overall = _comparisons(space, played)
+    rows = [
+        {"values": shown_values(trial.label), **trial.runs()[0], "measures": trial.figures(), **compared}
+        for trial, compared in zip(played, by_point, strict=True)
+    ]
+    return {
+        "kind": "sweep",
+        **space.conditions([setups[0] for _, setups in points]),
+        **played[0].gauge.about(),
+        "games": sum(trial.games for trial in played),
+        "seconds": sum(trial.seconds for trial in played),
+        "confidence": CONFIDENCE,
+        "rows": rows,
+        **overall,
+    }
+
+
+@_uncollected()
+def ask_sweep(
+    game: Any,
+    strategies: Any = None,
+    *,
+    vary: Any = None,
+    measures: Any = None,
+    players: Any = None,
+    games: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    stronger: Any = None,
+    weaker: Any = None,
+    skip_invalid: Any = False,
+    seed: Any,
+) -> Question:
+    space = Space(game, strategies, players, rules, vary, seed, STEPS)
+    count, skip = read_games(DEFAULT_GAMES if games is None else games), read_switch("skip_invalid", skip_invalid)
+    chosen = read_measures(space.game, measures)
+    points, skipped = _valid_points(space, skip)
+    gauge = gauge_for(space.game, chosen or read_measures(space.game, _usual_measures(space, points)), stronger, weaker)
+    command = space.command("sweep", **gauge.options(chosen), skip_invalid=skip, games=count)
+
+    def answer(runner: Runner) -> Data:
+        trials = [Trial(values, setups, gauge) for values, setups in points]
+        play_up_to(runner, trials, count)
+        return _summary(space, points, trials) | {"partial": runner.interrupted, "skipped": skipped, "command": command}
+
+    identity = {
+        **points[0][1][0].identity,  # the first point stands for the rest, which may be too many to list
+        "points": digest([[shown_values(values), setups[0].identity] for values, setups in points]),
+        "measures": gauge.identity,
+    }
+    return Question("sweep", identity, answer)

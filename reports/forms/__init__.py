@@ -1,0 +1,1 @@
+"""The forms that a page takes: terminal, HTML, Markdown, CSV and Parquet."""

@@ -1,0 +1,88 @@
+"""A page's files, other than the report itself: each chart's images and each table as CSV."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.reports.page import Page, Rows
+from montecard.sim.parsing.values import written
+
+FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A chart, as the content of its files by ending."""
+
+    stem: str
+    title: str
+    files: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Exported:
+    """A page with its charts drawn. `tables` holds CSV by file name."""
+
+    page: Page
+    anchor: str
+    exhibits: list[Exhibit]
+    tables: dict[str, bytes]
+    sections: list["Exported"]
+
+    def files(self) -> dict[str, bytes]:
+        found = {f"{each.stem}.{ending}": content for each in self.exhibits for ending, content in each.files.items()}
+        return found | self.tables | {name: content for part in self.sections for name, content in part.files().items()}
+
+
+def slug(text: str) -> str:
+    """Letters and digits alone, so that no text can lead out of a folder."""
+    return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text).casefold()).strip("-")[:30].strip("-")
+
+
+def _cell(value: Any) -> Any:
+    """Spreadsheets run text that starts like a formula, unless an apostrophe stands before it."""
+    if isinstance(value, bool | list | tuple):
+        value = written(value)
+    is_formula = isinstance(value, str) and unicodedata.normalize("NFKC", value).lstrip().startswith(tuple("=+-@"))
+    return f"'{value}" if is_formula else value
+
+
+def as_csv(rows: Rows) -> bytes:
+    """With a byte order mark, without which spreadsheets misread all but English."""
+    header, text = list(dict.fromkeys(key for row in rows for key in row)), io.StringIO()
+    csv.writer(text).writerows([map(_cell, header), *([_cell(row.get(key)) for key in header] for row in rows)])
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def footnotes(page: Page) -> list[str]:
+    """A page's conditions as they stand beneath its charts, which are read where no command is at hand."""
+    return [line.partition(" Give the true")[0] for line in page.conditions]
+
+
+def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Exported:
+    from montecard.reports.charts.drawing import images
+
+    taken: set[str] = set()
+
+    def stem(*words: str) -> str:
+        name = "-".join(filter(None, [anchor, *map(slug, words)])) or "table"
+        while name in taken:
+            name += "-2"
+        taken.add(name)
+        return name
+
+    tables = {f"{stem(name)}.csv": as_csv(rows) for name, rows in page.tables.items() if rows}
+    foot = footnotes(page)
+    exhibits = [
+        Exhibit(stem(chart.name, "chart"), chart.title, images(chart, foot, formats) | {"csv": as_csv(chart.rows())})
+        for chart in page.charts
+    ]
+    sections = [
+        export(section, formats, "-".join(filter(None, [anchor, f"{place:02}", slug(section.title)])))
+        for place, section in enumerate(page.sections, 1)
+    ]
+    return Exported(page, anchor, exhibits, tables, sections)

@@ -1,0 +1,53 @@
+"""The progress bar, on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from montecard.sim.compiler.notices import on_compile
+from montecard.sim.parallel.runner import Progress
+
+
+class _Bar(Progress):
+    def __init__(self, display: Any) -> None:
+        self.display, self.task = display, display.add_task("Playing", total=None)
+        self.subject, self.expected = "Playing", 0
+
+    def compiling(self) -> None:
+        self.display.update(self.task, description="Compiling (only the first time)")
+
+    def describe(self, text: str) -> None:
+        from montecard.reports.forms.terminal import printable
+
+        self.subject = printable(text)[:40]
+        self.display.update(self.task, description=self.subject)
+
+    def expect(self, games: int) -> None:
+        self.expected += games
+        self.display.update(self.task, total=self.expected)
+
+    def advance(self, games: int) -> None:
+        self.display.update(self.task, advance=games, description=self.subject)
+
+
+@contextmanager
+def progress_shown() -> Iterator[Progress]:
+    """Shows nothing unless standard error is a terminal."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield Progress()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,.0f} games"),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        bar = _Bar(display)
+        with on_compile(bar.compiling):
+            yield bar

@@ -1,0 +1,1 @@
+"""The sentences, number formats and charts that several pages share."""

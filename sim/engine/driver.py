@@ -1,0 +1,251 @@
+"""The one driver, which plays any game with any programs and writes a row of outcomes for each game."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.kernel.bits import count_bits, either, has_bit, lowest_bit, rarely
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import (
+    Record,
+    Row,
+    address_of,
+    blank,
+    copy_record,
+    many,
+    nested,
+    record_at,
+    record_type,
+    small,
+    whole,
+    wholes,
+    zero_bytes,
+)
+from montecard.sim.kernel.streams import Stream, below, mix, open_stream, subkey
+from montecard.sim.model.events import Trace
+from montecard.sim.model.game import MAX_PLAYERS, OVER, Game, highest_scores
+from montecard.sim.model.programs import call_program
+
+COMMON_METRICS = {
+    "decisions": "decisions that the players made",
+    "ties": "1 if the win was shared",
+    "margin": "the winner's score less the best of the others'",
+}
+LEAD_METRICS = {
+    "lead_changes": "times that the sole lead passed from one seat to another",
+    "half_time_leads": "1 if one seat led alone at half the game's length",
+    "comebacks": "1 if that seat then had no share of the win",
+}
+
+# The columns of a row: these, the common metrics, the lead metrics, the game's metrics, then each seat's score.
+SEATING, WINNERS, DECISIONS, TIES, MARGIN, LEAD_CHANGES, HALF_TIME_LEADS, COMEBACKS, GAME_METRICS = range(9)
+SEATING_BITS = 4
+
+FINISHED, BAD_MOVE, ENDLESS = range(3)
+CARDS_STREAM, ORDER_STREAM, SEATING_STREAM, FIRST_SEAT_STREAM = range(4)
+NOBODY = MAX_PLAYERS
+
+
+class Chair(Record):
+    """A program with its working memory, all by address."""
+
+    address: int = whole()
+    params: int = whole()
+    memory: int = whole()
+    memory_size: int = whole()
+    rng: Stream = nested(Stream)
+    padding: Row = wholes(2, "to a power of two, for a quick index")
+
+
+class Job(Record):
+    """What the driver is to play, and how far it got."""
+
+    seed: int = whole()
+    rotations: int = whole("games in a block")
+    first_game: int = whole()
+    step_limit: int = whole()
+    prepared: int = whole("the address of the state that each game starts from")
+    players: Any = many(Chair, MAX_PLAYERS)
+    trace: Trace = nested(Trace)
+
+    game: int = whole("the index of the game being played")
+    seat: int = whole("who made a bad move")
+    player: int = whole()
+    move: int = whole()
+
+
+class Workplace(Record):
+    seats: Any = many(Chair, MAX_PLAYERS)
+    seating: Row = small(MAX_PLAYERS, "the block's random seating, before rotation")
+    scores: Row = wholes(MAX_PLAYERS)
+    clock: int = whole("the game's length when the lead was last looked at")
+    leads: int = whole("entries in the list of leads")
+
+
+@kernel
+def block_key(seed: int, block: int) -> int:
+    return subkey(mix(seed), block)
+
+
+@kernel
+def open_table_streams(state: Any, key: int) -> None:
+    open_stream(state.cards, subkey(key, CARDS_STREAM))
+    open_stream(state.order, subkey(key, ORDER_STREAM))
+
+
+@kernel
+def _draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
+    stream = blank(Stream)
+    open_stream(stream, subkey(key, SEATING_STREAM))
+    for player in range(players):
+        place = below(stream, player + 1) if job.rotations > 1 else player
+        work.seating[player] = work.seating[place]
+        work.seating[place] = player
+
+
+@kernel
+def _take_seats(job: Job, work: Workplace, state: Any, rotation: int, key: int) -> int:
+    """Seats the players, with empty memories, and returns the seating packed into one number."""
+    players, packed = state.view.players, 0
+    for seat in range(players):
+        player = work.seating[seat + rotation - either(seat + rotation >= players, players, 0)]
+        chair = work.seats[seat]
+        copy_record(chair, job.players[player])
+        open_stream(chair.rng, subkey(key, FIRST_SEAT_STREAM + seat))
+        if chair.memory_size:
+            zero_bytes(chair.memory, chair.memory_size)
+        state.seating[seat] = player
+        packed |= player << SEATING_BITS * seat
+    return packed
+
+
+@kernel
+def _margin(scores: Row, players: int, winners: int) -> int:
+    winner, best_other = lowest_bit(winners), -(2**62)
+    for seat in range(players):
+        best_other = max(best_other, either(seat == winner, best_other, scores[seat]))
+    return either(count_bits(winners) == 1 and players > 1, scores[winner] - best_other, 0)
+
+
+@kernel
+def _note_lead(work: Workplace, leads: np.ndarray, leaders: int) -> None:
+    leader = lowest_bit(leaders) if count_bits(leaders) == 1 else NOBODY
+    if work.leads == 0 or leads[work.leads - 1, 1] != leader:
+        leads[work.leads, 0], leads[work.leads, 1] = work.clock, leader
+        work.leads += 1
+
+
+@kernel
+def _write_leads(work: Workplace, leads: np.ndarray, winners: int, row: np.ndarray) -> None:
+    changes, last, at_half_time = 0, NOBODY, NOBODY
+    for entry in range(work.leads):
+        leader = leads[entry, 1]
+        if 2 * leads[entry, 0] <= work.clock:
+            at_half_time = leader
+        if leader != NOBODY:
+            changes += last != NOBODY and leader != last
+            last = leader
+    row[LEAD_CHANGES] = changes
+    row[HALF_TIME_LEADS] = at_half_time != NOBODY
+    row[COMEBACKS] = at_half_time != NOBODY and not has_bit(winners, at_half_time)
+
+
+def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callable[..., None], ...]:
+    """Three kernels that a recording driver runs before a game, after each move, and at the end."""
+    score, length = game.score, list(game.metrics).index(game.length)
+
+    @kernel
+    def nothing(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+        pass
+
+    @kernel
+    def before(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+        copy_record(state.trace, job.trace)
+        state.trace.game = job.game - job.first_game
+        work.clock = work.leads = 0
+
+    @kernel
+    def after_move(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+        job.trace.count = state.trace.count
+        clock = record_at(metrics, address_of(state.metrics)).values[length]
+        if len(leads) and clock != work.clock and state.mover != OVER:
+            work.clock = clock
+            score(state, work.scores)
+            _note_lead(work, leads, highest_scores(state, work.scores))
+
+    @kernel
+    def at_end(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+        if len(leads):
+            work.clock = row[GAME_METRICS + length]
+            _note_lead(work, leads, row[WINNERS])
+            _write_leads(work, leads, row[WINNERS], row)
+
+    return (before, after_move, at_end) if recording else (nothing, nothing, nothing)
+
+
+def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.ndarray], int]:
+    """The kernel `drive(address of a Job, rows, leads)`, which plays one game for each row and returns a status.
+
+    Only a recording driver reports events, and follows the lead if `leads` has room for an entry a decision.
+    """
+    start, observe, apply, score = game.start, game.observe, game.apply, game.score
+    is_legal, winning_seats = game.allows, game.winning_seats
+    plain_state, layout = game.state, game.recording_state if recording else game.state
+    metric_count = len(game.metrics)
+    metrics = record_type("MetricValues", {"values": wholes(metric_count)})
+    before, after_move, at_end = _recorders(game, recording, metrics)
+
+    @kernel
+    def write_outcome(work: Workplace, state: Any, row: np.ndarray) -> None:
+        score(state, work.scores)
+        winners = winning_seats(state, work.scores)
+        row[WINNERS], row[TIES] = winners, count_bits(winners) > 1
+        row[MARGIN] = _margin(work.scores, state.view.players, winners)
+        row[LEAD_CHANGES] = row[HALF_TIME_LEADS] = row[COMEBACKS] = 0
+        values = record_at(metrics, address_of(state.metrics)).values
+        for metric in range(metric_count):
+            row[GAME_METRICS + metric] = values[metric]
+        for seat in range(state.view.players):
+            row[GAME_METRICS + metric_count + seat] = work.scores[seat]
+
+    def drive(job_address: int, rows: np.ndarray, leads: np.ndarray) -> int:
+        job, work, state = record_at(Job, job_address), blank(Workplace), blank(layout)
+        block, rotation = divmod(job.first_game, job.rotations)
+        for place in range(len(rows)):
+            row, key = rows[place], block_key(job.seed, block)
+            job.game = job.first_game + place
+            copy_record(state, record_at(plain_state, job.prepared))
+            if rotation == 0 or place == 0:
+                _draw_seating(job, work, state.view.players, key)
+            row[SEATING] = _take_seats(job, work, state, rotation, key)
+            open_table_streams(state, key)
+            before(job, work, state, leads, row)
+            start(state)
+            after_move(job, work, state, leads, row)
+
+            steps_left = job.step_limit
+            while state.mover != OVER:
+                steps_left -= 1
+                if rarely(steps_left < 0):
+                    return ENDLESS
+                seat = state.mover
+                chair = work.seats[seat]
+                state.view.seat = seat
+                observe(state, seat)
+                move = call_program(chair.address, state.view, chair.params, chair.memory, chair.rng)
+                if rarely(not is_legal(state.view, move)):
+                    job.seat, job.player, job.move = seat, state.seating[seat], move
+                    return BAD_MOVE
+                apply(state, move)
+                after_move(job, work, state, leads, row)
+
+            row[DECISIONS] = job.step_limit - steps_left
+            write_outcome(work, state, row)
+            at_end(job, work, state, leads, row)
+            rotation += 1
+            if rotation == job.rotations:
+                block, rotation = block + 1, 0
+        return FINISHED
+
+    return drive

@@ -1,0 +1,150 @@
+"""A table: rules, a program for each player and a seed. It plays any of its games on request."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.engine import driver
+from montecard.sim.errors import PlayError
+from montecard.sim.kernel.records import WORD, address_of
+from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Program
+from montecard.sim.model.rules import Rules
+
+CACHE_LINE = 64
+
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Else each batch would fault in new pages.
+np.empty(16 * 2**20, np.uint8)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """A batch of games, one row each.
+
+    `trace` has a row for each event: its code, its game's row, its fields. `counts` has each player's counters.
+    """
+
+    rules: Rules
+    rows: np.ndarray
+    trace: np.ndarray
+    counts: list[dict[str, int]]
+
+    @property
+    def scores(self) -> np.ndarray:
+        """By game and seat."""
+        return self.rows[:, -self.rules.players :]
+
+    @property
+    def winners(self) -> np.ndarray:
+        """By game and seat: whether it has a share of the win."""
+        return (self.rows[:, [driver.WINNERS]] >> np.arange(self.rules.players) & 1).astype(bool)
+
+    @property
+    def seating(self) -> np.ndarray:
+        """By game and seat: the player who sat there."""
+        shifts = driver.SEATING_BITS * np.arange(self.rules.players)
+        return self.rows[:, [driver.SEATING]] >> shifts & (1 << driver.SEATING_BITS) - 1
+
+    def metric(self, name: str) -> np.ndarray:
+        return self.rows[:, driver.DECISIONS + metric_names(self.rules.game).index(name)]
+
+    def log(self) -> Log:
+        return read_trace(self.rules.game.events, self.trace)
+
+    def events(self, event: Event) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """For the events of one kind, in order: the row of each one's game, and each field's values."""
+        rows = self.trace[self.trace[:, 0] == event.code, : 2 + len(event.fields)].T.astype(np.int64, order="C")
+        return rows[1], dict(zip(event.fields, rows[2:], strict=True))
+
+
+def metric_names(game: Game) -> list[str]:
+    """The metrics in the order of a row. The lead metrics are 0 unless they were asked for."""
+    return [*driver.COMMON_METRICS, *driver.LEAD_METRICS, *game.metrics]
+
+
+@functools.lru_cache(maxsize=64)
+def _driver(game: Game, recording: bool, checked: bool) -> Callable[..., int]:
+    from montecard.sim.compiler.graph import compiled
+
+    return compiled(driver.build_driver(game, recording), checked)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Game `i` is rotation `i % rotations` of block `i // rotations`. `rotations` is 1 or the number of players.
+
+    `uncompiled` runs the game's rules as plain Python, for a traceback; `checked` adds bounds checks to built-in ones.
+    """
+
+    rules: Rules
+    programs: Sequence[Program]
+    seed: int
+    rotations: int
+    uncompiled: bool = False
+    checked: bool = False
+
+    def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
+        """Plays games, recording at least the given kinds of event, and following the lead if asked. Thread-safe."""
+        capacity = 128 * games + 4096 if events else 0
+        while True:
+            outcomes, needed = self._attempt(first_game, games, events, leads, capacity)
+            if needed <= capacity:
+                return outcomes
+            capacity = needed
+
+    def _attempt(self, first: int, games: int, events: Sequence[Event], leads: bool, room: int) -> tuple[Outcomes, int]:
+        game = self.rules.game
+        job = driver.Job()
+        job.seed, job.rotations, job.first_game = self.seed, self.rotations, first
+        job.step_limit, job.prepared = game.step_limit, address_of(self.rules.prepared)
+        spaces = [_seat(program, chair) for program, chair in zip(self.programs, job.players, strict=False)]
+        trace = np.empty((room, ROW_WIDTH), np.int32)
+        job.trace.wanted = NO_EVENT if not events else events[0].code if len(events) == 1 else EVERY_EVENT
+        job.trace.rows, job.trace.capacity = trace.ctypes.data, room
+        rows = np.empty((games, driver.GAME_METRICS + len(game.metrics) + self.rules.players), np.int64)
+
+        try:
+            self._drive(job, rows, np.empty((game.step_limit + 2 if leads else 0, 2), np.int64), bool(events) or leads)
+        except PlayError as error:
+            error.trace = trace[: job.trace.count]
+            raise
+        counts = [
+            {name: int(space[offset // WORD]) for name, offset in program.counters.items()}
+            for program, space in zip(self.programs, spaces, strict=True)
+        ]
+        return Outcomes(self.rules, rows, trace[: job.trace.count], counts), job.trace.count
+
+    def _drive(self, job: driver.Job, rows: np.ndarray, leads: np.ndarray, recording: bool) -> None:
+        game = self.rules.game
+        if self.uncompiled:
+            drive = driver.build_driver(game, recording)
+        else:
+            drive = _driver(game, recording, self.checked or not game.built_in)
+            drive(address_of(job), rows[:0], leads)  # so that a failure to compile is not blamed on a game
+        try:
+            status = drive(address_of(job), rows, leads)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise PlayError(f"the rules of {game.name} failed in game {job.game} ({cause})", job.game) from error
+        if status == driver.ENDLESS:
+            raise PlayError(f"game {job.game} had not ended after {game.step_limit:,} decisions, the limit", job.game)
+        if status == driver.BAD_MOVE:
+            what = "failed" if job.move == FAILED else f"made the illegal move {job.move}"
+            raise PlayError(
+                f"the strategy in seat {job.seat} {what} in game {job.game}", job.game, job.seat, job.player
+            )
+
+
+def _seat(program: Program, chair: Any) -> np.ndarray:
+    """Gives a player parameters and memory of its own, on cache lines that no other thread writes."""
+    margin, params = CACHE_LINE // WORD, len(program.params) // WORD
+    space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]
+    space[:params] = np.frombuffer(program.params, np.int64)
+    chair.address, chair.memory_size = program.address, program.memory_size
+    chair.params = space.ctypes.data
+    chair.memory = chair.params + len(program.params)
+    return space

@@ -1,0 +1,53 @@
+"""Sets of up to 63 small numbers (cards, seats, moves), held as the bits of one whole number."""
+
+from montecard.sim.kernel.marks import kernel, primitive
+
+
+@primitive
+def count_bits(members: int) -> int:
+    """The size of a set."""
+    return int(members).bit_count()
+
+
+@primitive
+def lowest_bit(members: int) -> int:
+    """The lowest member of a set, or 64 if it is empty."""
+    return int(members & -members).bit_length() - 1 if members else 64
+
+
+@primitive
+def highest_bit(members: int) -> int:
+    """The highest member of a set, or -1 if it is empty."""
+    return int(members).bit_length() - 1
+
+
+@primitive
+def nth_bit(members: int, n: int) -> int:
+    """The member that has `n` lower ones, or 64 if there is none."""
+    for _ in range(n):
+        members &= members - 1
+    return lowest_bit(members)
+
+
+@primitive
+def has_bit(members: int, member: int) -> bool:
+    """Whether a set holds a number from 0 to 63."""
+    return bool(members >> (member & 63) & 1)
+
+
+@kernel
+def without_lowest(members: int) -> int:
+    """The set less its lowest member: the step of a loop over a set."""
+    return members & (members - 1)
+
+
+@primitive
+def rarely(condition: bool) -> bool:
+    """The condition itself, with a hint that keeps the code which it guards out of the usual path."""
+    return bool(condition)
+
+
+@primitive
+def either(condition: bool, if_true: int, if_false: int) -> int:
+    """Picks one of two whole numbers with no branch, which is faster where the condition is a matter of luck."""
+    return if_true if condition else if_false

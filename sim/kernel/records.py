@@ -1,0 +1,223 @@
+"""Records: flat blocks of named fields, which mean the same in compiled and in plain Python code.
+
+class Hand(Record):
+    size: int = whole("cards held")
+    cards: Row = small(12, "the cards, from the left")
+"""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+
+from montecard.sim.kernel.marks import primitive
+
+WORD = 8
+
+
+class Row(np.ndarray):
+    """An array field. It gives Python numbers, which do not overflow, and takes no negative index."""
+
+    is_field = False
+
+    def _check(self, index: Any) -> None:
+        if self.is_field and isinstance(index, int) and index < 0:
+            raise IndexError(f"index {index} is negative, and the arrays of a record count from 0")
+
+    def __getitem__(self, index: Any) -> Any:
+        self._check(index)
+        item = super().__getitem__(index)
+        return item.item() if isinstance(item, np.generic) else item
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._check(index)
+        super().__setitem__(index, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.tolist())
+
+
+class Records(tuple[Any, ...]):
+    """A field that holds several records."""
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int) and not 0 <= index < len(self):
+            raise IndexError(f"index {index} is out of bounds for {len(self)} records")
+        return super().__getitem__(index)
+
+
+@dataclass
+class Field:
+    """One field of a record: `length` items of `item` (a NumPy type or a record), or just one if that is None."""
+
+    item: Any
+    length: int | None
+    doc: str
+    default: float = 0
+    low: float = -math.inf
+    high: float = math.inf
+    name: str = ""
+    offset: int = 0
+
+    @property
+    def holds_records(self) -> bool:
+        return issubclass(self.item, Record)
+
+    @property
+    def item_size(self) -> int:
+        return int(self.item.nbytes if self.holds_records else np.dtype(self.item).itemsize)
+
+    @property
+    def nbytes(self) -> int:
+        return self.item_size * (1 if self.length is None else self.length)
+
+    def __get__(self, record: "Record | None", owner: type) -> Any:
+        if record is None:
+            return self
+        if self.length is None and self.item is np.int64:
+            return record._wholes[self.offset // WORD]
+        if self.length is None and self.item is np.float64:
+            return record._reals[self.offset // WORD]
+        if self.name not in record._parts:
+            record._parts[self.name] = self._part(record.raw[self.offset : self.offset + self.nbytes])
+        return record._parts[self.name]
+
+    def _part(self, raw: np.ndarray) -> Any:
+        if not self.holds_records:
+            row = raw.view(self.item).view(Row)
+            row.is_field = True
+            return row
+        if self.length is None:
+            return self.item(raw)
+        return Records(self.item(part) for part in raw.reshape(self.length, self.item_size))
+
+    def __set__(self, record: "Record", value: Any) -> None:
+        if self.length is not None or self.holds_records:
+            raise TypeError(f"{self.name} holds several values: set them one by one, or use copy_record")
+        if self.item is np.int64:
+            record._wholes[self.offset // WORD] = int(value)
+        else:
+            record._reals[self.offset // WORD] = float(value)
+
+
+class Record:
+    """A block of fields, all zero at first. A subclass adds its fields after those of its parent."""
+
+    __slots__ = ("_parts", "_reals", "_wholes", "raw")
+    layout: ClassVar[dict[str, Field]] = {}
+    nbytes: ClassVar[int] = 0
+
+    def __init_subclass__(cls) -> None:
+        cls.layout = dict(cls.layout)
+        for name, field in list(vars(cls).items()):
+            if isinstance(field, Field):
+                if name in cls.layout or hasattr(Record, name):
+                    raise TypeError(f'{cls.__name__} cannot have a field named "{name}": that name is taken')
+                field.name, field.offset = name, cls.nbytes
+                cls.layout[name] = field
+                cls.nbytes += -(-field.nbytes // WORD) * WORD
+
+    def __init__(self, raw: np.ndarray | None = None) -> None:
+        self.raw = np.zeros(self.nbytes // WORD, np.int64).view(np.uint8) if raw is None else raw[: self.nbytes]
+        self._wholes: Any = self.raw.view(np.int64).data
+        self._reals: Any = self.raw.view(np.float64).data
+        self._parts: dict[str, Any] = {}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not hasattr(type(self), name):
+            raise AttributeError(f"{type(self).__name__} has no field {name!r}", name=name, obj=self)
+        super().__setattr__(name, value)
+
+    def __bytes__(self) -> bytes:
+        return self.raw.tobytes()
+
+    def __copy__(self) -> Self:
+        return type(self)(self.raw.copy())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)}' for name in self.layout)})"
+
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+def whole(doc: str = "") -> Any:
+    """A whole number of 64 bits."""
+    return Field(np.int64, None, doc)
+
+
+def real(doc: str = "") -> Any:
+    """A number with a fraction."""
+    return Field(np.float64, None, doc)
+
+
+def wholes(length: int, doc: str = "", bits: int = 64) -> Any:
+    """An array of signed whole numbers of 16, 32 or 64 bits."""
+    return Field(np.dtype(f"int{bits}").type, length, doc)
+
+
+def small(length: int, doc: str = "") -> Any:
+    """An array of whole numbers from -128 to 127."""
+    return Field(np.int8, length, doc)
+
+
+def reals(length: int, doc: str = "") -> Any:
+    """An array of numbers with fractions."""
+    return Field(np.float64, length, doc)
+
+
+def nested(layout: type[Record], doc: str = "") -> Any:
+    """A record within this one."""
+    return Field(layout, None, doc)
+
+
+def many(layout: type[Record], length: int, doc: str = "") -> Any:
+    """An array of records."""
+    return Field(layout, length, doc)
+
+
+def record_type(name: str, fields: dict[str, Any], parent: type[Record] = Record) -> type[Any]:
+    """A record class whose fields are known only at run time."""
+    return type(name, (parent,), dict(fields))
+
+
+@primitive
+def blank(layout: type[AnyRecord]) -> AnyRecord:
+    """A zeroed record to work in. It lives on the stack, so a kernel must not return it."""
+    return layout()
+
+
+@primitive
+def copy_record(target: Record, source: Record) -> None:
+    """Copies all of `source` over `target`, which has the same layout or extends it."""
+    target.raw[: source.nbytes] = source.raw
+
+
+@primitive
+def clear(part: Record | np.ndarray) -> None:
+    """Sets a whole record, or an array field, to zero."""
+    (part.raw if isinstance(part, Record) else part)[:] = 0
+
+
+@primitive
+def address_of(record: Record) -> int:
+    return int(record.raw.ctypes.data)
+
+
+@primitive
+def record_at(layout: type[AnyRecord], address: int) -> AnyRecord:
+    """The record that lies at an address. The caller keeps that memory alive."""
+    return layout(np.asarray((ctypes.c_uint8 * layout.nbytes).from_address(address)))
+
+
+@primitive
+def zero_bytes(address: int, count: int) -> None:
+    ctypes.memset(address, 0, count)
+
+
+@primitive
+def copy_bytes(target: int, source: int, count: int) -> None:
+    ctypes.memmove(target, source, count)

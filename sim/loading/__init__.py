@@ -1,0 +1,1 @@
+"""Finds games, and loads and guards users' code."""

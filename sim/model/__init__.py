@@ -1,0 +1,1 @@
+"""What a game is: its contract, options, rules, events and positions."""

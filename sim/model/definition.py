@@ -1,0 +1,163 @@
+"""Checks how a Game is put together, at the moment that it is made."""
+
+import inspect
+import re
+from collections.abc import Iterator, Sequence
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.kernel.records import Record
+from montecard.sim.model.events import Event
+from montecard.sim.model.game import MAX_PLAYERS, Action, BaseState, BaseView, Feature, Game, options_to_view
+from montecard.sim.model.options import Option, Switch, Whole
+from montecard.sim.parsing.values import plain
+
+# States and move lists live on a thread's stack, several at a time.
+MOST_STATE_BYTES, MOST_MOVES, MOST_STEPS = 65_536, 10_000, 10_000_000
+TAKEN_METRICS = (*COMMON_METRICS, *LEAD_METRICS, "win_rate", "score", "seat_win_rate", "seat_score")
+
+KERNELS = {
+    "start": "state",
+    "observe": "state, seat",
+    "legal_moves": "view, moves",
+    "apply": "state, move",
+    "score": "state, scores",
+    "winners": "state, scores",
+    "is_legal": "view, move",
+    "random_move": "view, rng",
+    "sample": "state, rng",
+}
+PLAIN = {"prepare": "state, rules", "name_move": "view, move", "all_cards": "state", "scramble": "state, seat, luck"}
+
+
+def check_definition(game: Game) -> None:
+    """Each part is looked at only once those before it are sound."""
+    for part in (_numbers, _state, _metrics, _lists, _functions, _options):
+        for mistake in part(game):
+            raise InputError(mistake)
+
+
+def _numbers(game: Game) -> Iterator[str]:
+    if not (isinstance(game.name, str) and re.fullmatch(r"\w[\w-]*", game.name)):
+        yield f"a game's name is one word of letters, digits, _ and -, and {quoted(game.name)} is not"
+    if not (isinstance(game.title, str) and isinstance(game.doc, str)):
+        yield "a game's title and doc are text"
+    counts = game.players
+    if not (isinstance(counts, range) and counts and counts.step == 1):
+        yield f"players is a number, or a range such as range(2, 7) for 2 to 6, and {quoted(counts)} is neither"
+    if counts[0] < 1 or counts[-1] > MAX_PLAYERS:
+        yield f"players runs from {counts[0]} to {counts[-1]}, and a table has from 1 to {MAX_PLAYERS} seats"
+    bounds = {
+        "usual_players": (counts[0], counts[-1]),
+        "max_moves": (1, MOST_MOVES),
+        "step_limit": (1, MOST_STEPS),
+        "horizon": (0, MOST_STEPS),
+        "version": (0, 10**9),
+    }
+    for name, (low, high) in bounds.items():
+        if type(value := getattr(game, name)) is not int or not low <= value <= high:
+            yield f"{name} must be a whole number from {low} to {high:,}, not {quoted(value)}"
+
+
+def _state(game: Game) -> Iterator[str]:
+    if not (isinstance(game.state, type) and issubclass(game.state, BaseState)):
+        yield "state must be a class that extends BaseState, as in: class State(BaseState)"
+    for name, parent in (("view", BaseView), ("metrics", Record)):
+        field, usual = game.state.layout.get(name), name.title()
+        if not (field and field.length is None and issubclass(field.item, parent)):
+            yield (
+                f'{game.state.__name__} needs the field "{name} = nested({usual})", '
+                f"where {usual} is a class of yours that extends {parent.__name__}"
+            )
+    if "trace" in game.state.layout:
+        yield f'{game.state.__name__} cannot have a field named "trace": that name is taken'
+    if game.state.nbytes > MOST_STATE_BYTES:
+        yield f"the state takes {game.state.nbytes:,} bytes, and the limit is {MOST_STATE_BYTES:,}"
+
+
+def _metrics(game: Game) -> Iterator[str]:
+    for name, field in game.state.layout["metrics"].item.layout.items():
+        if field.item is not np.int64 or field.length is not None:
+            yield f"the metric {name} must be a whole(): a metric is one whole number a game"
+        if plain(name) in TAKEN_METRICS:
+            yield f"every game has a figure named {name}: give your metric another name"
+    if not game.metrics:
+        yield 'the metrics need a field that counts the game\'s length, such as: turns = whole("turns taken")'
+    if not isinstance(game.length, str) or game.length not in game.metrics:
+        given = f", and there is no metric {quoted(game.length)}" if game.length else ""
+        near = suggestion(str(game.length), game.metrics)
+        yield f"length names the metric that measures a game's length{given}. {near}"
+
+
+def _lists(game: Game) -> Iterator[str]:
+    for name, kind in (("options", Option), ("events", Event), ("actions", Action), ("features", Feature)):
+        items = getattr(game, name)
+        if not (isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)):
+            yield f"{name} must be a list, with one {kind.__name__} or more in it"
+        names = [plain(item.name) for item in items]
+        yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
+    actions = [action.name for action in game.actions]
+    for feature in game.features:
+        if isinstance(feature.actions, str):
+            yield f"the feature {feature.name} takes a list of actions, as in: actions=[{quoted(feature.actions)}]"
+        for name in feature.actions:
+            if name not in actions:
+                yield f"the feature {feature.name} names no action {quoted(name)}. {suggestion(name, actions)}"
+    for event in game.events:
+        for name in event.labels.keys() - event.fields:
+            yield f"the event {event.name} has labels for {quoted(name)}, which is not one of its fields"
+
+
+def hooks(game: Game, kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]:
+    """The game's KERNELS or PLAIN functions, each with what to call it and its arguments."""
+    for name, arguments in kinds.items():
+        if getattr(game, name) is not None or name in ("start", "legal_moves", "apply", "score"):
+            yield name, getattr(game, name), arguments
+    if kinds is KERNELS:
+        yield from ((f"the action {action.name}", action.moves, "view, moves") for action in game.actions)
+        for feature in game.features:
+            yield f"the feature {feature.name}", feature.value, "view, move" if feature.actions else "view"
+    else:
+        yield from ((f"the event {event.name}", event.tell, "event, seat") for event in game.events)
+
+
+def _functions(game: Game) -> Iterator[str]:
+    for kinds in (KERNELS, PLAIN):
+        for name, function, arguments in hooks(game, kinds):
+            function = getattr(function, "py_func", function)
+            is_fit = isinstance(function, FunctionType) if kinds is KERNELS else callable(function)
+            if not (is_fit and _takes(function, arguments.count(",") + 1)):
+                yield f"{name} needs a function that takes ({arguments})"
+
+
+def _takes(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # a built-in function that does not say
+        pass
+    return True
+
+
+def _options(game: Game) -> Iterator[str]:
+    for option in game.options:
+        field = game.view.layout.get(option.name)
+        has_field = field and field.item is np.int64 and field.length is None and option.name not in BaseView.layout
+        if game.prepare is options_to_view and not (has_field and isinstance(option, Whole | Switch)):
+            how = f'give the view a field "{option.name} = whole()", or ' * isinstance(option, Whole | Switch)
+            yield f"the option {option.name} reaches no field: {how}write prepare(state, rules) to put it somewhere"
+        for players in game.players:
+            if isinstance(option.default, dict) and players not in option.default:
+                yield f"the option {option.name} has no default for {players} players"
+            if isinstance(option, Whole) and type(option.default_for(players)) is not int:
+                yield f"the default of the option {option.name} must be a whole number"
+            try:
+                if (default := option.default_for(players)) is not None:
+                    option.read(default)
+            except InputError as error:
+                yield f"the default of an option is not valid: {error}"

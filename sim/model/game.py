@@ -1,0 +1,280 @@
+"""The game contract: a step machine over one fixed-size record."""
+
+import pickle
+import random
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from montecard.sim.games import BUILT_IN
+from montecard.sim.kernel.bits import lowest_bit, without_lowest
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, Row, blank, nested, record_type, small, whole, wholes
+from montecard.sim.kernel.streams import Stream, below
+from montecard.sim.model.events import Event, Trace
+from montecard.sim.model.options import Option
+
+if TYPE_CHECKING:
+    from montecard.sim.loading.origin import Origin
+
+MAX_PLAYERS = 8
+OVER = -1
+
+
+class BaseView(Record):
+    """The start of every game's view: all that a strategy may know, and nothing else."""
+
+    players: int = whole("the number of seats")
+    seat: int = whole("the seat whose view this is")
+
+
+class BaseState(Record):
+    """The start of every game's state, which must add `view` (a BaseView) and `metrics` (a record of whole numbers).
+
+    What lies open on the table is kept in `view` itself, so that it is never copied; all other fields are hidden.
+    """
+
+    mover: int = whole("the seat that decides next, or OVER")
+    cards: Stream = nested(Stream, "the luck of the cards")
+    order: Stream = nested(Stream, "all other luck at the table, such as who is quickest")
+    seating: Row = small(MAX_PLAYERS, "for each seat, its player's place in the list of players")
+
+
+@dataclass(frozen=True)
+class Action:
+    """A kind of move, as text strategies name it.
+
+    `moves(view, moves) -> count` lists the action's legal moves, and gives 0 at a decision that has none.
+    Each legal move belongs to exactly one action.
+    """
+
+    name: str
+    doc: str
+    moves: Callable[[Any, Row], int]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A number that text strategies can name.
+
+    With no `actions` it is about the view, and `value(view)` gives it. Otherwise it is about a move of one of those
+    actions, and `value(view, move)` gives it. `labels` names its values 0, 1, ...
+    """
+
+    name: str
+    doc: str
+    value: Callable[..., float]
+    actions: Sequence[str] = ()
+    labels: Sequence[str] = ()
+
+
+def options_to_view(state: Any, rules: Mapping[str, Any]) -> None:
+    """Writes each option into the view's field of the same name."""
+    for name, value in rules.items():
+        setattr(state.view, name, value)
+
+
+@kernel
+def _no_secrets(state: Any, seat: int) -> None:
+    pass
+
+
+def _move_by_number(view: Any, move: int) -> str:
+    return str(move)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Game:
+    """A game. Moves are whole numbers from 0 up; scores and metrics are whole numbers.
+
+    Kernels:
+      start(state)                 deals, from a copy of the prepared state, and sets `state.mover`
+      observe(state, seat)         optional: writes that seat's secrets into `state.view`, over all of the last seat's
+      legal_moves(view, moves)     lists the mover's legal moves, at most `max_moves`, and returns their count
+      apply(state, move)           makes a legal move, and sets `state.mover`, to OVER at the end
+      score(state, scores)         each seat's score, at the end or as if the game ended now; it changes nothing
+      winners(state, scores)       optional: the set of winning seats, as bits; by default those with the highest score
+      is_legal(view, move)         optional, for speed; it must cope with any whole number
+      random_move(view, rng)       optional, for speed: a uniform pick among the legal moves
+      sample(state, rng)           optional, for search: makes up the hidden fields of a state that is blank but for
+                                   its view, mover and streams, so that they fit what the view's seat knows
+
+    Plain Python:
+      prepare(state, rules)        optional: writes the options into a blank state, or raises InputError
+      name_move(view, move)        optional: a legal move in words, different for each
+      all_cards(state)             optional, for checks: every card, wherever it is; the same throughout a game
+      scramble(state, seat, luck)  optional, for checks: changes at random what `seat` cannot know
+    """
+
+    name: str
+    title: str = ""  # by default the name
+    doc: str = ""
+    version: int = 1  # of the rules: it rises whenever a seed comes to give another game
+    players: range  # or one number
+    usual_players: int = 0  # by default the fewest
+    state: type[Any]  # a BaseState
+    max_moves: int
+    length: str = ""  # the metric that counts up a game's length; it may be left out if there is only one
+
+    start: Callable[[Any], None]
+    legal_moves: Callable[[Any, Row], int]
+    apply: Callable[[Any, int], None]
+    score: Callable[[Any, Row], None]
+
+    prepare: Callable[[Any, Mapping[str, Any]], None] = options_to_view
+    observe: Callable[[Any, int], None] = _no_secrets
+    name_move: Callable[[Any, int], str] = _move_by_number
+    winners: Callable[[Any, Row], int] | None = None
+    is_legal: Callable[[Any, int], bool] | None = None
+    random_move: Callable[[Any, Stream], int] | None = None
+    sample: Callable[[Any, Stream], None] | None = None
+    all_cards: Callable[[Any], Iterable[Any]] | None = None
+    scramble: Callable[[Any, int, random.Random], None] | None = None
+
+    options: Sequence[Option] = ()
+    events: Sequence[Event] = ()
+    actions: Sequence[Action] = ()
+    features: Sequence[Feature] = ()
+    step_limit: int = 100_000  # decisions in one game
+    horizon: int = 0  # if random play soon wipes out a move's effect: the decisions after which search scores it
+    strategies: Sequence[Any] = ()  # of a user's game: each a Strategy
+    origin: "Origin | None" = field(default=None, init=False, repr=False)  # `find_game` gives a user's game one
+
+    def __post_init__(self) -> None:
+        from montecard.sim.model.definition import check_definition
+
+        settled, players = vars(self), vars(self)["players"]
+        settled["players"] = range(players, players + 1) if isinstance(players, int) else players
+        settled["title"] = self.title or self.name
+        with suppress(AttributeError, LookupError, TypeError, ValueError):  # the check below says what is wrong
+            settled["usual_players"] = self.usual_players or self.players[0]
+            if not self.length:
+                (settled["length"],) = self.metrics
+        check_definition(self)
+
+    @property
+    def built_in(self) -> bool:
+        """Only these are compiled with no bounds checks or guards. A changed copy of one is a user's game."""
+        home = sys.modules.get(f"montecard.sim.games.{self.name}")
+        return self.name in BUILT_IN and getattr(home, "GAME", None) is self
+
+    @property
+    def spec(self) -> str:
+        """Text that names this game on the command line."""
+        return self.origin.spec if self.origin else self.name
+
+    @property
+    def identity(self) -> Any:
+        """JSON data that changes whenever a seed could give another game."""
+        return {"name": self.name, "rules_version": self.version, **(self.origin.identity if self.origin else {})}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from montecard.sim.loading.registry import find_game, unpack_game
+
+        if self.built_in:
+            return find_game, (self.name,)
+        if self.origin:
+            return unpack_game, (self._parcel,)
+        return object.__new__, (Game,), {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
+    def _parcel(self) -> bytes:
+        assert self.origin
+        return pickle.dumps(self.origin.parcel)
+
+    @property
+    def view(self) -> type[BaseView]:
+        return self.state.layout["view"].item
+
+    @cached_property
+    def metrics(self) -> dict[str, str]:
+        """Each metric's name and meaning."""
+        return {name: field.doc for name, field in self.state.layout["metrics"].item.layout.items()}
+
+    @cached_property
+    def recording_state(self) -> type[Any]:
+        """The state with a trace added, for which kernels compile their events in."""
+        return record_type("Recording", {"trace": nested(Trace)}, self.state)
+
+    @cached_property
+    def move_list(self) -> type[Any]:
+        """A record whose `moves` can hold the legal moves of any decision."""
+        return record_type("MoveList", {"moves": wholes(self.max_moves)})
+
+    @cached_property
+    def allows(self) -> Callable[[Any, int], bool]:
+        """The kernel `is_legal`, the game's own or one that searches the list."""
+        legal_moves, move_list = self.legal_moves, self.move_list
+
+        @kernel
+        def is_listed(view: Any, move: int) -> bool:
+            moves, found = blank(move_list).moves, False
+            for place in range(legal_moves(view, moves)):
+                found |= moves[place] == move
+            return found
+
+        return self.is_legal or is_listed
+
+    @cached_property
+    def any_move(self) -> Callable[[Any, Stream], int]:
+        """The kernel `random_move`, the game's own or one that picks from the list."""
+        legal_moves, move_list = self.legal_moves, self.move_list
+
+        @kernel
+        def pick_listed(view: Any, rng: Stream) -> int:
+            moves = blank(move_list).moves
+            return moves[below(rng, legal_moves(view, moves))]
+
+        return self.random_move or pick_listed
+
+    @cached_property
+    def random_player(self) -> Callable[[Any, Any, Any, Stream], int]:
+        """`any_move` in the form of a strategy."""
+        any_move = self.any_move
+
+        def choose_at_random(view: Any, params: Any, memory: Any, rng: Stream) -> int:
+            return any_move(view, rng)
+
+        return choose_at_random
+
+    @cached_property
+    def winning_seats(self) -> Callable[[Any, Row], int]:
+        """The kernel `winners`, the game's own or the usual one."""
+        return self.winners or highest_scores
+
+
+@kernel
+def highest_scores(state: Any, scores: Row) -> int:
+    """The set of seats that have the highest score."""
+    best, seats = scores[0], 0
+    for seat in range(1, state.view.players):
+        best = max(best, scores[seat])
+    for seat in range(state.view.players):
+        seats |= int(scores[seat] == best) << seat
+    return seats
+
+
+@kernel
+def list_bits(members: int, moves: Row) -> int:
+    """Lists a set as moves, lowest first, and returns their count."""
+    count = 0
+    while members:
+        moves[count] = lowest_bit(members)
+        members = without_lowest(members)
+        count += 1
+    return count
+
+
+@kernel
+def left_of(view: BaseView, seat: int) -> int:
+    """The next seat clockwise."""
+    return seat + 1 if seat + 1 < view.players else 0
+
+
+@kernel
+def seats_to(view: BaseView, seat: int) -> int:
+    """How many seats clockwise from the view's own another one is: 1 is the left neighbour."""
+    return seat - view.seat if seat >= view.seat else seat - view.seat + view.players

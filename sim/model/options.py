@@ -1,0 +1,175 @@
+"""Rule options: what a user may change about a game, with the range that its kernels can hold."""
+
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from montecard.sim.errors import InputError, unknown
+from montecard.sim.parsing.values import plain, read_list, read_switch, read_whole
+
+
+@dataclass(frozen=True)
+class Option:
+    """`default` is a value, or a dict of one for each player count.
+
+    `stand_in` says why the default is only a guess. Every result that rests on it repeats that.
+    """
+
+    name: str
+    doc: str
+    default: Any
+    _: KW_ONLY
+    stand_in: str = ""
+
+    def default_for(self, players: int) -> Any:
+        return self.default[players] if isinstance(self.default, dict) else self.default
+
+    def read(self, value: Any) -> Any:
+        """The value in its standard form, or an InputError."""
+        raise NotImplementedError
+
+    @property
+    def allowed(self) -> str:
+        """The valid values, in words."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Whole(Option):
+    low: int
+    high: int
+
+    def read(self, value: Any) -> int:
+        return read_whole(self.name, value, self.low, self.high)
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.low} to {self.high}"
+
+
+@dataclass(frozen=True)
+class Switch(Option):
+    default: bool = False
+
+    def read(self, value: Any) -> bool:
+        return read_switch(self.name, value)
+
+    @property
+    def allowed(self) -> str:
+        return "true or false"
+
+
+@dataclass(frozen=True)
+class Choice(Option):
+    choices: Sequence[str]
+
+    def read(self, value: Any) -> str:
+        return _chosen(self.name, value, self.choices)
+
+    @property
+    def allowed(self) -> str:
+        return " or ".join(self.choices)
+
+
+def _chosen(name: str, value: Any, choices: Sequence[str]) -> str:
+    for choice in choices:
+        if plain(choice) == plain(value):
+            return choice
+    raise unknown("value", value, choices, f"for {name}")
+
+
+@dataclass(frozen=True)
+class Names(Option):
+    """An ordered list of different names. `none` is the empty list; None, typed as `random`, leaves it to the game."""
+
+    choices: Sequence[str]
+    most: int
+
+    def read(self, value: Any) -> tuple[str, ...] | None:
+        if self.default is None and (value is None or plain(value) == "random"):
+            return None
+        items = [] if isinstance(value, str) and plain(value) == "none" else read_list(value)
+        names = tuple(_chosen(self.name, item, self.choices) for item in items)
+        if len(names) > self.most:
+            raise InputError(f"{self.name} takes at most {self.most} names, not {len(names)}")
+        for name in names:
+            if names.count(name) > 1:
+                raise InputError(f"{self.name} names {name} twice, and each may stand only once")
+        return names
+
+    @property
+    def allowed(self) -> str:
+        return f"none, or up to {self.most} of: {', '.join(self.choices)}"
+
+
+@dataclass(frozen=True)
+class Handicap(Option):
+    """One whole number for each player, in the order in which the players are listed. The default is None."""
+
+    low: int
+    high: int
+
+    def read(self, value: Any) -> tuple[int, ...] | None:
+        if value is None:
+            return None
+        return tuple(read_whole(self.name, item, self.low, self.high) for item in read_list(value))
+
+    @property
+    def allowed(self) -> str:
+        return f"for each player, {self.low} to {self.high}"
+
+
+@dataclass(frozen=True)
+class Figures(Option):
+    """Figures printed on the components, given as a list or as the path of a CSV table.
+
+    `column` names the figure in a table. Each of `forms` maps the table's other columns to the values that they run
+    through, the last fastest, and so fixes a length and an order for the list. With no forms, `counts` bounds a list
+    whose order means nothing.
+    """
+
+    low: int
+    high: int
+    column: str
+    forms: Sequence[Mapping[str, Sequence[int | str]]] = ()
+    counts: tuple[int, int] = (1, 1)
+
+    @property
+    def lengths(self) -> Sequence[int]:
+        by_form = [math.prod(len(values) for values in form.values()) for form in self.forms]
+        return by_form or range(self.counts[0], self.counts[1] + 1)
+
+    @property
+    def sizes(self) -> str:
+        """The valid lengths, in words."""
+        return " or ".join(map(str, self.lengths)) if self.forms else "{} to {}".format(*self.counts)
+
+    def read(self, value: Any) -> tuple[int, ...]:
+        if _is_path(value):
+            from montecard.sim.parsing.components import read_table
+
+            return read_table(os.fspath(value), self)
+        if hasattr(value, "columns"):
+            raise InputError(f"{self.name} takes no data frame: give its column of figures, or the path of a CSV table")
+        items = read_list(value)
+        if len(items) == 1 and isinstance(items[0], str):
+            items = items[0].replace(";", " ").split()
+        figures = tuple(read_whole(self.name, item, self.low, self.high) for item in items)
+        if len(figures) not in self.lengths:
+            raise InputError(f"{self.name} has {len(figures)} numbers, and takes {self.allowed}")
+        return figures
+
+    @property
+    def allowed(self) -> str:
+        return f"a list of {self.sizes} numbers from {self.low} to {self.high}, or a CSV table"
+
+
+def _is_path(value: Any) -> bool:
+    """Text is a path if it ends as a file's name does, or has a letter and is no list."""
+    if not isinstance(value, str):
+        return isinstance(value, os.PathLike)
+    has_letter = any(letter.isalpha() for letter in value)
+    return bool(re.search(r"\.[a-z]{3,7}$", plain(value))) or (has_letter and len(read_list(value)) == 1)

@@ -1,0 +1,94 @@
+"""Programs: strategies as the driver sees them.
+
+A program is the address of `choose(view, params, memory, rng) -> move`, with its parameters and the size of its
+memory. The driver calls it by address, so a new line-up compiles nothing. A program may be laid over a base, which it
+reaches through a `Link` among its parameters.
+"""
+
+import ctypes
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from montecard.sim.kernel.marks import kernel, primitive
+from montecard.sim.kernel.records import Record, address_of, copy_bytes, whole, zero_bytes
+from montecard.sim.kernel.streams import Stream
+
+FAILED = -1  # what a call gives if the strategy raised; no move is negative
+
+CONVENTION = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
+
+
+class Nothing(Record):
+    """The parameters or the memory of a strategy that has none."""
+
+    unused: int = whole()
+
+
+class Link(Record):
+    """Where a program finds its base. Offsets, not addresses, so that each worker can have its own copy."""
+
+    address: int = whole()
+    params_offset: int = whole("from this link to the base's parameters")
+    memory_offset: int = whole("from the program's memory to the first of the base's")
+    memory_size: int = whole("of each of the base's memories")
+
+
+@dataclass(frozen=True)
+class Program:
+    """`counters` names whole numbers among the parameters, by offset, that the program adds to as it plays."""
+
+    address: int
+    params: bytes
+    memory_size: int
+    counters: Mapping[str, int] = field(default_factory=dict)
+    owners: tuple[Any, ...] = ()  # whatever must stay alive for the address to be valid
+
+
+def layered(top: Program, link_offset: int, base: Program, memories: int = 1) -> Program:
+    """Lays `top`, whose parameters have a Link at `link_offset`, over `base`, which gets so many separate memories."""
+    link = Link()
+    link.address, link.params_offset = base.address, len(top.params) - link_offset
+    link.memory_offset, link.memory_size = top.memory_size, base.memory_size
+    return Program(
+        top.address,
+        top.params[:link_offset] + bytes(link) + top.params[link_offset + Link.nbytes :] + base.params,
+        top.memory_size + memories * base.memory_size,
+        {**top.counters, **{name: len(top.params) + offset for name, offset in base.counters.items()}},
+        (*top.owners, *base.owners),
+    )
+
+
+def callback(choose: Callable[[int, int, int, int], int]) -> tuple[int, Any]:
+    """An address that leads to a Python function of four addresses, which must not raise; and what keeps it valid."""
+    owner = CONVENTION(choose)
+    return ctypes.cast(owner, ctypes.c_void_p).value or 0, owner
+
+
+@primitive
+def call_program(address: int, view: Record, params: int, memory: int, rng: Stream) -> int:
+    return int(CONVENTION(address)(address_of(view), params, memory, address_of(rng)))
+
+
+@kernel
+def _base_memory(base: Link, memory: Record, slot: int) -> int:
+    return address_of(memory) + base.memory_offset + slot * base.memory_size
+
+
+@kernel
+def ask(base: Link, view: Record, memory: Record, slot: int, rng: Stream) -> int:
+    """The base's move, made with its memory number `slot`. The caller must pass FAILED on."""
+    return call_program(
+        base.address, view, address_of(base) + base.params_offset, _base_memory(base, memory, slot), rng
+    )
+
+
+@kernel
+def forget(base: Link, memory: Record, slot: int) -> None:
+    """Wipes one of the base's memories."""
+    zero_bytes(_base_memory(base, memory, slot), base.memory_size)
+
+
+@kernel
+def copy_memory(base: Link, memory: Record, target_slot: int, source_slot: int) -> None:
+    copy_bytes(_base_memory(base, memory, target_slot), _base_memory(base, memory, source_slot), base.memory_size)

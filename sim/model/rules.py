@@ -1,0 +1,86 @@
+"""A game's rules for one table: every option settled and checked, and the state that each game starts from."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.model.game import BaseState, Game
+from montecard.sim.model.options import Handicap, Option
+from montecard.sim.parsing.values import plain, read_list, read_whole
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """`values` has every option, `given` those that the user set."""
+
+    game: Game
+    players: int
+    values: dict[str, Any]
+    given: dict[str, Any]
+    prepared: BaseState
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return settle_rules, (self.game, self.players, self.given)
+
+    @property
+    def stand_ins(self) -> list[Option]:
+        """The options whose guessed defaults are in use."""
+        return [option for option in self.game.options if option.stand_in and option.name not in self.given]
+
+    def handicaps(self, player: int) -> dict[str, int]:
+        """The options that follow this player from seat to seat."""
+        names = [option.name for option in self.game.options if isinstance(option, Handicap)]
+        return {name: self.values[name][player] for name in names if self.values[name] is not None}
+
+
+def read_players(game: Game, players: Any) -> int:
+    low, high = game.players[0], game.players[-1]
+    try:
+        return read_whole("players", players, low, high)
+    except InputError:
+        counts = f"{low} to {high}" if low < high else low
+        if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", plain(players)):
+            raise InputError(
+                f"write a range of player counts with a colon, as in {span[1]}:{span[2]}. A sweep or a claim takes one"
+            ) from None
+        if not re.search(r"\d", plain(players)):
+            raise InputError(
+                f"players is how many play ({counts}), not {quoted(players)}. Name their strategies with -p, "
+                "or in Python after the game"
+            ) from None
+        if len(read_list(str(players).replace(":", ","))) > 1:
+            raise InputError(
+                f"this takes one player count ({counts}), not several. A sweep or a claim takes {players}"
+            ) from None
+        raise InputError(f"{game.name} is for {counts} players, not {quoted(players)[1:-1]}") from None
+
+
+def find_option(game: Game, name: str) -> Option:
+    for option in game.options:
+        if plain(option.name) == plain(name):
+            return option
+    family, dot, _ = plain(name).partition(".")
+    if dot and (members := [option.name for option in game.options if option.name.startswith(family + dot)]):
+        # The nearest name would be another card's, which is never what was meant.
+        raise InputError(f"no option {quoted(name)} in {game.name}. Choose from: {', '.join(members)}.")
+    raise unknown("option", name, [option.name for option in game.options], f"in {game.name}")
+
+
+def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = None) -> Rules:
+    """Checks what the user gave, each option alone and then all together, and fills in the rest."""
+    players = read_players(game, players)
+    if not isinstance(given, Mapping | None):
+        raise InputError(f"rules must map each option's name to its value, and {quoted(given)} does not")
+    read = {}
+    for name, value in (given or {}).items():
+        option = find_option(game, name)
+        read[option.name] = value = option.read(value)
+        if isinstance(option, Handicap) and value is not None and len(value) != players:
+            raise InputError(f"{option.name} needs one number for each of the {players} players, and has {len(value)}")
+    values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
+    prepared: Any = game.state()
+    prepared.view.players = players
+    game.prepare(prepared, values)
+    return Rules(game, players, values, read, prepared)

@@ -1,0 +1,1 @@
+"""Shares games among threads or a cluster."""

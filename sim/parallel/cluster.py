@@ -1,0 +1,223 @@
+"""Plays chunks on a Dask cluster, through joblib's back end for it."""
+
+import asyncio
+import functools
+import logging
+import pickle
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.parallel.edition import edition, edition_text
+from montecard.sim.parallel.runner import Answer, Call, Task, Workers, play_chunk
+
+ANSWER_SECONDS = 5.0  # for a scheduler's first answer
+PATIENCE_SECONDS = 60.0  # for any later one
+CHECK_SECONDS = 1.0
+
+_loading = threading.Lock()
+
+
+@functools.lru_cache(maxsize=64)
+def _loaded(parcel: bytes) -> Task:
+    task = pickle.loads(parcel)
+    task(0, 0)  # so that compiling is not timed as play
+    return task
+
+
+def play_parcels(parcels: list[tuple[bytes, int, int]]) -> Answer:
+    """On a worker. Tasks come pickled, so that the scheduler has no need of montecard or of users' code."""
+    try:
+        with _loading:
+            calls = [(_loaded(parcel), first, blocks) for parcel, first, blocks in parcels]
+    except MontecardError as error:
+        return error
+    except Exception as error:
+        return MontecardError(f"a worker could not load the job ({type(error).__name__}: {error})")
+    return play_chunk(calls)
+
+
+def _visitor() -> Callable[..., Any]:
+    """A function that is sent whole, so that it runs on a worker whatever montecard that has, or none."""
+
+    def visit(wanted: dict[str, str], parcels: list[tuple[bytes, int, int]]) -> Any:
+        try:
+            from montecard.sim.parallel.edition import edition
+        except ImportError:
+            return {}
+        if edition() != wanted:
+            return edition()
+        from montecard.sim.parallel.cluster import play_parcels
+
+        return play_parcels(parcels)
+
+    return visit
+
+
+def _mismatch(worker: str, found: dict[str, str]) -> InputError:
+    has = edition_text(found) if found else "no montecard"
+    return InputError(f"{worker} has {has}. Install the same montecard on every worker, and start them again")
+
+
+def _backend(cluster: "Cluster") -> Any:
+    from joblib._dask import DaskDistributedBackend
+
+    class Backend(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            """For one job, joblib would play here."""
+            return max(cluster.count, 2)
+
+    return Backend(client=cluster.client)
+
+
+class Cluster(Workers):
+    chunk_seconds = 0.5
+    least_seconds = 0.05
+    join_seconds = 5.0  # for a first worker to join
+    deserted_seconds = 60.0  # for one to come back, once all have gone
+
+    def __init__(self, client: Any, address: str) -> None:
+        super().__init__(1)
+        self.client, self.address = client, address
+        self._backend: Any = None
+        self._checked_at = self._manned_at = time.monotonic()
+
+    def greet(self) -> None:
+        """Waits for a worker, and makes sure that all would play as this machine does."""
+        try:
+            self.client.wait_for_workers(1, timeout=self.join_seconds)
+        except TimeoutError:
+            raise InputError(
+                f"the scheduler at {self.address} has no workers. Start one with: dask worker {self.address}"
+            ) from None
+        found = self.client.run(_visitor(), edition(), [], on_error="return", callback_timeout=PATIENCE_SECONDS)
+        for worker, answer in found.items():
+            if isinstance(answer, dict):
+                raise _mismatch(f"the worker at {worker}", answer)
+        self._count_workers()
+
+    def answers(self, chunks: Iterator[list[Call]], brief: bool) -> Iterator[Answer]:
+        import joblib
+        from distributed.protocol.pickle import dumps
+
+        last: list[Any] = [None, b""]
+
+        def parcel(task: Task) -> bytes:
+            if task is not last[0]:
+                try:
+                    last[:] = task, dumps(task)
+                except Exception as error:
+                    raise InputError(f"this job cannot be sent to a cluster ({error})") from None
+            return last[1]
+
+        visit, self._backend = joblib.delayed(_visitor()), _backend(self)
+        jobs = max(self.count, 2)
+        parallel = joblib.Parallel(jobs, self._backend, "generator", batch_size=1, pre_dispatch=3 * self.count + 1)
+        calls = (visit(edition(), [(parcel(task), *blocks) for task, *blocks in chunk]) for chunk in chunks)
+        with self.failures_in_words():
+            for answer in parallel(calls):
+                yield _mismatch("a worker that joined", answer) if isinstance(answer, dict) else answer
+
+    @contextmanager
+    def failures_in_words(self) -> Iterator[None]:
+        try:
+            yield
+        except MontecardError:
+            raise
+        except Exception as error:
+            if self.client.status != "running" or isinstance(error, OSError):
+                raise self._stopped("no longer answers") from None
+            raise self._stopped(f"gave up a chunk ({type(error).__name__}: {error})") from error
+
+    def check(self) -> None:
+        """joblib would wait for ever on a chunk that the cluster has given up."""
+        if time.monotonic() < self._checked_at + CHECK_SECONDS:
+            return
+        with self.failures_in_words():
+            if self.client.status != "running":
+                raise ConnectionError
+            self._count_workers()
+        if any(future.status in ("error", "cancelled") for future in list(self.client.futures.values())):
+            raise self._stopped("gave up a chunk: workers died each time that they played it, or it was cancelled")
+        if self._checked_at > self._manned_at + self.deserted_seconds:
+            raise self._stopped("has lost all its workers")
+
+    def _count_workers(self) -> None:
+        threads = sum(self.client.nthreads(callback_timeout=PATIENCE_SECONDS).values())
+        self._checked_at = time.monotonic()
+        if threads:
+            self.count, self._manned_at = threads, self._checked_at
+
+    def _stopped(self, what: str) -> MontecardError:
+        return MontecardError(f"the scheduler at {self.address} {what}. With --out, the same command goes on from here")
+
+    def close(self) -> None:
+        with suppress(Exception):
+            self.client.close(timeout=0.5)
+        if (parallel := getattr(self._backend, "parallel", None)) is not None:
+            parallel._aborting = True  # frees the thread that waits for answers
+
+
+def _knock(address: str) -> None:
+    """A client would wait for ever at a port that accepts and says nothing."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    async def knock() -> None:
+        comm = await connect(address, timeout=ANSWER_SECONDS, **Security().get_connection_args("client"))
+        await comm.close()
+
+    # On a thread, since a notebook's own is already running a loop.
+    pool = ThreadPoolExecutor(1)
+    try:
+        pool.submit(asyncio.run, asyncio.wait_for(knock(), ANSWER_SECONDS)).result()
+    finally:
+        pool.shutdown(wait=False)
+
+
+@contextmanager
+def _quiet(name: str) -> Iterator[None]:
+    """Dask logs, with tracebacks, what is reported here in a sentence."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextmanager
+def connected(address: Any) -> Iterator[Cluster]:
+    try:
+        from distributed import Client
+        from distributed.comm import get_address_host_port
+    except ImportError:
+        raise InputError('--cluster needs Dask. Install it with: pip install "montecard[cluster]"') from None
+    try:
+        address = address.strip()
+        host, port = get_address_host_port(address)
+        if not (host and 0 < port < 1 << 16):
+            raise ValueError
+    except Exception:
+        example = "such as tcp://10.0.0.5:8786"
+        raise InputError(f"--cluster takes a scheduler's address, {example}, not {quoted(address)}") from None
+    with _quiet("distributed"), _quiet("distributed.client"), _quiet("tornado.application"):
+        try:
+            _knock(address)
+            cluster = Cluster(Client(address, timeout=ANSWER_SECONDS, set_as_default=False), address)
+        except Exception:
+            raise InputError(
+                f"no Dask scheduler answered at {address} within {ANSWER_SECONDS:g} seconds. "
+                "Give the address that `dask scheduler` prints when it starts"
+            ) from None
+        try:
+            with cluster.failures_in_words():
+                cluster.greet()
+            yield cluster
+        finally:
+            cluster.close()

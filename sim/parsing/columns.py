@@ -1,0 +1,136 @@
+"""Finds the columns of a user's table: under titles, above totals, turned on its side or laid out as a grid."""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.model.options import Figures
+from montecard.sim.parsing.sheets import Cell, Line, squared
+from montecard.sim.parsing.values import plain
+
+COUNT_HEADINGS = ("count", "copies", "quantity", "qty", "how many")
+
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|合計)\b.*")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    heading: str | None
+    cells: Sequence[Cell]
+
+
+def _words(text: str) -> list[str]:
+    """So that Colors, colour and COLOUR are one word."""
+    return [word.replace("colour", "color").removesuffix("s") for word in re.findall(r"[^\W_]+", plain(text))]
+
+
+def mentions(heading: str, name: str) -> bool:
+    return f" {' '.join(_words(name))} " in f" {' '.join(_words(heading))} "
+
+
+def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True) -> Column | None:
+    """The column with one of these headings; failing that, the one whose heading mentions it, as "last digit" does."""
+    headings = {column: column.heading for column in columns if column.heading is not None}
+    found = [column for column, heading in headings.items() if _words(heading) in map(_words, names)]
+    if not found and loosely:
+        found = [column for column, heading in headings.items() if any(mentions(heading, name) for name in names)]
+    if len(found) > 1:
+        both = " and ".join(quoted(column.heading) for column in found[:2])
+        raise InputError(f'the columns {both} could both be "{names[0]}": rename or remove one')
+    return found[0] if found else None
+
+
+def no_headings(option: Figures) -> InputError:
+    layouts = [",".join([*form, option.column]) for form in option.forms] or [option.column, f"{option.column},count"]
+    return InputError(f"cannot tell which column is which. Head the columns {' or '.join(map(quoted, layouts))}")
+
+
+def find_columns(lines: list[Line], option: Figures) -> list[Column]:
+    """The table's columns, without the titles above them and the totals and notes below."""
+    first = next((place for place, line in enumerate(lines) if _is_data(lines, place)), None)
+    if first is None:
+        raise InputError(f"there are no numbers in it, and {option.name} takes {option.sizes}")
+    if grid := _grid(lines, option):
+        return grid
+    across = [line for line in lines[first:] if any(cell.is_number for cell in line)]
+    if len(across) <= 3 and len(across[0]) > 4 and (len(across) == 1 or not any(line[0].is_number for line in across)):
+        lines = [list(cells) for cells in zip(*squared(across), strict=True)]
+        first = int(not any(cell.is_number for cell in lines[0]))
+    header = _header(lines[: first + 1], option)
+    body = _without_footer(lines[header + 1 :], lines[header] if header >= 0 else [])
+    columns = [
+        Column(lines[header][place].text if header >= 0 else None, cells)
+        for place, cells in enumerate(zip(*body, strict=True))
+        if any(cell.text for cell in cells) or (header >= 0 and _needs_figures(lines[header][place].text, option))
+    ]
+    if not columns:
+        raise InputError(f"there are no rows under its headings, and {option.name} takes {option.sizes}")
+    return columns
+
+
+def _needs_figures(heading: str, option: Figures) -> bool:
+    """Whether a column that was left empty is a fault, and not just room for notes."""
+    return mentions(heading, option.column) or (not option.forms and _words(heading) in map(_words, COUNT_HEADINGS))
+
+
+def _is_data(lines: list[Line], place: int) -> bool:
+    """A title may hold a number too, such as a year, but the headings then follow it."""
+    below = [cell for line in lines[place + 1 : place + 2] for cell in line if cell.text]
+    above_headings = place < len(lines) - 2 and len(below) > 1 and not any(cell.is_number for cell in below)
+    is_title = above_headings and not all(cell.is_number for cell in lines[place] if cell.text) and place < 2
+    return any(cell.is_number for cell in lines[place]) and not is_title
+
+
+def _header(lines: list[Line], option: Figures) -> int:
+    """Which of the lines, the last being the first with a number, holds the headings; -1 if none does."""
+    above = range(len(lines) - 1)
+    width = {place: sum(bool(cell.text) for cell in lines[place]) for place in above}
+    named = [place for place in above if any(mentions(cell.text, option.column) for cell in lines[place])]
+    needed = min(2, sum(bool(cell.text) for cell in lines[-1]))
+    # A lone unknown word above a single column may be a figure written as a word, so it cannot be passed over.
+    for candidates in ([place for place in named if width[place] >= needed], [p for p in above if width[p] > 1], named):
+        if candidates:
+            return candidates[-1]
+    return len(lines) - 2 if needed > 1 else -1
+
+
+def _without_footer(lines: list[Line], headings: Line) -> list[Line]:
+    """Also without repeated headings."""
+    texts = [cell.text for cell in headings]
+    lines = [line for line in lines if [cell.text for cell in line] != texts]
+    lines = [line for line in lines if not any(_TOTAL.fullmatch(plain(cell.text)) for cell in line[:2])]
+    while lines and _is_note(lines[-1]):
+        lines.pop()
+    return lines
+
+
+def _is_note(line: Line) -> bool:
+    """In a single column, words may be a mistaken figure, so only the likes of "Source: the box" are passed over."""
+    shape = r"\D\S* \S" if len(line) > 1 else r"\D+: \S+ ?\D"
+    return not any(cell.text for cell in line[1:]) and re.match(shape, line[0].text) is not None
+
+
+def _grid(lines: list[Line], option: Figures) -> list[Column]:
+    """Columns for a table that has one key down the side and another along the top; none if it is not such a table."""
+    for (place, line), form in itertools.product(enumerate(lines[:10]), option.forms):
+        for side, top in itertools.permutations(form) if len(form) == 2 else ():
+            heads = {column: cell for column, cell in enumerate(line) if column and cell.text}
+            keys = {find_key(cell, form[top]) for cell in heads.values()}
+            if None not in keys and len(keys) > 2 and find_key(line[0], form[side]) is None:
+                body = _without_footer(lines[place + 1 :], line)
+                cells = [(row[0], replace(heads[at], row=row[0].row), row[at]) for row in body for at in heads]
+                names = (side, top, option.column)
+                return [Column(name, column) for name, column in zip(names, zip(*cells, strict=True), strict=False)]
+    return []
+
+
+def find_key(cell: Cell, values: Sequence[int | str]) -> int | str | None:
+    """The value that a cell names. A number may have zeros around it, or a plus after it, as some cards do."""
+    text = re.sub(r"^0*(\d+)(\.0*|\+)?$", r"\1", plain(cell.text))
+    return next((value for value in values if _spelling(text) == _spelling(str(value))), None)
+
+
+def _spelling(text: str) -> str:
+    return text.replace(" ", "_").removesuffix("s")

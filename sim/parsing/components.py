@@ -1,0 +1,214 @@
+"""Reads the figures of a stand-in from a user's CSV table. `docs/tables.md` shows the layouts."""
+
+import itertools
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.model.options import Figures
+from montecard.sim.parsing.columns import COUNT_HEADINGS, Column, find_columns, find_key, headed, mentions, no_headings
+from montecard.sim.parsing.sheets import Cell, read_sheet
+from montecard.sim.parsing.values import read_whole
+
+Form = Mapping[str, Sequence[int | str]]
+Key = TypeVar("Key")
+
+INDEX_HEADINGS = ("index", "id", "no", "nr", "row", "")
+MOST_MISSING_LISTED = 5
+
+
+class _RowError(InputError):
+    """A fault whose message starts with its row."""
+
+    def __init__(self, cell: Cell, message: str) -> None:
+        super().__init__(f"row {cell.row}: {message}")
+
+
+def read_table(path: str, option: Figures) -> tuple[int, ...]:
+    """The option's figures in the order of its list form, or an InputError that names the file and the row."""
+    lines = read_sheet(path)
+    try:
+        columns = find_columns(lines, option)
+        figures = _keyed(columns, option) if option.forms and len(columns) > 1 else _listed(columns, option)
+        if len(figures) not in option.lengths:
+            rows = f"rows {columns[0].cells[0].row} to {columns[0].cells[-1].row}"
+            raise InputError(f"{rows} give {len(figures)} numbers, and {option.name} takes {option.sizes}")
+    except InputError as error:
+        raise InputError(f"{path}{',' if str(error).startswith('row') else ':'} {error}") from None
+    return tuple(figures)
+
+
+def _whole(cell: Cell, name: str, low: int, high: int) -> int:
+    if not cell.text:
+        raise _RowError(cell, f"{name} is empty, and must be a whole number from {low} to {high}")
+    try:
+        return read_whole(name, cell.text, low, high)
+    except InputError as error:
+        raise _RowError(cell, str(error)) from None
+
+
+def _figure(cell: Cell, option: Figures) -> int:
+    return _whole(cell, option.column, option.low, option.high)
+
+
+def _row_number(cell: Cell) -> int:
+    return _whole(cell, "the row's number", 0, 10**6)
+
+
+def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
+    """Notes the row of something that may have only one."""
+    if key in rows:
+        raise _RowError(cell, f"{name} is already in row {rows[key].row}")
+    rows[key] = cell
+
+
+def _keyed(columns: list[Column], option: Figures) -> list[int]:
+    """A figure for each card of one of the option's forms."""
+    figures = headed(columns, [option.column]) or columns[-1]
+    others = [column for column in columns if column is not figures]
+    is_guessed = not mentions(figures.heading or "", option.column)
+    if is_guessed and sum(column.cells[0].is_number for column in others) > 1:
+        raise no_headings(option)
+    form, keys = _form(others, option)
+    found: dict[tuple[int | str, ...], Cell] = {}
+    for cell, *names in zip(figures.cells, *map(_filled_down, keys), strict=True):
+        card = tuple(_read_key(name, key, form[key]) for name, key in zip(names, form, strict=True))
+        _figure(cell, option)
+        _enter(found, card, cell, _card_name(form, card))
+    cards = list(itertools.product(*form.values()))
+    if missing := [card for card in cards if card not in found]:
+        names = [_card_name(form, card) for card in missing[:MOST_MISSING_LISTED]]
+        more = f" and {len(missing) - len(names)} more" if len(missing) > len(names) else ""
+        before = found[next((card for card in cards[cards.index(missing[0]) :: -1] if card in found), min(found))]
+        raise InputError(f"there is no row for {'; '.join(names)}{more}. Add what is missing near row {before.row}")
+    return [_figure(found[card], option) for card in cards]
+
+
+def _form(columns: list[Column], option: Figures) -> tuple[Form, Sequence[Column]]:
+    """The form that the headings name or, where they name none, that the cells fit best; and its columns."""
+    named = [(form, [column for key in form if (column := headed(columns, [key]))]) for form in option.forms]
+    readings: list[tuple[Form, Sequence[Column]]] = [
+        (form, keys) for form, keys in named if len(set(keys)) == len(form) and not _is_wider(columns, form, option)
+    ]
+    fitting = [form for form in option.forms if len(form) == len(columns)]
+    readings = readings or [(form, order) for form in fitting for order in itertools.permutations(columns)]
+    if not readings:
+        raise no_headings(option)
+    return min(readings, key=lambda reading: (-len(reading[0]), *_misfit(*reading)))
+
+
+def _is_wider(columns: list[Column], form: Form, option: Figures) -> bool:
+    """Whether a further key, under an unknown heading, is the reason for more rows than the form has cards."""
+    has_spare_rows = len(columns[0].cells) > 2 * math.prod(map(len, form.values()))
+    return has_spare_rows and any(len(form) < len(other) == len(columns) for other in option.forms)
+
+
+def _misfit(form: Form, columns: Sequence[Column]) -> tuple[int, int]:
+    """The cells that name no card of the form, and then its size, so that the smallest form that fits comes first."""
+    strange = sum(
+        find_key(cell, form[key]) is None for key, column in zip(form, columns, strict=True) for cell in column.cells
+    )
+    return strange, math.prod(map(len, form.values()))
+
+
+def _filled_down(column: Column) -> list[Cell]:
+    """A word in merged cells is saved only in the first of them."""
+    cells: list[Cell] = []
+    for cell in column.cells:
+        is_merged = not cell.text and cells and not cells[-1].is_number
+        cells.append(replace(cell, text=cells[-1].text) if is_merged else cell)
+    return cells
+
+
+def _read_key(cell: Cell, name: str, values: Sequence[int | str]) -> int | str:
+    if (value := find_key(cell, values)) is not None:
+        return value
+    if isinstance(values[0], int) and isinstance(values[-1], int):
+        return _whole(cell, name, values[0], values[-1])
+    raise _RowError(cell, f"no {name} {quoted(cell.text)}. {suggestion(cell.text, map(str, values))}")
+
+
+def _card_name(form: Form, card: Sequence[int | str]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in zip(form, card, strict=True))
+
+
+def _listed(columns: list[Column], option: Figures) -> list[int]:
+    """One column of figures, perhaps beside row numbers, counts or words."""
+    counts = headed(columns, COUNT_HEADINGS, loosely=False) if len(columns) > 1 else None
+    figures, index = _figures_and_index([column for column in columns if column is not counts], option)
+    if counts and _is_index(figures, option):
+        raise InputError(
+            f"cannot tell whether {quoted(figures.heading)} numbers the rows or holds the figures. "
+            f'Give a single column "{option.column}", with a row for each'
+        )
+    if index:
+        _check_index(index)
+        if _may_be_counts(figures, index, option):
+            raise no_headings(option)
+    if counts and len(columns) == 2:
+        _check_kinds(figures, counts, option)
+    listed = []
+    for place, cell in enumerate(figures.cells):
+        figure = _figure(cell, option)
+        listed += [figure] * (_whole(counts.cells[place], "count", 0, max(option.lengths)) if counts else 1)
+    if not option.forms and len(listed) > 3 and listed[-1] == sum(listed[:-1]):
+        raise _RowError(
+            figures.cells[-1], f'{listed[-1]} is the sum of the others: remove it, or write "Total" beside it'
+        )
+    return listed
+
+
+def _figures_and_index(columns: list[Column], option: Figures) -> tuple[Column, Column | None]:
+    """Any further column of numbers is refused, since it might hold counts."""
+    if len(columns) == 1:
+        return columns[0], None
+    named = headed(columns, [option.column])
+    numeric = [column for column in columns if any(cell.is_number for cell in column.cells)]
+    others = [column for column in numeric if column is not named]
+    index = headed(others[:1], INDEX_HEADINGS, loosely=False)
+    index = index or next((column for column in others if _is_index(column, option)), None)
+    candidates = [column for column in numeric if column is not index]
+    if named and not candidates:
+        return named, index
+    if len(candidates) != 1:
+        raise no_headings(option)
+    return candidates[0], index
+
+
+def _is_index(column: Column, option: Figures) -> bool:
+    """Row numbers rise by one from 0 or 1, but for a slip or two that `_check_index` then names."""
+    numbers = [int(cell.text) if re.fullmatch("[0-9]{1,9}", cell.text) else -1 for cell in column.cells]
+    steps = Counter(after - before for before, after in itertools.pairwise(numbers))
+    return numbers[0] in (0, 1) and steps[1] >= max(len(numbers) - 3, min(option.lengths) - 1)
+
+
+def _may_be_counts(figures: Column, index: Column, option: Figures) -> bool:
+    """Under unknown headings, rows numbered from 1 could as well be the figures 1, 2, 3, ... and how many of each."""
+    if headed([figures], [option.column]) or headed([index], INDEX_HEADINGS, loosely=False):
+        return False
+    starts_as_figure = _row_number(index.cells[0]) >= option.low
+    return starts_as_figure and sum(_figure(cell, option) for cell in figures.cells) in option.lengths
+
+
+def _check_kinds(figures: Column, counts: Column, option: Figures) -> None:
+    """Each kind has one row, unless every row stands for a single card."""
+    if all(count.text == "1" for count in counts.cells):
+        return
+    rows: dict[int, Cell] = {}
+    for cell in figures.cells:
+        figure = _figure(cell, option)
+        _enter(rows, figure, cell, f"{option.column} {figure}")
+
+
+def _check_index(index: Column) -> None:
+    rows: dict[int, Cell] = {}
+    for cell in index.cells:
+        number = _row_number(cell)
+        _enter(rows, number, cell, f"number {number}")
+    for before, after in itertools.pairwise(sorted({0, *rows})):
+        if after != before + 1:
+            raise _RowError(rows[after], f"there is number {after}, but no number {after - 1}")

@@ -1,0 +1,256 @@
+import json
+import re
+import shlex
+
+import pytest
+
+import montecard
+from montecard.analyses.claim.sequential import PATIENCE, Bounds
+from montecard.analyses.claim.verdict import SLOW_MAX_GAMES, ask_claim, overall_verdict
+from montecard.analyses.stats.intervals import Estimate
+from montecard.cli import invoke
+from montecard.reports.pages import page_of
+from montecard.sim.errors import InputError
+from montecard.sim.parallel.runner import Runner
+
+EAGER = {"strategy": "threshold(pile=3)", "beats": "threshold"}
+RATIO = {"strategies": "threshold", "metric": "challenges_won / challenges"}
+
+
+def claim(**options):
+    return montecard.claim("spicy", **{"players": 4, "seed": 2, "jobs": 1, **options}).to_dict()
+
+
+def timeless(data):
+    return {key: value for key, value in data.items() if key != "seconds"}
+
+
+class Recorder(Runner):
+    """Keeps the requests, and is interrupted at the given call, when half of that has been played."""
+
+    def __init__(self, interrupt_at=None):
+        super().__init__(1)
+        self.calls, self.interrupt_at = [], interrupt_at
+
+    def play(self, requests):
+        self.calls.append(requests)
+        if len(self.calls) != self.interrupt_at:
+            return super().play(requests)
+        played = super().play([type(each)(each.task, each.start, (each.start + each.stop) // 2) for each in requests])
+        self.interrupted = True
+        return played
+
+
+@pytest.mark.parametrize(
+    ("bounds", "paired", "low", "high", "verdict"),
+    [
+        (Bounds(above=0), True, 0.001, 0.02, "supported"),
+        (Bounds(above=0), True, -0.02, -0.001, "refuted"),
+        (Bounds(above=0), True, 0.001, 0.004, "no practical difference"),
+        (Bounds(above=0), True, -0.001, 0.006, "undecided"),
+        (Bounds(above=0), False, 0.001, 0.004, "supported"),
+        (Bounds(below=0), True, -0.02, -0.001, "supported"),
+        (Bounds(below=1), False, 0.99, 1, "undecided"),
+        (Bounds(0.45, 0.55), False, 0.46, 0.55, "supported"),
+        (Bounds(0.45, 0.55), False, 0.44, 0.46, "undecided"),
+        (Bounds(0.45, 0.55), False, 0.56, 0.6, "refuted"),
+    ],
+)
+def test_the_verdict_follows_from_the_interval(bounds, paired, low, high, verdict):
+    assert bounds.verdict(Estimate((low + high) / 2, low, high), 0.005, paired) == verdict
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "expected"),
+    [
+        ("SSSS", ("supported", [])),
+        ("SSSU", ("undecided", [])),
+        ("SSRR", ("depends", ["field"])),
+        ("SRSU", ("depends", ["players"])),
+        ("SSSR", ("depends", ["field", "players"])),
+    ],
+)
+def test_fields_that_disagree_say_on_what_it_depends(verdicts, expected):
+    names = {"S": "supported", "R": "refuted", "U": "undecided"}
+    rows = zip("aabb", (3, 4, 3, 4), verdicts, strict=True)
+    fields = [{"against": field, "players": count, "verdict": names[letter]} for field, count, letter in rows]
+    assert overall_verdict(fields) == expected
+
+
+def test_a_comparison_is_the_difference_of_two_runs_on_the_same_deals():
+    data = claim(**EAGER, against="honest", margin=0.02)
+    (row,) = data["fields"]
+    runs = [
+        montecard.run("spicy", [first, "honest"], players=4, games=4 * row["blocks"], seed=2, jobs=1).to_dict()
+        for first in EAGER.values()
+    ]
+    own, other = (run["players"][0]["win_rate"] for run in runs)
+    assert (row["value"], row["baseline"], row["estimate"]) == pytest.approx((own, other, own - other))
+    assert (data["verdict"], data["games"]) == ("refuted", 8 * row["blocks"])
+    assert row["high"] - row["estimate"] <= 0.02
+
+
+def test_rules_are_compared_as_the_given_less_the_changed():
+    data = claim(
+        strategies="threshold", metric="plays", rules={"end_depth": 20}, versus_rules={"end_depth": 10}, above=0
+    )
+    (row,) = data["fields"]
+    other = montecard.run("spicy", "threshold", games=row["blocks"], seed=2, rules={"end_depth": 10}).to_dict()
+    assert (data["verdict"], row["baseline"]) == ("supported", pytest.approx(other["metrics"]["plays"]))
+
+
+def test_a_strategy_does_not_differ_from_itself():
+    data = claim(strategy="threshold", beats="same=threshold(pile=5)", against="random")
+    assert (data["verdict"], data["fields"][0]["low"], data["fields"][0]["high"]) == ("no practical difference", 0, 0)
+
+
+def test_advice_that_has_not_applied_is_called_equal_only_after_many_games_and_with_a_warning():
+    advice = {"strategy": "threshold but challenge when pile > 50", "beats": "threshold"}
+    assert claim(**advice, max_games=2000)["verdict"] == "undecided"
+    result = montecard.claim("spicy", **advice, margin=0.05, seed=2, jobs=1)
+    assert result.verdict == "no practical difference" and result.games >= PATIENCE
+    assert "never applied" in repr(result)
+
+
+def test_several_fields_widen_the_intervals_and_may_disagree():
+    options = {"strategy": "threshold(pile=6)", "beats": "threshold", "margin": 1e-4}
+    alone, several = claim(**options, players=2, max_games=3000), claim(**options, players="2:4", max_games=9000)
+    assert (several["verdict"], several["depends_on"]) == ("depends", ["players"])
+    assert [row["players"] for row in several["fields"]] == [2, 3, 4] and several["games"] <= 9000
+    one, same = alone["fields"][0], several["fields"][0]
+    assert one["estimate"] == same["estimate"]
+    assert (same["high"] - same["low"]) / (one["high"] - one["low"]) == pytest.approx(2.394 / 1.96, rel=0.03)
+
+
+def test_a_quantity_is_judged_against_its_bounds():
+    bounds = ({"between": ("30%", 0.4)}, {"between": "0.45,0.55"}, {"above": 0.3}, {"below": 0.3})
+    assert [claim(**RATIO, **each, margin=0.02)["verdict"] for each in bounds] == ["supported", "refuted"] * 2
+
+
+def test_the_usual_margin_follows_the_scale_of_the_metric():
+    metrics = ("win_rate", "challenges_won / challenges", "score", "plays")
+    assert [claim(**EAGER, metric=each, max_games=500)["margin"] for each in metrics] == [0.005, 0.005, 0.1, 0.2]
+
+
+def test_the_result_is_the_same_for_any_jobs_and_its_command_repeats_it(capsys):
+    data = claim(**EAGER, against=["honest", "threshold"], players=[3, 4], metric="score", margin=0.5, jobs=3)
+    assert invoke([*shlex.split(data["command"])[1:], "--jobs", "1", "--json"]) == 0
+    assert timeless(json.loads(capsys.readouterr().out)) == timeless(data)
+
+
+def test_a_clear_claim_takes_few_looks():
+    runner = Recorder()
+    ask_claim("spicy", **EAGER, seed=1).answer(runner)
+    assert len(runner.calls) <= 3
+
+
+def test_an_interrupted_claim_reports_what_it_has():
+    data = ask_claim("spicy", **EAGER, seed=1).answer(Recorder(interrupt_at=1))
+    assert (data["partial"], data["fields"][0]["blocks"], data["verdict"]) == (True, 128, "refuted")
+
+
+def test_a_table_that_searches_gets_fewer_games():
+    class Stop(Exception):
+        pass
+
+    class Counting(Runner):
+        def play(self, requests):
+            raise Stop(requests[0].stop)
+
+    question = ask_claim("spicy", strategy="search but pass", beats="threshold", players=4, seed=1)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Stop, match=f"^{SLOW_MAX_GAMES // 5}$"):
+        patch.setattr("montecard.analyses.claim.sequential.FIRST_LOOK", 10**9)
+        question.answer(Counting(1))
+
+
+def test_a_field_in_which_the_metric_has_no_value_stays_undecided():
+    result = montecard.claim(
+        "spicy", "honest", against=["honest", "threshold"], metric=RATIO["metric"], below=0.5, max_games=2000, seed=1
+    )
+    quiet, lively = result.to_dict()["fields"]
+    assert (quiet["verdict"], quiet["estimate"], lively["verdict"]) == ("undecided", None, "supported")
+    assert "denominator was always 0" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({**RATIO, "between": (0.55, 0.45)}, "reversed"),
+        ({**RATIO, "between": (0.5,)}, "two numbers"),
+        ({**RATIO, "between": (0, 1), "above": 0}, "leave out"),
+        ({**RATIO, "above": float("nan")}, "must be a number"),
+        (RATIO, "say what is claimed"),
+        ({**RATIO, "strategies": "honest", "above": 0, "max_games": 1000}, "denominator is still 0"),
+        ({"metric": "win_rate", "above": 45}, "45%"),
+        ({"metric": "plays", "above": 1, "against": "honest"}, "--strategy or -p"),
+        ({"beats": "honest"}, "needs --strategy"),
+        ({**EAGER, "metric": "scor"}, 'Did you mean "score"'),
+        ({**EAGER, "margin": 0}, "above 0"),
+        ({**EAGER, "margin": 1}, "Did you mean 1%?"),
+        ({**EAGER, "max_games": 0}, "max_games"),
+        ({**EAGER, "players": "2:9"}, "2 to 6 players"),
+        ({**EAGER, "players": "5:3"}, "reversed"),
+        ({**EAGER, "against": ["honest", "honest"]}, "twice"),
+        ({**EAGER, "versus_rules": {"end_depth": 9}}, "not both"),
+        ({**RATIO, "above": 0, "versus_rules": {"end_dept": 9}}, 'Did you mean "end_depth"'),
+    ],
+)
+def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        claim(**options)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (EAGER, "Refuted: against threshold with 4 players, threshold(pile=3) wins"),
+        (
+            {**EAGER, "players": "3,4"},
+            "against threshold with 3 and 4 players, threshold(pile=3) in place of threshold",
+        ),
+        ({**EAGER, "strategy": "threshold(pile=6)", "players": "2,4"}, "It depends on the number of players"),
+        ({**EAGER, "max_games": 1}, "too few games"),
+        ({**RATIO, "between": (0.3, 0.4)}, "when all 4 players use threshold"),
+        ({**RATIO, "below": 0, "versus_rules": {"end_depth": 9}}, "is lower with end_depth=39 than with end_depth=9"),
+    ],
+)
+def test_the_verdict_is_put_in_words_with_its_conditions(options, words):
+    result = montecard.claim("spicy", **{"seed": 1, "max_games": 3000, "jobs": 1, **options})
+    assert words in repr(result)
+    assert len(result._page.charts[0].points) == len(result.fields)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "verdict"), [({"above": 100}, "refuted"), ({"below": 100}, "refuted"), ({"above": 99}, "supported")]
+)
+def test_the_win_rate_of_equal_players_is_exact_and_ends_play_at_once(bounds, verdict):
+    data = claim(strategies="threshold", metric="100 * win_rate * players", players=3, **bounds)
+    assert (data["verdict"], data["games"]) == (verdict, 256)
+    assert data["fields"][0]["low"] == data["fields"][0]["high"] == 100
+
+
+@pytest.mark.parametrize("metric", ["ties", "mean(challenge.won)", "comebacks"])
+def test_a_percentage_without_its_sign_is_refused_for_any_rate(metric):
+    with pytest.raises(InputError, match="Did you mean 45%"):
+        ask_claim("spicy", "threshold", metric=metric, between=(45, 55), seed=1)
+
+
+def test_the_command_keeps_a_versus_rule_that_is_drawn_at_random(capsys):
+    rules = {"rules": {"objectives": "none"}, "versus_rules": {"objectives": "random"}}
+    data = montecard.claim("moustache", metric="margin", above=0, max_games=100, seed=1, jobs=1, **rules).to_dict()
+    assert invoke([*shlex.split(data["command"])[1:], "--json"]) == 0
+    assert timeless(json.loads(capsys.readouterr().out)) == timeless(data)
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ({**EAGER, "margin": 0.5}, "A margin of 0.5 is 50 percentage points"),
+        ({**RATIO, "between": (30, 40)}, "If you meant 30%"),
+        ({**EAGER, "margin": 0.05}, ""),
+        ({**RATIO, "between": ("30%", "40%")}, ""),
+    ],
+)
+def test_a_number_that_was_likely_meant_as_a_percentage_gets_a_warning(options, warning):
+    warnings = page_of(claim(**options)).warnings
+    assert [warning in text for text in warnings] == [True] * bool(warning)

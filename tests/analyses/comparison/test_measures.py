@@ -1,0 +1,90 @@
+import math
+
+import numpy as np
+import pytest
+
+import montecard
+from montecard.analyses.experiment.setup import set_up
+from tests.analyses.toy_games import DICE
+
+
+def measured(game, names, strategies=None, seed=1, **options):
+    return montecard.sweep(game, strategies, measures=names, seed=seed, jobs=1, **options).rows[0]["measures"]
+
+
+def test_balance_measures_equal_their_definitions_on_the_same_games():
+    specs = ["threshold(pile=4)", "threshold"]
+    names = "length,length_spread,seat_advantage,ties,margin,lead_changes,comebacks,win_rate,lies/plays"
+    found = measured("spicy", names, specs, players=4, games=4000)
+    games = set_up("spicy", specs, 4, None, 1).play(0, 4000, leads=True)
+    shares, best = games.winners / games.winners.sum(axis=1, keepdims=True), np.sort(games.scores)
+    expected = {
+        "length": games.metric("plays").mean(),
+        "length_spread": games.metric("plays").std(),
+        "seat_advantage": np.ptp(shares.mean(axis=0)),
+        "ties": (games.winners.sum(axis=1) > 1).mean(),
+        "margin": games.metric("margin").mean(),
+        "lead_changes": games.metric("lead_changes").mean(),
+        "comebacks": games.metric("comebacks").sum() / games.metric("half_time_leads").sum(),
+        "win_rate": shares[games.seating == 0].mean(),
+        "lies/plays": games.metric("lies").sum() / games.metric("plays").sum(),
+    }
+    assert {name: figure["value"] for name, figure in found.items()} == pytest.approx(expected)
+    assert all(figure["low"] < figure["value"] < figure["high"] for figure in found.values())
+    assert expected["margin"] == pytest.approx((best[:, -1] - best[:, -2]).mean(), rel=0.1)
+
+
+def test_the_skill_gap_is_the_stronger_players_win_rate_among_the_weaker():
+    gap = measured("spicy", "skill_gap", "honest", stronger="threshold", weaker="random", games=400)["skill_gap"]
+    run = montecard.run("spicy", ["threshold", "random"], players=4, games=400, seed=1, jobs=1)
+    assert gap["value"] == run.to_dict()["players"][0]["win_rate"]
+
+
+@pytest.mark.parametrize("games", [5, 2000])
+def test_equal_seats_are_seldom_given_an_advantage(games):
+    found = [measured(DICE, "seat_advantage", players=6, games=games, seed=seed) for seed in range(100)]
+    assert sum(each["seat_advantage"]["value"] > 0 for each in found) <= 8
+
+
+def test_intervals_of_seat_advantage_and_spread_hold_the_truth():
+    truths = {"seat_advantage": 0.1, "length_spread": math.sqrt(8.25)}
+    found = [measured(DICE, list(truths), rules={"tilt": 10}, games=3000, seed=seed) for seed in range(100)]
+    for name, truth in truths.items():
+        assert sum(each[name]["low"] <= truth <= each[name]["high"] for each in found) >= 90
+        assert max(each[name]["high"] - each[name]["low"] for each in found) < truth
+
+
+def test_a_ratio_with_nothing_beneath_it_is_undefined():
+    assert measured(DICE, "steps/cost", games=100)["steps/cost"] == {"value": None, "low": None, "high": None}
+
+
+def test_the_lead_is_followed_only_when_asked_for():
+    assert "lead_changes" not in montecard.sweep(DICE, measures="length", games=10, jobs=1).rows[0]["metrics"]
+
+
+@pytest.mark.parametrize(
+    ("names", "words"),
+    [("lenght", 'Did you mean "length"'), ("steps/x", 'no metric "x"'), ("skill_gap", "--stronger"), ("endings", "no")],
+)
+def test_a_measure_that_cannot_be_had_is_refused(names, words):
+    with pytest.raises(montecard.InputError, match=words):
+        measured(DICE, names)
+
+
+def test_a_ratio_is_only_as_sure_as_its_denominator_is_common():
+    table = {"players": 2, "games": 2000, "rules": {"end_depth": 17}}
+    games = set_up("spicy", "casual", 2, table["rules"], 1).play(0, 2000)
+    seen = games.metric("end_two_trophies").sum()
+    assert 2 <= seen <= 30
+    found = measured("spicy", "end_all_trophies/end_two_trophies", "casual", **table)[
+        "end_all_trophies/end_two_trophies"
+    ]
+    assert found["value"] == found["low"] == 0 and found["high"] >= 3 / seen
+
+
+@pytest.mark.parametrize("name", ["comebacks", "comebacks/half_time_leads", "length", "ties", "lead_changes"])
+def test_a_name_means_the_same_in_a_sweep_and_in_a_claim(name):
+    table = {"players": 4, "seed": 1, "jobs": 1}
+    claimed = montecard.claim("spicy", "threshold", metric=name, above=0, max_games=200, **table).to_dict()["fields"][0]
+    swept = measured("spicy", name, "threshold", players=4, games=claimed["games"])
+    assert claimed["estimate"] == pytest.approx(swept[name]["value"])

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from montecard.analyses.stats.intervals import critical_value, difference_of, mean_of, rate_of, ratio_of
+from montecard.sim.engine.moments import Moments, moments_of
+
+
+def moments(*columns):
+    return Moments(moments_of(np.column_stack(columns)), len(columns))
+
+
+@pytest.mark.parametrize("blocks", [2, 3, 4, 6, 30, 10**6])
+@pytest.mark.parametrize("confidence", [0.95, 0.99])
+def test_the_critical_value_is_students(blocks, confidence):
+    exact = stats.t.ppf((1 + confidence) / 2, blocks - 1)
+    assert critical_value(confidence, blocks) == pytest.approx(exact, rel=0.01)
+
+
+@pytest.mark.parametrize("wins", [0, 1, 30, 999, 1000])
+def test_a_rate_of_single_trials_has_wilsons_interval(wins):
+    estimate = rate_of(moments(np.arange(1000) < wins), 0, 1)
+    wilson = stats.binomtest(wins, 1000).proportion_ci(method="wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(wilson, rel=0.005, abs=1e-12)
+
+
+def test_a_mean_of_few_blocks_has_students_interval():
+    values = np.array([100, 300, 250, 900, 20])
+    estimate = mean_of(moments(values), 0, 1)
+    assert (estimate.low, estimate.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval(), rel=0.002)
+
+
+def test_blocks_that_all_agree_leave_room_for_a_rare_one():
+    same = moments(np.full(1000, 7), np.full(1000, 7))
+    for estimate in (mean_of(same, 0, 1), difference_of(same, 0, 1, 1), ratio_of(same, 0, 1)):
+        assert 3 / 1000 < estimate.high - estimate.value < 5 / 1000
+
+
+def test_a_ratio_from_one_block_has_no_interval_unless_it_is_a_rate():
+    once = moments(np.array([0, 0, 2]), np.array([0, 0, 2]))
+    assert ratio_of(once, 0, 1).low is None
+    rate = ratio_of(once, 0, 1, is_rate=True)
+    assert rate.low < 0.3 and rate.high == 1
+
+
+def test_a_ratio_covers_the_truth_when_a_blocks_events_go_together():
+    luck, held = np.random.default_rng(1), 0
+    for _ in range(1000):
+        events = luck.poisson(4, 200)
+        estimate = ratio_of(moments(luck.binomial(events, luck.beta(0.5, 1.5, 200)), events), 0, 1, is_rate=True)
+        held += estimate.low <= 0.25 <= estimate.high
+    assert 930 <= held <= 970

@@ -1,0 +1,225 @@
+import gc
+import json
+import shlex
+
+import numpy as np
+import pytest
+
+import montecard
+from montecard.analyses.comparison.batch_means import LANES, Reading
+from montecard.analyses.comparison.contrasts import any_differ
+from montecard.analyses.tuning.sweep import ask_sweep
+from montecard.cli import invoke
+from montecard.reports.pages import page_of
+from montecard.sim.compiler.notices import on_compile
+from montecard.sim.parallel.runner import Played, Runner
+from tests.analyses.toy_games import DICE
+
+PILES = ["threshold(pile={k})", "threshold"]
+
+
+def sweep(game, strategies=None, games=400, seed=1, jobs=1, **options):
+    return montecard.sweep(game, strategies, games=games, seed=seed, jobs=jobs, **options)
+
+
+def timeless(data):
+    if isinstance(data, dict):
+        return {key: timeless(value) for key, value in data.items() if key != "seconds"}
+    return [timeless(each) for each in data] if isinstance(data, list) else data
+
+
+def test_each_row_is_the_run_of_that_point():
+    for row in sweep("spicy", PILES, players=4, vary={"k": "4:5", "end_depth": [20, 40]}).rows:
+        specs, rules = [PILES[0].format(**row["values"]), PILES[1]], {"end_depth": row["values"]["end_depth"]}
+        run = montecard.run("spicy", specs, players=4, rules=rules, games=400, seed=1, jobs=1).to_dict()
+        assert all(row[key] == run[key] for key in ("games", "rules", "players", "seats", "metrics"))
+
+
+def test_a_parameter_by_name_changes_the_first_player_alone():
+    by_name = sweep("spicy", "me=threshold(pile=9)", vary="pile=3").rows[0]["players"]
+    assert [(row["strategy"], row["count"]) for row in by_name] == [("threshold(pile=3)", 1), ("threshold(pile=9)", 3)]
+
+
+def test_placeholders_stand_for_rule_values_and_for_strategies():
+    assert sweep(DICE, rules={"base": "1{b}"}, vary="b=2,3").rows[1]["rules"]["base"] == 13
+    rows = sweep("spicy", ["threshold", "{field}"], vary="field=random,threshold(pile=2)").rows
+    assert [row["players"][1]["strategy"] for row in rows] == ["random", "threshold(pile=2)"]
+
+
+def test_changes_are_paired_so_a_fixed_shift_has_almost_no_error():
+    first, second = sweep(DICE, vary="base=0,1", measures="length", games=4000).rows
+    change, alone = second["changes"]["length"], first["measures"]["length"]
+    assert change["value"] == pytest.approx(1)
+    assert change["high"] - change["low"] < (alone["high"] - alone["low"]) / 20
+
+
+def test_paired_intervals_hold_together_and_are_not_needlessly_wide():
+    held = 0
+    for seed in range(100):
+        rows = sweep(DICE, vary="tilt=20,40,60", measures="seat_advantage", games=1000, seed=seed).rows
+        changes = [(row["changes"]["seat_advantage"], row["values"]["tilt"] / 100 - 0.2) for row in rows[1:]]
+        held += all(0 < change["low"] <= truth <= change["high"] for change, truth in changes)
+    assert held >= 92
+
+
+def test_switches_get_their_main_effects_and_interactions():
+    result = sweep(DICE, vary="early,late,idle", measures="length")
+    effects = {(row["switch"], row["with"]): row["value"] for row in result.to_dict()["effects"]}
+    nothing = {("idle", ""): 0, ("early", "idle"): 0, ("late", "idle"): 0}
+    assert effects == pytest.approx({("early", ""): 4, ("late", ""): 5, ("early", "late"): 4, **nothing})
+    assert "late changes length (steps) by +5" in repr(result)
+
+
+def test_noise_in_seat_advantage_is_not_called_an_effect():
+    options = {"vary": {"tilt": [0, 1], "players": 6}, "measures": "seat_advantage", "games": 200}
+    assert sum("No clear effect" not in repr(sweep(DICE, seed=seed, **options)) for seed in range(40)) <= 2
+
+
+def test_the_title_names_the_best_value_and_the_chart_marks_the_fair_share():
+    chart = page_of(sweep("spicy", PILES, players=4, vary="k=3:6", games=2000).to_dict()).charts[0]
+    assert chart.title == "Against threshold, the win rate is highest at k=5 (25.0%)"
+    assert chart.panels[0].axis.reference == 0.25
+
+
+@pytest.mark.parametrize(
+    ("vary", "kind"),
+    [
+        (["base=0:2"], "Curves"),
+        (["players"], "Curves"),
+        (["base=0:2", "players=2,3"], "Curves"),
+        (["base=0:2", "tilt=0,50"], "HeatMap"),
+        (["base=0:2", "tilt=0,50", "early"], "HeatMap"),
+        (["early", "late", "players=2,3"], "Forest"),
+    ],
+)
+@pytest.mark.parametrize("games", [1, 100])
+def test_the_chart_suits_what_is_varied(vary, kind, games):
+    result = sweep(DICE, vary=vary, games=games, measures="length,win_rate,steps/cost")
+    assert type(page_of(result.to_dict()).charts[0]).__name__ == kind
+    assert json.dumps(result.to_dict(), allow_nan=False)
+    assert len(result.points) == len(result.rows)
+
+
+def test_figures_do_not_depend_on_jobs_and_the_command_repeats_them(capsys):
+    options = {"players": range(3, 5), "vary": {"k": range(3, 5), "copy_cat": None}, "games": 3000}
+    data = sweep("spicy", PILES, jobs=2, **options).to_dict()
+    assert invoke([*shlex.split(data["command"])[1:], "--jobs", "1", "--json"]) == 0
+    assert timeless(json.loads(capsys.readouterr().out)) == timeless(data)
+
+
+def test_nothing_compiles_after_the_first_point():
+    specs, compiles = ["threshold but challenge when pile >= {k}", "threshold"], []
+    sweep("spicy", specs, vary="k=1")
+    with on_compile(lambda: compiles.append(1)):
+        sweep("spicy", specs, vary=["k=-1:2:0.5", "copy_cat", "players=2,6"], games=12)
+    assert not compiles
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"vary": "end_depth=60:70", "players": "2:6"}, "at players=6, end_depth=65: end_depth=65 is deeper"),
+        ({"vary": "end_dept=1:3"}, 'Did you mean "end_depth"'),
+        ({"vary": "end_depth"}, "needs values"),
+        ({"vary": "end_depth=1.5,2"}, "end_depth must be a whole number"),
+        ({"vary": "players=1:3"}, "2 to 6 players"),
+        ({"vary": "pile=-1:3"}, "pile=-1 is out of range"),
+        ({"vary": "copy_cat", "rules": {"copy_cat": True}}, "both set by --rule and varied"),
+        ({"rules": {"end_depth": "{d}"}}, "{d} has no values"),
+        ({"vary": ["pile=0:999", "trophy_points=0:999"]}, "1,000,000 points"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(options, words):
+    with pytest.raises(montecard.InputError, match=words):
+        ask_sweep("spicy", "threshold", seed=1, **options)
+
+
+def test_points_are_skipped_only_on_request_and_are_then_named():
+    result = sweep("spicy", "threshold", players="5:6", vary="end_depth=64:65", skip_invalid=True, games=10)
+    assert len(result.rows) == 3
+    assert "Left out 1 point that cannot be played (players=6, end_depth=65)" in repr(result)
+
+
+class Impatient(Runner):
+    def play(self, requests):
+        played = super().play(requests[:3])
+        self.interrupted = True
+        return played + [Played() for _ in requests[3:]]
+
+
+def test_an_interrupted_sweep_keeps_the_points_played_and_claims_no_main_effects():
+    data = ask_sweep(DICE, vary="early,late", games=100, seed=1).answer(Impatient(1))
+    assert (data["partial"], len(data["rows"]), data["games"], data["effects"]) == (True, 3, 300, [])
+    assert "Partial" in page_of(data).warnings[0]
+
+
+def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
+    rng, count = np.random.default_rng(1), 60
+
+    def said_to_differ(shift):
+        lanes = rng.normal(size=(count, LANES)) + shift * (np.arange(count) == 0)[:, None]
+        readings = [Reading(row.mean(), (row - row.mean()) / (LANES * (LANES - 1)) ** 0.5, 10**6) for row in lanes]
+        return any_differ(readings, range(count), 1)
+
+    assert sum(said_to_differ(0) for _ in range(100)) <= 5
+    assert said_to_differ(1)
+
+
+def test_the_finding_says_how_much_a_measure_moves_and_which_do_not():
+    page = page_of(sweep(DICE, players="2:3", vary="base=0,10", measures="ties,cost").to_dict())
+    assert page.finding.startswith("cost depends on base at every player count")
+    assert "from 0.00 at base=0 to 20.00 at base=10" in page.finding.replace(".000", ".00")
+    assert page.notes == ["No clear effect of base on ties."]
+
+
+def test_a_rule_that_changed_no_game_is_pointed_out():
+    (warning,) = page_of(sweep(DICE, vary="early,idle").to_dict()).warnings
+    assert "idle changed no game at all" in warning
+
+
+def test_a_seat_advantage_that_is_only_sometimes_clear_is_drawn_at_its_least_and_never_as_negative():
+    page = page_of(sweep(DICE, vary="tilt=0,40", measures="length,ties,seat_advantage").to_dict())
+    panel = page.charts[0].panels[-1]
+    assert panel.axis.label == "Seat advantage, at least"
+    assert [point.value for point in panel.series[0].points] == [point.low for point in panel.series[0].points]
+    assert page.grids[0].rows[0][-1].endswith("% at most")
+
+
+def test_garbage_is_collected_again_after_a_sweep_even_a_refused_one():
+    sweep(DICE, vary="base=0,1")
+    with pytest.raises(montecard.InputError):
+        sweep(DICE, vary="base=1:0")
+    assert gc.isenabled()
+
+
+def test_values_may_come_from_a_generator_or_from_linspace():
+    assert sweep(DICE, vary={"base": (2 * n for n in range(3))}).points.base.tolist() == [0, 2, 4]
+    result = sweep("spicy", "casual", vary={"suspicion": np.linspace(0, 0.3, 4)}, games=4)
+    assert result.points.suspicion.tolist() == [0, 0.1, 0.2, 0.3]
+
+
+def test_a_title_does_not_credit_each_of_several_settings_with_an_effect():
+    page = page_of(sweep(DICE, players="2:3", vary=["base=0,10", "tilt=0,1"], measures="cost").to_dict())
+    assert page.finding.startswith("cost depends on base or tilt at every player count")
+    assert "2 and 3 players (random), otherwise default rules" in page.conditions[0]
+
+
+def test_no_chart_denies_an_effect_that_another_shows():
+    data = sweep("cheese", "casual", vary="cat_reach", measures="cat_points", games=2000).to_dict()
+    data["extremes"][0]["differ"] = False
+    assert {chart.title.split(",")[0] for chart in page_of(data).charts} == {"In place of cat_reach=mice"}
+
+
+def test_a_win_rate_among_players_who_are_all_alike_gets_a_warning():
+    def warnings(strategies):
+        return page_of(sweep("spicy", strategies, vary="k=4,5", measures="win_rate", games=8).to_dict()).warnings
+
+    assert "always the fair share" in warnings(PILES[0])[0]
+    assert warnings(PILES) == []
+
+
+def test_a_sweep_that_was_cut_short_says_how_many_points_it_covers():
+    data = sweep(DICE, vary="base=0:4", measures="cost").to_dict()
+    assert page_of(data).warnings == []
+    data["varied"][0]["values"] += [5, 6]
+    assert "Only 5 of the 7 points" in page_of({**data, "partial": True}).warnings[1]

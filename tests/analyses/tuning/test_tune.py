@@ -1,0 +1,165 @@
+import json
+import shlex
+
+import numpy as np
+import pytest
+
+import montecard
+from montecard.analyses.tuning.tune import ask_tune
+from montecard.cli import invoke
+from montecard.reports.pages import page_of
+from montecard.sim.parallel.runner import Runner
+from tests.analyses.toy_games import DICE
+from tests.analyses.tuning.test_sweep import timeless
+
+
+def tune(game, strategies=None, games=8000, seed=1, **options):
+    return montecard.tune(game, strategies, games=games, seed=seed, jobs=1, **options)
+
+
+def test_a_target_is_found_with_a_quarter_of_a_sweeps_games_and_checked_on_fresh_seeds():
+    result = tune(DICE, vary="base=0:60", target="steps=30.4")
+    assert result.best == {"base": 26}
+    assert result.games <= 61 * 8000 / 4
+    assert result.check["seed"] != result.seed
+    assert result.check["metrics"]["steps"] == pytest.approx(30.5, abs=0.1)
+
+
+def test_the_pick_is_within_its_stated_precision_where_noise_hides_the_best():
+    answers = [tune(DICE, vary="tilt=10:60:2", target="seat_advantage=30%", seed=seed).answers[0] for seed in range(20)]
+    assert sum(abs(each["best"]["tilt"] - 30) / 100 <= each["precision"] for each in answers) >= 19
+    assert max(each["precision"] for each in answers) < 0.15
+
+
+def test_values_as_good_as_the_pick_are_its_runners_up():
+    (answer,) = tune(DICE, vary=["base=0:3", "idle"], maximize="steps").answers
+    assert [row["values"] for row in answer["runners_up"]] == [{"base": 3, "idle": True}]
+
+
+@pytest.mark.parametrize(("target", "outcome"), [(7.5, "reached"), (8, "nearest"), (99, "out of reach")])
+def test_the_outcome_says_whether_the_target_can_be_reached(target, outcome):
+    result = tune(DICE, vary="base=0:9", target={"steps": target})
+    assert result.answers[0]["outcome"] == outcome
+    assert ("No value tried reaches" in repr(result)) == (outcome == "out of reach")
+
+
+def test_a_requirement_bounds_the_pick_and_an_impossible_one_is_reported():
+    assert tune(DICE, vary="base=0:20", maximize="steps", require="cost<=25").best == {"base": 12}
+    assert tune(DICE, vary="base=0:20", minimize="steps", require=["cost=9:25"]).best == {"base": 5}
+    result = tune(DICE, vary="base=0:20", maximize="steps", require="cost>=99")
+    assert "No value found meets the requirements" in repr(result)
+
+
+def test_each_player_count_gets_its_answer_from_the_values_valid_for_it():
+    result = tune("spicy", "threshold", players="5:6", vary="end_depth=11,15,65", target="plays=29.5", games=1000)
+    assert [each["best"] for each in result.answers] == [
+        {"players": 5, "end_depth": 15},
+        {"players": 6, "end_depth": 11},
+    ]
+    assert [each["values"] for each in result.skipped] == [{"players": 6, "end_depth": 65}]
+
+
+def test_several_fields_are_averaged_and_the_command_repeats_the_result(capsys):
+    data = tune("spicy", "threshold", against=["threshold", "random"], vary="pile=3:6", maximize="win_rate", games=800)
+    (answer,) = data.answers
+    rates = [run["players"][0]["win_rate"] for run in answer["checks"]]
+    assert answer["measures"]["win_rate"]["value"] == pytest.approx(sum(rates) / 2)
+    assert invoke([*shlex.split(data.command)[1:], "--json"]) == 0
+    assert timeless(json.loads(capsys.readouterr().out)) == timeless(data.to_dict())
+
+
+def test_a_large_space_goes_to_the_optimiser_which_is_seeded_and_leaves_no_trace(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    options = {"vary": ["base=0:100", "tilt=0:100"], "maximize": "seat_advantage", "require": "cost=60:80"}
+    before = np.random.get_state()[1].copy()
+    first, second = (tune(DICE, games=1000, **options).to_dict() for _ in range(2))
+    assert first["method"] == "cma"
+    assert first["best"]["tilt"] >= 95 and 30 <= first["best"]["base"] <= 40
+    assert timeless(first) == timeless(second)
+    assert (np.random.get_state()[1] == before).all()
+    assert not list(tmp_path.iterdir()) and capsys.readouterr() == ("", "")
+
+
+def test_one_long_range_goes_to_the_optimiser_too():
+    assert abs(tune(DICE, vary="base=0:1000", target="steps=704.5", games=1000).best["base"] - 700) <= 1
+
+
+class Tiring(Runner):
+    def __init__(self, calls):
+        super().__init__(1)
+        self.calls = calls
+
+    def play(self, requests):
+        played, self.calls = super().play(requests), self.calls - 1
+        self.interrupted = self.calls <= 0
+        return played
+
+
+@pytest.mark.parametrize("vary", ["base=0:9", "base=0:999"])
+def test_an_interrupted_tuning_says_that_its_pick_is_unchecked(vary):
+    data = ask_tune(DICE, vary=vary, players="2:3", target="steps=8", seed=1).answer(Tiring(1))
+    assert (data["partial"], data["check"], len(data["answers"])) == (True, None, 1)
+    assert any("not measured on fresh seeds" in warning for warning in page_of(data).warnings)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({}, "one aim"),
+        ({"target": "plays=30", "minimize": "ties"}, "one aim"),
+        ({"target": "plays"}, "MEASURE=VALUE"),
+        ({"target": "win_rate=50"}, "between 0 and 1"),
+        ({"maximize": "win_rate"}, "all alike"),
+        ({"minimize": "balance"}, "several measures"),
+        ({"minimize": "ties", "require": "plays"}, "MEASURE<=VALUE"),
+        ({"minimize": "ties", "vary": "end_depth=70:80"}, "at end_depth=77"),
+        ({"minimize": "ties", "vary": ["end_depth=1:80", "trophies=1:9"]}, "at end_depth=80"),
+        ({"minimize": "ties", "vary": None}, "--vary"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(options, words):
+    with pytest.raises(montecard.InputError, match=words):
+        ask_tune("spicy", "threshold", seed=1, **{"vary": "end_depth=10:20", **options})
+
+
+@pytest.mark.parametrize("values", [8, 9, 11, 12])
+def test_a_quarter_of_a_sweep_is_enough_from_eight_values_even_if_none_can_be_ruled_out(values):
+    assert tune(DICE, vary=f"tilt=1:{values}", maximize="steps", precision=0).games <= values * 8000 / 4
+
+
+def test_the_finding_says_how_sure_the_pick_is():
+    def finding(**options):
+        return page_of(tune(DICE, **options).to_dict()).finding
+
+    assert finding(vary="base=0:3", maximize="steps").endswith("Every other value tried was ruled out.")
+    assert "1 other value may be as good, but not better by more than 0.0" in finding(vary="idle", maximize="steps")
+    assert "steps nearest to 7.625," in finding(vary="base=0:9", target="steps=7.625")
+    assert "has no value" in finding(vary="tilt=0:3", minimize="steps/cost")
+
+
+def test_a_target_that_the_optimiser_passed_on_its_way_is_not_out_of_reach():
+    tunings = [tune(DICE, vary="base=0:1000", target="cost=601", games=200, seed=seed) for seed in range(3)]
+    assert {each.answers[0]["outcome"] for each in tunings} == {"nearest"}
+
+
+def test_a_named_measure_gets_the_rest_of_the_budget_for_its_curve_and_the_pick_stays():
+    quick, full = (tune(DICE, vary="base=0:40", target="steps=30.4", measures=each) for each in (None, "ties"))
+    assert quick.best == full.best and quick.games < full.games <= 41 * 8000 / 4
+    assert min(row["games"] for row in full.answers[0]["tried"]) > 8000 / 5
+
+
+def test_no_value_is_recommended_where_none_was_ruled_out():
+    page = page_of(tune(DICE, vary="tilt=0:3", maximize="steps").to_dict())
+    assert page.charts[0].title == "For the highest steps, these games cannot tell the values tried apart"
+
+
+@pytest.mark.parametrize(("values", "ends"), [((10, 70), ["--vary base=10:70"]), ("10:70", [])])
+def test_a_target_between_two_distant_values_gets_the_range_to_try(values, ends):
+    warnings = page_of(tune(DICE, vary={"base": values}, target="steps=30", games=2000).to_dict()).warnings
+    assert [text.partition("give ")[2] for text in warnings] == ends
+
+
+def test_an_interrupted_search_recommends_nothing():
+    data = tune(DICE, vary="base=0:3", maximize="steps").to_dict()
+    data["answers"][0] |= {"outcome": "unchecked", "measures": {}, "check": None, "checks": []}
+    assert "was interrupted before it had an answer" in page_of(data).charts[0].title

@@ -1,0 +1,193 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from montecard.sim.errors import InputError
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.options import Figures
+from montecard.sim.model.rules import settle_rules
+
+COLOURS = ("green", "pink", "orange", "blue", "chameleon")
+CLOWNS = Figures("clowns", "", (), 1, 4, "clowns", ({"digit": range(10)}, {"card": range(2, 112)}))
+STARS = Figures(
+    "stars",
+    "",
+    (),
+    0,
+    50,
+    "stars",
+    ({"number": range(11)}, {"colour": COLOURS[:4], "number": range(11)}, {"colour": COLOURS, "number": range(11)}),
+)
+CHEESES = Figures("cheeses", "", (), 1, 30, "cheese", counts=(6, 32))
+
+BY_DIGIT = (2, 1, 3, 1, 2, 4, 1, 2, 3, 4)
+BY_CARD = tuple(card * card // 7 % 4 + 1 for card in range(2, 112))
+BY_ANIMAL = tuple(animal * animal // 5 % 4 for animal in range(55))
+BOX = (2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5)
+
+
+def table(*rows):
+    return "".join((row if isinstance(row, str) else ",".join(map(str, row))) + "\n" for row in rows)
+
+
+DIGITS = table("digit,clowns", *enumerate(BY_DIGIT))
+CARDS = table("card,clowns", *enumerate(BY_CARD, 2))
+ANIMAL_ROWS = [(COLOURS[place // 11], place % 11, stars) for place, stars in enumerate(BY_ANIMAL)]
+ANIMALS = table("colour,number,stars", *ANIMAL_ROWS[:44])
+GRID = [("", *range(11)), *((colour, *BY_ANIMAL[11 * place :][:11]) for place, colour in enumerate(COLOURS))]
+NUMBERED = table("no,cheese", *enumerate(BOX, 1))
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "box.csv"
+
+    def read(option, content):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return option.read(str(path))
+
+    return read
+
+
+LAYOUTS = {
+    "by digit": (CLOWNS, DIGITS, BY_DIGIT),
+    "by card": (CLOWNS, CARDS, BY_CARD),
+    "rows in any order": (CLOWNS, table("card,clowns", *reversed(list(enumerate(BY_CARD, 2)))), BY_CARD),
+    "columns in any order": (CLOWNS, table("clowns,digit", *zip(BY_DIGIT, range(10), strict=True)), BY_DIGIT),
+    "no headings": (CLOWNS, table(*enumerate(BY_CARD, 2)), BY_CARD),
+    "other headings": (CLOWNS, CARDS.replace("card,clowns", "Karte,Anzahl"), BY_CARD),
+    "longer headings": (CLOWNS, DIGITS.replace("digit,clowns", "Last digit,Number of clowns"), BY_DIGIT),
+    "an index": (CLOWNS, table(",card,clowns", *((n, n + 2, c) for n, c in enumerate(BY_CARD))), BY_CARD),
+    "one column": (CLOWNS, table("clowns", *map(str, BY_DIGIT)), BY_DIGIT),
+    "one row": (CLOWNS, table(BY_DIGIT), BY_DIGIT),
+    "on its side": (CLOWNS, table(("digit", *range(9, -1, -1)), ("clowns", *BY_DIGIT[::-1])), BY_DIGIT),
+    "by number": (STARS, table("number,stars", *enumerate(BY_ANIMAL[:11])), BY_ANIMAL[:11]),
+    "by colour": (STARS, ANIMALS, BY_ANIMAL[:44]),
+    "with chameleons": (STARS, table("Color,Number,Star", *ANIMAL_ROWS), BY_ANIMAL),
+    "unknown colour heading": (STARS, ANIMALS.replace("colour", "Farbe"), BY_ANIMAL[:44]),
+    "merged cells": (
+        STARS,
+        table("colour,number,stars", *((c * (n == 0), n, s) for c, n, s in ANIMAL_ROWS)),
+        BY_ANIMAL,
+    ),
+    "chameleons as printed": (STARS, table(*ANIMAL_ROWS).replace("chameleon,3,", "chameleon,3+,"), BY_ANIMAL),
+    "total beside a list": (CHEESES, table("cheese", *map(str, BOX), "37,Total"), BOX),
+    "grid": (STARS, table(*GRID), BY_ANIMAL),
+    "grid on its side": (STARS, table(*zip(*GRID[:5], strict=True)), BY_ANIMAL[:44]),
+    "plain list": (CHEESES, table(*map(str, BOX)), BOX),
+    "numbered list": (CHEESES, NUMBERED, BOX),
+    "numbered list with no headings": (CHEESES, table(*enumerate(BOX)), BOX),
+    "list with names": (CHEESES, table("cheese,mice", *(("brie", mice) for mice in BOX)), BOX),
+    "counts": (CHEESES, "count,cheese\n3,2\n3,3\n3,4\n2,5\n0,6\n", BOX),
+    "counts of one": (CHEESES, table("cheese,count", *((mice, 1) for mice in BOX)), BOX),
+    "counts on their side": (CHEESES, "cheese,2,3,4,5\ncount,3,3,3,2\n", BOX),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_gives_the_figures_in_list_order(read, layout):
+    option, text, figures = LAYOUTS[layout]
+    assert read(option, text) == figures
+
+
+FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+SAVINGS = {
+    "byte order mark and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "tabs in UTF-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "semicolons": lambda text: text.replace(",", ";"),
+    "declared separator": lambda text: "sep=;\n" + text.replace(",", ";"),
+    "spaces": lambda text: text.replace(",", "  "),
+    "capitals": str.upper,
+    "full-width Shift-JIS": lambda text: text.translate(FULL_WIDTH).encode("cp932"),
+    "title and empty rows": lambda text: "Clowns and stars and cheese,,\n,,\n" + text.replace("\n", "\n\n"),
+    "title with a year": lambda text: "My box,2024\n" + text,
+    "empty columns": lambda text: table(*(f",{line},," for line in text.splitlines())),
+    "quotes": lambda text: table(*('"' + line.replace(",", '" , "') + '"' for line in text.splitlines())),
+    "total and note": lambda text: text + "Total,99\n# checked twice\nSource: my own box\n",
+    "decimal commas": lambda text: text.replace(",", ";").replace("2\n", "2,0\n"),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("layout", ["by digit", "by card", "by colour", "numbered list", "counts"])
+def test_a_table_as_a_spreadsheet_saves_it_reads_as_a_clean_one(read, layout, saving):
+    option, text, figures = LAYOUTS[layout]
+    assert read(option, SAVINGS[saving](text)) == figures
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "message"),
+    [
+        (CLOWNS, DIGITS.replace("5,4", "5,four"), 'row 7: clowns must be a whole number from 1 to 4, not "four"'),
+        (CLOWNS, DIGITS.replace("5,4", "5,5"), "row 7: clowns=5 is out of range"),
+        (CLOWNS, DIGITS.replace("5,4", "5,2.5"), "row 7: clowns must be a whole number"),
+        (CLOWNS, DIGITS.replace("5,4", "5,"), "row 7: clowns is empty"),
+        (CLOWNS, DIGITS.replace("5,4", "#REF!,4"), "row 7: digit must be a whole number"),
+        (CLOWNS, DIGITS.replace("7,2", "6,2"), "row 9: digit 6 is already in row 8"),
+        (CLOWNS, DIGITS.replace("5,4\n", ""), "no row for digit 5. Add what is missing near row 6"),
+        (CLOWNS, DIGITS.replace("digit", "card"), "row 2: card=0 is out of range"),
+        (CLOWNS, "Title\n\n" + CARDS + "112,1\n", "row 114: card=112 is out of range"),
+        (CLOWNS, DIGITS.replace("5,4", '5,"4'), "row 7: cannot be read as CSV"),
+        (CLOWNS, "clowns\n1\n2\n", "rows 2 to 3 give 2 numbers, and clowns takes 10 or 110"),
+        (CLOWNS, "digit,clowns,clowns\n0,1,2\n", "could both be"),
+        (CLOWNS, "card,clowns\n", "no numbers"),
+        (CLOWNS, b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x81", "not a text file"),
+        (STARS, ANIMALS.replace("pink,0", "pnik,0"), 'row 13: no colour "pnik". Did you mean "pink"'),
+        (STARS, table("colour,number,stars", *ANIMAL_ROWS[:11]), "no row for colour pink, number 0"),
+        (STARS, table("colour,number,stars", *ANIMAL_ROWS[:45]), "no row for colour chameleon, number 1"),
+        (CHEESES, table("two", *map(str, BOX)), 'row 1: cheese must be a whole number from 1 to 30, not "two"'),
+        (CHEESES, table(*map(str, BOX), "about five"), "row 12: cheese must be a whole number"),
+        (CHEESES, table(*"222333", "15"), "row 7: 15 is the sum of the others"),
+        (CHEESES, NUMBERED.replace("5,3", "4,3"), "row 6: number 4 is already in row 5"),
+        (CHEESES, NUMBERED.replace("5,3\n", ""), "row 6: there is number 6, but no number 5"),
+        (CHEESES, table("box,cheese", *enumerate(["two"] * 8, 1)), "row 2: cheese must be a whole number"),
+        (CHEESES, "cheese,Anzahl\n2,3\n3,3\n4,3\n5,2\n6,1\n7,1\n", "cannot tell which column is which"),
+        (CHEESES, "Käse,Anzahl\n1,1\n2,2\n3,3\n4,2\n5,1\n6,1\n", "cannot tell which column is which"),
+        (CHEESES, table("cheese,count", *(f"{mice}," for mice in range(2, 9))), "row 2: count is empty"),
+        (CHEESES, "cheese,count\n2,3\n3,3\n3,2\n4,3\n", "row 4: cheese 3 is already in row 3"),
+        (CHEESES, NUMBERED.replace("no,cheese", "cheese,mice"), "cannot tell which column is which"),
+        (CHEESES, table("cheese,count", *enumerate([2] * 8, 1)), "numbers the rows or holds the figures"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_a_bad_table_is_refused_with_its_file_and_row(read, option, text, message):
+    with pytest.raises(InputError, match=r"box\.csv") as refusal:
+        read(option, text)
+    assert message in str(refusal.value)
+
+
+HEADINGS = ["clowns", "digit", "number", "cheese", "count"]
+CELLS = st.sampled_from(["", "0", "1", "2", "3", "11", "x", "#", '"', "Total", *COLOURS[:3], *HEADINGS])
+
+
+@given(
+    st.sampled_from([CLOWNS, STARS, CHEESES]), st.lists(st.lists(CELLS, max_size=7), max_size=12) | st.lists(st.text())
+)
+def test_any_file_gives_valid_figures_or_an_input_error(read, option, rows):
+    try:
+        figures = read(option, table(*rows))
+    except InputError as error:
+        assert "box.csv" in str(error)
+    else:
+        assert len(figures) in option.lengths
+        assert all(option.low <= figure <= option.high for figure in figures)
+
+
+@pytest.mark.parametrize(
+    "text", ["2,1,3,1,2,4,1,2,3,4", "2 1 3 1 2 4 1 2 3 4", "２；1;3;1;2;4;1;2;3;4", list(BY_DIGIT)]
+)
+def test_a_list_needs_no_file(text):
+    assert CLOWNS.read(text) == BY_DIGIT
+
+
+def test_a_word_in_a_list_is_not_taken_for_a_file():
+    with pytest.raises(InputError, match='not "two"'):
+        CLOWNS.read("two,1,3,1,2,4,1,2,3,4")
+
+
+def test_a_table_replaces_the_stand_in(tmp_path):
+    path = tmp_path / "clowns, counted.txt"
+    path.write_text(CARDS)
+    rules = settle_rules(find_game("rummy111"), 2, {"clowns": str(path)})
+    assert tuple(rules.prepared.view.rules.clowns[2:]) == BY_CARD
+    assert not rules.stand_ins

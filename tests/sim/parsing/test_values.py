@@ -1,0 +1,30 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from montecard.sim.errors import InputError
+from montecard.sim.games import BUILT_IN
+from montecard.sim.loading.registry import find_game
+from montecard.sim.parsing.values import read_whole, written
+
+OPTIONS = [option for name in BUILT_IN for option in find_game(name).options]
+
+
+@pytest.mark.parametrize("text", ["1e6", "1_000_000", " 1000000 ", "１００００００", "1E+6", 1e6])
+def test_a_million_may_be_written_in_many_ways(text):
+    assert read_whole("games", text, 1, 10**12) == 10**6
+
+
+@pytest.mark.parametrize("text", ["1.5", "", "many", "nan", "1e999", True, None, float("inf"), "1,000"])
+def test_what_is_no_whole_number_in_range_is_refused(text):
+    with pytest.raises(InputError, match=r"games.*1 to 100"):
+        read_whole("games", text, 1, 100)
+
+
+@given(st.sampled_from(OPTIONS), st.text() | st.floats() | st.integers() | st.lists(st.integers() | st.text()))
+def test_an_option_refuses_a_value_or_reads_it_again_as_written(option, value):
+    try:
+        read = option.read(value)
+    except InputError:
+        return
+    assert read in (None, ()) or option.read(written(read)) == read
