@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.kernel.records import Field
+from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.strategies.contract import Plan, Strategy, call_text, given_values, settle_params, strategy_program
@@ -28,7 +28,7 @@ def strategies_of(game: Game) -> dict[str, Strategy]:
 @dataclass(frozen=True)
 class BuiltIn(Plan):
     name: str
-    fields: Mapping[str, Field]
+    fields: Mapping[str, RecordField]
     values: Mapping[str, float]
     given: tuple[str, ...]
 
@@ -41,7 +41,7 @@ class BuiltIn(Plan):
         return {"built_in": self.name, "params": dict(self.values)}
 
     @property
-    def parameters(self) -> Mapping[str, Field]:
+    def parameters(self) -> Mapping[str, RecordField]:
         return self.fields
 
     def program(self, game: Game) -> Program:

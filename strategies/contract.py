@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from montecard.sim.errors import unknown
-from montecard.sim.kernel.records import Field, Record
+from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing, Program
@@ -21,7 +21,7 @@ from montecard.sim.parsing.values import plain, read_real, read_whole, written
 
 def param(default: float, low: float, high: float, doc: str) -> Any:
     """A field of a strategy's parameters. It takes whole numbers only if `default` is an int."""
-    return Field(np.int64 if isinstance(default, int) else np.float64, None, doc, default, low, high)
+    return RecordField(np.int64 if isinstance(default, int) else np.float64, None, doc, default, low, high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Strategy:
     memory: type[Record] = Nothing
 
     @property
-    def parameters(self) -> dict[str, Field]:
+    def parameters(self) -> dict[str, RecordField]:
         return {} if self.params is Nothing else self.params.layout
 
 
@@ -69,7 +69,7 @@ class Plan(ABC):
 
     @property
     @abstractmethod
-    def parameters(self) -> Mapping[str, Field]:
+    def parameters(self) -> Mapping[str, RecordField]:
         """What may be set in brackets after its name, with defaults and ranges."""
 
     @abstractmethod
@@ -95,7 +95,7 @@ class Overlay(Plan):
         return self.base.spec
 
     @property
-    def parameters(self) -> Mapping[str, Field]:
+    def parameters(self) -> Mapping[str, RecordField]:
         return {}
 
     def program(self, game: Game) -> Program:
@@ -105,7 +105,7 @@ class Overlay(Plan):
         return self.base.explain_failure(game, lambda base: replay(self.over(game, base)))
 
 
-def settle_params(owner: str, fields: Mapping[str, Field], given: Mapping[str, Any]) -> dict[str, float]:
+def settle_params(owner: str, fields: Mapping[str, RecordField], given: Mapping[str, Any]) -> dict[str, float]:
     """Every parameter's value: checked if given, else its default."""
     values = {name: field.default for name, field in fields.items()}
     names = {plain(name): name for name in fields}

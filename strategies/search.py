@@ -14,7 +14,7 @@ from typing import Any
 from montecard.sim.errors import InputError
 from montecard.sim.kernel.bits import count_bits, has_bit, highest_bit
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import Field, Record, Row, blank, copy_record, many, nested, real, whole, wholes
+from montecard.sim.kernel.records import Record, RecordField, Row, blank, copy_record, many, nested, real, whole, wholes
 from montecard.sim.kernel.streams import Stream, below, open_stream, random_bits, subkey
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, copy_memory, forget, layered
@@ -213,7 +213,7 @@ class Search(Overlay):
         return {"built_in": "search", "params": dict(self.values), "base": self.base.identity}
 
     @property
-    def parameters(self) -> Mapping[str, Field]:
+    def parameters(self) -> Mapping[str, RecordField]:
         return SEARCH_PARAMS
 
     def over(self, game: Game, base: Program) -> Program:

@@ -11,7 +11,7 @@ from montecard.analyses.best_reply.simple_rules import DO, MOST_RULES, MOST_TEST
 from montecard.analyses.best_reply.survey import MOVES
 from montecard.analyses.comparison.space import is_bounded
 from montecard.sim.engine.moments import Tally
-from montecard.sim.kernel.records import Field
+from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
 from montecard.strategies.text.vocabulary import features_of
 
@@ -60,7 +60,7 @@ def _quantiles(counts: Mapping[float, int], shares: Sequence[float]) -> list[flo
     return sorted({values[place] for place in np.searchsorted(below, np.array(shares) * below[-1])})
 
 
-def _nearby(field: Field, value: float) -> list[float]:
+def _nearby(field: RecordField, value: float) -> list[float]:
     """Other values for a parameter, near and far."""
     if field.item is np.int64 or not is_bounded(field):
         others = [value - 2, value - 1, value + 1, value + 2, value / 2, value * 2, value * 0.8, value * 1.25, 0]
@@ -73,7 +73,7 @@ def _nearby(field: Field, value: float) -> list[float]:
 class Repertoire:
     """The changes worth trying, from a survey of the values that each action's features take."""
 
-    def __init__(self, game: Game, survey: Tally, parameters: Mapping[str, tuple[Field, float]]) -> None:
+    def __init__(self, game: Game, survey: Tally, parameters: Mapping[str, tuple[RecordField, float]]) -> None:
         self.game, self.parameters = game, parameters
         seen: dict[str, dict[str, dict[float, int]]] = {}
         for key in sorted(survey.keys() - {"decisions"}):

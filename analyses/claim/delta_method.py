@@ -120,10 +120,10 @@ class Evidence:
         # A product of terms that are all still 0 has no slope, and is no surer for that.
         return self._variance(slopes), float(np.max(np.abs(slopes) * sizes)) or 1.0
 
-    def reach(self, confidence: float, blocks: int) -> float:
+    def half_width(self, confidence: float, blocks: int) -> float:
         """The half-width of the interval, if so many blocks had the spread that has been seen.
 
-        It solves reach² = z² (variance + jump × reach) / blocks: were the truth that far away because of rare
+        It solves half_width² = z² (variance + jump × half_width) / blocks: were the truth that far away because of rare
         blocks, they would add that much variance.
         """
         (variance, jump), z = self._spread, critical_value(confidence, blocks)
@@ -135,8 +135,8 @@ class Evidence:
             return None
         if not self.has_interval:
             return Estimate(self.value, None, None)
-        reach = self.reach(confidence, self.blocks)
-        return Estimate(self.value, self.value - reach, self.value + reach).within(*self._limits())
+        half_width = self.half_width(confidence, self.blocks)
+        return Estimate(self.value, self.value - half_width, self.value + half_width).within(*self._limits())
 
     def _limits(self) -> tuple[float, float]:
         tree = self.task.expression.tree

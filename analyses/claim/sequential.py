@@ -99,11 +99,11 @@ class Inquiry:
         blocks = evidence.blocks
         if not evidence.has_interval:
             return 4 * blocks
-        if evidence.reach(confidence, blocks) > margin:
+        if evidence.half_width(confidence, blocks) > margin:
             return next(
                 count
                 for count in look_counts(blocks)
-                if count >= MOST_GROWTH * blocks or evidence.reach(confidence, count) <= margin
+                if count >= MOST_GROWTH * blocks or evidence.half_width(confidence, count) <= margin
             )
         self.tests += 1
         if self.verdict == EQUAL and evidence.differed < LEAST_DIFFERING and evidence.games < PATIENCE:

@@ -98,7 +98,7 @@ class Reading:
     def less(self, amount: float) -> "Reading":
         return Reading(self.value - amount, self.errors, self.blocks, self.lifted, self.lowered)
 
-    def reach(self, risk: float = RISK) -> float:
+    def half_width(self, risk: float = RISK) -> float:
         """Half the width of an interval that misses with the chance `risk`."""
         if self.blocks < 2 or math.isnan(self.value):
             return math.inf
@@ -107,9 +107,9 @@ class Reading:
         return math.hypot(student * math.sqrt(self.errors @ self.errors), normal**2 / self.blocks)
 
     def bounds(self, risk: float = RISK) -> tuple[float, float]:
-        if math.isinf(reach := self.reach(risk)):
+        if math.isinf(half_width := self.half_width(risk)):
             return -math.inf, math.inf
-        return self.value - reach - self.lifted, self.value + reach + self.lowered
+        return self.value - half_width - self.lifted, self.value + half_width + self.lowered
 
     def estimate(self, risk: float = RISK) -> Estimate:
         low, high = self.bounds(risk)
@@ -154,10 +154,10 @@ class Sample:
         moments, layout = self.moments, columns_of(self.task.setup)
         wins, scale = [layout.seat_win(seat) for seat in range(layout.seats)], layout.seats * WHOLE_WIN
         critical = critical_value(shared_confidence(math.comb(layout.seats, 2)))
-        variances, reaches = [moments.covariance(win, win) for win in wins], [[0.0] * layout.seats for _ in wins]
+        variances, half_widths = [moments.covariance(win, win) for win in wins], [[0.0] * layout.seats for _ in wins]
         for a, b in itertools.combinations(range(layout.seats), 2):
             variance = max(variances[a] + variances[b] - 2 * moments.covariance(wins[a], wins[b]), 0) / scale**2
             # The second term keeps a handful of games, all won by one seat, from passing for proof.
-            reach = critical * math.sqrt(variance / self.blocks + (critical / self.blocks) ** 2)
-            reaches[a][b] = reaches[b][a] = reach
-        return [moments.mean(win) / scale for win in wins], reaches
+            half_width = critical * math.sqrt(variance / self.blocks + (critical / self.blocks) ** 2)
+            half_widths[a][b] = half_widths[b][a] = half_width
+        return [moments.mean(win) / scale for win in wins], half_widths

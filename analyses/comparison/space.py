@@ -16,7 +16,7 @@ from montecard.analyses.experiment.question import Data, command_line, read_seed
 from montecard.analyses.experiment.ranges import MAX_POINTS, read_values, read_vary, spread
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
 from montecard.sim.errors import InputError, quoted, unknown
-from montecard.sim.kernel.records import Field
+from montecard.sim.kernel.records import RecordField
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
@@ -81,7 +81,7 @@ def with_parameters(game: Game, spec: str, values: Values, layers: bool = True) 
     return " but ".join([start + call_text(name, arguments), *(layer.strip() for layer in parts.layers if layers)])
 
 
-def parameters_of(game: Game, spec: str) -> dict[str, tuple[Field, float]]:
+def parameters_of(game: Game, spec: str) -> dict[str, tuple[RecordField, float]]:
     """What may be set in a SPEC's brackets, and its value there."""
     head = with_parameters(game, spec, {}, layers=False)
     fields = player_from(game, head).plan.parameters
@@ -97,7 +97,7 @@ def spec_text(game: Game, spec: Any) -> Any:
     return player_from(game, spec).spec if isinstance(spec, os.PathLike) else spec
 
 
-def is_bounded(field: Field) -> bool:
+def is_bounded(field: RecordField) -> bool:
     return max(abs(field.low), abs(field.high)) < LARGEST_NUMBER
 
 
@@ -206,7 +206,7 @@ class Space:
             )
         return Setting(option.name, RULE, [option.read(value) for value in values], given is None, option.default)
 
-    def _parameter(self, name: str, field: Field, usual: float, given: Any) -> Setting:
+    def _parameter(self, name: str, field: RecordField, usual: float, given: Any) -> Setting:
         whole = field.item is np.int64
         if given is not None:
             values = read_values(name, given, self.steps, fractions=not whole)

@@ -14,7 +14,7 @@ from typing import Any
 
 from montecard.sim.conformance import Fault
 from montecard.sim.conformance.walk import Attempt, check_walk, checked_moves, look_closely
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.errors import InputError, MontecardError, PlayError, quoted
 from montecard.sim.kernel.records import copy_record, nested, record_type
 from montecard.sim.loading.guards import BREACHES, cause_of
@@ -87,35 +87,35 @@ def _only(*checks: str) -> Attempt:
     return attempt
 
 
-def _replayed(table: Table, index: int) -> tuple[Position | None, BaseException | None]:
+def _replayed(match: Match, index: int) -> tuple[Position | None, BaseException | None]:
     """A game's last decision, and what its rules raised."""
-    game, last = table.rules.game, list[Any]()
+    game, last = match.rules.game, list[Any]()
 
     def observe(state: Any, seat: int) -> None:
         game.observe(state, seat)
         last[:] = [copy.copy(state)]
 
-    rules = dataclasses.replace(table.rules, game=dataclasses.replace(game, observe=observe))
+    rules = dataclasses.replace(match.rules, game=dataclasses.replace(game, observe=observe))
     try:
-        dataclasses.replace(table, rules=rules, uncompiled=True).play(index, 1)
+        dataclasses.replace(match, rules=rules, uncompiled=True).play(index, 1)
     except PlayError as error:
         if error.__cause__:
             return None, error.__cause__
     if not last:
         return None, None
-    position = Position(game, rules.players, rules.given, table.seed, index // table.rotations)
+    position = Position(game, rules.players, rules.given, match.seed, index // match.rotations)
     copy_record(position.state, last[0])
     return position, None
 
 
-def game_fault(table: Table, error: PlayError) -> Fault | None:
+def game_fault(match: Match, error: PlayError) -> Fault | None:
     """The Fault for which a game stopped, if it is a user's game and plainly to blame."""
-    game = table.rules.game
+    game = match.rules.game
     if not game.origin:
         return None
     if error.player is None and error.__cause__ is None:
         return explained(game, Fault("ends", ENDLESS.format(game.step_limit), "apply"))
-    position, raised = _replayed(table, error.game_index)
+    position, raised = _replayed(match, error.game_index)
     try:
         if position:
             checked_moves(position)
@@ -128,10 +128,10 @@ def game_fault(table: Table, error: PlayError) -> Fault | None:
     return explained(game, raised) if raised else None
 
 
-def hidden_fault(table: Table, error: PlayError) -> Fault | None:
+def hidden_fault(match: Match, error: PlayError) -> Fault | None:
     """A Fault that may have made a sound strategy fail: in the actions, the features, the sampler or a rollout."""
-    game = table.rules.game
-    if not game.origin or not (position := _replayed(table, error.game_index)[0]):
+    game = match.rules.game
+    if not game.origin or not (position := _replayed(match, error.game_index)[0]):
         return None
 
     try:
@@ -139,7 +139,7 @@ def hidden_fault(table: Table, error: PlayError) -> Fault | None:
             look_closely(position, random.Random(seed), _only("actions", "sampler"))
     except Exception as found:
         return explained(game, found)
-    return _met_at_random(table.rules)
+    return _met_at_random(match.rules)
 
 
 def _met_at_random(rules: Rules) -> Fault | None:

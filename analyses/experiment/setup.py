@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
-from montecard.sim.engine.match import Outcomes, Table
+from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.loading.registry import find_game, games_from
 from montecard.sim.model.events import Event
@@ -165,9 +165,9 @@ class Setup:
         return command_line(name, self.game.spec, {**table, **options, "seed": self.seed})
 
     @cached_property
-    def table(self) -> Table:
+    def match(self) -> Match:
         program = functools.cache(lambda group: self.groups[group].player.plan.program(self.game))
-        return Table(self.rules, [program(group) for group in self.group_of], self.seed, self.games_per_block)
+        return Match(self.rules, [program(group) for group in self.group_of], self.seed, self.games_per_block)
 
     @cached_property
     def group_of(self) -> list[int]:
@@ -185,7 +185,7 @@ class Setup:
 
     def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
         try:
-            outcomes = self.table.play(first_game, games, events, leads)
+            outcomes = self.match.play(first_game, games, events, leads)
         except PlayError as error:
             explained = PlayError(self._explain(error), error.game_index, error.seat, error.player)
             explained.trace = error.trace
@@ -202,18 +202,18 @@ class Setup:
         again = f"To see that game: {self.command('replay', game_index=error.game_index)}"
         if self.game.origin and not self.game.events:
             again = f"To look for other faults: {command_line('check', self.game.spec, {})}"
-        if fault := _faults().game_fault(self.table, error):
+        if fault := _faults().game_fault(self.match, error):
             return f"the rules of {self.game.name} failed in game {error.game_index}: {fault}\n{again}"
         if error.player is None:
             return f"{error}\n{again}"
         culprit = error.player
 
         def replay(program: Program) -> None:
-            programs = [program if place == culprit else other for place, other in enumerate(self.table.programs)]
-            dataclasses.replace(self.table, programs=programs).play(error.game_index, 1)
+            programs = [program if place == culprit else other for place, other in enumerate(self.match.programs)]
+            dataclasses.replace(self.match, programs=programs).play(error.game_index, 1)
 
         player = self.players[culprit]
-        cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.table, error) or error
+        cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
         return f"{player.name} stopped the run in game {error.game_index}, seat {error.seat}: {cause}\n{again}"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from montecard.analyses.experiment.question import Data
 from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
-from montecard.sim.kernel.records import Field, Record
+from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
@@ -36,7 +36,7 @@ def _option(option: Option) -> Data:
     }
 
 
-def _strategy(name: str, doc: str, parameters: Mapping[str, Field]) -> Data:
+def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> Data:
     listed = [
         {"name": key, "about": field.doc, "default": field.default, "low": field.low, "high": field.high}
         for key, field in parameters.items()

@@ -65,7 +65,7 @@ def race(
             raise KeyboardInterrupt
         finish = _judge(goal, standing, risk)
         standing, leader = list(finish.standing), finish.standing[0]
-        wanted = leader.read(goal.measure).reach() * math.sqrt(leader.games / tables / games)
+        wanted = leader.read(goal.measure).half_width() * math.sqrt(leader.games / tables / games)
         is_precise = finish.precision <= (wanted if precision is None else precision) < math.inf
         if runner.interrupted or so_far == games or len(standing) == 1 or (is_precise and goal.allows(leader, risk)):
             break

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.conformance.fault import Fault
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
@@ -22,21 +22,21 @@ def _random_program(game: Game, checked: bool) -> Program:
     return Program(address, bytes(Nothing()), 0)
 
 
-def random_table(rules: Rules, seed: int) -> Table:
+def random_table(rules: Rules, seed: int) -> Match:
     """Random players, with bounds checks on."""
     from montecard.sim.compiler.internals import checks_everything
 
     checked = not (rules.game.built_in and checks_everything())
-    return Table(rules, [_random_program(rules.game, checked)] * rules.players, seed, 1, checked=checked)
+    return Match(rules, [_random_program(rules.game, checked)] * rules.players, seed, 1, checked=checked)
 
 
 def check_batches(walked: Position, seed: int, games: int) -> None:
     """`walked` is game 0, played uncompiled."""
-    game, table = walked.game, random_table(walked.rules, seed)
-    batch = table.play(0, games)
+    game, match = walked.game, random_table(walked.rules, seed)
+    batch = match.play(0, games)
     if not batch.winners.any(axis=1).all():
         raise Fault("winners", "a game ended with no winner: `winners` must name at least one seat")
-    if not np.array_equal(table.play(games // 2, games - games // 2).rows, batch.rows[games // 2 :]):
+    if not np.array_equal(match.play(games // 2, games - games // 2).rows, batch.rows[games // 2 :]):
         raise Fault("seed", "the same seed gave another result: take all luck from state.cards and state.order")
 
     if bytes(settle_rules(game, walked.rules.players, walked.rules.given).prepared) != bytes(walked.rules.prepared):
@@ -44,7 +44,7 @@ def check_batches(walked: Position, seed: int, games: int) -> None:
     if not walked.over:
         return
 
-    replay = table.play(0, 1, game.events)
+    replay = match.play(0, 1, game.events)
     counted = (batch.scores[0].tolist(), np.flatnonzero(batch.winners[0]).tolist())
     metrics: dict[str, Any] = {name: int(batch.metric(name)[0]) for name in game.metrics}
     if not np.array_equal(replay.rows[0], batch.rows[0]):

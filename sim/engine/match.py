@@ -1,4 +1,4 @@
-"""A table: rules, a program for each player and a seed. It plays any of its games on request."""
+"""A match: rules, a program for each player and a seed. It plays any of its games on request."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -74,7 +74,7 @@ def _driver(game: Game, recording: bool, checked: bool) -> Callable[..., int]:
 
 
 @dataclass(frozen=True)
-class Table:
+class Match:
     """Game `i` is rotation `i % rotations` of block `i // rotations`. `rotations` is 1 or the number of players.
 
     `uncompiled` runs the game's rules as plain Python, for a traceback; `checked` adds bounds checks to built-in ones.

@@ -50,7 +50,7 @@ class Records(tuple[Any, ...]):
 
 
 @dataclass
-class Field:
+class RecordField:
     """One field of a record: `length` items of `item` (a NumPy type or a record), or just one if that is None."""
 
     item: Any
@@ -107,13 +107,13 @@ class Record:
     """A block of fields, all zero at first. A subclass adds its fields after those of its parent."""
 
     __slots__ = ("_parts", "_reals", "_wholes", "raw")
-    layout: ClassVar[dict[str, Field]] = {}
+    layout: ClassVar[dict[str, RecordField]] = {}
     nbytes: ClassVar[int] = 0
 
     def __init_subclass__(cls) -> None:
         cls.layout = dict(cls.layout)
         for name, field in list(vars(cls).items()):
-            if isinstance(field, Field):
+            if isinstance(field, RecordField):
                 if name in cls.layout or hasattr(Record, name):
                     raise TypeError(f'{cls.__name__} cannot have a field named "{name}": that name is taken')
                 field.name, field.offset = name, cls.nbytes
@@ -146,37 +146,37 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 def whole(doc: str = "") -> Any:
     """A whole number of 64 bits."""
-    return Field(np.int64, None, doc)
+    return RecordField(np.int64, None, doc)
 
 
 def real(doc: str = "") -> Any:
     """A number with a fraction."""
-    return Field(np.float64, None, doc)
+    return RecordField(np.float64, None, doc)
 
 
 def wholes(length: int, doc: str = "", bits: int = 64) -> Any:
     """An array of signed whole numbers of 16, 32 or 64 bits."""
-    return Field(np.dtype(f"int{bits}").type, length, doc)
+    return RecordField(np.dtype(f"int{bits}").type, length, doc)
 
 
 def small(length: int, doc: str = "") -> Any:
     """An array of whole numbers from -128 to 127."""
-    return Field(np.int8, length, doc)
+    return RecordField(np.int8, length, doc)
 
 
 def reals(length: int, doc: str = "") -> Any:
     """An array of numbers with fractions."""
-    return Field(np.float64, length, doc)
+    return RecordField(np.float64, length, doc)
 
 
 def nested(layout: type[Record], doc: str = "") -> Any:
     """A record within this one."""
-    return Field(layout, None, doc)
+    return RecordField(layout, None, doc)
 
 
 def many(layout: type[Record], length: int, doc: str = "") -> Any:
     """An array of records."""
-    return Field(layout, length, doc)
+    return RecordField(layout, length, doc)
 
 
 def record_type(name: str, fields: dict[str, Any], parent: type[Record] = Record) -> type[Any]:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.errors import InputError, PlayError, quoted, unknown
-from montecard.sim.kernel.records import Field, record_at
+from montecard.sim.kernel.records import RecordField, record_at
 from montecard.sim.loading.sources import Sources, load_file
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Program, callback
@@ -120,7 +120,7 @@ class PythonPlan(Plan):
         return {"python": self.code.identity, "params": dict(self.values)}
 
     @property
-    def parameters(self) -> Mapping[str, Field]:
+    def parameters(self) -> Mapping[str, RecordField]:
         return self.code.signature.params
 
     def program(self, game: Game) -> Program:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted, suggestion
-from montecard.sim.kernel.records import Field, Record, reals
+from montecard.sim.kernel.records import Record, RecordField, reals
 from montecard.sim.loading.sources import place_in
 from montecard.sim.parsing.values import plain, read_switch
 from montecard.strategies.contract import settle_params
@@ -30,7 +30,7 @@ class Signature:
     """`switches` are the parameters whose defaults are True or False."""
 
     supplied: tuple[str, ...]
-    params: Mapping[str, Field]
+    params: Mapping[str, RecordField]
     switches: tuple[str, ...]
     memory: type[Record] | None
 
@@ -55,12 +55,12 @@ def read_signature(function: Callable[..., Any]) -> Signature:
         if name in SUPPLIED:
             supplied.append(name)
         elif isinstance(default, bool | np.bool_):
-            params[name] = Field(np.int64, None, "", int(default), 0, 1)
+            params[name] = RecordField(np.int64, None, "", int(default), 0, 1)
             switches.append(name)
         elif isinstance(default, numbers.Integral) and abs(int(default)) <= LARGEST_WHOLE:
-            params[name] = Field(np.int64, None, "", int(default), -LARGEST_WHOLE, LARGEST_WHOLE)
+            params[name] = RecordField(np.int64, None, "", int(default), -LARGEST_WHOLE, LARGEST_WHOLE)
         elif isinstance(default, float | np.floating) and math.isfinite(default):
-            params[name] = Field(np.float64, None, "", float(default))
+            params[name] = RecordField(np.float64, None, "", float(default))
         else:
             raise _refusal(
                 function,

@@ -17,7 +17,7 @@ from montecard.sim.model.programs import Nothing, ask
 from montecard.strategies.contract import Strategy, generated
 from montecard.strategies.text import steps
 from montecard.strategies.text.interpreter import encode, interpreter_of
-from montecard.strategies.text.rules import Rule
+from montecard.strategies.text.rules import TextRule
 from montecard.strategies.text.translate import Shape, translate
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
@@ -63,7 +63,7 @@ class Assembly(NamedTuple):
     offsets: list[int]
 
 
-def assemble(game: Game, rules: Sequence[Rule], values: Mapping[str, float], base: Strategy | None) -> Assembly:
+def assemble(game: Game, rules: Sequence[TextRule], values: Mapping[str, float], base: Strategy | None) -> Assembly:
     """`base` is the base if that is built in. A small one is compiled in, since calling it costs as much as it does."""
     terms = accumulate(sum(1 for _ in rule.nodes) for rule in islice(rules, MOST_RULES_COMPILED))
     compiled = sum(total <= MOST_TERMS_COMPILED for total in terms)

@@ -16,7 +16,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing, Program, ask, layered
 from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import Node
-from montecard.strategies.text.rules import Rule
+from montecard.strategies.text.rules import TextRule
 from montecard.strategies.text.steps import LOWEST, action_lister, break_tie, divisor, is_struck, keep_if_best, steps_of
 from montecard.strategies.text.translate import split_condition
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -60,7 +60,7 @@ def _operation(code: int, index: int = 0, outcomes: int = 0, skip: int = 0, numb
     return struct.pack("qqqqd", code, index, outcomes, skip, number)
 
 
-def encode(game: Game, rule: Rule, values: Mapping[str, float]) -> bytes:
+def encode(game: Game, rule: TextRule, values: Mapping[str, float]) -> bytes:
     encoder = _Encoder(list(features_of(game)), values)
     code = [encoder.joined(AND, parts) if parts else b"" for parts in split_condition(game, rule.condition)]
     code.append(encoder.code(rule.preference) if rule.preference else b"")

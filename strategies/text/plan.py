@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.errors import InputError, PlayError, quoted
-from montecard.sim.kernel.records import Field, address_of, record_at
+from montecard.sim.kernel.records import RecordField, address_of, record_at
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Program, callback, layered
 from montecard.strategies.built_in import BuiltIn, strategies_of
 from montecard.strategies.contract import Plan
 from montecard.strategies.text.assemble import Assembly, assemble
-from montecard.strategies.text.rules import MAX_RULES, Rule, Script, check_numbers
+from montecard.strategies.text.rules import MAX_RULES, Script, TextRule, check_numbers
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class TextPlan(Plan):
         return {"rules": list(self.script.statements), "params": dict(self.values), "base": self.base.identity}
 
     @property
-    def parameters(self) -> Mapping[str, Field]:
+    def parameters(self) -> Mapping[str, RecordField]:
         return self.script.params
 
     def program(self, game: Game) -> Program:
@@ -93,7 +93,7 @@ class TextPlan(Plan):
         return f"{rule.line.place}: {cause}"
 
 
-def _counter_names(rules: tuple[Rule, ...], base: Program) -> list[str]:
+def _counter_names(rules: tuple[TextRule, ...], base: Program) -> list[str]:
     """Each rule's text, numbered if it is there more than once."""
     taken, names = set(base.counters), []
     for rule in rules:

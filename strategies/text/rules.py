@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted, suggestion, unknown
-from montecard.sim.kernel.records import Field
+from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, evaluate, take_expression
 from montecard.strategies.text.tokens import END, LARGEST_NUMBER, NARROW, Tokens, tidy
@@ -38,7 +38,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Rule:
+class TextRule:
     """`ACTION when C prefer N`, or `never ACTION when C`. An `only when` is read as one of each."""
 
     line: Line
@@ -59,8 +59,8 @@ class Script:
     """`extends` holds the base's SPEC as it was typed; `statements` are all other lines, tidied."""
 
     extends: Line | None
-    params: Mapping[str, Field]
-    rules: tuple[Rule, ...]
+    params: Mapping[str, RecordField]
+    rules: tuple[TextRule, ...]
     statements: tuple[str, ...]
 
 
@@ -83,14 +83,14 @@ def read_script(game: Game, text: str, file: str | None = None) -> Script:
     if text.startswith("{\\rtf"):
         raise InputError(f"{file or 'this'} is rich text (RTF): save it as plain text")
     extends, param_lines, rule_lines = _sorted_lines(text, file)
-    params: dict[str, Field] = {}
+    params: dict[str, RecordField] = {}
     for line in param_lines:
         with blaming(line):
             name, field = _read_param(game, Tokens(line.text))
             if name in params:
                 raise InputError(f"there is already a parameter {quoted(name)}")
             params[name] = field
-    rules: list[Rule] = []
+    rules: list[TextRule] = []
     for line in rule_lines:
         with blaming(line):
             rules += _read_rule(game, line, params)
@@ -136,7 +136,7 @@ def _sorted_lines(text: str, file: str | None) -> tuple[Line | None, list[Line],
     return extends, params, rules
 
 
-def _read_param(game: Game, tokens: Tokens) -> tuple[str, Field]:
+def _read_param(game: Game, tokens: Tokens) -> tuple[str, RecordField]:
     """`param NAME = NUMBER [from LOW to HIGH]`"""
     tokens.take()
     if tokens.next.kind != "word":
@@ -154,7 +154,7 @@ def _read_param(game: Game, tokens: Tokens) -> tuple[str, Field]:
     _check_end(tokens, ["from"])
     if not low <= default <= high:
         raise InputError(f"{name}={default:g} is out of range: it must be from {low:g} to {high:g}")
-    return name, Field(np.float64, None, "", default, low, high)
+    return name, RecordField(np.float64, None, "", default, low, high)
 
 
 def _take_constant(game: Game, tokens: Tokens) -> float:
@@ -165,7 +165,7 @@ def _take_constant(game: Game, tokens: Tokens) -> float:
     return _fixed_value(Scope(game, "", ()).settle(tree), {}) or 0.0
 
 
-def _read_rule(game: Game, line: Line, params: Mapping[str, Field]) -> list[Rule]:
+def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> list[TextRule]:
     tokens = Tokens(line.text)
     never = tokens.skip("never")
     action = _take_action(game, tokens, never)
@@ -187,11 +187,11 @@ def _read_rule(game: Game, line: Line, params: Mapping[str, Field]) -> list[Rule
         raise InputError('"prefer" comes last: ACTION when CONDITION prefer NUMBER')
     starts = [] if condition or preference else ["when"] if never else ["when", "only when"]
     _check_end(tokens, starts + ["and", "or"] * bool(condition) + ["prefer"] * (not never and not preference))
-    rule = Rule(line, line.text, action, never, condition, preference)
-    return [rule, Rule(line, f"{line.text} (otherwise never)", action, never=True)] if only else [rule]
+    rule = TextRule(line, line.text, action, never, condition, preference)
+    return [rule, TextRule(line, f"{line.text} (otherwise never)", action, never=True)] if only else [rule]
 
 
-def _check_split_words(game: Game, text: str, params: Mapping[str, Field]) -> None:
+def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField]) -> None:
     """Finds `owner hand` for `owner_hand`, whose first half alone would get a misleading suggestion."""
     features = features_of(game)
     for match in re.finditer(r"\b(\w+)(?=([ -])(\w+))", text):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node
-from montecard.strategies.text.rules import Rule
+from montecard.strategies.text.rules import TextRule
 from montecard.strategies.text.steps import SAVED_FEATURES
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
@@ -24,7 +24,7 @@ class Shape(NamedTuple):
     numbers: int
 
 
-def translate(game: Game, rules: Sequence[Rule]) -> Iterator[tuple[Shape, list[Node]]]:
+def translate(game: Game, rules: Sequence[TextRule]) -> Iterator[tuple[Shape, list[Node]]]:
     """Each rule's code, and the numbers and parameters that fill its record.
 
     A feature that several rules test on an action's moves is worked out by the first of them, and saved for the rest.
@@ -54,7 +54,7 @@ def split_condition(game: Game, condition: Node | None) -> tuple[tuple[Node, ...
     return parts[:first], parts[first:]
 
 
-def _translate(game: Game, rule: Rule, saved: Mapping[str, str], to_save: list[str]) -> tuple[Shape, list[Node]]:
+def _translate(game: Game, rule: TextRule, saved: Mapping[str, str], to_save: list[str]) -> tuple[Shape, list[Node]]:
     writer, action = _Writer(game), list(actions_of(game)).index(rule.action)
     about_view, about_move = split_condition(game, rule.condition)
     saving = [f"{saved[word]} = {writer.number(Node('feature', word), in_loop=True)}" for word in to_save]

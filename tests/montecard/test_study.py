@@ -99,7 +99,7 @@ def test_the_command_under_an_entry_repeats_it(result, capsys):
 
 
 def test_a_stored_study_plays_nothing_again(result, file, monkeypatch):
-    monkeypatch.setattr("montecard.sim.engine.match.Table.play", None)
+    monkeypatch.setattr("montecard.sim.engine.match.Match.play", None)
     monkeypatch.setattr("montecard.reports.forms.folder.report_files", lambda page: {})
     folder = shutil.copytree(file.parent / "out", file.parent / "copy")
     assert without_seconds(montecard.study(file, out=folder).to_dict()) == without_seconds(result.to_dict())

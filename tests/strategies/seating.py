@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.errors import InputError, PlayError
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
@@ -20,7 +20,7 @@ def plan_of(spec, **options):
 def table_with(spec):
     """The strategy and two `threshold` players, in that order."""
     programs = [plan_of(each).program(SPICY) for each in (spec, "threshold", "threshold")]
-    return Table(settle_rules(SPICY, 3), programs, seed=1, rotations=1)
+    return Match(settle_rules(SPICY, 3), programs, seed=1, rotations=1)
 
 
 def play(spec, games=20):

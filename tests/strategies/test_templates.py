@@ -4,7 +4,7 @@ import pytest
 
 import montecard
 from montecard.cli import invoke
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.rules import settle_rules
 from montecard.strategies.spec import read_player
@@ -21,7 +21,7 @@ def test_both_kinds_of_template_play_and_list_the_games_words(name):
     rules = read_player(game, f"{text}(eagerness=1)").plan.uncompiled_program(game, print)
     function = read_player(game, f"uncompiled {python}:mine(eagerness=0.9)").plan.program(game)
     programs = [rules, *[function] * (game.usual_players - 1)]
-    outcomes = Table(settle_rules(game, game.usual_players), programs, 1, 1, uncompiled=True).play(0, 1)
+    outcomes = Match(settle_rules(game, game.usual_players), programs, 1, 1, uncompiled=True).play(0, 1)
     assert all(outcomes.counts[0].values())
     for word in (*game.actions, *game.features):
         assert word.name in text.read_text()

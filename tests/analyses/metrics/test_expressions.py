@@ -69,7 +69,7 @@ def test_the_error_of_a_difference_of_ratios_agrees_with_the_jackknife(games):
     blocks = np.array([games.metric(name).reshape(-1, 4).sum(axis=1) for name in names])
     won, made, lies, plays = blocks.sum(axis=1, keepdims=True) - blocks
     error = np.std(won / made - lies / plays) * 299**0.5
-    reach = evidence("challenges_won / challenges - lies / plays").reach(0.95, 300 * 10**6)
+    reach = evidence("challenges_won / challenges - lies / plays").half_width(0.95, 300 * 10**6)
     assert reach * 1000 == pytest.approx(1.96 * error, rel=0.02)
 
 

@@ -14,7 +14,7 @@ from montecard.sim.model.rules import settle_rules
 
 
 def table(*strategies, seed=3):
-    return set_up("spicy", strategies, 4, {}, seed).table
+    return set_up("spicy", strategies, 4, {}, seed).match
 
 
 def test_a_block_seats_every_player_in_every_seat_and_all_seatings_are_as_likely():
@@ -48,7 +48,7 @@ def test_the_driver_gives_the_same_rows_uncompiled():
 
 
 def test_events_that_outgrow_their_room_are_all_kept():
-    long_games = set_up("rummy111", ["random"], 2, {}, 1).table
+    long_games = set_up("rummy111", ["random"], 2, {}, 1).match
     events = long_games.rules.game.events
     singly = sum(len(long_games.play(index, 1, events).trace) for index in range(8))
     assert len(long_games.play(0, 8, events).trace) == singly > 128 * 8 + 4096

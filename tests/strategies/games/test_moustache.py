@@ -1,6 +1,6 @@
 import pytest
 
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.games.moustache import GAME
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.rules import settle_rules
@@ -19,7 +19,7 @@ def choice(name, table, **given):
 
 def win_rate(one, field, players, games, rules=None):
     programs = [read_player(GAME, spec).plan.program(GAME) for spec in [one] + [field] * (players - 1)]
-    outcomes = Table(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
+    outcomes = Match(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
     shares = outcomes.winners / outcomes.winners.sum(axis=1, keepdims=True)
     return shares[outcomes.seating == 0].mean()
 

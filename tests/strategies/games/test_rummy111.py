@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.games.rummy111 import GAME
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.position import Position
@@ -32,7 +32,7 @@ def holding(hand, card):
 
 def play(specs, games, **rules):
     programs = [read_player(GAME, spec).plan.program(GAME) for spec in specs]
-    return Table(settle_rules(GAME, len(specs), rules), programs, 1, len(specs)).play(0, games)
+    return Match(settle_rules(GAME, len(specs), rules), programs, 1, len(specs)).play(0, games)
 
 
 def win_rate(spec, field, players, games):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from montecard.sim.engine.match import Table
+from montecard.sim.engine.match import Match
 from montecard.sim.games.spicy import GAME
 from montecard.sim.games.spicy.cards import CARD_NAMES, SPICES
 from montecard.sim.games.spicy.state import HISTORY
@@ -29,7 +29,7 @@ def shares(outcomes):
 
 def win_rate(spec, field, players=4, rules=None, games=3000):
     programs = [read_player(GAME, name).plan.program(GAME) for name in [spec, *[field] * (players - 1)]]
-    outcomes = Table(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
+    outcomes = Match(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
     return shares(outcomes)[outcomes.seating == 0].mean()
 
 
@@ -47,7 +47,7 @@ def choices(strategy, table, tries=1, memory=None, **given):
 
 def test_four_threshold_players_match_the_c_program():
     games, program = 100_000, read_player(GAME, "threshold").plan.program(GAME)
-    outcomes = Table(settle_rules(GAME, 4), [program] * 4, 1, 1).play(0, games)
+    outcomes = Match(settle_rules(GAME, 4), [program] * 4, 1, 1).play(0, games)
     for values, expected, rounding in [
         (outcomes.metric("plays"), 36.26, 0.005),
         (shares(outcomes), [0.317, 0.220, 0.227, 0.237], 0.0005),
