@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report test venv lint bench findings
+.PHONY: report test test-slow venv lint bench findings
 
 STUDIES := spicy rummy111 moustache cheese
 
@@ -20,7 +20,11 @@ study-%: venv
 	$(BIN)/montecard study $* --out out/$*
 
 test: venv
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+# Training, and whatever else would take `make test` past five minutes.
+test-slow: venv
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m slow
 
 venv: $(VENV)/installed
 
