@@ -57,7 +57,7 @@ def _encoded(game: Game, rule: SimpleRule) -> bytes:
 
 
 @dataclass(frozen=True)
-class Candidate(Overlay):
+class RulesPlan(Overlay):
     """Rules over a base, for a search's own use: its `spec` leaves them out."""
 
     rules: tuple[SimpleRule, ...]

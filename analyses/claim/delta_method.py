@@ -18,7 +18,7 @@ Sloped = tuple[float, np.ndarray]  # a value, and its derivative by each column'
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DeltaMethod:
     """Of the expression at one set-up, or of the first set-up's value less the second's."""
 
     task: TermTask

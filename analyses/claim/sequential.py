@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from montecard.analyses.claim.delta_method import Evidence
+from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import Estimate, shared_confidence
 from montecard.sim.parallel.runner import Played, Request, Runner
@@ -60,7 +60,7 @@ def look_counts(after: int) -> Iterator[int]:
 
 
 @dataclass
-class Inquiry:
+class SequentialTest:
     """One field at one player count. `is_certain` says that every block is known to give the same value."""
 
     task: TermTask
@@ -73,69 +73,69 @@ class Inquiry:
     finished: bool = False
 
     @property
-    def evidence(self) -> Evidence:
-        return Evidence(self.task, self.played.tally)
+    def sample(self) -> DeltaMethod:
+        return DeltaMethod(self.task, self.played.tally)
 
     def look(self, bounds: Bounds, margin: float, risk: float, interrupted: bool) -> int | None:
         """Judges what has been played. Returns the count of blocks for the next look, if there is to be one."""
-        evidence = self.evidence
-        self.finished = evidence.blocks >= self.most_blocks
+        sample = self.sample
+        self.finished = sample.blocks >= self.most_blocks
         last = self.finished or interrupted
         # Test k spends 1 / (k (k + 1)) of the risk, which leaves 1 / k for it if it is the last.
         confidence = 1 - risk / (self.tests + 1) / (1 if last else self.tests + 2)
-        exact = self.is_certain and bool(evidence.levels) and not evidence.differed
+        exact = self.is_certain and bool(sample.levels) and not sample.differed
         # Rounding in the last digit must not carry an exact value across a bound.
-        self.estimate = Estimate(*[round(evidence.value, 12)] * 3) if exact else evidence.estimate(confidence)
-        self.verdict = bounds.verdict(self.estimate, margin, evidence.is_paired)
-        if exact or (not evidence.levels and evidence.games >= PATIENCE):
+        self.estimate = Estimate(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
+        self.verdict = bounds.verdict(self.estimate, margin, sample.is_paired)
+        if exact or (not sample.levels and sample.games >= PATIENCE):
             self.finished = True
         if self.finished or last:
             return None
-        wanted = self._blocks_wanted(evidence, margin, confidence)
+        wanted = self._blocks_wanted(sample, margin, confidence)
         self.finished = wanted is None
         return wanted and min(wanted, self.most_blocks)
 
-    def _blocks_wanted(self, evidence: Evidence, margin: float, confidence: float) -> int | None:
-        blocks = evidence.blocks
-        if not evidence.has_interval:
+    def _blocks_wanted(self, sample: DeltaMethod, margin: float, confidence: float) -> int | None:
+        blocks = sample.blocks
+        if not sample.has_interval:
             return 4 * blocks
-        if evidence.half_width(confidence, blocks) > margin:
+        if sample.half_width(confidence, blocks) > margin:
             return next(
                 count
                 for count in look_counts(blocks)
-                if count >= MOST_GROWTH * blocks or evidence.half_width(confidence, count) <= margin
+                if count >= MOST_GROWTH * blocks or sample.half_width(confidence, count) <= margin
             )
         self.tests += 1
-        if self.verdict == EQUAL and evidence.differed < LEAST_DIFFERING and evidence.games < PATIENCE:
+        if self.verdict == EQUAL and sample.differed < LEAST_DIFFERING and sample.games < PATIENCE:
             return next(look_counts(PATIENCE // self.task.games_per_block))
         return 2 * blocks if self.verdict == UNDECIDED else None
 
 
-def usual_margin(evidence: Sequence[Evidence]) -> float:
+def usual_margin(sample: Sequence[DeltaMethod]) -> float:
     """RATE_MARGIN for a rate; else 1% of the typical size, rounded down to 1, 2 or 5 times a power of ten."""
-    hundredth = max(each.size for each in evidence) / 100
-    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in evidence):
+    hundredth = max(each.size for each in sample) / 100
+    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in sample):
         return RATE_MARGIN
     digit, _, power = f"{hundredth:.9e}".replace(".", "e").split("e")
     return float(f"{max(step for step in (1, 2, 5) if step <= int(digit))}e{power}")
 
 
-def play_inquiries(runner: Runner, inquiries: Sequence[Inquiry], bounds: Bounds, margin: float | None) -> float:
-    """Plays each inquiry until it is finished, or the user interrupts. Returns the margin, which it may have chosen."""
-    risk = 1 - shared_confidence(len(inquiries))
-    wanted = [(inquiry, min(FIRST_LOOK, inquiry.most_blocks)) for inquiry in inquiries]
+def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds, margin: float | None) -> float:
+    """Plays each test until it is finished, or the user interrupts. Returns the margin, which it may have chosen."""
+    risk = 1 - shared_confidence(len(tests))
+    wanted = [(test, min(FIRST_LOOK, test.most_blocks)) for test in tests]
     while wanted:
-        parts = runner.play([Request(inquiry.task, inquiry.played.blocks, stop) for inquiry, stop in wanted])
-        for (inquiry, _), part in zip(wanted, parts, strict=True):
-            inquiry.played.add(part)
-        begun = [inquiry for inquiry in inquiries if inquiry.played.blocks]
+        parts = runner.play([Request(test.task, test.played.blocks, stop) for test, stop in wanted])
+        for (test, _), part in zip(wanted, parts, strict=True):
+            test.played.add(part)
+        begun = [test for test in tests if test.played.blocks]
         if not begun:
             raise KeyboardInterrupt
-        chosen = margin or usual_margin([inquiry.evidence for inquiry in begun])
-        if all(inquiry.evidence.levels for inquiry in begun):
+        chosen = margin or usual_margin([test.sample for test in begun])
+        if all(test.sample.levels for test in begun):
             margin = chosen
         looks = [(each, each.look(bounds, chosen, risk, runner.interrupted)) for each in begun if not each.finished]
-        wanted = [(inquiry, stop) for inquiry, stop in looks if stop]
-        if any(inquiry.finished for inquiry in begun):
+        wanted = [(test, stop) for test, stop in looks if stop]
+        if any(test.finished for test in begun):
             margin = chosen
     return chosen

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.claim.bounds import check_rate, read_bounds, read_margin, read_player_counts
-from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, Inquiry, play_inquiries
-from montecard.analyses.experiment.pooling import pooled_firings
+from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
+from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
@@ -69,27 +69,27 @@ def _is_slow(plan: Any) -> bool:
     return searches or not getattr(plan, "is_compiled", True) or _is_slow(getattr(plan, "base", None))
 
 
-def _inquiry(claim: Claim, case: Case) -> Inquiry:
+def _test(claim: Claim, case: Case) -> SequentialTest:
     task, games = TermTask(case.setups, claim.expression), SLOW_MAX_GAMES if case.is_slow else USUAL_MAX_GAMES
     games = games if claim.max_games is None else claim.max_games // len(claim.cases)
-    return Inquiry(task, max(games // task.games_per_block, 1), case.is_certain(claim.expression))
+    return SequentialTest(task, max(games // task.games_per_block, 1), case.is_certain(claim.expression))
 
 
-def _field(case: Case, inquiry: Inquiry) -> Data:
-    estimate, blocks, paired = inquiry.estimate, inquiry.played.blocks, len(case.setups) == 2
-    levels = inquiry.evidence.levels if blocks else []
+def _field(case: Case, test: SequentialTest) -> Data:
+    estimate, blocks, paired = test.estimate, test.played.blocks, len(case.setups) == 2
+    levels = test.sample.levels if blocks else []
     return {
         "against": case.against,
         "players": len(case.setups[0].players),
-        "verdict": inquiry.verdict,
+        "verdict": test.verdict,
         "estimate": estimate and estimate.value,
         "low": estimate and estimate.low,
         "high": estimate and estimate.high,
         "value": levels[0] if levels else None,
         "baseline": levels[1] if levels and paired else None,
-        "games": blocks * inquiry.task.games_per_block,
+        "games": blocks * test.task.games_per_block,
         "blocks": blocks,
-        "blocks_differed": inquiry.evidence.differed if blocks and paired else None,
+        "blocks_differed": test.sample.differed if blocks and paired else None,
     }
 
 
@@ -108,7 +108,7 @@ def overall_verdict(fields: Sequence[Data]) -> tuple[str, list[str]]:
 
 
 def _conditions(cases: Sequence[Case]) -> Data:
-    """`rules` keeps the values that all tables share: some defaults follow the player count."""
+    """`rules` keeps the values that all set-ups share: some defaults follow the player count."""
     every = [setup.conditions() for case in cases for setup in case.setups]
     own = [case.setups[0].conditions()["rules"] for case in cases]
     counts = list(dict.fromkeys(each["player_count"] for each in every))
@@ -120,11 +120,11 @@ def _conditions(cases: Sequence[Case]) -> Data:
 
 
 def judge(runner: Runner, claim: Claim) -> Data:
-    inquiries = [_inquiry(claim, case) for case in claim.cases]
-    margin = play_inquiries(runner, inquiries, claim.bounds, claim.margin)
-    fields = [_field(case, inquiry) for case, inquiry in zip(claim.cases, inquiries, strict=True)]
+    tests = [_test(claim, case) for case in claim.cases]
+    margin = play_tests(runner, tests, claim.bounds, claim.margin)
+    fields = [_field(case, test) for case, test in zip(claim.cases, tests, strict=True)]
     games, partial = sum(row["games"] for row in fields), runner.interrupted
-    measured = [inquiry.evidence for inquiry in inquiries if inquiry.estimate]
+    measured = [test.sample for test in tests if test.estimate]
     if not measured and not partial:
         where = " on one side of the comparison" if len(claim.cases[0].setups) == 2 else ""
         raise InputError(
@@ -147,11 +147,9 @@ def judge(runner: Runner, claim: Claim) -> Data:
         "fields": fields,
         **_conditions(claim.cases),
         "games": games,
-        "seconds": sum(inquiry.played.seconds for inquiry in inquiries),
+        "seconds": sum(test.played.seconds for test in tests),
         "firings": pooled_firings(
-            (setup, inquiry.played, f"{side} ")
-            for inquiry in inquiries
-            for side, setup in enumerate(inquiry.task.setups)
+            (setup, test.played, f"{side} ") for test in tests for side, setup in enumerate(test.task.setups)
         ),
         "partial": partial,
         "command": command_line("claim", game.spec, claim.options),
@@ -185,14 +183,14 @@ def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
     )
 
 
-def _case(table: Setup, rival: Player | None, versus_rules: Any) -> Case:
-    table = dataclasses.replace(table, apart=(0,))
-    setups = [table]
+def _case(setup: Setup, rival: Player | None, versus_rules: Any) -> Case:
+    setup = dataclasses.replace(setup, apart=(0,))
+    setups = [setup]
     if rival is not None:
-        setups.append(dataclasses.replace(table, players=(rival, *table.players[1:])))
+        setups.append(dataclasses.replace(setup, players=(rival, *setup.players[1:])))
     elif versus_rules:
-        setups.append(_other_rules(table, versus_rules))
-    return Case(" + ".join(dict.fromkeys(player.name for player in table.players[1:] or table.players)), tuple(setups))
+        setups.append(_other_rules(setup, versus_rules))
+    return Case(" + ".join(dict.fromkeys(player.name for player in setup.players[1:] or setup.players)), tuple(setups))
 
 
 def ask_claim(
@@ -224,17 +222,17 @@ def ask_claim(
     # Two strategies that are compared, or a player and its field, say nothing about the size of the table.
     usual = [None if listed and not (first or fields) else max(game.usual_players, len(line_ups[0]))]
     counts = read_player_counts(game, players)
-    tables = [set_up(game, line_up, count, rules, seed) for line_up in line_ups for count in counts or usual]
-    cases = [_case(table, rival, versus_rules) for table in tables]
+    first_sides = [set_up(game, line_up, count, rules, seed) for line_up in line_ups for count in counts or usual]
+    cases = [_case(setup, rival, versus_rules) for setup in first_sides]
 
-    counts, table = list(dict.fromkeys(len(table.players) for table in tables)), tables[0]
+    counts, setup = list(dict.fromkeys(len(setup.players) for setup in first_sides)), first_sides[0]
     expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
     margin, max_games = read_margin(margin), None if max_games is None else read_games(max_games, "max_games")
     check_rate(bounds, margin, expression)
     names = [find_option(game, name).name for name in versus_rules or ()]
     changed = {name: cases[0].setups[-1].rules.given[name] for name in names}
     about = {
-        "strategy": table.players[0].name,
+        "strategy": setup.players[0].name,
         "beats": rival and rival.name,
         "versus_rules": json_values(changed),
     }
@@ -249,14 +247,14 @@ def ask_claim(
         "margin": margin,
         "max_games": max_games,
         "players": ",".join(map(str, counts)),
-        "rule": table.rules.given,
-        "seed": table.seed,
+        "rule": setup.rules.given,
+        "seed": setup.seed,
     }
     claim = Claim(cases, expression, bounds, margin, max_games, about, options)
     identity = {
         "tables": [[setup.identity for setup in case.setups] for case in cases],
         "metric": expression.text,
         "bounds": json_values(bound_options),
-        "seed": table.seed,
+        "seed": setup.seed,
     }
     return Question("claim", identity, lambda runner: judge(runner, claim))

@@ -40,7 +40,7 @@ def _compiled_add_lanes() -> Callable[..., None]:
 
 
 @dataclass(frozen=True)
-class LaneTask(RunTask):
+class BatchMeansTask(RunTask):
     """A run that also keeps, for each lane, its count of blocks and its totals of some columns."""
 
     columns: tuple[int, ...] = ()
@@ -70,7 +70,7 @@ def _quantiles(lanes: int, risk: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Statistic:
     """A figure, NaN if the games leave it undefined, and each lane's part in its error.
 
     The squares of `errors` add up to its variance, and `blocks` counts those that bear on it. Noise may also have
@@ -83,8 +83,8 @@ class Reading:
     lifted: float = 0.0
     lowered: float = 0.0
 
-    def __sub__(self, other: "Reading") -> "Reading":
-        return Reading(
+    def __sub__(self, other: "Statistic") -> "Statistic":
+        return Statistic(
             self.value - other.value,
             self.errors - other.errors,
             min(self.blocks, other.blocks),
@@ -92,11 +92,11 @@ class Reading:
             self.lowered + other.lifted,
         )
 
-    def __neg__(self) -> "Reading":
-        return Reading(-self.value, -self.errors, self.blocks, self.lowered, self.lifted)
+    def __neg__(self) -> "Statistic":
+        return Statistic(-self.value, -self.errors, self.blocks, self.lowered, self.lifted)
 
-    def less(self, amount: float) -> "Reading":
-        return Reading(self.value - amount, self.errors, self.blocks, self.lifted, self.lowered)
+    def less(self, amount: float) -> "Statistic":
+        return Statistic(self.value - amount, self.errors, self.blocks, self.lifted, self.lowered)
 
     def half_width(self, risk: float = RISK) -> float:
         """Half the width of an interval that misses with the chance `risk`."""
@@ -116,23 +116,23 @@ class Reading:
         return Estimate(self.value, None, None) if math.isinf(low) else Estimate(self.value, low, high)
 
 
-def average(readings: Sequence[Reading]) -> Reading:
-    if len(readings) == 1:
-        return readings[0]
-    count = len(readings)
-    return Reading(
-        sum(each.value for each in readings) / count,
-        np.mean([each.errors for each in readings], axis=0),
-        min(each.blocks for each in readings),
-        sum(each.lifted for each in readings) / count,
-        sum(each.lowered for each in readings) / count,
+def average(statistics: Sequence[Statistic]) -> Statistic:
+    if len(statistics) == 1:
+        return statistics[0]
+    count = len(statistics)
+    return Statistic(
+        sum(each.value for each in statistics) / count,
+        np.mean([each.errors for each in statistics], axis=0),
+        min(each.blocks for each in statistics),
+        sum(each.lifted for each in statistics) / count,
+        sum(each.lowered for each in statistics) / count,
     )
 
 
-class Sample:
-    """What a LaneTask has played, which is at least one block."""
+class BatchMeans:
+    """What a BatchMeansTask has played, which is at least one block."""
 
-    def __init__(self, task: LaneTask, played: Played) -> None:
+    def __init__(self, task: BatchMeansTask, played: Played) -> None:
         self.task, self.moments = task, task.moments(played)
         self._tally = played.tally
         sums = np.array(played.tally["lanes"], float).reshape(-1, LANES)
@@ -143,10 +143,10 @@ class Sample:
     def is_signed(self, column: int) -> bool:
         return is_signed(self._tally, column)
 
-    def mean(self, column: int, scale: float) -> Reading:
+    def mean(self, column: int, scale: float) -> Statistic:
         """Of one of the task's columns, divided by `scale`."""
         errors = self._errors[self.task.columns.index(column)]
-        return Reading(self.moments.mean(column) / scale, errors / scale, self.blocks)
+        return Statistic(self.moments.mean(column) / scale, errors / scale, self.blocks)
 
     @functools.cached_property
     def seat_gaps(self) -> tuple[list[float], list[list[float]]]:

@@ -1,11 +1,11 @@
-"""A trial: one choice of settings, with the tables that its measures need and the games played at them so far."""
+"""A candidate: one choice of settings, with its games so far at each set-up (an arm) that its measures need."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import LaneTask, Reading, Sample, average
+from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask, Statistic, average
 from montecard.analyses.comparison.measures import Measure, SeatAdvantage
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup, player_from
@@ -22,7 +22,7 @@ STRONGER, WEAKER = "expert", "casual"
 
 
 @dataclass(frozen=True)
-class Gauge:
+class MeasureSet:
     """What is measured, and who sits at the skill gap's table: the stronger player, then the weaker."""
 
     measures: Sequence[Measure]
@@ -46,64 +46,64 @@ def has_rivals(game: Game) -> bool:
     return {STRONGER, WEAKER} <= strategies_of(game).keys()
 
 
-def gauge_for(game: Game, measures: Sequence[Measure], stronger: Any = None, weaker: Any = None) -> Gauge:
+def measure_set(game: Game, measures: Sequence[Measure], stronger: Any = None, weaker: Any = None) -> MeasureSet:
     if not any(measure.skill for measure in measures):
         if stronger is not None or weaker is not None:
             raise InputError("--stronger and --weaker are for the skill gap: add --measure skill_gap")
-        return Gauge(measures)
+        return MeasureSet(measures)
     if None in (stronger, weaker) and not has_rivals(game):
         raise InputError(f"{game.name} has no {STRONGER} and {WEAKER}: for skill_gap, give --stronger and --weaker")
-    return Gauge(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
+    return MeasureSet(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
 
 
-class _Table:
+class _Arm:
     def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
         self.layout, self.played = columns_of(setup), Played()
         columns = tuple(sorted({column for measure in measures for column in measure.columns(self.layout)}))
-        self.task = LaneTask(setup, leads=any(measure.leads for measure in measures), columns=columns)
-        self._sample: Sample | None = None
+        self.task = BatchMeansTask(setup, leads=any(measure.leads for measure in measures), columns=columns)
+        self._sample: BatchMeans | None = None
 
     def add(self, played: Played) -> None:
         self.played.add(played)
         self._sample = None
 
     @property
-    def sample(self) -> Sample:
-        self._sample = self._sample or Sample(self.task, self.played)
+    def sample(self) -> BatchMeans:
+        self._sample = self._sample or BatchMeans(self.task, self.played)
         return self._sample
 
 
-class Trial:
-    """`setups` has one table for each field of opponents, and a measure is their average. `label` is the caller's."""
+class Candidate:
+    """`setups` has one set-up for each field of opponents, and a measure is their average. `label` is the caller's."""
 
-    def __init__(self, label: Any, setups: Sequence[Setup], gauge: Gauge) -> None:
-        self.label, self.setups, self.gauge = label, setups, gauge
-        own = [measure for measure in gauge.measures if not measure.skill]
-        self.own, self.skill = [_Table(setup, own) for setup in setups], []
-        if gauge.rivals:
-            stronger, weaker = gauge.rivals
+    def __init__(self, label: Any, setups: Sequence[Setup], measured: MeasureSet) -> None:
+        self.label, self.setups, self.measured = label, setups, measured
+        own = [measure for measure in measured.measures if not measure.skill]
+        self.own, self.skill = [_Arm(setup, own) for setup in setups], []
+        if measured.rivals:
+            stronger, weaker = measured.rivals
             setup = replace(setups[0], players=(stronger, *[weaker] * (len(setups[0].players) - 1)))
-            self.skill = [_Table(setup, [measure for measure in gauge.measures if measure.skill])]
-        self.tables = self.own + self.skill
+            self.skill = [_Arm(setup, [measure for measure in measured.measures if measure.skill])]
+        self.arms = self.own + self.skill
 
     @property
     def games(self) -> int:
-        """At all its tables."""
-        return sum(table.played.blocks * table.task.games_per_block for table in self.tables)
+        """At all its arms."""
+        return sum(arm.played.blocks * arm.task.games_per_block for arm in self.arms)
 
     @property
     def seconds(self) -> float:
-        return sum(table.played.seconds for table in self.tables)
+        return sum(arm.played.seconds for arm in self.arms)
 
     @property
     def has_played(self) -> bool:
-        return all(table.played.blocks for table in self.tables)
+        return all(arm.played.blocks for arm in self.arms)
 
-    def read(self, measure: Measure) -> Reading:
-        return average([measure.read(table.sample, table.layout) for table in self._tables_for(measure)])
+    def read(self, measure: Measure) -> Statistic:
+        return average([measure.read(arm.sample, arm.layout) for arm in self._arms_for(measure)])
 
     def estimate(self, measure: Measure) -> Estimate:
-        each = [measure.estimate(table.sample, table.layout) for table in self._tables_for(measure)]
+        each = [measure.estimate(arm.sample, arm.layout) for arm in self._arms_for(measure)]
         if len(each) == 1:
             return each[0]
         if isinstance(measure, SeatAdvantage):
@@ -114,11 +114,11 @@ class Trial:
         return found.within(0.0, 1.0 if measure.percent else math.inf)
 
     def figures(self) -> Data:
-        return {measure.name: figure(self.estimate(measure)) for measure in self.gauge.measures}
+        return {measure.name: figure(self.estimate(measure)) for measure in self.measured.measures}
 
     def runs(self) -> list[Data]:
         """The figures of a run, for each field."""
-        return [summarise(table.task, table.played) for table in self.own]
+        return [summarise(arm.task, arm.played) for arm in self.own]
 
     def checks(self, games: int) -> list[Data]:
         """The same as whole results of `run`, which was to play so many games."""
@@ -127,7 +127,7 @@ class Trial:
             for setup, run in zip(self.setups, self.runs(), strict=True)
         ]
 
-    def _tables_for(self, measure: Measure) -> list[_Table]:
+    def _arms_for(self, measure: Measure) -> list[_Arm]:
         return self.skill if measure.skill else self.own
 
 
@@ -135,10 +135,10 @@ def figure(estimate: Estimate) -> Data:
     return {"value": None if math.isnan(estimate.value) else estimate.value, "low": estimate.low, "high": estimate.high}
 
 
-def play_up_to(runner: Runner, trials: Iterable[Trial], games: int) -> None:
-    """Brings every table of the trials up to so many games."""
-    wanted = [(table, table.task.setup.blocks_for(games)) for trial in trials for table in trial.tables]
-    wanted = [(table, blocks) for table, blocks in wanted if blocks > table.played.blocks]
-    requests = [Request(table.task, table.played.blocks, blocks) for table, blocks in wanted]
-    for (table, _), played in zip(wanted, runner.play(requests), strict=True):
-        table.add(played)
+def play_up_to(runner: Runner, candidates: Iterable[Candidate], games: int) -> None:
+    """Brings every arm of the candidates up to so many games."""
+    wanted = [(arm, arm.task.setup.blocks_for(games)) for candidate in candidates for arm in candidate.arms]
+    wanted = [(arm, blocks) for arm, blocks in wanted if blocks > arm.played.blocks]
+    requests = [Request(arm.task, arm.played.blocks, blocks) for arm, blocks in wanted]
+    for (arm, _), played in zip(wanted, runner.play(requests), strict=True):
+        arm.add(played)

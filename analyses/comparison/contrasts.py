@@ -5,39 +5,41 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import RISK, Reading, average
+from montecard.analyses.comparison.batch_means import RISK, Statistic, average
 from montecard.analyses.comparison.candidates import figure
 from montecard.analyses.experiment.question import Data
 
-Readings = Mapping[str, Sequence[Reading]]  # by measure, then by point
+Statistics = Mapping[str, Sequence[Statistic]]  # by measure, then by point
 
 
-def changes(readings: Readings, baselines: Sequence[int]) -> list[Data]:
+def changes(statistics: Statistics, baselines: Sequence[int]) -> list[Data]:
     """For each point and measure, its difference from the point whose place is given."""
-    risk = RISK / max(len(readings) * sum(place != base for place, base in enumerate(baselines)), 1)
+    risk = RISK / max(len(statistics) * sum(place != base for place, base in enumerate(baselines)), 1)
     return [
-        {name: figure((each[place] - each[base]).estimate(risk)) for name, each in readings.items() if place != base}
+        {name: figure((each[place] - each[base]).estimate(risk)) for name, each in statistics.items() if place != base}
         for place, base in enumerate(baselines)
     ]
 
 
-def highest(readings: Sequence[Reading], places: Sequence[int]) -> list[int]:
-    """The place of the highest reading, then those of all that may truly be the highest."""
-    known = sorted((at for at in places if not math.isnan(readings[at].value)), key=lambda at: -readings[at].value)
+def highest(statistics: Sequence[Statistic], places: Sequence[int]) -> list[int]:
+    """The place of the highest statistic, then those of all that may truly be the highest."""
+    known = sorted((at for at in places if not math.isnan(statistics[at].value)), key=lambda at: -statistics[at].value)
     risk = RISK / max(len(known) - 1, 1)
-    return [at for at in known if at == known[0] or (readings[known[0]] - readings[at]).bounds(risk)[0] <= 0]
+    return [at for at in known if at == known[0] or (statistics[known[0]] - statistics[at]).bounds(risk)[0] <= 0]
 
 
-def any_differ(readings: Sequence[Reading], places: Sequence[int], families: int) -> bool:
+def any_differ(statistics: Sequence[Statistic], places: Sequence[int], families: int) -> bool:
     """Whether two of the points are shown to differ. The ends were picked from all pairs, so all are paid for."""
-    known = sorted((readings[at] for at in places if not math.isnan(readings[at].value)), key=lambda each: each.value)
+    known = sorted(
+        (statistics[at] for at in places if not math.isnan(statistics[at].value)), key=lambda each: each.value
+    )
     risk = RISK / max(math.comb(len(known), 2) * families, 1)
     pairs = itertools.chain(((known[-1], low) for low in known[:-1]), ((high, known[0]) for high in known[1:-1]))
     return any((high - low).bounds(risk)[0] > 0 for high, low in pairs)
 
 
 def switch_effects(
-    readings: Readings,
+    statistics: Statistics,
     points: Sequence[Mapping[str, Any]],
     groups: Mapping[int, Sequence[int]],
     switches: Sequence[str],
@@ -48,12 +50,12 @@ def switch_effects(
     when the other is on than when it is off.
     """
     terms = [*itertools.combinations(switches, 1), *itertools.combinations(switches, 2)]
-    risk, rows = RISK / max(len(terms) * len(readings) * len(groups), 1), []
+    risk, rows = RISK / max(len(terms) * len(statistics) * len(groups), 1), []
     for (count, places), term in itertools.product(groups.items(), terms):
         cells: dict[tuple[bool, ...], list[int]] = {}
         for place in places:
             cells.setdefault(tuple(points[place][name] for name in term), []).append(place)
-        for name, each in readings.items():
+        for name, each in statistics.items():
             mean = {cell: average([each[place] for place in members]) for cell, members in cells.items()}
             if len(term) == 1:
                 effect = mean[True,] - mean[False,]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import Reading, Sample
+from montecard.analyses.comparison.batch_means import BatchMeans, Statistic
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.metrics.means import COMEBACKS, metric_mean, rate_metrics
@@ -40,10 +40,10 @@ class Measure(ABC):
         """Those that it is worked out from."""
 
     @abstractmethod
-    def read(self, sample: Sample, layout: Columns) -> Reading:
+    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         """The figure, in the form in which tables are compared."""
 
-    def estimate(self, sample: Sample, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         """The figure, as it is reported."""
         return self.read(sample, layout).estimate()
 
@@ -58,13 +58,13 @@ class _Mean(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric)]
 
-    def scale(self, sample: Sample, layout: Columns) -> int:
+    def scale(self, sample: BatchMeans, layout: Columns) -> int:
         return layout.seats
 
-    def read(self, sample: Sample, layout: Columns) -> Reading:
+    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         return sample.mean(self.columns(layout)[0], self.scale(sample, layout))
 
-    def estimate(self, sample: Sample, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         (column,) = self.columns(layout)
         return metric_mean(sample.moments, column, layout.seats, self.percent, sample.is_signed(column))
 
@@ -73,10 +73,10 @@ class _FirstPlayer(_Mean):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.win(0) if self.share else layout.score(0)]
 
-    def scale(self, sample: Sample, layout: Columns) -> int:
+    def scale(self, sample: BatchMeans, layout: Columns) -> int:
         return layout.seats * len(sample.task.setup.groups[0].members) * (WHOLE_WIN if self.share else 1)
 
-    def estimate(self, sample: Sample, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         if self.share and sample.task.games_per_block == 1:  # players who are alike win equally often
             return Estimate(*[1 / layout.seats] * 3)
         return (rate_of if self.share else mean_of)(sample.moments, self.columns(layout)[0], self.scale(sample, layout))
@@ -89,14 +89,14 @@ class _Ratio(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(name) for name in self.metrics]
 
-    def read(self, sample: Sample, layout: Columns) -> Reading:
+    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         top, bottom = (sample.mean(column, layout.seats) for column in self.columns(layout))
         if not bottom.value:
-            return Reading(math.nan, 0 * top.errors, top.blocks)
-        ratio, trials = top.value / bottom.value, effective_blocks(sample.moments, self.columns(layout)[1])
-        return Reading(ratio, (top.errors - ratio * bottom.errors) / bottom.value, int(trials))
+            return Statistic(math.nan, 0 * top.errors, top.blocks)
+        ratio, candidates = top.value / bottom.value, effective_blocks(sample.moments, self.columns(layout)[1])
+        return Statistic(ratio, (top.errors - ratio * bottom.errors) / bottom.value, int(candidates))
 
-    def estimate(self, sample: Sample, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         found = self.read(sample, layout).estimate()
         if any(map(sample.is_signed, self.columns(layout))):
             return found
@@ -110,13 +110,13 @@ class _Spread(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric), layout.length_squared]
 
-    def read(self, sample: Sample, layout: Columns) -> Reading:
+    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         length, square = (sample.mean(column, layout.seats) for column in self.columns(layout))
         spread = math.sqrt(max(square.value - length.value**2, 0))
         errors = (square.errors - 2 * length.value * length.errors) / (2 * spread) if spread else 0 * length.errors
-        return Reading(spread, errors, length.blocks)
+        return Statistic(spread, errors, length.blocks)
 
-    def estimate(self, sample: Sample, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         return self.read(sample, layout).estimate().within(0.0)
 
 
@@ -126,7 +126,7 @@ class SeatAdvantage(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.seat_win(seat) for seat in range(layout.seats)]
 
-    def read(self, sample: Sample, layout: Columns) -> Reading:
+    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         rates, reaches = sample.seat_gaps
         best, worst = rates.index(max(rates)), rates.index(min(rates))
         gap = sample.mean(layout.seat_win(best), layout.seats * WHOLE_WIN)
@@ -134,9 +134,9 @@ class SeatAdvantage(Measure):
         # Any seat that is not clearly behind the best may be the true best, and so for the worst.
         tops = [rate for rate, reach in zip(rates, reaches[best], strict=True) if rates[best] - rate <= reach]
         bottoms = [rate for rate, reach in zip(rates, reaches[worst], strict=True) if rate - rates[worst] <= reach]
-        return Reading(gap.value, gap.errors, gap.blocks, lifted=gap.value - max(min(tops) - max(bottoms), 0))
+        return Statistic(gap.value, gap.errors, gap.blocks, lifted=gap.value - max(min(tops) - max(bottoms), 0))
 
-    def estimate(self, sample: Sample, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         rates, reaches = sample.seat_gaps
         pairs = [(abs(rates[a] - rates[b]), reaches[a][b]) for a in range(len(rates)) for b in range(a)]
         low = max([0.0, *(gap - reach for gap, reach in pairs)])

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.experiment.pooling import pooled_firings
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
+from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import Setup, as_list, player_from, set_up
 from montecard.analyses.play.run import RunTask
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of
@@ -25,14 +25,14 @@ ABOVE, BELOW, EVEN, UNCLEAR = "above", "below", "even", "unclear"  # a newcomer'
 
 @dataclass(frozen=True)
 class Tournament:
-    """`table` gives the rules and the seed; `games` are for each pairing."""
+    """`setup` gives the rules and the seed; `games` are for each pairing."""
 
-    table: Setup
+    setup: Setup
     entrants: tuple[Player, ...]
     games: int
 
     def seated(self, line_up: Sequence[int]) -> Setup:
-        return Setup(self.table.rules, tuple(self.entrants[entrant] for entrant in line_up), self.table.seed)
+        return Setup(self.setup.rules, tuple(self.entrants[entrant] for entrant in line_up), self.setup.seed)
 
 
 def _pairing(task: RunTask, played: Played, confidence: float) -> Data:
@@ -77,8 +77,8 @@ def _field(name: str, pairings: Sequence[Data]) -> Data:
 
 
 def play_tournament(runner: Runner, tournament: Tournament) -> Data:
-    table, names = tournament.table, tuple(player.name for player in tournament.entrants)
-    count, players = len(names), len(table.players)
+    setup, names = tournament.setup, tuple(player.name for player in tournament.entrants)
+    count, players = len(names), len(setup.players)
     mixed = MixedTask(tuple(map(tournament.seated, line_ups(count, players))), names)
     tasks = [
         RunTask(tournament.seated([lone, *[field] * (players - 1)]))
@@ -95,19 +95,19 @@ def play_tournament(runner: Runner, tournament: Tournament) -> Data:
     confidence = shared_confidence(count * (count - 1))
     pairings = [_pairing(task, own, confidence) for task, own in zip(tasks, alone, strict=True)]
     fields, (ranks, differences) = [_field(name, pairings) for name in names], ranking(mixed, together.tally)
-    tables = [(setup, together, f"{place} ") for place, setup in enumerate(mixed.setups)]
+    tables = [(each, together, f"{place} ") for place, each in enumerate(mixed.setups)]
     tables += [(task.setup, own, "") for task, own in zip(tasks, alone, strict=True)]
-    options = {"p": [player.spec for player in tournament.entrants], "players": players, "rule": table.rules.given}
+    options = {"p": [player.spec for player in tournament.entrants], "players": players, "rule": setup.rules.given}
     return {
         "kind": "tournament",
-        **table.conditions(),
+        **setup.conditions(),
         "games": sum(own.blocks * request.task.games_per_block for request, own in zip(requests, played, strict=True)),
         "seconds": sum(own.seconds for own in played),
         "confidence": CONFIDENCE,
         "strategies": list(names),
         "ranking": ranks,
         "differences": differences,
-        "mixed_tables": [[player.name for player in setup.players] for setup in mixed.setups],
+        "mixed_tables": [[player.name for player in each.players] for each in mixed.setups],
         "pairings": pairings,
         "fields": fields,
         "unbeaten": [row["name"] for row in fields if row["status"] == "unbeaten"],
@@ -115,7 +115,7 @@ def play_tournament(runner: Runner, tournament: Tournament) -> Data:
         "firings": pooled_firings(tables),
         "partial": runner.interrupted,
         "command": command_line(
-            "tournament", table.game.spec, options | {"games": tournament.games, "seed": table.seed}
+            "tournament", setup.game.spec, options | {"games": tournament.games, "seed": setup.seed}
         ),
     }
 
@@ -136,13 +136,13 @@ def ask_tournament(
     for name, count in Counter(player.name for player in entrants).items():
         if count > 1:
             raise InputError(f"{quoted(name)} is entered twice: enter it once, or give each a label, as in a=random")
-    table = set_up(game, [entrants[0]], game.usual_players if players is None else players, rules, seed)
-    if len(table.players) < 2:
+    setup = set_up(game, [entrants[0]], game.usual_players if players is None else players, rules, seed)
+    if len(setup.players) < 2:
         raise InputError("a tournament needs tables of at least 2 players")
-    for name in table.rules.handicaps(0):
+    for name in setup.rules.handicaps(0):
         raise InputError(f"{name} gives each listed player a handicap, but a tournament's players change places")
-    tournament = Tournament(table, entrants, read_games(DEFAULT_GAMES if games is None else games))
-    identity = table.identity | {"players": [{"name": each.name, "strategy": each.plan.identity} for each in entrants]}
+    tournament = Tournament(setup, entrants, read_games(DEFAULT_GAMES if games is None else games))
+    identity = setup.identity | {"players": [{"name": each.name, "strategy": each.plan.identity} for each in entrants]}
     return Question(
-        "tournament", identity | {"seats": len(table.players)}, lambda run: play_tournament(run, tournament)
+        "tournament", identity | {"seats": len(setup.players)}, lambda run: play_tournament(run, tournament)
     )

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.comparison.candidates import Trial, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, play_up_to
 from montecard.analyses.comparison.space import Setting
 from montecard.analyses.experiment.question import derived_seed
-from montecard.analyses.tuning.objectives import Goal
+from montecard.analyses.tuning.objectives import Objective
 from montecard.sim.parallel.runner import Runner
 
 FIRST_SPREAD = 0.2  # of each setting's range
@@ -56,15 +56,15 @@ def _optimiser(start: Sequence[float], sizes: Sequence[int], population: int, se
 
 def evolve(
     runner: Runner,
-    goal: Goal,
+    objective: Objective,
     settings: Sequence[Setting],
-    trial_for: Callable[[Choice, int], Trial | None],
+    candidate_for: Callable[[Choice, int], Candidate | None],
     budget: int,
     seed: int,
-) -> tuple[list[Choice], list[Trial]]:
-    """The finalists, and all the trials played. `trial_for(choice, seed)` gives None for what cannot be played.
+) -> tuple[list[Choice], list[Candidate]]:
+    """The finalists, and all the candidates played. `candidate_for(choice, seed)` gives None for what cannot be played.
 
-    `budget` is in games for each of a trial's tables. A generation shares its deals, and each has new ones.
+    `budget` is in games for each of a candidate's arms. A generation shares its deals, and each has new ones.
     """
     lists = [sorted(each.values) if each.is_numeric else list(each.values) for each in settings]
 
@@ -76,19 +76,21 @@ def evolve(
     population = 2 * (4 + int(3 * math.log(len(settings))))
     generations = max(min(12 + 4 * len(settings), MOST_GENERATIONS, budget // (population * FEWEST_GAMES)), 1)
     start = [(each.index(value) + 0.5) / len(each) for each, value in zip(lists, usual_choice(settings), strict=True)]
-    optimiser, played, means = _optimiser(start, list(map(len, lists)), population, seed), list[Trial](), []
+    optimiser, played, means = _optimiser(start, list(map(len, lists)), population, seed), list[Candidate](), []
     best: list[Choice] = []
     for generation in range(generations):
         # Later generations differ by less, and so get more games.
         games = max(int(budget / population / generations * (0.5 + (generation + 0.5) / generations)), 1)
         positions, deals = optimiser.ask(), derived_seed(seed, f"generation {generation}")
         choices = [choice_at(position) for position in positions]
-        trials = {choice: trial for choice in dict.fromkeys(choices) if (trial := trial_for(choice, deals))}
-        play_up_to(runner, trials.values(), games)
-        played += trials.values()
+        candidates = {
+            choice: candidate for choice in dict.fromkeys(choices) if (candidate := candidate_for(choice, deals))
+        }
+        play_up_to(runner, candidates.values(), games)
+        played += candidates.values()
         if runner.interrupted:
             break
-        ranks = {choice: goal.rank(trial) for choice, trial in trials.items()}
+        ranks = {choice: objective.rank(candidate) for choice, candidate in candidates.items()}
         order = sorted(set(ranks.values()))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

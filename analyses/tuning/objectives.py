@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import Reading
-from montecard.analyses.comparison.candidates import Trial
+from montecard.analyses.comparison.batch_means import Statistic
+from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.stats.intervals import Estimate
@@ -45,9 +45,9 @@ class Requirement:
             return f"{self.measure.name}>={written(self.low)}"
         return f"{self.measure.name}={written(self.low)}:{written(self.high)}"
 
-    def shortfall(self, trial: Trial) -> float:
+    def shortfall(self, candidate: Candidate) -> float:
         """How far the estimate lies outside, as a share of the bound, so that different measures can be added."""
-        value = trial.read(self.measure).value
+        value = candidate.read(self.measure).value
         if math.isnan(value):
             return math.inf
         bound = min(max(value, self.low), self.high)
@@ -78,7 +78,7 @@ def _read_requirement(game: Game, text: Any) -> Requirement:
 
 
 @dataclass(frozen=True)
-class Goal:
+class Objective:
     """`level` is a target's value, or None for the fair share."""
 
     aim: str
@@ -96,29 +96,29 @@ class Goal:
         level = f"={FAIR if self.level is None else written(self.level)}" * (self.aim == TARGET)
         return {self.aim: self.measure.name + level, "require": [each.text for each in self.requirements]}
 
-    def target(self, trial: Trial) -> float:
-        return 1 / len(trial.setups[0].players) if self.level is None else self.level
+    def target(self, candidate: Candidate) -> float:
+        return 1 / len(candidate.setups[0].players) if self.level is None else self.level
 
-    def losses(self, trial: Trial) -> list[Reading]:
-        """Readings whose largest is how bad the trial is. That one comes first."""
-        reading = trial.read(self.measure)
+    def losses(self, candidate: Candidate) -> list[Statistic]:
+        """Statistics whose largest is how bad the candidate is. That one comes first."""
+        statistic = candidate.read(self.measure)
         if self.aim != TARGET:
-            return [reading if self.aim == MINIMIZE else -reading]
-        miss = reading.less(self.target(trial))
+            return [statistic if self.aim == MINIMIZE else -statistic]
+        miss = statistic.less(self.target(candidate))
         return [miss, -miss] if miss.value >= 0 else [-miss, miss]
 
-    def rank(self, trial: Trial) -> tuple[float, float]:
+    def rank(self, candidate: Candidate) -> tuple[float, float]:
         """Lower is better: first by the requirements, then by the aim."""
-        loss = self.losses(trial)[0].value
-        return sum(each.shortfall(trial) for each in self.requirements), math.inf if math.isnan(loss) else loss
+        loss = self.losses(candidate)[0].value
+        return sum(each.shortfall(candidate) for each in self.requirements), math.inf if math.isnan(loss) else loss
 
-    def allows(self, trial: Trial, risk: float) -> bool | None:
-        """Whether the trial meets all requirements, or None if that is not yet clear."""
-        verdicts = {each.verdict(trial.read(each.measure).estimate(risk)) for each in self.requirements}
+    def allows(self, candidate: Candidate, risk: float) -> bool | None:
+        """Whether the candidate meets all requirements, or None if that is not yet clear."""
+        verdicts = {each.verdict(candidate.read(each.measure).estimate(risk)) for each in self.requirements}
         return False if False in verdicts else None if None in verdicts else True
 
 
-def read_goal(game: Game, target: Any, minimize: Any, maximize: Any, require: Any) -> Goal:
+def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, require: Any) -> Objective:
     if isinstance(target, Mapping):
         target = [f"{name}={value}" for name, value in target.items()]
     given = {TARGET: target, MINIMIZE: minimize, MAXIMIZE: maximize}
@@ -130,10 +130,10 @@ def read_goal(game: Game, target: Any, minimize: Any, maximize: Any, require: An
         )
     (aim, text), requirements = aims[0], [_read_requirement(game, each) for each in as_list(require)]
     if aim != TARGET:
-        return Goal(aim, read_measure(game, text), None, requirements)
+        return Objective(aim, read_measure(game, text), None, requirements)
     name, sign, level = plain(text).partition("=")
     if not sign:
         raise InputError(f"--target takes MEASURE=VALUE, such as length=30, and {quoted(text)} is not of that form")
     measure = read_measure(game, name)
     is_fair = measure.share and plain(level) == FAIR
-    return Goal(aim, measure, None if is_fair else _read_level(measure, level), requirements)
+    return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)

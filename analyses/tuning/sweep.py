@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from montecard.analyses.comparison.candidates import Trial, gauge_for, has_rivals, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, has_rivals, measure_set, play_up_to
 from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
@@ -64,55 +64,58 @@ def _usual_measures(space: Space, points: Sequence[Point]) -> Sequence[str]:
     return QUICK_BALANCE
 
 
-def _groups(space: Space, trials: Sequence[Trial]) -> dict[int, list[int]]:
+def _groups(space: Space, candidates: Sequence[Candidate]) -> dict[int, list[int]]:
     """The places of the points that are compared: those of each player count, or under 0 all, if only that varies."""
     only_players = [each.kind for each in space.settings if len(each.values) > 1] == [PLAYERS]
     groups: dict[int, list[int]] = {}
-    for place, trial in enumerate(trials):
-        groups.setdefault(0 if only_players else len(trial.setups[0].players), []).append(place)
+    for place, candidate in enumerate(candidates):
+        groups.setdefault(0 if only_players else len(candidate.setups[0].players), []).append(place)
     return groups
 
 
-def _comparisons(space: Space, trials: Sequence[Trial]) -> tuple[list[Data], Data]:
+def _comparisons(space: Space, candidates: Sequence[Candidate]) -> tuple[list[Data], Data]:
     """Each point's changes, and what holds for the whole sweep."""
-    groups = _groups(space, trials)
-    readings = {measure.name: [trial.read(measure) for trial in trials] for measure in trials[0].gauge.measures}
+    groups = _groups(space, candidates)
+    statistics = {
+        measure.name: [candidate.read(measure) for candidate in candidates]
+        for measure in candidates[0].measured.measures
+    }
     baselines = {place: places[0] for places in groups.values() for place in places}
     extremes = []
-    for name, each in readings.items():
-        negated = [-reading for reading in each]
+    for name, each in statistics.items():
+        negated = [-statistic for statistic in each]
         for count, places in groups.items():
             ends = {"highest": highest(each, places), "lowest": highest(negated, places)}
-            differ = any_differ(each, places, len(readings) * len(groups))
+            differ = any_differ(each, places, len(statistics) * len(groups))
             extremes.append({"measure": name, "players": count or None, "differ": differ, **ends})
     size = math.prod(len(each.values) for each in space.settings if each.kind != PLAYERS)
     effects = switch_effects(
-        readings,
-        [trial.label for trial in trials],
+        statistics,
+        [candidate.label for candidate in candidates],
         {count: places for count, places in groups.items() if len(places) == size},
         [each.name for each in space.settings if each.is_switch],
     )
-    differences = changes(readings, [baselines[place] for place in range(len(trials))])
+    differences = changes(statistics, [baselines[place] for place in range(len(candidates))])
     by_point = [{"baseline": baselines[place], "changes": each} for place, each in enumerate(differences)]
     return by_point, {"extremes": extremes, "effects": effects}
 
 
 @_uncollected()
-def _summary(space: Space, points: Sequence[Point], trials: Sequence[Trial]) -> Data:
-    played = [trial for trial in trials if trial.has_played]
+def _summary(space: Space, points: Sequence[Point], candidates: Sequence[Candidate]) -> Data:
+    played = [candidate for candidate in candidates if candidate.has_played]
     if not played:
         raise KeyboardInterrupt
     by_point, overall = _comparisons(space, played)
     rows = [
-        {"values": shown_values(trial.label), **trial.runs()[0], "measures": trial.figures(), **compared}
-        for trial, compared in zip(played, by_point, strict=True)
+        {"values": shown_values(candidate.label), **candidate.runs()[0], "measures": candidate.figures(), **compared}
+        for candidate, compared in zip(played, by_point, strict=True)
     ]
     return {
         "kind": "sweep",
         **space.conditions([setups[0] for _, setups in points]),
-        **played[0].gauge.about(),
-        "games": sum(trial.games for trial in played),
-        "seconds": sum(trial.seconds for trial in played),
+        **played[0].measured.about(),
+        "games": sum(candidate.games for candidate in played),
+        "seconds": sum(candidate.seconds for candidate in played),
         "confidence": CONFIDENCE,
         "rows": rows,
         **overall,
@@ -138,17 +141,23 @@ def ask_sweep(
     count, skip = read_games(DEFAULT_GAMES if games is None else games), read_switch("skip_invalid", skip_invalid)
     chosen = read_measures(space.game, measures)
     points, skipped = _valid_points(space, skip)
-    gauge = gauge_for(space.game, chosen or read_measures(space.game, _usual_measures(space, points)), stronger, weaker)
-    command = space.command("sweep", **gauge.options(chosen), skip_invalid=skip, games=count)
+    measured = measure_set(
+        space.game, chosen or read_measures(space.game, _usual_measures(space, points)), stronger, weaker
+    )
+    command = space.command("sweep", **measured.options(chosen), skip_invalid=skip, games=count)
 
     def answer(runner: Runner) -> Data:
-        trials = [Trial(values, setups, gauge) for values, setups in points]
-        play_up_to(runner, trials, count)
-        return _summary(space, points, trials) | {"partial": runner.interrupted, "skipped": skipped, "command": command}
+        candidates = [Candidate(values, setups, measured) for values, setups in points]
+        play_up_to(runner, candidates, count)
+        return _summary(space, points, candidates) | {
+            "partial": runner.interrupted,
+            "skipped": skipped,
+            "command": command,
+        }
 
     identity = {
         **points[0][1][0].identity,  # the first point stands for the rest, which may be too many to list
         "points": digest([[shown_values(values), setups[0].identity] for values, setups in points]),
-        "measures": gauge.identity,
+        "measures": measured.identity,
     }
     return Question("sweep", identity, answer)

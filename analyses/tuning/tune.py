@@ -1,11 +1,11 @@
-"""A tuning: finds the settings that best meet a goal, for each player count, and measures them on fresh seeds."""
+"""A tuning: finds the settings that best meet an objective, for each player count, and measures them on fresh seeds."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.comparison.candidates import Gauge, Trial, gauge_for, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, MeasureSet, measure_set, play_up_to
 from montecard.analyses.comparison.measures import read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, Values, shown_values
 from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
@@ -13,8 +13,8 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
-from montecard.analyses.tuning.objectives import TARGET, Goal, read_goal
-from montecard.analyses.tuning.racing import Finish, race, spread_the_rest
+from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
+from montecard.analyses.tuning.racing import Standings, race, spread_the_rest
 from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_real, read_switch
@@ -29,7 +29,7 @@ Point = tuple[Values, list[Setup]]
 
 
 @dataclass(frozen=True)
-class _Course:
+class _Grid:
     """One player count's search. It has all its `points` if they are few enough to race, and else a few valid ones."""
 
     fixed: Values
@@ -40,72 +40,78 @@ class _Course:
 @dataclass(frozen=True)
 class _Tuning:
     space: Space
-    goal: Goal
-    gauge: Gauge
+    objective: Objective
+    measured: MeasureSet
     games: int
     budget: int | None
     precision: float | None
     wants_curves: bool
 
-    def search(self, runner: Runner, course: _Course) -> tuple[Finish, list[Trial], list[Trial]]:
-        """How the race ended, the trials in it, and those played before it."""
-        trials = [Trial(values, setups, self.gauge) for values, setups in course.points]
-        tables, settings = len(trials[0].tables), _searched(self.space)
+    def search(self, runner: Runner, grid: _Grid) -> tuple[Standings, list[Candidate], list[Candidate]]:
+        """How the race ended, the candidates in it, and those played before it."""
+        candidates = [Candidate(values, setups, self.measured) for values, setups in grid.points]
+        arms, settings = len(candidates[0].arms), _searched(self.space)
         if _is_raced(self.space):
-            usual = min(max(len(trials) / 4 - 1, 1), LARGEST_BUDGET)
-            budget = self.budget or int(usual * self.games * tables)
-            finish = race(runner, self.goal, trials, self.games, budget, self.precision)
+            usual = min(max(len(candidates) / 4 - 1, 1), LARGEST_BUDGET)
+            budget = self.budget or int(usual * self.games * arms)
+            standings = race(runner, self.objective, candidates, self.games, budget, self.precision)
             if self.wants_curves:
-                spread_the_rest(runner, trials, self.games, budget)
-            return finish, trials, []
+                spread_the_rest(runner, candidates, self.games, budget)
+            return standings, candidates, []
 
-        def trial_for(choice: Choice, seed: int) -> Trial | None:
-            values = _values(settings, course.fixed, choice)
+        def candidate_for(choice: Choice, seed: int) -> Candidate | None:
+            values = _values(settings, grid.fixed, choice)
             try:
-                return Trial(values, self.space.setups(values, seed), self.gauge)
+                return Candidate(values, self.space.setups(values, seed), self.measured)
             except InputError:
                 return None
 
-        budget, seed = self.budget or LARGEST_BUDGET * self.games * tables, self.space.seed
+        budget, seed = self.budget or LARGEST_BUDGET * self.games * arms, self.space.seed
         finalists, earlier = evolve(
-            runner, self.goal, settings, trial_for, int(budget * (1 - FINAL_SHARE)) // tables, seed
+            runner, self.objective, settings, candidate_for, int(budget * (1 - FINAL_SHARE)) // arms, seed
         )
-        trials = [trial for choice in finalists if (trial := trial_for(choice, seed))] or trials
+        candidates = [candidate for choice in finalists if (candidate := candidate_for(choice, seed))] or candidates
         if runner.interrupted:
-            return Finish(trials[:1], math.inf), trials[:1], earlier
-        return race(runner, self.goal, trials, self.games, int(budget * FINAL_SHARE), self.precision), trials, earlier
+            return Standings(candidates[:1], math.inf), candidates[:1], earlier
+        return (
+            race(runner, self.objective, candidates, self.games, int(budget * FINAL_SHARE), self.precision),
+            candidates,
+            earlier,
+        )
 
-    def answer(self, runner: Runner, course: _Course) -> Data:
-        players = len(course.points[0][1][0].players)
+    def answer(self, runner: Runner, grid: _Grid) -> Data:
+        players = len(grid.points[0][1][0].players)
         runner.progress.describe(f"Tuning for {players} players")
-        finish, trials, earlier = self.search(runner, course)
-        pick = finish.standing[0]
-        check = Trial(pick.label, self.space.setups(pick.label, derived_seed(self.space.seed, "check")), self.gauge)
+        standings, candidates, earlier = self.search(runner, grid)
+        pick = standings.standing[0]
+        check = Candidate(
+            pick.label, self.space.setups(pick.label, derived_seed(self.space.seed, "check")), self.measured
+        )
         play_up_to(runner, [check], self.games)
-        if not any(trial.has_played for trial in (*trials, *earlier)):
+        if not any(candidate.has_played for candidate in (*candidates, *earlier)):
             raise KeyboardInterrupt
-        every, tried = [*earlier, *trials, check], [trial for trial in trials if trial.has_played]
+        every, tried = [*earlier, *candidates, check], [candidate for candidate in candidates if candidate.has_played]
         return {
             "players": players,
             "best": shown_values(pick.label),
             "strategy": pick.setups[0].players[0].plan.spec,
-            **self._checked(check, [trial for trial in (*earlier, *trials) if trial.has_played]),
-            "precision": finish.precision if math.isfinite(finish.precision) else None,
-            "as_good": len(finish.standing) - 1,
-            "runners_up": [_row(trial) for trial in finish.standing[1 : 1 + MOST_RUNNERS_UP]],
-            "tried": [_row(trial) for trial in tried],
-            "at_edge": [each.name for each in _searched(self.space) if _is_edge(each, pick.label, course, self.space)],
-            "games": sum(trial.games for trial in every),
-            "seconds": sum(trial.seconds for trial in every),
+            **self._checked(check, [candidate for candidate in (*earlier, *candidates) if candidate.has_played]),
+            "precision": standings.precision if math.isfinite(standings.precision) else None,
+            "as_good": len(standings.standing) - 1,
+            "runners_up": [_row(candidate) for candidate in standings.standing[1 : 1 + MOST_RUNNERS_UP]],
+            "tried": [_row(candidate) for candidate in tried],
+            "at_edge": [each.name for each in _searched(self.space) if _is_edge(each, pick.label, grid, self.space)],
+            "games": sum(candidate.games for candidate in every),
+            "seconds": sum(candidate.seconds for candidate in every),
         }
 
-    def _checked(self, check: Trial, tried: Sequence[Trial]) -> Data:
-        target = self.goal.target(check) if self.goal.aim == TARGET else None
+    def _checked(self, check: Candidate, tried: Sequence[Candidate]) -> Data:
+        target = self.objective.target(check) if self.objective.aim == TARGET else None
         if not check.has_played:
             empty: Data = {"check": None, "checks": [], "measures": {}, "requirements": []}
             return {"outcome": "unchecked", "target": target, **empty}
         runs = check.checks(self.games)
-        met = [each.verdict(check.estimate(each.measure)) for each in self.goal.requirements]
+        met = [each.verdict(check.estimate(each.measure)) for each in self.objective.requirements]
         return {
             "outcome": "requirements not met" if False in met else self._outcome(check, tried),
             "target": target,
@@ -114,27 +120,27 @@ class _Tuning:
             "measures": check.figures(),
             "requirements": [
                 {"requirement": each.text, "met": verdict}
-                for each, verdict in zip(self.goal.requirements, met, strict=True)
+                for each, verdict in zip(self.objective.requirements, met, strict=True)
             ],
         }
 
-    def _outcome(self, check: Trial, tried: Sequence[Trial]) -> str:
-        goal, found = self.goal, check.estimate(self.goal.measure)
+    def _outcome(self, check: Candidate, tried: Sequence[Candidate]) -> str:
+        objective, found = self.objective, check.estimate(self.objective.measure)
         if math.isnan(found.value):
             return "undefined"
-        if goal.aim != TARGET:
+        if objective.aim != TARGET:
             return "best"
-        target, slack = goal.target(check), self.precision or 0
+        target, slack = objective.target(check), self.precision or 0
         if found.low is None or found.high is None:
             return "nearest"
         if found.low - slack <= target <= found.high + slack:
             return "reached"
-        others = [trial.read(goal.measure).value for trial in tried if not goal.rank(trial)[0]]
+        others = [candidate.read(objective.measure).value for candidate in tried if not objective.rank(candidate)[0]]
         return "nearest" if any((value - target) * (found.value - target) <= 0 for value in others) else "out of reach"
 
 
-def _row(trial: Trial) -> Data:
-    return {"values": shown_values(trial.label), "games": trial.games, "measures": trial.figures()}
+def _row(candidate: Candidate) -> Data:
+    return {"values": shown_values(candidate.label), "games": candidate.games, "measures": candidate.figures()}
 
 
 def _searched(space: Space) -> list[Setting]:
@@ -149,41 +155,41 @@ def _values(settings: Sequence[Setting], fixed: Values, choice: Choice) -> Value
     return {**fixed, **{setting.name: value for setting, value in zip(settings, choice, strict=True)}}
 
 
-def _is_edge(setting: Setting, values: Values, course: _Course, space: Space) -> bool:
+def _is_edge(setting: Setting, values: Values, grid: _Grid, space: Space) -> bool:
     """Whether a pick is the first or last of a range that the user gave, so that a wider one might do better."""
-    offered = [point[setting.name] for point, _ in course.points] if _is_raced(space) else setting.values
+    offered = [point[setting.name] for point, _ in grid.points] if _is_raced(space) else setting.values
     is_range = setting.is_numeric and len(setting.values) > 2 and not setting.implied
     return is_range and values[setting.name] in {min(setting.values), max(setting.values)} & set(offered)
 
 
-def _course(space: Space, fixed: Values) -> _Course:
+def _grid(space: Space, fixed: Values) -> _Grid:
     """Checks every point of a small space; of a large one, its middle and the ends of each setting from there."""
     settings = _searched(space)
     if _is_raced(space):
-        candidates: list[Values] = list(space.grid(fixed))
+        choices: list[Values] = list(space.grid(fixed))
     else:
         middle = _values(settings, fixed, usual_choice(settings))
         ends = [
             (each.name, (min(each.values), max(each.values)) if each.is_numeric else each.values) for each in settings
         ]
-        candidates = [middle, *({**middle, name: value} for name, values in ends for value in values)]
+        choices = [middle, *({**middle, name: value} for name, values in ends for value in values)]
     points, invalid = [], []
-    for values in candidates:
+    for values in choices:
         try:
             points.append((values, space.setups(values)))
         except InputError as error:
             invalid.append((values, error))
     if not points:
         raise invalid[0][1]
-    return _Course(fixed, points, invalid)
+    return _Grid(fixed, points, invalid)
 
 
-def _refuse_invalid(space: Space, courses: Sequence[_Course]) -> None:
+def _refuse_invalid(space: Space, grids: Sequence[_Grid]) -> None:
     """A choice may be left out for some player counts, but not for all, unless the user never typed it."""
     settings = _searched(space)
-    valid = [values for course in courses for values, _ in course.points]
+    valid = [values for grid in grids for values, _ in grid.points]
     choices = {tuple(values[each.name] for each in settings) for values in valid}
-    for values, error in (pair for course in courses for pair in course.invalid):
+    for values, error in (pair for grid in grids for pair in grid.invalid):
         untyped = any(
             each.implied and all(values[each.name] != other[each.name] for other in valid) for each in settings
         )
@@ -191,38 +197,36 @@ def _refuse_invalid(space: Space, courses: Sequence[_Course]) -> None:
             raise InputError(f"{error}\nNarrow the range, or add --skip-invalid to skip what cannot be played")
 
 
-def _refuse_alike(goal: Goal, courses: Sequence[_Course]) -> None:
-    setups = [setup for course in courses for _, setups in course.points for setup in setups]
-    if goal.measure.name == "win_rate" and all(setup.games_per_block == 1 for setup in setups):
+def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
+    setups = [setup for grid in grids for _, setups in grid.points for setup in setups]
+    if objective.measure.name == "win_rate" and all(setup.games_per_block == 1 for setup in setups):
         raise InputError("players who are all alike always win a fair share: name opponents with -p or --against")
 
 
-def _result(runner: Runner, tuning: _Tuning, courses: Sequence[_Course]) -> Data:
+def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
     answers: list[Data] = []
-    for course in courses:
+    for grid in grids:
         try:
-            answers.append(tuning.answer(runner, course))
+            answers.append(tuning.answer(runner, grid))
         except KeyboardInterrupt:
             if not answers:
                 raise
             runner.interrupted = True
             break
-    space, goal = tuning.space, tuning.goal
+    space, objective = tuning.space, tuning.objective
     main = next((each for each in answers if each["players"] == space.game.usual_players), answers[0])
     return {
         "kind": "tune",
-        **space.conditions([setup for course in courses for _, setups in course.points for setup in setups]),
-        **tuning.gauge.about(),
+        **space.conditions([setup for grid in grids for _, setups in grid.points for setup in setups]),
+        **tuning.measured.about(),
         "against": space.names(space.fields),
-        "aim": goal.aim,
+        "aim": objective.aim,
         "method": "race" if _is_raced(space) else "cma",
         "best": main["best"],
         "check": main["check"],
         "answers": answers,
         "skipped": [
-            {"values": shown_values(values), "reason": str(error)}
-            for course in courses
-            for values, error in course.invalid
+            {"values": shown_values(values), "reason": str(error)} for grid in grids for values, error in grid.invalid
         ],
         "games": sum(each["games"] for each in answers),
         "seconds": sum(each["seconds"] for each in answers),
@@ -255,33 +259,36 @@ def ask_tune(
     space = Space(game, strategies, players, rules, vary, seed, STEPS, against)
     if not _searched(space):
         raise InputError("tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST")
-    goal, chosen = read_goal(space.game, target, minimize, maximize, require), read_measures(space.game, measures)
+    objective, chosen = (
+        read_objective(space.game, target, minimize, maximize, require),
+        read_measures(space.game, measures),
+    )
     usual = [] if chosen or not any(each.kind == RULE for each in space.settings) else ["endings", "seat_advantage"]
-    shown = list(dict.fromkeys([*goal.measures, *chosen, *read_measures(space.game, usual)]))
+    shown = list(dict.fromkeys([*objective.measures, *chosen, *read_measures(space.game, usual)]))
     tuning = _Tuning(
         space,
-        goal,
-        gauge_for(space.game, shown, stronger, weaker),
+        objective,
+        measure_set(space.game, shown, stronger, weaker),
         read_games(DEFAULT_GAMES if games is None else games),
         None if budget is None else read_games(budget, "budget"),
         None if precision is None else read_real("precision", precision, 0),
         wants_curves=bool(chosen) and len(_searched(space)) == 1,
     )
     counts = [[{PLAYERS: count} for count in each.values] for each in space.settings if each.kind == PLAYERS]
-    courses = [_course(space, fixed) for fixed in (counts[0] if counts else [{}])]
+    grids = [_grid(space, fixed) for fixed in (counts[0] if counts else [{}])]
     if not (skip := read_switch("skip_invalid", skip_invalid)):
-        _refuse_invalid(space, courses)
-    _refuse_alike(goal, courses)
+        _refuse_invalid(space, grids)
+    _refuse_alike(objective, grids)
     effort = {"budget": tuning.budget, "precision": tuning.precision, "games": tuning.games}
-    command = space.command("tune", **goal.options, **tuning.gauge.options(chosen), skip_invalid=skip, **effort)
-    tables = [setup.identity for course in courses for _, setups in course.points for setup in setups]
+    command = space.command("tune", **objective.options, **tuning.measured.options(chosen), skip_invalid=skip, **effort)
+    arms = [setup.identity for grid in grids for _, setups in grid.points for setup in setups]
     identity = {
         "game": space.game.identity,
-        "first table": tables[0] if tables else None,
+        "first table": arms[0] if arms else None,
         "varied": digest([setting.about() for setting in space.settings]),
-        "points": digest(tables),
-        "goal": goal.options,
-        "measures": tuning.gauge.identity,
+        "points": digest(arms),
+        "goal": objective.options,
+        "measures": tuning.measured.identity,
         "seed": space.seed,
     }
-    return Question("tune", identity, lambda runner: {**_result(runner, tuning, courses), "command": command})
+    return Question("tune", identity, lambda runner: {**_result(runner, tuning, grids), "command": command})

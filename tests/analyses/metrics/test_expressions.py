@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from montecard.analyses.claim.delta_method import Evidence
+from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.event_expressions import event_named, read_event_expression, work_out
 from montecard.analyses.metrics.expressions import read_expression
@@ -20,13 +20,13 @@ CHALLENGE = event_named(SPICY, "challenge")
 MIXED = ("threshold(pile=3)", "threshold")
 
 
-def evidence(text, strategies=MIXED, blocks=300):
+def sample(text, strategies=MIXED, blocks=300):
     task = TermTask((set_up(SPICY, strategies, 4, None, 3),), read_expression(SPICY, text, 4))
-    return Evidence(task, task(0, blocks))
+    return DeltaMethod(task, task(0, blocks))
 
 
 def value(text, **options):
-    return evidence(text, **options).levels[0]
+    return sample(text, **options).levels[0]
 
 
 @pytest.fixture(scope="module")
@@ -69,12 +69,12 @@ def test_the_error_of_a_difference_of_ratios_agrees_with_the_jackknife(games):
     blocks = np.array([games.metric(name).reshape(-1, 4).sum(axis=1) for name in names])
     won, made, lies, plays = blocks.sum(axis=1, keepdims=True) - blocks
     error = np.std(won / made - lies / plays) * 299**0.5
-    reach = evidence("challenges_won / challenges - lies / plays").half_width(0.95, 300 * 10**6)
+    reach = sample("challenges_won / challenges - lies / plays").half_width(0.95, 300 * 10**6)
     assert reach * 1000 == pytest.approx(1.96 * error, rel=0.02)
 
 
 def test_the_sums_do_not_depend_on_how_the_blocks_are_cut():
-    whole = evidence("mean(challenge.pile where won) - score", blocks=50)
+    whole = sample("mean(challenge.pile where won) - score", blocks=50)
     parts = {}
     for first, blocks in ((0, 0), (0, 7), (7, 43)):
         add_to(parts, whole.task(first, blocks))
@@ -97,11 +97,11 @@ def test_the_sums_do_not_depend_on_how_the_blocks_are_cut():
     ],
 )
 def test_only_means_of_yes_or_no_are_rates(text, is_rate):
-    assert evidence(text, blocks=20).is_rate == is_rate
+    assert sample(text, blocks=20).is_rate == is_rate
 
 
 def test_a_divisor_that_may_be_0_gives_no_interval():
-    assert evidence("plays / (seat_score(0) - seat_score(2))", blocks=20).estimate(0.95).low is None
+    assert sample("plays / (seat_score(0) - seat_score(2))", blocks=20).estimate(0.95).low is None
 
 
 def test_a_condition_may_guard_its_divisor():
@@ -144,5 +144,5 @@ WORDS = ["plays", "score", "mean(", "count(", "sum(", "abs(", "challenge", "chal
 @given(st.lists(st.sampled_from([*WORDS, "spice", "not", "and", "==", *"()+-/,.02'"]), max_size=8))
 def test_any_text_is_measured_or_refused(words):
     with contextlib.suppress(InputError):
-        estimate = evidence(" ".join(words), blocks=3).estimate(0.95)
+        estimate = sample(" ".join(words), blocks=3).estimate(0.95)
         assert estimate is None or np.isfinite(estimate.value)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import montecard
-from montecard.analyses.comparison.batch_means import LANES, Reading
+from montecard.analyses.comparison.batch_means import LANES, Statistic
 from montecard.analyses.comparison.contrasts import any_differ
 from montecard.analyses.tuning.sweep import ask_sweep
 from montecard.cli import invoke
@@ -158,8 +158,8 @@ def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
 
     def said_to_differ(shift):
         lanes = rng.normal(size=(count, LANES)) + shift * (np.arange(count) == 0)[:, None]
-        readings = [Reading(row.mean(), (row - row.mean()) / (LANES * (LANES - 1)) ** 0.5, 10**6) for row in lanes]
-        return any_differ(readings, range(count), 1)
+        statistics = [Statistic(row.mean(), (row - row.mean()) / (LANES * (LANES - 1)) ** 0.5, 10**6) for row in lanes]
+        return any_differ(statistics, range(count), 1)
 
     assert sum(said_to_differ(0) for _ in range(100)) <= 5
     assert said_to_differ(1)
