@@ -39,6 +39,7 @@ from montecard.sim.model.game import (
     highest_scores,
     left_of,
     list_bits,
+    lowest_scores,
     seats_to,
 )
 from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
@@ -47,6 +48,6 @@ __all__ = [
     "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Feature", "Figures", "Game", "Handicap",
     "InputError", "Names", "Record", "Row", "Stream", "Switch", "Whole", "below", "blank", "branch", "chance", "clear",
     "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit", "highest_scores", "kernel",
-    "left_of", "list_bits", "lowest_bit", "many", "nested", "nth_bit", "outlined", "random_bit", "rarely", "real",
-    "reals", "seats_to", "shuffle", "small", "uniform", "whole", "wholes", "without_lowest",
+    "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit", "outlined", "random_bit",
+    "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform", "whole", "wholes", "without_lowest",
 ]  # fmt: skip

@@ -110,7 +110,7 @@ def _build_rollout(game: Game) -> Callable[..., float]:
         game.allows,
         game.winning_seats,
     )
-    layout = game.state
+    layout, sign = game.state, game.score_sign
 
     @outlined
     def play_out(world: Any, first_move: int, params: Params, memory: Record, key: int) -> float:
@@ -135,9 +135,9 @@ def _build_rollout(game: Game) -> Callable[..., float]:
                 return math.nan
 
         score(state, rollout.scores)
-        value = 0.0
+        value = 0.0 if players > 1 else 1.0 * sign * rollout.scores[me]  # alone, the score itself stands for the lead
         for seat in range(players):
-            value += (rollout.scores[me] - rollout.scores[seat]) / (players - 1)
+            value += sign * (rollout.scores[me] - rollout.scores[seat]) / max(players - 1, 1)
         if state.mover == OVER:
             winners = winning_seats(state, rollout.scores)
             value += params.win_bonus * has_bit(winners, me) / count_bits(winners)

@@ -9,7 +9,7 @@ from montecard.analyses.experiment.faults import compile_fault, explained, game_
 from montecard.analyses.experiment.question import Data, command_line, read_games, read_seed
 from montecard.analyses.experiment.setup import Setup, json_values, player_from
 from montecard.sim.conformance import Fault
-from montecard.sim.conformance.batches import check_batches, random_table
+from montecard.sim.conformance.batches import check_batches, check_direction, random_match
 from montecard.sim.conformance.fault import differing_fields
 from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError, MontecardError, PlayError
@@ -31,7 +31,7 @@ CHECKS = {
     "moves": "The mover is a seat, and has legal moves",
     "ends": "Every game ends",
     "score": "Scores are whole, and scoring changes nothing",
-    "winners": "Every game has a winner",
+    "winners": "Every game has a winner, and a better score helps",
     "seed": "The seed fixes the result",
     "cards": "No card is lost or made",
     "leak": "No view shows a secret",
@@ -150,7 +150,7 @@ class _Inspection:
                 return
 
     def _at_table(self, rules: Rules, steps: int, luck: random.Random) -> None:
-        game, table = rules.game, random_table(rules, self.seed)
+        game, match = rules.game, random_match(rules, self.seed)
 
         def attempt(check: str, function: Callable[..., None], *arguments: Any) -> None:
             try:
@@ -162,12 +162,13 @@ class _Inspection:
                 self.note(compile_fault(rules, error) or explained(game, error, check))
 
         try:
-            length = int(table.play(0, 1).metric("decisions")[0]) + 1
+            length = int(match.play(0, 1).metric("decisions")[0]) + 1
             games = max(min(self.games, self.games * STEPS_A_GAME // length), 2)
-            table.play(0, games)
+            batch = match.play(0, games)
         except PlayError as error:
-            raise game_fault(table, error) or hidden_fault(table, error) or Fault("moves", str(error)) from None
+            raise game_fault(match, error) or hidden_fault(match, error) or Fault("moves", str(error)) from None
         self.counts["games"] += games
+        attempt("winners", check_direction, batch)
         for walk in range(min(max(steps // length, 1), MOST_WALKS)):
             seed = (self.seed + walk) % 2**63
             walked = check_walk(game, rules.players, rules.given, seed, luck, attempt, MOST_STEPS)

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.conformance.fault import Fault
-from montecard.sim.engine.match import Match
+from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import Nothing, Program
 from montecard.sim.model.rules import Rules, settle_rules
+
+BEYOND_CHANCE = 3.5  # standard errors
 
 
 @functools.lru_cache(maxsize=16)
@@ -22,7 +24,7 @@ def _random_program(game: Game, checked: bool) -> Program:
     return Program(address, bytes(Nothing()), 0)
 
 
-def random_table(rules: Rules, seed: int) -> Match:
+def random_match(rules: Rules, seed: int) -> Match:
     """Random players, with bounds checks on."""
     from montecard.sim.compiler.internals import checks_everything
 
@@ -30,9 +32,23 @@ def random_table(rules: Rules, seed: int) -> Match:
     return Match(rules, [_random_program(rules.game, checked)] * rules.players, seed, 1, checked=checked)
 
 
+def check_direction(batch: Outcomes) -> None:
+    """Margins, leads and every strategy that looks at scores go by `lowest_wins`, so `winners` must agree with it."""
+    game = batch.rules.game
+    merits = batch.scores * game.score_sign
+    best, worst = (merits == end(merits, axis=1, keepdims=True) for end in (np.max, np.min))
+    telling = ~best.all(axis=1)
+    by_best, by_worst = (int(((batch.winners <= seats).all(axis=1) & telling).sum()) for seats in (best, worst))
+    if 2 * by_worst > telling.sum() and by_worst - by_best > BEYOND_CHANCE * (by_worst + by_best) ** 0.5:
+        seen = f"in {by_worst:,} of {telling.sum():,} games with unequal scores"
+        if game.lowest_wins:
+            raise Fault("winners", f"the highest score won {seen}: remove lowest_wins=True from the Game", "winners")
+        raise Fault("winners", f"the lowest score won {seen}: give the Game lowest_wins=True", "winners")
+
+
 def check_batches(walked: Position, seed: int, games: int) -> None:
     """`walked` is game 0, played uncompiled."""
-    game, match = walked.game, random_table(walked.rules, seed)
+    game, match = walked.game, random_match(walked.rules, seed)
     batch = match.play(0, games)
     if not batch.winners.any(axis=1).all():
         raise Fault("winners", "a game ended with no winner: `winners` must name at least one seat")

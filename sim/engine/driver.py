@@ -24,19 +24,10 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below, mix, open_stream, subkey
 from montecard.sim.model.events import Trace
-from montecard.sim.model.game import MAX_PLAYERS, OVER, Game, highest_scores
+from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
+from montecard.sim.model.metrics import COMMON_METRICS as COMMON_METRICS
+from montecard.sim.model.metrics import LEAD_METRICS as LEAD_METRICS
 from montecard.sim.model.programs import call_program
-
-COMMON_METRICS = {
-    "decisions": "decisions that the players made",
-    "ties": "1 if the win was shared",
-    "margin": "the winner's score less the best of the others'",
-}
-LEAD_METRICS = {
-    "lead_changes": "times that the sole lead passed from one seat to another",
-    "half_time_leads": "1 if one seat led alone at half the game's length",
-    "comebacks": "1 if that seat then had no share of the win",
-}
 
 # The columns of a row: these, the common metrics, the lead metrics, the game's metrics, then each seat's score.
 SEATING, WINNERS, DECISIONS, TIES, MARGIN, LEAD_CHANGES, HALF_TIME_LEADS, COMEBACKS, GAME_METRICS = range(9)
@@ -121,11 +112,11 @@ def _take_seats(job: Job, work: Workplace, state: Any, rotation: int, key: int) 
 
 
 @kernel
-def _margin(scores: Row, players: int, winners: int) -> int:
+def _margin(scores: Row, players: int, winners: int, sign: int) -> int:
     winner, best_other = lowest_bit(winners), -(2**62)
     for seat in range(players):
-        best_other = max(best_other, either(seat == winner, best_other, scores[seat]))
-    return either(count_bits(winners) == 1 and players > 1, scores[winner] - best_other, 0)
+        best_other = max(best_other, either(seat == winner, best_other, sign * scores[seat]))
+    return either(count_bits(winners) == 1 and players > 1, sign * scores[winner] - best_other, 0)
 
 
 @kernel
@@ -153,7 +144,7 @@ def _write_leads(work: Workplace, leads: np.ndarray, winners: int, row: np.ndarr
 
 def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callable[..., None], ...]:
     """Three kernels that a recording driver runs before a game, after each move, and at the end."""
-    score, length = game.score, list(game.metrics).index(game.length)
+    score, best_scores, length = game.score, game.best_scores, list(game.metrics).index(game.length)
 
     @kernel
     def nothing(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
@@ -172,7 +163,7 @@ def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callabl
         if len(leads) and clock != work.clock and state.mover != OVER:
             work.clock = clock
             score(state, work.scores)
-            _note_lead(work, leads, highest_scores(state, work.scores))
+            _note_lead(work, leads, best_scores(state, work.scores))
 
     @kernel
     def at_end(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
@@ -190,7 +181,7 @@ def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.n
     Only a recording driver reports events, and follows the lead if `leads` has room for an entry a decision.
     """
     start, observe, apply, score = game.start, game.observe, game.apply, game.score
-    is_legal, winning_seats = game.allows, game.winning_seats
+    is_legal, winning_seats, sign = game.allows, game.winning_seats, game.score_sign
     plain_state, layout = game.state, game.recording_state if recording else game.state
     metric_count = len(game.metrics)
     metrics = record_type("MetricValues", {"values": wholes(metric_count)})
@@ -201,7 +192,7 @@ def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.n
         score(state, work.scores)
         winners = winning_seats(state, work.scores)
         row[WINNERS], row[TIES] = winners, count_bits(winners) > 1
-        row[MARGIN] = _margin(work.scores, state.view.players, winners)
+        row[MARGIN] = _margin(work.scores, state.view.players, winners, sign)
         row[LEAD_CHANGES] = row[HALF_TIME_LEADS] = row[COMEBACKS] = 0
         values = record_at(metrics, address_of(state.metrics)).values
         for metric in range(metric_count):

@@ -12,6 +12,7 @@ from montecard.sim.errors import PlayError
 from montecard.sim.kernel.records import WORD, address_of
 from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
 from montecard.sim.model.game import Game
+from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.programs import FAILED, Program
 from montecard.sim.model.rules import Rules
 
@@ -63,7 +64,7 @@ class Outcomes:
 
 def metric_names(game: Game) -> list[str]:
     """The metrics in the order of a row. The lead metrics are 0 unless they were asked for."""
-    return [*driver.COMMON_METRICS, *driver.LEAD_METRICS, *game.metrics]
+    return [*COMMON_METRICS, *LEAD_METRICS, *game.metrics]
 
 
 @functools.lru_cache(maxsize=64)

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import MAX_PLAYERS, Action, BaseState, BaseView, Feature, Game, options_to_view
+from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option, Switch, Whole
 from montecard.sim.parsing.values import plain
 
@@ -46,6 +46,8 @@ def _numbers(game: Game) -> Iterator[str]:
         yield f"a game's name is one word of letters, digits, _ and -, and {quoted(game.name)} is not"
     if not (isinstance(game.title, str) and isinstance(game.doc, str)):
         yield "a game's title and doc are text"
+    if not isinstance(game.lowest_wins, bool):
+        yield f"lowest_wins is True or False, not {quoted(game.lowest_wins)}"
     counts = game.players
     if not (isinstance(counts, range) and counts and counts.step == 1):
         yield f"players is a number, or a range such as range(2, 7) for 2 to 6, and {quoted(counts)} is neither"

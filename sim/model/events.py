@@ -15,6 +15,7 @@ from typing import Any
 from montecard.sim.errors import InputError
 from montecard.sim.kernel.marks import kernel, primitive
 from montecard.sim.kernel.records import Record, whole
+from montecard.sim.model.metrics import rates_among
 
 MAX_FIELDS = 22
 ROW_WIDTH = 2 + MAX_FIELDS  # the event's code, the game's row in the batch, then the fields
@@ -65,6 +66,11 @@ class Event:
         for name in self.fields:
             if not name.isidentifier() or keyword.iskeyword(name) or name in ("state", "player", "write_event"):
                 raise TypeError(f'the event {self.name} cannot have a field named "{name}"')
+
+    @cached_property
+    def rates(self) -> frozenset[str]:
+        """The fields that are 1 or 0, for yes or no."""
+        return rates_among(self.fields)
 
     @cached_property
     def code(self) -> int:

@@ -15,6 +15,7 @@ from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, Row, blank, nested, record_type, small, whole, wholes
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.events import Event, Trace
+from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
 from montecard.sim.model.options import Option
 
 if TYPE_CHECKING:
@@ -70,6 +71,10 @@ class Feature:
     actions: Sequence[str] = ()
     labels: Sequence[str] = ()
 
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
+
 
 def options_to_view(state: Any, rules: Mapping[str, Any]) -> None:
     """Writes each option into the view's field of the same name."""
@@ -96,7 +101,7 @@ class Game:
       legal_moves(view, moves)     lists the mover's legal moves, at most `max_moves`, and returns their count
       apply(state, move)           makes a legal move, and sets `state.mover`, to OVER at the end
       score(state, scores)         each seat's score, at the end or as if the game ended now; it changes nothing
-      winners(state, scores)       optional: the set of winning seats, as bits; by default those with the highest score
+      winners(state, scores)       optional: the set of winning seats, as bits; by default those with the best score
       is_legal(view, move)         optional, for speed; it must cope with any whole number
       random_move(view, rng)       optional, for speed: a uniform pick among the legal moves
       sample(state, rng)           optional, for search: makes up the hidden fields of a state that is blank but for
@@ -118,6 +123,7 @@ class Game:
     state: type[Any]  # a BaseState
     max_moves: int
     length: str = ""  # the metric that counts up a game's length; it may be left out if there is only one
+    lowest_wins: bool = False  # whether a lower score is the better one
 
     start: Callable[[Any], None]
     legal_moves: Callable[[Any, Row], int]
@@ -195,6 +201,26 @@ class Game:
         return {name: field.doc for name, field in self.state.layout["metrics"].item.layout.items()}
 
     @cached_property
+    def rates(self) -> frozenset[str]:
+        """The metrics that are 1 or 0, for yes or no, those that every game has included."""
+        return rates_among(COMMON_METRICS | LEAD_METRICS | self.metrics)
+
+    @cached_property
+    def endings(self) -> list[str]:
+        """The rates that say in which way a game ended."""
+        return [name for name in self.metrics if name.startswith("end_") and name in self.rates]
+
+    @property
+    def score_sign(self) -> int:
+        """1 or -1: a score times this is higher the better it is."""
+        return -1 if self.lowest_wins else 1
+
+    @property
+    def best_scores(self) -> Callable[[Any, Row], int]:
+        """The kernel that gives the seats which are in the lead."""
+        return lowest_scores if self.lowest_wins else highest_scores
+
+    @cached_property
     def recording_state(self) -> type[Any]:
         """The state with a trace added, for which kernels compile their events in."""
         return record_type("Recording", {"trace": nested(Trace)}, self.state)
@@ -243,18 +269,29 @@ class Game:
     @cached_property
     def winning_seats(self) -> Callable[[Any, Row], int]:
         """The kernel `winners`, the game's own or the usual one."""
-        return self.winners or highest_scores
+        return self.winners or self.best_scores
+
+
+@kernel
+def _best_scores(players: int, scores: Row, sign: int) -> int:
+    best, seats = sign * scores[0], 0
+    for seat in range(1, players):
+        best = max(best, sign * scores[seat])
+    for seat in range(players):
+        seats |= int(sign * scores[seat] == best) << seat
+    return seats
 
 
 @kernel
 def highest_scores(state: Any, scores: Row) -> int:
     """The set of seats that have the highest score."""
-    best, seats = scores[0], 0
-    for seat in range(1, state.view.players):
-        best = max(best, scores[seat])
-    for seat in range(state.view.players):
-        seats |= int(scores[seat] == best) << seat
-    return seats
+    return _best_scores(state.view.players, scores, 1)
+
+
+@kernel
+def lowest_scores(state: Any, scores: Row) -> int:
+    """The set of seats that have the lowest score."""
+    return _best_scores(state.view.players, scores, -1)
 
 
 @kernel

@@ -8,7 +8,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from montecard.sim.conformance import Fault, check_table
-from montecard.sim.conformance.batches import random_table
+from montecard.sim.conformance.batches import random_match
 from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
@@ -41,7 +41,7 @@ def test_gives_all_that_the_checks_and_search_need(name):
 @settings(max_examples=15)
 def test_keeps_the_contract_under_any_options(name, data, seed):
     rules = accepted(find_game(name), data)
-    if random_table(rules, seed).play(0, 1).metric("decisions")[0] > MOST_DECISIONS_WALKED:
+    if random_match(rules, seed).play(0, 1).metric("decisions")[0] > MOST_DECISIONS_WALKED:
         reject()
     check_table(rules.game, rules.players, rules.given, seed, games=20)
 
@@ -50,7 +50,7 @@ def test_keeps_the_contract_under_any_options(name, data, seed):
 @given(data=st.data(), seed=st.integers(0, 2**63 - 1))
 @settings(max_examples=120)
 def test_no_accepted_options_read_outside_an_array_or_play_for_ever(name, data, seed):
-    assert random_table(accepted(find_game(name), data), seed).play(0, 5).winners.any(axis=1).all()
+    assert random_match(accepted(find_game(name), data), seed).play(0, 5).winners.any(axis=1).all()
 
 
 def first_fault(game):

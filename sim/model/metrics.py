@@ -1,0 +1,22 @@
+"""The metrics that every game has, and the one wording of a description that carries a meaning."""
+
+import re
+from collections.abc import Mapping
+
+COMMON_METRICS = {
+    "decisions": "decisions that the players made",
+    "ties": "1 if the win was shared",
+    "margin": "how far the winner's score is ahead of the best of the others'",
+}
+LEAD_METRICS = {
+    "lead_changes": "times that the sole lead passed from one seat to another",
+    "half_time_leads": "1 if one seat led alone at half the game's length",
+    "comebacks": "1 if that seat then had no share of the win",
+}
+
+_YES_OR_NO = re.compile(r"1 (if|unless|for|in|when|while|once)\b")
+
+
+def rates_among(descriptions: Mapping[str, str]) -> frozenset[str]:
+    """The names that are described as "1 if ..." or the like. A definition calls this once, and keeps the answer."""
+    return frozenset(name for name, doc in descriptions.items() if _YES_OR_NO.match(str(doc)))
