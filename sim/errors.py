@@ -12,7 +12,28 @@ class MontecardError(Exception):
 
 
 class InputError(MontecardError, ValueError):
-    """What the user asked for cannot be done. The message names the cause and what would be valid."""
+    """What the user asked for cannot be done. The message names the cause and what would be valid.
+
+    So do `option`, `value` and `nearest`, as data, where one value is to blame: what it was given for, the value
+    itself, and the valid ones that come closest, best first.
+    """
+
+    def __init__(
+        self, message: str = "", option: str | None = None, value: Any = None, nearest: Iterable[Any] = ()
+    ) -> None:
+        super().__init__(message)
+        self._cause = None if option is None else (option, value, list(nearest))
+
+    @property
+    def _blamed(self) -> tuple[str | None, Any, list[Any]]:
+        """An error that is raised `from None` to reword another, as to add a file and a line, has that one's cause."""
+        if self._cause is None and self.__suppress_context__ and isinstance(self.__context__, InputError):
+            return self.__context__._blamed
+        return self._cause or (None, None, [])
+
+    option = property(lambda self: self._blamed[0])
+    value = property(lambda self: self._blamed[1])
+    nearest = property(lambda self: self._blamed[2])
 
 
 class PlayError(MontecardError):
@@ -33,17 +54,23 @@ def quoted(value: object) -> str:
     return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
 
 
+def _near(word: str, choices: Iterable[str]) -> list[str]:
+    known = {choice.casefold(): choice for choice in choices}
+    return [known[match] for match in difflib.get_close_matches(word[:100].casefold(), known)]
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest valid choice or, if none is near, all of them."""
-    known = {choice.casefold(): choice for choice in choices}
-    if near := difflib.get_close_matches(word[:100].casefold(), known, n=1):
-        return f'Did you mean "{known[near[0]]}"?'
-    if not known:
+    listed = list(dict.fromkeys(choices))
+    if near := _near(word, listed):
+        return f'Did you mean "{near[0]}"?'
+    if not listed:
         return "There are none."
-    listed = list(known.values())
     return f"Choose from: {', '.join(listed[:MOST_CHOICES_LISTED])}{', ...' * (len(listed) > MOST_CHOICES_LISTED)}."
 
 
-def unknown(kind: str, word: object, choices: Iterable[str], where: str = "") -> InputError:
+def unknown(kind: str, word: object, choices: Iterable[str], where: str = "", option: str = "") -> InputError:
     """The error for a name that does not exist, such as `no option "depth" in spicy. Did you mean ...`."""
-    return InputError(f"no {kind} {quoted(word)}{' ' + where if where else ''}. {suggestion(str(word), choices)}")
+    choices = list(choices)
+    message = f"no {kind} {quoted(word)}{' ' + where if where else ''}. {suggestion(str(word), choices)}"
+    return InputError(message, option or kind, word, _near(str(word), choices) or choices)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import secrets
 import shlex
 from collections.abc import Callable, Mapping
@@ -10,14 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.experiment.python_call import needs_python, python_call
-from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import plain, read_whole, written
+from montecard.sim.parsing.values import read_whole, written
 
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
-
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*", re.ASCII)
 
 Data = dict[str, Any]
 
@@ -36,12 +32,6 @@ class Question:
 
 
 def read_games(games: Any, name: str = "games") -> int:
-    """Also as results write it: 100,000. Where points part the thousands, 10.000 must not pass for ten."""
-    if isinstance(games, str) and (grouped := _THOUSANDS.fullmatch(plain(games))):
-        digits = plain(games).replace(grouped[1], "")
-        if grouped[1] == ".":
-            raise InputError(f"{name}={plain(games)} can be read in two ways: write it with no point, as in {digits}")
-        games = digits
     return read_whole(name, games, 1, MAX_GAMES)
 
 

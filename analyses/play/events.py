@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
-from montecard.analyses.experiment.ranges import split_items
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, as_list, set_up
 from montecard.analyses.metrics.event_expressions import (
@@ -28,6 +27,7 @@ from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parsing.ranges import split_items
 from montecard.sim.parsing.values import plain, read_list
 from montecard.strategies.text.expressions import Node
 

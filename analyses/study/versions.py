@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.claim.bounds import read_player_counts
 from montecard.analyses.experiment.question import Data, Question, read_games
-from montecard.analyses.experiment.ranges import read_values, read_vary
+from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.study.outline import Entry, asker, blamed, option_names
 from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.rules import read_player_counts
+from montecard.sim.parsing.ranges import read_values
 from montecard.sim.parsing.values import plain, written
 
 MOST_VERSIONS = 100

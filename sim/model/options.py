@@ -5,9 +5,11 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from montecard.sim.errors import InputError, unknown
+from montecard.sim.parsing.columns import Wanted
+from montecard.sim.parsing.components import read_table
 from montecard.sim.parsing.values import plain, read_list, read_switch, read_whole
 
 
@@ -17,6 +19,8 @@ class Option:
 
     `stand_in` says why the default is only a guess. Every result that rests on it repeats that.
     """
+
+    type: ClassVar[str] = "other"
 
     name: str
     doc: str
@@ -36,9 +40,17 @@ class Option:
         """The valid values, in words."""
         raise NotImplementedError
 
+    @property
+    def accepts(self) -> dict[str, Any]:
+        """The same as JSON data, from which a form can be made."""
+        bounds = {name: getattr(self, name) for name in ("low", "high", "most") if hasattr(self, name)}
+        lists = {name: list(getattr(self, name)) for name in ("choices", "lengths") if hasattr(self, name)}
+        return {"type": self.type, **bounds, **lists}
+
 
 @dataclass(frozen=True)
 class Whole(Option):
+    type = "whole"
     low: int
     high: int
 
@@ -52,6 +64,7 @@ class Whole(Option):
 
 @dataclass(frozen=True)
 class Switch(Option):
+    type = "switch"
     default: bool = False
 
     def read(self, value: Any) -> bool:
@@ -64,6 +77,7 @@ class Switch(Option):
 
 @dataclass(frozen=True)
 class Choice(Option):
+    type = "choice"
     choices: Sequence[str]
 
     def read(self, value: Any) -> str:
@@ -78,13 +92,14 @@ def _chosen(name: str, value: Any, choices: Sequence[str]) -> str:
     for choice in choices:
         if plain(choice) == plain(value):
             return choice
-    raise unknown("value", value, choices, f"for {name}")
+    raise unknown("value", value, choices, f"for {name}", name)
 
 
 @dataclass(frozen=True)
 class Names(Option):
     """An ordered list of different names. `none` is the empty list; None, typed as `random`, leaves it to the game."""
 
+    type = "names"
     choices: Sequence[str]
     most: int
 
@@ -94,10 +109,10 @@ class Names(Option):
         items = [] if isinstance(value, str) and plain(value) == "none" else read_list(value)
         names = tuple(_chosen(self.name, item, self.choices) for item in items)
         if len(names) > self.most:
-            raise InputError(f"{self.name} takes at most {self.most} names, not {len(names)}")
+            raise InputError(f"{self.name} takes at most {self.most} names, not {len(names)}", self.name, value)
         for name in names:
             if names.count(name) > 1:
-                raise InputError(f"{self.name} names {name} twice, and each may stand only once")
+                raise InputError(f"{self.name} names {name} twice, and each may stand only once", self.name, value)
         return names
 
     @property
@@ -109,6 +124,7 @@ class Names(Option):
 class Handicap(Option):
     """One whole number for each player, in the order in which the players are listed. The default is None."""
 
+    type = "handicap"
     low: int
     high: int
 
@@ -131,6 +147,7 @@ class Figures(Option):
     whose order means nothing.
     """
 
+    type = "figures"
     low: int
     high: int
     column: str
@@ -149,9 +166,7 @@ class Figures(Option):
 
     def read(self, value: Any) -> tuple[int, ...]:
         if _is_path(value):
-            from montecard.sim.parsing.components import read_table
-
-            return read_table(os.fspath(value), self)
+            return read_table(os.fspath(value), Wanted(*(getattr(self, name) for name in Wanted._fields)))
         if hasattr(value, "columns"):
             raise InputError(f"{self.name} takes no data frame: give its column of figures, or the path of a CSV table")
         items = read_list(value)
@@ -159,7 +174,7 @@ class Figures(Option):
             items = items[0].replace(";", " ").split()
         figures = tuple(read_whole(self.name, item, self.low, self.high) for item in items)
         if len(figures) not in self.lengths:
-            raise InputError(f"{self.name} has {len(figures)} numbers, and takes {self.allowed}")
+            raise InputError(f"{self.name} has {len(figures)} numbers, and takes {self.allowed}", self.name, value)
         return figures
 
     @property

@@ -8,6 +8,7 @@ from typing import Any
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.options import Handicap, Option
+from montecard.sim.parsing.ranges import read_values
 from montecard.sim.parsing.values import plain, read_list, read_whole
 
 
@@ -57,6 +58,12 @@ def read_players(game: Game, players: Any) -> int:
         raise InputError(f"{game.name} is for {counts} players, not {quoted(players)[1:-1]}") from None
 
 
+def read_player_counts(game: Game, players: Any) -> list[int]:
+    """From 4, "3,4,5", "2:6", "2:6:2" or a sequence. None gives no counts."""
+    counts = [] if players is None else read_values("players", players, 1)
+    return list(dict.fromkeys(read_players(game, count) for count in counts))
+
+
 def find_option(game: Game, name: str) -> Option:
     for option in game.options:
         if plain(option.name) == plain(name):
@@ -64,21 +71,25 @@ def find_option(game: Game, name: str) -> Option:
     family, dot, _ = plain(name).partition(".")
     if dot and (members := [option.name for option in game.options if option.name.startswith(family + dot)]):
         # The nearest name would be another card's, which is never what was meant.
-        raise InputError(f"no option {quoted(name)} in {game.name}. Choose from: {', '.join(members)}.")
-    raise unknown("option", name, [option.name for option in game.options], f"in {game.name}")
+        message = f"no option {quoted(name)} in {game.name}. Choose from: {', '.join(members)}."
+        raise InputError(message, "rules", name, members)
+    raise unknown("option", name, [option.name for option in game.options], f"in {game.name}", "rules")
 
 
 def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = None) -> Rules:
     """Checks what the user gave, each option alone and then all together, and fills in the rest."""
     players = read_players(game, players)
     if not isinstance(given, Mapping | None):
-        raise InputError(f"rules must map each option's name to its value, and {quoted(given)} does not")
+        raise InputError(
+            f"rules must map each option's name to its value, and {quoted(given)} does not", "rules", given
+        )
     read = {}
     for name, value in (given or {}).items():
         option = find_option(game, name)
         read[option.name] = value = option.read(value)
         if isinstance(option, Handicap) and value is not None and len(value) != players:
-            raise InputError(f"{option.name} needs one number for each of the {players} players, and has {len(value)}")
+            message = f"{option.name} needs one number for each of the {players} players, and has {len(value)}"
+            raise InputError(message, option.name, value)
     values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
     prepared: Any = game.state()
     prepared.view.players = players

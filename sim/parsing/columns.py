@@ -2,17 +2,32 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from montecard.sim.errors import InputError, quoted
-from montecard.sim.model.options import Figures
 from montecard.sim.parsing.sheets import Cell, Line, squared
 from montecard.sim.parsing.values import plain
 
 COUNT_HEADINGS = ("count", "copies", "quantity", "qty", "how many")
 
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|合計)\b.*")
+
+
+Form = Mapping[str, Sequence[int | str]]
+
+
+class Wanted(NamedTuple):
+    """What a table must give. The fields are those of the option, `Figures`."""
+
+    name: str
+    column: str
+    low: int
+    high: int
+    forms: Sequence[Form]
+    lengths: Sequence[int]
+    sizes: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +57,12 @@ def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True
     return found[0] if found else None
 
 
-def no_headings(option: Figures) -> InputError:
+def no_headings(option: Wanted) -> InputError:
     layouts = [",".join([*form, option.column]) for form in option.forms] or [option.column, f"{option.column},count"]
     return InputError(f"cannot tell which column is which. Head the columns {' or '.join(map(quoted, layouts))}")
 
 
-def find_columns(lines: list[Line], option: Figures) -> list[Column]:
+def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
     """The table's columns, without the titles above them and the totals and notes below."""
     first = next((place for place, line in enumerate(lines) if _is_data(lines, place)), None)
     if first is None:
@@ -70,7 +85,7 @@ def find_columns(lines: list[Line], option: Figures) -> list[Column]:
     return columns
 
 
-def _needs_figures(heading: str, option: Figures) -> bool:
+def _needs_figures(heading: str, option: Wanted) -> bool:
     """Whether a column that was left empty is a fault, and not just room for notes."""
     return mentions(heading, option.column) or (not option.forms and _words(heading) in map(_words, COUNT_HEADINGS))
 
@@ -83,7 +98,7 @@ def _is_data(lines: list[Line], place: int) -> bool:
     return any(cell.is_number for cell in lines[place]) and not is_title
 
 
-def _header(lines: list[Line], option: Figures) -> int:
+def _header(lines: list[Line], option: Wanted) -> int:
     """Which of the lines, the last being the first with a number, holds the headings; -1 if none does."""
     above = range(len(lines) - 1)
     width = {place: sum(bool(cell.text) for cell in lines[place]) for place in above}
@@ -112,7 +127,7 @@ def _is_note(line: Line) -> bool:
     return not any(cell.text for cell in line[1:]) and re.match(shape, line[0].text) is not None
 
 
-def _grid(lines: list[Line], option: Figures) -> list[Column]:
+def _grid(lines: list[Line], option: Wanted) -> list[Column]:
     """Columns for a table that has one key down the side and another along the top; none if it is not such a table."""
     for (place, line), form in itertools.product(enumerate(lines[:10]), option.forms):
         for side, top in itertools.permutations(form) if len(form) == 2 else ():

@@ -1,24 +1,33 @@
-"""Reads the figures of a stand-in from a user's CSV table. `docs/tables.md` shows the layouts."""
+"""Reads the figures of a stand-in from a user's table. `docs/tables.md` shows the layouts."""
 
 import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from montecard.sim.errors import InputError, quoted, suggestion
-from montecard.sim.model.options import Figures
-from montecard.sim.parsing.columns import COUNT_HEADINGS, Column, find_columns, find_key, headed, mentions, no_headings
+from montecard.sim.parsing.columns import (
+    COUNT_HEADINGS,
+    Column,
+    Form,
+    Wanted,
+    find_columns,
+    find_key,
+    headed,
+    mentions,
+    no_headings,
+)
 from montecard.sim.parsing.sheets import Cell, read_sheet
 from montecard.sim.parsing.values import read_whole
 
-Form = Mapping[str, Sequence[int | str]]
 Key = TypeVar("Key")
 
 INDEX_HEADINGS = ("index", "id", "no", "nr", "row", "")
 MOST_MISSING_LISTED = 5
+SPARE_ROWS = 1000  # for titles, totals and notes
 
 
 class _RowError(InputError):
@@ -28,17 +37,20 @@ class _RowError(InputError):
         super().__init__(f"row {cell.row}: {message}")
 
 
-def read_table(path: str, option: Figures) -> tuple[int, ...]:
+def read_table(path: str, option: Wanted) -> tuple[int, ...]:
     """The option's figures in the order of its list form, or an InputError that names the file and the row."""
-    lines = read_sheet(path)
+    most_rows = max(option.lengths) + SPARE_ROWS
+    lines = read_sheet(path, most_rows=most_rows + 1)
     try:
         columns = find_columns(lines, option)
         figures = _keyed(columns, option) if option.forms and len(columns) > 1 else _listed(columns, option)
+        if len(lines) > most_rows:
+            raise InputError(f"it has more than {most_rows:,} rows, and {option.name} takes {option.sizes} numbers")
         if len(figures) not in option.lengths:
             rows = f"rows {columns[0].cells[0].row} to {columns[0].cells[-1].row}"
             raise InputError(f"{rows} give {len(figures)} numbers, and {option.name} takes {option.sizes}")
     except InputError as error:
-        raise InputError(f"{path}{',' if str(error).startswith('row') else ':'} {error}") from None
+        raise InputError(f"{path}{',' if isinstance(error, _RowError) else ':'} {error}", option.name, path) from None
     return tuple(figures)
 
 
@@ -46,12 +58,13 @@ def _whole(cell: Cell, name: str, low: int, high: int) -> int:
     if not cell.text:
         raise _RowError(cell, f"{name} is empty, and must be a whole number from {low} to {high}")
     try:
-        return read_whole(name, cell.text, low, high)
+        # No component shows thousands, so here 3.000 is a column's format.
+        return read_whole(name, cell.text.removesuffix(".000") or cell.text, low, high)
     except InputError as error:
         raise _RowError(cell, str(error)) from None
 
 
-def _figure(cell: Cell, option: Figures) -> int:
+def _figure(cell: Cell, option: Wanted) -> int:
     return _whole(cell, option.column, option.low, option.high)
 
 
@@ -66,7 +79,7 @@ def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
     rows[key] = cell
 
 
-def _keyed(columns: list[Column], option: Figures) -> list[int]:
+def _keyed(columns: list[Column], option: Wanted) -> list[int]:
     """A figure for each card of one of the option's forms."""
     figures = headed(columns, [option.column]) or columns[-1]
     others = [column for column in columns if column is not figures]
@@ -88,7 +101,7 @@ def _keyed(columns: list[Column], option: Figures) -> list[int]:
     return [_figure(found[card], option) for card in cards]
 
 
-def _form(columns: list[Column], option: Figures) -> tuple[Form, Sequence[Column]]:
+def _form(columns: list[Column], option: Wanted) -> tuple[Form, Sequence[Column]]:
     """The form that the headings name or, where they name none, that the cells fit best; and its columns."""
     named = [(form, [column for key in form if (column := headed(columns, [key]))]) for form in option.forms]
     readings: list[tuple[Form, Sequence[Column]]] = [
@@ -101,7 +114,7 @@ def _form(columns: list[Column], option: Figures) -> tuple[Form, Sequence[Column
     return min(readings, key=lambda reading: (-len(reading[0]), *_misfit(*reading)))
 
 
-def _is_wider(columns: list[Column], form: Form, option: Figures) -> bool:
+def _is_wider(columns: list[Column], form: Form, option: Wanted) -> bool:
     """Whether a further key, under an unknown heading, is the reason for more rows than the form has cards."""
     has_spare_rows = len(columns[0].cells) > 2 * math.prod(map(len, form.values()))
     return has_spare_rows and any(len(form) < len(other) == len(columns) for other in option.forms)
@@ -136,7 +149,7 @@ def _card_name(form: Form, card: Sequence[int | str]) -> str:
     return ", ".join(f"{key} {value}" for key, value in zip(form, card, strict=True))
 
 
-def _listed(columns: list[Column], option: Figures) -> list[int]:
+def _listed(columns: list[Column], option: Wanted) -> list[int]:
     """One column of figures, perhaps beside row numbers, counts or words."""
     counts = headed(columns, COUNT_HEADINGS, loosely=False) if len(columns) > 1 else None
     figures, index = _figures_and_index([column for column in columns if column is not counts], option)
@@ -162,7 +175,7 @@ def _listed(columns: list[Column], option: Figures) -> list[int]:
     return listed
 
 
-def _figures_and_index(columns: list[Column], option: Figures) -> tuple[Column, Column | None]:
+def _figures_and_index(columns: list[Column], option: Wanted) -> tuple[Column, Column | None]:
     """Any further column of numbers is refused, since it might hold counts."""
     if len(columns) == 1:
         return columns[0], None
@@ -179,14 +192,14 @@ def _figures_and_index(columns: list[Column], option: Figures) -> tuple[Column, 
     return candidates[0], index
 
 
-def _is_index(column: Column, option: Figures) -> bool:
+def _is_index(column: Column, option: Wanted) -> bool:
     """Row numbers rise by one from 0 or 1, but for a slip or two that `_check_index` then names."""
     numbers = [int(cell.text) if re.fullmatch("[0-9]{1,9}", cell.text) else -1 for cell in column.cells]
     steps = Counter(after - before for before, after in itertools.pairwise(numbers))
     return numbers[0] in (0, 1) and steps[1] >= max(len(numbers) - 3, min(option.lengths) - 1)
 
 
-def _may_be_counts(figures: Column, index: Column, option: Figures) -> bool:
+def _may_be_counts(figures: Column, index: Column, option: Wanted) -> bool:
     """Under unknown headings, rows numbered from 1 could as well be the figures 1, 2, 3, ... and how many of each."""
     if headed([figures], [option.column]) or headed([index], INDEX_HEADINGS, loosely=False):
         return False
@@ -194,7 +207,7 @@ def _may_be_counts(figures: Column, index: Column, option: Figures) -> bool:
     return starts_as_figure and sum(_figure(cell, option) for cell in figures.cells) in option.lengths
 
 
-def _check_kinds(figures: Column, counts: Column, option: Figures) -> None:
+def _check_kinds(figures: Column, counts: Column, option: Wanted) -> None:
     """Each kind has one row, unless every row stands for a single card."""
     if all(count.text == "1" for count in counts.cells):
         return

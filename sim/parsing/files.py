@@ -1,18 +1,13 @@
 """Reads text files as people really save them."""
 
-import codecs
-import itertools
+import math
 from pathlib import Path
 
 from montecard.sim.errors import InputError, quoted, suggestion
 
 MAX_BYTES = 1_000_000
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_NARROW = ["utf_8", "cp932", "cp1252", "utf_16"]  # the last only after its byte order mark
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def read_bytes(path: str | Path, kind: str) -> bytes:
@@ -36,30 +31,13 @@ def read_bytes(path: str | Path, kind: str) -> bytes:
 
 
 def read_text(path: str | Path, kind: str) -> str:
-    """The text of a file in UTF-8, UTF-16, Shift-JIS or Windows-1252, with no byte order mark and plain line ends."""
-    text = _decoded(read_bytes(path, kind))
-    if text is None or "\0" in text:
+    """From UTF-8, -16 or -32, Shift-JIS or Windows-1252, with no byte order mark and with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    content = read_bytes(path, kind)
+    # A short file says too little for the library's ranking alone: it takes "5 €" in UTF-8 for Shift-JIS.
+    readings = from_bytes(content, cp_isolation=_WIDE if b"\0" in content else _NARROW, threshold=math.inf)
+    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    if best is None or "\0" in (text := str(best)):
         raise InputError(f"{path} is not a text file. Save the {kind} as plain text, in UTF-8")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decoded(content: bytes) -> str | None:
-    marked = [encoding for mark, encoding in _MARKS if content.startswith(mark)]
-    if not marked and content.count(0) > len(content) // 4:
-        marked = ["utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"]
-    readings = {}
-    for encoding in marked[:1] or ("utf-8", "cp932", "cp1252"):
-        try:
-            readings[encoding] = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    if "cp932" in readings and "cp1252" in readings and not _looks_japanese(readings["cp932"]):
-        del readings["cp932"]
-    return next(iter(readings.values()), None)
-
-
-def _looks_japanese(text: str) -> bool:
-    """Western text misread as Shift-JIS gives lone kanji; Japanese has kana, full-width forms or kanji in a row."""
-    kanji = ["\u4e00" <= letter <= "\u9fff" for letter in text]
-    signs = ("\u2190" <= letter <= "\u30ff" or "\uff01" <= letter <= "\uff5e" for letter in text)
-    return any(signs) or any(first and second for first, second in itertools.pairwise(kanji))

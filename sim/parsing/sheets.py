@@ -1,15 +1,20 @@
-"""Splits a CSV file into cells, however a spreadsheet saved it."""
+"""Splits a CSV file or an Excel workbook into cells, however a spreadsheet saved it."""
 
 import csv
 import io
+import itertools
 import re
 import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from montecard.sim.errors import InputError
-from montecard.sim.parsing.files import read_text
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.parsing.files import read_bytes, read_text
+from montecard.sim.parsing.values import written
 
 DELIMITERS = ("\t", ";", ",", "|")
+MAX_CELLS = 1_000_000
 _NUMBER = re.compile(r"[+\-\u2212]?\d+([.,]\d*)?(e[+-]?\d+)?", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
@@ -27,41 +32,70 @@ class Cell:
 Line = list[Cell]
 
 
-def read_sheet(path: str) -> list[Line]:
-    """The rows that hold anything, all of one width, without comments and empty columns."""
-    text = unicodedata.normalize("NFKC", read_text(path, "CSV table")).replace("\u3001", ",")
-    text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
-    declared = _DECLARED.match(text)
-    rows = _split(path, text[declared.end() :], declared[1]) if declared else _split(path, text, _delimiter(text))
-    lines = [[Cell(_bare(cell), number) for cell in row] for number, row in enumerate(rows, 1)]
-    return squared([line for line in lines if any(cell.text for cell in line) and not _is_comment(line)])
+def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None) -> list[Line]:
+    """The rows that hold anything, all of one width, without comments and empty columns. It stops at `most_rows`."""
+    rows = _workbook_rows(path, kind) if path.lower().endswith((".xlsx", ".xlsm")) else _csv_rows(path, kind)
+    lines = ([Cell(_bare(cell), number) for cell in row] for number, row in enumerate(rows, 1) if any(row))
+    filled = (line for line in lines if any(cell.text for cell in line) and not _is_comment(line))
+    return squared(list(itertools.islice(filled, most_rows)))
 
 
 def squared(lines: list[Line]) -> list[Line]:
     """The lines with a cell in each column that any of them uses, and in no other."""
     used = sorted({column for line in lines for column, cell in enumerate(line) if cell.text})
-    if len(used) * len(lines) > 1_000_000:
+    if len(used) * len(lines) > MAX_CELLS:
         raise InputError(f"a table of {len(lines):,} rows and {len(used):,} columns is far larger than any game needs")
     return [[line[column] if column < len(line) else Cell("", line[0].row) for column in used] for line in lines]
 
 
-def _delimiter(text: str) -> str:
-    """The sign that most lines hold. Commas yield to tabs and semicolons, beside which they are decimal marks."""
-    lines = [line.strip(" ") for line in re.sub(r'"[^"\n]*"', "x", text).split("\n") if re.search(r"\d", line)]
-    counts = {sign: sum(sign in line for line in lines) for sign in DELIMITERS}
-    best = max(counts, key=counts.__getitem__)
-    spaced = sum(re.fullmatch(r"(\w+ +)+\d+", line) is not None for line in lines)
-    return " " if 2 * spaced > len(lines) > 2 * counts[best] else best if counts[best] else ","
+def _evened(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("\u3001", ",")
+    return text.translate({ord(letter): None for letter in set(text) if unicodedata.category(letter) == "Cf"})
 
 
-def _split(path: str, text: str, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    text = re.sub(r'(?<=") +(?=[\n,;\t|])', "", text) if delimiter != " " else text
+def _workbook_rows(path: str, kind: str) -> Iterable[list[str]]:
+    """Of the one visible sheet that has numbers."""
+    import openpyxl
+
+    content, sheets = io.BytesIO(read_bytes(path, kind)), {}
     try:
-        rows.extend(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True))
+        with warnings.catch_warnings(action="ignore"):  # of styles and other things that are not read
+            for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()
+                rows = [["" if cell is None else _evened(written(cell)) for cell in row] for row in sheet.values]
+                if sheet.sheet_state == "visible" and any(_NUMBER.fullmatch(cell) for row in rows for cell in row):
+                    sheets[sheet.title] = rows
+    except Exception as error:
+        raise InputError(f"{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV") from None
+    if len(sheets) > 1:
+        names = ", ".join(map(quoted, sheets))
+        raise InputError(f"{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV")
+    return next(iter(sheets.values()), [])
+
+
+def _csv_rows(path: str, kind: str) -> Iterator[list[str]]:
+    text = _evened(read_text(path, kind))
+    text, sign = (text[told.end() :], told[1]) if (told := _DECLARED.match(text)) else (text, _delimiter(text))
+    text, done = re.sub(r'(?<=") +(?=[\n,;\t|])', "", text) if sign != " " else text, 0
+    try:
+        for row in csv.reader(io.StringIO(text), delimiter=sign, skipinitialspace=True, strict=True):
+            done += 1
+            yield row
     except (csv.Error, ValueError) as error:
-        raise InputError(f"{path}, row {len(rows) + 1}: cannot be read as CSV ({error}). Check its quotes") from None
-    return rows
+        raise InputError(f"{path}, row {done + 1}: cannot be read as CSV ({error}). Check its quotes") from None
+
+
+def _delimiter(text: str) -> str:
+    """The sign that most lines hold. Commas yield to tabs and semicolons, beside which they are decimal marks.
+
+    `csv.Sniffer` is misled by a title, by a single column and by decimal commas.
+    """
+    lines = (line.strip(" ") for line in re.sub(r'"[^"\n]*"', "x", text).split("\n") if re.search(r"\d", line))
+    sample = list(itertools.islice(lines, 1000))
+    counts = {sign: sum(sign in line for line in sample) for sign in DELIMITERS}
+    best = max(counts, key=counts.__getitem__)
+    spaced = sum(re.fullmatch(r"(\w+ +)+\d+", line) is not None for line in sample)
+    return " " if 2 * spaced > len(sample) > 2 * counts[best] else best if counts[best] else ","
 
 
 def _bare(text: str) -> str:

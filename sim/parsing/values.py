@@ -13,7 +13,15 @@ import numpy as np
 from montecard.sim.errors import InputError, quoted
 
 _NUMBER = re.compile(r"[+-]?(\d+(_\d+)*(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*", re.ASCII)
 _SWITCHES = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+
+
+class Pointed(int):
+    """A number that was typed as 10.000. That is ten where fractions are taken, and ambiguous where they are not."""
+
+    def __str__(self) -> str:
+        return f"{int(self)}.000"
 
 
 def plain(text: object) -> str:
@@ -32,12 +40,24 @@ def _number(value: Any) -> Decimal | None:
 
 
 def read_whole(name: str, value: Any, low: int, high: int) -> int:
-    """A whole number within bounds. `1e6` and `1_000_000` are whole numbers too."""
+    """A whole number within bounds: also `1e6`, `1_000_000`, and `1,000,000` as results write it."""
     number = _number(value)
+    if isinstance(value, str | Pointed) and (grouped := GROUPED.fullmatch(plain(value))):
+        number = Decimal(grouped[0].replace(grouped[1], ""))
+        if grouped[1] == ".":  # where points part the thousands, 10.000 must not pass for ten
+            readings = [int(each) for each in (number, _number(value)) if each and each == int(each)]
+            valid = [each for each in readings if low <= each <= high]
+            message = (
+                f"{name}={grouped[0]} can be read in two ways: write it with no point, as in {(valid or readings)[0]}"
+            )
+            raise InputError(message, name, value, valid)
+    nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
+        message = f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
+        raise InputError(message, name, value, nearest)
     if not low <= number <= high:
-        raise InputError(f"{name}={quoted(value)[1:-1]} is out of range: it must be from {low:,} to {high:,}")
+        message = f"{name}={quoted(value)[1:-1]} is out of range: it must be from {low:,} to {high:,}"
+        raise InputError(message, name, value, nearest)
     return int(number)
 
 
@@ -46,15 +66,16 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
     number = _number(value)
     if number is None or not math.isfinite(float(number)):
         bounds = f" from {low:g} to {high:g}" if math.isfinite(low) and math.isfinite(high) else ""
-        raise InputError(f"{name} must be a number{bounds}, not {quoted(value)}")
+        raise InputError(f"{name} must be a number{bounds}, not {quoted(value)}", name, value)
     if not low <= float(number) <= high:
-        raise InputError(f"{name}={quoted(value)[1:-1]} is out of range: it must be from {low:g} to {high:g}")
+        message = f"{name}={quoted(value)[1:-1]} is out of range: it must be from {low:g} to {high:g}"
+        raise InputError(message, name, value, [low if number < low else high])
     return float(number)
 
 
 def read_switch(name: str, value: Any) -> bool:
     if plain(value) not in _SWITCHES:
-        raise InputError(f"{name} must be true or false, not {quoted(value)}")
+        raise InputError(f"{name} must be true or false, not {quoted(value)}", name, value, [True, False])
     return _SWITCHES[plain(value)]
 
 

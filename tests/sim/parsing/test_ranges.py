@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from montecard import InputError
-from montecard.analyses.experiment.ranges import read_values, read_vary, spread
+from montecard.analyses.experiment.ranges import read_vary
+from montecard.sim.parsing.ranges import read_values, spread
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,108 @@
+"""Reads ranges and lists of values, such as 2:6, 0:1:0.25 and 1,2,5. Every range is read here."""
+
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.parsing.values import GROUPED, Pointed, plain, read_list, read_real
+
+MAX_POINTS = 100_000
+
+_MARKS = re.compile(r'"[^"]*"|[][(),（），、]')
+_STARTS_AS_RANGE = re.compile(r"[-+.\d\s_e]*(:|\.\.\.?\s*\d)|[\d.]+\s*([-–~]|to)\s*[\d.]+$")
+_FORM = "write a range as FIRST:LAST or FIRST:LAST:STEP, such as 10:70 or 0:1:0.25"
+
+
+def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> list[Any]:
+    """The values in a list, with its ranges written out.
+
+    A range with no step goes up by 1, unless an end has a fraction, or it is 0:1 and of `fractions`. Then it gets
+    about `steps` round steps.
+    """
+    if isinstance(given, range) and given[MAX_POINTS:]:
+        raise _too_many(name, given)
+    if isinstance(given, str) and re.search(r"\d,0\d\d\b", plain(given)):
+        message = f"in {name}={quoted(given)[1:-1]}, a comma parts two values: write thousands without one, as in 1000"
+        raise InputError(message, name, given)
+    values: list[Any] = []
+    for item in split_items(given) if isinstance(given, str) else read_list(given):
+        if isinstance(item, str) and _STARTS_AS_RANGE.match(plain(item)):
+            values += _range(name, plain(item), steps, fractions)
+        else:
+            values.append(_as_number(item.item() if hasattr(item, "item") else item))
+        if len(values) > MAX_POINTS:
+            raise _too_many(name, given)
+    if not values or "" in values:
+        raise InputError(
+            f"a value is missing in {name}={quoted(given)[1:-1]}: give a list, as 1,2,5, or a range, as 1:5",
+            name,
+            given,
+        )
+    return values
+
+
+def split_items(text: str) -> list[str]:
+    """Parts text at the commas that stand outside brackets and quotes."""
+    depth, start, items = 0, 0, []
+    for mark in _MARKS.finditer(text):
+        depth += (mark[0] in "([（") - (mark[0] in ")]）")
+        if depth == 0 and mark[0] in ",，、":
+            items.append(text[start : mark.start()].strip())
+            start = mark.end()
+    return [*items, text[start:].strip()]
+
+
+def _as_number(item: Any) -> Any:
+    if isinstance(item, float):
+        return float(f"{item:.15g}")  # numpy.linspace gives 0.09999999999999999 for 0.1
+    if not isinstance(item, str):
+        return item
+    try:
+        number = read_real("", item)
+    except InputError:
+        return item
+    return (Pointed if GROUPED.fullmatch(plain(item)) else int)(number) if number.is_integer() else number
+
+
+def _too_many(name: str, given: Any) -> InputError:
+    return InputError(
+        f"{name}={quoted(given)[1:-1]} has more than {MAX_POINTS:,} values, the limit: take a larger step", name, given
+    )
+
+
+def _range(name: str, text: str, steps: int, fractions: bool) -> list[Any]:
+    words = text.split(":")
+    if len(words) not in (2, 3) or any(isinstance(_as_number(word), str) for word in words):
+        raise InputError(f"cannot read the range {name}={quoted(text)[1:-1]}: {_FORM}", name, text)
+    first, last, *step = (Decimal(repr(_as_number(word))) for word in words)
+    if step and step[0] <= 0:
+        raise InputError(f"the step of the range {name}={text} must be above 0", name, text)
+    if last < first:
+        turned = ":".join([words[1], words[0], *words[2:]])
+        raise InputError(f"the range {name}={text} runs backwards: write {turned}", name, text, [turned])
+    if not step and (
+        "." in text or (fractions and (first, last) == (0, 1)) or first != int(first) or last != int(last)
+    ):
+        return spread(float(first), float(last), steps)
+    size = step[0] if step else Decimal(1)
+    if (last - first) / size >= MAX_POINTS:
+        raise _too_many(name, text)
+    numbers = [first + size * place for place in range(int((last - first) / size) + 1)]
+    return [_plain_number(number) for number in dict.fromkeys([*numbers, last])]
+
+
+def _plain_number(number: Decimal) -> float:
+    return int(number) if number == int(number) else float(number)
+
+
+def spread(low: float, high: float, steps: int) -> list[float]:
+    """Both ends, and the round numbers between them that make at least so many steps."""
+    first, last = Decimal(repr(low)), Decimal(repr(high))
+    if first == last:
+        return [_plain_number(first)]
+    rough = (last - first) / steps
+    step = max(size for digit in (1, 2, 5) if (size := Decimal(digit).scaleb(rough.adjusted())) <= rough)
+    between = [step * place for place in range(math.floor(first / step) + 1, math.ceil(last / step))]
+    return [_plain_number(number) for number in (first, *between, last)]
