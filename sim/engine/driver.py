@@ -86,7 +86,7 @@ def open_table_streams(state: Any, key: int) -> None:
 
 
 @kernel
-def _draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
+def draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
     stream = blank(Stream)
     open_stream(stream, subkey(key, SEATING_STREAM))
     for player in range(players):
@@ -96,7 +96,7 @@ def _draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
 
 
 @kernel
-def _take_seats(job: Job, work: Workplace, state: Any, rotation: int, key: int) -> int:
+def take_seats(job: Job, work: Workplace, state: Any, rotation: int, key: int) -> int:
     """Seats the players, with empty memories, and returns the seating packed into one number."""
     players, packed = state.view.players, 0
     for seat in range(players):
@@ -208,8 +208,8 @@ def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.n
             job.game = job.first_game + place
             copy_record(state, record_at(plain_state, job.prepared))
             if rotation == 0 or place == 0:
-                _draw_seating(job, work, state.view.players, key)
-            row[SEATING] = _take_seats(job, work, state, rotation, key)
+                draw_seating(job, work, state.view.players, key)
+            row[SEATING] = take_seats(job, work, state, rotation, key)
             open_table_streams(state, key)
             before(job, work, state, leads, row)
             start(state)

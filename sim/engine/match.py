@@ -102,7 +102,7 @@ class Match:
         job = driver.Job()
         job.seed, job.rotations, job.first_game = self.seed, self.rotations, first
         job.step_limit, job.prepared = game.step_limit, address_of(self.rules.prepared)
-        spaces = [_seat(program, chair) for program, chair in zip(self.programs, job.players, strict=False)]
+        spaces = [seat_program(program, chair) for program, chair in zip(self.programs, job.players, strict=False)]
         trace = np.empty((room, ROW_WIDTH), np.int32)
         job.trace.wanted = NO_EVENT if not events else events[0].code if len(events) == 1 else EVERY_EVENT
         job.trace.rows, job.trace.capacity = trace.ctypes.data, room
@@ -140,7 +140,7 @@ class Match:
             )
 
 
-def _seat(program: Program, chair: Any) -> np.ndarray:
+def seat_program(program: Program, chair: Any) -> np.ndarray:
     """Gives a player parameters and memory of its own, on cache lines that no other thread writes."""
     margin, params = CACHE_LINE // WORD, len(program.params) // WORD
     space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]

@@ -30,6 +30,8 @@ KERNELS = {
     "is_legal": "view, move",
     "random_move": "view, rng",
     "sample": "state, rng",
+    "take_back": "state, step",
+    "vary": "state, rng",
 }
 PLAIN = {"prepare": "state, rules", "name_move": "view, move", "all_cards": "state", "scramble": "state, seat, luck"}
 

@@ -106,6 +106,11 @@ class Game:
       random_move(view, rng)       optional, for speed: a uniform pick among the legal moves
       sample(state, rng)           optional, for search: makes up the hidden fields of a state that is blank but for
                                    its view, mover and streams, so that they fit what the view's seat knows
+      take_back(state, step)       optional, for search and advice: in a sampled world, undoes the last telling move
+                                   that is not yet undone, sets `state.mover` to who made it and returns it, or
+                                   returns -1; `step` counts from 0
+      vary(state, rng)             optional, with take_back: changes a sampled world a little, as likely one way as
+                                   back, and returns the set of seats whose cards changed; by default `sample` deals
 
     Plain Python:
       prepare(state, rules)        optional: writes the options into a blank state, or raises InputError
@@ -137,6 +142,8 @@ class Game:
     is_legal: Callable[[Any, int], bool] | None = None
     random_move: Callable[[Any, Stream], int] | None = None
     sample: Callable[[Any, Stream], None] | None = None
+    take_back: Callable[[Any, int], int] | None = None
+    vary: Callable[[Any, Stream], int] | None = None
     all_cards: Callable[[Any], Iterable[Any]] | None = None
     scramble: Callable[[Any, int, random.Random], None] | None = None
 

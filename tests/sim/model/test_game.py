@@ -3,6 +3,7 @@ import dataclasses
 import pytest
 
 import montecard
+from montecard.analyses.experiment.setup import set_up
 from montecard.kit import Event, Feature, Position
 from montecard.sim.loading.registry import find_game
 from tests.planted import planted
@@ -14,17 +15,15 @@ SAMPLED = {"events=[DEAL]": "events=[DEAL], sample=lambda state, rng: deal_like(
 }
 
 
+@pytest.mark.slow
 def test_a_game_that_the_lowest_score_wins_is_the_mirror_of_one_with_its_scores_negated(tmp_path):
-    low, high = (
-        planted(tmp_path, edits=each | SAMPLED, name=name) for name, each in (("a.py", LOWEST), ("b.py", NEGATED))
-    )
+    low, high = planted(tmp_path, edits=LOWEST | SAMPLED, name="low.py"), planted(tmp_path, edits=NEGATED | SAMPLED)
     one, other = (
-        montecard.run(path, ["search(rollouts=10)", "random"], players=3, games=300, seed=1, leads=True).to_dict()
-        for path in (low, high)
+        set_up(path, ["search(rollouts=10)", "random"], 3, None, 1).play(0, 300, leads=True) for path in (low, high)
     )
-    assert one["metrics"] == other["metrics"]
-    assert one["metrics"]["margin"] > 0 and one["metrics"]["lead_changes"] > 0
-    assert one["players"][0]["win_rate"] == other["players"][0]["win_rate"] > 0.45
+    assert (one.scores == -other.scores).all() and (one.rows[:, :-3] == other.rows[:, :-3]).all()
+    assert one.metric("margin").min() == 0 < one.metric("margin").max()
+    assert one.winners[one.seating == 0].all()
     position = Position(find_game(low), 2)
     position.play(1, 0)
     assert position.winners == [1]
@@ -33,7 +32,7 @@ def test_a_game_that_the_lowest_score_wins_is_the_mirror_of_one_with_its_scores_
 @pytest.mark.parametrize(
     ("edits", "advice"),
     [
-        ({"highest_scores": "lowest_scores"}, "give the Game lowest_wins=True"),
+        pytest.param({"highest_scores": "lowest_scores"}, "give the Game lowest_wins=True", marks=pytest.mark.slow),
         ({"max_moves=2": "max_moves=2, lowest_wins=True"}, "remove lowest_wins=True"),
     ],
 )
@@ -43,6 +42,7 @@ def test_check_notices_winners_who_have_the_worst_score(tmp_path, edits, advice)
     assert failed["check"] == "winners" and advice in failed["detail"]
 
 
+@pytest.mark.slow
 def test_search_plays_alone_for_the_best_score(tmp_path):
     path = planted(tmp_path, edits={"range(2, 5)": "1"} | LOWEST | SAMPLED)
     assert montecard.run(path, ["search(rollouts=10)"], games=50, seed=1).to_dict()["players"][0]["score"] == 0
@@ -53,10 +53,7 @@ def test_descriptions_are_read_into_data():
     assert {"ties", "comebacks", *game.endings} <= game.rates and "margin" not in game.rates
     assert game.endings and all(name.startswith("end_") for name in game.endings)
     assert Event("e", "", {"hit": "1 if it hit", "size": "1 to 5"}, str).rates == {"hit"}
-    assert [Feature(*words, len).is_yes_or_no for words in (("a", "1 if so"), ("is_b", ""), ("c", "1 to 5"))] == [
-        1,
-        1,
-        0,
-    ]
+    features = [Feature("a", "1 if so", len), Feature("is_b", "", len), Feature("c", "1 to 5", len)]
+    assert [feature.is_yes_or_no for feature in features] == [True, True, False]
     with pytest.raises(montecard.InputError, match="True or False"):
         dataclasses.replace(game, lowest_wins="no")
