@@ -5,7 +5,7 @@ A `Strategy` is a kernel that a game ships. A `Plan` is any strategy with its pa
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -76,6 +76,15 @@ class Plan(ABC):
     def program(self, game: Game) -> Program:
         """Compiles it, unless this process or the cache already has its code."""
 
+    @property
+    def asked_always(self) -> bool:
+        """Whether a layer must ask it even at the decisions that the layer makes alone, as for its memory's sake."""
+        return False
+
+    def places(self, game: Game) -> Mapping[str, Sequence[int]]:
+        """Where its program's parameters hold each of those that may be drawn from a range, in bytes."""
+        return {name: [field.offset] for name, field in self.parameters.items() if field.name == name}
+
     def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
         """Why it failed, if it can tell. `replay` plays the failed game again, with another program in its place."""
         return None
@@ -97,6 +106,10 @@ class Overlay(Plan):
     @property
     def parameters(self) -> Mapping[str, RecordField]:
         return {}
+
+    @property
+    def asked_always(self) -> bool:
+        return self.base.asked_always
 
     def program(self, game: Game) -> Program:
         return self.over(game, self.base.program(game))

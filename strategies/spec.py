@@ -14,9 +14,13 @@ from montecard.sim.parsing.files import MAX_BYTES, read_text
 from montecard.sim.parsing.values import plain
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.contract import InPython, Plan, call_text, given_values, settle_params
+from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, in_clubs, read_clubs
+from montecard.strategies.crowd.draws import with_ranges
+from montecard.strategies.crowd.person import CROWD, PERSON, person_plan, spread_of
+from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges
 from montecard.strategies.spec_syntax import Parts, file_text, label_text, split_arguments, split_label, split_plan
 from montecard.strategies.text.plan import TextPlan
-from montecard.strategies.text.rules import blaming, read_script
+from montecard.strategies.text.rules import blaming, check_numbers, read_script
 from montecard.strategies.text.vocabulary import actions_of
 
 MAX_LAYERS = 50
@@ -36,6 +40,11 @@ class Player:
             return spec
         text = f"{label_text(self.name)}={spec}"
         return InPython(text, f"({str(self.name)!r}, {spec.code})") if isinstance(spec, InPython) else text
+
+
+def strategy_names(game: Game) -> list[str]:
+    """Every strategy that a SPEC can name in this game. The game's own win over those of the same name here."""
+    return list(dict.fromkeys([*strategies_of(game), PERSON, CROWD, SEARCH]))
 
 
 def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: bool = True) -> Player:
@@ -63,7 +72,7 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
         raise InputError(f"a strategy is text, a path, a function or a (label, strategy) pair, not {quoted(spec)}")
     if len(spec) > MAX_BYTES:
         raise InputError(f"the strategy {quoted(spec)} is longer than 1 MB, the limit")
-    label, rest = split_label(spec, [*strategies_of(game), SEARCH])
+    label, rest = split_label(spec, strategy_names(game))
     try:
         plan = reader.plan(rest)
     except InputError:
@@ -103,7 +112,7 @@ class _Reader:
     trust: bool
     depth: int = 0
     within: tuple[Path, ...] = ()
-    values: Mapping[str, float] = field(default_factory=dict)
+    values: Mapping[str, float | Range] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
 
     def plan(self, text: str) -> Plan:
@@ -130,16 +139,21 @@ class _Reader:
             what = "be run uncompiled" if parts.uncompiled else "have a function named after a colon"
             raise InputError(f"only a Python file can {what}, and {quoted(parts.name)} does not end in .py")
         if not parts.is_file:
-            return self._named(parts.name, given)
+            if plain(parts.name) == CROWD and CROWD not in strategies_of(self.game):
+                return self._clubs(CROWD, [spread_of(self.game)], given)
+            return with_ranges(self._named(parts.name, at_lows(given)), given)
         path = Path(os.path.expanduser(parts.name))  # noqa: PTH111, since Path's raises for an unknown user
         path = self.folder / path if self.folder else path
         self.files.append(path)
+        if path.suffix.casefold() == CLUBS_SUFFIX:
+            clubs = read_clubs(self.game, path)
+            return self._clubs(file_text(str(path)), clubs, given)
         if not is_python:
             return self._text_file(path, given)
         from montecard.strategies.python.plan import file_plan
 
         self.require_trust(parts.name)
-        return file_plan(path, parts.function, given, parts.uncompiled)
+        return with_ranges(file_plan(path, parts.function, at_lows(given), parts.uncompiled), given)
 
     def _named(self, name: str, given: dict[str, Any]) -> Plan:
         strategies = strategies_of(self.game)
@@ -152,11 +166,24 @@ class _Reader:
                 raise unknown("parameter", word, ["base", *search.SEARCH_PARAMS], "in search")
             base = self.plan(str(given.pop("base", DEFAULT_BASE)))
             return search.search_plan(self.game, base, given)
-        files = [f"{name}{suffix}" for suffix in (".strategy", ".py")]
+        if plain(name) == PERSON:
+            return self._person(given)
+        files = [f"{name}{suffix}" for suffix in (".strategy", ".py", CLUBS_SUFFIX)]
         near = [file for file in files if os.path.isfile(Path(self.folder or "", file))]  # noqa: PTH113
         if near:
             raise InputError(f'no strategy {quoted(name)} in {self.game.name}. Did you mean the file "{near[0]}"?')
-        raise unknown("strategy", name, [*strategies, SEARCH], f"in {self.game.name}")
+        raise unknown("strategy", name, strategy_names(self.game), f"in {self.game.name}")
+
+    def _person(self, given: dict[str, Any]) -> Plan:
+        base = given.pop("base", None)
+        strongest = "expert" if self.game.built_in else list(strategies_of(self.game))[-1]
+        return person_plan(self.game, self.plan(str(base or strongest)), given, names_base=base is not None)
+
+    def _clubs(self, name: str, clubs: list[dict[str, str]], given: dict[str, Any]) -> Plan:
+        """People whose dials are those of one of the clubs, except for the dials that are given."""
+        shown = with_ranges(self._person(at_lows(given)), given).spec
+        people = self._person(at_lows({**clubs[0], **given}))
+        return in_clubs(name + shown.removeprefix(PERSON), people, [{**club, **given} for club in clubs])
 
     def _text_file(self, path: Path, given: Mapping[str, Any]) -> Plan:
         text = read_text(path, "strategy file")
@@ -164,11 +191,14 @@ class _Reader:
             circle = " extends ".join(str(file) for file in (*self.within, path))
             raise InputError(f"a strategy cannot extend itself: {circle}")
         script = read_script(self.game, text, str(path))
-        values = settle_params(str(path), script.params, given)
-        inner = replace(self, folder=path.parent, within=(*self.within, path), values=values)
+        values = settle_params(str(path), script.params, at_lows(given))
+        ranges = read_ranges(str(path), script.params, given, typeless=True)
+        inner = replace(self, folder=path.parent, within=(*self.within, path), values={**values, **ranges})
         if script.extends:
             with blaming(script.extends):
                 base = inner.plan(script.extends.text)
         else:
             base = inner.plan(DEFAULT_BASE)
-        return TextPlan(call_text(file_text(str(path)), given_values(values, given)), script, values, base)
+        plan = TextPlan(call_text(file_text(str(path)), given_values(values, given)), script, values, base)
+        check_numbers(script, values | {name: each.high for name, each in ranges.items()})
+        return with_ranges(plan, ranges)

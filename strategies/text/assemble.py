@@ -13,7 +13,7 @@ from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import WORD, address_of, nested, real, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream, uniform
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Nothing, ask
+from montecard.sim.model.programs import FAILED, Nothing, ask
 from montecard.strategies.contract import Strategy, generated
 from montecard.strategies.text import steps
 from montecard.strategies.text.interpreter import encode, interpreter_of
@@ -28,17 +28,19 @@ MOST_CODE_INLINED = 4000  # bytes of a base's bytecode
 _CHOOSE = """\
 def choose(view, params, memory, rng):
     work = params.work
+    {ask_first}
     work.struck = 0
     {open_lists}
     count = {rules}
     if count == 1:
         return work.kept[0]
-    move = {ask}
+    {ask_last}
     if count:
         return break_tie(work, count, move, rng)
     {check_struck}
     return move
 """
+_CHECK_FAILED = "\n    if move == FAILED:\n        return move"
 _CHECK_STRUCK = "if {struck}:\n        return any_left(view, work, {opened}, rng)"
 
 
@@ -63,8 +65,13 @@ class Assembly(NamedTuple):
     offsets: list[int]
 
 
-def assemble(game: Game, rules: Sequence[TextRule], values: Mapping[str, float], base: Strategy | None) -> Assembly:
-    """`base` is the base if that is built in. A small one is compiled in, since calling it costs as much as it does."""
+def assemble(
+    game: Game, rules: Sequence[TextRule], values: Mapping[str, float], base: Strategy | None, asks_first: bool
+) -> Assembly:
+    """`base` is the base if that is built in. A small one is compiled in, since calling it costs as much as it does.
+
+    With `asks_first` the base is asked at every decision, and not only when the rules leave a choice.
+    """
     terms = accumulate(sum(1 for _ in rule.nodes) for rule in islice(rules, MOST_RULES_COMPILED))
     compiled = sum(total <= MOST_TERMS_COMPILED for total in terms)
     shapes, records = [], []
@@ -77,7 +84,7 @@ def assemble(game: Game, rules: Sequence[TextRule], values: Mapping[str, float],
     numbers_of = {action: number for number, action in enumerate(actions_of(game))}
     opened = tuple(sorted({numbers_of[rule.action] for rule in rules}))
     struck = tuple(sorted({numbers_of[rule.action] for rule in rules if rule.never}))
-    made = _kernel(game, tuple(shapes), sum(map(len, records[compiled:])), opened, struck, base)
+    made = _kernel(game, tuple(shapes), sum(map(len, records[compiled:])), opened, struck, base, asks_first)
     work = bytes(steps.steps_of(game).work.nbytes)
     return Assembly(made, work + b"".join(records), list(accumulate(map(len, [work, *records[:-1]]))))
 
@@ -92,6 +99,7 @@ def _names(game: Game) -> dict[str, Any]:
     )
     return {
         "LOWEST": steps.LOWEST,
+        "FAILED": FAILED,
         **{function.__name__: function for function in functions},
         **{f"open_{number}": opener for number, opener in enumerate(own.openers)},
         **{f"feature_{number}": feature.value for number, feature in enumerate(features_of(game).values())},
@@ -116,6 +124,7 @@ def _kernel(
     opened: tuple[int, ...],
     struck: tuple[int, ...],
     base: Strategy | None,
+    asks_first: bool,
 ) -> Kernel:
     names, fields, calls = dict(_names(game)), {"work": nested(steps.steps_of(game).work)}, []
     for place, shape in enumerate(shapes):
@@ -134,10 +143,12 @@ def _kernel(
         struck=" or ".join(f"is_struck(work.lists[{action}], move)" for action in struck),
         opened=sum(1 << action for action in opened),
     )
+    asking = "move = base(view, params.base, memory, rng)" if inlined else "move = ask(work.base, view, memory, 0, rng)"
     source = _CHOOSE.format(
         open_lists="\n    ".join(f"open_{action}(view, work)" for action in opened),
         rules=" or ".join(calls),
-        ask="base(view, params.base, memory, rng)" if inlined else "ask(work.base, view, memory, 0, rng)",
+        ask_first=asking + _CHECK_FAILED if asks_first else "",
+        ask_last="" if asks_first else asking,
         check_struck=check_struck if struck else "",
     )
     layouts = (game.view, record_type("Rules", fields), inlined.memory if inlined else Nothing, Stream)

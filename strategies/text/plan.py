@@ -2,18 +2,21 @@
 
 import contextlib
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from montecard.sim.errors import InputError, PlayError, quoted
-from montecard.sim.kernel.records import RecordField, address_of, record_at
+from montecard.sim.kernel.records import WORD, RecordField, address_of, record_at
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Program, callback, layered
 from montecard.strategies.built_in import BuiltIn, strategies_of
 from montecard.strategies.contract import Plan
 from montecard.strategies.text.assemble import Assembly, assemble
 from montecard.strategies.text.rules import MAX_RULES, Script, TextRule, check_numbers
+from montecard.strategies.text.tokens import LARGEST_NUMBER
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,22 @@ class TextPlan(Plan):
     def parameters(self) -> Mapping[str, RecordField]:
         return self.script.params
 
+    @property
+    def asked_always(self) -> bool:
+        return self.base.asked_always
+
+    def places(self, game: Game) -> Mapping[str, Sequence[int]]:
+        """A parameter lies wherever a rule names it, which shows when it is given a number that no rule can have."""
+        marks = {name: LARGEST_NUMBER * (2 + number) for number, name in enumerate(self.values)}
+        words = np.frombuffer(self._assembled(game, marks).params if self.script.rules else b"", np.float64)
+        return {name: (WORD * np.flatnonzero(words == mark)).tolist() for name, mark in marks.items()}
+
     def program(self, game: Game) -> Program:
         return self._over(game, self.base.program(game))
 
     def uncompiled_program(self, game: Game, on_failure: Callable[[str], None]) -> Program:
         """The same rules, run as plain Python."""
-        assembly = self._assembled(game)
+        assembly = self._assembled(game, self.values)
 
         def choose(view: int, params: int, memory: int, rng: int) -> int:
             try:
@@ -70,14 +83,14 @@ class TextPlan(Plan):
                 replay(self.uncompiled_program(game, failures.append))
         return failures[0] if failures else self.base.explain_failure(game, lambda base: replay(self._over(game, base)))
 
-    def _assembled(self, game: Game) -> Assembly:
+    def _assembled(self, game: Game, values: Mapping[str, float]) -> Assembly:
         built_in = strategies_of(game)[self.base.name] if isinstance(self.base, BuiltIn) else None
-        return assemble(game, self.script.rules, self.values, built_in)
+        return assemble(game, self.script.rules, values, built_in, self.asked_always)
 
     def _over(self, game: Game, base: Program, entry: tuple[int, Any] | None = None) -> Program:
         if not self.script.rules:
             return base
-        assembly = self._assembled(game)
+        assembly = self._assembled(game, self.values)
         address, owner = entry or (assembly.kernel.address, None)
         counters = dict(zip(_counter_names(self.script.rules, base), assembly.offsets, strict=True))
         return layered(Program(address, assembly.params, 0, counters, (owner,)), 0, base)

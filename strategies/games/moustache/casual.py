@@ -29,9 +29,8 @@ def appeal(view: View, card: int) -> int:
     return STAR * (stars if is_ours(view, winning_seat_after(view, card)) else -stars) - power
 
 
-def casual(view: View, params: Casual, memory: Record, rng: Stream) -> int:
-    if chance(rng, params.slips):
-        return random_bit(rng, view.legal)
+@kernel
+def most_appealing(view: View) -> int:
     cards, best, best_appeal = view.legal, NO_CARD, 0
     while cards:
         card = lowest_bit(cards)
@@ -40,6 +39,10 @@ def casual(view: View, params: Casual, memory: Record, rng: Stream) -> int:
             best, best_appeal = card, card_appeal
         cards = without_lowest(cards)
     return best
+
+
+def casual(view: View, params: Casual, memory: Record, rng: Stream) -> int:
+    return random_bit(rng, view.legal) if chance(rng, params.slips) else most_appealing(view)
 
 
 CASUAL = Strategy(

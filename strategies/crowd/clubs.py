@@ -1,0 +1,68 @@
+"""The `.crowd` file: one `person(...)` a line, each of them a club that fills the whole table for a game."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.values import plain
+from montecard.strategies.contract import Plan, call_text, settle_params
+from montecard.strategies.crowd.draws import Drawn
+from montecard.strategies.crowd.person import PERSON, dials_of
+from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges
+from montecard.strategies.spec_syntax import split_arguments, split_plan
+from montecard.strategies.text.tokens import NARROW
+
+CLUBS_SUFFIX = ".crowd"
+MAX_CLUBS = 2000
+
+
+def clubs_text(game: Game, clubs: Iterable[Mapping[str, Any]], comments: Sequence[str]) -> str:
+    lines = [*(f"# {' '.join(each.split())}" for each in comments), f"game {game.name}"]
+    return "\n".join([*lines, *(call_text(PERSON, club) for club in clubs), ""])
+
+
+def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
+    """Each club's dials, as typed."""
+    clubs: list[dict[str, str]] = []
+    for number, typed in enumerate(read_text(path, "crowd file").splitlines(), 1):
+        line = typed.translate(NARROW).partition("#")[0].strip("\ufeff \t")
+        try:
+            if plain(line).startswith("game "):
+                if plain(line[5:]) != plain(game.name):
+                    raise InputError(f"these clubs play {line[5:].strip()}, not {game.name}")
+            elif line:
+                clubs.append(_read_club(game, line))
+                if clubs[-1].get("base") != clubs[0].get("base"):
+                    raise InputError("all clubs must have the same base")
+            if len(clubs) > MAX_CLUBS:
+                raise InputError(f"more than {MAX_CLUBS:,} clubs, the limit")
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    if not clubs:
+        raise InputError(f"{path} has no clubs: each is a line such as person(skill=0.2:0.6)")
+    return clubs
+
+
+def _read_club(game: Game, line: str) -> dict[str, str]:
+    parts = split_plan(line)
+    if plain(parts.name) != PERSON or parts.layers:
+        raise InputError(f"a club is a line such as person(skill=0.2:0.6), not {quoted(line)}")
+    given = split_arguments(parts.arguments)
+    _ranges(dials_of(game), given)
+    return given
+
+
+def _ranges(dials: Mapping[str, Any], club: Mapping[str, Any]) -> dict[str, Range]:
+    """A range for every dial, which has no width unless it was given one."""
+    given = {name: value for name, value in club.items() if name != "base"}
+    values = settle_params(PERSON, dials, at_lows(given))
+    fixed = {name: Range(name, value, value, whole=False) for name, value in values.items()}
+    return fixed | read_ranges(PERSON, dials, given)
+
+
+def in_clubs(text: str, people: Plan, clubs: Iterable[Mapping[str, Any]]) -> Drawn:
+    """`people` is a person, whose dials each club sets."""
+    return Drawn(text, people, tuple(_ranges(people.parameters, club) for club in clubs))

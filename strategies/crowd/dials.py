@@ -1,0 +1,49 @@
+"""What a game's `person` is written with: its dials, and how they bend a choice."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, RecordField, nested
+from montecard.sim.kernel.streams import Stream, uniform
+from montecard.sim.model.programs import Link
+
+
+@dataclass
+class Dial(RecordField):
+    """A share, from 0 to 1. `crowd` draws it from `spread`.
+
+    `habit` says of a whole table what the dial means, with a hole for a `{share}`. That is the dial itself or, if
+    `counted` names two metrics, the first over the second.
+    """
+
+    spread: tuple[float, float] = (-math.inf, math.inf)
+    habit: str = ""
+    counted: tuple[str, str] | None = None
+
+
+def dial(
+    default: float, spread: tuple[float, float], doc: str, habit: str, counted: tuple[str, str] | None = None
+) -> float:
+    return Dial(np.float64, None, doc, default, 0, 1, spread=spread, habit=habit, counted=counted)  # type: ignore[return-value]
+
+
+class Style(Record):
+    """The start of every person's parameters. The base is the strong player whose moves it sometimes finds."""
+
+    base: Link = nested(Link)
+    skill: float = dial(
+        0.5,
+        (0, 1),
+        "the share of its decisions at which it sees what a strong player would do",
+        "people think {share} of their moves through as a strong player would",
+    )
+
+
+@kernel
+def lean(wish: bool, setting: float, usual: float, rng: Stream) -> bool:
+    """Bends a strong player's yes or no, which is yes for a `usual` share, so that it is yes for about `setting`."""
+    luck = uniform(rng)
+    return luck * usual < setting if wish else luck * (1 - usual) < setting - usual

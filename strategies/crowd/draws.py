@@ -1,0 +1,285 @@
+"""Draws a strategy's parameters anew for each seat and game, and tells analyses what was drawn.
+
+A draw depends only on the seed, the block, the seat and the parameter's name. It takes nothing from the seat's stream.
+So it is the same for whatever is compared, and under any rules that are laid over the strategy.
+"""
+
+import functools
+import re
+import struct
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, real, record_at, whole
+from montecard.sim.kernel.streams import Stream, advanced, scaled, subkey
+from montecard.sim.model.game import BaseView, Game
+from montecard.sim.model.programs import Link, Program, ask, layered
+from montecard.strategies.contract import Overlay, Plan
+from montecard.strategies.crowd.dials import Dial
+from montecard.strategies.crowd.ranges import Range, read_ranges
+
+CLUB_STREAM = -2  # the driver's labels count up from 0
+_UNDO_FIRST, _UNDO_SECOND = (
+    (pow(factor, -1, 2**64) + 2**63) % 2**64 - 2**63 for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
+
+
+class Header(Record):
+    """The places follow it, and then each club's span of each parameter."""
+
+    base: Link = nested(Link)
+    places: int = whole()
+    drawn: int = whole("parameters")
+    clubs: int = whole()
+
+
+class Place(Record):
+    offset: int = whole("within the base's parameters")
+    parameter: int = whole()
+    holds_whole: int = whole()
+
+
+class Span(Record):
+    label: int = whole("of the parameter's stream")
+    is_whole: int = whole()
+    low: float = real()
+    high: float = real()
+
+
+class WholeWord(Record):
+    value: int = whole()
+
+
+class RealWord(Record):
+    value: float = real()
+
+
+HEADER, PLACE, SPAN = Header.nbytes, Place.nbytes, Span.nbytes
+
+
+@kernel
+def _unshifted(value: int, by: int) -> int:
+    """Undoes `value ^= value >> by` on 64 bits with no sign."""
+    once = value >> by & (1 << 64 - by) - 1
+    return value ^ once ^ once >> by
+
+
+@kernel
+def _key_of_block(seat_key: int, seat: int) -> int:
+    """Undoes `subkey`, since a strategy is given its seat's key alone, and all seats must draw the same club.
+
+    It relies on the wrapping of compiled products.
+    """
+    position = _unshifted(_unshifted(_unshifted(seat_key, 31) * _UNDO_SECOND, 27) * _UNDO_FIRST, 30)
+    return advanced(position, -(FIRST_SEAT_STREAM + seat + 1))
+
+
+@kernel
+def _club(key: int, clubs: int) -> int:
+    return scaled(subkey(key, CLUB_STREAM), clubs)
+
+
+@kernel
+def _value(seat_key: int, span: Span) -> float:
+    luck = (subkey(seat_key, span.label) & 2**53 - 1) / 2.0**53
+    step = luck * (span.high - span.low + span.is_whole)
+    return span.low + (1.0 * int(step) if span.is_whole else step)
+
+
+@outlined
+def _draw(view: BaseView, header: Header, memory: WholeWord, rng: Stream) -> None:
+    club = _club(_key_of_block(rng.key, view.seat), header.clubs)
+    spans = address_of(header) + HEADER + header.places * PLACE + club * header.drawn * SPAN
+    for number in range(header.drawn):
+        value = _value(rng.key, record_at(Span, spans + number * SPAN))
+        record_at(RealWord, address_of(memory) + (number + 1) * WORD).value = value
+    memory.value = 1
+
+
+def _choose(view: BaseView, header: Header, memory: WholeWord, rng: Stream) -> int:
+    """The memory has a 1 once the values follow it. Several memories may share the parameters, as in a search."""
+    if not memory.value:
+        _draw(view, header, memory, rng)
+    for number in range(header.places):
+        place = record_at(Place, address_of(header) + HEADER + number * PLACE)
+        value = record_at(RealWord, address_of(memory) + (place.parameter + 1) * WORD).value
+        target = address_of(header) + header.base.params_offset + place.offset
+        if place.holds_whole:
+            record_at(WholeWord, target).value = int(value)
+        else:
+            record_at(RealWord, target).value = value
+    return ask(header.base, view, memory, 0, rng)
+
+
+def _tabulate(seed: int, first: int, spans: np.ndarray, clubs: np.ndarray, values: np.ndarray) -> None:
+    """`spans` has the address of the spans and the count of clubs."""
+    for block in range(len(clubs)):
+        key, drawn = block_key(seed, first + block), values.shape[2]
+        clubs[block] = _club(key, spans[1])
+        for seat in range(values.shape[1]):
+            for number in range(drawn):
+                span = record_at(Span, spans[0] + (clubs[block] * drawn + number) * SPAN)
+                values[block, seat, number] = _value(subkey(key, FIRST_SEAT_STREAM + seat), span)
+
+
+@functools.cache
+def _chooser() -> int:
+    from montecard.sim.compiler.graph import compiled_address
+
+    return compiled_address(_choose, (BaseView, Header, WholeWord, Stream))
+
+
+@functools.cache
+def _tabulator() -> Callable[..., None]:
+    from montecard.sim.compiler.graph import compiled
+
+    return compiled(_tabulate)
+
+
+@dataclass(frozen=True)
+class Drawn(Overlay):
+    """Each of `clubs` has a range for the same parameters of the base. One club is drawn for all seats of a game."""
+
+    text: str
+    base: Plan
+    clubs: tuple[Mapping[str, Range], ...]
+
+    @property
+    def spec(self) -> str:
+        return self.text
+
+    @property
+    def identity(self) -> Any:
+        drawn = [{name: [each.name, each.low, each.high] for name, each in club.items()} for club in self.clubs]
+        return {"drawn": drawn, "base": self.base.identity}
+
+    @property
+    def parameters(self) -> Mapping[str, RecordField]:
+        return self.base.parameters
+
+    @functools.cached_property
+    def spans(self) -> bytes:
+        return b"".join(
+            struct.pack("qqdd", zlib.crc32(each.name.encode()), each.whole, each.low, each.high)
+            for club in self.clubs
+            for each in club.values()
+        )
+
+    def over(self, game: Game, base: Program) -> Program:
+        offsets, places = self.base.places(game), []
+        for number, name in enumerate(self.clubs[0]):
+            if name not in offsets:
+                raise InputError(f"in {quoted(self.text)}, {name} cannot be a range: give it one value")
+            places += [(offset, number, self.parameters[name].item is np.int64) for offset in offsets[name]]
+        header = Header()
+        header.places, header.drawn, header.clubs = len(places), len(self.clubs[0]), len(self.clubs)
+        params = bytes(header) + b"".join(struct.pack("qqq", *place) for place in places) + self.spans
+        return layered(Program(_chooser(), params, (header.drawn + 1) * WORD), 0, base)
+
+    def tabulated(self, seed: int, first_block: int, blocks: int, seats: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each block's club, and the values by block, seat and parameter."""
+        spans = np.frombuffer(self.spans, np.int64)
+        clubs, values = np.zeros(blocks, np.int64), np.zeros((blocks, seats, len(self.clubs[0])))
+        _tabulator()(seed, first_block, np.array([spans.ctypes.data, len(self.clubs)]), clubs, values)
+        return clubs, values
+
+
+def with_ranges(plan: Plan, given: Mapping[str, Any]) -> Plan:
+    """Has a plan, which was made with the low end of each range that is given, draw from those ranges."""
+    text = plan.spec
+    if not (ranges := read_ranges(text, plan.parameters, given)):
+        return plan
+    for name, each in ranges.items():
+        text = re.sub(rf"(?<=[( ]){name}=[^,)]+", f"{name}={each}", text, count=1)
+    return Drawn(text, plan, (ranges,))
+
+
+@dataclass(frozen=True)
+class Trait:
+    """A parameter that is drawn. `habit` and `counted` are those of a person's `Dial`, and empty for any other."""
+
+    name: str
+    low: float
+    high: float
+    whole: bool
+    doc: str
+    habit: str = ""
+    counted: tuple[str, str] | None = None
+
+
+def _layers(plan: Plan | None) -> Iterator[Drawn]:
+    while plan is not None:
+        if isinstance(plan, Drawn):
+            yield plan
+        plan = getattr(plan, "base", None)
+
+
+def _sources(plan: Plan) -> dict[str, tuple[Drawn, str]]:
+    """For each trait, the topmost layer that draws it, and that layer's name for it."""
+    found: dict[str, tuple[Drawn, str]] = {}
+    for layer in _layers(plan):
+        for name, each in layer.clubs[0].items():
+            if any(club[name].low < club[name].high or club[name] != each for club in layer.clubs):
+                found.setdefault(each.name, (layer, name))
+    return found
+
+
+def traits_of(plan: Plan) -> tuple[Trait, ...]:
+    """What a plan and its bases draw."""
+    traits = []
+    for trait, (layer, name) in _sources(plan).items():
+        field, ranges = layer.parameters[name], [club[name] for club in layer.clubs]
+        meaning = (field.habit, field.counted) if isinstance(field, Dial) else ("", None)
+        low, high = min(each.low for each in ranges), max(each.high for each in ranges)
+        traits.append(Trait(trait, low, high, ranges[0].whole, field.doc, *meaning))
+    return tuple(traits)
+
+
+def drawn_values(plan: Plan, seed: int, first_block: int, blocks: int, seats: int) -> np.ndarray:
+    """By block, seat and trait: what the plan draws if it sits there."""
+    values = np.zeros((blocks, seats, len(_sources(plan))))
+    for column, (layer, name) in enumerate(_sources(plan).values()):
+        values[..., column] = layer.tabulated(seed, first_block, blocks, seats)[1][
+            ..., list(layer.clubs[0]).index(name)
+        ]
+    return values
+
+
+def club_count(plan: Plan) -> int:
+    return max((len(layer.clubs) for layer in _layers(plan)), default=1)
+
+
+def club_numbers(plan: Plan, seed: int, first_block: int, blocks: int) -> np.ndarray:
+    """The club of each block."""
+    fitted = [layer for layer in _layers(plan) if len(layer.clubs) == club_count(plan)]
+    return fitted[0].tabulated(seed, first_block, blocks, 0)[0] if fitted else np.zeros(blocks, np.int64)
+
+
+def _changed(plan: Any, change: Callable[[Drawn], Any]) -> Plan:
+    if not any(_layers(plan)):
+        return plan
+    return replace(
+        plan, base=_changed(plan.base, change), **({"clubs": change(plan)} if isinstance(plan, Drawn) else {})
+    )
+
+
+def pinned(plan: Plan, trait: str, value: float) -> Plan:
+    """The plan with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
+
+    def pin(each: Range) -> Range:
+        fixed = round(value) if each.whole else float(value)
+        return replace(each, low=fixed, high=fixed) if each.name == trait else each
+
+    return _changed(plan, lambda layer: tuple({name: pin(each) for name, each in club.items()} for club in layer.clubs))
+
+
+def in_club(plan: Plan, club: int) -> Plan:
+    """The plan with one of its clubs in every game. Its `spec` does not show the change."""
+    return _changed(plan, lambda layer: (layer.clubs[club * len(layer.clubs) // club_count(plan)],))

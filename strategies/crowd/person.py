@@ -1,0 +1,80 @@
+"""`person`: a fallible player with a style, laid over the strongest player that a game has."""
+
+import functools
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.sim.kernel.streams import Stream, chance
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Program, ask, layered
+from montecard.strategies.contract import (
+    Overlay,
+    Plan,
+    Strategy,
+    call_text,
+    given_values,
+    settle_params,
+    strategy_program,
+)
+from montecard.strategies.crowd.dials import Dial, Style
+
+PERSON, CROWD = "person", "crowd"
+CROWD_DOC = "a person whose dials are drawn anew for each seat and game, from a spread that is assumed, not measured"
+
+
+@functools.lru_cache(maxsize=64)
+def person_of(game: Game) -> Strategy:
+    """Its parameters are a `Style`, and it asks its base at every decision."""
+    if game.built_in:
+        return importlib.import_module(f"montecard.strategies.games.{game.name}.person").PERSON
+    any_move = game.any_move
+
+    def person(view: Any, style: Style, memory: Any, rng: Stream) -> int:
+        strong = ask(style.base, view, memory, 0, rng)
+        return strong if strong == FAILED or chance(rng, style.skill) else any_move(view, rng)
+
+    return Strategy(PERSON, "plays some of its moves as a strong player would, and the rest at random", person, Style)
+
+
+def dials_of(game: Game) -> dict[str, Dial]:
+    return {name: field for name, field in person_of(game).params.layout.items() if isinstance(field, Dial)}
+
+
+def spread_of(game: Game) -> dict[str, str]:
+    """The ranges from which `crowd` draws, as they would be typed."""
+    return {name: "{}:{}".format(*each.spread) for name, each in dials_of(game).items()}
+
+
+@dataclass(frozen=True)
+class Person(Overlay):
+    text: str
+    base: Plan
+    dials: Mapping[str, Dial]
+    values: Mapping[str, float]
+
+    @property
+    def spec(self) -> str:
+        return self.text
+
+    @property
+    def identity(self) -> Any:
+        return {"built_in": PERSON, "params": dict(self.values), "base": self.base.identity}
+
+    @property
+    def parameters(self) -> Mapping[str, Dial]:
+        return self.dials
+
+    @property
+    def asked_always(self) -> bool:
+        return True
+
+    def over(self, game: Game, base: Program) -> Program:
+        return layered(strategy_program(game, person_of(game), self.values), Style.layout["base"].offset, base)
+
+
+def person_plan(game: Game, base: Plan, given: Mapping[str, Any], names_base: bool) -> Person:
+    values = settle_params(PERSON, dials_of(game), given)
+    arguments = {**given_values(values, given), **({"base": base.spec} if names_base else {})}
+    return Person(call_text(PERSON, arguments), base, dials_of(game), values)

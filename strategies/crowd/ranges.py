@@ -1,0 +1,77 @@
+"""Reads a parameter that is given as `LOW:HIGH`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.kernel.records import RecordField
+from montecard.sim.parsing.values import plain, written
+from montecard.strategies.contract import settle_params
+
+
+@dataclass(frozen=True)
+class Range:
+    """`name` is that of the parameter for which it was written. A file that hands it on to its base keeps it."""
+
+    name: str
+    low: float
+    high: float
+    whole: bool
+
+    def __str__(self) -> str:
+        return f"{written(self.low)}:{written(self.high)}"
+
+
+def _ends(value: Any) -> list[Any]:
+    if isinstance(value, Range):
+        return [value.low, value.high]
+    return plain(value).split(":") if isinstance(value, str) and ":" in plain(value) else []
+
+
+def _is_range(name: str, value: Any) -> bool:
+    return name != "base" and bool(_ends(value))  # a base is a SPEC, which has colons of its own
+
+
+def at_lows(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The values given, with each range replaced by its low end."""
+    return {name: _ends(value)[0] if _is_range(name, value) else value for name, value in given.items()}
+
+
+def middle(value: Any) -> Any:
+    """A range's middle, which is a whole number if the range may be of those. Any other value stays as it is."""
+    if not (ends := _ends(value)):
+        return value
+    low, high = map(float, ends)
+    return (low + high) // 2 if low.is_integer() and high.is_integer() and high - low > 1 else (low + high) / 2
+
+
+def read_ranges(
+    owner: str, fields: Mapping[str, RecordField], given: Mapping[str, Any], typeless: bool = False
+) -> dict[str, Range]:
+    """Those of the given values that are ranges, checked, in the order of the fields.
+
+    The parameters of a text strategy are `typeless`: there, whole ends other than 0:1 make a range of whole numbers.
+    """
+    found = {}
+    for word, value in given.items():
+        if not _is_range(word, value):
+            continue
+        if len(ends := _ends(value)) != 2:
+            raise InputError(f"cannot read {word}={quoted(value)[1:-1]}: a range is LOW:HIGH, such as 0.1:0.5")
+        settled = [settle_params(owner, fields, {word: end}) for end in ends]
+        name = next(name for name in fields if plain(name) == plain(word))
+        low, high = (values[name] for values in settled)
+        if high < low:
+            raise InputError(f"the range {name}={value} runs backwards: write {written(high)}:{written(low)}")
+        whole = fields[name].item is np.int64
+        if isinstance(value, Range):
+            if whole and not value.whole:
+                raise InputError(f"{name} takes whole numbers, and {value.name}={value} would give it fractions")
+            found[name] = value
+        else:
+            whole |= typeless and low % 1 == high % 1 == 0 and (low, high) != (0, 1)
+            found[name] = Range(plain(name), low, high, whole)
+    return {name: found[name] for name in fields if name in found}

@@ -1,0 +1,175 @@
+"""A person at MyRummy 111: keeps the cards that already stand in order, and fills the gaps between them by eye."""
+
+from montecard.sim.games.rummy111.hands import mirrored
+from montecard.sim.games.rummy111.state import (
+    CALL,
+    CALLING,
+    CARDS,
+    HIGHEST,
+    LOWEST,
+    MAX_HAND,
+    PLACING,
+    PLAY_ON,
+    REPLACE,
+    SLOTS,
+    Hand,
+    View,
+)
+from montecard.sim.kit import (
+    Record,
+    Row,
+    Stream,
+    below,
+    blank,
+    chance,
+    has_bit,
+    highest_bit,
+    kernel,
+    lowest_bit,
+    outlined,
+    random_bit,
+    reals,
+    small,
+    whole,
+)
+from montecard.sim.model.programs import FAILED, ask
+from montecard.strategies.contract import Strategy
+from montecard.strategies.crowd.dials import Style, dial, lean
+from montecard.strategies.games.rummy111.reference import take_blind
+
+NOWHERE = -1
+ROOM = 0.45  # of an even spread: the numbers that it likes to have for each position still to be filled
+OVERSIGHTS = 0.3  # the share of its unconsidered turns on which it overlooks the face-up cards
+USUAL_GAMBLE = 0.5  # about a strong player's. At this setting its takes are left as they are.
+
+
+class Dials(Style):
+    gamble: float = dial(
+        USUAL_GAMBLE,
+        (0.25, 0.9),
+        "about the share of its turns on which it takes a face-down card; at 1 it never takes one face up",
+        "people take a face-down card on {share} of their turns",
+        ("blind_takes", "turns"),
+    )
+    greed: float = dial(
+        0.0,
+        (0, 0.4),
+        "the share of its sorted hands with which it plays on, though it would do better to call",
+        "people with a sorted hand play on for clowns on {share} of their chances",
+    )
+
+
+class Turn(Record):
+    considers: int = whole("1 if it is thinking this turn through")
+
+
+class Order(Record):
+    """A hand read in one direction, with the cards that are to stay."""
+
+    descending: int = whole()
+    kept: int = whole("the set of their positions")
+    worth: Row = reals(MAX_HAND + 1, "by position, of the best cards to keep up to there")
+    before: Row = small(MAX_HAND + 1, "by position, the one kept before it")
+
+
+@kernel
+def rank(card: int, descending: int) -> int:
+    return mirrored(card) if descending else card
+
+
+@kernel
+def rank_at(hand: Hand, position: int, descending: int) -> int:
+    """Just outside the hand stand a card below the lowest and one above the highest."""
+    if position < 0:
+        return LOWEST - 1
+    return rank(hand.cards[position], descending) if position < hand.size else HIGHEST + 1
+
+
+@kernel
+def cramp(hand: Hand, lower: int, higher: int, between: int) -> float:
+    """What it costs, in cards, to have so few numbers for the positions between two kept cards."""
+    if higher - lower <= between:
+        return 1e9
+    wanted = ROOM * CARDS / hand.size * between
+    return between * max(wanted / (higher - lower) - 0.5, 0.0)
+
+
+@outlined
+def read_order(hand: Hand, order: Order, descending: int) -> float:
+    """Finds the cards to keep, and gives their count less the cramp."""
+    for position in range(hand.size + 1):
+        card = rank_at(hand, position, descending)
+        best, choice = -cramp(hand, LOWEST - 1, card, position), NOWHERE
+        for earlier in range(position):
+            worth = order.worth[earlier] - cramp(hand, rank_at(hand, earlier, descending), card, position - earlier - 1)
+            if worth > best:
+                best, choice = worth, earlier
+        order.worth[position], order.before[position] = best + 1, choice
+    order.descending, order.kept, last = descending, 0, int(order.before[hand.size])
+    while last != NOWHERE:
+        order.kept, last = order.kept | 1 << last, int(order.before[last])
+    return order.worth[hand.size]
+
+
+@outlined
+def place_for(hand: Hand, order: Order, card: int, any_position: bool) -> int:
+    """The open position at which a card helps most, or NOWHERE. With `any_position` it may replace a kept card."""
+    choice, best, card = NOWHERE, -1e6 if any_position else 0.0, rank(card, order.descending)
+    for position in range(hand.size):
+        left = highest_bit(order.kept & (1 << position) - 1)
+        right = min(lowest_bit(order.kept & -(2 << position)), hand.size)
+        lower, higher = rank_at(hand, left, order.descending), rank_at(hand, right, order.descending)
+        if lower < card < higher and (any_position or not has_bit(order.kept, position)):
+            gain = 1 + cramp(hand, lower, higher, right - left - 1)
+            gain -= cramp(hand, lower, card, position - left - 1) + cramp(hand, card, higher, right - position - 1)
+            if gain > best:
+                choice, best = position, gain
+    return choice
+
+
+@outlined
+def by_eye(view: View, rng: Stream) -> int:
+    """Places the card taken; or takes a face-up card that helps, if there is one."""
+    hand, order = view.hand, blank(Order)
+    downwards = read_order(hand, order, 1)
+    if downwards > read_order(hand, order, 0):
+        read_order(hand, order, 1)
+    if view.phase == PLACING:
+        spare = (1 << hand.size) - 1 - order.kept
+        position = place_for(hand, order, view.taken, spare == 0)
+        if position == NOWHERE:
+            position = random_bit(rng, spare) if spare else below(rng, hand.size)
+        return REPLACE + position
+    for slot in range(SLOTS):
+        if view.market[slot] > 0 and place_for(hand, order, view.market[slot], False) != NOWHERE:
+            return slot
+    return take_blind(view)
+
+
+@kernel
+def take(view: View, dials: Dials, move: int, rng: Stream) -> int:
+    is_blind = move >= SLOTS or view.market[move] <= 0
+    if view.refreshed or lean(is_blind, dials.gamble, USUAL_GAMBLE, rng) == is_blind:
+        return move
+    slot = below(rng, SLOTS)
+    return (slot if view.market[slot] > 0 else move) if is_blind else take_blind(view)
+
+
+def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
+    strong = ask(dials.base, view, turn, 0, rng)
+    if strong == FAILED:
+        return FAILED
+    if view.phase == CALLING:
+        return PLAY_ON if chance(rng, dials.greed) else strong if turn.considers else CALL
+    if view.phase == PLACING:
+        return strong if turn.considers else by_eye(view, rng)
+    if not view.refreshed:
+        turn.considers = chance(rng, dials.skill)
+    if turn.considers:
+        return take(view, dials, strong, rng)
+    return take(view, dials, take_blind(view) if chance(rng, OVERSIGHTS) else by_eye(view, rng), rng)
+
+
+PERSON = Strategy(
+    "person", "a fallible player, who gambles on face-down cards and plays on as its dials say", person, Dials, Turn
+)

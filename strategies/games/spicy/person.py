@@ -1,0 +1,212 @@
+"""A person at Spicy: lies and challenges by temperament, and only sometimes works the position out."""
+
+from montecard.sim.games.spicy.cards import (
+    CHALLENGE_COPY,
+    CHALLENGE_SPICE,
+    COPY,
+    DECLINE,
+    KINDS,
+    NUMBER_WILD,
+    ONES,
+    PASS,
+    PLAIN,
+    SPICE_WILD,
+    TUCK,
+    card_of,
+    declaration_of,
+    numbers_in,
+    play_move,
+    whole_spices,
+)
+from montecard.sim.games.spicy.moves import true_cards, true_declarations, truth, turned
+from montecard.sim.games.spicy.state import (
+    CHALLENGED,
+    CHALLENGING,
+    COPIED,
+    COPYING,
+    SEATS,
+    TURN,
+    View,
+    entry_at,
+    entry_card,
+    entry_kind,
+    entry_seat,
+    oldest_entry,
+)
+from montecard.sim.kit import (
+    Record,
+    Row,
+    Stream,
+    below,
+    chance,
+    either,
+    kernel,
+    lowest_bit,
+    outlined,
+    random_bit,
+    small,
+    whole,
+    wholes,
+    without_lowest,
+)
+from montecard.sim.model.programs import FAILED, ask
+from montecard.strategies.contract import Strategy
+from montecard.strategies.crowd.dials import Style, dial, lean
+from montecard.strategies.games.spicy.reference import copy_if_true, first_declaration
+
+# About what a strong player does. At these settings its moves are left as they are.
+USUAL_BLUFF, USUAL_BRAZEN, USUAL_CHALLENGE = 0.45, 0.2, 0.12
+STUCK = 0.5  # the share of turns with no true card
+LAST_CARD = 0.85  # the chance of challenging a last card by habit
+
+
+class Dials(Style):
+    bluff: float = dial(
+        USUAL_BLUFF,
+        (0.05, 0.7),
+        "about the share of its turns on which it lies; with no true card, it otherwise passes",
+        "people lie on {share} of their plays",
+        ("lies", "plays"),
+    )
+    brazen: float = dial(
+        USUAL_BRAZEN,
+        (0, 0.7),
+        "about the share of its lies that are wrong on both traits",
+        "lies are so bare that {share} of the challenges succeed",
+        ("challenges_won", "challenges"),
+    )
+    challenge: float = dial(
+        USUAL_CHALLENGE,
+        (0.02, 0.3),
+        "about the share of its chances to challenge that it takes, last cards aside",
+        "{share} of the plays are challenged",
+        ("challenges", "plays"),
+    )
+    memory: float = dial(
+        0.5,
+        (0, 1),
+        "the share of the cards shown by challenges that it remembers when it goes by feel",
+        "people remember {share} of the cards that challenges have shown",
+    )
+
+
+class Recollection(Record):
+    read: int = whole("entries of the history taken in")
+    owner: int = whole("of the last card read")
+    declaration: int = whole()
+    shown: Row = small(KINDS, "by card")
+    lies: Row = wholes(SEATS, "by seat")
+    truths: Row = wholes(SEATS, "by seat")
+
+
+@kernel
+def recollect(view: View, dials: Dials, past: Recollection, rng: Stream) -> None:
+    for index in range(max(past.read, oldest_entry(view)), view.history_length):
+        entry = entry_at(view, index)
+        if entry_kind(entry) <= COPIED:
+            past.owner, past.declaration = entry_seat(entry), entry_card(entry)
+        elif entry_kind(entry) == CHALLENGED and chance(rng, dials.memory):
+            was_true = truth(view, entry_card(entry), past.declaration) == 2
+            past.shown[entry_card(entry)] += 1
+            past.truths[past.owner] += was_true
+            past.lies[past.owner] += not was_true
+    past.read = view.history_length
+
+
+@kernel
+def suspicion(view: View, past: Recollection) -> float:
+    """About 1 on average. It grows with the pile, as the owner's hand empties, and with what is remembered."""
+    card, owner = view.declaration, view.owner
+    unseen = max(view.rules.copies - past.shown[card] - view.own.copies[card], 0) / view.rules.copies
+    record = 2 * (1 + past.lies[owner]) / (2 + past.lies[owner] + past.truths[owner])
+    return (0.2 + 0.14 * view.pile) * record * (1 + (view.hand_sizes[owner] <= 2)) * (1 + 6 * (1 - unseen) ** 2)
+
+
+@kernel
+def consider_challenge(view: View, dials: Dials, past: Recollection, strong: int, rng: Stream) -> int:
+    is_last, wish = view.hand_sizes[view.owner] == 0, strong != DECLINE
+    if chance(rng, dials.skill):
+        challenges = wish if is_last else lean(wish, dials.challenge, USUAL_CHALLENGE, rng)
+        if challenges == wish:
+            return strong
+    else:
+        recollect(view, dials, past, rng)
+        odds = dials.challenge * suspicion(view, past)
+        challenges = chance(rng, LAST_CARD if is_last else odds / (odds + 1 - dials.challenge))
+    if not challenges:
+        return DECLINE
+    return CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + below(rng, 2)
+
+
+@kernel
+def false_declarations(view: View, card: int, plain_lie: bool) -> int:
+    """The legal declarations for which a card is wrong on both traits, or else on just one."""
+    plain = 1 << card & PLAIN
+    by_spice = either(card == SPICE_WILD, PLAIN, whole_spices(plain))
+    by_number = either(card == NUMBER_WILD, PLAIN, numbers_in(turned(view, plain)) * ONES)
+    return view.legal & either(plain_lie, ~(by_spice | by_number), by_spice ^ by_number)
+
+
+@outlined
+def tell_lie(view: View, plain_lie: bool, rng: Stream) -> int:
+    """Any lie of that kind, half the time with the lowest number that will do. PASS if there is none."""
+    cards, fitting = view.held, 0
+    while cards:
+        fitting |= int(false_declarations(view, lowest_bit(cards), plain_lie) != 0) << lowest_bit(cards)
+        cards = without_lowest(cards)
+    if fitting == 0:
+        return PASS
+    card = random_bit(rng, fitting)
+    declarations = false_declarations(view, card, plain_lie)
+    return play_move(card, first_declaration(declarations) if below(rng, 2) else random_bit(rng, declarations))
+
+
+@kernel
+def tell_truth(view: View, rng: Stream) -> int:
+    """PASS if it cannot."""
+    true = true_declarations(view)
+    if true == 0:
+        return PASS
+    declaration = first_declaration(true) if below(rng, 2) else random_bit(rng, true)
+    return play_move(lowest_bit(view.held & true_cards(view, declaration)), declaration)
+
+
+@kernel
+def take_turn(view: View, dials: Dials, strong: int, rng: Stream) -> int:
+    if chance(rng, dials.skill):
+        right = 2 if strong == PASS else truth(view, card_of(strong), declaration_of(strong))
+        lies = lean(right < 2, dials.bluff, USUAL_BLUFF, rng)
+        plain_lie = lean(right == 0, dials.brazen, USUAL_BRAZEN, rng) if right < 2 else chance(rng, dials.brazen)
+        if right == (1 - plain_lie if lies else 2):
+            return strong
+    else:
+        lies = lean(true_declarations(view) == 0, dials.bluff, STUCK, rng) or chance(rng, 0.05 * dials.bluff)
+        plain_lie = chance(rng, dials.brazen)
+    move = tell_lie(view, plain_lie, rng) if lies else PASS
+    if lies and move == PASS and dials.brazen > 0:
+        move = tell_lie(view, not plain_lie, rng)
+    return tell_truth(view, rng) if move == PASS else move
+
+
+@kernel
+def copy_or_tuck(view: View, dials: Dials, rng: Stream) -> int:
+    move = copy_if_true(view)
+    if view.phase != COPYING:
+        return TUCK + random_bit(rng, view.held) if below(rng, 2) else move
+    return COPY + random_bit(rng, view.held) if move == DECLINE and chance(rng, 0.1 * dials.bluff) else move
+
+
+def person(view: View, dials: Dials, past: Recollection, rng: Stream) -> int:
+    strong = ask(dials.base, view, past, 0, rng)
+    if strong == FAILED:
+        return FAILED
+    if view.phase == CHALLENGING:
+        return consider_challenge(view, dials, past, strong, rng)
+    if view.phase == TURN:
+        return take_turn(view, dials, strong, rng)
+    return strong if chance(rng, dials.skill) else copy_or_tuck(view, dials, rng)
+
+
+PERSON = Strategy(
+    "person", "a fallible player, who lies and challenges as often as its dials say", person, Dials, Recollection
+)
