@@ -11,6 +11,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
 from montecard.sim.parsing.values import written
 from montecard.strategies.built_in import strategies_of
+from montecard.strategies.crowd.person import CROWD, PERSON, crowd_doc, dials_of, person_of
 from montecard.strategies.search import SEARCH_DOC, SEARCH_PARAMS
 from montecard.strategies.text.vocabulary import features_of, labels_of
 
@@ -57,6 +58,12 @@ def describe(game: Any = None) -> Data:
         return {"kind": "games", "games": [_summary(find_game(name)) for name in game_names()]}
     game = find_game(game)
     strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
+    people = {PERSON: person_of(game).doc, CROWD: crowd_doc(game)}
+    strategies += [
+        _strategy(name, doc, dials_of(game) if name == PERSON else {})
+        for name, doc in people.items()
+        if name not in strategies_of(game)
+    ]
     features = [
         {
             "name": word,

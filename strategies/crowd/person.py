@@ -21,7 +21,6 @@ from montecard.strategies.contract import (
 from montecard.strategies.crowd.dials import Dial, Style
 
 PERSON, CROWD = "person", "crowd"
-CROWD_DOC = "a person whose dials are drawn anew for each seat and game, from a spread that is assumed, not measured"
 
 
 @functools.lru_cache(maxsize=64)
@@ -45,6 +44,11 @@ def dials_of(game: Game) -> dict[str, Dial]:
 def spread_of(game: Game) -> dict[str, str]:
     """The ranges from which `crowd` draws, as they would be typed."""
     return {name: "{}:{}".format(*each.spread) for name, each in dials_of(game).items()}
+
+
+def crowd_doc(game: Game) -> str:
+    spread = call_text(PERSON, spread_of(game))
+    return f"{spread}: a style drawn anew for each seat and game, from a spread that is an assumption, not data"
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,8 @@ def read_ranges(
 ) -> dict[str, Range]:
     """Those of the given values that are ranges, checked, in the order of the fields.
 
-    The parameters of a text strategy are `typeless`: there, whole ends other than 0:1 make a range of whole numbers.
+    The parameters of a text strategy are `typeless`: there, a whole default and whole ends, other than 0:1, make a
+    range of whole numbers.
     """
     found = {}
     for word, value in given.items():
@@ -72,6 +73,6 @@ def read_ranges(
                 raise InputError(f"{name} takes whole numbers, and {value.name}={value} would give it fractions")
             found[name] = value
         else:
-            whole |= typeless and low % 1 == high % 1 == 0 and (low, high) != (0, 1)
+            whole |= typeless and low % 1 == high % 1 == fields[name].default % 1 == 0 and (low, high) != (0, 1)
             found[name] = Range(plain(name), low, high, whole)
     return {name: found[name] for name in fields if name in found}

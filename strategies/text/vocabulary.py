@@ -45,10 +45,6 @@ def labels_of(game: Game) -> dict[str, dict[str, int]]:
     return {word: {word_for(label): value for value, label in enumerate(labels)} for word, labels in labelled.items()}
 
 
-def is_yes_or_no(feature: Feature) -> bool:
-    return feature.name.startswith("is_") or feature.doc.startswith("1 if ")
-
-
 @dataclass(frozen=True)
 class Scope:
     """The words that a rule for one action may use."""
@@ -100,7 +96,7 @@ class Scope:
         if labels := labels_of(self.game).get(word):
             raise InputError(f'{word} is one of {", ".join(labels)}: write a test such as "{word} == {min(labels)}"')
         # Only the words of a game's own features tell, and a user's game need not keep to them.
-        if self.game.built_in and not is_yes_or_no(feature):
+        if self.game.built_in and not feature.is_yes_or_no:
             raise InputError(
                 f'{word} is a number, not true or false: compare it with one, as in "{word} == 2" or "{word} > 0". '
                 f"({word}: {feature.doc})"
