@@ -1,5 +1,6 @@
 """Answers a question into a folder: resumes, saves, and draws the report."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,15 @@ from montecard.analyses.store.disk import SaveError, tell, writing
 from montecard.analyses.store.folder import Store, opened
 from montecard.analyses.store.manifest import manifest_for
 from montecard.analyses.store.resuming import ResumingRunner
+from montecard.reports.forms import folder as report_folder
 from montecard.result import Result
 from montecard.sim.errors import InputError, PlayError
 from montecard.sim.parallel.runner import Progress, Workers
+from montecard.sim.parsing.values import command_text
 
 ONE_TABLE = ("run", "events")  # all others may seat several numbers of players
+
+_drawing = threading.Lock()  # matplotlib's settings are shared by all threads
 
 
 def answer_into(
@@ -62,17 +67,22 @@ def _played(question: Question, runner: ResumingRunner) -> Result:
 
 def _keep(store: Store, result: Result, progress: Progress) -> None:
     """After Ctrl-C, the user is not kept waiting for charts."""
-    from montecard.reports.forms.folder import report_files
-
-    was_stored = store.put_result(result._data)
+    draw = command_text("montecard", "report", store.folder)
     if result.partial:
-        draw = f"To draw it as it stands: montecard report {store.folder}"
-        rest = draw if was_stored else "Until it ends, the folder keeps its last complete result and report"
+        was_stored = store.put_result(result._data, {})
+        rest = (
+            f"To draw it as it stands: {draw}"
+            if was_stored
+            else "Until it ends, the folder keeps its last complete result and report"
+        )
         tell(f"What was played is saved, and the same command goes on from here. {rest}")
         return
-    progress.describe("Drawing the report")
     try:
-        store.put_report(report_files(result._page))
-    except KeyboardInterrupt:
-        tell(f"The result is saved. To draw it: montecard report {store.folder}")
+        progress.describe("Drawing the report")
+        with _drawing:
+            files = report_folder.report_files(result._page)
+    except BaseException:
+        store.put_result(result._data, {})
+        tell(f"The result is saved. To draw it: {draw}")
         raise
+    store.put_result(result._data, files)

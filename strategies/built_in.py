@@ -9,7 +9,15 @@ from typing import Any
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
-from montecard.strategies.contract import Plan, Strategy, call_text, given_values, settle_params, strategy_program
+from montecard.strategies.contract import (
+    Plan,
+    Strategy,
+    call_text,
+    given_values,
+    settle_params,
+    strategy_program,
+    versioned,
+)
 from montecard.strategies.own import check_own, why_it_failed
 
 
@@ -31,6 +39,7 @@ class BuiltIn(Plan):
     fields: Mapping[str, RecordField]
     values: Mapping[str, float]
     given: tuple[str, ...]
+    version: int = 1
 
     @property
     def spec(self) -> str:
@@ -38,7 +47,7 @@ class BuiltIn(Plan):
 
     @property
     def identity(self) -> Any:
-        return {"built_in": self.name, "params": dict(self.values)}
+        return versioned(self.name, self.version) | {"params": dict(self.values)}
 
     @property
     def parameters(self) -> Mapping[str, RecordField]:
@@ -54,4 +63,4 @@ class BuiltIn(Plan):
 
 def built_in_plan(strategy: Strategy, given: Mapping[str, Any]) -> BuiltIn:
     values = settle_params(strategy.name, strategy.parameters, given)
-    return BuiltIn(strategy.name, strategy.parameters, values, tuple(given_values(values, given)))
+    return BuiltIn(strategy.name, strategy.parameters, values, tuple(given_values(values, given)), strategy.version)

@@ -26,13 +26,17 @@ def param(default: float, low: float, high: float, doc: str) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    """`choose(view, params, memory, rng)` returns a legal move, and writes only to `memory`, which is zero at first."""
+    """`choose(view, params, memory, rng)` returns a legal move, and writes only to `memory`, which is zero at first.
+
+    `version` rises whenever a built-in one would make another move, so that stored games of the two never mix.
+    """
 
     name: str
     doc: str
     choose: Callable[[Any, Any, Any, Stream], int]
     params: type[Record] = Nothing
     memory: type[Record] = Nothing
+    version: int = 1
 
     @property
     def parameters(self) -> dict[str, RecordField]:
@@ -138,6 +142,11 @@ def given_values(values: Mapping[str, float], given: Mapping[str, Any]) -> dict[
     """Those of the settled values that were given, in the strategy's own order."""
     named = {plain(word) for word in given}
     return {name: value for name, value in values.items() if plain(name) in named}
+
+
+def versioned(name: str, version: int) -> dict[str, Any]:
+    """The start of a built-in strategy's identity. Version 1 goes unsaid, as it does in the oldest stored results."""
+    return {"built_in": name} | ({"version": version} if version > 1 else {})
 
 
 def call_text(name: str, values: Mapping[str, Any]) -> str:

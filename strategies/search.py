@@ -19,8 +19,9 @@ from montecard.sim.kernel.streams import Stream, below, open_stream, random_bits
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, copy_memory, forget, layered
 from montecard.sim.parsing.values import written
-from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program
+from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program, versioned
 
+SEARCH_VERSION = 1
 SEARCH_DOC = (
     "plays each move out in worlds that fit its view, with `base` (a strategy, `random` by default) in all seats"
 )
@@ -210,7 +211,7 @@ class Search(Overlay):
 
     @property
     def identity(self) -> Any:
-        return {"built_in": "search", "params": dict(self.values), "base": self.base.identity}
+        return versioned("search", SEARCH_VERSION) | {"params": dict(self.values), "base": self.base.identity}
 
     @property
     def parameters(self) -> Mapping[str, RecordField]:

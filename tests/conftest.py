@@ -2,10 +2,14 @@
 
 import gc
 import os
+import signal
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 from hypothesis import HealthCheck, settings
+
+# A script's background jobs start out deaf to Ctrl-C, and so would the processes that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 gc.set_threshold(100_000)  # at the usual rate, looking for garbage takes a twentieth of the suite's time
 

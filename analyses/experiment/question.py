@@ -3,14 +3,13 @@
 import hashlib
 import json
 import secrets
-import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.experiment.python_call import needs_python, python_call
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import read_whole, written
+from montecard.sim.parsing.values import command_text, read_whole, written
 
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
@@ -74,4 +73,4 @@ def command_line(command: str, game: str, options: Mapping[str, Any]) -> str:
             words += [
                 word for item in (value if isinstance(value, list) else [value]) for word in (flag, written(item))
             ]
-    return shlex.join(words)
+    return command_text(*words)

@@ -4,15 +4,17 @@ import errno
 import logging
 import os
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from montecard.sim.errors import InputError, MontecardError, quoted
+import filelock
+
+from montecard.sim.errors import InputError, MontecardError
 
 LOCK, DRAFT, GAMES = ".lock", ".draft", "games"
+CLOSE_IT = "If it is open in another program, such as Excel, close it there"
 
 tell = logging.getLogger("montecard").warning
 
@@ -30,6 +32,9 @@ def writing(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
+        file = Path(error.filename2 or error.filename or folder)
+        if isinstance(error, PermissionError) and is_plain_file(file):
+            raise SaveError(f"cannot write to {file} ({cause}). {CLOSE_IT}, and give the same command again") from None
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         advice = "Make room, and the same command goes on from what was saved" if full else "Choose another folder"
         raise SaveError(f"cannot write to {folder} ({cause}). {advice}") from None
@@ -54,17 +59,17 @@ def read_file(path: Path) -> bytes | None:
         raise InputError(f"cannot read {path} ({error.strerror})") from None
 
 
-def new_draft(folder: Path) -> BinaryIO:
-    """A file that readers skip until `publish` gives it a name. The folder's lock makes one draft enough."""
-    (folder / DRAFT).unlink(missing_ok=True)
-    return (folder / DRAFT).open("xb")
+def new_draft(path: Path) -> BinaryIO:
+    """A file that readers skip until it is renamed."""
+    path.unlink(missing_ok=True)
+    return path.open("xb")
 
 
-def publish(draft: BinaryIO, path: Path) -> None:
+def finish(draft: BinaryIO) -> Path:
     with draft:
         draft.flush()
         os.fsync(draft.fileno())
-    path.with_name(DRAFT).replace(path)
+    return Path(draft.name)
 
 
 def discard(draft: BinaryIO) -> None:
@@ -74,54 +79,39 @@ def discard(draft: BinaryIO) -> None:
         Path(draft.name).unlink()
 
 
-def write_file(path: Path, content: bytes) -> None:
-    draft = new_draft(path.parent)
+@contextmanager
+def drafted(path: Path, content: bytes) -> Iterator[Path]:
+    """The content, safe on the disk, to be renamed. If it is not, it is removed."""
+    draft = new_draft(path)
     try:
         draft.write(content)
-        publish(draft, path)
-    except BaseException:
+        yield finish(draft)
+    finally:
         discard(draft)
-        raise
 
 
-def set_aside(path: Path) -> None:
-    """Frees a name that holds something other than what montecard wrote."""
+def write_file(path: Path, content: bytes) -> None:
+    with drafted(path.with_name(DRAFT), content) as draft:
+        draft.replace(path)
+
+
+def set_aside(path: Path) -> str:
+    """Frees a name, and returns the one under which its file is kept."""
     other = path
     while os.path.lexists(other):
         other = other.with_stem(f"{other.stem}.old")
     path.rename(other)
-    tell(f"{quoted(path.name)} was not as montecard wrote it, and is kept as {quoted(other.name)}")
+    return other.name
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system lets go of the lock when the process ends, however it ends."""
     with writing(folder):
-        handle = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
-    try:
-        with writing(folder):
-            if not _take_lock(handle) or not _is_at(handle, folder / LOCK):
-                raise InputError(f"another montecard is writing to {folder}. Wait for it to end, or use another folder")
+        try:
+            held = filelock.FileLock(folder / LOCK).acquire(blocking=False)
+        except filelock.Timeout:
+            message = f"another montecard is writing to {folder}. Wait for it to end, or use another folder"
+            raise InputError(message, "out", str(folder)) from None
+    with held:
         yield
-    finally:
-        os.close(handle)
-
-
-def _is_at(handle: int, path: Path) -> bool:
-    """A run that saved nothing removes its lock file, perhaps after another has opened it."""
-    return path.exists() and os.path.samestat(os.fstat(handle), path.stat())
-
-
-def _take_lock(handle: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True

@@ -3,17 +3,39 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.store import disk
-from montecard.analyses.store.disk import DRAFT, GAMES, LOCK, is_plain_file, locked, read_file, tell, writing
+from montecard.analyses.store.disk import (
+    CLOSE_IT,
+    DRAFT,
+    GAMES,
+    LOCK,
+    SaveError,
+    is_plain_file,
+    locked,
+    read_file,
+    tell,
+    writing,
+)
+from montecard.analyses.store.earlier import covers, keep_earlier
 from montecard.analyses.store.ledger import LEDGER, Ledger, read_heading
-from montecard.analyses.store.manifest import MANIFEST, RESULT, Manifest, checksum, parsed, read_manifest, require_same
+from montecard.analyses.store.manifest import (
+    MANIFEST,
+    RESULT,
+    Manifest,
+    checksum,
+    other_play,
+    parsed,
+    read_manifest,
+    require_same,
+)
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.parsing.values import command_text
 
 _LITTER = {LOCK, DRAFT, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
 _RUN_AGAIN = "Run the command that made it again: it goes on from what is saved"
@@ -22,7 +44,7 @@ _RUN_AGAIN = "Run the command that made it again: it goes on from what is saved"
 def read_folder_name(given: Any) -> Path:
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else None
     if not isinstance(name, str) or not name.strip() or "\0" in name:
-        raise InputError(f"a folder's name is needed, and {quoted(given)} is not one")
+        raise InputError(f"a folder's name is needed, and {quoted(given)} is not one", "out", given)
     return Path(os.path.expanduser(name))  # noqa: PTH111, since Path's raises for an unknown user
 
 
@@ -50,38 +72,61 @@ class Store:
     folder: Path
     manifest: Manifest
 
-    def put_result(self, data: Data) -> bool:
+    def put_result(self, data: Data, report: Mapping[str, bytes]) -> bool:
         """Whether it was stored: a partial result does not replace a complete one."""
         if data.get("partial") and self.manifest.complete:
             return False
-        content = json.dumps(data, allow_nan=False).encode()
-        # The report of the last result goes first, so that none is ever seen beside figures that are not its own.
-        if not self.manifest.owns(RESULT, content):
-            self.put_report({})
-        self.manifest.complete = not data.get("partial")
-        self._put({RESULT: content}, [])
+        with writing(self.folder):
+            if self._is_ours(RESULT) and not covers(data, parsed(old := (self.folder / RESULT).read_bytes())):
+                keep_earlier(self.folder, self.manifest, old)
+        self._put({RESULT: json.dumps(data, allow_nan=False).encode(), **report}, not data.get("partial"))
         return True
 
     def put_report(self, files: Mapping[str, bytes]) -> None:
-        """These take the place of all files that were drawn from a result."""
-        self._put(files, [name for name in self.manifest.files if name != RESULT and name not in files])
+        self._put(files, self.manifest.complete)
 
-    def _put(self, files: Mapping[str, bytes], stale: list[str]) -> None:
+    def _put(self, files: Mapping[str, bytes], complete: bool) -> None:
+        """These take the place of all files that were drawn from a result. None goes until all have been written."""
         listed, sums = self.manifest.files, {name: checksum(content) for name, content in files.items()}
-        with writing(self.folder):
-            for name in files:
-                listed[name] = list(dict.fromkeys([*listed.get(name, ()), sums[name]]))
+        stale, in_use = [name for name in listed if name != RESULT and name not in files], []
+        with writing(self.folder), ExitStack() as stack:
+            for left in self.folder.glob(f"{DRAFT}-*"):  # by a kill
+                left.unlink()
+            drafts = {
+                name: stack.enter_context(disk.drafted(self.folder / f"{DRAFT}-{place}", content))
+                for place, (name, content) in enumerate(files.items())
+            }
+            listed |= {name: list(dict.fromkeys([*listed.get(name, ()), sums[name]])) for name in files}
             self.manifest.save(self.folder)
-            for name in stale:
-                if self._is_ours(name):
-                    (self.folder / name).unlink()
-                del listed[name]
-            for name, content in files.items():
-                if os.path.lexists(self.folder / name) and not self._is_ours(name):
-                    disk.set_aside(self.folder / name)
-                disk.write_file(self.folder / name, content)
-                listed[name] = [sums[name]]
+            for name in (*files, *stale):
+                try:
+                    self._replace(name, drafts.get(name))
+                except PermissionError:
+                    if name == RESULT:
+                        raise
+                    in_use.append(name)
+                    continue
+                if name in files:
+                    listed[name] = [sums[name]]
+                else:
+                    del listed[name]
+            self.manifest.complete = complete
             self.manifest.save(self.folder)
+        if in_use:
+            raise SaveError(
+                f"{', '.join(str(self.folder / name) for name in in_use)} could not be replaced, and may show earlier "
+                f"figures. All else is saved. {CLOSE_IT}, and then: {command_text('montecard', 'report', self.folder)}"
+            )
+
+    def _replace(self, name: str, draft: Path | None) -> None:
+        """With no draft, it is removed. What montecard did not write is never lost."""
+        path, is_ours = self.folder / name, self._is_ours(name)
+        if draft and os.path.lexists(path) and not is_ours:
+            tell(f"{quoted(name)} was not as montecard wrote it, and is kept as {quoted(disk.set_aside(path))}")
+        if draft:
+            draft.replace(path)
+        elif is_ours:
+            path.unlink()
 
     def _is_ours(self, name: str) -> bool:
         return is_plain_file(self.folder / name) and self.manifest.owns(name, (self.folder / name).read_bytes())
@@ -102,8 +147,10 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
                 require_same(stored, asked, folder)
                 if read_manifest(folder) is None:
                     tell(f"{folder / MANIFEST} was missing, cut short or damaged, and is mended from {LEDGER}")
-                require_same(read_heading(folder) or stored, asked, folder)
-                asked = stored
+                require_same(heading := read_heading(folder) or stored, asked, folder)
+                if other := other_play(heading, asked):
+                    ledger = _begun_anew(folder, asked, other)
+                asked = replace(stored, montecard=asked.montecard)
             try:
                 with writing(folder):
                     ledger.begin(asked)
@@ -112,10 +159,30 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
             finally:
                 if not _holds_play(folder, asked, ledger):
                     _remove(folder)
+    except SaveError:
+        if made and not os.path.lexists(folder / MANIFEST):  # the lock itself failed
+            _remove(folder)
+        raise
     finally:
         for path in made:
             with suppress(OSError):
                 path.rmdir()
+
+
+def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
+    """Only a study, which keeps its folder through every edit, may go on in one whose sums are of no use."""
+    if asked.kind != "study":
+        raise InputError(
+            f"{folder} was played by {other}, so no games are added to it. Use another folder; this one still opens "
+            f"with: {command_text('montecard', 'report', folder)}",
+            "out",
+            str(folder),
+        )
+    if os.path.lexists(folder / LEDGER):
+        with writing(folder):
+            kept = disk.set_aside(folder / LEDGER)
+        tell(f"{folder} was played by {other}, so the study is played anew. The old sums are kept as {quoted(kept)}")
+    return Ledger(folder)
 
 
 def _holds_play(folder: Path, manifest: Manifest, ledger: Ledger) -> bool:

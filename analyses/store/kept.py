@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from montecard.analyses.store.disk import GAMES, discard, is_plain_file, new_draft, publish, tell
+from montecard.analyses.store.disk import DRAFT, GAMES, discard, finish, is_plain_file, new_draft, tell
 from montecard.analyses.store.rows import Batch
 from montecard.sim.errors import InputError
 
@@ -111,7 +111,7 @@ class KeptGames:
         rows = pa.concat_tables(self._waiting)
         if self._writer is None:
             self.folder.mkdir(exist_ok=True)
-            self._draft = new_draft(self.folder)
+            self._draft = new_draft(self.folder / DRAFT)
             counting = {"game_index": "DELTA_BINARY_PACKED", "block": "DELTA_BINARY_PACKED"}
             others = [name for name in rows.column_names if name not in counting]
             self._writer = pq.ParquetWriter(self._draft, rows.schema, use_dictionary=others, column_encoding=counting)
@@ -127,7 +127,7 @@ class KeptGames:
         assert self._draft is not None
         self._writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(self._in_part.ranges)})
         self._writer.close()
-        publish(self._draft, self.folder / f"part-{self._number:08}.parquet")
+        finish(self._draft).replace(self.folder / f"part-{self._number:08}.parquet")
         self._writer, self._draft, self._changed = None, None, False
         if not is_small:
             self._number, self._in_part, self._waiting, self._waiting_rows = self._number + 1, Cover(), [], 0

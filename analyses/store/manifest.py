@@ -11,7 +11,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.store.disk import read_file, write_file
 from montecard.sim.errors import InputError, quoted
-from montecard.sim.parallel.edition import edition, edition_text
+from montecard.sim.parallel.edition import VERSIONS, edition, edition_text, versions_in
 
 FORMAT = 1
 MANIFEST, RESULT = "manifest.json", "result.json"
@@ -48,7 +48,8 @@ def checksum(content: bytes) -> str:
 def manifest_for(question: Question, seed: Any) -> Manifest:
     experiment = json.loads(json.dumps(question.identity))
     own_seed = experiment.get("seed")
-    return Manifest(question.kind, own_seed if isinstance(own_seed, int) else read_seed(seed), edition(), experiment)
+    seed = own_seed if isinstance(own_seed, int) else read_seed(seed)
+    return Manifest(question.kind, seed, {**edition(), "versions": dict(VERSIONS)}, experiment)
 
 
 def parsed(content: bytes | None) -> Data:
@@ -92,19 +93,29 @@ def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
         command = parsed(read_file(folder / RESULT)).get("command")
         made = f"\nIt was made by: {command[:500]}" if isinstance(command, str) else ""
         raise InputError(
-            f"{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder"
+            f"{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder",
+            "out",
+            str(folder),
         )
-    if stored.montecard != asked.montecard:
-        raise InputError(
-            f"{folder} was played by {edition_text(stored.montecard)}. The same seed may give other games, so none "
-            f"are added to it. Use another folder; this one still opens with: montecard report {folder}"
-        )
+
+
+def other_play(stored: Manifest, asked: Manifest) -> str | None:
+    """In words, the montecard that played a folder, if its sums cannot be added to."""
+    there, here = versions_in(stored.montecard), versions_in(asked.montecard)
+    if there == here:
+        return None
+    if not there:
+        return edition_text(stored.montecard)
+    name = next(name for name in here | there if there.get(name) != here.get(name))
+    return f"a montecard whose {name.replace('_', ' ')} had version {there.get(name)}, where this has {here.get(name)}"
 
 
 def _differences(stored: Any, asked: Any, path: tuple[str, ...]) -> Iterator[str]:
     """In words, such as `rules, end_depth: 30 there, 40 here`."""
     if stored == asked:
         return
+    if isinstance(stored, dict) and isinstance(asked, dict) and "built_in" in stored and "built_in" in asked:
+        stored, asked = {"version": 1} | stored, {"version": 1} | asked
     if isinstance(stored, dict) and isinstance(asked, dict) and stored.keys() == asked.keys():
         # Under another game, or another strategy, all else differs too.
         for name in next(([key] for key in ("game", "built_in") if stored.get(key) != asked.get(key)), asked):

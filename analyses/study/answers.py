@@ -1,6 +1,5 @@
 """Checks a whole study, and then answers it entry by entry."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -19,6 +18,7 @@ from montecard.analyses.study.verdicts import (
 from montecard.analyses.study.versions import Version, versions_of
 from montecard.sim.errors import PlayError
 from montecard.sim.parallel.runner import Runner
+from montecard.sim.parsing.values import command_text
 
 
 def _result(runner: Runner, entry: Entry, question: Question) -> Data:
@@ -102,7 +102,7 @@ def ask_study(outline: Outline, name: str, *, quick: bool = False, trust: bool =
     with specs_from(folder, trust):
         versions = [[versions_of(entry, folder, seed, quick) for entry in topic.entries] for topic in outline.topics]
     flags = [*["--quick"] * quick, *["--trust"] * trust, "--seed", str(seed)]
-    command = shlex.join(["montecard", "study", name, *flags])
+    command = command_text("montecard", "study", name, *flags)
 
     def answer(runner: Runner) -> Data:
         with specs_from(folder, trust):

@@ -1,9 +1,9 @@
 """A working, commented study file to start from."""
 
 import json
-import shlex
 
 from montecard.sim.model.game import Game
+from montecard.sim.parsing.values import command_text
 from montecard.strategies.built_in import strategies_of
 
 _STUDY = """\
@@ -55,7 +55,7 @@ def study_template(game: Game, game_name: str, file: str) -> str:
     """`game_name` names the game from the study's folder. Games list their strategies from the weakest up."""
     names = list(strategies_of(game))[-2:]
     return _STUDY.format(
-        file=shlex.quote(" ".join(file.splitlines())),
+        file=command_text(" ".join(file.splitlines())),
         title=json.dumps(f"My study of {game.title}", ensure_ascii=False),
         game=json.dumps(game_name, ensure_ascii=False),
         players=game.usual_players,

@@ -1,11 +1,31 @@
-"""Tells apart copies of montecard that could play a seed differently, whose sums must never be added together."""
+"""Tells apart copies of montecard that could play a seed differently, whose sums must never be added together.
+
+Stored sums go by `VERSIONS`, and by those of games and strategies, which are part of each task's key. A cluster's
+workers are sent pickled code, so they must have the very same source.
+"""
 
 import functools
 import hashlib
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from montecard.sim.version import VERSION
+
+# tests/test_versions.py fails when one of these should have risen.
+VERSIONS = {
+    "seating": 1,  # who sits where in each game of a block, and the streams of luck that they get
+    "sums": 1,  # the layout and the meaning of what each task adds up
+    "text_rules": 1,  # which move a rule picks
+}
+_FIRST_RELEASE = "3cb07b7d6cdc372f"  # the source that had version 1 of everything, and did not yet say so
+
+
+def versions_in(stored: dict[str, Any]) -> dict[str, Any]:
+    """Those of the montecard that a manifest names; none if they are not known."""
+    if stored.get("source") == _FIRST_RELEASE:
+        return {"seating": 1, "sums": 1, "text_rules": 1}
+    return stored["versions"] if isinstance(stored.get("versions"), dict) else {}
 
 
 @functools.cache

@@ -34,7 +34,8 @@ Line = list[Cell]
 
 def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None) -> list[Line]:
     """The rows that hold anything, all of one width, without comments and empty columns. It stops at `most_rows`."""
-    rows = _workbook_rows(path, kind) if path.lower().endswith((".xlsx", ".xlsm")) else _csv_rows(path, kind)
+    is_workbook = path.lower().endswith((".xlsx", ".xlsm")) and read_bytes(path, kind).startswith(b"PK")
+    rows = _workbook_rows(path, kind) if is_workbook else _csv_rows(path, kind)
     lines = ([Cell(_bare(cell), number) for cell in row] for number, row in enumerate(rows, 1) if any(row))
     filled = (line for line in lines if any(cell.text for cell in line) and not _is_comment(line))
     return squared(list(itertools.islice(filled, most_rows)))

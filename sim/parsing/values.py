@@ -3,6 +3,8 @@
 import math
 import numbers
 import re
+import shlex
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -47,10 +49,8 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
         if grouped[1] == ".":  # where points part the thousands, 10.000 must not pass for ten
             readings = [int(each) for each in (number, _number(value)) if each and each == int(each)]
             valid = [each for each in readings if low <= each <= high]
-            message = (
-                f"{name}={grouped[0]} can be read in two ways: write it with no point, as in {(valid or readings)[0]}"
-            )
-            raise InputError(message, name, value, valid)
+            fix = f"write it with no point, as in {(valid or readings)[0]}"
+            raise InputError(f"{name}={grouped[0]} can be read in two ways: {fix}", name, value, valid)
     nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():
         message = f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
@@ -96,3 +96,16 @@ def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(written, value)) or "none"
     return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else str(value)
+
+
+def command_text(*words: object) -> str:
+    """With double quotes, which sh, cmd.exe and PowerShell read alike; failing that, for this system's shell."""
+
+    def in_quotes(word: str) -> str:
+        if shlex.quote(word) == word:
+            return word
+        if sys.platform == "win32":  # a doubled quote, unlike an escaped one, does not end the quoting for cmd.exe
+            return '"{}"'.format(re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""'))
+        return shlex.quote(word) if re.search(r'["$`\\]|!(?!=)', word) else f'"{word}"'
+
+    return " ".join(in_quotes(str(word)) for word in words)

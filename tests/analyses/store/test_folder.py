@@ -1,17 +1,21 @@
 import _thread
+import dataclasses
 import errno
 import json
 import os
 from pathlib import Path
 
+import filelock
 import pytest
 
 import montecard
 from montecard.analyses.store import disk, resuming
 from montecard.analyses.store.manifest import checksum
 from montecard.reports.forms import folder as report_folder
+from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel import edition
 from montecard.sim.parallel.runner import Progress
+from montecard.strategies.built_in import strategies_of
 from tests.fixtures.make import STUDY
 from tests.storing import TABLE, command_fixture, contents, figures  # noqa: F401
 
@@ -94,14 +98,91 @@ def test_an_edited_strategy_is_another_experiment_but_a_comment_is_no_edit(comma
     assert refused.status == 2 and '"challenge when pile >= 3" there, "challenge when pile >= 2" here' in refused.said
 
 
-@pytest.mark.parametrize(
-    ("name", "value", "words"), [("VERSION", "9.9", "this is montecard 9.9"), ("source_hash", str, "strategies differ")]
-)
-def test_another_montecard_adds_nothing_but_still_opens_the_result(command, monkeypatch, name, value, words):
-    first = command(f"{RUN} --games 40 --out out")
+@pytest.mark.parametrize(("name", "value"), [("VERSION", "9.9"), ("source_hash", str)])
+def test_an_edit_that_changes_no_game_leaves_a_folder_fit_to_extend(command, monkeypatch, name, value):
+    command(f"{RUN} --games 40 --out out")
     monkeypatch.setattr(edition, name, value)
+    assert command(f"{RUN} --games 80 --out out").games_played == 40
+
+
+@pytest.mark.parametrize("name", edition.VERSIONS)
+def test_another_version_of_the_play_adds_nothing_but_still_opens_the_result(command, monkeypatch, name):
+    first = command(f"{RUN} --games 40 --out out")
+    monkeypatch.setitem(edition.VERSIONS, name, 99)
     refused = command(f"{RUN} --games 80 --out out")
-    assert refused.status == 2 and words in refused.said and command("report out").data == first.data
+    assert refused.status == 2 and "where this has 99" in refused.said and command("report out").data == first.data
+
+
+def test_sums_of_an_older_strategy_or_seating_are_never_added_to(command, monkeypatch):
+    Path("small.toml").write_text(STUDY)
+    study = command("study small.toml --out study")
+    command(f"{RUN} --games 40 --out out")
+    shipped = strategies_of(find_game("spicy"))
+    monkeypatch.setitem(shipped, "threshold", dataclasses.replace(shipped["threshold"], version=2))
+    assert "strategy, version: 1 there, 2 here" in command(f"{RUN} --games 80 --out out").said
+    assert command("study small.toml --out study").games_played == study.games_played
+    monkeypatch.setitem(edition.VERSIONS, "seating", 99)
+    anew = command("study small.toml --out study")
+    assert anew.games_played == study.games_played and "sums.old.jsonl" in anew.said
+    assert command("study small.toml --out study").games_played == 0
+
+
+def test_an_unrelated_study_of_the_same_name_keeps_the_first_ones_result(command):
+    Path("study.toml").write_text(STUDY)
+    first = command("study study.toml --out out")
+    Path("study.toml").write_text(STUDY + "\n[[run]]\nstrategies = 'honest'\ngames = 40")
+    second = command("study study.toml --out out")
+    assert second.status == 0 and not second.said
+    Path("study.toml").write_text(f"seed = {first.data['seed']}\ngame = 'spicy'\n[[run]]\ngames = 50_000")
+    assert f"montecard report {OUT / 'earlier-1'}" in command("study study.toml --out out").said
+    assert command("report out/earlier-1").data == second.data
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, cut, Path.touch])
+def test_a_smaller_run_keeps_the_larger_result_whatever_became_of_its_sums(command, harm):
+    larger = command(f"{RUN} --games 400 --out out")
+    harm(OUT / "sums.jsonl")
+    assert "a result of 400 games" in command(f"{RUN} --games 40 --out out").said
+    assert command("report out/earlier-1").data == larger.data
+
+
+@pytest.mark.parametrize("held", ["b.csv", "stale.csv", "result.json"])
+def test_a_file_in_use_is_named_and_costs_no_other(command, monkeypatch, held):
+    def report(*names):
+        return lambda page: dict.fromkeys(names, page.command.encode())
+
+    def as_on_windows(act):
+        def refusing(*paths, **options):
+            if Path(paths[-1]).name == held:
+                raise PermissionError(errno.EACCES, "Access is denied", str(paths[-1]))
+            return act(*paths, **options)
+
+        return refusing
+
+    monkeypatch.setattr(report_folder, "report_files", report("a.csv", "b.csv", "c.csv", "stale.csv"))
+    command(f"{RUN} --games 40 --out out")
+    monkeypatch.setattr(report_folder, "report_files", report("a.csv", "b.csv", "c.csv"))
+    with monkeypatch.context() as patch:
+        for name in ("replace", "unlink"):
+            patch.setattr(Path, name, as_on_windows(getattr(Path, name)))
+        failed = command(f"{RUN} --games 80 --out out")
+    assert failed.status == 2 and str(OUT / held) in failed.said and "close it there" in failed.said
+    games = montecard.load("out").games
+    assert games == (40 if held == "result.json" else 80)
+    assert all(f"--games {games} " in (OUT / name).read_text() for name in ("a.csv", "c.csv"))
+    mended = command(f"{RUN} --games 80 --out out")
+    assert (mended.status, mended.games_played, mended.said) == (0, 0, "")
+    assert sorted(path.name for path in OUT.glob("*.csv")) == ["a.csv", "b.csv", "c.csv"]
+    assert not list(OUT.glob(".draft*"))
+
+
+def test_a_lock_that_fails_leaves_no_folder(command, monkeypatch):
+    def acquire(lock, **options):
+        Path(lock.lock_file).touch()
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(filelock.FileLock, "acquire", acquire)
+    assert "No locks available" in command(f"{RUN} --games 40 --out a/b").said and not Path("a").exists()
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "manifest.json", "sums.jsonl", "index.html"])

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,6 +105,7 @@ SAVINGS = {
     "empty columns": lambda text: table(*(f",{line},," for line in text.splitlines())),
     "quotes": lambda text: table(*('"' + line.replace(",", '" , "') + '"' for line in text.splitlines())),
     "total and note": lambda text: text + "Total,99\n# checked twice\nSource: my own box\n",
+    "three decimals": lambda text: text.replace("2\n", "2.000\n"),
     "decimal commas": lambda text: text.replace(",", ";").replace("2\n", "2,0\n"),
 }
 
@@ -154,6 +156,42 @@ def test_a_bad_table_is_refused_with_its_file_and_row(read, option, text, messag
     with pytest.raises(InputError, match=r"box\.csv") as refusal:
         read(option, text)
     assert message in str(refusal.value)
+
+
+def workbook(path, *texts):
+    book = openpyxl.Workbook()
+    for text in texts:
+        sheet = book.create_sheet()
+        for line in text.splitlines():
+            sheet.append([float(cell) if cell.isdigit() else cell or None for cell in line.split(",")])
+    book.save(path)
+    return str(path)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_workbook_reads_as_its_csv_does(tmp_path, layout):
+    option, text, figures = LAYOUTS[layout]
+    assert option.read(workbook(tmp_path / "Box.XLSX", "Counted by me", text)) == figures
+
+
+def test_a_workbook_that_is_doubtful_or_damaged_is_refused(tmp_path):
+    with pytest.raises(InputError, match="several sheets"):
+        CLOWNS.read(workbook(tmp_path / "two.xlsx", DIGITS, CARDS))
+    with pytest.raises(InputError, match=r'row 9: clowns must be .* not "#REF!"'):
+        CLOWNS.read(workbook(tmp_path / "ref.xlsx", "\n\n" + DIGITS.replace("5,4", "5,#REF!")))
+    (tmp_path / "text.xlsx").write_text(DIGITS)
+    assert CLOWNS.read(tmp_path / "text.xlsx") == BY_DIGIT
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "two.xlsx").read_bytes()[:500])
+    with pytest.raises(InputError, match="cannot be read as an Excel workbook"):
+        CLOWNS.read(tmp_path / "cut.xlsx")
+
+
+def test_a_huge_table_is_refused_from_its_first_rows(read):
+    never_reached = '5,"4'
+    with pytest.raises(InputError, match="row 12: digit 0 is already in row 2"):
+        read(CLOWNS, DIGITS + "0,1\n" * 200_000 + never_reached)
+    with pytest.raises(InputError, match="more than 1,032 rows"):
+        read(CHEESES, "3\n" * 200_000 + never_reached)
 
 
 HEADINGS = ["clowns", "digit", "number", "cheese", "count"]

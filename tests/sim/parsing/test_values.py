@@ -5,12 +5,17 @@ from hypothesis import strategies as st
 from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.rules import read_player_counts
+from montecard.sim.parsing.ranges import read_values
 from montecard.sim.parsing.values import read_whole, written
 
 OPTIONS = [option for name in BUILT_IN for option in find_game(name).options]
 
 
-@pytest.mark.parametrize("text", ["1e6", "1_000_000", " 1000000 ", "１００００００", "1E+6", 1e6])
+@pytest.mark.parametrize(
+    "text",
+    ["1e6", "1_000_000", " 1000000 ", "１００００００", "1E+6", 1e6, "1,000,000", "1\u202f000\u202f000", "1'000'000"],
+)
 def test_a_million_may_be_written_in_many_ways(text):
     assert read_whole("games", text, 1, 10**12) == 10**6
 
@@ -19,6 +24,23 @@ def test_a_million_may_be_written_in_many_ways(text):
 def test_what_is_no_whole_number_in_range_is_refused(text):
     with pytest.raises(InputError, match=r"games.*1 to 100"):
         read_whole("games", text, 1, 100)
+
+
+@pytest.mark.parametrize("value", ["10.000", "１０．０００", read_values("n", "10.000", 1)[0]])
+def test_a_point_that_may_part_thousands_is_refused_with_the_valid_readings(value):
+    for high, readings in ((10**6, [10_000, 10]), (100, [10])):
+        with pytest.raises(InputError, match="two ways") as refusal:
+            read_whole("seed", value, 0, high)
+        assert (refusal.value.option, refusal.value.nearest) == ("seed", readings)
+
+
+def test_thousands_in_a_list_are_not_taken_for_two_values():
+    with pytest.raises(InputError, match="a comma parts two values"):
+        read_values("depth", "500,1,000", 1)
+
+
+def test_player_counts_are_a_range_like_any_other():
+    assert read_player_counts(find_game("spicy"), "2:6:3") == read_values("players", "2:6:3", 1) == [2, 5, 6]
 
 
 @given(st.sampled_from(OPTIONS), st.text() | st.floats() | st.integers() | st.lists(st.integers() | st.text()))

@@ -1,0 +1,47 @@
+"""Keeps a result that is about to be replaced by one that does not hold all its games."""
+
+import itertools
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.store.disk import tell, write_file
+from montecard.analyses.store.manifest import RESULT, Manifest, checksum, parsed
+from montecard.sim.parsing.values import command_text
+
+
+def _answers(data: Any) -> Iterator[Data]:
+    """The results within a study's."""
+    if isinstance(data, dict) and "result" in data:
+        yield data["result"]
+    for part in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _answers(part)
+
+
+def _figures(answer: Data) -> str:
+    """Without what may differ between two answers from the same games."""
+    untimed = {"seconds": None, "command": None}
+    return json.dumps(json.loads(json.dumps(answer), object_hook=lambda data: data | untimed))
+
+
+def covers(new: Data, old: Data) -> bool:
+    """Whether one result of an experiment makes another needless. A study must still have each finished answer."""
+    finished = {_figures(answer) for answer in _answers(old) if not answer.get("partial")}
+    return new.get("games", 0) >= old.get("games", 0) and finished <= set(map(_figures, _answers(new)))
+
+
+def keep_earlier(folder: Path, manifest: Manifest, content: bytes) -> None:
+    """As a stored result of its own, in a folder within this one."""
+    homes = (folder / f"earlier-{number}" for number in itertools.count(1))
+    home = next(home for home in homes if not os.path.lexists(home))
+    home.mkdir()
+    write_file(home / RESULT, content)
+    replace(manifest, files={RESULT: [checksum(content)]}).save(home)
+    tell(
+        f"{folder} held a result of {parsed(content).get('games', 0):,} games that the new one does not include. "
+        f"It is kept. To see it: {command_text('montecard', 'report', home)}"
+    )
