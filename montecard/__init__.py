@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _HOMES = {"Result": "result", "plot": "result", "load": "commands.report"}
 
 __all__ = [
-    "InputError", "MontecardError", "PlayError", "Result", "__version__", "check", "claim", "events", "exploit",
-    "games", "load", "new", "plot", "replay", "report", "run", "study", "sweep", "tournament", "tune",
+    "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "check", "claim", "events",
+    "exploit", "games", "load", "new", "plot", "replay", "report", "run", "study", "sweep", "tournament", "tune",
 ]  # fmt: skip
 
 

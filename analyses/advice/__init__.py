@@ -1,0 +1,1 @@
+"""What each choice is worth: in a kind of situation, in one position, and throughout a recorded game."""

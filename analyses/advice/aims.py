@@ -1,0 +1,84 @@
+"""What advice is for: the chance of winning, or the score."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.stats.blocks import WHOLE_WIN
+from montecard.analyses.stats.intervals import ratio_of
+from montecard.sim.engine.moments import Moments
+from montecard.sim.errors import unknown
+from montecard.sim.kernel.bits import count_bits, has_bit
+from montecard.sim.kernel.marks import outlined
+from montecard.sim.kernel.records import Row
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.values import plain
+
+LABELS = {"win_rate": "Chance of winning", "score": "Score"}
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A figure times `sign` is higher the better it is."""
+
+    name: str
+    sign: int
+
+    @property
+    def is_score(self) -> bool:
+        return self.name == "score"
+
+    def about(self) -> Data:
+        rate = not self.is_score
+        return {"name": self.name, "label": LABELS[self.name], "percent": rate, "share": rate, "sign": self.sign}
+
+    def value(self, moments: Moments, column: int, count: int) -> Data:
+        """The mean outcome, from a column that adds outcomes up and one that counts them."""
+        return self._ratio(moments, {column: 1}, count, not self.is_score)
+
+    def difference(self, moments: Moments, first: int, second: int, count: int) -> Data:
+        """One mean less another, paired."""
+        return self._ratio(moments, {first: 1, second: -1} if first != second else {}, count, False)
+
+    def _ratio(self, moments: Moments, top: Mapping[int, int], count: int, is_rate: bool) -> Data:
+        if not top:
+            return {"value": 0.0, "low": 0.0, "high": 0.0}
+        bottom = {count: 1 if self.is_score else WHOLE_WIN}
+
+        def total(weights: Mapping[int, int]) -> int:
+            return sum(weight * moments.total(column) for column, weight in weights.items())
+
+        def product(left: Mapping[int, int], right: Mapping[int, int]) -> int:
+            return sum(left[one] * right[other] * moments.product(one, other) for one in left for other in right)
+
+        squares = product(top, top), product(bottom, bottom)
+        pair = Moments([moments.blocks, total(top), total(bottom), *squares, product(top, bottom)], 2)
+        return asdict(ratio_of(pair, 0, 1, is_rate))
+
+
+def is_clear(difference: Data) -> bool:
+    return difference["low"] is not None and (difference["low"] > 0 or difference["high"] < 0)
+
+
+def read_aim(game: Game, metric: Any) -> Aim:
+    if (name := plain(metric or "win_rate")) not in LABELS:
+        raise unknown("metric", metric, LABELS, "to advise on")
+    return Aim(name, game.score_sign if name == "score" else 1)
+
+
+@functools.lru_cache(maxsize=64)
+def outcome_of(game: Game) -> Callable[[Any, Row, int, int], int]:
+    """The kernel `outcome(state, room for the scores, seat, is_score)`, for a game that is over."""
+    score, winning_seats = game.score, game.winning_seats
+
+    @outlined
+    def outcome(state: Any, scores: Row, seat: int, is_score: int) -> int:
+        score(state, scores)
+        if is_score:
+            return scores[seat]
+        winners = winning_seats(state, scores)
+        return WHOLE_WIN // count_bits(winners) if has_bit(winners, seat) else 0
+
+    return outcome

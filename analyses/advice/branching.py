@@ -1,0 +1,242 @@
+"""A driver that copies the game wherever a situation arises, and plays each option out on the same luck.
+
+Games are dealt and played just as in a run, so the hidden cards lie as the players' own moves imply.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.advice.aims import Aim, outcome_of
+from montecard.analyses.advice.options import MOST_BY, Situation, sorter_of, sorting_record
+from montecard.analyses.experiment.setup import Setup
+from montecard.sim.engine.driver import (
+    BAD_MOVE,
+    ENDLESS,
+    FINISHED,
+    Chair,
+    Job,
+    Workplace,
+    block_key,
+    draw_seating,
+    open_table_streams,
+    take_seats,
+)
+from montecard.sim.engine.match import seat_program
+from montecard.sim.errors import PlayError
+from montecard.sim.kernel.bits import has_bit
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import WORD, address_of, blank, copy_bytes, copy_record, record_at, whole
+from montecard.sim.kernel.streams import below, open_stream, random_bits, subkey
+from montecard.sim.model.game import OVER, Game
+from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of
+from montecard.strategies.text.vocabulary import actions_of, features_of
+
+# A row for each option of each situation. The first is that of the move which the player made.
+BLOCK, IS_USUAL, ACTION, VALUE, OUTCOME, CELL = range(6)
+WIDTH = CELL + MOST_BY
+
+SECOND_THOUGHTS = 12  # times that the player is asked again, for its own pick within an option
+SORTING_STREAM = -2
+
+
+class Branching(Job):
+    games: int = whole()
+    advised: int = whole("the set of players whose situations count")
+    plays_out: int = whole("0 if the options are only to be listed")
+    is_score: int = whole()
+    sorting: int = whole("its address")
+    spare: int = whole("the address of room for all the memories, and then for one more")
+    before: int = whole("the address of that last one")
+    rows: int = whole("so far, also those for which there was no room")
+    decisions: int = whole("so far, outside the branches")
+
+
+@kernel
+def _note(job: Branching, rows: np.ndarray, sorting: Any, option: int, is_usual: bool, outcome: int) -> None:
+    if job.rows < len(rows):
+        row = rows[job.rows]
+        row[BLOCK], row[IS_USUAL], row[OUTCOME] = job.game // job.rotations, is_usual, outcome
+        row[ACTION], row[VALUE] = sorting.actions[option], sorting.values[option]
+        for axis in range(MOST_BY):
+            row[CELL + axis] = sorting.cell[axis]
+    job.rows += 1
+
+
+@kernel
+def _option_of(sorting: Any, move: int) -> int:
+    for place in range(sorting.count):
+        if sorting.moves[place] == move:
+            return sorting.options[place]
+    return -1
+
+
+@outlined
+def _pick_within(job: Branching, view: Any, sorting: Any, chair: Chair, option: int) -> int:
+    """One of an option's moves: the player's own, if it makes any of them with other luck, or else one at random."""
+    pick, count = 0, 0
+    for place in range(sorting.count):
+        if sorting.options[place] == option:
+            count += 1
+            pick = sorting.moves[place] if below(sorting.rng, count) == 0 else pick
+    again = blank(Chair)
+    copy_record(again, chair)
+    again.memory = job.spare
+    for _ in range(SECOND_THOUGHTS if count > 1 else 0):
+        copy_bytes(again.memory, job.before, again.memory_size)
+        open_stream(again.rng, random_bits(sorting.rng))
+        move = ask_chair(again, view)
+        if _option_of(sorting, move) == option:
+            return move
+    return pick
+
+
+@kernel
+def _copy_seats(job: Branching, twin: Workplace, work: Workplace, players: int) -> None:
+    memory = job.spare
+    for seat in range(players):
+        chair = twin.seats[seat]
+        copy_record(chair, work.seats[seat])
+        copy_bytes(memory, chair.memory, chair.memory_size)
+        chair.memory, memory = memory, memory + chair.memory_size
+
+
+def _build_brancher(game: Game) -> Callable[..., int]:
+    play_on, outcome, layout = rollout_of(game), outcome_of(game), game.state
+
+    @outlined
+    def branch_out(job: Branching, work: Workplace, state: Any, sorting: Any, move: int, rows: np.ndarray) -> int:
+        """The usual option's row gets the seat in place of its outcome, which the game itself will give."""
+        seat, usual, twin, seats = state.mover, _option_of(sorting, move), blank(layout), blank(Workplace)
+        _note(job, rows, sorting, max(usual, 0), True, seat)
+        for option in range(sorting.option_count):
+            if option == usual:
+                continue
+            value = 0
+            if job.plays_out:
+                other = _pick_within(job, state.view, sorting, work.seats[seat], option)
+                copy_record(twin, state)
+                _copy_seats(job, seats, work, state.view.players)
+                status = play_on(twin, other, seats, job.step_limit)
+                if status != FINISHED:
+                    job.player = twin.seating[twin.mover]
+                    return status
+                value = outcome(twin, seats.scores, seat, job.is_score)
+            _note(job, rows, sorting, option, False, value)
+        return FINISHED
+
+    return branch_out
+
+
+def _build_driver(game: Game) -> Callable[[int, np.ndarray], int]:
+    start, observe, apply, is_legal = game.start, game.observe, game.apply, game.allows
+    layout, sorting_layout = game.state, sorting_record(game)
+    sort_moves, branch_out, outcome = sorter_of(game), _build_brancher(game), outcome_of(game)
+
+    @kernel
+    def play_game(job: Branching, work: Workplace, state: Any, sorting: Any, rows: np.ndarray) -> int:
+        for _ in range(job.step_limit + 1):
+            seat = state.mover
+            if seat == OVER:
+                return FINISHED
+            chair, state.view.seat = work.seats[seat], seat
+            observe(state, seat)
+            arises = has_bit(job.advised, state.seating[seat]) and sort_moves(state.view, sorting)
+            if arises:
+                copy_bytes(job.before, chair.memory, chair.memory_size)
+            move = ask_chair(chair, state.view)
+            if not is_legal(state.view, move):
+                job.player = state.seating[seat]
+                return BAD_MOVE
+            status = branch_out(job, work, state, sorting, move, rows) if arises else FINISHED
+            if status != FINISHED:
+                return status
+            apply(state, move)
+            job.decisions += 1
+        return ENDLESS
+
+    def drive(job_address: int, rows: np.ndarray) -> int:
+        job, work, state = record_at(Branching, job_address), blank(Workplace), blank(layout)
+        sorting = record_at(sorting_layout, job.sorting)
+        for index in range(job.first_game, job.first_game + job.games):
+            job.game, first_row = index, job.rows
+            key, rotation = block_key(job.seed, index // job.rotations), index % job.rotations
+            copy_record(state, record_at(layout, job.prepared))
+            draw_seating(job, work, state.view.players, key)
+            take_seats(job, work, state, rotation, key)
+            open_table_streams(state, key)
+            open_stream(sorting.rng, subkey(subkey(key, SORTING_STREAM), rotation))
+            start(state)
+            status = play_game(job, work, state, sorting, rows)
+            if status != FINISHED:
+                return status
+            for place in range(first_row, min(job.rows, len(rows))):
+                if rows[place, IS_USUAL]:
+                    rows[place, OUTCOME] = outcome(state, work.scores, int(rows[place, OUTCOME]), job.is_score)
+        return FINISHED
+
+    return drive
+
+
+@functools.lru_cache(maxsize=64)
+def _driver(game: Game) -> Callable[[int, np.ndarray], int]:
+    from montecard.sim.compiler.graph import compiled
+
+    return compiled(_build_driver(game), checked=not game.built_in)
+
+
+def advised_players(setup: Setup) -> int:
+    """The first player, or all where all are alike."""
+    return len(setup.players) if setup.games_per_block == 1 else 1
+
+
+def branches(
+    setup: Setup, situation: Situation, aim: Aim | None, first_block: int, blocks: int
+) -> tuple[np.ndarray, int]:
+    """The rows of some blocks, and the decisions of their games. With no aim, no option is played out."""
+    game, job, sorting = setup.game, Branching(), sorting_record(setup.game)()
+    if not game.built_in:
+        setup.play(0, 0)  # it explains a game that does not compile
+    rule = np.frombuffer(situation.encoded(game), np.int64).copy()
+    sorting.rule, sorting.rule_size = rule.ctypes.data, rule.nbytes
+    sorting.action, sorting.splits[:] = list(actions_of(game)).index(situation.action), situation.splits
+    sorting.by[:] = [*map(list(features_of(game)).index, situation.by), *[-1] * MOST_BY][:MOST_BY]
+
+    programs = setup.match.programs
+    spaces = [seat_program(program, chair) for program, chair in zip(programs, job.players, strict=False)]
+    memories = sum(program.memory_size for program in programs)
+    spaces.append(np.zeros(2 * memories // WORD + 1, np.int64))
+    job.spare, job.before = spaces[-1].ctypes.data, spaces[-1].ctypes.data + memories
+    job.seed, job.rotations, job.step_limit = setup.seed, setup.games_per_block, game.step_limit
+    job.first_game, job.games = first_block * job.rotations, blocks * job.rotations
+    job.prepared, job.sorting = address_of(setup.rules.prepared), address_of(sorting)
+    job.advised, job.plays_out = (1 << advised_players(setup)) - 1, aim is not None
+    job.is_score = bool(aim and aim.is_score)
+
+    drive, room = _driver(game), 256 * job.games + 4096
+    while True:
+        rows, job.rows, job.decisions = np.empty((room, WIDTH)), 0, 0
+        try:
+            status = drive(address_of(job), rows)
+        except (ArithmeticError, LookupError, RuntimeError, ValueError) as error:
+            raise _failure(setup, job, None, error) from error
+        if status != FINISHED:
+            raise _failure(setup, job, status, None)
+        if job.rows <= room:
+            return rows[: job.rows], job.decisions
+        room = job.rows
+
+
+def _failure(setup: Setup, job: Branching, status: int | None, error: Exception | None) -> PlayError:
+    setup.play(job.game, 1)  # if the game itself fails, this says why
+    if isinstance(error, ZeroDivisionError):
+        cause = "the condition or the rules divided by zero"
+    elif error:
+        cause = f"the rules or a feature of {setup.game.name} failed ({type(error).__name__}: {error})"
+    elif status == ENDLESS:
+        cause = f"play had not ended after {setup.game.step_limit:,} decisions, the limit"
+    else:
+        cause = f"{setup.players[job.player].name} failed or made an illegal move"
+    return PlayError(f"while the options in game {job.game} were being tried, {cause}", job.game)

@@ -1,0 +1,205 @@
+"""A kind of situation, and how its legal moves are sorted into the options that a player thinks of."""
+
+import contextlib
+import functools
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import Game
+from montecard.sim.model.position import Position
+from montecard.sim.model.rules import Rules
+from montecard.sim.notation import notation_of
+from montecard.sim.parsing.values import plain, written
+from montecard.strategies.text.interpreter import encode, feature_reader, interpreter_of
+from montecard.strategies.text.rules import read_script
+from montecard.strategies.text.steps import action_lister, steps_of
+from montecard.strategies.text.vocabulary import actions_of, features_of, word_for
+
+MOST_BY = 2
+WHOLE, BY_MOVE = -1, -2  # in place of a feature's number: all of an action's moves are one option, or each is one
+OUTSIDE = -math.inf  # the value of the asked action's moves that fail the condition
+NAMING_STEPS = 2000
+
+
+class Option(NamedTuple):
+    """The moves of an action, by its number, for which the feature that splits it has one value."""
+
+    action: int
+    value: float
+
+
+@dataclass(frozen=True)
+class Situation:
+    """`splits` has, for each action, the number of the feature that parts its moves into options."""
+
+    action: str
+    when: str
+    by: tuple[str, ...]
+    splits: tuple[int, ...]
+
+    def encoded(self, game: Game) -> bytes:
+        """The condition as a rule for the interpreter."""
+        text = f"{self.action} when {self.when}" if self.when else self.action
+        script = read_script(game, text)
+        if len(script.rules) > 1 or script.params or script.rules[0].preference:
+            raise InputError(f'--when takes one condition, and {quoted(self.when)} is more: join tests with "and"')
+        return encode(game, script.rules[0], {})
+
+
+def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any) -> Situation:
+    if not game.actions:
+        raise InputError(f"{game.name} has no actions, and a situation is named by one: give its Game some")
+    if (word := word_for(str(action))) not in actions_of(game):
+        raise unknown("action", action, actions_of(game), f"in {game.name}")
+    names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in plain(each).split(",")))
+    if len(names) > MOST_BY:
+        raise InputError(f"--by takes one or two features, and was given {len(names)}: a chart has no room for more")
+    splits = {each: _usual_split(game, each) for each in actions_of(game)}
+    if split is not None:
+        if not features_of(game)[feature := _feature_for(game, word, split)].actions:
+            raise InputError(f"{feature} is the same for every move, so it cannot split them. Use --by {feature}")
+        splits[word] = list(features_of(game)).index(feature)
+    condition = "" if when is None else str(when).strip()
+    situation = Situation(word, condition.removeprefix("when "), names, tuple(splits.values()))
+    situation.encoded(game)
+    return situation
+
+
+def _feature_for(game: Game, action: str, name: Any) -> str:
+    features = features_of(game)
+    if (word := word_for(str(name))) not in features:
+        raise unknown("feature", name, features, f"in {game.name}")
+    if (about := [word_for(each) for each in features[word].actions]) and action not in about:
+        raise InputError(f"{word} is a feature of {', '.join(about)}, and says nothing about {action}")
+    return word
+
+
+def _usual_split(game: Game, action: str) -> int:
+    if not (notation := notation_of(game)):
+        return BY_MOVE
+    feature = notation.options.get(action, ("",))[0]
+    return list(features_of(game)).index(feature) if feature else WHOLE
+
+
+def option_name(rules: Rules, situation: Situation, option: Option) -> str:
+    game, split = rules.game, situation.splits[option.action]
+    action, notation = list(actions_of(game))[option.action], notation_of(game)
+    spoken = action.replace("_", " ")
+    if option.value == OUTSIDE:
+        return f"{spoken}, outside the condition"
+    if split == BY_MOVE:
+        return _move_name(rules, option)
+    feature = "" if split == WHOLE else list(features_of(game))[split]
+    if notation and (known := notation.options.get(action)) and known[0] == feature:
+        names = known[1]
+        return names.format(written(option.value)) if isinstance(names, str) else names[int(option.value)]
+    return f"{spoken} with {feature} {value_name(game, feature, option.value)}" if feature else spoken
+
+
+def value_name(game: Game, feature: str, value: float) -> str:
+    labels = features_of(game)[feature].labels
+    return labels[int(value)] if value in range(len(labels)) else written(float(f"{value:.4g}"))
+
+
+def _move_name(rules: Rules, option: Option) -> str:
+    """A move has its name only in a view where it is legal, so random play looks for one."""
+    game, move, luck, position = rules.game, int(option.value), random.Random(0), None
+    for block in range(NAMING_STEPS):
+        if position is None or position.over:
+            position = Position(game, rules.players, rules.given, block=block)
+        if move in (moves := position.moves()):
+            break
+        position.play(luck.choice(moves))
+    name = str(move)
+    with contextlib.suppress(Exception):  # if it never was legal, the game may be unable to name it
+        name = game.name_move(position.state.view, move) if position else name
+    action = game.actions[option.action].name
+    return name if name != str(move) else f"{action} (move {move})"
+
+
+@functools.lru_cache(maxsize=64)
+def sorting_record(game: Game) -> type[Any]:
+    fields = {
+        "rule": whole("the address of the encoded condition"),
+        "rule_size": whole(),
+        "action": whole(),
+        "by": wholes(MOST_BY, "the features' numbers, or -1"),
+        "splits": wholes(len(game.actions)),
+        "rng": nested(Stream, "for a condition's `chance`"),
+        "work": nested(steps_of(game).work),
+        "cell": reals(MOST_BY, "the values of the `by` features; NaN if they differ from move to move"),
+        "count": whole("legal moves"),
+        "moves": wholes(game.max_moves),
+        "options": wholes(game.max_moves, "by move, its option's place"),
+        "option_count": whole(),
+        "actions": wholes(game.max_moves, "by option"),
+        "values": reals(game.max_moves, "by option"),
+    }
+    return record_type("Sorting", fields)
+
+
+@kernel
+def _is_among(moves: Row, count: int, move: int) -> bool:
+    found = False
+    for place in range(count):
+        found |= moves[place] == move
+    return found
+
+
+@kernel
+def _file_move(sorting: Any, move: int, action: int, value: float) -> None:
+    option = 0
+    while option < sorting.option_count and (sorting.actions[option] != action or sorting.values[option] != value):
+        option += 1
+    sorting.actions[option], sorting.values[option] = action, value
+    sorting.option_count = max(sorting.option_count, option + 1)
+    sorting.moves[sorting.count], sorting.options[sorting.count] = move, option
+    sorting.count += 1
+
+
+@functools.lru_cache(maxsize=64)
+def sorter_of(game: Game) -> Callable[[Any, Any], bool]:
+    """The kernel `sort_moves(view, sorting)`, which tells whether the situation is at hand, and if so sorts it."""
+    read, interpret, list_action = feature_reader(game), interpreter_of(game), action_lister(game)
+    actions = len(game.actions)
+
+    @outlined
+    def list_moves(view: Any, action: int, listed: Any) -> int:
+        listed.count = listed.left = list_action(view, action, listed.moves)
+        return listed.count
+
+    @kernel
+    def find_cell(view: Any, sorting: Any, meeting: int) -> None:
+        for axis in range(MOST_BY):
+            for place in range(meeting):
+                value = read(view, sorting.work.kept[place], sorting.by[axis])
+                sorting.cell[axis] = value if place == 0 or value == sorting.cell[axis] else math.nan
+
+    @outlined
+    def sort_moves(view: Any, sorting: Any) -> bool:
+        work = sorting.work
+        if list_moves(view, sorting.action, work.lists[sorting.action]) == 0:
+            return False
+        meeting = interpret(view, work, sorting.rule, sorting.rule_size, sorting.rng)
+        if meeting == 0:
+            return False
+        find_cell(view, sorting, meeting)
+        sorting.count = sorting.option_count = 0
+        for action in range(actions):
+            listed, split = work.lists[action], sorting.splits[action]
+            for place in range(list_moves(view, action, listed)):
+                move = listed.moves[place]
+                value = 1.0 * move if split == BY_MOVE else read(view, move, split)
+                if action == sorting.action and not _is_among(work.kept, meeting, move):
+                    value = OUTSIDE
+                _file_move(sorting, move, action, value)
+        return True
+
+    return sort_moves

@@ -1,0 +1,65 @@
+"""`montecard advise`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Unpack
+
+from montecard import flags
+from montecard.answering import How, answer
+from montecard.flags import text_option
+from montecard.result import Result
+from montecard.sim.errors import InputError
+
+
+def advise(
+    game: Any,
+    strategies: Any = None,
+    *,
+    action: str | None = None,
+    when: str | None = None,
+    by: Any = None,
+    split: str | None = None,
+    metric: str | None = None,
+    players: int | str | None = None,
+    games: float | str | None = None,
+    seed: int | str | None = None,
+    rules: Mapping[str, Any] | None = None,
+    **how: Unpack[How],
+) -> Result:
+    """Values each choice of the first player. The result has the table `options`, best first."""
+    from montecard.analyses.advice.ask import ask_advice
+
+    for name in (name for name, wanted in how.items() if name.startswith("keep_") and wanted):
+        raise InputError(f"advise takes no --{name.replace('_', '-')}, since its games branch. Use it with run")
+    subject = {"action": action, "when": when, "by": by, "split": split}
+    table = {"players": players, "rules": rules}
+    return answer(
+        lambda seed: ask_advice(game, strategies, **subject, **table, metric=metric, games=games, seed=seed), seed, how
+    )
+
+
+@flags.analysis
+def command(
+    game: flags.GameName,
+    strategies: Annotated[
+        list[str] | None, text_option("--player", "SPEC", "First how you play on, then the others.", "-p")
+    ] = None,
+    action: Annotated[str | None, text_option("--action", "NAME", "The choice that you are weighing.")] = None,
+    when: Annotated[str | None, text_option("--when", "CONDITION", "The situation, as in a text rule.")] = None,
+    by: Annotated[list[str] | None, text_option("--by", "FEATURE", "Chart the choice by one or two features.")] = None,
+    split: Annotated[str | None, text_option("--split", "FEATURE", "Part the action's moves by this.")] = None,
+    metric: Annotated[str | None, text_option("--metric", "NAME", "win_rate (the default) or score.")] = None,
+    players: flags.Players = None,
+    games: Annotated[str | None, text_option("--games", "N", "Games to play; by default as many as needed.")] = None,
+    seed: flags.Seed = None,
+    rules: flags.Rules = None,
+    **how: Unpack[How],
+) -> Result:
+    """Say what each choice is worth in a kind of situation.
+
+    Example: montecard advise spicy --action challenge --when "pile == 4 and declared_number == 7"
+    """
+    subject: dict[str, Any] = {"action": action, "when": when, "by": by, "split": split}
+    given = flags.pairs("--rule", rules)
+    return advise(
+        game, strategies, **subject, metric=metric, players=players, games=games, seed=seed, rules=given, **how
+    )

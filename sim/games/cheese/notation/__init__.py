@@ -1,0 +1,10 @@
+"""How players speak and write of Go da Cheese."""
+
+from montecard.sim.notation import Notation
+
+NOTATION = Notation(
+    options={
+        "pick": ("cheese", "start at a cheese for {}"),
+        "lay": ("card", ("lay a mouse", "lay a fat mouse", "lay the king mouse", "lay a cat", "lay a dog")),
+    },
+)

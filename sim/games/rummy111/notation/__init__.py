@@ -1,0 +1,10 @@
+"""How players speak and write of MyRummy 111."""
+
+from montecard.sim.notation import Notation
+
+NOTATION = Notation(
+    options={
+        "take": ("face_up", ("take a face-down card", "take a face-up card")),
+        "place": ("placing", ("add it at the left", "add it at the right", "replace a card")),
+    },
+)

@@ -1,0 +1,124 @@
+import dataclasses
+from pathlib import Path
+
+import pytest
+
+import montecard
+from montecard.sim.loading.registry import find_game
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+KUHN, EQUILIBRIUM = str(EXAMPLES / "kuhn.py"), str(EXAMPLES / "kuhn_equilibrium.strategy")
+
+
+def advice(field="random", game=KUHN, **options):
+    options = {"metric": "score", "games": 60_000, "seed": 1, "jobs": 1, **options}
+    return montecard.advise(game, field, **options).to_dict()
+
+
+def assert_values(options, exact):
+    assert {each["action"] for each in options} == set(exact)
+    for each in options:
+        reach = each["high"] - each["low"]  # twice the interval's, since so many are tested at once
+        assert abs(each["value"] - exact[each["action"]]) <= reach < 0.15
+
+
+@pytest.mark.parametrize(
+    ("field", "action", "when", "exact"),
+    [
+        ("random", "call", "card == queen and seat == 1", {"call": 0, "fold": -1}),
+        # The equilibrium bets the king three times as often as the jack.
+        (EQUILIBRIUM, "call", "card == queen and seat == 1", {"call": -1, "fold": -1}),
+        (EQUILIBRIUM, "call", "card == king", {"call": 2, "fold": -1}),
+        ("random", "bet", "card == king and seat == 0", {"bet": 1.5, "check": 0.75}),
+        (EQUILIBRIUM, "bet", "card == queen and seat == 0", {"bet": -1 / 2, "check": -1 / 3}),
+    ],
+)
+def test_kuhn_poker_has_its_exact_values(field, action, when, exact):
+    assert_values(advice(field, action=action, when=when)["options"], exact)
+
+
+def test_the_first_player_is_advised_in_both_seats_against_the_others():
+    result = advice(["random", "random but never check"], action="call", when="card == queen")
+    assert_values(result["options"], {"call": 0, "fold": -1})
+    # It has the queen in a third of its games. The other always bets, unless the first seat has.
+    assert result["per_game"]["value"] == pytest.approx(1 / 3 * (1 + 1 / 2) / 2, abs=0.006)
+
+
+def test_options_come_best_first_with_paired_differences():
+    result = advice(action="call", when="card == jack")
+    fold, call = result["options"]
+    assert (fold["name"], call["name"], result["is_clear"]) == ("fold", "call", True)
+    assert call["behind"]["value"] == -1
+    assert call["chosen"] == pytest.approx(0.5, abs=0.02)
+    assert result["usual"]["value"] == pytest.approx(-1 - call["chosen"])
+
+
+def test_a_tie_is_not_called_clear():
+    result = montecard.advise(
+        KUHN, EQUILIBRIUM, action="call", when="card == queen and seat == 1", metric="score", seed=1
+    )
+    assert not result.is_clear
+    assert "may be as good" in repr(result)
+
+
+@pytest.mark.slow
+def test_where_the_lowest_score_wins_the_lowest_comes_first():
+    game = dataclasses.replace(find_game(KUHN).origin.game, lowest_wins=True)
+    assert advice(game=game, action="call", when="card == jack", games=500)["options"][0]["name"] == "call"
+
+
+def test_by_gives_the_values_of_each_cell():
+    result = advice(action="call", by=["card", "seat"])
+    assert [each["name"] for each in result["by"][0]["bins"]] == ["jack", "queen", "king"]
+    assert sum(cell["situations"] for cell in result["cells"]) == result["situations"]
+    for cell in result["cells"]:
+        (call,) = (each for each in cell["options"] if each["name"] == "call")
+        assert call["gain"]["value"] == pytest.approx(2 * cell["bins"][0] - 1, abs=0.12)
+    assert len(result["cells"]) == 6
+
+
+@pytest.mark.parametrize("by", [["seat"], ["card", "seat"]])
+def test_its_charts_are_drawn(by):
+    result = montecard.advise(KUHN, action="call", by=by, games=2000, seed=1)
+    assert montecard.plot(result).axes
+    assert set(result.tables) == {"options", "cells"}
+
+
+def test_figures_do_not_depend_on_the_workers():
+    one, two = (advice(action="bet", by="card", jobs=jobs) | {"seconds": 0} for jobs in (1, 2))
+    assert one == two
+
+
+def test_a_situation_that_never_arises_is_reported_as_that():
+    result = montecard.advise(KUHN, action="call", when="card > 2", games=5000, seed=1)
+    assert (result.situations, result.to_dict()["options"]) == (0, [])
+    assert "never arose in 5,000 games" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "--action"),
+        ({"action": "chalenge"}, 'Did you mean "challenge"'),
+        ({"action": "challenge", "when": "pille > 3"}, 'Did you mean "pile"'),
+        ({"action": "challenge", "when": "pile > 3; pass"}, "one condition"),
+        ({"action": "challenge", "by": ["pile", "hand", "score"]}, "one or two features"),
+        ({"action": "challenge", "by": "truth"}, "says nothing about challenge"),
+        ({"action": "play", "split": "pile"}, "Use --by pile"),
+        ({"action": "play", "metric": "lies"}, "win_rate, score"),
+        ({"action": "play", "keep_games": True}, "takes no --keep-games"),
+    ],
+)
+def test_bad_input_is_refused(options, message):
+    with pytest.raises(montecard.InputError, match=message):
+        montecard.advise("spicy", "random", **options)
+
+
+@pytest.mark.slow
+def test_spicy_has_the_options_that_a_player_thinks_of():
+    result = advice("threshold", "spicy", action="play", when="is_wild and pile > 1", metric="win_rate", games=3000)
+    options = {each["name"]: each for each in result["options"]}
+    assert set(options) == {"play a half-true card", "play, outside the condition", "pass"}
+    assert options["pass"]["possible"] == 1 > options["play, outside the condition"]["possible"]
+    with pytest.raises(montecard.InputError, match="use --split truth"):
+        advice("threshold", "spicy", action="play", by="truth")
