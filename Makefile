@@ -1,6 +1,11 @@
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+endif
 
 .PHONY: report test test-slow venv lint bench findings
 
@@ -12,11 +17,8 @@ findings: $(STUDIES:%=study-%)
 	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/%) --featured S2 "S10 (a)" "M3 (a)" \
 		--charts Threshold "S1 (a)" "M3 (a)" C7
 
-# A study goes on from what its folder holds. Games played by other code cannot be added to, so they are moved aside.
+# A study goes on from what its folder holds, and plays anew whatever has a newer version.
 study-%: venv
-	@code=$$($(BIN)/python -c 'from montecard.sim.parallel.edition import source_hash; print(source_hash())'); \
-	if [ -f out/$*/manifest.json ] && ! grep -q "$$code" out/$*/manifest.json; then \
-		mv -v out/$* out/$*-$$(date +%Y%m%d-%H%M%S); fi
 	$(BIN)/montecard study $* --out out/$*
 
 test: venv
@@ -30,8 +32,8 @@ venv: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,cluster]"
-	touch $@
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,cluster]"
+	$(PYTHON) -c "open('$@', 'w').close()"
 
 # mypy cannot follow pyproject.toml's package-dir, so it reads a tree of links laid out as the package installs.
 lint: venv

@@ -1,12 +1,18 @@
-"""Answers a question: finds the workers, shows progress, and stores the result with its report."""
+"""Answers a question: finds the workers, shows progress, and stores the result with its report.
 
+Every command imports this for its options, so whatever loads NumPy or more is imported only when it is needed.
+"""
+
+import importlib
+import inspect
 import os
-import sys
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
+
+from montecard.sim.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from montecard.analyses.experiment.question import Question
@@ -32,20 +38,17 @@ class PartialResultWarning(UserWarning):
 def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
     """`ask(seed)` checks the input. With no seed given, that of the folder is used, or one is drawn."""
     from montecard.analyses.experiment.question import drawn_seed
-    from montecard.reports.forms.progress import progress_shown
+    from montecard.reports.forms.progress import follower, progress_shown
     from montecard.result import Result
-    from montecard.sim.errors import InputError, unknown
     from montecard.sim.parallel.runner import Runner
     from montecard.sim.parsing.values import read_switch
 
     for name in how.keys() - How.__annotations__.keys():
-        command = sys._getframe(1).f_code
-        own = command.co_varnames[1 : command.co_argcount + command.co_kwonlyargcount]
-        raise unknown("argument", name, [*own, *How.__annotations__], f"in montecard.{command.co_name}")
+        raise _unknown_argument(name, ask.__module__)
     keep_games = read_switch("keep_games", how.get("keep_games") or False)
     folder, stored_seed = _folder_and_seed(how.get("out"))
     if keep_games and folder is None:
-        raise InputError("--keep-games needs --out DIR, the folder to keep them in")
+        raise InputError("--keep-games needs --out DIR, the folder to keep them in", "keep_games", True)
     if seed is None:
         seed = drawn_seed() if stored_seed is None else stored_seed
     with progress_shown() as progress:
@@ -57,9 +60,16 @@ def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
                 from montecard.storing import answer_into
 
                 result = answer_into(folder, question, seed, workers, progress, keep_games)
-    if result._data["partial"]:
+    if result._data["partial"] and not follower.get():
         warnings.warn("interrupted: this result is partial", PartialResultWarning, stacklevel=3)
     return result
+
+
+def _unknown_argument(name: str, module: str) -> InputError:
+    """A command's module holds the function of its name."""
+    command = module.rpartition(".")[2]
+    own = inspect.signature(getattr(importlib.import_module(module), command)).parameters.keys() - {"how"}
+    return unknown("argument", name, [*sorted(own), *How.__annotations__], f"in montecard.{command}")
 
 
 def _folder_and_seed(out: Any) -> tuple[Path | None, int | None]:

@@ -1,72 +1,77 @@
-"""The command line."""
+"""The command line. It imports next to nothing before `main` is ready for Ctrl-C."""
 
-import importlib
+import _thread
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Any
 
-import typer
-
-from montecard import __version__
-from montecard.answering import PartialResultWarning
-from montecard.commands import ORDER
-from montecard.flags import Interrupted
 from montecard.sim.errors import MontecardError
 
 BAD_INPUT, INTERRUPTED = 2, 130
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"montecard {__version__}")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Answers questions about card games by playing them millions of times. Start with: montecard games"""
-
-
-def _app(arguments: Sequence[str]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(_options)
-    for name in arguments[:1] if arguments and arguments[0] in ORDER else ORDER:
-        module = importlib.import_module(f"montecard.commands.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command(name)(module.command)
-    return app
+NO_RESULT = "Interrupted, with no result to show."
 
 
 def invoke(arguments: Sequence[str]) -> int:
     """Runs a command and returns its exit status."""
+    from montecard.answering import PartialResultWarning
+    from montecard.commands.parser import parser
+    from montecard.flags import Interrupted
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PartialResultWarning)
-            _app(arguments)(list(arguments), prog_name="montecard")
+            parser(arguments)(list(arguments), prog_name="montecard")
     except SystemExit as end:
         if end.code == INTERRUPTED:  # typer's answer to a KeyboardInterrupt
-            print("Interrupted, with no result to show.", file=sys.stderr)
+            print(NO_RESULT, file=sys.stderr)
         return end.code if isinstance(end.code, int) else int(end.code is not None)
     except MontecardError as error:
         from montecard.reports.forms.terminal import printable
 
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return BAD_INPUT
-    except (Interrupted, KeyboardInterrupt):
+    except Interrupted:
         return INTERRUPTED
     return 0
 
 
+def _hear_ctrl_c() -> list[bool]:
+    """Gives a list that fills on Ctrl-C. An import may turn that into another error, or swallow it in a clean-up."""
+    heard = []
+
+    def interrupt(*_: Any) -> None:
+        heard.append(True)
+        raise KeyboardInterrupt
+
+    def swallowed(lost: Any) -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, _thread.interrupt_main).start()
+        else:
+            sys.__unraisablehook__(lost)
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = swallowed
+    return heard
+
+
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
-    status = invoke(sys.argv[1:])
+    heard = _hear_ctrl_c()
+    try:
+        for stream in (sys.stdout, sys.stderr):
+            if hasattr(stream, "reconfigure"):
+                stream.reconfigure(errors="replace")
+        status = invoke(sys.argv[1:])
+    except BaseException as error:
+        if not (heard or isinstance(error, KeyboardInterrupt)):
+            raise
+        print(NO_RESULT, file=sys.stderr)
+        status = INTERRUPTED
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # from here on, it ends the process without a traceback
     if status == INTERRUPTED:
         # A worker may still be in compiled code, which an orderly exit would wait for, or unload beneath it.
         sys.stdout.flush()

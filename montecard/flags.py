@@ -51,7 +51,7 @@ def pairs(flag: str, texts: Sequence[str] | None) -> dict[str, str]:
         name, sign, value = text.replace("＝", "=").partition("=")
         name = unicodedata.normalize("NFKC", name).strip()
         if not sign or not name:
-            raise InputError(f"{flag} takes NAME=VALUE, and {quoted(text)} is not of that form")
+            raise InputError(f"{flag} takes NAME=VALUE, and {quoted(text)} is not of that form", flag.lstrip("-"), text)
         if found.setdefault(name, value.strip()) != value.strip():
             raise InputError(f"{flag} sets {name} twice, to {quoted(found[name])} and to {quoted(value)}")
     return found
@@ -68,6 +68,8 @@ def show(result: "Result", as_json: bool, out: str | None = None) -> None:
     else:
         from montecard.reports.forms import terminal
 
+        if hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(errors=terminal.PLAINER)
         terminal.show(result._page, sys.stdout)
         if out is not None and not result._data.get("partial"):
             print(f"\nReport: {Path(out).expanduser() / 'index.html'}")

@@ -2,14 +2,13 @@
 
 import os
 import re
-import shlex
 import string
 from pathlib import Path
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.games import BUILT_IN
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import command_text, plain
 
 
 def game_template(name: Any, file: str | os.PathLike[str] | None) -> tuple[Path, str]:
@@ -21,5 +20,5 @@ def game_template(name: Any, file: str | os.PathLike[str] | None) -> tuple[Path,
         raise InputError(f"{word} is a built-in game: choose another name, such as my_{word}")
     path += "" if plain(path).endswith(".py") else ".py"
     template = string.Template(Path(__file__).with_name("game.py.template").read_text(encoding="utf-8"))
-    shown = shlex.quote(re.sub(r'[\\"\x00-\x1f]', "/", path))
+    shown = command_text(re.sub(r'[\\"\x00-\x1f]', "/", path))
     return Path(path), template.substitute(name=word, title=word.replace("_", " ").capitalize(), file=shown)

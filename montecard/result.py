@@ -1,6 +1,7 @@
 """What every analysis returns."""
 
 import copy
+import sys
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -49,9 +50,9 @@ class Result:
         return {"_data": self._data}
 
     def __repr__(self) -> str:
-        from montecard.reports.forms.terminal import as_text
+        from montecard.reports.forms.terminal import as_text, fitted
 
-        return as_text(self._page)
+        return fitted(as_text(self._page), sys.stdout)
 
     def _repr_html_(self) -> str:
         from montecard.reports.forms.web import fragment

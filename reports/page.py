@@ -5,11 +5,22 @@ All strings here are plain text. Each form escapes them for itself.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from montecard.reports.charts import Chart
 
 Rows = list[dict[str, Any]]
+
+
+class Advised(str):
+    """A condition and what to do about it. Beneath a chart, where no command is at hand, only `fact` is shown."""
+
+    fact: str
+
+    def __new__(cls, fact: str, advice: str = "") -> Self:
+        line = super().__new__(cls, f"{fact} {advice}".strip())
+        line.fact = fact
+        return line
 
 
 @dataclass(frozen=True)

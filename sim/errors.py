@@ -22,7 +22,7 @@ class InputError(MontecardError, ValueError):
         self, message: str = "", option: str | None = None, value: Any = None, nearest: Iterable[Any] = ()
     ) -> None:
         super().__init__(message)
-        self._cause = None if option is None else (option, value, list(nearest))
+        self._cause: tuple[Any, Any, list[Any]] | None = None if option is None else (option, value, list(nearest))
 
     @property
     def _blamed(self) -> tuple[str | None, Any, list[Any]]:
@@ -30,6 +30,9 @@ class InputError(MontecardError, ValueError):
         if self._cause is None and self.__suppress_context__ and isinstance(self.__context__, InputError):
             return self.__context__._blamed
         return self._cause or (None, None, [])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.args, {**vars(self), "_cause": self._blamed}
 
     option = property(lambda self: self._blamed[0])
     value = property(lambda self: self._blamed[1])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from montecard.analyses.experiment.question import Data
+from montecard.analyses.experiment.setup import json_values
 from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.loading.registry import find_game, game_names
@@ -21,7 +22,7 @@ def _summary(game: Game) -> Data:
     return {"name": game.name, "title": game.title, "about": game.doc, **counts, "rules_version": game.version}
 
 
-def _option(option: Option) -> Data:
+def _option(option: Option, game: Game) -> Data:
     if isinstance(option.default, dict):
         default = (
             f"{', '.join(map(written, option.default.values()))} for {', '.join(map(str, option.default))} players"
@@ -34,6 +35,8 @@ def _option(option: Option) -> Data:
         "default": default,
         "allowed": option.allowed,
         "stand_in": option.stand_in,
+        **option.accepts,
+        "defaults": [json_values({"players": count, "value": option.default_for(count)}) for count in game.players],
     }
 
 
@@ -76,7 +79,7 @@ def describe(game: Any = None) -> Data:
     return {
         "kind": "games",
         **_summary(game),
-        "options": [_option(option) for option in game.options],
+        "options": [_option(option, game) for option in game.options],
         "strategies": strategies + ([_strategy("search", SEARCH_DOC, SEARCH_PARAMS)] if game.sample else []),
         "actions": [{"name": action.name, "about": action.doc} for action in game.actions],
         "features": features,

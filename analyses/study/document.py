@@ -9,6 +9,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.values import GROUPED, Pointed
 
 LINE = "\0line"  # a key that no file can hold unescaped
 
@@ -21,6 +22,7 @@ _PIECES = re.compile(
     |[{_SINGLE}](?P<single>[^\n]*?)[{_SINGLE}]{_ENDS_VALUE}
     |(?P<comment>(?:[#＃]|(?<![^\n])```)[^\n]*)
     |(?P<heading>(?<![^\n])[^\S\n]*[\[［]{{1,2}}(?P<name>[\w.． ]+)[\]］]{{1,2}}(?=[^\S\n]*(?:[#＃\n]|\Z)))
+    |(?<![^\n])(?P<key>[\w -]+[=＝][^\S\n]*)(?P<grouped>\d{{1,3}}(?:[,，. '’]\d{{3}})+)(?=[^\S\n]*(?:[#＃\n]|\Z))
     |\n|[^{_DOUBLE}{_SINGLE}#＃\n]+""",
     re.VERBOSE | re.DOTALL,
 )
@@ -49,6 +51,8 @@ def _tidied(text: str, lists: Collection[str], numbered: bool) -> str:
         nonlocal line, counted_to
         if piece["kept"] or piece["comment"]:
             return piece["kept"] or ""
+        if piece["grouped"] and GROUPED.fullmatch(digits := _evened(piece["grouped"])):
+            return f'{_evened(piece["key"])}"{digits}"'  # to be read as on the command line
         if piece["long"] is not None:
             return f'"""{piece["long"]}"""'
         if (inner := piece["double"] or piece["single"]) is not None or piece["double"] == "":
@@ -62,12 +66,16 @@ def _tidied(text: str, lists: Collection[str], numbered: bool) -> str:
     return _PIECES.sub(tidy, text)
 
 
+def _fraction(text: str) -> float:
+    return Pointed(float(text)) if GROUPED.fullmatch(text) and text.endswith(".000") else float(text)
+
+
 def read_document(path: Path, lists: Collection[str]) -> dict[str, Any]:
     """Tables under a heading made of the words in `lists` come as lists, each with its line under the key LINE."""
     text = read_text(path, "study file")
     try:
         tomllib.loads(_tidied(text, lists, numbered=False))
-        return tomllib.loads(_tidied(text, lists, numbered=True))
+        return tomllib.loads(_tidied(text, lists, numbered=True), parse_float=_fraction)
     except RecursionError:
         raise InputError(f"{path}: its brackets are nested too deeply") from None
     except ValueError as error:

@@ -1,6 +1,7 @@
 """Turns an entry into checked questions: a version for each value in `each`, and its variations in `also_with`."""
 
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -24,7 +25,8 @@ QUICK = {"games": 2_000, "max_games": 4_000, "budget": 50_000}
 
 _PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 _FILE = re.compile(r"\.[a-z]{3,7}$")
-_TABLE = re.compile(r"\.[ct]sv\b")
+_TABLE = re.compile(r"\.([ct]sv|xls[xm])\b")
+_ESCAPED_PATH = re.compile(r"(?<!\\)\\[bfnrt][^\"]*\.(strategy|player|py|txt|[ct]sv|xls[xm])\b", re.IGNORECASE)
 _FLAG = re.compile(r"(?<![\w\"-])(--[a-z-]+|-p)\b")
 _KEYS_OF_FLAGS = {"p": "strategies", "rule": "rules", "versus_rule": "versus_rules", "measure": "measures"}
 
@@ -92,11 +94,22 @@ def _in_keys(message: str, kind: str) -> str:
     return _FLAG.sub(key, message)
 
 
+def _refuse_escapes(options: Data) -> None:
+    """TOML has read the \\t of a Windows path as a tab, which is then the real cause of an error."""
+    for key, value in options.items():
+        for text in re.findall(r'"(?:\\.|[^"\\])*"', json.dumps(value, default=str, ensure_ascii=False)):
+            if _ESCAPED_PATH.search(text):
+                message = f"in {text}, a backslash turns the next letter into a sign such as a tab"
+                fix, mended = "In a file's name, write / for each backslash", re.sub(r"\\+", "/", text[1:-1])
+                raise InputError(f"{message}. {fix}", key, text[1:-1], [mended]) from None
+
+
 def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
-    options = _with_tables_in(folder, options)
+    given, options = options, _with_tables_in(folder, options)
     try:
         question = asker(kind)(**options)
     except InputError as error:
+        _refuse_escapes(given)
         raise InputError(_in_keys(str(error), kind)) from None
     if not quick:
         return question

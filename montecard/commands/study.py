@@ -9,23 +9,27 @@ import typer
 from montecard import flags
 from montecard.answering import How, answer
 from montecard.result import Result
-from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.errors import InputError, quoted, unknown
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 
 
 def _study_file(given: str) -> Path:
     """A bare word is a built-in study's name, unless a file has it."""
+    from montecard.sim.loading.registry import find_game
     from montecard.sim.parsing.values import plain
 
     path, built_in = Path(os.path.expanduser(given)), sorted(BUILT_IN.glob("*.toml"))  # noqa: PTH111
     if os.path.isfile(path) or path.suffix or len(path.parts) > 1:  # noqa: PTH113, as Path's raise for odd names
         return path
-    for file in built_in:
+    for file in built_in:  # the titles come last, since they need the games
         if file.stem == plain(given):
             return file
+    for file in built_in:
+        if plain(find_game(file.stem).title).replace(" ", "") == plain(given).replace(" ", ""):
+            return file
     choices = [*(file.stem for file in built_in), *(file.name for file in Path().glob("*.toml"))]
-    raise InputError(f"no study file or built-in study {quoted(given)}. {suggestion(given, choices)}")
+    raise unknown("study file or built-in study", given, choices, option="file")
 
 
 def study(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.reports.page import Page, Rows
+from montecard.reports.page import Advised, Page, Rows
 from montecard.sim.parsing.values import written
 
 FORMATS = ("png", "svg", "pdf")
@@ -60,7 +60,7 @@ def as_csv(rows: Rows) -> bytes:
 
 def footnotes(page: Page) -> list[str]:
     """A page's conditions as they stand beneath its charts, which are read where no command is at hand."""
-    return [line.partition(" Give the true")[0] for line in page.conditions]
+    return [line.fact if isinstance(line, Advised) else line for line in page.conditions]
 
 
 def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Exported:

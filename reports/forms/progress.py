@@ -3,10 +3,13 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.parallel.runner import Progress
+
+follower: ContextVar[Progress | None] = ContextVar("follower", default=None)
 
 
 class _Bar(Progress):
@@ -32,10 +35,20 @@ class _Bar(Progress):
 
 
 @contextmanager
+def reported_to(progress: Progress) -> Iterator[None]:
+    """Within this, no bar is shown, and `progress` hears what it would have shown."""
+    token = follower.set(progress)
+    try:
+        yield
+    finally:
+        follower.reset(token)
+
+
+@contextmanager
 def progress_shown() -> Iterator[Progress]:
     """Shows nothing unless standard error is a terminal."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield Progress()
+    if follower.get() or not (sys.stderr and sys.stderr.isatty()):
+        yield follower.get() or Progress()
         return
     from rich import progress
     from rich.console import Console

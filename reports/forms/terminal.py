@@ -1,8 +1,9 @@
 """A page as text for a terminal."""
 
+import codecs
 import io
 from collections.abc import Iterator, Sequence
-from typing import IO
+from typing import IO, Any
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -12,6 +13,21 @@ from rich.text import Text
 from montecard.reports.page import Grid, Page
 
 UNWRAPPED = 10_000
+PLAINER = "montecard.plainer"  # what to do about a letter that an encoding lacks
+_SIGNS = {"─": "-", "−": "-", "–": "-", "—": "-", "≤": "<=", "≥": ">=", "±": "+/-", "×": "x", "…": "...", "→": "->"}
+
+
+def _plainer(error: Any) -> tuple[str, int]:
+    return "".join(_SIGNS.get(letter, "?") for letter in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(PLAINER, _plainer)
+
+
+def fitted(text: str, stream: Any) -> str:
+    """Text that can be printed to the stream, whose encoding on Windows is often not Unicode."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    return text.encode(encoding, PLAINER).decode(encoding)
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from montecard.reports.page import Grid, Rows
+from montecard.reports.page import Advised, Grid, Rows
 from montecard.sim.parsing.values import written
 
 Data = Mapping[str, Any]
@@ -93,9 +93,8 @@ def conditions(data: Data, who: str = "") -> list[str]:
     for name, reason in data["stand_ins"].items():
         value = data.get("rules", {}).get(name)
         what = f"{name}={value}" if isinstance(value, int) else name
-        lines.append(
-            f"Rests on a stand-in for {what}: {reason.rstrip('.')}. Give the true value with --rule {name}=..."
-        )
+        fact = f"Rests on a stand-in for {what}: {reason.rstrip('.')}."
+        lines.append(Advised(fact, f"Give the true value with --rule {name}=..."))
     return lines
 
 

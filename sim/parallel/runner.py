@@ -70,6 +70,9 @@ class Progress:
     def advance(self, games: int) -> None:
         pass
 
+    def check(self) -> None:
+        """Is called often while games are played. It may raise KeyboardInterrupt, to stop them as Ctrl-C does."""
+
 
 class Piece(NamedTuple):
     """Some blocks of the request at `place`. A chunk is one piece, or several that are too small to send alone."""
@@ -192,6 +195,7 @@ class Runner:
 
     def _next_letter(self, mail: queue.SimpleQueue[Any]) -> tuple[int, Played] | None:
         while True:
+            self.progress.check()
             self.workers.check()
             try:
                 letter = mail.get(timeout=0.1)  # a wait without end misses Ctrl-C on some systems

@@ -1,9 +1,10 @@
 """Reads text files as people really save them."""
 
 import math
+import os
 from pathlib import Path
 
-from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.errors import InputError, quoted, unknown
 
 MAX_BYTES = 1_000_000
 _NARROW = ["utf_8", "cp932", "cp1252", "utf_16"]  # the last only after its byte order mark
@@ -16,7 +17,10 @@ def read_bytes(path: str | Path, kind: str) -> bytes:
         file = Path(path).expanduser()
         if not file.exists():
             others = [str(other) for other in file.parent.glob("*") if other.suffix == file.suffix and other.is_file()]
-            raise InputError(f"no {kind} {quoted(path)}. {suggestion(str(file), others) if others else ''}".strip())
+            if "\\" in str(path) and os.sep == "/":
+                message = f"no {kind} {quoted(path)}. On this system, write / for each backslash"
+                raise InputError(message, kind, str(path), [str(path).replace("\\", "/")])
+            raise unknown(kind, path, others) if others else InputError(f"no {kind} {quoted(path)}.", kind, str(path))
         if not file.is_file():
             raise InputError(f"{path} is not a file, and a {kind} is needed")
         with file.open("rb") as opened:

@@ -1,0 +1,80 @@
+"""Runs any command in the background, for a caller that must stay responsive, such as a window or a server."""
+
+import contextvars
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from montecard.reports.forms.progress import reported_to
+from montecard.result import Result
+from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.parallel.runner import Progress
+
+
+class _Follower(Progress):
+    def __init__(self) -> None:
+        self.doing, self.games, self.expected = "", 0, 0
+        self.begun, self.cancelled = threading.Event(), False
+
+    def describe(self, text: str) -> None:
+        self.doing = text
+        self.begun.set()
+
+    def expect(self, games: int) -> None:
+        self.expected += games
+        self.begun.set()
+
+    def advance(self, games: int) -> None:
+        self.games += games
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise KeyboardInterrupt
+
+
+class Job:
+    """A command under way. Any thread may use it."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._follower, self._outcome = _Follower(), Future[Result]()
+        threading.Thread(target=contextvars.copy_context().run, args=(self._run, work), daemon=True).start()
+
+    def _run(self, work: Callable[[], Result]) -> None:
+        try:
+            with reported_to(self._follower):
+                self._outcome.set_result(work())
+        except KeyboardInterrupt:
+            self._outcome.set_exception(MontecardError("The job was cancelled before it had a result to give."))
+        except BaseException as error:
+            self._outcome.set_exception(error)
+        finally:
+            self._follower.begun.set()
+
+    @property
+    def progress(self) -> dict[str, Any]:
+        """`state` is running, done, cancelled or failed. `expected` grows if the analysis finds that it needs more."""
+        told, state = self._follower, "running"
+        if self._outcome.done():
+            is_whole = not self._outcome.exception() and not getattr(self._outcome.result(), "partial", False)
+            state = "done" if is_whole else "cancelled" if told.cancelled else "failed"
+        return {"state": state, "doing": told.doing, "games": told.games, "expected": told.expected}
+
+    def cancel(self) -> None:
+        """As Ctrl-C does: the result is then partial, and a folder keeps what was played."""
+        self._follower.cancelled = True
+
+    def result(self, timeout: float | None = None) -> Result:
+        """Waits for it, or raises TimeoutError after so many seconds. It raises whatever stopped the command."""
+        return self._outcome.result(timeout)
+
+
+def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) -> Job:
+    """`start(montecard.run, "spicy", games=1e9)` checks the input, raises if it is bad, and returns as play begins."""
+    if not callable(command):
+        raise InputError(f"start takes a command such as montecard.run, not {quoted(command)}", "command", command)
+    job = Job(lambda: command(*arguments, **options))
+    job._follower.begun.wait()
+    if not job._follower.expected and not job._follower.doing:  # it ended before any play
+        job.result()
+    return job
