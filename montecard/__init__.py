@@ -1,6 +1,6 @@
 """Monte Carlo strategy analysis for card games.
 
-Each command is a function here, with the same option names. Those, `plot`, `load`, `Result`, the errors,
+Each command is a function here, with the same option names. Those, `start`, `plot`, `load`, `Result`, the errors,
 `montecard.strategy` and `montecard.kit` are the public interface; all else may change.
 """
 
@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from montecard.result import Result, plot
 
 # Imported on first use, so that `montecard --help` and `import montecard` are quick.
-_HOMES = {"Result": "result", "plot": "result", "load": "commands.report"}
+_HOMES = {"start": "jobs", "Result": "result", "plot": "result", "load": "commands.report"}
 
 __all__ = [
     "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "check", "claim", "events",
-    "exploit", "games", "load", "new", "plot", "replay", "report", "run", "study", "sweep", "tournament", "tune",
+    "exploit", "games", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep", "tournament",
+    "tune",
 ]  # fmt: skip
 
 

@@ -68,8 +68,8 @@ def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
 def _unknown_argument(name: str, module: str) -> InputError:
     """A command's module holds the function of its name."""
     command = module.rpartition(".")[2]
-    own = inspect.signature(getattr(importlib.import_module(module), command)).parameters.keys() - {"how"}
-    return unknown("argument", name, [*sorted(own), *How.__annotations__], f"in montecard.{command}")
+    _subject, *own, _how = inspect.signature(getattr(importlib.import_module(module), command)).parameters
+    return unknown("argument", name, [*own, *How.__annotations__], f"in montecard.{command}")
 
 
 def _folder_and_seed(out: Any) -> tuple[Path | None, int | None]:

@@ -32,6 +32,7 @@ Seed = Annotated[str | None, text_option("--seed", "S", "Fixes the luck. By defa
 Rules = Annotated[list[str] | None, text_option("--rule", "NAME=VALUE", "Changes a rule. May be repeated.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
+_PAIRED = {"rules": "--rule", "versus_rules": "--versus-rule"}
 _HOW: dict[str, tuple[Any, Any]] = {
     "jobs": (Annotated[str | None, text_option("--jobs", "J", "Threads to use. By default, all cores.")], None),
     "out": (Annotated[str | None, text_option("--out", "DIR", "Store the result and its report here.")], None),
@@ -77,20 +78,26 @@ def show(result: "Result", as_json: bool, out: str | None = None) -> None:
         raise Interrupted
 
 
-def analysis(command: "Callable[..., Result]") -> Callable[..., None]:
-    """Gives a command the options of `How`, in place of its `**how`, and `--json`; and prints what it returns."""
+def analysis(function: "Callable[..., Result]") -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Makes a command of a signature and its help. It hands its options to `function`, and prints the result.
 
-    @functools.wraps(command)
-    def run_and_show(as_json: bool = False, **options: Any) -> None:
-        with prints_aside(as_json):
-            result = command(**options)
-        show(result, as_json, options["out"])
+    It also gets the options of `How`, and `--json`.
+    """
 
-    own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-        for name, (annotation, default) in {**_HOW, "as_json": (Json, False)}.items()
-    ]
-    vars(run_and_show)["__signature__"] = inspect.Signature([*own, *added])
-    run_and_show.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
-    return run_and_show
+    def command_of(form: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(form)
+        def run_and_show(as_json: bool = False, **options: Any) -> None:
+            options |= {name: pairs(flag, options[name]) for name, flag in _PAIRED.items() if name in options}
+            with prints_aside(as_json):
+                result = function(**options)
+            show(result, as_json, options["out"])
+
+        parameters = [*inspect.signature(form).parameters.values()] + [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            for name, (annotation, default) in {**_HOW, "as_json": (Json, False)}.items()
+        ]
+        vars(run_and_show)["__signature__"] = inspect.Signature(parameters)
+        run_and_show.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run_and_show
+
+    return command_of

@@ -6,7 +6,7 @@ from typing import Any
 from montecard.sim.parsing.values import written
 from montecard.strategies.contract import InPython
 
-_ARGUMENTS = {"p": "strategies", "rule": "rules", "versus_rule": "versus_rules", "measure": "measures"}
+ARGUMENTS = {"p": "strategies", "rule": "rules", "versus_rule": "versus_rules", "measure": "measures"}
 
 
 def needs_python(options: Mapping[str, Any]) -> bool:
@@ -17,7 +17,7 @@ def needs_python(options: Mapping[str, Any]) -> bool:
 def python_call(command: str, game: str, options: Mapping[str, Any]) -> str:
     """`options` go by flag name, as for `command_line`."""
     given = {name: value for name, value in options.items() if value not in (None, [], {}) and value is not False}
-    arguments = [repr(game), *(f"{_ARGUMENTS.get(name, name)}={_code(value)}" for name, value in given.items())]
+    arguments = [repr(game), *(f"{ARGUMENTS.get(name, name)}={_code(value)}" for name, value in given.items())]
     return f"montecard.{command}({', '.join(arguments)})"
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from montecard.analyses.experiment.python_call import ARGUMENTS
 from montecard.analyses.experiment.question import Data, Question, read_games
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.study.outline import Entry, asker, blamed, option_names
@@ -28,7 +29,6 @@ _FILE = re.compile(r"\.[a-z]{3,7}$")
 _TABLE = re.compile(r"\.([ct]sv|xls[xm])\b")
 _ESCAPED_PATH = re.compile(r"(?<!\\)\\[bfnrt][^\"]*\.(strategy|player|py|txt|[ct]sv|xls[xm])\b", re.IGNORECASE)
 _FLAG = re.compile(r"(?<![\w\"-])(--[a-z-]+|-p)\b")
-_KEYS_OF_FLAGS = {"p": "strategies", "rule": "rules", "versus_rule": "versus_rules", "measure": "measures"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _in_keys(message: str, kind: str) -> str:
 
     def key(flag: re.Match[str]) -> str:
         name = flag[0].lstrip("-").replace("-", "_")
-        name = _KEYS_OF_FLAGS.get(name, name)
+        name = ARGUMENTS.get(name, name)
         return name if name in option_names(kind) else flag[0]
 
     return _FLAG.sub(key, message)

@@ -37,7 +37,7 @@ def advise(
     )
 
 
-@flags.analysis
+@flags.analysis(advise)
 def command(
     game: flags.GameName,
     strategies: Annotated[
@@ -52,14 +52,8 @@ def command(
     games: Annotated[str | None, text_option("--games", "N", "Games to play; by default as many as needed.")] = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Say what each choice is worth in a kind of situation.
 
     Example: montecard advise spicy --action challenge --when "pile == 4 and declared_number == 7"
     """
-    subject: dict[str, Any] = {"action": action, "when": when, "by": by, "split": split}
-    given = flags.pairs("--rule", rules)
-    return advise(
-        game, strategies, **subject, metric=metric, players=players, games=games, seed=seed, rules=given, **how
-    )

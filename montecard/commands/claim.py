@@ -41,7 +41,7 @@ def claim(
     return answer(lambda seed: ask_claim(game, strategies, seed=seed, **options), seed, how)
 
 
-@flags.analysis
+@flags.analysis(claim)
 def command(
     game: flags.GameName,
     strategy: Annotated[str | None, text_option("--strategy", "SPEC", "The strategy claimed to be better.")] = None,
@@ -69,29 +69,10 @@ def command(
     players: Annotated[str | None, text_option("--players", "N", "Player counts, such as 4 or 3,5 or 2:6.")] = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Test a claim and give a verdict, with as many games as it needs.
 
     Example: montecard claim spicy --strategy "threshold(pile=3)" --beats threshold --players 3:5
 
     Example: montecard claim spicy -p threshold --metric "challenges_won / challenges" --between 0.45 0.55
     """
-    return claim(
-        game,
-        strategies,
-        strategy=strategy,
-        beats=beats,
-        against=against,
-        metric=metric,
-        between=between,
-        above=above,
-        below=below,
-        versus_rules=flags.pairs("--versus-rule", versus_rules),
-        margin=margin,
-        max_games=max_games,
-        players=players,
-        seed=seed,
-        rules=flags.pairs("--rule", rules),
-        **how,
-    )

@@ -29,7 +29,7 @@ def events(
     return answer(lambda seed: ask_events(game, strategies, **asked, rules=rules, seed=seed), seed, how)
 
 
-@flags.analysis
+@flags.analysis(events)
 def command(
     game: flags.GameName,
     strategies: flags.Strategies = None,
@@ -41,11 +41,8 @@ def command(
     games: flags.Games = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Count and average what happens within games.
 
     Example: montecard events spicy -p casual --event challenge --by pile --mean won
     """
-    table: dict[str, Any] = {"players": players, "games": games, "seed": seed, "rules": flags.pairs("--rule", rules)}
-    return events(game, strategies, event=event, by=by, mean=mean, where=where, **table, **how)

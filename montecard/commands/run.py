@@ -26,7 +26,7 @@ def run(
     )
 
 
-@flags.analysis
+@flags.analysis(run)
 def command(
     game: flags.GameName,
     strategies: flags.Strategies = None,
@@ -34,10 +34,8 @@ def command(
     games: flags.Games = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Play one table many times: win rates, scores, seats and metrics.
 
     Example: montecard run spicy -p "threshold(pile=3)" -p threshold --players 4 --games 1e6
     """
-    return run(game, strategies, players=players, games=games, seed=seed, rules=flags.pairs("--rule", rules), **how)

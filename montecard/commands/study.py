@@ -53,7 +53,7 @@ def study(
     return answer(lambda seed: ask_study(outline, name, quick=quick, trust=trust, seed=seed), seed, how)
 
 
-@flags.analysis
+@flags.analysis(study)
 def command(
     file: Annotated[
         str, typer.Argument(metavar="FILE-OR-NAME", help="A study file, or a built-in game's name for its study.")
@@ -63,10 +63,8 @@ def command(
     seed: Annotated[
         str | None, flags.text_option("--seed", "S", "Fixes the luck, in place of the file's seed.")
     ] = None,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Answer many questions from one file, in one report.
 
     Example: montecard study spicy --quick --out out/first-look
     """
-    return study(file, quick=quick, trust=trust, seed=seed, **how)

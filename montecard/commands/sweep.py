@@ -59,7 +59,7 @@ def sweep(
     return answer(lambda seed: ask_sweep(game, strategies, **options, seed=seed), seed, how)
 
 
-@flags.analysis
+@flags.analysis(sweep)
 def command(
     game: flags.GameName,
     strategies: flags.Strategies = None,
@@ -72,23 +72,8 @@ def command(
     stronger: Stronger = None,
     weaker: Weaker = None,
     skip_invalid: SkipInvalid = False,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Play every combination of some settings, on the same deals. With no --vary, measure one table's balance.
 
     Example: montecard sweep spicy -p "threshold(pile={k})" -p threshold --players 4 --vary k=1:10
     """
-    return sweep(
-        game,
-        strategies,
-        vary=vary,
-        measures=measures,
-        players=players,
-        games=games,
-        seed=seed,
-        rules=flags.pairs("--rule", rules),
-        stronger=stronger,
-        weaker=weaker,
-        skip_invalid=skip_invalid,
-        **how,
-    )

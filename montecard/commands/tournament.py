@@ -29,7 +29,7 @@ def tournament(
     return answer(lambda seed: ask_tournament(game, strategies, seed=seed, **options), seed, how)
 
 
-@flags.analysis
+@flags.analysis(tournament)
 def command(
     game: flags.GameName,
     strategies: Annotated[
@@ -39,11 +39,8 @@ def command(
     games: Annotated[str | None, text_option("--games", "N", "Games for each pairing. By default 20,000.")] = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Rank strategies, and play each against a field of each other one.
 
     Example: montecard tournament spicy -p honest -p threshold -p "threshold(pile=3)" -p random
     """
-    changed = flags.pairs("--rule", rules)
-    return tournament(game, strategies, players=players, games=games, seed=seed, rules=changed, **how)

@@ -47,7 +47,7 @@ def tune(
     return answer(lambda seed: ask_tune(game, strategies, **options, seed=seed), seed, how)
 
 
-@flags.analysis
+@flags.analysis(tune)
 def command(
     game: flags.GameName,
     strategies: flags.Strategies = None,
@@ -73,16 +73,8 @@ def command(
     stronger: Stronger = None,
     weaker: Weaker = None,
     skip_invalid: SkipInvalid = False,
-    **how: Unpack[How],
-) -> Result:
+) -> None:
     """Find the rules or parameters that best meet an aim, for each player count.
 
     Example: montecard tune spicy -p threshold --players 2:6 --vary end_depth=10:70 --target plays=30
     """
-    options: dict[str, Any] = {
-        **{"vary": vary, "target": target, "minimize": minimize, "maximize": maximize, "require": require},
-        **{"against": against, "players": players, "rules": flags.pairs("--rule", rules), "skip_invalid": skip_invalid},
-        **{"measures": measures, "stronger": stronger, "weaker": weaker},
-        **{"games": games, "budget": budget, "precision": precision},
-    }
-    return tune(game, strategies, seed=seed, **options, **how)

@@ -93,5 +93,10 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
     values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
     prepared: Any = game.state()
     prepared.view.players = players
-    game.prepare(prepared, values)
+    try:
+        game.prepare(prepared, values)
+    except InputError as error:  # the options do not go together
+        if error.option is not None:
+            raise
+        raise InputError(str(error), *(next(iter(read.items())) if len(read) == 1 else ("rules", given))) from error
     return Rules(game, players, values, read, prepared)

@@ -6,7 +6,6 @@ import time
 import pytest
 
 import montecard
-from montecard.jobs import start
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from tests.storing import command_fixture, figures  # noqa: F401
@@ -22,15 +21,15 @@ def under_way(job):
 
 
 def test_a_job_gives_the_figures_of_the_plain_call():
-    job = start(montecard.run, **TABLE, games=400)
+    job = montecard.start(montecard.run, **TABLE, games=400)
     assert figures(job.result().to_dict()) == figures(montecard.run(**TABLE, games=400).to_dict())
     assert job.progress == {"state": "done", "doing": "", "games": 400, "expected": 400}
 
 
 @pytest.mark.filterwarnings("error::montecard.answering.PartialResultWarning")
 def test_cancelling_one_job_keeps_its_games_and_leaves_another_running(command):
-    first = under_way(start(montecard.run, **TABLE, games=10**12, out="out"))
-    second = under_way(start(montecard.sweep, **TABLE, vary={"end_depth": "20,30"}, games=10**11))
+    first = under_way(montecard.start(montecard.run, **TABLE, games=10**12, out="out"))
+    second = under_way(montecard.start(montecard.sweep, **TABLE, vary={"end_depth": "20,30"}, games=10**11))
     first.cancel()
     assert first.result().partial and first.progress["state"] == "cancelled"
     assert montecard.load("out").games == first.result().games == first.progress["games"]
@@ -53,14 +52,15 @@ def test_cancelling_one_job_keeps_its_games_and_leaves_another_running(command):
         ({"games": "2.000"}, "games", "2.000", 2000),
         ({"rules": {"end_dept": 3}}, "rules", "end_dept", "end_depth"),
         ({"rules": {"copy_cat": "maybe"}}, "copy_cat", "maybe", True),
+        ({"rules": {"end_depth": 80}, "players": 4}, "end_depth", 80, None),
         ({"job": 1}, "argument", "job", "jobs"),
     ],
 )
 def test_bad_input_is_refused_at_the_start_with_its_cause_as_data(change, option, value, nearest):
     with pytest.raises(montecard.InputError) as refusal:
-        start(montecard.run, **TABLE | change)
+        montecard.start(montecard.run, **TABLE | change)
     for error in (refusal.value, pickle.loads(pickle.dumps(refusal.value))):
-        assert (error.option, error.value, error.nearest[0]) == (option, value, nearest)
+        assert (error.option, error.value, next(iter(error.nearest), None)) == (option, value, nearest)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
