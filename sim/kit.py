@@ -29,20 +29,20 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below, branch, chance, random_bit, uniform
 from montecard.sim.model.events import Event
-from montecard.sim.model.game import (
+from montecard.sim.model.game import Game
+from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
+from montecard.sim.model.parts import (
     OVER,
     Action,
     BaseState,
     BaseView,
     Feature,
-    Game,
     highest_scores,
     left_of,
     list_bits,
     lowest_scores,
     seats_to,
 )
-from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
 
 __all__ = [
     "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Feature", "Figures", "Game", "Handicap",

@@ -9,24 +9,21 @@ import functools
 import linecache
 import random
 import traceback
-from pathlib import Path
 from typing import Any
 
+from montecard.sim.compiler.reach import place_in, place_of
 from montecard.sim.conformance import Fault
 from montecard.sim.conformance.walk import Attempt, check_walk, checked_moves, look_closely
 from montecard.sim.engine.match import Match
-from montecard.sim.errors import InputError, MontecardError, PlayError, quoted
-from montecard.sim.kernel.records import copy_record, nested, record_type
-from montecard.sim.loading.guards import BREACHES, cause_of
-from montecard.sim.loading.loops import ENDLESS_LOOP
-from montecard.sim.loading.reach import failed_in, place_of
-from montecard.sim.model.definition import KERNELS, hooks
+from montecard.sim.errors import MontecardError, PlayError
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.loading.guards import cause_of, kernels_of, reach_of
+from montecard.sim.loading.loops import EndlessLoopError
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.strategies.python import failures
-from montecard.strategies.python.reach import refuse_other_luck, uses
-from montecard.strategies.python.signature import Signature, where_defined
+from montecard.strategies.python.luck import refuse_other_luck
 
 WALKS, MOST_STEPS, LOOKS = 8, 200, 20
 ENDLESS = "no move had set state.mover to OVER after {:,} decisions. If a game can really be so long, raise step_limit"
@@ -36,47 +33,37 @@ def _written(game: Game) -> Game:
     return game.origin.game if game.origin else game
 
 
-def _kernels(game: Game) -> list[Any]:
-    found = [function for _, function, _ in hooks(_written(game), KERNELS)] + [each.choose for each in game.strategies]
-    return [getattr(function, "py_func", function) for function in found]
-
-
 @functools.lru_cache(maxsize=64)
 def refuse_unseeded(game: Game) -> None:
-    if not game.origin:
-        return
-    for function in (*_kernels(game), game.origin.game.prepare):
-        try:
-            if hasattr(function, "__code__"):
-                refuse_other_luck(function)
-        except InputError as error:
-            advice = "Use below(state.cards, n), chance(state.cards, p) or draw_card; where there is an `rng`, use that"
-            raise InputError(f"{str(error).rpartition('. Give')[0]}. {advice}") from None
+    if game.origin:
+        advice = "Use below(state.cards, n), chance(state.cards, p) or draw_card; where there is an `rng`, use that"
+        refuse_other_luck(reach_of(game, [kernels_of(_written(game)), _written(game).prepare]), advice)
+
+
+def _ran_out_of_moves(game: Game, error: BaseException) -> bool:
+    """Whether the place just past the end of a function's `moves` was written to."""
+    *outer, innermost = (frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__))
+    row, index = innermost.get("self"), innermost.get("index")
+    return isinstance(index, int) and index == game.max_moves and any(row is each.get("moves", ()) for each in outer)
 
 
 def explained(game: Game, error: BaseException, check: str = "") -> Fault:
     """A Fault for whatever the game's code raised, with the place in front. `check` is the one that was running."""
     written = _written(game)
-    if isinstance(error, RuntimeError) and str(error) in BREACHES:
-        error = Fault(BREACHES[str(error)][0], str(error), BREACHES[str(error)][1])
     if isinstance(error, Fault):
         hook = getattr(written, error.hook, None)
         return Fault(error.check, f"{place_of(hook)}: {error}" if hasattr(hook, "__code__") else str(error))
     if isinstance(error, MontecardError):
         return Fault(check or "runs", str(error))
     cause, check = cause_of(error), "bounds" if isinstance(error, IndexError) else check or "runs"
-    if str(error) == ENDLESS_LOOP:
-        cause, check = ENDLESS_LOOP, "ends"
-    if isinstance(error, IndexError) and any(
-        isinstance(moves := frame.f_locals.get("moves"), type(game.move_list().moves))
-        and f"index {len(moves)} is out of bounds for axis 0 with size {game.max_moves}" == str(error)
-        for frame, _ in traceback.walk_tb(error.__traceback__)
-    ):
+    if isinstance(error, EndlessLoopError):
+        cause, check = str(error), "ends"
+    if isinstance(error, IndexError) and _ran_out_of_moves(game, error):
         cause += f". If that is the list of moves, raise max_moves from {game.max_moves}"
-    if not (step := failed_in(written, error)):
+    if not (step := reach_of(game).last_line(error)):
         return Fault(check, cause)
-    code = linecache.getline(step[0].__code__.co_filename, step[1]).strip()[:200]
-    return Fault(check, f"{place_of(*step)}: {cause.replace(' for axis 0', '')}" + f"\n    {code}" * bool(code))
+    code = linecache.getline(*step).strip()[:200]
+    return Fault(check, f"{place_in(*step)}: {cause.replace(' for axis 0', '')}" + f"\n    {code}" * bool(code))
 
 
 def _only(*checks: str) -> Attempt:
@@ -162,16 +149,7 @@ def compile_fault(rules: Rules, error: Exception) -> Fault | None:
     if fault := _met_at_random(rules):
         return fault
     layouts = [game.state, *(layout for each in game.strategies for layout in (each.params, each.memory))]
-    fields = record_type("Fields", {f"_{place}": nested(layout) for place, layout in enumerate(layouts)})
-    kernels, signature = _kernels(game), Signature((), {}, (), fields)
-    for function in kernels:
-        if mistake := failures.misspelt(game, function, signature, error) or failures.walrus(function, error):
-            return Fault("runs", mistake)
-    for use in (use for function in kernels for use in uses(function)):
-        if use.owner is None and f"name '{use.name}' is not defined" in str(error):
-            return Fault("runs", f"{use.place}: {quoted(use.name)} is not defined")
-    function = next((each for each in kernels if Path(each.__code__.co_filename).name in str(error)), kernels[0])
-    # Where the compiler names no line, this function's would only mislead.
-    why = failures.not_compiled(function, error)
-    why = why if "\n" in why else why.replace(where_defined(function), game.spec, 1)
-    return Fault("runs", f"the game cannot be compiled: {why}")
+    reach = reach_of(game, kernels_of(_written(game)))
+    if mistake := failures.misspelt(reach, layouts, error):
+        return Fault("runs", mistake)
+    return Fault("runs", f"the game cannot be compiled: {failures.not_compiled(reach, error, game.spec)}")

@@ -132,6 +132,8 @@ class Setup:
             "rules": json_values(self.rules.values),
             "players": [{"name": player.name, "strategy": player.plan.identity} for player in self.players],
             "seed": self.seed,
+            # A user's `prepare` may read a file.
+            **({"prepared": digest(bytes(self.rules.prepared).hex())} if self.game.origin else {}),
         }
 
     @cached_property
@@ -202,10 +204,14 @@ class Setup:
         again = f"To see that game: {self.command('replay', game_index=error.game_index)}"
         if self.game.origin and not self.game.events:
             again = f"To look for other faults: {command_line('check', self.game.spec, {})}"
+        return f"{self.blame(error)}\n{again}"
+
+    def blame(self, error: PlayError) -> str:
+        """Whose fault it was that the match failed, and at which line."""
         if fault := _faults().game_fault(self.match, error):
-            return f"the rules of {self.game.name} failed in game {error.game_index}: {fault}\n{again}"
+            return f"the rules of {self.game.name} failed in game {error.game_index}: {fault}"
         if error.player is None:
-            return f"{error}\n{again}"
+            return str(error)
         culprit = error.player
 
         def replay(program: Program) -> None:
@@ -214,7 +220,7 @@ class Setup:
 
         player = self.players[culprit]
         cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
-        return f"{player.name} stopped the run in game {error.game_index}, seat {error.seat}: {cause}\n{again}"
+        return f"{player.name} stopped the run in game {error.game_index}, seat {error.seat}: {cause}"
 
 
 def json_values(values: Mapping[str, Any]) -> Data:

@@ -8,15 +8,15 @@ from typing import Any
 from montecard.analyses.experiment.faults import compile_fault, explained, game_fault, hidden_fault, refuse_unseeded
 from montecard.analyses.experiment.question import Data, command_line, read_games, read_seed
 from montecard.analyses.experiment.setup import Setup, json_values, player_from
+from montecard.sim.compiler.reach import place_of
 from montecard.sim.conformance import Fault
 from montecard.sim.conformance.batches import check_batches, check_direction, random_match
-from montecard.sim.conformance.fault import differing_fields
 from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.loading.guards import HookError
-from montecard.sim.loading.reach import place_of
 from montecard.sim.loading.registry import DefinitionError, find_game
+from montecard.sim.model.fault import differing_fields
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Figures, Handicap, Names, Option, Switch, Whole
 from montecard.sim.model.position import Position
@@ -183,7 +183,8 @@ class _Inspection:
                 if game.origin:
                     attempt("strategies", _check_view_kept, rules, strategies_of(game)[name], self.seed)
             except MontecardError as error:
-                self.note(Fault("strategies", str(error).partition("\nTo ")[0]))
+                failure = error.__cause__
+                self.note(Fault("strategies", setup.blame(failure) if isinstance(failure, PlayError) else str(error)))
 
     def row(self, check: str) -> Data:
         row: Data = {"check": check, "about": CHECKS[check], "status": "passed"}

@@ -4,20 +4,23 @@ Each function is copied, with the functions that it names replaced by their comp
 its bytecode and every value that it can reach, so that no edit, to it, a helper or a constant, leaves old code running.
 """
 
-import dis
 import functools
 import hashlib
 import types
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
+import numba
 import numpy as np
 
 from montecard.sim.compiler import internals
+from montecard.sim.compiler.reach import plain_function, read_code
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
+from montecard.sim.model.programs import uncompiled_address
 
 # Numba has versions of its own of what is in these.
 LIBRARIES = {"builtins", "cmath", "collections", "heapq", "math", "_heapq", "numba", "numpy", "operator", "_operator"}
@@ -40,23 +43,6 @@ def _joined(value: Any, label: str, parts: Iterable[_Linked]) -> _Linked:
     return _Linked(value, hashlib.sha256(text.encode()).hexdigest(), all(part.lasting for part in parts))
 
 
-@functools.lru_cache(maxsize=4096)
-def _read_code(code: types.CodeType) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
-    """A digest of what the code does, the globals that it reads, and all the names in it."""
-    read = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
-    names, constants = set(code.co_names), []
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            digest, inner_read, inner_names = _read_code(constant)
-            read.update(inner_read)
-            names.update(inner_names)
-            constants.append(digest)
-        else:
-            constants.append(repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant))
-    shape = (code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames, code.co_freevars, code.co_argcount)
-    return hashlib.sha256(repr((shape, constants)).encode()).hexdigest(), tuple(sorted(read)), tuple(sorted(names))
-
-
 def _is_library(value: Any) -> bool:
     home = value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None)
     return isinstance(value, np.ufunc) or (isinstance(home, str) and home.partition(".")[0] in LIBRARIES)
@@ -69,7 +55,7 @@ class _Linker:
         self.open: set[Any] = set()
 
     def value(self, value: Any, names: Sequence[str]) -> _Linked:
-        value = internals.python_function(value)
+        value = plain_function(value)
         if value is None or type(value) in (bool, int, float, complex, str, bytes) or isinstance(value, np.generic):
             return _Linked(value, repr(value))
         if isinstance(value, np.ndarray):
@@ -81,6 +67,8 @@ class _Linker:
         if isinstance(value, type) and issubclass(value, Record):
             layout = internals.numba_type(cast(Any, value))
             return _Linked(layout, str(layout))
+        if isinstance(value, type) and issubclass(value, Exception) and value.__module__.startswith("montecard."):
+            return _Linked(value, f"{value.__module__}.{value.__name__}")
         if isinstance(value, Event):
             return self.namespace(value, {"emit": value.emit}, names)
         if (callable(value) or isinstance(value, types.ModuleType)) and _is_library(value):
@@ -108,7 +96,7 @@ class _Linker:
         if mark == "primitive":
             return _Linked(internals.PRIMITIVES[function.__name__], function.__name__)
         code = function.__code__
-        digest, read, names = _read_code(code)
+        digest, read, names = read_code(code)
         outer, self.open = self.open, {item for item in self.open if isinstance(item, types.FunctionType)} | {function}
         scope = {name: self.value(function.__globals__[name], names) for name in read if name in function.__globals__}
         cells = [self.value(cell.cell_contents, names) for cell in function.__closure__ or ()]
@@ -130,25 +118,34 @@ class _Linker:
         return _Linked(_dispatchers[key], whole.fingerprint, whole.lasting)
 
 
+@functools.cache
+def _is_switched_off() -> bool:
+    if numba.config.DISABLE_JIT:
+        warnings.warn("NUMBA_DISABLE_JIT is set, so games run as plain Python, thousands of times slower", stacklevel=1)
+    return bool(numba.config.DISABLE_JIT)
+
+
 def compiled(function: Callable[..., Any], checked: bool = False) -> Any:
     """The function, to be called from Python with numbers and arrays. It compiles on its first call, and frees the GIL.
 
     `checked` is for users' code: bounds checks, Python's errors for division by zero, and leave to allocate.
     """
-    return _Linker(checked).function(function, "python").value
+    return function if _is_switched_off() else _Linker(checked).function(function, "python").value
 
 
 def compiled_sums(function: Callable[..., Any]) -> Any:
     """The same, with vector instructions, for a function that adds up arrays."""
-    return _Linker(checked=False).function(function, "sums").value
+    return function if _is_switched_off() else _Linker(checked=False).function(function, "sums").value
 
 
 def compiled_address(function: Callable[..., Any], layouts: Sequence[type[Record]], checked: bool = False) -> int:
     """Compiles a function of records that returns a whole number. The address holds for the life of the process."""
+    if _is_switched_off():
+        return uncompiled_address(function, tuple(layouts))
     entry = _Linker(checked).function(function, "address")
     return internals.address(entry.value, layouts)
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
     """Changes with any edit to the function or to what it reaches."""
-    return _Linker(checked=True).function(internals.python_function(function)).fingerprint
+    return _Linker(checked=True).function(plain_function(function)).fingerprint

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from montecard.sim.conformance.batches import check_batches
-from montecard.sim.conformance.fault import Fault
 from montecard.sim.conformance.walk import check_walk
+from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import Game
 
 __all__ = ["Fault", "check_table"]

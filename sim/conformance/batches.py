@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.conformance.fault import Fault
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import Nothing, Program

@@ -6,9 +6,9 @@ from collections import Counter
 
 import numpy as np
 
-from montecard.sim.conformance.fault import Fault, differing_fields
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.kernel.streams import Stream, open_stream
+from montecard.sim.model.fault import Fault, differing_fields
 from montecard.sim.model.position import Position
 
 MOVES_FOLLOWED = 12

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from montecard.sim.conformance.fault import Fault, differing_fields
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.fault import Fault, differing_fields
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.conformance.fault import Fault, differing_fields
 from montecard.sim.conformance.secrets import check_no_leak, check_nothing_left, check_sampler, secret_places
 from montecard.sim.conformance.twins import check_nothing_shared, check_twins
-from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
 from montecard.sim.kernel.streams import Stream, open_stream, subkey
+from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
+from montecard.sim.model.fault import Fault, differing_fields
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 

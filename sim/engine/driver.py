@@ -22,7 +22,8 @@ from montecard.sim.kernel.records import (
     wholes,
     zero_bytes,
 )
-from montecard.sim.kernel.streams import Stream, below, mix, open_stream, subkey
+from montecard.sim.kernel.streams import Stream, below, open_stream, subkey
+from montecard.sim.model.deals import FIRST_SEAT_STREAM, SEATING_STREAM, block_key, open_table_streams
 from montecard.sim.model.events import Trace
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.metrics import COMMON_METRICS as COMMON_METRICS
@@ -34,7 +35,6 @@ SEATING, WINNERS, DECISIONS, TIES, MARGIN, LEAD_CHANGES, HALF_TIME_LEADS, COMEBA
 SEATING_BITS = 4
 
 FINISHED, BAD_MOVE, ENDLESS = range(3)
-CARDS_STREAM, ORDER_STREAM, SEATING_STREAM, FIRST_SEAT_STREAM = range(4)
 NOBODY = MAX_PLAYERS
 
 
@@ -60,6 +60,7 @@ class Job(Record):
     players: Any = many(Chair, MAX_PLAYERS)
     trace: Trace = nested(Trace)
 
+    state: int = whole("the address of the game being played")
     game: int = whole("the index of the game being played")
     seat: int = whole("who made a bad move")
     player: int = whole()
@@ -72,17 +73,6 @@ class Workplace(Record):
     scores: Row = wholes(MAX_PLAYERS)
     clock: int = whole("the game's length when the lead was last looked at")
     leads: int = whole("entries in the list of leads")
-
-
-@kernel
-def block_key(seed: int, block: int) -> int:
-    return subkey(mix(seed), block)
-
-
-@kernel
-def open_table_streams(state: Any, key: int) -> None:
-    open_stream(state.cards, subkey(key, CARDS_STREAM))
-    open_stream(state.order, subkey(key, ORDER_STREAM))
 
 
 @kernel
@@ -202,6 +192,7 @@ def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.n
 
     def drive(job_address: int, rows: np.ndarray, leads: np.ndarray) -> int:
         job, work, state = record_at(Job, job_address), blank(Workplace), blank(layout)
+        job.state = address_of(state)
         block, rotation = divmod(job.first_game, job.rotations)
         for place in range(len(rows)):
             row, key = rows[place], block_key(job.seed, block)

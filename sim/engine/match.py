@@ -1,15 +1,17 @@
 """A match: rules, a program for each player and a seed. It plays any of its games on request."""
 
+import copy
 import functools
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from montecard.sim.engine import driver
-from montecard.sim.errors import PlayError
-from montecard.sim.kernel.records import WORD, address_of
+from montecard.sim.errors import InputError, PlayError
+from montecard.sim.kernel.records import WORD, address_of, record_at
 from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
@@ -17,6 +19,12 @@ from montecard.sim.model.programs import FAILED, Program
 from montecard.sim.model.rules import Rules
 
 CACHE_LINE = 64
+# A user's function may take luck from elsewhere in ways that reading it cannot show, so games are played twice: the
+# first few, then a share of each batch, up to a limit.
+FIRST_REPLAYED, ONE_REPLAYED_IN, MOST_REPLAYED = 24, 32, 5000
+STUCK_SECONDS, WATCHED_SECONDS = 1.0, 0.3
+
+_under_way: dict[driver.Job, tuple["Match", float]] = {}  # each with when it began
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Else each batch would fault in new pages.
 np.empty(16 * 2**20, np.uint8)
@@ -87,6 +95,7 @@ class Match:
     rotations: int
     uncompiled: bool = False
     checked: bool = False
+    _replayed: list[int] = field(default_factory=lambda: [0], init=False, repr=False, compare=False)
 
     def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
         """Plays games, recording at least the given kinds of event, and following the lead if asked. Thread-safe."""
@@ -94,8 +103,20 @@ class Match:
         while True:
             outcomes, needed = self._attempt(first_game, games, events, leads, capacity)
             if needed <= capacity:
-                return outcomes
+                break
             capacity = needed
+        if users := dict.fromkeys(program.written_by_user for program in self.programs if program.written_by_user):
+            done = self._replayed[0]
+            count = min(max(FIRST_REPLAYED - done, games // ONE_REPLAYED_IN * (done < MOST_REPLAYED)), games)
+            self._replayed[0] += count
+            again = self._attempt(first_game, count, events, leads, 0)[0].rows if count else outcomes.rows[:0]
+            for place in np.flatnonzero((again != outcomes.rows[:count]).any(axis=1)):
+                raise InputError(
+                    f"game {first_game + place} went otherwise when it was played again with the same seed, so no "
+                    f"figure could be repeated. Look in {' and '.join(users)} for luck that is not from the argument "
+                    "rng, or for something that is remembered outside the argument memory"
+                )
+        return outcomes
 
     def _attempt(self, first: int, games: int, events: Sequence[Event], leads: bool, room: int) -> tuple[Outcomes, int]:
         game = self.rules.game
@@ -127,10 +148,13 @@ class Match:
             drive = _driver(game, recording, self.checked or not game.built_in)
             drive(address_of(job), rows[:0], leads)  # so that a failure to compile is not blamed on a game
         try:
+            _under_way[job] = self, time.monotonic()
             status = drive(address_of(job), rows, leads)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise PlayError(f"the rules of {game.name} failed in game {job.game} ({cause})", job.game) from error
+        finally:
+            del _under_way[job]
         if status == driver.ENDLESS:
             raise PlayError(f"game {job.game} had not ended after {game.step_limit:,} decisions, the limit", job.game)
         if status == driver.BAD_MOVE:
@@ -138,6 +162,24 @@ class Match:
             raise PlayError(
                 f"the strategy in seat {job.seat} {what} in game {job.game}", job.game, job.seat, job.player
             )
+
+
+def stuck() -> list[str]:
+    """For after Ctrl-C: a sentence on each user's strategy that is still making one and the same move."""
+
+    def decisions() -> dict[Any, str]:
+        found = {}
+        for job, (match, began) in list(_under_way.items()):
+            if job.state and time.monotonic() - began > STUCK_SECONDS:
+                state = copy.copy(record_at(match.rules.game.state, job.state))
+                if job in _under_way and 0 <= state.mover < match.rules.players:
+                    found[job.game, bytes(state)] = match.programs[state.seating[state.mover]].written_by_user
+        return found
+
+    if before := decisions():
+        time.sleep(WATCHED_SECONDS)
+    names = {name: key[0] for key, name in decisions().items() if name and key in before}
+    return [f"{name} had not finished one move in game {game}: it may loop for ever." for name, game in names.items()]
 
 
 def seat_program(program: Program, chair: Any) -> np.ndarray:

@@ -2,29 +2,32 @@
 
 from montecard.sim.kernel.marks import kernel, primitive
 
+_WORD = 2**64 - 1  # compiled code sees a negative number as its 64 bits
+
 
 @primitive
 def count_bits(members: int) -> int:
     """The size of a set."""
-    return int(members).bit_count()
+    return (int(members) & _WORD).bit_count()
 
 
 @primitive
 def lowest_bit(members: int) -> int:
     """The lowest member of a set, or 64 if it is empty."""
-    return int(members & -members).bit_length() - 1 if members else 64
+    return (int(members) & -int(members) & _WORD or 2**64).bit_length() - 1
 
 
 @primitive
 def highest_bit(members: int) -> int:
     """The highest member of a set, or -1 if it is empty."""
-    return int(members).bit_length() - 1
+    return (int(members) & _WORD).bit_length() - 1
 
 
 @primitive
 def nth_bit(members: int, n: int) -> int:
     """The member that has `n` lower ones, or 64 if there is none."""
-    for _ in range(n):
+    members = int(members) & _WORD if 0 <= n < 64 else 0
+    for _ in range(n & 63):
         members &= members - 1
     return lowest_bit(members)
 
@@ -32,7 +35,7 @@ def nth_bit(members: int, n: int) -> int:
 @primitive
 def has_bit(members: int, member: int) -> bool:
     """Whether a set holds a number from 0 to 63."""
-    return bool(members >> (member & 63) & 1)
+    return bool(int(members) >> (int(member) & 63) & 1)
 
 
 @kernel
@@ -50,4 +53,4 @@ def rarely(condition: bool) -> bool:
 @primitive
 def either(condition: bool, if_true: int, if_false: int) -> int:
     """Picks one of two whole numbers with no branch, which is faster where the condition is a matter of luck."""
-    return if_true if condition else if_false
+    return int(if_true if condition else if_false)

@@ -18,13 +18,13 @@ class Stream(Record):
 @primitive
 def advanced(position: int, steps: int) -> int:
     """A position so many draws on, wrapped to 64 bits."""
-    return (position + steps * STEP + 2**63 & _WORD) - 2**63
+    return (int(position) + int(steps) * STEP + 2**63 & _WORD) - 2**63
 
 
 @primitive
 def mix(value: int) -> int:
     """Scrambles 64 bits, one to one."""
-    value &= _WORD
+    value = int(value) & _WORD
     value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9 & _WORD
     value = (value ^ value >> 27) * 0x94D049BB133111EB & _WORD
     return ((value ^ value >> 31) + 2**63 & _WORD) - 2**63
@@ -33,14 +33,14 @@ def mix(value: int) -> int:
 @primitive
 def folded(position: int) -> int:
     """The 64 random bits at a position: the two halves of a 128-bit product, one over the other."""
-    product = (position & _WORD) * ((position ^ SALT) & _WORD)
+    product = (int(position) & _WORD) * ((int(position) ^ SALT) & _WORD)
     return ((product ^ product >> 64) + 2**63 & _WORD) - 2**63
 
 
 @primitive
 def scaled(bits: int, n: int) -> int:
     """Maps 64 random bits evenly to 0..n-1. The bias is under n / 2^64."""
-    return (bits & _WORD) * int(n) >> 64
+    return ((int(bits) & _WORD) * (int(n) & _WORD) >> 64 ^ 2**63) - 2**63
 
 
 @kernel

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from montecard.sim.compiler.reach import Reach, place_in, place_of
 from montecard.sim.errors import InputError, MontecardError, quoted, suggestion
 from montecard.sim.kernel.bits import rarely
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, Row, blank, reals
-from montecard.sim.loading.loops import limit_loops
-from montecard.sim.loading.reach import Reach, failed_in, place_of
+from montecard.sim.loading.loops import limiter
 from montecard.sim.model.definition import KERNELS, hooks
+from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 
 LARGEST_SCORE = 2**53
@@ -19,13 +20,6 @@ NO_FIRST_MOVER = "`start` must set state.mover to a seat, from 0 to players - 1"
 NO_NEXT_MOVER = "`apply` must set state.mover to a seat, from 0 to players - 1, or to OVER"
 NOT_WHOLE = "`score` must give whole numbers: count in a smaller unit, such as half points"
 NO_WINNER = "`winners` must return one seat or more, as bits: 1 << seat, joined with |"
-# For each of those, the check that it belongs to and the function to blame.
-BREACHES = {
-    NO_FIRST_MOVER: ("moves", "start"),
-    NO_NEXT_MOVER: ("moves", "apply"),
-    NOT_WHOLE: ("score", "score"),
-    NO_WINNER: ("winners", "winners"),
-}
 
 
 class HookError(InputError):
@@ -43,13 +37,13 @@ def _guarded_kernels(game: Game) -> dict[str, Any]:
     def start(state: Any) -> None:
         own_start(state)
         if rarely(not OVER <= state.mover < state.view.players):
-            raise RuntimeError(NO_FIRST_MOVER)
+            raise Fault("moves", NO_FIRST_MOVER, "start")
 
     @kernel
     def apply(state: Any, move: int) -> None:
         own_apply(state, move)
         if rarely(not OVER <= state.mover < state.view.players):
-            raise RuntimeError(NO_NEXT_MOVER)
+            raise Fault("moves", NO_NEXT_MOVER, "apply")
 
     @kernel
     def score(state: Any, scores: Row) -> None:
@@ -58,17 +52,29 @@ def _guarded_kernels(game: Game) -> dict[str, Any]:
         own_score(state, exact)
         for seat in range(state.view.players):
             if rarely(not (abs(exact[seat]) < LARGEST_SCORE and exact[seat] == int(exact[seat]))):
-                raise RuntimeError(NOT_WHOLE)
+                raise Fault("score", NOT_WHOLE, "score")
             scores[seat] = int(exact[seat])
 
     @kernel
     def winners(state: Any, scores: Row) -> int:
         seats = own_winners(state, scores)
         if rarely(seats <= 0 or seats >> state.view.players != 0):
-            raise RuntimeError(NO_WINNER)
+            raise Fault("winners", NO_WINNER, "winners")
         return seats
 
     return {"start": start, "apply": apply, "score": score, "winners": winners if game.winners else None}
+
+
+def reach_of(game: Game, part: Any = None) -> Reach:
+    """Of the whole game as its author wrote it, or of a part."""
+    return Reach((game.origin.game if game.origin else game) if part is None else part, game.state.__module__)
+
+
+def kernels_of(game: Game) -> list[Any]:
+    """All that is compiled."""
+    return [function for _, function, _ in hooks(game, KERNELS)] + [
+        getattr(each, "choose", None) for each in game.strategies
+    ]
 
 
 def cause_of(error: BaseException) -> str:
@@ -87,8 +93,8 @@ def _explaining(game: Game, name: str, function: Callable[..., Any], *results: A
         except MontecardError:
             raise
         except Exception as error:
-            step = failed_in(game, error)
-            raise HookError(f"{place_of(*step) if step else name}: {cause_of(error)}") from None
+            step = reach_of(game).last_line(error)
+            raise HookError(f"{place_in(*step) if step else name}: {cause_of(error)}") from None
         if results and not isinstance(result, results):
             where = place_of(function) if hasattr(function, "__code__") else game.name
             raise HookError(f"{where}: {name} must return text, and gave {quoted(result)}")
@@ -98,12 +104,21 @@ def _explaining(game: Game, name: str, function: Callable[..., Any], *results: A
 
 
 def guarded(game: Game) -> Game:
-    kernels = [function for _, function, _ in hooks(game, KERNELS)]
-    for function in Reach(game, [kernels, game.strategies]).functions:
-        limit_loops(function)
+    limited = limiter(reach_of(game, kernels_of(game)).functions)
+
+    def with_limits(part: Any, *names: str) -> Any:
+        changed = {name: limited(getattr(part, name)) for name in names if hasattr(part, name)}
+        return dataclasses.replace(part, **changed) if changed else part
+
+    safe = dataclasses.replace(
+        with_limits(game, *KERNELS),
+        actions=[with_limits(action, "moves") for action in game.actions],
+        features=[with_limits(feature, "value") for feature in game.features],
+        strategies=[with_limits(strategy, "choose") for strategy in game.strategies],
+    )
     events = [
         dataclasses.replace(event, tell=_explaining(game, f"the event {event.name}", event.tell, str, type(None)))
         for event in game.events
     ]
     prepare, name_move = _explaining(game, "prepare", game.prepare), _explaining(game, "name_move", game.name_move, str)
-    return dataclasses.replace(game, **_guarded_kernels(game), events=events, prepare=prepare, name_move=name_move)
+    return dataclasses.replace(safe, **_guarded_kernels(safe), events=events, prepare=prepare, name_move=name_move)

@@ -1,25 +1,25 @@
-"""Finds the game that a name stands for: a built-in one, a Python file, an installed package's, or a Game itself."""
+"""Finds the game that a name or title stands for: a built-in one, a Python file, an installed one, or a Game itself."""
 
+import dataclasses
 import functools
 import importlib
 import os
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.games import BUILT_IN
-from montecard.sim.loading.sources import untrusted
+from montecard.sim.loading.guards import guarded, reach_of
+from montecard.sim.loading.sources import Sources, load_file, pickled_with, untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.values import plain
-
-if TYPE_CHECKING:
-    from montecard.sim.loading.origin import Parcel
 
 ENTRY_POINTS = "montecard.games"
 _KIND = "Python file"
@@ -30,6 +30,31 @@ _latest: dict[str, tuple[Game, bool]] = {}  # by a file's name: its last game, a
 
 class DefinitionError(InputError):
     """The game was found, and a mistake in it keeps it from being loaded."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Origin:
+    """Where a user's game came from, which is also how it gets to a worker.
+
+    `game` is as its author wrote it. One with no `sources` that is not `installed` was given as an object.
+    """
+
+    game: Game
+    spec: str
+    reaches: str  # the digest of its reach
+    sources: Sources | None = None
+    installed: bool = False
+    typed: str = ""  # a file's name as the user gave it
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"source": self.sources.digest if self.sources else "", "reaches": self.reaches}
+
+    @functools.cached_property
+    def packed(self) -> tuple[Any, ...]:
+        """For pickle: the file's text, or the pickled Game, or nothing of a game that each worker has installed."""
+        content = self.sources or (None if self.installed else pickled_with(self.game, reach_of(self.game).homes))
+        return unpack_game, (pickle.dumps((self.spec, self.typed, self.reaches, sys.version_info[:2], content)),)
 
 
 @contextmanager
@@ -64,7 +89,20 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
         return _installed(plain(text))
     if os.path.isfile(Path(folder or "", f"{text}.py")):  # noqa: PTH113, since Path's raises for a long name
         raise InputError(f'no game {quoted(text)}. Did you mean the file "{text}.py"?')
+    titled = [game for game in _titled_games() if _letters(text) in (_letters(game.title), _letters(game.name))]
+    if len(titled) == 1:
+        return titled[0]
     raise unknown("game", text, game_names())
+
+
+def _letters(title: str) -> str:
+    return re.sub(r"[\W_]", "", plain(title))
+
+
+def _titled_games() -> Iterator[Game]:
+    for name in game_names():
+        with suppress(InputError):
+            yield find_game(name)
 
 
 def game_in_play(name: Any) -> Game:
@@ -90,15 +128,30 @@ def _entry_points() -> dict[str, Any]:
 
 
 def _admitted(game: Game, spec: str, **whence: Any) -> Game:
-    from montecard.sim.loading.origin import admitted
-
+    """The game as analyses play it: guarded, and knowing its origin."""
     for name in BUILT_IN:
         if plain(game.name) == name or plain(game.title) == plain(_built_in(name).title):
             raise DefinitionError(
                 f"{spec} has the name or the title of the built-in game {name}, and its results could be taken "
                 "for that game's: give it others"
             )
-    return admitted(game, spec, **whence)
+    safe = guarded(game)
+    object.__setattr__(safe, "origin", Origin(game, spec, reach_of(game).digest, **whence))
+    return safe
+
+
+def _game_in(module: Any, place: str, found: Any = None) -> Game:
+    """A module's `GAME`, or the one that was found in it, with the module's `STRATEGIES`."""
+    game = getattr(module, "GAME", None) if found is None else found
+    if not isinstance(game, Game):
+        others = [name for name, value in vars(module).items() if isinstance(value, Game)]
+        hint = f"Add the line: GAME = {others[0]}" if others else "To start one: montecard new game NAME"
+        raise InputError(f"{place} defines no game: it needs GAME = Game(...). {hint}")
+    game = game.origin.game if game.origin else game
+    strategies = getattr(module, "STRATEGIES", ())
+    if not isinstance(strategies, list | tuple):
+        raise InputError(f"{place}: STRATEGIES must be a list, as in STRATEGIES = [Strategy(...)]")
+    return dataclasses.replace(game, strategies=tuple(dict.fromkeys([*game.strategies, *strategies])))
 
 
 @contextmanager
@@ -115,13 +168,10 @@ def _given(game: Game) -> Game:
 
 
 def _from_file(path: Path, typed: str) -> Game:
-    from montecard.sim.loading.origin import game_in
-    from montecard.sim.loading.sources import load_file
-
     read_text(path, _KIND)  # a missing file is no mistake in a game
     with _defining():
         module, sources = load_file(path)
-        game = _admitted(game_in(module, str(path)), str(path), sources=sources, typed=typed)
+        game = _admitted(_game_in(module, str(path)), str(path), sources=sources, typed=typed)
     return _remembered(game, typed, was_sent=False)
 
 
@@ -131,8 +181,6 @@ def _remembered(game: Game, typed: str, was_sent: bool) -> Game:
 
 
 def _installed(name: str) -> Game:
-    from montecard.sim.loading.origin import game_in
-
     point = _entry_points()[name]
     try:
         found = point.load()
@@ -140,26 +188,21 @@ def _installed(name: str) -> Game:
         cause = f"{type(error).__name__}: {error}"
         raise DefinitionError(f"the installed game {name} ({point.value}) cannot be loaded: {cause}") from None
     with _defining():
-        game = game_in(sys.modules[point.module], point.value, found if point.attr else None)
+        game = _game_in(sys.modules[point.module], point.value, found if point.attr else None)
     if plain(game.name) != name:
         raise DefinitionError(f"the entry point {name} leads to a game named {game.name}: give both the same name")
     return _admitted(game, name, installed=True)
 
 
 @functools.lru_cache(maxsize=16)
-def _unpacked(content: bytes) -> Game:
-    from montecard.sim.loading.origin import game_in
-
-    parcel: Parcel = pickle.loads(content)
-    if isinstance(parcel.content, bytes):
-        return _given(pickle.loads(parcel.content))
-    if parcel.content is None:
-        game = find_game(parcel.spec)
-    else:
-        found = game_in(parcel.content.load(), parcel.spec)
-        game = _admitted(found, parcel.spec, sources=parcel.content, typed=parcel.typed)
-    if parcel.python == sys.version_info[:2] and game.identity["reaches"] != parcel.reaches:
-        raise InputError(f"on a worker, {parcel.spec} is another game: the data or the packages that it reads differ")
+def _unpacked(parcel: bytes) -> Game:
+    spec, typed, reaches, python, content = pickle.loads(parcel)
+    if isinstance(content, bytes):
+        return _given(pickle.loads(content))
+    game = _admitted(_game_in(content.load(), spec), spec, sources=content, typed=typed) if content else find_game(spec)
+    # Digests cover bytecode, so only those of one Python can be compared.
+    if python == sys.version_info[:2] and game.identity["reaches"] != reaches:
+        raise InputError(f"on a worker, {spec} is another game: the data or the packages that it reads differ")
     return game
 
 

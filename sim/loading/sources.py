@@ -19,6 +19,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from montecard.sim.compiler.reach import is_installed, place_in
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.parsing.files import read_text
 
@@ -53,7 +54,7 @@ def load_file(path: Path) -> tuple[ModuleType, Sources]:
     """Runs a file as it is now. Whatever goes wrong in it is an InputError that names the line."""
     source = Source(str(path), read_text(path, _KIND))
     # A file named like a library, such as random.py, must still be able to import that library.
-    main = path.stem if path.stem.isidentifier() and not _is_installed(path.stem, path.parent) else "__user__"
+    main = path.stem if path.stem.isidentifier() and not _is_library(path.stem, path.parent) else "__user__"
     loader = _Loader({main: source}, path.parent)
     module = loader.run(main)
     loader.keep_later_imports()
@@ -61,16 +62,12 @@ def load_file(path: Path) -> tuple[ModuleType, Sources]:
     return module, Sources(main, dict(loader.files))
 
 
-def place_in(path: str, line: int | None) -> str:
-    return f"{path}, line {line}" if line else path
-
-
-def _is_installed(name: str, folder: Path) -> bool:
+def _is_library(name: str, folder: Path) -> bool:
     if name == "montecard" or name in sys.stdlib_module_names:
         return True
     elsewhere = [entry for entry in sys.path if Path(entry).resolve() != folder.resolve()]
     found = importlib.machinery.PathFinder.find_spec(name, elsewhere)
-    return bool(found and found.origin and "-packages" in found.origin)
+    return bool(found and found.origin and is_installed(found.origin))
 
 
 class _Loader:
@@ -115,15 +112,10 @@ class _Loader:
         parent, _, last = name.rpartition(".")
         if parent and not (self._has(parent) and self.files[parent].is_package):
             return None
-        homes = [Path(self.files[parent].path).parent] if parent else [folder, *map(Path, self._added_path())]
-        for home in homes:
-            package, module = home / last / "__init__.py", home / f"{last}.py"
-            if (package.parent.is_dir() or module.is_file()) and (parent or not _is_installed(name, home)):
-                if package.is_file() or module.is_file():
-                    file = package if package.is_file() else module
-                    return Source(str(file), read_text(file, _KIND), file is package)
-                if any(package.parent.rglob("*.py")):
-                    return Source(str(package), "", is_package=True)
+        for home in [Path(self.files[parent].path).parent] if parent else [folder, *map(Path, self._added_path())]:
+            file = next(filter(Path.is_file, [package := home / last / "__init__.py", home / f"{last}.py"]), None)
+            if (file or any(package.parent.rglob("*.py"))) and (parent or not _is_library(name, home)):
+                return Source(str(file or package), read_text(file, _KIND) if file else "", file in (package, None))
         return None
 
     def _module(self, name: str) -> ModuleType:

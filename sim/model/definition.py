@@ -4,17 +4,20 @@ import inspect
 import re
 from collections.abc import Iterator, Sequence
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
-from montecard.sim.model.game import MAX_PLAYERS, Action, BaseState, BaseView, Feature, Game, options_to_view
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option, Switch, Whole
+from montecard.sim.model.parts import MAX_PLAYERS, Action, BaseState, BaseView, Feature, options_to_view
 from montecard.sim.parsing.values import plain
+
+if TYPE_CHECKING:
+    from montecard.sim.model.game import Game
 
 # States and move lists live on a thread's stack, several at a time.
 MOST_STATE_BYTES, MOST_MOVES, MOST_STEPS = 65_536, 10_000, 10_000_000
@@ -36,14 +39,14 @@ KERNELS = {
 PLAIN = {"prepare": "state, rules", "name_move": "view, move", "all_cards": "state", "scramble": "state, seat, luck"}
 
 
-def check_definition(game: Game) -> None:
+def check_definition(game: "Game") -> None:
     """Each part is looked at only once those before it are sound."""
     for part in (_numbers, _state, _metrics, _lists, _functions, _options):
         for mistake in part(game):
             raise InputError(mistake)
 
 
-def _numbers(game: Game) -> Iterator[str]:
+def _numbers(game: "Game") -> Iterator[str]:
     if not (isinstance(game.name, str) and re.fullmatch(r"\w[\w-]*", game.name)):
         yield f"a game's name is one word of letters, digits, _ and -, and {quoted(game.name)} is not"
     if not (isinstance(game.title, str) and isinstance(game.doc, str)):
@@ -67,7 +70,7 @@ def _numbers(game: Game) -> Iterator[str]:
             yield f"{name} must be a whole number from {low} to {high:,}, not {quoted(value)}"
 
 
-def _state(game: Game) -> Iterator[str]:
+def _state(game: "Game") -> Iterator[str]:
     if not (isinstance(game.state, type) and issubclass(game.state, BaseState)):
         yield "state must be a class that extends BaseState, as in: class State(BaseState)"
     for name, parent in (("view", BaseView), ("metrics", Record)):
@@ -83,7 +86,7 @@ def _state(game: Game) -> Iterator[str]:
         yield f"the state takes {game.state.nbytes:,} bytes, and the limit is {MOST_STATE_BYTES:,}"
 
 
-def _metrics(game: Game) -> Iterator[str]:
+def _metrics(game: "Game") -> Iterator[str]:
     for name, field in game.state.layout["metrics"].item.layout.items():
         if field.item is not np.int64 or field.length is not None:
             yield f"the metric {name} must be a whole(): a metric is one whole number a game"
@@ -97,7 +100,7 @@ def _metrics(game: Game) -> Iterator[str]:
         yield f"length names the metric that measures a game's length{given}. {near}"
 
 
-def _lists(game: Game) -> Iterator[str]:
+def _lists(game: "Game") -> Iterator[str]:
     for name, kind in (("options", Option), ("events", Event), ("actions", Action), ("features", Feature)):
         items = getattr(game, name)
         if not (isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)):
@@ -116,7 +119,7 @@ def _lists(game: Game) -> Iterator[str]:
             yield f"the event {event.name} has labels for {quoted(name)}, which is not one of its fields"
 
 
-def hooks(game: Game, kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]:
+def hooks(game: "Game", kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]:
     """The game's KERNELS or PLAIN functions, each with what to call it and its arguments."""
     for name, arguments in kinds.items():
         if getattr(game, name) is not None or name in ("start", "legal_moves", "apply", "score"):
@@ -129,7 +132,7 @@ def hooks(game: Game, kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]:
         yield from ((f"the event {event.name}", event.tell, "event, seat") for event in game.events)
 
 
-def _functions(game: Game) -> Iterator[str]:
+def _functions(game: "Game") -> Iterator[str]:
     for kinds in (KERNELS, PLAIN):
         for name, function, arguments in hooks(game, kinds):
             function = getattr(function, "py_func", function)
@@ -148,7 +151,7 @@ def _takes(function: Any, count: int) -> bool:
     return True
 
 
-def _options(game: Game) -> Iterator[str]:
+def _options(game: "Game") -> Iterator[str]:
     for option in game.options:
         field = game.view.layout.get(option.name)
         has_field = field and field.item is np.int64 and field.length is None and option.name not in BaseView.layout

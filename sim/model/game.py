@@ -1,85 +1,34 @@
 """The game contract: a step machine over one fixed-size record."""
 
-import pickle
+import pkgutil
 import random
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from montecard.sim.games import BUILT_IN
-from montecard.sim.kernel.bits import lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
-from montecard.sim.kernel.records import Record, Row, blank, nested, record_type, small, whole, wholes
+from montecard.sim.kernel.records import Row, blank, nested, record_type, wholes
 from montecard.sim.kernel.streams import Stream, below
+from montecard.sim.model.definition import check_definition
 from montecard.sim.model.events import Event, Trace
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
 from montecard.sim.model.options import Option
+from montecard.sim.model.parts import (
+    MAX_PLAYERS,
+    OVER,
+    Action,
+    BaseState,
+    BaseView,
+    Feature,
+    highest_scores,
+    lowest_scores,
+    options_to_view,
+)
 
-if TYPE_CHECKING:
-    from montecard.sim.loading.origin import Origin
-
-MAX_PLAYERS = 8
-OVER = -1
-
-
-class BaseView(Record):
-    """The start of every game's view: all that a strategy may know, and nothing else."""
-
-    players: int = whole("the number of seats")
-    seat: int = whole("the seat whose view this is")
-
-
-class BaseState(Record):
-    """The start of every game's state, which must add `view` (a BaseView) and `metrics` (a record of whole numbers).
-
-    What lies open on the table is kept in `view` itself, so that it is never copied; all other fields are hidden.
-    """
-
-    mover: int = whole("the seat that decides next, or OVER")
-    cards: Stream = nested(Stream, "the luck of the cards")
-    order: Stream = nested(Stream, "all other luck at the table, such as who is quickest")
-    seating: Row = small(MAX_PLAYERS, "for each seat, its player's place in the list of players")
-
-
-@dataclass(frozen=True)
-class Action:
-    """A kind of move, as text strategies name it.
-
-    `moves(view, moves) -> count` lists the action's legal moves, and gives 0 at a decision that has none.
-    Each legal move belongs to exactly one action.
-    """
-
-    name: str
-    doc: str
-    moves: Callable[[Any, Row], int]
-
-
-@dataclass(frozen=True)
-class Feature:
-    """A number that text strategies can name.
-
-    With no `actions` it is about the view, and `value(view)` gives it. Otherwise it is about a move of one of those
-    actions, and `value(view, move)` gives it. `labels` names its values 0, 1, ...
-    """
-
-    name: str
-    doc: str
-    value: Callable[..., float]
-    actions: Sequence[str] = ()
-    labels: Sequence[str] = ()
-
-    @cached_property
-    def is_yes_or_no(self) -> bool:
-        return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
-
-
-def options_to_view(state: Any, rules: Mapping[str, Any]) -> None:
-    """Writes each option into the view's field of the same name."""
-    for name, value in rules.items():
-        setattr(state.view, name, value)
+__all__ = ["MAX_PLAYERS", "OVER", "Action", "BaseState", "BaseView", "Feature", "Game"]
 
 
 @kernel
@@ -107,8 +56,8 @@ class Game:
       sample(state, rng)           optional, for search: makes up the hidden fields of a state that is blank but for
                                    its view, mover and streams, so that they fit what the view's seat knows
       take_back(state, step)       optional, for search and advice: in a sampled world, undoes the last telling move
-                                   that is not yet undone, sets `state.mover` to who made it and returns it, or
-                                   returns -1; `step` counts from 0
+                                   that is not yet undone, sets `state.mover` to who made it, and returns it with how
+                                   many of that seat's cards were alike for it, or (-1, 0); `step` counts from 0
       vary(state, rng)             optional, with take_back: changes a sampled world a little, as likely one way as
                                    back, and returns the set of seats whose cards changed; by default `sample` deals
 
@@ -142,7 +91,7 @@ class Game:
     is_legal: Callable[[Any, int], bool] | None = None
     random_move: Callable[[Any, Stream], int] | None = None
     sample: Callable[[Any, Stream], None] | None = None
-    take_back: Callable[[Any, int], int] | None = None
+    take_back: Callable[[Any, int], tuple[int, int]] | None = None
     vary: Callable[[Any, Stream], int] | None = None
     all_cards: Callable[[Any], Iterable[Any]] | None = None
     scramble: Callable[[Any, int, random.Random], None] | None = None
@@ -154,11 +103,9 @@ class Game:
     step_limit: int = 100_000  # decisions in one game
     horizon: int = 0  # if random play soon wipes out a move's effect: the decisions after which search scores it
     strategies: Sequence[Any] = ()  # of a user's game: each a Strategy
-    origin: "Origin | None" = field(default=None, init=False, repr=False)  # `find_game` gives a user's game one
+    origin: Any = field(default=None, init=False, repr=False)  # `find_game` gives a user's game an Origin
 
     def __post_init__(self) -> None:
-        from montecard.sim.model.definition import check_definition
-
         settled, players = vars(self), vars(self)["players"]
         settled["players"] = range(players, players + 1) if isinstance(players, int) else players
         settled["title"] = self.title or self.name
@@ -172,7 +119,7 @@ class Game:
     def built_in(self) -> bool:
         """Only these are compiled with no bounds checks or guards. A changed copy of one is a user's game."""
         home = sys.modules.get(f"montecard.sim.games.{self.name}")
-        return self.name in BUILT_IN and getattr(home, "GAME", None) is self
+        return getattr(home, "GAME", None) is self
 
     @property
     def spec(self) -> str:
@@ -185,18 +132,11 @@ class Game:
         return {"name": self.name, "rules_version": self.version, **(self.origin.identity if self.origin else {})}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from montecard.sim.loading.registry import find_game, unpack_game
-
         if self.built_in:
-            return find_game, (self.name,)
+            return pkgutil.resolve_name, (f"montecard.sim.games.{self.name}:GAME",)
         if self.origin:
-            return unpack_game, (self._parcel,)
+            return self.origin.packed
         return object.__new__, (Game,), {each.name: getattr(self, each.name) for each in fields(self)}
-
-    @cached_property
-    def _parcel(self) -> bytes:
-        assert self.origin
-        return pickle.dumps(self.origin.parcel)
 
     @property
     def view(self) -> type[BaseView]:
@@ -277,48 +217,3 @@ class Game:
     def winning_seats(self) -> Callable[[Any, Row], int]:
         """The kernel `winners`, the game's own or the usual one."""
         return self.winners or self.best_scores
-
-
-@kernel
-def _best_scores(players: int, scores: Row, sign: int) -> int:
-    best, seats = sign * scores[0], 0
-    for seat in range(1, players):
-        best = max(best, sign * scores[seat])
-    for seat in range(players):
-        seats |= int(sign * scores[seat] == best) << seat
-    return seats
-
-
-@kernel
-def highest_scores(state: Any, scores: Row) -> int:
-    """The set of seats that have the highest score."""
-    return _best_scores(state.view.players, scores, 1)
-
-
-@kernel
-def lowest_scores(state: Any, scores: Row) -> int:
-    """The set of seats that have the lowest score."""
-    return _best_scores(state.view.players, scores, -1)
-
-
-@kernel
-def list_bits(members: int, moves: Row) -> int:
-    """Lists a set as moves, lowest first, and returns their count."""
-    count = 0
-    while members:
-        moves[count] = lowest_bit(members)
-        members = without_lowest(members)
-        count += 1
-    return count
-
-
-@kernel
-def left_of(view: BaseView, seat: int) -> int:
-    """The next seat clockwise."""
-    return seat + 1 if seat + 1 < view.players else 0
-
-
-@kernel
-def seats_to(view: BaseView, seat: int) -> int:
-    """How many seats clockwise from the view's own another one is: 1 is the left neighbour."""
-    return seat - view.seat if seat >= view.seat else seat - view.seat + view.players

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from montecard.sim.engine.driver import block_key, open_table_streams
-from montecard.sim.errors import unknown
+from montecard.sim.errors import InputError, unknown
 from montecard.sim.kernel.records import Row, copy_record
+from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.events import EVERY_EVENT, ROW_WIDTH, Log, read_trace, story
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.rules import settle_rules
@@ -56,6 +56,8 @@ class Position:
         return self.state.mover == OVER
 
     def _observed(self) -> Any:
+        if self.over:
+            raise InputError("the game is over, so no seat is to move")
         self.state.view.seat = self.mover
         self.game.observe(self.state, self.mover)
         return self.state.view
@@ -65,7 +67,9 @@ class Position:
         return copy.copy(self._observed())
 
     def moves(self) -> list[int]:
-        """The mover's legal moves."""
+        """The mover's legal moves: none once the game is over."""
+        if self.over:
+            return []
         moves = self.game.move_list().moves
         return list(moves[: self.game.legal_moves(self._observed(), moves)])
 
@@ -96,6 +100,8 @@ class Position:
 
     def events(self, name: str) -> list[Any]:
         """The events of one kind so far."""
+        if name not in (names := [event.name for event in self.game.events]):
+            raise unknown("event", name, names, f"in {self.game.name}")
         return [fields for event, fields in self.log if event.name == name]
 
     def story(self, seat: int | None = None) -> list[str]:

@@ -6,12 +6,13 @@ reaches through a `Link` among its parameters.
 """
 
 import ctypes
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from montecard.sim.kernel.marks import kernel, primitive
-from montecard.sim.kernel.records import Record, address_of, copy_bytes, whole, zero_bytes
+from montecard.sim.kernel.records import Record, address_of, copy_bytes, record_at, whole, zero_bytes
 from montecard.sim.kernel.streams import Stream
 
 FAILED = -1  # what a call gives if the strategy raised; no move is negative
@@ -43,6 +44,7 @@ class Program:
     memory_size: int
     counters: Mapping[str, int] = field(default_factory=dict)
     owners: tuple[Any, ...] = ()  # whatever must stay alive for the address to be valid
+    written_by_user: str = ""  # if a user's function is part of it: that function's name and place
 
 
 def layered(top: Program, link_offset: int, base: Program, memories: int = 1) -> Program:
@@ -56,6 +58,7 @@ def layered(top: Program, link_offset: int, base: Program, memories: int = 1) ->
         top.memory_size + memories * base.memory_size,
         {**top.counters, **{name: len(top.params) + offset for name, offset in base.counters.items()}},
         (*top.owners, *base.owners),
+        top.written_by_user or base.written_by_user,
     )
 
 
@@ -63,6 +66,22 @@ def callback(choose: Callable[[int, int, int, int], int]) -> tuple[int, Any]:
     """An address that leads to a Python function of four addresses, which must not raise; and what keeps it valid."""
     owner = CONVENTION(choose)
     return ctypes.cast(owner, ctypes.c_void_p).value or 0, owner
+
+
+@functools.cache
+def _uncompiled(function: Callable[..., int], layouts: tuple[type[Record], ...]) -> tuple[int, Any]:
+    def choose(*addresses: int) -> int:
+        try:
+            return int(function(*map(record_at, layouts, (address or 0 for address in addresses))))
+        except BaseException:  # none may cross the driver
+            return FAILED
+
+    return callback(choose)
+
+
+def uncompiled_address(function: Callable[..., int], layouts: tuple[type[Record], ...]) -> int:
+    """A program that runs as plain Python. The address holds for the life of the process."""
+    return _uncompiled(function, layouts)[0]
 
 
 @primitive

@@ -4,20 +4,17 @@ import linecache
 import numbers
 import re
 import sys
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from montecard.sim.compiler.reach import Reach, place_in, place_of
 from montecard.sim.errors import quoted, suggestion
 from montecard.sim.kernel.records import Record
-from montecard.sim.loading.sources import place_in
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED
-from montecard.strategies.python.reach import functions_reached, is_users, uses
-from montecard.strategies.python.signature import Signature, where_defined
 from montecard.strategies.python.wrapper import as_move
 
 MOST_MOVES_NAMED = 4
@@ -33,15 +30,11 @@ def _with_code(path: str, line: int | None, cause: str) -> str:
 
 def raised(function: Callable[..., Any], error: BaseException) -> str:
     """The last line of the user's that was running."""
-    steps = [
-        (frame.f_code.co_filename, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if is_users(frame.f_globals) or frame.f_code is function.__code__
-    ]
+    step = Reach(function).last_line(error)
     cause = f"{type(error).__name__}: {error}".removesuffix(": ")
     if isinstance(error, AttributeError) and isinstance(error.obj, Record):
         cause = _no_field(str(error.name), list(error.obj.layout))
-    return _with_code(*steps[-1], cause) if steps else f"{where_defined(function)}: {cause}"
+    return _with_code(*step, cause) if step else f"{place_of(function)}: {cause}"
 
 
 def _no_field(name: str, fields: list[str]) -> str:
@@ -87,11 +80,13 @@ def bad_result(game: Game, view: Any, function: Callable[..., Any], line: int, r
     return _with_code(function.__code__.co_filename, line, cause)
 
 
-def misspelt(game: Game, function: Callable[..., Any], signature: Signature, error: Exception) -> str | None:
+def misspelt(reach: Reach, layouts: Sequence[type[Record] | None], error: Exception) -> str | None:
     """The place of a name that does not exist, if that is what stopped the compiler."""
-    for use in uses(function):
+    for use in reach.uses:
+        if use.is_undefined:
+            return f"{use.place}: {quoted(use.name)} is not defined"
         if isinstance(error, KeyError) and error.args == (use.name,) and use.value is None:
-            return f"{use.place}: {_no_field(use.name, _field_names(game.view, signature.memory))}"
+            return f"{use.place}: {_no_field(use.name, _field_names(*layouts))}"
         if isinstance(use.owner, ModuleType) and f"'{use.name}'" in str(error) and not hasattr(use.owner, use.name):
             known = [name for name in vars(use.owner) if name[0] != "_"]
             return f"{use.place}: there is no {quoted(use.name)} here. {suggestion(use.name, known)}"
@@ -104,34 +99,40 @@ def _field_names(*layouts: type[Record] | None) -> list[str]:
     return [field.name for field in fields] + (_field_names(*inner) if inner else [])
 
 
-def shared_state(function: Callable[..., Any], error: Exception) -> str | None:
+def shared_state(reach: Reach, error: Exception) -> str | None:
     """Where it writes to a global, if that stopped the compiler: uncompiled, it would play but not repeat its games."""
     why = 'all seats and games would share what is written outside the function: keep it in an argument "memory"'
-    return not_compiled(function, error, why) if re.search(r"STORE_GLOBAL|>>> setitem\(readonly", str(error)) else None
+    return (
+        not_compiled(reach, error, place_of(reach.functions[0]), why)
+        if re.search(r"STORE_GLOBAL|>>> setitem\(readonly", str(error))
+        else None
+    )
 
 
-def walrus(function: Callable[..., Any], error: Exception) -> str | None:
+def _walrus(reach: Reach, error: Exception) -> str | None:
     """The place of a `:=`, if that stopped the compiler. Numba loses its value, and names no line."""
     if re.search(r"Type of variable '\$\S+' cannot be determined", str(error)):
-        codes = [each.__code__ for each in functions_reached(function)]
+        codes = [each.__code__ for each in reach.functions]
         for place in ((code.co_filename, line) for code in codes for _, _, line in code.co_lines() if line):
             if ":=" in linecache.getline(*place).partition("#")[0]:
                 return _with_code(*place, "compiled code cannot use := here: assign on a line of its own")
     return None
 
 
-def not_compiled(function: Callable[..., Any], error: Exception, cause: str = "") -> str:
-    """The first line of the user's that the compiler's message names, and the cause or the gist of that message."""
+def not_compiled(reach: Reach, error: Exception, whole: str, cause: str = "") -> str:
+    """The first line of the user's that the compiler's message names, and the cause or the gist of that message.
+
+    Where it names no line, `whole` stands for the place.
+    """
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    if mistake := walrus(function, error):
+    if mistake := _walrus(reach, error):
         return mistake
-    files = {function.__code__.co_filename, *(use.place.rpartition(", line ")[0] for use in uses(function))}
     # Numba may give a path relative to the working folder.
-    known = {Path(file).resolve(): file for file in files}
+    known = {Path(each.__code__.co_filename).resolve(): each.__code__.co_filename for each in reach.functions}
     places = [(Path(match[1] or match[3]).resolve(), int(match[2] or match[4])) for match in _PLACES.finditer(text)]
     own = [(known[path], line) for path, line in places if path in known]
     cause = cause or _gist(text)
-    return _with_code(*own[0], cause) if own else f"{where_defined(function)}: {cause}"
+    return _with_code(*own[0], cause) if own else f"{whole}: {cause}"
 
 
 def _gist(text: str) -> str:

@@ -1,8 +1,34 @@
-"""Random numbers for users' strategies, whose arguments need the checks that built-in kernels go without."""
+"""Random numbers for users' code: ours, with the checks that built-in kernels go without, and no others."""
 
+import re
+from types import ModuleType
+
+from montecard.sim.compiler.reach import Reach, Use, home_of
+from montecard.sim.errors import InputError
 from montecard.sim.kernel import streams
 from montecard.sim.kernel.bits import rarely
 from montecard.sim.kernel.marks import kernel
+
+_UNSEEDED = ("random.", "_random.", "secrets.", "numpy.random.")
+_CALLED_BARE = re.compile(r"(PUSH_NULL None )?(PRE)?CALL 0")
+_LOOKED_INTO = re.compile(r"LOAD_(ATTR|METHOD)|STORE|IMPORT_FROM|POP_TOP|SWAP")
+
+
+def _is_unseeded(use: Use) -> bool:
+    """A generator that is made from a number may be sound. Replaying games will tell, as it does of all else."""
+    if not f"{home_of(use.value)}.".startswith(_UNSEEDED) or (
+        _LOOKED_INTO.match(use.then) and isinstance(use.value, ModuleType)
+    ):
+        return False
+    makes_one = isinstance(use.value, type) or getattr(use.value, "__name__", "") == "default_rng"
+    return not makes_one or bool(_CALLED_BARE.match(use.then)) or use.value.__name__ == "SystemRandom"
+
+
+def refuse_other_luck(reach: Reach, advice: str) -> None:
+    for use in filter(_is_unseeded, reach.uses):
+        raise InputError(
+            f"{use.place}: the seed does not fix these random numbers, so no game could be replayed. {advice}"
+        )
 
 
 @kernel

@@ -2,11 +2,10 @@
 
 import contextlib
 import functools
-import hashlib
 import pickle
-import re
 import struct
-from collections.abc import Callable, Mapping
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -14,18 +13,24 @@ from typing import Any
 
 import numpy as np
 
+from montecard.sim.compiler.reach import Reach, place_of, plain_function
 from montecard.sim.errors import InputError, PlayError, quoted, unknown
-from montecard.sim.kernel.records import RecordField, record_at
-from montecard.sim.loading.sources import Sources, load_file
+from montecard.sim.kernel.records import WORD, RecordField, record_at
+from montecard.sim.loading.sources import Sources, load_file, pickled_with
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Program, callback
 from montecard.strategies.contract import InPython, Plan, call_text, given_values
 from montecard.strategies.python import failures
-from montecard.strategies.python.reach import pickled, plain_function, refuse_other_luck, uses
-from montecard.strategies.python.signature import Signature, read_signature, where_defined
+from montecard.strategies.python.luck import refuse_other_luck
+from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
 from montecard.strategies.python.wrapper import Wrapper, wrap
 from montecard.strategies.spec_syntax import file_text
+
+USE_RNG = (
+    'Give the strategy an argument "rng", and use below(rng, n), chance(rng, p) or uniform(rng), '
+    "from montecard.strategy"
+)
 
 
 @dataclass(frozen=True)
@@ -54,35 +59,34 @@ class Code:
     def __reduce__(self) -> tuple[Any, ...]:
         if self.sources:
             return _code_from_text, (self.sources, self.name)
-        return _code_from_pickle, (pickled(self.function),)
+        try:
+            return _code_from_pickle, (pickled_with(self.function, self.reach.homes | self._hinted),)
+        except Exception as error:
+            raise InputError(f"{self.function.__name__} uses something that cannot be sent ({error})") from None
+
+    @property
+    def _hinted(self) -> set[str]:
+        return Reach(self.signature.memory, self.function.__module__).homes
+
+    @functools.cached_property
+    def reach(self) -> Reach:
+        return Reach(self.function)
 
     @functools.cached_property
     def signature(self) -> Signature:
         return read_signature(self.function)
 
-    @functools.cached_property
-    def identity(self) -> dict[str, str]:
-        """The fingerprint also covers what the text cannot show, such as a table that was read from another file."""
-        from montecard.sim.compiler.graph import fingerprint
-
+    def identity(self, is_compiled: bool) -> dict[str, str]:
+        """It also covers what the text cannot show, such as weights that were read from another file."""
         known = {"function": self.name, "source": self.sources.digest} if self.sources else {}
-        with contextlib.suppress(ValueError):  # from a closure that is not filled yet
-            if (reached := fingerprint(self.function)) == fingerprint(self.function):
-                return {**known, "reaches": reached}
-        # It reaches objects that the compiler cannot tell apart.
-        if self.sources:
-            return {**known, "reaches": _digest_of_data(self.function)}
-        return {"reaches": hashlib.sha256(pickled(self.function)).hexdigest()}
+        known |= {"reaches": self.reach.digest, "memory": Reach(self.signature.memory).digest}
+        if self.reach.unknown and is_compiled:  # it can read no file, and the compiler follows it into any package
+            from montecard.sim.compiler.graph import fingerprint
 
-
-def _digest_of_data(function: Callable[..., Any]) -> str:
-    digest = hashlib.sha256()
-    for use in uses(function):
-        if isinstance(use.value, np.ndarray):
-            digest.update(repr(use.value.tolist()).encode())
-        elif isinstance(use.value, list | dict | tuple | str | float | int):
-            digest.update(re.sub(r" at 0x\w+|user_\w{32}", "", repr(use.value)).encode())
-    return digest.hexdigest()
+            return known | {"compiled": fingerprint(self.function)}
+        if self.reach.unknown:
+            return known | {f"may vary, as {self.reach.unknown}": uuid.uuid4().hex}
+        return known
 
 
 def _code_from_text(sources: Sources, name: str) -> Code:
@@ -115,9 +119,9 @@ class PythonPlan(Plan):
         code = f"functools.partial({name}, {arguments}" if arguments else name
         return InPython(text, code if self.is_compiled else f"montecard.strategy.uncompiled({code})")
 
-    @property
+    @functools.cached_property
     def identity(self) -> Any:
-        return {"python": self.code.identity, "params": dict(self.values)}
+        return {"python": self.code.identity(self.is_compiled), "params": dict(self.values)}
 
     @property
     def parameters(self) -> Mapping[str, RecordField]:
@@ -125,9 +129,13 @@ class PythonPlan(Plan):
 
     def program(self, game: Game) -> Program:
         if game not in self._programs:
-            check_words(game, self.code.function)
+            check_words(game, self.code.reach)
             self._programs[game] = self._compiled(game) if self.is_compiled else self._plain(game)
         return self._programs[game]
+
+    def places(self, game: Game) -> Mapping[str, Sequence[int]]:
+        first = len(self.program(game).params) - WORD * len(self.values)
+        return {name: [first + WORD * place] for place, name in enumerate(self.values)}
 
     def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
         found: list[str] = []
@@ -140,18 +148,22 @@ class PythonPlan(Plan):
             if self.is_compiled
             else "it did not fail again in the same game, so it depends on something outside that game"
         )
-        return f"{where_defined(self.code.function)}: {why}"
+        return f"{place_of(self.code.function)}: {why}"
 
     def _seated(self, wrapper: Wrapper, address: int, owner: Any = None) -> Program:
         signature = self.code.signature
         kinds = "".join("q" if field.item is np.int64 else "d" for field in signature.params.values())
         params = bytes(wrapper.layouts[1].layout["copies"].nbytes) + struct.pack(kinds, *self.values.values())
-        return Program(address, params, signature.memory.nbytes if signature.memory else 0, owners=(owner,))
+        memory_size, named = (
+            signature.memory.nbytes if signature.memory else 0,
+            f"{self.text} ({place_of(self.code.function)})",
+        )
+        return Program(address, params, memory_size, owners=(owner,), written_by_user=named)
 
     def _compiled(self, game: Game) -> Program:
         from montecard.sim.compiler.graph import compiled_address
 
-        function, signature = self.code.function, self.code.signature
+        function, signature, reach = self.code.function, self.code.signature, self.code.reach
         wrapper = wrap(game, _for_compiler(function), signature)
         try:
             return self._seated(wrapper, compiled_address(wrapper.choose, wrapper.layouts, checked=True))
@@ -159,11 +171,13 @@ class PythonPlan(Plan):
             if "function as_move" in str(error):
                 # It never returns a number. Its first decision will show what it does return, and where.
                 return self._plain(game)
-            if mistake := failures.misspelt(game, function, signature, error) or failures.shared_state(function, error):
+            if mistake := failures.misspelt(reach, (game.view, signature.memory), error) or failures.shared_state(
+                reach, error
+            ):
                 raise InputError(mistake) from None
             how = f'"uncompiled {self.text}"' if self.code.sources else "montecard.strategy.uncompiled(the function)"
             raise InputError(
-                f"{self.text} cannot be compiled: {failures.not_compiled(function, error)}\n"
+                f"{self.text} cannot be compiled: {failures.not_compiled(reach, error, place_of(function))}\n"
                 f"To run it as plain Python, far more slowly but with the same results, name it as {how}"
             ) from None
 
@@ -213,7 +227,7 @@ def _unwrapped(value: Any) -> tuple[Any, dict[str, Any], bool]:
 
 def _plan(name: str, code: Code, given: Mapping[str, Any], preset: Mapping[str, Any], is_plain: bool) -> PythonPlan:
     values = code.signature.settle(name, {**preset, **given})
-    refuse_other_luck(code.function)
+    refuse_other_luck(code.reach, USE_RNG)
     return PythonPlan(call_text(name, given_values(values, given)), code, values, not is_plain)
 
 

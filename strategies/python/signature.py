@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from montecard.sim.compiler.reach import place_of
 from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record, RecordField, reals
-from montecard.sim.loading.sources import place_in
 from montecard.sim.parsing.values import plain, read_switch
 from montecard.strategies.contract import settle_params
 
@@ -40,10 +40,6 @@ class Signature:
             word: int(read_switch(word, value)) if plain(word) in switches else value for word, value in given.items()
         }
         return settle_params(owner, self.params, read)
-
-
-def where_defined(function: Callable[..., Any]) -> str:
-    return place_in(function.__code__.co_filename, function.__code__.co_firstlineno)
 
 
 def read_signature(function: Callable[..., Any]) -> Signature:
@@ -86,4 +82,4 @@ def _memory(function: Callable[..., Any]) -> type[Record]:
 
 
 def _refusal(function: Callable[..., Any], why: str) -> InputError:
-    return InputError(f"{where_defined(function)}: {function.__name__} cannot be a strategy: {why}")
+    return InputError(f"{place_of(function)}: {function.__name__} cannot be a strategy: {why}")

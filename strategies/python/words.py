@@ -1,18 +1,24 @@
 """A game's actions and features as functions, so that a Python strategy need not know the numbers of moves."""
 
 import functools
+import re
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from montecard.sim.compiler.reach import Reach
 from montecard.sim.errors import InputError, suggestion
 from montecard.sim.kernel.bits import has_bit, rarely
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Row, record_type, small, whole, wholes
 from montecard.sim.loading.registry import game_in_play
 from montecard.sim.model.game import Feature, Game
-from montecard.strategies.python.reach import uses
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for
+
+# The steps that follow a value which is compared, reckoned with or tested.
+_OPERATION = re.compile(
+    r"(LOAD_(CONST|SMALL_INT|FAST\w*) \d+ )?(COMPARE|BINARY)_OP|POP_JUMP\w*_(TRUE|FALSE)|TO_BOOL|UNARY"
+)
 
 
 @functools.lru_cache(maxsize=64)
@@ -88,16 +94,16 @@ def _vocabulary(game: Game) -> tuple[list[str], ...]:
     return list(actions_of(game)), list(game.view.layout)
 
 
-def check_words(game: Game, function: Callable[..., Any]) -> None:
+def check_words(game: Game, reach: Reach) -> None:
     """Refuses two slips that would play on with wrong values: another game's words, and a feature with no call."""
-    found = [use for use in uses(function) if isinstance(use.owner, Words)]
+    found = [use for use in reach.uses if isinstance(use.owner, Words)]
     if found and all(_vocabulary(use.owner._game) != _vocabulary(game) for use in found):
         raise InputError(
             f"{found[0].place}: these are the words of {found[0].owner._game.name}, and the game is {game.name}. "
             f'Write words("{game.spec}")'
         )
     for use in found:
-        if callable(use.value) and use.is_operand:
+        if callable(use.value) and _OPERATION.match(use.then):
             feature = features_of(use.owner._game).get(use.name)
             arguments = "view, move" if feature and feature.actions else "view"
             raise InputError(f"{use.place}: {use.name} is a function: write {use.name}({arguments})")

@@ -59,13 +59,14 @@ def has_fast_pdep() -> bool:
 @_primitive
 def nth_bit(_: Any, members: Any, n: Any) -> Any:
     def build(builder: Any, value: Any, count: Any) -> Any:
+        in_range, count = builder.icmp_unsigned("<", count, I64(64)), builder.and_(count, I64(63))
         if has_fast_pdep():
             pdep = cgutils.get_or_insert_function(
                 builder.module, ir.FunctionType(I64, [I64, I64]), "llvm.x86.bmi.pdep.64"
             )
-            rest = builder.call(pdep, [builder.shl(I64(1), builder.and_(count, I64(63))), value])
+            rest = builder.call(pdep, [builder.shl(builder.zext(in_range, I64), count), value])
         else:
-            slot = cgutils.alloca_once_value(builder, value)
+            slot = cgutils.alloca_once_value(builder, builder.select(in_range, value, I64(0)))
             with cgutils.for_range(builder, count):
                 builder.store(builder.and_(builder.load(slot), builder.sub(builder.load(slot), I64(1))), slot)
             rest = builder.load(slot)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from montecard.sim.compiler.graph import compiled, compiled_address
@@ -40,19 +40,24 @@ def twins(word, members, n, out):
     out[9], out[10] = streams.scaled(word, members), bits.rarely(n > 30)
 
 
-@given(st.integers(-(2**63), 2**63 - 1), st.integers(0, 2**63 - 1), st.integers(0, 63))
+WORDS = st.integers(-(2**63), 2**63 - 1) | st.sampled_from([-(2**63), -1, 0, 2**63 - 1])
+
+
+@given(WORDS, WORDS, WORDS | st.integers(-2, 66))
+@settings(max_examples=500)
 def test_intrinsics_agree_with_their_python_twins(word, members, n):
     fast, plain = np.zeros(11, np.int64), np.zeros(11, np.int64)
     compiled(twins)(word, members, n, fast)
-    twins(word, members, n, plain)
-    assert fast.tolist() == plain.tolist()
+    for kind in (int, np.int64):
+        twins(kind(word), kind(members), kind(n), plain)
+        assert fast.tolist() == plain.tolist()
 
 
 def test_nth_bit_needs_no_special_instruction(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(intrinsics, "has_fast_pdep", lambda: False)
     portable = compiled(lambda members, n: bits.nth_bit(members, n))
-    assert [portable(0b1011000, n) for n in range(4)] == [3, 4, 6, 64]
+    assert [portable(0b1011000, n) for n in (0, 1, 2, 3, -1, -64, 64, 65, 2**62)] == [3, 4, 6] + [64] * 6
     assert "pdep" not in portable.inspect_llvm(portable.signatures[0])
 
 

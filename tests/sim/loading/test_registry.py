@@ -7,10 +7,10 @@ import pytest
 
 import montecard
 from montecard.analyses.experiment.setup import set_up, specs_from
+from montecard.kit import Position
 from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.loading.sources import load_file
-from montecard.sim.model.position import Position
 from montecard.strategies.built_in import strategies_of
 from tests.planted import planted
 
@@ -144,6 +144,36 @@ def test_a_package_offers_a_game_by_an_entry_point(tmp_path, monkeypatch):
     assert "planted" in game_names() and find_game("spicy").built_in
     with pytest.raises(InputError, match=r"broken .* cannot be loaded"):
         find_game("broken")
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("Go da Cheese", "cheese"),
+        ("go-da-cheese", "cheese"),
+        ("ＭｙＲｕｍｍｙ　１１１", "rummy111"),
+        ("Rummy 111", "rummy111"),
+    ],
+)
+def test_a_title_names_its_game(title, name):
+    assert find_game(title) is find_game(name) is Position(title).game
+
+
+def test_loading_a_game_leaves_its_authors_functions_as_they_were(tmp_path):
+    count = "def count(to):\n    at = 0\n    while at < to:\n        at += 1\n    return at\n\n\ndef start("
+    module = load_file(planted(tmp_path, edits={"def start(": count, "card + 2": "count(view.fault) + card"}))[0]
+    module.FAULT = 1_000_001
+    with pytest.raises(RuntimeError, match="while loop had not ended"):
+        Position(find_game(module.GAME), 2)
+    assert module.count(1_000_001) == 1_000_001
+
+
+def test_a_file_that_prepare_reads_is_part_of_a_set_ups_identity(tmp_path):
+    path, keys = planted(tmp_path, edits={"fault = FAULT": f"extra = int(open({str(tmp_path / 'n')!r}).read())"}), []
+    for text in "112":
+        (tmp_path / "n").write_text(text)
+        keys.append(set_up(path, None, 2, None, 1).key)
+    assert keys[0] == keys[1] != keys[2]
 
 
 def test_a_name_without_its_ending_points_to_the_file(tmp_path):

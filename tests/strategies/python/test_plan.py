@@ -135,7 +135,7 @@ def test_what_stops_the_compiler_is_named(body, words):
 def test_a_function_that_cannot_be_a_strategy_is_refused():
     assert 'Did you mean "moves"?' in refusal(saved("return 0", "view, move"))
     assert "line 4: the seed does not fix" in refusal(saved("return np.random.choice(moves)"))
-    assert "line 4: the seed does not fix" in refusal(saved("import random\nreturn random.choice(moves)"))
+    assert "line 5: the seed does not fix" in refusal(saved("import random\nreturn random.choice(moves)"))
     generator = np.random.default_rng()
     assert "the seed does not fix" in refusal(uncompiled(lambda moves: generator.choice(moves)))
     assert "limit must be a whole number" in refusal(saved("return 0", "view, limit=2") + "(limit=2.5)")

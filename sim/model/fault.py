@@ -11,6 +11,9 @@ class Fault(MontecardError):
         super().__init__(message)
         self.check, self.hook = check, hook
 
+    def __reduce__(self) -> tuple[type, tuple[str, ...]]:
+        return type(self), (self.check, str(self), self.hook)
+
 
 def differing_fields(first: Record, second: Record) -> str:
     """The names of the fields in which two records of one layout differ."""

@@ -1,0 +1,19 @@
+"""How a seed and a block fix the luck: the cards, the table's other luck, the seating and each seat have a stream."""
+
+from typing import Any
+
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.streams import mix, open_stream, subkey
+
+CARDS_STREAM, ORDER_STREAM, SEATING_STREAM, FIRST_SEAT_STREAM = range(4)
+
+
+@kernel
+def block_key(seed: int, block: int) -> int:
+    return subkey(mix(seed), block)
+
+
+@kernel
+def open_table_streams(state: Any, key: int) -> None:
+    open_stream(state.cards, subkey(key, CARDS_STREAM))
+    open_stream(state.order, subkey(key, ORDER_STREAM))

@@ -1,0 +1,117 @@
+"""The parts of which a game is put together, and the small kernels that every game may use on them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from montecard.sim.kernel.bits import lowest_bit, without_lowest
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, Row, nested, small, whole
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.metrics import rates_among
+
+MAX_PLAYERS = 8
+OVER = -1
+
+
+class BaseView(Record):
+    """The start of every game's view: all that a strategy may know, and nothing else."""
+
+    players: int = whole("the number of seats")
+    seat: int = whole("the seat whose view this is")
+
+
+class BaseState(Record):
+    """The start of every game's state, which must add `view` (a BaseView) and `metrics` (a record of whole numbers).
+
+    What lies open on the table is kept in `view` itself, so that it is never copied; all other fields are hidden.
+    """
+
+    mover: int = whole("the seat that decides next, or OVER")
+    cards: Stream = nested(Stream, "the luck of the cards")
+    order: Stream = nested(Stream, "all other luck at the table, such as who is quickest")
+    seating: Row = small(MAX_PLAYERS, "for each seat, its player's place in the list of players")
+
+
+@dataclass(frozen=True)
+class Action:
+    """A kind of move, as text strategies name it.
+
+    `moves(view, moves) -> count` lists the action's legal moves, and gives 0 at a decision that has none.
+    Each legal move belongs to exactly one action.
+    """
+
+    name: str
+    doc: str
+    moves: Callable[[Any, Row], int]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A number that text strategies can name.
+
+    With no `actions` it is about the view, and `value(view)` gives it. Otherwise it is about a move of one of those
+    actions, and `value(view, move)` gives it. `labels` names its values 0, 1, ...
+    """
+
+    name: str
+    doc: str
+    value: Callable[..., float]
+    actions: Sequence[str] = ()
+    labels: Sequence[str] = ()
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
+
+
+def options_to_view(state: Any, rules: Mapping[str, Any]) -> None:
+    """Writes each option into the view's field of the same name."""
+    for name, value in rules.items():
+        setattr(state.view, name, value)
+
+
+@kernel
+def _best_scores(players: int, scores: Row, sign: int) -> int:
+    best, seats = sign * scores[0], 0
+    for seat in range(1, players):
+        best = max(best, sign * scores[seat])
+    for seat in range(players):
+        seats |= int(sign * scores[seat] == best) << seat
+    return seats
+
+
+@kernel
+def highest_scores(state: Any, scores: Row) -> int:
+    """The set of seats that have the highest score."""
+    return _best_scores(state.view.players, scores, 1)
+
+
+@kernel
+def lowest_scores(state: Any, scores: Row) -> int:
+    """The set of seats that have the lowest score."""
+    return _best_scores(state.view.players, scores, -1)
+
+
+@kernel
+def list_bits(members: int, moves: Row) -> int:
+    """Lists a set as moves, lowest first, and returns their count."""
+    count = 0
+    while members:
+        moves[count] = lowest_bit(members)
+        members = without_lowest(members)
+        count += 1
+    return count
+
+
+@kernel
+def left_of(view: BaseView, seat: int) -> int:
+    """The next seat clockwise."""
+    return seat + 1 if seat + 1 < view.players else 0
+
+
+@kernel
+def seats_to(view: BaseView, seat: int) -> int:
+    """How many seats clockwise from the view's own another one is: 1 is the left neighbour."""
+    return seat - view.seat if seat >= view.seat else seat - view.seat + view.players
