@@ -5,22 +5,34 @@ import numbers
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
 from montecard.sim.compiler.reach import Reach, place_in, place_of
 from montecard.sim.errors import quoted, suggestion
-from montecard.sim.kernel.records import Record
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, record_at
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED
-from montecard.strategies.python.wrapper import as_move
+from montecard.sim.model.programs import FAILED, callback
 
 MOST_MOVES_NAMED = 4
+PAST_ALL_MOVES = 2**53
 _PLACES = re.compile(r'File "(.+?)", line (\d+)|(?: at|Raised from) (.+?) \((\d+)\)')
 _GENERATOR_METHODS = ("below", "chance", "choice", "integers", "randint", "random", "shuffle", "uniform")
 _NOISE = ("Failed in nopython", "During:", "<numba.", 'File "')
+
+
+@kernel
+def as_move(result: Any) -> int:
+    """A whole number from 0 up, or else FAILED. Anything but a number or None does not compile."""
+    if result is None:
+        return FAILED
+    if result is True or result is False:
+        return FAILED
+    number = result * 1.0
+    return int(number) if 0 <= number < PAST_ALL_MOVES and number == int(number) else FAILED
 
 
 def _with_code(path: str, line: int | None, cause: str) -> str:
@@ -28,7 +40,34 @@ def _with_code(path: str, line: int | None, cause: str) -> str:
     return f"{place_in(path, line)}: {cause}" + (f"\n    {code[:200]}" if code else "")
 
 
-def raised(function: Callable[..., Any], error: BaseException) -> str:
+def plain_program(
+    game: Game, function: Any, layouts: Sequence[type[Record]], call: Callable[..., Any], found: list[str] | None
+) -> tuple[int, Any]:
+    """As `callback`, for `call(view, params, memory, rng)`, which gives the result of the user's `function`.
+
+    Why it failed is added to `found`, if that is given.
+    """
+
+    def choose(*addresses: int) -> int:
+        records: list[Any] = list(map(record_at, layouts, addresses))
+        watch: Any = nullcontext() if found is None else _last_line_of(function)
+        try:
+            with watch as lines:
+                result = call(*records)
+            move = as_move(result) if _is_number(result) and abs(result) < sys.maxsize else FAILED
+            if move != FAILED and game.allows(records[0], move):
+                return move
+            if found is not None:
+                found.append(_bad_result(game, records[0], function, lines[-1], result))
+        except BaseException as error:  # none may cross the compiled driver
+            if found is not None:
+                found.append(_raised(function, error))
+        return FAILED
+
+    return callback(choose)
+
+
+def _raised(function: Callable[..., Any], error: BaseException) -> str:
     """The last line of the user's that was running."""
     step = Reach(function).last_line(error)
     cause = f"{type(error).__name__}: {error}".removesuffix(": ")
@@ -43,17 +82,12 @@ def _no_field(name: str, fields: list[str]) -> str:
     return f"there is no field {quoted(name)}. {suggestion(name, [field for field in fields if field[0] != '_'])}"
 
 
-def move_in(result: Any) -> int:
-    """What the compiled wrapper makes of a result."""
-    return as_move(result) if _is_number(result) and abs(result) < sys.maxsize else FAILED
-
-
 def _is_number(result: Any) -> bool:
     return isinstance(result, numbers.Real) and not isinstance(result, bool)
 
 
 @contextmanager
-def last_line_of(function: Callable[..., Any]) -> Iterator[list[int]]:
+def _last_line_of(function: Callable[..., Any]) -> Iterator[list[int]]:
     """Notes the line at which the function returns."""
     lines = [function.__code__.co_firstlineno]
 
@@ -69,7 +103,7 @@ def last_line_of(function: Callable[..., Any]) -> Iterator[list[int]]:
         sys.setprofile(usual)
 
 
-def bad_result(game: Game, view: Any, function: Callable[..., Any], line: int, result: Any) -> str:
+def _bad_result(game: Game, view: Any, function: Callable[..., Any], line: int, result: Any) -> str:
     moves = game.move_list().moves
     legal = list(moves[: game.legal_moves(view, moves)])
     named = ", ".join(f"{move} ({game.name_move(view, move)})" for move in legal[:MOST_MOVES_NAMED])

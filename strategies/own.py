@@ -8,11 +8,12 @@ from types import FunctionType
 from typing import Any
 
 from montecard.sim.errors import InputError, PlayError, quoted
-from montecard.sim.kernel.records import Record, record_at
+from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Program, callback
+from montecard.sim.model.programs import Program
 from montecard.strategies.contract import Strategy
+from montecard.strategies.failures import plain_program
 
 
 def check_own(game: Game, strategy: Any, taken: Collection[str]) -> None:
@@ -34,23 +35,9 @@ def check_own(game: Game, strategy: Any, taken: Collection[str]) -> None:
 
 def why_it_failed(game: Game, strategy: Strategy, program: Program, replay: Callable[[Program], None]) -> str | None:
     """Plays the failed game again with the strategy uncompiled."""
-    from montecard.strategies.python import failures
-
     found: list[str] = []
-
-    def choose(*addresses: int) -> int:
-        records: list[Any] = list(map(record_at, (game.view, strategy.params, strategy.memory, Stream), addresses))
-        try:
-            with failures.last_line_of(strategy.choose) as lines:
-                result = strategy.choose(*records)
-            if (move := failures.move_in(result)) != FAILED and game.allows(records[0], move):
-                return move
-            found.append(failures.bad_result(game, records[0], strategy.choose, lines[-1], result))
-        except BaseException as error:  # none may cross the compiled driver
-            found.append(failures.raised(strategy.choose, error))
-        return FAILED
-
-    address, owner = callback(choose)
+    layouts = (game.view, strategy.params, strategy.memory, Stream)
+    address, owner = plain_program(game, strategy.choose, layouts, strategy.choose, found)
     with suppress(PlayError):
         replay(dataclasses.replace(program, address=address, owners=(owner,)))
     return next(iter(found), None)

@@ -22,7 +22,7 @@ from montecard.sim.loading.loops import EndlessLoopError
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
-from montecard.strategies.python import failures
+from montecard.strategies import failures
 from montecard.strategies.python.luck import refuse_other_luck
 
 WALKS, MOST_STEPS, LOOKS = 8, 200, 20

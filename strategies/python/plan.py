@@ -15,12 +15,12 @@ import numpy as np
 
 from montecard.sim.compiler.reach import Reach, place_of, plain_function
 from montecard.sim.errors import InputError, PlayError, quoted, unknown
-from montecard.sim.kernel.records import WORD, RecordField, record_at
+from montecard.sim.kernel.records import WORD, RecordField
 from montecard.sim.loading.sources import Sources, load_file, pickled_with
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Program, callback
+from montecard.sim.model.programs import Program
+from montecard.strategies import failures
 from montecard.strategies.contract import InPython, Plan, call_text, given_values
-from montecard.strategies.python import failures
 from montecard.strategies.python.luck import refuse_other_luck
 from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
@@ -186,24 +186,11 @@ class PythonPlan(Plan):
         function = self.code.function
         wrapper = wrap(game, function, self.code.signature)
 
-        def choose(*addresses: int) -> int:
-            records: list[Any] = list(map(record_at, wrapper.layouts, addresses))
-            view, params, memory, rng = records
-            watch: Any = contextlib.nullcontext() if found is None else failures.last_line_of(function)
-            try:
-                wrapper.fill(view, params.copies)
-                with watch as lines:
-                    result = wrapper.call(params, memory, rng)
-                if (move := failures.move_in(result)) != FAILED and game.allows(view, move):
-                    return move
-                if found is not None:
-                    found.append(failures.bad_result(game, view, function, lines[-1], result))
-            except BaseException as error:  # none may cross the compiled driver
-                if found is not None:
-                    found.append(failures.raised(function, error))
-            return FAILED
+        def call(view: Any, params: Any, memory: Any, rng: Any) -> Any:
+            wrapper.fill(view, params.copies)
+            return wrapper.call(params, memory, rng)
 
-        return self._seated(wrapper, *callback(choose))
+        return self._seated(wrapper, *failures.plain_program(game, function, wrapper.layouts, call, found))
 
 
 def _for_compiler(function: Any) -> Callable[..., Any]:

@@ -13,22 +13,10 @@ from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Nothing
 from montecard.strategies.contract import generated
+from montecard.strategies.failures import as_move
 from montecard.strategies.python.signature import PlainMemory, Signature
 from montecard.strategies.python.words import users_view
 from montecard.strategies.text.steps import action_lister
-
-PAST_ALL_MOVES = 2**53
-
-
-@kernel
-def as_move(result: Any) -> int:
-    """A whole number from 0 up, or else FAILED. Anything but a number or None does not compile."""
-    if result is None:
-        return FAILED
-    if result is True or result is False:
-        return FAILED
-    number = result * 1.0
-    return int(number) if 0 <= number < PAST_ALL_MOVES and number == int(number) else FAILED
 
 
 @functools.lru_cache(maxsize=64)
