@@ -75,8 +75,8 @@ def plain_function(value: Any) -> Any:
 
 def home_of(value: Any) -> str:
     """The name of the module that a value is, or comes from. A method comes from where its object's class does."""
-    if inspect.isroutine(value) and getattr(value, "__self__", None) is not None:
-        value = value.__self__
+    if inspect.isroutine(value) and (owner := getattr(value, "__self__", None)) is not None:
+        value = owner
     if isinstance(value, ModuleType):
         return value.__name__
     return str(getattr(value if inspect.isclass(value) or inspect.isroutine(value) else type(value), "__module__", ""))
@@ -206,15 +206,11 @@ class Reach:
         if isinstance(value, FunctionType):
             return self._function(value)
         if isinstance(value, ModuleType | type):
-            is_class = isinstance(value, type)
-            if not self._is_own(home_of(value), None if is_class else vars(value)):
-                return [
-                    home_of(value),
-                    value.__name__,
-                    value.layout if is_class and issubclass(value, Record) else None,
-                ]
-            self._members += [(name, vars(value)[name], value) for name in sorted(vars(value))]
-            return [value.__name__, value.__bases__, getattr(value, "layout", None)] if is_class else []
+            if self._is_own(home_of(value), None if isinstance(value, type) else vars(value)):
+                self._members += [(name, vars(value)[name], value) for name in sorted(vars(value))]
+                return [value.__name__, value.__bases__, vars(value).get("layout")] if isinstance(value, type) else []
+            is_record = isinstance(value, type) and issubclass(value, Record)
+            return [home_of(value), value.__name__, vars(value).get("layout") if is_record else None]
         if type(value) in (list, dict, MappingProxyType):
             return value if type(value) is list else value.items()
         if isinstance(value, MethodType):

@@ -69,7 +69,7 @@ def callback(choose: Callable[[int, int, int, int], int]) -> tuple[int, Any]:
 
 
 @functools.cache
-def _uncompiled(function: Callable[..., int], layouts: tuple[type[Record], ...]) -> tuple[int, Any]:
+def _uncompiled(function: Callable[..., int], layouts: tuple[Any, ...]) -> tuple[int, Any]:
     def choose(*addresses: int) -> int:
         try:
             return int(function(*map(record_at, layouts, (address or 0 for address in addresses))))
@@ -79,7 +79,7 @@ def _uncompiled(function: Callable[..., int], layouts: tuple[type[Record], ...])
     return callback(choose)
 
 
-def uncompiled_address(function: Callable[..., int], layouts: tuple[type[Record], ...]) -> int:
+def uncompiled_address(function: Callable[..., int], layouts: tuple[Any, ...]) -> int:
     """A program that runs as plain Python. The address holds for the life of the process."""
     return _uncompiled(function, layouts)[0]
 
