@@ -3,8 +3,10 @@
 Every command imports this for its options, so whatever loads NumPy or more is imported only when it is needed.
 """
 
+import dataclasses
 import importlib
 import inspect
+import logging
 import os
 import warnings
 from collections.abc import Callable
@@ -12,7 +14,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from montecard.sim.errors import InputError, unknown
+from montecard.sim.errors import InputError, given_for, unknown
 
 if TYPE_CHECKING:
     from montecard.analyses.experiment.question import Question
@@ -46,13 +48,14 @@ def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
     for name in how.keys() - How.__annotations__.keys():
         raise _unknown_argument(name, ask.__module__)
     keep_games = read_switch("keep_games", how.get("keep_games") or False)
-    folder, stored_seed = _folder_and_seed(how.get("out"))
+    with given_for("out", how.get("out")):
+        folder, stored_seed = _folder_and_seed(how.get("out"))
     if keep_games and folder is None:
         raise InputError("--keep-games needs --out DIR, the folder to keep them in", "keep_games", True)
     if seed is None:
         seed = drawn_seed() if stored_seed is None else stored_seed
     with progress_shown() as progress:
-        question = ask(seed)
+        question = _naming_what_is_stuck(ask(seed))
         with _workers(how) as workers:
             if folder is None:
                 result = Result(question.answer(Runner(workers, progress)))
@@ -63,6 +66,20 @@ def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
     if result._data["partial"] and not follower.get():
         warnings.warn("interrupted: this result is partial", PartialResultWarning, stacklevel=3)
     return result
+
+
+def _naming_what_is_stuck(question: "Question") -> "Question":
+    """Ctrl-C is often the answer to a strategy that loops for ever."""
+    from montecard.sim.engine.match import stuck
+
+    def answer(runner: Any) -> Any:
+        try:
+            return question.answer(runner)
+        finally:
+            for sentence in stuck() if runner.interrupted else ():
+                logging.getLogger("montecard").warning(sentence)
+
+    return dataclasses.replace(question, answer=answer)
 
 
 def _unknown_argument(name: str, module: str) -> InputError:

@@ -1,7 +1,8 @@
 """The errors that users meet, and the wording that they share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 MOST_CHOICES_LISTED = 30
@@ -39,6 +40,17 @@ class InputError(MontecardError, ValueError):
     nearest = property(lambda self: self._blamed[2])
 
 
+@contextmanager
+def given_for(option: str, value: Any) -> Iterator[None]:
+    """Within this, an InputError that blames nothing more exact blames this value."""
+    try:
+        yield
+    except InputError as error:
+        if error.option is None:
+            error._cause = (option, value, [])
+        raise
+
+
 class PlayError(MontecardError):
     """A game could not be played to its end. `seat` is None where the game, not a strategy, failed."""
 
@@ -51,13 +63,14 @@ class PlayError(MontecardError):
         return type(self), (str(self), self.game_index, self.seat, self.player)
 
 
-def quoted(value: object) -> str:
+def quoted(value: object, most: int = 80) -> str:
     """A user's value as it stands in a message: short, and with no control characters."""
-    text = "".join(letter if letter.isprintable() else " " for letter in str(value)[:81])
-    return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
+    text = "".join(letter if letter.isprintable() else " " for letter in str(value)[: most + 1])
+    return f'"{text}"' if len(text) <= most else f'"{text[: most - 3]}..."'
 
 
-def _near(word: str, choices: Iterable[str]) -> list[str]:
+def near(word: str, choices: Iterable[str]) -> list[str]:
+    """The choices that the word may be a slip for, likeliest first."""
     known = {choice.casefold(): choice for choice in choices}
     return [known[match] for match in difflib.get_close_matches(word[:100].casefold(), known)]
 
@@ -65,8 +78,8 @@ def _near(word: str, choices: Iterable[str]) -> list[str]:
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest valid choice or, if none is near, all of them."""
     listed = list(dict.fromkeys(choices))
-    if near := _near(word, listed):
-        return f'Did you mean "{near[0]}"?'
+    if close := near(word, listed):
+        return f'Did you mean "{close[0]}"?'
     if not listed:
         return "There are none."
     return f"Choose from: {', '.join(listed[:MOST_CHOICES_LISTED])}{', ...' * (len(listed) > MOST_CHOICES_LISTED)}."
@@ -76,4 +89,4 @@ def unknown(kind: str, word: object, choices: Iterable[str], where: str = "", op
     """The error for a name that does not exist, such as `no option "depth" in spicy. Did you mean ...`."""
     choices = list(choices)
     message = f"no {kind} {quoted(word)}{' ' + where if where else ''}. {suggestion(str(word), choices)}"
-    return InputError(message, option or kind, word, _near(str(word), choices) or choices)
+    return InputError(message, option or kind, word, near(str(word), choices) or choices)

@@ -13,7 +13,7 @@ from typing import Any
 
 from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
 from montecard.sim.engine.match import Match, Outcomes
-from montecard.sim.errors import InputError, MontecardError, PlayError
+from montecard.sim.errors import InputError, MontecardError, PlayError, given_for
 from montecard.sim.loading.registry import find_game, games_from
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
@@ -49,7 +49,8 @@ def specs_from(folder: Path, trust: bool) -> Iterator[None]:
 
 
 def player_from(game: Game, spec: Any) -> Player:
-    return read_player(game, spec, **_spec_options.get({}))
+    with given_for("strategy", spec):
+        return read_player(game, spec, **_spec_options.get({}))
 
 
 def _faults() -> Any:
@@ -237,6 +238,10 @@ def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | 
         players = len(given) if len(given) >= game.players[0] else game.usual_players
     players = read_players(game, players)
     if len(given) > players:
-        raise InputError(f"{len(given)} strategies are too many for players={players}: give at most one for each seat")
+        raise InputError(
+            f"{len(given)} strategies are too many for players={players}: give at most one for each seat",
+            "strategies",
+            strategies,
+        )
     seated = (*given, *given[-1:] * (players - len(given)))
     return Setup(settle_rules(game, players, rules), seated, read_seed(seed))

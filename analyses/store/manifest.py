@@ -128,7 +128,7 @@ def _differences(stored: Any, asked: Any, path: tuple[str, ...]) -> Iterator[str
     else:
         there, here = _worded(stored, asked), _worded(asked, stored)
         what = "not the same" if there == here else f"{there} there, {here} here"
-        yield f"{quoted(', '.join(path))[1:-1]}: {what}"
+        yield f"{quoted(', '.join(path), 500)[1:-1]}: {what}"
 
 
 def _worded(value: Any, other: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, given_for, quoted, unknown
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.options import Handicap, Option
 from montecard.sim.parsing.ranges import read_values
@@ -93,10 +93,6 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
     values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
     prepared: Any = game.state()
     prepared.view.players = players
-    try:
+    with given_for(*next(iter(read.items()))) if len(read) == 1 else given_for("rules", given):
         game.prepare(prepared, values)
-    except InputError as error:  # the options do not go together
-        if error.option is not None:
-            raise
-        raise InputError(str(error), *(next(iter(read.items())) if len(read) == 1 else ("rules", given))) from error
     return Rules(game, players, values, read, prepared)

@@ -2,12 +2,15 @@
 
 import math
 import os
+import re
 from pathlib import Path
+from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
 
 MAX_BYTES = 1_000_000
 _NARROW = ["utf_8", "cp932", "cp1252", "utf_16"]  # the last only after its byte order mark
+_JAPANESE = re.compile("[\\u2190-\\u30ff\\uff01-\\uff5e]|[\\u4e00-\\u9fff]{2}")  # a lone kanji is a misread accent
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
@@ -34,14 +37,20 @@ def read_bytes(path: str | Path, kind: str) -> bytes:
     return content
 
 
+def _doubt(reading: Any) -> int:
+    """Our files have too few words for the library's own ranking, which takes "5 €" or "Käse" for Shift-JIS."""
+    if reading.encoding == "cp932":
+        return 1 if _JAPANESE.search(str(reading)) else 3
+    return 0 if "utf_8" in reading.could_be_from_charset else 2
+
+
 def read_text(path: str | Path, kind: str) -> str:
     """From UTF-8, -16 or -32, Shift-JIS or Windows-1252, with no byte order mark and with plain line ends."""
     from charset_normalizer import from_bytes
 
     content = read_bytes(path, kind)
-    # A short file says too little for the library's ranking alone: it takes "5 €" in UTF-8 for Shift-JIS.
     readings = from_bytes(content, cp_isolation=_WIDE if b"\0" in content else _NARROW, threshold=math.inf)
-    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    best = min(readings, key=_doubt, default=None)
     if best is None or "\0" in (text := str(best)):
         raise InputError(f"{path} is not a text file. Save the {kind} as plain text, in UTF-8")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

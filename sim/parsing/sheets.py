@@ -14,7 +14,7 @@ from montecard.sim.parsing.files import read_bytes, read_text
 from montecard.sim.parsing.values import written
 
 DELIMITERS = ("\t", ";", ",", "|")
-MAX_CELLS = 1_000_000
+MAX_CELLS, MAX_COLUMNS = 1_000_000, 1000
 _NUMBER = re.compile(r"[+\-\u2212]?\d+([.,]\d*)?(e[+-]?\d+)?", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
@@ -35,10 +35,22 @@ Line = list[Cell]
 def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None) -> list[Line]:
     """The rows that hold anything, all of one width, without comments and empty columns. It stops at `most_rows`."""
     is_workbook = path.lower().endswith((".xlsx", ".xlsm")) and read_bytes(path, kind).startswith(b"PK")
-    rows = _workbook_rows(path, kind) if is_workbook else _csv_rows(path, kind)
-    lines = ([Cell(_bare(cell), number) for cell in row] for number, row in enumerate(rows, 1) if any(row))
-    filled = (line for line in lines if any(cell.text for cell in line) and not _is_comment(line))
-    return squared(list(itertools.islice(filled, most_rows)))
+    rows = _workbook_rows(path, kind, most_rows) if is_workbook else _csv_rows(path, kind)
+    lines: list[Line] = []
+    for number, row in enumerate(rows, 1):
+        if len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]):
+            raise InputError(f"{path}, row {number}: it has more than {MAX_COLUMNS:,} columns, the limit")
+        if line := _line(row, number):
+            lines.append(line)
+        if len(lines) == most_rows:
+            break
+    return squared(lines)
+
+
+def _line(row: list[str], number: int) -> Line:
+    """With no cells for an empty row or a comment."""
+    line = [Cell(_bare(cell), number) for cell in row[:MAX_COLUMNS]] if any(row) else []
+    return line if any(cell.text for cell in line) and not _is_comment(line) else []
 
 
 def squared(lines: list[Line]) -> list[Line]:
@@ -54,7 +66,7 @@ def _evened(text: str) -> str:
     return text.translate({ord(letter): None for letter in set(text) if unicodedata.category(letter) == "Cf"})
 
 
-def _workbook_rows(path: str, kind: str) -> Iterable[list[str]]:
+def _workbook_rows(path: str, kind: str, most_rows: int | None) -> Iterable[list[str]]:
     """Of the one visible sheet that has numbers."""
     import openpyxl
 
@@ -63,7 +75,12 @@ def _workbook_rows(path: str, kind: str) -> Iterable[list[str]]:
         with warnings.catch_warnings(action="ignore"):  # of styles and other things that are not read
             for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
-                rows = [["" if cell is None else _evened(written(cell)) for cell in row] for row in sheet.values]
+                rows, filled = [], 0
+                for row in sheet.values:
+                    rows.append(["" if cell is None else _evened(written(cell)) for cell in row])
+                    filled += bool(_line(rows[-1], 0))
+                    if filled == most_rows:
+                        break
                 if sheet.sheet_state == "visible" and any(_NUMBER.fullmatch(cell) for row in rows for cell in row):
                     sheets[sheet.title] = rows
     except Exception as error:

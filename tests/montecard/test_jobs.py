@@ -53,6 +53,7 @@ def test_cancelling_one_job_keeps_its_games_and_leaves_another_running(command):
         ({"rules": {"end_dept": 3}}, "rules", "end_dept", "end_depth"),
         ({"rules": {"copy_cat": "maybe"}}, "copy_cat", "maybe", True),
         ({"rules": {"end_depth": 80}, "players": 4}, "end_depth", 80, None),
+        ({"strategies": "casual("}, "strategy", "casual(", None),
         ({"job": 1}, "argument", "job", "jobs"),
     ],
 )

@@ -15,6 +15,7 @@ from montecard.analyses.study.answers import ask_study
 from montecard.analyses.study.outline import read_outline
 from montecard.cli import invoke
 from montecard.commands.study import BUILT_IN as STUDIES
+from montecard.commands.study import _study_file
 from montecard.reports.findings import write_findings
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress, Runner
@@ -79,6 +80,10 @@ def without_seconds(data):
     if isinstance(data, dict):
         return {key: without_seconds(value) for key, value in data.items() if key != "seconds"}
     return list(map(without_seconds, data)) if isinstance(data, list) else data
+
+
+def test_a_built_in_study_goes_by_its_games_title_too():
+    assert _study_file("Go da Cheese") == _study_file("cheese")
 
 
 def test_each_question_has_a_verdict_that_only_its_deciding_claims_give(result):

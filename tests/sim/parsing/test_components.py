@@ -190,6 +190,8 @@ def test_a_huge_table_is_refused_from_its_first_rows(read):
     never_reached = '5,"4'
     with pytest.raises(InputError, match="row 12: digit 0 is already in row 2"):
         read(CLOWNS, DIGITS + "0,1\n" * 200_000 + never_reached)
+    with pytest.raises(InputError, match="row 1: it has more than 1,000 columns"):
+        read(CLOWNS, "1," * 400_000)
     with pytest.raises(InputError, match="more than 1,032 rows"):
         read(CHEESES, "3\n" * 200_000 + never_reached)
 
