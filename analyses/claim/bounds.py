@@ -5,7 +5,8 @@ from typing import Any
 
 from montecard.analyses.claim.sequential import Bounds
 from montecard.analyses.experiment.question import Data
-from montecard.analyses.metrics.expressions import Expression
+from montecard.analyses.metrics.arithmetic import sloped
+from montecard.analyses.metrics.expressions import Expression, Term
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import read_players
@@ -41,10 +42,22 @@ def read_bounds(between: Any, above: Any, below: Any, metric: Any, compares_stra
     return Bounds(low, high) if given else Bounds(above=0.0), {"between": (low, high)} if len(given) == 2 else given
 
 
+def lower_is_better(game: Game, expression: Expression) -> bool:
+    """Whether the metric is made of scores, and rises with the first player's, in a game that the lowest score wins."""
+    terms, own = expression.terms, Term("score", 0)
+    if not (game.lowest_wins and own in terms and all(term.kind == "score" for term in terms)):
+        return False
+    try:
+        _, slopes = sloped(expression.tree, [math.e + place for place in range(len(terms))], game.usual_players, [])
+    except ZeroDivisionError:
+        return False
+    return bool(slopes[terms.index(own)] > 0)
+
+
 def check_rate(bounds: Bounds, margin: float | None, expression: Expression) -> None:
     """Catches 45 written for 45%, as a bound or as the margin."""
-    tree, first = expression.tree, expression.terms[0]
-    if first.yes_or_no and (tree.kind == "mean" or (tree.kind == "term" and first.kind != "event")):
+    first = expression.terms[0]
+    if expression.tree in expression.shares:
         what = "a win rate" if first.kind.endswith("win_rate") else f"the rate {quoted(expression.text)}"
         for bound in (bounds.above, bounds.below):
             if 1 < abs(bound) < math.inf:

@@ -6,15 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.stats.intervals import Estimate, critical_value
+from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.metrics.arithmetic import Sloped, limits_of, sloped
+from montecard.analyses.metrics.terms import TermTask, term_limits
+from montecard.analyses.stats.intervals import (
+    LEAST_SEEN,
+    PATIENCE,
+    UNSEEN_SIZE,
+    Estimate,
+    Limits,
+    critical_value,
+    rare_jump,
+    score_half_width,
+)
 from montecard.sim.engine.moments import Moments, Tally
 from montecard.sim.errors import InputError, quoted
 from montecard.strategies.text.expressions import Node
 
 CLEAR_OF_ZERO = 4  # standard errors; a ratio with a divisor nearer to 0 is too skewed for the delta method
-
-Sloped = tuple[float, np.ndarray]  # a value, and its derivative by each column's mean
 
 
 @dataclass(frozen=True)
@@ -59,25 +68,14 @@ class DeltaMethod:
         return max(math.fsum((self._covariances * np.outer(slopes, slopes)).ravel()), 0.0)
 
     def _work_out(self, node: Node, side: int, divisors: list[Sloped]) -> Sloped:
-        slopes = np.zeros(self._moments.width)
-        if node.kind == "term":
-            column = side * len(self.task.expression.terms) + node.value
-            slopes[column] = 1
-            return self._moments.total(column) / (self.blocks * int(self._scales[column])), slopes
-        if not node.parts:
-            return (node.value if node.kind == "number" else len(self.task.setups[side].players)), slopes
-        (value, slopes), *rest = (self._work_out(part, side, divisors) for part in node.parts)
-        if node.kind == "minus":
-            return -value, -slopes
-        for sign, (other, its) in zip(node.value or "/", rest, strict=True):
-            if sign == "/":
-                divisors.append((other, its))
-                value, slopes = value / other, (slopes - value / other * its) / other
-            elif sign == "*":
-                value, slopes = value * other, slopes * other + value * its
-            else:
-                value, slopes = (value + other, slopes + its) if sign == "+" else (value - other, slopes - its)
-        return value, slopes
+        """The slopes, the divisors' too, are by every column of both sides."""
+        count, own = len(self.task.expression.terms), list[Sloped]()
+        columns = range(side * count, (side + 1) * count)
+        means = [self._moments.total(column) / (self.blocks * int(self._scales[column])) for column in columns]
+        own.append(sloped(node, means, len(self.task.setups[side].players), own))
+        *found, whole = [(at, np.pad(by, (columns.start, len(self._scales) - columns.stop))) for at, by in own]
+        divisors += found
+        return whole
 
     @cached_property
     def _worked(self) -> tuple[list[Sloped], list[Sloped]]:
@@ -112,62 +110,101 @@ class DeltaMethod:
         return math.sqrt(self._moments.product(column, column) / max(blocks, 1)) / float(self._scales[column])
 
     @cached_property
+    def _slopes(self) -> np.ndarray:
+        (_, slopes), *others = self._worked[0]
+        return slopes - others[0][1] if others else slopes
+
+    @cached_property
     def _spread(self) -> tuple[float, float]:
         """The variance of one block, and how far one block of a kind not yet seen might lie from the others."""
-        (_, slopes), *others = self._worked[0]
-        slopes = slopes - others[0][1] if others else slopes
         sizes = [max(self._root_mean_square(*each), 1.0) for each in enumerate(self.tally["filled"])]
         # A product of terms that are all still 0 has no slope, and is no surer for that.
-        return self._variance(slopes), float(np.max(np.abs(slopes) * sizes)) or 1.0
+        return self._variance(self._slopes), float(np.max(np.abs(self._slopes) * sizes)) or 1.0
 
-    def half_width(self, confidence: float, blocks: int) -> float:
-        """The half-width of the interval, if so many blocks had the spread that has been seen.
+    def half_width(self, confidence: float, blocks: int, jump: float = 0.0) -> float:
+        """The half-width of the interval, if so many blocks had the spread that has been seen."""
+        variance, usual = self._spread
+        error = math.sqrt(variance / blocks)
+        return score_half_width(critical_value(confidence, blocks), error, max(jump, usual), blocks)
 
-        It solves half_width² = z² (variance + jump × half_width) / blocks: were the truth that far away because of rare
-        blocks, they would add that much variance.
+    @cached_property
+    def _shapes(self) -> dict[int, tuple[float, float]]:
+        """For each term whose size is not known beforehand, how many blocks have in effect made its spread, and how
+        far they lie from the mean: below it if negative. Both come from the kurtosis.
         """
-        (variance, jump), z = self._spread, critical_value(confidence, blocks)
-        unseen = z * z * jump / (2 * blocks)
-        return unseen + math.sqrt(unseen**2 + z * z * variance / blocks)
+        shapes, n = {}, self.blocks
+        for place in set(range(len(self.task.expression.terms))) - set(self._shares.values()):
+            a, b, c, d = self.tally["powers"][4 * place : 4 * place + 4]
+            second, third = n * b - a * a, n * n * c - 3 * n * a * b + 2 * a**3
+            fourth = n**3 * d - 4 * n * n * a * c + 6 * n * a * a * b - 3 * a**4
+            size = math.sqrt(fourth / (second or 1)) / n / float(self._scales[place])
+            shapes[place] = n * second**2 / (fourth or 1), size if third >= 0 else -size
+        return shapes
+
+    @property
+    def is_hardly_seen(self) -> bool:
+        return any(seen < LEAST_SEEN for seen, _ in self._shapes.values())
+
+    @cached_property
+    def _unseen(self) -> list[int]:
+        """The terms that have been 0 in every block."""
+        count = len(self.task.expression.terms)
+        return [place for place in range(count) if not any(self.tally["filled"][place::count])]
+
+    @property
+    def is_never_seen(self) -> bool:
+        """Whether it is 0 for the reason that something in it has never happened."""
+        nothing = [place for place in self._unseen if not self.tally["below 0"][place]]
+        return bool(nothing and self.levels) and not any(self.levels) and self.is_constant
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether every block has given the same value."""
+        return self.has_interval and self._spread[0] <= 1e-12 * self._spread[1] ** 2
+
+    def _jumps(self) -> Limits:
+        """How far down, and up, one more block of a kind that has hardly been seen might move the expression."""
+        terms, jumps = self.task.expression.terms, [0.0]
+        for place, (seen, size) in self._shapes.items():
+            jump = math.copysign(rare_jump(abs(size), seen, self.blocks), size)
+            if place in self._unseen:
+                jump = math.sqrt(LEAST_SEEN) if terms[place].counts else UNSEEN_SIZE
+            jumps += [jump * slope for slope in self._slopes[place :: len(terms)]]
+        return -min(jumps), max(jumps)
 
     def estimate(self, confidence: float) -> Estimate | None:
         if not self.levels:
             return None
-        if not self.has_interval:
+        of_any_size = any(not self.task.expression.terms[place].counts for place in self._unseen)
+        if not self.has_interval or (of_any_size and self.games < PATIENCE):
             return Estimate(self.value, None, None)
-        half_width = self.half_width(confidence, self.blocks)
-        return Estimate(self.value, self.value - half_width, self.value + half_width).within(*self._limits())
+        down, up = (self.half_width(confidence, self.blocks, jump) for jump in self._jumps())
+        return Estimate(self.value, self.value - down, self.value + up).within(*self.limits)
 
-    def _limits(self) -> tuple[float, float]:
-        tree = self.task.expression.tree
-        if self._is_share(tree):
-            return -1.0 if self.is_paired else 0.0, 1.0
-        return -math.inf if self.is_paired or any(map(self._may_be_negative, tree.walk())) else 0.0, math.inf
+    @property
+    def limits(self) -> Limits:
+        (low, high), *others = map(self._limits_at, self.task.setups)
+        return (low - others[0][1], high - others[0][0]) if others else (low, high)
 
-    def _may_be_negative(self, node: Node) -> bool:
-        if node.kind == "term":
-            return self.tally["below 0"][node.value] > 0
-        if node.kind == "number":
-            return bool(node.value < 0)
-        return node.kind == "minus" or (node.kind == "arithmetic" and "-" in node.value)
+    def _limits_at(self, setup: Setup) -> Limits:
+        terms = [
+            term_limits(setup, term, self.tally["below 0"][place] > 0, Node("term", place) in self._shares)
+            for place, term in enumerate(self.task.expression.terms)
+        ]
+        return limits_of(self.task.expression.tree, terms, len(setup.players), self._shares)
 
-    def _is_share(self, node: Node) -> bool:
-        """Whether it is a mean of values that are 0 or 1, by their description and in every game so far."""
-        if node.kind == "mean":
-            place = node.parts[0].value
-        elif node.kind == "term" and self.task.expression.terms[node.value].kind != "event":
-            place = node.value
-        else:
-            return False
-        stray = self.tally["above 1"][place] + self.tally["below 0"][place]
-        return self.task.expression.terms[place].yes_or_no and not stray
+    @cached_property
+    def _shares(self) -> dict[Node, int]:
+        """Those of the expression whose values have been 0 or 1 in every game so far."""
+        stray = np.add(self.tally["above 1"], self.tally["below 0"])
+        return {node: place for node, place in self.task.expression.shares.items() if not stray[place]}
 
     @property
     def is_rate(self) -> bool:
         """Whether it is a share, or a sum or difference of shares and fixed numbers."""
         tree = self.task.expression.tree
         parts = tree.parts if tree.kind == "arithmetic" and tree.value[0] in "+-" else (tree,)
-        return all(self._is_share(part) for part in parts if any(each.kind == "term" for each in part.walk()))
+        return all(part in self._shares for part in parts if any(each.kind == "term" for each in part.walk()))
 
     @property
     def size(self) -> float:

@@ -1,7 +1,8 @@
 """Plays until a claim can be judged, with intervals that stay valid although play may stop early.
 
-A look at which the interval is still wider than the margin never ends play, and only chooses the next count of
-blocks. Every other look is a test, and spends a part of the allowed chance of error. docs/method.md has the rest.
+A look at which the interval is still wider than the margin, or the quantity has hardly been seen, never ends play, and
+only chooses the next count of blocks. Every other look is a test, and spends a part of the allowed chance of error.
+docs/method.md has the rest.
 """
 
 import math
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.stats.intervals import Estimate, shared_confidence
+from montecard.analyses.stats.intervals import LEAST_SEEN, PATIENCE, Estimate, shared_confidence
 from montecard.sim.parallel.runner import Played, Request, Runner
 
 SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
@@ -24,8 +25,6 @@ SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
 FIRST_LOOK = 256  # blocks
 MOST_GROWTH = 64  # from one look to the next, since a small sample's variance is itself rough
 RATE_MARGIN = 0.005
-LEAST_DIFFERING = 30  # blocks, before two sides are called equal,
-PATIENCE = 100_000  # unless so many games have been played; a divisor has as many to be other than 0
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,16 @@ class Bounds:
                 return SUPPORTED
         return REFUTED if high < self.above or low > self.below or low == high else UNDECIDED
 
+    def touches(self, sample: DeltaMethod) -> bool:
+        """Whether a quantity has been on a bound in every block, where no number of such blocks can settle it."""
+        on_one = sample.is_constant and any(math.isclose(sample.value, each) for each in (self.above, self.below))
+        return on_one and not sample.is_paired
+
+
+def spent(test: int, is_last: bool) -> float:
+    """The part of the risk that a test spends, counted from 1. The last spends all that the others have left."""
+    return 1 / test if is_last else 1 / (test * (test + 1))
+
 
 def look_counts(after: int) -> Iterator[int]:
     """The fixed counts of blocks at which a look may be taken, from the first beyond `after`: 256, 384, 512, ..."""
@@ -61,11 +70,15 @@ def look_counts(after: int) -> Iterator[int]:
 
 @dataclass
 class SequentialTest:
-    """One field at one player count. `is_certain` says that every block is known to give the same value."""
+    """One field at one player count. `is_certain` says that every block is known to give the same value.
+
+    One that `persists` plays all its blocks, even for a quantity that has never moved from the bound.
+    """
 
     task: TermTask
     most_blocks: int
     is_certain: bool = False
+    persists: bool = False
     played: Played = field(default_factory=Played)
     tests: int = 0
     estimate: Estimate | None = None
@@ -81,13 +94,13 @@ class SequentialTest:
         sample = self.sample
         self.finished = sample.blocks >= self.most_blocks
         last = self.finished or interrupted
-        # Test k spends 1 / (k (k + 1)) of the risk, which leaves 1 / k for it if it is the last.
-        confidence = 1 - risk / (self.tests + 1) / (1 if last else self.tests + 2)
+        confidence = 1 - risk * spent(self.tests + 1, last)
         exact = self.is_certain and bool(sample.levels) and not sample.differed
         # Rounding in the last digit must not carry an exact value across a bound.
         self.estimate = Estimate(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
         self.verdict = bounds.verdict(self.estimate, margin, sample.is_paired)
-        if exact or (not sample.levels and sample.games >= PATIENCE):
+        on_bound = self.verdict == UNDECIDED and bounds.touches(sample) and not self.persists
+        if exact or ((on_bound or not sample.levels) and sample.games >= PATIENCE):
             self.finished = True
         if self.finished or last:
             return None
@@ -105,9 +118,12 @@ class SequentialTest:
                 for count in look_counts(blocks)
                 if count >= MOST_GROWTH * blocks or sample.half_width(confidence, count) <= margin
             )
+        patience = next(look_counts(PATIENCE // self.task.games_per_block))
+        if sample.is_hardly_seen and sample.games < PATIENCE:
+            return min(4 * blocks, patience)
         self.tests += 1
-        if self.verdict == EQUAL and sample.differed < LEAST_DIFFERING and sample.games < PATIENCE:
-            return next(look_counts(PATIENCE // self.task.games_per_block))
+        if self.verdict == EQUAL and sample.differed < LEAST_SEEN and sample.games < PATIENCE:
+            return patience
         return 2 * blocks if self.verdict == UNDECIDED else None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.claim.bounds import check_rate, read_bounds, read_margin, read_player_counts
+from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin, read_player_counts
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
@@ -72,7 +72,8 @@ def _is_slow(plan: Any) -> bool:
 def _test(claim: Claim, case: Case) -> SequentialTest:
     task, games = TermTask(case.setups, claim.expression), SLOW_MAX_GAMES if case.is_slow else USUAL_MAX_GAMES
     games = games if claim.max_games is None else claim.max_games // len(claim.cases)
-    return SequentialTest(task, max(games // task.games_per_block, 1), case.is_certain(claim.expression))
+    blocks = max(games // task.games_per_block, 1)
+    return SequentialTest(task, blocks, case.is_certain(claim.expression), claim.max_games is not None)
 
 
 def _field(case: Case, test: SequentialTest) -> Data:
@@ -90,6 +91,8 @@ def _field(case: Case, test: SequentialTest) -> Data:
         "games": blocks * test.task.games_per_block,
         "blocks": blocks,
         "blocks_differed": test.sample.differed if blocks and paired else None,
+        "never_seen": bool(blocks) and test.sample.is_never_seen,
+        "never_varied": bool(blocks) and not paired and test.sample.is_constant,
     }
 
 
@@ -229,12 +232,15 @@ def ask_claim(
     expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
     margin, max_games = read_margin(margin), None if max_games is None else read_games(max_games, "max_games")
     check_rate(bounds, margin, expression)
+    if lower := rival is not None and not bound_options and lower_is_better(game, expression):
+        bounds = Bounds(below=0.0)
     names = [find_option(game, name).name for name in versus_rules or ()]
     changed = {name: cases[0].setups[-1].rules.given[name] for name in names}
     about = {
         "strategy": setup.players[0].name,
         "beats": rival and rival.name,
         "versus_rules": json_values(changed),
+        "lower_is_better": lower,
     }
     options = {
         "strategy": first and first.spec,

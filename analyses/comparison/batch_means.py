@@ -1,26 +1,39 @@
-"""Paired intervals between any number of tables, from sums alone.
+"""Paired intervals between any number of set-ups, from sums alone: the method of batch means.
 
-Block `b` belongs to lane `b % LANES`. Tables with one seed get the same deals in the same lane, and lanes are
-independent, so the scatter of any weighted sum of tables from lane to lane gives its interval.
+Block `b` belongs to lane `b % LANES`. Set-ups with one seed get the same deals in the same lane, and lanes are
+independent, so the scatter of any weighted sum of set-ups from lane to lane gives its interval.
 """
 
 import functools
-import itertools
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.rule_usage import count_firings
+from montecard.analyses.metrics.expressions import Term
+from montecard.analyses.metrics.terms import term_batches
 from montecard.analyses.play.run import RunTask
-from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, is_signed
-from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, critical_value, shared_confidence
-from montecard.sim.engine.moments import Tally, add_to, moments_of
+from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of, count_negatives, is_signed
+from montecard.analyses.stats.intervals import (
+    ANYTHING,
+    CONFIDENCE,
+    UNSEEN_SIZE,
+    Estimate,
+    Limits,
+    critical_value,
+    gap_reaches,
+    half_widths,
+    rare_jump,
+    total_jump,
+)
+from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.parallel.runner import Played
 
 LANES = 64  # a power of two
+FEW_LANES = 8  # if no more than these make a column's scatter, where 21 is usual, it has rare large values
 RISK = 1 - CONFIDENCE
 
 
@@ -41,32 +54,35 @@ def _compiled_add_lanes() -> Callable[..., None]:
 
 @dataclass(frozen=True)
 class BatchMeansTask(RunTask):
-    """A run that also keeps, for each lane, its count of blocks and its totals of some columns."""
+    """A run that also keeps, for each lane, its count of blocks and its totals of some columns.
+
+    Each of the `terms` has a column, after the usual ones.
+    """
 
     columns: tuple[int, ...] = ()
+    terms: tuple[Term, ...] = ()
 
     @property
     def key(self) -> str:
-        return digest([super().key, LANES, self.columns])
+        return digest([super().key, LANES, self.columns, [term.identity for term in self.terms]])
+
+    @property
+    def pace(self) -> Hashable:
+        return super().pace, self.terms
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
-        columns, lanes = np.array(self.columns, np.uint64), np.zeros((LANES, 1 + len(self.columns)), np.int64)
-        for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
-            rows = block_rows(self.setup, outcomes, tally)
-            add_to(tally, {"blocks": moments_of(rows, len(self.setup.players))})
+        layout, lanes = columns_of(self.setup), np.zeros((LANES, 1 + len(self.columns)), np.int64)
+        for outcomes, rows, singles in term_batches(self.setup, self.terms, first_block, blocks, self.leads, tally):
+            add_to(tally, {"blocks": moments_of(rows, layout.crossed)})
+            count_negatives(tally, [int(np.count_nonzero(each < 0)) for each in singles], layout.width)
             count_firings(tally, self.setup, outcomes)
-            _compiled_add_lanes()(rows, first_block, columns, lanes)
+            _compiled_add_lanes()(rows, first_block, np.array(self.columns, np.uint64), lanes)
             first_block += len(rows)
         return {**tally, "lanes": lanes.T.ravel().tolist()}
 
-
-@functools.lru_cache(maxsize=1024)
-def _quantiles(lanes: int, risk: float) -> tuple[float, float]:
-    """Student's, which must be exact far into the tail, and the normal one."""
-    from scipy.special import stdtrit
-
-    return -float(stdtrit(lanes - 1, risk / 2)), critical_value(1 - risk)
+    def moments(self, played: Played) -> Moments:
+        return Moments(played.tally["blocks"], columns_of(self.setup).width + len(self.terms))
 
 
 @dataclass(frozen=True)
@@ -74,7 +90,8 @@ class Statistic:
     """A figure, NaN if the games leave it undefined, and each lane's part in its error.
 
     The squares of `errors` add up to its variance, and `blocks` counts those that bear on it. Noise may also have
-    pushed it up by as much as `lifted`, or down by `lowered`, where it was picked as the largest of several.
+    pushed it up by as much as `lifted`, or down by `lowered`, where it was picked as the largest of several. One more
+    rare block might lie below or above the others by the `jumps`, which are a guess if it is `unseen`.
     """
 
     value: float
@@ -82,51 +99,59 @@ class Statistic:
     blocks: int
     lifted: float = 0.0
     lowered: float = 0.0
+    limits: Limits = ANYTHING
+    jumps: Limits = (0.0, 0.0)
+    unseen: bool = False
 
     def __sub__(self, other: "Statistic") -> "Statistic":
+        # What one side has never seen is taken to be of the size that the other has seen.
+        own, its = (each.jumps if each.unseen <= (self.unseen and other.unseen) else (0, 0) for each in (self, other))
         return Statistic(
             self.value - other.value,
             self.errors - other.errors,
             min(self.blocks, other.blocks),
             self.lifted + other.lowered,
             self.lowered + other.lifted,
+            (self.limits[0] - other.limits[1], self.limits[1] - other.limits[0]),
+            (max(own[0], its[1]), max(own[1], its[0])),
+            self.unseen and other.unseen,
         )
 
     def __neg__(self) -> "Statistic":
-        return Statistic(-self.value, -self.errors, self.blocks, self.lowered, self.lifted)
+        limits, jumps = (-self.limits[1], -self.limits[0]), self.jumps[::-1]
+        return Statistic(-self.value, -self.errors, self.blocks, self.lowered, self.lifted, limits, jumps, self.unseen)
 
     def less(self, amount: float) -> "Statistic":
-        return Statistic(self.value - amount, self.errors, self.blocks, self.lifted, self.lowered)
+        return replace(self, value=self.value - amount, limits=(self.limits[0] - amount, self.limits[1] - amount))
 
-    def half_width(self, risk: float = RISK) -> float:
-        """Half the width of an interval that misses with the chance `risk`."""
+    def half_widths(self, risk: float = RISK) -> Limits:
+        """Down and up, for an interval that misses with the chance `risk`."""
         if self.blocks < 2 or math.isnan(self.value):
-            return math.inf
-        student, normal = _quantiles(min(self.blocks, LANES), risk)
-        # As for any mean, it is never narrower than outcomes of size 1 that all the blocks may have missed.
-        return math.hypot(student * math.sqrt(self.errors @ self.errors), normal**2 / self.blocks)
+            return math.inf, math.inf
+        student = critical_value(1 - risk, min(self.blocks, LANES))
+        return half_widths(math.sqrt(self.errors @ self.errors), student, self.blocks, 1 - risk, self.jumps)
 
-    def bounds(self, risk: float = RISK) -> tuple[float, float]:
-        if math.isinf(half_width := self.half_width(risk)):
-            return -math.inf, math.inf
-        return self.value - half_width - self.lifted, self.value + half_width + self.lowered
+    def bounds(self, risk: float = RISK) -> Limits:
+        down, up = self.half_widths(risk)
+        return ANYTHING if math.isinf(up) else (self.value - down - self.lifted, self.value + up + self.lowered)
 
     def estimate(self, risk: float = RISK) -> Estimate:
         low, high = self.bounds(risk)
-        return Estimate(self.value, None, None) if math.isinf(low) else Estimate(self.value, low, high)
+        if math.isinf(low):
+            return Estimate(self.value, None, None)
+        return Estimate(self.value, low, high).within(*self.limits)
 
 
 def average(statistics: Sequence[Statistic]) -> Statistic:
     if len(statistics) == 1:
         return statistics[0]
-    count = len(statistics)
-    return Statistic(
-        sum(each.value for each in statistics) / count,
-        np.mean([each.errors for each in statistics], axis=0),
-        min(each.blocks for each in statistics),
-        sum(each.lifted for each in statistics) / count,
-        sum(each.lowered for each in statistics) / count,
-    )
+    value, lifted, lowered, least, most = np.mean(
+        [(each.value, each.lifted, each.lowered, *each.limits) for each in statistics], axis=0
+    ).tolist()
+    seen = [each for each in statistics if not each.unseen]
+    down, up = np.max([each.jumps for each in seen or statistics], axis=0).tolist()
+    errors, blocks = np.mean([each.errors for each in statistics], axis=0), min(each.blocks for each in statistics)
+    return Statistic(value, errors, blocks, lifted, lowered, (least, most), (down, up), not seen)
 
 
 class BatchMeans:
@@ -143,21 +168,28 @@ class BatchMeans:
     def is_signed(self, column: int) -> bool:
         return is_signed(self._tally, column)
 
-    def mean(self, column: int, scale: float) -> Statistic:
+    def mean(self, column: int, scale: float, limits: Limits) -> Statistic:
         """Of one of the task's columns, divided by `scale`."""
-        errors = self._errors[self.task.columns.index(column)]
-        return Statistic(self.moments.mean(column) / scale, errors / scale, self.blocks)
+        value, errors = self.moments.mean(column) / scale, self._errors[self.task.columns.index(column)] / scale
+        unseen = math.isinf(limits[1]) and not self.moments.product(column, column)
+        jump = UNSEEN_SIZE if unseen else self._jump(column, scale, errors, limits)
+        return Statistic(value, errors, self.blocks, limits=limits, jumps=(max(-jump, 0), max(jump, 0)), unseen=unseen)
+
+    def _jump(self, column: int, scale: float, errors: np.ndarray, limits: Limits) -> float:
+        """For a column that is mostly 0, by its sums. For one with rare large values among others, by the lanes."""
+        if math.isfinite(limits[1]):
+            return 0.0
+        if limits[0] == 0 and (jump := total_jump(self.moments, column, scale)):
+            return jump
+        squares = errors * errors
+        if not (fourth := squares @ squares) or (seen := squares.sum() ** 2 / fourth) > FEW_LANES:
+            return 0.0
+        size = errors[squares.argmax()] * self.blocks
+        return math.copysign(rare_jump(abs(size), seen, self.blocks), size)
 
     @functools.cached_property
     def seat_gaps(self) -> tuple[list[float], list[list[float]]]:
         """Each seat's win rate, and for each pair of seats how far their gap may be out."""
-        moments, layout = self.moments, columns_of(self.task.setup)
+        layout = columns_of(self.task.setup)
         wins, scale = [layout.seat_win(seat) for seat in range(layout.seats)], layout.seats * WHOLE_WIN
-        critical = critical_value(shared_confidence(math.comb(layout.seats, 2)))
-        variances, half_widths = [moments.covariance(win, win) for win in wins], [[0.0] * layout.seats for _ in wins]
-        for a, b in itertools.combinations(range(layout.seats), 2):
-            variance = max(variances[a] + variances[b] - 2 * moments.covariance(wins[a], wins[b]), 0) / scale**2
-            # The second term keeps a handful of games, all won by one seat, from passing for proof.
-            half_width = critical * math.sqrt(variance / self.blocks + (critical / self.blocks) ** 2)
-            half_widths[a][b] = half_widths[b][a] = half_width
-        return [moments.mean(win) / scale for win in wins], half_widths
+        return [self.moments.mean(win) / scale for win in wins], gap_reaches(self.moments, wins, [scale] * len(wins))

@@ -59,8 +59,10 @@ def measure_set(game: Game, measures: Sequence[Measure], stronger: Any = None, w
 class _Arm:
     def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
         self.layout, self.played = columns_of(setup), Played()
-        columns = tuple(sorted({column for measure in measures for column in measure.columns(self.layout)}))
-        self.task = BatchMeansTask(setup, leads=any(measure.leads for measure in measures), columns=columns)
+        terms = tuple(dict.fromkeys(term for measure in measures for term in measure.terms))
+        columns = sorted({column for measure in measures for column in measure.columns(self.layout)})
+        columns += range(self.layout.width, self.layout.width + len(terms))
+        self.task = BatchMeansTask(setup, any(measure.leads for measure in measures), tuple(columns), terms)
         self._sample: BatchMeans | None = None
 
     def add(self, played: Played) -> None:
@@ -108,10 +110,7 @@ class Candidate:
             return each[0]
         if isinstance(measure, SeatAdvantage):
             return Estimate(*(sum(getattr(one, end) for one in each) / len(each) for end in ("value", "low", "high")))
-        found = self.read(measure).estimate()
-        if any(one.low is not None and one.low < 0 for one in each):
-            return found
-        return found.within(0.0, 1.0 if measure.percent else math.inf)
+        return self.read(measure).estimate()
 
     def figures(self) -> Data:
         return {measure.name: figure(self.estimate(measure)) for measure in self.measured.measures}
@@ -126,6 +125,15 @@ class Candidate:
             {"kind": "run", **run, "partial": run["games"] < games, "command": setup.command("run", games=run["games"])}
             for setup, run in zip(self.setups, self.runs(), strict=True)
         ]
+
+    def commands(self, measure: Measure) -> list[str]:
+        """For each field, the command that plays these games again and shows the measure."""
+        arms = self._arms_for(measure)
+        games = [arm.played.blocks * arm.task.games_per_block for arm in arms]
+        if measure.in_run:
+            return [arm.task.setup.command("run", games=count) for arm, count in zip(arms, games, strict=True)]
+        options = self.measured.options([measure]) if measure.skill else {"measure": measure.name}
+        return [arm.task.setup.command("sweep", **options, games=count) for arm, count in zip(arms, games, strict=True)]
 
     def _arms_for(self, measure: Measure) -> list[_Arm]:
         return self.skill if measure.skill else self.own

@@ -1,21 +1,28 @@
-"""Measures: the figures of a table that can be swept or tuned. docs/balance.md defines them."""
+"""Measures: the figures of a set-up that can be swept or tuned. docs/balance.md defines them."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from montecard.analyses.comparison.batch_means import BatchMeans, Statistic
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import as_list
-from montecard.analyses.metrics.means import COMEBACKS, metric_mean, rate_metrics
+from montecard.analyses.metrics.arithmetic import Sloped, limits_of, sloped
+from montecard.analyses.metrics.expressions import Expression, Term, read_expression
+from montecard.analyses.metrics.means import is_share, metric_mean
+from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scale
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
-from montecard.analyses.stats.intervals import Estimate, effective_blocks, mean_of, rate_of
-from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.analyses.stats.intervals import ANYTHING, Estimate, Limits, effective_blocks, mean_of, rate_of
+from montecard.sim.errors import InputError, unknown
 from montecard.sim.model.game import Game
+from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.parsing.ranges import split_items
 from montecard.sim.parsing.values import plain, read_list
+from montecard.strategies.text.expressions import Node
 
 QUICK_BALANCE = ("length", "length_spread", "seat_advantage", "ties", "margin")
 BALANCE = (*QUICK_BALANCE, "lead_changes", "comebacks", "skill_gap")
@@ -35,13 +42,22 @@ class Measure(ABC):
     leads: bool = False
     skill: bool = False
 
-    @abstractmethod
+    @property
+    def in_run(self) -> bool:
+        """Whether `run` shows it too."""
+        return isinstance(self, _Mean | _FirstPlayer) and not (self.leads or self.skill)
+
+    @property
+    def terms(self) -> Sequence[Term]:
+        """Those that it is worked out from, beside the `columns`."""
+        return ()
+
     def columns(self, layout: Columns) -> Sequence[int]:
-        """Those that it is worked out from."""
+        return ()
 
     @abstractmethod
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
-        """The figure, in the form in which tables are compared."""
+        """The figure, in the form in which set-ups are compared."""
 
     def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         """The figure, as it is reported."""
@@ -58,49 +74,71 @@ class _Mean(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric)]
 
-    def scale(self, sample: BatchMeans, layout: Columns) -> int:
-        return layout.seats
-
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
-        return sample.mean(self.columns(layout)[0], self.scale(sample, layout))
+        (column,) = self.columns(layout)
+        most = 1.0 if self.percent and is_share(sample.moments, column, layout.seats) else math.inf
+        return sample.mean(column, layout.seats, ANYTHING if sample.is_signed(column) else (0.0, most))
 
     def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         (column,) = self.columns(layout)
         return metric_mean(sample.moments, column, layout.seats, self.percent, sample.is_signed(column))
 
 
-class _FirstPlayer(_Mean):
+class _FirstPlayer(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.win(0) if self.share else layout.score(0)]
 
-    def scale(self, sample: BatchMeans, layout: Columns) -> int:
-        return layout.seats * len(sample.task.setup.groups[0].members) * (WHOLE_WIN if self.share else 1)
+    def _place(self, sample: BatchMeans, layout: Columns) -> tuple[int, int, Limits]:
+        setup, term = sample.task.setup, Term("win_rate" if self.share else "score", 0)
+        return self.columns(layout)[0], term_scale(setup, term), term_limits(setup, term, True, False)
+
+    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+        return sample.mean(*self._place(sample, layout))
 
     def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         if self.share and sample.task.games_per_block == 1:  # players who are alike win equally often
             return Estimate(*[1 / layout.seats] * 3)
-        return (rate_of if self.share else mean_of)(sample.moments, self.columns(layout)[0], self.scale(sample, layout))
+        column, scale, limits = self._place(sample, layout)
+        return (rate_of if self.share else mean_of)(sample.moments, column, scale).within(*limits)
 
 
-@dataclass(frozen=True)
-class _Ratio(Measure):
-    metrics: tuple[str, ...] = ()
+@dataclass(frozen=True, kw_only=True)
+class _Formula(Measure):
+    """Any metric that a claim takes, by the delta method."""
 
-    def columns(self, layout: Columns) -> Sequence[int]:
-        return [layout.metric(name) for name in self.metrics]
+    expression: Expression
+
+    @property
+    def terms(self) -> Sequence[Term]:
+        return self.expression.terms
+
+    def _part(self, sample: BatchMeans, place: int, column: int) -> Statistic:
+        setup, term = sample.task.setup, self.terms[place]
+        scale = term_scale(setup, term)
+        is_rate = Node("term", place) in self.expression.shares and is_share(sample.moments, column, scale)
+        return sample.mean(column, scale, term_limits(setup, term, sample.is_signed(column), is_rate))
 
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
-        top, bottom = (sample.mean(column, layout.seats) for column in self.columns(layout))
-        if not bottom.value:
-            return Statistic(math.nan, 0 * top.errors, top.blocks)
-        ratio, candidates = top.value / bottom.value, effective_blocks(sample.moments, self.columns(layout)[1])
-        return Statistic(ratio, (top.errors - ratio * bottom.errors) / bottom.value, int(candidates))
-
-    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        found = self.read(sample, layout).estimate()
-        if any(map(sample.is_signed, self.columns(layout))):
-            return found
-        return found.within(0.0, 1.0 if self.percent else math.inf)
+        columns = [layout.width + sample.task.terms.index(term) for term in self.terms]
+        parts, divisors = [self._part(sample, *each) for each in enumerate(columns)], list[Sloped]()
+        try:
+            value, slopes = sloped(self.expression.tree, [each.value for each in parts], layout.seats, divisors)
+        except ZeroDivisionError:
+            return Statistic(math.nan, 0 * parts[0].errors, sample.blocks)
+        below = [at for _, by in divisors for at in np.flatnonzero(by) if parts[at].value]
+        blocks = int(min([sample.blocks, *(effective_blocks(sample.moments, columns[at]) for at in below)]))
+        shares = {node: at for node, at in self.expression.shares.items() if parts[at].limits[0] == 0}
+        limits = limits_of(self.expression.tree, [each.limits for each in parts], layout.seats, shares)
+        sized = [at for at in range(len(parts)) if at not in shares.values()]
+        moves = [0.0, *(slopes[at] * move for at in sized for move in (-parts[at].jumps[0], parts[at].jumps[1]))]
+        return Statistic(
+            float(value),
+            sum((slope * each.errors for slope, each in zip(slopes, parts, strict=True)), 0 * parts[0].errors),
+            blocks,
+            limits=limits if limits[0] <= value <= limits[1] else ANYTHING,
+            jumps=(-min(moves) * blocks / sample.blocks, max(moves) * blocks / sample.blocks),
+            unseen=not value and any(parts[at].unseen for at in sized),
+        )
 
 
 @dataclass(frozen=True)
@@ -111,13 +149,10 @@ class _Spread(Measure):
         return [layout.metric(self.metric), layout.length_squared]
 
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
-        length, square = (sample.mean(column, layout.seats) for column in self.columns(layout))
+        length, square = (sample.mean(column, layout.seats, ANYTHING) for column in self.columns(layout))
         spread = math.sqrt(max(square.value - length.value**2, 0))
         errors = (square.errors - 2 * length.value * length.errors) / (2 * spread) if spread else 0 * length.errors
-        return Statistic(spread, errors, length.blocks)
-
-    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        return self.read(sample, layout).estimate().within(0.0)
+        return Statistic(spread, errors, length.blocks, limits=(0.0, math.inf))
 
 
 class SeatAdvantage(Measure):
@@ -129,12 +164,12 @@ class SeatAdvantage(Measure):
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         rates, reaches = sample.seat_gaps
         best, worst = rates.index(max(rates)), rates.index(min(rates))
-        gap = sample.mean(layout.seat_win(best), layout.seats * WHOLE_WIN)
-        gap -= sample.mean(layout.seat_win(worst), layout.seats * WHOLE_WIN)
+        top, bottom = (sample.mean(layout.seat_win(at), layout.seats * WHOLE_WIN, (0, 1)) for at in (best, worst))
         # Any seat that is not clearly behind the best may be the true best, and so for the worst.
         tops = [rate for rate, reach in zip(rates, reaches[best], strict=True) if rates[best] - rate <= reach]
         bottoms = [rate for rate, reach in zip(rates, reaches[worst], strict=True) if rate - rates[worst] <= reach]
-        return Statistic(gap.value, gap.errors, gap.blocks, lifted=gap.value - max(min(tops) - max(bottoms), 0))
+        gap = top - bottom
+        return replace(gap, lifted=gap.value - max(min(tops) - max(bottoms), 0), limits=(0.0, 1.0))
 
     def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         rates, reaches = sample.seat_gaps
@@ -146,9 +181,18 @@ class SeatAdvantage(Measure):
 
 def _of_metrics(game: Game) -> dict[str, Measure]:
     return {
-        name: _Mean(name, name, percent=name in rate_metrics(game), leads=name in LEAD_METRICS, metric=name)
+        name: _Mean(name, name, percent=name in game.rates, leads=name in LEAD_METRICS, metric=name)
         for name in {**game.metrics, **COMMON_METRICS, **LEAD_METRICS}
     }
+
+
+def _formula(game: Game, text: str, players: int, label: str = "") -> Measure:
+    expression = read_expression(game, text, players)
+    # A ratio of two names has no spaces in its name, however it was typed.
+    words = [word.strip() for word in expression.text.split("/")]
+    name, spaced = ("/".join(words), " / ".join(words)) if all(map(str.isidentifier, words)) else [expression.text] * 2
+    is_rate = expression.tree in expression.shares
+    return _Formula(name, label or spaced, is_rate, leads=needs_leads(expression.terms), expression=expression)
 
 
 def measures_of(game: Game) -> dict[str, Measure]:
@@ -161,45 +205,36 @@ def measures_of(game: Game) -> dict[str, Measure]:
         _Mean("ties", "Ties", percent=True, metric="ties"),
         _Mean("margin", "Winner's margin", metric="margin"),
         _Mean("lead_changes", "Lead changes", leads=True, metric="lead_changes"),
-        _Ratio("comebacks", "Comebacks", percent=True, leads=True, metrics=COMEBACKS),
+        _formula(game, "comebacks", game.usual_players, "Comebacks"),
         _FirstPlayer("skill_gap", "Skill gap", percent=True, share=True, skill=True),
     )
     return _of_metrics(game) | {measure.name: measure for measure in own}
 
 
 def _groups(game: Game) -> dict[str, Sequence[str]]:
-    endings = [name for name, measure in _of_metrics(game).items() if name.startswith("end_") and measure.percent]
-    return {"balance": BALANCE, "endings": endings}
+    return {"balance": BALANCE, "endings": [name for name in game.metrics if name in game.endings]}
 
 
-def _named(game: Game, word: str, known: dict[str, Measure], kind: str, more: Sequence[str] = ()) -> Measure:
-    for name, measure in known.items():
-        if plain(name) == plain(word).replace("-", "_"):
-            return measure
-    raise unknown(kind, word.strip(), [*known, *more], f"in {game.name}")
+def read_measure(game: Game, text: Any, players: int) -> Measure:
+    """A measure by its name, or any metric that a claim takes. `players` is the least at which it will be measured."""
+    groups, known = _groups(game), measures_of(game)
+    if plain(text) in groups:
+        raise InputError(f"{plain(text)} stands for several measures: name one of {', '.join(groups[plain(text)])}")
+    spelt = {plain(name): name for name in known}
+    names = [spelt.get(plain(word).replace("-", "_")) for word in plain(text).split("/")]
+    if len(names) == 1 and names[0]:
+        return known[names[0]]
+    if plain(text).isidentifier():
+        raise unknown("measure", plain(text), [*known, *groups], f"in {game.name}")
+    return _formula(game, "/".join(filter(None, names)) if all(names) else str(text), players)
 
 
-def read_measure(game: Game, text: Any) -> Measure:
-    """A measure by its name, or one metric over another, as in `lies / plays`."""
-    words = plain(text).split("/")
-    if plain(text) in _groups(game):
-        raise InputError(f"{plain(text)} stands for several measures: name one of {', '.join(_groups(game)[words[0]])}")
-    if len(words) == 1:
-        return _named(game, words[0], measures_of(game), "measure", list(_groups(game)))
-    if len(words) > 2:
-        raise InputError(f"a ratio is one metric over another, as in a/b, and {quoted(text)} is not")
-    parts = [_named(game, word, _of_metrics(game), "metric") for word in words]
-    names = tuple(part.name for part in parts)
-    if COMEBACKS[0] in names and COMEBACKS[1] not in names:
-        raise InputError(f"{COMEBACKS[0]} is already a ratio, to {COMEBACKS[1]}, and cannot be part of another")
-    return _Ratio("/".join(names), " / ".join(names), leads=any(part.leads for part in parts), metrics=names)
-
-
-def read_measures(game: Game, given: Any) -> list[Measure]:
+def read_measures(game: Game, given: Any, players: int) -> list[Measure]:
     """Without repeats. `balance` and `endings` each stand for several."""
     groups = _groups(game)
-    words = [word for item in as_list(given) for word in read_list(item)]
-    found = [read_measure(game, name) for word in words for name in groups.get(plain(word), [word])]
+    items = [split_items(item) if isinstance(item, str) else read_list(item) for item in as_list(given)]
+    words = [word for each in items for word in each if plain(word)]
+    found = [read_measure(game, name, players) for word in words for name in groups.get(plain(word), [word])]
     if words and not found:
         raise InputError(f"{game.name} has no metric for its endings. Choose from: {', '.join(measures_of(game))}")
-    return list(dict.fromkeys(found))
+    return list({measure.name: measure for measure in found}.values())

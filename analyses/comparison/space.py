@@ -219,6 +219,15 @@ class Space:
         values = [settle_params(name, {name: field}, {name: value})[name] for value in values]
         return Setting(name, PARAMETER, values, given is None, usual)
 
+    @property
+    def fewest_players(self) -> int:
+        if counts := next((each.values for each in self.settings if each.kind == PLAYERS), None):
+            return int(min(counts))
+        if self.players is not None:
+            return read_players(self.game, self.players)
+        listed = len(self.specs) + bool(self.fields)
+        return listed if listed >= max(self.game.players[0], 2) else self.game.usual_players
+
     def grid(self, fixed: Values | None = None) -> Iterator[dict[str, Any]]:
         """Every choice of values, the last setting's changing fastest."""
         lists = [[fixed[each.name]] if fixed and each.name in fixed else each.values for each in self.settings]

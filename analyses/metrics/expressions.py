@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.metrics.event_expressions import bound, event_named, refuse_names
-from montecard.analyses.metrics.means import COMEBACKS, is_yes_or_no, rate_metrics
+from montecard.analyses.metrics.means import COMEBACKS
 from montecard.sim.engine.match import metric_names
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.model.game import Game
@@ -29,7 +29,7 @@ class Term:
     """`kind` is metric, event, or one of the player's or seat's terms, whose `name` is then a number.
 
     An event's term adds up `value` over the events that meet `condition`. `yes_or_no` says that what is added up
-    is a win, a condition, or described by the game as "1 if ..." or the like.
+    is a win, a condition, or a metric or field that the game declares to be 1 or 0.
     """
 
     kind: str
@@ -37,6 +37,15 @@ class Term:
     value: Node = _ONE
     condition: Node | None = None
     yes_or_no: bool = False
+
+    @property
+    def identity(self) -> list[Any]:
+        return [self.kind, self.name, self.value, self.condition]
+
+    @property
+    def counts(self) -> bool:
+        """Whether all that it adds up is 1 or 0."""
+        return self.yes_or_no or (self.kind == "event" and self.value == _ONE)
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,13 @@ class Expression:
     text: str
     tree: Node
     terms: tuple[Term, ...]
+
+    @property
+    def shares(self) -> dict[Node, int]:
+        """The nodes that are means of a yes or no, each with the place of the term that counts the yeses."""
+        places = {node: node.parts[0].value for node in self.tree.walk() if node.kind == "mean"}
+        places |= {Node("term", place): place for place, term in enumerate(self.terms) if term.kind != "event"}
+        return {node: place for node, place in places.items() if self.terms[place].yes_or_no}
 
 
 def read_expression(game: Game, text: Any, players: int) -> Expression:
@@ -117,7 +133,7 @@ class _Reader:
         return Node("term", self.terms.index(term))
 
     def _metric(self, name: str) -> Node:
-        return self._term(Term("metric", name, yes_or_no=name in rate_metrics(self.game)))
+        return self._term(Term("metric", name, yes_or_no=name in self.game.rates))
 
     def _word(self, word: str) -> Node:
         metrics = {tidy(name): name for name in metric_names(self.game)}
@@ -131,7 +147,7 @@ class _Reader:
             return self._metric(metrics[word])
         if word in _SWEPT_ONLY:
             raise InputError(
-                f"{word} is for sweep and tune. A claim can take such means as seat_win_rate(0) or win_rate"
+                f"{word} is for sweep and tune, and only by itself. Use such means as seat_win_rate(0) or win_rate"
             )
         if word == "players":
             return Node("players")
@@ -171,6 +187,6 @@ class _Reader:
         refuse_names(event, value)
         if not _is_whole(value):
             raise InputError(f"{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets")
-        described = value.kind == "word" and is_yes_or_no(event.fields.get(value.value, ""))
+        described = value.kind == "word" and value.value in event.rates
         total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))
         return total if function == "sum" else Node("mean", None, (total, self._term(counted)))

@@ -1,6 +1,7 @@
 """Plays one set-up, or two on the same deals, and adds up an expression's terms block by block."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,10 +13,11 @@ from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
 from montecard.analyses.metrics.event_expressions import event_fields, event_named, names_player, work_out
 from montecard.analyses.metrics.expressions import PLAYER_TERMS, Expression, Term
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
-from montecard.sim.engine.driver import LEAD_METRICS
+from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to, moments_of
 from montecard.sim.errors import InputError
+from montecard.sim.model.metrics import LEAD_METRICS
 
 LARGEST_EVENT_VALUE = 2**31
 
@@ -24,7 +26,8 @@ LARGEST_EVENT_VALUE = 2**31
 class TermTask:
     """Its tally has `blocks`, the moments of each set-up's terms in turn; `filled`, the blocks in which each of those
     was not 0; `differed`, the blocks in which the set-ups' terms differed; and, for each term, how often a
-    single game or event gave it a value `below 0` and `above 1`.
+    single game or event gave it a value `below 0` and `above 1`, and the sums of the first four `powers` of its value
+    in a block, or of the set-ups' difference in it.
     """
 
     setups: tuple[Setup, ...]
@@ -32,7 +35,7 @@ class TermTask:
 
     @cached_property
     def key(self) -> str:
-        terms = [[term.kind, term.name, term.value, term.condition] for term in self.expression.terms]
+        terms = [term.identity for term in self.expression.terms]
         return digest(["terms", [setup.key for setup in self.setups], terms])
 
     @property
@@ -46,7 +49,7 @@ class TermTask:
     @property
     def scales(self) -> np.ndarray:
         """What each column's mean is divided by, to be for one game."""
-        return np.array([_scale(setup, term) for setup in self.setups for term in self.expression.terms], float)
+        return np.array([term_scale(setup, term) for setup in self.setups for term in self.expression.terms], float)
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
@@ -57,25 +60,49 @@ class TermTask:
             differed = int(np.count_nonzero((sides[0] != sides[-1]).any(axis=1)))
             filled = np.count_nonzero(rows, axis=0).tolist()
             add_to(tally, {"blocks": moments_of(rows), "filled": filled, "differed": [differed]})
+            own = sides[0] - sides[1] if sides[1:] else sides[0]
+            add_to(tally, {"powers": [total for column in own.T for total in _powers(column)]})
         return tally
 
     def _rows(self, side: int, first_block: int, blocks: int, tally: Tally) -> np.ndarray:
-        setup, terms, parts = self.setups[side], self.expression.terms, []
-        events = list(
-            {term.name: event_named(setup.game, term.name) for term in terms if term.kind == "event"}.values()
-        )
-        leads = any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
-        for outcomes in setup.batches(first_block, blocks, events, leads):
-            rows = block_rows(setup, outcomes)
-            columns, singles = zip(*(_measure(setup, term, outcomes, rows) for term in terms), strict=True)
-            parts.append(np.column_stack(columns))
+        setup, parts = self.setups[side], []
+        for outcomes, columns, singles in term_batches(setup, self.expression.terms, first_block, blocks):
+            parts.append(columns[:, -len(singles) :])
             add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in singles]})
             add_to(tally, {"above 1": [int(np.count_nonzero(each > 1)) for each in singles]})
             count_firings(tally, setup, outcomes, f"{side} ")
         return np.vstack(parts)
 
 
-def _scale(setup: Setup, term: Term) -> int:
+def _powers(column: np.ndarray) -> list[int]:
+    values, counts = (each.astype(object) for each in np.unique(column, return_counts=True))
+    return [int(values**power @ counts) for power in (1, 2, 3, 4)]
+
+
+def needs_leads(terms: Sequence[Term]) -> bool:
+    return any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
+
+
+def term_batches(
+    setup: Setup, terms: Sequence[Term], first_block: int, blocks: int, leads: bool = False, tally: Tally | None = None
+) -> Iterator[tuple[Outcomes, np.ndarray, list[np.ndarray]]]:
+    """For each batch: its games, their `block_rows` with a further column for each term, and each term's values."""
+    events = [event_named(setup.game, name) for name in dict.fromkeys(t.name for t in terms if t.kind == "event")]
+    for outcomes in setup.batches(first_block, blocks, events, leads or needs_leads(terms)):
+        rows = block_rows(setup, outcomes, tally)
+        found = [_measure(setup, term, outcomes, rows) for term in terms]
+        rows = np.column_stack([rows, *(column for column, _ in found)]) if terms else rows
+        yield outcomes, rows, [values for _, values in found]
+
+
+def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limits:
+    """Players who are alike share their wins, so each of three wins a third of the games at most."""
+    if term.kind == "win_rate":
+        return 0.0, 1 / len(setup.groups[setup.group_of[term.name]].members)
+    return ANYTHING if signed else (0.0, 1.0 if is_share else math.inf)
+
+
+def term_scale(setup: Setup, term: Term) -> int:
     seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
     return len(setup.players) * seats * (WHOLE_WIN if term.kind.endswith("win_rate") else 1)
 

@@ -118,8 +118,7 @@ def _label(task: EventTask, field: str, value: int) -> int | str:
 
 
 def _mean(moments: Moments, place: int, tally: Tally) -> Estimate:
-    found = ratio_of(moments, place, 0, is_rate=not tally["beyond 0 and 1"][place])
-    return found if tally["below 0"][place] else found.within(0.0)
+    return ratio_of(moments, place, 0, not tally["beyond 0 and 1"][place], signed=tally["below 0"][place] > 0)
 
 
 def _rows(task: EventTask, played: Played) -> list[Data]:
@@ -127,13 +126,13 @@ def _rows(task: EventTask, played: Played) -> list[Data]:
     rows = []
     for values, sums in sorted(groups.items()):
         moments = Moments([played.blocks, *sums[1:]], 1 + len(task.means))  # batches without the group add only zeros
-        rate = mean_of(moments, 0, task.games_per_block * task.repeats)
+        rate = mean_of(moments, 0, task.games_per_block * task.repeats, signed=False)
         means = {text: _mean(moments, place, played.tally) for place, text in enumerate(task.means, 1)}
         rows.append(
             {
                 "values": {field: _label(task, field, value) for field, value in zip(task.by, values, strict=True)},
                 "events": round(moments.total(0) / task.repeats),
-                "per_game": vars(rate.within(0.0)),
+                "per_game": vars(rate),
                 "means": {text: vars(estimate) for text, estimate in means.items()},
             }
         )

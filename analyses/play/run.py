@@ -1,5 +1,6 @@
 """A run: one table played many times, for win rates, scores and metrics."""
 
+import itertools
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,11 +8,11 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
-from montecard.analyses.metrics.means import metric_mean, rate_metrics
+from montecard.analyses.metrics.means import metric_mean
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, is_signed
-from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, rate_of
-from montecard.sim.engine.driver import LEAD_METRICS
+from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, gap_reaches, mean_of, rate_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Played, Request, Runner
 
 DEFAULT_GAMES = 100_000
@@ -19,15 +20,14 @@ DEFAULT_GAMES = 100_000
 
 @dataclass(frozen=True)
 class RunTask:
-    """The sums of all of a block's columns, with the products among the seats' wins, or among `all_products`."""
+    """The sums of all of a block's columns, with the products among the wins."""
 
     setup: Setup
     leads: bool = False
-    all_products: bool = False
 
     @property
     def key(self) -> str:
-        return digest(["run", self.setup.key, self.leads, self.all_products])
+        return digest(["run", self.setup.key, self.leads])
 
     @property
     def games_per_block(self) -> int:
@@ -39,7 +39,7 @@ class RunTask:
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
-        crossed = None if self.all_products else len(self.setup.players)
+        crossed = columns_of(self.setup).crossed
         for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
             add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), crossed)})
             count_firings(tally, self.setup, outcomes)
@@ -60,7 +60,7 @@ def _players(setup: Setup, moments: Moments) -> list[Data]:
     columns, seats, rows = columns_of(setup), len(setup.players), []
     for place, group in enumerate(setup.groups):
         held = seats * len(group.members)
-        win = rate_of(moments, columns.win(place), held * WHOLE_WIN)
+        win = rate_of(moments, columns.win(place), held * WHOLE_WIN).within(0.0, 1 / len(group.members))
         if setup.games_per_block == 1:  # players who are alike win equally often: there is nothing to estimate
             win = Estimate(1 / seats, 1 / seats, 1 / seats)
         about = {"name": group.player.name, "strategy": group.player.plan.spec, "handicap": group.handicap}
@@ -70,21 +70,28 @@ def _players(setup: Setup, moments: Moments) -> list[Data]:
     return rows
 
 
+def _ahead(moments: Moments, columns: list[int], scales: list[int]) -> list[list[int]]:
+    """Each two places of which the first is shown to win more often, when all pairs are paid for."""
+    rates = [moments.mean(column) / scale for column, scale in zip(columns, scales, strict=True)]
+    reaches = gap_reaches(moments, columns, scales)
+    return [[a, b] for a, b in itertools.permutations(range(len(rates)), 2) if rates[a] - rates[b] > reaches[a][b]]
+
+
 def summarise(task: RunTask, played: Played) -> Data:
     """The figures of a run, for at least one block."""
     setup, moments = task.setup, task.moments(played)
     columns, seats, games = columns_of(setup), len(setup.players), played.blocks * setup.games_per_block
     names = [*setup.game.metrics, *(name for name in columns.metrics if name not in setup.game.metrics)]
     places = {name: columns.metric(name) for name in names if task.leads or name not in LEAD_METRICS}
-    rates = rate_metrics(setup.game)
     metrics = {
-        name: metric_mean(moments, place, seats, name in rates, is_signed(played.tally, place))
+        name: metric_mean(moments, place, seats, name in setup.game.rates, is_signed(played.tally, place))
         for name, place in places.items()
     }
     by_seat = [
         (rate_of(moments, columns.seat_win(seat), seats * WHOLE_WIN), mean_of(moments, columns.seat_score(seat), seats))
         for seat in range(seats)
     ]
+    held = [seats * len(group.members) * WHOLE_WIN for group in setup.groups]
     return {
         **setup.conditions(),
         "games": games,
@@ -93,6 +100,10 @@ def summarise(task: RunTask, played: Played) -> Data:
         "confidence": CONFIDENCE,
         "players": _players(setup, moments),
         "seats": [{"seat": seat, **_figures(*figures)} for seat, figures in enumerate(by_seat)],
+        "ahead": {
+            "seats": _ahead(moments, [columns.seat_win(seat) for seat in range(seats)], [seats * WHOLE_WIN] * seats),
+            "players": _ahead(moments, [columns.win(group) for group in range(len(held))], held),
+        },
         "metrics": {name: estimate.value for name, estimate in metrics.items()},
         "metric_intervals": {name: [estimate.low, estimate.high] for name, estimate in metrics.items()},
         "firings": firings(played.tally, setup, games),

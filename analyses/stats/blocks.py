@@ -5,7 +5,7 @@ players are alike only one of those games is played, since the others would be t
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +43,11 @@ class Columns:
 
     def metric(self, name: str) -> int:
         return 2 * (self.seats + self.groups) + self.metrics.index(name)
+
+    @property
+    def crossed(self) -> int:
+        """The leading columns whose products are kept: enough to compare the seats' wins, and the groups'."""
+        return self.seats if self.groups == 1 else self.win(self.groups)
 
     @property
     def length_squared(self) -> int:
@@ -119,8 +124,12 @@ def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> 
     length = DECISIONS + columns.metrics.index(setup.game.length)
     _compiled_fold()(outcomes.rows, setup.games_per_block, np.array(setup.group_of), sizes, length, rows, negatives)
     if tally is not None:
-        add_to(tally, {_below_zero(column): [count] for column, count in enumerate(negatives.tolist()) if count})
+        count_negatives(tally, negatives.tolist())
     return rows
+
+
+def count_negatives(tally: Tally, counts: Sequence[int], first_column: int = 0) -> None:
+    add_to(tally, {_below_zero(column): [count] for column, count in enumerate(counts, first_column) if count})
 
 
 def _below_zero(column: int) -> str:

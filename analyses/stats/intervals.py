@@ -1,13 +1,22 @@
 """Estimates with intervals, from the sums of blocks. docs/method.md gives the reasons."""
 
 import functools
+import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 from montecard.sim.engine.moments import Moments
 
 CONFIDENCE = 0.95
+FEW_BLOCKS = 200
+LEAST_SEEN = 30  # a quantity whose spread comes from fewer blocks has hardly been seen
+PATIENCE = 100_000  # games, before anything is concluded from what has hardly been seen
+UNSEEN_SIZE = 100.0  # what is then allowed, in one block, for a quantity that has never been seen
+
+Limits = tuple[float, float]  # the least and the most that a figure could be
+ANYTHING = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
@@ -27,21 +36,15 @@ class Estimate:
 
 @functools.lru_cache(maxsize=1024)
 def critical_value(confidence: float = CONFIDENCE, blocks: float = math.inf) -> float:
-    """The two-sided quantile of Student's t for a mean of so many blocks, to within 1% at usual levels."""
-    z, freedom = NormalDist().inv_cdf((1 + confidence) / 2), blocks - 1
-    if math.isinf(freedom):
-        return z
-    if freedom < 2:
-        return math.tan(math.pi * confidence / 2)
-    if freedom < 3:
-        return confidence * math.sqrt(2 / (1 - confidence**2))
-    series = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return z + sum(term / freedom**power for power, term in enumerate(series, 1))
+    """The two-sided quantile of Student's t for a mean of so many blocks."""
+    if blocks < FEW_BLOCKS:
+        from scipy.special import stdtrit
+
+        return -float(stdtrit(max(blocks - 1, 1), (1 - confidence) / 2))
+    # Fisher's expansion has six digits right here, and importing SciPy would add a sixth to a short run's time.
+    z, small = -NormalDist().inv_cdf((1 - confidence) / 2), 1 / (blocks - 1)
+    second, third = (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    return z + small * ((z**3 + z) / 4 + small * (second + small * third))
 
 
 def shared_confidence(comparisons: int) -> float:
@@ -49,18 +52,51 @@ def shared_confidence(comparisons: int) -> float:
     return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
 
 
-def _around(value: float, error: float, trials: float, confidence: float) -> Estimate:
-    """Student's interval, but never narrower than outcomes of size 1 that so many trials may all have missed."""
-    unseen = critical_value(confidence) ** 2 / trials
-    reach = math.hypot(critical_value(confidence, trials) * error, unseen)
-    return Estimate(value, value - reach, value + reach)
+def rare_jump(size: float, seen: float, blocks: float) -> float:
+    """How large the next rare block may be, if in effect `seen` blocks of about `size` have made all the spread.
+
+    It is 0 for what is common, or no larger than the outcome of size 1 that every interval leaves room for.
+    """
+    return size * math.sqrt(LEAST_SEEN / seen) if size >= 2 and seen < min(LEAST_SEEN, blocks / 8) else 0.0
+
+
+def total_jump(moments: Moments, column: int, scale: float) -> float:
+    """The same for a column that is never below 0, divided by `scale`."""
+    if not (total := moments.total(column)):
+        return 0.0
+    return rare_jump(moments.product(column, column) / total / scale, effective_blocks(moments, column), moments.blocks)
+
+
+def score_half_width(critical: float, error: float, jump: float, blocks: float) -> float:
+    """Solves h² = critical² (error² + jump × h / blocks): were the truth h away because of rare blocks of the size
+    `jump`, they would add that much variance.
+    """
+    unseen = critical**2 * jump / (2 * blocks)
+    return unseen + math.hypot(unseen, critical * error)
+
+
+def half_widths(error: float, student: float, trials: float, confidence: float, jumps: Limits) -> Limits:
+    """Down and up: Student's, with room for outcomes of size 1 that all the trials have missed, and for the jumps."""
+    usual = math.hypot(student * error, critical_value(confidence) ** 2 / trials)
+    down, up = (max(usual, score_half_width(student, error, jump, trials)) if jump else usual for jump in jumps)
+    return down, up
+
+
+def _around(value: float, error: float, trials: float, confidence: float, jump: float = 0.0) -> Estimate:
+    down, up = half_widths(error, critical_value(confidence, trials), trials, confidence, (0.0, jump))
+    return Estimate(value, value - down, value + up)
+
+
+def _worth(rate: float, error: float, trials: float) -> float:
+    """The independent trials that would give a rate this standard error, or `trials` if it is 0."""
+    return rate * (1 - rate) / error**2 if error > 0 and 0 < rate < 1 else trials
 
 
 def _wilson(rate: float, error: float, trials: float, confidence: float) -> Estimate:
-    """Wilson's interval, for as many trials as would give this standard error, or for `trials` if it is 0."""
+    """Wilson's interval, for as many trials as these are worth."""
     # A sample variance has n - 1 degrees of freedom, and Wilson's formula expects none to be lost.
     z = critical_value(confidence, max(trials, 2) + 1) if error > 0 else critical_value(confidence)
-    worth = rate * (1 - rate) / error**2 if error > 0 and 0 < rate < 1 else trials
+    worth = _worth(rate, error, trials)
     middle = (rate + z * z / (2 * worth)) / (1 + z * z / worth)
     reach = z * math.sqrt(max(rate * (1 - rate), 0) / worth + z * z / (4 * worth**2)) / (1 + z * z / worth)
     return Estimate(rate, max(0.0, min(rate, middle - reach)), min(1.0, max(rate, middle + reach)))
@@ -74,25 +110,40 @@ def _error(moments: Moments, column: int, other: int, factor: float) -> float:
     return math.sqrt(max(spread, 0) / moments.blocks)
 
 
-def mean_of(moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
-    """The mean of a column divided by `scale`."""
-    return _mean(moments, column, column, 0, scale, confidence)
-
-
-def difference_of(moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
-    """The same for one column less another, block by block."""
-    return _mean(moments, first, second, 1, scale, confidence)
-
-
-def _mean(moments: Moments, column: int, other: int, factor: int, scale: float, confidence: float) -> Estimate:
-    value = (moments.total(column) - factor * moments.total(other)) / moments.blocks / scale
+def mean_of(moments: Moments, column: int, scale: float, signed: bool = True) -> Estimate:
+    """The mean of a column divided by `scale`. One that is not `signed` was never below 0."""
+    value, error = moments.mean(column) / scale, _error(moments, column, column, 0) / scale
     if moments.blocks < 2:
         return Estimate(value, None, None)
-    return _around(value, _error(moments, column, other, factor) / scale, moments.blocks, confidence)
+    if signed:
+        return _around(value, error, moments.blocks, CONFIDENCE)
+    return _around(value, error, moments.blocks, CONFIDENCE, total_jump(moments, column, scale)).within(0.0)
+
+
+def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
+    """One rate less another, block by block. A block may hold many games, and is then worth many trials."""
+    blocks, gap = moments.blocks, (moments.total(first) - moments.total(second)) / moments.blocks / scale
+    if blocks < 2:
+        return Estimate(gap, None, None)
+    worth = max(_worth(moments.mean(at) / scale, _error(moments, at, at, 0) / scale, blocks) for at in (first, second))
+    error, trials = _error(moments, first, second, 1) / scale, worth if blocks >= LEAST_SEEN else blocks
+    reach, _ = half_widths(error, critical_value(confidence, blocks), max(trials, blocks), confidence, (0.0, 0.0))
+    return Estimate(gap, gap - reach, gap + reach).within(-1.0, 1.0)
+
+
+def gap_reaches(moments: Moments, columns: Sequence[int], scales: Sequence[int]) -> list[list[float]]:
+    """For each two of some rates, how far their gap may be out. All these hold together."""
+    critical, blocks = critical_value(shared_confidence(math.comb(len(columns), 2))), moments.blocks
+    reaches = [[0.0] * len(columns) for _ in columns]
+    for a, b in itertools.combinations(range(len(columns)), 2):
+        error = _error(moments, columns[a], columns[b], scales[a] / scales[b]) / scales[a]
+        # The second term keeps a handful of games, all won by one seat, from passing for proof.
+        reaches[a][b] = reaches[b][a] = critical * math.hypot(error, critical / blocks)
+    return reaches
 
 
 def rate_of(moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
-    """The same for a mean between 0 and 1."""
+    """The mean of a column divided by `scale`, which lies between 0 and 1."""
     error = _error(moments, column, column, 0) / scale
     return _wilson(moments.mean(column) / scale, error, moments.blocks, confidence)
 
@@ -102,7 +153,7 @@ def effective_blocks(moments: Moments, bottom: int) -> float:
     return moments.total(bottom) ** 2 / moments.product(bottom, bottom)
 
 
-def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False) -> Estimate:
+def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, signed: bool = True) -> Estimate:
     """The total of one column over that of another, which must not be 0, by the delta method.
 
     With `is_rate`, the top counts some of what the bottom counts, and the interval stays between 0 and 1.
@@ -112,4 +163,9 @@ def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False) -> 
     error = _error(moments, top, bottom, ratio) / abs(moments.mean(bottom))
     if is_rate:
         return _wilson(ratio, error, trials, CONFIDENCE)
-    return _around(ratio, error, trials, CONFIDENCE) if trials > 1 else Estimate(ratio, None, None)
+    if trials <= 1:
+        return Estimate(ratio, None, None)
+    if signed or not ratio:
+        return _around(ratio, error, trials, CONFIDENCE).within(-math.inf if signed else 0.0)
+    size = moments.product(top, top) / moments.total(top) * trials / moments.total(bottom)
+    return _around(ratio, error, trials, CONFIDENCE, rare_jump(size, effective_blocks(moments, top), trials)).within(0)

@@ -14,7 +14,7 @@ from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.experiment.rule_usage import count_firings
 from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
-from montecard.analyses.stats.intervals import difference_of, mean_of, rate_of, shared_confidence
+from montecard.analyses.stats.intervals import gap_of, mean_of, rate_of, shared_confidence
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 
 MOST_TABLES = 126
@@ -92,14 +92,18 @@ def ranking(task: MixedTask, tally: Tally) -> tuple[list[Data], list[Data]]:
     count, players = len(task.names), len(task.setups[0].players)
     moments, held = Moments(tally["blocks"], 2 * count), players * players * len(task.setups) // count
     order = sorted(range(count), key=lambda entrant: -moments.total(entrant))
+    # Where an entrant holds several seats at a table, only one of them can win.
+    most = sum(task.names[0] in (each.name for each in setup.players) for setup in task.setups) * players / held
     pairs = []
     for first, second in itertools.combinations(order, 2):
-        gap = difference_of(moments, first, second, held * WHOLE_WIN, shared_confidence(math.comb(count, 2)))
+        gap = gap_of(moments, first, second, held * WHOLE_WIN, shared_confidence(math.comb(count, 2)))
+        gap = gap.within(-most, most)
         names = {"first": task.names[first], "second": task.names[second]}
         pairs.append(names | {"difference": gap.value, "low": gap.low, "high": gap.high, "tie": (gap.low or 0) <= 0})
     rows = []
     for entrant in order:
         name, win = task.names[entrant], rate_of(moments, entrant, held * WHOLE_WIN, shared_confidence(count))
+        win = win.within(0.0, most)
         rows.append(
             {
                 "name": name,

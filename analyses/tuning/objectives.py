@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import Statistic
+from montecard.analyses.comparison.batch_means import RISK, Statistic
 from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.experiment.setup import as_list
-from montecard.analyses.stats.intervals import Estimate
+from montecard.analyses.stats.intervals import PATIENCE
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain, read_real, written
@@ -18,7 +18,7 @@ from montecard.sim.parsing.values import plain, read_real, written
 TARGET, MINIMIZE, MAXIMIZE = "target", "minimize", "maximize"
 FAIR = "fair"
 
-_REQUIREMENT = re.compile(r"([^<>=]+)(<=?|>=?|==?)([^<>=]+)")
+_REQUIREMENT = re.compile(r"((?:[^<>=]+|.*\)[^<>=]*))(<=?|>=?|==?)([^<>=)]+)")
 
 
 def _read_level(measure: Measure, given: Any) -> float:
@@ -53,23 +53,30 @@ class Requirement:
         bound = min(max(value, self.low), self.high)
         return abs(value - bound) / (abs(bound) or 1)
 
-    def verdict(self, estimate: Estimate) -> bool | None:
-        """Whether it is met, or None if the interval reaches both sides of a bound."""
-        if estimate.low is None or estimate.high is None:
+    def seems_met(self, candidate: Candidate) -> bool:
+        """By the estimate alone, less half of what picking the largest of several may have added to it."""
+        found = candidate.read(self.measure)
+        return self.low <= found.value - found.lifted / 2 <= self.high
+
+    def verdict(self, candidate: Candidate, risk: float = RISK) -> bool | None:
+        """Whether it is met. None if the interval reaches both sides of a bound, or the size is still unknown."""
+        found = candidate.read(self.measure)
+        estimate, is_early = found.estimate(risk), candidate.games < PATIENCE * len(candidate.arms)
+        if estimate.low is None or estimate.high is None or (found.unseen and is_early):
             return None
         if estimate.high < self.low or estimate.low > self.high:
             return False
         return True if self.low <= estimate.low and estimate.high <= self.high else None
 
 
-def _read_requirement(game: Game, text: Any) -> Requirement:
+def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
     found = _REQUIREMENT.fullmatch(plain(text).replace("≤", "<=").replace("≥", ">="))
     if not found or (found[2].startswith("=") and found[3].count(":") != 1):
         raise InputError(
             f'write a requirement as "MEASURE<=VALUE", "MEASURE>=VALUE" or MEASURE=LOW:HIGH, not {quoted(text)}. '
             "In a shell, < and > need the quotes"
         )
-    measure = read_measure(game, found[1])
+    measure = read_measure(game, found[1], players)
     levels = [_read_level(measure, word) for word in (found[3].split(":") if found[2][0] == "=" else [found[3]])]
     low, high = {"<": [-math.inf, *levels], ">": [*levels, math.inf], "=": levels}[found[2][0]]
     if low > high:
@@ -107,18 +114,21 @@ class Objective:
         miss = statistic.less(self.target(candidate))
         return [miss, -miss] if miss.value >= 0 else [-miss, miss]
 
+    def loss(self, candidate: Candidate) -> float:
+        loss = self.losses(candidate)[0].value
+        return math.inf if math.isnan(loss) else loss
+
     def rank(self, candidate: Candidate) -> tuple[float, float]:
         """Lower is better: first by the requirements, then by the aim."""
-        loss = self.losses(candidate)[0].value
-        return sum(each.shortfall(candidate) for each in self.requirements), math.inf if math.isnan(loss) else loss
+        return sum(each.shortfall(candidate) for each in self.requirements), self.loss(candidate)
 
     def allows(self, candidate: Candidate, risk: float) -> bool | None:
         """Whether the candidate meets all requirements, or None if that is not yet clear."""
-        verdicts = {each.verdict(candidate.read(each.measure).estimate(risk)) for each in self.requirements}
+        verdicts = {each.verdict(candidate, risk) for each in self.requirements}
         return False if False in verdicts else None if None in verdicts else True
 
 
-def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, require: Any) -> Objective:
+def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, require: Any, players: int) -> Objective:
     if isinstance(target, Mapping):
         target = [f"{name}={value}" for name, value in target.items()]
     given = {TARGET: target, MINIMIZE: minimize, MAXIMIZE: maximize}
@@ -128,12 +138,12 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
             "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. "
             'Give any others as requirements, such as --require "seat_advantage<=0.05"'
         )
-    (aim, text), requirements = aims[0], [_read_requirement(game, each) for each in as_list(require)]
+    (aim, text), requirements = aims[0], [_read_requirement(game, each, players) for each in as_list(require)]
     if aim != TARGET:
-        return Objective(aim, read_measure(game, text), None, requirements)
-    name, sign, level = plain(text).partition("=")
-    if not sign:
+        return Objective(aim, read_measure(game, text, players), None, requirements)
+    name, sign, level = plain(text).rpartition("=")
+    if not sign or ")" in level:
         raise InputError(f"--target takes MEASURE=VALUE, such as length=30, and {quoted(text)} is not of that form")
-    measure = read_measure(game, name)
+    measure = read_measure(game, name, players)
     is_fair = measure.share and plain(level) == FAIR
     return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)

@@ -1,5 +1,6 @@
 """Racing: all candidates play the same deals, in rounds that double, and those shown to be worse drop out."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +12,19 @@ from montecard.sim.parallel.runner import Runner
 
 FIRST_SHARE = 16  # the first round has at most this part of the last one's games
 FEWEST_GAMES = 512
+SETTLING_LOOKS = 8  # about as many as one candidate can get, among which their risk is shared
 
 
 @dataclass(frozen=True)
 class Standings:
-    """`standing` are those not shown to be worse, best first. None beats the first by more than `precision`."""
+    """`standing` are those not shown to be worse, best first. None beats the first by more than `precision`.
+
+    `risk` is that at which their requirements were last judged.
+    """
 
     standing: Sequence[Candidate]
     precision: float
+    risk: float = RISK
 
 
 def _rounds(games: int, entrants: int, budget: int) -> list[int]:
@@ -34,19 +40,42 @@ def _behind(losses: Sequence[Statistic], leader: Sequence[Statistic], risk: floa
 
 
 def _judge(objective: Objective, candidates: Sequence[Candidate], risk: float) -> Standings:
-    ranked = sorted(candidates, key=objective.rank)
-    allowed = {candidate: objective.allows(candidate, risk) for candidate in ranked}
-    possible = [candidate for candidate in ranked if allowed[candidate] is not False] or ranked[:1]
-    losses = {candidate: objective.losses(candidate) for candidate in possible}
+    """A requirement that is still undecided counts against nobody."""
+    allowed = {each: objective.allows(each, risk) for each in sorted(candidates, key=objective.loss)}
+    possible = [each for each in allowed if allowed[each] is not False] or [min(candidates, key=objective.rank)]
     # Only a candidate that surely meets the requirements can put another out.
-    if sure := next((candidate for candidate in possible if allowed[candidate]), None):
-        possible = [
-            candidate
-            for candidate in possible
-            if candidate is sure or _behind(losses[candidate], losses[sure], risk) <= 0
-        ]
-    gaps = [-_behind(losses[candidate], losses[possible[0]], risk) for candidate in possible[1:]]
-    return Standings(possible, max([0.0, *gaps]))
+    if sure := next((each for each in possible if allowed[each]), None):
+        best = objective.losses(sure)
+        possible = [each for each in possible if each is sure or _behind(objective.losses(each), best, risk) <= 0]
+    return _led_by(possible[0], objective, possible, risk)
+
+
+def _led_by(pick: Candidate, objective: Objective, standing: Sequence[Candidate], risk: float) -> Standings:
+    others, best = [each for each in standing if each is not pick], objective.losses(pick)
+    gaps = [-_behind(objective.losses(each), best, risk) for each in others]
+    return Standings([pick, *others], max([0.0, *gaps]), risk)
+
+
+def settle(runner: Runner, objective: Objective, standings: Standings, allowance: int) -> Standings:
+    """Spends up to so many more games on those who would win, if only they were known to meet the requirements.
+
+    If that is still not known, the pick is the best that seems to meet them, and the others keep their standing.
+    """
+    if objective.allows(standings.standing[0], standings.risk) is not None:
+        return standings
+    risk = standings.risk / SETTLING_LOOKS
+    while True:
+        standing = _judge(objective, standings.standing, risk).standing
+        undecided = itertools.takewhile(lambda each: objective.allows(each, risk) is None, standing)
+        # The leader gets the most games, but not all: it may lie right on a bound.
+        needs = {each: each.games * place**2 for place, each in enumerate(undecided, 1) if each.games <= allowance}
+        if not needs or runner.interrupted:
+            break
+        chosen = min(needs, key=needs.__getitem__)
+        allowance -= chosen.games
+        play_up_to(runner, [chosen], 2 * chosen.games // len(chosen.arms))
+    likely = (each for each in standing if all(one.seems_met(each) for one in objective.requirements))
+    return _led_by(next(likely, min(standing, key=objective.rank)), objective, standing, risk)
 
 
 def race(
@@ -74,14 +103,10 @@ def race(
             raise KeyboardInterrupt
         standings = _judge(objective, standing, risk)
         standing, leader = list(standings.standing), standings.standing[0]
-        wanted = leader.read(objective.measure).half_width() * math.sqrt(leader.games / arms / games)
+        wanted = min(leader.read(objective.measure).half_widths()) * math.sqrt(leader.games / arms / games)
         is_precise = standings.precision <= (wanted if precision is None else precision) < math.inf
-        if (
-            runner.interrupted
-            or so_far == games
-            or len(standing) == 1
-            or (is_precise and objective.allows(leader, risk))
-        ):
+        is_done = len(standing) == 1 or (is_precise and objective.allows(leader, risk))
+        if runner.interrupted or so_far == games or is_done:
             break
         left = budget - sum(candidate.games for candidate in candidates)
         playing = _affordable(standing, arms * rounds[place + 1], left / (len(rounds) - place - 1), left)

@@ -139,11 +139,10 @@ def ask_sweep(
 ) -> Question:
     space = Space(game, strategies, players, rules, vary, seed, STEPS)
     count, skip = read_games(DEFAULT_GAMES if games is None else games), read_switch("skip_invalid", skip_invalid)
-    chosen = read_measures(space.game, measures)
+    chosen = read_measures(space.game, measures, space.fewest_players)
     points, skipped = _valid_points(space, skip)
-    measured = measure_set(
-        space.game, chosen or read_measures(space.game, _usual_measures(space, points)), stronger, weaker
-    )
+    shown = chosen or read_measures(space.game, _usual_measures(space, points), space.fewest_players)
+    measured = measure_set(space.game, shown, stronger, weaker)
     command = space.command("sweep", **measured.options(chosen), skip_invalid=skip, games=count)
 
     def answer(runner: Runner) -> Data:

@@ -11,10 +11,10 @@ from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, V
 from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
-from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
 from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
-from montecard.analyses.tuning.racing import Standings, race, spread_the_rest
+from montecard.analyses.tuning.racing import Standings, race, settle, spread_the_rest
 from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_real, read_switch
@@ -24,6 +24,7 @@ MOST_RACED = 500
 LARGEST_BUDGET = 50  # by default, in multiples of `games`
 FINAL_SHARE = 0.25  # of the budget, for the race among the optimiser's finalists
 MOST_RUNNERS_UP = 20
+SETTLING_SHARE, MOST_SETTLING = 256, 500_000  # for undecided requirements: in multiples of `games`, and in games
 
 Point = tuple[Values, list[Setup]]
 
@@ -47,6 +48,12 @@ class _Tuning:
     precision: float | None
     wants_curves: bool
 
+    def _race(self, runner: Runner, candidates: Sequence[Candidate], budget: int) -> Standings:
+        standings = race(runner, self.objective, candidates, self.games, budget, self.precision)
+        allowance = min(SETTLING_SHARE * self.games, max(MOST_SETTLING, self.games)) * len(candidates[0].arms)
+        left = budget - sum(each.games for each in candidates)
+        return settle(runner, self.objective, standings, allowance if self.budget is None else left)
+
     def search(self, runner: Runner, grid: _Grid) -> tuple[Standings, list[Candidate], list[Candidate]]:
         """How the race ended, the candidates in it, and those played before it."""
         candidates = [Candidate(values, setups, self.measured) for values, setups in grid.points]
@@ -54,7 +61,7 @@ class _Tuning:
         if _is_raced(self.space):
             usual = min(max(len(candidates) / 4 - 1, 1), LARGEST_BUDGET)
             budget = self.budget or int(usual * self.games * arms)
-            standings = race(runner, self.objective, candidates, self.games, budget, self.precision)
+            standings = self._race(runner, candidates, budget)
             if self.wants_curves:
                 spread_the_rest(runner, candidates, self.games, budget)
             return standings, candidates, []
@@ -73,11 +80,7 @@ class _Tuning:
         candidates = [candidate for choice in finalists if (candidate := candidate_for(choice, seed))] or candidates
         if runner.interrupted:
             return Standings(candidates[:1], math.inf), candidates[:1], earlier
-        return (
-            race(runner, self.objective, candidates, self.games, int(budget * FINAL_SHARE), self.precision),
-            candidates,
-            earlier,
-        )
+        return self._race(runner, candidates, int(budget * FINAL_SHARE)), candidates, earlier
 
     def answer(self, runner: Runner, grid: _Grid) -> Data:
         players = len(grid.points[0][1][0].players)
@@ -88,55 +91,78 @@ class _Tuning:
             pick.label, self.space.setups(pick.label, derived_seed(self.space.seed, "check")), self.measured
         )
         play_up_to(runner, [check], self.games)
-        if not any(candidate.has_played for candidate in (*candidates, *earlier)):
+        if not (played := [each for each in (*earlier, *candidates) if each.has_played]):
             raise KeyboardInterrupt
-        every, tried = [*earlier, *candidates, check], [candidate for candidate in candidates if candidate.has_played]
+        every, tried = [*earlier, *candidates, check], [each for each in candidates if each.has_played]
         return {
             "players": players,
             "best": shown_values(pick.label),
             "strategy": pick.setups[0].players[0].plan.spec,
-            **self._checked(check, [candidate for candidate in (*earlier, *candidates) if candidate.has_played]),
+            **self._checked(check, standings, played),
             "precision": standings.precision if math.isfinite(standings.precision) else None,
             "as_good": len(standings.standing) - 1,
-            "runners_up": [_row(candidate) for candidate in standings.standing[1 : 1 + MOST_RUNNERS_UP]],
-            "tried": [_row(candidate) for candidate in tried],
-            "at_edge": [each.name for each in _searched(self.space) if _is_edge(each, pick.label, grid, self.space)],
-            "games": sum(candidate.games for candidate in every),
-            "seconds": sum(candidate.seconds for candidate in every),
+            "runners_up": [_row(each) for each in standings.standing[1 : 1 + MOST_RUNNERS_UP]],
+            "tried": [_row(each) for each in tried],
+            "at_edge": [each.name for each in _searched(self.space) if _may_gain(each, standings, self.space)],
+            "games": sum(each.games for each in every),
+            "seconds": sum(each.seconds for each in every),
         }
 
-    def _checked(self, check: Candidate, tried: Sequence[Candidate]) -> Data:
-        target = self.objective.target(check) if self.objective.aim == TARGET else None
+    def _checked(self, check: Candidate, standings: Standings, played: Sequence[Candidate]) -> Data:
+        objective, pick = self.objective, standings.standing[0]
+        target = objective.target(check) if objective.aim == TARGET else None
         if not check.has_played:
             empty: Data = {"check": None, "checks": [], "measures": {}, "requirements": []}
             return {"outcome": "unchecked", "target": target, **empty}
-        runs = check.checks(self.games)
-        met = [each.verdict(check.estimate(each.measure)) for each in self.objective.requirements]
+        runs, allowed = check.checks(self.games), {each: objective.allows(each, standings.risk) for each in played}
+        # The search may have spent far more games on a requirement than the check has.
+        met = [(each.verdict(check), each.verdict(pick, standings.risk)) for each in objective.requirements]
+        requirements = self._requirements([searched if fresh is None else fresh for fresh, searched in met])
+        possible = [each for each in played if allowed[each] is not False]
+        better = [each for each in played if objective.loss(each) < objective.loss(pick)]
+        broken = [each for each in better if allowed[each] is False]
+        undecided = [each for each in better if allowed[each] is None and each in standings.standing]
+        is_broken = any(each["met"] is False for each in requirements)
         return {
-            "outcome": "requirements not met" if False in met else self._outcome(check, tried),
+            "outcome": "requirements not met" if is_broken else self._outcome(check, standings, possible),
             "target": target,
             "check": runs[0],
             "checks": runs,
+            "commands": check.commands(objective.measure),
             "measures": check.figures(),
-            "requirements": [
-                {"requirement": each.text, "met": verdict}
-                for each, verdict in zip(self.objective.requirements, met, strict=True)
-            ],
+            "requirements": requirements,
+            "others_may_meet": any(each is not pick and allowed[each] is not False for each in standings.standing),
+            "passed_over": [self._passed_over(each, standings.risk) for each in (undecided, broken) if each],
         }
 
-    def _outcome(self, check: Candidate, tried: Sequence[Candidate]) -> str:
+    def _requirements(self, verdicts: Sequence[bool | None]) -> list[Data]:
+        pairs = zip(self.objective.requirements, verdicts, strict=True)
+        return [{"requirement": each.text, "met": verdict} for each, verdict in pairs]
+
+    def _passed_over(self, candidates: Sequence[Candidate], risk: float) -> Data:
+        """The best of some that serve the aim better than the pick, and are not known to meet the requirements."""
+        best = min(candidates, key=self.objective.loss)
+        requirements = self._requirements([each.verdict(best, risk) for each in self.objective.requirements])
+        return _row(best) | {"requirements": requirements, "reaches": self._reaches(best)}
+
+    def _reaches(self, candidate: Candidate) -> bool:
+        found, slack = candidate.estimate(self.objective.measure), self.precision or 0
+        if self.objective.aim != TARGET or found.low is None or found.high is None:
+            return False
+        return found.low - slack <= self.objective.target(candidate) <= found.high + slack
+
+    def _outcome(self, check: Candidate, standings: Standings, possible: Sequence[Candidate]) -> str:
         objective, found = self.objective, check.estimate(self.objective.measure)
         if math.isnan(found.value):
             return "undefined"
         if objective.aim != TARGET:
             return "best"
-        target, slack = objective.target(check), self.precision or 0
-        if found.low is None or found.high is None:
-            return "nearest"
-        if found.low - slack <= target <= found.high + slack:
+        if self._reaches(check):
             return "reached"
-        others = [candidate.read(objective.measure).value for candidate in tried if not objective.rank(candidate)[0]]
-        return "nearest" if any((value - target) * (found.value - target) <= 0 for value in others) else "out of reach"
+        target, unseen = objective.target(check), check.read(objective.measure).unseen and check.games < PATIENCE
+        crossed = any((each.read(objective.measure).value - target) * (found.value - target) <= 0 for each in possible)
+        is_open = found.low is None or unseen or crossed or any(map(self._reaches, standings.standing))
+        return "nearest" if is_open else "out of reach"
 
 
 def _row(candidate: Candidate) -> Data:
@@ -155,11 +181,19 @@ def _values(settings: Sequence[Setting], fixed: Values, choice: Choice) -> Value
     return {**fixed, **{setting.name: value for setting, value in zip(settings, choice, strict=True)}}
 
 
-def _is_edge(setting: Setting, values: Values, grid: _Grid, space: Space) -> bool:
-    """Whether a pick is the first or last of a range that the user gave, so that a wider one might do better."""
-    offered = [point[setting.name] for point, _ in grid.points] if _is_raced(space) else setting.values
-    is_range = setting.is_numeric and len(setting.values) > 2 and not setting.implied
-    return is_range and values[setting.name] in {min(setting.values), max(setting.values)} & set(offered)
+def _may_gain(setting: Setting, standings: Standings, space: Space) -> bool:
+    """Whether a wider range might do better: the pick is at one end, the other end is worse, and more can be played."""
+    if not setting.is_numeric or len(setting.values) < 3 or setting.implied:
+        return False
+    pick, low, high = standings.standing[0].label, min(setting.values), max(setting.values)
+    value, standing = pick[setting.name], {each.label[setting.name] for each in standings.standing}
+    if value not in (low, high) or {low, high} <= standing:
+        return False
+    step = 1 if all(isinstance(each, int) for each in setting.values) else (high - low) / 1000
+    try:
+        return bool(space.setups({**pick, setting.name: value + (step if value == high else -step)}))
+    except InputError:
+        return False
 
 
 def _grid(space: Space, fixed: Values) -> _Grid:
@@ -221,6 +255,7 @@ def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
         **tuning.measured.about(),
         "against": space.names(space.fields),
         "aim": objective.aim,
+        "lowest_wins": space.game.lowest_wins,
         "method": "race" if _is_raced(space) else "cma",
         "best": main["best"],
         "check": main["check"],
@@ -259,16 +294,15 @@ def ask_tune(
     space = Space(game, strategies, players, rules, vary, seed, STEPS, against)
     if not _searched(space):
         raise InputError("tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST")
-    objective, chosen = (
-        read_objective(space.game, target, minimize, maximize, require),
-        read_measures(space.game, measures),
-    )
+    fewest = space.fewest_players
+    objective = read_objective(space.game, target, minimize, maximize, require, fewest)
+    chosen = read_measures(space.game, measures, fewest)
     usual = [] if chosen or not any(each.kind == RULE for each in space.settings) else ["endings", "seat_advantage"]
-    shown = list(dict.fromkeys([*objective.measures, *chosen, *read_measures(space.game, usual)]))
+    shown = [*objective.measures, *chosen, *read_measures(space.game, usual, fewest)]
     tuning = _Tuning(
         space,
         objective,
-        measure_set(space.game, shown, stronger, weaker),
+        measure_set(space.game, list({each.name: each for each in shown}.values()), stronger, weaker),
         read_games(DEFAULT_GAMES if games is None else games),
         None if budget is None else read_games(budget, "budget"),
         None if precision is None else read_real("precision", precision, 0),

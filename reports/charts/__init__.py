@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+MOST_NUMBERED_CELLS = 16  # along one side of a heat map; a larger one has colours alone
+
 
 @dataclass(frozen=True)
 class Axis:

@@ -18,7 +18,18 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, Point, Series, Sheet, style
+from montecard.reports.charts import (
+    MOST_NUMBERED_CELLS,
+    Axis,
+    Chart,
+    Curves,
+    Forest,
+    HeatMap,
+    Point,
+    Series,
+    Sheet,
+    style,
+)
 from montecard.reports.charts.frame import Frame, guide_keys, set_value_axis, slanted
 from montecard.reports.charts.style import (
     ACCENT,
@@ -37,7 +48,6 @@ from montecard.reports.phrases import wording
 WIDTH = 8.0  # inches
 MOST_INCHES = 60.0
 MOST_MARKERS = 30
-MOST_NUMBERED_CELLS = 16
 LEAST_SHARE_SEEN = 0.015  # of a panel's height: a narrower interval lies under its line
 
 

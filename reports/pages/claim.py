@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from montecard.analyses.stats.intervals import PATIENCE
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
+from montecard.reports.phrases.claim_sentences import better_side
 from montecard.reports.phrases.wording import Data, listed, with_interval
 
 WIDE_MARGIN = 0.1  # for a rate
@@ -17,7 +19,7 @@ def _is_paired(data: Data) -> bool:
 
 
 def _is_plain_comparison(data: Data) -> bool:
-    return bool(data["beats"]) and (data["above"], data["below"]) == (0, None)
+    return bool(data["beats"]) and (data["above"], data["below"]) == better_side(data)
 
 
 def _measure(data: Data) -> str:
@@ -47,7 +49,8 @@ def _statement(data: Data) -> str:
     """What was claimed."""
     measure, above, below = _measure(data), data["above"], data["below"]
     if _is_plain_comparison(data):
-        return "{} beats {}".format(*_sides(data)) + ("" if data["metric"] == "win_rate" else f" on {measure}")
+        on = f" on {measure}, where lower is better" if data.get("lower_is_better") else f" on {measure}"
+        return "{} beats {}".format(*_sides(data)) + ("" if data["metric"] == "win_rate" else on)
     if above is not None and below is not None:
         where = f"between {_bound(data, above).removesuffix(' percentage points')} and {_bound(data, below)}"
     else:
@@ -90,10 +93,20 @@ def _where(data: Data, row: Data) -> str:
     return f"{_whose(data)}against {row['against']} with {row['players']} players"
 
 
+def _is_stuck(row: Data) -> bool:
+    """Whether it is undecided because nothing ever changed, and not for want of precision."""
+    return row["verdict"] == "undecided" and bool(row.get("never_seen") or row.get("never_varied"))
+
+
 def _effect(data: Data, row: Data) -> str:
     """One field's result, as a clause."""
     if row["estimate"] is None:
         return f"{_measure(data)} has no value yet {_where(data, row)}"
+    if _is_stuck(row):
+        games = wording.counted(row["games"], "game")
+        if row["never_seen"]:
+            return f"{_measure(data)} was never seen in {games} {_where(data, row)}"
+        return f"{_measure(data)} came to {_figures(data, row)[0]} on every deal of {games} {_where(data, row)}"
     value, interval = _figures(data, row)
     interval = interval if row["low"] in (None, row["high"]) else f"95% interval {interval}"
     if not _is_paired(data):
@@ -155,8 +168,15 @@ def _notes(data: Data) -> list[str]:
     if "no practical difference" in verdicts:
         side = "from the bound" if data["above"] or data["below"] else "either way"
         notes.append(f"No practical difference means at most {_bound(data, data['margin'])} {side} (--margin).")
-    if "undecided" in verdicts and not data["partial"]:
+    undecided = [row for row in fields if row["verdict"] == "undecided"] * (not data["partial"])
+    if any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
         notes.append("Undecided means that the games ran out first. A larger --max-games may settle it.")
+    if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
+        blocks = min(row["blocks"] for row in unseen) // 3
+        notes.append(
+            f"The metric was never seen {_places(unseen, fields)}. If it happens at all, that is on fewer than 1 deal "
+            f"in {wording.significant(blocks, 1)}. Games cannot show that it never does, nor how large it would be."
+        )
     if len(fields) > 1:
         notes.append("The intervals are widened so that they all hold together with 95% confidence.")
     return notes

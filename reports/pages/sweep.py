@@ -7,6 +7,7 @@ from montecard.reports.charts import Forest
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import measured, wording
 from montecard.reports.phrases.measured import (
+    favoured,
     figure_text,
     flat_figures,
     flat_values,
@@ -26,7 +27,13 @@ _STAR = "* clear, allowing for all these comparisons"
 
 def _one_table(data: Data) -> Grid:
     figures = data["rows"][0]["measures"]
-    rows = [[measure["label"], *figure_text(measure, figures[measure["name"]])] for measure in data["measures"]]
+    rows = [
+        [
+            measure["label"] + favoured(measure, figures, data["rows"][:1]),
+            *figure_text(measure, figures[measure["name"]]),
+        ]
+        for measure in data["measures"]
+    ]
     return Grid("Measures", ["Measure", "Value", "95% interval"], rows)
 
 
@@ -46,7 +53,10 @@ def _points(data: Data) -> Grid:
     in_brief = len(measures) > MOST_MEASURES_WITH_INTERVALS
     rows = [
         [written(row["values"][name]) for name in names]
-        + [_cell(measure, row["measures"][measure["name"]], in_brief) for measure in measures]
+        + [
+            _cell(each, row["measures"][each["name"]], in_brief) + favoured(each, row["measures"], [row])
+            for each in measures
+        ]
         for row in data["rows"][:MOST_LINES]
     ]
     cut = f": the first {MOST_LINES} of {len(data['rows']):,} (--json and --out give all)" * (
@@ -152,7 +162,8 @@ def _other_findings(data: Data, headline: str) -> list[str]:
 def page(data: Data) -> Page:
     drawn, names = charts(data), wording.listed(setting["name"] for setting in moving(data))
     first, figures = data["measures"][0], data["rows"][0]["measures"]
-    headline = drawn[0].title if drawn else f"{first['label']} is {in_full(first, figures[first['name']])}"
+    alone = f"{first['label']} is {in_full(first, figures[first['name']])}{favoured(first, figures, data['rows'][:1])}"
+    headline = drawn[0].title if drawn else alone
     is_level = not drawn or (not isinstance(drawn[0], Forest) and headline == finding(data, first))
     fair = ""
     if first["share"] and is_level and isinstance(data["player_count"], int):

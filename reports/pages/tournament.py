@@ -1,10 +1,11 @@
 """The page of a tournament."""
 
-from montecard.reports.charts import Axis, Forest, HeatMap, Point, Sheet
+from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Forest, HeatMap, Point, Sheet
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.wording import Data, listed, number, percent, with_interval
 
+MOST_NAMED = 3
 _MARKS = {"above": " +", "below": " -", "even": " =", "unclear": " ?"}
 _KEY = "+ above the fair share, - below it, = equal to it, ? too close to tell"
 
@@ -17,20 +18,24 @@ def _win(row: Data) -> tuple[str, str]:
     return with_interval(row["win_rate"], row["win_low"], row["win_high"], as_percent=True)
 
 
+def _some(names: list[str], joint: str = "and") -> str:
+    return listed(names if len(names) <= MOST_NAMED else [names[0], f"{len(names) - 1} others"], joint)
+
+
 def _leaders(data: Data) -> str:
     best, *others = data["ranking"]
     level = {pair["second"] for pair in data["differences"] if pair["first"] == best["name"] and pair["tie"]}
     if tied := [row for row in others if row["name"] in level]:
-        names = listed(row["name"] for row in (best, *tied))
+        names = _some([row["name"] for row in (best, *tied)])
         return f"{names} tie for first place at mixed tables, as far as these games can tell"
     return f"{best['name']} ranks first at mixed tables, winning {_win(best)[0]} of its games"
 
 
 def _fields(data: Data) -> str:
     if data["unbeaten"]:
-        return f"No other entrant, playing alone, beats a field of {listed(data['unbeaten'], 'or')}"
+        return f"No other entrant, playing alone, beats a field of {_some(data['unbeaten'], 'or')}"
     if undecided := [row["name"] for row in data["fields"] if row["status"] == "undecided"]:
-        return f"These games do not show whether a lone newcomer can beat a field of {listed(undecided, 'or')}"
+        return f"These games do not show whether a lone newcomer can beat a field of {_some(undecided, 'or')}"
     return "Every field can be beaten by a lone newcomer"
 
 
@@ -43,7 +48,8 @@ def _heat_map(data: Data, axis: Axis, names: list[str]) -> HeatMap:
         ]
         for lone in names
     ]
-    across = "Field (bold: clearly above the fair share)"
+    has_bold = len(names) <= MOST_NUMBERED_CELLS and any(cell.marked for row in cells for cell in row)
+    across = "Field (bold: clearly above the fair share)" if has_bold else "Field"
     return HeatMap("pairings", _fields(data), axis, "Lone player", names, across, names, [Sheet(cells)])
 
 

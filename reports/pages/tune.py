@@ -1,5 +1,6 @@
 """The page of a tuning."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import ROUND_UP, Context
 
@@ -8,6 +9,7 @@ from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import measured, wording
 from montecard.reports.phrases.measured import (
     axis_for,
+    favoured,
     flat_figures,
     flat_values,
     in_full,
@@ -57,22 +59,54 @@ def _pick_name(data: Data, answer: Data) -> str:
     return _choice(data, answer["best"]) if len(_searched(data)) <= MOST_NAMED else "the pick"
 
 
+def _passed_over(answer: Data, met: bool | None) -> tuple[Data, str]:
+    """The best value that serves the aim better and breaks requirements (or, for None, may), and those requirements."""
+    for row in answer.get("passed_over", ()):
+        verdicts = [each["met"] for each in row["requirements"]]
+        if (False in verdicts) == (met is False):
+            return row, wording.listed(each["requirement"] for each in row["requirements"] if each["met"] is met)
+    return {}, ""
+
+
+def _out_of_reach(data: Data, answers: Sequence[Data]) -> str:
+    """A value that reaches the target, and is ruled out by a requirement, must not go unmentioned."""
+    aim = f"{in_sentence(data['measures'][0])} = {_target(data)}"
+    blocked = next((each for each in answers if _passed_over(each, False)[0]), None)
+    if blocked is None:
+        return f"No value tried reaches {aim} with {wording.listed(each['players'] for each in answers)} players"
+    (row, broken), start = _passed_over(blocked, False), f"With {blocked['players']} players"
+    if row["reaches"]:
+        return f"{start}, {_choice(data, row['values'])} reaches {aim}, but breaks the requirement {broken}"
+    return f"{start}, {_choice(data, row['values'])} comes closest to {aim}, but breaks the requirement {broken}"
+
+
 def _failure(data: Data) -> str:
     """Why there is nothing to recommend, at some player counts. Empty if there is at all of them."""
-    name = in_sentence(data["measures"][0])
+    measure = data["measures"][0]
     for outcome in ("requirements not met", "undefined", "out of reach"):
-        if counts := wording.listed(each["players"] for each in data["answers"] if each["outcome"] == outcome):
+        answers = [each for each in data["answers"] if each["outcome"] == outcome]
+        if counts := wording.listed(each["players"] for each in answers):
             if outcome == "undefined":
-                return f"With {counts} players, {name} has no value: what it divides by never happened"
+                return f"With {counts} players, {in_sentence(measure)} has no value: what it divides by never happened"
             if outcome == "out of reach":
-                return f"No value tried reaches {name} = {_target(data)} with {counts} players"
+                return _out_of_reach(data, answers)
+            if any(each.get("others_may_meet") for each in answers):
+                return f"With {counts} players the pick breaks a requirement on fresh seeds, though another may not"
             return f"No value found meets the requirements with {counts} players"
+    if all(each["tried"] and measured.is_never_seen(measure, each["tried"]) for each in data["answers"]):
+        return f"Never seen at any value tried: {in_sentence(measure)}"
     return ""
 
 
 def _is_open(data: Data, answer: Data) -> bool:
     """Whether a race ruled out no value at all, so that its pick may be luck."""
     return data["method"] == "race" and 0 < answer["as_good"] == len(answer["tried"]) - 1
+
+
+def _whose(data: Data) -> str:
+    """A player's own win rate or score is plainly about that player's parameters. A measure of the table is not."""
+    is_own = data["measures"][0]["name"] in ("win_rate", "score")
+    return " for the first player alone" if measured.varies_one_seat(data) and not is_own else ""
 
 
 def _headline(data: Data) -> str:
@@ -86,10 +120,11 @@ def _headline(data: Data) -> str:
     if len(settings) > MOST_NAMED or (len(settings) > 1 and len(answers) > 1):
         return f"The best values found for {_aim(data)}"
     if len(answers) == 1:
-        return f"For {_aim(data)}, the pick is {_choice(data, answers[0]['best'])}"
+        return f"For {_aim(data)}, the pick is {_choice(data, answers[0]['best'])}{_whose(data)}"
     values = [written(each["best"][settings[0]["name"]]) for each in answers]
     picks = [f"{value} with {each['players']}" for value, each in zip(values, answers, strict=True)]
-    return f"For {_aim(data)}, set {settings[0]['name']} to {wording.listed([f'{picks[0]} players', *picks[1:]])}"
+    name = settings[0]["name"] + _whose(data)
+    return f"For {_aim(data)}, set {name} to {wording.listed([f'{picks[0]} players', *picks[1:]])}"
 
 
 def _rivals(data: Data, answer: Data) -> str:
@@ -105,11 +140,16 @@ def _rivals(data: Data, answer: Data) -> str:
     return f"{start}, but not better by more than {_room(data['measures'][0], answer['precision'])}."
 
 
+def _fresh(measure: Data, answer: Data) -> str:
+    figures = {measure["name"]: measured.NO_FIGURE, **answer["measures"]}
+    return in_full(measure, figures[measure["name"]]) + favoured(measure, figures, answer["checks"])
+
+
 def _finding(data: Data) -> str:
     (answer, *others), measure = data["answers"], data["measures"][0]
     if others or not answer["measures"] or answer["outcome"] == "undefined":
         return f"{_headline(data)}."
-    figure = in_full(measure, answer["measures"][measure["name"]])
+    figure = _fresh(measure, answer)
     is_unnamed = _failure(data) or _is_open(data, answer) or len(_searched(data)) > MOST_NAMED
     name = _pick_name(data, answer) if is_unnamed else "it"
     return f"{_headline(data)}. On fresh seeds, {name} gives {figure}.{_rivals(data, answer)}"
@@ -119,7 +159,7 @@ def _picks(data: Data) -> Grid:
     measures, in_columns = data["measures"], len(_searched(data)) <= MOST_NAMED
     rows = [
         [str(each["players"]), *[_choice(data, each["best"])] * in_columns, each["outcome"]]
-        + [in_full(measure, each["measures"].get(measure["name"], measured.NO_FIGURE)) for measure in measures]
+        + [_fresh(measure, each) for measure in measures]
         + ["unknown" if each["precision"] is None else _room(measures[0], each["precision"])]
         for each in data["answers"]
     ]
@@ -226,7 +266,8 @@ def _warnings(data: Data) -> list[str]:
         start = f"With {answer['players']} players,"
         if answer["outcome"] == "unchecked":
             found.append(f"{start} the pick is only the leader so far, and was not measured on fresh seeds.")
-        if answer["at_edge"] and answer["outcome"] not in ("reached", "nearest"):
+        is_blocked = bool(_passed_over(answer, False)[0]) and answer["outcome"] == "out of reach"
+        if answer["at_edge"] and answer["outcome"] not in ("reached", "nearest") and not is_blocked:
             found.append(f"{start} {wording.listed(answer['at_edge'])} is at the end of its range: try a wider one.")
         if gap := _untried_gap(data, answer):
             found.append(
@@ -234,9 +275,18 @@ def _warnings(data: Data) -> list[str]:
                 f"tried. For that, give --vary {_searched(data)[0]['name']}={':'.join(map(written, gap))}"
             )
         for each in answer["requirements"]:
-            if not each["met"]:
-                words = "is too close to call" if each["met"] is None else "is not met"
-                found.append(f"{start} the requirement {each['requirement']} {words} on fresh seeds.")
+            if each["met"] is None:
+                found.append(f"{start} the requirement {each['requirement']} is too close to call. Try more --games.")
+            elif not each["met"]:
+                found.append(f"{start} the requirement {each['requirement']} is not met.")
+        for met, words in ((None, "may break"), (False, "breaks")):
+            row, requirements = _passed_over(answer, met)
+            if row and (met is None or (row["reaches"] and answer["outcome"] == "nearest")):
+                figure = in_full(data["measures"][0], row["measures"][data["measures"][0]["name"]])
+                choice = _choice(data, row["values"])
+                found.append(f"{start} {choice} does better, with {figure}, but {words} {requirements}.")
+    if data.get("lowest_wins") and (data["aim"], data["measures"][0]["name"]) == ("maximize", "score"):
+        found.append("The lowest score wins this game, so the highest is the worst. Did you mean --minimize score?")
     return found
 
 
@@ -246,8 +296,11 @@ def _notes(data: Data) -> list[str]:
     notes = [f"{ROOM} is the most by which another {noun} could still {better}, with 95% confidence."]
     if data["method"] != "race":
         notes[0] += " There were too many values to try all: an optimiser chose the finalists, and may have missed one."
-    if any(setting["kind"] == "parameter" for setting in data["varied"]):
-        notes += [f"The pick for {each['players']} players, for -p: {each['strategy']}" for each in data["answers"]]
+    for each in data["answers"]:
+        if measured.varies_one_seat(data):
+            notes.append(f"The pick for {each['players']} players, for the first -p: {each['strategy']}")
+        commands = each.get("commands", [run["command"] for run in each["checks"]])
+        notes += [f"To see the pick for {each['players']} players: {command}" for command in commands]
     return notes + measured.notes(data)
 
 

@@ -90,17 +90,26 @@ def _span(cases: Sequence[Case]) -> str:
     return " to ".join(ends) + " points" * (cases[0].is_paired and cases[0].claim["is_rate"]) if ends else "no value"
 
 
+def better_side(claim: Data) -> tuple[int | None, int | None]:
+    """The bounds, `above` and `below`, that say no more than that the first strategy is the better."""
+    return (None, 0) if claim.get("lower_is_better") else (0, None)
+
+
 def _is_about_winning(claim: Data) -> bool:
     return bool(claim["beats"]) and (claim["metric"], claim["above"], claim["below"]) == ("win_rate", 0, None)
 
 
+def _is_about_direction(claim: Data) -> bool:
+    """Whether it compares two sides, and says only which is the higher."""
+    return bool(claim["beats"] or claim["versus_rules"]) and {claim["above"], claim["below"]} == {0, None}
+
+
 def claimed(claim: Data) -> str:
     """The bounds, such as "within 45% to 55%"."""
-    paired = bool(claim["beats"] or claim["versus_rules"])
-    scale, unit = (100, " points" if paired else "%") if claim["is_rate"] else (1, "")
+    if _is_about_direction(claim):
+        return "higher" if claim["below"] is None else "lower"
+    scale, unit = (100, " points" if claim["beats"] or claim["versus_rules"] else "%") if claim["is_rate"] else (1, "")
     above, below = (None if claim[end] is None else f"{claim[end] * scale:,.6g}{unit}" for end in ("above", "below"))
-    if paired and (claim["above"], claim["below"]) in ((0, None), (None, 0)):
-        return "higher" if below is None else "lower"
     return f"within {above} to {below}" if above and below else f"over {above}" if above else f"under {below}"
 
 
@@ -108,10 +117,10 @@ def verdict_words(claim: Data) -> dict[str, str]:
     """What each verdict says of this claim's figure."""
     if _is_about_winning(claim):
         return _WINS
-    bounds, unsure = claimed(claim), "too close to call"
-    equal = "about the same" if bounds in ("higher", "lower") else "about at the bound"
-    opposite = {"higher": "lower", "lower": "higher"}.get(bounds, f"not {bounds}")
-    return {SUPPORTED: bounds, REFUTED: opposite, EQUAL: equal, UNDECIDED: unsure}
+    opposite, equal = f"not {claimed(claim)}", "about at the bound"
+    if _is_about_direction(claim):
+        opposite, equal = "lower" if claim["below"] is None else "higher", "about the same"
+    return {SUPPORTED: claimed(claim), REFUTED: opposite, EQUAL: equal, UNDECIDED: "too close to call"}
 
 
 def outcome(entry: Data, figures: bool = True) -> str:
@@ -119,17 +128,18 @@ def outcome(entry: Data, figures: bool = True) -> str:
     cases = cases_of(entry)
     if not (entry["decides"] or cases[0].is_paired) and 1 < len(cases) <= MOST_FIGURES_LISTED:
         return listed(f"{_span([case])} {place([case], cases)}" for case in cases)
-    words, clauses = verdict_words(cases[0].claim), []
+    words, clauses = verdict_words(cases[0].claim), list[str]()
     groups = {verdict: own for verdict in words if (own := [case for case in cases if case.row["verdict"] == verdict])}
-    if words is not _WINS and len(groups) == 1 and not words[SUPPORTED].isalpha():
+    has_bounds = not _is_about_direction(cases[0].claim)
+    if has_bounds and len(groups) == 1:
         is_plain = SUPPORTED in groups and (cases[0].claim["above"], cases[0].claim["below"]) == (0, None)
         return _span(cases) + f", which is {words[next(iter(groups))]}" * (not is_plain)
-    if SUPPORTED in groups and words[REFUTED].startswith("not "):
-        words = words | {REFUTED: "but not"}
     for verdict, own in groups.items():
+        is_contrast = has_bounds and verdict == REFUTED and SUPPORTED in groups
+        start = ", but not" if is_contrast else "; " * bool(clauses) + words[verdict]
         shown = figures and (verdict != EQUAL or len(groups) == 1)
-        clauses.append(" ".join(filter(None, [words[verdict], _where(own, cases), f"({_span(own)})" * shown])))
-    return "; ".join(clauses).replace("; but not", ", but not")
+        clauses.append(" ".join(filter(None, [start, _where(own, cases), f"({_span(own)})" * shown])))
+    return "".join(clauses)
 
 
 def by_table(entries: Sequence[Data], needs: str) -> str:

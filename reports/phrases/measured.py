@@ -26,7 +26,22 @@ def figure_text(measure: Data, figure: Data, signed: bool = False) -> tuple[str,
 def in_full(measure: Data, figure: Data, signed: bool = False) -> str:
     """Such as "31.7% (31.6% to 31.8%)"."""
     value, interval = figure_text(measure, figure, signed)
-    return value if interval in ("exact", "undefined") else f"{value} ({interval})"
+    is_exact = figure["low"] is not None and figure["low"] == figure["high"]
+    return value if is_exact or figure["value"] is None else f"{value} ({interval})"
+
+
+def favoured(measure: Data, figures: Data, runs: Sequence[Data]) -> str:
+    """What follows a seat advantage that is clear: whom it favours, over some runs."""
+    if measure["name"] != "seat_advantage" or not figures[measure["name"]]["value"]:
+        return ""
+    rates = [sum(seat["win_rate"] for seat in seats) for seats in zip(*(run["seats"] for run in runs), strict=True)]
+    return f" for seat {rates.index(max(rates))} over seat {rates.index(min(rates))}"
+
+
+def is_never_seen(measure: Data, rows: Sequence[Data]) -> bool:
+    """A seat advantage is 0 for another reason: that it is not clear."""
+    figures = [row["measures"][measure["name"]] for row in rows]
+    return measure["name"] != "seat_advantage" and all(each["value"] == each["low"] == 0 for each in figures)
 
 
 def in_points(measure: Data, text: str) -> str:
@@ -67,7 +82,13 @@ def x_label(data: Data, setting: Data) -> str:
     """A placeholder's name says little without the place where it stands."""
     texts = [*data["strategies"], *(f"{name}={value}" for name, value in data["changed_rules"].items())]
     uses = [text for text in texts if f"{{{setting['name']}}}" in text]
+    if setting["kind"] == "parameter":
+        return f"{setting['name']}, of the first player alone"
     return f"{setting['name']}, in {uses[0]}" if len(uses) == 1 and is_numeric(setting) else setting["name"]
+
+
+def varies_one_seat(data: Data) -> bool:
+    return any(setting["kind"] == "parameter" for setting in data["varied"])
 
 
 def is_numeric(setting: Data) -> bool:
@@ -103,6 +124,11 @@ def notes(data: Data) -> list[str]:
     names, found = [measure["name"] for measure in data["measures"]], []
     if "seat_advantage" in names:
         found.append("Seat advantage is the best seat's win rate less the worst's, and 0 where no seat is shown ahead.")
+    if parameters := [setting["name"] for setting in data["varied"] if setting["kind"] == "parameter"]:
+        found.append(
+            f"Only the first player's {wording.listed(parameters)} varied, and the other seats played as given. "
+            f"To vary every seat, give one -p, with a placeholder in its brackets: ({parameters[0]}={{{parameters[0]}}})."
+        )
     if "skill_gap" in names:
         found.append(f"The skill gap is the win rate of one {data['stronger']} among {data['weaker']} players.")
     return found

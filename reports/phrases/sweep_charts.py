@@ -4,15 +4,17 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, Panel, Series, Sheet
+from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Chart, Curves, Forest, HeatMap, Panel, Series, Sheet
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.measured import (
     NO_FIGURE,
     axis_for,
+    favoured,
     figure_text,
     in_points,
     in_sentence,
     is_clear,
+    is_never_seen,
     is_numeric,
     panel,
     place_on,
@@ -42,10 +44,14 @@ def _extremes(data: Data, measure: Data) -> list[Data]:
     return [each for each in data["extremes"] if each["measure"] == measure["name"]]
 
 
+def level(measure: Data, row: Data) -> str:
+    return figure_text(measure, row["measures"][measure["name"]])[0] + favoured(measure, row["measures"], [row])
+
+
 def _at(data: Data, measure: Data, places: Sequence[int]) -> str:
     """Where a measure is at its extreme, allowing for the points that may equal the first."""
     row = data["rows"][places[0]]
-    text = f"{point_name(data, row)} ({figure_text(measure, row['measures'][measure['name']])[0]})"
+    text = f"{point_name(data, row)} ({level(measure, row)})"
     if len(places) > MOST_NAMED or (len(places) > 1 and len(moving(data)) > 2):
         return f"{text} or {wording.counted(len(places) - 1, 'other')} too close to call"
     return wording.listed([text, *(point_name(data, data["rows"][place]) for place in places[1:])], "or")
@@ -67,10 +73,7 @@ def _most_moved(data: Data, measure: Data, groups: Sequence[Data]) -> str:
         return float(high - low)
 
     widest = max(groups, key=span)
-    low, high = (
-        f"{figure_text(measure, row['measures'][measure['name']])[0]} at {point_name(data, row)}"
-        for row in ends(widest)
-    )
+    low, high = (f"{level(measure, row)} at {point_name(data, row)}" for row in ends(widest))
     where = f"with {widest['players']} players, " * (len(groups) > 1)
     return f"{where}from {low} to {high}"
 
@@ -82,6 +85,8 @@ def _causes(data: Data) -> str:
 
 
 def no_effect(data: Data, measures: Sequence[Data]) -> str:
+    if all(is_never_seen(measure, data["rows"]) for measure in measures):
+        return f"Never seen at any point: {wording.listed(map(in_sentence, measures))}"
     return f"No clear effect of {_causes(data)} on {wording.listed(map(in_sentence, measures), 'or')}"
 
 
@@ -224,9 +229,8 @@ def _interactions(data: Data, measure: Data) -> HeatMap:
         cells = [[point_at(None, cell, is_clear(cell), "*" * is_clear(cell)) for cell in line] for line in grid]
         sheets.append(Sheet(cells, f"{count} players" * (len(_counts(data)) > 1)))
     clear = sum(map(is_clear, rows))
-    title = f"{clear} of {len(rows)} pairs of switches clearly interact on {in_sentence(measure)}" + " (*)" * bool(
-        clear
-    )
+    starred = " (*)" if clear and len(names) - 1 <= MOST_NUMBERED_CELLS else ""
+    title = f"{clear} of {len(rows)} pairs of switches clearly interact on {in_sentence(measure)}{starred}"
     axis = _change_axis(measure, "interaction")
     return HeatMap(f"{measure['name']}_interactions", title, axis, "", names[1:], "", names[:-1], sheets)
 

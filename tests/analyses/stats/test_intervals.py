@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from montecard.analyses.stats.intervals import critical_value, difference_of, mean_of, rate_of, ratio_of
+from montecard.analyses.stats.intervals import critical_value, gap_of, mean_of, rate_of, ratio_of
 from montecard.sim.engine.moments import Moments, moments_of
 
 
@@ -10,11 +10,11 @@ def moments(*columns):
     return Moments(moments_of(np.column_stack(columns)), len(columns))
 
 
-@pytest.mark.parametrize("blocks", [2, 3, 4, 6, 30, 10**6])
-@pytest.mark.parametrize("confidence", [0.95, 0.99])
+@pytest.mark.parametrize("blocks", [2, 3, 4, 6, 30, 199, 200, 10**6])
+@pytest.mark.parametrize("confidence", [0.95, 1 - 0.05 / 45, 1 - 1e-6])
 def test_the_critical_value_is_students(blocks, confidence):
     exact = stats.t.ppf((1 + confidence) / 2, blocks - 1)
-    assert critical_value(confidence, blocks) == pytest.approx(exact, rel=0.01)
+    assert critical_value(confidence, blocks) == pytest.approx(exact, rel=1e-6)
 
 
 @pytest.mark.parametrize("wins", [0, 1, 30, 999, 1000])
@@ -32,7 +32,7 @@ def test_a_mean_of_few_blocks_has_students_interval():
 
 def test_blocks_that_all_agree_leave_room_for_a_rare_one():
     same = moments(np.full(1000, 7), np.full(1000, 7))
-    for estimate in (mean_of(same, 0, 1), difference_of(same, 0, 1, 1), ratio_of(same, 0, 1)):
+    for estimate in (mean_of(same, 0, 1), gap_of(same, 0, 1, 1), ratio_of(same, 0, 1)):
         assert 3 / 1000 < estimate.high - estimate.value < 5 / 1000
 
 
