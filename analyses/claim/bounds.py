@@ -9,8 +9,7 @@ from montecard.analyses.metrics.arithmetic import sloped
 from montecard.analyses.metrics.expressions import Expression, Term
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.model.game import Game
-from montecard.sim.model.rules import read_players
-from montecard.sim.parsing.values import plain, read_list, read_real, read_whole
+from montecard.sim.parsing.values import plain, read_list, read_real
 
 
 def _read_figure(name: str, value: Any) -> float:
@@ -77,15 +76,3 @@ def read_margin(margin: Any) -> float | None:
             f"the margin must be above 0, such as 0.005, not {value:g}: no interval ever becomes that narrow"
         )
     return value
-
-
-def read_player_counts(game: Game, players: Any) -> list[int]:
-    """From 4, "3,4,5", "2:6", "2:6:2" or a sequence. None gives no counts."""
-    counts: list[int] = []
-    for item in [] if players is None else read_list(players) or [""]:
-        first, *rest = plain(item).split(":", 2) if isinstance(item, str) else [item]
-        low, high = read_players(game, first), read_players(game, rest[0] if rest else first)
-        if low > high:
-            raise InputError(f"the range of players {quoted(item)} is reversed: write {high}:{low}")
-        counts += range(low, high + 1, read_whole("the step", rest[1], 1, high) if rest[1:] else 1)
-    return list(dict.fromkeys(counts))

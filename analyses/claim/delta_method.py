@@ -18,6 +18,7 @@ from montecard.analyses.stats.intervals import (
     critical_value,
     rare_jump,
     score_half_width,
+    total_jump,
 )
 from montecard.sim.engine.moments import Moments, Tally
 from montecard.sim.errors import InputError, quoted
@@ -213,7 +214,13 @@ class DeltaMethod:
 
     def _size(self, node: Node, side: int) -> float:
         if node.kind == "term":
-            return self._root_mean_square(side * len(self.task.expression.terms) + node.value, self.blocks)
+            column = side * len(self.task.expression.terms) + node.value
+            scale, signed = float(self._scales[column]), self.tally["below 0"][node.value]
+            # The root mean square of a rare large value says only whether it has turned up yet.
+            is_rare = (
+                self.tally["filled"][column] < self.blocks / 8 if signed else total_jump(self._moments, column, scale)
+            )
+            return abs(self._moments.mean(column)) / scale if is_rare else self._root_mean_square(column, self.blocks)
         if not node.parts:
             return abs(self._work_out(node, side, [])[0])
         size, *rest = (self._size(part, side) for part in node.parts)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin, read_player_counts
+from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
@@ -18,7 +18,7 @@ from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
-from montecard.sim.model.rules import find_option, settle_rules
+from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.spec import SEARCH, Player
 

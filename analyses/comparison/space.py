@@ -1,4 +1,4 @@
-"""A space: the settings that a sweep or a tuning varies, and the tables that each choice of them gives."""
+"""A space: the settings that a sweep or a tuning varies, and the set-ups that each choice of them gives."""
 
 import contextvars
 import functools
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.experiment.question import Data, command_line, read_seed
-from montecard.analyses.experiment.ranges import MAX_POINTS, read_values, read_vary, spread
+from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.records import RecordField
@@ -21,10 +21,11 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
 from montecard.sim.model.rules import find_option, read_players
+from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread
 from montecard.sim.parsing.values import plain, written
-from montecard.strategies.built_in import strategies_of
 from montecard.strategies.contract import call_text, settle_params
-from montecard.strategies.spec import SEARCH, Player
+from montecard.strategies.crowd.ranges import middle
+from montecard.strategies.spec import Player, strategy_names
 from montecard.strategies.spec_syntax import file_text, label_text, split_arguments, split_label, split_plan
 from montecard.strategies.text.tokens import LARGEST_NUMBER
 
@@ -73,7 +74,7 @@ def in_words(values: Values) -> str:
 
 def with_parameters(game: Game, spec: str, values: Values, layers: bool = True) -> str:
     """A SPEC with some of the parameters in its brackets set."""
-    label, rest = split_label(spec, [*strategies_of(game), SEARCH])
+    label, rest = split_label(spec, strategy_names(game))
     parts = split_plan(rest)
     name = (file_text(parts.name) if parts.is_file else parts.name) + (f":{parts.function}" if parts.function else "")
     arguments = {**split_arguments(parts.arguments), **{plain(key): value for key, value in values.items()}}
@@ -85,8 +86,8 @@ def parameters_of(game: Game, spec: str) -> dict[str, tuple[RecordField, float]]
     """What may be set in a SPEC's brackets, and its value there."""
     head = with_parameters(game, spec, {}, layers=False)
     fields = player_from(game, head).plan.parameters
-    typed = split_arguments(split_plan(split_label(head, [*strategies_of(game), SEARCH])[1]).arguments)
-    given = {name: typed[plain(name)] for name in fields if plain(name) in typed}
+    typed = split_arguments(split_plan(split_label(head, strategy_names(game))[1]).arguments)
+    given = {name: middle(typed[plain(name)]) for name in fields if plain(name) in typed}
     return {name: (fields[name], value) for name, value in settle_params(head, fields, given).items()}
 
 
@@ -120,7 +121,7 @@ class Space:
             raise InputError(f"rules must map each option's name to its value, and {quoted(rules)} does not")
         self.rules = {find_option(self.game, name).name: value for name, value in (rules or {}).items()}
         self.vary = read_vary(vary)
-        # Tables are also set up during a search, and must then find their files as they would now.
+        # Set-ups are also made during a search, and must then find their files as they would now.
         context = contextvars.copy_context()
         self._player = functools.lru_cache(4096)(lambda spec: context.run(player_from, self.game, spec))
         self.settings = self._read_settings(players)
@@ -238,7 +239,7 @@ class Space:
         return (dict(zip(names, choice, strict=True)) for choice in itertools.product(*lists))
 
     def setups(self, values: Values, seed: int | None = None) -> list[Setup]:
-        """The table for each field. An error names the point."""
+        """The set-up for each field. An error names the point."""
         try:
             return [self._setup(values, field, self.seed if seed is None else seed) for field in self.fields or [None]]
         except InputError as error:
@@ -257,7 +258,7 @@ class Space:
         return set_up(self.game, seated, players, rules, seed)
 
     def conditions(self, setups: Sequence[Setup]) -> Data:
-        """What holds for all these tables."""
+        """What holds for all these set-ups."""
         first, counts = setups[0].conditions(), sorted({len(setup.players) for setup in setups})
         same = [
             name for name, value in setups[0].rules.values.items() if all(s.rules.values[name] == value for s in setups)
@@ -280,14 +281,14 @@ class Space:
         """The command `montecard NAME` for this space, with further options."""
         counts = next((each.values for each in self.settings if each.kind == PLAYERS), self.players)
         vary = [key if given is None else f"{key}={_typed(given)}" for key, given in self.vary.items()]
-        table = {
+        given = {
             "p": self.names(self.specs),
             "against": self.names(self.fields),
             "players": None if PLAYERS in self.vary or counts is None else written(counts),
             "rule": self.rules,
             "vary": vary,
         }
-        return command_line(name, self.game.spec, {**table, **options, "seed": self.seed})
+        return command_line(name, self.game.spec, {**given, **options, "seed": self.seed})
 
 
 def _typed(given: Any) -> str:

@@ -57,7 +57,8 @@ def rare_jump(size: float, seen: float, blocks: float) -> float:
 
     It is 0 for what is common, or no larger than the outcome of size 1 that every interval leaves room for.
     """
-    return size * math.sqrt(LEAST_SEEN / seen) if size >= 2 and seen < min(LEAST_SEEN, blocks / 8) else 0.0
+    is_rare = seen < max(min(LEAST_SEEN, blocks / 8), blocks / 100)
+    return size * math.sqrt(max(LEAST_SEEN / seen, 1)) if size >= 2 and is_rare else 0.0
 
 
 def total_jump(moments: Moments, column: int, scale: float) -> float:

@@ -172,10 +172,10 @@ def _notes(data: Data) -> list[str]:
     if any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
         notes.append("Undecided means that the games ran out first. A larger --max-games may settle it.")
     if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
-        blocks = min(row["blocks"] for row in unseen) // 3
+        odds = min(row["blocks"] for row in unseen) // 3  # the rule of three
         notes.append(
             f"The metric was never seen {_places(unseen, fields)}. If it happens at all, that is on fewer than 1 deal "
-            f"in {wording.significant(blocks, 1)}. Games cannot show that it never does, nor how large it would be."
+            f"in {odds // 100 * 100:,}. Games cannot show that it never does, nor how large it would be."
         )
     if len(fields) > 1:
         notes.append("The intervals are widened so that they all hold together with 95% confidence.")

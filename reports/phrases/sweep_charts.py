@@ -85,9 +85,8 @@ def _causes(data: Data) -> str:
 
 
 def no_effect(data: Data, measures: Sequence[Data]) -> str:
-    if all(is_never_seen(measure, data["rows"]) for measure in measures):
-        return f"Never seen at any point: {wording.listed(map(in_sentence, measures))}"
-    return f"No clear effect of {_causes(data)} on {wording.listed(map(in_sentence, measures), 'or')}"
+    start = f"No clear effect of {_causes(data)} on {wording.listed(map(in_sentence, measures), 'or')}"
+    return f"{start}: never seen at any point" if all(is_never_seen(each, data["rows"]) for each in measures) else start
 
 
 def finding(data: Data, measure: Data) -> str:

@@ -169,7 +169,7 @@ def test_the_finding_says_how_much_a_measure_moves_and_which_do_not():
     page = page_of(sweep(DICE, players="2:3", vary="base=0,10", measures="ties,cost").to_dict())
     assert page.finding.startswith("cost depends on base at every player count")
     assert "from 0.00 at base=0 to 20.00 at base=10" in page.finding.replace(".000", ".00")
-    assert page.notes == ["No clear effect of base on ties."]
+    assert page.notes == ["No clear effect of base on ties: never seen at any point."]
 
 
 def test_a_rule_that_changed_no_game_is_pointed_out():
