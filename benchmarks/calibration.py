@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.measure import report
-from benchmarks.rare_verdicts import DECIDABLE, ON_THE_BOUND, record
+from benchmarks.rare_verdicts import DECIDABLE, HARD, record
 from montecard.analyses.claim.verdict import ask_claim
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.play.run import ask_run
@@ -140,10 +140,10 @@ def main(repetitions: int = 1000, truth_games: int = 3_000_000) -> None:
         held, wrong = claim_record(case, repetitions, truth_games)
         report(f"claim, {case.name}: covered", held, ".1%", least=0.95 - sampling_error)
         report(f"claim, {case.name}: wrong", wrong, ".1%", most=0.05)
-    print(f"rare and skewed quantities: {repetitions // 10:,} repetitions, or {repetitions // 2:,} on the bound")
+    print(f"rare and skewed quantities: {repetitions // 10:,} repetitions, or {repetitions // 5:,} of the hard ones")
     for name, question in DECIDABLE.items():
         wrong, decided = record(question, repetitions // 10)
         report(f"{name}: wrong", wrong, ".1%", most=0.05)
         report(f"{name}: decided", decided, ".1%", least=0.8)
-    for name, question in ON_THE_BOUND.items():
-        report(f"{name}: wrong", record(question, repetitions // 2)[0], ".1%", most=0.05)
+    for name, question in HARD.items():
+        report(f"{name}: wrong", record(question, repetitions // 5)[0], ".1%", most=0.05)

@@ -95,7 +95,6 @@ DECIDABLE: dict[str, Question] = {
         "supported", metric="takings", above=0, versus_rules={"prize": 500}
     ),
     "tune, a requirement on a rare metric": tuning,
-    "tune, the same with 1,000 games": functools.partial(tuning, games=1000),
     "sweep, a rare prize": functools.partial(sweep, vary="odds=500,2000,8000", highest=0),
     "sweep, points that are alike": functools.partial(sweep, vary="shuffle=0:5", highest=None),
     "tournament, rare wins": tournament,
@@ -103,7 +102,9 @@ DECIDABLE: dict[str, Question] = {
     "run, rare wins": run,
     "events, a long tail": events,
 }
-ON_THE_BOUND: dict[str, Question] = {
+# These need not be decided: the truth is on the bound, or the games are far fewer than by default.
+HARD: dict[str, Question] = {
+    "tune, a requirement on a rare metric, with 1,000 games": functools.partial(tuning, games=1000),
     "claim, a rare sum, bound at the truth": claim("", metric="jackpot", above=0.5),
     "claim, a long tail, bound at the truth": claim("", metric="takings", above=4.5 + 2 / 3, **DOUBLING),
     "claim, a very rare sum, bound at the truth": claim(

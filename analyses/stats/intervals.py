@@ -88,8 +88,12 @@ def _around(value: float, error: float, trials: float, confidence: float, jump: 
     return Estimate(value, value - down, value + up)
 
 
+def worth_of(moments: Moments, column: int, scale: float) -> float:
+    """The independent trials that would give a rate its standard error, or the blocks if that is 0."""
+    return _worth(moments.mean(column) / scale, _error(moments, column, column, 0) / scale, moments.blocks)
+
+
 def _worth(rate: float, error: float, trials: float) -> float:
-    """The independent trials that would give a rate this standard error, or `trials` if it is 0."""
     return rate * (1 - rate) / error**2 if error > 0 and 0 < rate < 1 else trials
 
 
@@ -126,9 +130,9 @@ def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: 
     blocks, gap = moments.blocks, (moments.total(first) - moments.total(second)) / moments.blocks / scale
     if blocks < 2:
         return Estimate(gap, None, None)
-    worth = max(_worth(moments.mean(at) / scale, _error(moments, at, at, 0) / scale, blocks) for at in (first, second))
-    error, trials = _error(moments, first, second, 1) / scale, worth if blocks >= LEAST_SEEN else blocks
-    reach, _ = half_widths(error, critical_value(confidence, blocks), max(trials, blocks), confidence, (0.0, 0.0))
+    worths = [worth_of(moments, column, scale) for column in (first, second) if blocks >= LEAST_SEEN]
+    error, trials = _error(moments, first, second, 1) / scale, max([blocks, *worths])
+    reach, _ = half_widths(error, critical_value(confidence, blocks), trials, confidence, (0.0, 0.0))
     return Estimate(gap, gap - reach, gap + reach).within(-1.0, 1.0)
 
 
@@ -143,10 +147,14 @@ def gap_reaches(moments: Moments, columns: Sequence[int], scales: Sequence[int])
     return reaches
 
 
-def rate_of(moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
-    """The mean of a column divided by `scale`, which lies between 0 and 1."""
+def rate_of(moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE, worth: float = 0) -> Estimate:
+    """The mean of a column divided by `scale`, which lies between 0 and 1.
+
+    If it never varied, its blocks count as `worth` trials, and at least as one each.
+    """
     error = _error(moments, column, column, 0) / scale
-    return _wilson(moments.mean(column) / scale, error, moments.blocks, confidence)
+    trials = moments.blocks if error else max(moments.blocks, worth)
+    return _wilson(moments.mean(column) / scale, error, trials, confidence)
 
 
 def effective_blocks(moments: Moments, bottom: int) -> float:

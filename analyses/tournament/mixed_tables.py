@@ -14,7 +14,7 @@ from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.experiment.rule_usage import count_firings
 from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
-from montecard.analyses.stats.intervals import gap_of, mean_of, rate_of, shared_confidence
+from montecard.analyses.stats.intervals import LEAST_SEEN, gap_of, mean_of, rate_of, shared_confidence, worth_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 
 MOST_TABLES = 126
@@ -100,9 +100,11 @@ def ranking(task: MixedTask, tally: Tally) -> tuple[list[Data], list[Data]]:
         gap = gap.within(-most, most)
         names = {"first": task.names[first], "second": task.names[second]}
         pairs.append(names | {"difference": gap.value, "low": gap.low, "high": gap.high, "tie": (gap.low or 0) <= 0})
-    rows = []
+    # One who has never won says nothing of how many trials a block is worth, but the others do.
+    worths = [worth_of(moments, entrant, held * WHOLE_WIN) for entrant in order if moments.total(entrant)]
+    rows, worth = [], min(worths, default=0) if moments.blocks >= LEAST_SEEN else 0
     for entrant in order:
-        name, win = task.names[entrant], rate_of(moments, entrant, held * WHOLE_WIN, shared_confidence(count))
+        name, win = task.names[entrant], rate_of(moments, entrant, held * WHOLE_WIN, shared_confidence(count), worth)
         win = win.within(0.0, most)
         rows.append(
             {

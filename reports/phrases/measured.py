@@ -127,7 +127,7 @@ def notes(data: Data) -> list[str]:
     if parameters := [setting["name"] for setting in data["varied"] if setting["kind"] == "parameter"]:
         found.append(
             f"Only the first player's {wording.listed(parameters)} varied, and the other seats played as given. "
-            f"To vary every seat, give one -p with a placeholder in its brackets: ({parameters[0]}={{x}})."
+            f"To vary every seat, give one -p with ({parameters[0]}={{x}}) after its name, and --vary x=..."
         )
     if "skill_gap" in names:
         found.append(f"The skill gap is the win rate of one {data['stronger']} among {data['weaker']} players.")

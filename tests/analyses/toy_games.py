@@ -1,5 +1,7 @@
 """Small games whose answers can be worked out by hand."""
 
+import dataclasses
+
 from montecard.sim.kit import (
     OVER,
     Action,
@@ -91,6 +93,8 @@ KUHN = Game(
     actions=[Action(name, "", only(move)) for move, name in enumerate(["check", "bet", "fold", "call"])],
     features=[Feature("card", "", lambda view: view.card)],
 )
+
+LOW_KUHN = dataclasses.replace(KUHN, name="low_kuhn", lowest_wins=True)
 
 
 class Tosses(Record):

@@ -5,6 +5,8 @@ import shlex
 import pytest
 
 import montecard
+from benchmarks.lottery import LOTTERY
+from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import PATIENCE, Bounds
 from montecard.analyses.claim.verdict import SLOW_MAX_GAMES, ask_claim, overall_verdict
 from montecard.analyses.stats.intervals import Estimate
@@ -12,6 +14,7 @@ from montecard.cli import invoke
 from montecard.reports.pages import page_of
 from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Runner
+from tests.analyses.toy_games import LOW_KUHN
 
 EAGER = {"strategy": "threshold(pile=3)", "beats": "threshold"}
 RATIO = {"strategies": "threshold", "metric": "challenges_won / challenges"}
@@ -189,7 +192,7 @@ def test_a_field_in_which_the_metric_has_no_value_stays_undecided():
         ({**EAGER, "margin": 1}, "Did you mean 1%?"),
         ({**EAGER, "max_games": 0}, "max_games"),
         ({**EAGER, "players": "2:9"}, "2 to 6 players"),
-        ({**EAGER, "players": "5:3"}, "reversed"),
+        ({**EAGER, "players": "5:3"}, "runs backwards"),
         ({**EAGER, "against": ["honest", "honest"]}, "twice"),
         ({**EAGER, "versus_rules": {"end_depth": 9}}, "not both"),
         ({**RATIO, "above": 0, "versus_rules": {"end_dept": 9}}, 'Did you mean "end_depth"'),
@@ -254,3 +257,72 @@ def test_the_command_keeps_a_versus_rule_that_is_drawn_at_random(capsys):
 def test_a_number_that_was_likely_meant_as_a_percentage_gets_a_warning(options, warning):
     warnings = page_of(claim(**options)).warnings
     assert [warning in text for text in warnings] == [True] * bool(warning)
+
+
+def lottery(seed=1, **options):
+    return montecard.claim(LOTTERY, seed=seed, jobs=1, **options).to_dict()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"metric": "jackpot", "below": 0.25},
+        {"metric": "sum(payout.size)", "below": 0.25},
+        {"metric": "stake + jackpot", "below": 1000.25},
+        {"metric": "jackpot", "below": 0.1, "versus_rules": {"prize": 100}},
+    ],
+    ids=str,
+)
+def test_a_claim_waits_until_the_size_of_a_rare_quantity_has_been_seen(options):
+    assert {lottery(seed, **options, margin=0.2)["verdict"] for seed in range(4)} == {"refuted"}
+
+
+def test_too_few_games_give_no_interval_for_a_size_that_was_never_seen():
+    (row,) = lottery(metric="jackpot", below=5, rules={"odds": 10**7}, max_games=5000)["fields"]
+    assert (row["verdict"], row["high"], row["never_seen"]) == ("undecided", None, True)
+
+
+def test_the_margin_does_not_depend_on_whether_a_rare_value_turned_up_early():
+    options = {"metric": "takings", "above": 0, "rules": {"odds": 300}, "max_games": 256}
+    assert max(lottery(seed, **options)["margin"] for seed in range(8)) <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"metric": "jackpot", "above": 0}, "was never seen in 131,072 games"),
+        ({"metric": "jackpot / takings", "above": 0}, "was never seen in 131,072 games"),
+        ({"metric": "stake", "below": 1000}, "on every deal of 131,072 games"),
+    ],
+)
+def test_a_quantity_that_never_leaves_the_bound_is_said_to_and_asks_for_no_more_games(options, words):
+    page = page_of(lottery(**options, rules={"odds": 10**7}))
+    assert words in page.finding and not any("--max-games" in note for note in page.notes)
+
+
+@pytest.mark.parametrize(("metric", "most"), [("win_rate(1)", 1 / 3), ("100 * win_rate(1)", 100 / 3), ("1 - ties", 1)])
+def test_an_interval_stays_within_what_is_possible(metric, most):
+    (row,) = claim(strategies=["random", "threshold"], metric=metric, above=0, max_games=24)["fields"]
+    assert row["low"] >= 0 and row["high"] == pytest.approx(most)
+
+
+@pytest.mark.parametrize("metric", ["score", "score - score(1)", "-score"])
+def test_where_the_lowest_score_wins_the_lower_scorer_beats_the_other(metric):
+    options = {"strategy": "random but fold; check", "beats": "random", "metric": metric, "margin": 0.1}
+    data = montecard.claim(LOW_KUHN, **options, seed=1, jobs=1).to_dict()
+    assert data["verdict"] == "supported" and " beats random on " in page_of(data).title
+
+
+def test_the_tests_of_a_claim_spend_a_half_a_sixth_and_so_on_and_together_all_the_risk(monkeypatch):
+    risks, estimate = [], DeltaMethod.estimate
+    monkeypatch.setattr(DeltaMethod, "estimate", lambda self, level: risks.append(1 - level) or estimate(self, level))
+    data = lottery(metric="seat_win_rate(0)", above=0.5, margin=0.5, max_games=4096)
+    assert data["verdict"] == "undecided"
+    assert risks == pytest.approx([0.05 / 2, 0.05 / 6, 0.05 / 12, 0.05 / 20, 0.05 / 5]) and sum(risks) <= 0.05 + 1e-12
+
+
+def test_a_look_that_cannot_end_play_spends_nothing(monkeypatch):
+    risks, estimate = [], DeltaMethod.estimate
+    monkeypatch.setattr(DeltaMethod, "estimate", lambda self, level: risks.append(1 - level) or estimate(self, level))
+    lottery(metric="seat_win_rate(0)", above=0.1, margin=0.02, players=[2, 3])
+    assert len(risks) >= 4 and risks == pytest.approx([0.05 / 2 / 2] * len(risks))

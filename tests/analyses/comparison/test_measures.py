@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import montecard
+from benchmarks.lottery import LOTTERY
 from montecard.analyses.experiment.setup import set_up
 from tests.analyses.toy_games import DICE
 
@@ -82,9 +83,26 @@ def test_a_ratio_is_only_as_sure_as_its_denominator_is_common():
     assert found["value"] == found["low"] == 0 and found["high"] >= 3 / seen
 
 
-@pytest.mark.parametrize("name", ["comebacks", "comebacks/half_time_leads", "length", "ties", "lead_changes"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "comebacks",
+        "comebacks/half_time_leads",
+        "length",
+        "ties",
+        "plays+passes",
+        "2 * seat_score(1) - score",
+        "mean(challenge.won where min(pile, 6) >= 5)",
+    ],
+)
 def test_a_name_means_the_same_in_a_sweep_and_in_a_claim(name):
     table = {"players": 4, "seed": 1, "jobs": 1}
     claimed = montecard.claim("spicy", "threshold", metric=name, above=0, max_games=200, **table).to_dict()["fields"][0]
     swept = measured("spicy", name, "threshold", players=4, games=claimed["games"])
     assert claimed["estimate"] == pytest.approx(swept[name]["value"])
+
+
+@pytest.mark.parametrize("name", ["jackpot", "sum(payout.size)", "jackpot + stake - 1000"])
+def test_the_interval_of_a_rare_large_value_leaves_room_above(name):
+    found = [measured(LOTTERY, name, games=8000, rules={"doubling": True}, seed=seed)[name] for seed in range(40)]
+    assert all(each["high"] >= 2 / 3 for each in found if each["value"] > 1e-9)

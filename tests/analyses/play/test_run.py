@@ -5,6 +5,7 @@ import pytest
 
 import montecard
 from montecard.analyses.experiment.setup import set_up
+from montecard.reports.pages import page_of
 from tests.analyses.toy_games import DICE
 
 
@@ -85,3 +86,18 @@ def test_a_metric_that_can_be_negative_keeps_its_whole_interval():
     data = figures("random", game=game, games=20)
     (low, high), mean = data["metric_intervals"]["steps"], data["metrics"]["steps"]
     assert low < 0 and mean - low == pytest.approx(high - mean)
+
+
+def test_the_finding_names_two_seats_that_differ_though_none_leads_all():
+    finding = page_of(montecard.run("spicy", "casual", players=4, games=5000, seed=1, jobs=1).to_dict()).finding
+    assert finding.startswith("Seat 0 wins more often than seat 3: 27.0% against 22.8%")
+
+
+def test_the_finding_names_two_players_that_differ_though_none_leads_all():
+    data = montecard.run("spicy", ["a=threshold", "b=threshold", "random"], games=600, seed=1, jobs=1).to_dict()
+    assert data["ahead"]["players"] == [[0, 2], [1, 2]] and "wins more often than random" in page_of(data).finding
+
+
+def test_each_of_three_like_players_wins_a_third_at_most():
+    data = montecard.run("spicy", ["random", "threshold"], players=4, games=40, seed=1, jobs=1).to_dict()
+    assert data["players"][1]["win_high"] == 1 / 3

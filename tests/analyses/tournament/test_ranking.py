@@ -81,3 +81,18 @@ def test_the_leader_ranks_first_only_if_it_is_shown_to_beat_every_other(result):
     for pair in data["differences"]:
         pair["tie"] = (pair["first"], pair["second"]) == (first, last)
     assert page_of(data).finding.startswith(f"{first} and {last} tie for first place")
+
+
+def test_many_entrants_with_few_games_are_ranked_as_their_intervals_allow_under_a_short_title():
+    entrants = [f"threshold(pile={pile})" for pile in range(1, 18)]
+    data = montecard.tournament("spicy", entrants, games=1000, seed=1, jobs=1).to_dict()
+    rows = {row["name"]: row for row in data["ranking"]}
+    assert rows["threshold(pile=2)"]["rank"] > 10 and rows["threshold(pile=1)"]["win_high"] < 0.05
+    pairings, ranking = page_of(data).charts
+    assert len(ranking.title) < 120 and len(pairings.title) < 120 and "bold" not in pairings.column_label
+
+
+@pytest.mark.parametrize(("players", "most"), [(2, 1), (4, 1 / 2)])
+def test_no_interval_goes_beyond_what_an_entrant_could_win(players, most):
+    result = montecard.tournament("spicy", ["threshold", "random"], players=players, games=4, seed=1, jobs=1)
+    assert result.differences.high.max() == result.ranking.win_high.max() == most

@@ -223,3 +223,19 @@ def test_a_sweep_that_was_cut_short_says_how_many_points_it_covers():
     assert page_of(data).warnings == []
     data["varied"][0]["values"] += [5, 6]
     assert "Only 5 of the 7 points" in page_of({**data, "partial": True}).warnings[1]
+
+
+def test_a_seat_advantage_names_the_favoured_seat():
+    page = page_of(sweep(DICE, vary="tilt=0,30", measures="seat_advantage").to_dict())
+    assert "for seat 0 over seat" in page.finding and "for seat 0" in page.grids[0].rows[1][1]
+    assert "seat" not in page.grids[0].rows[0][1]
+
+
+def test_the_change_in_a_rate_stays_within_a_hundred_points():
+    changes = montecard.sweep(DICE, vary="tilt=0,100", measures="seat_advantage,ties", games=3, seed=1, jobs=1).changes
+    assert changes.low.min() >= -1 and changes.high.max() <= 1
+
+
+def test_a_sweep_of_a_parameter_says_that_one_seat_was_varied():
+    result = montecard.sweep("spicy", "threshold", vary="pile=2,4", measures="plays", games=100, seed=1, jobs=1)
+    assert "Only the first player's pile varied" in repr(result)

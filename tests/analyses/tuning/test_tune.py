@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import montecard
+from benchmarks.lottery import LOTTERY
 from montecard.analyses.tuning.tune import ask_tune
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
@@ -163,3 +164,63 @@ def test_an_interrupted_search_recommends_nothing():
     data = tune(DICE, vary="base=0:3", maximize="steps").to_dict()
     data["answers"][0] |= {"outcome": "unchecked", "measures": {}, "check": None, "checks": []}
     assert "was interrupted before it had an answer" in page_of(data).charts[0].title
+
+
+TILTED = {"vary": "base=0,30", "target": "steps=4.5", "require": "seat_advantage<=0.05", "rules": {"tilt": 3}}
+
+
+def test_a_requirement_that_is_undecided_gets_more_games_and_puts_nobody_out():
+    answers = [tune(DICE, **TILTED, games=300, seed=seed).answers[0] for seed in range(10)]
+    assert {each["best"]["base"] for each in answers} == {0}
+    assert sum(each["requirements"][0]["met"] is True for each in answers) >= 8
+    assert "out of reach" not in {each["outcome"] for each in answers}
+
+
+def test_a_budget_that_is_given_also_bounds_the_games_for_a_requirement():
+    result = tune(DICE, **TILTED, games=300, budget=900)
+    assert result.games <= 900 + 300 and "too close to call" in repr(result)
+
+
+def test_a_rare_metric_does_not_meet_a_requirement_by_never_turning_up():
+    options = {"vary": "prize=100,6400", "maximize": "stake", "require": "jackpot<=0.4", "games": 500}
+    assert {tune(LOTTERY, **options, seed=seed).best["prize"] for seed in range(5)} == {100}
+
+
+@pytest.mark.parametrize(("target", "words"), [(7.5, "base=3 reaches steps = 7.5"), (2, "base=0 comes closest to")])
+def test_a_value_that_only_a_requirement_rules_out_is_named(target, words):
+    page = page_of(tune(DICE, vary="base=0:9", target={"steps": target}, require="cost>=13").to_dict())
+    assert words in page.finding and "breaks the requirement cost>=13" in page.finding and not page.warnings
+
+
+@pytest.mark.parametrize("measure", ["challenges", "challenges/plays"])
+def test_a_pick_comes_with_the_command_that_shows_it_and_says_that_one_seat_was_varied(measure, capsys):
+    result = tune("spicy", "threshold", vary="pile=2:4", maximize=measure, games=400)
+    (answer,), text = result.answers, " ".join(repr(result).split())
+    assert "for the first player alone" in text and answer["commands"][0] in text
+    assert invoke([*shlex.split(answer["commands"][0])[1:], "--json"]) == 0
+    shown = json.loads(capsys.readouterr().out)
+    value = shown["rows"][0]["measures"][measure]["value"] if "rows" in shown else shown["metrics"][measure]
+    assert value == answer["measures"][measure]["value"]
+
+
+@pytest.mark.parametrize(
+    ("options", "edges"),
+    [
+        ({"vary": "base=3:7", "maximize": "steps"}, ["base"]),
+        ({"vary": "base=0:7", "minimize": "steps"}, []),
+        ({"vary": "tilt=3:7", "maximize": "cost"}, []),
+        ({"vary": "tilt=3:7", "target": "steps=50"}, []),
+    ],
+)
+def test_a_wider_range_is_advised_only_where_it_could_help(options, edges):
+    assert tune(DICE, **options, games=500).answers[0]["at_edge"] == edges
+
+
+def test_a_measure_that_was_never_seen_is_said_to_be():
+    assert "Never seen at any value tried: cost." in repr(tune(DICE, vary="tilt=3:7", maximize="cost", games=500))
+
+
+def test_aims_and_requirements_take_the_arithmetic_of_a_claim():
+    assert tune(DICE, vary="base=0:9", target="steps + cost = 19.5", require="cost / 2 - 1 <= 6").best == {"base": 5}
+    options = {"target": "sum(payout.size where size >= 1)=3", "require": "count(payout where size >= 50)<=0.01"}
+    assert tune(LOTTERY, vary="prize=10:60:10", rules={"odds": 10}, **options).best == {"prize": 30}
