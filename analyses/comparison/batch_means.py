@@ -64,7 +64,7 @@ class BatchMeansTask(RunTask):
 
     @property
     def key(self) -> str:
-        return digest([super().key, LANES, self.columns, [term.identity for term in self.terms]])
+        return digest([super().key, LANES, self.columns, *(term.identity for term in self.terms)])
 
     @property
     def pace(self) -> Hashable:
@@ -74,7 +74,7 @@ class BatchMeansTask(RunTask):
         tally: Tally = {}
         layout, lanes = columns_of(self.setup), np.zeros((LANES, 1 + len(self.columns)), np.int64)
         for outcomes, rows, singles in term_batches(self.setup, self.terms, first_block, blocks, self.leads, tally):
-            add_to(tally, {"blocks": moments_of(rows, layout.crossed)})
+            add_to(tally, {"blocks": moments_of(rows, layout.seats)})
             count_negatives(tally, [int(np.count_nonzero(each < 0)) for each in singles], layout.width)
             count_firings(tally, self.setup, outcomes)
             _compiled_add_lanes()(rows, first_block, np.array(self.columns, np.uint64), lanes)

@@ -36,7 +36,7 @@ class TermTask:
     @cached_property
     def key(self) -> str:
         terms = [term.identity for term in self.expression.terms]
-        return digest(["terms", [setup.key for setup in self.setups], terms])
+        return digest(["terms and powers", [setup.key for setup in self.setups], terms])
 
     @property
     def games_per_block(self) -> int:

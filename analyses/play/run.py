@@ -20,14 +20,14 @@ DEFAULT_GAMES = 100_000
 
 @dataclass(frozen=True)
 class RunTask:
-    """The sums of all of a block's columns, with the products among the wins."""
+    """The sums of all of a block's columns, with the products among the seats' wins."""
 
     setup: Setup
     leads: bool = False
 
     @property
     def key(self) -> str:
-        return digest(["run", self.setup.key, self.leads])
+        return digest(["run", self.setup.key, self.leads, False])  # as in the keys of stored sums
 
     @property
     def games_per_block(self) -> int:
@@ -39,9 +39,8 @@ class RunTask:
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
-        crossed = columns_of(self.setup).crossed
         for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
-            add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), crossed)})
+            add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), len(self.setup.players))})
             count_firings(tally, self.setup, outcomes)
         return tally
 
@@ -70,10 +69,10 @@ def _players(setup: Setup, moments: Moments) -> list[Data]:
     return rows
 
 
-def _ahead(moments: Moments, columns: list[int], scales: list[int]) -> list[list[int]]:
+def _ahead(moments: Moments, columns: list[int], scales: list[int], crossed: bool) -> list[list[int]]:
     """Each two places of which the first is shown to win more often, when all pairs are paid for."""
     rates = [moments.mean(column) / scale for column, scale in zip(columns, scales, strict=True)]
-    reaches = gap_reaches(moments, columns, scales)
+    reaches = gap_reaches(moments, columns, scales, crossed)
     return [[a, b] for a, b in itertools.permutations(range(len(rates)), 2) if rates[a] - rates[b] > reaches[a][b]]
 
 
@@ -101,8 +100,8 @@ def summarise(task: RunTask, played: Played) -> Data:
         "players": _players(setup, moments),
         "seats": [{"seat": seat, **_figures(*figures)} for seat, figures in enumerate(by_seat)],
         "ahead": {
-            "seats": _ahead(moments, [columns.seat_win(seat) for seat in range(seats)], [seats * WHOLE_WIN] * seats),
-            "players": _ahead(moments, [columns.win(group) for group in range(len(held))], held),
+            "seats": _ahead(moments, list(map(columns.seat_win, range(seats))), [seats * WHOLE_WIN] * seats, True),
+            "players": _ahead(moments, [columns.win(group) for group in range(len(held))], held, False),
         },
         "metrics": {name: estimate.value for name, estimate in metrics.items()},
         "metric_intervals": {name: [estimate.low, estimate.high] for name, estimate in metrics.items()},

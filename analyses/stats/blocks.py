@@ -45,11 +45,6 @@ class Columns:
         return 2 * (self.seats + self.groups) + self.metrics.index(name)
 
     @property
-    def crossed(self) -> int:
-        """The leading columns whose products are kept: enough to compare the seats' wins, and the groups'."""
-        return self.seats if self.groups == 1 else self.win(self.groups)
-
-    @property
     def length_squared(self) -> int:
         """Of each game's length, for its spread."""
         return self.width - 1

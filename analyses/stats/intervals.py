@@ -136,12 +136,20 @@ def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: 
     return Estimate(gap, gap - reach, gap + reach).within(-1.0, 1.0)
 
 
-def gap_reaches(moments: Moments, columns: Sequence[int], scales: Sequence[int]) -> list[list[float]]:
-    """For each two of some rates, how far their gap may be out. All these hold together."""
+def gap_reaches(
+    moments: Moments, columns: Sequence[int], scales: Sequence[int], crossed: bool = True
+) -> list[list[float]]:
+    """For each two of some rates, how far their gap may be out. All these hold together.
+
+    Unless the columns were `crossed`, it assumes the worst: that one gains just what the other loses.
+    """
     critical, blocks = critical_value(shared_confidence(math.comb(len(columns), 2))), moments.blocks
     reaches = [[0.0] * len(columns) for _ in columns]
     for a, b in itertools.combinations(range(len(columns)), 2):
-        error = _error(moments, columns[a], columns[b], scales[a] / scales[b]) / scales[a]
+        if crossed:
+            error = _error(moments, columns[a], columns[b], scales[a] / scales[b]) / scales[a]
+        else:
+            error = sum(_error(moments, columns[at], columns[at], 0) / scales[at] for at in (a, b))
         # The second term keeps a handful of games, all won by one seat, from passing for proof.
         reaches[a][b] = reaches[b][a] = critical * math.hypot(error, critical / blocks)
     return reaches
