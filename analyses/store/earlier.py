@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import tell, write_file
 from montecard.analyses.store.manifest import RESULT, Manifest, checksum, parsed
 from montecard.sim.parsing.values import command_text
+
+_EFFORT = re.compile(r"( --|, )(games|max[-_]games|budget)[ =]\d+")
 
 
 def _answers(data: Any) -> Iterator[Data]:
@@ -30,6 +33,9 @@ def _figures(answer: Data) -> str:
 
 def covers(new: Data, old: Data) -> bool:
     """Whether one result of an experiment makes another needless. A study must still have each finished answer."""
+    asked = {_EFFORT.sub("", each.get("command", "")) for each in (new, old)}
+    if len(asked) > 1 and new["kind"] != "study":  # another margin, say, for the same games
+        return False
     finished = {_figures(answer) for answer in _answers(old) if not answer.get("partial")}
     return new.get("games", 0) >= old.get("games", 0) and finished <= set(map(_figures, _answers(new)))
 

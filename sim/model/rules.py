@@ -9,7 +9,7 @@ from montecard.sim.errors import InputError, given_for, quoted, unknown
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.options import Handicap, Option
 from montecard.sim.parsing.ranges import read_values
-from montecard.sim.parsing.values import plain, read_list, read_whole
+from montecard.sim.parsing.values import GROUPED, plain, read_list, read_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,8 @@ def read_players(game: Game, players: Any) -> int:
     try:
         return read_whole("players", players, low, high)
     except InputError:
+        if GROUPED.fullmatch(plain(players)):
+            raise
         counts = f"{low} to {high}" if low < high else low
         if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", plain(players)):
             raise InputError(

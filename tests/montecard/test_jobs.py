@@ -54,6 +54,7 @@ def test_cancelling_one_job_keeps_its_games_and_leaves_another_running(command):
         ({"rules": {"copy_cat": "maybe"}}, "copy_cat", "maybe", True),
         ({"rules": {"end_depth": 80}, "players": 4}, "end_depth", 80, None),
         ({"strategies": "casual("}, "strategy", "casual(", None),
+        ({"players": "4.000"}, "players", "4.000", 4),
         ({"job": 1}, "argument", "job", "jobs"),
     ],
 )

@@ -138,6 +138,14 @@ def test_an_unrelated_study_of_the_same_name_keeps_the_first_ones_result(command
     assert command("report out/earlier-1").data == second.data
 
 
+def test_a_verdict_is_kept_when_the_same_games_are_judged_by_another_margin(command):
+    claim = "claim spicy --strategy threshold(pile=3) --beats threshold --against threshold --seed 1 --jobs 1 --out out"
+    command(f"{claim} --max-games 100")
+    first = command(f"{claim} --max-games 200")
+    assert not first.said and "earlier-1" in command(f"{claim} --max-games 400 --margin 0.001").said
+    assert command("report out/earlier-1").data == first.data
+
+
 @pytest.mark.parametrize("harm", [Path.unlink, cut, Path.touch])
 def test_a_smaller_run_keeps_the_larger_result_whatever_became_of_its_sums(command, harm):
     larger = command(f"{RUN} --games 400 --out out")
