@@ -7,7 +7,7 @@ from typing import Any
 
 from montecard.analyses.experiment.setup import as_list
 from montecard.sim.errors import InputError, quoted
-from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread  # noqa: F401
+from montecard.sim.parsing.ranges import MAX_POINTS
 from montecard.sim.parsing.values import plain, read_list
 
 
