@@ -7,16 +7,17 @@ from montecard.analyses.claim.sequential import Bounds
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.metrics.arithmetic import sloped
 from montecard.analyses.metrics.expressions import Expression, Term
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, given_for, quoted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain, read_list, read_real
 
 
 def _read_figure(name: str, value: Any) -> float:
     """A number, or a percentage such as 45%."""
-    if isinstance(value, str) and plain(value).endswith("%"):
-        return float(f"{read_real(name, plain(value).removesuffix('%')) / 100:.15g}")
-    return read_real(name, value)
+    with given_for(name, value):
+        if isinstance(value, str) and plain(value).endswith("%"):
+            return float(f"{read_real(name, plain(value).removesuffix('%')) / 100:.15g}")
+        return read_real(name, value)
 
 
 def read_bounds(between: Any, above: Any, below: Any, metric: Any, compares_strategies: bool) -> tuple[Bounds, Data]:

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,7 @@ from montecard.analyses.experiment.setup import Setup, as_list, json_values, pla
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import CONFIDENCE
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, given_for, quoted
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
@@ -217,7 +218,8 @@ def ask_claim(
     """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest."""
     game = find_game(game)
     _check_form(strategy, beats, as_list(strategies), against, versus_rules)
-    bounds, bound_options = read_bounds(between, above, below, metric, beats is not None)
+    with given_for("between", between) if between is not None else nullcontext():
+        bounds, bound_options = read_bounds(between, above, below, metric, beats is not None)
     first, rival = (None if spec is None else player_from(game, spec) for spec in (strategy, beats))
     listed, fields = [player_from(game, spec) for spec in as_list(strategies)], _read_fields(game, against)
     named = [first, *listed] if first else listed
@@ -229,8 +231,11 @@ def ask_claim(
     cases = [_case(setup, rival, versus_rules) for setup in first_sides]
 
     counts, setup = list(dict.fromkeys(len(setup.players) for setup in first_sides)), first_sides[0]
-    expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
-    margin, max_games = read_margin(margin), None if max_games is None else read_games(max_games, "max_games")
+    with given_for("metric", metric):
+        expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
+    with given_for("margin", margin):
+        margin = read_margin(margin)
+    max_games = None if max_games is None else read_games(max_games, "max_games")
     check_rate(bounds, margin, expression)
     if lower := rival is not None and not bound_options and lower_is_better(game, expression):
         bounds = Bounds(below=0.0)

@@ -126,13 +126,18 @@ def mean_of(moments: Moments, column: int, scale: float, signed: bool = True) ->
 
 
 def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
-    """One rate less another, block by block. A block may hold many games, and is then worth many trials."""
+    """One rate less another, block by block.
+
+    A block may hold many games. Where the room for unseen blocks would hide what those show, it goes by their worth.
+    """
     blocks, gap = moments.blocks, (moments.total(first) - moments.total(second)) / moments.blocks / scale
     if blocks < 2:
         return Estimate(gap, None, None)
-    worths = [worth_of(moments, column, scale) for column in (first, second) if blocks >= LEAST_SEEN]
-    error, trials = _error(moments, first, second, 1) / scale, max([blocks, *worths])
-    reach, _ = half_widths(error, critical_value(confidence, blocks), trials, confidence, (0.0, 0.0))
+    error, student = _error(moments, first, second, 1) / scale, critical_value(confidence, blocks)
+    reach, _ = half_widths(error, student, blocks, confidence, (0.0, 0.0))
+    if blocks >= LEAST_SEEN and (student * error < abs(gap) <= reach or reach > math.sqrt(2) * student * error):
+        trials = max(blocks, *(worth_of(moments, column, scale) for column in (first, second)))
+        reach, _ = half_widths(error, student, trials, confidence, (0.0, 0.0))
     return Estimate(gap, gap - reach, gap + reach).within(-1.0, 1.0)
 
 

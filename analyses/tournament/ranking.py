@@ -135,7 +135,8 @@ def ask_tournament(
     entrants = tuple(player_from(game, spec) for spec in specs)
     for name, count in Counter(player.name for player in entrants).items():
         if count > 1:
-            raise InputError(f"{quoted(name)} is entered twice: enter it once, or give each a label, as in a=random")
+            advice = "enter it once, or give each a label, as in a=random"
+            raise InputError(f"{quoted(name)} is entered twice: {advice}", "strategies", name)
     setup = set_up(game, [entrants[0]], game.usual_players if players is None else players, rules, seed)
     if len(setup.players) < 2:
         raise InputError("a tournament needs tables of at least 2 players")

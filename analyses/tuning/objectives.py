@@ -11,7 +11,7 @@ from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.stats.intervals import PATIENCE
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, given_for, quoted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain, read_real, written
 
@@ -138,12 +138,16 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
             "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. "
             'Give any others as requirements, such as --require "seat_advantage<=0.05"'
         )
-    (aim, text), requirements = aims[0], [_read_requirement(game, each, players) for each in as_list(require)]
-    if aim != TARGET:
-        return Objective(aim, read_measure(game, text, players), None, requirements)
-    name, sign, level = plain(text).rpartition("=")
-    if not sign or ")" in level:
-        raise InputError(f"--target takes MEASURE=VALUE, such as length=30, and {quoted(text)} is not of that form")
-    measure = read_measure(game, name, players)
-    is_fair = measure.share and plain(level) == FAIR
-    return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)
+    (aim, text), requirements = aims[0], []
+    for each in as_list(require):
+        with given_for("require", each):
+            requirements.append(_read_requirement(game, each, players))
+    with given_for(aim, text):
+        if aim != TARGET:
+            return Objective(aim, read_measure(game, text, players), None, requirements)
+        name, sign, level = plain(text).rpartition("=")
+        if not sign or ")" in level:
+            raise InputError(f"--target takes MEASURE=VALUE, such as length=30, and {quoted(text)} is not of that form")
+        measure = read_measure(game, name, players)
+        is_fair = measure.share and plain(level) == FAIR
+        return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)

@@ -50,9 +50,8 @@ def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[Point], list[D
     for values, reason in invalid:
         if not skip_invalid and all(values[name] in possible[name] for name in implied):
             total = len(points) + len(invalid)
-            raise InputError(
-                f"{reason}\n{len(invalid):,} of {total:,} points cannot be played: --skip-invalid skips them"
-            )
+            advice = f"{len(invalid):,} of {total:,} points cannot be played: --skip-invalid skips them"
+            raise InputError(f"{reason}\n{advice}", reason.option, reason.value, reason.nearest)
     return points, [{"values": shown_values(values), "reason": str(error)} for values, error in invalid]
 
 

@@ -228,7 +228,8 @@ def _refuse_invalid(space: Space, grids: Sequence[_Grid]) -> None:
             each.implied and all(values[each.name] != other[each.name] for other in valid) for each in settings
         )
         if not untyped and tuple(values[each.name] for each in settings) not in choices:
-            raise InputError(f"{error}\nNarrow the range, or add --skip-invalid to skip what cannot be played")
+            advice = "Narrow the range, or add --skip-invalid to skip what cannot be played"
+            raise InputError(f"{error}\n{advice}", error.option, error.value, error.nearest)
 
 
 def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:

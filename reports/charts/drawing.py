@@ -43,7 +43,7 @@ from montecard.reports.charts.style import (
     width_of,
     wrapped,
 )
-from montecard.reports.phrases import wording
+from montecard.reports.numbers import number, percent, with_interval
 
 WIDTH = 8.0  # inches
 MOST_INCHES = 60.0
@@ -91,7 +91,7 @@ def _arrays(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 
 def _value_text(point: Point, axis: Axis) -> str:
-    text = wording.with_interval(point.value, point.low, point.high, axis.percent, signed=axis.change)[0]
+    text = with_interval(point.value, point.low, point.high, axis.percent, signed=axis.change)[0]
     return text.removesuffix("%" * axis.change)
 
 
@@ -203,9 +203,7 @@ def _colour_scale(chart: HeatMap) -> tuple[Any, Normalize]:
 def _number_cells(axes: Axes, sheet: Sheet, chart: HeatMap, image: Any) -> None:
     """All cells have the same decimal places: three digits for the largest, or for rates one place."""
     axis, largest = chart.axis, max(map(abs, _cell_values(chart)), default=0) or 1
-    form, places = (
-        (wording.percent, 1) if axis.percent else (wording.number, max(2 - math.floor(math.log10(largest)), 0))
-    )
+    form, places = (percent, 1) if axis.percent else (number, max(2 - math.floor(math.log10(largest)), 0))
     for row, cells in enumerate(sheet.cells):
         for column, cell in enumerate(cells):
             if cell.value is not None:
