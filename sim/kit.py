@@ -36,7 +36,9 @@ from montecard.sim.model.parts import (
     Action,
     BaseState,
     BaseView,
+    Fact,
     Feature,
+    Seats,
     highest_scores,
     left_of,
     list_bits,
@@ -45,9 +47,9 @@ from montecard.sim.model.parts import (
 )
 
 __all__ = [
-    "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Feature", "Figures", "Game", "Handicap",
-    "InputError", "Names", "Record", "Row", "Stream", "Switch", "Whole", "below", "blank", "branch", "chance", "clear",
-    "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit", "highest_scores", "kernel",
+    "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Fact", "Feature", "Figures", "Game", "Handicap",
+    "InputError", "Names", "Record", "Row", "Seats", "Stream", "Switch", "Whole", "below", "blank", "branch", "chance",
+    "clear", "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit", "highest_scores", "kernel",
     "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit", "outlined", "random_bit",
     "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform", "whole", "wholes", "without_lowest",
 ]  # fmt: skip

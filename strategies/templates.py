@@ -6,8 +6,10 @@ from collections.abc import Iterable
 
 from montecard.sim.errors import InputError
 from montecard.sim.model.game import Feature, Game
+from montecard.sim.model.parts import Fact, Seats
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec_syntax import file_text
+from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for
 
 WIDTH = 118
@@ -118,9 +120,9 @@ def _example(game: Game) -> tuple[str | None, str | None]:
     return next(iter(actions_of(game)), None), None
 
 
-def _meaning(feature: Feature, values: Iterable[str]) -> str:
-    notes = [f"for {', '.join(feature.actions)}"] * bool(feature.actions) + [", ".join(values)] * bool(feature.labels)
-    return f"{feature.doc} ({'; '.join(notes)})" if notes else feature.doc
+def _meaning(word: Feature | Seats | Fact, values: Iterable[str]) -> str:
+    notes = [note for note in (f"for {', '.join(word.actions)}" * bool(word.actions), ", ".join(values)) if note]
+    return f"{word.doc} ({'; '.join(notes)})" if notes else word.doc
 
 
 def _listing(heading: str, entries: dict[str, str]) -> str:
@@ -137,7 +139,10 @@ def _text_words(game: Game) -> str:
     labels = labels_of(game)
     features = {word: _meaning(feature, labels.get(word, ())) for word, feature in features_of(game).items()}
     actions = {word: action.doc for word, action in actions_of(game).items()}
-    return "\n#\n".join([_listing("Actions", actions), _listing("Features", features)])
+    listings = [_listing("Actions", actions), _listing("Features", features)]
+    for heading, words in (("Seats, for SEAT.FACT or SEAT == SEAT", seats_of(game)), ("Facts", facts_of(game))):
+        listings += [_listing(heading, {word: _meaning(each, ()) for word, each in words.items()})] * bool(words)
+    return "\n#\n".join(listings)
 
 
 def _python_words(game: Game) -> str:

@@ -7,6 +7,11 @@ from montecard.reports.phrases.wording import Data
 from montecard.sim.parsing.values import written
 
 MOST_VALUES_LISTED = 12
+WORDS = {
+    "features": "Features, for rules in text",
+    "seats": "Seats, for SEAT.FACT or SEAT == SEAT in a rule",
+    "facts": "Facts about a seat",
+}
 
 
 def _players(game: Data) -> str:
@@ -23,7 +28,8 @@ def _strategy_rows(data: Data) -> Iterator[list[str]]:
 
 
 def _feature_row(feature: Data) -> list[str]:
-    values = feature["values"][:MOST_VALUES_LISTED] + ["..."] * (len(feature["values"]) > MOST_VALUES_LISTED)
+    named = feature.get("values", [])
+    values = named[:MOST_VALUES_LISTED] + ["..."] * (len(named) > MOST_VALUES_LISTED)
     about = feature["about"] + (f" ({', '.join(values)})" if values else "")
     return [feature["name"], ", ".join(feature["actions"]) or "any", about]
 
@@ -58,7 +64,10 @@ def page(data: Data) -> Page:
         ),
         Grid("Strategies, for -p", ["Name", "Meaning"], list(_strategy_rows(data)), 2),
         _plain("Actions, for rules in text", data["actions"]),
-        Grid("Features, for rules in text", ["Name", "With", "Meaning"], list(map(_feature_row, data["features"])), 3),
+        *(
+            Grid(title, ["Name", "With", "Meaning"], list(map(_feature_row, data.get(name, []))), 3)
+            for name, title in WORDS.items()
+        ),
         _plain("Metrics", data["metrics"]),
         Grid("Events and their fields", ["Name", "Meaning"], list(_event_rows(data)), 2),
         _plain("The view, for strategies in Python", data["view"]),
@@ -68,6 +77,8 @@ def page(data: Data) -> Page:
         data["about"],
         grids=[grid for grid in grids if grid.rows],
         tables={
-            name: data[name] for name in ("options", "strategies", "actions", "features", "metrics", "events", "view")
+            name: data[name]
+            for name in ("options", "strategies", "actions", *WORDS, "metrics", "events", "view")
+            if name in data
         },
     )

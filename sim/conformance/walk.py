@@ -117,11 +117,17 @@ def _check_words(position: Position, moves: list[int], luck: random.Random) -> N
         by_action[action.name] = list(listed[: action.moves(view, listed)])
     if by_action and sorted(move for own in by_action.values() for move in own) != sorted(moves):
         raise Fault("actions", f"each of the legal moves {moves} must belong to one action, and they list {by_action}")
-    for feature in game.features:
-        about = [(move,) for name in feature.actions for move in by_action[name] if move in some]
-        for arguments in about if feature.actions else [()]:
-            if not math.isfinite(feature.value(view, *arguments)):
-                raise Fault("actions", f"the feature {feature.name} is not a finite number")
+    seat = (luck.randrange(view.players),) if game.facts else ()
+    for kind, words, whose in (
+        ("feature", game.features, ()),
+        ("fact", game.facts, seat),
+        ("seat word", game.seats, ()),
+    ):
+        for word in words:
+            about = [(move,) for name in word.actions for move in by_action[name] if move in some]
+            for arguments in about if word.actions else [()]:
+                if not math.isfinite(word.value(view, *whose, *arguments)):
+                    raise Fault("actions", f"the {kind} {word.name} is not a finite number")
     if changed := differing_fields(view, position.view()):
         raise Fault("actions", f"an action or a feature changed the view's {changed}")
 

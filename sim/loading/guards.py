@@ -114,6 +114,8 @@ def guarded(game: Game) -> Game:
         with_limits(game, *KERNELS),
         actions=[with_limits(action, "moves") for action in game.actions],
         features=[with_limits(feature, "value") for feature in game.features],
+        facts=[with_limits(fact, "value") for fact in game.facts],
+        seats=[with_limits(word, "value") for word in game.seats],
         strategies=[with_limits(strategy, "choose") for strategy in game.strategies],
     )
     events = [

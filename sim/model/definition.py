@@ -13,7 +13,7 @@ from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option, Switch, Whole
-from montecard.sim.model.parts import MAX_PLAYERS, Action, BaseState, BaseView, Feature, options_to_view
+from montecard.sim.model.parts import MAX_PLAYERS, Action, BaseState, BaseView, Fact, Feature, Seats, options_to_view
 from montecard.sim.parsing.values import plain
 
 if TYPE_CHECKING:
@@ -100,20 +100,30 @@ def _metrics(game: "Game") -> Iterator[str]:
         yield f"length names the metric that measures a game's length{given}. {near}"
 
 
+def _words(game: "Game") -> Iterator[tuple[str, Feature | Fact | Seats]]:
+    """What text rules can name, each with what to call it."""
+    yield from ((f"the feature {each.name}", each) for each in game.features)
+    yield from ((f"the fact {each.name}", each) for each in game.facts)
+    yield from ((f"the seat word {each.name}", each) for each in game.seats)
+
+
 def _lists(game: "Game") -> Iterator[str]:
-    for name, kind in (("options", Option), ("events", Event), ("actions", Action), ("features", Feature)):
+    kinds = {"options": Option, "events": Event, "actions": Action, "features": Feature, "facts": Fact, "seats": Seats}
+    for name, kind in kinds.items():
         items = getattr(game, name)
         if not (isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)):
             yield f"{name} must be a list, with one {kind.__name__} or more in it"
         names = [plain(item.name) for item in items]
         yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
     actions = [action.name for action in game.actions]
-    for feature in game.features:
-        if isinstance(feature.actions, str):
-            yield f"the feature {feature.name} takes a list of actions, as in: actions=[{quoted(feature.actions)}]"
-        for name in feature.actions:
+    for what, word in _words(game):
+        if isinstance(word.actions, str):
+            yield f"{what} takes a list of actions, as in: actions=[{quoted(word.actions)}]"
+        for name in word.actions:
             if name not in actions:
-                yield f"the feature {feature.name} names no action {quoted(name)}. {suggestion(name, actions)}"
+                yield f"{what} names no action {quoted(name)}. {suggestion(name, actions)}"
+        if not isinstance(word, Feature) and not re.fullmatch(r"[a-z][a-z0-9_]*", str(word.name)):
+            yield f"{what} needs a name of small letters, digits and _"
     for event in game.events:
         for name in event.labels.keys() - event.fields:
             yield f"the event {event.name} has labels for {quoted(name)}, which is not one of its fields"
@@ -126,8 +136,8 @@ def hooks(game: "Game", kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]
             yield name, getattr(game, name), arguments
     if kinds is KERNELS:
         yield from ((f"the action {action.name}", action.moves, "view, moves") for action in game.actions)
-        for feature in game.features:
-            yield f"the feature {feature.name}", feature.value, "view, move" if feature.actions else "view"
+        for what, word in _words(game):
+            yield what, word.value, "view" + ", seat" * isinstance(word, Fact) + ", move" * bool(word.actions)
     else:
         yield from ((f"the event {event.name}", event.tell, "event, seat") for event in game.events)
 

@@ -22,7 +22,9 @@ from montecard.sim.model.parts import (
     Action,
     BaseState,
     BaseView,
+    Fact,
     Feature,
+    Seats,
     highest_scores,
     lowest_scores,
     options_to_view,
@@ -100,6 +102,8 @@ class Game:
     events: Sequence[Event] = ()
     actions: Sequence[Action] = ()
     features: Sequence[Feature] = ()
+    facts: Sequence[Fact] = ()
+    seats: Sequence[Seats] = ()
     step_limit: int = 100_000  # decisions in one game
     horizon: int = 0  # if random play soon wipes out a move's effect: the decisions after which search scores it
     strategies: Sequence[Any] = ()  # of a user's game: each a Strategy

@@ -66,6 +66,37 @@ class Feature:
         return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
 
 
+@dataclass(frozen=True)
+class Fact:
+    """A number that the mover knows of any seat. One named `score` also says who the `leader` is.
+
+    `value(view, seat)` gives it or, if it is about a move of one of some `actions`, `value(view, seat, move)`.
+    """
+
+    name: str
+    doc: str
+    value: Callable[..., float]
+    actions: Sequence[str] = ()
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return Feature(self.name, self.doc, self.value).is_yes_or_no
+
+
+@dataclass(frozen=True)
+class Seats:
+    """A word for a seat, or for `several`. Text strategies join it to a fact, as in `owner.hand`.
+
+    `value(view)` gives their set, as bits, or, if they depend on a move of one of some `actions`, `value(view, move)`.
+    """
+
+    name: str
+    doc: str
+    value: Callable[..., int]
+    actions: Sequence[str] = ()
+    several: bool = False
+
+
 def options_to_view(state: Any, rules: Mapping[str, Any]) -> None:
     """Writes each option into the view's field of the same name."""
     for name, value in rules.items():

@@ -21,6 +21,7 @@ from montecard.strategies.contract import (
 from montecard.strategies.crowd.dials import Dial, Style
 
 PERSON, CROWD = "person", "crowd"
+VERSION = 1  # it rises whenever a seed comes to give another game with any game's person
 
 
 @functools.lru_cache(maxsize=64)
@@ -64,7 +65,7 @@ class Person(Overlay):
 
     @property
     def identity(self) -> Any:
-        return {"built_in": PERSON, "params": dict(self.values), "base": self.base.identity}
+        return {"built_in": PERSON, "version": VERSION, "params": dict(self.values), "base": self.base.identity}
 
     @property
     def parameters(self) -> Mapping[str, Dial]:

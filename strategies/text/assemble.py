@@ -1,6 +1,7 @@
 """Joins the rules of a strategy into one kernel, and lays out their numbers as its parameters."""
 
 import functools
+import re
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -91,7 +92,7 @@ def assemble(
 
 @functools.lru_cache(maxsize=64)
 def _names(game: Game) -> dict[str, Any]:
-    """All that generated code can reach."""
+    """All that generated code can reach, but for the features."""
     own = steps.steps_of(game)
     functions = (
         *(steps.real, steps.divisor, steps.batch_end, steps.keep_all, steps.keep_if_best, steps.is_struck),
@@ -102,7 +103,6 @@ def _names(game: Game) -> dict[str, Any]:
         "FAILED": FAILED,
         **{function.__name__: function for function in functions},
         **{f"open_{number}": opener for number, opener in enumerate(own.openers)},
-        **{f"feature_{number}": feature.value for number, feature in enumerate(features_of(game).values())},
     }
 
 
@@ -113,7 +113,11 @@ def _rule_record(numbers: int) -> type[Any]:
 
 @functools.lru_cache(maxsize=4096)
 def _rule_function(game: Game, source: str) -> Callable[..., int]:
-    return kernel(generated(source, _names(game)))
+    features = features_of(game)
+    used = {
+        f"feature_{each}": features[features.word(int(each))].value for each in re.findall(r"feature_(\d+)", source)
+    }
+    return kernel(generated(source, _names(game) | used))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -17,9 +17,10 @@ from montecard.sim.model.programs import Nothing, Program, ask, layered
 from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
+from montecard.strategies.text.seats import seat_reader, seats_of
 from montecard.strategies.text.steps import LOWEST, action_lister, break_tie, divisor, is_struck, keep_if_best, steps_of
 from montecard.strategies.text.translate import split_condition
-from montecard.strategies.text.vocabulary import actions_of, features_of
+from montecard.strategies.text.vocabulary import Features, actions_of, features_of
 
 FEATURE, BOUND, NUMBER, DRAW = range(4)  # these push a value; BOUND compares a feature with a number
 NEGATE, ABS, NOT, TRUTH, AND, OR, CHAIN, ADD, SUBTRACT, TIMES, DIVIDE, MIN, MAX, COMPARE = range(4, 18)
@@ -61,7 +62,7 @@ def _operation(code: int, index: int = 0, outcomes: int = 0, skip: int = 0, numb
 
 
 def encode(game: Game, rule: TextRule, values: Mapping[str, float]) -> bytes:
-    encoder = _Encoder(list(features_of(game)), values)
+    encoder = _Encoder(features_of(game), values)
     code = [encoder.joined(AND, parts) if parts else b"" for parts in split_condition(game, rule.condition)]
     code.append(encoder.code(rule.preference) if rule.preference else b"")
     action = list(actions_of(game)).index(rule.action)
@@ -69,7 +70,7 @@ def encode(game: Game, rule: TextRule, values: Mapping[str, float]) -> bytes:
 
 
 class _Encoder:
-    def __init__(self, features: list[str], values: Mapping[str, float]) -> None:
+    def __init__(self, features: Features, values: Mapping[str, float]) -> None:
         self.features, self.values, self.draws = features, values, 0
 
     def joined(self, code: int, parts: Sequence[Node]) -> bytes:
@@ -79,9 +80,9 @@ class _Encoder:
 
     def code(self, node: Node) -> bytes:
         if node.kind == "feature":
-            return _operation(FEATURE, self.features.index(node.value), number=1.0)
+            return _operation(FEATURE, self.features.number(node.value), number=1.0)
         if node.kind == "minus" and node.parts[0].kind == "feature":
-            return _operation(FEATURE, self.features.index(node.parts[0].value), number=-1.0)
+            return _operation(FEATURE, self.features.number(node.parts[0].value), number=-1.0)
         if not node.parts:
             return _operation(NUMBER, number=self.values[node.value] if node.kind == "param" else node.value)
         if node[:2] == ("call", "chance"):
@@ -91,7 +92,7 @@ class _Encoder:
             return self.joined(_CODES[node.kind], node.parts) + _operation(TRUTH)
         if node.kind == "compare" and [part.kind for part in node.parts] == ["feature", "number"]:
             feature, number = (part.value for part in node.parts)
-            return _operation(BOUND, self.features.index(feature), _OUTCOMES[node.value[0]], number=number)
+            return _operation(BOUND, self.features.number(feature), _OUTCOMES[node.value[0]], number=number)
         first, *others = map(self.code, node.parts)
         if node.kind == "compare":
             links = [(CHAIN, _OUTCOMES[sign], part) for sign, part in zip(node.value, others[1:], strict=False)]
@@ -141,8 +142,11 @@ def feature_reader(game: Game) -> Callable[[Any, int, int], float]:
         f"if number == {number}:\n        return feature_{number}(view{', move' * bool(feature.actions)}) * 1.0"
         for number, feature in enumerate(features)
     ]
-    source = "\n    ".join(["def read(view, move, number):", *lines, "return 0.0"])
-    return outlined(generated(source, {f"feature_{number}": each.value for number, each in enumerate(features)}))
+    names = {f"feature_{number}": each.value for number, each in enumerate(features)}
+    if seats_of(game):
+        names["of_seats"] = seat_reader(game)
+    last = f"return of_seats(view, move, number - {len(features)})" if seats_of(game) else "return 0.0"
+    return outlined(generated("\n    ".join(["def read(view, move, number):", *lines, last]), names))
 
 
 def _machine(game: Game) -> Callable[[Any, Any, int, int, int], float]:

@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from montecard.sim.errors import InputError, quoted, suggestion, unknown
+from montecard.sim.errors import InputError, near, quoted, suggestion, unknown
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, evaluate, take_expression
+from montecard.strategies.text.hints import condition_for
+from montecard.strategies.text.scope import KEYWORDS, TRUTHS, Scope, check_param_name
+from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.tokens import END, LARGEST_NUMBER, NARROW, Tokens, tidy
-from montecard.strategies.text.vocabulary import KEYWORDS, TRUTHS, Scope, actions_of, check_param_name, features_of
+from montecard.strategies.text.vocabulary import actions_of, features_of
 
 MAX_RULES = MAX_PARAMS = 500
 
@@ -169,6 +172,7 @@ def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> lis
     tokens = Tokens(line.text)
     never = tokens.skip("never")
     action = _take_action(game, tokens, never)
+    _check_object(game, tokens, action, "never " * never + action)
     scope = Scope(game, action, params)
     only = not never and tokens.skip("only")
     if only and tokens.next.text != "when":
@@ -191,6 +195,15 @@ def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> lis
     return [rule, TextRule(line, f"{line.text} (otherwise never)", action, never=True)] if only else [rule]
 
 
+def _check_object(game: Game, tokens: Tokens, action: str, start: str) -> None:
+    """Finds `never lay dog` and `challenge the leader`, and says how they are written."""
+    words = [token.text for token in tokens.rest]
+    words = words[1:] if words[:1] in (["a"], ["an"], ["the"], ["my"], ["your"]) else words
+    if words and words[0] not in KEYWORDS and (condition := condition_for(game, action, words[0])):
+        more = " and ..." * ("when" in words)
+        raise InputError(f'say which moves with "when": write "{start} when {condition}{more}"')
+
+
 def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField]) -> None:
     """Finds `owner hand` for `owner_hand`, whose first half alone would get a misleading suggestion."""
     features = features_of(game)
@@ -199,6 +212,8 @@ def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField])
         is_difference = gap == "-" and (first in features or first in params)
         if f"{first}_{second}" in features and first not in (*actions_of(game), *KEYWORDS) and not is_difference:
             raise InputError(f'write "{first}{gap}{second}" as one word: {first}_{second}')
+        if gap == " " and first in seats_of(game) and second in facts_of(game) and first not in actions_of(game):
+            raise InputError(f'write "{first} {second}" with a point: {first}.{second}')
 
 
 def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
@@ -211,9 +226,8 @@ def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
         raise InputError(f'the action comes first: write "ACTION{" only" * (word == "only")} when CONDITION"')
     if tokens.next.kind != "word" or word in (*KEYWORDS, *_INSTEAD):
         raise InputError(f"{tokens.missing('an action')}; {_the_actions(game)}")
-    if not never and (near := suggestion(word, [*actions, "never", "extends", "param"])).startswith("Did"):
-        raise InputError(f"no action {quoted(word)} in {game.name}. {near}")
-    raise unknown("action", word, actions, f"in {game.name}")
+    starts = [] if never else near(word, ["never", "extends", "param"])
+    raise unknown("action", word, [*actions, *starts], f"in {game.name}")
 
 
 def _check_end(tokens: Tokens, valid: list[str]) -> None:

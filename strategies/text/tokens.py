@@ -25,7 +25,7 @@ _SPELLINGS = {"=": "==", "=>": ">=", "=<": "<=", "<>": "!="}
 _TOKEN = re.compile(
     r"""\s*(?:
         (?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?%?)
-      | (?P<word>[^\W\d]\w*)
+      | (?P<word>[^\W\d]\w*(?:\.[^\W\d]\w*)?)
       | (?P<quote>"[^"]*"|'[^']*')
       | (?P<sign>[<>=!]=|=[<>]|<>|[-+*/<>=(),])
       | (?P<other>\S)
@@ -40,7 +40,7 @@ _HINTS = {
     "^": "multiply instead",
     "%": "it may only follow a number at once, as in 30%",
     '"': "the quote is not closed",
-    "'": "the quote is not closed",
+    "'": "the quote is not closed. A player's hand is written with a point, as in next.hand",
     "{": "{name} takes its value from --vary, in a sweep or when tuning",
 }
 
@@ -89,6 +89,10 @@ class Tokens:
     @property
     def next(self) -> Token:
         return self._tokens[self._place] if self._place < len(self._tokens) else END
+
+    @property
+    def rest(self) -> list[Token]:
+        return self._tokens[self._place :]
 
     @property
     def after(self) -> str:

@@ -163,7 +163,7 @@ class _Writer:
         if node.kind == "feature":
             if node.value in self.saved:
                 return self.saved[node.value]
-            function = f"feature_{list(self.features).index(node.value)}"
+            function = f"feature_{self.features.number(node.value)}"
             if self.features[node.value].actions:
                 return f"real({function}(view, move))"
             code = f"real({function}(view))"

@@ -1,18 +1,10 @@
-"""What the words of an expression mean in a game."""
+"""A game's actions and features, by the words that rules use for them."""
 
 import functools
-from collections.abc import Collection
-from dataclasses import dataclass
 
-from montecard.sim.errors import InputError, quoted, suggestion, unknown
 from montecard.sim.model.game import Action, Feature, Game
-from montecard.strategies.text.expressions import Node
+from montecard.strategies.text.seats import seat_feature, seat_words
 from montecard.strategies.text.tokens import tidy
-
-KEYWORDS = ("extends", "param", "never", "only", "when", "prefer", "but")
-FUNCTIONS = ("min", "max", "abs", "chance")
-TRUTHS = {"false": 0.0, "true": 1.0}
-_EXTREMES = ("low", "lower", "lowest", "small", "smallest", "least", "high", "higher", "highest", "largest", "most")
 
 COMMON_FEATURES = (
     Feature("players", "the number of players", lambda view: view.players),
@@ -25,12 +17,29 @@ def word_for(name: str) -> str:
     return tidy(name).replace(" ", "_").replace("-", "_")
 
 
+class Features(dict[str, Feature]):
+    """Words about seats, such as `owner.hand`, are too many to list, but they can be looked up."""
+
+    game: Game
+
+    def __missing__(self, word: str) -> Feature:
+        return seat_feature(self.game, word)
+
+    def number(self, word: str) -> int:
+        """Its place among all words, those about seats coming last."""
+        return list(self).index(word) if word in self else len(self) + list(seat_words(self.game)).index(word)
+
+    def word(self, number: int) -> str:
+        return [*self, *seat_words(self.game)][number]
+
+
 @functools.lru_cache(maxsize=64)
-def features_of(game: Game) -> dict[str, Feature]:
+def features_of(game: Game) -> Features:
     """The game's own features and those that every game has."""
-    common = {feature.name: feature for feature in COMMON_FEATURES}
     own = {word_for(feature.name): feature for feature in game.features}
-    return own | {word: feature for word, feature in common.items() if word not in own}
+    features = Features(own | {feature.name: feature for feature in COMMON_FEATURES if feature.name not in own})
+    features.game = game
+    return features
 
 
 @functools.lru_cache(maxsize=64)
@@ -43,120 +52,3 @@ def labels_of(game: Game) -> dict[str, dict[str, int]]:
     """For each feature that has labels, the value of each."""
     labelled = {word: feature.labels for word, feature in features_of(game).items() if feature.labels}
     return {word: {word_for(label): value for value, label in enumerate(labels)} for word, labels in labelled.items()}
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The words that a rule for one action may use."""
-
-    game: Game
-    action: str
-    params: Collection[str]
-
-    def settle(self, node: Node) -> Node:
-        """The tree with each word made a node of the kind `feature`, `param` or `number`."""
-        if node.kind in ("word", "quote"):
-            return self._meaning(node)
-        if node.kind == "call":
-            _check_call(node)
-        if node.kind in ("and", "or") and any(part.kind == "number" for part in node.parts):
-            raise InputError(f'each side of "{node.kind}" must be a whole condition, as in "x == 3 or x == 4"')
-        if node.kind == "compare":
-            return node._replace(parts=tuple(self._side(node.parts, place) for place in range(len(node.parts))))
-        settle = self.condition if node.kind in ("and", "or", "not") else self.settle
-        return node._replace(parts=tuple(map(settle, node.parts))) if node.parts else node
-
-    def condition(self, node: Node) -> Node:
-        """As `settle`. It refuses a bare number: `when truth` would take in half-truths, and `when 30%` always hold."""
-        settled = self.settle(node)
-        if settled.kind == "number" and settled.value not in (0, 1):
-            advice = f"chance({settled.value:g})" if 0 < settled.value < 1 else "a comparison or chance(0.3)"
-            raise InputError(f"the number {settled.value:g} is not a condition: write {advice}")
-        if settled.kind == "feature":
-            self._require_yes_or_no(settled.value)
-        return settled
-
-    def preference(self, node: Node) -> Node:
-        """As `settle`. It refuses a number or a feature of the view, which would leave all the moves tied."""
-        settled, features = self.settle(node), features_of(self.game)
-        bare = settled.parts[0] if settled.kind == "minus" else settled
-        own = [word for word, each in features.items() if self.action in map(word_for, each.actions)]
-        if bare.kind == "number":
-            what = f"{bare.value:g}"
-            advice = f'Say what it is compared with, as in "prefer FEATURE == {what}". {suggestion("", own)}'
-        elif bare.kind == "feature" and not features[bare.value].actions:
-            what, advice = bare.value, suggestion(bare.value, own)
-        else:
-            return settled
-        advice = advice if own else 'Leave "prefer" out.'
-        raise InputError(f"{what} is the same for every move, so it cannot say which to prefer. {advice}")
-
-    def _require_yes_or_no(self, word: str) -> None:
-        feature = features_of(self.game)[word]
-        if labels := labels_of(self.game).get(word):
-            raise InputError(f'{word} is one of {", ".join(labels)}: write a test such as "{word} == {min(labels)}"')
-        # Only the words of a game's own features tell, and a user's game need not keep to them.
-        if self.game.built_in and not feature.is_yes_or_no:
-            raise InputError(
-                f'{word} is a number, not true or false: compare it with one, as in "{word} == 2" or "{word} > 0". '
-                f"({word}: {feature.doc})"
-            )
-
-    def _side(self, sides: tuple[Node, ...], place: int) -> Node:
-        """Beside a feature that has labels, a word is first of all one of them."""
-        side, labels = sides[place], labels_of(self.game)
-        beside = (*sides[max(place - 1, 0) : place], *sides[place + 1 : place + 2])
-        labelled = [other.value for other in beside if other.kind == "word" and other.value in labels]
-        if labelled and side.kind in ("word", "quote"):
-            values = labels[labelled[0]]
-            if word_for(side.value) in values:
-                return Node("number", float(values[word_for(side.value)]))
-            if not any(side.value in words for words in (self.params, features_of(self.game))):
-                raise unknown("value", side.value, values, f"of {labelled[0]}")
-        for other in beside if side.kind in ("word", "quote") and side.value in TRUTHS else ():
-            if other.kind == "word" and other.value in features_of(self.game):
-                self._require_yes_or_no(other.value)
-        return self.settle(side)
-
-    def _meaning(self, node: Node) -> Node:
-        word, features = node.value, features_of(self.game)
-        if word in self.params:
-            return Node("param", word)
-        if word in TRUTHS:
-            return Node("number", TRUTHS[word])
-        if word in features:
-            about = [word_for(action) for action in features[word].actions]
-            if about and self.action not in about:
-                raise InputError(
-                    f"{word} is a feature of {', '.join(about)}, so a rule for {self.action} cannot use it"
-                )
-            return Node("feature", word)
-        if word in FUNCTIONS:
-            raise InputError(f"{word} needs brackets, as in {word}({'a, b' if word in ('min', 'max') else '0.5'})")
-        for name, values in labels_of(self.game).items():
-            if word in values:
-                raise InputError(f'{word} is a value of {name}: write "{name} == {word}"')
-        if word in _EXTREMES:
-            raise InputError(f'did not expect "{word}": "prefer x" takes the highest x, and "prefer -x" the lowest')
-        raise unknown("feature", word, [*features, *self.params], f"in {self.game.name}")
-
-
-def _check_call(call: Node) -> None:
-    name, count = call.value, len(call.parts)
-    if name not in FUNCTIONS:
-        raise unknown("function", name, FUNCTIONS)
-    if name in ("min", "max") and count < 2:
-        raise InputError(f"{name} takes two or more numbers, with commas between them")
-    if name in ("abs", "chance") and count > 1:
-        raise InputError(f"{name} takes one number, not {count}. A fraction is written with a point, as in 0.5")
-
-
-def check_param_name(game: Game, name: str) -> None:
-    taken: dict[str, Collection[str]] = {
-        "a word of the language": (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
-        f"a feature of {game.name}": features_of(game),
-        **{f"a value of {feature}": values for feature, values in labels_of(game).items()},
-    }
-    for what, words in taken.items():
-        if name in words:
-            raise InputError(f"{quoted(name)} is {what}: give the parameter another name")

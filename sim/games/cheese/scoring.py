@@ -2,7 +2,7 @@
 
 from montecard.sim.games.cheese.cards import CAT, DOG, FAT_MOUSE, KINDS, KING_MOUSE, MARKED_CAT, MARKED_MOUSE, MOUSE
 from montecard.sim.games.cheese.events import ATE, CAUGHT, FATE, HUNTED, IDLE, RESULT, REVEAL
-from montecard.sim.games.cheese.state import BATCH, MAX_QUEUE, SEATS, Queue, Rules, State, is_face_down, true_card
+from montecard.sim.games.cheese.state import BATCH, MAX_QUEUE, SEATS, Queue, Rules, State, View, is_face_down, true_card
 from montecard.sim.kit import (
     OVER,
     Record,
@@ -133,17 +133,23 @@ def eaters(line: Line, cheese: int) -> int:
 
 
 @kernel
-def resolve(state: State, queue: Queue, line: Line, takings: Takings) -> None:
-    """Turns a queue up into a blank line, and adds its points to the takings."""
-    rules = state.view.rules
-    for place in range(queue.length):
-        line.of_card[true_card(state, queue, place)] |= 1 << place
-        line.of_seat[queue.owners[place]] |= 1 << place
+def settle(view: View, queue: Queue, line: Line, takings: Takings) -> None:
+    """Adds the points of a line that has its cards and their owners to the takings."""
+    rules = view.rules
     dogs_catch(rules, queue, line, takings)
     cats_catch(rules, queue, line, takings)
     line.fed = eaters(line, queue.cheese)
-    for seat in range(state.view.players):
+    for seat in range(view.players):
         takings.cheese[seat] += mouse_points(rules, line, line.fed & line.of_seat[seat])
+
+
+@kernel
+def resolve(state: State, queue: Queue, line: Line, takings: Takings) -> None:
+    """Turns a queue up into a blank line, and adds its points to the takings."""
+    for place in range(queue.length):
+        line.of_card[true_card(state, queue, place)] |= 1 << place
+        line.of_seat[queue.owners[place]] |= 1 << place
+    settle(state.view, queue, line, takings)
 
 
 @kernel

@@ -100,24 +100,24 @@ def lead(view: View) -> int:
 
 
 @kernel
-def times_done(view: View, kind: int) -> int:
-    """The seat's own entries of one kind in the history."""
+def times_done(view: View, seat: int, kind: int) -> int:
+    """A seat's entries of one kind in the history."""
     count = 0
     for index in range(oldest_entry(view), view.history_length):
         entry = entry_at(view, index)
-        count += entry_kind(entry) == kind and entry_seat(entry) == view.seat
+        count += entry_kind(entry) == kind and entry_seat(entry) == seat
     return count
 
 
 @kernel
-def times_shown(view: View, true: bool) -> int:
-    """The cards of the top card's owner that challenges have shown to be true, or not to be."""
+def times_shown(view: View, seat: int, true: bool) -> int:
+    """A seat's cards that challenges have shown to be true, or not to be."""
     count, owner, declaration = 0, NOBODY, 0
     for index in range(oldest_entry(view), view.history_length):
         entry = entry_at(view, index)
         if entry_kind(entry) <= COPIED:
             owner, declaration = entry_seat(entry), entry_card(entry)
-        elif entry_kind(entry) == CHALLENGED and owner == view.owner and owner != NOBODY:
+        elif entry_kind(entry) == CHALLENGED and owner == seat and owner != NOBODY:
             count += has_bit(legal.true_cards(view, declaration), entry_card(entry)) == true
     return count
 
@@ -183,10 +183,14 @@ FEATURES = (
         lambda view: view.trophies[view.owner] if view.owner != NOBODY else 0,
     ),
     Feature(
-        "owner_lies", "lies of the top card's owner that challenges have shown", lambda view: times_shown(view, False)
+        "owner_lies",
+        "lies of the top card's owner that challenges have shown",
+        lambda view: times_shown(view, view.owner, False),
     ),
     Feature(
-        "owner_truths", "true cards of that owner that challenges have shown", lambda view: times_shown(view, True)
+        "owner_truths",
+        "true cards of that owner that challenges have shown",
+        lambda view: times_shown(view, view.owner, True),
     ),
     Feature("wilds", "wilds in your hand", lambda view: view.own.copies[SPICE_WILD] + view.own.copies[NUMBER_WILD]),
     Feature(
@@ -204,8 +208,8 @@ FEATURES = (
         "1 if someone has passed since the card that can be challenged was laid",
         lambda view: int(view.owner != NOBODY and view.passer != NOBODY),
     ),
-    Feature("passes_made", "your passes so far", lambda view: times_done(view, PASSED)),
-    Feature("challenges_made", "your challenges so far", lambda view: times_done(view, CHALLENGED)),
+    Feature("passes_made", "your passes so far", lambda view: times_done(view, view.seat, PASSED)),
+    Feature("challenges_made", "your challenges so far", lambda view: times_done(view, view.seat, CHALLENGED)),
     Feature(
         "truth",
         "traits on which the card is right: 2 is true, 1 half true, 0 a plain lie",

@@ -82,7 +82,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, text, encoding):
         ("extends honest", "one base"),
         ("pass when __import__('os')", 'no function "__import__"'),
         ("pass when \x1b[31mhand", "invisible character U+001B"),
-        ("pass when hand.real", 'cannot read "."'),
+        ("pass when hand.real", 'no seat "hand"'),
         pytest.param("pass when " + "(" * 51 + "1" + ")" * 51, "more than 50 deep", id="brackets"),
         pytest.param("pass when " + "not " * 900 + "hand", "more than 50 deep", id="nots"),
         pytest.param("pass when 1" + " + 1" * 100_000, "more than 1,000", id="long"),
