@@ -3,6 +3,9 @@
 import math
 import os
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +16,25 @@ _NARROW = ["utf_8", "cp932", "cp1252", "utf_16"]  # the last only after its byte
 _JAPANESE = re.compile("[\\u2190-\\u30ff\\uff01-\\uff5e]|[\\u4e00-\\u9fff]{2}")  # a lone kanji is a misread accent
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
+_gate: ContextVar[Callable[[Path], None] | None] = ContextVar("gate", default=None)
+
+
+@contextmanager
+def gated(gate: Callable[[Path], None]) -> Iterator[None]:
+    """Within this, `gate` sees each user's file before it is looked for, and may refuse it with an InputError."""
+    token = _gate.set(gate)
+    try:
+        yield
+    finally:
+        _gate.reset(token)
+
 
 def read_bytes(path: str | Path, kind: str) -> bytes:
     """The content of a user's file, which messages call a `kind` ("strategy file")."""
     try:
         file = Path(path).expanduser()
+        if gate := _gate.get():
+            gate(file)
         if not file.exists():
             others = [str(other) for other in file.parent.glob("*") if other.suffix == file.suffix and other.is_file()]
             if "\\" in str(path) and os.sep == "/":
