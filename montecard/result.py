@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from montecard.reports.page import Page
 from montecard.reports.pages import page_of
 from montecard.sim.errors import InputError, unknown
+from montecard.sim.language import language, speaking
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,14 +16,20 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """Each of `tables` is also an attribute, as a pandas table; so is each other key of `to_dict()`, as it is."""
+    """Each of `tables` is also an attribute, as a pandas table; so is each other key of `to_dict()`, as it is.
+
+    It is shown in the language in which it was asked for.
+    """
+
+    _language = "en"  # of one that an earlier version pickled
 
     def __init__(self, data: dict[str, Any]) -> None:
-        self._data = data
+        self._data, self._language = data, language()
 
     @cached_property
     def _page(self) -> Page:
-        return page_of(self._data)
+        with speaking(self._language):
+            return page_of(self._data)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command prints it with `--json`."""
@@ -47,17 +54,19 @@ class Result:
         return sorted({"tables", "to_dict", *self._page.tables, *self._data})
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_data": self._data}
+        return {"_data": self._data, "_language": self._language}
 
     def __repr__(self) -> str:
         from montecard.reports.forms.terminal import as_text, fitted
 
-        return fitted(as_text(self._page), sys.stdout)
+        with speaking(self._language):
+            return fitted(as_text(self._page), sys.stdout)
 
     def _repr_html_(self) -> str:
         from montecard.reports.forms.web import fragment
 
-        return fragment(self._page)
+        with speaking(self._language):
+            return fragment(self._page)
 
 
 def plot(result: Result, chart: str | None = None) -> "Figure":
@@ -69,7 +78,8 @@ def plot(result: Result, chart: str | None = None) -> "Figure":
     charts = [(each, page) for page in result._page.with_sections() for each in page.charts]
     for each, page in charts:
         if chart in (None, each.name):
-            return draw(each, page.conditions)
+            with speaking(result._language):
+                return draw(each, page.conditions)
     if chart is None:
         raise InputError(f"a result of {result.kind} has no chart")
     raise unknown("chart", chart, [each.name for each, _ in charts], "in this result")

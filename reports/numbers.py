@@ -3,6 +3,8 @@
 import math
 from decimal import Decimal
 
+from montecard.sim.language import tr, tr_n
+
 
 def decimals(low: float | None, high: float | None, least: int = 1, most: int = 4) -> int:
     """Enough decimal places to show how wide an interval is."""
@@ -33,6 +35,16 @@ def with_interval(
     """A figure and its interval, such as "31.7%" and "31.6% to 31.8%"."""
     form = percent if as_percent else number
     if low is None or high is None:
-        return form(value, signed=signed), "too few games"
+        return form(value, signed=signed), tr("too few games")
     places = decimals(100 * low, 100 * high, 1, 3) if as_percent else decimals(low, high, 2)
-    return form(value, places, signed), f"{form(low, places, signed)} to {form(high, places, signed)}"
+    return form(value, places, signed), span(form(low, places, signed), form(high, places, signed))
+
+
+def span(low: object, high: object) -> str:
+    return tr("{low} to {high}", low=low, high=high)
+
+
+def points(figure: str) -> str:
+    """A difference between two rates, such as "+1.5 points", from its figure, with or without a % sign."""
+    figure = figure.replace("%", "")
+    return tr_n("{figure} point", "{figure} points", 1 if figure.lstrip("+-") == "1" else 2, figure=figure)

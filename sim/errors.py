@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from montecard.sim.language import LANGUAGES, named_language, tr
+
 MOST_CHOICES_LISTED = 30
 
 
@@ -90,3 +92,13 @@ def unknown(kind: str, word: object, choices: Iterable[str], where: str = "", op
     choices = list(choices)
     message = f"no {kind} {quoted(word)}{' ' + where if where else ''}. {suggestion(str(word), choices)}"
     return InputError(message, option or kind, word, near(str(word), choices) or choices)
+
+
+def read_language(name: object) -> str | None:
+    """The code of the language that `--lang` names, if it was given."""
+    if name is None or (code := named_language(name)):
+        return None if name is None else code
+    message = tr(
+        "montecard does not speak {name}. Choose from: {codes}.", name=quoted(name), codes=", ".join(LANGUAGES)
+    )
+    raise InputError(message, "lang", name, LANGUAGES)

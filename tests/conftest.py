@@ -5,6 +5,7 @@ import os
 import signal
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["LANGUAGE"] = "en"  # whatever the machine's locale
 
 from hypothesis import HealthCheck, settings
 

@@ -1,0 +1,116 @@
+"""The language of all that people read. The code holds the English, and `montecard/locale/` the translations.
+
+A message is a whole sentence, with its values named in braces: `tr("Seat {seat} wins.", seat=2)`.
+"""
+
+import contextvars
+import functools
+import gettext
+import io
+import locale
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import resources
+from typing import Any, Self
+
+LANGUAGES = {"en": "English", "ja": "日本語"}
+
+_chosen: contextvars.ContextVar[str | None] = contextvars.ContextVar("language", default=None)
+
+
+def named_language(name: object) -> str | None:
+    """The code for "ja", "ja_JP.UTF-8", "Japanese_Japan" or "日本語", and None for a language that we lack."""
+    word = "".join(str(name).replace("-", "_").replace(".", "_").replace(":", "_").split("_")[:1]).strip().casefold()
+    return {"en": "en", "english": "en", "英語": "en", "ja": "ja", "jp": "ja", "japanese": "ja", "日本語": "ja"}.get(
+        word
+    )
+
+
+def language() -> str:
+    """The one that was chosen or, failing that, the locale's."""
+    if chosen := _chosen.get():
+        return chosen
+    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return named_language(next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)) or "en"
+
+
+@contextmanager
+def speaking(code: str | None) -> Iterator[None]:
+    """Within this, messages are in that language. None leaves it as it is."""
+    token = _chosen.set(code or _chosen.get())
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def carried(work: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, speaking the present language on whatever thread calls it."""
+    return speaking(language())(work)
+
+
+@functools.cache
+def _translations(code: str) -> gettext.NullTranslations:
+    """Compiled in memory, so that no compiled file can fall behind its source."""
+    if code == "en":
+        return gettext.NullTranslations()
+    from babel.messages import Catalog, mofile, pofile
+
+    whole, compiled = Catalog(locale=code, fuzzy=False), io.BytesIO()
+    for file in sorted((resources.files("montecard") / "locale" / code).iterdir(), key=str):
+        if file.name.endswith(".po"):
+            for message in pofile.read_po(io.BytesIO(file.read_bytes())):
+                if message.id:
+                    whole[message.id] = message
+    mofile.write_mo(compiled, whole)
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
+
+
+class _Remembered(str):
+    """English that knows the message and values that it was made of."""
+
+    def __new__(cls, message: str, values: dict[str, Any]) -> Self:
+        return super().__new__(cls, message.format(**values))
+
+    def __init__(self, message: str, values: dict[str, Any]) -> None:
+        self.message, self.values = message, values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.message, self.values)
+
+
+def msg(message: str, /, **values: Any) -> str:
+    """Marks a message and leaves it in English, for a constant or a result's data. `tr` translates it when shown.
+
+    One with values can be translated until it is stored or joined to other text.
+    """
+    return _Remembered(message, values) if values else message
+
+
+def tr(message: str, /, **values: Any) -> str:
+    """The message in the present language. Text that has no translation, such as a user's own, stays as it is."""
+    if isinstance(message, _Remembered):
+        inner = {name: tr(value) if isinstance(value, str) else value for name, value in message.values.items()}
+        return tr(message.message, **inner)
+    text = _translations(language()).gettext(message) if message else message
+    return text.format(**values) if values else text
+
+
+def tr_n(one: str, many: str, n: float, /, **values: Any) -> str:
+    """A message that depends on a count, which it has as `{n}`."""
+    return _translations(language()).ngettext(one, many, 1 if n == 1 else 2).format(n=n, **values)
+
+
+def tr_in(context: str, message: str, /, **values: Any) -> str:
+    """A message whose English has another translation elsewhere, as "Score" may."""
+    text = _translations(language()).pgettext(context, message)
+    return text.format(**values) if values else text
+
+
+def joined(*sentences: str) -> str:
+    """Whole sentences, one after another. Japanese puts no space after its full stop."""
+    text = ""
+    for sentence in filter(None, sentences):
+        text += sentence if not text or text.endswith(("。", "？", "！")) else f" {sentence}"
+    return text
