@@ -30,6 +30,11 @@ class Aim:
     def is_score(self) -> bool:
         return self.name == "score"
 
+    @property
+    def scale(self) -> int:
+        """Outcomes are whole numbers, so many to the unit."""
+        return 1 if self.is_score else WHOLE_WIN
+
     def about(self) -> Data:
         rate = not self.is_score
         return {"name": self.name, "label": LABELS[self.name], "percent": rate, "share": rate, "sign": self.sign}
@@ -45,7 +50,7 @@ class Aim:
     def _ratio(self, moments: Moments, top: Mapping[int, int], count: int, is_rate: bool) -> Data:
         if not top:
             return {"value": 0.0, "low": 0.0, "high": 0.0}
-        bottom = {count: 1 if self.is_score else WHOLE_WIN}
+        bottom = {count: self.scale}
 
         def total(weights: Mapping[int, int]) -> int:
             return sum(weight * moments.total(column) for column, weight in weights.items())

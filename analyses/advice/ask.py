@@ -1,55 +1,151 @@
-"""Checks what `advise` was asked."""
+"""Checks what `advise` was asked about: a kind of situation, a position or a record."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from hashlib import sha256
 from typing import Any
 
-from montecard.analyses.advice.aims import read_aim
-from montecard.analyses.advice.options import read_situation
-from montecard.analyses.advice.situations import advise_on_situation
-from montecard.analyses.experiment.question import Question, read_games
-from montecard.analyses.experiment.setup import as_list, set_up
-from montecard.sim.errors import InputError
+from montecard.analyses.advice.aims import Aim, read_aim
+from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.setup import Setup, as_list, set_up
+from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.sim.errors import InputError, quoted
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
+from montecard.sim.notation.files import read_position, read_record
+from montecard.sim.notation.lines import Document, read_document
+from montecard.sim.parallel.runner import Runner
+from montecard.sim.parsing.values import plain
 from montecard.strategies.text.vocabulary import actions_of
 
 USUAL_TABLE = ("expert", "crowd")  # of a built-in game: you, and the others
+MOST_CHOICES = 2000
+BELONGS_TO = {"when": "action", "by": "action", "split": "action", "seat": "record"}
 
 
-def _strategies(game: Game, given: Any) -> list[Any]:
-    return as_list(given) or (list(USUAL_TABLE) if game.built_in else [])
+@dataclass(frozen=True)
+class Subject:
+    """`asked` has its options as the command takes them. `advise` also takes the games, if they were given."""
+
+    setup: Setup
+    identity: str
+    asked: Data
+    advise: Callable[[Runner, Aim, int | None], Data]
+
+
+@dataclass(frozen=True)
+class Table:
+    """As it was asked for."""
+
+    game: Game
+    strategies: list[Any]
+    players: Any
+    rules: Mapping[str, Any] | None
+    seed: Any
+
+    def read(self, path: Any, kind: str) -> tuple[Document, Setup]:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"{kind} is the path of a text file, and {quoted(path)} is not")
+        document = read_document(self.game, path, kind, self.players, self.rules)
+        return document, set_up(self.game, self.strategies, document.rules.players, document.rules.given, self.seed)
+
+
+def _situation(table: Table, action: Any, when: Any, by: Any, split: Any) -> Subject:
+    from montecard.analyses.advice.options import read_situation
+    from montecard.analyses.advice.situations import advise_on_situation
+
+    game, players = table.game, table.players
+    if players is None and len(table.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
+        players = max(game.usual_players, len(table.strategies))
+    situation = read_situation(game, action, when, as_list(by), split)
+    setup = set_up(game, table.strategies, players, table.rules, table.seed)
+    return Subject(
+        setup,
+        digest(asdict(situation)),
+        {"action": situation.action, "when": situation.when or None, "by": list(situation.by), "split": split},
+        lambda runner, aim, games: advise_on_situation(runner, setup, situation, aim, games),
+    )
+
+
+def _position(table: Table, path: Any) -> Subject:
+    from montecard.analyses.advice.positions import advise_on_position
+
+    document, setup = table.read(path, "position")
+    told = read_position(document)
+    return Subject(
+        setup,
+        sha256(b"".join(map(bytes, told.views))).hexdigest(),
+        {"position": document.file},
+        lambda runner, aim, games: advise_on_position(runner, setup, told, aim, games),
+    )
+
+
+def _record(table: Table, path: Any, seat: Any) -> Subject:
+    from montecard.analyses.advice.review import real_choices, review
+
+    if table.game.sample is None:
+        raise InputError(f"a review needs a sampler, and {table.game.name} has none: give its Game a `sample` kernel")
+    document, setup = table.read(path, "record")
+    seat = document.seat if seat is None else document.read_seat(plain(seat))
+    choices = real_choices(table.game, read_record(document, seat))
+    if not choices:
+        raise InputError(f"{path} breaks no rule, but seat {seat} makes no choice in it")
+    if len(choices) > MOST_CHOICES:
+        raise InputError(f"seat {seat} makes {len(choices):,} choices in {path}, and the limit is {MOST_CHOICES:,}")
+    return Subject(
+        setup,
+        sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in choices)).hexdigest(),
+        {"record": document.file, "seat": seat},
+        lambda runner, aim, games: review(runner, setup, choices, aim, games),
+    )
+
+
+def _subject(table: Table, given: Data) -> Subject:
+    kinds = [kind for kind in ("action", "position", "record") if given[kind] is not None]
+    if len(kinds) != 1:
+        raise InputError(
+            "advise needs exactly one of --position FILE, --record FILE and --action NAME. "
+            f"The actions of {table.game.name} are: {', '.join(actions_of(table.game)) or 'none'}"
+        )
+    for name, kind in BELONGS_TO.items():
+        if as_list(given[name]) and kind != kinds[0]:
+            raise InputError(f"--{name} goes with --{kind}, not with --{kinds[0]}")
+    if kinds == ["action"]:
+        return _situation(table, given["action"], given["when"], given["by"], given["split"])
+    return (
+        _position(table, given["position"]) if kinds == ["position"] else _record(table, given["record"], given["seat"])
+    )
 
 
 def ask_advice(
     game: Any,
-    strategies: Any = None,
+    strategies: Any,
+    about: Data,
     *,
-    action: Any = None,
-    when: Any = None,
-    by: Any = None,
-    split: Any = None,
     metric: Any = None,
     players: Any = None,
     games: Any = None,
     rules: Mapping[str, Any] | None = None,
     seed: Any,
 ) -> Question:
+    """`about` has `action`, `position`, `record` and the options that go with those."""
     game = find_game(game)
     aim, count = read_aim(game, metric), None if games is None else read_games(games)
-    if action is None:
-        raise InputError(f"name the choice to advise on with --action: {', '.join(actions_of(game))}")
-    given = _strategies(game, strategies)
-    if players is None and len(given) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
-        players = max(game.usual_players, len(given))
-    setup = set_up(game, given, players, rules, seed)
-    situation = read_situation(game, action, when, as_list(by), split)
-    asked = {"action": situation.action, "when": situation.when or None, "by": list(situation.by), "split": split}
-    identity = {
-        **setup.identity,
-        "metric": aim.name,
-        **asdict(situation),
-        "by": asked["by"],
-        "splits": [*situation.splits],
-    }
-    return Question("advise", identity, lambda runner: advise_on_situation(runner, setup, situation, aim, count, asked))
+    seated = as_list(strategies) or (list(USUAL_TABLE) if game.built_in else [])
+    subject = _subject(Table(game, seated, players, rules, seed), about)
+    setup = subject.setup
+
+    def answer(runner: Runner) -> Data:
+        return {
+            "kind": "advise",
+            **setup.conditions(),
+            "players": [player.name for player in setup.players],
+            "metric": aim.about(),
+            "confidence": CONFIDENCE,
+            **subject.advise(runner, aim, count),
+            "partial": runner.interrupted,
+            "command": setup.command("advise", **subject.asked, metric=aim.name, games=count),
+        }
+
+    return Question("advise", {**setup.identity, "metric": aim.name, "subject": subject.identity}, answer)

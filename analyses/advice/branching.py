@@ -202,7 +202,7 @@ def branches(
     rule = np.frombuffer(situation.encoded(game), np.int64).copy()
     sorting.rule, sorting.rule_size = rule.ctypes.data, rule.nbytes
     sorting.action, sorting.splits[:] = list(actions_of(game)).index(situation.action), situation.splits
-    sorting.by[:] = [*map(list(features_of(game)).index, situation.by), *[-1] * MOST_BY][:MOST_BY]
+    sorting.by[:] = [*map(features_of(game).number, situation.by), *[-1] * MOST_BY][:MOST_BY]
 
     programs = setup.match.programs
     spaces = [seat_program(program, chair) for program, chair in zip(programs, job.players, strict=False)]

@@ -17,8 +17,10 @@ from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.sim.notation import notation_of
 from montecard.sim.parsing.values import plain, written
+from montecard.strategies.text.expressions import parse_expression
 from montecard.strategies.text.interpreter import encode, feature_reader, interpreter_of
 from montecard.strategies.text.rules import read_script
+from montecard.strategies.text.scope import Scope
 from montecard.strategies.text.steps import action_lister, steps_of
 from montecard.strategies.text.vocabulary import actions_of, features_of, word_for
 
@@ -65,7 +67,7 @@ def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any
     if split is not None:
         if not features_of(game)[feature := _feature_for(game, word, split)].actions:
             raise InputError(f"{feature} is the same for every move, so it cannot split them. Use --by {feature}")
-        splits[word] = list(features_of(game)).index(feature)
+        splits[word] = features_of(game).number(feature)
     condition = "" if when is None else str(when).strip()
     situation = Situation(word, condition.removeprefix("when "), names, tuple(splits.values()))
     situation.encoded(game)
@@ -73,19 +75,18 @@ def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any
 
 
 def _feature_for(game: Game, action: str, name: Any) -> str:
-    features = features_of(game)
-    if (word := word_for(str(name))) not in features:
-        raise unknown("feature", name, features, f"in {game.name}")
-    if (about := [word_for(each) for each in features[word].actions]) and action not in about:
-        raise InputError(f"{word} is a feature of {', '.join(about)}, and says nothing about {action}")
-    return word
+    word = word_for(str(name))
+    node = Scope(game, action, ()).settle(parse_expression(word if word in features_of(game) else str(name)))
+    if node.kind != "feature":
+        raise InputError(f"{quoted(name)} is not the name of one feature")
+    return node.value
 
 
 def _usual_split(game: Game, action: str) -> int:
     if not (notation := notation_of(game)):
         return BY_MOVE
     feature = notation.options.get(action, ("",))[0]
-    return list(features_of(game)).index(feature) if feature else WHOLE
+    return features_of(game).number(feature) if feature else WHOLE
 
 
 def option_name(rules: Rules, situation: Situation, option: Option) -> str:
@@ -96,7 +97,7 @@ def option_name(rules: Rules, situation: Situation, option: Option) -> str:
         return f"{spoken}, outside the condition"
     if split == BY_MOVE:
         return _move_name(rules, option)
-    feature = "" if split == WHOLE else list(features_of(game))[split]
+    feature = "" if split == WHOLE else features_of(game).word(split)
     if notation and (known := notation.options.get(action)) and known[0] == feature:
         names = known[1]
         return names.format(written(option.value)) if isinstance(names, str) else names[int(option.value)]

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from montecard.analyses.advice.branching import ACTION, BLOCK, CELL, IS_USUAL, O
 from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, Option, Situation, option_name
 from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.stats.intervals import CONFIDENCE, mean_of
+from montecard.analyses.stats.intervals import mean_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Played, Request, Runner
@@ -146,7 +145,7 @@ def _with_options(task: SituationTask, aim: Aim, tally: Tally) -> SituationTask:
             splits[action], options = WHOLE, options - own | {Option(action, 0.0)}
         elif len(own) > MOST_OPTIONS:
             raise InputError(
-                f"{list(features_of(game))[split]} splits {list(actions_of(game))[action]} into {len(own)} options, "
+                f"{features_of(game).word(split)} splits {list(actions_of(game))[action]} into {len(own)} options, "
                 f"and the limit is {MOST_OPTIONS}. Narrow them with --when, or --split them by another feature"
             )
     by = task.situation.by
@@ -240,10 +239,7 @@ def _findings(task: SituationTask, aim: Aim, played: Played) -> Data:
     }
 
 
-def advise_on_situation(
-    runner: Runner, setup: Setup, situation: Situation, aim: Aim, games: int | None, asked: dict[str, Any]
-) -> Data:
-    """`asked` has the options as the command takes them."""
+def advise_on_situation(runner: Runner, setup: Setup, situation: Situation, aim: Aim, games: int | None) -> Data:
     task, blocks = SituationTask(setup, situation), setup.blocks_for(games) if games else None
     runner.progress.describe("Looking for the situation")
     played, found = _survey(runner, task, blocks), Data()
@@ -255,19 +251,12 @@ def advise_on_situation(
             raise KeyboardInterrupt
         found = _findings(task, aim, played)
     return {
-        "kind": "advise",
         "subject": "situation",
-        **setup.conditions(),
-        "players": [player.name for player in setup.players],
         "action": situation.action,
         "when": situation.when,
-        "metric": aim.about(),
         "games": played.blocks * setup.games_per_block,
         "seconds": played.seconds,
-        "confidence": CONFIDENCE,
         "situations": played.tally["met"][0],
         **{"per_game": None, "usual": None, "options": [], "is_clear": False, "by": [], "baseline": None, "cells": []},
         **found,
-        "partial": runner.interrupted,
-        "command": setup.command("advise", **asked, metric=aim.name, games=games),
     }

@@ -16,6 +16,7 @@ def replay(
     *,
     game_index: Any = 0,
     seat: Any = None,
+    record: Any = None,
     players: Any = None,
     rules: Mapping[str, Any] | None = None,
     seed: Any,
@@ -33,6 +34,10 @@ def replay(
     except PlayError as error:
         lines = story(read_trace(setup.game.events, error.trace), seat)
         return data | {"lines": lines, "seats": [], "metrics": {}, "error": str(error).partition("\nTo see")[0]}
+    if record is not None:
+        from montecard.analyses.play.recording import record_of, save_record
+
+        save_record(record, record_of(setup, index, seat))
     winners = outcome.winners[0]
     seats = [
         {

@@ -1,5 +1,6 @@
 """`montecard advise`."""
 
+import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Unpack
 
@@ -18,6 +19,9 @@ def advise(
     when: str | None = None,
     by: Any = None,
     split: str | None = None,
+    position: str | os.PathLike[str] | None = None,
+    record: str | os.PathLike[str] | None = None,
+    seat: int | str | None = None,
     metric: str | None = None,
     players: int | str | None = None,
     games: float | str | None = None,
@@ -25,15 +29,26 @@ def advise(
     rules: Mapping[str, Any] | None = None,
     **how: Unpack[How],
 ) -> Result:
-    """Values each choice of the first player. The result has the table `options`, best first."""
+    """Values each choice of the first player. The result has the table `options`, best first.
+
+    It is about a kind of situation (`action`), one `position`, or a `record`, which adds the table `choices`.
+    """
     from montecard.analyses.advice.ask import ask_advice
 
     for name in (name for name, wanted in how.items() if name.startswith("keep_") and wanted):
         raise InputError(f"advise takes no --{name.replace('_', '-')}, since its games branch. Use it with run")
-    subject = {"action": action, "when": when, "by": by, "split": split}
+    about = {
+        "action": action,
+        "when": when,
+        "by": by,
+        "split": split,
+        "position": position,
+        "record": record,
+        "seat": seat,
+    }
     table = {"players": players, "rules": rules}
     return answer(
-        lambda seed: ask_advice(game, strategies, **subject, **table, metric=metric, games=games, seed=seed), seed, how
+        lambda seed: ask_advice(game, strategies, about, **table, metric=metric, games=games, seed=seed), seed, how
     )
 
 
@@ -47,13 +62,20 @@ def command(
     when: Annotated[str | None, text_option("--when", "CONDITION", "The situation, as in a text rule.")] = None,
     by: Annotated[list[str] | None, text_option("--by", "FEATURE", "Chart the choice by one or two features.")] = None,
     split: Annotated[str | None, text_option("--split", "FEATURE", "Part the action's moves by this.")] = None,
+    position: Annotated[str | None, text_option("--position", "FILE", "One position, as a player tells it.")] = None,
+    record: Annotated[str | None, text_option("--record", "FILE", "The record of a game to review.")] = None,
+    seat: Annotated[
+        str | None, text_option("--seat", "S", "Whose choices in the record; by default its writer's.")
+    ] = None,
     metric: Annotated[str | None, text_option("--metric", "NAME", "win_rate (the default) or score.")] = None,
     players: flags.Players = None,
-    games: Annotated[str | None, text_option("--games", "N", "Games to play; by default as many as needed.")] = None,
+    games: Annotated[
+        str | None, text_option("--games", "N", "Games, or worlds for each move; by default enough.")
+    ] = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
 ) -> None:
-    """Say what each choice is worth in a kind of situation.
+    """Say what each choice is worth: in a kind of situation, one position or a recorded game.
 
     Example: montecard advise spicy --action challenge --when "pile == 4 and declared_number == 7"
     """

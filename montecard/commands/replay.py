@@ -1,5 +1,6 @@
 """`montecard replay`."""
 
+import os
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ def replay(
     *,
     game_index: int | str = 0,
     seat: int | str | None = None,
+    record: str | os.PathLike[str] | None = None,
     players: int | str | None = None,
     seed: int | str | None = None,
     rules: Mapping[str, Any] | None = None,
@@ -26,7 +28,16 @@ def replay(
     seed = drawn_seed() if seed is None else seed
     with progress_shown():
         return Result(
-            play_again(game, strategies, game_index=game_index, seat=seat, players=players, rules=rules, seed=seed)
+            play_again(
+                game,
+                strategies,
+                game_index=game_index,
+                seat=seat,
+                record=record,
+                players=players,
+                rules=rules,
+                seed=seed,
+            )
         )
 
 
@@ -35,6 +46,7 @@ def command(
     strategies: flags.Strategies = None,
     game_index: Annotated[str, flags.text_option("--game-index", "I", "Which game of the run, counted from 0.")] = "0",
     seat: Annotated[str | None, flags.text_option("--seat", "S", "Show only what this seat knew.")] = None,
+    record: Annotated[str | None, flags.text_option("--record", "FILE", "Also write its record, for advise.")] = None,
     players: flags.Players = None,
     seed: flags.Seed = None,
     rules: flags.Rules = None,
@@ -46,7 +58,9 @@ def command(
     """
     given = flags.pairs("--rule", rules)
     with flags.prints_aside(as_json):
-        result = replay(game, strategies, game_index=game_index, seat=seat, players=players, seed=seed, rules=given)
+        result = replay(
+            game, strategies, game_index=game_index, seat=seat, record=record, players=players, seed=seed, rules=given
+        )
     flags.show(result, as_json)
     if result.error:
         raise PlayError(result.error, result.game_index)

@@ -8,6 +8,14 @@ from montecard.reports.phrases.measured import figure_text, in_full, point_at
 from montecard.reports.phrases.wording import Data
 
 MOST_DRAWN = 15
+BAD_FIT = (
+    "The others made moves that their strategies seldom would, whatever their cards, so their play said little "
+    "about those cards. Name strategies that are more like them with -p."
+)
+WORLDS_METHOD = (
+    "Each move is played out in the same worlds: ways in which the unseen cards may lie, "
+    "weighed by how the others played."
+)
 
 
 def amount(metric: Data, difference: Data) -> str:

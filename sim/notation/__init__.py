@@ -1,20 +1,45 @@
 """How players speak and write of a game: its options, a record of it, and a position in it."""
 
 import importlib
-from collections.abc import Mapping, Sequence
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from montecard.sim.model.game import Game
+from montecard.sim.notation.lines import HIDDEN, Line, read_card, read_cards, read_items
+from montecard.sim.notation.sheet import Sheet
+from montecard.sim.notation.walk import Walk
+from montecard.sim.parsing.values import read_whole
+
+__all__ = [
+    "HIDDEN", "Happening", "Line", "Notation", "Sheet", "Walk", "notation_of", "read_card", "read_cards", "read_items",
+    "read_whole",
+]  # fmt: skip
+
+Happening = tuple[str, Any]  # an event's name and fields; or "move", with `seat`, `move` and `view`
 
 
 @dataclass(frozen=True, kw_only=True)
 class Notation:
-    """What a built-in game keeps in its module `notation`, as NOTATION.
+    """What a built-in game keeps in its package `notation`, as NOTATION.
 
-    `options` has, for an action, the feature that parts its moves into options, and those options' names by its value.
+    options                       by action: the feature that parts its moves into options, and those options' names
+                                  by its value, or one name with {} for the value
+    write(happenings, knows)      the lines of a record, with the secrets of those seats for which `knows(seat)`
+    verbs, secret_verbs           the words that begin its lines; and those whose lines only their own seat knows
+    follow(walk)                  plays a record through the rules, until the game is over
+    keys                          the words that begin the lines of a position
+    position(sheet, state, luck)  fills a prepared state's view, and gives the number of last moves that were told
     """
 
     options: Mapping[str, tuple[str, Sequence[str]]]
+    write: Callable[[Sequence[Happening], Callable[[int], bool]], Iterable[str]]
+    verbs: Sequence[str]
+    secret_verbs: Sequence[str]
+    follow: Callable[[Walk], None]
+    keys: Sequence[str]
+    position: Callable[[Sheet, Any, random.Random], int]
 
 
 def notation_of(game: Game) -> Notation | None:

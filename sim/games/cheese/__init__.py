@@ -1,6 +1,6 @@
 """Go da Cheese, by Hisashi Hayashi. The manual page `docs/games/cheese.md` lists the readings and stand-ins."""
 
-from montecard.sim.games.cheese import cards, events, features, moves, options, rules, scoring, worlds
+from montecard.sim.games.cheese import cards, events, facts, features, moves, options, retracing, rules, scoring, worlds
 from montecard.sim.games.cheese.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -18,6 +18,8 @@ GAME = Game(
     events=events.EVENTS,
     actions=features.ACTIONS,
     features=features.FEATURES,
+    facts=facts.FACTS,
+    seats=facts.SEATS,
     prepare=options.prepare,
     start=rules.start,
     observe=moves.observe,
@@ -28,6 +30,8 @@ GAME = Game(
     score=scoring.score,
     name_move=cards.name_move,
     sample=worlds.sample,
+    take_back=retracing.take_back,
+    vary=retracing.vary,
     all_cards=worlds.all_cards,
     scramble=worlds.scramble,
 )

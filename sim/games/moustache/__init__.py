@@ -1,6 +1,6 @@
 """Moustache, by Alexandre Aguilar and Jules Messaud. The manual page `docs/games/moustache.md` lists the readings."""
 
-from montecard.sim.games.moustache import events, features, moves, options, rounds, rules, worlds
+from montecard.sim.games.moustache import events, facts, features, moves, options, retracing, rounds, rules, worlds
 from montecard.sim.games.moustache.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -19,6 +19,8 @@ GAME = Game(
     events=events.EVENTS,
     actions=features.ACTIONS,
     features=features.FEATURES,
+    facts=facts.FACTS,
+    seats=facts.SEATS,
     prepare=options.prepare,
     start=rules.start,
     observe=moves.observe,
@@ -28,6 +30,8 @@ GAME = Game(
     apply=rules.apply,
     score=rounds.score,
     sample=worlds.sample,
+    take_back=retracing.take_back,
+    vary=retracing.vary,
     all_cards=worlds.all_cards,
     scramble=worlds.scramble,
     name_move=moves.name_move,

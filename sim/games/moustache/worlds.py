@@ -47,7 +47,7 @@ def _pick_afresh(state: State, seat: int, rng: Stream) -> None:
 
 
 @kernel
-def _draw_tokens_afresh(state: State, viewer: int, rng: Stream) -> None:
+def draw_tokens_afresh(state: State, viewer: int, rng: Stream) -> None:
     view = state.view
     for index in range(ROUNDS):
         own = state.secrets[viewer].tokens[index]
@@ -81,7 +81,7 @@ def sample(state: State, rng: Stream) -> None:
             _write_cards(view, draft, seat, state.secrets[seat])
             _pick_afresh(state, seat, rng)
         state.undealt &= ~(state.secrets[seat].hand | state.secrets[seat].reserve)
-    _draw_tokens_afresh(state, view.seat, rng)
+    draw_tokens_afresh(state, view.seat, rng)
     for index in range(ROUNDS):
         state.objectives[index] = view.objectives[index]
     draw_objectives(state, view.round + 1, rng)
@@ -117,5 +117,5 @@ def scramble(state: State, seat: int, luck: random.Random) -> None:
         for passes in (secrets.passed, secrets.received):
             passes[:] = [renamed(cards) for cards in passes]
         _pick_afresh(state, other, rng)
-    _draw_tokens_afresh(state, seat, rng)
+    draw_tokens_afresh(state, seat, rng)
     draw_objectives(state, view.round + 1, rng)

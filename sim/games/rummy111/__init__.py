@@ -1,6 +1,6 @@
 """MyRummy 111, by Steffen Benndorf. The manual page `docs/games/rummy111.md` lists the readings and stand-ins."""
 
-from montecard.sim.games.rummy111 import events, features, moves, options, rules, worlds
+from montecard.sim.games.rummy111 import events, facts, features, moves, options, retracing, rules, worlds
 from montecard.sim.games.rummy111.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -20,6 +20,7 @@ GAME = Game(
     events=events.EVENTS,
     actions=features.ACTIONS,
     features=features.FEATURES,
+    facts=facts.FACTS,
     prepare=options.prepare,
     start=rules.start,
     observe=moves.observe,
@@ -31,6 +32,8 @@ GAME = Game(
     winners=rules.winners,
     name_move=moves.name_move,
     sample=worlds.sample,
+    take_back=retracing.take_back,
+    vary=retracing.vary,
     all_cards=worlds.all_cards,
     scramble=worlds.scramble,
 )

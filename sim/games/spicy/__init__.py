@@ -1,6 +1,6 @@
 """Spicy, a bluffing game by Zoltán Győri. The manual page `docs/games/spicy.md` lists the readings and stand-ins."""
 
-from montecard.sim.games.spicy import cards, events, features, moves, options, rules, worlds
+from montecard.sim.games.spicy import cards, events, facts, features, moves, options, retracing, rules, worlds
 from montecard.sim.games.spicy.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -18,6 +18,8 @@ GAME = Game(
     events=events.EVENTS,
     actions=features.ACTIONS,
     features=features.FEATURES,
+    facts=facts.FACTS,
+    seats=facts.SEATS,
     prepare=options.prepare,
     start=rules.start,
     observe=moves.observe,
@@ -29,6 +31,8 @@ GAME = Game(
     winners=rules.winners,
     name_move=cards.name_move,
     sample=worlds.sample,
+    take_back=retracing.take_back,
+    vary=retracing.vary,
     all_cards=worlds.all_cards,
     scramble=worlds.scramble,
 )

@@ -103,7 +103,7 @@ def test_a_situation_that_never_arises_is_reported_as_that():
         ({"action": "challenge", "when": "pille > 3"}, 'Did you mean "pile"'),
         ({"action": "challenge", "when": "pile > 3; pass"}, "one condition"),
         ({"action": "challenge", "by": ["pile", "hand", "score"]}, "one or two features"),
-        ({"action": "challenge", "by": "truth"}, "says nothing about challenge"),
+        ({"action": "challenge", "by": "truth"}, "truth is a feature of play, copy"),
         ({"action": "play", "split": "pile"}, "Use --by pile"),
         ({"action": "play", "metric": "lies"}, "win_rate, score"),
         ({"action": "play", "keep_games": True}, "takes no --keep-games"),

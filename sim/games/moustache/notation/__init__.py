@@ -1,5 +1,6 @@
 """How players speak and write of Moustache."""
 
+from montecard.sim.games.moustache.notation import position, record
 from montecard.sim.notation import Notation
 
 NOTATION = Notation(
@@ -9,4 +10,10 @@ NOTATION = Notation(
         "reserve": ("stars", "reserve a card whose stars are {}"),
         "snatch": ("stars", "snatch a card whose stars are {}"),
     },
+    write=record.write,
+    verbs=record.VERBS,
+    secret_verbs=record.SECRET_VERBS,
+    follow=record.follow,
+    keys=position.KEYS,
+    position=position.position,
 )

@@ -1,5 +1,6 @@
 """How players speak and write of Spicy."""
 
+from montecard.sim.games.spicy.notation import position, record
 from montecard.sim.notation import Notation
 
 NOTATION = Notation(
@@ -9,4 +10,10 @@ NOTATION = Notation(
         "copy": ("truth", ("copy with a plain lie", "copy with a half-true card", "copy with a true card")),
         "decline": ("", ("let it go",)),
     },
+    write=record.write,
+    verbs=record.VERBS,
+    secret_verbs=record.SECRET_VERBS,
+    follow=record.follow,
+    keys=position.KEYS,
+    position=position.position,
 )

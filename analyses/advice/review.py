@@ -1,0 +1,61 @@
+"""The review of one seat's choices in a recorded game. Each is judged from the view that the seat had then."""
+
+from collections.abc import Sequence
+
+from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.trying import Decision
+from montecard.analyses.advice.valuing import Effort, Heat, legal_moves, move_names, option_rows, totals, value_moves
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.stats.intervals import critical_value, shared_confidence
+from montecard.sim.model.game import Game
+from montecard.sim.notation.walk import Choice
+from montecard.sim.parallel.runner import Runner
+from montecard.strategies.lookahead.worlds import WINDOW
+
+EFFORT = Effort(heats=((2, 8), (5, 3)), least=12, most=96, reach=0.039)
+
+
+def real_choices(game: Game, choices: Sequence[Choice]) -> list[Choice]:
+    return [choice for choice in choices if len(legal_moves(game, choice.view)) > 1]
+
+
+def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
+    """`loss` is what the best other move would have gained, and is below 0 if the move that was made is the best."""
+    sign, other = final.task.aim.sign, next(move for move in final.ranked() if move != choice.move)
+    loss = final.difference(other, choice.move) if sign > 0 else final.difference(choice.move, other)
+    blocks = final.played.blocks
+    widening = critical_value(shared_confidence(comparisons), blocks) / critical_value(blocks=blocks)
+    return {
+        "number": final.task.decision.number,
+        "line": choice.line.number,
+        "text": choice.line.typed,
+        **move_names(game, choice.view, choice.move),
+        **final.value(choice.move),
+        "other": game.name_move(choice.view, other),
+        "other_value": final.value(other),
+        "loss": loss,
+        "is_mistake": loss["value"] > widening * (loss["value"] - loss["low"]),
+        "worlds": final.worlds(),
+    }
+
+
+def review(runner: Runner, setup: Setup, choices: Sequence[Choice], aim: Aim, worlds: int | None) -> Data:
+    game = setup.game
+    decisions = [
+        (Decision((bytes(choice.view),), WINDOW, number), legal_moves(game, choice.view), choice.move)
+        for number, choice in enumerate(choices, 1)
+    ]
+    courses = value_moves(runner, setup, aim, EFFORT.with_worlds(worlds), decisions)
+    judged = [_judged(game, choice, heats[-1], len(choices)) for choice, heats in zip(choices, courses, strict=True)]
+    judged.sort(key=lambda each: -each["loss"]["value"])
+    worst = judged[0]["number"] - 1
+    return {
+        "subject": "record",
+        "seat": choices[0].view.seat,
+        "situations": len(choices),
+        "choices": judged,
+        "options": option_rows(game, choices[worst].view, courses[worst][-1:]),
+        "can_weigh": game.take_back is not None,
+        **totals(courses),
+    }

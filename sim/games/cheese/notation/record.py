@@ -1,0 +1,147 @@
+"""The record of a game of Go da Cheese. A turn is one line."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from montecard.sim.games.cheese.cards import (
+    CARD_NAMES,
+    DRAW,
+    HIDE,
+    KINDS,
+    MARKED,
+    MARKED_CAT,
+    MARKED_MOUSE,
+    PICK,
+    PLACE,
+    SHOW,
+    UNKNOWN,
+    UNKNOWN_MARKED,
+)
+from montecard.sim.games.cheese.rules import start, take
+from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
+from montecard.sim.kit import InputError, clear, has_bit
+from montecard.sim.notation import HIDDEN, Happening, Walk, read_card, read_cards, read_items, read_whole
+
+VERBS = ("cheeses", "dealt", "draw", "place")
+SECRET_VERBS = ("dealt",)
+NAMES = CARD_NAMES[:KINDS]
+
+_PLACE = re.compile(r"(?:at )?(?:queue )?(\d+) ?[:,;]? ?(.*)")
+_FACE_DOWN = re.compile(r" \(?(face[ -]?down|hidden)\)?$")
+
+
+def _card_text(event: Any, is_down: bool, is_known: bool) -> str:
+    if is_down and not is_known:
+        return "?" if event.shows == UNKNOWN else "marked ?"
+    return NAMES[event.card] + " face down" * (is_down and event.shows == UNKNOWN_MARKED)
+
+
+def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    yield f"cheeses: {', '.join(str(event.cheese) for name, event in happenings if name == 'cheese')}"
+    events = [each for each in happenings if each[0] != "move"]
+    for place, (name, event) in enumerate(events):
+        if name == "draw" and (knows(event.seat) or not event.dealt):
+            cards = ", ".join(NAMES[card] for card in sorted((event.first, event.second, event.third)))
+            yield f"{event.seat}: {'dealt' if event.dealt else 'draw'}" + f" {cards}" * knows(event.seat)
+        elif name == "pick":
+            turn = events[place : place + 3 * BATCH]
+            lays = [
+                _card_text(lay, lay.shows >= UNKNOWN and (kind != "face" or face.hidden), knows(lay.seat))
+                for (first, lay), (kind, face) in pairwise(turn)
+                if first == "lay"
+            ]
+            yield f"{event.seat}: place at queue {event.queue}: {', '.join(lays[:BATCH])}"
+
+
+def read_laid(text: str) -> tuple[int, bool]:
+    """A card, UNKNOWN or UNKNOWN_MARKED, and whether it is said to be face down."""
+    name = _FACE_DOWN.sub("", text)
+    if name in (*HIDDEN, "card"):
+        return UNKNOWN, True
+    if name in ("marked ?", "marked?", "marked", "marked card"):
+        return UNKNOWN_MARKED, True
+    return read_card(name, NAMES), name != text
+
+
+def check_shown(view: View, seat: int) -> None:
+    """That another seat's deck has the cards which it has been seen to lay."""
+    shown, copies = view.seats[seat].shown, view.rules.copies
+    for card in range(KINDS):
+        if shown[card] > copies[card]:
+            raise InputError(f"that is one {NAMES[card]} more than seat {seat} has")
+    if shown[UNKNOWN_MARKED] + shown[MARKED_MOUSE] + shown[MARKED_CAT] > copies[MARKED_MOUSE] + copies[MARKED_CAT]:
+        raise InputError(f"that is one marked card more than seat {seat} has")
+
+
+def check_own(view: View) -> None:
+    laid = list(view.own.laid[: view.seats[view.seat].laid])
+    for card in range(KINDS):
+        if view.own.copies[card] + laid.count(card) > view.rules.copies[card]:
+            raise InputError(f"that is one {NAMES[card]} more than your deck has")
+
+
+def _take_up(walk: Walk, held: list[int], text: str) -> None:
+    """Replaces the stand-ins that the seat has just drawn. `held` counts its cards from before."""
+    hand, cards = walk.state.hands[walk.seat], read_cards(text, NAMES)
+    if len(cards) != BATCH:
+        raise InputError(f"name the {BATCH} cards that seat {walk.seat} gets")
+    clear(hand.copies)
+    hand.held = 0
+    for card in [*cards, *(card for card, count in enumerate(held) for _ in range(count))]:
+        take(hand, card)
+    check_own(walk.view())
+
+
+def _lay(walk: Walk, text: str) -> None:
+    state, view, seat = walk.state, walk.state.view, walk.state.mover
+    (card, is_down), is_first = read_laid(text), view.slot == 0
+    if not is_first and is_down and not (card == UNKNOWN_MARKED or has_bit(MARKED, card)):
+        raise InputError('only a marked card can lie face down after the first. Write "marked ?" for one')
+    if seat != walk.seat:
+        card = 0 if is_first else MARKED_MOUSE if is_down else card
+        take(state.hands[seat], card)
+    elif card >= KINDS:
+        raise InputError('name your own cards, as in "marked cat face down"')
+    elif not state.hands[seat].copies[card]:
+        held = ", ".join(NAMES[each] for each, count in enumerate(state.hands[seat].copies) for _ in range(count))
+        raise InputError(f"seat {seat} has no {NAMES[card]}. It holds: {held}")
+    walk.play(card)
+    if view.phase == FACING:
+        walk.play(HIDE if is_down else SHOW)
+    check_shown(view, seat)
+
+
+def _turn(walk: Walk) -> None:
+    view, seat = walk.state.view, walk.state.mover
+    entry, sizes = walk.take(seat, "draw", "place"), view.seats[seat]
+    if entry.verb == "draw":
+        if not sizes.deck or sizes.hand + BATCH > view.rules.hand_limit:
+            raise InputError(f"seat {seat} cannot draw, with {sizes.hand} cards in hand and {sizes.deck} in its deck")
+        held = list(walk.state.hands[seat].copies)
+        walk.play(DRAW)
+        return _take_up(walk, held, entry.text) if seat == walk.seat else None
+    if sizes.hand < BATCH:
+        raise InputError(f"seat {seat} has no cards, and must draw")
+    if not (match := _PLACE.fullmatch(entry.text)) or len(cards := read_items(match[2])) != BATCH:
+        raise InputError('write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"')
+    queue = read_whole("the queue", match[1], 0, view.queue_count - 1)
+    walk.play(PLACE)
+    walk.play(PICK + queue)
+    for text in cards:
+        _lay(walk, text)
+    return None
+
+
+def follow(walk: Walk) -> None:
+    view = walk.state.view
+    start(walk.state)
+    sizes = [word for item in read_items(walk.take(None, "cheeses").text) for word in item.split()]
+    if len(sizes) != view.queue_count:
+        raise InputError(f"{view.players} players have {view.queue_count} cheeses, and the line has {len(sizes)}")
+    for queue, size in zip(view.queues, sizes, strict=False):
+        queue.cheese = read_whole("a cheese", size, 1, MAX_QUEUE)
+    _take_up(walk, [], walk.take(walk.seat, "dealt").text)
+    while not walk.over:
+        _turn(walk)

@@ -1,0 +1,227 @@
+"""A position of Moustache, as a player tells it. It forgets the passes, and takes the hands as they are now."""
+
+import copy
+import random
+
+from montecard.sim.games.moustache.cards import (
+    ANIMALS,
+    CARD_NAMES,
+    CHAMELEON,
+    COLOURS,
+    FIRST_CHAMELEON,
+    JOKERS,
+    PINKS,
+    all_of_colour,
+    listed,
+)
+from montecard.sim.games.moustache.moves import observe
+from montecard.sim.games.moustache.notation.record import card_set, hands_can_be_dealt, reveal_objective, set_teams
+from montecard.sim.games.moustache.objectives import NAMES, PASS_THREE, PINK_OPEN, RESERVE_LAST, ZERO_PASSES
+from montecard.sim.games.moustache.rounds import token_worth
+from montecard.sim.games.moustache.state import (
+    PASSING,
+    PLAYING,
+    RESERVING,
+    ROUNDS,
+    State,
+    View,
+    applies,
+    hand_size,
+    in_small_team,
+)
+from montecard.sim.games.moustache.tricks import lay, stars_on
+from montecard.sim.kit import InputError, copy_record, count_bits, has_bit
+from montecard.sim.notation import Sheet, read_cards
+
+KEYS = (
+    "hand", "trick", "decide", "picked", "objectives", "round", "team", "crown", "played", "stars", "tricks", "reserve",
+    "void N", "shows N", "winners N",
+)  # fmt: skip
+ATTEMPTS = 200
+PHASES = {"play": PLAYING, "pass": PASSING, "reserve": RESERVING}
+
+
+def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
+    view, objectives = state.view, sheet.cards("objectives", NAMES, "objective")
+    if len(objectives) > ROUNDS:
+        raise InputError(f"a game has at most {ROUNDS} objectives")
+    for view.round, objective in enumerate(objectives):
+        reveal_objective(view, objective)
+    if "objectives" not in sheet:
+        sheet.assume("objectives", "none")
+    view.round = sheet.whole("round", max(len(objectives), 1), ROUNDS, max(len(objectives), 1)) - 1
+    view.carried_out = view.round + 1
+    for key, number in sheet.each("winners"):
+        if number not in map(str, range(1, view.round + 1)):
+            sheet.blame(key)
+            raise InputError(f"this is round {view.round + 1}, and only an earlier one has winners")
+    for number in range(view.round):
+        key, sizes = f"winners {number + 1}", (view.players // 2, (view.players + 1) // 2)
+        winners = sheet.seats(key) if key in sheet else luck.sample(range(view.players), luck.choice(sizes))
+        if len(winners) not in sizes:
+            raise InputError("those seats cannot have been one team")
+        if key not in sheet:
+            sheet.assume(key)
+        for seat in winners:
+            view.rounds_won[seat] |= 1 << number
+        state.secrets[view.seat].tokens[number] = token_worth(view, number, 1) * (view.seat in winners)
+
+
+def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
+    view, order = state.view, list(state.view.objectives)
+    view.phase = PHASES[sheet.word("decide", tuple(PHASES), "play")]
+    view.reserved = applies(view, RESERVE_LAST)
+    if view.phase != PLAYING:
+        if "trick" in sheet and sheet.cards("trick", CARD_NAMES):
+            raise InputError("cards are passed or laid aside only between tricks")
+        objective = PASS_THREE if view.phase == PASSING else RESERVE_LAST
+        is_first = (
+            applies(view, objective)
+            and count_bits(hand) + (view.reserved and order.index(RESERVE_LAST) < order.index(objective))
+            == view.rules.hand_size
+        )
+        if not (is_first or (view.phase == PASSING and applies(view, ZERO_PASSES))):
+            raise InputError(f"that needs the objective {NAMES[objective]}, and the hand that a round begins with")
+        if is_first:
+            view.carried_out = order.index(objective) + 1
+            view.reserved = view.reserved and order.index(RESERVE_LAST) < order.index(objective)
+        view.picks_left = 3 if is_first and view.phase == PASSING else 1
+        view.stretches[0].passed = view.picks_left * (view.phase == PASSING)
+    picked = state.secrets[view.seat].picked = card_set(view, sheet.cards("picked", CARD_NAMES))
+    if picked and (picked & ~hand or count_bits(picked) >= view.picks_left):
+        raise InputError("these are cards of your hand that you have picked to pass, with one at least still to pick")
+    view.picks_left -= count_bits(picked)
+    view.reserved_in, view.tricks_left = 0 if view.reserved else -1, count_bits(hand) + view.reserved
+    if not hand or view.tricks_left > view.rules.hand_size:
+        sheet.blame("hand")
+        raise InputError(f"a hand has from 1 to {view.rules.hand_size - view.reserved} cards here")
+
+
+def _read_teams(sheet: Sheet, view: View, in_trick: int) -> None:
+    me, leader, is_first = view.seat, (view.seat - in_trick) % view.players, view.tricks_left == view.rules.hand_size
+    team = {me} | (
+        sheet.seats("team")
+        if "team" in sheet
+        else {seat % view.players for seat in range(me, me + view.players - 1, 2)}
+    )
+    if "team" not in sheet:
+        sheet.assume("team", sorted(team))
+    crown = sheet.seat_of("crown", leader)
+    if is_first and view.phase == PLAYING and crown != leader:
+        raise InputError(f"the crown leads the first trick, and seat {leader} has led this one")
+    sheet.blame("team")
+    set_teams(view, crown, team)
+    view.leader = crown if is_first else leader
+
+
+def _note_play(view: View, seat: int, card: int) -> None:
+    view.played |= 1 << card
+    view.stretches[0].played[seat] |= 1 << card
+    view.played_by[card] = seat
+    view.history_cards[view.history_length], view.history_seats[view.history_length] = card, seat
+    view.history_length += 1
+
+
+def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], luck: random.Random) -> None:
+    """The finished tricks: the told cards and others at random, each trick taken by either team."""
+    done, ours = view.rules.hand_size - view.tricks_left, view.team[view.seat]
+    if len(played) > done * view.players:
+        sheet.blame("played")
+        raise InputError(f"with your hand, the finished tricks of this round have {done * view.players} cards")
+    if len(played) < done * view.players:
+        sheet.assume("played")
+    cards = played + [free.pop() for _ in range(done * view.players - len(played))]
+    luck.shuffle(cards)
+    won, lost = sheet.wholes("tricks", 2, 0, done)
+    won = won if won is not None else done - lost if lost is not None else (done + luck.randrange(2)) // 2
+    if won + (lost or 0) > done:
+        raise InputError(f"with your hand, {done} tricks of this round are finished")
+    view.history_length = view.round * view.rules.hand_size * view.players
+    for trick in range(done):
+        team, laid = ours if trick < won else 1 - ours, cards[trick * view.players : (trick + 1) * view.players]
+        for seat, card in enumerate(laid):
+            _note_play(view, seat, card)
+        if trick < won or lost is None or trick < won + lost:
+            view.tricks_won[team] += 1
+            view.taken[team] |= sum(1 << card for card in laid) & ANIMALS
+    for team, stars in zip((ours, 1 - ours), sheet.wholes("stars", 2, -999, 999), strict=True):
+        view.team_stars[team] = stars_on(view, view.taken[team]) if stars is None else stars
+    for key in ("tricks", "stars") if done else ():
+        if key not in sheet:
+            sheet.assume(key)
+
+
+def _fill_pinks(sheet: Sheet, view: View, shown: dict[int, int], free: list[int], luck: random.Random) -> None:
+    """Deals the unseen cards, to see where the pink ones fall."""
+    lacks = view.stretches[0].lacks
+    for seat in range(view.players):
+        if seat not in shown:
+            sheet.assume(f"shows {seat}")
+            shown[seat] = (
+                sum(1 << free.pop() for _ in range(min(hand_size(view, seat), len(free)))) & PINKS & ~lacks[seat]
+            )
+        view.open_cards[seat] = shown[seat]
+        lacks[seat] |= PINKS ^ shown[seat]
+
+
+def _fill_cards(sheet: Sheet, state: State, trick: list[int], luck: random.Random) -> None:
+    view, own = state.view, state.secrets[state.view.seat]
+    taken = own.hand | sum(1 << card for card in trick)
+    played = sheet.cards("played", CARD_NAMES)
+    taken |= card_set(view, played, taken)
+    own.reserve = card_set(view, sheet.cards("reserve", CARD_NAMES), taken)
+    if count_bits(own.reserve) > view.reserved:
+        raise InputError("one card is laid aside, and only under reserve_last")
+    shown, taken = {view.seat: own.hand & PINKS}, taken | own.reserve
+    for key, name in sheet.each("shows"):
+        cards = card_set(view, sheet.cards(key, CARD_NAMES), taken)
+        if cards & ~PINKS or not applies(view, PINK_OPEN):
+            raise InputError("only pink cards are shown, and only under pink_open")
+        shown[sheet.document.read_seat(name)], taken = cards, taken | cards
+    # Jokers that were dealt to you and are not in your hand have been played.
+    if view.rules.jokers_each == count_bits(JOKERS) and in_small_team(view, view.seat):
+        room = (view.rules.hand_size - view.tricks_left) * view.players - len(played)
+        played += listed(JOKERS & ~taken)[: max(room, 0)]
+    free = listed(view.rules.deck & ANIMALS & ~taken)
+    luck.shuffle(free)
+    if view.reserved and not own.reserve:
+        own.reserve = 1 << free.pop()
+        sheet.assume("reserve")
+    _fill_tricks(sheet, view, played, free, luck)
+    for place, card in enumerate(trick):
+        seat = (view.leader + place) % view.players
+        if card < FIRST_CHAMELEON and not has_bit(view.trick.lead, card):
+            view.stretches[0].lacks[seat] |= view.trick.lead
+        _note_play(view, seat, card)
+        lay(view, view.trick, card)
+    for key, name in sheet.each("void"):
+        for colour in sheet.cards(key, COLOURS[:CHAMELEON], "colour"):
+            view.stretches[0].lacks[sheet.document.read_seat(name)] |= all_of_colour(colour)
+    if applies(view, PINK_OPEN):
+        _fill_pinks(sheet, view, shown, free, luck)
+
+
+def position(sheet: Sheet, state: State, luck: random.Random) -> int:
+    view = state.view
+    hand = state.secrets[view.seat].hand = card_set(view, read_cards(sheet.text("hand"), CARD_NAMES))
+    trick = sheet.cards("trick", CARD_NAMES)
+    card_set(view, trick, hand)
+    if len(trick) >= view.players:
+        raise InputError(f"at most {view.players - 1} cards come before yours in a trick")
+    _read_rounds(sheet, state, luck)
+    _read_decision(sheet, state, hand)
+    _read_teams(sheet, view, len(trick))
+    if hand & JOKERS and not (
+        in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
+    ):
+        sheet.blame("hand")
+        raise InputError("only the smaller team is dealt jokers")
+    for _ in range(ATTEMPTS):
+        trial = copy.copy(state)
+        _fill_cards(sheet, trial, trick, luck)
+        observe(trial, view.seat)
+        if hands_can_be_dealt(trial.view):
+            copy_record(state, trial)
+            return len(trick)
+    sheet.blame()
+    raise InputError("the unseen cards cannot fill the other hands, given the colours that those hands lack")

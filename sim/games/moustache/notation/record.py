@@ -1,0 +1,236 @@
+"""The record of a game of Moustache. The others' hands hold only the pink cards that they show."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+
+from montecard.sim.games.moustache.cards import CARD_NAMES, FIRST_CHAMELEON, JOKERS, NUMBERS, PINKS, listed
+from montecard.sim.games.moustache.events import HALF
+from montecard.sim.games.moustache.objectives import ABOUT_CHAMELEONS, NAMES, NO_OBJECTIVE, PINK_OPEN
+from montecard.sim.games.moustache.rounds import form_teams, reveal, token_worth
+from montecard.sim.games.moustache.rules import carry_on, picks_each, show_pinks, start_round
+from montecard.sim.games.moustache.state import (
+    PASSING,
+    PLAYING,
+    SNATCHING,
+    TOKENS,
+    View,
+    applies,
+    hand_size,
+    in_small_team,
+)
+from montecard.sim.games.moustache.tricks import animals_left
+from montecard.sim.kit import InputError, clear, count_bits, has_bit, left_of
+from montecard.sim.notation import Happening, Walk, read_card, read_cards, read_items, read_whole
+
+VERBS = ("objective", "crown", "team", "dealt", "show", "pass", "receive", "reserve", "play", "snatch", "token")
+SECRET_VERBS = ("dealt", "pass", "receive", "reserve", "token")
+
+
+def names_of(cards: int) -> str:
+    return ", ".join(CARD_NAMES[card] for card in listed(cards)) or "none"
+
+
+def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    picks: dict[int, list[str]] = {}
+    gifts: list[str] = []
+    for name, event in happenings:
+        if name != "pass":
+            yield from gifts
+            gifts = []
+        if name == "round":
+            yield from (f"round {event.round}", f"objective: {(*NAMES, 'none')[event.objective]}")
+            yield from (f"crown: {event.crown}", f"team: {', '.join(map(str, listed(event.crown_team)))}")
+        elif name == "deal" and knows(event.seat):
+            yield f"{event.seat}: dealt {names_of(event.high_cards << HALF | event.low_cards)}"
+        elif name == "show":
+            yield f"{event.seat}: show {names_of(event.numbers << NUMBERS)}"
+        elif name == "pick" and event.reserved:
+            yield from [f"{event.seat}: reserve {CARD_NAMES[event.card]}"] * knows(event.seat)
+        elif name == "pick":
+            picks.setdefault(event.seat, []).append(CARD_NAMES[event.card])
+        elif name == "pass":
+            cards = ", ".join(picks.pop(event.seat))
+            yield from [f"{event.seat}: pass {cards}"] * knows(event.seat)
+            gifts += [f"{event.to}: receive {cards}"] * knows(event.to)
+        elif name in ("play", "snatch"):
+            yield f"{event.seat}: {name} {CARD_NAMES[event.card]}"
+        elif name == "outcome" and event.won and knows(event.seat):
+            yield f"{event.seat}: token {event.token}"
+
+
+def card_set(view: View, cards: Sequence[int], taken: int = 0) -> int:
+    """The set of some cards, which must be in the game, different, and none of those `taken`."""
+    found = 0
+    for card in cards:
+        if not has_bit(view.rules.deck, card):
+            raise InputError(f"{CARD_NAMES[card]} is not in the game with these players and rules")
+        if has_bit(found | taken, card):
+            raise InputError(f"{CARD_NAMES[card]} is already somewhere else")
+        found |= 1 << card
+    return found
+
+
+def reveal_objective(view: View, objective: int) -> None:
+    if applies(view, objective):
+        raise InputError(f"{NAMES[objective]} is already in force")
+    if has_bit(ABOUT_CHAMELEONS, objective) and not has_bit(view.rules.deck, FIRST_CHAMELEON):
+        raise InputError(f'{NAMES[objective]} needs "rule: chameleons=true"')
+    reveal(view, objective)
+
+
+def set_teams(view: View, crown: int, team: set[int]) -> None:
+    """`team` is either of the two."""
+    if len(team) not in (view.players // 2, (view.players + 1) // 2):
+        sizes = " or ".join(map(str, sorted({view.players // 2, (view.players + 1) // 2})))
+        raise InputError(f"a team has {sizes} of the {view.players} players")
+    members = sum(1 << seat for seat in team)
+    form_teams(view, crown, members if crown in team else members ^ (1 << view.players) - 1)
+
+
+def hands_can_be_dealt(view: View) -> bool:
+    """Whether the unseen cards can fill the others' hands, with none that a hand has shown it lacks (Hall's test)."""
+    unseen = view.rules.deck & ~(view.played | view.own.hand | view.own.reserve | PINKS * applies(view, PINK_OPEN))
+    others, lacks = [seat for seat in range(view.players) if seat != view.seat], view.stretches[view.passes].lacks
+    if view.reserved_in >= 0 and not view.reserved:
+        return True
+    needs = {seat: hand_size(view, seat) - count_bits(view.open_cards[seat]) for seat in others}
+    for seats in (each for count in range(1, view.players) for each in combinations(others, count)):
+        possible = 0
+        for seat in seats:
+            possible |= unseen & ~lacks[seat]
+        if sum(needs[seat] for seat in seats) > count_bits(possible):
+            return False
+    reserves = sum(not view.open_reserves[seat] for seat in others) * view.reserved
+    return min(needs.values()) >= 0 and sum(needs.values()) + reserves <= count_bits(unseen)
+
+
+def _read_shown(walk: Walk, own: int) -> dict[int, int]:
+    """Under pink_open, the pink cards of each other hand. `own` has the seat's cards."""
+    view, shown = walk.state.view, dict[int, int]()
+    while applies(view, PINK_OPEN) and (len(shown) < view.players - 1 or walk.comes(walk.seat, "show")):
+        entry = walk.take(None, "show")
+        if (seat := walk.actor(entry)) != walk.seat:
+            cards = card_set(view, read_cards(entry.text, CARD_NAMES), view.played | own | sum(shown.values()))
+            if cards & ~PINKS or seat in shown:
+                raise InputError('each other seat shows its pink cards once, or "none"')
+            shown[seat] = cards
+    return shown
+
+
+def _show(walk: Walk, shown: dict[int, int], lacks: list[int]) -> None:
+    """Undoes what the stand-ins have shown."""
+    view = walk.state.view
+    view.stretches[view.passes].lacks[:] = lacks
+    for seat in set(range(view.players)) - {walk.seat}:
+        walk.state.secrets[seat].hand = shown.get(seat, 0)
+    show_pinks(walk.state)
+
+
+def _begin_round(walk: Walk) -> None:
+    state, view, document = walk.state, walk.state.view, walk.document
+    if view.round < view.rules.objective_count or walk.comes(None, "objective"):
+        reveal_objective(view, read_card(walk.take(None, "objective").text, (*NAMES, "none"), "objective"))
+    crown = document.read_seat(walk.take(None, "crown").text)
+    set_teams(view, crown, {document.read_seat(item) for item in read_items(walk.take(None, "team").text)})
+    hand = card_set(view, read_cards(walk.take(walk.seat, "dealt").text, CARD_NAMES))
+    jokers = view.rules.jokers_each * in_small_team(view, walk.seat)
+    if count_bits(hand) != view.rules.hand_size or count_bits(hand & JOKERS) != jokers:
+        raise InputError(f"seat {walk.seat} is dealt {view.rules.hand_size} cards, of which {jokers} are jokers")
+    state.secrets[walk.seat].hand, view.carried_out = hand, 0
+    clear(view.stretches[0])
+    _show(walk, _read_shown(walk, hand), list(view.stretches[0].lacks))
+    carry_on(state)
+
+
+def _own_cards(walk: Walk, verb: str, count: int) -> list[int]:
+    cards, hand = read_cards(walk.take(walk.seat, verb).text, CARD_NAMES), walk.state.secrets[walk.seat].hand
+    if len(cards) != count:
+        raise InputError(f"the line needs {count} cards, and has {len(cards)}")
+    if missing := card_set(walk.state.view, cards) & ~hand:
+        raise InputError(f"seat {walk.seat} has no {names_of(missing)}. It holds: {names_of(hand)}")
+    return cards
+
+
+def _pick(walk: Walk) -> None:
+    state, view, me = walk.state, walk.state.view, walk.seat
+    secrets, is_pass, count = state.secrets[me], view.phase == PASSING, picks_each(view)
+    picks = {me: _own_cards(walk, "pass" if is_pass else "reserve", count)}
+    blamed, hand = walk.document.line, secrets.hand ^ card_set(view, picks[me])
+    if is_pass:
+        gift = picks[(me - 1) % view.players] = read_cards(walk.take(me, "receive").text, CARD_NAMES)
+        if len(gift) != count:
+            raise InputError(f"the line needs {count} cards, and has {len(gift)}")
+        hand |= card_set(view, gift, view.played | secrets.hand | secrets.reserve)
+    shown = _read_shown(walk, hand | secrets.reserve | (0 if is_pass else secrets.hand))
+    for seat, cards in shown.items() if not is_pass else ():
+        if cards & ~view.open_cards[seat] or count_bits(view.open_cards[seat] ^ cards) > 1:
+            raise InputError(f"seat {seat} had shown {names_of(view.open_cards[seat])}, and lays aside only one card")
+        picks[seat] = listed(view.open_cards[seat] ^ cards)
+    lacks = [0] * len(view.stretches[0].lacks) if is_pass else list(view.stretches[view.passes].lacks)
+    walk.document.line = blamed
+    for _ in range(count * view.players):
+        left = picks.get(state.mover)
+        walk.play(left.pop(0) if left else 0)
+    _show(walk, shown, lacks)
+
+
+def _check_play(view: View, seat: int, card: int) -> None:
+    """Whether another seat can have played a card, by all that the view's seat knows."""
+    card_set(view, [card], view.played | view.own.hand | view.own.reserve)
+    is_last_trick = view.reserved_in >= 0 and not view.reserved
+    if has_bit(view.stretches[view.passes].lacks[seat], card) and not is_last_trick:
+        raise InputError(f"seat {seat} has shown that it holds no {CARD_NAMES[card]}")
+    known = view.open_cards[seat]
+    if view.passes and not is_last_trick and (view.reserved_in < view.passes):
+        gift = view.own.passed[view.passes - 1] & ~view.played
+        if has_bit(gift, card) and seat != left_of(view, view.seat):
+            raise InputError(f"{CARD_NAMES[card]} was passed to seat {left_of(view, view.seat)}")
+        known |= gift * (seat == left_of(view, view.seat))
+    if card < FIRST_CHAMELEON and known & view.trick.lead and not has_bit(view.trick.lead, card):
+        raise InputError(f"seat {seat} must follow, since it holds {names_of(known & view.trick.lead)}")
+    if has_bit(JOKERS, card) and not view.passes and not in_small_team(view, seat):
+        raise InputError("only the smaller team is dealt jokers")
+
+
+def _play(walk: Walk) -> None:
+    view, seat = walk.state.view, walk.state.mover
+    if view.phase == SNATCHING:
+        card = read_card(walk.take(seat, "snatch").text, CARD_NAMES)
+        if not has_bit(animals_left(view, view.trick), card):
+            raise InputError(f"the Monkey can snatch one of: {names_of(animals_left(view, view.trick))}")
+    elif seat == walk.seat:
+        (card,) = _own_cards(walk, "play", 1)
+        if not has_bit(walk.view().legal, card):
+            raise InputError(f"seat {seat} must follow, with one of: {names_of(view.legal)}")
+    else:
+        card = read_card(walk.take(seat, "play").text, CARD_NAMES)
+        _check_play(walk.view(), seat, card)
+        walk.state.secrets[seat].hand |= 1 << card
+    number = view.round
+    walk.play(card)
+    if view.round == number and view.phase == PLAYING and not walk.over and not hands_can_be_dealt(walk.view()):
+        raise InputError("the unseen cards can no longer fill the hands, given the colours that those hands lack")
+
+
+def _draw_token(walk: Walk, number: int) -> None:
+    """One that is left out is taken to be the middle one."""
+    view, tokens = walk.state.view, walk.state.secrets[walk.seat].tokens
+    if has_bit(view.rounds_won[walk.seat], number):
+        tokens[number] = token_worth(view, number, 1)
+    if walk.comes(walk.seat, "token"):
+        text = walk.take(walk.seat, "token").text
+        if not tokens[number]:
+            raise InputError(f"by the stars in the rules, the team of seat {walk.seat} lost this round")
+        tokens[number] = read_whole("token", text, token_worth(view, number, 0), token_worth(view, number, TOKENS - 1))
+
+
+def follow(walk: Walk) -> None:
+    state, view = walk.state, walk.state.view
+    state.objectives[:] = NO_OBJECTIVE
+    start_round(state)
+    while not walk.over:
+        _begin_round(walk)
+        number = view.round
+        while view.round == number and not walk.over:
+            (_play if view.phase in (PLAYING, SNATCHING) else _pick)(walk)
+        _draw_token(walk, number)

@@ -1,0 +1,119 @@
+"""A position of MyRummy 111, as a player tells it."""
+
+import random
+
+from montecard.sim.games.rummy111.hands import band_of, fewest_missing, is_sorted
+from montecard.sim.games.rummy111.notation.record import read_numbers
+from montecard.sim.games.rummy111.state import (
+    CALLING,
+    CARDS,
+    HIGHEST,
+    LOWEST,
+    PLACING,
+    SLOTS,
+    State,
+    View,
+    mark_card,
+    starter,
+)
+from montecard.sim.kit import InputError
+from montecard.sim.notation import Sheet
+
+KEYS = ("hand", "market", "taken", "decide", "scores", "round", "turn", "aside", "known N", "in order")
+DEALT_IN_ORDER = 0.4  # about so much of a fresh hand can stay where it is
+
+
+def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may_hide: bool = False) -> list[int]:
+    cards = read_numbers(sheet.text(key))
+    if count not in (None, len(cards)):
+        hint = '. For another hand size, add "rule: hand_size=N"' * (key != "market" and key != "taken")
+        raise InputError(f"the line needs {count} cards, and has {len(cards)}{hint}")
+    if 0 in cards and not may_hide:
+        raise InputError("each of these cards must be named")
+    for card in filter(None, cards):
+        if card in seen:
+            raise InputError(f"{card} is in the position twice")
+        seen.add(card)
+    return cards
+
+
+def _read_market(sheet: Sheet, view: View, seen: set[int]) -> None:
+    if "market" in sheet:
+        view.market[:] = _cards(sheet, "market", seen, SLOTS, may_hide=True)
+    else:
+        sheet.assume("market", ["?"] * SLOTS)
+    decide = sheet.word("decide", ("take", "place", "call"), "place" if "taken" in sheet else "take")
+    if decide == "call" and not is_sorted(view.hand):
+        raise InputError("only a hand that is in order can call")
+    if decide != "place":
+        if "taken" in sheet:
+            raise InputError('a card that has been taken must be placed first: leave out "decide"')
+        view.phase = CALLING if decide == "call" else view.phase
+        return
+    market = list(view.market)
+    (view.taken,) = _cards(sheet, "taken", seen - set(market), 1)
+    if view.taken not in market and 0 not in market:
+        raise InputError("the market still lists the card that you took: by its number, or as ? if it lay face down")
+    view.phase, view.slot = PLACING, market.index(view.taken if view.taken in market else 0)
+    seen.add(view.taken)
+
+
+def _fill_hand(view: View, seat: int, in_order: int, seen: set[int], luck: random.Random) -> None:
+    """Gives another seat so many cards in order, as if it had taken them face up."""
+    size, cards = view.hand_sizes[seat], view.known[seat].cards
+    told = [(place, card) for place, card in enumerate(cards[:size]) if card]
+    falls = told[0][1] > told[-1][1] if len(told) > 1 else luck.random() < 0.5
+    if len(told) == 1:
+        falls = (2 * told[0][0] < size) != (2 * told[0][1] < LOWEST + HIGHEST)
+    gaps = [place for place in range(size) if not cards[place]]
+    for place in luck.sample(gaps, min(max(in_order - len(told), 0), len(gaps))):
+        band = size - 1 - place if falls else place
+        if free := [card for card in range(LOWEST, HIGHEST + 1) if band_of(card, size) == band and card not in seen]:
+            cards[place] = luck.choice(free)
+            seen.add(cards[place])
+
+
+def _read_others(sheet: Sheet, view: View, seen: set[int], luck: random.Random) -> None:
+    for key, name in sheet.each("known"):
+        sheet.blame(key)
+        if (seat := sheet.document.read_seat(name)) == view.seat:
+            raise InputError('your own cards belong under "hand"')
+        view.known[seat].cards[: view.hand_sizes[seat]] = _cards(sheet, key, seen, view.hand_sizes[seat], may_hide=True)
+    # As far along as you are. A hand's other cards will add one or two by chance.
+    share = 1 - fewest_missing(view.hand) / view.hand.size
+    usual = [
+        max(round(share * size) - 2, 0) * (share > 1.2 * DEALT_IN_ORDER) for size in view.hand_sizes[: view.players]
+    ]
+    usual[view.seat] = round(share * view.hand.size)
+    for seat, in_order in enumerate(sheet.filled("in order", 0, max(view.hand_sizes), usual)):
+        if seat != view.seat:
+            _fill_hand(view, seat, min(in_order, view.hand_sizes[seat] - 1), seen, luck)
+            for card in filter(None, view.known[seat].cards):
+                mark_card(view.out_of_reach, card, True)
+
+
+def position(sheet: Sheet, state: State, luck: random.Random) -> int:
+    view, players, seen = state.view, state.view.players, set[int]()
+    view.hand_sizes[:players] = state.sizes_by_player[:players]
+    view.hand.size = view.hand_sizes[view.seat]
+    view.hand.cards[: view.hand.size] = _cards(sheet, "hand", seen, view.hand.size)
+    _read_market(sheet, view, seen)
+    aside = _cards(sheet, "aside", seen) if "aside" in sheet else []
+    view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
+    if view.pile < 0:
+        raise InputError(f"only {view.pile + len(aside)} cards are outside the hands and the market")
+    view.aside[: len(aside)] = aside
+    for card in aside:
+        mark_card(view.out_of_reach, card, True)
+    _read_others(sheet, view, seen, luck)
+
+    view.totals[:players] = sheet.filled("scores", 0, 100_000, [0] * players)
+    if max(view.totals) >= view.rules.target:
+        raise InputError(f"the game ends when a total reaches {view.rules.target}")
+    view.round = sheet.whole("round", 1, 1000, 1 + -(-max(view.totals) // 35))
+    placed = view.hand.size * (1 - DEALT_IN_ORDER) - fewest_missing(view.hand)
+    turn = sheet.whole(
+        "turn", 1, view.rules.max_turns, min(max(round(2 * placed), 1 + any(view.market)), view.rules.max_turns)
+    )
+    view.turns = (turn - 1) * players + (view.seat - starter(view)) % players + (view.phase == CALLING)
+    return 0

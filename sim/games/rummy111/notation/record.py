@@ -1,0 +1,193 @@
+"""The record of a game of MyRummy 111. It has each round's scores, since they rest on hands that a seat cannot see."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from montecard.sim.games.rummy111.hands import leaving, put
+from montecard.sim.games.rummy111.rules import end_round, start, start_round
+from montecard.sim.games.rummy111.state import (
+    ADD_LEFT,
+    ADD_RIGHT,
+    CALL,
+    CALLING,
+    HIGHEST,
+    LOWEST,
+    MAX_HAND,
+    PLAY_ON,
+    REFRESH,
+    REPLACE,
+    SLOTS,
+    TAKING,
+    View,
+    has_card,
+    remember_turn,
+)
+from montecard.sim.kit import OVER, InputError, clear
+from montecard.sim.notation import HIDDEN, Happening, Walk, read_items, read_whole
+
+VERBS = ("dealt", "refresh", "take", "add", "replace", "call", "play", "scores")
+SECRET_VERBS = ("dealt", "play")
+
+_TAKE = re.compile(r"(?:slot (\d+)|face[ -]?down|blind|\?)?[ ,;:]*(\d*)")
+_PLACE = re.compile(r"(?:(left|right)|position (\d+)|(?:card )?(\d+))(?:[ ,;:]+(?:and )?drops? (\d+))?")
+
+
+def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    points: list[int] = []
+    for name, event in happenings:
+        if points and name != "score":
+            yield f"scores: {', '.join(map(str, points))}"
+            points = []
+        if name == "deal":
+            yield f"round {event.round}"
+        elif name == "hand" and event.dealt and knows(event.seat):
+            cards = b"".join(getattr(event, f"cards_{at}").to_bytes(4, "little") for at in range(0, MAX_HAND, 4))
+            yield f"{event.seat}: dealt {' '.join(map(str, cards[: event.size]))}"
+        elif name == "refresh":
+            yield f"{event.seat}: refresh"
+        elif name == "take":
+            blind = f"slot {event.slot}" + f", {event.card}" * knows(event.seat)
+            yield f"{event.seat}: take {event.card if event.face_up else blind}"
+        elif name == "place":
+            how = ("add left", "add right", f"replace position {event.position}")[event.placing]
+            yield f"{event.seat}: {how}, drop {event.dropped}"
+        elif name == "sorted" and (event.called or knows(event.seat)):
+            yield f"{event.seat}: {'call' if event.called else 'play on'}"
+        elif name == "score":
+            points.append(event.points)
+    if points:
+        yield f"scores: {', '.join(map(str, points))}"
+
+
+def read_numbers(text: str) -> list[int]:
+    """Cards, with 0 for each that is hidden."""
+    words = [word for item in read_items(text) for word in ([item] if item in HIDDEN else item.split())]
+    return [0 if word in HIDDEN else read_whole("a card", word, LOWEST, HIGHEST) for word in words]
+
+
+def _check_unseen(view: View, card: int, known: int) -> None:
+    """That a card can have been at a hidden place, of which the table knows `known`."""
+    if card in view.hand.cards[: view.hand.size]:
+        raise InputError(f"{card} is in the hand of seat {view.seat}")
+    if card in view.market[:] or has_card(view.out_of_reach, card):
+        raise InputError(f"{card} is already in the market, set aside, or known to be elsewhere in a hand")
+    if view.reshuffled_in[card] != -known:
+        raise InputError(f"{card} cannot have been in the draw pile when that card was drawn")
+
+
+def _deal(walk: Walk) -> None:
+    hands, cards = walk.state.hands, read_numbers(walk.take(walk.seat, "dealt").text)
+    if len(cards) != hands[walk.seat].size or len({*cards} - {0}) < len(cards):
+        raise InputError(f"seat {walk.seat} is dealt {hands[walk.seat].size} different cards")
+    for hand in hands:
+        clear(hand.cards)
+    hands[walk.seat].cards[: len(cards)] = cards
+
+
+def _take(walk: Walk) -> None:
+    state, view = walk.state, walk.view()
+    entry = walk.take(state.mover, "take", "refresh")
+    if entry.verb == "refresh":
+        if min(view.market) <= 0:
+            raise InputError("the market can be refreshed only when all three cards lie face up")
+        return walk.play(REFRESH)
+    if not entry.text or not (match := _TAKE.fullmatch(entry.text)):
+        raise InputError(
+            'write "take 45" for a face-up card, or "take slot 1" for a face-down one; for your own, "take slot 1, 45"'
+        )
+    card = read_whole("the card", match[2], LOWEST, HIGHEST) if match[2] else 0
+    is_face_up = entry.text == match[2]
+    slots = [slot for slot, lying in enumerate(view.market) if (lying == card if is_face_up else lying <= 0)]
+    slots = [read_whole("slot", match[1], 0, SLOTS - 1)] if match[1] else slots
+    if not slots or (view.market[slots[0]] > 0 and card not in (0, view.market[slots[0]])):
+        raise InputError(f"the market has {', '.join(str(each) if each > 0 else '?' for each in view.market)}")
+    slot = slots[0]
+    if view.market[slot] <= 0 and state.mover == walk.seat:
+        if not card:
+            raise InputError(f'say which card you got, as in "take slot {slot}, 45"')
+        _check_unseen(view, card, view.market[slot])
+    state.market[slot] = view.market[slot] if view.market[slot] > 0 else card * (state.mover == walk.seat)
+    return walk.play(slot)
+
+
+def _read_placing(walk: Walk, cards: list[int]) -> tuple[int, int]:
+    """The move, and the card that it drops. `cards` is the mover's hand as far as the seat knows it."""
+    if not (match := _PLACE.fullmatch(walk.take(walk.state.mover, "add", "replace").text)):
+        raise InputError('write "replace position 3, drop 17", "add left, drop 17" or "add right, drop 17"')
+    end, position, card, drop = match.groups()
+    if card and int(card) not in cards:
+        raise InputError(f'that hand is not known to hold {card}. For a position, write "replace position {card}"')
+    if end:
+        move = ADD_LEFT if end == "left" else ADD_RIGHT
+    else:
+        move = REPLACE + (cards.index(int(card)) if card else read_whole("position", position, 0, len(cards) - 1))
+    known = cards[leaving(len(cards), move)]
+    if not drop and known <= 0:
+        raise InputError('say which card went to the market, as in "replace position 3, drop 17"')
+    dropped = read_whole("the card", drop, LOWEST, HIGHEST) if drop else known
+    if known <= 0:
+        _check_unseen(walk.view(), dropped, known)
+    elif dropped != known:
+        raise InputError(f"the card that this pushes out is {known}. Positions count from 0 at the left")
+    return move, dropped
+
+
+def _place(walk: Walk) -> None:
+    state, view, seat = walk.state, walk.state.view, walk.state.mover
+    hand = state.hands[seat]
+    known = hand.cards if seat == walk.seat else view.known[seat].cards
+    move, dropped = _read_placing(walk, list(known[: hand.size]))
+    if seat == walk.seat:
+        walk.play(move)
+        if view.phase != CALLING and walk.comes(seat, "call", "play"):
+            walk.take(seat, "call", "play")
+            raise InputError("that hand is not in order")
+        return
+    if walk.comes(seat, "call"):
+        walk.take(seat, "call")
+        put(known, hand.size, move, view.market[view.slot])
+        if len({low < high for low, high in pairwise(card for card in known[: hand.size] if card > 0)}) > 1:
+            raise InputError("the cards that this seat took face up are not in order")
+        remember_turn(view, seat, move, dropped)
+        return end_round(state, seat)
+    clear(hand.cards)
+    hand.cards[leaving(hand.size, move)] = dropped
+    walk.play(move)
+    if view.phase == CALLING:  # the stand-ins happen to be in order
+        walk.play(PLAY_ON)
+
+
+def _call(walk: Walk) -> None:
+    if walk.peek() is None or walk.comes(walk.seat, "call", "play"):
+        return walk.play(CALL if walk.take(walk.seat, "call", "play").verb == "call" else PLAY_ON)
+    return walk.play(PLAY_ON)
+
+
+def _score(walk: Walk, totals: list[int], target: int) -> None:
+    view, words = walk.state.view, walk.take(None, "scores").text.replace(",", " ").replace(";", " ").split()
+    if len(words) != view.players:
+        raise InputError(f"the line needs this round's points for each of the {view.players} seats")
+    points = [read_whole("a score", word, 0, 10_000) for word in words]
+    if points[walk.seat] != view.last_scores[walk.seat]:
+        raise InputError(
+            f"seat {walk.seat} scores {view.last_scores[walk.seat]} in this round, by the clowns in the rules. "
+            'If your cards have other clowns, give them with "rule: clowns=..."'
+        )
+    view.last_scores[: view.players] = points
+    view.totals[: view.players] = [total + more for total, more in zip(totals, points, strict=False)]
+    if max(view.totals) >= target:
+        walk.state.mover = OVER
+
+
+def follow(walk: Walk) -> None:
+    view = walk.state.view
+    start(walk.state)
+    while not walk.over:
+        _deal(walk)
+        number, totals = view.round, list(view.totals)
+        while view.round == number and not walk.over:
+            {TAKING: _take, CALLING: _call}.get(view.phase, _place)(walk)
+        if walk.over:  # by the stand-ins' scores, which may be wrong
+            start_round(walk.state)
+        _score(walk, totals, view.rules.target)

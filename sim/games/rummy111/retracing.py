@@ -1,0 +1,98 @@
+"""Takes back the moves of the present round, so that worlds can be weighed by how likely those moves were."""
+
+from montecard.sim.games.rummy111.hands import is_sorted, put
+from montecard.sim.games.rummy111.state import (
+    ADD_LEFT,
+    ADD_RIGHT,
+    HISTORY,
+    PLACING,
+    REFRESH,
+    REPLACE,
+    SLOTS,
+    TAKING,
+    State,
+    View,
+    entry_dropped,
+    entry_move,
+    entry_refreshed,
+    entry_seat,
+    entry_slot,
+    entry_taken,
+    mark_card,
+)
+from montecard.sim.kit import Row, Stream, below, kernel
+
+NO_MORE = (-1, 0)
+
+
+@kernel
+def _was_taken_face_up(view: View, card: int) -> bool:
+    """Whether the table knew where a card was, before the turn that is being taken back dropped it."""
+    for turn in range(view.turns - view.players, max(view.turns - HISTORY, -1), -view.players):
+        entry = view.history[turn & HISTORY - 1]
+        if entry_taken(entry) == card or entry_dropped(entry) == card:
+            return entry_taken(entry) == card
+    return False
+
+
+@kernel
+def _unplace(state: State) -> int:
+    view = state.view
+    view.turns -= 1
+    entry = view.history[view.turns & HISTORY - 1]
+    seat, slot, move, dropped = entry_seat(entry), entry_slot(entry), entry_move(entry), entry_dropped(entry)
+    hand, was_known = state.hands[seat], _was_taken_face_up(view, dropped)
+    reverse = move if move >= REPLACE else ADD_LEFT + ADD_RIGHT - move
+    state.market[slot] = put(hand.cards, hand.size, reverse, dropped)
+    view.market[slot] = put(view.known[seat].cards, hand.size, reverse, dropped * was_known)
+    mark_card(view.out_of_reach, state.market[slot], False)
+    mark_card(view.out_of_reach, dropped, was_known)
+    state.mover, view.phase, view.slot, view.refreshed = seat, PLACING, slot, entry_refreshed(entry)
+    return move
+
+
+def take_back(state: State, step: int) -> tuple[int, int]:
+    view = state.view
+    if view.phase == PLACING:
+        view.phase = TAKING
+        if not view.refreshed:  # a pick among three face-down cards says nothing
+            return view.slot, 1
+    if view.phase != TAKING or not view.refreshed:
+        is_told = view.turns and view.history[view.turns - 1 & HISTORY - 1]  # a typed position has no history
+        return (_unplace(state), 1) if is_told else NO_MORE
+    if view.aside_count < SLOTS:  # they have been reshuffled
+        return NO_MORE
+    view.refreshed, view.aside_count, view.pile = 0, view.aside_count - SLOTS, view.pile + SLOTS
+    for slot in range(SLOTS):
+        state.market[slot] = view.market[slot] = view.aside[view.aside_count + slot]
+        mark_card(view.out_of_reach, view.market[slot], False)
+    return REFRESH, 1
+
+
+@kernel
+def _swap(view: View, cards: Row, place: int, others: Row, other: int) -> None:
+    """Two hidden cards can change places if they came from the same reshuffle."""
+    if view.reshuffled_in[cards[place]] == view.reshuffled_in[others[other]]:
+        cards[place], others[other] = others[other], cards[place]
+
+
+def vary(state: State, rng: Stream) -> int:
+    """Swaps a hidden card of a hand, but never so as to sort it, since its holder would have called."""
+    view = state.view
+    for slot in range(SLOTS):
+        if view.pile and view.market[slot] <= 0 and not (view.phase == PLACING and slot == view.slot):
+            _swap(view, state.market, slot, state.deck, state.drawn + below(rng, view.pile))
+    seat = (view.seat + 1 + below(rng, view.players - 1)) % view.players
+    hand, known = state.hands[seat], view.known[seat].cards
+    place, other, in_deck = below(rng, hand.size), below(rng, hand.size), state.drawn + below(rng, view.pile)
+    with_deck = view.pile > 0 and below(rng, 8) > 0
+    if known[place] > 0 or (known[other] > 0 and not with_deck):
+        return 0
+    for _ in range(2):  # the second swap undoes the first
+        if with_deck:
+            _swap(view, hand.cards, place, state.deck, in_deck)
+        else:
+            _swap(view, hand.cards, place, hand.cards, other)
+        if not is_sorted(hand):
+            break
+    return 1 << seat

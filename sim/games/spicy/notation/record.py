@@ -1,0 +1,186 @@
+"""The record of a game of Spicy. Declines are left out, but for one that came before another's challenge or copy."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from montecard.sim.games.spicy.cards import (
+    CARD_NAMES,
+    CHALLENGE_COPY,
+    CHALLENGE_SPICE,
+    COPY,
+    DECLARATIONS,
+    DECLINE,
+    PASS,
+    STOP,
+    TRAITS,
+    TUCK,
+    play_move,
+)
+from montecard.sim.games.spicy.rules import start
+from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
+from montecard.sim.games.spicy.worlds import unseen
+from montecard.sim.kit import InputError, clear, has_bit, seats_to
+from montecard.sim.notation import Happening, Walk, read_card, read_cards
+
+VERBS = ("dealt", "draw", "play", "declare", "pass", "challenge", "decline", "copy", "tuck")
+SECRET_VERBS = ("dealt", "draw")
+
+_CHALLENGE = re.compile(r"(?:the )?(spice|number|copy)?[ ,;:]*(?:shows?|it is|it was)? ?(.*)")
+
+
+def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    declined: list[int] = []
+    for (name, seat), group in groupby(happenings, lambda each: (each[0], getattr(each[1], "seat", -1))):
+        events = [event for _, event in group]
+        if name == "draw":
+            cards = ", ".join(CARD_NAMES[event.card] for event in events)
+            yield from [f"{seat}: {'dealt' if events[0].dealt else 'draw'} {cards}"] * knows(seat)
+        for event in events if name != "draw" else ():
+            card = CARD_NAMES[event.card] if hasattr(event, "card") and knows(seat) else ""
+            if name == "move" and event.move == DECLINE:
+                # Once all have declined, another round begins.
+                declined = [*declined, seat][: (len(declined) + 1) % (event.view.players - 1)]
+            elif name == "move":
+                yield from (f"{other}: decline" for other in declined if knows(other))
+                declined = []
+            elif name == "play" and event.is_copy:
+                yield f"{seat}: copy" + f" with {card}" * bool(card)
+            elif name == "play":
+                yield f"{seat}: {f'play {card} as' if card else 'declare'} {CARD_NAMES[event.declaration]}"
+            elif name == "challenge":
+                yield f"{seat}: challenge {('spice', 'number', 'copy')[event.trait]}, shows {CARD_NAMES[event.card]}"
+            elif name in ("pass", "tuck"):
+                yield f"{seat}: {name} {card}".strip()
+
+
+def read_declaration(text: str) -> int:
+    return read_card(text, CARD_NAMES[:DECLARATIONS], "declaration")
+
+
+def check_copies(view: View, card: int) -> None:
+    """After a card has been counted as held or shown."""
+    if unseen(view, card) < 0:
+        raise InputError(f"that would be one {CARD_NAMES[card]} more than the deck has")
+
+
+class _Follower:
+    """`hand` has the seat's true cards. Any others that the rules deal are stand-ins."""
+
+    def __init__(self, walk: Walk) -> None:
+        self.walk, self.state, self.view, self.me = walk, walk.state, walk.state.view, walk.seat
+        self.hand: list[int] = []
+
+    def take_up(self, verb: str) -> None:
+        """Reads the cards that the seat has just been given."""
+        walk, rules = self.walk, self.view.rules
+        due = self.view.hand_sizes[self.me] - len(self.hand)
+        cards = (
+            read_cards(walk.take(self.me, verb).text, CARD_NAMES)
+            if due and (not walk.over or walk.comes(self.me, verb))
+            else []
+        )
+        is_cut_short = rules.end_jitter and len(cards) < due and (walk.peek() is None or walk.comes(None, "end"))
+        if len(cards) != due and not (is_cut_short or (walk.over and not cards)):
+            raise InputError(f"seat {self.me} gets {due} here, and the line has {len(cards)}")
+        self.hand += cards
+        for seat in range(self.view.players):
+            clear(self.state.hands[seat].copies if seat == self.me else self.state.hands[seat])
+        for card in self.hand:
+            self.state.hands[self.me].copies[card] += 1
+        self.state.held[self.me] = sum(1 << card for card in set(self.hand))
+        for card in cards:
+            check_copies(walk.view(), card)
+
+    def play(self, move: int, card: int | None = None) -> None:
+        is_mine = self.state.mover == self.me
+        self.walk.play(move)
+        if is_mine and card is not None:
+            self.hand.remove(card)
+        self.take_up("draw")
+
+    def card_laid(self, text: str) -> int:
+        """A stand-in, if it is another seat's."""
+        if self.state.mover != self.me:
+            return 0
+        if (card := read_card(text, CARD_NAMES)) not in self.hand:
+            held = ", ".join(CARD_NAMES[each] for each in sorted(self.hand))
+            raise InputError(f"seat {self.me} has no {CARD_NAMES[card]}. It holds: {held}")
+        return card
+
+    def turn(self) -> None:
+        entry = self.walk.take(self.state.mover, "play", "declare", "pass")
+        if entry.verb == "pass":
+            return self.play(PASS)
+        laid, _, declared = entry.text.rpartition(" as ")
+        if entry.verb == "declare":
+            declared, _, laid = entry.text.partition(" with ")
+            if not laid and self.state.mover == self.me:
+                raise InputError(f'say which card you laid, as in "play CARD as {declared}"')
+        declaration, card = read_declaration(declared), self.card_laid(laid or declared)
+        if not has_bit(self.view.legal, declaration):
+            legal = ", ".join(name for each, name in enumerate(CARD_NAMES) if has_bit(self.view.legal, each))
+            raise InputError(f"{CARD_NAMES[declaration]} cannot be declared now. These can: {legal}")
+        return self.play(play_move(card, declaration), card)
+
+    def tuck(self) -> None:
+        if self.walk.peek() is not None and not self.walk.comes(self.state.mover, "tuck"):
+            return self.play(STOP)
+        card = self.card_laid(self.walk.take(self.state.mover, "tuck").text)
+        return self.play(TUCK + card, card)
+
+    def ask_round(self) -> None:
+        """The seat declined if nobody acted, if the record says so, or if it was sure to be asked first."""
+        walk, view, verb = self.walk, self.view, "challenge" if self.view.phase == CHALLENGING else "copy"
+        declines = 0
+        while (entry := walk.peek(declines)) and entry.verb == "decline":
+            declines += 1
+        if entry is None and not declines:
+            walk.take(None, verb)
+        actor = entry.seat if entry and entry.verb == verb else None
+        is_later = verb == "challenge" and entry is not None and entry.verb == "copy"
+        declined = [walk.take(None, "decline").seat for _ in range(0 if is_later else declines)]
+        owner = seats_to(walk.view(), view.owner)
+        is_first = actor is None or (view.rules.ask_orders == 1 and 0 < seats_to(view, actor) < owner)
+        if view.owner != self.me and actor != self.me and (is_first or self.me in declined):
+            self.state.mover = self.me
+            walk.note(DECLINE)
+        if entry is None or entry.verb != verb:
+            self.state.mover, self.state.to_ask = view.owner, 0
+            self.walk.game.apply(self.state, DECLINE)
+            return self.take_up("draw")
+        self.state.mover = walk.actor(walk.take(None, verb))
+        if self.state.mover == view.owner:
+            raise InputError(f"seat {view.owner} cannot {verb} its own card")
+        return self.challenge(entry.text) if verb == "challenge" else self.copy(entry.text)
+
+    def copy(self, text: str) -> None:
+        if not self.view.hand_sizes[self.state.mover]:
+            raise InputError(f"seat {self.state.mover} has no cards")
+        card = self.card_laid(text.removeprefix("with "))
+        self.play(COPY + card, card)
+
+    def challenge(self, text: str) -> None:
+        view, match = self.view, _CHALLENGE.fullmatch(text)
+        assert match
+        trait, shown = match.groups()
+        if not view.is_copy and trait not in TRAITS:
+            raise InputError('a challenge names the spice or the number, as in "challenge spice, shows chili 8"')
+        if view.owner != self.me and not shown:
+            raise InputError(f'say what the card was, as in "challenge {trait or "copy"}, shows chili 8"')
+        card = read_card(shown, CARD_NAMES) if shown else self.state.top_card
+        if view.owner == self.me and card != self.state.top_card:
+            raise InputError(f"seat {self.me} laid {CARD_NAMES[self.state.top_card]} there")
+        if view.owner != self.me and unseen(self.walk.view(), card) < 1:
+            raise InputError(f"that would be one {CARD_NAMES[card]} more than the deck has")
+        self.state.top_card = card
+        self.play(CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + TRAITS.index(trait))
+
+
+def follow(walk: Walk) -> None:
+    state, rules, follower = walk.state, walk.state.view.rules, _Follower(walk)
+    start(state)
+    state.worlds_end = min(state.view.drawn + rules.end_depth + rules.end_jitter, rules.deck_size)
+    follower.take_up("dealt")
+    while not walk.over:
+        {TURN: follower.turn, TUCKING: follower.tuck}.get(state.view.phase, follower.ask_round)()

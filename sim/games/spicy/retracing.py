@@ -1,0 +1,143 @@
+"""Takes back the last moves on the present pile, so that worlds can be weighed by how likely those moves were."""
+
+from montecard.sim.games.spicy.cards import COPY, KINDS, OPENINGS, PASS, play_move
+from montecard.sim.games.spicy.state import (
+    CHALLENGED,
+    CHALLENGING,
+    COPIED,
+    COPYING,
+    NOBODY,
+    PASSED,
+    TOOK_TROPHY,
+    TUCKED,
+    TURN,
+    State,
+    View,
+    entry_at,
+    entry_card,
+    entry_kind,
+    entry_seat,
+    oldest_entry,
+)
+from montecard.sim.games.spicy.worlds import sample_to_ask, sample_worlds_end
+from montecard.sim.kit import Row, Stream, below, kernel, outlined
+
+MOST_MOVES = 6  # older ones say little about the hands of now
+NO_MORE = (-1, 0)
+
+
+@kernel
+def _total(counts: Row) -> int:
+    total = 0
+    for card in range(KINDS):
+        total += counts[card]
+    return total
+
+
+@outlined
+def _nth_card(counts: Row, place: int) -> int:
+    card = 0
+    while card < KINDS - 1 and place >= counts[card]:
+        card, place = card + 1, place - counts[card]
+    return card
+
+
+@kernel
+def _add(state: State, seat: int, card: int, count: int) -> None:
+    copies = state.hands[seat].copies
+    copies[card] += count
+    state.held[seat] = state.held[seat] & ~(1 << card) | int(copies[card] > 0) << card
+
+
+@kernel
+def _uncover(state: State) -> None:
+    """Makes the card beneath the top one, which has gone, the top card."""
+    view, is_open = state.view, True
+    view.owner, view.passer, view.raider, view.legal = NOBODY, NOBODY, NOBODY, OPENINGS
+    view.is_copy = view.tucked = 0
+    for index in range(view.history_length - 1, oldest_entry(view) - 1, -1):
+        entry = entry_at(view, index)
+        kind, laid = entry_kind(entry), state.hands[entry_seat(entry)].laid
+        if kind == CHALLENGED:
+            break
+        is_open &= kind != TOOK_TROPHY
+        if kind <= COPIED:
+            view.declaration, view.is_copy = entry_card(entry), kind == COPIED
+            view.legal, view.pile = view.rules.legal_after[view.declaration], max(view.pile, 1)
+            view.owner = entry_seat(entry) if is_open else NOBODY
+            state.top_card = _nth_card(laid, below(state.order, _total(laid)))
+            break
+
+
+def take_back(state: State, step: int) -> tuple[int, int]:
+    view = state.view
+    while view.history_length and entry_kind(entry_at(view, view.history_length - 1)) == TUCKED:
+        view.history_length, view.pile = view.history_length - 1, view.pile - 1
+    if step == MOST_MOVES or view.owner == NOBODY or view.history_length == 0:
+        return NO_MORE
+    entry = entry_at(view, view.history_length - 1)
+    kind, seat, card = entry_kind(entry), entry_seat(entry), state.top_card
+    hand = state.hands[seat]
+    if kind > PASSED or (kind != PASSED and hand.laid[card] == 0):
+        return NO_MORE
+    view.history_length -= 1
+    state.mover, view.phase = seat, COPYING if kind == COPIED else TURN
+    if kind == PASSED:
+        for _ in range(min(view.rules.pass_draw, view.hand_sizes[seat] - 1)):
+            _add(state, seat, _nth_card(hand.copies, below(state.order, view.hand_sizes[seat])), -1)
+            view.hand_sizes[seat] -= 1
+            view.drawn -= 1
+        view.passer = NOBODY
+        return PASS, 1
+    hand.laid[card] -= 1
+    _add(state, seat, card, 1)
+    view.hand_sizes[seat] += 1
+    view.pile -= 1
+    _uncover(state)
+    return COPY + card if kind == COPIED else play_move(card, entry_card(entry)), int(hand.copies[card])
+
+
+@kernel
+def _top_is_weighed(view: View) -> bool:
+    """Otherwise the top card is best left as `sample` guessed it."""
+    found = False
+    for index in range(max(view.history_length - MOST_MOVES, 0), view.history_length):
+        found |= entry_kind(entry_at(view, index)) <= COPIED
+    return found
+
+
+@kernel
+def _swap_with_deck(state: State, card: int, rng: Stream) -> int:
+    place = state.view.drawn + below(rng, state.view.rules.deck_size - state.view.drawn)
+    other, state.deck[place] = state.deck[place], card
+    return other
+
+
+def vary(state: State, rng: Stream) -> int:
+    """Swaps a hidden card with one of the deck: as often as not the top card, on which most depends."""
+    view, pick = state.view, below(rng, 16)
+    if pick == 0:
+        state.order.position = below(rng, 1 << 62)
+        state.worlds_end = sample_worlds_end(view, rng)
+        state.to_ask = sample_to_ask(view, rng) if CHALLENGING <= view.phase <= COPYING else 0
+        return (1 << view.players) - 1
+    if pick < 8 and view.owner != NOBODY and view.owner != view.seat and _top_is_weighed(view):
+        laid = state.hands[view.owner].laid
+        laid[state.top_card] -= 1
+        state.top_card = _swap_with_deck(state, state.top_card, rng)
+        laid[state.top_card] += 1
+        return 1 << view.owner
+    seat = (view.seat + 1 + below(rng, view.players - 1)) % view.players
+    hand, is_owner = state.hands[seat], int(seat == view.owner)
+    hand.laid[state.top_card] -= is_owner
+    laid_count = _total(hand.laid)
+    if pick < 13 and view.hand_sizes[seat]:
+        card = _nth_card(hand.copies, below(rng, view.hand_sizes[seat]))
+        _add(state, seat, card, -1)
+        _add(state, seat, _swap_with_deck(state, card, rng), 1)
+    elif laid_count:
+        card = _nth_card(hand.laid, below(rng, laid_count))
+        hand.laid[card] -= 1
+        hand.laid[_swap_with_deck(state, card, rng)] += 1
+    hand.laid[state.top_card] += is_owner
+    return 1 << seat

@@ -1,0 +1,170 @@
+"""What records and positions share: lines of the form `head: text`, a header, and the names of seats and cards."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.model.game import Game
+from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
+from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.values import plain, read_whole
+
+VERSION = 1
+MOST_LINES = 20_000
+HIDDEN = ("?", "face down", "unknown")
+HEADER = ("game", "players", "seat", "rule")
+
+_TITLE = re.compile(r"montecard (record|position)(?: version)?:? ?(\S*)")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`head` and `text` are in plain lower case. A line with no colon is all `head`."""
+
+    number: int
+    typed: str
+    head: str
+    text: str
+
+
+class _Placed(InputError):
+    """An error that already names its line."""
+
+    line = 0
+
+
+@dataclass
+class Document:
+    """A file with its header settled. `seat` is its writer's, and `line` the one that an error is blamed on."""
+
+    file: str
+    lines: list[Line]
+    rules: Rules
+    names: list[str]
+    seat: int
+    line: Line | None = None
+
+    def read_seat(self, text: str) -> int:
+        """By its number or name, or as it is seen from the writer's."""
+        word, players = text.removeprefix("seat").strip(), self.rules.players
+        if text in self.names:
+            return self.names.index(text)
+        if word.isdigit():
+            return read_whole("seat", word, 0, players - 1)
+        offsets = {"me": 0, "i": 0, "you": 0, "left": 1, "right": -1} | (
+            {"opposite": players // 2} if players % 2 == 0 else {}
+        )
+        if text not in offsets:
+            raise unknown("seat", text, [*self.names, *map(str, range(players)), "me", "left", "right"])
+        return (self.seat + offsets[text]) % players
+
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except _Placed:
+            raise
+        except InputError as error:
+            place = f"{self.file}, line {self.line.number} ({quoted(self.line.typed)})" if self.line else self.file
+            placed = _Placed(f"{place}: {error}")
+            placed.line = self.line.number if self.line else 0
+            raise placed from None
+
+
+def read_items(text: str) -> list[str]:
+    """The items of a list, with commas or the like between them."""
+    return [item for part in re.split(r"[,;、]| and ", text) if (item := part.strip())]
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"^(a|an|the) |[\s_-]", "", plain(name))
+
+
+@functools.lru_cache(maxsize=32)
+def _spellings(names: tuple[str, ...]) -> dict[str, int]:
+    """Each name also with its words the other way round: "7 chili"."""
+    turned = {_squeezed(" ".join(reversed(name.split()))): place for place, name in enumerate(names)}
+    return turned | {_squeezed(name): place for place, name in enumerate(names)}
+
+
+def read_card(text: str, names: Sequence[str], kind: str = "card") -> int:
+    """The place of a name among `names`."""
+    if (place := _spellings(tuple(names)).get(_squeezed(text))) is None:
+        raise unknown(kind, text, names)
+    return place
+
+
+def read_cards(text: str, names: Sequence[str], kind: str = "card") -> list[int]:
+    return [] if text == "none" else [read_card(item, names, kind) for item in read_items(text)]
+
+
+def _lines(text: str) -> Iterator[Line]:
+    for number, typed in enumerate(text.split("\n"), 1):
+        typed = " ".join(unicodedata.normalize("NFKC", typed).partition("#")[0].split()).strip(",;")
+        if typed := typed.strip():
+            head, _, rest = plain(typed).rstrip(".。").partition(":")
+            yield Line(number, typed, head.strip(), rest.strip())
+
+
+def _check_title(line: Line, kind: str) -> bool:
+    if not (title := _TITLE.fullmatch(plain(line.typed))):
+        return False
+    if title[1] != kind:
+        raise InputError(f"this file is a {title[1]}: give it with --{title[1]}")
+    if read_whole("the version", title[2] or VERSION, 1, 10**6) > VERSION:
+        raise InputError(f"this montecard reads version {VERSION} of the format, and a newer one is needed")
+    return True
+
+
+def _read_rule(game: Game, line: Line, rules: dict[str, Any]) -> None:
+    name, sign, value = line.typed.partition(":")[2].partition("=")
+    if not sign:
+        raise InputError('a rule is written "rule: NAME=VALUE"')
+    option = find_option(game, name.strip())
+    if option.read(rules.setdefault(option.name, value.strip())) != option.read(value.strip()):
+        raise InputError(f"{option.name} has already been given another value")
+
+
+def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping[str, Any] | None) -> Document:
+    """`kind` is "record" or "position". `players` and `rules` are the command's, which the file must not contradict."""
+    lines = list(_lines(read_text(path, kind)))
+    if len(lines) > MOST_LINES:
+        raise InputError(f"{path} has more than {MOST_LINES:,} lines, the limit for a {kind}")
+    count = None if players is None else read_players(game, players)
+    document = Document(str(path), [], settle_rules(game, count or game.usual_players), [], 0)
+    given, header = {find_option(game, name).name: value for name, value in (rules or {}).items()}, dict[str, Line]()
+    with document.blaming():
+        for line in lines:
+            document.line = line
+            if line.head in ("rule", "rules"):
+                _read_rule(game, line, given)
+            elif line.head in HEADER and header.setdefault(line.head, line) is not line:
+                raise InputError(f'"{line.head}" is already on line {header[line.head].number}')
+            elif line.head not in HEADER and not _check_title(line, kind):
+                document.lines.append(line)
+        if (line := header.get("game")) and line.text not in (plain(game.name), plain(game.title)):
+            document.line = line
+            raise InputError(f"this is a {kind} of another game than {game.name}")
+        if line := header.get("players"):
+            document.line, names = line, read_items(line.text)
+            document.names = names if len(names) > 1 else []
+            if len(set(names)) < len(names) or any(name.isdigit() for name in document.names):
+                raise InputError("give the number of players, or a different name for each")
+            told = read_players(game, len(document.names) or line.text)
+            if count not in (None, told):
+                raise InputError(f"the file has {told} players, and the command asks for {count}")
+            count = told
+        document.line = None
+        document.rules = settle_rules(game, count or game.usual_players, given)
+        if line := header.get("seat"):
+            document.line = line
+            document.seat = document.read_seat(line.text)
+        elif "me" in document.names:
+            document.seat = document.names.index("me")
+    document.line = None
+    return document

@@ -1,0 +1,94 @@
+"""The lines of a typed position, by their keys, and what had to be assumed for those left out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from montecard.sim.errors import InputError, unknown
+from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
+from montecard.sim.parsing.values import read_whole
+
+
+class Sheet:
+    """A key that ends in N stands for several lines, such as `queue 0` and `queue 1`.
+
+    `assumed` has each left-out key that was filled in: as it would be typed, or None if at random. Whichever line was
+    read last is blamed for an error.
+    """
+
+    def __init__(self, document: Document, keys: Sequence[str]) -> None:
+        self.document, self.seat, self.players = document, document.seat, document.rules.players
+        self.assumed: dict[str, str | None] = {}
+        self._lines: dict[str, Line] = {}
+        for line in document.lines:
+            document.line, key = line, line.head.replace("_", " ")
+            if ":" not in line.typed:
+                raise InputError('a line of a position reads "KEY: value". Put # in front of a title or a note')
+            if key not in keys and f"{key.partition(' ')[0]} N" not in keys:
+                raise unknown("key", key, [*keys, *HEADER], f"in a position of {document.rules.game.name}")
+            if self._lines.setdefault(key, line) is not line:
+                raise InputError(f'"{key}" is already on line {self._lines[key].number}')
+        document.line = None
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._lines
+
+    def blame(self, key: str = "") -> None:
+        """Blames that key's line from now on, or the whole file."""
+        self.document.line = self._lines.get(key)
+
+    def text(self, key: str) -> str:
+        self.blame(key)
+        if key not in self:
+            raise InputError(f'this position needs a line that begins "{key}:"')
+        return self._lines[key].text
+
+    def each(self, word: str) -> list[tuple[str, str]]:
+        """The keys that begin with a word, each with what follows that word."""
+        return [(key, key.partition(" ")[2]) for key in self._lines if key.partition(" ")[0] == word]
+
+    def assume(self, key: str, value: Any = None) -> None:
+        self.assumed[key] = (
+            None if value is None else ", ".join(map(str, value if isinstance(value, list) else [value]))
+        )
+
+    def whole(self, key: str, low: int, high: int, default: int) -> int:
+        if key not in self:
+            self.assume(key, default)
+            return default
+        return read_whole(key, self.text(key), low, high)
+
+    def wholes(self, key: str, count: int, low: int, high: int) -> list[int | None]:
+        """So many numbers, with None for each that is left out or written as ?."""
+        if key not in self:
+            return [None] * count
+        items = [word for item in read_items(self.text(key)) for word in item.split()]
+        if len(items) != count:
+            raise InputError(f"{key} needs {count} numbers, and has {len(items)}. Write ? for one that you do not know")
+        return [None if item in HIDDEN else read_whole(key, item, low, high) for item in items]
+
+    def filled(self, key: str, low: int, high: int, defaults: list[int]) -> list[int]:
+        """The same, with a default for each."""
+        told = self.wholes(key, len(defaults), low, high)
+        values = [default if value is None else value for value, default in zip(told, defaults, strict=True)]
+        if None in told:
+            self.assume(key, values)
+        return values
+
+    def seat_of(self, key: str, default: int) -> int:
+        if key not in self:
+            self.assume(key, f"seat {default}")
+            return default
+        return self.document.read_seat(self.text(key))
+
+    def seats(self, key: str) -> set[int]:
+        return {self.document.read_seat(item) for item in read_items(self.text(key))}
+
+    def word(self, key: str, words: Sequence[str], default: str) -> str:
+        if key not in self:
+            self.assume(key, default)
+            return default
+        return words[read_card(self.text(key), words, "value")]
+
+    def cards(self, key: str, names: Sequence[str], kind: str = "card") -> list[int]:
+        """None at all, if the key is left out."""
+        return read_cards(self.text(key), names, kind) if key in self else []

@@ -1,0 +1,129 @@
+"""Follows a record through a game's rules, as one seat knew it.
+
+The state's hidden cards are only stand-ins, which the game's `follow` replaces as the record shows them.
+"""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.model.game import OVER
+from montecard.sim.notation.lines import Document, Line
+
+END = "end"
+_HEADINGS = ("round", "trick", "turn")  # lines that only help a reader
+
+
+class Entry(NamedTuple):
+    """A line of a record: `SEAT: VERB TEXT`, or `VERB: TEXT` for what no seat does."""
+
+    seat: int | None
+    verb: str
+    text: str
+    line: Line
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A decision of the seat's own: all that it knew then, and what it did."""
+
+    view: Any
+    move: int
+    line: Line
+
+
+class RecordEnds(Exception):
+    """There are no more lines. A record need not reach the end of its game."""
+
+
+def _entry(document: Document, line: Line, verbs: Sequence[str]) -> Entry:
+    if line.head in (*verbs, END):
+        return Entry(None, line.head, line.text, line)
+    if not line.text:
+        raise InputError('a line of a record reads "SEAT: what it did". Put # in front of a title or a note')
+    seat, (word, _, text) = document.read_seat(line.head), line.text.removeprefix("is ").partition(" ")
+    for verb in verbs:
+        if word.rstrip(",:") in (verb, f"{verb}s", f"{verb}es", f"{verb[:-1]}ies"):
+            return Entry(seat, verb, text, line)
+    if verbs:
+        raise unknown("word", word, verbs, f"in a record of {document.rules.game.name}")
+    return Entry(seat, "", line.text, line)
+
+
+class Walk:
+    """With no `verbs`, each entry's verb is empty. Other seats' lines with a secret verb are passed over."""
+
+    def __init__(self, document: Document, seat: int, verbs: Sequence[str], secret_verbs: Sequence[str]) -> None:
+        self.document, self.seat, self.game = document, seat, document.rules.game
+        self.choices: list[Choice] = []
+        self.state: Any = self.game.state()
+        copy_record(self.state, document.rules.prepared)
+        self.state.seating[: document.rules.players] = range(document.rules.players)
+        self._lines = [line for line in reversed(document.lines) if line.head.partition(" ")[0] not in _HEADINGS]
+        self._verbs, self._secret_verbs = verbs, secret_verbs
+        self._ahead: list[Entry] = []
+
+    def peek(self, ahead: int = 0) -> Entry | None:
+        """An entry that is still to come, or None past the last."""
+        while len(self._ahead) <= ahead and self._lines:
+            blamed, self.document.line = self.document.line, self._lines.pop()
+            entry = _entry(self.document, self.document.line, self._verbs)
+            self.document.line = blamed
+            if entry.seat in (None, self.seat) or entry.verb not in self._secret_verbs:
+                self._ahead.append(entry)
+        return self._ahead[ahead] if ahead < len(self._ahead) else None
+
+    def comes(self, seat: int | None, *verbs: str) -> bool:
+        """Whether the next entry has one of these verbs, and this seat unless that is None."""
+        entry = self.peek()
+        return entry is not None and entry.verb in verbs and seat in (None, entry.seat)
+
+    def take(self, seat: int | None, *verbs: str) -> Entry:
+        """The next entry, which must be as `comes` has it. Errors from now on are blamed on its line."""
+        if (entry := self.peek()) is None or entry.verb == END:
+            raise RecordEnds
+        self.document.line = entry.line
+        if not self.comes(seat, *verbs):
+            words = " or ".join(f'"{verb}"' for verb in verbs) if any(verbs) else "its move"
+            if seat is None:
+                raise InputError(f"that cannot happen now. The record needs a line with {words} here")
+            raise InputError(f"that cannot happen now. The record needs a line of seat {seat} with {words} here")
+        return self._ahead.pop(0)
+
+    def actor(self, entry: Entry) -> int:
+        if entry.seat is None:
+            raise InputError(f'say who does it, as in "1: {entry.verb} ..."')
+        return entry.seat
+
+    def view(self) -> Any:
+        """The state's own view, as the seat has it."""
+        self.state.view.seat = self.seat
+        self.game.observe(self.state, self.seat)
+        return self.state.view
+
+    def note(self, move: int) -> None:
+        """Keeps a move of the seat's own as one of its choices, if the rules allow it."""
+        view = self.view()
+        if not self.game.allows(view, move):
+            raise InputError(f"the rules do not allow {quoted(self.game.name_move(view, move))} here")
+        assert self.document.line
+        self.choices.append(Choice(copy.copy(view), move, self.document.line))
+
+    def play(self, move: int) -> None:
+        """Makes the mover's move. Another seat's is not checked, since its cards are stand-ins."""
+        if self.state.mover == self.seat:
+            self.note(move)
+        self.game.apply(self.state, move)
+
+    @property
+    def over(self) -> bool:
+        return self.state.mover == OVER
+
+    def finish(self) -> None:
+        """Nothing may follow the end."""
+        if (entry := self.peek(int(self.comes(None, END)))) is not None:
+            self.document.line = entry.line
+            raise InputError("the game is over before this line")

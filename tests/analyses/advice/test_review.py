@@ -1,0 +1,142 @@
+import dataclasses
+import re
+from pathlib import Path
+
+import pytest
+
+import montecard
+from montecard.sim.kit import kernel
+from montecard.sim.loading.registry import find_game
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+KUHN, EQUILIBRIUM = str(EXAMPLES / "kuhn.py"), str(EXAMPLES / "kuhn_equilibrium.strategy")
+SPICY = """\
+players: 3
+0: dealt chili 1, chili 2, wasabi 10, wasabi 10, wasabi 10, pepper 4
+1: dealt wasabi 5, wasabi 6, pepper 1, pepper 2, pepper 3, chili 9
+0: play chili 1 as wasabi 1
+1: play wasabi 5
+2: declare wasabi 6
+0: play pepper 4 as wasabi 7
+1: play wasabi 6 as wasabi 8
+2: declare wasabi 10
+0: challenge spice, shows wasabi 2
+0: draw chili 5, chili 6
+"""
+
+
+def saved(tmp_path, text):
+    (tmp_path / "game.txt").write_text(text, encoding="utf-8")
+    return tmp_path / "game.txt"
+
+
+def kuhn_record(tmp_path, first, second):
+    """A game in which the first seat bets, and the second calls."""
+    players = ["random but bet; call"]
+    for index in range(100):
+        lines = montecard.replay(KUHN, players, game_index=index, seed=1).lines
+        if lines[:2] == [f"Seat 0 is dealt the {first}.", f"Seat 1 is dealt the {second}."]:
+            montecard.replay(KUHN, players, game_index=index, seed=1, record=(path := tmp_path / f"{first}.txt"))
+            return path
+    raise AssertionError
+
+
+def review(game, players, path, **options):
+    return montecard.advise(game, players, record=path, seed=1, jobs=1, **options).to_dict()
+
+
+def test_a_review_does_not_change_with_cards_that_the_seat_never_saw(tmp_path):
+    won, lost = (
+        review(KUHN, "random", kuhn_record(tmp_path, card, "queen"), seat=1, metric="score")
+        for card in ("jack", "king")
+    )
+    assert won["choices"] == lost["choices"]
+    (choice,) = won["choices"]
+    assert (choice["name"], choice["other"], choice["line"], choice["is_mistake"]) == ("call", "fold", 7, False)
+    assert choice["low"] < 0 < choice["high"]
+
+
+def test_a_blunder_is_named_with_the_better_move(tmp_path):
+    result = montecard.advise(KUHN, record=kuhn_record(tmp_path, "king", "jack"), seat=1, metric="score", seed=1)
+    assert 'The costliest was "call" at line 7: "fold" was better by 1.00' in repr(result)
+    assert "no `take_back`" in repr(result)
+    assert montecard.plot(result).axes
+
+
+@kernel
+def take_back_a_bet(state, step):
+    if step or not state.view.facing_bet:
+        return -1, 0
+    state.view.facing_bet, state.mover = 0, 1 - state.mover
+    return 1, 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("field", "king", "jack"),
+    [(EQUILIBRIUM, 0.6, 0.2), ("random but bet only when card == king", 1, 0), ("random but check", 0, 0)],
+)
+def test_worlds_are_weighed_by_the_play_and_allow_for_mistakes(tmp_path, field, king, jack):
+    game = dataclasses.replace(find_game(KUHN).origin.game, take_back=take_back_a_bet)
+    king, jack = (0.95 * bets + 0.05 / 2 for bets in (king, jack))
+    (choice,) = review(game, field, kuhn_record(tmp_path, "jack", "queen"), seat=1, metric="score", games=20_000)[
+        "choices"
+    ]
+    assert choice["value"] == pytest.approx(2 * (jack - king) / (jack + king), abs=choice["high"] - choice["low"])
+    assert choice["high"] - choice["low"] < 0.1
+    assert choice["worlds"]["fit_badly"] == (king < 0.1)
+
+
+@pytest.mark.slow
+def test_in_spicy_the_blunder_comes_first_whatever_the_unseen_cards_and_the_future(tmp_path):
+    """Seat 0 holds every wasabi 10, so the number was sure to be wrong, or a wild."""
+    players = ["threshold", "casual"]
+    result = review("spicy", players, saved(tmp_path, SPICY))
+    worst = result["choices"][0]
+    assert (worst["name"], worst["other"], worst["line"], worst["is_mistake"]) == (
+        "challenge spice",
+        "challenge number",
+        10,
+        True,
+    )
+    assert all(each["loss"]["high"] - each["loss"]["low"] < 0.09 for each in result["choices"])
+    changed = (
+        SPICY.replace("wasabi 6,", "pepper 7,")
+        .replace("play wasabi 6", "play pepper 7")
+        .replace("chili 5, chili 6", "chili 7, chili 8")
+    )
+    again = review("spicy", players, saved(tmp_path, changed))
+    assert [each | {"text": ""} for each in again["choices"]] == [each | {"text": ""} for each in result["choices"]]
+
+
+@pytest.mark.slow
+def test_a_position_values_every_move_best_first(tmp_path):
+    text = "hand: wasabi 8, chili 2, pepper 3, chili 5, spice wild\ndeclared: wasabi 5\npile: 3\ndecide: play"
+    result = montecard.advise("spicy", ["threshold", "casual"], position=saved(tmp_path, text), seed=1, games=1000)
+    options = result.to_dict()["options"]
+    assert len(options) == 5 * 5 + 1
+    assert [each["value"] for each in options] == sorted((each["value"] for each in options), reverse=True)
+    assert options[0]["name"] == "play wasabi 8 as wasabi 8"
+    assert options[0]["worlds"] > options[-1]["worlds"]
+    assert re.search(r"were assumed\. .*by: seat 3", repr(result).replace("\n", " "))
+
+
+def test_a_record_is_never_written_over(tmp_path):
+    with pytest.raises(montecard.InputError, match="is already there"):
+        montecard.replay(KUHN, record=saved(tmp_path, SPICY), seed=1)
+    assert (tmp_path / "game.txt").read_text() == SPICY
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "message"),
+    [
+        ("spicy", {"seat": 2}, "does not say what seat 2 was dealt"),
+        ("spicy", {"players": 4}, "the file has 3 players"),
+        ("spicy", {"when": "pile > 2"}, "--when goes with --action"),
+        ("spicy", {"action": "pass"}, "exactly one of"),
+        (KUHN, {}, "kuhn is for 2 players"),
+    ],
+)
+def test_bad_input_is_refused(tmp_path, game, options, message):
+    with pytest.raises(montecard.InputError, match=message):
+        montecard.advise(game, "random", record=saved(tmp_path, SPICY), **options)

@@ -1,0 +1,139 @@
+import random
+from collections import Counter
+
+import pytest
+
+from montecard import InputError
+from montecard.sim.kernel.records import copy_record
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.position import Position
+from montecard.sim.notation import files
+from montecard.sim.notation.lines import read_document
+
+SPICY = "hand: chili 3, wasabi 9, spice wild\ndeclared: wasabi 7\npile: 4\n"
+RUMMY = "hand: 5 12 80 31 44 9 58 66 71 20 95 104\nmarket: 37, ?, 101\n"
+CHEESE = """\
+players: 3
+hand: mouse, mouse, cat
+cheeses: 2, 3, 3, 4, 4, 5
+queue 0: me dog
+queue 1: me mouse, 1 ?
+queue 2: me marked cat face down, 1 marked ?
+queue 3: 1 cat, 2 ?
+queue 4: 2 mouse
+queue 5: 2 king mouse
+"""
+MOUSTACHE = "hand: blue 3, blue 9, green 5, pink 4\ntrick: blue 7, orange 5\nobjectives: pink_plus, twos_win\n"
+
+
+@pytest.fixture
+def told(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "FILLINGS", 2)
+
+    def read(name, text):
+        (tmp_path / "position.txt").write_text(text, encoding="utf-8")
+        return files.read_position(read_document(find_game(name), tmp_path / "position.txt", "position", None, None))
+
+    return read
+
+
+def names(name, view):
+    game = find_game(name)
+    moves = game.move_list().moves
+    return [game.name_move(view, move) for move in moves[: game.legal_moves(view, moves)]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "moves"),
+    [
+        ("spicy", SPICY, ["challenge spice", "challenge number", "decline"]),
+        ("spicy", "hand: chili 3\ndeclared: wasabi 9\ndecide: play\nby: left", ["play chili 3 as wasabi 10", "pass"]),
+        (
+            "spicy",
+            SPICY + "scores: 3, -2, ?, 12\ntrophies: 0 0 0 1\ndeck: 12",
+            ["challenge spice", "challenge number", "decline"],
+        ),
+        ("rummy111", RUMMY, ["take slot 0", "take slot 1", "take slot 2"]),
+        (
+            "rummy111",
+            "rule: hand_size=2\nhand: 5 9\ntaken: 7",
+            ["add left", "add right", "replace position 0", "replace position 1"],
+        ),
+        ("cheese", CHEESE, ["draw", "place"]),
+        ("cheese", CHEESE + "at: 4", ["lay mouse", "lay cat"]),
+        ("moustache", MOUSTACHE, ["play blue 3", "play blue 9"]),
+        (
+            "moustache",
+            MOUSTACHE.replace("pink_plus, twos_win", "pink_open, reserve_last"),
+            ["play blue 3", "play blue 9"],
+        ),
+        (
+            "moustache",
+            "players: 3\nhand: green 1, unicorn\nobjectives: zero_passes\ndecide: pass",
+            ["pass green 1", "pass Unicorn"],
+        ),
+    ],
+)
+def test_a_position_has_its_moves_and_can_be_played_on_with_every_card_in_place(told, name, text, moves):
+    game, view = find_game(name), told(name, text).views[1]
+    assert names(name, view) == moves
+    position = Position(game, view.players, {"hand_size": 2} if "hand_size" in text else {})
+    deck, state = Counter(game.all_cards(position.state)), type(position.state)()
+    copy_record(state.view, view)
+    state.mover, position.state = view.seat, state
+    game.sample(state, Stream())
+    luck = random.Random(0)
+    for _ in range(12):
+        assert Counter(game.all_cards(position.state)) == deck
+        if not position.over:
+            position.play(luck.choice(position.moves()))
+
+
+def test_what_is_left_out_is_filled_in_and_reported(told):
+    position = told("spicy", SPICY + "hands: ?, 6, ?, 1\nwon: 9, ?, 4, 0")
+    assert position.assumed["hands"] == "3, 6, 3, 1"
+    assert position.assumed["won"] == "9, 13, 4, 0"
+    assert position.assumed["by"] == "seat 3"
+    assert position.views[0].drawn == 24 + 39 // 2
+
+
+def test_scores_give_the_cards_won(told):
+    view = told("spicy", SPICY + "hands: 3, 6, 5, 1\nscores: 2, -6, 10, 4\ntrophies: 0, 0, 1, 0").views[0]
+    assert list(view.cards_won[:4]) == [5, 0, 5, 5]
+
+
+def test_the_others_hands_in_cheese_follow_from_the_turns(told):
+    view = told("cheese", CHEESE.replace("mouse, mouse, cat", "none")).views[0]
+    assert [(seat.hand, seat.deck) for seat in view.seats[:3]] == [(0, 12)] * 3
+    view = told("cheese", CHEESE).views[0]
+    assert [(seat.hand, seat.deck) for seat in view.seats[:3]] == [(3, 9)] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("spicy", "pile: 3", 'needs a line that begins "hand:"'),
+        ("spicy", SPICY + "pille: 3", 'line 4 .* Did you mean "pile"'),
+        ("spicy", SPICY + "pile: 3", "line 4 .* already on line 3"),
+        ("spicy", SPICY.replace("pile: 4", "pile: 1"), "line 3 .* wasabi 7 cannot be declared on card 1"),
+        ("spicy", SPICY + "before: wasabi 8", "wasabi 8 cannot come before wasabi 7"),
+        ("spicy", SPICY + "shown: chili 3, chili 3, chili 3", "one chili 3 more than the deck has"),
+        ("spicy", SPICY + "hands: 4, 4, 4, 4", "your hand has 3 cards, not 4"),
+        ("spicy", SPICY + "hands: 3, 0, 4, 4", "seat 1 would have drawn a new hand"),
+        ("spicy", SPICY + "won: 30, 30, 0, 0", "must be 24 to 62"),
+        ("spicy", SPICY + "trophies: 0, 2, 0, 0", "the game would be over"),
+        ("rummy111", RUMMY.replace("101", "80"), "line 2 .* 80 is in the position twice"),
+        ("rummy111", RUMMY + "decide: call", "only a hand that is in order"),
+        ("rummy111", RUMMY + "scores: 61, 3", "the game ends"),
+        ("cheese", CHEESE.replace("1 ?", "1 mouse"), "no turns can have made these queues"),
+        ("cheese", CHEESE.replace("mouse, cat", "mouse, dog"), "one dog more than your deck has"),
+        ("cheese", CHEESE.replace("mouse, cat", "cat"), "cannot hold 2 cards"),
+        ("moustache", MOUSTACHE.replace("orange 5", "green 5"), "line 2 .* green 5 is already somewhere else"),
+        ("moustache", MOUSTACHE + "team: 1, 2", "a team has 2 of the 4"),
+        ("moustache", MOUSTACHE + "void 1: green, pink, orange, blue", "cannot fill the other hands"),
+    ],
+)
+def test_a_position_that_cannot_occur_is_refused_with_the_reason(told, name, text, message):
+    with pytest.raises(InputError, match=message):
+        told(name, text)

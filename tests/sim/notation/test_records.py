@@ -1,0 +1,160 @@
+import random
+
+import pytest
+
+from montecard import InputError
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.position import Position
+from montecard.sim.notation.files import read_record, write_record
+from montecard.sim.notation.lines import read_document
+
+SPICE_IT_UP = {"copy_cat": True, "change_your_luck": True, "spice_raider": True, "end_depth": 20}
+TABLES = [
+    ("spicy", 4, {"end_depth": 20}),
+    ("spicy", 3, {"hand_size": 2, "challenge_order": "clockwise", "end_jitter": 5}),
+    ("spicy", 3, SPICE_IT_UP),
+    ("cheese", 3, {}),
+    ("cheese", 4, {"marked": "must"}),
+    ("rummy111", 2, {"hand_sizes": "3,4", "target": 20}),
+    ("rummy111", 5, {"hand_size": 20, "max_turns": 5, "target": 10}),
+    ("moustache", 3, {"objectives": "pass_three,reserve_last,pink_open,zero_passes"}),
+    ("moustache", 5, {"chameleons": True}),
+]
+
+
+def played(name, players, rules, seed):
+    """A random game: its moves, and by seat the views and moves of its decisions."""
+    game, luck = find_game(name), random.Random(seed)
+    position, moves, choices = Position(game, players, rules, seed), [], [[] for _ in range(players)]
+    while not position.over:
+        legal = position.moves()
+        # Spicy's last legal move lets piles grow, and MyRummy's refreshes.
+        moves.append(legal[-1] if len(legal) <= 4 and luck.random() < 0.5 else luck.choice(legal))
+        choices[position.mover].append((repr(position.view()), moves[-1]))
+        position.play(moves[-1])
+    return moves, choices
+
+
+def read(tmp_path, name, text, seat=None):
+    path = tmp_path / "game.txt"
+    path.write_text(text, encoding="utf-8")
+    document = read_document(find_game(name), path, "record", None, None)
+    return read_record(document, document.seat if seat is None else seat)
+
+
+def record(name, players, rules, seed, moves, seat):
+    return "\n".join(write_record(Position(find_game(name), players, rules, seed), moves, seat, (seed, 0)))
+
+
+def check_views(tmp_path, name, players, rules, seed, whole):
+    moves, choices = played(name, players, rules, seed)
+    seat = seed % players
+    text = record(name, players, rules, seed, moves, None if whole else seat)
+    assert [(repr(each.view), each.move) for each in read(tmp_path, name, text, seat)] == choices[seat]
+
+
+@pytest.mark.parametrize(("name", "players", "rules"), TABLES)
+def test_a_seats_record_gives_back_all_that_it_knew_at_each_choice(tmp_path, name, players, rules):
+    check_views(tmp_path, name, players, rules, 1, whole=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2, 5))
+@pytest.mark.parametrize(("name", "players", "rules"), TABLES)
+def test_so_does_a_record_of_all_the_cards(tmp_path, name, players, rules, seed):
+    check_views(tmp_path, name, players, rules, seed, whole=True)
+
+
+SPICY = """\
+montecard record 1
+players: Aki, me, Ben
+me: dealt chili 1, chili 1, chili 1, wasabi 7, pepper 9, spice wild
+Aki: declare wasabi 2
+me: play wasabi 7
+Ben: declare wasabi 9
+me: challenge number, shows pepper 4
+Ben: pass
+"""
+
+
+def test_a_typed_record_has_its_choices_with_their_lines(tmp_path):
+    found = [
+        (each.line.number, find_game("spicy").name_move(each.view, each.move))
+        for each in read(tmp_path, "spicy", SPICY)
+    ]
+    assert found == [(4, "decline"), (5, "play wasabi 7 as wasabi 7"), (7, "challenge number")]
+
+
+def test_it_may_be_typed_loosely(tmp_path):
+    loose = (
+        SPICY.upper().replace("1, ", "１、").replace(": ", "：").replace("DECLARE", "declares").replace("\n", ".\n\n")
+    )
+    loose = loose.replace("RECORD 1.", "record 1 # at the club").replace("PEPPER 4", "4 pepper")
+    assert [bytes(each.view) for each in read(tmp_path, "spicy", loose)] == [
+        bytes(each.view) for each in read(tmp_path, "spicy", SPICY)
+    ]
+
+
+RUMMY = "rule: hand_size=3\n0: dealt 50 9 70\n0: take slot 0, 30\n0: add left\n1: take 70\n1: add right, drop 11\n"
+CHEESE = """\
+players: 3
+cheeses: 2 2 3 3 4 5
+0: dealt mouse, cat, dog
+0: draw mouse, mouse, mouse
+1: place at 1: ?, dog, mouse
+"""
+MOUSTACHE = f"""\
+objective: none
+crown: 3
+team: 3, 1
+0: dealt blue 1, {", ".join(f"green {number}" for number in range(9))}
+3: play blue 5
+0: play blue 1
+1: play pink 2
+2: play blue 9
+2: play blue 8
+3: play blue 2
+0: play green 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new", "message"),
+    [
+        ("spicy", SPICY, "record 1", "record 2", "line 1 .* a newer one is needed"),
+        ("spicy", SPICY, "record 1", "position 1", "give it with --position"),
+        ("spicy", SPICY, "montecard record 1", "game: cheese", "another game"),
+        ("spicy", SPICY, "montecard record 1", "Friday at the club", "line 1 .* Put # in front"),
+        ("spicy", SPICY, ", spice wild", "", "line 3 .* gets 6 here, and the line has 5"),
+        ("spicy", SPICY, "wasabi 2", "wasabi 4", "line 4 .* wasabi 4 cannot be declared now"),
+        ("spicy", SPICY, "play wasabi 7", "play wasabi 8", "line 5 .* has no wasabi 8"),
+        ("spicy", SPICY, "Ben: declare", "Aki: declare", "line 6 .* a line of seat 2"),
+        ("spicy", SPICY, "Ben: declare", "Bem: declare", 'line 6 .* Did you mean "ben"'),
+        ("spicy", SPICY, "me: challenge", "Ben: challenge", "line 7 .* its own card"),
+        ("spicy", SPICY, "pepper 4", "chili 1", "line 7 .* one chili 1 more than the deck has"),
+        ("spicy", SPICY, "pepper 4", "chili 9", 'line 8 .* seat 1 with "draw"'),
+        ("rummy111", RUMMY, "slot 0, 30", "slot 0, 9", "line 3 .* 9 is in the hand of seat 0"),
+        ("rummy111", RUMMY, "take 70", "take 71", r"line 5 .* the market has 70, \?, \?"),
+        ("rummy111", RUMMY, "drop 11", "drop 50", "line 6 .* 50 is in the hand"),
+        ("rummy111", RUMMY, "1: take 70", "0: call", "line 5 .* not in order"),
+        ("cheese", CHEESE, "dog, mouse", "dog, dog", "line 5 .* one dog more than seat 1 has"),
+        ("cheese", CHEESE, "dog, mouse", "?, mouse", "line 5 .* only a marked card"),
+        ("cheese", CHEESE, "draw mouse", "draw cat", "line 4 .* one cat more than your deck has"),
+        ("moustache", MOUSTACHE, "play blue 1", "play green 1", "line 6 .* must follow"),
+        ("moustache", MOUSTACHE, "play blue 9", "play blue 5", "line 8 .* already somewhere else"),
+        ("moustache", MOUSTACHE, "play green 0\n", "play green 0\n1: play blue 0", "line 12 .* holds no blue 0"),
+    ],
+)
+def test_the_first_impossible_line_is_named(tmp_path, name, text, old, new, message):
+    assert read(tmp_path, name, text)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, text.replace(old, new))
+
+
+def test_nothing_may_follow_the_end(tmp_path):
+    with pytest.raises(InputError, match=r"line 6 .* the game is over"):
+        read(
+            tmp_path,
+            "spicy",
+            "rule: end_depth=1\nrule: hand_size=1\n0: dealt chili 1\n0: pass\n0: draw chili 2\n1: pass",
+        )
