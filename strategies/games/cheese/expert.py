@@ -45,23 +45,28 @@ class Desk(Record):
     queues: Any = many(Prices, MAX_QUEUES)
 
 
-@outlined
-def price_queues(view: View, weights: Weights, desk: Desk, number: int, count: int) -> None:
-    """Prices `count` queues from `number` on, less what each card would earn if it were kept."""
-    points = view.rules.points
-    look_ahead(view, weights, desk.outlook)
+@kernel
+def price_net(view: View, weights: Weights, desk: Desk, number: int) -> None:
+    """Prices a queue, less what each card would earn if it were kept."""
+    points, prices = view.rules.points, desk.queues[number].cards
     patience = 1 + weights.patience * (placements_left(view) - 2)
     hold_cat = weights.hold_cat * patience * points[MOUSE] * min(view.rules.cat_catch / 3, 1.5)
+    price_queue(view, view.queues[number], weights, desk.outlook, prices)
+    prices[MOUSE] -= weights.hold_mouse * points[MOUSE]
+    prices[FAT_MOUSE] -= weights.hold_mouse * points[FAT_MOUSE]
+    prices[KING_MOUSE] -= weights.hold_king * points[KING_MOUSE]
+    prices[CAT] -= hold_cat
+    prices[MARKED_CAT] -= hold_cat
+    prices[FIRST_CAT] -= hold_cat
+    prices[DOG] -= weights.hold_dog * patience * points[CAT]
+
+
+@outlined
+def price_queues(view: View, weights: Weights, desk: Desk, number: int, count: int) -> None:
+    """Prices `count` queues from `number` on."""
+    look_ahead(view, weights, desk.outlook)
     for _ in range(count):
-        prices = desk.queues[number].cards
-        price_queue(view, view.queues[number], weights, desk.outlook, prices)
-        prices[MOUSE] -= weights.hold_mouse * points[MOUSE]
-        prices[FAT_MOUSE] -= weights.hold_mouse * points[FAT_MOUSE]
-        prices[KING_MOUSE] -= weights.hold_king * points[KING_MOUSE]
-        prices[CAT] -= hold_cat
-        prices[MARKED_CAT] -= hold_cat
-        prices[FIRST_CAT] -= hold_cat
-        prices[DOG] -= weights.hold_dog * patience * points[CAT]
+        price_net(view, weights, desk, number)
         number = next_queue(view, number)
 
 
@@ -96,19 +101,26 @@ def best_pair(view: View, desk: Desk, number: int, cards: int, spent: int) -> fl
     return best
 
 
+@kernel
+def worth_of(view: View, desk: Desk, number: int, card: int) -> float:
+    """Of one of its choices in a queue, together with the turn's best remaining cards in the next queues."""
+    rest, following = choices(view) ^ int(copies_of(view, card) == 1) << card, next_queue(view, number)
+    worth = desk.queues[number].cards[either(view.slot == 0 and is_cat(card), FIRST_CAT, card)]
+    if view.slot == 0:
+        worth += best_pair(view, desk, following, rest, card)
+    elif view.slot == 1:
+        worth += best_card(desk.queues[following], rest)
+    return worth
+
+
 @outlined
 def plan(view: View, desk: Desk, number: int) -> tuple[int, float]:
-    """The best card for a queue, given the turn's remaining cards in the next queues, and the worth of them all."""
-    cards, following = choices(view), next_queue(view, number)
-    choice, best, untried = lowest_bit(cards), WORST, cards
+    """The best card for a queue, and its worth."""
+    untried = choices(view)
+    choice, best = lowest_bit(untried), WORST
     while untried:
         card = lowest_bit(untried)
-        rest = cards ^ int(copies_of(view, card) == 1) << card
-        worth = desk.queues[number].cards[either(view.slot == 0 and is_cat(card), FIRST_CAT, card)]
-        if view.slot == 0:
-            worth += best_pair(view, desk, following, rest, card)
-        elif view.slot == 1:
-            worth += best_card(desk.queues[following], rest)
+        worth = worth_of(view, desk, number, card)
         choice, best, untried = either(worth > best, card, choice), max(best, worth), without_lowest(untried)
     return choice, best
 

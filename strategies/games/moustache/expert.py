@@ -2,6 +2,7 @@
 
 from montecard.sim.games.moustache.cards import (
     BLUES,
+    CARDS,
     FIRST_CHAMELEON,
     JOKERS,
     MONKEY,
@@ -27,6 +28,7 @@ from montecard.sim.kit import (
     Row,
     Stream,
     blank,
+    clear,
     copy_record,
     count_bits,
     either,
@@ -57,6 +59,13 @@ class Guess(Record):
     trick: Trick = nested(Trick)
     ours: int = whole("the set of its cards that come from this team")
     stars: int = whole("on all its cards but the one being priced")
+
+
+class Desk(Record):
+    """What it made of its last decision. Nothing carries over to the next."""
+
+    outlook: Outlook = nested(Outlook)
+    worths: Row = reals(CARDS, "by legal card")
 
 
 class Work(Record):
@@ -152,7 +161,7 @@ def _add_guess(
 
 
 @kernel
-def _best_play(view: View, weights: Weights, outlook: Outlook, rng: Stream) -> int:
+def _best_play(view: View, weights: Weights, outlook: Outlook, worths: Row, rng: Stream) -> int:
     work, opening, luck = blank(Work), blank(Guess), blank(Stream)
     for seat in range(view.players):
         work.pools[seat] = _pool(view, outlook, seat)
@@ -173,7 +182,7 @@ def _best_play(view: View, weights: Weights, outlook: Outlook, rng: Stream) -> i
         for place in range(count_bits(cards)):
             card, cards = lowest_bit(cards), without_lowest(cards)
             worth = work.totals[place] / guesses if guesses else _worth_with(view, outlook, opening, first, card)
-            worth += bonus - worth_keeping(view, weights, outlook, card)
+            worths[card] = worth = worth + (bonus - worth_keeping(view, weights, outlook, card))
             best, best_worth = either(worth > best_worth, card, best), max(worth, best_worth)
             work.totals[place] = 0
     copy_record(rng, luck)
@@ -181,7 +190,7 @@ def _best_play(view: View, weights: Weights, outlook: Outlook, rng: Stream) -> i
 
 
 @outlined
-def _best_pick(view: View, weights: Weights, outlook: Outlook) -> int:
+def _best_pick(view: View, weights: Weights, outlook: Outlook, worths: Row) -> int:
     """To snatch, to pass or to reserve."""
     loss = RESERVING_LOSS
     if view.phase == PASSING:
@@ -194,16 +203,23 @@ def _best_pick(view: View, weights: Weights, outlook: Outlook) -> int:
         else:
             worth = void_bonus(weights, outlook, card) - loss * worth_keeping(view, weights, outlook, card)
         best, best_worth = either(worth > best_worth, card, best), max(worth, best_worth)
-        cards = without_lowest(cards)
+        worths[card], cards = worth, without_lowest(cards)
     return best
 
 
-def expert(view: View, weights: Weights, memory: Record, rng: Stream) -> int:
+@kernel
+def best_card(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
+    clear(desk.outlook)
+    survey(view, weights, desk.outlook)
+    if view.phase == PLAYING:
+        return _best_play(view, weights, desk.outlook, desk.worths, rng)
+    return _best_pick(view, weights, desk.outlook, desk.worths)
+
+
+def expert(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
     if not without_lowest(view.legal):
         return lowest_bit(view.legal)
-    outlook = blank(Outlook)
-    survey(view, weights, outlook)
-    return _best_play(view, weights, outlook, rng) if view.phase == PLAYING else _best_pick(view, weights, outlook)
+    return best_card(view, weights, desk, rng)
 
 
 EXPERT = Strategy(
@@ -211,4 +227,5 @@ EXPERT = Strategy(
     "counts cards, and weighs each card's likely gain on this trick against its worth in a later one",
     expert,
     Weights,
+    Desk,
 )

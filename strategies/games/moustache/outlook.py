@@ -109,7 +109,7 @@ def _stronger_colours(view: View, card: int) -> int:
 
 
 @kernel
-def _chance_to_win(view: View, outlook: Outlook, card: int) -> float:
+def chance_to_win(view: View, outlook: Outlook, card: int) -> float:
     """In an average trick. A chameleon is reckoned as the second strongest colour."""
     if card >= FIRST_CHAMELEON:
         card = number_of(card) + NUMBERS * either(applies(view, REVERSE_COLOURS), 1, 2)
@@ -135,7 +135,7 @@ def _chance_to_win(view: View, outlook: Outlook, card: int) -> float:
 def worth_keeping(view: View, weights: Weights, outlook: Outlook, card: int) -> float:
     if card >= PIGEON:
         return outlook.winner if card == UNICORN else weights.jokers * abs(outlook.others)
-    wins = _chance_to_win(view, outlook, card)
+    wins = chance_to_win(view, outlook, card)
     stays = wins + (1 - wins) * (weights.feeding if outlook.rivals + 1 < view.players else 0.0)
     stars = price(view, outlook, card)
     return wins * outlook.winner + weights.kept_stars * (2 * stays - 1) * stars + weights.timing * abs(stars)
