@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
 
-.PHONY: report test test-slow venv lint bench findings
+.PHONY: report test test-slow venv lint bench findings masters messages
 
 STUDIES := spicy rummy111 moustache cheese
 
@@ -43,5 +43,11 @@ lint: venv
 	cd build/typing/montecard && ln -s ../../../montecard/* ../../../sim ../../../strategies ../../../analyses ../../../reports .
 	cd build/typing && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p montecard
 
+# Adds the code's new messages to montecard/locale/, and drops those that it no longer has.
+messages: venv
+	$(BIN)/python -m tests.catalogues
+
 bench: venv
 	$(BIN)/python -m benchmarks $(ONLY)
+
+include masters.mk

@@ -19,15 +19,17 @@ _HOMES = {"start": "jobs", "Result": "result", "plot": "result", "load": "comman
 
 __all__ = [
     "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "check", "claim", "events",
-    "exploit", "games", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep", "tournament",
-    "tune",
+    "exploit", "games", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep",
+    "tournament", "tune",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'montecard' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"montecard.{_HOMES.get(name, f'commands.{name}')}"), name)
+    home = _HOMES.get(name, f"commands.{name}")
+    found = getattr(importlib.import_module(f"montecard.{home}"), name)
+    return importlib.import_module("montecard.speech").with_lang(found) if home.startswith("commands.") else found
 
 
 def __dir__() -> list[str]:

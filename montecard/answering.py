@@ -31,6 +31,7 @@ class How(TypedDict, total=False):
     out: str | os.PathLike[str] | None
     cluster: str | None
     keep_games: bool
+    lang: str | None  # `speech.with_lang` takes it
 
 
 class PartialResultWarning(UserWarning):
@@ -40,6 +41,7 @@ class PartialResultWarning(UserWarning):
 def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
     """`ask(seed)` checks the input. With no seed given, that of the folder is used, or one is drawn."""
     from montecard.analyses.experiment.question import drawn_seed
+    from montecard.analyses.training.on_demand import School, training_at
     from montecard.reports.forms.progress import follower, progress_shown
     from montecard.result import Result
     from montecard.sim.parallel.runner import Runner
@@ -56,7 +58,7 @@ def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
         seed = drawn_seed() if stored_seed is None else stored_seed
     with progress_shown() as progress:
         question = _naming_what_is_stuck(ask(seed))
-        with _workers(how) as workers:
+        with _workers(how) as workers, training_at(School(_jobs(how), progress, folder)):
             if folder is None:
                 result = Result(question.answer(Runner(workers, progress)))
             else:
@@ -99,15 +101,19 @@ def _folder_and_seed(out: Any) -> tuple[Path | None, int | None]:
     return folder, manifest.seed if manifest else None
 
 
-def _workers(how: How) -> "AbstractContextManager[Workers]":
+def _jobs(how: How) -> int:
     import joblib
 
-    from montecard.sim.parallel.runner import Workers
     from montecard.sim.parsing.values import read_whole
 
-    jobs = joblib.cpu_count() if how.get("jobs") is None else read_whole("jobs", how["jobs"], 1, MAX_JOBS)
+    return joblib.cpu_count() if how.get("jobs") is None else read_whole("jobs", how["jobs"], 1, MAX_JOBS)
+
+
+def _workers(how: How) -> "AbstractContextManager[Workers]":
+    from montecard.sim.parallel.runner import Workers
+
     if how.get("cluster") is None:
-        return nullcontext(Workers(jobs))
+        return nullcontext(Workers(_jobs(how)))
     from montecard.sim.parallel.cluster import connected
 
     return connected(how["cluster"])

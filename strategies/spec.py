@@ -18,6 +18,9 @@ from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, in_clubs, read_clubs
 from montecard.strategies.crowd.draws import with_ranges
 from montecard.strategies.crowd.person import CROWD, PERSON, person_plan, spread_of
 from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges
+from montecard.strategies.learned.file import SUFFIX as PLAYER_SUFFIX
+from montecard.strategies.learned.plan import LEARNED, MASTER, learned_plan, master_plan, player_plan
+from montecard.strategies.learned.senses import home_of
 from montecard.strategies.spec_syntax import Parts, file_text, label_text, split_arguments, split_label, split_plan
 from montecard.strategies.text.plan import TextPlan
 from montecard.strategies.text.rules import blaming, check_numbers, read_script
@@ -44,7 +47,9 @@ class Player:
 
 def strategy_names(game: Game) -> list[str]:
     """Every strategy that a SPEC can name in this game. The game's own win over those of the same name here."""
-    return list(dict.fromkeys([*strategies_of(game), PERSON, CROWD, SEARCH]))
+    return list(
+        dict.fromkeys([*strategies_of(game), *[MASTER] * home_of(game).built_in, LEARNED, PERSON, CROWD, SEARCH])
+    )
 
 
 def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: bool = True) -> Player:
@@ -148,6 +153,8 @@ class _Reader:
         if path.suffix.casefold() == CLUBS_SUFFIX:
             clubs = read_clubs(self.game, path)
             return self._clubs(file_text(str(path)), clubs, given)
+        if path.suffix.casefold() == PLAYER_SUFFIX:
+            return player_plan(self.game, file_text(str(path)), path, given)
         if not is_python:
             return self._text_file(path, given)
         from montecard.strategies.python.plan import file_plan
@@ -166,9 +173,11 @@ class _Reader:
                 raise unknown("parameter", word, ["base", *search.SEARCH_PARAMS], "in search")
             base = self.plan(str(given.pop("base", DEFAULT_BASE)))
             return search.search_plan(self.game, base, given)
+        if plain(name) in (MASTER, LEARNED):
+            return master_plan(self.game, given) if plain(name) == MASTER else learned_plan(given)
         if plain(name) == PERSON:
             return self._person(given)
-        files = [f"{name}{suffix}" for suffix in (".strategy", ".py", CLUBS_SUFFIX)]
+        files = [f"{name}{suffix}" for suffix in (".strategy", ".py", PLAYER_SUFFIX, CLUBS_SUFFIX)]
         near = [file for file in files if os.path.isfile(Path(self.folder or "", file))]  # noqa: PTH113
         if near:
             raise InputError(f'no strategy {quoted(name)} in {self.game.name}. Did you mean the file "{near[0]}"?')

@@ -17,7 +17,7 @@ _QUOTED_FILE = re.compile(_QUOTED)
 _UNCOMPILED = re.compile(r"\s*(uncompiled\s+(?=\S))?", re.IGNORECASE)
 _THEN = r"(?=\s*(?:\(|$|but\b))"
 _BARE_FILE = re.compile(
-    rf'(?:(?!\sbut\s)[^="])+?\.(?:strategy|txt|py|crowd)(?=\s*:|{_THEN})|[^\s="(]*[./\\][^\s="(:]*{_THEN}',
+    rf'(?:(?!\sbut\s)[^="])+?\.(?:strategy|txt|py|player|crowd)(?=\s*:|{_THEN})|[^\s="(]*[./\\][^\s="(:]*{_THEN}',
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[\w-]+")
@@ -49,8 +49,8 @@ def _unquoted(text: str) -> str:
 
 def file_text(path: str) -> str:
     """A file's name as a SPEC has it."""
-    is_plain = re.fullmatch(r"[\w./\\:~-]+\.(strategy|txt|py|crowd)", path) and not re.search(
-        r"\.(strategy|txt|py|crowd):", path
+    is_plain = re.fullmatch(r"[\w./\\:~-]+\.(strategy|txt|py|player|crowd)", path) and not re.search(
+        r"\.(strategy|txt|py|player|crowd):", path
     )
     return path if is_plain else in_quotes(path)
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
+from montecard.analyses.training.on_demand import for_rules
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for
 from montecard.sim.loading.registry import find_game, games_from
@@ -19,6 +20,7 @@ from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.sim.model.rules import Rules, read_players, settle_rules
+from montecard.strategies.learned.plan import ToTrain, Trained, learned_in
 from montecard.strategies.spec import Player, read_player
 
 BATCH_GAMES = 8192  # few enough for the processor's cache, and enough to hide Python's share
@@ -83,6 +85,13 @@ class Setup:
     seed: int
     apart: tuple[int, ...] = ()
 
+    def __post_init__(self) -> None:
+        """`learned` stands for a player of these very rules."""
+        plans = {id(player.plan): player.plan for player in self.players}
+        plans = {key: for_rules(plan, self.rules) for key, plan in plans.items()}
+        if any(plans[id(player.plan)] is not player.plan for player in self.players):
+            vars(self)["players"] = tuple(Player(player.name, plans[id(player.plan)]) for player in self.players)
+
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
@@ -139,7 +148,23 @@ class Setup:
 
     @cached_property
     def key(self) -> str:
-        return digest([self.identity, self.apart])
+        """It trains any `learned` players, since their weights are part of it."""
+        trained = [each.file.digest for each in self._learned if isinstance(each, ToTrain)]
+        return digest([self.identity, self.apart, *trained])
+
+    @property
+    def _learned(self) -> list[Trained | ToTrain]:
+        return [each for player in self.players for each in learned_in(player.plan)]
+
+    @property
+    def adapts(self) -> bool:
+        """Whether any player is trained for these very rules."""
+        return any(isinstance(each, ToTrain) for each in self._learned)
+
+    def untrained(self) -> list[Data]:
+        """For each learned player that is outside the rules that it was trained on, what is new to it."""
+        found = {each.spec: each.file.outside(self.rules) for each in self._learned if isinstance(each, Trained)}
+        return [{"strategy": spec, "new": new} for spec, new in found.items() if new]
 
     @cached_property
     def pace(self) -> Hashable:
@@ -157,6 +182,7 @@ class Setup:
             "changed_rules": json_values(self.rules.given),
             "stand_ins": {option.name: option.stand_in for option in self.rules.stand_ins},
             "seed": self.seed,
+            **untrained_in([self]),
         }
 
     def command(self, name: str, **options: Any) -> str:
@@ -222,6 +248,16 @@ class Setup:
         player = self.players[culprit]
         cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
         return f"{player.name} stopped the run in game {error.game_index}, seat {error.seat}: {cause}"
+
+
+def untrained_in(setups: Iterable[Setup]) -> Data:
+    """The key `untrained` of a result, where it has one: by learned player, the values that are new to it."""
+    found: dict[str, dict[str, list[Any]]] = {}
+    for row in (row for setup in setups for row in setup.untrained()):
+        for name, value in row["new"].items():
+            values = found.setdefault(row["strategy"], {}).setdefault(name, [])
+            values += [value] * (value not in values)
+    return {"untrained": found} if found else {}
 
 
 def json_values(values: Mapping[str, Any]) -> Data:

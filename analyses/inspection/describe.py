@@ -10,10 +10,14 @@ from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
+from montecard.sim.model.parts import Fact, Seats
 from montecard.sim.parsing.values import written
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import CROWD, PERSON, crowd_doc, dials_of, person_of
+from montecard.strategies.learned.plan import LEARNED, LEARNED_DOC, MASTER, MASTER_DOC, Learning, Playing
 from montecard.strategies.search import SEARCH_DOC, SEARCH_PARAMS
+from montecard.strategies.spec import strategy_names
+from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.vocabulary import features_of, labels_of
 
 
@@ -56,11 +60,21 @@ def _fields(layout: type[Record], path: str) -> list[Data]:
     return found
 
 
+def _about_seats(words: Mapping[str, Seats | Fact]) -> list[Data]:
+    return [{"name": word, "about": each.doc, "actions": list(each.actions)} for word, each in words.items()]
+
+
 def describe(game: Any = None) -> Data:
     if game is None:
         return {"kind": "games", "games": [_summary(find_game(name)) for name in game_names()]}
     game = find_game(game)
     strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
+    networks = [(MASTER, MASTER_DOC, Playing), (LEARNED, LEARNED_DOC, Learning)]
+    strategies += [
+        _strategy(name, doc, params.layout)
+        for name, doc, params in networks
+        if name in strategy_names(game) and name not in strategies_of(game)
+    ]
     people = {PERSON: person_of(game).doc, CROWD: crowd_doc(game)}
     strategies += [
         _strategy(name, doc, dials_of(game) if name == PERSON else {})
@@ -83,6 +97,8 @@ def describe(game: Any = None) -> Data:
         "strategies": strategies + ([_strategy("search", SEARCH_DOC, SEARCH_PARAMS)] if game.sample else []),
         "actions": [{"name": action.name, "about": action.doc} for action in game.actions],
         "features": features,
+        "seats": _about_seats(seats_of(game)),
+        "facts": _about_seats(facts_of(game)),
         "metrics": [
             {"name": name, "about": doc} for name, doc in (game.metrics | COMMON_METRICS | LEAD_METRICS).items()
         ],

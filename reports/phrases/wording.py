@@ -48,6 +48,18 @@ def _default_rules(data: Data) -> str:
     return "otherwise default rules" if is_varied else "default rules"
 
 
+def _untrained(player: str, new: Data) -> list[str]:
+    advice = "The strategy learned adapts to any rules."
+    facts = [f"{player} was trained on another version of this game, and may play this one badly."] * ("game" in new)
+    values = [
+        settings({name: each[0]}) if len(each) == 1 else f"{len(each)} of these values of {name}"
+        for name, each in new.items()
+        if name != "game"
+    ]
+    facts += [f"{player} was not trained with {listed(values, 'or')}, and may play badly there."] * bool(values)
+    return [Advised(fact, advice) for fact in facts]
+
+
 def conditions(data: Data, who: str = "") -> list[str]:
     """For which table a result holds. Its `player_count` may be a list, or missing.
 
@@ -64,6 +76,8 @@ def conditions(data: Data, who: str = "") -> list[str]:
         what = f"{name}={value}" if isinstance(value, int) else name
         fact = f"Rests on a stand-in for {what}: {reason.rstrip('.')}."
         lines.append(Advised(fact, f"Give the true value with --rule {name}=..."))
+    for player, new in data.get("untrained", {}).items():
+        lines += _untrained(player, new)
     return lines
 
 

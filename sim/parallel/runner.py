@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import MontecardError
+from montecard.sim.language import carried
 
 THREAD_NAME = "montecard"
 GROWTH = 16  # a piece is at most so many times the largest that has been timed
@@ -112,7 +113,8 @@ class Workers:
         import joblib
 
         parallel = joblib.Parallel(1 if brief else self.count, backend="threading", batch_size=1, return_as="generator")
-        return parallel(joblib.delayed(play_chunk)(calls) for calls in chunks)
+        play = joblib.delayed(carried(play_chunk))
+        return parallel(play(calls) for calls in chunks)
 
     def check(self) -> None:
         """Raises if the answers will never come."""
@@ -174,9 +176,12 @@ class Runner:
         mail: queue.SimpleQueue[Any] = queue.SimpleQueue()
         halt = threading.Event()
         try:
+            for request in requests:
+                request.task.key  # noqa: B018, since it may train a player, which must be here, where Ctrl-C is heard
             self.progress.expect(_games_in(requests))
             # Neither the compiler nor a kernel hears Ctrl-C, so the main thread only waits and adds up.
-            threading.Thread(target=self._work, args=(requests, mail, halt), name=THREAD_NAME, daemon=True).start()
+            work = carried(self._work)
+            threading.Thread(target=work, args=(requests, mail, halt), name=THREAD_NAME, daemon=True).start()
             while (letter := self._next_letter(mail)) is not None:
                 place, part = letter
                 whole = Played()

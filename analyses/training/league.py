@@ -1,0 +1,115 @@
+"""Who sits with the learner at each table of its training, and under which rules."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from montecard.sim.errors import InputError
+from montecard.sim.model.game import Game
+from montecard.sim.model.rules import Rules, settle_rules
+from montecard.strategies.built_in import built_in_plan, strategies_of
+from montecard.strategies.contract import Plan, Strategy
+
+LEARNER, REPLY = "learner", "reply"
+RULE_SETS = 400
+# The shares of the learner's decisions that are made at each kind of table.
+SHARES = {"itself": 0.2, "with the reply": 0.25, "written": 0.3, "relatives": 0.1, "mixed": 0.15}
+
+
+class Relative(NamedTuple):
+    """The learner's copy of that age, 0 being the present one, made careless or given leanings for some actions."""
+
+    age: int
+    temperature: float
+    leans: tuple[float, ...]
+
+
+Seat = str | Plan | Relative
+
+
+class Table(NamedTuple):
+    """`field` is the place of the written strategy that holds all the other seats, if one does."""
+
+    rules: Rules
+    seats: list[Seat]
+    field: int | None = None
+
+
+def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence[Any]], seed: int) -> list[Rules]:
+    """The rules to draw from. Half are the usual ones; each of the others changes about a third of what is varied.
+
+    Values that do not go together, or not with some number of players, are passed over, unless all are.
+    """
+    luck, counts = np.random.default_rng(seed), [*counts, usual.players]
+    plain = {count: settle_rules(usual.game, count, usual.given) for count in counts}
+    sets = [plain[counts[place % len(counts)]] for place in range(RULE_SETS // 2 if varied else len(counts))]
+    refusals = []
+    for rules in list(sets) if varied else ():
+        sure = luck.choice(list(varied))
+        names = [name for name in varied if name == sure or luck.random() < 0.25]
+        changes = {name: varied[name][luck.integers(len(varied[name]))] for name in names}
+        try:
+            sets.append(settle_rules(usual.game, rules.players, {**usual.given, **changes}))
+        except InputError as error:
+            refusals.append(error)
+    if len(refusals) == len(sets):
+        raise refusals[0]
+    return sets
+
+
+def _restyled(strategy: Strategy, luck: np.random.Generator) -> Plan:
+    given = {}
+    for name, each in strategy.parameters.items():
+        if luck.random() < 0.5:
+            value = each.default + luck.normal() * (abs(each.default) * 0.6 or (each.high - each.low) / 10)
+            value = float(np.clip(value, each.low, each.high))
+            given[name] = round(value) if each.item is np.int64 else value
+    return built_in_plan(strategy, given)
+
+
+@dataclass(frozen=True)
+class League:
+    """With `fields`, the learner meets only those."""
+
+    game: Game
+    rules: Sequence[Rules]
+    fields: Sequence[Plan]
+    actions: int
+
+    @property
+    def written(self) -> list[Strategy]:
+        return list(strategies_of(self.game).values())
+
+    def _written(self, luck: np.random.Generator, wins: np.ndarray) -> tuple[int, Plan]:
+        """Those that it still loses to come up most."""
+        needs = (1.1 - wins) ** 1.5
+        place = int(luck.choice(len(needs), p=needs / needs.sum()))
+        strategy = self.written[place]
+        return place, _restyled(strategy, luck) if luck.random() < 0.5 else built_in_plan(strategy, {})
+
+    def _relative(self, ages: int, luck: np.random.Generator) -> Relative:
+        age, spread = int(luck.integers(ages)), luck.choice([0, 1.5, 3])
+        return Relative(age, luck.choice([1, 1, 2]), tuple(luck.normal(0, spread, self.actions)))
+
+    def table(self, luck: np.random.Generator, wins: np.ndarray, ages: int, alone: float) -> Table:
+        """`alone` is the chance that it plays only itself, whatever the shares say. `wins` is by written strategy."""
+        rules = self.rules[luck.integers(len(self.rules))]
+        others, place = rules.players - 1, None
+        kind = "itself" if luck.random() < alone else luck.choice(list(SHARES), p=list(SHARES.values()))
+        seats: list[Seat] = [LEARNER] * others
+        if self.fields:
+            seats = [self.fields[luck.integers(len(self.fields))]] * others
+        elif kind == "with the reply":
+            seats[:1] = [REPLY][:others]
+        elif kind == "written":
+            place, plan = self._written(luck, wins)
+            seats = [plan] * others
+        elif kind == "relatives":
+            seats = [self._relative(ages, luck)] * others
+        elif kind == "mixed":
+            choices = [(LEARNER, self._written(luck, wins)[1], self._relative(ages, luck)) for _ in range(others)]
+            seats = [each[luck.choice(3, p=[0.3, 0.45, 0.25])] for each in choices]
+        seats.append(LEARNER)
+        return Table(rules, [seats[seat] for seat in luck.permutation(rules.players)], place)

@@ -1,0 +1,125 @@
+"""A network that is being trained: its parameters in floating point, and its optimiser.
+
+A table's rows are not its parameters. Each row is its own small part plus some that it shares with the neighbouring
+levels of its input, so that what is learned of a pile of 5 carries over to one of 6. Play sees only the sums.
+"""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from montecard.analyses.training.gradients import Lesson, Sample, adam, gradient
+from montecard.analyses.training.recording import Experience
+from montecard.strategies.learned.network import GATES, MOVE, VIEW, Input, Network, scale_of, shapes
+
+STEP_DECISIONS, SHARDS = 2048, 2  # the shards are fixed, so that the number of threads cannot change a sum
+KNOT_SPACING, OWN_SHARE = 4, 0.4
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+def _shared_parts(each: Input) -> np.ndarray:
+    """By level: a slope, and for many levels a tent at every few."""
+    levels = np.arange(each.levels)[:, None]
+    if each.is_set or each.levels < 3:
+        return np.zeros((each.levels, 0))
+    knots = np.arange(0, each.levels + KNOT_SPACING - 1, KNOT_SPACING) if each.levels > 2 * KNOT_SPACING else []
+    parts = np.hstack([3 * levels / each.levels, 0.6 * np.maximum(1 - abs(levels - knots) / KNOT_SPACING, 0)])
+    return parts - parts[each.usual]
+
+
+def _basis(bundles: Iterable[tuple[Input, ...]], first: list[np.ndarray]) -> tuple[np.ndarray, Any]:
+    """The weight of each row's own part, and the matrix from all parts to the rows."""
+    own, shared = list(first), [np.zeros((len(each), 0)) for each in first]
+    for inputs in bundles:
+        own.append(np.ones(1))
+        shared.append(np.zeros((1, 0)))
+        for each in inputs:
+            shared.append(_shared_parts(each))
+            weight = OWN_SHARE if each.is_set or each.levels > 2 * KNOT_SPACING else 1.0
+            own.append(weight * (np.arange(each.levels) != each.usual))
+    weights = np.concatenate(own)
+    matrix = sparse.hstack([sparse.diags(weights), sparse.block_diag(shared)], "csr", np.float32)
+    matrix.eliminate_zeros()
+    return weights, matrix
+
+
+class Learner:
+    """`state` and `steps` are all that changes. It starts from the network's weights, or at random if that has none."""
+
+    def __init__(self, network: Network, luck: np.random.Generator) -> None:
+        self._network, moves = network, [own for action, own in network.inputs.items() if action != VIEW]
+        bases = {"view_rows": _basis([network.inputs[VIEW]], []), "move_rows": _basis(moves, [np.zeros(1)])}
+        self._bases = {name: matrix for name, (_, matrix) in bases.items()}
+        self._transposed = {name: matrix.T.tocsr() for name, matrix in self._bases.items()}
+        self._shapes = shapes(network.inputs)
+        self._shapes |= {name: (matrix.shape[1], self._shapes[name][1]) for name, matrix in self._bases.items()}
+        self._ends = np.cumsum([np.prod(shape) for shape in self._shapes.values()])
+        self.state, self.steps = np.zeros((4, self._ends[-1]), np.float32), 0
+        parts = self._parts(self.state[0])
+        for name, weights in network.weights.items():
+            own = np.maximum(bases[name][0], OWN_SHARE)[:, None] if name in bases else 1
+            parts[name][: len(weights)] = weights / scale_of(name) / own
+        if not network.weights:
+            fans = {"view_rows": 2 * len(network.inputs[VIEW]), "move_rows": 4 * max(map(len, moves), default=0)}
+            for name in ("view_rows", "second", "outputs", "move_rows"):
+                fan = fans.get(name, len(parts[name]) / 2)
+                parts[name][:] = luck.normal(0, (fan + 2) ** -0.5, parts[name].shape)
+            parts["outputs"] *= np.where(np.arange(parts["outputs"].shape[1]) < GATES, 0.3, 0.01)
+            parts["outputs_bias"][GATES : GATES + MOVE] = luck.normal(0, 0.05, MOVE)
+        self.state[3] = self.state[0]
+
+    def copy(self) -> "Learner":
+        twin = copy.copy(self)
+        twin.state = self.state.copy()
+        return twin
+
+    def _parts(self, vector: np.ndarray) -> dict[str, np.ndarray]:
+        pieces = np.split(vector, self._ends[:-1])
+        return {name: piece.reshape(shape) for (name, shape), piece in zip(self._shapes.items(), pieces, strict=True)}
+
+    def _weights(self, vector: np.ndarray) -> dict[str, np.ndarray]:
+        parts = self._parts(vector)
+        return parts | {name: matrix @ parts[name] for name, matrix in self._bases.items()}
+
+    def network(self, magnet: bool = False) -> Network:
+        """As it plays now, or as its magnet does."""
+        weights = {
+            name: np.clip(np.rint(part * scale_of(name)), -32767, 32767).astype(np.int16)
+            for name, part in self._weights(self.state[3 * magnet]).items()
+        }
+        return replace(self._network, weights=weights)
+
+    def study(
+        self,
+        experience: Experience,
+        advantages: np.ndarray,
+        lesson: Lesson,
+        rate: float,
+        following: float,
+        luck: np.random.Generator,
+        each: Map,
+    ) -> None:
+        """One pass over the experience, in steps. `each` maps a function over the shards of a step."""
+        order = luck.permutation(len(advantages))
+        magnet = self._weights(self.state[3]) if lesson.pull else {}
+        for step in np.array_split(order, max(round(len(order) / STEP_DECISIONS), 1)):
+            weights = self._weights(self.state[0])
+
+            def of_shard(rows: np.ndarray, weights: Mapping[str, np.ndarray] = weights) -> dict[str, np.ndarray]:
+                sample = Sample(
+                    experience.decisions[rows], experience.tokens, advantages[rows], experience.returns[rows]
+                )
+                return gradient(weights, magnet, sample, lesson)
+
+            total, *others = each(of_shard, [np.sort(rows) for rows in np.array_split(step, SHARDS) if len(rows)])
+            for name in total:
+                for other in others:
+                    total[name] += other[name]
+            total |= {name: matrix @ total[name] for name, matrix in self._transposed.items()}
+            self.steps += 1
+            slopes = np.concatenate([total[name].ravel() for name in self._shapes])
+            adam(self.state, slopes, 1 / len(step), rate, self.steps, following)

@@ -1,0 +1,104 @@
+"""Machine code for the primitives of `strategies.learned.vectors`, in LLVM's portable vectors."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from montecard.sim.compiler.internals.intrinsics import _primitive
+from montecard.sim.compiler.internals.record_types import I32, I64, INT
+
+LANES = 16
+SHORTS, INTS, PAIR_SUMS = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(I32, LANES), ir.VectorType(I32, 8)
+HALF_SHORTS = ir.VectorType(ir.IntType(16), 8)
+
+
+def _start(context: Any, builder: Any, kind: Any, row: Any) -> Any:
+    return builder.ptrtoint(context.make_array(kind)(context, builder, row).data, I64)
+
+
+def _pointer(builder: Any, address: Any, offset: int, kind: Any) -> Any:
+    return builder.inttoptr(builder.add(address, I64(offset)), kind.as_pointer())
+
+
+def _load(builder: Any, address: Any, offset: int = 0, kind: Any = SHORTS) -> Any:
+    return builder.load(_pointer(builder, address, offset, kind), align=2)
+
+
+def _picked(builder: Any, vector: Any, lanes: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(I32, len(lanes)), list(lanes)))
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    return _picked(builder, builder.insert_element(PAIR_SUMS(None), value, I32(0)), [0] * 8)
+
+
+def _bounded(builder: Any, vector: Any, sign: str, bound: int) -> Any:
+    limit = vector.type([bound] * vector.type.count)
+    return builder.select(builder.icmp_signed(sign, vector, limit), vector, limit)
+
+
+def _pair_sums(builder: Any, first: Any, second: Any) -> Any:
+    """The products, added up in pairs: x86's pmaddwd, which LLVM recognises."""
+    products = builder.mul(builder.sext(first, INTS), builder.sext(second, INTS))
+    return builder.add(*(_picked(builder, products, range(start, LANES, 2)) for start in (0, 1)))
+
+
+@_primitive
+def add_rows(_: Any, sums: Any, start: Any, table: Any, rows: Any, count: Any) -> Any:
+    size = 2 * sums.shape[0]
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        offsets = range(0, size, 2 * LANES)
+        totals = {at: cgutils.alloca_once_value(builder, _load(builder, values[1], at)) for at in offsets}
+        with cgutils.for_range(builder, values[4]) as loop:
+            number = _load(builder, builder.add(values[3], builder.mul(loop.index, I64(4))), 0, I32)
+            row = builder.add(values[2], builder.mul(builder.sext(number, I64), I64(size)))
+            for at, total in totals.items():
+                builder.store(builder.add(builder.load(total), _load(builder, row, at)), total)
+        target = _start(context, builder, sums, values[0])
+        for at, total in totals.items():
+            builder.store(builder.load(total), _pointer(builder, target, at, SHORTS), align=2)
+
+    return types.none(sums, INT, INT, INT, INT), build
+
+
+@_primitive
+def multiply(_: Any, outputs: Any, inputs: Any, weights: Any, biases: Any, shift: Any) -> Any:
+    (width,), (depth,) = outputs.shape, inputs.shape
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        source, target = _start(context, builder, inputs, values[1]), _start(context, builder, outputs, values[0])
+        rectified = builder.ptrtoint(cgutils.alloca_once(builder, SHORTS, depth // LANES), I64)
+        for at in range(0, 2 * depth, 2 * LANES):
+            part = _bounded(builder, _load(builder, source, at), ">", 0)
+            builder.store(part, _pointer(builder, rectified, at, SHORTS), align=2)
+        totals = {at: cgutils.alloca_once_value(builder, PAIR_SUMS(None)) for at in range(0, width, 8)}
+        with cgutils.for_range(builder, I64(depth // 2)) as loop:
+            pair = _load(builder, builder.add(rectified, builder.mul(loop.index, I64(4))), 0, I32)
+            pairs = builder.bitcast(_spread(builder, pair), SHORTS)
+            row = builder.add(values[2], builder.mul(loop.index, I64(4 * width)))
+            for at, total in totals.items():
+                products = _pair_sums(builder, pairs, _load(builder, row, 4 * at))
+                builder.store(builder.add(builder.load(total), products), total)
+        for at, total in totals.items():
+            part = builder.ashr(builder.load(total), _spread(builder, builder.trunc(values[4], I32)))
+            part = builder.add(part, builder.sext(_load(builder, values[3], 2 * at, HALF_SHORTS), PAIR_SUMS))
+            part = _bounded(builder, _bounded(builder, part, ">", -(2**15)), "<", 2**15 - 1)
+            builder.store(builder.trunc(part, HALF_SHORTS), _pointer(builder, target, 2 * at, HALF_SHORTS), align=2)
+
+    return types.none(outputs, inputs, INT, INT, INT), build
+
+
+@_primitive
+def weigh(_: Any, inputs: Any, weights: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source, total = _start(context, builder, inputs, values[0]), PAIR_SUMS(None)
+        for at in range(0, 2 * inputs.shape[0], 2 * LANES):
+            rectified = _bounded(builder, _load(builder, source, at), ">", 0)
+            total = builder.add(total, _pair_sums(builder, rectified, _load(builder, values[1], at)))
+        for half in (4, 2, 1):
+            total = builder.add(_picked(builder, total, range(half)), _picked(builder, total, range(half, 2 * half)))
+        return builder.sext(builder.extract_element(total, I32(0)), I64)
+
+    return INT(inputs, INT), build

@@ -1,0 +1,152 @@
+"""The `.player` file: a ZIP archive of `player.json` and plain arrays, so that it cannot run code.
+
+docs/learning.md gives the format.
+"""
+
+import functools
+import hashlib
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.errors import InputError
+from montecard.sim.language import tr
+from montecard.sim.model.rules import Rules
+from montecard.strategies.learned.network import (
+    MOST_INPUTS,
+    MOST_LEVELS,
+    MOST_MEMBERS,
+    MOST_STEP,
+    VIEW,
+    Input,
+    Network,
+    shapes,
+)
+
+FORMAT, SUFFIX, HEADER, UNFINISHED = 1, ".player", "player.json", "unfinished/"
+MOST_BYTES = 500_000_000  # unpacked
+_TRAINING = {"rules": dict, "varied": dict, "against": list, "metric": str, "games": int, "seed": int, "finished": bool}
+
+
+@dataclass(frozen=True, eq=False)
+class PlayerFile:
+    """`game` is the game's identity. `training` has at least the keys of _TRAINING, with `rules` by player count.
+
+    `unfinished` holds what an interrupted training needs to go on.
+    """
+
+    network: Network
+    game: Mapping[str, Any]
+    training: Mapping[str, Any]
+    unfinished: Mapping[str, bytes] = field(default_factory=dict)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Of all that decides how it plays."""
+        network = self.network
+        weights = b"".join(network.weights[name].astype("<i2").tobytes() for name in shapes(network.inputs))
+        return hashlib.sha256(json.dumps([network.sources, network.inputs]).encode() + weights).hexdigest()[:32]
+
+    def outside(self, rules: Rules) -> dict[str, Any]:
+        """What it was not trained for: `game`, `players`, or options with their values."""
+        trained, varied = self.training["rules"], self.training["varied"]
+        found: dict[str, Any] = {} if rules.game.identity == self.game else {"game": rules.game.name}
+        if str(rules.players) not in trained:
+            found["players"] = rules.players
+        for name, value in json.loads(json.dumps(rules.values)).items():
+            tables = [trained[str(rules.players)]] if str(rules.players) in trained else trained.values()
+            met = [*(table[name] for table in tables if name in table), *varied.get(name, ())]
+            between = (
+                name in varied and all(type(each) is int for each in (value, *met)) and min(met) < value < max(met)
+            )
+            if met and value not in met and not between and (name in rules.given or "players" not in found):
+                found[name] = value
+        return found
+
+    def __bytes__(self) -> bytes:
+        network, archive = self.network, io.BytesIO()
+        header = {"format": FORMAT, "game": self.game, "training": self.training}
+        members = {HEADER: json.dumps(header | {"sources": network.sources, "inputs": network.inputs}).encode()}
+        members |= {name: weights.astype("<i2").tobytes() for name, weights in network.weights.items()}
+        members |= {UNFINISHED + name: content for name, content in self.unfinished.items()}
+        with zipfile.ZipFile(archive, "w") as packed:
+            for name, content in members.items():
+                packed.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1 if self.unfinished else 9)
+        return archive.getvalue()
+
+
+def _require(condition: object, problem: str) -> None:
+    if not condition:
+        raise ValueError(problem)
+
+
+def _input(listed: list[Any]) -> Input:
+    each = Input(*listed)
+    _require(isinstance(each.name, str) and all(type(number) is int for number in each[1:]), "an input is malformed")
+    fits = 0 < each.levels <= (MOST_MEMBERS if each.is_set else MOST_LEVELS) and 0 <= each.step <= MOST_STEP
+    _require(fits and abs(each.low) < 2**60 and -each.is_set <= each.usual < each.levels, "an input is out of range")
+    return each
+
+
+def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
+    game, training, sources = header["game"], header["training"], tuple(header["sources"])
+    _require(isinstance(game["name"], str) and all(isinstance(name, str) for name in sources), "a name is malformed")
+    _require(all(type(training[key]) is kind for key, kind in _TRAINING.items()), "its training is malformed")
+    _require(all(isinstance(each, dict) for each in training["rules"].values()), "its rules are malformed")
+    _require(all(isinstance(each, list) for each in training["varied"].values()), "its rules are malformed")
+    inputs = {action: tuple(map(_input, own)) for action, own in header["inputs"].items()}
+    _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS, "its inputs are malformed")
+    weights = {}
+    for name, shape in shapes(inputs).items():
+        _require(packed.getinfo(name).file_size == 2 * math.prod(shape), f"{name} has the wrong size")
+        weights[name] = np.frombuffer(packed.read(name), "<i2").reshape(shape)
+    rest = {
+        name.removeprefix(UNFINISHED): packed.read(name) for name in packed.namelist() if name.startswith(UNFINISHED)
+    }
+    return PlayerFile(Network(sources, inputs, weights), game, training, rest)
+
+
+def read_player_file(path: Path) -> PlayerFile:
+    try:
+        with zipfile.ZipFile(path) as packed:
+            _require(sum(each.file_size for each in packed.infolist()) <= MOST_BYTES, "it is over 500 MB, the limit")
+            header = json.loads(packed.read(HEADER))
+            if header["format"] <= FORMAT:
+                return _unpacked(packed, header)
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(
+            tr("cannot read the learned player {path} ({cause})", path=path, cause=error.strerror),
+            "strategy",
+            str(path),
+        ) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
+        raise _damaged(path, str(error)) from None
+    except (LookupError, TypeError, AttributeError):
+        raise _damaged(path, "a part of it is missing or malformed") from None
+    raise InputError(
+        tr(
+            "{path} is a player of format {format}, which is newer than this montecard can read. Upgrade to use it",
+            path=path,
+            format=header["format"],
+        )
+    )
+
+
+def _damaged(path: Path, cause: str) -> InputError:
+    return InputError(
+        tr(
+            "{path} is damaged, or is not a learned player ({cause}). Copy it again, or learn a new one",
+            path=path,
+            cause=cause[:200],
+        ),
+        "strategy",
+        str(path),
+    )

@@ -1,0 +1,113 @@
+"""Writes the kernels that gather a game's values for a learned player, from the sources that the player names."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, nested, record_type, wholes
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Nothing
+from montecard.strategies.contract import generated
+from montecard.strategies.learned.senses import (
+    Senses,
+    Source,
+    actions_in,
+    fact_names,
+    in_fractions,
+    seat_after,
+    senses_of,
+    sources_of,
+)
+
+
+@kernel
+def _see_nothing(view: Any, params: Any, memory: Any, rng_or_move: Any, facts: Any) -> None:
+    pass
+
+
+_NO_SENSES = Senses(_see_nothing, _see_nothing, Nothing, Nothing)
+
+
+@dataclass(frozen=True, eq=False)
+class Perception:
+    """Both kinds of values are records that read as a row of whole numbers, in the order of their names.
+
+    list_moves(view, spare, moves, actions) -> count     lists the legal moves, and the place of each one's action
+    see(view, params, memory, rng, values)
+    see_move(view, params, memory, action, move, values)
+    """
+
+    senses: Senses
+    actions: list[str]
+    names: list[str]
+    move_names: list[str]
+    values: type[Any]
+    move_values: type[Any]
+    list_moves: Callable[..., int]
+    see: Callable[..., None]
+    see_move: Callable[..., None]
+
+
+def _reading(sources: Sequence[Source], actions: list[str]) -> Iterator[str]:
+    start = 0
+    for place, source in enumerate(sources):
+        openings = [f"for i{depth} in range({size}):" for depth, size in enumerate(source.shape)]
+        if source.actions:
+            openings = [f"if {' or '.join(f'action == {actions.index(name)}' for name in source.actions)}:"]
+        index = "0"
+        for depth, size in enumerate(source.shape):
+            index = f"({index}) * {size} + i{depth}"
+        for depth, line in enumerate([*openings, f"values.rest[{start} + {index}] = {source.code}"]):
+            yield "    " * depth + line.format(f"feature_{place}")
+        start += len(source.values)
+
+
+def _kernel(head: str, lines: Sequence[str], sources: Sequence[Source], names: dict[str, Any]) -> Callable[..., Any]:
+    features = {f"feature_{place}": source.feature for place, source in enumerate(sources)}
+    scope = {"in_fractions": in_fractions, "seat_after": seat_after, **features, **names}
+    return kernel(generated("\n    ".join([f"def {head}:", *lines]), scope))
+
+
+def _lister(game: Game) -> Callable[..., int]:
+    actions, lines = actions_in(game), ["count = 0"]
+    for place in range(len(actions)):
+        lines += [
+            f"for place in range(action_{place}(view, spare)):",
+            f"    moves[count], actions[count], count = spare[place], {place}, count + 1",
+        ]
+    names = {f"action_{place}": action.moves for place, action in enumerate(actions)}
+    return _kernel("list_moves(view, spare, moves, actions)", [*lines, "return count"], [], names)
+
+
+def _values(facts: type[Record], sources: Sequence[Source]) -> tuple[list[str], type[Any]]:
+    rest = [name for source in sources for name in source.values]
+    layout = record_type("Values", {"facts": nested(facts), "rest": wholes(max(len(rest), 1))})
+    return [*fact_names(facts), *rest], layout
+
+
+@functools.lru_cache(maxsize=64)
+def perception_of(game: Game, wanted: tuple[str, ...]) -> Perception:
+    """Sources that the game no longer has are left out."""
+    senses, known = senses_of(game) or _NO_SENSES, sources_of(game)
+    actions = [action.name for action in actions_in(game)]
+    of_view, of_move = (
+        [known[name] for name in wanted if name in known and bool(known[name].actions) == kind]
+        for kind in (False, True)
+    )
+    names, values = _values(senses.facts, of_view)
+    move_names, move_values = _values(senses.move_facts, of_move)
+    see = _kernel(
+        "see(view, params, memory, rng, values)",
+        ["look(view, params, memory, rng, values.facts)", *_reading(of_view, actions)],
+        of_view,
+        {"look": senses.look},
+    )
+    see_move = _kernel(
+        "see_move(view, params, memory, action, move, values)",
+        ["look_at(view, params, memory, move, values.facts)", *_reading(of_move, actions)],
+        of_move,
+        {"look_at": senses.look_at},
+    )
+    return Perception(senses, actions, names, move_names, values, move_values, _lister(game), see, see_move)

@@ -1,0 +1,131 @@
+"""What a learned player can know at a decision: named whole numbers about its view, and about each legal move.
+
+They come from the view alone. By default they are its fields, the game's features and the move's number. A built-in
+game declares better ones, as `Senses`.
+"""
+
+import functools
+import importlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import MAX_PLAYERS, Action, Game
+from montecard.sim.model.programs import Nothing
+
+FRACTIONS = 256  # a number that may have a fraction is held as so many times itself
+MOST_ITEMS, MOST_VALUES = 128, 768  # in one field of the view, and in all: what is longer is mostly a history
+
+
+@dataclass(frozen=True)
+class Senses:
+    """`look(view, params, memory, rng, facts)` runs once, and `look_at(view, params, memory, move, facts)` by move.
+
+    Both kinds of facts are records of `whole` and `wholes`, zero at first. Players name them, so a fact keeps its
+    meaning for good. `params` holds its defaults. `teacher` is the strategy that learning starts by imitating.
+    """
+
+    look: Callable[[Any, Any, Any, Stream, Any], None]
+    look_at: Callable[[Any, Any, Any, int, Any], None]
+    facts: type[Any]
+    move_facts: type[Any]
+    memory: type[Record] = Nothing
+    params: type[Record] = Nothing
+    teacher: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Some values that come together: a field of the view or a feature.
+
+    `code` is an expression for one of them, within loops that count `i0`, `i1`, ... up to the sizes in `shape`.
+    A feature of a move has `actions`.
+    """
+
+    name: str
+    code: str
+    shape: tuple[int, ...] = ()
+    feature: Callable[..., float] | None = None
+    actions: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> list[str]:
+        return [self.name.format(*index) for index in product(*map(range, self.shape))]
+
+
+def home_of(game: Game) -> Game:
+    """The game itself or, if it only changes some rules of another, that one."""
+    return game
+
+
+def senses_of(game: Game) -> Senses | None:
+    home = home_of(game)
+    return importlib.import_module(f"montecard.strategies.games.{home.name}.senses").SENSES if home.built_in else None
+
+
+def actions_in(game: Game) -> tuple[Action, ...]:
+    return tuple(game.actions) or (Action("move", "any move", game.legal_moves),)
+
+
+def fact_names(facts: type[Any]) -> list[str]:
+    return [
+        name if field.length is None else f"{name}[{place}]"
+        for name, field in facts.layout.items()
+        for place in range(field.length or 1)
+    ]
+
+
+@kernel
+def in_fractions(value: float) -> int:
+    return int(min(max(value, -1e12), 1e12) * FRACTIONS) if value == value else 0
+
+
+@kernel
+def seat_after(view: Any, seats: int) -> int:
+    """The seat so many places to the left. Past the players, it is that place itself, which no game fills."""
+    return (view.seat + seats) % view.players if seats < view.players else seats
+
+
+def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[Source]:
+    """An array with an item for each seat comes twice: as it is, and counted from the mover's seat, as `[+1]`."""
+    for word, field in layout.layout.items():
+        index, forms = f"i{len(shape)}", [("", "", shape)]
+        if field.length is not None:
+            forms = [("[{}]", f"[{index}]", (*shape, field.length))]
+            if 1 < field.length in (game.players[-1], MAX_PLAYERS) and "[+" not in name:
+                forms.append(("[+{}]", f"[seat_after(view, {index})]", (*shape, field.length)))
+        for label, subscript, sizes in forms:
+            path, reading = f"{name}.{word}{label}", f"{code}.{word}{subscript}"
+            if field.holds_records:
+                yield from _fields(game, field.item, path, reading, sizes)
+            else:
+                yield Source(path, f"in_fractions({reading})" if field.item is np.float64 else reading, sizes)
+
+
+def _all_sources(game: Game) -> Iterator[Source]:
+    yield from _fields(game, game.view, "view", "view", ())
+    yield Source("move", "move", actions=tuple(action.name for action in actions_in(game)))
+    for feature in game.features:
+        code = "in_fractions({}(view, move))" if feature.actions else "in_fractions({}(view))"
+        name = f"feature {feature.name}".replace("{", "{{").replace("}", "}}")
+        yield Source(name, code, (), feature.value, tuple(feature.actions))
+
+
+@functools.lru_cache(maxsize=64)
+def sources_of(game: Game) -> dict[str, Source]:
+    return {source.name: source for source in _all_sources(game)}
+
+
+def usual_sources(game: Game) -> tuple[str, ...]:
+    """What a new player gets, beside any senses. With those, it is only what house rules have added."""
+    covered = sources_of(home_of(game)) if senses_of(game) else {}
+    sizes = {name: int(np.prod(source.shape)) for name, source in sources_of(game).items() if name not in covered}
+    names = sorted((name for name in sizes if sizes[name] <= MOST_ITEMS), key=sizes.__getitem__)
+    totals = np.cumsum([sizes[name] for name in names])
+    return tuple(name for name, total in zip(names, totals, strict=True) if total <= MOST_VALUES)

@@ -1,0 +1,43 @@
+"""Sums over rows of 16-bit numbers, which compile to vector instructions.
+
+All is in whole numbers, which wrap alike everywhere, so that no processor gives another result. The length of each row
+is a multiple of 16.
+"""
+
+import ctypes
+
+import numpy as np
+
+from montecard.sim.kernel.marks import primitive
+from montecard.sim.kernel.records import Row
+
+
+def _read(address: int, count: int, kind: type = ctypes.c_int16) -> np.ndarray:
+    return np.ctypeslib.as_array((kind * count).from_address(address))  # type: ignore[operator]
+
+
+def _rectified(row: Row) -> np.ndarray:
+    return np.maximum(np.asarray(row), 0).astype(np.int32)
+
+
+@primitive
+def add_rows(sums: Row, start: int, table: int, rows: int, count: int) -> None:
+    """Sets `sums` to the row at the address `start`, plus `count` rows of a table, whose numbers lie at `rows`."""
+    total = _read(start, len(sums)).copy()
+    for row in _read(rows, count, ctypes.c_int32).tolist():
+        total += _read(table + row * sums.nbytes, len(sums))
+    sums[:] = total
+
+
+@primitive
+def multiply(outputs: Row, inputs: Row, weights: int, biases: int, shift: int) -> None:
+    """A layer, in which negative inputs count as 0. Its weights lie by pair of inputs, output, and one of the pair."""
+    matrix = _read(weights, len(inputs) * len(outputs)).reshape(-1, len(outputs), 2).astype(np.int32)
+    sums = (matrix * _rectified(inputs).reshape(-1, 1, 2)).sum(axis=(0, 2), dtype=np.int32)
+    outputs[:] = np.clip((sums >> shift) + _read(biases, len(outputs)), -(2**15), 2**15 - 1)
+
+
+@primitive
+def weigh(inputs: Row, weights: int) -> int:
+    """One output, in which negative inputs count as 0."""
+    return int((_rectified(inputs) * _read(weights, len(inputs))).sum(dtype=np.int32))
