@@ -17,6 +17,7 @@ from montecard.strategies.contract import (
     given_values,
     settle_params,
     strategy_program,
+    versioned,
 )
 from montecard.strategies.crowd.dials import Dial, Style
 
@@ -65,7 +66,7 @@ class Person(Overlay):
 
     @property
     def identity(self) -> Any:
-        return {"built_in": PERSON, "version": VERSION, "params": dict(self.values), "base": self.base.identity}
+        return {**versioned(PERSON, VERSION), "params": dict(self.values), "base": self.base.identity}
 
     @property
     def parameters(self) -> Mapping[str, Dial]:

@@ -1,0 +1,1 @@
+"""Fitting people to a club's own notes."""

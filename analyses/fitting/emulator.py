@@ -1,0 +1,107 @@
+"""How likely a club's notes are for any setting of the dials, judged from games that were played at other settings.
+
+A polynomial in the dials stands for the mean of each metric. The notes' means are taken to be normal about it (a
+synthetic likelihood: Wood, 2010), with the noise of so few games and the polynomial's own error.
+"""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+MOST_DEGREE = 3
+CLUBS_A_TERM = 2.5  # at least
+RIDGE = 1e-3
+
+
+@dataclass(frozen=True)
+class Trials:
+    """For each club: its `settings`, `games` and metrics' `means`. `scatter` sums the products about those means."""
+
+    settings: np.ndarray
+    games: np.ndarray
+    means: np.ndarray
+    scatter: np.ndarray
+
+    @property
+    def covariance(self) -> np.ndarray:
+        """From game to game, within a club."""
+        return self.scatter / max(self.games.sum() - len(self.games), 1)
+
+
+def _whitener(covariance: np.ndarray) -> np.ndarray:
+    return np.linalg.inv(np.linalg.cholesky(covariance))
+
+
+def excess(found: np.ndarray, expected: np.ndarray, samples: float) -> np.ndarray:
+    """What a sample's covariance has beyond the expected one, in the directions where luck cannot explain it."""
+    if samples < 1:
+        return np.zeros_like(found)
+    root = np.linalg.cholesky(expected)
+    sizes, directions = np.linalg.eigh(_whitener(expected) @ found @ _whitener(expected).T)
+    most_by_luck = (1 + (len(found) / samples) ** 0.5 + samples**-0.5) ** 2
+    scaled = root @ directions
+    return (scaled * np.where(sizes > most_by_luck, sizes - 1, 0)) @ scaled.T
+
+
+class Polynomial:
+    """Weighted least squares. `residual` is the covariance of the errors, scaled to one game."""
+
+    def __init__(self, trials: Trials, degree: int, floor: np.ndarray) -> None:
+        self.centre, self.scale = trials.settings.mean(0), trials.settings.std(0) + 1e-6
+        self.powers = np.array(list(itertools.combinations_with_replacement(range(len(self.centre) + 1), degree)))
+        roots = np.sqrt(trials.games)[:, None]
+        terms, middle = self.terms(trials.settings) * roots, trials.means.mean(0)
+        self.inverse = np.linalg.inv(terms.T @ terms + RIDGE * np.eye(len(self.powers)))
+        self.weights = self.inverse @ terms.T @ ((trials.means - middle) * roots)
+        errors = (trials.means - middle) * roots - terms @ self.weights
+        self.weights[0] += middle
+        self.freedom = len(terms) - len(self.powers)
+        self.residual = errors.T @ errors / max(self.freedom, 1)
+        left_out = errors / np.maximum(1 - ((terms @ self.inverse) * terms).sum(1, keepdims=True), 1e-3)
+        self.loss = np.linalg.slogdet(left_out.T @ left_out / len(terms) + floor)[1]
+
+    def terms(self, settings: np.ndarray) -> np.ndarray:
+        factors = np.column_stack([np.ones(len(settings)), (settings - self.centre) / self.scale])
+        terms = factors[:, self.powers[:, 0]]
+        for column in self.powers.T[1:]:
+            terms = terms * factors[:, column]
+        return terms
+
+
+def _best_polynomial(trials: Trials, floor: np.ndarray) -> Polynomial:
+    """The degree that best foretells each club from the others."""
+    fits = [Polynomial(trials, degree, floor) for degree in range(1, MOST_DEGREE + 1)]
+    return min(
+        [fits[0], *(fit for fit in fits if len(fit.powers) * CLUBS_A_TERM <= len(trials.games))],
+        key=lambda fit: fit.loss,
+    )
+
+
+class Emulator:
+    """For the games at one number of players. `notes` has NaN where a metric was not counted."""
+
+    def __init__(self, trials: Trials, notes: np.ndarray) -> None:
+        counted = (~np.isnan(notes)).astype(float)
+        counts, complete = counted.sum(0), notes[counted.all(1)]
+        self.observed = np.nansum(notes, 0) / counts
+        # Counts go in steps of 1, and this also allows for a thing that is too rare to have been simulated.
+        floor = np.diag(1 / counts)
+        game = trials.covariance + floor
+        self.fit = _best_polynomial(trials, floor)
+        # A real club's games may vary more than those of the simulated one, whose members never change.
+        noted = game + (excess(np.atleast_2d(np.cov(complete.T)), game, len(complete) - 1) if len(complete) > 1 else 0)
+        unexplained = excess(self.fit.residual, game, self.fit.freedom)
+        noise = noted * (counted.T @ counted) / np.outer(counts, counts) + unexplained / trials.games.mean()
+        whitener = _whitener(noise)
+        self.doubts, directions = np.linalg.eigh(whitener @ (trials.covariance + unexplained) @ whitener.T)
+        self.turn = whitener.T @ directions
+        self.variances = np.diag(noted)
+
+    def judged(self, settings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each setting, the notes' chi-square and their log likelihood."""
+        terms = self.fit.terms(settings)
+        leverage = ((terms @ self.fit.inverse) * terms).sum(1, keepdims=True)
+        variances = 1 + leverage * np.maximum(self.doubts, 0)
+        distance = (((terms @ self.fit.weights - self.observed) @ self.turn) ** 2 / variances).sum(1)
+        return distance, -0.5 * (distance + np.log(variances).sum(1))

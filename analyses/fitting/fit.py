@@ -1,0 +1,193 @@
+"""A fit: the clubs that could have produced a club's notes, saved as a file that is a SPEC."""
+
+import contextvars
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, digest, read_games
+from montecard.analyses.experiment.setup import Setup, player_from, set_up
+from montecard.analyses.fitting.notes import Notes, read_notes
+from montecard.analyses.fitting.waves import Waves
+from montecard.analyses.play.run import RunTask, summarise
+from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.store.disk import write_file, writing
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.metrics import LEAD_METRICS
+from montecard.sim.parallel.runner import Request, Runner
+from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.values import command_text
+from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, clubs_text
+from montecard.strategies.crowd.person import PERSON, Person
+from montecard.strategies.spec_syntax import file_text
+
+SAVED_CLUBS = 100
+GAMES_A_NOTE, LEAST_GAMES, MOST_GAMES = 150, 20_000, 150_000  # simulated, by default
+CHECK_SHARE = 0.1  # of those
+FALSE_ALARMS = 0.005  # of each of the two tests of fit, for notes that people like ours did produce
+FIXED, NARROWED = 0.5, 0.8  # a dial's interval, as a share of its spread in `crowd`
+MARK = "Saved by montecard fit"
+
+
+def _dials(waves: Waves, settings: np.ndarray, fits: bool) -> Iterator[Data]:
+    tail = (1 - CONFIDENCE) / 2
+    for (name, dial), values in zip(waves.dials.items(), settings.T, strict=False):
+        low, middle, high = np.quantile(values, [tail, 0.5, 1 - tail]).round(4).tolist()
+        width = (high - low) / (dial.spread[1] - dial.spread[0])
+        state = "misfit" if not fits else "fixed" if width <= FIXED else "narrowed" if width <= NARROWED else "open"
+        spread = {"crowd_low": dial.spread[0], "crowd_high": dial.spread[1]}
+        yield {"name": name, "about": dial.doc, "estimate": middle, "low": low, "high": high, **spread, "state": state}
+
+
+def _compared(waves: Waves, players: int, check: Data) -> Iterator[Data]:
+    """Each metric's mean in the notes, with the interval that so few games give it, and in the saved clubs."""
+    from scipy.special import ndtri
+
+    noted = waves.notes.games[players][:, waves.counted(players)]
+    tests = sum(len(waves.metrics(count)) for count in waves.tables)
+    for name, values, variance in zip(waves.metrics(players), noted.T, waves.emulators[players].variances, strict=True):
+        games, mean, simulated = int((~np.isnan(values)).sum()), float(np.nanmean(values)), check["metrics"][name]
+        reach = float(ndtri((1 + CONFIDENCE) / 2) * (variance / games) ** 0.5)
+        allowed = ndtri(1 - FALSE_ALARMS / tests / 2) * (variance / games + variance / check["games"]) ** 0.5
+        least = 0.0 if np.nanmin(values) >= 0 <= simulated else -np.inf
+        most = 1.0 if name in waves.tables[players].game.rates else np.inf
+        yield {
+            **{"players": players, "metric": name, "games": games, "observed": mean},
+            **{"observed_low": max(mean - reach, least), "observed_high": min(mean + reach, most)},
+            **{"simulated": simulated, "agrees": bool(abs(mean - simulated) <= allowed)},
+        }
+
+
+class _Fit:
+    def __init__(self, tables: dict[int, Setup], notes: Notes, save: Path, games: int, options: Data) -> None:
+        self.tables, self.notes, self.save, self.games, self.options = tables, notes, save, games, options
+        self.usual = max(tables, key=lambda players: len(notes.games[players]))
+        self.setup, self.noted = tables[self.usual], sum(map(len, notes.games.values()))
+        self.context = contextvars.copy_context()  # where the base's files are found
+
+    @property
+    def command(self) -> str:
+        options = {key: value for key, value in self.options.items() if key != "results"}
+        start = command_text("montecard", "fit", self.setup.game.spec)
+        line = command_line("fit", self.setup.game.spec, {**options, "games": self.games, "seed": self.setup.seed})
+        return command_text("montecard", "fit", self.setup.game.spec, self.options["results"]) + line.removeprefix(
+            start
+        )
+
+    def _save(self, clubs: list[dict[str, str]], warning: list[str]) -> None:
+        base = {"base": self.options["base"]} if self.options["base"] else {}
+        comments = [
+            f"{MARK}, which replaces this file when it is run again: {self.command}",
+            f"Each line is a club that could have produced the {self.noted:,} games noted. One is drawn for each game,",
+            "and each seat then draws its dials from that club's ranges.",
+        ]
+        text = clubs_text(self.setup.game, [club | base for club in clubs], comments + warning)
+        with writing(self.save.parent):
+            write_file(self.save, text.encode())
+
+    def _checks(self, runner: Runner) -> dict[int, Data]:
+        """Runs of the saved file, on fresh seeds."""
+        club = self.context.run(player_from, self.setup.game, file_text(str(self.save)))
+        seed, games = derived_seed(self.setup.seed, "check"), max(round(self.games * CHECK_SHARE), 100)
+        leads = any(name in LEAD_METRICS for name in self.notes.metrics)
+        tasks = [
+            RunTask(replace(table, players=(club,) * count, seed=seed), leads) for count, table in self.tables.items()
+        ]
+        results = runner.play([Request(task, 0, games) for task in tasks])
+        if runner.interrupted:
+            raise KeyboardInterrupt
+        return {
+            count: {"kind": "run", **summarise(task, played), "partial": False}
+            | {"command": task.setup.command("run", games=games)}
+            for count, task, played in zip(self.tables, tasks, results, strict=True)
+        }
+
+    def _conditions(self) -> Data:
+        """What holds for all the tables."""
+        first, *others = (table.conditions() for table in self.tables.values())
+        rules = {
+            name: value
+            for name, value in first["rules"].items()
+            if all(each["rules"][name] == value for each in others)
+        }
+        return first | {"player_count": list(self.tables) if others else self.usual, "rules": rules}
+
+    def answer(self, runner: Runner) -> Data:
+        from scipy.special import chdtrc
+
+        waves = Waves(self.tables, self.notes)
+        settings = waves.run(runner, self.games)
+        clubs = [waves.club(each) for each in settings[:SAVED_CLUBS]]
+        self._save(clubs, [])
+        checks = self._checks(runner)
+        metrics = [row for players, check in checks.items() for row in _compared(waves, players, check)]
+        chance = float(chdtrc(len(metrics), waves.distance(settings).min()))
+        fits = chance >= FALSE_ALARMS and all(row["agrees"] for row in metrics)
+        if not fits:
+            self._save(clubs, ["No crowd fits these notes. These are only the nearest."])
+        return {
+            "kind": "fit",
+            **self._conditions(),
+            "results": self.options["results"],
+            "noted_games": self.noted,
+            "ignored_columns": self.notes.ignored,
+            "players_assumed": self.notes.players_assumed,
+            "strategy": file_text(str(self.save)),
+            "clubs": len(clubs),
+            "fits": fits,
+            "fit_chance": chance,
+            "dials": list(_dials(waves, settings, fits)),
+            "metrics": metrics,
+            "check": checks[self.usual],
+            "games": waves.spent.blocks + sum(check["games"] for check in checks.values()),
+            "seconds": waves.spent.seconds + sum(check["seconds"] for check in checks.values()),
+            "confidence": CONFIDENCE,
+            "partial": False,
+            "command": self.command,
+        }
+
+
+def _file_to_save(results: str, save: Any) -> Path:
+    path = Path(results).with_suffix(CLUBS_SUFFIX) if save is None else Path(os.fsdecode(save))
+    path = Path(os.path.expanduser(path))  # noqa: PTH111, since Path's raises for an unknown user
+    if path.suffix.casefold() != CLUBS_SUFFIX:
+        raise InputError(f"--save takes a file whose name ends in {CLUBS_SUFFIX}, not {quoted(save)}")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot save {path}: there is no folder {path.parent}")
+    if path.exists() and not read_text(path, "crowd file").startswith(f"# {MARK}"):
+        raise InputError(f"{path} was not saved by a fit, so it is not replaced: give another name with --save")
+    return path
+
+
+def ask_fit(
+    game: Any,
+    results: Any,
+    *,
+    save: Any = None,
+    base: Any = None,
+    players: Any = None,
+    games: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: Any,
+) -> Question:
+    game = find_game(game)
+    if not isinstance(results, str | os.PathLike):
+        raise InputError(f"the results are the name of a CSV or .xlsx file, not a {type(results).__name__}")
+    notes, base = read_notes(game, os.fsdecode(results), players), base and str(player_from(game, base).plan.spec)
+    people = player_from(game, f"{PERSON}(base={base})" if base else PERSON)
+    if not isinstance(people.plan, Person):
+        raise InputError(f'{game.name} has a strategy of its own called "{PERSON}": rename it, and fit again')
+    tables = {count: set_up(game, [people], count, rules, seed) for count in notes.games}
+    noted = sum(map(len, notes.games.values()))
+    budget = min(max(GAMES_A_NOTE * noted, LEAST_GAMES), MOST_GAMES) if games is None else read_games(games)
+    options = {"results": os.fsdecode(results), "save": save and os.fsdecode(save), "base": base, "players": players}
+    options["rule"] = next(iter(tables.values())).rules.given
+    fit = _Fit(tables, notes, _file_to_save(options["results"], save), budget, options)
+    counts = {count: np.nan_to_num(rows, nan=0.5).tolist() for count, rows in notes.games.items()}
+    identity = {**fit.setup.identity, "notes": digest([notes.metrics, counts]), "budget": budget}
+    return Question("fit", identity, fit.answer)

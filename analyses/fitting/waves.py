@@ -1,0 +1,140 @@
+"""Closes in on the clubs that fit: each wave plays those that the last one left plausible."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from montecard.analyses.experiment.question import derived_seed, digest
+from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.fitting.emulator import Emulator, Trials
+from montecard.analyses.fitting.notes import Notes
+from montecard.analyses.fitting.sampling import Prior, plausible
+from montecard.sim.engine.moments import Tally, add_to
+from montecard.sim.model.metrics import LEAD_METRICS
+from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.strategies.crowd.clubs import in_clubs
+from montecard.strategies.crowd.draws import club_numbers
+from montecard.strategies.crowd.person import dials_of
+from montecard.strategies.spec import Player
+
+SHARES = (0.1, 0.12, 0.18, 0.6)  # of the games, for each wave
+CLUBS = 300  # in a wave
+WIDENING = 0.35  # the power of the likelihood from which a wave draws its clubs, so that they surround the answer
+WITHIN_CROWD, WARILY = 0.9, 0.6  # the chance that a dial is drawn from its spread: before the notes; in a wave
+ALIKE, CHANCE_ALIKE = 0.04, 0.5  # members may well be alike: their dials' variance is under this share of the most
+LEAST_SHARE = 0.15  # of a wave, for each number of players
+
+
+@dataclass(frozen=True)
+class ClubsTask:
+    """By club, the count of games and the metrics' sums; and the sums of their products over all clubs."""
+
+    setup: Setup
+    metrics: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return digest(["clubs", self.setup.key, self.metrics])
+
+    @property
+    def games_per_block(self) -> int:
+        return 1
+
+    @property
+    def pace(self) -> Hashable:
+        return "clubs", self.setup.pace, len(self.setup.players)
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        tally: Tally = {}
+        for outcomes in self.setup.batches(
+            first_block, blocks, leads=any(name in LEAD_METRICS for name in self.metrics)
+        ):
+            rows = np.column_stack([np.ones(len(outcomes.rows), np.int64), *map(outcomes.metric, self.metrics)])
+            sums = np.zeros((CLUBS, rows.shape[1]), np.int64)
+            np.add.at(sums, club_numbers(self.setup.players[0].plan, self.setup.seed, first_block, len(rows)), rows)
+            add_to(tally, {"sums": sums.ravel().tolist(), "products": (rows.T @ rows).ravel().tolist()})
+            first_block += len(rows)
+        return tally
+
+    def trials(self, played: Played, settings: np.ndarray) -> Trials:
+        sums = np.array(played.tally["sums"], float).reshape(CLUBS, -1)
+        met = sums[:, 0] > 0
+        games, totals = sums[met, 0], sums[met, 1:]
+        products = np.array(played.tally["products"], float).reshape(sums.shape[1], -1)[1:, 1:]
+        means = totals / games[:, None]
+        return Trials(settings[met], games, means, products - means.T @ totals)
+
+
+class Waves:
+    """A setting has the middle of each dial in a club and then, from 0 to 1, the variance between its members.
+
+    `tables` has a set-up for each number of players, with a `person` in every seat.
+    """
+
+    def __init__(self, tables: Mapping[int, Setup], notes: Notes) -> None:
+        self.tables, self.notes = tables, notes
+        first = next(iter(tables.values()))
+        self.dials, self.seed = dials_of(first.game), first.seed
+        self.spreads = np.array([*(dial.spread for dial in self.dials.values()), (0, ALIKE)], float)
+        self.emulators: dict[int, Emulator] = {}
+        self.fences: list[tuple[Sequence[Emulator], float]] = []
+        self.spent = Played()
+
+    def club(self, setting: np.ndarray) -> dict[str, str]:
+        """At most, members differ as much as in `crowd`."""
+        middles, widths = setting[:-1], np.diff(self.spreads[:-1])[:, 0]
+        reach = setting[-1] ** 0.5 * np.minimum(np.minimum(middles, 1 - middles), widths / 2)
+        ends = zip(self.dials, middles - reach, middles + reach, strict=True)
+        return {name: f"{low:.3f}:{high:.3f}" for name, low, high in ends}
+
+    def _prior(self, within: float) -> Prior:
+        return Prior(self.spreads, np.array([*[within] * len(self.dials), CHANCE_ALIKE]))
+
+    def counted(self, players: int) -> np.ndarray:
+        """Which metrics were ever counted with so many players."""
+        return ~np.isnan(self.notes.games[players]).all(0)
+
+    def metrics(self, players: int) -> tuple[str, ...]:
+        return tuple(name for name, counted in zip(self.notes.metrics, self.counted(players), strict=True) if counted)
+
+    def distance(self, settings: np.ndarray) -> np.ndarray:
+        return np.sum([each.judged(settings)[0] for each in self.emulators.values()], axis=0)
+
+    def _log_likelihood(self, settings: np.ndarray) -> np.ndarray:
+        """A polynomial means nothing far from the clubs that it was fitted to, so earlier waves fence that off."""
+        total = _judged(list(self.emulators.values()), settings)
+        for emulators, least in self.fences:
+            total += np.minimum(_judged(emulators, settings) - least, 0) / WIDENING
+        return total
+
+    def _play(self, runner: Runner, wave: int, settings: np.ndarray, games: float) -> None:
+        clubs, noted = [self.club(each) for each in settings], sum(map(len, self.notes.games.values()))
+        shares = {players: max(len(rows) / noted, LEAST_SHARE) for players, rows in self.notes.games.items()}
+        tasks, seed = {}, derived_seed(self.seed, f"wave {wave}")
+        for players, table in self.tables.items():
+            people = Player(f"wave {wave + 1}", in_clubs("person", table.players[0].plan, clubs))
+            tasks[players] = ClubsTask(replace(table, players=(people,) * players, seed=seed), self.metrics(players))
+        counts = [max(round(games * share / sum(shares.values())), 2 * CLUBS) for share in shares.values()]
+        results = runner.play([Request(task, 0, count) for task, count in zip(tasks.values(), counts, strict=True)])
+        if runner.interrupted:
+            raise KeyboardInterrupt
+        for (players, task), played in zip(tasks.items(), results, strict=True):
+            rows = self.notes.games[players][:, self.counted(players)]
+            self.emulators[players] = Emulator(task.trials(played, settings), rows)
+            self.spent.add(Played(played.blocks, {}, played.seconds))
+
+    def run(self, runner: Runner, games: int) -> np.ndarray:
+        """Settings drawn from the posterior."""
+        luck, wary = np.random.default_rng(derived_seed(self.seed, "clubs")), self._prior(WARILY)
+        settings = wary.draw(CLUBS, luck)
+        for wave, share in enumerate(SHARES):
+            if wave:
+                settings, emulators = plausible(wary, self._log_likelihood, WIDENING, luck), [*self.emulators.values()]
+                self.fences.append((emulators, float(np.quantile(_judged(emulators, settings), 0.01))))
+            self._play(runner, wave, settings[:CLUBS], games * share)
+        return plausible(self._prior(WITHIN_CROWD), self._log_likelihood, 1.0, luck)
+
+
+def _judged(emulators: Sequence[Emulator], settings: np.ndarray) -> np.ndarray:
+    return np.sum([each.judged(settings)[1] for each in emulators], axis=0)
