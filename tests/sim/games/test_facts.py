@@ -1,0 +1,69 @@
+"""What each game knows of a seat."""
+
+from montecard.sim.games.cheese import facts as cheese
+from montecard.sim.games.cheese.cards import PICK, UNKNOWN
+from montecard.sim.games.moustache import facts as moustache
+from montecard.sim.games.rummy111 import facts as rummy
+from montecard.sim.games.spicy import facts as spicy
+from montecard.sim.games.spicy.cards import CHALLENGE_SPICE
+from tests.sim.games.cheese.positions import table
+from tests.sim.games.moustache import building
+from tests.sim.games.rummy111 import positions as rummy_positions
+from tests.sim.games.spicy.positions import position, unchallenged
+
+
+def by_seat(game, name, view, *move):
+    (fact,) = (each for each in game.FACTS if each.name == name)
+    return [fact.value(view, seat, *move) for seat in range(view.players)]
+
+
+def seats(game, name, view, *move):
+    (word,) = (each for each in game.SEATS if each.name == name)
+    return [seat for seat in range(view.players) if word.value(view, *move) >> seat & 1]
+
+
+def test_spicy_remembers_who_passed_on_what_and_who_challenges():
+    game = position("chili 1, chili 2, pepper 9", "wasabi 7, wasabi 8", "wasabi 1, pepper 2")
+    unchallenged(game, "play chili 1 as chili 1", "pass")
+    game.play("play wasabi 1 as chili 4")
+    assert by_seat(spicy, "passed_on_spice", game.view(), CHALLENGE_SPICE) == [0, 1, 0]
+    assert seats(spicy, "owner", game.view()) == [2]
+    game.play("challenge spice")
+    assert seats(spicy, "owner", game.view()) == []
+    game.play("play pepper 2 as pepper 2")
+    assert by_seat(spicy, "passed_on_spice", game.view(), CHALLENGE_SPICE) == [0, 0, 0]
+    assert by_seat(spicy, "challenge_rate", game.view()) == [1 / 2, 0, 0]
+    assert [by_seat(spicy, name, game.view()) for name in ("lies", "passes")] == [[0, 0, 1], [0, 1, 0]]
+
+
+def test_cheese_scores_the_queues_as_they_look():
+    game = table("1 fat_mouse, 2 mouse, 0 mouse, 1 mouse", "1 mouse, 1 mouse, 2 cat")
+    assert by_seat(cheese, "score", game.view()) == [1, 2, 3]
+    assert by_seat(cheese, "mice", game.view(), PICK) == [1, 2, 1]
+    assert by_seat(cheese, "prey", game.view(), PICK) == [0, 2, 1]
+    assert by_seat(cheese, "prey", game.view(), PICK + 1) == [0, 0, 0]
+    assert [seats(cheese, "in_front", game.view(), PICK + queue) for queue in range(3)] == [[1], [2], []]
+    game.state.view.queues[1].cards[2] = UNKNOWN
+    assert by_seat(cheese, "score", game.view()) == [1, 4, 2]
+
+
+def test_moustache_knows_who_failed_to_follow():
+    hands = ("g5 g1 p2 p3", "o7 o1 o2 o3", "g4 g9 p5 p6", "b1 b2 b3 g2")
+    view = building.play(building.position(*hands), "g5 o7").view()
+    assert by_seat(moustache, "lacks", view, building.card("g4")) == [0, 1, 0, 0]
+    assert by_seat(moustache, "lacks", view, building.card("p5")) == [0, 0, 0, 0]
+    assert by_seat(moustache, "has_played", view) == [1, 1, 0, 0]
+    assert [seats(moustache, name, view) for name in ("partner", "rivals", "opener", "winner")] == [
+        [0],
+        [1, 3],
+        [0],
+        [1],
+    ]
+
+
+def test_rummy_reads_a_players_order_from_the_cards_taken_face_up():
+    game = rummy_positions.position([50, 60, 70, 80, 90], market=(100, 20, 105))
+    assert by_seat(rummy, "wants", game.view(), 1) == [0, 0]
+    game.play("take slot 0", "replace position 0")  # it sorts downwards, and has its first card
+    assert by_seat(rummy, "known", game.view()) == [1, 0]
+    assert [by_seat(rummy, "wants", game.view(), slot)[0] for slot in range(3)] == [1, 1, 0]
