@@ -17,6 +17,7 @@ from montecard.analyses.play.run import RunTask, summarise
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.store.disk import write_file, writing
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Request, Runner
@@ -156,11 +157,18 @@ def _file_to_save(results: str, save: Any) -> Path:
     path = Path(results).with_suffix(CLUBS_SUFFIX) if save is None else Path(os.fsdecode(save))
     path = Path(os.path.expanduser(path))  # noqa: PTH111, since Path's raises for an unknown user
     if path.suffix.casefold() != CLUBS_SUFFIX:
-        raise InputError(f"--save takes a file whose name ends in {CLUBS_SUFFIX}, not {quoted(save)}")
+        raise InputError(
+            tr(
+                "--save takes a file whose name ends in .crowd, not {save}",
+                save=quoted(save),
+            )
+        )
     if not path.parent.is_dir():
-        raise InputError(f"cannot save {path}: there is no folder {path.parent}")
+        raise InputError(tr("cannot save {path}: there is no folder {parent}", path=path, parent=path.parent))
     if path.exists() and not read_text(path, "crowd file").startswith(f"# {MARK}"):
-        raise InputError(f"{path} was not saved by a fit, so it is not replaced: give another name with --save")
+        raise InputError(
+            tr("{path} was not saved by a fit, so it is not replaced: give another name with --save", path=path)
+        )
     return path
 
 
@@ -177,11 +185,18 @@ def ask_fit(
 ) -> Question:
     game = find_game(game)
     if not isinstance(results, str | os.PathLike):
-        raise InputError(f"the results are the name of a CSV or .xlsx file, not a {type(results).__name__}")
+        raise InputError(
+            tr("the results are the name of a CSV or .xlsx file, not a {kind}", kind=type(results).__name__)
+        )
     notes, base = read_notes(game, os.fsdecode(results), players), base and str(player_from(game, base).plan.spec)
     people = player_from(game, f"{PERSON}(base={base})" if base else PERSON)
     if not isinstance(people.plan, Person):
-        raise InputError(f'{game.name} has a strategy of its own called "{PERSON}": rename it, and fit again')
+        raise InputError(
+            tr(
+                '{game} has a strategy of its own called "person": rename it, and fit again',
+                game=game.name,
+            )
+        )
     tables = {count: set_up(game, [people], count, rules, seed) for count in notes.games}
     noted = sum(map(len, notes.games.values()))
     budget = min(max(GAMES_A_NOTE * noted, LEAST_GAMES), MOST_GAMES) if games is None else read_games(games)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.rules import read_players
@@ -45,7 +46,13 @@ def _columns(header: Line, names: dict[str, str]) -> dict[str, int]:
     for place, cell in enumerate(header):
         if name := names.get(_name(cell.text)):
             if name in found:
-                raise InputError(f"row {cell.row}: two columns are headed {name}. Keep one, for the whole table")
+                raise InputError(
+                    tr(
+                        "row {row}: two columns are headed {name}. Keep one, for the whole table",
+                        row=cell.row,
+                        name=name,
+                    )
+                )
             found[name] = place
     return found
 
@@ -54,7 +61,11 @@ def _refuse_slips(others: list[str], unused: Collection[str]) -> None:
     for heading in others:
         for near in difflib.get_close_matches(_name(heading)[:100], unused, 1, 0.85):
             raise InputError(
-                f'the column {quoted(heading)} is not a metric. Did you mean "{near}"? If not, give it another heading'
+                tr(
+                    'the column {heading} is not a metric. Did you mean "{near}"? If not, give it another heading',
+                    heading=quoted(heading),
+                    near=near,
+                )
             )
 
 
@@ -68,10 +79,17 @@ def _count(game: Game, name: str, cell: Cell) -> float:
         if name in game.rates:
             return read_whole(name, _YES_OR_NO.get(text, text), 0, 1)
         if re.fullmatch(r"\d{1,3}\.\d{3}", text) and float(text) % 1:
-            raise InputError(f"{name} is a count, and {quoted(text)} has a point in it: write {text.replace('.', '')}")
+            raise InputError(
+                tr(
+                    "{name} is a count, and {text} has a point in it: write {value}",
+                    name=name,
+                    text=quoted(text),
+                    value=text.replace(".", ""),
+                )
+            )
         return read_whole(name, re.sub(r"(?<=\d)[, ](?=\d{3}$)", "", text), -LARGEST_COUNT, LARGEST_COUNT)
     except InputError as error:
-        raise InputError(f"row {cell.row}: {error}") from None
+        raise InputError(tr("row {row}: {error}", row=cell.row, error=error)) from None
 
 
 def _is_noted(cell: Cell) -> bool:
@@ -105,10 +123,10 @@ def _by_players(game: Game, rows: np.ndarray, counts: int, players: Any) -> dict
     if rows.shape[1] == counts:
         return {given or game.usual_players: rows}
     if given is None and np.isnan(rows[:, -1]).any():
-        raise InputError("some games have no number of players: fill them in, or give it for those with --players")
+        raise InputError(tr("some games have no number of players: fill them in, or give it for those with --players"))
     seats = np.nan_to_num(rows[:, -1], nan=given or 0).astype(int)
     if given is not None and given not in seats:
-        raise InputError(f"no game had {given} players, by the notes' own column: leave out --players")
+        raise InputError(tr("no game had {given} players, by the notes' own column: leave out --players", given=given))
     return {int(count): rows[seats == count, :-1] for count in np.unique(seats)}
 
 
@@ -117,7 +135,13 @@ def _read(game: Game, lines: list[Line], players: Any) -> Notes:
     names = dict.fromkeys(_FOR_PLAYERS, PLAYERS) | {_name(name): name for name in metrics}
     known = [len({names.get(_name(cell.text)) for cell in line} - {None, PLAYERS}) for line in lines]
     if not any(known):
-        raise InputError(f"no column is headed with a metric of {game.name}. They are: {', '.join(metrics)}")
+        raise InputError(
+            tr(
+                "no column is headed with a metric of {game}. They are: {metrics}",
+                game=game.name,
+                metrics=", ".join(metrics),
+            )
+        )
     start = known.index(max(known))
     header, columns = lines[start], _columns(lines[start], names)
     others = [cell.text for place, cell in enumerate(header) if cell.text and place not in columns.values()]
@@ -126,7 +150,13 @@ def _read(game: Game, lines: list[Line], players: Any) -> Notes:
     counted = [name for name in metrics if name in columns and any(_is_noted(line[columns[name]]) for line in body)]
     wanted = counted + [PLAYERS] * (PLAYERS in columns)
     if len(body) < LEAST_GAMES:
-        raise InputError(f"a fit needs at least {LEAST_GAMES} games, one to a row, and there are {len(body)}")
+        raise InputError(
+            tr(
+                "a fit needs at least {least_games} games, one to a row, and there are {count}",
+                least_games=LEAST_GAMES,
+                count=len(body),
+            )
+        )
     rows = np.array([[_count(game, name, line[columns[name]]) for name in wanted] for line in body], float)
     games = _by_players(game, rows, len(counted), players)
     return Notes(counted, games, others, players is None and wanted == counted and len(game.players) > 1)
@@ -138,4 +168,4 @@ def read_notes(game: Game, path: str, players: Any) -> Notes:
     try:
         return _read(game, lines, players)
     except InputError as error:
-        raise InputError(f"{path}{',' if str(error).startswith('row ') else ':'} {error}") from None
+        raise InputError(f"{path}: {error}") from None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.values import plain
@@ -32,24 +33,24 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
         try:
             if plain(line).startswith("game "):
                 if plain(line[5:]) != plain(game.name):
-                    raise InputError(f"these clubs play {line[5:].strip()}, not {game.name}")
+                    raise InputError(tr("these clubs play {value}, not {game}", value=line[5:].strip(), game=game.name))
             elif line:
                 clubs.append(_read_club(game, line))
                 if clubs[-1].get("base") != clubs[0].get("base"):
-                    raise InputError("all clubs must have the same base")
+                    raise InputError(tr("all clubs must have the same base"))
             if len(clubs) > MAX_CLUBS:
-                raise InputError(f"more than {MAX_CLUBS:,} clubs, the limit")
+                raise InputError(tr("more than {max_clubs:,} clubs, the limit", max_clubs=MAX_CLUBS))
         except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
+            raise InputError(tr("{path}, line {number}: {error}", path=path, number=number, error=error)) from None
     if not clubs:
-        raise InputError(f"{path} has no clubs: each is a line such as person(skill=0.2:0.6)")
+        raise InputError(tr("{path} has no clubs: each is a line such as person(skill=0.2:0.6)", path=path))
     return clubs
 
 
 def _read_club(game: Game, line: str) -> dict[str, str]:
     parts = split_plan(line)
     if plain(parts.name) != PERSON or parts.layers:
-        raise InputError(f"a club is a line such as person(skill=0.2:0.6), not {quoted(line)}")
+        raise InputError(tr("a club is a line such as person(skill=0.2:0.6), not {line}", line=quoted(line)))
     given = split_arguments(parts.arguments)
     _ranges(dials_of(game), given)
     return given

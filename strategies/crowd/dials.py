@@ -8,6 +8,7 @@ import numpy as np
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, RecordField, nested
 from montecard.sim.kernel.streams import Stream, uniform
+from montecard.sim.language import msg
 from montecard.sim.model.programs import Link
 
 
@@ -37,8 +38,8 @@ class Style(Record):
     skill: float = dial(
         0.5,
         (0, 1),
-        "the share of its decisions at which it sees what a strong player would do",
-        "people think {share} of their moves through as a strong player would",
+        msg("the share of its decisions at which it sees what a strong player would do"),
+        msg("people think {share} of their moves through as a strong player would"),
     )
 
 

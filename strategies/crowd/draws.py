@@ -19,6 +19,7 @@ from montecard.sim.errors import InputError, quoted
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, real, record_at, whole
 from montecard.sim.kernel.streams import Stream, advanced, scaled, subkey
+from montecard.sim.language import tr
 from montecard.sim.model.game import BaseView, Game
 from montecard.sim.model.programs import Link, Program, ask, layered
 from montecard.strategies.contract import Overlay, Plan
@@ -176,7 +177,9 @@ class Drawn(Overlay):
         offsets, places = self.base.places(game), []
         for number, name in enumerate(self.clubs[0]):
             if name not in offsets:
-                raise InputError(f"in {quoted(self.text)}, {name} cannot be a range: give it one value")
+                raise InputError(
+                    tr("in {text}, {name} cannot be a range: give it one value", text=quoted(self.text), name=name)
+                )
             places += [(offset, number, self.parameters[name].item is np.int64) for offset in offsets[name]]
         header = Header()
         header.places, header.drawn, header.clubs = len(places), len(self.clubs[0]), len(self.clubs)

@@ -8,6 +8,7 @@ import numpy as np
 
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.kernel.records import RecordField
+from montecard.sim.language import tr
 from montecard.sim.parsing.values import plain, written
 from montecard.strategies.contract import settle_params
 
@@ -61,16 +62,37 @@ def read_ranges(
         if not _is_range(word, value):
             continue
         if len(ends := _ends(value)) != 2:
-            raise InputError(f"cannot read {word}={quoted(value)[1:-1]}: a range is LOW:HIGH, such as 0.1:0.5")
+            raise InputError(
+                tr(
+                    "cannot read {word}={value}: a range is LOW:HIGH, such as 0.1:0.5",
+                    word=word,
+                    value=quoted(value)[1:-1],
+                )
+            )
         settled = [settle_params(owner, fields, {word: end}) for end in ends]
         name = next(name for name in fields if plain(name) == plain(word))
         low, high = (values[name] for values in settled)
         if high < low:
-            raise InputError(f"the range {name}={value} runs backwards: write {written(high)}:{written(low)}")
+            raise InputError(
+                tr(
+                    "the range {name}={value} runs backwards: write {high}:{low}",
+                    name=name,
+                    value=value,
+                    high=written(high),
+                    low=written(low),
+                )
+            )
         whole = fields[name].item is np.int64
         if isinstance(value, Range):
             if whole and not value.whole:
-                raise InputError(f"{name} takes whole numbers, and {value.name}={value} would give it fractions")
+                raise InputError(
+                    tr(
+                        "{name} takes whole numbers, and {outer}={value} would give it fractions",
+                        name=name,
+                        outer=value.name,
+                        value=value,
+                    )
+                )
             found[name] = value
         else:
             whole |= typeless and low % 1 == high % 1 == fields[name].default % 1 == 0 and (low, high) != (0, 1)

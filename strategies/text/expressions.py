@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 from montecard.strategies.text.tokens import END, Tokens, number_in
 
 MAX_DEPTH = 50
@@ -57,7 +58,7 @@ def parse_expression(text: str) -> Node:
     tokens = Tokens(text)
     tree = take_expression(tokens)
     if tokens.next is not END:
-        raise tokens.missing("a sign such as + or /")
+        raise tokens.missing(tr("a sign such as + or /"))
     return tree
 
 
@@ -74,7 +75,7 @@ def _depth(node: Node) -> int:
 
 def _check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise InputError(f"the expression is more than {MAX_DEPTH} deep, the limit")
+        raise InputError(tr("the expression is more than {max_depth} deep, the limit", max_depth=MAX_DEPTH))
 
 
 class _Parser:
@@ -110,7 +111,7 @@ class _Parser:
         if tokens.next.kind == "quote":
             return Node("quote", tokens.take().text[1:-1].strip())
         if tokens.next.kind != "word" or tokens.next.text in ("and", "or", "not", *self.reserved):
-            raise tokens.missing("a number or a name")
+            raise tokens.missing(tr("a number or a name"))
         name = tokens.take().text
         return Node("call", name, self.in_brackets(depth + 1, several=True)) if tokens.skip("(") else Node("word", name)
 

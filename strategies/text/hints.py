@@ -5,7 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.language import joined, tr
 from montecard.sim.model.game import Game
+from montecard.sim.model.parts import Fact, Feature
 from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.vocabulary import features_of, labels_of, word_for
 
@@ -50,7 +52,7 @@ def _example(game: Game, who: str, fact: str) -> str:
 
 def _meanings(game: Game, action: str) -> dict[str, str]:
     """The features and the mover's own facts that a rule for the action may use."""
-    words = {**facts_of(game), **features_of(game)}
+    words: dict[str, Fact | Feature] = {**facts_of(game), **features_of(game)}
     return {word: each.doc for word, each in words.items() if _is_for(action, each.actions)}
 
 
@@ -62,41 +64,47 @@ def _ways_to_split(game: Game, word: str) -> Iterator[str]:
             yield _example(game, who, fact)
 
 
-def no_feature(game: Game, action: str, word: str, params: Collection[str]) -> InputError:
-    meanings, start = _meanings(game, action), f"no feature {quoted(word)} in {game.name}."
-    near = next(_ways_to_split(game, word), None) or _meant(word, [*features_of(game), *meanings, *params])
-    if near and word not in seats_of(game):
-        return InputError(f'{start} Did you mean "{near}"?', "feature", word, [near])
-    if who := _meant(word, seats_of(game)):
-        usable = [fact for fact, each in facts_of(game).items() if _is_for(action, each.actions)]
-        return InputError(
-            f'{who} is a word for a seat: join it to a fact, as in "{_example(game, who, usable[0])}", '
-            f'or compare it with another, as in "{who} == {"next" if who != "next" else "me"}". '
-            f"The facts are: {', '.join(usable)}."
-        )
-    stem = re.compile(rf"\b{re.escape(word.replace('_', ' ').removesuffix('s'))}", re.IGNORECASE)
-    spoken = [
-        each for each, doc in meanings.items() if len(word) > 2 and stem.search(f"{each} {doc}".replace("_", " "))
-    ]
-    if spoken:
-        listed = "; ".join(f"{each} ({meanings[each]})" for each in spoken[:MOST_MEANINGS])
-        return InputError(f"{start} These speak of it: {listed}.", "feature", word, spoken)
-    choices = [*params, *meanings]
-    return InputError(
-        f'{start} {suggestion("", choices)} "montecard games {game.spec}" says what each means.',
-        "feature",
-        word,
-        choices,
+def _unknown(kind: str, word: str, start: str, near: str | None, choices: Collection[str]) -> InputError:
+    hint = tr('Did you mean "{near}"?', near=near) if near else suggestion("", choices)
+    return InputError(joined(start, hint), kind, word, [near] if near else choices)
+
+
+def _about_a_seat(game: Game, action: str, who: str) -> str:
+    usable = [fact for fact, each in facts_of(game).items() if _is_for(action, each.actions)]
+    return tr(
+        '{who} is a word for a seat: join it to a fact, as in "{joined}", or compare it with another, as in '
+        '"{compared}". The facts are: {facts}.',
+        who=who,
+        joined=_example(game, who, usable[0]),
+        compared=f"{who} == {'me' if who == 'next' else 'next'}",
+        facts=", ".join(usable),
     )
 
 
+def no_feature(game: Game, action: str, word: str, params: Collection[str]) -> InputError:
+    meanings, start = _meanings(game, action), tr("no feature {word} in {game}.", word=quoted(word), game=game.name)
+    near = next(_ways_to_split(game, word), None) or _meant(word, [*features_of(game), *meanings, *params])
+    if (who := _meant(word, seats_of(game))) and (who == word or not near):
+        return InputError(_about_a_seat(game, action, who), "feature", word)
+    stem = re.compile(rf"\b{re.escape(word.replace('_', ' ').removesuffix('s'))}", re.IGNORECASE)
+    spoken = [each for each, doc in meanings.items() if stem.search(f"{each} {doc}".replace("_", " "))]
+    if near or not spoken or len(word) < 3:
+        return _unknown("feature", word, start, near, [*params, *meanings])
+    listed = "; ".join(f"{each} ({tr(meanings[each])})" for each in spoken[:MOST_MEANINGS])
+    return InputError(joined(start, tr("These speak of it: {features}.", features=listed)), "feature", word, spoken)
+
+
 def no_seat_word(game: Game, who: str, fact: str) -> InputError:
-    if not seats_of(game):
-        return InputError(f"{game.name} lists no facts about seats, so a rule cannot say {quoted(f'{who}.{fact}')}")
-    kind, word, choices = ("seat", who, seats_of(game)) if who not in seats_of(game) else ("fact", fact, facts_of(game))
-    if near := _meant(word, choices):
-        return InputError(f'no {kind} {quoted(word)} in {game.name}. Did you mean "{near}"?', kind, word, [near])
-    return InputError(f"no {kind} {quoted(word)} in {game.name}. {suggestion('', choices)}", kind, word, choices)
+    seats, facts, typed = seats_of(game), facts_of(game), quoted(f"{who}.{fact}")
+    if not seats:
+        return InputError(
+            tr("{game} lists no facts about seats, so a rule cannot say {word}", game=game.name, word=typed)
+        )
+    if who not in seats:
+        start = tr("no seat {word} in {game}.", word=quoted(who), game=game.name)
+        return _unknown("seat", who, start, _meant(who, seats), seats)
+    start = tr("no fact {word} in {game}.", word=quoted(fact), game=game.name)
+    return _unknown("fact", fact, start, _meant(fact, facts), facts)
 
 
 def condition_for(game: Game, action: str, word: str) -> str | None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from montecard.sim.errors import InputError, PlayError, quoted
 from montecard.sim.kernel.records import WORD, RecordField, address_of, record_at
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Program, callback, layered
 from montecard.strategies.built_in import BuiltIn, strategies_of
@@ -31,7 +32,13 @@ class TextPlan(Plan):
     def __post_init__(self) -> None:
         check_numbers(self.script, self.values)
         if self.rule_count > MAX_RULES:
-            raise InputError(f"{quoted(self.text)} and its base have more than {MAX_RULES} rules, the limit")
+            raise InputError(
+                tr(
+                    "{text} and its base have more than {max_rules} rules, the limit",
+                    text=quoted(self.text),
+                    max_rules=MAX_RULES,
+                )
+            )
 
     @property
     def rule_count(self) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from montecard.sim.errors import InputError, near, quoted, suggestion, unknown
 from montecard.sim.kernel.records import RecordField
+from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, evaluate, take_expression
 from montecard.strategies.text.hints import condition_for
@@ -22,11 +23,11 @@ MAX_RULES = MAX_PARAMS = 500
 _STATEMENT = re.compile(r'(?:"[^"]*"|[^;#])+|#.*')
 _EXTENDS = re.compile(r"[\s\ufeff]*extends(?::\s*|\s+|$)", re.IGNORECASE)
 _INSTEAD = {
-    "if": '"when"',
-    "unless": '"when not"',
-    "is": 'a sign: "==", or ">=" for at least, or "<=" for at most',
-    "equals": '"=="',
-    "always": "the action alone",
+    "if": msg('Write "when".'),
+    "unless": msg('Write "when not".'),
+    "is": msg('Write a sign: "==", or ">=" for at least, or "<=" for at most.'),
+    "equals": msg('Write "==".'),
+    "always": msg("Write the action alone."),
 }
 _CARRIED_OVER = ("and", "or", "when", "prefer")
 
@@ -84,27 +85,27 @@ def blaming(line: Line) -> Iterator[None]:
 def read_script(game: Game, text: str, file: str | None = None) -> Script:
     """The rules in a file or, with no file, those that follow `but`."""
     if text.startswith("{\\rtf"):
-        raise InputError(f"{file or 'this'} is rich text (RTF): save it as plain text")
+        raise InputError(tr("{file} is rich text (RTF): save it as plain text", file=file or quoted(text)))
     extends, param_lines, rule_lines = _sorted_lines(text, file)
     params: dict[str, RecordField] = {}
     for line in param_lines:
         with blaming(line):
             name, field = _read_param(game, Tokens(line.text))
             if name in params:
-                raise InputError(f"there is already a parameter {quoted(name)}")
+                raise InputError(tr("there is already a parameter {name}", name=quoted(name)))
             params[name] = field
     rules: list[TextRule] = []
     for line in rule_lines:
         with blaming(line):
             rules += _read_rule(game, line, params)
     if not rules and not extends:
-        start = f"{file} has no rules" if file else 'no rule follows "but"'
-        raise InputError(f'{start}. A rule reads "ACTION when CONDITION", and {_the_actions(game)}')
+        start = tr("{file} has no rules.", file=file) if file else tr('no rule follows "but".')
+        raise InputError(joined(start, tr('A rule reads "ACTION when CONDITION".'), _the_actions(game)))
     return Script(extends, params, tuple(rules), tuple(line.text for line in (*param_lines, *rule_lines)))
 
 
 def _the_actions(game: Game) -> str:
-    return f"the actions of {game.name} are: {', '.join(actions_of(game)) or 'none'}"
+    return tr("The actions of {game} are: {actions}.", game=game.name, actions=", ".join(actions_of(game)) or "-")
 
 
 def _lines(text: str, file: str | None) -> Iterator[Line]:
@@ -115,9 +116,8 @@ def _lines(text: str, file: str | None) -> Iterator[Line]:
             spans = [(0, spans[-1][1])]
         for start, end in spans:
             if statement := tidy(typed[start:end]):
-                yield Line(
-                    typed[start:end], f"{file}, line {number}" if file else f"in {quoted(statement)}", bool(file)
-                )
+                in_file = tr("{file}, line {number}", file=file, number=number)
+                yield Line(typed[start:end], in_file if file else tr("in {rule}", rule=quoted(statement)), bool(file))
 
 
 def _sorted_lines(text: str, file: str | None) -> tuple[Line | None, list[Line], list[Line]]:
@@ -126,16 +126,20 @@ def _sorted_lines(text: str, file: str | None) -> tuple[Line | None, list[Line],
     rules: list[Line] = []
     for line in _lines(text, file):
         if match := _EXTENDS.match(line.text.translate(NARROW)):
-            if extends or not file:
-                first = f"the one in {extends.place}" if extends else 'the name before "but"'
-                raise InputError(f"{line.place}: a strategy has one base, and that is {first}")
+            with blaming(line):
+                if extends:
+                    raise InputError(tr("a strategy has one base, and that is the one in {place}", place=extends.place))
+                if not file:
+                    raise InputError(tr('a strategy has one base, and that is the name before "but"'))
             extends = replace(line, text=line.text[match.end() :].strip())
             continue
         statement = tidy(line.text)
         (params if statement.partition(" ")[0] == "param" else rules).append(replace(line, text=statement))
-        if len(rules) > MAX_RULES or len(params) > MAX_PARAMS:
-            what = f"{MAX_RULES} rules" if len(rules) > MAX_RULES else f"{MAX_PARAMS} parameters"
-            raise InputError(f"{line.place}: more than {what}, the limit for a strategy")
+        with blaming(line):
+            if len(rules) > MAX_RULES:
+                raise InputError(tr("more than {most} rules, the limit for a strategy", most=MAX_RULES))
+            if len(params) > MAX_PARAMS:
+                raise InputError(tr("more than {most} parameters, the limit for a strategy", most=MAX_PARAMS))
     return extends, params, rules
 
 
@@ -143,11 +147,11 @@ def _read_param(game: Game, tokens: Tokens) -> tuple[str, RecordField]:
     """`param NAME = NUMBER [from LOW to HIGH]`"""
     tokens.take()
     if tokens.next.kind != "word":
-        raise tokens.missing('a name, as in "param limit = 5",')
+        raise tokens.missing(tr('a name, as in "param limit = 5",'))
     name = tokens.take().text
     check_param_name(game, name)
     if not tokens.skip("=="):
-        raise tokens.missing('"=" and a number')
+        raise tokens.missing(tr('"=" and a number'))
     default, low, high = _take_constant(game, tokens), -LARGEST_NUMBER, LARGEST_NUMBER
     if tokens.skip("from"):
         low = _take_constant(game, tokens)
@@ -156,7 +160,15 @@ def _read_param(game: Game, tokens: Tokens) -> tuple[str, RecordField]:
         high = _take_constant(game, tokens)
     _check_end(tokens, ["from"])
     if not low <= default <= high:
-        raise InputError(f"{name}={default:g} is out of range: it must be from {low:g} to {high:g}")
+        raise InputError(
+            tr(
+                "{name}={default:g} is out of range: it must be from {low:g} to {high:g}",
+                name=name,
+                default=default,
+                low=low,
+                high=high,
+            )
+        )
     return name, RecordField(np.float64, None, "", default, low, high)
 
 
@@ -164,7 +176,7 @@ def _take_constant(game: Game, tokens: Tokens) -> float:
     tree = take_expression(tokens, (*KEYWORDS, "from", "to"))
     for node in tree.walk():
         if node.kind in ("word", "quote", "call") and node.value not in TRUTHS:
-            raise InputError(f"a parameter needs a plain number, not {quoted(node.value)}")
+            raise InputError(tr("a parameter needs a plain number, not {value}", value=quoted(node.value)))
     return _fixed_value(Scope(game, "", ()).settle(tree), {}) or 0.0
 
 
@@ -181,14 +193,14 @@ def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> lis
     condition = take_expression(tokens, KEYWORDS) if tokens.skip("when") else None
     preference = take_expression(tokens, KEYWORDS) if tokens.skip("prefer") else None
     if never and preference:
-        raise InputError('a "never" rule chooses no move, so it takes no "prefer"')
+        raise InputError(tr('a "never" rule chooses no move, so it takes no "prefer"'))
     if preference and tokens.next.text in ("prefer", "then", ","):
-        raise InputError('a rule prefers one number. To go by x first and then by y, write "prefer 100 * x + y"')
+        raise InputError(tr('a rule prefers one number. To go by x first and then by y, write "prefer 100 * x + y"'))
     if tokens.next.text in _INSTEAD:
         _check_end(tokens, [])
     condition, preference = condition and scope.condition(condition), preference and scope.preference(preference)
     if preference and tokens.next.text in ("when", "only"):
-        raise InputError('"prefer" comes last: ACTION when CONDITION prefer NUMBER')
+        raise InputError(tr('"prefer" comes last: ACTION when CONDITION prefer NUMBER'))
     starts = [] if condition or preference else ["when"] if never else ["when", "only when"]
     _check_end(tokens, starts + ["and", "or"] * bool(condition) + ["prefer"] * (not never and not preference))
     rule = TextRule(line, line.text, action, never, condition, preference)
@@ -200,8 +212,8 @@ def _check_object(game: Game, tokens: Tokens, action: str, start: str) -> None:
     words = [token.text for token in tokens.rest]
     words = words[1:] if words[:1] in (["a"], ["an"], ["the"], ["my"], ["your"]) else words
     if words and words[0] not in KEYWORDS and (condition := condition_for(game, action, words[0])):
-        more = " and ..." * ("when" in words)
-        raise InputError(f'say which moves with "when": write "{start} when {condition}{more}"')
+        rule = f"{start} when {condition}" + " and ..." * ("when" in words)
+        raise InputError(tr('say which moves with "when": write "{rule}"', rule=rule))
 
 
 def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField]) -> None:
@@ -211,9 +223,11 @@ def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField])
         first, gap, second = match.groups()
         is_difference = gap == "-" and (first in features or first in params)
         if f"{first}_{second}" in features and first not in (*actions_of(game), *KEYWORDS) and not is_difference:
-            raise InputError(f'write "{first}{gap}{second}" as one word: {first}_{second}')
+            raise InputError(
+                tr('write "{typed}" as one word: {word}', typed=first + gap + second, word=f"{first}_{second}")
+            )
         if gap == " " and first in seats_of(game) and second in facts_of(game) and first not in actions_of(game):
-            raise InputError(f'write "{first} {second}" with a point: {first}.{second}')
+            raise InputError(tr('write "{first} {second}" with a point: {first}.{second}', first=first, second=second))
 
 
 def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
@@ -221,11 +235,15 @@ def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
     if word in actions:
         return tokens.take().text
     if word in _CARRIED_OVER and not never:
-        raise InputError(f'a rule cannot start with "{word}": keep each rule on one line, with its action first')
+        raise InputError(
+            tr('a rule cannot start with "{word}": keep each rule on one line, with its action first', word=word)
+        )
     if word in ("always", "only") and not never:
-        raise InputError(f'the action comes first: write "ACTION{" only" * (word == "only")} when CONDITION"')
+        raise InputError(
+            tr('the action comes first: write "ACTION{only} when CONDITION"', only=" only" * (word == "only"))
+        )
     if tokens.next.kind != "word" or word in (*KEYWORDS, *_INSTEAD):
-        raise InputError(f"{tokens.missing('an action')}; {_the_actions(game)}")
+        raise InputError(joined(str(tokens.missing(tr("an action"))), _the_actions(game)))
     starts = [] if never else near(word, ["never", "extends", "param"])
     raise unknown("action", word, [*actions, *starts], f"in {game.name}")
 
@@ -235,14 +253,14 @@ def _check_end(tokens: Tokens, valid: list[str]) -> None:
     if tokens.next is END:
         return
     if word in _INSTEAD:
-        hint = f"Write {_INSTEAD[word]}."
+        hint = tr(_INSTEAD[word])
     elif word == ",":
-        hint = 'Write a number with no commas (1000, 0.5), join conditions with "and", and part rules with ";".'
+        hint = tr('Write a number with no commas (1000, 0.5), join conditions with "and", and part rules with ";".')
     elif tokens.next.kind == "word" and valid:
         hint = suggestion(word, valid)
     else:
-        hint = "A bracket was never opened." if word == ")" else "Is a word or a sign missing before it?"
-    raise InputError(f"did not expect {quoted(word)} {tokens.after}. {hint}")
+        hint = tr("A bracket was never opened.") if word == ")" else tr("Is a word or a sign missing before it?")
+    raise InputError(tr("did not expect {word} {after}. {hint}", word=quoted(word), after=tokens.after, hint=hint))
 
 
 def check_numbers(script: Script, values: Mapping[str, float]) -> None:
@@ -259,10 +277,10 @@ def _fixed_value(node: Node, values: Mapping[str, float]) -> float | None:
         return None if node.kind == "feature" else values[node.value] if node.kind == "param" else node.value
     parts = [_fixed_value(part, values) for part in node.parts]
     if node.kind == "arithmetic" and ("/", 0) in zip(node.value, parts[1:], strict=True):
-        raise InputError("this divides by zero")
+        raise InputError(tr("this divides by zero"))
     if node[:2] == ("call", "chance"):
         if parts[0] is not None and not 0 <= parts[0] <= 1:
-            raise InputError(f"a chance is from 0 to 1 (or 0% to 100%), not {parts[0]:g}")
+            raise InputError(tr("a chance is from 0 to 1 (or 0% to 100%), not {parts:g}", parts=parts[0]))
         return None
     numbers = tuple(Node("number", part) for part in parts)
     return None if None in parts else evaluate(Node(node.kind, node.value, numbers), lambda leaf: 0)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from montecard.sim.errors import InputError, quoted, suggestion, unknown
+from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.hints import no_feature, no_seat_word
@@ -35,7 +36,9 @@ class Scope:
         if node.kind == "call":
             _check_call(node)
         if node.kind in ("and", "or") and any(part.kind == "number" for part in node.parts):
-            raise InputError(f'each side of "{node.kind}" must be a whole condition, as in "x == 3 or x == 4"')
+            raise InputError(
+                tr('each side of "{kind}" must be a whole condition, as in "x == 3 or x == 4"', kind=node.kind)
+            )
         if node.kind == "compare":
             return node._replace(parts=tuple(self._side(node.parts, place) for place in range(len(node.parts))))
         settle = self.condition if node.kind in ("and", "or", "not") else self.settle
@@ -45,8 +48,9 @@ class Scope:
         """As `settle`. It refuses a bare number: `when truth` would take in half-truths, and `when 30%` always hold."""
         settled = self.settle(node)
         if settled.kind == "number" and settled.value not in (0, 1):
-            advice = f"chance({settled.value:g})" if 0 < settled.value < 1 else "a comparison or chance(0.3)"
-            raise InputError(f"the number {settled.value:g} is not a condition: write {advice}")
+            example = f"chance({settled.value if 0 < settled.value < 1 else 0.3:g})"
+            message = msg("the number {number:g} is not a condition: write {example} or a comparison")
+            raise InputError(tr(message, number=settled.value, example=example))
         if settled.kind == "feature":
             self._require_yes_or_no(settled.value)
         return settled
@@ -58,23 +62,42 @@ class Scope:
         own = [word for word, each in features.items() if self.action in map(word_for, each.actions)]
         if bare.kind == "number":
             what = f"{bare.value:g}"
-            advice = f'Say what it is compared with, as in "prefer FEATURE == {what}". {suggestion("", own)}'
+            advice = joined(
+                tr('Say what it is compared with, as in "prefer FEATURE == {what}".', what=what), suggestion("", own)
+            )
         elif bare.kind == "feature" and not features[bare.value].actions:
             what, advice = bare.value, suggestion(bare.value, own)
         else:
             return settled
-        advice = advice if own else 'Leave "prefer" out.'
-        raise InputError(f"{what} is the same for every move, so it cannot say which to prefer. {advice}")
+        advice = advice if own else tr('Leave "prefer" out.')
+        raise InputError(
+            tr(
+                "{what} is the same for every move, so it cannot say which to prefer. {advice}",
+                what=what,
+                advice=advice,
+            )
+        )
 
     def _require_yes_or_no(self, word: str) -> None:
         feature = features_of(self.game)[word]
         if labels := labels_of(self.game).get(word):
-            raise InputError(f'{word} is one of {", ".join(labels)}: write a test such as "{word} == {min(labels)}"')
+            raise InputError(
+                tr(
+                    '{word} is one of {labels}: write a test such as "{word} == {label}"',
+                    word=word,
+                    labels=", ".join(labels),
+                    label=min(labels),
+                )
+            )
         # Only the words of a game's own features tell, and a user's game need not keep to them.
         if self.game.built_in and not feature.is_yes_or_no:
             raise InputError(
-                f'{word} is a number, not true or false: compare it with one, as in "{word} == 2" or "{word} > 0". '
-                f"({word}: {feature.doc})"
+                tr(
+                    "{word} is a number, not true or false: compare it with one, as "
+                    'in "{word} == 2" or "{word} > 0". ({word}: {doc})',
+                    word=word,
+                    doc=tr(feature.doc),
+                )
             )
 
     def _side(self, sides: tuple[Node, ...], place: int) -> Node:
@@ -105,30 +128,54 @@ class Scope:
             self._require_action(word, features[word].actions)
             return Node("feature", word)
         if "." in word:
-            return self._about_seat(*word.split(".", 1), FIRST)
+            return self._about_seat(word, FIRST)
         if word in FUNCTIONS:
-            raise InputError(f"{word} needs brackets, as in {word}({'a, b' if word in ('min', 'max') else '0.5'})")
+            raise InputError(
+                tr(
+                    "{word} needs brackets, as in {word}({arguments})",
+                    word=word,
+                    arguments="a, b" if word in ("min", "max") else "0.5",
+                )
+            )
         for name, values in labels_of(self.game).items():
             if word in values:
-                raise InputError(f'{word} is a value of {name}: write "{name} == {word}"')
+                raise InputError(tr('{word} is a value of {name}: write "{name} == {word}"', word=word, name=name))
         if word in facts_of(self.game):
-            return self._about_seat(ME, word, FIRST)
+            return self._about_seat(seat_word(ME, word), FIRST)
         if word in _EXTREMES:
-            raise InputError(f'did not expect "{word}": "prefer x" takes the highest x, and "prefer -x" the lowest')
+            raise InputError(
+                tr('did not expect "{word}": "prefer x" takes the highest x, and "prefer -x" the lowest', word=word)
+            )
         raise no_feature(self.game, self.action, word, self.params)
 
     def _require_action(self, word: str, actions: Collection[str]) -> None:
         about = [word_for(action) for action in actions]
         if about and self.action not in about:
-            raise InputError(f"{word} is a feature of {', '.join(about)}, so a rule for {self.action} cannot use it")
+            raise InputError(
+                tr(
+                    "{word} is a feature of {about}, so a rule for {action} cannot use it",
+                    word=word,
+                    about=", ".join(about),
+                    action=self.action,
+                )
+            )
 
-    def _about_seat(self, who: str, fact: str, way: int) -> Node:
+    def _about_seat(self, word: str, way: int) -> Node:
+        who, _, fact = word.partition(".")
         seats, facts = seats_of(self.game), all_facts(self.game)
         if who not in seats or fact not in facts:
             raise no_seat_word(self.game, who, fact)
         if seats[who].several and way == FIRST:
             one, other = ("any", "all") if facts[fact].is_yes_or_no else ("max", "min")
-            raise InputError(f"{who} are several seats: write {one}({who}.{fact}) or {other}({who}.{fact})")
+            raise InputError(
+                tr(
+                    "{who} are several seats: write {one}({who}.{fact}) or {other}({who}.{fact})",
+                    who=who,
+                    one=one,
+                    fact=fact,
+                    other=other,
+                )
+            )
         self._require_action(who, seats[who].actions)
         self._require_action(fact, facts[fact].actions)
         return Node("feature", seat_word(who, fact, way))
@@ -139,13 +186,16 @@ class Scope:
             return None
         first, is_logic = node.parts[0], node.value not in FUNCTIONS
         if len(node.parts) == 1 and first.kind == "word" and "." in first.value:
-            settled = self._about_seat(*first.value.split(".", 1), _OVER_SEATS[node.value])
+            settled = self._about_seat(first.value, _OVER_SEATS[node.value])
             if not is_logic or features_of(self.game)[settled.value].is_yes_or_no:
                 return settled
         if is_logic and seats_of(self.game):
             raise InputError(
-                f"{node.value} takes one fact that is 1 or 0, about several seats. For a number, compare its highest "
-                'or lowest, as in "max(others.offset) > 2"'
+                tr(
+                    "{function} takes one fact that is 1 or 0, about several seats. For a number, "
+                    'compare its highest or lowest, as in "max(others.offset) > 2"',
+                    function=node.value,
+                )
             )
         return None
 
@@ -158,7 +208,7 @@ class Scope:
         if len(words) < 2 or any(word in each for word in words for each in taken):
             return None
         self._require_action(words[1], seats_of(self.game)[words[1]].actions)
-        same = self._about_seat(words[0], f"is_{words[1]}", HIGHEST)
+        same = self._about_seat(seat_word(words[0], f"is_{words[1]}"), HIGHEST)
         return same if node.value == ("==",) else Node("not", None, (same,))
 
 
@@ -167,20 +217,26 @@ def _check_call(call: Node) -> None:
     if name not in FUNCTIONS:
         raise unknown("function", name, FUNCTIONS)
     if name in ("min", "max") and count < 2:
-        raise InputError(f"{name} takes two or more numbers, with commas between them")
+        raise InputError(tr("{name} takes two or more numbers, with commas between them", name=name))
     if name in ("abs", "chance") and count > 1:
-        raise InputError(f"{name} takes one number, not {count}. A fraction is written with a point, as in 0.5")
+        raise InputError(
+            tr(
+                "{name} takes one number, not {count}. A fraction is written with a point, as in 0.5",
+                name=name,
+                count=count,
+            )
+        )
 
 
 def check_param_name(game: Game, name: str) -> None:
     """Seats and facts are not taken: a parameter hides one of the same name, so that new ones break no file."""
     if "." in name:
-        raise InputError(f"the name of a parameter has no point in it, and {quoted(name)} has")
+        raise InputError(tr("the name of a parameter has no point in it, and {name} has", name=quoted(name)))
     taken: dict[str, Collection[str]] = {
-        "a word of the language": (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
-        f"a feature of {game.name}": features_of(game),
-        **{f"a value of {feature}": values for feature, values in labels_of(game).items()},
+        tr("a word of the language"): (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
+        tr("a feature of {game}", game=game.name): features_of(game),
+        **{tr("a value of {feature}", feature=feature): values for feature, values in labels_of(game).items()},
     }
     for what, words in taken.items():
         if name in words:
-            raise InputError(f"{quoted(name)} is {what}: give the parameter another name")
+            raise InputError(tr("{name} is {what}: give the parameter another name", name=quoted(name), what=what))

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import msg, tr
 
 MAX_TOKENS = 1000
 LARGEST_NUMBER = 1e15
@@ -33,15 +34,15 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _HINTS = {
-    "&": 'write "and"',
-    "|": 'write "or"',
-    "!": 'write "not"',
-    ".": "a rule ends with no full stop",
-    "^": "multiply instead",
-    "%": "it may only follow a number at once, as in 30%",
-    '"': "the quote is not closed",
-    "'": "the quote is not closed. A player's hand is written with a point, as in next.hand",
-    "{": "{name} takes its value from --vary, in a sweep or when tuning",
+    "&": msg('write "and"'),
+    "|": msg('write "or"'),
+    "!": msg('write "not"'),
+    ".": msg("a rule ends with no full stop"),
+    "^": msg("multiply instead"),
+    "%": msg("it may only follow a number at once, as in 30%"),
+    '"': msg("the quote is not closed"),
+    "'": msg("the quote is not closed. A player's hand is written with a point, as in next.hand"),
+    "{": msg("{name} takes its value from --vary, in a sweep or when tuning"),
 }
 
 
@@ -63,7 +64,13 @@ def tidy(text: str) -> str:
 def number_in(token: Token) -> float:
     value = float(token.text.removesuffix("%")) / (100 if token.text.endswith("%") else 1)
     if value > LARGEST_NUMBER:
-        raise InputError(f"the number {quoted(token.text)} is too large: the limit is {LARGEST_NUMBER:g}")
+        raise InputError(
+            tr(
+                "the number {text} is too large: the limit is {largest_number:g}",
+                text=quoted(token.text),
+                largest_number=LARGEST_NUMBER,
+            )
+        )
     return value
 
 
@@ -76,14 +83,22 @@ class Tokens:
         for match in _TOKEN.finditer(tidy(text)):
             kind = str(match.lastgroup)
             if kind == "other":
-                hint = _HINTS.get(match[kind], "the signs are + - * / < <= > >= == != and brackets")
+                hint = _HINTS.get(match[kind], msg("the signs are + - * / < <= > >= == != and brackets"))
                 if not match[kind].isprintable():
                     raise InputError(
-                        f"cannot read the invisible character U+{ord(match[kind]):04X}: type the line again"
+                        tr(
+                            "cannot read the invisible character U+{code:04X}: type the line again",
+                            code=ord(match[kind]),
+                        )
                     )
-                raise InputError(f"cannot read {quoted(match[kind])}: {hint}")
+                raise InputError(tr("cannot read {sign}: {hint}", sign=quoted(match[kind]), hint=tr(hint)))
             if len(self._tokens) == MAX_TOKENS:
-                raise InputError(f"more than {MAX_TOKENS:,} words, numbers and signs, the limit for one line")
+                raise InputError(
+                    tr(
+                        "more than {max_tokens:,} words, numbers and signs, the limit for one line",
+                        max_tokens=MAX_TOKENS,
+                    )
+                )
             self._tokens.append(Token(kind, _SPELLINGS.get(match[kind], match[kind])))
 
     @property
@@ -97,7 +112,9 @@ class Tokens:
     @property
     def after(self) -> str:
         """Where the reading stands, for a message."""
-        return f"after {quoted(self._tokens[self._place - 1].text.strip(_QUOTES))}" if self._place else "at the start"
+        if not self._place:
+            return tr("at the start")
+        return tr("after {word}", word=quoted(self._tokens[self._place - 1].text.strip(_QUOTES)))
 
     def take(self) -> Token:
         token = self.next
@@ -109,5 +126,7 @@ class Tokens:
         return self.next.text == text and bool(self.take())
 
     def missing(self, wanted: str) -> InputError:
-        found = "the line ends" if self.next is END else f"found {quoted(self.next.text)}"
-        return InputError(f"expected {wanted} {self.after}, but {found}")
+        values = {"wanted": wanted, "after": self.after}
+        if self.next is END:
+            return InputError(tr("expected {wanted} {after}, but the line ends.", **values))
+        return InputError(tr("expected {wanted} {after}, but found {word}.", **values, word=quoted(self.next.text)))

@@ -4,6 +4,7 @@ from montecard.sim.games.cheese.cards import DRAW, HIDE, PICK, PLACE, SHOW
 from montecard.sim.games.cheese.moves import may_draw, may_place, random_move
 from montecard.sim.games.cheese.state import FACING, LAYING, PICKING, TURN, View
 from montecard.sim.kit import Record, Stream, chance, random_bit
+from montecard.sim.language import msg
 from montecard.sim.model.programs import FAILED, ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial
@@ -16,20 +17,20 @@ class Dials(Style):
     patience: float = dial(
         0.9,
         (0, 1),
-        "the share of the turns with both choices on which it draws rather than places",
-        "people who could place draw instead on {share} of their chances",
+        msg("the share of the turns with both choices on which it draws rather than places"),
+        msg("people who could place draw instead on {share} of their chances"),
     )
     secrecy: float = dial(
         0.9,
         (0.2, 1),
-        "the share of its marked cards that it hides when it may",
-        "people hide {share} of the marked cards that they may",
+        msg("the share of its marked cards that it hides when it may"),
+        msg("people hide {share} of the marked cards that they may"),
     )
     haste: float = dial(
         0.0,
         (0, 0.4),
-        "the share of its chances at which it lays a cat or a dog without looking for prey",
-        "people throw in a cat or a dog, prey or no prey, on {share} of their chances",
+        msg("the share of its chances at which it lays a cat or a dog without looking for prey"),
+        msg("people throw in a cat or a dog, prey or no prey, on {share} of their chances"),
     )
 
 
@@ -51,4 +52,4 @@ def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
     return PICK + roomiest_queue(view, rng) if view.phase == PICKING else random_bit(rng, fitting_cards(view))
 
 
-PERSON = Strategy("person", "a fallible player, who draws, hides and hunts as its dials say", person, Dials)
+PERSON = Strategy("person", msg("a fallible player, who draws, hides and hunts as its dials say"), person, Dials)

@@ -3,6 +3,7 @@
 from montecard.sim.games.moustache.features import is_ours, star_sign, strength, winning_seat
 from montecard.sim.games.moustache.state import PLAYING, View
 from montecard.sim.kit import Record, Stream, chance, either, has_bit, kernel, lowest_bit, random_bit, without_lowest
+from montecard.sim.language import msg
 from montecard.sim.model.programs import FAILED, ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
@@ -16,15 +17,15 @@ class Dials(Style):
     boldness: float = dial(
         USUAL_BOLDNESS,
         (0.05, 0.9),
-        "about the share of its leads on which it plays its strongest card",
-        "people lead so high that {share} of the tricks go to the player who led",
+        msg("about the share of its leads on which it plays its strongest card"),
+        msg("people lead so high that {share} of the tricks go to the player who led"),
         ("leader_tricks", "tricks"),
     )
     generosity: float = dial(
         0.9,
         (0.2, 1),
-        "when it plays last to a trick that its team is winning, how often it adds the best stars that it can",
-        "people who play last give a winning partner their best stars on {share} of their chances",
+        msg("when it plays last to a trick that its team is winning, how often it adds the best stars that it can"),
+        msg("people who play last give a winning partner their best stars on {share} of their chances"),
     )
 
 
@@ -64,4 +65,6 @@ def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
     return move
 
 
-PERSON = Strategy("person", "a fallible player, who leads high and feeds a partner as its dials say", person, Dials)
+PERSON = Strategy(
+    "person", msg("a fallible player, who leads high and feeds a partner as its dials say"), person, Dials
+)

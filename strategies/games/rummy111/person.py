@@ -32,6 +32,7 @@ from montecard.sim.kit import (
     small,
     whole,
 )
+from montecard.sim.language import msg
 from montecard.sim.model.programs import FAILED, ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
@@ -47,15 +48,15 @@ class Dials(Style):
     gamble: float = dial(
         USUAL_GAMBLE,
         (0.25, 0.9),
-        "about the share of its turns on which it takes a face-down card; at 1 it never takes one face up",
-        "people take a face-down card on {share} of their turns",
+        msg("about the share of its turns on which it takes a face-down card; at 1 it never takes one face up"),
+        msg("people take a face-down card on {share} of their turns"),
         ("blind_takes", "turns"),
     )
     greed: float = dial(
         0.0,
         (0, 0.4),
-        "the share of its sorted hands with which it plays on, though it would do better to call",
-        "people with a sorted hand play on for clowns on {share} of their chances",
+        msg("the share of its sorted hands with which it plays on, though it would do better to call"),
+        msg("people with a sorted hand play on for clowns on {share} of their chances"),
     )
 
 
@@ -171,5 +172,9 @@ def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
 
 
 PERSON = Strategy(
-    "person", "a fallible player, who gambles on face-down cards and plays on as its dials say", person, Dials, Turn
+    "person",
+    msg("a fallible player, who gambles on face-down cards and plays on as its dials say"),
+    person,
+    Dials,
+    Turn,
 )

@@ -49,6 +49,7 @@ from montecard.sim.kit import (
     wholes,
     without_lowest,
 )
+from montecard.sim.language import msg
 from montecard.sim.model.programs import FAILED, ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
@@ -64,29 +65,29 @@ class Dials(Style):
     bluff: float = dial(
         USUAL_BLUFF,
         (0.05, 0.7),
-        "about the share of its turns on which it lies; with no true card, it otherwise passes",
-        "people lie on {share} of their plays",
+        msg("about the share of its turns on which it lies; with no true card, it otherwise passes"),
+        msg("people lie on {share} of their plays"),
         ("lies", "plays"),
     )
     brazen: float = dial(
         USUAL_BRAZEN,
         (0, 0.7),
-        "about the share of its lies that are wrong on both traits",
-        "lies are so bare that {share} of the challenges succeed",
+        msg("about the share of its lies that are wrong on both traits"),
+        msg("lies are so bare that {share} of the challenges succeed"),
         ("challenges_won", "challenges"),
     )
     challenge: float = dial(
         USUAL_CHALLENGE,
         (0.02, 0.3),
-        "about the share of its chances to challenge that it takes, last cards aside",
-        "{share} of the plays are challenged",
+        msg("about the share of its chances to challenge that it takes, last cards aside"),
+        msg("{share} of the plays are challenged"),
         ("challenges", "plays"),
     )
     memory: float = dial(
         0.5,
         (0, 1),
-        "the share of the cards shown by challenges that it remembers when it goes by feel",
-        "people remember {share} of the cards that challenges have shown",
+        msg("the share of the cards shown by challenges that it remembers when it goes by feel"),
+        msg("people remember {share} of the cards that challenges have shown"),
     )
 
 
@@ -208,5 +209,5 @@ def person(view: View, dials: Dials, past: Recollection, rng: Stream) -> int:
 
 
 PERSON = Strategy(
-    "person", "a fallible player, who lies and challenges as often as its dials say", person, Dials, Recollection
+    "person", msg("a fallible player, who lies and challenges as often as its dials say"), person, Dials, Recollection
 )
