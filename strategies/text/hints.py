@@ -76,7 +76,7 @@ def _about_a_seat(game: Game, action: str, who: str) -> str:
         '"{compared}". The facts are: {facts}.',
         who=who,
         joined=_example(game, who, usable[0]),
-        compared=f"{who} == {'me' if who == 'next' else 'next'}",
+        compared=who + (" == me" if who == "next" else " == next"),
         facts=", ".join(usable),
     )
 

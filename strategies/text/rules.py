@@ -223,9 +223,8 @@ def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField])
         first, gap, second = match.groups()
         is_difference = gap == "-" and (first in features or first in params)
         if f"{first}_{second}" in features and first not in (*actions_of(game), *KEYWORDS) and not is_difference:
-            raise InputError(
-                tr('write "{typed}" as one word: {word}', typed=first + gap + second, word=f"{first}_{second}")
-            )
+            typed, word = first + gap + second, f"{first}_{second}"
+            raise InputError(tr('write "{typed}" as one word: {word}', typed=typed, word=word))
         if gap == " " and first in seats_of(game) and second in facts_of(game) and first not in actions_of(game):
             raise InputError(tr('write "{first} {second}" with a point: {first}.{second}', first=first, second=second))
 
