@@ -19,7 +19,7 @@ _HOMES = {"start": "jobs", "Result": "result", "plot": "result", "load": "comman
 
 __all__ = [
     "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "check", "claim", "events",
-    "exploit", "games", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep",
+    "exploit", "fit", "games", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep",
     "tournament", "tune",
 ]  # fmt: skip
 

@@ -185,7 +185,7 @@ class _Reader:
 
     def _person(self, given: dict[str, Any]) -> Plan:
         base = given.pop("base", None)
-        strongest = "expert" if self.game.built_in else list(strategies_of(self.game))[-1]
+        strongest = MASTER if MASTER in strategy_names(self.game) else LEARNED
         return person_plan(self.game, self.plan(str(base or strongest)), given, names_base=base is not None)
 
     def _clubs(self, name: str, clubs: list[dict[str, str]], given: dict[str, Any]) -> Plan:
