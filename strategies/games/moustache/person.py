@@ -10,7 +10,7 @@ from montecard.strategies.crowd.dials import Style, dial, lean
 from montecard.strategies.games.moustache.casual import most_appealing
 
 SLIPS = 0.4  # the share of its unconsidered cards that it picks at random
-USUAL_BOLDNESS = 0.35  # about a strong player's. At this setting its leads are left as they are.
+USUAL_BOLDNESS = 0.27  # about a strong player's. At this setting its leads are left as they are.
 
 
 class Dials(Style):

@@ -56,7 +56,7 @@ from montecard.strategies.crowd.dials import Style, dial, lean
 from montecard.strategies.games.spicy.reference import copy_if_true, first_declaration
 
 # About what a strong player does. At these settings its moves are left as they are.
-USUAL_BLUFF, USUAL_BRAZEN, USUAL_CHALLENGE = 0.45, 0.2, 0.12
+USUAL_BLUFF, USUAL_BRAZEN, USUAL_CHALLENGE = 0.62, 0.12, 0.13
 STUCK = 0.5  # the share of turns with no true card
 LAST_CARD = 0.85  # the chance of challenging a last card by habit
 
