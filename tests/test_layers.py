@@ -11,6 +11,7 @@ from montecard.sim.games import BUILT_IN
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["sim", "strategies", "analyses", "reports", "montecard"]
+NAMES_END = 37  # the column of the map at which the descriptions begin
 
 
 @functools.cache
@@ -33,6 +34,32 @@ def test_imports_run_one_way(layer):
     assert [
         (file, name) for file, name in imports(layer) if name.startswith("montecard") and not name.startswith(allowed)
     ] == []
+
+
+def mapped(layer):
+    """A package's folders and files, in the order of the manual's map."""
+    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    lines = re.search(rf"^{layer}/.*\n((?:  .*\n)+)", text, re.MULTILINE)[1].splitlines()
+    return [name.rstrip("/") for line in lines for name in line[:NAMES_END].split()]
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_the_map_has_every_folder_and_imports_follow_its_order(layer):
+    order, home = mapped(layer), ROOT / layer
+    present = {Path(file.relative_to(home).parts[0]).stem for file in home.rglob("*.py")} - {"__init__"}
+    assert present - set(order) == set(), "give each its place in docs/architecture.md"
+    assert [
+        (file, name)
+        for file, name in imports(layer)
+        if name.startswith(f"montecard.{layer}.")
+        and order.index(name.split(".")[2]) > order.index(Path(file.relative_to(home).parts[0]).stem)
+    ] == []
+
+
+def test_one_module_reads_bytecode():
+    assert {file.name for layer in LAYERS for file, name in imports(layer) if name.partition(".")[0] == "dis"} == {
+        "reach.py"
+    }
 
 
 @pytest.mark.parametrize("layer", ["analyses", "reports"])
