@@ -13,6 +13,7 @@ from montecard.sim.kernel.bits import (
 )
 from montecard.sim.kernel.decks import draw_card, shuffle
 from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.piles import pile, piles
 from montecard.sim.kernel.records import (
     Record,
     Row,
@@ -50,6 +51,7 @@ __all__ = [
     "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Fact", "Feature", "Figures", "Game", "Handicap",
     "InputError", "Names", "Record", "Row", "Seats", "Stream", "Switch", "Whole", "below", "blank", "branch", "chance",
     "clear", "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit", "highest_scores", "kernel",
-    "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit", "outlined", "random_bit",
-    "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform", "whole", "wholes", "without_lowest",
+    "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit", "outlined", "pile", "piles",
+    "random_bit", "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform", "whole", "wholes",
+    "without_lowest",
 ]  # fmt: skip

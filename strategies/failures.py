@@ -14,6 +14,8 @@ from montecard.sim.compiler.reach import Reach, place_in, place_of
 from montecard.sim.errors import quoted, suggestion
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, record_at
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.loading.guards import cause_of, no_field
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, callback
 
@@ -70,16 +72,8 @@ def plain_program(
 def _raised(function: Callable[..., Any], error: BaseException) -> str:
     """The last line of the user's that was running."""
     step = Reach(function).last_line(error)
-    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
-    if isinstance(error, AttributeError) and isinstance(error.obj, Record):
-        cause = _no_field(str(error.name), list(error.obj.layout))
+    cause = cause_of(error)
     return _with_code(*step, cause) if step else f"{place_of(function)}: {cause}"
-
-
-def _no_field(name: str, fields: list[str]) -> str:
-    if name in _GENERATOR_METHODS:
-        return f"rng has no method {quoted(name)}: use below(rng, n), chance(rng, p) or uniform(rng)"
-    return f"there is no field {quoted(name)}. {suggestion(name, [field for field in fields if field[0] != '_'])}"
 
 
 def _is_number(result: Any) -> bool:
@@ -120,17 +114,18 @@ def misspelt(reach: Reach, layouts: Sequence[type[Record] | None], error: Except
         if use.is_undefined:
             return f"{use.place}: {quoted(use.name)} is not defined"
         if isinstance(error, KeyError) and error.args == (use.name,) and use.value is None:
-            return f"{use.place}: {_no_field(use.name, _field_names(*layouts))}"
+            return (
+                f"{use.place}: {no_field(use.name, [Stream] if use.name in _GENERATOR_METHODS else _within(*layouts))}"
+            )
         if isinstance(use.owner, ModuleType) and f"'{use.name}'" in str(error) and not hasattr(use.owner, use.name):
             known = [name for name in vars(use.owner) if name[0] != "_"]
             return f"{use.place}: there is no {quoted(use.name)} here. {suggestion(use.name, known)}"
     return None
 
 
-def _field_names(*layouts: type[Record] | None) -> list[str]:
-    fields = [field for layout in layouts if layout for field in layout.layout.values()]
-    inner = [field.item for field in fields if field.holds_records]
-    return [field.name for field in fields] + (_field_names(*inner) if inner else [])
+def _within(*layouts: type[Record] | None) -> list[type[Record]]:
+    inner = [field.item for layout in layouts if layout for field in layout.layout.values() if field.holds_records]
+    return [*filter(None, layouts), *(_within(*inner) if inner else [])]
 
 
 def shared_state(reach: Reach, error: Exception) -> str | None:
@@ -172,6 +167,12 @@ def not_compiled(reach: Reach, error: Exception, whole: str, cause: str = "") ->
 def _gist(text: str) -> str:
     if constant := re.search(r'lowering "\S+ = (?:global|freevar)\((\w+):', text):
         return f"{constant[1]} is a list, dict or other object from outside the function: make it a tuple or an array"
+    if "yield in a closure" in text:
+        return "compiled code cannot use a generator here: put square brackets round it, as in sum([x for x in row])"
+    if "imprecise type" in text or "Cannot infer the type of variable" in text:
+        return "compiled code cannot tell what an empty list or dict is to hold. To empty a pile, use hand.clear()"
+    if "(Pile#" in text.partition("There are")[0] and (call := re.search(r">>> (\w+)\(", text)):
+        return f"compiled code cannot use {call[1]} on a pile: try it on list(the pile)"
     if name := re.search(r"Untyped global name '(\w+)'", text):
         return f"compiled code cannot use {name[1]} here"
     if call := re.search(r"No implementation of function .*?>>> (\w+)\(", text, re.DOTALL):

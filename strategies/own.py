@@ -7,6 +7,7 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
+from montecard.sim.compiler.reach import as_written
 from montecard.sim.errors import InputError, PlayError, quoted
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
@@ -37,7 +38,7 @@ def why_it_failed(game: Game, strategy: Strategy, program: Program, replay: Call
     """Plays the failed game again with the strategy uncompiled."""
     found: list[str] = []
     layouts = (game.view, strategy.params, strategy.memory, Stream)
-    address, owner = plain_program(game, strategy.choose, layouts, strategy.choose, found)
+    address, owner = plain_program(game, choose := as_written(strategy.choose), layouts, choose, found)
     with suppress(PlayError):
         replay(dataclasses.replace(program, address=address, owners=(owner,)))
     return next(iter(found), None)

@@ -74,7 +74,7 @@ def test_analyses_and_reports_name_no_game(layer):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_built_in_game_uses_the_public_kit_alone(name):
-    allowed = ("montecard.sim.kit", "montecard.sim.notation", f"montecard.sim.games.{name}")
+    allowed = ("montecard.sim.kit", "montecard.sim.notation", "montecard.sim.language", f"montecard.sim.games.{name}")
     assert [
         each
         for _, each in imports(f"sim/games/{name}")

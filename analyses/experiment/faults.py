@@ -18,7 +18,7 @@ from montecard.sim.engine.match import Match
 from montecard.sim.errors import MontecardError, PlayError
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.loading.guards import cause_of, kernels_of, reach_of
-from montecard.sim.loading.loops import EndlessLoopError
+from montecard.sim.loading.rewriting import EndlessLoopError
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
@@ -152,4 +152,9 @@ def compile_fault(rules: Rules, error: Exception) -> Fault | None:
     reach = reach_of(game, kernels_of(_written(game)))
     if mistake := failures.misspelt(reach, layouts, error):
         return Fault("runs", mistake)
-    return Fault("runs", f"the game cannot be compiled: {failures.not_compiled(reach, error, game.spec)}")
+    how = f'name it as "uncompiled {game.spec}"' if game.origin.sources else "give its Game uncompiled=True"
+    return Fault(
+        "runs",
+        f"the game cannot be compiled: {failures.not_compiled(reach, error, game.spec)}\n"
+        f"To run it as plain Python, with the same results but about a thousand times more slowly, {how}",
+    )

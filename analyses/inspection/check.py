@@ -83,7 +83,10 @@ def _missing(game: Game) -> dict[str, str]:
     needs = {
         "cards": (game.all_cards, "give the Game all_cards(state), which lists every card wherever it is"),
         "leak": (game.events or game.scramble, "no plain leak was found; to look for all kinds, give the Game events"),
-        "actions": (game.actions or game.features, "the Game has no actions, so text rules cannot play it"),
+        "actions": (
+            game.actions or (game.origin.game if game.origin else game).features,
+            "the Game has no named moves or actions, so text rules cannot play it",
+        ),
         "replay": (game.events, "the Game has no events, so it has no replays"),
         "sampler": (game.sample, "the Game has no `sample`, so search cannot play it"),
         "strategies": (len(strategies_of(game)) > 1, "the game has no STRATEGIES"),
@@ -180,7 +183,7 @@ class _Inspection:
             try:
                 if "strategies" not in self.faults:
                     setup.play(0, min(games, STRATEGY_GAMES))
-                if game.origin:
+                if strategies_of(game)[name] in game.strategies:
                     attempt("strategies", _check_view_kept, rules, strategies_of(game)[name], self.seed)
             except MontecardError as error:
                 failure = error.__cause__
@@ -208,7 +211,7 @@ def _loaded(name: Any, inspection: _Inspection) -> Game | None:
         except InputError as error:
             inspection.note(Fault(check, str(error)), stops=True)
             return game
-    if find_game(name).identity != game.identity:
+    if game.origin and find_game(name).origin.reaches != game.origin.reaches:
         why = "is another game each time that it is loaded: shuffle in `start`, with state.cards, and not at the top"
         inspection.note(Fault("seed", f"{game.spec} {why}"))
     return game

@@ -17,6 +17,7 @@ import numba
 import numpy as np
 
 from montecard.sim.compiler import internals
+from montecard.sim.compiler.internals import pile_types, python_calls  # noqa: F401, since importing adds an intrinsic
 from montecard.sim.compiler.reach import plain_function, read_code
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
@@ -58,9 +59,10 @@ class _Linker:
         value = plain_function(value)
         if value is None or type(value) in (bool, int, float, complex, str, bytes) or isinstance(value, np.generic):
             return _Linked(value, repr(value))
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray | range):
+            value = np.array(value)
             content = hashlib.sha256(value.tobytes()).hexdigest()
-            return _Linked(np.array(value), f"{value.dtype} {value.shape} {content}")
+            return _Linked(value, f"{value.dtype} {value.shape} {content}")
         if type(value) is tuple:
             items = [self.value(item, names) for item in value]
             return _joined(tuple(item.value for item in items), "tuple", items)
@@ -116,6 +118,9 @@ class _Linker:
                 copy, whole.fingerprint, mark, lasting=whole.lasting, checked=self.checked
             )
         return _Linked(_dispatchers[key], whole.fingerprint, whole.lasting)
+
+
+pile_types.teach_piles(lambda method: _Linker(checked=True).function(method).value)
 
 
 @functools.cache

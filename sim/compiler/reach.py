@@ -65,7 +65,13 @@ def place_in(path: str, line: int | None) -> str:
 
 
 def place_of(function: Any) -> str:
-    return place_in(plain_function(function).__code__.co_filename, plain_function(function).__code__.co_firstlineno)
+    code = as_written(function).__code__
+    return place_in(code.co_filename, code.co_firstlineno)
+
+
+def as_written(function: Any) -> Any:
+    """The user's own function, for one of ours that stands for it."""
+    return as_written(function.stands_for) if hasattr(function, "stands_for") else plain_function(function)
 
 
 def plain_function(value: Any) -> Any:
@@ -241,7 +247,7 @@ class Reach:
             with contextlib.suppress(ValueError):  # not filled yet
                 cells[name] = cell.cell_contents
         if not self._is_own(str(function.__globals__.get("__name__")), function.__globals__):
-            return [function.__module__, function.__qualname__, *cells.values()]
+            return [function.__module__, function.__qualname__, *cells.values(), vars(function).get("stands_for")]
         self.functions.append(function)
         digest, read, names = read_code(code)
         scope, imported = function.__globals__ | cells, dict[str, Any]()

@@ -91,6 +91,10 @@ def checked_moves(position: Position) -> list[int]:
         raise Fault("moves", what, "legal_moves")
     if len(set(moves)) < len(moves) or min(moves) < 0:
         raise Fault("moves", f"legal moves must be different numbers from 0 up, and are {moves}", "legal_moves")
+    if game.moves and max(moves) >= len(game.moves):
+        raise Fault(
+            "moves", f"{max(moves)} is a legal move, and `moves` names only 0 to {len(game.moves) - 1}", "legal_moves"
+        )
     return moves
 
 

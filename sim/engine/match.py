@@ -105,7 +105,10 @@ class Match:
             if needed <= capacity:
                 break
             capacity = needed
-        if users := dict.fromkeys(program.written_by_user for program in self.programs if program.written_by_user):
+        users = dict.fromkeys(program.written_by_user for program in self.programs if program.written_by_user)
+        if self.rules.game.uncompiled and not self.uncompiled:
+            users[self.rules.game.spec] = None
+        if users:
             done = self._replayed[0]
             count = min(max(FIRST_REPLAYED - done, games // ONE_REPLAYED_IN * (done < MOST_REPLAYED)), games)
             self._replayed[0] += count
@@ -113,8 +116,8 @@ class Match:
             for place in np.flatnonzero((again != outcomes.rows[:count]).any(axis=1)):
                 raise InputError(
                     f"game {first_game + place} went otherwise when it was played again with the same seed, so no "
-                    f"figure could be repeated. Look in {' and '.join(users)} for luck that is not from the argument "
-                    "rng, or for something that is remembered outside the argument memory"
+                    f"figure could be repeated. Look in {' and '.join(users)} for luck that is not from rng "
+                    "or the state's streams, and for anything that is remembered outside memory or the state"
                 )
         return outcomes
 

@@ -16,6 +16,13 @@ import numpy as np
 from montecard.sim.kernel.marks import primitive
 
 WORD = 8
+CANNOT_ASSIGN = (
+    "a pile or an array cannot be replaced with =. Fill it, as in hand[:] = cards; empty a pile with hand.clear(); "
+    "exchange two with hand.swap(other); copy a record with copy_record"
+)
+KINDS_OF_FIELD = (
+    "whole() for a number, wholes(4) for an array, pile(52) for a list of cards, or piles(4, 13) for several"
+)
 
 
 class Row(np.ndarray):
@@ -37,7 +44,7 @@ class Row(np.ndarray):
         super().__setitem__(index, value)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.tolist())
+        return iter(self.tolist() if self.ndim == 1 else [self[place] for place in range(len(self))])
 
 
 class Records(tuple[Any, ...]):
@@ -48,10 +55,16 @@ class Records(tuple[Any, ...]):
             raise IndexError(f"index {index} is out of bounds for {len(self)} records")
         return super().__getitem__(index)
 
+    def __setitem__(self, index: Any, value: Any) -> None:
+        raise TypeError(CANNOT_ASSIGN)
+
 
 @dataclass
 class RecordField:
-    """One field of a record: `length` items of `item` (a NumPy type or a record), or just one if that is None."""
+    """One field of a record: `length` items of `item` (a NumPy type or a record), or just one if that is None.
+
+    With a `width`, each item is a row of so many numbers.
+    """
 
     item: Any
     length: int | None
@@ -61,6 +74,11 @@ class RecordField:
     high: float = math.inf
     name: str = ""
     offset: int = 0
+    width: int | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.doc, str):
+            raise TypeError(f"{self.doc!r} stands where the description of a field goes. Use {KINDS_OF_FIELD}")
 
     @property
     def holds_records(self) -> bool:
@@ -68,7 +86,7 @@ class RecordField:
 
     @property
     def item_size(self) -> int:
-        return int(self.item.nbytes if self.holds_records else np.dtype(self.item).itemsize)
+        return int(self.item.nbytes if self.holds_records else np.dtype(self.item).itemsize * (self.width or 1))
 
     @property
     def nbytes(self) -> int:
@@ -89,14 +107,14 @@ class RecordField:
         if not self.holds_records:
             row = raw.view(self.item).view(Row)
             row.is_field = True
-            return row
+            return row.reshape(self.length, self.width) if self.width else row
         if self.length is None:
             return self.item(raw)
         return Records(self.item(part) for part in raw.reshape(self.length, self.item_size))
 
     def __set__(self, record: "Record", value: Any) -> None:
         if self.length is not None or self.holds_records:
-            raise TypeError(f"{self.name} holds several values: set them one by one, or use copy_record")
+            raise TypeError(f"{self.name} holds several values, and {CANNOT_ASSIGN}")
         if self.item is np.int64:
             record._wholes[self.offset // WORD] = int(value)
         else:
@@ -119,6 +137,8 @@ class Record:
                 field.name, field.offset = name, cls.nbytes
                 cls.layout[name] = field
                 cls.nbytes += -(-field.nbytes // WORD) * WORD
+            elif isinstance(field, list | dict | set) and not any(field) and name != "layout" and name[0] != "_":
+                raise TypeError(not_a_field(cls, name))
 
     def __init__(self, raw: np.ndarray | None = None) -> None:
         self.raw = np.zeros(self.nbytes // WORD, np.int64).view(np.uint8) if raw is None else raw[: self.nbytes]
@@ -127,7 +147,7 @@ class Record:
         self._parts: dict[str, Any] = {}
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not hasattr(type(self), name):
+        if not hasattr(getattr(type(self), name, None), "__set__"):
             raise AttributeError(f"{type(self).__name__} has no field {name!r}", name=name, obj=self)
         super().__setattr__(name, value)
 
@@ -154,19 +174,40 @@ def real(doc: str = "") -> Any:
     return RecordField(np.float64, None, doc)
 
 
-def wholes(length: int, doc: str = "", bits: int = 64) -> Any:
+def not_a_field(layout: type, name: str) -> str:
+    return f"{name} is an ordinary attribute of {layout.__name__}, and no field. Declare it with {KINDS_OF_FIELD}"
+
+
+def read_sizes(example: str, *sizes: Any) -> list[int]:
+    if not all(isinstance(size, int | np.integer) and size > 0 for size in sizes):
+        raise TypeError(f"the size of a field comes first, and is a whole number from 1 up, as in {example}")
+    return [int(size) for size in sizes]
+
+
+def _array(item: Any, length: Any, width: Any, doc: str) -> RecordField:
+    """A second size makes a table with two indexes."""
+    if isinstance(width, str):
+        width, doc = None, width
+    sizes = [length] * (length != 0) + [width] * (width is not None)
+    read_sizes("wholes(4), or wholes(4, 13) with two indexes", *sizes)
+    return RecordField(item, length, doc, width=width)
+
+
+def wholes(length: int, width: int | str | None = None, doc: Any = "", bits: int = 64) -> Any:
     """An array of signed whole numbers of 16, 32 or 64 bits."""
-    return RecordField(np.dtype(f"int{bits}").type, length, doc)
+    if isinstance(width, str) and doc:  # wholes(length, doc, bits)
+        bits = doc
+    return _array(np.dtype(f"int{bits}").type, length, width, doc)
 
 
-def small(length: int, doc: str = "") -> Any:
+def small(length: int, width: int | str | None = None, doc: str = "") -> Any:
     """An array of whole numbers from -128 to 127."""
-    return RecordField(np.int8, length, doc)
+    return _array(np.int8, length, width, doc)
 
 
-def reals(length: int, doc: str = "") -> Any:
+def reals(length: int, width: int | str | None = None, doc: str = "") -> Any:
     """An array of numbers with fractions."""
-    return RecordField(np.float64, length, doc)
+    return _array(np.float64, length, width, doc)
 
 
 def nested(layout: type[Record], doc: str = "") -> Any:

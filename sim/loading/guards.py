@@ -1,25 +1,33 @@
 """Wraps a user's game so that a fault stops it, where the driver would trust a built-in game and give wrong figures."""
 
 import dataclasses
-from collections.abc import Callable
-from types import SimpleNamespace
+import re
+from collections.abc import Callable, Sequence
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from montecard.sim.compiler.reach import Reach, place_in, place_of
+from montecard.sim.compiler.reach import Reach, place_in, place_of, plain_function
 from montecard.sim.errors import InputError, MontecardError, quoted, suggestion
 from montecard.sim.kernel.bits import rarely
+from montecard.sim.kernel.bridge import Reader, bridged, kept_at
 from montecard.sim.kernel.marks import kernel
-from montecard.sim.kernel.records import Record, Row, blank, reals
-from montecard.sim.loading.loops import limiter
+from montecard.sim.kernel.piles import Pile
+from montecard.sim.kernel.records import Record, Row, blank, not_a_field, reals, wholes
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.definition import KERNELS, hooks
 from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
+from montecard.sim.model.moves import named_actions
+from montecard.sim.model.parts import BaseView, FieldFeature
+from montecard.sim.parsing.values import plain
 
 LARGEST_SCORE = 2**53
 NO_FIRST_MOVER = "`start` must set state.mover to a seat, from 0 to players - 1"
 NO_NEXT_MOVER = "`apply` must set state.mover to a seat, from 0 to players - 1, or to OVER"
 NOT_WHOLE = "`score` must give whole numbers: count in a smaller unit, such as half points"
 NO_WINNER = "`winners` must return one seat or more, as bits: 1 << seat, joined with |"
+GIVES = {"is_legal": "call.fraction != 0", "take_back": "call.result, call.second"}  # where it is no whole number
 
 
 class HookError(InputError):
@@ -28,6 +36,10 @@ class HookError(InputError):
 
 class _Exact(Record):
     scores: Row = reals(MAX_PLAYERS)
+
+
+class _Scores(Record):
+    scores: Row = wholes(MAX_PLAYERS)
 
 
 def _guarded_kernels(game: Game) -> dict[str, Any]:
@@ -77,10 +89,26 @@ def kernels_of(game: Game) -> list[Any]:
     ]
 
 
+def no_field(name: str, layouts: Sequence[type[Record]]) -> str:
+    """Why none of these records has the name."""
+    for layout in layouts:
+        if hasattr(layout, name) and name not in layout.layout and not issubclass(layout, Pile):
+            return not_a_field(layout, name)
+    if all(issubclass(layout, Stream) for layout in layouts):
+        return f"a stream has no method {quoted(name)}: use below(rng, n), chance(rng, p) or uniform(rng)"
+    if all(issubclass(layout, Pile) for layout in layouts):
+        methods = [each for each, member in vars(Pile).items() if callable(member) and each[0] != "_"]
+        return f"a pile has no {quoted(name)}. {suggestion(name, methods)}"
+    own = [layout for layout in layouts if not issubclass(layout, Pile | Stream)]
+    fields = [each for layout in own for each in layout.layout if each[0] != "_" and each not in ("trace", "seating")]
+    return f"there is no field {quoted(name)}. {suggestion(name, fields)}"
+
+
 def cause_of(error: BaseException) -> str:
-    if isinstance(error, AttributeError) and isinstance(error.obj, Record | SimpleNamespace):
-        fields = error.obj.layout if isinstance(error.obj, Record) else vars(error.obj)
-        return f"there is no field {quoted(error.name)}. {suggestion(str(error.name), fields)}"
+    if isinstance(error, AttributeError) and isinstance(error.obj, Record):
+        return no_field(str(error.name), [type(error.obj)])
+    if isinstance(error, AttributeError) and isinstance(error.obj, SimpleNamespace):
+        return f"there is no field {quoted(error.name)}. {suggestion(str(error.name), vars(error.obj))}"
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
@@ -103,21 +131,87 @@ def _explaining(game: Game, name: str, function: Callable[..., Any], *results: A
     return explained
 
 
-def guarded(game: Game) -> Game:
-    limited = limiter(reach_of(game, kernels_of(game)).functions)
+def _with_kernels(game: Game, change: Callable[[Any, str, str], Any]) -> Game:
+    """The game with `change(kernel, its name, its arguments)` for each of its kernels but the strategies."""
+    changed = iter([change(function, name, arguments) for name, function, arguments in hooks(game, KERNELS)])
+    own: dict[str, Any] = {name: next(changed) for name in KERNELS if getattr(game, name) is not None}
+    for kind, part in (("actions", "moves"), ("features", "value"), ("facts", "value"), ("seats", "value")):
+        own[kind] = [dataclasses.replace(each, **{part: next(changed)}) for each in getattr(game, kind)]
+    return dataclasses.replace(game, **own)
 
-    def with_limits(part: Any, *names: str) -> Any:
-        changed = {name: limited(getattr(part, name)) for name in names if hasattr(part, name)}
-        return dataclasses.replace(part, **changed) if changed else part
 
-    safe = dataclasses.replace(
-        with_limits(game, *KERNELS),
-        actions=[with_limits(action, "moves") for action in game.actions],
-        features=[with_limits(feature, "value") for feature in game.features],
-        facts=[with_limits(fact, "value") for fact in game.facts],
-        seats=[with_limits(word, "value") for word in game.seats],
-        strategies=[with_limits(strategy, "choose") for strategy in game.strategies],
+def _with_strategies(game: Game, change: Callable[[Any], Any]) -> Game:
+    """Those that are put together wrongly are left for `strategies_of` to explain."""
+
+    def is_sound(each: Any) -> bool:
+        return isinstance(choose := getattr(each, "choose", None), FunctionType) and choose.__code__.co_argcount == 4
+
+    changed = [dataclasses.replace(each, choose=change(each)) if is_sound(each) else each for each in game.strategies]
+    return dataclasses.replace(game, strategies=changed)
+
+
+def _rewritten(game: Game) -> Game:
+    change = rewriter(reach_of(game, kernels_of(game)).functions)
+    return _with_strategies(
+        _with_kernels(game, lambda function, *_: change(function)), lambda each: change(each.choose)
     )
+
+
+def _bridged(game: Game, spec: str) -> Game:
+    """The rest of montecard stays compiled, and calls back to Python for each of the game's own functions."""
+    key, states = (reach_of(game).digest, spec), {each.nbytes: each for each in (game.state, game.recording_state)}
+
+    def record(layout: Any) -> Reader:
+        return lambda address, _: kept_at(layout, address)
+
+    readers: dict[str, Reader] = {
+        "state": lambda address, size: kept_at(states[size], address),
+        "view": record(game.view),
+        "rng": record(Stream),
+        "moves": lambda address, _: kept_at(game.move_list, address).moves,
+    }
+
+    def hook(function: Any, name: str, arguments: str) -> Any:
+        scores = _Exact if name == "score" else _Scores
+        known = readers | {"scores": lambda address, _: kept_at(scores, address).scores}
+        reading = [known.get(argument, lambda number, _: number) for argument in arguments.split(", ")]
+        gives = "call.fraction" if function in numbers else GIVES.get(name, "call.result")
+        return bridged((key, name), plain_function(function), reading, gives)
+
+    def choose(each: Any) -> Any:
+        reading = [record(layout) for layout in (game.view, each.params, each.memory, Stream)]
+        return bridged((key, "strategy", each.name), each.choose, reading, "call.result")
+
+    numbers = [each.value for each in (*game.features, *game.facts)]
+    return _with_strategies(_with_kernels(game, hook), choose)
+
+
+def _field_features(game: Game) -> list[FieldFeature]:
+    """One for each number in the view, and for the size of each pile, unless the game has another use for the word."""
+    taken = {plain(word) for feature in game.features for word in (feature.name, *feature.labels)} | {"true", "false"}
+    ours = [BaseView, *(each for each in game.view.__mro__ if each.__module__.startswith("montecard.sim.games."))]
+    features = []
+    for name, field in game.view.layout.items():
+        is_pile = issubclass(field.item, Pile)
+        is_free = (
+            re.fullmatch(r"[^\W\d_]\w*", name)
+            and plain(name) not in taken
+            and not any(hasattr(each, name) for each in ours)
+        )
+        if is_free and field.length is None and (is_pile or not field.holds_records):
+            doc = f"how many cards: {field.doc or name}" if is_pile else field.doc
+            features.append(
+                FieldFeature(
+                    name, doc, kernel(eval(f"lambda view: view.{name}{'.size' * is_pile}", {"__name__": __name__}))
+                )
+            )
+    return features
+
+
+def guarded(game: Game, spec: str) -> Game:
+    safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
+    actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
+    safe = dataclasses.replace(safe, actions=actions, features=[*safe.features, *_field_features(game)])
     events = [
         dataclasses.replace(event, tell=_explaining(game, f"the event {event.name}", event.tell, str, type(None)))
         for event in game.events

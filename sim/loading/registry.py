@@ -7,6 +7,7 @@ import os
 import pickle
 import re
 import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -15,7 +16,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.games import BUILT_IN
-from montecard.sim.loading.guards import guarded, reach_of
+from montecard.sim.loading.guards import guarded, kernels_of, reach_of
 from montecard.sim.loading.sources import Sources, load_file, pickled_with, untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
@@ -46,15 +47,19 @@ class Origin:
     installed: bool = False
     typed: str = ""  # a file's name as the user gave it
 
-    @property
+    @functools.cached_property
     def identity(self) -> dict[str, str]:
-        return {"source": self.sources.digest if self.sources else "", "reaches": self.reaches}
+        unknown = self.game.uncompiled and reach_of(self.game, kernels_of(self.game)).unknown
+        doubt = {f"may vary, as {unknown}": uuid.uuid4().hex} if unknown else {}
+        return {"source": self.sources.digest if self.sources else "", "reaches": self.reaches, **doubt}
 
     @functools.cached_property
     def packed(self) -> tuple[Any, ...]:
         """For pickle: the file's text, or the pickled Game, or nothing of a game that each worker has installed."""
         content = self.sources or (None if self.installed else pickled_with(self.game, reach_of(self.game).homes))
-        return unpack_game, (pickle.dumps((self.spec, self.typed, self.reaches, sys.version_info[:2], content)),)
+        return unpack_game, (
+            pickle.dumps((self.spec, self.typed, self.reaches, self.game.uncompiled, sys.version_info[:2], content)),
+        )
 
 
 @contextmanager
@@ -79,6 +84,8 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
         raise InputError(f"a game is a name, the path of a Python file or a Game, not {quoted(name)}")
     text, (usual_folder, usual_trust) = os.fsdecode(name).strip(), _whence.get()
     folder = folder or usual_folder
+    if asked := re.fullmatch(r"uncompiled\s+(.+)", text, re.IGNORECASE):
+        return _uncompiled(find_game(asked[1], folder=folder, trust=trust))
     if plain(text) in BUILT_IN:
         return _built_in(plain(text))
     if plain(text).endswith(".py"):
@@ -135,7 +142,7 @@ def _admitted(game: Game, spec: str, **whence: Any) -> Game:
                 f"{spec} has the name or the title of the built-in game {name}, and its results could be taken "
                 "for that game's: give it others"
             )
-    safe = guarded(game)
+    safe = guarded(game, spec)
     object.__setattr__(safe, "origin", Origin(game, spec, reach_of(game).digest, **whence))
     return safe
 
@@ -160,6 +167,14 @@ def _defining() -> Iterator[None]:
         yield
     except InputError as error:
         raise DefinitionError(str(error)) from None
+
+
+def _uncompiled(game: Game) -> Game:
+    if not (origin := game.origin):
+        raise InputError(f"{game.name} is built in, and always runs compiled")
+    whence = {"sources": origin.sources, "installed": origin.installed, "typed": origin.typed}
+    found = _admitted(dataclasses.replace(origin.game, uncompiled=True), f"uncompiled {origin.spec}", **whence)
+    return _remembered(found, origin.typed, was_sent=False) if origin.sources else found
 
 
 def _given(game: Game) -> Game:
@@ -196,10 +211,12 @@ def _installed(name: str) -> Game:
 
 @functools.lru_cache(maxsize=16)
 def _unpacked(parcel: bytes) -> Game:
-    spec, typed, reaches, python, content = pickle.loads(parcel)
+    spec, typed, reaches, uncompiled, python, content = pickle.loads(parcel)
     if isinstance(content, bytes):
         return _given(pickle.loads(content))
-    game = _admitted(_game_in(content.load(), spec), spec, sources=content, typed=typed) if content else find_game(spec)
+    if content:
+        found = dataclasses.replace(_game_in(content.load(), spec), uncompiled=uncompiled)
+    game = _admitted(found, spec, sources=content, typed=typed) if content else find_game(spec)
     # Digests cover bytecode, so only those of one Python can be compared.
     if python == sys.version_info[:2] and game.identity["reaches"] != reaches:
         raise InputError(f"on a worker, {spec} is another game: the data or the packages that it reads differ")

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.model.moves import action_names
 from montecard.sim.model.options import Option, Switch, Whole
 from montecard.sim.model.parts import MAX_PLAYERS, Action, BaseState, BaseView, Fact, Feature, Seats, options_to_view
 from montecard.sim.parsing.values import plain
@@ -51,8 +53,18 @@ def _numbers(game: "Game") -> Iterator[str]:
         yield f"a game's name is one word of letters, digits, _ and -, and {quoted(game.name)} is not"
     if not (isinstance(game.title, str) and isinstance(game.doc, str)):
         yield "a game's title and doc are text"
-    if not isinstance(game.lowest_wins, bool):
-        yield f"lowest_wins is True or False, not {quoted(game.lowest_wins)}"
+    for name in ("lowest_wins", "uncompiled"):
+        if not isinstance(getattr(game, name), bool):
+            yield f"{name} is True or False, not {quoted(getattr(game, name))}"
+    if not (isinstance(game.moves, list | tuple) and all(isinstance(name, str) for name in game.moves)):
+        yield 'moves is a list of names, such as ["take", "pass"]. What lists the legal ones is legal_moves'
+    for name, count in Counter(game.moves).items():
+        if count > 1:
+            yield f"two of the moves are named {quoted(name)}"
+        if not re.match(r"[^\W\d][\w-]*( |$)", name):
+            yield f'a move\'s name begins with a word for its action, as in "play 7", and {quoted(name)} does not'
+    if not game.max_moves and not game.moves:
+        yield "a Game needs moves, a list of the moves' names, or max_moves, the most that are legal at once"
     counts = game.players
     if not (isinstance(counts, range) and counts and counts.step == 1):
         yield f"players is a number, or a range such as range(2, 7) for 2 to 6, and {quoted(counts)} is neither"
@@ -115,7 +127,7 @@ def _lists(game: "Game") -> Iterator[str]:
             yield f"{name} must be a list, with one {kind.__name__} or more in it"
         names = [plain(item.name) for item in items]
         yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
-    actions = [action.name for action in game.actions]
+    actions = [action.name for action in game.actions] or list(dict.fromkeys(action_names(game.moves)))
     for what, word in _words(game):
         if isinstance(word.actions, str):
             yield f"{what} takes a list of actions, as in: actions=[{quoted(word.actions)}]"
@@ -148,7 +160,7 @@ def _functions(game: "Game") -> Iterator[str]:
             function = getattr(function, "py_func", function)
             is_fit = isinstance(function, FunctionType) if kinds is KERNELS else callable(function)
             if not (is_fit and _takes(function, arguments.count(",") + 1)):
-                yield f"{name} needs a function that takes ({arguments})"
+                yield f"{name} needs a function that takes ({arguments}){' or (view)' * (arguments == 'view, moves')}"
 
 
 def _takes(function: Any, count: int) -> bool:

@@ -5,8 +5,8 @@ import random
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
 from typing import Any
 
 from montecard.sim.kernel.marks import kernel
@@ -15,6 +15,7 @@ from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.definition import check_definition
 from montecard.sim.model.events import Event, Trace
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
+from montecard.sim.model.moves import lister
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import (
     MAX_PLAYERS,
@@ -42,6 +43,10 @@ def _move_by_number(view: Any, move: int) -> str:
     return str(move)
 
 
+def _move_by_name(names: Sequence[str], view: Any, move: int) -> str:
+    return names[move] if move < len(names) else str(move)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     """A game. Moves are whole numbers from 0 up; scores and metrics are whole numbers.
@@ -49,7 +54,8 @@ class Game:
     Kernels:
       start(state)                 deals, from a copy of the prepared state, and sets `state.mover`
       observe(state, seat)         optional: writes that seat's secrets into `state.view`, over all of the last seat's
-      legal_moves(view, moves)     lists the mover's legal moves, at most `max_moves`, and returns their count
+      legal_moves(view, moves)     lists the mover's legal moves, at most `max_moves`, and returns their count;
+                                   or legal_moves(view) returns them
       apply(state, move)           makes a legal move, and sets `state.mover`, to OVER at the end
       score(state, scores)         each seat's score, at the end or as if the game ended now; it changes nothing
       winners(state, scores)       optional: the set of winning seats, as bits; by default those with the best score
@@ -77,12 +83,13 @@ class Game:
     players: range  # or one number
     usual_players: int = 0  # by default the fewest
     state: type[Any]  # a BaseState
-    max_moves: int
+    max_moves: int = 0  # by default as many as are named
+    moves: Sequence[str] = ()  # names for the moves 0, 1, ...; with no `actions`, their first words are the actions
     length: str = ""  # the metric that counts up a game's length; it may be left out if there is only one
     lowest_wins: bool = False  # whether a lower score is the better one
 
     start: Callable[[Any], None]
-    legal_moves: Callable[[Any, Row], int]
+    legal_moves: Callable[..., Any]
     apply: Callable[[Any, int], None]
     score: Callable[[Any, Row], None]
 
@@ -107,12 +114,20 @@ class Game:
     step_limit: int = 100_000  # decisions in one game
     horizon: int = 0  # if random play soon wipes out a move's effect: the decisions after which search scores it
     strategies: Sequence[Any] = ()  # of a user's game: each a Strategy
+    uncompiled: bool = False  # whether its kernels run as plain Python
     origin: Any = field(default=None, init=False, repr=False)  # `find_game` gives a user's game an Origin
 
     def __post_init__(self) -> None:
         settled, players = vars(self), vars(self)["players"]
         settled["players"] = range(players, players + 1) if isinstance(players, int) else players
         settled["title"] = self.title or self.name
+        settled["legal_moves"] = lister(self.legal_moves)
+        with suppress(AttributeError, TypeError):  # the check below says what is wrong
+            settled["actions"] = type(self.actions)(replace(each, moves=lister(each.moves)) for each in self.actions)
+        if isinstance(self.moves, Sequence) and self.moves:
+            settled["max_moves"] = self.max_moves or len(self.moves)
+            if getattr(self.name_move, "func", self.name_move) in (_move_by_number, _move_by_name):
+                settled["name_move"] = partial(_move_by_name, self.moves)
         with suppress(AttributeError, LookupError, TypeError, ValueError):  # the check below says what is wrong
             settled["usual_players"] = self.usual_players or self.players[0]
             if not self.length:

@@ -39,12 +39,13 @@ class Action:
     """A kind of move, as text strategies name it.
 
     `moves(view, moves) -> count` lists the action's legal moves, and gives 0 at a decision that has none.
+    `moves(view)` may return them instead.
     Each legal move belongs to exactly one action.
     """
 
     name: str
     doc: str
-    moves: Callable[[Any, Row], int]
+    moves: Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ class Feature:
     @cached_property
     def is_yes_or_no(self) -> bool:
         return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
+
+
+class FieldFeature(Feature):
+    """One that a user's game gets for a field of its view."""
 
 
 @dataclass(frozen=True)

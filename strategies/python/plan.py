@@ -6,7 +6,7 @@ import pickle
 import struct
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -43,9 +43,9 @@ class Uncompiled:
         return self.function(*arguments, **keywords)
 
 
-def uncompiled(function: Callable[..., Any]) -> Uncompiled:
-    """Has a strategy run as plain Python: far slower, with the same results, and free to use any library."""
-    return Uncompiled(function)
+def uncompiled(function: Any) -> Any:
+    """Has a strategy, or a Game, run as plain Python: far slower, with the same results, and free to use anything."""
+    return replace(function, uncompiled=True) if isinstance(function, Game) else Uncompiled(function)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 
-from montecard.sim.compiler.internals.record_types import BYTES, I32, I64, I128, INT, RowType
+from montecard.sim.compiler.internals.record_types import BYTES, I32, I64, I128, INT, PileType
 from montecard.sim.kernel import streams
 from montecard.sim.model import events
 
@@ -165,12 +165,12 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
 @_primitive
 def clear(_: Any, part: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        is_row = isinstance(part, RowType)
+        is_row = isinstance(part, types.NestedArray)
         start = context.make_array(part)(context, builder, arguments[0]).data if is_row else arguments[0]
-        size = context.get_abi_sizeof(context.get_data_type(part.dtype)) * part.shape[0] if is_row else part.size
+        size = context.get_abi_sizeof(context.get_data_type(part.dtype)) * part.nitems if is_row else part.size
         cgutils.memset(builder, _address(builder, start), I64(size), 0)
 
-    return (types.none(part), build) if isinstance(part, types.Record | RowType) else None
+    return (types.none(part), build) if isinstance(part, types.Record | types.NestedArray | PileType) else None
 
 
 @_primitive

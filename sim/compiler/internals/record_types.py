@@ -4,17 +4,21 @@ import functools
 import hashlib
 import operator
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, errors, types
 from numba.core.datamodel import models
 from numba.extending import lower_builtin, register_model
 from numba.np import arrayobj
 
-I8, I32, I64, I128 = (ir.IntType(bits) for bits in (8, 32, 64, 128))
+from montecard.sim.kernel import piles
+from montecard.sim.kernel.records import CANNOT_ASSIGN
+
+I8, I16, I32, I64, I128 = (ir.IntType(bits) for bits in (8, 16, 32, 64, 128))
 BYTES = I8.as_pointer()
 INT = types.int64
 
@@ -34,8 +38,39 @@ class RecordType(types.Record):
         super().__init__(fields, size, aligned=True)
         self.name = f"{name}#{hashlib.sha256(str(self).encode()).hexdigest()[:12]}"
 
+    @property
+    def dtype(self) -> np.dtype:
+        """NumPy has no type for a pile, and only the size is needed."""
+        return np.dtype((np.void, self.size))
+
     def can_convert_to(self, context: Any, other: Any) -> None:
         return None
+
+
+class PileType(types.IterableType):
+    """It lies in memory as `record` does. It is no record to Numba, which would read `pile[0]` as its first field."""
+
+    def __init__(self, record: RecordType) -> None:
+        self.record, self.size, self.members, self.bitwidth = record, record.size, record.members, record.bitwidth
+        # What is compiled for a pile depends on the code of its methods.
+        super().__init__(f"{record.name}.{hashlib.sha256(Path(piles.__file__).read_bytes()).hexdigest()[:8]}")
+
+    @property
+    def iterator_type(self) -> "PileIterator":
+        return PileIterator(self)
+
+
+class PileIterator(types.SimpleIteratorType):
+    def __init__(self, pile: PileType) -> None:
+        self.pile = pile
+        super().__init__(f"iter({pile})", INT)
+
+
+@register_model(PileType)
+class _PileModel(models.RecordModel):
+    def as_data(self, builder: Any, value: Any) -> Any:
+        """Assigning would copy, where a list would be shared: `a, b = b, a` would lose one of them."""
+        raise errors.UnsupportedError(CANNOT_ASSIGN)
 
 
 register_model(RowType)(models.NestedArrayModel)
@@ -71,5 +106,7 @@ def numba_type(layout: Any) -> Any:
     for name, field in layout.layout.items():
         item = numba_type(field.item) if field.holds_records else numba.from_dtype(np.dtype(field.item))
         kind = item if field.length is None else RowType(item, (field.length,))
+        kind = kind if field.width is None else types.NestedArray(item, (field.length, field.width))
         fields.append((name, {"type": kind, "offset": field.offset}))
-    return RecordType(layout.__name__, fields, layout.nbytes)
+    record = RecordType(layout.__name__, fields, layout.nbytes)
+    return PileType(record) if issubclass(layout, piles.Pile) else record
