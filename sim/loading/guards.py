@@ -84,9 +84,8 @@ def reach_of(game: Game, part: Any = None) -> Reach:
 
 def kernels_of(game: Game) -> list[Any]:
     """All that is compiled."""
-    return [function for _, function, _ in hooks(game, KERNELS)] + [
-        getattr(each, "choose", None) for each in game.strategies
-    ]
+    choosers = [getattr(each, "choose", None) for each in game.strategies]
+    return [function for _, function, _ in hooks(game, KERNELS)] + choosers + list(game.house_rules)
 
 
 def no_field(name: str, layouts: Sequence[type[Record]]) -> str:

@@ -1,8 +1,8 @@
 """Copies the functions of a user's game with three changes, which Numba needs and their author should not have to make.
 
-`while` loops get a limit, since compiled code that never returns cannot be stopped. Generator expressions, which do not
-compile, become loops or lists. A function that returns its moves writes them in place, since making a list for each decision
-would take longer than all the rest.
+`while` loops get a limit, since compiled code that never returns cannot be stopped. Generator expressions, which do
+not compile, become loops or lists. A function that returns its moves writes them in place, since making a list for
+each decision would take longer than all the rest.
 """
 
 import ast
@@ -21,7 +21,7 @@ from montecard.sim.model.moves import lister
 
 MOST_ROUNDS = 1_000_000
 _LISTS = (ast.List, ast.Tuple, ast.ListComp, ast.GeneratorExp)
-# For sum, any and all of a comprehension: the step and the result of a loop that makes no list, and the way with a list.
+# For these functions of a comprehension: the step and result of a loop that makes no list, and the way with a list.
 _FOLDS = {
     "sum": ("_total += X", "_total", "sum(X)"),
     "any": ("if X: return True", "False", "sum([1 if each else 0 for each in X]) > 0"),

@@ -64,7 +64,7 @@ def _numbers(game: "Game") -> Iterator[str]:
         if not re.match(r"[^\W\d][\w-]*( |$)", name):
             yield f'a move\'s name begins with a word for its action, as in "play 7", and {quoted(name)} does not'
     if not game.max_moves and not game.moves:
-        yield "a Game needs moves, a list of the moves' names, or max_moves, the most that are legal at once"
+        yield "max_moves must be a whole number from 1 up, unless the Game has moves, a list of the moves' names"
     counts = game.players
     if not (isinstance(counts, range) and counts and counts.step == 1):
         yield f"players is a number, or a range such as range(2, 7) for 2 to 6, and {quoted(counts)} is neither"

@@ -97,7 +97,11 @@ def _vocabulary(game: Game) -> tuple[list[str], ...]:
 def check_words(game: Game, reach: Reach) -> None:
     """Refuses two slips that would play on with wrong values: another game's words, and a feature with no call."""
     found = [use for use in reach.uses if isinstance(use.owner, Words)]
-    if found and all(_vocabulary(use.owner._game) != _vocabulary(game) for use in found):
+    if (
+        found
+        and not any(use.owner._game is game.home for use in found)
+        and all(_vocabulary(use.owner._game) != _vocabulary(game) for use in found)
+    ):
         raise InputError(
             f"{found[0].place}: these are the words of {found[0].owner._game.name}, and the game is {game.name}. "
             f'Write words("{game.spec}")'
