@@ -114,12 +114,9 @@ class Game:
     step_limit: int = 100_000  # decisions in one game
     horizon: int = 0  # if random play soon wipes out a move's effect: the decisions after which search scores it
     strategies: Sequence[Any] = ()  # of a user's game: each a Strategy
-<<<<<<< ours
     uncompiled: bool = False  # whether its kernels run as plain Python
-=======
     base: "Game | None" = field(default=None, repr=False)  # of a game with house rules: the one that they change
     house_rules: Sequence[Callable[..., None]] = field(default=(), repr=False)  # and their functions
->>>>>>> theirs
     origin: Any = field(default=None, init=False, repr=False)  # `find_game` gives a user's game an Origin
 
     def __post_init__(self) -> None:
