@@ -24,15 +24,20 @@ from montecard.sim.engine.moments import Moments, Tally
 from montecard.sim.errors import InputError, quoted
 from montecard.strategies.text.expressions import Node
 
+CLEAR_SPREAD = 3  # standard errors of the variance between clubs
 CLEAR_OF_ZERO = 4  # standard errors; a ratio with a divisor nearer to 0 is too skewed for the delta method
 
 
 @dataclass(frozen=True)
 class DeltaMethod:
-    """Of the expression at one set-up, or of the first set-up's value less the second's."""
+    """Of the expression at one set-up, or of the first set-up's value less the second's.
+
+    A block of a kind not yet seen is taken to add at least `unit` to a term: as if all its games had added 1.
+    """
 
     task: TermTask
     tally: Tally
+    unit: float = 1.0
 
     @cached_property
     def _moments(self) -> Moments:
@@ -118,7 +123,7 @@ class DeltaMethod:
     @cached_property
     def _spread(self) -> tuple[float, float]:
         """The variance of one block, and how far one block of a kind not yet seen might lie from the others."""
-        sizes = [max(self._root_mean_square(*each), 1.0) for each in enumerate(self.tally["filled"])]
+        sizes = [max(self._root_mean_square(*each), self.unit) for each in enumerate(self.tally["filled"])]
         # A product of terms that are all still 0 has no slope, and is no surer for that.
         return self._variance(self._slopes), float(np.max(np.abs(self._slopes) * sizes)) or 1.0
 
@@ -127,6 +132,27 @@ class DeltaMethod:
         variance, usual = self._spread
         error = math.sqrt(variance / blocks)
         return score_half_width(critical_value(confidence, blocks), error, max(jump, usual), blocks)
+
+    @property
+    def error(self) -> float:
+        """The standard error, which is not 0 even if no block has differed."""
+        return math.hypot(math.sqrt(self._spread[0] / self.blocks), self._spread[1] / self.blocks)
+
+    @cached_property
+    def clubs(self) -> tuple[float, bool]:
+        """The standard deviation of the true value from one fitted club to another, and whether it is clearly above 0.
+
+        It comes from a one-way analysis of variance, which takes out what the luck of the games has added.
+        """
+        sums = np.array(self.tally.get("clubs", []), float).reshape(-1, 1 + len(self._scales))
+        counts, sums = sums[sums[:, 0] > 0, 0], sums[sums[:, 0] > 0, 1:]
+        if not (1 < len(counts) < self.blocks and self.has_interval):
+            return 0.0, False
+        totals, freedom = np.sum(sums * self._slopes / self._scales, axis=1), len(counts) - 1
+        squares = math.fsum(counts * (totals / counts - totals.sum() / self.blocks) ** 2)
+        within = max(self._spread[0] * (self.blocks - 1) - squares, 0) / (self.blocks - len(counts))
+        excess, size = squares / freedom - within, (self.blocks - math.fsum(counts**2) / self.blocks) / freedom
+        return math.sqrt(max(excess, 0) / size), excess > CLEAR_SPREAD * within * math.sqrt(2 / freedom)
 
     @cached_property
     def _shapes(self) -> dict[int, tuple[float, float]]:
@@ -173,13 +199,15 @@ class DeltaMethod:
             jumps += [jump * slope for slope in self._slopes[place :: len(terms)]]
         return -min(jumps), max(jumps)
 
-    def estimate(self, confidence: float) -> Estimate | None:
+    def estimate(self, confidence: float, for_one_club: bool = True) -> Estimate | None:
+        """Against a fitted file the interval is for whichever club is the true one, or else for their average."""
         if not self.levels:
             return None
         of_any_size = any(not self.task.expression.terms[place].counts for place in self._unseen)
         if not self.has_interval or (of_any_size and self.games < PATIENCE):
             return Estimate(self.value, None, None)
-        down, up = (self.half_width(confidence, self.blocks, jump) for jump in self._jumps())
+        between = critical_value() * self.clubs[0] * for_one_club
+        down, up = (math.hypot(self.half_width(confidence, self.blocks, jump), between) for jump in self._jumps())
         return Estimate(self.value, self.value - down, self.value + up).within(*self.limits)
 
     @property

@@ -11,7 +11,14 @@ from dataclasses import dataclass, field
 
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.stats.intervals import LEAST_SEEN, PATIENCE, Estimate, shared_confidence
+from montecard.analyses.stats.intervals import (
+    CONFIDENCE,
+    LEAST_SEEN,
+    PATIENCE,
+    Estimate,
+    critical_value,
+    shared_confidence,
+)
 from montecard.sim.parallel.runner import Played, Request, Runner
 
 SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
@@ -83,6 +90,8 @@ class SequentialTest:
     tests: int = 0
     estimate: Estimate | None = None
     verdict: str = UNDECIDED
+    confidence: float = CONFIDENCE
+    depends_on_club: bool = False
     finished: bool = False
 
     @property
@@ -94,11 +103,17 @@ class SequentialTest:
         sample = self.sample
         self.finished = sample.blocks >= self.most_blocks
         last = self.finished or interrupted
-        confidence = 1 - risk * spent(self.tests + 1, last)
+        self.confidence = confidence = 1 - risk * spent(self.tests + 1, last)
         exact = self.is_certain and bool(sample.levels) and not sample.differed
         # Rounding in the last digit must not carry an exact value across a bound.
         self.estimate = Estimate(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
         self.verdict = bounds.verdict(self.estimate, margin, sample.is_paired)
+        if self.verdict == UNDECIDED and sample.clubs[1]:
+            reach = critical_value() * sample.clubs[0]
+            clubs = Estimate(sample.value, sample.value - reach, sample.value + reach)
+            self.depends_on_club = bounds.verdict(clubs, margin, sample.is_paired) == UNDECIDED
+        else:
+            self.depends_on_club = False
         on_bound = self.verdict == UNDECIDED and bounds.touches(sample) and not self.persists
         if exact or ((on_bound or not sample.levels) and sample.games >= PATIENCE):
             self.finished = True
@@ -124,7 +139,7 @@ class SequentialTest:
         self.tests += 1
         if self.verdict == EQUAL and sample.differed < LEAST_SEEN and sample.games < PATIENCE:
             return patience
-        return 2 * blocks if self.verdict == UNDECIDED else None
+        return 2 * blocks if self.verdict == UNDECIDED and not self.depends_on_club else None
 
 
 def usual_margin(sample: Sequence[DeltaMethod]) -> float:

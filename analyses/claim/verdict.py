@@ -9,18 +9,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin
+from montecard.analyses.claim.parting import NEVER_PARTS, effect_where_it_applies
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
+from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import InputError, given_for, quoted
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
 from montecard.sim.parallel.runner import Runner
+from montecard.strategies.text.plan import TextPlan
 from montecard.strategies.spec import SEARCH, Player
 
 USUAL_MAX_GAMES, SLOW_MAX_GAMES = 2_000_000, 20_000  # for each field and player count
@@ -77,6 +80,30 @@ def _test(claim: Claim, case: Case) -> SequentialTest:
     return SequentialTest(task, blocks, case.is_certain(claim.expression), claim.max_games is not None)
 
 
+def _clubs(test: SequentialTest) -> Data | None:
+    if "clubs" not in test.played.tally or not (average := test.sample.estimate(test.confidence, for_one_club=False)):
+        return None
+    figures = {"estimate": average.value, "low": average.low, "high": average.high}
+    return figures | {"spread": test.sample.clubs[0], "depends": test.depends_on_club}
+
+
+def _conditions_of(runner: Runner, claim: Claim, case: Case, test: SequentialTest, margin: float) -> Data:
+    """When the claim holds: in which games, and at which tables. This takes games of its own."""
+    found: Data = {"applies": None, "when_applies": None, "turning_point": None}
+    compares = claim.about["beats"] is not None
+    if compares and case.sides_alike:
+        return found | NEVER_PARTS
+    if runner.interrupted or test.is_certain or not test.estimate:
+        return found
+    if compares:
+        runner.progress.describe("Finding where the strategies part")
+        found |= effect_where_it_applies(runner, test, claim.bounds, margin, shared_confidence(len(claim.cases)))
+    if not (found["when_applies"] and found["when_applies"]["too_rare"]) and not test.sample.is_never_seen:
+        runner.progress.describe("Looking for a turning point")
+        found["turning_point"] = turning_point(runner, test, claim.bounds, compares)
+    return found
+
+
 def _field(case: Case, test: SequentialTest) -> Data:
     estimate, blocks, paired = test.estimate, test.played.blocks, len(case.setups) == 2
     levels = test.sample.levels if blocks else []
@@ -94,6 +121,7 @@ def _field(case: Case, test: SequentialTest) -> Data:
         "blocks_differed": test.sample.differed if blocks and paired else None,
         "never_seen": bool(blocks) and test.sample.is_never_seen,
         "never_varied": bool(blocks) and not paired and test.sample.is_constant,
+        "clubs": _clubs(test),
     }
 
 
@@ -135,7 +163,11 @@ def judge(runner: Runner, claim: Claim) -> Data:
             f"the metric {quoted(claim.expression.text)} has no value: after {games:,} games its denominator is "
             f"still 0{where}. What it divides by, or takes the mean of, does not happen with these strategies and rules"
         )
+    for row, case, test in zip(fields, claim.cases, tests, strict=True):
+        row |= _conditions_of(runner, claim, case, test, margin)
     verdict, causes = overall_verdict(fields)
+    if any(test.depends_on_club for test in tests):
+        verdict, causes = DEPENDS, [*causes, "club"]
     game = claim.cases[0].setups[0].game
     return {
         "kind": "claim",
@@ -155,7 +187,7 @@ def judge(runner: Runner, claim: Claim) -> Data:
         "firings": pooled_firings(
             (setup, test.played, f"{side} ") for test in tests for side, setup in enumerate(test.task.setups)
         ),
-        "partial": partial,
+        "partial": runner.interrupted,
         "command": command_line("claim", game.spec, claim.options),
     }
 
@@ -185,6 +217,11 @@ def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
     return dataclasses.replace(
         setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules})
     )
+
+
+def _is_laid_over(first: Any, second: Any) -> bool:
+    """Whether one player is another with some rules on top."""
+    return isinstance(first.plan, TextPlan) and first.plan.base.identity == second.plan.identity
 
 
 def _case(setup: Setup, rival: Player | None, versus_rules: Any) -> Case:
@@ -246,6 +283,7 @@ def ask_claim(
         "beats": rival and rival.name,
         "versus_rules": json_values(changed),
         "lower_is_better": lower,
+        "is_advice": bool(first and rival) and _is_laid_over(first, rival),
     }
     options = {
         "strategy": first and first.spec,

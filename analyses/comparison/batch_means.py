@@ -14,7 +14,7 @@ import numpy as np
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.rule_usage import count_firings
 from montecard.analyses.metrics.expressions import Term
-from montecard.analyses.metrics.terms import term_batches
+from montecard.analyses.metrics.terms import term_games, term_rows
 from montecard.analyses.play.run import RunTask
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of, count_negatives, is_signed
 from montecard.analyses.stats.intervals import (
@@ -73,7 +73,8 @@ class BatchMeansTask(RunTask):
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
         layout, lanes = columns_of(self.setup), np.zeros((LANES, 1 + len(self.columns)), np.int64)
-        for outcomes, rows, singles in term_batches(self.setup, self.terms, first_block, blocks, self.leads, tally):
+        for outcomes in term_games(self.setup, self.terms, first_block, blocks, self.leads):
+            rows, singles = term_rows(self.setup, self.terms, outcomes, tally)
             add_to(tally, {"blocks": moments_of(rows, layout.seats)})
             count_negatives(tally, [int(np.count_nonzero(each < 0)) for each in singles], layout.width)
             count_firings(tally, self.setup, outcomes)

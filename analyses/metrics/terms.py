@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.rule_usage import count_firings
-from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
+from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, watching
 from montecard.analyses.metrics.event_expressions import event_fields, event_named, names_player, work_out
 from montecard.analyses.metrics.expressions import PLAYER_TERMS, Expression, Term
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
@@ -18,6 +19,8 @@ from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to, moments_of
 from montecard.sim.errors import InputError
 from montecard.sim.model.metrics import LEAD_METRICS
+from montecard.strategies.contract import Plan
+from montecard.strategies.crowd.draws import club_count, club_numbers
 
 LARGEST_EVENT_VALUE = 2**31
 
@@ -27,11 +30,13 @@ class TermTask:
     """Its tally has `blocks`, the moments of each set-up's terms in turn; `filled`, the blocks in which each of those
     was not 0; `differed`, the blocks in which the set-ups' terms differed; and, for each term, how often a
     single game or event gave it a value `below 0` and `above 1`, and the sums of the first four `powers` of its value
-    in a block, or of the set-ups' difference in it.
+    in a block, or of the set-ups' difference in it. Against a fitted file, `clubs` has each club's count of blocks and
+    totals. Games that only add to an answer, and are not those that it counts, are not `is_kept` with it.
     """
 
     setups: tuple[Setup, ...]
     expression: Expression
+    is_kept: bool = True
 
     @cached_property
     def key(self) -> str:
@@ -44,7 +49,7 @@ class TermTask:
 
     @property
     def pace(self) -> Hashable:
-        return "terms", tuple(setup.pace for setup in self.setups), self.expression.terms
+        return type(self), tuple(setup.pace for setup in self.setups), self.expression.terms
 
     @property
     def scales(self) -> np.ndarray:
@@ -55,23 +60,43 @@ class TermTask:
         tally: Tally = {}
         for first in range(first_block, first_block + max(blocks, 1), BATCH_GAMES):
             count = min(BATCH_GAMES, first_block + blocks - first)
-            sides = [self._rows(side, first, count, tally) for side in range(len(self.setups))]
+            with nullcontext() if self.is_kept else watching(lambda *_: None):
+                sides = self.sides(first, count, tally)
             rows = np.hstack(sides)
             differed = int(np.count_nonzero((sides[0] != sides[-1]).any(axis=1)))
             filled = np.count_nonzero(rows, axis=0).tolist()
             add_to(tally, {"blocks": moments_of(rows), "filled": filled, "differed": [differed]})
             own = sides[0] - sides[1] if sides[1:] else sides[0]
             add_to(tally, {"powers": [total for column in own.T for total in _powers(column)]})
+            if self._fitted:
+                by_club = np.zeros((club_count(self._fitted), 1 + rows.shape[1]), np.int64)
+                clubs = club_numbers(self._fitted, self.setups[0].seed, first, count)
+                np.add.at(by_club, clubs, np.column_stack([np.ones(count, np.int64), rows]))
+                add_to(tally, {"clubs": by_club.ravel().tolist()})
         return tally
 
-    def _rows(self, side: int, first_block: int, blocks: int, tally: Tally) -> np.ndarray:
-        setup, parts = self.setups[side], []
-        for outcomes, columns, singles in term_batches(setup, self.expression.terms, first_block, blocks):
-            parts.append(columns[:, -len(singles) :])
-            add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in singles]})
-            add_to(tally, {"above 1": [int(np.count_nonzero(each > 1)) for each in singles]})
-            count_firings(tally, setup, outcomes, f"{side} ")
-        return np.vstack(parts)
+    @cached_property
+    def _fitted(self) -> Plan | None:
+        plan = max((player.plan for setup in self.setups for player in setup.players), key=club_count)
+        return plan if club_count(plan) > 1 else None
+
+    def sides(self, first_block: int, blocks: int, tally: Tally) -> list[np.ndarray]:
+        """For each set-up, a row for each block with a column for each term."""
+        terms, sides = self.expression.terms, []
+        for side, setup in enumerate(self.setups):
+            parts = []
+            for outcomes in term_games(setup, terms, first_block, blocks):
+                rows, singles = term_rows(setup, terms, outcomes)
+                parts.append(rows[:, -len(terms) :])
+                count_strays(tally, singles)
+                count_firings(tally, setup, outcomes, f"{side} ")
+            sides.append(np.vstack(parts))
+        return sides
+
+
+def count_strays(tally: Tally, singles: Sequence[np.ndarray]) -> None:
+    add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in singles]})
+    add_to(tally, {"above 1": [int(np.count_nonzero(each > 1)) for each in singles]})
 
 
 def _powers(column: np.ndarray) -> list[int]:
@@ -83,16 +108,19 @@ def needs_leads(terms: Sequence[Term]) -> bool:
     return any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
 
 
-def term_batches(
-    setup: Setup, terms: Sequence[Term], first_block: int, blocks: int, leads: bool = False, tally: Tally | None = None
-) -> Iterator[tuple[Outcomes, np.ndarray, list[np.ndarray]]]:
-    """For each batch: its games, their `block_rows` with a further column for each term, and each term's values."""
+def term_games(setup: Setup, terms: Sequence[Term], first: int, blocks: int, leads: bool = False) -> Iterator[Outcomes]:
+    """The batches of some blocks, with all recorded that the terms need."""
     events = [event_named(setup.game, name) for name in dict.fromkeys(t.name for t in terms if t.kind == "event")]
-    for outcomes in setup.batches(first_block, blocks, events, leads or needs_leads(terms)):
-        rows = block_rows(setup, outcomes, tally)
-        found = [_measure(setup, term, outcomes, rows) for term in terms]
-        rows = np.column_stack([rows, *(column for column, _ in found)]) if terms else rows
-        yield outcomes, rows, [values for _, values in found]
+    return setup.batches(first, blocks, events, leads or needs_leads(terms))
+
+
+def term_rows(
+    setup: Setup, terms: Sequence[Term], outcomes: Outcomes, tally: Tally | None = None
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The `block_rows` with a further column for each term, and the single values of each term."""
+    rows = block_rows(setup, outcomes, tally)
+    found = [_measure(setup, term, outcomes, rows) for term in terms]
+    return np.column_stack([rows, *(sums for sums, _ in found)]) if terms else rows, [values for _, values in found]
 
 
 def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limits:

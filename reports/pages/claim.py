@@ -1,17 +1,23 @@
 """The page of a claim."""
 
+import functools
 import re
 from collections.abc import Sequence
 
 from montecard.analyses.stats.intervals import PATIENCE
-from montecard.reports.charts import Axis, Forest, Point
-from montecard.reports.page import Grid, Page
-from montecard.reports.phrases import wording
+from montecard.reports.charts import Axis, Chart, Forest, Point
+from montecard.reports.page import Grid, Page, Rows
+from montecard.reports.phrases import claim_conditions, wording
 from montecard.reports.phrases.claim_sentences import better_side
 from montecard.reports.phrases.wording import Data, listed, with_interval
 
 WIDE_MARGIN = 0.1  # for a rate
-_CAUSES = {"field": "the opponents", "players": "the number of players"}
+_CAUSES = {
+    "field": "the opponents",
+    "players": "the number of players",
+    "club": "your club, which the notes leave open",
+}
+MOST_TURNING_CHARTS = 6
 
 
 def _is_paired(data: Data) -> bool:
@@ -136,14 +142,89 @@ def _span(data: Data, rows: Sequence[Data]) -> str:
     """From the least estimate to the greatest."""
     ranked = sorted((row for row in rows if row["estimate"] is not None), key=lambda row: row["estimate"])
     ends = dict.fromkeys(_figures(data, row)[0] for row in (*ranked[:1], *ranked[-1:]))
-    unit = " percentage points" * (data["is_rate"] and _is_paired(data))
-    return f"{' to '.join(ends)}{unit}" if ends else "no value"
+    return f"{' to '.join(ends)}{_unit(data)}" if ends else "no value"
 
 
 def _heading(data: Data) -> str:
     if data["verdict"] != "depends":
         return data["verdict"].capitalize()
     return f"It depends on {listed(_CAUSES[cause] for cause in data['depends_on'])}"
+
+
+def _unit(data: Data) -> str:
+    return " percentage points" * (data["is_rate"] and _is_paired(data))
+
+
+def _applies(data: Data, row: Data) -> str:
+    return claim_conditions.where_it_applies(row, functools.partial(_figures, data), _unit(data))
+
+
+def _is_diluted(row: Data) -> bool:
+    """Whether the verdict says more about how seldom the advice applies than about its worth."""
+    return bool(row.get("when_applies")) and row["verdict"] in ("no practical difference", "undecided")
+
+
+def _answer(data: Data) -> str:
+    """The verdict and, for one field, when it holds."""
+    row, *others = data["fields"]
+    turn = "" if others or not row.get("turning_point") else f"{claim_conditions.turning(row['turning_point'])}."
+    return " ".join(filter(None, [_finding(data), _applies(data, row) * (not others and _is_diluted(row)), turn]))
+
+
+def _conditions(data: Data) -> list[str]:
+    """What `_answer` leaves out about when the claim holds."""
+    notes, several = [], len(data["fields"]) > 1
+    for row in data["fields"]:
+        own = [] if several or _is_diluted(row) else [_applies(data, row)]
+        if turn := row.get("turning_point"):
+            own += [f"{claim_conditions.turning(turn)}."] * several + [claim_conditions.turning_note(turn)]
+        if row.get("clubs"):
+            own.append(claim_conditions.between_clubs(row, functools.partial(_figures, data), _unit(data)))
+        if text := " ".join(filter(None, own)):
+            notes.append(f"Against {row['against']} with {row['players']} players: {text}" if several else text)
+    return notes
+
+
+def _applies_grids(data: Data) -> list[Grid]:
+    rows = [
+        [
+            *(row["against"], "too rare to judge" if found["too_rare"] else found["verdict"], str(row["players"])),
+            wording.percent(row["applies"], 1 + (row["applies"] < 0.01)),
+            *(("-", "-") if found["too_rare"] else _figures(data, found)),
+        ]
+        for row in data["fields"]
+        if (found := row.get("when_applies"))
+    ]
+    header = ["Against", "Verdict there", "Players", "Games changed", f"Difference{' (points)' * data['is_rate']}"]
+    title = "In the games in which the first strategy changes a move"
+    return [Grid(title, [*header, "95% interval"], rows, 2)] if len(rows) > 1 else []
+
+
+def _turning_charts(data: Data) -> list[Chart]:
+    rows = [row for row in data["fields"] if row.get("turning_point")][:MOST_TURNING_CHARTS]
+    return [
+        claim_conditions.turning_chart(
+            f"turning_point_{place}" if len(rows) > 1 else "turning_point",
+            row["turning_point"],
+            _axis(data),
+            f"Against {row['against']}, {row['players']} players",
+        )
+        for place, row in enumerate(rows, 1)
+    ]
+
+
+def _tables(data: Data) -> dict[str, Rows]:
+    fields, curves = [], []
+    for row in data["fields"]:
+        fields.append(
+            {key: value for key, value in row.items() if key not in ("when_applies", "turning_point", "clubs")}
+        )
+        if found := row.get("when_applies"):
+            fields[-1] |= {f"when_applies_{key}": found[key] for key in ("estimate", "low", "high", "verdict")}
+        if turn := row.get("turning_point"):
+            about = {"against": row["against"], "players": row["players"], "trait": turn["trait"]}
+            curves += [about | point for point in turn["curve"]]
+    return {"fields": fields, "firings": data["firings"]} | ({"curves": curves} if curves else {})
 
 
 def _finding(data: Data) -> str:
@@ -169,6 +250,7 @@ def _notes(data: Data) -> list[str]:
         side = "from the bound" if data["above"] or data["below"] else "either way"
         notes.append(f"No practical difference means at most {_bound(data, data['margin'])} {side} (--margin).")
     undecided = [row for row in fields if row["verdict"] == "undecided"] * (not data["partial"])
+    undecided = [row for row in undecided if not (row.get("clubs") and row["clubs"]["depends"])]
     if any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
         notes.append("Undecided means that the games ran out first. A larger --max-games may settle it.")
     if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
@@ -250,13 +332,13 @@ def page(data: Data) -> Page:
         title = f"Whether {_statement(data)} {_heading(data).removeprefix('It ')}"
     return Page(
         title=f"{data['game_title']}: the claim that {_statement(data)}",
-        finding=_finding(data),
+        finding=_answer(data),
         verdict=data["verdict"],
         warnings=_warnings(data),
-        notes=_notes(data),
-        grids=[_grid(data), *wording.firing_grids(data["firings"])],
-        charts=[Forest("fields", title, _axis(data), points)],
-        tables={"fields": data["fields"], "firings": data["firings"]},
+        notes=_conditions(data) + _notes(data),
+        grids=[_grid(data), *_applies_grids(data), *wording.firing_grids(data["firings"])],
+        charts=[Forest("fields", title, _axis(data), points), *_turning_charts(data)],
+        tables=_tables(data),
         conditions=wording.conditions(data),
         command=data["command"],
     )

@@ -1,0 +1,256 @@
+"""The effect where advice applies: in the games in which the first strategy makes a move that the second would not.
+
+A claim's own games cannot show which those are. A rule that draws a random number, or spares its base one, shifts all
+the luck that follows. So some games are played again with fresh luck for each decision, the same for both strategies,
+while the second looks on. Games that never part are then the very same, and all the difference lies in the others.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.claim.delta_method import DeltaMethod
+from montecard.analyses.claim.sequential import FIRST_LOOK, UNDECIDED, Bounds, SequentialTest
+from montecard.analyses.experiment.question import Data, digest
+from montecard.analyses.metrics.expressions import Expression, Term
+from montecard.analyses.metrics.terms import TermTask, count_strays, term_games, term_rows
+from montecard.analyses.stats.intervals import LEAST_SEEN
+from montecard.sim.engine.driver import FIRST_SEAT_STREAM, SEATING, block_key
+from montecard.sim.engine.match import Outcomes
+from montecard.sim.engine.moments import Tally, add_to
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, record_at, whole
+from montecard.sim.kernel.streams import Stream, mix, subkey
+from montecard.sim.model.game import BaseView, Game
+from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, layered
+from montecard.sim.parallel.runner import Request, Runner
+from montecard.strategies.contract import Overlay, Plan
+from montecard.strategies.crowd.draws import Drawn
+from montecard.strategies.spec import Player
+from montecard.strategies.text.expressions import Node
+from montecard.strategies.text.plan import TextPlan
+
+# It plays as many blocks as the claim did, unless fewer give both of these.
+ENOUGH_PARTINGS, ENOUGH_DECISIONS = 2000, 1_000_000
+_NO_FIGURES = dict.fromkeys(("estimate", "low", "high", "value", "baseline"))
+NEVER_PARTS: Data = {
+    "applies": 0.0,
+    "when_applies": {**_NO_FIGURES, "verdict": UNDECIDED, "too_rare": True, "parted": 0, "games": 0},
+}
+
+
+class Luck(Record):
+    """A stream that knows where the present decision's luck begins."""
+
+    stream: Stream = nested(Stream)
+    start: int = whole()
+
+
+class Watch(Record):
+    player: Link = nested(Link)
+    onlooker: Link = nested(Link)
+    keys: int = whole("the address of the sorted keys of all seats in the games being played; 0 with no onlooker")
+    count: int = whole("of keys. A flag for each follows them")
+
+
+class Notes(Record):
+    luck: Luck = nested(Luck)
+    decisions: int = whole()
+    parted: int = whole()
+
+
+class Rewinding(Record):
+    base: Link = nested(Link)
+    label: int = whole()
+
+
+class Word(Record):
+    value: int = whole()
+
+
+@kernel
+def _flag(watch: Watch, key: int) -> None:
+    """A strategy is not told which game it is in, but its stream's key names the block and the seat."""
+    low, high = 0, watch.count - 1
+    while low < high:
+        middle = (low + high) // 2
+        if record_at(Word, watch.keys + middle * WORD).value < key:
+            low = middle + 1
+        else:
+            high = middle
+    if record_at(Word, watch.keys + low * WORD).value == key:
+        record_at(Word, watch.keys + (watch.count + low) * WORD).value = 1
+
+
+def _watch(view: BaseView, watch: Watch, notes: Notes, rng: Stream) -> int:
+    luck = notes.luck
+    notes.decisions += 1
+    luck.stream.key = rng.key
+    luck.stream.position = luck.start = subkey(mix(rng.key), notes.decisions)
+    move = ask(watch.player, view, notes, 0, luck.stream)
+    if watch.keys and not notes.parted and move != FAILED:
+        luck.stream.position = luck.start
+        if ask(watch.onlooker, view, notes, 0, luck.stream) != move:
+            notes.parted = 1
+            _flag(watch, rng.key)
+    return move
+
+
+def _rewind(view: BaseView, own: Rewinding, memory: Nothing, rng: Stream) -> int:
+    start = record_at(Luck, address_of(rng)).start
+    rng.position = subkey(start, own.label) if own.label else start
+    return ask(own.base, view, memory, 0, rng)
+
+
+def _seat_keys(seed: int, first_block: int, keys: np.ndarray) -> None:
+    for block in range(len(keys)):
+        for seat in range(keys.shape[1]):
+            keys[block, seat] = subkey(block_key(seed, first_block + block), FIRST_SEAT_STREAM + seat)
+
+
+@functools.cache
+def _compiled() -> tuple[int, int, Callable[..., None]]:
+    from montecard.sim.compiler.graph import compiled, compiled_address
+
+    watch = compiled_address(_watch, (BaseView, Watch, Notes, Stream))
+    return watch, compiled_address(_rewind, (BaseView, Rewinding, Nothing, Stream)), compiled(_seat_keys)
+
+
+@dataclass(frozen=True)
+class _Rewound(Overlay):
+    """Its base gets the decision's luck from the start, or with a `label` other luck. It works only when `_Watched`."""
+
+    base: Plan
+    label: int = 0
+
+    @property
+    def identity(self) -> Any:
+        return self.base.identity
+
+    @property
+    def parameters(self) -> Mapping[str, RecordField]:
+        return self.base.parameters
+
+    def places(self, game: Game) -> Mapping[str, Sequence[int]]:
+        return {name: [Rewinding.nbytes + at for at in places] for name, places in self.base.places(game).items()}
+
+    def over(self, game: Game, base: Program) -> Program:
+        own = Rewinding()
+        own.label = self.label
+        return layered(Program(_compiled()[1], bytes(own), 0), 0, base)
+
+
+def _in_step(plan: Plan) -> Plan:
+    """The plan, with luck of their own for any rules that draw before their base is asked."""
+    if not isinstance(plan, TextPlan | Drawn):
+        return plan
+    base = _in_step(plan.base)
+    rules = plan.script.rules if isinstance(plan, TextPlan) and not plan.asked_always else ()
+    if isinstance(plan, TextPlan) and any(node[:2] == ("call", "chance") for rule in rules for node in rule.nodes):
+        return _Rewound(replace(plan, base=_Rewound(base)), plan.rule_count)
+    return replace(plan, base=base)
+
+
+@dataclass(frozen=True, eq=False)
+class _Watched(Overlay):
+    """`log` has a row of sorted keys, and a row in which it flags those of the games in which the onlooker differed."""
+
+    base: Plan
+    onlooker: Plan | None = None
+    log: np.ndarray | None = None
+
+    @property
+    def identity(self) -> Any:
+        return {"watched": self.base.identity}
+
+    def over(self, game: Game, base: Program) -> Program:
+        watch = Watch()
+        if self.log is not None:
+            watch.keys, watch.count = self.log.ctypes.data, self.log.shape[1]
+        program = layered(Program(_compiled()[0], bytes(watch), Notes.nbytes, {}, (self.log,)), 0, base)
+        return layered(program, Link.nbytes, self.onlooker.program(game)) if self.onlooker else program
+
+
+def _only(outcomes: Outcomes, kept: np.ndarray) -> Outcomes:
+    """The other games are left with no winner, score, metric or event."""
+    rows = outcomes.rows * kept[:, None]
+    rows[:, SEATING] = outcomes.rows[:, SEATING]
+    return replace(outcomes, rows=rows, trace=outcomes.trace[kept[outcomes.trace[:, 1]]])
+
+
+@dataclass(frozen=True)
+class PartingTask(TermTask):
+    """Each term is added up over the games that parted alone, and the last term counts those."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(["parting", super().key])
+
+    @property
+    def games_per_block(self) -> int:
+        return 2 * len(self.setups[0].players)
+
+    def sides(self, first_block: int, blocks: int, tally: Tally) -> list[np.ndarray]:
+        seats, terms = len(self.setups[0].players), self.expression.terms[:-1]
+        keys = np.zeros((blocks, seats), np.int64)
+        _compiled()[2](self.setups[0].seed, first_block, keys)
+        log = np.stack([np.sort(keys, axis=None), np.zeros(keys.size, np.int64)])
+        own, rival = (_in_step(setup.players[0].plan) for setup in self.setups)
+        setups = [
+            replace(setup, players=(Player(setup.players[0].name, plan), *setup.players[1:]))
+            for setup, plan in zip(self.setups, (_Watched(own, rival, log), _Watched(rival)), strict=True)
+        ]
+        parts: list[list[np.ndarray]] = [[], []]
+        for both in zip(*(term_games(setup, terms, first_block, blocks) for setup in setups), strict=True):
+            games = sum(map(len, parts[0])) * seats + np.arange(len(both[0].rows))
+            own_keys = keys[games // seats, both[0].seating.argmin(axis=1)]
+            parted = log[1, np.searchsorted(log[0], own_keys)].astype(bool)
+            for setup, outcomes, part in zip(setups, both, parts, strict=True):
+                rows, singles = term_rows(setup, terms, _only(outcomes, parted))
+                part.append(np.column_stack([rows[:, -len(terms) :], parted.reshape(-1, seats).sum(axis=1)]))
+                count_strays(tally, [*singles, parted])
+            add_to(tally, {"parted": [int(parted.sum())], "decisions": [int(both[0].metric("decisions").sum())]})
+        return [np.vstack(part) for part in parts]
+
+
+def _where_parted(expression: Expression) -> Expression:
+    """Each mean for one game becomes a mean for one game that parted."""
+    parted = Node("term", len(expression.terms))
+
+    def divided(node: Node) -> Node:
+        if node.kind == "term":
+            return Node("arithmetic", ("/",), (node, parted))
+        return node if node.kind == "mean" else node._replace(parts=tuple(map(divided, node.parts)))
+
+    return Expression(expression.text, divided(expression.tree), (*expression.terms, Term("parted", 0, yes_or_no=True)))
+
+
+def effect_where_it_applies(
+    runner: Runner, test: SequentialTest, bounds: Bounds, margin: float, confidence: float
+) -> Data:
+    """`applies` and `when_applies`, for a comparison of strategies that has been played."""
+    task = PartingTask(test.task.setups, _where_parted(test.task.expression), is_kept=False)
+    (played,) = runner.play([Request(task, 0, min(FIRST_LOOK, test.played.blocks))])
+    while played.blocks and not runner.interrupted:
+        (parted,), (decisions,) = played.tally["parted"], played.tally["decisions"]
+        enough = max(ENOUGH_PARTINGS / max(parted, 1), ENOUGH_DECISIONS / max(decisions, 1))
+        if (blocks := min(math.ceil(enough * played.blocks), test.played.blocks)) < 1.1 * played.blocks:
+            break
+        played.add(*runner.play([Request(task, played.blocks, blocks)]))
+    if runner.interrupted:
+        return {"applies": None, "when_applies": None}
+    (parted,), parted_blocks = played.tally["parted"], played.tally["filled"][-1]
+    # Of a block's games, only those that part can add anything.
+    sample = DeltaMethod(task, played.tally, parted / max(parted_blocks, 1) / len(task.setups[0].players))
+    found = sample.estimate(confidence)
+    effect = NEVER_PARTS["when_applies"] | {"parted": parted, "games": sample.games}
+    if parted >= LEAST_SEEN and found and found.low is not None:
+        found = found.within(*test.sample.limits)
+        effect |= dict(zip(_NO_FIGURES, (found.value, found.low, found.high, *sample.levels), strict=True))
+        effect |= {"verdict": bounds.verdict(found, margin, True), "too_rare": False}
+    return {"applies": 2 * parted / sample.games, "when_applies": effect}

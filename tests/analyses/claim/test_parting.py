@@ -1,0 +1,74 @@
+import pandas as pd
+import pytest
+
+import montecard
+from montecard.analyses.store.disk import GAMES
+from montecard.reports.pages import page_of
+from tests.analyses.toy_games import KUHN
+
+
+def claim(strategy, beats="random", **options):
+    options = {"against": "random", "metric": "score", "margin": 0.02, "seed": 1, "jobs": 1, **options}
+    return montecard.claim(KUHN, strategy=strategy, beats=beats, **options).to_dict()
+
+
+# A random player faces a bet with a given card in 1 game of 8, and folds half the time. To call instead gains 3 chips
+# with the king, and with the queen gains 3 or loses 1.
+@pytest.mark.parametrize(
+    ("advice", "applies", "worth"),
+    [
+        ("call when card == 2", 1 / 16, 3),
+        ("call when card == 1", 1 / 16, 1),
+        ("call when card == 0", 1 / 16, -1),
+        ("call when card == 1 and chance(0.5)", 1 / 32, 1),
+    ],
+)
+def test_how_often_advice_applies_and_its_worth_then_are_those_worked_out_by_hand(advice, applies, worth):
+    (row,) = claim(f"random but {advice}")["fields"]
+    found = row["when_applies"]
+    assert row["applies"] == pytest.approx(applies, abs=4 * (applies / found["games"] * 2) ** 0.5)
+    assert found["low"] <= worth <= found["high"] and found["high"] - found["low"] < 0.6
+    assert found["verdict"] == ("supported" if worth > 0 else "refuted")
+
+
+def test_a_ratio_is_taken_over_the_games_that_parted_alone():
+    found = claim("random but call when card == 2", metric="score / score(1)", above=0)["fields"][0]["when_applies"]
+    assert (found["value"], found["baseline"]) == (-1, -1)
+    found = claim("random but call when card == 2", metric="win_rate")["fields"][0]["when_applies"]
+    assert (found["value"], found["baseline"], found["high"]) == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "beats"),
+    [
+        ("random but call when card == 7 and chance(0.5)", "random"),
+        (
+            "random but call when card == 1 and chance(0.5) but call when card == 7 and chance(0.5)",
+            "random but call when card == 1 and chance(0.5)",
+        ),
+        ("random but call when card == 2 but call when card == 2", "random but call when card == 2"),
+    ],
+)
+def test_games_do_not_part_because_a_rule_drew_a_number_or_made_the_same_move(strategy, beats):
+    data = claim(strategy, beats, max_games=4000)
+    assert data["fields"][0]["applies"] == 0 and "never changed a move" in page_of(data).finding
+
+
+def test_advice_that_hardly_ever_applies_is_too_rare_to_judge():
+    data = claim("random but call when card == 2 and chance(0.03)", max_games=8000)
+    found = data["fields"][0]["when_applies"]
+    assert 0 < found["parted"] < 30 and (found["verdict"], found["estimate"]) == ("undecided", None)
+    assert "too rare to judge" in page_of(data).finding
+
+
+def test_no_practical_difference_comes_with_the_worth_where_it_applies():
+    data = claim("random but call when card == 2 and chance(0.03)", margin=0.03, max_games=80_000)
+    assert (data["verdict"], data["fields"][0]["when_applies"]["verdict"]) == ("no practical difference", "supported")
+    assert "+3.0" in page_of(data).finding
+
+
+def test_the_further_games_are_the_same_for_any_jobs_and_are_not_kept(tmp_path):
+
+
+    one, kept = (claim("random but call when card == 1", **how) for how in ({}, {"jobs": 2, "out": tmp_path, "keep_games": True}))
+    assert one["fields"] == kept["fields"] and len(pd.read_parquet(tmp_path / GAMES)) == kept["games"]

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+import montecard
+from benchmarks.turning_points import SHAPES, claim, record
+from montecard.analyses.claim.turning_point import Curve
+from montecard.reports.pages import page_of
+from tests.analyses.toy_games import KUHN
+
+LEVELS = np.linspace(0, 1, 9)
+
+
+def test_the_trait_that_matters_is_found_with_the_level_at_which_advice_turns(tmp_path):
+    data = claim(KUHN, tmp_path, "chance(bluff)", 1)
+    turn, page = data["fields"][0]["turning_point"], page_of(data)
+    assert (turn["trait"], turn["status"], turn["holds"]) == ("bluff", "turns", "above")
+    assert 0.25 < turn["low"] <= 1 / 3 <= turn["high"] < 0.42
+    assert "good advice if the opponents' bluff is more than about 0.3" in page.finding
+    assert page.charts[0].name == "turning_point" and len(page.tables["curves"]) == 9
+
+
+def test_it_is_said_when_there_is_no_turning_point(tmp_path):
+    data = claim(KUHN, tmp_path, "chance(bluff)", 1, "bluff=0.5:1")
+    assert data["fields"][0]["turning_point"]["holds"] == "everywhere"
+    assert "There is no turning point" in page_of(data).finding
+
+
+def test_a_field_that_draws_nothing_has_no_turning_point(tmp_path):
+    assert claim(KUHN, tmp_path, "chance(bluff)", 1, "bluff=0.5")["fields"][0]["turning_point"] is None
+
+
+@pytest.mark.parametrize(
+    ("shape", "truth"),
+    [(lambda x: x - 0.3, 0.3), (lambda x: 0.2 - x**4, 0.2**0.25), (lambda x: np.sign(x - 0.44) / 2, 0.44)],
+)
+@pytest.mark.parametrize("error", [0.005, 0.05])
+def test_the_interval_holds_the_crossing_whatever_the_shape(shape, truth, error):
+    luck, errors = np.random.default_rng(1), np.full(9, error)
+    found = [Curve(LEVELS, luck.normal(shape(LEVELS), error), errors).smoothed().crossing() for _ in range(200)]
+    assert sum(each["status"] == "turns" and each["low"] <= truth <= each["high"] for each in found) >= 180
+
+
+def test_noise_alone_seldom_makes_a_turning_point():
+    luck = np.random.default_rng(1)
+    found = [Curve(LEVELS, luck.normal(0, 1, 9), np.ones(9)).smoothed().crossing() for _ in range(400)]
+    assert sum(each["status"] == "turns" for each in found) <= 8
+
+
+def test_a_curve_that_turns_twice_says_so():
+    assert Curve(LEVELS, (LEVELS - 0.5) ** 2 - 0.1, np.full(9, 0.01)).smoothed().crossing()["turns_again"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", SHAPES)
+def test_in_kuhn_poker_the_interval_holds_the_exact_turning_point(tmp_path, shape):
+    assert record(KUHN, tmp_path, shape, 20)[0] >= 0.85
+
+
+@pytest.mark.slow
+def test_a_claim_against_the_crowd_turns_on_what_can_be_counted():
+    options = {"strategy": "crowd but challenge when pile >= 3", "beats": "crowd", "max_games": 20_000}
+    result = montecard.claim("spicy", **options, seed=1)
+    assert "good advice if people lie on more than about" in page_of(result.to_dict()).finding
+
+
+def club_claim(tmp_path, skills, games):
+    """Against a skill of 0 the first strategy is the better, and against 1 the worse."""
+    (strong := tmp_path / "strong.strategy").write_text("bet when card == 2\ncall when card == 2\ncheck\nfold\n")
+    lines = [f"person(base={strong}, skill={skill})" for skill in skills]
+    (path := tmp_path / "club.crowd").write_text("\n".join(lines))
+    options = {"strategy": "random but call when card == 1", "beats": "random", "metric": "score", "margin": 1e-6}
+    return montecard.claim(KUHN, **options, against=str(path), max_games=games, seed=1, jobs=1).to_dict()
+
+
+def test_the_spread_between_clubs_stays_in_the_interval_however_many_games_are_played(tmp_path):
+    few, many = (club_claim(tmp_path, np.linspace(0, 1, 40).round(2), games) for games in (100_000, 800_000))
+    widths = [[each["high"] - each["low"] for each in (row, row["clubs"])] for (row,) in (few["fields"], many["fields"])]
+    assert widths[1][0] > 0.75 * widths[0][0] and widths[1][1] < 0.4 * widths[0][1]
+    assert (many["verdict"], many["depends_on"]) == ("depends", ["club"])
+    assert "more notes" in " ".join(page_of(many).notes) and "--max-games" not in " ".join(page_of(many).notes)
+
+
+def test_clubs_that_agree_add_next_to_nothing(tmp_path):
+    data = club_claim(tmp_path, [0.1] * 40, 100_000)
+    assert data["verdict"] == "supported" and data["fields"][0]["clubs"]["spread"] < 0.01
