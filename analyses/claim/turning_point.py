@@ -23,6 +23,7 @@ from montecard.strategies.crowd.draws import Trait, pinned, traits_of
 from montecard.strategies.spec import Player
 
 LEVELS = 9
+LEAST_FIT = 0.1  # the chance of a misfit as large, below which a curve is not smoothed
 CHOOSING_SHARE = 0.4
 # The search plays as many games as the claim did, or up to so many times more while that costs few decisions.
 MOST_MULTIPLE, USUAL_DECISIONS = 16, 8_000_000
@@ -39,18 +40,17 @@ class Curve:
     errors: np.ndarray
 
     def smoothed(self) -> "Curve":
-        """The parabola or else the cubic that fits best, on a fine grid; or the curve itself, if it belies both."""
+        """The cubic that fits best, on a fine grid; or the curve itself, if it belies that."""
         from scipy.special import chdtrc
 
         fine, own = np.linspace(-1, 1, 801), np.interp(self.levels, self.levels[[0, -1]], (-1, 1))
-        for degree, least_chance in ((2, 0.2), (3, 0.1)):
-            factors, covariances = np.polyfit(own, self.values, degree, w=1 / self.errors, cov="unscaled")
-            misfit = np.sum(((np.polyval(factors, own) - self.values) / self.errors) ** 2)
-            if chdtrc(len(own) - degree - 1, misfit) > least_chance:
-                powers = np.vander(fine, degree + 1)
-                errors = np.sqrt(np.sum(powers @ covariances * powers, axis=1))
-                return Curve(np.interp(fine, (-1, 1), self.levels[[0, -1]]), powers @ factors, errors)
-        return self
+        factors, covariances = np.polyfit(own, self.values, 3, w=1 / self.errors, cov="unscaled")
+        misfit = np.sum(((np.polyval(factors, own) - self.values) / self.errors) ** 2)
+        if chdtrc(len(own) - len(factors), misfit) < LEAST_FIT:
+            return self
+        powers = np.vander(fine, len(factors))
+        errors = np.sqrt(np.sum(powers @ covariances * powers, axis=1))
+        return Curve(np.interp(fine, (-1, 1), self.levels[[0, -1]]), powers @ factors, errors)
 
     def signs(self, confidence: float = CONFIDENCE) -> np.ndarray:
         """0 where it is not shown to be on either side of 0."""

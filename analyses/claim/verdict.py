@@ -23,8 +23,8 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.text.plan import TextPlan
 from montecard.strategies.spec import SEARCH, Player
+from montecard.strategies.text.plan import TextPlan
 
 USUAL_MAX_GAMES, SLOW_MAX_GAMES = 2_000_000, 20_000  # for each field and player count
 MAX_FIELDS = 100

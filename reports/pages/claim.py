@@ -1,224 +1,250 @@
 """The page of a claim."""
 
-import functools
-import re
-from collections.abc import Sequence
-
+from montecard.analyses.claim.sequential import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.reports.charts import Axis, Chart, Forest, Point
+from montecard.reports.numbers import percent
 from montecard.reports.page import Grid, Page, Rows
-from montecard.reports.phrases import claim_conditions, wording
-from montecard.reports.phrases.claim_sentences import better_side
-from montecard.reports.phrases.wording import Data, listed, with_interval
+from montecard.reports.phrases import claim_conditions, claim_parts, wording
+from montecard.reports.phrases.claim_parts import VERDICTS, capitalised, figures, is_paired, measure, places, sides
+from montecard.reports.phrases.names import human
+from montecard.reports.phrases.wording import Data, listed
+from montecard.sim.language import joined, msg, tr, tr_n
 
 WIDE_MARGIN = 0.1  # for a rate
-_CAUSES = {
-    "field": "the opponents",
-    "players": "the number of players",
-    "club": "your club, which the notes leave open",
-}
 MOST_TURNING_CHARTS = 6
-
-
-def _is_paired(data: Data) -> bool:
-    return bool(data["beats"] or data["versus_rules"])
-
-
-def _is_plain_comparison(data: Data) -> bool:
-    return bool(data["beats"]) and (data["above"], data["below"]) == better_side(data)
-
-
-def _measure(data: Data) -> str:
-    """The metric as a noun."""
-    metric = data["metric"]
-    if seat := re.fullmatch(r"seat_(win_rate|score)\((\d)\)", metric):
-        return f"the {seat[1].replace('_', ' ')} of seat {seat[2]}"
-    if metric in ("win_rate", "score"):
-        return f"the {metric.replace('_', ' ')}" + ("" if data["beats"] else f" of {data['strategy']}")
-    return f'"{metric}"'
-
-
-def _sides(data: Data) -> tuple[str, str]:
-    if data["beats"]:
-        return data["strategy"], data["beats"]
-    own = {name: data["rules"].get(name) for name in data["versus_rules"]}
-    return wording.settings(own) or "the default", wording.settings(data["versus_rules"]) or "the default"
-
-
-def _bound(data: Data, value: float) -> str:
-    if not data["is_rate"] or (value == 0 and _is_paired(data)):
-        return f"{value:,.10g}"
-    return f"{100 * value:,.10g}{' percentage points' if _is_paired(data) else '%'}"
-
-
-def _statement(data: Data) -> str:
-    """What was claimed."""
-    measure, above, below = _measure(data), data["above"], data["below"]
-    if _is_plain_comparison(data):
-        on = f" on {measure}, where lower is better" if data.get("lower_is_better") else f" on {measure}"
-        return "{} beats {}".format(*_sides(data)) + ("" if data["metric"] == "win_rate" else on)
-    if above is not None and below is not None:
-        where = f"between {_bound(data, above).removesuffix(' percentage points')} and {_bound(data, below)}"
-    else:
-        where = f"above {_bound(data, above)}" if below is None else f"below {_bound(data, below)}"
-    if not _is_paired(data):
-        return f"{measure} is {where}"
-    own, other = _sides(data)
-    if (above, below) in ((0, None), (None, 0)):
-        return f"{measure} is {'higher' if below is None else 'lower'} with {own} than with {other}"
-    return f"{measure} with {own}, less that with {other}, is {where}"
-
-
-def _figures(data: Data, row: Data) -> tuple[str, str]:
-    """The estimate and its interval. A difference of rates is in percentage points."""
-    figures, paired = (row["estimate"], row["low"], row["high"]), _is_paired(data)
-    value, interval = with_interval(*figures, as_percent=data["is_rate"], signed=paired)
-    if row["low"] is not None and row["low"] == row["high"]:
-        value, interval = "0" if paired else value, "exact"
-    return (value.replace("%", ""), interval.replace("%", "")) if paired else (value, interval)
-
-
-def _levels(data: Data, row: Data) -> list[str]:
-    """Each side's own value, to as many places as their difference."""
-    places = len(_figures(data, row)[0].partition(".")[2]) or 2
-    form = wording.percent if data["is_rate"] else wording.number
-    return [form(row[side], places) for side in ("value", "baseline")]
-
-
-def _whose(data: Data) -> str:
-    """The first player, unless the metric's name says who that is."""
-    return "" if data["metric"] in ("win_rate", "score") else f"in games of {data['strategy']} "
-
-
-def _where(data: Data, row: Data) -> str:
-    if _is_paired(data) and data["beats"]:
-        return f"against {row['against']} with {row['players']} players"
-    if row["against"] == data["strategy"]:
-        everyone = "both" if row["players"] == 2 else f"all {row['players']}"
-        return f"when {everyone} players use {row['against']}"
-    return f"{_whose(data)}against {row['against']} with {row['players']} players"
+_CAUSES = {
+    "field": msg("the opponents"),
+    "players": msg("the number of players"),
+    "club": msg("what your club is like"),
+}
+_ON_ADVICE = {
+    SUPPORTED: msg("Supported: this is good advice."),
+    REFUTED: msg("Refuted: this is bad advice."),
+    EQUAL: msg("No practical difference: over all games, this advice hardly matters."),
+    UNDECIDED: msg("Undecided: these games cannot tell whether this is good advice."),
+}
+_ON_WINNING = {
+    SUPPORTED: msg("Supported: {own} wins more often than {other}."),
+    REFUTED: msg("Refuted: {own} wins less often than {other}."),
+    EQUAL: msg("No practical difference: {own} wins about as often as {other}."),
+    UNDECIDED: msg("Undecided: these games cannot tell whether {own} wins more often than {other}."),
+}
+_ON_ANY = {
+    SUPPORTED: msg("Supported: {claim}."),
+    REFUTED: msg("Refuted: it is not true that {claim}."),
+    EQUAL: msg("No practical difference: it hardly matters whether {claim}."),
+    UNDECIDED: msg("Undecided: these games cannot tell whether {claim}."),
+}
 
 
 def _is_stuck(row: Data) -> bool:
     """Whether it is undecided because nothing ever changed, and not for want of precision."""
-    return row["verdict"] == "undecided" and bool(row.get("never_seen") or row.get("never_varied"))
+    return row["verdict"] == UNDECIDED and bool(row.get("never_seen") or row.get("never_varied"))
 
 
-def _effect(data: Data, row: Data) -> str:
-    """One field's result, as a clause."""
+def _headline(data: Data, is_brief: bool = False) -> str:
+    """One that `is_brief` relies on the page's title to say what the advice was."""
+    verdict, fields, claim = data["verdict"], data["fields"], claim_parts.statement(data)
+    if verdict == DEPENDS:
+        causes = listed(tr(_CAUSES[cause]) for cause in data["depends_on"])
+        if is_brief:
+            return tr("It depends on {causes}.", causes=causes)
+        return tr("Whether {claim} depends on {causes}.", claim=claim, causes=causes)
+    if all(_is_stuck(row) and row["never_seen"] for row in fields):
+        return tr("Undecided: {measure} was never seen in {games:,} games.", measure=measure(data), games=data["games"])
+    if is_brief and claim_parts.is_advice(data):
+        return tr(_ON_ADVICE[verdict])
+    if claim_parts.is_plain_comparison(data) and data["metric"] == "win_rate":
+        return tr(_ON_WINNING[verdict], **sides(data))
+    return tr(_ON_ANY[verdict], claim=claim)
+
+
+def _size(data: Data, row: Data) -> str:
+    """One field's figures."""
+    what = measure(data)
     if row["estimate"] is None:
-        return f"{_measure(data)} has no value yet {_where(data, row)}"
+        return capitalised(tr("{measure} has no value yet.", measure=what))
+    if _is_stuck(row) and row["never_seen"]:
+        return ""
     if _is_stuck(row):
-        games = wording.counted(row["games"], "game")
-        if row["never_seen"]:
-            return f"{_measure(data)} was never seen in {games} {_where(data, row)}"
-        return f"{_measure(data)} came to {_figures(data, row)[0]} on every deal of {games} {_where(data, row)}"
-    value, interval = _figures(data, row)
-    interval = interval if row["low"] in (None, row["high"]) else f"95% interval {interval}"
-    if not _is_paired(data):
-        return f"{_measure(data)} is {value} ({interval}) {_where(data, row)}"
-    (own, other), (level, baseline) = _sides(data), _levels(data, row)
-    gap = f"a difference of {value}{' percentage points' * data['is_rate']} ({interval})"
-    if data["beats"] and data["metric"] == "win_rate":
-        return f"{_where(data, row)}, {own} wins {level} of its games where {other} wins {baseline}, {gap}"
-    return f"{_where(data, row)}, {_measure(data)} is {level} with {own} and {baseline} with {other}, {gap}"
-
-
-def _places(rows: Sequence[Data], every: Sequence[Data]) -> str:
-    """Some of the fields and player counts, named as briefly as tells them from the others."""
-    counts: dict[str, list[int]] = {}
-    for row in rows:
-        counts.setdefault(row["against"], []).append(row["players"])
-    fields: dict[str, list[str]] = {}
-    for against, own in counts.items():
-        fields.setdefault(listed(own), []).append(against)
-    one_field = len({row["against"] for row in every}) == 1 and len(rows) < len(every)
-    return ", and ".join(
-        f"{'' if one_field else f'against {listed(names)} '}with {players} players" for players, names in fields.items()
+        return tr(
+            "It came to {value} on every deal of {games:,} games.", value=figures(data, row)[0], games=row["games"]
+        )
+    if not is_paired(data):
+        return tr("It comes to {figure}.", figure=claim_parts.in_full(data, row))
+    values = dict(zip(("level", "baseline"), claim_parts.levels(data, row), strict=True))
+    values |= {"measure": what, "gap": claim_parts.in_full(data, row), **sides(data)}
+    if claim_parts.is_advice(data):
+        return tr("With it {measure} is {level}, and without it {baseline}: a difference of {gap}.", **values)
+    return capitalised(
+        tr("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.", **values)
     )
 
 
-def _span(data: Data, rows: Sequence[Data]) -> str:
-    """From the least estimate to the greatest."""
-    ranked = sorted((row for row in rows if row["estimate"] is not None), key=lambda row: row["estimate"])
-    ends = dict.fromkeys(_figures(data, row)[0] for row in (*ranked[:1], *ranked[-1:]))
-    return f"{' to '.join(ends)}{_unit(data)}" if ends else "no value"
-
-
-def _heading(data: Data) -> str:
-    if data["verdict"] != "depends":
-        return data["verdict"].capitalize()
-    return f"It depends on {listed(_CAUSES[cause] for cause in data['depends_on'])}"
-
-
-def _unit(data: Data) -> str:
-    return " percentage points" * (data["is_rate"] and _is_paired(data))
-
-
-def _applies(data: Data, row: Data) -> str:
-    return claim_conditions.where_it_applies(row, functools.partial(_figures, data), _unit(data))
+def _where(data: Data) -> str:
+    where = places(data, data["fields"])
+    if data["beats"] or {row["against"] for row in data["fields"]} == {data["strategy"]}:
+        return tr("That is {where}.", where=where)
+    return tr("That is for {player} {where}.", player=human(data, "strategy", data["strategy"]), where=where)
 
 
 def _is_diluted(row: Data) -> bool:
-    """Whether the verdict says more about how seldom the advice applies than about its worth."""
-    return bool(row.get("when_applies")) and row["verdict"] in ("no practical difference", "undecided")
+    """Whether the verdict may say more about how seldom the advice applies than about its worth."""
+    return bool(row.get("when_applies")) and row["verdict"] in (EQUAL, UNDECIDED)
 
 
-def _answer(data: Data) -> str:
-    """The verdict and, for one field, when it holds."""
-    row, *others = data["fields"]
-    turn = "" if others or not row.get("turning_point") else f"{claim_conditions.turning(row['turning_point'])}."
-    return " ".join(filter(None, [_finding(data), _applies(data, row) * (not others and _is_diluted(row)), turn]))
+def _finding(data: Data) -> str:
+    fields, headline = data["fields"], _headline(data, is_brief=True)
+    if len(fields) == 1:
+        turn = fields[0].get("turning_point")
+        applies = claim_conditions.where_it_applies(data, fields[0]) if _is_diluted(fields[0]) else ""
+        return joined(
+            headline, _size(data, fields[0]), _where(data), turn and claim_conditions.turning(data, turn), applies
+        )
+    groups = {row["verdict"]: [each for each in fields if each["verdict"] == row["verdict"]] for row in fields}
+    if len(groups) == 1:
+        figure = claim_parts.spread(data, fields)
+        if is_paired(data):
+            size = tr("The difference in {measure} is {figure}.", measure=measure(data), figure=figure)
+            return joined(headline, size, _where(data))
+        return joined(headline, tr("It comes to {figure}.", figure=figure), _where(data))
+    parts = [
+        tr(
+            "The verdict is “{verdict}” {where} ({figure}).",
+            verdict=tr(VERDICTS[verdict]),
+            where=places(data, rows),
+            figure=claim_parts.spread(data, rows),
+        )
+        for verdict, rows in groups.items()
+    ]
+    return joined(headline, *parts, _where(data) if len({row["against"] for row in fields}) == 1 else "")
 
 
 def _conditions(data: Data) -> list[str]:
-    """What `_answer` leaves out about when the claim holds."""
+    """What the finding leaves out about when the claim holds."""
     notes, several = [], len(data["fields"]) > 1
     for row in data["fields"]:
-        own = [] if several or _is_diluted(row) else [_applies(data, row)]
+        own = [] if several or _is_diluted(row) else [claim_conditions.where_it_applies(data, row)]
         if turn := row.get("turning_point"):
-            own += [f"{claim_conditions.turning(turn)}."] * several + [claim_conditions.turning_note(turn)]
+            own.append(joined(claim_conditions.turning(data, turn) * several, claim_conditions.turning_note(turn)))
         if row.get("clubs"):
-            own.append(claim_conditions.between_clubs(row, functools.partial(_figures, data), _unit(data)))
-        if text := " ".join(filter(None, own)):
-            notes.append(f"Against {row['against']} with {row['players']} players: {text}" if several else text)
+            own.append(claim_conditions.between_clubs(data, row))
+        if several and own:
+            own = [capitalised(tr("{where}: {text}", where=places(data, [row]), text=joined(*own)))]
+        notes += filter(None, own)
     return notes
 
 
-def _applies_grids(data: Data) -> list[Grid]:
-    rows = [
-        [
-            *(row["against"], "too rare to judge" if found["too_rare"] else found["verdict"], str(row["players"])),
-            wording.percent(row["applies"], 1 + (row["applies"] < 0.01)),
-            *(("-", "-") if found["too_rare"] else _figures(data, found)),
-        ]
-        for row in data["fields"]
-        if (found := row.get("when_applies"))
-    ]
-    header = ["Against", "Verdict there", "Players", "Games changed", f"Difference{' (points)' * data['is_rate']}"]
-    title = "In the games in which the first strategy changes a move"
-    return [Grid(title, [*header, "95% interval"], rows, 2)] if len(rows) > 1 else []
-
-
-def _turning_charts(data: Data) -> list[Chart]:
-    rows = [row for row in data["fields"] if row.get("turning_point")][:MOST_TURNING_CHARTS]
-    return [
-        claim_conditions.turning_chart(
-            f"turning_point_{place}" if len(rows) > 1 else "turning_point",
-            row["turning_point"],
-            _axis(data),
-            f"Against {row['against']}, {row['players']} players",
+def _notes(data: Data) -> list[str]:
+    fields, notes, margin = data["fields"], [], claim_parts.bound(data, data["margin"])
+    if any(row["verdict"] == EQUAL for row in fields):
+        if data["above"] or data["below"]:
+            notes.append(tr("No practical difference means at most {margin} from the bound (--margin).", margin=margin))
+        else:
+            notes.append(tr("No practical difference means at most {margin} either way (--margin).", margin=margin))
+    undecided = [row for row in fields if row["verdict"] == UNDECIDED and not (row.get("clubs") or {}).get("depends")]
+    if not data["partial"] and any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
+        notes.append(tr("Undecided means that the games ran out first. A larger --max-games may settle it."))
+    if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
+        notes.append(
+            tr(
+                "It was never seen {where}. If it happens at all, that is on fewer than 1 deal in {odds:,}. Games "
+                "cannot show that it never does, nor how large it would be.",
+                where=places(data, unseen),
+                odds=min(row["blocks"] for row in unseen) // 300 * 100,  # the rule of three
+            )
         )
-        for place, row in enumerate(rows, 1)
-    ]
+    if len(fields) > 1:
+        notes.append(tr("The intervals are widened so that they all hold together with 95% confidence."))
+    return notes
+
+
+def _missing_percent_signs(data: Data) -> list[str]:
+    """Numbers that are valid as they stand, but were more likely meant as percentages."""
+    fields, margin, found = data["fields"], data["margin"], []
+    if data["is_rate"] and margin >= WIDE_MARGIN and any(row["verdict"] == EQUAL for row in fields):
+        found.append(
+            tr(
+                "A margin of {margin:g} is {points:g} percentage points, so even a large effect counts as none. "
+                "If you meant {margin:g} points, write --margin {margin:g}%.",
+                margin=margin,
+                points=100 * margin,
+            )
+        )
+    bounds = [bound for bound in (data["above"], data["below"]) if bound is not None]
+    estimates = [row["estimate"] for row in fields if row["estimate"] is not None]
+    is_fraction = "/" in data["metric"] and bool(estimates) and all(abs(estimate) <= 1 for estimate in estimates)
+    if is_fraction and all(5 <= bound <= 100 for bound in bounds):
+        found.append(tr("The metric is a fraction, far below {n:g}. If you meant {n:g}%, write the sign.", n=bounds[0]))
+    return found
+
+
+def _warnings(data: Data) -> list[str]:
+    fields, found = data["fields"], wording.warnings(data) + _missing_percent_signs(data)
+    if missing := [row for row in fields if row["estimate"] is None and row["games"]]:
+        found.append(tr("The metric has no value {where}: its denominator was always 0.", where=places(data, missing)))
+    if same := [row for row in fields if row["blocks_differed"] == 0 and row["low"] != row["high"]]:
+        found.append(tr("The two sides gave the same result on every deal {where}.", where=places(data, same)))
+    return found
+
+
+def _grids(data: Data) -> list[Grid]:
+    paired, rows, parted = is_paired(data), [], []
+    for row in data["fields"]:
+        field, players = human(data, "strategy", row["against"]), str(row["players"])
+        levels = claim_parts.levels(data, row) if paired else []
+        rows.append([field, tr(VERDICTS[row["verdict"]]), players, *levels, *figures(data, row), f"{row['games']:,}"])
+        if found := row.get("when_applies"):
+            verdict = tr("too rare to judge") if found["too_rare"] else tr(VERDICTS[found["verdict"]])
+            share = percent(row["applies"], 1 + (row["applies"] < 0.01))
+            parted.append(
+                [field, verdict, players, share, *(("-", "-") if found["too_rare"] else figures(data, found))]
+            )
+    start, interval = [tr("Against"), tr("Verdict"), tr("Players")], tr("95% interval")
+    difference = tr("Difference (points)") if data["is_rate"] else tr("Difference")
+    middle = [*sides(data).values(), difference] if paired else [tr("Estimate")]
+    if claim_parts.is_advice(data):
+        middle[:2] = tr("With the advice"), tr("Without it")
+    grids = [Grid("", [*start, *middle, interval, tr("Games")], rows, 2)]
+    if len(parted) > 1:
+        title = tr("In the games in which a move is changed")
+        grids.append(Grid(title, [*start, tr("Games changed"), difference, interval], parted, 2))
+    return grids
+
+
+def _axis(data: Data) -> Axis:
+    label, rate, above, below = measure(data), data["is_rate"], data["above"], data["below"]
+    if is_paired(data):
+        label = tr("the change in {measure} from {other} to {own}", **sides(data), measure=label)
+    label, bound = capitalised(label), below if above is None else above
+    if above is not None and below is not None:
+        return Axis(label, rate, band=(above, below), band_label=tr("claimed range"), change=is_paired(data))
+    if not is_paired(data):
+        return Axis(label, rate, bound, tr("claimed bound"))
+    band, mark = (bound - data["margin"], bound + data["margin"]), tr("claimed bound") if bound else tr("no difference")
+    return Axis(label, rate, bound, mark, band, tr("too small to matter"), True)
+
+
+def _charts(data: Data) -> list[Chart]:
+    """One field's turning point says more than its one figure, and so comes first."""
+    points, axis = [], _axis(data)
+    for row in data["fields"]:
+        field = human(data, "strategy", row["against"])
+        name = tr_n("against {field}, {n} player", "against {field}, {n} players", row["players"], field=field)
+        points.append(Point(name, row["estimate"], row["low"], row["high"], note=tr(VERDICTS[row["verdict"]])))
+    forest = Forest("fields", _headline(data).removesuffix("."), axis, points)
+    turning = [row for row in data["fields"] if row.get("turning_point")][:MOST_TURNING_CHARTS]
+    if turning and len(points) == 1:
+        return [claim_conditions.turning_chart("turning_point", data, turning[0], axis), forest]
+    named = [(f"turning_point_{place}", row) for place, row in enumerate(turning, 1)]
+    return [forest, *(claim_conditions.turning_chart(name, data, row, axis) for name, row in named)]
 
 
 def _tables(data: Data) -> dict[str, Rows]:
-    fields, curves = [], []
+    fields, curves, nested = [], [], ("when_applies", "turning_point", "clubs")
     for row in data["fields"]:
-        fields.append(
-            {key: value for key, value in row.items() if key not in ("when_applies", "turning_point", "clubs")}
-        )
+        fields.append({key: value for key, value in row.items() if key not in nested})
         if found := row.get("when_applies"):
             fields[-1] |= {f"when_applies_{key}": found[key] for key in ("estimate", "low", "high", "verdict")}
         if turn := row.get("turning_point"):
@@ -227,117 +253,15 @@ def _tables(data: Data) -> dict[str, Rows]:
     return {"fields": fields, "firings": data["firings"]} | ({"curves": curves} if curves else {})
 
 
-def _finding(data: Data) -> str:
-    fields = data["fields"]
-    if len(fields) == 1:
-        return f"{_heading(data)}: {_effect(data, fields[0])}."
-    groups = {row["verdict"]: [each for each in fields if each["verdict"] == row["verdict"]] for row in fields}
-    if len(groups) == 1:
-        where, span = _places(fields, fields), _span(data, fields)
-        if _is_paired(data):
-            own, other = _sides(data)
-            return f"{_heading(data)}: {where}, {own} in place of {other} changes {_measure(data)} by {span}."
-        return f"{_heading(data)}: {_measure(data)} comes to {span} {_whose(data)}{where}."
-    parts = [f"{verdict} {_places(rows, fields)} ({_span(data, rows)})" for verdict, rows in groups.items()]
-    shared = f", against {fields[0]['against']}" if len({row["against"] for row in fields}) == 1 else ""
-    return f"{_heading(data)}. That {_statement(data)}{shared}: {'; '.join(parts)}."
-
-
-def _notes(data: Data) -> list[str]:
-    fields, notes = data["fields"], []
-    verdicts = {row["verdict"] for row in fields}
-    if "no practical difference" in verdicts:
-        side = "from the bound" if data["above"] or data["below"] else "either way"
-        notes.append(f"No practical difference means at most {_bound(data, data['margin'])} {side} (--margin).")
-    undecided = [row for row in fields if row["verdict"] == "undecided"] * (not data["partial"])
-    undecided = [row for row in undecided if not (row.get("clubs") and row["clubs"]["depends"])]
-    if any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
-        notes.append("Undecided means that the games ran out first. A larger --max-games may settle it.")
-    if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
-        odds = min(row["blocks"] for row in unseen) // 3  # the rule of three
-        notes.append(
-            f"The metric was never seen {_places(unseen, fields)}. If it happens at all, that is on fewer than 1 deal "
-            f"in {odds // 100 * 100:,}. Games cannot show that it never does, nor how large it would be."
-        )
-    if len(fields) > 1:
-        notes.append("The intervals are widened so that they all hold together with 95% confidence.")
-    return notes
-
-
-def _missing_percent_signs(data: Data) -> list[str]:
-    """Numbers that are valid as they stand, but were more likely meant as percentages."""
-    fields, margin, found = data["fields"], data["margin"], []
-    if data["is_rate"] and margin >= WIDE_MARGIN and any(row["verdict"] == "no practical difference" for row in fields):
-        found.append(
-            f"A margin of {margin:g} is {100 * margin:g} percentage points, so even a large effect counts as none. "
-            f"If you meant {margin:g} points, write --margin {margin:g}%."
-        )
-    bounds = [bound for bound in (data["above"], data["below"]) if bound is not None]
-    estimates = [row["estimate"] for row in fields if row["estimate"] is not None]
-    is_fraction = "/" in data["metric"] and bool(estimates) and all(abs(estimate) <= 1 for estimate in estimates)
-    if is_fraction and all(5 <= bound <= 100 for bound in bounds):
-        found.append(f"The metric is a fraction, far below {bounds[0]:g}. If you meant {bounds[0]:g}%, write the sign.")
-    return found
-
-
-def _warnings(data: Data) -> list[str]:
-    fields, found = data["fields"], wording.warnings(data) + _missing_percent_signs(data)
-    if missing := [row for row in fields if row["estimate"] is None and row["games"]]:
-        found.append(f"The metric has no value {_places(missing, fields)}: its denominator was always 0.")
-    if same := [row for row in fields if row["blocks_differed"] == 0 and row["low"] != row["high"]]:
-        found.append(f"The two sides gave the same result on every deal {_places(same, fields)}.")
-    return found
-
-
-def _grid(data: Data) -> Grid:
-    paired = _is_paired(data)
-    middle = [*_sides(data), f"Difference{' (points)' * data['is_rate']}"] if paired else ["Estimate"]
-    rows = [
-        [
-            *(row["against"], row["verdict"], str(row["players"])),
-            *(_levels(data, row) if paired else ()),
-            *(*_figures(data, row), f"{row['games']:,}"),
-        ]
-        for row in data["fields"]
-    ]
-    return Grid("", ["Against", "Verdict", "Players", *middle, "95% interval", "Games"], rows, 2)
-
-
-def _axis(data: Data) -> Axis:
-    measure, above, below = _measure(data).removeprefix("the "), data["above"], data["below"]
-    label = "{} with {}, less that with {}".format(measure, *_sides(data)) if _is_paired(data) else measure
-    label, rate = label[0].upper() + label[1:], data["is_rate"]
-    if above is not None and below is not None:
-        return Axis(label, rate, band=(above, below), band_label="claimed range", change=_is_paired(data))
-    bound = below if above is None else above
-    if not _is_paired(data):
-        return Axis(label, rate, bound, "claimed bound")
-    band = (bound - data["margin"], bound + data["margin"])
-    return Axis(label, rate, bound, "claimed bound" if bound else "no difference", band, "too small to matter", True)
-
-
 def page(data: Data) -> Page:
-    points = [
-        Point(
-            f"against {row['against']}, {row['players']} players",
-            row["estimate"],
-            row["low"],
-            row["high"],
-            note=row["verdict"],
-        )
-        for row in data["fields"]
-    ]
-    title = f"{_heading(data)}: the claim that {_statement(data)}"
-    if data["verdict"] == "depends":
-        title = f"Whether {_statement(data)} {_heading(data).removeprefix('It ')}"
     return Page(
-        title=f"{data['game_title']}: the claim that {_statement(data)}",
-        finding=_answer(data),
+        title=tr("{game}: the claim that {claim}", game=tr(data["game_title"]), claim=claim_parts.statement(data)),
+        finding=_finding(data),
         verdict=data["verdict"],
         warnings=_warnings(data),
         notes=_conditions(data) + _notes(data),
-        grids=[_grid(data), *_applies_grids(data), *wording.firing_grids(data["firings"])],
-        charts=[Forest("fields", title, _axis(data), points), *_turning_charts(data)],
+        grids=[*_grids(data), *wording.firing_grids(data["firings"])],
+        charts=_charts(data),
         tables=_tables(data),
         conditions=wording.conditions(data),
         command=data["command"],

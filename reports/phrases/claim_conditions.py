@@ -1,114 +1,121 @@
 """Words for when a claim holds: where its advice applies, at which tables it turns, and for which club."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
-from montecard.reports.numbers import percent, significant
-from montecard.reports.phrases.wording import Data, counted, listed
-
-Figures = Callable[[Data], tuple[str, str]]  # a row's estimate and its interval
-
-
-def often(share: float) -> str:
-    """A share of games."""
-    return f"1 game in {significant(1 / share, 2)}" if share < 0.02 else f"{percent(share, 0)} of games"
+from montecard.reports.numbers import percent, significant, span
+from montecard.reports.phrases import claim_parts
+from montecard.reports.phrases.claim_parts import capitalised
+from montecard.reports.phrases.wording import Data, listed
+from montecard.sim.language import joined, tr
 
 
-def where_it_applies(row: Data, figures: Figures, unit: str) -> str:
+def where_it_applies(data: Data, row: Data) -> str:
     if not (found := row.get("when_applies")):
         return ""
-    if not found["games"]:
-        return "The two strategies are the same, and never make a different move."
-    games = found["games"] // 2
+    if not (games := found["games"] // 2):
+        return tr("The two strategies are the same, and never make a different move.")
     if not found["parted"]:
-        return f"The first strategy never changed a move, in {counted(games, 'game')}."
+        return tr("It never changed a move, in {games:,} games.", games=games)
     if found["too_rare"]:
-        return f"It changed a move in only {found['parted']:,} of {counted(games, 'game')}: too rare to judge."
-    value, interval = figures(found)
-    ending = ", which is too close to call" if found["verdict"] == "undecided" else ""
-    return (
-        f"It changes a move in {often(row['applies'])}, and in those the difference is {value}{unit} "
-        f"(95% interval {interval}){ending}."
-    )
+        return tr(
+            "It changed a move in only {n:,} of {games:,} games: too rare to judge.", n=found["parted"], games=games
+        )
+    if row["applies"] < 0.02:
+        often = tr("It changes a move in 1 game in {odds}.", odds=significant(1 / row["applies"], 2))
+    else:
+        often = tr("It changes a move in {share} of games.", share=percent(row["applies"], 0))
+    if found["verdict"] == "undecided":
+        worth = tr(
+            "In those the difference is {gap}, which is too close to call.", gap=claim_parts.in_full(data, found)
+        )
+    else:
+        worth = tr("In those the difference is {gap}.", gap=claim_parts.in_full(data, found))
+    return joined(often, worth)
 
 
-def _one_in(share: float) -> str:
-    return f"1 in {significant(round(1 / share), 2)}" if 0 < share < 0.3 else percent(share, 0)
+def _places(turn: Data) -> list[float]:
+    """The curve's levels, in what can be counted at a table if there is such a thing."""
+    return [row["share" if turn["habit"] else "level"] for row in turn["curve"]]
 
 
-def _level(turn: Data, value: float) -> str:
-    return percent(value, int(0 < value < 0.1)) if turn["habit"] else significant(value, 3)
-
-
-def _ends(turn: Data) -> list[str]:
-    """Of the interval, in what can be counted if there is such a thing."""
-    ends = turn["share"] if turn["habit"] else turn
-    return [_level(turn, value) for value in sorted((ends["low"], ends["high"]))]
+def _range(turn: Data, *levels: float) -> str:
+    ends = (min(levels), max(levels))
+    return span(*(percent(each, int(0 < each < 0.1)) if turn["habit"] else significant(each, 3) for each in ends))
 
 
 def _condition(turn: Data, amount: str) -> str:
     if turn["habit"]:
-        return str(turn["habit"].format(share=amount))
-    return f"the opponents' {turn['trait']} is {amount}"
+        return tr(turn["habit"], share=amount)
+    return tr("the opponents' {trait} is {amount}", trait=turn["trait"], amount=amount)
 
 
-def _places(turn: Data) -> list[float]:
-    return [row["share" if turn["habit"] else "level"] for row in turn["curve"]]
-
-
-def turning(turn: Data) -> str:
+def turning(data: Data, turn: Data) -> str:
     """One sentence, which is also the chart's title."""
-    places = _places(turn)
-    span = f"anywhere from {_level(turn, min(places))} to {_level(turn, max(places))}"
+    places, ends, is_advice = _places(turn), turn["share"] if turn["habit"] else turn, claim_parts.is_advice(data)
     if turn["status"] == "steady":
-        verb = "holds" if turn["holds"] == "everywhere" else "fails"
-        return f"There is no turning point in {turn['trait']}: the claim {verb} if {_condition(turn, span)}"
+        condition = _condition(turn, _range(turn, *places))
+        if turn["holds"] == "everywhere":
+            return tr("There is no turning point: the claim holds wherever {condition}.", condition=condition)
+        return tr("There is no turning point: the claim fails wherever {condition}.", condition=condition)
+    interval = _range(turn, ends["low"], ends["high"])
     if turn["status"] == "unclear":
-        if (turn["low"], turn["high"]) == (turn["curve"][0]["level"], turn["curve"][-1]["level"]):
-            return (
-                f"No turning point was shown in {turn['trait']}: the claim is too close to call over most of its range"
-            )
-        unsure = _condition(turn, "from {} to {}".format(*_ends(turn)))
-        return f"No turning point was shown in {turn['trait']}, but the claim is too close to call if {unsure}"
+        condition = _condition(turn, interval)
+        return tr("No turning point was shown, but it is too close to call where {condition}.", condition=condition)
+    at = percent(ends["estimate"], 0) if turn["habit"] else significant(ends["estimate"], 2)
+    if turn["habit"] and 0 < ends["estimate"] < 0.28:
+        at = tr("1 in {odds}", odds=significant(round(1 / ends["estimate"]), 2))
     is_more = (turn["holds"] == "above") == (places[-1] > places[0])
-    at = _one_in(turn["share"]["estimate"]) if turn["habit"] else significant(turn["estimate"], 2)
-    condition = _condition(turn, f"{'more' if is_more else 'less'} than about {at}")
-    ending = "though it turns once more: see the chart" if turn["turns_again"] else "and fails otherwise"
-    return "The claim holds if {} (95% interval {} to {}), {}".format(condition, *_ends(turn), ending)
+    amount = tr("more than about {amount}", amount=at) if is_more else tr("less than about {amount}", amount=at)
+    values = {"condition": _condition(turn, amount), "interval": interval}
+    if turn["turns_again"]:
+        return tr("The claim turns more than once. It holds where {condition} ({interval}), up to a point.", **values)
+    if is_advice:
+        return tr("It is good advice if {condition} (95% interval {interval}), and bad advice otherwise.", **values)
+    return tr("The claim holds if {condition} (95% interval {interval}), and fails otherwise.", **values)
 
 
 def turning_note(turn: Data) -> str:
-    trait, others = turn["trait"], [name for name in turn["traits"] if name != turn["trait"]]
-    start = ""
+    trait, others = turn["trait"], listed(name for name in turn["traits"] if name != turn["trait"])
+    chosen = where = ""
     if others and turn["matters"]:
-        start = f"Of the opponents' traits, {trait} seemed to change the result most, ahead of {listed(others)}. "
+        chosen = tr("{trait} seemed to change the result most, ahead of {others}.", trait=trait, others=others)
     elif others:
-        start = f"None of the opponents' traits was shown to change the result, and {trait} came nearest. "
-    where = f" It turns at {trait}={significant(turn['estimate'], 2)}." if turn["status"] == "turns" else ""
-    return f"{start}The curve is from fresh games, with {trait} the same for all opponents.{where}"
-
-
-def turning_chart(name: str, turn: Data, axis: Axis, where: str) -> Curves:
-    scale = 100 if turn["habit"] else 1
-    points = [
-        Point(scale * at, row["estimate"], row["low"], row["high"])
-        for at, row in zip(_places(turn), turn["curve"], strict=True)
-    ]
+        chosen = tr("No trait of the opponents was shown to change the result. {trait} came nearest.", trait=trait)
     if turn["status"] == "turns":
-        at = turn["share"]["estimate"] if turn["habit"] else turn["estimate"]
-        before, after = sorted(points, key=lambda point: abs(point.at - scale * at))[:2]
-        reach = sum((each.high or 0) - (each.low or 0) for each in (before, after)) / 4
-        level = axis.reference or 0.0
-        points.append(Point(scale * at, level, level - reach, level + reach, marked=True))
-    label = _condition(turn, "this percentage") if turn["habit"] else f"{turn['trait']}, of all the opponents"
-    panel = Panel(replace(axis, band=None, band_label=""), [Series("", sorted(points, key=lambda p: p.at))], where)
-    return Curves(name, turning(turn), label[0].upper() + label[1:] if turn["habit"] else label, [panel])
+        where = tr("It turns at {trait}={level}.", trait=trait, level=significant(turn["estimate"], 2))
+    how = tr(
+        "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games.",
+        trait=trait,
+        games=turn["games"],
+    )
+    return joined(chosen, where, how)
 
 
-def between_clubs(row: Data, figures: Figures, unit: str) -> str:
-    value, interval = figures(row["clubs"])
-    return (
-        f"Your notes fit many clubs. On average over them the figure is {value}{unit} ({interval}). The interval above "
-        "is for your own club, whichever that is. More simulated games cannot narrow it much, but more notes can."
+def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
+    turn = row["turning_point"]
+    scale, label = 1, tr("{trait}, of all the opponents", trait=turn["trait"])
+    if turn["habit"]:
+        scale, label = 100, capitalised(_condition(turn, tr("this percentage")))
+    points = [
+        Point(scale * at, each["estimate"], each["low"], each["high"])
+        for at, each in zip(_places(turn), turn["curve"], strict=True)
+    ]
+    series = [Series(tr("estimate"), sorted(points, key=lambda point: point.at))]
+    if turn["status"] == "turns":
+        at = scale * (turn["share"] if turn["habit"] else turn)["estimate"]
+        series.append(Series(tr("turning point"), [Point(at, axis.reference, marked=True)]))
+    what = tr(
+        "The claim that {claim}, {where}", claim=claim_parts.statement(data), where=claim_parts.places(data, [row])
+    )
+    if claim_parts.is_paired(data):
+        axis = replace(axis, label=tr("Change in {measure}", measure=claim_parts.measure(data)))
+    return Curves(name, turning(data, turn), label, [Panel(replace(axis, band=None, band_label=""), series, what)])
+
+
+def between_clubs(data: Data, row: Data) -> str:
+    return tr(
+        "Your notes fit many clubs, whose average is {average}. The result's own interval is for your club, whichever "
+        "that is. More simulated games cannot narrow it much, but more notes can.",
+        average=claim_parts.in_full(data, row["clubs"]),
     )

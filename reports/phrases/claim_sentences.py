@@ -90,11 +90,6 @@ def _span(cases: Sequence[Case]) -> str:
     return " to ".join(ends) + " points" * (cases[0].is_paired and cases[0].claim["is_rate"]) if ends else "no value"
 
 
-def better_side(claim: Data) -> tuple[int | None, int | None]:
-    """The bounds, `above` and `below`, that say no more than that the first strategy is the better."""
-    return (None, 0) if claim.get("lower_is_better") else (0, None)
-
-
 def _is_about_winning(claim: Data) -> bool:
     return bool(claim["beats"]) and (claim["metric"], claim["above"], claim["below"]) == ("win_rate", 0, None)
 

@@ -32,8 +32,8 @@ def test_how_often_advice_applies_and_its_worth_then_are_those_worked_out_by_han
 
 
 def test_a_ratio_is_taken_over_the_games_that_parted_alone():
-    found = claim("random but call when card == 2", metric="score / score(1)", above=0)["fields"][0]["when_applies"]
-    assert (found["value"], found["baseline"]) == (-1, -1)
+    found = claim("random but call when card == 2", metric="score / moves")["fields"][0]["when_applies"]
+    assert (found["value"], found["baseline"]) == pytest.approx((6 / 7, -3 / 7), abs=0.02)  # in 7/3 moves
     found = claim("random but call when card == 2", metric="win_rate")["fields"][0]["when_applies"]
     assert (found["value"], found["baseline"], found["high"]) == (1, 0, 1)
 
@@ -69,6 +69,7 @@ def test_no_practical_difference_comes_with_the_worth_where_it_applies():
 
 def test_the_further_games_are_the_same_for_any_jobs_and_are_not_kept(tmp_path):
 
-
-    one, kept = (claim("random but call when card == 1", **how) for how in ({}, {"jobs": 2, "out": tmp_path, "keep_games": True}))
+    one, kept = (
+        claim("random but call when card == 1", **how) for how in ({}, {"jobs": 2, "out": tmp_path, "keep_games": True})
+    )
     assert one["fields"] == kept["fields"] and len(pd.read_parquet(tmp_path / GAMES)) == kept["games"]

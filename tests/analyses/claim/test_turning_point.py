@@ -74,7 +74,9 @@ def club_claim(tmp_path, skills, games):
 
 def test_the_spread_between_clubs_stays_in_the_interval_however_many_games_are_played(tmp_path):
     few, many = (club_claim(tmp_path, np.linspace(0, 1, 40).round(2), games) for games in (100_000, 800_000))
-    widths = [[each["high"] - each["low"] for each in (row, row["clubs"])] for (row,) in (few["fields"], many["fields"])]
+    widths = [
+        [each["high"] - each["low"] for each in (row, row["clubs"])] for (row,) in (few["fields"], many["fields"])
+    ]
     assert widths[1][0] > 0.75 * widths[0][0] and widths[1][1] < 0.4 * widths[0][1]
     assert (many["verdict"], many["depends_on"]) == ("depends", ["club"])
     assert "more notes" in " ".join(page_of(many).notes) and "--max-games" not in " ".join(page_of(many).notes)

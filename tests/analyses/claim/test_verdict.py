@@ -144,7 +144,7 @@ def test_the_result_is_the_same_for_any_jobs_and_its_command_repeats_it(capsys):
 def test_a_clear_claim_takes_few_looks():
     runner = Recorder()
     ask_claim("spicy", **EAGER, seed=1).answer(runner)
-    assert len(runner.calls) <= 3
+    assert sum(call[0].task.is_kept for call in runner.calls) <= 3
 
 
 def test_an_interrupted_claim_reports_what_it_has():
@@ -206,14 +206,14 @@ def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, message)
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (EAGER, "Refuted: against threshold with 4 players, threshold(pile=3) wins"),
+        (EAGER, "Refuted: threshold(pile=3) wins less often than threshold."),
         (
             {**EAGER, "players": "3,4"},
-            "against threshold with 3 and 4 players, threshold(pile=3) in place of threshold",
+            "That is against threshold with 3 and 4 players.",
         ),
         ({**EAGER, "strategy": "threshold(pile=6)", "players": "2,4"}, "It depends on the number of players"),
         ({**EAGER, "max_games": 1}, "too few games"),
-        ({**RATIO, "between": (0.3, 0.4)}, "when all 4 players use threshold"),
+        ({**RATIO, "between": (0.3, 0.4)}, "at a table of threshold with 4 players"),
         ({**RATIO, "below": 0, "versus_rules": {"end_depth": 9}}, "is lower with end_depth=39 than with end_depth=9"),
     ],
 )
