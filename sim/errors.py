@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from montecard.sim.language import LANGUAGES, named_language, tr
+from montecard.sim.language import LANGUAGES, joined, named_language, tr, tr_in
 
 MOST_CHOICES_LISTED = 30
 
@@ -68,7 +68,7 @@ class PlayError(MontecardError):
 def quoted(value: object, most: int = 80) -> str:
     """A user's value as it stands in a message: short, and with no control characters."""
     text = "".join(letter if letter.isprintable() else " " for letter in str(value)[: most + 1])
-    return f'"{text}"' if len(text) <= most else f'"{text[: most - 3]}..."'
+    return tr('"{text}"', text=text if len(text) <= most else f"{text[: most - 3]}...")
 
 
 def near(word: str, choices: Iterable[str]) -> list[str]:
@@ -81,17 +81,27 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest valid choice or, if none is near, all of them."""
     listed = list(dict.fromkeys(choices))
     if close := near(word, listed):
-        return f'Did you mean "{close[0]}"?'
+        return tr('Did you mean "{choice}"?', choice=close[0])
     if not listed:
-        return "There are none."
-    return f"Choose from: {', '.join(listed[:MOST_CHOICES_LISTED])}{', ...' * (len(listed) > MOST_CHOICES_LISTED)}."
+        return tr("There are none.")
+    shown = listed[:MOST_CHOICES_LISTED] + ["..."] * (len(listed) > MOST_CHOICES_LISTED)
+    return tr("Choose from: {choices}.", choices=", ".join(shown))
 
 
 def unknown(kind: str, word: object, choices: Iterable[str], where: str = "", option: str = "") -> InputError:
-    """The error for a name that does not exist, such as `no option "depth" in spicy. Did you mean ...`."""
-    choices = list(choices)
-    message = f"no {kind} {quoted(word)}{' ' + where if where else ''}. {suggestion(str(word), choices)}"
+    """The error for a name that does not exist, such as `no option "depth" in spicy. Did you mean ...`.
+
+    `kind` is translated here, and `where` by the caller.
+    """
+    choices, told = list(choices), {"kind": tr_in("kind", kind), "word": quoted(word)}
+    fault = tr("no {kind} {word} {where}.", where=where, **told) if where else tr("no {kind} {word}.", **told)
+    message = joined(fault, suggestion(str(word), choices))
     return InputError(message, option or kind, word, near(str(word), choices) or choices)
+
+
+def within(name: object) -> str:
+    """The usual `where` of `unknown`."""
+    return tr("in {name}", name=name)
 
 
 def read_language(name: object) -> str | None:

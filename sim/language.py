@@ -91,10 +91,10 @@ def msg(message: str, /, **values: Any) -> str:
 def tr(message: str, /, **values: Any) -> str:
     """The message in the present language. Text that has no translation, such as a user's own, stays as it is."""
     if isinstance(message, _Remembered):
-        inner = {name: tr(value) if isinstance(value, str) else value for name, value in message.values.items()}
-        return tr(message.message, **inner)
+        return tr(message.message, **message.values)
     text = _translations(language()).gettext(message) if message else message
-    return text.format(**values) if values else text
+    inner = {name: tr(value) if isinstance(value, _Remembered) else value for name, value in values.items()}
+    return text.format(**inner) if values else text
 
 
 def tr_n(one: str, many: str, n: float, /, **values: Any) -> str:

@@ -3,18 +3,23 @@
 A message stays in the catalogue that has it. A new one goes to that of its source file's area, with no translation.
 """
 
+import ast
 import functools
 import inspect
 import io
+import sys
+import tomllib
 from pathlib import Path
 
 from babel.messages import Catalog, extract, pofile
 
+from montecard.sim.games import BUILT_IN
 from montecard.sim.language import LANGUAGES, speaking
 
 ROOT = Path(__file__).parents[1]
 LOCALE = ROOT / "montecard" / "locale"
 KEYWORDS = {"tr": None, "msg": None, "tr_n": (1, 2), "tr_in": ((1, "c"), 2)}
+KINDS = {"unknown": 0, "read_text": 1, "read_bytes": 1, "read_sheet": 1}  # where each takes a kind of thing
 AREAS = {  # the first whose words are in a source file's path
     "app": ["montecard/app/"],
     "learning": ["learn", "exploit", "best_reply"],
@@ -29,12 +34,60 @@ AREAS = {  # the first whose words are in a source file's path
 HEADER = "# Written by a language model. No native speaker has reviewed it.\n# docs/languages.md says how to change it."
 
 
+def _in_python(file):
+    """Read with `ast`, since Babel's own reader misses a call inside an f-string."""
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        name = getattr(getattr(node, "func", None), "id", None)
+        texts = [each.value if isinstance(each, ast.Constant) else None for each in node.args] if name else []
+        if name in ("tr", "msg") and texts[0]:
+            yield node.lineno, texts[0], None
+        elif name == "tr_n" and texts[0]:
+            yield node.lineno, (texts[0], texts[1]), None
+        elif name == "tr_in" and texts[1]:
+            yield node.lineno, texts[1], texts[0]
+        elif name in KINDS and texts[KINDS[name] :] and texts[KINDS[name]]:
+            yield node.lineno, texts[KINDS[name]], "kind"
+
+
 def _marked():
     for package in ("sim", "strategies", "analyses", "reports", "montecard"):
         for file in sorted((ROOT / package).rglob("*")):
-            if method := {".py": "python", ".jinja": "jinja2.ext:babel_extract"}.get(file.suffix):
-                for _, message, _, context in extract.extract(method, io.BytesIO(file.read_bytes()), KEYWORDS):
-                    yield file.relative_to(ROOT).as_posix(), message, context
+            source = file.relative_to(ROOT).as_posix()
+            if file.suffix == ".py":
+                yield from ((source, *found) for _, *found in sorted(_in_python(file), key=lambda found: found[0]))
+            elif file.suffix == ".jinja":
+                found = extract.extract("jinja2.ext:babel_extract", io.BytesIO(file.read_bytes()), KEYWORDS)
+                yield from ((source, message, context) for _, message, _, context in found)
+            elif file.name == "names.toml":
+                kinds = tomllib.loads(file.read_text("utf-8")).values()
+                yield from ((source, words, None) for names in kinds for words in names.values())
+    yield from (("sim/parsing/files.py", kind, "kind") for kind in ("CSV table", "Python file"))
+
+
+def _prose_in(data):
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        if key == "fields":
+            yield from value.values()
+        elif isinstance(value, dict | list):
+            yield from _prose_in(value)
+        elif key in ("title", "about", "stand_in"):
+            yield value
+
+
+def _games():
+    """What a built-in game says of itself, and the names of its cards and of its events' values."""
+    from montecard.analyses.inspection.describe import describe
+    from montecard.sim.loading.registry import find_game
+
+    for name in BUILT_IN:
+        with speaking("en"):
+            described = describe(name)
+        labels = [label for event in find_game(name).events for labels in event.labels.values() for label in labels]
+        labels += [value for feature in described["features"] for value in feature["values"]]
+        for module, constant in (("cards", "CARD_NAMES"), ("objectives", "EFFECTS")):
+            words = getattr(sys.modules.get(f"montecard.sim.games.{name}.{module}"), constant, ())
+            labels += words.values() if isinstance(words, dict) else words
+        yield from ((f"sim/games/{name}/", str(text), None) for text in [*_prose_in(described), *labels] if text)
 
 
 def _help():
@@ -53,7 +106,7 @@ def _help():
 def messages():
     """By context and singular, the message and the first file that holds it."""
     found = {}
-    for source, message, context in [*_marked(), *_help()]:
+    for source, message, context in [*_marked(), *_help(), *_games()]:
         found.setdefault((context, message if isinstance(message, str) else message[0]), (message, source))
     return found
 

@@ -1,9 +1,11 @@
-"""What a player calls a game's strategies, options, metrics, actions and features.
+"""What a player calls a game's strategies, options, metrics, actions, features and moves.
 
-A built-in game lists them in its `names.toml`. Whatever has no entry keeps the name that commands know it by.
+`names.toml` here has those that all games share, and a built-in game has one of its own. A key with `{values}` stands
+for all names of that form. Whatever has no entry keeps the name that commands know it by.
 """
 
 import functools
+import re
 import tomllib
 from collections.abc import Mapping
 from importlib import resources
@@ -12,15 +14,37 @@ from typing import Any
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import tr
 
+Names = dict[str, dict[str, str]]
+
 
 @functools.cache
-def names_in(game: str) -> dict[str, dict[str, str]]:
+def names_in(game: str) -> Names:
     """By kind and code name."""
-    file = resources.files("montecard.sim.games") / game / "names.toml"
-    return tomllib.loads(file.read_text("utf-8")) if game in BUILT_IN and file.is_file() else {}
+    files = [
+        resources.files("montecard.reports.phrases"),
+        *[resources.files("montecard.sim.games") / game] * (game in BUILT_IN),
+    ]
+    found: Names = {}
+    for folder in files:
+        for kind, names in tomllib.loads((folder / "names.toml").read_text("utf-8")).items():
+            found[kind] = found.get(kind, {}) | names
+    return found
 
 
 def human(data: Mapping[str, Any], kind: str, name: str) -> str:
-    """`data` is a result, and `kind` is strategy, option, metric, action or feature."""
-    found = names_in(str(data.get("game"))).get(kind, {}).get(name)
-    return tr(found) if found else name
+    """`data` is a result. `kind` is a table of `names.toml`: a field is a strategy that all the others play."""
+    names = names_in(str(data.get("game"))).get(kind, {})
+    if name in names and "{" not in name:
+        return tr(names[name])
+    for form, words in names.items():
+        if "{" in form and (found := re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[\\w .]+?)", re.escape(form)), name)):
+            return tr(words, **{key: tr(value) for key, value in found.groupdict().items()})
+    base, bracket, settings = name.removesuffix(")").partition("(")
+    if kind in ("strategy", "field") and bracket and base in names and not any(f"{base}(" in form for form in names):
+        return tr("{name} ({detail})", name=tr(names[base]), detail=settings)
+    return name
+
+
+def capital(words: str) -> str:
+    """For the start of a sentence or a label. A code name keeps its letters."""
+    return words if re.match(r"[^ ]*[_(.=]", words) else words[:1].upper() + words[1:]

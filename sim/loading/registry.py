@@ -20,6 +20,7 @@ from montecard.sim.loading.guards import guarded, kernels_of, reach_of
 from montecard.sim.loading.sources import Sources, load_file, pickled_with, untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain
 
 ENTRY_POINTS = "montecard.games"
@@ -86,8 +87,8 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     folder = folder or usual_folder
     if asked := re.fullmatch(r"uncompiled\s+(.+)", text, re.IGNORECASE):
         return _uncompiled(find_game(asked[1], folder=folder, trust=trust))
-    if plain(text) in BUILT_IN:
-        return _built_in(plain(text))
+    if (word := as_english(plain(text), BUILT_IN)) in BUILT_IN:
+        return _built_in(word)
     if plain(text).endswith(".py"):
         if not (usual_trust if trust is None else trust):
             raise untrusted(text)

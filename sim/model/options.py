@@ -1,15 +1,18 @@
 """Rule options: what a user may change about a game, with the range that its kernels can hold."""
 
+import functools
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from montecard.sim.errors import InputError, unknown
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.columns import Wanted
 from montecard.sim.parsing.components import read_table
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain, read_list, read_switch, read_whole
 
 
@@ -59,7 +62,7 @@ class Whole(Option):
 
     @property
     def allowed(self) -> str:
-        return f"{self.low} to {self.high}"
+        return msg("{low} to {high}", low=self.low, high=self.high)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Switch(Option):
 
     @property
     def allowed(self) -> str:
-        return "true or false"
+        return msg("true or false")
 
 
 @dataclass(frozen=True)
@@ -85,14 +88,18 @@ class Choice(Option):
 
     @property
     def allowed(self) -> str:
-        return " or ".join(self.choices)
+        return _one_of(self.choices)
+
+
+def _one_of(choices: Iterable[object]) -> str:
+    return functools.reduce(lambda one, other: msg("{one} or {other}", one=one, other=other), map(str, choices))
 
 
 def _chosen(name: str, value: Any, choices: Sequence[str]) -> str:
     for choice in choices:
-        if plain(choice) == plain(value):
+        if plain(choice) == plain(as_english(str(value), choices)):
             return choice
-    raise unknown("value", value, choices, f"for {name}", name)
+    raise unknown("value", value, choices, tr("for {name}", name=name), name)
 
 
 @dataclass(frozen=True)
@@ -104,20 +111,28 @@ class Names(Option):
     most: int
 
     def read(self, value: Any) -> tuple[str, ...] | None:
-        if self.default is None and (value is None or plain(value) == "random"):
+        if self.default is None and (value is None or as_english(plain(value), ["random"]) == "random"):
             return None
-        items = [] if isinstance(value, str) and plain(value) == "none" else read_list(value)
+        items = [] if isinstance(value, str) and as_english(plain(value), ["none"]) == "none" else read_list(value)
         names = tuple(_chosen(self.name, item, self.choices) for item in items)
         if len(names) > self.most:
-            raise InputError(f"{self.name} takes at most {self.most} names, not {len(names)}", self.name, value)
+            raise InputError(
+                tr("{name} takes at most {most} names, not {count}", name=self.name, most=self.most, count=len(names)),
+                self.name,
+                value,
+            )
         for name in names:
             if names.count(name) > 1:
-                raise InputError(f"{self.name} names {name} twice, and each may stand only once", self.name, value)
+                raise InputError(
+                    tr("{name} names {name2} twice, and each may stand only once", name=self.name, name2=name),
+                    self.name,
+                    value,
+                )
         return names
 
     @property
     def allowed(self) -> str:
-        return f"none, or up to {self.most} of: {', '.join(self.choices)}"
+        return msg("none, or up to {most} of: {choices}", most=self.most, choices=", ".join(self.choices))
 
 
 @dataclass(frozen=True)
@@ -135,7 +150,7 @@ class Handicap(Option):
 
     @property
     def allowed(self) -> str:
-        return f"for each player, {self.low} to {self.high}"
+        return msg("for each player, {low} to {high}", low=self.low, high=self.high)
 
 
 @dataclass(frozen=True)
@@ -162,24 +177,40 @@ class Figures(Option):
     @property
     def sizes(self) -> str:
         """The valid lengths, in words."""
-        return " or ".join(map(str, self.lengths)) if self.forms else "{} to {}".format(*self.counts)
+        return _one_of(self.lengths) if self.forms else msg("{low} to {high}", low=self.counts[0], high=self.counts[1])
 
     def read(self, value: Any) -> tuple[int, ...]:
         if _is_path(value):
             return read_table(os.fspath(value), Wanted(*(getattr(self, name) for name in Wanted._fields)))
         if hasattr(value, "columns"):
-            raise InputError(f"{self.name} takes no data frame: give its column of figures, or the path of a CSV table")
+            raise InputError(
+                tr("{name} takes no data frame: give its column of figures, or the path of a CSV table", name=self.name)
+            )
         items = read_list(value)
         if len(items) == 1 and isinstance(items[0], str):
             items = items[0].replace(";", " ").split()
         figures = tuple(read_whole(self.name, item, self.low, self.high) for item in items)
         if len(figures) not in self.lengths:
-            raise InputError(f"{self.name} has {len(figures)} numbers, and takes {self.allowed}", self.name, value)
+            raise InputError(
+                tr(
+                    "{name} has {count} numbers, and takes {allowed}",
+                    name=self.name,
+                    count=len(figures),
+                    allowed=self.allowed,
+                ),
+                self.name,
+                value,
+            )
         return figures
 
     @property
     def allowed(self) -> str:
-        return f"a list of {self.sizes} numbers from {self.low} to {self.high}, or a CSV table"
+        return msg(
+            "a list of {sizes} numbers from {low} to {high}, or a CSV table",
+            sizes=self.sizes,
+            low=self.low,
+            high=self.high,
+        )
 
 
 def _is_path(value: Any) -> bool:

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.errors import InputError, given_for, quoted, unknown
+from montecard.sim.errors import InputError, given_for, quoted, unknown, within
+from montecard.sim.language import tr
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.options import Handicap, Option
-from montecard.sim.parsing.ranges import read_values
+from montecard.sim.parsing.japanese import in_digits
+from montecard.sim.parsing.ranges import read_values, with_colons
 from montecard.sim.parsing.values import GROUPED, plain, read_list, read_whole
 
 
@@ -43,21 +45,40 @@ def read_players(game: Game, players: Any) -> int:
     except InputError:
         if GROUPED.fullmatch(plain(players)):
             raise
-        counts = f"{low} to {high}" if low < high else low
-        if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", plain(players)):
+        counts = tr("{low} to {high}", low=low, high=high) if low < high else low
+        if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", with_colons(str(players))):
             raise InputError(
-                f"write a range of player counts with a colon, as in {span[1]}:{span[2]}. A sweep or a claim takes one"
+                tr(
+                    "write a range of player counts with a colon, as in {span}:{span2}. A sweep or a claim takes one",
+                    span=span[1],
+                    span2=span[2],
+                )
             ) from None
-        if not re.search(r"\d", plain(players)):
+        if not re.search(r"\d", in_digits(plain(players))):
             raise InputError(
-                f"players is how many play ({counts}), not {quoted(players)}. Name their strategies with -p, "
-                "or in Python after the game"
+                tr(
+                    "players is how many play ({counts}), not {players}. Name their strategies with -p, or in "
+                    "Python after the game",
+                    counts=counts,
+                    players=quoted(players),
+                )
             ) from None
-        if len(read_list(str(players).replace(":", ","))) > 1:
+        if len(read_list(with_colons(str(players)).replace(":", ","))) > 1:
             raise InputError(
-                f"this takes one player count ({counts}), not several. A sweep or a claim takes {players}"
+                tr(
+                    "this takes one player count ({counts}), not several. A sweep or a claim takes {players}",
+                    counts=counts,
+                    players=players,
+                )
             ) from None
-        raise InputError(f"{game.name} is for {counts} players, not {quoted(players)[1:-1]}") from None
+        raise InputError(
+            tr(
+                "{game} is for {counts} players, not {players}",
+                game=game.name,
+                counts=counts,
+                players=quoted(players)[1:-1],
+            )
+        ) from None
 
 
 def read_player_counts(game: Game, players: Any) -> list[int]:
@@ -73,9 +94,14 @@ def find_option(game: Game, name: str) -> Option:
     family, dot, _ = plain(name).partition(".")
     if dot and (members := [option.name for option in game.options if option.name.startswith(family + dot)]):
         # The nearest name would be another card's, which is never what was meant.
-        message = f"no option {quoted(name)} in {game.name}. Choose from: {', '.join(members)}."
+        message = tr(
+            "no option {name} in {game}. Choose from: {members}.",
+            name=quoted(name),
+            game=game.name,
+            members=", ".join(members),
+        )
         raise InputError(message, "rules", name, members)
-    raise unknown("option", name, [option.name for option in game.options], f"in {game.name}", "rules")
+    raise unknown("option", name, [option.name for option in game.options], within(game.name), "rules")
 
 
 def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = None) -> Rules:
@@ -83,14 +109,21 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
     players = read_players(game, players)
     if not isinstance(given, Mapping | None):
         raise InputError(
-            f"rules must map each option's name to its value, and {quoted(given)} does not", "rules", given
+            tr("rules must map each option's name to its value, and {given} does not", given=quoted(given)),
+            "rules",
+            given,
         )
     read = {}
     for name, value in (given or {}).items():
         option = find_option(game, name)
         read[option.name] = value = option.read(value)
         if isinstance(option, Handicap) and value is not None and len(value) != players:
-            message = f"{option.name} needs one number for each of the {players} players, and has {len(value)}"
+            message = tr(
+                "{option} needs one number for each of the {players} players, and has {count}",
+                option=option.name,
+                players=players,
+                count=len(value),
+            )
             raise InputError(message, option.name, value)
     values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
     prepared: Any = game.state()

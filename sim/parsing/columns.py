@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.sheets import Cell, Line, squared
 from montecard.sim.parsing.values import plain
 
 COUNT_HEADINGS = ("count", "copies", "quantity", "qty", "how many")
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|合計)\b.*")
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt)\b.*|(合計|総計|小計).*|計")
 
 
 Form = Mapping[str, Sequence[int | str]]
@@ -37,8 +39,9 @@ class Column:
 
 
 def _words(text: str) -> list[str]:
-    """So that Colors, colour and COLOUR are one word."""
-    return [word.replace("colour", "color").removesuffix("s") for word in re.findall(r"[^\W_]+", plain(text))]
+    """So that Colors, colour, COLOUR and 色 are one word."""
+    words = re.findall(r"[^\W_]+", as_english(plain(text)))
+    return [as_english(word).replace("colour", "color").removesuffix("s") for word in words]
 
 
 def mentions(heading: str, name: str) -> bool:
@@ -52,21 +55,35 @@ def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True
     if not found and loosely:
         found = [column for column, heading in headings.items() if any(mentions(heading, name) for name in names)]
     if len(found) > 1:
-        both = " and ".join(quoted(column.heading) for column in found[:2])
-        raise InputError(f'the columns {both} could both be "{names[0]}": rename or remove one')
+        one, other = (quoted(column.heading) for column in found[:2])
+        raise InputError(
+            tr(
+                'the columns {one} and {other} could both be "{names}": rename or remove one',
+                one=one,
+                other=other,
+                names=names[0],
+            )
+        )
     return found[0] if found else None
 
 
 def no_headings(option: Wanted) -> InputError:
     layouts = [",".join([*form, option.column]) for form in option.forms] or [option.column, f"{option.column},count"]
-    return InputError(f"cannot tell which column is which. Head the columns {' or '.join(map(quoted, layouts))}")
+    return InputError(
+        tr(
+            "cannot tell which column is which. Head the columns {layouts}",
+            layouts=tr(" or ").join(map(quoted, layouts)),
+        )
+    )
 
 
 def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
     """The table's columns, without the titles above them and the totals and notes below."""
     first = next((place for place, line in enumerate(lines) if _is_data(lines, place)), None)
     if first is None:
-        raise InputError(f"there are no numbers in it, and {option.name} takes {option.sizes}")
+        raise InputError(
+            tr("there are no numbers in it, and {option} takes {sizes}", option=option.name, sizes=option.sizes)
+        )
     if grid := _grid(lines, option):
         return grid
     across = [line for line in lines[first:] if any(cell.is_number for cell in line)]
@@ -81,7 +98,13 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
         if any(cell.text for cell in cells) or (header >= 0 and _needs_figures(lines[header][place].text, option))
     ]
     if not columns:
-        raise InputError(f"there are no rows under its headings, and {option.name} takes {option.sizes}")
+        raise InputError(
+            tr(
+                "there are no rows under its headings, and {option} takes {sizes}",
+                option=option.name,
+                sizes=option.sizes,
+            )
+        )
     return columns
 
 
@@ -143,7 +166,7 @@ def _grid(lines: list[Line], option: Wanted) -> list[Column]:
 
 def find_key(cell: Cell, values: Sequence[int | str]) -> int | str | None:
     """The value that a cell names. A number may have zeros around it, or a plus after it, as some cards do."""
-    text = re.sub(r"^0*(\d+)(\.0*|\+)?$", r"\1", plain(cell.text))
+    text = re.sub(r"^0*(\d+)(\.0*|\+)?$", r"\1", as_english(plain(cell.text), map(str, values)))
     return next((value for value in values if _spelling(text) == _spelling(str(value))), None)
 
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.language import tr
 from montecard.sim.parsing.columns import (
     COUNT_HEADINGS,
     Column,
@@ -34,7 +35,7 @@ class _RowError(InputError):
     """A fault whose message starts with its row."""
 
     def __init__(self, cell: Cell, message: str) -> None:
-        super().__init__(f"row {cell.row}: {message}")
+        super().__init__(tr("row {row}: {message}", row=cell.row, message=message))
 
 
 def read_table(path: str, option: Wanted) -> tuple[int, ...]:
@@ -45,10 +46,25 @@ def read_table(path: str, option: Wanted) -> tuple[int, ...]:
         columns = find_columns(lines, option)
         figures = _keyed(columns, option) if option.forms and len(columns) > 1 else _listed(columns, option)
         if len(lines) > most_rows:
-            raise InputError(f"it has more than {most_rows:,} rows, and {option.name} takes {option.sizes} numbers")
+            raise InputError(
+                tr(
+                    "it has more than {most_rows:,} rows, and {option} takes {sizes} numbers",
+                    most_rows=most_rows,
+                    option=option.name,
+                    sizes=option.sizes,
+                )
+            )
         if len(figures) not in option.lengths:
-            rows = f"rows {columns[0].cells[0].row} to {columns[0].cells[-1].row}"
-            raise InputError(f"{rows} give {len(figures)} numbers, and {option.name} takes {option.sizes}")
+            rows = tr("rows {first} to {last}", first=columns[0].cells[0].row, last=columns[0].cells[-1].row)
+            raise InputError(
+                tr(
+                    "{rows} give {count} numbers, and {option} takes {sizes}",
+                    rows=rows,
+                    count=len(figures),
+                    option=option.name,
+                    sizes=option.sizes,
+                )
+            )
     except InputError as error:
         raise InputError(f"{path}{',' if isinstance(error, _RowError) else ':'} {error}", option.name, path) from None
     return tuple(figures)
@@ -56,7 +72,9 @@ def read_table(path: str, option: Wanted) -> tuple[int, ...]:
 
 def _whole(cell: Cell, name: str, low: int, high: int) -> int:
     if not cell.text:
-        raise _RowError(cell, f"{name} is empty, and must be a whole number from {low} to {high}")
+        raise _RowError(
+            cell, tr("{name} is empty, and must be a whole number from {low} to {high}", name=name, low=low, high=high)
+        )
     try:
         # No component shows thousands, so here 3.000 is a column's format.
         return read_whole(name, cell.text.removesuffix(".000") or cell.text, low, high)
@@ -69,13 +87,13 @@ def _figure(cell: Cell, option: Wanted) -> int:
 
 
 def _row_number(cell: Cell) -> int:
-    return _whole(cell, "the row's number", 0, 10**6)
+    return _whole(cell, tr("the row's number"), 0, 10**6)
 
 
 def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
     """Notes the row of something that may have only one."""
     if key in rows:
-        raise _RowError(cell, f"{name} is already in row {rows[key].row}")
+        raise _RowError(cell, tr("{name} is already in row {row}", name=name, row=rows[key].row))
     rows[key] = cell
 
 
@@ -95,9 +113,16 @@ def _keyed(columns: list[Column], option: Wanted) -> list[int]:
     cards = list(itertools.product(*form.values()))
     if missing := [card for card in cards if card not in found]:
         names = [_card_name(form, card) for card in missing[:MOST_MISSING_LISTED]]
-        more = f" and {len(missing) - len(names)} more" if len(missing) > len(names) else ""
+        more = tr(" and {count} more", count=len(missing) - len(names)) if len(missing) > len(names) else ""
         before = found[next((card for card in cards[cards.index(missing[0]) :: -1] if card in found), min(found))]
-        raise InputError(f"there is no row for {'; '.join(names)}{more}. Add what is missing near row {before.row}")
+        raise InputError(
+            tr(
+                "there is no row for {names}{more}. Add what is missing near row {row}",
+                names="; ".join(names),
+                more=more,
+                row=before.row,
+            )
+        )
     return [_figure(found[card], option) for card in cards]
 
 
@@ -142,7 +167,7 @@ def _read_key(cell: Cell, name: str, values: Sequence[int | str]) -> int | str:
         return value
     if isinstance(values[0], int) and isinstance(values[-1], int):
         return _whole(cell, name, values[0], values[-1])
-    raise _RowError(cell, f"no {name} {quoted(cell.text)}. {suggestion(cell.text, map(str, values))}")
+    raise _RowError(cell, str(unknown(name, cell.text, map(str, values))))
 
 
 def _card_name(form: Form, card: Sequence[int | str]) -> str:
@@ -155,8 +180,12 @@ def _listed(columns: list[Column], option: Wanted) -> list[int]:
     figures, index = _figures_and_index([column for column in columns if column is not counts], option)
     if counts and _is_index(figures, option):
         raise InputError(
-            f"cannot tell whether {quoted(figures.heading)} numbers the rows or holds the figures. "
-            f'Give a single column "{option.column}", with a row for each'
+            tr(
+                "cannot tell whether {heading} numbers the rows or holds the figures. Give a single column "
+                '"{column}", with a row for each',
+                heading=quoted(figures.heading),
+                column=option.column,
+            )
         )
     if index:
         _check_index(index)
@@ -170,7 +199,8 @@ def _listed(columns: list[Column], option: Wanted) -> list[int]:
         listed += [figure] * (_whole(counts.cells[place], "count", 0, max(option.lengths)) if counts else 1)
     if not option.forms and len(listed) > 3 and listed[-1] == sum(listed[:-1]):
         raise _RowError(
-            figures.cells[-1], f'{listed[-1]} is the sum of the others: remove it, or write "Total" beside it'
+            figures.cells[-1],
+            tr('{listed} is the sum of the others: remove it, or write "Total" beside it', listed=listed[-1]),
         )
     return listed
 
@@ -221,7 +251,9 @@ def _check_index(index: Column) -> None:
     rows: dict[int, Cell] = {}
     for cell in index.cells:
         number = _row_number(cell)
-        _enter(rows, number, cell, f"number {number}")
+        _enter(rows, number, cell, tr("number {number}", number=number))
     for before, after in itertools.pairwise(sorted({0, *rows})):
         if after != before + 1:
-            raise _RowError(rows[after], f"there is number {after}, but no number {after - 1}")
+            raise _RowError(
+                rows[after], tr("there is number {after}, but no number {after2}", after=after, after2=after - 1)
+            )

@@ -6,13 +6,14 @@ from decimal import Decimal
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
+from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import GROUPED, Pointed, plain, read_list, read_real
 
 MAX_POINTS = 100_000
 
 _MARKS = re.compile(r'"[^"]*"|[][(),（），、]')
 _STARTS_AS_RANGE = re.compile(r"[-+.\d\s_e]*(:|\.\.\.?\s*\d)|[\d.]+\s*([-–~]|to)\s*[\d.]+$")
-_FORM = "write a range as FIRST:LAST or FIRST:LAST:STEP, such as 10:70 or 0:1:0.25"
 
 
 def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> list[Any]:
@@ -24,23 +25,38 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
     if isinstance(given, range) and given[MAX_POINTS:]:
         raise _too_many(name, given)
     if isinstance(given, str) and re.search(r"\d,0\d\d\b", plain(given)):
-        message = f"in {name}={quoted(given)[1:-1]}, a comma parts two values: write thousands without one, as in 1000"
+        message = tr(
+            "in {name}={given}, a comma parts two values: write thousands without one, as in 1000",
+            name=name,
+            given=quoted(given)[1:-1],
+        )
         raise InputError(message, name, given)
     values: list[Any] = []
     for item in split_items(given) if isinstance(given, str) else read_list(given):
-        if isinstance(item, str) and _STARTS_AS_RANGE.match(plain(item)):
-            values += _range(name, plain(item), steps, fractions)
+        if isinstance(item, str) and _STARTS_AS_RANGE.match(text := with_colons(item)):
+            values += _range(name, text, steps, fractions)
         else:
             values.append(_as_number(item.item() if hasattr(item, "item") else item))
         if len(values) > MAX_POINTS:
             raise _too_many(name, given)
     if not values or "" in values:
         raise InputError(
-            f"a value is missing in {name}={quoted(given)[1:-1]}: give a list, as 1,2,5, or a range, as 1:5",
+            tr(
+                "a value is missing in {name}={given}: give a list, as 1,2,5, or a range, as 1:5",
+                name=name,
+                given=quoted(given)[1:-1],
+            ),
             name,
             given,
         )
     return values
+
+
+def with_colons(text: str) -> str:
+    """A range as Japanese writes it, such as １〜３ or 2人から6人, as 1:3 or 2:6. Other text is only made plain."""
+    ends = [in_digits(plain(end)) for end in re.split("[〜～~:：]|から", text.strip().removesuffix("まで"))]
+    is_range = len(ends) > 1 and not text.isascii() and not any(isinstance(_as_number(end), str) for end in ends)
+    return ":".join(ends) if is_range else plain(text)
 
 
 def split_items(text: str) -> list[str]:
@@ -68,20 +84,41 @@ def _as_number(item: Any) -> Any:
 
 def _too_many(name: str, given: Any) -> InputError:
     return InputError(
-        f"{name}={quoted(given)[1:-1]} has more than {MAX_POINTS:,} values, the limit: take a larger step", name, given
+        tr(
+            "{name}={given} has more than {max_points:,} values, the limit: take a larger step",
+            name=name,
+            given=quoted(given)[1:-1],
+            max_points=MAX_POINTS,
+        ),
+        name,
+        given,
     )
 
 
 def _range(name: str, text: str, steps: int, fractions: bool) -> list[Any]:
     words = text.split(":")
     if len(words) not in (2, 3) or any(isinstance(_as_number(word), str) for word in words):
-        raise InputError(f"cannot read the range {name}={quoted(text)[1:-1]}: {_FORM}", name, text)
+        raise InputError(
+            tr(
+                "cannot read the range {name}={text}: write a range as FIRST:LAST or FIRST:LAST:STEP, "
+                "such as 10:70 or 0:1:0.25",
+                name=name,
+                text=quoted(text)[1:-1],
+            ),
+            name,
+            text,
+        )
     first, last, *step = (Decimal(repr(_as_number(word))) for word in words)
     if step and step[0] <= 0:
-        raise InputError(f"the step of the range {name}={text} must be above 0", name, text)
+        raise InputError(tr("the step of the range {name}={text} must be above 0", name=name, text=text), name, text)
     if last < first:
         turned = ":".join([words[1], words[0], *words[2:]])
-        raise InputError(f"the range {name}={text} runs backwards: write {turned}", name, text, [turned])
+        raise InputError(
+            tr("the range {name}={text} runs backwards: write {turned}", name=name, text=text, turned=turned),
+            name,
+            text,
+            [turned],
+        )
     if not step and (
         "." in text or (fractions and (first, last) == (0, 1)) or first != int(first) or last != int(last)
     ):

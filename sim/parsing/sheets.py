@@ -10,7 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.parsing.files import read_bytes, read_text
+from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import written
 
 DELIMITERS = ("\t", ";", ",", "|")
@@ -39,7 +41,14 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
     lines: list[Line] = []
     for number, row in enumerate(rows, 1):
         if len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]):
-            raise InputError(f"{path}, row {number}: it has more than {MAX_COLUMNS:,} columns, the limit")
+            raise InputError(
+                tr(
+                    "{path}, row {number}: it has more than {max_columns:,} columns, the limit",
+                    path=path,
+                    number=number,
+                    max_columns=MAX_COLUMNS,
+                )
+            )
         if line := _line(row, number):
             lines.append(line)
         if len(lines) == most_rows:
@@ -57,7 +66,13 @@ def squared(lines: list[Line]) -> list[Line]:
     """The lines with a cell in each column that any of them uses, and in no other."""
     used = sorted({column for line in lines for column, cell in enumerate(line) if cell.text})
     if len(used) * len(lines) > MAX_CELLS:
-        raise InputError(f"a table of {len(lines):,} rows and {len(used):,} columns is far larger than any game needs")
+        raise InputError(
+            tr(
+                "a table of {count:,} rows and {count2:,} columns is far larger than any game needs",
+                count=len(lines),
+                count2=len(used),
+            )
+        )
     return [[line[column] if column < len(line) else Cell("", line[0].row) for column in used] for line in lines]
 
 
@@ -84,10 +99,18 @@ def _workbook_rows(path: str, kind: str, most_rows: int | None) -> Iterable[list
                 if sheet.sheet_state == "visible" and any(_NUMBER.fullmatch(cell) for row in rows for cell in row):
                     sheets[sheet.title] = rows
     except Exception as error:
-        raise InputError(f"{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV") from None
+        raise InputError(
+            tr("{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV", path=path, error=error)
+        ) from None
     if len(sheets) > 1:
         names = ", ".join(map(quoted, sheets))
-        raise InputError(f"{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV")
+        raise InputError(
+            tr(
+                "{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV",
+                path=path,
+                names=names,
+            )
+        )
     return next(iter(sheets.values()), [])
 
 
@@ -100,7 +123,14 @@ def _csv_rows(path: str, kind: str) -> Iterator[list[str]]:
             done += 1
             yield row
     except (csv.Error, ValueError) as error:
-        raise InputError(f"{path}, row {done + 1}: cannot be read as CSV ({error}). Check its quotes") from None
+        raise InputError(
+            tr(
+                "{path}, row {done}: cannot be read as CSV ({error}). Check its quotes",
+                path=path,
+                done=done + 1,
+                error=error,
+            )
+        ) from None
 
 
 def _delimiter(text: str) -> str:
@@ -117,9 +147,9 @@ def _delimiter(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """Without the marks that keep a number as text, and with a decimal point for a decimal comma."""
+    """Without the marks that keep a number as text, or a counter such as 枚, and with a point for a decimal comma."""
     text = " ".join(text.split()).removeprefix("=").strip("\"'\u2018\u2019\u201c\u201d ")
-    return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text)
+    return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", in_digits(text) if text[:1].isdigit() else text)
 
 
 def _is_comment(line: Line) -> bool:

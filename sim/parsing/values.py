@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import msg, tr
+from montecard.sim.parsing.japanese import as_english, in_digits
 
 _NUMBER = re.compile(r"[+-]?(\d+(_\d+)*(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*", re.ASCII)
@@ -38,25 +40,43 @@ def _number(value: Any) -> Decimal | None:
         return Decimal(int(value))
     if isinstance(value, numbers.Real):
         return Decimal(float(value)) if math.isfinite(value) else None
-    return Decimal(plain(value)) if isinstance(value, str) and _NUMBER.fullmatch(plain(value)) else None
+    text = in_digits(plain(value)) if isinstance(value, str) else ""
+    return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
 def read_whole(name: str, value: Any, low: int, high: int) -> int:
-    """A whole number within bounds: also `1e6`, `1_000_000`, and `1,000,000` as results write it."""
+    """A whole number within bounds: also `1e6`, `1_000_000`, and `1,000,000` as results write it, and `100万`."""
     number = _number(value)
     if isinstance(value, str | Pointed) and (grouped := GROUPED.fullmatch(plain(value))):
         number = Decimal(grouped[0].replace(grouped[1], ""))
         if grouped[1] == ".":  # where points part the thousands, 10.000 must not pass for ten
             readings = [int(each) for each in (number, _number(value)) if each and each == int(each)]
             valid = [each for each in readings if low <= each <= high]
-            fix = f"write it with no point, as in {(valid or readings)[0]}"
-            raise InputError(f"{name}={grouped[0]} can be read in two ways: {fix}", name, value, valid)
+            fix = tr("write it with no point, as in {value}", value=(valid or readings)[0])
+            raise InputError(
+                tr("{name}={grouped} can be read in two ways: {fix}", name=name, grouped=grouped[0], fix=fix),
+                name,
+                value,
+                valid,
+            )
     nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():
-        message = f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
+        message = tr(
+            "{name} must be a whole number from {low:,} to {high:,}, not {value}",
+            name=name,
+            low=low,
+            high=high,
+            value=quoted(value),
+        )
         raise InputError(message, name, value, nearest)
     if not low <= number <= high:
-        message = f"{name}={quoted(value)[1:-1]} is out of range: it must be from {low:,} to {high:,}"
+        message = tr(
+            "{name}={value} is out of range: it must be from {low:,} to {high:,}",
+            name=name,
+            value=quoted(value)[1:-1],
+            low=low,
+            high=high,
+        )
         raise InputError(message, name, value, nearest)
     return int(number)
 
@@ -65,18 +85,30 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
     """A finite number within bounds."""
     number = _number(value)
     if number is None or not math.isfinite(float(number)):
-        bounds = f" from {low:g} to {high:g}" if math.isfinite(low) and math.isfinite(high) else ""
-        raise InputError(f"{name} must be a number{bounds}, not {quoted(value)}", name, value)
+        if math.isfinite(low) and math.isfinite(high):
+            message = msg("{name} must be a number from {low:g} to {high:g}, not {value}")
+        else:
+            message = msg("{name} must be a number, not {value}")
+        raise InputError(tr(message, name=name, low=low, high=high, value=quoted(value)), name, value)
     if not low <= float(number) <= high:
-        message = f"{name}={quoted(value)[1:-1]} is out of range: it must be from {low:g} to {high:g}"
+        message = tr(
+            "{name}={value} is out of range: it must be from {low:g} to {high:g}",
+            name=name,
+            value=quoted(value)[1:-1],
+            low=low,
+            high=high,
+        )
         raise InputError(message, name, value, [low if number < low else high])
     return float(number)
 
 
 def read_switch(name: str, value: Any) -> bool:
-    if plain(value) not in _SWITCHES:
-        raise InputError(f"{name} must be true or false, not {quoted(value)}", name, value, [True, False])
-    return _SWITCHES[plain(value)]
+    word = as_english(plain(value), _SWITCHES)
+    if word not in _SWITCHES:
+        raise InputError(
+            tr("{name} must be true or false, not {value}", name=name, value=quoted(value)), name, value, [True, False]
+        )
+    return _SWITCHES[word]
 
 
 def read_list(value: Any) -> list[Any]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from montecard.sim.games.cheese.cards import CARD_NAMES, CARDS, DOG, UNKNOWN
 from montecard.sim.kit import Event
+from montecard.sim.language import msg, tr, tr_n
 
 FATES = ("idle", "ate", "hunted", "caught")
 IDLE, ATE, HUNTED, CAUGHT = range(4)
@@ -12,50 +13,70 @@ _QUEUE = {"queue": "the queue, numbered clockwise from 0", "cheese": "how many m
 _AHEAD = {"ahead": "cards in front in the queue"}
 
 
-def _counted(count: int, one: str, several: str = "") -> str:
-    return f"{count} {one if count == 1 else several or one + 's'}"
+def _name(card: int) -> str:
+    return tr(CARD_NAMES[card])
 
 
 def _tell_draw(event: Any, seat: int | None) -> str:
-    cards = "3 cards"
+    cards = tr("3 cards")
     if seat in (None, event.seat):
-        cards = ", ".join(CARD_NAMES[card] for card in sorted((event.first, event.second, event.third)))
-    return f"Seat {event.seat} is dealt {cards}." if event.dealt else f"Seat {event.seat} draws {cards}."
+        cards = tr(", ").join(map(_name, sorted((event.first, event.second, event.third))))
+    told = msg("Seat {seat} is dealt {cards}.") if event.dealt else msg("Seat {seat} draws {cards}.")
+    return tr(told, seat=event.seat, cards=cards)
 
 
 def _tell_lay(event: Any, seat: int | None) -> str:
-    card = CARD_NAMES[event.card if seat in (None, event.seat) else event.shows]
-    side = "down" if event.shows >= UNKNOWN else "up"
-    return (
-        f"Seat {event.seat} lays a {card} face {side} in queue {event.queue} "
-        f"(cheese {event.cheese}, {event.ahead} ahead)."
-    )
+    if event.shows >= UNKNOWN:
+        told = msg("Seat {seat} lays a {card} face down in queue {queue} (cheese {cheese}, {ahead} ahead).")
+    else:
+        told = msg("Seat {seat} lays a {card} face up in queue {queue} (cheese {cheese}, {ahead} ahead).")
+    return tr(told, **vars(event) | {"card": _name(event.card if seat in (None, event.seat) else event.shows)})
 
 
 def _tell_face(event: Any, seat: int | None) -> str:
     if event.hidden:
-        return f"Seat {event.seat} keeps it face down."
-    return f"Seat {event.seat} turns it up: a {CARD_NAMES[event.card]}."
+        return tr("Seat {seat} keeps it face down.", seat=event.seat)
+    return tr("Seat {seat} turns it up: a {card}.", seat=event.seat, card=_name(event.card))
+
+
+def _tell_reveal(event: Any, seat: int | None) -> str:
+    return tr_n(
+        "Queue {queue} (cheese {cheese}) is turned up: {n} card.",
+        "Queue {queue} (cheese {cheese}) is turned up: {n} cards.",
+        event.length,
+        **vars(event),
+    )
+
+
+def _fate(event: Any) -> str:
+    if event.fate == CAUGHT and event.is_cat:
+        return msg("Seat {seat}'s {card} is caught by seat {captor}'s dog.")
+    if event.fate == CAUGHT:
+        return msg("Seat {seat}'s {card} is caught by seat {captor}'s cat.")
+    if event.fate == HUNTED:
+        return msg("Seat {seat}'s {card} catches {prey}, for {points}.")
+    if event.fate == ATE:
+        return msg("Seat {seat}'s {card} eats, for {points}.")
+    return msg("Seat {seat}'s {card} goes hungry.") if event.is_mouse else msg("Seat {seat}'s {card} catches nothing.")
 
 
 def _tell_fate(event: Any, seat: int | None) -> str:
-    if event.fate == CAUGHT:
-        hunter = "dog" if event.is_cat else "cat"
-        fate = f"is caught by seat {event.captor}'s {hunter}"
-    elif event.fate == HUNTED:
-        prey = _counted(event.catches, "cat") if event.card == DOG else _counted(event.catches, "mouse", "mice")
-        fate = f"catches {prey}, for {_counted(event.earned, 'point')}"
-    elif event.fate == ATE:
-        fate = f"eats, for {_counted(event.earned, 'point')}"
-    else:
-        fate = "goes hungry" if event.is_mouse else "catches nothing"
-    return f"  {event.ahead + 1}. Seat {event.seat}'s {CARD_NAMES[event.card]} {fate}."
+    count = event.catches
+    prey = tr_n("{n} cat", "{n} cats", count) if event.card == DOG else tr_n("{n} mouse", "{n} mice", count)
+    points = tr_n("{n} point", "{n} points", event.earned)
+    told = tr(_fate(event), seat=event.seat, card=_name(event.card), captor=event.captor, prey=prey, points=points)
+    return f"  {event.ahead + 1}. {told}"
 
 
 def _tell_result(event: Any, seat: int | None) -> str:
-    return (
-        f"Seat {event.seat} scores {event.score}: {event.cat_points} for cats, {event.catch_points} for caught mice "
-        f"and {event.cheese_points} for fed mice."
+    return tr(
+        "Seat {seat} scores {score}: {cat_points} for cats, {catch_points} for caught mice and "
+        "{cheese_points} for fed mice.",
+        seat=event.seat,
+        score=event.score,
+        cat_points=event.cat_points,
+        catch_points=event.catch_points,
+        cheese_points=event.cheese_points,
     )
 
 
@@ -63,7 +84,7 @@ CHEESE = Event(
     "cheese",
     "a cheese is laid in the circle",
     _QUEUE,
-    lambda event, seat: f"The cheese of queue {event.queue} feeds {event.cheese}.",
+    lambda event, seat: tr("The cheese of queue {queue} feeds {cheese}.", queue=event.queue, cheese=event.cheese),
 )
 DRAWING = Event(
     "draw",
@@ -83,7 +104,12 @@ PICKED = Event(
     "pick",
     "a player picks the first of three queues",
     {"seat": "who picks", **_QUEUE, **_AHEAD, "hand": "the player's cards", "deck": "cards in the player's deck"},
-    lambda event, seat: f"Seat {event.seat} places 3 of {event.hand} cards, starting at queue {event.queue}.",
+    lambda event, seat: tr(
+        "Seat {seat} places 3 of {hand} cards, starting at queue {queue}.",
+        seat=event.seat,
+        hand=event.hand,
+        queue=event.queue,
+    ),
 )
 LAY = Event(
     "lay",
@@ -110,7 +136,7 @@ REVEAL = Event(
     "reveal",
     "a queue is turned up at the end",
     {**_QUEUE, "length": "its cards", "mice_caught": "its mice that cats took", "mice_fed": "its mice that ate"},
-    lambda event, seat: f"Queue {event.queue} (cheese {event.cheese}) is turned up: {_counted(event.length, 'card')}.",
+    _tell_reveal,
 )
 FATE = Event(
     "fate",

@@ -5,6 +5,7 @@ from typing import Any
 from montecard.sim.games.moustache.cards import CARD_NAMES, COLOURS, NUMBERS, listed
 from montecard.sim.games.moustache.objectives import EFFECTS, NAMES, NO_OBJECTIVE
 from montecard.sim.kit import Event
+from montecard.sim.language import joined, msg, tr, tr_n
 
 # A field has 32 bits, so a set of cards takes two.
 HALF = 29
@@ -17,69 +18,109 @@ _STACK = {"objective": "the one revealed in this round", "objectives": "how many
 _HALVES = {"low_cards": f"the set of cards below {HALF}, as bits", "high_cards": "the set of the other cards, as bits"}
 
 
+def _name(card: int) -> str:
+    return tr(CARD_NAMES[card])
+
+
 def _cards(low: int, high: int = 0) -> str:
-    return ", ".join(CARD_NAMES[card] for card in listed(high << HALF | low))
+    return tr(", ").join(map(_name, listed(high << HALF | low)))
 
 
 def _seats(seats: int) -> str:
     *others, last = map(str, listed(seats))
-    return f"seats {', '.join(others)} and {last}" if others else f"seat {last}"
+    if others:
+        return tr("seats {others} and {last}", others=tr(", ").join(others), last=last)
+    return tr("seat {seat}", seat=last)
 
 
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (abs(count) != 1)}"
+def _stars(count: int) -> str:
+    return tr_n("{count} star", "{count} stars", abs(count), count=count)
 
 
 def _tell_round(event: Any, seat: int | None) -> str:
-    name = "" if event.objective == NO_OBJECTIVE else NAMES[event.objective]
-    news = f"New objective {name}: {EFFECTS[name]}." if name else "No new objective."
-    teams = f"{_seats(event.crown_team)} against {_seats(event.other_team)}"
-    return f"Round {event.round}. {news} Teams: {teams}. Seat {event.crown} has the crown."
+    news = tr("No new objective.")
+    if event.objective != NO_OBJECTIVE:
+        name = NAMES[event.objective]
+        news = tr("New objective {name}: {effect}.", name=tr(name), effect=tr(EFFECTS[name]))
+    return joined(
+        tr("Round {round}.", round=event.round),
+        news,
+        tr("Teams: {one} against {other}.", one=_seats(event.crown_team), other=_seats(event.other_team)),
+        tr("Seat {seat} has the crown.", seat=event.crown),
+    )
 
 
 def _tell_deal(event: Any, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
         return None
-    return f"Seat {event.seat} is dealt {_cards(event.low_cards, event.high_cards)}."
+    return tr("Seat {seat} is dealt {cards}.", seat=event.seat, cards=_cards(event.low_cards, event.high_cards))
+
+
+def _tell_show(event: Any, seat: int | None) -> str:
+    told = msg("Seat {seat} shows {cards}.") if event.numbers else msg("Seat {seat} shows no pink card.")
+    return tr(told, seat=event.seat, cards=_cards(event.numbers << NUMBERS))
 
 
 def _tell_pick(event: Any, seat: int | None) -> str:
-    card = CARD_NAMES[event.card] if seat in (None, event.seat) else "a card"
-    return f"Seat {event.seat} picks {card} {'for the last trick' if event.reserved else 'to pass'}."
+    card = _name(event.card) if seat in (None, event.seat) else tr("a card")
+    if event.reserved:
+        return tr("Seat {seat} picks {card} for the last trick.", seat=event.seat, card=card)
+    return tr("Seat {seat} picks {card} to pass.", seat=event.seat, card=card)
 
 
 def _tell_pass(event: Any, seat: int | None) -> str | None:
     if seat not in (None, event.seat, event.to):
         return None
-    return f"Seat {event.seat} passes {_cards(event.low_cards, event.high_cards)} to seat {event.to}."
+    cards = _cards(event.low_cards, event.high_cards)
+    return tr("Seat {seat} passes {cards} to seat {to}.", seat=event.seat, cards=cards, to=event.to)
 
 
 def _tell_play(event: Any, seat: int | None) -> str:
-    verb = f"leads trick {event.trick} with" if event.position == 1 else "plays"
-    stars = f" ({_counted(event.stars, 'star')})" if event.stars else ""
-    return f"Seat {event.seat} {verb} {CARD_NAMES[event.card]}{stars}{', off colour' * event.off_colour}."
+    card = (
+        tr("{name} ({detail})", name=_name(event.card), detail=_stars(event.stars))
+        if event.stars
+        else _name(event.card)
+    )
+    if event.position == 1:
+        return tr("Seat {seat} leads trick {trick} with {card}.", seat=event.seat, trick=event.trick, card=card)
+    told = msg("Seat {seat} plays {card}, off colour.") if event.off_colour else msg("Seat {seat} plays {card}.")
+    return tr(told, seat=event.seat, card=card)
 
 
 def _tell_trick(event: Any, seat: int | None) -> str:
     discards = _cards(event.low_discards, event.high_discards)
-    opening = f"Discarded: {discards}. " if discards else ""
+    opening = discards and tr("Discarded: {cards}.", cards=discards)
     if event.winner < 0:
-        return f"{opening}Nobody wins the trick."
-    spoils = ", but the Pigeon discards it" if event.pigeon else f" and takes {_counted(event.stars, 'star')}"
-    return f"{opening}Seat {event.winner} wins the trick with {CARD_NAMES[event.card]}{spoils}."
+        return joined(opening, tr("Nobody wins the trick."))
+    if event.pigeon:
+        told = msg("Seat {seat} wins the trick with {card}, but the Pigeon discards it.")
+    else:
+        told = msg("Seat {seat} wins the trick with {card} and takes {stars}.")
+    return joined(opening, tr(told, seat=event.winner, card=_name(event.card), stars=_stars(event.stars)))
+
+
+_COUNTS = (  # by the reason
+    msg("Round {round} goes to {seats}: {count}."),
+    msg("Round {round} goes to {seats}, as a tie goes to the crown: {count}."),
+    msg("Round {round} goes to {seats}, for winning exactly 3 tricks: {count}."),
+)
 
 
 def _tell_count(event: Any, seat: int | None) -> str:
-    why = ("", ", as a tie goes to the crown", ", for winning exactly 3 tricks")[event.reason]
-    return (
-        f"Round {event.round} goes to {_seats(event.winners)}{why}: {_counted(event.winner_stars, 'star')} to "
-        f"{event.loser_stars}, {_counted(event.winner_tricks, 'trick')} to {event.loser_tricks}."
+    count = tr_n(
+        "{stars} to {loser_stars}, {n} trick to {loser_tricks}",
+        "{stars} to {loser_stars}, {n} tricks to {loser_tricks}",
+        event.winner_tricks,
+        stars=_stars(event.winner_stars),
+        **vars(event),
     )
+    return tr(_COUNTS[event.reason], round=event.round, seats=_seats(event.winners), count=count)
 
 
 def _tell_outcome(event: Any, seat: int | None) -> str | None:
-    worth = f" worth {event.token}" if seat in (None, event.seat) else ""
-    return f"Seat {event.seat} draws a token{worth}." if event.won else None
+    if event.won and seat in (None, event.seat):
+        return tr("Seat {seat} draws a token worth {token}.", seat=event.seat, token=event.token)
+    return tr("Seat {seat} draws a token.", seat=event.seat) if event.won else None
 
 
 ROUND = Event(
@@ -105,7 +146,7 @@ SHOW = Event(
     "show",
     "pink_open shows a hand's pink cards",
     {"seat": "whose", "numbers": "the set of their numbers, as bits", "count": "how many"},
-    lambda event, seat: f"Seat {event.seat} shows {_cards(event.numbers << NUMBERS) or 'no pink card'}.",
+    _tell_show,
 )
 PICK = Event(
     "pick",
@@ -136,7 +177,7 @@ SNATCH = Event(
     "snatch",
     "the Monkey's player picks an animal from the trick",
     {"seat": "who picks", "card": "the animal", "stars": "its stars"},
-    lambda event, seat: f"Seat {event.seat}'s Monkey snatches {CARD_NAMES[event.card]}.",
+    lambda event, seat: tr("Seat {seat}'s Monkey snatches {card}.", seat=event.seat, card=_name(event.card)),
     _CARD,
 )
 TRICK = Event(
@@ -207,7 +248,7 @@ TOTAL = Event(
         "par_lead_3": "its par after round 3, less the best of the others'",
         "par_lead_4": "its par after round 4, less the best of the others'",
     },
-    lambda event, seat: f"Seat {event.seat}'s tokens add up to {event.total}.",
+    lambda event, seat: tr("Seat {seat}'s tokens add up to {total}.", seat=event.seat, total=event.total),
 )
 
 EVENTS = (PLAY, TRICK, COUNT, OUTCOME, TOTAL, ROUND, DEAL, SHOW, PICK, PASS, SNATCH)

@@ -15,6 +15,7 @@ from montecard.sim.games.moustache.objectives import (
 )
 from montecard.sim.games.moustache.state import ROUNDS, State
 from montecard.sim.kit import Choice, Figures, InputError, Names, Switch, Whole
+from montecard.sim.language import tr
 
 HAND_SIZES = {3: 12, 4: 10, 5: 8, 6: 7}
 JOKERS_EACH = {3: 3, 4: 0, 5: 1, 6: 0}
@@ -52,8 +53,13 @@ def _printed_stars(stars: Sequence[int], chameleons: bool) -> Sequence[int]:
         return (list(stars) * JOKER)[:animals]
     if len(stars) < animals:
         raise InputError(
-            f"stars has {len(stars)} numbers and none for the chameleons: with chameleons=true, give {animals} "
-            f"(the chameleons last), or {NUMBERS} that hold for every colour"
+            tr(
+                "stars has {count} numbers and none for the chameleons: with chameleons=true, give {animals} "
+                "(the chameleons last), or {numbers} that hold for every colour",
+                count=len(stars),
+                animals=animals,
+                numbers=NUMBERS,
+            )
         )
     return stars[:animals]
 
@@ -80,5 +86,7 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
         rules.objective_count = min(rules.objective_count, len(options["objectives"]))
         for place, name in enumerate(options["objectives"][: rules.objective_count]):
             if ABOUT_CHAMELEONS >> NAMES.index(name) & 1 and not chameleons:
-                raise InputError(f"the objective {name} does nothing without chameleons: set chameleons=true")
+                raise InputError(
+                    tr("the objective {name} does nothing without chameleons: set chameleons=true", name=name)
+                )
             state.objectives[place] = NAMES.index(name)

@@ -4,6 +4,7 @@ from typing import Any
 
 from montecard.sim.games.rummy111.state import EITHER, MAX_HAND
 from montecard.sim.kit import Event
+from montecard.sim.language import joined, msg, tr
 
 PLACINGS = ("add_left", "add_right", "replace")
 DIRECTIONS = ("ascending", "descending", "either")
@@ -16,49 +17,63 @@ _WHEN = {"round": "1 for the first round", "turn": "1 for the player's first tur
 
 def _tell_hand(event: Any, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
-        return f"Seat {event.seat} is dealt {event.size} cards." if event.dealt else None
+        return tr("Seat {seat} is dealt {size} cards.", **vars(event)) if event.dealt else None
     cards = b"".join(getattr(event, name).to_bytes(4, "little") for name in _PACKED)[: event.size]
-    return f"Seat {event.seat} {'is dealt' if event.dealt else 'holds'} {' '.join(map(str, cards))}."
+    told = msg("Seat {seat} is dealt {cards}.") if event.dealt else msg("Seat {seat} holds {cards}.")
+    return tr(told, seat=event.seat, cards=" ".join(map(str, cards)))
 
 
 def _tell_refresh(event: Any, seat: int | None) -> str:
-    told = f"Seat {event.seat} refreshes: {event.first}, {event.second} and {event.third} are set aside."
-    return told + " All cards set aside are shuffled and go beneath the draw pile." * event.reshuffled
+    told = tr("Seat {seat} refreshes: {first}, {second} and {third} are set aside.", **vars(event))
+    return joined(told, tr("All cards set aside are shuffled and go beneath the draw pile.") * event.reshuffled)
 
 
 def _tell_take(event: Any, seat: int | None) -> str:
     if event.face_up:
-        return f"Seat {event.seat} takes {event.card} from slot {event.slot}."
-    secret = f": {event.card}" if seat in (None, event.seat) else ""
-    return f"Seat {event.seat} takes the face-down card from slot {event.slot}{secret}."
+        return tr("Seat {seat} takes {card} from slot {slot}.", **vars(event))
+    if seat in (None, event.seat):
+        return tr("Seat {seat} takes the face-down card from slot {slot}: {card}.", **vars(event))
+    return tr("Seat {seat} takes the face-down card from slot {slot}.", **vars(event))
+
+
+_PLACES = (
+    msg("Seat {seat} adds it at the left end, and {dropped} goes face up into slot {slot}."),
+    msg("Seat {seat} adds it at the right end, and {dropped} goes face up into slot {slot}."),
+    msg("Seat {seat} puts it at position {position}, and {dropped} goes face up into slot {slot}."),
+)
 
 
 def _tell_place(event: Any, seat: int | None) -> str:
-    where = ("adds it at the left end", "adds it at the right end", f"puts it at position {event.position}")
-    return f"Seat {event.seat} {where[event.placing]}, and {event.dropped} goes face up into slot {event.slot}."
+    return tr(_PLACES[event.placing], **vars(event))
 
 
 def _tell_sorted(event: Any, seat: int | None) -> str | None:
     if event.called:
-        return f"Seat {event.seat} calls."
-    return f"Seat {event.seat} could call, and plays on." if seat in (None, event.seat) else None
+        return tr("Seat {seat} calls.", seat=event.seat)
+    return tr("Seat {seat} could call, and plays on.", seat=event.seat) if seat in (None, event.seat) else None
 
 
 def _tell_score(event: Any, seat: int | None) -> str:
-    run = f" for a run of {event.run_length}" if seat in (None, event.seat) else ""
-    reason = f" for {event.hand_clowns} clowns and the call" if event.called else run
-    return f"Seat {event.seat} scores {event.points}{reason}, and has {event.total}."
+    if event.called:
+        return tr("Seat {seat} scores {points} for {hand_clowns} clowns and the call, and has {total}.", **vars(event))
+    if seat in (None, event.seat):
+        return tr("Seat {seat} scores {points} for a run of {run_length}, and has {total}.", **vars(event))
+    return tr("Seat {seat} scores {points}, and has {total}.", **vars(event))
 
 
 def _tell_round(event: Any, seat: int | None) -> str:
-    return f"Round {event.round} {'stops with no caller' if event.stalled else 'ends'} after {event.turns} turns."
+    if event.stalled:
+        return tr("Round {round} stops with no caller after {turns} turns.", **vars(event))
+    return tr("Round {round} ends after {turns} turns.", **vars(event))
 
 
 DEAL = Event(
     "deal",
     "a round begins",
     {"round": _WHEN["round"], "seat": "who starts"},
-    lambda event, seat: f"Round {event.round}: seat {event.seat} starts, and the market lies face down.",
+    lambda event, seat: tr(
+        "Round {round}: seat {seat} starts, and the market lies face down.", round=event.round, seat=event.seat
+    ),
 )
 HAND = Event(
     "hand",

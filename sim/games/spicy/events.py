@@ -6,45 +6,75 @@ from montecard.sim.games.spicy.cards import CARD_NAMES, OPENINGS, SPICE_WILD, TR
 from montecard.sim.games.spicy.moves import best_truth, true_cards, truth
 from montecard.sim.games.spicy.state import NOBODY, State
 from montecard.sim.kit import Event, kernel, seats_to
+from montecard.sim.language import joined, msg, tr, tr_n
 
 ENDINGS = ("two_trophies", "all_trophies", "worlds_end")
-_TRUTHS = ("a lie", "half true", "true")
+_TRUTHS = (msg("a lie"), msg("half true"), msg("true"))
 _CARDS = {"card": CARD_NAMES, "declaration": CARD_NAMES}
 
 
-def _cards(count: int) -> str:
-    return f"{count} card{'s' * (count != 1)}"
+def _name(card: int) -> str:
+    return tr(CARD_NAMES[card])
 
 
 def _secret(event: Any, seat: int | None) -> str:
-    return CARD_NAMES[event.card] if seat in (None, event.seat) else "a card"
+    return _name(event.card) if seat in (None, event.seat) else tr("a card")
 
 
 def _tell_draw(event: Any, seat: int | None) -> str | None:
-    if event.dealt:
-        return f"Seat {event.seat} is dealt {_secret(event, seat)}." if seat in (None, event.seat) else None
-    return f"Seat {event.seat} draws {_secret(event, seat)}."
+    if not event.dealt:
+        return tr("Seat {seat} draws {cards}.", seat=event.seat, cards=_secret(event, seat))
+    if seat in (None, event.seat):
+        return tr("Seat {seat} is dealt {cards}.", seat=event.seat, cards=_name(event.card))
+    return None
+
+
+_PLAYS = (  # by whether it is a copy, and whether the card is known
+    (msg("Seat {seat} declares {declared}."), msg("Seat {seat} declares {declared} with {card} ({truth}).")),
+    (msg("Seat {seat} copies {declared}."), msg("Seat {seat} copies {declared} with {card} ({truth}).")),
+)
+_CHALLENGES = (
+    msg("Seat {seat} challenges the spice of {declared}."),
+    msg("Seat {seat} challenges the number of {declared}."),
+    msg("Seat {seat} challenges the copy of {declared}."),
+)
+_ENDS = (msg("One player's trophies win the game."), msg("The last trophy is taken."), msg("World's End shows."))
 
 
 def _tell_play(event: Any, seat: int | None) -> str:
-    really = f" with {CARD_NAMES[event.card]} ({_TRUTHS[event.truth]})" if seat in (None, event.seat) else ""
-    verb = "copies" if event.is_copy else "declares"
-    return (
-        f"Seat {event.seat} {verb} {CARD_NAMES[event.declaration]}{really}. Pile {event.pile}, hand {event.hand - 1}."
+    told = _PLAYS[event.is_copy][seat in (None, event.seat)]
+    return joined(
+        tr(
+            told,
+            seat=event.seat,
+            declared=_name(event.declaration),
+            card=_name(event.card),
+            truth=tr(_TRUTHS[event.truth]),
+        ),
+        tr("Pile {pile}, hand {hand}.", pile=event.pile, hand=event.hand - 1),
     )
 
 
 def _tell_challenge(event: Any, seat: int | None) -> str:
-    what = ("the spice of", "the number of", "the copy of")[event.trait]
-    winner = event.seat if event.won else event.owner
-    return (
-        f"Seat {event.seat} challenges {what} {CARD_NAMES[event.declaration]}. It is {CARD_NAMES[event.card]}: "
-        f"seat {winner} takes {_cards(event.pile)}."
+    shown = {"card": _name(event.card), "seat": event.seat if event.won else event.owner}
+    return joined(
+        tr(_CHALLENGES[event.trait], seat=event.seat, declared=_name(event.declaration)),
+        tr_n(
+            "It is {card}: seat {seat} takes {n} card.",
+            "It is {card}: seat {seat} takes {n} cards.",
+            event.pile,
+            **shown,
+        ),
     )
 
 
-def _tell_end(event: Any, seat: int | None) -> str:
-    return ("One player's trophies win the game.", "The last trophy is taken.", "World's End shows.")[event.ending]
+def _tell_raid(event: Any, seat: int | None) -> str:
+    return tr_n(
+        "Seat {seat} raids {n} card from beneath the next card.",
+        "Seat {seat} raids {n} cards from beneath the next card.",
+        event.cards,
+        seat=event.seat,
+    )
 
 
 DRAW = Event(
@@ -86,7 +116,7 @@ PASSING = Event(
         "hand": "the player's cards, before drawing",
         "best_truth": "the highest truth that the player could have played",
     },
-    lambda event, seat: f"Seat {event.seat} passes.",
+    lambda event, seat: tr("Seat {seat} passes.", seat=event.seat),
 )
 CHALLENGE = Event(
     "challenge",
@@ -115,26 +145,26 @@ RAID = Event(
     "raid",
     "a Spice Raider takes the pile",
     {"seat": "the raider", "cards": "cards taken"},
-    lambda event, seat: f"Seat {event.seat} raids {_cards(event.cards)} from beneath the next card.",
+    _tell_raid,
 )
 TUCKING_CARD = Event(
     "tuck",
     "a card is tucked beneath a 5",
     {"seat": "who tucks", "card": "the card"},
-    lambda event, seat: f"Seat {event.seat} tucks {_secret(event, seat)}.",
+    lambda event, seat: tr("Seat {seat} tucks {card}.", seat=event.seat, card=_secret(event, seat)),
     {"card": CARD_NAMES},
 )
 TROPHY = Event(
     "trophy",
     "a trophy is taken",
     {"seat": "who takes it", "trophies": "that player's trophies, this one included"},
-    lambda event, seat: f"Seat {event.seat} takes a trophy, and has {event.trophies}.",
+    lambda event, seat: tr("Seat {seat} takes a trophy, and has {trophies}.", seat=event.seat, trophies=event.trophies),
 )
 END = Event(
     "end",
     "the game ends",
     {"ending": "how", "plays": "cards played", "pile": "cards left in the pile"},
-    _tell_end,
+    lambda event, seat: tr(_ENDS[event.ending]),
     {"ending": ENDINGS},
 )
 
