@@ -7,11 +7,14 @@ PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
 
-.PHONY: report test test-slow venv lint bench findings masters messages
+.PHONY: report app test test-slow test-app venv lint bench findings masters messages
 
 STUDIES := spicy rummy111 moustache cheese
 
 report: study-spicy
+
+app: venv
+	$(BIN)/montecard app
 
 findings: $(STUDIES:%=study-%)
 	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/%) --featured S2 "S10 (a)" "M3 (a)" \
@@ -22,11 +25,15 @@ study-%: venv
 	$(BIN)/montecard study $* --out out/$*
 
 test: venv
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow"
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow and not browser"
 
 # Training, and whatever else would take `make test` past five minutes.
 test-slow: venv
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m slow
+
+# The app, in Chromium.
+test-app: venv
+	$(BIN)/pytest -q -m browser tests/montecard/app
 
 venv: $(VENV)/installed
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _HOMES = {"start": "jobs", "Result": "result", "plot": "result", "load": "commands.report"}
 
 __all__ = [
-    "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "check", "claim", "events",
+    "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "app", "check", "claim", "events",
     "exploit", "fit", "games", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep",
     "tournament", "tune",
 ]  # fmt: skip

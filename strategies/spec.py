@@ -10,7 +10,7 @@ from typing import Any
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.loading.sources import untrusted
 from montecard.sim.model.game import Game
-from montecard.sim.parsing.files import MAX_BYTES, read_text
+from montecard.sim.parsing.files import MAX_BYTES, admitted, read_text
 from montecard.sim.parsing.values import plain
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.contract import InPython, Plan, call_text, given_values, settle_params
@@ -148,7 +148,7 @@ class _Reader:
                 return self._clubs(CROWD, [spread_of(self.game)], given)
             return with_ranges(self._named(parts.name, at_lows(given)), given)
         path = Path(os.path.expanduser(parts.name))  # noqa: PTH111, since Path's raises for an unknown user
-        path = self.folder / path if self.folder else path
+        path = admitted(self.folder / path if self.folder else path)
         self.files.append(path)
         if path.suffix.casefold() == CLUBS_SUFFIX:
             clubs = read_clubs(self.game, path)

@@ -35,7 +35,7 @@ def program(arguments: Sequence[str]) -> Any:
     app.callback()(_options)
     for name in arguments[:1] if arguments and arguments[0] in ORDER else ORDER:
         module = importlib.import_module(f"montecard.commands.{name}")
-        if hasattr(module, "app"):
+        if not hasattr(module, "command"):
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(module.command)

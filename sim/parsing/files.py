@@ -29,12 +29,16 @@ def gated(gate: Callable[[Path], None]) -> Iterator[None]:
         _gate.reset(token)
 
 
+def admitted(file: Path) -> Path:
+    if gate := _gate.get():
+        gate(file)
+    return file
+
+
 def read_bytes(path: str | Path, kind: str) -> bytes:
     """The content of a user's file, which messages call a `kind` ("strategy file")."""
     try:
-        file = Path(path).expanduser()
-        if gate := _gate.get():
-            gate(file)
+        file = admitted(Path(path).expanduser())
         if not file.exists():
             others = [str(other) for other in file.parent.glob("*") if other.suffix == file.suffix and other.is_file()]
             if "\\" in str(path) and os.sep == "/":

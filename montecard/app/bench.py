@@ -1,0 +1,58 @@
+"""All that one running app holds."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from montecard.analyses.experiment.question import Data
+from montecard.analyses.inspection.describe import describe
+from montecard.app.questions import Questions
+from montecard.app.sittings import Sittings
+from montecard.app.waiting import Watch
+from montecard.app.workspace import gate, working_in
+from montecard.sim.compiler.notices import on_compile
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
+from montecard.sim.loading.registry import find_game, game_names
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.files import gated
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    games: dict[str, Game]
+    questions: Questions
+    sittings: Sittings
+
+
+@functools.cache
+def described(game: Game) -> Data:
+    return describe(game)
+
+
+def _games(own: Sequence[Any]) -> dict[str, Game]:
+    """The user's own come first. A file is named in full, since its commands are repeated in the workspace."""
+    games: dict[str, Game] = {}
+    for given in own:
+        is_file = not isinstance(given, Game) and Path(given).expanduser().is_file()
+        game = find_game(Path(given).expanduser().resolve() if is_file else given)
+        if games.setdefault(game.name, game).spec != game.spec:
+            raise InputError(tr("Two of the games have the name {name}.", name=quoted(game.name)), "games", given)
+    return games | {name: find_game(name) for name in game_names() if name not in games}
+
+
+@contextmanager
+def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[Bench]:
+    games = _games(own_games)
+    with working_in(folder), on_compile(Watch.hear_compiler):
+        bench = Bench(Path.cwd(), games, Questions(games), Sittings(games))
+        with gated(gate):
+            bench.questions.resume()
+        try:
+            yield bench
+        finally:
+            bench.questions.close()

@@ -1,0 +1,159 @@
+"""What was typed, what is wrong with it, and the fields that every form shares: the table and the rules."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+
+from montecard.analyses.experiment.setup import as_list, player_from
+from montecard.app.workspace import FILES, TABLES, keep_file
+from montecard.sim.errors import InputError, MontecardError
+from montecard.sim.language import tr
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.files import MAX_BYTES
+from montecard.strategies.built_in import strategies_of
+from montecard.strategies.contract import call_text
+from montecard.strategies.crowd.clubs import CLUBS_SUFFIX
+from montecard.strategies.crowd.person import CROWD, PERSON, dials_of
+from montecard.strategies.spec_syntax import file_text
+
+MOST_FILES = 20
+SHARED_FIELDS = ("players", "seed", "games", "margin", "seat")  # each is named as the option that it gives
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`marked` is the typed text in three parts, of which the middle one is at fault. `mend` could replace that."""
+
+    message: str
+    marked: tuple[str, str, str] | None = None
+    mend: str = ""
+
+
+def _mistake(error: MontecardError, typed: str) -> Mistake:
+    word, nearest = str(getattr(error, "value", None) or ""), getattr(error, "nearest", [])
+    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", typed, re.IGNORECASE) if word else None
+    message = str(error)[:1].upper() + str(error)[1:] if re.match(r"(no|the|an?|this) ", str(error)) else str(error)
+    if not found or "\n" in typed or found[0] == typed:
+        return Mistake(message)
+    # A long list is all that there is to choose from, and no guess.
+    return Mistake(
+        message,
+        (typed[: found.start()], found[0], typed[found.end() :]),
+        str(nearest[0]) if 0 < len(nearest) <= 3 else "",
+    )
+
+
+@dataclass
+class Form:
+    """`club` is a file of results to which the table must first be fitted."""
+
+    values: dict[str, list[str]]
+    uploads: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    errors: dict[str, Mistake] = field(default_factory=dict)
+    club: str = ""
+
+    def __getitem__(self, name: str) -> str:
+        return next(iter(self.all(name)), "").strip()
+
+    def all(self, name: str) -> list[str]:
+        return self.values.get(name, [])
+
+    @property
+    def typed(self) -> list[str]:
+        return [name for name in self.values if self[name]]
+
+    def fill(self, values: Mapping[str, Any]) -> None:
+        self.values = {name: [*map(str, as_list(value))] for name, value in values.items()}
+
+    def need(self, name: str) -> str:
+        if not self[name]:
+            self.errors.setdefault(name, Mistake(tr("This is needed.")))
+        return self[name]
+
+    def given(self, *names: str) -> dict[str, str]:
+        return {name: self[name] for name in names if self[name]}
+
+    @contextmanager
+    def blaming(self, name: str, always: bool = False) -> Iterator[None]:
+        """An error is put beside the field that it names, if there is one, and otherwise beside this one."""
+        try:
+            yield
+        except MontecardError as error:
+            option = None if always else getattr(error, "option", None)
+            if option in SHARED_FIELDS and self[option]:
+                name = option
+            elif self[f"rule.{option}"]:
+                name = f"rule.{option}"
+            self.errors.setdefault(name, _mistake(error, self[name]))
+
+    def file(self, name: str, endings: Sequence[str] = TABLES) -> str:
+        """An upload takes the place of its field's text, so that it need not be chosen again after a mistake."""
+        if name in self.uploads:
+            with self.blaming(name, always=True):
+                self.values[name] = [keep_file(*self.uploads[name], endings)]
+        return self[name]
+
+
+async def read_form(request: Request) -> Form:
+    form = Form({})
+    async with request.form(max_files=MOST_FILES) as sent:
+        for name, value in [*request.query_params.multi_items(), *sent.multi_items()]:
+            if not isinstance(value, UploadFile):
+                form.values.setdefault(name, []).append(value)
+            elif value.filename:
+                form.uploads[name] = value.filename, await value.read(MAX_BYTES + 1)
+    return form
+
+
+def strongest(game: Game) -> str:
+    return "master" if game.built_in else "learned"
+
+
+def clubs() -> list[str]:
+    """The files of the crowds that have been fitted."""
+    return sorted(file_text(file.as_posix()) for file in FILES.glob(f"*{CLUBS_SUFFIX}"))
+
+
+def table_defaults(game: Game) -> dict[str, Any]:
+    """The crowd of a user's game takes minutes to train, so there it must be asked for."""
+    dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
+    own = list(strategies_of(game))[-1]
+    return {"table": "crowd" if game.built_in else "other", "other": own, "players": game.usual_players, **dials}
+
+
+def read_table(form: Form, game: Game) -> str:
+    """The SPEC of the others at the table."""
+    kind = form["table"]
+    if kind == "club":
+        form.club = form.file("club") or form.need("club")
+        return file_text(Path(form.club).with_suffix(CLUBS_SUFFIX).as_posix()) if Path(form.club).name else CROWD
+    if kind == "dials":
+        spec = call_text(PERSON, {name: value for name in dials_of(game) if (value := form[f"dial.{name}"])})
+    else:
+        spec = form.need("other") if kind == "other" else strongest(game) if kind == "strong" else CROWD
+    with form.blaming("other" if kind == "other" else "table", always=True):
+        player_from(game, spec)
+    return spec
+
+
+def read_rules(form: Form, game: Game) -> dict[str, str]:
+    rules = {}
+    for option in game.options:
+        if value := form.file(name := f"rule.{option.name}"):
+            with form.blaming(name, always=True):
+                option.read(value)
+                rules[option.name] = value
+    return rules
+
+
+def read_counts(form: Form) -> str:
+    if not form.all("players"):
+        with form.blaming("players"):
+            raise InputError(tr("Choose at least one number of players."))
+    return ",".join(form.all("players"))

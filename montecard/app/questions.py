@@ -1,0 +1,175 @@
+"""What has been asked: each question runs as a job, into a stored result, and goes on after a restart."""
+
+import logging
+import shutil
+import threading
+import time
+from contextvars import copy_context
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import montecard
+from montecard.analyses.store.disk import writing
+from montecard.analyses.store.manifest import RESULT
+from montecard.app.waiting import Waiting, Watch
+from montecard.app.workspace import QUESTIONS, RESULTS, Missing, Shelf, is_plain_name, new_name
+from montecard.jobs import Job
+from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.language import language, speaking, tr
+from montecard.sim.model.game import Game
+
+RUNNING, DONE, STOPPED, FAILED = "running", "done", "stopped", "failed"
+COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit")
+CLOSING_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Asked:
+    """`montecard.COMMAND(game, **options)`. A result that the command line stored has no `command`.
+
+    `fields` is what was typed on `screen`. It waits for the question `after`, and a review is of the game `sitting`.
+    """
+
+    command: str = ""
+    game: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+    title: str = ""
+    screen: str = ""
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    after: str = ""
+    sitting: str = ""
+    state: str = DONE
+    error: str = ""
+    language: str = field(default_factory=language)
+    time: float = field(default_factory=time.time)
+
+
+class _Run(Watch):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cancelled, self.ended = False, threading.Event()
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.job:
+            self.job.cancel()
+
+
+class Questions:
+    def __init__(self, games: dict[str, Game]) -> None:
+        self.games, self._shelf = games, Shelf(QUESTIONS, Asked)
+        self._runs: dict[str, _Run] = {}
+        self._lock, self._closing = threading.RLock(), False
+
+    def get(self, name: str) -> Asked:
+        if asked := self._shelf.get(name):
+            return asked
+        if is_plain_name(name) and (file := RESULTS / name / RESULT).is_file():
+            return Asked(time=file.stat().st_mtime)
+        raise Missing(name)
+
+    def all(self) -> dict[str, Asked]:
+        """The newest first."""
+        stored = {file.parent.name: Asked(time=file.stat().st_mtime) for file in RESULTS.glob(f"*/{RESULT}")}
+        return dict(sorted((stored | self._shelf.all()).items(), key=lambda pair: -pair[1].time))
+
+    def waiting(self, name: str) -> Waiting | None:
+        if not (run := self._runs.get(name)):
+            return None
+        if not run.job and (earlier := self.waiting(self.get(name).after)):
+            return replace(earlier, doing=tr("Fitting players to your club's results"))
+        return Waiting(tr("Stopping")) if run.cancelled else run.waiting()
+
+    @property
+    def running(self) -> int:
+        return len(self._runs)
+
+    def _start(self, name: str, asked: Asked) -> Job:
+        if asked.command not in COMMANDS or asked.game not in self.games:
+            raise InputError(tr("Start the app with the file of the game {game} to go on.", game=quoted(asked.game)))
+        options = {key: value for key, value in asked.options.items() if key not in ("cluster", "save")}
+        command, game = getattr(montecard, asked.command), self.games[asked.game]
+        return montecard.start(command, game, **options | {"out": RESULTS / name})
+
+    def ask(self, asked: Asked) -> str:
+        """Bad input is raised, and leaves nothing behind."""
+        name, run = new_name(asked.command), _Run()
+        run.job = None if asked.after else self._start(name, asked)
+        self._follow(name, asked, run)
+        return name
+
+    def go_on(self, name: str, **options: Any) -> None:
+        """From what its folder holds, perhaps with larger options."""
+        with self._lock:
+            if name not in self._runs:
+                asked = self.get(name)
+                if (earlier := self._shelf.get(asked.after)) and earlier.state != DONE:
+                    self.go_on(asked.after)
+                self._follow(name, replace(asked, options=asked.options | options), _Run())
+
+    def _follow(self, name: str, asked: Asked, run: _Run) -> None:
+        with self._lock:
+            self._shelf.put(name, replace(asked, state=RUNNING, error=""))
+            self._runs[name] = run
+        threading.Thread(target=copy_context().run, args=(self._see_out, name, asked, run), daemon=True).start()
+
+    def _answer(self, name: str, asked: Asked, run: _Run) -> str:
+        if earlier := self._runs.get(asked.after):
+            earlier.ended.wait()
+        if (first := self._shelf.get(asked.after)) and first.state != DONE:
+            if first.state == FAILED:
+                raise MontecardError(first.error)
+            return STOPPED
+        run.job = run.job or self._start(name, asked)
+        if run.cancelled:
+            run.job.cancel()
+        return STOPPED if run.job.result().partial else DONE
+
+    def _see_out(self, name: str, asked: Asked, run: _Run) -> None:
+        state, error = FAILED, ""
+        try:
+            with speaking(asked.language):
+                state = self._answer(name, asked, run)
+        except MontecardError as failure:
+            state, error = (STOPPED, "") if run.cancelled else (FAILED, str(failure))
+        except Exception as failure:
+            logging.getLogger("montecard").exception(name)
+            error = f"{type(failure).__name__}: {failure}"
+        with self._lock:
+            try:
+                if not (self._closing and state != DONE):
+                    self._shelf.put(name, replace(self._shelf.get(name) or asked, state=state, error=error))
+            finally:
+                del self._runs[name]
+                run.ended.set()
+
+    def cancel(self, name: str) -> None:
+        for run in filter(None, map(self._runs.get, (name, self.get(name).after))):
+            run.cancel()
+
+    def rename(self, name: str, title: str) -> None:
+        with self._lock:
+            self._shelf.put(name, replace(self.get(name), title=title))
+
+    def delete(self, name: str) -> None:
+        self.cancel(name)
+        if run := self._runs.get(name):
+            run.ended.wait()
+        with self._lock, writing(RESULTS / name):
+            if (RESULTS / name).exists():
+                shutil.rmtree(RESULTS / name)
+            self._shelf.remove(name)
+
+    def resume(self) -> None:
+        """Takes up what was running when the app last ended."""
+        for name, asked in reversed(self.all().items()):
+            if asked.state == RUNNING:
+                self.go_on(name)
+
+    def close(self) -> None:
+        """What is running saves its games, and stays marked as running."""
+        self._closing, runs = True, list(self._runs.values())
+        for run in runs:
+            run.cancel()
+        for run in runs:
+            run.ended.wait(CLOSING_SECONDS)

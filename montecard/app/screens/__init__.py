@@ -1,0 +1,1 @@
+"""One module for each part of the app. Its `ROUTES` give the function that answers each address."""

@@ -1,0 +1,89 @@
+"""Test advice: `claim`, for a rule that is laid over a player."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.responses import Response
+
+from montecard.analyses.experiment.setup import player_from
+from montecard.analyses.study.outline import read_outline
+from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
+from montecard.app.questions import Asked
+from montecard.app.tables import look_of
+from montecard.app.visits import Visit
+from montecard.app.workspace import STUDIES, Missing
+from montecard.sim.language import tr
+from montecard.sim.model.game import Game
+from montecard.strategies.text.rules import read_script
+
+
+@dataclass(frozen=True)
+class Example:
+    """A claim that decides a published one, which `said` gives."""
+
+    said: str
+    title: str
+    options: dict[str, Any]
+
+
+@functools.cache
+def examples(game: Game) -> list[Example]:
+    if not game.built_in:
+        return []
+    outline = read_outline(STUDIES / f"{game.name}.toml")
+    return [
+        Example(topic.about["title"], entry.about["title"], entry.options | {"seed": outline.seed})
+        for topic in outline.topics
+        for entry in topic.entries
+        if entry.about["decides"] and not entry.each
+    ]
+
+
+def _defaults(game: Game) -> dict[str, Any]:
+    table = table_defaults(game)
+    return table | {"rule": look_of(game).rule, "base": "crowd" if game.built_in else table["other"]}
+
+
+def _read_rule(form: Form, game: Game) -> str:
+    if rule := form.need("rule"):
+        with form.blaming("rule", always=True):
+            read_script(game, rule)
+    return rule
+
+
+def show(visit: Visit) -> Response:
+    return visit.show_form("advice", _defaults, examples=examples(visit.game))
+
+
+def check(visit: Visit) -> Response:
+    """As the rule is typed."""
+    _read_rule(visit.form, visit.game)
+    return visit.show("check", name="rule")
+
+
+def ask(visit: Visit) -> Response:
+    form, game = visit.form, visit.game
+    rule, base = _read_rule(form, game), form.need("base")
+    with form.blaming("base", always=True):
+        player_from(game, base)
+    options = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
+    options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric", "margin", "seed")}
+    return visit.ask(Asked("claim", options=options), "rule") or show(visit)
+
+
+def ask_example(visit: Visit, number: int) -> Response:
+    if number >= len(known := examples(visit.game)):
+        raise Missing(number)
+    example = known[number]
+    options = {name: value for name, value in example.options.items() if name != "game"}
+    asked = Asked("claim", visit.game.name, options, tr(example.title or example.said))
+    return visit.go_to(f"/results/{visit.bench.questions.ask(asked)}")
+
+
+ROUTES = {
+    "GET /advice": show,
+    "POST /advice": ask,
+    "POST /advice/check": check,
+    "POST /advice/examples/{number:int}": ask_example,
+}

@@ -1,0 +1,83 @@
+"""What should I do? `advise`, on a position, a kind of situation or a record; and `guide`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from starlette.responses import Response
+
+from montecard.analyses.advice.options import read_situation
+from montecard.analyses.experiment.setup import player_from
+from montecard.app import labels
+from montecard.app.bench import described
+from montecard.app.forms import Form, read_rules, read_table, table_defaults
+from montecard.app.questions import Asked
+from montecard.app.tables import look_of
+from montecard.app.visits import Visit
+from montecard.app.workspace import TEXTS, keep_file, new_name
+from montecard.sim.model.game import Game
+from montecard.sim.notation import notation_of
+
+
+def _defaults(game: Game) -> dict[str, Any]:
+    look, table = look_of(game), table_defaults(game)
+    action, _, when = look.rule.partition(" when ")
+    subjects = {"position": look.position, "action": action, "when": when}
+    you = "expert" if game.built_in else table["other"]
+    return table | subjects | {"mode": "position" if look.position else "situation", "base": you}
+
+
+def show(visit: Visit) -> Response:
+    game, notation = visit.game, notation_of(visit.game)
+    names = [each["name"] for each in described(game)["features"] if not each["actions"]]
+    features = [(name, labels.name(game, "feature", name)) for name in names]
+    keys = notation.keys if notation else ()
+    return visit.show_form("choices", _defaults, look=look_of(game), keys=keys, features=features)
+
+
+def _read_situation(form: Form, game: Game) -> dict[str, Any]:
+    with form.blaming("when", always=True):
+        read_situation(game, form["action"], form["when"] or None, [], None)
+    return form.given("action", "when", "by")
+
+
+def check(visit: Visit) -> Response:
+    """As the condition is typed."""
+    _read_situation(visit.form, visit.game)
+    return visit.show("check", name="when")
+
+
+def _ask_of_position(visit: Visit, options: dict[str, Any]) -> Response | None:
+    """Advice reads a position from a file, of which the player need not hear."""
+    form, file = visit.form, ""
+    with form.blaming("position", always=True):
+        file = keep_file(f"{new_name('position')}.txt", f"{form.need('position')}\n".encode())
+    answer = visit.ask(Asked("advise", options=options | {"position": file}), "position")
+    if file and not answer:
+        Path(file).unlink()
+        if mistake := form.errors.get("position"):
+            form.errors["position"] = replace(mistake, message=mistake.message.removeprefix(file).lstrip(",:、： "))
+    return answer
+
+
+def ask(visit: Visit) -> Response:
+    form, game = visit.form, visit.game
+    table, you = read_table(form, game), form.need("base")
+    with form.blaming("base", always=True):
+        player_from(game, you)
+    shared = {"rules": read_rules(form, game), **form.given("players", "seed")}
+    options = shared | {"strategies": [you, table], **form.given("metric", "games")}
+    if form["mode"] == "position":
+        answer = _ask_of_position(visit, options)
+    elif form["mode"] == "record":
+        options.pop("players", None)  # the record says how many
+        record = form.file("record", TEXTS) or form.need("record")
+        answer = visit.ask(Asked("advise", options=options | {"record": record}), "record")
+    elif form["mode"] == "guide":
+        answer = visit.ask(Asked("guide", options=shared | {"against": table}), "table")
+    else:
+        answer = visit.ask(Asked("advise", options=options | _read_situation(form, game)), "when")
+    return answer or show(visit)
+
+
+ROUTES = {"GET /choose": show, "POST /choose": ask, "POST /choose/check": check}

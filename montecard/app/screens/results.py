@@ -1,0 +1,191 @@
+"""My results: the stored results of the workspace, shown as their pages word them."""
+
+import functools
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+import montecard
+from montecard.analyses.experiment.question import MAX_GAMES, Data, read_games
+from montecard.analyses.store.manifest import RESULT
+from montecard.app.questions import DONE, Asked
+from montecard.app.visits import Visit
+from montecard.app.workspace import RESULTS, Missing
+from montecard.reports.charts import Chart
+from montecard.reports.forms import web
+from montecard.reports.forms.exports import as_csv, export, footnotes, slug
+from montecard.reports.page import Page
+from montecard.reports.phrases.advice import amount
+from montecard.sim.errors import MontecardError
+from montecard.sim.language import language
+from montecard.storing import _drawing
+
+LONGEST_TITLE, MOST_COSTLY = 200, 5
+GROWTH = 4  # so many times the games halve an interval
+TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": "application/json", "html": "text/html"}
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    data: Data
+    page: Page
+    stamp: int
+
+    @functools.cached_property
+    def charts(self) -> list[tuple[Chart, Page]]:
+        return [(chart, page) for page in self.page.with_sections() for chart in page.charts]
+
+    def number_of(self, chart: Chart) -> int:
+        return next(number for number, (each, _) in enumerate(self.charts) if each is chart)
+
+
+@functools.lru_cache(maxsize=1024)
+def _read(folder: str, stamp: int, language: str) -> Stored:
+    result = montecard.load(folder)
+    return Stored(result._data, result._page, stamp)
+
+
+def stored(name: str) -> Stored | None:
+    try:
+        stamp = (RESULTS / name / RESULT).stat().st_mtime_ns
+    except OSError:
+        return None
+    return _read(str((RESULTS / name).absolute()), stamp, language())
+
+
+def _entry(visit: Visit, name: str, asked: Asked) -> dict[str, Any]:
+    """A folder that cannot be read is listed with the reason, so that it can still be deleted."""
+    waiting, error, result = visit.bench.questions.waiting(name), asked.error, None
+    try:
+        result = stored(name)
+    except MontecardError as failure:
+        error = str(failure)
+    game = visit.bench.games.get(asked.game)
+    title = asked.title or (result.page.title if result else game.title if game else name)
+    return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
+
+
+def listing(visit: Visit) -> Response:
+    entries = [_entry(visit, name, asked) for name, asked in visit.bench.questions.all().items()]
+    return visit.show("results", entries=entries)
+
+
+def _larger(asked: Asked, data: Data) -> dict[str, Any]:
+    """The options that halve a result's intervals. There are none for a kind that cannot be extended."""
+    if asked.command == "claim":
+        most = max(read_games(asked.options.get("max_games", 1)), data["games"]) * GROWTH * 2
+        return {"margin": data["margin"] / 2, "max_games": min(most, MAX_GAMES)}
+    games = asked.options.get("games")
+    if asked.command == "advise" and not games:
+        worlds = [each["worlds"]["count"] for each in data.get("choices", [data]) if "worlds" in each]
+        games = max(worlds, default=data["games"])
+    return {"games": min(read_games(games) * GROWTH, MAX_GAMES)} if games else {}
+
+
+def show(visit: Visit, name: str) -> Response:
+    entry = _entry(visit, name, asked := visit.bench.questions.get(name))
+    data = entry["result"].data if entry["result"] else {}
+    costly = [each for each in data.get("choices", []) if each["loss"]["value"] > 0] if asked.sitting else []
+    opening, *rest = re.split(r"(?<=\.) (?=[A-Z\"“])|(?<=。)", entry["result"].page.finding if data else "", maxsplit=1)
+    return visit.show(
+        "result",
+        **entry,
+        opening=opening,
+        rest="".join(rest),
+        fitted=stored(asked.after) if asked.after else None,
+        can_extend=bool(data and asked.state == DONE and _larger(asked, data)),
+        costly=[each | {"cost": amount(data["metric"], each["loss"])} for each in costly[:MOST_COSTLY]],
+    )
+
+
+def progress(visit: Visit, name: str) -> Response:
+    if waiting := visit.bench.questions.waiting(name):
+        return visit.show("progress", waiting=waiting)
+    return Response(headers={"HX-Refresh": "true"})
+
+
+def _result(visit: Visit, name: str) -> Stored:
+    visit.bench.questions.get(name)
+    if not (result := stored(name)):
+        raise Missing(name)
+    return result
+
+
+def _file(visit: Visit, name: str, part: str, ending: str, content: bytes) -> Response:
+    title = visit.bench.questions.get(name).title or _result(visit, name).page.title
+    file = quote(f"{'-'.join(filter(None, map(slug, (title, part)))) or 'result'}.{ending}")
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
+    return Response(
+        content,
+        media_type=TYPES[ending],
+        headers=headers | {"Content-Security-Policy": "style-src 'unsafe-inline'; default-src 'none'"},
+    )
+
+
+@functools.lru_cache(maxsize=64)
+def _image(result: Stored, number: int, ending: str) -> bytes:
+    """Drawn anew, since the folder's own is in the language of the day on which it was asked for."""
+    from montecard.reports.charts.drawing import images
+
+    chart, page = result.charts[number]
+    with _drawing:
+        return images(chart, footnotes(page), [ending])[ending]
+
+
+def chart(visit: Visit, name: str, number: int, ending: str) -> Response:
+    result = _result(visit, name)
+    if number >= len(result.charts) or ending not in ("svg", "png", "csv"):
+        raise Missing(number)
+    shown = result.charts[number][0]
+    content = as_csv(shown.rows()) if ending == "csv" else _image(result, number, ending)
+    return _file(visit, name, shown.name, ending, content)
+
+
+def table(visit: Visit, name: str, table: str) -> Response:
+    if not (rows := _result(visit, name).page.tables.get(table)):
+        raise Missing(table)
+    return _file(visit, name, table, "csv", as_csv(rows))
+
+
+def data(visit: Visit, name: str) -> Response:
+    return _file(visit, name, "", "json", json.dumps(_result(visit, name).data, indent=2).encode())
+
+
+def page(visit: Visit, name: str) -> Response:
+    shown = _result(visit, name).page
+    with _drawing:
+        document = web.document(export(shown, ["svg"]))
+    return _file(visit, name, "", "html", document.encode("utf-8", "replace"))
+
+
+def change(visit: Visit, name: str, verb: str) -> Response:
+    questions = visit.bench.questions
+    asked = questions.get(name)
+    if verb == "delete":
+        questions.delete(name)
+        return visit.go_to("/results")
+    if verb == "rename":
+        questions.rename(name, " ".join(visit.form["title"].split())[:LONGEST_TITLE])
+    elif verb == "cancel":
+        questions.cancel(name)
+    elif verb in ("resume", "extend") and asked.command:
+        questions.go_on(name, **_larger(asked, _result(visit, name).data) if verb == "extend" else {})
+    else:
+        raise Missing(verb)
+    return visit.go_to(f"/results/{quote(name)}")
+
+
+ROUTES = {
+    "GET /results": listing,
+    "GET /results/{name}": show,
+    "GET /results/{name}/progress": progress,
+    "GET /results/{name}/charts/{number:int}.{ending}": chart,
+    "GET /results/{name}/tables/{table}.csv": table,
+    "GET /results/{name}/data.json": data,
+    "GET /results/{name}/page.html": page,
+    "POST /results/{name}/{verb}": change,
+}

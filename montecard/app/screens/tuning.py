@@ -1,0 +1,86 @@
+"""Tune a rule: `tune` for a number, and `sweep` for variants."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
+from montecard.app import labels
+from montecard.app.bench import described
+from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
+from montecard.app.questions import Asked
+from montecard.app.tables import look_of
+from montecard.app.visits import Visit
+from montecard.sim.language import tr
+from montecard.sim.model.game import Game
+from montecard.sim.model.rules import find_option
+from montecard.sim.parsing.values import read_real
+
+USUAL_GAMES = 10_000
+ALIKE_FOR_ALL = ("win_rate", "score")  # at a table of one kind of player, these say nothing of the rules
+
+
+def _ranges(game: Game) -> dict[str, tuple[int, int]]:
+    """For each option that is a number, the values that are worth a first look."""
+    found = {}
+    for option in described(game)["options"]:
+        if option["type"] == "whole":
+            usual = [each["value"] or 0 for each in option["defaults"]]
+            found[option["name"]] = max(option["low"], min(usual) // 2), min(option["high"], max(usual) * 3 // 2 + 2)
+    return found | {name: (low, high) for name, low, high, _ in filter(None, [look_of(game).tuning])}
+
+
+def _defaults(game: Game) -> dict[str, Any]:
+    first = next(((name, *ends, "") for name, ends in _ranges(game).items()), ("", "", "", ""))
+    option, low, high, target = look_of(game).tuning or first
+    tuned = {"mode": "tune" if option else "sweep", "option": option, "low": low, "high": high, "target": target}
+    aims = {"measure": "length", "aim": "target", "measures": ["length", "seat_advantage", "margin"]}
+    return table_defaults(game) | tuned | aims | {"players": list(game.players)}
+
+
+def show(visit: Visit) -> Response:
+    game, known = visit.game, measures_of(visit.game)
+    names = [name for name in dict.fromkeys([*BALANCE, *known]) if name not in ALIKE_FOR_ALL]
+    measures = [(name, labels.capital(labels.name(game, "metric", name))) for name in names]
+    variants = [
+        (each["name"], labels.capital(labels.name(game, "option", each["name"])), labels.capital(tr(each["about"])))
+        for each in described(game)["options"]
+        if each["type"] in ("switch", "choice", "names")
+    ]
+    lists = {"ranges": _ranges(game), "measures": measures, "variants": variants}
+    return visit.show_form("tuning", _defaults, **lists, usual=len(BALANCE), games=USUAL_GAMES)
+
+
+def _tune(form: Form, game: Game) -> dict[str, Any]:
+    name, measure = form.need("option"), form.need("measure")
+    for end in ("low", "high"):
+        with form.blaming(end, always=True):
+            find_option(game, name).read(form.need(end))
+    with form.blaming("measure", always=True):
+        read_measure(game, measure, game.players[0])
+    if form["aim"] in ("minimize", "maximize"):
+        aim = {form["aim"]: [measure]}
+    else:
+        aim = {"target": [f"{measure}={form.need('target')}"]}
+        with form.blaming("target", always=True):
+            read_real(measure, form["target"].rstrip("%％"), -1e15, 1e15)
+    return {"vary": [f"{name}={form['low']}:{form['high']}"], **aim}
+
+
+def _sweep(form: Form) -> dict[str, Any]:
+    form.need("variants")
+    form.need("measures")
+    return {"vary": form.all("variants"), "measures": form.all("measures")}
+
+
+def ask(visit: Visit) -> Response:
+    form, game = visit.form, visit.game
+    command, own, blamed = (
+        ("sweep", _sweep(form), "variants") if form["mode"] == "sweep" else ("tune", _tune(form, game), "high")
+    )
+    table = {"strategies": [read_table(form, game)], "players": read_counts(form), "rules": read_rules(form, game)}
+    options = own | table | {"games": form["games"] or USUAL_GAMES} | form.given("seed")
+    return visit.ask(Asked(command, options=options), blamed) or show(visit)
+
+
+ROUTES = {"GET /tune": show, "POST /tune": ask}

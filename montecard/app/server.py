@@ -1,0 +1,68 @@
+"""Puts the screens behind the guards, and serves them to this computer alone."""
+
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from montecard.analyses.experiment.setup import as_list
+from montecard.analyses.store.folder import read_folder_name
+from montecard.app.bench import Bench, opened
+from montecard.app.guards import ADDRESS, Guard
+from montecard.app.screens import advice, choices, play, results, tuning
+from montecard.app.visits import ROUTES, endpoint
+from montecard.sim.errors import InputError
+from montecard.sim.language import language, tr
+from montecard.sim.parsing.files import MAX_BYTES
+from montecard.sim.parsing.values import read_whole
+
+MOST_BYTES = 8 * MAX_BYTES  # in a request, so that a file that is somewhat too large is still explained by its field
+SWITCH_SECONDS = 0.0005  # at Python's usual 5 ms, a page waits that long for a compiling thread after each file read
+
+
+def application(bench: Bench, port: int, token: str) -> Starlette:
+    parts = (ROUTES, advice.ROUTES, tuning.ROUTES, choices.ROUTES, play.ROUTES, results.ROUTES)
+    handlers = {tuple(key.split()): handler for part in parts for key, handler in part.items()}
+    routes = [
+        Route(path, endpoint(bench, handler, language()), methods=[verb]) for (verb, path), handler in handlers.items()
+    ]
+    return Starlette(
+        routes=[Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))), *routes],
+        middleware=[Middleware(Guard, port, token)],
+        max_body_size=MOST_BYTES,
+    )
+
+
+def _listening(port: int) -> socket.socket:
+    try:
+        return socket.create_server((ADDRESS, port))
+    except OSError:
+        message = tr("Port {port} is not free. If the app is not already open, give another with --port.", port=port)
+        raise InputError(message, "port", port) from None
+
+
+def serve(games: Any, port: Any, folder: Any, in_browser: bool) -> None:
+    with (
+        _listening(read_whole("port", port, 0, 65535)) as listener,
+        opened(read_folder_name(folder), as_list(games)) as bench,
+    ):
+        port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+        address = f"http://{ADDRESS}:{port}/?token={token}"
+        config = uvicorn.Config(
+            application(bench, port, token), log_level="warning", ws="none", timeout_graceful_shutdown=2
+        )
+        print(tr("montecard is open at {address}", address=address))
+        print(tr("Your results are kept in {folder}. To stop, press Ctrl-C.", folder=bench.folder), flush=True)
+        if in_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        uvicorn.Server(config).run([listener])

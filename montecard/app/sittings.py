@@ -1,0 +1,207 @@
+"""Games that a person plays against strategies, one move at a time. Each is saved after every move."""
+
+import copy
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from montecard.analyses.experiment.question import Data, Question, derived_seed
+from montecard.analyses.experiment.setup import Setup, set_up
+from montecard.answering import answer
+from montecard.app.waiting import Watch
+from montecard.app.workspace import GAMES, Missing, Shelf, new_name
+from montecard.jobs import Job
+from montecard.sim.engine.driver import Chair
+from montecard.sim.engine.match import seat_program
+from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.kernel.streams import open_stream, subkey
+from montecard.sim.language import tr
+from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
+from montecard.sim.model.game import Game
+from montecard.sim.model.position import Position
+from montecard.sim.model.programs import Program, call_program
+from montecard.sim.parallel.runner import Runner
+from montecard.sim.parsing.values import read_whole
+
+
+@dataclass(frozen=True)
+class Saved:
+    """`moves` are those of all seats. The seed tells every card, so it stays here until the game is over."""
+
+    game: str
+    rules_version: int
+    opponents: str
+    players: Any
+    rules: dict[str, Any]
+    seed: Any
+    seat: Any
+    moves: list[int] = field(default_factory=list)
+    over: bool = False
+    review: str = ""
+    time: float = field(default_factory=time.time)
+
+
+class Seated:
+    """A strategy in a seat, with the memory and the luck that it would have in a run."""
+
+    def __init__(self, program: Program, seed: int, seat: int) -> None:
+        self.program, self.chair = program, Chair()
+        self._space = seat_program(program, self.chair)
+        open_stream(self.chair.rng, subkey(block_key(seed, 0), FIRST_SEAT_STREAM + seat))
+
+    def choose(self, view: Any) -> int:
+        chair = self.chair
+        return call_program(chair.address, view, chair.params, chair.memory, chair.rng)
+
+
+def in_background(work: Callable[[Runner], Data]) -> Watch:
+    """As an analysis that is not stored: it shows progress, may train a player, and can be cancelled."""
+    watch = Watch()
+    watch.job = Job(lambda: answer(lambda _: Question("play", {}, lambda run: {"partial": False} | work(run)), 0, {}))
+    return watch
+
+
+class Moment:
+    """A game after some moves, as one seat knows it. Pages are drawn from this alone."""
+
+    def __init__(self, position: Position, seat: int, since: int) -> None:
+        self.game, self.seat, self.over = position.game, seat, position.over
+        state = copy.copy(position.state)
+        state.view.seat = seat
+        self.game.observe(state, seat)
+        self.view = copy.copy(state.view)
+        self.moves = position.moves() if position.mover == seat else []
+        lines = [event.tell(fields, seat) for event, fields in position.log]
+        self.earlier, self.news = [*filter(None, lines[:since])], [*filter(None, lines[since:])]
+        self.scores, self.winners = (position.scores, position.winners) if self.over else ([], [])
+
+
+class Sitting:
+    """`position` is there once `dealing` is done. Hold `lock` to use it."""
+
+    def __init__(self, game: Game, saved: Saved, save: Callable[[Saved], None]) -> None:
+        self.setup: Setup = set_up(game, [saved.opponents], saved.players, saved.rules, saved.seed)
+        players = len(self.setup.players)
+        self.seat = read_whole("seat", saved.seat, 0, players - 1)
+        self.saved, self._save, self.lock = replace(saved, players=players, seat=self.seat), save, threading.RLock()
+        self.hint: Watch | None = None
+        self.position, self._since = self.dealt(), 0
+        self.dealing = in_background(self._take_seats)
+
+    def dealt(self) -> Position:
+        return Position(self.setup.game, len(self.setup.players), self.setup.rules.given, self.setup.seed)
+
+    def _take_seats(self, runner: Runner) -> Data:
+        """The strategies are asked again at each move that was made, for their memories' sake."""
+        runner.progress.describe(tr("Dealing"))
+        self.setup.key  # noqa: B018, since it may train a player
+        seed = self.setup.seed
+        self._seated = [Seated(program, seed, seat) for seat, program in enumerate(self.setup.match.programs)]
+        with self.lock:
+            for move in self.saved.moves:
+                if self.position.mover == self.seat:
+                    self._since = len(self.position.log)
+                else:
+                    self._seated[self.position.mover].choose(self.position.view())
+                self.position.play(move)
+            self._play_on([])
+        return {}
+
+    def _play_on(self, moves: list[int]) -> None:
+        position, game = self.position, self.setup.game
+        try:
+            while not position.over and position.mover != self.seat:
+                move = self._seated[position.mover].choose(view := position.view())
+                if not game.allows(view, move) or len(self.saved.moves) + len(moves) > game.step_limit:
+                    raise MontecardError(tr("The player in seat {seat} cannot go on.", seat=position.mover))
+                position.play(move)
+                moves.append(move)
+        finally:
+            self.change(moves=self.saved.moves + moves, over=position.over)
+
+    def change(self, **changes: Any) -> None:
+        self.saved = replace(self.saved, **changes)
+        self._save(self.saved)
+
+    @property
+    def turn(self) -> int:
+        return len(self.saved.moves)
+
+    @property
+    def advice_seed(self) -> int:
+        """For hints and the review, whose luck must have nothing to do with the deal's."""
+        return derived_seed(self.setup.seed, "advice")
+
+    def play(self, move: int) -> None:
+        """Makes the person's move, and then the others' until it is the person's turn again."""
+        self.drop_hint()
+        self._since = len(self.position.log)
+        self.position.play(move)
+        self._play_on([move])
+
+    def drop_hint(self) -> None:
+        if self.hint and self.hint.job:
+            self.hint.job.cancel()
+        self.hint = None
+
+    def now(self) -> Moment:
+        return Moment(self.position, self.seat, self._since)
+
+    def choice(self, number: int) -> Moment:
+        """Before one of the person's real choices, counted from 1 as a review counts them."""
+        position, since = self.dealt(), 0
+        for move in self.saved.moves:
+            if position.mover == self.seat:
+                number -= len(position.moves()) > 1
+                if number == 0:
+                    return Moment(position, self.seat, since)
+                since = len(position.log)
+            position.play(move)
+        raise Missing(number)
+
+
+class Sittings:
+    def __init__(self, games: dict[str, Game]) -> None:
+        self.games, self._shelf, self._lock = games, Shelf(GAMES, Saved), threading.Lock()
+        self._open: dict[str, Sitting] = {}
+
+    def all(self) -> dict[str, Saved]:
+        """The newest first."""
+        return dict(sorted(self._shelf.all().items(), key=lambda pair: -pair[1].time))
+
+    def _sit(self, name: str, saved: Saved) -> None:
+        if (game := self.games.get(saved.game)) is None:
+            raise InputError(tr("Start the app with the file of the game {game} to go on.", game=quoted(saved.game)))
+        if game.version != saved.rules_version:
+            raise InputError(tr("This game was dealt under an earlier version of the rules, and cannot go on."))
+
+        def save(saved: Saved) -> None:
+            with self._lock:
+                if name in self._open:
+                    self._shelf.put(name, saved)
+
+        self._open[name] = Sitting(game, saved, save)
+
+    def begin(self, saved: Saved) -> str:
+        with self._lock:
+            self._sit(name := new_name("game"), saved)
+            self._shelf.put(name, self._open[name].saved)
+        return name
+
+    def get(self, name: str) -> Sitting:
+        with self._lock:
+            if name not in self._open:
+                if not (saved := self._shelf.get(name)):
+                    raise Missing(name)
+                self._sit(name, saved)
+            return self._open[name]
+
+    def delete(self, name: str) -> None:
+        with self._lock:
+            if (sitting := self._open.pop(name, None)) and sitting.dealing.job:
+                sitting.dealing.job.cancel()
+                sitting.drop_hint()
+            if self._shelf.get(name):
+                self._shelf.remove(name)

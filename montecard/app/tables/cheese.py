@@ -1,0 +1,87 @@
+"""Go da Cheese's table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from montecard.app.tables.look import Face, Look, from_left
+from montecard.sim.games.cheese import cards, state
+from montecard.sim.language import msg, tr
+
+_FACES = (  # by card, and then for those that lie face down: the name, the icon and the corner
+    (msg("mouse"), "mouse", ""),
+    (msg("marked mouse"), "mouse", "◆"),
+    (msg("fat mouse"), "fat-mouse", ""),
+    (msg("king mouse"), "king-mouse", ""),
+    (msg("cat"), "cat", ""),
+    (msg("marked cat"), "cat", "◆"),
+    (msg("dog"), "dog", ""),
+    (msg("a face-down card"), "", "?"),
+    (msg("a marked face-down card"), "", "◆"),
+)
+_MOVES = {
+    cards.DRAW: msg("Draw three cards"),
+    cards.PLACE: msg("Place three cards"),
+    cards.SHOW: msg("Turn it face up"),
+    cards.HIDE: msg("Keep it face down"),
+}
+
+
+def face(card: int, seat: int, named: bool = False) -> Face:
+    name, icon, corner = _FACES[card]
+    return Face(tr(name), f"owner-{seat}", corner, icon, tr(name) * named)
+
+
+def label(view: Any, move: int) -> str:
+    if move in _MOVES:
+        return tr(_MOVES[move])
+    if move >= cards.PICK:
+        return tr("Start at queue {queue}", queue=move - cards.PICK)
+    return tr("Lay your {card}", card=face(move, view.seat).name)
+
+
+def _prompt(view: Any) -> str:
+    if view.phase == state.LAYING and view.slot == 0:
+        return tr("Pick the card that goes face down into queue {queue}.", queue=view.queue)
+    if view.phase == state.LAYING:
+        return tr("Pick the card that goes face up into queue {queue}.", queue=view.queue)
+    if view.phase == state.PICKING:
+        return tr("Pick the queue for your first card. The next two queues get the others.")
+    return tr("Do you draw or place?") if view.phase == state.TURN else tr("A marked card may stay face down.")
+
+
+def _queue(view: Any, number: int) -> dict[str, Any]:
+    queue = view.queues[number]
+    laid = [
+        (
+            face(state.known_card(view, queue, place), queue.owners[place]),
+            queue.owners[place],
+            state.is_face_down(queue, place),
+        )
+        for place in range(queue.length)
+    ]
+    is_next = view.phase in (state.LAYING, state.FACING) and view.queue == number
+    return {"number": number, "cheese": queue.cheese, "cards": laid, "move": cards.PICK + number, "is_next": is_next}
+
+
+def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+    return {
+        "seats": [
+            {"seat": seat, "hand": view.seats[seat].hand, "deck": view.seats[seat].deck}
+            for seat in (*from_left(view), view.seat)
+        ],
+        "queues": [_queue(view, number) for number in range(view.queue_count)],
+        "prompt": _prompt(view),
+        "hand": [
+            (face(card, view.seat, True), card) for card in range(cards.KINDS) for _ in range(view.own.copies[card])
+        ],
+        "buttons": [move for move in moves if move in _MOVES],
+    }
+
+
+LOOK = Look(
+    template="cheese",
+    table=table,
+    label=label,
+    rule="draw when hand <= 6",
+    position="hand: mouse, mouse, cat\ncheeses: 2, 3, 3, 4, 4, 5, 2, 3\nat: 2",
+)

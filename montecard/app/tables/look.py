@@ -1,0 +1,38 @@
+"""What the app knows of a game beyond its description."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Face:
+    """A card as it is drawn. `colour` is a class of the style sheet, and `icon` a symbol of `icons.svg`."""
+
+    name: str
+    colour: str = "back"
+    rank: str = ""
+    icon: str = ""
+    foot: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    """`table(view, moves)` gives what `templates/tables/TEMPLATE` draws. It has the player's view alone to go on.
+
+    `label(view, move)` is a move in the present language. `rule`, `position` and `tuning` (an option, its lowest and
+    highest value, and a length to aim at) are what the forms begin with. `deck` has cards to click for a position.
+    """
+
+    template: str
+    table: Callable[[Any, Sequence[int]], dict[str, Any]]
+    label: Callable[[Any, int], str]
+    rule: str = ""
+    position: str = ""
+    tuning: tuple[str, int, int, int] | None = None
+    deck: Callable[[], dict[str, Face]] = dict
+
+
+def from_left(view: Any) -> list[int]:
+    """The other seats, clockwise."""
+    return [(view.seat + step) % view.players for step in range(1, view.players)]

@@ -1,0 +1,84 @@
+"""Spicy's table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from montecard.app.tables.look import Face, Look, from_left
+from montecard.sim.games.spicy import cards, state
+from montecard.sim.games.spicy.rules import points
+from montecard.sim.language import msg, tr
+
+_NAMES = (msg("chili {number}"), msg("wasabi {number}"), msg("pepper {number}"))
+_MOVES = {
+    cards.PASS: msg("Pass and draw"),
+    cards.DECLINE: msg("Let it go"),
+    cards.CHALLENGE_SPICE: msg("Challenge the spice"),
+    cards.CHALLENGE_NUMBER: msg("Challenge the number"),
+    cards.CHALLENGE_COPY: msg("Challenge the copy"),
+    cards.STOP: msg("Tuck no more"),
+}
+_PROMPTS = {
+    state.TURN: msg("Pick a card, and then what you declare it to be."),
+    state.CHALLENGING: msg("Do you believe it?"),
+    state.COPYING: msg("You may copy that play with any card."),
+    state.TUCKING: msg("You may tuck a card beneath your 5."),
+}
+
+
+def face(card: int) -> Face:
+    if card == cards.SPICE_WILD:
+        return Face(tr("spice wild"), "wild", "", "spices", tr("any spice"))
+    if card == cards.NUMBER_WILD:
+        return Face(tr("number wild"), "wild", "1–10", "", tr("any number"))
+    spice, number = cards.spice_of(card), cards.number_of(card)
+    return Face(tr(_NAMES[spice], number=number), cards.SPICES[spice], str(number), cards.SPICES[spice])
+
+
+def label(view: Any, move: int) -> str:
+    if move in _MOVES:
+        return tr(_MOVES[move])
+    card = face(cards.card_of(move)).name
+    if move < cards.PASS:
+        return tr("Play {card} as {declared}", card=card, declared=face(cards.declaration_of(move)).name)
+    return tr("Copy with {card}", card=card) if move >= cards.COPY else tr("Tuck {card}", card=card)
+
+
+def _last_shown(view: Any) -> Face | None:
+    entries = (
+        state.entry_at(view, index) for index in range(view.history_length - 1, state.oldest_entry(view) - 1, -1)
+    )
+    return next((face(state.entry_card(each)) for each in entries if state.entry_kind(each) == state.CHALLENGED), None)
+
+
+def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+    """A play is chosen in two parts, its card and its declaration."""
+    laying = {cards.card_of(move): move for move in moves if move >= cards.TUCK}
+    declarations = sorted({cards.declaration_of(move) for move in moves if move < cards.PASS})
+    held = [card for card in range(cards.KINDS) for _ in range(view.own.copies[card])]
+    rules = view.rules
+    return {
+        "seats": [
+            {"seat": seat, "hand": view.hand_sizes[seat], "trophies": view.trophies[seat], "score": points(view, seat)}
+            for seat in (*from_left(view), view.seat)
+        ],
+        "deck": max(view.players * rules.hand_size + rules.end_depth - view.drawn, 0),
+        "pile": view.pile,
+        "declared": face(view.declaration) if view.pile else None,
+        "owner": view.owner if view.pile and view.owner != state.NOBODY else None,
+        "shown": _last_shown(view),
+        "prompt": tr(_PROMPTS[view.phase]),
+        "hand": [(face(card), cards.play_move(card, 0), laying.get(card)) for card in held],
+        "declarations": [(face(each), each) for each in declarations],
+        "buttons": [move for move in moves if move in _MOVES],
+    }
+
+
+LOOK = Look(
+    template="spicy",
+    table=table,
+    label=label,
+    rule="challenge when pile >= 5",
+    position="hand: chili 3, wasabi 9, spice wild\ndeclared: wasabi 7\npile: 4\nby: right\ndecide: challenge",
+    tuning=("end_depth", 10, 60, 30),
+    deck=lambda: {name: face(card) for card, name in enumerate(cards.CARD_NAMES)},
+)

@@ -1,0 +1,134 @@
+"""One request: its form, its language, and the page that answers it."""
+
+import functools
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from montecard.app import labels
+from montecard.app.bench import Bench, described
+from montecard.app.forms import Form, clubs, read_form
+from montecard.app.questions import Asked
+from montecard.app.workspace import Missing, gate
+from montecard.sim.errors import MontecardError
+from montecard.sim.language import LANGUAGES, language, named_language, speaking, tr, tr_n
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.files import MAX_BYTES, gated
+from montecard.strategies.crowd.person import dials_of
+
+LANGUAGE_COOKIE, GAME_COOKIE = "montecard-language", "montecard-game"
+A_YEAR = 365 * 24 * 3600
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    templates.globals |= {"tr": tr, "tr_n": tr_n, "language": language, "LANGUAGES": LANGUAGES, "labels": labels}
+    templates.globals |= {"MAX_BYTES": MAX_BYTES, "clubs": clubs, "dials_of": dials_of}
+    templates.filters["paired"] = lambda values: [(value, value) for value in values]
+    templates.filters["prefixed"] = lambda name, start: start + name
+    templates.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+    templates.filters["segment"] = lambda name: quote(name, safe="")
+    return templates
+
+
+@dataclass(frozen=True)
+class Visit:
+    bench: Bench
+    request: Request
+    form: Form
+
+    @property
+    def game(self) -> Game:
+        """The one that the form names, or else the one that was last looked at."""
+        games = self.bench.games
+        if self.form["game"] and self.form["game"] not in games:
+            raise Missing(self.form["game"])
+        return games.get(self.form["game"] or self.request.cookies.get(GAME_COOKIE, "")) or next(iter(games.values()))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether htmx asks, for a part of a page."""
+        return "hx-request" in self.request.headers
+
+    def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        values = {"bench": self.bench, "form": self.form, "path": self.request.url.path, **values}
+        return HTMLResponse(_templates().get_template(f"{template}.html.jinja").render(values), status)
+
+    def show_form(self, screen: str, defaults: Callable[[Game], dict[str, Any]], **values: Any) -> Response:
+        """With what was typed, or else what was typed for the result `again`, or else the defaults."""
+        game = self.game
+        if self.request.method == "GET":
+            typed = self.bench.questions.get(self.form["again"]).fields if self.form["again"] else None
+            self.form.fill(typed or defaults(game))
+        response = self.show(screen, 422 if self.form.errors else 200, game=game, about=described(game), **values)
+        response.set_cookie(GAME_COOKIE, quote(game.name))
+        return response
+
+    def go_to(self, path: str) -> Response:
+        return Response(headers={"HX-Redirect": path}) if self.is_partial else RedirectResponse(path, 303)
+
+    def ask(self, asked: Asked, blamed: str) -> Response | None:
+        """Leads to the answer, unless the form has a mistake. One that names no field is put beside `blamed`."""
+        form, questions = self.form, self.bench.questions
+        asked = replace(asked, game=self.game.name, screen=self.request.url.path, fields=form.values)
+        if form.club and not form.errors:
+            with form.blaming("club", always=True):
+                options = {
+                    "results": form.club,
+                    "rules": asked.options["rules"],
+                    "players": form["club_players"] or None,
+                }
+                asked = replace(asked, after=questions.ask(Asked("fit", asked.game, options)))
+        if not form.errors:
+            with form.blaming(blamed):
+                return self.go_to(f"/results/{questions.ask(asked)}")
+        return None
+
+
+Handler = Callable[..., Response]
+
+
+def _language_of(request: Request, usual: str) -> str:
+    """The one that was chosen here; or the app's, if that is not English; or the browser's."""
+    browsers = [each.partition(";")[0] for each in request.headers.get("accept-language", "").split(",")]
+    wishes = [request.cookies.get(LANGUAGE_COOKIE), None if usual == "en" else usual, *browsers]
+    return next(filter(None, map(named_language, wishes)), usual)
+
+
+def endpoint(bench: Bench, handler: Handler, usual_language: str) -> Callable[[Request], Awaitable[Response]]:
+    def handle(visit: Visit) -> Response:
+        with speaking(_language_of(visit.request, usual_language)), gated(gate):
+            try:
+                return handler(visit, **visit.request.path_params)
+            except Missing:
+                status, message = 404, tr("There is nothing at this address. It may have been deleted.")
+            except MontecardError as error:
+                status, message = 409, str(error)
+            return visit.show("trouble", status, message=message)
+
+    async def respond(request: Request) -> Response:
+        return await run_in_threadpool(handle, Visit(bench, request, await read_form(request)))
+
+    return respond
+
+
+def _switch_language(visit: Visit) -> Response:
+    """The page that asked loads itself again."""
+    response = Response(headers={"HX-Refresh": "true"})
+    response.set_cookie(LANGUAGE_COOKIE, named_language(visit.form["language"]) or "en", max_age=A_YEAR)
+    return response
+
+
+ROUTES: dict[str, Handler] = {"GET /": lambda visit: visit.go_to("/advice"), "POST /language": _switch_language}

@@ -1,0 +1,117 @@
+"""The one folder that the app reads and writes. It is also the working directory, so its files have short names.
+
+results/NAME/     a stored result, as --out writes it
+questions/NAME    what was asked for that result, as JSON
+games/NAME        a game that is being played or was, as JSON
+files/            uploads, positions and records
+"""
+
+import itertools
+import json
+import os
+import re
+import secrets
+import threading
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path, PureWindowsPath
+from typing import Any, Generic, TypeVar
+
+import filelock
+
+import montecard
+from montecard.analyses.store.disk import write_file, writing
+from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
+from montecard.sim.parsing.files import MAX_BYTES
+
+RESULTS, QUESTIONS, GAMES, FILES = map(Path, ("results", "questions", "games", "files"))
+TABLES, TEXTS = (".csv", ".tsv", ".txt", ".xlsx"), (".txt", ".record")
+STUDIES = Path(montecard.__file__).with_name("studies")
+
+Note = TypeVar("Note")
+_writing = threading.Lock()
+
+
+class Missing(LookupError):
+    """An address names something that is not in the workspace, perhaps since another tab deleted it."""
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    with ExitStack() as stack:
+        with writing(folder):
+            for part in (RESULTS, QUESTIONS, GAMES, FILES):
+                (folder / part).mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(filelock.FileLock(folder.resolve() / ".lock", timeout=0))
+            except filelock.Timeout:
+                message = tr(
+                    "Another montecard app is using {folder}. Stop it, or use another --folder.", folder=folder
+                )
+                raise InputError(message, "folder", folder) from None
+        stack.enter_context(chdir(folder))
+        yield
+
+
+def gate(file: Path) -> None:
+    """For every file that typed text may name."""
+    if file.name.casefold().endswith(".py"):
+        raise InputError(tr("The app runs no Python file but the games that were named when it was started."))
+    # By its name first, since on Windows merely resolving a path may call on another machine.
+    for whole in (os.path.abspath, os.path.realpath):
+        if not any(Path(whole(file)).is_relative_to(whole(home)) for home in (Path(), STUDIES)):
+            raise InputError(tr("{file} is outside the workspace, and the app reads nothing there.", file=quoted(file)))
+
+
+def new_name(kind: str) -> str:
+    return f"{kind}-{secrets.token_hex(4)}"
+
+
+def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
+    """Gives the name under which it is kept. No other file is replaced, since a stored result may rest on it."""
+    given = PureWindowsPath(unicodedata.normalize("NFKC", name))
+    if (ending := given.suffix.casefold()) not in endings:
+        kinds = ", ".join(endings)
+        raise InputError(tr("{file} is not one of these kinds of file: {kinds}.", file=quoted(name), kinds=kinds))
+    if len(content) > MAX_BYTES:
+        raise InputError(tr("{file} is larger than 1 MB, which is the limit.", file=quoted(name)))
+    stem = re.sub(r"\W+", "-", given.stem).strip("-")[:50] or "file"
+    files = (FILES / f"{stem}{f'-{copy}' * (copy > 1)}{ending}" for copy in itertools.count(1))
+    with _writing, writing(FILES):
+        file = next(file for file in files if not os.path.lexists(file) or file.read_bytes() == content)
+        write_file(file, content)
+    return file.as_posix()
+
+
+class Shelf(Generic[Note]):
+    """A folder of dataclasses, each a JSON file. One that is damaged is passed over, and left as it is."""
+
+    def __init__(self, folder: Path, kind: type[Note]) -> None:
+        self.folder, self.kind = folder, kind
+
+    def _file(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
+
+    def get(self, name: str) -> Note | None:
+        with suppress(OSError, ValueError, TypeError):
+            return self.kind(**json.loads(self._file(name).read_bytes())) if is_plain_name(name) else None
+        return None
+
+    def all(self) -> dict[str, Note]:
+        return {file.stem: note for file in self.folder.glob("*.json") if (note := self.get(file.stem))}
+
+    def put(self, name: str, note: Any) -> None:
+        with _writing, writing(self.folder):
+            write_file(self._file(name), json.dumps(asdict(note), indent=1).encode())
+
+    def remove(self, name: str) -> None:
+        with writing(self.folder):
+            self._file(name).unlink(missing_ok=True)
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether it can only lead to something directly within a folder."""
+    return bool(re.fullmatch(r"[^./\\:\0][^/\\:\0]{0,200}", name))
