@@ -27,6 +27,8 @@ def strategies_of(game: Game) -> dict[str, Strategy]:
     if game.built_in:
         shipped = importlib.import_module(f"montecard.strategies.games.{game.name}").STRATEGIES
         return found | {strategy.name: strategy for strategy in shipped}
+    if game.home.built_in:
+        found = strategies_of(game.home) | found
     for strategy in game.strategies:
         check_own(game, strategy, [*found, "search"])
         found[strategy.name] = strategy

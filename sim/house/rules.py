@@ -1,0 +1,189 @@
+"""Makes a game of another one and some house rules."""
+
+import dataclasses
+import functools
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType, ModuleType
+from typing import Any
+
+from montecard.sim.compiler.reach import Reach, plain_function
+from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.games import BUILT_IN
+from montecard.sim.house.wiring import Hook, Move, Noted, Rewiring, follower, hooked, nothing
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import RecordField, Row, blank, nested, record_type, whole
+from montecard.sim.loading.loops import limiter
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.events import Event
+from montecard.sim.model.game import BaseState, Feature, Game
+from montecard.sim.model.options import Choice, Option, Switch, Whole
+from montecard.sim.model.rules import find_option
+from montecard.sim.parsing.values import plain
+
+START, MOVE = "start", "move"
+
+
+def _base(game: Any) -> Game:
+    """As its author wrote it. A file is not named but imported, so that it travels and is hashed with the new one."""
+    if not isinstance(game, Game) and plain(game).endswith(".py"):
+        module = str(game).rpartition("/")[2].removesuffix(".py")
+        raise InputError(f"to change a game of your own, write `from {module} import GAME as BASE`, and give BASE")
+    found = game if isinstance(game, Game) else find_game(game)
+    return found.origin.game if found.origin else found
+
+
+def steps(game: str) -> ModuleType:
+    """What a house rule can do in a built-in game, and the names of its cards, as in `steps("spicy").draw`."""
+    if not (found := _base(game).home).built_in:
+        raise unknown("built-in game", found.name, BUILT_IN)
+    return importlib.import_module(f"montecard.sim.games.{found.name}.steps")
+
+
+def _checked(function: Any, what: str, arguments: str) -> Hook:
+    found = plain_function(function)
+    wanted = arguments.count(",") + 1
+    if not (isinstance(found, FunctionType) and found.__code__.co_argcount == wanted):
+        raise InputError(f"{what} needs a function that takes ({arguments})")
+    return found
+
+
+def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str, Hook]:
+    if not isinstance(given, Mapping | None):
+        raise InputError(f'{when} maps a step or an event to a function, as in {when}={{"move": my_function}}')
+    arguments = {event.name: "state, event" for event in base.events} | {START: "state", MOVE: "state, move"}
+    names, found = {plain(name): name for name in arguments}, {}
+    for word, function in (given or {}).items():
+        if (name := names.get(plain(word))) is None:
+            raise unknown("step or event", word, arguments, f"in {base.name}")
+        found[name] = _checked(function, f"{when} {quoted(name)}", arguments[name])
+    return found
+
+
+def _extended(layout: type[Any], what: str, added: Mapping[str, RecordField] | None) -> type[Any]:
+    """The record with further fields at its end, so that what was written for it still fits."""
+    if not isinstance(added or {}, Mapping) or not all(isinstance(f, RecordField) for f in (added or {}).values()):
+        raise InputError(f'{what} maps each new name to a field, as in {what}={{"bonus": whole("points won")}}')
+    for name in added or ():
+        if name in layout.layout:
+            raise InputError(f"the game already has a field named {quoted(name)}: give yours another name")
+    fields = {name: dataclasses.replace(field) for name, field in (added or {}).items()}
+    return record_type(layout.__name__, fields, layout) if fields else layout
+
+
+def _state(base: Game, fields: Mapping[str, Any]) -> type[Any]:
+    own = {name: field for name, field in base.state.layout.items() if name not in BaseState.layout}
+    return record_type("State", {name: dataclasses.replace(field) for name, field in (own | fields).items()}, BaseState)
+
+
+def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -> list[Option]:
+    if not (isinstance(added, Sequence) and all(isinstance(option, Whole | Switch | Choice) for option in added)):
+        raise InputError("the options of a house rule are a list, in which each is a Whole, a Switch or a Choice")
+    options = {option.name: option for option in base.options}
+    for name, value in defaults.items():
+        option = find_option(base, name)
+        options[option.name] = dataclasses.replace(option, default=option.read(value), stand_in="")
+    return [*options.values(), *added]
+
+
+def _preparing(base: Game, added: Sequence[Option]) -> Callable[[Any, Mapping[str, Any]], None]:
+    def prepare(state: Any, rules: Mapping[str, Any]) -> None:
+        base.prepare(state, {option.name: rules[option.name] for option in base.options})
+        for option in added:
+            value = rules[option.name]
+            setattr(state.view, option.name, option.choices.index(value) if isinstance(option, Choice) else value)
+
+    return prepare
+
+
+def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score: Hook, noted: str) -> dict[str, Any]:
+    # Guards cannot see through the kernels below, so the loops of what they call get their limit here.
+    limited = limiter(Reach([base.start, base.apply, base.score, score, before, after]).functions)
+    before, after = ({name: limited(hook) for name, hook in hooks.items()} for hooks in (before, after))
+    before_start, before_move = before.pop(START, nothing), before.pop(MOVE, nothing)
+    after_start, after_move = after.pop(START, nothing), after.pop(MOVE, nothing)
+    places, events = {name: place for place, name in enumerate(after)}, {event.name: event for event in base.events}
+    rewired = Rewiring(
+        {
+            name: functools.partial(hooked, before=before.get(name), place=places.get(name), noted=noted)
+            for name in before | after
+        }
+    )
+    own_start, own_apply = rewired(limited(base.start)), rewired(limited(base.apply))
+    own_score, rescore = limited(base.score), limited(score)
+    for name in rewired.changes.keys() - rewired.met:
+        raise InputError(
+            f"the rules of {base.name} never call the `emit` of the event {name}, so nothing can follow it"
+        )
+    follow = follower([(events[name], hook) for name, hook in after.items()], noted)
+
+    @kernel
+    def start(state: Any) -> None:
+        before_start(state)
+        own_start(state)
+        follow(state)
+        after_start(state)
+
+    @kernel
+    def apply(state: Any, number: int) -> None:
+        move = blank(Move)
+        move.seat, move.number = state.mover, number
+        before_move(state, move)
+        own_apply(state, number)
+        follow(state)
+        after_move(state, move)
+
+    @kernel
+    def changed_score(state: Any, scores: Row) -> None:
+        own_score(state, scores)
+        rescore(state, scores)
+
+    return {"start": start, "apply": apply, "score": changed_score}
+
+
+def house_rules(
+    game: str | Game,
+    *,
+    name: str,
+    title: str = "",
+    doc: str = "",
+    before: Mapping[str, Hook] | None = None,
+    after: Mapping[str, Hook] | None = None,
+    score: Callable[[Any, Row], None] | None = None,
+    winners: Callable[[Any, Row], int] | None = None,
+    rules: Mapping[str, Any] | None = None,
+    options: Sequence[Option] = (),
+    fields: Mapping[str, RecordField] | None = None,
+    metrics: Mapping[str, RecordField] | None = None,
+    events: Sequence[Event] = (),
+    features: Sequence[Feature] = (),
+) -> Game:
+    """`game`, with all that it has, and with these changes. The manual's page `house-rules.md` explains each."""
+    base = _base(game)
+    earlier, later = _hooks(base, "before", before), _hooks(base, "after", after)
+    rescore = nothing if score is None else _checked(score, "score", "state, scores")
+    all_options = _options(base, options, rules or {})
+    view = _extended(base.view, "options", {option.name: whole(option.doc) for option in options})
+    noted = f"noted_{len(base.state.layout)}"  # each layer of house rules has its own
+    parts = {
+        "view": nested(_extended(view, "fields", fields)),
+        "metrics": nested(_extended(base.state.layout["metrics"].item, "metrics", metrics)),
+        **({noted: nested(Noted)} if later.keys() - {START, MOVE} else {}),
+    }
+    return dataclasses.replace(
+        base,
+        **_kernels(base, earlier, later, rescore, noted),
+        name=name,
+        title=title,
+        doc=doc or f"{base.title} with house rules.",
+        base=base,
+        house_rules=(*base.house_rules, *earlier.values(), *later.values(), rescore),
+        state=_state(base, parts),
+        prepare=_preparing(base, options),
+        winners=winners or base.winners,
+        take_back=None,  # it would undo only what the base's own rules did
+        vary=None,
+        options=all_options,
+        events=[*base.events, *events],
+        features=[*base.features, *features],
+    )
