@@ -1,4 +1,4 @@
-"""Peak memory at 10 million games against 1 million, with and without `--keep-games`."""
+"""Peak memory at ten times the games, for a plain run and for each kind of kept rows."""
 
 import subprocess
 import sys
@@ -13,17 +13,17 @@ PEAK = (
 )
 
 
-def peak_megabytes(games: str, keep_games: bool) -> float:
+def peak_megabytes(games: int, keep: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        run = [*MONTECARD, "run", "spicy", "-p", "threshold", "--games", games, "--seed", "1", "--jobs", "2"]
-        run += ["--out", folder, "--keep-games"] if keep_games else []
+        run = [*MONTECARD, "run", "spicy", "-p", "threshold", "--games", str(games), "--seed", "1", "--jobs", "2"]
+        run += ["--out", folder, keep] if keep else []
         peak = int(subprocess.run([sys.executable, "-c", PEAK, *run], check=True, capture_output=True).stdout)
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def main() -> None:
-    peak_megabytes("100", False)  # compiling takes more memory than playing
-    for name, keep_games in (("a run", False), ("with --keep-games", True)):
-        small, large = peak_megabytes("1e6", keep_games), peak_megabytes("1e7", keep_games)
-        report(f"{name}: peak at 1 million games, MB", small, ",.0f")
-        report(f"{name}: peak at 10 million over that at 1 million", large / small, most=1.1)
+    for keep, games in (("", 10**6), ("--keep-games", 10**6), ("--keep-events", 10**5), ("--keep-decisions", 10**4)):
+        peak_megabytes(100, keep)  # compiling takes more memory than playing
+        name, small, large = keep or "a run", peak_megabytes(games, keep), peak_megabytes(10 * games, keep)
+        report(f"{name}: peak at {games:,} games, MB", small, ",.0f")
+        report(f"{name}: peak at {10 * games:,} over that at {games:,}", large / small, most=1.1)

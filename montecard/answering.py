@@ -9,12 +9,13 @@ import inspect
 import logging
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from montecard.sim.errors import InputError, given_for, unknown
+from montecard.sim.language import tr
 
 if TYPE_CHECKING:
     from montecard.analyses.experiment.question import Question
@@ -31,6 +32,8 @@ class How(TypedDict, total=False):
     out: str | os.PathLike[str] | None
     cluster: str | None
     keep_games: bool
+    keep_events: bool
+    keep_decisions: bool
     lang: str | None  # `speech.with_lang` takes it
 
 
@@ -45,29 +48,44 @@ def answer(ask: "Callable[[Any], Question]", seed: Any, how: How) -> "Result":
     from montecard.reports.forms.progress import follower, progress_shown
     from montecard.result import Result
     from montecard.sim.parallel.runner import Runner
-    from montecard.sim.parsing.values import read_switch
 
     for name in how.keys() - How.__annotations__.keys():
         raise _unknown_argument(name, ask.__module__)
-    keep_games = read_switch("keep_games", how.get("keep_games") or False)
     with given_for("out", how.get("out")):
         folder, stored_seed = _folder_and_seed(how.get("out"))
-    if keep_games and folder is None:
-        raise InputError("--keep-games needs --out DIR, the folder to keep them in", "keep_games", True)
+    kinds = kinds_kept(how)
+    if "games" in kinds and folder is None:
+        raise needs_a_folder("games")
     if seed is None:
         seed = drawn_seed() if stored_seed is None else stored_seed
     with progress_shown() as progress:
         question = _naming_what_is_stuck(ask(seed))
         with _workers(how) as workers, training_at(School(_jobs(how), progress, folder)):
-            if folder is None:
+            if folder is None and not kinds:
                 result = Result(question.answer(Runner(workers, progress)))
+            elif folder is None:
+                from montecard.storing import answer_holding
+
+                result = answer_holding(question, workers, progress, kinds)
             else:
                 from montecard.storing import answer_into
 
-                result = answer_into(folder, question, seed, workers, progress, keep_games)
+                result = answer_into(folder, question, seed, workers, progress, kinds)
     if result._data["partial"] and not follower.get():
         warnings.warn("interrupted: this result is partial", PartialResultWarning, stacklevel=3)
     return result
+
+
+def kinds_kept(how: Mapping[str, Any]) -> tuple[str, ...]:
+    """Which of "games", "events" and "decisions" are to be kept as rows."""
+    from montecard.sim.parsing.values import read_switch
+
+    names = [name for name in How.__annotations__ if name.startswith("keep_")]
+    return tuple(name.removeprefix("keep_") for name in names if read_switch(name, how.get(name) or False))
+
+
+def needs_a_folder(kind: str) -> InputError:
+    return InputError(tr("--keep-{kind} needs --out DIR, the folder to keep them in", kind=kind), f"keep_{kind}", True)
 
 
 def _naming_what_is_stuck(question: "Question") -> "Question":

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from montecard.answering import kinds_kept, needs_a_folder
 from montecard.sim.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -37,6 +38,14 @@ _HOW: dict[str, tuple[Any, Any]] = {
     "jobs": (Annotated[str | None, text_option("--jobs", "J", "Threads to use. By default, all cores.")], None),
     "out": (Annotated[str | None, text_option("--out", "DIR", "Store the result and its report here.")], None),
     "keep_games": (Annotated[bool, typer.Option("--keep-games", help="With --out, also store a row a game.")], False),
+    "keep_events": (
+        Annotated[bool, typer.Option("--keep-events", help="With --out, also store a row for each event.")],
+        False,
+    ),
+    "keep_decisions": (
+        Annotated[bool, typer.Option("--keep-decisions", help="With --out, also store a row for each decision.")],
+        False,
+    ),
     "cluster": (Annotated[str | None, text_option("--cluster", "ADDRESS", "Play on this Dask scheduler.")], None),
 }
 
@@ -88,6 +97,8 @@ def analysis(function: "Callable[..., Result]") -> Callable[[Callable[..., None]
         @functools.wraps(form)
         def run_and_show(as_json: bool = False, **options: Any) -> None:
             options |= {name: pairs(flag, options[name]) for name, flag in _PAIRED.items() if name in options}
+            if options["out"] is None and (kinds := kinds_kept(options)):
+                raise needs_a_folder(kinds[0])
             with prints_aside(as_json):
                 result = function(**options)
             show(result, as_json, options["out"])

@@ -2,7 +2,9 @@
 
 import copy
 import sys
+from collections.abc import Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from montecard.reports.page import Page
@@ -18,10 +20,12 @@ if TYPE_CHECKING:
 class Result:
     """Each of `tables` is also an attribute, as a pandas table; so is each other key of `to_dict()`, as it is.
 
+    With `keep_events`, `events` has a pandas table for each kind; with `keep_decisions`, `decisions` is one.
     It is shown in the language in which it was asked for.
     """
 
     _language = "en"  # of one that an earlier version pickled
+    _kept: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data, self._language = data, language()
@@ -48,10 +52,14 @@ class Result:
                 return pd.DataFrame(self._page.tables[name])
             if name in self._data:
                 return copy.deepcopy(self._data[name])
+            if name in self._kept:
+                return self._kept[name] if name == "events" else self._kept[name][""]
+            if name in ("events", "decisions"):
+                raise AttributeError(f"a result has {name} only if it was asked for with keep_{name}=True")
         raise AttributeError(f"a result has no {name!r}", name=name, obj=self)
 
     def __dir__(self) -> list[str]:
-        return sorted({"tables", "to_dict", *self._page.tables, *self._data})
+        return sorted({"tables", "to_dict", *self._page.tables, *self._data, *self._kept})
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_data": self._data, "_language": self._language}

@@ -1,17 +1,19 @@
-"""Answers a question into a folder: resumes, saves, and draws the report."""
+"""Answers a question into a folder: resumes, saves, and draws the report. With no folder, it can hold kept rows."""
 
 import threading
 from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Question
-from montecard.analyses.store.disk import SaveError, tell, writing
+from montecard.analyses.store.disk import SaveError, kept_tables, tell, writing
 from montecard.analyses.store.folder import Store, opened
 from montecard.analyses.store.manifest import manifest_for
 from montecard.analyses.store.resuming import ResumingRunner
+from montecard.kept_rows import with_rows
 from montecard.reports.forms import folder as report_folder
 from montecard.result import Result
 from montecard.sim.errors import InputError, PlayError
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Progress, Workers
 from montecard.sim.parsing.values import command_text
 
@@ -20,23 +22,38 @@ ONE_TABLE = ("run", "events")  # all others may seat several numbers of players
 _drawing = threading.Lock()  # matplotlib's settings are shared by all threads
 
 
-def answer_into(
-    folder: Path, question: Question, seed: Any, workers: Workers, progress: Progress, keep_games: bool
-) -> Result:
-    if keep_games and question.kind == "study":
+def _refuse_a_study(question: Question, kinds: tuple[str, ...]) -> None:
+    if kinds and question.kind == "study":
         raise InputError(
-            "--keep-games cannot put a study's games into one table. "
-            "Add it to the command that the study's report gives under the question that you want"
+            tr(
+                "--keep-{kind} cannot put a study's games into one table. "
+                "Add it to the command that the study's report gives under the question that you want",
+                kind=kinds[0],
+            )
         )
+
+
+def answer_holding(question: Question, workers: Workers, progress: Progress, kinds: tuple[str, ...]) -> Result:
+    from montecard.analyses.store.held import HoldingRunner
+
+    _refuse_a_study(question, kinds)
+    runner = HoldingRunner(workers, progress, kinds, all_seats=question.kind not in ONE_TABLE)
+    return with_rows(Result(question.answer(runner)), runner.tables())
+
+
+def answer_into(
+    folder: Path, question: Question, seed: Any, workers: Workers, progress: Progress, kinds: tuple[str, ...]
+) -> Result:
+    _refuse_a_study(question, kinds)
     with opened(folder, manifest_for(question, seed)) as (store, ledger):
         runner = ResumingRunner(workers, progress, ledger)
-        if keep_games:
-            from montecard.analyses.store.kept import KeptGames
+        if kinds:
+            from montecard.analyses.store.kept import KeptRows
 
-            kept = KeptGames(folder)
+            kept = KeptRows(folder, kinds)
             with writing(folder):
                 kept.read()
-            runner.keep_games(kept, all_seats=question.kind not in ONE_TABLE)
+            runner.keep(kept, all_seats=question.kind not in ONE_TABLE)
         result = _played(question, runner)
         try:
             if runner.failure:
@@ -46,7 +63,7 @@ def answer_into(
             unsaved = SaveError(f"{error}\n\nThis is what was played:\n\n{result!r}")
             unsaved.result = result
             raise unsaved from None
-    return result
+    return with_rows(result, kept_tables(folder.absolute()))
 
 
 def _played(question: Question, runner: ResumingRunner) -> Result:

@@ -1,7 +1,8 @@
 """Event statistics: how often something happens and with what outcome, in groups."""
 
+import copy
 import itertools
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,10 +22,12 @@ from montecard.analyses.metrics.event_expressions import (
     work_out,
 )
 from montecard.analyses.play.run import DEFAULT_GAMES
+from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ratio_of
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.language import tr
 from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import Played, Request, Runner
 from montecard.sim.parsing.ranges import split_items
@@ -33,6 +36,29 @@ from montecard.strategies.text.expressions import Node
 
 MAX_BY, MAX_MEANS, MAX_GROUPS = 3, 8, 5000
 GROUP = "group"
+# How the game ended for the event's seat. An event's own field of the same name wins.
+WIN, FINAL_SCORE = "win", "final_score"
+OUTCOMES = {WIN: "the seat's share of the win, from 0 to 1", FINAL_SCORE: "the seat's score at the end of the game"}
+
+
+def _with_outcomes(event: Event) -> Event:
+    """The event as --by, --mean and --where know it."""
+    if "seat" not in event.fields:
+        return event
+    twin = copy.copy(event)  # it may have more fields than one that is emitted
+    vars(twin)["fields"] = {**event.fields, **{name: doc for name, doc in OUTCOMES.items() if name not in event.fields}}
+    return twin
+
+
+def _names(trees: Sequence[Node]) -> set[str]:
+    return {part.value for tree in trees for part in tree.walk() if part.kind == "word"}
+
+
+def _outcome_fields(outcomes: Outcomes, event: Event, games: np.ndarray, seats: np.ndarray) -> Fields:
+    if np.any((seats < 0) | (seats >= outcomes.rules.players)):
+        raise InputError(tr("some {event} events concern no seat, and so have no outcome", event=event.name))
+    winners = outcomes.winners
+    return {WIN: winners[games, seats] / winners.sum(1)[games], FINAL_SCORE: outcomes.scores[games, seats]}
 
 
 @dataclass(frozen=True)
@@ -71,6 +97,16 @@ class EventTask:
         """Where one game stands for all rotations, its events count once for each, if players are told apart."""
         return len(self.setup.players) // self.games_per_block if PLAYER in self.by or names_player(*self.trees) else 1
 
+    @property
+    def outcomes(self) -> set[str]:
+        """Those that are asked about."""
+        return (_names(self.trees) | set(self.by)) & OUTCOMES.keys() - self.event.fields.keys()
+
+    @property
+    def unit(self) -> int:
+        """What one event counts for in the sums, so that a shared win is a whole number too."""
+        return WHOLE_WIN if WIN in self.outcomes & _names(self.trees[1:]) else 1
+
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
         for outcomes in self.setup.batches(first_block, blocks, [self.event]):
@@ -80,15 +116,19 @@ class EventTask:
 
     def _add_batch(self, tally: Tally, outcomes: Outcomes) -> None:
         games, fields = event_fields(outcomes, self.event, rotate=self.repeats > 1)
+        if self.outcomes:
+            fields = {**_outcome_fields(outcomes, self.event, games, fields["seat"]), **fields}
         if self.where:
             kept = work_out(self.trees[0], fields) != 0
             games, fields = games[kept], {name: values[kept] for name, values in fields.items()}
         values = [np.ones(len(games)), *(work_out(tree, fields) for tree in self.trees[1:])]
         for text, column in zip(self.means, values[1:], strict=True):
-            if np.any(column != np.round(column)) or np.any(np.abs(column) >= 2**31):
+            scaled = column * self.unit
+            if np.any(np.abs(scaled - np.round(scaled)) > 1e-9) or np.any(np.abs(column) >= 2**31):
                 raise InputError(f"--mean takes whole numbers of usual size, and {quoted(text)} is not always one")
-        add_to(tally, {"beyond 0 and 1": [int(np.count_nonzero((each != 0) & (each != 1))) for each in values]})
+        add_to(tally, {"beyond 0 and 1": [int(np.count_nonzero((each < 0) | (each > 1))) for each in values]})
         add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in values]})
+        values = [np.round(each * self.unit) for each in values]
 
         names, group = self._groups(fields, len(games))
         blocks = len(outcomes.rows) // self.games_per_block
@@ -126,12 +166,12 @@ def _rows(task: EventTask, played: Played) -> list[Data]:
     rows = []
     for values, sums in sorted(groups.items()):
         moments = Moments([played.blocks, *sums[1:]], 1 + len(task.means))  # batches without the group add only zeros
-        rate = mean_of(moments, 0, task.games_per_block * task.repeats, signed=False)
+        rate = mean_of(moments, 0, task.games_per_block * task.repeats * task.unit, signed=False)
         means = {text: _mean(moments, place, played.tally) for place, text in enumerate(task.means, 1)}
         rows.append(
             {
                 "values": {field: _label(task, field, value) for field, value in zip(task.by, values, strict=True)},
-                "events": round(moments.total(0) / task.repeats),
+                "events": round(moments.total(0) / task.repeats / task.unit),
                 "per_game": vars(rate),
                 "means": {text: vars(estimate) for text, estimate in means.items()},
             }
@@ -153,7 +193,7 @@ def _answer(runner: Runner, task: EventTask, games: int) -> Data:
             {"name": name, "count": len(group.members)}
             for name, group in zip(setup.group_names, setup.groups, strict=True)
         ],
-        "meanings": dict(task.event.fields),
+        "meanings": dict(task.event.fields) | {name: OUTCOMES[name] for name in sorted(task.outcomes)},
         "rates": [text for place, text in enumerate(task.means, 1) if not played.tally["beyond 0 and 1"][place]],
         "games": games,
         "seconds": played.seconds,
@@ -199,7 +239,7 @@ def ask_events(
     setup = set_up(game, strategies, players, rules, seed)
     if event is None:
         raise InputError(f"name an event with --event: {', '.join(each.name for each in setup.game.events)}")
-    kind = event_named(setup.game, str(event))
+    kind = _with_outcomes(event_named(setup.game, str(event)))
     fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(by))))
     means = dict.fromkeys(text for given in as_list(mean) for text in split_items(str(given)))
     if len(fields) > MAX_BY or len(means) > MAX_MEANS:
@@ -207,5 +247,7 @@ def ask_events(
     where = None if where is None else str(where)
     trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
     task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)
+    if WIN in task.outcomes and WIN in task.by:
+        raise InputError(tr('a win may be shared, so --by cannot take it. Use --where "win > 0", or --mean win'))
     count = read_games(DEFAULT_GAMES if games is None else games)
     return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, task, count))

@@ -3,17 +3,20 @@
 import errno
 import logging
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import quote, unquote
 
 import filelock
 
 from montecard.sim.errors import InputError, MontecardError
 
-LOCK, DRAFT, GAMES = ".lock", ".draft", "games"
+LOCK, DRAFT = ".lock", ".draft"
+GAMES, EVENTS, DECISIONS = KINDS_OF_ROWS = "games", "events", "decisions"
 CLOSE_IT = "If it is open in another program, such as Excel, close it there"
 
 tell = logging.getLogger("montecard").warning
@@ -38,6 +41,20 @@ def writing(folder: Path) -> Iterator[None]:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         advice = "Make room, and the same command goes on from what was saved" if full else "Choose another folder"
         raise SaveError(f"cannot write to {folder} ({cause}). {advice}") from None
+
+
+def rows_folder(folder: Path, kind: str, event: str = "") -> Path:
+    """Where the parts of one table of kept rows go."""
+    if kind == EVENTS:
+        return folder / EVENTS / (re.sub(r"[^\w -]", lambda sign: quote(sign[0], safe=""), event) + ".parquet")
+    return folder / (GAMES if kind == GAMES else f"{kind}.parquet")
+
+
+def kept_tables(folder: Path) -> dict[tuple[str, str], Path]:
+    """The tables of kept rows that a folder has, by kind and event."""
+    events = [(EVENTS, unquote(path.stem)) for path in sorted((folder / EVENTS).glob("*.parquet"))]
+    places = {name: rows_folder(folder, *name) for name in [(GAMES, ""), *events, (DECISIONS, "")]}
+    return {name: path for name, path in places.items() if any(path.glob("part-*.parquet"))}
 
 
 def is_plain_file(path: Path) -> bool:

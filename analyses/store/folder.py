@@ -12,7 +12,9 @@ from montecard.analyses.experiment.question import Data
 from montecard.analyses.store import disk
 from montecard.analyses.store.disk import (
     CLOSE_IT,
+    DECISIONS,
     DRAFT,
+    EVENTS,
     GAMES,
     LOCK,
     SaveError,
@@ -186,15 +188,17 @@ def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
 
 
 def _holds_play(folder: Path, manifest: Manifest, ledger: Ledger) -> bool:
-    return bool(ledger.has_saved or manifest.files or any((folder / GAMES).glob("part-*.parquet")))
+    return bool(ledger.has_saved or manifest.files or disk.kept_tables(folder))
 
 
 def _remove(folder: Path) -> None:
     for name in (MANIFEST, LEDGER, LOCK):
         with suppress(OSError):
             (folder / name).unlink()
-    with suppress(OSError):
-        (folder / GAMES).rmdir()
+    events = folder / EVENTS
+    for path in (*events.glob("*.parquet"), events, *(disk.rows_folder(folder, kind) for kind in (GAMES, DECISIONS))):
+        with suppress(OSError):
+            path.rmdir()
 
 
 def _manifest_to_read(folder: Path) -> Manifest:

@@ -6,7 +6,6 @@ An analysis is a function of its seed and of its sums, so it resumes by being ru
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from montecard.analyses.store.disk import SaveError, writing
@@ -14,11 +13,19 @@ from montecard.analyses.store.ledger import Ledger, Span
 from montecard.sim.parallel.runner import Played, Progress, Request, Runner, Workers
 
 if TYPE_CHECKING:
-    from montecard.analyses.store.kept import KeptGames
+    from montecard.analyses.store.kept import KeptRows
+    from montecard.analyses.store.rows import Batch
 
 SAVE_SECONDS = 1.0
-KEPT_GAMES_A_SECOND = 160_000  # of a chunk's length; with the backlog, it bounds the rows that wait to be written
-KEPT_BACKLOG = 6
+# These bound the rows that wait to be written: a piece's bytes, its games until their size is known, and the pieces.
+KEPT_BYTES, FIRST_KEPT_GAMES, KEPT_BACKLOG = 4 * 2**20, 16.0, 6
+GAMES_WITHOUT_ROWS = 4096.0  # in a piece of a task that keeps none, such as training
+
+
+def games_in_a_piece(batches: "Sequence[Batch]", games: int) -> float:
+    """How many to ask for at a time, now that so many games have given these rows."""
+    size = sum(batch.rows.get_total_buffer_size() for batch in batches)
+    return KEPT_BYTES * games / size if size else GAMES_WITHOUT_ROWS
 
 
 class ResumingRunner(Runner):
@@ -28,15 +35,15 @@ class ResumingRunner(Runner):
         super().__init__(workers, progress)
         self.ledger = ledger
         self.failure: SaveError | None = None
-        self._kept: KeptGames | None = None
+        self._kept: KeptRows | None = None
         self._all_seats = False
         self._guard = threading.Lock()
         self._closed = False
         self._save_at = time.monotonic() + SAVE_SECONDS
 
-    def keep_games(self, kept: "KeptGames", all_seats: bool) -> None:
+    def keep(self, kept: "KeptRows", all_seats: bool) -> None:
         self._kept, self._all_seats = kept, all_seats
-        self.most_games, self.backlog = KEPT_GAMES_A_SECOND * self.workers.chunk_seconds, KEPT_BACKLOG
+        self.most_games, self.backlog = FIRST_KEPT_GAMES, KEPT_BACKLOG
 
     def play(self, requests: Sequence[Request]) -> list[Played]:
         if self.interrupted:
@@ -62,7 +69,7 @@ class ResumingRunner(Runner):
         if self._kept is not None:
             from montecard.analyses.store.rows import Keeping
 
-            task = Keeping(task, self._all_seats)
+            task = Keeping(task, self._kept.kinds, self._all_seats)
         steps: list[Span | Request] = []
         for span in self.ledger.within(key, request.start, request.stop, self._kept.holds if self._kept else None):
             steps += [Request(task, reached, span.start), span] if reached < span.start else [span]
@@ -79,6 +86,7 @@ class ResumingRunner(Runner):
             try:
                 with writing(self.ledger.path.parent):
                     if self._kept is not None:
+                        self.most_games = games_in_a_piece(tally.batches, part.blocks * request.task.games_per_block)
                         self._kept.add(request.task.key, first_block, first_block + part.blocks, tally.batches)
                     if time.monotonic() >= self._save_at:
                         self._save()
@@ -104,8 +112,7 @@ class ResumingRunner(Runner):
                 self.failure = error
             finally:
                 if self._kept is not None:
-                    with suppress(OSError):
-                        self._kept.abandon()
+                    self._kept.abandon()
 
 
 def _joined(steps: Sequence[Span | Request], parts: Sequence[Played]) -> Played:

@@ -1,6 +1,6 @@
-"""A row for each game, for `--keep-games`, made where the game is played."""
+"""The rows that `--keep-games`, `--keep-events` and `--keep-decisions` ask for, made where the games are played."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,18 +9,32 @@ import pyarrow as pa
 
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup, watching
-from montecard.sim.engine.driver import LEAD_METRICS
+from montecard.analyses.store.columns import by_seat, table_of, whence, win_shares, words
+from montecard.analyses.store.decision_rows import decision_rows
+from montecard.analyses.store.disk import DECISIONS, EVENTS, GAMES
+from montecard.analyses.store.event_rows import event_rows
 from montecard.sim.engine.match import Outcomes, metric_names
 from montecard.sim.engine.moments import Tally
+from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Task
+
+TableName = tuple[str, str]  # GAMES, EVENTS or DECISIONS; and the event's name, or nothing
 
 
 class Batch(NamedTuple):
-    """Games of one set-up, numbered on from `first_game`."""
+    """The rows of one table for games `start` to `stop` - 1 of one set-up, in the order of the games."""
 
+    table: TableName
     setup_key: str
-    first_game: int
+    start: int
+    stop: int
     rows: Any
+
+    def part(self, start: int, stop: int) -> Any:
+        if (start, stop) == (self.start, self.stop):
+            return self.rows
+        first, last = np.searchsorted(self.rows["game_index"].to_numpy(), [start, stop])
+        return self.rows.slice(first, last - first)
 
 
 class TallyWithRows(dict[str, list[int]]):
@@ -29,9 +43,10 @@ class TallyWithRows(dict[str, list[int]]):
 
 @dataclass(frozen=True)
 class Keeping:
-    """A task that also hands back its games. With `all_seats`, it has columns for the game's largest table."""
+    """A task that also hands back rows of some `kinds`. With `all_seats`, they have columns for the largest table."""
 
     task: Task
+    kinds: tuple[str, ...]
     all_seats: bool
 
     @property
@@ -47,43 +62,35 @@ class Keeping:
         return self.task.pace
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
-        batches = []
+        batches: list[Batch] = []
 
         def keep(setup: Setup, first_game: int, outcomes: Outcomes) -> None:
-            seats = setup.game.players[-1] if self.all_seats else len(setup.players)
-            batches.append(Batch(digest(setup.identity), first_game, _rows(setup, first_game, outcomes, seats)))
+            games = digest(setup.identity), first_game, first_game + len(outcomes.rows)
+            batches.extend(Batch(name, *games, rows) for name, rows in self._tables(setup, first_game, outcomes))
 
         with watching(keep):
             tally = TallyWithRows(self.task(first_block, blocks))
         tally.batches = batches
         return tally
 
+    def _tables(self, setup: Setup, first_game: int, outcomes: Outcomes) -> Iterator[tuple[TableName, Any]]:
+        seats = setup.game.players[-1] if self.all_seats else len(setup.players)
+        if GAMES in self.kinds:
+            yield (GAMES, ""), _game_rows(setup, first_game, outcomes, seats)
+        if EVENTS in self.kinds:
+            for name, rows in event_rows(setup, first_game, len(outcomes.rows)).items():
+                yield (EVENTS, name), rows
+        if DECISIONS in self.kinds:
+            yield (DECISIONS, ""), decision_rows(setup, first_game, outcomes, seats)
 
-def _words(choices: list[str], picks: np.ndarray) -> Any:
-    texts = [choice.encode("utf-8", "replace").decode() for choice in choices]
-    distinct = list(dict.fromkeys(texts))
-    places = np.array([distinct.index(text) for text in texts], np.int32)
-    return pa.DictionaryArray.from_arrays(places[picks], distinct, safe=False)
 
-
-def _rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> Any:
-    games, players = len(outcomes.rows), len(setup.players)
-    index, winners, seating = np.arange(first_game, first_game + games), outcomes.winners, outcomes.seating
-    names, shares = [player.name for player in setup.players], winners / np.maximum(winners.sum(1, keepdims=True), 1)
-    columns = {
-        "setup": _words([setup.command("run").removeprefix("montecard run ")], np.zeros(games, np.intp)),
-        "game_index": pa.array(index),
-        "block": pa.array(index // setup.games_per_block),
+def _game_rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> Any:
+    names = [player.name for player in setup.players]
+    ours = {
+        **whence(setup, np.arange(first_game, first_game + len(outcomes.rows))),
+        **by_seat("player", [words(names, column) for column in outcomes.seating.T], seats),
+        **by_seat("win", [pa.array(column) for column in win_shares(outcomes).T], seats),
+        **by_seat("score", [pa.array(column) for column in outcomes.scores.T], seats),
     }
-    by_seat = {
-        "player": [_words(names, seating[:, seat]) for seat in range(players)],
-        "win": [pa.array(shares[:, seat]) for seat in range(players)],
-        "score": [pa.array(outcomes.scores[:, seat]) for seat in range(players)],
-    }
-    for name, held in by_seat.items():
-        empty = [pa.nulls(games, held[0].type)] * (seats - players) if seats > players else []
-        columns |= {f"{name}_{seat}": column for seat, column in enumerate(held + empty)}
-    for name in metric_names(setup.game):
-        if name not in LEAD_METRICS:
-            columns[f"metric_{name}" if name in columns else name] = pa.array(outcomes.metric(name))
-    return pa.table(columns)
+    metrics = {name: pa.array(outcomes.metric(name)) for name in metric_names(setup.game) if name not in LEAD_METRICS}
+    return table_of(ours, metrics, "metric")

@@ -18,7 +18,9 @@ def _unreadable(folder: object, error: Exception) -> InputError:
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """The result that `out=folder` stored. It plays nothing, runs no code from the folder, and changes nothing."""
+    from montecard.analyses.store.disk import kept_tables
     from montecard.analyses.store.folder import read_folder_name, read_result
+    from montecard.kept_rows import with_rows
 
     result = Result(read_result(read_folder_name(folder)))
     try:
@@ -27,7 +29,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
         raise
     except _MISSHAPEN as error:
         raise _unreadable(folder, error) from None
-    return result
+    return with_rows(result, kept_tables(read_folder_name(folder).absolute()))
 
 
 def report(folder: str | os.PathLike[str]) -> Result:

@@ -1,0 +1,177 @@
+"""A row for each decision, for `--keep-decisions`.
+
+The games are played again under rules that first write each decision on a sheet. So the driver, and every run that
+keeps no decisions, pays nothing for it.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.store.columns import by_seat, labelled, of_seats, table_of, whence, words
+from montecard.sim.compiler.reach import plain_function, read_code
+from montecard.sim.engine.match import Outcomes
+from montecard.sim.errors import InputError, PlayError
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import (
+    Record,
+    Row,
+    address_of,
+    blank,
+    copy_record,
+    reals,
+    record_at,
+    record_type,
+    whole,
+    wholes,
+)
+from montecard.sim.model.game import MAX_PLAYERS, Game
+from montecard.strategies.contract import generated
+
+SHEET = "decision_sheet"
+# The whole numbers of a line: these, then each seat's score, then the fields of the view that moves are named by.
+SEAT, MOVE, ACTION, CHOICES, ELAPSED, SCORES = range(6)
+NAMED_BY = SCORES + MAX_PLAYERS
+
+
+class Sheet(Record):
+    lines: int = whole("their address")
+    capacity: int = whole()
+    count: int = whole("decisions so far, also those for which there was no room")
+
+
+class Scores(Record):
+    values: Row = wholes(MAX_PLAYERS)
+
+
+@kernel
+def is_listed(move: int, moves: Row, count: int) -> bool:
+    found = False
+    for place in range(count):
+        found |= moves[place] == move
+    return found
+
+
+@dataclasses.dataclass(frozen=True)
+class _Noting:
+    """`game` writes a `line` for each decision. `name_move` needs no more of a view than the fields in `named_by`."""
+
+    game: Game
+    line: type[Any]
+    name_move: Callable[[Any, int], str]
+    named_by: list[str]
+
+
+def _writer(game: Game, named_by: list[str]) -> Callable[[Any, int, Any], None]:
+    """The kernel `write(state, move, line)`. The mover has just been shown the view."""
+    names: dict[str, Any] = {"blank": blank, "is_listed": is_listed, "Moves": game.move_list, "Scores": Scores}
+    names |= {"score": game.score, "legal_moves": game.legal_moves, "nan": float("nan")}
+    lines = [
+        "def write(state, move, line):",
+        "view, moves, scores, action = state.view, blank(Moves).moves, blank(Scores).values, -1",
+        "score(state, scores)",
+        f"for seat in range(view.players): line.numbers[{SCORES} + seat] = scores[seat]",
+    ]
+    for place, action in enumerate(game.actions):
+        names[f"action_{place}"] = action.moves
+        lines.append(f"if action < 0 and is_listed(move, moves, action_{place}(view, moves)): action = {place}")
+    numbers = {SEAT: "state.mover", MOVE: "move", ACTION: "action", CHOICES: "legal_moves(view, moves)"}
+    numbers |= {ELAPSED: f"state.metrics.{game.length}"}
+    numbers |= {NAMED_BY + place: f"view.{name}" for place, name in enumerate(named_by)}
+    lines += [f"line.numbers[{place}] = {value}" for place, value in numbers.items()]
+    actions = [action.name for action in game.actions]
+    for place, feature in enumerate(game.features):
+        names[f"feature_{place}"] = feature.value
+        applies = " or ".join(f"action == {actions.index(name)}" for name in feature.actions)
+        value = f"1.0 * feature_{place}(view, move) if {applies} else nan" if applies else f"feature_{place}(view)"
+        lines.append(f"line.features[{place}] = {value}")
+    return outlined(generated("\n    ".join(lines), names))
+
+
+@functools.lru_cache(maxsize=16)
+def _noting(game: Game) -> _Noting:
+    name_move = (game.origin.game if game.origin else game).name_move
+    code = getattr(plain_function(name_move), "__code__", None)
+    numbers = [name for name, field in game.view.layout.items() if field.item is np.int64 and field.length is None]
+    named_by = [name for name in numbers if code and name in read_code(code)[2]]
+    line = record_type("Line", {"numbers": wholes(NAMED_BY + len(named_by)), "features": reals(len(game.features) + 1)})
+    write, own_apply, size = _writer(game, named_by), game.apply, line.nbytes
+
+    @kernel
+    def apply(state: Any, move: int) -> None:
+        sheet = record_at(Sheet, state.decision_sheet)
+        if sheet.count < sheet.capacity:
+            write(state, move, record_at(line, sheet.lines + sheet.count * size))
+        sheet.count += 1
+        own_apply(state, move)
+
+    state = record_type(game.state.__name__, {SHEET: whole("the address of a Sheet")}, game.state)
+    return _Noting(dataclasses.replace(game, state=state, apply=apply), line, name_move, named_by)
+
+
+def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
+    """By column and decision: the whole numbers, and the features."""
+    noting, count = _noting(setup.game), int(outcomes.metric("decisions").sum())
+    width = noting.line.layout["numbers"].length
+    lines = np.zeros((count, noting.line.nbytes // 8), np.int64)
+    sheet, prepared = Sheet(), noting.game.state()
+    sheet.lines, sheet.capacity = lines.ctypes.data, count
+    copy_record(prepared, setup.rules.prepared)
+    setattr(prepared, SHEET, address_of(sheet))
+    rules = dataclasses.replace(setup.rules, game=noting.game, prepared=prepared)
+    advice = f"To find the fault: montecard check {setup.game.spec}"
+    try:
+        again = dataclasses.replace(setup.match, rules=rules).play(first_game, len(outcomes.rows))
+    except PlayError as error:
+        raise InputError(
+            f"a feature, an action or the score failed when decisions were kept: {error}. {advice}"
+        ) from None
+    if (again.scores != outcomes.scores).any() or (again.metric("decisions") != outcomes.metric("decisions")).any():
+        raise InputError(f"a feature, an action or the score changes the game when it is worked out. {advice}")
+    columns = lines.T.copy()
+    return columns[:width], columns[width:].view(np.float64)
+
+
+def _move_names(noting: _Noting, numbers: np.ndarray) -> Any:
+    """Missing where the name depends on more of the view than its plain numbers."""
+    code = numbers[MOVE]
+    for column in numbers[NAMED_BY:]:
+        code = np.unique(code, return_inverse=True)[1] * len(column) + np.unique(column, return_inverse=True)[1]
+    _, examples, picks = np.unique(code, return_index=True, return_inverse=True)
+    names: list[str | None] = [None] * len(examples)
+    for place, (move, *values) in enumerate(numbers[[MOVE, *range(NAMED_BY, len(numbers))]][:, examples].T.tolist()):
+        with suppress(Exception):
+            view = SimpleNamespace(**dict(zip(noting.named_by, values, strict=True)))
+            names[place] = str(noting.name_move(view, move))
+    return words(names, picks)
+
+
+def decision_rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> Any:
+    """Of games that have been played, with a running score for each of so many `seats`."""
+    game, counts = setup.game, outcomes.metric("decisions")
+    numbers, features = _lines(setup, first_game, outcomes)
+    games = np.repeat(np.arange(len(counts)), counts)
+    scores = [pa.array(column) for column in numbers[SCORES : SCORES + len(setup.players)]]
+    ours = whence(setup, first_game + games) | {
+        "decision": pa.array((np.arange(len(games)) - (np.cumsum(counts) - counts)[games]).astype(np.int32)),
+        "elapsed": pa.array(numbers[ELAPSED]),
+        "seat": pa.array(numbers[SEAT].astype(np.int32)),
+        **of_seats(setup, outcomes, games, numbers[SEAT]),
+        "choices": pa.array(numbers[CHOICES].astype(np.int32)),
+        "action": words([*(action.name for action in game.actions), None], numbers[ACTION]),
+        "move": pa.array(numbers[MOVE]),
+        "move_name": _move_names(_noting(game), numbers),
+        **by_seat("score", scores, seats),
+    }
+    own = {
+        feature.name: labelled(feature.labels, values) if feature.labels else pa.array(values, from_pandas=True)
+        for feature, values in zip(game.features, features, strict=False)
+    }
+    return table_of(ours, own, "feature")
