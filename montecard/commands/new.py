@@ -61,10 +61,10 @@ def _new_study(game: Any, file: str | os.PathLike[str] | None) -> Path:
     return _create(path, study_template(found, beside, str(path)))
 
 
-def _new_game(name: Any, file: str | os.PathLike[str] | None) -> Path:
+def _new_game(name: Any, file: str | os.PathLike[str] | None, from_: Any = None) -> Path:
     from montecard.game_template import game_template
 
-    return _create(*game_template(name, file))
+    return _create(*game_template(name, file, from_))
 
 
 _WRITERS: dict[str, Callable[..., Path]] = {"game": _new_game, "strategy": _new_strategy, "study": _new_study}
@@ -99,9 +99,10 @@ def study_command(
 def game_command(
     name: Annotated[str, typer.Argument(metavar="NAME", help="One word, such as mygame.")],
     file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="By default NAME.py.")] = None,
+    from_: Annotated[str | None, flags.text_option("--from", "GAME", "Write a house rule for this game.")] = None,
 ) -> None:
-    """Write a small game that runs, to turn into your own. No file is overwritten.
+    """Write a small game that runs, to turn into your own, or a house rule for another. No file is overwritten.
 
-    Example: montecard new game mygame
+    Example: montecard new game hot --from spicy
     """
-    print(f"Wrote {new('game', name, file)}. Its first lines say how to run it.")
+    print(f"Wrote {new('game', name, file, from_=from_)}. Its first lines say how to run it.")
