@@ -13,8 +13,8 @@ from montecard.sim.games import BUILT_IN
 from montecard.sim.house.wiring import Hook, Move, Noted, Rewiring, follower, hooked, nothing
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import RecordField, Row, blank, nested, record_type, whole
-from montecard.sim.loading.loops import limiter
 from montecard.sim.loading.registry import find_game
+from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import BaseState, Feature, Game
 from montecard.sim.model.options import Choice, Option, Switch, Whole
@@ -80,6 +80,8 @@ def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -
     if not (isinstance(added, Sequence) and all(isinstance(option, Whole | Switch | Choice) for option in added)):
         raise InputError("the options of a house rule are a list, in which each is a Whole, a Switch or a Choice")
     options = {option.name: option for option in base.options}
+    for name in options.keys() & {option.name for option in added}:
+        raise InputError(f'{base.name} has the option {name} already. To change its default: rules={{"{name}": ...}}')
     for name, value in defaults.items():
         option = find_option(base, name)
         options[option.name] = dataclasses.replace(option, default=option.read(value), stand_in="")
@@ -97,8 +99,8 @@ def _preparing(base: Game, added: Sequence[Option]) -> Callable[[Any, Mapping[st
 
 
 def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score: Hook, noted: str) -> dict[str, Any]:
-    # Guards cannot see through the kernels below, so the loops of what they call get their limit here.
-    limited = limiter(Reach([base.start, base.apply, base.score, score, before, after]).functions)
+    # Guards cannot see through the kernels below, so what they call is rewritten here, with a limit on its loops.
+    limited = rewriter(Reach([base.start, base.apply, base.score, score, before, after]).functions)
     before, after = ({name: limited(hook) for name, hook in hooks.items()} for hooks in (before, after))
     before_start, before_move = before.pop(START, nothing), before.pop(MOVE, nothing)
     after_start, after_move = after.pop(START, nothing), after.pop(MOVE, nothing)

@@ -164,7 +164,7 @@ def _bridged(game: Game, spec: str) -> Game:
         return lambda address, _: kept_at(layout, address)
 
     readers: dict[str, Reader] = {
-        "state": lambda address, size: kept_at(states[size], address),
+        "state": lambda address, size: kept_at(states.get(size, game.state), address),
         "view": record(game.view),
         "rng": record(Stream),
         "moves": lambda address, _: kept_at(game.move_list, address).moves,

@@ -25,7 +25,7 @@ def run(game="spicy", strategies=PLAYERS, **options):
 
 
 def plain(rows):
-    return rows.astype({name: object for name in rows.select_dtypes("category")})
+    return rows.astype(dict.fromkeys(rows.select_dtypes("category"), object))
 
 
 @pytest.mark.parametrize(
@@ -80,16 +80,16 @@ def test_the_rows_give_the_figures_of_the_result():
 
 def test_events_averages_the_outcome_of_the_seat_concerned():
     asked = {"event": "challenge", "players": 4, "games": 400, "seed": 1, "jobs": 1, "keep_events": True}
-    result = montecard.events("spicy", PLAYERS, by="won", mean=["win", "final_score", "pile"], **asked)
+    result = montecard.events("spicy", "threshold", by="won", mean=["win", "final_score", "pile"], **asked)
     rows = result.events["challenge"]
     assert ((rows.win > 0) & (rows.win < 1)).any()
     for name in ("win", "final_score", "pile"):
         assert list(result.rows[f"mean_{name}"]) == pytest.approx(list(rows.groupby("won")[name].mean()))
-    alone = montecard.events("spicy", PLAYERS, by="won", mean="pile", **asked).rows
+    alone = montecard.events("spicy", "threshold", by="won", mean="pile", **asked).rows
     pd.testing.assert_frame_equal(result.rows[alone.columns], alone)
-    assert montecard.events("spicy", PLAYERS, where="win > 0", **asked).rows.events[0] == (rows.win > 0).sum()
+    assert montecard.events("spicy", "threshold", where="win > 0", **asked).rows.events[0] == (rows.win > 0).sum()
     with pytest.raises(montecard.InputError, match="may be shared"):
-        montecard.events("spicy", PLAYERS, by="win", **asked)
+        montecard.events("spicy", "threshold", by="win", **asked)
 
 
 def test_a_folder_holds_the_same_rows_however_it_was_filled(command, monkeypatch):
@@ -120,7 +120,7 @@ def test_the_command_needs_a_folder(command):
 
 def test_too_many_rows_for_memory_are_refused_early(monkeypatch):
     monkeypatch.setattr(held, "MOST_BYTES", 10**8)
-    with pytest.raises(montecard.InputError, match=r"Play fewer games, such as \d{2},\d{3}, or give out="):
+    with pytest.raises(montecard.InputError, match=r"Play fewer games, such as \d+,\d{3}, or give out="):
         run(games=10**9, keep_events=True)
 
 
