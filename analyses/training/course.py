@@ -26,7 +26,7 @@ from montecard.strategies.learned.playing import Wiring
 
 TABLE_DECISIONS, FEWEST_BATCHES, STAGE_BATCHES = 2048, 32, 16
 IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
-COPIES, REPLIES = 10, 4  # in a training: the copies that join the league, and the fresh starts of the reply
+COPIES, REPLIES = 6, 6  # in a training: the copies that join the league, and the fresh starts of the reply
 SETTLED_STEPS = 2000  # before these, the magnet still has much of the random start in it
 
 
@@ -189,5 +189,7 @@ class _Stage:
                 experience = joined(parts)
                 advantages = experience.surprises @ course.rewards.weights
                 advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
-                rate = schedule.rate_at(progress if name == LEARNER else min(progress, 0.5))
-                learner.study(experience, advantages, lesson, rate, schedule.following, luck, self.each)
+                own, rate = lesson, schedule.rate_at(progress)
+                if name == REPLY:  # it must find a weakness quickly, and need not be sound itself
+                    own, rate = lesson._replace(pull=0), schedule.rate[0]
+                learner.study(experience, advantages, own, rate, schedule.following, luck, self.each)

@@ -15,7 +15,7 @@ from montecard.strategies.contract import Plan, Strategy
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
 # The shares of the learner's decisions that are made at each kind of table.
-SHARES = {"itself": 0.2, "with the reply": 0.25, "written": 0.3, "relatives": 0.1, "mixed": 0.15}
+SHARES = {"itself": 0.2, "with the reply": 0.35, "written": 0.25, "relatives": 0.05, "mixed": 0.15}
 
 
 class Relative(NamedTuple):
@@ -42,7 +42,7 @@ def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence
 
     Values that do not go together, or not with some number of players, are passed over, unless all are.
     """
-    luck, counts = np.random.default_rng(seed), [*counts, usual.players]
+    luck, counts = np.random.default_rng(seed), [*counts, usual.players, usual.players]
     plain = {count: settle_rules(usual.game, count, usual.given) for count in counts}
     sets = [plain[counts[place % len(counts)]] for place in range(RULE_SETS // 2 if varied else len(counts))]
     refusals = []
@@ -102,7 +102,7 @@ class League:
         if self.fields:
             seats = [self.fields[luck.integers(len(self.fields))]] * others
         elif kind == "with the reply":
-            seats[:1] = [REPLY][:others]
+            seats[:1] = [REPLY if luck.random() < 0.7 else Relative(int(luck.integers(ages)), 1, ())][:others]
         elif kind == "written":
             place, plan = self._written(luck, wins)
             seats = [plan] * others
