@@ -1,17 +1,17 @@
 # `make masters` trains the four shipped players again, in about half an hour on two cores; `make master-spicy` trains one.
 # The lists are other guesses at the stand-ins.
 
-MASTER_spicy := --players 2:6 --games 4e6 --vary end_depth=10:80 \
+MASTER_spicy := --players 2:6 --games 3e6 --vary end_depth=10:80 \
 	--vary we_love_chili,start_it_up,turn_it_up,spice_raider,change_your_luck,copy_cat
 
-MASTER_rummy111 := --players 2:5 --games 8e5 --vary hand_size=9:15 --vary finish_bonus=0:10 --vary target=30:100:10 \
+MASTER_rummy111 := --players 2:5 --games 4e5 --vary hand_size=9:15 --vary finish_bonus=0:10 --vary target=30:100:10 \
 	--vary run --vary "hand_sizes=[12,13],[12,14],[13,12],[14,12],[11,14],[14,11]" \
 	--vary "clowns=[1,1,1,1,1,1,1,1,1,1],[4,1,2,1,3,1,2,1,3,2],[1,2,3,4,1,2,3,4,1,2],[2,2,2,2,2,3,3,3,3,4]"
 
-MASTER_moustache := --players 3:6 --games 2e6 --vary pool,chameleons,jokers,crown,token_luck --vary objective_count=0:4 \
+MASTER_moustache := --players 3:6 --games 1e6 --vary pool,chameleons,jokers,crown,token_luck --vary objective_count=0:4 \
 	--vary "stars=[0,0,0,1,2,3,2,1,0,0,0],[0,1,1,2,2,3,2,2,1,1,0],[0,0,1,1,1,2,1,1,1,0,0],[1,1,1,1,1,1,1,1,1,1,1]"
 
-MASTER_cheese := --players 3:5 --games 2e6 --vary marked,cat_reach --vary hand_limit=3:9:3 --vary cat_catch=1:5 \
+MASTER_cheese := --players 3:5 --games 7e5 --vary marked,cat_reach --vary hand_limit=3:9:3 --vary cat_catch=1:5 \
 	--vary "cheeses=[2,2,3,3,3,3,4,4,4,5,5],[2,2,2,2,3,3,3,4,4,5,5],[2,3,3,3,4,4,4,4,5,5,5],[2,2,2,2,2,3,3,3,3,4,5]"
 
 masters: $(STUDIES:%=master-%)

@@ -51,12 +51,15 @@ def policy_of(game: Game, program: Program) -> Any:
     return policy
 
 
-def exploitability(game: Game, program: Program) -> float:
+def exploitability_of(policy: Any) -> float:
     """In chips a hand: the mean of what a best reply wins in the two seats."""
     import pyspiel
 
-    policy = policy_of(game, program)
     return pyspiel.exploitability(policy.game, {key: list(row) for key, row in policy.to_dict().items()})
+
+
+def exploitability(game: Game, program: Program) -> float:
+    return exploitability_of(policy_of(game, program))
 
 
 def against_random(game: Game, program: Program) -> float:

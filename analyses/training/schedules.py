@@ -40,7 +40,7 @@ class Schedule(NamedTuple):
 
 
 BEST_REPLY = Schedule(2**15, (2e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003))
-LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.02), (0.01, 0.003), pull=0.15, following=0.005)
+LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), pull=0.15)
 # Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
 EQUILIBRIUM = Schedule(2**13, (1e-3, 3e-5), (0.04, 0.01), (0.02, 0.004), pull=0.3, league=0.2)
