@@ -20,7 +20,6 @@ from montecard.strategies.crowd.person import CROWD, PERSON, person_plan, spread
 from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges
 from montecard.strategies.learned.file import SUFFIX as PLAYER_SUFFIX
 from montecard.strategies.learned.plan import LEARNED, MASTER, learned_plan, master_plan, player_plan
-from montecard.strategies.learned.senses import home_of
 from montecard.strategies.spec_syntax import Parts, file_text, label_text, split_arguments, split_label, split_plan
 from montecard.strategies.text.plan import TextPlan
 from montecard.strategies.text.rules import blaming, check_numbers, read_script
@@ -47,9 +46,7 @@ class Player:
 
 def strategy_names(game: Game) -> list[str]:
     """Every strategy that a SPEC can name in this game. The game's own win over those of the same name here."""
-    return list(
-        dict.fromkeys([*strategies_of(game), *[MASTER] * home_of(game).built_in, LEARNED, PERSON, CROWD, SEARCH])
-    )
+    return list(dict.fromkeys([*strategies_of(game), *[MASTER] * game.home.built_in, LEARNED, PERSON, CROWD, SEARCH]))
 
 
 def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: bool = True) -> Player:

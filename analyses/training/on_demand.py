@@ -21,7 +21,6 @@ from montecard.sim.parsing.values import written
 from montecard.strategies.contract import Plan
 from montecard.strategies.learned.file import SUFFIX, PlayerFile
 from montecard.strategies.learned.plan import LEARNED, ToTrain, Trained, changed, master_of
-from montecard.strategies.learned.senses import home_of
 
 FOLDER = "players"
 SHARED_EFFORT, ADAPTING_EFFORT = 0.6, 0.1  # of the usual budget of `learn`
@@ -78,8 +77,8 @@ def _player(recipe: Recipe, purpose: str) -> PlayerFile:
 
 def _shared(rules: Rules, games: int, seed: int) -> PlayerFile:
     game = rules.game
-    if home_of(game).built_in:
-        return master_of(home_of(game))
+    if game.home.built_in:
+        return master_of(game.home)
     usual = {}
     for count in game.players:
         with suppress(InputError):  # its default rules may not do for every table

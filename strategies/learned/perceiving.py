@@ -15,7 +15,9 @@ from montecard.strategies.learned.senses import (
     Source,
     actions_in,
     fact_names,
+    from_top,
     in_fractions,
+    members,
     seat_after,
     senses_of,
     sources_of,
@@ -66,7 +68,7 @@ def _reading(sources: Sequence[Source], actions: list[str]) -> Iterator[str]:
 
 def _kernel(head: str, lines: Sequence[str], sources: Sequence[Source], names: dict[str, Any]) -> Callable[..., Any]:
     features = {f"feature_{place}": source.feature for place, source in enumerate(sources)}
-    scope = {"in_fractions": in_fractions, "seat_after": seat_after, **features, **names}
+    scope = {**{each.__name__: each for each in (in_fractions, seat_after, members, from_top)}, **features, **names}
     return kernel(generated("\n    ".join([f"def {head}:", *lines]), scope))
 
 

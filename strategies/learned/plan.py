@@ -15,7 +15,6 @@ from montecard.sim.model.programs import Program
 from montecard.strategies.contract import Plan, call_text, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
 from montecard.strategies.learned.playing import Wiring
-from montecard.strategies.learned.senses import home_of
 
 MASTER, LEARNED = "master", "learned"
 MASTER_DOC = msg("a network that learned the game in a league, at every player count")
@@ -103,7 +102,7 @@ def learned_plan(given: Mapping[str, Any]) -> Plan:
 
 
 def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
-    if not home_of(game).built_in:
+    if not game.home.built_in:
         raise InputError(
             tr(
                 "only the built-in games come with a master. For {game}, name learned, which trains a player",
@@ -113,12 +112,12 @@ def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
             MASTER,
             [LEARNED],
         )
-    return Trained(*_settled(MASTER, Playing.layout, given), master_of(home_of(game)))
+    return Trained(*_settled(MASTER, Playing.layout, given), master_of(game.home))
 
 
 def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> Plan:
     file = read_player_file(path)
-    if file.game["name"] not in (game.name, home_of(game).name):
+    if file.game["name"] not in (game.name, game.home.name):
         words = {"path": path, "theirs": quoted(file.game["name"]), "game": game.name}
         raise InputError(tr("{path} learned the game {theirs}, and cannot play {game}", **words), "strategy", str(path))
     return Trained(*_settled(name, Playing.layout, given), replace(file, unfinished={}))

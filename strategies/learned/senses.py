@@ -14,12 +14,15 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import MAX_PLAYERS, Action, Game
+from montecard.sim.model.parts import FieldFeature
 from montecard.sim.model.programs import Nothing
 
 FRACTIONS = 256  # a number that may have a fraction is held as so many times itself
+SET_SIZE, COUNTED_CARDS, TOP_CARDS = 63, 14, 3
 MOST_ITEMS, MOST_VALUES = 128, 768  # in one field of the view, and in all: what is longer is mostly a history
 
 
@@ -59,13 +62,8 @@ class Source:
         return [self.name.format(*index) for index in product(*map(range, self.shape))]
 
 
-def home_of(game: Game) -> Game:
-    """The game itself or, if it only changes some rules of another, that one."""
-    return game
-
-
 def senses_of(game: Game) -> Senses | None:
-    home = home_of(game)
+    home = game.home
     return importlib.import_module(f"montecard.strategies.games.{home.name}.senses").SENSES if home.built_in else None
 
 
@@ -92,6 +90,31 @@ def seat_after(view: Any, seats: int) -> int:
     return (view.seat + seats) % view.players if seats < view.players else seats
 
 
+@kernel
+def members(pile: Pile, word: int) -> int:
+    """The set of a pile's cards from 0 to 62, or of the 63 that follow."""
+    found = 0
+    for card in pile:
+        found |= int(card // SET_SIZE == word) << card % SET_SIZE
+    return found
+
+
+@kernel
+def from_top(pile: Pile, depth: int) -> int:
+    return pile[-1 - depth] if depth < len(pile) else -1
+
+
+def _pile(layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[Source]:
+    """What it holds matters more than where, but for the last few cards."""
+    index = f"i{len(shape)}"
+    yield Source(f"{name}.size", f"len({code})", shape)
+    yield Source(f"{name}.members[{{}}]", f"members({code}, {index})", (*shape, 2))
+    yield Source(f"{name}.count[{{}}]", f"{code}.count({index})", (*shape, COUNTED_CARDS))
+    yield Source(
+        f"{name}.top[{{}}]", f"from_top({code}, {index})", (*shape, min(layout.layout["cards"].length, TOP_CARDS))
+    )
+
+
 def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[Source]:
     """An array with an item for each seat comes twice: as it is, and counted from the mover's seat, as `[+1]`."""
     for word, field in layout.layout.items():
@@ -102,7 +125,11 @@ def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[in
                 forms.append(("[+{}]", f"[seat_after(view, {index})]", (*shape, field.length)))
         for label, subscript, sizes in forms:
             path, reading = f"{name}.{word}{label}", f"{code}.{word}{subscript}"
-            if field.holds_records:
+            if field.width:
+                path, reading, sizes = f"{path}[{{}}]", f"{reading}[i{len(sizes)}]", (*sizes, field.width)
+            if issubclass(field.item, Pile):
+                yield from _pile(field.item, path, reading, sizes)
+            elif field.holds_records:
                 yield from _fields(game, field.item, path, reading, sizes)
             else:
                 yield Source(path, f"in_fractions({reading})" if field.item is np.float64 else reading, sizes)
@@ -111,7 +138,7 @@ def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[in
 def _all_sources(game: Game) -> Iterator[Source]:
     yield from _fields(game, game.view, "view", "view", ())
     yield Source("move", "move", actions=tuple(action.name for action in actions_in(game)))
-    for feature in game.features:
+    for feature in (each for each in game.features if not isinstance(each, FieldFeature)):
         code = "in_fractions({}(view, move))" if feature.actions else "in_fractions({}(view))"
         name = f"feature {feature.name}".replace("{", "{{").replace("}", "}}")
         yield Source(name, code, (), feature.value, tuple(feature.actions))
@@ -124,7 +151,7 @@ def sources_of(game: Game) -> dict[str, Source]:
 
 def usual_sources(game: Game) -> tuple[str, ...]:
     """What a new player gets, beside any senses. With those, it is only what house rules have added."""
-    covered = sources_of(home_of(game)) if senses_of(game) else {}
+    covered = sources_of(game.home) if senses_of(game) else {}
     sizes = {name: int(np.prod(source.shape)) for name, source in sources_of(game).items() if name not in covered}
     names = sorted((name for name in sizes if sizes[name] <= MOST_ITEMS), key=sizes.__getitem__)
     totals = np.cumsum([sizes[name] for name in names])
