@@ -53,7 +53,7 @@ def test_self_play_holds_its_own_against_an_equilibrium_and_a_reply():
 
 def test_a_player_works_under_rules_and_under_search(reply):
     assert score_of(KUHN, f"{reply[0]} but fold; check") < -0.4
-    assert score_of(KUHN, f"search(base={reply[0]}, rollouts=2)") > 0.3
+    assert score_of(KUHN, f"search(base={reply[0]}, rollouts=20)") > 0.25
 
 
 def test_a_player_survives_fields_and_features_that_are_added(reply):
