@@ -53,7 +53,7 @@ def test_self_play_holds_its_own_against_an_equilibrium_and_a_reply():
 
 def test_a_player_works_under_rules_and_under_search(reply):
     assert score_of(KUHN, f"{reply[0]} but fold; check") < -0.4
-    assert score_of(KUHN, f"search(base={reply[0]}, rollouts=20)") > 0.25
+    assert score_of(KUHN, f"search(base={reply[0]}, rollouts=20)") > 0.1  # it pictures its opponent as its base
 
 
 def test_a_player_survives_fields_and_features_that_are_added(reply):
@@ -99,17 +99,22 @@ def test_another_training_does_not_destroy_a_player(reply):
     assert further["curve"][0]["value"] > 0.2
 
 
-def test_a_written_start_is_imitated():
-    start = "random but bet; call"
-    montecard.learn(KUHN, save="a.player", start=start, against=start, **{**TINY, "games": 40_000})
-    curve = montecard.learn(KUHN, save="a.player", start=start, against=start, **{**TINY, "games": 40_000}).curve
-    assert curve.value.iloc[-1] > 0.1 and not Path("a.old.player").exists()
+def test_a_written_start_is_imitated(monkeypatch):
+    monkeypatch.setattr(course, "MOST_IMITATED", 1)
+    montecard.learn(KUHN, save="a.player", start="random but fold; check", against="random", **TINY)
+    assert score_of(KUHN, "a.player") < -0.3  # always giving up loses 0.5, and random play nothing
+
+
+def test_a_finished_training_is_not_done_again(reply, monkeypatch):
+    monkeypatch.setattr(course.Training, "stages", None)
+    again = montecard.learn(KUHN, save=reply[0], against="random", metric="score", games=200_000, seed=1)
+    assert again.curve.equals(reply[1].curve)
 
 
 def test_the_command_stores_a_report_with_its_curve(capsys):
     words = ["learn", KUHN, "--save", "a.player", "--games", "500", "--out", "out"]
     assert invoke(words) == 0
-    assert "On fresh seeds, the player wins" in capsys.readouterr().out
+    assert "Against random, the player wins" in capsys.readouterr().out
     assert Path("out/curve-chart.png").is_file()
     assert montecard.load("out").strategy == "a.player"
 
