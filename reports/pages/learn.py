@@ -45,17 +45,16 @@ def _curve(data: Data) -> Curves:
     series: dict[str, list[Point]] = {}
     for row in data["curve"]:
         series.setdefault(row["field"], []).append(Point(row["games"], row["value"], row["low"], row["high"]))
-    is_rate, points = data["metric"] == "win_rate", series[data["field"]]
-    first, last = (with_interval(each.value, each.low, each.high, is_rate)[0] for each in (points[0], points[-1]))
-    words = {"field": human(data, "strategy", data["field"]), "first": first, "last": last}
-    if is_rate:
-        title = tr("In training, its win rate against {field} went from {first} to {last}", **words)
-        axis = Axis(tr("Win rate"), True, 1 / data["curve_players"], tr("fair share"))
+    field, count, points = human(data, "strategy", data["field"]), data["curve_players"], series[data["field"]]
+    if data["metric"] == "win_rate":
+        sign, axis = 1, Axis(tr("Win rate with {count} players", count=count), True, 1 / count, tr("fair share"))
     else:
-        title, axis = (
-            tr("In training, its score against {field} went from {first} to {last}", **words),
-            Axis(tr("Score")),
-        )
+        sign, axis = data["score_sign"], Axis(tr("Score with {count} players", count=count))
+    worse, better = (points[0], points[-1])[::sign]
+    if worse.high is not None and better.low is not None and better.low > worse.high:
+        title = tr("Training made the player better against {field}", field=field)
+    else:
+        title = tr("Training did not make the player clearly better against {field}", field=field)
     curves = [Series(tr("against {field}", field=human(data, "strategy", name)), each) for name, each in series.items()]
     return Curves("curve", title, tr("Games of training"), [Panel(axis, curves)])
 

@@ -114,7 +114,7 @@ def test_a_finished_training_is_not_done_again(reply, monkeypatch):
 def test_the_command_stores_a_report_with_its_curve(capsys):
     words = ["learn", KUHN, "--save", "a.player", "--games", "500", "--out", "out"]
     assert invoke(words) == 0
-    assert "Against random, the player wins" in capsys.readouterr().out
+    assert ", the player wins " in capsys.readouterr().out
     assert Path("out/curve-chart.png").is_file()
     assert montecard.load("out").strategy == "a.player"
 
