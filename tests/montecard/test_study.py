@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import re
 import shlex
 import shutil
@@ -19,6 +18,7 @@ from montecard.commands.study import _study_file
 from montecard.reports.findings import write_findings
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress, Runner
+from tests.browsing import browser as browser
 
 ODD = "<script>x</script> $x^$ [bold] =1+1 ../x 山札"
 SMALL = f"""
@@ -165,20 +165,6 @@ def test_the_table_of_findings_marks_a_verdict_that_a_stand_in_changes(result, t
     findings = (tmp_path / "docs/findings.md").read_text("utf-8")
     assert "| supported (sensitive to end_depth) |" in findings
     assert "every one of its tests must hold" in findings
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
-        pytest.skip("chromium is not on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    assert chromium, "CI must have chromium"
-    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as playwright:
-        # Playwright passes --no-sandbox unless it is told otherwise, and only root needs that.
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        yield playwright.chromium.launch(executable_path=chromium, args=flags, chromium_sandbox=not is_root)
 
 
 OVERFLOWING = """() => [...document.querySelectorAll("body *")]
