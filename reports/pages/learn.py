@@ -14,7 +14,7 @@ def _score(row: Data) -> tuple[str, str]:
 
 
 def _finding(data: Data) -> str:
-    check, field = data["check"], human(data, "strategy", data["field"])
+    check, field = data["check"], human(data, "field", data["field"])
     player, count = check["players"][0], check["player_count"]
     score, interval = _score(player)
     if count == 1:
@@ -45,7 +45,7 @@ def _curve(data: Data) -> Curves:
     series: dict[str, list[Point]] = {}
     for row in data["curve"]:
         series.setdefault(row["field"], []).append(Point(row["games"], row["value"], row["low"], row["high"]))
-    field, count, points = human(data, "strategy", data["field"]), data["curve_players"], series[data["field"]]
+    field, count, points = human(data, "field", data["field"]), data["curve_players"], series[data["field"]]
     if data["metric"] == "win_rate":
         sign, axis = 1, Axis(tr("Win rate with {count} players", count=count), True, 1 / count, tr("fair share"))
     else:
@@ -55,7 +55,7 @@ def _curve(data: Data) -> Curves:
         title = tr("Training made the player better against {field}", field=field)
     else:
         title = tr("Training did not make the player clearly better against {field}", field=field)
-    curves = [Series(tr("against {field}", field=human(data, "strategy", name)), each) for name, each in series.items()]
+    curves = [Series(tr("against {field}", field=human(data, "field", name)), each) for name, each in series.items()]
     return Curves("curve", title, tr("Games of training"), [Panel(axis, curves)])
 
 
@@ -70,7 +70,7 @@ def _notes(data: Data) -> list[str]:
         ]
     notes = [tr("It was checked on deals that it never trained on.")] if data["check"] else []
     if data["against"]:
-        fields = wording.listed(human(data, "strategy", name) for name in data["against"])
+        fields = wording.listed(human(data, "field", name) for name in data["against"])
         notes += [
             tr("It learned to beat {fields}, and may play badly against others.", fields=fields),
             tr("A better reply may exist: this one shows only that they can lose at least so much."),
