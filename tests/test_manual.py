@@ -19,6 +19,7 @@ BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE |
 FEW_GAMES = {
     **{command: {"--games": "24"} for command in ("run", "events", "tournament", "sweep")},
     "fit": {"--games": "100"},
+    "learn": {"--games": "100"},
     "claim": {"--max-games": "200"},
     "tune": {"--games": "24", "--budget": "3000"},
     "exploit": {"--games": "100", "--budget": "10000"},
