@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from montecard.analyses.experiment.other_games import GAME, has_option
 from montecard.analyses.experiment.python_call import ARGUMENTS
 from montecard.analyses.experiment.question import Data, Question, read_games
 from montecard.analyses.experiment.ranges import read_vary
@@ -131,6 +132,8 @@ def _varied(options: Data, change: Data) -> Data:
         raise InputError(
             f"also_with has players={written(players)}, and the claim's own players key must have them too"
         )
+    if GAME in rules and not has_option(game, GAME):
+        options = options | {GAME: rules.pop(GAME)}
     return options | {"rules": options.get("rules", {}) | rules, "players": players or None}
 
 

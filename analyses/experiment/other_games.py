@@ -1,0 +1,54 @@
+"""Several games in one comparison, such as a game and its house rules. One seed gives them the deals that they share."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from montecard.sim.errors import InputError, given_for, quoted
+from montecard.sim.language import tr
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.game import Game
+from montecard.sim.model.options import Option
+from montecard.sim.model.rules import find_option
+from montecard.sim.parsing.ranges import split_items
+from montecard.sim.parsing.values import plain
+
+GAME = "game"
+MOST_GAMES = 20
+
+
+def label_of(game: Game) -> str:
+    """What a comparison calls it: a file as it was typed."""
+    return (game.origin.typed if game.origin and not game.uncompiled else "") or game.spec
+
+
+def games_compared(first: Game, given: Any) -> dict[str, Game]:
+    """By label, in the order given. `first` leads, unless it is among them."""
+    is_one = isinstance(given, Game | os.PathLike)
+    names = split_items(given) if isinstance(given, str) else [given] if is_one else given
+    if not isinstance(names, Sequence) or not names or "" in names:
+        raise InputError(tr("name the games to compare, as in --vary game={game},other.py", game=label_of(first)))
+    if len(names) > MOST_GAMES:
+        raise InputError(tr("at most {most} games can be compared at once", most=MOST_GAMES))
+    with given_for(GAME, given):
+        listed = [find_game(name) for name in names]
+    games: dict[str, Game] = {}
+    for game in listed if any(each.identity == first.identity for each in listed) else [first, *listed]:
+        if games.setdefault(label := label_of(game), game).identity != game.identity:
+            raise InputError(tr("two of the games are named {name}: give each its own name", name=quoted(label)))
+    return games
+
+
+def has_option(game: Game, name: Any) -> bool:
+    return any(plain(option.name) == plain(name) for option in game.options)
+
+
+def option_in(games: Sequence[Game], name: str) -> Option:
+    """That of the first game which has it. If none has, the game with most options suggests the nearest."""
+    found = next((game for game in games if has_option(game, name)), None)
+    return find_option(found or max(games, key=lambda game: len(game.options)), name)
+
+
+def rules_for(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
+    """A rule holds in those of the games that have its option."""
+    return {name: value for name, value in rules.items() if has_option(game, name)}
