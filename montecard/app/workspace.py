@@ -60,6 +60,8 @@ def gate(file: Path) -> None:
     """For every file that typed text may name."""
     if file.name.casefold().endswith(".py"):
         raise InputError(tr("The app runs no Python file but the games that were named when it was started."))
+    if file.suffix.casefold() == ".json":  # a game's own notes would tell its cards
+        raise InputError(tr("{file} is not a file that the app reads.", file=quoted(file)))
     # By its name first, since on Windows merely resolving a path may call on another machine.
     for whole in (os.path.abspath, os.path.realpath):
         if not any(Path(whole(file)).is_relative_to(whole(home)) for home in (Path(), STUDIES)):

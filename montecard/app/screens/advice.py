@@ -17,6 +17,8 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.rules import read_script
 
+USUAL_MARGIN = "1%"  # twice the command's, for a first answer in a quarter of the games
+
 
 @dataclass(frozen=True)
 class Example:
@@ -69,6 +71,8 @@ def ask(visit: Visit) -> Response:
         player_from(game, base)
     options = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
     options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric", "margin", "seed")}
+    if not form["metric"]:
+        options.setdefault("margin", USUAL_MARGIN)
     return visit.ask(Asked("claim", options=options), "rule") or show(visit)
 
 

@@ -21,11 +21,19 @@ from montecard.reports.forms.exports import as_csv, export, footnotes, slug
 from montecard.reports.page import Page
 from montecard.reports.phrases.advice import amount
 from montecard.sim.errors import MontecardError
-from montecard.sim.language import language
+from montecard.sim.language import language, msg, tr
 from montecard.storing import _drawing
 
 LONGEST_TITLE, MOST_COSTLY = 200, 5
 GROWTH = 4  # so many times the games halve an interval
+SUBJECTS = {
+    "claim": msg("Test advice"),
+    "tune": msg("Find a value"),
+    "sweep": msg("Compare variants"),
+    "advise": msg("What should I do?"),
+    "guide": msg("The guide"),
+    "fit": msg("Your club"),
+}
 TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": "application/json", "html": "text/html"}
 
 
@@ -57,6 +65,13 @@ def stored(name: str) -> Stored | None:
     return _read(str((RESULTS / name).absolute()), stamp, language())
 
 
+def _subject(visit: Visit, asked: Asked) -> str:
+    """What a question is called until it has an answer."""
+    game, subject = visit.bench.games.get(asked.game), "".join(asked.fields.get("rule", []))
+    subject = subject or tr(SUBJECTS.get(asked.command, ""))
+    return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
+
+
 def _entry(visit: Visit, name: str, asked: Asked) -> dict[str, Any]:
     """A folder that cannot be read is listed with the reason, so that it can still be deleted."""
     waiting, error, result = visit.bench.questions.waiting(name), asked.error, None
@@ -64,8 +79,7 @@ def _entry(visit: Visit, name: str, asked: Asked) -> dict[str, Any]:
         result = stored(name)
     except MontecardError as failure:
         error = str(failure)
-    game = visit.bench.games.get(asked.game)
-    title = asked.title or (result.page.title if result else game.title if game else name)
+    title = asked.title or (result.page.title if result else _subject(visit, asked) or name)
     return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
 
 

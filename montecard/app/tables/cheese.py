@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from montecard.app.tables.look import Face, Look, from_left
-from montecard.sim.games.cheese import cards, state
+from montecard.app.tables.look import Face, Look, from_left, label_in
+from montecard.sim.games.cheese import GAME, cards, state
 from montecard.sim.language import msg, tr
 
 _FACES = (  # by card, and then for those that lie face down: the name, the icon and the corner
@@ -18,25 +18,11 @@ _FACES = (  # by card, and then for those that lie face down: the name, the icon
     (msg("a face-down card"), "", "?"),
     (msg("a marked face-down card"), "", "◆"),
 )
-_MOVES = {
-    cards.DRAW: msg("Draw three cards"),
-    cards.PLACE: msg("Place three cards"),
-    cards.SHOW: msg("Turn it face up"),
-    cards.HIDE: msg("Keep it face down"),
-}
 
 
 def face(card: int, seat: int, named: bool = False) -> Face:
     name, icon, corner = _FACES[card]
     return Face(tr(name), f"owner-{seat}", corner, icon, tr(name) * named)
-
-
-def label(view: Any, move: int) -> str:
-    if move in _MOVES:
-        return tr(_MOVES[move])
-    if move >= cards.PICK:
-        return tr("Start at queue {queue}", queue=move - cards.PICK)
-    return tr("Lay your {card}", card=face(move, view.seat).name)
 
 
 def _prompt(view: Any) -> str:
@@ -74,14 +60,14 @@ def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
         "hand": [
             (face(card, view.seat, True), card) for card in range(cards.KINDS) for _ in range(view.own.copies[card])
         ],
-        "buttons": [move for move in moves if move in _MOVES],
+        "buttons": [move for move in moves if cards.DRAW <= move < cards.PICK],
     }
 
 
 LOOK = Look(
     template="cheese",
     table=table,
-    label=label,
+    label=label_in(GAME),
     rule="draw when hand <= 6",
     position="hand: mouse, mouse, cat\ncheeses: 2, 3, 3, 4, 4, 5, 2, 3\nat: 2",
 )

@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from montecard.reports.phrases.names import capital, human
+from montecard.sim.model.game import Game
+
 
 @dataclass(frozen=True)
 class Face:
@@ -31,6 +34,10 @@ class Look:
     position: str = ""
     tuning: tuple[str, int, int, int] | None = None
     deck: Callable[[], dict[str, Face]] = dict
+
+
+def label_in(game: Game) -> Callable[[Any, int], str]:
+    return lambda view, move: capital(human({"game": game.name}, "move", game.name_move(view, move)))
 
 
 def from_left(view: Any) -> list[int]:

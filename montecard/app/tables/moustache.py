@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from montecard.app.tables.look import Face, Look, from_left
-from montecard.sim.games.moustache import cards, objectives, state
+from montecard.app.tables.look import Face, Look, from_left, label_in
+from montecard.sim.games.moustache import GAME, cards, objectives, state
 from montecard.sim.language import msg, tr
 
-_NAMES = (
-    msg("green {number}"), msg("pink {number}"), msg("orange {number}"), msg("blue {number}"), msg("chameleon {number}")
-)  # fmt: skip
-_JOKERS = {cards.PIGEON: msg("Pigeon"), cards.UNICORN: msg("Unicorn"), cards.MONKEY: msg("Monkey")}
-_MOVES = (msg("Play {card}"), msg("Pass {card}"), msg("Lay {card} aside"), msg("Snatch {card}"))  # by phase
 _PROMPTS = (
     msg("Play a card to the trick."),
     msg("Pick a card to pass to your left."),
@@ -21,15 +16,12 @@ _PROMPTS = (
 
 
 def face(view: Any, card: int) -> Face:
-    if card in _JOKERS:
-        return Face(tr(_JOKERS[card]), "wild", "", "joker", tr(_JOKERS[card]))
+    name = tr(cards.CARD_NAMES[card])
+    if card >= cards.PIGEON:
+        return Face(name, "wild", "", "joker", name)
     colour, number, stars = cards.colour_of(card), cards.number_of(card), view.stars[card]
-    name = cards.COLOURS[colour]
-    return Face(tr(_NAMES[colour], number=number), name, str(number), name, f"{stars}★".replace("-", "−") * bool(stars))
-
-
-def label(view: Any, move: int) -> str:
-    return tr(_MOVES[view.phase], card=face(view, move).name)
+    kind = cards.COLOURS[colour]
+    return Face(name, kind, str(number), kind, f"{stars}★".replace("-", "−") * bool(stars))
 
 
 def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
@@ -70,7 +62,7 @@ def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
 LOOK = Look(
     template="moustache",
     table=table,
-    label=label,
+    label=label_in(GAME),
     rule="play when stars >= 2",
     position="hand: blue 3, blue 9, green 5, pink 4\ntrick: blue 7, orange 5\nobjectives: pink_plus, twos_win",
 )

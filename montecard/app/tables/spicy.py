@@ -3,20 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from montecard.app.tables.look import Face, Look, from_left
-from montecard.sim.games.spicy import cards, state
+from montecard.app.tables.look import Face, Look, from_left, label_in
+from montecard.sim.games.spicy import GAME, cards, state
 from montecard.sim.games.spicy.rules import points
 from montecard.sim.language import msg, tr
 
-_NAMES = (msg("chili {number}"), msg("wasabi {number}"), msg("pepper {number}"))
-_MOVES = {
-    cards.PASS: msg("Pass and draw"),
-    cards.DECLINE: msg("Let it go"),
-    cards.CHALLENGE_SPICE: msg("Challenge the spice"),
-    cards.CHALLENGE_NUMBER: msg("Challenge the number"),
-    cards.CHALLENGE_COPY: msg("Challenge the copy"),
-    cards.STOP: msg("Tuck no more"),
-}
 _PROMPTS = {
     state.TURN: msg("Pick a card, and then what you declare it to be."),
     state.CHALLENGING: msg("Do you believe it?"),
@@ -31,16 +22,7 @@ def face(card: int) -> Face:
     if card == cards.NUMBER_WILD:
         return Face(tr("number wild"), "wild", "1–10", "", tr("any number"))
     spice, number = cards.spice_of(card), cards.number_of(card)
-    return Face(tr(_NAMES[spice], number=number), cards.SPICES[spice], str(number), cards.SPICES[spice])
-
-
-def label(view: Any, move: int) -> str:
-    if move in _MOVES:
-        return tr(_MOVES[move])
-    card = face(cards.card_of(move)).name
-    if move < cards.PASS:
-        return tr("Play {card} as {declared}", card=card, declared=face(cards.declaration_of(move)).name)
-    return tr("Copy with {card}", card=card) if move >= cards.COPY else tr("Tuck {card}", card=card)
+    return Face(tr(cards.CARD_NAMES[card]), cards.SPICES[spice], str(number), cards.SPICES[spice])
 
 
 def _last_shown(view: Any) -> Face | None:
@@ -69,14 +51,14 @@ def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
         "prompt": tr(_PROMPTS[view.phase]),
         "hand": [(face(card), cards.play_move(card, 0), laying.get(card)) for card in held],
         "declarations": [(face(each), each) for each in declarations],
-        "buttons": [move for move in moves if move in _MOVES],
+        "buttons": [move for move in moves if cards.PASS <= move < cards.TUCK],
     }
 
 
 LOOK = Look(
     template="spicy",
     table=table,
-    label=label,
+    label=label_in(GAME),
     rule="challenge when pile >= 5",
     position="hand: chili 3, wasabi 9, spice wild\ndeclared: wasabi 7\npile: 4\nby: right\ndecide: challenge",
     tuning=("end_depth", 10, 60, 30),
