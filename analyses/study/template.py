@@ -5,6 +5,9 @@ import json
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import command_text
 from montecard.strategies.built_in import strategies_of
+from montecard.strategies.crowd.person import CROWD
+from montecard.strategies.learned.plan import MASTER
+from montecard.strategies.spec import strategy_names
 
 _STUDY = """\
 # A study: many questions, one report. Try it, change it, and try it again:
@@ -28,7 +31,7 @@ games = 20_000
 # Its keys are the options of the command of that name. The command's -p is "strategies".
 [[run]]
 title = "Does the seat matter?"
-strategies = ["{best}"]
+strategies = ["{usual}"]
 
 # A question holds several entries. Its verdict is worked out from those of its claims.
 [[question]]
@@ -39,7 +42,7 @@ title = "It pays to play like {best}."
 title = "One player who does, in place of playing like {rival}"
 strategy = "{best}"    # advice goes after "but", as in "{best} but ACTION when CONDITION"
 beats = "{rival}"
-against = {fields}
+against = {fields}    # "crowd" is a table of people of all sorts
 margin = 0.01    # a smaller gain than one percentage point does not matter
 # also_with = [{{ NAME = VALUE }}]    # says whether the verdict holds under other rules
 
@@ -52,8 +55,11 @@ measures = "win_rate"
 
 
 def study_template(game: Game, game_name: str, file: str) -> str:
-    """`game_name` names the game from the study's folder. Games list their strategies from the weakest up."""
-    names = list(strategies_of(game))[-2:]
+    """`game_name` names the game from the study's folder.
+
+    A game with no master gets its two strongest strategies, which it lists last, since `learned` takes long to train.
+    """
+    names = [CROWD, MASTER] if MASTER in strategy_names(game) else list(strategies_of(game))[-2:]
     return _STUDY.format(
         file=command_text(" ".join(file.splitlines())),
         title=json.dumps(f"My study of {game.title}", ensure_ascii=False),
@@ -63,5 +69,6 @@ def study_template(game: Game, game_name: str, file: str) -> str:
         most=game.players[-1],
         best=names[-1],
         rival=names[0],
+        usual=CROWD if CROWD in names else names[-1],
         fields=json.dumps(names, ensure_ascii=False),
     )

@@ -40,14 +40,15 @@ from montecard.strategies.games.rummy111.reference import take_blind
 
 NOWHERE = -1
 ROOM = 0.45  # of an even spread: the numbers that it likes to have for each position still to be filled
-OVERSIGHTS = 0.3  # the share of its unconsidered turns on which it overlooks the face-up cards
-USUAL_GAMBLE = 0.5  # about a strong player's. At this setting its takes are left as they are.
+USUAL_GAMBLE = 0.3  # about a strong player's. At this setting its takes are left as they are.
+SLIPS = 0.2  # the share of its unconsidered cards for which it fails to see a place
+BLIND_BY_EYE = 0.45  # the share of turns on which no face-up card seems to help
 
 
 class Dials(Style):
     gamble: float = dial(
         USUAL_GAMBLE,
-        (0.25, 0.9),
+        (0.2, 0.8),
         msg("about the share of its turns on which it takes a face-down card; at 1 it never takes one face up"),
         msg("people take a face-down card on {share} of their turns"),
         ("blind_takes", "turns"),
@@ -138,7 +139,7 @@ def by_eye(view: View, rng: Stream) -> int:
     if view.phase == PLACING:
         spare = (1 << hand.size) - 1 - order.kept
         position = place_for(hand, order, view.taken, spare == 0)
-        if position == NOWHERE:
+        if position == NOWHERE or (spare and chance(rng, SLIPS)):
             position = random_bit(rng, spare) if spare else below(rng, hand.size)
         return REPLACE + position
     for slot in range(SLOTS):
@@ -148,9 +149,9 @@ def by_eye(view: View, rng: Stream) -> int:
 
 
 @kernel
-def take(view: View, dials: Dials, move: int, rng: Stream) -> int:
+def take(view: View, dials: Dials, move: int, usual: float, rng: Stream) -> int:
     is_blind = move >= SLOTS or view.market[move] <= 0
-    if view.refreshed or lean(is_blind, dials.gamble, USUAL_GAMBLE, rng) == is_blind:
+    if view.refreshed or lean(is_blind, dials.gamble, usual, rng) == is_blind:
         return move
     slot = below(rng, SLOTS)
     return (slot if view.market[slot] > 0 else move) if is_blind else take_blind(view)
@@ -167,8 +168,8 @@ def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
     if not view.refreshed:
         turn.considers = chance(rng, dials.skill)
     if turn.considers:
-        return take(view, dials, strong, rng)
-    return take(view, dials, take_blind(view) if chance(rng, OVERSIGHTS) else by_eye(view, rng), rng)
+        return take(view, dials, strong, USUAL_GAMBLE, rng)
+    return take(view, dials, by_eye(view, rng), BLIND_BY_EYE, rng)
 
 
 PERSON = Strategy(
