@@ -32,7 +32,7 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
         line = typed.translate(NARROW).partition("#")[0].strip("\ufeff \t")
         try:
             if plain(line).startswith("game "):
-                if plain(line[5:]) != plain(game.name):
+                if plain(line[5:]) not in (plain(game.name), game.home.name):
                     raise InputError(tr("these clubs play {value}, not {game}", value=line[5:].strip(), game=game.name))
             elif line:
                 clubs.append(_read_club(game, line))

@@ -8,7 +8,7 @@ from typing import Any
 
 from montecard.sim.kernel.streams import Stream, chance
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Program, ask, layered
+from montecard.sim.model.programs import Program, ask, layered
 from montecard.strategies.contract import (
     Overlay,
     Plan,
@@ -27,14 +27,13 @@ VERSION = 1  # it rises whenever a seed comes to give another game with any game
 
 @functools.lru_cache(maxsize=64)
 def person_of(game: Game) -> Strategy:
-    """Its parameters are a `Style`, and it asks its base at every decision."""
-    if game.built_in:
-        return importlib.import_module(f"montecard.strategies.games.{game.name}.person").PERSON
+    """Its parameters are a `Style`, and it asks its base only at the decisions that it thinks through."""
+    if game.home.built_in:
+        return importlib.import_module(f"montecard.strategies.games.{game.home.name}.person").PERSON
     any_move = game.any_move
 
     def person(view: Any, style: Style, memory: Any, rng: Stream) -> int:
-        strong = ask(style.base, view, memory, 0, rng)
-        return strong if strong == FAILED or chance(rng, style.skill) else any_move(view, rng)
+        return ask(style.base, view, memory, 0, rng) if chance(rng, style.skill) else any_move(view, rng)
 
     return Strategy(PERSON, "plays some of its moves as a strong player would, and the rest at random", person, Style)
 

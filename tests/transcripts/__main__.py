@@ -15,6 +15,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.edition import VERSIONS
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
+from montecard.strategies.crowd.person import VERSION as PERSON_VERSION
 from montecard.strategies.search import SEARCH_VERSION
 
 HOME, SEED = Path(__file__).parent / "versions", 2024
@@ -52,6 +53,11 @@ def _search(name):
     return _games(name, "search(base=casual, rollouts=4)", label, 1)
 
 
+def _crowd(name):
+    label = f"person-{PERSON_VERSION} over casual-{strategies_of(find_game(name))['casual'].version}"
+    return _games(name, "crowd(base=casual)", label, 20)
+
+
 def _seating():
     for players in range(2, 7):
         played = set_up("spicy", [*TWO, "honest"][:players], players, {}, SEED).play(0, 3 * players)
@@ -76,6 +82,7 @@ SUBJECTS = {
     "sums": lambda: (line for name in BUILT_IN for line in _sums(name, {"run": {"games": 4}})),
     "sums-of-analyses": functools.partial(_sums, "spicy", ASKED),
     **{f"strategies-{name}": functools.partial(_strategies, name) for name in BUILT_IN},
+    **{f"crowd-{name}": functools.partial(_crowd, name) for name in BUILT_IN},
     **{f"search-{name}": functools.partial(_search, name) for name in BUILT_IN},
 }
 

@@ -5,7 +5,7 @@ from montecard.sim.games.cheese.moves import may_draw, may_place, random_move
 from montecard.sim.games.cheese.state import FACING, LAYING, PICKING, TURN, View
 from montecard.sim.kit import Record, Stream, chance, random_bit
 from montecard.sim.language import msg
-from montecard.sim.model.programs import FAILED, ask
+from montecard.sim.model.programs import ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial
 from montecard.strategies.games.cheese.casual import MICE, fitting_cards, roomiest_queue
@@ -35,9 +35,6 @@ class Dials(Style):
 
 
 def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
-    strong = ask(dials.base, view, memory, 0, rng)
-    if strong == FAILED:
-        return FAILED
     if view.phase == TURN:
         return DRAW if not may_place(view) or (may_draw(view) and chance(rng, dials.patience)) else PLACE
     if view.phase == FACING:
@@ -46,7 +43,7 @@ def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
     if view.phase == LAYING and hunters and chance(rng, dials.haste):
         return random_bit(rng, hunters)
     if chance(rng, dials.skill):
-        return strong
+        return ask(dials.base, view, memory, 0, rng)
     if chance(rng, SLIPS):
         return random_move(view, rng)
     return PICK + roomiest_queue(view, rng) if view.phase == PICKING else random_bit(rng, fitting_cards(view))

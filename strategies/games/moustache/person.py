@@ -1,10 +1,11 @@
 """A person at Moustache: mostly plays the trick as it lies, and has habits of leading and of feeding a partner."""
 
 from montecard.sim.games.moustache.features import is_ours, star_sign, strength, winning_seat
+from montecard.sim.games.moustache.moves import is_legal
 from montecard.sim.games.moustache.state import PLAYING, View
 from montecard.sim.kit import Record, Stream, chance, either, has_bit, kernel, lowest_bit, random_bit, without_lowest
 from montecard.sim.language import msg
-from montecard.sim.model.programs import FAILED, ask
+from montecard.sim.model.programs import ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
 from montecard.strategies.games.moustache.casual import most_appealing
@@ -49,11 +50,12 @@ def steered(view: View, move: int, best: int, wanted: bool, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
-    move = ask(dials.base, view, memory, 0, rng)
-    if move == FAILED:
-        return FAILED
     considers = chance(rng, dials.skill)
-    if not considers:
+    if considers:
+        move = ask(dials.base, view, memory, 0, rng)
+        if not is_legal(view, move):
+            return move
+    else:
         move = random_bit(rng, view.legal) if chance(rng, SLIPS) else most_appealing(view)
     if view.phase == PLAYING and view.trick.size == 0:
         best = best_cards(view, False)

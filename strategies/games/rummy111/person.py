@@ -1,6 +1,7 @@
 """A person at MyRummy 111: keeps the cards that already stand in order, and fills the gaps between them by eye."""
 
 from montecard.sim.games.rummy111.hands import mirrored
+from montecard.sim.games.rummy111.moves import is_legal
 from montecard.sim.games.rummy111.state import (
     CALL,
     CALLING,
@@ -12,6 +13,7 @@ from montecard.sim.games.rummy111.state import (
     PLAY_ON,
     REPLACE,
     SLOTS,
+    TAKING,
     Hand,
     View,
 )
@@ -33,7 +35,7 @@ from montecard.sim.kit import (
     whole,
 )
 from montecard.sim.language import msg
-from montecard.sim.model.programs import FAILED, ask
+from montecard.sim.model.programs import ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
 from montecard.strategies.games.rummy111.reference import take_blind
@@ -158,18 +160,17 @@ def take(view: View, dials: Dials, move: int, usual: float, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
-    strong = ask(dials.base, view, turn, 0, rng)
-    if strong == FAILED:
-        return FAILED
-    if view.phase == CALLING:
-        return PLAY_ON if chance(rng, dials.greed) else strong if turn.considers else CALL
-    if view.phase == PLACING:
-        return strong if turn.considers else by_eye(view, rng)
-    if not view.refreshed:
+    if view.phase == TAKING and not view.refreshed:
         turn.considers = chance(rng, dials.skill)
+    if view.phase == CALLING and chance(rng, dials.greed):
+        return PLAY_ON
     if turn.considers:
-        return take(view, dials, strong, USUAL_GAMBLE, rng)
-    return take(view, dials, by_eye(view, rng), BLIND_BY_EYE, rng)
+        move = ask(dials.base, view, turn, 0, rng)
+    else:
+        move = CALL if view.phase == CALLING else by_eye(view, rng)
+    if view.phase != TAKING or not is_legal(view, move):
+        return move
+    return take(view, dials, move, USUAL_GAMBLE if turn.considers else BLIND_BY_EYE, rng)
 
 
 PERSON = Strategy(

@@ -18,7 +18,7 @@ from montecard.sim.games.spicy.cards import (
     play_move,
     whole_spices,
 )
-from montecard.sim.games.spicy.moves import true_cards, true_declarations, truth, turned
+from montecard.sim.games.spicy.moves import is_legal, true_cards, true_declarations, truth, turned
 from montecard.sim.games.spicy.state import (
     CHALLENGED,
     CHALLENGING,
@@ -50,7 +50,7 @@ from montecard.sim.kit import (
     without_lowest,
 )
 from montecard.sim.language import msg
-from montecard.sim.model.programs import FAILED, ask
+from montecard.sim.model.programs import ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
 from montecard.strategies.games.spicy.reference import copy_if_true, first_declaration
@@ -58,6 +58,7 @@ from montecard.strategies.games.spicy.reference import copy_if_true, first_decla
 # About what a strong player does. At these settings its moves are left as they are.
 USUAL_BLUFF, USUAL_BRAZEN, USUAL_CHALLENGE = 0.62, 0.12, 0.13
 STUCK = 0.5  # the share of turns with no true card
+BY_FEEL = -1  # in place of the strong move, at a decision that it does not think through
 LAST_CARD = 0.85  # the chance of challenging a last card by habit
 
 
@@ -126,7 +127,7 @@ def suspicion(view: View, past: Recollection) -> float:
 @kernel
 def consider_challenge(view: View, dials: Dials, past: Recollection, strong: int, rng: Stream) -> int:
     is_last, wish = view.hand_sizes[view.owner] == 0, strong != DECLINE
-    if chance(rng, dials.skill):
+    if strong != BY_FEEL:
         challenges = wish if is_last else lean(wish, dials.challenge, USUAL_CHALLENGE, rng)
         if challenges == wish:
             return strong
@@ -174,7 +175,7 @@ def tell_truth(view: View, rng: Stream) -> int:
 
 @kernel
 def take_turn(view: View, dials: Dials, strong: int, rng: Stream) -> int:
-    if chance(rng, dials.skill):
+    if strong != BY_FEEL:
         right = 2 if strong == PASS else truth(view, card_of(strong), declaration_of(strong))
         lies = lean(right < 2, dials.bluff, USUAL_BLUFF, rng)
         plain_lie = lean(right == 0, dials.brazen, USUAL_BRAZEN, rng) if right < 2 else chance(rng, dials.brazen)
@@ -198,14 +199,16 @@ def copy_or_tuck(view: View, dials: Dials, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, past: Recollection, rng: Stream) -> int:
-    strong = ask(dials.base, view, past, 0, rng)
-    if strong == FAILED:
-        return FAILED
+    strong = BY_FEEL
+    if chance(rng, dials.skill):
+        strong = ask(dials.base, view, past, 0, rng)
+        if not is_legal(view, strong):
+            return strong
     if view.phase == CHALLENGING:
         return consider_challenge(view, dials, past, strong, rng)
     if view.phase == TURN:
         return take_turn(view, dials, strong, rng)
-    return strong if chance(rng, dials.skill) else copy_or_tuck(view, dials, rng)
+    return copy_or_tuck(view, dials, rng) if strong == BY_FEEL else strong
 
 
 PERSON = Strategy(

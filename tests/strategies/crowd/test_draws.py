@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from montecard.sim.engine.match import Match
+from montecard.sim.errors import InputError
 from montecard.sim.model.rules import settle_rules
 from montecard.strategies.crowd import draws
 from tests.strategies.seating import SPICY, plan_of, refusal, rows
@@ -23,6 +24,9 @@ PERSON（bluff＝1, skill=0, base=honest） # liars
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "club.crowd").write_text(CLUBS, "utf-8-sig")
+    (tmp_path / "mine.py").write_text(
+        "def f(moves, last=1, nerve=0.5):\n    return moves[int(nerve * last * len(moves))]"
+    )
     (tmp_path / "mine.strategy").write_text("param most = 5\nextends threshold(pile=most)\npass when hand > most")
 
 
@@ -37,6 +41,7 @@ def played(plans, first, games, rotations=1):
         ("threshold(pile={})", "2:6"),
         ("person(base=honest, challenge={})", "0.1:0.9"),
         ("mine.strategy(most={})", "3:7"),
+        ("mine.py(nerve={})", "0.1:0.9"),
     ],
 )
 def test_each_game_is_the_one_that_its_drawn_values_would_play(form, ends):
@@ -109,6 +114,11 @@ def test_its_spec_names_it_again(typed, spec):
 )
 def test_a_bad_range_is_refused(spec, message):
     assert message in refusal(spec)
+
+
+def test_a_parameter_that_is_built_into_a_program_cannot_be_drawn():
+    with pytest.raises(InputError, match="cannot be a range"):
+        rows("master(temperature=0:1)")
 
 
 @pytest.mark.parametrize(
