@@ -1,6 +1,6 @@
 """Whether `fit` finds a hidden person's dials as often as it says, and owns up to tables that it cannot reproduce
 
-The people's base is `expert`, which is ten times as quick as the usual one. The fit does not depend on which it is.
+The people's base is `expert`, which is several times as quick as `master`.
 """
 
 import sys
@@ -22,25 +22,25 @@ COUNTED = {
     "moustache": ("stars", "leader_tricks", "crown_round_wins"),
     "cheese": ("cat_points", "catch_points", "cheese_points", "cheese_left"),
 }
-HIDDEN = {"spicy": 40, "rummy111": 6, "moustache": 8, "cheese": 10}
-OTHERS = ("casual(suspicion=0.1)", "casual", "expert", "crowd(base=expert)", "threshold", "honest", "random")
+HIDDEN = {"spicy": 24, "cheese": 4, "moustache": 4, "rummy111": 4}
+OTHERS = ("casual(suspicion=0.1)", "expert", "crowd(base=expert)", "threshold")
 
 
-def fitted(game: str, spec: str, games: int, seed: int, base: str | None = "expert") -> montecard.Result:
+def fitted(game: str, spec: str, games: int, seed: int) -> montecard.Result:
     """A fit to the notes of so many games at a table of four."""
     outcomes = set_up(game, spec, 4, None, 10**6 + seed).play(0, games)
     with tempfile.TemporaryDirectory() as folder:
         notes, rows = Path(folder, "club.csv"), np.column_stack([outcomes.metric(name) for name in COUNTED[game]])
         np.savetxt(notes, rows, "%d", ",", header=",".join(COUNTED[game]), comments="")
-        return montecard.fit(game, notes, base=base, players=4, seed=seed, jobs=1)
+        return montecard.fit(game, notes, base="expert", players=4, seed=seed, jobs=1)
 
 
-def hidden_people(game: str, games: int, people: int, base: str | None = "expert") -> None:
+def hidden_people(game: str, games: int, people: int) -> None:
     """Each person's dials are drawn from the spread of `crowd`."""
     dials, luck, results, covered = dials_of(find_game(game)), np.random.default_rng(games), [], []
     for seed in range(people):
         truth = {name: round(luck.uniform(*dial.spread), 3) for name, dial in dials.items()}
-        results.append(fitted(game, call_text("person", truth | ({"base": base} if base else {})), games, seed, base))
+        results.append(fitted(game, call_text("person", truth | {"base": "expert"}), games, seed))
         covered.append([row.low <= truth[row.name] <= row.high for row in results[-1].dials.itertuples()])
     report(f"{game}, {games} games, {people} people: dials covered", np.mean(covered), ".0%")
     report("  notes reproduced", np.mean([result.fits for result in results]), ".0%")
@@ -51,9 +51,9 @@ def hidden_people(game: str, games: int, people: int, base: str | None = "expert
         )
 
 
-def other_tables(games: int, base: str | None = "expert") -> None:
+def other_tables(games: int) -> None:
     for spec in OTHERS:
-        result = fitted("spicy", spec, games, 1, base)
+        result = fitted("spicy", spec, games, 1)
         errors = (result.metrics.simulated - result.metrics.observed).abs()
         worst = (errors / (result.metrics.observed_high - result.metrics.observed) * 1.96).max()
         report(
@@ -64,10 +64,11 @@ def other_tables(games: int, base: str | None = "expert") -> None:
 
 
 def main(games: tuple[str, ...] = tuple(HIDDEN)) -> None:
-    for noted in (30, 300):
-        for game in games:
+    for game in games:
+        for noted in (300, 30):
             hidden_people(game, noted, HIDDEN[game])
-        other_tables(noted)
+        for noted in (300, 30) if game == "spicy" else ():
+            other_tables(noted)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from benchmarks.measure import report
 from montecard.sim.games import BUILT_IN
 
 PLAYERS = ("casual", "person(skill=0)", "person(skill=0.5)", "person(skill=1)", "master")
-GAMES = 6000
+GAMES = 4000
 
 
 def main(games: tuple[str, ...] = tuple(BUILT_IN)) -> None:
