@@ -116,6 +116,7 @@ def test_a_bad_range_is_refused(spec, message):
     assert message in refusal(spec)
 
 
+@pytest.mark.slow
 def test_a_parameter_that_is_built_into_a_program_cannot_be_drawn():
     with pytest.raises(InputError, match="cannot be a range"):
         rows("master(temperature=0:1)")

@@ -7,6 +7,8 @@ from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.strategies.crowd.person import dials_of
 
+GAMES = [pytest.param(name, marks=[pytest.mark.slow] * (name != "spicy")) for name in BUILT_IN]
+
 
 def played(game, specs, games, rules=None):
     return set_up(game, specs, 4, rules, 1).play(0, games)
@@ -20,7 +22,7 @@ def win_rate(outcomes):
     return (outcomes.winners / outcomes.winners.sum(1, keepdims=True))[outcomes.seating == 0].mean()
 
 
-@pytest.mark.parametrize("game", BUILT_IN)
+@pytest.mark.parametrize("game", GAMES)
 def test_more_skill_wins_more(game):
     rates = [
         win_rate(played(game, [f"person(skill={skill}, base=expert)", "crowd(base=expert)"], 1200))
@@ -29,7 +31,7 @@ def test_more_skill_wins_more(game):
     assert rates[0] + 0.02 < rates[1] < rates[2] - 0.02
 
 
-@pytest.mark.parametrize("game", BUILT_IN)
+@pytest.mark.parametrize("game", GAMES)
 def test_each_counted_dial_raises_its_count(game):
     for name, dial in dials_of(find_game(game)).items():
         assert "{share}" in dial.habit
@@ -40,7 +42,7 @@ def test_each_counted_dial_raises_its_count(game):
             assert high > low + 0.05, name
 
 
-@pytest.mark.parametrize("game", BUILT_IN)
+@pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("end", [0, 1])
 def test_the_ends_of_the_dials_play_legally(game, end):
     dials = ", ".join(f"{name}={end}" for name in dials_of(find_game(game)) if name != "skill")
@@ -73,6 +75,7 @@ def test_rules_over_a_person_that_change_no_move_change_no_game():
     assert plain.rows.tolist() == ruled.rows.tolist()
 
 
+@pytest.mark.slow
 def test_a_users_game_gets_the_skill_dial():
     assert list(dials_of(find_game("examples/kuhn.py"))) == ["skill"]
     base = "examples/kuhn_against_random.strategy"

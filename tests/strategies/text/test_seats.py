@@ -80,6 +80,7 @@ def test_a_word_about_the_owner_plays_as_the_feature_that_says_the_same():
     )
 
 
+@pytest.mark.slow
 def test_interpreted_rules_read_seats_as_compiled_ones_do():
     text = "challenge when owner == leader"
     table, (rule,) = table_with(f"random but {text}"), read_script(SPICY, text).rules
