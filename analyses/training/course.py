@@ -35,6 +35,7 @@ class Course:
     """All that a training is given. `decisions` is how many one seat makes in a game, roughly.
 
     It starts from `network`, at random if that has no weights, and first imitates `teacher`, if there is one.
+    `temperature` is the finished player's: in training it plays at 1.
     """
 
     league: League
@@ -45,6 +46,7 @@ class Course:
     decisions: float
     games: int
     seed: int
+    temperature: float
 
     @property
     def imitated_games(self) -> float:
@@ -80,7 +82,7 @@ class Training:
     def network(self) -> Network:
         """The player so far: the learner's magnet, a running mean, which is steadier."""
         learner = self.standing.learners[LEARNER]
-        return learner.network(magnet=learner.steps > SETTLED_STEPS)
+        return replace(learner.network(magnet=learner.steps > SETTLED_STEPS), temperature=self.course.temperature)
 
     @property
     def is_over(self) -> bool:

@@ -38,7 +38,7 @@ def resume(training: Training, file: PlayerFile) -> None:
             name: np.frombuffer(kept[f"{place}/{name}"], "<i2").reshape(each.shape)
             for name, each in file.network.weights.items()
         }
-        standing.copies.append(replace(file.network, weights=weights))
+        standing.copies.append(replace(training.course.network, weights=weights))
 
 
 def file_at(path: Path) -> PlayerFile | None:

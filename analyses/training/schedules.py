@@ -11,7 +11,7 @@ class Schedule(NamedTuple):
     """Each pair runs from the start to the end. The weights are in standard deviations of the advantage.
 
     `batch` is in decisions, and `following` is the share of its way that the magnet goes in a step. After the share
-    `league` of the training, the learner plays only itself.
+    `league` of the training, the learner plays only itself. `temperature` is the finished player's.
     """
 
     batch: int
@@ -21,6 +21,7 @@ class Schedule(NamedTuple):
     pull: float = 0.0
     following: float = 0.005
     league: float | None = None
+    temperature: float = 1.0
 
     def rate_at(self, progress: float) -> float:
         return self.rate[0] + progress * (self.rate[1] - self.rate[0])
@@ -39,8 +40,8 @@ class Schedule(NamedTuple):
         )
 
 
-BEST_REPLY = Schedule(2**15, (2e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003))
-LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), pull=0.15)
+BEST_REPLY = Schedule(2**15, (2e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), temperature=0.25)
+LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), pull=0.15, temperature=0.5)
 # Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
 EQUILIBRIUM = Schedule(2**13, (1e-3, 3e-5), (0.04, 0.01), (0.02, 0.004), pull=0.3, league=0.2)

@@ -55,7 +55,8 @@ def lay_out(recipe: Recipe) -> Course:
     wiring = Wiring(game, blank_network(sources))
     recordings, outcomes = zip(*_survey(wiring, league, recipe), strict=True)
     inputs = choose_inputs(wiring.perception, recordings)
-    if start is None and (senses := senses_of(game)) and senses.teacher:
+    senses = senses_of(game)
+    if start is None and senses and senses.teacher:
         start = built_in_plan(strategies_of(game)[senses.teacher], {})
     unit = float(np.sqrt(np.mean([np.mean(Rewards(metric).points(each) ** 2) for each in outcomes]))) or 1.0
     rates = [len(recording.decisions) / len(each.rows) for recording, each in zip(recordings, outcomes, strict=True)]
@@ -74,4 +75,5 @@ def lay_out(recipe: Recipe) -> Course:
         decisions,
         recipe.games or max(int(float(f"{usual:.2g}")), 1),
         recipe.seed,
+        senses.temperature if senses and not recipe.fields else schedule.temperature,
     )

@@ -53,7 +53,9 @@ class PlayerFile:
         """Of all that decides how it plays."""
         network = self.network
         weights = b"".join(network.weights[name].astype("<i2").tobytes() for name in shapes(network.inputs))
-        return hashlib.sha256(json.dumps([network.sources, network.inputs]).encode() + weights).hexdigest()[:32]
+        return hashlib.sha256(
+            json.dumps([network.sources, network.inputs, network.temperature]).encode() + weights
+        ).hexdigest()[:32]
 
     def outside(self, rules: Rules) -> dict[str, Any]:
         """What it was not trained for: `game`, `players`, or options with their values."""
@@ -73,7 +75,7 @@ class PlayerFile:
 
     def __bytes__(self) -> bytes:
         network, archive = self.network, io.BytesIO()
-        header = {"format": FORMAT, "game": self.game, "training": self.training}
+        header = {"format": FORMAT, "game": self.game, "training": self.training, "temperature": network.temperature}
         members = {HEADER: json.dumps(header | {"sources": network.sources, "inputs": network.inputs}).encode()}
         members |= {name: weights.astype("<i2").tobytes() for name, weights in network.weights.items()}
         members |= {UNFINISHED + name: content for name, content in self.unfinished.items()}
@@ -104,14 +106,15 @@ def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
     _require(all(isinstance(each, list) for each in training["varied"].values()), "its rules are malformed")
     inputs = {action: tuple(map(_input, own)) for action, own in header["inputs"].items()}
     _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS, "its inputs are malformed")
-    weights = {}
+    temperature, weights = float(header.get("temperature", 1)), {}
+    _require(0 <= temperature <= 1, "its temperature is out of range")
     for name, shape in shapes(inputs).items():
         _require(packed.getinfo(name).file_size == 2 * math.prod(shape), f"{name} has the wrong size")
         weights[name] = np.frombuffer(packed.read(name), "<i2").reshape(shape)
     rest = {
         name.removeprefix(UNFINISHED): packed.read(name) for name in packed.namelist() if name.startswith(UNFINISHED)
     }
-    return PlayerFile(Network(sources, inputs, weights), game, training, rest)
+    return PlayerFile(Network(sources, inputs, weights, temperature), game, training, rest)
 
 
 def read_player_file(path: Path) -> PlayerFile:

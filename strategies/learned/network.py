@@ -40,11 +40,15 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`inputs` are by action. Each action's rows, like the view's, start with one that always counts."""
+    """`inputs` are by action. Each action's rows, like the view's, start with one that always counts.
+
+    Its logits are divided by `temperature`, which takes out the exploring that training puts in.
+    """
 
     sources: tuple[str, ...]
     inputs: Mapping[str, tuple[Input, ...]]
     weights: Mapping[str, np.ndarray]
+    temperature: float = 1.0
 
 
 def first_rows(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, list[int]]:

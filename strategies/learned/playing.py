@@ -246,7 +246,7 @@ class Wiring:
                 weights = weights.reshape(-1, 2, weights.shape[1]).transpose(0, 2, 1)
             arrays.append(_aligned(weights))
             setattr(params.mind, name, arrays[-1].ctypes.data)
-        params.mind.sharpness = round(2**SHARPNESS_BITS / max(temperature, 2**-16))
+        params.mind.sharpness = round(2**SHARPNESS_BITS / max(temperature * network.temperature, 2**-16))
         for bundle, lean in zip(params.bundles, leans, strict=False):
             bundle.lean = round(lean * LOGIT)
         room = bytes((self.most_tokens // 2 + 1) * WORD)

@@ -32,6 +32,7 @@ class Senses:
 
     Both kinds of facts are records of `whole` and `wholes`, zero at first. Players name them, so a fact keeps its
     meaning for good. `params` holds its defaults. `teacher` is the strategy that learning starts by imitating.
+    `temperature` is for a player from a league: 1 where it must be hard to read, and less where it has little to hide.
     """
 
     look: Callable[[Any, Any, Any, Stream, Any], None]
@@ -41,6 +42,7 @@ class Senses:
     memory: type[Record] = Nothing
     params: type[Record] = Nothing
     teacher: str = ""
+    temperature: float = 1.0
 
 
 @dataclass(frozen=True)

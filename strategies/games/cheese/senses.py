@@ -211,4 +211,4 @@ def look_at(view: View, weights: Weights, memory: Memory, move: int, facts: Move
         number = next_queue(view, number)
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, Weights, "expert")
+SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, Weights, "expert", temperature=0.25)

@@ -169,4 +169,4 @@ def look_at(view: View, weights: Weights, memory: Memory, card: int, facts: Move
     facts.lacking = int(has_bit(memory.lacks[0], card)) + 2 * int(has_bit(memory.lacks[1], card))
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, Weights, "expert")
+SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, Weights, "expert", temperature=0.25)

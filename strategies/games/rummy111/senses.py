@@ -210,4 +210,4 @@ def look_at(view: View, weights: expert.Weights, memory: Memory, move: int, fact
         facts.use_to_next = _use_to_next(view, memory, card)
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, expert.Weights, "expert")
+SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, expert.Weights, "expert", temperature=0.25)
