@@ -10,7 +10,7 @@ from montecard.sim.model.game import Game
 
 @dataclass(frozen=True)
 class Face:
-    """A card as it is drawn. `colour` is a class of the style sheet, and `icon` a symbol of `icons.svg`."""
+    """A card as it is drawn. `colour` is a class of the style sheet, and `icon` a symbol of `icons.svg.jinja`."""
 
     name: str
     colour: str = "back"

@@ -1,0 +1,81 @@
+"""How soon the app answers a move, and a page while a run is going."""
+
+import random
+import re
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from benchmarks.measure import MONTECARD, report
+from montecard.sim.games import BUILT_IN
+
+MOVES, PAGES = 100, 25  # for each game and opponent; for each page
+ENDLESS = {"rule": "challenge when pile >= 5", "base": "crowd", "table": "crowd", "players": "4", "margin": "0.01%"}
+
+
+@contextmanager
+def served(folder: Path, *arguments: str) -> Iterator[tuple[str, subprocess.Popen[str]]]:
+    """The address that the app prints, and its process."""
+    command = [*MONTECARD, "app", "--no-browser", "--folder", str(folder), "--port", "0", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            yield re.findall(r"http://[!-~]+", process.stdout.readline())[0], process
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def any_move(board: str, luck: random.Random) -> dict[str, object] | None:
+    """What a click on one of the board's buttons would send, or None once the game is over."""
+    turn = re.findall(r'name="turn" value="(\d+)"', board)[0]
+    if declarations := re.findall(r'<button [^>]*name="part" value="(\d+)"', board):
+        cards = re.findall(r'<input [^>]*name="part" value="(\d+)"', board)
+        return {"turn": turn, "part": [luck.choice(cards), luck.choice(declarations)]}
+    moves = re.findall(r'name="move" value="(\d+)"', board)
+    return {"turn": turn, "move": luck.choice(moves)} if moves else None
+
+
+def _timed(waits: list[float], ask: Callable[..., httpx.Response], *arguments: object, **options: object) -> str:
+    began = time.perf_counter()
+    text = ask(*arguments, **options).raise_for_status().text
+    waits.append(1000 * (time.perf_counter() - began))
+    return text
+
+
+def _moves(client: httpx.Client, game: str, table: str) -> list[float]:
+    waits: list[float] = []
+    luck = random.Random(1)
+    while len(waits) < MOVES:
+        address = client.post(f"/play?game={game}", data={"table": table, "seed": len(waits)}).url
+        while 'name="turn"' not in (board := client.get(address).text):
+            time.sleep(0.2)
+        while len(waits) < MOVES and (move := any_move(board, luck)):
+            board = _timed(waits, client.post, address, data=move, headers={"HX-Request": "true"})
+    return waits
+
+
+def _report(what: str, waits: list[float], most: float) -> None:
+    report(f"{what}, median ms", statistics.median(waits), ",.0f")
+    report(f"{what}, slowest of {len(waits)}", max(waits), ",.0f", most=most)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, served(Path(folder)) as (address, _):
+        origin = address.partition("/?")[0]
+        client = httpx.Client(base_url=origin, headers={"Origin": origin}, follow_redirects=True, timeout=60)
+        client.get(address)
+        for game in BUILT_IN:
+            _report(f"a move of {game}", _moves(client, game, "crowd") + _moves(client, game, "strong"), 200)
+        run, waits = client.post("/advice?game=spicy", data=ENDLESS).url.path, list[float]()
+        for path in ("/advice", "/tune", "/choose", "/play", "/results", run) * PAGES:
+            _timed(waits, client.get, path)
+            time.sleep(0.1)
+        assert 'id="cancel"' in client.get(run).text, "the run must last as long as the measuring"
+        _report("a page during a run on all cores", waits, 300)

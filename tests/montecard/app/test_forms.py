@@ -1,0 +1,98 @@
+import html
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import montecard
+from montecard.app.screens.advice import examples
+from montecard.app.tables import look_of
+from montecard.cli import invoke
+from montecard.sim.games import BUILT_IN
+from montecard.sim.notation.files import read_position
+from montecard.sim.notation.lines import read_document
+from montecard.strategies.text.rules import read_script
+from tests.montecard.app.visiting import CLAIM, TABLE, mistakes, settled, visiting
+
+TUNE = TABLE | {"option": "end_depth", "low": "10", "high": "20", "measure": "length", "target": "20"}
+CHOOSE = TABLE | {"base": "threshold", "mode": "position"}
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_each_game_has_its_forms_and_they_begin_with_valid_text(client, name):
+    game = client.bench.games[name]
+    for path in ("/advice", "/tune", "/choose", "/play"):
+        page = client.get(f"{path}?game={name}").text
+        assert all(f'name="rule.{option.name}"' in page for option in game.options)
+    assert read_script(game, look_of(game).rule).rules
+    Path("position.txt").write_text(look_of(game).position)
+    assert read_position(read_document(game, "position.txt", "position", None, None)).views
+    assert examples(game)
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "name", "typed", "said"),
+    [
+        ("/advice", CLAIM, "rule", "challenge when pille >= 5", '"pile"'),
+        ("/advice", CLAIM, "rule", "", "needed"),
+        ("/advice", CLAIM, "other", "treshold", '"threshold"'),
+        ("/advice", CLAIM, "seed", "soon", "whole number"),
+        ("/advice", CLAIM, "margin", "wide", "margin"),
+        ("/advice", CLAIM, "rule.hand_size", "<b>", "whole number"),
+        ("/advice", CLAIM, "rule.end_depth", "99", "deeper"),
+        ("/tune", TUNE, "low", "-4", "from 1"),
+        ("/tune", TUNE, "target", "long", "number"),
+        ("/tune", TUNE, "games", "many", "whole number"),
+        ("/choose", CHOOSE, "position", "hand: chili 3\npille: 2", "ine 2"),
+        ("/choose", CHOOSE | {"mode": "situation", "action": "challenge"}, "when", "pille > 2", '"pile"'),
+        ("/play", TABLE, "seat", "3", "0 to 2"),
+    ],
+)
+def test_bad_input_is_explained_beside_its_field_and_kept(client, path, fields, name, typed, said):
+    response = client.post(f"{path}?game=spicy", data=fields | {name: typed})
+    assert list(mistakes(response)) == [name]
+    assert said in mistakes(response)[name]
+    assert re.search(rf'id="{name}"[^<]*{re.escape(html.escape(typed))}', response.text)
+    assert [file for file in Path().rglob("*") if file.is_file()] == [Path(".lock")]
+
+
+def test_a_slip_is_marked_where_it_is_and_can_be_mended(client):
+    checked = client.post("/advice/check?game=spicy", data={"rule": "challenge when Pille >= 5"}).text
+    assert "challenge when <mark>Pille</mark>" in checked
+    assert 'value="challenge when pile &gt;= 5"' in checked
+
+
+def test_an_upload_is_kept_after_a_mistake_elsewhere(client):
+    table = ("ピエロ.csv", "\n".join(["数字;枚数", *(f"{digit};2" for digit in range(10))]).encode("cp932"))
+    response = client.post("/play?game=rummy111", data={"seed": "soon"}, files={"rule.clowns": table})
+    assert list(mistakes(response)) == ["seed"]
+    assert 'value="files/ピエロ.csv"' in response.text
+
+
+def test_a_result_has_the_command_lines_figures_and_outlasts_the_app(tmp_path, capsys):
+    with visiting(tmp_path) as client:
+        page = settled(client, client.post("/advice?game=spicy", data=CLAIM))
+        here, shown = page.url.path, client.get(f"{page.url.path}/data.json").json()
+        client.post(f"{here}/rename", data={"title": "<script>Five</script>"})
+    command = html.unescape(re.search(r'<pre id="command">(.*?)</pre>', page.text)[1])
+    assert invoke([*shlex.split(command)[1:], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["fields"] == shown["fields"]
+    with visiting(tmp_path) as client:
+        assert "&lt;script&gt;Five" in client.get("/results").text
+        assert 'value="challenge when pile &gt;= 3"' in client.get(f"/advice?again={Path(here).name}").text
+        client.post(f"{here}/delete")
+        assert client.get(here).status_code == 404
+        assert not any(Path("results").iterdir())
+
+
+def test_results_from_the_command_line_are_listed_and_so_are_damaged_ones(client):
+    result = montecard.run("spicy", ["threshold"], games=100, seed=1, out="results/my run")
+    Path("results/torn").mkdir()
+    Path("results/torn/result.json").write_text("{")
+    Path("questions/torn.json").write_text("[")
+    listing = html.unescape(client.get("/results").text)
+    assert result._page.finding in listing
+    assert 'href="/results/torn"' in listing
+    assert client.get("/results/my%20run/tables/seats.csv").content == Path("results/my run/seats.csv").read_bytes()
