@@ -1,0 +1,131 @@
+"""The search that `exploit` and `guide` share: it changes a reply one step at a time, as far as games bear that out."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from montecard.analyses.best_reply.replies import Repertoire, Reply, simpler
+from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, with_first
+from montecard.analyses.comparison.batch_means import RISK, Statistic
+from montecard.analyses.comparison.candidates import Candidate, MeasureSet, play_up_to
+from montecard.analyses.comparison.measures import Measure
+from montecard.analyses.experiment.question import derived_seed
+from montecard.analyses.experiment.setup import Setup
+from montecard.sim.parallel.runner import Runner
+from montecard.strategies.contract import Plan
+
+PRUNING, WIDE_ROUND = 1 / 10, 1 / 7  # as shares of the budget
+LEAST_WIDE_ROUND = 200_000  # games, or half of a budget that is smaller
+NARROW_ROUND = 0.3  # of a wide one
+SIFTED_GAMES = 768  # that a round needs for each candidate
+PROOF_SHARE = 0.25  # of a round, for the finalists on fresh deals
+FEWEST_GAMES = 128  # for a candidate
+FINALISTS, SHORTLIST, THINNING = 3, 30, 3
+
+
+def wants_less(setup: Setup, measure: Measure) -> bool:
+    return setup.game.lowest_wins and not measure.share
+
+
+class Search:
+    """Climbs from the start, one change at a time. A change is kept only if it gains again on fresh deals."""
+
+    def __init__(self, runner: Runner, setup: Setup, measure: Measure, base_for: Callable[[Reply], Plan]) -> None:
+        self.runner, self.setup, self.measure, self.base_for = runner, setup, measure, base_for
+        self.reply, self.path = Reply(), list[Reply]()
+        self.games, self.seconds, self.deals = 0, 0.0, 0
+        self.tried, self.untried = set[Reply](), 0  # the second is what the last wide round had to leave out
+
+    def _fresh_candidates(self, replies: Sequence[Reply]) -> list[Candidate]:
+        """For the present reply and then these, on deals not yet seen."""
+        self.deals += 1
+        setup = Setup(self.setup.rules, self.setup.players, derived_seed(self.setup.seed, f"deals {self.deals}"))
+        plans = {reply: RulesPlan(reply.rules, self.base_for(reply)) for reply in (self.reply, *replies)}
+        return [
+            Candidate(reply, [with_first(setup, plan)], MeasureSet([self.measure])) for reply, plan in plans.items()
+        ]
+
+    def _gains(self, present: Candidate, others: Sequence[Candidate], games: float) -> dict[Candidate, Statistic]:
+        """After each has played so many games. There are none after Ctrl-C."""
+        candidates = [present, *others]
+        before = [(candidate.games, candidate.seconds) for candidate in candidates]
+        play_up_to(self.runner, candidates, max(int(games), FEWEST_GAMES))
+        self.games += sum(candidate.games - games for candidate, (games, _) in zip(candidates, before, strict=True))
+        self.seconds += sum(
+            candidate.seconds - seconds for candidate, (_, seconds) in zip(candidates, before, strict=True)
+        )
+        if self.runner.interrupted:
+            return {}
+        base = present.read(self.measure)
+        gains = {candidate: candidate.read(self.measure) - base for candidate in others}
+        return {each: -gain for each, gain in gains.items()} if wants_less(self.setup, self.measure) else gains
+
+    def _sift(self, replies: Sequence[Reply], games: float) -> list[Reply]:
+        """Successive halving. It gives the replies that change anything, the most promising first."""
+        present, *left = self._fresh_candidates(replies)
+        stages = max(math.ceil(math.log(max(len(left), 1) / FINALISTS, THINNING)), 1)
+        so_far, out = 0.0, list[Candidate]()
+        self.tried.update(replies)
+        for stage in range(stages):
+            so_far += games / stages / (len(left) + 1)
+            gains = self._gains(present, left, so_far)
+            # While there are games to come, one that may be good counts for more than one that is surely harmless.
+            hope = stage < stages - 1
+            worth = {
+                candidate: gain.value + hope * math.sqrt(gain.errors @ gain.errors)
+                for candidate, gain in gains.items()
+                if gain.value or gain.errors.any()
+            }
+            ranked = sorted(worth, key=lambda candidate: (-worth[candidate], candidate.label.size))
+            kept = max(len(left) // THINNING, FINALISTS)
+            left, out = ranked[:kept], ranked[kept:] + out
+        return [candidate.label for candidate in left + out]
+
+    def _round(self, replies: Sequence[Reply], games: float) -> tuple[bool, list[Reply]]:
+        """Tries some replies, as many as the games allow. Whether one was taken, and their ranking."""
+        replies = [reply for reply in dict.fromkeys(replies) if reply != self.reply]
+        ranked = self._sift(replies[: max(int(games / SIFTED_GAMES), SHORTLIST)], games * (1 - PROOF_SHARE))
+        present, *finalists = self._fresh_candidates(ranked[:FINALISTS])
+        gains = self._gains(present, finalists, games * PROOF_SHARE / (FINALISTS + 1)) if finalists else {}
+        proven = [candidate for candidate, gain in gains.items() if gain.bounds(RISK / FINALISTS)[0] > 0]
+        if proven:
+            self.reply = max(proven, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
+            self.path.append(self.reply)
+        return bool(proven), ranked
+
+    def climb(self, repertoire: Repertoire, budget: float) -> None:
+        """A wide round tries every change; narrow ones then try the adjustments and the best new rules again."""
+        luck, rules = np.random.default_rng(self.setup.seed), repertoire.new_rules()
+        shortlist: list[SimpleRule] = []
+        spent: set[Reply] = set()  # these wait for the others, in case the budget cannot try them all
+        is_wide, failures, wide = True, 0.0, max(budget * WIDE_ROUND, min(budget / 2, LEAST_WIDE_ROUND))
+        while failures < 2 and (left := budget - self.games) >= wide * NARROW_ROUND and not self.runner.interrupted:
+            self.runner.progress.describe(f"Searching: {len(self.path)} improvements so far")
+            before, plain_rules = self.reply, [rule for rule in rules if not rule.tests]
+            near = [*repertoire.with_new_rule(before, shortlist), *repertoire.adjusted(before), *simpler(before)]
+            far = [*repertoire.narrowed(before), *repertoire.with_new_rule(before, rules * is_wide)]
+            if not is_wide:  # only the rule that is on top, which is mostly the newest
+                far = [reply for reply in far if reply.rules[1:] == before.rules[1:]]
+            near += repertoire.with_new_rule(before, plain_rules * is_wide)
+            replies = [*near, *(far[place] for place in luck.permutation(len(far)))]
+            replies.sort(key=lambda reply: reply in spent)
+            gained, ranked = self._round(replies, min(wide * (1 if is_wide else NARROW_ROUND), left))
+            spent = self.tried - set(ranked[:FINALISTS]) if is_wide and not gained else set()
+            if is_wide:
+                self.untried = len(set(replies) - self.tried - {before})
+                shortlist = [reply.rules[0] for reply in ranked if len(reply.rules) > len(before.rules)][:SHORTLIST]
+            # A wide round that could try only some of the changes is only part of a failure.
+            failures = 0 if gained else failures + is_wide * min(wide / SIFTED_GAMES / max(len(replies), 1), 1)
+            is_wide = not gained
+
+    def prune(self, budget: float) -> None:
+        """Drops, one at a time, the parts that are not shown to earn anything."""
+        while (replies := list(simpler(self.reply))) and not self.runner.interrupted:
+            present, *others = self._fresh_candidates(replies)
+            gains = self._gains(present, others, budget / 3 / (len(others) + 1))
+            idle = [candidate for candidate, gain in gains.items() if gain.bounds()[1] >= 0]
+            if not idle:
+                return
+            self.reply = max(idle, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
+            budget *= 2 / 3
