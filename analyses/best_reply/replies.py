@@ -18,6 +18,7 @@ from montecard.strategies.text.vocabulary import features_of
 FEW_VALUES, FEW_TESTS = 6, 24
 CUTS = (0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97)  # the quantiles at which a feature with more values is first cut
 MOST_LEVELS = 40
+LEADS = (10, 100, 1000)
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Reply:
     def size(self) -> int:
         """How much there is to read."""
         return len(self.parameters) + sum(
-            2 + len(rule.tests) + bool(rule.prefer) + (rule.mode == ONLY) for rule in self.rules
+            2 + len(rule.tests) + len(rule.weights) + (rule.mode == ONLY) for rule in self.rules
         )
 
     def with_rule(self, place: int, *rules: SimpleRule) -> "Reply":
@@ -48,7 +49,11 @@ def simpler(reply: Reply) -> Iterator[Reply]:
             yield reply.with_rule(
                 place, replace(rule, tests=tests, mode=DO if rule.mode == ONLY and not tests else rule.mode)
             )
-        if rule.prefer:
+        if rule.then:
+            one = replace(rule, then="", then_low=False, lead=1)
+            yield reply.with_rule(place, one)
+            yield reply.with_rule(place, replace(one, prefer=rule.then, low=rule.then_low))
+        elif rule.prefer:
             yield reply.with_rule(place, replace(rule, prefer="", low=False))
         if rule.mode == ONLY:
             yield reply.with_rule(place, replace(rule, mode=DO))
@@ -124,10 +129,21 @@ class Repertoire:
     def narrowed(self, reply: Reply) -> Iterator[Reply]:
         """With one more test in one rule."""
         for place, rule in enumerate(reply.rules):
-            taken = {(test.feature, test.sign) for test in rule.tests}
-            for test in self.tests[rule.action] if len(rule.tests) < MOST_TESTS else ():
-                if not {(test.feature, test.sign), (test.feature, "==")} & taken:
-                    yield reply.with_rule(place, replace(rule, tests=tuple(sorted([*rule.tests, test]))))
+            yield from (reply.with_rule(place, other) for other in self.with_one_more_test(rule))
+
+    def with_one_more_test(self, rule: SimpleRule) -> Iterator[SimpleRule]:
+        taken = {(test.feature, test.sign) for test in rule.tests}
+        for test in self.tests[rule.action] if len(rule.tests) < MOST_TESTS else ():
+            if (test.feature, test.sign) not in taken and (test.feature, "==") not in taken:
+                yield replace(rule, tests=tuple(sorted([*rule.tests, test])))
+
+    def lead(self, action: str, first: str, second: str) -> int:
+        """A power of ten by which one feature outweighs any difference in another; 0 if it would be unwieldy."""
+        major, minor = (sorted(self.seen[action].get(word, ())) for word in (first, second))
+        if len(major) < 2:
+            return 0
+        least = 2 * (minor[-1] - minor[0]) / min(np.diff(major))
+        return next((lead for lead in LEADS if lead > least), 0)
 
     def adjusted(self, reply: Reply) -> Iterator[Reply]:
         """With another value for one parameter, bound or preference, or with one rule moved or made stricter."""
@@ -142,9 +158,10 @@ class Repertoire:
             rest = reply.with_rule(place).rules
             yield from (replace(reply, rules=rules) for rules in ((rule, *rest), (*rest, rule)))
 
-    def _variants(self, rule: SimpleRule) -> Iterator[SimpleRule]:
+    def shifted(self, rule: SimpleRule, reach: int) -> Iterator[SimpleRule]:
+        """With the number in one test moved, by up to so many of the values that its feature takes."""
         for test in rule.tests:
-            counts = self.seen[rule.action][test.feature]
+            counts = self.seen.get(rule.action, {}).get(test.feature, {})
             levels = (
                 sorted(counts)
                 if len(counts) <= MOST_LEVELS
@@ -154,10 +171,13 @@ class Repertoire:
                 [each for each in levels if each < test.value],
                 [each for each in levels if each > test.value],
             )
-            for value in (*lower[-3:], *higher[:3]):
+            for value in (*lower[-reach:], *higher[:reach]):
                 yield replace(
                     rule, tests=tuple(replace(each, value=value) if each == test else each for each in rule.tests)
                 )
+
+    def _variants(self, rule: SimpleRule) -> Iterator[SimpleRule]:
+        yield from self.shifted(rule, 3)
         if rule.mode != NEVER:
             yield from (replace(rule, prefer=word, low=low) for word, low in self.preferences[rule.action])
         if rule.mode == DO and rule.tests:

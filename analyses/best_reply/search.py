@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from montecard.analyses.best_reply.replies import Repertoire, Reply, simpler
 from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, with_first
 from montecard.analyses.comparison.batch_means import RISK, Statistic
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, play_up_to
-from montecard.analyses.comparison.measures import Measure
+from montecard.analyses.comparison.measures import Measure, measures_of
 from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup
+from montecard.sim.errors import InputError, unknown
+from montecard.sim.language import tr
+from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.contract import Plan
+from montecard.sim.parsing.values import plain
+from montecard.strategies.contract import InPython, Plan
 
+METRICS = ("win_rate", "score")
 PRUNING, WIDE_ROUND = 1 / 10, 1 / 7  # as shares of the budget
 LEAST_WIDE_ROUND = 200_000  # games, or half of a budget that is smaller
 NARROW_ROUND = 0.3  # of a wide one
@@ -22,17 +28,56 @@ SIFTED_GAMES = 768  # that a round needs for each candidate
 PROOF_SHARE = 0.25  # of a round, for the finalists on fresh deals
 FEWEST_GAMES = 128  # for a candidate
 FINALISTS, SHORTLIST, THINNING = 3, 30, 3
+TIDYING_PASSES = 4
 
 
 def wants_less(setup: Setup, measure: Measure) -> bool:
-    return setup.game.lowest_wins and not measure.share
+    return setup.game.score_sign < 0 and not measure.share
+
+
+def gain_over(candidate: Candidate, other: Candidate, measure: Measure) -> Statistic:
+    """Above 0 if the first does better."""
+    more = candidate.read(measure) - other.read(measure)
+    return -more if wants_less(candidate.setups[0], measure) else more
+
+
+def _error(gain: Statistic) -> float:
+    return math.sqrt(gain.errors @ gain.errors)
+
+
+def read_measure(game: Game, metric: Any) -> Measure:
+    if (name := plain(metric or METRICS[0])) not in METRICS:
+        raise unknown("metric", metric, METRICS, "to search for")
+    return measures_of(game)[name]
+
+
+def refuse_unsearchable(setup: Setup) -> None:
+    if isinstance(setup.players[0].spec, InPython):
+        raise InputError(
+            f"a reply is a SPEC, which cannot name the function {setup.players[0].plan.spec}. "
+            'Give another start, such as start="random", or save the function and name it as "file.py:function"'
+        )
+    if not setup.game.actions:
+        raise InputError(
+            tr(
+                "{game} names no actions, so there are no rules to search: tune can vary parameters",
+                game=setup.game.name,
+            )
+        )
 
 
 class Search:
-    """Climbs from the start, one change at a time. A change is kept only if it gains again on fresh deals."""
+    """Climbs from the start, one change at a time.
 
-    def __init__(self, runner: Runner, setup: Setup, measure: Measure, base_for: Callable[[Reply], Plan]) -> None:
-        self.runner, self.setup, self.measure, self.base_for = runner, setup, measure, base_for
+    `climb` tries all changes blindly, so it keeps one only if it gains again on fresh deals, and `prune` drops what is
+    not shown to earn. `take_best` and `tidy` are for a few changes that a coach vouches for, and ask less of them.
+    """
+
+    def __init__(
+        self, runner: Runner, setup: Setup, measure: Measure, base_for: Callable[[Reply], Plan] | None = None
+    ) -> None:
+        self.runner, self.setup, self.measure = runner, setup, measure
+        self.base_for = base_for or (lambda reply: setup.players[0].plan)
         self.reply, self.path = Reply(), list[Reply]()
         self.games, self.seconds, self.deals = 0, 0.0, 0
         self.tried, self.untried = set[Reply](), 0  # the second is what the last wide round had to leave out
@@ -57,35 +102,38 @@ class Search:
         )
         if self.runner.interrupted:
             return {}
-        base = present.read(self.measure)
-        gains = {candidate: candidate.read(self.measure) - base for candidate in others}
-        return {each: -gain for each, gain in gains.items()} if wants_less(self.setup, self.measure) else gains
+        return {candidate: gain_over(candidate, present, self.measure) for candidate in others}
 
-    def _sift(self, replies: Sequence[Reply], games: float) -> list[Reply]:
-        """Successive halving. It gives the replies that change anything, the most promising first."""
+    def _sift(
+        self, replies: Sequence[Reply], games: float, finalists: int, keeps_idle: bool = False
+    ) -> dict[Reply, Statistic]:
+        """Successive halving. It gives the gains, the most promising first. An idle reply changes nothing."""
         present, *left = self._fresh_candidates(replies)
-        stages = max(math.ceil(math.log(max(len(left), 1) / FINALISTS, THINNING)), 1)
-        so_far, out = 0.0, list[Candidate]()
+        stages = max(math.ceil(math.log(max(len(left), 1) / finalists, THINNING)), 1)
+        so_far, out, latest = 0.0, list[Candidate](), dict[Candidate, Statistic]()
         self.tried.update(replies)
         for stage in range(stages):
             so_far += games / stages / (len(left) + 1)
             gains = self._gains(present, left, so_far)
+            latest |= gains
             # While there are games to come, one that may be good counts for more than one that is surely harmless.
             hope = stage < stages - 1
             worth = {
-                candidate: gain.value + hope * math.sqrt(gain.errors @ gain.errors)
+                candidate: gain.value + hope * _error(gain)
                 for candidate, gain in gains.items()
-                if gain.value or gain.errors.any()
+                if gain.value or gain.errors.any() or keeps_idle
             }
             ranked = sorted(worth, key=lambda candidate: (-worth[candidate], candidate.label.size))
-            kept = max(len(left) // THINNING, FINALISTS)
+            kept = max(len(left) // THINNING, finalists)
             left, out = ranked[:kept], ranked[kept:] + out
-        return [candidate.label for candidate in left + out]
+        return {candidate.label: latest[candidate] for candidate in left + out}
 
     def _round(self, replies: Sequence[Reply], games: float) -> tuple[bool, list[Reply]]:
         """Tries some replies, as many as the games allow. Whether one was taken, and their ranking."""
         replies = [reply for reply in dict.fromkeys(replies) if reply != self.reply]
-        ranked = self._sift(replies[: max(int(games / SIFTED_GAMES), SHORTLIST)], games * (1 - PROOF_SHARE))
+        ranked = list(
+            self._sift(replies[: max(int(games / SIFTED_GAMES), SHORTLIST)], games * (1 - PROOF_SHARE), FINALISTS)
+        )
         present, *finalists = self._fresh_candidates(ranked[:FINALISTS])
         gains = self._gains(present, finalists, games * PROOF_SHARE / (FINALISTS + 1)) if finalists else {}
         proven = [candidate for candidate, gain in gains.items() if gain.bounds(RISK / FINALISTS)[0] > 0]
@@ -129,3 +177,27 @@ class Search:
                 return
             self.reply = max(idle, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
             budget *= 2 / 3
+
+    def take_best(
+        self, replies: Sequence[Reply], games: float, most_rules: int
+    ) -> tuple[dict[Reply, float], set[Reply]]:
+        """Takes the best of some replies, if it seems to gain. It gives their gains, and those that clearly lose."""
+        gains = self._sift(replies, games, 1) if replies else {}
+        best = next(iter(gains), None)
+        if best is not None and not self.runner.interrupted and gains[best].value > _error(gains[best]):
+            before, self.reply = self.reply, best
+            if len(best.rules) > most_rules:
+                shorter = self._sift([best.with_rule(place) for place in range(len(best.rules))], games / 2, 1, True)
+                self.reply = before if self.runner.interrupted else next(iter(shorter))
+            self.path.append(self.reply)
+        losers = {reply for reply, gain in gains.items() if gain.value < -_error(gain)}
+        return {reply: gain.value for reply, gain in gains.items()}, losers
+
+    def tidy(self, budget: float) -> None:
+        """Drops, one at a time, the parts that seem to earn nothing."""
+        games = budget / TIDYING_PASSES
+        while replies := list(dict.fromkeys(simpler(self.reply))):
+            gains = self._sift(replies, games, 1, True)
+            if self.runner.interrupted or gains[best := next(iter(gains))].value < -_error(gains[best]) / 2:
+                return
+            self.reply, games = best, games * (1 - 1 / TIDYING_PASSES)

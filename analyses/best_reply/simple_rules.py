@@ -1,6 +1,7 @@
 """The text rules that a search for a reply can write, and a plan that plays them without waiting for the compiler."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from montecard.sim.parsing.values import written
 from montecard.strategies.contract import Overlay, Plan
 from montecard.strategies.spec import Player
 from montecard.strategies.text.interpreter import encode, interpreted_program
+from montecard.strategies.text.plan import TextPlan
 from montecard.strategies.text.rules import read_script
 from montecard.strategies.text.vocabulary import features_of, labels_of
 
@@ -26,27 +28,46 @@ class Bound:
     sign: str
     value: float
 
-    def text(self, game: Game) -> str:
+    def label(self, game: Game) -> str | None:
         names = {value: word for word, value in labels_of(game).get(self.feature, {}).items() if word.isidentifier()}
-        return f"{self.feature} {self.sign} {names.get(int(self.value), written(self.value))}"
+        return names.get(int(self.value))
+
+    def text(self, game: Game) -> str:
+        return f"{self.feature} {self.sign} {self.label(game) or written(self.value)}"
 
 
 @dataclass(frozen=True)
 class SimpleRule:
-    """Of moves that pass its tests, it prefers a high value of the feature `prefer`, or a low one if `low`."""
+    """Of moves that pass its tests, it prefers a high value of the feature `prefer`, or a low one if `low`.
+
+    The feature `then` breaks ties. For that, `prefer` counts `lead` times as much.
+    """
 
     action: str
     mode: str = DO
     tests: tuple[Bound, ...] = ()
     prefer: str = ""
     low: bool = False
+    then: str = ""
+    then_low: bool = False
+    lead: int = 1
+
+    @property
+    def weights(self) -> list[tuple[str, int]]:
+        """Of the features in its preference."""
+        both = (self.prefer, -self.lead if self.low else self.lead), (self.then, -1 if self.then_low else 1)
+        return [each for each in both if each[0]]
+
+    def tests_in_order(self, game: Game) -> list[Bound]:
+        """Tests of the view go first, where they are made once and not for each move."""
+        return sorted(self.tests, key=lambda test: bool(features_of(game)[test.feature].actions))
 
     def text(self, game: Game) -> str:
-        # Tests of the view go first, where they are made once and not for each move.
-        tests = sorted(self.tests, key=lambda test: bool(features_of(game)[test.feature].actions))
-        condition = " and ".join(test.text(game) for test in tests)
+        condition = " and ".join(test.text(game) for test in self.tests_in_order(game))
         when = f" {'only ' * (self.mode == ONLY)}when {condition}" if condition else ""
         prefer = f" prefer {'-' * self.low}{self.prefer}" if self.prefer else ""
+        if self.then:
+            prefer = f" prefer {self.weights[0][1]} * {self.prefer} {'-' if self.then_low else '+'} {self.then}"
         return f"{'never ' * (self.mode == NEVER)}{self.action}{when}{prefer}"
 
 
@@ -69,6 +90,12 @@ class RulesPlan(Overlay):
 
     def over(self, game: Game, base: Program) -> Program:
         return interpreted_program(game, b"".join(_encoded(game, rule) for rule in self.rules), base)
+
+
+def text_plan(game: Game, rules: Sequence[SimpleRule], base: Plan) -> Plan:
+    """The same as text, which is what a user gets."""
+    text = "; ".join(rule.text(game) for rule in rules)
+    return TextPlan(f"{base.spec} but {text}", read_script(game, text), {}, base) if text else base
 
 
 def with_first(setup: Setup, plan: Plan) -> Setup:

@@ -1,0 +1,229 @@
+"""A guide: strong play boiled down to a few rules, each with its worth, measured on fresh seeds."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from montecard.analyses.best_reply.coach import Coach
+from montecard.analyses.best_reply.lessons import Lesson, take_lesson
+from montecard.analyses.best_reply.replies import Reply
+from montecard.analyses.best_reply.search import Search, gain_over, read_measure, refuse_unsearchable, wants_less
+from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan, with_first
+from montecard.analyses.comparison.batch_means import Statistic
+from montecard.analyses.comparison.candidates import Candidate, MeasureSet, figure, play_up_to
+from montecard.analyses.comparison.measures import Measure
+from montecard.analyses.comparison.space import spec_text
+from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, read_games
+from montecard.analyses.experiment.setup import Setup, player_from, set_up
+from montecard.analyses.stats.intervals import CONFIDENCE, Estimate
+from montecard.sim.errors import InputError
+from montecard.sim.language import tr, tr_n
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.game import Game
+from montecard.sim.parallel.runner import Runner
+from montecard.strategies.contract import Plan
+from montecard.strategies.crowd.person import CROWD
+from montecard.strategies.learned.plan import LEARNED, MASTER
+from montecard.strategies.spec import Player
+from montecard.strategies.text.vocabulary import actions_of, features_of
+
+MOST_RULES = 7
+ROUNDS, GROWTH, TIDYING = 18, 1.12, 0.15  # later rounds look for smaller gains, and so get more games
+USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 100_000_000, 100_000, 2_000_000
+CHECK_GAMES, ELSEWHERE = 20_000, 1 / 4  # the second is the share of those games for each other field
+
+
+def share_of(part: Statistic, whole: Statistic) -> Data | None:
+    """By the delta method. There is none unless the whole is clearly above 0."""
+    if not whole.bounds()[0] > 0:
+        return None
+    share = part.value / whole.value
+    errors = (part.errors - share * whole.errors) / whole.value
+    return figure(Statistic(share, errors, min(part.blocks, whole.blocks)).estimate())
+
+
+def _in_order_of_play(game: Game, rules: Sequence[SimpleRule], rivals: Mapping[str, set[str]]) -> Reply:
+    """Rules for one kind of decision stand together, in the order that they had."""
+    kinds = dict(rivals)
+    for action in rivals:
+        joined = set[str]().union(*(kind for kind in kinds.values() if action in kind))
+        kinds |= dict.fromkeys(joined, joined)
+    places = list(actions_of(game))
+    return Reply(rules=tuple(sorted(rules, key=lambda rule: min(map(places.index, kinds[rule.action])))))
+
+
+def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]]) -> Data:
+    tests = [
+        {"feature": test.feature, "sign": test.sign, "value": test.value, "label": test.label(game)}
+        for test in rule.tests_in_order(game)
+    ]
+    prefer = [{"feature": word, "lowest": weight < 0} for word, weight in rule.weights]
+    action = {"action": rule.action, "has_rivals": len(rivals[rule.action]) > 1}
+    return {"text": rule.text(game), **action, "mode": rule.mode, "tests": tests, "prefer": prefer}
+
+
+def _meanings(game: Game, rules: Sequence[SimpleRule]) -> dict[str, str]:
+    """Of the game's words that the rules use."""
+    words = [word for rule in rules for word in (*(test.feature for test in rule.tests), *dict(rule.weights))]
+    actions = {rule.action: actions_of(game)[rule.action].doc for rule in rules}
+    return actions | {word: features_of(game)[word].doc for word in words}
+
+
+@dataclass
+class _Guide:
+    """The first player of `setup` is the start. `taught` is the same table with the teacher in its place."""
+
+    setup: Setup
+    taught: Setup
+    others: list[Player]
+    measure: Measure
+    games: int
+    budget: int | None
+    rivals: dict[str, set[str]] = field(default_factory=dict)  # as `Lesson.rivals`, over all lessons
+
+    def _lesson(self, search: Search) -> Lesson:
+        search.runner.progress.check()
+        began, start = time.perf_counter(), self.setup.players[0].plan
+        setup = replace(self.setup, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
+        lesson = take_lesson(setup, RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
+        search.games, search.seconds = search.games + lesson.games, search.seconds + time.perf_counter() - began
+        self.rivals = {action: met | self.rivals.get(action, met) for action, met in lesson.rivals.items()}
+        return lesson
+
+    def _find(self, search: Search) -> int:
+        """Gives the budget, which goes by the work in a game and not by the clock, so that a seed fixes the result."""
+        coach, lesson = Coach(), self._lesson(search)
+        usual = min(max(USUAL_DECISIONS / max(lesson.decisions, 1), LEAST_BUDGET), MOST_BUDGET)
+        budget = self.budget or int(float(f"{usual:.1g}"))
+        for left in range(ROUNDS, 0, -1):
+            games = (budget * (1 - TIDYING) - search.games) * (GROWTH - 1) / (GROWTH**left - 1)
+            if games <= 0 or search.runner.interrupted:
+                break
+            count = len(search.reply.rules)
+            search.runner.progress.describe(tr_n("Searching: {n} rule so far", "Searching: {n} rules so far", count))
+            coach.hear(*search.take_best(coach.proposals(search.reply, lesson), games, MOST_RULES))
+            lesson = self._lesson(search)
+        search.tidy(budget * TIDYING)
+        search.reply = _in_order_of_play(self.setup.game, search.reply.rules, self.rivals)
+        return budget
+
+    def answer(self, runner: Runner) -> Data:
+        game, start, opponent = self.setup.game, self.setup.players[0], self.setup.players[-1]
+        search, budget, teacher = Search(runner, self.setup, self.measure), self.budget, self.taught.players[0]
+        try:
+            budget = self._find(search)
+        except KeyboardInterrupt:
+            runner.interrupted = True
+        if runner.interrupted and not search.path:
+            raise KeyboardInterrupt
+        runner.progress.describe(tr("Measuring the guide on fresh seeds"))
+        rules = search.reply.rules
+        checked, candidates = self._checked(runner, rules)
+        options: Data = {"against": opponent.spec, "start": start.spec, "teacher": teacher.spec}
+        options = {name: spec for name, spec in options.items() if spec != _usual_specs(game)[name]}
+        options |= {"metric": self.measure.name if not self.measure.share else None}
+        options |= {"players": len(self.setup.players), "rule": self.setup.rules.given}
+        effort = {"budget": self.budget, "games": self.games if self.games != CHECK_GAMES else None}
+        return {
+            "kind": "guide",
+            **self.taught.conditions(),
+            "against": opponent.name,
+            "start": start.plan.spec,
+            "teacher": teacher.name,
+            "metric": self.measure.about(),
+            "lower_is_better": wants_less(self.setup, self.measure),
+            "strategy": text_plan(game, rules, start.plan).spec,
+            "meanings": _meanings(game, rules),
+            **checked,
+            "tried": len(search.tried),
+            "budget": budget,
+            "games": search.games + sum(candidate.games for candidate in candidates),
+            "seconds": search.seconds + sum(candidate.seconds for candidate in candidates),
+            "confidence": CONFIDENCE,
+            "partial": runner.interrupted,
+            "command": command_line("guide", game.spec, {**options, **effort, "seed": self.setup.seed}),
+        }
+
+    def _candidate(self, plan: Plan, opponent: Player) -> Candidate:
+        players = (self.setup.players[0], *[opponent] * (len(self.setup.players) - 1))
+        fresh = Setup(self.setup.rules, players, derived_seed(self.setup.seed, "check"))
+        return Candidate(opponent.name, [with_first(fresh, plan)], MeasureSet([self.measure]))
+
+    def _checked(self, runner: Runner, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
+        """The guide, the start, the teacher, and the guide without each rule, all on the same fresh deals."""
+        game, base, opponent = self.setup.game, self.setup.players[0].plan, self.setup.players[-1]
+        shorter = [RulesPlan(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
+        # Under a layer, even a player like the others goes round the table, and so gets the same deals as the guide.
+        plain = [RulesPlan((), plan) for plan in (base, self.taught.players[0].plan)]
+        plans = [text_plan(game, rules, base), *plain, *shorter]
+        guide, start, teacher, *without = candidates = [self._candidate(plan, opponent) for plan in plans]
+        pairs = [[self._candidate(plan, other) for plan in plans[:2]] for other in self.others if rules]
+        visitors = [each for pair in pairs for each in pair]
+        play_up_to(runner, candidates, self.games)
+        play_up_to(runner, visitors, math.ceil(self.games * ELSEWHERE))
+        advice, everyone = [_described(game, rule, self.rivals) for rule in rules], candidates + visitors
+        if runner.interrupted:
+            empty = dict.fromkeys(("check", "guide_figure", "start_figure", "teacher_figure", "gain", "gap_closed"))
+            return {"advice": [each | {"worth": None} for each in advice], **empty, "elsewhere": []}, everyone
+        gain, gap = (gain_over(each, start, self.measure) for each in (guide, teacher))
+        for each, other in zip(advice, without, strict=True):
+            each["worth"] = figure(gain_over(guide, other, self.measure).estimate())
+        return {
+            "advice": advice,
+            "check": guide.checks(self.games)[0],
+            **self._figures(guide, start),
+            "teacher_figure": figure(teacher.estimate(self.measure)),
+            "gap_closed": share_of(gain, gap) if rules else None,
+            "elsewhere": [{"field": pair[0].label, **self._figures(*pair)} for pair in pairs],
+            **({} if rules else {"gain": figure(Estimate(0.0, 0.0, 0.0))}),
+        }, everyone
+
+    def _figures(self, guide: Candidate, start: Candidate) -> Data:
+        return {
+            "guide_figure": figure(guide.estimate(self.measure)),
+            "start_figure": figure(start.estimate(self.measure)),
+            "gain": figure(gain_over(guide, start, self.measure).estimate()),
+        }
+
+
+def _usual_specs(game: Game) -> dict[str, str]:
+    start, teacher = ("casual", MASTER) if game.built_in else ("random", LEARNED)
+    return {"against": CROWD, "start": start, "teacher": teacher}
+
+
+def ask_guide(
+    game: Any,
+    *,
+    against: Any = None,
+    start: Any = None,
+    teacher: Any = None,
+    metric: Any = None,
+    players: Any = None,
+    games: Any = None,
+    budget: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: Any,
+) -> Question:
+    game = find_game(game)
+    usual = _usual_specs(game)
+    opponents, *more = (against if isinstance(against, list) else [against]) or [None]
+    if more:
+        raise InputError(tr("guide takes one field of opponents: give --against only once"), "against", against)
+    given = {"against": opponents, "start": start, "teacher": teacher}
+    specs = {name: usual[name] if spec is None else spec for name, spec in given.items()}
+    measure, count = read_measure(game, metric), game.usual_players if players is None else players
+    table = set_up(game, [specs["against"]], count, rules, seed)
+    setup, taught = (
+        replace(table, players=(player_from(game, spec), *table.players[1:]))
+        for spec in (spec_text(game, specs["start"]), specs["teacher"])
+    )
+    refuse_unsearchable(setup)
+    names = [usual["start"], *["expert"] * game.built_in, usual["teacher"] if teacher is None else teacher]
+    others = [player_from(game, name) for name in names] * (len(table.players) > 1)
+    others = list({each.spec: each for each in others if each.spec != table.players[-1].spec}.values())
+    games = read_games(CHECK_GAMES if games is None else games)
+    budget = None if budget is None else read_games(budget, "budget")
+    identity = {**setup.identity, "teacher": taught.players[0].plan.identity, "metric": measure.name}
+    return Question("guide", identity, _Guide(setup, taught, others, measure, games, budget).answer)

@@ -1,0 +1,206 @@
+"""A lesson: the choices that a player met in some games, each move with its features and a teacher's opinion of it."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.best_reply.simple_rules import with_first
+from montecard.analyses.best_reply.survey import MOVES, features_for
+from montecard.analyses.experiment.setup import Setup
+from montecard.sim.engine.moments import Tally
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import (
+    Record,
+    Row,
+    address_of,
+    blank,
+    nested,
+    reals,
+    record_at,
+    record_type,
+    whole,
+    wholes,
+)
+from montecard.sim.kernel.streams import Stream, below
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, layered
+from montecard.strategies.contract import Overlay, Plan
+from montecard.strategies.learned.plan import ToTrain, Trained
+from montecard.strategies.learned.playing import Mind, Wiring, Words
+from montecard.strategies.text.interpreter import feature_reader
+from montecard.strategies.text.steps import action_lister
+from montecard.strategies.text.vocabulary import actions_of, features_of
+
+# A choice is a row for the base's move, whose action is HEAD, and then a row for each move of each action.
+ACTION, MOVE, LIKING, FEATURES = range(4)
+HEAD = -1
+MOST_MOVES = 61  # of a choice, so that a set of its rows is one whole number; more are thinned out at random
+MOST_ROWS, MOST_CHOICES, MOST_BLOCKS, BLOCKS_AT_ONCE = 150_000, 12_000, 2048, 32
+UNUSED, OF_THE_VIEW, OF_THE_MOVE = range(3)
+
+
+class _Params(Record):
+    player: Link = nested(Link)
+    base: Link = nested(Link)
+    teacher: Link = nested(Link)
+    moves_offset: int = whole("among a learned teacher's parameters; 0 for any other teacher")
+    odds_offset: int = whole()
+    notebook: int = whole("its address")
+
+
+@functools.lru_cache(maxsize=64)
+def _notebook_record(game: Game) -> type[Any]:
+    count = len(features_of(game))
+    fields = {
+        "rows": whole(),
+        "choices": whole(),
+        "uses": wholes(len(game.actions) * count, "by action and feature"),
+        "cells": reals((MOST_ROWS + MOST_MOVES + 1) * (FEATURES + count)),
+    }
+    return record_type("Notebook", fields)
+
+
+@kernel
+def _liking(params: _Params, taught: int, move: int) -> float:
+    """The teacher's chance of making a move. Of one that is no network, only the move that it made is known."""
+    if not params.odds_offset:
+        return 1.0 * (move == taught)
+    at = address_of(params.teacher) + params.teacher.params_offset
+    mind, moves = record_at(Mind, at), record_at(Words, at + params.moves_offset).at
+    for place in range(mind.count):
+        if moves[place] == move:
+            return record_at(Words, at + params.odds_offset).at[place] / max(mind.all_odds, 1)
+    return 0.0
+
+
+@functools.lru_cache(maxsize=64)
+def _pupil_address(game: Game) -> int:
+    from montecard.sim.compiler.graph import compiled_address
+
+    read, list_action, layout = feature_reader(game), action_lister(game), _notebook_record(game)
+    actions, count, move_list, legal_moves = len(game.actions), len(features_of(game)), game.move_list, game.legal_moves
+
+    @kernel
+    def note_move(book: Any, action: int, move: int, liking: float) -> int:
+        at = book.rows * (FEATURES + count)
+        book.cells[at + ACTION], book.cells[at + MOVE], book.cells[at + LIKING] = action, move, liking
+        book.rows += 1
+        return at + FEATURES
+
+    @kernel
+    def note_choice(view: Any, params: _Params, book: Any, moves: Row, usual: int, taught: int, rng: Stream) -> None:
+        legal, head = legal_moves(view, moves), book.rows
+        if legal < 2:
+            return
+        note_move(book, HEAD, usual, _liking(params, taught, usual))
+        book.choices += 1
+        for action in range(actions):
+            first, listed = -1, list_action(view, action, moves)
+            for place in range(listed):
+                move = moves[place]
+                is_kept = move in (usual, taught) or legal <= MOST_MOVES or below(rng, legal) < MOST_MOVES * 3 // 4
+                if is_kept and book.rows - head <= MOST_MOVES:
+                    at = note_move(book, action, move, _liking(params, taught, move))
+                    for feature in range(count):
+                        use = book.uses[action * count + feature]
+                        if use == OF_THE_VIEW and first >= 0:
+                            book.cells[at + feature] = book.cells[first + feature]
+                        elif use != UNUSED:
+                            book.cells[at + feature] = read(view, move, feature)
+                    first = at
+
+    def choose(view: Any, params: _Params, memory: Any, rng: Stream) -> int:
+        usual, taught = ask(params.base, view, memory, 0, rng), ask(params.teacher, view, memory, 0, rng)
+        if usual == FAILED or taught == FAILED:
+            return FAILED
+        book = record_at(layout, params.notebook)
+        if book.rows < MOST_ROWS and book.choices < MOST_CHOICES:
+            note_choice(view, params, book, blank(move_list).moves, usual, taught, rng)
+        return ask(params.player, view, memory, 0, rng)
+
+    return compiled_address(choose, (game.view, _Params, Nothing, Stream), checked=not game.built_in)
+
+
+@dataclass(frozen=True)
+class _Pupil(Overlay):
+    """Plays as `base` does. In the notebook at an address, it notes what `start` and `teacher` would have done."""
+
+    base: Plan
+    start: Plan
+    teacher: Plan
+    notebook: int
+
+    @property
+    def identity(self) -> Any:
+        return {"pupil": self.base.identity, "teacher": self.teacher.identity}
+
+    def over(self, game: Game, base: Program) -> Program:
+        params = _Params()
+        params.notebook = self.notebook
+        if isinstance(self.teacher, Trained | ToTrain):
+            layout = Wiring(game, self.teacher.file.network).strategy.params.layout
+            params.moves_offset, params.odds_offset = layout["moves"].offset, layout["logits"].offset
+        program = Program(_pupil_address(game), bytes(params), 0)
+        for link, other in (
+            ("player", base),
+            ("base", self.start.program(game)),
+            ("teacher", self.teacher.program(game)),
+        ):
+            program = layered(program, _Params.layout[link].offset, other)
+        return program
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The rows of choice `n` are those from `starts[n]` to before `starts[n + 1]`."""
+
+    game: Game
+    rows: np.ndarray
+    starts: np.ndarray
+    games: int
+    decisions: float  # in a game, by all its players
+
+    @functools.cached_property
+    def _choice_of(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def _choices_with(self, action: int) -> np.ndarray:
+        return self._choice_of[self.rows[:, ACTION] == action]
+
+    def survey(self) -> Tally:
+        """The same counts as a `SurveyTask` gives."""
+        words, tally = list(features_of(self.game)), Tally()
+        for number, action in enumerate(actions_of(self.game)):
+            rows = self.rows[self.rows[:, ACTION] == number]
+            columns = {word: rows[:, FEATURES + words.index(word)] for word in features_for(self.game, action)}
+            columns[MOVES] = np.unique(self._choices_with(number), return_counts=True)[1]
+            for word, column in columns.items():
+                for value, count in zip(*np.unique(column, return_counts=True), strict=True):
+                    tally.setdefault(f"{action} {word} {value:.4g}", [0])[0] += int(count)
+        return tally
+
+    @functools.cached_property
+    def rivals(self) -> dict[str, set[str]]:
+        """For each action, those that were ever legal along with it, itself included."""
+        met = {action: self._choices_with(number) for number, action in enumerate(actions_of(self.game))}
+        return {one: {one, *(other for other in met if np.isin(met[one], met[other]).any())} for one in met}
+
+
+def take_lesson(setup: Setup, player: Plan, teacher: Plan) -> Lesson:
+    """`player` takes the place of the set-up's first, over which its rules lie."""
+    game, features = setup.game, features_of(setup.game)
+    book = _notebook_record(game)()
+    book.uses[:] = [
+        UNUSED if word not in used else OF_THE_MOVE if feature.actions else OF_THE_VIEW
+        for used in (features_for(game, action) for action in actions_of(game))
+        for word, feature in features.items()
+    ]
+    pupil = with_first(setup, _Pupil(player, setup.players[0].plan, teacher, address_of(book)))
+    games, decisions, step = 0, 0, BLOCKS_AT_ONCE * pupil.games_per_block
+    while book.rows < MOST_ROWS and book.choices < MOST_CHOICES and games < MOST_BLOCKS * pupil.games_per_block:
+        decisions += int(pupil.play(games, step).metric("decisions").sum())
+        games += step
+    rows = np.nan_to_num(book.cells[:].reshape(-1, FEATURES + len(features))[: book.rows])
+    return Lesson(game, rows, np.append(np.flatnonzero(rows[:, ACTION] == HEAD), len(rows)), games, decisions / games)
