@@ -19,8 +19,8 @@ _HOMES = {"start": "jobs", "Result": "result", "plot": "result", "load": "comman
 
 __all__ = [
     "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "app", "check", "claim", "events",
-    "exploit", "fit", "games", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study", "sweep",
-    "tournament", "tune",
+    "exploit", "fit", "games", "guide", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study",
+    "sweep", "tournament", "tune",
 ]  # fmt: skip
 
 

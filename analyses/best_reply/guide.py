@@ -94,7 +94,7 @@ class _Guide:
 
     def _find(self, search: Search) -> int:
         """Gives the budget, which goes by the work in a game and not by the clock, so that a seed fixes the result."""
-        coach, lesson = Coach(), self._lesson(search)
+        coach, taught, lesson = Coach(), search.reply, self._lesson(search)
         usual = min(max(USUAL_DECISIONS / max(lesson.decisions, 1), LEAST_BUDGET), MOST_BUDGET)
         budget = self.budget or int(float(f"{usual:.1g}"))
         for left in range(ROUNDS, 0, -1):
@@ -103,8 +103,9 @@ class _Guide:
                 break
             count = len(search.reply.rules)
             search.runner.progress.describe(tr_n("Searching: {n} rule so far", "Searching: {n} rules so far", count))
+            if search.reply != taught:
+                taught, lesson = search.reply, self._lesson(search)
             coach.hear(*search.take_best(coach.proposals(search.reply, lesson), games, MOST_RULES))
-            lesson = self._lesson(search)
         search.tidy(budget * TIDYING)
         search.reply = _in_order_of_play(self.setup.game, search.reply.rules, self.rivals)
         return budget

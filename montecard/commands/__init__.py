@@ -4,6 +4,6 @@ That form is `command`, a function, or `app`, a group of them. Analyses are impo
 """
 
 ORDER = (
-    "app", "games", "run", "replay", "events", "claim", "tournament", "sweep", "tune", "exploit", "learn", "advise",
-    "fit", "study", "report", "new", "check",
+    "app", "games", "run", "replay", "events", "claim", "tournament", "sweep", "tune", "exploit", "guide", "learn",
+    "advise", "fit", "study", "report", "new", "check",
 )  # fmt: skip

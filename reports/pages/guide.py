@@ -107,9 +107,7 @@ def _grids(data: Data) -> list[Grid]:
 
 def _legend(data: Data) -> list[Grid]:
     """For the words that have no plain names."""
-    rows = [
-        [word, tr(doc)] for word, doc in data["meanings"].items() if doc and not has_name(data, word)
-    ]
+    rows = [[word, tr(doc)] for word, doc in data["meanings"].items() if doc and not has_name(data, word)]
     return [Grid(tr("What the words mean"), [tr("Word"), tr("Meaning")], rows, 2)] if rows else []
 
 

@@ -1,0 +1,142 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import montecard
+from montecard.analyses.best_reply.agreement import FULL_MARKS, Agreement
+from montecard.analyses.best_reply.guide import MOST_RULES, ask_guide, share_of
+from montecard.analyses.best_reply.lessons import ACTION, HEAD, LIKING, take_lesson
+from montecard.analyses.best_reply.replies import Reply
+from montecard.analyses.best_reply.search import Search, read_measure
+from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, Bound, RulesPlan, SimpleRule
+from montecard.analyses.comparison.batch_means import LANES, Statistic
+from montecard.analyses.experiment.setup import player_from, set_up
+from montecard.reports.pages import page_of
+from montecard.sim.parallel.runner import Runner
+from tests.analyses.best_reply.test_exploit import BEST_AGAINST_RANDOM
+from tests.analyses.toy_games import KUHN, LOW_KUHN
+from tests.analyses.tuning.test_sweep import timeless
+from tests.analyses.tuning.test_tune import Tiring
+
+BEST = "random but bet; call only when card >= 1"
+KUHN_TABLE = {"against": "random", "teacher": BEST, "metric": "score", "budget": 4e5, "seed": 1}
+
+
+@pytest.fixture(scope="module")
+def guide():
+    return montecard.guide(KUHN, **KUHN_TABLE, games=200_000, jobs=1)
+
+
+def test_it_recovers_the_best_reply_to_random_in_kuhn_poker(guide):
+    assert guide.guide_figure["value"] == pytest.approx(BEST_AGAINST_RANDOM, abs=0.015)
+    assert guide.gap_closed["value"] == pytest.approx(1, abs=0.03)
+    assert len(guide.advice) <= 3
+
+
+def test_its_strategy_repeats_its_check_which_is_on_fresh_seeds(guide):
+    assert guide.check["seed"] != guide.seed
+    again = montecard.run(KUHN, [guide.strategy, "random"], games=200_000, seed=guide.check["seed"], jobs=1)
+    assert again.to_dict()["players"] == guide.check["players"]
+
+
+def test_a_rules_worth_is_what_is_lost_without_it_alone(guide):
+    first, *others = guide.advice
+    shorter = "random but " + "; ".join(rule["text"] for rule in others)
+    without = montecard.run(KUHN, [shorter, "random"], games=200_000, seed=guide.check["seed"], jobs=1).to_dict()
+    assert first["worth"]["value"] == pytest.approx(guide.guide_figure["value"] - without["players"][0]["score"])
+
+
+@pytest.mark.slow
+def test_the_result_does_not_depend_on_jobs(guide):
+    assert timeless(montecard.guide(KUHN, **KUHN_TABLE, games=200_000, jobs=2).to_dict()) == timeless(guide.to_dict())
+
+
+@pytest.mark.slow
+def test_a_teacher_that_misleads_is_not_followed():
+    result = montecard.guide(KUHN, **KUHN_TABLE | {"teacher": "random but check; fold", "start": BEST}, jobs=1)
+    assert result.gain["value"] >= -0.001
+    assert result.gap_closed is None
+
+
+@pytest.mark.slow
+def test_where_the_lowest_score_wins_a_guide_lowers_the_score():
+    loser = "random but bet only when card == 0; call only when card == 0"
+    result = montecard.guide(LOW_KUHN, **KUHN_TABLE | {"teacher": loser, "budget": 1e5}, jobs=1)
+    assert result.guide_figure["high"] < -0.2
+    assert result.gain["low"] > 0.2
+    assert result.gap_closed["low"] > 0.5
+
+
+def test_a_rule_too_many_pushes_out_the_one_that_earns_least():
+    setup = set_up(KUHN, ["random", "random"], 2, None, 1)
+    search = Search(Runner(1), setup, read_measure(KUHN, "score"))
+    idle, useful = [SimpleRule("fold", tests=(Bound("card", ">=", 9),))] * (MOST_RULES - 1), SimpleRule("bet")
+    search.reply = Reply(rules=(useful, *idle))
+    new = SimpleRule("call", ONLY, (Bound("card", ">=", 1),))
+    search.take_best([Reply(rules=(new, *search.reply.rules))], 40_000, MOST_RULES)
+    assert search.reply.rules == (new, useful, *idle[1:])
+    search.tidy(80_000)
+    assert search.reply.rules == (new, useful)
+
+
+def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
+    rules = (
+        SimpleRule("fold", NEVER, (Bound("card", ">=", 1),)),
+        SimpleRule("call", ONLY, (Bound("card", "!=", 0),)),
+        SimpleRule("bet", ONLY, (Bound("card", "<=", 1), Bound("seat", "==", 0))),
+    )
+    setup = set_up(KUHN, ["random", "random"], 2, None, 1)
+    start = setup.players[0].plan
+    lesson = take_lesson(setup, start, RulesPlan(rules, start))
+    agreement = Agreement(lesson, [test for rule in rules for test in rule.tests], by_odds=False)
+    effects = sum(agreement.effects(rules[:place], [rule], ())[0] for place, rule in enumerate(rules))
+    missed = np.count_nonzero(lesson.rows[lesson.rows[:, ACTION] == HEAD, LIKING] == 0)
+    assert missed > 1000
+    assert effects.tolist() == [missed * FULL_MARKS, 0]
+
+
+@pytest.mark.slow
+def test_a_learned_teacher_gives_its_chance_of_each_move():
+    setup = set_up("spicy", ["casual", "threshold"], 4, None, 1)
+    lesson = take_lesson(setup, setup.players[0].plan, player_from(setup.game, "master").plan)
+    liking = np.where(lesson.rows[:, ACTION] == HEAD, 0, lesson.rows[:, LIKING])
+    sums = np.add.reduceat(liking, lesson.starts[:-1])
+    assert np.median(sums) == pytest.approx(1)
+    assert sums.max() == pytest.approx(1)
+    assert np.mean((liking > 0.01) & (liking < 0.99)) > 0.01
+
+
+def test_the_share_of_a_gap_has_an_interval_that_covers():
+    luck, covered = np.random.default_rng(1), 0
+    for _ in range(1000):
+        start, guide, teacher = luck.normal([[0], [0.6], [1]], 0.7, (3, LANES))
+        part, whole = (
+            Statistic(gains.mean(), (gains - gains.mean()) / np.sqrt(LANES * (LANES - 1)), 10_000)
+            for gains in (guide - start, teacher - start)
+        )
+        share = share_of(part, whole)
+        covered += share["low"] <= 0.6 <= share["high"]
+    assert 930 <= covered <= 975
+    assert share_of(part, replace(whole, value=0.0)) is None
+
+
+def test_an_interrupted_search_gives_its_rules_so_far_and_no_figure():
+    data = ask_guide(KUHN, **KUHN_TABLE).answer(Tiring(8))
+    assert (data["partial"], data["check"], data["advice"][0]["worth"]) == (True, None, None)
+    assert "not measured" in page_of(data).finding
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"against": ["casual", "expert"]}, "only once"),
+        ({"metric": "scor"}, '"score"'),
+        ({"teacher": "mastr"}, '"master"'),
+        ({"start": lambda moves: moves[0]}, "cannot name the function"),
+        ({"budget": 0}, "budget"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(options, words):
+    with pytest.raises(montecard.InputError, match=words):
+        ask_guide("spicy", seed=1, **options)
