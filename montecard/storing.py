@@ -19,7 +19,7 @@ from montecard.sim.parsing.values import command_text
 
 ONE_TABLE = ("run", "events")  # all others may seat several numbers of players
 
-_drawing = threading.Lock()  # matplotlib's settings are shared by all threads
+drawing_lock = threading.Lock()  # matplotlib's settings are shared by all threads
 
 
 def _refuse_a_study(question: Question, kinds: tuple[str, ...]) -> None:
@@ -96,7 +96,7 @@ def _keep(store: Store, result: Result, progress: Progress) -> None:
         return
     try:
         progress.describe("Drawing the report")
-        with _drawing:
+        with drawing_lock:
             files = report_folder.report_files(result._page)
     except BaseException:
         store.put_result(result._data, {})

@@ -10,6 +10,7 @@ from typing import Any
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
+from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import as_list, player_from
 from montecard.app.workspace import FILES, TABLES, keep_file
 from montecard.sim.errors import InputError, MontecardError
@@ -51,12 +52,12 @@ def _mistake(error: MontecardError, typed: str) -> Mistake:
 
 @dataclass
 class Form:
-    """`club` is a file of results to which the table must first be fitted."""
+    """`fit` has the options of a fit that must come first, since the table is a club."""
 
     values: dict[str, list[str]]
     uploads: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     errors: dict[str, Mistake] = field(default_factory=dict)
-    club: str = ""
+    fit: dict[str, Any] | None = None
 
     def __getitem__(self, name: str) -> str:
         return next(iter(self.all(name)), "").strip()
@@ -127,12 +128,20 @@ def table_defaults(game: Game) -> dict[str, Any]:
     return {"table": "crowd" if game.built_in else "other", "other": own, "players": game.usual_players, **dials}
 
 
+def _read_club(form: Form, game: Game) -> str:
+    """The crowd's file is named after all that decides it, so that no other fit replaces it."""
+    results = form.file("club") or form.need("club")
+    fit = {"results": results, "rules": read_rules(form, game), "players": form["club_players"] or None, "seed": 1}
+    save = FILES / f"{Path(results).stem}-{digest([game.name, fit])[:6]}{CLUBS_SUFFIX}"
+    form.fit = fit | {"save": save.as_posix()}
+    return file_text(save.as_posix())
+
+
 def read_table(form: Form, game: Game) -> str:
     """The SPEC of the others at the table."""
     kind = form["table"]
     if kind == "club":
-        form.club = form.file("club") or form.need("club")
-        return file_text(Path(form.club).with_suffix(CLUBS_SUFFIX).as_posix()) if Path(form.club).name else CROWD
+        return _read_club(form, game)
     if kind == "dials":
         spec = call_text(PERSON, {name: value for name in dials_of(game) if (value := form[f"dial.{name}"])})
     else:

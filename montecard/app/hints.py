@@ -3,6 +3,7 @@
 from typing import Any
 
 from montecard.analyses.advice.aims import read_aim
+from montecard.analyses.advice.ask import USUAL_TABLE
 from montecard.analyses.advice.positions import advise_on_position
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import set_up
@@ -15,7 +16,7 @@ from montecard.strategies.lookahead.worlds import WINDOW
 
 def adviser(sitting: Sitting) -> str:
     """How the player is taken to play on."""
-    return "expert" if sitting.setup.game.built_in else sitting.saved.opponents
+    return USUAL_TABLE[0] if sitting.setup.game.built_in else sitting.saved.opponents
 
 
 def start_hint(sitting: Sitting, view: Any) -> Watch:

@@ -6,13 +6,14 @@ import threading
 import time
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import montecard
 from montecard.analyses.store.disk import writing
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.waiting import Waiting, Watch
-from montecard.app.workspace import QUESTIONS, RESULTS, Missing, Shelf, is_plain_name, new_name
+from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Shelf, gate, is_plain_name, new_name
 from montecard.jobs import Job
 from montecard.sim.errors import InputError, MontecardError, quoted
 from montecard.sim.language import language, speaking, tr
@@ -87,9 +88,9 @@ class Questions:
     def _start(self, name: str, asked: Asked) -> Job:
         if asked.command not in COMMANDS or asked.game not in self.games:
             raise InputError(tr("Start the app with the file of the game {game} to go on.", game=quoted(asked.game)))
-        options = {key: value for key, value in asked.options.items() if key not in ("cluster", "save")}
+        gate(Path(asked.options.get("save", FILES)))
         command, game = getattr(montecard, asked.command), self.games[asked.game]
-        return montecard.start(command, game, **options | {"out": RESULTS / name})
+        return montecard.start(command, game, **asked.options | {"out": RESULTS / name, "cluster": None})
 
     def ask(self, asked: Asked) -> str:
         """Bad input is raised, and leaves nothing behind."""
@@ -97,6 +98,15 @@ class Questions:
         run.job = None if asked.after else self._start(name, asked)
         self._follow(name, asked, run)
         return name
+
+    def ask_once(self, asked: Asked) -> str:
+        """The same question is not asked again."""
+        for name, other in self._shelf.all().items():
+            if (other.command, other.game, other.options) == (asked.command, asked.game, asked.options):
+                if other.state != DONE:
+                    self.go_on(name)
+                return name
+        return self.ask(asked)
 
     def go_on(self, name: str, **options: Any) -> None:
         """From what its folder holds, perhaps with larger options."""

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import jinja2
 from starlette.concurrency import run_in_threadpool
@@ -55,7 +55,9 @@ class Visit:
         games = self.bench.games
         if self.form["game"] and self.form["game"] not in games:
             raise Missing(self.form["game"])
-        return games.get(self.form["game"] or self.request.cookies.get(GAME_COOKIE, "")) or next(iter(games.values()))
+        return games.get(self.form["game"] or unquote(self.request.cookies.get(GAME_COOKIE, ""))) or next(
+            iter(games.values())
+        )
 
     @property
     def is_partial(self) -> bool:
@@ -83,14 +85,9 @@ class Visit:
         """Leads to the answer, unless the form has a mistake. One that names no field is put beside `blamed`."""
         form, questions = self.form, self.bench.questions
         asked = replace(asked, game=self.game.name, screen=self.request.url.path, fields=form.values)
-        if form.club and not form.errors:
+        if form.fit and not form.errors:
             with form.blaming("club", always=True):
-                options = {
-                    "results": form.club,
-                    "rules": asked.options["rules"],
-                    "players": form["club_players"] or None,
-                }
-                asked = replace(asked, after=questions.ask(Asked("fit", asked.game, options)))
+                asked = replace(asked, after=questions.ask_once(Asked("fit", asked.game, form.fit)))
         if not form.errors:
             with form.blaming(blamed):
                 return self.go_to(f"/results/{questions.ask(asked)}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from montecard.analyses.advice.ask import USUAL_TABLE
 from montecard.analyses.advice.options import read_situation
 from montecard.analyses.experiment.setup import player_from
 from montecard.app import labels
@@ -23,7 +24,7 @@ def _defaults(game: Game) -> dict[str, Any]:
     look, table = look_of(game), table_defaults(game)
     action, _, when = look.rule.partition(" when ")
     subjects = {"position": look.position, "action": action, "when": when}
-    you = "expert" if game.built_in else table["other"]
+    you = USUAL_TABLE[0] if game.built_in else table["other"]
     return table | subjects | {"mode": "position" if look.position else "situation", "base": you}
 
 

@@ -32,7 +32,7 @@ def show(visit: Visit) -> Response:
 def begin(visit: Visit) -> Response:
     form, game = visit.form, visit.game
     opponents, rules = read_table(form, game), read_rules(form, game)
-    if not form.errors and not form.club:
+    if not form.errors and not form.fit:
         with form.blaming("players"):
             table = form["players"] or None, rules, form["seed"] or drawn_seed(), form["seat"] or 0
             return visit.go_to(f"/play/{visit.bench.sittings.begin(Saved(game.name, game.version, opponents, *table))}")

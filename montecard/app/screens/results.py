@@ -22,7 +22,7 @@ from montecard.reports.page import Page
 from montecard.reports.phrases.advice import amount
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import language, msg, tr
-from montecard.storing import _drawing
+from montecard.storing import drawing_lock
 
 LONGEST_TITLE, MOST_COSTLY = 200, 5
 GROWTH = 4  # so many times the games halve an interval
@@ -146,7 +146,7 @@ def _image(result: Stored, number: int, ending: str) -> bytes:
     from montecard.reports.charts.drawing import images
 
     chart, page = result.charts[number]
-    with _drawing:
+    with drawing_lock:
         return images(chart, footnotes(page), [ending])[ending]
 
 
@@ -171,7 +171,7 @@ def data(visit: Visit, name: str) -> Response:
 
 def page(visit: Visit, name: str) -> Response:
     shown = _result(visit, name).page
-    with _drawing:
+    with drawing_lock:
         document = web.document(export(shown, ["svg"]))
     return _file(visit, name, "", "html", document.encode("utf-8", "replace"))
 

@@ -5,6 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
+from montecard.analyses.experiment.question import Data
 from montecard.app import labels
 from montecard.app.bench import described
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
@@ -16,7 +17,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option
 from montecard.sim.parsing.values import read_real
 
-USUAL_GAMES = 10_000
+USUAL_GAMES = 2000  # for a first look, which "Play more games" sharpens
 ALIKE_FOR_ALL = ("win_rate", "score")  # at a table of one kind of player, these say nothing of the rules
 
 
@@ -30,22 +31,29 @@ def _ranges(game: Game) -> dict[str, tuple[int, int]]:
     return found | {name: (low, high) for name, low, high, _ in filter(None, [look_of(game).tuning])}
 
 
+def _variants(game: Game) -> list[Data]:
+    return [each for each in described(game)["options"] if each["type"] in ("switch", "choice", "names")]
+
+
 def _defaults(game: Game) -> dict[str, Any]:
     first = next(((name, *ends, "") for name, ends in _ranges(game).items()), ("", "", "", ""))
-    option, low, high, target = look_of(game).tuning or first
-    tuned = {"mode": "tune" if option else "sweep", "option": option, "low": low, "high": high, "target": target}
-    aims = {"measure": "length", "aim": "target", "measures": ["length", "seat_advantage", "margin"]}
-    return table_defaults(game) | tuned | aims | {"players": list(game.players)}
+    option, low, high, target = (tuning := look_of(game).tuning) or first
+    variants = [each["name"] for each in _variants(game) if each["type"] != "names"][:1]
+    tune = {"option": option, "low": low, "high": high, "measure": "length", "aim": "target", "target": target}
+    sweep = {"variants": variants, "measures": ["length", "seat_advantage", "margin"]}
+    mode = "sweep" if variants and not tuning else "tune"
+    return table_defaults(game) | tune | sweep | {"mode": mode, "players": list(game.players)}
 
 
 def show(visit: Visit) -> Response:
     game, known = visit.game, measures_of(visit.game)
     names = [name for name in dict.fromkeys([*BALANCE, *known]) if name not in ALIKE_FOR_ALL]
-    measures = [(name, labels.capital(labels.name(game, "metric", name))) for name in names]
+    words = {name: labels.name(game, "metric", name) for name in names}
+    words["length"] = tr("{name} ({detail})", name=words["length"], detail=words[game.length])
+    measures = [(name, labels.capital(word)) for name, word in words.items()]
     variants = [
         (each["name"], labels.capital(labels.name(game, "option", each["name"])), labels.capital(tr(each["about"])))
-        for each in described(game)["options"]
-        if each["type"] in ("switch", "choice", "names")
+        for each in _variants(game)
     ]
     lists = {"ranges": _ranges(game), "measures": measures, "variants": variants}
     return visit.show_form("tuning", _defaults, **lists, usual=len(BALANCE), games=USUAL_GAMES)
