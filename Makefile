@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
 
-.PHONY: report app test test-slow test-app venv lint bench findings masters messages
+.PHONY: report app test test-slow test-app venv lint bench findings masters guides messages
 
 STUDIES := spicy rummy111 moustache cheese
 

@@ -20,3 +20,12 @@ master-%: venv
 	mkdir -p out/masters
 	$(BIN)/montecard learn $* $(MASTER_$*) --seed 1 --save out/masters/$*.player $(MORE)
 	cp out/masters/$*.player strategies/games/$*/master.player
+
+# A guide comes from a master and is measured against it, so `make guides` follows. It also rewrites the games' pages.
+guides: $(STUDIES:%=guide-%)
+
+guide-%: venv
+	mkdir -p out/guides montecard/guides
+	$(BIN)/montecard guide $* --seed 1 --json $(MORE) > out/guides/$*.json
+	cp out/guides/$*.json montecard/guides/$*.json
+	$(BIN)/python -m tests.guides $*
