@@ -14,9 +14,10 @@ from montecard.reports.forms.markdown import escaped
 from montecard.reports.page import Grid, Page
 from montecard.reports.pages.study import KEY, entry_pages, labels, question_notes, question_page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.claim_sentences import outcome, robustness, sensitive_to
+from montecard.reports.phrases.claim_sentences import robustness, sensitive_to
 from montecard.reports.phrases.wording import Data
 from montecard.sim.errors import InputError, MontecardError, unknown
+from montecard.sim.language import joined
 
 _README_PART = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
 _CHART_DPI = 110
@@ -103,8 +104,7 @@ def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
     lines = []
     for entry, each in parts:
         title = f"{'Also: ' * (has_verdict and not entry['decides'])}{each.title}" * question["is_question"]
-        is_clause = entry["kind"] == "claim" and title
-        lines.append(f"{title}: {outcome(entry)}." if is_clause else f"{title}{'. ' * bool(title)}{each.finding}")
+        lines.append(joined(wording.sentence(title), each.finding))
     yield "\n".join(f"- {escaped(line)}" for line in lines)
     if page.verdict == MEASURED:
         for entry, each in parts:

@@ -3,11 +3,13 @@
 All strings here are plain text. Each form escapes them for itself.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from montecard.reports.charts import Chart
+from montecard.sim.language import joined, language
 
 Rows = list[dict[str, Any]]
 
@@ -18,7 +20,7 @@ class Advised(str):
     fact: str
 
     def __new__(cls, fact: str, advice: str = "") -> Self:
-        line = super().__new__(cls, f"{fact} {advice}".strip())
+        line = super().__new__(cls, joined(fact, advice))
         line.fact = fact
         return line
 
@@ -38,7 +40,8 @@ class Page:
     """`finding` is the answer in a sentence. `tables` are the figures in full, flat, for pandas, CSV and Parquet.
 
     The first chart is the one that `montecard.plot` draws. `notes` are paragraphs of prose and `lines` is text whose
-    layout matters. A page with `sections` opens with an overview of their `verdict` and `finding`.
+    layout matters. A page with `highlights` opens with those of its `sections`, and folds them all away. `verdict` is
+    in English, as a result has it.
     """
 
     title: str
@@ -54,6 +57,15 @@ class Page:
     command: str = ""
     sections: Sequence["Page"] = ()
     method: Sequence[str] = ()  # small print, which the terminal leaves out
+    highlights: Sequence[int] = ()
+    language: str = field(default_factory=language)
+    english_title: str = ""  # of a page in another language: it names the page's files
+
+    @property
+    def opening(self) -> tuple[str, str]:
+        """The finding's first sentence, and the rest."""
+        first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z\d\"“])|(?<=。)", self.finding, maxsplit=1)
+        return first, "".join(rest)
 
     def with_sections(self) -> list["Page"]:
         """This page and all within it, in reading order."""

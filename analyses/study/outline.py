@@ -29,8 +29,8 @@ NEEDS = ("all", "any")
 MOST_CHARTS = 100
 
 _STUDY_KEYS = ("title", "notes", "seed", "question", *SHARED, *KINDS)
-_QUESTION_KEYS = ("id", "title", "notes", "needs", "cannot_decide", *SHARED, *KINDS)
-_ENTRY_KEYS = ("id", "title", "notes", "charts", "each")
+_QUESTION_KEYS = ("id", "title", "notes", "featured", "needs", "cannot_decide", *SHARED, *KINDS)
+_ENTRY_KEYS = ("id", "title", "notes", "featured", "charts", "each")
 _CLAIM_KEYS = ("decides", "also_with")
 
 
@@ -169,6 +169,7 @@ def _entry(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -
         also_with = as_list(table.get("also_with", shared.get("also_with") if decides else None))
         about: Data = {"id": _text(table, "id"), "title": _text(table, "title"), "notes": _paragraphs(table)}
         about |= {"decides": decides, "charts": read_whole("charts", table.get("charts", 1), 0, MOST_CHARTS)}
+        about["featured"] = read_switch("featured", table.get("featured", False))
         each = settings_in("each", table.get("each", {}))
         return Entry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
 
@@ -179,6 +180,7 @@ def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
         table = _checked(given, _QUESTION_KEYS, "in [[question]]")
         about: Data = {key: _text(table, key) for key in ("id", "title", "needs", "cannot_decide")}
         about |= {"needs": plain(about["needs"]), "notes": _paragraphs(table), "is_question": True}
+        about["featured"] = read_switch("featured", table.get("featured", False))
         shared, parts = _inherited(shared, table, SHARED), _parts(table, KINDS)
         if about["needs"] not in ("", *NEEDS):
             raise unknown("value", about["needs"], NEEDS, "for needs")

@@ -1,11 +1,14 @@
 """The three kinds of chart, as data. `reports.charts.drawing` draws them, and alone imports matplotlib.
 
-A chart's `name` names its files, and its `title` states the finding.
+A chart's `name` names its files, and its `title` states the finding. `marked_label` is the legend's entry for the
+points that are marked.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from montecard.sim.language import tr
 
 MOST_NUMBERED_CELLS = 16  # along one side of a heat map; a larger one has colours alone
 
@@ -27,8 +30,8 @@ class Axis:
 
     @property
     def caption(self) -> str:
-        needs_unit = self.percent and self.change and "percentage points" not in self.label
-        return self.label + " (percentage points)" * needs_unit
+        needs_unit = self.percent and self.change and tr("percentage points") not in self.label
+        return tr("{name} ({detail})", name=self.label, detail=tr("percentage points")) if needs_unit else self.label
 
     def tick(self, value: float, _: Any = None) -> str:
         """The label of a rate on this axis."""
@@ -55,6 +58,7 @@ class Forest:
     title: str
     axis: Axis
     points: Sequence[Point]
+    marked_label: str = ""
 
     def rows(self) -> list[dict[str, Any]]:
         """The figures that the chart shows."""
@@ -84,6 +88,7 @@ class Curves:
     title: str
     x_label: str
     panels: Sequence[Panel]
+    marked_label: str = ""
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -115,6 +120,7 @@ class HeatMap:
     column_label: str
     column_names: Sequence[str]
     sheets: Sequence[Sheet]
+    marked_label: str = ""
 
     def rows(self) -> list[dict[str, Any]]:
         return [

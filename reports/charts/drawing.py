@@ -4,6 +4,7 @@ import functools
 import io
 import math
 import numbers
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -39,13 +40,15 @@ from montecard.reports.charts.style import (
     MARKERS,
     MUTED,
     SMALL,
+    SVG_FONTS,
+    WIDTH,
     height_of,
     width_of,
     wrapped,
 )
 from montecard.reports.numbers import number, percent, with_interval
+from montecard.sim.language import tr
 
-WIDTH = 8.0  # inches
 MOST_INCHES = 60.0
 MOST_MARKERS = 30
 LEAST_SHARE_SEEN = 0.015  # of a panel's height: a narrower interval lies under its line
@@ -64,7 +67,7 @@ def draw(chart: Chart, footnotes: Sequence[str] = ()) -> Figure:
         return _draw(chart, footnotes)
 
 
-def images(chart: Chart, footnotes: Sequence[str], formats: Sequence[str], dpi: int = 160) -> dict[str, bytes]:
+def images(chart: Chart, footnotes: Sequence[str], formats: Sequence[str], dpi: int = 240) -> dict[str, bytes]:
     """The chart as the content of a file in each format: png, svg or pdf."""
     figure, found = draw(chart, footnotes), {}
     undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -76,6 +79,8 @@ def images(chart: Chart, footnotes: Sequence[str], formats: Sequence[str], dpi: 
             image = io.BytesIO()
             figure.savefig(image, format=form, dpi=dpi, metadata=undated.get(form))
             found[form] = image.getvalue()
+    if "svg" in found:
+        found["svg"] = re.sub(rb'(style="[^"<]*font-family: )[^;"]*', rb"\1" + SVG_FONTS.encode(), found["svg"])
     return found
 
 
@@ -95,26 +100,47 @@ def _value_text(point: Point, axis: Axis) -> str:
     return text.removesuffix("%" * axis.change)
 
 
+def _forest_keys(chart: Forest) -> dict[str, Any]:
+    def key(colour: str, line: str = "-") -> Line2D:
+        return Line2D([], [], color=colour, marker="o", linewidth=2.2, linestyle=line)
+
+    has_bars = any(point.low != point.high for point in chart.points)
+    keys = {tr("estimate and 95% interval"): key(COLOURS[0])} if has_bars else {}
+    if chart.marked_label and any(point.marked for point in chart.points):
+        keys[chart.marked_label] = key(ACCENT, "")
+    return keys
+
+
 @_draw.register
 def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
-    names = [wrapped(point.at, 3.0, most_lines=3) for point in chart.points]
-    notes = [wrapped(f"{_value_text(point, chart.axis)}  {point.note}", 2.5, most_lines=2) for point in chart.points]
-    row = max(map(height_of, [*names, *notes, "x"])) + 0.12
-    frame = Frame(chart.title, footnotes, WIDTH, max(len(names) * row, 0.7) + 0.95, guide_keys(chart.axis))
+    """A row's name and figure stand above its bar, so that the bars have the whole width."""
+    room, keys = WIDTH - 0.5, _forest_keys(chart)
+    notes = [
+        wrapped(f"{point.note}  {_value_text(point, chart.axis)}", room / 2, most_lines=3) for point in chart.points
+    ]
+    names = [
+        wrapped(point.at, room - width_of(note) - 0.15, most_lines=4)
+        for point, note in zip(chart.points, notes, strict=True)
+    ]
+    places = np.cumsum([max(height_of(name), height_of(note)) + 0.22 for name, note in zip(names, notes, strict=True)])
+    tall = max(places, default=0.3) + 0.14  # a place is in inches from the top
+    below = 0.55 + height_of(wrapped(chart.axis.caption, room, most_lines=3))
+    frame = Frame(chart.title, footnotes, WIDTH, tall + below, [*keys, *guide_keys(chart.axis)])
     (axes,) = frame.panels(1, 1)
-    places, (values, lows, highs) = np.arange(len(names)), _arrays(chart.points)
-    colours = [ACCENT if point.marked else COLOURS[0] for point in chart.points]
+    values, lows, highs = _arrays(chart.points)
+    # A colour that the legend does not explain would only puzzle.
+    colours = [ACCENT if point.marked and chart.marked_label else COLOURS[0] for point in chart.points]
     axes.hlines(places, lows, highs, colors=colours, linewidth=2.2)
     axes.scatter(values, places, c=colours, s=36, zorder=3)
-    axes.set_yticks(places, names)
-    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
-    beside = axes.secondary_yaxis("right")
-    beside.set_ticks(places, notes)
-    for side, spine in ((axes, "left"), (beside, "right")):
-        side.tick_params(axis="y", length=0, pad=8)
-        side.spines[spine].set_visible(False)
-    room = WIDTH - max(map(width_of, [*names, ""])) - max(map(width_of, [*notes, ""])) - 0.6
-    frame.add_legend(set_value_axis(axes, chart.axis, upright=False, inches=room))
+    look: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False, "zorder": 2}
+    look["bbox"] = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
+    for place, name, note in zip(places, names, notes, strict=True):
+        axes.text(0, place - 0.09, name, **look)
+        axes.text(1, place - 0.09, note, ha="right", **look)
+    axes.set_yticks([])
+    axes.set_ylim(tall, 0)
+    axes.spines["left"].set_visible(False)
+    frame.add_legend(keys | set_value_axis(axes, chart.axis, upright=False, inches=room))
     axes.margins(x=0.08)
     return frame.figure
 
@@ -145,7 +171,7 @@ def _interval_key(chart: Curves, joined: bool) -> dict[str, Any]:
     if not shares:
         return {}
     handle = Patch(color=MUTED, alpha=0.2, linewidth=0) if joined else Line2D([], [], c=MUTED, ls="", marker="|", ms=10)
-    return {"95% interval" + ", too narrow to see" * bool(max(shares) < LEAST_SHARE_SEEN): handle}
+    return {tr("95% interval, too narrow to see") if max(shares) < LEAST_SHARE_SEEN else tr("95% interval"): handle}
 
 
 @_draw.register
@@ -155,14 +181,19 @@ def _curves(chart: Curves, footnotes: Sequence[str]) -> Figure:
     ats = list(dict.fromkeys(point.at for series in every for point in series.points))
     joined = all(isinstance(at, numbers.Real) and not isinstance(at, bool) for at in ats)
     count = len(chart.panels)
-    columns = 1 if count == 1 or (not joined and len(ats) > 8) else 2 if count in (2, 4) else 3
-    width = max(WIDTH + 2 * (columns == 3), 0 if joined else min(0.25 * len(ats) + 1.5, MOST_INCHES))
-    each_width, each_height = width / columns - 0.9, 3.4 if count == 1 else 2.0
+    columns = 1 if count <= 4 or (not joined and len(ats) > 4) else 2
+    width = max(WIDTH + 0.6 * (columns == 2), 0 if joined else min(0.25 * len(ats) + 1.5, MOST_INCHES))
+    each_width, each_height = width / columns - 0.9, 2.7 if count == 1 else 1.7
     labels, upright, label_height = ([], False, 0.2) if joined else slanted(list(map(str, ats)), each_width / len(ats))
     titles = [wrapped(panel.title, each_width, most_lines=3) for panel in chart.panels]
-    height = math.ceil(count / columns) * (each_height + label_height + max(map(height_of, titles)) + 0.5)
+    x_label = wrapped(chart.x_label, each_width, most_lines=3)
+    height = math.ceil(count / columns) * (
+        each_height + label_height + max(map(height_of, titles)) + height_of(x_label) + 0.3
+    )
     keys = [*(looks if len(looks) > 1 else []), *(key for panel in chart.panels for key in guide_keys(panel.axis))]
     handles = _interval_key(chart, joined)
+    if chart.marked_label and any(point.marked for series in every for point in series.points):
+        handles[chart.marked_label] = Line2D([], [], ls="", marker="o", ms=11, mfc="none", mec=INK, mew=1.4)
     frame = Frame(chart.title, footnotes, width, height, list(dict.fromkeys(filter(None, [*keys, *handles]))))
 
     first_with: dict[str, Axes] = {}
@@ -175,10 +206,10 @@ def _curves(chart: Curves, footnotes: Sequence[str]) -> Figure:
             handles[series.name] = _curve(axes, series, places, looks.index(series.name), joined)
         handles |= set_value_axis(axes, panel.axis, upright=True, inches=each_height)
         axes.set_title(title, loc="left")
-        axes.set_xlabel(wrapped(chart.x_label, each_width, most_lines=2))
+        axes.set_xlabel(x_label)
         if joined:
             whole = all(float(at).is_integer() for at in ats)
-            ticks = MaxNLocator(int(each_width * 1.7), integer=whole, steps=[1, 2, 5, 10], min_n_ticks=1)
+            ticks = MaxNLocator(int(each_width * 1.5), integer=whole, steps=[1, 2, 5, 10], min_n_ticks=1)
             axes.xaxis.set_major_locator(ticks)
         else:
             axes.set_xticks(range(len(ats)), labels, rotation=90 * upright)
@@ -221,18 +252,19 @@ def _thinned(names: Sequence[str]) -> range:
 def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
     count, shown_rows, shown_columns = len(chart.sheets), _thinned(chart.row_names), _thinned(chart.column_names)
     numbered = max(len(chart.row_names), len(chart.column_names)) <= MOST_NUMBERED_CELLS
-    names = [wrapped(chart.row_names[row], 2.4, most_lines=3) for row in shown_rows]
-    left, inner = max(map(width_of, names)) + 0.6, len(shown_columns) * (0.6 if numbered else 0.25)
-    columns = max(1, min(count, 2 if count == 4 else 3, int(11 / (left + inner))))
-    width = max(WIDTH, columns * (left + inner) + 1.4)
-    inner = (width - 1.4) / columns - left
+    names = [wrapped(chart.row_names[row], 1.5, most_lines=4) for row in shown_rows]
+    left, inner = max(map(width_of, names)) + 0.6, len(shown_columns) * (0.52 if numbered else 0.22)
+    width = max(WIDTH, left + inner + 0.2)
+    inner = width - 0.2 - left
     labels, upright, below = slanted([chart.column_names[at] for at in shown_columns], inner / len(shown_columns))
     titles = [wrapped(sheet.title, inner, most_lines=3) for sheet in chart.sheets]
     tall = max(len(names) * (max(map(height_of, names)) + (0.17 if numbered else 0.03)), 1.8)
-    height = math.ceil(count / columns) * (tall + below + max(map(height_of, titles)) + 0.6)
-    frame, (colours, scale) = Frame(chart.title, footnotes, width, height, []), _colour_scale(chart)
+    height = count * (tall + below + max(map(height_of, titles)) + 0.6) + 1.0
+    has_bold = numbered and any(cell.marked for sheet in chart.sheets for row in sheet.cells for cell in row)
+    bold = [tr("In bold: {meaning}.", meaning=chart.marked_label)] * bool(has_bold and chart.marked_label)
+    frame, (colours, scale) = Frame(chart.title, [*bold, *footnotes], width, height, []), _colour_scale(chart)
 
-    panels = frame.panels(count, columns)
+    panels = frame.panels(count, 1)
     for axes, sheet, title in zip(panels, chart.sheets, titles, strict=True):
         values = np.array([[cell.value for cell in row] for row in sheet.cells], float)
         image = axes.imshow(values, cmap=colours, norm=scale, aspect="auto", interpolation="none")
@@ -246,12 +278,15 @@ def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     ticks = FuncFormatter(chart.axis.tick) if chart.axis.percent else None
-    bar = frame.figure.colorbar(image, ax=panels, format=ticks, pad=0.02)
+    bar = frame.figure.colorbar(
+        image, ax=panels, format=ticks, location="bottom", pad=0.1 / height, fraction=0.2 / height, aspect=inner / 0.15
+    )
     if chart.axis.percent and not chart.axis.change:
-        bar.ax.set_ylim(max(scale.vmin or 0, 0), min(scale.vmax or 1, 1))
+        bar.ax.set_xlim(max(scale.vmin or 0, 0), min(scale.vmax or 1, 1))
     label = chart.axis.caption
     if chart.axis.reference is not None:
-        bar.ax.axhline(chart.axis.reference, color=INK, linestyle="--", linewidth=1)
-        label += f" (dashed: {chart.axis.reference_label})" if chart.axis.reference_label else ""
-    bar.set_label(wrapped(label, tall, most_lines=3))
+        bar.ax.axvline(chart.axis.reference, color=INK, linestyle="--", linewidth=1)
+        if chart.axis.reference_label:
+            label = tr("{label} (dashed: {meaning})", label=label, meaning=chart.axis.reference_label)
+    bar.set_label(wrapped(label, inner, most_lines=3))
     return frame.figure

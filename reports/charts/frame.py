@@ -10,10 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from montecard.reports.charts import Axis
 from montecard.reports.charts.style import FAINT, MUTED, SMALL, TEXT, TITLE, ChartFigure, height_of, width_of, wrapped
+from montecard.sim.language import language
 
 MARGIN = 0.15  # inches
 BOLD = 1.18  # how much wider bold text is
-LEGEND_KEY = 0.65
+LEGEND_KEY, KEY_SIZE = 0.6, 10.0
 
 
 class Frame:
@@ -21,13 +22,21 @@ class Frame:
 
     def __init__(self, title: str, footnotes: Sequence[str], width: float, height: float, keys: Sequence[str]) -> None:
         room = width - 2 * MARGIN
-        heading = wrapped(title, room / BOLD, TITLE, 4)
-        foot = "\n".join(wrapped(line, room, SMALL, 3) for line in footnotes)
-        self.keys = {key: wrapped(key, room / 2 - LEGEND_KEY, TEXT, 3) for key in keys}
+        heading = wrapped(
+            title.removesuffix(".").removesuffix("。"), room / (BOLD if language() == "en" else 1), TITLE, 8
+        )
+        foot = "\n".join(wrapped(line, room, SMALL, 5) for line in footnotes)
+        self.keys = {key: wrapped(key, room - LEGEND_KEY, KEY_SIZE, 3) for key in keys}
         self.key_columns, legend = 1, 0.0
         if keys:
-            self.key_columns = min(len(keys), int(room / (max(map(width_of, self.keys.values())) + LEGEND_KEY)))
-            legend = math.ceil(len(keys) / self.key_columns) * (max(map(height_of, self.keys.values())) + 0.05) + 0.1
+            self.key_columns = max(
+                1, min(len(keys), int(room / (max(width_of(key, KEY_SIZE) for key in self.keys.values()) + LEGEND_KEY)))
+            )
+            legend = (
+                math.ceil(len(keys) / self.key_columns)
+                * (max(height_of(key, KEY_SIZE) for key in self.keys.values()) + 0.05)
+                + 0.1
+            )
         above, below = MARGIN + height_of(heading, TITLE) + 0.05, MARGIN + height_of(foot, SMALL)
         total = above + legend + height + below
 
@@ -45,6 +54,7 @@ class Frame:
             [handles[key] for key in self.keys],
             ["key"] * len(self.keys),
             loc="upper left",
+            fontsize=KEY_SIZE,
             bbox_to_anchor=self.legend_corner,
             ncols=self.key_columns,
             borderaxespad=0,
@@ -72,7 +82,7 @@ def set_value_axis(axes: Axes, axis: Axis, upright: bool, inches: float) -> dict
     """Labels the axis of values, draws its guides, and returns their handles for the legend."""
     side, handles = axes.yaxis if upright else axes.xaxis, dict[str, Any]()
     side.set_label_text(wrapped(axis.caption, inches, TEXT, 3))
-    side.set_major_locator(MaxNLocator(max(3, int(inches * (2.2 if upright else 1.5))), steps=[1, 2, 5, 10]))
+    side.set_major_locator(MaxNLocator(max(3, int(inches * (2.0 if upright else 1.3))), steps=[1, 2, 5, 10]))
     if axis.percent:
         side.set_major_formatter(axis.tick)
     side.grid(True)

@@ -13,13 +13,24 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.textpath import text_to_path
 
+from montecard.sim.language import language
+
 INK, MUTED, FAINT, ACCENT = "#1c2430", "#5b6572", "#e4e7eb", "#D55E00"
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers and dashes tell them apart again.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 MARKERS = ("o", "s", "^", "D", "v", "P")
 DASHES = ("-", "--", ":")
-TEXT, SMALL, TITLE = 10.0, 8.0, 13.0  # points
+TEXT, SMALL, TITLE = 11.0, 9.0, 13.0  # points
+WIDTH = 5.0  # inches: so narrow that its text can be read on a phone, which shows it in some 340 pixels
 LINE = 1.3 / 72  # inches of height for each point of a line's size
+# An SVG's text is set in the reader's fonts, and these have the Japanese shapes of the letters.
+SVG_FONTS = "'DejaVu Sans', Verdana, 'Hiragino Sans', 'Yu Gothic', Meiryo, 'Noto Sans CJK JP', IPAexGothic, sans-serif"
+
+# Japanese may break between any two letters, but not within a word in katakana, nor next to its punctuation.
+_WIDE, _OPENING, _CLOSING = "\u3000-\u9fff\uff01-\uff5e", "「（(", "、。」）？！：,ー)"
+_PIECE = re.compile(
+    rf"[{_OPENING}]*(?:[ァ-ヶー]+|[{_WIDE}]|(?:[^ ,({_WIDE}]|(?<=\d),(?=\d{{3}}))+[人枚点回戦]*|\S)[{_CLOSING}]* *| +"
+)
 
 
 class ChartFigure(Figure):
@@ -45,7 +56,7 @@ def _fonts() -> list[str]:
 
 def settings() -> dict[Any, Any]:
     return {
-        "font.family": _fonts(),
+        "font.family": _fonts()[:: -1 if language() == "ja" else 1],
         "font.size": TEXT,
         "text.parse_math": False,
         "text.usetex": False,
@@ -65,6 +76,7 @@ def settings() -> dict[Any, Any]:
         "ytick.color": MUTED,
         "xtick.labelcolor": INK,
         "ytick.labelcolor": INK,
+        "svg.fonttype": "none",
         "svg.hashsalt": "montecard",
         "pdf.fonttype": 3,  # embedding TrueType takes longer than all the rest of a chart
     }
@@ -96,7 +108,7 @@ def wrapped(text: object, inches: float, size: float = TEXT, most_lines: int = 6
     """Broken into lines that fit, between words where it can be, and cut short after so many."""
     clean = "".join(letter if letter.isprintable() else " " for letter in str(text)[:2000])
     lines = [""]
-    for word in re.findall(r"\(?[^ ,(]*[ ,(]?", clean):
+    for word in _PIECE.findall(clean):
         for piece in [word] if width_of(word.rstrip(), size) <= inches else word:
             if lines[-1] and width_of((lines[-1] + piece).rstrip(), size) > inches:
                 lines.append("")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.reports.page import Advised, Page, Rows
+from montecard.sim.language import speaking
 from montecard.sim.parsing.values import written
 
 FORMATS = ("png", "svg", "pdf")
@@ -22,6 +23,11 @@ class Exhibit:
     title: str
     files: dict[str, bytes]
 
+    @property
+    def inches(self) -> float:
+        """Its width."""
+        return sum(map(float, re.findall(rb' width="([\d.]+)pt"', self.files["svg"][:1000]))) / 72
+
 
 @dataclass(frozen=True)
 class Exported:
@@ -32,6 +38,12 @@ class Exported:
     exhibits: list[Exhibit]
     tables: dict[str, bytes]
     sections: list["Exported"]
+
+    @property
+    def main_exhibit(self) -> Exhibit | None:
+        """The first chart of its highlights or, if it has none, the first within it."""
+        parts = [self.sections[place] for place in self.page.highlights] or self.sections
+        return next(filter(None, [*self.exhibits, *(part.main_exhibit for part in parts)]), None)
 
     def files(self) -> dict[str, bytes]:
         found = {f"{each.stem}.{ending}": content for each in self.exhibits for ending, content in each.files.items()}
@@ -77,12 +89,17 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
 
     tables = {f"{stem(name)}.csv": as_csv(rows) for name, rows in page.tables.items() if rows}
     foot = footnotes(page)
-    exhibits = [
-        Exhibit(stem(chart.name, "chart"), chart.title, images(chart, foot, formats) | {"csv": as_csv(chart.rows())})
-        for chart in page.charts
-    ]
+    with speaking(page.language):
+        exhibits = [
+            Exhibit(stem(each.name, "chart"), each.title, images(each, foot, formats) | {"csv": as_csv(each.rows())})
+            for each in page.charts
+        ]
     sections = [
-        export(section, formats, "-".join(filter(None, [anchor, f"{place:02}", slug(section.title)])))
+        export(
+            section,
+            formats,
+            "-".join(filter(None, [anchor, f"{place:02}", slug(section.english_title or section.title)])),
+        )
         for place, section in enumerate(page.sections, 1)
     ]
     return Exported(page, anchor, exhibits, tables, sections)

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from montecard.reports.forms.exports import Exported
-from montecard.reports.page import Grid
+from montecard.reports.forms.exports import Exhibit, Exported
+from montecard.reports.page import Grid, Page
+from montecard.reports.phrases.wording import translation_note
+from montecard.sim.language import speaking, tr
 
 
 def escaped(text: str) -> str:
     """On one line, and with nothing that Markdown, its maths or HTML would act on."""
     line = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;")
-    line = re.sub(r"[\\`*\[\]|$~#]|(?<!\w)_|_(?!\w)|^[>+=-]|(?<=\w):(?=//)|(?<=www)\.", r"\\\g<0>", line)
+    line = re.sub(
+        r"[\\`*\[\]|$~#]|(?<!\w)_|_(?!\w)|^[>=]|^[+-](?![\d.]*\d)|(?<=\w):(?=//)|(?<=www)\.", r"\\\g<0>", line
+    )
     return re.sub(r"^(\d+)([.)]) ", r"\1\\\2 ", line)
 
 
@@ -31,30 +35,53 @@ def _link(name: str) -> str:
     return f"[{escaped(name)}]({quote(name)})"
 
 
+def answer(page: Page) -> str:
+    """The finding, with its first sentence in bold."""
+    first, rest = page.opening
+    return " ".join(filter(None, [first and f"**{escaped(first)}**", escaped(rest)]))
+
+
+def _heading(page: Page) -> str:
+    return escaped(page.title) + f" ({escaped(tr(page.verdict))})" * bool(page.verdict)
+
+
+def _image(exhibit: Exhibit) -> str:
+    return f"![{escaped(exhibit.title)}]({quote(exhibit.stem)}.png)"
+
+
+def _highlights(part: Exported) -> Iterator[str]:
+    for place in part.page.highlights:
+        yield f"- {_heading(section := part.page.sections[place])}<br>{answer(section)}"
+    if exhibit := part.main_exhibit:
+        yield _image(exhibit)
+    rows = [[each.title, tr(each.verdict)] for each in part.page.sections]
+    yield table(Grid("", [tr("Question"), tr("Verdict")], rows, 2))
+
+
 def _blocks(part: Exported, level: int) -> Iterator[str]:
     page = part.page
-    yield f"{'#' * level} {escaped(page.title)}"
-    yield f"**{escaped(page.verdict.capitalize())}.** " * bool(page.verdict) + escaped(page.finding)
-    yield from (f"> **Warning:** {escaped(warning)}" for warning in page.warnings)
+    yield f"{'#' * level} {_heading(page) if level > 1 else escaped(page.title)}"
+    yield answer(page)
+    yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
+    if page.highlights:
+        yield from _highlights(part)
     yield from map(escaped, page.notes)
     if page.lines:
         yield fenced(page.lines)
-    if part.sections and level == 1:
-        rows = [[each.title, each.verdict, each.finding] for each in page.sections]
-        yield table(Grid("", ["Question", "Verdict", "Finding"], rows, 3))
-    yield from (f"![{escaped(each.title)}]({quote(each.stem)}.png)" for each in part.exhibits)
+    yield from map(_image, part.exhibits)
     for grid in page.grids:
         yield f"**{escaped(grid.title)}**" * bool(grid.title)
         yield table(grid)
     if names := [*part.tables, *(f"{each.stem}.csv" for each in part.exhibits)]:
-        yield f"Figures: {', '.join(map(_link, names))}"
+        yield tr("Figures: {files}", files=", ".join(map(_link, names)))
     yield from map(escaped, [*page.conditions, *page.method])
     if page.command:
-        yield "To repeat this:"
+        yield tr("To repeat this:")
         yield fenced([page.command])
     for section in part.sections:
         yield from _blocks(section, level + 1)
 
 
 def document(report: Exported) -> str:
-    return "\n\n".join(filter(None, _blocks(report, 1))) + "\n"
+    with speaking(report.page.language):
+        return "\n\n".join(filter(None, [*_blocks(report, 1), translation_note()])) + "\n"

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from montecard.reports.page import Grid, Page
+from montecard.sim.language import speaking, tr
 
 UNWRAPPED = 10_000
 PLAINER = "montecard.plainer"  # what to do about a letter that an encoding lacks
@@ -51,13 +52,13 @@ def _table(grid: Grid) -> Table:
 def _paragraphs(page: Page) -> Iterator[Sequence[RenderableType]]:
     yield [_text(page.title, "bold")]
     yield [_text(page.finding)] if page.finding else []
-    yield [_text(f"Warning: {warning}", "yellow") for warning in page.warnings]
+    yield [_text(tr("Warning: {warning}", warning=warning), "yellow") for warning in page.warnings]
     yield from ([_text(note)] for note in page.notes)
     yield [_text(line) for line in page.lines]
     for grid in page.grids:
         yield [*([_text(grid.title, "bold")] if grid.title else []), _table(grid)]
     for section in page.sections:
-        heading = f"{section.title} [{section.verdict}]" if section.verdict else section.title
+        heading = f"{section.title} [{tr(section.verdict)}]" if section.verdict else section.title
         yield [_text(heading, "bold"), _text(section.finding), *(_text(each, "yellow") for each in section.warnings)]
     yield [_text(line, "dim") for line in page.conditions]
 
@@ -65,7 +66,9 @@ def _paragraphs(page: Page) -> Iterator[Sequence[RenderableType]]:
 def show(page: Page, file: IO[str]) -> None:
     """Wraps to a terminal's width, and not at all in a file or a pipe."""
     console = Console(file=file, width=None if file.isatty() else UNWRAPPED, highlight=False, force_jupyter=False)
-    for place, paragraph in enumerate(filter(None, _paragraphs(page))):
+    with speaking(page.language):
+        paragraphs = list(filter(None, _paragraphs(page)))
+    for place, paragraph in enumerate(paragraphs):
         if place:
             console.print()
         for part in paragraph:

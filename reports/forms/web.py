@@ -8,6 +8,8 @@ import jinja2
 
 from montecard.reports.forms.exports import Exported, export
 from montecard.reports.page import Page
+from montecard.reports.phrases.wording import translation_note
+from montecard.sim.language import speaking, tr
 from montecard.sim.version import VERSION
 
 _TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
@@ -24,13 +26,16 @@ def _templates() -> jinja2.Environment:
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     templates.filters["data_address"] = _data_address
+    templates.globals |= {"tr": tr, "translation_note": translation_note}
     return templates
 
 
 def document(report: Exported) -> str:
-    return _templates().get_template("document.html.jinja").render(report=report, version=VERSION)
+    with speaking(report.page.language):
+        return _templates().get_template("document.html.jinja").render(report=report, version=VERSION)
 
 
 def fragment(page: Page) -> str:
     """For a notebook."""
-    return _templates().get_template("report.html.jinja").render(report=export(page, ["svg"]))
+    with speaking(page.language):
+        return _templates().get_template("report.html.jinja").render(report=export(page, ["svg"]))

@@ -24,6 +24,6 @@ def page_of(data: Mapping[str, Any]) -> Page:
 
 
 def _with_tables_of(english: Page, page: Page) -> Page:
-    """Programs read the tables, so they are the same in every language."""
+    """Programs read the tables and the files' names, so they are the same in every language."""
     sections = [_with_tables_of(*pair) for pair in zip(english.sections, page.sections, strict=True)]
-    return replace(page, tables=english.tables, sections=sections)
+    return replace(page, tables=english.tables, sections=sections, english_title=english.title)

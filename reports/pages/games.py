@@ -2,79 +2,92 @@
 
 from collections.abc import Iterator
 
+from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import written
 
 MOST_VALUES_LISTED = 12
 WORDS = {
-    "features": "Features, for rules in text",
-    "seats": "Seats, for SEAT.FACT or SEAT == SEAT in a rule",
-    "facts": "Facts about a seat",
+    "features": msg("Features, for rules in text"),
+    "seats": msg("Seats, for SEAT.FACT or SEAT == SEAT in a rule"),
+    "facts": msg("Facts about a seat"),
 }
+
+
+def _with(text: str, detail: str) -> str:
+    return tr("{name} ({detail})", name=text, detail=detail) if detail else text
 
 
 def _players(game: Data) -> str:
     least, most = game["least_players"], game["most_players"]
-    return f"{least} to {most}" if least < most else str(least)
+    return span(least, most) if least < most else str(least)
 
 
 def _strategy_rows(data: Data) -> Iterator[list[str]]:
     for strategy in data["strategies"]:
-        yield [strategy["name"], strategy["about"]]
+        yield [strategy["name"], tr(strategy["about"])]
         for each in strategy["parameters"]:
-            bounds = f"{written(each['low'])} to {written(each['high'])}"
-            yield [f"  {each['name']}={written(each['default'])}", f"{each['about']} ({bounds})"]
+            bounds = span(written(each["low"]), written(each["high"]))
+            yield [f"  {each['name']}={written(each['default'])}", _with(tr(each["about"]), bounds)]
 
 
 def _feature_row(feature: Data) -> list[str]:
     named = feature.get("values", [])
     values = named[:MOST_VALUES_LISTED] + ["..."] * (len(named) > MOST_VALUES_LISTED)
-    about = feature["about"] + (f" ({', '.join(values)})" if values else "")
-    return [feature["name"], ", ".join(feature["actions"]) or "any", about]
+    about = _with(tr(feature["about"]), ", ".join(values))
+    return [feature["name"], ", ".join(feature["actions"]) or tr("any"), about]
 
 
 def _event_rows(data: Data) -> Iterator[list[str]]:
     for event in data["events"]:
-        yield [event["name"], event["about"]]
-        yield from ([f"  {name}", about] for name, about in event["fields"].items())
+        yield [event["name"], tr(event["about"])]
+        yield from ([f"  {name}", tr(about)] for name, about in event["fields"].items())
 
 
 def _option_row(option: Data) -> list[str]:
-    stand_in = f". A stand-in: {option['stand_in']}" if option["stand_in"] else ""
-    return [option["name"], option["default"], f"{option['about']} ({option['allowed']}){stand_in}"]
+    meaning = _with(tr(option["about"]), tr(option["allowed"]))
+    if option["stand_in"]:
+        meaning = tr("{meaning}. A stand-in: {reason}", meaning=meaning, reason=tr(option["stand_in"]))
+    return [option["name"], tr(option["default"]) if " " in option["default"] else option["default"], meaning]
 
 
 def _plain(title: str, rows: list[Data]) -> Grid:
-    return Grid(title, ["Name", "Meaning"], [[row["name"], row["about"]] for row in rows if row["about"]], 2)
+    return Grid(
+        title, [tr("Name"), tr("Meaning")], [[row["name"], tr(row["about"])] for row in rows if row["about"]], 2
+    )
 
 
 def page(data: Data) -> Page:
     if "games" in data:
-        rows = [[game["name"], game["title"], _players(game), game["about"]] for game in data["games"]]
+        rows = [[game["name"], tr(game["title"]), _players(game), tr(game["about"])] for game in data["games"]]
         return Page(
-            "Games",
-            grids=[Grid("", ["Name", "Title", "Players", "About"], rows, 4)],
+            tr("Games"),
+            grids=[Grid("", [tr("Name"), tr("Title"), tr("Players"), tr("About")], rows, 4)],
             tables={"games": data["games"]},
-            conditions=["For a game's options, strategies and words: montecard games NAME"],
+            conditions=[tr("For a game's options, strategies and words: montecard games NAME")],
         )
     grids = [
         Grid(
-            "Options, for --rule NAME=VALUE", ["Name", "Default", "Meaning"], list(map(_option_row, data["options"])), 3
+            tr("Options, for --rule NAME=VALUE"),
+            [tr("Name"), tr("Default"), tr("Meaning")],
+            list(map(_option_row, data["options"])),
+            3,
         ),
-        Grid("Strategies, for -p", ["Name", "Meaning"], list(_strategy_rows(data)), 2),
-        _plain("Actions, for rules in text", data["actions"]),
+        Grid(tr("Strategies, for -p"), [tr("Name"), tr("Meaning")], list(_strategy_rows(data)), 2),
+        _plain(tr("Actions, for rules in text"), data["actions"]),
         *(
-            Grid(title, ["Name", "With", "Meaning"], list(map(_feature_row, data.get(name, []))), 3)
+            Grid(tr(title), [tr("Name"), tr("With"), tr("Meaning")], list(map(_feature_row, data.get(name, []))), 3)
             for name, title in WORDS.items()
         ),
-        _plain("Metrics", data["metrics"]),
-        Grid("Events and their fields", ["Name", "Meaning"], list(_event_rows(data)), 2),
-        _plain("The view, for strategies in Python", data["view"]),
+        _plain(tr("Metrics"), data["metrics"]),
+        Grid(tr("Events and their fields"), [tr("Name"), tr("Meaning")], list(_event_rows(data)), 2),
+        _plain(tr("The view, for strategies in Python"), data["view"]),
     ]
     return Page(
-        f"{data['title']} ({data['name']}), {_players(data)} players",
-        data["about"],
+        tr("{title} ({name}), {players} players", title=tr(data["title"]), name=data["name"], players=_players(data)),
+        tr(data["about"]),
         grids=[grid for grid in grids if grid.rows],
         tables={
             name: data[name]

@@ -3,34 +3,44 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from montecard.analyses.claim.sequential import DEPENDS, REFUTED
+from montecard.analyses.claim.sequential import DEPENDS, REFUTED, SUPPORTED
 from montecard.reports.charts import Forest, Point
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.pages import page_of
-from montecard.reports.phrases import wording
+from montecard.reports.phrases import claim_parts, wording
 from montecard.reports.phrases.claim_sentences import (
     Case,
     by_table,
     cases_of,
+    headline,
     outcome,
+    place,
     robustness,
-    sensitive_to,
+    sensitivity,
     varied_cases,
     verdict_words,
 )
-from montecard.reports.phrases.wording import Data
+from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.wording import Data, sentence
+from montecard.sim.language import joined, msg, tr, tr_n
 
-KEY = (
+MOST_HIGHLIGHTS = 3  # of our own choosing, where a study features none
+KEY = msg(
     "Supported and refuted rest on 95% intervals. No practical difference means that any effect is too small to "
     "matter. Supported or no effect means that some tests support the claim and the rest find no effect, and "
     "likewise for refuted. Depends means that the tests disagree, and undecided that the games ran out first. A test "
     "is one kind of opponent at one number of players. A change in a rate is in percentage points: from 25% to 27% "
     "is +2 points. A stand-in is a guess at a figure that the game's makers have not published."
 )
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+_ANSWERS = {
+    "supported": msg("Every test supports this."),
+    "refuted": msg("Every test goes against this."),
+    "supported or no effect": msg("Some tests support this, and the rest find no effect."),
+    "refuted or no effect": msg("Some tests go against this, and the rest find no effect."),
+    "no practical difference": msg("It makes no real difference."),
+    "depends": msg("The tests do not all agree."),
+    "undecided": msg("It is too close to call."),
+}
 
 
 def _conditions(results: Sequence[Data]) -> list[str]:
@@ -45,17 +55,21 @@ def _conditions(results: Sequence[Data]) -> list[str]:
 
 def _cells(case: Case) -> list[str]:
     row = case.row
-    return [row["against"], row["verdict"], str(row["players"]), *case.figures(), f"{row['games']:,}"]
+    return [case.field, tr(row["verdict"]), str(row["players"]), *case.figures(), f"{row['games']:,}"]
 
 
 def _claim_grids(entry: Data) -> list[Grid]:
     cases, varied = cases_of(entry), varied_cases(entry)
     named = any(case.version for case in cases)
-    figure = "Difference" + " (points)" * cases[0].claim["is_rate"] if cases[0].is_paired else "Estimate"
-    header = [*["For"] * named, "Against", "Verdict", "Players", figure, "95% interval", "Games"]
-    grids = [Grid("Figures", header, [[*[case.version] * named, *_cells(case)] for case in cases], 2 + named)]
-    rows = [[wording.settings(rules), *[case.version] * named, *_cells(case)] for rules, case, _ in varied]
-    return grids + [Grid("Figures with other stand-ins and readings", ["With", *header], rows, 3 + named)] * bool(rows)
+    difference = tr("Difference (points)") if cases[0].claim["is_rate"] else tr("Difference")
+    header = [*[tr("For")] * named, tr("Against"), tr("Verdict"), tr("Players")]
+    header += [difference if cases[0].is_paired else tr("Estimate"), tr("95% interval"), tr("Games")]
+    grids = [Grid(tr("Figures"), header, [[*[case.version] * named, *_cells(case)] for case in cases], 2 + named)]
+    rows = [
+        [wording.rules_in_words(case.claim, rules), *[case.version] * named, *_cells(case)] for rules, case, _ in varied
+    ]
+    others = Grid(tr("Figures with other stand-ins and readings"), [tr("Rules"), *header], rows, 3 + named)
+    return grids + [others] * bool(rows)
 
 
 def _effects(entry: Data) -> Rows:
@@ -65,27 +79,26 @@ def _effects(entry: Data) -> Rows:
     ]
 
 
-def _row_name(case: Case, every: Sequence[Case]) -> str:
-    def parts(case: Case) -> list[str]:
-        field = f"{'all' if case.is_among_equals else 'against'} {case.row['against']}"
-        return [case.version, field, f"{case.row['players']} players"]
+def _about(title: str, sentences: str) -> str:
+    """Sentences under the title that their "it" stands for."""
+    return joined(sentence(title), sentences)
 
-    differing = [part for part, *others in zip(parts(case), *map(parts, every), strict=True) if set(others) != {part}]
-    return ", ".join(filter(None, differing or parts(case)))
+
+def _row_name(case: Case, every: Sequence[Case]) -> str:
+    return capital(place([case], every) or place([case]))
 
 
 def _claim_chart(entry: Data, title: str, first: Page) -> Forest:
-    cases, chart = cases_of(entry), first.charts[0]
-    assert isinstance(chart, Forest)
+    cases, axis = cases_of(entry), next(chart.axis for chart in first.charts if isinstance(chart, Forest))
     claim, paired = cases[0].claim, cases[0].is_paired
-    label = chart.axis.label if not entry["title"] else "Difference" if paired else title
     if claim["beats"] and claim["metric"] in ("win_rate", "score"):
-        label = f"Difference in {claim['metric'].replace('_', ' ')}"
-    axis = replace(chart.axis, label=label + ", in percentage points" * (paired and claim["is_rate"]))
+        axis = replace(axis, label=tr("Difference in {measure}", measure=human(claim, "metric", claim["metric"])))
+    elif entry["title"]:
+        axis = replace(axis, label=tr("Difference") if paired else title)
     if claim["is_rate"] and not paired and axis.reference == 0:
         axis = replace(axis, reference=None)
     if claim["metric"] == "win_rate" and not paired and {1 / case.row["players"] for case in cases} == {axis.reference}:
-        axis = replace(axis, reference_label="fair share")
+        axis = replace(axis, reference_label=tr("fair share"))
     # A test that decides nothing has no claim to support or refute.
     words = {} if entry["decides"] else verdict_words(claim) if paired else dict.fromkeys(verdict_words(claim), "")
     points = [
@@ -93,29 +106,33 @@ def _claim_chart(entry: Data, title: str, first: Page) -> Forest:
             _row_name(case, cases),
             *(case.row["estimate"], case.row["low"], case.row["high"]),
             marked=case.row["verdict"] == REFUTED and (paired or entry["decides"]),
-            note=str(words.get(case.row["verdict"], case.row["verdict"])),
+            note=words.get(case.row["verdict"], tr(case.row["verdict"])),
         )
         for case in cases
     ]
-    return Forest("tests", f"{title}: {outcome(entry, figures=False)}", axis, points)
+    if entry["decides"] and entry["verdict"] in (SUPPORTED, REFUTED):  # its title may be a claim that is false
+        title = tr("{name} ({detail})", name=title.rstrip(".。"), detail=tr(entry["verdict"]))
+    return Forest("tests", _about(title, headline(entry)), axis, points, tr("against the claim"))
 
 
 def _claim_page(entry: Data) -> Page:
     """All its versions in one chart."""
     versions = entry["versions"]
     pages = [page_of(version["result"]) for version in versions]
-    statements = [page.title.partition(": ")[2] for page in pages]
-    title = entry["title"] or _capital(statements[0])
+    statements = [claim_parts.statement(version["result"]) for version in versions]
+    title = tr(entry["title"]) or capital(statements[0])
     played = [each["result"] for version in versions for each in (version, *version["variations"])]
-    tested = [f"Tested: {wording.listed(dict.fromkeys(statements))}."] * bool(entry["title"] or pages[1:])
+    tested = [tr("Tested: {claims}.", claims=wording.listed(dict.fromkeys(statements)))] * bool(
+        entry["title"] or pages[1:]
+    )
     notes = dict.fromkeys(note for page in pages for note in page.notes)
-    apart = ["The intervals of different versions are not widened for each other."] * (len(pages) > 1)
+    apart = [tr("The intervals of different versions are not widened for each other.")] * (len(pages) > 1)
     return Page(
         title=title,
-        finding=f"{_capital(outcome(entry))}.",
+        finding=outcome(entry),
         verdict=entry["verdict"],
         warnings=list(dict.fromkeys(warning for page in pages for warning in page.warnings)),
-        notes=[*entry["notes"], *filter(None, [robustness([entry])])],
+        notes=[*map(tr, entry["notes"]), *filter(None, [robustness([entry])])],
         grids=_claim_grids(entry),
         charts=[_claim_chart(entry, title, pages[0])][: entry["charts"]],
         tables={"effects": _effects(entry)},
@@ -125,17 +142,28 @@ def _claim_page(entry: Data) -> Page:
     )
 
 
+def _version(version: Data) -> str:
+    result = version["result"]
+    words = [
+        human(result, "field", value)
+        if human(result, "field", str(value)) != str(value)
+        else wording.rules_in_words(result, {name: value})
+        for name, value in version["values"].items()
+    ]
+    return tr(", ").join(words)
+
+
 def entry_pages(entry: Data) -> list[Page]:
     if entry["kind"] == "claim":
         return [_claim_page(entry)]
     pages = []
     for version in entry["versions"]:
-        own, values = page_of(version["result"]), wording.settings(version["values"])
-        title = entry["title"] + f" ({values})" * bool(values) if entry["title"] else own.title
+        own, values = page_of(version["result"]), _version(version)
+        title = tr("{name} ({detail})", name=tr(entry["title"]), detail=values) if values else tr(entry["title"])
         # A chart is published alone, where only these words say what was asked, and of which version.
-        lead = f"{title}{'.' * (title[-1] not in '.?!:')} " if entry["title"] else f"With {values}. " * bool(values)
-        charts = [replace(chart, title=lead + chart.title) for chart in own.charts[: entry["charts"]]]
-        pages.append(replace(own, title=title, notes=entry["notes"], method=own.notes, charts=charts))
+        lead, title = (title, title) if entry["title"] else (values, own.title)
+        charts = [replace(chart, title=_about(lead, chart.title)) for chart in own.charts[: entry["charts"]]]
+        pages.append(replace(own, title=title, notes=list(map(tr, entry["notes"])), method=own.notes, charts=charts))
     return pages
 
 
@@ -152,12 +180,15 @@ def _within_question(entry: Data, page: Page, has_verdict: bool) -> Page:
     """Only what decides carries a verdict, and its warnings stand beneath the question's."""
     if entry["decides"]:
         return replace(page, warnings=[])
-    return replace(page, title=f"Also: {page.title}" if has_verdict else page.title, verdict="")
+    return replace(page, title=tr("Also: {title}", title=page.title) if has_verdict else page.title, verdict="")
 
 
 def question_notes(question: Data) -> list[str]:
-    needs = {"all": "every one of its tests must hold", "any": "one of its tests must hold"}.get(question["needs"])
-    return [*question["notes"], *[f"For the claim to hold at a table, {needs} there."] * bool(needs)]
+    needs = {
+        "all": msg("For the claim to hold at a table, every one of its tests must hold there."),
+        "any": msg("For the claim to hold at a table, one of its tests must hold there."),
+    }
+    return [tr(note) for note in (*question["notes"], needs.get(question["needs"], "")) if note]
 
 
 def question_page(question: Data, label: str) -> Page:
@@ -166,18 +197,26 @@ def question_page(question: Data, label: str) -> Page:
     if not question["is_question"] and len(parts) == 1:
         ((entry, page),) = parts
         return replace(page, title=prefix + page.title, verdict=entry["verdict"])
-    finding = [f"{page.title}: {outcome(entry)}." for entry, page in deciding]
+    tests = [entry for entry, _ in deciding]
+    finding = [_about(page.title, outcome(entry)) for entry, page in deciding]
     if question["needs"] and question["verdict"] == DEPENDS:
-        finding = [by_table([entry for entry, _ in deciding], question["needs"])]
-    if rules := sensitive_to([entry for entry, _ in deciding]):
-        finding.append(f"Sensitive to {wording.listed(rules)}.")
+        finding = [by_table(tests, question["needs"])]
+    elif len(tests) == 1:  # the answer comes first
+        finding = [outcome(tests[0]), tr("The test: {title}", title=sentence(deciding[0][1].title))]
+    elif tests:
+        finding.insert(0, tr(_ANSWERS.get(question["verdict"], "")))
+    if rules := sensitivity(tests):
+        finding.append(tr("The verdict is sensitive to the rules ({rules}).", rules=rules))
     if not finding:
-        finding = [question["cannot_decide"] or f"{parts[0][1].title.rstrip('.?')}. {parts[0][1].finding}"]
+        finding = [
+            tr(question["cannot_decide"])
+            or joined(parts[0][1].finding, tr("The test: {title}", title=sentence(parts[0][1].title)))
+        ]
     sole = deciding[0][1] if len(deciding) == 1 else Page("")  # it would only repeat the question's own words
     return replace(
         sole,
-        title=prefix + (question["title"] or parts[0][1].title),
-        finding=" ".join(finding),
+        title=prefix + (tr(question["title"]) or parts[0][1].title),
+        finding=joined(*finding),
         verdict=question["verdict"],
         warnings=[warning for _, page in deciding for warning in page.warnings],
         notes=[*question_notes(question), *sole.notes],
@@ -206,19 +245,31 @@ def _tables(data: Data, sections: Sequence[Page]) -> dict[str, Rows]:
     return {"verdicts": verdicts, "effects": effects}
 
 
+def _highlights(questions: Sequence[Data]) -> list[int]:
+    """The featured questions or, failing those, the first few with a plain answer. A short study needs none."""
+    featured = [
+        at for at, each in enumerate(questions) if any(part.get("featured") for part in (each, *each["entries"]))
+    ]
+    if featured or len(questions) <= MOST_HIGHLIGHTS:
+        return featured
+    ranked = sorted(range(len(questions)), key=lambda at: questions[at]["verdict"] not in (SUPPORTED, REFUTED))
+    return sorted(ranked[:MOST_HIGHLIGHTS])
+
+
 def page(data: Data) -> Page:
     sections = list(map(question_page, data["questions"], labels(data["questions"])))
     warnings = wording.warnings(data)
-    if data["questions_left"]:
-        warnings.append(f"Not begun: {wording.counted(data['questions_left'], 'question')}.")
+    if left := data["questions_left"]:
+        warnings.append(tr_n("Not begun: {n} question.", "Not begun: {n} questions.", left))
     if data["quick"]:
-        warnings.append("A quick look, on few games: intervals are wide. Leave out --quick for figures to publish.")
+        warnings.append(tr("A quick look, on few games: intervals are wide. Leave out --quick for figures to publish."))
     return Page(
-        title=data["title"],
+        title=tr(data["title"]),
         warnings=warnings,
-        notes=data["notes"],
+        notes=list(map(tr, data["notes"])),
         tables=_tables(data, sections),
-        conditions=[KEY, f"{wording.counted(data['games'], 'game')} in all, seed {data['seed']}."],
+        conditions=[tr(KEY), tr("{games:,} games in all, seed {seed}.", games=data["games"], seed=data["seed"])],
         command=data["command"],
         sections=sections,
+        highlights=_highlights(data["questions"]),
     )

@@ -2,14 +2,58 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of, settling_rows
-from montecard.reports.phrases import wording
+from montecard.reports.numbers import points, span
+from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data, listed
+from montecard.sim.language import joined, msg, tr, tr_in
 
-MOST_PLACES_NAMED, MOST_FIGURES_LISTED = 2, 4
-_WINS = {SUPPORTED: "wins more", REFUTED: "wins less", EQUAL: "wins about as often", UNDECIDED: "is too close to call"}
+MOST_PLACES_NAMED, MOST_FIGURES_LISTED = 3, 4
+VERDICTS = (  # beside a single claim's
+    msg("measured"), msg("beyond simulation"), msg("supported or no effect"), msg("refuted or no effect"),
+)  # fmt: skip
+
+
+class Words(NamedTuple):
+    """What one verdict says: beside a figure, as a sentence of its own, and of some tests among others."""
+
+    note: str
+    alone: str
+    somewhere: str
+
+
+_UNCLEAR = Words(
+    msg("too close to call"), msg("It is too close to call."), msg("It is too close to call {where} ({figure}).")
+)
+_WINS = {
+    SUPPORTED: Words(msg("wins more"), msg("It wins more often."), msg("It wins more often {where} ({figure}).")),
+    REFUTED: Words(msg("wins less"), msg("It wins less often."), msg("It wins less often {where} ({figure}).")),
+    EQUAL: Words(
+        msg("about the same"), msg("It makes no real difference."), msg("It makes no real difference {where}.")
+    ),
+    UNDECIDED: _UNCLEAR,
+}
+_HIGHER = Words(msg("higher"), msg("It is higher."), msg("It is higher {where} ({figure})."))
+_LOWER = Words(msg("lower"), msg("It is lower."), msg("It is lower {where} ({figure})."))
+_BOUNDED = {
+    SUPPORTED: Words(msg("{claimed}"), msg("It is {claimed}."), msg("It is {claimed} {where} ({figure}).")),
+    REFUTED: Words(msg("not {claimed}"), msg("It is not {claimed}."), msg("It is not {claimed} {where} ({figure}).")),
+    EQUAL: Words(
+        msg("about at the bound"), msg("It is about at the bound."), msg("It is about at the bound {where} ({figure}).")
+    ),
+    UNDECIDED: _UNCLEAR,
+}
+_HOLDS = {
+    SUPPORTED: msg("It holds {where}."),
+    REFUTED: msg("It fails {where}."),
+    EQUAL: _WINS[EQUAL].somewhere,
+    UNDECIDED: msg("It is too close to call {where}."),
+}
+_CAUSES = (msg("which version is played"), msg("the opponents"), msg("the number of players"))
 
 
 @dataclass(frozen=True)
@@ -31,14 +75,24 @@ class Case:
     @property
     def version(self) -> str:
         """Empty where the field says it all."""
-        words = [value if isinstance(value, str) else f"{name}={value}" for name, value in self.values.items()]
-        return ", ".join(word for word in words if not (self.is_among_equals and word == self.row["against"]))
+        words = [
+            tr(human(self.claim, "strategy", value))
+            if isinstance(value, str)
+            else wording.rules_in_words(self.claim, {name: value})
+            for name, value in self.values.items()
+            if not (self.is_among_equals and value == self.row["against"])
+        ]
+        return tr(", ").join(words)
+
+    @property
+    def field(self) -> str:
+        return human(self.claim, "field", self.row["against"])
 
     def figures(self) -> tuple[str, str]:
         """The estimate and its interval. A difference of rates is in percentage points."""
         row, paired = self.row, self.is_paired
         if row["estimate"] is None:
-            return "-", "no value"
+            return "-", tr("no value")
         value, interval = wording.with_interval(row["estimate"], row["low"], row["high"], self.claim["is_rate"], paired)
         return (value.replace("%", ""), interval.replace("%", "")) if paired else (value, interval)
 
@@ -58,36 +112,54 @@ def cases_of(entry: Data) -> list[Case]:
 Aspect = Callable[[Case], str]
 _ASPECTS: tuple[Aspect, ...] = (
     lambda case: case.version,
-    lambda case: case.row["against"],
+    lambda case: case.field,
     lambda case: str(case.row["players"]),
 )
 
 
-def place(cases: Sequence[Case], every: Sequence[Case]) -> str:
-    """The versions, fields and player counts of some cases, leaving out whatever does not set them apart."""
-    fields = "at {} tables" if all(case.is_among_equals for case in cases) else "against {}"
-    words = []
-    for aspect, form in zip(_ASPECTS, ("for {}", fields, "with {} players"), strict=True):
-        own = dict.fromkeys(map(aspect, cases))
-        if len(own) < len(set(map(aspect, every))) and any(own):
-            words.append(form.format(listed(own)))
-    return " ".join(words)
+def place(cases: Sequence[Case], every: Sequence[Case] = ()) -> str:
+    """The versions, fields and player counts of some cases, leaving out whatever does not set them apart in `every`."""
+    version, field, players = (
+        listed(own) if len(own := dict.fromkeys(map(aspect, cases))) != len(set(map(aspect, every))) else ""
+        for aspect in _ASPECTS
+    )
+    if field and players and all(case.is_among_equals for case in cases):
+        where = tr("at a table of {field} with {players} players", field=field, players=players)
+    elif field and players:
+        where = tr("against {field} with {players} players", field=field, players=players)
+    elif field and all(case.is_among_equals for case in cases):
+        where = tr("at a table of {field}", field=field)
+    elif field:
+        where = tr_in("place", "against {field}", field=field)
+    else:
+        where = tr("with {players} players", players=players) if players else ""
+    if version and every:
+        return (
+            tr("{where} for {version}", where=where, version=version) if where else tr("for {version}", version=version)
+        )
+    return where
+
+
+def _is_block(cases: Sequence[Case], every: Sequence[Case]) -> bool:
+    """Whether their versions, fields and player counts, each with each, make no other test."""
+    return len(cases) == sum(all(aspect(case) in set(map(aspect, cases)) for aspect in _ASPECTS) for case in every)
 
 
 def _where(cases: Sequence[Case], every: Sequence[Case]) -> str:
     """By name if that is exact and short, and else by number."""
-    covered = [case for case in every if all(aspect(case) in set(map(aspect, cases)) for aspect in _ASPECTS)]
-    if len(covered) == len(cases):
-        return place(cases, every) or f"in all {len(cases)} tests" * (len(cases) > 2)
-    if len(cases) <= MOST_PLACES_NAMED:
-        return " and ".join(place([case], every) for case in cases)
-    return f"in {len(cases)} of {len(every)} tests"
+    for aspect in (lambda case: "", *_ASPECTS[::-1], id):
+        groups = [[case for case in cases if aspect(case) == key] for key in dict.fromkeys(map(aspect, cases))]
+        if len(groups) <= MOST_PLACES_NAMED - (aspect is id) and all(_is_block(each, every) for each in groups):
+            return tr_in("places", ", and ").join(place(each, every) for each in groups) or place(cases)
+    return tr("in {some} of {count} tests", some=len(cases), count=len(every))
 
 
 def _span(cases: Sequence[Case]) -> str:
     ranked = sorted((case for case in cases if case.row["estimate"] is not None), key=lambda case: case.row["estimate"])
-    ends = dict.fromkeys(case.rounded() for case in (*ranked[:1], *ranked[-1:]))
-    return " to ".join(ends) + " points" * (cases[0].is_paired and cases[0].claim["is_rate"]) if ends else "no value"
+    if not (ends := list(dict.fromkeys(case.rounded() for case in (*ranked[:1], *ranked[-1:])))):
+        return tr("no value")
+    figure = span(*ends) if ends[1:] else ends[0]
+    return points(figure) if cases[0].is_paired and cases[0].claim["is_rate"] else figure
 
 
 def _is_about_winning(claim: Data) -> bool:
@@ -99,42 +171,86 @@ def _is_about_direction(claim: Data) -> bool:
     return bool(claim["beats"] or claim["versus_rules"]) and {claim["above"], claim["below"]} == {0, None}
 
 
-def claimed(claim: Data) -> str:
-    """The bounds, such as "within 45% to 55%"."""
-    if _is_about_direction(claim):
-        return "higher" if claim["below"] is None else "lower"
-    scale, unit = (100, " points" if claim["beats"] or claim["versus_rules"] else "%") if claim["is_rate"] else (1, "")
-    above, below = (None if claim[end] is None else f"{claim[end] * scale:,.6g}{unit}" for end in ("above", "below"))
-    return f"within {above} to {below}" if above and below else f"over {above}" if above else f"under {below}"
+def _claimed(claim: Data) -> str:
+    """The bounds, such as "between 45% and 55%"."""
+    above, below = (None if claim[end] is None else claim_parts.bound(claim, claim[end]) for end in ("above", "below"))
+    if above and below:
+        return tr("between {low} and {high}", low=above, high=below)
+    return tr("over {bound}", bound=above) if above else tr("under {bound}", bound=below)
+
+
+def _words(claim: Data) -> dict[str, Words]:
+    if _is_about_winning(claim):
+        return _WINS
+    if not _is_about_direction(claim):
+        return _BOUNDED
+    said, opposite = (_HIGHER, _LOWER) if claim["below"] is None else (_LOWER, _HIGHER)
+    return _WINS | {SUPPORTED: said, REFUTED: opposite}
 
 
 def verdict_words(claim: Data) -> dict[str, str]:
     """What each verdict says of this claim's figure."""
-    if _is_about_winning(claim):
-        return _WINS
-    opposite, equal = f"not {claimed(claim)}", "about at the bound"
-    if _is_about_direction(claim):
-        opposite, equal = "lower" if claim["below"] is None else "higher", "about the same"
-    return {SUPPORTED: claimed(claim), REFUTED: opposite, EQUAL: equal, UNDECIDED: "too close to call"}
+    return {verdict: tr(words.note, claimed=_claimed(claim)) for verdict, words in _words(claim).items()}
 
 
-def outcome(entry: Data, figures: bool = True) -> str:
-    """Such as "wins more against a (+2.1 to +6.0 points); wins less against b (-1.5 points)"."""
+def _by_verdict(cases: Sequence[Case]) -> dict[str, list[Case]]:
+    return {verdict: own for verdict in _WINS if (own := [case for case in cases if case.row["verdict"] == verdict])}
+
+
+def _depends(cases: Sequence[Case]) -> str:
+    """On whatever changes the verdict when all else stays the same."""
+
+    def matters(aspect: Aspect) -> bool:
+        alike = [
+            (tuple(other(case) for other in _ASPECTS if other is not aspect), case.row["verdict"]) for case in cases
+        ]
+        decided = {each for each in alike if each[1] != UNDECIDED}
+        return len(decided) > len(dict(decided))
+
+    causes = [tr(cause) for aspect, cause in zip(_ASPECTS, _CAUSES, strict=True) if matters(aspect)]
+    return tr("It depends on {causes}.", causes=listed(causes)) if causes else tr("The tests do not all agree.")
+
+
+def _is_measurement(entry: Data, cases: Sequence[Case]) -> bool:
+    """Whether its bound says nothing, and its figure all."""
+    bounds = (cases[0].claim["above"], cases[0].claim["below"])
+    return not cases[0].is_paired and (
+        not entry["decides"] or (bounds == (0, None) and set(_by_verdict(cases)) == {SUPPORTED})
+    )
+
+
+def headline(entry: Data) -> str:
+    """One short sentence, whose "it" is what the entry's title names."""
     cases = cases_of(entry)
-    if not (entry["decides"] or cases[0].is_paired) and 1 < len(cases) <= MOST_FIGURES_LISTED:
-        return listed(f"{_span([case])} {place([case], cases)}" for case in cases)
-    words, clauses = verdict_words(cases[0].claim), list[str]()
-    groups = {verdict: own for verdict in words if (own := [case for case in cases if case.row["verdict"] == verdict])}
-    has_bounds = not _is_about_direction(cases[0].claim)
-    if has_bounds and len(groups) == 1:
-        is_plain = SUPPORTED in groups and (cases[0].claim["above"], cases[0].claim["below"]) == (0, None)
-        return _span(cases) + f", which is {words[next(iter(groups))]}" * (not is_plain)
-    for verdict, own in groups.items():
-        is_contrast = has_bounds and verdict == REFUTED and SUPPORTED in groups
-        start = ", but not" if is_contrast else "; " * bool(clauses) + words[verdict]
-        shown = figures and (verdict != EQUAL or len(groups) == 1)
-        clauses.append(" ".join(filter(None, [start, _where(own, cases), f"({_span(own)})" * shown])))
-    return "".join(clauses)
+    groups, claim = _by_verdict(cases), cases[0].claim
+    if _is_measurement(entry, cases):
+        return tr("It comes to {figure}.", figure=_span(cases))
+    if len(groups) == 1:
+        return tr(_words(claim)[next(iter(groups))].alone, claimed=_claimed(claim))
+    if _is_about_winning(claim) and set(groups) == {SUPPORTED, EQUAL}:
+        return tr("It helps at some tables, and hurts at none.")
+    if _is_about_winning(claim) and set(groups) == {REFUTED, EQUAL}:
+        return tr("It hurts at some tables, and helps at none.")
+    return _depends(cases)
+
+
+def outcome(entry: Data) -> str:
+    """The headline, then the size of the effect, and where it was found."""
+    cases = cases_of(entry)
+    groups, claim, where = _by_verdict(cases), cases[0].claim, tr("This was tested {where}.", where=place(cases))
+    if _is_measurement(entry, cases):
+        if not 1 < len(cases) <= MOST_FIGURES_LISTED:
+            return joined(headline(entry), where)
+        each = [tr("It is {figure} {where}.", figure=_span([case]), where=place([case], cases)) for case in cases]
+        return joined(headline(entry), *each)
+    if len(groups) == 1:
+        size = msg("The difference is {figure}.") if cases[0].is_paired else msg("It comes to {figure}.")
+        return joined(headline(entry), tr(size, figure=_span(cases)), where)
+    parts = [
+        tr(_words(claim)[verdict].somewhere, claimed=_claimed(claim), where=_where(own, cases), figure=_span(own))
+        for verdict, own in groups.items()
+    ]
+    return joined(headline(entry), *parts)
 
 
 def by_table(entries: Sequence[Data], needs: str) -> str:
@@ -142,9 +258,8 @@ def by_table(entries: Sequence[Data], needs: str) -> str:
     cases = [Case({}, case.claim, case.row) for entry in entries for case in cases_of(entry)]
     settling = [id(row) for row in settling_rows([row for entry in entries for row in rows_of(entry)], needs)]
     tables = [case for case in cases if id(case.row) in settling]
-    words = {SUPPORTED: "holds", REFUTED: "fails", EQUAL: "makes no real difference", UNDECIDED: "is too close to call"}
-    groups = {word: [case for case in tables if case.row["verdict"] == verdict] for verdict, word in words.items()}
-    return f"It {'; '.join(f'{word} {_where(own, tables)}' for word, own in groups.items() if own)}."
+    parts = [tr(_HOLDS[verdict], where=_where(own, tables)) for verdict, own in _by_verdict(tables).items()]
+    return joined(_depends(tables), *parts)
 
 
 def varied_cases(entry: Data) -> list[tuple[Data, Case, Data]]:
@@ -163,32 +278,45 @@ def sensitive_to(entries: Sequence[Data]) -> list[str]:
     return list(dict.fromkeys(name for rules, _, how in varied if how["standing"] == CHANGES for name in rules))
 
 
-def _under_variation(tests: Sequence[tuple[Case, Data]]) -> str:
-    """The gravest thing that one variation does."""
-    found = {how["standing"] for _, how in tests}
-    standing = next(each for each in (CHANGES, CLOSE, UNDECIDED, HOLDS) if each in found)
+def sensitivity(entries: Sequence[Data]) -> str:
+    """The same in a player's words."""
+    return listed(human(cases_of(entries[0])[0].claim, "option", name) for name in sensitive_to(entries))
+
+
+_UNDER = {
+    CHANGES: msg("Under other rules ({rules}), the verdict changes in {some} of {count} tests: {turns}."),
+    CLOSE: msg("Under other rules ({rules}), a close call falls the other way in {some} of {count} tests: {turns}."),
+    UNDECIDED: msg(
+        "Under other rules ({rules}), {some} of {count} tests lack the games to be compared, and no other changes."
+    ),
+    HOLDS: msg("The verdict holds under other rules ({rules})."),
+}
+
+
+def _under_variation(tests: Sequence[tuple[Case, Data]]) -> tuple[str, int, int, str]:
+    """The gravest thing that one variation does, in how many of how many tests, and how their verdicts turn."""
+    standing = next(each for each in _UNDER if any(how["standing"] == each for _, how in tests))
     moved = [(case, how) for case, how in tests if how["standing"] == standing]
-    share = f"{len(moved)} of {wording.counted(len(tests), 'test')}"
-    turns = "; ".join(dict.fromkeys(f"{how['was']} becomes {case.row['verdict']}" for case, how in moved))
-    return {
-        HOLDS: HOLDS,
-        UNDECIDED: f"{share} cannot be compared for want of games, and no other changes",
-        CLOSE: f"a close call falls the other way in {share} ({turns})",
-        CHANGES: f"the verdict changes in {share} ({turns})",
-    }[standing]
+    if standing == HOLDS:
+        return HOLDS, 0, 0, ""
+    turns = (
+        tr("{was} becomes {now}", was=tr(how["was"] or UNDECIDED), now=tr(case.row["verdict"])) for case, how in moved
+    )
+    return standing, len(moved), len(tests), listed(dict.fromkeys(turns))
 
 
 def robustness(entries: Sequence[Data]) -> str:
     """Whether the verdicts hold under the variations. Empty if there are none."""
     by_rules: dict[str, list[tuple[Case, Data]]] = {}
     for rules, case, how in (each for entry in entries for each in varied_cases(entry)):
-        by_rules.setdefault(wording.settings(rules), []).append((case, how))
-    by_words: dict[str, list[str]] = {}
+        by_rules.setdefault(wording.rules_in_words(case.claim, rules), []).append((case, how))
+    alike: dict[tuple[str, int, int, str], list[str]] = {}
     for name, tests in by_rules.items():
-        by_words.setdefault(_under_variation(tests), []).append(name)
-    holding = by_words.pop(HOLDS, [])
-    others = [f"With {listed(names, 'or')}, {words}." for words, names in by_words.items()]
+        alike.setdefault(_under_variation(tests), []).append(name)
+    sentences = [
+        tr(_UNDER[standing], rules=tr("; ").join(names), some=some, count=count, turns=turns)
+        for (standing, some, count, turns), names in sorted(alike.items(), key=lambda each: each[0][0] != HOLDS)
+    ]
     tried = sorted({case.row["players"] for tests in by_rules.values() for case, _ in tests})
     is_narrower = bool(tried) and any(row["players"] not in tried for entry in entries for row in rows_of(entry))
-    where = [f"This was tried with {listed(tried)} players."] * is_narrower
-    return " ".join([f"The verdict holds with {listed(holding)}."] * bool(holding) + others + where)
+    return joined(*sentences, tr("This was tried with {players} players.", players=listed(tried)) * is_narrower)

@@ -9,15 +9,23 @@ from montecard.reports.numbers import percent as percent
 from montecard.reports.numbers import significant as significant
 from montecard.reports.numbers import with_interval as with_interval
 from montecard.reports.page import Advised, Grid, Rows
+from montecard.reports.phrases.names import capital, human
+from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
 from montecard.sim.parsing.values import written
 
 Data = Mapping[str, Any]
 
 
 def listed(items: Iterable[Any], joint: str = "and") -> str:
-    """Such as "a, b and c"."""
-    words = [str(item) for item in items]
-    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
+    """Such as "a, b and c", or with the joint "or"."""
+    *words, last = [str(item) for item in items] or [""]
+    if not words:
+        return last
+    if joint == "or":
+        return tr("{one} or {other}", one=tr(", ").join(words), other=last)
+    if all(word.isdigit() for word in (*words, last)):
+        return tr_in("numbers", "{others} and {last}", others=tr_in("numbers", ", ").join(words), last=last)
+    return tr("{others} and {last}", others=tr(", ").join(words), last=last)
 
 
 def counted(count: int, noun: str) -> str:
@@ -27,7 +35,9 @@ def counted(count: int, noun: str) -> str:
 def settings(values: Data) -> str:
     """Such as "end_depth=30, copy_cat=true". A long list is only counted."""
     shown = {
-        name: f"({len(value)} numbers)" if isinstance(value, list) and len(value) > 15 else written(value)
+        name: tr("({count} numbers)", count=len(value))
+        if isinstance(value, list) and len(value) > 15
+        else written(value)
         for name, value in values.items()
         if value is not None
     }
@@ -43,21 +53,46 @@ def player_names(players: Sequence[Data]) -> list[str]:
     ]
 
 
+def rules_in_words(data: Data, values: Data) -> str:
+    """Such as "Copy Cat, hand size 5". A rule that has no name of a player's is written as it is typed."""
+    words = []
+    for name, value in values.items():
+        said, typed = human(data, "option", name), settings({name: value})
+        if said == name or value is None:
+            words.append(typed)
+        elif isinstance(value, bool):
+            words.append(tr("with {rule}", rule=said) if value else tr("without {rule}", rule=said))
+        else:
+            words.append(tr("{rule}: {value}", rule=said, value=tr(typed.partition("=")[2])))
+    return tr(", ").join(filter(None, words))
+
+
 def _default_rules(data: Data) -> str:
     is_varied = any(setting["kind"] == "rule" for setting in data.get("varied", ()))
-    return "otherwise default rules" if is_varied else "default rules"
+    return tr("otherwise default rules") if is_varied else tr("default rules")
 
 
-def _untrained(player: str, new: Data) -> list[str]:
-    advice = "The strategy learned adapts to any rules."
-    facts = [f"{player} was trained on another version of this game, and may play this one badly."] * ("game" in new)
+def _untrained(data: Data, player: str, new: Data) -> list[str]:
     values = [
-        settings({name: each[0]}) if len(each) == 1 else f"{len(each)} of these values of {name}"
+        rules_in_words(data, {name: each[0]})
+        if len(each) == 1
+        else tr("{count} of these values of {rule}", count=len(each), rule=human(data, "option", name))
         for name, each in new.items()
         if name != "game"
     ]
-    facts += [f"{player} was not trained with {listed(values, 'or')}, and may play badly there."] * bool(values)
-    return [Advised(fact, advice) for fact in facts]
+    facts = [msg("{player} was trained on another version of this game, and may play this one badly.")] * (
+        "game" in new
+    )
+    facts += [msg("{player} was not trained for these rules ({rules}), and may play badly under them.")] * bool(values)
+    told = {"player": human(data, "strategy", player), "rules": listed(values, "or")}
+    return [Advised(capital(tr(fact, **told)), tr("The strategy learned adapts to any rules.")) for fact in facts]
+
+
+def _stand_in(data: Data, name: str, reason: str) -> str:
+    value, rule = data.get("rules", {}).get(name), human(data, "option", name)
+    what = tr("{name} ({detail})", name=rule, detail=value) if isinstance(value, int) else rule
+    fact = tr("Rests on a stand-in for {what}: {reason}.", what=what, reason=tr(reason).rstrip("."))
+    return Advised(fact, tr("Give the true value with --rule {name}=...", name=name))
 
 
 def conditions(data: Data, who: str = "") -> list[str]:
@@ -65,34 +100,48 @@ def conditions(data: Data, who: str = "") -> list[str]:
 
     They are also a chart's footnote, so `who` names the strategies where its title and labels may not.
     """
-    counts = data.get("player_count") or []
-    counts = counts if isinstance(counts, list) else [counts]
-    parts = [data["game_title"], *([f"{listed(counts)} players" + f" ({who})" * bool(who)] if counts else [])]
-    parts.append(settings(data["changed_rules"]) or _default_rules(data))
-    played = f"{counted(data['games'], 'game')}, seed" if "games" in data else "Seed"
-    lines = [f"{', '.join(parts)}. {played} {data['seed']}."]
-    for name, reason in data["stand_ins"].items():
-        value = data.get("rules", {}).get(name)
-        what = f"{name}={value}" if isinstance(value, int) else name
-        fact = f"Rests on a stand-in for {what}: {reason.rstrip('.')}."
-        lines.append(Advised(fact, f"Give the true value with --rule {name}=..."))
-    for player, new in data.get("untrained", {}).items():
-        lines += _untrained(player, new)
-    return lines
+    counts, parts = data.get("player_count") or [], [tr(data["game_title"])]
+    if counts:
+        players = tr("{players} players", players=listed(counts if isinstance(counts, list) else [counts]))
+        parts.append(tr("{name} ({detail})", name=players, detail=who) if who else players)
+    changed, typed = rules_in_words(data, data["changed_rules"]), settings(data["changed_rules"])
+    played = tr("Seed {seed}.", seed=data["seed"])
+    if "games" in data:
+        played = tr_n("{n:,} game, seed {seed}.", "{n:,} games, seed {seed}.", data["games"], seed=data["seed"])
+    table = joined(sentence(tr(", ").join([*parts, changed or _default_rules(data)])), played)
+    lines: list[str] = [Advised(table, tr("The rules as typed: {rules}.", rules=typed) * (changed != typed))]
+    lines += [_stand_in(data, name, reason) for name, reason in data["stand_ins"].items()]
+    return lines + [line for player, new in data.get("untrained", {}).items() for line in _untrained(data, player, new)]
+
+
+def sentence(text: str) -> str:
+    """With a full stop, unless it ends in a mark already."""
+    return text if not text or text.endswith(tuple(".?!:。？！：．")) else tr("{sentence}.", sentence=text)
+
+
+def translation_note() -> str:
+    return "" if language() == "en" else tr("A language model wrote this translation.")
 
 
 def warnings(data: Data) -> list[str]:
     """That a result is partial, and each rule among its `firings` that never applied."""
-    found = [f"Partial result: interrupted after {counted(data['games'], 'game')}."] if data.get("partial") else []
+    found = []
+    if data.get("partial"):
+        found.append(
+            tr_n(
+                "Partial result: interrupted after {n:,} game.",
+                "Partial result: interrupted after {n:,} games.",
+                data["games"],
+            )
+        )
     totals: dict[tuple[str, str], int] = {}
     for row in data.get("firings", ()):
         totals[row["player"], row["rule"]] = totals.get((row["player"], row["rule"]), 0) + row["count"]
-    for (player, rule), count in totals.items():
-        if not count:
-            found.append(f'The rule "{rule}" of {player} never applied, so these figures say nothing about it.')
-    return found
+    idle = msg('The rule "{rule}" of {player} never applied, so these figures say nothing about it.')
+    return found + [tr(idle, rule=rule, player=player) for (player, rule), count in totals.items() if not count]
 
 
 def firing_grids(firings: Rows) -> list[Grid]:
     rows = [[row["player"], row["rule"], f"{row['count']:,}", number(row["per_game"], 3)] for row in firings]
-    return [Grid("How often each rule decided", ["Player", "Rule", "Times", "A game"], rows, 2)] if rows else []
+    header = [tr("Player"), tr("Rule"), tr("Times"), tr("A game")]
+    return [Grid(tr("How often each rule decided"), header, rows, 2)] if rows else []

@@ -146,7 +146,7 @@ def test_findings_are_written_from_the_result(result, tmp_path):
     for words in (
         "### Q1",
         "Verdict: **supported**",
-        "holds with end_depth=30. This was tried with 4 players.",
+        "holds under other rules (depth of the end card: 30). This was tried with 4 players.",
         "3 and 4 players",
         "The others wait for five.",
         "![Which pile? Against threshold, the win rate is highest at k=5",
@@ -186,14 +186,16 @@ def test_the_report_works_alone_in_a_browser(result, file, browser, tmp_path, wi
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", errors.append)
     page.goto(address)
+    assert page.locator("img:visible").count() == 1 and page.locator("table:visible").count() == 0
+    assert page.locator(".highlight").count() == 3
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert errors == []
-    assert page.evaluate(INKED) == [True] * 3
+    assert page.evaluate(INKED) == [True] * 4  # the main chart stands at the top too
     assert page.evaluate(OVERFLOWING) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("h1").inner_text().strip() == ODD
-    assert page.locator("table").first.locator(".verdict").all_inner_texts() == list(result.verdicts["verdict"])
+    assert page.locator("summary .verdict").all_inner_texts() == list(result.verdicts["verdict"])
     assert page.evaluate("[...document.links].filter(a => a.hash).every(a => document.getElementById(a.hash.slice(1)))")
 
 

@@ -1,12 +1,16 @@
 import itertools
 import warnings
+from xml.etree import ElementTree
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
+from montecard import InputError
 from montecard.reports.charts import Axis, Curves, Forest, HeatMap, Panel, Point, Series, Sheet
 from montecard.reports.charts.drawing import draw, images
+from montecard.reports.charts.labels import Labels, relabelled
+from montecard.reports.charts.style import wrapped
 
 NAMES = [f"{n}: expert but challenge only when pile >= {n}; never pass when hand < 3" for n in range(10)]
 NAMES += ["_$x^$ <script> [bold] =1+1 ../x", "山札が五枚以上なら必ずチャレンジする、とても慎重なプレイヤー"]
@@ -82,7 +86,7 @@ def one_row(axis, *values):
 
 
 def test_the_colour_bar_of_a_rate_stays_between_none_and_all():
-    assert draw(one_row(RATE, 0.0, 0.25, 0.96)).axes[-1].get_ylim() == pytest.approx((0, 0.96))
+    assert draw(one_row(RATE, 0.0, 0.25, 0.96)).axes[-1].get_xlim() == pytest.approx((0, 0.96))
 
 
 def test_cells_share_their_decimal_places():
@@ -93,8 +97,45 @@ def test_a_change_in_a_rate_is_in_points_and_one_that_rounds_to_nothing_has_no_s
     changes = [Point("a", -0.126, -0.146, -0.106), Point("b", -0.0001, -0.02, 0.02)]
     found = texts(Forest("forest", "Title", Axis("Gain", True, 0.0, change=True), changes))
     assert {"Gain (percentage points)", "-12.6", "0.0"} <= {text.strip() for text in found}
-    assert not any("%" in text for text in found)
+    assert not any("%" in text for text in found if "95%" not in text)
 
 
 def test_a_label_that_names_its_unit_does_not_get_it_twice():
     assert Axis("Gain, in percentage points", True, change=True).caption == "Gain, in percentage points"
+
+
+def test_text_stays_text_in_svg():
+    svg = images(Forest("forest", "五枚でチャレンジ。", RATE, points(["<b>"])), ["Caption"], ["svg"])["svg"]
+    found = {"".join(each.itertext()) for each in ElementTree.fromstring(svg).findall(".//{*}text")}
+    assert {"五枚でチャレンジ", "<b>", "fair share", "Caption"} <= found
+
+
+@pytest.mark.parametrize("chart", CHARTS[:2] + CHARTS[3:4], ids=lambda chart: chart.name)
+def test_a_chart_can_be_read_on_a_phone(chart):
+    figure = draw(chart, ["A footnote."])
+    smallest = min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text())
+    assert smallest / 72 * 343 / figure.get_figwidth() >= 7.5  # pixels, on a screen of 375 with margins
+
+
+def test_every_mark_is_in_the_legend():
+    marked = [Point(1, 0.2, 0.1, 0.3, marked=True), Point(2, 0.3, 0.2, 0.4)]
+    assert {"best", "fair share", "estimate and 95% interval"} <= texts(Forest("f", "T", RATE, marked, "best"))
+    assert {"best", "fair share"} <= texts(Curves("c", "T", "k", [Panel(RATE, [Series("", marked)])], "best"))
+
+
+def test_japanese_lines_break_neither_before_punctuation_nor_within_a_figure():
+    text = "場が5枚なら、チャレンジで勝率が25.3%（10,000ゲーム）になります。"
+    for tenths in range(14, 30):
+        lines = wrapped(text, tenths / 10).split("\n")
+        assert "".join(lines) == text and len(lines) > 1
+        assert not any(line.startswith(tuple("、。）")) or line.endswith("（") for line in lines)
+        assert all(any(word in line for line in lines) for word in ("25.3%", "10,000", "チャレンジ"))
+
+
+def test_the_user_sets_any_label():
+    chart = Curves("k", "Title", "k", [Panel(RATE, [Series("a", points([1, 2])), Series("b", points([1, 2]))])])
+    own = relabelled(chart, Labels("題", "横", "縦", names={"a": "私", "fair share": "互角"}))
+    assert {"題", "横", "縦", "私", "b", "互角"} <= texts(own)
+    assert own.name == "k" and [row["value"] for row in own.rows()] == [row["value"] for row in chart.rows()]
+    with pytest.raises(InputError, match='Did you mean "fair share"'):
+        relabelled(chart, Labels(names={"fair shares": "x"}))

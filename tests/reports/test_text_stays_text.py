@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.charts.drawing import draw
 from montecard.reports.forms.folder import report_files
+from montecard.reports.forms.markdown import escaped
 from montecard.reports.forms.terminal import as_text
 from montecard.reports.page import Grid, Page
 
@@ -55,8 +56,12 @@ def test_in_html_and_markdown(files):
     markdown = MarkdownIt("commonmark").enable("table").render(files["report.md"].decode())
     for page in (Reader(files["index.html"].decode()), Reader(markdown)):
         assert not page.tags & {"script", "em", "b", "ol"}
-        assert all(page.texts.count(label) >= 5 for label in LABELS)
+        assert all(page.texts.count(label) >= 4 for label in LABELS)
     assert "\\$x^\\$" in files["report.md"].decode()
+
+
+def test_a_negative_figure_needs_no_backslash_in_markdown():
+    assert [escaped(text) for text in ("-12.043", "+.5", "- a", "---")] == ["-12.043", "+.5", "\\- a", "\\---"]
 
 
 def test_in_file_names(files):
@@ -76,6 +81,6 @@ def test_in_the_terminal():
 
 
 def test_in_charts():
-    labels = draw(CHART).axes[0].get_yticklabels()
+    labels = list(draw(CHART).axes[0].texts)[::2]  # each is followed by its figure
     assert [label.get_text() for label in labels] == LABELS
     assert not any(label.get_parse_math() for label in labels)

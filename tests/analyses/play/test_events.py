@@ -81,18 +81,18 @@ def _finding(means, events=1000):
 
 def test_the_luck_of_many_groups_is_not_called_a_difference():
     assert "no clear difference" in _finding([(10 + noise, 1) for noise in np.linspace(-2.5, 2.5, 100)])
-    assert "runs from 7.50 (pile 0) to 12.50 (pile 1)" in _finding([(7.5, 1), (12.5, 1)])
+    assert "runs from 7.50 (pile: 0) to 12.50 (pile: 1)" in _finding([(7.5, 1), (12.5, 1)])
 
 
 def test_a_vague_group_does_not_hide_a_difference_between_others():
-    assert "between 3.00 (pile 0) and 4.00 (pile 1)" in _finding([(3, 0.1), (4, 0.1), (5, 9)])
+    assert "between 3.00 (pile: 0) and 4.00 (pile: 1)" in _finding([(3, 0.1), (4, 0.1), (5, 9)])
 
 
 def test_a_players_count_of_events_names_the_seats_that_it_is_for():
     finding = page_of(
         montecard.events("spicy", STRATEGIES, event="play", by="player", games=200, **TABLE).to_dict()
     ).finding
-    assert "random in 1 seat" in finding and "threshold(pile=3) in 3 seats" in finding
+    assert "random player in 1 seat" in finding and "3-card challenger in 3 seats" in finding
 
 
 def test_a_mean_of_values_that_are_never_negative_has_no_negative_bound():
@@ -120,5 +120,5 @@ def test_a_rare_group_is_shown_without_an_exponent():
 def test_a_chart_names_its_condition_and_its_players():
     result = montecard.events("spicy", "casual", event="challenge", mean="won", where="is_wild", games=200, seed=1)
     page = page_of(result.to_dict())
-    assert all("where is_wild is" in chart.title for chart in page.charts)
-    assert page.conditions[0].startswith("Spicy, 4 players (4 × casual), default rules.")
+    assert all("where is_wild " in chart.title for chart in page.charts)
+    assert page.conditions[0].startswith("Spicy, 4 players (4 × casual player), default rules.")

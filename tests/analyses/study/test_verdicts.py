@@ -54,7 +54,9 @@ def test_advice_that_never_hurts_is_told_from_advice_that_may(verdicts, expected
 def test_what_is_needed_is_judged_table_by_table():
     rows = [row(YES), row(YES), row(YES, "b"), row(NO, "b")]
     assert joint_verdict(rows, "all", True) == "depends"
-    assert by_table([entry(claim(*rows))], "all") == "It holds against a; fails against b."
+    assert (
+        by_table([entry(claim(*rows))], "all") == "It depends on the opponents. It holds against a. It fails against b."
+    )
 
 
 def test_a_question_with_claims_left_to_play_is_undecided():
@@ -63,18 +65,27 @@ def test_a_question_with_claims_left_to_play_is_undecided():
 
 def test_a_sentence_names_only_what_sets_the_tests_apart():
     rows = [row(YES, "a", 2), row(YES, "b", 2, 0.07), row(NO, "a", 4, -0.02), row(NO, "b", 4, -0.02)]
-    expected = "wins more with 2 players (+5.0 to +7.0 points); wins less with 4 players (-2.0 points)"
+    expected = (
+        "It depends on the number of players. It wins more often with 2 players (+5.0 to +7.0 points). "
+        "It wins less often with 4 players (-2.0 points)."
+    )
     assert outcome(entry(claim(*rows))) == expected
 
 
 def test_a_sentence_never_names_a_table_that_went_the_other_way():
-    rows = [row(YES, "a", 2), row(YES, "b", 2), row(YES, "a", 4), row(NO, "b", 4)]
-    assert outcome(entry(claim(*rows)), False) == "wins more in 3 of 4 tests; wins less against b with 4 players"
+    rows = [row(YES, "a", 2), row(YES, "b", 2), row(YES, "a", 4), row(NO, "b", 4, -0.02)]
+    assert outcome(entry(claim(*rows))) == (
+        "It depends on the opponents and the number of players. It wins more often with 2 players, and against a "
+        "with 4 players (+5.0 points). It wins less often against b with 4 players (-2.0 points)."
+    )
 
 
 def test_a_figure_is_set_beside_its_bounds():
     share = claim(row(NO, estimate=0.32), beats=None, metric="x", above=0.45, below=0.55)
-    assert outcome(entry(share)) == "32.0%, which is not within 45% to 55%"
+    assert (
+        outcome(entry(share))
+        == "It is not between 45% and 55%. It comes to 32.0%. This was tested against a with 4 players."
+    )
 
 
 def test_a_variation_holds_changes_or_is_a_close_call():
@@ -89,6 +100,6 @@ def test_a_variation_holds_changes_or_is_a_close_call():
             )
         ]
     )
-    assert found.startswith("The verdict holds with same=1. With near=1, a close call")
-    assert "With far=1, the verdict changes in 1 of 1 test (supported becomes refuted)." in found
-    assert "With short=1, 1 of 1 test cannot be compared" in found
+    assert found.startswith("The verdict holds under other rules (same=1). Under other rules (near=1), a close call")
+    assert "(far=1), the verdict changes in 1 of 1 tests: supported becomes refuted." in found
+    assert "(short=1), 1 of 1 tests lack the games" in found
