@@ -14,11 +14,12 @@ from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, Sequ
 from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
-from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
+from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import InputError, given_for, quoted
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
@@ -96,10 +97,10 @@ def _conditions_of(runner: Runner, claim: Claim, case: Case, test: SequentialTes
     if runner.interrupted or test.is_certain or not test.estimate:
         return found
     if compares:
-        runner.progress.describe("Finding where the strategies part")
+        runner.progress.describe(tr("Finding where the strategies part"))
         found |= effect_where_it_applies(runner, test, claim.bounds, margin, shared_confidence(len(claim.cases)))
     if not (found["when_applies"] and found["when_applies"]["too_rare"]) and not test.sample.is_never_seen:
-        runner.progress.describe("Looking for a turning point")
+        runner.progress.describe(tr("Looking for a turning point"))
         found["turning_point"] = turning_point(runner, test, claim.bounds, compares)
     return found
 
@@ -148,6 +149,7 @@ def _conditions(cases: Sequence[Case]) -> Data:
         "player_count": counts if len(counts) > 1 else counts[0],
         "rules": {name: value for name, value in own[0].items() if all(each[name] == value for each in own)},
         "stand_ins": {name: reason for each in every for name, reason in each["stand_ins"].items()},
+        **untrained_in(setup for case in cases for setup in case.setups),
     }
 
 

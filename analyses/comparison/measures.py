@@ -18,6 +18,7 @@ from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scal
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
 from montecard.analyses.stats.intervals import ANYTHING, Estimate, Limits, effective_blocks, mean_of, rate_of
 from montecard.sim.errors import InputError, unknown
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.parsing.ranges import split_items
@@ -41,6 +42,7 @@ class Measure(ABC):
     share: bool = False
     leads: bool = False
     skill: bool = False
+    metric: str = ""  # the one that it is worked out from, if there is just one
 
     @property
     def in_run(self) -> bool:
@@ -64,13 +66,11 @@ class Measure(ABC):
         return self.read(sample, layout).estimate()
 
     def about(self) -> Data:
-        return {"name": self.name, "label": self.label, "percent": self.percent, "share": self.share}
+        about = {"name": self.name, "label": self.label, "percent": self.percent, "share": self.share}
+        return about | ({"metric": self.metric} if self.metric else {})
 
 
-@dataclass(frozen=True)
 class _Mean(Measure):
-    metric: str = ""
-
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric)]
 
@@ -141,10 +141,7 @@ class _Formula(Measure):
         )
 
 
-@dataclass(frozen=True)
 class _Spread(Measure):
-    metric: str = ""
-
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric), layout.length_squared]
 
@@ -197,16 +194,16 @@ def _formula(game: Game, text: str, players: int, label: str = "") -> Measure:
 
 def measures_of(game: Game) -> dict[str, Measure]:
     own = (
-        _FirstPlayer("win_rate", "Win rate", percent=True, share=True),
-        _FirstPlayer("score", "Score"),
+        _FirstPlayer("win_rate", msg("Win rate"), percent=True, share=True),
+        _FirstPlayer("score", msg("Score")),
         _Mean("length", f"Length ({game.length})", metric=game.length),
         _Spread("length_spread", f"Spread of length ({game.length})", metric=game.length),
-        SeatAdvantage("seat_advantage", "Seat advantage", percent=True),
-        _Mean("ties", "Ties", percent=True, metric="ties"),
-        _Mean("margin", "Winner's margin", metric="margin"),
-        _Mean("lead_changes", "Lead changes", leads=True, metric="lead_changes"),
-        _formula(game, "comebacks", game.usual_players, "Comebacks"),
-        _FirstPlayer("skill_gap", "Skill gap", percent=True, share=True, skill=True),
+        SeatAdvantage("seat_advantage", msg("Seat advantage"), percent=True),
+        _Mean("ties", msg("Ties"), percent=True, metric="ties"),
+        _Mean("margin", msg("Winner's margin"), metric="margin"),
+        _Mean("lead_changes", msg("Lead changes"), leads=True, metric="lead_changes"),
+        _formula(game, "comebacks", game.usual_players, msg("Comebacks")),
+        _FirstPlayer("skill_gap", msg("Skill gap"), percent=True, share=True, skill=True),
     )
     return _of_metrics(game) | {measure.name: measure for measure in own}
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from montecard.analyses.experiment.question import Data, command_line, read_seed
 from montecard.analyses.experiment.ranges import read_vary
-from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up
+from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.loading.registry import find_game
@@ -272,6 +272,8 @@ class Space:
             "seed": self.seed,
             "strategies": self.names(self.specs),
             "varied": [setting.about() for setting in self.settings],
+            "adapts": any(setup.adapts for setup in setups),
+            **untrained_in(setups),
         }
 
     def names(self, specs: Sequence[Any]) -> list[str]:

@@ -10,6 +10,7 @@ from montecard.analyses.comparison.candidates import Candidate, has_rivals, meas
 from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
+from montecard.analyses.comparison.training_noise import announce_training, played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
@@ -100,7 +101,9 @@ def _comparisons(space: Space, candidates: Sequence[Candidate]) -> tuple[list[Da
 
 
 @_uncollected()
-def _summary(space: Space, points: Sequence[Point], candidates: Sequence[Candidate]) -> Data:
+def _summary(
+    space: Space, points: Sequence[Point], candidates: Sequence[Candidate], twins: dict[Candidate, Candidate]
+) -> Data:
     played = [candidate for candidate in candidates if candidate.has_played]
     if not played:
         raise KeyboardInterrupt
@@ -113,10 +116,11 @@ def _summary(space: Space, points: Sequence[Point], candidates: Sequence[Candida
         "kind": "sweep",
         **space.conditions([setups[0] for _, setups in points]),
         **played[0].measured.about(),
-        "games": sum(candidate.games for candidate in played),
-        "seconds": sum(candidate.seconds for candidate in played),
+        "games": sum(each.games for each in (*played, *twins.values())),
+        "seconds": sum(each.seconds for each in (*played, *twins.values())),
         "confidence": CONFIDENCE,
         "rows": rows,
+        "training_noise": {each.name: training_noise(twins, each) for each in played[0].measured.measures if twins},
         **overall,
     }
 
@@ -146,12 +150,11 @@ def ask_sweep(
 
     def answer(runner: Runner) -> Data:
         candidates = [Candidate(values, setups, measured) for values, setups in points]
+        announce_training(runner, [setups[0] for _, setups in points])
         play_up_to(runner, candidates, count)
-        return _summary(space, points, candidates) | {
-            "partial": runner.interrupted,
-            "skipped": skipped,
-            "command": command,
-        }
+        twins = played_again(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], count)
+        summary = _summary(space, points, candidates, twins)
+        return summary | {"partial": runner.interrupted, "skipped": skipped, "command": command}
 
     identity = {
         **points[0][1][0].identity,  # the first point stands for the rest, which may be too many to list

@@ -8,6 +8,7 @@ from typing import Any
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, measure_set, play_up_to
 from montecard.analyses.comparison.measures import read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, Values, shown_values
+from montecard.analyses.comparison.training_noise import announce_training, played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
@@ -16,6 +17,7 @@ from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
 from montecard.analyses.tuning.racing import Standings, race, settle, spread_the_rest
 from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_real, read_switch
 
@@ -84,7 +86,7 @@ class _Tuning:
 
     def answer(self, runner: Runner, grid: _Grid) -> Data:
         players = len(grid.points[0][1][0].players)
-        runner.progress.describe(f"Tuning for {players} players")
+        runner.progress.describe(tr("Tuning for {players} players", players=players))
         standings, candidates, earlier = self.search(runner, grid)
         pick = standings.standing[0]
         check = Candidate(
@@ -93,13 +95,22 @@ class _Tuning:
         play_up_to(runner, [check], self.games)
         if not (played := [each for each in (*earlier, *candidates) if each.has_played]):
             raise KeyboardInterrupt
-        every, tried = [*earlier, *candidates, check], [each for each in candidates if each.has_played]
+        tried = [each for each in candidates if each.has_played]
+        rivals = [
+            each for each in tried if each is not pick and self.objective.allows(each, standings.risk) is not False
+        ]
+        second = min(rivals, key=self.objective.loss, default=None)
+        twins = played_again(runner, [pick, second] if second and pick.has_played else [], self.games)
+        every = [*earlier, *candidates, check, *twins.values()]
+        lead = self.objective.loss(second) - self.objective.loss(pick) if second and pick.has_played else math.inf
         return {
             "players": players,
             "best": shown_values(pick.label),
             "strategy": pick.setups[0].players[0].plan.spec,
             **self._checked(check, standings, played),
             "precision": standings.precision if math.isfinite(standings.precision) else None,
+            "lead": lead if math.isfinite(lead) else None,
+            "training_noise": training_noise(twins, self.objective.measure),
             "as_good": len(standings.standing) - 1,
             "runners_up": [_row(each) for each in standings.standing[1 : 1 + MOST_RUNNERS_UP]],
             "tried": [_row(each) for each in tried],
@@ -240,6 +251,7 @@ def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
 
 def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
     answers: list[Data] = []
+    announce_training(runner, [setup for grid in grids for _, setups in grid.points for setup in setups])
     for grid in grids:
         try:
             answers.append(tuning.answer(runner, grid))

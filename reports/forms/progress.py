@@ -26,6 +26,9 @@ class _Bar(Progress):
         self.subject = printable(text)[:40]
         self.display.update(self.task, description=self.subject)
 
+    def announce(self, text: str) -> None:
+        self.display.console.print(text, markup=False, highlight=False)
+
     def expect(self, games: int) -> None:
         self.expected += games
         self.display.update(self.task, total=self.expected)

@@ -192,7 +192,7 @@ def _warnings(data: Data) -> list[str]:
 def _grids(data: Data) -> list[Grid]:
     paired, rows, parted = is_paired(data), [], []
     for row in data["fields"]:
-        field, players = human(data, "strategy", row["against"]), str(row["players"])
+        field, players = human(data, "field", row["against"]), str(row["players"])
         levels = claim_parts.levels(data, row) if paired else []
         rows.append([field, tr(VERDICTS[row["verdict"]]), players, *levels, *figures(data, row), f"{row['games']:,}"])
         if found := row.get("when_applies"):
@@ -230,7 +230,7 @@ def _charts(data: Data) -> list[Chart]:
     """One field's turning point says more than its one figure, and so comes first."""
     points, axis = [], _axis(data)
     for row in data["fields"]:
-        field = human(data, "strategy", row["against"])
+        field = human(data, "field", row["against"])
         name = tr_n("against {field}, {n} player", "against {field}, {n} players", row["players"], field=field)
         points.append(Point(name, row["estimate"], row["low"], row["high"], note=tr(VERDICTS[row["verdict"]])))
     forest = Forest("fields", _headline(data).removesuffix("."), axis, points)

@@ -5,51 +5,65 @@ from collections.abc import Sequence
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import wording
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data, number, percent, with_interval
+from montecard.sim.language import joined, tr
 
 
 def _win(row: Data) -> tuple[str, str]:
     if row["win_low"] == row["win_high"]:
-        return percent(row["win_rate"]), "exact"
+        return percent(row["win_rate"]), tr("exact")
     return with_interval(row["win_rate"], row["win_low"], row["win_high"], as_percent=True)
 
 
 def _mean(row: Data) -> tuple[str, str]:
     return (
-        ("0", "never seen") if row["mean"] == row["low"] == 0 else with_interval(row["mean"], row["low"], row["high"])
+        ("0", tr("never seen"))
+        if row["mean"] == row["low"] == 0
+        else with_interval(row["mean"], row["low"], row["high"])
     )
 
 
-def _standing(names: Sequence[str], data: Data, key: str, nobody: str) -> str:
+def _standing(names: Sequence[str], data: Data, key: str) -> str:
     """Names a leader only if it is shown to be ahead of all the others, and else the widest gap that is shown."""
     rows = data[key]
     places = sorted(range(len(rows)), key=lambda place: -rows[place]["win_rate"])
-    apart = [[a, b] for a in places for b in reversed(places) if rows[a]["win_low"] > rows[b]["win_high"]]
+    apart = [[a, b] for a in places for b in places if rows[a]["win_low"] > rows[b]["win_high"]]
     ahead = data["ahead"][key] if "ahead" in data else apart
     if all([places[0], other] in ahead for other in places[1:]):
-        return f"{names[places[0]]} wins most often, {_win(rows[places[0]])[0]} of its games"
+        return tr("{name} wins most often, {rate} of its games.", name=names[places[0]], rate=_win(rows[places[0]])[0])
     if not ahead + apart:
-        return nobody
+        return (
+            tr("No seat is clearly ahead of another.")
+            if key == "seats"
+            else tr("No player is clearly ahead of another.")
+        )
     a, b = max(ahead or apart, key=lambda pair: rows[pair[0]]["win_rate"] - rows[pair[1]]["win_rate"])
-    other, rates = f"seat {b}" if key == "seats" else names[b], f"{_win(rows[a])[0]} against {_win(rows[b])[0]}"
+    other = tr("seat {seat}", seat=b) if key == "seats" else names[b]
+    values = {"name": names[a], "other": other, "rate": _win(rows[a])[0], "less": _win(rows[b])[0]}
     if ahead:
-        return f"{names[a]} wins more often than {other}: {rates}"
-    return f"{names[a]} may win more often than {other} ({rates}), but among so many pairs that could be luck"
+        return tr("{name} wins more often than {other}: {rate} against {less}.", **values)
+    return tr("{name} may win more often than {other} ({rate} against {less}), but that could be luck.", **values)
 
 
-def _forest(name: str, title: str, names: Sequence[str], rows: Sequence[Data], fair: float) -> Forest:
-    points = [
-        Point(label, row["win_rate"], row["win_low"], row["win_high"]) for label, row in zip(names, rows, strict=True)
-    ]
-    return Forest(name, title, Axis("Win rate", percent=True, reference=fair, reference_label="fair share"), points)
+def _forest(names: Sequence[str], data: Data, key: str) -> Forest:
+    rows = zip(names, data[key], strict=True)
+    points = [Point(name, row["win_rate"], row["win_low"], row["win_high"]) for name, row in rows]
+    axis = Axis(tr("Win rate"), percent=True, reference=1 / data["player_count"], reference_label=tr("fair share"))
+    return Forest(key, _standing(names, data, key).removesuffix("."), axis, points)
+
+
+def _names(data: Data) -> list[str]:
+    return wording.player_names([{**row, "name": human(data, "strategy", row["name"])} for row in data["players"]])
 
 
 def player_grid(data: Data) -> Grid:
     rows = [
         [name, str(row["count"]), *_win(row), number(row["score"])]
-        for name, row in zip(wording.player_names(data["players"]), data["players"], strict=True)
+        for name, row in zip(_names(data), data["players"], strict=True)
     ]
-    return Grid("Players, for each seat held", ["Player", "Seats", "Win rate", "95% interval", "Score"], rows)
+    header = [tr("Player"), tr("Seats"), tr("Win rate"), tr("95% interval"), tr("Score")]
+    return Grid(tr("Players, for each seat held"), header, rows)
 
 
 def tables(data: Data) -> dict[str, Rows]:
@@ -61,29 +75,29 @@ def tables(data: Data) -> dict[str, Rows]:
     return {"players": players, "seats": data["seats"], "metrics": metrics, "firings": data["firings"]}
 
 
+def _metric_name(data: Data, name: str) -> str:
+    """With its code name, which commands take."""
+    return name if (own := human(data, "metric", name)) == name else tr("{value} ({remark})", value=own, remark=name)
+
+
 def page(data: Data) -> Page:
-    players, seats, fair = data["players"], data["seats"], 1 / data["player_count"]
-    names, seat_names = wording.player_names(players), [f"Seat {row['seat']}" for row in seats]
-    by_seat = _standing(seat_names, data, "seats", "No seat is clearly ahead of another")
-    charts = [_forest("seats", by_seat, seat_names, seats, fair)]
-    if len(players) > 1:
-        by_player = _standing(names, data, "players", "No player is clearly ahead of another")
-        charts.insert(0, _forest("players", by_player, names, players, fair))
-    figures = tables(data)
-    seat_rows = [[str(row["seat"]), *_win(row), number(row["score"])] for row in seats]
-    metric_rows = [[row["metric"], *_mean(row)] for row in figures["metrics"]]
+    names = {"players": _names(data), "seats": [tr("Seat {seat}", seat=row["seat"]) for row in data["seats"]]}
+    keys, figures = ["players", "seats"] if len(data["players"]) > 1 else ["seats"], tables(data)
+    seat_rows = [[str(row["seat"]), *_win(row), number(row["score"])] for row in data["seats"]]
+    metric_rows = [[_metric_name(data, row["metric"]), *_mean(row)] for row in figures["metrics"]]
+    fair = tr("A fair share is {share}.", share=percent(1 / data["player_count"]))
     return Page(
-        title=f"{data['game_title']}: {wording.listed(names)}",
-        finding=f"{charts[0].title}. A fair share is {percent(fair)}.",
+        title=tr("{game}: {players}", game=tr(data["game_title"]), players=wording.listed(names["players"])),
+        finding=joined(_standing(names[keys[0]], data, keys[0]), fair),
         warnings=wording.warnings(data),
         grids=[
             player_grid(data),
-            Grid("Seats", ["Seat", "Win rate", "95% interval", "Score"], seat_rows),
-            Grid("Metrics, for one game", ["Metric", "Mean", "95% interval"], metric_rows),
+            Grid(tr("By seat"), [tr("Seat"), tr("Win rate"), tr("95% interval"), tr("Score")], seat_rows),
+            Grid(tr("Metrics, for one game"), [tr("Metric"), tr("Mean"), tr("95% interval")], metric_rows),
             *wording.firing_grids(data["firings"]),
         ],
-        charts=charts,
+        charts=[_forest(names[key], data, key) for key in keys],
         tables=figures,
-        conditions=wording.conditions(data, names[0] if len(names) == 1 else ""),
+        conditions=wording.conditions(data, names["players"][0] if len(keys) == 1 else ""),
         command=data["command"],
     )

@@ -1,13 +1,13 @@
 """The page of a sweep."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from montecard.reports.charts import Forest
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import measured, wording
 from montecard.reports.phrases.measured import (
-    favoured,
     figure_text,
     flat_figures,
     flat_values,
@@ -15,54 +15,50 @@ from montecard.reports.phrases.measured import (
     in_points,
     is_clear,
     is_numeric,
+    with_seats,
 )
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.sweep_charts import charts, finding, moves, moving, no_effect, point_name
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import joined, tr
 from montecard.sim.parsing.values import written
 
 MOST_LINES = 320
 MOST_MEASURES_WITH_INTERVALS = 2
-_STAR = "* clear, allowing for all these comparisons"
 
 
-def _one_table(data: Data) -> Grid:
-    figures = data["rows"][0]["measures"]
-    rows = [
-        [
-            measure["label"] + favoured(measure, figures, data["rows"][:1]),
-            *figure_text(measure, figures[measure["name"]]),
-        ]
-        for measure in data["measures"]
-    ]
-    return Grid("Measures", ["Measure", "Value", "95% interval"], rows)
+def _one_point(data: Data) -> Grid:
+    figures, rows = data["rows"][0]["measures"], []
+    for measure in data["measures"]:
+        value, interval = figure_text(measure, figures[measure["name"]])
+        rows.append([measure["label"], with_seats(value, measure, figures, data["rows"][:1]), interval])
+    return Grid(tr("Measures"), [tr("Measure"), tr("Value"), tr("95% interval")], rows)
 
 
 def _cell(measure: Data, figure: Data, in_brief: bool) -> str:
     if not in_brief or figure["value"] is None or figure["low"] in (None, figure["high"]):
         return in_full(measure, figure)
     if figure["value"] == figure["low"] == 0:
-        return f"{figure_text(measure, {**figure, 'value': figure['high']})[0]} at most"
+        return tr("{figure} at most", figure=figure_text(measure, {**figure, "value": figure["high"]})[0])
     reach = max(figure["high"] - figure["value"], figure["value"] - figure["low"])
-    if measure["percent"] and not reach <= figure["value"] <= 1 - reach:
+    if reach > figure["value"] >= figure["low"] >= 0 or (measure["percent"] and figure["value"] > 1 - reach):
         return in_full(measure, figure)
     return f"{figure_text(measure, figure)[0]} ±{figure_text(measure, {**figure, 'value': reach})[0]}"
 
 
 def _points(data: Data) -> Grid:
     names, measures = [setting["name"] for setting in moving(data)], data["measures"]
-    in_brief = len(measures) > MOST_MEASURES_WITH_INTERVALS
-    rows = [
-        [written(row["values"][name]) for name in names]
-        + [
-            _cell(each, row["measures"][each["name"]], in_brief) + favoured(each, row["measures"], [row])
-            for each in measures
-        ]
-        for row in data["rows"][:MOST_LINES]
-    ]
-    cut = f": the first {MOST_LINES} of {len(data['rows']):,} (--json and --out give all)" * (
-        len(rows) < len(data["rows"])
-    )
-    return Grid(f"Points, with 95% intervals{cut}", [*names, *(each["label"] for each in measures)], rows, len(names))
+    in_brief, rows = len(measures) > MOST_MEASURES_WITH_INTERVALS, []
+    for row in data["rows"][:MOST_LINES]:
+        figures = row["measures"]
+        cells = [with_seats(_cell(each, figures[each["name"]], in_brief), each, figures, [row]) for each in measures]
+        rows.append([*(written(row["values"][name]) for name in names), *cells])
+    title = tr("Points, with 95% intervals")
+    if len(rows) < len(data["rows"]):
+        title = tr(
+            "The first {shown} of {n:,} points (--json and --out give all)", shown=len(rows), n=len(data["rows"])
+        )
+    return Grid(title, [*names, *(each["label"] for each in measures)], rows, len(names))
 
 
 def _starred(data: Data, changes: Data) -> list[str]:
@@ -81,8 +77,10 @@ def _named_changes(data: Data) -> list[Grid]:
     rows = [
         [str(row["player_count"]), written(row["values"][name]), *_starred(data, row["changes"])] for row in changed
     ]
-    title = f"Change from {point_name(data, data['rows'][0])} ({_STAR})"
-    return [Grid(title, ["Players", name, *(each["label"] for each in data["measures"])], rows, 2)] if rows else []
+    first = point_name(data, data["rows"][0])
+    title = tr("Change from {first} (* clear, allowing for all these comparisons)", first=first)
+    header = [tr("Players"), name, *(each["label"] for each in data["measures"])]
+    return [Grid(title, header, rows, 2)] if rows else []
 
 
 def _effects(data: Data) -> list[Grid]:
@@ -91,12 +89,18 @@ def _effects(data: Data) -> list[Grid]:
         lines.setdefault((row["players"], row["switch"], row["with"]), {})[row["measure"]] = row
     measures = data["measures"]
     rows = [
-        [str(count), f"{switch} with {other}" if other else switch, *_starred(data, found)]
+        [
+            str(count),
+            " × ".join(human(data, "option", each) for each in (switch, other) if each),
+            *_starred(data, found),
+        ]
         for (count, switch, other), found in lines.items()
         if not other or any(map(is_clear, found.values()))
     ]
-    title = f"What switching each on changes, and the pairs that interact ({_STAR})"
-    return [Grid(title, ["Players", "Switch", *(each["label"] for each in measures)], rows, 2)] if rows else []
+    title = tr(
+        "What switching each on changes, and the pairs that interact (* clear, allowing for all these comparisons)"
+    )
+    return [Grid(title, [tr("Players"), tr("Switch"), *(each["label"] for each in measures)], rows, 2)] if rows else []
 
 
 def _tables(data: Data) -> dict[str, Rows]:
@@ -129,23 +133,56 @@ def _idle_values(data: Data, setting: Data) -> list[str]:
     if not idle or (is_numeric(setting) and idle != others):
         return []
     what = name if idle == others else f"{name}={wording.listed(map(written, idle), 'or')}"
-    players = wording.listed(dict.fromkeys(data["strategies"]))
-    return [f"With {players}, {what} changed no game at all. It may matter to players who make use of it."]
+    return [
+        tr(
+            "With {players}, {what} changed no game at all. It may matter to players who make use of it.",
+            players=measured.strategies(data),
+            what=what,
+        )
+    ]
 
 
 def _unplayed(data: Data) -> list[str]:
     points = math.prod(len(setting["values"]) for setting in data["varied"]) - len(data["skipped"])
-    played = len(data["rows"])
-    return [f"Only {played:,} of the {points:,} points were played, and the findings cover no others."] * (
-        played < points
-    )
+    if (played := len(data["rows"])) == points:
+        return []
+    return [
+        tr(
+            "Only {played:,} of the {n:,} points were played, and the findings cover no others.",
+            played=played,
+            n=points,
+        )
+    ]
 
 
 def _all_alike(data: Data) -> list[str]:
     """Where every seat has the varied strategy, its win rate cannot show whether that is any good."""
     if "win_rate" not in data["rows"][0]["measures"] or any(len(row["players"]) > 1 for row in data["rows"]):
         return []
-    return ["All seats play alike, so the win rate is always the fair share. Name opponents with a second -p."]
+    return [tr("All seats play alike, so the win rate is always the fair share. Name opponents with a second -p.")]
+
+
+def _training_noise(data: Data) -> list[str]:
+    """For each measure that differs from point to point by no more than twice what training again moved it."""
+    found, noises = [], data.get("training_noise", {})
+    for measure in (each for each in data["measures"] if noises.get(each["name"]) and moves(data, each)):
+        groups = [each for each in data["extremes"] if each["measure"] == measure["name"] and each["differ"]]
+        levels = [
+            [data["rows"][each[end][0]]["measures"][measure["name"]] for end in ("lowest", "highest")]
+            for each in groups
+        ]
+        effect = max(high["value"] - low["value"] for low, high in levels)
+        if effect <= 2 * noises[measure["name"]]:
+            found.append(
+                tr(
+                    "Training the players again moved {measure} by {noise}, and the points differ by {effect} at most. "
+                    "So the effect may be only the noise of training.",
+                    measure=measured.in_sentence(measure),
+                    noise=measured.amount(measure, noises[measure["name"]]),
+                    effect=measured.amount(measure, effect),
+                )
+            )
+    return found
 
 
 def _other_findings(data: Data, headline: str) -> list[str]:
@@ -156,34 +193,39 @@ def _other_findings(data: Data, headline: str) -> list[str]:
     sentences = [finding(data, measure) for measure in others if moves(data, measure)]
     if unmoved := [measure for measure in others if not moves(data, measure)]:
         sentences.append(no_effect(data, unmoved))
-    return [" ".join(f"{text}." for text in sentences)] if sentences else []
+    return [joined(*sentences)] if sentences else []
 
 
 def page(data: Data) -> Page:
-    drawn, names = charts(data), wording.listed(setting["name"] for setting in moving(data))
+    data = measured.with_human_labels(data)
+    drawn, names = charts(data), wording.listed(measured.setting_name(data, setting) for setting in moving(data))
     first, figures = data["measures"][0], data["rows"][0]["measures"]
-    alone = f"{first['label']} is {in_full(first, figures[first['name']])}{favoured(first, figures, data['rows'][:1])}"
-    headline = drawn[0].title if drawn else alone
+    alone = with_seats(in_full(first, figures[first["name"]]), first, figures, data["rows"][:1])
+    headline = drawn[0].title if drawn else tr("{measure}: {figure}.", measure=first["label"], figure=alone)
     is_level = not drawn or (not isinstance(drawn[0], Forest) and headline == finding(data, first))
     fair = ""
     if first["share"] and is_level and isinstance(data["player_count"], int):
-        fair = f" A fair share is {wording.percent(1 / data['player_count'])}."
+        fair = tr("A fair share is {share}.", share=wording.percent(1 / data["player_count"]))
     idle = [text for setting in moving(data) if setting["kind"] == "rule" for text in _idle_values(data, setting)]
     warnings = wording.warnings({**data, "firings": _idle_rules(data)})
+    about = {"game": tr(data["game_title"]), "players": measured.strategies(data)}
     return Page(
-        title=f"{data['game_title']}: {wording.listed(data['strategies'])}" + f", by {names}" * bool(names),
-        finding=f"{headline}.{fair}",
+        title=tr("{game}: {players}, by {settings}", **about, settings=names)
+        if names
+        else tr("{game}: {players}", **about),
+        finding=joined(headline, fair),
         warnings=[
             *warnings[:5],
             *_unplayed(data),
             *_all_alike(data),
             *idle,
+            *_training_noise(data),
             *measured.skipped_warnings(data["skipped"]),
         ],
         notes=[*_other_findings(data, headline), *measured.notes(data)],
-        grids=[*_effects(data), *_named_changes(data), _points(data)] if names else [_one_table(data)],
-        charts=drawn,
+        grids=[*_effects(data), *_named_changes(data), _points(data)] if names else [_one_point(data)],
+        charts=[replace(chart, title=chart.title.removesuffix(".")) for chart in drawn],
         tables=_tables(data),
-        conditions=wording.conditions(data, wording.listed(dict.fromkeys(data["strategies"]))),
+        conditions=wording.conditions(data, about["players"]),
         command=data["command"],
     )

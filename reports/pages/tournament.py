@@ -1,42 +1,54 @@
 """The page of a tournament."""
 
 from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Forest, HeatMap, Point, Sheet
+from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data, listed, number, percent, with_interval
+from montecard.sim.language import joined, msg, tr, tr_n
 
 MOST_NAMED = 3
 _MARKS = {"above": " +", "below": " -", "even": " =", "unclear": " ?"}
-_KEY = "+ above the fair share, - below it, = equal to it, ? too close to tell"
+_STATUSES = {"beaten": msg("beaten"), "unbeaten": msg("unbeaten"), "undecided": msg("undecided")}
 
 
 def _rank(row: Data) -> str:
-    return str(row["rank"]) if row["rank"] == row["worst_rank"] else f"{row['rank']} to {row['worst_rank']}"
+    return str(row["rank"]) if row["rank"] == row["worst_rank"] else span(row["rank"], row["worst_rank"])
 
 
 def _win(row: Data) -> tuple[str, str]:
     return with_interval(row["win_rate"], row["win_low"], row["win_high"], as_percent=True)
 
 
+def _name(data: Data, name: str) -> str:
+    return human(data, "strategy", name)
+
+
 def _some(names: list[str], joint: str = "and") -> str:
-    return listed(names if len(names) <= MOST_NAMED else [names[0], f"{len(names) - 1} others"], joint)
+    return listed(names if len(names) <= MOST_NAMED else [names[0], tr("{n:,} others", n=len(names) - 1)], joint)
 
 
 def _leaders(data: Data) -> str:
     best, *others = data["ranking"]
     level = {pair["second"] for pair in data["differences"] if pair["first"] == best["name"] and pair["tie"]}
     if tied := [row for row in others if row["name"] in level]:
-        names = _some([row["name"] for row in (best, *tied)])
-        return f"{names} tie for first place at mixed tables, as far as these games can tell"
-    return f"{best['name']} ranks first at mixed tables, winning {_win(best)[0]} of its games"
+        names = _some([_name(data, row["name"]) for row in (best, *tied)])
+        return tr("{names} tie for first place at mixed tables, as far as these games can tell.", names=names)
+    name = _name(data, best["name"])
+    return tr("{name} ranks first at mixed tables, winning {rate} of its games.", name=name, rate=_win(best)[0])
 
 
 def _fields(data: Data) -> str:
-    if data["unbeaten"]:
-        return f"No other entrant, playing alone, beats a field of {_some(data['unbeaten'], 'or')}"
-    if undecided := [row["name"] for row in data["fields"] if row["status"] == "undecided"]:
-        return f"These games do not show whether a lone newcomer can beat a field of {_some(undecided, 'or')}"
-    return "Every field can be beaten by a lone newcomer"
+    unbeaten, undecided = (
+        _some([human(data, "field", row["name"]) for row in data["fields"] if row["status"] == status], "or")
+        for status in ("unbeaten", "undecided")
+    )
+    if unbeaten:
+        return tr("No other entrant, playing alone, beats a field of {names}.", names=unbeaten)
+    if undecided:
+        return tr("These games do not show whether a lone newcomer can beat a field of {names}.", names=undecided)
+    return tr("Every field can be beaten by a lone newcomer.")
 
 
 def _heat_map(data: Data, axis: Axis, names: list[str]) -> HeatMap:
@@ -49,44 +61,71 @@ def _heat_map(data: Data, axis: Axis, names: list[str]) -> HeatMap:
         for lone in names
     ]
     has_bold = len(names) <= MOST_NUMBERED_CELLS and any(cell.marked for row in cells for cell in row)
-    across = "Field (bold: clearly above the fair share)" if has_bold else "Field"
-    return HeatMap("pairings", _fields(data), axis, "Lone player", names, across, names, [Sheet(cells)])
+    across = tr("Field (bold: clearly above the fair share)") if has_bold else tr("Against")
+    title, shown = _fields(data).removesuffix("."), [_name(data, name) for name in names]
+    return HeatMap("pairings", title, axis, tr("Lone player"), shown, across, shown, [Sheet(cells)])
 
 
 def _grids(data: Data, names: list[str]) -> list[Grid]:
-    ranks = [[_rank(row), row["name"], *_win(row), number(row["score"])] for row in data["ranking"]]
+    ranks = [[_rank(row), _name(data, row["name"]), *_win(row), number(row["score"])] for row in data["ranking"]]
     cells = {
         (row["strategy"], row["against"]): percent(row["win_rate"]) + _MARKS[row["standing"]]
         for row in data["pairings"]
     }
-    fields = [[row["name"], row["status"], row["best_newcomer"], percent(row["win_rate"])] for row in data["fields"]]
-    tables = wording.counted(len(data["mixed_tables"]), "mixed table")
-    return [
-        Grid(f"Ranking, at {tables}", ["Rank", "Strategy", "Win rate", "95% interval", "Score"], ranks, 2),
-        Grid(
-            f"Win rate of one player (row) against a field (column): {_KEY}",
-            ["Player", *names],
-            [[lone, *(cells[lone, field] for field in names)] for lone in names],
-        ),
-        Grid("Fields", ["Field", "Status", "Best newcomer", "Its win rate"], fields, 3),
+    fields = [
+        [
+            _name(data, row["name"]),
+            tr(_STATUSES[row["status"]]),
+            _name(data, row["best_newcomer"]),
+            percent(row["win_rate"]),
+        ]
+        for row in data["fields"]
     ]
+    ranking = tr_n("Ranking, at {n:,} mixed table", "Ranking, at {n:,} mixed tables", len(data["mixed_tables"]))
+    pairings = tr(
+        "Win rate of one player (row) against a field (column): + above the fair share, - below it, = equal to it, "
+        "? too close to tell"
+    )
+    return [
+        Grid(ranking, [tr("Rank"), tr("Strategy"), tr("Win rate"), tr("95% interval"), tr("Score")], ranks, 2),
+        Grid(
+            pairings,
+            [tr("Player"), *(_name(data, name) for name in names)],
+            [[_name(data, lone), *(cells[lone, field] for field in names)] for lone in names],
+        ),
+        Grid(
+            tr("Against each field"), [tr("Against"), tr("Status"), tr("Best newcomer"), tr("Its win rate")], fields, 3
+        ),
+    ]
+
+
+def _cycles(data: Data) -> list[str]:
+    if not data["cycles"]:
+        return [tr("No cycle (A beats B beats C beats A) was found.")] * (len(data["ranking"]) > 2)
+    chains = [" > ".join(_name(data, name) for name in (*cycle, cycle[0])) for cycle in data["cycles"]]
+    return [tr("A cycle, in which each beats the next: {chain}.", chain=chain) for chain in chains]
 
 
 def page(data: Data) -> Page:
     names, fair = [row["name"] for row in data["ranking"]], 1 / data["player_count"]
-    axis = Axis("Win rate", percent=True, reference=fair, reference_label="fair share")
+    axis = Axis(tr("Win rate"), percent=True, reference=fair, reference_label=tr("fair share"))
     points = [
-        Point(row["name"], row["win_rate"], row["win_low"], row["win_high"], note=f"rank {_rank(row)}")
+        Point(
+            _name(data, row["name"]),
+            row["win_rate"],
+            row["win_low"],
+            row["win_high"],
+            note=tr("rank {rank}", rank=_rank(row)),
+        )
         for row in data["ranking"]
     ]
-    circles = [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in data["cycles"]]
     return Page(
-        title=f"{data['game_title']}: a tournament of {len(names)} strategies",
-        finding=f"{_leaders(data)}. A fair share is {percent(fair)}. {_fields(data)}.",
+        title=tr("{game}: a tournament of {n} strategies", game=tr(data["game_title"]), n=len(names)),
+        finding=joined(_leaders(data), tr("A fair share is {share}.", share=percent(fair)), _fields(data)),
         warnings=wording.warnings(data),
-        notes=circles or ["No cycle (A beats B beats C beats A) was found."] * (len(names) > 2),
+        notes=_cycles(data),
         grids=[*_grids(data, names), *wording.firing_grids(data["firings"])],
-        charts=[_heat_map(data, axis, names), Forest("ranking", _leaders(data), axis, points)],
+        charts=[_heat_map(data, axis, names), Forest("ranking", _leaders(data).removesuffix("."), axis, points)],
         tables={name: data[name] for name in ("ranking", "differences", "pairings", "fields", "firings")},
         conditions=wording.conditions(data),
         command=data["command"],

@@ -128,11 +128,11 @@ def places(data: Data, rows: Sequence[Data]) -> str:
     if len({row["against"] for row in data["fields"]}) == 1 and len(rows) < len(data["fields"]):
         return tr("with {players} players", players=listed(*counts.values()))
     if not data["beats"] and list(counts) == [data["strategy"]]:
-        field = human(data, "strategy", data["strategy"])
-        return tr("at a table of {field} with {players} players", field=field, players=listed(*counts.values()))
+        field = human(data, "field", data["strategy"])
+        return tr("among {field} with {players} players", field=field, players=listed(*counts.values()))
     fields: dict[str, list[str]] = {}
     for against, own in counts.items():
-        fields.setdefault(listed(own), []).append(human(data, "strategy", against))
+        fields.setdefault(listed(own), []).append(human(data, "field", against))
     return listed(
         tr("against {field} with {players} players", field=listed(names), players=players)
         for players, names in fields.items()

@@ -8,34 +8,74 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.reports.charts import Axis, Panel, Point, Series
+from montecard.reports.numbers import points
 from montecard.reports.phrases import wording
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import tr, tr_n
 from montecard.sim.parsing.values import written
 
 NO_FIGURE = {"value": None, "low": None, "high": None}
 
 
+def with_human_labels(data: Data) -> Data:
+    """The result, with each measure's label in the reader's words, and with a `noun` for sentences."""
+
+    def worded(measure: Data) -> Data:
+        name, metric = measure["name"], human(data, "metric", measure.get("metric", ""))
+        if measure["label"].replace(" ", "") == name.replace(" ", ""):
+            label = " / ".join(human(data, "metric", part) for part in measure["label"].split(" / "))
+            return {**measure, "label": label, "noun": label}
+        if metric and name == "length":
+            return {**measure, "label": tr("Length ({metric})", metric=metric)}
+        if metric and name == "length_spread":
+            return {**measure, "label": tr("Spread of length ({metric})", metric=metric)}
+        return {**measure, "label": tr(measure["label"])}
+
+    return {**data, "measures": list(map(worded, data["measures"]))}
+
+
+def strategies(data: Data, key: str = "strategies") -> str:
+    return wording.listed(
+        dict.fromkeys(human(data, "field" if key == "against" else "strategy", each) for each in data[key])
+    )
+
+
+def setting_name(data: Data, setting: Data) -> str:
+    return human(data, "parameter" if setting["kind"] == "parameter" else "option", setting["name"])
+
+
+def player_count(count: int) -> str:
+    return tr_n("{n} player", "{n} players", count)
+
+
 def figure_text(measure: Data, figure: Data, signed: bool = False) -> tuple[str, str]:
     """The figure, and its interval."""
     if figure["value"] is None:
-        return "-", "undefined"
+        return "-", tr("undefined")
     value, interval = wording.with_interval(figure["value"], figure["low"], figure["high"], measure["percent"], signed)
-    return value, "exact" if figure["low"] is not None and figure["low"] == figure["high"] else interval
+    return value, tr("exact") if figure["low"] is not None and figure["low"] == figure["high"] else interval
 
 
 def in_full(measure: Data, figure: Data, signed: bool = False) -> str:
     """Such as "31.7% (31.6% to 31.8%)"."""
     value, interval = figure_text(measure, figure, signed)
     is_exact = figure["low"] is not None and figure["low"] == figure["high"]
-    return value if is_exact or figure["value"] is None else f"{value} ({interval})"
+    return value if is_exact or figure["value"] is None else tr("{value} ({remark})", value=value, remark=interval)
 
 
-def favoured(measure: Data, figures: Data, runs: Sequence[Data]) -> str:
-    """What follows a seat advantage that is clear: whom it favours, over some runs."""
+def with_seats(text: str, measure: Data, figures: Data, runs: Sequence[Data]) -> str:
+    """A figure's text and, for a seat advantage that is clear, whom it favours over some runs."""
     if measure["name"] != "seat_advantage" or not figures[measure["name"]]["value"]:
-        return ""
+        return text
     rates = [sum(seat["win_rate"] for seat in seats) for seats in zip(*(run["seats"] for run in runs), strict=True)]
-    return f" for seat {rates.index(max(rates))} over seat {rates.index(min(rates))}"
+    best, worst = rates.index(max(rates)), rates.index(min(rates))
+    return tr("{figure} for seat {best} over seat {worst}", figure=text, best=best, worst=worst)
+
+
+def amount(measure: Data, size: float) -> str:
+    """A change or a gap, to two digits."""
+    return in_points(measure, wording.significant(size * (100 if measure["percent"] else 1), 2))
 
 
 def is_never_seen(measure: Data, rows: Sequence[Data]) -> bool:
@@ -46,7 +86,7 @@ def is_never_seen(measure: Data, rows: Sequence[Data]) -> bool:
 
 def in_points(measure: Data, text: str) -> str:
     """A change in a rate is in percentage points."""
-    return text.replace("%", " points") if measure["percent"] else text
+    return points(text) if measure["percent"] and text != "-" else text
 
 
 def is_clear(change: Data) -> bool:
@@ -55,14 +95,15 @@ def is_clear(change: Data) -> bool:
 
 
 def in_sentence(measure: Data) -> str:
-    return measure["label"] if measure["label"] == measure["name"] else measure["label"].lower()
+    label = measure["label"]
+    return str(measure.get("noun") or (label if label == measure["name"] else tr(label).lower()))
 
 
 def axis_for(measure: Data, counts: Sequence[int]) -> Axis:
     """With the fair share marked, for a win rate at one player count."""
     if measure["share"] and len(set(counts)) == 1:
-        return Axis(measure["label"], True, 1 / counts[0], "fair share")
-    return Axis(measure["label"], measure["percent"])
+        return Axis(tr(measure["label"]), True, 1 / counts[0], tr("fair share"))
+    return Axis(tr(measure["label"]), measure["percent"])
 
 
 def point_at(at: Any, figure: Data, marked: bool = False, note: str = "") -> Point:
@@ -75,16 +116,19 @@ def panel(measure: Data, axis: Axis, series: Sequence[Series]) -> Panel:
     if measure["name"] != "seat_advantage" or {False, True} not in shown:
         return Panel(axis, series)
     least = [replace(each, points=[replace(point, value=point.low) for point in each.points]) for each in series]
-    return Panel(replace(axis, label=f"{axis.label}, at least"), least)
+    return Panel(replace(axis, label=tr("{measure}, at least", measure=axis.label)), least)
 
 
 def x_label(data: Data, setting: Data) -> str:
     """A placeholder's name says little without the place where it stands."""
     texts = [*data["strategies"], *(f"{name}={value}" for name, value in data["changed_rules"].items())]
     uses = [text for text in texts if f"{{{setting['name']}}}" in text]
+    name = setting_name(data, setting)
     if setting["kind"] == "parameter":
-        return f"{setting['name']}, of the first player alone"
-    return f"{setting['name']}, in {uses[0]}" if len(uses) == 1 and is_numeric(setting) else setting["name"]
+        return tr("{setting}, of the first player alone", setting=name)
+    if len(uses) == 1 and is_numeric(setting):
+        return tr("{setting}, in {text}", setting=setting["name"], text=uses[0])
+    return name if name == setting["name"] else tr("{value} ({remark})", value=name, remark=setting["name"])
 
 
 def varies_one_seat(data: Data) -> bool:
@@ -123,20 +167,35 @@ def notes(data: Data) -> list[str]:
     """What a reader must know about the measures in a result."""
     names, found = [measure["name"] for measure in data["measures"]], []
     if "seat_advantage" in names:
-        found.append("Seat advantage is the best seat's win rate less the worst's, and 0 where no seat is shown ahead.")
+        found.append(
+            tr("Seat advantage is the best seat's win rate less the worst's, and 0 where no seat is shown ahead.")
+        )
     if parameters := [setting["name"] for setting in data["varied"] if setting["kind"] == "parameter"]:
         found.append(
-            f"Only the first player's {wording.listed(parameters)} varied, and the other seats played as given. "
-            f"To vary every seat, give one -p with ({parameters[0]}={{x}}) after its name, and --vary x=..."
+            tr(
+                "Only the first player's {names} varied, and the other seats played as given. To vary every seat, give "
+                "one -p with {example} after its name, and --vary x=...",
+                names=wording.listed(parameters),
+                example=f"({parameters[0]}={{x}})",
+            )
         )
     if "skill_gap" in names:
-        found.append(f"The skill gap is the win rate of one {data['stronger']} among {data['weaker']} players.")
+        rivals = {"stronger": human(data, "strategy", data["stronger"]), "weaker": human(data, "field", data["weaker"])}
+        found.append(tr("The skill gap is the win rate of one {stronger} among {weaker}.", **rivals))
+    if any(each["kind"] == "rule" and each["values"][1:] for each in data["varied"]) and not data.get("adapts"):
+        found.append(tr("The strategies did not adapt to the rules that were varied. With -p learned, they do."))
     return found
 
 
 def skipped_warnings(skipped: Sequence[Data]) -> list[str]:
     if not skipped:
         return []
-    named = "; ".join(wording.settings(each["values"]) for each in skipped[:6]) + "; ..." * (len(skipped) > 6)
-    count = wording.counted(len(skipped), "point")
-    return [f"Left out {count} that cannot be played ({named}). The first fails {skipped[0]['reason']}"]
+    return [
+        tr_n(
+            "Left out {n:,} point that cannot be played ({named}). It fails {reason}",
+            "Left out {n:,} points that cannot be played ({named}). The first fails {reason}",
+            len(skipped),
+            named="; ".join(wording.settings(each["values"]) for each in skipped[:6]) + "; ..." * (len(skipped) > 6),
+            reason=skipped[0]["reason"],
+        )
+    ]

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Chart, Curves, Forest, HeatMap, Panel, Series, Sheet
 from montecard.reports.phrases import wording
+from montecard.reports.phrases.claim_parts import capitalised
 from montecard.reports.phrases.measured import (
     NO_FIGURE,
     axis_for,
-    favoured,
     figure_text,
     in_points,
     in_sentence,
@@ -18,10 +18,15 @@ from montecard.reports.phrases.measured import (
     is_numeric,
     panel,
     place_on,
+    player_count,
     point_at,
+    setting_name,
+    with_seats,
     x_label,
 )
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import joined, tr, tr_n
 from montecard.sim.parsing.values import written
 
 MOST_SHEETS = 24
@@ -44,16 +49,17 @@ def _extremes(data: Data, measure: Data) -> list[Data]:
     return [each for each in data["extremes"] if each["measure"] == measure["name"]]
 
 
-def level(measure: Data, row: Data) -> str:
-    return figure_text(measure, row["measures"][measure["name"]])[0] + favoured(measure, row["measures"], [row])
+def _level(measure: Data, row: Data) -> str:
+    return with_seats(figure_text(measure, row["measures"][measure["name"]])[0], measure, row["measures"], [row])
 
 
 def _at(data: Data, measure: Data, places: Sequence[int]) -> str:
     """Where a measure is at its extreme, allowing for the points that may equal the first."""
     row = data["rows"][places[0]]
-    text = f"{point_name(data, row)} ({level(measure, row)})"
+    text = tr("{value} ({remark})", value=point_name(data, row), remark=_level(measure, row))
     if len(places) > MOST_NAMED or (len(places) > 1 and len(moving(data)) > 2):
-        return f"{text} or {wording.counted(len(places) - 1, 'other')} too close to call"
+        others = tr_n("{n:,} other too close to call", "{n:,} others too close to call", len(places) - 1)
+        return wording.listed([text, others], "or")
     return wording.listed([text, *(point_name(data, data["rows"][place]) for place in places[1:])], "or")
 
 
@@ -73,36 +79,47 @@ def _most_moved(data: Data, measure: Data, groups: Sequence[Data]) -> str:
         return float(high - low)
 
     widest = max(groups, key=span)
-    low, high = (f"{level(measure, row)} at {point_name(data, row)}" for row in ends(widest))
-    where = f"with {widest['players']} players, " * (len(groups) > 1)
-    return f"{where}from {low} to {high}"
+    low, high = (
+        tr("{level} at {point}", level=_level(measure, row), point=point_name(data, row)) for row in ends(widest)
+    )
+    if len(groups) > 1:
+        return tr("with {players} players, from {low} to {high}", players=widest["players"], low=low, high=high)
+    return tr("from {low} to {high}", low=low, high=high)
 
 
 def _causes(data: Data) -> str:
     """Joined by "or": that points differ does not show that each of several settings matters."""
-    names = [each["name"] for each in moving(data) if each["kind"] != "players"]
-    return wording.listed(names, "or") or "the player count"
+    names = [setting_name(data, each) for each in moving(data) if each["kind"] != "players"]
+    return wording.listed(names, "or") or tr("the number of players")
 
 
 def no_effect(data: Data, measures: Sequence[Data]) -> str:
-    start = f"No clear effect of {_causes(data)} on {wording.listed(map(in_sentence, measures), 'or')}"
-    return f"{start}: never seen at any point" if all(is_never_seen(each, data["rows"]) for each in measures) else start
+    values = {"causes": _causes(data), "measures": wording.listed(map(in_sentence, measures), "or")}
+    if all(is_never_seen(each, data["rows"]) for each in measures):
+        return tr("No clear effect of {causes} on {measures}: never seen at any point.", **values)
+    return tr("No clear effect of {causes} on {measures}.", **values)
 
 
 def finding(data: Data, measure: Data) -> str:
-    groups, label, plural = _extremes(data, measure), measure["label"], measure["label"].endswith("s")
-    clear = [each for each in groups if each["differ"]]
-    if not clear:
+    groups, noun = _extremes(data, measure), in_sentence(measure)
+    if not (clear := [each for each in groups if each["differ"]]):
         return no_effect(data, [measure])
     if len(groups) > 1:
+        values = {"causes": _causes(data), "measure": noun, "span": _most_moved(data, measure, clear)}
+        if len(clear) == len(groups):
+            return tr("At every player count, {causes} changes {measure}: {span}.", **values)
         counts = wording.listed(each["players"] for each in clear)
-        where = "at every player count" if len(clear) == len(groups) else f"with {counts} players"
-        return f"{label} depend{'s' * (not plural)} on {_causes(data)} {where}: {_most_moved(data, measure, clear)}"
-    top = f"{label} {'are' if plural else 'is'} highest at {_at(data, measure, clear[0]['highest'])}"
+        return tr("With {players} players, {causes} changes {measure}: {span}.", players=counts, **values)
+    top = _at(data, measure, clear[0]["highest"])
     if measure["name"] != "win_rate":
-        return f"{top}, and lowest at {_at(data, measure, clear[0]['lowest'])}"
-    field = list(dict.fromkeys(data["strategies"][1:] or data["strategies"]))
-    return f"Against {field[0]}, the {top[0].lower()}{top[1:]}" if len(field) == 1 and "{" not in field[0] else top
+        bottom = _at(data, measure, clear[0]["lowest"])
+        return tr(
+            "{measure}: highest at {top}, and lowest at {bottom}.", measure=capitalised(noun), top=top, bottom=bottom
+        )
+    field, *others = dict.fromkeys(data["strategies"][1:] or data["strategies"])
+    if others or "{" in field:
+        return tr("The win rate is highest at {top}.", top=top)
+    return tr("Against {field}, the win rate is highest at {top}.", field=human(data, "field", field), top=top)
 
 
 def _counts(data: Data) -> list[int]:
@@ -114,7 +131,7 @@ def _panel(data: Data, measure: Data, along: Data) -> Panel:
     best = {each["highest"][0] for each in _extremes(data, measure) if each["differ"]}
     lines: dict[str, list[tuple[int, Data]]] = {}
     for place, row in enumerate(data["rows"]):
-        lines.setdefault(f"{row['player_count']} players" if by_count else "", []).append((place, row))
+        lines.setdefault(player_count(row["player_count"]) if by_count else "", []).append((place, row))
     series = []
     for title, rows in lines.items():
         points = [
@@ -127,10 +144,11 @@ def _panel(data: Data, measure: Data, along: Data) -> Panel:
     if measure["share"] and not by_count:
         series.append(
             Series(
-                "fair share", [replace(p, value=1 / p.at, low=None, high=None, marked=False) for p in series[0].points]
+                tr("fair share"),
+                [replace(p, value=1 / p.at, low=None, high=None, marked=False) for p in series[0].points],
             )
         )
-        series[0] = replace(series[0], name="measured")
+        series[0] = replace(series[0], name=tr("measured"))
     return panel(measure, axis_for(measure, _counts(data)), series)
 
 
@@ -166,35 +184,40 @@ def _heat_map(data: Data, measure: Data) -> HeatMap:
         )
         for rest in rests[:MOST_SHEETS]
     ]
-    title = finding(data, measure) + f" (the first {MOST_SHEETS} of {len(rests):,} maps)" * (len(rests) > MOST_SHEETS)
+    title = finding(data, measure)
+    if len(rests) > MOST_SHEETS:
+        title = joined(title, tr("These are the first {shown} of {n:,} maps.", shown=MOST_SHEETS, n=len(rests)))
     rows, columns = ([written(value) for value in each["values"]] for each in (down, across))
     axis = axis_for(measure, _counts(data))
-    return HeatMap(f"{measure['name']}_map", title, axis, down["name"], rows, across["name"], columns, sheets)
+    return HeatMap(
+        f"{measure['name']}_map", title, axis, x_label(data, down), rows, x_label(data, across), columns, sheets
+    )
 
 
-def _change_axis(measure: Data, words: str) -> Axis:
-    return Axis(f"{measure['label']}: {words}", measure["percent"], 0.0, change=True)
+def _change_axis(measure: Data, label: str) -> Axis:
+    return Axis(label, measure["percent"], 0.0, change=True)
 
 
-def _largest(measure: Data, named: Sequence[tuple[str, Data]], nothing: str, start: str) -> str:
-    clear = [(name, change) for name, change in named if is_clear(change)]
-    if not clear:
-        return f"{nothing} clearly changes {in_sentence(measure)}"
+def _largest(measure: Data, named: Sequence[tuple[str, Data]], first: str) -> str:
+    """Empty if no change is clear. `first` is what the changes are from, unless they are those of switches."""
+    if not (clear := [(name, change) for name, change in named if is_clear(change)]):
+        return ""
     name, change = max(clear, key=lambda pair: abs(pair[1]["value"]))
-    rest = f", one of {len(clear)} clear effects" if len(clear) > 1 else ""
     size = in_points(measure, figure_text(measure, change, signed=True)[0])
-    return f"{start}{name} changes {in_sentence(measure)} by {size}{rest}"
+    values = {"name": name, "measure": in_sentence(measure), "size": size}
+    rest = tr("That is the largest of {n:,} clear effects.", n=len(clear)) if clear[1:] else ""
+    if first:
+        return joined(tr("In place of {first}, {name} changes {measure} by {size}.", first=first, **values), rest)
+    return joined(tr("{name} changes {measure} by {size}.", **values), rest)
 
 
-def _forest(
-    name: str, measure: Data, axis: Axis, named: Sequence[tuple[str, Data]], nothing: str, start: str = ""
-) -> Forest:
-    points = [point_at(label, change, is_clear(change), "clear" * is_clear(change)) for label, change in named]
-    return Forest(name, _largest(measure, named, nothing, start), axis, points)
+def _forest(name: str, title: str, axis: Axis, named: Sequence[tuple[str, Data]]) -> Forest:
+    points = [point_at(label, change, is_clear(change), tr("clear") * is_clear(change)) for label, change in named]
+    return Forest(name, title, axis, points)
 
 
 def _with_count(data: Data, name: str, count: int) -> str:
-    return f"{name} with {count} players" if len(_counts(data)) > 1 else name
+    return tr("{name} with {players} players", name=name, players=count) if len(_counts(data)) > 1 else name
 
 
 def _changes(data: Data, measure: Data, along: Data) -> Forest:
@@ -203,19 +226,18 @@ def _changes(data: Data, measure: Data, along: Data) -> Forest:
         (_with_count(data, written(row["values"][along["name"]]), row["player_count"]), row["changes"][measure["name"]])
         for row in rows
     ]
-    first = point_name(data, data["rows"][0])
-    axis = _change_axis(measure, f"change from {first}")
-    return _forest(
-        f"{measure['name']}_changes", measure, axis, named, f"No value of {along['name']}", f"In place of {first}, "
-    )
+    first, setting = point_name(data, data["rows"][0]), setting_name(data, along)
+    axis = _change_axis(measure, tr("{measure}: change from {first}", measure=measure["label"], first=first))
+    nothing = tr("No value of {setting} clearly changes {measure}.", setting=setting, measure=in_sentence(measure))
+    return _forest(f"{measure['name']}_changes", _largest(measure, named, first) or nothing, axis, named)
 
 
 def _effects(data: Data, measure: Data) -> Forest:
     rows = [row for row in data["effects"] if row["measure"] == measure["name"] and not row["with"]]
-    named = [(_with_count(data, row["switch"], row["players"]), row) for row in rows]
-    return _forest(
-        f"{measure['name']}_effects", measure, _change_axis(measure, "change when switched on"), named, "No switch"
-    )
+    named = [(_with_count(data, human(data, "option", row["switch"]), row["players"]), row) for row in rows]
+    axis = _change_axis(measure, tr("{measure}: change when switched on", measure=measure["label"]))
+    nothing = tr("No switch clearly changes {measure}.", measure=in_sentence(measure))
+    return _forest(f"{measure['name']}_effects", _largest(measure, named, "") or nothing, axis, named)
 
 
 def _interactions(data: Data, measure: Data) -> HeatMap:
@@ -226,11 +248,13 @@ def _interactions(data: Data, measure: Data) -> HeatMap:
     for count in dict.fromkeys(row["players"] for row in rows):
         grid = [[found.get((count, x, y), NO_FIGURE) for x in names[:-1]] for y in names[1:]]
         cells = [[point_at(None, cell, is_clear(cell), "*" * is_clear(cell)) for cell in line] for line in grid]
-        sheets.append(Sheet(cells, f"{count} players" * (len(_counts(data)) > 1)))
+        sheets.append(Sheet(cells, player_count(count) * (len(_counts(data)) > 1)))
     clear = sum(map(is_clear, rows))
-    starred = " (*)" if clear and len(names) - 1 <= MOST_NUMBERED_CELLS else ""
-    title = f"{clear} of {len(rows)} pairs of switches clearly interact on {in_sentence(measure)}{starred}"
-    axis = _change_axis(measure, "interaction")
+    values = {"n": clear, "pairs": len(rows), "measure": in_sentence(measure)}
+    title = tr("{n} of {pairs} pairs of switches clearly interact on {measure}.", **values)
+    title = joined(title, tr("They have a star.") if clear and len(names) - 1 <= MOST_NUMBERED_CELLS else "")
+    axis = _change_axis(measure, tr("{measure}: interaction", measure=measure["label"]))
+    names = [human(data, "option", name) for name in names]
     return HeatMap(f"{measure['name']}_interactions", title, axis, "", names[1:], "", names[:-1], sheets)
 
 

@@ -213,7 +213,7 @@ def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, message)
         ),
         ({**EAGER, "strategy": "threshold(pile=6)", "players": "2,4"}, "It depends on the number of players"),
         ({**EAGER, "max_games": 1}, "too few games"),
-        ({**RATIO, "between": (0.3, 0.4)}, "at a table of threshold with 4 players"),
+        ({**RATIO, "between": (0.3, 0.4)}, "That is among "),
         ({**RATIO, "below": 0, "versus_rules": {"end_depth": 9}}, "is lower with end_depth=39 than with end_depth=9"),
     ],
 )

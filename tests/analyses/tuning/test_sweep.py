@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import montecard
+from benchmarks.lottery import LOTTERY
 from montecard.analyses.comparison.batch_means import LANES, Statistic
 from montecard.analyses.comparison.contrasts import any_differ
 from montecard.analyses.tuning.sweep import ask_sweep
@@ -167,9 +168,10 @@ def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
 
 def test_the_finding_says_how_much_a_measure_moves_and_which_do_not():
     page = page_of(sweep(DICE, players="2:3", vary="base=0,10", measures="ties,cost").to_dict())
-    assert page.finding.startswith("cost depends on base at every player count")
+    assert page.finding.startswith("At every player count, base changes cost")
     assert "from 0.00 at base=0 to 20.00 at base=10" in page.finding.replace(".000", ".00")
-    assert page.notes == ["No clear effect of base on ties: never seen at any point."]
+    assert page.notes[0] == "No clear effect of base on ties: never seen at any point."
+    assert "did not adapt" in page.notes[1]
 
 
 def test_a_rule_that_changed_no_game_is_pointed_out():
@@ -200,7 +202,7 @@ def test_values_may_come_from_a_generator_or_from_linspace():
 
 def test_a_title_does_not_credit_each_of_several_settings_with_an_effect():
     page = page_of(sweep(DICE, players="2:3", vary=["base=0,10", "tilt=0,1"], measures="cost").to_dict())
-    assert page.finding.startswith("cost depends on base or tilt at every player count")
+    assert page.finding.startswith("At every player count, base or tilt changes cost")
     assert "2 and 3 players (random), otherwise default rules" in page.conditions[0]
 
 
@@ -239,3 +241,19 @@ def test_the_change_in_a_rate_stays_within_a_hundred_points():
 def test_a_sweep_of_a_parameter_says_that_one_seat_was_varied():
     result = montecard.sweep("spicy", "threshold", vary="pile=2,4", measures="plays", games=100, seed=1, jobs=1)
     assert "Only the first player's pile varied" in repr(result)
+
+
+def test_an_effect_no_larger_than_the_noise_of_training_gets_a_warning():
+    data = sweep(DICE, vary="base=0,10", measures="cost").to_dict()
+    assert page_of({**data, "training_noise": {"cost": 1.0}}).warnings == []
+    (warning,) = page_of({**data, "training_noise": {"cost": 15.0}}).warnings
+    assert "moved cost by 15, and the points differ by 20 at most" in warning
+
+
+@pytest.mark.slow
+def test_learned_players_are_trained_again_to_measure_the_noise_of_training():
+    options = {"vary": "prize=1,9", "rules": {"odds": 3}, "games": 2000, "seed": 1, "jobs": 1}
+    swept = montecard.sweep(LOTTERY, "learned(games=300)", measures="score", **options)
+    assert swept.adapts and swept.training_noise["score"] > 0 and "did not adapt" not in repr(swept)
+    (answer,) = montecard.tune(LOTTERY, "learned(games=300)", maximize="score", **options).answers
+    assert answer["lead"] > answer["training_noise"] > 0
