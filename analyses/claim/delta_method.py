@@ -22,6 +22,7 @@ from montecard.analyses.stats.intervals import (
 )
 from montecard.sim.engine.moments import Moments, Tally
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.strategies.text.expressions import Node
 
 CLEAR_SPREAD = 3  # standard errors of the variance between clubs
@@ -94,7 +95,7 @@ class DeltaMethod:
         except ZeroDivisionError:
             return [], []
         if not all(abs(value) < 1e100 and np.all(np.abs(slopes) < 1e100) for value, slopes in (*sides, *divisors)):
-            raise InputError(f"the metric {quoted(expression.text)} comes to more than 1e100, the limit")
+            raise InputError(tr("the metric {text} comes to more than 1e100, the limit", text=quoted(expression.text)))
         return sides, divisors
 
     @property

@@ -160,10 +160,13 @@ def judge(runner: Runner, claim: Claim) -> Data:
     games, partial = sum(row["games"] for row in fields), runner.interrupted
     measured = [test.sample for test in tests if test.estimate]
     if not measured and not partial:
-        where = " on one side of the comparison" if len(claim.cases[0].setups) == 2 else ""
         raise InputError(
-            f"the metric {quoted(claim.expression.text)} has no value: after {games:,} games its denominator is "
-            f"still 0{where}. What it divides by, or takes the mean of, does not happen with these strategies and rules"
+            tr(
+                "the metric {text} has no value: after {games:,} games its denominator is still 0. What "
+                "it divides by, or takes the mean of, does not happen with these strategies and rules",
+                text=quoted(claim.expression.text),
+                games=games,
+            )
         )
     for row, case, test in zip(fields, claim.cases, tests, strict=True):
         row |= _conditions_of(runner, claim, case, test, margin)
@@ -197,25 +200,38 @@ def judge(runner: Runner, claim: Claim) -> Data:
 def _read_fields(game: Game, against: Any) -> list[Player]:
     fields = [player_from(game, spec) for spec in as_list(against)]
     if len(fields) > MAX_FIELDS:
-        raise InputError(f"a claim takes at most {MAX_FIELDS} fields, and this one has {len(fields)}")
+        raise InputError(
+            tr(
+                "a claim takes at most {max_fields} fields, and this one has {count}",
+                max_fields=MAX_FIELDS,
+                count=len(fields),
+            )
+        )
     for name, count in Counter(field.name for field in fields).items():
         if count > 1:
-            raise InputError(f"--against names {quoted(name)} twice: give each field once, under a name of its own")
+            raise InputError(
+                tr("--against names {name} twice: give each field once, under a name of its own", name=quoted(name))
+            )
     return fields
 
 
 def _check_form(strategy: Any, beats: Any, listed: list[Any], against: Any, versus_rules: Any) -> None:
     if beats is not None and strategy is None:
-        raise InputError("--beats needs --strategy, the one that is claimed to be better")
+        raise InputError(tr("--beats needs --strategy, the one that is claimed to be better"))
     if beats is not None and versus_rules:
-        raise InputError("a claim compares strategies (--beats) or rules (--versus-rule), not both")
+        raise InputError(tr("a claim compares strategies (--beats) or rules (--versus-rule), not both"))
     if as_list(against) and strategy is None and not listed:
-        raise InputError("--against names the opponents of a player: give that player with --strategy or -p")
+        raise InputError(tr("--against names the opponents of a player: give that player with --strategy or -p"))
 
 
 def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
     if not isinstance(versus_rules, Mapping):
-        raise InputError(f"versus_rules must map each option's name to its value, and {quoted(versus_rules)} does not")
+        raise InputError(
+            tr(
+                "versus_rules must map each option's name to its value, and {versus_rules} does not",
+                versus_rules=quoted(versus_rules),
+            )
+        )
     return dataclasses.replace(
         setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules})
     )

@@ -17,6 +17,7 @@ from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.records import RecordField
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
@@ -118,7 +119,9 @@ class Space:
         self.specs = [spec_text(self.game, spec) for spec in as_list(strategies) or ["random"]]
         self.fields = [spec_text(self.game, spec) for spec in as_list(fields)]
         if not isinstance(rules, Mapping | None):
-            raise InputError(f"rules must map each option's name to its value, and {quoted(rules)} does not")
+            raise InputError(
+                tr("rules must map each option's name to its value, and {rules} does not", rules=quoted(rules))
+            )
         self.rules = {find_option(self.game, name).name: value for name, value in (rules or {}).items()}
         self.vary = read_vary(vary)
         # Set-ups are also made during a search, and must then find their files as they would now.
@@ -130,17 +133,17 @@ class Space:
     def _read_settings(self, players: Any) -> list[Setting]:
         vary = dict(self.vary)
         if players is not None and PLAYERS in vary:
-            raise InputError("the players are given twice: use --players or --vary players, not both")
+            raise InputError(tr("the players are given twice: use --players or --vary players, not both"))
         if players is not None and len(set(map(written, read_values(PLAYERS, players, 1)))) > 1:
             vary = {PLAYERS: players, **vary}
         texts = [*self.specs, *self.fields, *(item for value in self.rules.values() for item in as_list(value))]
         holes = {plain(name) for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)}
         for name in sorted(holes - vary.keys()):
-            raise InputError(f"{{{name}}} has no values: give them as in --vary {name}=1:10")
+            raise InputError(tr("{{{name}}} has no values: give them as in --vary {name}=1:10", name=name))
         heads = [text.partition(" but ")[0] for text in texts if isinstance(text, str)]
         for name in sorted(vary.keys() - holes):
             if any(re.search(rf"\w=\s*{re.escape(name)}\s*[,)]", head) for head in heads):
-                raise InputError(f"write {{{name}}}, with its braces, where the values of {name} go")
+                raise InputError(tr("write {{{name}}}, with its braces, where the values of {name} go", name=name))
         found = {name: [self._placeholder(name, vary[name])] for name in holes - {PLAYERS}}
         firsts = {PLAYERS: self.game.usual_players} | {name: each[0].values[0] for name, each in found.items()}
         settings = [
@@ -152,14 +155,14 @@ class Space:
 
     def _placeholder(self, name: str, given: Any) -> Setting:
         if given is None:
-            raise InputError(f"--vary {name} needs values, as in {name}=1:10")
+            raise InputError(tr("--vary {name} needs values, as in {name}=1:10", name=name))
         values = [self._item(value) for value in read_values(name, given, self.steps)]
         return Setting(name, PLACEHOLDER, values)
 
     def _item(self, value: Any) -> Any:
         value = spec_text(self.game, value) if isinstance(value, os.PathLike) else value
         if callable(value):
-            raise InputError('a placeholder stands for text: name a function as "file.py:function"')
+            raise InputError(tr('a placeholder stands for text: name a function as "file.py:function"'))
         return {"true": True, "false": False}.get(plain(value), value)
 
     def _named(self, name: str, given: Any, firsts: Values) -> list[Setting]:
@@ -172,8 +175,12 @@ class Space:
         parameters = {plain(each): each for each in known}
         if name in options and name in parameters:
             raise InputError(
-                f"{name} is both a rule and a parameter of {quoted(first)}: put a placeholder where it is meant, as in "
-                f"--rule {name}={{x}} --vary x=..."
+                tr(
+                    "{name} is both a rule and a parameter of {first}: put a placeholder where it is meant, as "
+                    "in --rule {name}={{x}} --vary x=...",
+                    name=name,
+                    first=quoted(first),
+                )
             )
         if name in options:
             return [self._rule(options[name], given)]
@@ -182,19 +189,32 @@ class Space:
         if name == EVERY_PARAMETER and given is None and known:
             return [self._parameter(each, *known[each], None) for each in known if plain(each) not in self.vary]
         if not isinstance(first, str):
-            raise unknown("option", name, options, f"in {self.game.name} (parameters can be varied only in a SPEC)")
+            raise unknown(
+                "option", name, options, tr("in {game} (parameters can be varied only in a SPEC)", game=self.game.name)
+            )
         for other in (spec for spec in (*self.specs[1:], *self.fields) if isinstance(spec, str)):
             if name in map(plain, parameters_of(self.game, _filled(other, firsts))):
                 raise InputError(
-                    f"{name} is a parameter of {quoted(other)}, and only those of the first -p are varied by name. "
-                    f"Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=..."
+                    tr(
+                        "{name} is a parameter of {other}, and only those of the first -p are varied by name. "
+                        "Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=...",
+                        name=name,
+                        other=quoted(other),
+                    )
                 )
-        where = f"to vary in {self.game.name} or {quoted(first)}, and no {{{quoted(name)[1:-1]}}} in a SPEC or a rule"
+        where = tr(
+            "to vary in {name} or {first}, and no {{{name2}}} in a SPEC or a rule",
+            name=self.game.name,
+            first=quoted(first),
+            name2=quoted(name)[1:-1],
+        )
         raise unknown("option or parameter", name, [*options, *known, PLAYERS], where)
 
     def _rule(self, option: Option, given: Any) -> Setting:
         if option.name in self.rules:
-            raise InputError(f"{option.name} is both set by --rule and varied by --vary: leave one out")
+            raise InputError(
+                tr("{option} is both set by --rule and varied by --vary: leave one out", option=option.name)
+            )
         if given is not None:
             values = read_values(option.name, given, self.steps)
         elif isinstance(option, Switch | Choice | Names):
@@ -203,7 +223,12 @@ class Space:
         else:
             hint = "FIRST:LAST" if isinstance(option, Whole) else "[1,2],[3,4]"
             raise InputError(
-                f"--vary {option.name} needs values, as in {option.name}={hint}. It takes {option.allowed}"
+                tr(
+                    "--vary {option} needs values, as in {option}={hint}. It takes {allowed}",
+                    option=option.name,
+                    hint=hint,
+                    allowed=option.allowed,
+                )
             )
         return Setting(option.name, RULE, [option.read(value) for value in values], given is None, option.default)
 
@@ -212,7 +237,9 @@ class Space:
         if given is not None:
             values = read_values(name, given, self.steps, fractions=not whole)
         elif not is_bounded(field):
-            raise InputError(f"the parameter {name} has no range of its own: give one, as in --vary {name}=0:10")
+            raise InputError(
+                tr("the parameter {name} has no range of its own: give one, as in --vary {name}=0:10", name=name)
+            )
         elif whole:
             values = read_values(name, range(int(field.low), int(field.high) + 1), self.steps)
         else:
@@ -233,8 +260,17 @@ class Space:
         """Every choice of values, the last setting's changing fastest."""
         lists = [[fixed[each.name]] if fixed and each.name in fixed else each.values for each in self.settings]
         if (points := math.prod(map(len, lists))) > MAX_POINTS:
-            sizes = " × ".join(f"{len(each.values):,} of {each.name}" for each in self.settings)
-            raise InputError(f"{sizes} make {points:,} points, and the limit for a sweep is {MAX_POINTS:,}")
+            sizes = " × ".join(
+                tr("{count:,} of {each}", count=len(each.values), each=each.name) for each in self.settings
+            )
+            raise InputError(
+                tr(
+                    "{sizes} make {points:,} points, and the limit for a sweep is {max_points:,}",
+                    sizes=sizes,
+                    points=points,
+                    max_points=MAX_POINTS,
+                )
+            )
         names = [setting.name for setting in self.settings]
         return (dict(zip(names, choice, strict=True)) for choice in itertools.product(*lists))
 
@@ -243,7 +279,9 @@ class Space:
         try:
             return [self._setup(values, field, self.seed if seed is None else seed) for field in self.fields or [None]]
         except InputError as error:
-            raise InputError(f"at {in_words(values)}: {error}" if values else str(error)) from None
+            raise InputError(
+                tr("at {point}: {error}", point=in_words(values), error=error) if values else str(error)
+            ) from None
 
     def _setup(self, values: Values, field: Any, seed: int) -> Setup:
         specs = _filled([*self.specs, *([] if field is None else [field])], values)

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.language import tr
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import ARITHMETIC, COMPARISONS, Node, parse_expression
@@ -20,7 +21,7 @@ def event_named(game: Game, name: str) -> Event:
     for event in game.events:
         if tidy(event.name) == tidy(name):
             return event
-    raise unknown("event", name, [event.name for event in game.events], f"in {game.name}")
+    raise unknown("event", name, [event.name for event in game.events], within(game.name))
 
 
 def read_event_expression(event: Event, text: str) -> Node:
@@ -32,8 +33,11 @@ def refuse_names(event: Event, amount: Node) -> None:
     """For a bound tree that is added up: the numbers that stand for cards or traits have no meaningful sum."""
     if amount.kind == "word" and (labels := event.labels.get(amount.value)):
         raise InputError(
-            f"{amount.value} is a name, not an amount. For the share of one, write a condition such as "
-            f"{amount.value} == {quoted(labels[0])}"
+            tr(
+                "{value} is a name, not an amount. For the share of one, write a condition such as {value} == {labels}",
+                value=amount.value,
+                labels=quoted(labels[0]),
+            )
         )
 
 
@@ -46,12 +50,12 @@ def bound(event: Event, node: Node, labels: Sequence[str] = ()) -> Node:
         return Node("number", float(_label_value(event, node.value, labels, list(fields.values()))))
     if node.kind == "call":
         if node.value not in ("abs", "min", "max"):
-            raise unknown("function", node.value, ("abs", "min", "max"), "for the fields of an event")
+            raise unknown("function", node.value, ("abs", "min", "max"), tr("for the fields of an event"))
         if (node.value == "abs") != (len(node.parts) == 1):
-            raise InputError("abs takes one number, and min and max take two or more")
+            raise InputError(tr("abs takes one number, and min and max take two or more"))
     compared = [fields.get(part.value, "") for part in node.parts if node.kind == "compare" and part.kind == "word"]
     if PLAYER in compared and "" in compared:
-        raise InputError("player is a number here: 0 is the first player listed, 1 the second, and so on")
+        raise InputError(tr("player is a number here: 0 is the first player listed, 1 the second, and so on"))
     labels = next((event.labels[name] for name in compared if name in event.labels), ())
     return Node(node.kind, node.value, tuple(bound(event, part, labels) for part in node.parts))
 
@@ -61,11 +65,13 @@ def _label_value(event: Event, word: str, labels: Sequence[str], fields: Sequenc
     if word.replace("_", " ") in spelt:
         return spelt.index(word.replace("_", " "))
     if labels:
-        raise unknown("label or field", word, [*labels, *fields], f"in the event {event.name}")
+        raise unknown("label or field", word, [*labels, *fields], tr("in the event {name}", name=event.name))
     for field, own in event.labels.items():
         if word in map(tidy, own):
-            raise InputError(f"{quoted(word)} is a value of the field {field}: write {field} == {quoted(word)}")
-    raise unknown("field", word, fields, f"in the event {event.name}")
+            raise InputError(
+                tr("{word} is a value of the field {field}: write {field} == {word}", word=quoted(word), field=field)
+            )
+    raise unknown("field", word, fields, tr("in the event {name}", name=event.name))
 
 
 def names_player(*nodes: Node | None) -> bool:
@@ -121,6 +127,6 @@ def _value(node: Node, fields: Fields, needed: np.ndarray) -> np.ndarray:
             return functools.reduce(np.minimum if name == "min" else np.maximum, parts)
     for sign, other in zip(node.value, rest, strict=True):
         if sign == "/" and np.any(needed & (other == 0)):
-            raise InputError('an event\'s field was divided by 0. Test the divisor first: "x > 0 and y / x > 2"')
+            raise InputError(tr('an event\'s field was divided by 0. Test the divisor first: "x > 0 and y / x > 2"'))
         first = ARITHMETIC[sign](first, other)
     return first

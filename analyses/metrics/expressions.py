@@ -7,7 +7,8 @@ from typing import Any
 from montecard.analyses.metrics.event_expressions import bound, event_named, refuse_names
 from montecard.analyses.metrics.means import COMEBACKS
 from montecard.sim.engine.match import metric_names
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, parse_expression
 from montecard.strategies.text.tokens import tidy
@@ -67,18 +68,24 @@ class Expression:
 def read_expression(game: Game, text: Any, players: int) -> Expression:
     """`players` is the smallest table at which it will be measured."""
     if not isinstance(text, str) or not text.strip():
-        raise InputError(f'the metric must be text such as "win_rate" or "{game.length}", not {quoted(text)}')
+        raise InputError(
+            tr(
+                'the metric must be text such as "win_rate" or "{length}", not {text}',
+                length=game.length,
+                text=quoted(text),
+            )
+        )
     try:
         parsed = parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
         reader = _Reader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
         tree = reader.read(parsed)
         if not reader.terms:
-            raise InputError(f"it measures nothing. Name a metric, such as win_rate or {game.length}")
+            raise InputError(tr("it measures nothing. Name a metric, such as win_rate or {length}", length=game.length))
     except InputError as error:
         cause = str(error).replace(_DOT, ".")
         if "," not in text:
             cause = cause.replace('","', '"where"')
-        raise InputError(f"in the metric {quoted(text)}: {cause}") from None
+        raise InputError(tr("in the metric {text}: {cause}", text=quoted(text), cause=cause)) from None
     return Expression(" ".join(text.split()), tree, tuple(reader.terms))
 
 
@@ -118,17 +125,19 @@ class _Reader:
                 if any(
                     pair == ("/", Node("number", 0)) for pair in zip(node.value or (), node.parts[1:], strict=False)
                 ):
-                    raise InputError("it divides by 0")
+                    raise InputError(tr("it divides by 0"))
                 return Node(node.kind, node.value, tuple(map(self.read, node.parts)))
         raise InputError(
-            "conditions and labels belong after where, as in count(EVENT where FIELD > 2). "
-            "Give a claim's bounds with --above, --below or --between"
+            tr(
+                "conditions and labels belong after where, as in count(EVENT where FIELD > 2). Give a claim's "
+                "bounds with --above, --below or --between"
+            )
         )
 
     def _term(self, term: Term) -> Node:
         if term not in self.terms:
             if len(self.terms) == MAX_TERMS:
-                raise InputError(f"it has more than {MAX_TERMS} different terms, the limit")
+                raise InputError(tr("it has more than {max_terms} different terms, the limit", max_terms=MAX_TERMS))
             self.terms.append(term)
         return Node("term", self.terms.index(term))
 
@@ -147,15 +156,18 @@ class _Reader:
             return self._metric(metrics[word])
         if word in _SWEPT_ONLY:
             raise InputError(
-                f"{word} is for sweep and tune, and only by itself. Use such means as seat_win_rate(0) or win_rate"
+                tr(
+                    "{word} is for sweep and tune, and only by itself. Use such means as seat_win_rate(0) or win_rate",
+                    word=word,
+                )
             )
         if word == "players":
             return Node("players")
         if word in SEAT_TERMS:
-            raise InputError(f"{word} needs a seat, as in {word}(0)")
+            raise InputError(tr("{word} needs a seat, as in {word}(0)", word=word))
         if _DOT in word:
-            raise InputError(f"{word} is a field of an event: write mean({word}) or sum({word})")
-        raise unknown("metric", word, [*PLAYER_TERMS, "length", *metrics.values(), *SEAT_TERMS], f"in {self.game.name}")
+            raise InputError(tr("{word} is a field of an event: write mean({word}) or sum({word})", word=word))
+        raise unknown("metric", word, [*PLAYER_TERMS, "length", *metrics.values(), *SEAT_TERMS], within(self.game.name))
 
     def _call(self, node: Node) -> Node:
         name, (first, *rest) = node.value, node.parts
@@ -164,8 +176,10 @@ class _Reader:
         if name not in (*PLAYER_TERMS, *SEAT_TERMS):
             raise unknown("function", name, [*EVENT_FUNCTIONS, *PLAYER_TERMS, *SEAT_TERMS])
         if rest or first.kind != "number" or first.value not in range(self.players):
-            what = "seat" if name in SEAT_TERMS else "player"
-            raise InputError(f"{name} takes one {what}, from 0 to {self.players - 1} with {self.players} players")
+            values = {"name": name, "last": self.players - 1, "players": self.players}
+            if name in SEAT_TERMS:
+                raise InputError(tr("{name} takes one seat, from 0 to {last} with {players} players", **values))
+            raise InputError(tr("{name} takes one player, from 0 to {last} with {players} players", **values))
         return self._term(Term(name, int(first.value), yes_or_no=name.endswith("win_rate")))
 
     def _over_events(self, node: Node) -> Node:
@@ -177,7 +191,9 @@ class _Reader:
             name = dotted[0].partition(_DOT)[0] if dotted else None
         if name is None or len(conditions) > 1:
             form = f"{function}(EVENT{'' if function == 'count' else '.FIELD'}"
-            raise InputError(f"write {form}) or {form} where CONDITION). A metric's name alone stands for its mean")
+            raise InputError(
+                tr("write {form}) or {form} where CONDITION). A metric's name alone stands for its mean", form=form)
+            )
         event = event_named(self.game, name)
         condition = bound(event, _without_event(conditions[0], name)) if conditions else None
         counted = Term("event", event.name, _ONE, condition)
@@ -186,7 +202,12 @@ class _Reader:
         value = bound(event, _without_event(what, name))
         refuse_names(event, value)
         if not _is_whole(value):
-            raise InputError(f"{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets")
+            raise InputError(
+                tr(
+                    "{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets",
+                    function=function,
+                )
+            )
         described = value.kind == "word" and value.value in event.rates
         total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))
         return total if function == "sum" else Node("mean", None, (total, self._term(counted)))

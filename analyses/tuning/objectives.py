@@ -12,6 +12,7 @@ from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.sim.errors import InputError, given_for, quoted
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain, read_real, written
 
@@ -26,7 +27,11 @@ def _read_level(measure: Measure, given: Any) -> float:
     level = read_real(measure.name, text[:-1]) / 100 if text.endswith("%") else read_real(measure.name, given)
     if measure.percent and not 0 <= level <= 1:
         raise InputError(
-            f"{measure.name} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%"
+            tr(
+                "{measure} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%",
+                measure=measure.name,
+                text=text,
+            )
         )
     return level
 
@@ -73,14 +78,17 @@ def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
     found = _REQUIREMENT.fullmatch(plain(text).replace("≤", "<=").replace("≥", ">="))
     if not found or (found[2].startswith("=") and found[3].count(":") != 1):
         raise InputError(
-            f'write a requirement as "MEASURE<=VALUE", "MEASURE>=VALUE" or MEASURE=LOW:HIGH, not {quoted(text)}. '
-            "In a shell, < and > need the quotes"
+            tr(
+                'write a requirement as "MEASURE<=VALUE", "MEASURE>=VALUE" or MEASURE=LOW:HIGH, not {text}. In a '
+                "shell, < and > need the quotes",
+                text=quoted(text),
+            )
         )
     measure = read_measure(game, found[1], players)
     levels = [_read_level(measure, word) for word in (found[3].split(":") if found[2][0] == "=" else [found[3]])]
     low, high = {"<": [-math.inf, *levels], ">": [*levels, math.inf], "=": levels}[found[2][0]]
     if low > high:
-        raise InputError(f"the range in the requirement {quoted(text)} runs backwards")
+        raise InputError(tr("the range in the requirement {text} runs backwards", text=quoted(text)))
     return Requirement(measure, low, high)
 
 
@@ -135,8 +143,10 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
     aims = [(aim, text) for aim, texts in given.items() for text in as_list(texts)]
     if len(aims) != 1:
         raise InputError(
-            "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. "
-            'Give any others as requirements, such as --require "seat_advantage<=0.05"'
+            tr(
+                "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. Give any "
+                'others as requirements, such as --require "seat_advantage<=0.05"'
+            )
         )
     (aim, text), requirements = aims[0], []
     for each in as_list(require):
@@ -147,7 +157,9 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
             return Objective(aim, read_measure(game, text, players), None, requirements)
         name, sign, level = plain(text).rpartition("=")
         if not sign or ")" in level:
-            raise InputError(f"--target takes MEASURE=VALUE, such as length=30, and {quoted(text)} is not of that form")
+            raise InputError(
+                tr("--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form", text=quoted(text))
+            )
         measure = read_measure(game, name, players)
         is_fair = measure.share and plain(level) == FAIR
         return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)

@@ -16,6 +16,7 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
@@ -51,7 +52,11 @@ def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[Point], list[D
     for values, reason in invalid:
         if not skip_invalid and all(values[name] in possible[name] for name in implied):
             total = len(points) + len(invalid)
-            advice = f"{len(invalid):,} of {total:,} points cannot be played: --skip-invalid skips them"
+            advice = tr(
+                "{count:,} of {total:,} points cannot be played: --skip-invalid skips them",
+                count=len(invalid),
+                total=total,
+            )
             raise InputError(f"{reason}\n{advice}", reason.option, reason.value, reason.nearest)
     return points, [{"values": shown_values(values), "reason": str(error)} for values, error in invalid]
 

@@ -239,14 +239,14 @@ def _refuse_invalid(space: Space, grids: Sequence[_Grid]) -> None:
             each.implied and all(values[each.name] != other[each.name] for other in valid) for each in settings
         )
         if not untyped and tuple(values[each.name] for each in settings) not in choices:
-            advice = "Narrow the range, or add --skip-invalid to skip what cannot be played"
+            advice = tr("Narrow the range, or add --skip-invalid to skip what cannot be played")
             raise InputError(f"{error}\n{advice}", error.option, error.value, error.nearest)
 
 
 def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
     setups = [setup for grid in grids for _, setups in grid.points for setup in setups]
     if objective.measure.name == "win_rate" and all(setup.games_per_block == 1 for setup in setups):
-        raise InputError("players who are all alike always win a fair share: name opponents with -p or --against")
+        raise InputError(tr("players who are all alike always win a fair share: name opponents with -p or --against"))
 
 
 def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
@@ -306,7 +306,7 @@ def ask_tune(
 ) -> Question:
     space = Space(game, strategies, players, rules, vary, seed, STEPS, against)
     if not _searched(space):
-        raise InputError("tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST")
+        raise InputError(tr("tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST"))
     fewest = space.fewest_players
     objective = read_objective(space.game, target, minimize, maximize, require, fewest)
     chosen = read_measures(space.game, measures, fewest)

@@ -6,8 +6,8 @@ from montecard.reports.charts import Axis, Chart, Forest, Point
 from montecard.reports.numbers import percent
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
-from montecard.reports.phrases.claim_parts import VERDICTS, capitalised, figures, is_paired, measure, places, sides
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.claim_parts import VERDICTS, figures, is_paired, measure, places, sides
+from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr, tr_n
 
@@ -64,7 +64,7 @@ def _size(data: Data, row: Data) -> str:
     """One field's figures."""
     what = measure(data)
     if row["estimate"] is None:
-        return capitalised(tr("{measure} has no value yet.", measure=what))
+        return capital(tr("{measure} has no value yet.", measure=what))
     if _is_stuck(row) and row["never_seen"]:
         return ""
     if _is_stuck(row):
@@ -77,9 +77,7 @@ def _size(data: Data, row: Data) -> str:
     values |= {"measure": what, "gap": claim_parts.in_full(data, row), **sides(data)}
     if claim_parts.is_advice(data):
         return tr("With it {measure} is {level}, and without it {baseline}: a difference of {gap}.", **values)
-    return capitalised(
-        tr("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.", **values)
-    )
+    return capital(tr("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.", **values))
 
 
 def _where(data: Data) -> str:
@@ -131,7 +129,7 @@ def _conditions(data: Data) -> list[str]:
         if row.get("clubs"):
             own.append(claim_conditions.between_clubs(data, row))
         if several and own:
-            own = [capitalised(tr("{where}: {text}", where=places(data, [row]), text=joined(*own)))]
+            own = [capital(tr("{where}: {text}", where=places(data, [row]), text=joined(*own)))]
         notes += filter(None, own)
     return notes
 
@@ -217,7 +215,7 @@ def _axis(data: Data) -> Axis:
     label, rate, above, below = measure(data), data["is_rate"], data["above"], data["below"]
     if is_paired(data):
         label = tr("the change in {measure} from {other} to {own}", **sides(data), measure=label)
-    label, bound = capitalised(label), below if above is None else above
+    label, bound = capital(label), below if above is None else above
     if above is not None and below is not None:
         return Axis(label, rate, band=(above, below), band_label=tr("claimed range"), change=is_paired(data))
     if not is_paired(data):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import percent, significant, span
 from montecard.reports.phrases import claim_parts
-from montecard.reports.phrases.claim_parts import capitalised
+from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, tr
 
@@ -96,7 +96,7 @@ def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
     turn = row["turning_point"]
     scale, label = 1, tr("{trait}, of all the opponents", trait=turn["trait"])
     if turn["habit"]:
-        scale, label = 100, capitalised(_condition(turn, tr("this percentage")))
+        scale, label = 100, capital(_condition(turn, tr("this percentage")))
     points = [
         Point(scale * at, each["estimate"], each["low"], each["high"])
         for at, each in zip(_places(turn), turn["curve"], strict=True)

@@ -33,10 +33,6 @@ def is_advice(data: Data) -> bool:
     return bool(data.get("is_advice")) and is_plain_comparison(data) and data["metric"] in ("win_rate", "score")
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def measure(data: Data) -> str:
     metric, player = data["metric"], human(data, "strategy", data["strategy"])
     if seat := re.fullmatch(r"seat_(win_rate|score)\((\d)\)", metric):

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Chart, Curves, Forest, HeatMap, Panel, Series, Sheet
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.claim_parts import capitalised
 from montecard.reports.phrases.measured import (
     NO_FIGURE,
     axis_for,
@@ -24,7 +23,7 @@ from montecard.reports.phrases.measured import (
     with_seats,
     x_label,
 )
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_n
 from montecard.sim.parsing.values import written
@@ -113,9 +112,7 @@ def finding(data: Data, measure: Data) -> str:
     top = _at(data, measure, clear[0]["highest"])
     if measure["name"] != "win_rate":
         bottom = _at(data, measure, clear[0]["lowest"])
-        return tr(
-            "{measure}: highest at {top}, and lowest at {bottom}.", measure=capitalised(noun), top=top, bottom=bottom
-        )
+        return tr("{measure}: highest at {top}, and lowest at {bottom}.", measure=capital(noun), top=top, bottom=bottom)
     field, *others = dict.fromkeys(data["strategies"][1:] or data["strategies"])
     if others or "{" in field:
         return tr("The win rate is highest at {top}.", top=top)

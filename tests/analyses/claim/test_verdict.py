@@ -206,10 +206,10 @@ def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, message)
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (EAGER, "Refuted: threshold(pile=3) wins less often than threshold."),
+        (EAGER, "Refuted: 3-card challenger wins less often than 5-card challenger."),
         (
             {**EAGER, "players": "3,4"},
-            "That is against threshold with 3 and 4 players.",
+            "That is against 5-card challengers with 3 and 4 players.",
         ),
         ({**EAGER, "strategy": "threshold(pile=6)", "players": "2,4"}, "It depends on the number of players"),
         ({**EAGER, "max_games": 1}, "too few games"),

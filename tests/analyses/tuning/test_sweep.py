@@ -78,7 +78,7 @@ def test_noise_in_seat_advantage_is_not_called_an_effect():
 
 def test_the_title_names_the_best_value_and_the_chart_marks_the_fair_share():
     chart = page_of(sweep("spicy", PILES, players=4, vary="k=3:6", games=2000).to_dict()).charts[0]
-    assert chart.title == "Against threshold, the win rate is highest at k=5 (25.0%)"
+    assert chart.title == "Against 5-card challengers, the win rate is highest at k=5 (25.0%)"
     assert chart.panels[0].axis.reference == 0.25
 
 
@@ -203,7 +203,7 @@ def test_values_may_come_from_a_generator_or_from_linspace():
 def test_a_title_does_not_credit_each_of_several_settings_with_an_effect():
     page = page_of(sweep(DICE, players="2:3", vary=["base=0,10", "tilt=0,1"], measures="cost").to_dict())
     assert page.finding.startswith("At every player count, base or tilt changes cost")
-    assert "2 and 3 players (random), otherwise default rules" in page.conditions[0]
+    assert "2 and 3 players (random player), otherwise default rules" in page.conditions[0]
 
 
 def test_no_chart_denies_an_effect_that_another_shows():
