@@ -13,9 +13,11 @@ from montecard.analyses.comparison.space import is_bounded
 from montecard.sim.engine.moments import Tally
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
+from montecard.sim.model.parts import FieldFeature
 from montecard.strategies.text.vocabulary import features_of
 
 FEW_VALUES, FEW_TESTS = 6, 24
+LARGEST_FIELD = 100_000
 CUTS = (0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97)  # the quantiles at which a feature with more values is first cut
 MOST_LEVELS = 40
 LEADS = (10, 100, 1000)
@@ -75,6 +77,12 @@ def _nearby(field: RecordField, value: float) -> list[float]:
     return sorted({min(max(other, field.low), field.high) for other in rounded} - {value})
 
 
+def _tells(game: Game, feature: str, counts: Mapping[float, int]) -> bool:
+    """A field of the view that gets very large is a set of bits, on which a threshold means nothing."""
+    is_set = isinstance(features_of(game)[feature], FieldFeature) and max(map(abs, counts)) > LARGEST_FIELD
+    return len(counts) > 1 and not is_set
+
+
 class Repertoire:
     """The changes worth trying, from a survey of the values that each action's features take."""
 
@@ -87,7 +95,7 @@ class Repertoire:
                 seen.setdefault(action, {}).setdefault(feature, {})[float(value) + 0.0] = survey[key][0]
         has_choice = {action: max(features.pop(MOVES)) > 1 for action, features in seen.items()}
         self.seen = {
-            action: {feature: counts for feature, counts in features.items() if len(counts) > 1}
+            action: {feature: counts for feature, counts in features.items() if _tells(game, feature, counts)}
             for action, features in seen.items()
         }
         self.tests = {

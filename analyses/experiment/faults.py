@@ -156,5 +156,5 @@ def compile_fault(rules: Rules, error: Exception) -> Fault | None:
     return Fault(
         "runs",
         f"the game cannot be compiled: {failures.not_compiled(reach, error, game.spec)}\n"
-        f"To run it as plain Python, with the same results but about a thousand times more slowly, {how}",
+        f"To run it as plain Python, with the same results but thousands of times more slowly, {how}",
     )

@@ -6,6 +6,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import json_values
 from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
@@ -55,8 +56,9 @@ def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> Dat
 def _fields(layout: type[Record], path: str) -> list[Data]:
     found = []
     for name, field in layout.layout.items():
-        full = f"{path}.{name}" + ("" if field.length is None else f"[{field.length}]")
-        found += [{"name": full, "about": field.doc}, *(_fields(field.item, full) if field.holds_records else [])]
+        full = f"{path}.{name}" + "".join(f"[{size}]" for size in (field.length, field.width) if size is not None)
+        has_fields = field.holds_records and not issubclass(field.item, Pile)
+        found += [{"name": full, "about": field.doc}, *(_fields(field.item, full) if has_fields else [])]
     return found
 
 

@@ -187,7 +187,8 @@ def _bridged(game: Game, spec: str) -> Game:
 
 def _field_features(game: Game) -> list[FieldFeature]:
     """One for each number in the view, and for the size of each pile, unless the game has another use for the word."""
-    taken = {plain(word) for feature in game.features for word in (feature.name, *feature.labels)} | {"true", "false"}
+    taken = {plain(word) for feature in game.features for word in (feature.name, *feature.labels)}
+    taken |= {"true", "false", *(word.name for word in (*game.facts, *game.seats))}
     ours = [BaseView, *(each for each in game.view.__mro__ if each.__module__.startswith("montecard.sim.games."))]
     features = []
     for name, field in game.view.layout.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from montecard.sim.errors import InputError, quoted, suggestion, unknown
 from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
+from montecard.sim.model.parts import FieldFeature
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.hints import no_feature, no_seat_word
 from montecard.strategies.text.seats import FIRST, HIGHEST, LOWEST, ME, all_facts, facts_of, seat_word, seats_of
@@ -229,12 +230,14 @@ def _check_call(call: Node) -> None:
 
 
 def check_param_name(game: Game, name: str) -> None:
-    """Seats and facts are not taken: a parameter hides one of the same name, so that new ones break no file."""
+    """Seats, facts and the view's fields are not taken: a parameter hides them, so that new ones break no file."""
     if "." in name:
         raise InputError(tr("the name of a parameter has no point in it, and {name} has", name=quoted(name)))
     taken: dict[str, Collection[str]] = {
         tr("a word of the language"): (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
-        tr("a feature of {game}", game=game.name): features_of(game),
+        tr("a feature of {game}", game=game.name): [
+            word for word, feature in features_of(game).items() if not isinstance(feature, FieldFeature)
+        ],
         **{tr("a value of {feature}", feature=feature): values for feature, values in labels_of(game).items()},
     }
     for what, words in taken.items():
