@@ -14,6 +14,7 @@ from montecard.sim.conformance.batches import check_batches, check_direction, ra
 from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.kernel.streams import Stream
+from montecard.sim.language import msg
 from montecard.sim.loading.guards import HookError
 from montecard.sim.loading.registry import DefinitionError, find_game
 from montecard.sim.model.fault import differing_fields
@@ -25,20 +26,20 @@ from montecard.strategies.built_in import strategies_of
 from montecard.strategies.contract import Strategy
 
 CHECKS = {
-    "definition": "The game loads, and is put together rightly",
-    "runs": "It compiles, and raises no error",
-    "bounds": "No index is out of bounds",
-    "moves": "The mover is a seat, and has legal moves",
-    "ends": "Every game ends",
-    "score": "Scores are whole, and scoring changes nothing",
-    "winners": "Every game has a winner, and a better score helps",
-    "seed": "The seed fixes the result",
-    "cards": "No card is lost or made",
-    "leak": "No view shows a secret",
-    "actions": "Each legal move has one action, and features are numbers",
-    "replay": "Events can be told, and change nothing",
-    "sampler": "Sampled worlds fit the view",
-    "strategies": "The game's own strategies play legal moves, and leave the view alone",
+    "definition": msg("The game loads, and is put together rightly"),
+    "runs": msg("It compiles, and raises no error"),
+    "bounds": msg("No index is out of bounds"),
+    "moves": msg("The mover is a seat, and has legal moves"),
+    "ends": msg("Every game ends"),
+    "score": msg("Scores are whole, and scoring changes nothing"),
+    "winners": msg("Every game has a winner, and a better score helps"),
+    "seed": msg("The seed fixes the result"),
+    "cards": msg("No card is lost or made"),
+    "leak": msg("No view shows a secret"),
+    "actions": msg("Each legal move has one action, and features are numbers"),
+    "replay": msg("Events can be told, and change nothing"),
+    "sampler": msg("Sampled worlds fit the view"),
+    "strategies": msg("The game's own strategies play legal moves, and leave the view alone"),
 }
 DEFAULT_GAMES = 1000  # at each table
 MIXED_TABLES = 8
@@ -81,15 +82,18 @@ def _tables(game: Game, luck: random.Random) -> Iterator[tuple[int, dict[str, An
 def _missing(game: Game) -> dict[str, str]:
     """The checks that this game gives too little for, with what would make each possible."""
     needs = {
-        "cards": (game.all_cards, "give the Game all_cards(state), which lists every card wherever it is"),
-        "leak": (game.events or game.scramble, "no plain leak was found; to look for all kinds, give the Game events"),
+        "cards": (game.all_cards, msg("give the Game all_cards(state), which lists every card wherever it is")),
+        "leak": (
+            game.events or game.scramble,
+            msg("no plain leak was found; to look for all kinds, give the Game events"),
+        ),
         "actions": (
             game.actions or (game.origin.game if game.origin else game).features,
-            "the Game has no named moves or actions, so text rules cannot play it",
+            msg("the Game has no named moves or actions, so text rules cannot play it"),
         ),
-        "replay": (game.events, "the Game has no events, so it has no replays"),
-        "sampler": (game.sample, "the Game has no `sample`, so search cannot play it"),
-        "strategies": (len(strategies_of(game)) > 1, "the game has no STRATEGIES"),
+        "replay": (game.events, msg("the Game has no events, so it has no replays")),
+        "sampler": (game.sample, msg("the Game has no `sample`, so search cannot play it")),
+        "strategies": (len(strategies_of(game)) > 1, msg("the game has no STRATEGIES")),
     }
     return {check: why for check, (given, why) in needs.items() if not given}
 
