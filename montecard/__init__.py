@@ -1,6 +1,6 @@
 """Monte Carlo strategy analysis for card games.
 
-Each command is a function here, with the same option names. Those, `start`, `plot`, `load`, `Result`, the errors,
+Each command is a function here, with the same option names. Those, `start`, `load`, `Result`, the errors,
 `montecard.strategy` and `montecard.kit` are the public interface; all else may change.
 """
 
@@ -11,11 +11,12 @@ from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from montecard.commands.plot import plot
     from montecard.commands.run import run
-    from montecard.result import Result, plot
+    from montecard.result import Result
 
 # Imported on first use, so that `montecard --help` and `import montecard` are quick.
-_HOMES = {"start": "jobs", "Result": "result", "plot": "result", "load": "commands.report"}
+_HOMES = {"start": "jobs", "Result": "result", "load": "commands.report"}
 
 __all__ = [
     "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "app", "check", "claim", "events",

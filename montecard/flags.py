@@ -14,6 +14,7 @@ import typer
 
 from montecard.answering import kinds_kept, needs_a_folder
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 
 if TYPE_CHECKING:
     from montecard.result import Result
@@ -61,9 +62,21 @@ def pairs(flag: str, texts: Sequence[str] | None) -> dict[str, str]:
         name, sign, value = text.replace("＝", "=").partition("=")
         name = unicodedata.normalize("NFKC", name).strip()
         if not sign or not name:
-            raise InputError(f"{flag} takes NAME=VALUE, and {quoted(text)} is not of that form", flag.lstrip("-"), text)
+            raise InputError(
+                tr("{flag} takes NAME=VALUE, and {text} is not of that form", flag=flag, text=quoted(text)),
+                flag.lstrip("-"),
+                text,
+            )
         if found.setdefault(name, value.strip()) != value.strip():
-            raise InputError(f"{flag} sets {name} twice, to {quoted(found[name])} and to {quoted(value)}")
+            raise InputError(
+                tr(
+                    "{flag} sets {name} twice, to {found} and to {value}",
+                    flag=flag,
+                    name=name,
+                    found=quoted(found[name]),
+                    value=quoted(value),
+                )
+            )
     return found
 
 
@@ -82,7 +95,7 @@ def show(result: "Result", as_json: bool, out: str | None = None) -> None:
             sys.stdout.reconfigure(errors=terminal.PLAINER)
         terminal.show(result._page, sys.stdout)
         if out is not None and not result._data.get("partial"):
-            print(f"\nReport: {Path(out).expanduser() / 'index.html'}")
+            print("\n" + tr("Report: {file}", file=Path(out).expanduser() / "index.html"))
     if result._data.get("partial"):
         raise Interrupted
 

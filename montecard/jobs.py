@@ -9,6 +9,7 @@ from typing import Any
 from montecard.reports.forms.progress import reported_to
 from montecard.result import Result
 from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Progress
 
 
@@ -45,7 +46,7 @@ class Job:
             with reported_to(self._follower):
                 self._outcome.set_result(work())
         except KeyboardInterrupt:
-            self._outcome.set_exception(MontecardError("The job was cancelled before it had a result to give."))
+            self._outcome.set_exception(MontecardError(tr("The job was cancelled before it had a result to give.")))
         except BaseException as error:
             self._outcome.set_exception(error)
         finally:
@@ -72,7 +73,11 @@ class Job:
 def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) -> Job:
     """`start(montecard.run, "spicy", games=1e9)` checks the input, raises if it is bad, and returns as play begins."""
     if not callable(command):
-        raise InputError(f"start takes a command such as montecard.run, not {quoted(command)}", "command", command)
+        raise InputError(
+            tr("start takes a command such as montecard.run, not {command}", command=quoted(command)),
+            "command",
+            command,
+        )
     job = Job(lambda: command(*arguments, **options))
     job._follower.begun.wait()
     if not job._follower.expected and not job._follower.doing:  # it ended before any play

@@ -8,6 +8,7 @@ import numpy as np
 
 from montecard.sim.errors import InputError
 from montecard.sim.kernel.streams import Stream, open_stream, subkey
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model import position
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
@@ -55,7 +56,13 @@ class Position(position.Position):
         if move not in self.moves():
             what = "failed" if move == FAILED else f"gave the illegal move {move}"
             raise InputError(
-                f"{setup.players[0].name} {what} for seat {self.mover}. If you have edited the state, make sure that "
-                f"it could arise in play. If not, this names the line at fault: {setup.command('run')}"
+                tr(
+                    "{name} {what} for seat {mover}. If you have edited the state, make sure that it could arise "
+                    "in play. If not, this names the line at fault: {value}",
+                    name=setup.players[0].name,
+                    what=what,
+                    mover=self.mover,
+                    value=setup.command("run"),
+                )
             )
         return move

@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from montecard.reports.page import Page
 from montecard.reports.pages import page_of
-from montecard.sim.errors import InputError, unknown
 from montecard.sim.language import language, speaking
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 
 class Result:
@@ -75,19 +73,3 @@ class Result:
 
         with speaking(self._language):
             return fragment(self._page)
-
-
-def plot(result: Result, chart: str | None = None) -> "Figure":
-    """A result's main chart, or the one of that name, as a matplotlib figure."""
-    from montecard.reports.charts.drawing import draw
-
-    if not isinstance(result, Result):
-        raise InputError(f"plot takes a result, such as montecard.run returns, not {type(result).__name__}")
-    charts = [(each, page) for page in result._page.with_sections() for each in page.charts]
-    for each, page in charts:
-        if chart in (None, each.name):
-            with speaking(result._language):
-                return draw(each, page.conditions)
-    if chart is None:
-        raise InputError(f"a result of {result.kind} has no chart")
-    raise unknown("chart", chart, [each.name for each, _ in charts], "in this result")

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from montecard.sim.errors import unknown
+from montecard.sim.errors import unknown, within
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
@@ -128,7 +128,7 @@ def settle_params(owner: str, fields: Mapping[str, RecordField], given: Mapping[
     names = {plain(name): name for name in fields}
     for word, value in given.items():
         if plain(word) not in names:
-            raise unknown("parameter", word, fields, f"in {owner}")
+            raise unknown("parameter", word, fields, within(owner))
         name = names[plain(word)]
         field = fields[name]
         if field.item is np.int64:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.language import tr
 from montecard.sim.loading.sources import untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, admitted, read_text
@@ -71,9 +72,11 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
         reader.require_trust(getattr(spec, "__name__", "the function"))
         return read_player(game, function_plan(spec))
     if not isinstance(spec, str):
-        raise InputError(f"a strategy is text, a path, a function or a (label, strategy) pair, not {quoted(spec)}")
+        raise InputError(
+            tr("a strategy is text, a path, a function or a (label, strategy) pair, not {spec}", spec=quoted(spec))
+        )
     if len(spec) > MAX_BYTES:
-        raise InputError(f"the strategy {quoted(spec)} is longer than 1 MB, the limit")
+        raise InputError(tr("the strategy {spec} is longer than 1 MB, the limit", spec=quoted(spec)))
     label, rest = split_label(spec, strategy_names(game))
     try:
         plan = reader.plan(rest)
@@ -92,16 +95,28 @@ def _refuse_slips(game: Game, spec: str) -> None:
     if rules and " but " not in text and text not in strategies_of(game):
         base = "casual" if "casual" in strategies_of(game) else DEFAULT_BASE
         raise InputError(
-            f"rules need a strategy for the decisions that they leave open, as in {quoted(f'{base} but {rules[1]}')}"
+            tr(
+                "rules need a strategy for the decisions that they leave open, as in {value}",
+                value=quoted(f"{base} but {rules[1]}"),
+            )
         ) from None
     call = re.fullmatch(r"([\w.]+)[ :,\[{]+(\w+) ?= ?(-?[\d.]+)[\]}]?", text)
     if call:
-        raise InputError(f'parameters go in round brackets: write "{call[1]}({call[2]}={call[3]})"') from None
+        raise InputError(
+            tr(
+                'parameters go in round brackets: write "{call}({call2}={call3})"',
+                call=call[1],
+                call2=call[2],
+                call3=call[3],
+            )
+        ) from None
 
 
 def _labelled(label: str, plan: Plan) -> Player:
     if not label.strip():
-        raise InputError(f'the label of {quoted(plan.spec)} is empty: write a name before the "=", or neither')
+        raise InputError(
+            tr('the label of {spec} is empty: write a name before the "=", or neither', spec=quoted(plan.spec))
+        )
     return Player(label, plan)
 
 
@@ -121,7 +136,12 @@ class _Reader:
         parts = split_plan(text)
         inner = replace(self, depth=self.depth + len(parts.layers) + 1)
         if self.depth + len(parts.layers) > MAX_LAYERS:
-            raise InputError(f"more than {MAX_LAYERS} strategies are laid over one another, which is the limit")
+            raise InputError(
+                tr(
+                    "more than {max_layers} strategies are laid over one another, which is the limit",
+                    max_layers=MAX_LAYERS,
+                )
+            )
         plan = inner._head(parts)
         for layer in parts.layers:
             script = read_script(self.game, layer)
@@ -138,8 +158,14 @@ class _Reader:
         given: dict[str, Any] = {name: self.values.get(plain(value), value) for name, value in typed.items()}
         is_python = parts.is_file and parts.name.casefold().endswith(".py")
         if not is_python and (parts.uncompiled or parts.function is not None):
-            what = "be run uncompiled" if parts.uncompiled else "have a function named after a colon"
-            raise InputError(f"only a Python file can {what}, and {quoted(parts.name)} does not end in .py")
+            what = tr("be run uncompiled") if parts.uncompiled else tr("have a function named after a colon")
+            raise InputError(
+                tr(
+                    "only a Python file can {what}, and {parts} does not end in .py",
+                    what=what,
+                    parts=quoted(parts.name),
+                )
+            )
         if not parts.is_file:
             if plain(parts.name) == CROWD and CROWD not in strategies_of(self.game):
                 return self._clubs(CROWD, [spread_of(self.game)], given)
@@ -167,7 +193,7 @@ class _Reader:
             from montecard.strategies import search
 
             for word in given.keys() - {"base", *search.SEARCH_PARAMS}:
-                raise unknown("parameter", word, ["base", *search.SEARCH_PARAMS], "in search")
+                raise unknown("parameter", word, ["base", *search.SEARCH_PARAMS], within("search"))
             base = self.plan(str(given.pop("base", DEFAULT_BASE)))
             return search.search_plan(self.game, base, given)
         if plain(name) in (MASTER, LEARNED):
@@ -177,8 +203,15 @@ class _Reader:
         files = [f"{name}{suffix}" for suffix in (".strategy", ".py", PLAYER_SUFFIX, CLUBS_SUFFIX)]
         near = [file for file in files if os.path.isfile(Path(self.folder or "", file))]  # noqa: PTH113
         if near:
-            raise InputError(f'no strategy {quoted(name)} in {self.game.name}. Did you mean the file "{near[0]}"?')
-        raise unknown("strategy", name, strategy_names(self.game), f"in {self.game.name}")
+            raise InputError(
+                tr(
+                    'no strategy {name} in {name2}. Did you mean the file "{near}"?',
+                    name=quoted(name),
+                    name2=self.game.name,
+                    near=near[0],
+                )
+            )
+        raise unknown("strategy", name, strategy_names(self.game), within(self.game.name))
 
     def _person(self, given: dict[str, Any]) -> Plan:
         base = given.pop("base", None)
@@ -195,7 +228,7 @@ class _Reader:
         text = read_text(path, "strategy file")
         if any(path.samefile(other) for other in self.within):
             circle = " extends ".join(str(file) for file in (*self.within, path))
-            raise InputError(f"a strategy cannot extend itself: {circle}")
+            raise InputError(tr("a strategy cannot extend itself: {circle}", circle=circle))
         script = read_script(self.game, text, str(path))
         values = settle_params(str(path), script.params, at_lows(given))
         ranges = read_ranges(str(path), script.params, given, typeless=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import plain
 from montecard.strategies.text.tokens import NARROW
 
@@ -24,7 +25,7 @@ _NAME = re.compile(r"[\w-]+")
 _FUNCTION = re.compile(r"\s*:{1,2}\s*(\w*)")
 _BRACKET = re.compile(r'"[^"]*"|[(),]')
 _BUT = re.compile(r'"[^"]*"|(\bbut\b)', re.IGNORECASE)
-_FORMS = 'write it as name, name(parameter=value), "name but RULE", file.strategy or file.py:function'
+_FORMS = msg('write it as name, name(parameter=value), "name but RULE", file.strategy or file.py:function')
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def split_plan(text: str) -> Parts:
     file = in_marks or _BARE_FILE.match(narrow, start, start + LONGEST_BARE_NAME)
     head = file or _NAME.match(narrow, start)
     if not head:
-        raise InputError(f"cannot read the strategy {quoted(text)}: {_FORMS}")
+        raise InputError(tr("cannot read the strategy {text}: {forms}", text=quoted(text), forms=tr(_FORMS)))
     name, end = _unquoted(head[0]) if in_marks else text[start : head.end()], head.end()
     if function := _FUNCTION.match(narrow, end) if file else None:
         end = function.end()
@@ -99,7 +100,14 @@ def split_plan(text: str) -> Parts:
     buts = [match.span() for match in _BUT.finditer(narrow, end) if match[1]]
     starts = [*(but[0] for but in buts), len(text)]
     if stray := text[end : starts[0]].strip():
-        raise InputError(f"did not expect {quoted(stray)} after {quoted(text[:end].strip())}: {_FORMS}")
+        raise InputError(
+            tr(
+                "did not expect {stray} after {strip}: {forms}",
+                stray=quoted(stray),
+                strip=quoted(text[:end].strip()),
+                forms=tr(_FORMS),
+            )
+        )
     layers = tuple(text[but[1] : stop] for but, stop in zip(buts, starts[1:], strict=True))
     return Parts(name, bool(file), function[1] if function else None, bool(prefix[1]), arguments, layers)
 
@@ -113,7 +121,7 @@ def _marks(text: str, start: int) -> list[int]:
             return [*marks, match.start()]
         if depth == 1 and match[0] == ",":
             marks.append(match.start())
-    raise InputError(f'a ")" is missing in the strategy {quoted(text.strip())}')
+    raise InputError(tr('a ")" is missing in the strategy {strip}', strip=quoted(text.strip())))
 
 
 def split_arguments(arguments: str) -> dict[str, str]:
@@ -124,10 +132,15 @@ def split_arguments(arguments: str) -> dict[str, str]:
         name, *value = re.split("[=＝]", item, maxsplit=1)
         if item.strip() and not value:
             raise InputError(
-                f"write each parameter as name=value, and a fraction as 0.5: {quoted(arguments)} is not so"
+                tr(
+                    "write each parameter as name=value, and a fraction as 0.5: {arguments} is not so",
+                    arguments=quoted(arguments),
+                )
             )
         if plain(name) in given:
-            raise InputError(f"{quoted(name.strip())} is given twice in {quoted(arguments)}")
+            raise InputError(
+                tr("{strip} is given twice in {arguments}", strip=quoted(name.strip()), arguments=quoted(arguments))
+            )
         if value:
             given[plain(name)] = value[0].strip()
     return given

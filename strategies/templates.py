@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from montecard.sim.errors import InputError
+from montecard.sim.language import msg, tr, tr_in
 from montecard.sim.model.game import Feature, Game
 from montecard.sim.model.parts import Fact, Seats
 from montecard.strategies.built_in import strategies_of
@@ -14,7 +15,7 @@ from montecard.strategies.text.vocabulary import actions_of, features_of, labels
 
 WIDTH = 118
 
-_TEXT = """\
+_TEXT = msg("""\
 # A strategy for {title}. Try it, change it, and try it again:
 #
 #   montecard run {game} -p {file} -p {base}
@@ -37,7 +38,7 @@ param eagerness = 0.5 from 0 to 1
 {action} when chance(eagerness){prefer}
 
 {words}
-"""
+""")
 
 _PYTHON = '''\
 # A strategy for {title}. Try it, change it, and try it again:
@@ -88,7 +89,7 @@ def strategy_template(game: Game, file: str, *, python: bool = False, game_name:
     bases = list(strategies_of(game))
     shown = "".join(letter if letter.isprintable() and letter not in '"\\' else "/" for letter in file)
     common = {
-        "title": " ".join(game.title.split()),
+        "title": " ".join(tr(game.title).split()),
         "game": game_name or game.name,
         "file": file_text(shown) if file_text(shown) == shown else f"'{file_text(shown)}'",
         "inner_file": shown,
@@ -107,9 +108,11 @@ def strategy_template(game: Game, file: str, *, python: bool = False, game_name:
             words=_python_words(game),
         )
     if not action:
-        raise InputError(f"{game.name} names no actions, so its strategies can only be written in Python: add --python")
+        raise InputError(
+            tr("{game} names no actions, so its strategies can only be written in Python: add --python", game=game.name)
+        )
     prefer = f" prefer {feature}" if feature else ""
-    return _TEXT.format(**common, bases=", ".join(bases), action=action, prefer=prefer, words=_text_words(game))
+    return tr(_TEXT, **common, bases=", ".join(bases), action=action, prefer=prefer, words=_text_words(game))
 
 
 def _example(game: Game) -> tuple[str | None, str | None]:
@@ -121,15 +124,22 @@ def _example(game: Game) -> tuple[str | None, str | None]:
 
 
 def _meaning(word: Feature | Seats | Fact, values: Iterable[str]) -> str:
-    notes = [note for note in (f"for {', '.join(word.actions)}" * bool(word.actions), ", ".join(values)) if note]
-    return f"{word.doc} ({'; '.join(notes)})" if notes else word.doc
+    notes = [
+        note
+        for note in (
+            tr_in("actions", "for {actions}", actions=", ".join(word.actions)) * bool(word.actions),
+            ", ".join(values),
+        )
+        if note
+    ]
+    return tr("{name} ({detail})", name=tr(word.doc), detail="; ".join(notes)) if notes else tr(word.doc)
 
 
 def _listing(heading: str, entries: dict[str, str]) -> str:
     width = max(map(len, entries), default=0) + 2
     indent = "#   " + " " * width
     lines = [
-        textwrap.fill(doc or "-", WIDTH, initial_indent=f"#   {name:<{width}}", subsequent_indent=indent)
+        textwrap.fill(tr(doc) or "-", WIDTH, initial_indent=f"#   {name:<{width}}", subsequent_indent=indent)
         for name, doc in entries.items()
     ]
     return "\n".join([f"# {heading}", *lines])
@@ -139,8 +149,8 @@ def _text_words(game: Game) -> str:
     labels = labels_of(game)
     features = {word: _meaning(feature, labels.get(word, ())) for word, feature in features_of(game).items()}
     actions = {word: action.doc for word, action in actions_of(game).items()}
-    listings = [_listing("Actions", actions), _listing("Features", features)]
-    for heading, words in (("Seats, for SEAT.FACT or SEAT == SEAT", seats_of(game)), ("Facts", facts_of(game))):
+    listings = [_listing(tr("Actions"), actions), _listing(tr("Features"), features)]
+    for heading, words in ((tr("Seats, for SEAT.FACT or SEAT == SEAT"), seats_of(game)), (tr("Facts"), facts_of(game))):
         listings += [_listing(heading, {word: _meaning(each, ()) for word, each in words.items()})] * bool(words)
     return "\n#\n".join(listings)
 

@@ -49,6 +49,16 @@ def _in_python(file):
             yield node.lineno, texts[KINDS[name]], "kind"
 
 
+def _in_study(file):
+    from montecard.analyses.study.outline import read_outline
+
+    outline = read_outline(file)
+    yield from (outline.title, *outline.notes)
+    for topic in outline.topics:
+        for about in (topic.about, *(entry.about for entry in topic.entries)):
+            yield from (about["title"], *about["notes"], about.get("cannot_decide"))
+
+
 def _marked():
     for package in ("sim", "strategies", "analyses", "reports", "montecard"):
         for file in sorted((ROOT / package).rglob("*")):
@@ -58,6 +68,8 @@ def _marked():
             elif file.suffix == ".jinja":
                 found = extract.extract("jinja2.ext:babel_extract", io.BytesIO(file.read_bytes()), KEYWORDS)
                 yield from ((source, message, context) for _, message, _, context in found)
+            elif source.startswith("montecard/studies/"):
+                yield from ((source, words, None) for words in _in_study(file) if words)
             elif file.name == "names.toml":
                 kinds = tomllib.loads(file.read_text("utf-8")).values()
                 yield from ((source, words, None) for names in kinds for words in names.values())

@@ -47,15 +47,18 @@ def _error(gain: Statistic) -> float:
 
 def read_measure(game: Game, metric: Any) -> Measure:
     if (name := plain(metric or METRICS[0])) not in METRICS:
-        raise unknown("metric", metric, METRICS, "to search for")
+        raise unknown("metric", metric, METRICS, tr("to search for"))
     return measures_of(game)[name]
 
 
 def refuse_unsearchable(setup: Setup) -> None:
     if isinstance(setup.players[0].spec, InPython):
         raise InputError(
-            f"a reply is a SPEC, which cannot name the function {setup.players[0].plan.spec}. "
-            'Give another start, such as start="random", or save the function and name it as "file.py:function"'
+            tr(
+                "a reply is a SPEC, which cannot name the function {spec}. Give another start, such as "
+                'start="random", or save the function and name it as "file.py:function"',
+                spec=setup.players[0].plan.spec,
+            )
         )
     if not setup.game.actions:
         raise InputError(
@@ -149,7 +152,7 @@ class Search:
         spent: set[Reply] = set()  # these wait for the others, in case the budget cannot try them all
         is_wide, failures, wide = True, 0.0, max(budget * WIDE_ROUND, min(budget / 2, LEAST_WIDE_ROUND))
         while failures < 2 and (left := budget - self.games) >= wide * NARROW_ROUND and not self.runner.interrupted:
-            self.runner.progress.describe(f"Searching: {len(self.path)} improvements so far")
+            self.runner.progress.describe(tr("Searching: {count} improvements so far", count=len(self.path)))
             before, plain_rules = self.reply, [rule for rule in rules if not rule.tests]
             near = [*repertoire.with_new_rule(before, shortlist), *repertoire.adjusted(before), *simpler(before)]
             far = [*repertoire.narrowed(before), *repertoire.with_new_rule(before, rules * is_wide)]

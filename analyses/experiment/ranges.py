@@ -7,6 +7,7 @@ from typing import Any
 
 from montecard.analyses.experiment.setup import as_list
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.parsing.ranges import MAX_POINTS
 from montecard.sim.parsing.values import plain, read_list
 
@@ -23,9 +24,11 @@ def read_vary(vary: Any) -> dict[str, Any]:
         for typed in read_list(name) or [""] if values is None else [name]:
             each = plain(typed).strip("{} ")
             if not each:
-                raise InputError("--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name")
+                raise InputError(tr("--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name"))
             if each in found:
-                raise InputError(f"--vary names {quoted(each)} twice: list all its values in one, with commas")
+                raise InputError(
+                    tr("--vary names {each} twice: list all its values in one, with commas", each=quoted(each))
+                )
             found[each] = values
     return found
 

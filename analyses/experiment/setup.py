@@ -15,6 +15,7 @@ from montecard.analyses.experiment.question import Data, command_line, digest, r
 from montecard.analyses.training.on_demand import for_rules
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game, games_from
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
@@ -275,7 +276,11 @@ def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | 
     players = read_players(game, players)
     if len(given) > players:
         raise InputError(
-            f"{len(given)} strategies are too many for players={players}: give at most one for each seat",
+            tr(
+                "{count} strategies are too many for players={players}: give at most one for each seat",
+                count=len(given),
+                players=players,
+            ),
             "strategies",
             strategies,
         )

@@ -27,7 +27,7 @@ from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ra
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, unknown
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import Played, Request, Runner
 from montecard.sim.parsing.ranges import split_items
@@ -38,7 +38,10 @@ MAX_BY, MAX_MEANS, MAX_GROUPS = 3, 8, 5000
 GROUP = "group"
 # How the game ended for the event's seat. An event's own field of the same name wins.
 WIN, FINAL_SCORE = "win", "final_score"
-OUTCOMES = {WIN: "the seat's share of the win, from 0 to 1", FINAL_SCORE: "the seat's score at the end of the game"}
+OUTCOMES = {
+    WIN: msg("the seat's share of the win, from 0 to 1"),
+    FINAL_SCORE: msg("the seat's score at the end of the game"),
+}
 
 
 def _with_outcomes(event: Event) -> Event:
@@ -125,7 +128,9 @@ class EventTask:
         for text, column in zip(self.means, values[1:], strict=True):
             scaled = column * self.unit
             if np.any(np.abs(scaled - np.round(scaled)) > 1e-9) or np.any(np.abs(column) >= 2**31):
-                raise InputError(f"--mean takes whole numbers of usual size, and {quoted(text)} is not always one")
+                raise InputError(
+                    tr("--mean takes whole numbers of usual size, and {text} is not always one", text=quoted(text))
+                )
         add_to(tally, {"beyond 0 and 1": [int(np.count_nonzero((each < 0) | (each > 1))) for each in values]})
         add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in values]})
         values = [np.round(each * self.unit) for each in values]
@@ -146,7 +151,13 @@ class EventTask:
             code = code * len(distinct) + places
         _, examples, group = np.unique(code, return_index=True, return_inverse=True)
         if len(examples) > MAX_GROUPS:
-            raise InputError(f"--by {', '.join(self.by)} makes more than {MAX_GROUPS:,} groups, the limit")
+            raise InputError(
+                tr(
+                    "--by {by} makes more than {max_groups:,} groups, the limit",
+                    by=", ".join(self.by),
+                    max_groups=MAX_GROUPS,
+                )
+            )
         return [" ".join([GROUP, *(str(column[example]) for column in columns)]) for example in examples], group
 
 
@@ -210,7 +221,7 @@ def _field(event: Event, name: Any) -> str:
     for field in fields:
         if plain(field) == plain(name):
             return field
-    raise unknown("field", name, fields, f"in the event {event.name}")
+    raise unknown("field", name, fields, tr("in the event {event}", event=event.name))
 
 
 def _tree(event: Event, flag: str, text: str) -> Node:
@@ -220,7 +231,7 @@ def _tree(event: Event, flag: str, text: str) -> Node:
             refuse_names(event, tree)
         return tree
     except InputError as error:
-        raise InputError(f"in {flag} {quoted(text)}: {error}") from None
+        raise InputError(tr("in {flag} {text}: {error}", flag=flag, text=quoted(text), error=error)) from None
 
 
 def ask_events(
@@ -238,12 +249,20 @@ def ask_events(
 ) -> Question:
     setup = set_up(game, strategies, players, rules, seed)
     if event is None:
-        raise InputError(f"name an event with --event: {', '.join(each.name for each in setup.game.events)}")
+        raise InputError(
+            tr("name an event with --event: {value}", value=", ".join(each.name for each in setup.game.events))
+        )
     kind = _with_outcomes(event_named(setup.game, str(event)))
     fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(by))))
     means = dict.fromkeys(text for given in as_list(mean) for text in split_items(str(given)))
     if len(fields) > MAX_BY or len(means) > MAX_MEANS:
-        raise InputError(f"events takes --by at most {MAX_BY} times and --mean at most {MAX_MEANS} times")
+        raise InputError(
+            tr(
+                "events takes --by at most {max_by} times and --mean at most {max_means} times",
+                max_by=MAX_BY,
+                max_means=MAX_MEANS,
+            )
+        )
     where = None if where is None else str(where)
     trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
     task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)

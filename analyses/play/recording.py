@@ -6,6 +6,7 @@ from typing import Any
 
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import CONVENTION, Program, callback
 from montecard.sim.notation.files import write_record
@@ -44,6 +45,10 @@ def save_record(path: Any, text: str) -> None:
             with file.open("xb") as opened:
                 opened.write(text.encode())
     except FileExistsError:
-        raise InputError(f"{path} is already there: give the record another name, or remove that file") from None
+        raise InputError(
+            tr("{path} is already there: give the record another name, or remove that file", path=path)
+        ) from None
     except (OSError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"cannot write the record {quoted(path)}: {getattr(error, 'strerror', error)}") from None
+        raise InputError(
+            tr("cannot write the record {path}: {error}", path=quoted(path), error=getattr(error, "strerror", error))
+        ) from None

@@ -32,6 +32,7 @@ from montecard.sim.kernel.records import (
     whole,
     wholes,
 )
+from montecard.sim.language import tr
 from montecard.sim.model.game import MAX_PLAYERS, Game
 from montecard.strategies.contract import generated
 
@@ -126,15 +127,21 @@ def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarra
     copy_record(prepared, setup.rules.prepared)
     setattr(prepared, SHEET, address_of(sheet))
     rules = dataclasses.replace(setup.rules, game=noting.game, prepared=prepared)
-    advice = f"To find the fault: montecard check {setup.game.spec}"
+    advice = tr("To find the fault: montecard check {spec}", spec=setup.game.spec)
     try:
         again = dataclasses.replace(setup.match, rules=rules).play(first_game, len(outcomes.rows))
     except PlayError as error:
         raise InputError(
-            f"a feature, an action or the score failed when decisions were kept: {error}. {advice}"
+            tr(
+                "a feature, an action or the score failed when decisions were kept: {error}. {advice}",
+                error=error,
+                advice=advice,
+            )
         ) from None
     if (again.scores != outcomes.scores).any() or (again.metric("decisions") != outcomes.metric("decisions")).any():
-        raise InputError(f"a feature, an action or the score changes the game when it is worked out. {advice}")
+        raise InputError(
+            tr("a feature, an action or the score changes the game when it is worked out. {advice}", advice=advice)
+        )
     columns = lines.T.copy()
     return columns[:width], columns[width:].view(np.float64)
 

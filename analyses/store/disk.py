@@ -14,10 +14,11 @@ from urllib.parse import quote, unquote
 import filelock
 
 from montecard.sim.errors import InputError, MontecardError
+from montecard.sim.language import msg, tr
 
 LOCK, DRAFT = ".lock", ".draft"
 GAMES, EVENTS, DECISIONS = KINDS_OF_ROWS = "games", "events", "decisions"
-CLOSE_IT = "If it is open in another program, such as Excel, close it there"
+CLOSE_IT = msg("If it is open in another program, such as Excel, close it there")
 
 tell = logging.getLogger("montecard").warning
 
@@ -37,10 +38,21 @@ def writing(folder: Path) -> Iterator[None]:
         cause = os.strerror(error.errno) if error.errno else str(error)
         file = Path(error.filename2 or error.filename or folder)
         if isinstance(error, PermissionError) and is_plain_file(file):
-            raise SaveError(f"cannot write to {file} ({cause}). {CLOSE_IT}, and give the same command again") from None
+            raise SaveError(
+                tr(
+                    "cannot write to {file} ({cause}). {close_it}, and give the same command again",
+                    file=file,
+                    cause=cause,
+                    close_it=tr(CLOSE_IT),
+                )
+            ) from None
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = "Make room, and the same command goes on from what was saved" if full else "Choose another folder"
-        raise SaveError(f"cannot write to {folder} ({cause}). {advice}") from None
+        advice = (
+            tr("Make room, and the same command goes on from what was saved") if full else tr("Choose another folder")
+        )
+        raise SaveError(
+            tr("cannot write to {folder} ({cause}). {advice}", folder=folder, cause=cause, advice=advice)
+        ) from None
 
 
 def rows_folder(folder: Path, kind: str, event: str = "") -> Path:
@@ -69,11 +81,13 @@ def read_file(path: Path) -> bytes | None:
     if not os.path.lexists(path):
         return None
     if not is_plain_file(path):
-        raise InputError(f"{path} is a link or a folder, where montecard keeps a plain file. Move it away")
+        raise InputError(
+            tr("{path} is a link or a folder, where montecard keeps a plain file. Move it away", path=path)
+        )
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"cannot read {path} ({error.strerror})") from None
+        raise InputError(tr("cannot read {path} ({strerror})", path=path, strerror=error.strerror)) from None
 
 
 def new_draft(path: Path) -> BinaryIO:
@@ -128,7 +142,9 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             held = filelock.FileLock(folder / LOCK).acquire(blocking=False)
         except filelock.Timeout:
-            message = f"another montecard is writing to {folder}. Wait for it to end, or use another folder"
+            message = tr(
+                "another montecard is writing to {folder}. Wait for it to end, or use another folder", folder=folder
+            )
             raise InputError(message, "out", str(folder)) from None
     with held:
         yield

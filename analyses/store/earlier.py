@@ -12,6 +12,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import tell, write_file
 from montecard.analyses.store.manifest import RESULT, Manifest, checksum, parsed
+from montecard.sim.language import tr
 from montecard.sim.parsing.values import command_text
 
 _EFFORT = re.compile(r"( --|, )(games|max[-_]games|budget)[ =]\d+")
@@ -48,6 +49,11 @@ def keep_earlier(folder: Path, manifest: Manifest, content: bytes) -> None:
     write_file(home / RESULT, content)
     replace(manifest, files={RESULT: [checksum(content)]}).save(home)
     tell(
-        f"{folder} held a result of {parsed(content).get('games', 0):,} games that the new one does not include. "
-        f"It is kept. To see it: {command_text('montecard', 'report', home)}"
+        tr(
+            "{folder} held a result of {value:,} games that the new one does not include. It is kept. To see it: "
+            "{value2}",
+            folder=folder,
+            value=parsed(content).get("games", 0),
+            value2=command_text("montecard", "report", home),
+        )
     )

@@ -37,16 +37,17 @@ from montecard.analyses.store.manifest import (
     require_same,
 )
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import command_text
 
 _LITTER = {LOCK, DRAFT, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
-_RUN_AGAIN = "Run the command that made it again: it goes on from what is saved"
+_RUN_AGAIN = msg("Run the command that made it again: it goes on from what is saved")
 
 
 def read_folder_name(given: Any) -> Path:
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else None
     if not isinstance(name, str) or not name.strip() or "\0" in name:
-        raise InputError(f"a folder's name is needed, and {quoted(given)} is not one", "out", given)
+        raise InputError(tr("a folder's name is needed, and {given} is not one", given=quoted(given)), "out", given)
     return Path(os.path.expanduser(name))  # noqa: PTH111, since Path's raises for an unknown user
 
 
@@ -56,14 +57,26 @@ def stored_manifest(folder: Path) -> Manifest | None:
         return None
     with writing(folder):
         if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder, and --out needs one")
+            raise InputError(tr("{folder} is not a folder, and --out needs one", folder=folder))
         names = sorted(path.name for path in folder.iterdir() if path.name not in _LITTER)
     manifest = read_manifest(folder) or read_heading(folder)
     if manifest is None and {MANIFEST, LEDGER} <= set(names):
-        raise InputError(f"{folder / MANIFEST} is cut short or damaged, and so is {LEDGER}. Use another folder")
+        raise InputError(
+            tr(
+                "{folder} is cut short or damaged, and so is {ledger}. Use another folder",
+                folder=folder / MANIFEST,
+                ledger=LEDGER,
+            )
+        )
     if manifest is None and names:
         shown = ", ".join(map(quoted, names[:3])) + ", ..." * (len(names) > 3)
-        raise InputError(f"{folder} holds files that are not a stored result ({shown}). Use a new or empty folder")
+        raise InputError(
+            tr(
+                "{folder} holds files that are not a stored result ({shown}). Use a new or empty folder",
+                folder=folder,
+                shown=shown,
+            )
+        )
     return manifest
 
 
@@ -116,15 +129,26 @@ class Store:
             self.manifest.save(self.folder)
         if in_use:
             raise SaveError(
-                f"{', '.join(str(self.folder / name) for name in in_use)} could not be replaced, and may show earlier "
-                f"figures. All else is saved. {CLOSE_IT}, and then: {command_text('montecard', 'report', self.folder)}"
+                tr(
+                    "{value} could not be replaced, and may show earlier figures. All else is saved. {close_it}, "
+                    "and then: {value2}",
+                    value=", ".join(str(self.folder / name) for name in in_use),
+                    close_it=tr(CLOSE_IT),
+                    value2=command_text("montecard", "report", self.folder),
+                )
             )
 
     def _replace(self, name: str, draft: Path | None) -> None:
         """With no draft, it is removed. What montecard did not write is never lost."""
         path, is_ours = self.folder / name, self._is_ours(name)
         if draft and os.path.lexists(path) and not is_ours:
-            tell(f"{quoted(name)} was not as montecard wrote it, and is kept as {quoted(disk.set_aside(path))}")
+            tell(
+                tr(
+                    "{name} was not as montecard wrote it, and is kept as {path}",
+                    name=quoted(name),
+                    path=quoted(disk.set_aside(path)),
+                )
+            )
         if draft:
             draft.replace(path)
         elif is_ours:
@@ -148,7 +172,13 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
             if stored is not None and _holds_play(folder, stored, ledger):
                 require_same(stored, asked, folder)
                 if read_manifest(folder) is None:
-                    tell(f"{folder / MANIFEST} was missing, cut short or damaged, and is mended from {LEDGER}")
+                    tell(
+                        tr(
+                            "{folder} was missing, cut short or damaged, and is mended from {ledger}",
+                            folder=folder / MANIFEST,
+                            ledger=LEDGER,
+                        )
+                    )
                 require_same(heading := read_heading(folder) or stored, asked, folder)
                 if other := other_play(heading, asked):
                     ledger = _begun_anew(folder, asked, other)
@@ -175,15 +205,27 @@ def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
     """Only a study, which keeps its folder through every edit, may go on in one whose sums are of no use."""
     if asked.kind != "study":
         raise InputError(
-            f"{folder} was played by {other}, so no games are added to it. Use another folder; this one still opens "
-            f"with: {command_text('montecard', 'report', folder)}",
+            tr(
+                "{folder} was played by {other}, so no games are added to it. Use another folder; this one still "
+                "opens with: {value}",
+                folder=folder,
+                other=other,
+                value=command_text("montecard", "report", folder),
+            ),
             "out",
             str(folder),
         )
     if os.path.lexists(folder / LEDGER):
         with writing(folder):
             kept = disk.set_aside(folder / LEDGER)
-        tell(f"{folder} was played by {other}, so the study is played anew. The old sums are kept as {quoted(kept)}")
+        tell(
+            tr(
+                "{folder} was played by {other}, so the study is played anew. The old sums are kept as {kept}",
+                folder=folder,
+                other=other,
+                kept=quoted(kept),
+            )
+        )
     return Ledger(folder)
 
 
@@ -203,22 +245,46 @@ def _remove(folder: Path) -> None:
 
 def _manifest_to_read(folder: Path) -> Manifest:
     if not os.path.isdir(folder):  # noqa: PTH112, since Path's raises for a name that is too long
-        raise InputError(f"no folder {quoted(folder)}. Give the one that --out named")
+        raise InputError(tr("no folder {folder}. Give the one that --out named", folder=quoted(folder)))
     if (manifest := read_manifest(folder)) is not None:
         return manifest
     if read_heading(folder):
-        raise InputError(f"{folder / MANIFEST} is missing, cut short or damaged. {_RUN_AGAIN}")
+        raise InputError(
+            tr(
+                "{folder} is missing, cut short or damaged. {run_again}",
+                folder=folder / MANIFEST,
+                run_again=tr(_RUN_AGAIN),
+            )
+        )
     if os.path.lexists(folder / MANIFEST):
-        raise InputError(f"{folder / MANIFEST} is cut short, damaged or not montecard's")
-    raise InputError(f"{folder} holds no stored result: it has no {MANIFEST}. Give the folder that --out named")
+        raise InputError(tr("{folder} is cut short, damaged or not montecard's", folder=folder / MANIFEST))
+    raise InputError(
+        tr(
+            "{folder} holds no stored result: it has no {manifest}. Give the folder that --out named",
+            folder=folder,
+            manifest=MANIFEST,
+        )
+    )
 
 
 def read_result(folder: Path) -> Data:
     manifest, content = _manifest_to_read(folder), read_file(folder / RESULT)
     if content is None:
-        raise InputError(f"{folder} holds no result yet: its run is under way, or was stopped. {_RUN_AGAIN}")
+        raise InputError(
+            tr(
+                "{folder} holds no result yet: its run is under way, or was stopped. {run_again}",
+                folder=folder,
+                run_again=tr(_RUN_AGAIN),
+            )
+        )
     if not manifest.owns(RESULT, content) or not (data := parsed(content)):
-        raise InputError(f"{folder / RESULT} is cut short, damaged or edited. {_RUN_AGAIN}")
+        raise InputError(
+            tr(
+                "{folder} is cut short, damaged or edited. {run_again}",
+                folder=folder / RESULT,
+                run_again=tr(_RUN_AGAIN),
+            )
+        )
     return data
 
 

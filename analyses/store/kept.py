@@ -100,7 +100,11 @@ class KeptTable:
                 self._read_footer(path)
             elif not path.name.startswith((".", "_")):
                 raise InputError(
-                    f"{path} is not montecard's, and would be read as part of the {self.kind}. Move it away"
+                    tr(
+                        "{path} is not montecard's, and would be read as part of the {kind}. Move it away",
+                        path=path,
+                        kind=self.kind,
+                    )
                 )
 
     def _read_footer(self, path: Path) -> None:
@@ -113,7 +117,7 @@ class KeptTable:
         except (OSError, ValueError, TypeError, KeyError, RecursionError, pa.ArrowException):
             # Readers of Parquet skip names that start with an underscore.
             path.replace(path.with_name(f"_damaged-{path.stem}"))
-            tell(f"{path} is cut short or damaged. It is set aside, and its games are played again")
+            tell(tr("{path} is cut short or damaged. It is set aside, and its games are played again", path=path))
             return
         self.events |= events
         for each in held:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import is_plain_file, read_file, tell, write_file
 from montecard.analyses.store.manifest import Manifest, manifest_from, parsed
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Played, Request
 
 LEDGER = "sums.jsonl"
@@ -92,7 +93,12 @@ class Ledger:
                 damaged += 1
         self.has_saved = bool(self.spans)
         if damaged:
-            tell(f"{self.path} is cut short or damaged. All that is whole is used, and the rest is played again")
+            tell(
+                tr(
+                    "{path} is cut short or damaged. All that is whole is used, and the rest is played again",
+                    path=self.path,
+                )
+            )
         elif content.endswith(b"\n"):
             self._file_bytes = len(content)
 

@@ -11,6 +11,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.store.disk import read_file, write_file
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.parallel.edition import VERSIONS, edition, edition_text, versions_in
 
 FORMAT = 1
@@ -66,8 +67,13 @@ def manifest_from(data: Data, folder: Path) -> Manifest | None:
     number = data.get("format")
     if type(number) is int and number > FORMAT:
         raise InputError(
-            f"{folder} is stored in format {number}, which is newer than this montecard can read (format {FORMAT}). "
-            "Upgrade montecard to open it"
+            tr(
+                "{folder} is stored in format {number}, which is newer than this montecard can read (format "
+                "{format}). Upgrade montecard to open it",
+                folder=folder,
+                number=number,
+                format=FORMAT,
+            )
         )
     shape = {"kind": str, "seed": int, "montecard": dict, "experiment": dict, "complete": bool, "files": dict}
     if number != FORMAT or any(type(data.get(name)) is not kind for name, kind in shape.items()):
@@ -84,16 +90,24 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
     if stored.kind != asked.kind:
-        found = [f"command: {quoted(stored.kind)} there, {quoted(asked.kind)} here"]
+        found = ["command: " + tr("{there} there, {here} here", there=quoted(stored.kind), here=quoted(asked.kind))]
     else:
         found = list(dict.fromkeys(_differences(stored.experiment, asked.experiment, ())))
     if found:
         shown = "".join(f"\n  {line}" for line in found[:MOST_DIFFERENCES])
-        more = f"\n  and {len(found) - MOST_DIFFERENCES:,} more" * (len(found) > MOST_DIFFERENCES)
+        more = ("\n  " + tr("and {count:,} more", count=len(found) - MOST_DIFFERENCES)) * (
+            len(found) > MOST_DIFFERENCES
+        )
         command = parsed(read_file(folder / RESULT)).get("command")
-        made = f"\nIt was made by: {command[:500]}" if isinstance(command, str) else ""
+        made = "\n" + tr("It was made by: {command}", command=command[:500]) if isinstance(command, str) else ""
         raise InputError(
-            f"{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder",
+            tr(
+                "{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder",
+                folder=folder,
+                shown=shown,
+                more=more,
+                made=made,
+            ),
             "out",
             str(folder),
         )
@@ -107,7 +121,12 @@ def other_play(stored: Manifest, asked: Manifest) -> str | None:
     if not there:
         return edition_text(stored.montecard)
     name = next(name for name in here | there if there.get(name) != here.get(name))
-    return f"a montecard whose {name.replace('_', ' ')} had version {there.get(name)}, where this has {here.get(name)}"
+    return tr(
+        "a montecard whose {part} had version {there}, where this has {here}",
+        part=name.replace("_", " "),
+        there=there.get(name),
+        here=here.get(name),
+    )
 
 
 def _differences(stored: Any, asked: Any, path: tuple[str, ...]) -> Iterator[str]:
@@ -127,7 +146,7 @@ def _differences(stored: Any, asked: Any, path: tuple[str, ...]) -> Iterator[str
             yield from _differences(*pair, (*path[:-1], f"{''.join(path[-1:])} #{place}"))
     else:
         there, here = _worded(stored, asked), _worded(asked, stored)
-        what = "not the same" if there == here else f"{there} there, {here} here"
+        what = tr("not the same") if there == here else tr("{there} there, {here} here", there=there, here=here)
         yield f"{quoted(', '.join(path), 500)[1:-1]}: {what}"
 
 

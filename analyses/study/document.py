@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.values import GROUPED, Pointed
 
@@ -28,14 +29,14 @@ _PIECES = re.compile(
 )
 _SIGNS = str.maketrans({"、": ",", "−": "-", "\u200b": None, "\ufeff": None})
 _HINTS = {
-    "Unescaped": "In a file's name, write / for each backslash",
-    "Invalid hex": "In a file's name, write / for each backslash",
-    "overwrite": "This key is given twice. Is a heading such as [[claim]] missing above it?",
-    "Illegal character": "Close the quotes on this line. Text of several lines goes in three quotes",
-    "Expected '='": "Write KEY = VALUE, or start a comment with #",
-    "Invalid statement": "Write KEY = VALUE, or start a comment with #",
-    "Invalid value": 'Text goes in quotes, as in game = "NAME"',
-    "Expected newline": 'Write numbers as 100000 or 0.5, lists in [brackets], and all else in quotes, as in "2:6"',
+    "Unescaped": msg("In a file's name, write / for each backslash"),
+    "Invalid hex": msg("In a file's name, write / for each backslash"),
+    "overwrite": msg("This key is given twice. Is a heading such as [[claim]] missing above it?"),
+    "Illegal character": msg("Close the quotes on this line. Text of several lines goes in three quotes"),
+    "Expected '='": msg("Write KEY = VALUE, or start a comment with #"),
+    "Invalid statement": msg("Write KEY = VALUE, or start a comment with #"),
+    "Invalid value": msg('Text goes in quotes, as in game = "NAME"'),
+    "Expected newline": msg('Write numbers as 100000 or 0.5, lists in [brackets], and all else in quotes, as in "2:6"'),
 }
 
 
@@ -77,14 +78,20 @@ def read_document(path: Path, lists: Collection[str]) -> dict[str, Any]:
         tomllib.loads(_tidied(text, lists, numbered=False))
         return tomllib.loads(_tidied(text, lists, numbered=True), parse_float=_fraction)
     except RecursionError:
-        raise InputError(f"{path}: its brackets are nested too deeply") from None
+        raise InputError(tr("{path}: its brackets are nested too deeply", path=path)) from None
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
         lines, found = text.rstrip("\n").split("\n"), re.match(r"line (\d+)", place)
         line = min(int(found[1]), len(lines)) if found else len(lines)
-        hint = next(
-            (f" {hint.rstrip('.')}{'.' * (hint[-1] != '?')}" for key, hint in _HINTS.items() if key in cause), ""
-        )
+        hint = next((tr(hint) for key, hint in _HINTS.items() if key in cause), "")
+        hint = hint and " " + (hint if hint.endswith(("?", "？")) else tr("{sentence}.", sentence=hint))
         raise InputError(
-            f"{path}, line {line}: cannot read {quoted(lines[line - 1].strip())} ({cause}).{hint}"
+            tr(
+                "{path}, line {line}: cannot read {strip} ({cause}).{hint}",
+                path=path,
+                line=line,
+                strip=quoted(lines[line - 1].strip()),
+                cause=cause,
+                hint=hint,
+            )
         ) from None

@@ -11,7 +11,8 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.study.document import LINE, read_document
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.language import tr
 from montecard.sim.parsing.values import plain, read_switch, read_whole
 
 _HOMES = {
@@ -85,11 +86,11 @@ def _checked(table: Data, keys: Collection[str], where: str) -> Data:
     for given, value in table.items():
         key = plain(given).replace("-", "_").replace(" ", "_")
         if key == "seed" and key not in keys:
-            raise InputError("a study has one seed: move it to the top of the file, above the first heading")
+            raise InputError(tr("a study has one seed: move it to the top of the file, above the first heading"))
         if key not in keys and given != LINE:
             raise unknown("key", given, keys, where)
         if key in found:
-            raise InputError(f"the key {quoted(key)} is given twice")
+            raise InputError(tr("the key {key} is given twice", key=quoted(key)))
         found[key] = value
     return found
 
@@ -97,7 +98,7 @@ def _checked(table: Data, keys: Collection[str], where: str) -> Data:
 def _text(table: Data, key: str) -> str:
     value = table.get(key, "")
     if isinstance(value, list | dict):
-        raise InputError(f"{key} must be text in quotes, not {quoted(value)}")
+        raise InputError(tr("{key} must be text in quotes, not {value}", key=key, value=quoted(value)))
     return " ".join(str(value).split())
 
 
@@ -109,7 +110,13 @@ def _paragraphs(table: Data) -> list[str]:
 def settings_in(key: str, table: Any) -> Data:
     """TOML reads a name with a dot in it as a table within a table."""
     if not isinstance(table, Mapping):
-        raise InputError(f"{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {quoted(table)}")
+        raise InputError(
+            tr(
+                "{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {table}",
+                key=key,
+                table=quoted(table),
+            )
+        )
     found: Data = {}
     for name, value in table.items():
         inner = settings_in(key, value) if isinstance(value, Mapping) else {"": value}
@@ -142,26 +149,38 @@ def _parts(table: Data, kinds: Collection[str]) -> list[tuple[str, Data]]:
     found = [(kind, part) for kind in table if kind in kinds for part in as_list(table[kind])]
     for kind, part in found:
         if not isinstance(part, dict):
-            raise InputError(f"{kind} is a heading: write [[{kind}]] on a line of its own, and its keys below")
+            raise InputError(
+                tr("{kind} is a heading: write [[{kind}]] on a line of its own, and its keys below", kind=kind)
+            )
         if not isinstance(part.get(LINE, 0), int):
             raise unknown("key", LINE, ())
     return sorted(found, key=lambda pair: pair[1].get(LINE, 0))
 
 
 def _place(path: Path, table: Data, name: str) -> str:
-    return f"{path}{f', line {table[LINE]}' if LINE in table else ''}, {name}"
+    return (
+        tr("{path}, line {line}, {entry}", path=path, line=table[LINE], entry=name)
+        if LINE in table
+        else f"{path}, {name}"
+    )
 
 
 def _entry(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -> Entry:
     with blamed(place):
         names, is_claim = option_names(kind), kind == "claim"
-        table = _checked(given, [*names, *_ENTRY_KEYS, *_CLAIM_KEYS * is_claim], f"in [[{kind}]]")
+        table = _checked(given, [*names, *_ENTRY_KEYS, *_CLAIM_KEYS * is_claim], within(f"[[{kind}]]"))
         options = _inherited(_shared_with(kind, table, shared), table, names)
         if "game" not in options:
-            raise InputError('no game is named: write game = "NAME" here, or at the top of the file')
+            raise InputError(tr('no game is named: write game = "NAME" here, or at the top of the file'))
         for key in ("strategies", "against"):
             if any(not isinstance(spec, str) for spec in as_list(options.get(key))):
-                raise InputError(f'{key} takes text in quotes, as in {key} = ["random"], not {quoted(options[key])}')
+                raise InputError(
+                    tr(
+                        '{key} takes text in quotes, as in {key} = ["random"], not {options}',
+                        key=key,
+                        options=quoted(options[key]),
+                    )
+                )
         for key in ("versus_rules", "vary"):
             if isinstance(options.get(key), Mapping):
                 options[key] = settings_in(key, options[key])
@@ -177,22 +196,28 @@ def _entry(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -
 def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
     name = f"question{_named(given) or f' {number}'}"
     with blamed(_place(path, given, name)):
-        table = _checked(given, _QUESTION_KEYS, "in [[question]]")
+        table = _checked(given, _QUESTION_KEYS, within("[[question]]"))
         about: Data = {key: _text(table, key) for key in ("id", "title", "needs", "cannot_decide")}
         about |= {"needs": plain(about["needs"]), "notes": _paragraphs(table), "is_question": True}
         about["featured"] = read_switch("featured", table.get("featured", False))
         shared, parts = _inherited(shared, table, SHARED), _parts(table, KINDS)
         if about["needs"] not in ("", *NEEDS):
-            raise unknown("value", about["needs"], NEEDS, "for needs")
+            raise unknown("value", about["needs"], NEEDS, tr("for {name}", name="needs"))
         if not about["title"] and parts and LINE not in given and LINE in parts[0][1]:
             kind, line = parts[0][0], parts[0][1][LINE]
             raise InputError(
-                f"[[question.{kind}]] on line {line} has no [[question]] above it: add one, or write [[{kind}]]"
+                tr(
+                    "[[question.{kind}]] on line {line} has no [[question]] above it: add one, or write [[{kind}]]",
+                    kind=kind,
+                    line=line,
+                )
             )
         if not about["title"]:
-            raise InputError('a question needs its wording: write title = "..."')
+            raise InputError(tr('a question needs its wording: write title = "..."'))
         if not parts and not about["cannot_decide"]:
-            raise InputError('it has no entry: add one, such as [[question.claim]], or a reason, cannot_decide = "..."')
+            raise InputError(
+                tr('it has no entry: add one, such as [[question.claim]], or a reason, cannot_decide = "..."')
+            )
     places = [_place(path, part, f"{name}, {kind}{_named(part)}") for kind, part in parts]
     entries = [
         _entry(kind, part, place, shared, not about["cannot_decide"])
@@ -210,10 +235,12 @@ def _alone(path: Path, kind: str, given: Data, number: int, shared: Data) -> Top
 def read_outline(path: Path) -> Outline:
     document = read_document(path, ("question", *KINDS))
     with blamed(str(path)):
-        table = _checked(document, _STUDY_KEYS, "at the top of a study")
+        table = _checked(document, _STUDY_KEYS, tr("at the top of a study"))
         shared, parts = _inherited({}, table, SHARED), _parts(table, ("question", *KINDS))
         if not parts:
-            raise InputError(f"it asks nothing. Add an entry: {', '.join(f'[[{kind}]]' for kind in KINDS)}")
+            raise InputError(
+                tr("it asks nothing. Add an entry: {value}", value=", ".join(f"[[{kind}]]" for kind in KINDS))
+            )
         title, seed = _text(table, "title") or path.stem, read_seed(table["seed"]) if "seed" in table else None
     topics = [
         _question(path, part, number, shared) if kind == "question" else _alone(path, kind, part, number, shared)

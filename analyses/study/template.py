@@ -2,6 +2,7 @@
 
 import json
 
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import command_text
 from montecard.strategies.built_in import strategies_of
@@ -9,7 +10,7 @@ from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.plan import MASTER
 from montecard.strategies.spec import strategy_names
 
-_STUDY = """\
+_STUDY = msg("""\
 # A study: many questions, one report. Try it, change it, and try it again:
 #
 #   montecard study {file} --quick
@@ -51,7 +52,7 @@ title = "Its win rate, by the number of players"
 strategies = ["{best}", "{rival}"]
 players = "{fewest}:{most}"
 measures = "win_rate"
-"""
+""")
 
 
 def study_template(game: Game, game_name: str, file: str) -> str:
@@ -60,9 +61,10 @@ def study_template(game: Game, game_name: str, file: str) -> str:
     A game with no master gets its two strongest strategies, which it lists last, since `learned` takes long to train.
     """
     names = [CROWD, MASTER] if MASTER in strategy_names(game) else list(strategies_of(game))[-2:]
-    return _STUDY.format(
+    return tr(
+        _STUDY,
         file=command_text(" ".join(file.splitlines())),
-        title=json.dumps(f"My study of {game.title}", ensure_ascii=False),
+        title=json.dumps(tr("My study of {game}", game=tr(game.title)), ensure_ascii=False),
         game=json.dumps(game_name, ensure_ascii=False),
         players=game.usual_players,
         fewest=game.players[0],

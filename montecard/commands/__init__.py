@@ -5,5 +5,5 @@ That form is `command`, a function, or `app`, a group of them. Analyses are impo
 
 ORDER = (
     "app", "games", "run", "replay", "events", "claim", "tournament", "sweep", "tune", "exploit", "guide", "learn",
-    "advise", "fit", "study", "report", "new", "check",
+    "advise", "fit", "study", "report", "plot", "new", "check",
 )  # fmt: skip

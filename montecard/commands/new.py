@@ -9,6 +9,7 @@ import typer
 
 from montecard import flags
 from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.language import tr
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a working file to start from.")
 
@@ -25,9 +26,13 @@ def _create(path: Path, text: str) -> Path:
         with path.expanduser().open("x", encoding="utf-8") as file:
             file.write(text)
     except FileExistsError:
-        raise InputError(f"{quoted(path)} already exists, and was left as it is: name another file") from None
+        raise InputError(
+            tr("{path} already exists, and was left as it is: name another file", path=quoted(path))
+        ) from None
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"cannot write {quoted(path)}: {getattr(error, 'strerror', error)}") from None
+        raise InputError(
+            tr("cannot write {path}: {error}", path=quoted(path), error=getattr(error, "strerror", error))
+        ) from None
     return path
 
 
@@ -38,9 +43,15 @@ def _new_strategy(game: Any, file: str | os.PathLike[str] | None, python: bool =
     found, path = find_game(game), os.fspath(file or "mine")
     suffix = Path(path).suffix.casefold()
     if python and suffix in (".strategy", ".txt"):
-        raise InputError(f"a Python strategy's file ends in .py, and {quoted(path)} does not")
+        raise InputError(tr("a Python strategy's file ends in .py, and {path} does not", path=quoted(path)))
     if path.endswith(("/", os.sep)) or not Path(path).name.strip("."):
-        raise InputError(f"{quoted(path)} is a folder: name a file, such as {quoted(Path(path, 'mine.strategy'))}")
+        raise InputError(
+            tr(
+                "{path} is a folder: name a file, such as {path2}",
+                path=quoted(path),
+                path2=quoted(Path(path, "mine.strategy")),
+            )
+        )
     if suffix not in (".strategy", ".txt", ".py"):
         path += ".py" if python else ".strategy"
     name = game if isinstance(game, str) and not found.built_in else found.name
@@ -55,7 +66,13 @@ def _new_study(game: Any, file: str | os.PathLike[str] | None) -> Path:
         game, file = None, game
     found, name = find_game(game or game_names()[0]), os.fspath(file or "study")
     if name.endswith(("/", os.sep)) or not Path(name).name.strip("."):
-        raise InputError(f"{quoted(name)} is a folder: name a file, such as {quoted(Path(name, 'study.toml'))}")
+        raise InputError(
+            tr(
+                "{name} is a folder: name a file, such as {name2}",
+                name=quoted(name),
+                name2=quoted(Path(name, "study.toml")),
+            )
+        )
     path = Path(name if name.casefold().endswith(".toml") else f"{name}.toml")
     beside = os.path.relpath(found.spec, path.expanduser().parent) if found.spec.endswith(".py") else found.spec
     return _create(path, study_template(found, beside, str(path)))
@@ -80,7 +97,7 @@ def strategy_command(
 
     Example: montecard new strategy spicy
     """
-    print(f"Wrote {new('strategy', game, file, python=python)}. Its first lines say how to run it.")
+    print(tr("Wrote {file}. Its first lines say how to run it.", file=new("strategy", game, file, python=python)))
 
 
 @app.command("study")
@@ -92,7 +109,7 @@ def study_command(
 
     Example: montecard new study spicy
     """
-    print(f"Wrote {new('study', game, file)}. Its first lines say how to run it.")
+    print(tr("Wrote {file}. Its first lines say how to run it.", file=new("study", game, file)))
 
 
 @app.command("game")
@@ -105,4 +122,4 @@ def game_command(
 
     Example: montecard new game hot --from spicy
     """
-    print(f"Wrote {new('game', name, file, from_=from_)}. Its first lines say how to run it.")
+    print(tr("Wrote {file}. Its first lines say how to run it.", file=new("game", name, file, from_=from_)))

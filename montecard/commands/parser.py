@@ -10,6 +10,7 @@ import typer
 
 from montecard import __version__
 from montecard.commands import ORDER
+from montecard.commands.usage import translate_frame
 from montecard.sim.language import LANGUAGES, language, tr
 
 
@@ -44,10 +45,11 @@ def program(arguments: Sequence[str]) -> Any:
     lang.expose_value = False  # `cli.invoke` has read it, since help and errors need it before any parsing
     for command in commands_in(whole):
         command.params = [*(each for each in command.params if each.name != "lang"), copy.copy(lang)]
-        paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
-        command.help = "\n\n".join(_translated(each) for each in paragraphs)
-        for each in command.params:
-            each.help = each.help and _translated(each.help)
+        if language() != "en":
+            command.help = "\n\n".join(map(_translated, inspect.cleandoc(command.help or "").split("\n\n")))
+            for each in command.params:
+                each.help = each.help and _translated(each.help)
+            translate_frame(command)
     return whole
 
 
@@ -59,6 +61,4 @@ def commands_in(command: Any) -> Iterator[Any]:
 
 def _translated(paragraph: str) -> str:
     label, colon, examples = paragraph.partition(":")
-    if label.startswith("Example"):
-        return tr("Example") + colon + examples if language() != "en" else paragraph
-    return tr(" ".join(paragraph.split())) if language() != "en" else paragraph
+    return tr("Example") + colon + examples if label.startswith("Example") else tr(" ".join(paragraph.split()))

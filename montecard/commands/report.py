@@ -8,12 +8,20 @@ import typer
 from montecard import flags
 from montecard.result import Result
 from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
 def _unreadable(folder: object, error: Exception) -> InputError:
-    return InputError(f"the result in {folder} is not one that montecard wrote ({type(error).__name__}: {error})")
+    return InputError(
+        tr(
+            "the result in {folder} is not one that montecard wrote ({name}: {error})",
+            folder=folder,
+            name=type(error).__name__,
+            error=error,
+        )
+    )
 
 
 def load(folder: str | os.PathLike[str]) -> Result:

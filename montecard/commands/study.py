@@ -10,6 +10,7 @@ from montecard import flags
 from montecard.answering import How, answer
 from montecard.result import Result
 from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.language import tr
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 
@@ -46,7 +47,7 @@ def study(
     from montecard.sim.parsing.values import read_switch
 
     if not isinstance(file, str | os.PathLike):
-        raise InputError(f"a study is a file's name or a built-in study's, not {quoted(file)}")
+        raise InputError(tr("a study is a file's name or a built-in study's, not {file}", file=quoted(file)))
     name, quick, trust = os.fsdecode(file), read_switch("quick", quick), read_switch("trust", trust)
     outline = read_outline(_study_file(name))
     seed = outline.seed if seed is None else seed

@@ -16,7 +16,6 @@ class Labels:
     title: str | None = None
     x_label: str | None = None
     y_label: str | None = None
-    caption: str | None = None
     names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -9,6 +9,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
+import matplotlib
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.textpath import text_to_path
@@ -35,6 +36,10 @@ _PIECE = re.compile(
 
 class ChartFigure(Figure):
     """Shows itself in a notebook, also where pyplot was never imported."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context({"svg.fonttype": "none"}):  # text stays text
+            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
@@ -76,7 +81,6 @@ def settings() -> dict[Any, Any]:
         "ytick.color": MUTED,
         "xtick.labelcolor": INK,
         "ytick.labelcolor": INK,
-        "svg.fonttype": "none",
         "svg.hashsalt": "montecard",
         "pdf.fonttype": 3,  # embedding TrueType takes longer than all the rest of a chart
     }

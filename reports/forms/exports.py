@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from montecard.reports.charts import Chart
 from montecard.reports.page import Advised, Page, Rows
 from montecard.sim.language import speaking
 from montecard.sim.parsing.values import written
@@ -94,12 +95,19 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
             Exhibit(stem(each.name, "chart"), each.title, images(each, foot, formats) | {"csv": as_csv(each.rows())})
             for each in page.charts
         ]
-    sections = [
-        export(
-            section,
-            formats,
-            "-".join(filter(None, [anchor, f"{place:02}", slug(section.english_title or section.title)])),
-        )
+    sections = [export(section, formats, name) for name, section in _anchored(page, anchor)]
+    return Exported(page, anchor, exhibits, tables, sections)
+
+
+def _anchored(page: Page, anchor: str) -> list[tuple[str, Page]]:
+    """Each section, after what its files' names begin with."""
+    return [
+        ("-".join(filter(None, [anchor, f"{place:02}", slug(section.english_title or section.title)])), section)
         for place, section in enumerate(page.sections, 1)
     ]
-    return Exported(page, anchor, exhibits, tables, sections)
+
+
+def named_charts(page: Page, anchor: str = "") -> list[tuple[str, Chart, Page]]:
+    """Every chart within a page, with the name of its files and its own page."""
+    own = [("-".join(filter(None, [anchor, slug(chart.name), "chart"])), chart, page) for chart in page.charts]
+    return own + [each for name, section in _anchored(page, anchor) for each in named_charts(section, name)]

@@ -12,6 +12,7 @@ import numpy as np
 from montecard.sim.engine import driver
 from montecard.sim.errors import InputError, PlayError
 from montecard.sim.kernel.records import WORD, address_of, record_at
+from montecard.sim.language import tr
 from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
@@ -115,9 +116,13 @@ class Match:
             again = self._attempt(first_game, count, events, leads, 0)[0].rows if count else outcomes.rows[:0]
             for place in np.flatnonzero((again != outcomes.rows[:count]).any(axis=1)):
                 raise InputError(
-                    f"game {first_game + place} went otherwise when it was played again with the same seed, so no "
-                    f"figure could be repeated. Look in {' and '.join(users)} for luck that is not from rng "
-                    "or the state's streams, and for anything that is remembered outside memory or the state"
+                    tr(
+                        "game {first_game} went otherwise when it was played again with the same seed, so no "
+                        "figure could be repeated. Look in {users} for luck that is not from rng or the state's "
+                        "streams, and for anything that is remembered outside memory or the state",
+                        first_game=first_game + place,
+                        users=" and ".join(users),
+                    )
                 )
         return outcomes
 
@@ -155,15 +160,28 @@ class Match:
             status = drive(address_of(job), rows, leads)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-            raise PlayError(f"the rules of {game.name} failed in game {job.game} ({cause})", job.game) from error
+            raise PlayError(
+                tr("the rules of {game} failed in game {game2} ({cause})", game=game.name, game2=job.game, cause=cause),
+                job.game,
+            ) from error
         finally:
             del _under_way[job]
         if status == driver.ENDLESS:
-            raise PlayError(f"game {job.game} had not ended after {game.step_limit:,} decisions, the limit", job.game)
+            raise PlayError(
+                tr(
+                    "game {game} had not ended after {step_limit:,} decisions, the limit",
+                    game=job.game,
+                    step_limit=game.step_limit,
+                ),
+                job.game,
+            )
         if status == driver.BAD_MOVE:
             what = "failed" if job.move == FAILED else f"made the illegal move {job.move}"
             raise PlayError(
-                f"the strategy in seat {job.seat} {what} in game {job.game}", job.game, job.seat, job.player
+                tr("the strategy in seat {seat} {what} in game {game}", seat=job.seat, what=what, game=job.game),
+                job.game,
+                job.seat,
+                job.player,
             )
 
 
@@ -182,7 +200,10 @@ def stuck() -> list[str]:
     if before := decisions():
         time.sleep(WATCHED_SECONDS)
     names = {name: key[0] for key, name in decisions().items() if name and key in before}
-    return [f"{name} had not finished one move in game {game}: it may loop for ever." for name, game in names.items()]
+    return [
+        tr("{name} had not finished one move in game {game}: it may loop for ever.", name=name, game=game)
+        for name, game in names.items()
+    ]
 
 
 def seat_program(program: Program, chair: Any) -> np.ndarray:

@@ -8,11 +8,12 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from montecard.sim.compiler.reach import Reach, plain_function
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.games import BUILT_IN
 from montecard.sim.house.wiring import Hook, Move, Noted, Rewiring, follower, hooked, nothing
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import RecordField, Row, blank, nested, record_type, whole
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.events import Event
@@ -28,7 +29,9 @@ def _base(game: Any) -> Game:
     """As its author wrote it. A file is not named but imported, so that it travels and is hashed with the new one."""
     if not isinstance(game, Game) and plain(game).endswith(".py"):
         module = str(game).rpartition("/")[2].removesuffix(".py")
-        raise InputError(f"to change a game of your own, write `from {module} import GAME as BASE`, and give BASE")
+        raise InputError(
+            tr("to change a game of your own, write `from {module} import GAME as BASE`, and give BASE", module=module)
+        )
     found = game if isinstance(game, Game) else find_game(game)
     return found.origin.game if found.origin else found
 
@@ -44,18 +47,20 @@ def _checked(function: Any, what: str, arguments: str) -> Hook:
     found = plain_function(function)
     wanted = arguments.count(",") + 1
     if not (isinstance(found, FunctionType) and found.__code__.co_argcount == wanted):
-        raise InputError(f"{what} needs a function that takes ({arguments})")
+        raise InputError(tr("{what} needs a function that takes ({arguments})", what=what, arguments=arguments))
     return found
 
 
 def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str, Hook]:
     if not isinstance(given, Mapping | None):
-        raise InputError(f'{when} maps a step or an event to a function, as in {when}={{"move": my_function}}')
+        raise InputError(
+            tr('{when} maps a step or an event to a function, as in {when}={{"move": my_function}}', when=when)
+        )
     arguments = {event.name: "state, event" for event in base.events} | {START: "state", MOVE: "state, move"}
     names, found = {plain(name): name for name in arguments}, {}
     for word, function in (given or {}).items():
         if (name := names.get(plain(word))) is None:
-            raise unknown("step or event", word, arguments, f"in {base.name}")
+            raise unknown("step or event", word, arguments, within(base.name))
         found[name] = _checked(function, f"{when} {quoted(name)}", arguments[name])
     return found
 
@@ -63,10 +68,14 @@ def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str,
 def _extended(layout: type[Any], what: str, added: Mapping[str, RecordField] | None) -> type[Any]:
     """The record with further fields at its end, so that what was written for it still fits."""
     if not isinstance(added or {}, Mapping) or not all(isinstance(f, RecordField) for f in (added or {}).values()):
-        raise InputError(f'{what} maps each new name to a field, as in {what}={{"bonus": whole("points won")}}')
+        raise InputError(
+            tr('{what} maps each new name to a field, as in {what}={{"bonus": whole("points won")}}', what=what)
+        )
     for name in added or ():
         if name in layout.layout:
-            raise InputError(f"the game already has a field named {quoted(name)}: give yours another name")
+            raise InputError(
+                tr("the game already has a field named {name}: give yours another name", name=quoted(name))
+            )
     fields = {name: dataclasses.replace(field) for name, field in (added or {}).items()}
     return record_type(layout.__name__, fields, layout) if fields else layout
 
@@ -78,10 +87,16 @@ def _state(base: Game, fields: Mapping[str, Any]) -> type[Any]:
 
 def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -> list[Option]:
     if not (isinstance(added, Sequence) and all(isinstance(option, Whole | Switch | Choice) for option in added)):
-        raise InputError("the options of a house rule are a list, in which each is a Whole, a Switch or a Choice")
+        raise InputError(tr("the options of a house rule are a list, in which each is a Whole, a Switch or a Choice"))
     options = {option.name: option for option in base.options}
     for name in options.keys() & {option.name for option in added}:
-        raise InputError(f'{base.name} has the option {name} already. To change its default: rules={{"{name}": ...}}')
+        raise InputError(
+            tr(
+                '{base} has the option {name} already. To change its default: rules={{"{name}": ...}}',
+                base=base.name,
+                name=name,
+            )
+        )
     for name, value in defaults.items():
         option = find_option(base, name)
         options[option.name] = dataclasses.replace(option, default=option.read(value), stand_in="")
@@ -115,7 +130,11 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
     own_score, rescore = limited(base.score), limited(score)
     for name in rewired.changes.keys() - rewired.met:
         raise InputError(
-            f"the rules of {base.name} never call the `emit` of the event {name}, so nothing can follow it"
+            tr(
+                "the rules of {base} never call the `emit` of the event {name}, so nothing can follow it",
+                base=base.name,
+                name=name,
+            )
         )
     follow = follower([(events[name], hook) for name, hook in after.items()], noted)
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.games import BUILT_IN
+from montecard.sim.language import tr
 from montecard.sim.loading.guards import guarded, kernels_of, reach_of
 from montecard.sim.loading.sources import Sources, load_file, pickled_with, untrusted
 from montecard.sim.model.game import Game
@@ -82,7 +83,7 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     if isinstance(name, Game):
         return name if name.built_in or name.origin else _given(name)
     if not isinstance(name, str | os.PathLike):
-        raise InputError(f"a game is a name, the path of a Python file or a Game, not {quoted(name)}")
+        raise InputError(tr("a game is a name, the path of a Python file or a Game, not {name}", name=quoted(name)))
     text, (usual_folder, usual_trust) = os.fsdecode(name).strip(), _whence.get()
     folder = folder or usual_folder
     if asked := re.fullmatch(r"uncompiled\s+(.+)", text, re.IGNORECASE):
@@ -96,7 +97,7 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     if plain(text) in _entry_points():
         return _installed(plain(text))
     if os.path.isfile(Path(folder or "", f"{text}.py")):  # noqa: PTH113, since Path's raises for a long name
-        raise InputError(f'no game {quoted(text)}. Did you mean the file "{text}.py"?')
+        raise InputError(tr('no game {text}. Did you mean the file "{text2}.py"?', text=quoted(text), text2=text))
     titled = [game for game in _titled_games() if _letters(text) in (_letters(game.title), _letters(game.name))]
     if len(titled) == 1:
         return titled[0]
@@ -140,8 +141,12 @@ def _admitted(game: Game, spec: str, **whence: Any) -> Game:
     for name in BUILT_IN:
         if plain(game.name) == name or plain(game.title) == plain(_built_in(name).title):
             raise DefinitionError(
-                f"{spec} has the name or the title of the built-in game {name}, and its results could be taken "
-                "for that game's: give it others"
+                tr(
+                    "{spec} has the name or the title of the built-in game {name}, and its results could be "
+                    "taken for that game's: give it others",
+                    spec=spec,
+                    name=name,
+                )
             )
     safe = guarded(game, spec)
     object.__setattr__(safe, "origin", Origin(game, spec, reach_of(game).digest, **whence))
@@ -154,11 +159,11 @@ def _game_in(module: Any, place: str, found: Any = None) -> Game:
     if not isinstance(game, Game):
         others = [name for name, value in vars(module).items() if isinstance(value, Game)]
         hint = f"Add the line: GAME = {others[0]}" if others else "To start one: montecard new game NAME"
-        raise InputError(f"{place} defines no game: it needs GAME = Game(...). {hint}")
+        raise InputError(tr("{place} defines no game: it needs GAME = Game(...). {hint}", place=place, hint=hint))
     game = game.origin.game if game.origin else game
     strategies = getattr(module, "STRATEGIES", ())
     if not isinstance(strategies, list | tuple):
-        raise InputError(f"{place}: STRATEGIES must be a list, as in STRATEGIES = [Strategy(...)]")
+        raise InputError(tr("{place}: STRATEGIES must be a list, as in STRATEGIES = [Strategy(...)]", place=place))
     return dataclasses.replace(game, strategies=tuple(dict.fromkeys([*game.strategies, *strategies])))
 
 
@@ -172,7 +177,7 @@ def _defining() -> Iterator[None]:
 
 def _uncompiled(game: Game) -> Game:
     if not (origin := game.origin):
-        raise InputError(f"{game.name} is built in, and always runs compiled")
+        raise InputError(tr("{game} is built in, and always runs compiled", game=game.name))
     whence = {"sources": origin.sources, "installed": origin.installed, "typed": origin.typed}
     found = _admitted(dataclasses.replace(origin.game, uncompiled=True), f"uncompiled {origin.spec}", **whence)
     return _remembered(found, origin.typed, was_sent=False) if origin.sources else found
@@ -202,11 +207,24 @@ def _installed(name: str) -> Game:
         found = point.load()
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        raise DefinitionError(f"the installed game {name} ({point.value}) cannot be loaded: {cause}") from None
+        raise DefinitionError(
+            tr(
+                "the installed game {name} ({value}) cannot be loaded: {cause}",
+                name=name,
+                value=point.value,
+                cause=cause,
+            )
+        ) from None
     with _defining():
         game = _game_in(sys.modules[point.module], point.value, found if point.attr else None)
     if plain(game.name) != name:
-        raise DefinitionError(f"the entry point {name} leads to a game named {game.name}: give both the same name")
+        raise DefinitionError(
+            tr(
+                "the entry point {name} leads to a game named {game}: give both the same name",
+                name=name,
+                game=game.name,
+            )
+        )
     return _admitted(game, name, installed=True)
 
 
@@ -220,7 +238,9 @@ def _unpacked(parcel: bytes) -> Game:
     game = _admitted(found, spec, sources=content, typed=typed) if content else find_game(spec)
     # Digests cover bytecode, so only those of one Python can be compared.
     if python == sys.version_info[:2] and game.identity["reaches"] != reaches:
-        raise InputError(f"on a worker, {spec} is another game: the data or the packages that it reads differ")
+        raise InputError(
+            tr("on a worker, {spec} is another game: the data or the packages that it reads differ", spec=spec)
+        )
     return game
 
 

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from montecard.sim.errors import InputError, unknown
+from montecard.sim.errors import InputError, unknown, within
 from montecard.sim.kernel.records import Row, copy_record
+from montecard.sim.language import tr
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.events import EVERY_EVENT, ROW_WIDTH, Log, read_trace, story
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
@@ -57,7 +58,7 @@ class Position:
 
     def _observed(self) -> Any:
         if self.over:
-            raise InputError("the game is over, so no seat is to move")
+            raise InputError(tr("the game is over, so no seat is to move"))
         self.state.view.seat = self.mover
         self.game.observe(self.state, self.mover)
         return self.state.view
@@ -81,7 +82,7 @@ class Position:
         for move in moves:
             number = self.named_moves().get(move, -1) if isinstance(move, str) else move
             if not self.game.allows(self._observed(), number):
-                raise unknown("legal move", move, self.named_moves(), f"for seat {self.mover}")
+                raise unknown("legal move", move, self.named_moves(), tr("for seat {seat}", seat=self.mover))
             self._step(self.game.apply, number)
 
     def _scores(self) -> Row:
@@ -101,7 +102,7 @@ class Position:
     def events(self, name: str) -> list[Any]:
         """The events of one kind so far."""
         if name not in (names := [event.name for event in self.game.events]):
-            raise unknown("event", name, names, f"in {self.game.name}")
+            raise unknown("event", name, names, within(self.game.name))
         return [fields for event, fields in self.log if event.name == name]
 
     def story(self, seat: int | None = None) -> list[str]:

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.language import tr
 from montecard.sim.parallel.edition import edition, edition_text
 from montecard.sim.parallel.runner import Answer, Call, Task, Workers, play_chunk
 
@@ -37,7 +38,9 @@ def play_parcels(parcels: list[tuple[bytes, int, int]]) -> Answer:
     except MontecardError as error:
         return error
     except Exception as error:
-        return MontecardError(f"a worker could not load the job ({type(error).__name__}: {error})")
+        return MontecardError(
+            tr("a worker could not load the job ({name}: {error})", name=type(error).__name__, error=error)
+        )
     return play_chunk(calls)
 
 
@@ -59,8 +62,14 @@ def _visitor() -> Callable[..., Any]:
 
 
 def _mismatch(worker: str, found: dict[str, str]) -> InputError:
-    has = edition_text(found) if found else "no montecard"
-    return InputError(f"{worker} has {has}. Install the same montecard on every worker, and start them again")
+    has = edition_text(found) if found else tr("no montecard")
+    return InputError(
+        tr(
+            "{worker} has {has}. Install the same montecard on every worker, and start them again",
+            worker=worker,
+            has=has,
+        )
+    )
 
 
 def _backend(cluster: "Cluster") -> Any:
@@ -92,12 +101,15 @@ class Cluster(Workers):
             self.client.wait_for_workers(1, timeout=self.join_seconds)
         except TimeoutError:
             raise InputError(
-                f"the scheduler at {self.address} has no workers. Start one with: dask worker {self.address}"
+                tr(
+                    "the scheduler at {address} has no workers. Start one with: dask worker {address}",
+                    address=self.address,
+                )
             ) from None
         found = self.client.run(_visitor(), edition(), [], on_error="return", callback_timeout=PATIENCE_SECONDS)
         for worker, answer in found.items():
             if isinstance(answer, dict):
-                raise _mismatch(f"the worker at {worker}", answer)
+                raise _mismatch(tr("the worker at {address}", address=worker), answer)
         self._count_workers()
 
     def answers(self, chunks: Iterator[list[Call]], brief: bool) -> Iterator[Answer]:
@@ -111,7 +123,7 @@ class Cluster(Workers):
                 try:
                     last[:] = task, dumps(task)
                 except Exception as error:
-                    raise InputError(f"this job cannot be sent to a cluster ({error})") from None
+                    raise InputError(tr("this job cannot be sent to a cluster ({error})", error=error)) from None
             return last[1]
 
         visit, self._backend = joblib.delayed(_visitor()), _backend(self)
@@ -120,7 +132,7 @@ class Cluster(Workers):
         calls = (visit(edition(), [(parcel(task), *blocks) for task, *blocks in chunk]) for chunk in chunks)
         with self.failures_in_words():
             for answer in parallel(calls):
-                yield _mismatch("a worker that joined", answer) if isinstance(answer, dict) else answer
+                yield _mismatch(tr("a worker that joined"), answer) if isinstance(answer, dict) else answer
 
     @contextmanager
     def failures_in_words(self) -> Iterator[None]:
@@ -130,8 +142,8 @@ class Cluster(Workers):
             raise
         except Exception as error:
             if self.client.status != "running" or isinstance(error, OSError):
-                raise self._stopped("no longer answers") from None
-            raise self._stopped(f"gave up a chunk ({type(error).__name__}: {error})") from error
+                raise self._stopped(tr("no longer answers")) from None
+            raise self._stopped(tr("gave up a chunk ({error})", error=f"{type(error).__name__}: {error}")) from error
 
     def check(self) -> None:
         """joblib would wait for ever on a chunk that the cluster has given up."""
@@ -142,9 +154,9 @@ class Cluster(Workers):
                 raise ConnectionError
             self._count_workers()
         if any(future.status in ("error", "cancelled") for future in list(self.client.futures.values())):
-            raise self._stopped("gave up a chunk: workers died each time that they played it, or it was cancelled")
+            raise self._stopped(tr("gave up a chunk: workers died each time that they played it, or it was cancelled"))
         if self._checked_at > self._manned_at + self.deserted_seconds:
-            raise self._stopped("has lost all its workers")
+            raise self._stopped(tr("has lost all its workers"))
 
     def _count_workers(self) -> None:
         threads = sum(self.client.nthreads(callback_timeout=PATIENCE_SECONDS).values())
@@ -153,7 +165,13 @@ class Cluster(Workers):
             self.count, self._manned_at = threads, self._checked_at
 
     def _stopped(self, what: str) -> MontecardError:
-        return MontecardError(f"the scheduler at {self.address} {what}. With --out, the same command goes on from here")
+        return MontecardError(
+            tr(
+                "the scheduler at {address} {what}. With --out, the same command goes on from here",
+                address=self.address,
+                what=what,
+            )
+        )
 
     def close(self) -> None:
         with suppress(Exception):
@@ -197,23 +215,33 @@ def connected(address: Any) -> Iterator[Cluster]:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError('--cluster needs Dask. Install it with: pip install "montecard[cluster]"') from None
+        raise InputError(tr('--cluster needs Dask. Install it with: pip install "montecard[cluster]"')) from None
     try:
         address = address.strip()
         host, port = get_address_host_port(address)
         if not (host and 0 < port < 1 << 16):
             raise ValueError
     except Exception:
-        example = "such as tcp://10.0.0.5:8786"
-        raise InputError(f"--cluster takes a scheduler's address, {example}, not {quoted(address)}") from None
+        example = tr("such as tcp://10.0.0.5:8786")
+        raise InputError(
+            tr(
+                "--cluster takes a scheduler's address, {example}, not {address}",
+                example=example,
+                address=quoted(address),
+            )
+        ) from None
     with _quiet("distributed"), _quiet("distributed.client"), _quiet("tornado.application"):
         try:
             _knock(address)
             cluster = Cluster(Client(address, timeout=ANSWER_SECONDS, set_as_default=False), address)
         except Exception:
             raise InputError(
-                f"no Dask scheduler answered at {address} within {ANSWER_SECONDS:g} seconds. "
-                "Give the address that `dask scheduler` prints when it starts"
+                tr(
+                    "no Dask scheduler answered at {address} within {answer_seconds:g} seconds. Give the address "
+                    "that `dask scheduler` prints when it starts",
+                    address=address,
+                    answer_seconds=ANSWER_SECONDS,
+                )
             ) from None
         try:
             with cluster.failures_in_words():

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.language import tr, tr_in
 
 MAX_BYTES = 1_000_000
 _NARROW = ["utf_8", "cp932", "cp1252", "utf_16"]  # the last only after its byte order mark
@@ -42,19 +43,34 @@ def read_bytes(path: str | Path, kind: str) -> bytes:
         if not file.exists():
             others = [str(other) for other in file.parent.glob("*") if other.suffix == file.suffix and other.is_file()]
             if "\\" in str(path) and os.sep == "/":
-                message = f"no {kind} {quoted(path)}. On this system, write / for each backslash"
+                message = tr(
+                    "no {kind} {path}. On this system, write / for each backslash",
+                    kind=tr_in("kind", kind),
+                    path=quoted(path),
+                )
                 raise InputError(message, kind, str(path), [str(path).replace("\\", "/")])
-            raise unknown(kind, path, others) if others else InputError(f"no {kind} {quoted(path)}.", kind, str(path))
+            raise (
+                unknown(kind, path, others)
+                if others
+                else InputError(tr("no {kind} {word}.", kind=tr_in("kind", kind), word=quoted(path)), kind, str(path))
+            )
         if not file.is_file():
-            raise InputError(f"{path} is not a file, and a {kind} is needed")
+            raise InputError(tr("{path} is not a file, and a {kind} is needed", path=path, kind=tr_in("kind", kind)))
         with file.open("rb") as opened:
             content = opened.read(MAX_BYTES + 1)
     except InputError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"cannot read the {kind} {quoted(path)}: {getattr(error, 'strerror', error)}") from None
+        raise InputError(
+            tr(
+                "cannot read the {kind} {path}: {error}",
+                kind=tr_in("kind", kind),
+                path=quoted(path),
+                error=getattr(error, "strerror", error),
+            )
+        ) from None
     if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is larger than 1 MB, the limit for a {kind}")
+        raise InputError(tr("{path} is larger than 1 MB, the limit for a {kind}", path=path, kind=tr_in("kind", kind)))
     return content
 
 
@@ -73,5 +89,11 @@ def read_text(path: str | Path, kind: str) -> str:
     readings = from_bytes(content, cp_isolation=_WIDE if b"\0" in content else _NARROW, threshold=math.inf)
     best = min(readings, key=_doubt, default=None)
     if best is None or "\0" in (text := str(best)):
-        raise InputError(f"{path} is not a text file. Save the {kind} as plain text, in UTF-8")
+        raise InputError(
+            tr(
+                "{path} is not a text file. Save the {kind} as plain text, in UTF-8",
+                path=path,
+                kind=tr_in("kind", kind),
+            )
+        )
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from montecard.sim.errors import InputError, near, quoted, suggestion, unknown
+from montecard.sim.errors import InputError, near, quoted, suggestion, unknown, within
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
@@ -244,7 +244,7 @@ def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
     if tokens.next.kind != "word" or word in (*KEYWORDS, *_INSTEAD):
         raise InputError(joined(str(tokens.missing(tr("an action"))), _the_actions(game)))
     starts = [] if never else near(word, ["never", "extends", "param"])
-    raise unknown("action", word, [*actions, *starts], f"in {game.name}")
+    raise unknown("action", word, [*actions, *starts], within(game.name))
 
 
 def _check_end(tokens: Tokens, valid: list[str]) -> None:
