@@ -12,6 +12,7 @@ from typing import Any
 import montecard
 from montecard.analyses.store.disk import writing
 from montecard.analyses.store.manifest import RESULT
+from montecard.app.published import published
 from montecard.app.waiting import Waiting, Watch
 from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Shelf, gate, is_plain_name, new_name
 from montecard.jobs import Job
@@ -20,7 +21,8 @@ from montecard.sim.language import language, speaking, tr
 from montecard.sim.model.game import Game
 
 RUNNING, DONE, STOPPED, FAILED = "running", "done", "stopped", "failed"
-COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit")
+PUBLISHED = "published"
+COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit", PUBLISHED)
 CLOSING_SECONDS = 3.0
 
 
@@ -89,8 +91,10 @@ class Questions:
         if asked.command not in COMMANDS or asked.game not in self.games:
             raise InputError(tr("Start the app with the file of the game {game} to go on.", game=quoted(asked.game)))
         gate(Path(asked.options.get("save", FILES)))
-        command, game = getattr(montecard, asked.command), self.games[asked.game]
-        return montecard.start(command, game, **asked.options | {"out": RESULTS / name, "cluster": None})
+        command = published if asked.command == PUBLISHED else getattr(montecard, asked.command)
+        return montecard.start(
+            command, self.games[asked.game], **asked.options | {"out": RESULTS / name, "cluster": None}
+        )
 
     def ask(self, asked: Asked) -> str:
         """Bad input is raised, and leaves nothing behind."""

@@ -21,15 +21,14 @@ from typing import Any, Generic, TypeVar
 
 import filelock
 
-import montecard
 from montecard.analyses.store.disk import write_file, writing
+from montecard.commands.study import BUILT_IN as STUDIES
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
 from montecard.sim.parsing.files import MAX_BYTES
 
 RESULTS, QUESTIONS, GAMES, FILES = map(Path, ("results", "questions", "games", "files"))
 TABLES, TEXTS = (".csv", ".tsv", ".txt", ".xlsx"), (".txt", ".record")
-STUDIES = Path(montecard.__file__).with_name("studies")
 
 Note = TypeVar("Note")
 _writing = threading.Lock()

@@ -1,45 +1,19 @@
 """Test advice: `claim`, for a rule that is laid over a player."""
 
-import functools
-from dataclasses import dataclass
 from typing import Any
 
 from starlette.responses import Response
 
 from montecard.analyses.experiment.setup import player_from
-from montecard.analyses.study.outline import read_outline
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
-from montecard.app.questions import Asked
+from montecard.app.published import published_claims
+from montecard.app.questions import PUBLISHED, Asked
 from montecard.app.tables import look_of
 from montecard.app.visits import Visit
-from montecard.app.workspace import STUDIES, Missing
-from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.rules import read_script
 
 USUAL_MARGIN = "1%"  # twice the command's, for a first answer in a quarter of the games
-
-
-@dataclass(frozen=True)
-class Example:
-    """A claim that decides a published one, which `said` gives."""
-
-    said: str
-    title: str
-    options: dict[str, Any]
-
-
-@functools.cache
-def examples(game: Game) -> list[Example]:
-    if not game.built_in:
-        return []
-    outline = read_outline(STUDIES / f"{game.name}.toml")
-    return [
-        Example(topic.about["title"], entry.about["title"], entry.options | {"seed": outline.seed})
-        for topic in outline.topics
-        for entry in topic.entries
-        if entry.about["decides"] and not entry.each
-    ]
 
 
 def _defaults(game: Game) -> dict[str, Any]:
@@ -55,7 +29,7 @@ def _read_rule(form: Form, game: Game) -> str:
 
 
 def show(visit: Visit) -> Response:
-    return visit.show_form("advice", _defaults, examples=examples(visit.game))
+    return visit.show_form("advice", _defaults, examples=published_claims(visit.game))
 
 
 def check(visit: Visit) -> Response:
@@ -76,18 +50,14 @@ def ask(visit: Visit) -> Response:
     return visit.ask(Asked("claim", options=options), "rule") or show(visit)
 
 
-def ask_example(visit: Visit, number: int) -> Response:
-    if number >= len(known := examples(visit.game)):
-        raise Missing(number)
-    example = known[number]
-    options = {name: value for name, value in example.options.items() if name != "game"}
-    asked = Asked("claim", visit.game.name, options, tr(example.title or example.said))
-    return visit.go_to(f"/results/{visit.bench.questions.ask(asked)}")
+def ask_published(visit: Visit) -> Response:
+    asked = Asked(PUBLISHED, visit.game.name, {"claim": visit.form["claim"]})
+    return visit.go_to(f"/results/{visit.bench.questions.ask_once(asked)}")
 
 
 ROUTES = {
     "GET /advice": show,
     "POST /advice": ask,
     "POST /advice/check": check,
-    "POST /advice/examples/{number:int}": ask_example,
+    "POST /advice/published": ask_published,
 }

@@ -75,7 +75,7 @@ def ask(visit: Visit) -> Response:
         record = form.file("record", TEXTS) or form.need("record")
         answer = visit.ask(Asked("advise", options=options | {"record": record}), "record")
     elif form["mode"] == "guide":
-        answer = visit.ask(Asked("guide", options=shared | {"against": table}), "table")
+        answer = visit.ask(Asked("guide", options=shared | {"against": table} | form.given("metric", "games")), "table")
     else:
         answer = visit.ask(Asked("advise", options=options | _read_situation(form, game)), "when")
     return answer or show(visit)

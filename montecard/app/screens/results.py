@@ -2,8 +2,7 @@
 
 import functools
 import json
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -15,6 +14,7 @@ from montecard.analyses.store.manifest import RESULT
 from montecard.app.questions import DONE, Asked
 from montecard.app.visits import Visit
 from montecard.app.workspace import RESULTS, Missing
+from montecard.commands.guide import shipped_guide
 from montecard.reports.charts import Chart
 from montecard.reports.forms import web
 from montecard.reports.forms.exports import as_csv, export, footnotes, slug
@@ -27,13 +27,13 @@ from montecard.storing import drawing_lock
 LONGEST_TITLE, MOST_COSTLY = 200, 5
 GROWTH = 4  # so many times the games halve an interval
 SUBJECTS = {
-    "claim": msg("Test advice"),
     "tune": msg("Find a value"),
     "sweep": msg("Compare variants"),
     "advise": msg("What should I do?"),
     "guide": msg("The guide"),
     "fit": msg("Your club"),
 }
+GUIDE = "guide:"  # and a game's name: the guide that comes with it, which is shown as a result is
 TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": "application/json", "html": "text/html"}
 
 
@@ -53,11 +53,24 @@ class Stored:
 
 @functools.lru_cache(maxsize=1024)
 def _read(folder: str, stamp: int, language: str) -> Stored:
+    """A study of one question is shown as that question."""
     result = montecard.load(folder)
-    return Stored(result._data, result._page, stamp)
+    page = result._page
+    if result.kind == "study" and len(page.sections) == 1:
+        (question,) = page.sections
+        command = "\n".join(each.command for each in question.with_sections() if each.command)
+        page = replace(question, warnings=[*page.warnings, *question.warnings], command=command)
+    return Stored(result._data, page, stamp)
+
+
+@functools.cache
+def _guide(game: str, language: str) -> Stored | None:
+    return (result := shipped_guide(game)) and Stored(result._data, result._page, 0)
 
 
 def stored(name: str) -> Stored | None:
+    if name.startswith(GUIDE):
+        return _guide(name.removeprefix(GUIDE), language())
     try:
         stamp = (RESULTS / name / RESULT).stat().st_mtime_ns
     except OSError:
@@ -65,10 +78,14 @@ def stored(name: str) -> Stored | None:
     return _read(str((RESULTS / name).absolute()), stamp, language())
 
 
+def _asked(visit: Visit, name: str) -> Asked:
+    return Asked() if name.startswith(GUIDE) and stored(name) else visit.bench.questions.get(name)
+
+
 def _subject(visit: Visit, asked: Asked) -> str:
     """What a question is called until it has an answer."""
     game, subject = visit.bench.games.get(asked.game), "".join(asked.fields.get("rule", []))
-    subject = subject or tr(SUBJECTS.get(asked.command, ""))
+    subject = subject or tr(asked.options.get("claim") or SUBJECTS.get(asked.command, ""))
     return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
 
 
@@ -101,15 +118,14 @@ def _larger(asked: Asked, data: Data) -> dict[str, Any]:
 
 
 def show(visit: Visit, name: str) -> Response:
-    entry = _entry(visit, name, asked := visit.bench.questions.get(name))
+    entry = _entry(visit, name, asked := _asked(visit, name))
     data = entry["result"].data if entry["result"] else {}
     costly = [each for each in data.get("choices", []) if each["loss"]["value"] > 0] if asked.sitting else []
-    opening, *rest = re.split(r"(?<=\.) (?=[A-Z\"“])|(?<=。)", entry["result"].page.finding if data else "", maxsplit=1)
     return visit.show(
         "result",
         **entry,
-        opening=opening,
-        rest="".join(rest),
+        is_mine=not name.startswith(GUIDE),
+        path="/choose" if name.startswith(GUIDE) else "/results",
         fitted=stored(asked.after) if asked.after else None,
         can_extend=bool(data and asked.state == DONE and _larger(asked, data)),
         costly=[each | {"cost": amount(data["metric"], each["loss"])} for each in costly[:MOST_COSTLY]],
@@ -123,14 +139,14 @@ def progress(visit: Visit, name: str) -> Response:
 
 
 def _result(visit: Visit, name: str) -> Stored:
-    visit.bench.questions.get(name)
+    _asked(visit, name)
     if not (result := stored(name)):
         raise Missing(name)
     return result
 
 
 def _file(visit: Visit, name: str, part: str, ending: str, content: bytes) -> Response:
-    title = visit.bench.questions.get(name).title or _result(visit, name).page.title
+    title = _asked(visit, name).title or _result(visit, name).page.title
     file = quote(f"{'-'.join(filter(None, map(slug, (title, part)))) or 'result'}.{ending}")
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
     return Response(

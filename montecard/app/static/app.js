@@ -171,6 +171,8 @@ document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
 });
 document.addEventListener("htmx:sendError", () => (byId("lost").hidden = false));
 
+// A wide chart scrolls, and does not shrink until its text is too small.
+for (const chart of all("figure img")) chart.decode().then(() => (chart.style.minWidth = `${chart.naturalWidth / 2}px`), () => {});
 showWhatApplies();
 showLatestNews();
 all("[data-builds]").forEach(ruleBuilder);

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import montecard
-from montecard.app.screens.advice import examples
+from montecard.app.published import published_claims
 from montecard.app.tables import look_of
 from montecard.cli import invoke
 from montecard.sim.games import BUILT_IN
@@ -29,7 +29,7 @@ def test_each_game_has_its_forms_and_they_begin_with_valid_text(client, name):
     assert read_script(game, look_of(game).rule).rules
     Path("position.txt").write_text(look_of(game).position)
     assert read_position(read_document(game, "position.txt", "position", None, None)).views
-    assert examples(game)
+    assert published_claims(game)
 
 
 @pytest.mark.parametrize(

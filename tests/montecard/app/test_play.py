@@ -1,0 +1,85 @@
+import copy
+import html
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import montecard
+from benchmarks.app import any_move
+from montecard.analyses.play.recording import moves_of
+from montecard.sim.games import BUILT_IN
+from tests.montecard.app.visiting import settled, visiting
+
+SEED = 987654321
+SHORT = {
+    "rummy111": {"rule.hand_size": 4, "rule.target": 10},
+    "moustache": {"rule.objectives": "pass_three,reserve_last"},
+}
+KUHN = Path(__file__).parents[3] / "examples" / "kuhn.py"
+HTMX = {"HX-Request": "true"}
+
+
+def sit(client, game, other="random", **fields):
+    fields = {"table": "other", "other": other, "seed": SEED, "seat": 1} | SHORT.get(game, {}) | fields
+    here = settled(client, client.post(f"/play?game={game}", data=fields)).url.path
+    return here, client.bench.sittings.get(Path(here).name)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "spicy")) for name in BUILT_IN]
+)
+def test_no_page_of_a_game_depends_on_what_the_player_cannot_know(client, name):
+    (here, sitting), luck, changed = sit(client, name), random.Random(1), 0
+    while move := any_move(board := client.get(here, headers=HTMX).text, luck):
+        position = sitting.position
+        true, position.state = position.state, copy.copy(position.state)
+        position.game.scramble(position.state, sitting.seat, luck)
+        changed += bytes(position.state) != bytes(true)
+        assert client.get(here, headers=HTMX).text == board
+        assert str(SEED) not in board
+        told = [html.unescape(line) for line in re.findall("<li>(.*?)</li>", board.partition("sheet story")[2])]
+        assert sorted(told) == sorted(position.story(sitting.seat))
+        position.state = true
+        assert client.post(f"{here}/review").status_code == 404
+        assert 'role="alert"' not in client.post(here, data=move, headers=HTMX).text
+    assert sitting.position.over and changed and str(SEED) in board
+
+
+def test_the_opponents_play_as_in_a_run_also_after_a_restart(tmp_path):
+    with visiting(tmp_path) as client:
+        here, sitting = sit(client, "spicy", "threshold")
+        moves, _ = moves_of(sitting.setup, 0)
+        for _ in range(5):
+            client.post(here, data={"turn": sitting.turn, "move": moves[sitting.turn]})
+    with visiting(tmp_path) as client:
+        settled(client, client.get(here))
+        sitting = client.bench.sittings.get(Path(here).name)
+        while not sitting.saved.over:
+            assert sitting.saved.moves == moves[: sitting.turn]
+            client.post(here, data={"turn": sitting.turn, "move": moves[sitting.turn]})
+    replayed = montecard.replay("spicy", ["threshold"], seed=SEED).to_dict()
+    assert sitting.position.scores == [seat["score"] for seat in replayed["seats"]]
+
+
+def test_a_stale_or_illegal_move_changes_nothing(client):
+    here, sitting = sit(client, "spicy", seat=0)
+    legal = sitting.position.moves()[0]
+    for fields in ({"move": 99999}, {"move": "x"}, {"part": legal}, {}, {"move": legal, "turn": 1}):
+        assert 'role="alert"' in client.post(here, data={"turn": 0} | fields, headers=HTMX).text
+    assert sitting.turn == 0
+
+
+@pytest.mark.slow
+def test_a_game_that_was_named_at_the_start_is_played_from_its_moves(tmp_path):
+    with visiting(tmp_path, KUHN) as client:
+        assert all(client.get(path).status_code == 200 for path in ("/advice", "/tune", "/choose"))
+        here, sitting = sit(client, "kuhn")
+        board = client.get(here).text
+        assert all(f">{name}</button>" in board for name in sitting.position.named_moves())
+        client.post(f"{here}/hint?turn={sitting.turn}")
+        assert 'class="chances"' in settled(client, client.get(here)).text
+        while move := any_move(board, random.Random(1)):
+            board = client.post(here, data=move).text
+        assert sitting.position.story(1)[-1] in board
