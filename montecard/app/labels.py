@@ -20,5 +20,5 @@ def usual(option: Data) -> str:
     values = [each["value"] for each in option["defaults"]]
     if option["type"] == "switch":
         return tr("on") if values[0] else tr("off")
-    texts = ["" if value is None else written(value) for value in values]
+    texts = ["" if value is None else tr(written(value)) for value in values]
     return texts[0] if len(set(texts)) == 1 else " / ".join(texts)

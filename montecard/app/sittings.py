@@ -1,9 +1,10 @@
 """Games that a person plays against strategies, one move at a time. Each is saved after every move."""
 
 import copy
+import itertools
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import Program, call_program
+from montecard.sim.notation.files import write_record
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_whole
 
@@ -149,17 +151,26 @@ class Sitting:
     def now(self) -> Moment:
         return Moment(self.position, self.seat, self._since)
 
-    def choice(self, number: int) -> Moment:
-        """Before one of the person's real choices, counted from 1 as a review counts them."""
+    def choices(self) -> Iterator[tuple[Position, int, int]]:
+        """The person's real choices, as a review counts them: the position, where its news begins, and the move."""
         position, since = self.dealt(), 0
         for move in self.saved.moves:
             if position.mover == self.seat:
-                number -= len(position.moves()) > 1
-                if number == 0:
-                    return Moment(position, self.seat, since)
+                if len(position.moves()) > 1:
+                    yield position, since, move
                 since = len(position.log)
             position.play(move)
+
+    def choice(self, number: int) -> Moment:
+        """Counted from 1."""
+        for position, since, _ in itertools.islice(self.choices(), number - 1, None):
+            return Moment(position, self.seat, since)
         raise Missing(number)
+
+    def record(self) -> str:
+        """That of a user's game tells every card."""
+        seat = self.seat if self.setup.game.built_in else None
+        return "\n".join([*write_record(self.dealt(), self.saved.moves, seat, (self.setup.seed, 0)), ""])
 
 
 class Sittings:

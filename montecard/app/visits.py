@@ -36,7 +36,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {"tr": tr, "tr_n": tr_n, "language": language, "LANGUAGES": LANGUAGES, "labels": labels}
     templates.globals |= {"MAX_BYTES": MAX_BYTES, "clubs": clubs, "dials_of": dials_of}
-    templates.filters["paired"] = lambda values: [(value, value) for value in values]
+    templates.filters["paired"] = lambda values: [(value, tr(str(value))) for value in values]
     templates.filters["prefixed"] = lambda name, start: start + name
     templates.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
     templates.filters["segment"] = lambda name: quote(name, safe="")

@@ -19,7 +19,6 @@ from montecard.reports.numbers import with_interval
 from montecard.reports.phrases.advice import BAD_FIT
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import tr
-from montecard.sim.notation.files import write_record
 
 PATIENCE = 0.15  # seconds for which a request waits, before it shows progress instead
 MOST_HINTED = 4
@@ -139,12 +138,10 @@ def review(visit: Visit, name: str) -> Response:
     sitting, questions = _ready(visit, name), visit.bench.questions
     with sitting.lock:
         saved, game = sitting.saved, sitting.setup.game
-        if not saved.over:  # the record of a user's game tells every card
+        if not saved.over:
             raise Missing(name)
         if saved.review not in questions.all():
-            seat = sitting.seat if game.built_in else None
-            lines = write_record(sitting.dealt(), saved.moves, seat, (sitting.setup.seed, 0))
-            record = {"record": keep_file(f"{name}.txt", "\n".join([*lines, ""]).encode()), "seat": sitting.seat}
+            record = {"record": keep_file(f"{name}.txt", sitting.record().encode()), "seat": sitting.seat}
             options = record | {"strategies": [adviser(sitting), saved.opponents], "seed": sitting.advice_seed}
             sitting.change(review=questions.ask(Asked("advise", game.name, options, sitting=name)))
     return visit.go_to(f"/results/{sitting.saved.review}")

@@ -25,14 +25,14 @@ function ruleBuilder(builder) {
       option.hidden = option.disabled = Boolean(actions) && !actions.split(" ").includes(action.value);
     }
     if (!feature.selectedOptions[0] || feature.selectedOptions[0].disabled) feature.value = "";
-    const { labels = "", about = "" } = feature.selectedOptions[0].dataset;
+    const { labels = "[]", about = "" } = feature.selectedOptions[0].dataset;
     if (label.dataset.labels !== labels) {
       label.dataset.labels = labels;
-      label.replaceChildren(...labels.split(" ").map((word) => new Option(word.replaceAll("_", " "), word)));
-      if (labels) part(row, "sign").value = "==";
+      label.replaceChildren(...JSON.parse(labels).map(([word, shown]) => new Option(shown.replaceAll("_", " "), word)));
+      if (label.length) part(row, "sign").value = "==";
     }
-    label.hidden = !labels;
-    part(row, "number").hidden = Boolean(labels) || !feature.value;
+    label.hidden = !label.length;
+    part(row, "number").hidden = !label.hidden || !feature.value;
     part(row, "sign").hidden = !feature.value;
     part(row, "about").textContent = about;
     part(builder, "more").hidden = !rows[1].hidden;

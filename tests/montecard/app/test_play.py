@@ -8,8 +8,11 @@ import pytest
 
 import montecard
 from benchmarks.app import any_move
+from montecard.analyses.advice.review import real_choices
 from montecard.analyses.play.recording import moves_of
 from montecard.sim.games import BUILT_IN
+from montecard.sim.notation.files import read_record
+from montecard.sim.notation.lines import read_document
 from tests.montecard.app.visiting import settled, visiting
 
 SEED = 987654321
@@ -45,6 +48,11 @@ def test_no_page_of_a_game_depends_on_what_the_player_cannot_know(client, name):
         assert client.post(f"{here}/review").status_code == 404
         assert 'role="alert"' not in client.post(here, data=move, headers=HTMX).text
     assert sitting.position.over and changed and str(SEED) in board
+    # A review numbers the choices of the record, and its links lead to those of the game.
+    Path("record.txt").write_text(sitting.record())
+    game = sitting.setup.game
+    reviewed = real_choices(game, read_record(read_document(game, "record.txt", "record", None, None), sitting.seat))
+    assert [choice.move for choice in reviewed] == [move for *_, move in sitting.choices()]
 
 
 def test_the_opponents_play_as_in_a_run_also_after_a_restart(tmp_path):
