@@ -97,6 +97,8 @@ def teach_piles(link: Callable[[Any], Any]) -> None:
 
         @lower_builtin(name, PileType, types.VarArg(types.Any))
         def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            # Numba's own code, as for set(pile), asks for a length that was never typed, and so never compiled.
+            callee(signature.args).get_call_type(context.typing_context, signature.args, {})
             return context.get_function(callee(signature.args), signature)(builder, arguments)
 
         class Call(AbstractTemplate):

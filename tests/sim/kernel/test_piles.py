@@ -83,7 +83,7 @@ def deal(address):
     cards.deck.deal(cards.hands[0], 3)
     cards.deck.deal(cards.hands[1])
     cards.hands[0].swap(cards.hands[1])
-    cards.after = 7
+    cards.after = 4 + len(set(cards.hands[1]))
     cards.grid[0, 0] = 9
     clear(cards.grid)
     cards.grid[2, 4] = len(cards.hands[1])
