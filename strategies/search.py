@@ -1,8 +1,9 @@
 """`search`: information-set Monte Carlo, for any game with a sampler.
 
-At each decision it deals worlds that fit its view, tries each candidate move in the same worlds, and lets its base play
-them out in every seat. The weaker half of the candidates drops out after each round (sequential halving: Karnin, Koren
-and Somekh, 2013). The base's own move always stays in, and is kept unless another is clearly better.
+At each decision it deals worlds that fit its view and the others' play, tries each candidate move in the same worlds,
+and lets its base play them out in every seat. The weaker half of the candidates drops out after each round (sequential
+halving: Karnin, Koren and Somekh, 2013). The base's own move always stays in, and is kept unless another is clearly
+better twice over: a game has so many decisions that one test alone lets too many worse moves through.
 """
 
 import functools
@@ -11,22 +12,38 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from montecard.sim.engine.driver import BAD_MOVE, Workplace
 from montecard.sim.errors import InputError
 from montecard.sim.kernel.bits import count_bits, has_bit, highest_bit
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import Record, RecordField, Row, blank, copy_record, many, nested, real, whole, wholes
-from montecard.sim.kernel.streams import Stream, below, open_stream, random_bits, subkey
+from montecard.sim.kernel.records import (
+    Record,
+    RecordField,
+    Row,
+    address_of,
+    blank,
+    copy_record,
+    many,
+    nested,
+    real,
+    whole,
+)
+from montecard.sim.kernel.streams import Stream, below, random_bits, subkey
+from montecard.sim.model.deals import open_table_streams
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
-from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, copy_memory, forget, layered
+from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, base_memory, copy_memory, layered
 from montecard.sim.parsing.values import written
 from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program, versioned
+from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
+from montecard.strategies.lookahead.worlds import WINDOW, Chain, worlds_of
 
-SEARCH_VERSION = 1
+SEARCH_VERSION = 2
 SEARCH_DOC = (
     "plays each move out in worlds that fit its view, with `base` (a strategy, `random` by default) in all seats"
 )
 MOST_CANDIDATES = 64
 MOST_NESTED = 3  # each search within another multiplies the time and the memory
+CONFIRMING_CHAINS = 4  # each of as many worlds as the first duel had
 OWN_MEMORY = MAX_PLAYERS  # the base's memory of the real game; those before it are for the seats of a rollout
 
 
@@ -37,6 +54,7 @@ class SearchParams(Record):
     )
     caution: float = param(1.5, 0, 100, "standard errors by which a move must beat the base's; not used with `random`")
     win_bonus: float = param(10.0, 0, 1e6, "what a win is worth, in points of lead over the other seats")
+    recall: int = param(WINDOW, 0, WINDOW, "the last moves by which worlds are weighed; not used with `random`")
 
 
 class Params(SearchParams):
@@ -61,9 +79,9 @@ class Contest(Record):
     candidates: Any = many(Candidate, MOST_CANDIDATES)
 
 
-class Rollout(Record):
-    scores: Row = wholes(MAX_PLAYERS)
-    streams: Any = many(Stream, MAX_PLAYERS)
+class Workshop(Record):
+    work: Workplace = nested(Workplace)
+    chain: Chain = nested(Chain)
 
 
 @kernel
@@ -99,48 +117,43 @@ def _start_afresh(contest: Contest) -> None:
 
 @kernel
 def _is_clearly_better(best: Candidate, worlds: int, caution: float) -> bool:
+    if worlds == 0:
+        return False
     spread = max(best.gain_squared - best.gain * best.gain / worlds, 0.0) * worlds / max(worlds - 1, 1)
     return best.gain > caution * math.sqrt(spread)
 
 
+@kernel
+def _seat_base(work: Workplace, base: Link, memory: Record, players: int) -> None:
+    for seat in range(players):
+        chair = work.seats[seat]
+        chair.address, chair.params = base.address, address_of(base) + base.params_offset
+        chair.memory, chair.memory_size = base_memory(base, memory, seat), base.memory_size
+
+
 def _build_rollout(game: Game) -> Callable[..., float]:
-    observe, apply, score, is_legal, winning_seats = (
-        game.observe,
-        game.apply,
-        game.score,
-        game.allows,
-        game.winning_seats,
-    )
+    play_on, score, winning_seats = rollout_of(game), game.score, game.winning_seats
     layout, sign = game.state, game.score_sign
 
     @outlined
-    def play_out(world: Any, first_move: int, params: Params, memory: Record, key: int) -> float:
+    def play_out(world: Any, move: int, params: Params, memory: Record, shop: Workshop, key: int) -> float:
         """What a move is worth to the mover in one world; NaN if the base failed."""
-        state, rollout, me, players = blank(layout), blank(Rollout), world.mover, world.view.players
+        state, work, me, players = blank(layout), shop.work, world.mover, world.view.players
         copy_record(state, world)
+        if shop.chain.weighed:  # one world of a chain has the streams of the last
+            open_table_streams(state, ~key)
         for seat in range(players):
-            open_stream(rollout.streams[seat], subkey(key, seat))
-            forget(params.base, memory, seat)
+            start_afresh(work.seats[seat], subkey(key, seat))
         copy_memory(params.base, memory, me, OWN_MEMORY)
+        if play_on(state, move, work, params.horizon) == BAD_MOVE:
+            return math.nan
 
-        move = first_move
-        for _ in range(params.horizon):
-            apply(state, move)
-            seat = state.mover
-            if seat == OVER:
-                break
-            state.view.seat = seat
-            observe(state, seat)
-            move = ask(params.base, state.view, memory, seat, rollout.streams[seat])
-            if not is_legal(state.view, move):
-                return math.nan
-
-        score(state, rollout.scores)
-        value = 0.0 if players > 1 else 1.0 * sign * rollout.scores[me]  # alone, the score itself stands for the lead
+        score(state, work.scores)
+        value = 0.0 if players > 1 else 1.0 * sign * work.scores[me]  # alone, the score itself stands for the lead
         for seat in range(players):
-            value += sign * (rollout.scores[me] - rollout.scores[seat]) / max(players - 1, 1)
+            value += sign * (work.scores[me] - work.scores[seat]) / max(players - 1, 1)
         if state.mover == OVER:
-            winners = winning_seats(state, rollout.scores)
+            winners = winning_seats(state, work.scores)
             value += params.win_bonus * has_bit(winners, me) / count_bits(winners)
         return value
 
@@ -149,29 +162,31 @@ def _build_rollout(game: Game) -> Callable[..., float]:
 
 @functools.lru_cache(maxsize=64)
 def _strategy(game: Game) -> Strategy:
-    assert game.sample
-    sample, legal_moves, is_legal, play_out = game.sample, game.legal_moves, game.allows, _build_rollout(game)
-    layout, move_list = game.state, game.move_list
+    first, another, play_out = worlds_of(game).first, worlds_of(game).another, _build_rollout(game)
+    legal_moves, is_legal, layout, move_list = game.legal_moves, game.allows, game.state, game.move_list
 
-    @kernel
-    def try_one_world(view: Any, contest: Contest, params: Params, memory: Record, rng: Stream) -> bool:
-        world = blank(layout)
-        copy_record(world.view, view)
-        world.mover = view.seat
-        open_stream(world.cards, random_bits(rng))
-        open_stream(world.order, random_bits(rng))
-        sample(world, rng)
-        key, usual = random_bits(rng), 0.0
-        for place in range(contest.alive):
-            candidate = contest.candidates[place]
-            value = play_out(world, candidate.move, params, memory, key)
-            if math.isnan(value):
-                return False
-            if place == 0:
-                usual = value
-            candidate.gain += value - usual
-            candidate.gain_squared += (value - usual) * (value - usual)
-        contest.worlds += 1
+    @outlined
+    def try_worlds(
+        view: Any, world: Any, count: int, contest: Contest, params: Params, memory: Record, shop: Workshop, rng: Stream
+    ) -> bool:
+        """A chain begins afresh if `world.mover` is OVER. False if the base failed."""
+        for _ in range(count):
+            if world.mover == OVER:
+                shop.chain.window = params.recall
+                first(world, view, shop.chain, shop.work, rng)
+            else:
+                another(world, shop.chain, shop.work, rng)
+            key, usual = random_bits(rng), 0.0
+            for place in range(contest.alive):
+                candidate = contest.candidates[place]
+                value = play_out(world, candidate.move, params, memory, shop, key)
+                if math.isnan(value):
+                    return False
+                if place == 0:
+                    usual = value
+                candidate.gain += value - usual
+                candidate.gain_squared += (value - usual) * (value - usual)
+            contest.worlds += 1
         return True
 
     def search(view: Any, params: Params, memory: Record, rng: Stream) -> int:
@@ -179,20 +194,28 @@ def _strategy(game: Game) -> Strategy:
         if not is_legal(view, base_move):
             return FAILED
         moves, contest, left = blank(move_list).moves, blank(Contest), params.rollouts
+        world, shop, count, best = blank(layout), blank(Workshop), 0, contest.candidates[1]
+        world.mover = OVER
+        _seat_base(shop.work, params.base, memory, view.players)
         _enter(contest, moves, legal_moves(view, moves), base_move, min(max(left // 3, 2), MOST_CANDIDATES), rng)
         while contest.alive > 1 and left >= contest.alive:
             if contest.alive == 2 and params.caution > 0:
                 _start_afresh(contest)
             rounds_left = highest_bit(contest.alive - 2) + 2 if contest.alive > 2 else 1
             share = left if rounds_left == 1 else left // (rounds_left + 1)  # the duel gets two shares
-            for _ in range(max(share // contest.alive, 1)):
-                if not try_one_world(view, contest, params, memory, rng):
-                    return FAILED
-                left -= contest.alive
+            count = max(share // contest.alive, 1)
+            if not try_worlds(view, world, count, contest, params, memory, shop, rng):
+                return FAILED
+            left -= count * contest.alive
             _rank(contest)
             contest.alive = 1 + contest.alive // 2
-        best = contest.candidates[1]
-        return best.move if contest.worlds and _is_clearly_better(best, contest.worlds, params.caution) else base_move
+        if params.caution > 0 and _is_clearly_better(best, contest.worlds, params.caution):
+            _start_afresh(contest)
+            for _ in range(CONFIRMING_CHAINS):
+                contest.alive, world.mover = 2, OVER
+                if not try_worlds(view, world, count, contest, params, memory, shop, rng):
+                    return FAILED
+        return best.move if _is_clearly_better(best, contest.worlds, params.caution) else base_move
 
     return Strategy("search", SEARCH_DOC, search, Params, Nothing)
 
@@ -220,7 +243,7 @@ class Search(Overlay):
     def over(self, game: Game, base: Program) -> Program:
         values = dict(self.values)
         if self.base.spec == "random":  # its move deserves no trust, and its long rollouts may say nothing
-            values |= {"caution": 0, "horizon": values["horizon"] or game.horizon}
+            values |= {"caution": 0, "recall": 0, "horizon": values["horizon"] or game.horizon}
         values["horizon"] = values["horizon"] or game.step_limit
         own = strategy_program(game, _strategy(game), values)
         own = layered(own, Params.layout["counted"].offset, base, memories=0)  # so that both links share the memories

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from montecard.sim.kernel.marks import kernel, primitive
-from montecard.sim.kernel.records import Record, address_of, copy_bytes, record_at, whole, zero_bytes
+from montecard.sim.kernel.records import Record, address_of, copy_bytes, record_at, whole
 from montecard.sim.kernel.streams import Stream
 
 FAILED = -1  # what a call gives if the strategy raised; no move is negative
@@ -90,24 +90,16 @@ def call_program(address: int, view: Record, params: int, memory: int, rng: Stre
 
 
 @kernel
-def _base_memory(base: Link, memory: Record, slot: int) -> int:
+def base_memory(base: Link, memory: Record, slot: int) -> int:
     return address_of(memory) + base.memory_offset + slot * base.memory_size
 
 
 @kernel
 def ask(base: Link, view: Record, memory: Record, slot: int, rng: Stream) -> int:
     """The base's move, made with its memory number `slot`. The caller must pass FAILED on."""
-    return call_program(
-        base.address, view, address_of(base) + base.params_offset, _base_memory(base, memory, slot), rng
-    )
-
-
-@kernel
-def forget(base: Link, memory: Record, slot: int) -> None:
-    """Wipes one of the base's memories."""
-    zero_bytes(_base_memory(base, memory, slot), base.memory_size)
+    return call_program(base.address, view, address_of(base) + base.params_offset, base_memory(base, memory, slot), rng)
 
 
 @kernel
 def copy_memory(base: Link, memory: Record, target_slot: int, source_slot: int) -> None:
-    copy_bytes(_base_memory(base, memory, target_slot), _base_memory(base, memory, source_slot), base.memory_size)
+    copy_bytes(base_memory(base, memory, target_slot), base_memory(base, memory, source_slot), base.memory_size)

@@ -143,12 +143,10 @@ def worlds_of(game: Game) -> Worlds:
     vary = game.vary or deal_afresh
 
     @kernel
-    def try_change(
-        world: Any, trial: Any, chain: Chain, found: Chain, work: Workplace, heat: float, rng: Stream
-    ) -> None:
+    def try_change(world: Any, trial: Any, chain: Chain, found: Chain, work: Workplace, rng: Stream) -> None:
         copy_record(trial, world)
         changed = vary(trial, rng)
-        seats, most = changed & chain.weighed_seats, heat * _allowance(rng)
+        seats, most = changed & chain.weighed_seats, _allowance(rng)
         for step in range(chain.steps):
             most += chain.costs[step] if has_bit(seats, chain.seats[step]) else 0.0
         if not seats or weigh(trial, chain, chain.keys, seats, found, most, work):
@@ -168,13 +166,12 @@ def worlds_of(game: Game) -> Worlds:
                 _keep(chain, found, step)
 
     @outlined
-    def walk(world: Any, chain: Chain, work: Workplace, tries: int, heat: float, rng: Stream) -> None:
-        """Any `heat` above 1 has gone by half way. It lets a first guess shed its early mistakes."""
+    def walk(world: Any, chain: Chain, work: Workplace, tries: int, rng: Stream) -> None:
         trial, found = blank(layout), blank(Chain)
         for done in range(tries):
             if chain.uses_luck and done % NEW_LUCK_EVERY == 0:
                 try_new_luck(world, chain, found, work, rng)
-            try_change(world, trial, chain, found, work, max(heat - 2 * (heat - 1) * done / tries, 1.0), rng)
+            try_change(world, trial, chain, found, work, rng)
 
     @outlined
     def first(world: Any, view: Any, chain: Chain, work: Workplace, rng: Stream) -> None:
@@ -189,13 +186,13 @@ def worlds_of(game: Game) -> Worlds:
             if chain.seats[step] != view.seat:
                 chain.weighed, chain.weighed_seats = chain.weighed + 1, chain.weighed_seats | 1 << chain.seats[step]
         if chain.weighed:
-            walk(world, chain, work, WARM_UP + WARM_UP_A_MOVE * chain.weighed, 1.0, rng)
+            walk(world, chain, work, WARM_UP + WARM_UP_A_MOVE * chain.weighed, rng)
 
     @outlined
     def another(world: Any, chain: Chain, work: Workplace, rng: Stream) -> None:
         if chain.weighed:
             tries = ASKS_BETWEEN * count_bits(chain.weighed_seats) // chain.weighed
-            walk(world, chain, work, max(tries, FEWEST_BETWEEN), 1.0, rng)
+            walk(world, chain, work, max(tries, FEWEST_BETWEEN), rng)
         else:
             deal_afresh(world, rng)
 
