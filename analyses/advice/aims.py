@@ -13,10 +13,11 @@ from montecard.sim.errors import unknown
 from montecard.sim.kernel.bits import count_bits, has_bit
 from montecard.sim.kernel.marks import outlined
 from montecard.sim.kernel.records import Row
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain
 
-LABELS = {"win_rate": "Chance of winning", "score": "Score"}
+LABELS = {"win_rate": msg("Chance of winning"), "score": msg("Score")}
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from montecard.analyses.experiment.question import Data, Question, digest, read_
 from montecard.analyses.experiment.setup import Setup, as_list, set_up
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.notation.files import read_position, read_record
@@ -46,7 +47,7 @@ class Table:
 
     def read(self, path: Any, kind: str) -> tuple[Document, Setup]:
         if not isinstance(path, str | os.PathLike):
-            raise InputError(f"{kind} is the path of a text file, and {quoted(path)} is not")
+            raise InputError(tr("--{kind} is the path of a text file, and {path} is not", kind=kind, path=quoted(path)))
         document = read_document(self.game, path, kind, self.players, self.rules)
         return document, set_up(self.game, self.strategies, document.rules.players, document.rules.given, self.seed)
 
@@ -85,14 +86,24 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
     from montecard.analyses.advice.review import real_choices, review
 
     if table.game.sample is None:
-        raise InputError(f"a review needs a sampler, and {table.game.name} has none: give its Game a `sample` kernel")
+        raise InputError(
+            tr("a review needs a sampler, and {name} has none: give its Game a `sample` kernel", name=table.game.name)
+        )
     document, setup = table.read(path, "record")
     seat = document.seat if seat is None else document.read_seat(plain(seat))
     choices = real_choices(table.game, read_record(document, seat))
     if not choices:
-        raise InputError(f"{path} breaks no rule, but seat {seat} makes no choice in it")
+        raise InputError(tr("{path} breaks no rule, but seat {seat} makes no choice in it", path=path, seat=seat))
     if len(choices) > MOST_CHOICES:
-        raise InputError(f"seat {seat} makes {len(choices):,} choices in {path}, and the limit is {MOST_CHOICES:,}")
+        raise InputError(
+            tr(
+                "seat {seat} makes {count:,} choices in {path}, and the limit is {most_choices:,}",
+                seat=seat,
+                count=len(choices),
+                path=path,
+                most_choices=MOST_CHOICES,
+            )
+        )
     return Subject(
         setup,
         sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in choices)).hexdigest(),
@@ -105,12 +116,18 @@ def _subject(table: Table, given: Data) -> Subject:
     kinds = [kind for kind in ("action", "position", "record") if given[kind] is not None]
     if len(kinds) != 1:
         raise InputError(
-            "advise needs exactly one of --position FILE, --record FILE and --action NAME. "
-            f"The actions of {table.game.name} are: {', '.join(actions_of(table.game)) or 'none'}"
+            tr(
+                "advise needs exactly one of --position FILE, --record FILE and --action NAME. The actions of "
+                "{name} are: {number}",
+                name=table.game.name,
+                number=", ".join(actions_of(table.game)) or "none",
+            )
         )
     for name, kind in BELONGS_TO.items():
         if as_list(given[name]) and kind != kinds[0]:
-            raise InputError(f"--{name} goes with --{kind}, not with --{kinds[0]}")
+            raise InputError(
+                tr("--{name} goes with --{kind}, not with --{other}", name=name, kind=kind, other=kinds[0])
+            )
     if kinds == ["action"]:
         return _situation(table, given["action"], given["when"], given["by"], given["split"])
     return (

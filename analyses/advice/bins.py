@@ -36,7 +36,7 @@ class Bins:
         names = [" to ".join(dict.fromkeys(value_name(game, self.feature, end) for end in pair)) for pair in ends]
         feature = features_of(game)[self.feature]
         bins = [{"name": name, "least": low, "most": high} for name, (low, high) in zip(names, ends, strict=True)]
-        return {"name": self.feature, "doc": feature.doc, "is_named": bool(feature.labels), "bins": bins}
+        return {"name": self.feature, "is_named": bool(feature.labels), "bins": bins}
 
 
 def bins_for(game: Game, feature: str, counts: Mapping[float, int], most: int) -> Bins:

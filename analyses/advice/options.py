@@ -12,6 +12,7 @@ from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
@@ -51,22 +52,30 @@ class Situation:
         text = f"{self.action} when {self.when}" if self.when else self.action
         script = read_script(game, text)
         if len(script.rules) > 1 or script.params or script.rules[0].preference:
-            raise InputError(f'--when takes one condition, and {quoted(self.when)} is more: join tests with "and"')
+            raise InputError(
+                tr('--when takes one condition, and {when} is more: join tests with "and"', when=quoted(self.when))
+            )
         return encode(game, script.rules[0], {})
 
 
 def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any) -> Situation:
     if not game.actions:
-        raise InputError(f"{game.name} has no actions, and a situation is named by one: give its Game some")
+        raise InputError(
+            tr("{name} has no actions, and a situation is named by one: give its Game some", name=game.name)
+        )
     if (word := word_for(str(action))) not in actions_of(game):
         raise unknown("action", action, actions_of(game), f"in {game.name}")
     names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in plain(each).split(",")))
     if len(names) > MOST_BY:
-        raise InputError(f"--by takes one or two features, and was given {len(names)}: a chart has no room for more")
+        raise InputError(
+            tr("--by takes one or two features, and was given {count}: a chart has no room for more", count=len(names))
+        )
     splits = {each: _usual_split(game, each) for each in actions_of(game)}
     if split is not None:
         if not features_of(game)[feature := _feature_for(game, word, split)].actions:
-            raise InputError(f"{feature} is the same for every move, so it cannot split them. Use --by {feature}")
+            raise InputError(
+                tr("{feature} is the same for every move, so it cannot split them. Use --by {feature}", feature=feature)
+            )
         splits[word] = features_of(game).number(feature)
     condition = "" if when is None else str(when).strip()
     situation = Situation(word, condition.removeprefix("when "), names, tuple(splits.values()))
@@ -78,7 +87,7 @@ def _feature_for(game: Game, action: str, name: Any) -> str:
     word = word_for(str(name))
     node = Scope(game, action, ()).settle(parse_expression(word if word in features_of(game) else str(name)))
     if node.kind != "feature":
-        raise InputError(f"{quoted(name)} is not the name of one feature")
+        raise InputError(tr("{name} is not the name of one feature", name=quoted(name)))
     return node.value
 
 
@@ -94,14 +103,18 @@ def option_name(rules: Rules, situation: Situation, option: Option) -> str:
     action, notation = list(actions_of(game))[option.action], notation_of(game)
     spoken = action.replace("_", " ")
     if option.value == OUTSIDE:
-        return f"{spoken}, outside the condition"
+        return msg("{action}, outside the condition", action=spoken)
     if split == BY_MOVE:
         return _move_name(rules, option)
     feature = "" if split == WHOLE else features_of(game).word(split)
     if notation and (known := notation.options.get(action)) and known[0] == feature:
         names = known[1]
-        return names.format(written(option.value)) if isinstance(names, str) else names[int(option.value)]
-    return f"{spoken} with {feature} {value_name(game, feature, option.value)}" if feature else spoken
+        return msg(names, value=written(option.value)) if isinstance(names, str) else names[int(option.value)]
+    if not feature:
+        return spoken
+    return msg(
+        "{action} with {feature} {value}", action=spoken, feature=feature, value=value_name(game, feature, option.value)
+    )
 
 
 def value_name(game: Game, feature: str, value: float) -> str:

@@ -16,6 +16,7 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import mean_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Played, Request, Runner
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
@@ -79,8 +80,12 @@ class SituationTask:
             for axis, feature in enumerate(self.situation.by):
                 if np.isnan(usual[:, CELL + axis]).any():
                     raise InputError(
-                        f"{feature} differs from move to move, so it is no part of the situation. "
-                        f"To compare its values as options, use --split {feature}"
+                        tr(
+                            "{feature} differs from move to move, so it is no part of the situation. "
+"To compare its values as options, use --split {feature}", feature=feature,
+                            " options, use --split {feature}",
+                            feature=feature,
+                        )
                     )
                 _count(tally, f"by{axis}", usual[:, [CELL + axis]])
             if self.aim:
@@ -145,8 +150,14 @@ def _with_options(task: SituationTask, aim: Aim, tally: Tally) -> SituationTask:
             splits[action], options = WHOLE, options - own | {Option(action, 0.0)}
         elif len(own) > MOST_OPTIONS:
             raise InputError(
-                f"{features_of(game).word(split)} splits {list(actions_of(game))[action]} into {len(own)} options, "
-                f"and the limit is {MOST_OPTIONS}. Narrow them with --when, or --split them by another feature"
+                tr(
+                    "{feature} splits {action} into {count} options, and the limit is {most_options}. Narrow them with "
+                    "--when, or --split them by another feature",
+                    feature=features_of(game).word(split),
+                    action=list(actions_of(game))[action],
+                    count=len(own),
+                    most_options=MOST_OPTIONS,
+                )
             )
     by = task.situation.by
     bins = [bins_for(game, name, _values_met(tally, axis), MOST_BINS[len(by) - 1]) for axis, name in enumerate(by)]
@@ -241,11 +252,11 @@ def _findings(task: SituationTask, aim: Aim, played: Played) -> Data:
 
 def advise_on_situation(runner: Runner, setup: Setup, situation: Situation, aim: Aim, games: int | None) -> Data:
     task, blocks = SituationTask(setup, situation), setup.blocks_for(games) if games else None
-    runner.progress.describe("Looking for the situation")
+    runner.progress.describe(tr("Looking for the situation"))
     played, found = _survey(runner, task, blocks), Data()
     if played.tally["met"][0]:
         task = _with_options(task, aim, played.tally)
-        runner.progress.describe("Playing each option out")
+        runner.progress.describe(tr("Playing each option out"))
         (played,) = runner.play([Request(task, 0, blocks or _blocks_needed(task, played))])
         if not played.blocks or not played.tally["met"][0]:
             raise KeyboardInterrupt

@@ -9,6 +9,7 @@ from montecard.answering import How, answer
 from montecard.flags import text_option
 from montecard.result import Result
 from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 
 
 def advise(
@@ -36,7 +37,9 @@ def advise(
     from montecard.analyses.advice.ask import ask_advice
 
     for name in (name for name, wanted in how.items() if name.startswith("keep_") and wanted):
-        raise InputError(f"advise takes no --{name.replace('_', '-')}, since its games branch. Use it with run")
+        raise InputError(
+            tr("advise takes no --{flag}, since its games branch. Use it with run", flag=name.replace("_", "-"))
+        )
     about = {
         "action": action,
         "when": when,

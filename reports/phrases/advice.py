@@ -2,17 +2,20 @@
 
 from itertools import groupby
 
+from montecard.reports import numbers
 from montecard.reports.charts import Axis, Forest
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.measured import figure_text, in_full, point_at
+from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import joined, msg, tr
 
 MOST_DRAWN = 15
-BAD_FIT = (
+BAD_FIT = msg(
     "The others made moves that their strategies seldom would, whatever their cards, so their play said little "
     "about those cards. Name strategies that are more like them with -p."
 )
-WORLDS_METHOD = (
+WORLDS_METHOD = msg(
     "Each move is played out in the same worlds: ways in which the unseen cards may lie, "
     "weighed by how the others played."
 )
@@ -22,9 +25,8 @@ def amount(metric: Data, difference: Data) -> str:
     """The size of a difference, such as "2.1 points (1.8 to 2.4)"."""
     sign = -1 if difference["value"] < 0 else 1
     ends = [None, None] if difference["low"] is None else sorted(sign * difference[end] for end in ("low", "high"))
-    size = {"value": sign * difference["value"], "low": ends[0], "high": ends[1]}
-    value, interval = (text.replace("%", "") for text in figure_text(metric, size))
-    return f"{value}{' points' * metric['percent']}" + f" ({interval})" * (interval != "exact")
+    value, interval = numbers.with_interval(sign * difference["value"], ends[0], ends[1], metric["percent"])
+    return f"{numbers.points(value) if metric['percent'] else value} ({interval.replace('%', '')})"
 
 
 def change_cells(metric: Data, difference: Data) -> list[str]:
@@ -34,38 +36,44 @@ def change_cells(metric: Data, difference: Data) -> list[str]:
     return [text.replace("%", "") for text in figure_text(metric, difference, signed=True)]
 
 
-def change_axis(metric: Data, label: str) -> Axis:
-    return Axis(label, metric["percent"], 0, change=True)
+def option_header(metric: Data) -> list[str]:
+    return [tr("Choice"), tr(metric["label"]), tr("95% interval"), tr("Against the best"), tr("95% interval")]
+
+
+def option_cells(metric: Data, option: Data) -> list[str]:
+    return [tr(option["name"]), *figure_text(metric, option), *change_cells(metric, option["behind"])]
 
 
 def headline(data: Data) -> str:
-    best, *others = data["options"]
+    best, others = tr(data["options"][0]["name"]), data["options"][1:]
+    rivals = [tr(each["name"]) for each in others if not is_clear(each["behind"])]
     if not others:
-        return f'There is only one option, "{best["name"]}"'
-    if data["is_clear"]:
-        return f'The best choice is "{best["name"]}"'
-    rivals = [
-        each["name"]
-        for each in others
-        if each["behind"]["low"] is None or each["behind"]["low"] <= 0 <= each["behind"]["high"]
-    ]
+        return tr('The only choice is "{best}".', best=best)
+    if not rivals:
+        return tr('The best choice is "{best}".', best=best)
     if len(rivals) > 1:
-        return f'"{best["name"]}" does best, but {len(rivals)} other choices may be as good'
-    return f'"{best["name"]}" does best, but "{rivals[0]}" may be as good'
+        return tr('"{best}" does best, but {count} other choices may be as good.', best=best, count=len(rivals))
+    return tr('"{best}" does best, but "{rival}" may be as good.', best=best, rival=rivals[0])
 
 
 def finding(data: Data) -> str:
     metric, (best, *others) = data["metric"], data["options"]
-    told = f"{headline(data)}. With it, your {metric['label'].lower()} is {in_full(metric, best)}."
-    return told + "".join(
-        f' It beats "{each["name"]}" by {amount(metric, each["behind"])}.' for each in others[:1] if data["is_clear"]
+    if metric["percent"]:
+        worth = tr("With it, your chance of winning is {figure}.", figure=in_full(metric, best))
+    else:
+        worth = tr("With it, your score is {figure}.", figure=in_full(metric, best))
+    if not (others and data["is_clear"]):
+        return joined(headline(data), worth)
+    lead = tr(
+        'It beats "{rival}" by {amount}.', rival=tr(others[0]["name"]), amount=amount(metric, others[0]["behind"])
     )
+    return joined(headline(data), lead, worth)
 
 
 def options_chart(data: Data) -> Forest:
     metric = data["metric"]
-    points = [point_at(each["name"], each, place == 0) for place, each in enumerate(data["options"][:MOST_DRAWN])]
-    return Forest("options", headline(data), Axis(metric["label"], metric["percent"]), points)
+    points = [point_at(tr(each["name"]), each, place == 0) for place, each in enumerate(data["options"][:MOST_DRAWN])]
+    return Forest("options", headline(data).rstrip(".。"), Axis(tr(metric["label"]), metric["percent"]), points)
 
 
 def flat(row: Data) -> dict[str, object]:
@@ -78,6 +86,8 @@ def flat(row: Data) -> dict[str, object]:
 
 
 def conditions(data: Data) -> list[str]:
-    you, *others = data["players"]
+    you, *others = (human(data, "strategy", name) for name in data["players"])
+    if not others:
+        return wording.conditions(data, tr("you play on as {you}", you=you))
     field = wording.listed(name for name, _ in groupby(others))
-    return wording.conditions(data, f"you play on as {you}" + f", the others as {field}" * bool(others))
+    return wording.conditions(data, tr("you play on as {you}, the others as {field}", you=you, field=field))

@@ -25,7 +25,7 @@ class Notation:
     """What a built-in game keeps in its package `notation`, as NOTATION.
 
     options                       by action: the feature that parts its moves into options, and those options' names
-                                  by its value, or one name with {} for the value
+                                  by its value, or one name with {value} in it
     write(happenings, knows)      the lines of a record, with the secrets of those seats for which `knows(seat)`
     verbs, secret_verbs           the words that begin its lines; and those whose lines only their own seat knows
     follow(walk)                  plays a record through the rules, until the game is over

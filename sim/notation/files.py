@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from montecard.sim.errors import InputError, unknown
+from montecard.sim.language import tr
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, notation_of
 from montecard.sim.notation.lines import VERSION, Document, read_items
@@ -24,7 +25,9 @@ def write_record(position: Position, moves: Sequence[int], seat: int | None, luc
     """The game that those moves make of a fresh position, dealt by `luck`, its seed and block."""
     game, notation = position.game, notation_of(position.game)
     if seat is not None and not notation:
-        raise InputError(f"a record of {game.name} cannot leave out what a seat did not see: write it without --seat")
+        raise InputError(
+            tr("a record of {name} cannot leave out what a seat did not see: write it without --seat", name=game.name)
+        )
     lines = [f"montecard record {VERSION}", f"game: {game.name}", f"players: {position.rules.players}"]
     lines += [f"seat: {seat}"] * (seat is not None)
     lines += [f"rule: {name}={written(value)}" for name, value in position.rules.given.items() if value is not None]
@@ -48,7 +51,13 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
 def _follow_by_names(walk: Walk, luck: str) -> None:
     """For a game with no notation of its own: the deal is told by its seed, and each move by its name."""
     if len(numbers := read_items(luck)) != 2:
-        raise InputError(f'a record of {walk.game.name} begins "{DEAL}: SEED, BLOCK". Let replay --record write one')
+        raise InputError(
+            tr(
+                'a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one',
+                name=walk.game.name,
+                deal=DEAL,
+            )
+        )
     seed, block = (read_whole(DEAL, number, 0, 2**63 - 1) for number in numbers)
     position = Position(walk.game, walk.document.rules.players, walk.document.rules.given, seed, block)
     walk.state = position.state
@@ -88,7 +97,12 @@ def read_record(document: Document, seat: int) -> list[Choice]:
                 dealt.add(document.read_seat(line.head))
     if dealt and seat not in dealt:
         raise InputError(
-            f"{document.file} does not say what seat {seat} was dealt. Review seat {min(dealt)}, with --seat"
+            tr(
+                "{file} does not say what seat {seat} was dealt. Review seat {other}, with --seat",
+                file=document.file,
+                seat=seat,
+                other=min(dealt),
+            )
         )
     choices, faults = [], []
     for each in sorted(dealt | {seat}):
@@ -116,7 +130,10 @@ def read_position(document: Document) -> Told:
     game, views = document.rules.game, []
     if not (notation := notation_of(game)):
         raise InputError(
-            f"only the built-in games have typed positions. In {game.name}, name one with --action and --when"
+            tr(
+                "only the built-in games have typed positions. In {name}, name one with --action and --when",
+                name=game.name,
+            )
         )
     with document.blaming():
         sheet = Sheet(document, notation.keys)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
 from montecard.sim.parsing.files import read_text
@@ -70,7 +71,11 @@ class Document:
         except _Placed:
             raise
         except InputError as error:
-            place = f"{self.file}, line {self.line.number} ({quoted(self.line.typed)})" if self.line else self.file
+            place = self.file
+            if self.line:
+                place = tr(
+                    "{file}, line {line} ({text})", file=place, line=self.line.number, text=quoted(self.line.typed)
+                )
             placed = _Placed(f"{place}: {error}")
             placed.line = self.line.number if self.line else 0
             raise placed from None
@@ -115,26 +120,28 @@ def _check_title(line: Line, kind: str) -> bool:
     if not (title := _TITLE.fullmatch(plain(line.typed))):
         return False
     if title[1] != kind:
-        raise InputError(f"this file is a {title[1]}: give it with --{title[1]}")
+        raise InputError(tr("this is another kind of file: give it with --{title}", title=title[1]))
     if read_whole("the version", title[2] or VERSION, 1, 10**6) > VERSION:
-        raise InputError(f"this montecard reads version {VERSION} of the format, and a newer one is needed")
+        raise InputError(
+            tr("this montecard reads version {version} of the format, and a newer one is needed", version=VERSION)
+        )
     return True
 
 
 def _read_rule(game: Game, line: Line, rules: dict[str, Any]) -> None:
     name, sign, value = line.typed.partition(":")[2].partition("=")
     if not sign:
-        raise InputError('a rule is written "rule: NAME=VALUE"')
+        raise InputError(tr('a rule is written "rule: NAME=VALUE"'))
     option = find_option(game, name.strip())
     if option.read(rules.setdefault(option.name, value.strip())) != option.read(value.strip()):
-        raise InputError(f"{option.name} has already been given another value")
+        raise InputError(tr("{name} has already been given another value", name=option.name))
 
 
 def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping[str, Any] | None) -> Document:
     """`kind` is "record" or "position". `players` and `rules` are the command's, which the file must not contradict."""
     lines = list(_lines(read_text(path, kind)))
     if len(lines) > MOST_LINES:
-        raise InputError(f"{path} has more than {MOST_LINES:,} lines, the limit for a {kind}")
+        raise InputError(tr("{path} has more than {most_lines:,} lines, the limit", path=path, most_lines=MOST_LINES))
     count = None if players is None else read_players(game, players)
     document = Document(str(path), [], settle_rules(game, count or game.usual_players), [], 0)
     given, header = {find_option(game, name).name: value for name, value in (rules or {}).items()}, dict[str, Line]()
@@ -144,20 +151,24 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
             if line.head in ("rule", "rules"):
                 _read_rule(game, line, given)
             elif line.head in HEADER and header.setdefault(line.head, line) is not line:
-                raise InputError(f'"{line.head}" is already on line {header[line.head].number}')
+                raise InputError(
+                    tr('"{head}" is already on line {number}', head=line.head, number=header[line.head].number)
+                )
             elif line.head not in HEADER and not _check_title(line, kind):
                 document.lines.append(line)
         if (line := header.get("game")) and line.text not in (plain(game.name), plain(game.title)):
             document.line = line
-            raise InputError(f"this is a {kind} of another game than {game.name}")
+            raise InputError(tr("this file is about another game than {name}", name=game.name))
         if line := header.get("players"):
             document.line, names = line, read_items(line.text)
             document.names = names if len(names) > 1 else []
             if len(set(names)) < len(names) or any(name.isdigit() for name in document.names):
-                raise InputError("give the number of players, or a different name for each")
+                raise InputError(tr("give the number of players, or a different name for each"))
             told = read_players(game, len(document.names) or line.text)
             if count not in (None, told):
-                raise InputError(f"the file has {told} players, and the command asks for {count}")
+                raise InputError(
+                    tr("the file has {told} players, and the command asks for {count}", told=told, count=count)
+                )
             count = told
         document.line = None
         document.rules = settle_rules(game, count or game.usual_players, given)

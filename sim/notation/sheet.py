@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from montecard.sim.errors import InputError, unknown
+from montecard.sim.language import tr
 from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
 from montecard.sim.parsing.values import read_whole
 
@@ -22,11 +23,11 @@ class Sheet:
         for line in document.lines:
             document.line, key = line, line.head.replace("_", " ")
             if ":" not in line.typed:
-                raise InputError('a line of a position reads "KEY: value". Put # in front of a title or a note')
+                raise InputError(tr('a line of a position reads "KEY: value". Put # in front of a title or a note'))
             if key not in keys and f"{key.partition(' ')[0]} N" not in keys:
                 raise unknown("key", key, [*keys, *HEADER], f"in a position of {document.rules.game.name}")
             if self._lines.setdefault(key, line) is not line:
-                raise InputError(f'"{key}" is already on line {self._lines[key].number}')
+                raise InputError(tr('"{key}" is already on line {number}', key=key, number=self._lines[key].number))
         document.line = None
 
     def __contains__(self, key: str) -> bool:
@@ -39,7 +40,7 @@ class Sheet:
     def text(self, key: str) -> str:
         self.blame(key)
         if key not in self:
-            raise InputError(f'this position needs a line that begins "{key}:"')
+            raise InputError(tr('this position needs a line that begins "{key}:"', key=key))
         return self._lines[key].text
 
     def each(self, word: str) -> list[tuple[str, str]]:
@@ -63,7 +64,14 @@ class Sheet:
             return [None] * count
         items = [word for item in read_items(self.text(key)) for word in item.split()]
         if len(items) != count:
-            raise InputError(f"{key} needs {count} numbers, and has {len(items)}. Write ? for one that you do not know")
+            raise InputError(
+                tr(
+                    "{key} needs {count} numbers, and has {given}. Write ? for one that you do not know",
+                    key=key,
+                    count=count,
+                    given=len(items),
+                )
+            )
         return [None if item in HIDDEN else read_whole(key, item, low, high) for item in items]
 
     def filled(self, key: str, low: int, high: int, defaults: list[int]) -> list[int]:

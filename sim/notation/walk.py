@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.records import copy_record
+from montecard.sim.language import tr
 from montecard.sim.model.game import OVER
 from montecard.sim.notation.lines import Document, Line
 
@@ -43,7 +44,7 @@ def _entry(document: Document, line: Line, verbs: Sequence[str]) -> Entry:
     if line.head in (*verbs, END):
         return Entry(None, line.head, line.text, line)
     if not line.text:
-        raise InputError('a line of a record reads "SEAT: what it did". Put # in front of a title or a note')
+        raise InputError(tr('a line of a record reads "SEAT: what it did". Put # in front of a title or a note'))
     seat, (word, _, text) = document.read_seat(line.head), line.text.removeprefix("is ").partition(" ")
     for verb in verbs:
         if word.rstrip(",:") in (verb, f"{verb}s", f"{verb}es", f"{verb[:-1]}ies"):
@@ -87,15 +88,23 @@ class Walk:
             raise RecordEnds
         self.document.line = entry.line
         if not self.comes(seat, *verbs):
-            words = " or ".join(f'"{verb}"' for verb in verbs) if any(verbs) else "its move"
+            words = " / ".join(f'"{verb}"' for verb in verbs)
             if seat is None:
-                raise InputError(f"that cannot happen now. The record needs a line with {words} here")
-            raise InputError(f"that cannot happen now. The record needs a line of seat {seat} with {words} here")
+                raise InputError(tr("that cannot happen now. The record needs a line with {words} here", words=words))
+            if not any(verbs):
+                raise InputError(tr("that cannot happen now. It is seat {seat} that moves", seat=seat))
+            raise InputError(
+                tr(
+                    "that cannot happen now. The record needs a line of seat {seat} with {words} here",
+                    seat=seat,
+                    words=words,
+                )
+            )
         return self._ahead.pop(0)
 
     def actor(self, entry: Entry) -> int:
         if entry.seat is None:
-            raise InputError(f'say who does it, as in "1: {entry.verb} ..."')
+            raise InputError(tr('say who does it, as in "1: {verb} ..."', verb=entry.verb))
         return entry.seat
 
     def view(self) -> Any:
@@ -108,7 +117,7 @@ class Walk:
         """Keeps a move of the seat's own as one of its choices, if the rules allow it."""
         view = self.view()
         if not self.game.allows(view, move):
-            raise InputError(f"the rules do not allow {quoted(self.game.name_move(view, move))} here")
+            raise InputError(tr("the rules do not allow {move} here", move=quoted(self.game.name_move(view, move))))
         assert self.document.line
         self.choices.append(Choice(copy.copy(view), move, self.document.line))
 
@@ -126,4 +135,4 @@ class Walk:
         """Nothing may follow the end."""
         if (entry := self.peek(int(self.comes(None, END)))) is not None:
             self.document.line = entry.line
-            raise InputError("the game is over before this line")
+            raise InputError(tr("the game is over before this line"))

@@ -1,85 +1,99 @@
 """Words the review of a recorded game."""
 
+from dataclasses import replace
+
 from montecard.reports.charts import Curves, Panel, Series
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import advice, wording
 from montecard.reports.phrases.measured import axis_for, figure_text, point_at
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import joined, tr, tr_n
 
-MOST_LISTED, BAD_FITS = 8, 0.25
+FEWEST_LISTED, COURSE_STEPS, BAD_FITS = 8, 8, 0.25
 
 
 def _finding(data: Data) -> str:
-    choices, metric = data["choices"], data["metric"]
-    mistakes = [each for each in choices if each["is_mistake"]]
+    seat, count, mistakes = data["seat"], data["situations"], [each for each in data["choices"] if each["is_mistake"]]
     if not mistakes:
-        return f"No choice of seat {data['seat']} was clearly a mistake, out of {len(choices)}."
+        return tr("No choice of seat {seat} was clearly a mistake, out of {count}.", seat=seat, count=count)
     worst = mistakes[0]
-    return (
-        f"Seat {data['seat']} made {wording.counted(len(mistakes), 'clear mistake')} "
-        f"in {wording.counted(len(choices), 'choice')}. "
-        f'The costliest was "{worst["name"]}" at line {worst["line"]}: '
-        f'"{worst["other"]}" was better by {advice.amount(metric, worst["loss"])}.'
+    return joined(
+        tr('The costliest choice was "{move}", at line {line}.', move=worst["name"], line=worst["line"]),
+        tr(
+            '"{move}" was better by {amount}.', move=worst["other"], amount=advice.amount(data["metric"], worst["loss"])
+        ),
+        tr_n(
+            "Seat {seat} made {n} clear mistake, out of {count}.",
+            "Seat {seat} made {n} clear mistakes, out of {count}.",
+            len(mistakes),
+            seat=seat,
+            count=count,
+        ),
     )
 
 
-def _grid(data: Data) -> list[Grid]:
+def _grids(data: Data) -> list[Grid]:
     metric, costly = data["metric"], [each for each in data["choices"] if each["loss"]["value"] > 0]
-    listed = costly[: max(MOST_LISTED, sum(each["is_mistake"] for each in costly))]
     rows = [
         [
             f"{each['line']}",
             each["name"],
-            each["other"] + " (not clear)" * (not each["is_mistake"]),
+            each["other"] if each["is_mistake"] else tr("{choice} (not clear)", choice=each["other"]),
             *(figure_text(metric, figure)[0] for figure in (each, each["other_value"])),
             *advice.change_cells(metric, each["loss"]),
         ]
-        for each in listed
+        for place, each in enumerate(costly)
+        if place < FEWEST_LISTED or each["is_mistake"]
     ]
-    header = ["Line", "Played", "Better", "As played", "With the better", "Gain", "95% interval"]
-    return [Grid(f"The costliest choices, by {metric['label'].lower()}", header, rows, 3)] if rows else []
+    header = [tr("Line"), tr("Your move"), tr("Better move"), tr(metric["label"]), tr("With the better")]
+    return [Grid(tr("The costliest choices"), [*header, tr("It gains"), tr("95% interval")], rows, 3)] if rows else []
+
+
+def _course(data: Data, in_order: list[Data]) -> Grid:
+    """The chart in a few figures, for a terminal."""
+    places = sorted({round(step * (len(in_order) - 1) / (COURSE_STEPS - 1)) for step in range(COURSE_STEPS)})
+    figures = [figure_text(data["metric"], in_order[place])[0] for place in places]
+    header = [tr("Line"), *(str(in_order[place]["line"]) for place in places)]
+    return Grid(tr("Over the game"), header, [[tr(data["metric"]["label"]), *figures]])
 
 
 def _chart(data: Data, in_order: list[Data]) -> Curves:
-    metric = data["metric"]
-    lines = [each["line"] for each in in_order]
+    label, lines = tr(data["metric"]["label"]), [each["line"] for each in in_order]
     # Several choices on one line are spread over it.
     ats = [line + lines[:place].count(line) / lines.count(line) for place, line in enumerate(lines)]
     points = [point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
-    title = f"Seat {data['seat']} after each of its choices"
-    panel = Panel(axis_for(metric, [data["player_count"]]), [Series(metric["label"], points)])
-    is_ringed = any(point.marked for point in points)
-    return Curves("game", title + ", with clear mistakes ringed" * is_ringed, "Line of the record", [panel])
+    title = tr("Seat {seat} after each of its choices", seat=data["seat"])
+    if any(point.marked for point in points):
+        title = tr("Seat {seat} after each of its choices, with clear mistakes ringed", seat=data["seat"])
+    axis = replace(axis_for(data["metric"], [data["player_count"]]), label=label)
+    return Curves("game", title, tr("Line of the record"), [Panel(axis, [Series(label, points)])])
 
 
 def _warnings(data: Data, in_order: list[Data]) -> list[str]:
-    few = dict.fromkeys(each["line"] for each in in_order if each["worlds"]["are_few"])
-    warnings = [
-        f"Few worlds carry the weight at these lines: {wording.listed(few)}. The intervals allow for that."
-    ] * bool(few)
+    warnings = []
+    if few := wording.listed(dict.fromkeys(each["line"] for each in in_order if each["worlds"]["are_few"])):
+        warnings.append(
+            tr("Few worlds carry the weight at these lines: {lines}. The intervals allow for that.", lines=few)
+        )
     if not data["can_weigh"]:
-        return [*warnings, "This game has no `take_back`, so hidden cards are not weighed by how the others played."]
-    return warnings + [advice.BAD_FIT] * (
-        sum(each["worlds"]["fit_badly"] for each in in_order) > BAD_FITS * len(in_order)
-    )
+        warnings.append(tr("This game has no take_back, so hidden cards are not weighed by how the others played."))
+    if sum(each["worlds"]["fit_badly"] for each in in_order) > BAD_FITS * len(in_order):
+        warnings.append(tr(advice.BAD_FIT))
+    return warnings
 
 
 def page(data: Data) -> Page:
-    metric, in_order = data["metric"], sorted(data["choices"], key=lambda each: each["number"])
-    first, last = (figure_text(metric, in_order[place])[0] for place in (0, -1))
+    in_order = sorted(data["choices"], key=lambda each: each["number"])
     rows = [advice.flat({**each, "worlds": each["worlds"]["count"]}) for each in data["choices"]]
     return Page(
-        title=f"{data['game_title']}: the review of seat {data['seat']}",
+        title=tr("{game}: the review of seat {seat}", game=tr(data["game_title"]), seat=data["seat"]),
         finding=_finding(data),
         warnings=wording.warnings(data) + _warnings(data, in_order),
-        notes=[
-            f"The {metric['label'].lower()} was {first} after its first choice, and {last} after its last. "
-            "Each choice is judged by what the seat could know then, and not by how the cards fell."
-        ],
-        grids=_grid(data),
+        notes=[tr("Each choice is judged by what the seat could know then, and not by how the cards fell.")],
+        grids=[*_grids(data), _course(data, in_order)],
         charts=[_chart(data, in_order)],
         tables={"choices": rows, "options": [*map(advice.flat, data["options"])]},
         conditions=advice.conditions(data),
         command=data["command"],
-        method=[advice.WORLDS_METHOD, "A mistake is clear if it stands out even among so many choices."],
+        method=[tr(advice.WORLDS_METHOD), tr("A mistake is clear if it stands out even among so many choices.")],
     )

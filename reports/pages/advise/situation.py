@@ -2,83 +2,84 @@
 
 from collections.abc import Iterator
 
-from montecard.reports.charts import Chart, Curves, HeatMap, Panel, Point, Series, Sheet
+from montecard.reports import numbers
+from montecard.reports.charts import Axis, Chart, Curves, HeatMap, Panel, Point, Series, Sheet
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import advice, wording
 from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
+from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data
+from montecard.sim.language import joined, tr, tr_n
 
 FEW_SITUATIONS = 200
 FEWEST_DRAWN = 30  # a cell with fewer situations would only stretch the scale
 
 
-def _how_often(data: Data) -> str:
-    rate = data["per_game"]["value"]
-    if rate >= 0.5:
-        return f"You meet this situation {wording.significant(rate, 2)} times a game."
-    return f"You meet this situation once in {wording.significant(1 / rate, 2)} games."
-
-
 def _options_grid(data: Data) -> Grid:
-    metric = data["metric"]
-    header = ["Option", metric["label"], "95% interval", "Against the best", "95% interval", "Possible", "Usual"]
+    metric, shares = data["metric"], ("possible", "chosen")
     rows = [
-        [
-            each["name"],
-            *figure_text(metric, each),
-            *advice.change_cells(metric, each["behind"]),
-            *(wording.percent(each[share], 0) for share in ("possible", "chosen")),
-        ]
+        [*advice.option_cells(metric, each), *(numbers.percent(each[share], 0) for share in shares)]
         for each in data["options"]
     ]
-    return Grid(f"Options, in {wording.counted(data['situations'], 'situation')}", header, rows)
+    title = tr_n("In {n:,} situation", "In {n:,} situations", data["situations"])
+    return Grid(title, [*advice.option_header(metric), tr("Possible"), tr("Usual")], rows)
 
 
 def _possible_grids(data: Data) -> list[Grid]:
     if all(each["possible"] == 1 for each in data["options"]):
         return []
-    rows = [[each["name"], *advice.change_cells(data["metric"], each["gain"])] for each in data["options"]]
-    return [Grid("Each option where it is possible", ["Option", "Against the usual choice", "95% interval"], rows)]
+    rows = [[tr(each["name"]), *advice.change_cells(data["metric"], each["gain"])] for each in data["options"]]
+    header = [tr("Choice"), tr("Against the usual choice"), tr("95% interval")]
+    return [Grid(tr("Each choice where it is possible"), header, rows)]
 
 
 def _notes(data: Data) -> list[str]:
-    usual = in_full(data["metric"], data["usual"])
-    notes = [f'{_how_often(data)} "Usual" is how often {data["players"][0]} takes each option, which gives {usual}.']
-    if any(each["possible"] < 1 for each in data["options"]):
-        notes.append("Where an option is not possible, its figure counts the usual choice in its place.")
-    return notes
+    if (rate := data["per_game"]["value"]) >= 0.5:
+        often = tr("You meet this situation {rate} times a game.", rate=numbers.significant(rate, 2))
+    else:
+        often = tr("You meet this situation once in {games} games.", games=numbers.significant(1 / rate, 2))
+    usual = tr(
+        '"Usual" is how often {you} makes each choice, which gives {figure}.',
+        you=human(data, "strategy", data["players"][0]),
+        figure=in_full(data["metric"], data["usual"]),
+    )
+    if all(each["possible"] == 1 for each in data["options"]):
+        return [joined(often, usual)]
+    return [joined(often, usual, tr("Where a choice is not possible, its figure counts the usual one in its place."))]
 
 
-def _bin_names(data: Data, cell: Data) -> list[str]:
-    return [axis["bins"][place]["name"] for axis, place in zip(data["by"], cell["bins"], strict=True)]
+def _features(data: Data) -> list[str]:
+    return [human(data, "feature", axis["name"]) for axis in data["by"]]
+
+
+def _bin_names(axis: Data) -> list[str]:
+    return [
+        tr(each["name"]) if each["least"] == each["most"] else numbers.span(f"{each['least']:g}", f"{each['most']:g}")
+        for each in axis["bins"]
+    ]
 
 
 def _cells_grid(data: Data) -> Grid:
-    metric, rows = data["metric"], []
+    metric, names, rows = data["metric"], _bin_names(data["by"][0]), []
     for cell in data["cells"]:
         best = cell["options"][0]
-        name = best["name"] + " (not clear)" * (not cell["is_clear"])
-        rows.append([*_bin_names(data, cell), name, *figure_text(metric, best), f"{cell['situations']:,}"])
-    names = [axis["name"] for axis in data["by"]]
-    header = [*names, "Best option", metric["label"], "95% interval", "Situations"]
-    return Grid(f"By {wording.listed(names)}", header, rows, len(names) + 1)
+        name = tr(best["name"]) if cell["is_clear"] else tr("{choice} (not clear)", choice=tr(best["name"]))
+        rows.append([names[cell["bins"][0]], name, *figure_text(metric, best), f"{cell['situations']:,}"])
+    header = [*_features(data), tr("Best choice"), tr(metric["label"]), tr("95% interval"), tr("Situations")]
+    return Grid(tr("By {feature}", feature=header[0]), header, rows, 2)
 
 
 def _map_grid(data: Data) -> Grid:
     """The best option in each cell, by its number in the grid of options."""
-    down, across = data["by"]
-    numbers = {each["name"]: place for place, each in enumerate(data["options"], 1)}
+    down, across = map(_bin_names, data["by"])
+    places = {each["name"]: place for place, each in enumerate(data["options"], 1)}
     marks = {
-        tuple(cell["bins"]): f"{numbers[cell['options'][0]['name']]}{'?' * (not cell['is_clear'])}"
+        tuple(cell["bins"]): f"{places[cell['options'][0]['name']]}{'?' * (not cell['is_clear'])}"
         for cell in data["cells"]
     }
-    rows = [
-        [each["name"], *(marks.get((row, column), "") for column in range(len(across["bins"])))]
-        for row, each in enumerate(down["bins"])
-    ]
-    key = "; ".join(f"{number} {name}" for name, number in numbers.items())
-    header = [f"{down['name']} \\ {across['name']}", *(each["name"] for each in across["bins"])]
-    return Grid(f"The best option ({key}; ? not clear)", header, rows)
+    rows = [[name, *(marks.get((row, column), "") for column in range(len(across)))] for row, name in enumerate(down)]
+    key = "; ".join(f"{place} {tr(name)}" for name, place in places.items())
+    return Grid(tr("The best choice ({key}; ? not clear)", key=key), [" \\ ".join(_features(data)), *across], rows)
 
 
 def _gains(data: Data, name: str) -> Iterator[tuple[Data, Data]]:
@@ -88,76 +89,86 @@ def _gains(data: Data, name: str) -> Iterator[tuple[Data, Data]]:
 
 
 def _by_title(data: Data) -> str:
-    features = wording.listed(each["name"] for each in data["by"])
+    features = wording.listed(_features(data))
     actions = {cell["clear_action"] for cell in data["cells"]} - {None}
     names = {cell["options"][0]["name"] for cell in data["cells"] if cell["is_clear"]}
     if len(actions) > 1 or len(names) > 1:
-        return f"The best choice depends on {features}"
+        return tr("The best choice depends on {features}", features=features)
     if not actions:
-        return f"No choice is clearly best at any value of {features}"
-    return f'Wherever it is clear, "{(names or actions).pop()}" is best, at any value of {features}'
+        return tr("No choice is clearly best at any value of {features}", features=features)
+    best = tr(names.pop()) if names else human(data, "action", actions.pop())
+    return tr('Wherever it is clear, "{best}" is best, at any value of {features}', best=best, features=features)
 
 
-def _by_chart(data: Data) -> list[Chart]:
+def _curves(data: Data, names: list[str], axis: Axis) -> Curves:
+    (by,), (label,) = data["by"], _features(data)
+    is_line = not by["is_named"] and all(each["least"] == each["most"] for each in by["bins"])
+    ats = [each["least"] for each in by["bins"]] if is_line else _bin_names(by)
+    series = [
+        Series(tr(name), [point_at(ats[cell["bins"][0]], gain) for cell, gain in _gains(data, name)]) for name in names
+    ]
+    return Curves("by", _by_title(data), label, [Panel(axis, series, tr(names[0]) * (len(names) == 1))])
+
+
+def _heat_map(data: Data, names: list[str], axis: Axis) -> HeatMap:
+    (down, across), labels, sheets = map(_bin_names, data["by"]), _features(data), []
+    for name in names:
+        points = {tuple(cell["bins"]): point_at("", gain, is_clear(gain)) for cell, gain in _gains(data, name)}
+        cells = [[points.get((row, at), Point("", None)) for at in range(len(across))] for row in range(len(down))]
+        sheets.append(Sheet(cells, tr("{choice} (bold where clear)", choice=tr(name))))
+    return HeatMap("by", _by_title(data), axis, labels[0], down, labels[1], across, sheets)
+
+
+def _by_charts(data: Data) -> list[Chart]:
     metric, baseline = data["metric"], data["baseline"]
     names = [each["name"] for each in data["options"] if each["name"] != baseline and any(_gains(data, each["name"]))]
     if not names:
         return []
-    against = f'"{baseline}"' if baseline else "the usual choice"
-    axis = advice.change_axis(metric, f"{metric['label']}, against {against}")
-    title = _by_title(data)
-    if len(data["by"]) == 1:
-        (by,) = data["by"]
-        is_line = not by["is_named"] and all(each["least"] == each["most"] for each in by["bins"])
-        ats = [each["least" if is_line else "name"] for each in by["bins"]]
-        series = [
-            Series(name, [point_at(ats[cell["bins"][0]], gain) for cell, gain in _gains(data, name)]) for name in names
-        ]
-        return [Curves("by", title, f"{by['name']}: {by['doc']}", [Panel(axis, series, names[0] * (len(names) == 1))])]
-    down, across = ([each["name"] for each in by["bins"]] for by in data["by"])
-    sheets = []
-    for name in names:
-        points = {tuple(cell["bins"]): point_at("", gain, is_clear(gain)) for cell, gain in _gains(data, name)}
-        cells = [
-            [points.get((row, column), Point("", None)) for column in range(len(across))] for row in range(len(down))
-        ]
-        sheets.append(Sheet(cells, f"{name} (bold where clear)"))
-    return [HeatMap("by", title, axis, data["by"][0]["name"], down, data["by"][1]["name"], across, sheets)]
+    if baseline:
+        label = tr('{metric}, against "{baseline}"', metric=tr(metric["label"]), baseline=tr(baseline))
+    else:
+        label = tr("{metric}, against the usual choice", metric=tr(metric["label"]))
+    axis = Axis(label, metric["percent"], 0, change=True)
+    return [_curves(data, names, axis) if len(data["by"]) == 1 else _heat_map(data, names, axis)]
 
 
 def _cell_rows(data: Data) -> Rows:
-    features = [f"by_{axis['name']}" for axis in data["by"]]
     return [
         {
-            **dict(zip(features, _bin_names(data, cell), strict=True)),
-            "situations": cell["situations"],
-            **advice.flat(each),
+            f"by_{axis['name']}": axis["bins"][place]["name"]
+            for axis, place in zip(data["by"], cell["bins"], strict=True)
         }
+        | {"situations": cell["situations"], **advice.flat(each)}
         for cell in data["cells"]
         for each in cell["options"]
     ]
 
 
 def page(data: Data) -> Page:
-    title = f"{data['game_title']}: {data['action']}" + f" when {data['when']}" * bool(data["when"])
+    game, action, by = tr(data["game_title"]), human(data, "action", data["action"]), data["by"]
+    title = f"{game}: {action}"
+    if data["when"]:
+        title = tr("{game}: {action} when {condition}", game=game, action=action, condition=data["when"])
     warnings, conditions = wording.warnings(data), advice.conditions(data)
     if not data["options"]:
-        finding = f"This situation never arose in {wording.counted(data['games'], 'game')}."
-        notes = ["It may be impossible, or these players may avoid it. A larger --games looks for longer."]
+        finding = tr_n(
+            "This situation never arose in {n:,} game.", "This situation never arose in {n:,} games.", data["games"]
+        )
+        notes = [tr("It may be impossible, or these players may avoid it. A larger --games looks for longer.")]
         tables: dict[str, Rows] = {"options": []}
         return Page(title, finding, "", warnings, notes, tables=tables, conditions=conditions, command=data["command"])
     if data["situations"] < FEW_SITUATIONS:
-        warnings.append("The situation is rare, so these figures are rough. A larger --games finds more of it.")
-    by_grids = [(_cells_grid if len(data["by"]) == 1 else _map_grid)(data)] if data["by"] else []
+        warnings.append(tr("The situation was seldom met, so these figures are rough. A larger --games finds more."))
+    by_grids = [_cells_grid(data) if len(by) == 1 else _map_grid(data)] if by else []
     return Page(
         title=title,
         finding=advice.finding(data),
         warnings=warnings,
         notes=_notes(data),
         grids=[_options_grid(data), *_possible_grids(data), *by_grids],
-        charts=[*(_by_chart(data) if data["by"] else []), advice.options_chart(data)],
-        tables={"options": [*map(advice.flat, data["options"])]} | ({"cells": _cell_rows(data)} if data["by"] else {}),
+        charts=[*(_by_charts(data) if by else []), advice.options_chart(data)],
+        tables={"options": [*map(advice.flat, data["options"])]} | ({"cells": _cell_rows(data)} if by else {}),
         conditions=conditions,
         command=data["command"],
-        method=["Each option is played out from the same moment of the same game, on the same luck."],
+        method=[tr("Each choice is played out from the same moment of the same game, on the same luck.")],
     )

@@ -58,8 +58,8 @@ def test_a_review_does_not_change_with_cards_that_the_seat_never_saw(tmp_path):
 
 def test_a_blunder_is_named_with_the_better_move(tmp_path):
     result = montecard.advise(KUHN, record=kuhn_record(tmp_path, "king", "jack"), seat=1, metric="score", seed=1)
-    assert 'The costliest was "call" at line 7: "fold" was better by 1.00' in repr(result)
-    assert "no `take_back`" in repr(result)
+    assert 'was "call", at line 7. "fold" was better by 1.00' in repr(result)
+    assert "no take_back" in repr(result)
     assert montecard.plot(result).axes
 
 
@@ -118,7 +118,7 @@ def test_a_position_values_every_move_best_first(tmp_path):
     assert [each["value"] for each in options] == sorted((each["value"] for each in options), reverse=True)
     assert options[0]["name"] == "play wasabi 8 as wasabi 8"
     assert options[0]["worlds"] > options[-1]["worlds"]
-    assert re.search(r"were assumed\. .*by: seat 3", repr(result).replace("\n", " "))
+    assert re.search(r"assumed to be: .*by: seat 3", repr(result).replace("\n", " "))
 
 
 def test_a_record_is_never_written_over(tmp_path):

@@ -1,12 +1,16 @@
 """How players speak and write of Go da Cheese."""
 
 from montecard.sim.games.cheese.notation import position, record
+from montecard.sim.language import msg
 from montecard.sim.notation import Notation
 
 NOTATION = Notation(
     options={
-        "pick": ("cheese", "start at a cheese for {}"),
-        "lay": ("card", ("lay a mouse", "lay a fat mouse", "lay the king mouse", "lay a cat", "lay a dog")),
+        "pick": ("cheese", msg("start at a cheese for {value}")),
+        "lay": (
+            "card",
+            (msg("lay a mouse"), msg("lay a fat mouse"), msg("lay the king mouse"), msg("lay a cat"), msg("lay a dog")),
+        ),
     },
     write=record.write,
     verbs=record.VERBS,

@@ -1,14 +1,15 @@
 """How players speak and write of Moustache."""
 
 from montecard.sim.games.moustache.notation import position, record
+from montecard.sim.language import msg
 from montecard.sim.notation import Notation
 
 NOTATION = Notation(
     options={
-        "play": ("wins", ("play a card that loses the trick", "play a card that wins the trick so far")),
-        "pass": ("stars", "pass a card whose stars are {}"),
-        "reserve": ("stars", "reserve a card whose stars are {}"),
-        "snatch": ("stars", "snatch a card whose stars are {}"),
+        "play": ("wins", (msg("play a card that loses the trick"), msg("play a card that wins the trick so far"))),
+        "pass": ("stars", msg("pass a card whose stars are {value}")),
+        "reserve": ("stars", msg("reserve a card whose stars are {value}")),
+        "snatch": ("stars", msg("snatch a card whose stars are {value}")),
     },
     write=record.write,
     verbs=record.VERBS,

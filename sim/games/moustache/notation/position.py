@@ -31,6 +31,7 @@ from montecard.sim.games.moustache.state import (
 )
 from montecard.sim.games.moustache.tricks import lay, stars_on
 from montecard.sim.kit import InputError, copy_record, count_bits, has_bit
+from montecard.sim.language import tr
 from montecard.sim.notation import Sheet, read_cards
 
 KEYS = (
@@ -44,7 +45,7 @@ PHASES = {"play": PLAYING, "pass": PASSING, "reserve": RESERVING}
 def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
     view, objectives = state.view, sheet.cards("objectives", NAMES, "objective")
     if len(objectives) > ROUNDS:
-        raise InputError(f"a game has at most {ROUNDS} objectives")
+        raise InputError(tr("a game has at most {rounds} objectives", rounds=ROUNDS))
     for view.round, objective in enumerate(objectives):
         reveal_objective(view, objective)
     if "objectives" not in sheet:
@@ -54,12 +55,12 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
     for key, number in sheet.each("winners"):
         if number not in map(str, range(1, view.round + 1)):
             sheet.blame(key)
-            raise InputError(f"this is round {view.round + 1}, and only an earlier one has winners")
+            raise InputError(tr("this is round {number}, and only an earlier one has winners", number=view.round + 1))
     for number in range(view.round):
         key, sizes = f"winners {number + 1}", (view.players // 2, (view.players + 1) // 2)
         winners = sheet.seats(key) if key in sheet else luck.sample(range(view.players), luck.choice(sizes))
         if len(winners) not in sizes:
-            raise InputError("those seats cannot have been one team")
+            raise InputError(tr("those seats cannot have been one team"))
         if key not in sheet:
             sheet.assume(key)
         for seat in winners:
@@ -73,7 +74,7 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
     view.reserved = applies(view, RESERVE_LAST)
     if view.phase != PLAYING:
         if "trick" in sheet and sheet.cards("trick", CARD_NAMES):
-            raise InputError("cards are passed or laid aside only between tricks")
+            raise InputError(tr("cards are passed or laid aside only between tricks"))
         objective = PASS_THREE if view.phase == PASSING else RESERVE_LAST
         is_first = (
             applies(view, objective)
@@ -81,7 +82,9 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
             == view.rules.hand_size
         )
         if not (is_first or (view.phase == PASSING and applies(view, ZERO_PASSES))):
-            raise InputError(f"that needs the objective {NAMES[objective]}, and the hand that a round begins with")
+            raise InputError(
+                tr("that needs the objective {card}, and the hand that a round begins with", card=NAMES[objective])
+            )
         if is_first:
             view.carried_out = order.index(objective) + 1
             view.reserved = view.reserved and order.index(RESERVE_LAST) < order.index(objective)
@@ -89,12 +92,14 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
         view.stretches[0].passed = view.picks_left * (view.phase == PASSING)
     picked = state.secrets[view.seat].picked = card_set(view, sheet.cards("picked", CARD_NAMES))
     if picked and (picked & ~hand or count_bits(picked) >= view.picks_left):
-        raise InputError("these are cards of your hand that you have picked to pass, with one at least still to pick")
+        raise InputError(
+            tr("these are cards of your hand that you have picked to pass, with one at least still to pick")
+        )
     view.picks_left -= count_bits(picked)
     view.reserved_in, view.tricks_left = 0 if view.reserved else -1, count_bits(hand) + view.reserved
     if not hand or view.tricks_left > view.rules.hand_size:
         sheet.blame("hand")
-        raise InputError(f"a hand has from 1 to {view.rules.hand_size - view.reserved} cards here")
+        raise InputError(tr("a hand has from 1 to {number} cards here", number=view.rules.hand_size - view.reserved))
 
 
 def _read_teams(sheet: Sheet, view: View, in_trick: int) -> None:
@@ -108,7 +113,7 @@ def _read_teams(sheet: Sheet, view: View, in_trick: int) -> None:
         sheet.assume("team", sorted(team))
     crown = sheet.seat_of("crown", leader)
     if is_first and view.phase == PLAYING and crown != leader:
-        raise InputError(f"the crown leads the first trick, and seat {leader} has led this one")
+        raise InputError(tr("the crown leads the first trick, and seat {leader} has led this one", leader=leader))
     sheet.blame("team")
     set_teams(view, crown, team)
     view.leader = crown if is_first else leader
@@ -127,7 +132,9 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     done, ours = view.rules.hand_size - view.tricks_left, view.team[view.seat]
     if len(played) > done * view.players:
         sheet.blame("played")
-        raise InputError(f"with your hand, the finished tricks of this round have {done * view.players} cards")
+        raise InputError(
+            tr("with your hand, the finished tricks of this round have {number} cards", number=done * view.players)
+        )
     if len(played) < done * view.players:
         sheet.assume("played")
     cards = played + [free.pop() for _ in range(done * view.players - len(played))]
@@ -135,7 +142,7 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     won, lost = sheet.wholes("tricks", 2, 0, done)
     won = won if won is not None else done - lost if lost is not None else (done + luck.randrange(2)) // 2
     if won + (lost or 0) > done:
-        raise InputError(f"with your hand, {done} tricks of this round are finished")
+        raise InputError(tr("with your hand, {done} tricks of this round are finished", done=done))
     view.history_length = view.round * view.rules.hand_size * view.players
     for trick in range(done):
         team, laid = ours if trick < won else 1 - ours, cards[trick * view.players : (trick + 1) * view.players]
@@ -171,12 +178,12 @@ def _fill_cards(sheet: Sheet, state: State, trick: list[int], luck: random.Rando
     taken |= card_set(view, played, taken)
     own.reserve = card_set(view, sheet.cards("reserve", CARD_NAMES), taken)
     if count_bits(own.reserve) > view.reserved:
-        raise InputError("one card is laid aside, and only under reserve_last")
+        raise InputError(tr("one card is laid aside, and only under reserve_last"))
     shown, taken = {view.seat: own.hand & PINKS}, taken | own.reserve
     for key, name in sheet.each("shows"):
         cards = card_set(view, sheet.cards(key, CARD_NAMES), taken)
         if cards & ~PINKS or not applies(view, PINK_OPEN):
-            raise InputError("only pink cards are shown, and only under pink_open")
+            raise InputError(tr("only pink cards are shown, and only under pink_open"))
         shown[sheet.document.read_seat(name)], taken = cards, taken | cards
     # Jokers that were dealt to you and are not in your hand have been played.
     if view.rules.jokers_each == count_bits(JOKERS) and in_small_team(view, view.seat):
@@ -207,7 +214,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     trick = sheet.cards("trick", CARD_NAMES)
     card_set(view, trick, hand)
     if len(trick) >= view.players:
-        raise InputError(f"at most {view.players - 1} cards come before yours in a trick")
+        raise InputError(tr("at most {number} cards come before yours in a trick", number=view.players - 1))
     _read_rounds(sheet, state, luck)
     _read_decision(sheet, state, hand)
     _read_teams(sheet, view, len(trick))
@@ -215,7 +222,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
     ):
         sheet.blame("hand")
-        raise InputError("only the smaller team is dealt jokers")
+        raise InputError(tr("only the smaller team is dealt jokers"))
     for _ in range(ATTEMPTS):
         trial = copy.copy(state)
         _fill_cards(sheet, trial, trick, luck)
@@ -224,4 +231,4 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
             copy_record(state, trial)
             return len(trick)
     sheet.blame()
-    raise InputError("the unseen cards cannot fill the other hands, given the colours that those hands lack")
+    raise InputError(tr("the unseen cards cannot fill the other hands, given the colours that those hands lack"))

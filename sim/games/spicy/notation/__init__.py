@@ -1,14 +1,18 @@
 """How players speak and write of Spicy."""
 
 from montecard.sim.games.spicy.notation import position, record
+from montecard.sim.language import msg
 from montecard.sim.notation import Notation
 
 NOTATION = Notation(
     options={
-        "play": ("truth", ("play a plain lie", "play a half-true card", "play a true card")),
-        "challenge": ("trait", ("challenge the spice", "challenge the number", "challenge the copy")),
-        "copy": ("truth", ("copy with a plain lie", "copy with a half-true card", "copy with a true card")),
-        "decline": ("", ("let it go",)),
+        "play": ("truth", (msg("play a plain lie"), msg("play a half-true card"), msg("play a true card"))),
+        "challenge": ("trait", (msg("challenge the spice"), msg("challenge the number"), msg("challenge the copy"))),
+        "copy": (
+            "truth",
+            (msg("copy with a plain lie"), msg("copy with a half-true card"), msg("copy with a true card")),
+        ),
+        "decline": ("", (msg("let it go"),)),
     },
     write=record.write,
     verbs=record.VERBS,

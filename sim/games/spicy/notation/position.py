@@ -6,6 +6,7 @@ from montecard.sim.games.spicy.cards import CARD_NAMES, DECLARATIONS, OPENINGS, 
 from montecard.sim.games.spicy.notation.record import check_copies, read_declaration
 from montecard.sim.games.spicy.state import CHALLENGING, HISTORY, PASSED, PLAYED, State, View, remember
 from montecard.sim.kit import InputError, has_bit
+from montecard.sim.language import tr
 from montecard.sim.notation import Sheet, read_cards
 
 KEYS = ("hand", "declared", "by", "pile", "before", "decide", "hands", "won", "scores", "trophies", "deck", "shown")
@@ -26,14 +27,23 @@ def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> li
     if not has_bit(possible[length - 1], top):
         if not (rules.spice_raider or rules.change_your_luck or rules.copy_cat):
             sheet.blame("pile")
-            raise InputError(f"{CARD_NAMES[top]} cannot be declared on card {view.pile} of a pile")
+            raise InputError(
+                tr("{card} cannot be declared on card {pile} of a pile", card=CARD_NAMES[top], pile=view.pile)
+            )
         length = 1 if has_bit(OPENINGS, top) else 2
     run = [top]
     for place in range(length - 2, -1, -1):
         earlier = [each for each in _members(possible[place]) if has_bit(rules.legal_after[each], run[-1])]
         if len(run) == 1 and "before" in sheet:
             if (told := read_declaration(sheet.text("before"))) not in earlier:
-                raise InputError(f"{CARD_NAMES[told]} cannot come before {CARD_NAMES[top]} in a pile of {view.pile}")
+                raise InputError(
+                    tr(
+                        "{card} cannot come before {top} in a pile of {pile}",
+                        card=CARD_NAMES[told],
+                        top=CARD_NAMES[top],
+                        pile=view.pile,
+                    )
+                )
             earlier = [told]
         elif len(run) == 1:
             sheet.assume("before")
@@ -57,11 +67,11 @@ def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
     view.pile = sheet.whole("pile", 1, view.rules.deck_size, (1, 1, 1, 2, 2, 2, 3, 3, 3, 3)[number_of(top) - 1])
     view.owner, view.legal = sheet.seat_of("by", (me - 1) % players), view.rules.legal_after[top]
     if view.owner == me:
-        raise InputError("the top card is another seat's: you cannot challenge your own")
+        raise InputError(tr("the top card is another seat's: you cannot challenge your own"))
     run = _declarations(sheet, view, top, luck)
     if "before" in sheet and len(run) == 1:
         sheet.blame("before")
-        raise InputError("nothing comes before the first card of a pile")
+        raise InputError(tr("nothing comes before the first card of a pile"))
     for age, declaration in reversed(list(enumerate(run))):
         remember(view, PLAYED, (view.owner - age) % players, declaration, 0)
     if sheet.word("decide", ("challenge", "play"), "challenge") == "challenge":
@@ -78,11 +88,20 @@ def _hand_sizes(sheet: Sheet, view: View, held: int) -> tuple[list[int], list[in
     """The sizes, and the seats whose size is a guess."""
     told = sheet.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
-        raise InputError(f"you are seat {view.seat}, and your hand has {held} cards, not {told[view.seat]}")
+        raise InputError(
+            tr(
+                "you are seat {seat}, and your hand has {held} cards, not {told}",
+                seat=view.seat,
+                held=held,
+                told=told[view.seat],
+            )
+        )
     told[view.seat] = held
     for seat, size in enumerate(told):
         if size == 0 and (seat != view.owner or view.phase != CHALLENGING):
-            raise InputError(f"seat {seat} would have drawn a new hand: only a card that can be challenged leaves none")
+            raise InputError(
+                tr("seat {seat} would have drawn a new hand: only a card that can be challenged leaves none", seat=seat)
+            )
     usual = min(max(held, 3), view.rules.hand_size)
     sizes = [max(usual - (seat == view.owner), 1) if size is None else size for seat, size in enumerate(told)]
     return sizes, [seat for seat, size in enumerate(told) if size is None]
@@ -94,7 +113,7 @@ def _count_cards(sheet: Sheet, view: View, held: int) -> None:
     sizes, guessed_sizes = _hand_sizes(sheet, view, held)
     won, scores = sheet.wholes("won", players, 0, rules.deck_size), sheet.wholes("scores", players, -999, 9999)
     if "won" in sheet and "scores" in sheet:
-        raise InputError('give "won" or "scores", not both: one follows from the other')
+        raise InputError(tr('give "won" or "scores", not both: one follows from the other'))
     dealt = players * rules.hand_size
     least, most = dealt, min(dealt + rules.end_depth + rules.end_jitter, rules.deck_size) - 1
     if "deck" in sheet:
@@ -125,13 +144,18 @@ def _count_cards(sheet: Sheet, view: View, held: int) -> None:
     if min(winnings()) < 0:
         sheet.blame("scores")
         raise InputError(
-            "a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand"
+            tr("a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand")
         )
     if not least - ("deck" in sheet and "scores" in sheet) <= total() <= most:
         sheet.blame()
         raise InputError(
-            f"the hands, the pile and the cards won come to {total()} cards, "
-            f"and at this point of a game they must be {' to '.join(map(str, dict.fromkeys((least, most))))}"
+            tr(
+                "the hands, the pile and the cards won come to {total} cards, and at this point of a game they "
+                "must be {least} to {most}",
+                total=total(),
+                least=least,
+                most=most,
+            )
         )
     view.hand_sizes[:players], view.cards_won[:players], view.drawn = sizes, winnings(), max(total(), dealt)
     if guessed_sizes:
@@ -144,7 +168,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     view, rules = state.view, state.view.rules
     hand = read_cards(sheet.text("hand"), CARD_NAMES)
     if not hand:
-        raise InputError("a seat with no cards has no choice to make")
+        raise InputError(tr("a seat with no cards has no choice to make"))
     for card in hand:
         view.own.copies[card] += 1
         view.held |= 1 << card
@@ -156,9 +180,9 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     moves_told = _lay_pile(sheet, view, luck)
     view.trophies[: view.players] = sheet.filled("trophies", 0, rules.trophies, [0] * view.players)
     if max(view.trophies) >= rules.trophies_to_win or sum(view.trophies) >= rules.trophies:
-        raise InputError("with those trophies the game would be over")
+        raise InputError(tr("with those trophies the game would be over"))
     _count_cards(sheet, view, len(hand))
     if len(shown) > sum(view.cards_won):
         sheet.blame("shown")
-        raise InputError(f"a card that is shown is won, and only {sum(view.cards_won)} have been won")
+        raise InputError(tr("a card that is shown is won, and only {won} have been won", won=sum(view.cards_won)))
     return moves_told

@@ -21,6 +21,7 @@ from montecard.sim.games.spicy.rules import start
 from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
 from montecard.sim.games.spicy.worlds import unseen
 from montecard.sim.kit import InputError, clear, has_bit, seats_to
+from montecard.sim.language import tr
 from montecard.sim.notation import Happening, Walk, read_card, read_cards
 
 VERBS = ("dealt", "draw", "play", "declare", "pass", "challenge", "decline", "copy", "tuck")
@@ -61,7 +62,7 @@ def read_declaration(text: str) -> int:
 def check_copies(view: View, card: int) -> None:
     """After a card has been counted as held or shown."""
     if unseen(view, card) < 0:
-        raise InputError(f"that would be one {CARD_NAMES[card]} more than the deck has")
+        raise InputError(tr("that would be one {card} more than the deck has", card=CARD_NAMES[card]))
 
 
 class _Follower:
@@ -82,7 +83,9 @@ class _Follower:
         )
         is_cut_short = rules.end_jitter and len(cards) < due and (walk.peek() is None or walk.comes(None, "end"))
         if len(cards) != due and not (is_cut_short or (walk.over and not cards)):
-            raise InputError(f"seat {self.me} gets {due} here, and the line has {len(cards)}")
+            raise InputError(
+                tr("seat {seat} gets {due} here, and the line has {count}", seat=self.me, due=due, count=len(cards))
+            )
         self.hand += cards
         for seat in range(self.view.players):
             clear(self.state.hands[seat].copies if seat == self.me else self.state.hands[seat])
@@ -105,7 +108,9 @@ class _Follower:
             return 0
         if (card := read_card(text, CARD_NAMES)) not in self.hand:
             held = ", ".join(CARD_NAMES[each] for each in sorted(self.hand))
-            raise InputError(f"seat {self.me} has no {CARD_NAMES[card]}. It holds: {held}")
+            raise InputError(
+                tr("seat {seat} has no {card}. It holds: {held}", seat=self.me, card=CARD_NAMES[card], held=held)
+            )
         return card
 
     def turn(self) -> None:
@@ -116,11 +121,13 @@ class _Follower:
         if entry.verb == "declare":
             declared, _, laid = entry.text.partition(" with ")
             if not laid and self.state.mover == self.me:
-                raise InputError(f'say which card you laid, as in "play CARD as {declared}"')
+                raise InputError(tr('say which card you laid, as in "play CARD as {declared}"', declared=declared))
         declaration, card = read_declaration(declared), self.card_laid(laid or declared)
         if not has_bit(self.view.legal, declaration):
             legal = ", ".join(name for each, name in enumerate(CARD_NAMES) if has_bit(self.view.legal, each))
-            raise InputError(f"{CARD_NAMES[declaration]} cannot be declared now. These can: {legal}")
+            raise InputError(
+                tr("{card} cannot be declared now. These can: {legal}", card=CARD_NAMES[declaration], legal=legal)
+            )
         return self.play(play_move(card, declaration), card)
 
     def tuck(self) -> None:
@@ -151,12 +158,14 @@ class _Follower:
             return self.take_up("draw")
         self.state.mover = walk.actor(walk.take(None, verb))
         if self.state.mover == view.owner:
-            raise InputError(f"seat {view.owner} cannot {verb} its own card")
+            raise InputError(
+                tr("seat {owner} laid that card, and cannot challenge or copy its own card", owner=view.owner)
+            )
         return self.challenge(entry.text) if verb == "challenge" else self.copy(entry.text)
 
     def copy(self, text: str) -> None:
         if not self.view.hand_sizes[self.state.mover]:
-            raise InputError(f"seat {self.state.mover} has no cards")
+            raise InputError(tr("seat {seat} has no cards", seat=self.state.mover))
         card = self.card_laid(text.removeprefix("with "))
         self.play(COPY + card, card)
 
@@ -165,14 +174,16 @@ class _Follower:
         assert match
         trait, shown = match.groups()
         if not view.is_copy and trait not in TRAITS:
-            raise InputError('a challenge names the spice or the number, as in "challenge spice, shows chili 8"')
+            raise InputError(tr('a challenge names the spice or the number, as in "challenge spice, shows chili 8"'))
         if view.owner != self.me and not shown:
-            raise InputError(f'say what the card was, as in "challenge {trait or "copy"}, shows chili 8"')
+            raise InputError(
+                tr('say what the card was, as in "challenge {number}, shows chili 8"', number=trait or "copy")
+            )
         card = read_card(shown, CARD_NAMES) if shown else self.state.top_card
         if view.owner == self.me and card != self.state.top_card:
-            raise InputError(f"seat {self.me} laid {CARD_NAMES[self.state.top_card]} there")
+            raise InputError(tr("seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card]))
         if view.owner != self.me and unseen(self.walk.view(), card) < 1:
-            raise InputError(f"that would be one {CARD_NAMES[card]} more than the deck has")
+            raise InputError(tr("that would be one {card} more than the deck has", card=CARD_NAMES[card]))
         self.state.top_card = card
         self.play(CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + TRAITS.index(trait))
 
