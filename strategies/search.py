@@ -34,7 +34,9 @@ from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, base_memory, copy_memory, layered
 from montecard.sim.parsing.values import written
 from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program, versioned
-from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
+from montecard.strategies.learned.plan import ToTrain, Trained
+from montecard.strategies.learned.playing import expected_win
+from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of, start_afresh
 from montecard.strategies.lookahead.worlds import WINDOW, Chain, worlds_of
 
 SEARCH_VERSION = 2
@@ -44,6 +46,7 @@ SEARCH_DOC = (
 MOST_CANDIDATES = 64
 MOST_NESTED = 3  # each search within another multiplies the time and the memory
 CONFIRMING_CHAINS = 4  # each of as many worlds as the first duel had
+LEARNED_HORIZON = 12
 OWN_MEMORY = MAX_PLAYERS  # the base's memory of the real game; those before it are for the seats of a rollout
 
 
@@ -58,6 +61,7 @@ class SearchParams(Record):
 
 
 class Params(SearchParams):
+    is_learned: int = whole("1 if the base knows its own chance of winning")
     base: Link = nested(Link)
     counted: Link = nested(Link)  # the base again, for the real game: only there do its rules' firings count
 
@@ -131,9 +135,29 @@ def _seat_base(work: Workplace, base: Link, memory: Record, players: int) -> Non
         chair.memory, chair.memory_size = base_memory(base, memory, seat), base.memory_size
 
 
+def _build_judge(game: Game) -> Callable[[Any, int, Params, Workplace], float]:
+    observe, apply, is_legal = game.observe, game.apply, game.allows
+
+    @outlined
+    def judge(state: Any, me: int, params: Params, work: Workplace) -> float:
+        """Plays on until a learned base has a real choice in a seat, and gives what it expects then; -1 at the end."""
+        while state.mover != OVER:
+            seat = state.view.seat = state.mover
+            observe(state, seat)
+            move = ask_chair(work.seats[seat], state.view)
+            if not is_legal(state.view, move):
+                return math.nan
+            if seat == me and expected_win(params.base) >= 0:
+                return expected_win(params.base)
+            apply(state, move)
+        return -1.0
+
+    return judge
+
+
 def _build_rollout(game: Game) -> Callable[..., float]:
     play_on, score, winning_seats = rollout_of(game), game.score, game.winning_seats
-    layout, sign = game.state, game.score_sign
+    layout, sign, judge = game.state, game.score_sign, _build_judge(game)
 
     @outlined
     def play_out(world: Any, move: int, params: Params, memory: Record, shop: Workshop, key: int) -> float:
@@ -148,13 +172,18 @@ def _build_rollout(game: Game) -> Callable[..., float]:
         if play_on(state, move, work, params.horizon) == BAD_MOVE:
             return math.nan
 
+        expected = judge(state, me, params, work) if params.is_learned else -1.0
+        if expected != -1:
+            return expected
+
         score(state, work.scores)
         value = 0.0 if players > 1 else 1.0 * sign * work.scores[me]  # alone, the score itself stands for the lead
         for seat in range(players):
             value += sign * (work.scores[me] - work.scores[seat]) / max(players - 1, 1)
         if state.mover == OVER:
             winners = winning_seats(state, work.scores)
-            value += params.win_bonus * has_bit(winners, me) / count_bits(winners)
+            share = has_bit(winners, me) / count_bits(winners)
+            value = share if params.is_learned else value + params.win_bonus * share
         return value
 
     return play_out
@@ -244,6 +273,8 @@ class Search(Overlay):
         values = dict(self.values)
         if self.base.spec == "random":  # its move deserves no trust, and its long rollouts may say nothing
             values |= {"caution": 0, "recall": 0, "horizon": values["horizon"] or game.horizon}
+        if isinstance(self.base, Trained | ToTrain):
+            values |= {"is_learned": 1, "horizon": values["horizon"] or LEARNED_HORIZON}
         values["horizon"] = values["horizon"] or game.step_limit
         own = strategy_program(game, _strategy(game), values)
         own = layered(own, Params.layout["counted"].offset, base, memories=0)  # so that both links share the memories

@@ -20,7 +20,7 @@ from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import plain
 from montecard.strategies.text.vocabulary import actions_of
 
-USUAL_TABLE = ("expert", "crowd")  # of a built-in game: you, and the others
+USUAL_TABLE = ("master", "crowd")  # of a built-in game: you, and the others
 MOST_CHOICES = 2000
 BELONGS_TO = {"when": "action", "by": "action", "split": "action", "seat": "record"}
 

@@ -82,8 +82,7 @@ class SituationTask:
                     raise InputError(
                         tr(
                             "{feature} differs from move to move, so it is no part of the situation. "
-"To compare its values as options, use --split {feature}", feature=feature,
-                            " options, use --split {feature}",
+                            "To compare its values as options, use --split {feature}",
                             feature=feature,
                         )
                     )
