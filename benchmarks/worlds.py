@@ -100,3 +100,9 @@ def compare(name: str, field: str, games: int, every: int = 17) -> dict[str, flo
     for label, found in zip(("even", "weighed"), guesses.values(), strict=True):
         figures |= {label: np.mean(found), f"{label} error": np.sqrt(np.mean(np.subtract(found, truths) ** 2))}
     return {label: round(float(value), 3) for label, value in figures.items()}
+
+
+def main() -> None:
+    for name, games in (("spicy", 80), ("cheese", 10), ("rummy111", 20), ("moustache", 6)):
+        for field in ("expert", "crowd"):
+            print(f"{name} among {field}, {FACTS[name][0]}: {compare(name, field, games)}", flush=True)

@@ -25,7 +25,7 @@ MOST_OPTIONS = 16  # of one action
 MOST_BINS = (12, 8)  # with one feature, and with two
 
 FIRST_SURVEY, SURVEY_SITUATIONS, SURVEY_DECISIONS = 64, 1500, 5_000_000
-WANTED_BLOCKS, MOST_DECISIONS = 25_000, 40_000_000  # blocks with a situation: enough for about half a point
+WANTED_BLOCKS, MOST_DECISIONS = 16_000, 20_000_000  # blocks with a situation: enough for intervals of under a point
 
 COUNT, USUAL, FIRST_OPTION = range(3)  # a block's columns. Each option has its outcomes, then its times possible
 

@@ -30,7 +30,7 @@ def played(name, players, rules, seed):
         legal = position.moves()
         # Spicy's last legal move lets piles grow, and MyRummy's refreshes.
         moves.append(legal[-1] if len(legal) <= 4 and luck.random() < 0.5 else luck.choice(legal))
-        choices[position.mover].append((repr(position.view()), moves[-1]))
+        choices[position.mover].append((bytes(position.view()), moves[-1]))
         position.play(moves[-1])
     return moves, choices
 
@@ -50,7 +50,7 @@ def check_views(tmp_path, name, players, rules, seed, whole):
     moves, choices = played(name, players, rules, seed)
     seat = seed % players
     text = record(name, players, rules, seed, moves, None if whole else seat)
-    assert [(repr(each.view), each.move) for each in read(tmp_path, name, text, seat)] == choices[seat]
+    assert [(bytes(each.view), each.move) for each in read(tmp_path, name, text, seat)] == choices[seat]
 
 
 @pytest.mark.parametrize(("name", "players", "rules"), TABLES)

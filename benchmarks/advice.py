@@ -1,0 +1,107 @@
+"""How long `advise` takes among `crowd`, and whether a review finds a blunder that was planted in a game."""
+
+import itertools
+import random
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import montecard
+from benchmarks.measure import report
+from montecard.analyses.advice.aims import read_aim
+from montecard.analyses.advice.trying import Decision, TrialTask
+from montecard.analyses.advice.valuing import Heat
+from montecard.analyses.experiment.setup import Setup, set_up
+from montecard.sim.engine.driver import Workplace
+from montecard.sim.engine.match import seat_program
+from montecard.sim.model.position import Position
+from montecard.sim.notation.files import write_record
+from montecard.sim.parallel.runner import Played
+from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
+from montecard.strategies.lookahead.worlds import WINDOW
+
+TABLE = ["master", "crowd"]
+CORES = 2
+POSITIONS = {
+    "to challenge": "hand: chili 3, wasabi 9, pepper 10, spice wild\ndeclared: wasabi 7\npile: 4",
+    "to play": "hand: chili 3, chili 8, wasabi 9, pepper 5, pepper 10, spice wild\ndeclared: wasabi 3\ndecide: play",
+}
+BLUNDER, BLUNDERS = 0.15, 20  # what one costs in chance of winning, at least; and how many are planted
+
+
+def _half_width(figures: list[Any]) -> float:
+    return 50 * max(each["high"] - each["low"] for each in figures)
+
+
+def _timed(what: str, seconds: float, points: float, **question: Any) -> None:
+    """Processor time over two cores stands for the wait, so that a busy machine does not spoil the figure."""
+    montecard.advise("spicy", TABLE, **question, games=64, seed=0, jobs=1)
+    began = time.process_time()
+    result = montecard.advise("spicy", TABLE, **question, seed=1, jobs=CORES).to_dict()
+    report(f"{what}: seconds on {CORES} cores", (time.process_time() - began) / CORES, ".1f", most=seconds)
+    best = result["options"][:3]
+    figures = (
+        [each["loss"] for each in result["choices"]]
+        if "choices" in result
+        else best + [each["behind"] for each in best]
+    )
+    report("  to within so many points", _half_width(figures), ".2f", most=points)
+
+
+def times(folder: Path) -> None:
+    for when in ("pile == 4", "pile == 4 and declared_number == 7"):
+        _timed(f"challenge when {when}", 10, 1, action="challenge", when=when)
+    for name, text in POSITIONS.items():
+        (folder / "position.txt").write_text(text, encoding="utf-8")
+        _timed(f"a position, {name}", 5, 2, position=folder / "position.txt")
+    montecard.replay("spicy", "crowd", seat=0, record=folder / "game.txt", seed=1)
+    _timed("a review", 30, 4, record=folder / "game.txt")
+
+
+def _blunder(setup: Setup, position: Position, move: int) -> int | None:
+    """The worst move, if it costs enough. It is picked, measured and reviewed in different worlds."""
+    decision, aim = Decision((bytes(position.view()),), WINDOW), read_aim(setup.game, None)
+
+    def heat(moves: list[int], stage: int, blocks: int) -> Heat:
+        task = TrialTask(setup, aim, decision, tuple(moves), stage)
+        return Heat(task, Played(blocks, task(0, blocks)))
+
+    first = heat(position.moves(), 1, 2)
+    worst = first.ranked()[-1]
+    if first.difference(move, worst)["value"] < BLUNDER:
+        return None
+    return worst if heat([move, worst], 2, 16).difference(move, worst)["value"] >= BLUNDER else None
+
+
+def planted(setup: Setup, index: int) -> tuple[list[str], int] | None:
+    """The record of a game in which seat 0 makes one blunder, and that choice's number; None if there was no chance."""
+    game, work, luck = setup.game, Workplace(), random.Random(index)
+    spaces = [seat_program(program, chair) for program, chair in zip(setup.match.programs, work.seats, strict=False)]
+    for chair in work.seats[: len(spaces)]:
+        start_afresh(chair, luck.getrandbits(62))
+    position, moves = Position(game, len(spaces), block=index), []
+    choices, number, earliest = 0, 0, luck.randrange(20)
+    while not position.over:
+        move = ask_chair(work.seats[position.mover], position.view())
+        if position.mover == 0 and len(position.moves()) > 1:
+            choices += 1
+            if not number and choices > earliest and (blunder := _blunder(setup, position, move)) is not None:
+                move, number = blunder, choices
+        moves.append(move)
+        position.play(move)
+    return (write_record(Position(game, len(spaces), block=index), moves, 0, (0, index)), number) if number else None
+
+
+def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS) -> None:
+    setup, path, found = set_up(name, TABLE, 4, {}, 2), folder / "planted.txt", 0
+    for lines, number in itertools.islice(filter(None, (planted(setup, index) for index in itertools.count())), count):
+        path.write_text("\n".join(lines), encoding="utf-8")
+        found += montecard.advise(name, TABLE, record=path, seed=1).to_dict()["choices"][0]["number"] == number
+    report(f"{name}: of {count} planted blunders, first in their review", found, "d", least=-(-9 * count // 10))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        times(Path(folder))
+        blunders(Path(folder))
