@@ -149,7 +149,7 @@ def ask_advice(
     """`about` has `action`, `position`, `record` and the options that go with those."""
     game = find_game(game)
     aim, count = read_aim(game, metric), None if games is None else read_games(games)
-    seated = as_list(strategies) or (list(USUAL_TABLE) if game.built_in else [])
+    seated = as_list(strategies) or (list(USUAL_TABLE) if game.home.built_in else [])
     subject = _subject(Table(game, seated, players, rules, seed), about)
     setup = subject.setup
 

@@ -92,7 +92,7 @@ def _feature_for(game: Game, action: str, name: Any) -> str:
 
 
 def _usual_split(game: Game, action: str) -> int:
-    if not (notation := notation_of(game)):
+    if not (notation := notation_of(game.home)):
         return BY_MOVE
     feature = notation.options.get(action, ("",))[0]
     return features_of(game).number(feature) if feature else WHOLE
@@ -100,7 +100,7 @@ def _usual_split(game: Game, action: str) -> int:
 
 def option_name(rules: Rules, situation: Situation, option: Option) -> str:
     game, split = rules.game, situation.splits[option.action]
-    action, notation = list(actions_of(game))[option.action], notation_of(game)
+    action, notation = list(actions_of(game))[option.action], notation_of(game.home)
     spoken = action.replace("_", " ")
     if option.value == OUTSIDE:
         return msg("{action}, outside the condition", action=spoken)

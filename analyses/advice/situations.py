@@ -24,8 +24,9 @@ BATCH_BLOCKS = 512
 MOST_OPTIONS = 16  # of one action
 MOST_BINS = (12, 8)  # with one feature, and with two
 
-FIRST_SURVEY, SURVEY_SITUATIONS, SURVEY_DECISIONS = 64, 1500, 5_000_000
-WANTED_BLOCKS, MOST_DECISIONS = 16_000, 20_000_000  # blocks with a situation: enough for intervals of under a point
+FIRST_SURVEY, SURVEY_SITUATIONS, SURVEY_DECISIONS = 64, 600, 2_000_000
+REACH = 0.0095  # of the intervals of a chance of winning, unless that would take more than MOST_DECISIONS
+SCORE_BLOCKS, MOST_DECISIONS = 16_000, 16_000_000  # a score has no such scale, and gets so many blocks with a situation
 
 COUNT, USUAL, FIRST_OPTION = range(3)  # a block's columns. Each option has its outcomes, then its times possible
 
@@ -164,12 +165,17 @@ def _with_options(task: SituationTask, aim: Aim, tally: Tally) -> SituationTask:
     return SituationTask(task.setup, situation, aim, tuple(sorted(options)), tuple(bins))
 
 
-def _blocks_needed(task: SituationTask, survey: Played) -> int:
-    """Settled before any outcome is seen, so that the intervals hold. A branch is half a game, on average."""
-    situations, with_one, rows, decisions = (total / survey.blocks for total in survey.tally["met"])
+def _blocks_needed(task: SituationTask, aim: Aim, played: Played) -> int:
+    """By the spread so far, and never by who is ahead. A branch is half a game, on average."""
+    situations, with_one, rows, decisions = (total / played.blocks for total in played.tally["met"])
     more = math.prod(len(bins.starts) for bins in task.bins) ** 0.5
     cost = decisions * (1 + (rows - situations) / 2 / task.games_per_block)
-    return max(survey.blocks, int(min(WANTED_BLOCKS * more / with_one, MOST_DECISIONS * more / cost)))
+    wanted = SCORE_BLOCKS / with_one
+    if not aim.is_score and with_one * played.blocks > 2:
+        options = list(_option_rows(task, aim, played, [""] * len(task.options)))
+        figures = [figure for option in options for figure in (option, option["behind"]) if figure["low"] is not None]
+        wanted = played.blocks * (max(figure["high"] - figure["low"] for figure in figures) / 2 / REACH) ** 2
+    return math.ceil(more * min(wanted, MOST_DECISIONS / cost))
 
 
 def _ranked(task: SituationTask, aim: Aim, moments: Moments) -> list[int]:
@@ -256,9 +262,11 @@ def advise_on_situation(runner: Runner, setup: Setup, situation: Situation, aim:
     if played.tally["met"][0]:
         task = _with_options(task, aim, played.tally)
         runner.progress.describe(tr("Playing each option out"))
-        (played,) = runner.play([Request(task, 0, blocks or _blocks_needed(task, played))])
+        (played,) = runner.play([Request(task, 0, blocks or played.blocks)])
         if not played.blocks or not played.tally["met"][0]:
             raise KeyboardInterrupt
+        if not blocks and (needed := _blocks_needed(task, aim, played)) > played.blocks:
+            played.add(runner.play([Request(task, played.blocks, needed)])[0])
         found = _findings(task, aim, played)
     return {
         "subject": "situation",

@@ -21,6 +21,11 @@ WORLDS_METHOD = msg(
 )
 
 
+def named(data: Data, choice: str) -> str:
+    """A group of moves, or one move, in the reader's language."""
+    return tr(human(data, "move", choice))
+
+
 def amount(metric: Data, difference: Data) -> str:
     """The size of a difference, such as "2.1 points (1.8 to 2.4)"."""
     sign = -1 if difference["value"] < 0 else 1
@@ -40,13 +45,14 @@ def option_header(metric: Data) -> list[str]:
     return [tr("Choice"), tr(metric["label"]), tr("95% interval"), tr("Against the best"), tr("95% interval")]
 
 
-def option_cells(metric: Data, option: Data) -> list[str]:
-    return [tr(option["name"]), *figure_text(metric, option), *change_cells(metric, option["behind"])]
+def option_cells(data: Data, option: Data) -> list[str]:
+    metric = data["metric"]
+    return [named(data, option["name"]), *figure_text(metric, option), *change_cells(metric, option["behind"])]
 
 
 def headline(data: Data) -> str:
-    best, others = tr(data["options"][0]["name"]), data["options"][1:]
-    rivals = [tr(each["name"]) for each in others if not is_clear(each["behind"])]
+    best, others = named(data, data["options"][0]["name"]), data["options"][1:]
+    rivals = [named(data, each["name"]) for each in others if not is_clear(each["behind"])]
     if not others:
         return tr('The only choice is "{best}".', best=best)
     if not rivals:
@@ -65,14 +71,18 @@ def finding(data: Data) -> str:
     if not (others and data["is_clear"]):
         return joined(headline(data), worth)
     lead = tr(
-        'It beats "{rival}" by {amount}.', rival=tr(others[0]["name"]), amount=amount(metric, others[0]["behind"])
+        'It beats "{rival}" by {amount}.',
+        rival=named(data, others[0]["name"]),
+        amount=amount(metric, others[0]["behind"]),
     )
     return joined(headline(data), lead, worth)
 
 
 def options_chart(data: Data) -> Forest:
     metric = data["metric"]
-    points = [point_at(tr(each["name"]), each, place == 0) for place, each in enumerate(data["options"][:MOST_DRAWN])]
+    points = [
+        point_at(named(data, each["name"]), each, place == 0) for place, each in enumerate(data["options"][:MOST_DRAWN])
+    ]
     return Forest("options", headline(data).rstrip(".。"), Axis(tr(metric["label"]), metric["percent"]), points)
 
 
@@ -86,8 +96,11 @@ def flat(row: Data) -> dict[str, object]:
 
 
 def conditions(data: Data) -> list[str]:
-    you, *others = (human(data, "strategy", name) for name in data["players"])
+    you, others = (
+        human(data, "strategy", data["players"][0]),
+        [human(data, "field", name) for name in data["players"][1:]],
+    )
     if not others:
         return wording.conditions(data, tr("you play on as {you}", you=you))
     field = wording.listed(name for name, _ in groupby(others))
-    return wording.conditions(data, tr("you play on as {you}, the others as {field}", you=you, field=field))
+    return wording.conditions(data, tr("you play on as {you}, among {field}", you=you, field=field))

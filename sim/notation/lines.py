@@ -13,6 +13,7 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
 from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain, read_whole
 
 VERSION = 1
@@ -99,7 +100,12 @@ def _spellings(names: tuple[str, ...]) -> dict[str, int]:
 
 def read_card(text: str, names: Sequence[str], kind: str = "card") -> int:
     """The place of a name among `names`."""
-    if (place := _spellings(tuple(names)).get(_squeezed(text))) is None:
+    words = [
+        *(plain(name).replace(" ", "_") for name in names),
+        *(word for name in names for word in plain(name).split()),
+    ]
+    english = re.sub(r"[^\x00-\x7f]+", lambda word: as_english(word[0], words), text)
+    if (place := _spellings(tuple(names)).get(_squeezed(english))) is None:
         raise unknown(kind, text, names)
     return place
 

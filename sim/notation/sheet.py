@@ -6,6 +6,7 @@ from typing import Any
 from montecard.sim.errors import InputError, unknown
 from montecard.sim.language import tr
 from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import read_whole
 
 
@@ -21,7 +22,7 @@ class Sheet:
         self.assumed: dict[str, str | None] = {}
         self._lines: dict[str, Line] = {}
         for line in document.lines:
-            document.line, key = line, line.head.replace("_", " ")
+            document.line, key = line, as_english(line.head, keys).replace("_", " ")
             if ":" not in line.typed:
                 raise InputError(tr('a line of a position reads "KEY: value". Put # in front of a title or a note'))
             if key not in keys and f"{key.partition(' ')[0]} N" not in keys:

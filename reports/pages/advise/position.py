@@ -28,7 +28,7 @@ def _warnings(worlds: Data) -> list[str]:
 
 def page(data: Data) -> Page:
     metric, options = data["metric"], data["options"]
-    rows = [[*advice.option_cells(metric, each), f"{each['worlds']:,}"] for each in options[: advice.MOST_DRAWN]]
+    rows = [[*advice.option_cells(data, each), f"{each['worlds']:,}"] for each in options[: advice.MOST_DRAWN]]
     title = tr("Every move")
     if len(rows) < len(options):
         title = tr("The best {shown} of {count} moves", shown=len(rows), count=len(options))

@@ -18,9 +18,15 @@ def _finding(data: Data) -> str:
         return tr("No choice of seat {seat} was clearly a mistake, out of {count}.", seat=seat, count=count)
     worst = mistakes[0]
     return joined(
-        tr('The costliest choice was "{move}", at line {line}.', move=worst["name"], line=worst["line"]),
         tr(
-            '"{move}" was better by {amount}.', move=worst["other"], amount=advice.amount(data["metric"], worst["loss"])
+            'The costliest choice was "{move}", at line {line}.',
+            move=advice.named(data, worst["name"]),
+            line=worst["line"],
+        ),
+        tr(
+            '"{move}" was better by {amount}.',
+            move=advice.named(data, worst["other"]),
+            amount=advice.amount(data["metric"], worst["loss"]),
         ),
         tr_n(
             "Seat {seat} made {n} clear mistake, out of {count}.",
@@ -37,8 +43,10 @@ def _grids(data: Data) -> list[Grid]:
     rows = [
         [
             f"{each['line']}",
-            each["name"],
-            each["other"] if each["is_mistake"] else tr("{choice} (not clear)", choice=each["other"]),
+            advice.named(data, each["name"]),
+            advice.named(data, each["other"])
+            if each["is_mistake"]
+            else tr("{choice} (not clear)", choice=advice.named(data, each["other"])),
             *(figure_text(metric, figure)[0] for figure in (each, each["other_value"])),
             *advice.change_cells(metric, each["loss"]),
         ]

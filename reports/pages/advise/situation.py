@@ -18,7 +18,7 @@ FEWEST_DRAWN = 30  # a cell with fewer situations would only stretch the scale
 def _options_grid(data: Data) -> Grid:
     metric, shares = data["metric"], ("possible", "chosen")
     rows = [
-        [*advice.option_cells(metric, each), *(numbers.percent(each[share], 0) for share in shares)]
+        [*advice.option_cells(data, each), *(numbers.percent(each[share], 0) for share in shares)]
         for each in data["options"]
     ]
     title = tr_n("In {n:,} situation", "In {n:,} situations", data["situations"])

@@ -89,7 +89,11 @@ def test_it_may_be_typed_loosely(tmp_path):
     loose = (
         SPICY.upper().replace("1, ", "１、").replace(": ", "：").replace("DECLARE", "declares").replace("\n", ".\n\n")
     )
-    loose = loose.replace("RECORD 1.", "record 1 # at the club").replace("PEPPER 4", "4 pepper")
+    loose = (
+        loose.replace("RECORD 1.", "record 1 # at the club")
+        .replace("PEPPER 4", "4 pepper")
+        .replace("WASABI 9", "わさび９")
+    )
     assert [bytes(each.view) for each in read(tmp_path, "spicy", loose)] == [
         bytes(each.view) for each in read(tmp_path, "spicy", SPICY)
     ]
