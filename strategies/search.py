@@ -8,7 +8,7 @@ better twice over: a game has so many decisions that one test alone lets too man
 
 import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,7 +57,7 @@ class SearchParams(Record):
     )
     caution: float = param(1.5, 0, 100, "standard errors by which a move must beat the base's; not used with `random`")
     win_bonus: float = param(10.0, 0, 1e6, "what a win is worth, in points of lead over the other seats")
-    recall: int = param(WINDOW, 0, WINDOW, "the last moves by which worlds are weighed; not used with `random`")
+    recall: int = param(WINDOW, 0, WINDOW, "the last moves that weigh a world, up to `rollouts`; not with `random`")
 
 
 class Params(SearchParams):
@@ -269,8 +269,13 @@ class Search(Overlay):
     def parameters(self) -> Mapping[str, RecordField]:
         return SEARCH_PARAMS
 
+    def places(self, game: Game) -> Mapping[str, Sequence[int]]:
+        """Not those that `over` may change."""
+        settled = ["recall"] + ["horizon"] * (not self.values["horizon"]) + ["caution"] * (self.base.spec == "random")
+        return {name: at for name, at in super().places(game).items() if name not in settled}
+
     def over(self, game: Game, base: Program) -> Program:
-        values = dict(self.values)
+        values = {**self.values, "recall": min(self.values["recall"], self.values["rollouts"])}
         if self.base.spec == "random":  # its move deserves no trust, and its long rollouts may say nothing
             values |= {"caution": 0, "recall": 0, "horizon": values["horizon"] or game.horizon}
         if isinstance(self.base, Trained | ToTrain):

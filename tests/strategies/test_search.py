@@ -27,7 +27,7 @@ def test_with_no_room_to_compare_it_plays_as_its_base():
 
 
 def test_it_improves_on_a_base_that_it_models_rightly():
-    assert standing("cheese", "search(rollouts=30, base=casual)", "casual", 150)["win_low"] > 1 / 3
+    assert standing("cheese", "search(rollouts=30, recall=4, base=casual)", "casual", 150)["win_low"] > 1 / 3
 
 
 def test_its_spec_names_it_again():
@@ -51,3 +51,9 @@ def test_its_bases_rules_are_counted_in_the_real_game_alone():
 def test_searches_nest_only_so_deep():
     with pytest.raises(montecard.InputError, match="more than 3 searches"):
         read_player(find_game("spicy"), "search(base=search(base=search(base=search) but never pass))")
+
+
+@pytest.mark.slow
+def test_over_an_expert_it_holds_its_own_in_rummy():
+    result = montecard.run("rummy111", ["search(base=expert)", "expert"], games=60, seed=1).to_dict()
+    assert result["players"][0]["score"] > result["players"][1]["score"] - 1
