@@ -16,10 +16,12 @@ from montecard.reports.charts import drawing
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+SLOW_PAGES = ("advice",)  # for all that they compile
 FEW_GAMES = {
     **{command: {"--games": "24"} for command in ("run", "events", "tournament", "sweep")},
     "fit": {"--games": "100"},
     "learn": {"--games": "100"},
+    "advise": {"--games": "64"},
     "claim": {"--max-games": "200"},
     "tune": {"--games": "24", "--budget": "3000"},
     "exploit": {"--games": "100", "--budget": "10000"},
@@ -40,7 +42,11 @@ def examples(page):
     ]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[pytest.mark.slow] * (page.stem in SLOW_PAGES)) for page in PAGES if examples(page)],
+    ids=lambda page: page.stem,
+)
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
