@@ -8,7 +8,7 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.sim.notation.files import Told
 from montecard.sim.parallel.runner import Runner
 
-EFFORT = Effort(heats=((6, 14), (14, 5)), least=48, most=320, reach=0.0195)
+EFFORT = Effort(heats=((10, 14), (20, 5)), least=48, most=320, reach=0.0195)
 
 
 def advise_on_position(runner: Runner, setup: Setup, told: Told, aim: Aim, worlds: int | None) -> Data:
