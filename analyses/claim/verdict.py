@@ -12,6 +12,7 @@ from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bo
 from montecard.analyses.claim.parting import NEVER_PARTS, effect_where_it_applies
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.claim.turning_point import turning_point
+from montecard.analyses.experiment.other_games import label_of, option_in, rules_for
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
@@ -41,7 +42,11 @@ class Case:
     @property
     def sides_alike(self) -> bool:
         conduct = [([player.plan.identity for player in each.players], each.rules.values) for each in self.setups]
-        return len(conduct) == 2 and conduct[0] == conduct[1]
+        return (
+            len(conduct) == 2
+            and conduct[0] == conduct[1]
+            and self.setups[0].game.identity == self.setups[1].game.identity
+        )
 
     def is_certain(self, expression: Expression) -> bool:
         """Whether symmetry gives the value: the sides play the same games, or it is the win rate of equal players."""
@@ -215,11 +220,15 @@ def _read_fields(game: Game, against: Any) -> list[Player]:
     return fields
 
 
-def _check_form(strategy: Any, beats: Any, listed: list[Any], against: Any, versus_rules: Any) -> None:
+def _check_form(
+    strategy: Any, beats: Any, listed: list[Any], against: Any, versus_rules: Any, versus_game: Any
+) -> None:
     if beats is not None and strategy is None:
         raise InputError(tr("--beats needs --strategy, the one that is claimed to be better"))
     if beats is not None and versus_rules:
         raise InputError(tr("a claim compares strategies (--beats) or rules (--versus-rule), not both"))
+    if beats is not None and versus_game is not None:
+        raise InputError(tr("a claim compares strategies (--beats) or games (--versus-game), not both"))
     if as_list(against) and strategy is None and not listed:
         raise InputError(tr("--against names the opponents of a player: give that player with --strategy or -p"))
 
@@ -240,6 +249,26 @@ def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
 def _is_laid_over(first: Any, second: Any) -> bool:
     """Whether one player is another with some rules on top."""
     return isinstance(first.plan, TextPlan) and first.plan.base.identity == second.plan.identity
+
+
+def _in_other_game(setup: Setup, game: Game, specs: Sequence[Any], rules: Any, versus_rules: Any) -> Setup:
+    """The strategies are read again, since a word or a name may mean something else there."""
+    with given_for("versus_game", game.spec):
+        other = set_up(game, list(specs), len(setup.players), rules_for(game, rules or {}), setup.seed)
+    other = dataclasses.replace(other, apart=(0,))
+    return _other_rules(other, versus_rules) if versus_rules else other
+
+
+def _require_same_metric(expression: Expression, game: Game, other: Game, players: int) -> None:
+    theirs = read_expression(other, expression.text, players)
+    if (theirs.tree, theirs.terms) != (expression.tree, expression.terms):
+        message = tr(
+            "the metric {metric} counts one thing in {game} and another in {other}: name one that they share",
+            metric=quoted(expression.text),
+            game=game.name,
+            other=other.name,
+        )
+        raise InputError(message)
 
 
 def _case(setup: Setup, rival: Player | None, versus_rules: Any) -> Case:
@@ -264,6 +293,7 @@ def ask_claim(
     above: Any = None,
     below: Any = None,
     versus_rules: Mapping[str, Any] | None = None,
+    versus_game: Any = None,
     margin: Any = None,
     max_games: Any = None,
     players: Any = None,
@@ -272,7 +302,12 @@ def ask_claim(
 ) -> Question:
     """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest."""
     game = find_game(game)
-    _check_form(strategy, beats, as_list(strategies), against, versus_rules)
+    _check_form(strategy, beats, as_list(strategies), against, versus_rules, versus_game)
+    with given_for("versus_game", versus_game):
+        other = None if versus_game is None else find_game(versus_game)
+    own_rules = rules
+    if other and isinstance(rules, Mapping):
+        own_rules = rules_for(game, {option_in([game, other], name).name: value for name, value in rules.items()})
     with given_for("between", between) if between is not None else nullcontext():
         bounds, bound_options = read_bounds(between, above, below, metric, beats is not None)
     first, rival = (None if spec is None else player_from(game, spec) for spec in (strategy, beats))
@@ -282,24 +317,34 @@ def ask_claim(
     # Two strategies that are compared, or a player and its field, say nothing about the size of the table.
     usual = [None if listed and not (first or fields) else max(game.usual_players, len(line_ups[0]))]
     counts = read_player_counts(game, players)
-    first_sides = [set_up(game, line_up, count, rules, seed) for line_up in line_ups for count in counts or usual]
-    cases = [_case(setup, rival, versus_rules) for setup in first_sides]
+    first_sides = [set_up(game, line_up, count, own_rules, seed) for line_up in line_ups for count in counts or usual]
+    cases = [_case(setup, rival, None if other else versus_rules) for setup in first_sides]
+    if other:
+        given = [*([] if strategy is None else [strategy]), *as_list(strategies)]
+        specs = [each for each in [[*given, field] for field in as_list(against)] or [given] for _ in counts or usual]
+        cases = [
+            Case(case.against, (*case.setups, _in_other_game(case.setups[0], other, own, rules, versus_rules)))
+            for case, own in zip(cases, specs, strict=True)
+        ]
 
     counts, setup = list(dict.fromkeys(len(setup.players) for setup in first_sides)), first_sides[0]
     with given_for("metric", metric):
         expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
+        if other:
+            _require_same_metric(expression, game, other, min(counts))
     with given_for("margin", margin):
         margin = read_margin(margin)
     max_games = None if max_games is None else read_games(max_games, "max_games")
     check_rate(bounds, margin, expression)
     if lower := rival is not None and not bound_options and lower_is_better(game, expression):
         bounds = Bounds(below=0.0)
-    names = [find_option(game, name).name for name in versus_rules or ()]
+    names = [find_option(other or game, name).name for name in versus_rules or ()]
     changed = {name: cases[0].setups[-1].rules.given[name] for name in names}
     about = {
         "strategy": setup.players[0].name,
         "beats": rival and rival.name,
         "versus_rules": json_values(changed),
+        "versus_game": other and {"own": label_of(game), "other": label_of(other)},
         "lower_is_better": lower,
         "is_advice": bool(first and rival) and _is_laid_over(first, rival),
     }
@@ -311,10 +356,11 @@ def ask_claim(
         "metric": None if metric is None else expression.text,
         **bound_options,
         "versus_rule": {name: "random" if value is None else value for name, value in changed.items()},
+        "versus_game": other and other.spec,
         "margin": margin,
         "max_games": max_games,
         "players": ",".join(map(str, counts)),
-        "rule": setup.rules.given,
+        "rule": {**rules_for(other, rules or {}), **setup.rules.given} if other else setup.rules.given,
         "seed": setup.seed,
     }
     claim = Claim(cases, expression, bounds, margin, max_games, about, options)

@@ -110,6 +110,7 @@ class Candidate:
         return all(arm.played.blocks for arm in self.arms)
 
     def read(self, measure: Measure) -> Statistic:
+        measure = next((own for own in self.measured.measures if own.name == measure.name), measure)  # in its own game
         return average([measure.read(arm.sample, arm.layout) for arm in self._arms_for(measure)])
 
     def estimate(self, measure: Measure) -> Estimate:

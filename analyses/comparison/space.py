@@ -7,11 +7,13 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from montecard.analyses.experiment.other_games import GAME, games_compared, has_option, label_of, option_in, rules_for
 from montecard.analyses.experiment.question import Data, command_line, read_seed
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
@@ -21,7 +23,7 @@ from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
-from montecard.sim.model.rules import find_option, read_players
+from montecard.sim.model.rules import read_players
 from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread
 from montecard.sim.parsing.values import plain, written
 from montecard.strategies.contract import call_text, settle_params
@@ -122,13 +124,28 @@ class Space:
             raise InputError(
                 tr("rules must map each option's name to its value, and {rules} does not", rules=quoted(rules))
             )
-        self.rules = {find_option(self.game, name).name: value for name, value in (rules or {}).items()}
         self.vary = read_vary(vary)
+        self.varies_game = self._names_games(rules or {})
+        self.games = (
+            games_compared(self.game, self.vary[GAME]) if self.varies_game else {label_of(self.game): self.game}
+        )
+        self.rules = {option_in([*self.games.values()], name).name: value for name, value in (rules or {}).items()}
         # Set-ups are also made during a search, and must then find their files as they would now.
         context = contextvars.copy_context()
-        self._player = functools.lru_cache(4096)(lambda spec: context.run(player_from, self.game, spec))
+        self._player = functools.lru_cache(4096)(lambda game, spec: context.run(player_from, game, spec))
         self.settings = self._read_settings(players)
         self.players = None if players is None else read_values(PLAYERS, players, 1)[0]
+
+    def _names_games(self, rules: Values) -> bool:
+        """Whether `game` is varied, and is no option, placeholder or parameter, any of which would win."""
+        if GAME not in self.vary or has_option(self.game, GAME):
+            return False
+        texts = [*self.specs, *self.fields, *(item for value in rules.values() for item in as_list(value))]
+        if any(plain(name) == GAME for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)):
+            return False
+        with suppress(InputError):
+            return not isinstance(self.specs[0], str) or GAME not in map(plain, parameters_of(self.game, self.specs[0]))
+        return True
 
     def _read_settings(self, players: Any) -> list[Setting]:
         vary = dict(self.vary)
@@ -169,7 +186,9 @@ class Space:
         if name == PLAYERS:
             counts = self.game.players if given is None else read_values(name, given, 1)
             return [Setting(name, PLAYERS, [read_players(self.game, count) for count in counts])]
-        options = {plain(option.name): option for option in self.game.options}
+        if name == GAME and self.varies_game:
+            return [Setting(name, GAME, list(self.games))]
+        options = {plain(option.name): option for game in reversed(self.games.values()) for option in game.options}
         first = self.specs[0]
         known = parameters_of(self.game, _filled(first, firsts)) if isinstance(first, str) else {}
         parameters = {plain(each): each for each in known}
@@ -292,15 +311,22 @@ class Space:
         players = values.get(PLAYERS, self.players)
         if players is None and (len(self.specs) == 1 and len(specs) == 2):
             players = self.game.usual_players
-        seated: list[Player] = [self._player(spec) for spec in specs]
-        return set_up(self.game, seated, players, rules, seed)
+        game = self.games[values[GAME]] if self.varies_game else self.game
+        if players is None and self.varies_game:  # each game may have another usual count
+            players = self.fewest_players
+        seated: list[Player] = [self._player(game, spec) for spec in specs]
+        return set_up(game, seated, players, rules_for(game, rules), seed)
 
     def conditions(self, setups: Sequence[Setup]) -> Data:
         """What holds for all these set-ups."""
         first, counts = setups[0].conditions(), sorted({len(setup.players) for setup in setups})
+        values = setups[0].rules.values
         same = [
-            name for name, value in setups[0].rules.values.items() if all(s.rules.values[name] == value for s in setups)
+            name for name in values if all(each.rules.values.get(name, values[name]) == values[name] for each in setups)
         ]
+        if self.varies_game:
+            first["game_title"] = " / ".join(dict.fromkeys(game.title for game in self.games.values()))
+            first["stand_ins"] = {option.name: option.stand_in for each in setups for option in each.rules.stand_ins}
         return first | {
             "player_count": counts if len(counts) > 1 else counts[0],
             "rules": {name: first["rules"][name] for name in same},
@@ -315,12 +341,13 @@ class Space:
         }
 
     def names(self, specs: Sequence[Any]) -> list[str]:
-        return [spec if isinstance(spec, str) else self._player(spec).spec for spec in specs]
+        return [spec if isinstance(spec, str) else self._player(self.game, spec).spec for spec in specs]
 
     def command(self, name: str, **options: Any) -> str:
         """The command `montecard NAME` for this space, with further options."""
         counts = next((each.values for each in self.settings if each.kind == PLAYERS), self.players)
-        vary = [key if given is None else f"{key}={_typed(given)}" for key, given in self.vary.items()]
+        varied = self.vary | ({GAME: ",".join(game.spec for game in self.games.values())} if self.varies_game else {})
+        vary = [key if given is None else f"{key}={_typed(given)}" for key, given in varied.items()]
         given = {
             "p": self.names(self.specs),
             "against": self.names(self.fields),

@@ -16,7 +16,7 @@ MANY_PLAYERS = 3
 
 
 def announce_training(runner: Runner, setups: Sequence[Setup]) -> None:
-    players = {(len(setup.players), repr(setup.rules.values)) for setup in setups if setup.adapts}
+    players = {(setup.game, len(setup.players), repr(setup.rules.values)) for setup in setups if setup.adapts}
     if len(players) > MANY_PLAYERS:
         text = tr("{n:,} settings each need a learned player. Each one takes a while to train, once.", n=len(players))
         runner.progress.announce(text)

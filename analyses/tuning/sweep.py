@@ -4,11 +4,12 @@ import gc
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-from montecard.analyses.comparison.candidates import Candidate, has_rivals, measure_set, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, MeasureSet, has_rivals, measure_set, play_up_to
 from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
-from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, read_measures
+from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
 from montecard.analyses.comparison.training_noise import announce_training, played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
@@ -17,6 +18,7 @@ from montecard.analyses.play.run import DEFAULT_GAMES
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
+from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
@@ -67,6 +69,17 @@ def _usual_measures(space: Space, points: Sequence[Point]) -> Sequence[str]:
     if any(setups[0].games_per_block > 1 for _, setups in points):
         return ["win_rate", "score", "length", "seat_advantage"]
     return QUICK_BALANCE
+
+
+def _measured_in_each(space: Space, shown: Sequence[Measure], stronger: Any, weaker: Any) -> dict[Game, MeasureSet]:
+    """Games that are compared must all have each measure, though `length` may count other things in each."""
+    games, names = list(space.games.values()), [measure.name for measure in shown]
+    own = [read_measures(game, names, space.fewest_players) for game in games] if space.varies_game else [list(shown)]
+    for place, name in enumerate(names):
+        if len({measures[place].label for measures in own}) > 1:
+            for measures in own:
+                measures[place] = replace(measures[place], label=name)
+    return {game: measure_set(game, measures, stronger, weaker) for game, measures in zip(games, own, strict=True)}
 
 
 def _groups(space: Space, candidates: Sequence[Candidate]) -> dict[int, list[int]]:
@@ -150,11 +163,12 @@ def ask_sweep(
     chosen = read_measures(space.game, measures, space.fewest_players)
     points, skipped = _valid_points(space, skip)
     shown = chosen or read_measures(space.game, _usual_measures(space, points), space.fewest_players)
-    measured = measure_set(space.game, shown, stronger, weaker)
+    by_game = _measured_in_each(space, shown, stronger, weaker)
+    measured = by_game[points[0][1][0].game]
     command = space.command("sweep", **measured.options(chosen), skip_invalid=skip, games=count)
 
     def answer(runner: Runner) -> Data:
-        candidates = [Candidate(values, setups, measured) for values, setups in points]
+        candidates = [Candidate(values, setups, by_game[setups[0].game]) for values, setups in points]
         announce_training(runner, [setups[0] for _, setups in points])
         play_up_to(runner, candidates, count)
         twins = played_again(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], count)

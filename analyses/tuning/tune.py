@@ -307,6 +307,8 @@ def ask_tune(
     space = Space(game, strategies, players, rules, vary, seed, STEPS, against)
     if not _searched(space):
         raise InputError(tr("tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST"))
+    if space.varies_game:
+        raise InputError(tr("tune works within one game. To compare games, use sweep with --vary game"))
     fewest = space.fewest_players
     objective = read_objective(space.game, target, minimize, maximize, require, fewest)
     chosen = read_measures(space.game, measures, fewest)

@@ -21,6 +21,7 @@ def claim(
     above: float | str | None = None,
     below: float | str | None = None,
     versus_rules: Mapping[str, Any] | None = None,
+    versus_game: Any = None,
     margin: float | str | None = None,
     max_games: float | str | None = None,
     players: int | str | Sequence[int] | None = None,
@@ -31,13 +32,14 @@ def claim(
     """Tests a claim, with as many games as it needs. The result has `verdict`, and the tables `fields` and `firings`.
 
     Either `strategy` `beats` another, or `metric` lies `above`, `below` or `between` bounds. With `versus_rules`,
-    the bounds are for the metric under `rules` less the metric with those changes.
+    the bounds are for the metric under `rules` less the metric with those changes; with `versus_game`, less the
+    metric in that game.
     """
     from montecard.analyses.claim.verdict import ask_claim
 
     options: dict[str, Any] = {"strategy": strategy, "beats": beats, "against": against, "metric": metric}
     options |= {"between": between, "above": above, "below": below, "margin": margin, "max_games": max_games}
-    options |= {"players": players, "rules": rules, "versus_rules": versus_rules}
+    options |= {"players": players, "rules": rules, "versus_rules": versus_rules, "versus_game": versus_game}
     return answer(lambda seed: ask_claim(game, strategies, seed=seed, **options), seed, how)
 
 
@@ -61,6 +63,9 @@ def command(
     versus_rules: Annotated[
         list[str] | None,
         text_option("--versus-rule", "NAME=VALUE", "Judge the metric less its value with this rule changed."),
+    ] = None,
+    versus_game: Annotated[
+        str | None, text_option("--versus-game", "GAME", "Judge the metric less its value in this other game.")
     ] = None,
     margin: Annotated[
         str | None, text_option("--margin", "X", "The smallest difference that matters. For rates, 0.005 by default.")

@@ -15,7 +15,7 @@ Vary = Annotated[
         "--vary",
         "NAME=VALUES",
         "A rule, a {placeholder} or a parameter of the first player, with a list (1,2,5) or a range (10:70:5). "
-        "A switch needs no values. May be repeated.",
+        "A switch needs no values. In a sweep, game=a,b.py compares games. May be repeated.",
     ),
 ]
 Measures = Annotated[

@@ -19,7 +19,7 @@ VERDICTS = {
 
 
 def is_paired(data: Data) -> bool:
-    return bool(data["beats"] or data["versus_rules"])
+    return bool(data["beats"] or data["versus_rules"] or data.get("versus_game"))
 
 
 def is_plain_comparison(data: Data) -> bool:
@@ -50,6 +50,9 @@ def sides(data: Data) -> dict[str, str]:
     """`own` and `other`."""
     if data["beats"]:
         return {"own": human(data, "strategy", data["strategy"]), "other": human(data, "strategy", data["beats"])}
+    if games := data.get("versus_game"):
+        changed = wording.settings(data["versus_rules"])
+        return {"own": games["own"], "other": f"{games['other']} ({changed})" if changed else games["other"]}
     rules = {"own": {name: data["rules"].get(name) for name in data["versus_rules"]}, "other": data["versus_rules"]}
     return {side: wording.settings(values) or tr("the default") for side, values in rules.items()}
 

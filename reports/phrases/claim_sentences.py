@@ -8,6 +8,7 @@ from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, UNDEC
 from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of, settling_rows
 from montecard.reports.numbers import points, span
 from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.phrases.claim_parts import is_paired
 from montecard.reports.phrases.names import human
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr, tr_in
@@ -66,7 +67,7 @@ class Case:
 
     @property
     def is_paired(self) -> bool:
-        return bool(self.claim["beats"] or self.claim["versus_rules"])
+        return is_paired(self.claim)
 
     @property
     def is_among_equals(self) -> bool:
@@ -168,7 +169,7 @@ def _is_about_winning(claim: Data) -> bool:
 
 def _is_about_direction(claim: Data) -> bool:
     """Whether it compares two sides, and says only which is the higher."""
-    return bool(claim["beats"] or claim["versus_rules"]) and {claim["above"], claim["below"]} == {0, None}
+    return is_paired(claim) and {claim["above"], claim["below"]} == {0, None}
 
 
 def _claimed(claim: Data) -> str:
