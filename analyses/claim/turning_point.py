@@ -23,11 +23,13 @@ from montecard.strategies.crowd.draws import Trait, pinned, traits_of
 from montecard.strategies.spec import Player
 
 LEVELS = 9
+LOOKS = 4  # among which the one-sided risk is shared, since a cubic can be on the wrong side in as many places
 LEAST_FIT = 0.1  # the chance of a misfit as large, below which a curve is not smoothed
 CHOOSING_SHARE = 0.4
 # The search plays as many games as the claim did, or up to so many times more while that costs few decisions.
 MOST_MULTIPLE, USUAL_DECISIONS = 16, 8_000_000
 FEWEST_BLOCKS, COUNTING_GAMES = 128, 500  # at one level
+_LEVEL_KEYS = ("estimate", "low", "high", "settled_from", "settled_to")
 TURNS, STEADY, UNCLEAR = "turns", "steady", "unclear"
 
 
@@ -56,15 +58,29 @@ class Curve:
         """0 where it is not shown to be on either side of 0."""
         return np.sign(self.values) * (np.abs(self.values) > critical_value(confidence) * self.errors)
 
+    def _unclear(self, signs: np.ndarray, shown: np.ndarray) -> Data:
+        """The levels between which it may cross, and the stretch round the surest level, if that is sure."""
+        surest, last = np.argmax(np.abs(self.values / self.errors)), len(signs) - 1
+        if not shown[surest]:
+            return {"low": self.levels[0], "high": self.levels[last]}
+        others = np.flatnonzero(signs != shown[surest])
+        start, stop = max(others[others < surest], default=-1) + 1, min(others[others > surest], default=last + 1) - 1
+        return {
+            "low": self.levels[max(others[0] - 1, 0)],
+            "high": self.levels[min(others[-1] + 1, last)],
+            "holds": "in part" if shown[surest] > 0 else "not in part",
+            "settled_from": self.levels[start],
+            "settled_to": self.levels[stop],
+        }
+
     def crossing(self) -> Data:
         """Where it passes 0. The interval has the levels at which it may be 0, as in Fieller's method."""
-        signs, shown = self.signs(), self.signs(shared_confidence(LEVELS // 2))
+        signs, shown = self.signs(), self.signs(1 - 2 * (1 - shared_confidence(LOOKS)))
         found: Data = {"status": UNCLEAR, "estimate": None, "low": None, "high": None, "holds": None}
         if abs(signs.sum()) == len(signs):
             return found | {"status": STEADY, "holds": "everywhere" if signs[0] > 0 else "nowhere"}
         if not shown.min() < 0 < shown.max():
-            low, high = np.flatnonzero(signs != np.sign(signs.sum()) if signs.any() else 1 - signs)[[0, -1]]
-            return found | {"low": self.levels[max(low - 1, 0)], "high": self.levels[min(high + 1, len(signs) - 1)]}
+            return found | self._unclear(signs, shown)
         first, last = sorted(pick(self.values / self.errors) for pick in (np.argmin, np.argmax))
         open_ = np.flatnonzero(signs[first : last + 1] != signs[first])[0] + first - 1
         close = np.flatnonzero(signs[first : last + 1] != signs[last])[-1] + first + 1
@@ -190,7 +206,7 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
         "traits": [each.name for each in traits],
         "matters": found["status"] == TURNS or bool(abs(change) > critical_value() * error),
         **{key: _rounded(value) for key, value in found.items()},
-        "share": {end: _rounded(share_at(found[end])) for end in ("estimate", "low", "high")},
+        "share": {end: _rounded(share_at(found[end])) for end in _LEVEL_KEYS if end in found},
         "curve": [row(level) for level in levels.tolist()],
         "games": search.games,
     }

@@ -1,6 +1,6 @@
 """The page of a tournament."""
 
-from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Forest, HeatMap, Point, Sheet
+from montecard.reports.charts import Axis, Forest, HeatMap, Point, Sheet
 from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
@@ -60,10 +60,18 @@ def _heat_map(data: Data, axis: Axis, names: list[str]) -> HeatMap:
         ]
         for lone in names
     ]
-    has_bold = len(names) <= MOST_NUMBERED_CELLS and any(cell.marked for row in cells for cell in row)
-    across = tr("Field (bold: clearly above the fair share)") if has_bold else tr("Against")
     title, shown = _fields(data).removesuffix("."), [_name(data, name) for name in names]
-    return HeatMap("pairings", title, axis, tr("Lone player"), shown, across, shown, [Sheet(cells)])
+    return HeatMap(
+        "pairings",
+        title,
+        axis,
+        tr("Lone player"),
+        shown,
+        tr("Against"),
+        shown,
+        [Sheet(cells)],
+        tr("clearly above the fair share"),
+    )
 
 
 def _grids(data: Data, names: list[str]) -> list[Grid]:

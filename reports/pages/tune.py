@@ -245,7 +245,7 @@ def _curves(data: Data, setting: Data) -> Curves:
         measured.panel(each, _axis(data, each), [series(answer, each["name"]) for answer in data["answers"]])
         for each in data["measures"]
     ]
-    return Curves("search", _headline(data).removesuffix("."), measured.x_label(data, setting), panels)
+    return Curves("search", _headline(data).removesuffix("."), measured.x_label(data, setting), panels, tr("the pick"))
 
 
 def _forest(data: Data) -> Forest:
@@ -261,7 +261,7 @@ def _forest(data: Data) -> Forest:
                 else tr("runner-up {place}", place=place)
             )
             points.append(point_at(name + count, row["measures"][measure["name"]]))
-    return Forest("picks", _headline(data).removesuffix("."), _axis(data, measure), points)
+    return Forest("picks", _headline(data).removesuffix("."), _axis(data, measure), points, tr("the pick"))
 
 
 def _charts(data: Data) -> list[Chart]:

@@ -60,8 +60,17 @@ def turning(data: Data, turn: Data) -> str:
         return tr("There is no turning point: the claim fails wherever {condition}.", condition=condition)
     interval = _range(turn, ends["low"], ends["high"])
     if turn["status"] == "unclear":
-        condition = _condition(turn, interval)
-        return tr("No turning point was shown, but it is too close to call where {condition}.", condition=condition)
+        if not turn["holds"]:
+            condition = _condition(turn, interval)
+            return tr("No turning point was shown, but it is too close to call where {condition}.", condition=condition)
+        settled = {"condition": _condition(turn, _range(turn, ends["settled_from"], ends["settled_to"]))}
+        if turn["holds"] == "in part":
+            return tr(
+                "No turning point was shown: the claim holds where {condition}, and nowhere clearly fails.", **settled
+            )
+        return tr(
+            "No turning point was shown: the claim fails where {condition}, and nowhere clearly holds.", **settled
+        )
     at = percent(ends["estimate"], 0) if turn["habit"] else significant(ends["estimate"], 2)
     if turn["habit"] and 0 < ends["estimate"] < 0.28:
         at = tr("1 in {odds}", odds=significant(round(1 / ends["estimate"]), 2))
@@ -79,7 +88,9 @@ def turning_note(turn: Data) -> str:
     trait, others = turn["trait"], listed(name for name in turn["traits"] if name != turn["trait"])
     chosen = where = ""
     if others and turn["matters"]:
-        chosen = tr("{trait} seemed to change the result most, ahead of {others}.", trait=trait, others=others)
+        chosen = tr(
+            "The trait {trait} seemed to change the result most, ahead of {others}.", trait=trait, others=others
+        )
     elif others:
         chosen = tr("No trait of the opponents was shown to change the result. {trait} came nearest.", trait=trait)
     if turn["status"] == "turns":
@@ -101,16 +112,19 @@ def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
         Point(scale * at, each["estimate"], each["low"], each["high"])
         for at, each in zip(_places(turn), turn["curve"], strict=True)
     ]
-    series = [Series(tr("estimate"), sorted(points, key=lambda point: point.at))]
     if turn["status"] == "turns":
         at = scale * (turn["share"] if turn["habit"] else turn)["estimate"]
-        series.append(Series(tr("turning point"), [Point(at, axis.reference, marked=True)]))
+        near = min(points, key=lambda point: abs(point.at - at))
+        level, reach = axis.reference or 0.0, ((near.high or 0) - (near.low or 0)) / 2
+        points.append(Point(at, level, level - reach, level + reach, marked=True))
+    series = [Series("", sorted(points, key=lambda point: point.at))]
     what = tr(
         "The claim that {claim}, {where}", claim=claim_parts.statement(data), where=claim_parts.places(data, [row])
     )
     if claim_parts.is_paired(data):
         axis = replace(axis, label=tr("Change in {measure}", measure=claim_parts.measure(data)))
-    return Curves(name, turning(data, turn), label, [Panel(replace(axis, band=None, band_label=""), series, what)])
+    panel = Panel(replace(axis, band=None, band_label=""), series, what)
+    return Curves(name, turning(data, turn).removesuffix("."), label, [panel], tr("turning point"))
 
 
 def between_clubs(data: Data, row: Data) -> str:

@@ -163,6 +163,7 @@ def _curves(data: Data, along: Data) -> list[Chart]:
             finding(data, _leading(data, part)),
             x_label(data, along),
             [_panel(data, measure, along) for measure in part],
+            tr("the highest"),
         )
         for part in parts
         if part
@@ -210,7 +211,7 @@ def _largest(measure: Data, named: Sequence[tuple[str, Data]], first: str) -> st
 
 def _forest(name: str, title: str, axis: Axis, named: Sequence[tuple[str, Data]]) -> Forest:
     points = [point_at(label, change, is_clear(change), tr("clear") * is_clear(change)) for label, change in named]
-    return Forest(name, title, axis, points)
+    return Forest(name, title, axis, points, tr("a clear change"))
 
 
 def _with_count(data: Data, name: str, count: int) -> str:

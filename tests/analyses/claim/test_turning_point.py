@@ -85,3 +85,9 @@ def test_the_spread_between_clubs_stays_in_the_interval_however_many_games_are_p
 def test_clubs_that_agree_add_next_to_nothing(tmp_path):
     data = club_claim(tmp_path, [0.1] * 40, 100_000)
     assert data["verdict"] == "supported" and data["fields"][0]["clubs"]["spread"] < 0.01
+
+
+def test_a_curve_that_only_fades_says_where_it_is_settled():
+    found = Curve(LEVELS, np.array([-9, -6, -3, 0, 1, 2.1, 1, 0, 1]), np.ones(9)).crossing()
+    assert (found["status"], found["holds"]) == ("unclear", "not in part")
+    assert [found[key] for key in ("settled_from", "settled_to", "low", "high")] == [0, 0.25, 0.25, 1]

@@ -4,11 +4,13 @@ import shlex
 from collections import Counter
 
 import pytest
+from matplotlib.text import Text
 
 import montecard
 from montecard.analyses.tournament.mixed_tables import line_ups
 from montecard.analyses.tournament.ranking import cycles
 from montecard.cli import invoke
+from montecard.reports.charts.drawing import draw
 from montecard.reports.pages import page_of
 from montecard.sim.errors import InputError
 
@@ -89,7 +91,8 @@ def test_many_entrants_with_few_games_are_ranked_as_their_intervals_allow_under_
     rows = {row["name"]: row for row in data["ranking"]}
     assert rows["threshold(pile=2)"]["rank"] > 10 and rows["threshold(pile=1)"]["win_high"] < 0.05
     pairings, ranking = page_of(data).charts
-    assert len(ranking.title) < 120 and len(pairings.title) < 120 and "bold" not in pairings.column_label
+    assert len(ranking.title) < 120 and len(pairings.title) < 120
+    assert not any("bold" in text.get_text() for text in draw(pairings).findobj(Text))
 
 
 @pytest.mark.parametrize(("players", "most"), [(2, 1), (4, 1 / 2)])
