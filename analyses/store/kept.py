@@ -149,7 +149,8 @@ class KeptTable:
         self._changed = True
 
     def _write_waiting(self) -> None:
-        rows = pa.concat_tables(self._waiting)
+        rows = pa.concat_tables(self._waiting).combine_chunks()  # many small pieces are slow to write
+        self._waiting = [rows]
         if self._writer is None:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._draft = new_draft(self.folder / DRAFT)

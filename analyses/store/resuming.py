@@ -94,11 +94,14 @@ class ResumingRunner(Runner):
                 self.failure, self.interrupted = error, True
 
     def _save(self) -> None:
+        began = time.monotonic()
         # Games first: sums whose games were lost would be played again from the start of their span.
         if self._kept is not None:
             self._kept.save()
         self.ledger.save()
-        self._save_at = time.monotonic() + SAVE_SECONDS
+        # Saving many tables on a busy machine may be slow, and must leave most of the time for playing.
+        ended = time.monotonic()
+        self._save_at = ended + SAVE_SECONDS * max(1.0, 10 * (ended - began))
 
     def close(self, save: bool = True) -> None:
         """Nothing is written after this, though workers may still be playing."""
