@@ -8,7 +8,7 @@ import ctypes
 import functools
 from collections.abc import Callable, Hashable, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -39,11 +39,11 @@ def call_python(call: Call, arguments: tuple[Any, ...]) -> None:
     call.result = -1
     if isinstance(first, Real | np.bool_):
         call.fraction = number = float(first)
-        call.result = int(first) if abs(number) < 2**63 and number.is_integer() else -1
+        call.result = int(cast(Any, first)) if abs(number) < 2**63 and number.is_integer() else -1
 
 
 # The same few addresses come again and again, and making a record takes longer than most moves.
-kept_at = functools.lru_cache(maxsize=1024)(record_at)
+kept_at: Callable[[Any, int], Any] = functools.lru_cache(maxsize=1024)(record_at)
 
 
 @ctypes.CFUNCTYPE(None, ctypes.c_void_p)

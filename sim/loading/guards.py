@@ -181,14 +181,14 @@ def _bridged(game: Game, spec: str) -> Game:
         reading = [record(layout) for layout in (game.view, each.params, each.memory, Stream)]
         return bridged((key, "strategy", each.name), each.choose, reading, "call.result")
 
-    numbers = [each.value for each in (*game.features, *game.facts)]
+    numbers = [each.value for each in game.features] + [each.value for each in game.facts]
     return _with_strategies(_with_kernels(game, hook), choose)
 
 
 def _field_features(game: Game) -> list[FieldFeature]:
     """One for each number in the view, and for the size of each pile, unless the game has another use for the word."""
     taken = {plain(word) for feature in game.features for word in (feature.name, *feature.labels)}
-    taken |= {"true", "false", *(word.name for word in (*game.facts, *game.seats))}
+    taken |= {"true", "false", *(fact.name for fact in game.facts), *(word.name for word in game.seats)}
     ours = [BaseView, *(each for each in game.view.__mro__ if each.__module__.startswith("montecard.sim.games."))]
     features = []
     for name, field in game.view.layout.items():

@@ -170,7 +170,7 @@ def _tree(code: CodeType) -> tuple[Any, Sequence[str]] | None:
             for imports in (imported, []):  # a notebook compiles each statement alone
                 with contextlib.suppress(SyntaxError):
                     if read_code(_compiled(node, code, imports))[0] == read_code(code)[0]:
-                        tree = copy.deepcopy(node)
+                        tree: Any = copy.deepcopy(node)
                         tree.decorator_list, tree.args.defaults = [], []  # they have been worked out already
                         return tree, imports
     return None

@@ -124,8 +124,8 @@ class Game:
         settled["players"] = range(players, players + 1) if isinstance(players, int) else players
         settled["title"] = self.title or self.name
         settled["legal_moves"] = lister(self.legal_moves)
-        with suppress(AttributeError, TypeError):  # the check below says what is wrong
-            settled["actions"] = type(self.actions)(replace(each, moves=lister(each.moves)) for each in self.actions)
+        if isinstance(self.actions, Sequence) and all(isinstance(each, Action) for each in self.actions):
+            settled["actions"] = [replace(each, moves=lister(each.moves)) for each in self.actions]
         if isinstance(self.moves, Sequence) and self.moves:
             settled["max_moves"] = self.max_moves or len(self.moves)
             if getattr(self.name_move, "func", self.name_move) in (_move_by_number, _move_by_name):
