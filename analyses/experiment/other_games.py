@@ -1,4 +1,4 @@
-"""Several games in one comparison, such as a game and its house rules. One seed gives them the deals that they share."""
+"""Several games in one comparison, such as a game and its house rules. One seed gives them the deals they share."""
 
 import os
 from collections.abc import Mapping, Sequence
