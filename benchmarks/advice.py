@@ -93,11 +93,13 @@ def planted(setup: Setup, index: int) -> tuple[list[str], int] | None:
     return (write_record(Position(game, len(spaces), block=index), moves, 0, (0, index)), number) if number else None
 
 
-def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS) -> None:
+def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS, worlds: int | None = None) -> None:
     setup, path, found = set_up(name, TABLE, 4, {}, 2), folder / "planted.txt", 0
     for lines, number in itertools.islice(filter(None, (planted(setup, index) for index in itertools.count())), count):
         path.write_text("\n".join(lines), encoding="utf-8")
-        found += montecard.advise(name, TABLE, record=path, seed=1).to_dict()["choices"][0]["number"] == number
+        found += (
+            montecard.advise(name, TABLE, record=path, games=worlds, seed=1).to_dict()["choices"][0]["number"] == number
+        )
     report(f"{name}: of {count} planted blunders, first in their review", found, "d", least=-(-9 * count // 10))
 
 

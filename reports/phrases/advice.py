@@ -83,7 +83,9 @@ def options_chart(data: Data) -> Forest:
     points = [
         point_at(named(data, each["name"]), each, place == 0) for place, each in enumerate(data["options"][:MOST_DRAWN])
     ]
-    return Forest("options", headline(data).rstrip(".。"), Axis(tr(metric["label"]), metric["percent"]), points)
+    return Forest(
+        "options", headline(data).rstrip(".。"), Axis(tr(metric["label"]), metric["percent"]), points, tr("best result")
+    )
 
 
 def flat(row: Data) -> dict[str, object]:

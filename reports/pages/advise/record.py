@@ -71,10 +71,8 @@ def _chart(data: Data, in_order: list[Data]) -> Curves:
     ats = [line + lines[:place].count(line) / lines.count(line) for place, line in enumerate(lines)]
     points = [point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
     title = tr("Seat {seat} after each of its choices", seat=data["seat"])
-    if any(point.marked for point in points):
-        title = tr("Seat {seat} after each of its choices, with clear mistakes ringed", seat=data["seat"])
     axis = replace(axis_for(data["metric"], [data["player_count"]]), label=label)
-    return Curves("game", title, tr("Line of the record"), [Panel(axis, [Series(label, points)])])
+    return Curves("game", title, tr("Line of the record"), [Panel(axis, [Series(label, points)])], tr("clear mistake"))
 
 
 def _warnings(data: Data, in_order: list[Data]) -> list[str]:

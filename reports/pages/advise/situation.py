@@ -115,8 +115,8 @@ def _heat_map(data: Data, names: list[str], axis: Axis) -> HeatMap:
     for name in names:
         points = {tuple(cell["bins"]): point_at("", gain, is_clear(gain)) for cell, gain in _gains(data, name)}
         cells = [[points.get((row, at), Point("", None)) for at in range(len(across))] for row in range(len(down))]
-        sheets.append(Sheet(cells, tr("{choice} (bold where clear)", choice=tr(name))))
-    return HeatMap("by", _by_title(data), axis, labels[0], down, labels[1], across, sheets)
+        sheets.append(Sheet(cells, tr(name)))
+    return HeatMap("by", _by_title(data), axis, labels[0], down, labels[1], across, sheets, tr("clear difference"))
 
 
 def _by_charts(data: Data) -> list[Chart]:
