@@ -9,7 +9,7 @@ from montecard.analyses.experiment.question import Data
 from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import ratio_of
 from montecard.sim.engine.moments import Moments
-from montecard.sim.errors import unknown
+from montecard.sim.errors import unknown, within
 from montecard.sim.kernel.bits import count_bits, has_bit
 from montecard.sim.kernel.marks import outlined
 from montecard.sim.kernel.records import Row
@@ -70,7 +70,7 @@ def is_clear(difference: Data) -> bool:
 
 def read_aim(game: Game, metric: Any) -> Aim:
     if (name := plain(metric or "win_rate")) not in LABELS:
-        raise unknown("metric", metric, LABELS, "to advise on")
+        raise unknown("metric", metric, LABELS, within("advise"))
     return Aim(name, game.score_sign if name == "score" else 1)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream
@@ -64,7 +64,7 @@ def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any
             tr("{name} has no actions, and a situation is named by one: give its Game some", name=game.name)
         )
     if (word := word_for(str(action))) not in actions_of(game):
-        raise unknown("action", action, actions_of(game), f"in {game.name}")
+        raise unknown("action", action, actions_of(game), within(game.name))
     names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in plain(each).split(",")))
     if len(names) > MOST_BY:
         raise InputError(

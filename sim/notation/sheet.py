@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from montecard.sim.errors import InputError, unknown
+from montecard.sim.errors import InputError, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
 from montecard.sim.parsing.japanese import as_english
@@ -26,7 +26,7 @@ class Sheet:
             if ":" not in line.typed:
                 raise InputError(tr('a line of a position reads "KEY: value". Put # in front of a title or a note'))
             if key not in keys and f"{key.partition(' ')[0]} N" not in keys:
-                raise unknown("key", key, [*keys, *HEADER], f"in a position of {document.rules.game.name}")
+                raise unknown("key", key, [*keys, *HEADER], within(document.rules.game.name))
             if self._lines.setdefault(key, line) is not line:
                 raise InputError(tr('"{key}" is already on line {number}', key=key, number=self._lines[key].number))
         document.line = None

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.language import tr
 from montecard.sim.model.game import OVER
@@ -50,7 +50,7 @@ def _entry(document: Document, line: Line, verbs: Sequence[str]) -> Entry:
         if word.rstrip(",:") in (verb, f"{verb}s", f"{verb}es", f"{verb[:-1]}ies"):
             return Entry(seat, verb, text, line)
     if verbs:
-        raise unknown("word", word, verbs, f"in a record of {document.rules.game.name}")
+        raise unknown("word", word, verbs, within(document.rules.game.name))
     return Entry(seat, "", line.text, line)
 
 
