@@ -13,6 +13,7 @@ from montecard.app import labels
 from montecard.app.bench import described
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
+from montecard.app.screens.results import GUIDE, stored
 from montecard.app.tables import look_of
 from montecard.app.visits import Visit
 from montecard.app.workspace import TEXTS, keep_file, new_name
@@ -32,8 +33,9 @@ def show(visit: Visit) -> Response:
     game, notation = visit.game, notation_of(visit.game)
     names = [each["name"] for each in described(game)["features"] if not each["actions"]]
     features = [(name, labels.name(game, "feature", name)) for name in names]
+    guide = f"/results/{GUIDE}{game.name}" if stored(GUIDE + game.name) else ""
     keys = notation.keys if notation else ()
-    return visit.show_form("choices", _defaults, look=look_of(game), keys=keys, features=features)
+    return visit.show_form("choices", _defaults, look=look_of(game), keys=keys, features=features, guide=guide)
 
 
 def _read_situation(form: Form, game: Game) -> dict[str, Any]:

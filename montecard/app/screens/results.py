@@ -83,7 +83,7 @@ def _asked(visit: Visit, name: str) -> Asked:
 
 
 def _subject(visit: Visit, asked: Asked) -> str:
-    """What a question is called until it has an answer."""
+    """What a question is called until it has an answer. Advice keeps that name."""
     game, subject = visit.bench.games.get(asked.game), "".join(asked.fields.get("rule", []))
     subject = subject or tr(asked.options.get("claim") or SUBJECTS.get(asked.command, ""))
     return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
@@ -96,7 +96,9 @@ def _entry(visit: Visit, name: str, asked: Asked) -> dict[str, Any]:
         result = stored(name)
     except MontecardError as failure:
         error = str(failure)
-    title = asked.title or (result.page.title if result else _subject(visit, asked) or name)
+    title = asked.title or (
+        result.page.title if result and "rule" not in asked.fields else _subject(visit, asked) or name
+    )
     return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
 
 

@@ -50,6 +50,7 @@ def show(visit: Visit) -> Response:
     names = [name for name in dict.fromkeys([*BALANCE, *known]) if name not in ALIKE_FOR_ALL]
     words = {name: labels.name(game, "metric", name) for name in names}
     words["length"] = tr("{name} ({detail})", name=words["length"], detail=words[game.length])
+    words["length_spread"] = tr("spread of the length")
     measures = [(name, labels.capital(word)) for name, word in words.items()]
     variants = [
         (each["name"], labels.capital(labels.name(game, "option", each["name"])), labels.capital(tr(each["about"])))
@@ -72,7 +73,7 @@ def _tune(form: Form, game: Game) -> dict[str, Any]:
         aim = {"target": [f"{measure}={form.need('target')}"]}
         with form.blaming("target", always=True):
             read_real(measure, form["target"].rstrip("%％"), -1e15, 1e15)
-    return {"vary": [f"{name}={form['low']}:{form['high']}"], **aim}
+    return {"vary": [f"{name}={form['low']}:{form['high']}"], "measures": [measure], **aim}
 
 
 def _sweep(form: Form) -> dict[str, Any]:
