@@ -16,14 +16,14 @@ from montecard.sim.parallel.runner import Progress
 class _Follower(Progress):
     def __init__(self) -> None:
         self.doing, self.games, self.expected = "", 0, 0
-        self.begun, self.cancelled = threading.Event(), False
+        self.begun, self.plays, self.cancelled = threading.Event(), False, False
 
     def describe(self, text: str) -> None:
-        self.doing = text
+        self.doing, self.plays = text, True
         self.begun.set()
 
     def expect(self, games: int) -> None:
-        self.expected += games
+        self.expected, self.plays = self.expected + games, True
         self.begun.set()
 
     def advance(self, games: int) -> None:
@@ -80,6 +80,6 @@ def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) ->
         )
     job = Job(lambda: command(*arguments, **options))
     job._follower.begun.wait()
-    if not job._follower.expected and not job._follower.doing:  # it ended before any play
+    if not job._follower.plays:  # it ended before any play
         job.result()
     return job

@@ -1,11 +1,13 @@
 """Asking without the command line."""
 
 import pickle
+import threading
 import time
 
 import pytest
 
 import montecard
+from montecard.reports.forms.progress import progress_shown
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from tests.storing import command_fixture, figures  # noqa: F401
@@ -78,3 +80,17 @@ def test_a_games_options_are_described_as_data_that_it_then_takes(command, name)
         }[told["type"]](told)
         for value in [*values, *(each["value"] for each in told["defaults"])]:
             assert option.read(value) == (tuple(value) if isinstance(value, list) else value)
+
+
+def test_start_returns_also_when_the_first_news_is_of_no_games():
+    """As from a new folder, which has none stored."""
+    released = threading.Event()
+
+    def command():
+        with progress_shown() as progress:
+            progress.expect(0)
+            released.wait(30)
+
+    job = montecard.start(command)
+    assert job.progress["state"] == "running"
+    released.set()
