@@ -28,5 +28,5 @@ def published_claims(game: Game) -> dict[str, Outline]:
 def published(game: Game, *, claim: str, **how: Unpack[How]) -> Result:
     """On the study's own deals, so that the verdict is the one that `montecard study` gives."""
     if not (study := published_claims(game).get(claim)):
-        raise unknown("claim", claim, published_claims(game))
+        raise unknown("value", claim, published_claims(game))
     return answer(lambda seed: ask_study(study, game.name, seed=seed), study.seed, how)

@@ -91,3 +91,7 @@ def test_a_game_that_was_named_at_the_start_is_played_from_its_moves(tmp_path):
         while move := any_move(board, random.Random(1)):
             board = client.post(here, data=move).text
         assert sitting.position.story(1)[-1] in board
+        review = settled(client, client.post(f"{here}/review"))
+        assert f'href="{here}/choices/1"' in review.text
+        assert client.get(f"{here}/choices/1").text.count('class="chances"') == 2
+        assert client.get(f"{here}/choices/9").status_code == 404
