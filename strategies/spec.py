@@ -12,6 +12,7 @@ from montecard.sim.language import tr
 from montecard.sim.loading.sources import untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, admitted, read_text
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.contract import InPython, Plan, call_text, given_values, settle_params
@@ -167,9 +168,10 @@ class _Reader:
                 )
             )
         if not parts.is_file:
-            if plain(parts.name) == CROWD and CROWD not in strategies_of(self.game):
+            name = as_english(parts.name, strategy_names(self.game))
+            if plain(name) == CROWD and CROWD not in strategies_of(self.game):
                 return self._clubs(CROWD, [spread_of(self.game)], given)
-            return with_ranges(self._named(parts.name, at_lows(given)), given)
+            return with_ranges(self._named(name, at_lows(given)), given)
         path = Path(os.path.expanduser(parts.name))  # noqa: PTH111, since Path's raises for an unknown user
         path = admitted(self.folder / path if self.folder else path)
         self.files.append(path)

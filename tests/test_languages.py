@@ -22,8 +22,8 @@ from tests.fixtures.make import HOME
 ENTRIES = [(area, entry) for area, catalogue in catalogues.read("ja").items() for entry in catalogue if entry.id]
 # Commands and text rules are typed in English, and the stored study's author wrote in it.
 TYPED = re.compile(
-    r"montecard [a-z]+.*|\S+ but [^。]*|(never )?\w+( only)? (when|prefer) [^。]*|never \w+|extends \w+|--[\w-]+( [A-Z]\S*)?"
-    r"|A small study|Bold against careful|Honesty pays|true or false|\w+ (and|or|not) (not )?\w+ [<>=!]"
+    r"montecard [a-z]+.*|\S+ but [^。]*|(never )?\w+( only)? (when|prefer) [^。]*|never \w+|extends \w+"
+    r"|--[\w-]+( [A-Z]\S*)?|A small study|Bold against careful|Honesty pays|\w+ (and|or|not) (not )?\w+ [<>=!]"
 )
 
 
@@ -112,11 +112,14 @@ def test_help(command, capsys):
 
 @pytest.mark.parametrize(
     "mistake",
-    ["rnu", "run", "run spicy --gmes 3", "run nope", "run spicy -p nope", "run spicy --players 9", "run spicy --games x",
-     "run spicy --rule depth=3", "run spicy --rule end_depth=99", "run cheese --rule cheeses=none.csv", "study nope",
-     "run spicy -p 'casual but challenge when pille > 3'", "claim spicy", "sweep spicy --vary end_depth=9:1",
-     "events spicy", "events spicy --event play --by nope", "advise spicy --action nope", "report nope",
-     "tune spicy --vary end_depth=20:30", "tournament spicy -p random", "exploit spicy", "fit spicy nope.csv"],
+    [
+        "rnu", "run", "run spicy --gmes 3", "run nope", "run spicy -p nope", "run spicy --players 9",
+        "run spicy --games x", "run spicy --rule depth=3", "run spicy --rule end_depth=99",
+        "run cheese --rule cheeses=none.csv", "study nope", "run spicy -p 'casual but challenge when pille > 3'",
+        "claim spicy", "sweep spicy --vary end_depth=9:1", "events spicy", "events spicy --event play --by nope",
+        "advise spicy --action nope", "report nope", "tune spicy --vary end_depth=20:30",
+        "tournament spicy -p random", "exploit spicy", "fit spicy nope.csv",
+    ],
 )  # fmt: skip
 def test_errors(mistake, capsys):
     assert invoke([*shlex.split(mistake), "--lang=ja"]) == 2

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from montecard.sim.compiler.notices import on_compile
+from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Progress
 
 follower: ContextVar[Progress | None] = ContextVar("follower", default=None)
@@ -14,16 +15,16 @@ follower: ContextVar[Progress | None] = ContextVar("follower", default=None)
 
 class _Bar(Progress):
     def __init__(self, display: Any) -> None:
-        self.display, self.task = display, display.add_task("Playing", total=None)
-        self.subject, self.expected = "Playing", 0
+        self.display, self.task = display, display.add_task(tr("Playing"), total=None)
+        self.subject, self.expected = tr("Playing"), 0
 
     def compiling(self) -> None:
-        self.display.update(self.task, description="Compiling (only the first time)")
+        self.display.update(self.task, description=tr("Compiling (only the first time)"))
 
     def describe(self, text: str) -> None:
         from montecard.reports.forms.terminal import printable
 
-        self.subject = printable(text)[:40]
+        self.subject = printable(tr(text))[:40]
         self.display.update(self.task, description=self.subject)
 
     def announce(self, text: str) -> None:
@@ -60,7 +61,7 @@ def progress_shown() -> Iterator[Progress]:
         progress.SpinnerColumn(),
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
-        progress.TextColumn("{task.completed:,.0f} games"),
+        progress.TextColumn(tr("{count} games", count="{task.completed:,.0f}")),
         progress.TimeElapsedColumn(),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
