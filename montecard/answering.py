@@ -14,7 +14,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from montecard.sim.errors import InputError, given_for, unknown
+from montecard.sim.errors import InputError, given_for, unknown, within
 from montecard.sim.language import tr
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _unknown_argument(name: str, module: str) -> InputError:
     """A command's module holds the function of its name."""
     command = module.rpartition(".")[2]
     _subject, *own, _how = inspect.signature(getattr(importlib.import_module(module), command)).parameters
-    return unknown("argument", name, [*own, *How.__annotations__], f"in montecard.{command}")
+    return unknown("argument", name, [*own, *How.__annotations__], within(f"montecard.{command}"))
 
 
 def _folder_and_seed(out: Any) -> tuple[Path | None, int | None]:

@@ -80,6 +80,23 @@ class _Remembered(str):
         return type(self), (self.message, self.values)
 
 
+class _Paired(str):
+    """English that carries its translation."""
+
+    translations: dict[str, str]
+
+
+def in_english(say: Callable[[], list[str]]) -> list[str]:
+    """Lines for a result's data, made by code that calls `tr` itself. `tr` gives each back in the present language."""
+    if language() == "en":
+        return say()
+    with speaking("en"):
+        lines = list(map(_Paired, say()))
+    for line, translation in zip(lines, say(), strict=True):
+        line.translations = {language(): translation}
+    return list(lines)
+
+
 def msg(message: str, /, **values: Any) -> str:
     """Marks a message and leaves it in English, for a constant or a result's data. `tr` translates it when shown.
 
@@ -90,6 +107,8 @@ def msg(message: str, /, **values: Any) -> str:
 
 def tr(message: str, /, **values: Any) -> str:
     """The message in the present language. Text that has no translation, such as a user's own, stays as it is."""
+    if isinstance(message, _Paired):
+        return message.translations.get(language(), str(message))
     if isinstance(message, _Remembered):
         return tr(message.message, **message.values)
     text = _translations(language()).gettext(message) if message else message

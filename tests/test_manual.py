@@ -14,9 +14,9 @@ from montecard.cli import invoke
 from montecard.reports.charts import drawing
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
-SLOW_PAGES = ("advice",)  # for all that they compile
+SLOW_PAGES = ("advice", "ja-tutorial", "README.ja")  # for all that they compile
 FEW_GAMES = {
     **{command: {"--games": "24"} for command in ("run", "events", "tournament", "sweep")},
     "fit": {"--games": "100"},
@@ -26,6 +26,10 @@ FEW_GAMES = {
     "tune": {"--games": "24", "--budget": "3000"},
     "exploit": {"--games": "100", "--budget": "10000"},
 }
+
+
+def page_name(page):
+    return f"ja-{page.stem}" if page.parent.name == "ja" else page.stem
 
 
 def with_few_games(words):
@@ -44,8 +48,8 @@ def examples(page):
 
 @pytest.mark.parametrize(
     "page",
-    [pytest.param(page, marks=[pytest.mark.slow] * (page.stem in SLOW_PAGES)) for page in PAGES if examples(page)],
-    ids=lambda page: page.stem,
+    [pytest.param(page, marks=[pytest.mark.slow] * (page_name(page) in SLOW_PAGES)) for page in PAGES if examples(page)],
+    ids=page_name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -66,7 +70,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
                     assert invoke(with_few_games(words)) == 0, (words, capsys.readouterr().err)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     for path, anchor in re.findall(r"(?<!\\)\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):

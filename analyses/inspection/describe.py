@@ -8,6 +8,7 @@ from montecard.analyses.experiment.setup import json_values
 from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record, RecordField
+from montecard.sim.language import msg
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
@@ -29,11 +30,10 @@ def _summary(game: Game) -> Data:
 
 def _option(option: Option, game: Game) -> Data:
     if isinstance(option.default, dict):
-        default = (
-            f"{', '.join(map(written, option.default.values()))} for {', '.join(map(str, option.default))} players"
-        )
+        values, counts = ", ".join(map(written, option.default.values())), ", ".join(map(str, option.default))
+        default = msg("{values} for {counts} players", values=values, counts=counts)
     else:
-        default = "not set" if option.default is None else written(option.default)
+        default = msg("not set") if option.default is None else written(option.default)
     return {
         "name": option.name,
         "about": option.doc,

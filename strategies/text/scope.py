@@ -113,7 +113,7 @@ class Scope:
             if "." not in side.value and not any(
                 side.value in words for words in (self.params, features_of(self.game))
             ):
-                raise unknown("value", side.value, values, f"of {labelled[0]}")
+                raise unknown("value", side.value, values, tr("of {name}", name=labelled[0]))
         for other in beside if side.kind in ("word", "quote") and side.value in TRUTHS else ():
             if other.kind == "word" and (settled := self.settle(other)).kind == "feature":
                 self._require_yes_or_no(settled.value)
