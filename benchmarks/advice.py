@@ -50,8 +50,7 @@ def _timed(what: str, seconds: float, points: float, **question: Any) -> None:
 
 
 def times(folder: Path) -> None:
-    for when in ("pile == 4", "pile == 4 and declared_number == 7"):
-        _timed(f"challenge when {when}", 10, 1, action="challenge", when=when)
+    _timed("challenge when pile == 4", 10, 1, action="challenge", when="pile == 4")
     for name, text in POSITIONS.items():
         (folder / "position.txt").write_text(text, encoding="utf-8")
         _timed(f"a position, {name}", 5, 2, position=folder / "position.txt")

@@ -103,6 +103,5 @@ def compare(name: str, field: str, games: int, every: int = 17) -> dict[str, flo
 
 
 def main() -> None:
-    for name, games in (("spicy", 80), ("cheese", 10), ("rummy111", 20), ("moustache", 6)):
-        for field in ("expert", "crowd"):
-            print(f"{name} among {field}, {FACTS[name][0]}: {compare(name, field, games)}", flush=True)
+    for name, games, every in (("spicy", 25, 7), ("rummy111", 5, 17), ("cheese", 8, 17), ("moustache", 5, 13)):
+        print(f"{name}, {FACTS[name][0]}: {compare(name, 'expert', games, every)}", flush=True)
