@@ -9,7 +9,7 @@ from montecard.app.forms import Form, read_counts, read_rules, read_table, table
 from montecard.app.published import published_claims
 from montecard.app.questions import PUBLISHED, Asked
 from montecard.app.tables import look_of
-from montecard.app.visits import Visit
+from montecard.app.visits import Handler, Visit
 from montecard.sim.model.game import Game
 from montecard.strategies.text.rules import read_script
 
@@ -43,7 +43,7 @@ def ask(visit: Visit) -> Response:
     rule, base = _read_rule(form, game), form.need("base")
     with form.blaming("base", always=True):
         player_from(game, base)
-    options = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
+    options: dict[str, Any] = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
     options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric", "margin", "seed")}
     if not form["metric"]:
         options.setdefault("margin", USUAL_MARGIN)
@@ -55,7 +55,7 @@ def ask_published(visit: Visit) -> Response:
     return visit.go_to(f"/results/{visit.bench.questions.ask_once(asked)}")
 
 
-ROUTES = {
+ROUTES: dict[str, Handler] = {
     "GET /advice": show,
     "POST /advice": ask,
     "POST /advice/check": check,

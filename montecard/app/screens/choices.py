@@ -15,7 +15,7 @@ from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
 from montecard.app.screens.results import GUIDE, stored
 from montecard.app.tables import look_of
-from montecard.app.visits import Visit
+from montecard.app.visits import Handler, Visit
 from montecard.app.workspace import TEXTS, keep_file, new_name
 from montecard.sim.model.game import Game
 from montecard.sim.notation import notation_of
@@ -83,4 +83,4 @@ def ask(visit: Visit) -> Response:
     return answer or show(visit)
 
 
-ROUTES = {"GET /choose": show, "POST /choose": ask, "POST /choose/check": check}
+ROUTES: dict[str, Handler] = {"GET /choose": show, "POST /choose": ask, "POST /choose/check": check}

@@ -12,7 +12,7 @@ from montecard.app.questions import Asked
 from montecard.app.screens.results import stored
 from montecard.app.sittings import Moment, Saved, Sitting
 from montecard.app.tables import look_of
-from montecard.app.visits import Visit
+from montecard.app.visits import Handler, Visit
 from montecard.app.waiting import Waiting, Watch
 from montecard.app.workspace import Missing, keep_file
 from montecard.reports.numbers import with_interval
@@ -165,7 +165,7 @@ def delete(visit: Visit, name: str) -> Response:
     return visit.go_to("/play")
 
 
-ROUTES = {
+ROUTES: dict[str, Handler] = {
     "GET /play": show,
     "POST /play": begin,
     "GET /play/{name}": table,

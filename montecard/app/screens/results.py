@@ -12,7 +12,7 @@ import montecard
 from montecard.analyses.experiment.question import MAX_GAMES, Data, read_games
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.questions import DONE, Asked
-from montecard.app.visits import Visit
+from montecard.app.visits import Handler, Visit
 from montecard.app.workspace import RESULTS, Missing
 from montecard.commands.guide import shipped_guide
 from montecard.reports.charts import Chart
@@ -65,7 +65,7 @@ def _read(folder: str, stamp: int, language: str) -> Stored:
 
 @functools.cache
 def _guide(game: str, language: str) -> Stored | None:
-    return (result := shipped_guide(game)) and Stored(result._data, result._page, 0)
+    return Stored(result._data, result._page, 0) if (result := shipped_guide(game)) else None
 
 
 def stored(name: str) -> Stored | None:
@@ -211,7 +211,7 @@ def change(visit: Visit, name: str, verb: str) -> Response:
     return visit.go_to(f"/results/{quote(name)}")
 
 
-ROUTES = {
+ROUTES: dict[str, Handler] = {
     "GET /results": listing,
     "GET /results/{name}": show,
     "GET /results/{name}/progress": progress,

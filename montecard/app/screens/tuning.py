@@ -11,7 +11,7 @@ from montecard.app.bench import described
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
 from montecard.app.tables import look_of
-from montecard.app.visits import Visit
+from montecard.app.visits import Handler, Visit
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option
@@ -92,4 +92,4 @@ def ask(visit: Visit) -> Response:
     return visit.ask(Asked(command, options=options), blamed) or show(visit)
 
 
-ROUTES = {"GET /tune": show, "POST /tune": ask}
+ROUTES: dict[str, Handler] = {"GET /tune": show, "POST /tune": ask}
