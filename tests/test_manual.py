@@ -48,7 +48,11 @@ def examples(page):
 
 @pytest.mark.parametrize(
     "page",
-    [pytest.param(page, marks=[pytest.mark.slow] * (page_name(page) in SLOW_PAGES)) for page in PAGES if examples(page)],
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page_name(page) in SLOW_PAGES))
+        for page in PAGES
+        if examples(page)
+    ],
     ids=page_name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):

@@ -238,7 +238,8 @@ def _remove(folder: Path) -> None:
         with suppress(OSError):
             (folder / name).unlink()
     events = folder / EVENTS
-    for path in (*events.glob("*.parquet"), events, *(disk.rows_folder(folder, kind) for kind in (GAMES, DECISIONS))):
+    kinds = events.glob("*.parquet") if os.path.isdir(events) else ()  # noqa: PTH112, as below
+    for path in (*kinds, events, *(disk.rows_folder(folder, kind) for kind in (GAMES, DECISIONS))):
         with suppress(OSError):
             path.rmdir()
 

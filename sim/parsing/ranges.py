@@ -97,6 +97,9 @@ def _too_many(name: str, given: Any) -> InputError:
 
 def _range(name: str, text: str, steps: int, fractions: bool) -> list[Any]:
     words = text.split(":")
+    if ends := re.fullmatch(r"([\d.]+) ?(?:[-–~]|to) ?([\d.]+)", text):
+        message = tr("write the range of {name} as FIRST:LAST, as in {range}", name=name, range=":".join(ends.groups()))
+        raise InputError(message, name, text, [":".join(ends.groups())])
     if len(words) not in (2, 3) or any(isinstance(_as_number(word), str) for word in words):
         raise InputError(
             tr(

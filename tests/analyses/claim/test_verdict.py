@@ -310,7 +310,7 @@ def test_an_interval_stays_within_what_is_possible(metric, most):
 def test_where_the_lowest_score_wins_the_lower_scorer_beats_the_other(metric):
     options = {"strategy": "random but fold; check", "beats": "random", "metric": metric, "margin": 0.1}
     data = montecard.claim(LOW_KUHN, **options, seed=1, jobs=1).to_dict()
-    assert data["verdict"] == "supported" and " beats random on " in page_of(data).title
+    assert data["verdict"] == "supported" and " beats random player on " in page_of(data).title
 
 
 def test_the_tests_of_a_claim_spend_a_half_a_sixth_and_so_on_and_together_all_the_risk(monkeypatch):

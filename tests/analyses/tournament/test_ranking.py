@@ -82,7 +82,8 @@ def test_the_leader_ranks_first_only_if_it_is_shown_to_beat_every_other(result):
     first, last = data["ranking"][0]["name"], data["ranking"][-1]["name"]
     for pair in data["differences"]:
         pair["tie"] = (pair["first"], pair["second"]) == (first, last)
-    assert page_of(data).finding.startswith(f"{first} and {last} tie for first place")
+    assert (first, last) == ("threshold", "random")
+    assert page_of(data).finding.startswith("5-card challenger and random player tie for first place")
 
 
 def test_many_entrants_with_few_games_are_ranked_as_their_intervals_allow_under_a_short_title():
