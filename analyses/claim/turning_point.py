@@ -52,7 +52,9 @@ class Curve:
             return self
         powers = np.vander(fine, len(factors))
         errors = np.sqrt(np.sum(powers @ covariances * powers, axis=1))
-        return Curve(np.interp(fine, (-1, 1), self.levels[[0, -1]]), powers @ factors, errors)
+        # A bend too slight for the test above still misleads a cubic, by about as much as a quartic differs from it.
+        bend = np.polyval(np.polyfit(own, self.values, 4, w=1 / self.errors), fine) - powers @ factors
+        return Curve(np.interp(fine, (-1, 1), self.levels[[0, -1]]), powers @ factors, np.hypot(errors, bend))
 
     def signs(self, confidence: float = CONFIDENCE) -> np.ndarray:
         """0 where it is not shown to be on either side of 0."""
