@@ -60,7 +60,7 @@ def answer_into(
                 raise runner.failure
             _keep(store, result, progress)
         except SaveError as error:
-            unsaved = SaveError(f"{error}\n\nThis is what was played:\n\n{result!r}")
+            unsaved = SaveError(tr("{error}\n\nThis is what was played:\n\n{result}", error=error, result=repr(result)))
             unsaved.result = result
             raise unsaved from None
     return with_rows(result, kept_tables(folder.absolute()))
@@ -88,18 +88,18 @@ def _keep(store: Store, result: Result, progress: Progress) -> None:
     if result.partial:
         was_stored = store.put_result(result._data, {})
         rest = (
-            f"To draw it as it stands: {draw}"
+            tr("To draw it as it stands: {command}", command=draw)
             if was_stored
-            else "Until it ends, the folder keeps its last complete result and report"
+            else tr("Until it ends, the folder keeps its last complete result and report")
         )
-        tell(f"What was played is saved, and the same command goes on from here. {rest}")
+        tell(tr("What was played is saved, and the same command goes on from here. {rest}", rest=rest))
         return
     try:
-        progress.describe("Drawing the report")
+        progress.describe(tr("Drawing the report"))
         with drawing_lock:
             files = report_folder.report_files(result._page)
     except BaseException:
         store.put_result(result._data, {})
-        tell(f"The result is saved. To draw it: {draw}")
+        tell(tr("The result is saved. To draw it: {draw}", draw=draw))
         raise
     store.put_result(result._data, files)

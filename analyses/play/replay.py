@@ -1,11 +1,13 @@
 """One game of a run, move by move."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from montecard.analyses.experiment.question import MAX_GAMES, Data
 from montecard.analyses.experiment.setup import set_up
 from montecard.sim.errors import InputError, PlayError
+from montecard.sim.language import in_english, tr
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.parsing.values import read_whole
 
@@ -26,13 +28,15 @@ def replay(
     index = read_whole("game_index", game_index, 0, MAX_GAMES)
     seat = None if seat is None else read_whole("seat", seat, 0, len(setup.players) - 1)
     if not setup.game.events:
-        raise InputError(f"{setup.game.name} reports no events, and a replay is made of them: give its Game some")
+        raise InputError(
+            tr("{name} reports no events, and a replay is made of them: give its Game some", name=setup.game.name)
+        )
     data = {"kind": "replay", **setup.conditions(), "game_index": index, "seat": seat, "partial": False}
     data["command"] = setup.command("replay", game_index=index, seat=seat)
     try:
         outcome = setup.play(index, 1, setup.game.events)
     except PlayError as error:
-        lines = story(read_trace(setup.game.events, error.trace), seat)
+        lines = in_english(partial(story, read_trace(setup.game.events, error.trace), seat))
         return data | {"lines": lines, "seats": [], "metrics": {}, "error": str(error).partition("\nTo see")[0]}
     if record is not None:
         from montecard.analyses.play.recording import record_of, save_record
@@ -50,4 +54,9 @@ def replay(
     ]
     # Some metrics count what the seat never saw.
     metrics = {name: int(outcome.metric(name)[0]) for name in setup.game.metrics} if seat is None else {}
-    return data | {"lines": story(outcome.log(), seat), "seats": seats, "metrics": metrics, "error": None}
+    return data | {
+        "lines": in_english(partial(story, outcome.log(), seat)),
+        "seats": seats,
+        "metrics": metrics,
+        "error": None,
+    }
