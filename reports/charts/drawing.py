@@ -17,6 +17,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from montecard.reports.charts import (
@@ -47,7 +48,7 @@ from montecard.reports.charts.style import (
     wrapped,
 )
 from montecard.reports.numbers import number, percent, with_interval
-from montecard.sim.language import tr
+from montecard.sim.language import language, tr
 
 MOST_INCHES = 60.0
 MOST_MARKERS = 30
@@ -64,7 +65,10 @@ def _styled() -> Iterator[None]:
 
 def draw(chart: Chart, footnotes: Sequence[str] = ()) -> Figure:
     with _styled():
-        return _draw(chart, footnotes)
+        figure = _draw(chart, footnotes)
+    for text in figure.findobj(Text) if language() == "ja" else ():
+        text.set_linespacing(1.25)  # the Japanese font leaves no room between lines
+    return figure
 
 
 def images(chart: Chart, footnotes: Sequence[str], formats: Sequence[str], dpi: int = 240) -> dict[str, bytes]:
@@ -279,7 +283,7 @@ def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
         axes.spines[:].set_visible(False)
     ticks = FuncFormatter(chart.axis.tick) if chart.axis.percent else None
     bar = frame.figure.colorbar(
-        image, ax=panels, format=ticks, location="bottom", pad=0.1 / height, fraction=0.2 / height, aspect=inner / 0.15
+        image, ax=panels, format=ticks, location="bottom", pad=0.2 / height, fraction=0.2 / height, aspect=inner / 0.15
     )
     if chart.axis.percent and not chart.axis.change:
         bar.ax.set_xlim(max(scale.vmin or 0, 0), min(scale.vmax or 1, 1))

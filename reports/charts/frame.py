@@ -1,6 +1,7 @@
 """What all charts have around their data: title, footnote, legend and value axis."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -98,7 +99,7 @@ def set_value_axis(axes: Axes, axis: Axis, upright: bool, inches: float) -> dict
 
 def slanted(labels: Sequence[str], inches_each: float) -> tuple[list[str], bool, float]:
     """Labels for a level axis: their text, whether they must stand upright to fit, and the height that they take."""
-    longest_word = max(width_of(word) for label in labels for word in [*label.split(), ""])
+    longest_word = max(width_of(word) for label in labels for word in [*re.findall("[!-~]+|[ァ-ヶー]+", label), ""])
     if longest_word <= inches_each - 0.08:
         level = [wrapped(label, inches_each - 0.08, TEXT, 4) for label in labels]
         if not any(label.endswith("…") for label in level):

@@ -198,6 +198,11 @@ def _by_verdict(cases: Sequence[Case]) -> dict[str, list[Case]]:
     return {verdict: own for verdict in _WINS if (own := [case for case in cases if case.row["verdict"] == verdict])}
 
 
+def _unsettled(cases: Sequence[Case]) -> str:
+    is_split = len(_by_verdict(cases).keys() - {UNDECIDED}) > 1
+    return tr("The tests do not all agree.") if is_split else tr("Some of the tests are too close to call.")
+
+
 def _depends(cases: Sequence[Case]) -> str:
     """On whatever changes the verdict when all else stays the same."""
 
@@ -209,7 +214,7 @@ def _depends(cases: Sequence[Case]) -> str:
         return len(decided) > len(dict(decided))
 
     causes = [tr(cause) for aspect, cause in zip(_ASPECTS, _CAUSES, strict=True) if matters(aspect)]
-    return tr("It depends on {causes}.", causes=listed(causes)) if causes else tr("The tests do not all agree.")
+    return tr("It depends on {causes}.", causes=listed(causes)) if causes else _unsettled(cases)
 
 
 def _is_measurement(entry: Data, cases: Sequence[Case]) -> bool:
