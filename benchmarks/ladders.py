@@ -7,8 +7,8 @@ import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 
-GAMES = 6000
-REPLY_GAMES = {"spicy": 100_000, "rummy111": 40_000, "moustache": 100_000, "cheese": 100_000}
+GAMES = 2400
+REPLY_GAMES = {"spicy": 100_000, "rummy111": 30_000, "moustache": 80_000, "cheese": 80_000}
 FIELDS = {"spicy": ["threshold"], "rummy111": ["bands"], "moustache": [], "cheese": []}
 
 
@@ -27,11 +27,11 @@ def ladder(name: str) -> None:
 def replies(name: str) -> None:
     cells = []
     with tempfile.TemporaryDirectory() as folder:
-        for field in ("random", "casual", "expert", "master"):
+        for field in ("expert", "master"):
             options = {"start": "master", "against": field, "games": REPLY_GAMES[name], "seed": 1}
             check = montecard.learn(name, save=Path(folder, f"{field}.player"), **options).check
             cells.append(f"{check['players'][0]['win_rate']:.0%}")
-    print(f"| A reply to random, casual, expert and master | {' | '.join(cells)} |", flush=True)
+    print(f"| A reply to expert, and to master | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:

@@ -149,7 +149,7 @@ def test_findings_are_written_from_the_result(result, tmp_path):
         "holds under other rules (depth of the end card: 30). This was tried with 4 players.",
         "3 and 4 players",
         "The others wait for five.",
-        "![Which pile? Against threshold, the win rate is highest at k=5",
+        "![Which pile? Against 5-card challengers, the win rate is highest at k=5",
     ):
         assert words in findings
     assert "<script" not in readme + findings
