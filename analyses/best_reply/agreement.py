@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from montecard.analyses.best_reply.lessons import ACTION, FEATURES, LIKING, MOVE, Lesson
-from montecard.analyses.best_reply.simple_rules import DO, NEVER, ONLY, Bound, SimpleRule
+from montecard.analyses.best_reply.simple_rules import DO, MOST_TESTS, NEVER, ONLY, Bound, SimpleRule
 from montecard.sim.kernel.bits import count_bits, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -17,7 +17,7 @@ from montecard.strategies.text.vocabulary import actions_of, features_of
 MODES = (DO, ONLY, NEVER)
 IS_ONLY, IS_NEVER = MODES.index(ONLY), MODES.index(NEVER)
 # A rule as a row of numbers. Its action and its tests are columns of the sets.
-MODE, OWN, TEST_1, TEST_2, TEST_3, PREFER, PREFER_WEIGHT, THEN, THEN_WEIGHT = range(9)
+MODE, OWN, TEST_1, TEST_2, TEST_3, PREFER, PREFER_WEIGHT, THEN, THEN_WEIGHT, WIDTH = range(10)
 # The first columns of the sets: all moves, and the base's. One for each action follows, and one for each test.
 ALL, USUAL, FIRST_ACTION = range(3)
 UNDECIDED = -1
@@ -156,17 +156,12 @@ class Agreement:
         low, high = -np.inf if test.sign == "<=" else test.value, np.inf if test.sign == ">=" else test.value
         return [self._columns[test.feature], low, high, test.sign == "!="]
 
-    def _table(self, rules: Sequence[SimpleRule]) -> np.ndarray:
-        rows = [
-            [
-                MODES.index(rule.mode),
-                self._sets_of[rule.action],
-                *[*(self._sets_of[test] for test in rule.tests), ALL, ALL, ALL][: PREFER - TEST_1],
-                *[*(cell for word, weight in rule.weights for cell in (self._columns[word], weight)), 0, 0, 0, 0][:4],
-            ]
-            for rule in rules
-        ]
-        return np.array(rows, np.int64).reshape(-1, THEN_WEIGHT + 1)
+    def _row(self, rule: SimpleRule) -> list[int]:
+        row = [MODES.index(rule.mode), self._sets_of[rule.action], *[ALL] * MOST_TESTS, 0, 0, 0, 0]
+        row[TEST_1 : TEST_1 + len(rule.tests)] = map(self._sets_of.__getitem__, rule.tests)
+        for place, (word, weight) in zip((PREFER, THEN), rule.weights if rule.prefer else (), strict=False):
+            row[place : place + 2] = self._columns[word], weight
+        return row
 
     def effects(
         self, above: Sequence[SimpleRule], trials: Sequence[SimpleRule], below: Sequence[SimpleRule]
@@ -174,6 +169,6 @@ class Agreement:
         """For each of some rules for one action, put between others: the marks that it gains, and those it loses."""
         effects, lesson = np.zeros((len(trials), 2), np.int64), self._lesson
         if trials:
-            tables = map(self._table, (above, trials, below))
+            tables = [np.array([*map(self._row, each)], np.int64).reshape(-1, WIDTH) for each in (above, trials, below)]
             _compiled(_add_effects)(lesson.rows, lesson.starts, self._marks, self._sets, *tables, effects)
         return effects

@@ -1,15 +1,17 @@
 """A coach: it proposes the few changes that would make a reply play most like a teacher. Games then judge them."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from montecard.analyses.best_reply.agreement import Agreement
 from montecard.analyses.best_reply.lessons import Lesson
 from montecard.analyses.best_reply.replies import Repertoire, Reply, simpler
+from montecard.analyses.best_reply.search import standard_error
 from montecard.analyses.best_reply.simple_rules import DO, NEVER, ONLY, SimpleRule
+from montecard.analyses.comparison.batch_means import Statistic
 from montecard.strategies.text.vocabulary import features_of
 
 STEPS = 4  # by which a rule grows
@@ -17,43 +19,83 @@ STEPS = 4  # by which a rule grows
 CAUTIONS = (1.0, 0.4)
 PLAINNESS = 0.88  # a gain counts so much for each further thing to remember
 VARIETY = 0.5  # and so much for each proposal of its theme that is ahead of it, or round that its theme has failed
+MEMORY = 0.7  # later proposals earn less for their marks
 PROPOSALS, SHIFTS = 15, 3
 
 Rules = tuple[SimpleRule, ...]
 
 
+class _Proposal(NamedTuple):
+    promise: float  # its marks a game, less what is taken off for its length and its theme's failures
+    reply: Reply
+    theme: Hashable
+    rule: SimpleRule
+
+
+class _Report(NamedTuple):
+    """What the games made of a proposal."""
+
+    round: int
+    promise: float
+    gain: Statistic
+
+
 class Coach:
+    """It gives replies with the gain that it expects of each, by what its earlier proposals' marks were worth."""
+
     def __init__(self) -> None:
-        self._failures, self._refuted, self._rounds = Counter[Hashable](), set[SimpleRule](), 0
-        self._themes: dict[Reply, tuple[Hashable, SimpleRule]] = {}
+        self._failures, self._refuted, self._round = Counter[Hashable](), set[SimpleRule](), 0
+        self._proposed, self._reports = list[_Proposal](), list[_Report]()
 
-    def proposals(self, reply: Reply, lesson: Lesson) -> list[Reply]:
-        """The best first. The last few move a number, since the teacher's best is not always the pupil's."""
-        self._rounds += 1
-        grower = _Grower(lesson, reply, by_odds=self._rounds % 2 == 1)
-        found: dict[Hashable, dict[int, tuple[float, Reply, SimpleRule]]] = {}
-        for theme, gain, rule, changed in grower.changes():
-            worth = gain * PLAINNESS ** (changed.size - reply.size) * VARIETY ** self._failures[theme]
-            alike = found.setdefault(theme, {})  # those with one gain make the same moves
-            if gain > 0 and rule not in self._refuted and worth > alike.get(gain, (0,))[0]:
-                alike[gain] = worth, changed, rule
-        ranked = [
-            (worth * VARIETY**place, changed, theme, rule)
-            for theme, alike in found.items()
-            for place, (worth, changed, rule) in enumerate(sorted(alike.values(), key=lambda each: -each[0]))
-        ]
-        ranked.sort(key=lambda each: -each[0])
-        self._themes = {changed: (theme, rule) for _, changed, theme, rule in ranked[:PROPOSALS]}
-        shifts = list(grower.shifts())
-        picks = np.random.default_rng(self._rounds).permutation(len(shifts))[:SHIFTS]
-        return list(dict.fromkeys([*self._themes, *(shifts[pick] for pick in picks)]))
+    @property
+    def _by_odds(self) -> bool:
+        return self._round % 2 == 1
 
-    def hear(self, gains: Mapping[Reply, float], losers: Collection[Reply]) -> None:
-        """What the games made of its last proposals. It does not propose the rules of the clear losers again."""
-        self._refuted |= {rule for changed, (_, rule) in self._themes.items() if changed in losers}
-        for theme in {theme for theme, _ in self._themes.values()}:
-            own = [gains.get(changed, 0) for changed, (its, _) in self._themes.items() if its == theme]
-            self._failures[theme] = self._failures[theme] + 1 if max(own) <= 0 else max(self._failures[theme] - 1, 0)
+    def _rate(self, memory: float) -> float:
+        """The gain for a mark of this round's kind, by least squares. A report fades to `memory` in a round."""
+        alike = [each for each in self._reports if each.round % 2 == self._round % 2]
+        weighed = [(each.promise * each.gain.blocks * memory ** (self._round - each.round), each) for each in alike]
+        whole = sum(weight * each.promise for weight, each in weighed)
+        return max(sum(weight * each.gain.value for weight, each in weighed) / whole, 0.0) if whole else 0.0
+
+    def proposals(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
+        """A few only move a number, since the teacher's best is not always the pupil's."""
+        self._round += 1
+        grower, found = _Grower(lesson, reply, self._by_odds), dict[Hashable, dict[int, _Proposal]]()
+        for theme, marks, rule, changed in grower.changes():
+            promise = marks / lesson.games * PLAINNESS ** (changed.size - reply.size) * VARIETY ** self._failures[theme]
+            alike = found.setdefault(theme, {})  # those with the same marks make the same moves
+            if marks > 0 and rule not in self._refuted and (marks not in alike or promise > alike[marks].promise):
+                alike[marks] = _Proposal(promise, changed, theme, rule)
+        ranks = {
+            proposal: -proposal.promise * VARIETY**place
+            for alike in found.values()
+            for place, proposal in enumerate(sorted(alike.values(), key=lambda each: -each.promise))
+        }
+        self._proposed, shifts = sorted(ranks, key=ranks.__getitem__)[:PROPOSALS], list(grower.shifts())
+        picks, rate = np.random.default_rng(self._round).permutation(len(shifts))[:SHIFTS], self._rate(MEMORY)
+        return {shifts[pick]: 0.0 for pick in picks} | {each.reply: rate * each.promise for each in self._proposed}
+
+    def hear(self, gains: Mapping[Reply, Statistic]) -> None:
+        """What the games made of its last proposals. It does not propose the rule of a loser again."""
+        best = dict.fromkeys((each.theme for each in self._proposed), 0.0)
+        for each in self._proposed:
+            if gain := gains.get(each.reply):
+                self._reports.append(_Report(self._round, each.promise, gain))
+                self._refuted |= {each.rule} if gain.value < -standard_error(gain) else set()
+                best[each.theme] = max(best[each.theme], gain.value)
+        for theme, most in best.items():
+            self._failures[theme] = max(self._failures[theme] + (-1 if most > 0 else 1), 0)
+
+    def cuts(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
+        """The reply without each of its rules, and without each part of one."""
+        rate = self._rate(1.0) / lesson.games
+        return {changed: rate * marks for changed, marks in _Grower(lesson, reply, self._by_odds).cuts()}
+
+
+def _parts(rule: SimpleRule) -> list[SimpleRule]:
+    """The rule, each time without one of its parts."""
+    return [each.rules[0] for each in simpler(Reply(rules=(rule,))) if each.rules]
 
 
 class _Grower:
@@ -81,10 +123,18 @@ class _Grower:
         for place, old in enumerate(rules):
             if old.action in self.repertoire.tests:
                 above, below = rules[:place], rules[place + 1 :]
-                parts = [each.rules[0] for each in simpler(Reply(rules=(old,))) if each.rules]
-                grown = self._grown(above, [old, *parts], below)
+                grown = self._grown(above, [old, *_parts(old)], below)
                 for rule, gain in grown.items():
                     yield old, gain - grown[old], rule, self.reply.with_rule(place, rule)
+
+    def cuts(self) -> Iterator[tuple[Reply, int]]:
+        rules = self.reply.rules
+        for place, old in enumerate(rules):
+            effects = self.agreement.effects(rules[:place], [old, *_parts(old)], rules[place + 1 :])
+            whole, *others = (effects @ (1, -1)).tolist()
+            yield self.reply.with_rule(place), -whole
+            for part, marks in zip(_parts(old), others, strict=True):
+                yield self.reply.with_rule(place, part), marks - whole
 
     def shifts(self) -> Iterator[Reply]:
         for place, rule in enumerate(self.reply.rules):
@@ -100,16 +150,18 @@ class _Grower:
             gained, lost = self.agreement.effects(above, trials, below).T
             places = np.argsort(lost - gained, kind="stable")[:3].tolist()
             leaders = [int(np.argmax(gained - caution * lost)) for caution in CAUTIONS if trials]
-            kept |= {trials[place]: int(gained[place] - lost[place]) for place in places + leaders}
+            least = max(kept.values()) / PLAINNESS if len(seeds) == 1 else 0  # or the shorter rule will do
+            marks = {trials[place]: int(gained[place] - lost[place]) for place in places + leaders}
+            kept |= {rule: own for rule, own in marks.items() if own > least}
             beam = [trials[place] for place in dict.fromkeys(leaders)]
         return kept
 
     def _extended(self, rule: SimpleRule) -> Iterator[SimpleRule]:
         yield from self.repertoire.with_one_more_test(rule)
         if rule.mode == DO and rule.tests and len(self.rivals[rule.action]) > 1:
-            yield replace(rule, mode=ONLY)
+            yield rule._replace(mode=ONLY)
         for word, low in self.preferences[rule.action] if rule.mode != NEVER and not rule.then else ():
             if not rule.prefer:
-                yield replace(rule, prefer=word, low=low)
+                yield rule._replace(prefer=word, low=low)
             elif word != rule.prefer and (lead := self.repertoire.lead(rule.action, rule.prefer, word)):
-                yield replace(rule, then=word, then_low=low, lead=lead)
+                yield rule._replace(then=word, then_low=low, lead=lead)

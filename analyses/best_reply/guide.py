@@ -30,7 +30,8 @@ from montecard.strategies.spec import Player
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
 MOST_RULES = 7
-ROUNDS, GROWTH, TIDYING = 18, 1.12, 0.15  # later rounds look for smaller gains, and so get more games
+ROUNDS, GROWTH = 16, 1.1  # later rounds look for smaller gains, and so get more games
+TIDYING, TIDYING_PASSES = 0.2, 6  # the first is a share of the budget
 USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 100_000_000, 100_000, 2_000_000
 CHECK_GAMES, ELSEWHERE = 20_000, 1 / 4  # the second is the share of those games for each other field
 
@@ -105,8 +106,13 @@ class _Guide:
             search.runner.progress.describe(tr_n("Searching: {n} rule so far", "Searching: {n} rules so far", count))
             if search.reply != taught:
                 taught, lesson = search.reply, self._lesson(search)
-            coach.hear(*search.take_best(coach.proposals(search.reply, lesson), games, MOST_RULES))
-        search.tidy(budget * TIDYING)
+            coach.hear(search.take_best(coach.proposals(search.reply, lesson), games))
+            if len(search.reply.rules) > MOST_RULES:
+                cuts = coach.cuts(search.reply, lesson)
+                search.drop_least({cut: cuts[cut] for cut in cuts if len(cut.rules) == MOST_RULES}, games / 2, True)
+        for _ in range(TIDYING_PASSES):
+            if not search.drop_least(coach.cuts(search.reply, lesson), budget * TIDYING / TIDYING_PASSES, False):
+                break
         search.reply = _in_order_of_play(self.setup.game, search.reply.rules, self.rivals)
         return budget
 
@@ -120,7 +126,7 @@ class _Guide:
         if runner.interrupted and not search.path:
             raise KeyboardInterrupt
         runner.progress.describe(tr("Measuring the guide on fresh seeds"))
-        rules = search.reply.rules
+        rules = search.reply.rules[:MOST_RULES]  # Ctrl-C may have left one more
         checked, candidates = self._checked(runner, rules)
         options: Data = {"against": opponent.spec, "start": start.spec, "teacher": teacher.spec}
         options = {name: spec for name, spec in options.items() if spec != _usual_specs(game)[name]}

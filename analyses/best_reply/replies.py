@@ -49,16 +49,16 @@ def simpler(reply: Reply) -> Iterator[Reply]:
         for test in rule.tests:
             tests = tuple(each for each in rule.tests if each != test)
             yield reply.with_rule(
-                place, replace(rule, tests=tests, mode=DO if rule.mode == ONLY and not tests else rule.mode)
+                place, rule._replace(tests=tests, mode=DO if rule.mode == ONLY and not tests else rule.mode)
             )
         if rule.then:
-            one = replace(rule, then="", then_low=False, lead=1)
+            one = rule._replace(then="", then_low=False, lead=1)
             yield reply.with_rule(place, one)
-            yield reply.with_rule(place, replace(one, prefer=rule.then, low=rule.then_low))
+            yield reply.with_rule(place, one._replace(prefer=rule.then, low=rule.then_low))
         elif rule.prefer:
-            yield reply.with_rule(place, replace(rule, prefer="", low=False))
+            yield reply.with_rule(place, rule._replace(prefer="", low=False))
         if rule.mode == ONLY:
-            yield reply.with_rule(place, replace(rule, mode=DO))
+            yield reply.with_rule(place, rule._replace(mode=DO))
 
 
 def _quantiles(counts: Mapping[float, int], shares: Sequence[float]) -> list[float]:
@@ -143,7 +143,7 @@ class Repertoire:
         taken = {(test.feature, test.sign) for test in rule.tests}
         for test in self.tests[rule.action] if len(rule.tests) < MOST_TESTS else ():
             if (test.feature, test.sign) not in taken and (test.feature, "==") not in taken:
-                yield replace(rule, tests=tuple(sorted([*rule.tests, test])))
+                yield rule._replace(tests=tuple(sorted([*rule.tests, test])))
 
     def lead(self, action: str, first: str, second: str) -> int:
         """A power of ten by which one feature outweighs any difference in another; 0 if it would be unwieldy."""
@@ -180,13 +180,13 @@ class Repertoire:
                 [each for each in levels if each > test.value],
             )
             for value in (*lower[-reach:], *higher[:reach]):
-                yield replace(
-                    rule, tests=tuple(replace(each, value=value) if each == test else each for each in rule.tests)
+                yield rule._replace(
+                    tests=tuple(each._replace(value=value) if each == test else each for each in rule.tests)
                 )
 
     def _variants(self, rule: SimpleRule) -> Iterator[SimpleRule]:
         yield from self.shifted(rule, 3)
         if rule.mode != NEVER:
-            yield from (replace(rule, prefer=word, low=low) for word, low in self.preferences[rule.action])
+            yield from (rule._replace(prefer=word, low=low) for word, low in self.preferences[rule.action])
         if rule.mode == DO and rule.tests:
-            yield replace(rule, mode=ONLY)
+            yield rule._replace(mode=ONLY)

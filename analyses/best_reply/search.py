@@ -1,7 +1,8 @@
 """The search that `exploit` and `guide` share: it changes a reply one step at a time, as far as games bear that out."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ SIFTED_GAMES = 768  # that a round needs for each candidate
 PROOF_SHARE = 0.25  # of a round, for the finalists on fresh deals
 FEWEST_GAMES = 128  # for a candidate
 FINALISTS, SHORTLIST, THINNING = 3, 30, 3
-TIDYING_PASSES = 4
+TRUSTED_GAMES = 1500  # what a coach expects of a reply counts as much as so many games of it
+DOUBT = 0.5  # standard errors by which a coached change must seem to gain, and a part to earn
 
 
 def wants_less(setup: Setup, measure: Measure) -> bool:
@@ -41,7 +43,7 @@ def gain_over(candidate: Candidate, other: Candidate, measure: Measure) -> Stati
     return -more if wants_less(candidate.setups[0], measure) else more
 
 
-def _error(gain: Statistic) -> float:
+def standard_error(gain: Statistic) -> float:
     return math.sqrt(gain.errors @ gain.errors)
 
 
@@ -73,7 +75,7 @@ class Search:
     """Climbs from the start, one change at a time.
 
     `climb` tries all changes blindly, so it keeps one only if it gains again on fresh deals, and `prune` drops what is
-    not shown to earn. `take_best` and `tidy` are for a few changes that a coach vouches for, and ask less of them.
+    not shown to earn. `take_best` and `drop_least` are for a few changes that a coach vouches for, and ask less.
     """
 
     def __init__(
@@ -108,7 +110,12 @@ class Search:
         return {candidate: gain_over(candidate, present, self.measure) for candidate in others}
 
     def _sift(
-        self, replies: Sequence[Reply], games: float, finalists: int, keeps_idle: bool = False
+        self,
+        replies: Sequence[Reply],
+        games: float,
+        finalists: int,
+        keeps_idle: bool = False,
+        expected: Mapping[Reply, float] | None = None,
     ) -> dict[Reply, Statistic]:
         """Successive halving. It gives the gains, the most promising first. An idle reply changes nothing."""
         present, *left = self._fresh_candidates(replies)
@@ -119,12 +126,14 @@ class Search:
             so_far += games / stages / (len(left) + 1)
             gains = self._gains(present, left, so_far)
             latest |= gains
+            if expected:
+                gains = {each: self._believed(gain, expected[each.label]) for each, gain in gains.items()}
             # While there are games to come, one that may be good counts for more than one that is surely harmless.
             hope = stage < stages - 1
             worth = {
-                candidate: gain.value + hope * _error(gain)
+                candidate: gain.value + hope * standard_error(gain)
                 for candidate, gain in gains.items()
-                if gain.value or gain.errors.any() or keeps_idle
+                if latest[candidate].value or gain.errors.any() or keeps_idle
             }
             ranked = sorted(worth, key=lambda candidate: (-worth[candidate], candidate.label.size))
             kept = max(len(left) // THINNING, finalists)
@@ -181,26 +190,32 @@ class Search:
             self.reply = max(idle, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
             budget *= 2 / 3
 
-    def take_best(
-        self, replies: Sequence[Reply], games: float, most_rules: int
-    ) -> tuple[dict[Reply, float], set[Reply]]:
-        """Takes the best of some replies, if it seems to gain. It gives their gains, and those that clearly lose."""
-        gains = self._sift(replies, games, 1) if replies else {}
-        best = next(iter(gains), None)
-        if best is not None and not self.runner.interrupted and gains[best].value > _error(gains[best]):
-            before, self.reply = self.reply, best
-            if len(best.rules) > most_rules:
-                shorter = self._sift([best.with_rule(place) for place in range(len(best.rules))], games / 2, 1, True)
-                self.reply = before if self.runner.interrupted else next(iter(shorter))
-            self.path.append(self.reply)
-        losers = {reply for reply, gain in gains.items() if gain.value < -_error(gain)}
-        return {reply: gain.value for reply, gain in gains.items()}, losers
+    def _race(self, expected: Mapping[Reply, float], games: float, keeps_idle: bool) -> dict[Reply, Statistic]:
+        gains = self._sift(list(expected), games, 1, keeps_idle, expected) if expected else {}
+        return {} if self.runner.interrupted else gains
 
-    def tidy(self, budget: float) -> None:
-        """Drops, one at a time, the parts that seem to earn nothing."""
-        games = budget / TIDYING_PASSES
-        while replies := list(dict.fromkeys(simpler(self.reply))):
-            gains = self._sift(replies, games, 1, True)
-            if self.runner.interrupted or gains[best := next(iter(gains))].value < -_error(gains[best]) / 2:
-                return
-            self.reply, games = best, games * (1 - 1 / TIDYING_PASSES)
+    def _believed(self, gain: Statistic, expected: float) -> Statistic:
+        """What was measured and what was expected, weighed together."""
+        games = gain.blocks * len(self.setup.players)
+        weight = games / (games + TRUSTED_GAMES)
+        value = weight * gain.value + (1 - weight) * expected
+        return replace(gain, value=value, errors=gain.errors * math.sqrt(weight))
+
+    def take_best(self, expected: Mapping[Reply, float], games: float) -> dict[Reply, Statistic]:
+        """Of some replies, each with the gain expected of it, takes the best if it seems to gain. Gives their gains."""
+        gains = self._race(expected, games, keeps_idle=False)
+        for best in list(gains)[:1]:
+            if (believed := self._believed(gains[best], expected[best])).value > DOUBT * standard_error(believed):
+                self.reply = best
+                self.path.append(best)
+        return gains
+
+    def drop_least(self, expected: Mapping[Reply, float], games: float, must: bool) -> bool:
+        """Of some simpler replies, takes the best, if it must or if that seems to lose nothing. Whether it did."""
+        gains = self._race(expected, games, keeps_idle=True)
+        for best in list(gains)[:1]:
+            believed = self._believed(gains[best], expected[best])
+            if must or believed.value >= -DOUBT * standard_error(believed):
+                self.reply = best
+                return True
+        return False

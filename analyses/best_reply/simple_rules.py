@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.model.game import Game
@@ -20,8 +20,7 @@ MOST_RULES, MOST_TESTS = 8, 3
 DO, ONLY, NEVER = "do", "only", "never"
 
 
-@dataclass(frozen=True, order=True)
-class Bound:
+class Bound(NamedTuple):
     """A test of one feature. `sign` is >=, <=, == or !=."""
 
     feature: str
@@ -36,8 +35,7 @@ class Bound:
         return f"{self.feature} {self.sign} {self.label(game) or written(self.value)}"
 
 
-@dataclass(frozen=True)
-class SimpleRule:
+class SimpleRule(NamedTuple):
     """Of moves that pass its tests, it prefers a high value of the feature `prefer`, or a low one if `low`.
 
     The feature `then` breaks ties. For that, `prefer` counts `lead` times as much.

@@ -5,9 +5,9 @@ import pytest
 
 import montecard
 from montecard.analyses.best_reply.agreement import FULL_MARKS, Agreement
-from montecard.analyses.best_reply.guide import MOST_RULES, ask_guide, share_of
+from montecard.analyses.best_reply.guide import ask_guide, share_of
 from montecard.analyses.best_reply.lessons import ACTION, HEAD, LIKING, take_lesson
-from montecard.analyses.best_reply.replies import Reply
+from montecard.analyses.best_reply.replies import Reply, simpler
 from montecard.analyses.best_reply.search import Search, read_measure
 from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, Bound, RulesPlan, SimpleRule
 from montecard.analyses.comparison.batch_means import LANES, Statistic
@@ -68,16 +68,22 @@ def test_where_the_lowest_score_wins_a_guide_lowers_the_score():
     assert result.gap_closed["low"] > 0.5
 
 
-def test_a_rule_too_many_pushes_out_the_one_that_earns_least():
-    setup = set_up(KUHN, ["random", "random"], 2, None, 1)
-    search = Search(Runner(1), setup, read_measure(KUHN, "score"))
-    idle, useful = [SimpleRule("fold", tests=(Bound("card", ">=", 9),))] * (MOST_RULES - 1), SimpleRule("bet")
-    search.reply = Reply(rules=(useful, *idle))
-    new = SimpleRule("call", ONLY, (Bound("card", ">=", 1),))
-    search.take_best([Reply(rules=(new, *search.reply.rules))], 40_000, MOST_RULES)
-    assert search.reply.rules == (new, useful, *idle[1:])
-    search.tidy(80_000)
-    assert search.reply.rules == (new, useful)
+def test_the_search_drops_an_idle_rule_and_keeps_a_useful_one_unless_it_must():
+    search = Search(Runner(1), set_up(KUHN, ["random", "random"], 2, None, 1), read_measure(KUHN, "score"))
+    useful, idle = SimpleRule("bet"), SimpleRule("fold", tests=(Bound("card", ">=", 9),))
+    search.reply = Reply(rules=(useful, idle))
+    assert search.drop_least(dict.fromkeys(simpler(search.reply), 0.0), 20_000, must=False)
+    assert search.reply.rules == (useful,)
+    assert not search.drop_least({Reply(): 0.0}, 20_000, must=False)
+    assert search.drop_least({Reply(): 0.0}, 20_000, must=True)
+
+
+def test_a_guide_never_has_more_rules_than_the_limit(monkeypatch):
+    monkeypatch.setattr("montecard.analyses.best_reply.guide.MOST_RULES", 1)
+    monkeypatch.setattr("montecard.analyses.best_reply.guide.ROUNDS", 3)
+    result = montecard.guide(KUHN, **KUHN_TABLE, jobs=1)
+    assert len(result.advice) == 1
+    assert result.gain["low"] > 0.2
 
 
 def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
