@@ -101,6 +101,12 @@ def _stronger_out(view: View, card: int) -> int:
     return count
 
 
+@kernel
+def _swing(view: View, card: int) -> int:
+    stars = star_sign(view) * (stars_on(view, animals_left(view, view.trick)) + view.stars[card])
+    return stars if is_ours(view, winning_seat_after(view, card)) else -stars
+
+
 def _moves_of(phase: int) -> Callable[[View, Row], int]:
     @kernel
     def moves_in_phase(view: View, moves: Row) -> int:
@@ -187,6 +193,12 @@ FEATURES = (
         "team_wins",
         "1 if your team would win the trick as it then lies",
         lambda view, move: is_ours(view, winning_seat_after(view, move)),
+        ("play",),
+    ),
+    Feature(
+        "swing",
+        "trick_stars plus the card's, negated if team_wins is 0, and again under fewest_stars",
+        _swing,
         ("play",),
     ),
 )

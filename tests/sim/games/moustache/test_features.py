@@ -33,6 +33,7 @@ def test_features_of_the_view():
         ("is_monkey", [0, 0, 0, 1]),
         ("wins", [0, 1, 0, 0]),
         ("team_wins", [0, 1, 0, 0]),
+        ("swing", [6, -4, 7, 4]),
     ],
 )
 def test_features_of_a_card(name, values):
