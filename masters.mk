@@ -22,10 +22,13 @@ master-%: venv
 	cp out/masters/$*.player strategies/games/$*/master.player
 
 # A guide comes from a master and is measured against it, so `make guides` follows. It also rewrites the games' pages.
+# Moustache's rules are each worth little, so its search needs many games, among quick opponents.
+GUIDE_moustache := --practice "crowd(base=casual)"
+
 guides: $(STUDIES:%=guide-%)
 
 guide-%: venv
 	mkdir -p out/guides montecard/guides
-	$(BIN)/montecard guide $* --seed 1 --json $(MORE) > out/guides/$*.json
+	$(BIN)/montecard guide $* $(GUIDE_$*) --seed 1 --json $(MORE) > out/guides/$*.json
 	cp out/guides/$*.json montecard/guides/$*.json
 	$(BIN)/python -m tests.guides $*

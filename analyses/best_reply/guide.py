@@ -32,7 +32,8 @@ from montecard.strategies.text.vocabulary import actions_of, features_of
 MOST_RULES = 7
 ROUNDS, GROWTH = 16, 1.1  # later rounds look for smaller gains, and so get more games
 TIDYING, TIDYING_PASSES = 0.2, 6  # the first is a share of the budget
-USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 100_000_000, 100_000, 2_000_000
+PRACTICE = "crowd(base=expert)"  # as varied as the crowd, whose networks take several times as long
+USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 200_000_000, 100_000, 2_000_000
 CHECK_GAMES, ELSEWHERE = 20_000, 1 / 4  # the second is the share of those games for each other field
 
 
@@ -62,6 +63,7 @@ def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]]) -> 
     ]
     prefer = [{"feature": word, "lowest": weight < 0} for word, weight in rule.weights]
     action = {"action": rule.action, "has_rivals": len(rivals[rule.action]) > 1}
+    action["narrows"] = bool(prefer) or any(features_of(game)[test.feature].actions for test in rule.tests)
     return {"text": rule.text(game), **action, "mode": rule.mode, "tests": tests, "prefer": prefer}
 
 
@@ -74,10 +76,13 @@ def _meanings(game: Game, rules: Sequence[SimpleRule]) -> dict[str, str]:
 
 @dataclass
 class _Guide:
-    """The first player of `setup` is the start. `taught` is the same table with the teacher in its place."""
+    """The first player of `setup` is the start. `taught` has the teacher in its place, and `practice` its opponents
+    during the search.
+    """
 
     setup: Setup
     taught: Setup
+    practice: Setup
     others: list[Player]
     measure: Measure
     games: int
@@ -87,7 +92,7 @@ class _Guide:
     def _lesson(self, search: Search) -> Lesson:
         search.runner.progress.check()
         began, start = time.perf_counter(), self.setup.players[0].plan
-        setup = replace(self.setup, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
+        setup = replace(self.practice, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
         lesson = take_lesson(setup, RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
         search.games, search.seconds = search.games + lesson.games, search.seconds + time.perf_counter() - began
         self.rivals = {action: met | self.rivals.get(action, met) for action, met in lesson.rivals.items()}
@@ -118,7 +123,7 @@ class _Guide:
 
     def answer(self, runner: Runner) -> Data:
         game, start, opponent = self.setup.game, self.setup.players[0], self.setup.players[-1]
-        search, budget, teacher = Search(runner, self.setup, self.measure), self.budget, self.taught.players[0]
+        search, budget, teacher = Search(runner, self.practice, self.measure), self.budget, self.taught.players[0]
         try:
             budget = self._find(search)
         except KeyboardInterrupt:
@@ -130,6 +135,8 @@ class _Guide:
         checked, candidates = self._checked(runner, rules)
         options: Data = {"against": opponent.spec, "start": start.spec, "teacher": teacher.spec}
         options = {name: spec for name, spec in options.items() if spec != _usual_specs(game)[name]}
+        practice = self.practice.players[-1].spec
+        options |= {"practice": None if practice == _usual_practice(game, opponent.spec) else practice}
         options |= {"metric": self.measure.name if not self.measure.share else None}
         options |= {"players": len(self.setup.players), "rule": self.setup.rules.given}
         effort = {"budget": self.budget, "games": self.games if self.games != CHECK_GAMES else None}
@@ -137,6 +144,7 @@ class _Guide:
             "kind": "guide",
             **self.taught.conditions(),
             "against": opponent.name,
+            "practice": practice,
             "start": start.plan.spec,
             "teacher": teacher.name,
             "metric": self.measure.about(),
@@ -200,10 +208,15 @@ def _usual_specs(game: Game) -> dict[str, str]:
     return {"against": CROWD, "start": start, "teacher": teacher}
 
 
+def _usual_practice(game: Game, against: str) -> str:
+    return PRACTICE if game.built_in and against == CROWD else against
+
+
 def ask_guide(
     game: Any,
     *,
     against: Any = None,
+    practice: Any = None,
     start: Any = None,
     teacher: Any = None,
     metric: Any = None,
@@ -227,10 +240,15 @@ def ask_guide(
         for spec in (spec_text(game, specs["start"]), specs["teacher"])
     )
     refuse_unsearchable(setup)
+    sparring = table.players[-1]
+    if practice is not None or _usual_practice(game, sparring.spec) != sparring.spec:
+        sparring = player_from(game, PRACTICE if practice is None else practice)
+    trials = replace(setup, players=(setup.players[0], *[sparring] * (len(setup.players) - 1)))
     names = [usual["start"], *["expert"] * game.built_in, usual["teacher"] if teacher is None else teacher]
     others = [player_from(game, name) for name in names] * (len(table.players) > 1)
     others = list({each.spec: each for each in others if each.spec != table.players[-1].spec}.values())
     games = read_games(CHECK_GAMES if games is None else games)
     budget = None if budget is None else read_games(budget, "budget")
     identity = {**setup.identity, "teacher": taught.players[0].plan.identity, "metric": measure.name}
-    return Question("guide", identity, _Guide(setup, taught, others, measure, games, budget).answer)
+    identity["practice"] = sparring.plan.identity
+    return Question("guide", identity, _Guide(setup, taught, trials, others, measure, games, budget).answer)

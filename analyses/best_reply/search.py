@@ -30,7 +30,8 @@ PROOF_SHARE = 0.25  # of a round, for the finalists on fresh deals
 FEWEST_GAMES = 128  # for a candidate
 FINALISTS, SHORTLIST, THINNING = 3, 30, 3
 TRUSTED_GAMES = 1500  # what a coach expects of a reply counts as much as so many games of it
-DOUBT = 0.5  # standard errors by which a coached change must seem to gain, and a part to earn
+DOUBT = 0.5  # standard errors by which a coached change must seem to gain
+TRIFLE = 0.02  # the share of all that was gained which one part less to remember may cost
 
 
 def wants_less(setup: Setup, measure: Measure) -> bool:
@@ -84,7 +85,7 @@ class Search:
         self.runner, self.setup, self.measure = runner, setup, measure
         self.base_for = base_for or (lambda reply: setup.players[0].plan)
         self.reply, self.path = Reply(), list[Reply]()
-        self.games, self.seconds, self.deals = 0, 0.0, 0
+        self.games, self.seconds, self.deals, self.gained = 0, 0.0, 0, 0.0
         self.tried, self.untried = set[Reply](), 0  # the second is what the last wide round had to leave out
 
     def _fresh_candidates(self, replies: Sequence[Reply]) -> list[Candidate]:
@@ -206,16 +207,16 @@ class Search:
         gains = self._race(expected, games, keeps_idle=False)
         for best in list(gains)[:1]:
             if (believed := self._believed(gains[best], expected[best])).value > DOUBT * standard_error(believed):
-                self.reply = best
+                self.reply, self.gained = best, self.gained + believed.value
                 self.path.append(best)
         return gains
 
     def drop_least(self, expected: Mapping[Reply, float], games: float, must: bool) -> bool:
-        """Of some simpler replies, takes the best, if it must or if that seems to lose nothing. Whether it did."""
+        """Of some simpler replies, takes one that surely loses little or, if it must, the best. Whether it did."""
         gains = self._race(expected, games, keeps_idle=True)
-        for best in list(gains)[:1]:
-            believed = self._believed(gains[best], expected[best])
-            if must or believed.value >= -DOUBT * standard_error(believed):
-                self.reply = best
-                return True
-        return False
+        believed = {reply: self._believed(gain, expected[reply]) for reply, gain in gains.items()}
+        least = {reply: gain.value - standard_error(gain) for reply, gain in believed.items()}
+        safe = sorted((reply for reply in least if least[reply] >= -TRIFLE * self.gained), key=lambda at: -least[at])
+        choices = list(gains) if must else safe
+        self.reply = choices[0] if choices else self.reply
+        return bool(choices)

@@ -15,6 +15,7 @@ def guide(
     game: Any,
     *,
     against: Any = None,
+    practice: Any = None,
     start: Any = None,
     teacher: Any = None,
     metric: str | None = None,
@@ -28,7 +29,8 @@ def guide(
     """Boils strong play down to at most seven rules. The result has `strategy`, a SPEC, and `check`, a fresh run."""
     from montecard.analyses.best_reply.guide import ask_guide
 
-    table = {"against": against, "start": start, "teacher": teacher, "players": players, "rules": rules}
+    table = {"against": against, "practice": practice, "start": start, "teacher": teacher}
+    table |= {"players": players, "rules": rules}
     return answer(
         lambda seed: ask_guide(game, **table, metric=metric, games=games, budget=budget, seed=seed), seed, how
     )
@@ -47,6 +49,9 @@ def command(
     game: flags.GameName,
     against: Annotated[
         list[str] | None, text_option("--against", "FIELD", "The strategy of all opponents; by default crowd.")
+    ] = None,
+    practice: Annotated[
+        str | None, text_option("--practice", "FIELD", "Quicker opponents, for the search alone.")
     ] = None,
     start: Annotated[
         str | None, text_option("--start", "SPEC", "Who follows the rules; by default casual, or random in your game.")

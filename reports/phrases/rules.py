@@ -80,5 +80,9 @@ def in_words(data: Data, rule: Data) -> str:
     wish = tr("{first}, and then {second}", first=wishes[0], second=wishes[1]) if wishes[1:] else "".join(wishes)
     if wish and not rule["tests"] and not rule["has_rivals"]:
         return tr("When you {action}, go for {wish}.", action=action, wish=wish)
+    if rule["mode"] == "do" and rule["tests"] and not (rule["has_rivals"] or rule["narrows"]):
+        return capital(
+            tr("If {conditions}, {action} as usual.", conditions=_conditions(data, rule["tests"]), action=action)
+        )
     order = _order(action, rule["mode"], _conditions(data, rule["tests"]) if rule["tests"] else "")
     return capital(joined(order, tr("Go for {wish}.", wish=wish) if wish else ""))

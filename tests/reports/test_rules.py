@@ -9,7 +9,7 @@ from montecard.strategies.text.vocabulary import features_of
 
 
 def worded(game, action, mode="do", tests=(), prefer=(), has_rivals=True):
-    rule = {"action": action, "mode": mode, "has_rivals": has_rivals}
+    rule = {"action": action, "mode": mode, "has_rivals": has_rivals, "narrows": bool(prefer)}
     rule["tests"] = [dict(zip(("feature", "sign", "value", "label"), (*test, None), strict=False)) for test in tests]
     rule["prefer"] = [{"feature": each.lstrip("-"), "lowest": each[0] == "-"} for each in prefer]
     return in_words({"game": game}, rule)
@@ -24,6 +24,7 @@ def worded(game, action, mode="do", tests=(), prefer=(), has_rivals=True):
             "and otherwise do not.",
         ),
         (("spicy", "play", "never", [("truth", "<=", 0)]), "Do not play a card if the card is a plain lie."),
+        (("moustache", "play", "do", [("position", "<=", 1)], (), False), "If you lead, play a card as usual."),
         (("spicy", "pass", "never"), "Never pass."),
         (
             ("spicy", "play", "do", (), ["truth", "-card_number"]),

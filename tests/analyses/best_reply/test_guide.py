@@ -146,3 +146,12 @@ def test_an_interrupted_search_gives_its_rules_so_far_and_no_figure():
 def test_bad_input_is_refused_before_any_game(options, words):
     with pytest.raises(montecard.InputError, match=words):
         ask_guide("spicy", seed=1, **options)
+
+
+def test_it_searches_among_the_practice_field_and_measures_among_the_other(monkeypatch):
+    monkeypatch.setattr("montecard.analyses.best_reply.guide.ROUNDS", 3)
+    caller = "random but call"  # against whom a bet with the lowest card only loses
+    result = montecard.guide(KUHN, **KUHN_TABLE | {"against": caller}, practice="random but fold", jobs=1)
+    assert "bet" in [rule["text"] for rule in result.advice]
+    assert result.check["players"][-1]["name"] == caller
+    assert "practice" in result.command
