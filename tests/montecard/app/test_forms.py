@@ -1,12 +1,15 @@
+import hashlib
 import html
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 import montecard
+from montecard.analyses.fitting import fit
 from montecard.app.published import published_claims
 from montecard.app.tables import look_of
 from montecard.cli import invoke
@@ -96,3 +99,29 @@ def test_results_from_the_command_line_are_listed_and_so_are_damaged_ones(client
     assert result._page.finding in listing
     assert 'href="/results/torn"' in listing
     assert client.get("/results/my%20run/tables/seats.csv").content == Path("results/my run/seats.csv").read_bytes()
+
+
+@pytest.mark.slow
+def test_a_club_is_fitted_once_and_then_sits_at_the_table(client, monkeypatch):
+    monkeypatch.setattr(fit, "MOST_GAMES", 600)
+    notes = {"club": ("Friday.csv", (Path(__file__).parents[3] / "examples" / "spicy_club.csv").read_bytes())}
+    fields = TUNE | {"table": "club", "mode": "sweep", "variants": "copy_cat", "measures": "length", "games": "50"}
+    for _ in range(2):
+        page = settled(client, client.post("/tune?game=spicy", data=fields, files=notes))
+    (crowd,) = Path("files").glob("Friday-*.crowd")
+    (fitted,) = Path("results").glob("fit-*")
+    assert crowd.as_posix() in client.get(f"{page.url.path}/data.json").json()["command"]
+    assert f'href="/results/{fitted.name}"' in page.text
+
+
+def test_every_kind_of_stored_result_has_a_page_and_a_study_of_one_question_is_that_question(client):
+    shutil.copytree(Path(__file__).parents[2] / "fixtures" / "format-1", "results", dirs_exist_ok=True)
+    study = json.loads((file := Path("results/study/result.json")).read_bytes())
+    file.write_text(json.dumps(study | {"questions": study["questions"][:1]}))
+    manifest = json.loads(file.with_name("manifest.json").read_bytes())
+    manifest["files"]["result.json"] = [hashlib.sha256(file.read_bytes()).hexdigest()]
+    file.with_name("manifest.json").write_text(json.dumps(manifest))
+    for name in client.bench.questions.all():
+        page = montecard.load(f"results/{name}")._page
+        opening = (page.sections[0] if name == "study" else page).opening[0]
+        assert f'class="finding">{opening}' in html.unescape(client.get(f"/results/{name}").text)
