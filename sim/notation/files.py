@@ -104,7 +104,7 @@ def read_record(document: Document, seat: int) -> list[Choice]:
                 other=min(dealt),
             )
         )
-    choices, faults = [], []
+    choices, faults = list[Choice](), []
     for each in sorted(dealt | {seat}):
         try:
             found = _choices_of(document, each)

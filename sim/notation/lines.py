@@ -162,15 +162,15 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
                 )
             elif line.head not in HEADER and not _check_title(line, kind):
                 document.lines.append(line)
-        if (line := header.get("game")) and line.text not in (plain(game.name), plain(game.title)):
-            document.line = line
+        if (entry := header.get("game")) and entry.text not in (plain(game.name), plain(game.title)):
+            document.line = entry
             raise InputError(tr("this file is about another game than {name}", name=game.name))
-        if line := header.get("players"):
-            document.line, names = line, read_items(line.text)
+        if entry := header.get("players"):
+            document.line, names = entry, read_items(entry.text)
             document.names = names if len(names) > 1 else []
             if len(set(names)) < len(names) or any(name.isdigit() for name in document.names):
                 raise InputError(tr("give the number of players, or a different name for each"))
-            told = read_players(game, len(document.names) or line.text)
+            told = read_players(game, len(document.names) or entry.text)
             if count not in (None, told):
                 raise InputError(
                     tr("the file has {told} players, and the command asks for {count}", told=told, count=count)
@@ -178,9 +178,9 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
             count = told
         document.line = None
         document.rules = settle_rules(game, count or game.usual_players, given)
-        if line := header.get("seat"):
-            document.line = line
-            document.seat = document.read_seat(line.text)
+        if entry := header.get("seat"):
+            document.line = entry
+            document.seat = document.read_seat(entry.text)
         elif "me" in document.names:
             document.seat = document.names.index("me")
     document.line = None

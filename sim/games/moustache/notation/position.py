@@ -52,8 +52,8 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
         sheet.assume("objectives", "none")
     view.round = sheet.whole("round", max(len(objectives), 1), ROUNDS, max(len(objectives), 1)) - 1
     view.carried_out = view.round + 1
-    for key, number in sheet.each("winners"):
-        if number not in map(str, range(1, view.round + 1)):
+    for key, told in sheet.each("winners"):
+        if told not in map(str, range(1, view.round + 1)):
             sheet.blame(key)
             raise InputError(tr("this is round {number}, and only an earlier one has winners", number=view.round + 1))
     for number in range(view.round):
