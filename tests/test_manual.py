@@ -55,6 +55,7 @@ def examples(page):
     ],
     ids=page_name,
 )
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

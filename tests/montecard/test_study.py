@@ -179,6 +179,7 @@ INKED = """() => [...document.images].map(image => {
 
 
 @pytest.mark.parametrize("width", [1280, 360])
+@pytest.mark.slow
 def test_the_report_works_alone_in_a_browser(result, file, browser, tmp_path, width):
     address = Path(shutil.copy(file.parent / "out/index.html", tmp_path)).as_uri()
     page, requests, errors = browser.new_page(viewport={"width": width, "height": 800}), [], []

@@ -55,7 +55,7 @@ def test_no_accepted_options_read_outside_an_array_or_play_for_ever(name, data, 
 
 def first_fault(game):
     with pytest.raises(Fault) as caught:
-        for seed in range(10):
+        for seed in range(40):  # one walk finds a leak through a move about one time in seven
             check_walk(game, game.usual_players, {}, seed, random.Random(seed))
     return caught.value
 

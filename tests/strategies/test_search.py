@@ -13,6 +13,7 @@ def standing(game, spec, field, games, **options):
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.slow
 def test_search_beats_random(name):
     assert standing(name, "search(rollouts=20)", "random", 30 if name == "rummy111" else 240)["win_low"] > 1 / 3
 

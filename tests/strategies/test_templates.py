@@ -16,6 +16,7 @@ def in_own_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", game_names())
+@pytest.mark.slow
 def test_both_kinds_of_template_play_and_list_the_games_words(name):
     game, text, python = find_game(name), montecard.new("strategy", name), montecard.new("strategy", name, python=True)
     rules = read_player(game, f"{text}(eagerness=1)").plan.uncompiled_program(game, print)
