@@ -212,11 +212,18 @@ def ask_learn(
     varied = {each.name: list(each.values) for each in space.settings if each.kind == RULE}
     budget = None if games is None else read_games(games)
     recipe = Recipe(
-        table.rules, counts, table.seed, varied, [each.plan for each in fields], first and first.plan, name, budget
+        table.rules,
+        counts,
+        table.seed,
+        varied,
+        [each.plan for each in fields],
+        first.plan if first else None,
+        name,
+        budget,
     )
     recipe.rule_sets  # noqa: B018, since it refuses values that no table can take
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
-    options = {"save": str(path), "against": [each.spec for each in fields]}
+    options: Data = {"save": str(path), "against": [each.spec for each in fields]}
     options |= {"start": first and first.spec, "metric": metric and name, "games": budget}
     conditions = space.conditions(tables)
     conditions["rules"] = {key: value for key, value in conditions["rules"].items() if key not in varied}

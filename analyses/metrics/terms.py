@@ -50,7 +50,7 @@ class TermTask:
 
     @property
     def pace(self) -> Hashable:
-        return type(self), tuple(setup.pace for setup in self.setups), self.expression.terms
+        return type(self).__name__, tuple(setup.pace for setup in self.setups), self.expression.terms
 
     @property
     def scales(self) -> np.ndarray:

@@ -49,7 +49,7 @@ def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence
     for rules in list(sets) if varied else ():
         sure = luck.choice(list(varied))
         names = [name for name in varied if name == sure or luck.random() < 0.25]
-        changes = {name: varied[name][luck.integers(len(varied[name]))] for name in names}
+        changes = {name: varied[name][int(luck.integers(len(varied[name])))] for name in names}
         try:
             sets.append(settle_rules(usual.game, rules.players, {**usual.given, **changes}))
         except InputError as error:
@@ -95,12 +95,12 @@ class League:
 
     def table(self, luck: np.random.Generator, wins: np.ndarray, ages: int, alone: float) -> Table:
         """`alone` is the chance that it plays only itself, whatever the shares say. `wins` is by written strategy."""
-        rules = self.rules[luck.integers(len(self.rules))]
+        rules = self.rules[int(luck.integers(len(self.rules)))]
         others, place = rules.players - 1, None
         kind = "itself" if luck.random() < alone else luck.choice(list(SHARES), p=list(SHARES.values()))
         seats: list[Seat] = [LEARNER] * others
         if self.fields:
-            seats = [self.fields[luck.integers(len(self.fields))]] * others
+            seats = [self.fields[int(luck.integers(len(self.fields)))]] * others
         elif kind == "with the reply":
             seats[:1] = [REPLY if luck.random() < 0.7 else Relative(int(luck.integers(ages)), 1, ())][:others]
         elif kind == "written":

@@ -26,7 +26,7 @@ def _shared_parts(each: Input) -> np.ndarray:
     levels = np.arange(each.levels)[:, None]
     if each.is_set or each.levels < 3:
         return np.zeros((each.levels, 0))
-    knots = np.arange(0, each.levels + KNOT_SPACING - 1, KNOT_SPACING) if each.levels > 2 * KNOT_SPACING else []
+    knots = np.arange(0, (each.levels + KNOT_SPACING - 1) * (each.levels > 2 * KNOT_SPACING), KNOT_SPACING)
     parts = np.hstack([3 * levels / each.levels, 0.6 * np.maximum(1 - abs(levels - knots) / KNOT_SPACING, 0)])
     return parts - parts[each.usual]
 

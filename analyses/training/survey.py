@@ -32,7 +32,7 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Re
     ]
     blank = wiring.program(blank_network(()))
     for place in range(TABLES):
-        rules = league.rules[luck.integers(len(league.rules))]
+        rules = league.rules[int(luck.integers(len(league.rules)))]
         picks = luck.integers(len(plans), size=1 if place % 2 else rules.players)
         seats = [plans[pick] for pick in np.resize(picks, rules.players)]
         watched, programs = int(luck.integers(rules.players)), [seat.program(game) for seat in seats]

@@ -49,7 +49,7 @@ def advise(
         "record": record,
         "seat": seat,
     }
-    table = {"players": players, "rules": rules}
+    table: dict[str, Any] = {"players": players, "rules": rules}
     return answer(
         lambda seed: ask_advice(game, strategies, about, **table, metric=metric, games=games, seed=seed), seed, how
     )

@@ -121,7 +121,7 @@ def _finding(data: Data) -> str:
 
 def _conditions(data: Data) -> list[str]:
     """What the finding leaves out about when the claim holds."""
-    notes, several = [], len(data["fields"]) > 1
+    notes, several = list[str](), len(data["fields"]) > 1
     for row in data["fields"]:
         own = [] if several or _is_diluted(row) else [claim_conditions.where_it_applies(data, row)]
         if turn := row.get("turning_point"):

@@ -125,10 +125,10 @@ def places(data: Data, rows: Sequence[Data]) -> str:
     for row in rows:
         counts.setdefault(row["against"], []).append(row["players"])
     if len({row["against"] for row in data["fields"]}) == 1 and len(rows) < len(data["fields"]):
-        return tr("with {players} players", players=listed(*counts.values()))
+        return tr("with {players} players", players=listed(counts[rows[0]["against"]]))
     if not data["beats"] and list(counts) == [data["strategy"]]:
         field = human(data, "field", data["strategy"])
-        return tr("among {field} with {players} players", field=field, players=listed(*counts.values()))
+        return tr("among {field} with {players} players", field=field, players=listed(counts[rows[0]["against"]]))
     fields: dict[str, list[str]] = {}
     for against, own in counts.items():
         fields.setdefault(listed(own), []).append(human(data, "field", against))

@@ -82,7 +82,9 @@ def _extended(layout: type[Any], what: str, added: Mapping[str, RecordField] | N
 
 def _state(base: Game, fields: Mapping[str, Any]) -> type[Any]:
     own = {name: field for name, field in base.state.layout.items() if name not in BaseState.layout}
-    return record_type("State", {name: dataclasses.replace(field) for name, field in (own | fields).items()}, BaseState)
+    return record_type(
+        "State", {name: dataclasses.replace(field) for name, field in {**own, **fields}.items()}, BaseState
+    )
 
 
 def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -> list[Option]:

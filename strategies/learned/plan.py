@@ -77,7 +77,7 @@ class ToTrain(Plan):
     def parameters(self) -> Mapping[str, RecordField]:
         return Learning.layout
 
-    spec, program, places = Trained.spec, Trained.program, Trained.places  # type: ignore[assignment]
+    spec, program, places = Trained.spec, Trained.program, Trained.places
 
 
 @functools.lru_cache(maxsize=64)

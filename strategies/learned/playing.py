@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -218,7 +218,7 @@ class Wiring:
     def __init__(self, game: Game, network: Network) -> None:
         self.game, self.perception = game, perception_of(game, network.sources)
         self.strategy = strategy_for(game, self.perception)
-        self._params: Any = self.strategy.params()
+        self._params = cast(Any, self.strategy.params())
         rows, wires, tokens = first_rows(network.inputs), list[list[int]](), []
         bundles = (self._params.view, *self._params.bundles)
         for action, bundle in zip([VIEW, *self.perception.actions], bundles, strict=True):

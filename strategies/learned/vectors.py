@@ -5,6 +5,7 @@ is a multiple of 16.
 """
 
 import ctypes
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from montecard.sim.kernel.marks import primitive
 from montecard.sim.kernel.records import Row
 
 
-def _read(address: int, count: int, kind: type = ctypes.c_int16) -> np.ndarray:
-    return np.ctypeslib.as_array((kind * count).from_address(address))  # type: ignore[operator]
+def _read(address: int, count: int, kind: Any = ctypes.c_int16) -> np.ndarray:
+    return np.ctypeslib.as_array((kind * count).from_address(address))
 
 
 def _rectified(row: Row) -> np.ndarray:
