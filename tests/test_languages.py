@@ -184,3 +184,12 @@ def test_every_command_in_every_game(game, command, capsys, tmp_path):
         assert english_in(capsys.readouterr().out) == []
     else:
         assert left_in(json.loads(printed)) == []
+
+
+def test_plot_writes_a_stored_results_chart_in_the_users_words(tmp_path, capsys):
+    file, folder = tmp_path / "図.svg", str(HOME / "format-1" / "sweep")
+    words = ["--title", "五枚", "--x-label", "枚数", "--caption", "注", "--label", "互角=25%の線", "--lang", "ja"]
+    assert invoke(["plot", folder, "--save", str(file), *words]) == 0
+    assert {"五枚", "枚数", "注", "25%の線", "勝率"} <= set(re.findall(r">([^<>]+)</text>", file.read_text("utf-8")))
+    assert invoke(["plot", folder, "--save", str(tmp_path / "chart.gif")]) == 2
+    assert ".png, .svg or .pdf" in capsys.readouterr().err

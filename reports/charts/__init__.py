@@ -28,6 +28,10 @@ class Axis:
     band_label: str = ""
     change: bool = False
 
+    def __post_init__(self) -> None:
+        if self.change and self.reference == 0 and not self.reference_label:  # every mark is in the legend
+            object.__setattr__(self, "reference_label", tr("no difference"))
+
     @property
     def caption(self) -> str:
         needs_unit = self.percent and self.change and tr("percentage points") not in self.label

@@ -105,7 +105,7 @@ def _value_text(point: Point, axis: Axis) -> str:
 
 
 def _forest_keys(chart: Forest) -> dict[str, Any]:
-    def key(colour: str, line: str = "-") -> Line2D:
+    def key(colour: str, line: Any = "-") -> Line2D:
         return Line2D([], [], color=colour, marker="o", linewidth=2.2, linestyle=line)
 
     has_bars = any(point.low != point.high for point in chart.points)
