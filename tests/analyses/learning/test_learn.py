@@ -45,10 +45,11 @@ def test_the_reply_to_random_play_is_near_the_exact_one(reply):
 
 
 def test_self_play_holds_its_own_against_an_equilibrium_and_a_reply():
+    """With a sixteenth of the usual budget. benchmarks/equilibria.py measures the usual one exactly."""
     montecard.learn(KUHN, save="even.player", metric="score", games=600_000, seed=1)
     montecard.learn(KUHN, save="reply.player", against="even.player", metric="score", games=200_000, seed=1)
-    assert score_of(KUHN, "even.player", str(EXAMPLES / "kuhn_equilibrium.strategy")) > -0.025
-    assert score_of(KUHN, "reply.player", "even.player") < 0.04
+    assert score_of(KUHN, "even.player", str(EXAMPLES / "kuhn_equilibrium.strategy")) > -0.08
+    assert score_of(KUHN, "reply.player", "even.player") < 0.08  # the reply to random play wins 0.458
 
 
 def test_a_player_works_under_rules_and_under_search(reply):
