@@ -56,14 +56,14 @@ def _in_order_of_play(game: Game, rules: Sequence[SimpleRule], rivals: Mapping[s
     return Reply(rules=tuple(sorted(rules, key=lambda rule: min(map(places.index, kinds[rule.action])))))
 
 
-def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]]) -> Data:
+def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]], telling: set[tuple[str, str]]) -> Data:
     tests = [
         {"feature": test.feature, "sign": test.sign, "value": test.value, "label": test.label(game)}
         for test in rule.tests_in_order(game)
     ]
     prefer = [{"feature": word, "lowest": weight < 0} for word, weight in rule.weights]
     action = {"action": rule.action, "has_rivals": len(rivals[rule.action]) > 1}
-    action["narrows"] = bool(prefer) or any(features_of(game)[test.feature].actions for test in rule.tests)
+    action["narrows"] = bool(prefer) or any((rule.action, test.feature) in telling for test in rule.tests)
     return {"text": rule.text(game), **action, "mode": rule.mode, "tests": tests, "prefer": prefer}
 
 
@@ -88,6 +88,7 @@ class _Guide:
     games: int
     budget: int | None
     rivals: dict[str, set[str]] = field(default_factory=dict)  # as `Lesson.rivals`, over all lessons
+    telling: set[tuple[str, str]] = field(default_factory=set)
 
     def _lesson(self, search: Search) -> Lesson:
         search.runner.progress.check()
@@ -96,6 +97,7 @@ class _Guide:
         lesson = take_lesson(setup, RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
         search.games, search.seconds = search.games + lesson.games, search.seconds + time.perf_counter() - began
         self.rivals = {action: met | self.rivals.get(action, met) for action, met in lesson.rivals.items()}
+        self.telling |= lesson.telling()
         return lesson
 
     def _find(self, search: Search) -> int:
@@ -178,7 +180,7 @@ class _Guide:
         visitors = [each for pair in pairs for each in pair]
         play_up_to(runner, candidates, self.games)
         play_up_to(runner, visitors, math.ceil(self.games * ELSEWHERE))
-        advice, everyone = [_described(game, rule, self.rivals) for rule in rules], candidates + visitors
+        advice, everyone = [_described(game, rule, self.rivals, self.telling) for rule in rules], candidates + visitors
         if runner.interrupted:
             empty = dict.fromkeys(("check", "guide_figure", "start_figure", "teacher_figure", "gain", "gap_closed"))
             return {"advice": [each | {"worth": None} for each in advice], **empty, "elsewhere": []}, everyone

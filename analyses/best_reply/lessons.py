@@ -181,6 +181,17 @@ class Lesson:
                     tally.setdefault(f"{action} {word} {value:.4g}", [0])[0] += int(count)
         return tally
 
+    def telling(self) -> set[tuple[str, str]]:
+        """Each action with each feature that ever told two of its moves apart."""
+        actions, words = list(actions_of(self.game)), list(features_of(self.game))
+        one, other = self.rows[:-1], self.rows[1:]
+        differs = (one[:, FEATURES:] != other[:, FEATURES:]) & (one[:, [ACTION]] == other[:, [ACTION]])
+        return {
+            (action, words[place])
+            for number, action in enumerate(actions)
+            for place in np.flatnonzero(differs[one[:, ACTION] == number].any(axis=0))
+        }
+
     @functools.cached_property
     def rivals(self) -> dict[str, set[str]]:
         """For each action, those that were ever legal along with it, itself included."""

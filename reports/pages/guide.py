@@ -68,6 +68,9 @@ def numbered_rules(data: Data) -> list[str]:
 
 def _warnings(data: Data) -> list[str]:
     found = wording.warnings(data)
+    for place, rule in enumerate(data["advice"], 1):
+        if rule["worth"] and not _is_above_0(rule["worth"]):
+            found.append(tr("Rule {n} was not shown to help on fresh deals.", n=place))
     for row in data["elsewhere"]:
         if row["gain"]["high"] is not None and row["gain"]["high"] < 0:
             words = {"field": human(data, "field", row["field"]), "loss": _change(data, row["gain"])[0]}
