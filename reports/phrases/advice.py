@@ -22,8 +22,8 @@ WORLDS_METHOD = msg(
 
 
 def named(data: Data, choice: str) -> str:
-    """A group of moves, or one move, in the reader's language."""
-    return tr(human(data, "move", choice))
+    """A group of moves, or one move, in the reader's language. A group's name may look like a move's, so it comes first."""
+    return group if (group := tr(choice)) != choice else tr(human(data, "move", choice))
 
 
 def amount(metric: Data, difference: Data) -> str:
