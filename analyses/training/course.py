@@ -27,6 +27,7 @@ from montecard.strategies.learned.playing import Wiring
 TABLE_DECISIONS, FEWEST_BATCHES, STAGE_BATCHES = 2048, 32, 16
 IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
 COPIES, REPLIES = 6, 6  # in a training: the copies that join the league, and the fresh starts of the reply
+MEAN = "mean"  # among the learners: it never plays, its magnet is the mean, and its steps count the stages in that
 SETTLED_STEPS = 2000  # before these, the magnet still has much of the random start in it
 
 
@@ -77,12 +78,15 @@ class Training:
         self.course, self.wiring = course, Wiring(course.league.game, course.network)
         learner = Learner(course.network, np.random.default_rng(course.seed))
         learners = {LEARNER: learner} | ({} if course.league.fields else {REPLY: learner.copy()})
+        learners |= {MEAN: learner.copy()} if course.schedule.averaged else {}
         self.standing = Standing(learners, np.zeros(len(course.league.written)))
 
     def network(self) -> Network:
         """The player so far: the learner's magnet, a running mean, which is steadier."""
-        learner = self.standing.learners[LEARNER]
-        return replace(learner.network(magnet=learner.steps > SETTLED_STEPS), temperature=self.course.temperature)
+        learner, mean = self.standing.learners[LEARNER], self.standing.learners.get(MEAN)
+        is_settled = learner.steps > SETTLED_STEPS
+        network = (mean if mean and mean.steps and is_settled else learner).network(magnet=is_settled)
+        return replace(network, temperature=self.course.temperature)
 
     @property
     def is_over(self) -> bool:
@@ -133,6 +137,10 @@ class _Stage:
             self._study(batch, [(table, future.result()) for future, table in batch.tables.items()])
             self.progress.advance(batch.games)
             batch = following
+        if (averaged := self.course.schedule.averaged) and self.now.games >= averaged * self.course.games:
+            mean = self.now.learners[MEAN]
+            mean.steps += 1
+            mean.state[3] += (self.now.learners[LEARNER].state[3] - mean.state[3]) / mean.steps
         if REPLY in self.now.learners:
             self._renew_league(self.before.games / self.course.games, self.now.games / self.course.games)
         return self.now
@@ -156,7 +164,7 @@ class _Stage:
         luck, league = np.random.default_rng([course.seed, now.batches]), course.schedule.league
         teacher = course.teacher.program(wiring.game) if course.teacher and first < course.imitated_games else None
         alone = 1.0 if teacher else first / course.games / league if league else 0.0
-        names = list(now.learners)[: 1 if alone >= 1 else None]
+        names = [LEARNER] if alone >= 1 or course.league.fields else [LEARNER, REPLY]
         networks = {name: now.learners[name].network() for name in names}
         learning, tables = {name: wiring.program(network) for name, network in networks.items()}, {}
 

@@ -12,6 +12,7 @@ class Schedule(NamedTuple):
 
     `batch` is in decisions, and `following` is the share of its way that the magnet goes in a step. After the share
     `league` of the training, the learner plays only itself. `temperature` is the finished player's.
+    From the share `averaged` on, the player is the mean of the learner's networks.
     """
 
     batch: int
@@ -22,6 +23,7 @@ class Schedule(NamedTuple):
     following: float = 0.005
     league: float | None = None
     temperature: float = 1.0
+    averaged: float | None = None
 
     def rate_at(self, progress: float) -> float:
         return self.rate[0] + progress * (self.rate[1] - self.rate[0])
@@ -44,4 +46,5 @@ BEST_REPLY = Schedule(2**15, (2e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), tempe
 LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), pull=0.15, temperature=0.5)
 # Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
-EQUILIBRIUM = Schedule(2**13, (1e-3, 3e-5), (0.04, 0.01), (0.02, 0.004), pull=0.3, league=0.2)
+# Small circles remain, and the mean of many lies near their centre.
+EQUILIBRIUM = Schedule(2**13, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), pull=0.3, league=0.02, averaged=0.4)

@@ -1,0 +1,37 @@
+import pytest
+
+import montecard
+from montecard.sim.games import BUILT_IN
+from montecard.sim.loading.registry import find_game
+from montecard.strategies.learned.network import VIEW
+from montecard.strategies.learned.perceiving import perception_of
+from montecard.strategies.learned.plan import master_of
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_master_finds_all_its_inputs(name):
+    network = master_of(find_game(name)).network
+    perception = perception_of(find_game(name), network.sources)
+    for action, inputs in network.inputs.items():
+        assert action in (VIEW, *perception.actions)
+        assert {each.name for each in inputs} <= set(perception.names if action == VIEW else perception.move_names)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_master_beats_expert_at_every_count(name):
+    claim = montecard.claim(
+        name,
+        strategy="master",
+        beats="expert",
+        against="expert",
+        players=find_game(name).players,
+        margin=0.005 if name == "moustache" else 0.015,
+        seed=1,
+    )
+    assert (claim.verdict, "untrained" in claim.to_dict()) == ("supported", False)
+
+
+def test_a_result_says_when_master_is_outside_its_training():
+    result = montecard.run("spicy", ["master but never pass", "random"], rules={"penalty_draw": 3}, games=8, seed=1)
+    assert "master was not trained with penalty_draw=3" in repr(result)
