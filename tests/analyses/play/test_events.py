@@ -81,11 +81,11 @@ def _finding(means, events=1000):
 
 def test_the_luck_of_many_groups_is_not_called_a_difference():
     assert "no clear difference" in _finding([(10 + noise, 1) for noise in np.linspace(-2.5, 2.5, 100)])
-    assert "runs from 7.50 (cards in the pile: 0) to 12.50 (cards in the pile: 1)" in _finding([(7.5, 1), (12.5, 1)])
+    assert "runs from 7.50 (pile: 0) to 12.50 (pile: 1)" in _finding([(7.5, 1), (12.5, 1)])
 
 
 def test_a_vague_group_does_not_hide_a_difference_between_others():
-    assert "between 3.00 (cards in the pile: 0) and 4.00 (cards in the pile: 1)" in _finding(
+    assert "between 3.00 (pile: 0) and 4.00 (pile: 1)" in _finding(
         [(3, 0.1), (4, 0.1), (5, 9)]
     )
 
