@@ -85,9 +85,7 @@ def test_the_luck_of_many_groups_is_not_called_a_difference():
 
 
 def test_a_vague_group_does_not_hide_a_difference_between_others():
-    assert "between 3.00 (pile: 0) and 4.00 (pile: 1)" in _finding(
-        [(3, 0.1), (4, 0.1), (5, 9)]
-    )
+    assert "between 3.00 (pile: 0) and 4.00 (pile: 1)" in _finding([(3, 0.1), (4, 0.1), (5, 9)])
 
 
 def test_a_players_count_of_events_names_the_seats_that_it_is_for():
