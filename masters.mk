@@ -1,4 +1,4 @@
-# `make masters` trains the four shipped players again, in about half an hour on two cores; `make master-spicy` trains one.
+# `make masters` trains the four shipped players again, in about an hour of one core; `make master-spicy` trains one.
 # The lists are other guesses at the stand-ins.
 
 MASTER_spicy := --players 2:6 --games 3e6 --vary end_depth=10:80 \
