@@ -22,7 +22,7 @@ WORLDS_METHOD = msg(
 
 
 def named(data: Data, choice: str) -> str:
-    """A group of moves, or one move, in the reader's language. A group's name may look like a move's, so it comes first."""
+    """A group of moves, or one move, in the reader's language. A group can look like a move, so it comes first."""
     return group if (group := tr(choice)) != choice else tr(human(data, "move", choice))
 
 
