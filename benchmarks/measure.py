@@ -23,6 +23,13 @@ def games_a_second(game: str, strategies: Sequence[Any], games: int, jobs: int =
     return result.games / result.seconds
 
 
+def games_a_processor_second(game: str, strategies: Sequence[Any], games: int, **options: Any) -> float:
+    """On one core. Other work on the machine disturbs this less than it does the clock."""
+    began = time.process_time()
+    played = montecard.run(game, strategies, games=games, seed=1, jobs=1, **options).games
+    return played / (time.process_time() - began)
+
+
 def decisions_a_second(game: str, strategies: Sequence[Any], games: int, **options: Any) -> float:
     result = montecard.run(game, strategies, games=games, seed=1, jobs=1, **options).to_dict()
     return result["games"] * result["metrics"]["decisions"] / result["seconds"]
