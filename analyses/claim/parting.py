@@ -19,7 +19,7 @@ from montecard.analyses.claim.sequential import FIRST_LOOK, UNDECIDED, Bounds, S
 from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.metrics.expressions import Expression, Term
 from montecard.analyses.metrics.terms import TermTask, count_strays, term_games, term_rows
-from montecard.analyses.stats.intervals import LEAST_SEEN
+from montecard.analyses.stats.intervals import LEAST_SEEN, Estimate, critical_value
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, SEATING, block_key
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to
@@ -230,6 +230,22 @@ def _where_parted(expression: Expression) -> Expression:
     return Expression(expression.text, divided(expression.tree), (*expression.terms, Term("parted", 0, yes_or_no=True)))
 
 
+def _sharper(direct: Estimate, test: SequentialTest, applies: float, reach: float) -> Estimate:
+    """A plain mean differs only in games that part, so the claim's own games, which may be far more, measure it too.
+
+    `reach` is the half-width of the interval of `applies`, as a share of it.
+    """
+    whole = test.estimate
+    if test.task.expression.tree.kind != "term" or not whole or whole.low is None or whole.high is None:
+        return direct
+    value = whole.value / applies
+    low, high = whole.low / applies, whole.high / applies
+    # Each end is moved only as a share of itself, so that it keeps its sign.
+    low, high = min(low * (1 - reach), low * (1 + reach)), max(high * (1 - reach), high * (1 + reach))
+    is_narrower = direct.low is not None and direct.high is not None and high - low < direct.high - direct.low
+    return Estimate(value, low, high) if is_narrower and reach < 1 else direct
+
+
 def effect_where_it_applies(
     runner: Runner, test: SequentialTest, bounds: Bounds, margin: float, confidence: float
 ) -> Data:
@@ -245,12 +261,17 @@ def effect_where_it_applies(
     if runner.interrupted:
         return {"applies": None, "when_applies": None}
     (parted,), parted_blocks = played.tally["parted"], played.tally["filled"][-1]
+    seats = len(task.setups[0].players)
     # Of a block's games, only those that part can add anything.
-    sample = DeltaMethod(task, played.tally, parted / max(parted_blocks, 1) / len(task.setups[0].players))
-    found = sample.estimate(confidence)
+    sample = DeltaMethod(task, played.tally, parted / max(parted_blocks, 1) / seats)
+    found, applies = sample.estimate(confidence), 2 * parted / sample.games
     effect = NEVER_PARTS["when_applies"] | {"parted": parted, "games": sample.games}
     if parted >= LEAST_SEEN and found and found.low is not None:
-        found = found.within(*test.sample.limits)
-        effect |= dict(zip(_NO_FIGURES, (found.value, found.low, found.high, *sample.levels), strict=True))
-        effect |= {"verdict": bounds.verdict(found, margin, True), "too_rare": False}
-    return {"applies": 2 * parted / sample.games, "when_applies": effect}
+        reach = critical_value(confidence) * math.sqrt((1 - applies) * seats / parted)  # as if blocks parted whole
+        best = _sharper(found, test, applies, reach).within(*test.sample.limits)
+        (value, baseline), shift = sample.levels, (best.value - found.value) / 2
+        effect |= dict(
+            zip(_NO_FIGURES, (best.value, best.low, best.high, value + shift, baseline - shift), strict=True)
+        )
+        effect |= {"verdict": bounds.verdict(best, margin, True), "too_rare": False}
+    return {"applies": applies, "when_applies": effect}

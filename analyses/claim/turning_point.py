@@ -1,11 +1,11 @@
 """Which trait of a field changes a claim's figure most, and where the claim turns from false to true.
 
-A first set of games fixes each trait at the ends of its range, for all the opponents, and picks one. Fresh games then
-measure that one at several levels, so that nothing reported has paid for the choice.
+A first set of games fixes the traits at the ends of their ranges, for all the opponents, and picks one. Fresh games
+then measure that one at several levels, so that nothing reported has paid for the choice.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -103,9 +103,22 @@ def _traits(setups: Sequence[Setup]) -> list[Trait]:
     return [trait for trait in found.values() if trait.low < trait.high]
 
 
-def _with_trait(setup: Setup, trait: Trait, level: float, seed: int, everyone: bool) -> Setup:
-    fixed = [Player(player.name, pinned(player.plan, trait.name, level)) for player in setup.players]
-    return replace(setup, players=tuple(fixed) if everyone else (setup.players[0], *fixed[1:]), seed=seed)
+def _with_traits(setup: Setup, levels: Mapping[str, float], seed: int, everyone: bool) -> Setup:
+    fixed = setup.players
+    for trait, level in levels.items():
+        fixed = tuple(Player(player.name, pinned(player.plan, trait, level)) for player in fixed)
+    return replace(setup, players=fixed if everyone else (setup.players[0], *fixed[1:]), seed=seed)
+
+
+def _design(traits: int) -> np.ndarray:
+    """A row for each table, with 1 where a trait is at its highest and -1 at its lowest.
+
+    It is a Hadamard matrix folded over: every table tells of every trait, and no pair of traits can pass for a third.
+    """
+    square = np.ones((1, 1))
+    while len(square) < traits:
+        square = np.block([[square, square], [square, -square]])
+    return np.vstack([square, -square])[:, :traits]
 
 
 @dataclass
@@ -134,21 +147,25 @@ class _Search:
         affordable = USUAL_DECISIONS / max([1, *(each.value for each in samples)])
         return max(games, min(MOST_MULTIPLE * games, affordable, self.test.most_blocks * own.games_per_block))
 
-    def measure(self, points: Sequence[tuple[Trait, float, str]], share: float) -> list[DeltaMethod]:
-        """Each point is a trait, its level, and a name for its deals."""
+    def measure(self, points: Sequence[tuple[Mapping[str, float], str]], share: float) -> list[DeltaMethod]:
+        """Each point is the levels of some traits, and a name for its deals."""
         own, tasks = self.test.task, []
-        for trait, level, deals in points:
+        for levels, deals in points:
             seed = derived_seed(own.setups[0].seed, deals)
-            setups = tuple(_with_trait(setup, trait, level, seed, self.everyone) for setup in own.setups)
+            setups = tuple(_with_traits(setup, levels, seed, self.everyone) for setup in own.setups)
             tasks.append(TermTask(setups, own.expression, is_kept=False))
         return self._play(tasks, share * self.budget / len(tasks), FEWEST_BLOCKS)
 
     def choose(self, traits: Sequence[Trait]) -> Trait | None:
         if len(traits) == 1:
             return traits[0]
-        ends = self.measure([(each, end, "traits") for each in traits for end in (each.low, each.high)], CHOOSING_SHARE)
-        changes = [abs(high.value - low.value) for low, high in zip(ends[::2], ends[1::2], strict=True)]
-        return traits[changes.index(max(changes))] if changes else None
+        design = _design(len(traits))
+        tables = [
+            {each.name: each.high if end > 0 else each.low for each, end in zip(traits, row, strict=True)}
+            for row in design
+        ]
+        samples = self.measure([(levels, "traits") for levels in tables], CHOOSING_SHARE)
+        return traits[np.abs([each.value for each in samples] @ design).argmax()] if samples else None
 
     def shares(self, trait: Trait, levels: np.ndarray) -> np.ndarray | None:
         """What could be counted at a table of the field, at each level; None if that cannot tell the levels apart."""
@@ -158,7 +175,8 @@ class _Search:
         field = next(player for player in own.players[1:] if trait in traits_of(player.plan))
         alone, seed = replace(own, players=(field,) * len(own.players), apart=()), derived_seed(own.seed, "counting")
         ratio = read_expression(own.game, " / ".join(trait.counted), len(own.players))
-        tasks = [TermTask((_with_trait(alone, trait, level, seed, True),), ratio, is_kept=False) for level in levels]
+        tables = [_with_traits(alone, {trait.name: level}, seed, True) for level in levels]
+        tasks = [TermTask((table,), ratio, is_kept=False) for table in tables]
         if not (samples := self._play(tasks, COUNTING_GAMES, 2)):
             return None
         counted = np.array([each.value for each in samples])
@@ -181,7 +199,7 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
         return None
     levels = np.linspace(trait.low, trait.high, LEVELS)
     levels = np.unique(levels.round()) if trait.whole else levels
-    points = [(trait, level, f"level {place}") for place, level in enumerate(levels.tolist())]
+    points = [({trait.name: level}, f"level {place}") for place, level in enumerate(levels.tolist())]
     if not (samples := search.measure(points, 1 - CHOOSING_SHARE * (len(traits) > 1))):
         return None
     bound = bounds.above if sign > 0 else bounds.below

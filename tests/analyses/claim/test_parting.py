@@ -73,3 +73,12 @@ def test_the_further_games_are_the_same_for_any_jobs_and_are_not_kept(tmp_path):
         claim("random but call when card == 1", **how) for how in ({}, {"jobs": 2, "out": tmp_path, "keep_games": True})
     )
     assert one["fields"] == kept["fields"] and len(pd.read_parquet(tmp_path / GAMES)) == kept["games"]
+
+
+def test_the_worth_of_common_advice_rests_on_all_the_games_of_the_verdict(monkeypatch):
+    monkeypatch.setattr("montecard.analyses.claim.parting.ENOUGH_DECISIONS", 0)
+    monkeypatch.setattr("montecard.analyses.claim.parting.ENOUGH_PARTINGS", 200)
+    (row,) = claim("random but call when card == 1", margin=0.003)["fields"]
+    found = row["when_applies"]
+    assert found["estimate"] * row["applies"] == pytest.approx(row["estimate"])
+    assert found["low"] <= 1 <= found["high"] and found["value"] - found["baseline"] == pytest.approx(found["estimate"])
