@@ -41,6 +41,7 @@ CHECKS = {
     "sampler": msg("Sampled worlds fit the view"),
     "strategies": msg("The game's own strategies play legal moves, and leave the view alone"),
 }
+WAITS = msg("cannot be finished until `{check}` passes")
 DEFAULT_GAMES = 1000  # at each table
 MIXED_TABLES = 8
 # Uncompiled play and long games are rationed by decisions, not by the clock, so that a seed fixes the result.
@@ -85,7 +86,7 @@ def _missing(game: Game) -> dict[str, str]:
         "cards": (game.all_cards, msg("give the Game all_cards(state), which lists every card wherever it is")),
         "leak": (
             game.events or game.scramble,
-            msg("no plain leak was found; to look for all kinds, give the Game events"),
+            msg("only the plainest leaks can be looked for: give the Game events"),
         ),
         "actions": (
             game.actions or (game.origin.game if game.origin else game).features,
@@ -122,6 +123,7 @@ class _Inspection:
     games: int
     faults: dict[str, Data] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    waiting: dict[str, str] = field(default_factory=dict)  # for another check to pass
     stopped: str = ""
     table: Data = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=lambda: {"tables": 0, "refused": 0, "games": 0, "walked": 0})
@@ -165,7 +167,7 @@ class _Inspection:
                     function(*arguments)
             except Exception as error:
                 if check == "leak" and isinstance(error, HookError):  # an event that cannot be told
-                    self.skipped[check], check = "cannot be finished until `replay` passes", "replay"
+                    self.waiting[check], check = "replay", "replay"
                 self.note(compile_fault(rules, error) or explained(game, error, check))
 
         try:
@@ -198,8 +200,8 @@ class _Inspection:
         row |= {"detail": "", "players": None, "rules": {}}
         if check in self.faults:
             return row | {"status": "failed", **self.faults[check]}
-        if self.stopped and check != "definition":
-            return row | {"status": "skipped", "detail": f"cannot be finished until `{self.stopped}` passes"}
+        if other := (check != "definition" and self.stopped) or self.waiting.get(check):
+            return row | {"status": "skipped", "detail": WAITS.format(check=other), "waits_for": other}
         return row | {"status": "skipped", "detail": self.skipped[check]} if check in self.skipped else row
 
 

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from montecard.analyses.inspection.check import WAITS
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases.wording import Data, settings
 from montecard.sim.language import joined, msg, tr, tr_n
 
-STATUSES = {"failed": msg("{count} failed"), "passed": msg("{count} passed"), "skipped": msg("{count} skipped")}
-WORDS = {"failed": msg("failed"), "passed": msg("passed"), "skipped": msg("skipped")}
+WORDS = {"failed": msg("failed"), "passed": msg("passed")}
 
 
 def _table(row: Data) -> str:
@@ -42,26 +42,41 @@ def _effort(data: Data) -> str:
     )
 
 
-def _meaning(row: Data) -> str:
-    return tr(row["about"]) + (f": {tr(row['detail'])}" if row["status"] == "skipped" else "")
+def _finding(data: Data) -> str:
+    counts = Counter(row["status"] for row in data["checks"])
+    words = {"all": len(data["checks"]), **counts}
+    if counts["failed"]:
+        return tr("The game has faults: {failed} of {all} checks failed.", **words)
+    if counts["skipped"]:
+        return tr("No fault was found, but {skipped} of {all} checks could not be made.", **words)
+    return tr("No fault was found: all {all} checks passed.", **words)
+
+
+def _why_not(row: Data) -> str:
+    return tr(WAITS, check=row["waits_for"]) if "waits_for" in row else tr(row["detail"])
+
+
+def _grids(checks: list[Data]) -> list[Grid]:
+    """What was not checked stands apart, so that it cannot be read as a pass."""
+    made = [[row["check"], tr(WORDS[row["status"]]), tr(row["about"])] for row in checks if row["status"] in WORDS]
+    others = [[row["check"], tr(row["about"]), _why_not(row)] for row in checks if row["status"] not in WORDS]
+    return [
+        Grid("", [tr("Check"), tr("Result"), tr("Meaning")], made, 3),
+        *[Grid(tr("Not checked"), [tr("Check"), tr("Would show that"), tr("Why not")], others, 3)] * bool(others),
+    ]
 
 
 def page(data: Data) -> Page:
     checks = data["checks"]
-    counts = Counter(row["status"] for row in checks)
-    tally = tr(", ").join(tr(words, count=counts[status]) for status, words in STATUSES.items() if counts[status])
-    rows = [[row["check"], tr(WORDS[row["status"]]), _meaning(row)] for row in checks]
     flat = [
         {key: row[key] for key in ("check", "status", "about", "detail")} | {"table": _table(row)} for row in checks
     ]
     return Page(
         tr("Check of {game}", game=tr(data["game_title"])),
-        tr(
-            msg("No fault was found: {tally}.") if data["passed"] else msg("The game has faults: {tally}."), tally=tally
-        ),
+        _finding(data),
         verdict="passed" if data["passed"] else "failed",
         notes=[_failure(row) for row in checks if row["status"] == "failed"],
-        grids=[Grid("", [tr("Check"), tr("Result"), tr("Meaning")], rows, 3)],
+        grids=_grids(checks),
         tables={"checks": flat},
         conditions=[_effort(data)] if data["games"] else [],
         command=data["command"],

@@ -1,12 +1,13 @@
 """The page of a fit."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data, listed, number, with_interval
 from montecard.sim.language import joined, msg, tr, tr_in
 
@@ -19,23 +20,23 @@ METHOD = msg(
 
 
 def _named(data: Data, state: str) -> str:
-    return listed(row["name"] for row in data["dials"] if row["state"] == state)
+    return listed(human(data, "parameter", row["name"]) for row in data["dials"] if row["state"] == state)
 
 
 def _learnt(data: Data) -> str:
     if not data["fits"]:
-        return tr("The dials are only those of the nearest clubs.")
+        return tr("The figures are only those of the nearest simulated clubs.")
     if fixed := _named(data, "fixed"):
-        return tr("The notes fix {dials}.", dials=fixed)
+        return tr("The notes pin down your players' {dials}.", dials=fixed)
     if narrowed := _named(data, "narrowed"):
-        return tr("The notes only narrow {dials}.", dials=narrowed)
-    return tr("The notes fix no dial.")
+        return tr("The notes give only a rough idea of your players' {dials}.", dials=narrowed)
+    return tr("The notes say little about how your players play.")
 
 
 def _verdict(data: Data) -> str:
     if data["fits"]:
-        return tr("Simulated people reproduce what was counted in {games:,} games.", games=data["noted_games"])
-    if missed := dict.fromkeys(row["metric"] for row in data["metrics"] if not row["agrees"]):
+        return tr("Simulated people match what you counted in {games:,} games.", games=data["noted_games"])
+    if missed := dict.fromkeys(human(data, "metric", row["metric"]) for row in data["metrics"] if not row["agrees"]):
         return tr("No crowd fits these notes: the nearest misses {metrics}.", metrics=listed(missed))
     return tr("No crowd fits these notes: the nearest matches each count, but not all of them together.")
 
@@ -53,8 +54,8 @@ def _warnings(data: Data) -> Iterator[str]:
 def _notes(data: Data) -> Iterator[str]:
     if dials := _named(data, "open"):
         yield tr(
-            "The notes cannot fix {dials}. The saved clubs differ widely there, by assumption and not from data. More "
-            "games, or counts of other metrics, may help.",
+            "The notes cannot fix {dials}, so the saved clubs cover a wide range, which is our assumption. More games, "
+            "or counts of other things, may help.",
             dials=dials,
         )
     if ignored := data["ignored_columns"]:
@@ -67,15 +68,22 @@ def _metric_grid(data: Data) -> Grid:
     for row in data["metrics"]:
         observed, interval = with_interval(row["observed"], row["observed_low"], row["observed_high"])
         figures = [f"{row['games']:,}", observed, interval, number(row["simulated"], len(observed.partition(".")[2]))]
-        rows.append([row["metric"], str(row["players"]), *figures, tr("yes") if row["agrees"] else tr("no")])
+        name = capital(human(data, "metric", row["metric"]))
+        rows.append([name, str(row["players"]), *figures, tr("yes") if row["agrees"] else tr("no")])
     header = [tr("Metric"), tr_in("count", "Players"), tr("Games noted"), tr("Observed"), tr("95% interval")]
     return Grid(tr("Observed and simulated, for one game"), [*header, tr("Simulated"), tr("Agree")], rows)
+
+
+def _dial(data: Data, row: Data) -> str:
+    """With the name that `person` knows it by."""
+    name = human(data, "parameter", row["name"])
+    return capital(name if name == row["name"] else tr("{name} ({detail})", name=name, detail=row["name"]))
 
 
 def _dial_grid(data: Data) -> Grid:
     rows = [
         [
-            *(row["name"], tr(STATES[row["state"]]), number(row["estimate"])),
+            *(_dial(data, row), tr(STATES[row["state"]]), number(row["estimate"])),
             *(span(number(row["low"]), number(row["high"])), span(f"{row['crowd_low']:g}", f"{row['crowd_high']:g}")),
         ]
         for row in data["dials"]
@@ -95,12 +103,12 @@ def _panel(data: Data, metric: str) -> Panel:
 
 
 def _charts(data: Data) -> list[Chart]:
+    ends = itemgetter("estimate", "low", "high")
     points = [
-        Point(row["name"], row["estimate"], row["low"], row["high"], row["state"] == "fixed", tr(STATES[row["state"]]))
-        for row in data["dials"]
+        Point(_dial(data, row), *ends(row), row["state"] == "fixed", tr(STATES[row["state"]])) for row in data["dials"]
     ]
     panels = [_panel(data, metric) for metric in dict.fromkeys(row["metric"] for row in data["metrics"])]
-    dials = Forest("dials", _learnt(data).rstrip(".。"), Axis(tr("The club's mean setting")), points)
+    dials = Forest("dials", _learnt(data).rstrip(".。"), Axis(tr("The club's average, from 0 to 1")), points)
     metrics = Curves("metrics", _verdict(data).rstrip(".。"), tr_in("count", "Players"), panels)
     return [dials, metrics] if data["fits"] else [metrics, dials]
 

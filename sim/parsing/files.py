@@ -15,6 +15,7 @@ from montecard.sim.language import tr, tr_in
 MAX_BYTES = 1_000_000
 _NARROW = ["utf_8", "cp932", "cp1252", "utf_16"]  # the last only after its byte order mark
 _JAPANESE = re.compile("[\\u2190-\\u30ff\\uff01-\\uff5e]|[\\u4e00-\\u9fff]{2}")  # a lone kanji is a misread accent
+_STRAY_ZEROS = 0.05  # as a share of the bytes: UTF-16 and -32 have more
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 _gate: ContextVar[Callable[[Path], None] | None] = ContextVar("gate", default=None)
@@ -86,8 +87,18 @@ def read_text(path: str | Path, kind: str) -> str:
     from charset_normalizer import from_bytes
 
     content = read_bytes(path, kind)
-    readings = from_bytes(content, cp_isolation=_WIDE if b"\0" in content else _NARROW, threshold=math.inf)
+    is_wide = content.count(b"\0") > _STRAY_ZEROS * len(content)
+    readings = from_bytes(content, cp_isolation=_WIDE if is_wide else _NARROW, threshold=math.inf)
     best = min(readings, key=_doubt, default=None)
+    if best is not None and not is_wide and "\0" in (text := str(best)) and "\n" in text:
+        message = tr(
+            "{path}, line {line}: it has a NUL byte, which no text has, so the file may be damaged. Check that line, "
+            "and save the {kind} again",
+            path=path,
+            line=text.partition("\0")[0].count("\n") + 1,
+            kind=tr_in("kind", kind),
+        )
+        raise InputError(message)
     if best is None or "\0" in (text := str(best)):
         raise InputError(
             tr(

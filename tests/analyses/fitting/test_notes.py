@@ -76,3 +76,9 @@ def test_notes_that_cannot_be_read_are_refused_with_the_cause(read, text, messag
     with pytest.raises(InputError, match=r"club\.csv") as caught:
         read(text)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("padding", ["", " "])  # with an even count of bytes, it can be decoded as UTF-16
+def test_a_stray_nul_byte_is_named_with_its_line(read, padding):
+    with pytest.raises(InputError, match="line 4: it has a NUL byte"):
+        read(CLEAN.replace("45,", "4\x005,") + padding)

@@ -4,6 +4,7 @@ import pytest
 
 import montecard
 from montecard.cli import invoke
+from montecard.reports.pages import page_of
 from tests.planted import place, planted
 
 
@@ -19,6 +20,9 @@ def test_a_sound_game_passes_and_what_it_lacks_is_skipped_with_the_reason(tmp_pa
         ("sampler", "the Game has no `sample`, so search cannot play it")
     ]
     assert data["table_count"] == 3
+    page = page_of(data)
+    assert page.finding == "No fault was found, but 1 of 14 checks could not be made."
+    assert (page.grids[1].title, [row[0] for row in page.grids[1].rows]) == ("Not checked", ["sampler"])
 
 
 @pytest.mark.parametrize(
