@@ -39,15 +39,16 @@ class Grid:
 class Page:
     """`finding` is the answer in a sentence. `tables` are the figures in full, flat, for pandas, CSV and Parquet.
 
-    The first chart is the one that `montecard.plot` draws. `notes` are paragraphs of prose and `lines` is text whose
-    layout matters. A page with `highlights` opens with those of its `sections`, and folds them all away. `verdict` is
-    in English, as a result has it.
+    The first chart is the one that `montecard.plot` draws. `steps` are a numbered list that belongs to the answer,
+    `notes` are paragraphs of prose, and `lines` is text whose layout matters. A page with `highlights` opens with those
+    of its `sections`, and folds them all away. `verdict` is in English, as a result has it.
     """
 
     title: str
     finding: str = ""
     verdict: str = ""
     warnings: Sequence[str] = ()
+    steps: Sequence[str] = ()
     notes: Sequence[str] = ()
     lines: Sequence[str] = ()
     grids: Sequence[Grid] = ()

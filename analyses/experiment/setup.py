@@ -177,6 +177,7 @@ class Setup:
         return {
             "game": self.game.name,
             "game_title": self.game.title,
+            **({"house_rules_of": self.game.home.name} if self.game.base else {}),
             "rules_version": self.game.version,
             "player_count": len(self.players),
             "rules": json_values(self.rules.values),

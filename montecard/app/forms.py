@@ -113,7 +113,7 @@ async def read_form(request: Request) -> Form:
 
 
 def strongest(game: Game) -> str:
-    return "master" if game.built_in else "learned"
+    return "master" if game.home.built_in else "learned"
 
 
 def clubs() -> list[str]:
@@ -125,7 +125,7 @@ def table_defaults(game: Game) -> dict[str, Any]:
     """The crowd of a user's game takes minutes to train, so there it must be asked for."""
     dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
     own = list(strategies_of(game))[-1]
-    return {"table": "crowd" if game.built_in else "other", "other": own, "players": game.usual_players, **dials}
+    return {"table": CROWD if game.home.built_in else "other", "other": own, "players": game.usual_players, **dials}
 
 
 def _read_club(form: Form, game: Game) -> str:

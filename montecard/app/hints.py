@@ -16,7 +16,7 @@ from montecard.strategies.lookahead.worlds import WINDOW
 
 def adviser(sitting: Sitting) -> str:
     """How the player is taken to play on."""
-    return USUAL_TABLE[0] if sitting.setup.game.built_in else sitting.saved.opponents
+    return USUAL_TABLE[0] if sitting.setup.game.home.built_in else sitting.saved.opponents
 
 
 def start_hint(sitting: Sitting, view: Any) -> Watch:

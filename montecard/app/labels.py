@@ -11,7 +11,7 @@ __all__ = ["capital", "name", "usual"]
 
 def name(game: Game, kind: str, code: str) -> str:
     """`kind` is strategy, option, metric, action or feature."""
-    found = human({"game": game.name}, kind, code)
+    found = human({"game": game.home.name}, kind, code)
     return code.replace("_", " ") if found == code and kind not in ("strategy", "field") else found
 
 

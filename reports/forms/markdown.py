@@ -62,6 +62,7 @@ def _blocks(part: Exported, level: int) -> Iterator[str]:
     page = part.page
     yield f"{'#' * level} {_heading(page) if level > 1 else escaped(page.title)}"
     yield answer(page)
+    yield "\n".join(f"{place}. {escaped(step)}" for place, step in enumerate(page.steps, 1))
     yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if page.highlights:
         yield from _highlights(part)

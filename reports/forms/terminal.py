@@ -52,6 +52,7 @@ def _table(grid: Grid) -> Table:
 def _paragraphs(page: Page) -> Iterator[Sequence[RenderableType]]:
     yield [_text(page.title, "bold")]
     yield [_text(page.finding)] if page.finding else []
+    yield [_text(f"{place}. {step}") for place, step in enumerate(page.steps, 1)]
     yield [_text(tr("Warning: {warning}", warning=warning), "yellow") for warning in page.warnings]
     yield from ([_text(note)] for note in page.notes)
     yield [_text(line) for line in page.lines]

@@ -33,7 +33,7 @@ def names_in(game: str) -> Names:
 
 def human(data: Mapping[str, Any], kind: str, name: str) -> str:
     """`data` is a result. `kind` is a table of `names.toml`: a field is a strategy that all the others play."""
-    names = names_in(str(data.get("game"))).get(kind, {})
+    names = names_in(str(data.get("house_rules_of") or data.get("game"))).get(kind, {})
     if name in names and "{" not in name:
         return tr(names[name])
     for form, words in names.items():

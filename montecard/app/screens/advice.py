@@ -18,7 +18,7 @@ USUAL_MARGIN = "1%"  # twice the command's, for a first answer in a quarter of t
 
 def _defaults(game: Game) -> dict[str, Any]:
     table = table_defaults(game)
-    return table | {"rule": look_of(game).rule, "base": "crowd" if game.built_in else table["other"]}
+    return table | {"rule": look_of(game).rule, "base": "crowd" if game.home.built_in else table["other"]}
 
 
 def _read_rule(form: Form, game: Game) -> str:

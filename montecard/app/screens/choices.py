@@ -25,8 +25,8 @@ def _defaults(game: Game) -> dict[str, Any]:
     look, table = look_of(game), table_defaults(game)
     action, _, when = look.rule.partition(" when ")
     subjects = {"position": look.position, "action": action, "when": when}
-    you = USUAL_TABLE[0] if game.built_in else table["other"]
-    return table | subjects | {"mode": "position" if look.position else "situation", "base": you}
+    you = USUAL_TABLE[0] if game.home.built_in else table["other"]
+    return table | subjects | {"mode": "position" if notation_of(game) else "situation", "base": you}
 
 
 def show(visit: Visit) -> Response:

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from montecard.analyses.experiment.question import drawn_seed
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.hints import adviser, start_hint
+from montecard.app.labels import name as name_of
 from montecard.app.questions import Asked
 from montecard.app.screens.results import stored
 from montecard.app.sittings import Moment, Saved, Sitting
@@ -71,7 +72,8 @@ def _hint(sitting: Sitting, moment: Moment) -> dict[str, Any] | None:
         return {"waiting": found}
     labels = _labels(moment)
     options = [_chance(labels[each["name"]], each) for each in found["options"][:MOST_HINTED]]
-    return {"options": options, "is_clear": found.get("is_clear", True), "warnings": _doubts(found)}
+    you = name_of(moment.game, "strategy", adviser(sitting))
+    return {"options": options, "is_clear": found.get("is_clear", True), "warnings": _doubts(found), "adviser": you}
 
 
 def _drawn(sitting: Sitting, name: str, moment: Moment) -> dict[str, Any]:

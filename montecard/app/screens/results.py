@@ -19,7 +19,7 @@ from montecard.reports.charts import Chart
 from montecard.reports.forms import web
 from montecard.reports.forms.exports import as_csv, export, footnotes, slug
 from montecard.reports.page import Page
-from montecard.reports.phrases.advice import amount
+from montecard.reports.phrases.advice import amount, named
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import language, msg, tr
 from montecard.storing import drawing_lock
@@ -130,7 +130,10 @@ def show(visit: Visit, name: str) -> Response:
         path="/choose" if name.startswith(GUIDE) else "/results",
         fitted=stored(asked.after) if asked.after else None,
         can_extend=bool(data and asked.state == DONE and _larger(asked, data)),
-        costly=[each | {"cost": amount(data["metric"], each["loss"])} for each in costly[:MOST_COSTLY]],
+        costly=[
+            each | {"move": named(data, each["name"]), "cost": amount(data["metric"], each["loss"])}
+            for each in costly[:MOST_COSTLY]
+        ],
     )
 
 

@@ -34,7 +34,7 @@ function ruleBuilder(builder) {
     label.hidden = !label.length;
     part(row, "number").hidden = !label.hidden || !feature.value;
     part(row, "sign").hidden = !feature.value;
-    part(row, "about").textContent = about;
+    part(row, "about").textContent = about.toLowerCase() === feature.selectedOptions[0].text.toLowerCase() ? "" : about;
     part(builder, "more").hidden = !rows[1].hidden;
   }
 

@@ -9,8 +9,14 @@ import pytest
 import montecard
 from benchmarks.app import any_move
 from montecard.analyses.advice.review import real_choices
+from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.play.recording import moves_of
+from montecard.app.tables import look_of
+from montecard.kit import house_rules
+from montecard.reports.phrases.names import human
 from montecard.sim.games import BUILT_IN
+from montecard.sim.loading.registry import find_game
+from montecard.sim.model.position import Position
 from montecard.sim.notation.files import read_record
 from montecard.sim.notation.lines import read_document
 from tests.montecard.app.visiting import settled, visiting
@@ -20,7 +26,8 @@ SHORT = {
     "rummy111": {"rule.hand_size": 4, "rule.target": 10},
     "moustache": {"rule.objectives": "pass_three,reserve_last"},
 }
-KUHN = Path(__file__).parents[3] / "examples" / "kuhn.py"
+EXAMPLES = Path(__file__).parents[3] / "examples"
+KUHN = EXAMPLES / "kuhn.py"
 HTMX = {"HX-Request": "true"}
 
 
@@ -95,3 +102,18 @@ def test_a_game_that_was_named_at_the_start_is_played_from_its_moves(tmp_path):
         assert f'href="{here}/choices/1"' in review.text
         assert client.get(f"{here}/choices/1").text.count('class="chances"') == 2
         assert client.get(f"{here}/choices/9").status_code == 404
+
+
+def test_a_users_game_shows_the_piles_and_numbers_of_the_view():
+    position = Position(game := find_game(EXAMPLES / "no_thanks.py"), 3, {}, 1)
+    card = position.view().card
+    position.play(0)
+    table = look_of(game).table(position.view(), position.moves())
+    assert [each["rows"] for each in table["lists"]] == [[("Seat 0", [card]), ("Seat 1", []), ("Seat 2", [])]]
+    assert [each["name"] for each in table["facts"]] == ["card", "pot", "left", "purse", "cost"]
+
+
+def test_house_rules_keep_the_table_and_the_words_of_their_game():
+    game = house_rules("spicy", name="hot", rules={"hand_size": 7})
+    assert look_of(game).template == "spicy"
+    assert human(set_up(game, ["random"], 4, None, 1).conditions(), "option", "end_depth") == "depth of the end card"
