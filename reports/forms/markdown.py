@@ -52,8 +52,8 @@ def _image(exhibit: Exhibit) -> str:
 def _highlights(part: Exported) -> Iterator[str]:
     for place in part.page.highlights:
         yield f"- {_heading(section := part.page.sections[place])}<br>{answer(section)}"
-    if exhibit := part.main_exhibit:
-        yield _image(exhibit)
+        if place == part.page.highlights[0] and (exhibit := part.main_exhibit):
+            yield _image(exhibit)
     rows = [[each.title, tr(each.verdict)] for each in part.page.sections]
     yield table(Grid("", [tr("Question"), tr("Verdict")], rows, 2))
 
