@@ -68,6 +68,9 @@ def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
         return _unquoted(match[1]), text[match.end() :]
     ends = [match.start() for match in re.finditer("[=＝]", text[:LONGEST_BARE_NAME])]
     for label, rest in [(None, text), *((text[:end].strip(), text[end + 1 :]) for end in ends[:20])]:
+        name, bracket, inside = (label or "").translate(NARROW).partition("(")
+        if bracket and ")" not in inside and plain(name) in names:
+            break  # as in search(base=expert, which lacks its bracket and is no label for expert
         try:
             parts = split_plan(rest)
         except InputError:

@@ -158,7 +158,9 @@ def _game_in(module: Any, place: str, found: Any = None) -> Game:
     game = getattr(module, "GAME", None) if found is None else found
     if not isinstance(game, Game):
         others = [name for name, value in vars(module).items() if isinstance(value, Game)]
-        hint = f"Add the line: GAME = {others[0]}" if others else "To start one: montecard new game NAME"
+        hint = (
+            tr("Add the line: GAME = {name}", name=others[0]) if others else tr("To start one: montecard new game NAME")
+        )
         raise InputError(tr("{place} defines no game: it needs GAME = Game(...). {hint}", place=place, hint=hint))
     game = game.origin.game if game.origin else game
     strategies = getattr(module, "STRATEGIES", ())

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 
 from montecard.sim.compiler.reach import is_installed, place_in
 from montecard.sim.errors import InputError, quoted
+from montecard.sim.language import tr
 from montecard.sim.parsing.files import read_text
 
 _KIND = "Python file"
@@ -204,5 +205,8 @@ def pickled_with(value: Any, homes: Iterable[str]) -> bytes:
 def untrusted(name: str) -> InputError:
     """The refusal to run a Python file that a study names."""
     return InputError(
-        f"{quoted(name)} is Python code, which can do anything on your computer. If you trust it, add --trust"
+        tr(
+            "{file} is Python code, which can do anything on your computer. If you trust it, add --trust",
+            file=quoted(name),
+        )
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
-from montecard.sim.language import tr
+from montecard.sim.language import tr, tr_in
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
 from montecard.sim.parsing.files import read_text
@@ -127,7 +127,7 @@ def _check_title(line: Line, kind: str) -> bool:
         return False
     if title[1] != kind:
         raise InputError(tr("this is another kind of file: give it with --{title}", title=title[1]))
-    if read_whole("the version", title[2] or VERSION, 1, 10**6) > VERSION:
+    if read_whole(tr_in("kind", "version"), title[2] or VERSION, 1, 10**6) > VERSION:
         raise InputError(
             tr("this montecard reads version {version} of the format, and a newer one is needed", version=VERSION)
         )

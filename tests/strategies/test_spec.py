@@ -164,3 +164,8 @@ def test_a_likely_slip_is_told_how_to_be_written(spec, words):
 def test_a_mistake_in_the_rules_of_an_extends_line_names_the_file(tmp_path):
     (tmp_path / "a.strategy").write_text("# base\nextends threshold but challenge when pille > 3")
     assert 'a.strategy, line 2: in "challenge when pille > 3": no feature' in refusal(tmp_path / "a.strategy")
+
+
+def test_a_strategy_that_lacks_its_closing_bracket_is_no_label_for_its_base():
+    with pytest.raises(InputError, match=r'a "\)" is missing'):
+        read_player(SPICY, "search(base=expert")

@@ -85,7 +85,8 @@ def _asked(visit: Visit, name: str) -> Asked:
 def _subject(visit: Visit, asked: Asked) -> str:
     """What a question is called until it has an answer. Advice keeps that name."""
     game, subject = visit.bench.games.get(asked.game), "".join(asked.fields.get("rule", []))
-    subject = subject or tr(asked.options.get("claim") or SUBJECTS.get(asked.command, ""))
+    usual = msg("Review my game") if asked.sitting else SUBJECTS.get(asked.command, "")
+    subject = subject or tr(asked.options.get("claim") or usual)
     return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
 
 

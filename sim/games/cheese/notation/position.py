@@ -10,7 +10,7 @@ from montecard.sim.games.cheese.notation.record import NAMES, check_own, check_s
 from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUE, PICKING, State, View
 from montecard.sim.kit import InputError, has_bit
-from montecard.sim.language import tr
+from montecard.sim.language import tr, tr_in
 from montecard.sim.notation import Sheet, read_cards, read_items, read_whole
 
 KEYS = ("hand", "cheeses", "queue N", "decide", "at")
@@ -32,7 +32,7 @@ def _read_queues(sheet: Sheet, view: View) -> Queues:
     queues: Queues = [[] for _ in range(view.queue_count)]
     for key, number in sheet.each("queue"):
         text = sheet.text(key)
-        queue = queues[read_whole("the queue", number, 0, view.queue_count - 1)]
+        queue = queues[read_whole(tr_in("kind", "queue"), number, 0, view.queue_count - 1)]
         for item in read_items(text) if text not in ("none", "empty") else ():
             if not (match := _ITEM.fullmatch(item)):
                 raise InputError(tr('write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"'))

@@ -22,7 +22,7 @@ from montecard.sim.games.cheese.cards import (
 from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
 from montecard.sim.kit import InputError, clear, has_bit
-from montecard.sim.language import tr
+from montecard.sim.language import tr, tr_in
 from montecard.sim.notation import HIDDEN, Happening, Walk, read_card, read_cards, read_items, read_whole
 
 VERBS = ("cheeses", "dealt", "draw", "place")
@@ -134,7 +134,7 @@ def _turn(walk: Walk) -> None:
         raise InputError(tr("seat {seat} has no cards, and must draw", seat=seat))
     if not (match := _PLACE.fullmatch(entry.text)) or len(cards := read_items(match[2])) != BATCH:
         raise InputError(tr('write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"'))
-    queue = read_whole("the queue", match[1], 0, view.queue_count - 1)
+    queue = read_whole(tr_in("kind", "queue"), match[1], 0, view.queue_count - 1)
     walk.play(PLACE)
     walk.play(PICK + queue)
     for text in cards:
@@ -156,7 +156,7 @@ def follow(walk: Walk) -> None:
             )
         )
     for queue, size in zip(view.queues, sizes, strict=False):
-        queue.cheese = read_whole("a cheese", size, 1, MAX_QUEUE)
+        queue.cheese = read_whole(tr_in("kind", "cheese"), size, 1, MAX_QUEUE)
     _take_up(walk, [], walk.take(walk.seat, "dealt").text)
     while not walk.over:
         _turn(walk)

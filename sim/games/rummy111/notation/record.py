@@ -24,7 +24,7 @@ from montecard.sim.games.rummy111.state import (
     remember_turn,
 )
 from montecard.sim.kit import OVER, InputError, clear
-from montecard.sim.language import tr
+from montecard.sim.language import tr, tr_in
 from montecard.sim.notation import HIDDEN, Happening, Walk, read_items, read_whole
 
 VERBS = ("dealt", "refresh", "take", "add", "replace", "call", "play", "scores")
@@ -64,7 +64,7 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
 def read_numbers(text: str) -> list[int]:
     """Cards, with 0 for each that is hidden."""
     words = [word for item in read_items(text) for word in ([item] if item in HIDDEN else item.split())]
-    return [0 if word in HIDDEN else read_whole("a card", word, LOWEST, HIGHEST) for word in words]
+    return [0 if word in HIDDEN else read_whole(tr_in("kind", "card"), word, LOWEST, HIGHEST) for word in words]
 
 
 def _check_unseen(view: View, card: int, known: int) -> None:
@@ -102,10 +102,10 @@ def _take(walk: Walk) -> None:
                 'slot 1, 45"'
             )
         )
-    card = read_whole("the card", match[2], LOWEST, HIGHEST) if match[2] else 0
+    card = read_whole(tr_in("kind", "card"), match[2], LOWEST, HIGHEST) if match[2] else 0
     is_face_up = entry.text == match[2]
     slots = [slot for slot, lying in enumerate(view.market) if (lying == card if is_face_up else lying <= 0)]
-    slots = [read_whole("slot", match[1], 0, SLOTS - 1)] if match[1] else slots
+    slots = [read_whole(tr_in("kind", "slot"), match[1], 0, SLOTS - 1)] if match[1] else slots
     if not slots or (view.market[slots[0]] > 0 and card not in (0, view.market[slots[0]])):
         raise InputError(
             tr("the market has {items}", items=", ".join(str(each) if each > 0 else "?" for each in view.market))
@@ -135,7 +135,7 @@ def _read_placing(walk: Walk, cards: list[int]) -> tuple[int, int]:
     known = cards[leaving(len(cards), move)]
     if not drop and known <= 0:
         raise InputError(tr('say which card went to the market, as in "replace position 3, drop 17"'))
-    dropped = read_whole("the card", drop, LOWEST, HIGHEST) if drop else known
+    dropped = read_whole(tr_in("kind", "card"), drop, LOWEST, HIGHEST) if drop else known
     if known <= 0:
         _check_unseen(walk.view(), dropped, known)
     elif dropped != known:
@@ -180,7 +180,7 @@ def _score(walk: Walk, totals: list[int], target: int) -> None:
     view, words = walk.state.view, walk.take(None, "scores").text.replace(",", " ").replace(";", " ").split()
     if len(words) != view.players:
         raise InputError(tr("the line needs this round's points for each of the {players} seats", players=view.players))
-    points = [read_whole("a score", word, 0, 10_000) for word in words]
+    points = [read_whole(tr_in("kind", "score"), word, 0, 10_000) for word in words]
     if points[walk.seat] != view.last_scores[walk.seat]:
         raise InputError(
             tr(
