@@ -13,7 +13,7 @@ from starlette.requests import Request
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import as_list, player_from
 from montecard.app.workspace import FILES, TABLES, keep_file
-from montecard.sim.errors import InputError, MontecardError
+from montecard.sim.errors import InputError, MontecardError, quoted
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES
@@ -39,7 +39,8 @@ class Mistake:
 def _mistake(error: MontecardError, typed: str) -> Mistake:
     word, nearest = str(getattr(error, "value", None) or ""), getattr(error, "nearest", [])
     found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", typed, re.IGNORECASE) if word else None
-    message = str(error)[:1].upper() + str(error)[1:] if re.match(r"(no|the|an?|this) ", str(error)) else str(error)
+    message = re.sub(rf"^(in )?{re.escape(quoted(typed))}: ", "", str(error))  # the field stands right beside it
+    message = message[:1].upper() + message[1:] if re.match(r"(no|the|an?|this) ", message) else message
     if not found or "\n" in typed or found[0] == typed:
         return Mistake(message)
     # A long list is all that there is to choose from, and no guess.

@@ -37,6 +37,7 @@ from montecard.reports.charts.style import (
     ACCENT,
     COLOURS,
     DASHES,
+    FAINT,
     INK,
     MARKERS,
     MUTED,
@@ -139,6 +140,7 @@ def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
     look: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False, "zorder": 2}
     look["bbox"] = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
     for place, name, note in zip(places, names, notes, strict=True):
+        axes.axhline(place, color=FAINT, linewidth=0.8, zorder=0.8)  # leads from the name to its mark
         axes.text(0, place - 0.09, name, **look)
         axes.text(1, place - 0.09, note, ha="right", **look)
     axes.set_yticks([])

@@ -38,7 +38,7 @@ def _variants(game: Game) -> list[Data]:
 def _defaults(game: Game) -> dict[str, Any]:
     first = next(((name, *ends, "") for name, ends in _ranges(game).items()), ("", "", "", ""))
     option, low, high, target = (tuning := look_of(game).tuning) or first
-    variants = [each["name"] for each in _variants(game) if each["type"] != "names"][:1]
+    variants = [each["name"] for kind in ("switch", "choice") for each in _variants(game) if each["type"] == kind][:1]
     tune = {"option": option, "low": low, "high": high, "measure": "length", "aim": "target", "target": target}
     sweep = {"variants": variants, "measures": ["length", "seat_advantage", "margin"]}
     mode = "sweep" if variants and not tuning else "tune"
