@@ -135,7 +135,7 @@ def _read_club(form: Form, game: Game) -> str:
     fit = {"results": results, "rules": read_rules(form, game), "players": form["club_players"] or None, "seed": 1}
     save = FILES / f"{Path(results).stem}-{digest([game.name, fit])[:6]}{CLUBS_SUFFIX}"
     form.fit = fit | {"save": save.as_posix()}
-    return file_text(save.as_posix())
+    return f"club={file_text(save.as_posix())}"  # results then speak of "your club", and not of a file
 
 
 def read_table(form: Form, game: Game) -> str:
