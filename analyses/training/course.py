@@ -27,7 +27,6 @@ from montecard.strategies.learned.playing import Wiring
 TABLE_DECISIONS, FEWEST_BATCHES, STAGE_BATCHES = 2048, 32, 16
 IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
 COPIES, REPLIES = 6, 6  # in a training: the copies that join the league, and the fresh starts of the reply
-MEAN = "mean"  # among the learners: it never plays, its magnet is the mean, and its steps count the stages in that
 SETTLED_STEPS = 2000  # before these, the magnet still has much of the random start in it
 
 
@@ -64,10 +63,13 @@ class Standing:
     """Where a training stands between two stages.
 
     `wins` is the learner's recent win rate among each written strategy, and `copies` are the networks in the league.
+    `mean` is that of the learner's magnet over the last `averaged` stages.
     """
 
     learners: dict[str, Learner]
     wins: np.ndarray
+    mean: np.ndarray
+    averaged: int = 0
     copies: list[Network] = field(default_factory=list)
     games: int = 0
     batches: int = 0
@@ -78,14 +80,13 @@ class Training:
         self.course, self.wiring = course, Wiring(course.league.game, course.network)
         learner = Learner(course.network, np.random.default_rng(course.seed))
         learners = {LEARNER: learner} | ({} if course.league.fields else {REPLY: learner.copy()})
-        learners |= {MEAN: learner.copy()} if course.schedule.averaged else {}
-        self.standing = Standing(learners, np.zeros(len(course.league.written)))
+        self.standing = Standing(learners, np.zeros(len(course.league.written)), learner.magnet.copy())
 
     def network(self) -> Network:
-        """The player so far: the learner's magnet, a running mean, which is steadier."""
-        learner, mean = self.standing.learners[LEARNER], self.standing.learners.get(MEAN)
-        is_settled = learner.steps > SETTLED_STEPS
-        network = (mean if mean and mean.steps and is_settled else learner).network(magnet=is_settled)
+        """The player so far: the learner's magnet, or the mean of that, since they are steadier."""
+        standing, learner = self.standing, self.standing.learners[LEARNER]
+        steadier = standing.mean if standing.averaged else learner.magnet
+        network = learner.network(steadier if learner.steps > SETTLED_STEPS else None)
         return replace(network, temperature=self.course.temperature)
 
     @property
@@ -138,9 +139,8 @@ class _Stage:
             self.progress.advance(batch.games)
             batch = following
         if (averaged := self.course.schedule.averaged) and self.now.games >= averaged * self.course.games:
-            mean = self.now.learners[MEAN]
-            mean.steps += 1
-            mean.state[3] += (self.now.learners[LEARNER].state[3] - mean.state[3]) / mean.steps
+            self.now.averaged += 1
+            self.now.mean = self.now.mean + (self.now.learners[LEARNER].magnet - self.now.mean) / self.now.averaged
         if REPLY in self.now.learners:
             self._renew_league(self.before.games / self.course.games, self.now.games / self.course.games)
         return self.now
@@ -197,7 +197,7 @@ class _Stage:
             parts = [result.experience[name] for _, result in played if name in result.experience]
             if sum(len(part.decisions) for part in parts) > 1:
                 experience = joined(parts)
-                advantages = experience.surprises @ course.rewards.weights
+                advantages = experience.surprises @ course.rewards.weights(schedule.points_at(progress))
                 advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
                 own, rate = lesson, schedule.rate_at(progress)
                 if name == REPLY:  # it must find a weakness quickly, and need not be sound itself

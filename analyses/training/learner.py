@@ -85,11 +85,15 @@ class Learner:
         parts = self._parts(vector)
         return parts | {name: matrix @ parts[name] for name, matrix in self._bases.items()}
 
-    def network(self, magnet: bool = False) -> Network:
-        """As it plays now, or as its magnet does."""
+    @property
+    def magnet(self) -> np.ndarray:
+        return self.state[3]
+
+    def network(self, parameters: np.ndarray | None = None) -> Network:
+        """As it plays now, or as it would with other parameters."""
         weights = {
             name: np.clip(np.rint(part * scale_of(name)), -32767, 32767).astype(np.int16)
-            for name, part in self._weights(self.state[3 * magnet]).items()
+            for name, part in self._weights(self.state[0] if parameters is None else parameters).items()
         }
         return replace(self._network, weights=weights)
 
@@ -105,7 +109,7 @@ class Learner:
     ) -> None:
         """One pass over the experience, in steps. `each` maps a function over the shards of a step."""
         order = luck.permutation(len(advantages))
-        magnet = self._weights(self.state[3]) if lesson.pull else {}
+        magnet = self._weights(self.magnet) if lesson.pull else {}
         for step in np.array_split(order, max(round(len(order) / STEP_DECISIONS), 1)):
             weights = self._weights(self.state[0])
 

@@ -11,7 +11,7 @@ from montecard.analyses.training.league import rule_sets
 from montecard.sim.model.rules import Rules, settle_rules
 from montecard.strategies.contract import Plan
 
-VERSION = 1  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
+VERSION = 2  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
 
 
 @dataclass(frozen=True)

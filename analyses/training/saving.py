@@ -20,7 +20,9 @@ def file_of(recipe: Recipe, training: Training, **more: Any) -> PlayerFile:
     if not training.is_over:
         steps = {name: learner.steps for name, learner in standing.learners.items()}
         about["standing"] = {"batches": standing.batches, "steps": steps, "wins": standing.wins.tolist()}
+        about["standing"]["averaged"] = standing.averaged
         kept = {name: learner.state.astype("<f4").tobytes() for name, learner in standing.learners.items()}
+        kept["mean"] = standing.mean.astype("<f4").tobytes()
         for place, network in enumerate(standing.copies):
             kept |= {f"{place}/{name}": weights.astype("<i2").tobytes() for name, weights in network.weights.items()}
     return PlayerFile(training.network(), recipe.rules.game.identity, about, kept)
@@ -30,6 +32,7 @@ def resume(training: Training, file: PlayerFile) -> None:
     """Takes up an unfinished file of the same recipe."""
     standing, about, kept = training.standing, file.training["standing"], file.unfinished
     standing.games, standing.batches, standing.wins = file.training["games"], about["batches"], np.array(about["wins"])
+    standing.mean, standing.averaged = np.frombuffer(kept["mean"], "<f4"), about["averaged"]
     for name, learner in standing.learners.items():
         learner.state[:] = np.frombuffer(kept[name], "<f4").reshape(learner.state.shape)
         learner.steps = about["steps"][name]

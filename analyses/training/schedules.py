@@ -5,6 +5,9 @@ from typing import NamedTuple
 from montecard.analyses.training.gradients import Lesson
 
 IMITATED_CHANCE = 0.85  # the rest is spread over all moves, so that there is something left to explore
+# Points tell a near miss from a rout, and so speed the learning of how to win. But they also teach a player who is
+# behind to lose by little, where it should take a risk. So their weight falls, to nothing at this share of a training.
+POINTS_UNTIL = 0.6
 
 
 class Schedule(NamedTuple):
@@ -24,6 +27,10 @@ class Schedule(NamedTuple):
     league: float | None = None
     temperature: float = 1.0
     averaged: float | None = None
+    points: float = 0.5
+
+    def points_at(self, progress: float) -> float:
+        return self.points * max(1 - progress / POINTS_UNTIL, 0)
 
     def rate_at(self, progress: float) -> float:
         return self.rate[0] + progress * (self.rate[1] - self.rate[0])
@@ -39,6 +46,7 @@ class Schedule(NamedTuple):
             rate=(self.rate_at(0.6), self.rate[1]),
             entropy=(middle.entropy, self.entropy[1]),
             barrier=(middle.barrier, self.barrier[1]),
+            points=self.points_at(0.3),
         )
 
 

@@ -18,7 +18,6 @@ from montecard.strategies.learned.playing import Wiring
 
 TRUST = 0.2  # in each later value, against what follows it
 WIN_SPREAD = 0.4  # the standard deviation of a share of the win, near enough at any table
-POINTS_BESIDE_WINS = 0.5  # points tell a near miss from a rout, and so speed the learning of how to win
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,9 @@ class Rewards:
     metric: str
     unit: float = 1.0  # the standard deviation of the points
 
-    @property
-    def weights(self) -> np.ndarray:
-        """Of the two kinds of value."""
-        return np.array([0.0, 1.0] if self.metric == "score" else [1 / WIN_SPREAD, POINTS_BESIDE_WINS])
+    def weights(self, points: float) -> np.ndarray:
+        """Of the two kinds of value. `points` is their weight beside wins, where wins are the metric."""
+        return np.array([0.0, 1.0] if self.metric == "score" else [1 / WIN_SPREAD, points])
 
     @property
     def value_weights(self) -> tuple[float, float]:
