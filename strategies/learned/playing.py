@@ -1,6 +1,7 @@
 """Plays a network: the kernel, and the program that seats it. Its weights lie outside, shared by all seats."""
 
 import functools
+import struct
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -30,8 +31,8 @@ from montecard.strategies.contract import Strategy, strategy_program
 from montecard.strategies.learned.network import (
     FIRST,
     GATES,
-    MOST_INPUTS,
-    MOST_MEMBERS,
+    MOST_LEVELS,
+    MOST_STEP,
     MOVE,
     ONE,
     OUTPUTS,
@@ -46,11 +47,11 @@ from montecard.strategies.learned.network import (
     first_rows,
 )
 from montecard.strategies.learned.perceiving import Perception, perception_of
-from montecard.strategies.learned.vectors import add_rows, multiply, weigh
+from montecard.strategies.learned.vectors import QUAD, Quad, add_rows, multiply, pick_rows, weigh
 
 LOGIT = ONE * ONE  # 1.0 as a logit holds it
 STEPS, MOST_STEPS = 64, 1023  # a logit is rounded to 1 / STEPS, and a move that far behind the best is never made
-SHARPNESS_BITS, STEP_BITS, RECIPROCAL_BITS = 8, 12, 48
+SHARPNESS_BITS, STEP_BITS, SPAN_BITS = 8, 12, (MOST_LEVELS * MOST_STEP - 1).bit_length()
 # e^(-step / STEPS), by multiplying whole numbers, since exp differs in its last digit from one library to another.
 ODDS = np.array([*accumulate(range(MOST_STEPS - 1), lambda odds, _: odds * 4228380000 >> 32, initial=2**40), 0])
 _ANY_LENGTH = 2**20
@@ -60,29 +61,26 @@ class Outputs(Record):
     at: Row = wholes(OUTPUTS, bits=16)
 
 
-class Wire(Record):
-    """An input, joined to the value of its name."""
+class SetWire(Record):
+    """A value, joined to an input that takes it as a set."""
 
     value: int = whole("its place among the values")
-    low: int = whole()
-    span: int = whole("from the lowest value to the highest; for a set, its possible members")
-    reciprocal: int = whole("of the step")
-    row: int = whole("its first")
-    usual: int = whole("the row that is skipped")
+    members: int = whole("those that have a row")
+    row: int = whole("the first of those")
 
 
 class Bundle(Record):
-    """The wires of the view, or of one action: those for numbers, then those for sets."""
+    """The wires of the view, or of one action."""
 
     row: int = whole("the one that always counts")
-    first: int = whole()
-    first_set: int = whole()
-    end: int = whole()
+    quads: int = whole("an address")
+    quad_count: int = whole()
+    sets: int = whole("an address")
+    set_count: int = whole()
     lean: int = whole("added to the logit of each of the action's moves")
 
 
-class Wires(Record):
-    at: Any = many(Wire, MOST_INPUTS)
+QUAD_SIZE, SET_WIRE_SIZE = Quad.nbytes, SetWire.nbytes
 
 
 class Words(Record):
@@ -98,7 +96,6 @@ class Tokens(Record):
 class Mind(Record):
     """How every game's learned player begins: where its parts lie, and what it made of its last decision."""
 
-    wires: int = whole()
     view_rows: int = whole()
     second: int = whole()
     second_bias: int = whole()
@@ -119,22 +116,23 @@ class Mind(Record):
 
 
 @kernel
-def _tokenise(mind: Any, bundle: Bundle, values_address: int) -> int:
-    """Appends the rows that some values pick, after their count, and returns the address of the first."""
+def _tokenise(mind: Any, bundle: Bundle, values_address: int, skips: bool) -> int:
+    """Appends the rows that some values pick, after their count, and returns the address of the first.
+
+    A move's rows are short, and it is quicker to add them all than to skip some, since their count is then foreseen.
+    """
     tokens_address = address_of(mind) + mind.tokens_offset
     tokens, values = record_at(Tokens, tokens_address).at, record_at(Words, values_address).at
-    wires, start = record_at(Wires, mind.wires).at, mind.tokens
+    start = mind.tokens
     tokens[start + 1], end = bundle.row, start + 2
-    for place in range(bundle.first, bundle.first_set):
-        wire = wires[place]
-        level = (min(max(values[wire.value], wire.low), wire.low + wire.span) - wire.low) * wire.reciprocal
-        row = wire.row + (level >> RECIPROCAL_BITS)
-        tokens[end] = row
-        end += row != wire.usual
-    for place in range(bundle.first_set, bundle.end):
-        members = values[wires[place].value] & wires[place].span
+    for place in range(bundle.quad_count):
+        quad = record_at(Quad, bundle.quads + place * QUAD_SIZE)
+        end += pick_rows(tokens_address + 4 * end, values_address + WORD * quad.value, quad, skips)
+    for place in range(bundle.set_count):
+        wire = record_at(SetWire, bundle.sets + place * SET_WIRE_SIZE)
+        members = values[wire.value] & wire.members
         while members:
-            tokens[end], end, members = wires[place].row + lowest_bit(members), end + 1, without_lowest(members)
+            tokens[end], end, members = wire.row + lowest_bit(members), end + 1, without_lowest(members)
     tokens[start], mind.tokens = end - start - 1, end
     return tokens_address + 4 * (start + 1)
 
@@ -142,7 +140,7 @@ def _tokenise(mind: Any, bundle: Bundle, values_address: int) -> int:
 @outlined
 def _think(mind: Any, bundle: Bundle, values_address: int) -> None:
     mind.tokens = 0
-    rows = _tokenise(mind, bundle, values_address)
+    rows = _tokenise(mind, bundle, values_address, True)
     add_rows(mind.first, mind.view_rows, mind.view_rows, rows + 4, mind.tokens - 2)
     multiply(mind.hidden, mind.first, mind.second, mind.second_bias, WEIGHT_BITS)
     multiply(mind.out.at, mind.hidden, mind.outputs, mind.outputs_bias, WEIGHT_BITS)
@@ -151,7 +149,7 @@ def _think(mind: Any, bundle: Bundle, values_address: int) -> None:
 @kernel
 def _logit(mind: Any, bundle: Bundle, values_address: int) -> int:
     start, out = mind.tokens, address_of(mind.out)
-    rows = _tokenise(mind, bundle, values_address)
+    rows = _tokenise(mind, bundle, values_address, False)
     add_rows(mind.shifted, out + 2 * SHIFTS, mind.move_rows, rows, mind.tokens - start - 1)
     return weigh(mind.shifted, out + 2 * GATES) + bundle.lean
 
@@ -192,13 +190,14 @@ def strategy_for(game: Game, perception: Perception) -> Strategy:
             return params.moves[0]
         clear(params.values)
         see(view, params.senses, memory, rng, params.values)
+        for place in range(mind.count):  # first, since a vector is slow to read what has only just been written
+            clear(params.move_values[place])
+            see_move(view, params.senses, memory, params.actions[place], params.moves[place], params.move_values[place])
         _think(mind, params.view, address_of(params.values))
         best = -(2**62)
         for place in range(mind.count):
-            values, action = params.move_values[place], params.actions[place]
-            clear(values)
-            see_move(view, params.senses, memory, action, params.moves[place], values)
-            params.logits[place] = _logit(mind, params.bundles[action], address_of(values))
+            bundle = params.bundles[params.actions[place]]
+            params.logits[place] = _logit(mind, bundle, address_of(params.move_values[place]))
             best = max(best, params.logits[place])
         _draw(mind, params.logits, best, rng)
         return params.moves[mind.chosen]
@@ -206,10 +205,25 @@ def strategy_for(game: Game, perception: Perception) -> Strategy:
     return Strategy("learned", "", choose, record_type("Learned", fields), perception.senses.memory)
 
 
-def _wire(each: Input, value: int, row: int) -> list[int]:
-    if each.is_set:
-        return [value, 0, (1 << each.levels) - 1 if each.levels < MOST_MEMBERS else -1, 0, row, -1]
-    return [value, each.low, each.levels * each.step - 1, -(-(2**RECIPROCAL_BITS) // each.step), row, row + each.usual]
+Joined = tuple[int, Input, int]  # a value's place, its input, and that input's first row
+
+
+def _quads(numbers: Sequence[Joined]) -> bytes:
+    quads: list[Quad] = []
+    lane = 0
+    for value, each, row in sorted(numbers):
+        if not (quads and lane < value - quads[-1].value < QUAD):
+            quads.append(Quad())
+            quads[-1].value = value
+        quad, lane = quads[-1], value - quads[-1].value
+        quad.low[lane], quad.high[lane] = each.low, each.low + each.levels * each.step - 1
+        quad.shift[lane] = shift = SPAN_BITS + (each.step - 1).bit_length()  # enough for an exact quotient
+        quad.factor[lane], quad.row[lane], quad.usual[lane] = -(-(2**shift) // each.step), row, row + each.usual
+    return b"".join(map(bytes, quads))
+
+
+def _set_wires(sets: Sequence[Joined]) -> bytes:
+    return b"".join(struct.pack("qQq", value, 2**each.levels - 1, row) for value, each, row in sets)
 
 
 class Wiring:
@@ -219,23 +233,24 @@ class Wiring:
         self.game, self.perception = game, perception_of(game, network.sources)
         self.strategy = strategy_for(game, self.perception)
         self._params = cast(Any, self.strategy.params())
-        rows, wires, tokens = first_rows(network.inputs), list[list[int]](), []
+        self._wires: list[np.ndarray] = []
+        rows, tokens = first_rows(network.inputs), []
         bundles = (self._params.view, *self._params.bundles)
         for action, bundle in zip([VIEW, *self.perception.actions], bundles, strict=True):
             names = self.perception.names if action == VIEW else self.perception.move_names
             places = {name: place for place, name in enumerate(names)}
             bundle.row, *starts = rows.get(action, [0])
-            joined = [
-                pair for pair in zip(network.inputs.get(action, ()), starts, strict=False) if pair[0].name in places
-            ]
-            bundle.first, bundle.end = len(wires), len(wires) + len(joined)
-            bundle.first_set = bundle.end - sum(each.is_set for each, _ in joined)
-            wires += [_wire(each, places[each.name], row) for each, row in sorted(joined, key=lambda at: at[0].is_set)]
-            tokens.append(2 + sum(each.levels if each.is_set else 1 for each, _ in joined))
+            own = zip(network.inputs.get(action, ()), starts, strict=False)
+            joined = [(places[each.name], each, row) for each, row in own if each.name in places]
+            numbers, sets = ([each for each in joined if each[1].is_set == kind] for kind in (False, True))
+            self._wires += [np.frombuffer(each, np.int64) for each in (_quads(numbers), _set_wires(sets))]
+            quads, wires = self._wires[-2:]
+            bundle.quads, bundle.quad_count = quads.ctypes.data, quads.nbytes // QUAD_SIZE
+            bundle.sets, bundle.set_count = wires.ctypes.data, len(sets)
+            tokens.append(2 + QUAD * bundle.quad_count + sum(each.levels for _, each, _ in sets))
         for name, field in self.perception.senses.params.layout.items():
             setattr(self._params.senses, name, field.default)
-        self._wires = np.array(wires, np.int64)
-        self._params.mind.wires, self._params.mind.tokens_offset = self._wires.ctypes.data, self._params.nbytes
+        self._params.mind.tokens_offset = self._params.nbytes
         self.most_tokens = tokens[0] + game.max_moves * max(tokens[1:])
 
     def program(self, network: Network, temperature: float = 1.0, leans: Sequence[float] = ()) -> Program:
@@ -251,7 +266,7 @@ class Wiring:
             bundle.lean = round(lean * LOGIT)
         room = bytes((self.most_tokens // 2 + 1) * WORD)
         program = strategy_program(self.game, self.strategy, {})
-        return replace(program, params=bytes(params) + room, owners=(*program.owners, self._wires, *arrays))
+        return replace(program, params=bytes(params) + room, owners=(*program.owners, *self._wires, *arrays))
 
 
 def _aligned(weights: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Sums over rows of 16-bit numbers, which compile to vector instructions.
 
 All is in whole numbers, which wrap alike everywhere, so that no processor gives another result. The length of each row
-is a multiple of 16.
+that is summed is a multiple of 16, and a layer has at most 128 inputs.
 """
 
 import ctypes
@@ -10,7 +10,25 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.kernel.marks import primitive
-from montecard.sim.kernel.records import Row
+from montecard.sim.kernel.records import Record, Row, whole, wholes
+
+QUAD = 4
+
+
+class Quad(Record):
+    """How four values that lie side by side pick their rows. One with no input has zeros throughout.
+
+    A value is held between `low` and `high`, which are less than 2^32 apart. Its distance from `low` is divided by a
+    step, as a product with `factor` that is shifted down, and added to `row`.
+    """
+
+    low: Row = wholes(QUAD)
+    high: Row = wholes(QUAD)
+    factor: Row = wholes(QUAD, "less than 2^32")
+    shift: Row = wholes(QUAD)
+    row: Row = wholes(QUAD, bits=32)
+    usual: Row = wholes(QUAD, "a row that is all zeros", bits=32)
+    value: int = whole("the first one's place among the values")
 
 
 def _read(address: int, count: int, kind: Any = ctypes.c_int16) -> np.ndarray:
@@ -19,6 +37,19 @@ def _read(address: int, count: int, kind: Any = ctypes.c_int16) -> np.ndarray:
 
 def _rectified(row: Row) -> np.ndarray:
     return np.maximum(np.asarray(row), 0).astype(np.int32)
+
+
+@primitive
+def pick_rows(rows: int, values: int, quad: Quad, skips: bool) -> int:
+    """Writes the rows that four values pick, less the usual ones if it `skips`, and returns their count.
+
+    `rows` and `values` are addresses, and the first needs room for all four.
+    """
+    numbers = np.clip(_read(values, QUAD, ctypes.c_int64), quad.low, quad.high) - quad.low
+    picked = (numbers * quad.factor >> quad.shift) + quad.row
+    picked = picked[picked != quad.usual] if skips else picked
+    _read(rows, len(picked), ctypes.c_int32)[:] = picked
+    return len(picked)
 
 
 @primitive

@@ -11,6 +11,7 @@ from montecard.sim.compiler.internals.record_types import I32, I64, INT
 LANES = 16
 SHORTS, INTS, PAIR_SUMS = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(I32, LANES), ir.VectorType(I32, 8)
 HALF_SHORTS = ir.VectorType(ir.IntType(16), 8)
+QUAD_LONGS, QUAD_INTS = ir.VectorType(I64, 4), ir.VectorType(I32, 4)
 
 
 def _start(context: Any, builder: Any, kind: Any, row: Any) -> Any:
@@ -33,9 +34,14 @@ def _spread(builder: Any, value: Any) -> Any:
     return _picked(builder, builder.insert_element(PAIR_SUMS(None), value, I32(0)), [0] * 8)
 
 
-def _bounded(builder: Any, vector: Any, sign: str, bound: int) -> Any:
-    limit = vector.type([bound] * vector.type.count)
+def _bounded(builder: Any, vector: Any, sign: str, bound: Any) -> Any:
+    limit = vector.type([bound] * vector.type.count) if isinstance(bound, int) else bound
     return builder.select(builder.icmp_signed(sign, vector, limit), vector, limit)
+
+
+def _differing(builder: Any, first: Any, second: Any) -> Any:
+    """The set of the lanes in which two vectors differ."""
+    return builder.zext(builder.bitcast(builder.icmp_signed("!=", first, second), ir.IntType(first.type.count)), I64)
 
 
 def _pair_sums(builder: Any, first: Any, second: Any) -> Any:
@@ -45,17 +51,50 @@ def _pair_sums(builder: Any, first: Any, second: Any) -> Any:
 
 
 @_primitive
+def pick_rows(_: Any, rows: Any, values: Any, quad: Any, skips: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        def field(name: str, kind: Any = QUAD_LONGS) -> Any:
+            return _load(builder, builder.ptrtoint(given[2], I64), quad.offset(name), kind)
+
+        numbers = _bounded(builder, _load(builder, given[1], 0, QUAD_LONGS), ">", field("low"))
+        numbers = builder.sub(_bounded(builder, numbers, "<", field("high")), field("low"))
+        halves = (builder.and_(each, QUAD_LONGS([2**32 - 1] * 4)) for each in (numbers, field("factor")))
+        levels = builder.trunc(builder.lshr(builder.mul(*halves), field("shift")), QUAD_INTS)
+        picked, count = builder.add(levels, field("row", QUAD_INTS)), cgutils.alloca_once_value(builder, I64(4))
+        builder.store(picked, _pointer(builder, given[0], 0, QUAD_INTS), align=4)
+        with builder.if_then(given[3]):
+            kept = _differing(builder, picked, field("usual", QUAD_INTS))
+            for lane in range(1, 4):
+                place = builder.shl(builder.ctpop(builder.and_(kept, I64(2**lane - 1))), I64(2))
+                builder.store(
+                    builder.extract_element(picked, I32(lane)), _pointer(builder, builder.add(given[0], place), 0, I32)
+                )
+            builder.store(builder.ctpop(kept), count)
+        return builder.load(count)
+
+    return INT(INT, INT, quad, types.boolean), build
+
+
+@_primitive
 def add_rows(_: Any, sums: Any, start: Any, table: Any, rows: Any, count: Any) -> Any:
     size = 2 * sums.shape[0]
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         offsets = range(0, size, 2 * LANES)
         totals = {at: cgutils.alloca_once_value(builder, _load(builder, values[1], at)) for at in offsets}
-        with cgutils.for_range(builder, values[4]) as loop:
-            number = _load(builder, builder.add(values[3], builder.mul(loop.index, I64(4))), 0, I32)
-            row = builder.add(values[2], builder.mul(builder.sext(number, I64), I64(size)))
+
+        def add(place: Any) -> None:
+            number = _load(builder, builder.add(values[3], builder.mul(place, I64(4))), 0, I32)
+            row = builder.add(values[2], builder.mul(builder.zext(number, I64), I64(size)))
             for at, total in totals.items():
                 builder.store(builder.add(builder.load(total), _load(builder, row, at)), total)
+
+        in_fours = builder.and_(values[4], I64(-4))
+        with cgutils.for_range_slice(builder, I64(0), in_fours, I64(4)) as (place, _):
+            for step in range(4):
+                add(builder.add(place, I64(step)))
+        with cgutils.for_range_slice(builder, in_fours, values[4], I64(1)) as (place, _):
+            add(place)
         target = _start(context, builder, sums, values[0])
         for at, total in totals.items():
             builder.store(builder.load(total), _pointer(builder, target, at, SHORTS), align=2)
@@ -70,14 +109,21 @@ def multiply(_: Any, outputs: Any, inputs: Any, weights: Any, biases: Any, shift
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         source, target = _start(context, builder, inputs, values[1]), _start(context, builder, outputs, values[0])
         rectified = builder.ptrtoint(cgutils.alloca_once(builder, SHORTS, depth // LANES), I64)
+        alive = I64(0)  # the set of the pairs of inputs that are not both 0: about half are passed over
         for at in range(0, 2 * depth, 2 * LANES):
             part = _bounded(builder, _load(builder, source, at), ">", 0)
             builder.store(part, _pointer(builder, rectified, at, SHORTS), align=2)
+            found = _differing(builder, builder.bitcast(part, PAIR_SUMS), PAIR_SUMS(None))
+            alive = builder.or_(alive, builder.shl(found, I64(at // 4)))
         totals = {at: cgutils.alloca_once_value(builder, PAIR_SUMS(None)) for at in range(0, width, 8)}
-        with cgutils.for_range(builder, I64(depth // 2)) as loop:
-            pair = _load(builder, builder.add(rectified, builder.mul(loop.index, I64(4))), 0, I32)
+        left = cgutils.alloca_once_value(builder, alive)
+        with cgutils.for_range(builder, builder.ctpop(alive)):
+            members = builder.load(left)
+            index = builder.cttz(members, cgutils.true_bit)
+            builder.store(builder.and_(members, builder.sub(members, I64(1))), left)
+            pair = _load(builder, builder.add(rectified, builder.mul(index, I64(4))), 0, I32)
             pairs = builder.bitcast(_spread(builder, pair), SHORTS)
-            row = builder.add(values[2], builder.mul(loop.index, I64(4 * width)))
+            row = builder.add(values[2], builder.mul(index, I64(4 * width)))
             for at, total in totals.items():
                 products = _pair_sums(builder, pairs, _load(builder, row, 4 * at))
                 builder.store(builder.add(builder.load(total), products), total)

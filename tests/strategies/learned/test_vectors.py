@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from montecard.sim.compiler.graph import compiled
 from montecard.sim.kernel.records import Record, address_of, record_at, whole, wholes
-from montecard.strategies.learned.vectors import add_rows, multiply, weigh
+from montecard.strategies.learned.network import MOST_LEVELS, MOST_STEP, Input
+from montecard.strategies.learned.playing import _quads
+from montecard.strategies.learned.vectors import Quad, add_rows, multiply, pick_rows, weigh
 
 
 class Layers(Record):
@@ -35,3 +37,37 @@ def test_machine_code_and_python_agree_even_where_sums_wrap(seed, size, listed, 
     assert bytes(slow) == bytes(fast)
     table = weights.reshape(-1, 32).astype(np.int64)
     assert list(fast.first) == (table[0] + table[1:][rows].sum(axis=0)).astype(np.int16).tolist()
+
+
+def pick(rows, values, quad, skips):
+    return pick_rows(rows, values, record_at(Quad, quad), skips != 0)
+
+
+picker = functools.cache(lambda: compiled(pick))
+
+
+@st.composite
+def input_and_value(draw):
+    low, step, levels = (
+        draw(st.integers(-(2**59), 2**59)),
+        draw(st.integers(1, MOST_STEP)),
+        draw(st.integers(1, MOST_LEVELS)),
+    )
+    level = draw(st.integers(0, levels))
+    at_an_edge = st.integers(-1, 0).map(lambda miss: low + level * step + miss)
+    usual = draw(st.sampled_from([0, min(level, levels - 1)]))
+    return Input("", low, step, levels, usual), draw(at_an_edge | st.integers(-(2**63), 2**63 - 1))
+
+
+@settings(max_examples=100)
+@given(st.lists(input_and_value(), min_size=4, max_size=4), st.booleans())
+def test_a_value_picks_the_row_of_its_level(pairs, skips):
+    quad = np.frombuffer(_quads([(lane, each, 5000 * lane) for lane, (each, _) in enumerate(pairs)]), np.int64)
+    values, expected = np.array([value for _, value in pairs]), []
+    for lane, (each, value) in enumerate(pairs):
+        level = min(max((value - each.low) // each.step, 0), each.levels - 1)
+        expected += [] if skips and level == each.usual else [5000 * lane + level]
+    for function in (pick, picker()):
+        rows = np.zeros(4, np.int32)
+        count = function(rows.ctypes.data, values.ctypes.data, quad.ctypes.data, int(skips))
+        assert rows[:count].tolist() == expected
