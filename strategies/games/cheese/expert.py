@@ -1,4 +1,4 @@
-"""Go da Cheese's expert. It works each decision out afresh, so moves that it did not choose cannot mislead it."""
+"""Go da Cheese's expert. It works each turn out afresh, so moves that it did not choose cannot mislead it."""
 
 from typing import Any
 
@@ -17,18 +17,20 @@ from montecard.sim.games.cheese.cards import (
 )
 from montecard.sim.games.cheese.features import is_cat, placements_left
 from montecard.sim.games.cheese.moves import may_draw
-from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUES, PICKING, TURN, View, next_queue
+from montecard.sim.games.cheese.state import BATCH, FACING, MAX_DECK, MAX_QUEUES, PICKING, TURN, View, next_queue
 from montecard.sim.kit import (
     Record,
     Stream,
     below,
     count_bits,
     either,
+    has_bit,
     kernel,
     lowest_bit,
     many,
     nested,
     outlined,
+    whole,
     without_lowest,
 )
 from montecard.strategies.contract import Strategy
@@ -39,10 +41,28 @@ WORST = -1e18
 
 
 class Desk(Record):
-    """Room to work in, kept as memory only to spare clearing it. Nothing carries over between decisions."""
+    """The prices hold for a whole turn, since that lays only one card in each queue."""
 
+    turn: int = whole("as `turn_of` has it")
+    priced: int = whole("the set of queues")
     outlook: Outlook = nested(Outlook)
     queues: Any = many(Prices, MAX_QUEUES)
+
+
+@kernel
+def turn_of(view: View) -> int:
+    """A number above 0 that changes between a seat's turns, but not within one."""
+    so_far, laid = view.slot + int(view.phase == FACING), 0
+    for seat in range(view.players):
+        laid += view.seats[seat].laid
+    return 1 + (laid - so_far) * (MAX_DECK + 1) + view.seats[view.seat].hand + so_far
+
+
+@kernel
+def begin_turn(view: View, weights: Weights, desk: Desk) -> None:
+    if desk.turn != turn_of(view):
+        desk.turn, desk.priced = turn_of(view), 0
+        look_ahead(view, weights, desk.outlook)
 
 
 @kernel
@@ -59,14 +79,17 @@ def price_net(view: View, weights: Weights, desk: Desk, number: int) -> None:
     prices[MARKED_CAT] -= hold_cat
     prices[FIRST_CAT] -= hold_cat
     prices[DOG] -= weights.hold_dog * patience * points[CAT]
+    desk.queues[number].most = best_card(desk.queues[number], choices(view))
+    desk.priced |= 1 << number
 
 
 @outlined
 def price_queues(view: View, weights: Weights, desk: Desk, number: int, count: int) -> None:
     """Prices `count` queues from `number` on."""
-    look_ahead(view, weights, desk.outlook)
+    begin_turn(view, weights, desk)
     for _ in range(count):
-        price_net(view, weights, desk, number)
+        if not has_bit(desk.priced, number):
+            price_net(view, weights, desk, number)
         number = next_queue(view, number)
 
 
@@ -102,10 +125,15 @@ def best_pair(view: View, desk: Desk, number: int, cards: int, spent: int) -> fl
 
 
 @kernel
+def price_of(view: View, desk: Desk, number: int, card: int) -> float:
+    return desk.queues[number].cards[either((view.slot == 0) & is_cat(card), FIRST_CAT, card)]
+
+
+@kernel
 def worth_of(view: View, desk: Desk, number: int, card: int) -> float:
     """Of one of its choices in a queue, together with the turn's best remaining cards in the next queues."""
     rest, following = choices(view) ^ int(copies_of(view, card) == 1) << card, next_queue(view, number)
-    worth = desk.queues[number].cards[either(view.slot == 0 and is_cat(card), FIRST_CAT, card)]
+    worth = price_of(view, desk, number, card)
     if view.slot == 0:
         worth += best_pair(view, desk, following, rest, card)
     elif view.slot == 1:
@@ -113,15 +141,24 @@ def worth_of(view: View, desk: Desk, number: int, card: int) -> float:
     return worth
 
 
+@kernel
+def most_to_follow(view: View, desk: Desk, number: int) -> float:
+    """What the rest of the turn would be worth if it never ran short of a card."""
+    second = next_queue(view, number)
+    most = desk.queues[second].most if view.slot < 2 else 0.0
+    return most + desk.queues[next_queue(view, second)].most if view.slot == 0 else most
+
+
 @outlined
-def plan(view: View, desk: Desk, number: int) -> tuple[int, float]:
-    """The best card for a queue, and its worth."""
-    untried = choices(view)
-    choice, best = lowest_bit(untried), WORST
+def plan(view: View, desk: Desk, number: int, best: float) -> tuple[int, float]:
+    """The best card for a queue and its worth, if that is above `best`."""
+    untried, hope = choices(view), most_to_follow(view, desk, number)
+    choice = lowest_bit(untried)
     while untried:
-        card = lowest_bit(untried)
-        worth = worth_of(view, desk, number, card)
-        choice, best, untried = either(worth > best, card, choice), max(best, worth), without_lowest(untried)
+        card, untried = lowest_bit(untried), without_lowest(untried)
+        if price_of(view, desk, number, card) + hope > best:
+            worth = worth_of(view, desk, number, card)
+            choice, best = either(worth > best, card, choice), max(best, worth)
     return choice, best
 
 
@@ -131,8 +168,8 @@ def best_queue(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
     number = below(rng, view.queue_count)  # so that ties favour no queue
     choice, best = number, WORST
     for _ in range(view.queue_count):
-        worth = plan(view, desk, number)[1]
-        choice, best, number = either(worth > best, number, choice), max(best, worth), next_queue(view, number)
+        worth = plan(view, desk, number, best)[1]
+        choice, best, number = either(worth > best, number, choice), worth, next_queue(view, number)
     return choice
 
 
@@ -141,7 +178,7 @@ def card_to_lay(view: View, weights: Weights, desk: Desk) -> int:
     card = lowest_bit(choices(view))
     if count_bits(choices(view)) > 1:
         price_queues(view, weights, desk, view.queue, BATCH - view.slot)
-        card = plan(view, desk, view.queue)[0]
+        card = plan(view, desk, view.queue, WORST)[0]
     # A marked card is wasted as the first card, which is face down anyway.
     if is_cat(card) and view.slot == 0 and view.own.copies[CAT]:
         return CAT

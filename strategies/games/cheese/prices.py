@@ -45,6 +45,7 @@ class Outlook(Record):
 
 class Prices(Record):
     cards: Row = reals(KINDS + 1, "by card, and FIRST_CAT")
+    most: float = real("of the cards in hand when it was priced")
 
 
 @kernel

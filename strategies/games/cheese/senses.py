@@ -14,7 +14,7 @@ from montecard.sim.games.cheese.cards import (
     MOUSE,
     PICK,
 )
-from montecard.sim.games.cheese.features import card_of, cats, is_cat, own_mice, placements_left, prey, room, unseen
+from montecard.sim.games.cheese.features import card_of, cats, own_mice, placements_left, prey, room, unseen
 from montecard.sim.games.cheese.state import (
     BATCH,
     FACING,
@@ -41,8 +41,16 @@ from montecard.sim.kit import (
     whole,
     wholes,
 )
-from montecard.strategies.games.cheese.expert import WORST, Desk, plan, price_net, price_queues, worth_of
-from montecard.strategies.games.cheese.prices import FIRST_CAT, look_ahead
+from montecard.strategies.games.cheese.expert import (
+    WORST,
+    Desk,
+    begin_turn,
+    plan,
+    price_net,
+    price_of,
+    price_queues,
+    worth_of,
+)
 from montecard.strategies.games.cheese.weights import Weights
 from montecard.strategies.learned.senses import Senses
 
@@ -52,6 +60,7 @@ ROOM, PREY, OWN_MICE, CATS, LAST, SECOND_LAST, LAST_OWNER = range(TRAITS)
 
 
 class Sight(Record):
+    turn: int = whole("of the traits")
     traits: Row = wholes(TRAITS)
     worth: float = real("of the expert's best turn that starts here")
     card: int = whole("that turn's first")
@@ -62,6 +71,7 @@ class Memory(Record):
     sights: Any = many(Sight, MAX_QUEUES)
     standings: Row = reals(SEATS, "by seat, the points that it could expect when the turn began")
     best: float = real()
+    circled: int = whole("the last turn in which it saw all the queues")
 
 
 class Facts(Record):
@@ -98,7 +108,10 @@ def _kind(view: View, number: int, place: int) -> int:
 
 @outlined
 def _see_queue(view: View, memory: Memory, number: int, length: int) -> None:
-    traits = memory.sights[number].traits
+    """As it was when the turn began."""
+    if memory.sights[number].turn == memory.desk.turn:
+        return
+    traits, memory.sights[number].turn = memory.sights[number].traits, memory.desk.turn
     traits[ROOM], traits[PREY] = max(room(view, number, length), -3), prey(view, number, length)
     traits[OWN_MICE], traits[CATS] = own_mice(view, number, length), cats(view, number, length)
     traits[LAST], traits[SECOND_LAST] = _kind(view, number, length - 1), _kind(view, number, length - 2)
@@ -118,7 +131,10 @@ def _add_standings(view: View, memory: Memory, number: int) -> None:
 
 @outlined
 def _see_circle(view: View, weights: Weights, memory: Memory) -> None:
-    look_ahead(view, weights, memory.desk.outlook)
+    begin_turn(view, weights, memory.desk)
+    if memory.circled == memory.desk.turn:
+        return
+    memory.circled = memory.desk.turn
     clear(memory.standings)
     for number in range(view.queue_count):
         price_net(view, weights, memory.desk, number)
@@ -126,7 +142,7 @@ def _see_circle(view: View, weights: Weights, memory: Memory) -> None:
     memory.best = WORST
     for number in range(view.queue_count):
         sight = memory.sights[number]
-        sight.card, sight.worth = plan(view, memory.desk, number)
+        sight.card, sight.worth = plan(view, memory.desk, number, WORST)
         memory.best = max(memory.best, sight.worth)
         _see_queue(view, memory, number, view.queues[number].length)
 
@@ -134,8 +150,8 @@ def _see_circle(view: View, weights: Weights, memory: Memory) -> None:
 @kernel
 def _see_turn(view: View, weights: Weights, memory: Memory, facts: Facts) -> None:
     number, is_facing = view.queue, int(view.phase == FACING)
-    price_queues(view, weights, memory.desk, number, BATCH - view.slot)
-    memory.best = 0.0 if is_facing else plan(view, memory.desk, number)[1]
+    price_queues(view, weights, memory.desk, number, 0 if is_facing else BATCH - view.slot)
+    memory.best = 0.0 if is_facing else plan(view, memory.desk, number, WORST)[1]
     facts.card = is_facing * card_of(view, HIDE) if is_facing else 0
     for place in range(BATCH - view.slot):
         _see_queue(view, memory, number, view.queues[number].length - is_facing * (place == 0))
@@ -203,7 +219,7 @@ def look_at(view: View, weights: Weights, memory: Memory, move: int, facts: Move
     facts.card = memory.sights[number].card if move >= PICK else move
     card = either(facts.card == MARKED_MOUSE, MOUSE, facts.card)
     worth = memory.sights[number].worth if move >= PICK else worth_of(view, memory.desk, number, card)
-    price = memory.desk.queues[number].cards[either(view.slot == 0 and is_cat(card), FIRST_CAT, card)]
+    price = price_of(view, memory.desk, number, card)
     facts.regret, facts.price = int(min(3 * (memory.best - worth) + 0.99, 30.0)), int(min(max(2 * price, -16.0), 24.0))
     for place in range(BATCH if move >= PICK else 0):
         for trait in range(TRAITS):
