@@ -1,5 +1,7 @@
 """Who wins a trick, and with what in it. These read only public facts, so strategies may try them on made-up tricks."""
 
+import numpy as np
+
 from montecard.sim.games.moustache.cards import (
     ANIMALS,
     CHAMELEONS,
@@ -7,7 +9,6 @@ from montecard.sim.games.moustache.cards import (
     GREENS,
     NO_CARD,
     NUMBERS,
-    PIGEON,
     PLAIN,
     THREES,
     TWOS,
@@ -16,7 +17,6 @@ from montecard.sim.games.moustache.cards import (
     all_of_colour,
     colour_of,
     in_every_colour,
-    number_of,
 )
 from montecard.sim.games.moustache.objectives import (
     CHAMELEON_STRONGEST,
@@ -30,23 +30,20 @@ from montecard.sim.games.moustache.objectives import (
 from montecard.sim.games.moustache.state import Trick, View, applies
 from montecard.sim.kit import either, has_bit, highest_bit, kernel, lowest_bit, rarely, without_lowest
 
+CHAMELEON_FOR = FIRST_CHAMELEON + np.arange(64) % NUMBERS  # by plain card: the one of its number
+
 
 @kernel
 def lay(view: View, trick: Trick, card: int) -> None:
-    """Adds a card to a trick."""
-    lying = trick.lying | 1 << card
-    if card < FIRST_CHAMELEON:
-        colour = all_of_colour(colour_of(card))
-        if rarely(trick.cards & CHAMELEONS != 0) and trick.lead == 0:
-            trick.disguises = in_every_colour(trick.cards >> FIRST_CHAMELEON & GREENS) & colour
-        trick.lead = either((trick.lead == 0) | applies(view, SHIFTING_LEAD), colour, trick.lead)
-    elif card < PIGEON:
-        trick.disguises |= ZEROS << number_of(card) & trick.lead
-        if applies(view, SECOND_CHAMELEON) and trick.lying & CHAMELEONS:
-            lying &= ~CHAMELEONS
-    trick.size += 1
-    trick.cards |= 1 << card
-    trick.lying = lying
+    """Adds a card to a trick. A chameleon takes the lead colour, or waits until there is one."""
+    laid, colour = 1 << card, all_of_colour(colour_of(card)) & PLAIN
+    chameleons = either(trick.lead == 0, trick.cards, laid) >> FIRST_CHAMELEON & GREENS
+    trick.lead = either((colour != 0) & ((trick.lead == 0) | applies(view, SHIFTING_LEAD)), colour, trick.lead)
+    trick.disguises |= in_every_colour(chameleons) & trick.lead
+    lying = trick.lying | laid
+    if applies(view, SECOND_CHAMELEON):
+        lying = either((laid & CHAMELEONS != 0) & (trick.lying & CHAMELEONS != 0), lying & ~CHAMELEONS, lying)
+    trick.size, trick.cards, trick.lying = trick.size + 1, trick.cards | laid, lying
 
 
 @kernel
@@ -80,20 +77,26 @@ def _disguises_left(view: View, trick: Trick, left: int) -> int:
 
 
 @kernel
-def winning_card(view: View, trick: Trick, left: int) -> int:
-    """The card that wins a trick with these animals left, or NO_CARD."""
-    if rarely(has_bit(trick.cards, UNICORN)):
-        return UNICORN
-    if rarely(left == 0):
-        return NO_CARD
-    disguises = _disguises_left(view, trick, left) if left > PLAIN else 0
-    rivals = left & PLAIN | disguises
+def _best_of(view: View, rivals: int) -> int:
+    """Of a set of plain cards that is not empty."""
+    if not (applies(view, TWOS_WIN) | applies(view, THREES_LOW) | applies(view, REVERSE_COLOURS)):
+        return highest_bit(rivals)
     twos = applies(view, TWOS_WIN) & (rivals & TWOS != 0)
     low = applies(view, THREES_LOW) & (rivals & THREES != 0)
     rivals = either(twos & ((not low) | (view.twos_later != 0)), rivals & TWOS, rivals)
     rivals &= all_of_colour(strongest_colour(view, rivals))
-    card = either(low, lowest_bit(rivals), highest_bit(rivals))
-    return FIRST_CHAMELEON + number_of(card) if has_bit(disguises, card) else card
+    return either(low, lowest_bit(rivals), highest_bit(rivals))
+
+
+@kernel
+def winning_card(view: View, trick: Trick, left: int) -> int:
+    """The card that wins a trick with these animals left, or NO_CARD."""
+    has_unicorn = has_bit(trick.cards, UNICORN)
+    if rarely(left == 0):
+        return either(has_unicorn, UNICORN, NO_CARD)
+    disguises = _disguises_left(view, trick, left)
+    card = _best_of(view, left & PLAIN | disguises)
+    return either(has_unicorn, UNICORN, either(has_bit(disguises, card), CHAMELEON_FOR[card & 63], card))
 
 
 @kernel

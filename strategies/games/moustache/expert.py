@@ -1,18 +1,21 @@
 """Moustache's expert: prices each card on this trick, over guesses at the cards to come, less its worth if kept."""
 
+from typing import Any
+
+import numpy as np
+
 from montecard.sim.games.moustache.cards import (
     BLUES,
     CARDS,
-    FIRST_CHAMELEON,
     JOKERS,
     MONKEY,
     NO_CARD,
     PIGEON,
+    PLAIN,
     all_of_colour,
     colour_of,
 )
 from montecard.sim.games.moustache.features import is_ally
-from montecard.sim.games.moustache.moves import MAX_MOVES
 from montecard.sim.games.moustache.state import (
     PASSING,
     PLAYING,
@@ -23,6 +26,7 @@ from montecard.sim.games.moustache.state import (
     in_small_team,
 )
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
+from montecard.sim.kernel.streams import random_bits, scaled
 from montecard.sim.kit import (
     Record,
     Row,
@@ -36,9 +40,10 @@ from montecard.sim.kit import (
     kernel,
     left_of,
     lowest_bit,
+    many,
     nested,
+    nth_bit,
     outlined,
-    random_bit,
     rarely,
     reals,
     uniform,
@@ -53,7 +58,12 @@ from montecard.strategies.games.moustache.outlook import Outlook, Weights, price
 RESERVING_LOSS, PASSING_LOSS = 0.2, 2.0
 
 
-class Guess(Record):
+# By whether its team wins, and whether the Pigeon is there. A branch on either would often be mispredicted.
+SIDES, KEPT = np.array([-1.0, 1.0]), np.array([1.0, 0.0])
+AT_ONCE = 6  # guesses: their steps take turns, so that the processor can overlap them
+
+
+class Ending(Record):
     """One way in which the trick may end."""
 
     trick: Trick = nested(Trick)
@@ -61,16 +71,24 @@ class Guess(Record):
     stars: int = whole("on all its cards but the one being priced")
 
 
+class Guess(Record):
+    """Two endings, which differ in the last player's card. Its luck serves for every card being priced."""
+
+    one: Ending = nested(Ending)
+    other: Ending = nested(Ending)
+    doubts: Row = reals(SEATS, "by place in the rest of the trick, from 0 to 1: a high one follows the lead")
+    picks: Row = wholes(SEATS, "by place, random bits")
+    cards: Row = wholes(SEATS, "by place; the last player has two")
+
+
 class Desk(Record):
     """What it made of its last decision. Nothing carries over to the next."""
 
     outlook: Outlook = nested(Outlook)
     worths: Row = reals(CARDS, "by legal card")
-
-
-class Work(Record):
-    pools: Row = wholes(SEATS, "by seat, the set of cards that it may hold")
-    totals: Row = reals(MAX_MOVES, "by card being priced")
+    keeping: Row = reals(CARDS, "by legal card, its worth if kept")
+    so_far: Ending = nested(Ending)
+    guesses: Any = many(Guess, AT_ONCE)
 
 
 @kernel
@@ -83,15 +101,16 @@ def _pool(view: View, outlook: Outlook, seat: int) -> int:
 
 
 @kernel
-def _guess_card(view: View, outlook: Outlook, trick: Trick, pool: int, seat: int, rng: Stream) -> int:
+def _guess_card(view: View, outlook: Outlook, trick: Trick, seat: int, pool: int, doubt: float, pick: int) -> int:
     """A card of the lead colour, as often as the seat should hold one; otherwise any other."""
     pool &= ~trick.cards
-    # Earlier guesses may have used up all that it could hold.
-    pool = either(pool != 0, pool, outlook.unseen & ~trick.cards)
+    if rarely(pool == 0):  # earlier guesses have used up all that it could hold
+        pool = outlook.unseen & ~trick.cards
     following = pool & trick.lead
     expected = count_bits(following) * (view.tricks_left - view.reserved) * outlook.per_unseen
-    follows = (uniform(rng) * (1 + expected * (1 + expected)) > 1) | (view.open_cards[seat] & following != 0)
-    return random_bit(rng, either(follows | (pool == following), following, pool ^ following))
+    follows = (doubt * (1 + expected * (1 + expected)) > 1) | (view.open_cards[seat] & following != 0)
+    pool = either(follows | (pool == following), following, pool ^ following)
+    return nth_bit(pool, scaled(pick, count_bits(pool)))
 
 
 @kernel
@@ -109,101 +128,127 @@ def _worth_of_trick(view: View, outlook: Outlook, trick: Trick, ours: int, stars
     winner = winning_card(view, trick, left)
     if rarely(winner == NO_CARD):
         return 0.0
-    side = either(has_bit(ours, winner), 1, -1)
     stars -= stars_on(view, trick.cards & ~(left | JOKERS))
     spoils, snatched = outlook.sign * stars + outlook.blue * count_bits(left & BLUES), 0.0
-    if rarely(trick.cards >= 1 << PIGEON):
-        if has_bit(trick.cards, MONKEY) and left:
-            prize = _best_snatch(view, outlook, left)
-            spoils, snatched = spoils - prize, prize if has_bit(ours, MONKEY) else -prize
-        if has_bit(trick.cards, PIGEON):
-            spoils = 0.0
-    return side * (spoils + outlook.win) + snatched
+    if rarely(has_bit(trick.cards, MONKEY)) and left:
+        prize = _best_snatch(view, outlook, left)
+        spoils, snatched = spoils - prize, prize if has_bit(ours, MONKEY) else -prize
+    return SIDES[ours >> winner & 1] * (spoils * KEPT[trick.cards >> PIGEON & 1] + outlook.win) + snatched
 
 
 @kernel
-def _worth_with(view: View, outlook: Outlook, guess: Guess, first: int, card: int) -> float:
-    """The guess was made with `first`. Another card of its colour would change nothing else."""
+def _worth_with(view: View, outlook: Outlook, ending: Ending, first: int, card: int) -> float:
+    """The ending was made with `first`. Another card of its colour would change nothing else."""
     trick, swap = blank(Trick), 1 << first ^ 1 << card
-    copy_record(trick, guess.trick)
+    copy_record(trick, ending.trick)
     trick.cards ^= swap
     trick.lying ^= swap
-    return _worth_of_trick(view, outlook, trick, guess.ours | 1 << card, guess.stars + view.stars[card])
+    return _worth_of_trick(view, outlook, trick, ending.ours | 1 << card, ending.stars + view.stars[card])
 
 
 @kernel
-def _guess_next(view: View, outlook: Outlook, guess: Guess, pools: Row, seat: int, rng: Stream) -> None:
-    card = _guess_card(view, outlook, guess.trick, pools[seat], seat, rng)
-    lay(view, guess.trick, card)
-    guess.ours |= int(is_ally(view, seat)) << card
-    guess.stars += view.stars[card]
+def _lay_next(view: View, ending: Ending, card: int, ally: int) -> None:
+    lay(view, ending.trick, card)
+    ending.ours |= ally << card
+    ending.stars += view.stars[card]
 
 
 @kernel
-def _add_guess(
-    view: View, weights: Weights, outlook: Outlook, opening: Guess, cards: int, work: Work, rng: Stream
-) -> None:
-    """Adds what each card would gain in one guess, in which the last player has two cards to choose from."""
-    one, other, seat, first = blank(Guess), blank(Guess), left_of(view, view.seat), lowest_bit(cards)
-    copy_record(one, opening)
-    for _ in range(view.players - one.trick.size - 1):
-        _guess_next(view, outlook, one, work.pools, seat, rng)
+def _finish(view: View, desk: Desk, opening: Ending, count: int, is_new: bool) -> int:
+    """Plays out some guesses, and returns the last seat. Unless the lead colour `is_new`, their cards stand."""
+    outlook, seat, last = desk.outlook, view.seat, view.players - opening.trick.size - 1
+    for number in range(count):
+        copy_record(desk.guesses[number].one, opening)
+    for place in range(last + 1):
         seat = left_of(view, seat)
-    copy_record(other, one)
-    _guess_next(view, outlook, one, work.pools, seat, rng)
-    _guess_next(view, outlook, other, work.pools, seat, rng)
-    choosing = weights.trust * either(is_ally(view, seat), 1, -1)
-    for place in range(count_bits(cards)):
-        card, cards = lowest_bit(cards), without_lowest(cards)
-        worth = _worth_with(view, outlook, one, first, card)
-        other_worth = _worth_with(view, outlook, other, first, card)
-        work.totals[place] += (worth + other_worth + choosing * abs(worth - other_worth)) / 2
+        ally, pool = int(is_ally(view, seat)), _pool(view, outlook, seat)
+        for turn in range(place, place + 1 + (place == last) if is_new else 0):
+            for number in range(count):
+                guess = desk.guesses[number]
+                doubt, pick = guess.doubts[turn], guess.picks[turn]
+                guess.cards[turn] = _guess_card(view, outlook, guess.one.trick, seat, pool, doubt, pick)
+        for number in range(count if place == last else 0):
+            guess = desk.guesses[number]
+            copy_record(guess.other, guess.one)
+            _lay_next(view, guess.other, guess.cards[last + 1], ally)
+        for number in range(count):
+            _lay_next(view, desk.guesses[number].one, desk.guesses[number].cards[place], ally)
+    return seat
 
 
 @kernel
-def _best_play(view: View, weights: Weights, outlook: Outlook, worths: Row, rng: Stream) -> int:
-    work, opening, luck = blank(Work), blank(Guess), blank(Stream)
-    for seat in range(view.players):
-        work.pools[seat] = _pool(view, outlook, seat)
-        opening.ours |= either(is_ally(view, seat), view.stretches[view.passes].played[seat] & view.trick.cards, 0)
-    opening.stars = stars_on(view, view.trick.cards)
-    guesses = 0 if view.trick.size == view.players - 1 else weights.guesses
-    legal, best, best_worth = view.legal, NO_CARD, -1e9
+def _alike(legal: int) -> int:
+    """The lowest of some cards, with those that change the rest of a trick as it does: the others of its colour."""
+    first = lowest_bit(legal)
+    return legal & (all_of_colour(colour_of(first)) & PLAIN | 1 << first)
+
+
+@kernel
+def _add_guesses(view: View, weights: Weights, desk: Desk, count: int, rng: Stream) -> None:
+    """Adds what each card would gain in some guesses, in which the last player has two cards to choose from."""
+    for number in range(count):
+        for place in range(view.players - view.trick.size):
+            desk.guesses[number].doubts[place], desk.guesses[number].picks[place] = uniform(rng), random_bits(rng)
+    legal, lead, opening = view.legal, -1, blank(Ending)
     while legal:
-        first = lowest_bit(legal)
-        cards = legal & all_of_colour(colour_of(first)) if first < FIRST_CHAMELEON else 1 << first
-        legal ^= cards
-        copy_record(opening.trick, view.trick)
+        first, cards = lowest_bit(legal), _alike(legal)
+        copy_record(opening, desk.so_far)
         lay(view, opening.trick, first)
-        copy_record(luck, rng)  # the same luck for every colour
-        for _ in range(guesses):
-            _add_guess(view, weights, outlook, opening, cards, work, luck)
-        bonus = void_bonus(weights, outlook, first)
-        for place in range(count_bits(cards)):
+        last = _finish(view, desk, opening, count, opening.trick.lead != lead)
+        legal, lead, choosing = legal ^ cards, opening.trick.lead, weights.trust * either(is_ally(view, last), 1, -1)
+        while cards:
             card, cards = lowest_bit(cards), without_lowest(cards)
-            worth = work.totals[place] / guesses if guesses else _worth_with(view, outlook, opening, first, card)
-            worths[card] = worth = worth + (bonus - worth_keeping(view, weights, outlook, card))
-            best, best_worth = either(worth > best_worth, card, best), max(worth, best_worth)
-            work.totals[place] = 0
-    copy_record(rng, luck)
+            total = desk.worths[card]
+            for number in range(count):
+                worth = _worth_with(view, desk.outlook, desk.guesses[number].one, first, card)
+                other_worth = _worth_with(view, desk.outlook, desk.guesses[number].other, first, card)
+                total += (worth + other_worth + choosing * abs(worth - other_worth)) / 2
+            desk.worths[card] = total
+
+
+@kernel
+def _best_play(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
+    outlook, so_far, ending = desk.outlook, desk.so_far, blank(Ending)
+    copy_record(so_far.trick, view.trick)
+    so_far.ours, so_far.stars = 0, stars_on(view, view.trick.cards)
+    for seat in range(view.players):
+        so_far.ours |= either(is_ally(view, seat), view.stretches[view.passes].played[seat] & view.trick.cards, 0)
+    clear(desk.worths)
+    guesses = 0 if view.trick.size == view.players - 1 else weights.guesses
+    for done in range(0, guesses, AT_ONCE):
+        _add_guesses(view, weights, desk, min(guesses - done, AT_ONCE), rng)
+    cards, best, best_worth = view.legal, NO_CARD, -1e9
+    while cards:
+        card, cards = lowest_bit(cards), without_lowest(cards)
+        if guesses:
+            worth = desk.worths[card] / guesses
+        else:
+            copy_record(ending, so_far)
+            lay(view, ending.trick, card)
+            worth = _worth_with(view, outlook, ending, card, card)
+        desk.keeping[card] = worth_keeping(view, weights, outlook, card)
+        worth += void_bonus(weights, outlook, card) - desk.keeping[card]
+        best, best_worth = either(worth > best_worth, card, best), max(worth, best_worth)
+        desk.worths[card] = worth
     return best
 
 
 @outlined
-def _best_pick(view: View, weights: Weights, outlook: Outlook, worths: Row) -> int:
+def _best_pick(view: View, weights: Weights, desk: Desk) -> int:
     """To snatch, to pass or to reserve."""
-    loss = RESERVING_LOSS
+    outlook, loss = desk.outlook, RESERVING_LOSS
     if view.phase == PASSING:
         loss = -weights.giving if is_ally(view, left_of(view, view.seat)) else PASSING_LOSS
     cards, best, best_worth = view.legal, NO_CARD, -1e9
     while cards:
         card = lowest_bit(cards)
+        desk.keeping[card] = worth_keeping(view, weights, outlook, card)
         if view.phase == SNATCHING:
             worth = price(view, outlook, card)
         else:
-            worth = void_bonus(weights, outlook, card) - loss * worth_keeping(view, weights, outlook, card)
+            worth = void_bonus(weights, outlook, card) - loss * desk.keeping[card]
         best, best_worth = either(worth > best_worth, card, best), max(worth, best_worth)
-        worths[card], cards = worth, without_lowest(cards)
+        desk.worths[card], cards = worth, without_lowest(cards)
     return best
 
 
@@ -212,8 +257,8 @@ def best_card(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
     clear(desk.outlook)
     survey(view, weights, desk.outlook)
     if view.phase == PLAYING:
-        return _best_play(view, weights, desk.outlook, desk.worths, rng)
-    return _best_pick(view, weights, desk.outlook, desk.worths)
+        return _best_play(view, weights, desk, rng)
+    return _best_pick(view, weights, desk)
 
 
 def expert(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:

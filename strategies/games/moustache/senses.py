@@ -5,6 +5,7 @@ Stars carry the sign that makes more of them better.
 
 from montecard.sim.games.moustache.cards import (
     BLUES,
+    CARDS,
     JOKERS,
     PIGEON,
     all_of_colour,
@@ -27,12 +28,13 @@ from montecard.sim.kit import (
     left_of,
     lowest_bit,
     nested,
+    reals,
     whole,
     wholes,
     without_lowest,
 )
 from montecard.strategies.games.moustache.expert import Desk, best_card
-from montecard.strategies.games.moustache.outlook import Weights, chance_to_win, worth_keeping
+from montecard.strategies.games.moustache.outlook import Weights, chance_to_win
 from montecard.strategies.learned.senses import Senses
 
 GUESSES, OBJECTIVES = 6, len(NAMES)
@@ -41,6 +43,7 @@ GUESSES, OBJECTIVES = 6, len(NAMES)
 class Memory(Record):
     desk: Desk = nested(Desk)
     advice: int = whole()
+    wins: Row = reals(CARDS, "by animal in hand or to be snatched, its chance to win a trick")
     lacks: Row = wholes(2, "the cards that a rival, and an ally, who plays later in this trick has shown not to hold")
 
 
@@ -102,9 +105,11 @@ def _see_hand(view: View, memory: Memory, facts: Facts) -> None:
     facts.hand_stars, facts.hand_jokers = outlook.sign * stars_on(view, cards), outlook.hand >> PIGEON
     for colour in range(4):
         facts.colours[_rank_of(view, colour)] = count_bits(cards & all_of_colour(colour))
+    cards |= view.legal & ~JOKERS
     while cards:
-        winners += chance_to_win(view, outlook, lowest_bit(cards))
-        cards = without_lowest(cards)
+        card, cards = lowest_bit(cards), without_lowest(cards)
+        memory.wins[card] = chance_to_win(view, outlook, card)
+        winners += memory.wins[card] * has_bit(outlook.hand, card)
     facts.hand_winners = int(3 * winners)
 
 
@@ -154,7 +159,7 @@ class MoveFacts(Record):
 def look_at(view: View, weights: Weights, memory: Memory, card: int, facts: MoveFacts) -> None:
     outlook, worths = memory.desk.outlook, memory.desk.worths
     facts.advised, facts.regret = card == memory.advice, int(min(4 * (worths[memory.advice] - worths[card]), 40.0))
-    facts.keeping = int(min(max(2 * worth_keeping(view, weights, outlook, card), -24.0), 24.0))
+    facts.keeping = int(min(max(2 * memory.desk.keeping[card], -24.0), 24.0))
     facts.colour, facts.stars = _rank_of(view, colour_of(card)), outlook.sign * view.stars[card]
     if view.phase == PLAYING:
         winner = winning_seat_after(view, card)
@@ -163,7 +168,7 @@ def look_at(view: View, weights: Weights, memory: Memory, card: int, facts: Move
         facts.joker = 1 + card - PIGEON
         return
     colour = all_of_colour(colour_of(card))
-    facts.number, facts.later_wins = number_of(card), int(12 * chance_to_win(view, outlook, card))
+    facts.number, facts.later_wins = number_of(card), int(12 * memory.wins[card])
     facts.higher_out = count_bits(outlook.unseen & colour & -(2 << card))
     facts.colour_out, facts.colour_held = count_bits(outlook.unseen & colour), count_bits(outlook.hand & colour)
     facts.lacking = int(has_bit(memory.lacks[0], card)) + 2 * int(has_bit(memory.lacks[1], card))
