@@ -40,7 +40,7 @@ _PLAIN_MOVES = {
 @kernel
 def spice_of(card: int) -> int:
     """0 to 2 for a plain card or a declaration, 3 for a wild."""
-    return card // 10
+    return card * 13 >> 7  # card // 10, for cards below 64
 
 
 @kernel

@@ -11,12 +11,13 @@ from montecard.sim.games.rummy111.state import (
     HALF,
     HIGHEST,
     LOWEST,
+    MAX_HAND,
     SLOTS,
     TAKING,
     View,
     mark_card,
 )
-from montecard.sim.kit import Record, Row, Stream, count_bits, either, kernel, many, outlined, whole, wholes
+from montecard.sim.kit import Record, Row, Stream, clear, count_bits, either, kernel, many, outlined, whole, wholes
 from montecard.strategies.contract import Strategy, param
 from montecard.strategies.games.rummy111.plans import (
     IMPOSSIBLE,
@@ -57,6 +58,8 @@ class Memory(Record):
     direction: int = whole("the one being followed")
     considered: int = whole("the set of directions whose plans are up to date and within reach")
     supply: Row = wholes(2, "the set of cards that are in hand or can still be had")
+    below: Row = wholes(MAX_HAND + 1, "by place, how many of those are lower than its card")
+    placings: Row = wholes(SLOTS, "by slot, best_placing for its face-up card, or 0 if that is not known")
     wastes: Row = wholes(2, "by direction, best_waste")
     plans: Any = many(Plan, 2, "by direction")
 
@@ -67,9 +70,15 @@ def supply_size(memory: Memory) -> int:
 
 
 @kernel
+def supply_below(memory: Memory, card: int) -> int:
+    is_upper = card >= HALF
+    lower = count_bits(memory.supply[int(is_upper)] & (1 << card - HALF * is_upper) - 1)
+    return lower + either(is_upper, count_bits(memory.supply[0]), 0)
+
+
+@kernel
 def height_of(memory: Memory, card: int, direction: int) -> int:
-    lower = count_bits(memory.supply[0] & (1 << min(card, HALF)) - 1)
-    lower += count_bits(memory.supply[1] & (1 << max(card - HALF, 0)) - 1)
+    lower = supply_below(memory, card)
     return either(direction == DESCENDING, supply_size(memory) - lower, lower + 1)
 
 
@@ -85,13 +94,14 @@ def value_of(view: View, weights: Weights, card: int) -> int:
 
 @outlined
 def make_plan(view: View, weights: Weights, memory: Memory, direction: int) -> None:
-    plan = memory.plans[direction]
-    plan.end = view.hand.size + 1
-    for place in range(1, plan.end):
-        card = view.hand.cards[place - 1]
-        plan.points[place] = STRIDE * place + height_of(memory, card, direction)
-        plan.values[place] = value_of(view, weights, card)
-    plan.points[plan.end] = STRIDE * plan.end + supply_size(memory) + 1
+    plan, end = memory.plans[direction], view.hand.size + 1
+    top = supply_size(memory)
+    start, sign = (top, -1) if direction == DESCENDING else (1, 1)
+    keep, greed = in_units(weights.keep), in_units(weights.greed)
+    for place in range(1, end):
+        plan.points[place] = STRIDE * place + start + sign * memory.below[place]
+        plan.values[place] = keep + greed * (view.rules.clowns[view.hand.cards[place - 1]] - USUAL_CLOWNS)
+    plan.end, plan.points[end] = end, STRIDE * end + top + 1
     choose_kept(plan)
     memory.wastes[direction] = best_waste(plan)
 
@@ -102,6 +112,9 @@ def make_plans(view: View, weights: Weights, memory: Memory) -> None:
     memory.supply[0], memory.supply[1] = LOWER_CARDS & ~view.out_of_reach[0], UPPER_CARDS & ~view.out_of_reach[1]
     for position in range(view.hand.size):
         mark_card(memory.supply, view.hand.cards[position], True)
+    for position in range(view.hand.size):
+        memory.below[position + 1] = supply_below(memory, view.hand.cards[position])
+    clear(memory.placings)
     is_new = memory.round != view.round
     memory.round, memory.turns = view.round, view.turns
     if is_new:
@@ -139,7 +152,7 @@ def choose_card(view: View, weights: Weights, memory: Memory) -> int:
     best = max(worth(plan), memory.wastes[memory.direction]) + in_units(hope) + PLACES
     for slot in range(SLOTS):
         if view.market[slot] > 0:
-            placed = best_placing(view, weights, memory, view.market[slot])
+            placed = memory.placings[slot] = best_placing(view, weights, memory, view.market[slot])
             best, move = max(best, placed), either(placed > best, slot, move)
     return move
 
@@ -153,7 +166,8 @@ def expert(view: View, weights: Weights, memory: Memory, rng: Stream) -> int:
         make_plans(view, weights, memory)
     if view.phase == TAKING:
         return choose_card(view, weights, memory)
-    return best_placing(view, weights, memory, view.taken) & PLACES - 1
+    known = memory.placings[view.slot] if view.market[view.slot] > 0 else 0
+    return (known or best_placing(view, weights, memory, view.taken)) & PLACES - 1
 
 
 EXPERT = Strategy(

@@ -1,5 +1,7 @@
 """A person at MyRummy 111: keeps the cards that already stand in order, and fills the gaps between them by eye."""
 
+from typing import Any
+
 from montecard.sim.games.rummy111.hands import mirrored
 from montecard.sim.games.rummy111.moves import is_legal
 from montecard.sim.games.rummy111.state import (
@@ -22,12 +24,12 @@ from montecard.sim.kit import (
     Row,
     Stream,
     below,
-    blank,
     chance,
     has_bit,
     highest_bit,
     kernel,
     lowest_bit,
+    many,
     outlined,
     random_bit,
     reals,
@@ -63,10 +65,6 @@ class Dials(Style):
     )
 
 
-class Turn(Record):
-    considers: int = whole("1 if it is thinking this turn through")
-
-
 class Order(Record):
     """A hand read in one direction, with the cards that are to stay."""
 
@@ -74,6 +72,14 @@ class Order(Record):
     kept: int = whole("the set of their positions")
     worth: Row = reals(MAX_HAND + 1, "by position, of the best cards to keep up to there")
     before: Row = small(MAX_HAND + 1, "by position, the one kept before it")
+
+
+class Turn(Record):
+    considers: int = whole("1 if it is thinking this turn through")
+    round: int = whole("in which it last read its hand")
+    turns: int = whole("of that round")
+    descending: int = whole("1 if that was the better way to read it")
+    orders: Any = many(Order, 2)
 
 
 @kernel
@@ -132,12 +138,13 @@ def place_for(hand: Hand, order: Order, card: int, any_position: bool) -> int:
 
 
 @outlined
-def by_eye(view: View, rng: Stream) -> int:
+def by_eye(view: View, turn: Turn, rng: Stream) -> int:
     """Places the card taken; or takes a face-up card that helps, if there is one."""
-    hand, order = view.hand, blank(Order)
-    downwards = read_order(hand, order, 1)
-    if downwards > read_order(hand, order, 0):
-        read_order(hand, order, 1)
+    hand = view.hand
+    if turn.round != view.round or turn.turns != view.turns:
+        turn.round, turn.turns = view.round, view.turns
+        turn.descending = read_order(hand, turn.orders[1], 1) > read_order(hand, turn.orders[0], 0)
+    order = turn.orders[turn.descending]
     if view.phase == PLACING:
         spare = (1 << hand.size) - 1 - order.kept
         position = place_for(hand, order, view.taken, spare == 0)
@@ -167,7 +174,7 @@ def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
     if turn.considers:
         move = ask(dials.base, view, turn, 0, rng)
     else:
-        move = CALL if view.phase == CALLING else by_eye(view, rng)
+        move = CALL if view.phase == CALLING else by_eye(view, turn, rng)
     if view.phase != TAKING or not is_legal(view, move):
         return move
     return take(view, dials, move, USUAL_GAMBLE if turn.considers else BLIND_BY_EYE, rng)

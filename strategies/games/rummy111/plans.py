@@ -7,8 +7,20 @@ order. So the difference of two points tells both the holes between them and the
 
 import numpy as np
 
-from montecard.sim.games.rummy111.state import ADD_LEFT, ADD_RIGHT, MAX_HAND, REPLACE
-from montecard.sim.kit import Record, Row, either, highest_bit, kernel, lowest_bit, outlined, whole, wholes
+from montecard.sim.games.rummy111.state import ADD_LEFT, ADD_RIGHT, HALF, MAX_HAND, REPLACE
+from montecard.sim.kit import (
+    Record,
+    Row,
+    count_bits,
+    either,
+    highest_bit,
+    kernel,
+    lowest_bit,
+    nth_bit,
+    outlined,
+    whole,
+    wholes,
+)
 
 STRIDE = 256
 PLACES = 64  # worths are multiples of this, which leaves their low bits free to carry a place or a move
@@ -34,6 +46,7 @@ GAP_COSTS = _gap_costs()
 class Plan(Record):
     end: int = whole("the place of the last fixed point; the cards are at the places from 1 up to it")
     kept: int = whole("the set of places kept, both fixed points included")
+    heights: Row = wholes(2, "the set of the kept cards' heights: those below HALF, and the rest")
     points: Row = wholes(MAX_HAND + 2, "by place")
     values: Row = wholes(MAX_HAND + 2, "by place, the worth of keeping its card")
     chains: Row = wholes(MAX_HAND + 2, "by place, the worth of the best chain that ends there, plus that place")
@@ -61,28 +74,43 @@ def worth_between(plan: Plan, first: int, last: int) -> int:
     return worth_to(plan, last) - worth_to(plan, first) + plan.values[first]
 
 
+@kernel
+def _link(plan: Plan, place: int, best: int) -> None:
+    plan.previous[place] = best & PLACES - 1
+    plan.chains[place] = (best & -PLACES) + plan.values[place] + place
+
+
 @outlined
 def choose_kept(plan: Plan) -> None:
-    for place in range(1, plan.end + 1):
-        point = plan.points[place]
-        best = -gap_cost(plan.points[0], point)
-        for before in range(1, place):
-            best = max(best, plan.chains[before] - gap_cost(plan.points[before], point))
-        plan.previous[place] = best & PLACES - 1
-        plan.chains[place] = (best & -PLACES) + plan.values[place] + place
-    place, plan.kept = plan.end, 1
+    """Finds the best chain to each place, two places at a time, which halves the passes over those before."""
+    for place in range(2 - plan.end % 2, plan.end + 1, 2):
+        first, second = plan.points[place - 1], plan.points[place]
+        to_first = to_second = -2 * IMPOSSIBLE
+        for before in range(place - 1):
+            point, chain = plan.points[before], plan.chains[before]
+            to_first, to_second = (
+                max(to_first, chain - gap_cost(point, first)),
+                max(to_second, chain - gap_cost(point, second)),
+            )
+        if place > 1:
+            _link(plan, place - 1, to_first)
+        _link(plan, place, max(to_second, plan.chains[place - 1] - gap_cost(first, second)))
+    place, kept, low, high = plan.previous[plan.end], 1 | 1 << plan.end, 0, 0
     while place:
-        plan.kept |= 1 << place
-        place = plan.previous[place]
+        height = plan.points[place] - STRIDE * place
+        is_high = int(height >= HALF)
+        low, high = low | (1 - is_high) << height - HALF * is_high, high | is_high << height - HALF * is_high
+        kept, place = kept | 1 << place, plan.previous[place]
+    plan.kept, plan.heights[0], plan.heights[1] = kept, low, high
 
 
 @kernel
 def kept_below(plan: Plan, height: int) -> int:
     """The set of kept places whose cards come before a new one."""
-    lower = 1
-    for place in range(1, plan.end):
-        lower |= int(plan.points[place] < STRIDE * place + height) << place
-    return lower & plan.kept
+    is_high = height >= HALF
+    lower = count_bits(plan.heights[int(is_high)] & (1 << height - HALF * is_high) - 1)
+    lower += either(is_high, count_bits(plan.heights[0]), 0)
+    return plan.kept & (1 << nth_bit(plan.kept, lower + 1)) - 1
 
 
 @kernel

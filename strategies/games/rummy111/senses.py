@@ -205,7 +205,7 @@ def look_at(view: View, weights: expert.Weights, memory: Memory, move: int, fact
         _look_at_placing(view, weights, memory, move, facts)
     elif move < REFRESH and view.market[move] > 0:
         plans, card = memory.plans, view.market[move]
-        gain = expert.best_placing(view, weights, plans, card) - worth(plans.plans[plans.direction])
+        gain = plans.placings[move] - worth(plans.plans[plans.direction])
         facts.gain, facts.clowns = _steps(gain, -10, 30), view.rules.clowns[card]
         facts.use_to_next = _use_to_next(view, memory, card)
 
