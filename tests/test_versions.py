@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts.__main__ import SUBJECTS, stored, transcript
 
-SLOW = ("search", "crowd", "sums-of-analyses")
+SLOW = ("search", "crowd", "master", "sums-of-analyses")
 
 
 @pytest.mark.parametrize(

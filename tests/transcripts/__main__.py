@@ -16,6 +16,7 @@ from montecard.sim.parallel.edition import VERSIONS
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import VERSION as PERSON_VERSION
+from montecard.strategies.learned.plan import master_of
 from montecard.strategies.search import SEARCH_VERSION
 
 HOME, SEED = Path(__file__).parent / "versions", 2024
@@ -58,6 +59,11 @@ def _crowd(name):
     return _games(name, "crowd(base=casual)", label, 20)
 
 
+def _master(name):
+    """Only training anew changes its digest, so these lines also hold its inputs to their meanings."""
+    return _games(name, "master", f"master-{master_of(find_game(name)).digest[:8]}", 20)
+
+
 def _seating():
     for players in range(2, 7):
         played = set_up("spicy", [*TWO, "honest"][:players], players, {}, SEED).play(0, 3 * players)
@@ -83,6 +89,7 @@ SUBJECTS = {
     "sums-of-analyses": functools.partial(_sums, "spicy", ASKED),
     **{f"strategies-{name}": functools.partial(_strategies, name) for name in BUILT_IN},
     **{f"crowd-{name}": functools.partial(_crowd, name) for name in BUILT_IN},
+    **{f"master-{name}": functools.partial(_master, name) for name in BUILT_IN},
     **{f"search-{name}": functools.partial(_search, name) for name in BUILT_IN},
 }
 
