@@ -16,7 +16,7 @@ from montecard.analyses.training.course import Training
 from montecard.analyses.training.recipe import Recipe
 from montecard.analyses.training.saving import file_at, file_of, resume, write
 from montecard.analyses.training.survey import lay_out
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
@@ -186,7 +186,7 @@ def ask_learn(
 ) -> Question:
     game, path = find_game(game), read_save(save)
     if (name := plain(metric or METRICS[0])) not in METRICS:
-        raise unknown("metric", metric, METRICS, "to learn")
+        raise unknown("metric", metric, METRICS, within("learn"))
     space = Space(
         game,
         ["random"],

@@ -12,13 +12,15 @@ from montecard.analyses.training.recording import Recording
 from montecard.analyses.training.schedules import BEST_REPLY, EQUILIBRIUM, LEAGUE
 from montecard.analyses.training.tables import Rewards, recorded
 from montecard.sim.engine.match import Outcomes
+from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.learned.network import Network, blank_network
 from montecard.strategies.learned.plan import ToTrain, Trained
 from montecard.strategies.learned.playing import Wiring
 from montecard.strategies.learned.senses import actions_in, senses_of, usual_sources
 
-TABLES, TABLE_DECISIONS, MOST_TRIES = 160, 125, 6
+TABLES, UNCOMPILED_TABLES, TABLE_DECISIONS, MOST_TRIES = 160, 16, 125, 6
 USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
 
 
@@ -31,7 +33,7 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Re
         *filter(None, [recipe.start]),
     ]
     blank = wiring.program(blank_network(()))
-    for place in range(TABLES):
+    for place in range(UNCOMPILED_TABLES if game.uncompiled else TABLES):
         rules = league.rules[int(luck.integers(len(league.rules)))]
         picks = luck.integers(len(plans), size=1 if place % 2 else rules.players)
         seats = [plans[pick] for pick in np.resize(picks, rules.players)]
@@ -49,6 +51,13 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Re
 def lay_out(recipe: Recipe) -> Course:
     """A start that is a learned player is trained further, and any other is first imitated."""
     game, start, metric = recipe.rules.game, recipe.start, recipe.metric
+    if game.uncompiled and not recipe.games:
+        message = tr(
+            "{game} runs uncompiled, so the usual training would take days. Make it compile (montecard check says what "
+            "stops that), or give a small budget: learn --games 2000, or learned(games=300)",
+            game=game.name,
+        )
+        raise InputError(message, "games")
     league = League(game, recipe.rule_sets, recipe.fields, len(actions_in(game)))
     known = start.file.network if isinstance(start, Trained | ToTrain) else None
     sources = tuple(dict.fromkeys([*(known.sources if known else ()), *usual_sources(game)]))

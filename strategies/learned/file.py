@@ -85,31 +85,31 @@ class PlayerFile:
         return archive.getvalue()
 
 
-def _require(condition: object, problem: str) -> None:
+def _require(condition: object) -> None:
     if not condition:
-        raise ValueError(problem)
+        raise ValueError
 
 
 def _input(listed: list[Any]) -> Input:
     each = Input(*listed)
-    _require(isinstance(each.name, str) and all(type(number) is int for number in each[1:]), "an input is malformed")
+    _require(isinstance(each.name, str) and all(type(number) is int for number in each[1:]))
     fits = 0 < each.levels <= (MOST_MEMBERS if each.is_set else MOST_LEVELS) and 0 <= each.step <= MOST_STEP
-    _require(fits and abs(each.low) < 2**60 and -each.is_set <= each.usual < each.levels, "an input is out of range")
+    _require(fits and abs(each.low) < 2**60 and -each.is_set <= each.usual < each.levels)
     return each
 
 
 def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
     game, training, sources = header["game"], header["training"], tuple(header["sources"])
-    _require(isinstance(game["name"], str) and all(isinstance(name, str) for name in sources), "a name is malformed")
-    _require(all(type(training[key]) is kind for key, kind in _TRAINING.items()), "its training is malformed")
-    _require(all(isinstance(each, dict) for each in training["rules"].values()), "its rules are malformed")
-    _require(all(isinstance(each, list) for each in training["varied"].values()), "its rules are malformed")
+    _require(isinstance(game["name"], str) and all(isinstance(name, str) for name in sources))
+    _require(all(type(training[key]) is kind for key, kind in _TRAINING.items()))
+    _require(all(isinstance(each, dict) for each in training["rules"].values()))
+    _require(all(isinstance(each, list) for each in training["varied"].values()))
     inputs = {action: tuple(map(_input, own)) for action, own in header["inputs"].items()}
-    _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS, "its inputs are malformed")
+    _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS)
     temperature, weights = float(header.get("temperature", 1)), {}
-    _require(0 <= temperature <= 1, "its temperature is out of range")
+    _require(0 <= temperature <= 1)
     for name, shape in shapes(inputs).items():
-        _require(packed.getinfo(name).file_size == 2 * math.prod(shape), f"{name} has the wrong size")
+        _require(packed.getinfo(name).file_size == 2 * math.prod(shape))
         weights[name] = np.frombuffer(packed.read(name), "<i2").reshape(shape)
     rest = {
         name.removeprefix(UNFINISHED): packed.read(name) for name in packed.namelist() if name.startswith(UNFINISHED)
@@ -120,7 +120,8 @@ def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
 def read_player_file(path: Path) -> PlayerFile:
     try:
         with zipfile.ZipFile(path) as packed:
-            _require(sum(each.file_size for each in packed.infolist()) <= MOST_BYTES, "it is over 500 MB, the limit")
+            if sum(each.file_size for each in packed.infolist()) > MOST_BYTES:
+                raise _damaged(path, tr("it is over 500 MB, the limit"))
             header = json.loads(packed.read(HEADER))
             if header["format"] <= FORMAT:
                 return _unpacked(packed, header)
@@ -130,10 +131,12 @@ def read_player_file(path: Path) -> PlayerFile:
             "strategy",
             str(path),
         ) from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
-        raise _damaged(path, str(error)) from None
-    except (LookupError, TypeError, AttributeError):
-        raise _damaged(path, "a part of it is missing or malformed") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        raise _damaged(path, tr("it cannot be unpacked")) from None
+    except InputError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise _damaged(path, tr("a part of it is missing or malformed")) from None
     raise InputError(
         tr(
             "{path} is a player of format {format}, which is newer than this montecard can read. Upgrade to use it",
@@ -148,7 +151,7 @@ def _damaged(path: Path, cause: str) -> InputError:
         tr(
             "{path} is damaged, or is not a learned player ({cause}). Copy it again, or learn a new one",
             path=path,
-            cause=cause[:200],
+            cause=cause,
         ),
         "strategy",
         str(path),

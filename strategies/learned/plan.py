@@ -66,7 +66,7 @@ class ToTrain(Plan):
     @property
     def file(self) -> PlayerFile:
         if self.teacher is None:
-            raise InputError(f"{LEARNED} cannot be used here: make a player with montecard learn, and name its file")
+            raise InputError(tr("learned cannot be used here: make a player with montecard learn, and name its file"))
         return self.teacher()
 
     @property
