@@ -336,7 +336,7 @@ class Space:
             "seed": self.seed,
             "strategies": self.names(self.specs),
             "varied": [setting.about() for setting in self.settings],
-            "adapts": any(setup.adapts for setup in setups),
+            "adapts": any(setup.adapts for setup in setups) or all(setup.is_trained_for for setup in setups),
             **untrained_in(setups),
         }
 

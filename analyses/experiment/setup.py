@@ -162,6 +162,11 @@ class Setup:
         """Whether any player is trained for these very rules."""
         return any(isinstance(each, ToTrain) for each in self._learned)
 
+    @property
+    def is_trained_for(self) -> bool:
+        """Whether it has learned players, and these rules are new to none of them."""
+        return bool(self._learned) and not self.untrained()
+
     def untrained(self) -> list[Data]:
         """For each learned player that is outside the rules that it was trained on, what is new to it."""
         found = {each.spec: each.file.outside(self.rules) for each in self._learned if isinstance(each, Trained)}
@@ -249,7 +254,13 @@ class Setup:
 
         player = self.players[culprit]
         cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
-        return f"{player.name} stopped the run in game {error.game_index}, seat {error.seat}: {cause}"
+        return tr(
+            "{player} stopped the run in game {game}, seat {seat}: {cause}",
+            player=player.name,
+            game=error.game_index,
+            seat=error.seat,
+            cause=cause,
+        )
 
 
 def untrained_in(setups: Iterable[Setup]) -> Data:

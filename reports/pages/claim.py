@@ -53,6 +53,8 @@ def _headline(data: Data, is_brief: bool = False) -> str:
         return tr("Whether {claim} depends on {causes}.", claim=claim, causes=causes)
     if all(_is_stuck(row) and row["never_seen"] for row in fields):
         return tr("Undecided: {measure} was never seen in {games:,} games.", measure=measure(data), games=data["games"])
+    if verdict == EQUAL and any((row.get("turning_point") or {}).get("status") == "turns" for row in fields):
+        return tr("No practical difference on average, but it depends on who is at the table.")
     if is_brief and claim_parts.is_advice(data):
         return tr(_ON_ADVICE[verdict])
     if claim_parts.is_plain_comparison(data) and data["metric"] == "win_rate":
@@ -84,7 +86,7 @@ def _where(data: Data) -> str:
     where = places(data, data["fields"])
     if data["beats"] or {row["against"] for row in data["fields"]} == {data["strategy"]}:
         return tr("That is {where}.", where=where)
-    return tr("That is for {player} {where}.", player=human(data, "strategy", data["strategy"]), where=where)
+    return tr("That is for {player} {where}.", player=claim_parts.the_player(data, data["strategy"]), where=where)
 
 
 def _is_diluted(row: Data) -> bool:
@@ -125,7 +127,9 @@ def _conditions(data: Data) -> list[str]:
     for row in data["fields"]:
         own = [] if several or _is_diluted(row) else [claim_conditions.where_it_applies(data, row)]
         if turn := row.get("turning_point"):
-            own.append(joined(claim_conditions.turning(data, turn) * several, claim_conditions.turning_note(turn)))
+            own.append(
+                joined(claim_conditions.turning(data, turn) * several, claim_conditions.turning_note(data, turn))
+            )
         if row.get("clubs"):
             own.append(claim_conditions.between_clubs(data, row))
         if several and own:
@@ -201,7 +205,7 @@ def _grids(data: Data) -> list[Grid]:
             )
     start, interval = [tr("Against"), tr("Verdict"), tr("Players")], tr("95% interval")
     difference = tr("Difference (points)") if data["is_rate"] else tr("Difference")
-    middle = [*sides(data).values(), difference] if paired else [tr("Estimate")]
+    middle = [*map(capital, sides(data).values()), difference] if paired else [tr("Estimate")]
     if claim_parts.is_advice(data):
         middle[:2] = tr("With the advice"), tr("Without it")
     grids = [Grid("", [*start, *middle, interval, tr("Games")], rows, 2)]
@@ -214,7 +218,7 @@ def _grids(data: Data) -> list[Grid]:
 def _axis(data: Data) -> Axis:
     label, rate, above, below = measure(data), data["is_rate"], data["above"], data["below"]
     if is_paired(data):
-        label = tr("the change in {measure} from {other} to {own}", **sides(data), measure=label)
+        label = claim_parts.change(data)
     label, bound = capital(label), below if above is None else above
     if above is not None and below is not None:
         return Axis(label, rate, band=(above, below), band_label=tr("claimed range"), change=is_paired(data))

@@ -58,7 +58,8 @@ def _points(data: Data) -> Grid:
         title = tr(
             "The first {shown} of {n:,} points (--json and --out give all)", shown=len(rows), n=len(data["rows"])
         )
-    return Grid(title, [*names, *(each["label"] for each in measures)], rows, len(names))
+    header = [*(measured.setting_name(data, each) for each in moving(data)), *(each["label"] for each in measures)]
+    return Grid(title, header, rows, len(names))
 
 
 def _starred(data: Data, changes: Data) -> list[str]:
@@ -194,6 +195,13 @@ def _other_findings(data: Data, headline: str) -> list[str]:
     if unmoved := [measure for measure in others if not moves(data, measure)]:
         sentences.append(no_effect(data, unmoved))
     return [joined(*sentences)] if sentences else []
+
+
+def further_findings(data: Data) -> list[str]:
+    """What the page's finding leaves out: a sentence for each other measure."""
+    data = measured.with_human_labels(data)
+    titles = [chart.title for chart in charts(data) if chart.name.endswith("_effects")]
+    return titles[1:] or _other_findings(data, next((chart.title for chart in charts(data)), ""))
 
 
 def page(data: Data) -> Page:

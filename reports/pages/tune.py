@@ -134,7 +134,8 @@ def _headline(data: Data) -> str:
         return tr("For {aim}, these games cannot tell the values tried apart.", aim=aim)
     if len(settings) > MOST_NAMED or (len(settings) > 1 and len(answers) > 1):
         return tr("These are the best values found for {aim}.", aim=aim)
-    picks = [_choice(data, each["best"]) for each in answers]
+    named = measured.sole_setting(data, settings) if answers[1:] else None
+    picks = [written(each["best"][named["name"]]) if named else _choice(data, each["best"]) for each in answers]
     if len(answers) > 1:
         picks = [
             tr("{name} with {players} players", name=pick, players=each["players"])
@@ -143,6 +144,9 @@ def _headline(data: Data) -> str:
     # A player's own win rate or score is plainly about that player's parameters. A measure of the whole table is not.
     if measured.varies_one_seat(data) and data["measures"][0]["name"] not in ("win_rate", "score"):
         return tr("For {aim}, the pick is {pick} for the first player alone.", aim=aim, pick=wording.listed(picks))
+    if named:
+        setting = measured.setting_name(data, named)
+        return tr("For {aim}, the best {setting} is {pick}.", aim=aim, setting=setting, pick=wording.listed(picks))
     return tr("For {aim}, the pick is {pick}.", aim=aim, pick=wording.listed(picks))
 
 

@@ -5,9 +5,16 @@ from dataclasses import replace
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import percent, significant, span
 from montecard.reports.phrases import claim_parts
-from montecard.reports.phrases.names import capital
+from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data, listed
-from montecard.sim.language import joined, tr
+from montecard.sim.language import joined, msg, tr
+
+_ON_ADVICE = {
+    "everywhere": msg("There is no turning point: it is good advice wherever {condition}."),
+    "nowhere": msg("There is no turning point: it is bad advice wherever {condition}."),
+    "in part": msg("It is good advice at tables where {condition}, and nowhere clearly bad."),
+    "not in part": msg("It is bad advice at tables where {condition}, and nowhere clearly good."),
+}
 
 
 def where_it_applies(data: Data, row: Data) -> str:
@@ -44,26 +51,30 @@ def _range(turn: Data, *levels: float) -> str:
     return span(*(percent(each, int(0 < each < 0.1)) if turn["habit"] else significant(each, 3) for each in ends))
 
 
-def _condition(turn: Data, amount: str) -> str:
+def _condition(data: Data, turn: Data, amount: str) -> str:
     if turn["habit"]:
         return tr(turn["habit"], share=amount)
-    return tr("the opponents' {trait} is {amount}", trait=turn["trait"], amount=amount)
+    return tr("the opponents' {trait} is {amount}", trait=human(data, "parameter", turn["trait"]), amount=amount)
 
 
 def turning(data: Data, turn: Data) -> str:
     """One sentence, which is also the chart's title."""
     places, ends, is_advice = _places(turn), turn["share"] if turn["habit"] else turn, claim_parts.is_advice(data)
     if turn["status"] == "steady":
-        condition = _condition(turn, _range(turn, *places))
+        condition = _condition(data, turn, _range(turn, *places))
+        if is_advice:
+            return tr(_ON_ADVICE[turn["holds"]], condition=condition)
         if turn["holds"] == "everywhere":
             return tr("There is no turning point: the claim holds wherever {condition}.", condition=condition)
         return tr("There is no turning point: the claim fails wherever {condition}.", condition=condition)
     interval = _range(turn, ends["low"], ends["high"])
     if turn["status"] == "unclear":
         if not turn["holds"]:
-            condition = _condition(turn, interval)
+            condition = _condition(data, turn, interval)
             return tr("No turning point was shown, but it is too close to call where {condition}.", condition=condition)
-        settled = {"condition": _condition(turn, _range(turn, ends["settled_from"], ends["settled_to"]))}
+        settled = {"condition": _condition(data, turn, _range(turn, ends["settled_from"], ends["settled_to"]))}
+        if is_advice:
+            return tr(_ON_ADVICE[turn["holds"]], **settled)
         if turn["holds"] == "in part":
             return tr(
                 "No turning point was shown: the claim holds where {condition}, and nowhere clearly fails.", **settled
@@ -76,7 +87,7 @@ def turning(data: Data, turn: Data) -> str:
         at = tr("1 in {odds}", odds=significant(round(1 / ends["estimate"]), 2))
     is_more = (turn["holds"] == "above") == (places[-1] > places[0])
     amount = tr("more than about {amount}", amount=at) if is_more else tr("less than about {amount}", amount=at)
-    values = {"condition": _condition(turn, amount), "interval": interval}
+    values = {"condition": _condition(data, turn, amount), "interval": interval}
     if turn["turns_again"]:
         return tr("The claim turns more than once. It holds where {condition} ({interval}), up to a point.", **values)
     if is_advice:
@@ -84,17 +95,16 @@ def turning(data: Data, turn: Data) -> str:
     return tr("The claim holds if {condition} (95% interval {interval}), and fails otherwise.", **values)
 
 
-def turning_note(turn: Data) -> str:
-    trait, others = turn["trait"], listed(name for name in turn["traits"] if name != turn["trait"])
+def turning_note(data: Data, turn: Data) -> str:
+    trait = human(data, "parameter", turn["trait"])
+    others = listed(human(data, "parameter", name) for name in turn["traits"] if name != turn["trait"])
     chosen = where = ""
     if others and turn["matters"]:
-        chosen = tr(
-            "The trait {trait} seemed to change the result most, ahead of {others}.", trait=trait, others=others
-        )
+        chosen = tr("The opponents' {trait} seemed to matter most, ahead of {others}.", trait=trait, others=others)
     elif others:
-        chosen = tr("No trait of the opponents was shown to change the result. {trait} came nearest.", trait=trait)
+        chosen = tr("No trait of the opponents was shown to matter. The nearest was {trait}.", trait=trait)
     if turn["status"] == "turns":
-        where = tr("It turns at {trait}={level}.", trait=trait, level=significant(turn["estimate"], 2))
+        where = tr("It turns at {trait}={level}.", trait=turn["trait"], level=significant(turn["estimate"], 2))
     how = tr(
         "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games.",
         trait=trait,
@@ -105,9 +115,9 @@ def turning_note(turn: Data) -> str:
 
 def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
     turn = row["turning_point"]
-    scale, label = 1, tr("{trait}, of all the opponents", trait=turn["trait"])
+    scale, label = 1, tr("{trait}, of all the opponents", trait=human(data, "parameter", turn["trait"]))
     if turn["habit"]:
-        scale, label = 100, capital(_condition(turn, tr("this percentage")))
+        scale, label = 100, capital(_condition(data, turn, tr("this percentage")))
     points = [
         Point(scale * at, each["estimate"], each["low"], each["high"])
         for at, each in zip(_places(turn), turn["curve"], strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from montecard.reports.numbers import number, percent, points, span, with_interval
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import human, names_in
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import msg, tr
 
@@ -33,8 +33,21 @@ def is_advice(data: Data) -> bool:
     return bool(data.get("is_advice")) and is_plain_comparison(data) and data["metric"] in ("win_rate", "score")
 
 
+def advice(data: Data) -> str:
+    """The rules that it adds to the other strategy, if its name shows them."""
+    rules = data["strategy"].removeprefix(f"{data['beats']} but ")
+    return rules if is_advice(data) and rules != data["strategy"] else ""
+
+
+def the_player(data: Data, spec: str) -> str:
+    """With an article, unless it goes by a code name or a label."""
+    name = human(data, "strategy", spec)
+    has_name = name != spec or spec in names_in(str(data.get("game")))["strategy"]
+    return tr("the {player}", player=name) if has_name else name
+
+
 def measure(data: Data) -> str:
-    metric, player = data["metric"], human(data, "strategy", data["strategy"])
+    metric, player = data["metric"], the_player(data, data["strategy"])
     if seat := re.fullmatch(r"seat_(win_rate|score)\((\d)\)", metric):
         if seat[1] == "score":
             return tr("the score of seat {seat}", seat=seat[2])
@@ -49,12 +62,19 @@ def measure(data: Data) -> str:
 def sides(data: Data) -> dict[str, str]:
     """`own` and `other`."""
     if data["beats"]:
-        return {"own": human(data, "strategy", data["strategy"]), "other": human(data, "strategy", data["beats"])}
+        return {"own": the_player(data, data["strategy"]), "other": the_player(data, data["beats"])}
     if games := data.get("versus_game"):
         changed = wording.settings(data["versus_rules"])
         return {"own": games["own"], "other": f"{games['other']} ({changed})" if changed else games["other"]}
     rules = {"own": {name: data["rules"].get(name) for name in data["versus_rules"]}, "other": data["versus_rules"]}
     return {side: wording.settings(values) or tr("the default") for side, values in rules.items()}
+
+
+def change(data: Data) -> str:
+    """What a comparison measures."""
+    if is_advice(data):
+        return tr("the change in {measure} from following the advice", measure=measure(data))
+    return tr("the change in {measure} from {other} to {own}", **sides(data), measure=measure(data))
 
 
 def bound(data: Data, value: float) -> str:
@@ -66,18 +86,30 @@ def bound(data: Data, value: float) -> str:
 def statement(data: Data) -> str:
     """What was claimed, as a clause."""
     above, below, what = data["above"], data["below"], measure(data)
+    if rules := advice(data):
+        said = (
+            msg("“{rules}” helps {other} to win")
+            if data["metric"] == "win_rate"
+            else msg("“{rules}” gives {other} a better score")
+        )
+        return tr(said, rules=rules, other=sides(data)["other"])
     if is_plain_comparison(data):
         if data["metric"] == "win_rate":
             return tr("{own} beats {other}", **sides(data))
-        if data.get("lower_is_better"):
-            return tr("{own} beats {other} on {measure}, where lower is better", **sides(data), measure=what)
-        return tr("{own} beats {other} on {measure}", **sides(data), measure=what)
+        if data["metric"] == "score":
+            is_lower = data.get("lower_is_better")
+            said = (
+                msg("{own} gets a better (lower) score than {other}")
+                if is_lower
+                else msg("{own} scores more than {other}")
+            )
+            return tr(said, **sides(data))
     if is_paired(data):
         if (above, below) == (0, None):
             return tr("{measure} is higher with {own} than with {other}", **sides(data), measure=what)
         if (above, below) == (None, 0):
             return tr("{measure} is lower with {own} than with {other}", **sides(data), measure=what)
-        what = tr("the change in {measure} from {other} to {own}", **sides(data), measure=what)
+        what = change(data)
     if above is None:
         return tr("{measure} is below {bound}", measure=what, bound=bound(data, below))
     if below is None:

@@ -42,7 +42,14 @@ def strategies(data: Data, key: str = "strategies") -> str:
 
 
 def setting_name(data: Data, setting: Data) -> str:
-    return human(data, "parameter" if setting["kind"] == "parameter" else "option", setting["name"])
+    """A placeholder that is named after a parameter is taken to stand for it."""
+    return human(data, "parameter" if setting["kind"] in ("parameter", "placeholder") else "option", setting["name"])
+
+
+def sole_setting(data: Data, settings: Sequence[Data]) -> Data | None:
+    """The one number that varies besides the player count, if players have a name for it."""
+    first, *others = [each for each in settings if each["kind"] != "players"] or [None]
+    return first if first and not others and is_numeric(first) and setting_name(data, first) != first["name"] else None
 
 
 def player_count(count: int) -> str:
@@ -126,7 +133,7 @@ def x_label(data: Data, setting: Data) -> str:
     name = setting_name(data, setting)
     if setting["kind"] == "parameter":
         return tr("{setting}, of the first player alone", setting=name)
-    if len(uses) == 1 and is_numeric(setting):
+    if len(uses) == 1 and is_numeric(setting) and name == setting["name"]:
         return tr("{setting}, in {text}", setting=setting["name"], text=uses[0])
     return name if name == setting["name"] else tr("{value} ({remark})", value=name, remark=setting["name"])
 

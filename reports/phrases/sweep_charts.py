@@ -20,6 +20,7 @@ from montecard.reports.phrases.measured import (
     player_count,
     point_at,
     setting_name,
+    sole_setting,
     with_seats,
     x_label,
 )
@@ -99,10 +100,40 @@ def no_effect(data: Data, measures: Sequence[Data]) -> str:
     return tr("No clear effect of {causes} on {measures}.", **values)
 
 
+def _along(data: Data, measure: Data, setting: Data, groups: Sequence[Data]) -> str:
+    """For one number that has a name. Empty unless it is about winning, or its extremes are at its ends."""
+    name, rows, field = setting_name(data, setting), data["rows"], data["strategies"][-1]
+
+    def at(place: int) -> str:
+        return written(rows[place]["values"][setting["name"]])
+
+    def best(group: Data) -> str:
+        values = wording.listed(map(at, sorted(group["highest"])), "or")
+        return tr("{name} with {players} players", name=values, players=group["players"])
+
+    if measure["name"] == "win_rate" and groups[1:] and all(each["differ"] for each in groups):
+        said = {"setting": name, "values": tr("; ").join(map(best, groups)), "field": human(data, "field", field)}
+        return tr("Against {field}, the best {setting} is {values}.", **said) * ("{" not in field)
+    ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
+    if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
+        return ""
+    return tr(
+        "As the {setting} goes from {first} to {last}, the figure for {measure} goes from {start} to {end}.",
+        setting=name,
+        first=at(0),
+        last=at(last),
+        measure=in_sentence(measure),
+        start=_level(measure, rows[0]),
+        end=_level(measure, rows[last]),
+    )
+
+
 def finding(data: Data, measure: Data) -> str:
     groups, noun = _extremes(data, measure), in_sentence(measure)
     if not (clear := [each for each in groups if each["differ"]]):
         return no_effect(data, [measure])
+    if (setting := sole_setting(data, moving(data))) and (sentence := _along(data, measure, setting, groups)):
+        return sentence
     if len(groups) > 1:
         values = {"causes": _causes(data), "measure": noun, "span": _most_moved(data, measure, clear)}
         if len(clear) == len(groups):

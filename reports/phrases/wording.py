@@ -72,7 +72,7 @@ def _default_rules(data: Data) -> str:
     return tr("otherwise default rules") if is_varied else tr("default rules")
 
 
-def _untrained(data: Data, player: str, new: Data) -> list[str]:
+def _untrained(data: Data, player: str, new: Data) -> list[Advised]:
     values = [
         rules_in_words(data, {name: each[0]})
         if len(each) == 1
@@ -86,6 +86,11 @@ def _untrained(data: Data, player: str, new: Data) -> list[str]:
     facts += [msg("{player} was not trained for these rules ({rules}), and may play badly under them.")] * bool(values)
     told = {"player": human(data, "strategy", player), "rules": listed(values, "or")}
     return [Advised(capital(tr(fact, **told)), tr("The strategy learned adapts to any rules.")) for fact in facts]
+
+
+def untrained(data: Data) -> list[Advised]:
+    """For each learned player, the rules that were new to it."""
+    return [line for player, new in data.get("untrained", {}).items() for line in _untrained(data, player, new)]
 
 
 def _stand_in(data: Data, name: str, reason: str) -> str:
@@ -111,7 +116,7 @@ def conditions(data: Data, who: str = "") -> list[str]:
     table = joined(sentence(tr(", ").join([*parts, changed or _default_rules(data)])), played)
     lines: list[str] = [Advised(table, tr("The rules as typed: {rules}.", rules=typed) * (changed != typed))]
     lines += [_stand_in(data, name, reason) for name, reason in data["stand_ins"].items()]
-    return lines + [line for player, new in data.get("untrained", {}).items() for line in _untrained(data, player, new)]
+    return [*lines, *untrained(data)]
 
 
 def sentence(text: str) -> str:

@@ -206,7 +206,7 @@ def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, message)
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (EAGER, "Refuted: 3-card challenger wins less often than 5-card challenger."),
+        (EAGER, "Refuted: the 3-card challenger wins less often than the 5-card challenger."),
         (
             {**EAGER, "players": "3,4"},
             "That is against 5-card challengers with 3 and 4 players.",
@@ -310,7 +310,8 @@ def test_an_interval_stays_within_what_is_possible(metric, most):
 def test_where_the_lowest_score_wins_the_lower_scorer_beats_the_other(metric):
     options = {"strategy": "random but fold; check", "beats": "random", "metric": metric, "margin": 0.1}
     data = montecard.claim(LOW_KUHN, **options, seed=1, jobs=1).to_dict()
-    assert data["verdict"] == "supported" and " beats random player on " in page_of(data).title
+    said = "gives the random player a better score" if metric == "score" else "than with the random player"
+    assert data["verdict"] == "supported" and page_of(data).title.endswith(said)
 
 
 def test_the_tests_of_a_claim_spend_a_half_a_sixth_and_so_on_and_together_all_the_risk(monkeypatch):
