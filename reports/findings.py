@@ -1,4 +1,4 @@
-"""Writes docs/findings.md, its charts and the README's findings from stored studies. `make findings` runs it."""
+"""Writes the manual's findings, their charts and the READMEs' answer from stored studies. `make findings` runs it."""
 
 import argparse
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from montecard.analyses.claim.sequential import DEPENDS
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.forms import markdown
@@ -14,14 +15,23 @@ from montecard.reports.forms.markdown import escaped
 from montecard.reports.page import Grid, Page
 from montecard.reports.pages.study import KEY, entry_pages, labels, question_notes, question_page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.claim_sentences import robustness, sensitive_to
-from montecard.reports.phrases.wording import Data
+from montecard.reports.phrases.claim_sentences import (
+    causes,
+    figures_grid,
+    outcome,
+    robustness,
+    sensitivity,
+    turning_points,
+    yardsticks,
+)
+from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
-from montecard.sim.language import joined
+from montecard.sim.language import joined, speaking, tr
 
+HOMES = {"en": ("README.md", "docs"), "ja": ("README.ja.md", "docs/ja")}  # by language, the README and the manual
 _README_PART = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
 _CHART_DPI = 110
-_MOST_ROWS = 25
+_MOST_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -37,10 +47,17 @@ class Finding:
         return self.page.title.removeprefix(f"{self.label}. ")
 
     @property
+    def tests(self) -> list[Data]:
+        return [entry for entry in self.question["entries"] if entry["decides"]]
+
+    @property
     def verdict(self) -> str:
-        """As it stands in a table, where the conditions that qualify it are out of sight."""
-        rules = sensitive_to([entry for entry in self.question["entries"] if entry["decides"]])
-        return self.page.verdict + f" (sensitive to {wording.listed(rules)})" * bool(rules)
+        """With all that qualifies it, since it also stands alone in a table."""
+        verdict = tr(self.page.verdict)
+        if self.page.verdict == DEPENDS and (found := causes(self.tests)):
+            verdict = tr("depends on {causes}", causes=found)
+        rules = sensitivity(self.tests)
+        return tr("{verdict} (sensitive to: {rules})", verdict=verdict, rules=rules) if rules else verdict
 
     @property
     def image(self) -> str:
@@ -48,8 +65,8 @@ class Finding:
 
     @property
     def link(self) -> str:
-        """To the heading that is its id."""
-        return "#" + re.sub(r"[^\w -]", "", self.question["id"].lower()).replace(" ", "-")
+        """To the heading that is its label."""
+        return "#" + re.sub(r"[^\w -]", "", self.label.lower()).replace(" ", "-")
 
     @property
     def charted(self) -> Page:
@@ -57,6 +74,9 @@ class Finding:
             if page.charts:
                 return page
         raise InputError(f"{self.label} has no chart")
+
+    def picture(self, folder: str = "") -> str:
+        return f"![{escaped(self.charted.charts[0].title)}]({folder}{self.image})"
 
 
 def findings_of(study: Data) -> list[Finding]:
@@ -73,97 +93,107 @@ def _chosen(findings: Sequence[Finding], name: str) -> Finding:
     raise unknown("question", name, [finding.label for finding in findings], "in these studies")
 
 
-def _conditions(finding: Finding) -> str:
-    """Of the entries that decide, or of all if none does."""
+def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
+    for page in entry_pages(entry):
+        title = tr("Also: {title}", title=page.title) if is_aside else page.title
+        found = outcome(entry, says_where=False) if entry["kind"] == "claim" else page.finding
+        yield f"*{escaped(sentence(title))}* {escaped(found)}"
+        for grid in [figures_grid(entry)] if entry["kind"] == "claim" else page.grids[:1]:
+            if len(grid.rows) <= _MOST_ROWS:
+                yield escaped(sentence(grid.title)) * (entry["kind"] != "claim")
+                yield markdown.table(grid)
+    yield from map(escaped, map(tr, entry["notes"]))
+
+
+def _small_print(finding: Finding) -> str:
     entries = finding.question["entries"]
-    decided = [entry for entry in entries if entry["decides"]]
-    entries = decided or entries
-    results = [version["result"] for entry in entries for version in entry["versions"]]
-    if not results:
-        return ""
-    counts = [result["player_count"] for result in results]
-    counts = sorted({count for each in counts for count in (each if isinstance(each, list) else [each])})
-    fields = dict.fromkeys(row["against"] for each in results if decided for row in each["fields"])
-    rules = dict.fromkeys(wording.settings(result["changed_rules"]) or "default rules" for result in results)
-    parts = [f"{wording.listed(counts)} players", *[f"fields of {wording.listed(fields)}"] * bool(fields)]
-    parts += [" or ".join(rules), wording.counted(sum(result["games"] for result in results), "game")]
-    stand_ins = dict.fromkeys(name for result in results for name in result["stand_ins"])
-    rests = f" Stand-ins: {wording.listed(stand_ins)}." * bool(stand_ins)
-    return f"Conditions: {'; '.join(parts)}.{rests} {robustness(entries)}"
+    results = [version["result"] for entry in entries if not entry.get("is_footnote") for version in entry["versions"]]
+    untrained = dict.fromkeys(line.fact for result in results for line in wording.untrained(result))
+    return joined(robustness(finding.tests), *untrained, *yardsticks(entries))
 
 
 def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
-    page = finding.page
-    letter = finding.label.removeprefix(finding.question["id"]).strip()
-    yield f"**{escaped(f'{letter} {finding.wording}')}** Verdict: **{escaped(page.verdict)}**."
-    question = finding.question
-    notes = [*question_notes(question), *(note for entry in question["entries"] for note in entry["notes"])]
-    yield from map(escaped, [question["cannot_decide"], *notes])
-    parts = [(entry, each) for entry in question["entries"] for each in entry_pages(entry)]
-    has_verdict = any(entry["decides"] for entry, _ in parts)
-    lines = []
-    for entry, each in parts:
-        title = f"{'Also: ' * (has_verdict and not entry['decides'])}{each.title}" * question["is_question"]
-        lines.append(joined(wording.sentence(title), each.finding))
-    yield "\n".join(f"- {escaped(line)}" for line in lines)
-    if page.verdict == MEASURED:
-        for entry, each in parts:
-            if entry["kind"] != "claim" and each.grids and len(each.grids[0].rows) <= _MOST_ROWS:
-                yield escaped(f"{each.title}. " * question["is_question"] + f"{each.grids[0].title}:")
-                yield markdown.table(each.grids[0])
-    yield from (f"> **Warning:** {escaped(warning)}" for warning in page.warnings)
+    question, page = finding.question, finding.page
+    yield f"### {escaped(finding.label or finding.wording)}"
+    yield f"> **{escaped(finding.wording)}**"
+    verdict = f"**{escaped(tr('Verdict: {verdict}.', verdict=finding.verdict))}** " * (page.verdict != MEASURED)
+    own = tr("This is our own question.") * (not question.get("source"))
+    yield verdict + escaped(joined(own, tr(question["cannot_decide"]), *question_notes(question)))
+    for entry in question["entries"]:
+        if turns := turning_points([entry]):
+            yield escaped(joined(*turns))
+        if not entry.get("is_footnote") and (entry["decides"] or not turns):
+            yield from _entry_blocks(entry, bool(finding.tests) and not entry["decides"])
+    yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if with_chart:
-        yield f"![{escaped(finding.charted.charts[0].title)}]({finding.image})"
-    yield escaped(_conditions(finding))
+        yield finding.picture()
+    if small_print := _small_print(finding):
+        yield f"<sub>{escaped(small_print)}</sub>"
 
 
 def _study_blocks(study: Data, findings: Sequence[Finding], charted: Sequence[Finding]) -> Iterator[str]:
-    yield f"## {escaped(study['title'])}"
-    yield from map(escaped, study["notes"])
+    yield f"## {escaped(tr(study['title']))}"
+    yield from map(escaped, map(tr, study["notes"]))
+    head = markdown.table(Grid("", [tr("Id"), tr("Claim or question"), tr("Verdict")], [], 3))
     rows = [
         f"| [{escaped(each.label)}]({each.link}) | {escaped(each.wording)} | {escaped(each.verdict)} |"
         for each in findings
     ]
-    yield "\n".join(["| Id | Claim or question | Verdict |", "| --- | --- | --- |", *rows])
-    yield f"From {wording.counted(study['games'], 'game')}. For the report, with every chart and interval:"
+    yield "\n".join([head, *rows])
+    yield tr("This took {games:,} games. For the report, with every chart and interval:", games=study["games"])
     yield markdown.fenced([f"{study['command']} --out DIR"])
-    for place, finding in enumerate(findings):
-        if not place or finding.question["id"] != findings[place - 1].question["id"]:
-            yield f"### {escaped(finding.question['id'] or finding.wording)}"
+    for finding in findings:
         yield from _blocks(finding, finding in charted)
 
 
-def _readme_part(featured: Sequence[Finding]) -> str:
-    rows = []
+def _page(studies: Sequence[Data], by_study: Sequence[Sequence[Finding]], charted: Sequence[Finding]) -> Iterator[str]:
+    yield f"# {tr('Findings')}"
+    yield joined(
+        tr("`make findings` writes this page from the built-in studies. Do not edit it."), wording.translation_note()
+    )
+    yield escaped(tr(KEY))
+    yield escaped(
+        tr(
+            "In a table, 25.0% → 27.0% is the figure without the advice and then with it, and ± gives the 95% "
+            "interval. The small print tries each verdict again under other rules, and among yardsticks: simple "
+            "programs with fixed habits, which have no part in the verdict."
+        )
+    )
+    for study, findings in zip(studies, by_study, strict=True):
+        yield from _study_blocks(study, findings, charted)
+
+
+def _readme_part(featured: Sequence[Finding], manual: str) -> Iterator[str]:
+    """The first has its chart."""
     for each in featured:
-        game = next(entry["versions"][0]["result"]["game_title"] for entry in each.question["entries"])
-        rows.append([f"{game}: {each.wording}", each.page.verdict, each.page.finding])
-    table = markdown.table(Grid("", ["People say", "Verdict", "What the games show"], rows, 3))
-    return f"\n{table}\n\n"
+        yield f"> {escaped(each.wording)}\n\n{markdown.answer(each.page)}"
+        if each is featured[0]:
+            yield each.picture(f"{manual}/")
+
+
+def _write(studies: Sequence[Data], readme: Path, manual: str, featured: Sequence[str], charts: Sequence[str]) -> None:
+    from montecard.reports.charts.drawing import images
+
+    by_study, folder = list(map(findings_of, studies)), readme.parent / manual
+    every = [finding for findings in by_study for finding in findings]
+    charted, shown = ([_chosen(every, name) for name in names] for names in ([*featured[:1], *charts], featured))
+    if featured:
+        if not _README_PART.search(text := readme.read_text("utf-8")):
+            raise InputError(f"{readme.name} needs the lines <!-- findings --> and <!-- /findings -->")
+        part = "\n\n".join(_readme_part(shown, manual))
+        readme.write_text(_README_PART.sub(lambda marks: f"{marks[1]}\n{part}\n\n{marks[2]}", text), "utf-8")
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    for each in charted:
+        drawn = images(each.charted.charts[0], footnotes(each.charted), ["png"], _CHART_DPI)
+        (folder / each.image).write_bytes(drawn["png"])
+    (folder / "findings.md").write_text("\n\n".join(filter(None, _page(studies, by_study, charted))) + "\n", "utf-8")
 
 
 def write_findings(studies: Sequence[Data], root: Path, featured: Sequence[str], charts: Sequence[str]) -> None:
-    """`featured` are the ids for the README, and `charts` those whose first chart is drawn as docs/images/ID.png."""
-    from montecard.reports.charts.drawing import images
-
-    by_study = list(map(findings_of, studies))
-    every = [finding for findings in by_study for finding in findings]
-    charted, part = [_chosen(every, name) for name in charts], _readme_part([_chosen(every, name) for name in featured])
-    readme = (root / "README.md").read_text("utf-8")
-    if featured and not _README_PART.search(readme):
-        raise InputError("README.md needs the lines <!-- findings --> and <!-- /findings -->")
-    blocks = ["# Findings", "`make findings` writes this page from the [built-in studies](studies.md). Do not edit it."]
-    blocks.append(escaped(KEY))
-    for study, findings in zip(studies, by_study, strict=True):
-        blocks += _study_blocks(study, findings, charted)
-
-    (root / "docs/images").mkdir(parents=True, exist_ok=True)
-    for each in charted:
-        drawn = images(each.charted.charts[0], footnotes(each.charted), ["png"], _CHART_DPI)
-        (root / "docs" / each.image).write_bytes(drawn["png"])
-    (root / "docs/findings.md").write_text("\n\n".join(filter(None, blocks)) + "\n", "utf-8")
-    if featured:
-        (root / "README.md").write_text(_README_PART.sub(lambda marks: marks[1] + part + marks[2], readme), "utf-8")
+    """In every language. `featured` are the ids for the README, and `charts` those whose first chart is drawn."""
+    for code, (readme, manual) in HOMES.items():
+        with speaking(code):
+            _write(studies, root / readme, manual, featured, charts)
 
 
 def main() -> None:

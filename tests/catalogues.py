@@ -7,6 +7,7 @@ import ast
 import functools
 import inspect
 import io
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -56,7 +57,9 @@ def _in_study(file):
     yield from (outline.title, *outline.notes)
     for topic in outline.topics:
         for about in (topic.about, *(entry.about for entry in topic.entries)):
-            yield from (about["title"], *about["notes"], about.get("cannot_decide"))
+            yield from (about["title"], *about["notes"], about.get("cannot_decide"), about.get("source"))
+        fields = [field for entry in topic.entries for field in entry.each.get("table", ())]
+        yield from (label[1] for field in fields if (label := re.match(r"([\w ]+)=", field)))
 
 
 def _marked():
@@ -73,7 +76,10 @@ def _marked():
             elif file.name == "names.toml":
                 kinds = tomllib.loads(file.read_text("utf-8")).values()
                 yield from ((source, words, None) for names in kinds for words in names.values())
-    yield from (("sim/parsing/files.py", kind, "kind") for kind in ("CSV table", "Python file"))
+    yield from (
+        ("sim/parsing/files.py", kind, "kind")
+        for kind in ("CSV table", "Python file", "record", "position", "declaration", "objective")
+    )
 
 
 def _prose_in(data):

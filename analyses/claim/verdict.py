@@ -25,6 +25,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
 from montecard.sim.parallel.runner import Runner
+from montecard.sim.parsing.values import read_switch
 from montecard.strategies.spec import SEARCH, Player
 from montecard.strategies.text.plan import TextPlan
 
@@ -69,6 +70,7 @@ class Claim:
     max_games: int | None
     about: Data
     options: Data
+    explains: bool = True
 
 
 def _is_slow(plan: Any) -> bool:
@@ -99,7 +101,7 @@ def _conditions_of(runner: Runner, claim: Claim, case: Case, test: SequentialTes
     compares = claim.about["beats"] is not None
     if compares and case.sides_alike:
         return found | NEVER_PARTS
-    if runner.interrupted or test.is_certain or not test.estimate:
+    if runner.interrupted or test.is_certain or not test.estimate or not claim.explains:
         return found
     if compares:
         runner.progress.describe(tr("Finding where the strategies part"))
@@ -298,9 +300,13 @@ def ask_claim(
     max_games: Any = None,
     players: Any = None,
     rules: Mapping[str, Any] | None = None,
+    explain: Any = True,
     seed: Any,
 ) -> Question:
-    """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest."""
+    """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest.
+
+    Without `explain`, it plays no games to find where advice applies, or where the claim turns.
+    """
     game = find_game(game)
     _check_form(strategy, beats, as_list(strategies), against, versus_rules, versus_game)
     with given_for("versus_game", versus_game):
@@ -363,7 +369,7 @@ def ask_claim(
         "rule": {**rules_for(other, rules or {}), **setup.rules.given} if other else setup.rules.given,
         "seed": setup.seed,
     }
-    claim = Claim(cases, expression, bounds, margin, max_games, about, options)
+    claim = Claim(cases, expression, bounds, margin, max_games, about, options, read_switch("explain", explain))
     identity = {
         "tables": [[setup.identity for setup in case.setups] for case in cases],
         "metric": expression.text,

@@ -6,7 +6,7 @@ from typing import Any
 
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.experiment.setup import specs_from
-from montecard.analyses.study.outline import Entry, Outline, Topic, blamed
+from montecard.analyses.study.outline import Entry, Outline, Topic, blamed, featured_part
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,
     MEASURED,
@@ -96,12 +96,15 @@ def _answer(runner: Runner, outline: Outline, versions: Sequence[Sequence[Sequen
     }
 
 
-def ask_study(outline: Outline, name: str, *, quick: bool = False, trust: bool = False, seed: Any) -> Question:
+def ask_study(
+    outline: Outline, name: str, *, quick: bool = False, featured: bool = False, trust: bool = False, seed: Any
+) -> Question:
     """`name` is what the command that repeats it calls the study."""
+    outline = featured_part(outline) if featured else outline
     folder, seed = outline.path.parent, read_seed(seed)
     with specs_from(folder, trust):
         versions = [[versions_of(entry, folder, seed, quick) for entry in topic.entries] for topic in outline.topics]
-    flags = [*["--quick"] * quick, *["--trust"] * trust, "--seed", str(seed)]
+    flags = [*["--quick"] * quick, *["--featured"] * featured, *["--trust"] * trust, "--seed", str(seed)]
     command = command_text("montecard", "study", name, *flags)
 
     def answer(runner: Runner) -> Data:

@@ -2,9 +2,9 @@
 
 import importlib
 import inspect
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +25,16 @@ _HOMES = {
     "exploit": "best_reply.exploit",
 }
 KINDS = tuple(_HOMES)
-SHARED = ("game", "players", "rules", "games", "strategies", "against", "margin", "max_games", "also_with")
+_RETRIALS = ("among", "yardsticks", "also_with")  # where a claim is tried
+SHARED = ("game", "players", "rules", "games", "strategies", "against", "margin", "max_games", *_RETRIALS)
 NEEDS = ("all", "any")
 MOST_CHARTS = 100
+TABLE = "table"  # the placeholder that `among` and `yardsticks` fill
 
 _STUDY_KEYS = ("title", "notes", "seed", "question", *SHARED, *KINDS)
-_QUESTION_KEYS = ("id", "title", "notes", "featured", "needs", "cannot_decide", *SHARED, *KINDS)
+_QUESTION_KEYS = ("id", "title", "notes", "source", "featured", "needs", "cannot_decide", *SHARED, *KINDS)
 _ENTRY_KEYS = ("id", "title", "notes", "featured", "charts", "each")
-_CLAIM_KEYS = ("decides", "also_with")
+_CLAIM_KEYS = ("decides", *_RETRIALS)
 
 
 @dataclass(frozen=True)
@@ -165,20 +167,40 @@ def _place(path: Path, table: Data, name: str) -> str:
     )
 
 
-def _entry(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -> Entry:
+def _among(claim: Entry, fields: Any) -> Entry:
+    """A version for each field, which fills all the seats that the claim's own player leaves."""
+    seats = {"against" if "strategy" in claim.options else "strategies": [f"{{{TABLE}}}"]}
+    return replace(claim, options=claim.options | seats, each=claim.each | {TABLE: as_list(fields)})
+
+
+def _seated(claim: Entry, table: Data, shared: Data) -> list[Entry]:
+    """The claim among its fields, and then its footnote. One that seats its own players takes neither from above."""
+    own = [key for key in ("strategies", "against") if key in table]
+    if own and "among" in table:
+        raise InputError(tr("among and {key} both say who plays: keep one of them", key=own[0]))
+    fields = table.get("among", None if own else shared.get("among"))
+    yardsticks = table.get("yardsticks", shared.get("yardsticks") if claim.about["decides"] and fields else None)
+    about = claim.about | {"decides": False, "is_footnote": True, "featured": False, "charts": 0, "notes": []}
+    footnote = replace(claim, about=about, options=claim.options | {"explain": False}, also_with=[])
+    return [_among(claim, fields) if fields else claim, *([_among(footnote, yardsticks)] if yardsticks else [])]
+
+
+def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -> list[Entry]:
+    """The entry, and any footnote to it."""
     with blamed(place):
         names, is_claim = option_names(kind), kind == "claim"
         table = _checked(given, [*names, *_ENTRY_KEYS, *_CLAIM_KEYS * is_claim], within(f"[[{kind}]]"))
         options = _inherited(_shared_with(kind, table, shared), table, names)
         if "game" not in options:
             raise InputError(tr('no game is named: write game = "NAME" here, or at the top of the file'))
-        for key in ("strategies", "against"):
-            if any(not isinstance(spec, str) for spec in as_list(options.get(key))):
+        seats = shared | table | options
+        for key in (*options.keys() & {"strategies", "against"}, "among", "yardsticks"):
+            if any(not isinstance(spec, str) for spec in as_list(seats.get(key))):
                 raise InputError(
                     tr(
                         '{key} takes text in quotes, as in {key} = ["random"], not {options}',
                         key=key,
-                        options=quoted(options[key]),
+                        options=quoted(seats[key]),
                     )
                 )
         for key in ("versus_rules", "vary"):
@@ -187,17 +209,19 @@ def _entry(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -
         decides = is_claim and read_switch("decides", table.get("decides", True)) and may_decide
         also_with = as_list(table.get("also_with", shared.get("also_with") if decides else None))
         about: Data = {"id": _text(table, "id"), "title": _text(table, "title"), "notes": _paragraphs(table)}
+        about["is_footnote"] = False
         about |= {"decides": decides, "charts": read_whole("charts", table.get("charts", 1), 0, MOST_CHARTS)}
         about["featured"] = read_switch("featured", table.get("featured", False))
         each = settings_in("each", table.get("each", {}))
-        return Entry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
+        entry = Entry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
+        return _seated(entry, table, shared) if is_claim else [entry]
 
 
 def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
     name = f"question{_named(given) or f' {number}'}"
     with blamed(_place(path, given, name)):
         table = _checked(given, _QUESTION_KEYS, within("[[question]]"))
-        about: Data = {key: _text(table, key) for key in ("id", "title", "needs", "cannot_decide")}
+        about: Data = {key: _text(table, key) for key in ("id", "title", "source", "needs", "cannot_decide")}
         about |= {"needs": plain(about["needs"]), "notes": _paragraphs(table), "is_question": True}
         about["featured"] = read_switch("featured", table.get("featured", False))
         shared, parts = _inherited(shared, table, SHARED), _parts(table, KINDS)
@@ -220,16 +244,30 @@ def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
             )
     places = [_place(path, part, f"{name}, {kind}{_named(part)}") for kind, part in parts]
     entries = [
-        _entry(kind, part, place, shared, not about["cannot_decide"])
+        entry
         for (kind, part), place in zip(parts, places, strict=True)
+        for entry in _entries(kind, part, place, shared, not about["cannot_decide"])
     ]
     return Topic(about, entries)
 
 
 def _alone(path: Path, kind: str, given: Data, number: int, shared: Data) -> Topic:
-    entry = _entry(kind, given, _place(path, given, f"{kind}{_named(given) or f' (entry {number})'}"), shared, True)
-    about = {"id": entry.about["id"], "title": entry.about["title"], "needs": "", "cannot_decide": ""}
-    return Topic(about | {"notes": [], "is_question": False}, [entry])
+    entries = _entries(kind, given, _place(path, given, f"{kind}{_named(given) or f' (entry {number})'}"), shared, True)
+    about = {key: entries[0].about[key] for key in ("id", "title")} | {"source": "", "needs": "", "cannot_decide": ""}
+    return Topic(about | {"notes": [], "is_question": False}, entries)
+
+
+def is_featured(question: Mapping[str, Any], entries: Iterable[Mapping[str, Any]]) -> bool:
+    return any(part.get("featured") for part in (question, *entries))
+
+
+def featured_part(outline: Outline) -> Outline:
+    topics = [each for each in outline.topics if is_featured(each.about, (entry.about for entry in each.entries))]
+    if not topics:
+        raise InputError(
+            tr("{path} features no question: write featured = true under the main ones", path=outline.path)
+        )
+    return replace(outline, topics=topics)
 
 
 def read_outline(path: Path) -> Outline:

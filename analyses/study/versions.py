@@ -26,6 +26,8 @@ STEPS = 10  # in a range of fractions that gives no step
 # The most that a quick look plays. A claim's are for each field and player count.
 QUICK = {"games": 2_000, "max_games": 4_000, "budget": 50_000}
 
+_UNEXPLAINED = {"explain": False}  # explaining can take more games than the verdict did
+
 _PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 _FILE = re.compile(r"\.[a-z]{3,7}$")
 _TABLE = re.compile(r"\.([ct]sv|xls[xm])\b")
@@ -126,15 +128,20 @@ def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
     return asker(kind)(**options | {key: min(read_games(options.get(key, most)), most) for key, most in caps.items()})
 
 
+def _one_count(options: Data) -> list[int]:
+    """The game's usual player count if the claim has it, or else the claim's first, if it gives any."""
+    game = find_game(options["game"])
+    counts = read_player_counts(game, options.get("players"))
+    return [game.usual_players] if game.usual_players in counts else counts[:1]
+
+
 def _varied(options: Data, change: Data) -> Data:
-    """At one player count, unless the change gives its own: the game's usual one if the claim has it, or the first."""
+    """At one player count, unless the change gives its own."""
     game, rules = find_game(options["game"]), {name: value for name, value in change.items() if name != "players"}
     if not rules:
         raise InputError(tr("each item of also_with must change a rule, as in also_with = [{ NAME = VALUE }]"))
     counts = read_player_counts(game, options.get("players"))
-    players = read_player_counts(game, change.get("players")) or (
-        [game.usual_players] if game.usual_players in counts else counts[:1]
-    )
+    players = read_player_counts(game, change.get("players")) or _one_count(options)
     if "players" in change and not set(players) <= set(counts):
         raise InputError(
             tr(
@@ -144,14 +151,17 @@ def _varied(options: Data, change: Data) -> Data:
         )
     if GAME in rules and not has_option(game, GAME):
         options = options | {GAME: rules.pop(GAME)}
-    return options | {"rules": options.get("rules", {}) | rules, "players": players or None}
+    return options | _UNEXPLAINED | {"rules": options.get("rules", {}) | rules, "players": players or None}
 
 
 def versions_of(entry: Entry, folder: Path, seed: Any, quick: bool) -> list[Version]:
     with blamed(entry.place):
         versions = []
         for values in _choices(entry):
-            options = {"seed": seed} | _filled(entry.options, values)
+            options = {"seed": seed} | (_UNEXPLAINED if entry.kind == "claim" else {}) | _filled(entry.options, values)
+            if entry.about["is_footnote"]:
+                with blamed("yardsticks"):
+                    options["players"] = _one_count(options) or None
             question, variations = _ask(entry.kind, options, folder, quick), []
             for change in _filled(entry.also_with, values):
                 rules = {name: written(value) for name, value in change.items() if name != "players"}

@@ -37,6 +37,7 @@ def study(
     file: str | os.PathLike[str],
     *,
     quick: bool = False,
+    featured: bool = False,
     trust: bool = False,
     seed: int | str | None = None,
     **how: Unpack[How],
@@ -48,10 +49,11 @@ def study(
 
     if not isinstance(file, str | os.PathLike):
         raise InputError(tr("a study is a file's name or a built-in study's, not {file}", file=quoted(file)))
-    name, quick, trust = os.fsdecode(file), read_switch("quick", quick), read_switch("trust", trust)
+    given = {"quick": quick, "featured": featured, "trust": trust}
+    name, switches = os.fsdecode(file), {key: read_switch(key, value) for key, value in given.items()}
     outline = read_outline(_study_file(name))
     seed = outline.seed if seed is None else seed
-    return answer(lambda seed: ask_study(outline, name, quick=quick, trust=trust, seed=seed), seed, how)
+    return answer(lambda seed: ask_study(outline, name, **switches, seed=seed), seed, how)
 
 
 @flags.analysis(study)
@@ -60,6 +62,7 @@ def command(
         str, typer.Argument(metavar="FILE-OR-NAME", help="A study file, or a built-in game's name for its study.")
     ],
     quick: Annotated[bool, typer.Option("--quick", help="Play few games, for a first look.")] = False,
+    featured: Annotated[bool, typer.Option("--featured", help="Answer only the featured questions.")] = False,
     trust: Annotated[bool, typer.Option("--trust", help="Run the Python files that the study names.")] = False,
     seed: Annotated[
         str | None, flags.text_option("--seed", "S", "Fixes the luck, in place of the file's seed.")

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from montecard.analyses.claim.sequential import DEPENDS, REFUTED, SUPPORTED
+from montecard.analyses.study.outline import is_featured
 from montecard.reports.charts import Forest, Point
 from montecard.reports.page import Grid, Page, Rows
-from montecard.reports.pages import page_of
+from montecard.reports.pages import page_of, sweep
 from montecard.reports.phrases import claim_parts, wording
 from montecard.reports.phrases.claim_sentences import (
     Case,
     by_table,
     cases_of,
+    causes,
     headline,
     outcome,
     place,
     robustness,
     sensitivity,
+    turning_points,
     varied_cases,
     verdict_words,
+    yardsticks,
 )
 from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data, sentence
@@ -127,14 +131,16 @@ def _claim_page(entry: Data) -> Page:
     )
     notes = dict.fromkeys(note for page in pages for note in page.notes)
     apart = [tr("The intervals of different versions are not widened for each other.")] * (len(pages) > 1)
+    curves = [chart for page in pages for chart in page.charts if not isinstance(chart, Forest)]
+    charts = [_claim_chart(entry, title, pages[0]), *curves]
     return Page(
         title=title,
-        finding=outcome(entry),
+        finding=joined(outcome(entry), *turning_points([entry])),
         verdict=entry["verdict"],
         warnings=list(dict.fromkeys(warning for page in pages for warning in page.warnings)),
         notes=[*map(tr, entry["notes"]), *filter(None, [robustness([entry])])],
         grids=_claim_grids(entry),
-        charts=[_claim_chart(entry, title, pages[0])][: entry["charts"]],
+        charts=(charts if entry["decides"] or not curves else curves)[: entry["charts"]],
         tables={"effects": _effects(entry)},
         conditions=_conditions([version["result"] for version in versions]),
         method=[*tested, *notes, *apart],
@@ -145,7 +151,7 @@ def _claim_page(entry: Data) -> Page:
 def _version(version: Data) -> str:
     result = version["result"]
     words = [
-        human(result, "field", value)
+        tr("among {field}", field=human(result, "field", value))
         if human(result, "field", str(value)) != str(value)
         else wording.rules_in_words(result, {name: value})
         for name, value in version["values"].items()
@@ -163,7 +169,9 @@ def entry_pages(entry: Data) -> list[Page]:
         # A chart is published alone, where only these words say what was asked, and of which version.
         lead, title = (title, title) if entry["title"] else (values, own.title)
         charts = [replace(chart, title=_about(lead, chart.title)) for chart in own.charts[: entry["charts"]]]
-        pages.append(replace(own, title=title, notes=list(map(tr, entry["notes"])), method=own.notes, charts=charts))
+        finding = joined(own.finding, *(sweep.further_findings(version["result"]) if entry["kind"] == "sweep" else []))
+        notes = list(map(tr, entry["notes"]))
+        pages.append(replace(own, title=title, finding=finding, notes=notes, method=own.notes, charts=charts))
     return pages
 
 
@@ -188,23 +196,33 @@ def question_notes(question: Data) -> list[str]:
         "all": msg("For the claim to hold at a table, every one of its tests must hold there."),
         "any": msg("For the claim to hold at a table, one of its tests must hold there."),
     }
-    return [tr(note) for note in (*question["notes"], needs.get(question["needs"], "")) if note]
+    source = [tr("Source: {source}.", source=tr(question["source"]).rstrip(".。"))] if question.get("source") else []
+    return source + [tr(note) for note in (*question["notes"], needs.get(question["needs"], "")) if note]
 
 
 def question_page(question: Data, label: str) -> Page:
-    parts = [(entry, page) for entry in question["entries"] for page in entry_pages(entry)]
+    entries = [entry for entry in question["entries"] if not entry.get("is_footnote")]
+    parts, footnotes = (
+        [(entry, page) for entry in entries for page in entry_pages(entry)],
+        yardsticks(question["entries"]),
+    )
     deciding, prefix = [(entry, page) for entry, page in parts if entry["decides"]], f"{label}. " * bool(label)
     if not question["is_question"] and len(parts) == 1:
         ((entry, page),) = parts
-        return replace(page, title=prefix + page.title, verdict=entry["verdict"])
+        return replace(page, title=prefix + page.title, verdict=entry["verdict"], notes=[*page.notes, *footnotes])
     tests = [entry for entry, _ in deciding]
     finding = [_about(page.title, outcome(entry)) for entry, page in deciding]
     if question["needs"] and question["verdict"] == DEPENDS:
         finding = [by_table(tests, question["needs"])]
     elif len(tests) == 1:  # the answer comes first
-        finding = [outcome(tests[0]), tr("The test: {title}", title=sentence(deciding[0][1].title))]
+        finding = [outcome(tests[0])]
+    elif question["verdict"] == DEPENDS and causes(tests):
+        finding.insert(0, tr("It depends on {causes}.", causes=causes(tests)))
     elif tests:
         finding.insert(0, tr(_ANSWERS.get(question["verdict"], "")))
+    if len(tests) == 1 and not cases_of(tests[0])[0].claim.get("is_advice"):  # advice is its own test
+        finding.append(tr("The test: {title}", title=sentence(deciding[0][1].title)))
+    finding += turning_points(entries) if tests else []
     if rules := sensitivity(tests):
         finding.append(tr("The verdict is sensitive to the rules ({rules}).", rules=rules))
     if not finding:
@@ -219,7 +237,7 @@ def question_page(question: Data, label: str) -> Page:
         finding=joined(*finding),
         verdict=question["verdict"],
         warnings=[warning for _, page in deciding for warning in page.warnings],
-        notes=[*question_notes(question), *sole.notes],
+        notes=[*question_notes(question), *sole.notes, *footnotes],
         sections=[_within_question(entry, page, bool(deciding)) for entry, page in parts if page is not sole],
     )
 
@@ -247,9 +265,7 @@ def _tables(data: Data, sections: Sequence[Page]) -> dict[str, Rows]:
 
 def _highlights(questions: Sequence[Data]) -> list[int]:
     """The featured questions or, failing those, the first few with a plain answer. A short study needs none."""
-    featured = [
-        at for at, each in enumerate(questions) if any(part.get("featured") for part in (each, *each["entries"]))
-    ]
+    featured = [at for at, each in enumerate(questions) if is_featured(each, each["entries"])]
     if featured or len(questions) <= MOST_HIGHLIGHTS:
         return featured
     ranked = sorted(range(len(questions)), key=lambda at: questions[at]["verdict"] not in (SUPPORTED, REFUTED))

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.study.outline import TABLE
 from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of, settling_rows
 from montecard.reports.numbers import points, span
-from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.page import Grid
+from montecard.reports.phrases import claim_conditions, claim_parts, wording
 from montecard.reports.phrases.claim_parts import is_paired
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data, listed
-from montecard.sim.language import joined, msg, tr, tr_in
+from montecard.sim.language import joined, msg, tr, tr_in, tr_n
 
 MOST_PLACES_NAMED, MOST_FIGURES_LISTED = 3, 4
 VERDICTS = (  # beside a single claim's
@@ -31,8 +33,10 @@ _UNCLEAR = Words(
     msg("too close to call"), msg("It is too close to call."), msg("It is too close to call {where} ({figure}).")
 )
 _WINS = {
-    SUPPORTED: Words(msg("wins more"), msg("It wins more often."), msg("It wins more often {where} ({figure}).")),
-    REFUTED: Words(msg("wins less"), msg("It wins less often."), msg("It wins less often {where} ({figure}).")),
+    SUPPORTED: Words(
+        msg("wins more"), msg("It raises the win rate."), msg("It raises the win rate {where} ({figure}).")
+    ),
+    REFUTED: Words(msg("wins less"), msg("It lowers the win rate."), msg("It lowers the win rate {where} ({figure}).")),
     EQUAL: Words(
         msg("about the same"), msg("It makes no real difference."), msg("It makes no real difference {where}.")
     ),
@@ -54,7 +58,9 @@ _HOLDS = {
     EQUAL: _WINS[EQUAL].somewhere,
     UNDECIDED: msg("It is too close to call {where}."),
 }
-_CAUSES = (msg("which version is played"), msg("the opponents"), msg("the number of players"))
+_CAUSES = (
+    msg("what is measured"), msg("which version is played"), msg("the opponents"), msg("the number of players"),
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,7 @@ class Case:
     values: Data
     claim: Data
     row: Data
+    test: str = ""  # its entry's title
 
     @property
     def is_paired(self) -> bool:
@@ -71,23 +78,27 @@ class Case:
 
     @property
     def is_among_equals(self) -> bool:
-        return not self.claim["beats"] and self.claim["strategy"] == self.row["against"]
+        """Advice aside."""
+        return bool((self.claim["beats"] or self.claim["strategy"]).partition(" but ")[0] == self.row["against"])
 
     @property
     def version(self) -> str:
         """Empty where the field says it all."""
-        words = [
-            tr(human(self.claim, "strategy", value))
-            if isinstance(value, str)
-            else wording.rules_in_words(self.claim, {name: value})
+        field = self.row["against"]
+        return tr(", ").join(
+            self._in_words(name, value)
             for name, value in self.values.items()
-            if not (self.is_among_equals and value == self.row["against"])
-        ]
-        return tr(", ").join(words)
+            if not ((self.is_among_equals or name == TABLE) and field in (value, str(value).partition("=")[0]))
+        )
+
+    def _in_words(self, name: str, value: object) -> str:
+        if not isinstance(value, str):
+            return wording.rules_in_words(self.claim, {name: value})
+        return tr(self.claim["game_title"] if value == self.claim.get("game") else human(self.claim, "strategy", value))
 
     @property
     def field(self) -> str:
-        return human(self.claim, "field", self.row["against"])
+        return tr(human(self.claim, "field", self.row["against"]))
 
     def figures(self) -> tuple[str, str]:
         """The estimate and its interval. A difference of rates is in percentage points."""
@@ -107,7 +118,9 @@ class Case:
 
 
 def cases_of(entry: Data) -> list[Case]:
-    return [Case(each["values"], each["result"], row) for each in entry["versions"] for row in each["result"]["fields"]]
+    """None, unless it is a claim."""
+    versions, title = entry["versions"] if entry.get("kind", "claim") == "claim" else [], entry.get("title", "")
+    return [Case(each["values"], each["result"], row, title) for each in versions for row in each["result"]["fields"]]
 
 
 Aspect = Callable[[Case], str]
@@ -125,11 +138,11 @@ def place(cases: Sequence[Case], every: Sequence[Case] = ()) -> str:
         for aspect in _ASPECTS
     )
     if field and players and all(case.is_among_equals for case in cases):
-        where = tr("at a table of {field} with {players} players", field=field, players=players)
+        where = tr("among {field} with {players} players", field=field, players=players)
     elif field and players:
         where = tr("against {field} with {players} players", field=field, players=players)
     elif field and all(case.is_among_equals for case in cases):
-        where = tr("at a table of {field}", field=field)
+        where = tr("among {field}", field=field)
     elif field:
         where = tr_in("place", "against {field}", field=field)
     else:
@@ -203,18 +216,25 @@ def _unsettled(cases: Sequence[Case]) -> str:
     return tr("The tests do not all agree.") if is_split else tr("Some of the tests are too close to call.")
 
 
-def _depends(cases: Sequence[Case]) -> str:
-    """On whatever changes the verdict when all else stays the same."""
+def _causes(cases: Sequence[Case]) -> str:
+    """Whatever changes the verdict when all else stays the same."""
+    aspects: tuple[Aspect, ...] = (lambda case: case.test, *_ASPECTS)
 
     def matters(aspect: Aspect) -> bool:
-        alike = [
-            (tuple(other(case) for other in _ASPECTS if other is not aspect), case.row["verdict"]) for case in cases
-        ]
+        alike = [(tuple(each(case) for each in aspects if each is not aspect), case.row["verdict"]) for case in cases]
         decided = {each for each in alike if each[1] != UNDECIDED}
         return len(decided) > len(dict(decided))
 
-    causes = [tr(cause) for aspect, cause in zip(_ASPECTS, _CAUSES, strict=True) if matters(aspect)]
-    return tr("It depends on {causes}.", causes=listed(causes)) if causes else _unsettled(cases)
+    return listed(tr(cause) for aspect, cause in zip(aspects, _CAUSES, strict=True) if matters(aspect))
+
+
+def causes(entries: Sequence[Data]) -> str:
+    """What the verdict of these claims depends on, in words. Empty if no one thing sets their tests apart."""
+    return _causes([case for entry in entries for case in cases_of(entry)])
+
+
+def _depends(cases: Sequence[Case]) -> str:
+    return tr("It depends on {causes}.", causes=found) if (found := _causes(cases)) else _unsettled(cases)
 
 
 def _is_measurement(entry: Data, cases: Sequence[Case]) -> bool:
@@ -240,12 +260,13 @@ def headline(entry: Data) -> str:
     return _depends(cases)
 
 
-def outcome(entry: Data) -> str:
-    """The headline, then the size of the effect, and where it was found."""
+def outcome(entry: Data, says_where: bool = True) -> str:
+    """The headline, then the size of the effect, and where it was found, unless a grid follows to say that."""
     cases = cases_of(entry)
-    groups, claim, where = _by_verdict(cases), cases[0].claim, tr("This was tested {where}.", where=place(cases))
+    groups, claim = _by_verdict(cases), cases[0].claim
+    where = tr("This was tested {where}.", where=place(cases)) * says_where
     if _is_measurement(entry, cases):
-        if not 1 < len(cases) <= MOST_FIGURES_LISTED:
+        if not (says_where and 1 < len(cases) <= MOST_FIGURES_LISTED):
             return joined(headline(entry), where)
         each = [tr("It is {figure} {where}.", figure=_span([case]), where=place([case], cases)) for case in cases]
         return joined(headline(entry), *each)
@@ -257,6 +278,60 @@ def outcome(entry: Data) -> str:
         for verdict, own in groups.items()
     ]
     return joined(headline(entry), *parts)
+
+
+def _cell(case: Case, is_judged: bool) -> str:
+    row, claim = case.row, case.claim
+    if row["low"] is None:
+        return "-"
+    scale, figure = 100 if claim["is_rate"] else 1, case.rounded()
+    reach = wording.number(scale * (row["high"] - row["low"]) / 2, len(figure.removesuffix("%").partition(".")[2]))
+    figure = f"{figure} ±{reach}"
+    if case.is_paired and claim["is_rate"]:
+        change = f"{wording.percent(row['baseline'])} → {wording.percent(row['value'])}"
+        figure = tr("{value} ({remark})", value=change, remark=figure)
+    return tr("{name}: {text}", name=verdict_words(claim)[row["verdict"]], text=figure) if is_judged else figure
+
+
+def figures_grid(entry: Data) -> Grid:
+    """A column for each field, and a row for each version and player count."""
+    cases, cells = cases_of(entry), dict[str, dict[str, str]]()
+    for case in cases:
+        count = tr_n("{n} player", "{n} players", case.row["players"])
+        row = cells.setdefault(tr(", ").join(filter(None, [case.version, count])), {})
+        row[case.field] = _cell(case, not _is_measurement(entry, cases))
+    among = msg("among {field}") if all(case.is_among_equals for case in cases) else msg("against {field}")
+    fields = list(dict.fromkeys(case.field for case in cases))
+    rows = [[name, *(row.get(field, "-") for field in fields)] for name, row in cells.items()]
+    return Grid("", ["", *(capital(tr(among, field=field)) for field in fields)], rows, 1 + len(fields))
+
+
+def yardsticks(entries: Sequence[Data]) -> list[str]:
+    """A sentence for each footnote among the entries."""
+    footnotes, sentences = [entry for entry in entries if entry.get("is_footnote")], []
+    for number, entry in enumerate(footnotes, 1):
+        cases = cases_of(entry)
+        figures = tr("; ").join(
+            tr("{name}, {figure}", name=place([case], cases) or case.field, figure=_span([case]))
+            if case.row.get("blocks_differed") != 0
+            else tr("{name}, no change", name=place([case], cases) or case.field)
+            for case in cases
+        )
+        said = msg("Yardsticks, with {players} players: {figures}.")
+        if footnotes[1:]:
+            said = msg("Yardsticks for test {number}, with {players} players: {figures}.")
+        sentences.append(tr(said, number=number, players=cases[0].row["players"], figures=figures))
+    return sentences
+
+
+def turning_points(entries: Sequence[Data]) -> list[str]:
+    """Of the claims that were asked to explain themselves."""
+    return [
+        capital(tr("{where}: {text}", where=place([case]), text=claim_conditions.turning(case.claim, turn)))
+        for entry in entries
+        for case in cases_of(entry)
+        if (turn := case.row.get("turning_point"))
+    ]
 
 
 def by_table(entries: Sequence[Data], needs: str) -> str:

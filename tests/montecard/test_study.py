@@ -38,13 +38,15 @@ vary = {{ k = "4:6" }}
 
 [[question]]
 id = "Q1"
+source = "A friend"
 title = "{ODD} {"unbroken" * 12}"
 [[question.claim]]
 title = "Playing well"
 each = {{ k = [4, 5] }}
 strategy = "threshold(pile={{k}})"
 beats = "honest"
-against = "threshold"
+among = ["threshold"]
+yardsticks = ["random"]
 players = [3, 4]
 also_with = [{{ end_depth = 30 }}]
 [[question.claim]]
@@ -62,6 +64,7 @@ cannot_decide = "Programs have none."
 strategies = ['"{ODD}"=threshold', "honest"]
 """
 CLAIMS = {"spicy": ("S", 17), "rummy111": ("R", 5), "moustache": ("M", 5), "cheese": ("C", 7)}
+SOURCED = {"spicy": range(1, 16), "rummy111": (1, 2, 3), "moustache": (1,), "cheese": (1, 2, 7)}
 
 
 @pytest.fixture(scope="module")
@@ -88,19 +91,49 @@ def test_a_built_in_study_goes_by_its_games_title_too():
 
 def test_each_question_has_a_verdict_that_only_its_deciding_claims_give(result):
     assert list(result.verdicts["verdict"]) == ["measured", "supported", "beyond simulation", "measured"]
-    assert [entry["verdict"] for entry in result.questions[1]["entries"]] == ["supported", "refuted"]
+    assert [entry["verdict"] for entry in result.questions[1]["entries"]] == ["supported", "supported", "refuted"]
     assert result.verdicts["finding"][2] == "Programs have none."
 
 
 def test_a_variation_is_played_at_the_usual_player_count(result):
     varied = result.effects[result.effects["with"] == "end_depth=30"]
-    assert list(zip(varied["for"], varied["players"], strict=True)) == [("k=4", 4), ("k=5", 4)]
+    assert list(zip(varied["for"], varied["players"], strict=True)) == [(f"k={k}, table=threshold", 4) for k in (4, 5)]
 
 
 def test_the_command_under_an_entry_repeats_it(result, capsys):
     varied = result.questions[1]["entries"][0]["versions"][1]["variations"][0]["result"]
     assert invoke([*shlex.split(varied["command"])[1:], "--json", "--jobs", "1"]) == 0
-    assert json.loads(capsys.readouterr().out)["fields"] == varied["fields"]
+    (again,), (row,) = json.loads(capsys.readouterr().out)["fields"], varied["fields"]
+    assert again["applies"] and again | {"applies": None, "when_applies": None} == row
+
+
+def test_yardsticks_are_a_footnote_at_one_player_count(result):
+    rows = result.effects[result.effects["against"] == "random"]
+    assert (list(rows["players"]), list(rows["decides"])) == ([4, 4], [False, False])
+    assert result._page.sections[1].notes[-1].startswith("Yardsticks, with 4 players: for k=4, +")
+
+
+def test_advice_among_a_field_goes_to_one_of_that_table_and_can_be_explained(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        'game = "spicy"\namong = ["threshold(pile=3:7)", "honest"]\nmargin = 0.09\n[[claim]]\n'
+        'strategy = "{table} but challenge when pile >= 3"\nbeats = "{table}"\nexplain = true\n'
+        '[[claim]]\nmetric = "plays"\nabove = 1\nmargin = 5\n'
+        '[[claim]]\nstrategies = ["random"]\nmetric = "plays"\nabove = 1\nmargin = 5'
+    )
+    questions = montecard.study(tmp_path / "a.toml", seed=1, jobs=1).questions
+    advice, table, own = ([each["result"] for each in question["entries"][0]["versions"]] for question in questions)
+    fields = ["threshold(pile=3:7)", "honest"]
+    assert [(each["beats"], each["fields"][0]["against"]) for each in advice] == list(zip(fields, fields, strict=True))
+    assert [[each["strategy"] for each in results] for results in (table, own)] == [fields, ["random"]]
+    assert advice[0]["fields"][0]["turning_point"]["trait"] == "pile" and not table[0]["fields"][0]["turning_point"]
+
+
+def test_only_the_featured_questions_can_be_asked_for(file, tmp_path):
+    with pytest.raises(montecard.InputError, match="features no question"):
+        montecard.study(file, featured=True)
+    (tmp_path / "a.toml").write_text('game = "spicy"\n[[run]]\ngames = 1e9\n[[run]]\ngames = 10\nfeatured = true')
+    part = montecard.study(tmp_path / "a.toml", featured=True, jobs=1)
+    assert part.games == 10 and " --featured " in part.command
 
 
 def test_a_stored_study_plays_nothing_again(result, file, monkeypatch):
@@ -138,32 +171,37 @@ def test_ctrl_c_gives_the_entries_so_far_and_no_early_verdict(file):
 
 
 def test_findings_are_written_from_the_result(result, tmp_path):
-    (tmp_path / "README.md").write_text("before\n<!-- findings -->\nstale\n<!-- /findings -->\nafter\n")
+    for name in ("README.md", "README.ja.md"):
+        (tmp_path / name).write_text("before\n<!-- findings -->\nstale\n<!-- /findings -->\nafter\n")
     write_findings([result.to_dict()], tmp_path, ["Q1"], ["Pile"])
     readme, findings = ((tmp_path / name).read_text("utf-8") for name in ("README.md", "docs/findings.md"))
-    assert re.fullmatch(r"before\n<!-- findings -->\n.*\| supported \|.*<!-- /findings -->\nafter\n", readme, re.DOTALL)
+    assert re.fullmatch(
+        r"before\n<!-- findings -->\n.*raises.*\(docs/images/q1.png\).*<!-- /findings -->\nafter\n", readme, re.DOTALL
+    )
     assert "stale" not in readme
     for words in (
         "### Q1",
-        "Verdict: **supported**",
+        "**Verdict: supported.** Source: A friend.",
+        "**Verdict: beyond simulation.** This is our own question.",
         "holds under other rules (depth of the end card: 30). This was tried with 4 players.",
-        "3 and 4 players",
+        "| k=4, 3 players | wins more: ",
         "The others wait for five.",
         "![Which pile? Against 5-card challengers, the win rate is highest at k=5",
     ):
         assert words in findings
     assert "<script" not in readme + findings
     assert (tmp_path / "docs/images/pile.png").read_bytes().startswith(b"\x89PNG")
+    assert "(docs/ja/images/q1.png)" in (tmp_path / "README.ja.md").read_text("utf-8")
+    assert "判定：正しい" in (tmp_path / "docs/ja/findings.md").read_text("utf-8")
 
 
 def test_the_table_of_findings_marks_a_verdict_that_a_stand_in_changes(result, tmp_path):
     data = copy.deepcopy(result.to_dict())
     data["questions"][1]["entries"][0]["versions"][0]["variations"][0]["compared"][0]["standing"] = "changes"
     data["questions"][1]["needs"] = "all"
-    (tmp_path / "README.md").touch()
     write_findings([data], tmp_path, [], [])
     findings = (tmp_path / "docs/findings.md").read_text("utf-8")
-    assert "| supported (sensitive to end_depth) |" in findings
+    assert "| supported (sensitive to: depth of the end card) |" in findings
     assert "every one of its tests must hold" in findings
 
 
@@ -210,6 +248,8 @@ def test_a_built_in_study_is_valid_and_answers_every_published_claim(name):
         if topic.about["cannot_decide"] or any(entry.about["decides"] for entry in topic.entries)
     }
     assert answered == {f"{letter}{number}" for number in range(1, count + 1)}
+    sourced = {topic.about["id"] for topic in outline.topics if topic.about["source"]}
+    assert sourced == {f"{letter}{number}" for number in SOURCED[name]}
 
 
 def deciding_claims(name, question):
@@ -221,15 +261,16 @@ def deciding_claims(name, question):
 def test_advice_on_which_card_to_lie_with_is_not_mixed_with_advice_on_passing(question):
     for claim in deciding_claims("spicy", question):
         for side in ("strategy", "beats"):
-            passes = montecard.events("spicy", [claim[side]], event="pass", by="best_truth", games=200, seed=1)
+            table = [claim[side].format(table="casual")]
+            passes = montecard.events("spicy", table, event="pass", by="best_truth", games=200, seed=1)
             assert [row["values"]["best_truth"] for row in passes.to_dict()["rows"]] == [0]
 
 
-def test_queueing_behind_a_cat_is_not_credited_with_what_the_dog_catches():
-    (claim,) = deciding_claims("cheese", "C2")
-    sides = {side: claim[side] for side in ("strategy", "beats")}
-    verdict = montecard.claim("cheese", **sides, against="random", players=4, margin=0.03, seed=1)
-    assert verdict.to_dict()["verdict"] == "no practical difference"
+@pytest.mark.parametrize(
+    ("name", "question"), [("spicy", "S1"), ("spicy", "S2"), ("spicy", "S3"), ("spicy", "S4"), ("cheese", "C1")]
+)
+def test_advice_is_compared_with_doing_without_it_and_not_with_its_opposite(name, question):
+    assert {claim["beats"] for claim in deciding_claims(name, question)} == {"{table}"}
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

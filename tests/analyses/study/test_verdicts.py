@@ -66,8 +66,8 @@ def test_a_question_with_claims_left_to_play_is_undecided():
 def test_a_sentence_names_only_what_sets_the_tests_apart():
     rows = [row(YES, "a", 2), row(YES, "b", 2, 0.07), row(NO, "a", 4, -0.02), row(NO, "b", 4, -0.02)]
     expected = (
-        "It depends on the number of players. It wins more often with 2 players (+5.0 to +7.0 points). "
-        "It wins less often with 4 players (-2.0 points)."
+        "It depends on the number of players. It raises the win rate with 2 players (+5.0 to +7.0 points). "
+        "It lowers the win rate with 4 players (-2.0 points)."
     )
     assert outcome(entry(claim(*rows))) == expected
 
@@ -75,8 +75,8 @@ def test_a_sentence_names_only_what_sets_the_tests_apart():
 def test_a_sentence_never_names_a_table_that_went_the_other_way():
     rows = [row(YES, "a", 2), row(YES, "b", 2), row(YES, "a", 4), row(NO, "b", 4, -0.02)]
     assert outcome(entry(claim(*rows))) == (
-        "It depends on the opponents and the number of players. It wins more often with 2 players, and against a "
-        "with 4 players (+5.0 points). It wins less often against b with 4 players (-2.0 points)."
+        "It depends on the opponents and the number of players. It raises the win rate with 2 players, and against a "
+        "with 4 players (+5.0 points). It lowers the win rate against b with 4 players (-2.0 points)."
     )
 
 
