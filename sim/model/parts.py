@@ -54,6 +54,7 @@ class Feature:
 
     With no `actions` it is about the view, and `value(view)` gives it. Otherwise it is about a move of one of those
     actions, and `value(view, move)` gives it. `labels` names its values 0, 1, ...
+    One that `is_late` came after strategy files were written, so a parameter may have its name, and then hides it.
     """
 
     name: str
@@ -61,6 +62,7 @@ class Feature:
     value: Callable[..., float]
     actions: Sequence[str] = ()
     labels: Sequence[str] = ()
+    is_late: bool = False
 
     @cached_property
     def is_yes_or_no(self) -> bool:

@@ -230,13 +230,15 @@ def _check_call(call: Node) -> None:
 
 
 def check_param_name(game: Game, name: str) -> None:
-    """Seats, facts and the view's fields are not taken: a parameter hides them, so that new ones break no file."""
+    """A parameter hides seats, facts, the view's fields and late features, so that new ones break no file."""
     if "." in name:
         raise InputError(tr("the name of a parameter has no point in it, and {name} has", name=quoted(name)))
     taken: dict[str, Collection[str]] = {
         tr("a word of the language"): (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
         tr("a feature of {game}", game=game.name): [
-            word for word, feature in features_of(game).items() if not isinstance(feature, FieldFeature)
+            word
+            for word, feature in features_of(game).items()
+            if not (feature.is_late or isinstance(feature, FieldFeature))
         ],
         **{tr("a value of {feature}", feature=feature): values for feature, values in labels_of(game).items()},
     }

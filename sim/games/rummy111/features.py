@@ -1,6 +1,7 @@
 """The words that text strategies have for MyRummy 111."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from montecard.sim.games.rummy111 import hands
 from montecard.sim.games.rummy111.events import DIRECTIONS, PLACINGS
@@ -101,16 +102,21 @@ def off_band(view: View, move: int, card: int) -> int:
     return abs(hands.landing(view.hand.size, move) - hands.band_of(card, view.hand.size))
 
 
-def _now_and_after(name: str, doc: str, measure: Callable[[View, Hand], int], best: str) -> tuple[Feature, Feature]:
-    """A measure of the hand as it is, and as a move would leave it. `best` is "lowest" or "highest"."""
-    sign = 1 if best == "highest" else -1
-
+def _once_placed(measure: Callable[[View, Hand], int]) -> Callable[[View, int, int], int]:
     @outlined
     def once_placed(view: View, card: int, move: int) -> int:
         hand = blank(Hand)
         copy_record(hand, view.hand)
         hands.put(hand.cards, hand.size, move, card)
         return measure(view, hand)
+
+    return once_placed
+
+
+def _now_and_after(name: str, doc: str, measure: Callable[[View, Hand], int], best: str) -> tuple[Feature, Feature]:
+    """A measure of the hand as it is, and as a move would leave it. `best` is "lowest" or "highest"."""
+    sign = 1 if best == "highest" else -1
+    once_placed = _once_placed(measure)
 
     @kernel
     def after(view: View, move: int) -> int:
@@ -131,6 +137,26 @@ def _now_and_after(name: str, doc: str, measure: Callable[[View, Hand], int], be
     )
 
 
+_KEEPERS, _KEEPERS_AFTER = _now_and_after(
+    "keepers",
+    "the most cards that are in one order and leave room in their gaps: 6 numbers a position, in a hand of 12",
+    lambda view, hand: hands.keepers(hand)[0],
+    "highest",
+)
+keepers_after = _KEEPERS_AFTER.value
+fitting_once_placed = _once_placed(lambda view, hand: hands.keepers(hand)[1])
+
+
+@kernel
+def new_keepers(view: View, move: int) -> int:
+    return keepers_after(view, move) - hands.keepers(view.hand)[0] if card_of(view, move) else 0
+
+
+@kernel
+def fitting_after(view: View, move: int) -> int:
+    return fitting_once_placed(view, view.taken, move)
+
+
 ACTIONS = (
     Action("take", "take a card from the market, face up or face down", takes),
     Action("refresh", "set three face-up cards aside, and lay three new ones face down", refreshes),
@@ -139,7 +165,7 @@ ACTIONS = (
     Action("play_on", "do not call, though your hand is sorted", plays_on),
 )
 
-FEATURES = (
+_FIRST_FEATURES = (
     Feature("round", "1 in the first round", lambda view: view.round),
     Feature("turn", "1 in your first turn of the round", turn_number),
     Feature("hand", "cards in your hand", lambda view: view.hand.size),
@@ -220,3 +246,12 @@ FEATURES = (
         ("place",),
     ),
 )
+_ABOUT_KEEPERS = (
+    _KEEPERS,
+    _KEEPERS_AFTER,
+    Feature("new_keepers", "keepers_after less keepers", new_keepers, WITH_A_CARD),
+    Feature(
+        "fitting_after", "the numbers in the gaps between keepers, once the card is placed", fitting_after, ("place",)
+    ),
+)
+FEATURES = (*_FIRST_FEATURES, *(replace(each, is_late=True) for each in _ABOUT_KEEPERS))

@@ -9,11 +9,22 @@ from montecard.sim.games.rummy111.state import (
     EITHER,
     HIGHEST,
     LOWEST,
+    MAX_HAND,
     REPLACE,
     Hand,
     Rules,
 )
-from montecard.sim.kit import Row, blank, kernel
+from montecard.sim.kit import Record, Row, blank, either, kernel, outlined, wholes
+
+_KEEPER = 128  # outweighs all the numbers in the gaps
+_NO_CHAIN = -10_000
+
+
+class _Chain(Record):
+    """By place: a hand between a card lower than all and one higher than all."""
+
+    cards: Row = wholes(MAX_HAND + 2, bits=16)
+    worths: Row = wholes(MAX_HAND + 2, "of the best keepers that end there", bits=16)
 
 
 @kernel
@@ -120,3 +131,35 @@ def leaning(hand: Hand) -> int:
     """The direction in which fewer cards are missing."""
     upwards, downwards = missing(hand, False), missing(hand, True)
     return EITHER if upwards == downwards else ASCENDING if upwards < downwards else DESCENDING
+
+
+@outlined
+def _best_keepers(hand: Hand, descending: bool) -> int:
+    chain, end, room = blank(_Chain), hand.size + 1, 2 * CARDS // (3 * hand.size)
+    chain.cards[0], chain.cards[end] = LOWEST - 1, HIGHEST + 1
+    for place in range(1, end):
+        chain.cards[place] = either(descending, mirrored(hand.cards[place - 1]), hand.cards[place - 1])
+    for place in range(1, end + 1):
+        card = chain.cards[place]
+        best = either(card > chain.cards[place - 1], chain.worths[place - 1], _NO_CHAIN)
+        for before in range(place - 1):
+            numbers = card - chain.cards[before] - 1
+            fits = numbers >= (place - before - 1) * room
+            best = max(best, either(fits, chain.worths[before] + numbers, _NO_CHAIN))
+        chain.worths[place] = best + _KEEPER
+    return chain.worths[end] - _KEEPER
+
+
+@kernel
+def keepers(hand: Hand) -> tuple[int, int]:
+    """The most cards that are in one order and leave room in their gaps, and how many numbers lie in those gaps.
+
+    A gap has room if each of its positions has two thirds of the numbers that it would have in an evenly spread hand.
+    """
+    slope = 0
+    for position in range(hand.size):
+        slope += hand.cards[position] * (2 * position + 1 - hand.size)
+    best = _best_keepers(hand, slope < 0)
+    if 2 * (best // _KEEPER) <= hand.size + 1:  # the two orders can share only one keeper
+        best = max(best, _best_keepers(hand, slope >= 0))
+    return best // _KEEPER, best % _KEEPER

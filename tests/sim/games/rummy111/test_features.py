@@ -1,7 +1,13 @@
+from itertools import combinations, pairwise
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from montecard.sim.games.rummy111 import GAME
-from montecard.sim.games.rummy111.state import EITHER
+from montecard.sim.games.rummy111.hands import keepers
+from montecard.sim.games.rummy111.state import EITHER, Hand
+from montecard.strategies.text.rules import read_script
 from tests.sim.games.rummy111.positions import NEARLY, position
 
 FEATURES = {feature.name: feature.value for feature in GAME.features}
@@ -48,3 +54,41 @@ def test_features_of_a_placing(move, expected):
     names = ["placing", "position", "dropped", "dropped_clowns", "gap", "off_band_up", "off_band_down"]
     names += ["missing_up_after", "run_length_after", "hand_clowns_after"]
     assert tuple(values(table, names, move).values()) == expected
+
+
+def _keepers_by_trying_all(cards):
+    room, found = 2 * 110 // (3 * len(cards)), []
+    for row in (cards, [113 - card for card in cards]):
+        for count in range(len(row) + 1):
+            for kept in combinations(enumerate(row), count):
+                gaps = [(j - i - 1, b - a - 1) for (i, a), (j, b) in pairwise([(-1, 1), *kept, (len(row), 112)])]
+                if all(numbers >= holes * room for holes, numbers in gaps):
+                    found.append((count, sum(numbers for holes, numbers in gaps if holes)))
+    return max(found)
+
+
+@given(st.lists(st.integers(2, 111), min_size=2, max_size=7, unique=True))
+def test_keepers_are_the_most_cards_in_order_with_room_in_their_gaps(cards):
+    hand = Hand()
+    hand.size, hand.cards[: len(cards)] = len(cards), cards
+    assert keepers(hand) == _keepers_by_trying_all(cards)
+
+
+def test_a_card_adds_a_keeper_only_if_it_is_seen_and_fits():
+    table = position([10, 40, 5, 80, 100], market=(60, 3, 62), face_up=(0, 1))
+    assert values(table, ["keepers"]) == {"keepers": 4}
+    assert [values(table, ["new_keepers"], f"take slot {slot}")["new_keepers"] for slot in range(3)] == [1, 0, 0]
+    table.play("take slot 0")
+    assert values(table, ["new_keepers", "fitting_after"], "replace position 2") == {
+        "new_keepers": 1,
+        "fitting_after": 0,
+    }
+    assert values(table, ["keepers_after", "fitting_after"], "replace position 3") == {
+        "keepers_after": 4,
+        "fitting_after": 19,
+    }
+
+
+def test_a_parameter_from_before_a_feature_came_hides_it():
+    (rule,) = read_script(GAME, "param keepers = 3\ntake when clowns >= keepers", "old.strategy").rules
+    assert [part.kind for part in rule.condition.parts] == ["feature", "param"]
