@@ -80,13 +80,12 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
     view.stars[: len(stars)], view.deck_stars = stars, sum(stars)
 
     rules.objective_count = options["objective_count"]
-    view.objectives[:] = state.objectives[:] = NO_OBJECTIVE
-    state.draws_objectives = options["objectives"] is None
-    if not state.draws_objectives:
+    view.objectives[:] = state.objectives[:] = rules.fixed_objectives[:] = NO_OBJECTIVE
+    if options["objectives"] is not None:
         rules.objective_count = min(rules.objective_count, len(options["objectives"]))
         for place, name in enumerate(options["objectives"][: rules.objective_count]):
             if ABOUT_CHAMELEONS >> NAMES.index(name) & 1 and not chameleons:
                 raise InputError(
                     tr("the objective {name} does nothing without chameleons: set chameleons=true", name=name)
                 )
-            state.objectives[place] = NAMES.index(name)
+            rules.fixed_objectives[place] = NAMES.index(name)

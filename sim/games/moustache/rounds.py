@@ -50,10 +50,12 @@ ALL_TOKENS = (1 << TOKENS) - 1
 
 @kernel
 def draw_objectives(state: State, first: int, luck: Stream) -> None:
-    """Those of round `first` and after."""
-    pool = state.view.rules.pool & ~state.view.in_force
-    for place in range(first, state.view.rules.objective_count):
-        state.objectives[place] = draw_objective(pool, place, luck)
+    """Those of round `first` and after, unless the rules fix them."""
+    rules = state.view.rules
+    pool = rules.pool & ~state.view.in_force
+    for place in range(first, rules.objective_count):
+        fixed = rules.fixed_objectives[place]
+        state.objectives[place] = draw_objective(pool, place, luck) if fixed == NO_OBJECTIVE else fixed
         pool ^= 1 << state.objectives[place]
 
 

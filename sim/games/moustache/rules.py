@@ -41,9 +41,8 @@ from montecard.sim.kit import OVER, branch, clear, count_bits, either, has_bit, 
 
 @kernel
 def start(state: State) -> None:
-    if state.draws_objectives:
-        branch(state.order, OBJECTIVE_LUCK)
-        draw_objectives(state, 0, state.order)
+    branch(state.order, OBJECTIVE_LUCK)
+    draw_objectives(state, 0, state.order)
     start_round(state)
 
 

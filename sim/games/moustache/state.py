@@ -35,6 +35,7 @@ class Rules(Record):
     pool: int = whole("the set of objectives that may be drawn")
     objective_count: int = whole("how many rounds add an objective")
     token_luck: int = whole("0 if every token of round r is worth r + 1")
+    fixed_objectives: Row = small(ROUNDS, "by round, what the option `objectives` gives, or NO_OBJECTIVE")
 
 
 class Secrets(Record):
@@ -122,7 +123,6 @@ class State(BaseState):
     undealt: int = whole("the set of cards that nobody was dealt in this round")
     dealt: Row = wholes(SEATS, "by seat, the set of cards dealt in this round; only events read it")
     objectives: Row = small(ROUNDS, "by round, those to come included")
-    draws_objectives: int = whole("0 if the option fixes them")
 
 
 @kernel

@@ -38,6 +38,14 @@ def told(tmp_path, monkeypatch):
     return read
 
 
+def test_objectives_that_a_rule_fixes_are_assumed_and_others_refused(told):
+    text = "rule: objectives=pink_plus,twos_win,pink_open\n" + MOUSTACHE
+    assumed = told("moustache", text.replace("objectives: pink_plus, twos_win", "round: 2")).assumed
+    assert assumed["objectives"] == "pink_plus, twos_win"
+    with pytest.raises(InputError, match="round 2 adds twos_win"):
+        told("moustache", text.replace("pink_plus, twos_win", "pink_plus, pink_open"))
+
+
 def names(name, view):
     game = find_game(name)
     moves = game.move_list().moves

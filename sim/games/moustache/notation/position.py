@@ -16,7 +16,14 @@ from montecard.sim.games.moustache.cards import (
 )
 from montecard.sim.games.moustache.moves import observe
 from montecard.sim.games.moustache.notation.record import card_set, hands_can_be_dealt, reveal_objective, set_teams
-from montecard.sim.games.moustache.objectives import NAMES, PASS_THREE, PINK_OPEN, RESERVE_LAST, ZERO_PASSES
+from montecard.sim.games.moustache.objectives import (
+    NAMES,
+    NO_OBJECTIVE,
+    PASS_THREE,
+    PINK_OPEN,
+    RESERVE_LAST,
+    ZERO_PASSES,
+)
 from montecard.sim.games.moustache.rounds import token_worth
 from montecard.sim.games.moustache.state import (
     PASSING,
@@ -44,12 +51,14 @@ PHASES = {"play": PLAYING, "pass": PASSING, "reserve": RESERVING}
 
 def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
     view, objectives = state.view, sheet.cards("objectives", NAMES, "objective")
+    if "objectives" not in sheet:
+        fixed = view.rules.fixed_objectives[: sheet.whole("round", 1, ROUNDS, 1)]
+        objectives = [int(each) for each in fixed if each != NO_OBJECTIVE]
+        sheet.assume("objectives", [NAMES[each] for each in objectives] or "none")
     if len(objectives) > ROUNDS:
         raise InputError(tr("a game has at most {rounds} objectives", rounds=ROUNDS))
     for view.round, objective in enumerate(objectives):
         reveal_objective(view, objective)
-    if "objectives" not in sheet:
-        sheet.assume("objectives", "none")
     view.round = sheet.whole("round", max(len(objectives), 1), ROUNDS, max(len(objectives), 1)) - 1
     view.carried_out = view.round + 1
     for key, told in sheet.each("winners"):

@@ -76,6 +76,8 @@ def reveal_objective(view: View, objective: int) -> None:
         raise InputError(tr("{card} is already in force", card=NAMES[objective]))
     if has_bit(ABOUT_CHAMELEONS, objective) and not has_bit(view.rules.deck, FIRST_CHAMELEON):
         raise InputError(tr('{card} needs "rule: chameleons=true"', card=NAMES[objective]))
+    if (fixed := view.rules.fixed_objectives[view.round]) not in (NO_OBJECTIVE, objective):
+        raise InputError(tr("by the rule objectives, round {n} adds {card}", n=view.round + 1, card=NAMES[fixed]))
     reveal(view, objective)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from montecard.sim.games.moustache import GAME, rules
 from montecard.sim.games.moustache.cards import listed
+from montecard.sim.games.moustache.objectives import NO_OBJECTIVE
 from montecard.sim.games.moustache.state import PASSING, PLAYING, RESERVING
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.kernel.streams import Stream, open_stream
@@ -122,8 +123,14 @@ def test_objectives_to_come_are_drawn_afresh():
     assert all(each[0] == table.state.objectives[0] and len(set(each)) == 4 for each in drawn)
 
 
+def test_objectives_that_the_rules_fix_are_those_of_every_world():
+    table = Position(GAME, 4, {"objectives": "twos_win,pass_three,pink_open"})
+    assert {tuple(world.objectives) for world in worlds(table, 5)} == {tuple(table.state.objectives)}
+
+
 def test_scrambling_changes_hands_picks_tokens_and_objectives_but_not_the_view():
     table, luck, changed = Position(GAME, 6, {"objectives": "twos_win,pass_three,pink_open"}), random.Random(1), set()
+    table.state.view.rules.fixed_objectives[:] = NO_OBJECTIVE  # as if those had been drawn
     while table.state.view.round == 0 or table.state.view.picks_left != 1 or table.mover == table.state.view.leader:
         table.play(luck.choice(table.moves()))
     for _ in range(8):
