@@ -11,18 +11,19 @@ endif
 
 STUDIES := spicy rummy111 moustache cheese
 
-report: study-spicy
+report: venv
+	$(BIN)/montecard study spicy --featured --out out/spicy
 
 app: venv
 	$(BIN)/montecard app
 
 findings: $(STUDIES:%=study-%)
-	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/%) --featured S2 "S10 (a)" "M3 (a)" \
-		--charts Threshold "S1 (a)" "M3 (a)" C7
+	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/findings/%) --featured "S1 (a)" \
+		--charts "S1 (b)" "End card (a)" Variants
 
 # A study goes on from what its folder holds, and plays anew whatever has a newer version.
 study-%: venv
-	$(BIN)/montecard study $* --out out/$*
+	$(BIN)/montecard study $* --out out/findings/$*
 
 test: venv
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow and not browser"
