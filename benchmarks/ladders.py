@@ -2,14 +2,15 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 
-GAMES = 2400
-REPLY_GAMES = {"spicy": 100_000, "rummy111": 30_000, "moustache": 80_000, "cheese": 80_000}
-FIELDS = {"spicy": ["threshold"], "rummy111": ["bands"], "moustache": [], "cheese": []}
+GAMES, REPLY_GAMES = 2400, 40_000
+YARDSTICKS = {"spicy": ["threshold"], "rummy111": ["bands"], "moustache": [], "cheese": []}
+HEARTS = Path(__file__).parents[1] / "examples" / "hearts.py"
 
 
 def _wins(name: str, player: str, field: str, players: int) -> str:
@@ -19,19 +20,21 @@ def _wins(name: str, player: str, field: str, players: int) -> str:
 
 def ladder(name: str) -> None:
     counts = find_game(name).players
-    for field in ("random", *FIELDS[name], "casual", "crowd", "expert"):
+    for field in ("random", *YARDSTICKS[name], "casual", "crowd", "expert"):
         cells = [" / ".join(_wins(name, player, field, count) for player in ("master", "expert")) for count in counts]
         print(f"| `{field}` | {' | '.join(cells)} |", flush=True)
 
 
-def replies(name: str) -> None:
-    cells = []
+def learned(game: Any, **options: Any) -> str:
+    """What the player wins in its check on fresh seeds."""
     with tempfile.TemporaryDirectory() as folder:
-        for field in ("expert", "master"):
-            options = {"start": "master", "against": field, "games": REPLY_GAMES[name], "seed": 1}
-            check = montecard.learn(name, save=Path(folder, f"{field}.player"), **options).check
-            cells.append(f"{check['players'][0]['win_rate']:.0%}")
-    print(f"| A reply to expert, and to master | {' | '.join(cells)} |", flush=True)
+        player = montecard.learn(game, save=Path(folder, "a.player"), seed=1, **options).check["players"][0]
+    return f"{player['win_rate']:.1%} ({player['win_low']:.1%} to {player['win_high']:.1%})"
+
+
+def replies(name: str) -> None:
+    cells = [learned(name, start="master", against=field, games=REPLY_GAMES) for field in ("expert", "master")]
+    print(f"| {name}: a short reply to expert, and to master | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -39,3 +42,9 @@ def main() -> None:
         print(f"{name}: master's and expert's win rates among each field, from the fewest players to the most")
         ladder(name)
         replies(name)
+    for field in ("expert", "master"):
+        print(f"spicy: the default reply to {field}: {learned('spicy', against=field)}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        template = montecard.new("game", "mine", Path(folder, "mine.py"))
+        for game in (template, HEARTS):
+            print(f"{game.name}: the default player, among the written one: {learned(game)}", flush=True)

@@ -11,11 +11,12 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, settle_rules
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.contract import Plan, Strategy
+from montecard.strategies.crowd.person import dials_of, person_plan
 
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
 # The shares of the learner's decisions that are made at each kind of table.
-SHARES = {"itself": 0.2, "with the reply": 0.35, "written": 0.25, "relatives": 0.05, "mixed": 0.15}
+SHARES = {"itself": 0.15, "with the reply": 0.25, "written": 0.2, "people": 0.25, "relatives": 0.05, "mixed": 0.1}
 
 
 class Relative(NamedTuple):
@@ -89,6 +90,12 @@ class League:
         strategy = self.written[place]
         return place, _restyled(strategy, luck) if luck.random() < 0.5 else built_in_plan(strategy, {})
 
+    def _person(self, luck: np.random.Generator) -> Plan:
+        """Mostly unskilled, and with some of its dials anywhere: such players must be punished, not hedged against."""
+        dials = {name: round(luck.random(), 2) for name in dials_of(self.game) if luck.random() < 0.5}
+        dials["skill"] = round(luck.random() ** 3, 2)
+        return person_plan(self.game, built_in_plan(self.written[-1], {}), dials, True)
+
     def _relative(self, ages: int, luck: np.random.Generator) -> Relative:
         age, spread = int(luck.integers(ages)), luck.choice([0, 1.5, 3])
         return Relative(age, luck.choice([1, 1, 2]), tuple(luck.normal(0, spread, self.actions)))
@@ -106,6 +113,8 @@ class League:
         elif kind == "written":
             place, plan = self._written(luck, wins)
             seats = [plan] * others
+        elif kind == "people":
+            seats = [self._person(luck)] * others
         elif kind == "relatives":
             seats = [self._relative(ages, luck)] * others
         elif kind == "mixed":
