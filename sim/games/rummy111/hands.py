@@ -16,6 +16,7 @@ from montecard.sim.games.rummy111.state import (
 )
 from montecard.sim.kit import Record, Row, blank, either, kernel, outlined, wholes
 
+_RANK = 2**16  # runs are ranked by one number: so many times what counts first, plus what breaks a tie
 _KEEPER = 128  # outweighs all the numbers in the gaps
 _NO_CHAIN = -10_000
 
@@ -79,18 +80,15 @@ def all_clowns(rules: Rules, hand: Hand) -> int:
 @kernel
 def scoring_run(rules: Rules, hand: Hand) -> tuple[int, int]:
     """The length and the clowns of the run that scores. A card at a turning point belongs to both its runs."""
-    cards = hand.cards
-    best_length, best_clowns, length, clowns = 0, 0, 1, int(rules.clowns[cards[0]])
+    cards, by_length, by_clowns = hand.cards, either(rules.richest_run, 1, _RANK), either(rules.richest_run, _RANK, 1)
+    last = by_length + by_clowns * rules.clowns[cards[0]]
+    best, run, rose = 0, last, cards[1] > cards[0]
     for position in range(1, hand.size):
-        card, before = cards[position], cards[position - 1]
-        if position > 1 and (card > before) != (before > cards[position - 2]):
-            length, clowns = 1, int(rules.clowns[before])
-        length, clowns = length + 1, clowns + rules.clowns[card]
-        longer, richer = length - best_length, clowns - best_clowns
-        first, second = (richer, longer) if rules.richest_run else (longer, richer)
-        if first > 0 or (first == 0 and second > 0):
-            best_length, best_clowns = length, clowns
-    return best_length, best_clowns
+        is_up, own = cards[position] > cards[position - 1], by_length + by_clowns * rules.clowns[cards[position]]
+        run = either(is_up == rose, run, last) + own
+        best, last, rose = max(best, run), own, is_up
+    first, second = best // _RANK, best & _RANK - 1
+    return either(rules.richest_run, second, first), either(rules.richest_run, first, second)
 
 
 @kernel
