@@ -16,7 +16,7 @@ from montecard.strategies.crowd.person import dials_of, person_plan
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
 # The shares of the learner's decisions that are made at each kind of table.
-SHARES = {"itself": 0.15, "with the reply": 0.25, "written": 0.2, "people": 0.25, "relatives": 0.05, "mixed": 0.1}
+SHARES = {"itself": 0.15, "with the reply": 0.35, "written": 0.17, "people": 0.18, "relatives": 0.05, "mixed": 0.1}
 
 
 class Relative(NamedTuple):
