@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from montecard.analyses.claim.sequential import DEPENDS
+from montecard.analyses.claim.sequential import DEPENDS, EQUAL
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.forms import markdown
 from montecard.reports.forms.exports import footnotes, slug
 from montecard.reports.forms.markdown import escaped
 from montecard.reports.page import Grid, Page
-from montecard.reports.pages.study import KEY, entry_pages, labels, question_notes, question_page
-from montecard.reports.phrases import wording
+from montecard.reports.pages.study import entry_pages, labels, question_notes, question_page
+from montecard.reports.phrases import claim_parts, wording
 from montecard.reports.phrases.claim_sentences import (
+    by_table,
+    cases_of,
     causes,
     figures_grid,
     outcome,
@@ -26,12 +28,29 @@ from montecard.reports.phrases.claim_sentences import (
 )
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
-from montecard.sim.language import joined, speaking, tr
+from montecard.sim.language import joined, msg, speaking, tr
 
 HOMES = {"en": ("README.md", "docs"), "ja": ("README.ja.md", "docs/ja")}  # by language, the README and the manual
 _README_PART = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
 _CHART_DPI = 110
 _MOST_ROWS = 12
+_HOW_TO_READ = (
+    msg("**Supported** or **refuted**: every test agrees, with 95% confidence."),
+    msg(
+        "**Supported or no effect**: some tests support it, and the rest find no real difference. Likewise for refuted."
+    ),
+    msg("**No practical difference**: any effect is too small to matter. **Undecided**: the games ran out first."),
+    msg("**Depends**: it holds at some tables and fails at others, and the entry says which."),
+    msg("**Measured**: an open question, which is answered by figures."),
+    msg(
+        "25.0% → 27.0% is a rate without the advice and then with it. That is a change of +2 points, meaning "
+        "percentage points. ± gives the 95% interval."
+    ),
+    msg(
+        "The small print tries a verdict again under other rules, and among yardsticks. Those are simple programs "
+        "with fixed habits, and have no part in the verdict."
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +73,7 @@ class Finding:
     def verdict(self) -> str:
         """With all that qualifies it, since it also stands alone in a table."""
         verdict = tr(self.page.verdict)
-        if self.page.verdict == DEPENDS and (found := causes(self.tests)):
+        if self.page.verdict == DEPENDS and (found := causes(self.tests, self.question["needs"])):
             verdict = tr("depends on {causes}", causes=found)
         rules = sensitivity(self.tests)
         return tr("{verdict} (sensitive to: {rules})", verdict=verdict, rules=rules) if rules else verdict
@@ -96,11 +115,12 @@ def _chosen(findings: Sequence[Finding], name: str) -> Finding:
 def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
     for page in entry_pages(entry):
         title = tr("Also: {title}", title=page.title) if is_aside else page.title
-        found = outcome(entry, says_where=False) if entry["kind"] == "claim" else page.finding
+        is_claim = entry["kind"] == "claim"
+        found = joined(outcome(entry, says_where=False), *turning_points([entry])) if is_claim else page.finding
         yield f"*{escaped(sentence(title))}* {escaped(found)}"
-        for grid in [figures_grid(entry)] if entry["kind"] == "claim" else page.grids[:1]:
+        for grid in [figures_grid(entry)] if is_claim else page.grids[:1]:
             if len(grid.rows) <= _MOST_ROWS:
-                yield escaped(sentence(grid.title)) * (entry["kind"] != "claim")
+                yield escaped(sentence(grid.title)) * (not is_claim)
                 yield markdown.table(grid)
     yield from map(escaped, map(tr, entry["notes"]))
 
@@ -109,7 +129,11 @@ def _small_print(finding: Finding) -> str:
     entries = finding.question["entries"]
     results = [version["result"] for entry in entries if not entry.get("is_footnote") for version in entry["versions"]]
     untrained = dict.fromkeys(line.fact for result in results for line in wording.untrained(result))
-    return joined(robustness(finding.tests), *untrained, *yardsticks(entries))
+    level = [case.claim for entry in finding.tests for case in cases_of(entry) if case.row["verdict"] == EQUAL]
+    margins = [
+        tr("About the same means within {margin}.", margin=claim_parts.bound(each, each["margin"])) for each in level
+    ]
+    return joined(*dict.fromkeys(margins), robustness(finding.tests), *untrained, *yardsticks(entries))
 
 
 def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
@@ -118,11 +142,11 @@ def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
     yield f"> **{escaped(finding.wording)}**"
     verdict = f"**{escaped(tr('Verdict: {verdict}.', verdict=finding.verdict))}** " * (page.verdict != MEASURED)
     own = tr("This is our own question.") * (not question.get("source"))
-    yield verdict + escaped(joined(own, tr(question["cannot_decide"]), *question_notes(question)))
+    where = by_table(finding.tests, question["needs"]) if question["needs"] and page.verdict == DEPENDS else ""
+    yield (verdict + escaped(where)).strip()
+    yield escaped(joined(own, tr(question["cannot_decide"]), *question_notes(question)))
     for entry in question["entries"]:
-        if turns := turning_points([entry]):
-            yield escaped(joined(*turns))
-        if not entry.get("is_footnote") and (entry["decides"] or not turns):
+        if not entry.get("is_footnote"):
             yield from _entry_blocks(entry, bool(finding.tests) and not entry["decides"])
     yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if with_chart:
@@ -151,14 +175,7 @@ def _page(studies: Sequence[Data], by_study: Sequence[Sequence[Finding]], charte
     yield joined(
         tr("`make findings` writes this page from the built-in studies. Do not edit it."), wording.translation_note()
     )
-    yield escaped(tr(KEY))
-    yield escaped(
-        tr(
-            "In a table, 25.0% → 27.0% is the figure without the advice and then with it, and ± gives the 95% "
-            "interval. The small print tries each verdict again under other rules, and among yardsticks: simple "
-            "programs with fixed habits, which have no part in the verdict."
-        )
-    )
+    yield "\n".join(f"- {tr(line)}" for line in _HOW_TO_READ)
     for study, findings in zip(studies, by_study, strict=True):
         yield from _study_blocks(study, findings, charted)
 

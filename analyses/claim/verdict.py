@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -70,7 +70,7 @@ class Claim:
     max_games: int | None
     about: Data
     options: Data
-    explains: bool = True
+    explained: Collection[int]  # the player counts at which it also finds when it holds
 
 
 def _is_slow(plan: Any) -> bool:
@@ -101,7 +101,7 @@ def _conditions_of(runner: Runner, claim: Claim, case: Case, test: SequentialTes
     compares = claim.about["beats"] is not None
     if compares and case.sides_alike:
         return found | NEVER_PARTS
-    if runner.interrupted or test.is_certain or not test.estimate or not claim.explains:
+    if runner.interrupted or test.is_certain or not test.estimate or len(case.setups[0].players) not in claim.explained:
         return found
     if compares:
         runner.progress.describe(tr("Finding where the strategies part"))
@@ -283,6 +283,14 @@ def _case(setup: Setup, rival: Player | None, versus_rules: Any) -> Case:
     return Case(" + ".join(dict.fromkeys(player.name for player in setup.players[1:] or setup.players)), tuple(setups))
 
 
+def _explained(game: Game, explain: Any, counts: list[int]) -> list[int]:
+    if isinstance(explain, bool) or not str(explain).strip()[:1].isdigit():
+        return counts * read_switch("explain", explain)
+    if not set(chosen := read_player_counts(game, explain)) <= set(counts):
+        raise InputError(tr("explain names a number of players that the claim's own players key does not have"))
+    return chosen
+
+
 def ask_claim(
     game: Any,
     strategies: Any = None,
@@ -305,7 +313,7 @@ def ask_claim(
 ) -> Question:
     """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest.
 
-    Without `explain`, it plays no games to find where advice applies, or where the claim turns.
+    `explain` says whether to find where advice applies and where the claim turns: yes, no, or at which player count.
     """
     game = find_game(game)
     _check_form(strategy, beats, as_list(strategies), against, versus_rules, versus_game)
@@ -369,7 +377,7 @@ def ask_claim(
         "rule": {**rules_for(other, rules or {}), **setup.rules.given} if other else setup.rules.given,
         "seed": setup.seed,
     }
-    claim = Claim(cases, expression, bounds, margin, max_games, about, options, read_switch("explain", explain))
+    claim = Claim(cases, expression, bounds, margin, max_games, about, options, _explained(game, explain, counts))
     identity = {
         "tables": [[setup.identity for setup in case.setups] for case in cases],
         "metric": expression.text,

@@ -12,11 +12,22 @@ HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
 
 # An undecided test may yet turn out either way, so it settles neither "all" nor "any".
 _SETTLING = {"all": (REFUTED, UNDECIDED, EQUAL, SUPPORTED), "any": (SUPPORTED, UNDECIDED, EQUAL, REFUTED)}
+_SHOWN = {
+    **{side: {SUPPORTED, REFUTED} for side in ("above", "below")},
+    **{where: {SUPPORTED} for where in ("everywhere", "in part")},
+    **{where: {REFUTED} for where in ("nowhere", "not in part")},
+}
 
 
 def rows_of(entry: Mapping[str, Any]) -> list[Data]:
     """A claim's row for each version, field and player count."""
     return [row for version in entry["versions"] for row in version["result"]["fields"]]
+
+
+def shown_by_turning(row: Mapping[str, Any]) -> set[str]:
+    """The verdicts that the search for a turning point showed at some of the field's tables."""
+    turn = row.get("turning_point")
+    return _SHOWN.get(turn["holds"], set()) if turn else set()
 
 
 def settling_rows(rows: Sequence[Data], needs: str) -> list[Data]:
@@ -36,6 +47,10 @@ def joint_verdict(rows: Sequence[Data], needs: str, complete: bool) -> str:
 def question_verdict(rows: Sequence[Data], needs: str, complete: bool) -> str:
     """Over many tests some effect is nearly always too small to matter, so `depends` is kept for opposite results."""
     found = {row["verdict"] for row in (settling_rows(rows, needs) if needs else rows)}
+    if not needs:
+        found = found.union(*map(shown_by_turning, rows))
+    if found >= {SUPPORTED, REFUTED} and not needs:
+        return DEPENDS
     for verdict in (SUPPORTED, REFUTED):
         if complete and found == {verdict, EQUAL}:
             return f"{verdict} or no effect"

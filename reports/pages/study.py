@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from montecard.analyses.claim.sequential import DEPENDS, REFUTED, SUPPORTED
 from montecard.analyses.study.outline import is_featured
-from montecard.reports.charts import Forest, Point
+from montecard.reports.charts import Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.pages import page_of, sweep
 from montecard.reports.phrases import claim_parts, wording
@@ -14,7 +14,7 @@ from montecard.reports.phrases.claim_sentences import (
     by_table,
     cases_of,
     causes,
-    headline,
+    gist,
     outcome,
     place,
     robustness,
@@ -29,6 +29,7 @@ from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.language import joined, msg, tr, tr_n
 
 MOST_HIGHLIGHTS = 3  # of our own choosing, where a study features none
+LEAST_COUNTS_ON_A_LINE = 4  # with fewer player counts, each test has a row of its own
 KEY = msg(
     "Supported and refuted rest on 95% intervals. No practical difference means that any effect is too small to "
     "matter. Supported or no effect means that some tests support the claim and the rest find no effect, and "
@@ -92,7 +93,7 @@ def _row_name(case: Case, every: Sequence[Case]) -> str:
     return capital(place([case], every) or place([case]))
 
 
-def _claim_chart(entry: Data, title: str, first: Page) -> Forest:
+def _claim_chart(entry: Data, title: str, first: Page) -> Chart:
     cases, axis = cases_of(entry), next(chart.axis for chart in first.charts if isinstance(chart, Forest))
     claim, paired = cases[0].claim, cases[0].is_paired
     if claim["beats"] and claim["metric"] in ("win_rate", "score"):
@@ -104,7 +105,7 @@ def _claim_chart(entry: Data, title: str, first: Page) -> Forest:
     if claim["metric"] == "win_rate" and not paired and {1 / case.row["players"] for case in cases} == {axis.reference}:
         axis = replace(axis, reference_label=tr("fair share"))
     # A test that decides nothing has no claim to support or refute.
-    words = {} if entry["decides"] else verdict_words(claim) if paired else dict.fromkeys(verdict_words(claim), "")
+    words = verdict_words(claim) if paired else {} if entry["decides"] else dict.fromkeys(verdict_words(claim), "")
     points = [
         Point(
             _row_name(case, cases),
@@ -116,7 +117,13 @@ def _claim_chart(entry: Data, title: str, first: Page) -> Forest:
     ]
     if entry["decides"] and entry["verdict"] in (SUPPORTED, REFUTED):  # its title may be a claim that is false
         title = tr("{name} ({detail})", name=title.rstrip(".。"), detail=tr(entry["verdict"]))
-    return Forest("tests", _about(title, headline(entry)), axis, points, tr("against the claim"))
+    title, counts = _about(title, gist(entry)), [case.row["players"] for case in cases]
+    if len(set(counts)) < LEAST_COUNTS_ON_A_LINE or any(case.version for case in cases):
+        return Forest("tests", title, axis, points, tr("against the claim"))
+    lines: dict[str, list[Point]] = {}
+    for count, case, point in sorted(zip(counts, cases, points, strict=True), key=lambda each: each[0]):
+        lines.setdefault(case.company, []).append(replace(point, at=count, marked=False))
+    return Curves("tests", title, tr("Players"), [Panel(axis, [Series(*line) for line in lines.items()])])
 
 
 def _claim_page(entry: Data) -> Page:
@@ -132,7 +139,6 @@ def _claim_page(entry: Data) -> Page:
     notes = dict.fromkeys(note for page in pages for note in page.notes)
     apart = [tr("The intervals of different versions are not widened for each other.")] * (len(pages) > 1)
     curves = [chart for page in pages for chart in page.charts if not isinstance(chart, Forest)]
-    charts = [_claim_chart(entry, title, pages[0]), *curves]
     return Page(
         title=title,
         finding=joined(outcome(entry), *turning_points([entry])),
@@ -140,7 +146,7 @@ def _claim_page(entry: Data) -> Page:
         warnings=list(dict.fromkeys(warning for page in pages for warning in page.warnings)),
         notes=[*map(tr, entry["notes"]), *filter(None, [robustness([entry])])],
         grids=_claim_grids(entry),
-        charts=(charts if entry["decides"] or not curves else curves)[: entry["charts"]],
+        charts=[_claim_chart(entry, title, pages[0]), *curves][: entry["charts"]],
         tables={"effects": _effects(entry)},
         conditions=_conditions([version["result"] for version in versions]),
         method=[*tested, *notes, *apart],
@@ -211,18 +217,17 @@ def question_page(question: Data, label: str) -> Page:
         ((entry, page),) = parts
         return replace(page, title=prefix + page.title, verdict=entry["verdict"], notes=[*page.notes, *footnotes])
     tests = [entry for entry, _ in deciding]
-    finding = [_about(page.title, outcome(entry)) for entry, page in deciding]
+    finding = [_about(page.title, page.finding) for _, page in deciding]
     if question["needs"] and question["verdict"] == DEPENDS:
         finding = [by_table(tests, question["needs"])]
     elif len(tests) == 1:  # the answer comes first
-        finding = [outcome(tests[0])]
+        finding = [deciding[0][1].finding]
     elif question["verdict"] == DEPENDS and causes(tests):
         finding.insert(0, tr("It depends on {causes}.", causes=causes(tests)))
     elif tests:
         finding.insert(0, tr(_ANSWERS.get(question["verdict"], "")))
     if len(tests) == 1 and not cases_of(tests[0])[0].claim.get("is_advice"):  # advice is its own test
         finding.append(tr("The test: {title}", title=sentence(deciding[0][1].title)))
-    finding += turning_points(entries) if tests else []
     if rules := sensitivity(tests):
         finding.append(tr("The verdict is sensitive to the rules ({rules}).", rules=rules))
     if not finding:

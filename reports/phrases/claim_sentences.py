@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.study.outline import TABLE
-from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of, settling_rows
+from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of, settling_rows, shown_by_turning
 from montecard.reports.numbers import points, span
 from montecard.reports.page import Grid
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
@@ -100,6 +100,13 @@ class Case:
     def field(self) -> str:
         return tr(human(self.claim, "field", self.row["against"]))
 
+    @property
+    def company(self) -> str:
+        """Such as "among masters"."""
+        return (
+            tr("among {field}", field=self.field) if self.is_among_equals else tr("against {field}", field=self.field)
+        )
+
     def figures(self) -> tuple[str, str]:
         """The estimate and its interval. A difference of rates is in percentage points."""
         row, paired = self.row, self.is_paired
@@ -159,12 +166,22 @@ def _is_block(cases: Sequence[Case], every: Sequence[Case]) -> bool:
     return len(cases) == sum(all(aspect(case) in set(map(aspect, cases)) for aspect in _ASPECTS) for case in every)
 
 
+def _grouped(cases: Sequence[Case], aspect: Aspect) -> list[list[Case]]:
+    """By one aspect, with those of its values together that are alike in the others. The largest group is first."""
+    groups: dict[frozenset[tuple[str, ...]], list[Case]] = {}
+    for key in dict.fromkeys(map(aspect, cases)):
+        own = [case for case in cases if aspect(case) == key]
+        rest = frozenset(tuple(each(case) for each in _ASPECTS if each is not aspect) for case in own)
+        groups.setdefault(rest, []).extend(own)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
 def _where(cases: Sequence[Case], every: Sequence[Case]) -> str:
     """By name if that is exact and short, and else by number."""
-    for aspect in (lambda case: "", *_ASPECTS[::-1], id):
-        groups = [[case for case in cases if aspect(case) == key] for key in dict.fromkeys(map(aspect, cases))]
-        if len(groups) <= MOST_PLACES_NAMED - (aspect is id) and all(_is_block(each, every) for each in groups):
-            return tr_in("places", ", and ").join(place(each, every) for each in groups) or place(cases)
+    ways = [_grouped(cases, aspect) for aspect in _ASPECTS[::-1]] + [[[case] for case in cases]] * (len(cases) == 2)
+    exact = [groups for groups in ways if all(_is_block(each, every) for each in groups)]
+    if 0 < len(groups := min(exact, key=len, default=[])) <= MOST_PLACES_NAMED:
+        return tr_in("places", ", and ").join(place(each, every) for each in groups) or place(cases)
     return tr("in {some} of {count} tests", some=len(cases), count=len(every))
 
 
@@ -225,12 +242,25 @@ def _causes(cases: Sequence[Case]) -> str:
         decided = {each for each in alike if each[1] != UNDECIDED}
         return len(decided) > len(dict(decided))
 
-    return listed(tr(cause) for aspect, cause in zip(aspects, _CAUSES, strict=True) if matters(aspect))
+    traits = [
+        tr("the opponents' {trait}", trait=human(case.claim, "parameter", case.row["turning_point"]["trait"]))
+        for case in cases
+        if shown_by_turning(case.row) - {case.row["verdict"]}
+    ]
+    found = [tr(cause) for aspect, cause in zip(aspects, _CAUSES, strict=True) if matters(aspect)]
+    return listed(dict.fromkeys([*found, *traits]))
 
 
-def causes(entries: Sequence[Data]) -> str:
+def _settling(entries: Sequence[Data], needs: str) -> list[Case]:
+    """For a claim that needs all its tests, or any one, the case that counts at each table."""
+    cases = [Case({}, case.claim, case.row) for entry in entries for case in cases_of(entry)]
+    settling = [id(row) for row in settling_rows([row for entry in entries for row in rows_of(entry)], needs)]
+    return [case for case in cases if id(case.row) in settling]
+
+
+def causes(entries: Sequence[Data], needs: str = "") -> str:
     """What the verdict of these claims depends on, in words. Empty if no one thing sets their tests apart."""
-    return _causes([case for entry in entries for case in cases_of(entry)])
+    return _causes(_settling(entries, needs) if needs else [case for entry in entries for case in cases_of(entry)])
 
 
 def _depends(cases: Sequence[Case]) -> str:
@@ -248,22 +278,33 @@ def _is_measurement(entry: Data, cases: Sequence[Case]) -> bool:
 def headline(entry: Data) -> str:
     """One short sentence, whose "it" is what the entry's title names."""
     cases = cases_of(entry)
-    groups, claim = _by_verdict(cases), cases[0].claim
+    groups, claim = set(_by_verdict(cases)).union(*(shown_by_turning(case.row) for case in cases)), cases[0].claim
     if _is_measurement(entry, cases):
         return tr("It comes to {figure}.", figure=_span(cases))
     if len(groups) == 1:
         return tr(_words(claim)[next(iter(groups))].alone, claimed=_claimed(claim))
-    if _is_about_winning(claim) and set(groups) == {SUPPORTED, EQUAL}:
+    if _is_about_winning(claim) and groups == {SUPPORTED, EQUAL}:
         return tr("It helps at some tables, and hurts at none.")
-    if _is_about_winning(claim) and set(groups) == {REFUTED, EQUAL}:
+    if _is_about_winning(claim) and groups == {REFUTED, EQUAL}:
         return tr("It hurts at some tables, and helps at none.")
     return _depends(cases)
+
+
+def _parts(cases: Sequence[Case]) -> dict[str, str]:
+    """For each verdict, a sentence on where it was found."""
+    claim = cases[0].claim
+    return {
+        verdict: tr(
+            _words(claim)[verdict].somewhere, claimed=_claimed(claim), where=_where(own, cases), figure=_span(own)
+        )
+        for verdict, own in _by_verdict(cases).items()
+    }
 
 
 def outcome(entry: Data, says_where: bool = True) -> str:
     """The headline, then the size of the effect, and where it was found, unless a grid follows to say that."""
     cases = cases_of(entry)
-    groups, claim = _by_verdict(cases), cases[0].claim
+    groups = _by_verdict(cases)
     where = tr("This was tested {where}.", where=place(cases)) * says_where
     if _is_measurement(entry, cases):
         if not (says_where and 1 < len(cases) <= MOST_FIGURES_LISTED):
@@ -273,11 +314,14 @@ def outcome(entry: Data, says_where: bool = True) -> str:
     if len(groups) == 1:
         size = msg("The difference is {figure}.") if cases[0].is_paired else msg("It comes to {figure}.")
         return joined(headline(entry), tr(size, figure=_span(cases)), where)
-    parts = [
-        tr(_words(claim)[verdict].somewhere, claimed=_claimed(claim), where=_where(own, cases), figure=_span(own))
-        for verdict, own in groups.items()
-    ]
-    return joined(headline(entry), *parts)
+    return joined(headline(entry), *_parts(cases).values())
+
+
+def gist(entry: Data) -> str:
+    """For a chart's title: where the tests came out clearly, if they split, and else the headline."""
+    cases = cases_of(entry)
+    parts = _parts(cases) if len(_by_verdict(cases)) > 1 and not _is_measurement(entry, cases) else {}
+    return joined(*(parts[verdict] for verdict in (SUPPORTED, REFUTED) if verdict in parts)) or headline(entry)
 
 
 def _cell(case: Case, is_judged: bool) -> str:
@@ -299,11 +343,10 @@ def figures_grid(entry: Data) -> Grid:
     for case in cases:
         count = tr_n("{n} player", "{n} players", case.row["players"])
         row = cells.setdefault(tr(", ").join(filter(None, [case.version, count])), {})
-        row[case.field] = _cell(case, not _is_measurement(entry, cases))
-    among = msg("among {field}") if all(case.is_among_equals for case in cases) else msg("against {field}")
-    fields = list(dict.fromkeys(case.field for case in cases))
+        row[case.company] = _cell(case, not _is_measurement(entry, cases))
+    fields = list(dict.fromkeys(case.company for case in cases))
     rows = [[name, *(row.get(field, "-") for field in fields)] for name, row in cells.items()]
-    return Grid("", ["", *(capital(tr(among, field=field)) for field in fields)], rows, 1 + len(fields))
+    return Grid("", ["", *map(capital, fields)], rows, 1 + len(fields))
 
 
 def yardsticks(entries: Sequence[Data]) -> list[str]:
@@ -327,7 +370,7 @@ def yardsticks(entries: Sequence[Data]) -> list[str]:
 def turning_points(entries: Sequence[Data]) -> list[str]:
     """Of the claims that were asked to explain themselves."""
     return [
-        capital(tr("{where}: {text}", where=place([case]), text=claim_conditions.turning(case.claim, turn)))
+        joined(tr("A closer look {where}:", where=place([case])), claim_conditions.turning(case.claim, turn))
         for entry in entries
         for case in cases_of(entry)
         if (turn := case.row.get("turning_point"))
@@ -336,9 +379,7 @@ def turning_points(entries: Sequence[Data]) -> list[str]:
 
 def by_table(entries: Sequence[Data], needs: str) -> str:
     """Where a claim that needs all its tests, or any one, holds and fails."""
-    cases = [Case({}, case.claim, case.row) for entry in entries for case in cases_of(entry)]
-    settling = [id(row) for row in settling_rows([row for entry in entries for row in rows_of(entry)], needs)]
-    tables = [case for case in cases if id(case.row) in settling]
+    tables = _settling(entries, needs)
     parts = [tr(_HOLDS[verdict], where=_where(own, tables)) for verdict, own in _by_verdict(tables).items()]
     return joined(_depends(tables), *parts)
 

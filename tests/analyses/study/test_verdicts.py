@@ -1,7 +1,7 @@
 import pytest
 
 from montecard.analyses.study.verdicts import compared, joint_verdict, question_verdict
-from montecard.reports.phrases.claim_sentences import by_table, outcome, robustness
+from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, robustness
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"
 
@@ -78,6 +78,22 @@ def test_a_sentence_never_names_a_table_that_went_the_other_way():
         "It depends on the opponents and the number of players. It raises the win rate with 2 players, and against a "
         "with 4 players (+5.0 points). It lowers the win rate against b with 4 players (-2.0 points)."
     )
+
+
+def test_tables_that_are_alike_are_named_together():
+    rows = [row(NO if (field, count) == ("b", 3) else YES, field, count) for field in "ab" for count in (3, 4, 6)]
+    assert "rate with 4 and 6 players, and against a with 3 players (" in outcome(entry(claim(*rows)))
+
+
+@pytest.mark.parametrize(
+    ("holds", "verdict", "cause"),
+    [("above", "depends", " and the opponents' bluff"), (None, "refuted or no effect", "")],
+)
+def test_advice_that_helps_some_of_a_crowd_is_not_said_to_help_nobody(holds, verdict, cause):
+    rows = [row(NO, players=2), row(SAME) | {"turning_point": {"holds": holds, "trait": "bluff"}}]
+    assert question_verdict(rows, "", complete=True) == verdict
+    assert causes([entry(claim(*rows))]) == f"the number of players{cause}"
+    assert ("helps at none" in outcome(entry(claim(*rows)))) == (holds is None)
 
 
 def test_a_figure_is_set_beside_its_bounds():
