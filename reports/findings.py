@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from montecard.analyses.claim.sequential import DEPENDS, EQUAL
@@ -26,6 +26,7 @@ from montecard.reports.phrases.claim_sentences import (
     turning_points,
     yardsticks,
 )
+from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
 from montecard.sim.language import joined, msg, speaking, tr
@@ -118,10 +119,11 @@ def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
         is_claim = entry["kind"] == "claim"
         found = joined(outcome(entry, says_where=False), *turning_points([entry])) if is_claim else page.finding
         yield f"*{escaped(sentence(title))}* {escaped(found)}"
-        for grid in [figures_grid(entry)] if is_claim else page.grids[:1]:
-            if len(grid.rows) <= _MOST_ROWS:
-                yield escaped(sentence(grid.title)) * (not is_claim)
-                yield markdown.table(grid)
+        if is_claim:
+            yield markdown.table(figures_grid(entry))
+        elif entry["kind"] == "sweep" and len((grid := page.grids[0]).rows) <= _MOST_ROWS:
+            yield escaped(sentence(grid.title)) * bool(page.tables["effects"])  # it explains the stars
+            yield markdown.table(replace(grid, header=list(map(capital, grid.header))))
     yield from map(escaped, map(tr, entry["notes"]))
 
 

@@ -156,8 +156,10 @@ def _claim_page(entry: Data) -> Page:
 
 def _version(version: Data) -> str:
     result = version["result"]
+    bases = {spec.partition(" but ")[0] for spec in result.get("strategies", ())}
+    company = msg("among {field}") if len(bases) < 2 else msg("against {field}")
     words = [
-        tr("among {field}", field=human(result, "field", value))
+        tr(company, field=human(result, "field", value))
         if human(result, "field", str(value)) != str(value)
         else wording.rules_in_words(result, {name: value})
         for name, value in version["values"].items()
