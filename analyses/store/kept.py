@@ -30,7 +30,7 @@ from montecard.analyses.store.rows import Batch, TableName
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 
-GROUP_ROWS, GROUP_BATCHES = 1 << 16, 1000  # the most that wait in memory
+GROUP_ROWS, GROUP_BATCHES = 1 << 15, 1000  # the most that wait in memory
 _FOOTER_KEY, _EVENTS_KEY = b"montecard", b"montecard events"
 _PART = re.compile(r"part-([0-9]{8})\.parquet")
 
@@ -225,6 +225,7 @@ class KeptRows:
     def save(self) -> None:
         for table in self._tables.values():
             table.save()
+        pa.default_memory_pool().release_unused()  # or what it holds back creeps up over a long run
 
     def abandon(self) -> None:
         for table in self._tables.values():

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SAVE_SECONDS = 1.0
 # These bound the rows that wait to be written: a piece's bytes, its games until their size is known, and the pieces.
-KEPT_BYTES, FIRST_KEPT_GAMES, KEPT_BACKLOG = 4 * 2**20, 16.0, 6
+KEPT_BYTES, FIRST_KEPT_GAMES, KEPT_BACKLOG = 2 * 2**20, 16.0, 4
 GAMES_WITHOUT_ROWS = 4096.0  # in a piece of a task that keeps none, such as training
 
 
