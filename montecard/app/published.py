@@ -1,4 +1,4 @@
-"""The published claims: those questions of a built-in game's study that have a verdict."""
+"""The published claims: those questions of a built-in game's study that have a verdict and a source."""
 
 import functools
 from dataclasses import replace
@@ -22,7 +22,9 @@ def published_claims(game: Game) -> dict[str, Outline]:
     topics = [
         replace(each, entries=[entry for entry in each.entries if entry.about["decides"]]) for each in study.topics
     ]
-    return {each.about["title"]: replace(study, topics=[each]) for each in topics if each.entries}
+    return {
+        each.about["title"]: replace(study, topics=[each]) for each in topics if each.entries and each.about["source"]
+    }
 
 
 def published(game: Game, *, claim: str, **how: Unpack[How]) -> Result:

@@ -80,7 +80,7 @@ def _named_changes(data: Data) -> list[Grid]:
     ]
     first = point_name(data, data["rows"][0])
     title = tr("Change from {first} (* clear, allowing for all these comparisons)", first=first)
-    header = [tr("Players"), name, *(each["label"] for each in data["measures"])]
+    header = [tr("Players"), measured.setting_name(data, settings[0]), *(each["label"] for each in data["measures"])]
     return [Grid(title, header, rows, 2)] if rows else []
 
 

@@ -134,12 +134,15 @@ def _headline(data: Data) -> str:
         return tr("For {aim}, these games cannot tell the values tried apart.", aim=aim)
     if len(settings) > MOST_NAMED or (len(settings) > 1 and len(answers) > 1):
         return tr("These are the best values found for {aim}.", aim=aim)
-    named = measured.sole_setting(data, settings) if answers[1:] else None
+    named = measured.sole_setting(data, settings)
     picks = [written(each["best"][named["name"]]) if named else _choice(data, each["best"]) for each in answers]
     if len(answers) > 1:
+        counts_of: dict[str, list[int]] = {}
+        for pick, each in zip(picks, answers, strict=True):
+            counts_of.setdefault(pick, []).append(each["players"])
         picks = [
-            tr("{name} with {players} players", name=pick, players=each["players"])
-            for pick, each in zip(picks, answers, strict=True)
+            tr("{name} with {players} players", name=pick, players=wording.listed(alike))
+            for pick, alike in counts_of.items()
         ]
     # A player's own win rate or score is plainly about that player's parameters. A measure of the whole table is not.
     if measured.varies_one_seat(data) and data["measures"][0]["name"] not in ("win_rate", "score"):

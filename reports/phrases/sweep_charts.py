@@ -227,16 +227,17 @@ def _change_axis(measure: Data, label: str) -> Axis:
     return Axis(label, measure["percent"], 0.0, change=True)
 
 
-def _largest(measure: Data, named: Sequence[tuple[str, Data]], first: str) -> str:
-    """Empty if no change is clear. `first` is what the changes are from, unless they are those of switches."""
+def _largest(measure: Data, named: Sequence[tuple[str, Data]], **start: str) -> str:
+    """Empty if no change is clear. `start` has the `setting` and its `first` value, unless switches were changed."""
     if not (clear := [(name, change) for name, change in named if is_clear(change)]):
         return ""
     name, change = max(clear, key=lambda pair: abs(pair[1]["value"]))
     size = in_points(measure, figure_text(measure, change, signed=True)[0])
     values = {"name": name, "measure": in_sentence(measure), "size": size}
     rest = tr("That is the largest of {n:,} clear effects.", n=len(clear)) if clear[1:] else ""
-    if first:
-        return joined(tr("In place of {first}, {name} changes {measure} by {size}.", first=first, **values), rest)
+    if start:
+        told = tr("Changing {setting} from {first} to {name} moves {measure} by {size}.", **start, **values)
+        return joined(told, rest)
     return joined(tr("{name} changes {measure} by {size}.", **values), rest)
 
 
@@ -255,10 +256,11 @@ def _changes(data: Data, measure: Data, along: Data) -> Forest:
         (_with_count(data, written(row["values"][along["name"]]), row["player_count"]), row["changes"][measure["name"]])
         for row in rows
     ]
-    first, setting = point_name(data, data["rows"][0]), setting_name(data, along)
+    first, setting = written(data["rows"][0]["values"][along["name"]]), setting_name(data, along)
     axis = _change_axis(measure, tr("{measure}: change from {first}", measure=measure["label"], first=first))
     nothing = tr("No value of {setting} clearly changes {measure}.", setting=setting, measure=in_sentence(measure))
-    return _forest(f"{measure['name']}_changes", _largest(measure, named, first) or nothing, axis, named)
+    title = _largest(measure, named, setting=setting, first=first) or nothing
+    return _forest(f"{measure['name']}_changes", title, axis, named)
 
 
 def _effects(data: Data, measure: Data) -> Forest:
@@ -266,7 +268,7 @@ def _effects(data: Data, measure: Data) -> Forest:
     named = [(_with_count(data, human(data, "option", row["switch"]), row["players"]), row) for row in rows]
     axis = _change_axis(measure, tr("{measure}: change when switched on", measure=measure["label"]))
     nothing = tr("No switch clearly changes {measure}.", measure=in_sentence(measure))
-    return _forest(f"{measure['name']}_effects", _largest(measure, named, "") or nothing, axis, named)
+    return _forest(f"{measure['name']}_effects", _largest(measure, named) or nothing, axis, named)
 
 
 def _interactions(data: Data, measure: Data) -> HeatMap:

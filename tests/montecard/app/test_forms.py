@@ -79,7 +79,7 @@ def test_a_result_has_the_command_lines_figures_and_outlasts_the_app(tmp_path, c
         page = settled(client, client.post("/advice?game=spicy", data=CLAIM))
         here, shown = page.url.path, client.get(f"{page.url.path}/data.json").json()
         client.post(f"{here}/rename", data={"title": "<script>Five</script>"})
-    command = html.unescape(re.search(r'<pre id="command">(.*?)</pre>', page.text)[1])
+    command = html.unescape(re.sub("</?span>", "", re.search(r'<pre id="command">(.*?)</pre>', page.text)[1]))
     assert invoke([*shlex.split(command)[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["fields"] == shown["fields"]
     with visiting(tmp_path) as client:
@@ -96,7 +96,7 @@ def test_results_from_the_command_line_are_listed_and_so_are_damaged_ones(client
     Path("results/torn/result.json").write_text("{")
     Path("questions/torn.json").write_text("[")
     listing = html.unescape(client.get("/results").text)
-    assert result._page.finding in listing
+    assert result._page.opening[0] in listing
     assert 'href="/results/torn"' in listing
     assert client.get("/results/my%20run/tables/seats.csv").content == Path("results/my run/seats.csv").read_bytes()
 
