@@ -174,4 +174,4 @@ def strategy_program(game: Game, strategy: Strategy, values: Mapping[str, float]
     for name, value in values.items():
         setattr(params, name, value)
     memory_size = 0 if strategy.memory is Nothing else strategy.memory.nbytes
-    return Program(strategy_address(game, strategy), bytes(params), memory_size)
+    return Program(strategy_address(game, strategy), bytes(params), memory_size, fusible=True)

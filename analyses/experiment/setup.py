@@ -24,7 +24,7 @@ from montecard.sim.model.rules import Rules, read_players, settle_rules
 from montecard.strategies.learned.plan import ToTrain, Trained, learned_in
 from montecard.strategies.spec import Player, read_player
 
-BATCH_GAMES = 8192  # few enough for the processor's cache, and enough to hide Python's share
+BATCH_GAMES = 32_768  # few enough for the processor's last cache, and enough to hide Python's share
 
 _spec_options: ContextVar[Mapping[str, Any]] = ContextVar("spec_options")
 _watcher: "ContextVar[Callable[[Setup, int, Outcomes], None] | None]" = ContextVar("watcher", default=None)
@@ -215,7 +215,7 @@ class Setup:
         self, first_block: int, blocks: int, events: Sequence[Event] = (), leads: bool = False
     ) -> Iterator[Outcomes]:
         """The games of some blocks, in batches of whole blocks. No blocks give one empty batch."""
-        size, step = self.games_per_block, BATCH_GAMES // self.games_per_block // (16 if events else 1)
+        size, step = self.games_per_block, BATCH_GAMES // self.games_per_block // (64 if events else 1)
         for first in range(first_block, first_block + max(blocks, 1), step):
             yield self.play(first * size, min(step, first_block + blocks - first) * size, events, leads)
 

@@ -76,6 +76,8 @@ def _fold(
     weight, first_metric, first_score = seats // rotations, 2 * (seats + groups), games.shape[1] - seats
     for block in range(len(out)):
         row = out[block]
+        for column in range(len(row)):
+            row[column] = 0
         for place in range(block * rotations, (block + 1) * rotations):
             game = games[place]
             share, all_scores = _SHARES[count_bits(game[WINNERS])], 0
@@ -114,7 +116,7 @@ def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> 
     """
     columns = columns_of(setup)
     negatives = np.zeros(columns.width, np.int64)
-    rows = np.zeros((len(outcomes.rows) // setup.games_per_block, columns.width), np.int64)
+    rows = np.empty((len(outcomes.rows) // setup.games_per_block, columns.width), np.int64)
     sizes = np.array([len(group.members) for group in setup.groups])
     length = DECISIONS + columns.metrics.index(setup.game.length)
     _compiled_fold()(outcomes.rows, setup.games_per_block, np.array(setup.group_of), sizes, length, rows, negatives)

@@ -38,6 +38,26 @@ class _Linked:
     lasting: bool = True
 
 
+@dataclass(frozen=True)
+class CompiledProgram:
+    entry: _Linked
+    layouts: Sequence[type[Record]]
+    checked: bool
+
+    @functools.cached_property
+    def kernel(self) -> Any:
+        """For other kernels to call. It keeps its own checks, and the values that its globals had at first."""
+        old, label = self.entry.value.py_func, f"{self.entry.fingerprint} inline"
+        copy = types.FunctionType(old.__code__, old.__globals__, old.__name__, old.__defaults__, old.__closure__)
+        made = internals.dispatcher(copy, label, "inline", lasting=self.entry.lasting, checked=self.checked)
+        return _Linked(made, label, self.entry.lasting)
+
+
+_programs: dict[int, CompiledProgram] = {}  # by address
+program_at = _programs.get
+is_cached = internals.is_cached
+
+
 def _joined(value: Any, label: str, parts: Iterable[_Linked]) -> _Linked:
     parts = list(parts)
     text = " ".join([label, *(part.fingerprint for part in parts)])
@@ -56,6 +76,8 @@ class _Linker:
         self.open: set[Any] = set()
 
     def value(self, value: Any, names: Sequence[str]) -> _Linked:
+        if isinstance(value, _Linked):
+            return value
         value = plain_function(value)
         if value is None or type(value) in (bool, int, float, complex, str, bytes) or isinstance(value, np.generic):
             return _Linked(value, repr(value))
@@ -97,6 +119,8 @@ class _Linker:
         mark: Any = role or getattr(function, "compiled_as", "call")
         if mark == "primitive":
             return _Linked(internals.PRIMITIVES[function.__name__], function.__name__)
+        if self.checked and getattr(function, "is_trusted", False):
+            return _Linker(checked=False).function(function, role)
         code = function.__code__
         digest, read, names = read_code(code)
         outer, self.open = self.open, {item for item in self.open if isinstance(item, types.FunctionType)} | {function}
@@ -148,7 +172,9 @@ def compiled_address(function: Callable[..., Any], layouts: Sequence[type[Record
     if _is_switched_off():
         return uncompiled_address(function, tuple(layouts))
     entry = _Linker(checked).function(function, "address")
-    return internals.address(entry.value, layouts)
+    address = internals.address(entry.value, layouts)
+    _programs.setdefault(address, CompiledProgram(entry, layouts, checked))
+    return address
 
 
 def fingerprint(function: Callable[..., Any]) -> str:

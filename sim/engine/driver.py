@@ -17,6 +17,7 @@ from montecard.sim.kernel.records import (
     nested,
     record_at,
     record_type,
+    scratch,
     small,
     whole,
     wholes,
@@ -60,8 +61,8 @@ class Job(Record):
     players: Any = many(Chair, MAX_PLAYERS)
     trace: Trace = nested(Trace)
 
-    state: int = whole("the address of the game being played")
     game: int = whole("the index of the game being played")
+    deciding: int = whole("in a watched game: the player, plus MAX_PLAYERS times the steps that are left")
     seat: int = whole("who made a bad move")
     player: int = whole()
     move: int = whole()
@@ -165,14 +166,33 @@ def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callabl
     return (before, after_move, at_end) if recording else (nothing, nothing, nothing)
 
 
-def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.ndarray], int]:
+def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[Job, Any], None]]:
+    """What makes the state, and the kernel that sets it up for a game. A fused driver has the rules as constants."""
+    plain_state = game.state
+
+    @kernel
+    def from_job(job: Job, state: Any) -> None:
+        copy_record(state, record_at(plain_state, job.prepared))
+
+    @kernel
+    def from_constants(job: Job, state: Any) -> None:
+        copy_record(state, record_at(plain_state, constants.ctypes.data))
+
+    constants: Any = prepared
+    return (blank, from_job) if prepared is None else (scratch, from_constants)
+
+
+def build_driver(
+    game: Game, recording: bool, choose: Any = call_program, prepared: np.ndarray | None = None, watched: bool = True
+) -> Callable[[int, np.ndarray, np.ndarray], int]:
     """The kernel `drive(address of a Job, rows, leads)`, which plays one game for each row and returns a status.
 
     Only a recording driver reports events, and follows the lead if `leads` has room for an entry a decision.
+    A fused one has the strategies in `choose` and the words of its `prepared` state compiled in.
     """
     start, observe, apply, score = game.start, game.observe, game.apply, game.score
     is_legal, winning_seats, sign = game.allows, game.winning_seats, game.score_sign
-    plain_state, layout = game.state, game.recording_state if recording else game.state
+    layout, (new, reset) = game.recording_state if recording else game.state, _opener(game, prepared)
     metric_count = len(game.metrics)
     metrics = record_type("MetricValues", {"values": wholes(metric_count)})
     before, after_move, at_end = _recorders(game, recording, metrics)
@@ -191,13 +211,12 @@ def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.n
             row[GAME_METRICS + metric_count + seat] = work.scores[seat]
 
     def drive(job_address: int, rows: np.ndarray, leads: np.ndarray) -> int:
-        job, work, state = record_at(Job, job_address), blank(Workplace), blank(layout)
-        job.state = address_of(state)
+        job, work, state = record_at(Job, job_address), blank(Workplace), new(layout)
         block, rotation = divmod(job.first_game, job.rotations)
         for place in range(len(rows)):
             row, key = rows[place], block_key(job.seed, block)
             job.game = job.first_game + place
-            copy_record(state, record_at(plain_state, job.prepared))
+            reset(job, state)
             if rotation == 0 or place == 0:
                 draw_seating(job, work, state.view.players, key)
             row[SEATING] = take_seats(job, work, state, rotation, key)
@@ -215,7 +234,9 @@ def build_driver(game: Game, recording: bool) -> Callable[[int, np.ndarray, np.n
                 chair = work.seats[seat]
                 state.view.seat = seat
                 observe(state, seat)
-                move = call_program(chair.address, state.view, chair.params, chair.memory, chair.rng)
+                if watched:
+                    job.deciding = steps_left * MAX_PLAYERS + state.seating[seat]
+                move = choose(chair.address, state.view, chair.params, chair.memory, chair.rng)
                 if rarely(not is_legal(state.view, move)):
                     job.seat, job.player, job.move = seat, state.seating[seat], move
                     return BAD_MOVE

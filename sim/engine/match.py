@@ -1,6 +1,5 @@
 """A match: rules, a program for each player and a seed. It plays any of its games on request."""
 
-import copy
 import functools
 import time
 from collections.abc import Callable, Sequence
@@ -10,19 +9,22 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.engine import driver
+from montecard.sim.engine.bench import Bench
+from montecard.sim.engine.bench import seat_program as seat_program
+from montecard.sim.engine.fusing import Fusion, fusion_for
 from montecard.sim.errors import InputError, PlayError
-from montecard.sim.kernel.records import WORD, address_of, record_at
+from montecard.sim.kernel.records import address_of
 from montecard.sim.language import tr
-from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
-from montecard.sim.model.game import Game
+from montecard.sim.model.events import EVERY_EVENT, ROW_WIDTH, Event, Log, read_trace
+from montecard.sim.model.game import MAX_PLAYERS, Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.programs import FAILED, Program
 from montecard.sim.model.rules import Rules
 
-CACHE_LINE = 64
 # A user's function may take luck from elsewhere in ways that reading it cannot show, so games are played twice: the
 # first few, then a share of each batch, up to a limit.
 FIRST_REPLAYED, ONE_REPLAYED_IN, MOST_REPLAYED = 24, 32, 5000
+GAMES_COMPARED = 256  # between a fused driver and the usual one, before it takes over
 STUCK_SECONDS, WATCHED_SECONDS = 1.0, 0.3
 
 _under_way: dict[driver.Job, tuple["Match", float]] = {}  # each with when it began
@@ -100,12 +102,9 @@ class Match:
 
     def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
         """Plays games, recording at least the given kinds of event, and following the lead if asked. Thread-safe."""
-        capacity = 128 * games + 4096 if events else 0
-        while True:
-            outcomes, needed = self._attempt(first_game, games, events, leads, capacity)
-            if needed <= capacity:
-                break
-            capacity = needed
+        outcomes = (
+            self._recorded(first_game, games, events, leads) if events or leads else self._plain(first_game, games)
+        )
         users = dict.fromkeys(program.written_by_user for program in self.programs if program.written_by_user)
         if self.rules.game.uncompiled and not self.uncompiled:
             users[self.rules.game.spec] = None
@@ -126,31 +125,68 @@ class Match:
                 )
         return outcomes
 
-    def _attempt(self, first: int, games: int, events: Sequence[Event], leads: bool, room: int) -> tuple[Outcomes, int]:
+    def _recorded(self, first: int, games: int, events: Sequence[Event], leads: bool) -> Outcomes:
+        capacity = 128 * games + 4096 if events else 0
+        while True:
+            outcomes, needed = self._attempt(first, games, events, leads, capacity)
+            if needed <= capacity:
+                return outcomes
+            capacity = needed
+
+    @functools.cached_property
+    def fusion(self) -> Fusion | None:
+        return None if self.uncompiled or self.checked else fusion_for(self.rules, self.programs)
+
+    @functools.cached_property
+    def _bench(self) -> Bench:
+        return Bench(self.rules, self.programs, self.seed, self.rotations)
+
+    def _plain(self, first: int, games: int) -> Outcomes:
+        fusion = self.fusion
+        if fusion and fusion.drive and (outcomes := self._fused(fusion.drive, first, games)):
+            return outcomes
+        usual = self._attempt(first, games, (), False, 0)[0]
+
+        def agrees(drive: Callable[..., int]) -> bool:
+            tried = self._fused(drive, first, min(games, GAMES_COMPARED))
+            return tried is not None and np.array_equal(tried.rows, usual.rows[:GAMES_COMPARED])
+
+        if fusion:
+            fusion.consider(usual.rows, self.rotations, agrees)
+        return usual
+
+    def _fused(self, drive: Callable[..., int], first: int, games: int) -> Outcomes | None:
+        """None if anything fails: only the usual driver can tell whose fault that is."""
+        try:
+            return self._attempt(first, games, (), False, 0, drive)[0]
+        except PlayError:
+            return None
+
+    def _attempt(
+        self, first: int, games: int, events: Sequence[Event], leads: bool, room: int, fused: Any = None
+    ) -> tuple[Outcomes, int]:
         game = self.rules.game
-        job = driver.Job()
-        job.seed, job.rotations, job.first_game = self.seed, self.rotations, first
-        job.step_limit, job.prepared = game.step_limit, address_of(self.rules.prepared)
-        spaces = [seat_program(program, chair) for program, chair in zip(self.programs, job.players, strict=False)]
-        trace = np.empty((room, ROW_WIDTH), np.int32)
-        job.trace.wanted = NO_EVENT if not events else events[0].code if len(events) == 1 else EVERY_EVENT
-        job.trace.rows, job.trace.capacity = trace.ctypes.data, room
+        space, job = self._bench.laid_out(bool(fused))
+        job.first_game, trace = first, np.empty((room, ROW_WIDTH), np.int32)
+        if events:
+            job.trace.wanted = events[0].code if len(events) == 1 else EVERY_EVENT
+            job.trace.rows, job.trace.capacity = trace.ctypes.data, room
         rows = np.empty((games, driver.GAME_METRICS + len(game.metrics) + self.rules.players), np.int64)
 
         try:
-            self._drive(job, rows, np.empty((game.step_limit + 2 if leads else 0, 2), np.int64), bool(events) or leads)
+            lead_rows = np.empty((game.step_limit + 2 if leads else 0, 2), np.int64)
+            self._drive(job, rows, lead_rows, bool(events) or leads, fused)
         except PlayError as error:
             error.trace = trace[: job.trace.count]
             raise
-        counts = [
-            {name: int(space[offset // WORD]) for name, offset in program.counters.items()}
-            for program, space in zip(self.programs, spaces, strict=True)
-        ]
-        return Outcomes(self.rules, rows, trace[: job.trace.count], counts), job.trace.count
+        written = job.trace.count if events else 0
+        return Outcomes(self.rules, rows, trace[:written], self._bench.counts(space)), written
 
-    def _drive(self, job: driver.Job, rows: np.ndarray, leads: np.ndarray, recording: bool) -> None:
+    def _drive(self, job: driver.Job, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
         game = self.rules.game
-        if self.uncompiled:
+        if fused:
+            drive = fused
+        elif self.uncompiled:
             drive = driver.build_driver(game, recording)
         else:
             drive = _driver(game, recording, self.checked or not game.built_in)
@@ -189,13 +225,11 @@ def stuck() -> list[str]:
     """For after Ctrl-C: a sentence on each user's strategy that is still making one and the same move."""
 
     def decisions() -> dict[Any, str]:
-        found = {}
-        for job, (match, began) in list(_under_way.items()):
-            if job.state and time.monotonic() - began > STUCK_SECONDS:
-                state = copy.copy(record_at(match.rules.game.state, job.state))
-                if job in _under_way and 0 <= state.mover < match.rules.players:
-                    found[job.game, bytes(state)] = match.programs[state.seating[state.mover]].written_by_user
-        return found
+        return {
+            (job.game, job.deciding, id(job)): match.programs[job.deciding % MAX_PLAYERS].written_by_user
+            for job, (match, began) in list(_under_way.items())
+            if job.deciding and time.monotonic() - began > STUCK_SECONDS
+        }
 
     if before := decisions():
         time.sleep(WATCHED_SECONDS)
@@ -204,14 +238,3 @@ def stuck() -> list[str]:
         tr("{name} had not finished one move in game {game}: it may loop for ever.", name=name, game=game)
         for name, game in names.items()
     ]
-
-
-def seat_program(program: Program, chair: Any) -> np.ndarray:
-    """Gives a player parameters and memory of its own, on cache lines that no other thread writes."""
-    margin, params = CACHE_LINE // WORD, len(program.params) // WORD
-    space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]
-    space[:params] = np.frombuffer(program.params, np.int64)
-    chair.address, chair.memory_size = program.address, program.memory_size
-    chair.params = space.ctypes.data
-    chair.memory = chair.params + len(program.params)
-    return space

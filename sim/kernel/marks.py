@@ -22,6 +22,12 @@ def outlined(function: Function) -> Function:
     return function
 
 
+def trusted(function: Function) -> Function:
+    """A kernel that reaches only built-in code, which then has no bounds checks even where its caller has."""
+    vars(function)["is_trusted"] = True
+    return kernel(function)
+
+
 def primitive(function: Function) -> Function:
     """The Python twin of the intrinsic of the same name in `sim.compiler.internals`."""
     vars(function)["compiled_as"] = "primitive"

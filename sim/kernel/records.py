@@ -232,6 +232,12 @@ def blank(layout: type[AnyRecord]) -> AnyRecord:
 
 
 @primitive
+def scratch(layout: type[AnyRecord]) -> AnyRecord:
+    """As `blank`, but each field must be written before it is read, and the compiler may keep the fields apart."""
+    return layout()
+
+
+@primitive
 def copy_record(target: Record, source: Record) -> None:
     """Copies all of `source` over `target`, which has the same layout or extends it."""
     target.raw[: source.nbytes] = source.raw

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from montecard.sim.kernel.bits import lowest_bit, without_lowest
+from montecard.sim.kernel.bits import has_bit, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, Row, nested, small, whole
 from montecard.sim.kernel.streams import Stream
@@ -13,6 +13,7 @@ from montecard.sim.model.metrics import rates_among
 
 MAX_PLAYERS = 8
 OVER = -1
+GRID_SIDE = 32
 
 
 class BaseView(Record):
@@ -35,6 +36,26 @@ class BaseState(Record):
 
 
 @dataclass(frozen=True)
+class Grid:
+    """Says that a built-in action's legal moves are `GRID_SIDE * row + column`, for all of two sets, in rising order.
+
+    `rows(view)` is empty at just those decisions that have none. The `fixed` features depend only on the move and
+    on `variant(view)`, a number from 0 up; `views()` gives a view of each variant.
+    """
+
+    rows: Callable[[Any], int]
+    columns: Callable[[Any], int]
+    fixed: Sequence[str]
+    variant: Callable[[Any], int]
+    views: Callable[[], Sequence[Any]]
+
+
+@kernel
+def in_grid(rows: int, columns: int, move: int) -> bool:
+    return 0 <= move < GRID_SIDE * GRID_SIDE and has_bit(rows, move // GRID_SIDE) and has_bit(columns, move % GRID_SIDE)
+
+
+@dataclass(frozen=True)
 class Action:
     """A kind of move, as text strategies name it.
 
@@ -46,6 +67,13 @@ class Action:
     name: str
     doc: str
     moves: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class GridAction(Action):
+    """One with so many moves that strategies do better not to list them."""
+
+    grid: Grid
 
 
 @dataclass(frozen=True)

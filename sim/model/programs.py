@@ -1,8 +1,8 @@
 """Programs: strategies as the driver sees them.
 
 A program is the address of `choose(view, params, memory, rng) -> move`, with its parameters and the size of its
-memory. The driver calls it by address, so a new line-up compiles nothing. A program may be laid over a base, which it
-reaches through a `Link` among its parameters.
+memory. The driver calls it by address, so a new line-up compiles nothing until a long run fuses it. A program may
+be laid over a base, which it reaches through a `Link` among its parameters.
 """
 
 import ctypes
@@ -45,6 +45,7 @@ class Program:
     counters: Mapping[str, int] = field(default_factory=dict)
     owners: tuple[Any, ...] = ()  # whatever must stay alive for the address to be valid
     written_by_user: str = ""  # if a user's function is part of it: that function's name and place
+    fusible: bool = False  # whether a long run may compile it into the driver, and play some games twice to test that
 
 
 def layered(top: Program, link_offset: int, base: Program, memories: int = 1) -> Program:
@@ -59,6 +60,7 @@ def layered(top: Program, link_offset: int, base: Program, memories: int = 1) ->
         {**top.counters, **{name: len(top.params) + offset for name, offset in base.counters.items()}},
         (*top.owners, *base.owners),
         top.written_by_user or base.written_by_user,
+        top.fusible and base.fusible,
     )
 
 

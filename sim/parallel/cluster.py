@@ -20,6 +20,8 @@ ANSWER_SECONDS = 5.0  # for a scheduler's first answer
 PATIENCE_SECONDS = 60.0  # for any later one
 CHECK_SECONDS = 1.0
 
+Parcel = tuple[bytes, int, int, tuple[int, int]]  # a Call whose task is pickled
+
 _loading = threading.Lock()
 
 
@@ -30,11 +32,11 @@ def _loaded(parcel: bytes) -> Task:
     return task
 
 
-def play_parcels(parcels: list[tuple[bytes, int, int]]) -> Answer:
+def play_parcels(parcels: list[Parcel]) -> Answer:
     """On a worker. Tasks come pickled, so that the scheduler has no need of montecard or of users' code."""
     try:
         with _loading:
-            calls = [(_loaded(parcel), first, blocks) for parcel, first, blocks in parcels]
+            calls = [(_loaded(parcel), first, blocks, ahead) for parcel, first, blocks, ahead in parcels]
     except MontecardError as error:
         return error
     except Exception as error:
@@ -47,7 +49,7 @@ def play_parcels(parcels: list[tuple[bytes, int, int]]) -> Answer:
 def _visitor() -> Callable[..., Any]:
     """A function that is sent whole, so that it runs on a worker whatever montecard that has, or none."""
 
-    def visit(wanted: dict[str, str], parcels: list[tuple[bytes, int, int]]) -> Any:
+    def visit(wanted: dict[str, str], parcels: list[Parcel]) -> Any:
         try:
             from montecard.sim.parallel.edition import edition
         except ImportError:

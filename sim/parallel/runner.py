@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from montecard.sim.engine.fusing import outlook
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import carried
@@ -86,14 +87,15 @@ class Piece(NamedTuple):
     blocks: int
 
 
-Call = tuple[Task, int, int]
+Call = tuple[Task, int, int, tuple[int, int]]  # the first block, the count, and the `outlook`
 Answer = list[tuple[Tally, float]] | BaseException
 
 
 def play_chunk(calls: Sequence[Call]) -> Answer:
     """Each call's sums and seconds. A failure is returned, so that users hear of the first, not of the quickest."""
     timed = []
-    for task, first_block, blocks in calls:
+    for task, first_block, blocks, ahead in calls:
+        outlook.set(ahead)
         began = time.perf_counter()
         try:
             timed.append((task(first_block, blocks), time.perf_counter() - began))
@@ -105,7 +107,7 @@ def play_chunk(calls: Sequence[Call]) -> Answer:
 class Workers:
     """Where chunks are played: on `count` threads of this process."""
 
-    chunk_seconds = 0.05
+    chunk_seconds = 0.2
     least_seconds = 0.005  # below this, handing out a chunk costs more than sharing it saves
 
     def __init__(self, count: int) -> None:
@@ -251,7 +253,10 @@ class Runner:
                     finished.set()
                     return
                 handed_out.append(chunk)
-                yield [(requests[place].task, first, blocks) for place, first, blocks in chunk]
+                yield [
+                    (requests[place].task, first, blocks, (requests[place].stop - first - blocks, jobs))
+                    for place, first, blocks in chunk
+                ]
 
         while not (finished.is_set() or halt.is_set()):
             for answer in self.workers.answers(one_round(self.jobs), brief):

@@ -80,6 +80,10 @@ class _Cache(NullCache):
         if not self.lasting or result.library.has_dynamic_globals or result.lifted:
             return
         if self.is_part:
+            if any(each.name == "numba_gil_ensure" for each in result.library._final_module.functions):
+                return  # it reaches Python, as to print, through an environment that would not be loaded with it
+            if isinstance(result.signature.return_type, types.Generator):
+                return  # its callers need what Numba noted while compiling it
             description = copy.copy(result.fndesc)
             description.typemap = description.calltypes = None
             content = (result.library._final_module.as_bitcode(), description, result.signature)
@@ -136,6 +140,12 @@ def address(function: Any, layouts: Sequence[Any]) -> int:
         function.compile(INT(*arguments))
     result = function.overloads[arguments]
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name + DOOR))
+
+
+def is_cached(function: Any, *arguments: Any) -> bool:
+    """Whether a call with such arguments would compile nothing."""
+    signature, saved = tuple(map(numba.typeof, arguments)), function._cache
+    return signature in function.overloads or (saved.lasting and cache.load(saved.key(signature)) is not None)
 
 
 def python_function(value: Any) -> Any:

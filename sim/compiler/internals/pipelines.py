@@ -1,6 +1,5 @@
 """How a function is compiled: as a part, which is only linked, or as a whole, which is optimised and loaded."""
 
-from collections.abc import Callable
 from typing import Any
 
 import llvmlite.binding
@@ -12,20 +11,34 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from montecard.sim.compiler.internals.record_types import I32, I64
 from montecard.sim.compiler.internals.safeguards import CheckUnsetVariables, RefuseTruthAsMove
+from montecard.sim.compiler.internals.scattering import MARK, inlined_size, scattered
 from montecard.sim.model.programs import FAILED
 
 DOOR = "_door"  # ends the name under which a program is called
+MOST_LINES_INLINED = 40_000
+# None of these passes rewrites an address.
+_INLINING = ("sroa", "simplify_cfg", "always_inliner", "sroa", "sccp", "simplify_cfg", "dead_code_elimination")
 
 # These processors decode a jump slowly if it touches a 32-byte boundary (Intel's JCC erratum), so LLVM pads such jumps.
 if llvmlite.binding.get_host_cpu_name() in ("skylake", "skylake-avx512", "cascadelake", "cooperlake"):
     llvmlite.binding.set_option("montecard", "-x86-branches-within-32B-boundaries")
 
 
+def _run(codegen: Any, module: Any, *names: str) -> None:
+    passes = llvmlite.binding.create_new_module_pass_manager()
+    for name in names:
+        getattr(passes, f"add_{name}_pass")()
+    tuning = llvmlite.binding.create_pipeline_tuning_options(speed_level=3)
+    passes.run(module, llvmlite.binding.create_pass_builder(codegen._tm, tuning))
+
+
 class PartLibrary(JITCodeLibrary):
     """Code that is only linked into its callers. It is optimised there, once, and not at every level."""
 
     def _optimize_functions(self, module: Any) -> None:
+        """Each call leaves the address of a Python object behind, unused, which would keep this from the cache."""
         module.data_layout = self._codegen._data_layout
+        _run(self._codegen, module, "sroa", "dead_code_elimination", "global_dead_code_eliminate")
 
     def _optimize_final_module(self) -> None:
         pass
@@ -38,36 +51,56 @@ class PartLibrary(JITCodeLibrary):
 class _WholeLibrary(JITCodeLibrary):
     """An entry point with all its parts, optimised as one program."""
 
-    _optimize_functions = PartLibrary._optimize_functions
     role = ""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def add_ir_module(self, module: Any) -> None:
         if self.role == "address":
             for function in [each for each in module.functions if not (each.is_declaration or each.linkage)]:
                 _add_door(function)
-        # Copying a view in 512-bit pieces is slower. llvmlite's own `add` knows no attribute that has a value.
+        # Copying in 512-bit pieces is slower, as are jump tables. llvmlite's `add` knows no attribute with a value.
         for function in module.functions:
             if not function.is_declaration:
                 set.add(function.attributes, '"prefer-vector-width"="256"')
+                set.add(function.attributes, '"no-jump-tables"="true"')
         super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
+        if self._has(MARK):
+            self._scatter()
+        self._optimize()
+        if self._has("NRT_incref"):
+            # Users' code counts references even to arrays that own no memory, which would make it four times slower.
+            _run(self._codegen, self._final_module, "refprune")
+            self._optimize()
+
+    def _has(self, name: str) -> bool:
+        return any(function.name == name for function in self._final_module.functions)
+
+    def _scatter(self) -> None:
+        """A record comes apart only where all the code that uses it is in one function."""
+        module = self._final_module
+        _run(self._codegen, module, *_INLINING)
+        if inlined_size(str(module)) <= MOST_LINES_INLINED:
+            for function in module.functions:
+                if function.linkage.name == "internal" and b"noinline" not in b" ".join(function.attributes):
+                    function.add_function_attribute("alwaysinline")
+            _run(self._codegen, module, *_INLINING)
+        self._final_module = llvmlite.binding.parse_assembly(scattered(str(module)))
+        self._final_module.name = module.name
+
+    def _optimize(self) -> None:
         tuning = llvmlite.binding.create_pipeline_tuning_options(speed_level=3)
         # The loops of card games are too short to repay unrolling or vectors.
         tuning.loop_vectorization = self.role == "sums"
         tuning.slp_vectorization = tuning.loop_unrolling = False
-        self._run_passes(tuning, lambda builder: builder.getModulePassManager())
-        if any(function.name == "NRT_incref" for function in self._final_module.functions):
-            # Users' code counts references even to arrays that own no memory, which would make it four times slower.
-            self._run_passes(tuning, _reference_pruner)
-            self._run_passes(tuning, lambda builder: builder.getModulePassManager())
-
-    def _run_passes(self, tuning: Any, passes: Callable[[Any], Any]) -> None:
         builder = llvmlite.binding.create_pass_builder(self._codegen._tm, tuning)
-        passes(builder).run(self._final_module, builder)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 def _add_door(function: Any) -> None:
@@ -81,12 +114,6 @@ def _add_door(function: Any) -> None:
     status = builder.call(function, [move, builder.alloca(exception.pointee), *door.args])
     builder.ret(builder.select(builder.icmp_signed("==", status, I32(0)), builder.load(move), I64(FAILED)))
     function.linkage = "internal"
-
-
-def _reference_pruner(_builder: Any) -> Any:
-    passes = llvmlite.binding.create_new_module_pass_manager()
-    passes.add_refprune_pass()
-    return passes
 
 
 class WholePipeline(compiler.CompilerBase):

@@ -10,6 +10,8 @@ import tracemalloc
 import pytest
 
 import montecard
+from montecard.analyses.experiment import setup
+from montecard.sim.engine import fusing
 from montecard.sim.errors import PlayError
 from montecard.sim.parallel.runner import Progress, Request, Runner, Workers
 from tests.storing import Squares, child, figures, squares
@@ -86,7 +88,10 @@ def test_answers_do_not_pile_up_behind_a_slow_chunk():
     assert task.ahead <= 2 + 5  # the calls that warm up, and the rest of the backlog
 
 
-def test_memory_does_not_grow_with_the_games():
+def test_memory_does_not_grow_with_the_games(monkeypatch):
+    monkeypatch.setattr(setup, "BATCH_GAMES", 8192)
+    monkeypatch.setattr(fusing.Fusion, "consider", lambda *arguments: None)
+
     def peak(games):
         tracemalloc.start()
         montecard.run("spicy", ["threshold"], games=games, seed=1, jobs=1)

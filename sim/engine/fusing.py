@@ -1,0 +1,94 @@
+"""Fused drivers: each is compiled for one set of rules and strategies, once a run is long enough to repay that."""
+
+import functools
+import math
+import threading
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+from montecard.sim.engine import driver
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import record_at
+from montecard.sim.kernel.streams import Stream
+from montecard.sim.model.game import Game
+from montecard.sim.model.programs import Program
+from montecard.sim.model.rules import Rules
+
+# Decisions for each worker, past and to come. Fusing saves about 5 ns on each. Compiling takes a second or two, and
+# loading from the cache a few hundredths.
+WORTH_COMPILING, WORTH_LOADING = 300e6, 10e6
+USERS_WEIGHT = 6  # a user's function saves so many times as much
+FEWEST_GAMES = 64  # in a batch by which to judge
+
+outlook = ContextVar("outlook", default=(0, 1))  # the blocks of this task that are yet to be played, and the workers
+
+
+def _chooser(number: int, choose: Any, params: Any, memory: Any, others: Any) -> Callable[..., int]:
+    @kernel
+    def only(kind: int, view: Any, params_at: int, memory_at: int, rng: Stream) -> int:
+        return int(choose(view, record_at(params, params_at), record_at(memory, memory_at), rng))
+
+    @kernel
+    def one_of(kind: int, view: Any, params_at: int, memory_at: int, rng: Stream) -> int:
+        if kind == number:
+            return only(kind, view, params_at, memory_at, rng)
+        return others(kind, view, params_at, memory_at, rng)
+
+    return one_of if others else only
+
+
+class Fusion:
+    """`drive` is None until it is ready. It knows a program by its place in `addresses`."""
+
+    def __init__(self, game: Game, prepared: bytes, addresses: tuple[int, ...], watched: bool) -> None:
+        self.game, self.prepared, self.addresses, self.watched = game, prepared, addresses, watched
+        self.drive: Callable[..., int] | None = None
+        self._lock, self._played, self._due = threading.Lock(), 0.0, WORTH_LOADING
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        from montecard.sim.compiler.graph import compiled, program_at
+
+        choose = None
+        for number, address in enumerate(self.addresses):
+            if not (found := program_at(address)):
+                return None
+            choose = _chooser(number, found.kernel, *found.layouts[1:3], choose)
+        built = driver.build_driver(self.game, False, choose, np.frombuffer(self.prepared, np.int64), self.watched)
+        return compiled(built, not self.game.built_in)
+
+    def consider(self, rows: np.ndarray, rotations: int, agrees: Callable[[Any], bool]) -> None:
+        """Hears of a batch that was played unfused. `agrees(drive)` tells whether a driver plays the same games.
+
+        Other threads play on while one compiles.
+        """
+        if self._due == math.inf or len(rows) < FEWEST_GAMES or not self._lock.acquire(blocking=False):
+            return
+        try:
+            blocks, workers = outlook.get()
+            each = rows[:FEWEST_GAMES, driver.DECISIONS].mean() * (USERS_WEIGHT if self.watched else 1) / workers
+            self._played += each * len(rows)
+            if (worth := self._played + each * blocks * rotations) < self._due:
+                return
+            from montecard.sim.compiler.graph import is_cached
+
+            self._due = WORTH_COMPILING
+            if self._compiled and (worth >= WORTH_COMPILING or is_cached(self._compiled, 0, rows, rows)):
+                self._due = math.inf
+                self.drive = self._compiled if agrees(self._compiled) else None
+        finally:
+            self._lock.release()
+
+
+_fusion = functools.lru_cache(maxsize=256)(Fusion)
+
+
+def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
+    """It is shared by all matches that differ only in their seeds and in their strategies' numbers."""
+    if rules.game.uncompiled or not all(program.fusible for program in programs):
+        return None
+    addresses = tuple(dict.fromkeys(program.address for program in programs))
+    return _fusion(rules.game, bytes(rules.prepared), addresses, any(each.written_by_user for each in programs))
