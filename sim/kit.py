@@ -46,6 +46,8 @@ from montecard.sim.model.parts import (
     lowest_scores,
     seats_to,
 )
+from montecard.sim.model.parts import Grid as Grid  # these two are for the built-in games alone
+from montecard.sim.model.parts import GridAction as GridAction
 
 __all__ = [
     "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Fact", "Feature", "Figures", "Game", "Handicap",

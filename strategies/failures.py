@@ -33,8 +33,7 @@ def as_move(result: Any) -> int:
         return FAILED
     if result is True or result is False:
         return FAILED
-    number = result * 1.0
-    return int(number) if 0 <= number < PAST_ALL_MOVES and number == int(number) else FAILED
+    return int(result) if 0 <= result < PAST_ALL_MOVES and result == int(result) else FAILED
 
 
 def _with_code(path: str, line: int | None, cause: str) -> str:

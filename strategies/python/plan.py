@@ -153,18 +153,18 @@ class PythonPlan(Plan):
     def _seated(self, wrapper: Wrapper, address: int, owner: Any = None) -> Program:
         signature = self.code.signature
         kinds = "".join("q" if field.item is np.int64 else "d" for field in signature.params.values())
-        params = bytes(wrapper.layouts[1].layout["copies"].nbytes) + struct.pack(kinds, *self.values.values())
+        params = bytes(wrapper.layouts[1].layout["room"].nbytes) + struct.pack(kinds, *self.values.values())
         memory_size, named = (
             signature.memory.nbytes if signature.memory else 0,
             f"{self.text} ({place_of(self.code.function)})",
         )
-        return Program(address, params, memory_size, owners=(owner,), written_by_user=named)
+        return Program(address, params, memory_size, owners=(owner,), written_by_user=named, fusible=True)
 
     def _compiled(self, game: Game) -> Program:
         from montecard.sim.compiler.graph import compiled_address
 
         function, signature, reach = self.code.function, self.code.signature, self.code.reach
-        wrapper = wrap(game, _for_compiler(function), signature)
+        wrapper = wrap(game, _for_compiler(function), signature, is_compiled=True)
         try:
             return self._seated(wrapper, compiled_address(wrapper.choose, wrapper.layouts, checked=True))
         except Exception as error:
@@ -184,13 +184,8 @@ class PythonPlan(Plan):
     def _plain(self, game: Game, found: list[str] | None = None) -> Program:
         """Runs the function uncompiled. Why it failed is added to `found`, if that is given."""
         function = self.code.function
-        wrapper = wrap(game, function, self.code.signature)
-
-        def call(view: Any, params: Any, memory: Any, rng: Any) -> Any:
-            wrapper.fill(view, params.copies)
-            return wrapper.call(params, memory, rng)
-
-        return self._seated(wrapper, *failures.plain_program(game, function, wrapper.layouts, call, found))
+        wrapper = wrap(game, function, self.code.signature, is_compiled=False)
+        return self._seated(wrapper, *failures.plain_program(game, function, wrapper.layouts, wrapper.call, found))
 
 
 def _for_compiler(function: Any) -> Callable[..., Any]:

@@ -8,61 +8,73 @@ from typing import Any
 
 from montecard.sim.compiler.reach import Reach
 from montecard.sim.errors import InputError, suggestion
-from montecard.sim.kernel.bits import has_bit, rarely
+from montecard.sim.kernel.bits import rarely
 from montecard.sim.kernel.marks import kernel
-from montecard.sim.kernel.records import Row, record_type, small, whole, wholes
+from montecard.sim.kernel.records import Row, record_type, whole, wholes
 from montecard.sim.loading.registry import game_in_play
 from montecard.sim.model.game import Feature, Game
+from montecard.sim.model.parts import GRID_SIDE, in_grid
+from montecard.strategies.contract import generated
+from montecard.strategies.text.steps import grid_of
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for
 
 # The steps that follow a value which is compared, reckoned with or tested.
 _OPERATION = re.compile(
     r"(LOAD_(CONST|SMALL_INT|FAST\w*) \d+ )?(COMPARE|BINARY)_OP|POP_JUMP\w*_(TRUE|FALSE)|TO_BOOL|UNARY"
 )
+_IS_LISTED = "is_listed(view, view._moves_{0}, view._count_{0}, move)"
+_IS_IN_GRID = f"(in_grid(view, move) if view._has_grid else {_IS_LISTED})"
 
 
 @functools.lru_cache(maxsize=64)
 def users_view(game: Game) -> type[Any]:
-    """The copy of the view that users' code gets. It also has the legal moves, sorted by action."""
-    listing = {
-        "_count": whole("of the legal moves"),
-        "_place": whole("where the last move that was looked up lies"),
-        "_starts": wholes(len(game.actions) + 1, "by action, the place of its first move"),
-        "_moves": wholes(game.max_moves),
-        "_actions": small(game.max_moves, "by place"),
-    }
+    """The copy of the view that users' code gets. It also has each action's legal moves, and the sets of a grid."""
+    listing = {"_place": whole("where the last move that was looked up lies"), "_rows": whole(), "_columns": whole()}
+    listing["_has_grid"] = whole("0 under house rules, where the game's words still serve")
+    for action in range(len(game.actions)):
+        listing |= {f"_count_{action}": whole(), f"_moves_{action}": wholes(max(game.max_moves, 2))}
     return record_type("View", listing, game.view)
 
 
 @kernel
-def _is_move_of(view: Any, move: int, actions: int) -> bool:
+def _is_listed(view: Any, moves: Row, count: int, move: int) -> bool:
     """The search starts where the last one ended, since moves are mostly looked at in order."""
     place = view._place
-    for _ in range(view._count):
-        if view._moves[place] == move:
+    for _ in range(count):
+        place = place if place < count else 0
+        if moves[place] == move:
             view._place = place
-            return has_bit(actions, view._actions[place])
-        place = place + 1 if place + 1 < view._count else 0
+            return True
+        place += 1
     return False
 
 
-def _moves_of(action: int) -> Callable[[Any], Row]:
-    @kernel
-    def moves_of(view: Any) -> Row:
-        return view._moves[view._starts[action] : view._starts[action + 1]]
+@kernel
+def _is_in_grid(view: Any, move: Any) -> bool:
+    if move is None or not 0 <= move < GRID_SIDE * GRID_SIDE or move != int(move):
+        return False
+    return in_grid(view._rows, view._columns, int(move))
 
-    return moves_of
+
+def _moves_of(action: int) -> Callable[[Any], Row]:
+    return kernel(generated(f"def moves_of(view):\n    return view._moves_{action}[: view._count_{action}]", {}))
 
 
 def _about_a_move(game: Game, word: str, feature: Feature) -> Callable[[Any, int], float]:
     """The feature, which refuses a move that it would give a meaningless number for."""
-    value, own = feature.value, [word_for(action) for action in feature.actions]
-    actions = sum(1 << number for number, action in enumerate(actions_of(game)) if action in own)
+    value, own, grid = feature.value, [word_for(action) for action in feature.actions], grid_of(game)
     refusal = f"{word}(view, move) takes only a legal move of the action {' or '.join(own)}"
+    tests = (
+        (_IS_IN_GRID if grid and grid[0] == number else _IS_LISTED).format(number)
+        for number, action in enumerate(actions_of(game))
+        if action in own
+    )
+    source = f"def is_own(view, move):\n    return {' or '.join(tests)}"
+    is_own = kernel(generated(source, {"in_grid": _is_in_grid, "is_listed": _is_listed}))
 
     @kernel
     def of_move(view: Any, move: int) -> float:
-        if rarely(not _is_move_of(view, move, actions)):
+        if rarely(not is_own(view, move)):
             raise ValueError(refusal)
         return value(view, int(move))
 

@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -18,31 +18,39 @@ from montecard.sim.model.programs import FAILED, Nothing, ask
 from montecard.strategies.contract import Strategy, generated
 from montecard.strategies.text import steps
 from montecard.strategies.text.interpreter import encode, interpreter_of
+from montecard.strategies.text.ranking import MOST_RANKS, TIED, ranker_of, ranking, ranks_needed
 from montecard.strategies.text.rules import TextRule
-from montecard.strategies.text.translate import Shape, translate
+from montecard.strategies.text.translate import Shape, split_condition, translate, translate_ranked
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
-# Each of these keeps the wait for the compiler to a few seconds. Rules past them are interpreted.
+# These keep the wait for the compiler to a few seconds. Rules that share a table count as one.
 MOST_RULES_COMPILED, MOST_TERMS_COMPILED = 32, 400
+FIRST_RULES_COMPILED = 8  # of a strategy that is past them, whose time goes into the interpreted rest in any case
 MOST_CODE_INLINED = 4000  # bytes of a base's bytecode
 
 _CHOOSE = """\
 def choose(view, params, memory, rng):
     work = params.work
     {ask_first}
-    work.struck = 0
+    {none_struck}
     {open_lists}
     count = {rules}
     if count == 1:
         return work.kept[0]
     {ask_last}
+    {check_tied}
     if count:
         return break_tie(work, count, move, rng)
     {check_struck}
     return move
 """
 _CHECK_FAILED = "\n    if move == FAILED:\n        return move"
-_CHECK_STRUCK = "if {struck}:\n        return any_left(view, work, {opened}, rng)"
+_CHECK_TIED = "if count == TIED:\n        return break_ranked_tie(view, work, move, rng)"
+_CHECK_STRUCK = """\
+if work.struck:
+        {list_grid}
+        if {struck}:
+            return any_left(view, work, {opened}, rng)"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,21 +81,47 @@ def assemble(
 
     With `asks_first` the base is asked at every decision, and not only when the rules leave a choice.
     """
-    terms = accumulate(sum(1 for _ in rule.nodes) for rule in islice(rules, MOST_RULES_COMPILED))
-    compiled = sum(total <= MOST_TERMS_COMPILED for total in terms)
-    shapes, records = [], []
-    for shape, numbers in translate(game, rules[:compiled]):
+    groups = _compiled_groups(game, rules)
+    unranked = [group.rules[0] for group in groups if not group.ranks]
+    alone = translate(game, unranked)
+    shapes, parts = [], [bytes(steps.steps_of(game).work.nbytes)]  # after the first, each begins with a rule's firings
+    for group in groups:
+        shape, numbers = translate_ranked(game, group.rules) if group.ranks else next(alone)
         shapes.append(shape)
         filling = (values[node.value] if node.kind == "param" else node.value for node in numbers)
-        records.append(struct.pack(f"q{len(numbers)}d", 0, *filling))
-    records += [encode(game, rule, values) for rule in rules[compiled:]]
+        parts += [bytes(WORD)] * len(group.rules)
+        parts[-1] += struct.pack(f"{len(numbers)}d", *filling) + (ranking(game, group.rules) if group.ranks else b"")
+    rest = [encode(game, rule, values) for rule in rules[len(parts) - 1 :]]
 
     numbers_of = {action: number for number, action in enumerate(actions_of(game))}
-    opened = tuple(sorted({numbers_of[rule.action] for rule in rules}))
+    opened = tuple(sorted({numbers_of[rule.action] for rule in [*unranked, *rules[len(parts) - 1 :]]}))
     struck = tuple(sorted({numbers_of[rule.action] for rule in rules if rule.never}))
-    made = _kernel(game, tuple(shapes), sum(map(len, records[compiled:])), opened, struck, base, asks_first)
-    work = bytes(steps.steps_of(game).work.nbytes)
-    return Assembly(made, work + b"".join(records), list(accumulate(map(len, [work, *records[:-1]]))))
+    made = _kernel(game, tuple(shapes), sum(map(len, rest)), opened, struck, base, asks_first)
+    return Assembly(made, b"".join(parts + rest), list(accumulate(map(len, parts + rest)))[:-1])
+
+
+class _Group(NamedTuple):
+    """One rule, or those that share a table, with the ranks that they need."""
+
+    rules: list[TextRule]
+    ranks: int
+
+
+def _compiled_groups(game: Game, rules: Sequence[TextRule]) -> list[_Group]:
+    groups, terms, struck, is_open = list[_Group](), 0, set[str](), False
+    for rule in rules:
+        ranks = 0 if rule.action in struck else ranks_needed(game, rule)
+        guard = split_condition(game, rule.condition)[0]
+        if ranks and is_open and not guard and groups[-1].ranks + ranks <= MOST_RANKS:
+            groups[-1] = _Group([*groups[-1].rules, rule], groups[-1].ranks + ranks)
+            continue
+        terms += sum(1 for _ in ((node for part in guard for node in part.walk()) if ranks else rule.nodes))
+        if len(groups) == MOST_RULES_COMPILED or terms > MOST_TERMS_COMPILED:
+            return groups[:FIRST_RULES_COMPILED]
+        groups.append(_Group([rule], ranks))
+        is_open = bool(ranks) and not guard
+        struck |= {rule.action} if rule.never else set()
+    return groups
 
 
 @functools.lru_cache(maxsize=64)
@@ -98,7 +132,11 @@ def _names(game: Game) -> dict[str, Any]:
         *(steps.real, steps.divisor, steps.batch_end, steps.keep_all, steps.keep_if_best, steps.is_struck),
         *(steps.break_tie, own.strike_all, own.strike_kept, own.any_left, address_of, ask, lowest_bit, uniform),
     )
+    grid = steps.grid_of(game)
     return {
+        **({**vars(ranker_of(game)), "grid_rows": grid[1].rows} if grid else {}),
+        "list_grid": own.list_grid,
+        "TIED": TIED,
         "LOWEST": steps.LOWEST,
         "FAILED": FAILED,
         **{function.__name__: function for function in functions},
@@ -107,8 +145,9 @@ def _names(game: Game) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=256)
-def _rule_record(numbers: int) -> type[Any]:
-    return record_type("Own", {"fired": whole(), **{f"number_{place}": real() for place in range(numbers)}})
+def _rule_record(numbers: int, ranked: int, layout: Any) -> type[Any]:
+    fields = {"fired": wholes(ranked) if ranked else whole(), **{f"number_{place}": real() for place in range(numbers)}}
+    return record_type("Own", fields | ({"ranking": nested(layout)} if ranked else {}))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -133,10 +172,11 @@ def _kernel(
     names, fields, calls = dict(_names(game)), {"work": nested(steps.steps_of(game).work)}, []
     for place, shape in enumerate(shapes):
         names[f"rule_{place}"] = _rule_function(game, shape.source)
-        fields[f"own_{place}"] = nested(_rule_record(shape.numbers))
+        fields[f"own_{place}"] = nested(_rule_record(*shape[1:], shape.ranked and ranker_of(game).layout))
         calls.append(f"rule_{place}(view, work, params.own_{place}, rng)")
+    has_grid = (steps.grid_of(game) or [None])[0] in opened
     if interpreted_bytes:
-        names["interpret"] = interpreter_of(game)
+        names["interpret"] = _after_listing(game) if has_grid else interpreter_of(game)
         fields["rest"] = nested(record_type("Rest", {"words": wholes(interpreted_bytes // WORD)}))
         calls.append(f"interpret(view, work, address_of(params.rest), {interpreted_bytes}, rng)")
     inlined = base if base and _code_size(base.choose, set()) <= MOST_CODE_INLINED else None
@@ -144,19 +184,33 @@ def _kernel(
         # The base's parameters lie just behind the rules', and its memory is all the memory.
         names["base"], fields["base"] = inlined.choose, nested(inlined.params)
     check_struck = _CHECK_STRUCK.format(
+        list_grid="list_grid(view, work)" if has_grid else "",
         struck=" or ".join(f"is_struck(work.lists[{action}], move)" for action in struck),
         opened=sum(1 << action for action in opened),
     )
     asking = "move = base(view, params.base, memory, rng)" if inlined else "move = ask(work.base, view, memory, 0, rng)"
     source = _CHOOSE.format(
+        none_struck="work.struck = 0" if struck else "",
         open_lists="\n    ".join(f"open_{action}(view, work)" for action in opened),
         rules=" or ".join(calls),
         ask_first=asking + _CHECK_FAILED if asks_first else "",
         ask_last="" if asks_first else asking,
+        check_tied=_CHECK_TIED if any(shape.ranked for shape in shapes) else "",
         check_struck=check_struck if struck else "",
     )
     layouts = (game.view, record_type("Rules", fields), inlined.memory if inlined else Nothing, Stream)
     return Kernel(game, generated(source, names), layouts)
+
+
+def _after_listing(game: Game) -> Callable[..., int]:
+    interpret, list_grid = interpreter_of(game), steps.steps_of(game).list_grid
+
+    @kernel
+    def list_and_interpret(view: Any, work: Any, at: int, length: int, rng: Stream) -> int:
+        list_grid(view, work)
+        return interpret(view, work, at, length, rng)
+
+    return list_and_interpret
 
 
 def _code_size(function: Any, seen: set[Any]) -> int:

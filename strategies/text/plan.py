@@ -100,16 +100,16 @@ class TextPlan(Plan):
         assembly = self._assembled(game, self.values)
         address, owner = entry or (assembly.kernel.address, None)
         counters = dict(zip(_counter_names(self.script.rules, base), assembly.offsets, strict=True))
-        return layered(Program(address, assembly.params, 0, counters, (owner,)), 0, base)
+        return layered(Program(address, assembly.params, 0, counters, (owner,), fusible=True), 0, base)
 
     def _failure(self, error: Exception, assembly: Assembly, params: int) -> str:
         frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_name == "rule"]
         cause = f"{type(error).__name__}: {error}"
         if not frames:
-            return f"the game could not list its moves ({cause})"
+            return tr("the game could not list its moves ({cause})", cause=cause)
         rule = self.script.rules[assembly.offsets.index(address_of(frames[0].f_locals["own"]) - params)]
         if isinstance(error, ZeroDivisionError) and not error.args:
-            cause = 'this divided by zero. Test the divisor first ("x > 0 and y / x > 2"), or divide by max(x, 1)'
+            cause = tr('this divided by zero. Test the divisor first ("x > 0 and y / x > 2"), or divide by max(x, 1)')
         return f"{rule.line.place}: {cause}"
 
 

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.kernel.bits import either, has_bit, rarely
+from montecard.sim.kernel.bits import count_bits, either, has_bit, rarely
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, blank, many, nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
+from montecard.sim.model.parts import Grid, GridAction
 from montecard.sim.model.programs import FAILED, Link
 from montecard.strategies.text.expressions import MAX_DEPTH
 from montecard.strategies.text.tokens import MAX_TOKENS
@@ -109,12 +110,22 @@ def action_lister(game: Game) -> Callable[[Any, int, Row], int]:
     return lister
 
 
+def grid_of(game: Game) -> tuple[int, Grid] | None:
+    """The number and grid of the action that has one. House rules could make a grid untrue."""
+    found = [(number, each.grid) for number, each in enumerate(game.actions) if isinstance(each, GridAction)]
+    return found[0] if found and game.built_in else None
+
+
 @dataclass(frozen=True)
 class Steps:
-    """`work` lies among a program's parameters, of which each worker has a copy, so that it need never be zeroed."""
+    """`work` lies among a program's parameters, of which each worker has a copy, so that it need never be zeroed.
+
+    An opener lists an action's moves. That of a grid only counts them, and leaves the rest to `list_grid`.
+    """
 
     work: type[Any]
     openers: tuple[Callable[[Any, Any], None], ...]
+    list_grid: Callable[[Any, Any], None]
     strike_all: Callable[[Any, Any, Any], int]
     strike_kept: Callable[[Any, Any, Any, int], int]
     any_left: Callable[[Any, Any, int, Stream], int]
@@ -129,6 +140,32 @@ def _opener(number: int, list_moves: Callable[[Any, Row], int]) -> Callable[[Any
     return open_list
 
 
+def _grid_opener(number: int, grid: Grid, list_moves: Callable[[Any, Row], int]) -> tuple[Any, Any]:
+    rows, columns = grid.rows, grid.columns
+
+    @kernel
+    def count_grid(view: Any, work: Any) -> None:
+        listed = work.lists[number]
+        listed.count = listed.left = work.unlisted = count_bits(rows(view)) * count_bits(columns(view))
+
+    @outlined
+    def list_now(view: Any, work: Any) -> None:
+        list_moves(view, work.lists[number].moves)
+        work.unlisted = 0
+
+    @kernel
+    def list_grid(view: Any, work: Any) -> None:
+        if work.unlisted:
+            list_now(view, work)
+
+    return count_grid, list_grid
+
+
+@kernel
+def _no_grid(view: Any, work: Any) -> None:
+    pass
+
+
 def _work_record(game: Game) -> type[Any]:
     room = max(game.max_moves, 2)
     listed = {
@@ -139,6 +176,9 @@ def _work_record(game: Game) -> type[Any]:
     work = {
         "base": nested(Link),
         "struck": whole("moves struck out at this decision"),
+        "unlisted": whole("moves of the grid that are counted and not yet listed"),
+        "table": whole("the address of the table that ranked the grid's moves"),
+        "rank": whole("the highest there"),
         "kept": wholes(room, "the moves that meet the present rule"),
         **{f"saved_{column}": reals(room, "a feature of each listed move") for column in range(SAVED_FEATURES)},
         "stack": reals(2 * MAX_DEPTH + 4, "the interpreter's"),
@@ -186,5 +226,7 @@ def steps_of(game: Game) -> Steps:
             pick, action = pick - work.lists[action].left, action + 1
         return work.lists[action].moves[pick]
 
-    openers = tuple(_opener(number, action.moves) for number, action in enumerate(game.actions))
-    return Steps(_work_record(game), openers, strike_all, strike_kept, any_left)
+    openers, list_grid = [_opener(number, action.moves) for number, action in enumerate(game.actions)], _no_grid
+    if grid := grid_of(game):
+        openers[grid[0]], list_grid = _grid_opener(*grid, game.actions[grid[0]].moves)
+    return Steps(_work_record(game), tuple(openers), list_grid, strike_all, strike_kept, any_left)

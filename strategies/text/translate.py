@@ -11,7 +11,7 @@ from typing import NamedTuple
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
-from montecard.strategies.text.steps import SAVED_FEATURES
+from montecard.strategies.text.steps import SAVED_FEATURES, grid_of
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
 _CONDITIONS = ("compare", "and", "or", "not")
@@ -22,6 +22,7 @@ class Shape(NamedTuple):
 
     source: str
     numbers: int
+    ranked: int = 0  # how many rules it stands for, if they are in a table
 
 
 def translate(game: Game, rules: Sequence[TextRule]) -> Iterator[tuple[Shape, list[Node]]]:
@@ -63,9 +64,10 @@ def _translate(game: Game, rule: TextRule, saved: Mapping[str, str], to_save: li
     writer.saved = {}
     score = writer.number(rule.preference, in_loop=True) if rule.preference else ""
 
-    body = [f"listed = work.lists[{action}]", "left = listed.left", "if left == 0:", "    return 0", *writer.draws]
-    if guard:
-        body += [f"if not {guard}:", "    return 0"]
+    body = [f"listed = work.lists[{action}]", "left = listed.left", *_opening("left", writer, guard)]
+    grid = grid_of(game)
+    if grid and grid[0] == action and (test or not rule.never):
+        body += ["list_grid(view, work)"]
     if test or score:
         body += [*writer.fixed, "place, count, best = 0, 0, LOWEST", *_loop(saving, test, _keep(score))]
         body += ["if count == 0:", "    return 0"] if test else []
@@ -74,8 +76,23 @@ def _translate(game: Game, rule: TextRule, saved: Mapping[str, str], to_save: li
         body += [f"own.fired += {strike}", "return 0"]
     else:
         body += ["own.fired += 1", "return count" if test or score else "return keep_all(work, listed)"]
-    source = "\n".join(["def rule(view, work, own, rng):", *_indented(body)])
-    return Shape(source, len(writer.numbers)), writer.numbers
+    return Shape(_function(body), len(writer.numbers)), writer.numbers
+
+
+def translate_ranked(game: Game, rules: Sequence[TextRule]) -> tuple[Shape, list[Node]]:
+    """The same for rules that share a table, and so the part of their condition that is about the view."""
+    writer = _Writer(game)
+    body = _opening("grid_rows(view)", writer, writer.all_of(split_condition(game, rules[0].condition)[0]))
+    body += ["return best_ranked(view, work, own)"]
+    return Shape(_function(body), len(writer.numbers), len(rules)), writer.numbers
+
+
+def _opening(moves: str, writer: "_Writer", guard: str) -> list[str]:
+    return [f"if {moves} == 0:", "    return 0", *writer.draws, *[f"if not {guard}:", "    return 0"] * bool(guard)]
+
+
+def _function(body: list[str]) -> str:
+    return "\n".join(["def rule(view, work, own, rng):", *_indented(body)])
 
 
 def _indented(lines: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ from montecard.sim.games.spicy.cards import (
     numbers_in,
     spice_of,
 )
-from montecard.sim.games.spicy.options import truth_table
+from montecard.sim.games.spicy.options import truth_table, views_by_turn_it_up
 from montecard.sim.games.spicy.rules import points
 from montecard.sim.games.spicy.state import (
     CHALLENGED,
@@ -39,7 +39,7 @@ from montecard.sim.games.spicy.state import (
     oldest_entry,
 )
 from montecard.sim.games.spicy.worlds import unseen
-from montecard.sim.kit import Action, Feature, Row, has_bit, kernel, lowest_bit, rarely, seats_to
+from montecard.sim.kit import Action, Feature, Grid, GridAction, Row, has_bit, kernel, lowest_bit, rarely, seats_to
 
 TRUTHS = truth_table()
 
@@ -144,8 +144,16 @@ def allowed_for_top(view: View) -> int:
     return OPENINGS
 
 
+PLAYS = Grid(
+    rows=kernel(lambda view: view.held if view.phase == TURN else 0),
+    columns=kernel(lambda view: view.legal),
+    fixed=("truth", "declared_number", "declared_spice", "spice_right", "number_right", "card_number", "is_wild"),
+    variant=kernel(lambda view: view.rules.turn_it_up),
+    views=views_by_turn_it_up,
+)
+
 ACTIONS = (
-    Action("play", "play a card with a declaration", plays),
+    GridAction("play", "play a card with a declaration", plays, PLAYS),
     Action("pass", "draw instead of playing", passes),
     Action("challenge", "challenge the top card", challenges),
     Action("copy", "copy the last play, under copy_cat", copies),

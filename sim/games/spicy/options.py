@@ -19,7 +19,7 @@ from montecard.sim.games.spicy.cards import (
     number_of,
     spice_of,
 )
-from montecard.sim.games.spicy.state import MAX_CARDS, MAX_COPIES, MAX_WILDS, NOBODY, Rules, State
+from montecard.sim.games.spicy.state import MAX_CARDS, MAX_COPIES, MAX_WILDS, NOBODY, Rules, State, View
 from montecard.sim.kit import Choice, InputError, Switch, Whole
 from montecard.sim.language import tr
 
@@ -82,6 +82,15 @@ def truth_table() -> np.ndarray:
         for right in _right_cards(bool(turn_it_up)):
             table[turn_it_up, :, :DECLARATIONS] += np.array(right) >> np.arange(KINDS)[:, None] & 1
     return table.ravel()
+
+
+def views_by_turn_it_up() -> list[View]:
+    """Two views, with no more in them than which cards are right."""
+    views = [View(), View()]
+    for turn_it_up, rules in enumerate(view.rules for view in views):
+        rules.turn_it_up = turn_it_up
+        rules.spice_right[:DECLARATIONS], rules.number_right[:DECLARATIONS] = _right_cards(bool(turn_it_up))
+    return views
 
 
 def full_deck(rules: Rules) -> list[int]:

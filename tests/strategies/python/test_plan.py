@@ -1,3 +1,5 @@
+import contextlib
+import dataclasses
 import functools
 import importlib
 import pickle
@@ -12,6 +14,9 @@ import pytest
 import montecard
 from montecard.sim.errors import InputError, PlayError
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.position import Position
+from montecard.strategies.python.signature import read_signature
+from montecard.strategies.python.wrapper import wrap
 from montecard.strategy import Record, below, uncompiled, whole, words
 from tests.analyses.tuning.test_sweep import timeless
 from tests.strategies.seating import SPICY, failure, plan_of, refusal, rows
@@ -139,6 +144,20 @@ def test_a_function_that_cannot_be_a_strategy_is_refused():
     generator = np.random.default_rng()
     assert "the seed does not fix" in refusal(uncompiled(lambda moves: generator.choice(moves)))
     assert "limit must be a whole number" in refusal(saved("return 0", "view, limit=2") + "(limit=2.5)")
+
+
+@pytest.mark.parametrize("game", [SPICY, dataclasses.replace(SPICY)], ids=["with a grid", "changed, so with none"])
+def test_a_feature_takes_just_the_legal_moves_of_its_actions(game):
+    def taken(view):
+        found = []
+        for move in [*range(-2, 1100), 33.5, None]:
+            with contextlib.suppress(ValueError):
+                words("spicy").truth(view, move)
+                found.append(move)
+        return found
+
+    position, wrapper = Position(SPICY, 4, {}), wrap(game, taken, read_signature(taken), is_compiled=False)
+    assert wrapper.call(position.view(), *(layout() for layout in wrapper.layouts[1:])) == position.moves()[:-1]
 
 
 def test_another_games_words_are_refused():

@@ -16,19 +16,24 @@ from hypothesis import strategies as st
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.kernel.streams import Stream, open_stream, uniform
 from montecard.sim.loading.registry import find_game, game_names
+from montecard.sim.model.parts import in_grid
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import FAILED, call_program
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec import read_player
 from montecard.strategies.text import assemble
+from montecard.strategies.text.steps import grid_of
 from montecard.strategies.text.vocabulary import features_of
 from tests.strategies.seating import SPICY, failure, plan_of, play, rows
 
 
 @functools.cache
 def views_of(game):
+    return views_with(game, {"copy_cat": True, "change_your_luck": True} if game is SPICY else {})
+
+
+def views_with(game, variants):
     luck, views = random.Random(1), []
-    variants = {"copy_cat": True, "change_your_luck": True} if game is SPICY else {}
     position = Position(game, game.usual_players, variants)
     while not position.over and len(views) < 120:
         views.append(position.view())
@@ -164,6 +169,54 @@ def test_compiled_rules_choose_as_a_plain_reading_does():
     ]
     with mock.patch.object(assemble, "MOST_RULES_COMPILED", 5):
         check_against_plain_reading(SPICY, rules, "threshold", views_of(SPICY), compiled=True)
+
+
+def ranked_rules(luck):
+    def number():
+        a, b = (luck.choice(grid_of(SPICY)[1].fixed) for _ in range(2))
+        return luck.choice([f"-{a}", f"{a} - 2 * {b}", f"min({a}, 3) + 0", f"abs({a} - 4.5)", f"({a} > {b}) + {a}"])
+
+    for _ in range(luck.randint(1, 6)):
+        guard = luck.choice(["", "", "", "pile > 1 and ", "chance(0.5) and "])
+        test = luck.choice([f"{number()} < 2", f"1 <= {number()} < 3", f"not ({number()} > 0 or is_wild)"])
+        kind = luck.choice(["when"] * 6 + ["only when", "never"])
+        yield kind, "play", guard + test, luck.choice(["", number()]) * (kind != "never")
+
+
+@settings(max_examples=40)
+@given(st.integers(), st.sampled_from(["random", "threshold"]))
+def test_a_table_of_ranks_makes_the_very_moves_that_listing_them_does(seed, base):
+    luck = random.Random(seed)
+    plan = plan_of(f"{base} but {text_of(ranked_rules(luck))}")
+    ranked = plan.uncompiled_program(SPICY, print)
+    with mock.patch.object(assemble, "ranks_needed", lambda game, rule: 0):
+        listing = plan.uncompiled_program(SPICY, print)
+    for view in luck.sample([view for view in views_of(SPICY) + turned_views() if view.phase == 0], 6):
+        streams = stream(seed % 99), stream(seed % 99)
+        assert decide(ranked, view, streams[0]) == decide(listing, view, streams[1]), plan.spec
+        assert streams[0].position == streams[1].position
+
+
+@functools.cache
+def turned_views():
+    return views_with(SPICY, {"turn_it_up": True, "we_love_chili": True, "start_it_up": True, "hand_size": 12})
+
+
+def test_a_grid_says_what_its_action_and_features_do():
+    action, grid = grid_of(SPICY)
+    for view in views_of(SPICY) + turned_views():
+        moves = listed(SPICY, view, SPICY.actions[action].moves)
+        rows, columns, like = grid.rows(view), grid.columns(view), grid.views()[grid.variant(view)]
+        assert moves == [move for move in range(-1, 1030) if in_grid(rows, columns, move)]
+        for value in (features_of(SPICY)[word].value for word in grid.fixed):
+            assert [value(view, move) for move in moves] == [value(like, move) for move in moves]
+
+
+def test_any_number_of_rules_about_cards_alone_are_a_few_tables():
+    rules = [("when", "play", f"card_number == {n % 11} and declared_number > {n // 11}", "truth") for n in range(100)]
+    plan = plan_of(f"threshold but {text_of(rules)}")
+    assert [len(group.rules) for group in assemble._compiled_groups(SPICY, plan.script.rules)] == [85, 15]
+    check_against_plain_reading(SPICY, rules, "threshold", turned_views()[:40], compiled=False)
 
 
 def test_500_different_rules_at_full_depth_can_be_played():
