@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ INSIDE = ("sim", "strategies", "analyses", "reports")  # installed within montec
 
 def _start_from(folder: str) -> None:
     sys.path.insert(0, folder)
+    os.environ["PYTHONPATH"] = folder  # for a trial that runs `python -P -m montecard`
     import montecard
 
     if not Path(montecard.__file__).is_relative_to(folder):

@@ -1,14 +1,16 @@
-"""Four `threshold` players of Spicy, against the same game in C."""
+"""Four `threshold` players of Spicy, against the same game in C, on one core."""
 
 import json
 import os
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
+from benchmarks.commits import at_commit
 from benchmarks.measure import games_a_second, report, side_by_side
 
-GAMES = 1_000_000
+GAMES, LONG_RUN = 1_000_000, 10_000_000
 
 
 def main() -> None:
@@ -20,16 +22,12 @@ def main() -> None:
             figures = json.loads(subprocess.run([program, str(GAMES)], check=True, capture_output=True).stdout)
             return figures["games"] / figures["seconds"]
 
-        speeds = side_by_side(
-            {
-                "C, one core": in_c,
-                "montecard, one core": lambda: games_a_second("spicy", ["threshold"], GAMES),
-                "montecard, two cores": lambda: games_a_second("spicy", ["threshold"], 2 * GAMES, jobs=2),
-            },
-            rounds=25,
-        )
+        run = partial(games_a_second, "spicy", ["threshold"])
+        report(f"{LONG_RUN:,} games, with the wait for fusing: games a second", run(LONG_RUN), ",.0f")
+        with at_commit() as old:
+            trials = {"C": in_c, "as released": partial(old, run, GAMES), "montecard": partial(run, GAMES)}
+            speeds = side_by_side(trials, rounds=15)
     for name, speed in speeds.items():
         report(f"{name}: games a second", speed, ",.0f")
-    limit, one, two = speeds.values()
-    report("one core, as a share of C", one / limit, ".0%", least=0.5)
-    report("two cores over one", two / one, least=1.8)
+    report("as a share of C, as released", speeds["as released"] / speeds["C"], ".0%")
+    report("as a share of C", speeds["montecard"] / speeds["C"], ".0%", least=0.7)

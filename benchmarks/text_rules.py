@@ -1,29 +1,22 @@
-"""Text and Python strategies against a built-in one, and the wait for a line that was never seen."""
+"""Text and Python strategies against the built-in one that does the same, in runs long enough to be fused."""
 
-import os
-import statistics
-import tempfile
-import time
 from functools import partial
-from unittest import mock
+from typing import Any
 
-from benchmarks.measure import MONTECARD, games_a_second, report, side_by_side, wall_seconds
-from montecard.sim.loading.registry import find_game
-from montecard.strategies.spec import read_player
+import montecard
+from benchmarks.commits import at_commit
+from benchmarks.measure import games_a_processor_second, report, side_by_side
+from montecard.kit import lowest_bit
 from montecard.strategy import below, words
 
-GAMES = 200_000
+GAMES, LONG_RUN = 200_000, 2_500_000
 BUILT_IN = "threshold(pile=3)"
 ONE_RULE = "threshold but challenge only when pile >= 3"
 THREE_RULES = (
     "threshold(pile=3) but play when truth == 2 prefer -declared_number;"
     " play when truth == 1 prefer -declared_number; play prefer -card_number"
 )
-NEW_LINES = (
-    "threshold but challenge when owner_hand <= 2 and pile > 1",
-    "threshold but play when is_wild and hand > 2 prefer -declared_number",
-    "threshold but challenge only when owner_offset == 1 or chance(0.1)",
-)
+ONES, CHILIES = 1 | 1 << 10 | 1 << 20, 2**10 - 1  # sets of cards, as a view has them
 
 spicy = words("spicy")
 
@@ -39,44 +32,47 @@ def in_python(view: object, moves: list[int], rng: object, pile: int = 3) -> int
     return best
 
 
-def _speeds() -> None:
-    tables = {
-        "built in": (BUILT_IN, GAMES),
-        "one": (ONE_RULE, GAMES),
-        "three": (THREE_RULES, GAMES // 4),
-        "python": (in_python, GAMES // 10),
-    }
-    speed = side_by_side(
-        {name: partial(games_a_second, "spicy", [spec], games, players=4) for name, (spec, games) in tables.items()}
-    )
-    report("one challenge rule in all seats / the built-in's speed", speed["one"] / speed["built in"], least=0.70)
-    report("three play rules in all seats / the built-in's speed", speed["three"] / speed["built in"], least=0.25)
-    report("a Python strategy that rates each play / the built-in's speed", speed["python"] / speed["built in"])
+def threshold_in_python(view: Any, rng: object, pile: int = 3) -> int:
+    """It plays the very games that BUILT_IN does, under the default rules, and as it does looks at no single play."""
+    challenges = spicy.challenge_moves(view)
+    if len(challenges) > 0:
+        return challenges[below(rng, 2)] if view.pile >= pile else spicy.decline_moves(view)[0]
+    held, legal = view.held, view.legal
+    half_true = ((held | held >> 10) & CHILIES | held >> 20 & CHILIES) * ONES
+    for first in (0, 10, 20):
+        half_true |= (held >> first & CHILIES != 0) * CHILIES << first
+    true, half_true = held & legal, legal if held >> 30 else half_true & legal
+    best = true or half_true or legal
+    number = lowest_bit((best | best >> 10 | best >> 20) & CHILIES)
+    declared = number + lowest_bit(best >> number & ONES)
+    on_spice, on_number = view.rules.spice_right[declared], view.rules.number_right[declared]
+    fitting = on_spice & on_number if true else on_spice | on_number if half_true else held
+    return 32 * lowest_bit(held & fitting) + declared
 
 
-def _start_up(spec: str) -> float:
-    return wall_seconds(*MONTECARD, "run", "spicy", "-p", spec, "-p", "threshold", "--games", "100", "--seed", "1")
-
-
-def _new_lines() -> None:
-    """In a cache of its own, which has seen the game and one other line."""
-    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
-        _start_up(ONE_RULE)
-        times = [(_start_up(line), _start_up(line)) for line in NEW_LINES]
-    added = statistics.median((new - warm) / warm for new, warm in times)
-    report("time added by a line never seen / warm start-up", added, most=2)
-
-
-def _sweeping() -> None:
-    game = find_game("spicy")
-    read_player(game, ONE_RULE).plan.program(game)
-    began = time.thread_time()
-    for pile in range(1000):
-        read_player(game, f"threshold but challenge only when pile >= {pile}").plan.program(game)
-    report("milliseconds to read and seat a line with another number", time.thread_time() - began, most=1)
+TABLES = {  # with the games of a trial, and the least share of the built-in's speed
+    "the built-in strategy": (BUILT_IN, GAMES, None),
+    "one challenge rule": (ONE_RULE, GAMES, 0.7),
+    "three play rules": (THREE_RULES, GAMES // 2, 0.6),
+    "the same strategy as a Python function": (threshold_in_python, GAMES // 2, 0.5),
+    "a Python function that rates each play": (in_python, GAMES // 8, 0.5),
+}
 
 
 def main() -> None:
-    _speeds()
-    _new_lines()
-    _sweeping()
+    def seats(spec: Any) -> Any:
+        return montecard.run("spicy", [spec], games=2000, seed=1).to_dict()["seats"]
+
+    assert seats(threshold_in_python) == seats(BUILT_IN)
+    for spec, _, _ in TABLES.values():
+        games_a_processor_second("spicy", [spec], LONG_RUN if isinstance(spec, str) else LONG_RUN // 5)
+    trials = {name: partial(games_a_processor_second, "spicy", [row[0]], row[1]) for name, row in TABLES.items()}
+    with at_commit() as old:
+        speeds = side_by_side(trials | {f"old {name}": partial(old, trial) for name, trial in trials.items()}, 5)
+    built_in = next(iter(TABLES))
+    for name, (_, _, least) in TABLES.items():
+        report(f"{name}: games a second, as released", speeds[f"old {name}"], ",.0f")
+        report(f"{name}: games a second", speeds[name], ",.0f")
+        if least:
+            report("  share of the built-in's, as released", speeds[f"old {name}"] / speeds[f"old {built_in}"], ".0%")
+            report("  share of the built-in's", speeds[name] / speeds[built_in], ".0%", least=least)

@@ -1,0 +1,53 @@
+"""Two cores against one, and the share of a run that holds the interpreter's lock, which bounds all further cores."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+from unittest import mock
+
+from numba.core.registry import CPUDispatcher
+
+import montecard
+from benchmarks.commits import at_commit
+from benchmarks.measure import games_a_second, report, side_by_side
+
+GAMES = 1_000_000
+TABLES = {"four `threshold`": ["threshold"], "a text rule among them": ["threshold but never pass", "threshold"]}
+
+
+def locked_share(strategies: Sequence[str]) -> float:
+    """All the processor time outside compiled code, less what a run of few games has: the runner's is included."""
+    call, inside = CPUDispatcher.__call__, []
+
+    def timed(*arguments: Any) -> Any:
+        began = time.thread_time()
+        result = call(*arguments)
+        inside.append(time.thread_time() - began)
+        return result
+
+    def seconds(games: int) -> tuple[float, float]:
+        inside.clear()
+        began = time.process_time()
+        montecard.run("spicy", strategies, games=games, seed=1, jobs=2)
+        whole = time.process_time() - began
+        return whole - sum(inside), whole
+
+    with mock.patch.object(CPUDispatcher, "__call__", timed):
+        (fixed, short), (locked, whole) = seconds(100), seconds(GAMES * 2)
+    return (locked - fixed) / (whole - short)
+
+
+def main() -> None:
+    with at_commit() as old:
+        for name, table in TABLES.items():
+            games_a_second("spicy", table, 3 * GAMES)  # long enough to be fused
+            trial = partial(locked_share, table)
+            shares = side_by_side({"released": partial(old, trial), "now": trial}, rounds=3)
+            report(f"{name}: share that holds the lock, as released", shares["released"], ".2%")
+            report(f"{name}: share that holds the lock", shares["now"], ".2%", most=0.02)
+        one = partial(games_a_second, "spicy", ["threshold"], GAMES // 2)
+        two = partial(games_a_second, "spicy", ["threshold"], GAMES, jobs=2)
+        speeds = side_by_side({"one": one, "two": two, "old one": partial(old, one), "old two": partial(old, two)}, 9)
+    report("two cores over one, as released", speeds["old two"] / speeds["old one"])
+    report("two cores over one", speeds["two"] / speeds["one"], least=1.8)
