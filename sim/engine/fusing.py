@@ -56,7 +56,7 @@ class Fusion:
         for number, address in enumerate(self.addresses):
             if not (found := program_at(address)):
                 return None
-            choose = _chooser(number, found.kernel, *found.layouts[1:3], choose)
+            choose = _chooser(number, found.kernel, found.layouts[1], found.layouts[2], choose)
         built = driver.build_driver(self.game, False, choose, np.frombuffer(self.prepared, np.int64), self.watched)
         return compiled(built, not self.game.built_in)
 

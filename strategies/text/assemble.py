@@ -145,9 +145,9 @@ def _names(game: Game) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=256)
-def _rule_record(numbers: int, ranked: int, layout: Any) -> type[Any]:
+def _rule_record(game: Game, numbers: int, ranked: int) -> type[Any]:
     fields = {"fired": wholes(ranked) if ranked else whole(), **{f"number_{place}": real() for place in range(numbers)}}
-    return record_type("Own", fields | ({"ranking": nested(layout)} if ranked else {}))
+    return record_type("Own", fields | ({"ranking": nested(ranker_of(game).layout)} if ranked else {}))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -172,7 +172,7 @@ def _kernel(
     names, fields, calls = dict(_names(game)), {"work": nested(steps.steps_of(game).work)}, []
     for place, shape in enumerate(shapes):
         names[f"rule_{place}"] = _rule_function(game, shape.source)
-        fields[f"own_{place}"] = nested(_rule_record(*shape[1:], shape.ranked and ranker_of(game).layout))
+        fields[f"own_{place}"] = nested(_rule_record(game, shape.numbers, shape.ranked))
         calls.append(f"rule_{place}(view, work, params.own_{place}, rng)")
     has_grid = (steps.grid_of(game) or [None])[0] in opened
     if interpreted_bytes:

@@ -52,6 +52,7 @@ class _WholeLibrary(JITCodeLibrary):
     """An entry point with all its parts, optimised as one program."""
 
     role = ""
+    _final_module: Any
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
