@@ -19,8 +19,12 @@ def file_of(recipe: Recipe, training: Training, **more: Any) -> PlayerFile:
     about = recipe.about | more | {"recipe": recipe.key, "games": standing.games, "finished": training.is_over}
     if not training.is_over:
         steps = {name: learner.steps for name, learner in standing.learners.items()}
-        about["standing"] = {"batches": standing.batches, "steps": steps, "wins": standing.wins.tolist()}
-        about["standing"]["averaged"] = standing.averaged
+        about["standing"] = {
+            "batches": standing.batches,
+            "steps": steps,
+            "wins": standing.wins.tolist(),
+            "averaged": standing.averaged,
+        }
         kept = {name: learner.state.astype("<f4").tobytes() for name, learner in standing.learners.items()}
         kept["mean"] = standing.mean.astype("<f4").tobytes()
         for place, network in enumerate(standing.copies):
