@@ -44,10 +44,12 @@ def application(bench: Bench, port: int, token: str) -> Starlette:
 
 def _listening(port: int) -> socket.socket:
     try:
-        return socket.create_server((ADDRESS, port))
+        listener = socket.create_server((ADDRESS, port))
     except OSError:
         message = tr("Port {port} is not free. If the app is not already open, give another with --port.", port=port)
         raise InputError(message, "port", port) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms behind its head
+    return listener
 
 
 def serve(games: Any, port: Any, folder: Any, in_browser: bool) -> None:
