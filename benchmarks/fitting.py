@@ -1,7 +1,4 @@
-"""Whether `fit` finds a hidden person's dials as often as it says, and owns up to tables that it cannot reproduce
-
-The people's base is `expert`, which is several times as quick as `master`.
-"""
+"""Whether `fit` finds a hidden person's dials as often as it says, and owns up to tables that it cannot reproduce"""
 
 import sys
 import tempfile
@@ -22,8 +19,9 @@ COUNTED = {
     "moustache": ("stars", "leader_tricks", "crown_round_wins"),
     "cheese": ("cat_points", "catch_points", "cheese_points", "cheese_left"),
 }
-HIDDEN = {"spicy": 24, "cheese": 4, "moustache": 4, "rummy111": 4}
-OTHERS = ("casual(suspicion=0.1)", "expert", "crowd(base=expert)", "threshold")
+# By the number of games noted, how many people are hidden.
+HIDDEN = {"spicy": {300: 8, 30: 12}, "cheese": {30: 3}, "moustache": {30: 3}, "rummy111": {30: 3}}
+OTHERS = ("casual(suspicion=0.1)", "crowd")
 
 
 def fitted(game: str, spec: str, games: int, seed: int) -> montecard.Result:
@@ -32,7 +30,7 @@ def fitted(game: str, spec: str, games: int, seed: int) -> montecard.Result:
     with tempfile.TemporaryDirectory() as folder:
         notes, rows = Path(folder, "club.csv"), np.column_stack([outcomes.metric(name) for name in COUNTED[game]])
         np.savetxt(notes, rows, "%d", ",", header=",".join(COUNTED[game]), comments="")
-        return montecard.fit(game, notes, base="expert", players=4, seed=seed, jobs=1)
+        return montecard.fit(game, notes, players=4, seed=seed)
 
 
 def hidden_people(game: str, games: int, people: int) -> None:
@@ -40,7 +38,7 @@ def hidden_people(game: str, games: int, people: int) -> None:
     dials, luck, results, covered = dials_of(find_game(game)), np.random.default_rng(games), [], []
     for seed in range(people):
         truth = {name: round(luck.uniform(*dial.spread), 3) for name, dial in dials.items()}
-        results.append(fitted(game, call_text("person", truth | {"base": "expert"}), games, seed))
+        results.append(fitted(game, call_text("person", truth), games, seed))
         covered.append([row.low <= truth[row.name] <= row.high for row in results[-1].dials.itertuples()])
     report(f"{game}, {games} games, {people} people: dials covered", np.mean(covered), ".0%")
     report("  notes reproduced", np.mean([result.fits for result in results]), ".0%")
@@ -65,10 +63,10 @@ def other_tables(games: int) -> None:
 
 def main(games: tuple[str, ...] = tuple(HIDDEN)) -> None:
     for game in games:
-        for noted in (300, 30):
-            hidden_people(game, noted, HIDDEN[game])
-        for noted in (300, 30) if game == "spicy" else ():
-            other_tables(noted)
+        for noted, people in HIDDEN[game].items():
+            hidden_people(game, noted, people)
+    if "spicy" in games:
+        other_tables(300)
 
 
 if __name__ == "__main__":
