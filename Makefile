@@ -19,7 +19,7 @@ app: venv
 
 findings: $(STUDIES:%=study-%)
 	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/findings/%) --featured "S1 (a)" \
-		--charts "S1 (b)" "End card (a)" Variants
+		--charts "End card (a)" Variants
 
 # A study goes on from what its folder holds, and plays anew whatever has a newer version.
 study-%: venv

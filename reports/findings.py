@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from montecard.analyses.claim.sequential import DEPENDS, EQUAL
+from montecard.analyses.claim.sequential import DEPENDS, EQUAL, UNDECIDED
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.forms import markdown
@@ -76,6 +76,9 @@ class Finding:
         verdict = tr(self.page.verdict)
         if self.page.verdict == DEPENDS and (found := causes(self.tests, self.question["needs"])):
             verdict = tr("depends on {causes}", causes=found)
+        others = {case.row["verdict"] for entry in self.tests for case in cases_of(entry)} - {UNDECIDED}
+        if self.page.verdict == UNDECIDED and len(others) == 1 and not self.question["needs"]:
+            verdict = tr("{verdict}, except where it is too close to call", verdict=tr(others.pop()))
         rules = sensitivity(self.tests)
         return tr("{verdict} (sensitive to: {rules})", verdict=verdict, rules=rules) if rules else verdict
 

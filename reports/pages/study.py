@@ -220,14 +220,15 @@ def question_page(question: Data, label: str) -> Page:
         return replace(page, title=prefix + page.title, verdict=entry["verdict"], notes=[*page.notes, *footnotes])
     tests = [entry for entry, _ in deciding]
     finding = [_about(page.title, page.finding) for _, page in deciding]
+    answer = tr(_ANSWERS.get(question["verdict"], ""))
+    if question["verdict"] == DEPENDS and (found := causes(tests, question["needs"])):
+        answer = tr("It depends on {causes}.", causes=found)
     if question["needs"] and question["verdict"] == DEPENDS:
-        finding = [by_table(tests, question["needs"])]
+        finding = [answer, by_table(tests, question["needs"])]
     elif len(tests) == 1:  # the answer comes first
         finding = [deciding[0][1].finding]
-    elif question["verdict"] == DEPENDS and causes(tests):
-        finding.insert(0, tr("It depends on {causes}.", causes=causes(tests)))
     elif tests:
-        finding.insert(0, tr(_ANSWERS.get(question["verdict"], "")))
+        finding.insert(0, answer)
     if len(tests) == 1 and not cases_of(tests[0])[0].claim.get("is_advice"):  # advice is its own test
         finding.append(tr("The test: {title}", title=sentence(deciding[0][1].title)))
     if rules := sensitivity(tests):

@@ -284,9 +284,9 @@ def headline(entry: Data) -> str:
     if len(groups) == 1:
         return tr(_words(claim)[next(iter(groups))].alone, claimed=_claimed(claim))
     if _is_about_winning(claim) and groups == {SUPPORTED, EQUAL}:
-        return tr("It helps at some tables, and hurts at none.")
+        return tr("It helps at some of the tables tried, and hurts at none.")
     if _is_about_winning(claim) and groups == {REFUTED, EQUAL}:
-        return tr("It hurts at some tables, and helps at none.")
+        return tr("It hurts at some of the tables tried, and helps at none.")
     return _depends(cases)
 
 
@@ -314,7 +314,8 @@ def outcome(entry: Data, says_where: bool = True) -> str:
     if len(groups) == 1:
         size = msg("The difference is {figure}.") if cases[0].is_paired else msg("It comes to {figure}.")
         return joined(headline(entry), tr(size, figure=_span(cases)), where)
-    return joined(headline(entry), *_parts(cases).values())
+    is_redundant = not says_where and headline(entry) == _depends(cases)
+    return joined(headline(entry) * (not is_redundant), *_parts(cases).values())
 
 
 def gist(entry: Data) -> str:
@@ -370,7 +371,10 @@ def yardsticks(entries: Sequence[Data]) -> list[str]:
 def turning_points(entries: Sequence[Data]) -> list[str]:
     """Of the claims that were asked to explain themselves."""
     return [
-        joined(tr("A closer look {where}:", where=place([case])), claim_conditions.turning(case.claim, turn))
+        joined(
+            tr("That is an average. A closer look {where} shows this:", where=place([case])),
+            claim_conditions.turning(case.claim, turn),
+        )
         for entry in entries
         for case in cases_of(entry)
         if (turn := case.row.get("turning_point"))
@@ -380,8 +384,7 @@ def turning_points(entries: Sequence[Data]) -> list[str]:
 def by_table(entries: Sequence[Data], needs: str) -> str:
     """Where a claim that needs all its tests, or any one, holds and fails."""
     tables = _settling(entries, needs)
-    parts = [tr(_HOLDS[verdict], where=_where(own, tables)) for verdict, own in _by_verdict(tables).items()]
-    return joined(_depends(tables), *parts)
+    return joined(*(tr(_HOLDS[verdict], where=_where(own, tables)) for verdict, own in _by_verdict(tables).items()))
 
 
 def varied_cases(entry: Data) -> list[tuple[Data, Case, Data]]:

@@ -102,27 +102,28 @@ def no_effect(data: Data, measures: Sequence[Data]) -> str:
 
 def _along(data: Data, measure: Data, setting: Data, groups: Sequence[Data]) -> str:
     """For one number that has a name. Empty unless it is about winning, or its extremes are at its ends."""
-    name, rows, field = setting_name(data, setting), data["rows"], data["strategies"][-1]
+    name, rows = setting_name(data, setting), data["rows"]
 
     def at(place: int) -> str:
         return written(rows[place]["values"][setting["name"]])
 
     def best(group: Data) -> str:
+        if not group["differ"]:
+            return tr("With {players} players, no value is clearly best.", players=group["players"])
         values = wording.listed(map(at, sorted(group["highest"])), "or")
-        return tr("{name} with {players} players", name=values, players=group["players"])
+        return tr("With {players} players, the best is {values}.", players=group["players"], values=values)
 
-    if measure["name"] == "win_rate" and groups[1:] and all(each["differ"] for each in groups):
-        said = {"setting": name, "values": tr("; ").join(map(best, groups)), "field": human(data, "field", field)}
-        return tr("Against {field}, the best {setting} is {values}.", **said) * ("{" not in field)
+    if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
+        return joined(tr("The {setting} changes the win rate.", setting=name), *map(best, groups))
     ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
     if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
         return ""
     return tr(
-        "As the {setting} goes from {first} to {last}, the figure for {measure} goes from {start} to {end}.",
+        "{measure}: {start} when the {setting} is {first}, and {end} when it is {last}.",
         setting=name,
         first=at(0),
         last=at(last),
-        measure=in_sentence(measure),
+        measure=capital(in_sentence(measure)),
         start=_level(measure, rows[0]),
         end=_level(measure, rows[last]),
     )

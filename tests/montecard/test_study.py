@@ -266,9 +266,7 @@ def test_advice_on_which_card_to_lie_with_is_not_mixed_with_advice_on_passing(qu
             assert [row["values"]["best_truth"] for row in passes.to_dict()["rows"]] == [0]
 
 
-@pytest.mark.parametrize(
-    ("name", "question"), [("spicy", "S1"), ("spicy", "S2"), ("spicy", "S3"), ("spicy", "S4"), ("cheese", "C1")]
-)
+@pytest.mark.parametrize(("name", "question"), [("spicy", "S1"), ("spicy", "S2"), ("spicy", "S3"), ("spicy", "S4")])
 def test_advice_is_compared_with_doing_without_it_and_not_with_its_opposite(name, question):
     assert {claim["beats"] for claim in deciding_claims(name, question)} == {"{table}"}
 

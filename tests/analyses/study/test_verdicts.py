@@ -54,9 +54,8 @@ def test_advice_that_never_hurts_is_told_from_advice_that_may(verdicts, expected
 def test_what_is_needed_is_judged_table_by_table():
     rows = [row(YES), row(YES), row(YES, "b"), row(NO, "b")]
     assert joint_verdict(rows, "all", True) == "depends"
-    assert (
-        by_table([entry(claim(*rows))], "all") == "It depends on the opponents. It holds against a. It fails against b."
-    )
+    assert by_table([entry(claim(*rows))], "all") == "It holds against a. It fails against b."
+    assert causes([entry(claim(*rows))], "all") == "the opponents"
 
 
 def test_a_question_with_claims_left_to_play_is_undecided():
