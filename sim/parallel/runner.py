@@ -144,7 +144,8 @@ class _Timing:
             each = max(seconds, 1e-6) / games
             self.best = min(each, 2 * self.best if seconds > LONG_SECONDS else self.best)
             self.each = each if seconds > LONG_SECONDS else min(each, 4 * self.best)
-            self.most = max(games, self.most)
+            # A long piece may only have waited, as for fusing, so the small ones that follow it must be heard.
+            self.most = max(int(games * aim / seconds), 1) if seconds > LONG_SECONDS else max(games, self.most)
 
     def games_in(self, seconds: float) -> float:
         return min(max(seconds, self.least_seconds) / self.each, GROWTH * self.most)

@@ -13,7 +13,7 @@ import montecard
 from montecard.analyses.experiment import setup
 from montecard.sim.engine import fusing
 from montecard.sim.errors import PlayError
-from montecard.sim.parallel.runner import Progress, Request, Runner, Workers
+from montecard.sim.parallel.runner import Progress, Request, Runner, Workers, _Timing
 from tests.storing import Squares, child, figures, squares
 
 
@@ -86,6 +86,15 @@ def test_answers_do_not_pile_up_behind_a_slow_chunk():
     runner.backlog = 3
     assert runner.play([Request(task, 0, 1000)])[0].tally == squares(0, 1000)
     assert task.ahead <= 2 + 5  # the calls that warm up, and the rest of the backlog
+
+
+@pytest.mark.parametrize("held_up", range(8))
+def test_pieces_grow_again_after_one_that_was_held_up(held_up):
+    timing = _Timing()
+    for piece in range(16):
+        games = max(int(timing.games_in(0.2)), 1)
+        timing.note(games, 0.0005 + games * 1e-6 + 20 * (piece == held_up), 0.2)
+    assert timing.games_in(0.2) == pytest.approx(200_000, rel=0.05)
 
 
 def test_memory_does_not_grow_with_the_games(monkeypatch):
