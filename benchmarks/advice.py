@@ -96,9 +96,11 @@ def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS, worlds: i
     setup, path, found = set_up(name, TABLE, 4, {}, 2), folder / "planted.txt", 0
     for lines, number in itertools.islice(filter(None, (planted(setup, index) for index in itertools.count())), count):
         path.write_text("\n".join(lines), encoding="utf-8")
-        found += (
-            montecard.advise(name, TABLE, record=path, games=worlds, seed=1).to_dict()["choices"][0]["number"] == number
-        )
+        first, *_ = choices = montecard.advise(name, TABLE, record=path, games=worlds, seed=1).to_dict()["choices"]
+        found += first["number"] == number
+        own = next(each for each in choices if each["number"] == number)
+        for what, each in [("planted", own)] + [("  MISSED, for", first)] * (own is not first):
+            report(f"  {what} {each['name']}, not {each['other']}: points lost", 100 * each["loss"]["value"], ".1f")
     report(f"{name}: of {count} planted blunders, first in their review", found, "d", least=-(-9 * count // 10))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from montecard.analyses.advice.aims import Aim, outcome_of
 from montecard.analyses.advice.options import MOST_BY, Situation, sorter_of, sorting_record
+from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import (
     BAD_MOVE,
@@ -30,6 +31,7 @@ from montecard.sim.kernel.bits import has_bit
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, address_of, blank, copy_bytes, copy_record, record_at, whole
 from montecard.sim.kernel.streams import below, open_stream, random_bits, subkey
+from montecard.sim.language import tr
 from montecard.sim.model.game import OVER, Game
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -220,7 +222,7 @@ def branches(
         rows, job.rows, job.decisions = np.empty((room, WIDTH)), 0, 0
         try:
             status = drive(address_of(job), rows)
-        except (ArithmeticError, LookupError, RuntimeError, ValueError) as error:
+        except KERNEL_ERRORS as error:
             raise _failure(setup, job, None, error) from error
         if status != FINISHED:
             raise _failure(setup, job, status, None)
@@ -232,11 +234,6 @@ def branches(
 def _failure(setup: Setup, job: Branching, status: int | None, error: Exception | None) -> PlayError:
     setup.play(job.game, 1)  # if the game itself fails, this says why
     if isinstance(error, ZeroDivisionError):
-        cause = "the condition or the rules divided by zero"
-    elif error:
-        cause = f"the rules or a feature of {setup.game.name} failed ({type(error).__name__}: {error})"
-    elif status == ENDLESS:
-        cause = f"play had not ended after {setup.game.step_limit:,} decisions, the limit"
-    else:
-        cause = f"{setup.players[job.player].name} failed or made an illegal move"
-    return PlayError(f"while the options in game {job.game} were being tried, {cause}", job.game)
+        message = tr('--when or the rules divided by zero. Test first, as in "hand > 0 and pile / hand > 1"')
+        return PlayError(message, job.game)
+    return PlayError(why_stopped(setup, status, job.player, error), job.game)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.advice.aims import Aim, outcome_of
+from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.engine.driver import ENDLESS, FINISHED, Workplace
+from montecard.sim.engine.driver import FINISHED, Workplace
 from montecard.sim.engine.match import seat_program
 from montecard.sim.engine.moments import Tally, moments_of
 from montecard.sim.errors import PlayError
@@ -23,13 +24,12 @@ from montecard.sim.model.game import Game
 from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
 from montecard.strategies.lookahead.worlds import Chain, mistakes_in, worlds_of
 
-WORLDS = (
-    32  # in a block, all from one chain. Blocks are independent, and so the intervals allow for worlds that are not
-)
-COUNT, FIRST_MOVE = range(2)  # a block's columns. After the moves come these:
-SQUARES, WEIGHED, MISTAKES = range(
-    -3, 0
-)  # of the first move's outcomes; the others' moves; those put down to a mistake
+# The worlds of a block come from one chain. Blocks are independent, so the intervals allow for worlds that are not.
+WORLDS = 32
+# A block's columns. After the moves come the sum of the squares of the first move's outcomes, the count of the others'
+# moves, and that of those which were put down to a mistake.
+COUNT, FIRST_MOVE = range(2)
+SQUARES, WEIGHED, MISTAKES = range(-3, 0)
 
 
 class Trial(Record):
@@ -43,12 +43,8 @@ class Trial(Record):
 
 
 def _build(game: Game) -> Callable[[int, np.ndarray, np.ndarray, np.ndarray], int]:
-    first, another, play_on, outcome = (
-        worlds_of(game).first,
-        worlds_of(game).another,
-        rollout_of(game),
-        outcome_of(game),
-    )
+    first, another = worlds_of(game).first, worlds_of(game).another
+    play_on, outcome = rollout_of(game), outcome_of(game)
     layout, view_layout = game.state, game.view
 
     @kernel
@@ -68,13 +64,8 @@ def _build(game: Game) -> Callable[[int, np.ndarray, np.ndarray, np.ndarray], in
         return FINISHED
 
     def try_moves(job_address: int, views: np.ndarray, moves: np.ndarray, rows: np.ndarray) -> int:
-        job, world, state, chain, rng = (
-            record_at(Trial, job_address),
-            blank(layout),
-            blank(layout),
-            blank(Chain),
-            blank(Stream),
-        )
+        job, world, state = record_at(Trial, job_address), blank(layout), blank(layout)
+        chain, rng = blank(Chain), blank(Stream)
         for place in range(len(rows)):
             row, block, chain.window = rows[place], job.first_block + place, job.window
             open_stream(rng, subkey(job.key, block))
@@ -154,14 +145,9 @@ class TrialTask:
         rows, addresses = np.zeros((blocks, self.width), np.int64), np.array([address_of(view) for view in views])
         try:
             status = _compiled(game)(address_of(job), addresses, np.array(self.moves), rows)
-        except (ArithmeticError, LookupError, RuntimeError, ValueError) as error:
-            raise PlayError(
-                f"the rules or the sampler of {game.name} failed ({type(error).__name__}: {error})", 0
-            ) from error
+        except KERNEL_ERRORS as error:
+            raise PlayError(why_stopped(setup, None, 0, error), 0) from error
         del spaces
-        if status == ENDLESS:
-            raise PlayError(f"a game that was played on had not ended after {game.step_limit:,} decisions", 0)
         if status != FINISHED:
-            name = setup.players[seats.index(job.culprit)].name
-            raise PlayError(f"{name} failed or made an illegal move in a game that was played on. Try it with run", 0)
+            raise PlayError(why_stopped(setup, status, seats.index(job.culprit)), 0)
         return {"blocks": moments_of(rows, FIRST_MOVE + len(self.moves))}

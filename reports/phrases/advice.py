@@ -31,7 +31,8 @@ def amount(metric: Data, difference: Data) -> str:
     sign = -1 if difference["value"] < 0 else 1
     ends = [None, None] if difference["low"] is None else sorted(sign * difference[end] for end in ("low", "high"))
     value, interval = numbers.with_interval(sign * difference["value"], ends[0], ends[1], metric["percent"])
-    return f"{numbers.points(value) if metric['percent'] else value} ({interval.replace('%', '')})"
+    size = numbers.points(value) if metric["percent"] else value
+    return tr("{name} ({detail})", name=size, detail=interval.replace("%", ""))
 
 
 def change_cells(metric: Data, difference: Data) -> list[str]:

@@ -19,8 +19,9 @@ def _finding(data: Data) -> str:
     worst = mistakes[0]
     return joined(
         tr(
-            'The costliest choice was "{move}", at line {line}.',
+            'The costliest choice was "{move}" (choice {number}, at line {line}).',
             move=advice.named(data, worst["name"]),
+            number=worst["number"],
             line=worst["line"],
         ),
         tr(

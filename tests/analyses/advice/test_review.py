@@ -58,7 +58,7 @@ def test_a_review_does_not_change_with_cards_that_the_seat_never_saw(tmp_path):
 
 def test_a_blunder_is_named_with_the_better_move(tmp_path):
     result = montecard.advise(KUHN, record=kuhn_record(tmp_path, "king", "jack"), seat=1, metric="score", seed=1)
-    assert 'was "call", at line 7. "fold" was better by 1.00' in repr(result)
+    assert 'was "call" (choice 1, at line 7). "fold" was better by 1.00' in repr(result)
     assert "no take_back" in repr(result)
     assert montecard.plot(result).axes
 
