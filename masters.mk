@@ -22,8 +22,11 @@ master-%: venv
 	cp out/masters/$*.player strategies/games/$*/master.player
 
 # A guide comes from a master and is measured against it, so `make guides` follows. It also rewrites the games' pages.
-# Moustache's rules are each worth little, so its search needs many games, among quick opponents.
-GUIDE_moustache := --practice "crowd(base=casual)"
+# Moustache's rules are each worth little, so its search needs many games. MyRummy's are worth much, and slow to follow.
+GUIDE_spicy := --budget 4e5 --games 5000
+GUIDE_cheese := --budget 1.5e6 --games 5000
+GUIDE_moustache := --budget 1.5e6
+GUIDE_rummy111 := --budget 1e5 --games 4000
 
 guides: $(STUDIES:%=guide-%)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from montecard.commands.guide import shipped_guide
 from montecard.reports.pages import page_of
-from montecard.reports.pages.guide import numbered_rules
+from montecard.reports.phrases.rules import terms
 from montecard.sim.language import speaking
 
 PAGES = Path(__file__).parents[1] / "docs" / "games"
@@ -25,7 +25,8 @@ def section(game):
     parts = [
         "## Guide",
         textwrap.fill(table, 120),
-        "\n".join(numbered_rules(data)),
+        "\n".join(f"{place}. {step}" for place, step in enumerate(page.steps, 1)),
+        *(textwrap.fill(term, 120) for term in terms(data)),
         textwrap.fill(how, 120),
         f"`{data['command']}` made it. As a strategy file:",
         f"```text\nextends {data['start']}\n{rules}\n```",

@@ -20,7 +20,7 @@ CAUTIONS = (1.0, 0.4)
 PLAINNESS = 0.88  # a gain counts so much for each further thing to remember
 VARIETY = 0.5  # and so much for each proposal of its theme that is ahead of it, or round that its theme has failed
 MEMORY = 0.7  # later proposals earn less for their marks
-PROPOSALS, SHIFTS = 15, 3
+PROPOSALS, SHIFTS, OPENING_STEPS = 15, 3, 3
 
 Rules = tuple[SimpleRule, ...]
 
@@ -58,12 +58,11 @@ class Coach:
         whole = sum(weight * each.promise for weight, each in weighed)
         return max(sum(weight * each.gain.value for weight, each in weighed) / whole, 0.0) if whole else 0.0
 
-    def proposals(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
-        """A few only move a number, since the teacher's best is not always the pupil's."""
-        self._round += 1
-        grower, found = _Grower(lesson, reply, self._by_odds), dict[Hashable, dict[int, _Proposal]]()
-        for theme, marks, rule, changed in grower.changes():
-            promise = marks / lesson.games * PLAINNESS ** (changed.size - reply.size) * VARIETY ** self._failures[theme]
+    def _ranked(self, grower: "_Grower", reply: Reply) -> list[_Proposal]:
+        """Changes to a reply, the most promising first."""
+        found = dict[Hashable, dict[int, _Proposal]]()
+        for theme, marks, rule, changed in grower.changes(reply):
+            promise = marks / grower.games * PLAINNESS ** (changed.size - reply.size) * VARIETY ** self._failures[theme]
             alike = found.setdefault(theme, {})  # those with the same marks make the same moves
             if marks > 0 and rule not in self._refuted and (marks not in alike or promise > alike[marks].promise):
                 alike[marks] = _Proposal(promise, changed, theme, rule)
@@ -72,7 +71,24 @@ class Coach:
             for alike in found.values()
             for place, proposal in enumerate(sorted(alike.values(), key=lambda each: -each.promise))
         }
-        self._proposed, shifts = sorted(ranks, key=ranks.__getitem__)[:PROPOSALS], list(grower.shifts())
+        return sorted(ranks, key=ranks.__getitem__)
+
+    def openings(self, lesson: Lesson) -> list[Reply]:
+        """The first few rules together, by marks alone. A start that follows a plan of its own may lose by any one
+        piece of a better plan, and gain by them all."""
+        found = []
+        for by_odds in (False, True):
+            grower, reply = _Grower(lesson, Reply(), by_odds), Reply()
+            for _ in range(OPENING_STEPS):
+                for best in self._ranked(grower, reply)[:1]:
+                    found.append(reply := best.reply)
+        return found
+
+    def proposals(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
+        """A few only move a number, since the teacher's best is not always the pupil's."""
+        self._round += 1
+        grower = _Grower(lesson, reply, self._by_odds)
+        self._proposed, shifts = self._ranked(grower, reply)[:PROPOSALS], list(grower.shifts())
         picks, rate = np.random.default_rng(self._round).permutation(len(shifts))[:SHIFTS], self._rate(MEMORY)
         return {shifts[pick]: 0.0 for pick in picks} | {each.reply: rate * each.promise for each in self._proposed}
 
@@ -86,6 +102,9 @@ class Coach:
                 best[each.theme] = max(best[each.theme], gain.value)
         for theme, most in best.items():
             self._failures[theme] = max(self._failures[theme] + (-1 if most > 0 else 1), 0)
+
+    def rule_out(self, rules: set[SimpleRule]) -> None:
+        self._refuted |= rules
 
     def cuts(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
         """The reply without each of its rules, and without each part of one."""
@@ -102,7 +121,7 @@ class _Grower:
     """Grows rules a part at a time, by their agreement with the teacher in one lesson."""
 
     def __init__(self, lesson: Lesson, reply: Reply, by_odds: bool) -> None:
-        self.reply, self.rivals = reply, lesson.rivals
+        self.reply, self.rivals, self.games = reply, lesson.rivals, lesson.games
         self.repertoire, features = Repertoire(lesson.game, lesson.survey(), {}), features_of(lesson.game)
         self.preferences = {
             action: [each for each in own if not features[each[0]].labels]
@@ -111,9 +130,9 @@ class _Grower:
         tests = [test for own in self.repertoire.tests.values() for test in own]
         self.agreement = Agreement(lesson, [*tests, *(test for rule in reply.rules for test in rule.tests)], by_odds)
 
-    def changes(self) -> Iterator[tuple[Hashable, int, SimpleRule, Reply]]:
+    def changes(self, reply: Reply) -> Iterator[tuple[Hashable, int, SimpleRule, Reply]]:
         """Each with its theme, its gain in marks, the rule that is new in it, and the reply that it makes."""
-        rules = self.reply.rules
+        rules = reply.rules
         for action in self.repertoire.tests:
             is_contested = any(rule.action in self.rivals[action] for rule in rules)
             for above, below in [((), rules), *[(rules, ())] * is_contested]:
@@ -125,7 +144,7 @@ class _Grower:
                 above, below = rules[:place], rules[place + 1 :]
                 grown = self._grown(above, [old, *_parts(old)], below)
                 for rule, gain in grown.items():
-                    yield old, gain - grown[old], rule, self.reply.with_rule(place, rule)
+                    yield old, gain - grown[old], rule, reply.with_rule(place, rule)
 
     def cuts(self) -> Iterator[tuple[Reply, int]]:
         rules = self.reply.rules

@@ -8,16 +8,16 @@ from typing import Any
 
 from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.lessons import Lesson, take_lesson
-from montecard.analyses.best_reply.replies import Reply
-from montecard.analyses.best_reply.search import Search, gain_over, read_measure, refuse_unsearchable, wants_less
-from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan, with_first
+from montecard.analyses.best_reply.replies import Repertoire, Reply
+from montecard.analyses.best_reply.search import Search, gain_over, read_measure, refuse_unsearchable, round_budget
+from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan
 from montecard.analyses.comparison.batch_means import Statistic
-from montecard.analyses.comparison.candidates import Candidate, MeasureSet, figure, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, figure, play_up_to
 from montecard.analyses.comparison.measures import Measure
 from montecard.analyses.comparison.space import spec_text
 from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
-from montecard.analyses.stats.intervals import CONFIDENCE, Estimate
+from montecard.analyses.stats.intervals import Estimate
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr, tr_n
 from montecard.sim.loading.registry import find_game
@@ -31,7 +31,8 @@ from montecard.strategies.text.vocabulary import actions_of, features_of
 
 MOST_RULES = 7
 ROUNDS, GROWTH = 16, 1.1  # later rounds look for smaller gains, and so get more games
-TIDYING, TIDYING_PASSES = 0.2, 6  # the first is a share of the budget
+OPENING, BLIND, TIDYING = 0.02, 0.2, 0.2  # shares of the budget; the coach's rounds have the rest
+TIDYING_PASSES = 10
 PRACTICE = "crowd(base=expert)"  # as varied as the crowd, whose networks take several times as long
 USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 200_000_000, 100_000, 2_000_000
 CHECK_GAMES, ELSEWHERE = 20_000, 1 / 4  # the second is the share of those games for each other field
@@ -46,25 +47,34 @@ def share_of(part: Statistic, whole: Statistic) -> Data | None:
     return figure(Statistic(share, errors, min(part.blocks, whole.blocks)).estimate())
 
 
-def _in_order_of_play(game: Game, rules: Sequence[SimpleRule], rivals: Mapping[str, set[str]]) -> Reply:
-    """Rules for one kind of decision stand together, in the order that they had."""
+def _among(setup: Setup, opponent: Player) -> Setup:
+    return replace(setup, players=(setup.players[0], *[opponent] * (len(setup.players) - 1)))
+
+
+def _decisions(game: Game, rivals: Mapping[str, set[str]]) -> dict[str, int]:
+    """For each action, a number for its kind of decision. Actions that are ever legal together have the same."""
     kinds = dict(rivals)
     for action in rivals:
         joined = set[str]().union(*(kind for kind in kinds.values() if action in kind))
         kinds |= dict.fromkeys(joined, joined)
-    places = list(actions_of(game))
-    return Reply(rules=tuple(sorted(rules, key=lambda rule: min(map(places.index, kinds[rule.action])))))
+    return {action: min(map(list(actions_of(game)).index, kind)) for action, kind in kinds.items()}
 
 
 def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]], telling: set[tuple[str, str]]) -> Data:
+    """A test `narrows` if it can tell the action's moves apart."""
     tests = [
-        {"feature": test.feature, "sign": test.sign, "value": test.value, "label": test.label(game)}
+        {**test._asdict(), "label": test.label(game), "narrows": (rule.action, test.feature) in telling}
         for test in rule.tests_in_order(game)
     ]
-    prefer = [{"feature": word, "lowest": weight < 0} for word, weight in rule.weights]
-    action = {"action": rule.action, "has_rivals": len(rivals[rule.action]) > 1}
-    action["narrows"] = bool(prefer) or any((rule.action, test.feature) in telling for test in rule.tests)
-    return {"text": rule.text(game), **action, "mode": rule.mode, "tests": tests, "prefer": prefer}
+    return {
+        "text": rule.text(game),
+        "action": rule.action,
+        "decision": _decisions(game, rivals)[rule.action],
+        "has_rivals": len(rivals[rule.action]) > 1,
+        "mode": rule.mode,
+        "tests": tests,
+        "prefer": [{"feature": word, "lowest": weight < 0} for word, weight in rule.weights],
+    }
 
 
 def _meanings(game: Game, rules: Sequence[SimpleRule]) -> dict[str, str]:
@@ -90,37 +100,51 @@ class _Guide:
     rivals: dict[str, set[str]] = field(default_factory=dict)  # as `Lesson.rivals`, over all lessons
     telling: set[tuple[str, str]] = field(default_factory=set)
 
-    def _lesson(self, search: Search) -> Lesson:
+    def _lesson(self, search: Search, player: Plan | None = None) -> Lesson:
+        """From the games of a player; by default, of the guide so far."""
         search.runner.progress.check()
         began, start = time.perf_counter(), self.setup.players[0].plan
         setup = replace(self.practice, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
-        lesson = take_lesson(setup, RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
+        lesson = take_lesson(setup, player or RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
         search.games, search.seconds = search.games + lesson.games, search.seconds + time.perf_counter() - began
         self.rivals = {action: met | self.rivals.get(action, met) for action, met in lesson.rivals.items()}
         self.telling |= lesson.telling()
         return lesson
 
-    def _find(self, search: Search) -> int:
-        """Gives the budget, which goes by the work in a game and not by the clock, so that a seed fixes the result."""
-        coach, taught, lesson = Coach(), search.reply, self._lesson(search)
-        usual = min(max(USUAL_DECISIONS / max(lesson.decisions, 1), LEAST_BUDGET), MOST_BUDGET)
-        budget = self.budget or int(float(f"{usual:.1g}"))
+    def _coached(self, search: Search, lesson: Lesson, budget: float) -> tuple[Coach, Lesson]:
+        """Spends the budget on what a coach proposes. `lesson` is the start's; it gives that of the guide so far."""
+        coach, taught = Coach(), search.reply
+        openings = coach.openings(self._lesson(search, self.taught.players[0].plan))
+        search.take_best(dict.fromkeys(openings, 0.0), budget * OPENING)
         for left in range(ROUNDS, 0, -1):
-            games = (budget * (1 - TIDYING) - search.games) * (GROWTH - 1) / (GROWTH**left - 1)
+            games = (budget * (1 - BLIND - TIDYING) - search.games) * (GROWTH - 1) / (GROWTH**left - 1)
             if games <= 0 or search.runner.interrupted:
                 break
-            count = len(search.reply.rules)
+            before, gained, count = search.reply, search.gained, len(search.reply.rules)
             search.runner.progress.describe(tr_n("Searching: {n} rule so far", "Searching: {n} rules so far", count))
-            if search.reply != taught:
-                taught, lesson = search.reply, self._lesson(search)
-            coach.hear(search.take_best(coach.proposals(search.reply, lesson), games))
-            if len(search.reply.rules) > MOST_RULES:
-                cuts = coach.cuts(search.reply, lesson)
-                search.drop_least({cut: cuts[cut] for cut in cuts if len(cut.rules) == MOST_RULES}, games / 2, True)
+            if before != taught:
+                taught, lesson = before, self._lesson(search)
+            coach.hear(search.take_best(coach.proposals(before, lesson), games))
+            if len((grown := search.reply).rules) > MOST_RULES:
+                cuts = coach.cuts(grown, lesson)
+                search.drop_least({cut: cuts[cut] for cut in cuts if len(cut.rules) == MOST_RULES}, games / 2)
+                coach.rule_out(set(grown.rules) - set(search.reply.rules))
+                search.gained = gained  # of the gain, an unknown part went with the rule
+        return coach, lesson
+
+    def _find(self, search: Search) -> int:
+        """Gives the budget."""
+        game, lesson = self.setup.game, self._lesson(search)
+        budget = self.budget or round_budget(USUAL_DECISIONS / max(lesson.decisions, 1), LEAST_BUDGET, MOST_BUDGET)
+        coach, lesson = self._coached(search, lesson, budget)
+        search.climb(Repertoire(game, lesson.survey(), {}, MOST_RULES), budget * (1 - TIDYING))
+        whole_rules = True  # these go first
         for _ in range(TIDYING_PASSES):
-            if not search.drop_least(coach.cuts(search.reply, lesson), budget * TIDYING / TIDYING_PASSES, False):
-                break
-        search.reply = _in_order_of_play(self.setup.game, search.reply.rules, self.rivals)
+            cuts, count = coach.cuts(search.reply, lesson), len(search.reply.rules)
+            cuts = {cut: gain for cut, gain in cuts.items() if len(cut.rules) < count or not whole_rules}
+            whole_rules &= search.drop_trifle(cuts, budget * TIDYING / TIDYING_PASSES)
+        decisions = _decisions(game, self.rivals)
+        search.reply = Reply(rules=tuple(sorted(search.reply.rules, key=lambda rule: decisions[rule.action])))
         return budget
 
     def answer(self, runner: Runner) -> Data:
@@ -134,7 +158,7 @@ class _Guide:
             raise KeyboardInterrupt
         runner.progress.describe(tr("Measuring the guide on fresh seeds"))
         rules = search.reply.rules[:MOST_RULES]  # Ctrl-C may have left one more
-        checked, candidates = self._checked(runner, rules)
+        checked, candidates = self._checked(search, rules)
         options: Data = {"against": opponent.spec, "start": start.spec, "teacher": teacher.spec}
         options = {name: spec for name, spec in options.items() if spec != _usual_specs(game)[name]}
         practice = self.practice.players[-1].spec
@@ -149,34 +173,24 @@ class _Guide:
             "practice": practice,
             "start": start.plan.spec,
             "teacher": teacher.name,
-            "metric": self.measure.about(),
-            "lower_is_better": wants_less(self.setup, self.measure),
             "strategy": text_plan(game, rules, start.plan).spec,
             "meanings": _meanings(game, rules),
             **checked,
-            "tried": len(search.tried),
             "budget": budget,
-            "games": search.games + sum(candidate.games for candidate in candidates),
-            "seconds": search.seconds + sum(candidate.seconds for candidate in candidates),
-            "confidence": CONFIDENCE,
-            "partial": runner.interrupted,
+            **search.account(candidates),
             "command": command_line("guide", game.spec, {**options, **effort, "seed": self.setup.seed}),
         }
 
-    def _candidate(self, plan: Plan, opponent: Player) -> Candidate:
-        players = (self.setup.players[0], *[opponent] * (len(self.setup.players) - 1))
-        fresh = Setup(self.setup.rules, players, derived_seed(self.setup.seed, "check"))
-        return Candidate(opponent.name, [with_first(fresh, plan)], MeasureSet([self.measure]))
-
-    def _checked(self, runner: Runner, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
+    def _checked(self, search: Search, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
         """The guide, the start, the teacher, and the guide without each rule, all on the same fresh deals."""
-        game, base, opponent = self.setup.game, self.setup.players[0].plan, self.setup.players[-1]
+        game, base, runner = self.setup.game, self.setup.players[0].plan, search.runner
         shorter = [RulesPlan(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
         # Under a layer, even a player like the others goes round the table, and so gets the same deals as the guide.
         plain = [RulesPlan((), plan) for plan in (base, self.taught.players[0].plan)]
         plans = [text_plan(game, rules, base), *plain, *shorter]
-        guide, start, teacher, *without = candidates = [self._candidate(plan, opponent) for plan in plans]
-        pairs = [[self._candidate(plan, other) for plan in plans[:2]] for other in self.others if rules]
+        guide, start, teacher, *without = candidates = [search.checker(self.setup, plan) for plan in plans]
+        tables = [_among(self.setup, other) for other in self.others if rules]
+        pairs = [[search.checker(table, plan) for plan in plans[:2]] for table in tables]
         visitors = [each for pair in pairs for each in pair]
         play_up_to(runner, candidates, self.games)
         play_up_to(runner, visitors, math.ceil(self.games * ELSEWHERE))
@@ -245,7 +259,7 @@ def ask_guide(
     sparring = table.players[-1]
     if practice is not None or _usual_practice(game, sparring.spec) != sparring.spec:
         sparring = player_from(game, PRACTICE if practice is None else practice)
-    trials = replace(setup, players=(setup.players[0], *[sparring] * (len(setup.players) - 1)))
+    trials = _among(setup, sparring)
     names = [usual["start"], *["expert"] * game.built_in, usual["teacher"] if teacher is None else teacher]
     others = [player_from(game, name) for name in names] * (len(table.players) > 1)
     others = list({each.spec: each for each in others if each.spec != table.players[-1].spec}.values())

@@ -86,8 +86,14 @@ def _tells(game: Game, feature: str, counts: Mapping[float, int]) -> bool:
 class Repertoire:
     """The changes worth trying, from a survey of the values that each action's features take."""
 
-    def __init__(self, game: Game, survey: Tally, parameters: Mapping[str, tuple[RecordField, float]]) -> None:
-        self.game, self.parameters = game, parameters
+    def __init__(
+        self,
+        game: Game,
+        survey: Tally,
+        parameters: Mapping[str, tuple[RecordField, float]],
+        most_rules: int = MOST_RULES,
+    ) -> None:
+        self.game, self.parameters, self.most_rules = game, parameters, most_rules
         seen: dict[str, dict[str, dict[float, int]]] = {}
         for key in sorted(survey.keys() - {"decisions"}):
             action, feature, value = key.split(" ")
@@ -131,7 +137,7 @@ class Repertoire:
         return rules
 
     def with_new_rule(self, reply: Reply, rules: Sequence[SimpleRule]) -> list[Reply]:
-        fresh = [rule for rule in rules if rule not in reply.rules and len(reply.rules) < MOST_RULES]
+        fresh = [rule for rule in rules if rule not in reply.rules and len(reply.rules) < self.most_rules]
         return [replace(reply, rules=(rule, *reply.rules)) for rule in fresh]
 
     def narrowed(self, reply: Reply) -> Iterator[Reply]:

@@ -12,8 +12,9 @@ from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, wi
 from montecard.analyses.comparison.batch_means import RISK, Statistic
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, play_up_to
 from montecard.analyses.comparison.measures import Measure, measures_of
-from montecard.analyses.experiment.question import derived_seed
+from montecard.analyses.experiment.question import Data, derived_seed
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError, unknown
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -72,11 +73,16 @@ def refuse_unsearchable(setup: Setup) -> None:
         )
 
 
+def round_budget(games: float, least: int, most: int) -> int:
+    """A budget goes by the work in a game and not by the clock, so that a seed fixes the result."""
+    return int(float(f"{min(max(games, least), most):.1g}"))
+
+
 class Search:
     """Climbs from the start, one change at a time.
 
     `climb` tries all changes blindly, so it keeps one only if it gains again on fresh deals, and `prune` drops what is
-    not shown to earn. `take_best` and `drop_least` are for a few changes that a coach vouches for, and ask less.
+    not shown to earn. The other steps are for a few changes that a coach vouches for, and ask less.
     """
 
     def __init__(
@@ -86,6 +92,7 @@ class Search:
         self.base_for = base_for or (lambda reply: setup.players[0].plan)
         self.reply, self.path = Reply(), list[Reply]()
         self.games, self.seconds, self.deals, self.gained = 0, 0.0, 0, 0.0
+        self.refused = set[Reply]()
         self.tried, self.untried = set[Reply](), 0  # the second is what the last wide round had to leave out
 
     def _fresh_candidates(self, replies: Sequence[Reply]) -> list[Candidate]:
@@ -96,6 +103,23 @@ class Search:
         return [
             Candidate(reply, [with_first(setup, plan)], MeasureSet([self.measure])) for reply, plan in plans.items()
         ]
+
+    def checker(self, setup: Setup, plan: Plan) -> Candidate:
+        """A plan in the first player's place, on deals that no search sees, and that are the same for every plan."""
+        fresh = Setup(setup.rules, setup.players, derived_seed(setup.seed, "check"))
+        return Candidate(setup.players[-1].name, [with_first(fresh, plan)], MeasureSet([self.measure]))
+
+    def account(self, checkers: Sequence[Candidate]) -> Data:
+        """The keys that the result of any search has."""
+        return {
+            "metric": self.measure.about(),
+            "lower_is_better": wants_less(self.setup, self.measure),
+            "tried": len(self.tried),
+            "games": self.games + sum(each.games for each in checkers),
+            "seconds": self.seconds + sum(each.seconds for each in checkers),
+            "confidence": CONFIDENCE,
+            "partial": self.runner.interrupted,
+        }
 
     def _gains(self, present: Candidate, others: Sequence[Candidate], games: float) -> dict[Candidate, Statistic]:
         """After each has played so many games. There are none after Ctrl-C."""
@@ -211,12 +235,19 @@ class Search:
                 self.path.append(best)
         return gains
 
-    def drop_least(self, expected: Mapping[Reply, float], games: float, must: bool) -> bool:
-        """Of some simpler replies, takes one that surely loses little or, if it must, the best. Whether it did."""
-        gains = self._race(expected, games, keeps_idle=True)
-        believed = {reply: self._believed(gain, expected[reply]) for reply, gain in gains.items()}
-        least = {reply: gain.value - standard_error(gain) for reply, gain in believed.items()}
-        safe = sorted((reply for reply in least if least[reply] >= -TRIFLE * self.gained), key=lambda at: -least[at])
-        choices = list(gains) if must else safe
-        self.reply = choices[0] if choices else self.reply
-        return bool(choices)
+    def drop_least(self, expected: Mapping[Reply, float], games: float) -> None:
+        """Of some simpler replies, takes the best."""
+        self.reply = next(iter(self._race(expected, games, keeps_idle=True)), self.reply)
+
+    def drop_trifle(self, expected: Mapping[Reply, float], games: float) -> bool:
+        """Of some simpler replies, tries the best again on fresh deals, and takes it if it loses little: surely, unless
+        it is a whole rule shorter. Each gets one chance. Whether one was taken."""
+        untried = {reply: gain for reply, gain in expected.items() if reply not in self.refused}
+        for best in list(self._race(untried, games / 2, keeps_idle=True))[:1]:
+            self.refused.add(best)
+            for gain in self._race({best: expected[best]}, games / 2, keeps_idle=True).values():
+                believed, is_part = self._believed(gain, expected[best]), len(best.rules) == len(self.reply.rules)
+                if believed.value - is_part * standard_error(believed) >= -TRIFLE * self.gained:
+                    self.reply = best
+                    return True
+        return False

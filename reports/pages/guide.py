@@ -6,7 +6,7 @@ from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.measured import axis_for, figure_text, point_at
 from montecard.reports.phrases.names import capital, human
-from montecard.reports.phrases.rules import has_name, in_words
+from montecard.reports.phrases.rules import gist, has_name, in_words, terms
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_n
 
@@ -58,11 +58,11 @@ def _gap(data: Data) -> str:
     return tr("That closes {share} ({interval}) of the gap to the {teacher}, at {figure}.", **words)
 
 
-def numbered_rules(data: Data) -> list[str]:
+def _steps(data: Data) -> list[str]:
     """Each rule in plain words, with its worth."""
     return [
-        f"{place}. {in_words(data, rule)}" + (f" ({_change(data, rule['worth'])[0]})" if rule["worth"] else "")
-        for place, rule in enumerate(data["advice"], 1)
+        joined(words, tr("({worth})", worth=_change(data, rule["worth"])[0]) if rule["worth"] else "")
+        for words, rule in zip(in_words(data), data["advice"], strict=True)
     ]
 
 
@@ -85,7 +85,7 @@ def _notes(data: Data) -> list[str]:
         "Follow the first rule that fits. Whatever the rules leave open, play as the {start} would.", **_names(data)
     )
     worth = tr("After each rule stands its worth: what you lose if you forget that one alone.") if data["check"] else ""
-    return [*numbered_rules(data), joined(how, worth), tr("The same rules as a strategy that -p takes:")]
+    return [*terms(data), joined(how, worth), tr("The same rules as a strategy that -p takes:")]
 
 
 def _grids(data: Data) -> list[Grid]:
@@ -126,7 +126,10 @@ def _charts(data: Data) -> list[Chart]:
     title = _headline(data).rstrip(".。")
     charts: list[Chart] = [Forest("guide", title, axis_for(data["metric"], [data["player_count"]]), players)]
     if data["advice"]:
-        rules = [point_at(tr("Rule {n}", n=place), rule["worth"]) for place, rule in enumerate(data["advice"], 1)]
+        rules = [
+            point_at(f"{place}. {capital(gist(data, rule))}", rule["worth"])
+            for place, rule in enumerate(data["advice"], 1)
+        ]
         axis = Axis(tr("Worth"), data["metric"]["percent"], 0, change=True)
         charts.append(Forest("worth", tr("What each rule is worth"), axis, rules))
     return charts
@@ -140,8 +143,8 @@ def _flat(figure: Data | None, name: str) -> Data:
 
 def _tables(data: Data) -> dict[str, list[dict[str, object]]]:
     advice = [
-        {"rule": each["text"], "words": in_words(data, each), **_flat(each["worth"], "worth")}
-        for each in data["advice"]
+        {"rule": each["text"], "words": words, **_flat(each["worth"], "worth")}
+        for words, each in zip(in_words(data), data["advice"], strict=True)
     ]
     if not data["check"]:
         return {"worths": advice}
@@ -156,6 +159,7 @@ def page(data: Data) -> Page:
         title=tr("{game}: how to play", game=tr(data["game_title"])),
         finding=joined(_headline(data), _gap(data)) if data["check"] else unmeasured,
         warnings=_warnings(data),
+        steps=_steps(data),
         notes=_notes(data),
         lines=[data["strategy"]] if data["advice"] else [],
         grids=_grids(data) + _legend(data),

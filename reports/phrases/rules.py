@@ -1,7 +1,12 @@
 """A guide's rules in plain words.
 
-A game's `names.toml` words its tests under [condition], by the whole test or by its feature, and its preferences under
-[highest] and [lowest]. `*` is any feature without a name, and `card|cards` the word for one and for any other number.
+A game's `names.toml` has these tables for them:
+
+    [condition]          a test, by the whole test or by its feature. `*` is any feature without a name, and
+                         `card|cards` the word for one and for any other number
+    [highest] [lowest]   a preference
+    [order]              an action: alone, with one test ("lay a fat mouse"), or with `*` for a preference
+    [term]               by feature, a sentence that explains a word
 """
 
 import re
@@ -32,9 +37,13 @@ def has_name(data: Data, word: str) -> bool:
     return any(word in names_in(data["game"]).get(kind, {}) for kind in ("action", "feature"))
 
 
+def _text(test: Data) -> str:
+    return f"{test['feature']} {test['sign']} {test['label'] or written(test['value'])}"
+
+
 def _condition(data: Data, test: Data) -> str:
     phrases, feature = names_in(data["game"]).get("condition", {}), test["feature"]
-    if whole := phrases.get(f"{feature} {test['sign']} {test['label'] or written(test['value'])}"):
+    if whole := phrases.get(_text(test)):
         return tr(whole)
     if not has_name(data, feature) and (whole := phrases.get(f"* {test['sign']} {written(test['value'])}")):
         return tr(whole, feature=feature)
@@ -45,6 +54,8 @@ def _condition(data: Data, test: Data) -> str:
 
 
 def _conditions(data: Data, tests: list[Data]) -> str:
+    if not tests:
+        return ""
     first, *others = (_condition(data, test) for test in tests)
     if len(others) > 1:
         return tr_in("conditions", "{first}, {second} and {third}", first=first, second=others[0], third=others[1])
@@ -59,30 +70,81 @@ def _preference(data: Data, preference: Data) -> str:
     return tr("the lowest {feature}", feature=name) if is_lowest else tr("the highest {feature}", feature=name)
 
 
-def _order(action: str, mode: str, conditions: str) -> str:
-    if not conditions:
-        return (
-            tr("Never {action}.", action=action)
-            if mode == "never"
-            else tr("Always {action} if you can.", action=action)
-        )
-    words = {"action": action, "conditions": conditions}
-    if mode == "never":
-        return tr("Do not {action} if {conditions}.", **words)
-    if mode == "only":
-        return tr("If {conditions}, {action}, and otherwise do not.", **words)
-    return tr("If {conditions}, {action}.", **words)
+def _plain_order(data: Data, action: str) -> str:
+    if order := names_in(data["game"]).get("order", {}).get(action):
+        return tr(order)
+    if has_name(data, action):
+        return human(data, "action", action)
+    return tr_in("an order to make a move", "{action}", action=action)
 
 
-def in_words(data: Data, rule: Data) -> str:
-    """`rule` is an entry of a guide's `advice`."""
-    action, wishes = human(data, "action", rule["action"]), [_preference(data, each) for each in rule["prefer"]]
-    wish = tr("{first}, and then {second}", first=wishes[0], second=wishes[1]) if wishes[1:] else "".join(wishes)
-    if wish and not rule["tests"] and not rule["has_rivals"]:
-        return tr("When you {action}, go for {wish}.", action=action, wish=wish)
-    if rule["mode"] == "do" and rule["tests"] and not (rule["has_rivals"] or rule["narrows"]):
-        return capital(
-            tr("If {conditions}, {action} as usual.", conditions=_conditions(data, rule["tests"]), action=action)
+def _order(data: Data, rule: Data) -> tuple[str, list[Data], list[str]]:
+    """What to do, and the tests and preferences that this leaves unsaid."""
+    orders, action, tests = names_in(data["game"]).get("order", {}), rule["action"], rule["tests"]
+    wishes = [_preference(data, each) for each in rule["prefer"]]
+    for test in tests:
+        if order := orders.get(f"{action} {_text(test)}"):
+            return tr(order), [each for each in tests if each is not test], wishes
+    # A wish for a yes or a no is no order: "lay a marked card" would not say what to do without one.
+    is_ranking = wishes and f"{rule['prefer'][0]['feature']} == 1" not in names_in(data["game"]).get("condition", {})
+    if is_ranking and f"{action} *" in orders:
+        return tr(orders[f"{action} *"], choice=wishes[0]), tests, wishes[1:]
+    return _plain_order(data, action), tests, wishes
+
+
+def _sentence(rule: Data, last: Data | None, order: str, when: str) -> str:
+    """`last` is the rule before it, if that is for the same kind of decision, and `when` is about the situation."""
+    if when:
+        return tr("If {conditions}, {order}.", conditions=when, order=order)
+    if last and last["mode"] != "never":
+        is_struck = last["mode"] == "only" and last["action"] == rule["action"]
+        return tr("If you must, {order}.", order=order) if is_struck else tr("Otherwise, {order}.", order=order)
+    return tr_in("an order as a sentence", "{order}.", order=order)
+
+
+def _in_words(data: Data, rule: Data, last: Data | None) -> str:
+    order, tests, wishes = _order(data, rule)
+    is_choosing = len(wishes) < len(rule["prefer"])
+    when, which = (_conditions(data, [test for test in tests if test["narrows"] == at]) for at in (False, True))
+    if when and which and not is_choosing:  # one "if" is enough
+        when, which = "", _conditions(data, tests)
+    if rule["mode"] == "never":
+        order = tr("do not {order}", order=order) if tests else tr("never {order}", order=order)
+    elif not (rule["has_rivals"] or rule["prefer"] or any(test["narrows"] for test in rule["tests"])):
+        order = tr("{order} as usual", order=order)
+    elif not tests and (not last or last["mode"] == "never") and (rule["has_rivals"] or rule["tests"]):
+        order = tr("whenever you can, {order}", order=order)
+    if which:
+        words = {"order": order, "conditions": which}
+        order = (
+            tr("{order}, as long as {conditions}", **words) if is_choosing else tr("{order} if {conditions}", **words)
         )
-    order = _order(action, rule["mode"], _conditions(data, rule["tests"]) if rule["tests"] else "")
-    return capital(joined(order, tr("Go for {wish}.", wish=wish) if wish else ""))
+    sentences = [capital(_sentence(rule, last, order, when))]
+    if wishes and not is_choosing:
+        sentences.append(tr("Go for {wish}.", wish=wishes.pop(0)))
+    sentences += [tr("In a tie, go for {wish}.", wish=wish) for wish in wishes]
+    if rule["mode"] == "only":
+        plain = _plain_order(data, rule["action"])
+        sentences.append(tr("In any other case, do not {order} unless you must.", order=plain))
+    return joined(*sentences)
+
+
+def gist(data: Data, rule: Data) -> str:
+    """A few words that tell a rule from the others, for a chart."""
+    order = _order(data, {**rule, "prefer": []})[0]
+    return tr("do not {order}", order=order) if rule["mode"] == "never" else order
+
+
+def in_words(data: Data) -> list[str]:
+    """Each rule of a guide's `advice`."""
+    rules = data["advice"]
+    return [
+        _in_words(data, rule, last if last and last["decision"] == rule["decision"] else None)
+        for last, rule in zip([None, *rules], rules, strict=False)
+    ]
+
+
+def terms(data: Data) -> list[str]:
+    """Sentences that explain the words in those."""
+    known = names_in(data["game"]).get("term", {})
+    return list(dict.fromkeys(tr(known[word]) for word in data["meanings"] if word in known))

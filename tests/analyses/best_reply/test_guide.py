@@ -5,6 +5,7 @@ import pytest
 
 import montecard
 from montecard.analyses.best_reply.agreement import FULL_MARKS, Agreement
+from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.guide import ask_guide, share_of
 from montecard.analyses.best_reply.lessons import ACTION, HEAD, LIKING, take_lesson
 from montecard.analyses.best_reply.replies import Reply, simpler
@@ -72,10 +73,11 @@ def test_the_search_drops_an_idle_rule_and_keeps_a_useful_one_unless_it_must():
     search = Search(Runner(1), set_up(KUHN, ["random", "random"], 2, None, 1), read_measure(KUHN, "score"))
     useful, idle = SimpleRule("bet"), SimpleRule("fold", tests=(Bound("card", ">=", 9),))
     search.reply = Reply(rules=(useful, idle))
-    assert search.drop_least(dict.fromkeys(simpler(search.reply), 0.0), 20_000, must=False)
-    assert search.reply.rules == (useful,)
-    assert not search.drop_least({Reply(): 0.0}, 20_000, must=False)
-    assert search.drop_least({Reply(): 0.0}, 20_000, must=True)
+    for _ in range(2):
+        search.drop_trifle(dict.fromkeys(simpler(search.reply), 0.0), 20_000)
+        assert search.reply.rules == (useful,)
+    search.drop_least({Reply(): 0.0}, 20_000)
+    assert not search.reply.rules
 
 
 def test_a_guide_never_has_more_rules_than_the_limit(monkeypatch):
@@ -84,6 +86,13 @@ def test_a_guide_never_has_more_rules_than_the_limit(monkeypatch):
     result = montecard.guide(KUHN, **KUHN_TABLE, jobs=1)
     assert len(result.advice) == 1
     assert result.gain["low"] > 0.2
+
+
+def test_an_opening_proposes_the_teachers_rules_together():
+    setup = set_up(KUHN, ["random", "random"], 2, None, 1)
+    teacher = RulesPlan((SimpleRule("bet"), SimpleRule("call")), setup.players[0].plan)
+    openings = Coach().openings(take_lesson(setup, setup.players[0].plan, teacher))
+    assert set(teacher.rules) in [set(reply.rules) for reply in openings]
 
 
 def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
