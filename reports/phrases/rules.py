@@ -86,7 +86,7 @@ def _order(data: Data, rule: Data) -> tuple[str, list[Data], list[str]]:
         if order := orders.get(f"{action} {_text(test)}"):
             return tr(order), [each for each in tests if each is not test], wishes
     # A wish for a yes or a no is no order: "lay a marked card" would not say what to do without one.
-    is_ranking = wishes and f"{rule['prefer'][0]['feature']} == 1" not in names_in(data["game"]).get("condition", {})
+    is_ranking = wishes and f"{rule['prefer'][0]['feature']} == 0" not in names_in(data["game"]).get("condition", {})
     if is_ranking and f"{action} *" in orders:
         return tr(orders[f"{action} *"], choice=wishes[0]), tests, wishes[1:]
     return _plain_order(data, action), tests, wishes
