@@ -1,7 +1,6 @@
 """The page of a fit."""
 
 from collections.abc import Iterator
-from operator import itemgetter
 
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import span
@@ -103,9 +102,9 @@ def _panel(data: Data, metric: str) -> Panel:
 
 
 def _charts(data: Data) -> list[Chart]:
-    ends = itemgetter("estimate", "low", "high")
     points = [
-        Point(_dial(data, row), *ends(row), row["state"] == "fixed", tr(STATES[row["state"]])) for row in data["dials"]
+        Point(_dial(data, row), row["estimate"], row["low"], row["high"], note=tr(STATES[row["state"]]))
+        for row in data["dials"]
     ]
     panels = [_panel(data, metric) for metric in dict.fromkeys(row["metric"] for row in data["metrics"])]
     dials = Forest("dials", _learnt(data).rstrip(".。"), Axis(tr("The club's average, from 0 to 1")), points)
