@@ -131,7 +131,7 @@ def _in_words(data: Data, rule: Data, last: Data | None) -> str:
 
 def gist(data: Data, rule: Data) -> str:
     """A few words that tell a rule from the others, for a chart."""
-    order = _order(data, {**rule, "prefer": []})[0]
+    order = _order(data, rule)[0]
     return tr("do not {order}", order=order) if rule["mode"] == "never" else order
 
 

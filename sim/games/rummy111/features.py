@@ -149,7 +149,7 @@ fitting_once_placed = _once_placed(lambda view, hand: hands.keepers(hand)[1])
 
 @kernel
 def new_keepers(view: View, move: int) -> int:
-    return keepers_after(view, move) - hands.keepers(view.hand)[0] if card_of(view, move) else 0
+    return int(keepers_after(view, move)) - hands.keepers(view.hand)[0] if card_of(view, move) else 0
 
 
 @kernel
