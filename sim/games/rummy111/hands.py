@@ -80,7 +80,8 @@ def all_clowns(rules: Rules, hand: Hand) -> int:
 @kernel
 def scoring_run(rules: Rules, hand: Hand) -> tuple[int, int]:
     """The length and the clowns of the run that scores. A card at a turning point belongs to both its runs."""
-    cards, by_length, by_clowns = hand.cards, either(rules.richest_run, 1, _RANK), either(rules.richest_run, _RANK, 1)
+    cards, by_riches = hand.cards, rules.richest_run != 0
+    by_length, by_clowns = either(by_riches, 1, _RANK), either(by_riches, _RANK, 1)
     last = by_length + by_clowns * rules.clowns[cards[0]]
     best, run, rose = 0, last, cards[1] > cards[0]
     for position in range(1, hand.size):
@@ -88,7 +89,7 @@ def scoring_run(rules: Rules, hand: Hand) -> tuple[int, int]:
         run = either(is_up == rose, run, last) + own
         best, last, rose = max(best, run), own, is_up
     first, second = best // _RANK, best & _RANK - 1
-    return either(rules.richest_run, second, first), either(rules.richest_run, first, second)
+    return either(by_riches, second, first), either(by_riches, first, second)
 
 
 @kernel
