@@ -19,7 +19,7 @@ app: venv
 
 findings: $(STUDIES:%=study-%)
 	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/findings/%) --featured "S1 (a)" \
-		--charts "End card (a)" Variants
+		--charts "S18 (a)" S19
 
 # A study goes on from what its folder holds, and plays anew whatever has a newer version.
 study-%: venv
