@@ -20,6 +20,7 @@ from montecard.reports.phrases.claim_sentences import (
     cases_of,
     causes,
     figures_grid,
+    how_often,
     outcome,
     robustness,
     sensitivity,
@@ -44,8 +45,8 @@ _HOW_TO_READ = (
     msg("**Depends**: it holds at some tables and fails at others, and the entry says which."),
     msg("**Measured**: an open question, which is answered by figures."),
     msg(
-        "25.0% → 27.0% is a rate without the advice and then with it. That is a change of +2 points, meaning "
-        "percentage points. ± gives the 95% interval."
+        "25.0% → 27.0% is a rate without the advice, or for whatever it is compared with, and then with it. That is "
+        "a change of +2 points, meaning percentage points. ± gives the 95% interval."
     ),
     msg(
         "The small print tries a verdict again under other rules, and among yardsticks. Those are simple programs "
@@ -120,10 +121,11 @@ def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
     for page in entry_pages(entry):
         title = tr("Also: {title}", title=page.title) if is_aside else page.title
         is_claim = entry["kind"] == "claim"
-        found = joined(outcome(entry, says_where=False), *turning_points([entry])) if is_claim else page.finding
+        found = joined(outcome(entry, says_where=False), *turning_points(entry)) if is_claim else page.finding
         yield f"*{escaped(sentence(title))}* {escaped(found)}"
         if is_claim:
             yield markdown.table(figures_grid(entry))
+            yield escaped(joined(*how_often(entry)))
         elif entry["kind"] == "sweep" and len((grid := page.grids[0]).rows) <= _MOST_ROWS:
             yield escaped(sentence(grid.title)) * bool(page.tables["effects"])  # it explains the stars
             yield markdown.table(replace(grid, header=list(map(capital, grid.header))))

@@ -15,6 +15,7 @@ from montecard.reports.phrases.claim_sentences import (
     cases_of,
     causes,
     gist,
+    how_often,
     outcome,
     place,
     robustness,
@@ -117,12 +118,13 @@ def _claim_chart(entry: Data, title: str, first: Page) -> Chart:
     ]
     if entry["decides"] and entry["verdict"] in (SUPPORTED, REFUTED):  # its title may be a claim that is false
         title = tr("{name} ({detail})", name=title.rstrip(".。"), detail=tr(entry["verdict"]))
-    title, counts = _about(title, gist(entry)), [case.row["players"] for case in cases]
+    title, counts = gist(entry, title), [case.row["players"] for case in cases]
     if len(set(counts)) < LEAST_COUNTS_ON_A_LINE or any(case.version for case in cases):
         return Forest("tests", title, axis, points, tr("against the claim"))
     lines: dict[str, list[Point]] = {}
     for count, case, point in sorted(zip(counts, cases, points, strict=True), key=lambda each: each[0]):
         lines.setdefault(case.company, []).append(replace(point, at=count, marked=False))
+    axis = replace(axis, band=None, band_label="") if paired else axis  # its shade would pass for an interval's
     return Curves("tests", title, tr("Players"), [Panel(axis, [Series(*line) for line in lines.items()])])
 
 
@@ -141,10 +143,10 @@ def _claim_page(entry: Data) -> Page:
     curves = [chart for page in pages for chart in page.charts if not isinstance(chart, Forest)]
     return Page(
         title=title,
-        finding=joined(outcome(entry), *turning_points([entry])),
+        finding=joined(outcome(entry), *turning_points(entry)),
         verdict=entry["verdict"],
         warnings=list(dict.fromkeys(warning for page in pages for warning in page.warnings)),
-        notes=[*map(tr, entry["notes"]), *filter(None, [robustness([entry])])],
+        notes=[*map(tr, entry["notes"]), *filter(None, [joined(*how_often(entry)), robustness([entry])])],
         grids=_claim_grids(entry),
         charts=[_claim_chart(entry, title, pages[0]), *curves][: entry["charts"]],
         tables={"effects": _effects(entry)},

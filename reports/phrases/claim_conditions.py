@@ -57,6 +57,11 @@ def _condition(data: Data, turn: Data, amount: str) -> str:
     return tr("the opponents' {trait} is {amount}", trait=human(data, "parameter", turn["trait"]), amount=amount)
 
 
+def at_level(data: Data, turn: Data, point: Data) -> str:
+    """The table at one point of the curve, as a clause."""
+    return _condition(data, turn, percent(point["share"], 0) if turn["habit"] else significant(point["level"], 3))
+
+
 def turning(data: Data, turn: Data) -> str:
     """One sentence, which is also the chart's title."""
     places, ends, is_advice = _places(turn), turn["share"] if turn["habit"] else turn, claim_parts.is_advice(data)

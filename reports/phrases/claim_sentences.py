@@ -50,7 +50,20 @@ _BOUNDED = {
     EQUAL: Words(
         msg("about at the bound"), msg("It is about at the bound."), msg("It is about at the bound {where} ({figure}).")
     ),
-    UNDECIDED: _UNCLEAR,
+    UNDECIDED: Words(
+        msg("on the edge"),
+        msg("It lies too near the edge of what is claimed to call."),
+        msg("It lies too near the edge of what is claimed to call, {where} ({figure})."),
+    ),
+}
+_TELLING = {SUPPORTED: msg("Follow this advice {where}."), REFUTED: msg("Do not follow this advice {where}.")}
+_THERE = {
+    SUPPORTED: msg("It raises the win rate there ({figure})."),
+    REFUTED: msg("It lowers the win rate there ({figure})."),
+}
+_TITLES = {
+    SUPPORTED: msg("{test}: the win rate rises {where} ({figure})."),
+    REFUTED: msg("{test}: the win rate falls {where} ({figure})."),
 }
 _HOLDS = {
     SUPPORTED: msg("It holds {where}."),
@@ -312,17 +325,28 @@ def outcome(entry: Data, says_where: bool = True) -> str:
         each = [tr("It is {figure} {where}.", figure=_span([case]), where=place([case], cases)) for case in cases]
         return joined(headline(entry), *each)
     if len(groups) == 1:
-        size = msg("The difference is {figure}.") if cases[0].is_paired else msg("It comes to {figure}.")
+        size = (
+            msg("The difference is {figure}.") if _is_about_direction(cases[0].claim) else msg("It comes to {figure}.")
+        )
         return joined(headline(entry), tr(size, figure=_span(cases)), where)
-    is_redundant = not says_where and headline(entry) == _depends(cases)
-    return joined(headline(entry) * (not is_redundant), *_parts(cases).values())
+    parts, is_split = _parts(cases), headline(entry) == _depends(cases)
+    if is_split and cases[0].claim.get("is_advice") and _is_about_winning(cases[0].claim):
+        for verdict in _TELLING.keys() & groups.keys():
+            telling = tr(_TELLING[verdict], where=_where(groups[verdict], cases))
+            parts[verdict] = joined(telling, tr(_THERE[verdict], figure=_span(groups[verdict])))
+        says_where &= not _TELLING.keys() & groups.keys()
+    return joined(headline(entry) * (says_where or not is_split), *parts.values())
 
 
-def gist(entry: Data) -> str:
-    """For a chart's title: where the tests came out clearly, if they split, and else the headline."""
+def gist(entry: Data, test: str) -> str:
+    """A chart's title: the test, and where it came out clearly if the tables split, or else the headline."""
     cases = cases_of(entry)
     parts = _parts(cases) if len(_by_verdict(cases)) > 1 and not _is_measurement(entry, cases) else {}
-    return joined(*(parts[verdict] for verdict in (SUPPORTED, REFUTED) if verdict in parts)) or headline(entry)
+    clear = [verdict for verdict in _TITLES if verdict in parts]
+    if len(clear) == 1 and _is_about_winning(cases[0].claim):
+        own = _by_verdict(cases)[clear[0]]
+        return tr(_TITLES[clear[0]], test=test.rstrip(".。"), where=_where(own, cases), figure=_span(own))
+    return joined(wording.sentence(test), joined(*(parts[verdict] for verdict in clear)) or headline(entry))
 
 
 def _cell(case: Case, is_judged: bool) -> str:
@@ -368,16 +392,40 @@ def yardsticks(entries: Sequence[Data]) -> list[str]:
     return sentences
 
 
-def turning_points(entries: Sequence[Data]) -> list[str]:
-    """Of the claims that were asked to explain themselves."""
+def _turning(case: Case, turn: Data) -> str:
+    """With its size at both ends, since beside the average a turn alone would seem to contradict it."""
+    ends = [Case({}, case.claim, turn["curve"][end]) for end in (0, -1)]
+    first, last = (claim_conditions.at_level(case.claim, turn, each.row) for each in ends)
+    told = tr(
+        "{where}, it runs from {start} where {first} to {end} where {last}.",
+        where=place([case]),
+        start=_span(ends[:1]),
+        first=first,
+        end=_span(ends[1:]),
+        last=last,
+    )
+    return joined(
+        tr("That is an average over all sorts of table."), capital(told), claim_conditions.turning(case.claim, turn)
+    )
+
+
+def turning_points(entry: Data) -> list[str]:
+    """Of a claim that was asked to explain itself."""
+    return [_turning(case, turn) for case in cases_of(entry) if (turn := case.row.get("turning_point"))]
+
+
+def how_often(entry: Data) -> list[str]:
+    """How often its advice applies, which may be why it makes no difference."""
     return [
-        joined(
-            tr("That is an average. A closer look {where} shows this:", where=place([case])),
-            claim_conditions.turning(case.claim, turn),
+        capital(
+            tr(
+                "{where}, the advice changes a move in {share} of the games.",
+                where=place([case]),
+                share=wording.percent(case.row["applies"], 0),
+            )
         )
-        for entry in entries
         for case in cases_of(entry)
-        if (turn := case.row.get("turning_point"))
+        if case.row.get("applies") is not None and case.row["verdict"] == EQUAL
     ]
 
 

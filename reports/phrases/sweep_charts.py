@@ -114,7 +114,10 @@ def _along(data: Data, measure: Data, setting: Data, groups: Sequence[Data]) -> 
         return tr("With {players} players, the best is {values}.", players=group["players"], values=values)
 
     if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
-        return joined(tr("The {setting} changes the win rate.", setting=name), *map(best, groups))
+        most = max(setting["values"])
+        is_open = any(at(place) == written(most) for each in groups if each["differ"] for place in each["highest"])
+        beyond = tr("Where that includes {most}, a larger value may be better still.", most=written(most)) * is_open
+        return joined(tr("The {setting} changes the win rate.", setting=name), *map(best, groups), beyond)
     ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
     if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
         return ""

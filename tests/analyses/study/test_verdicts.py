@@ -95,6 +95,14 @@ def test_advice_that_helps_some_of_a_crowd_is_not_said_to_help_nobody(holds, ver
     assert ("helps at none" in outcome(entry(claim(*rows)))) == (holds is None)
 
 
+def test_advice_that_splits_opens_with_where_not_to_follow_it():
+    rows = [row(NO, players=2, estimate=-0.08), row(YES, players=6)]
+    assert outcome(entry(claim(*rows, is_advice=True))) == (
+        "Follow this advice with 6 players. It raises the win rate there (+5.0 points). "
+        "Do not follow this advice with 2 players. It lowers the win rate there (-8.0 points)."
+    )
+
+
 def test_a_figure_is_set_beside_its_bounds():
     share = claim(row(NO, estimate=0.32), beats=None, metric="x", above=0.45, below=0.55)
     assert (
