@@ -35,7 +35,7 @@ from montecard.sim.language import joined, msg, speaking, tr
 HOMES = {"en": ("README.md", "docs"), "ja": ("README.ja.md", "docs/ja")}  # by language, the README and the manual
 _README_PART = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
 _CHART_DPI = 110
-_MOST_ROWS = 12
+_MOST_ROWS = 16
 _HOW_TO_READ = (
     msg("**Supported** or **refuted**: every test agrees, with 95% confidence."),
     msg(

@@ -181,8 +181,8 @@ def test_findings_are_written_from_the_result(result, tmp_path):
     assert "stale" not in readme
     for words in (
         "### Q1",
-        "**Verdict: supported.** Source: A friend.",
-        "**Verdict: beyond simulation.** This is our own question.",
+        "**Verdict: supported.**\n\nSource: A friend.",
+        "**Verdict: beyond simulation.**\n\nThis is our own question.",
         "holds under other rules (depth of the end card: 30). This was tried with 4 players.",
         "| k=4, 3 players | wins more: ",
         "The others wait for five.",
