@@ -17,7 +17,7 @@ TABLES = {"four `threshold`": ["threshold"], "a text rule among them": ["thresho
 
 
 def locked_share(strategies: Sequence[str]) -> float:
-    """All the processor time outside compiled code, less what a run of few games has: the runner's is included."""
+    """All the processor time outside compiled code, the runner's included, less a shorter run's start and end."""
     call, inside = CPUDispatcher.__call__, []
 
     def timed(*arguments: Any) -> Any:
@@ -34,7 +34,7 @@ def locked_share(strategies: Sequence[str]) -> float:
         return whole - sum(inside), whole
 
     with mock.patch.object(CPUDispatcher, "__call__", timed):
-        (fixed, short), (locked, whole) = seconds(100), seconds(GAMES * 2)
+        (fixed, short), (locked, whole) = seconds(GAMES // 2), seconds(3 * GAMES)
     return (locked - fixed) / (whole - short)
 
 
@@ -43,7 +43,7 @@ def main() -> None:
         for name, table in TABLES.items():
             games_a_second("spicy", table, 3 * GAMES)  # long enough to be fused
             trial = partial(locked_share, table)
-            shares = side_by_side({"released": partial(old, trial), "now": trial}, rounds=3)
+            shares = side_by_side({"released": partial(old, trial), "now": trial}, rounds=2)
             report(f"{name}: share that holds the lock, as released", shares["released"], ".2%")
             report(f"{name}: share that holds the lock", shares["now"], ".2%", most=0.02)
         one = partial(games_a_second, "spicy", ["threshold"], GAMES // 2)
