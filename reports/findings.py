@@ -9,6 +9,7 @@ from pathlib import Path
 from montecard.analyses.claim.sequential import DEPENDS, EQUAL, UNDECIDED
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
+from montecard.reports.charts import Chart
 from montecard.reports.forms import markdown
 from montecard.reports.forms.exports import footnotes, slug
 from montecard.reports.forms.markdown import escaped
@@ -22,6 +23,7 @@ from montecard.reports.phrases.claim_sentences import (
     figures_grid,
     how_often,
     outcome,
+    reversals,
     robustness,
     sensitivity,
     turning_points,
@@ -49,8 +51,13 @@ _HOW_TO_READ = (
         "a change of +2 points, meaning percentage points. ± gives the 95% interval."
     ),
     msg(
-        "The small print tries a verdict again under other rules, and among yardsticks. Those are simple programs "
-        "with fixed habits, and have no part in the verdict."
+        "“Wins slightly more” is a gain that is real, but may be too small to matter. Each test has games of its "
+        "own, so two tests of one quantity can differ a little."
+    ),
+    msg(
+        "The small print tries a verdict again under other rules, and among yardsticks. Those are programs with fixed "
+        "habits, and have no part in the verdict: a casual player is our guess at a newcomer, and an expert "
+        "counts cards."
     ),
 )
 
@@ -84,10 +91,6 @@ class Finding:
         return tr("{verdict} (sensitive to: {rules})", verdict=verdict, rules=rules) if rules else verdict
 
     @property
-    def image(self) -> str:
-        return f"images/{slug(self.label)}.png"
-
-    @property
     def link(self) -> str:
         """To the heading that is its label."""
         return "#" + re.sub(r"[^\w -]", "", self.label.lower()).replace(" ", "-")
@@ -99,8 +102,14 @@ class Finding:
                 return page
         raise InputError(f"{self.label} has no chart")
 
-    def picture(self, folder: str = "") -> str:
-        return f"![{escaped(self.charted.charts[0].title)}]({folder}{self.image})"
+    @property
+    def images(self) -> dict[str, Chart]:
+        """By the name of its file, each chart of the first part that has any."""
+        charts = enumerate(self.charted.charts, 1)
+        return {f"images/{slug(self.label)}{f'-{number}' * (number > 1)}.png": chart for number, chart in charts}
+
+    def pictures(self, folder: str = "") -> list[str]:
+        return [f"![{escaped(chart.title)}]({folder}{name})" for name, chart in self.images.items()]
 
 
 def findings_of(study: Data) -> list[Finding]:
@@ -138,7 +147,11 @@ def _small_print(finding: Finding) -> str:
     untrained = dict.fromkeys(line.fact for result in results for line in wording.untrained(result))
     level = [case.claim for entry in finding.tests for case in cases_of(entry) if case.row["verdict"] == EQUAL]
     margins = [
-        tr("About the same means within {margin}.", margin=claim_parts.bound(each, each["margin"])) for each in level
+        tr(
+            "About the same means that the whole interval lies within {margin} of no change.",
+            margin=claim_parts.bound(each, each["margin"]),
+        )
+        for each in level
     ]
     return joined(*dict.fromkeys(margins), robustness(finding.tests), *untrained, *yardsticks(entries))
 
@@ -149,15 +162,17 @@ def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
     yield f"> **{escaped(finding.wording)}**"
     verdict = f"**{escaped(tr('Verdict: {verdict}.', verdict=finding.verdict))}** " * (page.verdict != MEASURED)
     own = tr("This is our own question.") * (not question.get("source"))
-    where = by_table(finding.tests, question["needs"]) if question["needs"] and page.verdict == DEPENDS else ""
+    needs = question["needs"] or "all" * (len(finding.tests) == 1)
+    where = by_table(finding.tests, needs) if needs and page.verdict == DEPENDS else ""
     yield (verdict + escaped(where)).strip()
-    yield escaped(joined(own, tr(question["cannot_decide"]), *question_notes(question)))
+    yield from map(escaped, [own, tr(question["cannot_decide"]), *question_notes(question)])
     for entry in question["entries"]:
         if not entry.get("is_footnote"):
             yield from _entry_blocks(entry, bool(finding.tests) and not entry["decides"])
+    yield escaped(joined(*reversals(question["entries"])))
     yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if with_chart:
-        yield finding.picture()
+        yield from finding.pictures()
     if small_print := _small_print(finding):
         yield f"<sub>{escaped(small_print)}</sub>"
 
@@ -192,7 +207,7 @@ def _readme_part(featured: Sequence[Finding], manual: str) -> Iterator[str]:
     for each in featured:
         yield f"> {escaped(each.wording)}\n\n{markdown.answer(each.page)}"
         if each is featured[0]:
-            yield each.picture(f"{manual}/")
+            yield each.pictures(f"{manual}/")[0]
 
 
 def _write(studies: Sequence[Data], readme: Path, manual: str, featured: Sequence[str], charts: Sequence[str]) -> None:
@@ -208,13 +223,13 @@ def _write(studies: Sequence[Data], readme: Path, manual: str, featured: Sequenc
         readme.write_text(_README_PART.sub(lambda marks: f"{marks[1]}\n{part}\n\n{marks[2]}", text), "utf-8")
     (folder / "images").mkdir(parents=True, exist_ok=True)
     for each in charted:
-        drawn = images(each.charted.charts[0], footnotes(each.charted), ["png"], _CHART_DPI)
-        (folder / each.image).write_bytes(drawn["png"])
+        for name, chart in each.images.items():
+            (folder / name).write_bytes(images(chart, footnotes(each.charted), ["png"], _CHART_DPI)["png"])
     (folder / "findings.md").write_text("\n\n".join(filter(None, _page(studies, by_study, charted))) + "\n", "utf-8")
 
 
 def write_findings(studies: Sequence[Data], root: Path, featured: Sequence[str], charts: Sequence[str]) -> None:
-    """In every language. `featured` are the ids for the README, and `charts` those whose first chart is drawn."""
+    """In every language. `featured` are the ids for the README, and `charts` those whose charts are drawn."""
     for code, (readme, manual) in HOMES.items():
         with speaking(code):
             _write(studies, root / readme, manual, featured, charts)

@@ -18,6 +18,7 @@ from montecard.reports.phrases.claim_sentences import (
     how_often,
     outcome,
     place,
+    reversals,
     robustness,
     sensitivity,
     turning_points,
@@ -214,7 +215,7 @@ def question_page(question: Data, label: str) -> Page:
     entries = [entry for entry in question["entries"] if not entry.get("is_footnote")]
     parts, footnotes = (
         [(entry, page) for entry in entries for page in entry_pages(entry)],
-        yardsticks(question["entries"]),
+        [*reversals(question["entries"]), *yardsticks(question["entries"])],
     )
     deciding, prefix = [(entry, page) for entry, page in parts if entry["decides"]], f"{label}. " * bool(label)
     if not question["is_question"] and len(parts) == 1:

@@ -56,6 +56,15 @@ _BOUNDED = {
         msg("It lies too near the edge of what is claimed to call, {where} ({figure})."),
     ),
 }
+_BESIDE_BOUNDS = {
+    SUPPORTED: msg("It comes to {figure}, which is {claimed}."),
+    REFUTED: msg("It comes to {figure}, which is not {claimed}."),
+}
+_REVERSED = {
+    SUPPORTED: msg("Not every table agrees: {where}, the claim holds ({figure})."),
+    REFUTED: msg("Not every table agrees: {where}, the claim fails ({figure})."),
+}
+_SLIGHT = {SUPPORTED: msg("wins slightly more"), REFUTED: msg("wins slightly less")}
 _TELLING = {SUPPORTED: msg("Follow this advice {where}."), REFUTED: msg("Do not follow this advice {where}.")}
 _THERE = {
     SUPPORTED: msg("It raises the win rate there ({figure})."),
@@ -324,6 +333,8 @@ def outcome(entry: Data, says_where: bool = True) -> str:
             return joined(headline(entry), where)
         each = [tr("It is {figure} {where}.", figure=_span([case]), where=place([case], cases)) for case in cases]
         return joined(headline(entry), *each)
+    if len(groups) == 1 and _words(cases[0].claim) is _BOUNDED and (said := _BESIDE_BOUNDS.get(next(iter(groups)))):
+        return joined(tr(said, figure=_span(cases), claimed=_claimed(cases[0].claim)), where)
     if len(groups) == 1:
         size = (
             msg("The difference is {figure}.") if _is_about_direction(cases[0].claim) else msg("It comes to {figure}.")
@@ -359,7 +370,10 @@ def _cell(case: Case, is_judged: bool) -> str:
     if case.is_paired and claim["is_rate"]:
         change = f"{wording.percent(row['baseline'])} → {wording.percent(row['value'])}"
         figure = tr("{value} ({remark})", value=change, remark=figure)
-    return tr("{name}: {text}", name=verdict_words(claim)[row["verdict"]], text=figure) if is_judged else figure
+    words = verdict_words(claim)
+    if _is_about_winning(claim) and abs(row["estimate"]) < claim["margin"]:
+        words |= {verdict: tr(slight) for verdict, slight in _SLIGHT.items()}
+    return tr("{name}: {text}", name=words[row["verdict"]], text=figure) if is_judged else figure
 
 
 def figures_grid(entry: Data) -> Grid:
@@ -377,7 +391,7 @@ def figures_grid(entry: Data) -> Grid:
 def yardsticks(entries: Sequence[Data]) -> list[str]:
     """A sentence for each footnote among the entries."""
     footnotes, sentences = [entry for entry in entries if entry.get("is_footnote")], []
-    for number, entry in enumerate(footnotes, 1):
+    for entry in footnotes:
         cases = cases_of(entry)
         figures = tr("; ").join(
             tr("{name}, {figure}", name=place([case], cases) or case.field, figure=_span([case]))
@@ -386,10 +400,22 @@ def yardsticks(entries: Sequence[Data]) -> list[str]:
             for case in cases
         )
         said = msg("Yardsticks, with {players} players: {figures}.")
-        if footnotes[1:]:
-            said = msg("Yardsticks for test {number}, with {players} players: {figures}.")
-        sentences.append(tr(said, number=number, players=cases[0].row["players"], figures=figures))
+        if len(entries) > 2 and entry["title"]:
+            said = msg("Yardsticks for “{test}”, with {players} players: {figures}.")
+        sentences.append(tr(said, test=tr(entry["title"]), players=cases[0].row["players"], figures=figures))
     return sentences
+
+
+def reversals(entries: Sequence[Data]) -> list[str]:
+    """Where a yardstick goes the way that no deciding test does, which is too much to leave to a footnote."""
+    found = {case.row["verdict"] for entry in entries if entry["decides"] for case in cases_of(entry)}
+    return [
+        tr(_REVERSED[verdict], where=place(own), figure=_span(own))
+        for entry in entries
+        if entry.get("is_footnote")
+        for verdict, own in _by_verdict(cases_of(entry)).items()
+        if verdict in _REVERSED.keys() - found
+    ]
 
 
 def _turning(case: Case, turn: Data) -> str:

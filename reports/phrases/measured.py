@@ -48,8 +48,8 @@ def setting_name(data: Data, setting: Data) -> str:
 
 def sole_setting(data: Data, settings: Sequence[Data]) -> Data | None:
     """The one number that varies besides the player count, if players have a name for it."""
-    first, *others = [each for each in settings if each["kind"] != "players"] or [None]
-    return first if first and not others and is_numeric(first) and setting_name(data, first) != first["name"] else None
+    own = [each for each in settings if each["kind"] != "players"]
+    return own[0] if len(own) == 1 and is_numeric(own[0]) and setting_name(data, own[0]) != own[0]["name"] else None
 
 
 def player_count(count: int) -> str:

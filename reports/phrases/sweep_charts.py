@@ -239,6 +239,8 @@ def _largest(measure: Data, named: Sequence[tuple[str, Data]], **start: str) -> 
     size = in_points(measure, figure_text(measure, change, signed=True)[0])
     values = {"name": name, "measure": in_sentence(measure), "size": size}
     rest = tr("That is the largest of {n:,} clear effects.", n=len(clear)) if clear[1:] else ""
+    if clear[1:] and not start:
+        rest = tr("Of the {n:,} switches with a clear effect, that one has the largest.", n=len(clear))
     if start:
         told = tr("Changing {setting} from {first} to {name} moves {measure} by {size}.", **start, **values)
         return joined(told, rest)

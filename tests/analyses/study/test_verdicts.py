@@ -1,7 +1,7 @@
 import pytest
 
 from montecard.analyses.study.verdicts import compared, joint_verdict, question_verdict
-from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, robustness
+from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, reversals, robustness
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"
 
@@ -103,11 +103,18 @@ def test_advice_that_splits_opens_with_where_not_to_follow_it():
     )
 
 
+def test_a_yardstick_that_goes_the_other_way_is_said_to():
+    footnote = entry(claim(row(YES, "b"), row(NO, "c"), row(SAME, "d"))) | {"decides": False, "is_footnote": True}
+    assert reversals([entry(claim(row(NO))), footnote]) == [
+        "Not every table agrees: against b with 4 players, the claim holds (+5.0 points)."
+    ]
+
+
 def test_a_figure_is_set_beside_its_bounds():
     share = claim(row(NO, estimate=0.32), beats=None, metric="x", above=0.45, below=0.55)
     assert (
         outcome(entry(share))
-        == "It is not between 45% and 55%. It comes to 32.0%. This was tested against a with 4 players."
+        == "It comes to 32.0%, which is not between 45% and 55%. This was tested against a with 4 players."
     )
 
 
