@@ -110,7 +110,7 @@ def test_the_command_under_an_entry_repeats_it(result, capsys):
 def test_yardsticks_are_a_footnote_at_one_player_count(result):
     rows = result.effects[result.effects["against"] == "random"]
     assert (list(rows["players"]), list(rows["decides"])) == ([4, 4], [False, False])
-    assert result._page.sections[1].notes[-1].startswith("Yardsticks, with 4 players: for k=4, +")
+    assert result._page.sections[1].notes[-1].startswith("Yardsticks for “Playing well”, with 4 players: for k=4, +")
 
 
 def test_advice_among_a_field_goes_to_one_of_that_table_and_can_be_explained(tmp_path):
