@@ -46,5 +46,5 @@ def main() -> None:
         print(f"spicy: the default reply to {field}: {learned('spicy', against=field)}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         template = montecard.new("game", "mine", Path(folder, "mine.py"))
-        for game in (template, HEARTS):
-            print(f"{game.name}: the default player, among the written one: {learned(game)}", flush=True)
+        print(f"the template: the default player, among careful: {learned(template)}", flush=True)
+    print(f"Hearts: a player of 100,000 games, among duckers: {learned(HEARTS, games=100_000)}")

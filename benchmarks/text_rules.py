@@ -9,7 +9,7 @@ from benchmarks.measure import games_a_processor_second, report, side_by_side
 from montecard.kit import lowest_bit
 from montecard.strategy import below, words
 
-GAMES, LONG_RUN = 200_000, 2_500_000
+GAMES, LONG_RUN = 400_000, 2_500_000
 BUILT_IN = "threshold(pile=3)"
 ONE_RULE = "threshold but challenge only when pile >= 3"
 THREE_RULES = (
@@ -53,8 +53,8 @@ def threshold_in_python(view: Any, rng: object, pile: int = 3) -> int:
 TABLES = {  # with the games of a trial, and the least share of the built-in's speed
     "the built-in strategy": (BUILT_IN, GAMES, None),
     "one challenge rule": (ONE_RULE, GAMES, 0.7),
-    "three play rules": (THREE_RULES, GAMES // 2, 0.6),
-    "the same strategy as a Python function": (threshold_in_python, GAMES // 2, 0.5),
+    "three play rules": (THREE_RULES, GAMES, 0.6),
+    "the same strategy as a Python function": (threshold_in_python, GAMES, 0.5),
     "a Python function that rates each play": (in_python, GAMES // 8, 0.5),
 }
 
