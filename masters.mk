@@ -1,5 +1,6 @@
 # `make masters` trains the four shipped players again, in about an hour of one core; `make master-spicy` trains one.
-# The lists are other guesses at the stand-ins.
+# The trainer has changed since they were made, so check a new one before you ship it: `make bench ONLY=ladders`.
+# Go da Cheese's had 7e5 games, and then 3e5 more from `--start master`. The lists are other guesses at the stand-ins.
 
 MASTER_spicy := --players 2:6 --games 3e6 --vary end_depth=10:80 \
 	--vary we_love_chili,start_it_up,turn_it_up,spice_raider,change_your_luck,copy_cat
@@ -11,7 +12,7 @@ MASTER_rummy111 := --players 2:5 --games 4e5 --vary hand_size=9:15 --vary finish
 MASTER_moustache := --players 3:6 --games 1e6 --vary pool,chameleons,jokers,crown,token_luck --vary objective_count=0:4 \
 	--vary "stars=[0,0,0,1,2,3,2,1,0,0,0],[0,1,1,2,2,3,2,2,1,1,0],[0,0,1,1,1,2,1,1,1,0,0],[1,1,1,1,1,1,1,1,1,1,1]"
 
-MASTER_cheese := --players 3:5 --games 7e5 --vary marked,cat_reach --vary hand_limit=3:9:3 --vary cat_catch=1:5 \
+MASTER_cheese := --players 3:5 --games 1e6 --vary marked,cat_reach --vary hand_limit=3:9:3 --vary cat_catch=1:5 \
 	--vary "cheeses=[2,2,3,3,3,3,4,4,4,5,5],[2,2,2,2,3,3,3,4,4,5,5],[2,3,3,3,4,4,4,4,5,5,5],[2,2,2,2,2,3,3,3,3,4,5]"
 
 masters: $(STUDIES:%=master-%)
