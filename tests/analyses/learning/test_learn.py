@@ -158,3 +158,8 @@ def test_learned_travels_to_a_worker_already_trained(monkeypatch):
     shutil.rmtree("cache")
     monkeypatch.setattr(course.Training, "stages", None)
     assert pickle.loads(parcel).play(0, 50).rows.tolist() == setup.play(0, 50).rows.tolist()
+
+
+def test_a_run_among_learned_players_doubts_its_seats():
+    result = montecard.run(KUHN, ["learned(games=300)"], games=200, seed=1)
+    assert "check this with learned(seed=2)" in " ".join(repr(result).split())
