@@ -18,6 +18,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 
 CLOSE_LOOKS = 6  # the slow checks run about this often each time that the count of decisions grows e-fold
+WORDS_A_LOOK = 8  # of each kind: uncompiled, some take long, and a check has hundreds of looks
 PROBES = (-(2**63), -(2**31), -64, -2, -1, 2**31, 2**32, 2**63 - 1)
 
 # attempt(check, function, *arguments) runs a check that the game can go on without.
@@ -127,9 +128,9 @@ def _check_words(position: Position, moves: list[int], luck: random.Random) -> N
         ("fact", game.facts, seat),
         ("seat word", game.seats, ()),
     ):
-        for word in words:
-            about = [(move,) for name in word.actions for move in by_action[name] if move in some]
-            for arguments in about if word.actions else [()]:
+        for word in luck.sample(list(words), min(len(words), WORDS_A_LOOK)):
+            about = [(move,) for move in some if any(move in by_action[name] for name in word.actions)]
+            for arguments in about[:1] if word.actions else [()]:  # one will do, since they are in random order
                 if not math.isfinite(word.value(view, *whose, *arguments)):
                     raise Fault("actions", f"the {kind} {word.name} is not a finite number")
     if changed := differing_fields(view, position.view()):

@@ -1,5 +1,6 @@
 """Words about other players, and the hints for words that a rule cannot use."""
 
+import dataclasses
 import random
 
 import pytest
@@ -85,8 +86,8 @@ def test_interpreted_rules_read_seats_as_compiled_ones_do():
     text = "challenge when owner == leader"
     table, (rule,) = table_with(f"random but {text}"), read_script(SPICY, text).rules
     compiled = table.play(0, 20).rows.tolist()
-    table.programs[0] = interpreted_program(SPICY, encode(SPICY, rule, {}), plan_of("random").program(SPICY))
-    assert table.play(0, 20).rows.tolist() == compiled
+    interpreted = interpreted_program(SPICY, encode(SPICY, rule, {}), plan_of("random").program(SPICY))
+    assert dataclasses.replace(table, programs=[interpreted, *table.programs[1:]]).play(0, 20).rows.tolist() == compiled
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
