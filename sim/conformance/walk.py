@@ -18,7 +18,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 
 CLOSE_LOOKS = 6  # the slow checks run about this often each time that the count of decisions grows e-fold
-WORDS_A_LOOK = 8  # of each kind: uncompiled, some take long, and a check has hundreds of looks
+BUILT_IN_WORDS = 8  # of each kind, at one look: uncompiled, some take long, and a check has hundreds of looks
 PROBES = (-(2**63), -(2**31), -64, -2, -1, 2**31, 2**32, 2**63 - 1)
 
 # attempt(check, function, *arguments) runs a check that the game can go on without.
@@ -123,14 +123,17 @@ def _check_words(position: Position, moves: list[int], luck: random.Random) -> N
     if by_action and sorted(move for own in by_action.values() for move in own) != sorted(moves):
         raise Fault("actions", f"each of the legal moves {moves} must belong to one action, and they list {by_action}")
     seat = (luck.randrange(view.players),) if game.facts else ()
+    home = game.home
+    built_in = {word.name for words in (home.features, home.facts, home.seats) if home.built_in for word in words}
     for kind, words, whose in (
         ("feature", game.features, ()),
         ("fact", game.facts, seat),
         ("seat word", game.seats, ()),
     ):
-        for word in luck.sample(list(words), min(len(words), WORDS_A_LOOK)):
+        ours, own = ([word for word in words if (word.name in built_in) == at] for at in (True, False))
+        for word in (*own, *luck.sample(ours, min(len(ours), BUILT_IN_WORDS))):
             about = [(move,) for move in some if any(move in by_action[name] for name in word.actions)]
-            for arguments in about[:1] if word.actions else [()]:  # one will do, since they are in random order
+            for arguments in about[: 1 if word.name in built_in else None] if word.actions else [()]:
                 if not math.isfinite(word.value(view, *whose, *arguments)):
                     raise Fault("actions", f"the {kind} {word.name} is not a finite number")
     if changed := differing_fields(view, position.view()):
