@@ -85,31 +85,41 @@ class PlayerFile:
         return archive.getvalue()
 
 
-def _require(condition: object) -> None:
+class _MalformedError(Exception):
+    """Its text is the cause, in the reader's language."""
+
+
+def _require(condition: object, problem: str) -> None:
     if not condition:
-        raise ValueError
+        raise _MalformedError(problem)
 
 
 def _input(listed: list[Any]) -> Input:
     each = Input(*listed)
-    _require(isinstance(each.name, str) and all(type(number) is int for number in each[1:]))
+    _require(
+        isinstance(each.name, str) and all(type(number) is int for number in each[1:]), tr("an input is malformed")
+    )
     fits = 0 < each.levels <= (MOST_MEMBERS if each.is_set else MOST_LEVELS) and 0 <= each.step <= MOST_STEP
-    _require(fits and abs(each.low) < 2**60 and -each.is_set <= each.usual < each.levels)
+    _require(
+        fits and abs(each.low) < 2**60 and -each.is_set <= each.usual < each.levels, tr("an input is out of range")
+    )
     return each
 
 
 def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
     game, training, sources = header["game"], header["training"], tuple(header["sources"])
-    _require(isinstance(game["name"], str) and all(isinstance(name, str) for name in sources))
-    _require(all(type(training[key]) is kind for key, kind in _TRAINING.items()))
-    _require(all(isinstance(each, dict) for each in training["rules"].values()))
-    _require(all(isinstance(each, list) for each in training["varied"].values()))
+    _require(
+        isinstance(game["name"], str) and all(isinstance(name, str) for name in sources), tr("a name is malformed")
+    )
+    _require(all(type(training[key]) is kind for key, kind in _TRAINING.items()), tr("its training is malformed"))
+    _require(all(isinstance(each, dict) for each in training["rules"].values()), tr("its rules are malformed"))
+    _require(all(isinstance(each, list) for each in training["varied"].values()), tr("its rules are malformed"))
     inputs = {action: tuple(map(_input, own)) for action, own in header["inputs"].items()}
-    _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS)
+    _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS, tr("its inputs are malformed"))
     temperature, weights = float(header.get("temperature", 1)), {}
-    _require(0 <= temperature <= 1)
+    _require(0 <= temperature <= 1, tr("its temperature is out of range"))
     for name, shape in shapes(inputs).items():
-        _require(packed.getinfo(name).file_size == 2 * math.prod(shape))
+        _require(packed.getinfo(name).file_size == 2 * math.prod(shape), tr("{name} has the wrong size", name=name))
         weights[name] = np.frombuffer(packed.read(name), "<i2").reshape(shape)
     rest = {
         name.removeprefix(UNFINISHED): packed.read(name) for name in packed.namelist() if name.startswith(UNFINISHED)
@@ -120,8 +130,9 @@ def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
 def read_player_file(path: Path) -> PlayerFile:
     try:
         with zipfile.ZipFile(path) as packed:
-            if sum(each.file_size for each in packed.infolist()) > MOST_BYTES:
-                raise _damaged(path, tr("it is over 500 MB, the limit"))
+            _require(
+                sum(each.file_size for each in packed.infolist()) <= MOST_BYTES, tr("it is over 500 MB, the limit")
+            )
             header = json.loads(packed.read(HEADER))
             if header["format"] <= FORMAT:
                 return _unpacked(packed, header)
@@ -133,8 +144,8 @@ def read_player_file(path: Path) -> PlayerFile:
         ) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         raise _damaged(path, tr("it cannot be unpacked")) from None
-    except InputError:
-        raise
+    except _MalformedError as error:
+        raise _damaged(path, str(error)) from None
     except (LookupError, TypeError, AttributeError, ValueError):
         raise _damaged(path, tr("a part of it is missing or malformed")) from None
     raise InputError(

@@ -64,9 +64,9 @@ def test_damage_is_refused_by_name_or_changes_nothing(path, place, bits, is_cut)
         ({"format": 2}, "format 2, which is newer"),
         ({"format": "one"}, "is damaged"),
         ({"training": {}}, "is damaged"),
-        ({"inputs": {VIEW: [["pile", 0, 1, 4, 0]]}}, "malformed"),
-        ({"inputs": {VIEW: [["pile", 0, -1, 3, 0]], "challenge": []}}, "malformed"),
-        ({"inputs": {VIEW: [["pile", 0, 0, 65, 0]], "challenge": []}}, "malformed"),
+        ({"inputs": {VIEW: [["pile", 0, 1, 4, 0]]}}, "view_rows has the wrong size"),
+        ({"inputs": {VIEW: [["pile", 0, -1, 3, 0]], "challenge": []}}, "out of range"),
+        ({"inputs": {VIEW: [["pile", 0, 0, 65, 0]], "challenge": []}}, "out of range"),
         ({"game": {"name": "cheese"}}, 'learned the game "cheese", and cannot play spicy'),
     ],
 )
