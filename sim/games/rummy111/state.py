@@ -6,7 +6,20 @@ reshuffles before the card was drawn, which is all that the table knows of it.
 
 from typing import Any
 
-from montecard.sim.kit import BaseState, BaseView, Record, Row, kernel, many, nested, small, whole, wholes
+from montecard.sim.kit import (
+    BaseState,
+    BaseView,
+    Record,
+    Row,
+    count_bits,
+    either,
+    kernel,
+    many,
+    nested,
+    small,
+    whole,
+    wholes,
+)
 
 SEATS, SLOTS, MAX_HAND = 5, 3, 32
 LOWEST, HIGHEST = 2, 111
@@ -95,6 +108,14 @@ def mark_card(cards: Row, card: int, member: bool) -> None:
     upper = int(card >= HALF)
     bit = card - HALF * upper
     cards[upper] = cards[upper] & ~(1 << bit) | int(member) << bit
+
+
+@kernel
+def cards_below(cards: Row, card: int) -> int:
+    """How many members of a set are lower than a card."""
+    is_upper = card >= HALF
+    lower = count_bits(cards[int(is_upper)] & (1 << card - HALF * is_upper) - 1)
+    return lower + either(is_upper, count_bits(cards[0]), 0)
 
 
 @kernel

@@ -15,6 +15,7 @@ from montecard.sim.games.rummy111.state import (
     SLOTS,
     TAKING,
     View,
+    cards_below,
     mark_card,
 )
 from montecard.sim.kit import Record, Row, Stream, clear, count_bits, either, kernel, many, outlined, whole, wholes
@@ -70,15 +71,8 @@ def supply_size(memory: Memory) -> int:
 
 
 @kernel
-def supply_below(memory: Memory, card: int) -> int:
-    is_upper = card >= HALF
-    lower = count_bits(memory.supply[int(is_upper)] & (1 << card - HALF * is_upper) - 1)
-    return lower + either(is_upper, count_bits(memory.supply[0]), 0)
-
-
-@kernel
 def height_of(memory: Memory, card: int, direction: int) -> int:
-    lower = supply_below(memory, card)
+    lower = cards_below(memory.supply, card)
     return either(direction == DESCENDING, supply_size(memory) - lower, lower + 1)
 
 
@@ -113,7 +107,7 @@ def make_plans(view: View, weights: Weights, memory: Memory) -> None:
     for position in range(view.hand.size):
         mark_card(memory.supply, view.hand.cards[position], True)
     for position in range(view.hand.size):
-        memory.below[position + 1] = supply_below(memory, view.hand.cards[position])
+        memory.below[position + 1] = cards_below(memory.supply, view.hand.cards[position])
     clear(memory.placings)
     is_new = memory.round != view.round
     memory.round, memory.turns = view.round, view.turns

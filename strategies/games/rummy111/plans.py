@@ -7,11 +7,11 @@ order. So the difference of two points tells both the holes between them and the
 
 import numpy as np
 
-from montecard.sim.games.rummy111.state import ADD_LEFT, ADD_RIGHT, HALF, MAX_HAND, REPLACE
+from montecard.sim.games.rummy111.state import ADD_LEFT, ADD_RIGHT, MAX_HAND, REPLACE, cards_below, mark_card
 from montecard.sim.kit import (
     Record,
     Row,
-    count_bits,
+    clear,
     either,
     highest_bit,
     kernel,
@@ -46,7 +46,7 @@ GAP_COSTS = _gap_costs()
 class Plan(Record):
     end: int = whole("the place of the last fixed point; the cards are at the places from 1 up to it")
     kept: int = whole("the set of places kept, both fixed points included")
-    heights: Row = wholes(2, "the set of the kept cards' heights: those below HALF, and the rest")
+    heights: Row = wholes(2, "the set of the kept cards' heights, held as a set of cards is")
     points: Row = wholes(MAX_HAND + 2, "by place")
     values: Row = wholes(MAX_HAND + 2, "by place, the worth of keeping its card")
     chains: Row = wholes(MAX_HAND + 2, "by place, the worth of the best chain that ends there, plus that place")
@@ -95,22 +95,17 @@ def choose_kept(plan: Plan) -> None:
         if place > 1:
             _link(plan, place - 1, to_first)
         _link(plan, place, max(to_second, plan.chains[place - 1] - gap_cost(first, second)))
-    place, kept, low, high = plan.previous[plan.end], 1 | 1 << plan.end, 0, 0
+    place, plan.kept = plan.previous[plan.end], 1 | 1 << plan.end
+    clear(plan.heights)
     while place:
-        height = plan.points[place] - STRIDE * place
-        is_high = int(height >= HALF)
-        low, high = low | (1 - is_high) << height - HALF * is_high, high | is_high << height - HALF * is_high
-        kept, place = kept | 1 << place, plan.previous[place]
-    plan.kept, plan.heights[0], plan.heights[1] = kept, low, high
+        mark_card(plan.heights, plan.points[place] - STRIDE * place, True)
+        plan.kept, place = plan.kept | 1 << place, plan.previous[place]
 
 
 @kernel
 def kept_below(plan: Plan, height: int) -> int:
     """The set of kept places whose cards come before a new one."""
-    is_high = height >= HALF
-    lower = count_bits(plan.heights[int(is_high)] & (1 << height - HALF * is_high) - 1)
-    lower += either(is_high, count_bits(plan.heights[0]), 0)
-    return plan.kept & (1 << nth_bit(plan.kept, lower + 1)) - 1
+    return plan.kept & (1 << nth_bit(plan.kept, cards_below(plan.heights, height) + 1)) - 1
 
 
 @kernel
