@@ -15,6 +15,11 @@ CACHE_LINE = 64
 _BY_ADDRESS = ("address", "params", "memory")
 
 
+def kinds_among(programs: Sequence[Program]) -> tuple[int, ...]:
+    """The different addresses. A fused driver knows a program by its place among them."""
+    return tuple(dict.fromkeys(program.address for program in programs))
+
+
 class Bench:
     """One block of memory, which starts with the Job. It is planned once, since laying it out holds the GIL."""
 
@@ -31,11 +36,10 @@ class Bench:
         chairs = (Job.layout["players"].offset + Chair.nbytes * np.arange(len(programs))) // WORD
         self._codes, params, memories = (chairs + Chair.layout[name].offset // WORD for name in _BY_ADDRESS)
         self._offsets = np.concatenate([params, memories])
-        addresses = list(dict.fromkeys(program.address for program in programs))
+        addresses = kinds_among(programs)
         self._kinds = np.array([addresses.index(program.address) for program in programs])
 
     def laid_out(self, is_fused: bool) -> tuple[np.ndarray, Job]:
-        """A fused driver knows the programs by number, in the order in which they first come."""
         space = np.zeros((self._size + 2 * CACHE_LINE) // WORD, np.int64)[CACHE_LINE // WORD :]
         raw = space.view(np.uint8)
         written = raw.data

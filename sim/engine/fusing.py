@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.engine import driver
+from montecard.sim.engine.bench import kinds_among
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import record_at
 from montecard.sim.kernel.streams import Stream
@@ -90,5 +91,5 @@ def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
     """It is shared by all matches that differ only in their seeds and in their strategies' numbers."""
     if rules.game.uncompiled or not all(program.fusible for program in programs):
         return None
-    addresses = tuple(dict.fromkeys(program.address for program in programs))
-    return _fusion(rules.game, bytes(rules.prepared), addresses, any(each.written_by_user for each in programs))
+    watched = any(each.written_by_user for each in programs)
+    return _fusion(rules.game, bytes(rules.prepared), kinds_among(programs), watched)
