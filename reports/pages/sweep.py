@@ -200,8 +200,9 @@ def _other_findings(data: Data, headline: str) -> list[str]:
 def further_findings(data: Data) -> list[str]:
     """What the page's finding leaves out: a sentence for each other measure."""
     data = measured.with_human_labels(data)
-    titles = [chart.title for chart in charts(data) if chart.name.endswith("_effects")]
-    return titles[1:] or _other_findings(data, next((chart.title for chart in charts(data)), ""))
+    drawn = charts(data)
+    titles = [chart.title for chart in drawn if chart.name.endswith("_effects")]
+    return titles[1:] or _other_findings(data, next((chart.title for chart in drawn), ""))
 
 
 def page(data: Data) -> Page:
