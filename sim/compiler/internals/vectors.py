@@ -109,7 +109,7 @@ def multiply(_: Any, outputs: Any, inputs: Any, weights: Any, biases: Any, shift
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         source, target = _start(context, builder, inputs, values[1]), _start(context, builder, outputs, values[0])
         rectified = builder.ptrtoint(cgutils.alloca_once(builder, SHORTS, depth // LANES), I64)
-        alive = I64(0)  # the set of the pairs of inputs that are not both 0: about half are passed over
+        alive = I64(0)  # the set of the pairs of inputs that are not both 0: the rest are passed over
         for at in range(0, 2 * depth, 2 * LANES):
             part = _bounded(builder, _load(builder, source, at), ">", 0)
             builder.store(part, _pointer(builder, rectified, at, SHORTS), align=2)
