@@ -18,7 +18,7 @@ from montecard.sim.model.programs import FAILED, Nothing, ask
 from montecard.strategies.contract import Strategy, generated
 from montecard.strategies.text import steps
 from montecard.strategies.text.interpreter import encode, interpreter_of
-from montecard.strategies.text.ranking import MOST_RANKS, TIED, ranker_of, ranking, ranks_needed
+from montecard.strategies.text.ranking import MOST_RANKS, RANKED, ranker_of, ranking, ranks_needed
 from montecard.strategies.text.rules import TextRule
 from montecard.strategies.text.translate import Shape, split_condition, translate, translate_ranked
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -35,6 +35,7 @@ def choose(view, params, memory, rng):
     {none_struck}
     {open_lists}
     count = {rules}
+    {count_ranked}
     if count == 1:
         return work.kept[0]
     {ask_last}
@@ -45,7 +46,18 @@ def choose(view, params, memory, rng):
     return move
 """
 _CHECK_FAILED = "\n    if move == FAILED:\n        return move"
-_CHECK_TIED = "if count == TIED:\n        return break_ranked_tie(view, work, move, rng)"
+_COUNT_RANKED = """\
+if count == RANKED:{ask_ahead}
+        count = keep_only(view, work)"""
+# Whether the best moves are one or several is a branch that is often mispredicted. A base that is compiled in, and has
+# neither remembered nor drawn anything, can be asked without a trace, and if it agrees the answer is the same either way.
+_ASK_AHEAD = """
+        position = rng.position
+        move = base(view, params.base, memory, rng)
+        if rng.position == position and is_best(view, work, move):
+            return move
+        rng.position = position"""
+_CHECK_TIED = "if count == RANKED:\n        return break_ranked_tie(view, work, move, rng)"
 _CHECK_STRUCK = """\
 if work.struck:
         {list_grid}
@@ -136,7 +148,7 @@ def _names(game: Game) -> dict[str, Any]:
     return {
         **({**vars(ranker_of(game)), "grid_rows": grid[1].rows} if grid else {}),
         "list_grid": own.list_grid,
-        "TIED": TIED,
+        "RANKED": RANKED,
         "LOWEST": steps.LOWEST,
         "FAILED": FAILED,
         **{function.__name__: function for function in functions},
@@ -189,13 +201,16 @@ def _kernel(
         opened=sum(1 << action for action in opened),
     )
     asking = "move = base(view, params.base, memory, rng)" if inlined else "move = ask(work.base, view, memory, 0, rng)"
+    is_ranked = any(shape.ranked for shape in shapes)
+    asks_ahead = bool(inlined and inlined.memory is Nothing and not asks_first)
     source = _CHOOSE.format(
+        count_ranked=_COUNT_RANKED.format(ask_ahead=_ASK_AHEAD * asks_ahead) * is_ranked,
         none_struck="work.struck = 0" if struck else "",
         open_lists="\n    ".join(f"open_{action}(view, work)" for action in opened),
         rules=" or ".join(calls),
         ask_first=asking + _CHECK_FAILED if asks_first else "",
         ask_last="" if asks_first else asking,
-        check_tied=_CHECK_TIED if any(shape.ranked for shape in shapes) else "",
+        check_tied=_CHECK_TIED * is_ranked,
         check_struck=check_struck if struck else "",
     )
     layouts = (game.view, record_type("Rules", fields), inlined.memory if inlined else Nothing, Stream)

@@ -26,7 +26,7 @@ from montecard.strategies.text.vocabulary import actions_of, features_of
 
 MOST_RANKS = 255
 MOST_TERMS = 36  # of a test or a score: so few numbers cannot multiply to infinity
-TIED = -1  # in place of a count of kept moves: several have `work.rank`
+RANKED = -1  # in place of a count of kept moves: those that have `work.rank`, which are not listed
 CELLS = GRID_SIDE * GRID_SIDE
 
 
@@ -75,10 +75,15 @@ def _grid(game: Game) -> Grid:
 
 @dataclass(frozen=True)
 class Ranker:
-    """`best_ranked(view, work, own)` acts as a rule does, but gives TIED for several moves, and lists none."""
+    """`best_ranked(view, work, own)` acts as a rule does, but gives RANKED in place of any moves.
+
+    `keep_only` then keeps the move and gives 1 if there is only one, and `is_best` tells whether a move is among them.
+    """
 
     layout: type[Any]
     best_ranked: Callable[[Any, Any, Any], int]
+    keep_only: Callable[[Any, Any], int]
+    is_best: Callable[[Any, Any, int], bool]
     break_ranked_tie: Callable[[Any, Any, int, Stream], int]
 
 
@@ -89,30 +94,35 @@ def ranker_of(game: Game) -> Ranker:
 
     @kernel
     def best_ranked(view: Any, work: Any, own: Any) -> int:
-        rows, table = rows_of(view), address_of(own.ranking.tables[variant(view)])
-        found = highest_in_grid(table, rows, columns_of(view))
-        rank, columns = found >> GRID_SIDE, found & (1 << GRID_SIDE) - 1
+        table = address_of(own.ranking.tables[variant(view)])
+        found = highest_in_grid(table, rows_of(view), columns_of(view))
+        rank = found >> GRID_SIDE
         if rank == 0:
             return 0
         own.fired[own.ranking.rule_of[rank] & 255] += 1
-        work.table, work.rank = table, rank
-        if without_lowest(columns):
-            return TIED
-        rows &= places_of(table + BY_COLUMN + GRID_SIDE * lowest_bit(columns), rank)
-        if without_lowest(rows):
-            return TIED
-        work.kept[0] = GRID_SIDE * lowest_bit(rows) + lowest_bit(columns)
-        return 1
+        work.table, work.rank, work.columns = table, rank, found & (1 << GRID_SIDE) - 1
+        return RANKED
+
+    @kernel
+    def keep_only(view: Any, work: Any) -> int:
+        column = lowest_bit(work.columns)
+        rows = rows_of(view) & places_of(work.table + BY_COLUMN + GRID_SIDE * column, work.rank)
+        work.kept[0] = GRID_SIDE * lowest_bit(rows) + column
+        return RANKED if without_lowest(work.columns) | without_lowest(rows) else 1
+
+    @kernel
+    def is_best(view: Any, work: Any, move: int) -> bool:
+        is_own = in_grid(rows_of(view), columns_of(view), move)
+        return is_own and record_at(Table, work.table).by_row[move] & 255 == work.rank
 
     @kernel
     def break_ranked_tie(view: Any, work: Any, base_move: int, rng: Stream) -> int:
-        is_own = in_grid(rows_of(view), columns_of(view), base_move)
-        if base_move == FAILED or (is_own and record_at(Table, work.table).by_row[base_move] & 255 == work.rank):
+        if base_move == FAILED or is_best(view, work, base_move):
             return base_move
         return break_tie(work, _keep_tied(work, rows_of(view), columns_of(view)), base_move, rng)
 
     fields = {"rule_of": small(MOST_RANKS + 1, "by rank"), "tables": many(Table, len(grid.views()))}
-    return Ranker(record_type("Ranking", fields), best_ranked, break_ranked_tie)
+    return Ranker(record_type("Ranking", fields), best_ranked, keep_only, is_best, break_ranked_tie)
 
 
 @functools.lru_cache(maxsize=256)

@@ -179,6 +179,7 @@ def _work_record(game: Game) -> type[Any]:
         "unlisted": whole("moves of the grid that are counted and not yet listed"),
         "table": whole("the address of the table that ranked the grid's moves"),
         "rank": whole("the highest there"),
+        "columns": whole("the set of those that have it"),
         "kept": wholes(room, "the moves that meet the present rule"),
         **{f"saved_{column}": reals(room, "a feature of each listed move") for column in range(SAVED_FEATURES)},
         "stack": reals(2 * MAX_DEPTH + 4, "the interpreter's"),
