@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,15 @@ class Rules:
     def stand_ins(self) -> list[Option]:
         """The options whose guessed defaults are in use."""
         return [option for option in self.game.options if option.stand_in and option.name not in self.given]
+
+    def briefer(self) -> "Rules | None":
+        """The same game with one option fewer, if any only says again what the others and the defaults do."""
+        for name in self.given:
+            with suppress(InputError):
+                rest = {other: value for other, value in self.given.items() if other != name}
+                if bytes((without := settle_rules(self.game, self.players, rest)).prepared) == bytes(self.prepared):
+                    return without
+        return None
 
     def handicaps(self, player: int) -> dict[str, int]:
         """The options that follow this player from seat to seat."""

@@ -71,6 +71,8 @@ class PlayerFile:
             )
             if met and value not in met and not between and (name in rules.given or "players" not in found):
                 found[name] = value
+        if found and (briefer := rules.briefer()):
+            return min(found, self.outside(briefer), key=len)
         return found
 
     def __bytes__(self) -> bytes:

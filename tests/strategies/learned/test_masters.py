@@ -3,6 +3,7 @@ import pytest
 import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.rules import settle_rules
 from montecard.strategies.learned.network import VIEW
 from montecard.strategies.learned.perceiving import perception_of
 from montecard.strategies.learned.plan import master_of
@@ -35,3 +36,17 @@ def test_master_beats_expert_at_every_count(name):
 def test_a_result_says_when_master_is_outside_its_training():
     result = montecard.run("spicy", ["master but never pass", "random"], rules={"penalty_draw": 3}, games=8, seed=1)
     assert "not trained for these rules (cards drawn for a lost challenge: 3)" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("given", "new"),
+    [
+        ({"hand_sizes": "12,12"}, []),
+        ({"hand_sizes": "20,20"}, ["hand_sizes"]),
+        ({"hand_size": 20, "hand_sizes": "20,20"}, ["hand_sizes"]),
+        ({"hand_size": 20, "hand_sizes": "12,14"}, []),
+    ],
+)
+def test_an_option_that_changes_nothing_is_not_new_to_a_master(given, new):
+    game = find_game("rummy111")
+    assert list(master_of(game).outside(settle_rules(game, 2, given))) == new
