@@ -19,7 +19,7 @@ from montecard.analyses.store.folder import read_folder_name
 from montecard.app.bench import Bench, opened
 from montecard.app.guards import ADDRESS, Guard
 from montecard.app.screens import advice, choices, play, results, tuning
-from montecard.app.visits import ROUTES, endpoint
+from montecard.app.visits import ROUTES, compile_templates, endpoint
 from montecard.sim.errors import InputError
 from montecard.sim.language import language, tr
 from montecard.sim.parsing.files import MAX_BYTES
@@ -57,6 +57,7 @@ def serve(games: Any, port: Any, folder: Any, in_browser: bool) -> None:
         _listening(read_whole("port", port, 0, 65535)) as listener,
         opened(read_folder_name(folder), as_list(games)) as bench,
     ):
+        compile_templates()
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         address = f"http://{ADDRESS}:{port}/?token={token}"
         config = uvicorn.Config(

@@ -43,6 +43,12 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
+def compile_templates() -> None:
+    """Before any work starts: a page that compiles its own has to share the interpreter with that work."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+
+
 @dataclass(frozen=True)
 class Visit:
     bench: Bench
