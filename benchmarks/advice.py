@@ -11,7 +11,7 @@ import montecard
 from benchmarks.measure import report
 from montecard.analyses.advice.aims import read_aim
 from montecard.analyses.advice.trying import Decision, TrialTask
-from montecard.analyses.advice.valuing import Heat
+from montecard.analyses.advice.valuing import Heat, legal_moves
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.sim.engine.driver import Workplace
 from montecard.sim.engine.match import seat_program
@@ -58,50 +58,69 @@ def times(folder: Path) -> None:
     _timed("a review", 30, 4, record=folder / "game.txt")
 
 
+def _heat(setup: Setup, view: Any, moves: list[int], stage: int, blocks: int) -> Heat:
+    task = TrialTask(setup, read_aim(setup.game, None), Decision((bytes(view),), WINDOW), tuple(moves), stage)
+    return Heat(task, Played(blocks, task(0, blocks)))
+
+
 def _blunder(setup: Setup, position: Position, move: int) -> int | None:
     """The worst move, if it costs enough. It is picked, measured and reviewed in different worlds."""
-    decision, aim = Decision((bytes(position.view()),), WINDOW), read_aim(setup.game, None)
-
-    def heat(moves: list[int], stage: int, blocks: int) -> Heat:
-        task = TrialTask(setup, aim, decision, tuple(moves), stage)
-        return Heat(task, Played(blocks, task(0, blocks)))
-
-    first = heat(position.moves(), 1, 2)
+    first = _heat(setup, position.view(), position.moves(), 1, 2)
     worst = first.ranked()[-1]
     if first.difference(move, worst)["value"] < BLUNDER:
         return None
-    return worst if heat([move, worst], 2, 16).difference(move, worst)["value"] >= BLUNDER else None
+    second = _heat(setup, position.view(), [move, worst], 2, 16)
+    return worst if second.difference(move, worst)["value"] >= BLUNDER else None
 
 
-def planted(setup: Setup, index: int) -> tuple[list[str], int] | None:
-    """The record of a game in which seat 0 makes one blunder, and that choice's number; None if there was no chance."""
+def planted(setup: Setup, index: int) -> tuple[list[str], int, list[Any]] | None:
+    """The record of a game in which seat 0 makes one blunder, that choice's number, and the view at each choice.
+
+    None if there was no chance.
+    """
     game, work, luck = setup.game, Workplace(), random.Random(index)
     spaces = [seat_program(program, chair) for program, chair in zip(setup.match.programs, work.seats, strict=False)]
     for chair in work.seats[: len(spaces)]:
         start_afresh(chair, luck.getrandbits(62))
     position, moves = Position(game, len(spaces), block=index), []
-    choices, number, earliest = 0, 0, luck.randrange(20)
+    views, number, earliest = [], 0, luck.randrange(20)
     while not position.over:
         move = ask_chair(work.seats[position.mover], position.view())
         if position.mover == 0 and len(position.moves()) > 1:
-            choices += 1
-            if not number and choices > earliest and (blunder := _blunder(setup, position, move)) is not None:
-                move, number = blunder, choices
+            views.append(position.view())
+            if not number and len(views) > earliest and (blunder := _blunder(setup, position, move)) is not None:
+                move, number = blunder, len(views)
         moves.append(move)
         position.play(move)
-    return (write_record(Position(game, len(spaces), block=index), moves, 0, (0, index)), number) if number else None
+    if not number:
+        return None
+    return write_record(Position(game, len(spaces), block=index), moves, 0, (0, index)), number, views
+
+
+def _loss_again(setup: Setup, view: Any, choice: Any) -> float:
+    """What a reviewed choice cost, in many fresh worlds."""
+    named = {setup.game.name_move(view, move): move for move in legal_moves(setup.game, view)}
+    moves = [named[choice["other"]], named[choice["name"]]]
+    return _heat(setup, view, moves, 3, 200).difference(*moves)["value"]
 
 
 def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS, worlds: int | None = None) -> None:
-    setup, path, found = set_up(name, TABLE, 4, {}, 2), folder / "planted.txt", 0
-    for lines, number in itertools.islice(filter(None, (planted(setup, index) for index in itertools.count())), count):
+    """`master` makes mistakes of its own among `crowd`, so one that comes before the blunder may really cost more."""
+    setup, path, found, outdone = set_up(name, TABLE, 4, {}, 2), folder / "planted.txt", 0, 0
+    games = filter(None, (planted(setup, index) for index in itertools.count()))
+    for lines, number, views in itertools.islice(games, count):
         path.write_text("\n".join(lines), encoding="utf-8")
         first, *_ = choices = montecard.advise(name, TABLE, record=path, games=worlds, seed=1).to_dict()["choices"]
-        found += first["number"] == number
         own = next(each for each in choices if each["number"] == number)
+        found += own is first
         for what, each in [("planted", own)] + [("  MISSED, for", first)] * (own is not first):
             report(f"  {what} {each['name']}, not {each['other']}: points lost", 100 * each["loss"]["value"], ".1f")
+        if own is not first:
+            blunder, rival = (_loss_again(setup, views[each["number"] - 1], each) for each in (own, first))
+            report("    measured again, that costs more than the blunder by", 100 * (rival - blunder), "+.1f")
+            outdone += rival > blunder
     report(f"{name}: of {count} planted blunders, first in their review", found, "d", least=-(-9 * count // 10))
+    report("  of the others, rightly not first", outdone, "d")
 
 
 def main() -> None:
