@@ -29,6 +29,7 @@ from montecard.reports.phrases.claim_sentences import (
     turning_points,
     yardsticks,
 )
+from montecard.reports.phrases.measured import player_count
 from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
@@ -52,12 +53,12 @@ _HOW_TO_READ = (
     ),
     msg(
         "“Wins slightly more” is a gain that is real, but may be too small to matter. Each test has games of its "
-        "own, so two tests of one quantity can differ a little."
+        "own, so two tests of one quantity can differ a little. Each figure is rounded by itself."
     ),
     msg(
         "The small print tries a verdict again under other rules, and among yardsticks. Those are programs with fixed "
-        "habits, and have no part in the verdict: a casual player is our guess at a newcomer, and an expert "
-        "counts cards."
+        "habits: a random player makes any legal move, an honest one never lies, a casual one is our guess at a "
+        "newcomer, and an expert counts cards. The small print has no part in the verdict."
     ),
 )
 
@@ -88,7 +89,11 @@ class Finding:
         if self.page.verdict == UNDECIDED and len(others) == 1 and not self.question["needs"]:
             verdict = tr("{verdict}, except where it is too close to call", verdict=tr(others.pop()))
         rules = sensitivity(self.tests)
-        return tr("{verdict} (sensitive to: {rules})", verdict=verdict, rules=rules) if rules else verdict
+        return (
+            tr("{verdict}, and may change under other rules ({rules})", verdict=verdict, rules=rules)
+            if rules
+            else verdict
+        )
 
     @property
     def link(self) -> str:
@@ -126,6 +131,17 @@ def _chosen(findings: Sequence[Finding], name: str) -> Finding:
     raise unknown("question", name, [finding.label for finding in findings], "in these studies")
 
 
+def _compact(page: Page) -> Grid:
+    """A sweep's first grid. One measure, by a setting and the player count, gets a column for each count."""
+    grid, point = page.grids[0], page.tables["points"][0]
+    if len(grid.header) != 3 or grid.text_columns != 2 or "players" not in point or page.tables["effects"]:
+        return grid
+    cells = {(value, count): cell for value, count, cell in grid.rows}
+    values, counts = (dict.fromkeys(each) for each in zip(*cells, strict=True))
+    rows = [[value, *(cells.get((value, count), "-") for count in counts)] for value in values]
+    return Grid(grid.title, [grid.header[0], *(player_count(int(count)) for count in counts)], rows)
+
+
 def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
     for page in entry_pages(entry):
         title = tr("Also: {title}", title=page.title) if is_aside else page.title
@@ -135,7 +151,7 @@ def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
         if is_claim:
             yield markdown.table(figures_grid(entry))
             yield escaped(joined(*how_often(entry)))
-        elif entry["kind"] == "sweep" and len((grid := page.grids[0]).rows) <= _MOST_ROWS:
+        elif entry["kind"] == "sweep" and len((grid := _compact(page)).rows) <= _MOST_ROWS:
             yield escaped(sentence(grid.title)) * bool(page.tables["effects"])  # it explains the stars
             yield markdown.table(replace(grid, header=list(map(capital, grid.header))))
     yield from map(escaped, map(tr, entry["notes"]))
@@ -166,10 +182,12 @@ def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
     where = by_table(finding.tests, needs) if needs and page.verdict == DEPENDS else ""
     yield (verdict + escaped(where)).strip()
     yield from map(escaped, [own, tr(question["cannot_decide"]), *question_notes(question)])
-    for entry in question["entries"]:
-        if not entry.get("is_footnote"):
-            yield from _entry_blocks(entry, bool(finding.tests) and not entry["decides"])
+    for entry in finding.tests:
+        yield from _entry_blocks(entry, False)
     yield escaped(joined(*reversals(question["entries"])))
+    for entry in question["entries"]:
+        if not entry["decides"] and not entry.get("is_footnote"):
+            yield from _entry_blocks(entry, bool(finding.tests))
     yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if with_chart:
         yield from finding.pictures()

@@ -93,7 +93,7 @@ def summarise(task: RunTask, played: Played) -> Data:
     held = [seats * len(group.members) * WHOLE_WIN for group in setup.groups]
     return {
         **setup.conditions(),
-        **({"adapts": True} if setup.adapts else {}),
+        **({"trained_on_demand": True} if setup.adapts else {}),
         "games": games,
         "blocks": played.blocks,
         "seconds": played.seconds,

@@ -87,7 +87,7 @@ def page(data: Data) -> Page:
     metric_rows = [[_metric_name(data, row["metric"]), *_mean(row)] for row in figures["metrics"]]
     fair = tr("A fair share is {share}.", share=percent(1 / data["player_count"]))
     doubt = tr("A learned player may play some seats better than others, so check this with learned(seed=2).")
-    doubts = [doubt] if data.get("adapts") and keys == ["seats"] else []
+    doubts = [doubt] if data.get("trained_on_demand") and keys == ["seats"] else []
     return Page(
         title=tr("{game}: {players}", game=tr(data["game_title"]), players=wording.listed(names["players"])),
         finding=joined(_standing(names[keys[0]], data, keys[0]), fair, *doubts),

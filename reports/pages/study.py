@@ -142,6 +142,12 @@ def _claim_page(entry: Data) -> Page:
     notes = dict.fromkeys(note for page in pages for note in page.notes)
     apart = [tr("The intervals of different versions are not widened for each other.")] * (len(pages) > 1)
     curves = [chart for page in pages for chart in page.charts if not isinstance(chart, Forest)]
+    if entry["title"] and len(explained := [case for case in cases_of(entry) if case.row.get("turning_point")]) == 1:
+        about = tr("{name} ({detail})", name=title.rstrip(".。"), detail=place(explained))
+        curves = [
+            replace(each, panels=[replace(each.panels[0], title=about)]) if isinstance(each, Curves) else each
+            for each in curves
+        ]
     return Page(
         title=title,
         finding=joined(outcome(entry), *turning_points(entry)),

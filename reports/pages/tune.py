@@ -33,6 +33,12 @@ _OUTCOMES = {
     "undefined": msg("undefined"),
     "unchecked": msg("unchecked"),
 }
+_ADVICE = {  # by whether there is a target, and whether one setting with a name was tuned
+    (False, False): msg("For {aim}, the pick is {pick}."),
+    (False, True): msg("For {aim}, the best {setting} is {pick}."),
+    (True, False): msg("To bring the {measure} nearest to {target}, choose {pick}."),
+    (True, True): msg("To bring the {measure} nearest to {target}, set the {setting} to {pick}."),
+}
 
 
 def _searched(data: Data) -> list[Data]:
@@ -147,10 +153,14 @@ def _headline(data: Data) -> str:
     # A player's own win rate or score is plainly about that player's parameters. A measure of the whole table is not.
     if measured.varies_one_seat(data) and data["measures"][0]["name"] not in ("win_rate", "score"):
         return tr("For {aim}, the pick is {pick} for the first player alone.", aim=aim, pick=wording.listed(picks))
-    if named:
-        setting = measured.setting_name(data, named)
-        return tr("For {aim}, the best {setting} is {pick}.", aim=aim, setting=setting, pick=wording.listed(picks))
-    return tr("For {aim}, the pick is {pick}.", aim=aim, pick=wording.listed(picks))
+    return tr(
+        _ADVICE[data["aim"] == "target", bool(named)],
+        aim=aim,
+        measure=in_sentence(data["measures"][0]),
+        target=_target(data) if data["aim"] == "target" else "",
+        setting=measured.setting_name(data, named) if named else "",
+        pick=wording.listed(picks),
+    )
 
 
 def _rivals(data: Data, answer: Data) -> str:
@@ -164,8 +174,8 @@ def _rivals(data: Data, answer: Data) -> str:
     if answer["precision"] is None:
         return tr("There were too few games to tell whether other values are as good.")
     return tr_n(
-        "{n:,} other value may be as good, but not better by more than {room}.",
-        "{n:,} other values may be as good, but not better by more than {room}.",
+        "{n:,} other value was not ruled out, but it cannot be better by more than {room}.",
+        "{n:,} other values were not ruled out, but none can be better by more than {room}.",
         count,
         room=_room(data["measures"][0], answer["precision"]),
     )
@@ -180,7 +190,9 @@ def _finding(data: Data) -> str:
     (answer, *others), measure = data["answers"], data["measures"][0]
     if others or not answer["measures"] or answer["outcome"] == "undefined":
         return _headline(data)
-    fresh = tr("On fresh seeds, {pick} gives {figure}.", pick=_pick_name(data, answer), figure=_fresh(measure, answer))
+    named = measured.sole_setting(data, _searched(data)) and not _failure(data) and not _is_open(data, answer)
+    said = msg("In new games, that gives {figure}.") if named else msg("On fresh seeds, {pick} gives {figure}.")
+    fresh = tr(said, pick=_pick_name(data, answer), figure=_fresh(measure, answer))
     return joined(_headline(data), fresh, _rivals(data, answer))
 
 

@@ -34,31 +34,48 @@ _UNCLEAR = Words(
 )
 _WINS = {
     SUPPORTED: Words(
-        msg("wins more"), msg("It raises the win rate."), msg("It raises the win rate {where} ({figure}).")
+        msg("wins more"), msg("It raises the win rate."), msg("It raises the win rate by {size} {where}.")
     ),
-    REFUTED: Words(msg("wins less"), msg("It lowers the win rate."), msg("It lowers the win rate {where} ({figure}).")),
+    REFUTED: Words(msg("wins less"), msg("It lowers the win rate."), msg("It lowers the win rate by {size} {where}.")),
     EQUAL: Words(
         msg("about the same"), msg("It makes no real difference."), msg("It makes no real difference {where}.")
     ),
     UNDECIDED: _UNCLEAR,
 }
-_HIGHER = Words(msg("higher"), msg("It is higher."), msg("It is higher {where} ({figure})."))
-_LOWER = Words(msg("lower"), msg("It is lower."), msg("It is lower {where} ({figure})."))
+_HIGHER = Words(msg("higher"), msg("It is higher."), msg("It is higher by {size} {where}."))
+_LOWER = Words(msg("lower"), msg("It is lower."), msg("It is lower by {size} {where}."))
 _BOUNDED = {
-    SUPPORTED: Words(msg("{claimed}"), msg("It is {claimed}."), msg("It is {claimed} {where} ({figure}).")),
-    REFUTED: Words(msg("not {claimed}"), msg("It is not {claimed}."), msg("It is not {claimed} {where} ({figure}).")),
+    SUPPORTED: Words(
+        msg("as claimed"), msg("It is {claimed}."), msg("It comes to {figure} {where}, as claimed ({claimed}).")
+    ),
+    REFUTED: Words(msg("not as claimed"), msg("It is not {claimed}."), msg("It is not {claimed} {where} ({figure}).")),
     EQUAL: Words(
         msg("about at the bound"), msg("It is about at the bound."), msg("It is about at the bound {where} ({figure}).")
     ),
     UNDECIDED: Words(
-        msg("on the edge"),
-        msg("It lies too near the edge of what is claimed to call."),
-        msg("It lies too near the edge of what is claimed to call, {where} ({figure})."),
+        msg("too close to call"),
+        msg("It is too close to the limit of the claim to call."),
+        msg("It comes to {figure} {where}, too close to the limit of the claim to call."),
     ),
 }
-_BESIDE_BOUNDS = {
-    SUPPORTED: msg("It comes to {figure}, which is {claimed}."),
-    REFUTED: msg("It comes to {figure}, which is not {claimed}."),
+_TOO_LOW = Words(
+    msg("too low"),
+    msg("It is too low for the claim ({claimed})."),
+    msg("It comes to {figure} {where}, too low for the claim ({claimed})."),
+)
+_TOO_HIGH = Words(
+    msg("too high"),
+    msg("It is too high for the claim ({claimed})."),
+    msg("It comes to {figure} {where}, too high for the claim ({claimed})."),
+)
+_WITH_SIZE = {
+    _WINS[SUPPORTED]: msg("It raises the win rate by {size}."),
+    _WINS[REFUTED]: msg("It lowers the win rate by {size}."),
+    _HIGHER: msg("It is higher by {size}."),
+    _LOWER: msg("It is lower by {size}."),
+    _BOUNDED[SUPPORTED]: msg("It comes to {figure}, as claimed ({claimed})."),
+    _TOO_LOW: msg("It comes to {figure}, too low for the claim ({claimed})."),
+    _TOO_HIGH: msg("It comes to {figure}, too high for the claim ({claimed})."),
 }
 _REVERSED = {
     SUPPORTED: msg("Not every table agrees: {where}, the claim holds ({figure})."),
@@ -67,12 +84,12 @@ _REVERSED = {
 _SLIGHT = {SUPPORTED: msg("wins slightly more"), REFUTED: msg("wins slightly less")}
 _TELLING = {SUPPORTED: msg("Follow this advice {where}."), REFUTED: msg("Do not follow this advice {where}.")}
 _THERE = {
-    SUPPORTED: msg("It raises the win rate there ({figure})."),
-    REFUTED: msg("It lowers the win rate there ({figure})."),
+    SUPPORTED: msg("It raises the win rate there by {size}."),
+    REFUTED: msg("It lowers the win rate there by {size}."),
 }
 _TITLES = {
-    SUPPORTED: msg("{test}: the win rate rises {where} ({figure})."),
-    REFUTED: msg("{test}: the win rate falls {where} ({figure})."),
+    SUPPORTED: msg("{test}: the win rate rises by {size} {where}."),
+    REFUTED: msg("{test}: the win rate falls by {size} {where}."),
 }
 _HOLDS = {
     SUPPORTED: msg("It holds {where}."),
@@ -166,6 +183,8 @@ def place(cases: Sequence[Case], every: Sequence[Case] = ()) -> str:
         listed(own) if len(own := dict.fromkeys(map(aspect, cases))) != len(set(map(aspect, every))) else ""
         for aspect in _ASPECTS
     )
+    if players and every:
+        players = listed(dict.fromkeys(str(case.row["players"]) for case in cases), "or")
     if field and players and all(case.is_among_equals for case in cases):
         where = tr("among {field} with {players} players", field=field, players=players)
     elif field and players:
@@ -207,11 +226,14 @@ def _where(cases: Sequence[Case], every: Sequence[Case]) -> str:
     return tr("in {some} of {count} tests", some=len(cases), count=len(every))
 
 
-def _span(cases: Sequence[Case]) -> str:
-    ranked = sorted((case for case in cases if case.row["estimate"] is not None), key=lambda case: case.row["estimate"])
-    if not (ends := list(dict.fromkeys(case.rounded() for case in (*ranked[:1], *ranked[-1:])))):
+def _span(cases: Sequence[Case], signed: bool = True) -> str:
+    """Without their signs, the figures are sizes, of changes that all go one way."""
+    known = [case for case in cases if case.row["estimate"] is not None]
+    ranked = sorted(known, key=lambda case: case.row["estimate"] if signed else abs(case.row["estimate"]))
+    ends = [case.rounded() if signed else case.rounded().lstrip("+-") for case in (*ranked[:1], *ranked[-1:])]
+    if not ends:
         return tr("no value")
-    figure = span(*ends) if ends[1:] else ends[0]
+    figure = span(*ends) if ends[0] != ends[1] else ends[0]
     return points(figure) if cases[0].is_paired and cases[0].claim["is_rate"] else figure
 
 
@@ -243,7 +265,20 @@ def _words(claim: Data) -> dict[str, Words]:
 
 def verdict_words(claim: Data) -> dict[str, str]:
     """What each verdict says of this claim's figure."""
-    return {verdict: tr(words.note, claimed=_claimed(claim)) for verdict, words in _words(claim).items()}
+    return {verdict: tr(words.note) for verdict, words in _words(claim).items()}
+
+
+def _words_for(cases: Sequence[Case]) -> Words:
+    """For cases of one verdict. Figures that miss their bounds are said to be too low or too high, if all are."""
+    claim, words = cases[0].claim, _words(cases[0].claim)[cases[0].row["verdict"]]
+    if words is not _BOUNDED[REFUTED]:
+        return words
+    are_low = {claim["above"] is not None and case.row["estimate"] <= claim["above"] for case in cases}
+    return words if len(are_low) > 1 else _TOO_LOW if are_low.pop() else _TOO_HIGH
+
+
+def _said(sentence: str, cases: Sequence[Case], **more: str) -> str:
+    return tr(sentence, claimed=_claimed(cases[0].claim), figure=_span(cases), size=_span(cases, False), **more)
 
 
 def _by_verdict(cases: Sequence[Case]) -> dict[str, list[Case]]:
@@ -304,7 +339,7 @@ def headline(entry: Data) -> str:
     if _is_measurement(entry, cases):
         return tr("It comes to {figure}.", figure=_span(cases))
     if len(groups) == 1:
-        return tr(_words(claim)[next(iter(groups))].alone, claimed=_claimed(claim))
+        return _said(_words_for(cases).alone, cases)
     if _is_about_winning(claim) and groups == {SUPPORTED, EQUAL}:
         return tr("It helps at some of the tables tried, and hurts at none.")
     if _is_about_winning(claim) and groups == {REFUTED, EQUAL}:
@@ -314,13 +349,8 @@ def headline(entry: Data) -> str:
 
 def _parts(cases: Sequence[Case]) -> dict[str, str]:
     """For each verdict, a sentence on where it was found."""
-    claim = cases[0].claim
-    return {
-        verdict: tr(
-            _words(claim)[verdict].somewhere, claimed=_claimed(claim), where=_where(own, cases), figure=_span(own)
-        )
-        for verdict, own in _by_verdict(cases).items()
-    }
+    groups = _by_verdict(cases).items()
+    return {verdict: _said(_words_for(own).somewhere, own, where=_where(own, cases)) for verdict, own in groups}
 
 
 def outcome(entry: Data, says_where: bool = True) -> str:
@@ -333,8 +363,8 @@ def outcome(entry: Data, says_where: bool = True) -> str:
             return joined(headline(entry), where)
         each = [tr("It is {figure} {where}.", figure=_span([case]), where=place([case], cases)) for case in cases]
         return joined(headline(entry), *each)
-    if len(groups) == 1 and _words(cases[0].claim) is _BOUNDED and (said := _BESIDE_BOUNDS.get(next(iter(groups)))):
-        return joined(tr(said, figure=_span(cases), claimed=_claimed(cases[0].claim)), where)
+    if len(groups) == 1 and (said := _WITH_SIZE.get(_words_for(cases))):
+        return joined(_said(said, cases), where)
     if len(groups) == 1:
         size = (
             msg("The difference is {figure}.") if _is_about_direction(cases[0].claim) else msg("It comes to {figure}.")
@@ -344,9 +374,9 @@ def outcome(entry: Data, says_where: bool = True) -> str:
     if is_split and cases[0].claim.get("is_advice") and _is_about_winning(cases[0].claim):
         for verdict in _TELLING.keys() & groups.keys():
             telling = tr(_TELLING[verdict], where=_where(groups[verdict], cases))
-            parts[verdict] = joined(telling, tr(_THERE[verdict], figure=_span(groups[verdict])))
+            parts[verdict] = joined(telling, _said(_THERE[verdict], groups[verdict]))
         says_where &= not _TELLING.keys() & groups.keys()
-    return joined(headline(entry) * (says_where or not is_split), *parts.values())
+    return joined(headline(entry) * says_where, *parts.values())
 
 
 def gist(entry: Data, test: str) -> str:
@@ -356,7 +386,7 @@ def gist(entry: Data, test: str) -> str:
     clear = [verdict for verdict in _TITLES if verdict in parts]
     if len(clear) == 1 and _is_about_winning(cases[0].claim):
         own = _by_verdict(cases)[clear[0]]
-        return tr(_TITLES[clear[0]], test=test.rstrip(".。"), where=_where(own, cases), figure=_span(own))
+        return _said(_TITLES[clear[0]], own, test=test.rstrip(".。"), where=_where(own, cases))
     return joined(wording.sentence(test), joined(*(parts[verdict] for verdict in clear)) or headline(entry))
 
 
@@ -370,10 +400,10 @@ def _cell(case: Case, is_judged: bool) -> str:
     if case.is_paired and claim["is_rate"]:
         change = f"{wording.percent(row['baseline'])} → {wording.percent(row['value'])}"
         figure = tr("{value} ({remark})", value=change, remark=figure)
-    words = verdict_words(claim)
+    words = _words_for([case]).note
     if _is_about_winning(claim) and abs(row["estimate"]) < claim["margin"]:
-        words |= {verdict: tr(slight) for verdict, slight in _SLIGHT.items()}
-    return tr("{name}: {text}", name=words[row["verdict"]], text=figure) if is_judged else figure
+        words = _SLIGHT.get(row["verdict"], words)
+    return tr("{name}: {text}", name=tr(words), text=figure) if is_judged else figure
 
 
 def figures_grid(entry: Data) -> Grid:
@@ -410,7 +440,7 @@ def reversals(entries: Sequence[Data]) -> list[str]:
     """Where a yardstick goes the way that no deciding test does, which is too much to leave to a footnote."""
     found = {case.row["verdict"] for entry in entries if entry["decides"] for case in cases_of(entry)}
     return [
-        tr(_REVERSED[verdict], where=place(own), figure=_span(own))
+        tr(_REVERSED[verdict], where=tr_in("places", ", and ").join(place([case]) for case in own), figure=_span(own))
         for entry in entries
         if entry.get("is_footnote")
         for verdict, own in _by_verdict(cases_of(entry)).items()
@@ -430,8 +460,13 @@ def _turning(case: Case, turn: Data) -> str:
         end=_span(ends[1:]),
         last=last,
     )
+    near = sorted(turn["curve"], key=lambda point: abs(point["level"] - (turn.get("estimate") or 0)))[:2]
+    is_gentle = turn["status"] == "turns" and all(abs(point["estimate"]) < case.claim["margin"] for point in near)
     return joined(
-        tr("That is an average over all sorts of table."), capital(told), claim_conditions.turning(case.claim, turn)
+        tr("That is an average over all sorts of table."),
+        capital(told),
+        claim_conditions.turning(case.claim, turn),
+        tr("Close to that point, it matters little either way.") * is_gentle,
     )
 
 
@@ -483,12 +518,12 @@ def sensitivity(entries: Sequence[Data]) -> str:
 
 
 _UNDER = {
-    CHANGES: msg("Under other rules ({rules}), the verdict changes in {some} of {count} tests: {turns}."),
-    CLOSE: msg("Under other rules ({rules}), a close call falls the other way in {some} of {count} tests: {turns}."),
+    CHANGES: msg("Under other rules ({rules}), a result changes: {turns}."),
+    CLOSE: msg("Under other rules ({rules}), a close call changes: {turns}."),
     UNDECIDED: msg(
         "Under other rules ({rules}), {some} of {count} tests lack the games to be compared, and no other changes."
     ),
-    HOLDS: msg("The verdict holds under other rules ({rules})."),
+    HOLDS: msg("No result changes under other rules ({rules})."),
 }
 
 
@@ -498,10 +533,12 @@ def _under_variation(tests: Sequence[tuple[Case, Data]]) -> tuple[str, int, int,
     moved = [(case, how) for case, how in tests if how["standing"] == standing]
     if standing == HOLDS:
         return HOLDS, 0, 0, ""
+    said = msg("{where}, {was} becomes {now}")
     turns = (
-        tr("{was} becomes {now}", was=tr(how["was"] or UNDECIDED), now=tr(case.row["verdict"])) for case, how in moved
+        tr(said, where=place([case]), was=tr(how["was"] or UNDECIDED), now=tr(case.row["verdict"]))
+        for case, how in moved
     )
-    return standing, len(moved), len(tests), listed(dict.fromkeys(turns))
+    return standing, len(moved), len(tests), tr("; ").join(dict.fromkeys(turns))
 
 
 def robustness(entries: Sequence[Data]) -> str:
@@ -518,4 +555,6 @@ def robustness(entries: Sequence[Data]) -> str:
     ]
     tried = sorted({case.row["players"] for tests in by_rules.values() for case, _ in tests})
     is_narrower = bool(tried) and any(row["players"] not in tried for entry in entries for row in rows_of(entry))
-    return joined(*sentences, tr("This was tried with {players} players.", players=listed(tried)) * is_narrower)
+    return joined(
+        *sentences, tr("Those rules were tried only with {players} players.", players=listed(tried)) * is_narrower
+    )

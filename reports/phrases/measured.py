@@ -10,7 +10,7 @@ from typing import Any
 from montecard.reports.charts import Axis, Panel, Point, Series
 from montecard.reports.numbers import points
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import tr, tr_n
 from montecard.sim.parsing.values import written
@@ -135,7 +135,7 @@ def x_label(data: Data, setting: Data) -> str:
         return tr("{setting}, of the first player alone", setting=name)
     if len(uses) == 1 and is_numeric(setting) and name == setting["name"]:
         return tr("{setting}, in {text}", setting=setting["name"], text=uses[0])
-    return name if name == setting["name"] else tr("{value} ({remark})", value=name, remark=setting["name"])
+    return capital(name) if name != setting["name"] else name
 
 
 def varies_one_seat(data: Data) -> bool:

@@ -26,12 +26,18 @@ from montecard.reports.phrases.measured import (
 )
 from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.wording import Data
-from montecard.sim.language import joined, tr, tr_n
+from montecard.sim.language import joined, msg, tr, tr_n
 from montecard.sim.parsing.values import written
 
 MOST_SHEETS = 24
 MOST_ROWS = 120
 MOST_NAMED = 3
+_MOVES = {  # by whether the setting has a first value to start from, and whether the measure rises
+    (False, False): msg("{name} lowers the {measure} by {size}."),
+    (False, True): msg("{name} raises the {measure} by {size}."),
+    (True, False): msg("Changing {setting} from {first} to {name} lowers the {measure} by {size}."),
+    (True, True): msg("Changing {setting} from {first} to {name} raises the {measure} by {size}."),
+}
 
 
 def moving(data: Data) -> list[Data]:
@@ -116,8 +122,8 @@ def _along(data: Data, measure: Data, setting: Data, groups: Sequence[Data]) -> 
     if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
         most = max(setting["values"])
         is_open = any(at(place) == written(most) for each in groups if each["differ"] for place in each["highest"])
-        beyond = tr("Where that includes {most}, a larger value may be better still.", most=written(most)) * is_open
-        return joined(tr("The {setting} changes the win rate.", setting=name), *map(best, groups), beyond)
+        beyond = tr("Nothing above {most} was tried, and that may be better still.", most=written(most)) * is_open
+        return joined(tr("The win rate depends on the {setting}.", setting=name), *map(best, groups), beyond)
     ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
     if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
         return ""
@@ -236,15 +242,10 @@ def _largest(measure: Data, named: Sequence[tuple[str, Data]], **start: str) -> 
     if not (clear := [(name, change) for name, change in named if is_clear(change)]):
         return ""
     name, change = max(clear, key=lambda pair: abs(pair[1]["value"]))
-    size = in_points(measure, figure_text(measure, change, signed=True)[0])
-    values = {"name": name, "measure": in_sentence(measure), "size": size}
-    rest = tr("That is the largest of {n:,} clear effects.", n=len(clear)) if clear[1:] else ""
-    if clear[1:] and not start:
-        rest = tr("Of the {n:,} switches with a clear effect, that one has the largest.", n=len(clear))
-    if start:
-        told = tr("Changing {setting} from {first} to {name} moves {measure} by {size}.", **start, **values)
-        return joined(told, rest)
-    return joined(tr("{name} changes {measure} by {size}.", **values), rest)
+    size = in_points(measure, figure_text(measure, change)[0].lstrip("-"))
+    told = _MOVES[bool(start), change["value"] > 0]
+    others = tr_n("One more has a clear effect.", "Another {n:,} have a clear effect.", len(clear) - 1)
+    return joined(tr(told, name=name, measure=in_sentence(measure), size=size, **start), others * (len(clear) > 1))
 
 
 def _forest(name: str, title: str, axis: Axis, named: Sequence[tuple[str, Data]]) -> Forest:
@@ -264,7 +265,7 @@ def _changes(data: Data, measure: Data, along: Data) -> Forest:
     ]
     first, setting = written(data["rows"][0]["values"][along["name"]]), setting_name(data, along)
     axis = _change_axis(measure, tr("{measure}: change from {first}", measure=measure["label"], first=first))
-    nothing = tr("No value of {setting} clearly changes {measure}.", setting=setting, measure=in_sentence(measure))
+    nothing = tr("No value of {setting} clearly changes the {measure}.", setting=setting, measure=in_sentence(measure))
     title = _largest(measure, named, setting=setting, first=first) or nothing
     return _forest(f"{measure['name']}_changes", title, axis, named)
 
@@ -273,7 +274,7 @@ def _effects(data: Data, measure: Data) -> Forest:
     rows = [row for row in data["effects"] if row["measure"] == measure["name"] and not row["with"]]
     named = [(_with_count(data, human(data, "option", row["switch"]), row["players"]), row) for row in rows]
     axis = _change_axis(measure, tr("{measure}: change when switched on", measure=measure["label"]))
-    nothing = tr("No switch clearly changes {measure}.", measure=in_sentence(measure))
+    nothing = tr("None of them clearly changes the {measure}.", measure=in_sentence(measure))
     return _forest(f"{measure['name']}_effects", _largest(measure, named) or nothing, axis, named)
 
 

@@ -21,9 +21,12 @@ def listed(items: Iterable[Any], joint: str = "and") -> str:
     *words, last = [str(item) for item in items] or [""]
     if not words:
         return last
+    are_numbers = all(word.isdigit() for word in (*words, last))
+    if joint == "or" and are_numbers:
+        return tr_in("numbers", "{others} or {last}", others=tr_in("numbers", ", ").join(words), last=last)
     if joint == "or":
         return tr("{one} or {other}", one=tr(", ").join(words), other=last)
-    if all(word.isdigit() for word in (*words, last)):
+    if are_numbers:
         return tr_in("numbers", "{others} and {last}", others=tr_in("numbers", ", ").join(words), last=last)
     return tr("{others} and {last}", others=tr(", ").join(words), last=last)
 
@@ -58,7 +61,9 @@ def rules_in_words(data: Data, values: Data) -> str:
     words = []
     for name, value in values.items():
         said, typed = human(data, "option", name), settings({name: value})
-        if said == name or value is None:
+        if (whole := human(data, "rule", typed)) != typed:
+            words.append(whole)
+        elif said == name or value is None:
             words.append(typed)
         elif isinstance(value, bool):
             words.append(tr("with {rule}", rule=said) if value else tr("without {rule}", rule=said))
@@ -76,7 +81,7 @@ def _untrained(data: Data, player: str, new: Data) -> list[Advised]:
     values = [
         rules_in_words(data, {name: each[0]})
         if len(each) == 1
-        else tr("{count} of these values of {rule}", count=len(each), rule=human(data, "option", name))
+        else tr("{rule}: {count} of the values tried", count=len(each), rule=human(data, "option", name))
         for name, each in new.items()
         if name != "game"
     ]

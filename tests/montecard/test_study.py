@@ -183,7 +183,7 @@ def test_findings_are_written_from_the_result(result, tmp_path):
         "### Q1",
         "**Verdict: supported.**\n\nSource: A friend.",
         "**Verdict: beyond simulation.**\n\nThis is our own question.",
-        "holds under other rules (depth of the end card: 30). This was tried with 4 players.",
+        "No result changes under other rules (depth of the end card: 30). Those rules were tried only with 4 players.",
         "| k=4, 3 players | wins more: ",
         "The others wait for five.",
         "![Which pile? Against 5-card challengers, the win rate is highest at k=5",
@@ -201,7 +201,7 @@ def test_the_table_of_findings_marks_a_verdict_that_a_stand_in_changes(result, t
     data["questions"][1]["needs"] = "all"
     write_findings([data], tmp_path, [], [])
     findings = (tmp_path / "docs/findings.md").read_text("utf-8")
-    assert "| supported (sensitive to: depth of the end card) |" in findings
+    assert "| supported, and may change under other rules (depth of the end card) |" in findings
     assert "every one of its tests must hold" in findings
 
 

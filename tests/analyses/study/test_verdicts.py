@@ -65,8 +65,8 @@ def test_a_question_with_claims_left_to_play_is_undecided():
 def test_a_sentence_names_only_what_sets_the_tests_apart():
     rows = [row(YES, "a", 2), row(YES, "b", 2, 0.07), row(NO, "a", 4, -0.02), row(NO, "b", 4, -0.02)]
     expected = (
-        "It depends on the number of players. It raises the win rate with 2 players (+5.0 to +7.0 points). "
-        "It lowers the win rate with 4 players (-2.0 points)."
+        "It depends on the number of players. It raises the win rate by 5.0 to 7.0 points with 2 players. "
+        "It lowers the win rate by 2.0 points with 4 players."
     )
     assert outcome(entry(claim(*rows))) == expected
 
@@ -74,14 +74,14 @@ def test_a_sentence_names_only_what_sets_the_tests_apart():
 def test_a_sentence_never_names_a_table_that_went_the_other_way():
     rows = [row(YES, "a", 2), row(YES, "b", 2), row(YES, "a", 4), row(NO, "b", 4, -0.02)]
     assert outcome(entry(claim(*rows))) == (
-        "It depends on the opponents and the number of players. It raises the win rate with 2 players, and against a "
-        "with 4 players (+5.0 points). It lowers the win rate against b with 4 players (-2.0 points)."
+        "It depends on the opponents and the number of players. It raises the win rate by 5.0 points with 2 players, "
+        "and against a with 4 players. It lowers the win rate by 2.0 points against b with 4 players."
     )
 
 
 def test_tables_that_are_alike_are_named_together():
     rows = [row(NO if (field, count) == ("b", 3) else YES, field, count) for field in "ab" for count in (3, 4, 6)]
-    assert "rate with 4 and 6 players, and against a with 3 players (" in outcome(entry(claim(*rows)))
+    assert "points with 4 or 6 players, and against a with 3 players." in outcome(entry(claim(*rows)))
 
 
 @pytest.mark.parametrize(
@@ -98,8 +98,8 @@ def test_advice_that_helps_some_of_a_crowd_is_not_said_to_help_nobody(holds, ver
 def test_advice_that_splits_opens_with_where_not_to_follow_it():
     rows = [row(NO, players=2, estimate=-0.08), row(YES, players=6)]
     assert outcome(entry(claim(*rows, is_advice=True))) == (
-        "Follow this advice with 6 players. It raises the win rate there (+5.0 points). "
-        "Do not follow this advice with 2 players. It lowers the win rate there (-8.0 points)."
+        "Follow this advice with 6 players. It raises the win rate there by 5.0 points. "
+        "Do not follow this advice with 2 players. It lowers the win rate there by 8.0 points."
     )
 
 
@@ -110,12 +110,24 @@ def test_a_yardstick_that_goes_the_other_way_is_said_to():
     ]
 
 
-def test_a_figure_is_set_beside_its_bounds():
-    share = claim(row(NO, estimate=0.32), beats=None, metric="x", above=0.45, below=0.55)
-    assert (
-        outcome(entry(share))
-        == "It comes to 32.0%, which is not between 45% and 55%. This was tested against a with 4 players."
-    )
+def test_losses_are_given_from_the_smallest_to_the_largest():
+    rows = [row(NO, players=2, estimate=-0.19), row(NO, players=3, estimate=-0.02)]
+    assert outcome(entry(claim(*rows))).startswith("It lowers the win rate by 2.0 to 19.0 points.")
+
+
+@pytest.mark.parametrize(
+    ("estimates", "above", "below", "said"),
+    [
+        ([0.32], 0.45, 0.55, "It comes to 32.0%, too low for the claim (between 45% and 55%)."),
+        ([0.6, 0.7], 0.45, 0.55, "It comes to 60.0% to 70.0%, too high for the claim (between 45% and 55%)."),
+        ([0.32, 0.7], 0.45, 0.55, "It is not between 45% and 55%. It comes to 32.0% to 70.0%."),
+        ([0.7], None, 0.5, "It comes to 70.0%, too high for the claim (under 50%)."),
+        ([0.3], 0.5, None, "It comes to 30.0%, too low for the claim (over 50%)."),
+    ],
+)
+def test_a_figure_that_misses_its_bounds_says_on_which_side(estimates, above, below, said):
+    rows = [row(NO, players=count, estimate=estimate) for count, estimate in enumerate(estimates, 2)]
+    assert outcome(entry(claim(*rows, beats=None, metric="x", above=above, below=below))).startswith(said)
 
 
 def test_a_variation_holds_changes_or_is_a_close_call():
@@ -130,6 +142,6 @@ def test_a_variation_holds_changes_or_is_a_close_call():
             )
         ]
     )
-    assert found.startswith("The verdict holds under other rules (same=1). Under other rules (near=1), a close call")
-    assert "(far=1), the verdict changes in 1 of 1 tests: supported becomes refuted." in found
+    assert found.startswith("No result changes under other rules (same=1). Under other rules (near=1), a close call")
+    assert "(far=1), a result changes: against a with 4 players, supported becomes refuted." in found
     assert "(short=1), 1 of 1 tests lack the games" in found

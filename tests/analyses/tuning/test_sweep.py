@@ -68,7 +68,7 @@ def test_switches_get_their_main_effects_and_interactions():
     effects = {(row["switch"], row["with"]): row["value"] for row in result.to_dict()["effects"]}
     nothing = {("idle", ""): 0, ("early", "idle"): 0, ("late", "idle"): 0}
     assert effects == pytest.approx({("early", ""): 4, ("late", ""): 5, ("early", "late"): 4, **nothing})
-    assert "late changes length (steps) by +5" in repr(result)
+    assert "late raises the length (steps) by 5" in repr(result)
 
 
 def test_noise_in_seat_advantage_is_not_called_an_effect():

@@ -133,8 +133,8 @@ def test_the_finding_says_how_sure_the_pick_is():
         return page_of(tune(DICE, **options).to_dict()).finding
 
     assert finding(vary="base=0:3", maximize="steps").endswith("Every other value tried was ruled out.")
-    assert "1 other value may be as good, but not better by more than 0.0" in finding(vary="idle", maximize="steps")
-    assert "steps nearest to 7.625," in finding(vary="base=0:9", target="steps=7.625")
+    assert "was not ruled out, but it cannot be better by more than 0.0" in finding(vary="idle", maximize="steps")
+    assert "the steps nearest to 7.625, choose base=" in finding(vary="base=0:9", target="steps=7.625")
     assert "has no value" in finding(vary="tilt=0:3", minimize="steps/cost")
 
 
