@@ -117,7 +117,7 @@ def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS, worlds: i
             report(f"  {what} {each['name']}, not {each['other']}: points lost", 100 * each["loss"]["value"], ".1f")
         if own is not first:
             blunder, rival = (_loss_again(setup, views[each["number"] - 1], each) for each in (own, first))
-            report("    measured again, that costs more than the blunder by", 100 * (rival - blunder), "+.1f")
+            report("    measured again, that costs more than the blunder by", 100 * (rival - blunder), ".1f")
             outdone += rival > blunder
     report(f"{name}: of {count} planted blunders, first in their review", found, "d", least=-(-9 * count // 10))
     report("  of the others, rightly not first", outdone, "d")
