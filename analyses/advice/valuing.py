@@ -61,7 +61,7 @@ class Heat:
     def difference(self, move: int, other: int) -> Data:
         if move == other:
             return {"value": 0.0, "low": 0.0, "high": 0.0}
-        return self._mean({self.column(move): 1, self.column(other): -1})
+        return _within(self.task.aim, self._mean({self.column(move): 1, self.column(other): -1}), -1.0)
 
     def _mean(self, weights: dict[int, int]) -> Data:
         """By Student's t over the blocks. The room for outcomes that were never seen goes by their worlds."""
@@ -167,8 +167,8 @@ def _shifted(figure: Data, change: Data, aim: Aim) -> Data:
     return _within(aim, {"value": value, "low": value - reach, "high": value + reach})
 
 
-def _within(aim: Aim, figure: Data) -> Data:
-    return figure if aim.is_score else {name: min(max(each, 0.0), 1.0) for name, each in figure.items()}
+def _within(aim: Aim, figure: Data, least: float = 0.0) -> Data:
+    return figure if aim.is_score else {name: min(max(each, least), 1.0) for name, each in figure.items()}
 
 
 def totals(courses: Sequence[Sequence[Heat]]) -> Data:

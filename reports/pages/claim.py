@@ -7,7 +7,7 @@ from montecard.reports.numbers import percent
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
 from montecard.reports.phrases.claim_parts import VERDICTS, figures, is_paired, measure, places, sides
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, human, the_player
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr, tr_n
 
@@ -86,7 +86,7 @@ def _where(data: Data) -> str:
     where = places(data, data["fields"])
     if data["beats"] or {row["against"] for row in data["fields"]} == {data["strategy"]}:
         return tr("That is {where}.", where=where)
-    return tr("That is for {player} {where}.", player=claim_parts.the_player(data, data["strategy"]), where=where)
+    return tr("That is for {player} {where}.", player=the_player(data, data["strategy"]), where=where)
 
 
 def _is_diluted(row: Data) -> bool:

@@ -1,6 +1,7 @@
 """The page of a fit."""
 
 from collections.abc import Iterator
+from pathlib import PureWindowsPath  # which takes either kind of slash
 
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import span
@@ -114,7 +115,9 @@ def _charts(data: Data) -> list[Chart]:
 
 def page(data: Data) -> Page:
     return Page(
-        title=tr("{game}: the people behind {file}", game=tr(data["game_title"]), file=data["results"]),
+        title=tr(
+            "{game}: the people behind {file}", game=tr(data["game_title"]), file=PureWindowsPath(data["results"]).name
+        ),
         finding=joined(_verdict(data), _learnt(data)),
         warnings=list(_warnings(data)),
         notes=list(_notes(data)),

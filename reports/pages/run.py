@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import human, the_player
 from montecard.reports.phrases.wording import Data, number, percent, with_interval
-from montecard.sim.language import joined, tr
+from montecard.sim.language import joined, msg, tr
 
 
 def _win(row: Data) -> tuple[str, str]:
@@ -24,9 +24,18 @@ def _mean(row: Data) -> tuple[str, str]:
     )
 
 
-def _standing(names: Sequence[str], data: Data, key: str) -> str:
+def _standing(data: Data, key: str) -> str:
     """Names a leader only if it is shown to be ahead of all the others, and else the widest gap that is shown."""
     rows = data[key]
+    if key == "seats":
+        names, others = (
+            [tr(said, seat=row["seat"]) for row in rows] for said in (msg("Seat {seat}"), msg("seat {seat}"))
+        )
+    else:
+        names, others = (
+            wording.player_names([{**row, "name": the_player(data, row["name"], first)} for row in rows])
+            for first in (True, False)
+        )
     places = sorted(range(len(rows)), key=lambda place: -rows[place]["win_rate"])
     apart = [[a, b] for a in places for b in places if rows[a]["win_low"] > rows[b]["win_high"]]
     ahead = data["ahead"][key] if "ahead" in data else apart
@@ -39,8 +48,7 @@ def _standing(names: Sequence[str], data: Data, key: str) -> str:
             else tr("No player is clearly ahead of another.")
         )
     a, b = max(ahead or apart, key=lambda pair: rows[pair[0]]["win_rate"] - rows[pair[1]]["win_rate"])
-    other = tr("seat {seat}", seat=b) if key == "seats" else names[b]
-    values = {"name": names[a], "other": other, "rate": _win(rows[a])[0], "less": _win(rows[b])[0]}
+    values = {"name": names[a], "other": others[b], "rate": _win(rows[a])[0], "less": _win(rows[b])[0]}
     if ahead:
         return tr("{name} wins more often than {other}: {rate} against {less}.", **values)
     return tr("{name} may win more often than {other} ({rate} against {less}), but that could be luck.", **values)
@@ -50,7 +58,7 @@ def _forest(names: Sequence[str], data: Data, key: str) -> Forest:
     rows = zip(names, data[key], strict=True)
     points = [Point(name, row["win_rate"], row["win_low"], row["win_high"]) for name, row in rows]
     axis = Axis(tr("Win rate"), percent=True, reference=1 / data["player_count"], reference_label=tr("fair share"))
-    return Forest(key, _standing(names, data, key).removesuffix("."), axis, points)
+    return Forest(key, _standing(data, key).removesuffix("."), axis, points)
 
 
 def _names(data: Data) -> list[str]:
@@ -90,7 +98,7 @@ def page(data: Data) -> Page:
     doubts = [doubt] if data.get("trained_on_demand") and keys == ["seats"] else []
     return Page(
         title=tr("{game}: {players}", game=tr(data["game_title"]), players=wording.listed(names["players"])),
-        finding=joined(_standing(names[keys[0]], data, keys[0]), fair, *doubts),
+        finding=joined(_standing(data, keys[0]), fair, *doubts),
         warnings=wording.warnings(data),
         grids=[
             player_grid(data),

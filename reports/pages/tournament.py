@@ -4,7 +4,7 @@ from montecard.reports.charts import Axis, Forest, HeatMap, Point, Sheet
 from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import human, the_player
 from montecard.reports.phrases.wording import Data, listed, number, percent, with_interval
 from montecard.sim.language import joined, msg, tr, tr_n
 
@@ -35,7 +35,7 @@ def _leaders(data: Data) -> str:
     if tied := [row for row in others if row["name"] in level]:
         names = _some([_name(data, row["name"]) for row in (best, *tied)])
         return tr("{names} tie for first place at mixed tables, as far as these games can tell.", names=names)
-    name = _name(data, best["name"])
+    name = the_player(data, best["name"], first=True)
     return tr("{name} ranks first at mixed tables, winning {rate} of its games.", name=name, rate=_win(best)[0])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from montecard.reports.numbers import number, percent, points, span, with_interval
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human, names_in
+from montecard.reports.phrases.names import human, the_player
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import msg, tr
 
@@ -37,13 +37,6 @@ def advice(data: Data) -> str:
     """The rules that it adds to the other strategy, if its name shows them."""
     rules = data["strategy"].removeprefix(f"{data['beats']} but ")
     return rules if is_advice(data) and rules != data["strategy"] else ""
-
-
-def the_player(data: Data, spec: str) -> str:
-    """With an article, unless it goes by a code name or a label."""
-    name = human(data, "strategy", spec)
-    has_name = name != spec or spec in names_in(str(data.get("game")))["strategy"]
-    return tr("the {player}", player=name) if has_name else name
 
 
 def measure(data: Data) -> str:

@@ -45,6 +45,14 @@ def human(data: Mapping[str, Any], kind: str, name: str) -> str:
     return name
 
 
+def the_player(data: Mapping[str, Any], spec: str, first: bool = False) -> str:
+    """With an article, unless it goes by a code name or a label. It may stand `first` in a sentence."""
+    name = human(data, "strategy", spec)
+    if name == spec and spec not in names_in(str(data.get("game")))["strategy"]:
+        return name
+    return capital(tr("the {player}", player=name)) if first else tr("the {player}", player=name)
+
+
 def capital(words: str) -> str:
     """For the start of a sentence or a label. A code name keeps its letters."""
     return words if re.match(r"[^ ]*[_(.=]", words) else words[:1].upper() + words[1:]

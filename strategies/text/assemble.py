@@ -50,7 +50,7 @@ _COUNT_RANKED = """\
 if count == RANKED:{ask_ahead}
         count = keep_only(view, work)"""
 # Whether the best moves are one or several is a branch that is often mispredicted. A base that is compiled in, and has
-# neither remembered nor drawn anything, can be asked without a trace, and if it agrees the answer is the same either way.
+# neither remembered nor drawn anything, can be asked without a trace. If it agrees, the answer is the same either way.
 _ASK_AHEAD = """
         position = rng.position
         move = base(view, params.base, memory, rng)

@@ -88,10 +88,22 @@ def _gains(data: Data, name: str) -> Iterator[tuple[Data, Data]]:
             yield from ((cell, each["gain"]) for each in cell["options"] if each["name"] == name)
 
 
-def _by_title(data: Data) -> str:
-    features = wording.listed(_features(data))
+def _clearly_best(data: Data) -> tuple[set[str], set[str]]:
+    """The actions, and the choices, that are so in some cell."""
     actions = {cell["clear_action"] for cell in data["cells"]} - {None}
-    names = {cell["options"][0]["name"] for cell in data["cells"] if cell["is_clear"]}
+    return actions, {cell["options"][0]["name"] for cell in data["cells"] if cell["is_clear"]}
+
+
+def _finding(data: Data) -> str:
+    if not data["by"] or max(map(len, _clearly_best(data))) < 2:
+        return advice.finding(data)
+    return joined(
+        wording.sentence(_by_title(data)), tr("What follows is for all cases together."), advice.finding(data)
+    )
+
+
+def _by_title(data: Data) -> str:
+    features, (actions, names) = wording.listed(_features(data)), _clearly_best(data)
     if len(actions) > 1 or len(names) > 1:
         return tr("The best choice depends on {features}", features=features)
     if not actions:
@@ -146,7 +158,7 @@ def _cell_rows(data: Data) -> Rows:
 
 def page(data: Data) -> Page:
     game, action, by = tr(data["game_title"]), human(data, "action", data["action"]), data["by"]
-    title = f"{game}: {action}"
+    title = tr("{name}: {text}", name=game, text=action)
     if data["when"]:
         title = tr("{game}: {action} when {condition}", game=game, action=action, condition=data["when"])
     warnings, conditions = wording.warnings(data), advice.conditions(data)
@@ -162,7 +174,7 @@ def page(data: Data) -> Page:
     by_grids = [_cells_grid(data) if len(by) == 1 else _map_grid(data)] if by else []
     return Page(
         title=title,
-        finding=advice.finding(data),
+        finding=_finding(data),
         warnings=warnings,
         notes=_notes(data),
         grids=[_options_grid(data), *_possible_grids(data), *by_grids],

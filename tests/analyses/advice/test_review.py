@@ -140,3 +140,10 @@ def test_a_record_is_never_written_over(tmp_path):
 def test_bad_input_is_refused(tmp_path, game, options, message):
     with pytest.raises(montecard.InputError, match=message):
         montecard.advise(game, "random", record=saved(tmp_path, SPICY), **options)
+
+
+def test_a_gain_in_the_chance_of_winning_never_passes_certainty(tmp_path):
+    record = saved(tmp_path, SPICY)
+    choices = montecard.advise("spicy", ["threshold", "casual"], record=record, seed=1, games=2).to_dict()["choices"]
+    ends = [abs(each["loss"][end]) for each in choices for end in ("low", "high")]
+    assert max(ends) == 1

@@ -84,6 +84,14 @@ def test_its_charts_are_drawn(by):
     assert set(result.tables) == {"options", "cells"}
 
 
+def test_the_answer_opens_with_what_the_choice_depends_on():
+    def finding(by):
+        return repr(montecard.advise(KUHN, action="call", by=by, when="card >= 0", metric="score", games=4000, seed=1))
+
+    assert "\nThe best choice depends on card." in finding("card")
+    assert "depends on" not in finding("seat")
+
+
 def test_figures_do_not_depend_on_the_workers():
     one, two = (advice(action="bet", by="card", jobs=jobs) | {"seconds": 0} for jobs in (1, 2))
     assert one == two

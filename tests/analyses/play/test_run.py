@@ -95,7 +95,10 @@ def test_the_finding_names_two_seats_that_differ_though_none_leads_all():
 
 def test_the_finding_names_two_players_that_differ_though_none_leads_all():
     data = montecard.run("spicy", ["a=threshold", "b=threshold", "random"], games=600, seed=1, jobs=1).to_dict()
-    assert data["ahead"]["players"] == [[0, 2], [1, 2]] and "wins more often than random" in page_of(data).finding
+    assert (
+        data["ahead"]["players"] == [[0, 2], [1, 2]]
+        and "wins more often than the random player" in page_of(data).finding
+    )
 
 
 def test_each_of_three_like_players_wins_a_third_at_most():
