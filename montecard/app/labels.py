@@ -1,12 +1,11 @@
 """What the things in a game's description are called in a list."""
 
 from montecard.analyses.experiment.question import Data
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, human, value_name
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
-from montecard.sim.parsing.values import written
 
-__all__ = ["capital", "name", "usual"]
+__all__ = ["capital", "choices", "name", "usual"]
 
 
 def name(game: Game, kind: str, code: str) -> str:
@@ -15,10 +14,17 @@ def name(game: Game, kind: str, code: str) -> str:
     return code.replace("_", " ") if found == code and kind not in ("strategy", "field") else found
 
 
-def usual(option: Data) -> str:
+def choices(game: Game, option: Data) -> list[tuple[str, str]]:
+    """Each as it is sent, and as it is shown."""
+    return [(each, capital(value_name({"game": game.home.name}, option["name"], each))) for each in option["choices"]]
+
+
+def usual(game: Game, option: Data) -> str:
     """Its default or, where that depends on the number of players, each of them."""
     values = [each["value"] for each in option["defaults"]]
     if option["type"] == "switch":
         return tr("on") if values[0] else tr("off")
-    texts = ["" if value is None else tr(written(value)) for value in values]
+    texts = [
+        "" if value is None else tr(value_name({"game": game.home.name}, option["name"], value)) for value in values
+    ]
     return texts[0] if len(set(texts)) == 1 else " / ".join(texts)

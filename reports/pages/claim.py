@@ -24,6 +24,11 @@ _ON_ADVICE = {
     EQUAL: msg("No practical difference: over all games, this advice hardly matters."),
     UNDECIDED: msg("Undecided: these games cannot tell whether this is good advice."),
 }
+_ON_AVERAGE = {
+    SUPPORTED: msg("Supported on average, but it depends on who is at the table."),
+    REFUTED: msg("Refuted on average, but it depends on who is at the table."),
+    EQUAL: msg("No practical difference on average, but it depends on who is at the table."),
+}
 _ON_WINNING = {
     SUPPORTED: msg("Supported: {own} wins more often than {other}."),
     REFUTED: msg("Refuted: {own} wins less often than {other}."),
@@ -53,8 +58,9 @@ def _headline(data: Data, is_brief: bool = False) -> str:
         return tr("Whether {claim} depends on {causes}.", claim=claim, causes=causes)
     if all(_is_stuck(row) and row["never_seen"] for row in fields):
         return tr("Undecided: {measure} was never seen in {games:,} games.", measure=measure(data), games=data["games"])
-    if verdict == EQUAL and any((row.get("turning_point") or {}).get("status") == "turns" for row in fields):
-        return tr("No practical difference on average, but it depends on who is at the table.")
+    turns = any((row.get("turning_point") or {}).get("status") == "turns" for row in fields)
+    if turns and verdict in _ON_AVERAGE and (is_brief or verdict == EQUAL):
+        return tr(_ON_AVERAGE[verdict])
     if is_brief and claim_parts.is_advice(data):
         return tr(_ON_ADVICE[verdict])
     if claim_parts.is_plain_comparison(data) and data["metric"] == "win_rate":

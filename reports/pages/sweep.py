@@ -17,7 +17,7 @@ from montecard.reports.phrases.measured import (
     is_numeric,
     with_seats,
 )
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import human, value_name
 from montecard.reports.phrases.sweep_charts import charts, finding, moves, moving, no_effect, point_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr
@@ -52,7 +52,7 @@ def _points(data: Data) -> Grid:
     for row in data["rows"][:MOST_LINES]:
         figures = row["measures"]
         cells = [with_seats(_cell(each, figures[each["name"]], in_brief), each, figures, [row]) for each in measures]
-        rows.append([*(written(row["values"][name]) for name in names), *cells])
+        rows.append([*(value_name(data, name, row["values"][name]) for name in names), *cells])
     title = tr("Points, with 95% intervals")
     if len(rows) < len(data["rows"]):
         title = tr(
@@ -76,7 +76,8 @@ def _named_changes(data: Data) -> list[Grid]:
         return []
     name, changed = settings[0]["name"], [row for row in data["rows"] if row["changes"]][:MOST_LINES]
     rows = [
-        [str(row["player_count"]), written(row["values"][name]), *_starred(data, row["changes"])] for row in changed
+        [str(row["player_count"]), value_name(data, name, row["values"][name]), *_starred(data, row["changes"])]
+        for row in changed
     ]
     first = point_name(data, data["rows"][0])
     title = tr("Change from {first} (* clear, allowing for all these comparisons)", first=first)

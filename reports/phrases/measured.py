@@ -10,7 +10,7 @@ from typing import Any
 from montecard.reports.charts import Axis, Panel, Point, Series
 from montecard.reports.numbers import points
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, human, value_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import tr, tr_n
 from montecard.sim.parsing.values import written
@@ -146,9 +146,9 @@ def is_numeric(setting: Data) -> bool:
     return all(isinstance(value, int | float) and not isinstance(value, bool) for value in setting["values"])
 
 
-def place_on(setting: Data, value: Any) -> Any:
+def place_on(data: Data, setting: Data, value: Any) -> Any:
     """Where a value stands on a chart."""
-    return value if isinstance(value, int | float) and is_numeric(setting) else written(value)
+    return value if isinstance(value, int | float) and is_numeric(setting) else value_name(data, setting["name"], value)
 
 
 def flat_values(data: Data, values: Data) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Any
 
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import tr
+from montecard.sim.parsing.values import written
 
 Names = dict[str, dict[str, str]]
 
@@ -43,6 +44,12 @@ def human(data: Mapping[str, Any], kind: str, name: str) -> str:
     if kind in ("strategy", "field") and bracket and base in names and not any(f"{base}(" in form for form in names):
         return tr("{name} ({detail})", name=tr(names[base]), detail=settings)
     return name
+
+
+def value_name(data: Mapping[str, Any], setting: str, value: Any) -> str:
+    """Any value but one of a built-in game's choices is written as it is typed."""
+    typed = f"{setting}={written(value)}"
+    return name if (name := human(data, "value", typed)) != typed else written(value)
 
 
 def the_player(data: Mapping[str, Any], spec: str, first: bool = False) -> str:

@@ -24,7 +24,7 @@ from montecard.reports.phrases.measured import (
     with_seats,
     x_label,
 )
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, human, value_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr, tr_n
 from montecard.sim.parsing.values import written
@@ -174,7 +174,9 @@ def _panel(data: Data, measure: Data, along: Data) -> Panel:
     for title, rows in lines.items():
         points = [
             point_at(
-                place_on(along, row["values"][along["name"]]), row["measures"][name], name == "win_rate" and at in best
+                place_on(data, along, row["values"][along["name"]]),
+                row["measures"][name],
+                name == "win_rate" and at in best,
             )
             for at, row in rows
         ]
@@ -226,7 +228,7 @@ def _heat_map(data: Data, measure: Data) -> HeatMap:
     title = finding(data, measure)
     if len(rests) > MOST_SHEETS:
         title = joined(title, tr("These are the first {shown} of {n:,} maps.", shown=MOST_SHEETS, n=len(rests)))
-    rows, columns = ([written(value) for value in each["values"]] for each in (down, across))
+    rows, columns = ([value_name(data, each["name"], value) for value in each["values"]] for each in (down, across))
     axis = axis_for(measure, _counts(data))
     return HeatMap(
         f"{measure['name']}_map", title, axis, x_label(data, down), rows, x_label(data, across), columns, sheets
@@ -258,12 +260,12 @@ def _with_count(data: Data, name: str, count: int) -> str:
 
 
 def _changes(data: Data, measure: Data, along: Data) -> Forest:
+    def value(row: Data) -> str:
+        return value_name(data, along["name"], row["values"][along["name"]])
+
     rows = [row for row in data["rows"] if row["changes"]]
-    named = [
-        (_with_count(data, written(row["values"][along["name"]]), row["player_count"]), row["changes"][measure["name"]])
-        for row in rows
-    ]
-    first, setting = written(data["rows"][0]["values"][along["name"]]), setting_name(data, along)
+    named = [(_with_count(data, value(row), row["player_count"]), row["changes"][measure["name"]]) for row in rows]
+    first, setting = value(data["rows"][0]), setting_name(data, along)
     axis = _change_axis(measure, tr("{measure}: change from {first}", measure=measure["label"], first=first))
     nothing = tr("No value of {setting} clearly changes the {measure}.", setting=setting, measure=in_sentence(measure))
     title = _largest(measure, named, setting=setting, first=first) or nothing

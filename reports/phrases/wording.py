@@ -9,7 +9,7 @@ from montecard.reports.numbers import percent as percent
 from montecard.reports.numbers import significant as significant
 from montecard.reports.numbers import with_interval as with_interval
 from montecard.reports.page import Advised, Grid, Rows
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, human, value_name
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
 from montecard.sim.parsing.values import written
 
@@ -68,7 +68,7 @@ def rules_in_words(data: Data, values: Data) -> str:
         elif isinstance(value, bool):
             words.append(tr("with {rule}", rule=said) if value else tr("without {rule}", rule=said))
         else:
-            words.append(tr("{rule}: {value}", rule=said, value=tr(typed.partition("=")[2])))
+            words.append(tr("{rule}: {value}", rule=said, value=tr(value_name(data, name, typed.partition("=")[2]))))
     return tr(", ").join(filter(None, words))
 
 

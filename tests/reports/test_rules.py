@@ -3,6 +3,7 @@ import pytest
 from montecard.reports.phrases.names import names_in
 from montecard.reports.phrases.rules import in_words
 from montecard.sim.games import BUILT_IN
+from montecard.sim.kit import Choice
 from montecard.sim.language import speaking
 from montecard.sim.loading.registry import find_game
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -98,3 +99,9 @@ def test_every_phrase_is_about_a_feature_of_the_game(game):
 def test_no_condition_shares_its_words_and_so_its_translation_with_a_name(game):
     """In Japanese the name of a fact ends in "whether or not"."""
     assert not set(names_in(game)["condition"].values()) & set(names_in(game)["feature"].values())
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_choice_of_an_option_has_a_name(name):
+    options = [option for option in find_game(name).options if isinstance(option, Choice)]
+    assert set(names_in(name)["value"]) == {f"{option.name}={each}" for option in options for each in option.choices}

@@ -16,6 +16,7 @@ def test_the_trait_that_matters_is_found_with_the_level_at_which_advice_turns(tm
     assert (turn["trait"], turn["status"], turn["holds"]) == ("bluff", "turns", "above")
     assert 0.25 < turn["low"] <= 1 / 3 <= turn["high"] < 0.42
     assert "good advice if the opponents' bluff is more than about 0.3" in page.finding
+    assert page.finding.startswith("Supported on average, but it depends on who is at the table.")
     assert page.charts[0].name == "turning_point" and len(page.tables["curves"]) == 9
 
 

@@ -209,7 +209,9 @@ def test_a_title_does_not_credit_each_of_several_settings_with_an_effect():
 def test_no_chart_denies_an_effect_that_another_shows():
     data = sweep("cheese", "casual", vary="cat_reach", measures="cat_points", games=2000).to_dict()
     data["extremes"][0]["differ"] = False
-    assert {chart.title.split(" to ")[0] for chart in page_of(data).charts} == {"Changing a cat's reach from mice"}
+    assert {chart.title.split(" to ")[0] for chart in page_of(data).charts} == {
+        "Changing a cat's reach from a number of mice"
+    }
 
 
 def test_a_win_rate_among_players_who_are_all_alike_gets_a_warning():
