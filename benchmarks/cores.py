@@ -10,7 +10,7 @@ from numba.core.registry import CPUDispatcher
 
 import montecard
 from benchmarks.commits import at_commit
-from benchmarks.measure import games_a_second, report, side_by_side
+from benchmarks.measure import games_a_second, ratio_of, report, side_by_side
 
 GAMES = 1_000_000
 TABLES = {"four `threshold`": ["threshold"], "a text rule among them": ["threshold but never pass", "threshold"]}
@@ -38,6 +38,13 @@ def locked_share(strategies: Sequence[str]) -> float:
     return (locked - fixed) / (whole - short)
 
 
+def cores_kept_busy() -> float:
+    """Processor time over the wait. What it leaves out is the machine's: that two busy cores slow each other."""
+    clock, processor = time.perf_counter(), time.process_time()
+    montecard.run("spicy", ["threshold"], games=GAMES, seed=1, jobs=2)
+    return (time.process_time() - processor) / (time.perf_counter() - clock)
+
+
 def main() -> None:
     with at_commit() as old:
         for name, table in TABLES.items():
@@ -48,6 +55,8 @@ def main() -> None:
             report(f"{name}: share that holds the lock", shares["now"], ".2%", most=0.02)
         one = partial(games_a_second, "spicy", ["threshold"], GAMES // 2)
         two = partial(games_a_second, "spicy", ["threshold"], GAMES, jobs=2)
-        speeds = side_by_side({"one": one, "two": two, "old one": partial(old, one), "old two": partial(old, two)}, 9)
-    report("two cores over one, as released", speeds["old two"] / speeds["old one"])
-    report("two cores over one", speeds["two"] / speeds["one"], least=1.8)
+        report("two cores over one, as released", ratio_of(partial(old, two), partial(old, one), 15))
+        report("two cores over one", ratio_of(two, one, 15), least=1.8)
+        busy = side_by_side({"released": partial(old, cores_kept_busy), "now": cores_kept_busy})
+    report("cores kept busy, as released", busy["released"])
+    report("cores kept busy", busy["now"])

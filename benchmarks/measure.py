@@ -18,6 +18,11 @@ def side_by_side(trials: Mapping[str, Callable[[], float]], rounds: int = 7) -> 
     return {name: statistics.median(each[name] for each in figures) for name in trials}
 
 
+def ratio_of(trial: Callable[[], float], other: Callable[[], float], rounds: int) -> float:
+    """The median of one figure over the other, each from the same round: a shared machine changes speed in spells."""
+    return statistics.median([trial() / other() for _ in range(rounds + 1)][1:])
+
+
 def games_a_second(game: str, strategies: Sequence[Any], games: int, jobs: int = 1, **options: Any) -> float:
     result = montecard.run(game, strategies, games=games, seed=1, jobs=jobs, **options)
     return result.games / result.seconds

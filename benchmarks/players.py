@@ -3,18 +3,18 @@
 from functools import partial
 
 from benchmarks.commits import RELEASED, UNTUNED, at_commit
-from benchmarks.measure import games_a_processor_second, report, side_by_side
+from benchmarks.measure import games_a_processor_second, ratio_of, report
 
-GAMES = {"spicy": 40_000, "rummy111": 25_000, "moustache": 8000, "cheese": 15_000}  # of experts, in one trial
+GAMES = {"spicy": 20_000, "rummy111": 12_000, "moustache": 4000, "cheese": 8000}  # of experts, in one trial
 
 
 def _beside(commit: str, strategy: str, share: float, least: float) -> None:
     with at_commit(commit) as old:
         for name, games in GAMES.items():
             trial = partial(games_a_processor_second, name, [strategy], round(share * games))
-            speeds = side_by_side({"old": partial(old, trial), "new": trial}, 5)
-            report(f"{name}, {strategy}: games a second", speeds["new"], ",.0f")
-            report(f"{name}, {strategy}: over those at {commit}", speeds["new"] / speeds["old"], least=least)
+            ratio = ratio_of(trial, partial(old, trial), 15)
+            report(f"{name}, {strategy}: games a second", trial(), ",.0f")
+            report(f"{name}, {strategy}: over those at {commit}", ratio, least=least)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import logging
 import pickle
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -14,7 +15,7 @@ from typing import Any
 from montecard.sim.errors import InputError, MontecardError, quoted
 from montecard.sim.language import tr
 from montecard.sim.parallel.edition import edition, edition_text
-from montecard.sim.parallel.runner import Answer, Call, Task, Workers, play_chunk
+from montecard.sim.parallel.runner import Answer, Call, Task, Timed, Workers, play_chunk
 
 ANSWER_SECONDS = 5.0  # for a scheduler's first answer
 PATIENCE_SECONDS = 60.0  # for any later one
@@ -114,7 +115,7 @@ class Cluster(Workers):
                 raise _mismatch(tr("the worker at {address}", address=worker), answer)
         self._count_workers()
 
-    def answers(self, chunks: Iterator[list[Call]], brief: bool) -> Iterator[Answer]:
+    def answers(self, chunks: Iterator[list[Call]], brief: bool, timed: Timed) -> Iterator[Answer]:
         import joblib
         from distributed.protocol.pickle import dumps
 
@@ -131,10 +132,17 @@ class Cluster(Workers):
         visit, self._backend = joblib.delayed(_visitor()), _backend(self)
         jobs = max(self.count, 2)
         parallel = joblib.Parallel(jobs, self._backend, "generator", batch_size=1, pre_dispatch=3 * self.count + 1)
-        calls = (visit(edition(), [(parcel(task), *blocks) for task, *blocks in chunk]) for chunk in chunks)
+        under_way = deque[list[Call]]()
+
+        def sent(chunk: list[Call]) -> Any:
+            under_way.append(chunk)
+            return visit(edition(), [(parcel(task), *blocks) for task, *blocks in chunk])
+
         with self.failures_in_words():
-            for answer in parallel(calls):
-                yield _mismatch(tr("a worker that joined"), answer) if isinstance(answer, dict) else answer
+            for reply in parallel(map(sent, chunks)):
+                answer = _mismatch(tr("a worker that joined"), reply) if isinstance(reply, dict) else reply
+                timed(under_way.popleft(), answer)
+                yield answer
 
     @contextmanager
     def failures_in_words(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -89,6 +89,7 @@ class Piece(NamedTuple):
 
 Call = tuple[Task, int, int, tuple[int, int]]  # the first block, the count, and the `outlook`
 Answer = list[tuple[Tally, float]] | BaseException
+Timed = Callable[[list[Call], Answer], None]
 
 
 def play_chunk(calls: Sequence[Call]) -> Answer:
@@ -113,12 +114,19 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
 
-    def answers(self, chunks: Iterator[list[Call]], brief: bool) -> Iterator[Answer]:
-        """In the order of the chunks, which are drawn as workers fall free."""
+    def answers(self, chunks: Iterator[list[Call]], brief: bool, timed: Timed) -> Iterator[Answer]:
+        """In the order of the chunks, which are drawn as workers fall free.
+
+        `timed` hears of each at once. joblib looks for answers only every 10 ms, and the next chunks' size cannot wait.
+        """
         import joblib
 
+        def play_timed(calls: list[Call]) -> Answer:
+            timed(calls, answer := play_chunk(calls))
+            return answer
+
         parallel = joblib.Parallel(1 if brief else self.count, backend="threading", batch_size=1, return_as="generator")
-        play = joblib.delayed(carried(play_chunk))
+        play = joblib.delayed(carried(play_timed))
         return parallel(play(calls) for calls in chunks)
 
     def check(self) -> None:
@@ -223,7 +231,7 @@ class Runner:
                     return
                 if pace not in self._timings:
                     self._timings[pace] = _warmed_up(task)
-            clock, aim = time.perf_counter(), self.workers.chunk_seconds
+            clock = time.perf_counter()
             # After a halt the chunks under way are still taken, since joblib complains of any that are left.
             for chunk, answer in self._answers(requests, halt):
                 if isinstance(answer, BaseException):
@@ -231,9 +239,7 @@ class Runner:
                     halt.set()
                 elif not halt.is_set():
                     before, clock = clock, time.perf_counter()
-                    for (place, first, blocks), (tally, seconds) in zip(chunk, answer, strict=True):
-                        task = requests[place].task
-                        self._timings[task.pace].note(blocks * task.games_per_block, seconds, aim)
+                    for (place, first, blocks), (tally, _) in zip(chunk, answer, strict=True):
                         part = Played(blocks, tally, (clock - before) / len(chunk))
                         self._arrived(requests[place], first, part)
                         mail.put((place, part))
@@ -260,8 +266,13 @@ class Runner:
                 ]
 
         while not (finished.is_set() or halt.is_set()):
-            for answer in self.workers.answers(one_round(self.jobs), brief):
+            for answer in self.workers.answers(one_round(self.jobs), brief, self._timed):
                 yield handed_out.popleft(), answer
+
+    def _timed(self, calls: list[Call], answer: Answer) -> None:
+        if not isinstance(answer, BaseException):
+            for (task, _, blocks, _), (_, seconds) in zip(calls, answer, strict=True):
+                self._timings[task.pace].note(blocks * task.games_per_block, seconds, self.workers.chunk_seconds)
 
     def _is_brief(self, requests: Sequence[Request]) -> bool:
         """Whether the work would be over before threads were of use."""

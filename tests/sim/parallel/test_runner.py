@@ -53,8 +53,8 @@ def test_small_requests_share_a_chunk():
     class Counting(Workers):
         least_seconds = 10.0
 
-        def answers(self, chunks, brief):
-            return super().answers((sizes.append(len(chunk)) or chunk for chunk in chunks), brief)
+        def answers(self, chunks, *more):
+            return super().answers((sizes.append(len(chunk)) or chunk for chunk in chunks), *more)
 
     Runner(Counting(1)).play([Request(Squares(), 0, 1)] * 1000)
     assert sum(sizes) == 1000 and len(sizes) < 50
