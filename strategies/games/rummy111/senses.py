@@ -195,7 +195,8 @@ def _look_at_placing(view: View, weights: expert.Weights, memory: Memory, move: 
         copy_record(hand, view.hand)
         dropped = hands.put(hand.cards, hand.size, move, view.taken)
         facts.clowns, facts.use_to_next = view.rules.clowns[dropped], _use_to_next(view, memory, dropped)
-        facts.run_gain, facts.sorts = hands.scoring_run(view.rules, hand)[1] - memory.run_clowns, hands.is_sorted(hand)
+        length, clowns = hands.scoring_run(view.rules, hand)
+        facts.run_gain, facts.sorts = clowns - memory.run_clowns, length == hand.size
 
 
 @kernel
