@@ -58,7 +58,8 @@ _HOW_TO_READ = (
     msg(
         "The small print tries a verdict again under other rules, and among yardsticks. Those are programs with fixed "
         "habits: a random player makes any legal move, an honest one never lies, a casual one is our guess at a "
-        "newcomer, and an expert counts cards. The small print has no part in the verdict."
+        "newcomer, and an expert counts cards. Neither the small print nor a test marked “Also” has any part in "
+        "the verdict."
     ),
 )
 

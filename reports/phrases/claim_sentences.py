@@ -60,13 +60,13 @@ _BOUNDED = {
 }
 _TOO_LOW = Words(
     msg("too low"),
-    msg("It is too low for the claim ({claimed})."),
-    msg("It comes to {figure} {where}, too low for the claim ({claimed})."),
+    msg("It is too low for the claim that it is {claimed}."),
+    msg("It comes to {figure} {where}, too low for the claim that it is {claimed}."),
 )
 _TOO_HIGH = Words(
     msg("too high"),
-    msg("It is too high for the claim ({claimed})."),
-    msg("It comes to {figure} {where}, too high for the claim ({claimed})."),
+    msg("It is too high for the claim that it is {claimed}."),
+    msg("It comes to {figure} {where}, too high for the claim that it is {claimed}."),
 )
 _WITH_SIZE = {
     _WINS[SUPPORTED]: msg("It raises the win rate by {size}."),
@@ -74,8 +74,8 @@ _WITH_SIZE = {
     _HIGHER: msg("It is higher by {size}."),
     _LOWER: msg("It is lower by {size}."),
     _BOUNDED[SUPPORTED]: msg("It comes to {figure}, as claimed ({claimed})."),
-    _TOO_LOW: msg("It comes to {figure}, too low for the claim ({claimed})."),
-    _TOO_HIGH: msg("It comes to {figure}, too high for the claim ({claimed})."),
+    _TOO_LOW: msg("It comes to {figure}, too low for the claim that it is {claimed}."),
+    _TOO_HIGH: msg("It comes to {figure}, too high for the claim that it is {claimed}."),
 }
 _REVERSED = {
     SUPPORTED: msg("Not every table agrees: {where}, the claim holds ({figure})."),
@@ -98,7 +98,7 @@ _HOLDS = {
     UNDECIDED: msg("It is too close to call {where}."),
 }
 _CAUSES = (
-    msg("what is measured"), msg("which version is played"), msg("the opponents"), msg("the number of players"),
+    msg("how it is tested"), msg("which version is played"), msg("the opponents"), msg("the number of players"),
 )  # fmt: skip
 
 
@@ -437,14 +437,18 @@ def yardsticks(entries: Sequence[Data]) -> list[str]:
 
 
 def reversals(entries: Sequence[Data]) -> list[str]:
-    """Where a yardstick goes the way that no deciding test does, which is too much to leave to a footnote."""
-    found = {case.row["verdict"] for entry in entries if entry["decides"] for case in cases_of(entry)}
+    """Where a yardstick goes the way that no deciding test of its size does: too much to leave to a footnote."""
+    decided = [case for entry in entries if entry["decides"] for case in cases_of(entry)]
+
+    def is_alone(case: Case) -> bool:
+        alike = [each for each in decided if each.row["players"] == case.row["players"]] or decided
+        return case.row["verdict"] in _REVERSED.keys() - {each.row["verdict"] for each in alike}
+
     return [
         tr(_REVERSED[verdict], where=tr_in("places", ", and ").join(place([case]) for case in own), figure=_span(own))
         for entry in entries
         if entry.get("is_footnote")
-        for verdict, own in _by_verdict(cases_of(entry)).items()
-        if verdict in _REVERSED.keys() - found
+        for verdict, own in _by_verdict(list(filter(is_alone, cases_of(entry)))).items()
     ]
 
 

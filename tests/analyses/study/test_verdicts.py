@@ -110,6 +110,12 @@ def test_a_yardstick_that_goes_the_other_way_is_said_to():
     ]
 
 
+def test_a_yardstick_is_set_against_the_tests_with_as_many_players():
+    footnote = entry(claim(row(YES, "b", 4))) | {"decides": False, "is_footnote": True}
+    assert len(reversals([entry(claim(row(YES, players=2), row(NO, players=4))), footnote])) == 1
+    assert reversals([entry(claim(row(NO, players=2), row(YES, players=4))), footnote]) == []
+
+
 def test_losses_are_given_from_the_smallest_to_the_largest():
     rows = [row(NO, players=2, estimate=-0.19), row(NO, players=3, estimate=-0.02)]
     assert outcome(entry(claim(*rows))).startswith("It lowers the win rate by 2.0 to 19.0 points.")
@@ -118,11 +124,11 @@ def test_losses_are_given_from_the_smallest_to_the_largest():
 @pytest.mark.parametrize(
     ("estimates", "above", "below", "said"),
     [
-        ([0.32], 0.45, 0.55, "It comes to 32.0%, too low for the claim (between 45% and 55%)."),
-        ([0.6, 0.7], 0.45, 0.55, "It comes to 60.0% to 70.0%, too high for the claim (between 45% and 55%)."),
+        ([0.32], 0.45, 0.55, "It comes to 32.0%, too low for the claim that it is between 45% and 55%."),
+        ([0.6, 0.7], 0.45, 0.55, "It comes to 60.0% to 70.0%, too high for the claim that it is between 45% and 55%."),
         ([0.32, 0.7], 0.45, 0.55, "It is not between 45% and 55%. It comes to 32.0% to 70.0%."),
-        ([0.7], None, 0.5, "It comes to 70.0%, too high for the claim (under 50%)."),
-        ([0.3], 0.5, None, "It comes to 30.0%, too low for the claim (over 50%)."),
+        ([0.7], None, 0.5, "It comes to 70.0%, too high for the claim that it is under 50%."),
+        ([0.3], 0.5, None, "It comes to 30.0%, too low for the claim that it is over 50%."),
     ],
 )
 def test_a_figure_that_misses_its_bounds_says_on_which_side(estimates, above, below, said):
