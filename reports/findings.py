@@ -23,14 +23,11 @@ from montecard.reports.phrases.claim_sentences import (
     figures_grid,
     how_often,
     outcome,
-    reversals,
-    robustness,
-    sensitivity,
     turning_points,
-    yardsticks,
 )
 from montecard.reports.phrases.measured import player_count
 from montecard.reports.phrases.names import capital
+from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, yardsticks
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
 from montecard.sim.language import joined, msg, speaking, tr

@@ -18,15 +18,11 @@ from montecard.reports.phrases.claim_sentences import (
     how_often,
     outcome,
     place,
-    reversals,
-    robustness,
-    sensitivity,
     turning_points,
-    varied_cases,
     verdict_words,
-    yardsticks,
 )
 from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, varied_cases, yardsticks
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.language import joined, msg, tr, tr_n
 

@@ -1,4 +1,4 @@
-"""Short sentences about a study's claims: what was found where, and whether it holds under other rules."""
+"""Short sentences about a study's claims: what was found, and where."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.study.outline import TABLE
-from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of, settling_rows, shown_by_turning
+from montecard.analyses.study.verdicts import rows_of, settling_rows, shown_by_turning
 from montecard.reports.numbers import points, span
 from montecard.reports.page import Grid
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
@@ -76,10 +76,6 @@ _WITH_SIZE = {
     _BOUNDED[SUPPORTED]: msg("It comes to {figure}, as claimed ({claimed})."),
     _TOO_LOW: msg("It comes to {figure}, too low for the claim that it is {claimed}."),
     _TOO_HIGH: msg("It comes to {figure}, too high for the claim that it is {claimed}."),
-}
-_REVERSED = {
-    SUPPORTED: msg("Not every table agrees: {where}, the claim holds ({figure})."),
-    REFUTED: msg("Not every table agrees: {where}, the claim fails ({figure})."),
 }
 _SLIGHT = {SUPPORTED: msg("wins slightly more"), REFUTED: msg("wins slightly less")}
 _TELLING = {SUPPORTED: msg("Follow this advice {where}."), REFUTED: msg("Do not follow this advice {where}.")}
@@ -226,7 +222,7 @@ def _where(cases: Sequence[Case], every: Sequence[Case]) -> str:
     return tr("in {some} of {count} tests", some=len(cases), count=len(every))
 
 
-def _span(cases: Sequence[Case], signed: bool = True) -> str:
+def figures_of(cases: Sequence[Case], signed: bool = True) -> str:
     """Without their signs, the figures are sizes, of changes that all go one way."""
     known = [case for case in cases if case.row["estimate"] is not None]
     ranked = sorted(known, key=lambda case: case.row["estimate"] if signed else abs(case.row["estimate"]))
@@ -278,15 +274,17 @@ def _words_for(cases: Sequence[Case]) -> Words:
 
 
 def _said(sentence: str, cases: Sequence[Case], **more: str) -> str:
-    return tr(sentence, claimed=_claimed(cases[0].claim), figure=_span(cases), size=_span(cases, False), **more)
+    return tr(
+        sentence, claimed=_claimed(cases[0].claim), figure=figures_of(cases), size=figures_of(cases, False), **more
+    )
 
 
-def _by_verdict(cases: Sequence[Case]) -> dict[str, list[Case]]:
+def by_verdict(cases: Sequence[Case]) -> dict[str, list[Case]]:
     return {verdict: own for verdict in _WINS if (own := [case for case in cases if case.row["verdict"] == verdict])}
 
 
 def _unsettled(cases: Sequence[Case]) -> str:
-    is_split = len(_by_verdict(cases).keys() - {UNDECIDED}) > 1
+    is_split = len(by_verdict(cases).keys() - {UNDECIDED}) > 1
     return tr("The tests do not all agree.") if is_split else tr("Some of the tests are too close to call.")
 
 
@@ -328,16 +326,16 @@ def _is_measurement(entry: Data, cases: Sequence[Case]) -> bool:
     """Whether its bound says nothing, and its figure all."""
     bounds = (cases[0].claim["above"], cases[0].claim["below"])
     return not cases[0].is_paired and (
-        not entry["decides"] or (bounds == (0, None) and set(_by_verdict(cases)) == {SUPPORTED})
+        not entry["decides"] or (bounds == (0, None) and set(by_verdict(cases)) == {SUPPORTED})
     )
 
 
 def headline(entry: Data) -> str:
     """One short sentence, whose "it" is what the entry's title names."""
     cases = cases_of(entry)
-    groups, claim = set(_by_verdict(cases)).union(*(shown_by_turning(case.row) for case in cases)), cases[0].claim
+    groups, claim = set(by_verdict(cases)).union(*(shown_by_turning(case.row) for case in cases)), cases[0].claim
     if _is_measurement(entry, cases):
-        return tr("It comes to {figure}.", figure=_span(cases))
+        return tr("It comes to {figure}.", figure=figures_of(cases))
     if len(groups) == 1:
         return _said(_words_for(cases).alone, cases)
     if _is_about_winning(claim) and groups == {SUPPORTED, EQUAL}:
@@ -349,19 +347,19 @@ def headline(entry: Data) -> str:
 
 def _parts(cases: Sequence[Case]) -> dict[str, str]:
     """For each verdict, a sentence on where it was found."""
-    groups = _by_verdict(cases).items()
+    groups = by_verdict(cases).items()
     return {verdict: _said(_words_for(own).somewhere, own, where=_where(own, cases)) for verdict, own in groups}
 
 
 def outcome(entry: Data, says_where: bool = True) -> str:
     """The headline, then the size of the effect, and where it was found, unless a grid follows to say that."""
     cases = cases_of(entry)
-    groups = _by_verdict(cases)
+    groups = by_verdict(cases)
     where = tr("This was tested {where}.", where=place(cases)) * says_where
     if _is_measurement(entry, cases):
         if not (says_where and 1 < len(cases) <= MOST_FIGURES_LISTED):
             return joined(headline(entry), where)
-        each = [tr("It is {figure} {where}.", figure=_span([case]), where=place([case], cases)) for case in cases]
+        each = [tr("It is {figure} {where}.", figure=figures_of([case]), where=place([case], cases)) for case in cases]
         return joined(headline(entry), *each)
     if len(groups) == 1 and (said := _WITH_SIZE.get(_words_for(cases))):
         return joined(_said(said, cases), where)
@@ -369,7 +367,7 @@ def outcome(entry: Data, says_where: bool = True) -> str:
         size = (
             msg("The difference is {figure}.") if _is_about_direction(cases[0].claim) else msg("It comes to {figure}.")
         )
-        return joined(headline(entry), tr(size, figure=_span(cases)), where)
+        return joined(headline(entry), tr(size, figure=figures_of(cases)), where)
     parts, is_split = _parts(cases), headline(entry) == _depends(cases)
     if is_split and cases[0].claim.get("is_advice") and _is_about_winning(cases[0].claim):
         for verdict in _TELLING.keys() & groups.keys():
@@ -382,10 +380,10 @@ def outcome(entry: Data, says_where: bool = True) -> str:
 def gist(entry: Data, test: str) -> str:
     """A chart's title: the test, and where it came out clearly if the tables split, or else the headline."""
     cases = cases_of(entry)
-    parts = _parts(cases) if len(_by_verdict(cases)) > 1 and not _is_measurement(entry, cases) else {}
+    parts = _parts(cases) if len(by_verdict(cases)) > 1 and not _is_measurement(entry, cases) else {}
     clear = [verdict for verdict in _TITLES if verdict in parts]
     if len(clear) == 1 and _is_about_winning(cases[0].claim):
-        own = _by_verdict(cases)[clear[0]]
+        own = by_verdict(cases)[clear[0]]
         return _said(_TITLES[clear[0]], own, test=test.rstrip(".。"), where=_where(own, cases))
     return joined(wording.sentence(test), joined(*(parts[verdict] for verdict in clear)) or headline(entry))
 
@@ -418,40 +416,6 @@ def figures_grid(entry: Data) -> Grid:
     return Grid("", ["", *map(capital, fields)], rows, 1 + len(fields))
 
 
-def yardsticks(entries: Sequence[Data]) -> list[str]:
-    """A sentence for each footnote among the entries."""
-    footnotes, sentences = [entry for entry in entries if entry.get("is_footnote")], []
-    for entry in footnotes:
-        cases = cases_of(entry)
-        figures = tr("; ").join(
-            tr("{name}, {figure}", name=place([case], cases) or case.field, figure=_span([case]))
-            if case.row.get("blocks_differed") != 0
-            else tr("{name}, no change", name=place([case], cases) or case.field)
-            for case in cases
-        )
-        said = msg("Yardsticks, with {players} players: {figures}.")
-        if len(entries) > 2 and entry["title"]:
-            said = msg("Yardsticks for “{test}”, with {players} players: {figures}.")
-        sentences.append(tr(said, test=tr(entry["title"]), players=cases[0].row["players"], figures=figures))
-    return sentences
-
-
-def reversals(entries: Sequence[Data]) -> list[str]:
-    """Where a yardstick goes the way that no deciding test of its size does: too much to leave to a footnote."""
-    decided = [case for entry in entries if entry["decides"] for case in cases_of(entry)]
-
-    def is_alone(case: Case) -> bool:
-        alike = [each for each in decided if each.row["players"] == case.row["players"]] or decided
-        return case.row["verdict"] in _REVERSED.keys() - {each.row["verdict"] for each in alike}
-
-    return [
-        tr(_REVERSED[verdict], where=tr_in("places", ", and ").join(place([case]) for case in own), figure=_span(own))
-        for entry in entries
-        if entry.get("is_footnote")
-        for verdict, own in _by_verdict(list(filter(is_alone, cases_of(entry)))).items()
-    ]
-
-
 def _turning(case: Case, turn: Data) -> str:
     """With its size at both ends, since beside the average a turn alone would seem to contradict it."""
     ends = [Case({}, case.claim, turn["curve"][end]) for end in (0, -1)]
@@ -459,9 +423,9 @@ def _turning(case: Case, turn: Data) -> str:
     told = tr(
         "{where}, it runs from {start} where {first} to {end} where {last}.",
         where=place([case]),
-        start=_span(ends[:1]),
+        start=figures_of(ends[:1]),
         first=first,
-        end=_span(ends[1:]),
+        end=figures_of(ends[1:]),
         last=last,
     )
     near = sorted(turn["curve"], key=lambda point: abs(point["level"] - (turn.get("estimate") or 0)))[:2]
@@ -497,68 +461,4 @@ def how_often(entry: Data) -> list[str]:
 def by_table(entries: Sequence[Data], needs: str) -> str:
     """Where a claim that needs all its tests, or any one, holds and fails."""
     tables = _settling(entries, needs)
-    return joined(*(tr(_HOLDS[verdict], where=_where(own, tables)) for verdict, own in _by_verdict(tables).items()))
-
-
-def varied_cases(entry: Data) -> list[tuple[Data, Case, Data]]:
-    """For each row of each variation: its rules, its case, and how its verdict compares."""
-    return [
-        (each["rules"], Case(version["values"], each["result"], row), comparison)
-        for version in entry["versions"]
-        for each in version["variations"]
-        for row, comparison in zip(each["result"]["fields"], each["compared"], strict=True)
-    ]
-
-
-def sensitive_to(entries: Sequence[Data]) -> list[str]:
-    """The rules whose variation clearly changes the verdict of some test."""
-    varied = [each for entry in entries for each in varied_cases(entry)]
-    return list(dict.fromkeys(name for rules, _, how in varied if how["standing"] == CHANGES for name in rules))
-
-
-def sensitivity(entries: Sequence[Data]) -> str:
-    """The same in a player's words."""
-    return listed(human(cases_of(entries[0])[0].claim, "option", name) for name in sensitive_to(entries))
-
-
-_UNDER = {
-    CHANGES: msg("Under other rules ({rules}), a result changes: {turns}."),
-    CLOSE: msg("Under other rules ({rules}), a close call changes: {turns}."),
-    UNDECIDED: msg(
-        "Under other rules ({rules}), {some} of {count} tests lack the games to be compared, and no other changes."
-    ),
-    HOLDS: msg("No result changes under other rules ({rules})."),
-}
-
-
-def _under_variation(tests: Sequence[tuple[Case, Data]]) -> tuple[str, int, int, str]:
-    """The gravest thing that one variation does, in how many of how many tests, and how their verdicts turn."""
-    standing = next(each for each in _UNDER if any(how["standing"] == each for _, how in tests))
-    moved = [(case, how) for case, how in tests if how["standing"] == standing]
-    if standing == HOLDS:
-        return HOLDS, 0, 0, ""
-    said = msg("{where}, {was} becomes {now}")
-    turns = (
-        tr(said, where=place([case]), was=tr(how["was"] or UNDECIDED), now=tr(case.row["verdict"]))
-        for case, how in moved
-    )
-    return standing, len(moved), len(tests), tr("; ").join(dict.fromkeys(turns))
-
-
-def robustness(entries: Sequence[Data]) -> str:
-    """Whether the verdicts hold under the variations. Empty if there are none."""
-    by_rules: dict[str, list[tuple[Case, Data]]] = {}
-    for rules, case, how in (each for entry in entries for each in varied_cases(entry)):
-        by_rules.setdefault(wording.rules_in_words(case.claim, rules), []).append((case, how))
-    alike: dict[tuple[str, int, int, str], list[str]] = {}
-    for name, tests in by_rules.items():
-        alike.setdefault(_under_variation(tests), []).append(name)
-    sentences = [
-        tr(_UNDER[standing], rules=tr("; ").join(names), some=some, count=count, turns=turns)
-        for (standing, some, count, turns), names in sorted(alike.items(), key=lambda each: each[0][0] != HOLDS)
-    ]
-    tried = sorted({case.row["players"] for tests in by_rules.values() for case, _ in tests})
-    is_narrower = bool(tried) and any(row["players"] not in tried for entry in entries for row in rows_of(entry))
-    return joined(
-        *sentences, tr("Those rules were tried only with {players} players.", players=listed(tried)) * is_narrower
-    )
+    return joined(*(tr(_HOLDS[verdict], where=_where(own, tables)) for verdict, own in by_verdict(tables).items()))

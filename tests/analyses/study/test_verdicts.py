@@ -1,7 +1,8 @@
 import pytest
 
 from montecard.analyses.study.verdicts import compared, joint_verdict, question_verdict
-from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, reversals, robustness
+from montecard.reports.phrases.claim_sentences import by_table, causes, outcome
+from montecard.reports.phrases.small_print import reversals, robustness
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"
 
