@@ -131,8 +131,8 @@ def _chosen(findings: Sequence[Finding], name: str) -> Finding:
 
 def _compact(page: Page) -> Grid:
     """A sweep's first grid. One measure, by a setting and the player count, gets a column for each count."""
-    grid, point = page.grids[0], page.tables["points"][0]
-    if len(grid.header) != 3 or grid.text_columns != 2 or "players" not in point or page.tables["effects"]:
+    grid = page.grids[0]
+    if len(grid.header) != 3 or grid.header[1] != tr("number of players"):
         return grid
     cells = {(value, count): cell for value, count, cell in grid.rows}
     values, counts = (dict.fromkeys(each) for each in zip(*cells, strict=True))

@@ -195,6 +195,22 @@ def test_findings_are_written_from_the_result(result, tmp_path):
     assert "判定：正しい" in (tmp_path / "docs/ja/findings.md").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("vary", "header"),
+    [
+        ("end_depth=10,20", "| Depth of the end card | 2 players | 3 players |"),
+        ("challenge_order", "| Players | Order of challengers | Cards played |"),
+    ],
+)
+def test_a_sweep_in_the_findings_has_a_column_for_each_count_only_if_it_lists_points(vary, header, tmp_path):
+    (file := tmp_path / "sweep.toml").write_text(
+        f'game = "spicy"\n[[sweep]]\nstrategies = ["threshold"]\nvary = "{vary}"\nplayers = [2, 3]\n'
+        'measures = "plays"\ngames = 24\n'
+    )
+    write_findings([montecard.study(file, seed=1).to_dict()], tmp_path, [], [])
+    assert header in (tmp_path / "docs/findings.md").read_text("utf-8")
+
+
 def test_the_table_of_findings_marks_a_verdict_that_a_stand_in_changes(result, tmp_path):
     data = copy.deepcopy(result.to_dict())
     data["questions"][1]["entries"][0]["versions"][0]["variations"][0]["compared"][0]["standing"] = "changes"
