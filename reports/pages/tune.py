@@ -33,12 +33,6 @@ _OUTCOMES = {
     "undefined": msg("undefined"),
     "unchecked": msg("unchecked"),
 }
-_ADVICE = {  # by whether there is a target, and whether one setting with a name was tuned
-    (False, False): msg("For {aim}, the pick is {pick}."),
-    (False, True): msg("For {aim}, the best {setting} is {pick}."),
-    (True, False): msg("To bring the {measure} nearest to {target}, choose {pick}."),
-    (True, True): msg("To bring the {measure} nearest to {target}, set the {setting} to {pick}."),
-}
 
 
 def _searched(data: Data) -> list[Data]:
@@ -153,14 +147,17 @@ def _headline(data: Data) -> str:
     # A player's own win rate or score is plainly about that player's parameters. A measure of the whole table is not.
     if measured.varies_one_seat(data) and data["measures"][0]["name"] not in ("win_rate", "score"):
         return tr("For {aim}, the pick is {pick} for the first player alone.", aim=aim, pick=wording.listed(picks))
-    return tr(
-        _ADVICE[data["aim"] == "target", bool(named)],
-        aim=aim,
-        measure=in_sentence(data["measures"][0]),
-        target=_target(data) if data["aim"] == "target" else "",
-        setting=measured.setting_name(data, named) if named else "",
-        pick=wording.listed(picks),
-    )
+    pick, setting = wording.listed(picks), named and measured.setting_name(data, named)
+    if data["aim"] == "target":
+        goal = {"measure": in_sentence(data["measures"][0]), "target": _target(data), "pick": pick}
+        if setting:
+            return tr(
+                "To bring the {measure} nearest to {target}, set the {setting} to {pick}.", **goal, setting=setting
+            )
+        return tr("To bring the {measure} nearest to {target}, choose {pick}.", **goal)
+    if setting:
+        return tr("For {aim}, the best {setting} is {pick}.", aim=aim, setting=setting, pick=pick)
+    return tr("For {aim}, the pick is {pick}.", aim=aim, pick=pick)
 
 
 def _rivals(data: Data, answer: Data) -> str:

@@ -22,11 +22,15 @@ VERDICTS = (  # beside a single claim's
 
 
 class Words(NamedTuple):
-    """What one verdict says: beside a figure, as a sentence of its own, and of some tests among others."""
+    """What one verdict says: beside a figure, as a sentence of its own, and of some tests among others.
+
+    Some also have a sentence of their own `with_size`.
+    """
 
     note: str
     alone: str
     somewhere: str
+    with_size: str = ""
 
 
 _UNCLEAR = Words(
@@ -34,19 +38,32 @@ _UNCLEAR = Words(
 )
 _WINS = {
     SUPPORTED: Words(
-        msg("wins more"), msg("It raises the win rate."), msg("It raises the win rate by {size} {where}.")
+        msg("wins more"),
+        msg("It raises the win rate."),
+        msg("It raises the win rate by {size} {where}."),
+        msg("It raises the win rate by {size}."),
     ),
-    REFUTED: Words(msg("wins less"), msg("It lowers the win rate."), msg("It lowers the win rate by {size} {where}.")),
+    REFUTED: Words(
+        msg("wins less"),
+        msg("It lowers the win rate."),
+        msg("It lowers the win rate by {size} {where}."),
+        msg("It lowers the win rate by {size}."),
+    ),
     EQUAL: Words(
         msg("about the same"), msg("It makes no real difference."), msg("It makes no real difference {where}.")
     ),
     UNDECIDED: _UNCLEAR,
 }
-_HIGHER = Words(msg("higher"), msg("It is higher."), msg("It is higher by {size} {where}."))
-_LOWER = Words(msg("lower"), msg("It is lower."), msg("It is lower by {size} {where}."))
+_HIGHER = Words(
+    msg("higher"), msg("It is higher."), msg("It is higher by {size} {where}."), msg("It is higher by {size}.")
+)
+_LOWER = Words(msg("lower"), msg("It is lower."), msg("It is lower by {size} {where}."), msg("It is lower by {size}."))
 _BOUNDED = {
     SUPPORTED: Words(
-        msg("as claimed"), msg("It is {claimed}."), msg("It comes to {figure} {where}, as claimed ({claimed}).")
+        msg("as claimed"),
+        msg("It is {claimed}."),
+        msg("It comes to {figure} {where}, as claimed ({claimed})."),
+        msg("It comes to {figure}, as claimed ({claimed})."),
     ),
     REFUTED: Words(msg("not as claimed"), msg("It is not {claimed}."), msg("It is not {claimed} {where} ({figure}).")),
     EQUAL: Words(
@@ -62,21 +79,14 @@ _TOO_LOW = Words(
     msg("too low"),
     msg("It is too low for the claim that it is {claimed}."),
     msg("It comes to {figure} {where}, too low for the claim that it is {claimed}."),
+    msg("It comes to {figure}, too low for the claim that it is {claimed}."),
 )
 _TOO_HIGH = Words(
     msg("too high"),
     msg("It is too high for the claim that it is {claimed}."),
     msg("It comes to {figure} {where}, too high for the claim that it is {claimed}."),
+    msg("It comes to {figure}, too high for the claim that it is {claimed}."),
 )
-_WITH_SIZE = {
-    _WINS[SUPPORTED]: msg("It raises the win rate by {size}."),
-    _WINS[REFUTED]: msg("It lowers the win rate by {size}."),
-    _HIGHER: msg("It is higher by {size}."),
-    _LOWER: msg("It is lower by {size}."),
-    _BOUNDED[SUPPORTED]: msg("It comes to {figure}, as claimed ({claimed})."),
-    _TOO_LOW: msg("It comes to {figure}, too low for the claim that it is {claimed}."),
-    _TOO_HIGH: msg("It comes to {figure}, too high for the claim that it is {claimed}."),
-}
 _SLIGHT = {SUPPORTED: msg("wins slightly more"), REFUTED: msg("wins slightly less")}
 _TELLING = {SUPPORTED: msg("Follow this advice {where}."), REFUTED: msg("Do not follow this advice {where}.")}
 _THERE = {
@@ -361,7 +371,7 @@ def outcome(entry: Data, says_where: bool = True) -> str:
             return joined(headline(entry), where)
         each = [tr("It is {figure} {where}.", figure=figures_of([case]), where=place([case], cases)) for case in cases]
         return joined(headline(entry), *each)
-    if len(groups) == 1 and (said := _WITH_SIZE.get(_words_for(cases))):
+    if len(groups) == 1 and (said := _words_for(cases).with_size):
         return joined(_said(said, cases), where)
     if len(groups) == 1:
         size = (

@@ -94,8 +94,12 @@ def _clearly_best(data: Data) -> tuple[set[str], set[str]]:
     return actions, {cell["options"][0]["name"] for cell in data["cells"] if cell["is_clear"]}
 
 
+def _best_differs(data: Data) -> bool:
+    return any(len(each) > 1 for each in _clearly_best(data))
+
+
 def _finding(data: Data) -> str:
-    if not data["by"] or max(map(len, _clearly_best(data))) < 2:
+    if not (data["by"] and _best_differs(data)):
         return advice.finding(data)
     return joined(
         wording.sentence(_by_title(data)), tr("What follows is for all cases together."), advice.finding(data)
@@ -104,7 +108,7 @@ def _finding(data: Data) -> str:
 
 def _by_title(data: Data) -> str:
     features, (actions, names) = wording.listed(_features(data)), _clearly_best(data)
-    if len(actions) > 1 or len(names) > 1:
+    if _best_differs(data):
         return tr("The best choice depends on {features}", features=features)
     if not actions:
         return tr("No choice is clearly best at any value of {features}", features=features)
