@@ -98,14 +98,10 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
         return _installed(plain(text))
     if os.path.isfile(Path(folder or "", f"{text}.py")):  # noqa: PTH113, since Path's raises for a long name
         raise InputError(tr('no game {text}. Did you mean the file "{text2}.py"?', text=quoted(text), text2=text))
-    titled = [game for game in _titled_games() if _letters(text) in (_letters(game.title), _letters(game.name))]
+    titled = [game for game in _titled_games() if game.is_called(text)]
     if len(titled) == 1:
         return titled[0]
     raise unknown("game", text, game_names())
-
-
-def _letters(title: str) -> str:
-    return re.sub(r"[\W_]", "", plain(title))
 
 
 def _titled_games() -> Iterator[Game]:

@@ -2,6 +2,7 @@
 
 import pkgutil
 import random
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -30,6 +31,8 @@ from montecard.sim.model.parts import (
     lowest_scores,
     options_to_view,
 )
+from montecard.sim.parsing.japanese import as_english
+from montecard.sim.parsing.values import plain
 
 __all__ = ["MAX_PLAYERS", "OVER", "Action", "BaseState", "BaseView", "Feature", "Game"]
 
@@ -146,6 +149,11 @@ class Game:
     def home(self) -> "Game":
         """The game that this one is, but for any house rules."""
         return self.base.home if self.base else self
+
+    def is_called(self, text: str) -> bool:
+        """Whether typed text is this game's name or title, in any letter case, width or spacing, or in Japanese."""
+        typed, *own = (re.sub(r"[\W_]", "", plain(each)) for each in (text, self.name, self.title))
+        return typed in own or as_english(typed, [self.name]) == self.name
 
     @property
     def spec(self) -> str:

@@ -57,3 +57,16 @@ def test_descriptions_are_read_into_data():
     assert [feature.is_yes_or_no for feature in features] == [True, True, False]
     with pytest.raises(montecard.InputError, match="True or False"):
         dataclasses.replace(game, lowest_wins="no")
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        *(("spicy", typed) for typed in ("Spicy", "ＳＰＩＣＹ", "スパイシー", "すぱいしー", "ｽﾊﾟｲｼｰ", "「スパイシー」")),
+        *(("cheese", typed) for typed in ("Go da Cheese", "godacheese", "ゴー・ダッ・チーズ")),
+        *(("rummy111", typed) for typed in ("MyRummy111", "Rummy 111", "マイラミー　１１１")),
+    ],
+)
+def test_a_game_is_known_by_its_name_or_title_however_it_is_typed(name, typed):
+    assert find_game(typed).name == name
+    assert find_game(name).is_called(typed) and not find_game("moustache").is_called(typed)
