@@ -42,9 +42,11 @@ class Position(position.Position):
         """
         view = self.view()
         if strategy not in self._seated:
+            from montecard.analyses.experiment.faults import unchecked
             from montecard.analyses.experiment.setup import set_up
 
-            setup = set_up(self.game, [strategy], self.rules.players, self.rules.given, self._seed)
+            with unchecked():
+                setup = set_up(self.game, [strategy], self.rules.players, self.rules.given, self._seed)
             self._seated[strategy] = setup, setup.match.programs[0]
         setup, program = self._seated[strategy]
         if (strategy, self.mover) not in self._minds:

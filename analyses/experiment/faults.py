@@ -1,5 +1,6 @@
 """Says what is wrong with a user's game, in its author's terms and at a line of its file.
 
+The quick checks run once for each version of a game, before any question about it is answered.
 Compiled code has no tracebacks, so the game that failed is played again uncompiled.
 """
 
@@ -9,24 +10,40 @@ import functools
 import linecache
 import random
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
+from montecard.analyses.experiment.question import command_line, digest
+from montecard.sim.compiler import cache
 from montecard.sim.compiler.reach import place_in, place_of
 from montecard.sim.conformance import Fault
+from montecard.sim.conformance.batches import check_direction, random_match
+from montecard.sim.conformance.samplers import check_worlds
+from montecard.sim.conformance.tables import tables_to_check
 from montecard.sim.conformance.walk import Attempt, check_walk, checked_moves, look_closely
 from montecard.sim.engine.match import Match
-from montecard.sim.errors import MontecardError, PlayError
+from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.kernel.records import copy_record
-from montecard.sim.loading.guards import cause_of, kernels_of, reach_of
+from montecard.sim.language import tr
+from montecard.sim.loading.guards import NO_WINNER, NOT_WHOLE, cause_of, kernels_of, reach_of
 from montecard.sim.loading.rewriting import EndlessLoopError
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.sim.model.rules import Rules
+from montecard.sim.model.rules import Rules, settle_rules
+from montecard.sim.parallel.edition import source_hash
 from montecard.strategies import failures
 from montecard.strategies.python.luck import refuse_other_luck
 
 WALKS, MOST_STEPS, LOOKS = 8, 200, 20
+SILENT = ("leak", "cards", "sampler", "score", "winners")  # the checks whose faults would not stop a run
+QUICK_STEPS, QUICK_WALKS, QUICK_TABLES, QUICK_GAMES, SAMPLERS_MISSED = 120, 12, 6, 200, 0.02
 ENDLESS = "no move had set state.mover to OVER after {:,} decisions. If a game can really be so long, raise step_limit"
+
+_passed: set[str] = set()  # for a machine whose cache cannot be written
+_unchecked: ContextVar[bool] = ContextVar("unchecked", default=False)
 
 
 def _written(game: Game) -> Game:
@@ -34,10 +51,88 @@ def _written(game: Game) -> Game:
 
 
 @functools.lru_cache(maxsize=64)
-def refuse_unseeded(game: Game) -> None:
+def refuse_own_luck(game: Game) -> None:
     if game.origin:
         advice = "Use below(state.cards, n), chance(state.cards, p) or draw_card; where there is an `rng`, use that"
         refuse_other_luck(reach_of(game, [kernels_of(_written(game)), _written(game).prepare]), advice)
+
+
+def refuse_unseeded(game: Game) -> None:
+    """Raises an InputError if a user's game has a fault that would give wrong figures in silence."""
+    refuse_own_luck(game)
+    if _unchecked.get():
+        return
+    key = digest(["quick checks", game.identity, source_hash()])
+    if key in _passed or cache.load(key):
+        return
+    if found := _quick_fault(game):
+        raise InputError(
+            tr(
+                "{game} fails the check `{check}`, so no figure about it could be trusted: {fault}\n"
+                "To see all its faults: {command}",
+                game=game.spec,
+                check=found.check,
+                fault=found,
+                command=command_line("check", game.spec, {}),
+            )
+        )
+    _passed.add(key)
+    cache.save(key, b"passed")
+
+
+@contextmanager
+def unchecked() -> Iterator[None]:
+    """Within this, a faulty game may be set up, so that its author can watch the fault."""
+    token = _unchecked.set(True)
+    try:
+        yield
+    finally:
+        _unchecked.reset(token)
+
+
+def _quick_fault(game: Game) -> Fault | None:
+    """The first fault of the `SILENT` kinds in a few uncompiled games. Any other stops the play that meets it."""
+    luck, tables = random.Random(0), dict[str, Rules]()
+    for players, given in tables_to_check(game, luck):
+        with suppress(InputError):
+            rules = settle_rules(game, players, given)
+            tables.setdefault(repr((players, rules.values)), rules)
+    if not tables:
+        return None
+    usual, *others = tables.values()
+    # House rules cannot mend the sampler of a built-in game, whose own options have been checked already.
+    is_own = not game.home.built_in
+    others = luck.sample(others, min(len(others), QUICK_TABLES if is_own else 2))
+    attempt = _only(*(check for check in SILENT if is_own or check != "sampler"))
+    checks = [partial(_walk, usual, QUICK_STEPS, luck, attempt)]
+    checks += [partial(_walk, rules, QUICK_STEPS // max(len(others), 3), luck, attempt) for rules in others]
+    if game.sample and is_own:
+        checks.append(partial(check_worlds, usual, luck, SAMPLERS_MISSED))
+    if game.winners and is_own:
+        checks.append(partial(_check_winners, usual))
+    for check in checks:
+        try:
+            check()
+        except Exception as error:
+            if isinstance(error, Fault) and error.check in SILENT and str(error) not in (NOT_WHOLE, NO_WINNER):
+                return explained(game, error)
+            if check is checks[0]:
+                break
+    return None
+
+
+def _check_winners(rules: Rules) -> None:
+    check_direction(random_match(rules, 0).play(0, QUICK_GAMES))
+
+
+def _walk(rules: Rules, steps: int, luck: random.Random, attempt: Attempt) -> None:
+    """Checks as many games move by move as have about so many decisions in all."""
+    position, length = Position(rules.game, rules.players, rules.given), 0
+    while length < steps and (moves := position.moves()):
+        position.play(luck.choice(moves))
+        length += 1
+    for seed in range(steps // max(length, steps // QUICK_WALKS, 1)):
+        check_walk(rules.game, rules.players, rules.given, seed, luck, attempt, steps)
 
 
 def _ran_out_of_moves(game: Game, error: BaseException) -> bool:

@@ -1,16 +1,18 @@
 """A check: the conformance suite on one game, over its player counts and a spread of its options."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from montecard.analyses.experiment.faults import compile_fault, explained, game_fault, hidden_fault, refuse_unseeded
+from montecard.analyses.experiment.faults import compile_fault, explained, game_fault, hidden_fault, refuse_own_luck
 from montecard.analyses.experiment.question import Data, command_line, read_games, read_seed
 from montecard.analyses.experiment.setup import Setup, json_values, player_from
 from montecard.sim.compiler.reach import place_of
 from montecard.sim.conformance import Fault
 from montecard.sim.conformance.batches import check_batches, check_direction, random_match
+from montecard.sim.conformance.samplers import check_worlds
+from montecard.sim.conformance.tables import tables_to_check
 from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.kernel.streams import Stream
@@ -19,7 +21,6 @@ from montecard.sim.loading.guards import HookError
 from montecard.sim.loading.registry import DefinitionError, find_game
 from montecard.sim.model.fault import differing_fields
 from montecard.sim.model.game import Game
-from montecard.sim.model.options import Choice, Figures, Handicap, Names, Option, Switch, Whole
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules, settle_rules
 from montecard.strategies.built_in import strategies_of
@@ -43,41 +44,11 @@ CHECKS = {
 }
 WAITS = msg("cannot be finished until `{check}` passes")
 DEFAULT_GAMES = 1000  # at each table
-MIXED_TABLES = 8
 # Uncompiled play and long games are rationed by decisions, not by the clock, so that a seed fixes the result.
 STEPS_WALKED, LEAST_STEPS, MOST_STEPS, MOST_WALKS = 1500, 60, 600, 30
 STEPS_A_GAME = 500
 STRATEGY_GAMES = 50
-
-
-def _extremes(option: Option, players: int, luck: random.Random) -> list[Any]:
-    """Values that are likely to break a game, and one drawn at random."""
-    if isinstance(option, Switch):
-        return [not option.default_for(players)]
-    if isinstance(option, Choice):
-        return list(option.choices)
-    if isinstance(option, Names):
-        return [luck.sample(list(option.choices), min(count, len(option.choices))) for count in (0, option.most)]
-    if isinstance(option, Whole):
-        return [option.low, option.high, luck.randint(option.low, option.high)]
-    if isinstance(option, Handicap | Figures):
-        length = players if isinstance(option, Handicap) else luck.choice(option.lengths)
-        drawn = [luck.randint(option.low, option.high) for _ in range(length)]
-        return [[option.low] * length, [option.high] * length, drawn]
-    return []
-
-
-def _tables(game: Game, luck: random.Random) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The simplest first, so that a fault is reported with the fewest changes that show it."""
-    yield from ((players, {}) for players in (game.usual_players, *game.players))
-    for option in game.options:
-        for place, players in enumerate(dict.fromkeys([game.players[-1], game.players[0]])):
-            values = _extremes(option, players, luck)
-            yield from ((players, {option.name: value}) for value in values[: 2 if place else None])
-    for _ in range(MIXED_TABLES):
-        players = luck.choice(game.players)
-        choices = {option.name: _extremes(option, players, luck) for option in game.options if luck.random() < 0.5}
-        yield players, {name: luck.choice(values) for name, values in choices.items() if values}
+SAMPLERS_MISSED = 1e-4
 
 
 def _missing(game: Game) -> dict[str, str]:
@@ -135,7 +106,7 @@ class _Inspection:
 
     def inspect(self, game: Game) -> None:
         luck, seen, tables = random.Random(self.seed), set(), []
-        for players, given in _tables(game, luck):
+        for players, given in tables_to_check(game, luck):
             self.table = {"players": players, "rules": json_values(given)}
             try:
                 rules = settle_rules(game, players, given)
@@ -184,6 +155,8 @@ class _Inspection:
             self.counts["walked"] += 1
             if walk == 0:
                 attempt("seed", check_batches, walked, seed, games)
+        if game.sample and self.counts["tables"] == 1:
+            attempt("sampler", check_worlds, rules, luck, SAMPLERS_MISSED)
         for name in list(strategies_of(game))[1:]:
             setup = Setup(rules, (player_from(game, name),) * rules.players, self.seed)
             try:
@@ -211,7 +184,7 @@ def _loaded(name: Any, inspection: _Inspection) -> Game | None:
     except DefinitionError as error:
         inspection.note(Fault("definition", str(error)), stops=True)
         return None
-    for check, step in (("definition", strategies_of), ("seed", refuse_unseeded)):
+    for check, step in (("definition", strategies_of), ("seed", refuse_own_luck)):
         try:
             step(game)
         except InputError as error:

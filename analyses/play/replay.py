@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.question import MAX_GAMES, Data
 from montecard.analyses.experiment.setup import set_up
 from montecard.sim.errors import InputError, PlayError
@@ -24,7 +25,8 @@ def replay(
     seed: Any,
 ) -> Data:
     """A game that fails is told up to its failure, which `error` then explains."""
-    setup = set_up(game, strategies, players, rules, seed)
+    with unchecked():
+        setup = set_up(game, strategies, players, rules, seed)
     index = read_whole("game_index", game_index, 0, MAX_GAMES)
     seat = None if seat is None else read_whole("seat", seat, 0, len(setup.players) - 1)
     if not setup.game.events:

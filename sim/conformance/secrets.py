@@ -3,6 +3,7 @@
 import copy
 import random
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,15 @@ MOVES_FOLLOWED = 12
 MOVES_TRIED = 12
 
 
-def _sampled(position: Position, luck: random.Random) -> Position:
+def view_of(position: Position, seat: int) -> Any:
+    """What any seat would see if it were to move."""
+    state = copy.copy(position.state)
+    state.view.seat = seat
+    position.game.observe(state, seat)
+    return state.view
+
+
+def sampled(position: Position, luck: random.Random) -> Position:
     """A world made as search makes one: from the mover's view alone."""
     assert position.game.sample
     world, rng = copy.copy(position), Stream()
@@ -38,7 +47,7 @@ def check_sampler(position: Position, luck: random.Random) -> None:
     game = position.game
     if game.sample is None:
         return
-    world = _sampled(position, luck)
+    world = sampled(position, luck)
     _compare(position, world, "sampler", "a sampled world gives seat {seat} another view: it differs in {fields}")
     for _ in range(2):
         if game.all_cards and Counter(game.all_cards(world.state)) != Counter(game.all_cards(position.state)):

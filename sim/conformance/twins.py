@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from montecard.sim.conformance.secrets import view_of
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.fault import Fault, differing_fields
@@ -23,6 +24,7 @@ from montecard.sim.model.rules import Rules
 MOVES_COMPARED = 60
 TWINS = 12
 VALUES_CHANGED = 40
+LEAST_MOVES, MOST_MOVES = 3, 6  # with only two, any field that tells them apart could be meant to show the move
 
 
 class _Luck:
@@ -110,23 +112,30 @@ def _numbers(record: Record, path: str = "") -> Iterator[tuple[str, np.ndarray]]
     for name, field in record.layout.items():
         if not field.holds_records:
             yield path + name, record.raw[field.offset : field.offset + field.nbytes].view(field.item)
+        elif field.length:
+            for place, part in enumerate(getattr(record, name)):
+                yield from _numbers(part, f"{path}{name}[{place}].")
         else:
-            for part in getattr(record, name) if field.length else [getattr(record, name)]:
-                yield from _numbers(part, f"{path}{name}.")
+            yield from _numbers(getattr(record, name), f"{path}{name}.")
 
 
 def _seen(position: Position, seat: int) -> np.ndarray:
-    state = copy.copy(position.state)
-    state.view.seat = seat
-    position.game.observe(state, seat)
-    return np.concatenate([values for _, values in _numbers(state.view)])
+    return np.concatenate([values for _, values in _numbers(view_of(position, seat))])
+
+
+def _hidden(position: Position) -> dict[str, np.ndarray]:
+    not_hidden = (*BaseState.layout, "view", "metrics", "trace")
+    return {name: values for name, values in _numbers(position.state) if name.partition(".")[0] not in not_hidden}
+
+
+def _label(name: str, values: np.ndarray, place: int) -> str:
+    return f"{name}[{place}]" if len(values) > 1 else name
 
 
 def check_nothing_shared(position: Position, luck: random.Random) -> None:
     """For a game with no events either: no hidden number may be copied, as it is, into the views of two seats."""
     twin, seats = copy.copy(position), range(position.rules.players)
-    not_hidden = (*BaseState.layout, "view", "metrics", "trace")
-    fields = [(name, values) for name, values in _numbers(twin.state) if name.partition(".")[0] not in not_hidden]
+    fields = list(_hidden(twin).items())
     before = [_seen(twin, seat) for seat in seats]
     for name, values in luck.choices(fields, k=VALUES_CHANGED) if fields else ():
         place = luck.randrange(len(values))
@@ -139,7 +148,65 @@ def check_nothing_shared(position: Position, luck: random.Random) -> None:
             if len(shown) > 1:
                 raise Fault(
                     "leak",
-                    f"`observe` shows the hidden {name}{f'[{place}]' * (len(values) > 1)} to both seat {shown[0]} and "
+                    f"`observe` shows the hidden {_label(name, values, place)} to both seat {shown[0]} and "
                     f"seat {shown[1]}. If both may know it, keep it in the view, or add events that tell them",
                 )
         values[place] = old
+
+
+def _after(position: Position, move: int) -> Position:
+    after = copy.copy(position)
+    after.play(move)
+    return after
+
+
+def check_move_not_betrayed(position: Position, luck: random.Random) -> None:
+    """For a game with no events either: the next seat must not be able to work out a move that is being kept secret.
+
+    A move counts as secret if it is stored in a hidden field, later play reads it there, and the view does not show it.
+    """
+    legal = position.moves()
+    moves = luck.sample(legal, min(len(legal), MOST_MOVES))
+    twins = [_after(position, move) for move in moves]
+    seat = twins[0].mover
+    if len(moves) < LEAST_MOVES or twins[0].over or seat == position.mover or any(t.mover != seat for t in twins):
+        return
+    views = np.array([_seen(twin, seat) for twin in twins])
+    less_move = np.sort(views - np.array(moves)[:, None], axis=0)
+    # A view that holds the move itself, or the highest bid so far, shows it on purpose.
+    if len(np.unique(views, axis=0)) < len(moves) or (less_move[1:] == less_move[:-1]).any():
+        return
+    hidden = [_hidden(twin) for twin in twins]
+    for name, values in hidden[0].items():
+        offsets = np.array([each[name] for each in hidden]) - np.array(moves)[:, None]
+        for place in np.flatnonzero((offsets == offsets[0]).all(0)):
+            if _is_pending(position, moves[0], name, place, hidden[1][name][place], luck):
+                raise Fault(
+                    "leak",
+                    f"the move of seat {position.mover} is kept hidden in {_label(name, values, place)}, and yet the "
+                    f"view of seat {seat} gives it away, in: {differing_fields(twins[0].view(), twins[1].view())}. "
+                    "If it is a secret, leave the view alone until it is shown; if not, keep the move in the view, or "
+                    "add events that tell it",
+                )
+
+
+def _is_pending(position: Position, move: int, name: str, place: int, other: int, luck: random.Random) -> bool:
+    """Whether the move sets this hidden number, and does not add to it, and `other` there would change the game."""
+    real, twin = _after(position, move), copy.copy(position)
+    _hidden(twin)[name][place] += 1
+    with suppress(IndexError, ValueError, ArithmeticError):  # the changed state may be one that cannot arise
+        twin.play(move)
+    if _hidden(twin)[name][place] != _hidden(real)[name][place] or twin.mover != real.mover:
+        return False
+    _hidden(twin)[name][place] = other
+    try:
+        for _ in range(MOVES_COMPARED):
+            if real.over or twin.over or differing_fields(real.view(), twin.view()):
+                break
+            real.play(later := luck.choice(real.moves()))
+            twin.play(later)
+        else:
+            return False
+    except (IndexError, ValueError, ArithmeticError):
+        return True
+    return not (real.over and twin.over and real.scores == twin.scores)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.conformance.secrets import check_no_leak, check_nothing_left, check_sampler, secret_places
-from montecard.sim.conformance.twins import check_nothing_shared, check_twins
+from montecard.sim.conformance.twins import check_move_not_betrayed, check_nothing_shared, check_twins
 from montecard.sim.kernel.streams import Stream, open_stream, subkey
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
 from montecard.sim.model.fault import Fault, differing_fields
@@ -77,6 +77,7 @@ def look_closely(position: Position, luck: random.Random, attempt: Attempt = _at
     attempt("leak", check_no_leak, position, luck)
     if not (game.events or game.scramble):
         attempt("leak", check_nothing_shared, position, luck)
+        attempt("leak", check_move_not_betrayed, position, luck)
     attempt("sampler", check_sampler, position, luck)
 
 

@@ -7,6 +7,7 @@ import pytest
 import montecard
 from montecard.analyses.best_reply.replies import Repertoire
 from montecard.analyses.best_reply.survey import MOVES
+from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.setup import set_up
 from montecard.cli import invoke
 from montecard.kit import Position, uncompiled
@@ -94,6 +95,7 @@ def test_a_slip_in_the_rules_is_explained_at_its_line(tmp_path, edits, code, wor
 
 
 @pytest.mark.slow
+@unchecked()  # the sampler is only a stand-in
 def test_an_uncompiled_game_plays_the_same_games_and_can_be_sent(tmp_path):
     usual, path = planted(tmp_path, edits=SAMPLED), planted(tmp_path, edits=PYTHONIC | SAMPLED, name="slow.py")
     specs = ["bold", "random but bid when card > 5", "search(rollouts=4)"]
