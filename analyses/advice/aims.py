@@ -1,14 +1,12 @@
 """What advice is for: the chance of winning, or the score."""
 
 import functools
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.stats.blocks import WHOLE_WIN
-from montecard.analyses.stats.intervals import ratio_of
-from montecard.sim.engine.moments import Moments
 from montecard.sim.errors import unknown, within
 from montecard.sim.kernel.bits import count_bits, has_bit
 from montecard.sim.kernel.marks import outlined
@@ -40,28 +38,9 @@ class Aim:
         rate = not self.is_score
         return {"name": self.name, "label": LABELS[self.name], "percent": rate, "share": rate, "sign": self.sign}
 
-    def value(self, moments: Moments, column: int, count: int) -> Data:
-        """The mean outcome, from a column that adds outcomes up and one that counts them."""
-        return self._ratio(moments, {column: 1}, count, not self.is_score)
-
-    def difference(self, moments: Moments, first: int, second: int, count: int) -> Data:
-        """One mean less another, paired."""
-        return self._ratio(moments, {first: 1, second: -1} if first != second else {}, count, False)
-
-    def _ratio(self, moments: Moments, top: Mapping[int, int], count: int, is_rate: bool) -> Data:
-        if not top:
-            return {"value": 0.0, "low": 0.0, "high": 0.0}
-        bottom = {count: self.scale}
-
-        def total(weights: Mapping[int, int]) -> int:
-            return sum(weight * moments.total(column) for column, weight in weights.items())
-
-        def product(left: Mapping[int, int], right: Mapping[int, int]) -> int:
-            return sum(left[one] * right[other] * moments.product(one, other) for one in left for other in right)
-
-        squares = product(top, top), product(bottom, bottom)
-        pair = Moments([moments.blocks, total(top), total(bottom), *squares, product(top, bottom)], 2)
-        return asdict(ratio_of(pair, 0, 1, is_rate))
+    def bounded(self, figure: Data, least: float = 0.0) -> Data:
+        """A chance of winning stays within what is possible. For a difference, `least` is -1."""
+        return figure if self.is_score else {name: min(max(each, least), 1.0) for name, each in figure.items()}
 
 
 def is_clear(difference: Data) -> bool:

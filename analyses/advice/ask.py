@@ -29,7 +29,7 @@ BELONGS_TO = {"when": "action", "by": "action", "split": "action", "seat": "reco
 class Subject:
     """`asked` has its options as the command takes them. `advise` also takes the games, if they were given."""
 
-    setup: Setup
+    setups: list[Setup]  # one for each number of players
     identity: str
     asked: Data
     advise: Callable[[Runner, Aim, int | None], Data]
@@ -57,15 +57,19 @@ def _situation(table: Table, action: Any, when: Any, by: Any, split: Any) -> Sub
     from montecard.analyses.advice.situations import advise_on_situation
 
     game, players = table.game, table.players
-    if players is None and len(table.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
-        players = max(game.usual_players, len(table.strategies))
     situation = read_situation(game, action, when, as_list(by), split)
-    setup = set_up(game, table.strategies, players, table.rules, table.seed)
+    counts = [players]
+    if players is None and "players" in situation.by:
+        counts = [count for count in game.players if count >= len(table.strategies)] or counts
+    elif players is None and len(table.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
+        counts = [max(game.usual_players, len(table.strategies))]
+    setups = [set_up(game, table.strategies, count, table.rules, table.seed) for count in counts]
+    asked = {"action": situation.action, "when": situation.when or None, "by": list(situation.by), "split": split}
     return Subject(
-        setup,
+        setups,
         digest(asdict(situation)),
-        {"action": situation.action, "when": situation.when or None, "by": list(situation.by), "split": split},
-        lambda runner, aim, games: advise_on_situation(runner, setup, situation, aim, games),
+        asked | ({"players": None} if setups[1:] else {}),
+        lambda runner, aim, games: advise_on_situation(runner, setups, situation, aim, games),
     )
 
 
@@ -75,7 +79,7 @@ def _position(table: Table, path: Any) -> Subject:
     document, setup = table.read(path, "position")
     told = read_position(document)
     return Subject(
-        setup,
+        [setup],
         sha256(b"".join(map(bytes, told.views))).hexdigest(),
         {"position": document.file},
         lambda runner, aim, games: advise_on_position(runner, setup, told, aim, games),
@@ -105,7 +109,7 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
             )
         )
     return Subject(
-        setup,
+        [setup],
         sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in choices)).hexdigest(),
         {"record": document.file, "seat": seat},
         lambda runner, aim, games: review(runner, setup, choices, aim, games),
@@ -135,6 +139,13 @@ def _subject(table: Table, given: Data) -> Subject:
     )
 
 
+def _shared_conditions(setups: list[Setup]) -> Data:
+    """For several numbers of players. A rule whose value differs among them is left out."""
+    first, *others = (setup.conditions()["rules"] for setup in setups)
+    rules = {name: value for name, value in first.items() if all(other[name] == value for other in others)}
+    return {"player_count": [len(setup.players) for setup in setups], "rules": rules}
+
+
 def ask_advice(
     game: Any,
     strategies: Any,
@@ -151,12 +162,13 @@ def ask_advice(
     aim, count = read_aim(game, metric), None if games is None else read_games(games)
     seated = as_list(strategies) or (list(USUAL_TABLE) if game.home.built_in else [])
     subject = _subject(Table(game, seated, players, rules, seed), about)
-    setup = subject.setup
+    setup, counts = subject.setups[-1], [len(each.players) for each in subject.setups]
 
     def answer(runner: Runner) -> Data:
         return {
             "kind": "advise",
             **setup.conditions(),
+            **(_shared_conditions(subject.setups) if counts[1:] else {}),
             "players": [player.name for player in setup.players],
             "metric": aim.about(),
             "confidence": CONFIDENCE,
@@ -165,4 +177,5 @@ def ask_advice(
             "command": setup.command("advise", **subject.asked, metric=aim.name, games=count),
         }
 
-    return Question("advise", {**setup.identity, "metric": aim.name, "subject": subject.identity}, answer)
+    asked = {"metric": aim.name, "subject": subject.identity, **({"player_counts": counts} if counts[1:] else {})}
+    return Question("advise", setup.identity | asked, answer)

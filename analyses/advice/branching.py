@@ -4,13 +4,23 @@ Games are dealt and played just as in a run, so the hidden cards lie as the play
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from montecard.analyses.advice.aims import Aim, outcome_of
-from montecard.analyses.advice.options import MOST_BY, Situation, sorter_of, sorting_record
+from montecard.analyses.advice.options import (
+    LOWEST,
+    MOST_BY,
+    NAMED,
+    OWN,
+    Option,
+    Situation,
+    group_place,
+    sorter_of,
+    sorting_record,
+)
 from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import (
@@ -34,64 +44,97 @@ from montecard.sim.kernel.streams import below, open_stream, random_bits, subkey
 from montecard.sim.language import tr
 from montecard.sim.model.game import OVER, Game
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of
+from montecard.strategies.text.interpreter import feature_reader
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
-# A row for each option of each situation. The first is that of the move which the player made.
-BLOCK, IS_USUAL, ACTION, VALUE, OUTCOME, CELL = range(6)
+# A situation has a row for the move that the player made, and then one for each option on offer, WHICH being its place.
+# An option that IS_CHOSEN picks that same move, and has no outcome. With no options, each legal move has a row.
+BLOCK, IS_USUAL, ACTION, VALUE, WHICH, IS_CHOSEN, OUTCOME, CELL = range(8)
 WIDTH = CELL + MOST_BY
 
-SECOND_THOUGHTS = 12  # times that the player is asked again, for its own pick within an option
+SECOND_THOUGHTS = 12  # times that the player is asked again, for its own pick within a group
 SORTING_STREAM = -2
 
 
 class Branching(Job):
     games: int = whole()
     advised: int = whole("the set of players whose situations count")
-    plays_out: int = whole("0 if the options are only to be listed")
     is_score: int = whole()
     sorting: int = whole("its address")
     spare: int = whole("the address of room for all the memories, and then for one more")
     before: int = whole("the address of that last one")
     rows: int = whole("so far, also those for which there was no room")
+    branches: int = whole("so far")
     decisions: int = whole("so far, outside the branches")
 
 
 @kernel
-def _note(job: Branching, rows: np.ndarray, sorting: Any, option: int, is_usual: bool, outcome: int) -> None:
+def _note(job: Branching, rows: np.ndarray, sorting: Any, place: int, which: int, usual: int, outcome: int) -> None:
+    """`place` and `usual` are places among the legal moves. `which` is -1 in a situation's first row."""
     if job.rows < len(rows):
-        row = rows[job.rows]
-        row[BLOCK], row[IS_USUAL], row[OUTCOME] = job.game // job.rotations, is_usual, outcome
-        row[ACTION], row[VALUE] = sorting.actions[option], sorting.values[option]
+        row, group = rows[job.rows], sorting.groups[place]
+        row[BLOCK], row[IS_USUAL], row[OUTCOME] = job.game // job.rotations, which < 0, outcome
+        row[ACTION], row[VALUE] = sorting.actions[group], sorting.values[group]
+        row[WHICH], row[IS_CHOSEN] = which, place == usual
         for axis in range(MOST_BY):
             row[CELL + axis] = sorting.cell[axis]
     job.rows += 1
 
 
 @kernel
-def _option_of(sorting: Any, move: int) -> int:
+def _place_within(sorting: Any, group: int, move: int) -> int:
+    """The place of a move among the legal ones, or -1 if it is not in that group."""
     for place in range(sorting.count):
-        if sorting.moves[place] == move:
-            return sorting.options[place]
+        if sorting.moves[place] == move and sorting.groups[place] == group:
+            return place
     return -1
 
 
 @outlined
-def _pick_within(job: Branching, view: Any, sorting: Any, chair: Chair, option: int) -> int:
-    """One of an option's moves: the player's own, if it makes any of them with other luck, or else one at random."""
+def _own_pick(job: Branching, view: Any, sorting: Any, chair: Chair, group: int) -> int:
+    """The place of the player's own move in a group, if it makes any of them with other luck, or else of any."""
     pick, count = 0, 0
     for place in range(sorting.count):
-        if sorting.options[place] == option:
+        if sorting.groups[place] == group:
             count += 1
-            pick = sorting.moves[place] if below(sorting.rng, count) == 0 else pick
+            pick = place if below(sorting.rng, count) == 0 else pick
     again = blank(Chair)
     copy_record(again, chair)
     again.memory = job.spare
     for _ in range(SECOND_THOUGHTS if count > 1 else 0):
         copy_bytes(again.memory, job.before, again.memory_size)
         open_stream(again.rng, random_bits(sorting.rng))
-        move = ask_chair(again, view)
-        if _option_of(sorting, move) == option:
-            return move
+        own = _place_within(sorting, group, ask_chair(again, view))
+        if own >= 0:
+            return own
+    return pick
+
+
+def _build_picker(game: Game) -> Callable[..., int]:
+    read = feature_reader(game)
+
+    @outlined
+    def pick(job: Branching, view: Any, sorting: Any, chair: Chair, option: np.ndarray) -> int:
+        """The place of an option's move, or -1 if it is not on offer. The player's own pick wins any tie."""
+        group, how, what = group_place(sorting, int(option[0]), option[1]), int(option[2]), int(option[3])
+        if group == sorting.group_count:
+            return -1
+        if how == NAMED:
+            return _place_within(sorting, group, what)
+        if sorting.own_picks[group] < 0:
+            sorting.own_picks[group] = _own_pick(job, view, sorting, chair, group)
+        best, sign, ties = sorting.own_picks[group], -1 if how == LOWEST else 1, 0
+        if how == OWN:
+            return best
+        most = sign * read(view, sorting.moves[best], what)
+        for place in range(sorting.count):
+            if sorting.groups[place] == group:
+                value = sign * read(view, sorting.moves[place], what)
+                ties = 1 if value > most else ties + (ties > 0 and value == most)
+                if value >= most and ties > 0 and below(sorting.rng, ties) == 0:
+                    best, most = place, value
+        return best
+
     return pick
 
 
@@ -106,39 +149,48 @@ def _copy_seats(job: Branching, twin: Workplace, work: Workplace, players: int) 
 
 
 def _build_brancher(game: Game) -> Callable[..., int]:
-    play_on, outcome, layout = rollout_of(game), outcome_of(game), game.state
+    play_on, outcome, layout, pick = rollout_of(game), outcome_of(game), game.state, _build_picker(game)
 
     @outlined
-    def branch_out(job: Branching, work: Workplace, state: Any, sorting: Any, move: int, rows: np.ndarray) -> int:
-        """The usual option's row gets the seat in place of its outcome, which the game itself will give."""
-        seat, usual, twin, seats = state.mover, _option_of(sorting, move), blank(layout), blank(Workplace)
-        _note(job, rows, sorting, max(usual, 0), True, seat)
-        for option in range(sorting.option_count):
-            if option == usual:
+    def branch_out(
+        job: Branching, work: Workplace, state: Any, sorting: Any, move: int, options: np.ndarray, rows: np.ndarray
+    ) -> int:
+        """The first row gets the seat in place of its outcome, which the game itself will give."""
+        seat, usual, twin, seats = state.mover, -1, blank(layout), blank(Workplace)
+        for place in range(sorting.count):
+            if sorting.moves[place] == move:
+                usual = sorting.own_picks[sorting.groups[place]] = place
+        _note(job, rows, sorting, max(usual, 0), -1, usual, seat)
+        for place in range(0 if len(options) else sorting.count):
+            _note(job, rows, sorting, place, sorting.moves[place], usual, 0)
+        for which in range(len(options)):
+            place = pick(job, state.view, sorting, work.seats[seat], options[which])
+            if place < 0:
                 continue
-            value = 0
-            if job.plays_out:
-                other = _pick_within(job, state.view, sorting, work.seats[seat], option)
+            if place != usual and not sorting.is_played[place]:
                 copy_record(twin, state)
                 _copy_seats(job, seats, work, state.view.players)
-                status = play_on(twin, other, seats, job.step_limit)
+                status = play_on(twin, sorting.moves[place], seats, job.step_limit)
                 if status != FINISHED:
                     job.player = twin.seating[twin.mover]
                     return status
-                value = outcome(twin, seats.scores, seat, job.is_score)
-            _note(job, rows, sorting, option, False, value)
+                sorting.outcomes[place], sorting.is_played[place] = outcome(twin, seats.scores, seat, job.is_score), 1
+                job.branches += 1
+            _note(job, rows, sorting, place, which, usual, sorting.outcomes[place])
         return FINISHED
 
     return branch_out
 
 
-def _build_driver(game: Game) -> Callable[[int, np.ndarray], int]:
+def _build_driver(game: Game) -> Callable[[int, np.ndarray, np.ndarray], int]:
     start, observe, apply, is_legal = game.start, game.observe, game.apply, game.allows
     layout, sorting_layout = game.state, sorting_record(game)
     sort_moves, branch_out, outcome = sorter_of(game), _build_brancher(game), outcome_of(game)
 
     @kernel
-    def play_game(job: Branching, work: Workplace, state: Any, sorting: Any, rows: np.ndarray) -> int:
+    def play_game(
+        job: Branching, work: Workplace, state: Any, sorting: Any, options: np.ndarray, rows: np.ndarray
+    ) -> int:
         for _ in range(job.step_limit + 1):
             seat = state.mover
             if seat == OVER:
@@ -152,14 +204,14 @@ def _build_driver(game: Game) -> Callable[[int, np.ndarray], int]:
             if not is_legal(state.view, move):
                 job.player = state.seating[seat]
                 return BAD_MOVE
-            status = branch_out(job, work, state, sorting, move, rows) if arises else FINISHED
+            status = branch_out(job, work, state, sorting, move, options, rows) if arises else FINISHED
             if status != FINISHED:
                 return status
             apply(state, move)
             job.decisions += 1
         return ENDLESS
 
-    def drive(job_address: int, rows: np.ndarray) -> int:
+    def drive(job_address: int, options: np.ndarray, rows: np.ndarray) -> int:
         job, work, state = record_at(Branching, job_address), blank(Workplace), blank(layout)
         sorting = record_at(sorting_layout, job.sorting)
         for index in range(job.first_game, job.first_game + job.games):
@@ -171,7 +223,7 @@ def _build_driver(game: Game) -> Callable[[int, np.ndarray], int]:
             open_table_streams(state, key)
             open_stream(sorting.rng, subkey(subkey(key, SORTING_STREAM), rotation))
             start(state)
-            status = play_game(job, work, state, sorting, rows)
+            status = play_game(job, work, state, sorting, options, rows)
             if status != FINISHED:
                 return status
             for place in range(first_row, min(job.rows, len(rows))):
@@ -183,7 +235,7 @@ def _build_driver(game: Game) -> Callable[[int, np.ndarray], int]:
 
 
 @functools.lru_cache(maxsize=64)
-def _driver(game: Game) -> Callable[[int, np.ndarray], int]:
+def _driver(game: Game) -> Callable[[int, np.ndarray, np.ndarray], int]:
     from montecard.sim.compiler.graph import compiled
 
     return compiled(_build_driver(game), checked=not game.built_in)
@@ -195,9 +247,9 @@ def advised_players(setup: Setup) -> int:
 
 
 def branches(
-    setup: Setup, situation: Situation, aim: Aim | None, first_block: int, blocks: int
-) -> tuple[np.ndarray, int]:
-    """The rows of some blocks, and the decisions of their games. With no aim, no option is played out."""
+    setup: Setup, situation: Situation, aim: Aim, options: Sequence[Option], first_block: int, blocks: int
+) -> tuple[np.ndarray, int, int]:
+    """The rows of some blocks, the number of branches that were played out, and the decisions of the games."""
     game, job, sorting = setup.game, Branching(), sorting_record(setup.game)()
     if not game.built_in:
         setup.play(0, 0)  # it explains a game that does not compile
@@ -214,20 +266,19 @@ def branches(
     job.seed, job.rotations, job.step_limit = setup.seed, setup.games_per_block, game.step_limit
     job.first_game, job.games = first_block * job.rotations, blocks * job.rotations
     job.prepared, job.sorting = address_of(setup.rules.prepared), address_of(sorting)
-    job.advised, job.plays_out = (1 << advised_players(setup)) - 1, aim is not None
-    job.is_score = bool(aim and aim.is_score)
+    job.advised, job.is_score = (1 << advised_players(setup)) - 1, aim.is_score
 
-    drive, room = _driver(game), 256 * job.games + 4096
+    drive, wanted, room = _driver(game), np.array(options, float).reshape(-1, 4), 256 * job.games + 4096
     while True:
-        rows, job.rows, job.decisions = np.empty((room, WIDTH)), 0, 0
+        rows, job.rows, job.branches, job.decisions = np.empty((room, WIDTH)), 0, 0, 0
         try:
-            status = drive(address_of(job), rows)
+            status = drive(address_of(job), wanted, rows)
         except KERNEL_ERRORS as error:
             raise _failure(setup, job, None, error) from error
         if status != FINISHED:
             raise _failure(setup, job, status, None)
         if job.rows <= room:
-            return rows[: job.rows], job.decisions
+            return rows[: job.rows], job.branches, job.decisions
         room = job.rows
 
 

@@ -4,10 +4,11 @@ import contextlib
 import functools
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from montecard.analyses.experiment.question import Data
 from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
@@ -28,14 +29,24 @@ from montecard.strategies.text.vocabulary import actions_of, features_of, word_f
 MOST_BY = 2
 WHOLE, BY_MOVE = -1, -2  # in place of a feature's number: all of an action's moves are one option, or each is one
 OUTSIDE = -math.inf  # the value of the asked action's moves that fail the condition
+OWN, NAMED, HIGHEST, LOWEST = range(4)  # how a move is picked from its group
 NAMING_STEPS = 2000
 
 
 class Option(NamedTuple):
-    """The moves of an action, by its number, for which the feature that splits it has one value."""
+    """A group of moves, and `how` one is picked from it. `what` is the number of the named move, or of the feature.
+
+    A group is the moves of an action, by its number, for which the feature that splits it has one value.
+    """
 
     action: int
     value: float
+    how: int = OWN
+    what: int = 0
+
+    @property
+    def group(self) -> "Option":
+        return Option(self.action, self.value)
 
 
 @dataclass(frozen=True)
@@ -98,14 +109,33 @@ def _usual_split(game: Game, action: str) -> int:
     return features_of(game).number(feature) if feature else WHOLE
 
 
-def option_name(rules: Rules, situation: Situation, option: Option) -> str:
+def described(rules: Rules, situation: Situation, option: Option, options: Sequence[Option]) -> Data:
+    """An option's `action` and `name`. One that is only a part of its group also has the parts of that name."""
+    group, action = _group_name(rules, situation, option), list(actions_of(rules.game))[option.action]
+    if option.how == NAMED:
+        move = _move_name(rules, option.action, option.what)
+        if situation.splits[option.action] == WHOLE and option.value != OUTSIDE:
+            return {"action": action, "name": move}
+        name, parts = f"{group}: {move}", Data(move=move)
+    elif option.how != OWN:
+        feature, is_lowest = features_of(rules.game).word(option.what), option.how == LOWEST
+        name = f"{group}, with the {'lowest' if is_lowest else 'highest'} {feature}"
+        parts = {"feature": feature, "lowest": is_lowest}
+    elif any(other.group == option != other for other in options):
+        name, parts = f"{group}, by your usual pick", {}
+    else:
+        return {"action": action, "name": group}
+    return {"action": action, "name": name, "group": group, **parts}
+
+
+def _group_name(rules: Rules, situation: Situation, option: Option) -> str:
     game, split = rules.game, situation.splits[option.action]
     action, notation = list(actions_of(game))[option.action], notation_of(game.home)
     spoken = action.replace("_", " ")
     if option.value == OUTSIDE:
         return msg("{action}, outside the condition", action=spoken)
     if split == BY_MOVE:
-        return _move_name(rules, option)
+        return _move_name(rules, option.action, int(option.value))
     feature = "" if split == WHOLE else features_of(game).word(split)
     if notation and (known := notation.options.get(action)) and known[0] == feature:
         names = known[1]
@@ -122,9 +152,9 @@ def value_name(game: Game, feature: str, value: float) -> str:
     return labels[int(value)] if value in range(len(labels)) else written(float(f"{value:.4g}"))
 
 
-def _move_name(rules: Rules, option: Option) -> str:
+def _move_name(rules: Rules, action: int, move: int) -> str:
     """A move has its name only in a view where it is legal, so random play looks for one."""
-    game, move, luck, position = rules.game, int(option.value), random.Random(0), None
+    game, luck, position = rules.game, random.Random(0), None
     for block in range(NAMING_STEPS):
         if position is None or position.over:
             position = Position(game, rules.players, rules.given, block=block)
@@ -134,8 +164,7 @@ def _move_name(rules: Rules, option: Option) -> str:
     name = str(move)
     with contextlib.suppress(Exception):  # if it never was legal, the game may be unable to name it
         name = game.name_move(position.state.view, move) if position else name
-    action = game.actions[option.action].name
-    return name if name != str(move) else f"{action} (move {move})"
+    return name if name != str(move) else f"{game.actions[action].name} (move {move})"
 
 
 @functools.lru_cache(maxsize=64)
@@ -151,10 +180,13 @@ def sorting_record(game: Game) -> type[Any]:
         "cell": reals(MOST_BY, "the values of the `by` features; NaN if they differ from move to move"),
         "count": whole("legal moves"),
         "moves": wholes(game.max_moves),
-        "options": wholes(game.max_moves, "by move, its option's place"),
-        "option_count": whole(),
-        "actions": wholes(game.max_moves, "by option"),
-        "values": reals(game.max_moves, "by option"),
+        "groups": wholes(game.max_moves, "by move, its group's place"),
+        "is_played": wholes(game.max_moves, "by move"),
+        "outcomes": wholes(game.max_moves, "by move, once it is played"),
+        "group_count": whole(),
+        "actions": wholes(game.max_moves, "by group"),
+        "values": reals(game.max_moves, "by group"),
+        "own_picks": wholes(game.max_moves, "by group, the place of the player's own pick, or -1 until it is asked"),
     }
     return record_type("Sorting", fields)
 
@@ -168,13 +200,20 @@ def _is_among(moves: Row, count: int, move: int) -> bool:
 
 
 @kernel
+def group_place(sorting: Any, action: int, value: float) -> int:
+    """It is `group_count` if there is no such group."""
+    group = 0
+    while group < sorting.group_count and (sorting.actions[group] != action or sorting.values[group] != value):
+        group += 1
+    return group
+
+
+@kernel
 def _file_move(sorting: Any, move: int, action: int, value: float) -> None:
-    option = 0
-    while option < sorting.option_count and (sorting.actions[option] != action or sorting.values[option] != value):
-        option += 1
-    sorting.actions[option], sorting.values[option] = action, value
-    sorting.option_count = max(sorting.option_count, option + 1)
-    sorting.moves[sorting.count], sorting.options[sorting.count] = move, option
+    group, place = group_place(sorting, action, value), sorting.count
+    sorting.actions[group], sorting.values[group], sorting.own_picks[group] = action, value, -1
+    sorting.group_count = max(sorting.group_count, group + 1)
+    sorting.moves[place], sorting.groups[place], sorting.is_played[place] = move, group, 0
     sorting.count += 1
 
 
@@ -205,7 +244,7 @@ def sorter_of(game: Game) -> Callable[[Any, Any], bool]:
         if meeting == 0:
             return False
         find_cell(view, sorting, meeting)
-        sorting.count = sorting.option_count = 0
+        sorting.count = sorting.group_count = 0
         for action in range(actions):
             listed, split = work.lists[action], sorting.splits[action]
             for place in range(list_moves(view, action, listed)):

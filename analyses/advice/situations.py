@@ -1,4 +1,8 @@
-"""Advice on a kind of situation. A survey finds its options and how often it arises, and then they are played out."""
+"""Advice on a kind of situation.
+
+A survey finds its groups of moves and how often it arises. A first round finds the best way to pick from each group,
+and then the options are played out in other games.
+"""
 
 import itertools
 import math
@@ -7,14 +11,27 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from montecard.analyses.advice.aims import Aim, is_clear
+from montecard.analyses.advice.aims import Aim
 from montecard.analyses.advice.bins import Bins, bins_for
-from montecard.analyses.advice.branching import ACTION, BLOCK, CELL, IS_USUAL, OUTCOME, VALUE, advised_players, branches
-from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, Option, Situation, option_name
+from montecard.analyses.advice.branching import (
+    ACTION,
+    BLOCK,
+    CELL,
+    IS_CHOSEN,
+    IS_USUAL,
+    OUTCOME,
+    VALUE,
+    WHICH,
+    advised_players,
+    branches,
+)
+from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, Option, Situation, described
+from montecard.analyses.advice.pairs import Pairs, pair_sums
+from montecard.analyses.advice.picking import best_ways, lead_sums, ways_within
 from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import mean_of
-from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Played, Request, Runner
@@ -27,8 +44,10 @@ MOST_BINS = (12, 8)  # with one feature, and with two
 FIRST_SURVEY, SURVEY_SITUATIONS, SURVEY_DECISIONS = 64, 600, 2_000_000
 REACH = 0.0095  # of the intervals of a chance of winning, unless that would take more than MOST_DECISIONS
 SCORE_BLOCKS, MOST_DECISIONS = 16_000, 16_000_000  # a score has no such scale, and gets so many blocks with a situation
+PICKING_SITUATIONS, PICKING_DECISIONS = 16_000, 8_000_000
+PICKING_BLOCKS_FROM = 2**40  # so that the first round shares no deal with the games that are reported
 
-COUNT, USUAL, FIRST_OPTION = range(3)  # a block's columns. Each option has its outcomes, then its times possible
+SURVEY, PICKING, MEASURING = "survey", "picking", "measuring"
 
 
 def _count(tally: Tally, kind: str, rows: np.ndarray) -> None:
@@ -48,36 +67,49 @@ def _values_met(tally: Tally, axis: int) -> dict[float, int]:
     return {value: count for (value,), count in _counted(tally, f"by{axis}").items()}
 
 
+def _cell_key(places: Sequence[int]) -> str:
+    return " ".join(map(str, ["cell", *places]))
+
+
 @dataclass(frozen=True)
 class SituationTask:
-    """With no aim it is a survey, which only counts. Otherwise it has the moments of all situations, and by cell."""
+    """A block is played at each of the `setups`, which differ in their number of players.
 
-    setup: Setup
+    A survey only counts. The other stages have sums for all situations, and for each cell.
+    """
+
+    setups: tuple[Setup, ...]
     situation: Situation
-    aim: Aim | None = None
+    aim: Aim
+    stage: str = SURVEY
     options: tuple[Option, ...] = ()
     bins: tuple[Bins, ...] = ()
 
     @property
     def key(self) -> str:
-        aim = self.aim and self.aim.name
-        return digest(["advise", self.setup.key, asdict(self.situation), aim, repr(self.options), repr(self.bins)])
+        asked = asdict(self.situation), self.aim.name, self.stage, repr(self.options), repr(self.bins)
+        return digest(["advise", [setup.key for setup in self.setups], *asked])
 
     @property
     def games_per_block(self) -> int:
-        return self.setup.games_per_block
+        return sum(setup.games_per_block for setup in self.setups)
 
     @property
     def pace(self) -> Hashable:
-        return "advise", self.setup.pace, self.situation, self.aim
+        return "advise", tuple(setup.pace for setup in self.setups), self.situation, self.aim, self.stage
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
+        first_block += PICKING_BLOCKS_FROM * (self.stage == PICKING)
         for first in range(first_block, first_block + max(blocks, 1), BATCH_BLOCKS):
             size = min(BATCH_BLOCKS, first_block + blocks - first)
-            rows, decisions = branches(self.setup, self.situation, self.aim, first, size)
-            usual = rows[rows[:, IS_USUAL] == 1]
-            add_to(tally, {"met": [len(usual), len(np.unique(usual[:, BLOCK])), len(rows), decisions]})
+            parts = [branches(setup, self.situation, self.aim, self.options, first, size) for setup in self.setups]
+            rows = np.concatenate([rows for rows, _, _ in parts])
+            rows = rows[np.argsort(rows[:, BLOCK], kind="stable")]
+            is_usual = rows[:, IS_USUAL] == 1
+            usual, others, owners = rows[is_usual], rows[~is_usual], (np.cumsum(is_usual) - 1)[~is_usual]
+            effort = [sum(part[1] for part in parts), sum(part[2] for part in parts)]
+            add_to(tally, {"met": [len(usual), len(np.unique(usual[:, BLOCK])), *effort]})
             for axis, feature in enumerate(self.situation.by):
                 if np.isnan(usual[:, CELL + axis]).any():
                     raise InputError(
@@ -88,50 +120,51 @@ class SituationTask:
                         )
                     )
                 _count(tally, f"by{axis}", usual[:, [CELL + axis]])
-            if self.aim:
-                self._add_outcomes(tally, rows, usual)
+            if self.stage == SURVEY:
+                _count(tally, "move", others[:, [ACTION, VALUE, WHICH]])
+                _count(tally, "group", np.unique(np.column_stack([others[:, [ACTION, VALUE]], owners]), axis=0)[:, :2])
             else:
-                _count(tally, "option", rows[:, [ACTION, VALUE]])
+                self._add_outcomes(tally, usual, others, owners)
         return tally
 
-    def _add_outcomes(self, tally: Tally, rows: np.ndarray, usual: np.ndarray) -> None:
-        """Where an option is not possible, it counts as the usual move, so that all are judged on the same cases."""
-        count, owners = len(self.options), np.cumsum(rows[:, IS_USUAL] == 1) - 1
-        cases = np.zeros((len(usual), FIRST_OPTION + 2 * count), np.int64)
-        cases[:, COUNT], cases[:, USUAL : FIRST_OPTION + count] = 1, usual[:, [OUTCOME]]
-        chosen = []
-        for place, option in enumerate(self.options):
-            own = (rows[:, ACTION] == option.action) & (rows[:, VALUE] == option.value)
-            cases[owners[own], FIRST_OPTION + place] = rows[own, OUTCOME]
-            cases[owners[own], FIRST_OPTION + count + place] = 1
-            chosen.append(int(rows[own, IS_USUAL].sum()))
-        add_to(tally, {"chosen": chosen, "all": _block_moments(cases, usual[:, BLOCK])})
+    def _add_outcomes(self, tally: Tally, usual: np.ndarray, others: np.ndarray, owners: np.ndarray) -> None:
+        """`owners` has, for each of the `others`, the place of its situation."""
+        count, places, is_chosen = len(self.options), others[:, WHICH].astype(int), others[:, IS_CHOSEN] == 1
+        outcomes, offered = np.zeros((2, len(usual), count + 1), np.int64)
+        outcomes[:, count], offered[:, count], offered[owners, places] = usual[:, OUTCOME], 1, 1
+        outcomes[owners, places] = np.where(is_chosen, usual[owners, OUTCOME], others[:, OUTCOME])
+
+        def sums(inside: np.ndarray | slice) -> list[int]:
+            if self.stage == PICKING:
+                return lead_sums(self.options, outcomes[inside, :count], offered[inside, :count])
+            return pair_sums(outcomes[inside], offered[inside], usual[inside, BLOCK])
+
+        add_to(tally, {"chosen": np.bincount(places[is_chosen], minlength=count).tolist(), "all": sums(slice(None))})
         if self.bins:
-            places = np.column_stack([bins.places(usual[:, CELL + axis]) for axis, bins in enumerate(self.bins)])
-            for cell in np.unique(places, axis=0):
-                inside = (places == cell).all(axis=1)
-                add_to(tally, {_cell_key(cell.tolist()): _block_moments(cases[inside], usual[inside, BLOCK])})
+            cells = np.column_stack([bins.places(usual[:, CELL + axis]) for axis, bins in enumerate(self.bins)])
+            for cell in np.unique(cells, axis=0):
+                add_to(tally, {_cell_key(cell.tolist()): sums((cells == cell).all(axis=1))})
 
-    def moments(self, played: Played, key: str) -> Moments:
-        """Blocks with no situation add nothing but their number."""
-        return Moments([played.blocks, *played.tally[key][1:]], FIRST_OPTION + 2 * len(self.options))
+    def cells(self, played: Played) -> Iterator[tuple[int, ...]]:
+        """The bins of each cell in which the situation arose."""
+        every = itertools.product(*(range(len(bins.starts)) for bins in self.bins))
+        return (cell for cell in every if _cell_key(cell) in played.tally)
+
+    def pairs(self, played: Played, key: str = "all") -> Pairs:
+        return Pairs(self.aim, played.blocks, played.tally[key], len(self.options))
 
 
-def _cell_key(places: Sequence[int]) -> str:
-    return " ".join(map(str, ["cell", *places]))
-
-
-def _block_moments(cases: np.ndarray, blocks: np.ndarray) -> list[int]:
-    starts = np.unique(blocks, return_index=True)[1]
-    return moments_of(np.add.reduceat(cases, starts) if len(cases) else cases)
+def _play(runner: Runner, task: SituationTask, played: Played, stop: int) -> Played:
+    if stop > played.blocks:
+        played.add(runner.play([Request(task, played.blocks, stop)])[0])
+    return played
 
 
 def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> Played:
     """It looks until it has seen enough, or through all the games that were asked for."""
     seen, stop = Played(), FIRST_SURVEY
     while True:
-        stop = min(stop, most_blocks or stop)
-        seen.add(runner.play([Request(task, seen.blocks, stop)])[0])
+        _play(runner, task, seen, stop := min(stop, most_blocks or stop))
         if runner.interrupted:
             raise KeyboardInterrupt
         situations, _, _, decisions = seen.tally["met"]
@@ -141,138 +174,161 @@ def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> Pla
         stop = min(stop * (8 if 8 * situations < SURVEY_SITUATIONS else 2), affordable)
 
 
-def _with_options(task: SituationTask, aim: Aim, tally: Tally) -> SituationTask:
-    game, splits = task.setup.game, list(task.situation.splits)
-    options = {Option(int(action), value) for action, value in _counted(tally, "option")}
+def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
+    """An action with too many moves to list becomes one group."""
+    game, splits = task.setups[0].game, list(task.situation.splits)
     for action, split in enumerate(splits):
-        own = {option for option in options if option.action == action and option.value != OUTSIDE}
-        if len(own) > MOST_OPTIONS and split == BY_MOVE:
-            splits[action], options = WHOLE, options - own | {Option(action, 0.0)}
-        elif len(own) > MOST_OPTIONS:
+        count = sum(each == action and value != OUTSIDE for each, value in _counted(tally, "group"))
+        if count > MOST_OPTIONS and split == BY_MOVE:
+            splits[action] = WHOLE
+        elif count > MOST_OPTIONS:
             raise InputError(
                 tr(
                     "{feature} splits {action} into {count} options, and the limit is {most_options}. Narrow them with "
                     "--when, or --split them by another feature",
                     feature=features_of(game).word(split),
                     action=list(actions_of(game))[action],
-                    count=len(own),
+                    count=count,
                     most_options=MOST_OPTIONS,
                 )
             )
-    by = task.situation.by
-    bins = [bins_for(game, name, _values_met(tally, axis), MOST_BINS[len(by) - 1]) for axis, name in enumerate(by)]
-    situation = replace(task.situation, splits=tuple(splits))
-    return SituationTask(task.setup, situation, aim, tuple(sorted(options)), tuple(bins))
+    return replace(task, situation=replace(task.situation, splits=tuple(splits)))
 
 
-def _blocks_needed(task: SituationTask, aim: Aim, played: Played) -> int:
-    """By the spread so far, and never by who is ahead. A branch is half a game, on average."""
-    situations, with_one, rows, decisions = (total / played.blocks for total in played.tally["met"])
-    more = math.prod(len(bins.starts) for bins in task.bins) ** 0.5
-    cost = decisions * (1 + (rows - situations) / 2 / task.games_per_block)
-    wanted = SCORE_BLOCKS / with_one
-    if not aim.is_score and with_one * played.blocks > 2:
-        options = list(_option_rows(task, aim, played, [""] * len(task.options)))
-        figures = [figure for option in options for figure in (option, option["behind"]) if figure["low"] is not None]
-        wanted = played.blocks * (max(figure["high"] - figure["low"] for figure in figures) / 2 / REACH) ** 2
-    return math.ceil(more * min(wanted, MOST_DECISIONS / cost))
+def _cells_factor(task: SituationTask) -> float:
+    return math.prod(len(bins.starts) for bins in task.bins) ** 0.5
 
 
-def _ranked(task: SituationTask, aim: Aim, moments: Moments) -> list[int]:
-    """The places of the options that were possible, best first."""
-    count = len(task.options)
-    possible = [place for place in range(count) if moments.total(FIRST_OPTION + count + place)]
-    return sorted(possible, key=lambda place: -aim.sign * moments.total(FIRST_OPTION + place))
+def _cost(task: SituationTask, played: Played) -> float:
+    """The decisions in a block. A branch is half a game, on average."""
+    _, _, tries, decisions = (total / played.blocks for total in played.tally["met"])
+    return decisions + tries * max(decisions / 2 / task.games_per_block, 1)
 
 
-def _option_rows(task: SituationTask, aim: Aim, played: Played, names: list[str]) -> Iterator[Data]:
-    moments, count = task.moments(played, "all"), len(task.options)
-    ranked, situations = _ranked(task, aim, moments), moments.total(COUNT)
-    for place in ranked:
-        column, possible = FIRST_OPTION + place, FIRST_OPTION + count + place
+def _options(runner: Runner, task: SituationTask, seen: Played, mixed: set[int], most: int | None) -> list[Option]:
+    """The groups that the survey saw, each with its best ways to pick. `mixed` actions had too many moves to list."""
+    options, moves = list[Option](), _counted(seen.tally, "move")
+    for (action, value), count in sorted(_counted(seen.tally, "group").items()):
+        options.append(group := Option(int(action), value))
+        times = {int(move): each for (*key, move), each in moves.items() if key == [action, value]}
+        if sum(times.values()) > count:
+            shares = {move: each / count for move, each in times.items()}
+            options += ways_within(task.setups[0].game, group, shares, group.action in mixed)
+    if all(option == option.group for option in options):
+        return options
+    runner.progress.describe(tr("Looking for the best move of each kind"))
+    task = replace(task, stage=PICKING, options=tuple(options))
+    played = _play(runner, task, Played(), min(seen.blocks, FIRST_SURVEY))
+    if played.blocks:
+        wanted = PICKING_SITUATIONS * seen.blocks / seen.tally["met"][0]
+        stop = math.ceil(_cells_factor(task) * min(wanted, PICKING_DECISIONS / _cost(task, played)))
+        _play(runner, task, played, min(stop, most or stop))
+    if runner.interrupted:
+        raise KeyboardInterrupt
+    sums = [played.tally[key] for key in ("all", *map(_cell_key, task.cells(played)))]
+    return best_ways(options, sums, task.aim.sign, {each.group for each in options if each.action in mixed})
+
+
+def _blocks_needed(task: SituationTask, played: Played) -> int:
+    """By the spread so far, and never by who is ahead."""
+    with_one, pairs = played.tally["met"][1], task.pairs(played)
+    wanted = SCORE_BLOCKS * played.blocks / with_one
+    if not task.aim.is_score and with_one > 2:
+        figures = [each for at in pairs.ranked for each in (pairs.value(at), pairs.difference(at, pairs.ranked[0]))]
+        widths = [figure["high"] - figure["low"] for figure in figures if figure["low"] is not None]
+        wanted = played.blocks * (max(widths, default=1) / 2 / REACH) ** 2
+    return math.ceil(_cells_factor(task) * min(wanted, MOST_DECISIONS / _cost(task, played)))
+
+
+def _cell_rows(task: SituationTask, played: Played, about: list[Data], baseline: int) -> Iterator[Data]:
+    for cell in task.cells(played):
+        pairs = task.pairs(played, _cell_key(cell))
+        if not pairs.ranked:
+            continue
+        actions = {about[place]["action"] for place in (pairs.ranked[0], *pairs.rivals())}
         yield {
-            "action": list(actions_of(task.setup.game))[task.options[place].action],
-            "name": names[place],
-            **aim.value(moments, column, COUNT),
-            "behind": aim.difference(moments, column, FIRST_OPTION + ranked[0], COUNT),
-            "gain": aim.difference(moments, column, USUAL, possible),
-            "possible": moments.total(possible) / situations,
+            "bins": list(cell),
+            "situations": pairs.offered(pairs.usual, pairs.usual),
+            "is_clear": not pairs.rivals(),
+            "clear_action": actions.pop() if len(actions) == 1 else None,
+            "options": [
+                {
+                    "name": about[place]["name"],
+                    **pairs.level(place),
+                    "gain": pairs.difference(place, baseline),
+                    "offered": pairs.offered(place, place),
+                }
+                for place in pairs.ranked
+            ],
+        }
+
+
+def _findings(task: SituationTask, played: Played) -> Data:
+    pairs, game = task.pairs(played), task.setups[0].game
+    usual, situations = pairs.usual, played.tally["met"][0]
+    about = [described(task.setups[-1].rules, task.situation, option, task.options) for option in task.options]
+    options = [
+        {
+            **about[place],
+            **pairs.level(place),
+            "behind": pairs.difference(place, pairs.ranked[0]),
+            "gain": pairs.difference(place, usual),
+            "possible": pairs.offered(place, place) / situations,
             "chosen": played.tally["chosen"][place] / situations,
         }
-
-
-def _cell_rows(task: SituationTask, aim: Aim, played: Played, names: list[str], baseline: int) -> Iterator[Data]:
-    for places in itertools.product(*(range(len(bins.starts)) for bins in task.bins)):
-        if _cell_key(places) not in played.tally:
-            continue
-        moments = task.moments(played, _cell_key(places))
-        columns = {FIRST_OPTION + place: names[place] for place in _ranked(task, aim, moments)}
-        if not columns:
-            continue
-        best, *others = columns
-        options = [
-            {
-                "name": name,
-                **aim.value(moments, column, COUNT),
-                "gain": aim.difference(moments, column, baseline, COUNT),
-            }
-            for column, name in columns.items()
-        ]
-        close = [other for other in others if not is_clear(aim.difference(moments, best, other, COUNT))]
-        actions = {task.options[column - FIRST_OPTION].action for column in (best, *close)}
-        yield {
-            "bins": list(places),
-            "situations": moments.total(COUNT),
-            "is_clear": not close,
-            "clear_action": list(actions_of(task.setup.game))[actions.pop()] if len(actions) == 1 else None,
-            "options": options,
-        }
-
-
-def _findings(task: SituationTask, aim: Aim, played: Played) -> Data:
-    setup, moments = task.setup, task.moments(played, "all")
-    names = [option_name(setup.rules, task.situation, option) for option in task.options]
-    options = list(_option_rows(task, aim, played, names))
+        for place in pairs.ranked
+    ]
+    seats = sum(setup.games_per_block * advised_players(setup) for setup in task.setups)
     found = {
-        "per_game": asdict(mean_of(moments, COUNT, setup.games_per_block * advised_players(setup)).within(0)),
-        "usual": aim.value(moments, USUAL, COUNT),
+        "per_game": asdict(mean_of(pairs.moments(usual, usual), 1, seats).within(0)),
+        "usual": pairs.value(usual),
         "options": options,
-        "is_clear": all(is_clear(option["behind"]) for option in options[1:]),
+        "is_clear": not pairs.rivals(),
+        "where_both_offered": True,
     }
     if not task.bins:
         return found
     # Cells are measured from the natural alternative, if one is always there, or else from the usual move.
-    asked, count = list(actions_of(setup.game)).index(task.situation.action), len(task.options)
     always = [
         place
-        for place, option in enumerate(task.options)
-        if option.action != asked and moments.total(FIRST_OPTION + count + place) == moments.total(COUNT)
+        for place in range(usual)
+        if about[place]["action"] != task.situation.action and pairs.offered(place, place) == situations
     ]
     return found | {
-        "by": [bins.about(setup.game, _values_met(played.tally, axis)) for axis, bins in enumerate(task.bins)],
-        "baseline": names[always[0]] if always else None,
-        "cells": list(_cell_rows(task, aim, played, names, FIRST_OPTION + always[0] if always else USUAL)),
+        "by": [bins.about(game, _values_met(played.tally, axis)) for axis, bins in enumerate(task.bins)],
+        "baseline": about[always[0]]["name"] if always else None,
+        "cells": list(_cell_rows(task, played, about, always[0] if always else usual)),
     }
 
 
-def advise_on_situation(runner: Runner, setup: Setup, situation: Situation, aim: Aim, games: int | None) -> Data:
-    task, blocks = SituationTask(setup, situation), setup.blocks_for(games) if games else None
+def advise_on_situation(
+    runner: Runner, setups: Sequence[Setup], situation: Situation, aim: Aim, games: int | None
+) -> Data:
+    task = SituationTask(tuple(setups), situation, aim)
+    blocks = -(-games // task.games_per_block) if games else None
     runner.progress.describe(tr("Looking for the situation"))
     played, found = _survey(runner, task, blocks), Data()
     if played.tally["met"][0]:
-        task = _with_options(task, aim, played.tally)
+        task = _with_few_groups(task, played.tally)
+        if mixed := {action for action, split in enumerate(task.situation.splits) if split != situation.splits[action]}:
+            played = _survey(runner, task, blocks)
+        by, game = situation.by, setups[0].game
+        bins = [
+            bins_for(game, name, _values_met(played.tally, at), MOST_BINS[len(by) - 1]) for at, name in enumerate(by)
+        ]
+        task = replace(task, bins=tuple(bins))
+        task = replace(task, stage=MEASURING, options=tuple(_options(runner, task, played, mixed, blocks)))
         runner.progress.describe(tr("Playing each option out"))
-        (played,) = runner.play([Request(task, 0, blocks or played.blocks)])
+        played = _play(runner, task, Played(), blocks or played.blocks)
         if not played.blocks or not played.tally["met"][0]:
             raise KeyboardInterrupt
-        if not blocks and (needed := _blocks_needed(task, aim, played)) > played.blocks:
-            played.add(runner.play([Request(task, played.blocks, needed)])[0])
-        found = _findings(task, aim, played)
+        found = _findings(task, _play(runner, task, played, blocks or _blocks_needed(task, played)))
+        found["shortlisted"] = [word for action, word in enumerate(actions_of(game)) if action in mixed]
     return {
         "subject": "situation",
         "action": situation.action,
         "when": situation.when,
-        "games": played.blocks * setup.games_per_block,
+        "games": played.blocks * task.games_per_block,
         "seconds": played.seconds,
         "situations": played.tally["met"][0],
         **{"per_game": None, "usual": None, "options": [], "is_clear": False, "by": [], "baseline": None, "cells": []},

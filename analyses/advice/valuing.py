@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.pairs import shifted
 from montecard.analyses.advice.trying import COUNT, FIRST_MOVE, MISTAKES, SQUARES, WEIGHED, WORLDS, Decision, TrialTask
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
@@ -56,12 +57,12 @@ class Heat:
         return sorted(self.task.moves, key=lambda move: -self.task.aim.sign * self.moments.total(self.column(move)))
 
     def value(self, move: int) -> Data:
-        return _within(self.task.aim, self._mean({self.column(move): 1}))
+        return self.task.aim.bounded(self._mean({self.column(move): 1}))
 
     def difference(self, move: int, other: int) -> Data:
         if move == other:
             return {"value": 0.0, "low": 0.0, "high": 0.0}
-        return _within(self.task.aim, self._mean({self.column(move): 1, self.column(other): -1}), -1.0)
+        return self.task.aim.bounded(self._mean({self.column(move): 1, self.column(other): -1}), -1.0)
 
     def _mean(self, weights: dict[int, int]) -> Data:
         """By Student's t over the blocks. The room for outcomes that were never seen goes by their worlds."""
@@ -156,19 +157,9 @@ def option_rows(game: Game, view: Any, heats: Sequence[Heat]) -> list[Data]:
     for move in heats[0].task.moves:
         last = next(heat for heat in reversed(heats) if move in heat.task.moves)
         behind = last.difference(move, best)
-        value = final.value(move) if last is final else _shifted(final.value(best), behind, final.task.aim)
+        value = final.value(move) if last is final else shifted(final.value(best), behind, final.task.aim)
         rows.append({**move_names(game, view, move), **value, "behind": behind, "worlds": last.moments.total(COUNT)})
     return sorted(rows, key=lambda row: (-sign * row["value"], -row["worlds"]))
-
-
-def _shifted(figure: Data, change: Data, aim: Aim) -> Data:
-    value = figure["value"] + change["value"]
-    reach = math.hypot(figure["high"] - figure["low"], change["high"] - change["low"]) / 2
-    return _within(aim, {"value": value, "low": value - reach, "high": value + reach})
-
-
-def _within(aim: Aim, figure: Data, least: float = 0.0) -> Data:
-    return figure if aim.is_score else {name: min(max(each, least), 1.0) for name, each in figure.items()}
 
 
 def totals(courses: Sequence[Sequence[Heat]]) -> Data:

@@ -114,7 +114,10 @@ class Sheet:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Colours diverge from the axis's `reference`, if it has one. Several sheets make small multiples."""
+    """Colours diverge from the axis's `reference`, if it has one, and a cell whose interval holds it is grey.
+
+    Several sheets make small multiples.
+    """
 
     name: str
     title: str

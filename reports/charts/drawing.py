@@ -13,10 +13,11 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -53,6 +54,7 @@ from montecard.sim.language import language, tr
 
 MOST_INCHES = 60.0
 MOST_MARKERS = 30
+UNCLEAR = "#ececec"  # of a cell in a heat map: a grey with no tint of either side
 LEAST_SHARE_SEEN = 0.015  # of a panel's height: a narrower interval lies under its line
 
 
@@ -228,8 +230,16 @@ def _cell_values(chart: HeatMap) -> list[float]:
     return [cell.value for sheet in chart.sheets for row in sheet.cells for cell in row if cell.value is not None]
 
 
+def _coloured(cell: Point, axis: Axis) -> float | None:
+    """A cell's value, unless it cannot be told from the reference: then it has no colour, however large it is."""
+    if axis.reference is None or cell.low is None or cell.high is None or cell.low == cell.high:
+        return cell.value
+    return None if cell.low <= axis.reference <= cell.high else cell.value
+
+
 def _colour_scale(chart: HeatMap) -> tuple[Any, Normalize]:
-    values = _cell_values(chart)
+    cells = [_coloured(cell, chart.axis) for sheet in chart.sheets for row in sheet.cells for cell in row]
+    values = [value for value in cells if value is not None] or _cell_values(chart)
     low, high, middle = min(values, default=0), max(values, default=1), chart.axis.reference
     if middle is None:
         return matplotlib.colormaps["viridis"], Normalize(low, high if high > low else low + 1)
@@ -244,7 +254,8 @@ def _number_cells(axes: Axes, sheet: Sheet, chart: HeatMap, image: Any) -> None:
     for row, cells in enumerate(sheet.cells):
         for column, cell in enumerate(cells):
             if cell.value is not None:
-                dark = np.dot(image.cmap(image.norm(cell.value))[:3], (0.3, 0.59, 0.11)) < 0.5
+                value = _coloured(cell, axis)
+                dark = value is not None and np.dot(image.cmap(image.norm(value))[:3], (0.3, 0.59, 0.11)) < 0.5
                 text = form(cell.value, places, axis.change).removesuffix("%" * axis.change)
                 look = {"color": "white" if dark else INK, "weight": "bold" if cell.marked else "normal"}
                 axes.text(column, row, f"{text}{cell.note}", look, ha="center", va="center", size=SMALL)
@@ -268,12 +279,19 @@ def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
     height = count * (tall + below + max(map(height_of, titles)) + 0.6) + 1.0
     has_bold = numbered and any(cell.marked for sheet in chart.sheets for row in sheet.cells for cell in row)
     bold = [tr("In bold: {meaning}.", meaning=chart.marked_label)] * bool(has_bold and chart.marked_label)
-    frame, (colours, scale) = Frame(chart.title, [*bold, *footnotes], width, height, []), _colour_scale(chart)
+    shown = [
+        np.array([[_coloured(cell, chart.axis) for cell in row] for row in each.cells], float) for each in chart.sheets
+    ]
+    known = [np.array([[cell.value is not None for cell in row] for row in each.cells]) for each in chart.sheets]
+    unclear = [np.argwhere(is_known & np.isnan(values)) for is_known, values in zip(known, shown, strict=True)]
+    grey = [tr("In grey: no clear difference.")] * any(map(len, unclear))
+    frame, (colours, scale) = Frame(chart.title, [*bold, *grey, *footnotes], width, height, []), _colour_scale(chart)
 
     panels = frame.panels(count, 1)
-    for axes, sheet, title in zip(panels, chart.sheets, titles, strict=True):
-        values = np.array([[cell.value for cell in row] for row in sheet.cells], float)
+    for axes, sheet, title, values, places in zip(panels, chart.sheets, titles, shown, unclear, strict=True):
         image = axes.imshow(values, cmap=colours, norm=scale, aspect="auto", interpolation="none")
+        squares = [Rectangle((column - 0.5, row - 0.5), 1, 1) for row, column in places]
+        axes.add_collection(PatchCollection(squares, facecolor=UNCLEAR, edgecolor="white"), autolim=False)
         if numbered:
             _number_cells(axes, sheet, chart, image)
         axes.set_xticks(shown_columns, labels, rotation=90 * upright)

@@ -11,6 +11,7 @@ from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr
 
 MOST_DRAWN = 15
+NAME_PARTS = ("group", "move", "feature", "lowest")
 BAD_FIT = msg(
     "The others made moves that their strategies seldom would, whatever their cards, so their play said little "
     "about those cards. Name strategies that are more like them with -p."
@@ -23,7 +24,23 @@ WORLDS_METHOD = msg(
 
 def named(data: Data, choice: str) -> str:
     """A group of moves, or one move, in the reader's language. A group can look like a move, so it comes first."""
-    return group if (group := tr(choice)) != choice else tr(human(data, "move", choice))
+    option = next((each for each in data["options"] if each["name"] == choice and "group" in each), None)
+    if option is None:
+        return group if (group := tr(choice)) != choice else tr(human(data, "move", choice))
+    group = tr(option["group"])
+    if "move" in option:
+        return tr("{name}: {text}", name=group, text=tr(human(data, "move", option["move"])))
+    if "feature" not in option:
+        return tr("{choice}, by your usual pick", choice=group)
+    feature = human(data, "feature", option["feature"])
+    if option["lowest"]:
+        return tr("{choice}, with the lowest {feature}", choice=group, feature=feature)
+    return tr("{choice}, with the highest {feature}", choice=group, feature=feature)
+
+
+def _met(data: Data) -> list[Data]:
+    """The choices that were on offer together with the best one."""
+    return [each for each in data["options"][1:] if each["behind"]["value"] is not None]
 
 
 def amount(metric: Data, difference: Data) -> str:
@@ -37,6 +54,8 @@ def amount(metric: Data, difference: Data) -> str:
 
 def change_cells(metric: Data, difference: Data) -> list[str]:
     """A difference and its interval, as two cells of a grid."""
+    if difference["value"] is None:
+        return ["-", ""]
     if not (difference["value"] or difference["low"]):
         return ["", ""]
     return [text.replace("%", "") for text in figure_text(metric, difference, signed=True)]
@@ -53,9 +72,12 @@ def option_cells(data: Data, option: Data) -> list[str]:
 
 def headline(data: Data) -> str:
     best, others = named(data, data["options"][0]["name"]), data["options"][1:]
-    rivals = [named(data, each["name"]) for each in others if not is_clear(each["behind"])]
+    ahead = [each for each in _met(data) if data["metric"]["sign"] * each["behind"]["value"] > 0]
+    rivals = [named(data, each["name"]) for each in _met(data) if each in ahead or not is_clear(each["behind"])]
     if not others:
         return tr('The only choice is "{best}".', best=best)
+    if not _met(data):
+        return tr('"{best}" is never on offer together with another choice.', best=best)
     if not rivals:
         return tr('The best choice is "{best}".', best=best)
     if len(rivals) > 1:
@@ -64,17 +86,18 @@ def headline(data: Data) -> str:
 
 
 def finding(data: Data) -> str:
-    metric, (best, *others) = data["metric"], data["options"]
+    metric, best, others = data["metric"], data["options"][0], _met(data)
     if metric["percent"]:
         worth = tr("With it, your chance of winning is {figure}.", figure=in_full(metric, best))
     else:
         worth = tr("With it, your score is {figure}.", figure=in_full(metric, best))
     if not (others and data["is_clear"]):
         return joined(headline(data), worth)
+    nearest = min(others, key=lambda each: abs(each["behind"]["value"]))
     lead = tr(
         'It beats "{rival}" by {amount}.',
-        rival=named(data, others[0]["name"]),
-        amount=amount(metric, others[0]["behind"]),
+        rival=named(data, nearest["name"]),
+        amount=amount(metric, nearest["behind"]),
     )
     return joined(headline(data), lead, worth)
 
@@ -91,7 +114,9 @@ def options_chart(data: Data) -> Forest:
 
 def flat(row: Data) -> dict[str, object]:
     """A row with each figure within it as three cells."""
-    cells = {name: value for name, value in row.items() if not isinstance(value, dict | list)}
+    cells = {
+        name: value for name, value in row.items() if name not in NAME_PARTS and not isinstance(value, dict | list)
+    }
     for name, figure in row.items():
         if isinstance(figure, dict):
             cells |= {name: figure["value"], f"{name}_low": figure["low"], f"{name}_high": figure["high"]}

@@ -139,3 +139,11 @@ def test_the_user_sets_any_label():
     assert own.name == "k" and [row["value"] for row in own.rows()] == [row["value"] for row in chart.rows()]
     with pytest.raises(InputError, match='Did you mean "fair share"'):
         relabelled(chart, Labels(names={"fair shares": "x"}))
+
+
+def test_the_strongest_colour_of_a_heat_map_marks_a_clear_difference():
+    cells = [Point(None, 0.3, -0.1, 0.7), Point(None, 0.05, 0.04, 0.06), Point(None, -0.02, -0.03, -0.01)]
+    chart = HeatMap("map", "Title", Axis("Gain", True, 0.0), "", ["row"], "", list("abc"), [Sheet([cells])])
+    (image,) = draw(chart).axes[0].images
+    assert image.get_array().tolist() == [[None, 0.05, -0.02]]
+    assert image.norm.vmax == pytest.approx(0.05)

@@ -1,6 +1,7 @@
 """Words advice on a kind of situation."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from montecard.reports import numbers
 from montecard.reports.charts import Axis, Chart, Curves, HeatMap, Panel, Point, Series, Sheet
@@ -12,6 +13,7 @@ from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_n
 
 FEW_SITUATIONS = 200
+MOST_LISTED = 3  # values of a feature in a title; more are given as a range
 FEWEST_DRAWN = 30  # a cell with fewer situations would only stretch the scale
 
 
@@ -28,7 +30,10 @@ def _options_grid(data: Data) -> Grid:
 def _possible_grids(data: Data) -> list[Grid]:
     if all(each["possible"] == 1 for each in data["options"]):
         return []
-    rows = [[tr(each["name"]), *advice.change_cells(data["metric"], each["gain"])] for each in data["options"]]
+    rows = [
+        [advice.named(data, each["name"]), *advice.change_cells(data["metric"], each["gain"])]
+        for each in data["options"]
+    ]
     header = [tr("Choice"), tr("Against the usual choice"), tr("95% interval")]
     return [Grid(tr("Each choice where it is possible"), header, rows)]
 
@@ -45,7 +50,21 @@ def _notes(data: Data) -> list[str]:
     )
     if all(each["possible"] == 1 for each in data["options"]):
         return [joined(often, usual)]
-    return [joined(often, usual, tr("Where a choice is not possible, its figure counts the usual one in its place."))]
+    if not data.get("where_both_offered"):
+        return [
+            joined(often, usual, tr("Where a choice is not possible, its figure counts the usual one in its place."))
+        ]
+    compared = tr(
+        "Each choice is compared with the best one where both are on offer, and its figure follows from that."
+    )
+    return [joined(often, usual, compared)]
+
+
+def _shortlisted(data: Data) -> list[str]:
+    return [
+        tr('The moves of "{action}" were tried in a first round, and only the best are listed.', action=action)
+        for action in data.get("shortlisted", ())
+    ]
 
 
 def _features(data: Data) -> list[str]:
@@ -63,7 +82,8 @@ def _cells_grid(data: Data) -> Grid:
     metric, names, rows = data["metric"], _bin_names(data["by"][0]), []
     for cell in data["cells"]:
         best = cell["options"][0]
-        name = tr(best["name"]) if cell["is_clear"] else tr("{choice} (not clear)", choice=tr(best["name"]))
+        name = advice.named(data, best["name"])
+        name = name if cell["is_clear"] else tr("{choice} (not clear)", choice=name)
         rows.append([names[cell["bins"][0]], name, *figure_text(metric, best), f"{cell['situations']:,}"])
     header = [*_features(data), tr("Best choice"), tr(metric["label"]), tr("95% interval"), tr("Situations")]
     return Grid(tr("By {feature}", feature=header[0]), header, rows, 2)
@@ -78,28 +98,50 @@ def _map_grid(data: Data) -> Grid:
         for cell in data["cells"]
     }
     rows = [[name, *(marks.get((row, column), "") for column in range(len(across)))] for row, name in enumerate(down)]
-    key = "; ".join(f"{place} {tr(name)}" for name, place in places.items())
+    key = "; ".join(f"{place} {advice.named(data, name)}" for name, place in places.items())
     return Grid(tr("The best choice ({key}; ? not clear)", key=key), [" \\ ".join(_features(data)), *across], rows)
 
 
 def _gains(data: Data, name: str) -> Iterator[tuple[Data, Data]]:
     for cell in data["cells"]:
-        if cell["situations"] >= FEWEST_DRAWN:
-            yield from ((cell, each["gain"]) for each in cell["options"] if each["name"] == name)
+        for each in cell["options"]:
+            if each["name"] == name and each.get("offered", cell["situations"]) >= FEWEST_DRAWN:
+                yield cell, each["gain"]
 
 
-def _clearly_best(data: Data) -> tuple[set[str], set[str]]:
-    """The actions, and the choices, that are so in some cell."""
-    actions = {cell["clear_action"] for cell in data["cells"]} - {None}
-    return actions, {cell["options"][0]["name"] for cell in data["cells"] if cell["is_clear"]}
+def _differ(one: Data, other: Data) -> bool:
+    """Whether two cells clearly have different best choices, or best actions."""
+    if one["is_clear"] and other["is_clear"]:
+        return bool(one["options"][0]["name"] != other["options"][0]["name"])
+    return len({one["clear_action"], other["clear_action"]} - {None}) > 1
 
 
-def _best_differs(data: Data) -> bool:
-    return any(len(each) > 1 for each in _clearly_best(data))
+def _deciding(data: Data) -> list[str]:
+    """The features on which the best choice was seen to depend: each alone if that can be told, or else both."""
+    pairs = [(one["bins"], other["bins"]) for one, other in combinations(data["cells"], 2) if _differ(one, other)]
+    steps = {tuple(axis for axis, place in enumerate(one) if place != other[axis]) for one, other in pairs}
+    axes = {step[0] for step in steps if len(step) == 1} or {axis for step in steps for axis in step}
+    return [name for axis, name in enumerate(_features(data)) if axis in axes]
+
+
+def _played(data: Data) -> str:
+    """The values that the cells cover, such as "pile 1 to 9 and number of players 4"."""
+    parts = []
+    for place, (axis, feature) in enumerate(zip(data["by"], _features(data), strict=True)):
+        met = sorted({cell["bins"][place] for cell in data["cells"]})
+        low, high = axis["bins"][met[0]]["least"], axis["bins"][met[-1]]["most"]
+        if axis["is_named"] or (
+            len(met) <= MOST_LISTED and all(each["least"] == each["most"] for each in axis["bins"])
+        ):
+            values = wording.listed((_bin_names(axis)[at] for at in met), "or")
+        else:
+            values = numbers.span(f"{low:g}", f"{high:g}")
+        parts.append(tr("the {feature} is {values}", feature=feature, values=values))
+    return wording.listed(parts)
 
 
 def _finding(data: Data) -> str:
-    if not (data["by"] and _best_differs(data)):
+    if not _deciding(data):
         return advice.finding(data)
     return joined(
         wording.sentence(_by_title(data)), tr("What follows is for all cases together."), advice.finding(data)
@@ -107,13 +149,13 @@ def _finding(data: Data) -> str:
 
 
 def _by_title(data: Data) -> str:
-    features, (actions, names) = wording.listed(_features(data)), _clearly_best(data)
-    if _best_differs(data):
-        return tr("The best choice depends on {features}", features=features)
-    if not actions:
-        return tr("No choice is clearly best at any value of {features}", features=features)
-    best = tr(names.pop()) if names else human(data, "action", actions.pop())
-    return tr('Wherever it is clear, "{best}" is best, at any value of {features}', best=best, features=features)
+    if features := _deciding(data):
+        return tr("The best choice depends on {features}", features=wording.listed(features))
+    names = [advice.named(data, cell["options"][0]["name"]) for cell in data["cells"] if cell["is_clear"]]
+    names += [human(data, "action", cell["clear_action"]) for cell in data["cells"] if cell["clear_action"]]
+    if not names:
+        return tr("No choice is clearly best where {values}", values=_played(data))
+    return tr('Where {values}, "{best}" is best in each case that is clear', best=names[0], values=_played(data))
 
 
 def _curves(data: Data, names: list[str], axis: Axis) -> Curves:
@@ -121,9 +163,10 @@ def _curves(data: Data, names: list[str], axis: Axis) -> Curves:
     is_line = not by["is_named"] and all(each["least"] == each["most"] for each in by["bins"])
     ats = [each["least"] for each in by["bins"]] if is_line else _bin_names(by)
     series = [
-        Series(tr(name), [point_at(ats[cell["bins"][0]], gain) for cell, gain in _gains(data, name)]) for name in names
+        Series(advice.named(data, name), [point_at(ats[cell["bins"][0]], gain) for cell, gain in _gains(data, name)])
+        for name in names
     ]
-    return Curves("by", _by_title(data), label, [Panel(axis, series, tr(names[0]) * (len(names) == 1))])
+    return Curves("by", _by_title(data), label, [Panel(axis, series, advice.named(data, names[0]) * (len(names) == 1))])
 
 
 def _heat_map(data: Data, names: list[str], axis: Axis) -> HeatMap:
@@ -131,7 +174,7 @@ def _heat_map(data: Data, names: list[str], axis: Axis) -> HeatMap:
     for name in names:
         points = {tuple(cell["bins"]): point_at("", gain, is_clear(gain)) for cell, gain in _gains(data, name)}
         cells = [[points.get((row, at), Point("", None)) for at in range(len(across))] for row in range(len(down))]
-        sheets.append(Sheet(cells, tr(name)))
+        sheets.append(Sheet(cells, advice.named(data, name)))
     return HeatMap("by", _by_title(data), axis, labels[0], down, labels[1], across, sheets, tr("clear difference"))
 
 
@@ -141,7 +184,7 @@ def _by_charts(data: Data) -> list[Chart]:
     if not names:
         return []
     if baseline:
-        label = tr('{metric}, against "{baseline}"', metric=tr(metric["label"]), baseline=tr(baseline))
+        label = tr('{metric}, against "{baseline}"', metric=tr(metric["label"]), baseline=advice.named(data, baseline))
     else:
         label = tr("{metric}, against the usual choice", metric=tr(metric["label"]))
     axis = Axis(label, metric["percent"], 0, change=True)
@@ -180,7 +223,7 @@ def page(data: Data) -> Page:
         title=title,
         finding=_finding(data),
         warnings=warnings,
-        notes=_notes(data),
+        notes=[*_notes(data), *_shortlisted(data)],
         grids=[_options_grid(data), *_possible_grids(data), *by_grids],
         charts=[*(_by_charts(data) if by else []), advice.options_chart(data)],
         tables={"options": [*map(advice.flat, data["options"])]} | ({"cells": _cell_rows(data)} if by else {}),
