@@ -79,20 +79,24 @@ def _best_polynomial(trials: Trials, floor: np.ndarray) -> Polynomial:
 
 
 class Emulator:
-    """For the games at one number of players. `notes` has NaN where a metric was not counted."""
+    """For the games at one number of players. Each row of `notes` has the means of `sizes` games, or NaN."""
 
-    def __init__(self, trials: Trials, notes: np.ndarray) -> None:
-        counted = (~np.isnan(notes)).astype(float)
-        counts, complete = counted.sum(0), notes[counted.all(1)]
-        self.observed = np.nansum(notes, 0) / counts
+    def __init__(self, trials: Trials, notes: np.ndarray, sizes: np.ndarray) -> None:
+        counted = ~np.isnan(notes)
+        weights, complete = counted * sizes[:, None], counted.all(1)
+        self.counts = counts = weights.sum(0)
+        self.observed = np.nansum(notes * weights, 0) / counts
         # Counts go in steps of 1, and this also allows for a thing that is too rare to have been simulated.
         floor = np.diag(1 / counts)
         game = trials.covariance + floor
         self.fit = _best_polynomial(trials, floor)
         # A real club's games may vary more than those of the simulated one, whose members never change.
-        noted = game + (excess(np.atleast_2d(np.cov(complete.T)), game, len(complete) - 1) if len(complete) > 1 else 0)
+        noted, freedom = game, complete.sum() - 1
+        if freedom > 0:
+            apart = notes[complete] - np.average(notes[complete], 0, sizes[complete])
+            noted = game + excess((apart.T * sizes[complete]) @ apart / freedom, game, freedom)
         unexplained = excess(self.fit.residual, game, self.fit.freedom)
-        noise = noted * (counted.T @ counted) / np.outer(counts, counts) + unexplained / trials.games.mean()
+        noise = noted * (weights.T @ counted) / np.outer(counts, counts) + unexplained / trials.games.mean()
         whitener = _whitener(noise)
         self.doubts, directions = np.linalg.eigh(whitener @ (trials.covariance + unexplained) @ whitener.T)
         self.turn = whitener.T @ directions

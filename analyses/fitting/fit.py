@@ -1,6 +1,5 @@
 """A fit: the clubs that could have produced a club's notes, saved as a file that is a SPEC."""
 
-import contextvars
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -15,7 +14,7 @@ from montecard.analyses.fitting.notes import Notes, read_notes
 from montecard.analyses.fitting.waves import Waves
 from montecard.analyses.play.run import RunTask, summarise
 from montecard.analyses.stats.intervals import CONFIDENCE
-from montecard.analyses.store.disk import write_file, writing
+from montecard.analyses.store.disk import writing
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
@@ -23,8 +22,10 @@ from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Request, Runner
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.values import command_text
-from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, clubs_text
+from montecard.sim.saving import write_file
+from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, NO_FIT, clubs_text, in_clubs
 from montecard.strategies.crowd.person import PERSON, Person
+from montecard.strategies.spec import Player
 from montecard.strategies.spec_syntax import file_text
 
 SAVED_CLUBS = 100
@@ -33,6 +34,7 @@ CHECK_SHARE = 0.1  # of those
 FALSE_ALARMS = 0.005  # of each of the two tests of fit, for notes that people like ours did produce
 FIXED, NARROWED = 0.5, 0.8  # a dial's interval, as a share of its spread in `crowd`
 MARK = "Saved by montecard fit"
+SEAL = "# Unedited, a fit may replace this file: "
 
 
 def _dials(waves: Waves, settings: np.ndarray, fits: bool) -> Iterator[Data]:
@@ -49,10 +51,11 @@ def _compared(waves: Waves, players: int, check: Data) -> Iterator[Data]:
     """Each metric's mean in the notes, with the interval that so few games give it, and in the saved clubs."""
     from scipy.special import ndtri
 
-    noted = waves.notes.games[players][:, waves.counted(players)]
+    noted, emulator = waves.notes.games[players][:, waves.counted(players)], waves.emulators[players]
     tests = sum(len(waves.metrics(count)) for count in waves.tables)
-    for name, values, variance in zip(waves.metrics(players), noted.T, waves.emulators[players].variances, strict=True):
-        games, mean, simulated = int((~np.isnan(values)).sum()), float(np.nanmean(values)), check["metrics"][name]
+    for place, name in enumerate(waves.metrics(players)):
+        values, variance, simulated = noted[:, place], emulator.variances[place], check["metrics"][name]
+        games, mean = int(emulator.counts[place]), float(emulator.observed[place])
         reach = float(ndtri((1 + CONFIDENCE) / 2) * (variance / games) ** 0.5)
         allowed = ndtri(1 - FALSE_ALARMS / tests / 2) * (variance / games + variance / check["games"]) ** 0.5
         least = 0.0 if np.nanmin(values) >= 0 <= simulated else -np.inf
@@ -67,9 +70,8 @@ def _compared(waves: Waves, players: int, check: Data) -> Iterator[Data]:
 class _Fit:
     def __init__(self, tables: dict[int, Setup], notes: Notes, save: Path, games: int, options: Data) -> None:
         self.tables, self.notes, self.save, self.games, self.options = tables, notes, save, games, options
-        self.usual = max(tables, key=lambda players: len(notes.games[players]))
-        self.setup, self.noted = tables[self.usual], sum(map(len, notes.games.values()))
-        self.context = contextvars.copy_context()  # where the base's files are found
+        self.usual = max(tables, key=notes.count)
+        self.setup, self.noted = tables[self.usual], notes.count()
 
     @property
     def command(self) -> str:
@@ -80,24 +82,29 @@ class _Fit:
             start
         )
 
-    def _save(self, clubs: list[dict[str, str]], warning: list[str]) -> None:
+    def _save(self, clubs: list[dict[str, str]], fits: bool) -> None:
         base = {"base": self.options["base"]} if self.options["base"] else {}
         comments = [
-            f"{MARK}, which replaces this file when it is run again: {self.command}",
+            f"{MARK}: {self.command}",
             f"Each line is a club that could have produced the {self.noted:,} games noted. One is drawn for each game,",
             "and each seat then draws its dials from that club's ranges.",
         ]
-        text = clubs_text(self.setup.game, [club | base for club in clubs], comments + warning)
+        text = clubs_text(self.setup.game, [club | base for club in clubs], comments if fits else [comments[0], NO_FIT])
+        _refuse_edited(self.save)
         with writing(self.save.parent):
-            write_file(self.save, text.encode())
+            write_file(self.save, f"{text}{SEAL}{digest(text)}\n")
 
-    def _checks(self, runner: Runner) -> dict[int, Data]:
-        """Runs of the saved file, on fresh seeds."""
-        club = self.context.run(player_from, self.setup.game, file_text(str(self.save)))
+    def _checks(self, runner: Runner, clubs: list[dict[str, str]]) -> dict[int, Data]:
+        """Runs of the clubs that are to be saved, on fresh seeds."""
+        spec = file_text(str(self.save))
+        people = {
+            count: Player(spec, in_clubs(spec, table.players[0].plan, clubs)) for count, table in self.tables.items()
+        }
         seed, games = derived_seed(self.setup.seed, "check"), max(round(self.games * CHECK_SHARE), 100)
         leads = any(name in LEAD_METRICS for name in self.notes.metrics)
         tasks = [
-            RunTask(replace(table, players=(club,) * count, seed=seed), leads) for count, table in self.tables.items()
+            RunTask(replace(table, players=(people[count],) * count, seed=seed), leads)
+            for count, table in self.tables.items()
         ]
         results = runner.play([Request(task, 0, games) for task in tasks])
         if runner.interrupted:
@@ -124,18 +131,17 @@ class _Fit:
         waves = Waves(self.tables, self.notes)
         settings = waves.run(runner, self.games)
         clubs = [waves.club(each) for each in settings[:SAVED_CLUBS]]
-        self._save(clubs, [])
-        checks = self._checks(runner)
+        checks = self._checks(runner, clubs)
         metrics = [row for players, check in checks.items() for row in _compared(waves, players, check)]
         chance = float(chdtrc(len(metrics), waves.distance(settings).min()))
         fits = chance >= FALSE_ALARMS and all(row["agrees"] for row in metrics)
-        if not fits:
-            self._save(clubs, ["No crowd fits these notes. These are only the nearest."])
+        self._save(clubs, fits)
         return {
             "kind": "fit",
             **self._conditions(),
             "results": self.options["results"],
             "noted_games": self.noted,
+            "files_read": [self.notes.source, *self.setup.rules.files_read],
             "ignored_columns": self.notes.ignored,
             "players_assumed": self.notes.players_assumed,
             "strategy": file_text(str(self.save)),
@@ -165,11 +171,23 @@ def _file_to_save(results: str, save: Any) -> Path:
         )
     if not path.parent.is_dir():
         raise InputError(tr("cannot save {path}: there is no folder {parent}", path=path, parent=path.parent))
-    if path.exists() and not read_text(path, "crowd file").startswith(f"# {MARK}"):
-        raise InputError(
-            tr("{path} was not saved by a fit, so it is not replaced: give another name with --save", path=path)
-        )
+    _refuse_edited(path)
     return path
+
+
+def _refuse_edited(path: Path) -> None:
+    """The last line of a saved file has a digest of all the others."""
+    if not path.exists():
+        return
+    text, _, seal = read_text(path, "crowd file").rpartition(SEAL)
+    if seal.strip() != digest(text):
+        raise InputError(
+            tr(
+                "{path} was not saved by a fit, or may have been edited since, so it is not replaced: give another "
+                "name with --save, or delete it",
+                path=path,
+            )
+        )
 
 
 def ask_fit(
@@ -198,11 +216,11 @@ def ask_fit(
             )
         )
     tables = {count: set_up(game, [people], count, rules, seed) for count in notes.games}
-    noted = sum(map(len, notes.games.values()))
-    budget = min(max(GAMES_A_NOTE * noted, LEAST_GAMES), MOST_GAMES) if games is None else read_games(games)
+    budget = min(max(GAMES_A_NOTE * notes.count(), LEAST_GAMES), MOST_GAMES) if games is None else read_games(games)
     options = {"results": os.fsdecode(results), "save": save and os.fsdecode(save), "base": base, "players": players}
     options["rule"] = next(iter(tables.values())).rules.given
     fit = _Fit(tables, notes, _file_to_save(options["results"], save), budget, options)
     counts = {count: np.nan_to_num(rows, nan=0.5).tolist() for count, rows in notes.games.items()}
-    identity = {**fit.setup.identity, "notes": digest([notes.metrics, counts]), "budget": budget}
+    sizes = [each.tolist() for each in notes.sizes.values() if each.max() > 1]
+    identity = {**fit.setup.identity, "notes": digest([notes.metrics, counts, *sizes]), "budget": budget}
     return Question("fit", identity, fit.answer)

@@ -1,6 +1,7 @@
-"""Reads a club's notes: one row a game, and a column for each metric that was counted."""
+"""Reads a club's notes: a row for each game, or for several, and a column for each metric that was counted."""
 
-import difflib
+import functools
+import random
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,76 +9,72 @@ from typing import Any
 
 import numpy as np
 
+from montecard.analyses.fitting.headings import GAMES, PLAYERS, Headings
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
-from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.model.position import Position
 from montecard.sim.model.rules import read_players
 from montecard.sim.parsing.sheets import Cell, Line, read_sheet
 from montecard.sim.parsing.values import plain, read_whole
 
-PLAYERS = "players"
-LEAST_GAMES, LARGEST_COUNT = 5, 10**6
-_FOR_PLAYERS = (PLAYERS, "player_count", "number_of_players", "人数")
+LEAST_GAMES, LARGEST_COUNT, MOST_GAMES_A_ROW = 5, 10**6, 10_000
+TRIAL_GAMES, TRIAL_STEPS = 40, 1000
 _NOT_COUNTED = ("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "はい", "○", "〇"), 1) | dict.fromkeys(
     ("no", "n", "false", "いいえ", "×"), 0
 )
-_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|average|avg|mean|median|合計|小計|計|平均)[.:]?")
+_TOTAL = re.compile(r"\b((grand |sub)?totals?|sum)\b|合計|小計|総計|累計|^計$")
+_AVERAGE = re.compile(r"\b(averages?|avg|mean|median)\b|^(max|min|maximum|minimum|sd|stdev)$|平均|中央値|^最[大小]値?$")
 
 
 @dataclass(frozen=True)
 class Notes:
-    """`games` has, for each number of players, a row a game and a column a metric, with NaN where none was noted."""
+    """`games` has, for each number of players, the notes' rows: a column a metric, with NaN where none was noted.
+
+    A row gives the means of as many games as `sizes` says. `source` has the file, rows and columns that were used.
+    """
 
     metrics: list[str]
     games: dict[int, np.ndarray]
+    sizes: dict[int, np.ndarray]
+    source: dict[str, Any]
     ignored: list[str]
     players_assumed: bool
 
-
-def _name(heading: str) -> str:
-    """Without a unit or a remark in brackets."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"[(\[].*", "", plain(heading))).strip("_")
-
-
-def _columns(header: Line, names: dict[str, str]) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for place, cell in enumerate(header):
-        if name := names.get(_name(cell.text)):
-            if name in found:
-                raise InputError(
-                    tr(
-                        "row {row}: two columns are headed {name}. Keep one, for the whole table",
-                        row=cell.row,
-                        name=name,
-                    )
-                )
-            found[name] = place
-    return found
+    def count(self, players: int | None = None) -> int:
+        """How many games were noted, with so many players or in all."""
+        return sum(int(sizes.sum()) for count, sizes in self.sizes.items() if players in (None, count))
 
 
-def _refuse_slips(others: list[str], unused: Collection[str]) -> None:
-    for heading in others:
-        for near in difflib.get_close_matches(_name(heading)[:100], unused, 1, 0.85):
-            raise InputError(
-                tr(
-                    'the column {heading} is not a metric. Did you mean "{near}"? If not, give it another heading',
-                    heading=quoted(heading),
-                    near=near,
-                )
-            )
+@functools.lru_cache(maxsize=4)
+def _signed(game: Game) -> set[str]:
+    """The metrics that can be below 0. A user's game does not say, so it is played."""
+    signed, luck = {"margin"} if game.winners else set(), random.Random(0)
+    for seed in range(0 if game.built_in else TRIAL_GAMES):
+        position = Position(game, game.usual_players, seed=seed)
+        for _ in range(TRIAL_STEPS):
+            if position.over:
+                break
+            position.play(luck.choice(position.moves()))
+        signed |= {name for name in game.metrics if getattr(position.state.metrics, name) < 0}
+    return signed
 
 
-def _count(game: Game, name: str, cell: Cell) -> float:
-    text = plain(cell.text)
+def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
+    """What a cell says of so many games together."""
     try:
+        text = plain(cell.saved_text())
+        if name == GAMES and name not in game.metrics:
+            _refuse_merged(name, cell)
+            return read_whole(name, text, 1, MOST_GAMES_A_ROW)
         if text in _NOT_COUNTED:
             return np.nan
         if name == PLAYERS:
             return read_whole(name, text, game.players[0], game.players[-1])
+        _refuse_merged(name, cell)
         if name in game.rates:
-            return read_whole(name, _YES_OR_NO.get(text, text), 0, 1)
+            return read_whole(name, _YES_OR_NO.get(text, text) if games == 1 else text, 0, games)
         if re.fullmatch(r"\d{1,3}\.\d{3}", text) and float(text) % 1:
             raise InputError(
                 tr(
@@ -87,85 +84,149 @@ def _count(game: Game, name: str, cell: Cell) -> float:
                     value=text.replace(".", ""),
                 )
             )
-        return read_whole(name, re.sub(r"(?<=\d)[, ](?=\d{3}$)", "", text), -LARGEST_COUNT, LARGEST_COUNT)
+        least = -LARGEST_COUNT if text.startswith("-") and name in _signed(game) else 0
+        return read_whole(name, re.sub(r"(?<=\d)[, ](?=\d{3}$)|(?<=\d)\.000$", "", text), least, LARGEST_COUNT)
     except InputError as error:
         raise InputError(tr("row {row}: {error}", row=cell.row, error=error)) from None
+
+
+def _refuse_merged(name: str, cell: Cell) -> None:
+    if cell.is_merged:
+        raise InputError(
+            tr("the cell of {name} is merged with another, so it could be a total or each one's: unmerge it", name=name)
+        )
 
 
 def _is_noted(cell: Cell) -> bool:
     return plain(cell.text) not in _NOT_COUNTED
 
 
+def _figure(cell: Cell) -> float:
+    return float(cell.text) if re.fullmatch(r"-?\d{1,15}(\.\d*)?", cell.text) else np.nan
+
+
 def _ends_in_sum(column: list[Cell]) -> bool:
-    *others, last = (float(cell.text) if re.fullmatch(r"-?\d+(\.\d*)?", cell.text) else 0 for cell in column)
-    return last == sum(others) and sum(map(bool, others)) >= LEAST_GAMES - 1
+    *others, last = np.nan_to_num([_figure(cell) for cell in column])
+    return bool(last == sum(others) and sum(map(bool, others)) >= LEAST_GAMES - 1)
 
 
-def _games(lines: list[Line], places: Collection[int], headings: Line) -> list[Line]:
+def _without_summaries(body: list[Line], places: Collection[int]) -> list[Line]:
+    """A word such as "average" makes a summary of a line whose figures bear it out, or if it cannot be a remark."""
+    labels = [
+        [(at, text) for at, cell in enumerate(line) if _TOTAL.search(text := plain(cell.text)) or _AVERAGE.search(text)]
+        for line in body
+    ]
+    games = [line for line, own in zip(body, labels, strict=True) if not own]
+    worded = {at for line in games for at, cell in enumerate(line) if re.fullmatch(r"\D*[^\W\d]\D*", cell.text)}
+    last_game = max((number for number, own in enumerate(labels) if not own), default=len(body))
+    above = [
+        line
+        for line, own in zip(body[: last_game + 1], labels, strict=False)
+        if not any(_TOTAL.search(text) for _, text in own)
+    ]
+    counts = {at: [each for line in above if not np.isnan(each := _figure(line[at]))] for at in places}
+    usual = {at: (np.mean(each), np.median(each), min(each), max(each)) for at, each in counts.items() if each}
+
+    def is_summary(number: int, place: int, label: str) -> bool:
+        line = body[number]
+        is_first = not any(cell.text for cell in line[:place])
+        figures = {at: value for at in usual if not np.isnan(value := _figure(line[at]))}
+        if is_first and (_TOTAL.fullmatch(label.rstrip(".:")) or (games and place not in worded)):
+            return True
+        if place in places or not figures:
+            return is_first and bool(games)
+        if _TOTAL.search(label):
+            return 2 * sum(value > 1.5 * usual[at][3] for at, value in figures.items()) > len(figures)
+        matches = np.array([[abs(value - each) <= 0.5 for each in usual[at]] for at, value in figures.items()])
+        is_borne_out = is_first and number > last_game and len(figures) > 1 and matches.all(0).any()
+        return is_borne_out or any(value % 1 for value in figures.values())
+
+    return [line for number, line in enumerate(body) if not any(is_summary(number, *each) for each in labels[number])]
+
+
+def _games(lines: list[Line], places: Collection[int], header: Line) -> list[Line]:
     """The lines that are games, and not headings again, totals, averages or remarks beneath the table."""
     body = [
         line
         for line in lines
-        if any(_is_noted(line[place]) and _name(line[place].text) != _name(headings[place].text) for place in places)
-        and not any(_SUMMARY.fullmatch(plain(cell.text)) for cell in line)
+        if any(_is_noted(line[place]) and plain(line[place].text) != plain(header[place].text) for place in places)
     ]
     while body and len(texts := [cell for cell in body[-1] if cell.text]) == 1:
         if texts[0].is_number or plain(texts[0].text) in _YES_OR_NO:
             break
         body.pop()
+    body = _without_summaries(body, places)
     totals = [_ends_in_sum([line[place] for line in body]) for place in places if body and _is_noted(body[-1][place])]
     is_total = 2 * sum(totals) >= len(totals) > 0
     return body[:-1] if is_total else body
 
 
-def _by_players(game: Game, rows: np.ndarray, counts: int, players: Any) -> dict[int, np.ndarray]:
-    given = None if players is None else read_players(game, players)
-    if rows.shape[1] == counts:
-        return {given or game.usual_players: rows}
-    if given is None and np.isnan(rows[:, -1]).any():
+def _seats(game: Game, noted: np.ndarray, given: int | None) -> np.ndarray:
+    """Each row's number of players, where the notes have a column for that."""
+    if given is None and np.isnan(noted).any():
         raise InputError(tr("some games have no number of players: fill them in, or give it for those with --players"))
-    seats = np.nan_to_num(rows[:, -1], nan=given or 0).astype(int)
+    seats = np.nan_to_num(noted, nan=given or 0).astype(int)
     if given is not None and given not in seats:
         raise InputError(tr("no game had {given} players, by the notes' own column: leave out --players", given=given))
-    return {int(count): rows[seats == count, :-1] for count in np.unique(seats)}
+    return seats
 
 
-def _read(game: Game, lines: list[Line], players: Any) -> Notes:
-    metrics = [name for name in (*game.metrics, *COMMON_METRICS, *LEAD_METRICS) if name != PLAYERS]
-    names = dict.fromkeys(_FOR_PLAYERS, PLAYERS) | {_name(name): name for name in metrics}
-    known = [len({names.get(_name(cell.text)) for cell in line} - {None, PLAYERS}) for line in lines]
+def _numbers_the_rows(column: list[Cell]) -> bool:
+    return len(column) >= LEAST_GAMES and bool(np.mean(np.diff([_figure(cell) for cell in column]) == 1) > 0.75)
+
+
+def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
+    headings, given = Headings(game), None if players is None else read_players(game, players)
+    name_of = functools.cache(headings.name_of)
+    known = [len({name_of(cell.text) for cell in line} & set(headings.metrics)) for line in lines]
     if not any(known):
+        headings.columns(lines[0] if lines else [])
         raise InputError(
             tr(
                 "no column is headed with a metric of {game}. They are: {metrics}",
                 game=game.name,
-                metrics=", ".join(metrics),
+                metrics=", ".join(headings.metrics),
             )
         )
     start = known.index(max(known))
-    header, columns = lines[start], _columns(lines[start], names)
-    others = [cell.text for place, cell in enumerate(header) if cell.text and place not in columns.values()]
-    _refuse_slips(others, [name for name in metrics if name not in columns])
-    body = _games(lines[start + 1 :], [place for name, place in columns.items() if name != PLAYERS], header)
-    counted = [name for name in metrics if name in columns and any(_is_noted(line[columns[name]]) for line in body)]
-    wanted = counted + [PLAYERS] * (PLAYERS in columns)
-    if len(body) < LEAST_GAMES:
+    header, columns = lines[start], headings.columns(lines[start])
+    body = _games(lines[start + 1 :], [columns[name] for name in headings.metrics if name in columns], header)
+    cells = {name: [line[place] for line in body] for name, place in columns.items()}
+    counted = [name for name in headings.metrics if any(map(_is_noted, cells.get(name, ())))]
+    has_sizes = GAMES in cells and GAMES not in game.metrics and not _numbers_the_rows(cells[GAMES])
+    sizes = np.array([_count(game, GAMES, cell) for cell in cells[GAMES]] if has_sizes else [1] * len(body), int)
+    if sizes.sum() < LEAST_GAMES:
         raise InputError(
             tr(
                 "a fit needs at least {least_games} games, one to a row, and there are {count}",
                 least_games=LEAST_GAMES,
-                count=len(body),
+                count=int(sizes.sum()),
             )
         )
-    rows = np.array([[_count(game, name, line[columns[name]]) for name in wanted] for line in body], float)
-    games = _by_players(game, rows, len(counted), players)
-    return Notes(counted, games, others, players is None and wanted == counted and len(game.players) > 1)
+    rows = np.array(
+        [
+            [_count(game, name, line[columns[name]], size) / size for name in counted]
+            for line, size in zip(body, sizes.tolist(), strict=True)
+        ]
+    )
+    seats = np.full(len(body), given or game.usual_players)
+    if PLAYERS in cells:
+        seats = _seats(game, np.array([_count(game, PLAYERS, cell) for cell in cells[PLAYERS]], float), given)
+    used = {columns[name] for name in (*counted, *[PLAYERS] * (PLAYERS in cells), *[GAMES] * has_sizes)}
+    return Notes(
+        counted,
+        {int(count): rows[seats == count] for count in np.unique(seats)},
+        {int(count): sizes[seats == count] for count in np.unique(seats)},
+        {"file": path, "rows": len(body), "columns": [header[place].text for place in sorted(used)]},
+        [cell.text for place, cell in enumerate(header) if cell.text and place not in used],
+        given is None and PLAYERS not in cells and len(game.players) > 1,
+    )
 
 
 def read_notes(game: Game, path: str, players: Any) -> Notes:
     """`players` is the number of players in those games whose row does not say."""
     lines = read_sheet(path, "results file")
     try:
-        return _read(game, lines, players)
+        return _read(game, path, lines, players)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

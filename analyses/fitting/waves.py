@@ -109,8 +109,8 @@ class Waves:
         return total
 
     def _play(self, runner: Runner, wave: int, settings: np.ndarray, games: float) -> None:
-        clubs, noted = [self.club(each) for each in settings], sum(map(len, self.notes.games.values()))
-        shares = {players: max(len(rows) / noted, LEAST_SHARE) for players, rows in self.notes.games.items()}
+        clubs, noted = [self.club(each) for each in settings], self.notes.count()
+        shares = {players: max(self.notes.count(players) / noted, LEAST_SHARE) for players in self.tables}
         tasks, seed = {}, derived_seed(self.seed, f"wave {wave}")
         for players, table in self.tables.items():
             people = Player(f"wave {wave + 1}", in_clubs("person", table.players[0].plan, clubs))
@@ -121,7 +121,7 @@ class Waves:
             raise KeyboardInterrupt
         for (players, task), played in zip(tasks.items(), results, strict=True):
             rows = self.notes.games[players][:, self.counted(players)]
-            self.emulators[players] = Emulator(task.trials(played, settings), rows)
+            self.emulators[players] = Emulator(task.trials(played, settings), rows, self.notes.sizes[players])
             self.spent.add(Played(played.blocks, {}, played.seconds))
 
     def run(self, runner: Runner, games: int) -> np.ndarray:

@@ -25,7 +25,7 @@ def _named(data: Data, state: str) -> str:
 
 def _learnt(data: Data) -> str:
     if not data["fits"]:
-        return tr("The figures are only those of the nearest simulated clubs.")
+        return tr("Nothing can be said about how your players play.")
     if fixed := _named(data, "fixed"):
         return tr("The notes pin down your players' {dials}.", dials=fixed)
     if narrowed := _named(data, "narrowed"):
@@ -44,8 +44,9 @@ def _verdict(data: Data) -> str:
 def _warnings(data: Data) -> Iterator[str]:
     if not data["fits"]:
         yield tr(
-            "The saved clubs do not describe your players. Check the number of players, any house rule (--rule), and "
-            "that each column counts what its metric means."
+            "No command takes the saved clubs, since they do not describe your players. Check the number of players, "
+            "any house rule (--rule), and that each column counts what its metric means. If a row adds up several "
+            "games, say how many in a column headed games."
         )
     if data["players_assumed"]:
         yield tr("The notes do not say how many played, so {n} were assumed: see --players.", n=data["player_count"])
@@ -59,8 +60,10 @@ def _notes(data: Data) -> Iterator[str]:
             dials=dials,
         )
     if ignored := data["ignored_columns"]:
-        yield tr("These columns are not metrics, and were not used: {columns}.", columns=", ".join(ignored))
-    yield tr("{n} clubs are saved in this file. Give it wherever a strategy goes, as after --against:", n=data["clubs"])
+        yield tr("These columns were not used: {columns}.", columns=", ".join(ignored))
+    if data["fits"]:
+        saved = msg("{n} clubs are saved in this file. Give it wherever a strategy goes, as after --against:")
+        yield tr(saved, n=data["clubs"])
 
 
 def _metric_grid(data: Data) -> Grid:
@@ -110,7 +113,7 @@ def _charts(data: Data) -> list[Chart]:
     panels = [_panel(data, metric) for metric in dict.fromkeys(row["metric"] for row in data["metrics"])]
     dials = Forest("dials", _learnt(data).rstrip(".。"), Axis(tr("The club's average, from 0 to 1")), points)
     metrics = Curves("metrics", _verdict(data).rstrip(".。"), tr_in("count", "Players"), panels)
-    return [dials, metrics] if data["fits"] else [metrics, dials]
+    return [dials, metrics] if data["fits"] else [metrics]
 
 
 def page(data: Data) -> Page:
@@ -121,8 +124,8 @@ def page(data: Data) -> Page:
         finding=joined(_verdict(data), _learnt(data)),
         warnings=list(_warnings(data)),
         notes=list(_notes(data)),
-        lines=[data["strategy"]],
-        grids=[_metric_grid(data), _dial_grid(data)],
+        lines=[data["strategy"]] * data["fits"],
+        grids=[_metric_grid(data), *[_dial_grid(data)] * data["fits"]],
         charts=_charts(data),
         tables={"dials": data["dials"], "metrics": data["metrics"]},
         conditions=wording.conditions(data),

@@ -1,7 +1,7 @@
 """What a player calls a game's strategies, options, metrics, actions, features and moves.
 
-`names.toml` here has those that all games share, and a built-in game has one of its own. A key with `{values}` stands
-for all names of that form. Whatever has no entry keeps the name that commands know it by.
+`names.toml` here and in `sim/model/` have those that all games share, and a built-in game has one of its own. A key
+with `{values}` stands for all names of that form. Whatever has no entry keeps the name that commands know it by.
 """
 
 import functools
@@ -23,6 +23,7 @@ def names_in(game: str) -> Names:
     """By kind and code name."""
     files = [
         resources.files("montecard.reports.phrases"),
+        resources.files("montecard.sim.model"),
         *[resources.files("montecard.sim.games") / game] * (game in BUILT_IN),
     ]
     found: Names = {}

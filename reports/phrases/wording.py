@@ -1,6 +1,7 @@
 """The phrases that all pages share, and the number formats under the same roof."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 from montecard.reports.numbers import decimals as decimals
@@ -121,7 +122,17 @@ def conditions(data: Data, who: str = "") -> list[str]:
     table = joined(sentence(tr(", ").join([*parts, changed or _default_rules(data)])), played)
     lines: list[str] = [Advised(table, tr("The rules as typed: {rules}.", rules=typed) * (changed != typed))]
     lines += [_stand_in(data, name, reason) for name, reason in data["stand_ins"].items()]
-    return [*lines, *untrained(data)]
+    return [*lines, *map(file_read, data.get("files_read", ())), *untrained(data)]
+
+
+def file_read(source: Data) -> str:
+    """Which part of a user's table a result rests on."""
+    return tr(
+        "Read from {file}: {rows:,} rows, and the columns {columns}.",
+        file=PureWindowsPath(source["file"]).name,  # which takes either kind of slash
+        rows=source["rows"],
+        columns=tr(", ").join(source["columns"]),
+    )
 
 
 def sentence(text: str) -> str:

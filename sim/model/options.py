@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from montecard.sim.errors import InputError, unknown
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.columns import Wanted
-from montecard.sim.parsing.components import read_table
+from montecard.sim.parsing.components import TableFigures, read_table
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain, read_list, read_switch, read_whole
 
@@ -158,8 +158,8 @@ class Figures(Option):
     """Figures printed on the components, given as a list or as the path of a CSV table.
 
     `column` names the figure in a table. Each of `forms` maps the table's other columns to the values that they run
-    through, the last fastest, and so fixes a length and an order for the list. With no forms, `counts` bounds a list
-    whose order means nothing.
+    through, the last fastest, and so fixes a length and an order for the list. With no forms, `counts` bounds the
+    list's length. If that may vary, the order of the figures means nothing.
     """
 
     type = "figures"
@@ -201,7 +201,7 @@ class Figures(Option):
                 self.name,
                 value,
             )
-        return figures
+        return value if isinstance(value, TableFigures) else figures
 
     @property
     def allowed(self) -> str:

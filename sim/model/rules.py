@@ -10,6 +10,7 @@ from montecard.sim.errors import InputError, given_for, quoted, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.options import Handicap, Option
+from montecard.sim.parsing.components import TableFigures
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.ranges import read_values, with_colons
 from montecard.sim.parsing.values import GROUPED, plain, read_list, read_whole
@@ -32,6 +33,11 @@ class Rules:
     def stand_ins(self) -> list[Option]:
         """The options whose guessed defaults are in use."""
         return [option for option in self.game.options if option.stand_in and option.name not in self.given]
+
+    @property
+    def files_read(self) -> list[dict[str, Any]]:
+        """For each option that was given as a table, its `file`, and the `rows` and `columns` that were used."""
+        return [{"option": name, **each.source} for name, each in self.given.items() if isinstance(each, TableFigures)]
 
     def briefer(self) -> "Rules | None":
         """The same game with one option fewer, if any only says again what the others and the defaults do."""

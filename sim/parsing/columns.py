@@ -13,6 +13,7 @@ from montecard.sim.parsing.sheets import Cell, Line, squared
 from montecard.sim.parsing.values import plain
 
 COUNT_HEADINGS = ("count", "copies", "quantity", "qty", "how many")
+FIGURE_HEADINGS = ("number", "value")
 
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt)\b.*|(合計|総計|小計).*|計")
 
@@ -30,6 +31,11 @@ class Wanted(NamedTuple):
     forms: Sequence[Form]
     lengths: Sequence[int]
     sizes: str
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether a figure's place in the list can say which card it is on."""
+        return bool(self.forms) or len(self.lengths) == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +94,9 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
         return grid
     across = [line for line in lines[first:] if any(cell.is_number for cell in line)]
     if len(across) <= 3 and len(across[0]) > 4 and (len(across) == 1 or not any(line[0].is_number for line in across)):
-        lines = [list(cells) for cells in zip(*squared(across), strict=True)]
+        above = lines[first - 1 : first] if len(across) == 1 else []
+        names = [line for line in above if 2 * sum(bool(cell.text) for cell in line) > len(line)]
+        lines = [list(cells) for cells in zip(*squared(names + across), strict=True)]
         first = int(not any(cell.is_number for cell in lines[0]))
     header = _header(lines[: first + 1], option)
     body = _without_footer(lines[header + 1 :], lines[header] if header >= 0 else [])
@@ -126,6 +134,7 @@ def _header(lines: list[Line], option: Wanted) -> int:
     above = range(len(lines) - 1)
     width = {place: sum(bool(cell.text) for cell in lines[place]) for place in above}
     named = [place for place in above if any(mentions(cell.text, option.column) for cell in lines[place])]
+    named = named or [p for p in above if any(_words(cell.text) in map(_words, FIGURE_HEADINGS) for cell in lines[p])]
     needed = min(2, sum(bool(cell.text) for cell in lines[-1]))
     # A lone unknown word above a single column may be a figure written as a word, so it cannot be passed over.
     for candidates in ([place for place in named if width[place] >= needed], [p for p in above if width[p] > 1], named):
@@ -166,7 +175,7 @@ def _grid(lines: list[Line], option: Wanted) -> list[Column]:
 
 def find_key(cell: Cell, values: Sequence[int | str]) -> int | str | None:
     """The value that a cell names. A number may have zeros around it, or a plus after it, as some cards do."""
-    text = re.sub(r"^0*(\d+)(\.0*|\+)?$", r"\1", as_english(plain(cell.text), map(str, values)))
+    text = re.sub(r"^#?0*(\d+)(\.0*|\+)?$", r"\1", as_english(plain(cell.text), map(str, values)))
     return next((value for value in values if _spelling(text) == _spelling(str(value))), None)
 
 

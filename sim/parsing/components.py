@@ -6,12 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.language import tr
 from montecard.sim.parsing.columns import (
     COUNT_HEADINGS,
+    FIGURE_HEADINGS,
     Column,
     Form,
     Wanted,
@@ -22,11 +23,12 @@ from montecard.sim.parsing.columns import (
     no_headings,
 )
 from montecard.sim.parsing.sheets import Cell, read_sheet
-from montecard.sim.parsing.values import read_whole
+from montecard.sim.parsing.values import plain, read_whole
 
 Key = TypeVar("Key")
 
 INDEX_HEADINGS = ("index", "id", "no", "nr", "row", "")
+NOTE_HEADINGS = ("note", "remark", "comment", "memo", "source")
 MOST_MISSING_LISTED = 5
 SPARE_ROWS = 1000  # for titles, totals and notes
 
@@ -38,13 +40,19 @@ class _RowError(InputError):
         super().__init__(tr("row {row}: {message}", row=cell.row, message=message))
 
 
-def read_table(path: str, option: Wanted) -> tuple[int, ...]:
+class TableFigures(tuple[int, ...]):
+    """Figures that know which `file` they came from, and the `rows` and `columns` of it that were used."""
+
+    source: dict[str, Any]
+
+
+def read_table(path: str, option: Wanted) -> TableFigures:
     """The option's figures in the order of its list form, or an InputError that names the file and the row."""
     most_rows = max(option.lengths) + SPARE_ROWS
     lines = read_sheet(path, most_rows=most_rows + 1)
     try:
         columns = find_columns(lines, option)
-        figures = _keyed(columns, option) if option.forms and len(columns) > 1 else _listed(columns, option)
+        figures, used = (_keyed if option.forms and len(columns) > 1 else _listed)(columns, option)
         if len(lines) > most_rows:
             raise InputError(
                 tr(
@@ -67,7 +75,10 @@ def read_table(path: str, option: Wanted) -> tuple[int, ...]:
             )
     except InputError as error:
         raise InputError(f"{path}{',' if isinstance(error, _RowError) else ':'} {error}", option.name, path) from None
-    return tuple(figures)
+    found = TableFigures(figures)
+    headings = [column.heading or str(place) for place, column in enumerate(columns, 1) if column in used]
+    found.source = {"file": path, "rows": len(columns[0].cells), "columns": headings}
+    return found
 
 
 def _whole(cell: Cell, name: str, low: int, high: int) -> int:
@@ -77,7 +88,7 @@ def _whole(cell: Cell, name: str, low: int, high: int) -> int:
         )
     try:
         # No component shows thousands, so here 3.000 is a column's format.
-        return read_whole(name, cell.text.removesuffix(".000") or cell.text, low, high)
+        return read_whole(name, cell.saved_text().removesuffix(".000") or cell.text, low, high)
     except InputError as error:
         raise _RowError(cell, str(error)) from None
 
@@ -87,7 +98,7 @@ def _figure(cell: Cell, option: Wanted) -> int:
 
 
 def _row_number(cell: Cell) -> int:
-    return _whole(cell, tr("the row's number"), 0, 10**6)
+    return _whole(replace(cell, text=cell.text.removeprefix("#")), tr("the row's number"), 0, 10**6)
 
 
 def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
@@ -97,8 +108,8 @@ def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
     rows[key] = cell
 
 
-def _keyed(columns: list[Column], option: Wanted) -> list[int]:
-    """A figure for each card of one of the option's forms."""
+def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Column]]:
+    """A figure for each card of one of the option's forms, and the columns that were used."""
     figures = headed(columns, [option.column]) or columns[-1]
     others = [column for column in columns if column is not figures]
     is_guessed = not mentions(figures.heading or "", option.column)
@@ -123,7 +134,7 @@ def _keyed(columns: list[Column], option: Wanted) -> list[int]:
                 row=before.row,
             )
         )
-    return [_figure(found[card], option) for card in cards]
+    return [_figure(found[card], option) for card in cards], [*keys, figures]
 
 
 def _form(columns: list[Column], option: Wanted) -> tuple[Form, Sequence[Column]]:
@@ -174,10 +185,11 @@ def _card_name(form: Form, card: Sequence[int | str]) -> str:
     return ", ".join(f"{key} {value}" for key, value in zip(form, card, strict=True))
 
 
-def _listed(columns: list[Column], option: Wanted) -> list[int]:
-    """One column of figures, perhaps beside row numbers, counts or words."""
-    counts = headed(columns, COUNT_HEADINGS, loosely=False) if len(columns) > 1 else None
-    figures, index = _figures_and_index([column for column in columns if column is not counts], option)
+def _listed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Column]]:
+    """One column of figures, perhaps beside row numbers, counts or words; and the columns that were used."""
+    figures, index, counts = _roles(columns, option)
+    if option.is_ordered:
+        _refuse_names([column for column in columns if column not in (figures, index, counts)], option)
     if counts and _is_index(figures, option):
         raise InputError(
             tr(
@@ -189,20 +201,53 @@ def _listed(columns: list[Column], option: Wanted) -> list[int]:
         )
     if index:
         _check_index(index)
-        if _may_be_counts(figures, index, option):
-            raise no_headings(option)
     if counts and len(columns) == 2:
         _check_kinds(figures, counts, option)
-    listed = []
-    for place, cell in enumerate(figures.cells):
-        figure = _figure(cell, option)
+    listed, places = [], range(len(figures.cells))
+    for place in sorted(places, key=lambda at: _row_number(index.cells[at])) if index else places:
+        figure = _figure(figures.cells[place], option)
         listed += [figure] * (_whole(counts.cells[place], "count", 0, max(option.lengths)) if counts else 1)
-    if not option.forms and len(listed) > 3 and listed[-1] == sum(listed[:-1]):
+    if not option.is_ordered and len(listed) > 3 and listed[-1] == sum(listed[:-1]):
         raise _RowError(
             figures.cells[-1],
             tr('{listed} is the sum of the others: remove it, or write "Total" beside it', listed=listed[-1]),
         )
-    return listed
+    return listed, [column for column in (figures, index, counts) if column]
+
+
+def _refuse_names(others: list[Column], option: Wanted) -> None:
+    """Rows that have names must not be read by their order, which a spreadsheet changes at a click."""
+    for column in others:
+        names = [cell.text for cell in column.cells if cell.text]
+        if 2 * len(names) > len(column.cells) and len(set(names)) > 1 and not headed([column], NOTE_HEADINGS):
+            raise InputError(
+                tr(
+                    "its rows have names, such as {name}, and the game does not say which figure of {option} goes with "
+                    "which name. Give the figures alone, in the game's order; or give the game's Figures "
+                    'forms=[{{"{heading}": NAMES}}], so that rows are matched by name',
+                    name=quoted(names[0]),
+                    option=option.name,
+                    heading=column.heading or "card",
+                )
+            )
+
+
+def _roles(columns: list[Column], option: Wanted) -> tuple[Column, Column | None, Column | None]:
+    """The figures, and the row numbers and the counts if there are any."""
+    if len(columns) == 1:
+        return columns[0], None, None
+    named = headed(columns, [option.column])
+    others = [column for column in columns if column is not named]
+    counts, plain_figures = headed(others, COUNT_HEADINGS, False), headed(others, FIGURE_HEADINGS, False)
+    if named and plain_figures and len(columns) == 2 and not _is_index(plain_figures, option):
+        # "cheese, number" is each cheese with its figure, or each figure with how many cheeses have it.
+        may_count = plain(plain_figures.heading) in ("number", "数")
+        if not any(cell.is_number for cell in named.cells):
+            return plain_figures, None, None
+        if _is_index(named, option) and not (may_count and _may_be_counts(plain_figures, named, option)):
+            return plain_figures, named, None
+        counts = plain_figures if may_count else None
+    return *_figures_and_index([column for column in columns if column is not counts], option), counts
 
 
 def _figures_and_index(columns: list[Column], option: Wanted) -> tuple[Column, Column | None]:
@@ -217,14 +262,14 @@ def _figures_and_index(columns: list[Column], option: Wanted) -> tuple[Column, C
     candidates = [column for column in numeric if column is not index]
     if named and not candidates:
         return named, index
-    if len(candidates) != 1:
+    if len(candidates) != 1 or (index and _may_be_counts(candidates[0], index, option)):
         raise no_headings(option)
     return candidates[0], index
 
 
 def _is_index(column: Column, option: Wanted) -> bool:
     """Row numbers rise by one from 0 or 1, but for a slip or two that `_check_index` then names."""
-    numbers = [int(cell.text) if re.fullmatch("[0-9]{1,9}", cell.text) else -1 for cell in column.cells]
+    numbers = [int(cell.text.lstrip("#")) if re.fullmatch("#?[0-9]{1,9}", cell.text) else -1 for cell in column.cells]
     steps = Counter(after - before for before, after in itertools.pairwise(numbers))
     return numbers[0] in (0, 1) and steps[1] >= max(len(numbers) - 3, min(option.lengths) - 1)
 

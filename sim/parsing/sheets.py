@@ -5,9 +5,9 @@ import io
 import itertools
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
@@ -17,6 +17,7 @@ from montecard.sim.parsing.values import written
 
 DELIMITERS = ("\t", ";", ",", "|")
 MAX_CELLS, MAX_COLUMNS = 1_000_000, 1000
+OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".fods", ".numbers", ".gsheet")
 _NUMBER = re.compile(r"[+\-\u2212]?\d+([.,]\d*)?(e[+-]?\d+)?", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
@@ -25,22 +26,40 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 class Cell:
     text: str
     row: int  # from 1, as a spreadsheet counts
+    is_merged: bool = False  # with an earlier cell, whose text it repeats
+    is_unsaved: bool = False  # a formula whose value is not in the file
 
     @property
     def is_number(self) -> bool:
-        return _NUMBER.fullmatch(self.text) is not None
+        return self.is_unsaved or _NUMBER.fullmatch(self.text) is not None
+
+    def saved_text(self) -> str:
+        if self.is_unsaved:
+            raise InputError(
+                tr("the formula {text} has no saved value: open the file in a spreadsheet, and save it", text=self.text)
+            )
+        return self.text
 
 
 Line = list[Cell]
+Row = dict[int, Cell]  # by column, from 0: the cells that hold anything
 
 
 def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None) -> list[Line]:
     """The rows that hold anything, all of one width, without comments and empty columns. It stops at `most_rows`."""
-    is_workbook = path.lower().endswith((".xlsx", ".xlsm")) and read_bytes(path, kind).startswith(b"PK")
-    rows = _workbook_rows(path, kind, most_rows) if is_workbook else _csv_rows(path, kind)
+    suffix, content = PurePath(path).suffix.lower(), read_bytes(path, kind)
+    if suffix in OTHER_FORMATS or content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            tr("{path} is in a format that cannot be read. Save it as .xlsx with no password, or as CSV", path=path)
+        )
+    is_workbook = suffix in (".xlsx", ".xlsm") and content.startswith(b"PK")
     lines: list[Line] = []
-    for number, row in enumerate(rows, 1):
-        if len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]):
+    cells = 0
+    for row in _workbook_rows(path, content) if is_workbook else _csv_rows(path, kind):
+        if not row or _is_comment(row, is_workbook):
+            continue
+        number = row[min(row)].row
+        if max(row) >= MAX_COLUMNS:
             raise InputError(
                 tr(
                     "{path}, row {number}: it has more than {max_columns:,} columns, the limit",
@@ -49,30 +68,30 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
                     max_columns=MAX_COLUMNS,
                 )
             )
-        if line := _line(row, number):
-            lines.append(line)
+        blank = Cell("", number)
+        lines.append([row.get(column, blank) for column in range(max(row) + 1)])
+        if (cells := cells + max(row) + 1) > MAX_CELLS:
+            raise _too_large(len(lines), max(map(len, lines)))
         if len(lines) == most_rows:
             break
     return squared(lines)
 
 
-def _line(row: list[str], number: int) -> Line:
-    """With no cells for an empty row or a comment."""
-    line = [Cell(_bare(cell), number) for cell in row[:MAX_COLUMNS]] if any(row) else []
-    return line if any(cell.text for cell in line) and not _is_comment(line) else []
+def _too_large(rows: int, columns: int) -> InputError:
+    return InputError(
+        tr(
+            "a table of {count:,} rows and {count2:,} columns is far larger than any game needs",
+            count=rows,
+            count2=columns,
+        )
+    )
 
 
 def squared(lines: list[Line]) -> list[Line]:
     """The lines with a cell in each column that any of them uses, and in no other."""
     used = sorted({column for line in lines for column, cell in enumerate(line) if cell.text})
     if len(used) * len(lines) > MAX_CELLS:
-        raise InputError(
-            tr(
-                "a table of {count:,} rows and {count2:,} columns is far larger than any game needs",
-                count=len(lines),
-                count2=len(used),
-            )
-        )
+        raise _too_large(len(lines), len(used))
     return [[line[column] if column < len(line) else Cell("", line[0].row) for column in used] for line in lines]
 
 
@@ -81,27 +100,19 @@ def _evened(text: str) -> str:
     return text.translate({ord(letter): None for letter in set(text) if unicodedata.category(letter) == "Cf"})
 
 
-def _workbook_rows(path: str, kind: str, most_rows: int | None) -> Iterable[list[str]]:
+def _workbook_rows(path: str, content: bytes) -> list[Row]:
     """Of the one visible sheet that has numbers."""
-    import openpyxl
+    from montecard.sim.parsing.workbooks import visible_sheets
 
-    content, sheets = io.BytesIO(read_bytes(path, kind)), {}
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of styles and other things that are not read
-            for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()
-                rows, filled = [], 0
-                for row in sheet.values:
-                    rows.append(["" if cell is None else _evened(written(cell)) for cell in row])
-                    filled += bool(_line(rows[-1], 0))
-                    if filled == most_rows:
-                        break
-                if sheet.sheet_state == "visible" and any(_NUMBER.fullmatch(cell) for row in rows for cell in row):
-                    sheets[sheet.title] = rows
-    except Exception as error:
-        raise InputError(
-            tr("{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV", path=path, error=error)
-        ) from None
+    sheets = {}
+    for title, found in visible_sheets(path, content).items():
+        rows: dict[int, Row] = {}
+        for (number, column), (value, is_merged, is_unsaved) in sorted(found.items()):
+            text = value[:40] if is_unsaved else _bare(_evened(written(value)))
+            if text:
+                rows.setdefault(number, {})[column - 1] = Cell(text, number, is_merged, is_unsaved)
+        if any(cell.is_number for row in rows.values() for cell in row.values()):
+            sheets[title] = list(rows.values())
     if len(sheets) > 1:
         names = ", ".join(map(quoted, sheets))
         raise InputError(
@@ -114,14 +125,15 @@ def _workbook_rows(path: str, kind: str, most_rows: int | None) -> Iterable[list
     return next(iter(sheets.values()), [])
 
 
-def _csv_rows(path: str, kind: str) -> Iterator[list[str]]:
+def _csv_rows(path: str, kind: str) -> Iterator[Row]:
     text = _evened(read_text(path, kind))
     text, sign = (text[told.end() :], told[1]) if (told := _DECLARED.match(text)) else (text, _delimiter(text))
     text, done = re.sub(r'(?<=") +(?=[\n,;\t|])', "", text) if sign != " " else text, 0
     try:
         for row in csv.reader(io.StringIO(text), delimiter=sign, skipinitialspace=True, strict=True):
             done += 1
-            yield row
+            filled = ((at, Cell(bare, done)) for at, cell in enumerate(row) if cell and (bare := _bare(cell)))
+            yield dict(itertools.islice(filled, MAX_COLUMNS + 1))
     except (csv.Error, ValueError) as error:
         raise InputError(
             tr(
@@ -152,6 +164,11 @@ def _bare(text: str) -> str:
     return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", in_digits(text) if text[:1].isdigit() else text)
 
 
-def _is_comment(line: Line) -> bool:
-    """A lone # heads a column of row numbers, and #N/A or #REF! is a formula that failed."""
-    return re.match(r"```|#(?![A-Z/0]+[!?]$|N/A$|#*$)", line[0].text) is not None
+def _is_comment(row: Row, is_workbook: bool) -> bool:
+    """Not a lone # that heads row numbers, "# of plays" among headings, the number #1 or a failed formula's #REF!."""
+    first, *others = (cell for _, cell in sorted(row.items()))
+    if 0 not in row or not re.match(r"```|#(?![A-Z/0]+[!?]$|N/A$|#*$)", first.text):
+        return False
+    if any(cell.is_number for cell in others):
+        return not (is_workbook or re.match(r"#\d", first.text))
+    return not (others and re.match(r"# ?(of |\w+$)", first.text, re.IGNORECASE))

@@ -1,5 +1,6 @@
 """The `.crowd` file: one `person(...)` a line, each of them a club that fills the whole table for a game."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain
 from montecard.strategies.contract import Plan, call_text, settle_params
 from montecard.strategies.crowd.draws import Drawn
@@ -18,6 +20,7 @@ from montecard.strategies.text.tokens import NARROW
 
 CLUBS_SUFFIX = ".crowd"
 MAX_CLUBS = 2000
+NO_FIT = "No crowd fits these notes. These are only the nearest."
 
 
 def clubs_text(game: Game, clubs: Iterable[Mapping[str, Any]], comments: Sequence[str]) -> str:
@@ -31,9 +34,16 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
     for number, typed in enumerate(read_text(path, "crowd file").splitlines(), 1):
         line = typed.translate(NARROW).partition("#")[0].strip("\ufeff \t")
         try:
-            if plain(line).startswith("game "):
-                if plain(line[5:]) not in (plain(game.name), game.home.name):
-                    raise InputError(tr("these clubs play {value}, not {game}", value=line[5:].strip(), game=game.name))
+            if typed.strip("# ") == NO_FIT:
+                raise InputError(
+                    tr(
+                        "no crowd fitted the notes behind this file, so its clubs say nothing about yours. Mend the "
+                        "notes and fit again, or use crowd"
+                    )
+                )
+            if (named := re.fullmatch(r"(\w+)[\s:=]+(.+)", line)) and as_english(plain(named[1]), ["game"]) == "game":
+                if not (game.is_called(named[2]) or game.home.is_called(named[2])):
+                    raise InputError(tr("these clubs play {value}, not {game}", value=named[2], game=game.name))
             elif line:
                 clubs.append(_read_club(game, line))
                 if clubs[-1].get("base") != clubs[0].get("base"):
@@ -49,7 +59,7 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
 
 def _read_club(game: Game, line: str) -> dict[str, str]:
     parts = split_plan(line)
-    if plain(parts.name) != PERSON or parts.layers:
+    if as_english(plain(parts.name), [PERSON]) != PERSON or parts.layers:
         raise InputError(tr("a club is a line such as person(skill=0.2:0.6), not {line}", line=quoted(line)))
     given = split_arguments(parts.arguments)
     _ranges(dials_of(game), given)

@@ -1,7 +1,9 @@
-"""Reads a parameter that is given as `LOW:HIGH`."""
+"""Reads a parameter that is given as `LOW:HIGH`, as 0.1〜0.4 or as a percentage."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from montecard.sim.kernel.records import RecordField
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import plain, written
 from montecard.strategies.contract import settle_params
+
+_BETWEEN = re.compile(r":|(?<=[\d%]) ?(?:[〜~–-]|から|\.\.|to) ?(?=[\d.])")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,17 @@ class Range:
 def _ends(value: Any) -> list[Any]:
     if isinstance(value, Range):
         return [value.low, value.high]
-    return plain(value).split(":") if isinstance(value, str) and ":" in plain(value) else []
+    if not isinstance(value, str) or len(ends := _BETWEEN.split(plain(value).removesuffix("まで"))) < 2:
+        return []
+    if ends[-1].endswith("%") and re.fullmatch(r"[1-9][\d.]*", ends[0]):  # as in 10-40%
+        ends[0] += "%"
+    return list(map(_as_share, ends))
+
+
+def _as_share(value: Any) -> Any:
+    """0.1 for 10%. Any other value stays as it is."""
+    percent = re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?) ?%", plain(value)) if isinstance(value, str) else None
+    return f"{Decimal(percent[1]) / 100:f}" if percent else value
 
 
 def _is_range(name: str, value: Any) -> bool:
@@ -37,8 +51,8 @@ def _is_range(name: str, value: Any) -> bool:
 
 
 def at_lows(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The values given, with each range replaced by its low end."""
-    return {name: _ends(value)[0] if _is_range(name, value) else value for name, value in given.items()}
+    """The values given, with each range replaced by its low end, and each percentage by its share."""
+    return {name: _ends(value)[0] if _is_range(name, value) else _as_share(value) for name, value in given.items()}
 
 
 def middle(value: Any) -> Any:

@@ -1,10 +1,13 @@
 """Fits to tables whose people are known. `benchmarks/fitting.py` measures how often the intervals cover them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import montecard
 from montecard.analyses.experiment.setup import set_up
+from montecard.analyses.fitting.fit import ask_fit
 from montecard.analyses.fitting.sampling import Prior, plausible
 from montecard.strategies.crowd.draws import club_count
 from tests.strategies.seating import plan_of
@@ -52,7 +55,34 @@ def test_the_saved_file_is_a_spec_that_reproduces_the_counts(fitted):
 def test_it_says_when_no_crowd_fits(tmp_path):
     result = fit(write_notes(tmp_path / "club.csv", "threshold", 100), games=4000)
     assert not result.fits and "No crowd fits these notes" in repr(result)
-    assert "No crowd fits" in (tmp_path / "club.crowd").read_text()
+    with pytest.raises(montecard.InputError, match="no crowd fitted"):
+        montecard.claim("spicy", strategy="casual", beats="random", against=result.strategy, max_games=100)
+
+
+@pytest.mark.slow
+def test_totals_of_several_games_a_row_give_what_the_games_do_one_to_a_row(fitted, tmp_path):
+    rows = np.loadtxt(fitted.results, int, delimiter=",", skiprows=1)[:, 1:].reshape(25, 4, -1).sum(1)
+    header = ",".join(["games", *COUNTED])
+    np.savetxt(tmp_path / "evenings.csv", np.column_stack([[4] * 25, rows]), "%d", ",", header=header, comments="")
+    result = fit(tmp_path / "evenings.csv")
+    assert result.fits and result.noted_games == 100
+    assert result.metrics.observed.tolist() == pytest.approx(fitted.metrics.observed.tolist())
+    assert result.dials.estimate[1] == pytest.approx(fitted.dials.estimate[1], abs=0.02)
+
+
+def test_the_result_says_which_rows_and_columns_it_rests_on(fitted):
+    assert fitted.to_dict()["files_read"] == [{"file": fitted.results, "rows": 100, "columns": ["players", *COUNTED]}]
+    assert "100 rows" in repr(fitted)
+
+
+@pytest.mark.parametrize("edit", [lambda text: text.replace("=0.", "=0.0", 1), lambda text: text + "person()\n"])
+def test_a_saved_file_is_replaced_only_while_it_is_unedited(fitted, tmp_path, edit):
+    saved, copy = Path(fitted.results).with_suffix(".crowd").read_text(), tmp_path / "copy.crowd"
+    copy.write_text(saved, newline="\r\n")
+    assert ask_fit("spicy", fitted.results, save=copy, base="expert", seed=1).kind == "fit"
+    copy.write_text(edit(saved))
+    with pytest.raises(montecard.InputError, match="edited"):
+        ask_fit("spicy", fitted.results, save=copy, base="expert", seed=1)
 
 
 @pytest.mark.slow

@@ -1,3 +1,7 @@
+import pickle
+import tracemalloc
+import zipfile
+
 import openpyxl
 import pytest
 from hypothesis import given
@@ -20,6 +24,10 @@ STARS = Figures(
     ({"number": range(11)}, {"colour": COLOURS[:4], "number": range(11)}, {"colour": COLOURS, "number": range(11)}),
 )
 CHEESES = Figures("cheeses", "", (), 1, 30, "cheese", counts=(6, 32))
+KINDS, POINTS = ("tempura", "sashimi", "dumpling", "maki", "salmon"), (5, 10, 1, 6, 2)
+UNNAMED = Figures("points", "", (), 0, 30, "points", counts=(5, 5))
+NAMED = Figures("points", "", (), 0, 30, "points", forms=[{"card": KINDS}])
+SORTED_BY_NAME = sorted((kind, 14, points) for kind, points in zip(KINDS, POINTS, strict=True))
 
 BY_DIGIT = (2, 1, 3, 1, 2, 4, 1, 2, 3, 4)
 BY_CARD = tuple(card * card // 7 % 4 + 1 for card in range(2, 112))
@@ -81,6 +89,16 @@ LAYOUTS = {
     "list with names": (CHEESES, table("cheese,mice", *(("brie", mice) for mice in BOX)), BOX),
     "counts": (CHEESES, "count,cheese\n3,2\n3,3\n3,4\n2,5\n0,6\n", BOX),
     "counts of one": (CHEESES, table("cheese,count", *((mice, 1) for mice in BOX)), BOX),
+    "numbered with #": (CHEESES, table("no,cheese", *((f"#{no}", mice) for no, mice in enumerate(BOX, 1))), BOX),
+    "headed チーズカード": (CHEESES, table("チーズカード", *map(str, BOX)), BOX),
+    "headed 数字": (CHEESES, table("数字", *map(str, BOX)), BOX),
+    "cards and their 数字": (CHEESES, NUMBERED.replace("no,cheese", "チーズカード,数字"), BOX),
+    "cards and their 数": (CHEESES, NUMBERED.replace("no,cheese", "チーズ,数"), BOX),
+    "kinds and their 数": (CHEESES, "チーズ,数\n2,3\n3,3\n4,3\n5,2\n", BOX),
+    "names in any order": (NAMED, table("card,count,points", *SORTED_BY_NAME), POINTS),
+    "names along the top": (NAMED, table(*list(zip(*SORTED_BY_NAME, strict=True))[::2]), POINTS),
+    "row numbers in any order": (UNNAMED, table("no,points", *reversed(list(enumerate(POINTS, 1)))), POINTS),
+    "figures with notes": (UNNAMED, table("points,notes", *zip(POINTS, "abcde", strict=True)), POINTS),
     "counts on their side": (CHEESES, "cheese,2,3,4,5\ncount,3,3,3,2\n", BOX),
 }
 
@@ -148,6 +166,10 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_as_a_clean_one(read, layout, sa
         (CHEESES, table("cheese,count", *(f"{mice}," for mice in range(2, 9))), "row 2: count is empty"),
         (CHEESES, "cheese,count\n2,3\n3,3\n3,2\n4,3\n", "row 4: cheese 3 is already in row 3"),
         (CHEESES, NUMBERED.replace("no,cheese", "cheese,mice"), "cannot tell which column is which"),
+        (CHEESES, "チーズ,数\n1,1\n2,2\n3,3\n4,2\n5,1\n6,1\n", "cannot tell"),
+        (UNNAMED, table("card,points", *(row[::2] for row in SORTED_BY_NAME)), "its rows have names"),
+        (UNNAMED, table(*(row[::-2] for row in SORTED_BY_NAME)), "its rows have names"),
+        (UNNAMED, table(KINDS, POINTS), "its rows have names"),
         (CHEESES, table("cheese,count", *enumerate([2] * 8, 1)), "numbers the rows or holds the figures"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -231,3 +253,43 @@ def test_a_table_replaces_the_stand_in(tmp_path):
     rules = settle_rules(find_game("rummy111"), 2, {"clowns": str(path)})
     assert tuple(rules.prepared.view.rules.clowns[2:]) == BY_CARD
     assert not rules.stand_ins
+    source = {"option": "clowns", "file": str(path), "rows": 110, "columns": ["card", "clowns"]}
+    assert rules.files_read == pickle.loads(pickle.dumps(rules)).files_read == [source]
+
+
+def test_a_formula_with_no_saved_value_is_refused_and_not_dropped(tmp_path):
+    with pytest.raises(InputError, match=r"row 4: the formula =2\+2 has no saved value"):
+        CHEESES.read(workbook(tmp_path / "box.xlsx", table("cheese", "2", "3", "=2+2", *map(str, BOX))))
+
+
+def test_a_merged_figure_holds_for_all_its_cells(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "box.xlsx", table("cheese", *map(str, BOX))))
+    book.worksheets[1].merge_cells("A2:A4")
+    book.save(path)
+    assert CHEESES.read(path) == BOX
+
+
+def test_far_cells_and_files_that_inflate_take_little_memory(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "box.xlsx", DIGITS))
+    for row in range(20, 320):
+        book.worksheets[1].cell(row, 16_384).number_format = "0.0"
+    book.save(path)
+    tracemalloc.start()
+    try:
+        assert CLOWNS.read(path) == BY_DIGIT
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("xl/more.xml", b"<c/>" * 1_100_000)
+    with pytest.raises(InputError, match="unpacks to far more"):
+        CLOWNS.read(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("box.xls", b"\xd0\xcf\x11\xe0"), ("box.ODS", b"PK"), ("box.xlsx", b"\xd0\xcf\x11\xe0")]
+)
+def test_another_spreadsheet_format_is_told_what_to_save_as(tmp_path, name, start):
+    (tmp_path / name).write_bytes(start + bytes(100))
+    with pytest.raises(InputError, match=r"Save it as \.xlsx"):
+        CLOWNS.read(str(tmp_path / name))
