@@ -26,7 +26,8 @@ def text_option(name: str, metavar: str, help: str, *more_names: str) -> Any:
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="A game's name, or a Python file that defines one.")]
 Strategies = Annotated[
-    list[str] | None, text_option("--player", "SPEC", "A player's strategy. The last one fills the other seats.", "-p")
+    list[str] | None,
+    text_option("--player", "SPEC", "A player's strategy; by default crowd. The last fills the other seats.", "-p"),
 ]
 Players = Annotated[str | None, text_option("--players", "N", "The number of players.")]
 Games = Annotated[str | None, text_option("--games", "N", "How many games to play, such as 1e6.")]

@@ -36,7 +36,8 @@ def drafted(folder: Path, content: bytes) -> Iterator[Path]:
 def put_in_place(draft: Path, path: Path) -> None:
     """Renames a finished draft over `path`, whose permissions it takes."""
     with suppress(OSError):
-        shutil.copymode(path, draft)
+        if not path.is_symlink():
+            shutil.copymode(path, draft)
     for pause in _PAUSES:
         with suppress(PermissionError):
             draft.replace(path)

@@ -6,7 +6,7 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,16 +17,18 @@ from montecard.analyses.experiment.other_games import GAME, games_compared, has_
 from montecard.analyses.experiment.question import Data, command_line, read_seed
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
+from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
-from montecard.sim.model.rules import read_players
+from montecard.sim.model.rules import Rules, read_players
 from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread
 from montecard.sim.parsing.values import plain, written
 from montecard.strategies.contract import call_text, settle_params
+from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.crowd.ranges import middle
 from montecard.strategies.spec import Player, strategy_names
 from montecard.strategies.spec_syntax import file_text, label_text, split_arguments, split_label, split_plan
@@ -34,6 +36,7 @@ from montecard.strategies.text.tokens import LARGEST_NUMBER
 
 PLAYERS, RULE, PARAMETER, PLACEHOLDER = "players", "rule", "parameter", "placeholder"
 EVERY_PARAMETER = "parameters"
+COVERED_POINTS = 400  # of a larger space, for a training that is to cover it
 
 _PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 
@@ -118,7 +121,7 @@ class Space:
         self, game: Any, strategies: Any, players: Any, rules: Any, vary: Any, seed: Any, steps: int, fields: Any = None
     ) -> None:
         self.game, self.seed, self.steps = find_game(game), read_seed(seed), steps
-        self.specs = [spec_text(self.game, spec) for spec in as_list(strategies) or ["random"]]
+        self.specs = [spec_text(self.game, spec) for spec in as_list(strategies) or [CROWD]]
         self.fields = [spec_text(self.game, spec) for spec in as_list(fields)]
         if not isinstance(rules, Mapping | None):
             raise InputError(
@@ -296,13 +299,39 @@ class Space:
     def setups(self, values: Values, seed: int | None = None) -> list[Setup]:
         """The set-up for each field. An error names the point."""
         try:
-            return [self._setup(values, field, self.seed if seed is None else seed) for field in self.fields or [None]]
+            seed, coverage = self.seed if seed is None else seed, self.coverages.get(self._game_at(values))
+            return [self._setup(values, field, seed, coverage) for field in self.fields or [None]]
         except InputError as error:
             raise InputError(
                 tr("at {point}: {error}", point=in_words(values), error=error) if values else str(error)
             ) from None
 
-    def _setup(self, values: Values, field: Any, seed: int) -> Setup:
+    def _game_at(self, values: Values) -> Game:
+        return self.games[values[GAME]] if self.varies_game else self.game
+
+    @functools.cached_property
+    def coverages(self) -> dict[Game, Coverage]:
+        """By game, the rules of all points or, in a large space, of a Latin hypercube that has each setting's ends."""
+        texts = [item for value in self.rules.values() for item in as_list(value) if isinstance(item, str)]
+        holes = {plain(name) for text in texts for name in _PLACEHOLDER.findall(text)}
+        lists = [
+            each.values if each.kind in (PLAYERS, RULE, GAME) or each.name in holes else each.values[:1]
+            for each in self.settings
+        ]
+        choices: Iterable[tuple[Any, ...]] = itertools.product(*lists)
+        if math.prod(map(len, lists)) > COVERED_POINTS:
+            luck = np.random.default_rng(0)
+            places = [luck.permutation(np.linspace(0, len(each) - 1e-9, COVERED_POINTS).astype(int)) for each in lists]
+            choices = zip(*([each[at] for at in own] for each, own in zip(lists, places, strict=True)), strict=True)
+        found: dict[Game, list[Rules]] = {}
+        for choice in choices:
+            with suppress(InputError):
+                values = dict(zip((each.name for each in self.settings), choice, strict=True))
+                rules = self._setup(values, next(iter(self.fields), None), self.seed, None).rules
+                found.setdefault(rules.game, []).append(rules)
+        return {game: Coverage(rule_sets) for game, rule_sets in found.items()}
+
+    def _setup(self, values: Values, field: Any, seed: int, coverage: Coverage | None) -> Setup:
         specs = _filled([*self.specs, *([] if field is None else [field])], values)
         if parameters := {each.name: values[each.name] for each in self.settings if each.kind == PARAMETER}:
             specs = [with_parameters(self.game, specs[0], parameters), *(specs[1:] or specs)]
@@ -311,11 +340,11 @@ class Space:
         players = values.get(PLAYERS, self.players)
         if players is None and (len(self.specs) == 1 and len(specs) == 2):
             players = self.game.usual_players
-        game = self.games[values[GAME]] if self.varies_game else self.game
+        game = self._game_at(values)
         if players is None and self.varies_game:  # each game may have another usual count
             players = self.fewest_players
         seated: list[Player] = [self._player(game, spec) for spec in specs]
-        return set_up(game, seated, players, rules_for(game, rules), seed)
+        return set_up(game, seated, players, rules_for(game, rules), seed, coverage=coverage)
 
     def conditions(self, setups: Sequence[Setup]) -> Data:
         """What holds for all these set-ups."""

@@ -1,4 +1,4 @@
-"""What learned players add to a sweep or a tuning: each point has a player of its own, and so luck in training."""
+"""How much of a sweep or a tuning among `learned` players is the luck of their training."""
 
 import math
 from collections.abc import Sequence
@@ -8,18 +8,13 @@ from montecard.analyses.comparison.candidates import Candidate, play_up_to
 from montecard.analyses.comparison.measures import Measure
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.training.on_demand import trained_anew
-from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner
+from montecard.strategies.learned.plan import ToTrain
 from montecard.strategies.spec import Player
 
-MANY_PLAYERS = 3
 
-
-def announce_training(runner: Runner, setups: Sequence[Setup]) -> None:
-    players = {(setup.game, len(setup.players), repr(setup.rules.values)) for setup in setups if setup.adapts}
-    if len(players) > MANY_PLAYERS:
-        text = tr("{n:,} settings each need a learned player. Each one takes a while to train, once.", n=len(players))
-        runner.progress.announce(text)
+def _is_learned(player: Player) -> bool:
+    return isinstance(player.plan, ToTrain) and player.plan.master is None
 
 
 def _retrained(setup: Setup) -> Setup:
@@ -27,11 +22,11 @@ def _retrained(setup: Setup) -> Setup:
 
 
 def played_again(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:
-    """For each that has learned players, a twin on the same deals whose players were trained on another seed."""
+    """For each that seats `learned` itself, a twin on the same deals whose players were trained on another seed."""
     twins = {
         each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
         for each in candidates
-        if any(setup.adapts for setup in each.setups)
+        if any(_is_learned(player) for setup in each.setups for player in setup.players)
     }
     play_up_to(runner, twins.values(), games)
     return {each: twin for each, twin in twins.items() if twin.has_played}

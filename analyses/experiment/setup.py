@@ -12,19 +12,32 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
-from montecard.analyses.training.on_demand import for_rules
+from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game, games_from
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.sim.model.rules import Rules, read_players, settle_rules
+from montecard.strategies.crowd.person import CROWD
+from montecard.strategies.learned.file import UNFINISHED, UNLEARNED
 from montecard.strategies.learned.plan import ToTrain, Trained, learned_in
 from montecard.strategies.spec import Player, read_player
 
 BATCH_GAMES = 32_768  # few enough for the processor's last cache, and enough to hide Python's share
+_REFUSALS = {
+    UNFINISHED: msg(
+        "the training of {player} is unfinished, so no answer can rest on it. Give the command that began it again, "
+        "which goes on from where it stopped"
+    ),
+    UNLEARNED: msg(
+        "the training of {player} failed: it plays no better than at random, though choices matter in this game, so "
+        "no answer can rest on it. Train it for more games, add a Feature for what a good player looks at, or name "
+        "other players with -p"
+    ),
+}
 
 _spec_options: ContextVar[Mapping[str, Any]] = ContextVar("spec_options")
 _watcher: "ContextVar[Callable[[Setup, int, Outcomes], None] | None]" = ContextVar("watcher", default=None)
@@ -79,21 +92,38 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """`players` has one entry for each seat, in the order given. `apart` ones get a group of their own."""
+    """`players` has one entry for each seat, in the order given. `apart` ones get a group of their own.
+
+    Players that are trained on demand are trained for the `coverage`, which by default has these rules alone.
+    A set-up that `only_describes` gives no verdict, and so may seat a player whose training failed or is unfinished.
+    """
 
     rules: Rules
     players: tuple[Player, ...]
     seed: int
     apart: tuple[int, ...] = ()
+    coverage: Coverage | None = None
+    only_describes: bool = False
 
     def __post_init__(self) -> None:
-        """`learned` stands for a player of these very rules."""
+        if not (learned := self._learned):
+            return
+        self._refuse_flawed([each for each in learned if isinstance(each, Trained)])
+        coverage = self.coverage if self.coverage and self.coverage.is_for(self.rules) else Coverage([self.rules])
+        vars(self)["coverage"] = coverage
         plans = {id(player.plan): player.plan for player in self.players}
-        plans = {key: for_rules(plan, self.rules) for key, plan in plans.items()}
+        plans = {key: coverage.seat(plan, self.rules) for key, plan in plans.items()}
         if any(plans[id(player.plan)] is not player.plan for player in self.players):
             vars(self)["players"] = tuple(Player(player.name, plans[id(player.plan)]) for player in self.players)
 
+    def _refuse_flawed(self, learned: Iterable[Trained | ToTrain]) -> None:
+        for each in () if self.only_describes else learned:
+            if flaw := each.file.flaw:
+                raise InputError(tr(_REFUSALS[flaw], player=each.spec), "strategy", each.spec)
+
     def __getstate__(self) -> dict[str, Any]:
+        """Any players are trained first, so that a cluster's workers need not."""
+        self.key  # noqa: B018
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     @property
@@ -150,6 +180,7 @@ class Setup:
     @cached_property
     def key(self) -> str:
         """It trains any `learned` players, since their weights are part of it."""
+        self._refuse_flawed(self._learned)
         trained = [each.file.digest for each in self._learned if isinstance(each, ToTrain)]
         return digest([self.identity, self.apart, *trained])
 
@@ -179,6 +210,7 @@ class Setup:
 
     def conditions(self) -> Data:
         """What every result says about the table for which it holds."""
+        flawed = {each.spec: each.file.flaw for each in self._learned if self.only_describes and each.file.flaw}
         return {
             "game": self.game.name,
             "game_title": self.game.title,
@@ -190,6 +222,7 @@ class Setup:
             "stand_ins": {option.name: option.stand_in for option in self.rules.stand_ins},
             "seed": self.seed,
             **untrained_in([self]),
+            **({"flawed_players": flawed} if flawed else {}),
         }
 
     def command(self, name: str, **options: Any) -> str:
@@ -202,6 +235,7 @@ class Setup:
 
     @cached_property
     def match(self) -> Match:
+        self._refuse_flawed(self._learned)
         program = functools.cache(lambda group: self.groups[group].player.plan.program(self.game))
         return Match(self.rules, [program(group) for group in self.group_of], self.seed, self.games_per_block)
 
@@ -277,10 +311,16 @@ def json_values(values: Mapping[str, Any]) -> Data:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 
-def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | None, seed: Any) -> Setup:
-    """Checks a table as users give it. The last strategy fills the remaining seats; with none, all play at random."""
+def covering(setups: Sequence[Setup]) -> list[Setup]:
+    """The set-ups, with one training for all those of a game."""
+    games = {each.game: Coverage([other.rules for other in setups if other.game is each.game]) for each in setups}
+    return [dataclasses.replace(each, coverage=games[each.game]) for each in setups]
+
+
+def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | None, seed: Any, **more: Any) -> Setup:
+    """Checks a table as users give it. The last strategy fills the remaining seats; with none, `crowd` fills all."""
     game = find_game(game)
-    given = [player_from(game, spec) for spec in as_list(strategies) or ["random"]]
+    given = [player_from(game, spec) for spec in as_list(strategies) or [CROWD]]
     if game.origin:
         _faults().refuse_unseeded(game)
     if players is None:
@@ -297,4 +337,4 @@ def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | 
             strategies,
         )
     seated = (*given, *given[-1:] * (players - len(given)))
-    return Setup(settle_rules(game, players, rules), seated, read_seed(seed))
+    return Setup(settle_rules(game, players, rules), seated, read_seed(seed), **more)

@@ -2,10 +2,13 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import filelock
 
 from montecard.analyses.comparison.space import PLAYERS, RULE, Space, spec_text
 from montecard.analyses.experiment.question import Data, Question, derived_seed, read_games
@@ -13,24 +16,26 @@ from montecard.analyses.experiment.setup import Setup, as_list, player_from, set
 from montecard.analyses.play.run import play_run
 from montecard.analyses.store.disk import SaveError, set_aside, tell
 from montecard.analyses.training.course import Training
+from montecard.analyses.training.league import rule_sets
+from montecard.analyses.training.on_demand import Coverage
 from montecard.analyses.training.recipe import Recipe
-from montecard.analyses.training.saving import file_at, file_of, resume, write
+from montecard.analyses.training.saving import file_at, file_of, resume, train
 from montecard.analyses.training.survey import lay_out
 from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import plain
+from montecard.sim.saving import drafted, put_in_place
 from montecard.strategies.built_in import strategies_of
-from montecard.strategies.learned.file import SUFFIX, PlayerFile
-from montecard.strategies.learned.plan import Trained
+from montecard.strategies.learned.file import SUFFIX, UNLEARNED, PlayerFile
+from montecard.strategies.learned.plan import Trained, changed
 from montecard.strategies.spec import Player
 from montecard.strategies.spec_syntax import file_text
 
 METRICS = ("win_rate", "score")
 CURVE_POINTS, MOST_CURVES = 10, 4
 CURVE_SHARE, CHECK_SHARE, FEWEST_GAMES, MOST_GAMES = 0.005, 0.1, 100, 100_000  # the shares are of the budget
-SAVE_SECONDS = 30
 
 
 def _games(share: float, budget: int) -> int:
@@ -50,15 +55,22 @@ class _Learning:
 
     def _among(self, field: Player, file: PlayerFile, purpose: str) -> Setup:
         spec = file_text(str(self.path))
-        learner = Player(spec, Trained(spec, {"temperature": 1.0}, replace(file, unfinished={})))
+        learner = Player(spec, Trained(spec, {"temperature": 1.0}, replace(file, checkpoint={})))
         players = (learner, *[field] * (self.table.rules.players - 1))
-        return Setup(self.table.rules, players, derived_seed(self.table.seed, purpose))
+        return Setup(
+            self.table.rules,
+            players,
+            derived_seed(self.table.seed, purpose),
+            (),
+            self.table.coverage,
+            only_describes=True,
+        )
 
     def _points(self, runner: Runner, training: Training) -> list[Data]:
         file, rows = file_of(self.recipe, training), []
         keys = (
             ("win_rate", "win_low", "win_high")
-            if self.recipe.metric == "win_rate"
+            if file.training["metric"] == "win_rate"
             else ("score", "score_low", "score_high")
         )
         for field in self.fields:
@@ -71,55 +83,70 @@ class _Learning:
 
     def _save(self, file: PlayerFile) -> PlayerFile:
         """What another training left under that name is kept."""
-        try:
-            there = file_at(self.path)
-            if os.path.lexists(self.path) and not (there and there.training.get("recipe") == self.recipe.key):
+        with self._writing(), drafted(self.path.parent, bytes(file)) as draft:
+            if os.path.lexists(self.path) and not self._own_file():
                 tell(tr("What {path} held before is kept as {name}", path=self.path, name=quoted(set_aside(self.path))))
-            write(self.path, file)
-        except OSError as error:
-            raise SaveError(
-                tr("cannot write the player to {path} ({cause})", path=self.path, cause=error.strerror)
-            ) from None
+            put_in_place(draft, self.path)
         return file
+
+    def _own_file(self) -> PlayerFile | None:
+        file = file_at(self.path)
+        return file if file and file.training.get("recipe") == self.recipe.key else None
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except filelock.Timeout:
+            message = tr("another training is writing to {path}. Wait for it, or name another file", path=self.path)
+            raise InputError(message, "save", str(self.path)) from None
+        except OSError as error:
+            message = tr("cannot write the player to {path} ({cause})", path=self.path, cause=error.strerror)
+            raise SaveError(message) from None
 
     def _train(self, runner: Runner, begun: PlayerFile | None) -> PlayerFile:
         for field in self.fields:  # a fault in the game or in a field is best explained by an ordinary run
             play_run(runner, replace(self.table, players=(field,) * self.table.rules.players), FEWEST_GAMES)
         runner.progress.describe(tr("Looking at the game"))
-        training, curve = Training(lay_out(self.recipe)), list(begun.training["curve"] if begun else ())
-        if begun:
-            resume(training, begun)
-        budget, save_at = training.course.games, time.monotonic() + SAVE_SECONDS
+        training = Training(lay_out(self.recipe))
+        curve = list(begun.training["curve"]) if begun and resume(training, self.path) else []
+        budget = training.course.games
 
-        def file() -> PlayerFile:
-            return file_of(self.recipe, training, budget=budget, curve=curve, command=self.command)
+        def save(**more: Any) -> PlayerFile:
+            return self._save(file_of(self.recipe, training, budget=budget, curve=curve, command=self.command, **more))
 
         def add_points() -> None:
             last = curve[-1]["games"] * CURVE_POINTS // budget if curve else -1
             if training.standing.games * CURVE_POINTS // budget > last:
                 curve.extend(self._points(runner, training))
             now = curve[-len(self.fields)]
-            figure = f"{now['value']:.0%}" if self.recipe.metric == "win_rate" else f"{now['value']:.3g}"
+            figure = format(now["value"], ".0%" if training.course.rewards.metric == "win_rate" else ".3g")
             runner.progress.describe(tr("Learning: {figure} against {field}", figure=figure, field=now["field"]))
 
         try:
-            add_points()
-            for _ in training.stages(runner.jobs, runner.progress):
-                add_points()
-                if time.monotonic() > save_at:
-                    self._save(file())
-                    save_at = time.monotonic() + SAVE_SECONDS
+            return train(training, runner.jobs, runner.progress, save, add_points)
         except KeyboardInterrupt:
             runner.interrupted = True
-            if not training.standing.games:
+            if not (saved := self._own_file()):
                 raise
-        return self._save(file())
+            return saved
+
+    def _trained(self, runner: Runner) -> PlayerFile:
+        """Under a lock, so that no other training can claim the file."""
+        lock = self.path.with_name(f".{self.path.name}.lock")
+        with self._writing():
+            held = filelock.FileLock(lock).acquire(blocking=False)
+        with held:
+            try:
+                file = self._own_file()
+                return file if file and file.training["finished"] else self._train(runner, file)
+            finally:
+                with suppress(OSError):
+                    lock.unlink()
 
     def answer(self, runner: Runner) -> Data:
-        began, file, check = time.perf_counter(), file_at(self.path), None
-        file = file if file and file.training.get("recipe") == self.recipe.key else None
-        if not (file and file.training["finished"]):
-            file = self._train(runner, file)
+        began, check = time.perf_counter(), None
+        file = self._trained(runner)
         try:
             runner.progress.describe(tr("Checking on fresh seeds"))
             check = play_run(
@@ -135,6 +162,7 @@ class _Learning:
                 key: file.training[key]
                 for key in ("against", "start", "metric", "games", "budget", "curve", "finished")
             },
+            **({"flawed_players": {file_text(str(self.path)): UNLEARNED}} if file.flaw == UNLEARNED else {}),
             "field": str(self.fields[0].name),
             "score_sign": self.table.game.score_sign,
             "curve_players": self.table.rules.players,
@@ -171,6 +199,12 @@ def unfinished_seed(save: Any) -> int | None:
     return file.training["seed"] if file and not file.training["finished"] else None
 
 
+def _as_it_is(start: Player) -> Player:
+    """A master that is to be trained further need not adapt first."""
+    plan = changed(start.plan, lambda each: replace(each, adapts=False) if isinstance(each, Trained) else each)
+    return Player(start.name, plan)
+
+
 def ask_learn(
     game: Any,
     *,
@@ -203,25 +237,19 @@ def ask_learn(
     counts = next((each.values for each in space.settings if each.kind == PLAYERS), None) or [
         space.players or game.usual_players
     ]
-    tables = [set_up(game, None, count, rules, seed) for count in counts]
+    tables = [set_up(game, "random", count, rules, seed, only_describes=True) for count in counts]
     counts = [table.rules.players for table in tables]
     table = tables[counts.index(game.usual_players) if game.usual_players in counts else 0]
+    varied = {each.name: list(each.values) for each in space.settings if each.kind == RULE}
+    trained_for = rule_sets(table.rules, counts, varied, table.seed)
+    table = replace(table, coverage=Coverage([table.rules, *trained_for]))
     specs = [spec_text(game, spec) for spec in ([against] if isinstance(against, tuple) else as_list(against))]
     fields = [replace(table, players=(player_from(game, spec),)).players[0] for spec in specs]
-    first = None if start is None else replace(table, players=(player_from(game, start),)).players[0]
-    varied = {each.name: list(each.values) for each in space.settings if each.kind == RULE}
+    first = None if start is None else replace(table, players=(_as_it_is(player_from(game, start)),)).players[0]
     budget = None if games is None else read_games(games)
     recipe = Recipe(
-        table.rules,
-        counts,
-        table.seed,
-        varied,
-        [each.plan for each in fields],
-        first.plan if first else None,
-        name,
-        budget,
+        trained_for, table.seed, [each.plan for each in fields], first.plan if first else None, name, budget
     )
-    recipe.rule_sets  # noqa: B018, since it refuses values that no table can take
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
     options: Data = {"save": str(path), "against": [each.spec for each in fields]}
     options |= {"start": first and first.spec, "metric": metric and name, "games": budget}

@@ -247,7 +247,7 @@ def ask_events(
     rules: Mapping[str, Any] | None = None,
     seed: Any,
 ) -> Question:
-    setup = set_up(game, strategies, players, rules, seed)
+    setup = set_up(game, strategies, players, rules, seed, only_describes=True)
     if event is None:
         raise InputError(
             tr("name an event with --event: {value}", value=", ".join(each.name for each in setup.game.events))

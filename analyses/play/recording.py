@@ -10,6 +10,7 @@ from montecard.sim.language import tr
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import CONVENTION, Program, callback
 from montecard.sim.notation.files import write_record
+from montecard.sim.saving import write_file
 
 
 def moves_of(setup: Setup, index: int) -> tuple[list[int], list[int]]:
@@ -42,8 +43,7 @@ def save_record(path: Any, text: str) -> None:
     try:
         file = Path(path).expanduser()
         if not (file.is_file() and file.read_bytes() == text.encode()):
-            with file.open("xb") as opened:
-                opened.write(text.encode())
+            write_file(file, text, replace=False)
     except FileExistsError:
         raise InputError(
             tr("{path} is already there: give the record another name, or remove that file", path=path)

@@ -6,9 +6,10 @@ from typing import Any
 
 from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.question import MAX_GAMES, Data
-from montecard.analyses.experiment.setup import set_up
+from montecard.analyses.experiment.setup import as_list, set_up
 from montecard.sim.errors import InputError, PlayError
 from montecard.sim.language import in_english, tr
+from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.parsing.values import read_whole
 
@@ -25,8 +26,9 @@ def replay(
     seed: Any,
 ) -> Data:
     """A game that fails is told up to its failure, which `error` then explains."""
+    table = as_list(strategies) or (None if find_game(game).built_in else "random")  # a game in the making cannot wait
     with unchecked():
-        setup = set_up(game, strategies, players, rules, seed)
+        setup = set_up(game, table, players, rules, seed, only_describes=True)
     index = read_whole("game_index", game_index, 0, MAX_GAMES)
     seat = None if seat is None else read_whole("seat", seat, 0, len(setup.players) - 1)
     if not setup.game.events:

@@ -128,6 +128,6 @@ def ask_run(
     rules: Mapping[str, Any] | None = None,
     seed: Any,
 ) -> Question:
-    setup = set_up(game, strategies, players, rules, seed)
+    setup = set_up(game, strategies, players, rules, seed, only_describes=True)
     count = read_games(DEFAULT_GAMES if games is None else games)
     return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))

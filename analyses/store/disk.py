@@ -1,4 +1,4 @@
-"""Reads and writes within a result's folder: whole files or none, and never through a link."""
+"""The files of a result's folder: their names, the lock, and the system's errors in words. No link is followed."""
 
 import errno
 import logging
@@ -6,17 +6,18 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from urllib.parse import quote, unquote
 
 import filelock
 
 from montecard.sim.errors import InputError, MontecardError
 from montecard.sim.language import msg, tr
+from montecard.sim.saving import write_file as write_file
 
-LOCK, DRAFT = ".lock", ".draft"
+LOCK = ".lock"
 GAMES, EVENTS, DECISIONS = KINDS_OF_ROWS = "games", "events", "decisions"
 CLOSE_IT = msg("If it is open in another program, such as Excel, close it there")
 
@@ -88,42 +89,6 @@ def read_file(path: Path) -> bytes | None:
         return path.read_bytes()
     except OSError as error:
         raise InputError(tr("cannot read {path} ({strerror})", path=path, strerror=error.strerror)) from None
-
-
-def new_draft(path: Path) -> BinaryIO:
-    """A file that readers skip until it is renamed."""
-    path.unlink(missing_ok=True)
-    return path.open("xb")
-
-
-def finish(draft: BinaryIO) -> Path:
-    with draft:
-        draft.flush()
-        os.fsync(draft.fileno())
-    return Path(draft.name)
-
-
-def discard(draft: BinaryIO) -> None:
-    with suppress(OSError):
-        draft.close()
-    with suppress(OSError):
-        Path(draft.name).unlink()
-
-
-@contextmanager
-def drafted(path: Path, content: bytes) -> Iterator[Path]:
-    """The content, safe on the disk, to be renamed. If it is not, it is removed."""
-    draft = new_draft(path)
-    try:
-        draft.write(content)
-        yield finish(draft)
-    finally:
-        discard(draft)
-
-
-def write_file(path: Path, content: bytes) -> None:
-    with drafted(path.with_name(DRAFT), content) as draft:
-        draft.replace(path)
 
 
 def set_aside(path: Path) -> str:

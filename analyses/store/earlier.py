@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data
-from montecard.analyses.store.disk import tell, write_file
+from montecard.analyses.store.disk import tell
 from montecard.analyses.store.manifest import RESULT, Manifest, checksum, parsed
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import command_text
+from montecard.sim.saving import write_file
 
 _EFFORT = re.compile(r"( --|, )(games|max[-_]games|budget)[ =]\d+")
 

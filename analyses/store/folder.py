@@ -13,7 +13,6 @@ from montecard.analyses.store import disk
 from montecard.analyses.store.disk import (
     CLOSE_IT,
     DECISIONS,
-    DRAFT,
     EVENTS,
     GAMES,
     LOCK,
@@ -36,11 +35,13 @@ from montecard.analyses.store.manifest import (
     read_manifest,
     require_same,
 )
+from montecard.analyses.training.on_demand import PLAYERS
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import command_text
+from montecard.sim.saving import DRAFT, drafted, put_in_place
 
-_LITTER = {LOCK, DRAFT, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
+_LITTER = {LOCK, PLAYERS, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
 _RUN_AGAIN = msg("Run the command that made it again: it goes on from what is saved")
 
 
@@ -58,7 +59,7 @@ def stored_manifest(folder: Path) -> Manifest | None:
     with writing(folder):
         if not folder.is_dir():
             raise InputError(tr("{folder} is not a folder, and --out needs one", folder=folder))
-        names = sorted(path.name for path in folder.iterdir() if path.name not in _LITTER)
+        names = sorted({path.name for path in folder.iterdir() if not path.name.startswith(DRAFT)} - _LITTER)
     manifest = read_manifest(folder) or read_heading(folder)
     if manifest is None and {MANIFEST, LEDGER} <= set(names):
         raise InputError(
@@ -105,12 +106,9 @@ class Store:
         listed, sums = self.manifest.files, {name: checksum(content) for name, content in files.items()}
         stale, in_use = [name for name in listed if name != RESULT and name not in files], []
         with writing(self.folder), ExitStack() as stack:
-            for left in self.folder.glob(f"{DRAFT}-*"):  # by a kill
+            for left in self.folder.glob(f"{DRAFT}*"):  # by a kill
                 left.unlink()
-            drafts = {
-                name: stack.enter_context(disk.drafted(self.folder / f"{DRAFT}-{place}", content))
-                for place, (name, content) in enumerate(files.items())
-            }
+            drafts = {name: stack.enter_context(drafted(self.folder, content)) for name, content in files.items()}
             listed |= {name: list(dict.fromkeys([*listed.get(name, ()), sums[name]])) for name in files}
             self.manifest.save(self.folder)
             for name in (*files, *stale):
@@ -150,7 +148,7 @@ class Store:
                 )
             )
         if draft:
-            draft.replace(path)
+            put_in_place(draft, path)
         elif is_ours:
             path.unlink()
 

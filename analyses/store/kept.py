@@ -15,20 +15,11 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from montecard.analyses.store.disk import (
-    DRAFT,
-    EVENTS,
-    discard,
-    finish,
-    is_plain_file,
-    kept_tables,
-    new_draft,
-    rows_folder,
-    tell,
-)
+from montecard.analyses.store.disk import EVENTS, is_plain_file, kept_tables, rows_folder, tell
 from montecard.analyses.store.rows import Batch, TableName
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
+from montecard.sim.saving import DRAFT, discard, finish, put_in_place
 
 GROUP_ROWS, GROUP_BATCHES = 1 << 15, 1000  # the most that wait in memory
 _FOOTER_KEY, _EVENTS_KEY = b"montecard", b"montecard events"
@@ -153,7 +144,8 @@ class KeptTable:
         self._waiting = [rows]
         if self._writer is None:
             self.folder.mkdir(parents=True, exist_ok=True)
-            self._draft = new_draft(self.folder / DRAFT)
+            (self.folder / DRAFT).unlink(missing_ok=True)
+            self._draft = (self.folder / DRAFT).open("xb")
             counting = {"game_index": "DELTA_BINARY_PACKED", "block": "DELTA_BINARY_PACKED"}
             others = [name for name in rows.column_names if name not in counting]
             self._writer = pq.ParquetWriter(self._draft, rows.schema, use_dictionary=others, column_encoding=counting)
@@ -170,7 +162,7 @@ class KeptTable:
         events = {_EVENTS_KEY: json.dumps(sorted(self.events))} if self.events else {}
         self._writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(self._in_part.ranges), **events})
         self._writer.close()
-        finish(self._draft).replace(self.folder / f"part-{self._number:08}.parquet")
+        put_in_place(finish(self._draft), self.folder / f"part-{self._number:08}.parquet")
         self._writer, self._draft, self._changed = None, None, False
         if not is_small:
             self._number, self._in_part, self._waiting, self._waiting_rows = self._number + 1, Cover(), [], 0

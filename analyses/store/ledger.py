@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from montecard.analyses.experiment.question import Data
-from montecard.analyses.store.disk import is_plain_file, read_file, tell, write_file
+from montecard.analyses.store.disk import is_plain_file, read_file, tell
 from montecard.analyses.store.manifest import Manifest, manifest_from, parsed
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Played, Request
+from montecard.sim.saving import write_file
 
 LEDGER = "sums.jsonl"
 SLACK_BYTES = 1 << 20

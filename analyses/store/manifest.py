@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data, Question, read_seed
-from montecard.analyses.store.disk import read_file, write_file
+from montecard.analyses.store.disk import read_file
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
 from montecard.sim.parallel.edition import VERSIONS, edition, edition_text, versions_in
+from montecard.sim.saving import write_file
 
 FORMAT = 1
 MANIFEST, RESULT = "manifest.json", "result.json"

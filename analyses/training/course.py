@@ -19,9 +19,11 @@ from montecard.analyses.training.recording import joined
 from montecard.analyses.training.schedules import Schedule
 from montecard.analyses.training.tables import Played, Rewards, play_table
 from montecard.sim.model.programs import Program
+from montecard.sim.model.rules import Rules
 from montecard.sim.parallel.runner import THREAD_NAME, Progress
 from montecard.strategies.contract import Plan
 from montecard.strategies.learned.network import Network
+from montecard.strategies.learned.plan import under_rules
 from montecard.strategies.learned.playing import Wiring
 
 TABLE_DECISIONS, FEWEST_BATCHES, STAGE_BATCHES = 2048, 32, 16
@@ -168,15 +170,19 @@ class _Stage:
         networks = {name: now.learners[name].network() for name in names}
         learning, tables = {name: wiring.program(network) for name, network in networks.items()}, {}
 
-        def program(seat: Seat) -> Program:
+        def program(seat: Seat, rules: Rules) -> Program:
             if isinstance(seat, Relative):
                 network = now.copies[-seat.age] if seat.age else networks[LEARNER]
-                return wiring.program(network, seat.temperature, seat.leans)
-            return learning[seat] if isinstance(seat, str) else seat.program(wiring.game)
+                return wiring.under(rules, wiring.program(network, seat.temperature, seat.leans))
+            if isinstance(seat, str):
+                return wiring.under(rules, learning[seat])
+            return under_rules(seat, rules).program(wiring.game)
 
         for _ in range(course.schedule.batch // TABLE_DECISIONS):
             table = course.league.table(luck, self.before.wins, 1 + len(now.copies), alone)
-            programs = {key: program(seat) for key, seat in {id(seat): seat for seat in table.seats}.items()}
+            programs = {
+                id(seat): program(seat, table.rules) for seat in {id(seat): seat for seat in table.seats}.values()
+            }
             seated, seed = [programs[id(seat)] for seat in table.seats], int(luck.integers(2**62))
             if games := min(course.games_at(table), course.games - now.games):
                 tables[self.players.submit(play_table, wiring, table, seated, teacher, course.rewards, seed, games)] = (

@@ -6,12 +6,15 @@ import numpy as np
 
 from montecard.analyses.training.recording import COUNT, START, Recording
 from montecard.sim.kernel.records import WORD
+from montecard.sim.model.rules import Rules
 from montecard.strategies.learned.network import MOST_INPUTS, MOST_STEP, VIEW, Input, Network, first_rows
 from montecard.strategies.learned.perceiving import Perception
+from montecard.strategies.learned.senses import rule_inputs
 
 LEVELS, MOVE_LEVELS = 64, 512  # at most: for a number, and for a move's own number, which is mostly a name
 LEAST_SET = 2**7  # a field that gets so high may well be a set of bits; its player gets it both ways
 OUTLIERS = 0.0002
+MOST_RULE_INPUTS = 64
 
 
 def _number(name: str, sample: np.ndarray) -> Iterator[Input]:
@@ -44,8 +47,18 @@ def _most(action: str, actions: int) -> int:
     return MOST_INPUTS // 2 // (1 if action == VIEW else actions)
 
 
-def choose_inputs(perception: Perception, recordings: Iterable[Recording]) -> dict[str, tuple[Input, ...]]:
-    """From raw recordings. A value that never changed, or always equalled another, is left out."""
+def _of_rules(rule_sets: Sequence[Rules]) -> list[Input]:
+    """An input for each option that differs between the rule sets."""
+    values = list(map(rule_inputs, rule_sets))
+    names = list(dict.fromkeys(name for each in values for name in each))
+    samples = np.array([[each.get(name, 0) for name in names] for each in values], np.int64)
+    return list(_inputs(names, samples))[:MOST_RULE_INPUTS]
+
+
+def choose_inputs(
+    perception: Perception, recordings: Iterable[Recording], rule_sets: Sequence[Rules]
+) -> dict[str, tuple[Input, ...]]:
+    """From raw recordings, and the rules. A value that never changed, or always equalled another, is left out."""
     width, move_width = perception.values.nbytes // WORD, perception.move_values.nbytes // WORD
     views, actions, moves = [], [], []
     for recording in recordings:
@@ -56,7 +69,7 @@ def choose_inputs(perception: Perception, recordings: Iterable[Recording]) -> di
             moves.append(words[start + width + count :][: count * move_width])
     inputs: dict[str, tuple[Input, ...]] = {VIEW: ()}
     if views:
-        inputs[VIEW] = tuple(_inputs(perception.names, np.stack(views)))[: _most(VIEW, 1)]
+        inputs[VIEW] = (*_of_rules(rule_sets), *_inputs(perception.names, np.stack(views)))[: _most(VIEW, 1)]
         action_of, values = np.concatenate(actions), np.concatenate(moves).reshape(-1, move_width)
         for place in np.unique(action_of).tolist():
             own = _inputs(perception.move_names, values[action_of == place])

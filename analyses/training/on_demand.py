@@ -1,29 +1,45 @@
-"""`learned`: a player for the rules at hand. It adapts a player that all of a game's settings share, and both are kept.
+"""Players that are trained when a question first needs them: `learned`, and `master` under rules that it has not met.
 
-The shared player of a built-in game is its master. A stored result keeps its own copies, and looks there first, since
-another machine would train other players.
+One training covers all the rules of a question. In a built-in game it starts from the master. In a user's game it
+starts from nothing, since a player that is sure of one rule set's moves is slow to try others; there, one player serves
+every question under the default rules. Players are kept in the cache. A stored result keeps its own copies, and looks
+there first, since another machine would train other players.
 """
 
+import functools
+import logging
+import math
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from montecard.analyses.training.recipe import Recipe
 from montecard.sim.compiler.cache import folder as cache_folder
 from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.language import tr, tr_n
+from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, settle_rules
 from montecard.sim.parallel.runner import Progress
-from montecard.sim.parsing.values import written
-from montecard.strategies.contract import Plan
-from montecard.strategies.learned.file import SUFFIX, PlayerFile
-from montecard.strategies.learned.plan import LEARNED, ToTrain, Trained, changed, master_of
+from montecard.sim.saving import write_file
+from montecard.strategies.contract import Plan, settle_params
+from montecard.strategies.learned.file import SUFFIX, UNFINISHED, PlayerFile
+from montecard.strategies.learned.plan import LEARNED, Learning, ToTrain, Trained, changed, master_of, under_rules
 
-FOLDER = "players"
-SHARED_EFFORT, ADAPTING_EFFORT = 0.6, 0.1  # of the usual budget of `learn`
+if TYPE_CHECKING:
+    from montecard.analyses.training.course import Training
+
+PLAYERS = "players"  # the folder
+ADAPTING_EFFORT = 0.1  # of the usual budget of `learn`
+FRESH_EFFORT = 0.5  # on top of that, for a player that starts from nothing
+MOST_BREADTH = 4  # adapting to n rule sets takes the square root of n times the effort for one, up to this
+TIMING_SECONDS = 5  # of training, from which the rest is foretold
+
+_tell = logging.getLogger("montecard").warning
 
 
 @dataclass(frozen=True)
@@ -49,80 +65,145 @@ def training_at(school: School) -> Iterator[None]:
         _school.reset(token)
 
 
-def _player(recipe: Recipe, purpose: str) -> PlayerFile:
+class Coverage:
+    """The rules of one game that one question plays, or a sample of them. One training covers them all."""
+
+    def __init__(self, rule_sets: Sequence[Rules]) -> None:
+        self.rule_sets = list({_key(rules): rules for rules in rule_sets}.values())
+        self._players: dict[tuple[int, int], PlayerFile] = {}
+        self._is_new: dict[str, bool] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A cluster's workers get the players, and so need no more of the rules than `is_for` reads."""
+        return vars(self) | {"rule_sets": self.rule_sets[:2]}
+
+    def is_for(self, rules: Rules) -> bool:
+        first, *others = self.rule_sets
+        return first.game is rules.game and (bool(others) or first is rules)
+
+    def is_new_to(self, file: PlayerFile) -> bool:
+        if file.digest not in self._is_new:
+            self._is_new[file.digest] = any(file.outside(rules) for rules in self.rule_sets)
+        return self._is_new[file.digest]
+
+    def seat(self, plan: Plan, rules: Rules) -> Plan:
+        """The plan, with its learned player meant for these rules. Nothing is trained until that is asked for."""
+        return under_rules(changed(plan, self._with_trainer), rules)
+
+    def _with_trainer(self, player: Trained | ToTrain) -> Plan:
+        master = player if isinstance(player, Trained) else player.master
+        if master and not (master.adapts and self.is_new_to(master.file)):
+            return master
+        if isinstance(player, Trained):
+            player = ToTrain(player.text, settle_params(LEARNED, Learning.layout, player.values), master)
+        games, seed = int(player.values["games"]), int(player.values["seed"])
+        return replace(player, trainer=functools.partial(self._player, games, seed))
+
+    def _player(self, games: int, seed: int) -> PlayerFile:
+        if (games, seed) not in self._players:
+            self._players[games, seed] = _kept_or_trained(self._recipe(games, seed))
+        return self._players[games, seed]
+
+    def _recipe(self, games: int, seed: int) -> Recipe:
+        """`games` is the budget for adapting to one rule set, or 0 for the usual one."""
+        game, rule_sets, start = self.rule_sets[0].game, self.rule_sets, None
+        effort = ADAPTING_EFFORT * min(math.sqrt(len(rule_sets)), MOST_BREADTH)
+        if game.home.built_in:
+            start = Trained(LEARNED, {"temperature": 1.0}, master_of(game.home))
+        elif set(map(_key, rule_sets)) <= set(map(_key, defaults := _default_rules(game))):
+            rule_sets, effort = defaults, FRESH_EFFORT + ADAPTING_EFFORT
+        else:
+            effort += FRESH_EFFORT
+        return Recipe(
+            rule_sets, seed, start=start, games=round(games * effort / ADAPTING_EFFORT) or None, effort=effort
+        )
+
+
+def _key(rules: Rules) -> str:
+    return repr([rules.players, rules.values])
+
+
+def _default_rules(game: Game) -> list[Rules]:
+    """At every player count that they suit, and twice more at the usual one."""
+    found = []
+    for count in (*game.players, game.usual_players, game.usual_players):
+        with suppress(InputError):
+            found.append(settle_rules(game, count))
+    return found
+
+
+def _kept_or_trained(recipe: Recipe) -> PlayerFile:
+    """A training that was interrupted goes on from where it stood."""
     from montecard.analyses.training.course import Training
-    from montecard.analyses.training.saving import file_at, file_of, write
+    from montecard.analyses.training.saving import file_at, file_of, resume, train
     from montecard.analyses.training.survey import lay_out
 
     school = _school.get(School())
     if recipe.key in school.known:
         return school.known[recipe.key]
-    paths = [folder / FOLDER / f"{recipe.key}{SUFFIX}" for folder in (school.folder, cache_folder()) if folder]
-    with _one_at_a_time:
-        if not (file := next(filter(None, map(file_at, paths)), None)):
-            school.progress.describe(tr("Training a player for {rules}", rules=purpose))
-            training = Training(lay_out(recipe))
-            for _ in training.stages(school.jobs, school.progress):
-                pass
-            file = file_of(recipe, training)
-            school.progress.describe(tr("Playing"))
+    paths = [folder / PLAYERS / f"{recipe.key}{SUFFIX}" for folder in (school.folder, cache_folder()) if folder]
+
+    def keep(file: PlayerFile) -> PlayerFile:
         for path in paths:
             with suppress(OSError):  # it only means training again
-                if not file_at(path):
+                if not (there := file_at(path)) or there.training["games"] < file.training["games"]:
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    write(path, file)
-    school.known[recipe.key] = file
+                    write_file(path, bytes(file))
+        return file
+
+    with _one_at_a_time:
+        kept = {path: file for path in paths if (file := file_at(path))}
+        if not (file := next((each for each in kept.values() if each.flaw != UNFINISHED), None)):
+            school.progress.describe(tr("Training a player"))
+            training = Training(lay_out(recipe))
+            _tell(_notice(recipe))
+            if kept:
+                resume(training, max(kept, key=lambda path: kept[path].training["games"]))
+            watch = _time_teller(training, school.progress)
+            file = train(
+                training, school.jobs, school.progress, lambda **more: keep(file_of(recipe, training, **more)), watch
+            )
+            school.progress.describe(tr("Playing"))
+        school.known[recipe.key] = keep(file)
     return file
 
 
-def _shared(rules: Rules, games: int, seed: int) -> PlayerFile:
-    game = rules.game
-    if game.home.built_in:
-        return master_of(game.home)
-    usual = {}
-    for count in game.players:
-        with suppress(InputError):  # its default rules may not do for every table
-            usual[count] = settle_rules(game, count)
-    usual = usual or {rules.players: rules}
-    main, budget = usual.get(game.usual_players) or usual[min(usual)], round(games * SHARED_EFFORT / ADAPTING_EFFORT)
-    return _player(Recipe(main, list(usual), seed, games=budget or None, effort=SHARED_EFFORT), game.title)
+def _notice(recipe: Recipe) -> str:
+    if recipe.start:
+        return tr(
+            "The players adapt to these rules first, which usually takes a minute or two and is done once. "
+            "-p expert needs no training."
+        )
+    return tr(
+        "A player is trained for {game} first, which usually takes a few minutes and is done once. "
+        "For a quick look with no training, give -p random.",
+        game=recipe.game.title,
+    )
 
 
-@dataclass(eq=False)
-class _Teacher:
-    """It is pickled with its player, so that a cluster's workers need not train one."""
+def _time_teller(training: "Training", progress: Progress) -> Callable[[], None]:
+    """Called after each stage, it says how long the rest will take. The first stage compiles, and is not timed."""
+    marks: list[tuple[float, int]] = []
 
-    rules: Rules
-    games: int
-    seed: int
-    file: PlayerFile | None = None
+    def watch() -> None:
+        marks.append((time.monotonic(), training.standing.games))
+        if len(marks) < 3 or training.is_over or (seconds := marks[-1][0] - marks[1][0]) < TIMING_SECONDS:
+            return
+        left = seconds * (training.course.games - marks[-1][1]) / (marks[-1][1] - marks[1][1])
+        text = tr_n("Training: about {n} minute left", "Training: about {n} minutes left", math.ceil(left / 60))
+        progress.describe(text)
+        if marks[-2][0] - marks[1][0] < TIMING_SECONDS:
+            _tell(text)
 
-    def __call__(self) -> PlayerFile:
-        if self.file is None:
-            rules, start = (
-                self.rules,
-                Trained(LEARNED, {"temperature": 1.0}, _shared(self.rules, self.games, self.seed)),
-            )
-            recipe = Recipe(
-                rules, [rules.players], self.seed, start=start, games=self.games or None, effort=ADAPTING_EFFORT
-            )
-            settings = {"players": rules.players, **rules.given}
-            self.file = _player(recipe, ", ".join(f"{name}={written(value)}" for name, value in settings.items()))
-        return self.file
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _Teacher, (self.rules, self.games, self.seed, self())
-
-
-def for_rules(plan: Plan, rules: Rules) -> Plan:
-    """The plan, with any `learned` in it meant for these rules. Nothing is trained until its player is asked for."""
-
-    def bound(each: ToTrain) -> ToTrain:
-        return replace(each, teacher=_Teacher(rules, int(each.values["games"]), int(each.values["seed"])))
-
-    return changed(plan, bound)
+    return watch
 
 
 def trained_anew(plan: Plan) -> Plan:
     """The plan, with any `learned` in it trained on another seed. It must then be seated in a set-up again."""
-    return changed(plan, lambda each: replace(each, values={**each.values, "seed": each.values["seed"] + 1}))
+
+    def reseeded(each: Trained | ToTrain) -> Plan:
+        if isinstance(each, Trained):
+            return each
+        return replace(each, values={**each.values, "seed": each.values["seed"] + 1})
+
+    return changed(plan, reseeded)

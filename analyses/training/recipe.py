@@ -2,50 +2,53 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from montecard.analyses.training.league import rule_sets
-from montecard.sim.model.rules import Rules, settle_rules
+from montecard.sim.model.game import Game
+from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Plan
 
-VERSION = 2  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
+VERSION = 3  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`rules` are the usual ones, with the number of players that gets the most training.
+    """Each table of the training draws one of `rule_sets`. The first of each player count stands as the usual one.
 
     With `fields` it learns a reply to them. `games` is the budget; with none, it is `effort` times the usual one.
     """
 
-    rules: Rules
-    counts: Sequence[int]
+    rule_sets: Sequence[Rules]
     seed: int
-    varied: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     fields: Sequence[Plan] = ()
     start: Plan | None = None
     metric: str = "win_rate"
     games: int | None = None
     effort: float = 1.0
 
-    @cached_property
-    def rule_sets(self) -> list[Rules]:
-        return rule_sets(self.rules, self.counts, self.varied, self.seed)
+    @property
+    def game(self) -> Game:
+        return self.rule_sets[0].game
 
     @cached_property
     def about(self) -> dict[str, Any]:
         """As a player's file records it."""
-        rules = {count: settle_rules(self.rules.game, count, self.rules.given).values for count in self.counts}
-        about = {"rules": rules, "varied": self.varied, "against": [str(plan.spec) for plan in self.fields]}
+        usual: dict[int, dict[str, Any]] = {}
+        varied: dict[str, list[Any]] = {}
+        for rules in self.rule_sets:
+            for name, value in rules.values.items():
+                if value != usual.setdefault(rules.players, rules.values)[name] and value not in varied.get(name, ()):
+                    varied.setdefault(name, []).append(value)
+        about = {"rules": usual, "varied": varied, "against": [str(plan.spec) for plan in self.fields]}
         about |= {"start": self.start and str(self.start.spec), "metric": self.metric, "seed": self.seed}
         return dict(json.loads(json.dumps(about)))
 
     @cached_property
     def key(self) -> str:
         plans = [plan and plan.identity for plan in (self.start, *self.fields)]
-        parts = [VERSION, self.rules.game.identity, self.rules.players, plans, self.games, self.effort]
-        parts += [self.about[name] for name in ("rules", "varied", "metric", "seed")]
+        tables = [[rules.players, rules.values] for rules in self.rule_sets]
+        parts = [VERSION, self.game.identity, tables, plans, self.games, self.effort, self.metric, self.seed]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

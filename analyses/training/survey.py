@@ -16,7 +16,7 @@ from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.learned.network import Network, blank_network
-from montecard.strategies.learned.plan import ToTrain, Trained
+from montecard.strategies.learned.plan import ToTrain, Trained, under_rules
 from montecard.strategies.learned.playing import Wiring
 from montecard.strategies.learned.senses import actions_in, senses_of, usual_sources
 
@@ -33,11 +33,15 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Re
         *filter(None, [recipe.start]),
     ]
     blank = wiring.program(blank_network(()))
-    for place in range(UNCOMPILED_TABLES if game.uncompiled else TABLES):
-        rules = league.rules[int(luck.integers(len(league.rules)))]
-        picks = luck.integers(len(plans), size=1 if place % 2 else rules.players)
+    order = np.resize(luck.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else TABLES)
+    by_count = {rules.players: rules for rules in league.rules}  # no player count may be missed
+    for rules in [*by_count.values(), *(league.rules[place] for place in order.tolist())]:
+        picks = luck.integers(len(plans), size=1 if luck.random() < 0.5 else rules.players)
         seats = [plans[pick] for pick in np.resize(picks, rules.players)]
-        watched, programs = int(luck.integers(rules.players)), [seat.program(game) for seat in seats]
+        watched, programs = (
+            int(luck.integers(rules.players)),
+            [under_rules(seat, rules).program(game) for seat in seats],
+        )
         recording, seed = Recording(wiring, blank, programs[watched], raw=True), int(luck.integers(2**62))
         programs[watched] = recording.program
         for tries in range(MOST_TRIES):
@@ -50,11 +54,12 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Re
 
 def lay_out(recipe: Recipe) -> Course:
     """A start that is a learned player is trained further, and any other is first imitated."""
-    game, start, metric = recipe.rules.game, recipe.start, recipe.metric
+    game, start = recipe.game, recipe.start
     if game.uncompiled and not recipe.games:
         message = tr(
             "{game} runs uncompiled, so the usual training would take days. Make it compile (montecard check says what "
-            "stops that), or give a small budget: learn --games 2000, or learned(games=300)",
+            "stops that), seat players that need no training with -p random, or give a small budget: "
+            "learn --games 2000, or learned(games=300)",
             game=game.name,
         )
         raise InputError(message, "games")
@@ -63,15 +68,15 @@ def lay_out(recipe: Recipe) -> Course:
     sources = tuple(dict.fromkeys([*(known.sources if known else ()), *usual_sources(game)]))
     wiring = Wiring(game, blank_network(sources))
     recordings, outcomes = zip(*_survey(wiring, league, recipe), strict=True)
-    inputs = choose_inputs(wiring.perception, recordings)
+    inputs = choose_inputs(wiring.perception, recordings, recipe.rule_sets)
     senses = senses_of(game)
     if start is None and senses and senses.teacher:
         start = built_in_plan(strategies_of(game)[senses.teacher], {})
-    unit = float(np.sqrt(np.mean([np.mean(Rewards(metric).points(each) ** 2) for each in outcomes]))) or 1.0
+    rewards = Rewards.fitted(recipe.metric, outcomes)
     rates = [len(recording.decisions) / len(each.rows) for recording, each in zip(recordings, outcomes, strict=True)]
     decisions = max(float(np.median(rates)), 1.0)
-    is_duel = set(recipe.counts) == {2} and (
-        metric == "win_rate" or len({total for each in outcomes for total in each.scores.sum(axis=1)}) == 1
+    is_duel = all(rules.players == 2 for rules in league.rules) and (
+        rewards.metric == "win_rate" or len({total for each in outcomes for total in each.scores.sum(axis=1)}) == 1
     )
     schedule = BEST_REPLY if recipe.fields else EQUILIBRIUM if is_duel else LEAGUE
     usual = recipe.effort * USUAL_DECISIONS / (decisions + 2) / (1 if recipe.fields else 1.3)
@@ -79,7 +84,7 @@ def lay_out(recipe: Recipe) -> Course:
         league,
         widened(known, sources, inputs) if known else Network(sources, inputs, {}),
         None if known else start,
-        Rewards(metric, unit),
+        rewards,
         schedule.for_a_trained_start() if known else schedule,
         decisions,
         recipe.games or max(int(float(f"{usual:.2g}")), 1),

@@ -18,14 +18,32 @@ from montecard.strategies.learned.playing import Wiring
 
 TRUST = 0.2  # in each later value, against what follows it
 WIN_SPREAD = 0.4  # the standard deviation of a share of the win, near enough at any table
+MOST_POINTS = 30  # in units: what the network's 16-bit value can hold
 
 
 @dataclass(frozen=True)
 class Rewards:
-    """Points are the seat's own score if that is the metric, and otherwise its lead over the table's mean."""
+    """Points are the seat's own score if that is the metric, and otherwise its lead over the table's mean.
+
+    They are counted from `origins`, the seats' usual scores, in `unit`s, so that neither a constant nor a factor in
+    the scores changes them. A player who is alone always wins, so there its points stand in for the win.
+    """
 
     metric: str
-    unit: float = 1.0  # the standard deviation of the points
+    origins: Mapping[int, np.ndarray]  # by player count
+    unit: float = 1.0
+
+    @classmethod
+    def fitted(cls, metric: str, survey: Sequence[Outcomes]) -> "Rewards":
+        """The metric becomes the score if the win never differed: in the survey, each seat always had the same."""
+        counts = {each.rules.players for each in survey}
+        tables = {count: [each for each in survey if each.rules.players == count] for count in counts}
+        scores = {count: np.vstack([each.scores for each in own]) for count, own in tables.items()}
+        medians = {count: np.quantile(each, 0.5, axis=0, method="lower") for count, each in scores.items()}
+        is_fixed = all((each.winners == own[0].winners[0]).all() for own in tables.values() for each in own)
+        rewards = cls("score" if is_fixed else metric, medians)
+        variance = np.mean([np.mean(rewards.points(each) ** 2) for each in survey])
+        return replace(rewards, unit=float(variance) ** 0.5 or 1.0)
 
     def weights(self, points: float) -> np.ndarray:
         """Of the two kinds of value. `points` is their weight beside wins, where wins are the metric."""
@@ -36,15 +54,17 @@ class Rewards:
         return 0.5 if self.metric == "score" else 1 / WIN_SPREAD**2, 1.0
 
     def points(self, outcomes: Outcomes) -> np.ndarray:
-        scores = outcomes.scores * float(outcomes.rules.game.score_sign)
-        if self.metric != "score" and outcomes.rules.players > 1:
+        rules = outcomes.rules
+        scores = (outcomes.scores - self.origins[rules.players]) * float(rules.game.score_sign)
+        if self.metric != "score" and rules.players > 1:
             scores -= scores.mean(axis=1, keepdims=True)
         return scores / self.unit
 
     def of(self, outcomes: Outcomes) -> np.ndarray:
         """By game, seat and kind of value."""
+        points = np.clip(self.points(outcomes), -MOST_POINTS, MOST_POINTS)
         wins = outcomes.winners / np.maximum(outcomes.winners.sum(axis=1, keepdims=True), 1)
-        return np.stack([wins, np.clip(self.points(outcomes), -30, 30)], axis=2)
+        return np.stack([wins if outcomes.rules.players > 1 else points * WIN_SPREAD, points], axis=2)
 
 
 class Played(NamedTuple):

@@ -11,7 +11,7 @@ from montecard.analyses.comparison.candidates import Candidate, MeasureSet, has_
 from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
-from montecard.analyses.comparison.training_noise import announce_training, played_again, training_noise
+from montecard.analyses.comparison.training_noise import played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
@@ -169,7 +169,6 @@ def ask_sweep(
 
     def answer(runner: Runner) -> Data:
         candidates = [Candidate(values, setups, by_game[setups[0].game]) for values, setups in points]
-        announce_training(runner, [setups[0] for _, setups in points])
         play_up_to(runner, candidates, count)
         twins = played_again(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], count)
         summary = _summary(space, points, candidates, twins)

@@ -8,7 +8,7 @@ from typing import Any
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, measure_set, play_up_to
 from montecard.analyses.comparison.measures import read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, Values, shown_values
-from montecard.analyses.comparison.training_noise import announce_training, played_again, training_noise
+from montecard.analyses.comparison.training_noise import played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.run import DEFAULT_GAMES
@@ -251,7 +251,6 @@ def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
 
 def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
     answers: list[Data] = []
-    announce_training(runner, [setup for grid in grids for _, setups in grid.points for setup in setups])
     for grid in grids:
         try:
             answers.append(tuning.answer(runner, grid))

@@ -123,10 +123,9 @@ def clubs() -> list[str]:
 
 
 def table_defaults(game: Game) -> dict[str, Any]:
-    """The crowd of a user's game takes minutes to train, so there it must be asked for."""
     dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
     own = list(strategies_of(game))[-1]
-    return {"table": CROWD if game.home.built_in else "other", "other": own, "players": game.usual_players, **dials}
+    return {"table": CROWD, "other": own, "players": game.usual_players, **dials}
 
 
 def _read_club(form: Form, game: Game) -> str:

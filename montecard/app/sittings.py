@@ -84,7 +84,7 @@ class Sitting:
     """`position` is there once `dealing` is done. Hold `lock` to use it."""
 
     def __init__(self, game: Game, saved: Saved, save: Callable[[Saved], None]) -> None:
-        self.setup: Setup = set_up(game, [saved.opponents], saved.players, saved.rules, saved.seed)
+        self.setup: Setup = set_up(game, [saved.opponents], saved.players, saved.rules, saved.seed, only_describes=True)
         players = len(self.setup.players)
         self.seat = read_whole("seat", saved.seat, 0, players - 1)
         self.saved, self._save, self.lock = replace(saved, players=players, seat=self.seat), save, threading.RLock()

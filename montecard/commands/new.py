@@ -10,6 +10,7 @@ import typer
 from montecard import flags
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.language import tr
+from montecard.sim.saving import write_file
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a working file to start from.")
 
@@ -23,8 +24,7 @@ def new(kind: str, name: Any, file: str | os.PathLike[str] | None = None, **opti
 
 def _create(path: Path, text: str) -> Path:
     try:
-        with path.expanduser().open("x", encoding="utf-8") as file:
-            file.write(text)
+        write_file(path.expanduser(), text, replace=False)
     except FileExistsError:
         raise InputError(
             tr("{path} already exists, and was left as it is: name another file", path=quoted(path))

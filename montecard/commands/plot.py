@@ -12,6 +12,7 @@ from montecard.commands.report import load
 from montecard.result import Result
 from montecard.sim.errors import InputError, quoted, read_language, unknown
 from montecard.sim.language import speaking, tr
+from montecard.sim.saving import write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,7 +71,7 @@ def plot(
 
 def _write(file: Path, content: bytes) -> None:
     try:
-        file.expanduser().write_bytes(content)
+        write_file(file.expanduser().resolve(), content)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(tr("cannot write {path}: {error}", path=quoted(file), error=cause), "save", file) from None

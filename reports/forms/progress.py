@@ -27,9 +27,6 @@ class _Bar(Progress):
         self.subject = printable(tr(text))[:40]
         self.display.update(self.task, description=self.subject)
 
-    def announce(self, text: str) -> None:
-        self.display.console.print(text, markup=False, highlight=False)
-
     def expect(self, games: int) -> None:
         self.expected += games
         self.display.update(self.task, total=self.expected)

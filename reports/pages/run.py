@@ -94,7 +94,9 @@ def page(data: Data) -> Page:
     seat_rows = [[str(row["seat"]), *_win(row), number(row["score"])] for row in data["seats"]]
     metric_rows = [[_metric_name(data, row["metric"]), *_mean(row)] for row in figures["metrics"]]
     fair = tr("A fair share is {share}.", share=percent(1 / data["player_count"]))
-    doubt = tr("A learned player may play some seats better than others, so check this with learned(seed=2).")
+    doubt = tr(
+        "Training can favour a seat, so check this with another: learned(seed=2), or crowd(base=learned(seed=2))."
+    )
     doubts = [doubt] if data.get("trained_on_demand") and keys == ["seats"] else []
     return Page(
         title=tr("{game}: {players}", game=tr(data["game_title"]), players=wording.listed(names["players"])),

@@ -19,7 +19,8 @@ import numpy as np
 
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
-from montecard.sim.model.rules import Rules
+from montecard.sim.model.options import Names
+from montecard.sim.model.rules import Rules, find_option
 from montecard.strategies.learned.network import (
     MOST_INPUTS,
     MOST_LEVELS,
@@ -31,8 +32,9 @@ from montecard.strategies.learned.network import (
     shapes,
 )
 
-FORMAT, SUFFIX, HEADER, UNFINISHED = 1, ".player", "player.json", "unfinished/"
-MOST_BYTES = 500_000_000  # unpacked
+FORMAT, SUFFIX, HEADER, CHECKPOINT = 1, ".player", "player.json", "unfinished/"
+UNFINISHED, UNLEARNED = "unfinished", "unlearned"
+MOST_WEIGHTS, MOST_HEADER = 64_000_000, 4_000_000  # bytes, unpacked. A master's weights take under 1 MB
 _TRAINING = {"rules": dict, "varied": dict, "against": list, "metric": str, "games": int, "seed": int, "finished": bool}
 
 
@@ -40,13 +42,13 @@ _TRAINING = {"rules": dict, "varied": dict, "against": list, "metric": str, "gam
 class PlayerFile:
     """`game` is the game's identity. `training` has at least the keys of _TRAINING, with `rules` by player count.
 
-    `unfinished` holds what an interrupted training needs to go on.
+    `checkpoint` holds what an interrupted training needs to go on. It is written, but read only to resume.
     """
 
     network: Network
     game: Mapping[str, Any]
     training: Mapping[str, Any]
-    unfinished: Mapping[str, bytes] = field(default_factory=dict)
+    checkpoint: Mapping[str, bytes] = field(default_factory=dict)
 
     @functools.cached_property
     def digest(self) -> str:
@@ -56,6 +58,13 @@ class PlayerFile:
         return hashlib.sha256(
             json.dumps([network.sources, network.inputs, network.temperature]).encode() + weights
         ).hexdigest()[:32]
+
+    @property
+    def flaw(self) -> str | None:
+        """Why no verdict may rest on it, if so: UNFINISHED or UNLEARNED."""
+        if not self.training["finished"]:
+            return UNFINISHED
+        return None if self.training.get("learned", True) else UNLEARNED
 
     def outside(self, rules: Rules) -> dict[str, Any]:
         """What it was not trained for: `game`, `players`, or options with their values."""
@@ -69,7 +78,13 @@ class PlayerFile:
             between = (
                 name in varied and all(type(each) is int for each in (value, *met)) and min(met) < value < max(met)
             )
-            if met and value not in met and not between and (name in rules.given or "players" not in found):
+            is_a_draw = None in met and isinstance(find_option(rules.game, name), Names)  # it met them at random
+            if (
+                met
+                and value not in met
+                and not (between or is_a_draw)
+                and (name in rules.given or "players" not in found)
+            ):
                 found[name] = value
         if found and (briefer := rules.briefer()):
             return min(found, self.outside(briefer), key=len)
@@ -80,10 +95,10 @@ class PlayerFile:
         header = {"format": FORMAT, "game": self.game, "training": self.training, "temperature": network.temperature}
         members = {HEADER: json.dumps(header | {"sources": network.sources, "inputs": network.inputs}).encode()}
         members |= {name: weights.astype("<i2").tobytes() for name, weights in network.weights.items()}
-        members |= {UNFINISHED + name: content for name, content in self.unfinished.items()}
+        members |= {CHECKPOINT + name: content for name, content in self.checkpoint.items()}
         with zipfile.ZipFile(archive, "w") as packed:
             for name, content in members.items():
-                packed.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1 if self.unfinished else 9)
+                packed.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1 if self.checkpoint else 9)
         return archive.getvalue()
 
 
@@ -120,22 +135,28 @@ def _unpacked(packed: zipfile.ZipFile, header: Mapping[str, Any]) -> PlayerFile:
     _require(VIEW in inputs and sum(map(len, inputs.values())) <= MOST_INPUTS, tr("its inputs are malformed"))
     temperature, weights = float(header.get("temperature", 1)), {}
     _require(0 <= temperature <= 1, tr("its temperature is out of range"))
+    sizes = {name: 2 * math.prod(shape) for name, shape in shapes(inputs).items()}
+    _require(sum(sizes.values()) <= MOST_WEIGHTS, tr("its weights are over 64 MB, the limit"))
     for name, shape in shapes(inputs).items():
-        _require(packed.getinfo(name).file_size == 2 * math.prod(shape), tr("{name} has the wrong size", name=name))
-        weights[name] = np.frombuffer(packed.read(name), "<i2").reshape(shape)
-    rest = {
-        name.removeprefix(UNFINISHED): packed.read(name) for name in packed.namelist() if name.startswith(UNFINISHED)
-    }
-    return PlayerFile(Network(sources, inputs, weights, temperature), game, training, rest)
+        _require(packed.getinfo(name).file_size == sizes[name], tr("{name} has the wrong size", name=name))
+        weights[name] = np.frombuffer(read_member(packed, name, sizes[name]), "<i2").reshape(shape)
+    return PlayerFile(Network(sources, inputs, weights, temperature), game, training)
+
+
+def read_member(packed: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
+    """One file of the archive. No more than `most_bytes` are ever unpacked, whatever the archive says of its size."""
+    if packed.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile(name)  # the other methods cannot be stopped midway
+    with packed.open(name) as member:
+        return member.read(most_bytes)
 
 
 def read_player_file(path: Path) -> PlayerFile:
+    """The player, without the checkpoint that an unfinished one has."""
     try:
         with zipfile.ZipFile(path) as packed:
-            _require(
-                sum(each.file_size for each in packed.infolist()) <= MOST_BYTES, tr("it is over 500 MB, the limit")
-            )
-            header = json.loads(packed.read(HEADER))
+            _require(packed.getinfo(HEADER).file_size <= MOST_HEADER, tr("its header is over 4 MB, the limit"))
+            header = json.loads(read_member(packed, HEADER, MOST_HEADER))
             if header["format"] <= FORMAT:
                 return _unpacked(packed, header)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

@@ -8,6 +8,7 @@ little.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ WIN, POINTS = range(2)  # the values: the expected share of the win, and the exp
 ONE, WEIGHT_BITS = 512, 11  # 1.0 as a neuron holds it, and the binary places of a weight between two layers
 MOST_INPUTS, MOST_LEVELS, MOST_MEMBERS, MOST_STEP = 2048, 2048, 64, 2**18
 VIEW = ""  # in place of an action's name, for the inputs that are about no move
+RULE = "rule "  # starts the name of an input that is one of the game's options
 
 
 class Input(NamedTuple):
@@ -49,6 +51,10 @@ class Network:
     inputs: Mapping[str, tuple[Input, ...]]
     weights: Mapping[str, np.ndarray]
     temperature: float = 1.0
+
+    @cached_property
+    def reads_rules(self) -> bool:
+        return any(each.name.startswith(RULE) for each in self.inputs[VIEW])
 
 
 def first_rows(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, list[int]]:

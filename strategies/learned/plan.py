@@ -7,17 +7,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, unknown, within
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
+from montecard.sim.model.rules import Rules
+from montecard.sim.parsing.values import plain, read_switch
 from montecard.strategies.contract import Plan, call_text, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
 from montecard.strategies.learned.playing import Wiring
 
-MASTER, LEARNED = "master", "learned"
-MASTER_DOC = msg("a network that learned the game in a league, at every player count")
+MASTER, LEARNED, ADAPT = "master", "learned", "adapt"
+MASTER_DOC = msg("a network that learned the game in a league, at every player count, and adapts to new rules")
 LEARNED_DOC = msg("a network that is trained for the rules at hand when it is first needed, and then kept")
 
 
@@ -26,15 +28,22 @@ class Playing(Record):
 
 
 class Learning(Playing):
-    games: int = param(0, 0, 10**12, "the games that it gets to adapt to the rules; 0 leaves that to montecard")
+    games: int = param(0, 0, 10**12, "its budget for adapting to one set of rules; 0 leaves that to montecard")
     seed: int = param(1, 0, 10**9, "of its training: two seeds show how much is the luck of training")
 
 
 @dataclass(frozen=True)
 class Trained(Plan):
+    """A player from a file. One that `adapts` gives way to a `ToTrain` under rules that it has not met.
+
+    A set-up gives it its `rules`, if the network has options among its inputs.
+    """
+
     text: str
     values: Mapping[str, float]
     file: PlayerFile
+    adapts: bool = False
+    rules: Rules | None = None
 
     @property
     def spec(self) -> str:
@@ -49,7 +58,8 @@ class Trained(Plan):
         return Playing.layout
 
     def program(self, game: Game) -> Program:
-        return _program(game, self.file, self.values["temperature"])
+        wiring, program = _wired(game, self.file, self.values["temperature"])
+        return wiring.under(self.rules, program) if self.rules else program
 
     def places(self, game: Game) -> Mapping[str, list[int]]:
         return {}
@@ -57,17 +67,22 @@ class Trained(Plan):
 
 @dataclass(frozen=True)
 class ToTrain(Plan):
-    """`learned`. A set-up gives it a `teacher` for its rules, which gives the same file whenever it is asked."""
+    """A player that is trained on demand: `learned`, or the adapted stand-in for a `master`.
+
+    A set-up gives it its `rules` and a `trainer`, which gives the same file whenever it is asked.
+    """
 
     text: str
     values: Mapping[str, float]
-    teacher: Callable[[], PlayerFile] | None = None
+    master: Trained | None = None
+    trainer: Callable[[], PlayerFile] | None = None
+    rules: Rules | None = None
 
     @property
     def file(self) -> PlayerFile:
-        if self.teacher is None:
+        if self.trainer is None:
             raise InputError(tr("learned cannot be used here: make a player with montecard learn, and name its file"))
-        return self.teacher()
+        return self.trainer()
 
     @property
     def identity(self) -> Any:
@@ -75,14 +90,19 @@ class ToTrain(Plan):
 
     @property
     def parameters(self) -> Mapping[str, RecordField]:
-        return Learning.layout
+        return self.master.parameters if self.master else Learning.layout
 
-    spec, program, places = Trained.spec, Trained.program, Trained.places
+    @property
+    def spec(self) -> str:
+        return self.text
+
+    program, places = Trained.program, Trained.places
 
 
 @functools.lru_cache(maxsize=64)
-def _program(game: Game, file: PlayerFile, temperature: float) -> Program:
-    return Wiring(game, file.network).program(file.network, temperature)
+def _wired(game: Game, file: PlayerFile, temperature: float) -> tuple[Wiring, Program]:
+    wiring = Wiring(game, file.network)
+    return wiring, wiring.program(file.network, temperature)
 
 
 @functools.cache
@@ -112,7 +132,13 @@ def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
             MASTER,
             [LEARNED],
         )
-    return Trained(*_settled(MASTER, Playing.layout, given), master_of(game.home))
+    for word in (word for word in given if plain(word) not in (*Playing.layout, ADAPT)):
+        raise unknown("parameter", word, [*Playing.layout, ADAPT], within(MASTER))
+    adapts = all(read_switch(ADAPT, value) for word, value in given.items() if plain(word) == ADAPT)
+    given = {word: value for word, value in given.items() if plain(word) != ADAPT}
+    values = settle_params(MASTER, Playing.layout, given)
+    text = call_text(MASTER, given_values(values, given) | ({} if adapts else {ADAPT: False}))
+    return Trained(text, values, master_of(game.home), adapts)
 
 
 def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> Plan:
@@ -120,7 +146,7 @@ def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> 
     if file.game["name"] not in (game.name, game.home.name):
         words = {"path": path, "theirs": quoted(file.game["name"]), "game": game.name}
         raise InputError(tr("{path} learned the game {theirs}, and cannot play {game}", **words), "strategy", str(path))
-    return Trained(*_settled(name, Playing.layout, given), replace(file, unfinished={}))
+    return Trained(*_settled(name, Playing.layout, given), file)
 
 
 def learned_in(plan: Plan | None) -> Iterator[Trained | ToTrain]:
@@ -131,8 +157,19 @@ def learned_in(plan: Plan | None) -> Iterator[Trained | ToTrain]:
         plan = getattr(plan, "base", None)
 
 
-def changed(plan: Any, change: Callable[[ToTrain], ToTrain]) -> Plan:
-    """The plan, with any `learned` in it changed."""
-    if not any(isinstance(each, ToTrain) for each in learned_in(plan)):
-        return plan
-    return change(plan) if isinstance(plan, ToTrain) else replace(plan, base=changed(plan.base, change))
+def changed(plan: Any, change: Callable[[Trained | ToTrain], Plan]) -> Plan:
+    """The plan, with the learned player at the bottom of its layers changed. If that stays, so does the plan."""
+    if isinstance(plan, Trained | ToTrain):
+        return change(plan)
+    base = getattr(plan, "base", None)
+    return plan if base is None or (new := changed(base, change)) is base else replace(plan, base=new)
+
+
+def under_rules(plan: Plan, rules: Rules) -> Plan:
+    """The plan, with its learned player told the rules, if it may have options among its inputs."""
+
+    def told(each: Trained | ToTrain) -> Plan:
+        is_deaf = isinstance(each, Trained) and not each.file.network.reads_rules
+        return each if is_deaf or each.rules is rules else replace(each, rules=rules)
+
+    return changed(plan, told)

@@ -27,6 +27,7 @@ from montecard.sim.kernel.records import (
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Link, Program
+from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Strategy, strategy_program
 from montecard.strategies.learned.network import (
     FIRST,
@@ -36,6 +37,7 @@ from montecard.strategies.learned.network import (
     MOVE,
     ONE,
     OUTPUTS,
+    RULE,
     SECOND,
     SHIFTS,
     VALUES,
@@ -47,6 +49,7 @@ from montecard.strategies.learned.network import (
     first_rows,
 )
 from montecard.strategies.learned.perceiving import Perception, perception_of
+from montecard.strategies.learned.senses import rule_inputs
 from montecard.strategies.learned.vectors import QUAD, Quad, add_rows, multiply, pick_rows, weigh
 
 LOGIT = ONE * ONE  # 1.0 as a logit holds it
@@ -248,6 +251,9 @@ class Wiring:
             bundle.quads, bundle.quad_count = quads.ctypes.data, quads.nbytes // QUAD_SIZE
             bundle.sets, bundle.set_count = wires.ctypes.data, len(sets)
             tokens.append(2 + QUAD * bundle.quad_count + sum(each.levels for _, each, _ in sets))
+        own = zip(network.inputs[VIEW], rows[VIEW][1:], strict=False)
+        self._rule_inputs = [(each, row) for each, row in own if each.name.startswith(RULE)]
+        tokens[0] += QUAD * len(self._rule_inputs)
         for name, field in self.perception.senses.params.layout.items():
             setattr(self._params.senses, name, field.default)
         self._params.mind.tokens_offset = self._params.nbytes
@@ -267,6 +273,21 @@ class Wiring:
         room = bytes((self.most_tokens // 2 + 1) * WORD)
         program = strategy_program(self.game, self.strategy, {})
         return replace(program, params=bytes(params) + room, owners=(*program.owners, *self._wires, *arrays))
+
+    def under(self, rules: Rules, program: Program) -> Program:
+        """One of this wiring's programs, told the rules: each input that is an option always picks the same row."""
+        if not self._rule_inputs:
+            return program
+        values, constant = rule_inputs(rules), []
+        for each, row in self._rule_inputs:
+            level = (values[each.name] - each.low) // each.step if each.name in values else each.usual
+            level = min(max(level, 0), each.levels - 1)
+            constant.append((0, Input(each.name, 0, 1, 1, each.usual - level), row + level))
+        quads = np.concatenate([self._wires[0], np.frombuffer(_quads(constant), np.int64)])
+        params, start = bytearray(program.params), self.strategy.params.layout["view"].offset
+        for name, value in (("quads", quads.ctypes.data), ("quad_count", quads.nbytes // QUAD_SIZE)):
+            struct.pack_into("q", params, start + Bundle.layout[name].offset, value)
+        return replace(program, params=bytes(params), owners=(*program.owners, quads))
 
 
 def _aligned(weights: np.ndarray) -> np.ndarray:

@@ -18,8 +18,11 @@ from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import MAX_PLAYERS, Action, Game
+from montecard.sim.model.options import Choice, Handicap, Names
 from montecard.sim.model.parts import FieldFeature
 from montecard.sim.model.programs import Nothing
+from montecard.sim.model.rules import Rules
+from montecard.strategies.learned.network import RULE
 
 FRACTIONS = 256  # a number that may have a fraction is held as so many times itself
 SET_SIZE, COUNTED_CARDS, TOP_CARDS = 63, 14, 3
@@ -149,6 +152,21 @@ def _all_sources(game: Game) -> Iterator[Source]:
 @functools.lru_cache(maxsize=64)
 def sources_of(game: Game) -> dict[str, Source]:
     return {source.name: source for source in _all_sources(game)}
+
+
+def rule_inputs(rules: Rules) -> dict[str, int]:
+    """The options as whole numbers, by input name. A view need not show them, but every player knows the rules."""
+    found: dict[str, int] = {}
+    for option in rules.game.options:
+        name, value = f"{RULE}{option.name}", rules.values[option.name]
+        if isinstance(option, Choice | Names):
+            chosen = [value] if isinstance(value, str) else value or ()
+            found |= {f"{name}[{choice}]": int(choice in chosen) for choice in option.choices}
+        elif isinstance(value, int):
+            found[name] = int(value)
+        elif value is not None and not isinstance(option, Handicap):
+            found |= {f"{name}[{place}]": int(figure) for place, figure in enumerate(value)}
+    return found
 
 
 def usual_sources(game: Game) -> tuple[str, ...]:

@@ -145,7 +145,9 @@ def test_learned_adapts_to_each_setting_and_is_kept_with_the_result(monkeypatch)
     first = montecard.sweep("draws.py", "learned(games=8000)", **options).points
     low, high = first.draws
     assert low < 4 and high > 11  # three players draw about 2.5 cards to reach 12, and 15 to reach 38
-    assert len(list(Path("out/players").iterdir())) >= 3
+    assert (
+        len(list(Path("out/players").iterdir())) == 2
+    )  # one for the sweep, and its twin
 
     shutil.rmtree("cache")
     monkeypatch.setattr(course.Training, "stages", None)
@@ -162,4 +164,4 @@ def test_learned_travels_to_a_worker_already_trained(monkeypatch):
 
 def test_a_run_among_learned_players_doubts_its_seats():
     result = montecard.run(KUHN, ["learned(games=300)"], games=200, seed=1)
-    assert "check this with learned(seed=2)" in " ".join(repr(result).split())
+    assert "learned(seed=2)" in " ".join(repr(result).split())

@@ -1,5 +1,7 @@
+import contextlib
 import io
 import json
+import tracemalloc
 import zipfile
 from dataclasses import replace
 
@@ -88,6 +90,21 @@ def test_a_file_that_cannot_be_played_is_refused_by_name(path, changes, message)
 )
 def test_it_knows_what_it_was_not_trained_for(players, rules, new):
     assert FILE.outside(settle_rules(SPICY, players, rules)) == new
+
+
+@pytest.mark.parametrize("member", ["player.json", "view_rows", "unfinished/learner", "other"])
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_a_file_that_inflates_takes_no_memory(path, member, method):
+    with zipfile.ZipFile(io.BytesIO(CONTENT)) as old, zipfile.ZipFile(path, "w") as new:
+        for name in {*old.namelist()} - {member}:
+            new.writestr(name, old.read(name))
+        new.writestr(member, b" " * 20_000_000, method, 1)
+    tracemalloc.start()
+    with contextlib.suppress(InputError):
+        read_player_file(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1_000_000
 
 
 def test_it_knows_another_version_of_its_game():
