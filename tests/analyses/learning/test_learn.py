@@ -145,9 +145,7 @@ def test_learned_adapts_to_each_setting_and_is_kept_with_the_result(monkeypatch)
     first = montecard.sweep("draws.py", "learned(games=8000)", **options).points
     low, high = first.draws
     assert low < 4 and high > 11  # three players draw about 2.5 cards to reach 12, and 15 to reach 38
-    assert (
-        len(list(Path("out/players").iterdir())) == 2
-    )  # one for the sweep, and its twin
+    assert len(list(Path("out/players").iterdir())) == 2  # one for the sweep, and its twin
 
     shutil.rmtree("cache")
     monkeypatch.setattr(course.Training, "stages", None)
