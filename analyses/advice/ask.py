@@ -95,7 +95,7 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
         )
     document, setup = table.read(path, "record")
     seat = document.seat if seat is None else document.read_seat(plain(seat))
-    choices = real_choices(table.game, read_record(document, seat))
+    choices = real_choices(table.game, every := read_record(document, seat))
     if not choices:
         raise InputError(tr("{path} breaks no rule, but seat {seat} makes no choice in it", path=path, seat=seat))
     if len(choices) > MOST_CHOICES:
@@ -110,9 +110,9 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
         )
     return Subject(
         [setup],
-        sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in choices)).hexdigest(),
+        sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in every)).hexdigest(),
         {"record": document.file, "seat": seat},
-        lambda runner, aim, games: review(runner, setup, choices, aim, games),
+        lambda runner, aim, games: review(runner, setup, every, aim, games),
     )
 
 
@@ -160,7 +160,7 @@ def ask_advice(
     """`about` has `action`, `position`, `record` and the options that go with those."""
     game = find_game(game)
     aim, count = read_aim(game, metric), None if games is None else read_games(games)
-    seated = as_list(strategies) or (list(USUAL_TABLE) if game.home.built_in else [])
+    seated = as_list(strategies) or (list(USUAL_TABLE) if game.home.built_in else ["crowd"])
     subject = _subject(Table(game, seated, players, rules, seed), about)
     setup, counts = subject.setups[-1], [len(each.players) for each in subject.setups]
 

@@ -1,13 +1,18 @@
 """The review of one seat's choices in a recorded game. Each is judged from the view that the seat had then."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.replaying import count_replayable, play_can_tell
 from montecard.analyses.advice.trying import Decision
 from montecard.analyses.advice.valuing import Effort, Heat, legal_moves, move_names, option_rows, totals, value_moves
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import critical_value, shared_confidence
+from montecard.sim.errors import InputError
+from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.notation.walk import Choice
 from montecard.sim.parallel.runner import Runner
@@ -40,11 +45,40 @@ def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
     }
 
 
-def review(runner: Runner, setup: Setup, choices: Sequence[Choice], aim: Aim, worlds: int | None) -> Data:
-    game = setup.game
+def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any, int]]) -> list[Decision]:
+    """For a seat's views and moves in order, forced ones too: as many of the first as have worlds that fit the play."""
+    past = tuple((bytes(view), move) for view, move in choices)
+    decisions = [Decision((view,), WINDOW) for view, _ in past]
+    if setup.game.take_back:
+        return decisions
+    count = count_replayable(runner, setup, choices[0][0].seat, past)
+    replayed = [replace(each, past=past[:end]) for end, each in enumerate(decisions[:count], 1)]
+    if (
+        count < len(past)
+        and any(each.plan.spec != "random" for each in setup.players[1:])
+        and play_can_tell(setup.rules)
+    ):
+        return replayed
+    return replayed + decisions[count:]
+
+
+def review(runner: Runner, setup: Setup, every: Sequence[Choice], aim: Aim, worlds: int | None) -> Data:
+    """`every` has all the seat's decisions, forced ones too."""
+    game, weighed = setup.game, weighed_decisions(runner, setup, [(each.view, each.move) for each in every])
+    real = [(choice, each) for choice, each in zip(every, weighed, strict=False) if real_choices(game, [choice])]
+    if not real:
+        raise InputError(
+            tr(
+                "no move can be judged: the others' play says something about what is hidden, and {name} is too large "
+                "to weigh that without a `take_back` kernel. Give its Game one, or ask about a kind of situation with "
+                "--action and --when",
+                name=game.name,
+            )
+        )
+    choices = [choice for choice, _ in real]
     decisions = [
-        (Decision((bytes(choice.view),), WINDOW, number), legal_moves(game, choice.view), choice.move)
-        for number, choice in enumerate(choices, 1)
+        (replace(decision, number=number), legal_moves(game, choice.view), choice.move)
+        for number, (choice, decision) in enumerate(real, 1)
     ]
     courses = value_moves(runner, setup, aim, EFFORT.with_worlds(worlds), decisions)
     judged = [_judged(game, choice, heats[-1], len(choices)) for choice, heats in zip(choices, courses, strict=True)]
@@ -56,6 +90,7 @@ def review(runner: Runner, setup: Setup, choices: Sequence[Choice], aim: Aim, wo
         "situations": len(choices),
         "choices": judged,
         "options": option_rows(game, choices[worst].view, courses[worst][-1:]),
-        "can_weigh": game.take_back is not None,
+        "can_weigh": True,
+        "not_judged": [each.line.number for each in real_choices(game, every[len(weighed) :])],
         **totals(courses),
     }

@@ -9,43 +9,81 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.advice.aims import Aim, outcome_of
+from montecard.analyses.advice.replaying import Replay, past_rows, replayer_of, take_places
 from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.engine.driver import FINISHED, Workplace
-from montecard.sim.engine.match import seat_program
+from montecard.sim.engine.driver import BAD_MOVE, FINISHED
 from montecard.sim.engine.moments import Tally, moments_of
 from montecard.sim.errors import PlayError
-from montecard.sim.kernel.marks import kernel
-from montecard.sim.kernel.records import Record, address_of, blank, copy_record, nested, record_at, whole
+from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import address_of, blank, copy_record, record_at, whole
 from montecard.sim.kernel.streams import Stream, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
 from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
 from montecard.strategies.lookahead.worlds import Chain, mistakes_in, worlds_of
 
-# The worlds of a block come from one chain. Blocks are independent, so the intervals allow for worlds that are not.
-WORLDS = 32
+# Blocks are independent, so the intervals allow for the worlds within one that are not. Those come from one chain, or
+# from one for each of several fillings of a position.
+WORLDS, FILLINGS_A_BLOCK = 32, 4
+DEALS_A_WORLD = 2000  # if so many fresh games bring no new world that fits the play, the last one serves again
 # A block's columns. After the moves come the sum of the squares of the first move's outcomes, the count of the others'
 # moves, and that of those which were put down to a mistake.
 COUNT, FIRST_MOVE = range(2)
 SQUARES, WEIGHED, MISTAKES = range(-3, 0)
 
 
-class Trial(Record):
-    work: Workplace = nested(Workplace)
+class Trial(Replay):
     key: int = whole()
     first_block: int = whole()
     window: int = whole()
     is_score: int = whole()
-    step_limit: int = whole()
-    culprit: int = whole("the seat that made a bad move")
+    kept_weighed: int = whole("`weighed`, of the present world")
+    kept_mistakes: int = whole()
 
 
-def _build(game: Game) -> Callable[[int, np.ndarray, np.ndarray, np.ndarray], int]:
-    first, another = worlds_of(game).first, worlds_of(game).another
+def _by_chain(game: Game) -> Callable[..., tuple[int, int]]:
+    first, another, view_layout = worlds_of(game).first, worlds_of(game).another, game.view
+
+    @kernel
+    def next_world(
+        job: Trial, views: np.ndarray, number: int, world: Any, chain: Chain, rng: Stream
+    ) -> tuple[int, int]:
+        """`views` has their addresses. It gives the count of the others' moves, and of their mistakes."""
+        length = WORLDS // FILLINGS_A_BLOCK if len(views) > 1 else WORLDS
+        if number % length:
+            another(world, chain, job.work, rng)
+        else:
+            first(world, record_at(view_layout, views[number // length % len(views)]), chain, job.work, rng)
+        return chain.weighed, mistakes_in(chain)
+
+    return next_world
+
+
+def _by_replay(game: Game) -> Callable[..., tuple[int, int]]:
+    replay, layout = replayer_of(game), game.state
+
+    @outlined
+    def next_world(job: Trial, past: np.ndarray, number: int, world: Any, chain: Chain, rng: Stream) -> tuple[int, int]:
+        """It gives the count of the others' moves, or -1 after a bad one, and that of their mistakes."""
+        trial, deals = blank(layout), 0
+        while deals < DEALS_A_WORLD or number % WORLDS == 0:
+            matched, deals = replay(trial, job, past, rng), deals + 1
+            if matched < 0:
+                return -1, 0
+            if matched == len(past):
+                copy_record(world, trial)
+                job.kept_weighed, job.kept_mistakes = job.weighed, job.mistakes
+                break
+        return job.kept_weighed, job.kept_mistakes
+
+    return next_world
+
+
+def _build(game: Game, by_replay: bool) -> Callable[..., int]:
     play_on, outcome = rollout_of(game), outcome_of(game)
-    layout, view_layout = game.state, game.view
+    layout, next_world = game.state, (_by_replay if by_replay else _by_chain)(game)
 
     @kernel
     def try_world(job: Trial, world: Any, state: Any, moves: np.ndarray, row: np.ndarray, key: int) -> int:
@@ -69,13 +107,13 @@ def _build(game: Game) -> Callable[[int, np.ndarray, np.ndarray, np.ndarray], in
         for place in range(len(rows)):
             row, block, chain.window = rows[place], job.first_block + place, job.window
             open_stream(rng, subkey(job.key, block))
-            first(world, record_at(view_layout, views[block % len(views)]), chain, job.work, rng)
             for done in range(WORLDS):
-                if done:
-                    another(world, chain, job.work, rng)
+                weighed, mistakes = next_world(job, views, block * WORLDS + done, world, chain, rng)
+                if weighed < 0:
+                    return BAD_MOVE
                 row[COUNT] += 1
-                row[len(row) + WEIGHED] += chain.weighed
-                row[len(row) + MISTAKES] += mistakes_in(chain)
+                row[len(row) + WEIGHED] += weighed
+                row[len(row) + MISTAKES] += mistakes
                 status = try_world(job, world, state, moves, row, random_bits(rng))
                 if status != FINISHED:
                     return status
@@ -85,19 +123,23 @@ def _build(game: Game) -> Callable[[int, np.ndarray, np.ndarray, np.ndarray], in
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled(game: Game) -> Callable[[int, np.ndarray, np.ndarray, np.ndarray], int]:
+def _compiled(game: Game, by_replay: bool) -> Callable[..., int]:
     from montecard.sim.compiler.graph import compiled
 
-    return compiled(_build(game), checked=not game.built_in)
+    return compiled(_build(game, by_replay), checked=not game.built_in)
 
 
 @dataclass(frozen=True)
 class Decision:
-    """`views` are ways to fill it in, taken in turn. `window` of the last moves may be weighed."""
+    """`views` are ways to fill it in, taken in turn. `window` of the last moves may be weighed.
+
+    With a `past`, which ends in this decision, the worlds come from replaying it.
+    """
 
     views: tuple[bytes, ...]
     window: int
     number: int = 0
+    past: tuple[tuple[bytes, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -112,10 +154,10 @@ class TrialTask:
 
     @property
     def key(self) -> str:
-        views, decision = sha256(b"".join(self.decision.views)).hexdigest(), self.decision
-        return digest(
-            ["try", self.setup.key, self.aim.name, views, decision.window, decision.number, self.moves, self.stage]
-        )
+        decision = self.decision
+        seen = sha256(b"".join(decision.views) + past_rows(decision.past).tobytes()).hexdigest()
+        asked = self.aim.name, seen, decision.window, decision.number, self.moves, self.stage
+        return digest(["try", FILLINGS_A_BLOCK, self.setup.key, *asked])
 
     @property
     def games_per_block(self) -> int:
@@ -134,20 +176,16 @@ class TrialTask:
         if not game.built_in:
             setup.play(0, 0)  # it explains a game that does not compile
         views = [game.view(np.frombuffer(view, np.uint8).copy()) for view in self.decision.views]
-        seats = [(views[0].seat + player) % len(setup.players) for player in range(len(setup.players))]
-        spaces = [
-            seat_program(program, job.work.seats[seat])
-            for program, seat in zip(setup.match.programs, seats, strict=True)
-        ]
+        spaces, past = take_places(job, setup, views[0].seat), self.decision.past
         job.key = subkey(block_key(setup.seed, self.decision.number), self.stage)
-        job.first_block, job.window = first_block, self.decision.window
-        job.is_score, job.step_limit = self.aim.is_score, game.step_limit
-        rows, addresses = np.zeros((blocks, self.width), np.int64), np.array([address_of(view) for view in views])
+        job.first_block, job.window, job.is_score = first_block, self.decision.window, self.aim.is_score
+        seen = past_rows(past) if past else np.array([address_of(view) for view in views])
+        rows = np.zeros((blocks, self.width), np.int64)
         try:
-            status = _compiled(game)(address_of(job), addresses, np.array(self.moves), rows)
+            status = _compiled(game, bool(past))(address_of(job), seen, np.array(self.moves), rows)
         except KERNEL_ERRORS as error:
             raise PlayError(why_stopped(setup, None, 0, error), 0) from error
         del spaces
         if status != FINISHED:
-            raise PlayError(why_stopped(setup, status, seats.index(job.culprit)), 0)
+            raise PlayError(why_stopped(setup, status, (job.culprit - job.seat) % len(setup.players)), 0)
         return {"blocks": moments_of(rows, FIRST_MOVE + len(self.moves))}

@@ -1,17 +1,18 @@
 """A hint in play: `advise` on the very view that the player has."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from montecard.analyses.advice.aims import read_aim
 from montecard.analyses.advice.ask import USUAL_TABLE
-from montecard.analyses.advice.positions import advise_on_position
+from montecard.analyses.advice.positions import advise_on_decision
+from montecard.analyses.advice.review import weighed_decisions
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import set_up
 from montecard.app.sittings import Seated, Sitting, in_background
 from montecard.app.waiting import Watch
-from montecard.sim.notation.files import Told
+from montecard.sim.model.position import Position
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.lookahead.worlds import WINDOW
 
 
 def adviser(sitting: Sitting) -> str:
@@ -19,15 +20,24 @@ def adviser(sitting: Sitting) -> str:
     return USUAL_TABLE[0] if sitting.setup.game.home.built_in else sitting.saved.opponents
 
 
+def _past(position: Position, moves: list[int], seat: int) -> Iterator[tuple[Any, int]]:
+    for move in moves:
+        if position.mover == seat:
+            yield position.view(), move
+        position.play(move)
+
+
 def start_hint(sitting: Sitting, view: Any) -> Watch:
-    """Its result has `options`. A game with no sampler gives one with no figures: an opponent's move in your place."""
+    """Its result has `options`. With no worlds that fit the play, that is an opponent's move, with no figures."""
     game, saved = sitting.setup.game, sitting.saved
     setup = set_up(game, [adviser(sitting), saved.opponents], saved.players, saved.rules, sitting.advice_seed)
 
     def hint(runner: Runner) -> Data:
-        if game.sample is None:
-            move = Seated(sitting.setup.match.programs[0], setup.seed, sitting.seat).choose(view)
-            return {"options": [{"name": game.name_move(view, move), "value": None}]}
-        return advise_on_position(runner, setup, Told([view], WINDOW, {}), read_aim(game, None), None)
+        if game.sample is not None:
+            choices = [*(() if game.take_back else _past(sitting.dealt(), saved.moves, sitting.seat)), (view, 0)]
+            if len(decisions := weighed_decisions(runner, setup, choices)) == len(choices):
+                return advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None), None)
+        move = Seated(sitting.setup.match.programs[0], setup.seed, sitting.seat).choose(view)
+        return {"options": [{"name": game.name_move(view, move), "value": None}]}
 
     return in_background(hint)

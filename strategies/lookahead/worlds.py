@@ -67,7 +67,8 @@ def _never_back(state: Any, step: int) -> tuple[int, int]:
     return -1, 0
 
 
-def _build_dealer(game: Game) -> Callable[[Any, Any, Stream], None]:
+def dealer_of(game: Game) -> Callable[[Any, Any, Stream], None]:
+    """The kernel `deal(world, view, rng)`, which makes a world by the game's `sample` alone."""
     sample = game.sample
     assert sample
 
@@ -131,7 +132,7 @@ def _keep(chain: Chain, found: Chain, step: int) -> None:
 
 @functools.lru_cache(maxsize=64)
 def worlds_of(game: Game) -> Worlds:
-    deal, weigh, layout = _build_dealer(game), _build_weigher(game), game.state
+    deal, weigh, layout = dealer_of(game), _build_weigher(game), game.state
 
     @kernel
     def deal_afresh(world: Any, rng: Stream) -> int:

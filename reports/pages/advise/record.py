@@ -39,6 +39,16 @@ def _finding(data: Data) -> str:
     )
 
 
+def _not_judged(data: Data) -> str:
+    if not (lines := data.get("not_judged")):
+        return ""
+    return tr(
+        "From line {line} on, no choice is judged: the game has no take_back, and is too long to weigh the others' "
+        "play without one.",
+        line=lines[0],
+    )
+
+
 def _grids(data: Data) -> list[Grid]:
     metric, costly = data["metric"], [each for each in data["choices"] if each["loss"]["value"] > 0]
     rows = [
@@ -94,7 +104,7 @@ def page(data: Data) -> Page:
     rows = [advice.flat({**each, "worlds": each["worlds"]["count"]}) for each in data["choices"]]
     return Page(
         title=tr("{game}: the review of seat {seat}", game=tr(data["game_title"]), seat=data["seat"]),
-        finding=_finding(data),
+        finding=joined(_finding(data), _not_judged(data)),
         warnings=wording.warnings(data) + _warnings(data, in_order),
         notes=[tr("Each choice is judged by what the seat could know then, and not by how the cards fell.")],
         grids=[*_grids(data), _course(data, in_order)],

@@ -125,7 +125,7 @@ def _deciding(data: Data) -> list[str]:
 
 
 def _played(data: Data) -> str:
-    """The values that the cells cover, such as "pile 1 to 9 and number of players 4"."""
+    """The values that the cells cover, such as "pile: 1 to 9; number of players: 4"."""
     parts = []
     for place, (axis, feature) in enumerate(zip(data["by"], _features(data), strict=True)):
         met = sorted({cell["bins"][place] for cell in data["cells"]})
@@ -136,8 +136,8 @@ def _played(data: Data) -> str:
             values = wording.listed((_bin_names(axis)[at] for at in met), "or")
         else:
             values = numbers.span(f"{low:g}", f"{high:g}")
-        parts.append(tr("the {feature} is {values}", feature=feature, values=values))
-    return wording.listed(parts)
+        parts.append(tr("{name}: {text}", name=feature, text=values))
+    return "; ".join(parts)
 
 
 def _finding(data: Data) -> str:
@@ -154,8 +154,8 @@ def _by_title(data: Data) -> str:
     names = [advice.named(data, cell["options"][0]["name"]) for cell in data["cells"] if cell["is_clear"]]
     names += [human(data, "action", cell["clear_action"]) for cell in data["cells"] if cell["clear_action"]]
     if not names:
-        return tr("No choice is clearly best where {values}", values=_played(data))
-    return tr('Where {values}, "{best}" is best in each case that is clear', best=names[0], values=_played(data))
+        return tr("No choice is clearly best in any case that was played ({values})", values=_played(data))
+    return tr('Wherever it is clear, "{best}" is best ({values})', best=names[0], values=_played(data))
 
 
 def _curves(data: Data, names: list[str], axis: Axis) -> Curves:

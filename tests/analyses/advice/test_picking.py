@@ -54,7 +54,7 @@ def test_by_players_plays_every_count_and_a_title_names_only_what_was_played():
     assert (every["player_count"], len(every["cells"])) == ([2, 3, 4], 3)
     assert "--players" not in every["command"]
     assert "2, 3 or 4" in page_of(every).charts[0].title
-    assert " is 3," in page_of(one).charts[0].title
+    assert "players: 3)" in page_of(one).charts[0].title
 
 
 def test_the_choice_is_not_said_to_depend_on_a_feature_that_had_one_value():

@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 
 import montecard
+from montecard.analyses.advice.replaying import play_can_tell
 from montecard.sim.kit import kernel
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.rules import settle_rules
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 KUHN, EQUILIBRIUM = str(EXAMPLES / "kuhn.py"), str(EXAMPLES / "kuhn_equilibrium.strategy")
+HEARTS = str(EXAMPLES / "hearts.py")
 SPICY = """\
 players: 3
 0: dealt chili 1, chili 2, wasabi 10, wasabi 10, wasabi 10, pepper 4
@@ -57,9 +60,10 @@ def test_a_review_does_not_change_with_cards_that_the_seat_never_saw(tmp_path):
 
 
 def test_a_blunder_is_named_with_the_better_move(tmp_path):
-    result = montecard.advise(KUHN, record=kuhn_record(tmp_path, "king", "jack"), seat=1, metric="score", seed=1)
+    result = montecard.advise(
+        KUHN, "random", record=kuhn_record(tmp_path, "king", "jack"), seat=1, metric="score", seed=1
+    )
     assert 'was "call" (choice 1, at line 7). "fold" was better by 1.00' in repr(result)
-    assert "no take_back" in repr(result)
     assert montecard.plot(result).axes
 
 
@@ -71,13 +75,43 @@ def take_back_a_bet(state, step):
     return 1, 1
 
 
+def test_a_fold_to_a_player_who_bets_only_the_king_is_no_mistake(tmp_path):
+    record = saved(tmp_path, "deal: 3, 0\n0: bet\n1: fold")
+    (choice,) = review(KUHN, "random but bet only when card == king", record, seat=1, metric="score")["choices"]
+    assert not choice["is_mistake"]
+    assert choice["other_value"]["value"] < -1.8
+
+
+def hearts_record(tmp_path):
+    montecard.replay(HEARTS, "random", seed=1, record=(path := tmp_path / "hearts.txt"))
+    return path
+
+
 @pytest.mark.slow
+def test_where_the_play_tells_and_cannot_be_weighed_no_move_is_judged(tmp_path):
+    with pytest.raises(montecard.InputError, match="no move can be judged"):
+        review(HEARTS, "random but play prefer rank", hearts_record(tmp_path))
+
+
+def test_play_tells_nothing_where_the_only_secret_is_the_deck():
+    def sample(state, rng):
+        taken = [card for seat in state.view.taken for card in seat]
+        state.deck.extend([card for card in range(3, 36) if card not in (*taken, state.view.card)])
+        state.deck.shuffle(rng)
+
+    game = dataclasses.replace(find_game(str(EXAMPLES / "no_thanks.py")).origin.game, sample=sample)
+    assert not play_can_tell(settle_rules(game, 3))
+    assert play_can_tell(settle_rules(find_game(KUHN), 2))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("take_back", [take_back_a_bet, None])
 @pytest.mark.parametrize(
     ("field", "king", "jack"),
     [(EQUILIBRIUM, 0.6, 0.2), ("random but bet only when card == king", 1, 0), ("random but check", 0, 0)],
 )
-def test_worlds_are_weighed_by_the_play_and_allow_for_mistakes(tmp_path, field, king, jack):
-    game = dataclasses.replace(find_game(KUHN).origin.game, take_back=take_back_a_bet)
+def test_worlds_are_weighed_by_the_play_and_allow_for_mistakes(tmp_path, take_back, field, king, jack):
+    game = dataclasses.replace(find_game(KUHN).origin.game, take_back=take_back)
     king, jack = (0.95 * bets + 0.05 / 2 for bets in (king, jack))
     (choice,) = review(game, field, kuhn_record(tmp_path, "jack", "queen"), seat=1, metric="score", games=20_000)[
         "choices"
@@ -123,7 +157,7 @@ def test_a_position_values_every_move_best_first(tmp_path):
 
 def test_a_record_is_never_written_over(tmp_path):
     with pytest.raises(montecard.InputError, match="is already there"):
-        montecard.replay(KUHN, record=saved(tmp_path, SPICY), seed=1)
+        montecard.replay(KUHN, "random", record=saved(tmp_path, SPICY), seed=1)
     assert (tmp_path / "game.txt").read_text() == SPICY
 
 

@@ -79,14 +79,16 @@ def test_by_gives_the_values_of_each_cell():
 
 @pytest.mark.parametrize("by", [["seat"], ["card", "seat"]])
 def test_its_charts_are_drawn(by):
-    result = montecard.advise(KUHN, action="call", by=by, games=2000, seed=1)
+    result = montecard.advise(KUHN, "random", action="call", by=by, games=2000, seed=1)
     assert montecard.plot(result).axes
     assert set(result.tables) == {"options", "cells"}
 
 
 def test_the_answer_opens_with_what_the_choice_depends_on():
     def finding(by):
-        return repr(montecard.advise(KUHN, action="call", by=by, when="card >= 0", metric="score", games=4000, seed=1))
+        return repr(
+            montecard.advise(KUHN, "random", action="call", by=by, when="card >= 0", metric="score", games=4000, seed=1)
+        )
 
     assert "\nThe best choice depends on card." in finding("card")
     assert "depends on" not in finding("seat")
@@ -98,7 +100,7 @@ def test_figures_do_not_depend_on_the_workers():
 
 
 def test_a_situation_that_never_arises_is_reported_as_that():
-    result = montecard.advise(KUHN, action="call", when="card > 2", games=5000, seed=1)
+    result = montecard.advise(KUHN, "random", action="call", when="card > 2", games=5000, seed=1)
     assert (result.situations, result.to_dict()["options"]) == (0, [])
     assert "never arose in 5,000 games" in repr(result)
 
