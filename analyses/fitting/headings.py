@@ -27,7 +27,7 @@ _SPELLINGS = {
     ),
     GAMES: ("games", "games played", "game count", "games noted", "ゲーム数", "試合数", "対戦数", "プレイしたゲーム数"),
 }
-_FILLERS = {"number", "no", "of", "total", "the"}
+_FILLERS = {"number", "no", "of", "total", "the", "の", "した", "された", "を", "が", "に"}
 _REMARK = re.compile(r"(.*?) ?[(\[【](.*)")
 _UNITS = re.compile(
     r"(\W|_|all|total|sum|count|n|times|cards|whole|table|per game|y|yes|no|1|0|回数?|枚数?|人|個|合計|全員|全体)*"
@@ -35,13 +35,14 @@ _UNITS = re.compile(
 
 
 def _key(heading: str) -> str:
-    """The same for "Number of challenges (won)" and challenges_won, and for パスの回数 and パス."""
-    words = re.findall(r"[^\W_]+|[%/]", plain(heading))
+    """The same for "Number of challenges (won)" and challenges_won. Japanese is split where its script changes."""
+    words = re.findall(r"[ぁ-ゖ]+|[ァ-ヺー]+|[^\W_ぁ-ー]+|[%/]", plain(heading))
     return " ".join(sorted(word for word in words if word not in _FILLERS) or words)
 
 
 def _uncounted(key: str) -> str:
-    return re.sub(r"の?(回数|枚数|数)$", "", key)
+    """A key without the Japanese for "number of", so that パスの回数 and パス are alike."""
+    return " ".join(sorted(re.sub(r"(回数|枚数|数)\b", "", key).split()))
 
 
 class Headings:

@@ -4,6 +4,7 @@ import functools
 import random
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,12 +53,13 @@ def _signed(game: Game) -> set[str]:
     """The metrics that can be below 0. A user's game does not say, so it is played."""
     signed, luck = {"margin"} if game.winners else set(), random.Random(0)
     for seed in range(0 if game.built_in else TRIAL_GAMES):
-        position = Position(game, game.usual_players, seed=seed)
-        for _ in range(TRIAL_STEPS):
-            if position.over:
-                break
-            position.play(luck.choice(position.moves()))
-        signed |= {name for name in game.metrics if getattr(position.state.metrics, name) < 0}
+        with suppress(Exception):  # a game that fails is explained once the fit plays it
+            position = Position(game, game.usual_players, seed=seed)
+            for _ in range(TRIAL_STEPS):
+                if position.over:
+                    break
+                position.play(luck.choice(position.moves()))
+            signed |= {name for name in game.metrics if getattr(position.state.metrics, name) < 0}
     return signed
 
 

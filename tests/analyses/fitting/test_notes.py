@@ -133,6 +133,7 @@ def test_every_game_is_kept_and_no_summary(read, text):
             (each, "challenges_won")
             for each in ("challenges (won)", "Challenges [successful]", "No. of won challenges")
         ),
+        *((each, "challenges_won") for each in ("成功したチャレンジの回数", "チャレンジ成功数", "チャレンジ（成功）")),
         *((each, "passes") for each in ("Number of passes", "Passes (total)", "パス", "パス回数", "パス（回）")),
     ],
 )
