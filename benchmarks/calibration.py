@@ -3,12 +3,15 @@
 The truth comes from symmetry where there is one, and otherwise from one long run on a seed of its own.
 """
 
+import itertools
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.measure import report
+from benchmarks.raffle import RAFFLE
 from benchmarks.rare_verdicts import DECIDABLE, HARD, record
 from montecard.analyses.claim.verdict import ask_claim
 from montecard.analyses.experiment.question import Data
@@ -36,7 +39,7 @@ RUNS = {
 CLAIMS = (
     Case(
         "comparison, effect at the margin",
-        {"strategy": "threshold", "beats": "threshold(pile=4)", "margin": 0.035},
+        {"strategy": "threshold", "beats": "threshold(pile=4)", "margin": 0.035, "max_games": 20_000},
     ),
     Case(
         "two equal players (0 by symmetry)",
@@ -74,9 +77,20 @@ CLAIMS = (
     Case(
         "four fields, all together",
         {"strategy": "threshold", "beats": "threshold(pile=4)", "against": ["threshold(pile=4)", "threshold(pile=6)"]}
-        | {"players": "3:4", "margin": 0.08},
+        | {"players": "3:4", "margin": 0.08, "max_games": 12_000},
     ),
 )
+# The true effect in hundredths of the margin, and its verdict. 66 and 134 are a third of it from an edge.
+ZONES = {
+    -134: "refuted",
+    -66: "no practical difference",
+    0: "no practical difference",
+    40: "no practical difference",
+    66: "no practical difference",
+    100: "on the margin",
+    134: "supported",
+    300: "supported",
+}
 
 
 def _run_figures(data: Data) -> dict[str, tuple[float, float, float]]:
@@ -100,10 +114,10 @@ def run_coverage(strategies: Sequence[str], repetitions: int, truth_games: int) 
 
 
 def _is_wrong(verdict: str, beyond_bound: float, margin: float) -> bool:
-    """With the truth on the bound, supported and refuted both count as wrong."""
+    """With the truth on a zone's edge, supported and refuted both count as wrong. Only a comparison has a margin."""
     return {
-        "supported": beyond_bound <= 0,
-        "refuted": beyond_bound >= 0,
+        "supported": beyond_bound <= margin,
+        "refuted": beyond_bound >= -margin,
         "no practical difference": abs(beyond_bound) > margin,
         "undecided": False,
     }[verdict]
@@ -125,8 +139,20 @@ def claim_record(case: Case, repetitions: int, truth_games: int) -> tuple[float,
         data = ask_claim(GAME, **options, seed=seed).answer(Runner(1))
         rows = list(zip(data["fields"], truths, strict=True))
         held += all(row["low"] <= truth <= row["high"] for row, truth in rows)
-        wrong += any(_is_wrong(row["verdict"], truth - data["above"], data["margin"]) for row, truth in rows)
+        is_paired = data["fields"][0]["baseline"] is not None
+        wrong += any(_is_wrong(row["verdict"], truth - data["above"], row["margin"] * is_paired) for row, truth in rows)
     return held / repetitions, wrong / repetitions
+
+
+def raffle_verdicts(edge: int, players: int, repetitions: int) -> tuple[Counter[str], float]:
+    """With default settings, for an effect of `edge` hundredths of the margin: the verdicts, and the mean games."""
+    meek, found, games = "random but meek", Counter[str](), 0
+    for seed in range(repetitions):
+        options = {"strategy": "random but bold", "beats": meek, "players": players, "rules": {"edge": edge}}
+        (row,) = ask_claim(RAFFLE, **options, explain=False, seed=seed).answer(Runner(1))["fields"]
+        found["on the margin" if row["on_edge"] else row["verdict"]] += 1
+        games += row["games"]
+    return found, games / repetitions
 
 
 def main(repetitions: int = 1000, truth_games: int = 3_000_000) -> None:
@@ -140,6 +166,11 @@ def main(repetitions: int = 1000, truth_games: int = 3_000_000) -> None:
         held, wrong = claim_record(case, repetitions, truth_games)
         report(f"claim, {case.name}: covered", held, ".1%", least=0.95 - sampling_error)
         report(f"claim, {case.name}: wrong", wrong, ".1%", most=0.05)
+    print(f"one verdict, in a raffle with a known effect: {repetitions // 10:,} repetitions")
+    for players, (edge, verdict) in itertools.product((2, 4, 6), ZONES.items()):
+        found, games = raffle_verdicts(edge, players, repetitions // 10)
+        name = f"{players} players, {edge / 100:+} margins, {games:,.0f} games: {verdict}"
+        report(name, found[verdict] / found.total(), ".1%", least=None if edge == 100 else 0.95)
     print(f"rare and skewed quantities: {repetitions // 10:,} repetitions, or {repetitions // 5:,} of the hard ones")
     for name, question in DECIDABLE.items():
         wrong, decided = record(question, repetitions // 10)

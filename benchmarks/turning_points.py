@@ -1,14 +1,18 @@
-"""How often a claim's turning point is found, and its interval holds the truth, in Kuhn poker
+"""How often a claim's turning point is found, and its interval holds the truth: on known curves, and in Kuhn poker
 
 To call with the queen wins 3 chips more than to fold against a bluffed jack, and loses 1 more against the king. So the
 advice turns where the opponent bets a third of its jacks.
 """
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from benchmarks.measure import report
+from montecard.analyses.claim.turning_point import LEVELS, Curve, trace
 from montecard.analyses.claim.verdict import ask_claim
 from montecard.analyses.experiment.question import Data
 from montecard.sim.parallel.runner import Runner
@@ -28,11 +32,55 @@ SHAPES = {
     "a curve": ("chance(bluff * bluff * bluff * bluff)", 3**-0.25),
     "a step": ("bluff > 0.44", 0.44),
 }
+Shape = Callable[[np.ndarray], np.ndarray]
+# From 0 to 1, with the level at which each crosses 0. They are tried with each of ERRORS, and margins of 0 and MARGIN.
+TURNING: dict[str, tuple[Shape, float]] = {
+    "straight": (lambda x: x - 0.3, 0.3),
+    "bent": (lambda x: 0.2 - x**4, 0.2**0.25),
+    "stepped": (lambda x: np.sign(x - 0.44) / 2, 0.44),
+    "saturating": (lambda x: 0.3 - np.exp(-8 * x), -np.log(0.3) / 8),
+    "saturating at both ends": (lambda x: np.tanh(9 * (x - 0.6)) / 2, 0.6),
+}
+# These lie on the edge of the lowest zone for a stretch, and never below it.
+NOT_TURNING: dict[str, Shape] = {
+    "flat": lambda x: 0 * x,
+    "flat, then rising": lambda x: np.maximum(x - 0.6, 0) * 3,
+    "flat, then a step": lambda x: (x > 0.9) / 2,
+    "fading": lambda x: np.exp(-12 * x),
+}
+ERRORS, MARGIN = (0.005, 0.02, 0.05), 0.05
 
 
-def claim(game: Any, folder: Path, bluffs: str, seed: int, drawn: str = "bluff=0:1, idle=0:1") -> Data:
+def searched(shape: Shape, error: float, margin: float, repetitions: int) -> list[Data]:
+    """What the search finds when each level is measured with normal noise, in place of games."""
+    luck = np.random.default_rng(1)
+
+    def measure(levels: np.ndarray, multiple: float, deals: str) -> Curve:
+        return Curve(
+            levels, luck.normal(shape(levels), error / multiple**0.5), np.full(len(levels), error / multiple**0.5)
+        )
+
+    curves = [trace(measure, np.linspace(0, 1, LEVELS), margin) for _ in range(repetitions)]
+    return [curve.crossing(margin) for curve in curves if curve]
+
+
+def coverage(name: str, error: float, margin: float, repetitions: int) -> float:
+    """The share of searches that found the turn, and held the truth in its interval."""
+    shape, truth = TURNING[name]
+    found = searched(shape, error, margin, repetitions)
+    return sum(each["status"] == "turns" and each["low"] <= truth <= each["high"] for each in found) / repetitions
+
+
+def false_turns(name: str, error: float, margin: float, repetitions: int) -> float:
+    found = searched(lambda x: NOT_TURNING[name](x) - margin, error, margin, repetitions)
+    return sum(each["status"] == "turns" for each in found) / repetitions
+
+
+def claim(
+    game: Any, folder: Path, bluffs: str, seed: int, drawn: str = "bluff=0:1, idle=0:1", margin: float = 0.03
+) -> Data:
     (path := folder / "opponent.strategy").write_text(OPPONENT.format(bluffs=bluffs), encoding="utf-8")
-    options = {"strategy": f"{CAREFUL} but call when card == 1", "beats": CAREFUL, "metric": "score", "margin": 0.03}
+    options = {"strategy": f"{CAREFUL} but call when card == 1", "beats": CAREFUL, "metric": "score", "margin": margin}
     return ask_claim(game, **options, against=f"{path}({drawn})", seed=seed).answer(Runner(1))
 
 
@@ -46,8 +94,15 @@ def record(game: Any, folder: Path, shape: str, repetitions: int) -> tuple[float
 
 
 def main(repetitions: int = 200) -> None:
+    trials = [(error, margin, 10 * repetitions) for error in ERRORS for margin in (0, MARGIN)]
+    for name in TURNING:
+        report(
+            f"{name}: found, and covered, at worst", min(coverage(name, *each) for each in trials), ".1%", least=0.95
+        )
+    for name in NOT_TURNING:
+        report(f"{name}: a false turn, at worst", max(false_turns(name, *each) for each in trials), ".1%", most=0.05)
     with tempfile.TemporaryDirectory() as folder:
         for shape in SHAPES:
             held, width = record(KUHN, Path(folder), shape, repetitions)
-            report(f"{shape}: found, and covered", held, ".1%", least=0.9)
+            report(f"{shape}: found, and covered", held, ".1%", least=0.95)
             report(f"{shape}: the interval's width, in a range of 1", width, ".3f")

@@ -159,11 +159,11 @@ def _small_print(finding: Finding) -> str:
     entries = finding.question["entries"]
     results = [version["result"] for entry in entries if not entry.get("is_footnote") for version in entry["versions"]]
     untrained = dict.fromkeys(line.fact for result in results for line in wording.untrained(result))
-    level = [case.claim for entry in finding.tests for case in cases_of(entry) if case.row["verdict"] == EQUAL]
+    level = [case for entry in finding.tests for case in cases_of(entry) if case.row["verdict"] == EQUAL]
     margins = [
         tr(
             "About the same means that the whole interval lies within {margin} of no change.",
-            margin=claim_parts.bound(each, each["margin"]),
+            margin=claim_parts.margin(each.claim, each.claim["fields"]),
         )
         for each in level
     ]

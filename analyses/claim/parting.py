@@ -246,9 +246,7 @@ def _sharper(direct: Estimate, test: SequentialTest, applies: float, reach: floa
     return Estimate(value, low, high) if is_narrower and reach < 1 else direct
 
 
-def effect_where_it_applies(
-    runner: Runner, test: SequentialTest, bounds: Bounds, margin: float, confidence: float
-) -> Data:
+def effect_where_it_applies(runner: Runner, test: SequentialTest, bounds: Bounds, confidence: float) -> Data:
     """`applies` and `when_applies`, for a comparison of strategies that has been played."""
     task = PartingTask(test.task.setups, _where_parted(test.task.expression), is_kept=False)
     (played,) = runner.play([Request(task, 0, min(FIRST_LOOK, test.played.blocks))])
@@ -273,5 +271,5 @@ def effect_where_it_applies(
         effect |= dict(
             zip(_NO_FIGURES, (best.value, best.low, best.high, value + shift, baseline - shift), strict=True)
         )
-        effect |= {"verdict": bounds.verdict(best, margin, True), "too_rare": False}
+        effect |= {"verdict": bounds.verdict(best, test.margin, True), "too_rare": False}
     return {"applies": applies, "when_applies": effect}

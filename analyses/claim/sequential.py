@@ -1,5 +1,8 @@
 """Plays until a claim can be judged, with intervals that stay valid although play may stop early.
 
+The margin divides a comparison's effects into three zones: it hurts, it makes no practical difference, it helps. Play
+ends when the interval lies in one zone, or sits on the edge between two.
+
 A look at which the interval is still wider than the margin, or the quantity has hardly been seen, never ends play, and
 only chooses the next count of blocks. Every other look is a test, and spends a part of the allowed chance of error.
 docs/method.md has the rest.
@@ -10,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from montecard.analyses.claim.delta_method import DeltaMethod
+from montecard.analyses.experiment.rule_usage import firings
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import (
     CONFIDENCE,
@@ -31,7 +35,7 @@ SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
 
 FIRST_LOOK = 256  # blocks
 MOST_GROWTH = 64  # from one look to the next, since a small sample's variance is itself rough
-RATE_MARGIN = 0.005
+NEAR = 1 / 3  # of the margin: an interval that lies wholly so near to a zone's edge sits on that edge
 
 
 @dataclass(frozen=True)
@@ -41,20 +45,35 @@ class Bounds:
     above: float = -math.inf
     below: float = math.inf
 
+    @property
+    def only(self) -> float | None:
+        """The bound of a claim that has just one."""
+        given = [each for each in (self.above, self.below) if math.isfinite(each)]
+        return given[0] if len(given) == 1 else None
+
+    def edges(self, margin: float, is_paired: bool) -> tuple[float, float]:
+        """Where the verdict changes: at the margin on both sides of a comparison's one bound, or else at the bounds."""
+        if is_paired and self.only is not None:
+            return self.only - margin, self.only + margin
+        return self.above, self.below
+
     def verdict(self, estimate: Estimate | None, margin: float, is_paired: bool) -> str:
         if estimate is None or estimate.low is None or estimate.high is None:
             return UNDECIDED
-        low, high = estimate.low, estimate.high
-        if math.isfinite(self.above) and math.isfinite(self.below):
-            if self.above <= low and high <= self.below:
-                return SUPPORTED
-        else:
-            bound = self.above if math.isfinite(self.above) else self.below
-            if is_paired and bound - margin <= low and high <= bound + margin:
-                return EQUAL
-            if self.above < low and high < self.below:
-                return SUPPORTED
-        return REFUTED if high < self.above or low > self.below or low == high else UNDECIDED
+        low, high, (start, end) = estimate.low, estimate.high, self.edges(margin, is_paired)
+        is_inside, is_outside = start <= low and high <= end, high < start or low > end
+        if self.only is None:
+            return SUPPORTED if is_inside else REFUTED if is_outside else UNDECIDED
+        holds = self.above < low and high < self.below
+        if is_paired:
+            return EQUAL if is_inside else UNDECIDED if not is_outside else SUPPORTED if holds else REFUTED
+        return SUPPORTED if holds else REFUTED if is_outside or low == high else UNDECIDED
+
+    def sits_on_edge(self, estimate: Estimate | None, margin: float, is_paired: bool) -> bool:
+        if estimate is None or estimate.low is None or estimate.high is None:
+            return False
+        ends, edges = (estimate.low, estimate.high), self.edges(margin, is_paired)
+        return any(all(abs(end - edge) <= NEAR * margin for end in ends) for edge in edges)
 
     def touches(self, sample: DeltaMethod) -> bool:
         """Whether a quantity has been on a bound in every block, where no number of such blocks can settle it."""
@@ -79,18 +98,24 @@ def look_counts(after: int) -> Iterator[int]:
 class SequentialTest:
     """One field at one player count. `is_certain` says that every block is known to give the same value.
 
-    One that `persists` plays all its blocks, even for a quantity that has never moved from the bound.
+    One that `persists` plays all its blocks, even for a quantity that has never moved from the bound. `compares` says
+    that the sides differ in their first player, and `is_advice` that one of those is the other with more rules.
     """
 
     task: TermTask
+    margin: float
     most_blocks: int
+    least_blocks: int = 0
     is_certain: bool = False
     persists: bool = False
+    compares: bool = False
+    is_advice: bool = False
     played: Played = field(default_factory=Played)
     tests: int = 0
     estimate: Estimate | None = None
     verdict: str = UNDECIDED
     confidence: float = CONFIDENCE
+    on_edge: bool = False
     depends_on_club: bool = False
     finished: bool = False
 
@@ -98,61 +123,83 @@ class SequentialTest:
     def sample(self) -> DeltaMethod:
         return DeltaMethod(self.task, self.played.tally)
 
-    def look(self, bounds: Bounds, margin: float, risk: float, interrupted: bool) -> int | None:
+    @property
+    def never_applied(self) -> bool:
+        """Whether nothing that sets two strategies apart has come into play, so that the games say nothing of it."""
+        if not (self.compares and self.played.blocks) or self.is_certain:
+            return False
+        own, other = (
+            {
+                row["rule"]: row["count"]
+                for row in firings(self.played.tally, setup, 1, f"{side} ")
+                if row["player"] == setup.players[0].name
+            }
+            for side, setup in enumerate(self.task.setups)
+        )
+        counts = [(own | other)[rule] for rule in own.keys() ^ other.keys()]
+        is_same = not self.sample.differed and not self.sample.is_never_seen
+        return not any(counts) and (is_same or (self.is_advice and bool(counts)))
+
+    def look(self, bounds: Bounds, risk: float, interrupted: bool) -> int | None:
         """Judges what has been played. Returns the count of blocks for the next look, if there is to be one."""
-        sample = self.sample
+        sample, margin, is_idle = self.sample, self.margin, self.never_applied
         self.finished = sample.blocks >= self.most_blocks
         last = self.finished or interrupted
         self.confidence = confidence = 1 - risk * spent(self.tests + 1, last)
         exact = self.is_certain and bool(sample.levels) and not sample.differed
         # Rounding in the last digit must not carry an exact value across a bound.
         self.estimate = Estimate(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
-        self.verdict = bounds.verdict(self.estimate, margin, sample.is_paired)
-        if self.verdict == UNDECIDED and sample.clubs[1]:
+        self.verdict = UNDECIDED if is_idle else bounds.verdict(self.estimate, margin, sample.is_paired)
+        is_open = self.verdict == UNDECIDED and not is_idle
+        self.on_edge = (
+            is_open and not sample.is_constant and bounds.sits_on_edge(self.estimate, margin, sample.is_paired)
+        )
+        if is_open and not self.on_edge and sample.clubs[1]:
             reach = critical_value() * sample.clubs[0]
             clubs = Estimate(sample.value, sample.value - reach, sample.value + reach)
             self.depends_on_club = bounds.verdict(clubs, margin, sample.is_paired) == UNDECIDED
         else:
             self.depends_on_club = False
-        on_bound = self.verdict == UNDECIDED and bounds.touches(sample) and not self.persists
-        if exact or ((on_bound or not sample.levels) and sample.games >= PATIENCE):
+        is_stuck = (is_idle or (is_open and bounds.touches(sample))) and not self.persists
+        if exact or ((is_stuck or not sample.levels) and sample.games >= PATIENCE):
             self.finished = True
         if self.finished or last:
             return None
-        wanted = self._blocks_wanted(sample, margin, confidence)
+        wanted = self._blocks_wanted(sample, bounds, confidence)
         self.finished = wanted is None
         return wanted and min(wanted, self.most_blocks)
 
-    def _blocks_wanted(self, sample: DeltaMethod, margin: float, confidence: float) -> int | None:
+    def _is_settled(self, sample: DeltaMethod, bounds: Bounds) -> bool:
+        if self.verdict == EQUAL and bounds.only is not None:  # it remains to tell which way the effect leans
+            reach = sample.half_width(self.confidence, sample.blocks)
+            return reach < max(abs(sample.value - bounds.only), NEAR * self.margin)
+        # Without zones the margin is only a precision, and a figure that is near its bound may yet be told from it.
+        has_zones = sample.is_paired and bounds.only is not None
+        return self.verdict != UNDECIDED or self.depends_on_club or (self.on_edge and has_zones)
+
+    def _blocks_wanted(self, sample: DeltaMethod, bounds: Bounds, confidence: float) -> int | None:
         blocks = sample.blocks
+        if blocks < self.least_blocks:
+            return self.least_blocks
         if not sample.has_interval:
             return 4 * blocks
-        if sample.half_width(confidence, blocks) > margin:
+        if sample.half_width(confidence, blocks) > self.margin:
             return next(
                 count
                 for count in look_counts(blocks)
-                if count >= MOST_GROWTH * blocks or sample.half_width(confidence, count) <= margin
+                if count >= MOST_GROWTH * blocks or sample.half_width(confidence, count) <= self.margin
             )
         patience = next(look_counts(PATIENCE // self.task.games_per_block))
-        if sample.is_hardly_seen and sample.games < PATIENCE:
+        if (sample.is_hardly_seen or self.never_applied) and sample.games < PATIENCE:
             return min(4 * blocks, patience)
         self.tests += 1
         if self.verdict == EQUAL and sample.differed < LEAST_SEEN and sample.games < PATIENCE:
             return patience
-        return 2 * blocks if self.verdict == UNDECIDED and not self.depends_on_club else None
+        return None if self._is_settled(sample, bounds) else 2 * blocks
 
 
-def usual_margin(sample: Sequence[DeltaMethod]) -> float:
-    """RATE_MARGIN for a rate; else 1% of the typical size, rounded down to 1, 2 or 5 times a power of ten."""
-    hundredth = max(each.size for each in sample) / 100
-    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in sample):
-        return RATE_MARGIN
-    digit, _, power = f"{hundredth:.9e}".replace(".", "e").split("e")
-    return float(f"{max(step for step in (1, 2, 5) if step <= int(digit))}e{power}")
-
-
-def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds, margin: float | None) -> float:
-    """Plays each test until it is finished, or the user interrupts. Returns the margin, which it may have chosen."""
+def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds) -> None:
+    """Plays each test until it is finished, or the user interrupts."""
     risk = 1 - shared_confidence(len(tests))
     wanted = [(test, min(FIRST_LOOK, test.most_blocks)) for test in tests]
     while wanted:
@@ -162,11 +209,5 @@ def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds, 
         begun = [test for test in tests if test.played.blocks]
         if not begun:
             raise KeyboardInterrupt
-        chosen = margin or usual_margin([test.sample for test in begun])
-        if all(test.sample.levels for test in begun):
-            margin = chosen
-        looks = [(each, each.look(bounds, chosen, risk, runner.interrupted)) for each in begun if not each.finished]
+        looks = [(each, each.look(bounds, risk, runner.interrupted)) for each in begun if not each.finished]
         wanted = [(test, stop) for test, stop in looks if stop]
-        if any(test.finished for test in begun):
-            margin = chosen
-    return chosen

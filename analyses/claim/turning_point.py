@@ -1,68 +1,73 @@
 """Which trait of a field changes a claim's figure most, and where the claim turns from false to true.
 
 A first set of games fixes the traits at the ends of their ranges, for all the opponents, and picks one. Fresh games
-then measure that one at several levels, so that nothing reported has paid for the choice.
+then measure that one at several levels, so that nothing reported has paid for the choice. No shape is assumed for the
+curve: a fitted one finds turns where the truth is flat, and misplaces them where it bends.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from montecard.analyses.claim.delta_method import DeltaMethod
-from montecard.analyses.claim.sequential import Bounds, SequentialTest
+from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, Bounds, SequentialTest
 from montecard.analyses.experiment.question import Data, derived_seed
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.stats.intervals import CONFIDENCE, LEAST_SEEN, critical_value, shared_confidence
+from montecard.analyses.stats.intervals import LEAST_SEEN, critical_value, shared_confidence
 from montecard.sim.parallel.runner import Request, Runner
 from montecard.strategies.crowd.draws import Trait, pinned, traits_of
 from montecard.strategies.spec import Player
 
-LEVELS = 9
-LOOKS = 4  # among which the one-sided risk is shared, since a cubic can be on the wrong side in as many places
-LEAST_FIT = 0.1  # the chance of a misfit as large, below which a curve is not smoothed
+LEVELS, FINER_LEVELS = 9, 4  # the second are added round a turn
+SURE = critical_value(shared_confidence(LEVELS))  # standard errors: 2.5% on each side, shared among the levels
 CHOOSING_SHARE = 0.4
+FURTHER = 4  # a level that may show a turn is played again, with so many times its games
 # The search plays as many games as the claim did, or up to so many times more while that costs few decisions.
 MOST_MULTIPLE, USUAL_DECISIONS = 16, 8_000_000
 FEWEST_BLOCKS, COUNTING_GAMES = 128, 500  # at one level
 _LEVEL_KEYS = ("estimate", "low", "high", "settled_from", "settled_to")
 TURNS, STEADY, UNCLEAR = "turns", "steady", "unclear"
+_SHOWN = {
+    **{side: {SUPPORTED, REFUTED} for side in ("above", "below")},
+    **{where: {SUPPORTED} for where in ("everywhere", "in part")},
+    **{where: {REFUTED} for where in ("nowhere", "not in part")},
+}
 
 
 @dataclass(frozen=True)
 class Curve:
-    """A figure and its standard error at some rising levels."""
+    """A figure less its bound, above 0 where the claim holds, and its standard error, at some rising levels."""
 
     levels: np.ndarray
     values: np.ndarray
     errors: np.ndarray
 
-    def smoothed(self) -> "Curve":
-        """The cubic that fits best, on a fine grid; or the curve itself, if it belies that."""
-        from scipy.special import chdtrc
+    def joined(self, other: "Curve") -> "Curve":
+        """A level that both have gets their weighted mean."""
+        levels, places = np.unique(np.append(self.levels, other.levels), return_inverse=True)
+        weights, values = np.append(self.errors, other.errors) ** -2.0, np.append(self.values, other.values)
+        total = np.bincount(places, weights)
+        return Curve(levels, np.bincount(places, weights * values) / total, total**-0.5)
 
-        fine, own = np.linspace(-1, 1, 801), np.interp(self.levels, self.levels[[0, -1]], (-1, 1))
-        factors, covariances = np.polyfit(own, self.values, 3, w=1 / self.errors, cov="unscaled")
-        misfit = np.sum(((np.polyval(factors, own) - self.values) / self.errors) ** 2)
-        if chdtrc(len(own) - len(factors), misfit) < LEAST_FIT:
-            return self
-        powers = np.vander(fine, len(factors))
-        errors = np.sqrt(np.sum(powers @ covariances * powers, axis=1))
-        # A bend too slight for the test above still misleads a cubic, by about as much as a quartic differs from it.
-        bend = np.polyval(np.polyfit(own, self.values, 4, w=1 / self.errors), fine) - powers @ factors
-        return Curve(np.interp(fine, (-1, 1), self.levels[[0, -1]]), powers @ factors, np.hypot(errors, bend))
+    def signs(self, margin: float, critical: float) -> np.ndarray:
+        """1 or -1 where it is shown to lie beyond the margin, and else 0."""
+        return np.sign(self.values) * (np.abs(self.values) - margin > critical * self.errors)
 
-    def signs(self, confidence: float = CONFIDENCE) -> np.ndarray:
-        """0 where it is not shown to be on either side of 0."""
-        return np.sign(self.values) * (np.abs(self.values) > critical_value(confidence) * self.errors)
+    def doubtful(self, margin: float) -> np.ndarray:
+        """For each side on which it seems to pass the margin and is not shown to, the level where it seems most to."""
+        leads = [(side * self.values - margin) / self.errors for side in (1, -1)]
+        return np.unique([self.levels[each.argmax()] for each in leads if 0 < each.max() <= SURE])
 
-    def _unclear(self, signs: np.ndarray, shown: np.ndarray) -> Data:
+    def _unclear(self, margin: float) -> Data:
         """The levels between which it may cross, and the stretch round the surest level, if that is sure."""
-        surest, last = np.argmax(np.abs(self.values / self.errors)), len(signs) - 1
+        signs, shown = self.signs(margin, critical_value()), self.signs(margin, SURE)
+        surest, last = np.argmax((np.abs(self.values) - margin) / self.errors), len(signs) - 1
         if not shown[surest]:
             return {"low": self.levels[0], "high": self.levels[last]}
         others = np.flatnonzero(signs != shown[surest])
@@ -75,27 +80,50 @@ class Curve:
             "settled_to": self.levels[stop],
         }
 
-    def crossing(self) -> Data:
-        """Where it passes 0. The interval has the levels at which it may be 0, as in Fieller's method."""
-        signs, shown = self.signs(), self.signs(1 - 2 * (1 - shared_confidence(LOOKS)))
+    def _turn(self, margin: float) -> Data:
+        """The interval runs between the nearest levels that are shown to lie on each side of 0."""
+        sides, shown = self.signs(0, SURE), self.signs(margin, SURE)
+        first, last = sorted(np.argmax((side * self.values - margin) / self.errors) for side in (1, -1))
+        close = first + np.argmax(sides[first:] == sides[last])
+        start = first + np.flatnonzero(sides[first:close] == sides[first])[-1]
+        levels, values, errors = (each[start : close + 1] for each in (self.levels, self.values, self.errors))
+        slope, height = np.polyfit(levels, values, 1, w=1 / errors)
+        return {
+            "status": TURNS,
+            "estimate": np.clip(-height / slope, levels[0], levels[-1]),
+            "low": levels[0],
+            "high": levels[-1],
+            "holds": "above" if sides[last] > 0 else "below",
+            "turns_again": int(np.count_nonzero(np.diff(shown[shown != 0]))) > 1,
+        }
+
+    def crossing(self, margin: float) -> Data:
+        """It turns only if it is shown to pass the margin on both sides. What is said of all levels at once needs no
+        correction for their number, since it is wrong only if it is wrong of the worst.
+        """
+        signs, shown = self.signs(margin, critical_value()), self.signs(margin, SURE)
         found: Data = {"status": UNCLEAR, "estimate": None, "low": None, "high": None, "holds": None}
         if abs(signs.sum()) == len(signs):
             return found | {"status": STEADY, "holds": "everywhere" if signs[0] > 0 else "nowhere"}
-        if not shown.min() < 0 < shown.max():
-            return found | self._unclear(signs, shown)
-        first, last = sorted(pick(self.values / self.errors) for pick in (np.argmin, np.argmax))
-        open_ = np.flatnonzero(signs[first : last + 1] != signs[first])[0] + first - 1
-        close = np.flatnonzero(signs[first : last + 1] != signs[last])[-1] + first + 1
-        at = next(at for at in range(open_, close) if self.values[at + 1] * signs[first] <= 0)
-        part = self.values[at] / (self.values[at] - self.values[at + 1])
-        return {
-            "status": TURNS,
-            "estimate": self.levels[at] + part * (self.levels[at + 1] - self.levels[at]),
-            "low": self.levels[open_],
-            "high": self.levels[close],
-            "holds": "above" if signs[last] > 0 else "below",
-            "turns_again": int(np.count_nonzero(np.diff(shown[shown != 0]))) > 1,
-        }
+        if np.all(np.abs(self.values) + critical_value() * self.errors <= margin):
+            return found | {"status": STEADY, "holds": EQUAL}
+        return found | (self._turn(margin) if shown.min() < 0 < shown.max() else self._unclear(margin))
+
+
+Measuring = Callable[[np.ndarray, float, str], Curve | None]  # by levels, a multiple of the games, a name for the deals
+
+
+def trace(measure: Measuring, levels: np.ndarray, margin: float, is_whole: bool = False) -> Curve | None:
+    """Measures all the levels, then again any that may show a turn, then some finer ones round a turn."""
+    if not (curve := measure(levels, 1, "level")):
+        return None
+    if len(doubtful := curve.doubtful(margin)) and (again := measure(doubtful, FURTHER, "again")):
+        curve = curve.joined(again)
+    if (found := curve.crossing(margin))["status"] == TURNS:
+        finer = np.linspace(found["low"], found["high"], FINER_LEVELS + 2)[1:-1]
+        if closer := measure(np.unique(finer.round() if is_whole else finer.round(12)), 2, "finer"):
+            curve = curve.joined(closer)
+    return curve
 
 
 def _traits(setups: Sequence[Setup]) -> list[Trait]:
@@ -148,13 +176,13 @@ class _Search:
         return max(games, min(MOST_MULTIPLE * games, affordable, self.test.most_blocks * own.games_per_block))
 
     def measure(self, points: Sequence[tuple[Mapping[str, float], str]], share: float) -> list[DeltaMethod]:
-        """Each point is the levels of some traits, and a name for its deals."""
+        """Each point is the levels of some traits, and a name for its deals. Each gets that share of the budget."""
         own, tasks = self.test.task, []
         for levels, deals in points:
             seed = derived_seed(own.setups[0].seed, deals)
             setups = tuple(_with_traits(setup, levels, seed, self.everyone) for setup in own.setups)
             tasks.append(TermTask(setups, own.expression, is_kept=False))
-        return self._play(tasks, share * self.budget / len(tasks), FEWEST_BLOCKS)
+        return self._play(tasks, share * self.budget, FEWEST_BLOCKS)
 
     def choose(self, traits: Sequence[Trait]) -> Trait | None:
         if len(traits) == 1:
@@ -164,7 +192,7 @@ class _Search:
             {each.name: each.high if end > 0 else each.low for each, end in zip(traits, row, strict=True)}
             for row in design
         ]
-        samples = self.measure([(levels, "traits") for levels in tables], CHOOSING_SHARE)
+        samples = self.measure([(levels, "traits") for levels in tables], CHOOSING_SHARE / len(tables))
         return traits[np.abs([each.value for each in samples] @ design).argmax()] if samples else None
 
     def shares(self, trait: Trait, levels: np.ndarray) -> np.ndarray | None:
@@ -184,6 +212,11 @@ class _Search:
         return steady if np.abs(steady - counted).max() < abs(counted[-1] - counted[0]) / 10 else None
 
 
+def shown_verdicts(turn: Mapping[str, Any] | None) -> set[str]:
+    """Those of `supported` and `refuted` that the search for a turning point showed at some of the field's tables."""
+    return _SHOWN.get(turn["holds"], set()) if turn else set()
+
+
 def _rounded(value: object) -> object:
     """Processors may differ in a fit's last digits."""
     return float(f"{value:.6g}") if isinstance(value, float) else value
@@ -199,13 +232,17 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
         return None
     levels = np.linspace(trait.low, trait.high, LEVELS)
     levels = np.unique(levels.round()) if trait.whole else levels
-    points = [({trait.name: level}, f"level {place}") for place, level in enumerate(levels.tolist())]
-    if not (samples := search.measure(points, 1 - CHOOSING_SHARE * (len(traits) > 1))):
+    bound, share = bounds.above if sign > 0 else bounds.below, (1 - CHOOSING_SHARE * (len(traits) > 1)) / len(levels)
+    margin = test.margin * test.sample.is_paired
+
+    def measure(at: np.ndarray, multiple: float, deals: str) -> Curve | None:
+        points = [({trait.name: level}, f"{deals} {place}") for place, level in enumerate(at.tolist())]
+        figures = [(sign * (each.value - bound), each.error) for each in search.measure(points, multiple * share)]
+        return Curve(at, *np.array(figures).T) if figures else None
+
+    if not (curve := trace(measure, levels, margin, trait.whole)):
         return None
-    bound = bounds.above if sign > 0 else bounds.below
-    measured = Curve(levels, *np.array([(sign * (each.value - bound), each.error) for each in samples]).T)
-    curve = measured if trait.whole and trait.high - trait.low < LEVELS else measured.smoothed()
-    found, shares = curve.crossing(), search.shares(trait, levels)
+    found, shares = curve.crossing(margin), search.shares(trait, levels)
     if runner.interrupted:
         return None
 
@@ -218,13 +255,14 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
         ends = {"estimate": middle, "low": middle - reach, "high": middle + reach}
         return {key: _rounded(each) for key, each in {"level": level, "share": share_at(level), **ends}.items()}
 
-    change, error = measured.values[-1] - measured.values[0], math.hypot(*measured.errors[[0, -1]])
+    change, error = abs(curve.values[-1] - curve.values[0]), math.hypot(*curve.errors[[0, -1]])
+    is_steep = found["holds"] not in (None, EQUAL) and bool(change > max(critical_value() * error, margin))
     return {
         "trait": trait.name,
         "meaning": trait.doc,
         "habit": trait.habit if shares is not None else "",
         "traits": [each.name for each in traits],
-        "matters": found["status"] == TURNS or bool(abs(change) > critical_value() * error),
+        "matters": is_steep or bool(shown_verdicts(found) - {test.verdict}),
         **{key: _rounded(value) for key, value in found.items()},
         "share": {end: _rounded(share_at(found[end])) for end in _LEVEL_KEYS if end in found},
         "curve": [row(level) for level in levels.tolist()],

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin
+from montecard.analyses.claim.margins import usual_margins
 from montecard.analyses.claim.parting import NEVER_PARTS, effect_where_it_applies
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.claim.turning_point import turning_point
@@ -27,9 +28,9 @@ from montecard.sim.model.rules import find_option, read_player_counts, settle_ru
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 from montecard.strategies.spec import SEARCH, Player
-from montecard.strategies.text.plan import TextPlan
+from montecard.strategies.text.plan import TextPlan, refuse_idle_advice
 
-USUAL_MAX_GAMES, SLOW_MAX_GAMES = 2_000_000, 20_000  # for each field and player count
+USUAL_MAX_GAMES, SLOW_MAX_GAMES = 2_000_000, 20_000  # for each field and player count; the first also for each side
 MAX_FIELDS = 100
 
 
@@ -55,6 +56,12 @@ class Case:
         return self.sides_alike or (all_equal and all(term.kind == "win_rate" for term in expression.terms))
 
     @property
+    def is_advice(self) -> bool:
+        """Whether either side's first player is the other's with some rules on top."""
+        own, other = (self.setups[side].players[0] for side in (0, -1))
+        return _is_laid_over(own, other) or _is_laid_over(other, own)
+
+    @property
     def is_slow(self) -> bool:
         return any(_is_slow(player.plan) for setup in self.setups for player in setup.players)
 
@@ -67,6 +74,7 @@ class Claim:
     expression: Expression
     bounds: Bounds
     margin: float | None
+    min_games: int | None
     max_games: int | None
     about: Data
     options: Data
@@ -81,11 +89,29 @@ def _is_slow(plan: Any) -> bool:
     return searches or not getattr(plan, "is_compiled", True) or _is_slow(getattr(plan, "base", None))
 
 
-def _test(claim: Claim, case: Case) -> SequentialTest:
-    task, games = TermTask(case.setups, claim.expression), SLOW_MAX_GAMES if case.is_slow else USUAL_MAX_GAMES
-    games = games if claim.max_games is None else claim.max_games // len(claim.cases)
-    blocks = max(games // task.games_per_block, 1)
-    return SequentialTest(task, blocks, case.is_certain(claim.expression), claim.max_games is not None)
+def _most_blocks(claim: Claim, case: Case, task: TermTask) -> int:
+    games = SLOW_MAX_GAMES if case.is_slow else USUAL_MAX_GAMES * len(case.setups)
+    games = max(games, (claim.min_games or 0) // len(claim.cases))
+    return max((games if claim.max_games is None else claim.max_games // len(claim.cases)) // task.games_per_block, 1)
+
+
+def _tests(runner: Runner, claim: Claim) -> list[SequentialTest]:
+    tasks = [TermTask(case.setups, claim.expression) for case in claim.cases]
+    most = [_most_blocks(claim, case, task) for case, task in zip(claim.cases, tasks, strict=True)]
+    margins = [claim.margin] * len(tasks) if claim.margin else usual_margins(runner, tasks, most)
+    return [
+        SequentialTest(
+            task,
+            margin,
+            blocks,
+            least_blocks=math.ceil((claim.min_games or 0) / len(tasks) / task.games_per_block),
+            is_certain=case.is_certain(claim.expression),
+            persists=bool(claim.min_games or claim.max_games),
+            compares=claim.about["beats"] is not None,
+            is_advice=case.is_advice,
+        )
+        for case, task, margin, blocks in zip(claim.cases, tasks, margins, most, strict=True)
+    ]
 
 
 def _clubs(test: SequentialTest) -> Data | None:
@@ -95,17 +121,21 @@ def _clubs(test: SequentialTest) -> Data | None:
     return figures | {"spread": test.sample.clubs[0], "depends": test.depends_on_club}
 
 
-def _conditions_of(runner: Runner, claim: Claim, case: Case, test: SequentialTest, margin: float) -> Data:
+def _conditions_of(runner: Runner, claim: Claim, case: Case, test: SequentialTest) -> Data:
     """When the claim holds: in which games, and at which tables. This takes games of its own."""
     found: Data = {"applies": None, "when_applies": None, "turning_point": None}
     compares = claim.about["beats"] is not None
     if compares and case.sides_alike:
         return found | NEVER_PARTS
-    if runner.interrupted or test.is_certain or not test.estimate or len(case.setups[0].players) not in claim.explained:
+    is_wanted = len(case.setups[0].players) in claim.explained and not runner.interrupted
+    if not is_wanted or test.is_certain or not test.estimate:
         return found
+    if test.never_applied and test.is_advice:
+        games = 2 * test.played.blocks * len(case.setups[0].players)
+        return found | NEVER_PARTS | {"when_applies": NEVER_PARTS["when_applies"] | {"games": games}}
     if compares:
         runner.progress.describe(tr("Finding where the strategies part"))
-        found |= effect_where_it_applies(runner, test, claim.bounds, margin, shared_confidence(len(claim.cases)))
+        found |= effect_where_it_applies(runner, test, claim.bounds, shared_confidence(len(claim.cases)))
     if not (found["when_applies"] and found["when_applies"]["too_rare"]) and not test.sample.is_never_seen:
         runner.progress.describe(tr("Looking for a turning point"))
         found["turning_point"] = turning_point(runner, test, claim.bounds, compares)
@@ -119,6 +149,9 @@ def _field(case: Case, test: SequentialTest) -> Data:
         "against": case.against,
         "players": len(case.setups[0].players),
         "verdict": test.verdict,
+        "margin": test.margin,
+        "on_edge": test.on_edge,
+        "never_applied": test.never_applied,
         "estimate": estimate and estimate.value,
         "low": estimate and estimate.low,
         "high": estimate and estimate.high,
@@ -161,8 +194,8 @@ def _conditions(cases: Sequence[Case]) -> Data:
 
 
 def judge(runner: Runner, claim: Claim) -> Data:
-    tests = [_test(claim, case) for case in claim.cases]
-    margin = play_tests(runner, tests, claim.bounds, claim.margin)
+    tests = _tests(runner, claim)
+    play_tests(runner, tests, claim.bounds)
     fields = [_field(case, test) for case, test in zip(claim.cases, tests, strict=True)]
     games, partial = sum(row["games"] for row in fields), runner.interrupted
     measured = [test.sample for test in tests if test.estimate]
@@ -176,7 +209,7 @@ def judge(runner: Runner, claim: Claim) -> Data:
             )
         )
     for row, case, test in zip(fields, claim.cases, tests, strict=True):
-        row |= _conditions_of(runner, claim, case, test, margin)
+        row |= _conditions_of(runner, claim, case, test)
     verdict, causes = overall_verdict(fields)
     if any(test.depends_on_club for test in tests):
         verdict, causes = DEPENDS, [*causes, "club"]
@@ -190,7 +223,7 @@ def judge(runner: Runner, claim: Claim) -> Data:
         "is_rate": bool(measured) and all(each.is_rate for each in measured),
         "above": claim.bounds.above if math.isfinite(claim.bounds.above) else None,
         "below": claim.bounds.below if math.isfinite(claim.bounds.below) else None,
-        "margin": margin,
+        "margin": min(test.margin for test in tests),
         "confidence": CONFIDENCE,
         "fields": fields,
         **_conditions(claim.cases),
@@ -305,6 +338,7 @@ def ask_claim(
     versus_rules: Mapping[str, Any] | None = None,
     versus_game: Any = None,
     margin: Any = None,
+    min_games: Any = None,
     max_games: Any = None,
     players: Any = None,
     rules: Mapping[str, Any] | None = None,
@@ -349,6 +383,11 @@ def ask_claim(
     with given_for("margin", margin):
         margin = read_margin(margin)
     max_games = None if max_games is None else read_games(max_games, "max_games")
+    min_games = None if min_games is None else read_games(min_games, "min_games")
+    if min_games and max_games and min_games > max_games:
+        raise InputError(tr("--min-games is more than --max-games"))
+    if first and rival:
+        refuse_idle_advice(game, first.plan, rival.plan, counts)
     check_rate(bounds, margin, expression)
     if lower := rival is not None and not bound_options and lower_is_better(game, expression):
         bounds = Bounds(below=0.0)
@@ -372,12 +411,14 @@ def ask_claim(
         "versus_rule": {name: "random" if value is None else value for name, value in changed.items()},
         "versus_game": other and other.spec,
         "margin": margin,
+        "min_games": min_games,
         "max_games": max_games,
         "players": ",".join(map(str, counts)),
         "rule": {**rules_for(other, rules or {}), **setup.rules.given} if other else setup.rules.given,
         "seed": setup.seed,
     }
-    claim = Claim(cases, expression, bounds, margin, max_games, about, options, _explained(game, explain, counts))
+    explained = _explained(game, explain, counts)
+    claim = Claim(cases, expression, bounds, margin, min_games, max_games, about, options, explained)
     identity = {
         "tables": [[setup.identity for setup in case.setups] for case in cases],
         "metric": expression.text,

@@ -47,6 +47,11 @@ def critical_value(confidence: float = CONFIDENCE, blocks: float = math.inf) -> 
     return z + small * ((z**3 + z) / 4 + small * (second + small * third))
 
 
+def win_rate_margin(players: int) -> float:
+    """The smallest change in a win rate that matters, unless the user says: a twenty-fifth of the fair share."""
+    return 1 / (25 * players)
+
+
 def shared_confidence(comparisons: int) -> float:
     """The level for each of several intervals, so that all hold together with CONFIDENCE."""
     return 1 - (1 - CONFIDENCE) / max(comparisons, 1)

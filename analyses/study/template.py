@@ -44,7 +44,7 @@ title = "One player who does, in place of playing like {rival}"
 strategy = "{best}"    # advice goes after "but", as in "{best} but ACTION when CONDITION"
 beats = "{rival}"
 against = {fields}    # "crowd" is a table of people of all sorts
-margin = 0.01    # a smaller gain than one percentage point does not matter
+# margin = 0.02    # the smallest gain that matters; without this line, a twenty-fifth of the fair share
 # also_with = [{{ NAME = VALUE }}]    # says whether the verdict holds under other rules
 
 [[question.sweep]]

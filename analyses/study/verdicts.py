@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from montecard.analyses.claim.sequential import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
 from montecard.analyses.experiment.question import Data
 
@@ -12,11 +13,6 @@ HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
 
 # An undecided test may yet turn out either way, so it settles neither "all" nor "any".
 _SETTLING = {"all": (REFUTED, UNDECIDED, EQUAL, SUPPORTED), "any": (SUPPORTED, UNDECIDED, EQUAL, REFUTED)}
-_SHOWN = {
-    **{side: {SUPPORTED, REFUTED} for side in ("above", "below")},
-    **{where: {SUPPORTED} for where in ("everywhere", "in part")},
-    **{where: {REFUTED} for where in ("nowhere", "not in part")},
-}
 
 
 def rows_of(entry: Mapping[str, Any]) -> list[Data]:
@@ -26,8 +22,7 @@ def rows_of(entry: Mapping[str, Any]) -> list[Data]:
 
 def shown_by_turning(row: Mapping[str, Any]) -> set[str]:
     """The verdicts that the search for a turning point showed at some of the field's tables."""
-    turn = row.get("turning_point")
-    return _SHOWN.get(turn["holds"], set()) if turn else set()
+    return shown_verdicts(row.get("turning_point"))
 
 
 def settling_rows(rows: Sequence[Data], needs: str) -> list[Data]:

@@ -23,6 +23,7 @@ def claim(
     versus_rules: Mapping[str, Any] | None = None,
     versus_game: Any = None,
     margin: float | str | None = None,
+    min_games: float | str | None = None,
     max_games: float | str | None = None,
     players: int | str | Sequence[int] | None = None,
     seed: int | str | None = None,
@@ -38,7 +39,8 @@ def claim(
     from montecard.analyses.claim.verdict import ask_claim
 
     options: dict[str, Any] = {"strategy": strategy, "beats": beats, "against": against, "metric": metric}
-    options |= {"between": between, "above": above, "below": below, "margin": margin, "max_games": max_games}
+    options |= {"between": between, "above": above, "below": below, "margin": margin}
+    options |= {"min_games": min_games, "max_games": max_games}
     options |= {"players": players, "rules": rules, "versus_rules": versus_rules, "versus_game": versus_game}
     return answer(lambda seed: ask_claim(game, strategies, seed=seed, **options), seed, how)
 
@@ -68,7 +70,11 @@ def command(
         str | None, text_option("--versus-game", "GAME", "Judge the metric less its value in this other game.")
     ] = None,
     margin: Annotated[
-        str | None, text_option("--margin", "X", "The smallest difference that matters. For rates, 0.005 by default.")
+        str | None,
+        text_option("--margin", "X", "The smallest difference that matters. For a win rate, 1/25 of the fair share."),
+    ] = None,
+    min_games: Annotated[
+        str | None, text_option("--min-games", "N", "The fewest games to play in all, for a narrower interval.")
     ] = None,
     max_games: Annotated[str | None, text_option("--max-games", "N", "The most games to play in all.")] = None,
     players: Annotated[str | None, text_option("--players", "N", "Player counts, such as 4 or 3,5 or 2:6.")] = None,

@@ -1,6 +1,7 @@
 """The page of a claim."""
 
 from montecard.analyses.claim.sequential import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.reports.charts import Axis, Chart, Forest, Point
 from montecard.reports.numbers import percent
@@ -41,6 +42,50 @@ _ON_ANY = {
     EQUAL: msg("No practical difference: it hardly matters whether {claim}."),
     UNDECIDED: msg("Undecided: these games cannot tell whether {claim}."),
 }
+_LEANING = {  # by whether it is advice, and by the side of the bound
+    (True, 1): msg("It helps a little, by less than the margin of {margin}."),
+    (True, -1): msg("It hurts a little, by less than the margin of {margin}."),
+    (False, 1): msg("It leans towards the claim, by less than the margin of {margin}."),
+    (False, -1): msg("It leans against the claim, by less than the margin of {margin}."),
+}
+_ON_MARGIN = {
+    (True, 1): msg("On the margin: this advice helps by about {margin}, the smallest difference that matters."),
+    (True, -1): msg("On the margin: this advice hurts by about {margin}, the smallest difference that matters."),
+    (False, 1): msg("On the margin: {claim}, but only by about {margin}, the smallest difference that matters."),
+    (False, -1): msg(
+        "On the margin: it is not true that {claim}, but it misses by only about {margin}, the smallest difference "
+        "that matters."
+    ),
+}
+
+
+def _is_explained(row: Data) -> bool:
+    """Whether it is undecided for a reason that more games would not change."""
+    return bool(row.get("on_edge") or row.get("never_applied"))
+
+
+def _shared_lean(data: Data, sentences: dict[tuple[bool, int], str]) -> str:
+    """The sentence for the side to which all rows lean, if there is one."""
+    side, *others = {claim_parts.lean(data, row) for row in data["fields"]}
+    if others or not side:
+        return ""
+    values = {"margin": claim_parts.margin(data, data["fields"]), "claim": claim_parts.statement(data)}
+    return tr(sentences[claim_parts.is_advice(data), side], **values)
+
+
+def _without_verdict(data: Data) -> str:
+    """The headline of a claim whose undecided rows are all explained."""
+    fields = data["fields"]
+    if all(row["never_applied"] for row in fields):
+        if claim_parts.is_advice(data):
+            return tr("No verdict: this advice never applied, in {games:,} games.", games=data["games"])
+        return tr(
+            "No verdict: the two strategies gave the same result on every deal of {games:,} games.", games=data["games"]
+        )
+    if all(row["on_edge"] for row in fields) and not claim_parts.has_zones(data):
+        return tr("On the bound: the figure is too near it to say whether {claim}.", claim=claim_parts.statement(data))
+    on_margin = all(row["on_edge"] for row in fields) and _shared_lean(data, _ON_MARGIN)
+    return on_margin or tr("No one verdict holds at all these tables.")
 
 
 def _is_stuck(row: Data) -> bool:
@@ -58,7 +103,9 @@ def _headline(data: Data, is_brief: bool = False) -> str:
         return tr("Whether {claim} depends on {causes}.", claim=claim, causes=causes)
     if all(_is_stuck(row) and row["never_seen"] for row in fields):
         return tr("Undecided: {measure} was never seen in {games:,} games.", measure=measure(data), games=data["games"])
-    turns = any((row.get("turning_point") or {}).get("status") == "turns" for row in fields)
+    if verdict == UNDECIDED and all(_is_explained(row) for row in fields if row["verdict"] == UNDECIDED):
+        return _without_verdict(data)
+    turns = any(shown_verdicts(row.get("turning_point")) - {verdict} for row in fields)
     if turns and verdict in _ON_AVERAGE and (is_brief or verdict == EQUAL):
         return tr(_ON_AVERAGE[verdict])
     if is_brief and claim_parts.is_advice(data):
@@ -73,7 +120,7 @@ def _size(data: Data, row: Data) -> str:
     what = measure(data)
     if row["estimate"] is None:
         return capital(tr("{measure} has no value yet.", measure=what))
-    if _is_stuck(row) and row["never_seen"]:
+    if row.get("never_applied") or (_is_stuck(row) and row["never_seen"]):
         return ""
     if _is_stuck(row):
         return tr(
@@ -102,13 +149,19 @@ def _is_diluted(row: Data) -> bool:
 
 def _finding(data: Data) -> str:
     fields, headline = data["fields"], _headline(data, is_brief=True)
+    if data["verdict"] == EQUAL:
+        headline = joined(headline, _shared_lean(data, _LEANING))
     if len(fields) == 1:
         turn = fields[0].get("turning_point")
         applies = claim_conditions.where_it_applies(data, fields[0]) if _is_diluted(fields[0]) else ""
         return joined(
             headline, _size(data, fields[0]), _where(data), turn and claim_conditions.turning(data, turn), applies
         )
-    groups = {row["verdict"]: [each for each in fields if each["verdict"] == row["verdict"]] for row in fields}
+    if all(row.get("never_applied") for row in fields):
+        return joined(headline, _where(data))
+    groups: dict[str, list[Data]] = {}
+    for row in fields:
+        groups.setdefault(claim_parts.verdict(data, row), []).append(row)
     if len(groups) == 1:
         figure = claim_parts.spread(data, fields)
         if is_paired(data):
@@ -118,7 +171,7 @@ def _finding(data: Data) -> str:
     parts = [
         tr(
             "The verdict is “{verdict}” {where} ({figure}).",
-            verdict=tr(VERDICTS[verdict]),
+            verdict=verdict,
             where=places(data, rows),
             figure=claim_parts.spread(data, rows),
         )
@@ -145,13 +198,16 @@ def _conditions(data: Data) -> list[str]:
 
 
 def _notes(data: Data) -> list[str]:
-    fields, notes, margin = data["fields"], [], claim_parts.bound(data, data["margin"])
+    fields, notes, margin = data["fields"], [], claim_parts.margin(data, data["fields"])
     if any(row["verdict"] == EQUAL for row in fields):
         if data["above"] or data["below"]:
             notes.append(tr("No practical difference means at most {margin} from the bound (--margin).", margin=margin))
         else:
             notes.append(tr("No practical difference means at most {margin} either way (--margin).", margin=margin))
+    if len({row.get("margin") for row in fields}) > 1 and claim_parts.has_zones(data):
+        notes.append(tr("The margin is a twenty-fifth of the fair share, and so smaller with more players."))
     undecided = [row for row in fields if row["verdict"] == UNDECIDED and not (row.get("clubs") or {}).get("depends")]
+    undecided = [row for row in undecided if not _is_explained(row)]
     if not data["partial"] and any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
         notes.append(tr("Undecided means that the games ran out first. A larger --max-games may settle it."))
     if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
@@ -192,7 +248,8 @@ def _warnings(data: Data) -> list[str]:
     fields, found = data["fields"], wording.warnings(data) + _missing_percent_signs(data)
     if missing := [row for row in fields if row["estimate"] is None and row["games"]]:
         found.append(tr("The metric has no value {where}: its denominator was always 0.", where=places(data, missing)))
-    if same := [row for row in fields if row["blocks_differed"] == 0 and row["low"] != row["high"]]:
+    judged = [row for row in fields if not row.get("never_applied")]
+    if same := [row for row in judged if row["blocks_differed"] == 0 and row["low"] != row["high"]]:
         found.append(tr("The two sides gave the same result on every deal {where}.", where=places(data, same)))
     return found
 
@@ -202,7 +259,7 @@ def _grids(data: Data) -> list[Grid]:
     for row in data["fields"]:
         field, players = human(data, "field", row["against"]), str(row["players"])
         levels = claim_parts.levels(data, row) if paired else []
-        rows.append([field, tr(VERDICTS[row["verdict"]]), players, *levels, *figures(data, row), f"{row['games']:,}"])
+        rows.append([field, claim_parts.verdict(data, row), players, *levels, *figures(data, row), f"{row['games']:,}"])
         if found := row.get("when_applies"):
             verdict = tr("too rare to judge") if found["too_rare"] else tr(VERDICTS[found["verdict"]])
             share = percent(row["applies"], 1 + (row["applies"] < 0.01))
@@ -240,7 +297,7 @@ def _charts(data: Data) -> list[Chart]:
     for row in data["fields"]:
         field = human(data, "field", row["against"])
         name = tr_n("against {field}, {n} player", "against {field}, {n} players", row["players"], field=field)
-        points.append(Point(name, row["estimate"], row["low"], row["high"], note=tr(VERDICTS[row["verdict"]])))
+        points.append(Point(name, row["estimate"], row["low"], row["high"], note=claim_parts.verdict(data, row)))
     forest = Forest("fields", _headline(data).removesuffix("."), axis, points)
     turning = [row for row in data["fields"] if row.get("turning_point")][:MOST_TURNING_CHARTS]
     if turning and len(points) == 1:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from montecard.analyses.claim.sequential import EQUAL
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import percent, significant, span
 from montecard.reports.phrases import claim_parts
@@ -67,6 +68,10 @@ def turning(data: Data, turn: Data) -> str:
     places, ends, is_advice = _places(turn), turn["share"] if turn["habit"] else turn, claim_parts.is_advice(data)
     if turn["status"] == "steady":
         condition = _condition(data, turn, _range(turn, *places))
+        if turn["holds"] == EQUAL:
+            return tr(
+                "There is no turning point: it makes no practical difference wherever {condition}.", condition=condition
+            )
         if is_advice:
             return tr(_ON_ADVICE[turn["holds"]], condition=condition)
         if turn["holds"] == "everywhere":
@@ -76,6 +81,8 @@ def turning(data: Data, turn: Data) -> str:
     if turn["status"] == "unclear":
         if not turn["holds"]:
             condition = _condition(data, turn, interval)
+            if claim_parts.has_zones(data):
+                return tr("No table was shown to pass the margin, of those where {condition}.", condition=condition)
             return tr("No turning point was shown, but it is too close to call where {condition}.", condition=condition)
         settled = {"condition": _condition(data, turn, _range(turn, ends["settled_from"], ends["settled_to"]))}
         if is_advice:
@@ -138,7 +145,10 @@ def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
     )
     if claim_parts.is_paired(data):
         axis = replace(axis, label=tr("Change in {measure}", measure=claim_parts.measure(data)))
-    panel = Panel(replace(axis, band=None, band_label=""), series, what)
+    if axis.band and axis.reference is not None:
+        reach = row.get("margin", data["margin"])
+        axis = replace(axis, band=(axis.reference - reach, axis.reference + reach))
+    panel = Panel(axis, series, what)
     return Curves(name, turning(data, turn).removesuffix("."), label, [panel], tr("turning point"))
 
 

@@ -76,6 +76,35 @@ def bound(data: Data, value: float) -> str:
     return points(f"{100 * value:,.10g}") if is_paired(data) else f"{100 * value:,.10g}%"
 
 
+def margin(data: Data, rows: Sequence[Data]) -> str:
+    """That of some rows, or the range of theirs. In an older result all rows have the claim's."""
+    own = sorted({float(f"{row.get('margin', data['margin']):.3g}") for row in rows})
+    if len(own) == 1:
+        return bound(data, own[0])
+    ends = [f"{(100 if data['is_rate'] else 1) * each:,.10g}" for each in (own[0], own[-1])]
+    return with_unit(data, span(*ends))
+
+
+def lean(data: Data, row: Data) -> int:
+    """1 if the interval lies wholly on the claim's side of its one bound, -1 if on the other side, and else 0."""
+    at, side = (data["below"], -1) if data["above"] is None else (data["above"], 1)
+    return 0 if row["low"] is None else side * ((row["low"] > at) - (row["high"] < at))
+
+
+def has_zones(data: Data) -> bool:
+    """Whether the margin sets apart effects that are too small to matter."""
+    return is_paired(data) and None in (data["above"], data["below"])
+
+
+def verdict(data: Data, row: Data) -> str:
+    """A row's verdict, or the reason that it has none."""
+    if row.get("never_applied"):
+        return tr("never applied")
+    if row.get("on_edge"):
+        return tr("on the margin") if has_zones(data) else tr("on the bound")
+    return tr(VERDICTS[row["verdict"]])
+
+
 def statement(data: Data) -> str:
     """What was claimed, as a clause."""
     above, below, what = data["above"], data["below"], measure(data)

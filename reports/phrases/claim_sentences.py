@@ -87,7 +87,18 @@ _TOO_HIGH = Words(
     msg("It comes to {figure} {where}, too high for the claim that it is {claimed}."),
     msg("It comes to {figure}, too high for the claim that it is {claimed}."),
 )
-_SLIGHT = {SUPPORTED: msg("wins slightly more"), REFUTED: msg("wins slightly less")}
+_ON_MARGIN = Words(
+    msg("on the margin"),
+    msg("It sits on the margin, the smallest difference that matters."),
+    msg("It sits on the margin {where} ({figure})."),
+)
+_NEVER_APPLIED = Words(
+    msg("never applied"),
+    msg("It never applied, and so gets no verdict."),
+    msg("It never applied {where}."),
+    msg("It never applied, and so gets no verdict."),
+)
+_SLIGHT = {1: msg("wins slightly more"), -1: msg("wins slightly less")}
 _TELLING = {SUPPORTED: msg("Follow this advice {where}."), REFUTED: msg("Do not follow this advice {where}.")}
 _THERE = {
     SUPPORTED: msg("It raises the win rate there by {size}."),
@@ -277,6 +288,10 @@ def verdict_words(claim: Data) -> dict[str, str]:
 def _words_for(cases: Sequence[Case]) -> Words:
     """For cases of one verdict. Figures that miss their bounds are said to be too low or too high, if all are."""
     claim, words = cases[0].claim, _words(cases[0].claim)[cases[0].row["verdict"]]
+    if all(case.row.get("never_applied") for case in cases):
+        return _NEVER_APPLIED
+    if all(case.row.get("on_edge") for case in cases) and claim_parts.has_zones(claim):
+        return _ON_MARGIN
     if words is not _BOUNDED[REFUTED]:
         return words
     are_low = {claim["above"] is not None and case.row["estimate"] <= claim["above"] for case in cases}
@@ -409,8 +424,8 @@ def _cell(case: Case, is_judged: bool) -> str:
         change = f"{wording.percent(row['baseline'])} → {wording.percent(row['value'])}"
         figure = tr("{value} ({remark})", value=change, remark=figure)
     words = _words_for([case]).note
-    if _is_about_winning(claim) and abs(row["estimate"]) < claim["margin"]:
-        words = _SLIGHT.get(row["verdict"], words)
+    if _is_about_winning(claim) and row["verdict"] == EQUAL:
+        words = _SLIGHT.get(claim_parts.lean(claim, row), words)
     return tr("{name}: {text}", name=tr(words), text=figure) if is_judged else figure
 
 
@@ -439,7 +454,8 @@ def _turning(case: Case, turn: Data) -> str:
         last=last,
     )
     near = sorted(turn["curve"], key=lambda point: abs(point["level"] - (turn.get("estimate") or 0)))[:2]
-    is_gentle = turn["status"] == "turns" and all(abs(point["estimate"]) < case.claim["margin"] for point in near)
+    margin = case.row.get("margin", case.claim["margin"])
+    is_gentle = turn["status"] == "turns" and all(abs(point["estimate"]) < margin for point in near)
     return joined(
         tr("That is an average over all sorts of table."),
         capital(told),

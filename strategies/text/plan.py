@@ -16,7 +16,8 @@ from montecard.sim.model.programs import FAILED, Program, callback, layered
 from montecard.strategies.built_in import BuiltIn, strategies_of
 from montecard.strategies.contract import Plan
 from montecard.strategies.text.assemble import Assembly, assemble
-from montecard.strategies.text.rules import MAX_RULES, Script, TextRule, check_numbers
+from montecard.strategies.text.possible import can_hold
+from montecard.strategies.text.rules import MAX_RULES, Script, TextRule, blaming, check_numbers
 from montecard.strategies.text.tokens import LARGEST_NUMBER
 
 
@@ -111,6 +112,37 @@ class TextPlan(Plan):
         if isinstance(error, ZeroDivisionError) and not error.args:
             cause = tr('this divided by zero. Test the divisor first ("x > 0 and y / x > 2"), or divide by max(x, 1)')
         return f"{rule.line.place}: {cause}"
+
+
+def _rules_in(plan: Plan) -> dict[str, tuple[TextRule, Mapping[str, float]]]:
+    """Those of all its layers, by their text, each with its layer's parameters."""
+    if not isinstance(plan, TextPlan):
+        return {}
+    return _rules_in(plan.base) | {rule.name: (rule, plan.values) for rule in plan.script.rules}
+
+
+def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[int]) -> None:
+    """For two strategies that are compared. Refuses a rule of only one of them that contradicts itself, and a layer
+    that is all the difference between them if none of its rules can apply at these player counts.
+
+    Other commands let these pass, since a sweep over a rule's numbers may well take in such a point.
+    """
+    for own, other in ((first, second), (second, first)):
+        theirs = _rules_in(other)
+        added = [each for name, each in _rules_in(own).items() if name not in theirs]
+        for rule, _ in added:
+            if rule.condition and not can_hold(game, rule.condition):
+                with blaming(rule.line):
+                    raise InputError(tr("this rule can never apply, since its condition is false whatever the cards"))
+        is_layer = isinstance(own, TextPlan) and own.base.identity == other.identity
+        is_live = (not rule.condition or can_hold(game, rule.condition, values, counts) for rule, values in added)
+        if added and is_layer and not any(is_live):
+            with blaming(added[0][0].line):
+                message = tr("this rule can never apply with {players} players", players=", ".join(map(str, counts)))
+                rule, values = added[0]
+                if rule.condition and not can_hold(game, rule.condition, values):
+                    message = tr("this rule can never apply with these values of its parameters")
+                raise InputError(message)
 
 
 def _counter_names(rules: tuple[TextRule, ...], base: Program) -> list[str]:

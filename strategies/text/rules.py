@@ -13,10 +13,11 @@ from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, evaluate, take_expression
 from montecard.strategies.text.hints import condition_for
+from montecard.strategies.text.possible import declared_values, out_of_range
 from montecard.strategies.text.scope import KEYWORDS, TRUTHS, Scope, check_param_name
 from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.tokens import END, LARGEST_NUMBER, NARROW, Tokens, tidy
-from montecard.strategies.text.vocabulary import actions_of, features_of
+from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of
 
 MAX_RULES = MAX_PARAMS = 500
 
@@ -203,8 +204,19 @@ def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> lis
         raise InputError(tr('"prefer" comes last: ACTION when CONDITION prefer NUMBER'))
     starts = [] if condition or preference else ["when"] if never else ["when", "only when"]
     _check_end(tokens, starts + ["and", "or"] * bool(condition) + ["prefer"] * (not never and not preference))
+    if condition and (words := out_of_range(game, condition)):
+        raise InputError(tr("this rule can never apply, since {reason}", reason=_range_of(game, words[0])))
     rule = TextRule(line, line.text, action, never, condition, preference)
     return [rule, TextRule(line, f"{line.text} (otherwise never)", action, never=True)] if only else [rule]
+
+
+def _range_of(game: Game, word: str) -> str:
+    (low, _), *_, (_, high) = declared_values(game, word) * 2
+    if labels := labels_of(game).get(word):
+        return tr("{word} is one of {labels}", word=word, labels=", ".join(labels))
+    if (low, high) == (0, 1):
+        return tr("{word} is 1 or 0 ({doc})", word=word, doc=tr(features_of(game)[word].doc))
+    return tr("{word} is from {low:g} to {high:g}", word=word, low=low, high=high)
 
 
 def _check_object(game: Game, tokens: Tokens, action: str, start: str) -> None:

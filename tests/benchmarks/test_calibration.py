@@ -1,16 +1,77 @@
+from dataclasses import dataclass, replace
+
+import numpy as np
 import pytest
 
-from benchmarks.calibration import CLAIMS, RUNS, claim_record, run_coverage
+from benchmarks.calibration import CLAIMS, RUNS, ZONES, claim_record, raffle_verdicts, run_coverage
+from benchmarks.raffle import RAFFLE
 from benchmarks.rare_verdicts import DECIDABLE, record
+from montecard.analyses.claim.sequential import Bounds, SequentialTest, play_tests
+from montecard.analyses.experiment.setup import set_up
+from montecard.analyses.metrics.expressions import read_expression
+from montecard.analyses.metrics.terms import TermTask, count_strays
+from montecard.analyses.stats.blocks import WHOLE_WIN
+from montecard.analyses.stats.intervals import gap_of, mean_of, rate_of, ratio_of
+from montecard.sim.engine.moments import Moments, moments_of
+from montecard.sim.parallel.runner import Played
+
+# Of 1,500 intervals, those that cover 95% fall short of this about once in 200 times, and those that cover 92% reach
+# it about once in 60. The tests that play Spicy have too few repetitions to tell those apart.
+REPETITIONS, LEAST_COVERED = 1500, 0.935
 
 
-def test_a_runs_intervals_hold_the_truth_about_95_times_in_100():
+def test_the_intervals_of_a_run_hold_an_exact_truth_95_times_in_100():
+    luck, held = np.random.default_rng(1), []
+    for _ in range(REPETITIONS):
+        wins, others, lengths = *luck.binomial(4, [[0.3], [0.25]], (2, 400)), luck.poisson(12, 400)
+        sums = Moments(moments_of(np.column_stack([wins, others, lengths, luck.binomial(lengths, 0.4)])), 4)
+        found = rate_of(sums, 0, 4), gap_of(sums, 0, 1, 4), mean_of(sums, 2, 1), ratio_of(sums, 3, 2, is_rate=True)
+        held.append([each.low <= truth <= each.high for each, truth in zip(found, (0.3, 0.05, 12, 0.4), strict=True)])
+    assert all(LEAST_COVERED <= share <= 0.97 for share in np.mean(held, axis=0)), np.mean(held, axis=0)
+
+
+@dataclass(frozen=True)
+class Coins(TermTask):
+    """In place of games: the first player wins each of a block's four with a chance of a half."""
+
+    seed: int = 0
+
+    def sides(self, first_block, blocks, tally):
+        count_strays(tally, [np.arange(2)])
+        return [WHOLE_WIN * np.random.default_rng([self.seed, first_block]).binomial(4, 0.5, (blocks, 1))]
+
+
+class Tosser:
+    interrupted = False
+
+    def play(self, requests):
+        return [Played(each.stop - each.start, each.task(each.start, each.stop - each.start)) for each in requests]
+
+
+@pytest.mark.slow
+def test_the_interval_of_a_claim_that_may_stop_at_any_look_holds_an_exact_truth_95_times_in_100():
+    setup = set_up(RAFFLE, ["random but bold", "random"], 4, None, 1)
+    coins = Coins((setup,), read_expression(RAFFLE, "win_rate", 4))
+    tests = [SequentialTest(replace(coins, seed=seed), 0.1, 2048) for seed in range(REPETITIONS)]
+    for test in tests:
+        play_tests(Tosser(), [test], Bounds(above=0.5))
+    assert np.mean([test.estimate.low <= 0.5 <= test.estimate.high for test in tests]) >= LEAST_COVERED
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edge", ZONES)
+def test_a_claim_gives_one_verdict_for_19_seeds_of_20(edge):
+    found, _ = raffle_verdicts(edge, 4, 20)
+    assert found[ZONES[edge]] >= 19, found
+
+
+def test_a_runs_intervals_in_spicy_are_not_far_out():
     shares = run_coverage(RUNS[""], repetitions=150, truth_games=100_000)
     assert all(0.9 <= share < 1 for share in shares.values()), shares
 
 
 @pytest.mark.parametrize("case", [CLAIMS[place] for place in (1, 2, 3, -1)], ids=lambda case: case.name)
-def test_claims_that_may_stop_early_hold_the_truth_and_are_seldom_wrong(case):
+def test_claims_in_spicy_hold_the_truth_and_are_seldom_wrong(case):
     held, wrong = claim_record(case, repetitions=60, truth_games=150_000)
     assert held >= 0.9 and wrong <= 0.1
 

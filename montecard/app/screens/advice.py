@@ -13,8 +13,6 @@ from montecard.app.visits import Handler, Visit
 from montecard.sim.model.game import Game
 from montecard.strategies.text.rules import read_script
 
-USUAL_MARGIN = "1%"  # twice the command's, for a first answer in a quarter of the games
-
 
 def _defaults(game: Game) -> dict[str, Any]:
     table = table_defaults(game)
@@ -45,8 +43,6 @@ def ask(visit: Visit) -> Response:
         player_from(game, base)
     options: dict[str, Any] = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
     options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric", "margin", "seed")}
-    if not form["metric"]:
-        options.setdefault("margin", USUAL_MARGIN)
     return visit.ask(Asked("claim", options=options), "rule") or show(visit)
 
 

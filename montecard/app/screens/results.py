@@ -111,8 +111,8 @@ def listing(visit: Visit) -> Response:
 def _larger(asked: Asked, data: Data) -> dict[str, Any]:
     """The options that halve a result's intervals. There are none for a kind that cannot be extended."""
     if asked.command == "claim":
-        most = max(read_games(asked.options.get("max_games", 1)), data["games"]) * GROWTH * 2
-        return {"margin": data["margin"] / 2, "max_games": min(most, MAX_GAMES)}
+        games = max(row["games"] for row in data["fields"]) * len(data["fields"]) * GROWTH
+        return {"min_games": min(games, MAX_GAMES), "max_games": None}
     games = asked.options.get("games")
     if asked.command == "advise" and not games:
         worlds = [each["worlds"]["count"] for each in data.get("choices", [data]) if "worlds" in each]

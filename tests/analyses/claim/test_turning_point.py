@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import montecard
-from benchmarks.turning_points import SHAPES, claim, record
+from benchmarks.turning_points import ERRORS, MARGIN, NOT_TURNING, SHAPES, TURNING, claim, coverage, false_turns, record
 from montecard.analyses.claim.turning_point import Curve
 from montecard.reports.pages import page_of
 from tests.analyses.toy_games import KUHN
@@ -30,25 +30,40 @@ def test_a_field_that_draws_nothing_has_no_turning_point(tmp_path):
     assert claim(KUHN, tmp_path, "chance(bluff)", 1, "bluff=0.5")["fields"][0]["turning_point"] is None
 
 
+@pytest.mark.parametrize("shape", TURNING)
+def test_the_interval_holds_the_crossing_whatever_the_shape(shape):
+    assert min(coverage(shape, error, MARGIN, 150) for error in ERRORS[::2]) >= 0.95
+
+
+@pytest.mark.parametrize("shape", NOT_TURNING)
+@pytest.mark.parametrize("margin", [0, MARGIN])
+def test_a_curve_that_lies_on_a_zones_edge_for_a_stretch_seldom_turns(shape, margin):
+    assert false_turns(shape, ERRORS[1], margin, 500) <= 0.05
+
+
 @pytest.mark.parametrize(
-    ("shape", "truth"),
-    [(lambda x: x - 0.3, 0.3), (lambda x: 0.2 - x**4, 0.2**0.25), (lambda x: np.sign(x - 0.44) / 2, 0.44)],
+    ("values", "status", "holds"),
+    [
+        (LEVELS - 0.5, "steady", "no practical difference"),
+        (-0.2 - LEVELS / 2, "steady", "no practical difference"),
+        (0.5 - 3 * LEVELS, "unclear", "not in part"),
+        (2 - 4 * LEVELS, "turns", "below"),
+    ],
 )
-@pytest.mark.parametrize("error", [0.005, 0.05])
-def test_the_interval_holds_the_crossing_whatever_the_shape(shape, truth, error):
-    luck, errors = np.random.default_rng(1), np.full(9, error)
-    found = [Curve(LEVELS, luck.normal(shape(LEVELS), error), errors).smoothed().crossing() for _ in range(200)]
-    assert sum(each["status"] == "turns" and each["low"] <= truth <= each["high"] for each in found) >= 180
+def test_a_turning_point_obeys_the_margin(values, status, holds):
+    found = Curve(LEVELS, values, np.full(9, 0.01)).crossing(1)
+    assert (found["status"], found["holds"]) == (status, holds)
 
 
-def test_noise_alone_seldom_makes_a_turning_point():
-    luck = np.random.default_rng(1)
-    found = [Curve(LEVELS, luck.normal(0, 1, 9), np.ones(9)).smoothed().crossing() for _ in range(400)]
-    assert sum(each["status"] == "turns" for each in found) <= 8
+def test_advice_that_hardly_matters_at_any_table_is_called_neither_good_nor_bad(tmp_path):
+    data = claim(KUHN, tmp_path, "chance(bluff)", 1, margin=0.5)
+    turn, page = data["fields"][0]["turning_point"], page_of(data)
+    assert data["verdict"] == turn["holds"] == "no practical difference" and not turn["matters"]
+    assert "good advice" not in page.finding and "bad advice" not in page.finding
 
 
 def test_a_curve_that_turns_twice_says_so():
-    assert Curve(LEVELS, (LEVELS - 0.5) ** 2 - 0.1, np.full(9, 0.01)).smoothed().crossing()["turns_again"]
+    assert Curve(LEVELS, (LEVELS - 0.5) ** 2 - 0.1, np.full(9, 0.01)).crossing(0)["turns_again"]
 
 
 @pytest.mark.slow
@@ -89,6 +104,6 @@ def test_clubs_that_agree_add_next_to_nothing(tmp_path):
 
 
 def test_a_curve_that_only_fades_says_where_it_is_settled():
-    found = Curve(LEVELS, np.array([-9, -6, -3, 0, 1, 2.1, 1, 0, 1]), np.ones(9)).crossing()
+    found = Curve(LEVELS, np.array([-9, -6, -3, 0, 1, 2.1, 1, 0, 1]), np.ones(9)).crossing(0)
     assert (found["status"], found["holds"]) == ("unclear", "not in part")
     assert [found[key] for key in ("settled_from", "settled_to", "low", "high")] == [0, 0.25, 0.25, 1]

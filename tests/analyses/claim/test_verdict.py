@@ -6,6 +6,7 @@ import pytest
 
 import montecard
 from benchmarks.lottery import LOTTERY
+from benchmarks.raffle import RAFFLE
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import PATIENCE, Bounds
 from montecard.analyses.claim.verdict import SLOW_MAX_GAMES, ask_claim, overall_verdict
@@ -47,12 +48,16 @@ class Recorder(Runner):
 @pytest.mark.parametrize(
     ("bounds", "paired", "low", "high", "verdict"),
     [
-        (Bounds(above=0), True, 0.001, 0.02, "supported"),
-        (Bounds(above=0), True, -0.02, -0.001, "refuted"),
+        (Bounds(above=0), True, 0.006, 0.02, "supported"),
+        (Bounds(above=0), True, -0.02, -0.006, "refuted"),
+        (Bounds(above=0), True, 0.001, 0.02, "undecided"),
+        (Bounds(above=0), True, -0.02, -0.001, "undecided"),
+        (Bounds(above=0.02), True, 0.021, 0.03, "undecided"),
+        (Bounds(above=0.02), True, 0.001, 0.014, "refuted"),
         (Bounds(above=0), True, 0.001, 0.004, "no practical difference"),
         (Bounds(above=0), True, -0.001, 0.006, "undecided"),
         (Bounds(above=0), False, 0.001, 0.004, "supported"),
-        (Bounds(below=0), True, -0.02, -0.001, "supported"),
+        (Bounds(below=0), True, -0.02, -0.006, "supported"),
         (Bounds(below=1), False, 0.99, 1, "undecided"),
         (Bounds(0.45, 0.55), False, 0.46, 0.55, "supported"),
         (Bounds(0.45, 0.55), False, 0.44, 0.46, "undecided"),
@@ -107,12 +112,76 @@ def test_a_strategy_does_not_differ_from_itself():
     assert (data["verdict"], data["fields"][0]["low"], data["fields"][0]["high"]) == ("no practical difference", 0, 0)
 
 
-def test_advice_that_has_not_applied_is_called_equal_only_after_many_games_and_with_a_warning():
-    advice = {"strategy": "threshold but challenge when pile > 50", "beats": "threshold"}
-    assert claim(**advice, max_games=2000)["verdict"] == "undecided"
-    result = montecard.claim("spicy", **advice, margin=0.05, seed=2, jobs=1)
-    assert result.verdict == "no practical difference" and result.games >= PATIENCE
-    assert "never applied" in repr(result)
+@pytest.mark.parametrize(
+    "sides",
+    [
+        ("threshold but challenge when pile > 50", "threshold"),
+        ("threshold", "threshold but challenge when chance(0.5) and pile > 50"),
+    ],
+)
+def test_advice_that_never_applied_gets_no_verdict(sides):
+    data = claim(strategy=sides[0], beats=sides[1], margin=0.05)
+    (row,) = data["fields"]
+    assert data["verdict"] == "undecided" and row["never_applied"] and row["applies"] == 0
+    assert PATIENCE <= data["games"] < 2 * PATIENCE
+    assert page_of(data).finding.startswith("No verdict") and "--max-games" not in " ".join(page_of(data).notes)
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        ("challenge when pile > 5 and pile < 3", "whatever the cards"),
+        ("challenge when pile == 3 and (pile == 4 or not pile >= 0)", "whatever the cards"),
+        ("challenge when chance(0)", "whatever the cards"),
+        ("challenge when players == 3", "with 4 players"),
+        ("param on = 0; challenge when on > 0", "values of its parameters"),
+    ],
+)
+def test_advice_that_cannot_apply_is_refused_before_any_game(rule, reason):
+    with pytest.raises(InputError, match=f"can never apply.*{reason}"):
+        ask_claim("spicy", strategy=f"threshold but {rule}", beats="threshold", players=4, seed=1)
+
+
+def test_a_rule_for_another_player_count_may_stand_beside_one_that_applies():
+    ask_claim("spicy", strategy="threshold but pass when players == 3; challenge", beats="threshold", players=4, seed=1)
+
+
+def raffle(edge, seed=1, **options):
+    """The effect is `edge` hundredths of the usual margin."""
+    sides = {"strategy": "random but bold", "beats": "random but meek", "rules": {"edge": edge}}
+    return ask_claim(RAFFLE, **sides, **options, explain=False, seed=seed).answer(Runner(1))
+
+
+def test_the_usual_margin_of_a_win_rate_is_a_twenty_fifth_of_the_fair_share():
+    data = raffle(1000, players="2,4,5")
+    assert [row["margin"] for row in data["fields"]] == pytest.approx([0.02, 0.01, 0.008])
+    assert raffle(1000, metric="100 * win_rate")["margin"] == pytest.approx(1)
+
+
+def test_the_usual_margin_of_any_other_metric_is_the_same_for_every_seed():
+    """The metric's size is about 20, where 1% of it is rounded down to either 0.1 or 0.2."""
+    options = {"metric": "takings * 3.746", "above": 0, "rules": {"odds": 10**7}, "max_games": 256}
+    assert len({lottery(seed, **options)["margin"] for seed in range(8)}) == 1
+
+
+@pytest.mark.parametrize(("edge", "side"), [(55, "towards"), (-55, "against")])
+def test_a_real_effect_within_the_margin_makes_no_practical_difference_and_is_said_to_lean(edge, side):
+    found = [raffle(edge, seed) for seed in range(5)]
+    assert {data["verdict"] for data in found} == {"no practical difference"}
+    assert all(f"leans {side} the claim" in page_of(data).finding for data in found)
+
+
+def test_an_effect_on_the_margin_is_said_to_sit_there():
+    data = raffle(100)
+    assert (data["verdict"], data["fields"][0]["on_edge"]) == ("undecided", True) and data["games"] < 2_000_000
+    assert page_of(data).finding.startswith("On the margin") and "--max-games" not in " ".join(page_of(data).notes)
+
+
+def test_more_games_narrow_the_interval_and_leave_the_margin_and_the_verdict():
+    (first,) = raffle(55)["fields"]
+    (later,) = raffle(55, min_games=4 * first["games"])["fields"]
+    assert (later["verdict"], later["margin"]) == (first["verdict"], first["margin"])
+    assert later["high"] - later["low"] < 0.55 * (first["high"] - first["low"])
 
 
 def test_several_fields_widen_the_intervals_and_may_disagree():
@@ -132,7 +201,7 @@ def test_a_quantity_is_judged_against_its_bounds():
 
 def test_the_usual_margin_follows_the_scale_of_the_metric():
     metrics = ("win_rate", "challenges_won / challenges", "score", "plays")
-    assert [claim(**EAGER, metric=each, max_games=500)["margin"] for each in metrics] == [0.005, 0.005, 0.1, 0.2]
+    assert [claim(**EAGER, metric=each, max_games=500)["margin"] for each in metrics] == [0.01, 0.005, 0.1, 0.2]
 
 
 def test_the_result_is_the_same_for_any_jobs_and_its_command_repeats_it(capsys):

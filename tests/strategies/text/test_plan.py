@@ -27,6 +27,13 @@ from montecard.strategies.text.vocabulary import features_of
 from tests.strategies.seating import SPICY, failure, plan_of, play, rows
 
 
+@pytest.fixture(autouse=True, scope="module")
+def any_rule_is_read():
+    """Rules that are made at random often cannot apply, and must be played rightly all the same."""
+    with mock.patch("montecard.strategies.text.rules.out_of_range", return_value=[]):
+        yield
+
+
 @functools.cache
 def views_of(game):
     return views_with(game, {"copy_cat": True, "change_your_luck": True} if game is SPICY else {})
