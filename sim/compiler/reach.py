@@ -7,6 +7,7 @@ import dis
 import functools
 import hashlib
 import inspect
+import re
 import sys
 import sysconfig
 import traceback
@@ -42,7 +43,14 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 @functools.lru_cache(maxsize=4096)
 def _steps(code: CodeType) -> list[dis.Instruction]:
-    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    """From Python 3.13 two steps on local variables may be fused, as STORE_FAST_LOAD_FAST is. Here they are two."""
+    steps = []
+    for step in dis.get_instructions(code):
+        if len(fused := re.findall(r"(?:LOAD|STORE)_FAST", step.opname)) == 2:
+            steps += [step._replace(opname=kind, argval=name) for kind, name in zip(fused, step.argval, strict=True)]
+        elif step.opname != "EXTENDED_ARG":
+            steps.append(step)
+    return steps
 
 
 @functools.lru_cache(maxsize=4096)

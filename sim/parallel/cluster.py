@@ -4,6 +4,7 @@ import asyncio
 import functools
 import logging
 import pickle
+import sys
 import threading
 import time
 from collections import deque
@@ -13,13 +14,14 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from montecard.sim.errors import InputError, MontecardError, quoted
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parallel.edition import edition, edition_text
 from montecard.sim.parallel.runner import Answer, Call, Task, Timed, Workers, play_chunk
 
 ANSWER_SECONDS = 5.0  # for a scheduler's first answer
 PATIENCE_SECONDS = 60.0  # for any later one
 CHECK_SECONDS = 1.0
+PYTHON = "{}.{}".format(*sys.version_info)  # functions travel as bytecode, which differs from one to the next
 
 Parcel = tuple[bytes, int, int, tuple[int, int]]  # a Call whose task is pickled
 
@@ -51,6 +53,8 @@ def _visitor() -> Callable[..., Any]:
     """A function that is sent whole, so that it runs on a worker whatever montecard that has, or none."""
 
     def visit(wanted: dict[str, str], parcels: list[Parcel]) -> Any:
+        if (python := "{}.{}".format(*sys.version_info)) != PYTHON:
+            return {"python": python}
         try:
             from montecard.sim.parallel.edition import edition
         except ImportError:
@@ -65,6 +69,9 @@ def _visitor() -> Callable[..., Any]:
 
 
 def _mismatch(worker: str, found: dict[str, str]) -> InputError:
+    if "python" in found:
+        message = msg("{worker} has Python {other}, and this is Python {own}. Start every worker with the same Python")
+        return InputError(tr(message, worker=worker, other=found["python"], own=PYTHON))
     has = edition_text(found) if found else tr("no montecard")
     return InputError(
         tr(
@@ -109,6 +116,10 @@ class Cluster(Workers):
                     address=self.address,
                 )
             ) from None
+        # Dask's own answer comes first, since another Python may crash on any function that it is sent.
+        for worker, versions in self.client.get_versions()["workers"].items():
+            if (python := ".".join(versions["host"]["python"].split(".")[:2])) != PYTHON:
+                raise _mismatch(tr("the worker at {address}", address=worker), {"python": python})
         found = self.client.run(_visitor(), edition(), [], on_error="return", callback_timeout=PATIENCE_SECONDS)
         for worker, answer in found.items():
             if isinstance(answer, dict):

@@ -98,6 +98,20 @@ def test_a_worker_with_another_montecard_is_refused(cluster, command):
     assert refused.status == 2 and f"{worker} has montecard 0.0.1" in refused.said and not Path("out").exists()
 
 
+def test_a_worker_with_another_python_is_refused(cluster, command):
+    def set_version(version):
+        sys.real_version_info = getattr(sys, "real_version_info", sys.version_info)
+        sys.version_info = version or sys.real_version_info
+
+    worker = next(iter(cluster.client.nthreads()))
+    cluster.client.run(set_version, (3, 99, 0, "final", 0), workers=[worker])
+    try:
+        refused = command(f"run {TABLE} --cluster {cluster.address}")
+    finally:
+        cluster.client.run(set_version, None)
+    assert refused.status == 2 and f"{worker} has Python 3.99" in refused.said
+
+
 def test_a_late_worker_with_another_montecard_adds_nothing(cluster, command, monkeypatch):
     after_games(monkeypatch, 10, lambda: monkeypatch.setattr(cluster_module, "edition", lambda: {"version": "other"}))
     refused = command(f"run {TABLE} --games 1e9 --cluster {cluster.address}")

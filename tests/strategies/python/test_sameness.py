@@ -77,6 +77,7 @@ def test_twin_files_with_other_weights_are_told_apart_and_old_figures_are_not_re
         ),
         ("mine.py", "\ndef pick(m):\n import numpy as np; return np.random.choice(m)"),
         ("mine.py", "\ndef pick(m):\n from random import choice; return choice(m)"),
+        ("mine.py", "\ndef pick(m):\n import random; n, r = m, random.random(); return n[int(r)]"),
         ("mine.py", "import random\n\ndef pick(m): return random.Random().choice(m)"),
         ("my-packages/mine.py", "import numpy as np\n\ndef pick(m): return m[np.random.randint(len(m))]"),
         ("site-packages/mine.py", "import numpy as np\n\ndef pick(m): return m[np.random.randint(len(m))]"),
