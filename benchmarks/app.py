@@ -70,10 +70,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, served(Path(folder)) as (address, _):
         origin = address.partition("/?")[0]
         client = httpx.Client(base_url=origin, headers={"Origin": origin}, follow_redirects=True, timeout=60)
-        client.get(address)
+        client.base_url = client.get(address).url.join(".")
         for game in BUILT_IN:
             _report(f"a move of {game}", _moves(client, game, "crowd") + _moves(client, game, "strong"), 200)
-        run, waits = client.post("/advice?game=spicy", data=ENDLESS).url.path, list[float]()
+        run, waits = str(client.post("/advice?game=spicy", data=ENDLESS).url), list[float]()
         for path in ("/advice", "/tune", "/choose", "/play", "/results", run) * PAGES:
             _timed(waits, client.get, path)
             time.sleep(0.1)

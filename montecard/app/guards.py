@@ -16,6 +16,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
+    "Vary": "HX-Request",  # one address gives a whole page, or to htmx a part of it
 }
 
 
@@ -28,10 +29,13 @@ def _refusal() -> Response:
 
 
 class Guard:
-    """The token in the printed address is exchanged for a cookie, so that it stays out of links and pictures."""
+    """The token in the printed address is exchanged for a cookie, so that it stays out of links and pictures.
 
-    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self.app, self.token, self.cookie = app, token, f"montecard-{port}"
+    A browser sends a cookie to every port of a host, so this one is kept to `home`, a path that no other server knows.
+    """
+
+    def __init__(self, app: ASGIApp, port: int, token: str, home: str) -> None:
+        self.app, self.token, self.cookie, self.home = app, token, f"montecard-{port}", home
         self.hosts = {f"{name}:{port}".removesuffix(":80") for name in (ADDRESS, "localhost")}
 
     def _is_token(self, text: str) -> bool:
@@ -43,8 +47,8 @@ class Guard:
         if host not in self.hosts or (origin != f"http://{host}" and (origin or request.method != "GET")):
             return _refusal()
         if self._is_token(request.query_params.get("token", "")):
-            welcome = RedirectResponse("/", 303)
-            welcome.set_cookie(self.cookie, self.token, httponly=True)
+            welcome = RedirectResponse(f"{self.home}/", 303)
+            welcome.set_cookie(self.cookie, self.token, path=self.home, httponly=True)
             return welcome
         return self.app if self._is_token(request.cookies.get(self.cookie, "")) else _refusal()
 

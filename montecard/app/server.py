@@ -1,5 +1,6 @@
 """Puts the screens behind the guards, and serves them to this computer alone."""
 
+import mimetypes
 import secrets
 import socket
 import sys
@@ -20,12 +21,15 @@ from montecard.app.bench import Bench, opened
 from montecard.app.guards import ADDRESS, Guard
 from montecard.app.screens import advice, choices, play, results, tuning
 from montecard.app.visits import ROUTES, compile_templates, endpoint
+from montecard.app.workspace import secret_path
 from montecard.sim.errors import InputError
 from montecard.sim.language import language, tr
 from montecard.sim.parsing.files import MAX_BYTES
 from montecard.sim.parsing.values import read_whole
 
 MOST_BYTES = 8 * MAX_BYTES  # in a request, so that a file that is somewhat too large is still explained by its field
+# Python would take these from Windows' registry, which may call a script text/plain, and no browser then runs it.
+STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 SWITCH_SECONDS = 0.0005  # at Python's usual 5 ms, a page waits that long for a compiling thread after each file read
 
 
@@ -35,9 +39,12 @@ def application(bench: Bench, port: int, token: str) -> Starlette:
     routes = [
         Route(path, endpoint(bench, handler, language()), methods=[verb]) for (verb, path), handler in handlers.items()
     ]
+    for ending, kind in STATIC_TYPES.items():
+        mimetypes.add_type(kind, ending)
+    static, home = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))), secret_path()
     return Starlette(
-        routes=[Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))), *routes],
-        middleware=[Middleware(Guard, port, token)],
+        routes=[Mount(home, routes=[static, *routes])],
+        middleware=[Middleware(Guard, port, token, home)],
         max_body_size=MOST_BYTES,
     )
 

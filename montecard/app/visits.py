@@ -1,6 +1,7 @@
 """One request: its form, its language, and the page that answers it."""
 
 import functools
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from montecard.strategies.crowd.person import dials_of
 
 LANGUAGE_COOKIE, GAME_COOKIE = "montecard-language", "montecard-game"
 A_YEAR = 365 * 24 * 3600
+_BEFORE_ADDRESS = re.compile(r'(href|src|action|hx-get|hx-post)="(?=/)')  # users' text has its quotes escaped
 
 
 @functools.cache
@@ -70,9 +72,19 @@ class Visit:
         """Whether htmx asks, for a part of a page."""
         return "hx-request" in self.request.headers
 
+    @property
+    def home(self) -> str:
+        """The secret path under which the app is served. Screens and templates write their addresses without it."""
+        return str(self.request.scope["root_path"])
+
+    @property
+    def path(self) -> str:
+        return self.request.url.path.removeprefix(self.home)
+
     def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        values = {"bench": self.bench, "form": self.form, "path": self.request.url.path, **values}
-        return HTMLResponse(_templates().get_template(f"{template}.html.jinja").render(values), status)
+        values = {"bench": self.bench, "form": self.form, "path": self.path, **values}
+        page = _templates().get_template(f"{template}.html.jinja").render(values)
+        return HTMLResponse(_BEFORE_ADDRESS.sub(rf"\g<0>{self.home}", page), status)
 
     def show_form(self, screen: str, defaults: Callable[[Game], dict[str, Any]], **values: Any) -> Response:
         """With what was typed, or else what was typed for the result `again`, or else the defaults."""
@@ -85,12 +97,13 @@ class Visit:
         return response
 
     def go_to(self, path: str) -> Response:
+        path = self.home + path
         return Response(headers={"HX-Redirect": path}) if self.is_partial else RedirectResponse(path, 303)
 
     def ask(self, asked: Asked, blamed: str) -> Response | None:
         """Leads to the answer, unless the form has a mistake. One that names no field is put beside `blamed`."""
         form, questions = self.form, self.bench.questions
-        asked = replace(asked, game=self.game.name, screen=self.request.url.path, fields=form.values)
+        asked = replace(asked, game=self.game.name, screen=self.path, fields=form.values)
         if form.fit and not form.errors:
             with form.blaming("club", always=True):
                 asked = replace(asked, after=questions.ask_once(Asked("fit", asked.game, form.fit)))

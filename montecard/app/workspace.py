@@ -4,6 +4,7 @@ results/NAME/     a stored result, as --out writes it
 questions/NAME    what was asked for that result, as JSON
 games/NAME        a game that is being played or was, as JSON
 files/            uploads, positions and records
+.address          the secret path under which the app is served
 """
 
 import itertools
@@ -21,17 +22,18 @@ from typing import Any, Generic, TypeVar
 
 import filelock
 
-from montecard.analyses.store.disk import write_file, writing
+from montecard.analyses.store.disk import writing
 from montecard.commands.study import BUILT_IN as STUDIES
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
 from montecard.sim.parsing.files import MAX_BYTES
+from montecard.sim.saving import write_file
 
 RESULTS, QUESTIONS, GAMES, FILES = map(Path, ("results", "questions", "games", "files"))
 TABLES, TEXTS = (".csv", ".tsv", ".txt", ".xlsx"), (".txt", ".record")
 
 Note = TypeVar("Note")
-_writing = threading.Lock()
+_in_use = threading.Lock()  # Windows neither replaces nor removes a file while another thread reads it
 
 
 class Missing(LookupError):
@@ -53,6 +55,16 @@ def working_in(folder: Path) -> Iterator[None]:
                 raise InputError(message, "folder", folder) from None
         stack.enter_context(chdir(folder))
         yield
+
+
+def secret_path() -> str:
+    """The same at each start, so that a page that is still open goes on once the new address has been opened."""
+    file = Path(".address")
+    if not (file.is_file() and re.fullmatch(rb"/[0-9a-f]{16}", file.read_bytes())):
+        with writing(Path()):
+            write_file(file, f"/{secrets.token_hex(8)}")
+            file.chmod(0o600)
+    return file.read_text("ascii")
 
 
 def gate(file: Path) -> None:
@@ -81,7 +93,7 @@ def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
         raise InputError(tr("{file} is larger than 1 MB, which is the limit.", file=quoted(name)))
     stem = re.sub(r"\W+", "-", given.stem).strip("-")[:50] or "file"
     files = (FILES / f"{stem}{f'-{copy}' * (copy > 1)}{ending}" for copy in itertools.count(1))
-    with _writing, writing(FILES):
+    with _in_use, writing(FILES):
         file = next(file for file in files if not os.path.lexists(file) or file.read_bytes() == content)
         write_file(file, content)
     return file.as_posix()
@@ -97,7 +109,7 @@ class Shelf(Generic[Note]):
         return self.folder / f"{name}.json"
 
     def get(self, name: str) -> Note | None:
-        with suppress(OSError, ValueError, TypeError):
+        with _in_use, suppress(OSError, ValueError, TypeError):
             return self.kind(**json.loads(self._file(name).read_bytes())) if is_plain_name(name) else None
         return None
 
@@ -105,11 +117,11 @@ class Shelf(Generic[Note]):
         return {file.stem: note for file in self.folder.glob("*.json") if (note := self.get(file.stem))}
 
     def put(self, name: str, note: Any) -> None:
-        with _writing, writing(self.folder):
-            write_file(self._file(name), json.dumps(asdict(note), indent=1).encode())
+        with _in_use, writing(self.folder):
+            write_file(self._file(name), json.dumps(asdict(note), indent=1))
 
     def remove(self, name: str) -> None:
-        with writing(self.folder):
+        with _in_use, writing(self.folder):
             self._file(name).unlink(missing_ok=True)
 
 

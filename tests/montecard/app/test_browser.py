@@ -33,6 +33,7 @@ class Tab:
         self.page, self.language, self.origin = context.new_page(), language, address.partition("/?")[0]
         self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.goto(address)
+        self.home = self.page.url.rpartition("/")[0]
 
     def __getattr__(self, name):
         return getattr(self.page, name)
@@ -243,7 +244,7 @@ def test_a_result_is_renamed_extended_downloaded_and_deleted(tab):
         assert Path(download.value.path()).read_bytes().startswith(start)
     tab.press("Copy the command")
     assert tab.evaluate("navigator.clipboard.readText()") == larger["command"]
-    tab.goto(f"{tab.origin}/results")
+    tab.goto(f"{tab.home}/results")
     tab.get_by_role("link", name=name).click()
     tab.press("Delete")
     tab.wait_for_url("**/results")
@@ -253,7 +254,7 @@ def test_a_result_is_renamed_extended_downloaded_and_deleted(tab):
 def test_the_language_is_switched_and_remembered(tab):
     tab.get_by_role("button", name="日本語").click()
     expect(tab.locator("html")).to_have_attribute("lang", "ja")
-    tab.goto(f"{tab.origin}/play")
+    tab.goto(f"{tab.home}/play")
     assert tab.get_attribute("html", "lang") == "ja"
 
 

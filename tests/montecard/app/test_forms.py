@@ -58,7 +58,7 @@ def test_bad_input_is_explained_beside_its_field_and_kept(client, path, fields, 
     assert list(mistakes(response)) == [name]
     assert said in mistakes(response)[name]
     assert re.search(rf'id="{name}"[^<]*{re.escape(html.escape(typed))}', response.text)
-    assert [file for file in Path().rglob("*") if file.is_file()] == [Path(".lock")]
+    assert sorted([file for file in Path().rglob("*") if file.is_file()]) == [Path(".address"), Path(".lock")]
 
 
 def test_a_slip_is_marked_where_it_is_and_can_be_mended(client):
@@ -77,7 +77,7 @@ def test_an_upload_is_kept_after_a_mistake_elsewhere(client):
 def test_a_result_has_the_command_lines_figures_and_outlasts_the_app(tmp_path, capsys):
     with visiting(tmp_path) as client:
         page = settled(client, client.post("/advice?game=spicy", data=CLAIM))
-        here, shown = page.url.path, client.get(f"{page.url.path}/data.json").json()
+        here, shown = str(page.url), client.get(f"{page.url}/data.json").json()
         client.post(f"{here}/rename", data={"title": "<script>Five</script>"})
     command = html.unescape(re.sub("</?span>", "", re.search(r'<pre id="command">(.*?)</pre>', page.text)[1]))
     assert invoke([*shlex.split(command)[1:], "--json"]) == 0
@@ -97,7 +97,7 @@ def test_results_from_the_command_line_are_listed_and_so_are_damaged_ones(client
     Path("questions/torn.json").write_text("[")
     listing = html.unescape(client.get("/results").text)
     assert result._page.opening[0] in listing
-    assert 'href="/results/torn"' in listing
+    assert '/results/torn"' in listing
     assert client.get("/results/my%20run/tables/seats.csv").content == Path("results/my run/seats.csv").read_bytes()
 
 
@@ -110,7 +110,7 @@ def test_a_club_is_fitted_once_and_then_sits_at_the_table(client, monkeypatch):
         page = settled(client, client.post("/tune?game=spicy", data=fields, files=notes))
     (crowd,) = Path("files").glob("Friday-*.crowd")
     (fitted,) = Path("results").glob("fit-*")
-    assert crowd.as_posix() in client.get(f"{page.url.path}/data.json").json()["command"]
+    assert crowd.as_posix() in client.get(f"{page.url}/data.json").json()["command"]
     assert f'href="/results/{fitted.name}"' in page.text
 
 

@@ -1,12 +1,17 @@
+import mimetypes
+import re
 import socket
+import urllib.request
 from pathlib import Path
 
 import pytest
 
 import montecard
 from montecard.app.bench import opened
+from montecard.app.questions import Asked
 from montecard.app.server import MOST_BYTES
-from tests.montecard.app.visiting import CLAIM, ORIGIN, TOKEN, mistakes
+from montecard.app.workspace import QUESTIONS, Shelf
+from tests.montecard.app.visiting import CLAIM, ORIGIN, TOKEN, mistakes, visiting
 
 
 @pytest.mark.parametrize("path", ["/", "/results", "/static/app.js", "/?token=wrong", "/?token=é"])
@@ -18,9 +23,52 @@ def test_nothing_is_served_without_the_token(client, path):
 
 def test_the_token_becomes_a_cookie_that_scripts_cannot_read(client):
     response = client.get(f"/?token={TOKEN}", follow_redirects=False)
-    assert response.headers["location"] == "/"
+    assert response.headers["location"] == client.base_url.path
     assert "HttpOnly" in response.headers["set-cookie"]
     assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
+
+
+def test_the_tokens_cookie_goes_to_no_other_server_on_this_computer(client):
+    def cookies_for(address):
+        client.cookies.jar.add_cookie_header(request := urllib.request.Request(address))  # nothing is sent
+        return request.get_header("Cookie", "")
+
+    assert TOKEN in cookies_for(str(client.get("/advice").url))
+    assert all(TOKEN not in cookies_for(f"http://127.0.0.1:8888{path}") for path in ("/", "/advice", "/static/app.js"))
+
+
+@pytest.mark.parametrize("path", ["/advice", "/tune", "/choose", "/play", "/results"])
+def test_every_address_on_a_page_is_one_that_the_cookie_goes_to(client, path):
+    addresses = re.findall(r'="(/[^"]*)"', client.get(path).text)
+    assert addresses and all(each.startswith(client.base_url.path) for each in addresses)
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(tmp_path):
+    for ending in (".js", ".css", ".svg"):
+        mimetypes.add_type("text/plain", ending)
+    with visiting(tmp_path) as client:
+        kinds = [client.get(f"/static/{name}").headers["content-type"] for name in ("app.js", "app.css", "logo.svg")]
+    assert [kind.partition(";")[0] for kind in kinds] == ["text/javascript", "text/css", "image/svg+xml"]
+
+
+def test_a_browser_never_takes_a_part_of_a_page_for_the_whole(client):
+    for headers in ({}, {"HX-Request": "true"}):
+        assert "HX-Request" in client.get("/play", headers=headers).headers["vary"]
+
+
+def test_a_file_that_a_reader_holds_for_a_moment_is_replaced_all_the_same(client, monkeypatch):
+    """As on Windows, where replacing an open file is refused."""
+    refusals, replace = [PermissionError(13, "in use")] * 2, Path.replace
+
+    def replacing(draft, path):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replacing)
+    shelf = Shelf(QUESTIONS, Asked)
+    shelf.put("mine", Asked(title="kept"))
+    assert shelf.get("mine").title == "kept" and not refusals
 
 
 @pytest.mark.parametrize(

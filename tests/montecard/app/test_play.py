@@ -33,7 +33,7 @@ HTMX = {"HX-Request": "true"}
 
 def sit(client, game, other="random", **fields):
     fields = {"table": "other", "other": other, "seed": SEED, "seat": 1} | SHORT.get(game, {}) | fields
-    here = settled(client, client.post(f"/play?game={game}", data=fields)).url.path
+    here = str(settled(client, client.post(f"/play?game={game}", data=fields)).url)
     return here, client.bench.sittings.get(Path(here).name)
 
 

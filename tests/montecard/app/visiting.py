@@ -20,7 +20,9 @@ CLAIM = TABLE | {"rule": "challenge when pile >= 3", "base": "threshold", "margi
 def visiting(folder, *games):
     with opened(folder, games) as bench:
         client = TestClient(application(bench, PORT, TOKEN), ORIGIN, headers={"Origin": ORIGIN})
-        client.get(f"/?token={TOKEN}")
+        client.base_url = client.base_url.join(
+            client.get(f"/?token={TOKEN}", follow_redirects=False).headers["location"]
+        )
         client.bench = bench
         yield client
 
