@@ -137,7 +137,7 @@ class SequentialTest:
             for side, setup in enumerate(self.task.setups)
         )
         counts = [(own | other)[rule] for rule in own.keys() ^ other.keys()]
-        is_same = not self.sample.differed and not self.sample.is_never_seen
+        is_same = not self.sample.differed and not set(self.sample.levels) <= {0, 1}  # any two may always lose, or win
         return not any(counts) and (is_same or (self.is_advice and bool(counts)))
 
     def look(self, bounds: Bounds, risk: float, interrupted: bool) -> int | None:

@@ -92,7 +92,8 @@ class Statistic:
 
     The squares of `errors` add up to its variance, and `blocks` counts those that bear on it. Noise may also have
     pushed it up by as much as `lifted`, or down by `lowered`, where it was picked as the largest of several. One more
-    rare block might lie below or above the others by the `jumps`, which are a guess if it is `unseen`.
+    rare block might lie below or above the others by the `jumps`, which are a guess if it is `unseen`. A figure that
+    grows and shrinks with the fair share, as a win rate does, has that share as its `fair`.
     """
 
     value: float
@@ -103,6 +104,7 @@ class Statistic:
     limits: Limits = ANYTHING
     jumps: Limits = (0.0, 0.0)
     unseen: bool = False
+    fair: float = 1.0
 
     def __sub__(self, other: "Statistic") -> "Statistic":
         # What one side has never seen is taken to be of the size that the other has seen.
@@ -120,7 +122,18 @@ class Statistic:
 
     def __neg__(self) -> "Statistic":
         limits, jumps = (-self.limits[1], -self.limits[0]), self.jumps[::-1]
-        return Statistic(-self.value, -self.errors, self.blocks, self.lowered, self.lifted, limits, jumps, self.unseen)
+        shifts = self.lowered, self.lifted
+        return Statistic(-self.value, -self.errors, self.blocks, *shifts, limits, jumps, self.unseen, self.fair)
+
+    def beside(self, other: "Statistic") -> "Statistic":
+        """What it would be at the other's player count, as the same multiple of the fair share."""
+        if (by := other.fair / self.fair) == 1:
+            return self
+        limits, jumps = ((low * by, high * by) for low, high in (self.limits, self.jumps))
+        shifts = self.lifted * by, self.lowered * by
+        return Statistic(
+            self.value * by, self.errors * by, self.blocks, *shifts, limits, jumps, self.unseen, other.fair
+        )
 
     def less(self, amount: float) -> "Statistic":
         return replace(self, value=self.value - amount, limits=(self.limits[0] - amount, self.limits[1] - amount))
@@ -152,7 +165,7 @@ def average(statistics: Sequence[Statistic]) -> Statistic:
     seen = [each for each in statistics if not each.unseen]
     down, up = np.max([each.jumps for each in seen or statistics], axis=0).tolist()
     errors, blocks = np.mean([each.errors for each in statistics], axis=0), min(each.blocks for each in statistics)
-    return Statistic(value, errors, blocks, lifted, lowered, (least, most), (down, up), not seen)
+    return Statistic(value, errors, blocks, lifted, lowered, (least, most), (down, up), not seen, statistics[0].fair)
 
 
 class BatchMeans:

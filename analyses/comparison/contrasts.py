@@ -1,4 +1,7 @@
-"""Paired comparisons among the points of a sweep. Each kind is one family, whose intervals hold all at once."""
+"""Paired comparisons among the points of a sweep. Each kind is one family, whose intervals hold all at once.
+
+Win rates at different player counts are compared as multiples of the fair share.
+"""
 
 import itertools
 import math
@@ -16,23 +19,31 @@ def changes(statistics: Statistics, baselines: Sequence[int]) -> list[Data]:
     """For each point and measure, its difference from the point whose place is given."""
     risk = RISK / max(len(statistics) * sum(place != base for place, base in enumerate(baselines)), 1)
     return [
-        {name: figure((each[place] - each[base]).estimate(risk)) for name, each in statistics.items() if place != base}
+        {
+            name: figure((each[place] - each[base].beside(each[place])).estimate(risk))
+            for name, each in statistics.items()
+            if place != base
+        }
         for place, base in enumerate(baselines)
     ]
 
 
+def _comparable(statistics: Sequence[Statistic], places: Sequence[int]) -> dict[int, Statistic]:
+    """Those that have a value, by their places."""
+    return {at: statistics[at].beside(statistics[places[0]]) for at in places if not math.isnan(statistics[at].value)}
+
+
 def highest(statistics: Sequence[Statistic], places: Sequence[int]) -> list[int]:
     """The place of the highest statistic, then those of all that may truly be the highest."""
-    known = sorted((at for at in places if not math.isnan(statistics[at].value)), key=lambda at: -statistics[at].value)
+    found = _comparable(statistics, places)
+    known = sorted(found, key=lambda at: -found[at].value)
     risk = RISK / max(len(known) - 1, 1)
-    return [at for at in known if at == known[0] or (statistics[known[0]] - statistics[at]).bounds(risk)[0] <= 0]
+    return [at for at in known if at == known[0] or (found[known[0]] - found[at]).bounds(risk)[0] <= 0]
 
 
 def any_differ(statistics: Sequence[Statistic], places: Sequence[int], families: int) -> bool:
     """Whether two of the points are shown to differ. The ends were picked from all pairs, so all are paid for."""
-    known = sorted(
-        (statistics[at] for at in places if not math.isnan(statistics[at].value)), key=lambda each: each.value
-    )
+    known = sorted(_comparable(statistics, places).values(), key=lambda each: each.value)
     risk = RISK / max(math.comb(len(known), 2) * families, 1)
     pairs = itertools.chain(((known[-1], low) for low in known[:-1]), ((high, known[0]) for high in known[1:-1]))
     return any((high - low).bounds(risk)[0] > 0 for high, low in pairs)

@@ -31,7 +31,8 @@ BALANCE = (*QUICK_BALANCE, "lead_changes", "comebacks", "skill_gap")
 
 @dataclass(frozen=True)
 class Measure(ABC):
-    """`percent` ones lie between 0 and 1, and `share` ones are win rates, which have a fair share.
+    """`percent` ones lie between 0 and 1, and `share` ones are win rates, which have a fair share. Those, and gaps
+    between them, are `per_share`: at different player counts they are compared as multiples of the fair share.
 
     `leads` ones need the slower driver that follows the lead. A `skill` one is read at a table of its own.
     """
@@ -43,6 +44,10 @@ class Measure(ABC):
     leads: bool = False
     skill: bool = False
     metric: str = ""  # the one that it is worked out from, if there is just one
+
+    @property
+    def per_share(self) -> bool:
+        return self.share
 
     @property
     def in_run(self) -> bool:
@@ -57,6 +62,9 @@ class Measure(ABC):
     def columns(self, layout: Columns) -> Sequence[int]:
         return ()
 
+    def _fair(self, layout: Columns) -> float:
+        return 1 / layout.seats if self.per_share else 1.0
+
     @abstractmethod
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
         """The figure, in the form in which set-ups are compared."""
@@ -67,7 +75,9 @@ class Measure(ABC):
 
     def about(self) -> Data:
         about = {"name": self.name, "label": self.label, "percent": self.percent, "share": self.share}
-        return about | ({"metric": self.metric} if self.metric else {})
+        return (
+            about | ({"metric": self.metric} if self.metric else {}) | ({"per_share": True} if self.per_share else {})
+        )
 
 
 class _Mean(Measure):
@@ -93,7 +103,7 @@ class _FirstPlayer(Measure):
         return self.columns(layout)[0], term_scale(setup, term), term_limits(setup, term, True, False)
 
     def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
-        return sample.mean(*self._place(sample, layout))
+        return replace(sample.mean(*self._place(sample, layout)), fair=self._fair(layout))
 
     def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         if self.share and sample.task.games_per_block == 1:  # players who are alike win equally often
@@ -111,6 +121,13 @@ class _Formula(Measure):
     @property
     def terms(self) -> Sequence[Term]:
         return self.expression.terms
+
+    @property
+    def per_share(self) -> bool:
+        """Whether it is a win rate, or a sum or difference of some."""
+        tree = self.expression.tree
+        parts = tree.parts if tree.kind == "arithmetic" and tree.value[0] in "+-" else (tree,)
+        return all(part.kind == "term" and self.terms[part.value].kind.endswith("win_rate") for part in parts)
 
     def _part(self, sample: BatchMeans, place: int, column: int) -> Statistic:
         setup, term = sample.task.setup, self.terms[place]
@@ -138,6 +155,7 @@ class _Formula(Measure):
             limits=limits if limits[0] <= value <= limits[1] else ANYTHING,
             jumps=(-min(moves) * blocks / sample.blocks, max(moves) * blocks / sample.blocks),
             unseen=not value and any(parts[at].unseen for at in sized),
+            fair=self._fair(layout),
         )
 
 
@@ -155,6 +173,10 @@ class _Spread(Measure):
 class SeatAdvantage(Measure):
     """The best seat's win rate less the worst's. Its interval follows from simultaneous ones for all pairs of seats."""
 
+    @property
+    def per_share(self) -> bool:
+        return True
+
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.seat_win(seat) for seat in range(layout.seats)]
 
@@ -166,7 +188,9 @@ class SeatAdvantage(Measure):
         tops = [rate for rate, reach in zip(rates, reaches[best], strict=True) if rates[best] - rate <= reach]
         bottoms = [rate for rate, reach in zip(rates, reaches[worst], strict=True) if rate - rates[worst] <= reach]
         gap = top - bottom
-        return replace(gap, lifted=gap.value - max(min(tops) - max(bottoms), 0), limits=(0.0, 1.0))
+        return replace(
+            gap, lifted=gap.value - max(min(tops) - max(bottoms), 0), limits=(0.0, 1.0), fair=self._fair(layout)
+        )
 
     def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
         rates, reaches = sample.seat_gaps

@@ -4,7 +4,7 @@ from montecard.reports.charts import Axis, Chart, Forest
 from montecard.reports.numbers import percent, points, span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.measured import axis_for, figure_text, point_at
+from montecard.reports.phrases.measured import axis_for, figure_text, margin_of, point_at, slight_gain
 from montecard.reports.phrases.names import capital, human
 from montecard.reports.phrases.rules import gist, has_name, in_words, terms
 from montecard.reports.phrases.wording import Data
@@ -72,7 +72,7 @@ def _warnings(data: Data) -> list[str]:
         if rule["worth"] and not _is_above_0(rule["worth"]):
             found.append(tr("Rule {n} was not shown to help on fresh deals.", n=place))
     for row in data["elsewhere"]:
-        if row["gain"]["high"] is not None and row["gain"]["high"] < 0:
+        if row["gain"]["high"] is not None and row["gain"]["high"] < -margin_of(data):
             words = {"field": human(data, "field", row["field"]), "loss": _change(data, row["gain"])[0]}
             found.append(tr("Against {field}, these rules do harm: {loss}.", **words))
     return found
@@ -157,7 +157,7 @@ def page(data: Data) -> Page:
     unmeasured = tr("These are the rules so far. They were not measured on fresh seeds.")
     return Page(
         title=tr("{game}: how to play", game=tr(data["game_title"])),
-        finding=joined(_headline(data), _gap(data)) if data["check"] else unmeasured,
+        finding=joined(_headline(data), slight_gain(data), _gap(data)) if data["check"] else unmeasured,
         warnings=_warnings(data),
         steps=_steps(data),
         notes=_notes(data),

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from montecard.analyses.stats.intervals import win_rate_margin
 from montecard.reports.charts import Axis, Panel, Point, Series
 from montecard.reports.numbers import points
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.names import capital, human, value_name
 from montecard.reports.phrases.wording import Data
-from montecard.sim.language import tr, tr_n
+from montecard.sim.language import msg, tr, tr_n
 from montecard.sim.parsing.values import written
 
 NO_FIGURE = {"value": None, "low": None, "high": None}
@@ -99,6 +100,23 @@ def in_points(measure: Data, text: str) -> str:
 def is_clear(change: Data) -> bool:
     """Whether a difference's interval leaves out 0."""
     return change["low"] is not None and (change["low"] > 0 or change["high"] < 0)
+
+
+def margin_of(data: Data) -> float:
+    """For the result of a search: a claim's usual margin if it is about winning, and else 0."""
+    return win_rate_margin(data["player_count"]) if data["metric"]["share"] else 0.0
+
+
+def slight_gain(data: Data) -> str:
+    """Says so if a search's gain is real, and yet not shown to pass the margin."""
+    gain, margin = data["gain"], margin_of(data)
+    if gain["low"] is None or not 0 < gain["low"] <= margin:
+        return ""
+    if gain["high"] <= margin:
+        told = msg("That makes no practical difference: it is less than the margin of {margin}.")
+    else:
+        told = msg("That gain is too close to the margin of {margin} to say that it matters.")
+    return tr(told, margin=amount(data["metric"], margin))
 
 
 def in_sentence(measure: Data) -> str:

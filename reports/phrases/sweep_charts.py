@@ -4,7 +4,18 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from montecard.reports.charts import MOST_NUMBERED_CELLS, Axis, Chart, Curves, Forest, HeatMap, Panel, Series, Sheet
+from montecard.reports.charts import (
+    MOST_NUMBERED_CELLS,
+    Axis,
+    Chart,
+    Curves,
+    Forest,
+    HeatMap,
+    Panel,
+    Point,
+    Series,
+    Sheet,
+)
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.measured import (
     NO_FIGURE,
@@ -59,10 +70,18 @@ def _level(measure: Data, row: Data) -> str:
     return with_seats(figure_text(measure, row["measures"][measure["name"]])[0], measure, row["measures"], [row])
 
 
+def _across_counts(data: Data, measure: Data) -> bool:
+    """Whether its points are compared as multiples of the fair share."""
+    return bool(measure.get("per_share")) and [each["kind"] for each in moving(data)] == ["players"]
+
+
 def _at(data: Data, measure: Data, places: Sequence[int]) -> str:
     """Where a measure is at its extreme, allowing for the points that may equal the first."""
-    row = data["rows"][places[0]]
-    text = tr("{value} ({remark})", value=point_name(data, row), remark=_level(measure, row))
+    level = _level(measure, row := data["rows"][places[0]])
+    if _across_counts(data, measure):
+        times = wording.number(row["measures"][measure["name"]]["value"] * row["player_count"], 2)
+        level = tr("{level}, or {times} times the fair share", level=level, times=times)
+    text = tr("{value} ({remark})", value=point_name(data, row), remark=level)
     if len(places) > MOST_NAMED or (len(places) > 1 and len(moving(data)) > 2):
         others = tr_n("{n:,} other too close to call", "{n:,} others too close to call", len(places) - 1)
         return wording.listed([text, others], "or")
@@ -82,7 +101,7 @@ def _most_moved(data: Data, measure: Data, groups: Sequence[Data]) -> str:
 
     def span(group: Data) -> float:
         low, high = (row["measures"][measure["name"]]["value"] for row in ends(group))
-        return float(high - low)
+        return float(high - low) * (group["players"] if measure.get("per_share") else 1)
 
     widest = max(groups, key=span)
     low, high = (
@@ -101,6 +120,14 @@ def _causes(data: Data) -> str:
 
 def no_effect(data: Data, measures: Sequence[Data]) -> str:
     values = {"causes": _causes(data), "measures": wording.listed(map(in_sentence, measures), "or")}
+    if any(_across_counts(data, each) for each in measures):
+        nouns = [
+            tr("{measure} relative to the fair share", measure=in_sentence(each))
+            if _across_counts(data, each)
+            else in_sentence(each)
+            for each in measures
+        ]
+        values["measures"] = wording.listed(nouns, "or")
     if all(is_never_seen(each, data["rows"]) for each in measures):
         return tr("No clear effect of {causes} on {measures}: never seen at any point.", **values)
     return tr("No clear effect of {causes} on {measures}.", **values)
@@ -151,8 +178,10 @@ def finding(data: Data, measure: Data) -> str:
         counts = wording.listed(each["players"] for each in clear)
         return tr("With {players} players, {causes} changes {measure}: {span}.", players=counts, **values)
     top = _at(data, measure, clear[0]["highest"])
-    if measure["name"] != "win_rate":
+    if measure["name"] != "win_rate" or _across_counts(data, measure):
         bottom = _at(data, measure, clear[0]["lowest"])
+        if _across_counts(data, measure):
+            noun = tr("{measure} relative to the fair share", measure=noun)
         return tr("{measure}: highest at {top}, and lowest at {bottom}.", measure=capital(noun), top=top, bottom=bottom)
     field, *others = dict.fromkeys(data["strategies"][1:] or data["strategies"])
     if others or "{" in field:
@@ -162,6 +191,12 @@ def finding(data: Data, measure: Data) -> str:
 
 def _counts(data: Data) -> list[int]:
     return sorted({row["player_count"] for row in data["rows"]})
+
+
+def _in_shares(point: Point) -> Point:
+    """For a point whose place is its player count."""
+    value, low, high = (each and each * point.at for each in (point.value, point.low, point.high))
+    return replace(point, value=value, low=low, high=high)
 
 
 def _panel(data: Data, measure: Data, along: Data) -> Panel:
@@ -181,14 +216,14 @@ def _panel(data: Data, measure: Data, along: Data) -> Panel:
             for at, row in rows
         ]
         series.append(Series(title, sorted(points, key=lambda point: point.at) if is_numeric(along) else points))
-    if measure["share"] and not by_count:
-        series.append(
-            Series(
-                tr("fair share"),
-                [replace(p, value=1 / p.at, low=None, high=None, marked=False) for p in series[0].points],
-            )
+    if _across_counts(data, measure):
+        label = tr("{measure}, as a multiple of the fair share", measure=tr(measure["label"]))
+        axis = (
+            Axis(label, False, 1.0, tr("fair share"))
+            if measure["percent"] and name != "seat_advantage"
+            else Axis(label, False)
         )
-        series[0] = replace(series[0], name=tr("measured"))
+        return panel(measure, axis, [replace(series[0], points=list(map(_in_shares, series[0].points)))])
     return panel(measure, axis_for(measure, _counts(data)), series)
 
 

@@ -26,7 +26,7 @@ title = "{ODD}"
 game = "spicy"
 seed = 7
 games = 400
-margin = 0.05
+margin = 0.03
 
 [[sweep]]
 id = "Pile"

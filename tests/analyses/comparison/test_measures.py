@@ -5,12 +5,32 @@ import pytest
 
 import montecard
 from benchmarks.lottery import LOTTERY
+from benchmarks.raffle import RAFFLE
 from montecard.analyses.experiment.setup import set_up
+from montecard.reports.pages import page_of
 from tests.analyses.toy_games import DICE
 
 
 def measured(game, names, strategies=None, seed=1, **options):
     return montecard.sweep(game, strategies, measures=names, seed=seed, jobs=1, **options).rows[0]["measures"]
+
+
+@pytest.mark.parametrize("name", ["skill_gap", "win_rate", "win_rate(0) - win_rate(1)"])
+def test_player_counts_are_compared_as_multiples_of_the_fair_share(name):
+    """The bold player wins 1.4 times its share at every count: 70% of two, and 23% of six."""
+    bold, meek = "random but bold", "random but meek"
+    options = {"measures": name, "players": "2,6", "games": 4000, "rules": {"edge": 1000}, "seed": 1, "jobs": 1}
+    rivals = {"stronger": bold, "weaker": meek} if name == "skill_gap" else {}
+    data = montecard.sweep(RAFFLE, [bold, meek], **options, **rivals).to_dict()
+    (found,), (change,) = data["extremes"], data["rows"][1]["changes"].values()
+    if "-" in name:  # 0.8 of the share with two, and 0.48 with six
+        assert found["highest"] == [0] and "times the fair share" in page_of(data).finding
+        assert change["low"] <= (0.48 - 0.8) / 6 <= change["high"]
+    else:
+        assert not found["differ"] and change["low"] <= 0 <= change["high"]
+        assert [point.value for point in page_of(data).charts[0].panels[0].series[0].points] == pytest.approx(
+            [1.4] * 2, abs=0.1
+        )
 
 
 def test_balance_measures_equal_their_definitions_on_the_same_games():
