@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, digest, read_games
-from montecard.analyses.experiment.setup import Setup, player_from, set_up
+from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up
 from montecard.analyses.fitting.notes import Notes, read_notes
 from montecard.analyses.fitting.waves import Waves
 from montecard.analyses.play.run import RunTask, summarise
@@ -215,7 +215,8 @@ def ask_fit(
                 game=game.name,
             )
         )
-    tables = {count: set_up(game, [people], count, rules, seed) for count in notes.games}
+    setups = covering([set_up(game, [people], count, rules, seed) for count in notes.games])
+    tables = dict(zip(notes.games, setups, strict=True))
     budget = min(max(GAMES_A_NOTE * notes.count(), LEAST_GAMES), MOST_GAMES) if games is None else read_games(games)
     options = {"results": os.fsdecode(results), "save": save and os.fsdecode(save), "base": base, "players": players}
     options["rule"] = next(iter(tables.values())).rules.given

@@ -41,7 +41,10 @@ def compare(path, seed=0):
     ("name", "edits"),
     [
         ("kuhn.py", {KUHN_DEALS: SAME_CARD}),
-        ("kuhn.py", {KUHN_DEALS: "state.dealt[state.view.seat] = state.view.card"}),
+        (
+            "kuhn.py",
+            {KUHN_DEALS: "state.dealt[state.view.seat] = state.view.card", "all_cards=lambda state: state.dealt,": ""},
+        ),
         pytest.param("hearts.py", {"\n\n\ndef leads_trick": SWAP}, marks=pytest.mark.slow),
     ],
     ids=["the same card", "no card", "swapped hands"],
