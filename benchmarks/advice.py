@@ -59,7 +59,7 @@ def times(folder: Path) -> None:
 
 
 def _heat(setup: Setup, view: Any, moves: list[int], stage: int, blocks: int) -> Heat:
-    task = TrialTask(setup, read_aim(setup.game, None), Decision((bytes(view),), WINDOW), tuple(moves), stage)
+    task = TrialTask(setup, read_aim(setup.game, None), Decision((bytes(view),), (WINDOW,)), tuple(moves), stage)
     return Heat(task, Played(blocks, task(0, blocks)))
 
 

@@ -10,7 +10,6 @@ from montecard.analyses.advice.trying import Decision
 from montecard.analyses.advice.valuing import Effort, Heat, legal_moves, move_names, option_rows, totals, value_moves
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.stats.intervals import critical_value, shared_confidence
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -26,11 +25,7 @@ def real_choices(game: Game, choices: Sequence[Choice]) -> list[Choice]:
 
 
 def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
-    """`loss` is what the best other move would have gained, and is below 0 if the move that was made is the best."""
-    sign, other = final.task.aim.sign, next(move for move in final.ranked() if move != choice.move)
-    loss = final.difference(other, choice.move) if sign > 0 else final.difference(choice.move, other)
-    blocks = final.played.blocks
-    widening = critical_value(shared_confidence(comparisons), blocks) / critical_value(blocks=blocks)
+    other, loss, is_mistake = final.regret(choice.move, comparisons)
     return {
         "number": final.task.decision.number,
         "line": choice.line.number,
@@ -40,7 +35,7 @@ def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
         "other": game.name_move(choice.view, other),
         "other_value": final.value(other),
         "loss": loss,
-        "is_mistake": loss["value"] > widening * (loss["value"] - loss["low"]),
+        "is_mistake": is_mistake,
         "worlds": final.worlds(),
     }
 
@@ -48,7 +43,7 @@ def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
 def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any, int]]) -> list[Decision]:
     """For a seat's views and moves in order, forced ones too: as many of the first as have worlds that fit the play."""
     past = tuple((bytes(view), move) for view, move in choices)
-    decisions = [Decision((view,), WINDOW) for view, _ in past]
+    decisions = [Decision((view,), (WINDOW,)) for view, _ in past]
     if setup.game.take_back:
         return decisions
     count = count_replayable(runner, setup, choices[0][0].seat, past)

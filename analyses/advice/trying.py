@@ -37,7 +37,6 @@ SQUARES, WEIGHED, MISTAKES = range(-3, 0)
 class Trial(Replay):
     key: int = whole()
     first_block: int = whole()
-    window: int = whole()
     is_score: int = whole()
     kept_weighed: int = whole("`weighed`, of the present world")
     kept_mistakes: int = whole()
@@ -50,12 +49,13 @@ def _by_chain(game: Game) -> Callable[..., tuple[int, int]]:
     def next_world(
         job: Trial, views: np.ndarray, number: int, world: Any, chain: Chain, rng: Stream
     ) -> tuple[int, int]:
-        """`views` has their addresses. It gives the count of the others' moves, and of their mistakes."""
+        """`views` has their addresses and windows. It gives the count of the others' moves, and of their mistakes."""
         length = WORLDS // FILLINGS_A_BLOCK if len(views) > 1 else WORLDS
         if number % length:
             another(world, chain, job.work, rng)
         else:
-            first(world, record_at(view_layout, views[number // length % len(views)]), chain, job.work, rng)
+            address, chain.window = views[number // length % len(views)]
+            first(world, record_at(view_layout, address), chain, job.work, rng)
         return chain.weighed, mistakes_in(chain)
 
     return next_world
@@ -105,7 +105,7 @@ def _build(game: Game, by_replay: bool) -> Callable[..., int]:
         job, world, state = record_at(Trial, job_address), blank(layout), blank(layout)
         chain, rng = blank(Chain), blank(Stream)
         for place in range(len(rows)):
-            row, block, chain.window = rows[place], job.first_block + place, job.window
+            row, block = rows[place], job.first_block + place
             open_stream(rng, subkey(job.key, block))
             for done in range(WORLDS):
                 weighed, mistakes = next_world(job, views, block * WORLDS + done, world, chain, rng)
@@ -131,13 +131,13 @@ def _compiled(game: Game, by_replay: bool) -> Callable[..., int]:
 
 @dataclass(frozen=True)
 class Decision:
-    """`views` are ways to fill it in, taken in turn. `window` of the last moves may be weighed.
+    """`views` are ways to fill it in, taken in turn. For each, `windows` has how many last moves may be weighed.
 
     With a `past`, which ends in this decision, the worlds come from replaying it.
     """
 
     views: tuple[bytes, ...]
-    window: int
+    windows: tuple[int, ...]
     number: int = 0
     past: tuple[tuple[bytes, int], ...] = ()
 
@@ -156,8 +156,8 @@ class TrialTask:
     def key(self) -> str:
         decision = self.decision
         seen = sha256(b"".join(decision.views) + past_rows(decision.past).tobytes()).hexdigest()
-        asked = self.aim.name, seen, decision.window, decision.number, self.moves, self.stage
-        return digest(["try", FILLINGS_A_BLOCK, self.setup.key, *asked])
+        asked = self.aim.name, seen, decision.windows, decision.number, self.moves, self.stage
+        return digest(["try", self.setup.key, *asked])
 
     @property
     def games_per_block(self) -> int:
@@ -178,8 +178,8 @@ class TrialTask:
         views = [game.view(np.frombuffer(view, np.uint8).copy()) for view in self.decision.views]
         spaces, past = take_places(job, setup, views[0].seat), self.decision.past
         job.key = subkey(block_key(setup.seed, self.decision.number), self.stage)
-        job.first_block, job.window, job.is_score = first_block, self.decision.window, self.aim.is_score
-        seen = past_rows(past) if past else np.array([address_of(view) for view in views])
+        job.first_block, job.is_score = first_block, self.aim.is_score
+        seen = past_rows(past) if past else np.column_stack([list(map(address_of, views)), self.decision.windows])
         rows = np.zeros((blocks, self.width), np.int64)
         try:
             status = _compiled(game, bool(past))(address_of(job), seen, np.array(self.moves), rows)

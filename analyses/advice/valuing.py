@@ -13,7 +13,7 @@ from montecard.analyses.advice.pairs import shifted
 from montecard.analyses.advice.trying import COUNT, FIRST_MOVE, MISTAKES, SQUARES, WEIGHED, WORLDS, Decision, TrialTask
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.stats.intervals import CONFIDENCE, critical_value, half_widths
+from montecard.analyses.stats.intervals import CONFIDENCE, critical_value, half_widths, shared_confidence
 from montecard.sim.engine.moments import Moments
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Played, Request, Runner
@@ -74,6 +74,13 @@ class Heat:
         error, student = math.sqrt(max(spread, 0) / moments.blocks) / scale, critical_value(blocks=moments.blocks)
         reach, _ = half_widths(error, student, FEW_WORLDS * moments.total(COUNT), CONFIDENCE, (0.0, 0.0))
         return {"value": value, "low": value - reach, "high": value + reach}
+
+    def regret(self, move: int, comparisons: int) -> tuple[int, Data, bool]:
+        """The best other move; what it gains over this one; and whether that stands out among so many comparisons."""
+        other, blocks = next(each for each in self.ranked() if each != move), self.played.blocks
+        gain = self.difference(other, move) if self.task.aim.sign > 0 else self.difference(move, other)
+        widening = critical_value(shared_confidence(comparisons), blocks) / critical_value(blocks=blocks)
+        return other, gain, gain["value"] > widening * (gain["value"] - gain["low"])
 
     def reach(self) -> float:
         """Half the width of its widest interval."""

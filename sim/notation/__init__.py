@@ -30,7 +30,8 @@ class Notation:
     verbs, secret_verbs           the words that begin its lines; and those whose lines only their own seat knows
     follow(walk)                  plays a record through the rules, until the game is over
     keys                          the words that begin the lines of a position
-    position(sheet, state, luck)  fills a prepared state's view, and gives the number of last moves that were told
+    position(sheet, state, luck)  fills a prepared state's view, with plausible guesses by `luck` for what is left out,
+                                  and gives the number of last moves that were told
     """
 
     options: Mapping[str, tuple[str, Sequence[str]]]

@@ -2,22 +2,26 @@
 
 import copy
 import random
+import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from montecard.sim.errors import InputError, unknown
 from montecard.sim.language import tr
 from montecard.sim.model.position import Position
-from montecard.sim.notation import Happening, notation_of
+from montecard.sim.notation import Happening, Notation, notation_of
 from montecard.sim.notation.lines import VERSION, Document, read_items
 from montecard.sim.notation.sheet import Sheet
 from montecard.sim.notation.walk import END, Choice, RecordEnds, Walk
 from montecard.sim.parsing.values import plain, read_whole, written
 
-FILLINGS = 32  # ways in which what a position leaves out is filled in
+FIRST_ATTEMPTS = 60  # a position is refused if so many guesses at what it leaves out all break a rule
+FIRST_FILLINGS, ATTEMPTS_A_FILLING = 8, 8
+DRAWN_CASES = 3  # of a key for which the game supposes no values
 DEAL = "deal"
 
 
@@ -117,17 +121,70 @@ def read_record(document: Document, seat: int) -> list[Choice]:
     return choices
 
 
-@dataclass(frozen=True)
-class Told:
-    """A position. Its `views` differ in what was left out, and `moves_told` of the last moves are not made up."""
+class Filling(NamedTuple):
+    """One way to fill in what a position leaves out. `moves_told` of its view's last moves are not made up."""
 
-    views: list[Any]
+    view: Any
     moves_told: int
     assumed: dict[str, str | None]
+    supposed: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Told:
+    """A position as it was typed. `views` are those of its first few fillings, which tell it from other positions."""
+
+    sheet: Sheet
+    notation: Notation
+    views: Sequence[Any] = ()
+
+    def _attempt(self, number: int) -> Filling:
+        sheet, state = copy.copy(self.sheet), cast(Any, copy.copy(self.sheet.document.rules.prepared))
+        sheet.document, sheet.assumed, sheet.supposed = copy.copy(sheet.document), {}, {}
+        state.mover = state.view.seat = sheet.seat
+        with sheet.document.blaming():
+            moves_told = self.notation.position(sheet, state, random.Random(number))
+        return Filling(state.view, moves_told, sheet.assumed, sheet.supposed)
+
+    def fillings(self, count: int) -> list[Filling]:
+        """Up to so many, all with the same legal moves. A guess that does not fit what was told is dropped."""
+        game, errors = self.sheet.document.rules.game, list[InputError]()
+        found, moves = defaultdict[frozenset[int], list[Filling]](list), game.move_list().moves
+        for number in range(max(ATTEMPTS_A_FILLING * count, FIRST_ATTEMPTS)):
+            try:
+                filling = self._attempt(number)
+            except InputError as error:
+                errors.append(error)
+                if not found and len(errors) == FIRST_ATTEMPTS:
+                    texts = list(map(str, errors))
+                    raise errors[texts.index(statistics.mode(texts))] from None
+                continue
+            (alike := found[frozenset(moves[: game.legal_moves(filling.view, moves)])]).append(filling)
+            if len(alike) == count or set(filling.assumed) <= {"decide"}:
+                break
+        return max(found.values(), key=len)
+
+    def with_line(self, key: str, text: str) -> "Told":
+        return Told(self.sheet.with_line(key, text), self.notation)
+
+
+def assumed_in(fillings: Sequence[Filling]) -> dict[str, str | None]:
+    """Each line that was filled in: as it would be typed, or None if it differs among the fillings."""
+    keys = dict.fromkeys(key for filling in fillings for key in filling.assumed)
+    values = {key: {filling.assumed.get(key) for filling in fillings} for key in keys}
+    return {key: each.pop() if len(each) == 1 else None for key, each in values.items()}
+
+
+def missing_lines(fillings: Sequence[Filling]) -> Iterator[tuple[str, str]]:
+    """Keys and values of lines that the position might have had."""
+    for key, fixed in assumed_in(fillings).items():
+        if fixed is None and all(key in filling.assumed for filling in fillings):
+            drawn = [value for value in dict.fromkeys(filling.assumed[key] for filling in fillings) if value]
+            yield from ((key, value) for value in dict.fromkeys(fillings[0].supposed.get(key) or drawn[:DRAWN_CASES]))
 
 
 def read_position(document: Document) -> Told:
-    game, views = document.rules.game, []
+    game = document.rules.game
     if not (notation := notation_of(game)):
         raise InputError(
             tr(
@@ -136,10 +193,5 @@ def read_position(document: Document) -> Told:
             )
         )
     with document.blaming():
-        sheet = Sheet(document, notation.keys)
-        for filling in range(FILLINGS):
-            state: Any = copy.copy(document.rules.prepared)
-            state.mover = state.view.seat = document.seat
-            moves_told = notation.position(sheet, state, random.Random(filling))
-            views.append(state.view)
-    return Told(views, moves_told, sheet.assumed)
+        told = Told(Sheet(document, notation.keys), notation)
+    return replace(told, views=[filling.view for filling in told.fillings(FIRST_FILLINGS)])

@@ -1,7 +1,8 @@
 """The lines of a typed position, by their keys, and what had to be assumed for those left out."""
 
-from collections.abc import Sequence
-from typing import Any
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from montecard.sim.errors import InputError, unknown, within
 from montecard.sim.language import tr
@@ -10,16 +11,22 @@ from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import read_whole
 
 
+def _typed(value: Any) -> str:
+    return ", ".join("?" if each is None else str(each) for each in (value if isinstance(value, list) else [value]))
+
+
 class Sheet:
     """A key that ends in N stands for several lines, such as `queue 0` and `queue 1`.
 
-    `assumed` has each left-out key that was filled in: as it would be typed, or None if at random. Whichever line was
-    read last is blamed for an error.
+    `assumed` has each left-out key that was filled in: as it would be typed, or None if it is not worth typing.
+    `supposed` has values for some of those keys that are as far apart as is plausible. Whichever line was read last is
+    blamed for an error.
     """
 
     def __init__(self, document: Document, keys: Sequence[str]) -> None:
         self.document, self.seat, self.players = document, document.seat, document.rules.players
         self.assumed: dict[str, str | None] = {}
+        self.supposed: dict[str, list[str]] = {}
         self._lines: dict[str, Line] = {}
         for line in document.lines:
             document.line, key = line, as_english(line.head, keys).replace("_", " ")
@@ -48,10 +55,24 @@ class Sheet:
         """The keys that begin with a word, each with what follows that word."""
         return [(key, key.partition(" ")[2]) for key in self._lines if key.partition(" ")[0] == word]
 
+    def with_line(self, key: str, text: str) -> Self:
+        """The same position, with one line added or replaced."""
+        twin = copy.copy(self)
+        twin._lines = self._lines | {key: Line(0, f"{key}: {text}", key, text)}
+        return twin
+
     def assume(self, key: str, value: Any = None) -> None:
-        self.assumed[key] = (
-            None if value is None else ", ".join(map(str, value if isinstance(value, list) else [value]))
-        )
+        self.assumed[key] = None if value is None else _typed(value)
+
+    def suppose(self, key: str, *values: Any) -> None:
+        """Names values that a missing line might have, to see whether they change the advice."""
+        if key not in self:
+            self.supposed[key] = list(map(_typed, values))
+
+    def suppose_by_seat(self, key: str, told: Sequence[int | None], *cases: Mapping[int, int]) -> None:
+        """The same for a list that has gaps. Each case has numbers for some seats."""
+        lists = ([case.get(seat) if each is None else each for seat, each in enumerate(told)] for case in cases)
+        self.supposed[key] = [_typed(each) for each in lists if each != list(told)]
 
     def whole(self, key: str, low: int, high: int, default: int) -> int:
         if key not in self:

@@ -2,8 +2,11 @@
 
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import advice, wording
+from montecard.reports.phrases.measured import is_clear
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr
+
+MOST_TURNS = 3
 
 
 def _note(data: Data) -> str:
@@ -12,7 +15,26 @@ def _note(data: Data) -> str:
     return joined(
         tr("You are seat {seat}.", seat=data["seat"]),
         fixed and tr("What you left out was assumed to be: {lines}.", lines=fixed),
-        drawn and tr("These were filled in at random: {keys}.", keys=drawn),
+        drawn and tr("The figures are averages over what you left out: {keys}.", keys=drawn),
+    )
+
+
+def _turn(data: Data, line: Data) -> str:
+    told = {"line": line["line"], "move": advice.named(data, line["name"])}
+    if not is_clear(line["gain"]):
+        return tr('With "{line}", "{move}" does about as well.', **told)
+    return tr(
+        'With "{line}", "{move}" is better by {amount}.', **told, amount=advice.amount(data["metric"], line["gain"])
+    )
+
+
+def _finding(data: Data) -> str:
+    if not (lines := data.get("turning_lines")):
+        return advice.finding(data)
+    turns = [_turn(data, each) for each in lines[:MOST_TURNS]]
+    keys = wording.listed(f'"{each["key"]}"' for each in lines)
+    return joined(
+        advice.finding(data), tr("But the choice depends on what you left out: add {keys}.", keys=keys), *turns
     )
 
 
@@ -34,7 +56,7 @@ def page(data: Data) -> Page:
         title = tr("The best {shown} of {count} moves", shown=len(rows), count=len(options))
     return Page(
         title=tr("{game}: one position", game=tr(data["game_title"])),
-        finding=advice.finding(data),
+        finding=_finding(data),
         warnings=wording.warnings(data) + _warnings(data["worlds"]),
         notes=[_note(data)],
         grids=[Grid(title, [*advice.option_header(metric), tr("Worlds")], rows)],

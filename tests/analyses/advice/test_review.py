@@ -152,7 +152,18 @@ def test_a_position_values_every_move_best_first(tmp_path):
     assert [each["value"] for each in options] == sorted((each["value"] for each in options), reverse=True)
     assert options[0]["name"] == "play wasabi 8 as wasabi 8"
     assert options[0]["worlds"] > options[-1]["worlds"]
-    assert re.search(r"assumed to be: .*by: seat 3", repr(result).replace("\n", " "))
+    assert re.search(r"averages over what you left out: .*hands", repr(result).replace("\n", " "))
+
+
+@pytest.mark.slow
+def test_a_position_names_the_missing_line_that_would_change_the_choice(tmp_path):
+    """A last card that is let go wins a trophy, and here the second trophy wins the game."""
+    text = "hand: chili 3, wasabi 9\ndeclared: wasabi 2\npile: 1\nby: right\ntrophies: 0, 0, 0, 1\nwon: 20, 0, 0, 0"
+    result = montecard.advise("spicy", "honest", position=saved(tmp_path, text), seed=1, jobs=1, games=2000).to_dict()
+    assert result["options"][0]["name"] == "decline"
+    assert result["assumed"]["hands"] is None
+    (line,) = (each for each in result["turning_lines"] if each["key"] == "hands")
+    assert (line["line"], line["name"].split()[0]) == ("hands: 2, ?, ?, 0", "challenge")
 
 
 def test_a_record_is_never_written_over(tmp_path):

@@ -17,4 +17,7 @@ def test_the_manuals_files_are_read(tmp_path, name, kind):
     (text,) = re.findall(rf'title="{name}-{kind}.txt"\n(.*?)```', PAGE, re.DOTALL)
     (tmp_path / "file.txt").write_text(text, encoding="utf-8")
     document = read_document(find_game(name), tmp_path / "file.txt", kind, None, None)
-    assert len(read_record(document, document.seat) if kind == "record" else read_position(document).views) > 3
+    if kind == "record":
+        assert len(read_record(document, document.seat)) > 3
+    else:
+        assert read_position(document).fillings(1)

@@ -28,19 +28,18 @@ MOUSTACHE = "hand: blue 3, blue 9, green 5, pink 4\ntrick: blue 7, orange 5\nobj
 
 
 @pytest.fixture
-def told(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "FILLINGS", 2)
-
-    def read(name, text):
+def told(tmp_path):
+    def read(name, text, count=2):
         (tmp_path / "position.txt").write_text(text, encoding="utf-8")
-        return files.read_position(read_document(find_game(name), tmp_path / "position.txt", "position", None, None))
+        document = read_document(find_game(name), tmp_path / "position.txt", "position", None, None)
+        return files.read_position(document).fillings(count)
 
     return read
 
 
 def test_objectives_that_a_rule_fixes_are_assumed_and_others_refused(told):
     text = "rule: objectives=pink_plus,twos_win,pink_open\n" + MOUSTACHE
-    assumed = told("moustache", text.replace("objectives: pink_plus, twos_win", "round: 2")).assumed
+    assumed = files.assumed_in(told("moustache", text.replace("objectives: pink_plus, twos_win", "round: 2")))
     assert assumed["objectives"] == "pink_plus, twos_win"
     with pytest.raises(InputError, match="round 2 adds twos_win"):
         told("moustache", text.replace("pink_plus, twos_win", "pink_plus, pink_open"))
@@ -84,7 +83,7 @@ def names(name, view):
     ],
 )
 def test_a_position_has_its_moves_and_can_be_played_on_with_every_card_in_place(told, name, text, moves):
-    game, view = find_game(name), told(name, text).views[1]
+    game, view = find_game(name), told(name, text)[-1].view
     assert names(name, view) == moves
     position = Position(game, view.players, {"hand_size": 2} if "hand_size" in text else {})
     deck, state = Counter(game.all_cards(position.state)), type(position.state)()
@@ -98,23 +97,46 @@ def test_a_position_has_its_moves_and_can_be_played_on_with_every_card_in_place(
             position.play(luck.choice(position.moves()))
 
 
-def test_what_is_left_out_is_filled_in_and_reported(told):
-    position = told("spicy", SPICY + "hands: ?, 6, ?, 1\nwon: 9, ?, 4, 0")
-    assert position.assumed["hands"] == "3, 6, 3, 1"
-    assert position.assumed["won"] == "9, 13, 4, 0"
-    assert position.assumed["by"] == "seat 3"
-    assert position.views[0].drawn == 24 + 39 // 2
+def test_what_is_left_out_varies_and_what_is_told_does_not(told):
+    fillings = told("spicy", SPICY + "hands: ?, 6, ?, 1\nwon: 9, ?, 4, 0", 40)
+    hands, won = ({tuple(getattr(each.view, name)[:4]) for each in fillings} for name in ("hand_sizes", "cards_won"))
+    assert {(own, left, right) for own, left, _, right in hands} == {(3, 6, 1)}
+    assert {(own, across, right) for own, _, across, right in won} == {(9, 4, 0)}
+    assert min(len(hands), len(won)) > 4
+    assert {each.view.owner for each in fillings} == {1, 2, 3}
+    assert files.assumed_in(fillings).items() >= {"decide": "challenge", "by": None, "hands": None, "won": None}.items()
+    assert ("hands", "3, ?, ?, 0") in files.missing_lines(told("spicy", SPICY, 8))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys"),
+    [
+        ("spicy", "hand: chili 3\ndeclared: wasabi 7", {"pile", "by", "hands", "won", "deck"}),
+        ("rummy111", RUMMY, {"scores", "round", "turn", "in order"}),
+        ("rummy111", RUMMY.partition("\n")[0] + "\ntaken: 7", {"market"}),
+        ("moustache", "hand: blue 3, green 5", {"round", "objectives", "team", "crown", "tricks", "stars"}),
+        ("cheese", CHEESE.replace("cheeses", "#"), {"cheeses"}),
+    ],
+)
+def test_no_missing_line_is_fixed_at_one_guess_and_each_is_tried(told, name, text, keys):
+    fillings = told(name, text, 12)
+    assert {key for key, _ in files.missing_lines(fillings)} >= keys
+    assert {key for key, value in files.assumed_in(fillings).items() if value} <= {"decide", "trophies"}
+
+
+def test_a_guess_gives_way_to_what_is_told(told):
+    assert files.assumed_in(told("spicy", SPICY + "hands: 3, 0, 4, 4", 6))["by"] == "seat 1"
 
 
 def test_scores_give_the_cards_won(told):
-    view = told("spicy", SPICY + "hands: 3, 6, 5, 1\nscores: 2, -6, 10, 4\ntrophies: 0, 0, 1, 0").views[0]
+    view = told("spicy", SPICY + "hands: 3, 6, 5, 1\nscores: 2, -6, 10, 4\ntrophies: 0, 0, 1, 0")[0].view
     assert list(view.cards_won[:4]) == [5, 0, 5, 5]
 
 
 def test_the_others_hands_in_cheese_follow_from_the_turns(told):
-    view = told("cheese", CHEESE.replace("mouse, mouse, cat", "none")).views[0]
+    view = told("cheese", CHEESE.replace("mouse, mouse, cat", "none"))[0].view
     assert [(seat.hand, seat.deck) for seat in view.seats[:3]] == [(0, 12)] * 3
-    view = told("cheese", CHEESE).views[0]
+    view = told("cheese", CHEESE)[0].view
     assert [(seat.hand, seat.deck) for seat in view.seats[:3]] == [(3, 9)] * 3
 
 
@@ -128,7 +150,7 @@ def test_the_others_hands_in_cheese_follow_from_the_turns(told):
         ("spicy", SPICY + "before: wasabi 8", "wasabi 8 cannot come before wasabi 7"),
         ("spicy", SPICY + "shown: chili 3, chili 3, chili 3", "one chili 3 more than the deck has"),
         ("spicy", SPICY + "hands: 4, 4, 4, 4", "your hand has 3 cards, not 4"),
-        ("spicy", SPICY + "hands: 3, 0, 4, 4", "seat 1 would have drawn a new hand"),
+        ("spicy", SPICY + "by: 3\nhands: 3, 0, 4, 4", "seat 1 would have drawn a new hand"),
         ("spicy", SPICY + "won: 30, 30, 0, 0", "must be 24 to 62"),
         ("spicy", SPICY + "trophies: 0, 2, 0, 0", "the game would be over"),
         ("rummy111", RUMMY.replace("101", "80"), "line 2 .* 80 is in the position twice"),

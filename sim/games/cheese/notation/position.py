@@ -142,7 +142,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     ):
         queue.cheese = size or guess
     if None in told:
-        sheet.assume("cheeses")
+        sheet.assume("cheeses", [queue.cheese for queue in view.queues[: view.queue_count]])
 
     queues, under_way = _read_queues(sheet, view), []
     rest: Queues | None = queues

@@ -17,11 +17,13 @@ from montecard.sim.games.moustache.cards import (
 from montecard.sim.games.moustache.moves import observe
 from montecard.sim.games.moustache.notation.record import card_set, hands_can_be_dealt, reveal_objective, set_teams
 from montecard.sim.games.moustache.objectives import (
+    BLACK,
     NAMES,
     NO_OBJECTIVE,
     PASS_THREE,
     PINK_OPEN,
     RESERVE_LAST,
+    WHITE,
     ZERO_PASSES,
 )
 from montecard.sim.games.moustache.rounds import token_worth
@@ -45,21 +47,26 @@ KEYS = (
     "hand", "trick", "decide", "picked", "objectives", "round", "team", "crown", "played", "stars", "tricks", "reserve",
     "void N", "shows N", "winners N",
 )  # fmt: skip
-ATTEMPTS = 200
+ATTEMPTS = 8
 PHASES = {"play": PLAYING, "pass": PASSING, "reserve": RESERVING}
 
 
 def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
     view, objectives = state.view, sheet.cards("objectives", NAMES, "objective")
     if "objectives" not in sheet:
-        fixed = view.rules.fixed_objectives[: sheet.whole("round", 1, ROUNDS, 1)]
-        objectives = [int(each) for each in fixed if each != NO_OBJECTIVE]
+        rules = view.rules
+        for place in range(min(sheet.whole("round", 1, ROUNDS, luck.randint(1, ROUNDS)), rules.objective_count)):
+            pool = [each for each in listed(rules.pool & (BLACK if place & 1 else WHITE)) if each not in objectives]
+            fixed = int(rules.fixed_objectives[place])
+            objectives.append(luck.choice(pool) if fixed == NO_OBJECTIVE else fixed)
         sheet.assume("objectives", [NAMES[each] for each in objectives] or "none")
     if len(objectives) > ROUNDS:
         raise InputError(tr("a game has at most {rounds} objectives", rounds=ROUNDS))
     for view.round, objective in enumerate(objectives):
         reveal_objective(view, objective)
-    view.round = sheet.whole("round", max(len(objectives), 1), ROUNDS, max(len(objectives), 1)) - 1
+    least = max(len(objectives), 1)
+    latest = ROUNDS if len(objectives) >= view.rules.objective_count else least
+    view.round = sheet.whole("round", least, ROUNDS, luck.randint(least, latest)) - 1
     view.carried_out = view.round + 1
     for key, told in sheet.each("winners"):
         if told not in map(str, range(1, view.round + 1)):
@@ -71,7 +78,7 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
         if len(winners) not in sizes:
             raise InputError(tr("those seats cannot have been one team"))
         if key not in sheet:
-            sheet.assume(key)
+            sheet.assume(key, sorted(winners))
         for seat in winners:
             view.rounds_won[seat] |= 1 << number
         state.secrets[view.seat].tokens[number] = token_worth(view, number, 1) * (view.seat in winners)
@@ -111,16 +118,17 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
         raise InputError(tr("a hand has from 1 to {number} cards here", number=view.rules.hand_size - view.reserved))
 
 
-def _read_teams(sheet: Sheet, view: View, in_trick: int) -> None:
+def _read_teams(sheet: Sheet, view: View, hand: int, in_trick: int, luck: random.Random) -> None:
     me, leader, is_first = view.seat, (view.seat - in_trick) % view.players, view.tricks_left == view.rules.hand_size
-    team = {me} | (
-        sheet.seats("team")
-        if "team" in sheet
-        else {seat % view.players for seat in range(me, me + view.players - 1, 2)}
-    )
-    if "team" not in sheet:
+    if "team" in sheet:
+        team = {me} | sheet.seats("team")
+    else:
+        small = set(luck.sample(range(view.players), view.players // 2))
+        if is_first and view.rules.jokers_each and not hand & JOKERS:
+            small = set(luck.sample(sorted(set(range(view.players)) - {me}), len(small)))
+        team = small if me in small else set(range(view.players)) - small
         sheet.assume("team", sorted(team))
-    crown = sheet.seat_of("crown", leader)
+    crown = sheet.seat_of("crown", leader if is_first and view.phase == PLAYING else luck.randrange(view.players))
     if is_first and view.phase == PLAYING and crown != leader:
         raise InputError(tr("the crown leads the first trick, and seat {leader} has led this one", leader=leader))
     sheet.blame("team")
@@ -149,7 +157,7 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     cards = played + [free.pop() for _ in range(done * view.players - len(played))]
     luck.shuffle(cards)
     won, lost = sheet.wholes("tricks", 2, 0, done)
-    won = won if won is not None else done - lost if lost is not None else (done + luck.randrange(2)) // 2
+    won = won if won is not None else done - lost if lost is not None else luck.randint(0, done)
     if won + (lost or 0) > done:
         raise InputError(tr("with your hand, {done} tricks of this round are finished", done=done))
     view.history_length = view.round * view.rules.hand_size * view.players
@@ -165,6 +173,9 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     for key in ("tricks", "stars") if done else ():
         if key not in sheet:
             sheet.assume(key)
+    sheet.suppose("tricks", [done, 0], [0, done])
+    stars = sum(stars_on(view, taken) for taken in view.taken)
+    sheet.suppose("stars", [stars, 0], [0, stars], [stars // 2, stars // 2])
 
 
 def _fill_pinks(sheet: Sheet, view: View, shown: dict[int, int], free: list[int], luck: random.Random) -> None:
@@ -226,7 +237,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         raise InputError(tr("at most {number} cards come before yours in a trick", number=view.players - 1))
     _read_rounds(sheet, state, luck)
     _read_decision(sheet, state, hand)
-    _read_teams(sheet, view, len(trick))
+    _read_teams(sheet, view, hand, len(trick), luck)
     if hand & JOKERS and not (
         in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
     ):

@@ -22,6 +22,9 @@ from montecard.sim.notation import Sheet
 
 KEYS = ("hand", "market", "taken", "decide", "scores", "round", "turn", "aside", "known N", "in order")
 DEALT_IN_ORDER = 0.4  # about so much of a fresh hand can stay where it is
+ROUND_POINTS = 35  # about the most that a round brings
+IN_ORDER_SPREAD = 0.15  # of a hand: by so much another seat is ahead of you or behind
+FACE_UP_SHARE = 0.7  # of the market
 
 
 def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may_hide: bool = False) -> list[int]:
@@ -45,12 +48,17 @@ def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may
     return cards
 
 
-def _read_market(sheet: Sheet, view: View, seen: set[int]) -> None:
+def _read_market(sheet: Sheet, view: View, seen: set[int], luck: random.Random) -> None:
     if "market" in sheet:
         view.market[:] = _cards(sheet, "market", seen, SLOTS, may_hide=True)
-    else:
-        sheet.assume("market", ["?"] * SLOTS)
     decide = sheet.word("decide", ("take", "place", "call"), "place" if "taken" in sheet else "take")
+    if "market" not in sheet:
+        if decide != "take":  # otherwise its cards are the choice itself, and none that was not told can be advised
+            named = seen | set(read_numbers(sheet.text("taken")) if "taken" in sheet else ())
+            cards = luck.sample(sorted(set(range(LOWEST, HIGHEST + 1)) - named), SLOTS - 1)
+            view.market[1:] = [card * (luck.random() < FACE_UP_SHARE) for card in cards]
+            seen.update(filter(None, view.market))
+        sheet.assume("market", [card or None for card in view.market])
     if decide == "call" and not is_sorted(view.hand):
         raise InputError(tr("only a hand that is in order can call"))
     if decide != "place":
@@ -91,10 +99,10 @@ def _read_others(sheet: Sheet, view: View, seen: set[int], luck: random.Random) 
         view.known[seat].cards[: view.hand_sizes[seat]] = _cards(sheet, key, seen, view.hand_sizes[seat], may_hide=True)
     # As far along as you are. A hand's other cards will add one or two by chance.
     share = 1 - fewest_missing(view.hand) / view.hand.size
-    usual = [
-        max(round(share * size) - 2, 0) * (share > 1.2 * DEALT_IN_ORDER) for size in view.hand_sizes[: view.players]
-    ]
-    usual[view.seat] = round(share * view.hand.size)
+    sizes, told = view.hand_sizes[: view.players], sheet.wholes("in order", view.players, 0, max(view.hand_sizes))
+    usual = [max(round(luck.gauss(share, IN_ORDER_SPREAD) * size) - 2, 0) for size in sizes]
+    usual[view.seat], left = round(share * view.hand.size), (view.seat + 1) % view.players
+    sheet.suppose_by_seat("in order", told, dict.fromkeys(range(view.players), 0), {left: sizes[left] - 1})
     for seat, in_order in enumerate(sheet.filled("in order", 0, max(view.hand_sizes), usual)):
         if seat != view.seat:
             _fill_hand(view, seat, min(in_order, view.hand_sizes[seat] - 1), seen, luck)
@@ -107,7 +115,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     view.hand_sizes[:players] = state.sizes_by_player[:players]
     view.hand.size = view.hand_sizes[view.seat]
     view.hand.cards[: view.hand.size] = _cards(sheet, "hand", seen, view.hand.size)
-    _read_market(sheet, view, seen)
+    _read_market(sheet, view, seen, luck)
     aside = _cards(sheet, "aside", seen) if "aside" in sheet else []
     view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
     if view.pile < 0:
@@ -117,13 +125,27 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         mark_card(view.out_of_reach, card, True)
     _read_others(sheet, view, seen, luck)
 
-    view.totals[:players] = sheet.filled("scores", 0, 100_000, [0] * players)
+    target = view.rules.target
+    done = sheet.whole("round", 1, 1000, 1 + luck.randrange(1 + -(-target // ROUND_POINTS))) - 1
+    totals = [min(sum(luck.randrange(ROUND_POINTS) for _ in range(done)), target - 1) for _ in range(players)]
+    view.totals[:players] = sheet.filled("scores", 0, 100_000, totals)
+    told, left, nothing = (
+        sheet.wholes("scores", players, 0, 100_000),
+        (view.seat + 1) % players,
+        dict.fromkeys(range(players), 0),
+    )
+    sheet.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
     if max(view.totals) >= view.rules.target:
         raise InputError(tr("the game ends when a total reaches {target}", target=view.rules.target))
-    view.round = sheet.whole("round", 1, 1000, 1 + -(-max(view.totals) // 35))
+    view.round = sheet.whole(
+        "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in sheet else done)
+    )
     placed = view.hand.size * (1 - DEALT_IN_ORDER) - fewest_missing(view.hand)
     turn = sheet.whole(
-        "turn", 1, view.rules.max_turns, min(max(round(2 * placed), 1 + any(view.market)), view.rules.max_turns)
+        "turn",
+        1,
+        view.rules.max_turns,
+        min(max(round(luck.uniform(1.2, 2.8) * placed), 1 + any(view.market)), view.rules.max_turns),
     )
     view.turns = (turn - 1) * players + (view.seat - starter(view)) % players + (view.phase == CALLING)
     return 0

@@ -1,5 +1,6 @@
 """A position of Spicy, as a player tells it."""
 
+import itertools
 import random
 
 from montecard.sim.games.spicy.cards import CARD_NAMES, DECLARATIONS, OPENINGS, number_of
@@ -10,6 +11,12 @@ from montecard.sim.language import tr
 from montecard.sim.notation import Sheet, read_cards
 
 KEYS = ("hand", "declared", "by", "pile", "before", "decide", "hands", "won", "scores", "trophies", "deck", "shown")
+
+# What is left out is drawn roughly as it is spread in games among `crowd`, with 2 to 6 players.
+HAND_SHARE, HAND_SHARE_A_PLAYER, HAND_SPREAD = 0.55, 0.075, 0.37  # of the cards dealt
+TROPHY_CHANCE = 4.0  # over the cube of the number of players: that a seat has one by the end
+EVENNESS = 2.0  # of the cards won: the parameter of a Dirichlet distribution
+NOBODY_PASSED = 0.9
 
 
 def _members(declarations: int) -> list[int]:
@@ -45,9 +52,9 @@ def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> li
                     )
                 )
             earlier = [told]
-        elif len(run) == 1:
-            sheet.assume("before")
         run.append(luck.choice(earlier))
+    if len(run) > 1 and "before" not in sheet:
+        sheet.assume("before", CARD_NAMES[run[1]])
     return run
 
 
@@ -64,8 +71,14 @@ def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
             sheet.text("declared")
         return 0
     top = view.declaration = read_declaration(sheet.text("declared"))
-    view.pile = sheet.whole("pile", 1, view.rules.deck_size, (1, 1, 1, 2, 2, 2, 3, 3, 3, 3)[number_of(top) - 1])
-    view.owner, view.legal = sheet.seat_of("by", (me - 1) % players), view.rules.legal_after[top]
+    is_challenge = sheet.word("decide", ("challenge", "play"), "challenge") == "challenge"
+    least = 1 if has_bit(OPENINGS, top) else 2
+    beneath = int(luck.expovariate(1 / (0.3 if least == 1 else number_of(top) / (2 * players))))
+    view.pile = sheet.whole("pile", 1, view.rules.deck_size, least + beneath)
+    sheet.suppose("pile", least, 5, 9)
+    is_neighbour = not is_challenge and luck.random() < NOBODY_PASSED
+    view.owner = sheet.seat_of("by", (me - (1 if is_neighbour else luck.randrange(1, players))) % players)
+    view.legal = view.rules.legal_after[top]
     if view.owner == me:
         raise InputError(tr("the top card is another seat's: you cannot challenge your own"))
     run = _declarations(sheet, view, top, luck)
@@ -74,7 +87,7 @@ def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
         raise InputError(tr("nothing comes before the first card of a pile"))
     for age, declaration in reversed(list(enumerate(run))):
         remember(view, PLAYED, (view.owner - age) % players, declaration, 0)
-    if sheet.word("decide", ("challenge", "play"), "challenge") == "challenge":
+    if is_challenge:
         view.phase = CHALLENGING
         return 1
     between = [seat % players for seat in range(view.owner + 1, view.owner + (me - view.owner) % players)]
@@ -84,7 +97,12 @@ def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
     return 1 + len(between)
 
 
-def _hand_sizes(sheet: Sheet, view: View, held: int) -> tuple[list[int], list[int]]:
+def _rivals(sheet: Sheet, view: View) -> list[int]:
+    """The seats that bear most on the choice: who laid the card, or else the right neighbour; and the left one."""
+    return [view.owner if "by" in sheet else (view.seat - 1) % view.players, (view.seat + 1) % view.players]
+
+
+def _hand_sizes(sheet: Sheet, view: View, held: int, luck: random.Random) -> tuple[list[int], list[int]]:
     """The sizes, and the seats whose size is a guess."""
     told = sheet.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
@@ -102,15 +120,36 @@ def _hand_sizes(sheet: Sheet, view: View, held: int) -> tuple[list[int], list[in
             raise InputError(
                 tr("seat {seat} would have drawn a new hand: only a card that can be challenged leaves none", seat=seat)
             )
-    usual = min(max(held, 3), view.rules.hand_size)
-    sizes = [max(usual - (seat == view.owner), 1) if size is None else size for seat, size in enumerate(told)]
+    dealt, (rival, left) = view.rules.hand_size, _rivals(sheet, view)
+
+    def guess(seat: int) -> int:
+        mean = dealt * (HAND_SHARE + HAND_SHARE_A_PLAYER * view.players) - (seat == view.owner)
+        least, sizes = seat != view.owner or view.phase != CHALLENGING, itertools.count()
+        return next(size for _ in sizes if (size := round(luck.gauss(mean, dealt * HAND_SPREAD))) >= least)
+
+    sizes = [guess(seat) if size is None else size for seat, size in enumerate(told)]
+    sheet.suppose_by_seat("hands", told, {rival: 0}, {rival: 1}, {rival: dealt + 2}, {left: 1})
     return sizes, [seat for seat, size in enumerate(told) if size is None]
 
 
-def _count_cards(sheet: Sheet, view: View, held: int) -> None:
+def _trophies(sheet: Sheet, view: View, progress: float, luck: random.Random) -> None:
+    rules, players = view.rules, view.players
+    could = [
+        (score or 0) >= rules.trophy_points / 2 or score is None
+        for score in sheet.wholes("scores", players, -999, 9999)
+    ]
+    guesses = [int(each and luck.random() < progress * TROPHY_CHANCE / players**3) for each in could]
+    view.trophies[:players] = sheet.filled("trophies", 0, rules.trophies, guesses)
+    told = sheet.wholes("trophies", players, 0, rules.trophies)
+    sheet.suppose_by_seat("trophies", told, {view.seat: 1}, {_rivals(sheet, view)[0]: 1})
+    if max(view.trophies) >= rules.trophies_to_win or sum(view.trophies) >= rules.trophies:
+        raise InputError(tr("with those trophies the game would be over"))
+
+
+def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: random.Random) -> None:
     """Every card drawn is in a hand, in the pile or won. Guesses are moved until that adds up."""
     rules, players = view.rules, view.players
-    sizes, guessed_sizes = _hand_sizes(sheet, view, held)
+    sizes, guessed_sizes = _hand_sizes(sheet, view, held, luck)
     won, scores = sheet.wholes("won", players, 0, rules.deck_size), sheet.wholes("scores", players, -999, 9999)
     if "won" in sheet and "scores" in sheet:
         raise InputError(tr('give "won" or "scores", not both: one follows from the other'))
@@ -130,9 +169,13 @@ def _count_cards(sheet: Sheet, view: View, held: int) -> None:
         return sum(sizes) + sum(winnings()) + view.pile
 
     guessed_won = [seat for seat in range(players) if won[seat] is None and scores[seat] is None]
-    for step in range(max(least, min(dealt + rules.end_depth // 2, most)) - total() if guessed_won else 0):
-        seat = guessed_won[step % len(guessed_won)]
-        won[seat] = (won[seat] or 0) + 1
+    if guessed_won and "scores" not in sheet:
+        lead, nothing = rules.end_depth // 2, dict.fromkeys(range(players), 0)
+        sheet.suppose_by_seat("won", won, nothing | {view.seat: lead}, nothing | {_rivals(sheet, view)[0]: lead})
+    if guessed_won:
+        short = max(least, min(dealt + int(progress * rules.end_depth), most)) - total()
+        for seat in luck.choices(guessed_won, [luck.gammavariate(EVENNESS, 1) for _ in guessed_won], k=short):
+            won[seat] = (won[seat] or 0) + 1
     for seat in guessed_sizes:
         sizes[seat] -= min(winnings()[seat], 0)
     while guessed_sizes and total() < least:
@@ -162,6 +205,9 @@ def _count_cards(sheet: Sheet, view: View, held: int) -> None:
         sheet.assume("hands", sizes)
     if guessed_won:
         sheet.assume("won", winnings())
+    if "deck" not in sheet and (guessed_won or guessed_sizes):
+        sheet.assume("deck", dealt + rules.end_depth - view.drawn)
+        sheet.suppose("deck", 2, rules.end_depth - view.pile)
 
 
 def position(sheet: Sheet, state: State, luck: random.Random) -> int:
@@ -178,10 +224,11 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         view.shown[card] += 1
         check_copies(view, card)
     moves_told = _lay_pile(sheet, view, luck)
-    view.trophies[: view.players] = sheet.filled("trophies", 0, rules.trophies, [0] * view.players)
-    if max(view.trophies) >= rules.trophies_to_win or sum(view.trophies) >= rules.trophies:
-        raise InputError(tr("with those trophies the game would be over"))
-    _count_cards(sheet, view, len(hand))
+    progress = luck.random()
+    if "deck" in sheet:
+        progress = 1 - sheet.whole("deck", 1, rules.end_depth, 0) / rules.end_depth
+    _trophies(sheet, view, progress, luck)
+    _count_cards(sheet, view, len(hand), progress, luck)
     if len(shown) > sum(view.cards_won):
         sheet.blame("shown")
         raise InputError(tr("a card that is shown is won, and only {won} have been won", won=sum(view.cards_won)))
