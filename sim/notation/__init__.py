@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.model.game import Game
-from montecard.sim.notation.lines import HIDDEN, Line, read_card, read_cards, read_items
+from montecard.sim.notation.japanese import BREAK
+from montecard.sim.notation.lines import HIDDEN, Line, is_none, read_card, read_cards, read_items
 from montecard.sim.notation.sheet import Sheet
 from montecard.sim.notation.walk import Walk
 from montecard.sim.parsing.values import read_whole
 
 __all__ = [
-    "HIDDEN", "Happening", "Line", "Notation", "Sheet", "Walk", "notation_of", "read_card", "read_cards", "read_items",
-    "read_whole",
+    "BREAK", "HIDDEN", "Happening", "Line", "Notation", "Sheet", "Walk", "is_none", "notation_of", "read_card",
+    "read_cards", "read_items", "read_whole",
 ]  # fmt: skip
 
 Happening = tuple[str, Any]  # an event's name and fields; or "move", with `seat`, `move` and `view`
@@ -28,6 +29,8 @@ class Notation:
                                   by its value, or one name with {value} in it
     write(happenings, knows)      the lines of a record, with the secrets of those seats for which `knows(seat)`
     verbs, secret_verbs           the words that begin its lines; and those whose lines only their own seat knows
+    cards                         the names of its cards
+    reword(verb, words)           the line that a Japanese one stands for, from its words in English, in their own order
     follow(walk)                  plays a record through the rules, until the game is over
     keys                          the words that begin the lines of a position
     position(sheet, state, luck)  fills a prepared state's view, with plausible guesses by `luck` for what is left out,
@@ -38,6 +41,8 @@ class Notation:
     write: Callable[[Sequence[Happening], Callable[[int], bool]], Iterable[str]]
     verbs: Sequence[str]
     secret_verbs: Sequence[str]
+    cards: Sequence[str]
+    reword: Callable[[str, Sequence[str]], str]
     follow: Callable[[Walk], None]
     keys: Sequence[str]
     position: Callable[[Sheet, Any, random.Random], int]

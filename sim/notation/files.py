@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 
-from montecard.sim.errors import InputError, unknown
+from montecard.sim.errors import InputError, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
-from montecard.sim.notation.lines import VERSION, Document, read_items
+from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
+from montecard.sim.notation.lines import VERSION, Document, Line, read_items, with_commas
 from montecard.sim.notation.sheet import Sheet
-from montecard.sim.notation.walk import END, Choice, RecordEnds, Walk
+from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, Walk, verb_of
 from montecard.sim.parsing.values import plain, read_whole, written
 
 FIRST_ATTEMPTS = 60  # a position is refused if so many guesses at what it leaves out all break a rule
@@ -67,7 +68,10 @@ def _follow_by_names(walk: Walk, luck: str) -> None:
     walk.state = position.state
     while not position.over:
         entry, moves = walk.take(position.mover, ""), position.named_moves()
-        known = {" ".join(plain(name).partition("#")[0].split()).rstrip("."): move for name, move in moves.items()}
+        known = {
+            with_commas(" ".join(plain(name).partition("#")[0].split()).rstrip(".。")): move
+            for name, move in moves.items()
+        }
         if entry.text not in known:
             raise unknown("legal move", entry.text, moves)
         if position.mover == walk.seat:
@@ -92,9 +96,33 @@ def _choices_of(document: Document, seat: int) -> list[Choice]:
     return walk.choices
 
 
+def _in_english(document: Document, line: Line) -> Line:
+    game, head, text = document.rules.game, line.head, line.text
+    notation, first = notation_of(game), text.removeprefix("is ").partition(" ")[0]
+    if head not in document.names:
+        head = numbered("headings", meaning("headings", head), HEADINGS)
+        if notation and (verb := meaning(f"{game.name}.words", head)) in notation.verbs:
+            head = verb
+    if not notation or text.isascii() or head in notation.verbs or head.partition(" ")[0] in HEADINGS:
+        return replace(line, head=head)
+    if verb := verb_of(first, notation.verbs):
+        if not has_phrases(game.name, text):
+            return line
+        text = f"{verb} {text.partition(first)[2]}"
+    words = line_words(game.name, text, notation.cards)
+    if not (verb := verb_among(game.name, words, notation.verbs)):
+        raise unknown("word", text, notation.verbs, within(game.name))
+    return replace(line, text=notation.reword(verb, words))
+
+
 def read_record(document: Document, seat: int) -> list[Choice]:
     """One seat's choices. The record is also checked as each other seat knew it, if it has that seat's cards."""
-    dealt = set()
+    document, dealt, lines = copy.copy(document), set(), []
+    with document.blaming():
+        for line in document.lines:
+            document.line = line
+            lines.append(_in_english(document, line))
+    document.lines, document.line = lines, None
     for line in document.lines:
         if line.text.removeprefix("is ").startswith("dealt"):
             with suppress(InputError):

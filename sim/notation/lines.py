@@ -5,23 +5,24 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.language import tr, tr_in
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
+from montecard.sim.notation.japanese import card_name, meaning
 from montecard.sim.parsing.files import read_text
-from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import plain, read_whole
 
 VERSION = 1
 MOST_LINES = 20_000
-HIDDEN = ("?", "face down", "unknown")
+HIDDEN = ("?", "face down", "unknown", "裏", "裏向き", "裏向きのカード", "不明")
 HEADER = ("game", "players", "seat", "rule")
 
-_TITLE = re.compile(r"montecard (record|position)(?: version)?:? ?(\S*)")
+_TITLE = re.compile(r"montecard ?(record|position|棋譜|局面)(?: version)?:? ?(\S*)")
+_KINDS = {"棋譜": "record", "局面": "position"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Document:
 
     def read_seat(self, text: str) -> int:
         """By its number or name, or as it is seen from the writer's."""
-        word, players = text.removeprefix("seat").strip(), self.rules.players
+        word, players = text.removeprefix("seat").removeprefix("席").strip(), self.rules.players
         if text in self.names:
             return self.names.index(text)
         if word.isdigit():
@@ -61,9 +62,9 @@ class Document:
         offsets = {"me": 0, "i": 0, "you": 0, "left": 1, "right": -1} | (
             {"opposite": players // 2} if players % 2 == 0 else {}
         )
-        if text not in offsets:
+        if (side := meaning("seats", text)) not in offsets:
             raise unknown("seat", text, [*self.names, *map(str, range(players)), "me", "left", "right"])
-        return (self.seat + offsets[text]) % players
+        return (self.seat + offsets[side]) % players
 
     @contextmanager
     def blaming(self) -> Iterator[None]:
@@ -84,11 +85,11 @@ class Document:
 
 def read_items(text: str) -> list[str]:
     """The items of a list, with commas or the like between them."""
-    return [item for part in re.split(r"[,;、]| and ", text) if (item := part.strip())]
+    return [item for part in re.split(r"[,;]| and ", text) if (item := part.strip())]
 
 
 def _squeezed(name: str) -> str:
-    return re.sub(r"^(a|an|the) |[\s_-]", "", plain(name))
+    return re.sub(r"^(a|an|the) |[\s,_-]", "", plain(name))
 
 
 @functools.lru_cache(maxsize=32)
@@ -100,33 +101,37 @@ def _spellings(names: tuple[str, ...]) -> dict[str, int]:
 
 def read_card(text: str, names: Sequence[str], kind: str = "card") -> int:
     """The place of a name among `names`."""
-    words = [
-        *(plain(name).replace(" ", "_") for name in names),
-        *(word for name in names for word in plain(name).split()),
-    ]
-    english = re.sub(r"[^\x00-\x7f]+", lambda word: as_english(word[0], words), text)
-    if (place := _spellings(tuple(names)).get(_squeezed(english))) is None:
+    if (place := _spellings(tuple(names)).get(_squeezed(card_name(text, names)))) is None:
         raise unknown(kind, text, names)
     return place
 
 
+def is_none(text: str) -> bool:
+    return meaning("words", text) in ("none", "empty", "空")
+
+
+def with_commas(text: str) -> str:
+    """The Japanese comma is ours."""
+    return re.sub(r" ?、 ?", ", ", text).strip()
+
+
 def read_cards(text: str, names: Sequence[str], kind: str = "card") -> list[int]:
-    return [] if text == "none" else [read_card(item, names, kind) for item in read_items(text)]
+    return [] if is_none(text) else [read_card(item, names, kind) for item in read_items(text)]
 
 
 def _lines(text: str) -> Iterator[Line]:
     for number, typed in enumerate(text.split("\n"), 1):
-        typed = " ".join(unicodedata.normalize("NFKC", typed).partition("#")[0].split()).strip(",;")
+        typed = " ".join(unicodedata.normalize("NFKC", typed).partition("#")[0].split()).strip(",;、")
         if typed := typed.strip():
-            head, _, rest = plain(typed).rstrip(".。").partition(":")
+            head, _, rest = with_commas(plain(typed).rstrip(".。")).partition(":")
             yield Line(number, typed, head.strip(), rest.strip())
 
 
 def _check_title(line: Line, kind: str) -> bool:
     if not (title := _TITLE.fullmatch(plain(line.typed))):
         return False
-    if title[1] != kind:
-        raise InputError(tr("this is another kind of file: give it with --{title}", title=title[1]))
+    if (titled := _KINDS.get(title[1], title[1])) != kind:
+        raise InputError(tr("this is another kind of file: give it with --{title}", title=titled))
     if read_whole(tr_in("kind", "version"), title[2] or VERSION, 1, 10**6) > VERSION:
         raise InputError(
             tr("this montecard reads version {version} of the format, and a newer one is needed", version=VERSION)
@@ -146,6 +151,8 @@ def _read_rule(game: Game, line: Line, rules: dict[str, Any]) -> None:
 def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping[str, Any] | None) -> Document:
     """`kind` is "record" or "position". `players` and `rules` are the command's, which the file must not contradict."""
     lines = list(_lines(read_text(path, kind)))
+    named = [name for line in lines if meaning("header", line.head) == "players" for name in read_items(line.text)]
+    lines = [line if line.head in named else replace(line, head=meaning("header", line.head)) for line in lines]
     if len(lines) > MOST_LINES:
         raise InputError(tr("{path} has more than {most_lines:,} lines, the limit", path=path, most_lines=MOST_LINES))
     count = None if players is None else read_players(game, players)
@@ -162,7 +169,7 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
                 )
             elif line.head not in HEADER and not _check_title(line, kind):
                 document.lines.append(line)
-        if (entry := header.get("game")) and entry.text not in (plain(game.name), plain(game.title)):
+        if (entry := header.get("game")) and not game.is_called(entry.text):
             document.line = entry
             raise InputError(tr("this file is about another game than {name}", name=game.name))
         if entry := header.get("players"):
@@ -181,7 +188,9 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
         if entry := header.get("seat"):
             document.line = entry
             document.seat = document.read_seat(entry.text)
-        elif "me" in document.names:
-            document.seat = document.names.index("me")
+        elif "me" in (
+            words := document.names if "me" in document.names else [meaning("seats", each) for each in document.names]
+        ):
+            document.seat = words.index("me")
     document.line = None
     return document

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from montecard.sim.errors import InputError, unknown, within
 from montecard.sim.language import tr
+from montecard.sim.notation.japanese import meaning, numbered
 from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import read_whole
@@ -28,8 +29,11 @@ class Sheet:
         self.assumed: dict[str, str | None] = {}
         self.supposed: dict[str, list[str]] = {}
         self._lines: dict[str, Line] = {}
+        table = f"{document.rules.game.name}.keys"
         for line in document.lines:
-            document.line, key = line, as_english(line.head, keys).replace("_", " ")
+            document.line, key = line, as_english(meaning(table, line.head), keys).replace("_", " ")
+            if key not in keys:
+                key = numbered(table, key, [each.removesuffix(" N") for each in keys if each.endswith(" N")])
             if ":" not in line.typed:
                 raise InputError(tr('a line of a position reads "KEY: value". Put # in front of a title or a note'))
             if key not in keys and f"{key.partition(' ')[0]} N" not in keys:
@@ -117,7 +121,7 @@ class Sheet:
         if key not in self:
             self.assume(key, default)
             return default
-        return words[read_card(self.text(key), words, "value")]
+        return words[read_card(meaning(f"{self.document.rules.game.name}.{key}", self.text(key)), words, "value")]
 
     def cards(self, key: str, names: Sequence[str], kind: str = "card") -> list[int]:
         """None at all, if the key is left out."""

@@ -15,7 +15,7 @@ from montecard.sim.model.game import OVER
 from montecard.sim.notation.lines import Document, Line
 
 END = "end"
-_HEADINGS = ("round", "trick", "turn")  # lines that only help a reader
+HEADINGS = ("round", "trick", "turn")  # lines that only help a reader
 
 
 class Entry(NamedTuple):
@@ -40,15 +40,21 @@ class RecordEnds(Exception):
     """There are no more lines. A record need not reach the end of its game."""
 
 
+def verb_of(word: str, verbs: Sequence[str]) -> str | None:
+    """The verb of which a word is a form."""
+    return next(
+        (verb for verb in verbs if word.rstrip(",:") in (verb, f"{verb}s", f"{verb}es", f"{verb[:-1]}ies")), None
+    )
+
+
 def _entry(document: Document, line: Line, verbs: Sequence[str]) -> Entry:
     if line.head in (*verbs, END):
         return Entry(None, line.head, line.text, line)
     if not line.text:
         raise InputError(tr('a line of a record reads "SEAT: what it did". Put # in front of a title or a note'))
     seat, (word, _, text) = document.read_seat(line.head), line.text.removeprefix("is ").partition(" ")
-    for verb in verbs:
-        if word.rstrip(",:") in (verb, f"{verb}s", f"{verb}es", f"{verb[:-1]}ies"):
-            return Entry(seat, verb, text, line)
+    if verb := verb_of(word, verbs):
+        return Entry(seat, verb, text, line)
     if verbs:
         raise unknown("word", word, verbs, within(document.rules.game.name))
     return Entry(seat, "", line.text, line)
@@ -63,7 +69,7 @@ class Walk:
         self.state: Any = self.game.state()
         copy_record(self.state, document.rules.prepared)
         self.state.seating[: document.rules.players] = range(document.rules.players)
-        self._lines = [line for line in reversed(document.lines) if line.head.partition(" ")[0] not in _HEADINGS]
+        self._lines = [line for line in reversed(document.lines) if line.head.partition(" ")[0] not in HEADINGS]
         self._verbs, self._secret_verbs = verbs, secret_verbs
         self._ahead: list[Entry] = []
 

@@ -11,11 +11,12 @@ from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUE, PICKING, State, View
 from montecard.sim.kit import InputError, has_bit
 from montecard.sim.language import tr, tr_in
-from montecard.sim.notation import Sheet, read_cards, read_items, read_whole
+from montecard.sim.notation import Sheet, is_none, read_cards, read_items, read_whole
 
 KEYS = ("hand", "cheeses", "queue N", "decide", "at")
 
-_ITEM = re.compile(r"(seat \d+|\S+?)(?:['’]s)?:? (.+)")
+_ITEM = re.compile(r"(seat \d+|席 \d+|\S+?)(?:['’]s)?:? (.+)")
+_JOINED_ITEM = re.compile(r"((?:[左右]の人)|\S+?)[の:] ?(.+)")  # as in 席1のネコ
 
 
 class Laid(NamedTuple):
@@ -33,8 +34,11 @@ def _read_queues(sheet: Sheet, view: View) -> Queues:
     for key, number in sheet.each("queue"):
         text = sheet.text(key)
         queue = queues[read_whole(tr_in("kind", "queue"), number, 0, view.queue_count - 1)]
-        for item in read_items(text) if text not in ("none", "empty") else ():
-            if not (match := _ITEM.fullmatch(item)):
+        for item in read_items(text) if not is_none(text) else ():
+            match = _ITEM.fullmatch(item)
+            if not match or (match[1] not in (*sheet.document.names, "左の人", "右の人") and "の" in match[1]):
+                match = _JOINED_ITEM.fullmatch(item)
+            if not match:
                 raise InputError(tr('write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"'))
             queue.append(
                 Laid(
@@ -150,7 +154,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     if view.slot or "at" in sheet:
         view.phase, view.queue = (
             LAYING,
-            read_whole("at", sheet.text("at").removeprefix("queue "), 0, view.queue_count - 1),
+            read_whole("at", sheet.text("at").removeprefix("queue ").removeprefix("列"), 0, view.queue_count - 1),
         )
         under_way = [((view.queue - view.slot) % view.queue_count, view.slot)]
         is_mine = not view.slot or [each.seat for each in queues[under_way[0][0]][-1:]] == [view.seat]

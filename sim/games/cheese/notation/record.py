@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from montecard.sim.games.cheese.cards import (
@@ -23,14 +23,16 @@ from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
 from montecard.sim.kit import InputError, clear, has_bit
 from montecard.sim.language import tr, tr_in
-from montecard.sim.notation import HIDDEN, Happening, Walk, read_card, read_cards, read_items, read_whole
+from montecard.sim.notation import BREAK, HIDDEN, Happening, Walk, read_card, read_cards, read_items, read_whole
 
 VERBS = ("cheeses", "dealt", "draw", "place")
 SECRET_VERBS = ("dealt",)
 NAMES = CARD_NAMES[:KINDS]
 
 _PLACE = re.compile(r"(?:at )?(?:queue )?(\d+) ?[:,;]? ?(.*)")
-_FACE_DOWN = re.compile(r" \(?(face[ -]?down|hidden)\)?$")
+_FACE_DOWN = re.compile(r" \(?(face[ -]?down|hidden)\)?$|\(?裏(向き)?[のでに]?\)?")
+_FACE_UP = re.compile(r"\(?表(向き)?[のでに]?\)?")
+_MARKED = re.compile(r"(marked|印[付つ]きの?) ?(\?|card|カード)?")
 
 
 def _card_text(event: Any, is_down: bool, is_known: bool) -> str:
@@ -56,14 +58,25 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
             yield f"{event.seat}: place at queue {event.queue}: {', '.join(lays[:BATCH])}"
 
 
+def reword(verb: str, words: Sequence[str]) -> str:
+    queues = [word for word in words if word.startswith("queue")]
+    rest = [word for word in words if word not in (verb, "at", *queues)]
+    if verb != "place":
+        return f"{verb} {', '.join(word for word in rest if word != BREAK)}".strip()
+    items = [list(item) for is_break, item in groupby(rest, BREAK.__eq__) if not is_break]
+    laid = [" ".join(sorted(item, key="face down".__eq__)) for item in items]
+    return f"place {', '.join([*queues, *laid])}"
+
+
 def read_laid(text: str) -> tuple[int, bool]:
     """A card, UNKNOWN or UNKNOWN_MARKED, and whether it is said to be face down."""
-    name = _FACE_DOWN.sub("", text)
-    if name in (*HIDDEN, "card"):
+    name = _FACE_DOWN.sub("", text).strip()
+    is_down, name = name != text, _FACE_UP.sub("", name).strip()
+    if name in (*HIDDEN, "card", "カード", ""):
         return UNKNOWN, True
-    if name in ("marked ?", "marked?", "marked", "marked card"):
+    if _MARKED.fullmatch(name):
         return UNKNOWN_MARKED, True
-    return read_card(name, NAMES), name != text
+    return read_card(name, NAMES), is_down
 
 
 def check_shown(view: View, seat: int) -> None:

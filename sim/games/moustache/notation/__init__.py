@@ -1,5 +1,6 @@
 """How players speak and write of Moustache."""
 
+from montecard.sim.games.moustache.cards import CARD_NAMES
 from montecard.sim.games.moustache.notation import position, record
 from montecard.sim.language import msg
 from montecard.sim.notation import Notation
@@ -14,6 +15,8 @@ NOTATION = Notation(
     write=record.write,
     verbs=record.VERBS,
     secret_verbs=record.SECRET_VERBS,
+    cards=CARD_NAMES,
+    reword=record.reword,
     follow=record.follow,
     keys=position.KEYS,
     position=position.position,

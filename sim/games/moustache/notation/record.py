@@ -21,7 +21,7 @@ from montecard.sim.games.moustache.state import (
 from montecard.sim.games.moustache.tricks import animals_left
 from montecard.sim.kit import InputError, clear, count_bits, has_bit, left_of
 from montecard.sim.language import tr
-from montecard.sim.notation import Happening, Walk, read_card, read_cards, read_items, read_whole
+from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards, read_items, read_whole
 
 VERBS = ("objective", "crown", "team", "dealt", "show", "pass", "receive", "reserve", "play", "snatch", "token")
 SECRET_VERBS = ("dealt", "pass", "receive", "reserve", "token")
@@ -57,6 +57,10 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
             yield f"{event.seat}: {name} {CARD_NAMES[event.card]}"
         elif name == "outcome" and event.won and knows(event.seat):
             yield f"{event.seat}: token {event.token}"
+
+
+def reword(verb: str, words: Sequence[str]) -> str:
+    return f"{verb} {', '.join(word for word in words if word not in (verb, BREAK))}"
 
 
 def card_set(view: View, cards: Sequence[int], taken: int = 0) -> int:

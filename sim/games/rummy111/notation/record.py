@@ -25,7 +25,7 @@ from montecard.sim.games.rummy111.state import (
 )
 from montecard.sim.kit import OVER, InputError, clear
 from montecard.sim.language import tr, tr_in
-from montecard.sim.notation import HIDDEN, Happening, Walk, read_items, read_whole
+from montecard.sim.notation import BREAK, HIDDEN, Happening, Walk, read_items, read_whole
 
 VERBS = ("dealt", "refresh", "take", "add", "replace", "call", "play", "scores")
 SECRET_VERBS = ("dealt", "play")
@@ -59,6 +59,14 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
             points.append(event.points)
     if points:
         yield f"scores: {', '.join(map(str, points))}"
+
+
+def reword(verb: str, words: Sequence[str]) -> str:
+    numbers = [word for word in words if word.isdigit()]
+    others = [word for word in words if word not in (*numbers, *VERBS, BREAK, "drop", "drops", "card", "and")]
+    places = [word for word in others if word != "face down"] or others
+    joint = ", drop " if verb in ("add", "replace") else ", "
+    return f"{verb} {joint.join([*places, *numbers])}".strip()
 
 
 def read_numbers(text: str) -> list[int]:

@@ -1,5 +1,6 @@
 """How players speak and write of Spicy."""
 
+from montecard.sim.games.spicy.cards import CARD_NAMES
 from montecard.sim.games.spicy.notation import position, record
 from montecard.sim.language import msg
 from montecard.sim.notation import Notation
@@ -17,6 +18,8 @@ NOTATION = Notation(
     write=record.write,
     verbs=record.VERBS,
     secret_verbs=record.SECRET_VERBS,
+    cards=CARD_NAMES,
+    reword=record.reword,
     follow=record.follow,
     keys=position.KEYS,
     position=position.position,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from montecard.sim.games.spicy.cards import (
     CARD_NAMES,
@@ -22,7 +22,7 @@ from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
 from montecard.sim.games.spicy.worlds import unseen
 from montecard.sim.kit import InputError, clear, has_bit, seats_to
 from montecard.sim.language import tr
-from montecard.sim.notation import Happening, Walk, read_card, read_cards
+from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards
 
 VERBS = ("dealt", "draw", "play", "declare", "pass", "challenge", "decline", "copy", "tuck")
 SECRET_VERBS = ("dealt", "draw")
@@ -53,6 +53,22 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
                 yield f"{seat}: challenge {('spice', 'number', 'copy')[event.trait]}, shows {CARD_NAMES[event.card]}"
             elif name in ("pass", "tuck"):
                 yield f"{seat}: {name} {card}".strip()
+
+
+def reword(verb: str, words: Sequence[str]) -> str:
+    words = [word for word in words if word != BREAK]
+    cards = [word for word in words if word not in (*VERBS, *TRAITS, "shows", "show", "as", "with")]
+    if verb == "challenge":
+        trait = next((word for word in words if word in (*TRAITS, "copy")), "")
+        return f"challenge {trait}, shows {cards[-1]}" if cards else f"challenge {trait}"
+    if verb not in ("play", "declare", "copy") or not cards:
+        return f"{verb} {', '.join(cards)}".strip()
+    if len(cards) == 2:  # where the verb comes last, what follows a card says which of the two it is
+        after = [following for word, following in pairwise([*words, ""]) if word in cards]
+        is_turned = after[0] in ("as", "declare") or after[1] == "with" if words[0] in cards else words[0] == "declare"
+        laid, declared = cards[:: -1 if is_turned else 1]
+        return f"copy with {laid}" if verb == "copy" else f"play {laid} as {declared}"
+    return f"{'declare' if 'as' in words or 'declare' in words else verb} {', '.join(cards)}"
 
 
 def read_declaration(text: str) -> int:
