@@ -76,8 +76,8 @@ class Pairs:
     def ranked(self) -> list[int]:
         """The options that were on offer, best first.
 
-        Next comes the one that the fewest of the rest clearly beat. Ties go by the ratings that fit all the
-        differences best, by least squares (Massey, 1997).
+        Next comes the one that the fewest of the rest clearly beat. Ties go by the difference from the best or, failing
+        that, by the ratings that fit all the differences by least squares (Massey, 1997).
         """
         left = [option for option in range(self.usual) if self.offered(option, option)]
         counts, leads = np.zeros((self.usual + 1,) * 2), np.zeros(self.usual + 1)
@@ -90,13 +90,20 @@ class Pairs:
                 leads[[first, second]] += np.array([weight, -weight]) * float(self.aim.sign * moments.total(0))
         ratings = np.linalg.solve((np.diag(counts.sum(axis=1)) - counts)[np.ix_(left, left)], leads[left])
         seldom = min(SELDOM, max((self.offered(each, each) for each in left), default=0) / 2)
-        ties = {
-            option: (self.offered(option, option) < seldom, -float(f"{rating:.9g}"))
-            for option, rating in zip(left, ratings, strict=True)
-        }
-        betters, order = {option: {other for other in left if self.beats(other, option)} for option in left}, []
+        rating = dict(zip(left, ratings / self.aim.scale, strict=True))
+        betters, order = (
+            {option: {other for other in left if self.beats(other, option)} for option in left},
+            list[int](),
+        )
+
+        def standing(option: int) -> tuple[int, bool, float]:
+            lead = rating[option] - (rating[order[0]] if order else 0)
+            if order and self.offered(option, order[0]):
+                lead = self.aim.sign * self.difference(option, order[0])["value"]
+            return len(betters[option].intersection(left)), self.offered(option, option) < seldom, -float(f"{lead:.9g}")
+
         while left:
-            order.append(min(left, key=lambda option: (len(betters[option].intersection(left)), ties[option])))
+            order.append(min(left, key=standing))
             left.remove(order[-1])
         return order
 

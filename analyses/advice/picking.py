@@ -23,9 +23,9 @@ FEWEST_TRIES = 10
 
 
 class Lead(NamedTuple):
-    """How much better a way did than the player's own pick, in the `count` situations that offered it."""
+    """How much better a way did than the player's own pick, in the situations that offered it."""
 
-    count: int
+    offered: int
     mean: float
     reach: float
 
@@ -64,22 +64,25 @@ def _best_within(group: Option, scopes: Sequence[Mapping[Option, Lead]], is_mixe
         return sorted(ways, key=lambda way: (leads[way].reach - leads[way].mean, -leads[way].mean))
 
     overall = scopes[0]
-    kept = [way for way in ranked(overall) if way.how == NAMED][: MOST_NAMED * is_mixed]
-    always = [way for way in ranked(overall) if overall[way].count == overall[group].count][:1]
+    named = [(way, overall[way]) for way in ranked(overall) if way.how == NAMED and is_mixed]
+    kept = [way for way, lead in named if 2 * lead.offered > overall[group].offered or lead.mean > lead.reach]
+    kept = kept[:MOST_NAMED]
+    always = [way for way in ranked(overall) if overall[way].offered == overall[group].offered][:1]
     heir = [way for way in always if way in kept or overall[way].mean > overall[way].reach]
     kept += [way for way in heir if way not in kept]
     for leads in scopes:
         bar = max([0.0, *(leads[way].mean for way in kept if way in leads)])
         kept += [way for way in ranked(leads)[:1] if leads[way].mean - leads[way].reach > bar]
     is_outdone = heir and not any(each[heir[0]].mean < -each[heir[0]].reach for each in scopes if heir[0] in each)
-    return [group] * (not is_outdone) + kept[:MOST_WAYS]
+    is_needed = is_mixed and not any(way.how == NAMED for way in heir)  # for the others to be compared with
+    return [group] * (is_needed or not is_outdone) + kept[:MOST_WAYS]
 
 
 def best_ways(options: Sequence[Option], sums: Sequence[list[int]], sign: int, mixed: set[Option]) -> list[Option]:
     """The options to report, from the `lead_sums` of all situations and then of each cell.
 
     A way replaces the player's own pick if it is clearly better and always on offer. `mixed` groups are those that
-    only stand for too many moves to list, and their best moves are named in any case.
+    only stand for too many moves to list, and their best moves are named if they are mostly on offer.
     """
     critical = critical_value(shared_confidence(sum(option.how != OWN for option in options)))
     scopes = [_leads(options, each, sign, critical) for each in sums]

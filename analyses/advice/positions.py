@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from montecard.analyses.advice.aims import Aim, is_clear
@@ -16,8 +17,8 @@ from montecard.sim.parallel.runner import Runner
 
 EFFORT = Effort(heats=((10, 14), (20, 5)), least=48, most=320, reach=0.0195)
 # For a line that is missing: the first look at it, and the second.
-BRIEF, CLOSE = Effort(((2, 8), (4, 3)), 20, 20, 1.0), Effort((), 48, 160, EFFORT.reach)
-MOST_KEYS = 4  # whose most telling value is measured again
+BRIEF, CLOSE = Effort(((2, 8), (4, 3)), 20, 20, 1.0), replace(EFFORT, heats=())
+MOST_KEYS = 3  # whose most telling value is measured again
 
 
 def _decision(fillings: Sequence[Filling], number: int = 0) -> Decision:
@@ -60,7 +61,7 @@ def _cases(setup: Setup, told: Told, fillings: Sequence[Filling]) -> Iterator[tu
 def _turning_lines(
     runner: Runner, told: Told, fillings: Sequence[Filling], heats: Sequence[Heat], worlds: int | None
 ) -> tuple[list[Data], list[list[Heat]]]:
-    """The missing lines with which the best move is clearly beaten, or clearly loses its lead; and the heats played.
+    """The missing lines with which another move comes ahead of the best one, and the heats that were played.
 
     All are tried briefly. For each key, the value that comes nearest is then measured in fresh worlds.
     """
@@ -82,7 +83,8 @@ def _turning_lines(
     close, lines = value_moves(runner, setup, aim, effort, decisions), list[Data]()
     for (key, (value, other)), course in zip(nearest.items(), close, strict=True):
         (_, gain, is_better), usual = course[-1].regret(best, len(nearest)), final.regret(best, 1)[1]
-        if is_better or (gain["high"] > 0 > usual["high"] and gain["low"] > usual["high"]):
+        is_ahead = gain["value"] > (gain["high"] - gain["value"]) / 2  # by a standard error
+        if is_better or (is_ahead and gain["low"] > usual["high"]):
             name = setup.game.name_move(fillings[0].view, other)
             lines.append({"key": key, "line": f"{key}: {value}", "name": name, "gain": gain})
     return sorted(lines, key=lambda line: -line["gain"]["value"]), [*brief, *close]

@@ -15,7 +15,7 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.notation.walk import Choice
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.lookahead.worlds import WINDOW
+from montecard.strategies.lookahead.worlds import MISTAKES, WINDOW
 
 EFFORT = Effort(heats=((2, 8), (5, 3)), least=12, most=96, reach=0.039)
 
@@ -26,6 +26,8 @@ def real_choices(game: Game, choices: Sequence[Choice]) -> list[Choice]:
 
 def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
     other, loss, is_mistake = final.regret(choice.move, comparisons)
+    # Where the others' strategies settle what they hold, the mistakes that we grant them can make so much of a loss.
+    is_within_doubt = final.task.decision.past and not final.task.aim.is_score and loss["value"] <= MISTAKES
     return {
         "number": final.task.decision.number,
         "line": choice.line.number,
@@ -35,7 +37,7 @@ def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
         "other": game.name_move(choice.view, other),
         "other_value": final.value(other),
         "loss": loss,
-        "is_mistake": is_mistake,
+        "is_mistake": is_mistake and not is_within_doubt,
         "worlds": final.worlds(),
     }
 

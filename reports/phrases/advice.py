@@ -6,7 +6,7 @@ from montecard.reports import numbers
 from montecard.reports.charts import Axis, Forest
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import human, names_in
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr
 
@@ -32,6 +32,8 @@ def named(data: Data, choice: str) -> str:
         return tr("{name}: {text}", name=group, text=tr(human(data, "move", option["move"])))
     if "feature" not in option:
         return tr("{choice}, by your usual pick", choice=group)
+    if words := names_in(data["game"]).get("lowest" if option["lowest"] else "highest", {}).get(option["feature"]):
+        return tr("{name} ({detail})", name=group, detail=tr(words))
     feature = human(data, "feature", option["feature"])
     if option["lowest"]:
         return tr("{choice}, with the lowest {feature}", choice=group, feature=feature)

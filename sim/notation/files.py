@@ -101,8 +101,8 @@ def _in_english(document: Document, line: Line) -> Line:
     notation, first = notation_of(game), text.removeprefix("is ").partition(" ")[0]
     if head not in document.names:
         head = numbered("headings", meaning("headings", head), HEADINGS)
-        if notation and (verb := meaning(f"{game.name}.words", head)) in notation.verbs:
-            head = verb
+        if notation and (word := meaning(f"{game.name}.words", head)) in notation.verbs:
+            head = word
     if not notation or text.isascii() or head in notation.verbs or head.partition(" ")[0] in HEADINGS:
         return replace(line, head=head)
     if verb := verb_of(first, notation.verbs):

@@ -73,7 +73,7 @@ def card_name(text: str, names: Sequence[str]) -> str:
 
 def _run_words(game: str, run: str, lexicon: Mapping[str, str], parts: Sequence[str]) -> list[str]:
     """Japanese has no spaces, so the longest word that is known comes first."""
-    words = []
+    words = list[str]()
     while run:
         for size in range(min(len(run), LONGEST_WORD), 0, -1):
             word = lexicon.get(_folded(run[:size]), in_digits(as_english(run[:size], parts)))

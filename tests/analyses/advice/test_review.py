@@ -80,6 +80,8 @@ def test_a_fold_to_a_player_who_bets_only_the_king_is_no_mistake(tmp_path):
     (choice,) = review(KUHN, "random but bet only when card == king", record, seat=1, metric="score")["choices"]
     assert not choice["is_mistake"]
     assert choice["other_value"]["value"] < -1.8
+    (choice,) = review(KUHN, "random but bet only when card == king", record, seat=1, games=20_000)["choices"]
+    assert not choice["is_mistake"]
 
 
 def hearts_record(tmp_path):
