@@ -141,7 +141,7 @@ def _without_summaries(body: list[Line], places: Collection[int]) -> list[Line]:
             return 2 * sum(value > 1.5 * usual[at][3] for at, value in figures.items()) > len(figures)
         matches = np.array([[abs(value - each) <= 0.5 for each in usual[at]] for at, value in figures.items()])
         is_borne_out = is_first and number > last_game and len(figures) > 1 and matches.all(0).any()
-        return is_borne_out or any(value % 1 for value in figures.values())
+        return bool(is_borne_out) or any(value % 1 for value in figures.values())
 
     return [line for number, line in enumerate(body) if not any(is_summary(number, *each) for each in labels[number])]
 

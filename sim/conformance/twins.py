@@ -179,7 +179,7 @@ def check_move_not_betrayed(position: Position, luck: random.Random) -> None:
     hidden = [_hidden(twin) for twin in twins]
     for name, values in hidden[0].items():
         offsets = np.array([each[name] for each in hidden]) - np.array(moves)[:, None]
-        for place in np.flatnonzero((offsets == offsets[0]).all(0)):
+        for place in np.flatnonzero((offsets == offsets[0]).all(0)).tolist():
             if _is_pending(position, moves[0], name, place, hidden[1][name][place], luck):
                 raise Fault(
                     "leak",

@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 Entries = dict[tuple[int, int], Entry]  # by row and column, from 1
 
 
-class _Parser(WorkSheetParser):  # type: ignore[misc]
+class _Parser(WorkSheetParser):
     def parse_cell(self, element: Any) -> tuple[int, Entry]:
         cell, formula = super().parse_cell(element), element.findtext(FORMULA_TAG)
         is_unsaved = formula is not None and cell["value"] is None and element.get("t") != "str"
