@@ -45,7 +45,7 @@ def p_values(first: Counts, second: Counts) -> dict[str, float]:
 
 
 def own_scores(games: int, seed: int, **rules: bool) -> np.ndarray:
-    return np.concatenate([batch.scores for batch in set_up(HEARTS, None, 4, rules, seed).batches(0, games)])
+    return np.concatenate([batch.scores for batch in set_up(HEARTS, "random", 4, rules, seed).batches(0, games)])
 
 
 def open_spiel_scores(games: int, seed: int) -> np.ndarray:

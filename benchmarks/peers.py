@@ -30,7 +30,7 @@ def _a_second(play: Callable[..., float], *arguments: Any) -> float:
 
 
 def _own(games: int) -> float:
-    return montecard.run(HEARTS, games=games, seed=1, jobs=1).to_dict()["metrics"]["decisions"] * games
+    return montecard.run(HEARTS, "random", games=games, seed=1, jobs=1).to_dict()["metrics"]["decisions"] * games
 
 
 def _open_spiel_loop(games: int) -> float:

@@ -117,8 +117,16 @@ class Setup:
             vars(self)["players"] = tuple(Player(player.name, plans[id(player.plan)]) for player in self.players)
 
     def _refuse_flawed(self, learned: Iterable[Trained | ToTrain]) -> None:
-        for each in () if self.only_describes else learned:
-            if flaw := each.file.flaw:
+        """It trains any that are not yet trained."""
+        for each in learned:
+            try:
+                flaw = each.file.flaw
+            except InputError:
+                raise
+            except Exception:  # a fault of the game is best explained by an ordinary run
+                Setup(self.rules, (player_from(self.game, "random"),) * len(self.players), self.seed).play(0, 1000)
+                raise
+            if flaw and not self.only_describes:
                 raise InputError(tr(_REFUSALS[flaw], player=each.spec), "strategy", each.spec)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -156,7 +156,8 @@ def _kept_or_trained(recipe: Recipe) -> PlayerFile:
         if not (file := next((each for each in kept.values() if each.flaw != UNFINISHED), None)):
             school.progress.describe(tr("Training a player"))
             training = Training(lay_out(recipe))
-            _tell(_notice(recipe))
+            if training.course.games > 1:
+                _tell(_notice(recipe))
             if kept:
                 resume(training, max(kept, key=lambda path: kept[path].training["games"]))
             watch = _time_teller(training, school.progress)

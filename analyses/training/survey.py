@@ -80,6 +80,8 @@ def lay_out(recipe: Recipe) -> Course:
     )
     schedule = BEST_REPLY if recipe.fields else EQUILIBRIUM if is_duel else LEAGUE
     usual = recipe.effort * USUAL_DECISIONS / (decisions + 2) / (1 if recipe.fields else 1.3)
+    if not any(rates):  # nobody ever has a choice
+        usual = 1
     return Course(
         league,
         widened(known, sources, inputs) if known else Network(sources, inputs, {}),

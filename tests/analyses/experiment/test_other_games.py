@@ -57,10 +57,10 @@ def again(result, capsys):
 
 def test_a_sweep_plays_each_game_on_the_same_deals(capsys):
     asked = {"measures": "seat_score(1)", "rules": {"last_seat_bonus": 2}, "games": 500, **QUICK}
-    result = montecard.sweep("dice.py", vary={"game": "kind.py"}, **asked)
+    result = montecard.sweep("dice.py", "random", vary={"game": "kind.py"}, **asked)
     first, second = result.to_dict()["rows"]
     assert (first["values"], second["values"]) == ({"game": "dice.py"}, {"game": "kind.py"})
-    assert first["seats"] == montecard.run("dice.py", games=500, **QUICK).to_dict()["seats"]
+    assert first["seats"] == montecard.run("dice.py", "random", games=500, **QUICK).to_dict()["seats"]
     change = second["changes"]["seat_score(1)"]
     assert change["value"] == pytest.approx(2) and change["high"] - change["low"] < 0.1  # unpaired, it would be 0.4
     assert [row["measures"] for row in again(result, capsys)["rows"]] == [first["measures"], second["measures"]]
@@ -68,20 +68,22 @@ def test_a_sweep_plays_each_game_on_the_same_deals(capsys):
 
 
 def test_a_placeholder_named_game_keeps_its_meaning():
-    result = montecard.sweep("kind.py", vary="game=0,3", rules={"last_seat_bonus": "{game}"}, games=10, **QUICK)
+    result = montecard.sweep(
+        "kind.py", "random", vary="game=0,3", rules={"last_seat_bonus": "{game}"}, games=10, **QUICK
+    )
     assert [row["rules"]["last_seat_bonus"] for row in result.to_dict()["rows"]] == [0, 3]
 
 
 def test_a_claim_compares_two_games(capsys):
     asked = {"metric": "seat_win_rate(1)", "above": 0, "max_games": 20_000, **QUICK}
-    result = montecard.claim("kind.py", versus_game="dice.py", **asked)
+    result = montecard.claim("kind.py", "random", versus_game="dice.py", **asked)
     (row,) = result.to_dict()["fields"]
     assert (
         result.verdict == "supported" and row["low"] < 11 / 72 < row["high"]
     )  # 6 ties in 36 are won, and 5 losses tied
     assert "is higher with kind.py than with dice.py" in " ".join(repr(result).split())
     assert again(result, capsys)["fields"] == [row]
-    turned = montecard.claim("dice.py", versus_game="kind.py", versus_rules={"last_seat_bonus": 9}, **asked)
+    turned = montecard.claim("dice.py", "random", versus_game="kind.py", versus_rules={"last_seat_bonus": 9}, **asked)
     assert turned.verdict == "refuted" and turned.to_dict()["fields"][0]["baseline"] == 1
 
 

@@ -18,7 +18,7 @@ VARIED = {
 
 
 def transcript(name):
-    replay = montecard.replay(name, players=3, seed=2024, rules=VARIED.get(name))
+    replay = montecard.replay(name, "random", players=3, seed=2024, rules=VARIED.get(name))
     return "\n".join([*replay.lines, f"Scores: {replay.seats['score'].tolist()}", ""])
 
 

@@ -19,7 +19,7 @@ from tests.analyses.toy_games import DICE
 PILES = ["threshold(pile={k})", "threshold"]
 
 
-def sweep(game, strategies=None, games=400, seed=1, jobs=1, **options):
+def sweep(game, strategies="random", games=400, seed=1, jobs=1, **options):
     return montecard.sweep(game, strategies, games=games, seed=seed, jobs=jobs, **options)
 
 
@@ -149,7 +149,7 @@ class Impatient(Runner):
 
 
 def test_an_interrupted_sweep_keeps_the_points_played_and_claims_no_main_effects():
-    data = ask_sweep(DICE, vary="early,late", games=100, seed=1).answer(Impatient(1))
+    data = ask_sweep(DICE, "random", vary="early,late", games=100, seed=1).answer(Impatient(1))
     assert (data["partial"], len(data["rows"]), data["games"], data["effects"]) == (True, 3, 300, [])
     assert "Partial" in page_of(data).warnings[0]
 
@@ -236,7 +236,9 @@ def test_a_seat_advantage_names_the_favoured_seat():
 
 
 def test_the_change_in_a_rate_stays_within_a_hundred_points():
-    changes = montecard.sweep(DICE, vary="tilt=0,100", measures="seat_advantage,ties", games=3, seed=1, jobs=1).changes
+    changes = montecard.sweep(
+        DICE, "random", vary="tilt=0,100", measures="seat_advantage,ties", games=3, seed=1, jobs=1
+    ).changes
     assert changes.low.min() >= -1 and changes.high.max() <= 1
 
 

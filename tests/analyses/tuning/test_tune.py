@@ -14,7 +14,7 @@ from tests.analyses.toy_games import DICE
 from tests.analyses.tuning.test_sweep import timeless
 
 
-def tune(game, strategies=None, games=8000, seed=1, **options):
+def tune(game, strategies="random", games=8000, seed=1, **options):
     return montecard.tune(game, strategies, games=games, seed=seed, jobs=1, **options)
 
 
@@ -98,7 +98,7 @@ class Tiring(Runner):
 
 @pytest.mark.parametrize("vary", ["base=0:9", "base=0:999"])
 def test_an_interrupted_tuning_says_that_its_pick_is_unchecked(vary):
-    data = ask_tune(DICE, vary=vary, players="2:3", target="steps=8", seed=1).answer(Tiring(1))
+    data = ask_tune(DICE, "random", vary=vary, players="2:3", target="steps=8", seed=1).answer(Tiring(1))
     assert (data["partial"], data["check"], len(data["answers"])) == (True, None, 1)
     assert any("not measured on fresh seeds" in warning for warning in page_of(data).warnings)
 

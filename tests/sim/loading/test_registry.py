@@ -63,7 +63,7 @@ def test_a_file_and_an_object_play_the_same_in_a_process_that_has_neither(tmp_pa
     monkeypatch.chdir(home)
     (home / "mine.py").write_text(STRATEGY)
     as_object = load_file(planted(home))[0].GAME
-    setups = [set_up("planted.py", ["uncompiled mine.py", "bold"], 2, {}, 1), set_up(as_object, None, 2, {}, 1)]
+    setups = [set_up("planted.py", ["uncompiled mine.py", "bold"], 2, {}, 1), set_up(as_object, "random", 2, {}, 1)]
     expected = [(setup.game.identity, setup.play(0, 20).scores.tolist()) for setup in setups]
     script = (
         "import pickle, sys; "
@@ -172,7 +172,7 @@ def test_a_file_that_prepare_reads_is_part_of_a_set_ups_identity(tmp_path):
     path, keys = planted(tmp_path, edits={"fault = FAULT": f"extra = int(open({str(tmp_path / 'n')!r}).read())"}), []
     for text in "112":
         (tmp_path / "n").write_text(text)
-        keys.append(set_up(path, None, 2, None, 1).key)
+        keys.append(set_up(path, "random", 2, None, 1).key)
     assert keys[0] == keys[1] != keys[2]
 
 

@@ -34,7 +34,9 @@ def test_master_beats_expert_at_every_count(name):
 
 
 def test_a_result_says_when_master_is_outside_its_training():
-    result = montecard.run("spicy", ["master but never pass", "random"], rules={"penalty_draw": 3}, games=8, seed=1)
+    result = montecard.run(
+        "spicy", ["master(adapt=false) but never pass", "random"], rules={"penalty_draw": 3}, games=8, seed=1
+    )
     assert "not trained for these rules (cards drawn for a lost challenge: 3)" in repr(result)
 
 
