@@ -141,6 +141,11 @@ class Decision:
     number: int = 0
     past: tuple[tuple[bytes, int], ...] = ()
 
+    @functools.cached_property
+    def words(self) -> np.ndarray:
+        """A row for each view."""
+        return np.frombuffer(b"".join(self.views), np.int64).reshape(len(self.views), -1)
+
 
 @dataclass(frozen=True)
 class TrialTask:
@@ -152,10 +157,10 @@ class TrialTask:
     moves: tuple[int, ...]
     stage: int
 
-    @property
+    @functools.cached_property
     def key(self) -> str:
         decision = self.decision
-        seen = sha256(b"".join(decision.views) + past_rows(decision.past).tobytes()).hexdigest()
+        seen = sha256(decision.words.tobytes() + past_rows(decision.past).tobytes()).hexdigest()
         asked = self.aim.name, seen, decision.windows, decision.number, self.moves, self.stage
         return digest(["try", self.setup.key, *asked])
 
@@ -175,11 +180,12 @@ class TrialTask:
         setup, game, job = self.setup, self.setup.game, Trial()
         if not game.built_in:
             setup.play(0, 0)  # it explains a game that does not compile
-        views = [game.view(np.frombuffer(view, np.uint8).copy()) for view in self.decision.views]
-        spaces, past = take_places(job, setup, views[0].seat), self.decision.past
+        views, past = self.decision.words, self.decision.past
+        spaces = take_places(job, setup, game.view(views[0].view(np.uint8).copy()).seat)
+        addresses = views.ctypes.data + views.strides[0] * np.arange(len(views))
         job.key = subkey(block_key(setup.seed, self.decision.number), self.stage)
         job.first_block, job.is_score = first_block, self.aim.is_score
-        seen = past_rows(past) if past else np.column_stack([list(map(address_of, views)), self.decision.windows])
+        seen = past_rows(past) if past else np.column_stack([addresses, self.decision.windows])
         rows = np.zeros((blocks, self.width), np.int64)
         try:
             status = _compiled(game, bool(past))(address_of(job), seen, np.array(self.moves), rows)

@@ -14,12 +14,13 @@ from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record, Row, blank, not_a_field, reals, wholes
 from montecard.sim.kernel.streams import Stream
+from montecard.sim.language import msg
 from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.definition import KERNELS, hooks
 from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
-from montecard.sim.model.moves import named_actions
-from montecard.sim.model.parts import BaseView, FieldFeature
+from montecard.sim.model.moves import action_names, named_actions
+from montecard.sim.model.parts import BaseView, Feature, FieldFeature
 from montecard.sim.parsing.values import plain
 
 LARGEST_SCORE = 2**53
@@ -208,10 +209,27 @@ def _field_features(game: Game) -> list[FieldFeature]:
     return features
 
 
+def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
+    """Lets a rule name one move, as in `bid when which == bid_7`, where nothing else tells an action's moves apart."""
+    told = {action for feature in game.features for action in feature.actions}
+    names = action_names(game.moves) if not game.actions else []
+    actions = [name for name in dict.fromkeys(names) if names.count(name) > 1 and name not in told]
+    labels = [plain(move).replace(" ", "_") for move in game.moves]
+    words = {plain(word) for feature in taken for word in (feature.name, *feature.labels)}
+    if not actions or words & {"which", *labels} or not all(map(str.isidentifier, labels)):
+        return []
+    return [
+        FieldFeature(
+            "which", msg("the move itself"), kernel(lambda view, move: move), actions, game.moves, is_late=True
+        )
+    ]
+
+
 def guarded(game: Game, spec: str) -> Game:
     safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
     actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
-    safe = dataclasses.replace(safe, actions=actions, features=[*safe.features, *_field_features(game)])
+    features = [*safe.features, *_field_features(game)]
+    safe = dataclasses.replace(safe, actions=actions, features=[*features, *_move_feature(game, features)])
     events = [
         dataclasses.replace(event, tell=_explaining(game, f"the event {event.name}", event.tell, str, type(None)))
         for event in game.events

@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 import montecard
@@ -62,3 +64,9 @@ def test_the_choice_is_not_said_to_depend_on_a_feature_that_had_one_value():
     title = page_of(advise(case, by=["stakes", "players"], players=3, split="odd")).charts[0].title
     assert "stakes" in title
     assert "players" not in title
+
+
+def test_a_guide_can_name_one_move_of_an_action_that_has_no_features():
+    game = dataclasses.replace(bids.GAME, features=[])
+    asked = {"against": "random", "teacher": "random but bid when which == bid_7", "budget": 5000, "games": 500}
+    assert montecard.guide(game, **asked, seed=1, jobs=1).strategy == "random but bid when which == bid_7"

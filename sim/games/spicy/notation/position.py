@@ -1,5 +1,6 @@
 """A position of Spicy, as a player tells it."""
 
+import functools
 import itertools
 import random
 
@@ -19,17 +20,18 @@ EVENNESS = 2.0  # of the cards won: the parameter of a Dirichlet distribution
 NOBODY_PASSED = 0.9
 
 
+@functools.cache
 def _members(declarations: int) -> list[int]:
     return [each for each in range(DECLARATIONS) if has_bit(declarations, each)]
 
 
 def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> list[int]:
     """A run of declarations that leads to the top one, last first."""
-    rules, possible = view.rules, [OPENINGS]
+    rules, possible, legal_after = view.rules, [OPENINGS], view.rules.legal_after.tolist()
     while len(possible) < max(min(view.pile, HISTORY // 2), 2):
         possible.append(0)
         for each in _members(possible[-2]):
-            possible[-1] |= rules.legal_after[each]
+            possible[-1] |= legal_after[each]
     length = min(view.pile, len(possible))
     if not has_bit(possible[length - 1], top):
         if not (rules.spice_raider or rules.change_your_luck or rules.copy_cat):
@@ -40,7 +42,7 @@ def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> li
         length = 1 if has_bit(OPENINGS, top) else 2
     run = [top]
     for place in range(length - 2, -1, -1):
-        earlier = [each for each in _members(possible[place]) if has_bit(rules.legal_after[each], run[-1])]
+        earlier = [each for each in _members(possible[place]) if has_bit(legal_after[each], run[-1])]
         if len(run) == 1 and "before" in sheet:
             if (told := read_declaration(sheet.text("before"))) not in earlier:
                 raise InputError(
