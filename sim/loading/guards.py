@@ -214,15 +214,13 @@ def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
     told = {action for feature in game.features for action in feature.actions}
     names = action_names(game.moves) if not game.actions else []
     actions = [name for name in dict.fromkeys(names) if names.count(name) > 1 and name not in told]
-    labels = [plain(move).replace(" ", "_") for move in game.moves]
+    # A label of one word would take that word from users' parameters.
+    moves = [move if " " in move else f"{move} move" for move in game.moves]
+    labels = [plain(move).replace(" ", "_") for move in moves]
     words = {plain(word) for feature in taken for word in (feature.name, *feature.labels)}
     if not actions or words & {"which", *labels} or not all(map(str.isidentifier, labels)):
         return []
-    return [
-        FieldFeature(
-            "which", msg("the move itself"), kernel(lambda view, move: move), actions, game.moves, is_late=True
-        )
-    ]
+    return [FieldFeature("which", msg("the move itself"), kernel(lambda view, move: move), actions, moves)]
 
 
 def guarded(game: Game, spec: str) -> Game:

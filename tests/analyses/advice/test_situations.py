@@ -100,7 +100,7 @@ def test_figures_do_not_depend_on_the_workers():
 
 
 def test_a_situation_that_never_arises_is_reported_as_that():
-    result = montecard.advise(KUHN, "random", action="call", when="card > 2", games=5000, seed=1)
+    result = montecard.advise(KUHN, "random but never bet", action="call", games=5000, seed=1)
     assert (result.situations, result.to_dict()["options"]) == (0, [])
     assert "never arose in 5,000 games" in repr(result)
 
@@ -127,7 +127,7 @@ def test_bad_input_is_refused(options, message):
 @pytest.mark.slow
 def test_spicy_has_the_options_that_a_player_thinks_of():
     result = advice("threshold", "spicy", action="play", when="is_wild and pile > 1", metric="win_rate", games=3000)
-    options = {each["name"]: each for each in result["options"]}
+    options = {each.get("group", each["name"]): each for each in result["options"]}
     assert set(options) == {"play a half-true card", "play, outside the condition", "pass"}
     assert options["pass"]["possible"] == 1 > options["play, outside the condition"]["possible"]
     with pytest.raises(montecard.InputError, match="use --split truth"):
