@@ -46,7 +46,9 @@ class Position(position.Position):
             from montecard.analyses.experiment.setup import set_up
 
             with unchecked():
-                setup = set_up(self.game, [strategy], self.rules.players, self.rules.given, self._seed)
+                setup = set_up(
+                    self.game, [strategy], self.rules.players, self.rules.given, self._seed, only_describes=True
+                )
             self._seated[strategy] = setup, setup.match.programs[0]
         setup, program = self._seated[strategy]
         if (strategy, self.mover) not in self._minds:

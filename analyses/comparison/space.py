@@ -16,7 +16,15 @@ import numpy as np
 from montecard.analyses.experiment.other_games import GAME, games_compared, has_option, label_of, option_in, rules_for
 from montecard.analyses.experiment.question import Data, command_line, read_seed
 from montecard.analyses.experiment.ranges import read_vary
-from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
+from montecard.analyses.experiment.setup import (
+    Setup,
+    as_list,
+    files_read_in,
+    json_values,
+    player_from,
+    set_up,
+    untrained_in,
+)
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.errors import InputError, quoted, unknown
 from montecard.sim.kernel.records import RecordField
@@ -367,6 +375,7 @@ class Space:
             "varied": [setting.about() for setting in self.settings],
             "adapts": any(setup.adapts for setup in setups) or all(setup.is_trained_for for setup in setups),
             **untrained_in(setups),
+            **files_read_in(setups),
         }
 
     def names(self, specs: Sequence[Any]) -> list[str]:

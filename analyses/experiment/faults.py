@@ -57,7 +57,7 @@ def refuse_own_luck(game: Game) -> None:
         refuse_other_luck(reach_of(game, [kernels_of(_written(game)), _written(game).prepare]), advice)
 
 
-def refuse_unseeded(game: Game) -> None:
+def refuse_faulty(game: Game) -> None:
     """Raises an InputError if a user's game has a fault that would give wrong figures in silence."""
     refuse_own_luck(game)
     if _unchecked.get():

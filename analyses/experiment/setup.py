@@ -230,6 +230,7 @@ class Setup:
             "stand_ins": {option.name: option.stand_in for option in self.rules.stand_ins},
             "seed": self.seed,
             **untrained_in([self]),
+            **files_read_in([self]),
             **({"flawed_players": flawed} if flawed else {}),
         }
 
@@ -315,6 +316,12 @@ def untrained_in(setups: Iterable[Setup]) -> Data:
     return {"untrained": found} if found else {}
 
 
+def files_read_in(setups: Iterable[Setup]) -> Data:
+    """The key `files_read` of a result, where it has one: the rows and columns of each table that gave a rule."""
+    found = {repr(source): source for setup in setups for source in setup.rules.files_read}
+    return {"files_read": list(found.values())} if found else {}
+
+
 def json_values(values: Mapping[str, Any]) -> Data:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
@@ -330,7 +337,7 @@ def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | 
     game = find_game(game)
     given = [player_from(game, spec) for spec in as_list(strategies) or [CROWD]]
     if game.origin:
-        _faults().refuse_unseeded(game)
+        _faults().refuse_faulty(game)
     if players is None:
         players = len(given) if len(given) >= game.players[0] else game.usual_players
     players = read_players(game, players)

@@ -16,6 +16,11 @@ from montecard.sim.parsing.values import written
 
 Data = Mapping[str, Any]
 
+_FLAWS = {
+    "unfinished": msg("The training of {player} is unfinished, so these figures show that player, and not the game."),
+    "unlearned": msg("The training of {player} failed: it plays no better than at random, though choices matter."),
+}
+
 
 def listed(items: Iterable[Any], joint: str = "and") -> str:
     """Such as "a, b and c", or with the joint "or"."""
@@ -91,7 +96,10 @@ def _untrained(data: Data, player: str, new: Data) -> list[Advised]:
     )
     facts += [msg("{player} was not trained for these rules ({rules}), and may play badly under them.")] * bool(values)
     told = {"player": human(data, "strategy", player), "rules": listed(values, "or")}
-    return [Advised(capital(tr(fact, **told)), tr("The strategy learned adapts to any rules.")) for fact in facts]
+    return [
+        Advised(capital(tr(fact, **told)), tr("The strategies master and learned adapt to any rules."))
+        for fact in facts
+    ]
 
 
 def untrained(data: Data) -> list[Advised]:
@@ -145,8 +153,8 @@ def translation_note() -> str:
 
 
 def warnings(data: Data) -> list[str]:
-    """That a result is partial, and each rule among its `firings` that never applied."""
-    found = []
+    """That a result is partial, that a player's training is flawed, and each rule that never applied."""
+    found = [tr(_FLAWS[flaw], player=player) for player, flaw in data.get("flawed_players", {}).items()]
     if data.get("partial"):
         found.append(
             tr_n(

@@ -89,7 +89,7 @@ def test_a_claim_compares_two_games(capsys):
 
 def test_a_study_varies_the_game(tmp_path, monkeypatch):
     Path("both.toml").write_text(
-        'game = "dice.py"\n[[sweep]]\nvary = { game = ["dice.py", "kind.py"] }\ngames = 200\n'
+        'game = "dice.py"\nstrategies = ["random"]\n[[sweep]]\nvary = { game = ["dice.py", "kind.py"] }\ngames = 200\n'
         '[[claim]]\ngame = "kind.py"\nversus_game = "dice.py"\nmetric = "seat_score(1)"\nbetween = [0.5, 1.5]\n'
         '[[claim]]\nmetric = "seat_win_rate(1)"\nbetween = [0.45, 0.55]\nalso_with = [{ game = "kind.py" }]\n'
     )

@@ -113,10 +113,10 @@ def test_an_uncompiled_game_plays_the_same_games_and_can_be_sent(tmp_path):
         "check --games 5",
         "games",
         "replay --seed 1",
-        "events --event deal --games 9",
+        "events -p random --event deal --games 9",
         "claim --strategy bold --beats random --max-games 200",
         "tournament -p bold -p random --games 8",
-        "sweep --vary players=2:3 --games 9",
+        "sweep -p random --vary players=2:3 --games 9",
         "tune --vary fault=0:1 --target turns=2 --games 9",
         "exploit --against random --games 20 --budget 2000",
         "advise -p bold --action bid --games 20",
@@ -136,5 +136,5 @@ def test_an_uncompiled_game_that_fails_or_does_not_repeat_is_stopped(tmp_path):
     path = planted(tmp_path, edits={"import *": "import *; import os; seen = []", "state.bids[seat] = move": code})
     for players, words in ((2, f"{place(path, code)}KeyError"), (3, "went otherwise"), (4, "went otherwise")):
         with pytest.raises(montecard.MontecardError) as caught:
-            montecard.run(f"uncompiled {path}", players=players, games=30, seed=1, jobs=1)
+            montecard.run(f"uncompiled {path}", "random", players=players, games=30, seed=1, jobs=1)
         assert words in str(caught.value)

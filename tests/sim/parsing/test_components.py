@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import montecard
 from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.options import Figures
@@ -293,3 +294,13 @@ def test_another_spreadsheet_format_is_told_what_to_save_as(tmp_path, name, star
     (tmp_path / name).write_bytes(start + bytes(100))
     with pytest.raises(InputError, match=r"Save it as \.xlsx"):
         CLOWNS.read(str(tmp_path / name))
+
+
+def test_an_answer_says_which_rows_and_columns_of_a_table_it_rests_on(tmp_path):
+    paths = [tmp_path / "one.csv", tmp_path / "other.csv"]
+    for path, text in zip(paths, (DIGITS, CARDS), strict=True):
+        path.write_text(text)
+    options = {"games": 10, "seed": 1, "jobs": 1}
+    assert "one.csv: 10 rows" in repr(montecard.run("rummy111", ["random"], rules={"clowns": paths[0]}, **options))
+    swept = montecard.sweep("rummy111", ["random"], vary={"clowns": list(map(str, paths))}, **options)
+    assert [source["rows"] for source in swept.to_dict()["files_read"]] == [10, 110]
