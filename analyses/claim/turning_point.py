@@ -27,7 +27,7 @@ from montecard.strategies.spec import Player
 LEVELS, FINER_LEVELS = 9, 4  # the second are added round a turn
 SURE = critical_value(shared_confidence(LEVELS))  # standard errors: 2.5% on each side, shared among the levels
 CHOOSING_SHARE = 0.4
-FURTHER = 4  # a level that may show a turn is played again, with so many times its games
+FURTHER = 4  # times the games, for a level that is played again or added
 # The search plays as many games as the claim did, or up to so many times more while that costs few decisions.
 MOST_MULTIPLE, USUAL_DECISIONS = 16, 8_000_000
 FEWEST_BLOCKS, COUNTING_GAMES = 128, 500  # at one level
@@ -60,9 +60,12 @@ class Curve:
         return np.sign(self.values) * (np.abs(self.values) - margin > critical * self.errors)
 
     def doubtful(self, margin: float) -> np.ndarray:
-        """For each side on which it seems to pass the margin and is not shown to, the level where it seems most to."""
+        """For each side on which it may pass the margin and is not shown to, the level where it seems most to. More
+        doubt is allowed once it is shown to pass on the other side.
+        """
         leads = [(side * self.values - margin) / self.errors for side in (1, -1)]
-        return np.unique([self.levels[each.argmax()] for each in leads if 0 < each.max() <= SURE])
+        least = -1 if np.max(leads) > SURE else 0
+        return np.unique([self.levels[each.argmax()] for each in leads if least < each.max() <= SURE])
 
     def _unclear(self, margin: float) -> Data:
         """The levels between which it may cross, and the stretch round the surest level, if that is sure."""
@@ -81,16 +84,20 @@ class Curve:
         }
 
     def _turn(self, margin: float) -> Data:
-        """The interval runs between the nearest levels that are shown to lie on each side of 0."""
+        """The interval runs between the nearest levels that are shown to lie on each side of 0. The estimate is
+        where the best fit that only rises, or only falls, passes 0 between them.
+        """
+        from scipy.optimize import isotonic_regression
+
         sides, shown = self.signs(0, SURE), self.signs(margin, SURE)
         first, last = sorted(np.argmax((side * self.values - margin) / self.errors) for side in (1, -1))
         close = first + np.argmax(sides[first:] == sides[last])
         start = first + np.flatnonzero(sides[first:close] == sides[first])[-1]
         levels, values, errors = (each[start : close + 1] for each in (self.levels, self.values, self.errors))
-        slope, height = np.polyfit(levels, values, 1, w=1 / errors)
+        rising = isotonic_regression(sides[last] * values, weights=errors**-2.0).x
         return {
             "status": TURNS,
-            "estimate": np.clip(-height / slope, levels[0], levels[-1]),
+            "estimate": np.interp(0, rising, levels),
             "low": levels[0],
             "high": levels[-1],
             "holds": "above" if sides[last] > 0 else "below",
@@ -117,11 +124,12 @@ def trace(measure: Measuring, levels: np.ndarray, margin: float, is_whole: bool 
     """Measures all the levels, then again any that may show a turn, then some finer ones round a turn."""
     if not (curve := measure(levels, 1, "level")):
         return None
-    if len(doubtful := curve.doubtful(margin)) and (again := measure(doubtful, FURTHER, "again")):
-        curve = curve.joined(again)
+    for deals in ("again", "once more"):
+        if len(doubtful := curve.doubtful(margin)) and (again := measure(doubtful, FURTHER, deals)):
+            curve = curve.joined(again)
     if (found := curve.crossing(margin))["status"] == TURNS:
         finer = np.linspace(found["low"], found["high"], FINER_LEVELS + 2)[1:-1]
-        if closer := measure(np.unique(finer.round() if is_whole else finer.round(12)), 2, "finer"):
+        if closer := measure(np.unique(finer.round() if is_whole else finer.round(12)), FURTHER, "finer"):
             curve = curve.joined(closer)
     return curve
 

@@ -33,7 +33,7 @@ def where_it_applies(data: Data, row: Data) -> str:
         often = tr("It changes a move in 1 game in {odds}.", odds=significant(1 / row["applies"], 2))
     else:
         often = tr("It changes a move in {share} of games.", share=percent(row["applies"], 0))
-    if found["verdict"] == "undecided":
+    if found["verdict"] == "undecided" and not claim_parts.lean(data, found):
         worth = tr(
             "In those the difference is {gap}, which is too close to call.", gap=claim_parts.in_full(data, found)
         )
@@ -48,8 +48,11 @@ def _places(turn: Data) -> list[float]:
 
 
 def _range(turn: Data, *levels: float) -> str:
-    ends = (min(levels), max(levels))
-    return span(*(percent(each, int(0 < each < 0.1)) if turn["habit"] else significant(each, 3) for each in ends))
+    low, high = (
+        percent(each, int(0 < each < 0.1)) if turn["habit"] else significant(each, 3)
+        for each in (min(levels), max(levels))
+    )
+    return low if low == high else span(low, high)
 
 
 def _condition(data: Data, turn: Data, amount: str) -> str:
@@ -134,12 +137,10 @@ def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
         Point(scale * at, each["estimate"], each["low"], each["high"])
         for at, each in zip(_places(turn), turn["curve"], strict=True)
     ]
+    series = [Series("", sorted(points, key=lambda point: point.at))]
     if turn["status"] == "turns":
         at = scale * (turn["share"] if turn["habit"] else turn)["estimate"]
-        near = min(points, key=lambda point: abs(point.at - at))
-        level, reach = axis.reference or 0.0, ((near.high or 0) - (near.low or 0)) / 2
-        points.append(Point(at, level, level - reach, level + reach, marked=True))
-    series = [Series("", sorted(points, key=lambda point: point.at))]
+        series.append(Series("", [Point(at, axis.reference or 0.0, None, None, marked=True)]))
     what = tr(
         "The claim that {claim}, {where}", claim=claim_parts.statement(data), where=claim_parts.places(data, [row])
     )

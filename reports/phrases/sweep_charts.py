@@ -180,8 +180,6 @@ def finding(data: Data, measure: Data) -> str:
     top = _at(data, measure, clear[0]["highest"])
     if measure["name"] != "win_rate" or _across_counts(data, measure):
         bottom = _at(data, measure, clear[0]["lowest"])
-        if _across_counts(data, measure):
-            noun = tr("{measure} relative to the fair share", measure=noun)
         return tr("{measure}: highest at {top}, and lowest at {bottom}.", measure=capital(noun), top=top, bottom=bottom)
     field, *others = dict.fromkeys(data["strategies"][1:] or data["strategies"])
     if others or "{" in field:

@@ -1,15 +1,19 @@
 import itertools
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from montecard.sim.errors import InputError
+from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.position import Position
 from montecard.strategies.text.expressions import evaluate, parse_expression
-from montecard.strategies.text.possible import can_hold, out_of_range
+from montecard.strategies.text.possible import ANY, can_hold, declared_values, out_of_range
 from montecard.strategies.text.rules import read_script
 from montecard.strategies.text.scope import Scope
+from montecard.strategies.text.vocabulary import actions_of, features_of
 
 
 @pytest.mark.parametrize(
@@ -40,6 +44,22 @@ def test_a_rule_beyond_a_features_range_is_refused_as_it_is_read(game, rule, rea
 )
 def test_other_rules_are_read_and_so_are_the_empty_points_of_a_sweep(game, rule):
     assert read_script(find_game(game), rule).rules
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_built_in_features_keep_to_their_declared_values(name):
+    game, luck = find_game(name), random.Random(1)
+    features = {word: (each, declared_values(game, word)) for word, each in features_of(game).items()}
+    position, listed = Position(game, game.usual_players), game.move_list().moves
+    for _ in range(150):
+        position = Position(game, luck.choice(game.players), seed=luck.randrange(999)) if position.over else position
+        view, move = position.view(), luck.choice(position.moves())
+        action = next(each.name for each in actions_of(game).values() if move in listed[: each.moves(view, listed)])
+        for word, (feature, spans) in features.items():
+            if spans != [ANY] and (not feature.actions or action in feature.actions):
+                value = feature.value(view, move) if feature.actions else feature.value(view)
+                assert any(low <= value <= high for low, high in spans), (word, value)
+        position.play(move)
 
 
 LEAVES = st.sampled_from(["wins", "is_last", "trick", "players", "0", "1", "2", "3", "-1", "0.5"])
