@@ -25,6 +25,7 @@ Question = Callable[[int], bool | None]
 
 def claim(right: str, game: Any = LOTTERY, **options: Any) -> Question:
     """With the truth on the bound, no verdict is `right`."""
+    options = options if "beats" in options else {"strategies": "random", **options}
 
     def judged(seed: int) -> bool | None:
         verdict = ask_claim(game, **options, seed=seed).answer(Runner(1))["verdict"]
@@ -36,14 +37,16 @@ def claim(right: str, game: Any = LOTTERY, **options: Any) -> Question:
 def tuning(seed: int, **options: Any) -> bool | None:
     """The jackpot comes to prize / 2000, so that the highest prize to keep it below 0.4 is 400."""
     options = {"vary": "prize=100,400,1600,6400", "maximize": "stake", "require": "jackpot<=0.4", **options}
-    (answer,) = ask_tune(LOTTERY, **options, seed=seed).answer(Runner(1))["answers"]
+    (answer,) = ask_tune(LOTTERY, "random", **options, seed=seed).answer(Runner(1))["answers"]
     met = answer["requirements"][0]["met"]
     return None if met is None else met and answer["best"]["prize"] == 400
 
 
 def sweep(seed: int, vary: str, highest: int | None) -> bool | None:
     """`highest` is None where the points are truly alike, and no finding is then the right one."""
-    data = ask_sweep(LOTTERY, vary=vary, measures="takings", rules={"doubling": True}, seed=seed).answer(Runner(1))
+    data = ask_sweep(LOTTERY, "random", vary=vary, measures="takings", rules={"doubling": True}, seed=seed).answer(
+        Runner(1)
+    )
     (found,) = data["extremes"]
     if highest is None:
         return not found["differ"]
@@ -71,7 +74,9 @@ def run(seed: int) -> bool | None:
 
 def events(seed: int) -> bool | None:
     """The interval of a rare event's skewed size holds the truth."""
-    data = ask_events(LOTTERY, event="payout", mean="size", rules={"doubling": True}, seed=seed).answer(Runner(1))
+    data = ask_events(LOTTERY, "random", event="payout", mean="size", rules={"doubling": True}, seed=seed).answer(
+        Runner(1)
+    )
     size = data["rows"][0]["means"]["size"]
     return size["low"] <= 4000 / 3 <= size["high"]
 

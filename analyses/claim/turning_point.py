@@ -83,16 +83,27 @@ class Curve:
             "settled_to": self.levels[stop],
         }
 
+    def _passed(self, places: range, side: int) -> int:
+        """The first of some places by which it has surely been on that side of 0: as that level shows alone, or pooled
+        with those just before it. The last of them is known to be there.
+        """
+        weights, values = self.errors[places] ** -2.0, side * self.values[places]
+        for end in range(len(places)):
+            back = slice(end, None, -1)
+            if np.any(np.cumsum((weights * values)[back]) > SURE * np.sqrt(np.cumsum(weights[back]))):
+                return places[end]
+        return places[-1]
+
     def _turn(self, margin: float) -> Data:
-        """The interval runs between the nearest levels that are shown to lie on each side of 0. The estimate is
+        """The interval runs between the nearest levels by which it has surely been on each side of 0. The estimate is
         where the best fit that only rises, or only falls, passes 0 between them.
         """
         from scipy.optimize import isotonic_regression
 
         sides, shown = self.signs(0, SURE), self.signs(margin, SURE)
         first, last = sorted(np.argmax((side * self.values - margin) / self.errors) for side in (1, -1))
-        close = first + np.argmax(sides[first:] == sides[last])
-        start = first + np.flatnonzero(sides[first:close] == sides[first])[-1]
+        close = self._passed(range(first + 1, last + 1), sides[last])
+        start = self._passed(range(close - 1, first - 1, -1), sides[first])
         levels, values, errors = (each[start : close + 1] for each in (self.levels, self.values, self.errors))
         rising = isotonic_regression(sides[last] * values, weights=errors**-2.0).x
         return {

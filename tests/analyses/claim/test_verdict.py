@@ -309,7 +309,9 @@ def test_a_percentage_without_its_sign_is_refused_for_any_rate(metric):
 
 def test_the_command_keeps_a_versus_rule_that_is_drawn_at_random(capsys):
     rules = {"rules": {"objectives": "none"}, "versus_rules": {"objectives": "random"}}
-    data = montecard.claim("moustache", metric="margin", above=0, max_games=100, seed=1, jobs=1, **rules).to_dict()
+    data = montecard.claim(
+        "moustache", "random", metric="margin", above=0, max_games=100, seed=1, jobs=1, **rules
+    ).to_dict()
     assert invoke([*shlex.split(data["command"])[1:], "--json"]) == 0
     assert timeless(json.loads(capsys.readouterr().out)) == timeless(data)
 
@@ -329,7 +331,7 @@ def test_a_number_that_was_likely_meant_as_a_percentage_gets_a_warning(options, 
 
 
 def lottery(seed=1, **options):
-    return montecard.claim(LOTTERY, seed=seed, jobs=1, **options).to_dict()
+    return montecard.claim(LOTTERY, "random", seed=seed, jobs=1, **options).to_dict()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from montecard.reports.pages import page_of
 from tests.analyses.toy_games import DICE
 
 
-def measured(game, names, strategies=None, seed=1, **options):
+def measured(game, names, strategies="random", seed=1, **options):
     return montecard.sweep(game, strategies, measures=names, seed=seed, jobs=1, **options).rows[0]["measures"]
 
 
