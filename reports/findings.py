@@ -31,6 +31,7 @@ from montecard.reports.phrases.small_print import reversals, robustness, sensiti
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
 from montecard.sim.language import joined, msg, speaking, tr
+from montecard.sim.saving import write_file
 
 HOMES = {"en": ("README.md", "docs"), "ja": ("README.ja.md", "docs/ja")}  # by language, the README and the manual
 _README_PART = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
@@ -236,12 +237,12 @@ def _write(studies: Sequence[Data], readme: Path, manual: str, featured: Sequenc
         if not _README_PART.search(text := readme.read_text("utf-8")):
             raise InputError(f"{readme.name} needs the lines <!-- findings --> and <!-- /findings -->")
         part = "\n\n".join(_readme_part(shown, manual))
-        readme.write_text(_README_PART.sub(lambda marks: f"{marks[1]}\n{part}\n\n{marks[2]}", text), "utf-8")
+        write_file(readme, _README_PART.sub(lambda marks: f"{marks[1]}\n{part}\n\n{marks[2]}", text))
     (folder / "images").mkdir(parents=True, exist_ok=True)
     for each in charted:
         for name, chart in each.images.items():
-            (folder / name).write_bytes(images(chart, footnotes(each.charted), ["png"], _CHART_DPI)["png"])
-    (folder / "findings.md").write_text("\n\n".join(filter(None, _page(studies, by_study, charted))) + "\n", "utf-8")
+            write_file(folder / name, images(chart, footnotes(each.charted), ["png"], _CHART_DPI)["png"])
+    write_file(folder / "findings.md", "\n\n".join(filter(None, _page(studies, by_study, charted))) + "\n")
 
 
 def write_findings(studies: Sequence[Data], root: Path, featured: Sequence[str], charts: Sequence[str]) -> None:

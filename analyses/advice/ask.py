@@ -8,7 +8,7 @@ from typing import Any
 
 from montecard.analyses.advice.aims import Aim, read_aim
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
-from montecard.analyses.experiment.setup import Setup, as_list, set_up
+from montecard.analyses.experiment.setup import Setup, as_list, covering, set_up, shared_conditions
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError, quoted
 from montecard.sim.language import tr
@@ -63,7 +63,7 @@ def _situation(table: Table, action: Any, when: Any, by: Any, split: Any) -> Sub
         counts = [count for count in game.players if count >= len(table.strategies)] or counts
     elif players is None and len(table.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
         counts = [max(game.usual_players, len(table.strategies))]
-    setups = [set_up(game, table.strategies, count, table.rules, table.seed) for count in counts]
+    setups = covering([set_up(game, table.strategies, count, table.rules, table.seed) for count in counts])
     asked = {"action": situation.action, "when": situation.when or None, "by": list(situation.by), "split": split}
     return Subject(
         setups,
@@ -139,13 +139,6 @@ def _subject(table: Table, given: Data) -> Subject:
     )
 
 
-def _shared_conditions(setups: list[Setup]) -> Data:
-    """For several numbers of players. A rule whose value differs among them is left out."""
-    first, *others = (setup.conditions()["rules"] for setup in setups)
-    rules = {name: value for name, value in first.items() if all(other[name] == value for other in others)}
-    return {"player_count": [len(setup.players) for setup in setups], "rules": rules}
-
-
 def ask_advice(
     game: Any,
     strategies: Any,
@@ -167,8 +160,7 @@ def ask_advice(
     def answer(runner: Runner) -> Data:
         return {
             "kind": "advise",
-            **setup.conditions(),
-            **(_shared_conditions(subject.setups) if counts[1:] else {}),
+            **shared_conditions(subject.setups),
             "players": [player.name for player in setup.players],
             "metric": aim.about(),
             "confidence": CONFIDENCE,

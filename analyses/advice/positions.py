@@ -1,9 +1,8 @@
 """Advice on one position: the average over what it leaves out, and the missing lines that would change the choice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from montecard.analyses.advice.aims import Aim, is_clear
 from montecard.analyses.advice.trying import FILLINGS_A_BLOCK, Decision
@@ -16,9 +15,9 @@ from montecard.sim.notation.files import Filling, Told, assumed_in, missing_line
 from montecard.sim.parallel.runner import Runner
 
 EFFORT = Effort(heats=((10, 14), (20, 5)), least=48, most=320, reach=0.0195)
-# For a line that is missing: the first look at it, and the second.
-BRIEF, CLOSE = Effort(((2, 8), (4, 3)), 20, 20, 1.0), replace(EFFORT, heats=())
-MOST_KEYS = 3  # whose most telling value is measured again
+# For a line that is missing: the first look at it, and the second. A third has the whole EFFORT.
+BRIEF, CLOSER = Effort(((3, 3),), 16, 16, 1.0), Effort((), 48, 48, 1.0)
+MOST_CASES = 6  # that go on from a round
 
 
 def _decision(fillings: Sequence[Filling], number: int = 0) -> Decision:
@@ -48,14 +47,20 @@ def _fillings(told: Told, effort: Effort) -> list[Filling]:
     return told.fillings(min(effort.most, EFFORT.most) * FILLINGS_A_BLOCK)
 
 
-def _cases(setup: Setup, told: Told, fillings: Sequence[Filling]) -> Iterator[tuple[str, str, list[Filling]]]:
-    """Each missing line that fits the position and leaves it the same moves: its key, its value and its fillings."""
-    moves = set(legal_moves(setup.game, fillings[0].view))
-    for key, value in missing_lines(fillings) if len(moves) > 1 else ():
-        with suppress(InputError):
-            found = told.with_line(key, value).fillings(BRIEF.most * FILLINGS_A_BLOCK)
-            if set(legal_moves(setup.game, found[0].view)) == moves:
-                yield key, value, found
+class Case(NamedTuple):
+    """The position with a missing line added, and the moves that are still tried in it."""
+
+    key: str
+    value: str
+    moves: tuple[int, ...]
+
+
+def _fitting(setup: Setup, told: Told, case: Case, effort: Effort, legal: set[int]) -> list[Filling]:
+    """None if the line does not fit the position, or gives it other moves."""
+    with suppress(InputError):
+        found = _fillings(told.with_line(case.key, case.value), effort)
+        return found if set(legal_moves(setup.game, found[0].view)) == legal else []
+    return []
 
 
 def _turning_lines(
@@ -63,31 +68,33 @@ def _turning_lines(
 ) -> tuple[list[Data], list[list[Heat]]]:
     """The missing lines with which another move comes ahead of the best one, and the heats that were played.
 
-    All are tried briefly. For each key, the value that comes nearest is then measured in fresh worlds.
+    Each round has fresh worlds. The lines that come nearest go on to the next.
     """
-    final, effort = heats[-1], CLOSE.with_worlds(worlds)
-    setup, aim, best, moves = final.task.setup, final.task.aim, final.ranked()[0], heats[0].task.moves
-    cases = list(_cases(setup, told, fillings))
-    decisions = [(_decision(found, number), moves, best) for number, (_, _, found) in enumerate(cases, 1)]
-    brief = value_moves(runner, setup, aim, BRIEF.with_worlds(worlds and worlds // 4), decisions)
-    regrets, nearest = [course[-1].regret(best, 1) for course in brief], dict[str, tuple[str, int]]()
-    for (other, gain, _), (key, value, _) in sorted(
-        zip(regrets, cases, strict=True), key=lambda each: -each[0][1]["value"]
-    ):
-        if gain["high"] > 0 and len(nearest) < MOST_KEYS:
-            nearest.setdefault(key, (value, other))
-    decisions = [
-        (_decision(_fillings(told.with_line(key, value), effort), number), (best, other), best)
-        for number, (key, (value, other)) in enumerate(nearest.items(), len(cases) + 1)
-    ]
-    close, lines = value_moves(runner, setup, aim, effort, decisions), list[Data]()
-    for (key, (value, other)), course in zip(nearest.items(), close, strict=True):
-        (_, gain, is_better), usual = course[-1].regret(best, len(nearest)), final.regret(best, 1)[1]
+    final, legal, lines, played = heats[-1], set(heats[0].task.moves), list[Data](), list[list[Heat]]()
+    setup, best, moves = final.task.setup, final.ranked()[0], heats[min(1, len(heats) - 1)].task.moves
+    cases = [Case(key, value, moves) for key, value in missing_lines(fillings) if len(moves) > 1]
+    for effort, share in ((BRIEF, 8), (CLOSER, 4), (EFFORT, 1)):
+        given = effort.with_worlds(worlds and worlds // share)
+        tried = {case: found for case in cases if (found := _fitting(setup, told, case, given, legal))}
+        decisions = [
+            (_decision(tried[case], number), case.moves, best) for number, case in enumerate(tried, len(played) + 1)
+        ]
+        played += (courses := value_moves(runner, setup, final.task.aim, given, decisions))
+        finals = {case: course[-1] for case, course in zip(tried, courses, strict=True)}
+        regrets = {case: heat.regret(best, len(tried)) for case, heat in finals.items()}
+        near = [case for case in regrets if regrets[case][1]["high"] > 0]
+        near.sort(key=lambda case: -regrets[case][1]["value"])
+        if effort is not BRIEF:  # one value of each key, unless it is a standard error short
+            near = [case for case in near if regrets[case][1]["value"] + regrets[case][1]["high"] > 0]
+            near = list({case.key: case for case in reversed(near)}.values())
+        kept = {case: finals[case].task.moves if effort is BRIEF else (best, regrets[case][0]) for case in near}
+        cases = [case._replace(moves=kept[case]) for case in near[:MOST_CASES]]
+    for case, (other, gain, is_better) in regrets.items():
         is_ahead = gain["value"] > (gain["high"] - gain["value"]) / 2  # by a standard error
-        if is_better or (is_ahead and gain["low"] > usual["high"]):
+        if is_better or (is_ahead and gain["low"] > final.regret(best, 1)[1]["high"]):
             name = setup.game.name_move(fillings[0].view, other)
-            lines.append({"key": key, "line": f"{key}: {value}", "name": name, "gain": gain})
-    return sorted(lines, key=lambda line: -line["gain"]["value"]), [*brief, *close]
+            lines.append({"key": case.key, "line": f"{case.key}: {case.value}", "name": name, "gain": gain})
+    return sorted(lines, key=lambda line: -line["gain"]["value"]), played
 
 
 def advise_on_position(runner: Runner, setup: Setup, told: Told, aim: Aim, worlds: int | None) -> Data:

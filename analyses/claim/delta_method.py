@@ -29,6 +29,14 @@ CLEAR_SPREAD = 3  # standard errors of the variance between clubs
 CLEAR_OF_ZERO = 4  # standard errors; a ratio with a divisor nearer to 0 is too skewed for the delta method
 
 
+def _positive_mean(mean: float, error: float) -> float:
+    """The mean of a normal distribution that is truncated at 0."""
+    if not error:
+        return max(mean, 0.0)
+    z = max(mean / error, -30)  # further out, both the density and the tail underflow
+    return error * (z + math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2)))
+
+
 @dataclass(frozen=True)
 class DeltaMethod:
     """Of the expression at one set-up, or of the first set-up's value less the second's.
@@ -143,7 +151,8 @@ class DeltaMethod:
     def clubs(self) -> tuple[float, bool]:
         """The standard deviation of the true value from one fitted club to another, and whether it is clearly above 0.
 
-        It comes from a one-way analysis of variance, which takes out what the luck of the games has added.
+        A one-way analysis of variance takes out what the luck of the games has added. That luck can also hide a real
+        spread, so the variance is the posterior mean under a flat prior on those above 0, which is never 0.
         """
         sums = np.array(self.tally.get("clubs", []), float).reshape(-1, 1 + len(self._scales))
         counts, sums = sums[sums[:, 0] > 0, 0], sums[sums[:, 0] > 0, 1:]
@@ -153,7 +162,8 @@ class DeltaMethod:
         squares = math.fsum(counts * (totals / counts - totals.sum() / self.blocks) ** 2)
         within = max(self._spread[0] * (self.blocks - 1) - squares, 0) / (self.blocks - len(counts))
         excess, size = squares / freedom - within, (self.blocks - math.fsum(counts**2) / self.blocks) / freedom
-        return math.sqrt(max(excess, 0) / size), excess > CLEAR_SPREAD * within * math.sqrt(2 / freedom)
+        error = within * math.sqrt(2 / freedom)
+        return math.sqrt(_positive_mean(excess, error) / size), excess > CLEAR_SPREAD * error
 
     @cached_property
     def _shapes(self) -> dict[int, tuple[float, float]]:

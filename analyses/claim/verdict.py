@@ -16,7 +16,15 @@ from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.experiment.other_games import label_of, option_in, rules_for
 from montecard.analyses.experiment.question import Data, Question, command_line, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
-from montecard.analyses.experiment.setup import Setup, as_list, json_values, player_from, set_up, untrained_in
+from montecard.analyses.experiment.setup import (
+    Setup,
+    as_list,
+    covering,
+    json_values,
+    player_from,
+    set_up,
+    shared_conditions,
+)
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
@@ -180,19 +188,6 @@ def overall_verdict(fields: Sequence[Data]) -> tuple[str, list[str]]:
     return DEPENDS, causes or ["field", "players"]
 
 
-def _conditions(cases: Sequence[Case]) -> Data:
-    """`rules` keeps the values that all set-ups share: some defaults follow the player count."""
-    every = [setup.conditions() for case in cases for setup in case.setups]
-    own = [case.setups[0].conditions()["rules"] for case in cases]
-    counts = list(dict.fromkeys(each["player_count"] for each in every))
-    return every[0] | {
-        "player_count": counts if len(counts) > 1 else counts[0],
-        "rules": {name: value for name, value in own[0].items() if all(each[name] == value for each in own)},
-        "stand_ins": {name: reason for each in every for name, reason in each["stand_ins"].items()},
-        **untrained_in(setup for case in cases for setup in case.setups),
-    }
-
-
 def judge(runner: Runner, claim: Claim) -> Data:
     tests = _tests(runner, claim)
     play_tests(runner, tests, claim.bounds)
@@ -226,7 +221,9 @@ def judge(runner: Runner, claim: Claim) -> Data:
         "margin": min(test.margin for test in tests),
         "confidence": CONFIDENCE,
         "fields": fields,
-        **_conditions(claim.cases),
+        **shared_conditions(
+            [case.setups[0] for case in claim.cases], [each for case in claim.cases for each in case.setups[1:]]
+        ),
         "games": games,
         "seconds": sum(test.played.seconds for test in tests),
         "firings": pooled_firings(
@@ -374,6 +371,8 @@ def ask_claim(
             Case(case.against, (*case.setups, _in_other_game(case.setups[0], other, own, rules, versus_rules)))
             for case, own in zip(cases, specs, strict=True)
         ]
+    covered = iter(covering([setup for case in cases for setup in case.setups]))
+    cases = [Case(case.against, tuple(next(covered) for _ in case.setups)) for case in cases]
 
     counts, setup = list(dict.fromkeys(len(setup.players) for setup in first_sides)), first_sides[0]
     with given_for("metric", metric):

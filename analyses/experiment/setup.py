@@ -306,6 +306,26 @@ class Setup:
         )
 
 
+def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -> Data:
+    """The conditions of a result on several set-ups, and on any that they are compared with.
+
+    `rules` keeps the values that they share: some defaults follow the player count.
+    """
+    first, *others = own = [setup.conditions() for setup in setups]
+    counts, every = list(dict.fromkeys(each["player_count"] for each in own)), [*setups, *compared]
+    return first | {
+        "player_count": counts if counts[1:] else counts[0],
+        "rules": {
+            name: value
+            for name, value in first["rules"].items()
+            if all(each["rules"][name] == value for each in others)
+        },
+        "stand_ins": {option.name: option.stand_in for setup in every for option in setup.rules.stand_ins},
+        **untrained_in(every),
+        **files_read_in(every),
+    }
+
+
 def untrained_in(setups: Iterable[Setup]) -> Data:
     """The key `untrained` of a result, where it has one: by learned player, the values that are new to it."""
     found: dict[str, dict[str, list[Any]]] = {}

@@ -15,7 +15,6 @@ import filelock
 
 from montecard.sim.errors import InputError, MontecardError
 from montecard.sim.language import msg, tr
-from montecard.sim.saving import write_file as write_file
 
 LOCK = ".lock"
 GAMES, EVENTS, DECISIONS = KINDS_OF_ROWS = "games", "events", "decisions"

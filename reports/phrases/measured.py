@@ -208,7 +208,7 @@ def notes(data: Data) -> list[str]:
         rivals = {"stronger": human(data, "strategy", data["stronger"]), "weaker": human(data, "field", data["weaker"])}
         found.append(tr("The skill gap is the win rate of one {stronger} among {weaker}.", **rivals))
     if any(each["kind"] == "rule" and each["values"][1:] for each in data["varied"]) and not data.get("adapts"):
-        found.append(tr("The strategies did not adapt to the rules that were varied. With -p learned, they do."))
+        found.append(tr("The strategies did not adapt to the rules that were varied. Without -p, they do."))
     return found
 
 

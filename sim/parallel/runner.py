@@ -66,9 +66,6 @@ class Progress:
     def describe(self, text: str) -> None:
         """Says what is being worked on."""
 
-    def announce(self, text: str) -> None:
-        """Says what the user should know before a long wait."""
-
     def expect(self, games: int) -> None:
         """So many more games are about to be played."""
 

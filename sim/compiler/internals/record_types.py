@@ -38,6 +38,10 @@ class RecordType(types.Record):
         super().__init__(fields, size, aligned=True)
         self.name = f"{name}#{hashlib.sha256(str(self).encode()).hexdigest()[:12]}"
 
+    def __repr__(self) -> str:
+        """The cache's key holds it, and Numba's own leaves out the name, by which overloads are told apart."""
+        return self.name
+
     @property
     def dtype(self) -> np.dtype:
         """NumPy has no type for a pile, and only the size is needed."""

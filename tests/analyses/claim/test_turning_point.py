@@ -79,13 +79,13 @@ def test_a_claim_against_the_crowd_turns_on_what_can_be_counted():
     assert "good advice if people lie on more than about" in page_of(result.to_dict()).finding
 
 
-def club_claim(tmp_path, skills, games):
+def club_claim(tmp_path, skills, games, seed=1):
     """Against a skill of 0 the first strategy is the better, and against 1 the worse."""
     (strong := tmp_path / "strong.strategy").write_text("bet when card == 2\ncall when card == 2\ncheck\nfold\n")
     lines = [f"person(base={strong}, skill={skill})" for skill in skills]
     (path := tmp_path / "club.crowd").write_text("\n".join(lines))
     options = {"strategy": "random but call when card == 1", "beats": "random", "metric": "score", "margin": 1e-6}
-    return montecard.claim(KUHN, **options, against=str(path), max_games=games, seed=1, jobs=1).to_dict()
+    return montecard.claim(KUHN, **options, against=str(path), max_games=games, seed=seed, jobs=1).to_dict()
 
 
 def test_the_spread_between_clubs_stays_in_the_interval_however_many_games_are_played(tmp_path):
@@ -101,6 +101,12 @@ def test_the_spread_between_clubs_stays_in_the_interval_however_many_games_are_p
 def test_clubs_that_agree_add_next_to_nothing(tmp_path):
     data = club_claim(tmp_path, [0.1] * 40, 100_000)
     assert data["verdict"] == "supported" and data["fields"][0]["clubs"]["spread"] < 0.01
+
+
+def test_the_spread_between_clubs_is_never_taken_to_be_0_so_that_one_fit_gives_intervals_of_one_width(tmp_path):
+    rows = [club_claim(tmp_path, np.linspace(0.1, 0.2, 200), 10_000, seed)["fields"][0] for seed in range(8)]
+    widths = [row["high"] - row["low"] for row in rows]
+    assert all(row["clubs"]["spread"] > 0 for row in rows) and max(widths) < 2 * min(widths)
 
 
 def test_a_curve_that_only_fades_says_where_it_is_settled():

@@ -72,3 +72,17 @@ def test_checked_and_unchecked_code_are_kept_apart():
     assert graph.compiled(count_up, checked=True)(4) == 6
     with pytest.raises(Exception, match="arange"):
         graph.compiled(count_up)(4)
+
+
+def test_records_of_one_layout_and_two_names_have_keys_of_their_own():
+    from montecard.sim.compiler.internals.record_types import numba_type
+    from montecard.sim.kernel.records import Record, whole
+
+    class First(Record):
+        count: int = whole()
+
+    class Second(Record):
+        count: int = whole()
+
+    key = graph.compiled(lambda record: record.count)._cache.key
+    assert key((numba_type(First),)) != key((numba_type(Second),))
