@@ -130,7 +130,7 @@ def test_what_a_strategy_prints_stays_out_of_the_json(capsys, tmp_path, command)
     ("command", "typed", "meant"),
     [
         ("run", "rule", "rules"),
-        ("claim", "games", "max_games"),
+        ("claim", "max_game", "max_games"),
         ("sweep", "measure", "measures"),
         ("run", "job", "jobs"),
     ],

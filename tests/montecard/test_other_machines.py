@@ -59,7 +59,8 @@ class swallowed:
 def hook(event, details):
     if event == "import" and details[0] == {module!r}:
         {how}()
-        time.sleep(30)
+        for _ in range(3000):
+            time.sleep(0.01)
 
 sys.addaudithook(hook)
 from montecard.cli import main

@@ -85,7 +85,7 @@ def _sums(name, asked):
 SUBJECTS = {
     "seating": _seating,
     "text_rules": lambda: _games("spicy", RULES, f"text_rules-{VERSIONS['text_rules']}", 60),
-    "sums": lambda: (line for name in BUILT_IN for line in _sums(name, {"run": {"games": 4}})),
+    "sums": lambda: (line for name in BUILT_IN for line in _sums(name, {"run": {"strategies": "random", "games": 4}})),
     "sums-of-analyses": functools.partial(_sums, "spicy", ASKED),
     **{f"strategies-{name}": functools.partial(_strategies, name) for name in BUILT_IN},
     **{f"crowd-{name}": functools.partial(_crowd, name) for name in BUILT_IN},

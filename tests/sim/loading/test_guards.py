@@ -36,7 +36,8 @@ def test_named_moves_give_actions_and_view_fields_give_features(tmp_path):
         "bid": 2,
         "fold": 0,
     }
-    values = {name: feature.value(table.view()) for name, feature in features_of(game).items()}
+    assert [name for name, feature in features_of(game).items() if feature.actions] == ["which"]
+    values = {name: feature.value(table.view()) for name, feature in features_of(game).items() if not feature.actions}
     assert values.keys() == {"high", "fault", "card", "extra", "open", "held", "players", "seat"}
     assert (values["card"], values["held"], values["high"]) == (table.state.hands[0], 2, 13)
 

@@ -67,7 +67,7 @@ def test_a_function_from_a_notebook_travels(cluster):
 
 def test_a_users_table_travels(cluster, command):
     Path("clowns.csv").write_text("digit,clowns\n" + "".join(f"{digit},{digit % 3 + 1}\n" for digit in range(10)))
-    run = "run rummy111 --rule clowns=clowns.csv --games 100 --seed 1"
+    run = "run rummy111 -p random --rule clowns=clowns.csv --games 100 --seed 1"
     local = command(run)
     assert local.status == 0 and command(f"{run} --cluster {cluster.address}").data == local.data
 
