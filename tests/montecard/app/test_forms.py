@@ -111,7 +111,7 @@ def test_a_club_is_fitted_once_and_then_sits_at_the_table(client, monkeypatch):
     (crowd,) = Path("files").glob("Friday-*.crowd")
     (fitted,) = Path("results").glob("fit-*")
     assert crowd.as_posix() in client.get(f"{page.url}/data.json").json()["command"]
-    assert f'href="/results/{fitted.name}"' in page.text
+    assert f'/results/{fitted.name}"' in page.text
 
 
 def test_every_kind_of_stored_result_has_a_page_and_a_study_of_one_question_is_that_question(client):

@@ -19,7 +19,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
 from montecard.sim.notation.files import read_record
 from montecard.sim.notation.lines import read_document
-from tests.montecard.app.visiting import settled, visiting
+from tests.montecard.app.visiting import ORIGIN, settled, visiting
 
 SEED = 987654321
 SHORT = {
@@ -99,7 +99,7 @@ def test_a_game_that_was_named_at_the_start_is_played_from_its_moves(tmp_path):
             board = client.post(here, data=move).text
         assert sitting.position.story(1)[-1] in board
         review = settled(client, client.post(f"{here}/review"))
-        assert f'href="{here}/choices/1"' in review.text
+        assert f'href="{here.removeprefix(ORIGIN)}/choices/1"' in review.text
         assert client.get(f"{here}/choices/1").text.count('class="chances"') == 2
         assert client.get(f"{here}/choices/9").status_code == 404
 

@@ -118,7 +118,7 @@ def test_an_uncompiled_game_plays_the_same_games_and_can_be_sent(tmp_path):
         "claim --strategy bold --beats random --max-games 200",
         "tournament -p bold -p random --games 8",
         "sweep -p random --vary players=2:3 --games 9",
-        "tune --vary fault=0:1 --target turns=2 --games 9",
+        "tune -p random --vary fault=0:1 --target turns=2 --games 9",
         "exploit --against random --games 20 --budget 2000",
         "advise -p bold --action bid --games 20",
     ],
