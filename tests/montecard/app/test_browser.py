@@ -236,7 +236,7 @@ def test_a_result_is_renamed_extended_downloaded_and_deleted(tab):
     tab.press("Rename")
     expect(tab.locator("h1")).to_contain_text(name)
     tab.press("Play more games")
-    expect(tab.locator("#command")).to_contain_text("0.015")
+    expect(tab.locator("#command")).to_contain_text("--min-games")
     assert (larger := tab.answer())["games"] > first["games"]
     for ending, start in {"png": b"\x89PNG", "svg": b"<?xml", "csv": b"\xef\xbb\xbf", "html": b"<!doctype"}.items():
         with tab.expect_download() as download:
