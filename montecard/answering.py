@@ -14,8 +14,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from montecard.sim.errors import InputError, given_for, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.errors import InputError, given_for, refusal, unknown, within
 
 if TYPE_CHECKING:
     from montecard.analyses.experiment.question import Question
@@ -85,7 +84,9 @@ def kinds_kept(how: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def needs_a_folder(kind: str) -> InputError:
-    return InputError(tr("--keep-{kind} needs --out DIR, the folder to keep them in", kind=kind), f"keep_{kind}", True)
+    return refusal("missing_option", "--keep-{kind} needs --out DIR, the folder to keep them in", kind=kind).blaming(
+        f"keep_{kind}", True
+    )
 
 
 def _naming_what_is_stuck(question: "Question") -> "Question":

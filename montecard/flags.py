@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from montecard.answering import kinds_kept, needs_a_folder
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 
 if TYPE_CHECKING:
@@ -63,20 +63,17 @@ def pairs(flag: str, texts: Sequence[str] | None) -> dict[str, str]:
         name, sign, value = text.replace("＝", "=").partition("=")
         name = unicodedata.normalize("NFKC", name).strip()
         if not sign or not name:
-            raise InputError(
-                tr("{flag} takes NAME=VALUE, and {text} is not of that form", flag=flag, text=quoted(text)),
-                flag.lstrip("-"),
-                text,
-            )
+            raise refusal(
+                "bad_pair", "{flag} takes NAME=VALUE, and {text} is not of that form", flag=flag, text=quoted(text)
+            ).blaming(flag.lstrip("-"), text)
         if found.setdefault(name, value.strip()) != value.strip():
-            raise InputError(
-                tr(
-                    "{flag} sets {name} twice, to {found} and to {value}",
-                    flag=flag,
-                    name=name,
-                    found=quoted(found[name]),
-                    value=quoted(value),
-                )
+            raise refusal(
+                "given_twice",
+                "{flag} sets {name} twice, to {found} and to {value}",
+                flag=flag,
+                name=name,
+                found=quoted(found[name]),
+                value=quoted(value),
             )
     return found
 

@@ -7,9 +7,8 @@ import string
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.games import BUILT_IN
-from montecard.sim.language import tr
 from montecard.sim.parsing.values import command_text, plain
 
 
@@ -25,13 +24,12 @@ def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
         home = Path(base.spec)
         is_beside = base.origin.sources and home.parent.resolve() == path.expanduser().parent.resolve()
         if not (is_beside and home.stem == base.origin.sources.main and not keyword.iskeyword(home.stem)):
-            raise InputError(
-                tr(
-                    "house rules import the game that they change, so {spec} must be a file in the folder of "
-                    "{path}, with a name that Python can import, such as my_game.py",
-                    spec=quoted(base.spec),
-                    path=quoted(path),
-                )
+            raise refusal(
+                "bad_game",
+                "house rules import the game that they change, so {spec} must be a file in the folder of "
+                "{path}, with a name that Python can import, such as my_game.py",
+                spec=quoted(base.spec),
+                path=quoted(path),
             )
         strategies = ", STRATEGIES" * hasattr(base.origin.sources.load(), "STRATEGIES")
         words |= {"imports": f"from {home.stem} import GAME as BASE{strategies}\n", "base": "BASE"}
@@ -42,11 +40,13 @@ def game_template(name: Any, file: str | os.PathLike[str] | None, base: Any = No
     """The file's path and its text. `name` may itself be a path, such as games/duel.py."""
     path, word = os.fspath(file or name), plain(Path(name).name).removesuffix(".py")
     if not re.fullmatch(r"\w[\w-]*", word):
-        raise InputError(
-            tr("a game's name is one word of letters, digits, _ and -, and {name} is not", name=quoted(name))
+        raise refusal(
+            "bad_file_name",
+            "a game's name is one word of letters, digits, _ and -, and {name} is not",
+            name=quoted(name),
         )
     if word in BUILT_IN:
-        raise InputError(tr("{word} is a built-in game: choose another name, such as my_{word}", word=word))
+        raise refusal("bad_file_name", "{word} is a built-in game: choose another name, such as my_{word}", word=word)
     path += "" if plain(path).endswith(".py") else ".py"
     source, words = ("game.py.template", {}) if base is None else _house_rules(base, Path(path))
     template = string.Template((Path(__file__).parent / source).read_text(encoding="utf-8"))

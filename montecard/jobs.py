@@ -8,7 +8,7 @@ from typing import Any
 
 from montecard.reports.forms.progress import reported_to
 from montecard.result import Result
-from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Progress
 
@@ -73,11 +73,9 @@ class Job:
 def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) -> Job:
     """`start(montecard.run, "spicy", games=1e9)` checks the input, raises if it is bad, and returns as play begins."""
     if not callable(command):
-        raise InputError(
-            tr("start takes a command such as montecard.run, not {command}", command=quoted(command)),
-            "command",
-            command,
-        )
+        raise refusal(
+            "wrong_type", "start takes a command such as montecard.run, not {command}", command=quoted(command)
+        ).blaming("command", command)
     job = Job(lambda: command(*arguments, **options))
     job._follower.begun.wait()
     if not job._follower.plays:  # it ended before any play

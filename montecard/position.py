@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.kernel.streams import Stream, open_stream, subkey
-from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model import position
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
@@ -59,14 +58,13 @@ class Position(position.Position):
         move = call_program(program.address, view, space.ctypes.data, space.ctypes.data + len(program.params), rng)
         if move not in self.moves():
             what = "failed" if move == FAILED else f"gave the illegal move {move}"
-            raise InputError(
-                tr(
-                    "{name} {what} for seat {mover}. If you have edited the state, make sure that it could arise "
-                    "in play. If not, this names the line at fault: {value}",
-                    name=setup.players[0].name,
-                    what=what,
-                    mover=self.mover,
-                    value=setup.command("run"),
-                )
+            raise refusal(
+                "faulty_game",
+                "{name} {what} for seat {mover}. If you have edited the state, make sure that it could arise "
+                "in play. If not, this names the line at fault: {value}",
+                name=setup.players[0].name,
+                what=what,
+                mover=self.mover,
+                value=setup.command("run"),
             )
         return move

@@ -12,7 +12,7 @@ from montecard.analyses.store.resuming import ResumingRunner
 from montecard.kept_rows import with_rows
 from montecard.reports.forms import folder as report_folder
 from montecard.result import Result
-from montecard.sim.errors import InputError, PlayError
+from montecard.sim.errors import InputError, PlayError, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Progress, Workers
 from montecard.sim.parsing.values import command_text
@@ -24,12 +24,11 @@ drawing_lock = threading.Lock()  # matplotlib's settings are shared by all threa
 
 def _refuse_a_study(question: Question, kinds: tuple[str, ...]) -> None:
     if kinds and question.kind == "study":
-        raise InputError(
-            tr(
-                "--keep-{kind} cannot put a study's games into one table. "
-                "Add it to the command that the study's report gives under the question that you want",
-                kind=kinds[0],
-            )
+        raise refusal(
+            "conflicting_options",
+            "--keep-{kind} cannot put a study's games into one table. "
+            "Add it to the command that the study's report gives under the question that you want",
+            kind=kinds[0],
         )
 
 

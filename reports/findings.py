@@ -104,7 +104,7 @@ class Finding:
         for page in self.page.with_sections():
             if page.charts:
                 return page
-        raise InputError(f"{self.label} has no chart")
+        raise InputError(f"{self.label} has no chart", code="no_chart")
 
     @property
     def images(self) -> dict[str, Chart]:

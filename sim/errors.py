@@ -3,11 +3,24 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal, Self
 
-from montecard.sim.language import LANGUAGES, joined, named_language, tr, tr_in
+from montecard.sim.language import LANGUAGES, joined, msg, named_language, tr, tr_in
 
 MOST_CHOICES_LISTED = 30
+
+# Programs match these, so none is ever renamed. docs/errors.md says what each means.
+Code = Literal[
+    "bad_usage", "unknown_name", "missing_option", "conflicting_options", "given_twice", "wrong_type", "bad_value",
+    "ambiguous_number", "bad_range", "bad_pair", "bad_players", "over_limit", "bad_placeholder",
+    "bad_bounds", "bad_metric", "no_value", "bad_aim", "bad_situation", "nothing_to_judge", "bad_label", "no_chart",
+    "bad_strategy", "bad_text_rule", "never_applies", "unseeded_luck", "not_compiled", "flawed_player", "bad_crowd",
+    "failed_fit", "bad_game", "faulty_game", "game_lacks_part", "rules_do_not_fit", "wrong_game", "game_over",
+    "no_such_file", "bad_file_name", "cannot_read", "cannot_write", "in_the_way", "busy", "wrong_format", "untrusted",
+    "bad_table", "bad_heading", "bad_cell", "too_few_games", "bad_line", "impossible_position", "impossible_record",
+    "bad_toml", "bad_study", "no_result", "damaged", "newer_format", "other_version", "other_experiment",
+    "other_columns", "cluster_failed", "bad_input",
+]  # fmt: skip
 
 
 class MontecardError(Exception):
@@ -17,29 +30,55 @@ class MontecardError(Exception):
 class InputError(MontecardError, ValueError):
     """What the user asked for cannot be done. The message names the cause and what would be valid.
 
-    So do `option`, `value` and `nearest`, as data, where one value is to blame: what it was given for, the value
-    itself, and the valid ones that come closest, best first.
+    `code` names the kind of fault, in any language. Where one value is to blame, `option` is what it was given for,
+    `value` the value itself, and `nearest` the valid ones that come closest, best first.
+    An error that is raised `from None` to reword another, as to add a file and a line, takes these from that one.
     """
 
+    usual_code: Code = "bad_input"
+
     def __init__(
-        self, message: str = "", option: str | None = None, value: Any = None, nearest: Iterable[Any] = ()
+        self,
+        message: str = "",
+        option: str | None = None,
+        value: Any = None,
+        nearest: Iterable[Any] = (),
+        *,
+        code: Code | None = None,
     ) -> None:
         super().__init__(message)
-        self._cause: tuple[Any, Any, list[Any]] | None = None if option is None else (option, value, list(nearest))
+        self._code, self._cause = code, None if option is None else (option, value, list(nearest))
+
+    def blaming(self, option: str, value: Any = None, nearest: Iterable[Any] = ()) -> Self:
+        """Names the value that is at fault."""
+        self._cause = option, value, list(nearest)
+        return self
+
+    @property
+    def _reworded(self) -> "InputError | None":
+        return self.__context__ if self.__suppress_context__ and isinstance(self.__context__, InputError) else None
 
     @property
     def _blamed(self) -> tuple[str | None, Any, list[Any]]:
-        """An error that is raised `from None` to reword another, as to add a file and a line, has that one's cause."""
-        if self._cause is None and self.__suppress_context__ and isinstance(self.__context__, InputError):
-            return self.__context__._blamed
-        return self._cause or (None, None, [])
+        return self._cause or (self._reworded._blamed if self._reworded else (None, None, []))
+
+    @property
+    def code(self) -> Code:
+        """The kind of fault."""
+        inner = self._reworded.code if self._reworded else "bad_input"
+        return self._code or (self.usual_code if inner == "bad_input" else inner)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self.args, {**vars(self), "_cause": self._blamed}
+        return type(self), self.args, {**vars(self), "_cause": self._blamed, "_code": self.code}
 
     option = property(lambda self: self._blamed[0])
     value = property(lambda self: self._blamed[1])
     nearest = property(lambda self: self._blamed[2])
+
+
+def refusal(code: Code, message: str, /, **values: Any) -> InputError:
+    """An InputError whose message is translated, as by `tr`."""
+    return InputError(tr(message, **values), code=code)
 
 
 @contextmanager
@@ -49,7 +88,7 @@ def given_for(option: str, value: Any) -> Iterator[None]:
         yield
     except InputError as error:
         if error.option is None:
-            error._cause = (option, value, [])
+            error.blaming(option, value)
         raise
 
 
@@ -96,7 +135,7 @@ def unknown(kind: str, word: object, choices: Iterable[str], where: str = "", op
     choices, told = list(choices), {"kind": tr_in("kind", kind), "word": quoted(word)}
     fault = tr("no {kind} {word} {where}.", where=where, **told) if where else tr("no {kind} {word}.", **told)
     message = joined(fault, suggestion(str(word), choices))
-    return InputError(message, option or kind, word, near(str(word), choices) or choices)
+    return InputError(message, option or kind, word, near(str(word), choices) or choices, code="unknown_name")
 
 
 def within(name: object) -> str:
@@ -108,7 +147,7 @@ def read_language(name: object) -> str | None:
     """The code of the language that `--lang` names, if it was given."""
     if name is None or (code := named_language(name)):
         return None if name is None else code
-    message = tr(
-        "montecard does not speak {name}. Choose from: {codes}.", name=quoted(name), codes=", ".join(LANGUAGES)
+    message = msg("montecard does not speak {name}. Choose from: {codes}.")
+    raise refusal("unknown_name", message, name=quoted(name), codes=", ".join(LANGUAGES)).blaming(
+        "lang", name, LANGUAGES
     )
-    raise InputError(message, "lang", name, LANGUAGES)

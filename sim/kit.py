@@ -1,6 +1,7 @@
 """All that a game is written with. Users reach it as `montecard.kit`; the built-in games use nothing else."""
 
 from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal as refusal  # for the built-in games, whose messages are translated
 from montecard.sim.kernel.bits import (
     count_bits,
     either,

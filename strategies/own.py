@@ -8,10 +8,9 @@ from types import FunctionType
 from typing import Any
 
 from montecard.sim.compiler.reach import as_written
-from montecard.sim.errors import InputError, PlayError, quoted
+from montecard.sim.errors import PlayError, quoted, refusal
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
-from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.strategies.contract import Strategy
@@ -20,24 +19,23 @@ from montecard.strategies.failures import plain_program
 
 def check_own(game: Game, strategy: Any, taken: Collection[str]) -> None:
     if not isinstance(strategy, Strategy):
-        raise InputError(tr("{spec}: each of STRATEGIES must be a Strategy(name, doc, choose)", spec=game.spec))
+        raise refusal("bad_game", "{spec}: each of STRATEGIES must be a Strategy(name, doc, choose)", spec=game.spec)
     where = f"{game.spec}: the strategy {quoted(strategy.name)}"
     if strategy.name in taken:
-        raise InputError(tr("{where} needs another name, since that one is taken", where=where))
+        raise refusal("bad_game", "{where} needs another name, since that one is taken", where=where)
     if not re.fullmatch(r"[a-z][a-z0-9_]*", str(strategy.name)):
-        raise InputError(tr("{where} needs a name of small letters, digits and _", where=where))
+        raise refusal("bad_game", "{where} needs a name of small letters, digits and _", where=where)
     if not (isinstance(strategy.choose, FunctionType) and strategy.choose.__code__.co_argcount == 4):
-        raise InputError(tr("{where} needs a function that takes (view, params, memory, rng)", where=where))
+        raise refusal("bad_game", "{where} needs a function that takes (view, params, memory, rng)", where=where)
     if not all(isinstance(each, type) and issubclass(each, Record) for each in (strategy.params, strategy.memory)):
-        raise InputError(tr("{where} needs classes that extend Record for its params and its memory", where=where))
+        raise refusal("bad_game", "{where} needs classes that extend Record for its params and its memory", where=where)
     for name, field in strategy.parameters.items():
         if not float("-inf") < field.low <= field.default <= field.high < float("inf"):
-            raise InputError(
-                tr(
-                    "{where} needs {name} = param(default, low, high, doc), with the default in that range",
-                    where=where,
-                    name=name,
-                )
+            raise refusal(
+                "bad_game",
+                "{where} needs {name} = param(default, low, high, doc), with the default in that range",
+                where=where,
+                name=name,
             )
 
 

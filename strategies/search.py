@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from montecard.sim.engine.driver import BAD_MOVE, Workplace
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.kernel.bits import count_bits, has_bit, highest_bit
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import (
@@ -29,7 +29,6 @@ from montecard.sim.kernel.records import (
     whole,
 )
 from montecard.sim.kernel.streams import Stream, below, random_bits, subkey
-from montecard.sim.language import tr
 from montecard.sim.model.deals import open_table_streams
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, base_memory, copy_memory, layered
@@ -293,12 +292,16 @@ def _searches_in(plan: Plan | None) -> int:
 
 def search_plan(game: Game, base: Plan, given: Mapping[str, Any]) -> Plan:
     if game.sample is None:
-        raise InputError(
-            tr("search needs a sampler, and {game} has none: give its Game a `sample` kernel", game=game.name)
+        raise refusal(
+            "game_lacks_part",
+            "search needs a sampler, and {game} has none: give its Game a `sample` kernel",
+            game=game.name,
         )
     if _searches_in(base) == MOST_NESTED:
-        raise InputError(
-            tr("more than {most_nested} searches lie within one another, which is the limit", most_nested=MOST_NESTED)
+        raise refusal(
+            "over_limit",
+            "more than {most_nested} searches lie within one another, which is the limit",
+            most_nested=MOST_NESTED,
         )
     values, named = settle_params("search", SEARCH_PARAMS, given), {word.casefold() for word in given}
     return Search(base, values, tuple(name for name in values if name in named))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.sources import untrusted
 from montecard.sim.model.game import Game
@@ -73,11 +73,13 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
         reader.require_trust(getattr(spec, "__name__", "the function"))
         return read_player(game, function_plan(spec))
     if not isinstance(spec, str):
-        raise InputError(
-            tr("a strategy is text, a path, a function or a (label, strategy) pair, not {spec}", spec=quoted(spec))
+        raise refusal(
+            "wrong_type",
+            "a strategy is text, a path, a function or a (label, strategy) pair, not {spec}",
+            spec=quoted(spec),
         )
     if len(spec) > MAX_BYTES:
-        raise InputError(tr("the strategy {spec} is longer than 1 MB, the limit", spec=quoted(spec)))
+        raise refusal("over_limit", "the strategy {spec} is longer than 1 MB, the limit", spec=quoted(spec))
     label, rest = split_label(spec, strategy_names(game))
     try:
         plan = reader.plan(rest)
@@ -95,28 +97,28 @@ def _refuse_slips(game: Game, spec: str) -> None:
     rules = re.match(rf"(?:but )?((?:{starts})(?: (?:only|when|prefer|{starts})\b.*)?)$", text, re.DOTALL)
     if rules and " but " not in text and text not in strategies_of(game):
         base = "casual" if "casual" in strategies_of(game) else DEFAULT_BASE
-        raise InputError(
-            tr(
-                "rules need a strategy for the decisions that they leave open, as in {value}",
-                value=quoted(f"{base} but {rules[1]}"),
-            )
+        raise refusal(
+            "bad_strategy",
+            "rules need a strategy for the decisions that they leave open, as in {value}",
+            value=quoted(f"{base} but {rules[1]}"),
         ) from None
     call = re.fullmatch(r"([\w.]+)[ :,\[{]+(\w+) ?= ?(-?[\d.]+)[\]}]?", text)
     if call:
-        raise InputError(
-            tr(
-                'parameters go in round brackets: write "{call}({call2}={call3})"',
-                call=call[1],
-                call2=call[2],
-                call3=call[3],
-            )
+        raise refusal(
+            "bad_strategy",
+            'parameters go in round brackets: write "{call}({call2}={call3})"',
+            call=call[1],
+            call2=call[2],
+            call3=call[3],
         ) from None
 
 
 def _labelled(label: str, plan: Plan) -> Player:
     if not label.strip():
-        raise InputError(
-            tr('the label of {spec} is empty: write a name before the "=", or neither', spec=quoted(plan.spec))
+        raise refusal(
+            "bad_strategy",
+            'the label of {spec} is empty: write a name before the "=", or neither',
+            spec=quoted(plan.spec),
         )
     return Player(label, plan)
 
@@ -137,11 +139,10 @@ class _Reader:
         parts = split_plan(text)
         inner = replace(self, depth=self.depth + len(parts.layers) + 1)
         if self.depth + len(parts.layers) > MAX_LAYERS:
-            raise InputError(
-                tr(
-                    "more than {max_layers} strategies are laid over one another, which is the limit",
-                    max_layers=MAX_LAYERS,
-                )
+            raise refusal(
+                "over_limit",
+                "more than {max_layers} strategies are laid over one another, which is the limit",
+                max_layers=MAX_LAYERS,
             )
         plan = inner._head(parts)
         for layer in parts.layers:
@@ -160,12 +161,11 @@ class _Reader:
         is_python = parts.is_file and parts.name.casefold().endswith(".py")
         if not is_python and (parts.uncompiled or parts.function is not None):
             what = tr("be run uncompiled") if parts.uncompiled else tr("have a function named after a colon")
-            raise InputError(
-                tr(
-                    "only a Python file can {what}, and {parts} does not end in .py",
-                    what=what,
-                    parts=quoted(parts.name),
-                )
+            raise refusal(
+                "bad_strategy",
+                "only a Python file can {what}, and {parts} does not end in .py",
+                what=what,
+                parts=quoted(parts.name),
             )
         if not parts.is_file:
             name = as_english(parts.name, strategy_names(self.game))
@@ -205,13 +205,12 @@ class _Reader:
         files = [f"{name}{suffix}" for suffix in (".strategy", ".py", PLAYER_SUFFIX, CLUBS_SUFFIX)]
         near = [file for file in files if os.path.isfile(Path(self.folder or "", file))]  # noqa: PTH113
         if near:
-            raise InputError(
-                tr(
-                    'no strategy {name} in {name2}. Did you mean the file "{near}"?',
-                    name=quoted(name),
-                    name2=self.game.name,
-                    near=near[0],
-                )
+            raise refusal(
+                "no_such_file",
+                'no strategy {name} in {name2}. Did you mean the file "{near}"?',
+                name=quoted(name),
+                name2=self.game.name,
+                near=near[0],
             )
         raise unknown("strategy", name, strategy_names(self.game), within(self.game.name))
 
@@ -230,7 +229,7 @@ class _Reader:
         text = read_text(path, "strategy file")
         if any(path.samefile(other) for other in self.within):
             circle = " extends ".join(str(file) for file in (*self.within, path))
-            raise InputError(tr("a strategy cannot extend itself: {circle}", circle=circle))
+            raise refusal("bad_strategy", "a strategy cannot extend itself: {circle}", circle=circle)
         script = read_script(self.game, text, str(path))
         values = settle_params(str(path), script.params, at_lows(given))
         ranges = read_ranges(str(path), script.params, given, typeless=True)

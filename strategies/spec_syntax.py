@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import plain
 from montecard.strategies.text.tokens import NARROW
@@ -92,7 +92,7 @@ def split_plan(text: str) -> Parts:
     file = in_marks or _BARE_FILE.match(narrow, start, start + LONGEST_BARE_NAME)
     head = file or _NAME.match(narrow, start)
     if not head:
-        raise InputError(tr("cannot read the strategy {text}: {forms}", text=quoted(text), forms=tr(_FORMS)))
+        raise refusal("bad_strategy", "cannot read the strategy {text}: {forms}", text=quoted(text), forms=tr(_FORMS))
     name, end = _unquoted(head[0]) if in_marks else text[start : head.end()], head.end()
     if function := _FUNCTION.match(narrow, end) if file else None:
         end = function.end()
@@ -103,13 +103,12 @@ def split_plan(text: str) -> Parts:
     buts = [match.span() for match in _BUT.finditer(narrow, end) if match[1]]
     starts = [*(but[0] for but in buts), len(text)]
     if stray := text[end : starts[0]].strip():
-        raise InputError(
-            tr(
-                "did not expect {stray} after {strip}: {forms}",
-                stray=quoted(stray),
-                strip=quoted(text[:end].strip()),
-                forms=tr(_FORMS),
-            )
+        raise refusal(
+            "bad_strategy",
+            "did not expect {stray} after {strip}: {forms}",
+            stray=quoted(stray),
+            strip=quoted(text[:end].strip()),
+            forms=tr(_FORMS),
         )
     layers = tuple(text[but[1] : stop] for but, stop in zip(buts, starts[1:], strict=True))
     return Parts(name, bool(file), function[1] if function else None, bool(prefix[1]), arguments, layers)
@@ -124,7 +123,7 @@ def _marks(text: str, start: int) -> list[int]:
             return [*marks, match.start()]
         if depth == 1 and match[0] == ",":
             marks.append(match.start())
-    raise InputError(tr('a ")" is missing in the strategy {strip}', strip=quoted(text.strip())))
+    raise refusal("bad_strategy", 'a ")" is missing in the strategy {strip}', strip=quoted(text.strip()))
 
 
 def split_arguments(arguments: str) -> dict[str, str]:
@@ -134,15 +133,17 @@ def split_arguments(arguments: str) -> dict[str, str]:
     for item in (arguments[start + 1 : end] for start, end in pairwise(marks)):
         name, *value = re.split("[=＝]", item, maxsplit=1)
         if item.strip() and not value:
-            raise InputError(
-                tr(
-                    "write each parameter as name=value, and a fraction as 0.5: {arguments} is not so",
-                    arguments=quoted(arguments),
-                )
+            raise refusal(
+                "bad_strategy",
+                "write each parameter as name=value, and a fraction as 0.5: {arguments} is not so",
+                arguments=quoted(arguments),
             )
         if plain(name) in given:
-            raise InputError(
-                tr("{strip} is given twice in {arguments}", strip=quoted(name.strip()), arguments=quoted(arguments))
+            raise refusal(
+                "bad_strategy",
+                "{strip} is given twice in {arguments}",
+                strip=quoted(name.strip()),
+                arguments=quoted(arguments),
             )
         if value:
             given[plain(name)] = value[0].strip()

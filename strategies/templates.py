@@ -4,7 +4,7 @@ import keyword
 import textwrap
 from collections.abc import Iterable
 
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.language import msg, tr, tr_in
 from montecard.sim.model.game import Feature, Game
 from montecard.sim.model.parts import Fact, Seats
@@ -108,8 +108,10 @@ def strategy_template(game: Game, file: str, *, python: bool = False, game_name:
             words=_python_words(game),
         )
     if not action:
-        raise InputError(
-            tr("{game} names no actions, so its strategies can only be written in Python: add --python", game=game.name)
+        raise refusal(
+            "game_lacks_part",
+            "{game} names no actions, so its strategies can only be written in Python: add --python",
+            game=game.name,
         )
     prefer = f" prefer {feature}" if feature else ""
     return tr(_TEXT, **common, bases=", ".join(bases), action=action, prefer=prefer, words=_text_words(game))

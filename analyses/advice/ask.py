@@ -10,8 +10,7 @@ from montecard.analyses.advice.aims import Aim, read_aim
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.setup import Setup, as_list, covering, set_up, shared_conditions
 from montecard.analyses.stats.intervals import CONFIDENCE
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.notation.files import read_position, read_record
@@ -47,7 +46,9 @@ class Table:
 
     def read(self, path: Any, kind: str) -> tuple[Document, Setup]:
         if not isinstance(path, str | os.PathLike):
-            raise InputError(tr("--{kind} is the path of a text file, and {path} is not", kind=kind, path=quoted(path)))
+            raise refusal(
+                "wrong_type", "--{kind} is the path of a text file, and {path} is not", kind=kind, path=quoted(path)
+            )
         document = read_document(self.game, path, kind, self.players, self.rules)
         return document, set_up(self.game, self.strategies, document.rules.players, document.rules.given, self.seed)
 
@@ -90,23 +91,26 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
     from montecard.analyses.advice.review import real_choices, review
 
     if table.game.sample is None:
-        raise InputError(
-            tr("a review needs a sampler, and {name} has none: give its Game a `sample` kernel", name=table.game.name)
+        raise refusal(
+            "game_lacks_part",
+            "a review needs a sampler, and {name} has none: give its Game a `sample` kernel",
+            name=table.game.name,
         )
     document, setup = table.read(path, "record")
     seat = document.seat if seat is None else document.read_seat(plain(seat))
     choices = real_choices(table.game, every := read_record(document, seat))
     if not choices:
-        raise InputError(tr("{path} breaks no rule, but seat {seat} makes no choice in it", path=path, seat=seat))
+        raise refusal(
+            "nothing_to_judge", "{path} breaks no rule, but seat {seat} makes no choice in it", path=path, seat=seat
+        )
     if len(choices) > MOST_CHOICES:
-        raise InputError(
-            tr(
-                "seat {seat} makes {count:,} choices in {path}, and the limit is {most_choices:,}",
-                seat=seat,
-                count=len(choices),
-                path=path,
-                most_choices=MOST_CHOICES,
-            )
+        raise refusal(
+            "over_limit",
+            "seat {seat} makes {count:,} choices in {path}, and the limit is {most_choices:,}",
+            seat=seat,
+            count=len(choices),
+            path=path,
+            most_choices=MOST_CHOICES,
         )
     return Subject(
         [setup],
@@ -119,18 +123,21 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
 def _subject(table: Table, given: Data) -> Subject:
     kinds = [kind for kind in ("action", "position", "record") if given[kind] is not None]
     if len(kinds) != 1:
-        raise InputError(
-            tr(
-                "advise needs exactly one of --position FILE, --record FILE and --action NAME. The actions of "
-                "{name} are: {number}",
-                name=table.game.name,
-                number=", ".join(actions_of(table.game)) or "none",
-            )
+        raise refusal(
+            "missing_option",
+            "advise needs exactly one of --position FILE, --record FILE and --action NAME. The actions of "
+            "{name} are: {number}",
+            name=table.game.name,
+            number=", ".join(actions_of(table.game)) or "none",
         )
     for name, kind in BELONGS_TO.items():
         if as_list(given[name]) and kind != kinds[0]:
-            raise InputError(
-                tr("--{name} goes with --{kind}, not with --{other}", name=name, kind=kind, other=kinds[0])
+            raise refusal(
+                "conflicting_options",
+                "--{name} goes with --{kind}, not with --{other}",
+                name=name,
+                kind=kind,
+                other=kinds[0],
             )
     if kinds == ["action"]:
         return _situation(table, given["action"], given["when"], given["by"], given["split"])

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from montecard.analyses.experiment.question import Data
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream
-from montecard.sim.language import msg, tr
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
@@ -63,29 +63,37 @@ class Situation:
         text = f"{self.action} when {self.when}" if self.when else self.action
         script = read_script(game, text)
         if len(script.rules) > 1 or script.params or script.rules[0].preference:
-            raise InputError(
-                tr('--when takes one condition, and {when} is more: join tests with "and"', when=quoted(self.when))
+            raise refusal(
+                "bad_situation",
+                '--when takes one condition, and {when} is more: join tests with "and"',
+                when=quoted(self.when),
             )
         return encode(game, script.rules[0], {})
 
 
 def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any) -> Situation:
     if not game.actions:
-        raise InputError(
-            tr("{name} has no actions, and a situation is named by one: give its Game some", name=game.name)
+        raise refusal(
+            "game_lacks_part",
+            "{name} has no actions, and a situation is named by one: give its Game some",
+            name=game.name,
         )
     if (word := word_for(str(action))) not in actions_of(game):
         raise unknown("action", action, actions_of(game), within(game.name))
     names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in plain(each).split(",")))
     if len(names) > MOST_BY:
-        raise InputError(
-            tr("--by takes one or two features, and was given {count}: a chart has no room for more", count=len(names))
+        raise refusal(
+            "bad_situation",
+            "--by takes one or two features, and was given {count}: a chart has no room for more",
+            count=len(names),
         )
     splits = {each: _usual_split(game, each) for each in actions_of(game)}
     if split is not None:
         if not features_of(game)[feature := _feature_for(game, word, split)].actions:
-            raise InputError(
-                tr("{feature} is the same for every move, so it cannot split them. Use --by {feature}", feature=feature)
+            raise refusal(
+                "bad_situation",
+                "{feature} is the same for every move, so it cannot split them. Use --by {feature}",
+                feature=feature,
             )
         splits[word] = features_of(game).number(feature)
     condition = "" if when is None else str(when).strip()
@@ -98,7 +106,7 @@ def _feature_for(game: Game, action: str, name: Any) -> str:
     word = word_for(str(name))
     node = Scope(game, action, ()).settle(parse_expression(word if word in features_of(game) else str(name)))
     if node.kind != "feature":
-        raise InputError(tr("{name} is not the name of one feature", name=quoted(name)))
+        raise refusal("bad_situation", "{name} is not the name of one feature", name=quoted(name))
     return node.value
 
 

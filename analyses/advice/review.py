@@ -10,8 +10,7 @@ from montecard.analyses.advice.trying import Decision
 from montecard.analyses.advice.valuing import Effort, Heat, legal_moves, move_names, option_rows, totals, value_moves
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
 from montecard.sim.notation.walk import Choice
 from montecard.sim.parallel.runner import Runner
@@ -64,13 +63,12 @@ def review(runner: Runner, setup: Setup, every: Sequence[Choice], aim: Aim, worl
     game, weighed = setup.game, weighed_decisions(runner, setup, [(each.view, each.move) for each in every])
     real = [(choice, each) for choice, each in zip(every, weighed, strict=False) if real_choices(game, [choice])]
     if not real:
-        raise InputError(
-            tr(
-                "no move can be judged: the others' play says something about what is hidden, and {name} is too large "
-                "to weigh that without a `take_back` kernel. Give its Game one, or ask about a kind of situation with "
-                "--action and --when",
-                name=game.name,
-            )
+        raise refusal(
+            "nothing_to_judge",
+            "no move can be judged: the others' play says something about what is hidden, and {name} is too large "
+            "to weigh that without a `take_back` kernel. Give its Game one, or ask about a kind of situation with "
+            "--action and --when",
+            name=game.name,
         )
     choices = [choice for choice, _ in real]
     decisions = [

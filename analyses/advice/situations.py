@@ -32,7 +32,7 @@ from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import mean_of
 from montecard.sim.engine.moments import Tally, add_to
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Played, Request, Runner
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -112,12 +112,11 @@ class SituationTask:
             add_to(tally, {"met": [len(usual), len(np.unique(usual[:, BLOCK])), *effort]})
             for axis, feature in enumerate(self.situation.by):
                 if np.isnan(usual[:, CELL + axis]).any():
-                    raise InputError(
-                        tr(
-                            "{feature} differs from move to move, so it is no part of the situation. "
-                            "To compare its values as options, use --split {feature}",
-                            feature=feature,
-                        )
+                    raise refusal(
+                        "bad_situation",
+                        "{feature} differs from move to move, so it is no part of the situation. "
+                        "To compare its values as options, use --split {feature}",
+                        feature=feature,
                     )
                 _count(tally, f"by{axis}", usual[:, [CELL + axis]])
             if self.stage == SURVEY:
@@ -182,15 +181,14 @@ def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
         if count > MOST_OPTIONS and split == BY_MOVE:
             splits[action] = WHOLE
         elif count > MOST_OPTIONS:
-            raise InputError(
-                tr(
-                    "{feature} splits {action} into {count} options, and the limit is {most_options}. Narrow them with "
-                    "--when, or --split them by another feature",
-                    feature=features_of(game).word(split),
-                    action=list(actions_of(game))[action],
-                    count=count,
-                    most_options=MOST_OPTIONS,
-                )
+            raise refusal(
+                "over_limit",
+                "{feature} splits {action} into {count} options, and the limit is {most_options}. Narrow them with "
+                "--when, or --split them by another feature",
+                feature=features_of(game).word(split),
+                action=list(actions_of(game))[action],
+                count=count,
+                most_options=MOST_OPTIONS,
             )
     return replace(task, situation=replace(task.situation, splits=tuple(splits)))
 

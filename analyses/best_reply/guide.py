@@ -18,7 +18,7 @@ from montecard.analyses.comparison.space import spec_text
 from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.stats.intervals import Estimate
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.language import tr, tr_n
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
@@ -246,7 +246,9 @@ def ask_guide(
     usual = _usual_specs(game)
     opponents, *more = (against if isinstance(against, list) else [against]) or [None]
     if more:
-        raise InputError(tr("guide takes one field of opponents: give --against only once"), "against", against)
+        raise refusal("conflicting_options", "guide takes one field of opponents: give --against only once").blaming(
+            "against", against
+        )
     given = {"against": opponents, "start": start, "teacher": teacher}
     specs = {name: usual[name] if spec is None else spec for name, spec in given.items()}
     measure, count = read_measure(game, metric), game.usual_players if players is None else players

@@ -15,7 +15,7 @@ from montecard.analyses.comparison.measures import Measure, measures_of
 from montecard.analyses.experiment.question import Data, derived_seed
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import CONFIDENCE
-from montecard.sim.errors import InputError, unknown
+from montecard.sim.errors import refusal, unknown
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
@@ -57,19 +57,17 @@ def read_measure(game: Game, metric: Any) -> Measure:
 
 def refuse_unsearchable(setup: Setup) -> None:
     if isinstance(setup.players[0].spec, InPython):
-        raise InputError(
-            tr(
-                "a reply is a SPEC, which cannot name the function {spec}. Give another start, such as "
-                'start="random", or save the function and name it as "file.py:function"',
-                spec=setup.players[0].plan.spec,
-            )
+        raise refusal(
+            "bad_strategy",
+            "a reply is a SPEC, which cannot name the function {spec}. Give another start, such as "
+            'start="random", or save the function and name it as "file.py:function"',
+            spec=setup.players[0].plan.spec,
         )
     if not setup.game.actions:
-        raise InputError(
-            tr(
-                "{game} names no actions, so there are no rules to search: tune can vary parameters",
-                game=setup.game.name,
-            )
+        raise refusal(
+            "game_lacks_part",
+            "{game} names no actions, so there are no rules to search: tune can vary parameters",
+            game=setup.game.name,
         )
 
 

@@ -7,7 +7,7 @@ from montecard.analyses.claim.sequential import Bounds
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.metrics.arithmetic import sloped
 from montecard.analyses.metrics.expressions import Expression, Term
-from montecard.sim.errors import InputError, given_for, quoted
+from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain, read_list, read_real
@@ -25,25 +25,28 @@ def read_bounds(between: Any, above: Any, below: Any, metric: Any, compares_stra
     """The bounds, and the options that would give them again."""
     if between is not None:
         if above is not None or below is not None:
-            raise InputError(tr("--between gives both bounds, so leave out --above and --below"))
+            raise refusal("conflicting_options", "--between gives both bounds, so leave out --above and --below")
         if len(pair := read_list(between)) != 2:
-            raise InputError(
-                tr("between takes two numbers, the lower and the upper bound, not {between}", between=quoted(between))
+            raise refusal(
+                "bad_bounds",
+                "between takes two numbers, the lower and the upper bound, not {between}",
+                between=quoted(between),
             )
         low, high = (_read_figure("between", each) for each in pair)
     else:
         low = -math.inf if above is None else _read_figure("above", above)
         high = math.inf if below is None else _read_figure("below", below)
     if low > high:
-        raise InputError(
-            tr("the bounds {low:g} and {high:g} are reversed: the lower must come first", low=low, high=high)
+        raise refusal(
+            "bad_bounds", "the bounds {low:g} and {high:g} are reversed: the lower must come first", low=low, high=high
         )
     if low == high:
-        raise InputError(tr("the bounds are equal, at {low:g}: the first must be smaller", low=low))
+        raise refusal("bad_bounds", "the bounds are equal, at {low:g}: the first must be smaller", low=low)
     given = {name: bound for name, bound in (("above", low), ("below", high)) if math.isfinite(bound)}
     if not compares_strategies and (not given or metric is None):
-        raise InputError(
-            tr("say what is claimed: --strategy A --beats B, or --metric EXPRESSION with --above, --below or --between")
+        raise refusal(
+            "missing_option",
+            "say what is claimed: --strategy A --beats B, or --metric EXPRESSION with --above, --below or --between",
         )
     return Bounds(low, high) if given else Bounds(above=0.0), {"between": (low, high)} if len(given) == 2 else given
 
@@ -69,21 +72,19 @@ def check_rate(bounds: Bounds, margin: float | None, expression: Expression) -> 
         )
         for bound in (bounds.above, bounds.below):
             if 1 < abs(bound) < math.inf:
-                raise InputError(
-                    tr(
-                        "{what} lies from 0 to 1, so it cannot be {bound:g}. Did you mean {bound:g}%?",
-                        what=what,
-                        bound=bound,
-                    )
+                raise refusal(
+                    "bad_bounds",
+                    "{what} lies from 0 to 1, so it cannot be {bound:g}. Did you mean {bound:g}%?",
+                    what=what,
+                    bound=bound,
                 )
         if margin and margin >= 1:
-            raise InputError(
-                tr(
-                    "{what} lies from 0 to 1, so with a margin of {margin:g} no difference could matter. Did you "
-                    "mean {margin:g}%?",
-                    what=what,
-                    margin=margin,
-                )
+            raise refusal(
+                "bad_bounds",
+                "{what} lies from 0 to 1, so with a margin of {margin:g} no difference could matter. Did you "
+                "mean {margin:g}%?",
+                what=what,
+                margin=margin,
             )
 
 
@@ -91,10 +92,9 @@ def read_margin(margin: Any) -> float | None:
     if margin is None:
         return None
     if (value := _read_figure("margin", margin)) <= 0:
-        raise InputError(
-            tr(
-                "the margin must be above 0, such as 0.005, not {value:g}: no interval ever becomes that narrow",
-                value=value,
-            )
+        raise refusal(
+            "bad_bounds",
+            "the margin must be above 0, such as 0.005, not {value:g}: no interval ever becomes that narrow",
+            value=value,
         )
     return value

@@ -21,8 +21,7 @@ from montecard.analyses.stats.intervals import (
     total_jump,
 )
 from montecard.sim.engine.moments import Moments, Tally
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal
 from montecard.strategies.text.expressions import Node
 
 CLEAR_SPREAD = 3  # standard errors of the variance between clubs
@@ -103,7 +102,9 @@ class DeltaMethod:
         except ZeroDivisionError:
             return [], []
         if not all(abs(value) < 1e100 and np.all(np.abs(slopes) < 1e100) for value, slopes in (*sides, *divisors)):
-            raise InputError(tr("the metric {text} comes to more than 1e100, the limit", text=quoted(expression.text)))
+            raise refusal(
+                "over_limit", "the metric {text} comes to more than 1e100, the limit", text=quoted(expression.text)
+            )
         return sides, divisors
 
     @property

@@ -28,7 +28,7 @@ from montecard.analyses.experiment.setup import (
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
-from montecard.sim.errors import InputError, given_for, quoted
+from montecard.sim.errors import InputError, given_for, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
@@ -195,13 +195,12 @@ def judge(runner: Runner, claim: Claim) -> Data:
     games, partial = sum(row["games"] for row in fields), runner.interrupted
     measured = [test.sample for test in tests if test.estimate]
     if not measured and not partial:
-        raise InputError(
-            tr(
-                "the metric {text} has no value: after {games:,} games its denominator is still 0. What "
-                "it divides by, or takes the mean of, does not happen with these strategies and rules",
-                text=quoted(claim.expression.text),
-                games=games,
-            )
+        raise refusal(
+            "no_value",
+            "the metric {text} has no value: after {games:,} games its denominator is still 0. What "
+            "it divides by, or takes the mean of, does not happen with these strategies and rules",
+            text=quoted(claim.expression.text),
+            games=games,
         )
     for row, case, test in zip(fields, claim.cases, tests, strict=True):
         row |= _conditions_of(runner, claim, case, test)
@@ -237,17 +236,18 @@ def judge(runner: Runner, claim: Claim) -> Data:
 def _read_fields(game: Game, against: Any) -> list[Player]:
     fields = [player_from(game, spec) for spec in as_list(against)]
     if len(fields) > MAX_FIELDS:
-        raise InputError(
-            tr(
-                "a claim takes at most {max_fields} fields, and this one has {count}",
-                max_fields=MAX_FIELDS,
-                count=len(fields),
-            )
+        raise refusal(
+            "over_limit",
+            "a claim takes at most {max_fields} fields, and this one has {count}",
+            max_fields=MAX_FIELDS,
+            count=len(fields),
         )
     for name, count in Counter(field.name for field in fields).items():
         if count > 1:
-            raise InputError(
-                tr("--against names {name} twice: give each field once, under a name of its own", name=quoted(name))
+            raise refusal(
+                "given_twice",
+                "--against names {name} twice: give each field once, under a name of its own",
+                name=quoted(name),
             )
     return fields
 
@@ -256,22 +256,23 @@ def _check_form(
     strategy: Any, beats: Any, listed: list[Any], against: Any, versus_rules: Any, versus_game: Any
 ) -> None:
     if beats is not None and strategy is None:
-        raise InputError(tr("--beats needs --strategy, the one that is claimed to be better"))
+        raise refusal("missing_option", "--beats needs --strategy, the one that is claimed to be better")
     if beats is not None and versus_rules:
-        raise InputError(tr("a claim compares strategies (--beats) or rules (--versus-rule), not both"))
+        raise refusal("conflicting_options", "a claim compares strategies (--beats) or rules (--versus-rule), not both")
     if beats is not None and versus_game is not None:
-        raise InputError(tr("a claim compares strategies (--beats) or games (--versus-game), not both"))
+        raise refusal("conflicting_options", "a claim compares strategies (--beats) or games (--versus-game), not both")
     if as_list(against) and strategy is None and not listed:
-        raise InputError(tr("--against names the opponents of a player: give that player with --strategy or -p"))
+        raise refusal(
+            "missing_option", "--against names the opponents of a player: give that player with --strategy or -p"
+        )
 
 
 def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
     if not isinstance(versus_rules, Mapping):
-        raise InputError(
-            tr(
-                "versus_rules must map each option's name to its value, and {versus_rules} does not",
-                versus_rules=quoted(versus_rules),
-            )
+        raise refusal(
+            "wrong_type",
+            "versus_rules must map each option's name to its value, and {versus_rules} does not",
+            versus_rules=quoted(versus_rules),
         )
     return dataclasses.replace(
         setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules})
@@ -300,7 +301,7 @@ def _require_same_metric(expression: Expression, game: Game, other: Game, player
             game=game.name,
             other=other.name,
         )
-        raise InputError(message)
+        raise InputError(message, code="bad_metric")
 
 
 def _case(setup: Setup, rival: Player | None, versus_rules: Any) -> Case:
@@ -317,7 +318,9 @@ def _explained(game: Game, explain: Any, counts: list[int]) -> list[int]:
     if isinstance(explain, bool) or not str(explain).strip()[:1].isdigit():
         return counts * read_switch("explain", explain)
     if not set(chosen := read_player_counts(game, explain)) <= set(counts):
-        raise InputError(tr("explain names a number of players that the claim's own players key does not have"))
+        raise refusal(
+            "conflicting_options", "explain names a number of players that the claim's own players key does not have"
+        )
     return chosen
 
 
@@ -384,7 +387,7 @@ def ask_claim(
     max_games = None if max_games is None else read_games(max_games, "max_games")
     min_games = None if min_games is None else read_games(min_games, "min_games")
     if min_games and max_games and min_games > max_games:
-        raise InputError(tr("--min-games is more than --max-games"))
+        raise refusal("conflicting_options", "--min-games is more than --max-games")
     if first and rival:
         refuse_idle_advice(game, first.plan, rival.plan, counts)
     check_rate(bounds, margin, expression)

@@ -12,8 +12,7 @@ from montecard.analyses.experiment.setup import Setup, player_from
 from montecard.analyses.play.run import summarise
 from montecard.analyses.stats.blocks import columns_of
 from montecard.analyses.stats.intervals import Estimate
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Played, Request, Runner
 from montecard.strategies.built_in import strategies_of
@@ -50,16 +49,17 @@ def has_rivals(game: Game) -> bool:
 def measure_set(game: Game, measures: Sequence[Measure], stronger: Any = None, weaker: Any = None) -> MeasureSet:
     if not any(measure.skill for measure in measures):
         if stronger is not None or weaker is not None:
-            raise InputError(tr("--stronger and --weaker are for the skill gap: add --measure skill_gap"))
+            raise refusal(
+                "conflicting_options", "--stronger and --weaker are for the skill gap: add --measure skill_gap"
+            )
         return MeasureSet(measures)
     if None in (stronger, weaker) and not has_rivals(game):
-        raise InputError(
-            tr(
-                "{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker",
-                game=game.name,
-                stronger=STRONGER,
-                weaker=WEAKER,
-            )
+        raise refusal(
+            "game_lacks_part",
+            "{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker",
+            game=game.name,
+            stronger=STRONGER,
+            weaker=WEAKER,
         )
     return MeasureSet(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
 

@@ -17,8 +17,8 @@ from montecard.analyses.metrics.means import is_share, metric_mean
 from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scale
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
 from montecard.analyses.stats.intervals import ANYTHING, Estimate, Limits, effective_blocks, mean_of, rate_of
-from montecard.sim.errors import InputError, unknown, within
-from montecard.sim.language import msg, tr
+from montecard.sim.errors import refusal, unknown, within
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.parsing.ranges import split_items
@@ -240,12 +240,11 @@ def read_measure(game: Game, text: Any, players: int) -> Measure:
     """A measure by its name, or any metric that a claim takes. `players` is the least at which it will be measured."""
     groups, known = _groups(game), measures_of(game)
     if plain(text) in groups:
-        raise InputError(
-            tr(
-                "{text} stands for several measures: name one of {groups}",
-                text=plain(text),
-                groups=", ".join(groups[plain(text)]),
-            )
+        raise refusal(
+            "bad_metric",
+            "{text} stands for several measures: name one of {groups}",
+            text=plain(text),
+            groups=", ".join(groups[plain(text)]),
         )
     spelt = {plain(name): name for name in known}
     names = [spelt.get(plain(word).replace("-", "_")) for word in plain(text).split("/")]
@@ -263,11 +262,10 @@ def read_measures(game: Game, given: Any, players: int) -> list[Measure]:
     words = [word for each in items for word in each if plain(word)]
     found = [read_measure(game, name, players) for word in words for name in groups.get(plain(word), [word])]
     if words and not found:
-        raise InputError(
-            tr(
-                "{game} has no metric for its endings. Choose from: {game2}",
-                game=game.name,
-                game2=", ".join(measures_of(game)),
-            )
+        raise refusal(
+            "game_lacks_part",
+            "{game} has no metric for its endings. Choose from: {game2}",
+            game=game.name,
+            game2=", ".join(measures_of(game)),
         )
     return list({measure.name: measure for measure in found}.values())

@@ -26,7 +26,7 @@ from montecard.analyses.experiment.setup import (
     untrained_in,
 )
 from montecard.analyses.training.on_demand import Coverage
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
@@ -132,8 +132,10 @@ class Space:
         self.specs = [spec_text(self.game, spec) for spec in as_list(strategies) or [CROWD]]
         self.fields = [spec_text(self.game, spec) for spec in as_list(fields)]
         if not isinstance(rules, Mapping | None):
-            raise InputError(
-                tr("rules must map each option's name to its value, and {rules} does not", rules=quoted(rules))
+            raise refusal(
+                "wrong_type",
+                "rules must map each option's name to its value, and {rules} does not",
+                rules=quoted(rules),
             )
         self.vary = read_vary(vary)
         self.varies_game = self._names_games(rules or {})
@@ -161,17 +163,21 @@ class Space:
     def _read_settings(self, players: Any) -> list[Setting]:
         vary = dict(self.vary)
         if players is not None and PLAYERS in vary:
-            raise InputError(tr("the players are given twice: use --players or --vary players, not both"))
+            raise refusal(
+                "conflicting_options", "the players are given twice: use --players or --vary players, not both"
+            )
         if players is not None and len(set(map(written, read_values(PLAYERS, players, 1)))) > 1:
             vary = {PLAYERS: players, **vary}
         texts = [*self.specs, *self.fields, *(item for value in self.rules.values() for item in as_list(value))]
         holes = {plain(name) for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)}
         for name in sorted(holes - vary.keys()):
-            raise InputError(tr("{{{name}}} has no values: give them as in --vary {name}=1:10", name=name))
+            raise refusal("missing_option", "{{{name}}} has no values: give them as in --vary {name}=1:10", name=name)
         heads = [text.partition(" but ")[0] for text in texts if isinstance(text, str)]
         for name in sorted(vary.keys() - holes):
             if any(re.search(rf"\w=\s*{re.escape(name)}\s*[,)]", head) for head in heads):
-                raise InputError(tr("write {{{name}}}, with its braces, where the values of {name} go", name=name))
+                raise refusal(
+                    "bad_placeholder", "write {{{name}}}, with its braces, where the values of {name} go", name=name
+                )
         found = {name: [self._placeholder(name, vary[name])] for name in holes - {PLAYERS}}
         firsts = {PLAYERS: self.game.usual_players} | {name: each[0].values[0] for name, each in found.items()}
         settings = [
@@ -183,14 +189,14 @@ class Space:
 
     def _placeholder(self, name: str, given: Any) -> Setting:
         if given is None:
-            raise InputError(tr("--vary {name} needs values, as in {name}=1:10", name=name))
+            raise refusal("missing_option", "--vary {name} needs values, as in {name}=1:10", name=name)
         values = [self._item(value) for value in read_values(name, given, self.steps)]
         return Setting(name, PLACEHOLDER, values)
 
     def _item(self, value: Any) -> Any:
         value = spec_text(self.game, value) if isinstance(value, os.PathLike) else value
         if callable(value):
-            raise InputError(tr('a placeholder stands for text: name a function as "file.py:function"'))
+            raise refusal("wrong_type", 'a placeholder stands for text: name a function as "file.py:function"')
         return {"true": True, "false": False}.get(plain(value), value)
 
     def _named(self, name: str, given: Any, firsts: Values) -> list[Setting]:
@@ -204,13 +210,12 @@ class Space:
         known = parameters_of(self.game, _filled(first, firsts)) if isinstance(first, str) else {}
         parameters = {plain(each): each for each in known}
         if name in options and name in parameters:
-            raise InputError(
-                tr(
-                    "{name} is both a rule and a parameter of {first}: put a placeholder where it is meant, as "
-                    "in --rule {name}={{x}} --vary x=...",
-                    name=name,
-                    first=quoted(first),
-                )
+            raise refusal(
+                "conflicting_options",
+                "{name} is both a rule and a parameter of {first}: put a placeholder where it is meant, as "
+                "in --rule {name}={{x}} --vary x=...",
+                name=name,
+                first=quoted(first),
             )
         if name in options:
             return [self._rule(options[name], given)]
@@ -224,13 +229,12 @@ class Space:
             )
         for other in (spec for spec in (*self.specs[1:], *self.fields) if isinstance(spec, str)):
             if name in map(plain, parameters_of(self.game, _filled(other, firsts))):
-                raise InputError(
-                    tr(
-                        "{name} is a parameter of {other}, and only those of the first -p are varied by name. "
-                        "Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=...",
-                        name=name,
-                        other=quoted(other),
-                    )
+                raise refusal(
+                    "bad_placeholder",
+                    "{name} is a parameter of {other}, and only those of the first -p are varied by name. "
+                    "Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=...",
+                    name=name,
+                    other=quoted(other),
                 )
         where = tr(
             "to vary in {name} or {first}, and no {{{name2}}} in a SPEC or a rule",
@@ -242,8 +246,10 @@ class Space:
 
     def _rule(self, option: Option, given: Any) -> Setting:
         if option.name in self.rules:
-            raise InputError(
-                tr("{option} is both set by --rule and varied by --vary: leave one out", option=option.name)
+            raise refusal(
+                "conflicting_options",
+                "{option} is both set by --rule and varied by --vary: leave one out",
+                option=option.name,
             )
         if given is not None:
             values = read_values(option.name, given, self.steps)
@@ -252,13 +258,12 @@ class Space:
             values = ["none", *names] if isinstance(option, Names) else names
         else:
             hint = "FIRST:LAST" if isinstance(option, Whole) else "[1,2],[3,4]"
-            raise InputError(
-                tr(
-                    "--vary {option} needs values, as in {option}={hint}. It takes {allowed}",
-                    option=option.name,
-                    hint=hint,
-                    allowed=option.allowed,
-                )
+            raise refusal(
+                "missing_option",
+                "--vary {option} needs values, as in {option}={hint}. It takes {allowed}",
+                option=option.name,
+                hint=hint,
+                allowed=option.allowed,
             )
         return Setting(option.name, RULE, [option.read(value) for value in values], given is None, option.default)
 
@@ -267,8 +272,10 @@ class Space:
         if given is not None:
             values = read_values(name, given, self.steps, fractions=not whole)
         elif not is_bounded(field):
-            raise InputError(
-                tr("the parameter {name} has no range of its own: give one, as in --vary {name}=0:10", name=name)
+            raise refusal(
+                "missing_option",
+                "the parameter {name} has no range of its own: give one, as in --vary {name}=0:10",
+                name=name,
             )
         elif whole:
             values = read_values(name, range(int(field.low), int(field.high) + 1), self.steps)
@@ -293,13 +300,12 @@ class Space:
             sizes = " × ".join(
                 tr("{count:,} of {each}", count=len(each.values), each=each.name) for each in self.settings
             )
-            raise InputError(
-                tr(
-                    "{sizes} make {points:,} points, and the limit for a sweep is {max_points:,}",
-                    sizes=sizes,
-                    points=points,
-                    max_points=MAX_POINTS,
-                )
+            raise refusal(
+                "over_limit",
+                "{sizes} make {points:,} points, and the limit for a sweep is {max_points:,}",
+                sizes=sizes,
+                points=points,
+                max_points=MAX_POINTS,
             )
         names = [setting.name for setting in self.settings]
         return (dict(zip(names, choice, strict=True)) for choice in itertools.product(*lists))

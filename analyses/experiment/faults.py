@@ -25,9 +25,8 @@ from montecard.sim.conformance.samplers import check_worlds
 from montecard.sim.conformance.tables import tables_to_check
 from montecard.sim.conformance.walk import Attempt, check_walk, checked_moves, look_closely
 from montecard.sim.engine.match import Match
-from montecard.sim.errors import InputError, MontecardError, PlayError
+from montecard.sim.errors import InputError, MontecardError, PlayError, refusal
 from montecard.sim.kernel.records import copy_record
-from montecard.sim.language import tr
 from montecard.sim.loading.guards import NO_WINNER, NOT_WHOLE, cause_of, kernels_of, reach_of
 from montecard.sim.loading.rewriting import EndlessLoopError
 from montecard.sim.model.game import Game
@@ -66,15 +65,14 @@ def refuse_faulty(game: Game) -> None:
     if key in _passed or cache.load(key):
         return
     if found := _quick_fault(game):
-        raise InputError(
-            tr(
-                "{game} fails the check `{check}`, so no figure about it could be trusted: {fault}\n"
-                "To see all its faults: {command}",
-                game=game.spec,
-                check=found.check,
-                fault=found,
-                command=command_line("check", game.spec, {}),
-            )
+        raise refusal(
+            "faulty_game",
+            "{game} fails the check `{check}`, so no figure about it could be trusted: {fault}\n"
+            "To see all its faults: {command}",
+            game=game.spec,
+            check=found.check,
+            fault=found,
+            command=command_line("check", game.spec, {}),
         )
     _passed.add(key)
     cache.save(key, b"passed")

@@ -4,8 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from montecard.sim.errors import InputError, given_for, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
@@ -27,15 +26,19 @@ def games_compared(first: Game, given: Any) -> dict[str, Game]:
     is_one = isinstance(given, Game | os.PathLike)
     names = split_items(given) if isinstance(given, str) else [given] if is_one else given
     if not isinstance(names, Sequence) or not names or "" in names:
-        raise InputError(tr("name the games to compare, as in --vary game={game},other.py", game=label_of(first)))
+        raise refusal(
+            "missing_option", "name the games to compare, as in --vary game={game},other.py", game=label_of(first)
+        )
     if len(names) > MOST_GAMES:
-        raise InputError(tr("at most {most} games can be compared at once", most=MOST_GAMES))
+        raise refusal("over_limit", "at most {most} games can be compared at once", most=MOST_GAMES)
     with given_for(GAME, given):
         listed = [find_game(name) for name in names]
     games: dict[str, Game] = {}
     for game in listed if any(each.identity == first.identity for each in listed) else [first, *listed]:
         if games.setdefault(label := label_of(game), game).identity != game.identity:
-            raise InputError(tr("two of the games are named {name}: give each its own name", name=quoted(label)))
+            raise refusal(
+                "given_twice", "two of the games are named {name}: give each its own name", name=quoted(label)
+            )
     return games
 
 

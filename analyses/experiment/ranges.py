@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from montecard.analyses.experiment.setup import as_list
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.parsing.ranges import MAX_POINTS
 from montecard.sim.parsing.values import plain, read_list
 
@@ -24,10 +23,12 @@ def read_vary(vary: Any) -> dict[str, Any]:
         for typed in read_list(name) or [""] if values is None else [name]:
             each = plain(typed).strip("{} ")
             if not each:
-                raise InputError(tr("--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name"))
+                raise refusal("bad_pair", "--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name")
             if each in found:
-                raise InputError(
-                    tr("--vary names {each} twice: list all its values in one, with commas", each=quoted(each))
+                raise refusal(
+                    "given_twice",
+                    "--vary names {each} twice: list all its values in one, with commas",
+                    each=quoted(each),
                 )
             found[each] = values
     return found

@@ -14,7 +14,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
-from montecard.sim.errors import InputError, MontecardError, PlayError, given_for
+from montecard.sim.errors import InputError, MontecardError, PlayError, given_for, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game, games_from
 from montecard.sim.model.events import Event
@@ -127,7 +127,7 @@ class Setup:
                 Setup(self.rules, (player_from(self.game, "random"),) * len(self.players), self.seed).play(0, 1000)
                 raise
             if flaw and not self.only_describes:
-                raise InputError(tr(_REFUSALS[flaw], player=each.spec), "strategy", each.spec)
+                raise InputError(tr(_REFUSALS[flaw], player=each.spec), "strategy", each.spec, code="flawed_player")
 
     def __getstate__(self) -> dict[str, Any]:
         """Any players are trained first, so that a cluster's workers need not."""
@@ -272,7 +272,7 @@ class Setup:
         except Exception as error:
             if isinstance(error, MontecardError) or not (fault := _faults().compile_fault(self.rules, error)):
                 raise
-            raise InputError(str(fault)) from None
+            raise InputError(str(fault), code="faulty_game") from None
         if watcher := _watcher.get():
             watcher(self, first_game, outcomes)
         return outcomes
@@ -362,14 +362,11 @@ def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | 
         players = len(given) if len(given) >= game.players[0] else game.usual_players
     players = read_players(game, players)
     if len(given) > players:
-        raise InputError(
-            tr(
-                "{count} strategies are too many for players={players}: give at most one for each seat",
-                count=len(given),
-                players=players,
-            ),
-            "strategies",
-            strategies,
-        )
+        raise refusal(
+            "conflicting_options",
+            "{count} strategies are too many for players={players}: give at most one for each seat",
+            count=len(given),
+            players=players,
+        ).blaming("strategies", strategies)
     seated = (*given, *given[-1:] * (players - len(given)))
     return Setup(settle_rules(game, players, rules), seated, read_seed(seed), **more)

@@ -15,8 +15,7 @@ from montecard.analyses.fitting.waves import Waves
 from montecard.analyses.play.run import RunTask, summarise
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.store.disk import writing
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Request, Runner
@@ -163,14 +162,9 @@ def _file_to_save(results: str, save: Any) -> Path:
     path = Path(results).with_suffix(CLUBS_SUFFIX) if save is None else Path(os.fsdecode(save))
     path = Path(os.path.expanduser(path))  # noqa: PTH111, since Path's raises for an unknown user
     if path.suffix.casefold() != CLUBS_SUFFIX:
-        raise InputError(
-            tr(
-                "--save takes a file whose name ends in .crowd, not {save}",
-                save=quoted(save),
-            )
-        )
+        raise refusal("bad_file_name", "--save takes a file whose name ends in .crowd, not {save}", save=quoted(save))
     if not path.parent.is_dir():
-        raise InputError(tr("cannot save {path}: there is no folder {parent}", path=path, parent=path.parent))
+        raise refusal("cannot_write", "cannot save {path}: there is no folder {parent}", path=path, parent=path.parent)
     _refuse_edited(path)
     return path
 
@@ -181,12 +175,11 @@ def _refuse_edited(path: Path) -> None:
         return
     text, _, seal = read_text(path, "crowd file").rpartition(SEAL)
     if seal.strip() != digest(text):
-        raise InputError(
-            tr(
-                "{path} was not saved by a fit, or may have been edited since, so it is not replaced: give another "
-                "name with --save, or delete it",
-                path=path,
-            )
+        raise refusal(
+            "in_the_way",
+            "{path} was not saved by a fit, or may have been edited since, so it is not replaced: give another "
+            "name with --save, or delete it",
+            path=path,
         )
 
 
@@ -203,17 +196,14 @@ def ask_fit(
 ) -> Question:
     game = find_game(game)
     if not isinstance(results, str | os.PathLike):
-        raise InputError(
-            tr("the results are the name of a CSV or .xlsx file, not a {kind}", kind=type(results).__name__)
+        raise refusal(
+            "wrong_type", "the results are the name of a CSV or .xlsx file, not a {kind}", kind=type(results).__name__
         )
     notes, base = read_notes(game, os.fsdecode(results), players), base and str(player_from(game, base).plan.spec)
     people = player_from(game, f"{PERSON}(base={base})" if base else PERSON)
     if not isinstance(people.plan, Person):
-        raise InputError(
-            tr(
-                '{game} has a strategy of its own called "person": rename it, and fit again',
-                game=game.name,
-            )
+        raise refusal(
+            "bad_game", '{game} has a strategy of its own called "person": rename it, and fit again', game=game.name
         )
     setups = covering([set_up(game, [people], count, rules, seed) for count in notes.games])
     tables = dict(zip(notes.games, setups, strict=True))

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection
 from importlib import resources
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import LANGUAGES, speaking, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
@@ -81,22 +81,20 @@ class Headings:
         found: dict[str, int] = {}
         for place, cell in enumerate(header):
             if (name := self.name_of(cell.text)) and found.setdefault(name, place) != place:
-                raise InputError(
-                    tr(
-                        "row {row}: two columns are headed {name}. Keep one, for the whole table",
-                        row=cell.row,
-                        name=name,
-                    )
+                raise refusal(
+                    "bad_heading",
+                    "row {row}: two columns are headed {name}. Keep one, for the whole table",
+                    row=cell.row,
+                    name=name,
                 )
         unused = {key: name for key, name in self.names.items() if name not in found}
         for place, cell in enumerate(header):
             if cell.text and place not in found.values() and (near := _near(cell.text, unused)):
-                raise InputError(
-                    tr(
-                        'the column {heading} is not a metric. Did you mean "{near}"? If not, give it another heading',
-                        heading=quoted(cell.text),
-                        near=unused[near],
-                    )
+                raise refusal(
+                    "bad_heading",
+                    'the column {heading} is not a metric. Did you mean "{near}"? If not, give it another heading',
+                    heading=quoted(cell.text),
+                    near=unused[near],
                 )
         return found
 

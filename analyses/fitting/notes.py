@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.fitting.headings import GAMES, PLAYERS, Headings
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
@@ -78,13 +78,12 @@ def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
         if name in game.rates:
             return read_whole(name, _YES_OR_NO.get(text, text) if games == 1 else text, 0, games)
         if re.fullmatch(r"\d{1,3}\.\d{3}", text) and float(text) % 1:
-            raise InputError(
-                tr(
-                    "{name} is a count, and {text} has a point in it: write {value}",
-                    name=name,
-                    text=quoted(text),
-                    value=text.replace(".", ""),
-                )
+            raise refusal(
+                "bad_cell",
+                "{name} is a count, and {text} has a point in it: write {value}",
+                name=name,
+                text=quoted(text),
+                value=text.replace(".", ""),
             )
         least = -LARGEST_COUNT if text.startswith("-") and name in _signed(game) else 0
         return read_whole(name, re.sub(r"(?<=\d)[, ](?=\d{3}$)|(?<=\d)\.000$", "", text), least, LARGEST_COUNT)
@@ -94,8 +93,10 @@ def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
 
 def _refuse_merged(name: str, cell: Cell) -> None:
     if cell.is_merged:
-        raise InputError(
-            tr("the cell of {name} is merged with another, so it could be a total or each one's: unmerge it", name=name)
+        raise refusal(
+            "bad_cell",
+            "the cell of {name} is merged with another, so it could be a total or each one's: unmerge it",
+            name=name,
         )
 
 
@@ -166,10 +167,14 @@ def _games(lines: list[Line], places: Collection[int], header: Line) -> list[Lin
 def _seats(game: Game, noted: np.ndarray, given: int | None) -> np.ndarray:
     """Each row's number of players, where the notes have a column for that."""
     if given is None and np.isnan(noted).any():
-        raise InputError(tr("some games have no number of players: fill them in, or give it for those with --players"))
+        raise refusal(
+            "bad_cell", "some games have no number of players: fill them in, or give it for those with --players"
+        )
     seats = np.nan_to_num(noted, nan=given or 0).astype(int)
     if given is not None and given not in seats:
-        raise InputError(tr("no game had {given} players, by the notes' own column: leave out --players", given=given))
+        raise refusal(
+            "too_few_games", "no game had {given} players, by the notes' own column: leave out --players", given=given
+        )
     return seats
 
 
@@ -183,12 +188,11 @@ def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
     known = [len({name_of(cell.text) for cell in line} & set(headings.metrics)) for line in lines]
     if not any(known):
         headings.columns(lines[0] if lines else [])
-        raise InputError(
-            tr(
-                "no column is headed with a metric of {game}. They are: {metrics}",
-                game=game.name,
-                metrics=", ".join(headings.metrics),
-            )
+        raise refusal(
+            "bad_heading",
+            "no column is headed with a metric of {game}. They are: {metrics}",
+            game=game.name,
+            metrics=", ".join(headings.metrics),
         )
     start = known.index(max(known))
     header, columns = lines[start], headings.columns(lines[start])
@@ -198,12 +202,11 @@ def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
     has_sizes = GAMES in cells and GAMES not in game.metrics and not _numbers_the_rows(cells[GAMES])
     sizes = np.array([_count(game, GAMES, cell) for cell in cells[GAMES]] if has_sizes else [1] * len(body), int)
     if sizes.sum() < LEAST_GAMES:
-        raise InputError(
-            tr(
-                "a fit needs at least {least_games} games, one to a row, and there are {count}",
-                least_games=LEAST_GAMES,
-                count=int(sizes.sum()),
-            )
+        raise refusal(
+            "too_few_games",
+            "a fit needs at least {least_games} games, one to a row, and there are {count}",
+            least_games=LEAST_GAMES,
+            count=int(sizes.sum()),
         )
     rows = np.array(
         [

@@ -21,7 +21,7 @@ from montecard.analyses.training.on_demand import Coverage
 from montecard.analyses.training.recipe import Recipe
 from montecard.analyses.training.saving import file_at, file_of, resume, train
 from montecard.analyses.training.survey import lay_out
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
@@ -99,7 +99,7 @@ class _Learning:
             yield
         except filelock.Timeout:
             message = tr("another training is writing to {path}. Wait for it, or name another file", path=self.path)
-            raise InputError(message, "save", str(self.path)) from None
+            raise InputError(message, "save", str(self.path), code="busy") from None
         except OSError as error:
             message = tr("cannot write the player to {path} ({cause})", path=self.path, cause=error.strerror)
             raise SaveError(message) from None
@@ -175,21 +175,20 @@ class _Learning:
 
 def read_save(save: Any) -> Path:
     if not isinstance(save, str | os.PathLike) or not str(save).strip():
-        raise InputError(tr("learn needs a file for the player: give --save NAME.player"), "save", save)
+        raise refusal("missing_option", "learn needs a file for the player: give --save NAME.player").blaming(
+            "save", save
+        )
     path = Path(os.path.expanduser(save))  # noqa: PTH111, since Path's raises for an unknown user
     if path.suffix.casefold() != SUFFIX:
-        raise InputError(
-            tr("a player's file ends in .player, and {name} does not", name=quoted(save)),
-            "save",
-            save,
-            [f"{save}{SUFFIX}"],
-        )
+        raise refusal(
+            "bad_file_name", "a player's file ends in .player, and {name} does not", name=quoted(save)
+        ).blaming("save", save, [f"{save}{SUFFIX}"])
     if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise InputError(
-            tr("cannot save the player as {path}: name a file in a folder that exists and can be written", path=path),
-            "save",
-            save,
-        )
+        raise refusal(
+            "cannot_write",
+            "cannot save the player as {path}: name a file in a folder that exists and can be written",
+            path=path,
+        ).blaming("save", save)
     return path
 
 
@@ -231,9 +230,9 @@ def ask_learn(
         10,
     )
     for setting in (each for each in space.settings if each.kind not in (PLAYERS, RULE)):
-        raise InputError(
-            tr("learn varies only rules and players, and {name} is neither", name=setting.name), "vary", setting.name
-        )
+        raise refusal(
+            "conflicting_options", "learn varies only rules and players, and {name} is neither", name=setting.name
+        ).blaming("vary", setting.name)
     counts = next((each.values for each in space.settings if each.kind == PLAYERS), None) or [
         space.players or game.usual_players
     ]

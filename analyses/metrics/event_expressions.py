@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
@@ -32,12 +32,11 @@ def read_event_expression(event: Event, text: str) -> Node:
 def refuse_names(event: Event, amount: Node) -> None:
     """For a bound tree that is added up: the numbers that stand for cards or traits have no meaningful sum."""
     if amount.kind == "word" and (labels := event.labels.get(amount.value)):
-        raise InputError(
-            tr(
-                "{value} is a name, not an amount. For the share of one, write a condition such as {value} == {labels}",
-                value=amount.value,
-                labels=quoted(labels[0]),
-            )
+        raise refusal(
+            "bad_metric",
+            "{value} is a name, not an amount. For the share of one, write a condition such as {value} == {labels}",
+            value=amount.value,
+            labels=quoted(labels[0]),
         )
 
 
@@ -52,10 +51,10 @@ def bound(event: Event, node: Node, labels: Sequence[str] = ()) -> Node:
         if node.value not in ("abs", "min", "max"):
             raise unknown("function", node.value, ("abs", "min", "max"), tr("for the fields of an event"))
         if (node.value == "abs") != (len(node.parts) == 1):
-            raise InputError(tr("abs takes one number, and min and max take two or more"))
+            raise refusal("bad_metric", "abs takes one number, and min and max take two or more")
     compared = [fields.get(part.value, "") for part in node.parts if node.kind == "compare" and part.kind == "word"]
     if PLAYER in compared and "" in compared:
-        raise InputError(tr("player is a number here: 0 is the first player listed, 1 the second, and so on"))
+        raise refusal("bad_metric", "player is a number here: 0 is the first player listed, 1 the second, and so on")
     labels = next((event.labels[name] for name in compared if name in event.labels), ())
     return Node(node.kind, node.value, tuple(bound(event, part, labels) for part in node.parts))
 
@@ -68,8 +67,11 @@ def _label_value(event: Event, word: str, labels: Sequence[str], fields: Sequenc
         raise unknown("label or field", word, [*labels, *fields], tr("in the event {name}", name=event.name))
     for field, own in event.labels.items():
         if word in map(tidy, own):
-            raise InputError(
-                tr("{word} is a value of the field {field}: write {field} == {word}", word=quoted(word), field=field)
+            raise refusal(
+                "bad_metric",
+                "{word} is a value of the field {field}: write {field} == {word}",
+                word=quoted(word),
+                field=field,
             )
     raise unknown("field", word, fields, tr("in the event {name}", name=event.name))
 
@@ -127,6 +129,8 @@ def _value(node: Node, fields: Fields, needed: np.ndarray) -> np.ndarray:
             return functools.reduce(np.minimum if name == "min" else np.maximum, parts)
     for sign, other in zip(node.value, rest, strict=True):
         if sign == "/" and np.any(needed & (other == 0)):
-            raise InputError(tr('an event\'s field was divided by 0. Test the divisor first: "x > 0 and y / x > 2"'))
+            raise refusal(
+                "bad_metric", 'an event\'s field was divided by 0. Test the divisor first: "x > 0 and y / x > 2"'
+            )
         first = ARITHMETIC[sign](first, other)
     return first

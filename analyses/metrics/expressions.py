@@ -7,7 +7,7 @@ from typing import Any
 from montecard.analyses.metrics.event_expressions import bound, event_named, refuse_names
 from montecard.analyses.metrics.means import COMEBACKS
 from montecard.sim.engine.match import metric_names
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, parse_expression
@@ -68,19 +68,20 @@ class Expression:
 def read_expression(game: Game, text: Any, players: int) -> Expression:
     """`players` is the smallest table at which it will be measured."""
     if not isinstance(text, str) or not text.strip():
-        raise InputError(
-            tr(
-                'the metric must be text such as "win_rate" or "{length}", not {text}',
-                length=game.length,
-                text=quoted(text),
-            )
+        raise refusal(
+            "wrong_type",
+            'the metric must be text such as "win_rate" or "{length}", not {text}',
+            length=game.length,
+            text=quoted(text),
         )
     try:
         parsed = parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
         reader = _Reader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
         tree = reader.read(parsed)
         if not reader.terms:
-            raise InputError(tr("it measures nothing. Name a metric, such as win_rate or {length}", length=game.length))
+            raise refusal(
+                "bad_metric", "it measures nothing. Name a metric, such as win_rate or {length}", length=game.length
+            )
     except InputError as error:
         cause = str(error).replace(_DOT, ".")
         if "," not in text:
@@ -125,19 +126,20 @@ class _Reader:
                 if any(
                     pair == ("/", Node("number", 0)) for pair in zip(node.value or (), node.parts[1:], strict=False)
                 ):
-                    raise InputError(tr("it divides by 0"))
+                    raise refusal("bad_metric", "it divides by 0")
                 return Node(node.kind, node.value, tuple(map(self.read, node.parts)))
-        raise InputError(
-            tr(
-                "conditions and labels belong after where, as in count(EVENT where FIELD > 2). Give a claim's "
-                "bounds with --above, --below or --between"
-            )
+        raise refusal(
+            "bad_metric",
+            "conditions and labels belong after where, as in count(EVENT where FIELD > 2). Give a claim's "
+            "bounds with --above, --below or --between",
         )
 
     def _term(self, term: Term) -> Node:
         if term not in self.terms:
             if len(self.terms) == MAX_TERMS:
-                raise InputError(tr("it has more than {max_terms} different terms, the limit", max_terms=MAX_TERMS))
+                raise refusal(
+                    "over_limit", "it has more than {max_terms} different terms, the limit", max_terms=MAX_TERMS
+                )
             self.terms.append(term)
         return Node("term", self.terms.index(term))
 
@@ -155,18 +157,17 @@ class _Reader:
         if word in metrics:
             return self._metric(metrics[word])
         if word in _SWEPT_ONLY:
-            raise InputError(
-                tr(
-                    "{word} is for sweep and tune, and only by itself. Use such means as seat_win_rate(0) or win_rate",
-                    word=word,
-                )
+            raise refusal(
+                "bad_metric",
+                "{word} is for sweep and tune, and only by itself. Use such means as seat_win_rate(0) or win_rate",
+                word=word,
             )
         if word == "players":
             return Node("players")
         if word in SEAT_TERMS:
-            raise InputError(tr("{word} needs a seat, as in {word}(0)", word=word))
+            raise refusal("bad_metric", "{word} needs a seat, as in {word}(0)", word=word)
         if _DOT in word:
-            raise InputError(tr("{word} is a field of an event: write mean({word}) or sum({word})", word=word))
+            raise refusal("bad_metric", "{word} is a field of an event: write mean({word}) or sum({word})", word=word)
         raise unknown("metric", word, [*PLAYER_TERMS, "length", *metrics.values(), *SEAT_TERMS], within(self.game.name))
 
     def _call(self, node: Node) -> Node:
@@ -178,8 +179,8 @@ class _Reader:
         if rest or first.kind != "number" or first.value not in range(self.players):
             values = {"name": name, "last": self.players - 1, "players": self.players}
             if name in SEAT_TERMS:
-                raise InputError(tr("{name} takes one seat, from 0 to {last} with {players} players", **values))
-            raise InputError(tr("{name} takes one player, from 0 to {last} with {players} players", **values))
+                raise refusal("bad_metric", "{name} takes one seat, from 0 to {last} with {players} players", **values)
+            raise refusal("bad_metric", "{name} takes one player, from 0 to {last} with {players} players", **values)
         return self._term(Term(name, int(first.value), yes_or_no=name.endswith("win_rate")))
 
     def _over_events(self, node: Node) -> Node:
@@ -191,8 +192,10 @@ class _Reader:
             name = dotted[0].partition(_DOT)[0] if dotted else None
         if name is None or len(conditions) > 1:
             form = f"{function}(EVENT{'' if function == 'count' else '.FIELD'}"
-            raise InputError(
-                tr("write {form}) or {form} where CONDITION). A metric's name alone stands for its mean", form=form)
+            raise refusal(
+                "bad_metric",
+                "write {form}) or {form} where CONDITION). A metric's name alone stands for its mean",
+                form=form,
             )
         event = event_named(self.game, name)
         condition = bound(event, _without_event(conditions[0], name)) if conditions else None
@@ -202,11 +205,10 @@ class _Reader:
         value = bound(event, _without_event(what, name))
         refuse_names(event, value)
         if not _is_whole(value):
-            raise InputError(
-                tr(
-                    "{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets",
-                    function=function,
-                )
+            raise refusal(
+                "bad_metric",
+                "{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets",
+                function=function,
             )
         described = value.kind == "word" and value.value in event.rates
         total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))

@@ -26,7 +26,7 @@ from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ratio_of
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import msg, tr
 from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import Played, Request, Runner
@@ -59,7 +59,7 @@ def _names(trees: Sequence[Node]) -> set[str]:
 
 def _outcome_fields(outcomes: Outcomes, event: Event, games: np.ndarray, seats: np.ndarray) -> Fields:
     if np.any((seats < 0) | (seats >= outcomes.rules.players)):
-        raise InputError(tr("some {event} events concern no seat, and so have no outcome", event=event.name))
+        raise refusal("bad_metric", "some {event} events concern no seat, and so have no outcome", event=event.name)
     winners = outcomes.winners
     return {WIN: winners[games, seats] / winners.sum(1)[games], FINAL_SCORE: outcomes.scores[games, seats]}
 
@@ -128,8 +128,10 @@ class EventTask:
         for text, column in zip(self.means, values[1:], strict=True):
             scaled = column * self.unit
             if np.any(np.abs(scaled - np.round(scaled)) > 1e-9) or np.any(np.abs(column) >= 2**31):
-                raise InputError(
-                    tr("--mean takes whole numbers of usual size, and {text} is not always one", text=quoted(text))
+                raise refusal(
+                    "over_limit",
+                    "--mean takes whole numbers of usual size, and {text} is not always one",
+                    text=quoted(text),
                 )
         add_to(tally, {"beyond 0 and 1": [int(np.count_nonzero((each < 0) | (each > 1))) for each in values]})
         add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in values]})
@@ -151,12 +153,11 @@ class EventTask:
             code = code * len(distinct) + places
         _, examples, group = np.unique(code, return_index=True, return_inverse=True)
         if len(examples) > MAX_GROUPS:
-            raise InputError(
-                tr(
-                    "--by {by} makes more than {max_groups:,} groups, the limit",
-                    by=", ".join(self.by),
-                    max_groups=MAX_GROUPS,
-                )
+            raise refusal(
+                "over_limit",
+                "--by {by} makes more than {max_groups:,} groups, the limit",
+                by=", ".join(self.by),
+                max_groups=MAX_GROUPS,
             )
         return [" ".join([GROUP, *(str(column[example]) for column in columns)]) for example in examples], group
 
@@ -249,24 +250,25 @@ def ask_events(
 ) -> Question:
     setup = set_up(game, strategies, players, rules, seed, only_describes=True)
     if event is None:
-        raise InputError(
-            tr("name an event with --event: {value}", value=", ".join(each.name for each in setup.game.events))
+        raise refusal(
+            "missing_option",
+            "name an event with --event: {value}",
+            value=", ".join(each.name for each in setup.game.events),
         )
     kind = _with_outcomes(event_named(setup.game, str(event)))
     fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(by))))
     means = dict.fromkeys(text for given in as_list(mean) for text in split_items(str(given)))
     if len(fields) > MAX_BY or len(means) > MAX_MEANS:
-        raise InputError(
-            tr(
-                "events takes --by at most {max_by} times and --mean at most {max_means} times",
-                max_by=MAX_BY,
-                max_means=MAX_MEANS,
-            )
+        raise refusal(
+            "over_limit",
+            "events takes --by at most {max_by} times and --mean at most {max_means} times",
+            max_by=MAX_BY,
+            max_means=MAX_MEANS,
         )
     where = None if where is None else str(where)
     trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
     task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)
     if WIN in task.outcomes and WIN in task.by:
-        raise InputError(tr('a win may be shared, so --by cannot take it. Use --where "win > 0", or --mean win'))
+        raise refusal("bad_metric", 'a win may be shared, so --by cannot take it. Use --where "win > 0", or --mean win')
     count = read_games(DEFAULT_GAMES if games is None else games)
     return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, task, count))

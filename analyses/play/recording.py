@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import CONVENTION, Program, callback
 from montecard.sim.notation.files import write_record
@@ -45,10 +44,13 @@ def save_record(path: Any, text: str) -> None:
         if not (file.is_file() and file.read_bytes() == text.encode()):
             write_file(file, text, replace=False)
     except FileExistsError:
-        raise InputError(
-            tr("{path} is already there: give the record another name, or remove that file", path=path)
+        raise refusal(
+            "in_the_way", "{path} is already there: give the record another name, or remove that file", path=path
         ) from None
     except (OSError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(
-            tr("cannot write the record {path}: {error}", path=quoted(path), error=getattr(error, "strerror", error))
+        raise refusal(
+            "cannot_write",
+            "cannot write the record {path}: {error}",
+            path=quoted(path),
+            error=getattr(error, "strerror", error),
         ) from None

@@ -7,8 +7,8 @@ from typing import Any
 from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.question import MAX_GAMES, Data
 from montecard.analyses.experiment.setup import as_list, set_up
-from montecard.sim.errors import InputError, PlayError
-from montecard.sim.language import in_english, tr
+from montecard.sim.errors import PlayError, refusal
+from montecard.sim.language import in_english
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.parsing.values import read_whole
@@ -32,8 +32,10 @@ def replay(
     index = read_whole("game_index", game_index, 0, MAX_GAMES)
     seat = None if seat is None else read_whole("seat", seat, 0, len(setup.players) - 1)
     if not setup.game.events:
-        raise InputError(
-            tr("{name} reports no events, and a replay is made of them: give its Game some", name=setup.game.name)
+        raise refusal(
+            "game_lacks_part",
+            "{name} reports no events, and a replay is made of them: give its Game some",
+            name=setup.game.name,
         )
     data = {"kind": "replay", **setup.conditions(), "game_index": index, "seat": seat, "partial": False}
     data["command"] = setup.command("replay", game_index=index, seat=seat)

@@ -18,7 +18,7 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.store.columns import by_seat, labelled, of_seats, table_of, whence, words
 from montecard.sim.compiler.reach import plain_function, read_code
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.errors import InputError, PlayError
+from montecard.sim.errors import PlayError, refusal
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import (
     Record,
@@ -131,16 +131,17 @@ def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarra
     try:
         again = dataclasses.replace(setup.match, rules=rules).play(first_game, len(outcomes.rows))
     except PlayError as error:
-        raise InputError(
-            tr(
-                "a feature, an action or the score failed when decisions were kept: {error}. {advice}",
-                error=error,
-                advice=advice,
-            )
+        raise refusal(
+            "faulty_game",
+            "a feature, an action or the score failed when decisions were kept: {error}. {advice}",
+            error=error,
+            advice=advice,
         ) from None
     if (again.scores != outcomes.scores).any() or (again.metric("decisions") != outcomes.metric("decisions")).any():
-        raise InputError(
-            tr("a feature, an action or the score changes the game when it is worked out. {advice}", advice=advice)
+        raise refusal(
+            "faulty_game",
+            "a feature, an action or the score changes the game when it is worked out. {advice}",
+            advice=advice,
         )
     columns = lines.T.copy()
     return columns[:width], columns[width:].view(np.float64)

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 import filelock
 
-from montecard.sim.errors import InputError, MontecardError
+from montecard.sim.errors import InputError, MontecardError, refusal
 from montecard.sim.language import msg, tr
 
 LOCK = ".lock"
@@ -81,13 +81,13 @@ def read_file(path: Path) -> bytes | None:
     if not os.path.lexists(path):
         return None
     if not is_plain_file(path):
-        raise InputError(
-            tr("{path} is a link or a folder, where montecard keeps a plain file. Move it away", path=path)
+        raise refusal(
+            "in_the_way", "{path} is a link or a folder, where montecard keeps a plain file. Move it away", path=path
         )
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(tr("cannot read {path} ({strerror})", path=path, strerror=error.strerror)) from None
+        raise refusal("cannot_read", "cannot read {path} ({strerror})", path=path, strerror=error.strerror) from None
 
 
 def set_aside(path: Path) -> str:
@@ -109,6 +109,6 @@ def locked(folder: Path) -> Iterator[None]:
             message = tr(
                 "another montecard is writing to {folder}. Wait for it to end, or use another folder", folder=folder
             )
-            raise InputError(message, "out", str(folder)) from None
+            raise InputError(message, "out", str(folder), code="busy") from None
     with held:
         yield

@@ -7,14 +7,15 @@ import pyarrow as pa
 
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.store.columns import labelled, of_seats, table_of, whence
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal
 
 
 def event_rows(setup: Setup, first_game: int, games: int) -> dict[str, Any]:
     """By the event's name. The games are played again, since an analysis records only the events that it counts."""
     if not (events := setup.game.events):
-        raise InputError(tr("{game} has no events, so there are none to keep", game=setup.game.name), "keep_events")
+        raise refusal(
+            "game_lacks_part", "{game} has no events, so there are none to keep", game=setup.game.name
+        ).blaming("keep_events")
     outcomes, tables = setup.match.play(first_game, games, events), {}
     codes, rows = outcomes.trace[:, :2].T.copy()
     order = np.arange(len(rows)) - np.searchsorted(rows, np.arange(games))[rows]

@@ -36,7 +36,7 @@ from montecard.analyses.store.manifest import (
     require_same,
 )
 from montecard.analyses.training.on_demand import PLAYERS
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import command_text
 from montecard.sim.saving import DRAFT, drafted, put_in_place
@@ -48,7 +48,9 @@ _RUN_AGAIN = msg("Run the command that made it again: it goes on from what is sa
 def read_folder_name(given: Any) -> Path:
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else None
     if not isinstance(name, str) or not name.strip() or "\0" in name:
-        raise InputError(tr("a folder's name is needed, and {given} is not one", given=quoted(given)), "out", given)
+        raise refusal("wrong_type", "a folder's name is needed, and {given} is not one", given=quoted(given)).blaming(
+            "out", given
+        )
     return Path(os.path.expanduser(name))  # noqa: PTH111, since Path's raises for an unknown user
 
 
@@ -58,25 +60,23 @@ def stored_manifest(folder: Path) -> Manifest | None:
         return None
     with writing(folder):
         if not folder.is_dir():
-            raise InputError(tr("{folder} is not a folder, and --out needs one", folder=folder))
+            raise refusal("in_the_way", "{folder} is not a folder, and --out needs one", folder=folder)
         names = sorted({path.name for path in folder.iterdir() if not path.name.startswith(DRAFT)} - _LITTER)
     manifest = read_manifest(folder) or read_heading(folder)
     if manifest is None and {MANIFEST, LEDGER} <= set(names):
-        raise InputError(
-            tr(
-                "{folder} is cut short or damaged, and so is {ledger}. Use another folder",
-                folder=folder / MANIFEST,
-                ledger=LEDGER,
-            )
+        raise refusal(
+            "damaged",
+            "{folder} is cut short or damaged, and so is {ledger}. Use another folder",
+            folder=folder / MANIFEST,
+            ledger=LEDGER,
         )
     if manifest is None and names:
         shown = ", ".join(map(quoted, names[:3])) + ", ..." * (len(names) > 3)
-        raise InputError(
-            tr(
-                "{folder} holds files that are not a stored result ({shown}). Use a new or empty folder",
-                folder=folder,
-                shown=shown,
-            )
+        raise refusal(
+            "in_the_way",
+            "{folder} holds files that are not a stored result ({shown}). Use a new or empty folder",
+            folder=folder,
+            shown=shown,
         )
     return manifest
 
@@ -202,17 +202,14 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
 def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
     """Only a study, which keeps its folder through every edit, may go on in one whose sums are of no use."""
     if asked.kind != "study":
-        raise InputError(
-            tr(
-                "{folder} was played by {other}, so no games are added to it. Use another folder; this one still "
-                "opens with: {value}",
-                folder=folder,
-                other=other,
-                value=command_text("montecard", "report", folder),
-            ),
-            "out",
-            str(folder),
-        )
+        raise refusal(
+            "other_version",
+            "{folder} was played by {other}, so no games are added to it. Use another folder; this one still "
+            "opens with: {value}",
+            folder=folder,
+            other=other,
+            value=command_text("montecard", "report", folder),
+        ).blaming("out", str(folder))
     if os.path.lexists(folder / LEDGER):
         with writing(folder):
             kept = disk.set_aside(folder / LEDGER)
@@ -244,45 +241,41 @@ def _remove(folder: Path) -> None:
 
 def _manifest_to_read(folder: Path) -> Manifest:
     if not os.path.isdir(folder):  # noqa: PTH112, since Path's raises for a name that is too long
-        raise InputError(tr("no folder {folder}. Give the one that --out named", folder=quoted(folder)))
+        raise refusal("no_such_file", "no folder {folder}. Give the one that --out named", folder=quoted(folder))
     if (manifest := read_manifest(folder)) is not None:
         return manifest
     if read_heading(folder):
-        raise InputError(
-            tr(
-                "{folder} is missing, cut short or damaged. {run_again}",
-                folder=folder / MANIFEST,
-                run_again=tr(_RUN_AGAIN),
-            )
+        raise refusal(
+            "damaged",
+            "{folder} is missing, cut short or damaged. {run_again}",
+            folder=folder / MANIFEST,
+            run_again=tr(_RUN_AGAIN),
         )
     if os.path.lexists(folder / MANIFEST):
-        raise InputError(tr("{folder} is cut short, damaged or not montecard's", folder=folder / MANIFEST))
-    raise InputError(
-        tr(
-            "{folder} holds no stored result: it has no {manifest}. Give the folder that --out named",
-            folder=folder,
-            manifest=MANIFEST,
-        )
+        raise refusal("damaged", "{folder} is cut short, damaged or not montecard's", folder=folder / MANIFEST)
+    raise refusal(
+        "no_result",
+        "{folder} holds no stored result: it has no {manifest}. Give the folder that --out named",
+        folder=folder,
+        manifest=MANIFEST,
     )
 
 
 def read_result(folder: Path) -> Data:
     manifest, content = _manifest_to_read(folder), read_file(folder / RESULT)
     if content is None:
-        raise InputError(
-            tr(
-                "{folder} holds no result yet: its run is under way, or was stopped. {run_again}",
-                folder=folder,
-                run_again=tr(_RUN_AGAIN),
-            )
+        raise refusal(
+            "no_result",
+            "{folder} holds no result yet: its run is under way, or was stopped. {run_again}",
+            folder=folder,
+            run_again=tr(_RUN_AGAIN),
         )
     if not manifest.owns(RESULT, content) or not (data := parsed(content)):
-        raise InputError(
-            tr(
-                "{folder} is cut short, damaged or edited. {run_again}",
-                folder=folder / RESULT,
-                run_again=tr(_RUN_AGAIN),
-            )
+        raise refusal(
+            "damaged",
+            "{folder} is cut short, damaged or edited. {run_again}",
+            folder=folder / RESULT,
+            run_again=tr(_RUN_AGAIN),
         )
     return data
 

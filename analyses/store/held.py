@@ -9,8 +9,7 @@ import pyarrow as pa
 from montecard.analyses.store.kept import Cover, require_same_columns
 from montecard.analyses.store.resuming import FIRST_KEPT_GAMES, KEPT_BACKLOG, games_in_a_piece
 from montecard.analyses.store.rows import Keeping, TableName
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal
 from montecard.sim.parallel.runner import Played, Progress, Request, Runner, Workers
 
 MOST_BYTES = 2 * 10**9  # pandas takes as much again
@@ -50,15 +49,14 @@ class HoldingRunner(Runner):
         self.most_games = games_in_a_piece(tally.batches, games)
         expected = self._bytes * (1 + self._games_left / self._games * (self._games >= GAMES_TO_JUDGE_BY))
         if expected > MOST_BYTES:
-            raise InputError(
-                tr(
-                    "these rows would take about {expected:,.1f} GB, and at most {most_bytes:g} GB are held in "
-                    'memory. Play fewer games, such as {most_bytes2:,}, or give out="FOLDER", where there is no '
-                    "limit",
-                    expected=expected / 1000000000.0,
-                    most_bytes=MOST_BYTES / 1000000000.0,
-                    most_bytes2=int(MOST_BYTES * 0.9 * self._games / self._bytes),
-                )
+            raise refusal(
+                "over_limit",
+                "these rows would take about {expected:,.1f} GB, and at most {most_bytes:g} GB are held in "
+                'memory. Play fewer games, such as {most_bytes2:,}, or give out="FOLDER", where there is no '
+                "limit",
+                expected=expected / 1000000000.0,
+                most_bytes=MOST_BYTES / 1000000000.0,
+                most_bytes2=int(MOST_BYTES * 0.9 * self._games / self._bytes),
             )
 
     def tables(self) -> dict[TableName, Any]:

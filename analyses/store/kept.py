@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from montecard.analyses.store.disk import EVENTS, is_plain_file, kept_tables, rows_folder, tell
 from montecard.analyses.store.rows import Batch, TableName
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.language import tr
 from montecard.sim.saving import DRAFT, discard, finish, put_in_place
 
@@ -28,8 +28,11 @@ _PART = re.compile(r"part-([0-9]{8})\.parquet")
 
 def _require_room(path: Path, kind: str) -> None:
     if os.path.lexists(path) and (path.is_symlink() or not path.is_dir()):
-        raise InputError(
-            tr("{path} is in the way: --keep-{kind} needs that name for a folder. Move it away", path=path, kind=kind)
+        raise refusal(
+            "in_the_way",
+            "{path} is in the way: --keep-{kind} needs that name for a folder. Move it away",
+            path=path,
+            kind=kind,
         )
 
 
@@ -57,12 +60,11 @@ class Cover:
 
 def require_same_columns(schema: Any, batch: Batch) -> None:
     if not schema.equals(batch.rows.schema):
-        raise InputError(
-            tr(
-                "the games that are compared have different columns, so their rows cannot go into one table. "
-                "Add --keep-{kind} to a run of each game",
-                kind=batch.table[0],
-            )
+        raise refusal(
+            "other_columns",
+            "the games that are compared have different columns, so their rows cannot go into one table. "
+            "Add --keep-{kind} to a run of each game",
+            kind=batch.table[0],
         )
 
 
@@ -90,12 +92,11 @@ class KeptTable:
                 self._number = int(part[1]) + 1
                 self._read_footer(path)
             elif not path.name.startswith((".", "_")):
-                raise InputError(
-                    tr(
-                        "{path} is not montecard's, and would be read as part of the {kind}. Move it away",
-                        path=path,
-                        kind=self.kind,
-                    )
+                raise refusal(
+                    "in_the_way",
+                    "{path} is not montecard's, and would be read as part of the {kind}. Move it away",
+                    path=path,
+                    kind=self.kind,
                 )
 
     def _read_footer(self, path: Path) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.store.disk import read_file
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.edition import VERSIONS, edition, edition_text, versions_in
 from montecard.sim.saving import write_file
@@ -67,14 +67,13 @@ def manifest_from(data: Data, folder: Path) -> Manifest | None:
     """None if the data is damaged, or is no manifest."""
     number = data.get("format")
     if type(number) is int and number > FORMAT:
-        raise InputError(
-            tr(
-                "{folder} is stored in format {number}, which is newer than this montecard can read (format "
-                "{format}). Upgrade montecard to open it",
-                folder=folder,
-                number=number,
-                format=FORMAT,
-            )
+        raise refusal(
+            "newer_format",
+            "{folder} is stored in format {number}, which is newer than this montecard can read (format "
+            "{format}). Upgrade montecard to open it",
+            folder=folder,
+            number=number,
+            format=FORMAT,
         )
     shape = {"kind": str, "seed": int, "montecard": dict, "experiment": dict, "complete": bool, "files": dict}
     if number != FORMAT or any(type(data.get(name)) is not kind for name, kind in shape.items()):
@@ -101,17 +100,14 @@ def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
         )
         command = parsed(read_file(folder / RESULT)).get("command")
         made = "\n" + tr("It was made by: {command}", command=command[:500]) if isinstance(command, str) else ""
-        raise InputError(
-            tr(
-                "{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder",
-                folder=folder,
-                shown=shown,
-                more=more,
-                made=made,
-            ),
-            "out",
-            str(folder),
-        )
+        raise refusal(
+            "other_experiment",
+            "{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder",
+            folder=folder,
+            shown=shown,
+            more=more,
+            made=made,
+        ).blaming("out", str(folder))
 
 
 def other_play(stored: Manifest, asked: Manifest) -> str | None:

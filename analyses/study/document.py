@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.values import GROUPED, Pointed
@@ -78,20 +78,19 @@ def read_document(path: Path, lists: Collection[str]) -> dict[str, Any]:
         tomllib.loads(_tidied(text, lists, numbered=False))
         return tomllib.loads(_tidied(text, lists, numbered=True), parse_float=_fraction)
     except RecursionError:
-        raise InputError(tr("{path}: its brackets are nested too deeply", path=path)) from None
+        raise refusal("over_limit", "{path}: its brackets are nested too deeply", path=path) from None
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
         lines, found = text.rstrip("\n").split("\n"), re.match(r"line (\d+)", place)
         line = min(int(found[1]), len(lines)) if found else len(lines)
         hint = next((tr(hint) for key, hint in _HINTS.items() if key in cause), "")
         hint = hint and " " + (hint if hint.endswith(("?", "？")) else tr("{sentence}.", sentence=hint))
-        raise InputError(
-            tr(
-                "{path}, line {line}: cannot read {strip} ({cause}).{hint}",
-                path=path,
-                line=line,
-                strip=quoted(lines[line - 1].strip()),
-                cause=cause,
-                hint=hint,
-            )
+        raise refusal(
+            "bad_toml",
+            "{path}, line {line}: cannot read {strip} ({cause}).{hint}",
+            path=path,
+            line=line,
+            strip=quoted(lines[line - 1].strip()),
+            cause=cause,
+            hint=hint,
         ) from None

@@ -11,7 +11,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.study.document import LINE, read_document
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import plain, read_switch, read_whole
 
@@ -88,11 +88,11 @@ def _checked(table: Data, keys: Collection[str], where: str) -> Data:
     for given, value in table.items():
         key = plain(given).replace("-", "_").replace(" ", "_")
         if key == "seed" and key not in keys:
-            raise InputError(tr("a study has one seed: move it to the top of the file, above the first heading"))
+            raise refusal("bad_study", "a study has one seed: move it to the top of the file, above the first heading")
         if key not in keys and given != LINE:
             raise unknown("key", given, keys, where)
         if key in found:
-            raise InputError(tr("the key {key} is given twice", key=quoted(key)))
+            raise refusal("given_twice", "the key {key} is given twice", key=quoted(key))
         found[key] = value
     return found
 
@@ -100,7 +100,7 @@ def _checked(table: Data, keys: Collection[str], where: str) -> Data:
 def _text(table: Data, key: str) -> str:
     value = table.get(key, "")
     if isinstance(value, list | dict):
-        raise InputError(tr("{key} must be text in quotes, not {value}", key=key, value=quoted(value)))
+        raise refusal("bad_study", "{key} must be text in quotes, not {value}", key=key, value=quoted(value))
     return " ".join(str(value).split())
 
 
@@ -112,12 +112,11 @@ def _paragraphs(table: Data) -> list[str]:
 def settings_in(key: str, table: Any) -> Data:
     """TOML reads a name with a dot in it as a table within a table."""
     if not isinstance(table, Mapping):
-        raise InputError(
-            tr(
-                "{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {table}",
-                key=key,
-                table=quoted(table),
-            )
+        raise refusal(
+            "bad_study",
+            "{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {table}",
+            key=key,
+            table=quoted(table),
         )
     found: Data = {}
     for name, value in table.items():
@@ -151,8 +150,8 @@ def _parts(table: Data, kinds: Collection[str]) -> list[tuple[str, Data]]:
     found = [(kind, part) for kind in table if kind in kinds for part in as_list(table[kind])]
     for kind, part in found:
         if not isinstance(part, dict):
-            raise InputError(
-                tr("{kind} is a heading: write [[{kind}]] on a line of its own, and its keys below", kind=kind)
+            raise refusal(
+                "bad_study", "{kind} is a heading: write [[{kind}]] on a line of its own, and its keys below", kind=kind
             )
         if not isinstance(part.get(LINE, 0), int):
             raise unknown("key", LINE, ())
@@ -177,7 +176,7 @@ def _seated(claim: Entry, table: Data, shared: Data) -> list[Entry]:
     """The claim among its fields, and then its footnote. One that seats its own players takes neither from above."""
     own = [key for key in ("strategies", "against") if key in table]
     if own and "among" in table:
-        raise InputError(tr("among and {key} both say who plays: keep one of them", key=own[0]))
+        raise refusal("conflicting_options", "among and {key} both say who plays: keep one of them", key=own[0])
     fields = table.get("among", None if own else shared.get("among"))
     yardsticks = table.get("yardsticks", shared.get("yardsticks") if claim.about["decides"] and fields else None)
     about = claim.about | {"decides": False, "is_footnote": True, "featured": False, "charts": 0, "notes": []}
@@ -192,16 +191,15 @@ def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool)
         table = _checked(given, [*names, *_ENTRY_KEYS, *_CLAIM_KEYS * is_claim], within(f"[[{kind}]]"))
         options = _inherited(_shared_with(kind, table, shared), table, names)
         if "game" not in options:
-            raise InputError(tr('no game is named: write game = "NAME" here, or at the top of the file'))
+            raise refusal("bad_study", 'no game is named: write game = "NAME" here, or at the top of the file')
         seats = shared | table | options
         for key in (*options.keys() & {"strategies", "against"}, "among", "yardsticks"):
             if any(not isinstance(spec, str) for spec in as_list(seats.get(key))):
-                raise InputError(
-                    tr(
-                        '{key} takes text in quotes, as in {key} = ["random"], not {options}',
-                        key=key,
-                        options=quoted(seats[key]),
-                    )
+                raise refusal(
+                    "bad_study",
+                    '{key} takes text in quotes, as in {key} = ["random"], not {options}',
+                    key=key,
+                    options=quoted(seats[key]),
                 )
         for key in ("versus_rules", "vary"):
             if isinstance(options.get(key), Mapping):
@@ -229,18 +227,17 @@ def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
             raise unknown("value", about["needs"], NEEDS, tr("for {name}", name="needs"))
         if not about["title"] and parts and LINE not in given and LINE in parts[0][1]:
             kind, line = parts[0][0], parts[0][1][LINE]
-            raise InputError(
-                tr(
-                    "[[question.{kind}]] on line {line} has no [[question]] above it: add one, or write [[{kind}]]",
-                    kind=kind,
-                    line=line,
-                )
+            raise refusal(
+                "bad_study",
+                "[[question.{kind}]] on line {line} has no [[question]] above it: add one, or write [[{kind}]]",
+                kind=kind,
+                line=line,
             )
         if not about["title"]:
-            raise InputError(tr('a question needs its wording: write title = "..."'))
+            raise refusal("bad_study", 'a question needs its wording: write title = "..."')
         if not parts and not about["cannot_decide"]:
-            raise InputError(
-                tr('it has no entry: add one, such as [[question.claim]], or a reason, cannot_decide = "..."')
+            raise refusal(
+                "bad_study", 'it has no entry: add one, such as [[question.claim]], or a reason, cannot_decide = "..."'
             )
     places = [_place(path, part, f"{name}, {kind}{_named(part)}") for kind, part in parts]
     entries = [
@@ -264,8 +261,8 @@ def is_featured(question: Mapping[str, Any], entries: Iterable[Mapping[str, Any]
 def featured_part(outline: Outline) -> Outline:
     topics = [each for each in outline.topics if is_featured(each.about, (entry.about for entry in each.entries))]
     if not topics:
-        raise InputError(
-            tr("{path} features no question: write featured = true under the main ones", path=outline.path)
+        raise refusal(
+            "bad_study", "{path} features no question: write featured = true under the main ones", path=outline.path
         )
     return replace(outline, topics=topics)
 
@@ -276,8 +273,8 @@ def read_outline(path: Path) -> Outline:
         table = _checked(document, _STUDY_KEYS, tr("at the top of a study"))
         shared, parts = _inherited({}, table, SHARED), _parts(table, ("question", *KINDS))
         if not parts:
-            raise InputError(
-                tr("it asks nothing. Add an entry: {value}", value=", ".join(f"[[{kind}]]" for kind in KINDS))
+            raise refusal(
+                "bad_study", "it asks nothing. Add an entry: {value}", value=", ".join(f"[[{kind}]]" for kind in KINDS)
             )
         title, seed = _text(table, "title") or path.stem, read_seed(table["seed"]) if "seed" in table else None
     topics = [

@@ -14,7 +14,7 @@ from montecard.analyses.experiment.python_call import ARGUMENTS
 from montecard.analyses.experiment.question import Data, Question, read_games
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.study.outline import Entry, asker, blamed, option_names
-from montecard.sim.errors import InputError
+from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import read_player_counts
@@ -58,16 +58,17 @@ def _filled(value: Any, values: Data) -> Any:
 def _choices(entry: Entry) -> Iterator[Data]:
     lists = {name: read_values(name, given, STEPS) for name, given in entry.each.items()}
     if (count := math.prod(map(len, lists.values())) * (1 + len(entry.also_with))) > MOST_VERSIONS:
-        raise InputError(
-            tr(
-                "each and also_with make {count:,} versions, and the limit for an entry is {most_versions}",
-                count=count,
-                most_versions=MOST_VERSIONS,
-            )
+        raise refusal(
+            "over_limit",
+            "each and also_with make {count:,} versions, and the limit for an entry is {most_versions}",
+            count=count,
+            most_versions=MOST_VERSIONS,
         )
     for name, values in lists.items():
         if _filled(entry.options, {name: ""}) == entry.options:
-            raise InputError(tr("each gives values to {name}, and no option has {{{name}}} in it", name=name))
+            raise refusal(
+                "bad_placeholder", "each gives values to {name}, and no option has {{{name}}} in it", name=name
+            )
         lists[name] = [value if type(value) in (int, float) else written(value) for value in values]
     return (dict(zip(lists, choice, strict=True)) for choice in itertools.product(*lists.values()))
 
@@ -111,7 +112,7 @@ def _refuse_escapes(options: Data) -> None:
             if _ESCAPED_PATH.search(text):
                 message = tr("in {text}, a backslash turns the next letter into a sign such as a tab", text=text)
                 fix, mended = tr("In a file's name, write / for each backslash"), re.sub(r"\\+", "/", text[1:-1])
-                raise InputError(f"{message}. {fix}", key, text[1:-1], [mended]) from None
+                raise InputError(f"{message}. {fix}", key, text[1:-1], [mended], code="bad_file_name") from None
 
 
 def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
@@ -139,15 +140,14 @@ def _varied(options: Data, change: Data) -> Data:
     """At one player count, unless the change gives its own."""
     game, rules = find_game(options["game"]), {name: value for name, value in change.items() if name != "players"}
     if not rules:
-        raise InputError(tr("each item of also_with must change a rule, as in also_with = [{ NAME = VALUE }]"))
+        raise refusal("bad_study", "each item of also_with must change a rule, as in also_with = [{ NAME = VALUE }]")
     counts = read_player_counts(game, options.get("players"))
     players = read_player_counts(game, change.get("players")) or _one_count(options)
     if "players" in change and not set(players) <= set(counts):
-        raise InputError(
-            tr(
-                "also_with has players={players}, and the claim's own players key must have them too",
-                players=written(players),
-            )
+        raise refusal(
+            "conflicting_options",
+            "also_with has players={players}, and the claim's own players key must have them too",
+            players=written(players),
         )
     if GAME in rules and not has_option(game, GAME):
         options = options | {GAME: rules.pop(GAME)}

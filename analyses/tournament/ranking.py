@@ -13,7 +13,7 @@ from montecard.analyses.play.run import RunTask
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, rate_of, shared_confidence
 from montecard.analyses.tournament.mixed_tables import MixedTask, line_ups, ranking
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Played, Request, Runner
@@ -132,26 +132,27 @@ def ask_tournament(
 ) -> Question:
     game, specs = find_game(game), as_list(strategies)
     if not 2 <= len(specs) <= MAX_ENTRANTS:
-        raise InputError(
-            tr(
-                "a tournament takes from 2 to {max_entrants} strategies, each after -p, not {count}",
-                max_entrants=MAX_ENTRANTS,
-                count=len(specs),
-            )
+        raise refusal(
+            "over_limit",
+            "a tournament takes from 2 to {max_entrants} strategies, each after -p, not {count}",
+            max_entrants=MAX_ENTRANTS,
+            count=len(specs),
         )
     entrants = tuple(player_from(game, spec) for spec in specs)
     for name, count in Counter(player.name for player in entrants).items():
         if count > 1:
             advice = tr("enter it once, or give each a label, as in a=random")
-            raise InputError(
-                tr("{name} is entered twice: {advice}", name=quoted(name), advice=advice), "strategies", name
+            raise refusal("given_twice", "{name} is entered twice: {advice}", name=quoted(name), advice=advice).blaming(
+                "strategies", name
             )
     setup = set_up(game, [entrants[0]], game.usual_players if players is None else players, rules, seed)
     if len(setup.players) < 2:
-        raise InputError(tr("a tournament needs tables of at least 2 players"))
+        raise refusal("conflicting_options", "a tournament needs tables of at least 2 players")
     for name in setup.rules.handicaps(0):
-        raise InputError(
-            tr("{name} gives each listed player a handicap, but a tournament's players change places", name=name)
+        raise refusal(
+            "conflicting_options",
+            "{name} gives each listed player a handicap, but a tournament's players change places",
+            name=name,
         )
     tournament = Tournament(setup, entrants, read_games(DEFAULT_GAMES if games is None else games))
     identity = setup.identity | {"players": [{"name": each.name, "strategy": each.plan.identity} for each in entrants]}

@@ -62,7 +62,7 @@ def lay_out(recipe: Recipe) -> Course:
             "learn --games 2000, or learned(games=300)",
             game=game.name,
         )
-        raise InputError(message, "games")
+        raise InputError(message, "games", code="not_compiled")
     league = League(game, recipe.rule_sets, recipe.fields, len(actions_in(game)))
     known = start.file.network if isinstance(start, Trained | ToTrain) else None
     sources = tuple(dict.fromkeys([*(known.sources if known else ()), *usual_sources(game)]))

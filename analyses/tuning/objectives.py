@@ -11,8 +11,7 @@ from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.stats.intervals import PATIENCE
-from montecard.sim.errors import InputError, given_for, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import plain, read_real, written
 
@@ -26,12 +25,11 @@ def _read_level(measure: Measure, given: Any) -> float:
     text = plain(given)
     level = read_real(measure.name, text[:-1]) / 100 if text.endswith("%") else read_real(measure.name, given)
     if measure.percent and not 0 <= level <= 1:
-        raise InputError(
-            tr(
-                "{measure} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%",
-                measure=measure.name,
-                text=text,
-            )
+        raise refusal(
+            "bad_aim",
+            "{measure} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%",
+            measure=measure.name,
+            text=text,
         )
     return level
 
@@ -77,18 +75,17 @@ class Requirement:
 def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
     found = _REQUIREMENT.fullmatch(plain(text).replace("≤", "<=").replace("≥", ">="))
     if not found or (found[2].startswith("=") and found[3].count(":") != 1):
-        raise InputError(
-            tr(
-                'write a requirement as "MEASURE<=VALUE", "MEASURE>=VALUE" or MEASURE=LOW:HIGH, not {text}. In a '
-                "shell, < and > need the quotes",
-                text=quoted(text),
-            )
+        raise refusal(
+            "bad_aim",
+            'write a requirement as "MEASURE<=VALUE", "MEASURE>=VALUE" or MEASURE=LOW:HIGH, not {text}. In a '
+            "shell, < and > need the quotes",
+            text=quoted(text),
         )
     measure = read_measure(game, found[1], players)
     levels = [_read_level(measure, word) for word in (found[3].split(":") if found[2][0] == "=" else [found[3]])]
     low, high = {"<": [-math.inf, *levels], ">": [*levels, math.inf], "=": levels}[found[2][0]]
     if low > high:
-        raise InputError(tr("the range in the requirement {text} runs backwards", text=quoted(text)))
+        raise refusal("bad_aim", "the range in the requirement {text} runs backwards", text=quoted(text))
     return Requirement(measure, low, high)
 
 
@@ -142,11 +139,10 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
     given = {TARGET: target, MINIMIZE: minimize, MAXIMIZE: maximize}
     aims = [(aim, text) for aim, texts in given.items() for text in as_list(texts)]
     if len(aims) != 1:
-        raise InputError(
-            tr(
-                "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. Give any "
-                'others as requirements, such as --require "seat_advantage<=0.05"'
-            )
+        raise refusal(
+            "missing_option",
+            "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. Give any "
+            'others as requirements, such as --require "seat_advantage<=0.05"',
         )
     (aim, text), requirements = aims[0], []
     for each in as_list(require):
@@ -157,8 +153,10 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
             return Objective(aim, read_measure(game, text, players), None, requirements)
         name, sign, level = plain(text).rpartition("=")
         if not sign or ")" in level:
-            raise InputError(
-                tr("--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form", text=quoted(text))
+            raise refusal(
+                "bad_aim",
+                "--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form",
+                text=quoted(text),
             )
         measure = read_measure(game, name, players)
         is_fair = measure.share and plain(level) == FAIR

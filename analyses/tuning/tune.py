@@ -16,7 +16,7 @@ from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
 from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
 from montecard.analyses.tuning.racing import Standings, race, settle, spread_the_rest
-from montecard.sim.errors import InputError
+from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_real, read_switch
@@ -246,7 +246,10 @@ def _refuse_invalid(space: Space, grids: Sequence[_Grid]) -> None:
 def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
     setups = [setup for grid in grids for _, setups in grid.points for setup in setups]
     if objective.measure.name == "win_rate" and all(setup.games_per_block == 1 for setup in setups):
-        raise InputError(tr("players who are all alike always win a fair share: name opponents with -p or --against"))
+        raise refusal(
+            "conflicting_options",
+            "players who are all alike always win a fair share: name opponents with -p or --against",
+        )
 
 
 def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
@@ -305,9 +308,9 @@ def ask_tune(
 ) -> Question:
     space = Space(game, strategies, players, rules, vary, seed, STEPS, against)
     if not _searched(space):
-        raise InputError(tr("tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST"))
+        raise refusal("missing_option", "tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST")
     if space.varies_game:
-        raise InputError(tr("tune works within one game. To compare games, use sweep with --vary game"))
+        raise refusal("conflicting_options", "tune works within one game. To compare games, use sweep with --vary game")
     fewest = space.fewest_players
     objective = read_objective(space.game, target, minimize, maximize, require, fewest)
     chosen = read_measures(space.game, measures, fewest)

@@ -14,8 +14,7 @@ from montecard.app.sittings import Sittings
 from montecard.app.waiting import Watch
 from montecard.app.workspace import gate, working_in
 from montecard.sim.compiler.notices import on_compile
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import gated
@@ -41,7 +40,9 @@ def _games(own: Sequence[Any]) -> dict[str, Game]:
         is_file = not isinstance(given, Game) and Path(given).expanduser().is_file()
         game = find_game(Path(given).expanduser().resolve() if is_file else given)
         if games.setdefault(game.name, game).spec != game.spec:
-            raise InputError(tr("Two of the games have the name {name}.", name=quoted(game.name)), "games", given)
+            raise refusal("given_twice", "Two of the games have the name {name}.", name=quoted(game.name)).blaming(
+                "games", given
+            )
     return games | {name: find_game(name) for name in game_names() if name not in games}
 
 

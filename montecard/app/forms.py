@@ -13,7 +13,7 @@ from starlette.requests import Request
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import as_list, player_from
 from montecard.app.workspace import FILES, TABLES, keep_file
-from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES
@@ -164,5 +164,5 @@ def read_rules(form: Form, game: Game) -> dict[str, str]:
 def read_counts(form: Form) -> str:
     if not form.all("players"):
         with form.blaming("players"):
-            raise InputError(tr("Choose at least one number of players."))
+            raise refusal("missing_option", "Choose at least one number of players.")
     return ",".join(form.all("players"))

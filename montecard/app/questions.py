@@ -16,7 +16,7 @@ from montecard.app.published import published
 from montecard.app.waiting import Waiting, Watch
 from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Shelf, gate, is_plain_name, new_name
 from montecard.jobs import Job
-from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import language, speaking, tr
 from montecard.sim.model.game import Game
 
@@ -89,7 +89,9 @@ class Questions:
 
     def _start(self, name: str, asked: Asked) -> Job:
         if asked.command not in COMMANDS or asked.game not in self.games:
-            raise InputError(tr("Start the app with the file of the game {game} to go on.", game=quoted(asked.game)))
+            raise refusal(
+                "wrong_game", "Start the app with the file of the game {game} to go on.", game=quoted(asked.game)
+            )
         gate(Path(asked.options.get("save", FILES)))
         command = published if asked.command == PUBLISHED else getattr(montecard, asked.command)
         return montecard.start(

@@ -16,7 +16,7 @@ from montecard.app.workspace import GAMES, Missing, Shelf, new_name
 from montecard.jobs import Job
 from montecard.sim.engine.driver import Chair
 from montecard.sim.engine.match import seat_program
-from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.kernel.streams import open_stream, subkey
 from montecard.sim.language import tr
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
@@ -184,9 +184,13 @@ class Sittings:
 
     def _sit(self, name: str, saved: Saved) -> None:
         if (game := self.games.get(saved.game)) is None:
-            raise InputError(tr("Start the app with the file of the game {game} to go on.", game=quoted(saved.game)))
+            raise refusal(
+                "wrong_game", "Start the app with the file of the game {game} to go on.", game=quoted(saved.game)
+            )
         if game.version != saved.rules_version:
-            raise InputError(tr("This game was dealt under an earlier version of the rules, and cannot go on."))
+            raise refusal(
+                "other_version", "This game was dealt under an earlier version of the rules, and cannot go on."
+            )
 
         def save(saved: Saved) -> None:
             with self._lock:

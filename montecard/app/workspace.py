@@ -24,7 +24,7 @@ import filelock
 
 from montecard.analyses.store.disk import writing
 from montecard.commands.study import BUILT_IN as STUDIES
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parsing.files import MAX_BYTES
 from montecard.sim.saving import write_file
@@ -52,7 +52,7 @@ def working_in(folder: Path) -> Iterator[None]:
                 message = tr(
                     "Another montecard app is using {folder}. Stop it, or use another --folder.", folder=folder
                 )
-                raise InputError(message, "folder", folder) from None
+                raise InputError(message, "folder", folder, code="cannot_write") from None
         stack.enter_context(chdir(folder))
         yield
 
@@ -70,13 +70,15 @@ def secret_path() -> str:
 def gate(file: Path) -> None:
     """For every file that typed text may name."""
     if file.name.casefold().endswith(".py"):
-        raise InputError(tr("The app runs no Python file but the games that were named when it was started."))
+        raise refusal("untrusted", "The app runs no Python file but the games that were named when it was started.")
     if file.suffix.casefold() == ".json":  # a game's own notes would tell its cards
-        raise InputError(tr("{file} is not a file that the app reads.", file=quoted(file)))
+        raise refusal("bad_file_name", "{file} is not a file that the app reads.", file=quoted(file))
     # By its name first, since on Windows merely resolving a path may call on another machine.
     for whole in (os.path.abspath, os.path.realpath):
         if not any(Path(whole(file)).is_relative_to(whole(home)) for home in (Path(), STUDIES)):
-            raise InputError(tr("{file} is outside the workspace, and the app reads nothing there.", file=quoted(file)))
+            raise refusal(
+                "untrusted", "{file} is outside the workspace, and the app reads nothing there.", file=quoted(file)
+            )
 
 
 def new_name(kind: str) -> str:
@@ -88,9 +90,11 @@ def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
     given = PureWindowsPath(unicodedata.normalize("NFKC", name))
     if (ending := given.suffix.casefold()) not in endings:
         kinds = ", ".join(endings)
-        raise InputError(tr("{file} is not one of these kinds of file: {kinds}.", file=quoted(name), kinds=kinds))
+        raise refusal(
+            "bad_file_name", "{file} is not one of these kinds of file: {kinds}.", file=quoted(name), kinds=kinds
+        )
     if len(content) > MAX_BYTES:
-        raise InputError(tr("{file} is larger than 1 MB, which is the limit.", file=quoted(name)))
+        raise refusal("over_limit", "{file} is larger than 1 MB, which is the limit.", file=quoted(name))
     stem = re.sub(r"\W+", "-", given.stem).strip("-")[:50] or "file"
     files = (FILES / f"{stem}{f'-{copy}' * (copy > 1)}{ending}" for copy in itertools.count(1))
     with _in_use, writing(FILES):

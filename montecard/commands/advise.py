@@ -8,8 +8,7 @@ from montecard import flags
 from montecard.answering import How, answer
 from montecard.flags import text_option
 from montecard.result import Result
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal
 
 
 def advise(
@@ -37,8 +36,10 @@ def advise(
     from montecard.analyses.advice.ask import ask_advice
 
     for name in (name for name, wanted in how.items() if name.startswith("keep_") and wanted):
-        raise InputError(
-            tr("advise takes no --{flag}, since its games branch. Use it with run", flag=name.replace("_", "-"))
+        raise refusal(
+            "conflicting_options",
+            "advise takes no --{flag}, since its games branch. Use it with run",
+            flag=name.replace("_", "-"),
         )
     about = {
         "action": action,

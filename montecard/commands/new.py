@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from montecard import flags
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import quoted, refusal, unknown
 from montecard.sim.language import tr
 from montecard.sim.saving import write_file
 
@@ -26,12 +26,12 @@ def _create(path: Path, text: str) -> Path:
     try:
         write_file(path.expanduser(), text, replace=False)
     except FileExistsError:
-        raise InputError(
-            tr("{path} already exists, and was left as it is: name another file", path=quoted(path))
+        raise refusal(
+            "in_the_way", "{path} already exists, and was left as it is: name another file", path=quoted(path)
         ) from None
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            tr("cannot write {path}: {error}", path=quoted(path), error=getattr(error, "strerror", error))
+        raise refusal(
+            "cannot_write", "cannot write {path}: {error}", path=quoted(path), error=getattr(error, "strerror", error)
         ) from None
     return path
 
@@ -43,14 +43,13 @@ def _new_strategy(game: Any, file: str | os.PathLike[str] | None, python: bool =
     found, path = find_game(game), os.fspath(file or "mine")
     suffix = Path(path).suffix.casefold()
     if python and suffix in (".strategy", ".txt"):
-        raise InputError(tr("a Python strategy's file ends in .py, and {path} does not", path=quoted(path)))
+        raise refusal("bad_file_name", "a Python strategy's file ends in .py, and {path} does not", path=quoted(path))
     if path.endswith(("/", os.sep)) or not Path(path).name.strip("."):
-        raise InputError(
-            tr(
-                "{path} is a folder: name a file, such as {path2}",
-                path=quoted(path),
-                path2=quoted(Path(path, "mine.strategy")),
-            )
+        raise refusal(
+            "bad_file_name",
+            "{path} is a folder: name a file, such as {path2}",
+            path=quoted(path),
+            path2=quoted(Path(path, "mine.strategy")),
         )
     if suffix not in (".strategy", ".txt", ".py"):
         path += ".py" if python else ".strategy"
@@ -66,12 +65,11 @@ def _new_study(game: Any, file: str | os.PathLike[str] | None) -> Path:
         game, file = None, game
     found, name = find_game(game or game_names()[0]), os.fspath(file or "study")
     if name.endswith(("/", os.sep)) or not Path(name).name.strip("."):
-        raise InputError(
-            tr(
-                "{name} is a folder: name a file, such as {name2}",
-                name=quoted(name),
-                name2=quoted(Path(name, "study.toml")),
-            )
+        raise refusal(
+            "bad_file_name",
+            "{name} is a folder: name a file, such as {name2}",
+            name=quoted(name),
+            name2=quoted(Path(name, "study.toml")),
         )
     path = Path(name if name.casefold().endswith(".toml") else f"{name}.toml")
     beside = os.path.relpath(found.spec, path.expanduser().parent) if found.spec.endswith(".py") else found.spec

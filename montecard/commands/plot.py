@@ -10,7 +10,7 @@ import typer
 from montecard import flags
 from montecard.commands.report import load
 from montecard.result import Result
-from montecard.sim.errors import InputError, quoted, read_language, unknown
+from montecard.sim.errors import InputError, quoted, read_language, refusal, unknown
 from montecard.sim.language import speaking, tr
 from montecard.sim.saving import write_file
 
@@ -30,7 +30,7 @@ def _chosen(result: Result, name: str | None) -> "tuple[Chart, Page]":
         if name is None or name == chart.name or stem in (name, Path(str(name)).stem):
             return chart, page
     if not charts:
-        raise InputError(tr("a result of {kind} has no chart", kind=result.kind))
+        raise refusal("no_chart", "a result of {kind} has no chart", kind=result.kind)
     names = [stem if result._page.sections else chart.name for stem, chart, _ in charts]
     raise unknown("chart", name, names, tr("in this result"))
 
@@ -55,11 +55,11 @@ def plot(
     result = load(result) if isinstance(result, str | os.PathLike) else result
     if not isinstance(result, Result):
         message = tr("plot takes a result, such as montecard.run returns, not {kind}", kind=type(result).__name__)
-        raise InputError(message)
+        raise InputError(message, code="wrong_type")
     if save is not None and (form := Path(save).suffix.casefold()[1:]) not in FORMATS:
-        raise InputError(
-            tr("a chart's file ends in .png, .svg or .pdf, and {file} does not", file=quoted(save)), "save", save
-        )
+        raise refusal(
+            "bad_file_name", "a chart's file ends in .png, .svg or .pdf, and {file} does not", file=quoted(save)
+        ).blaming("save", save)
     with speaking(read_language(lang) or result._language):
         found, page = _chosen(Result(result._data), chart)
         found = relabelled(found, Labels(title, x_label, y_label, labels or {}))
@@ -74,7 +74,9 @@ def _write(file: Path, content: bytes) -> None:
         write_file(file.expanduser().resolve(), content)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", error)
-        raise InputError(tr("cannot write {path}: {error}", path=quoted(file), error=cause), "save", file) from None
+        raise refusal("cannot_write", "cannot write {path}: {error}", path=quoted(file), error=cause).blaming(
+            "save", file
+        ) from None
 
 
 def command(
@@ -97,9 +99,9 @@ def command(
     for text in labels or ():
         old, sign, new = text.replace("＝", "=").rpartition("=")  # the old text may hold the sign too
         if not sign:
-            raise InputError(
-                tr("--label takes OLD=NEW, and {text} is not of that form", text=quoted(text)), "labels", text
-            )
+            raise refusal(
+                "bad_pair", "--label takes OLD=NEW, and {text} is not of that form", text=quoted(text)
+            ).blaming("labels", text)
         names[old.strip()] = new.strip()
     plot(folder, chart, save=save, title=title, x_label=x_label, y_label=y_label, caption=caption, labels=names)
     print(tr("Wrote {file}.", file=save))

@@ -7,20 +7,18 @@ import typer
 
 from montecard import flags
 from montecard.result import Result
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import InputError, refusal
 
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
 def _unreadable(folder: object, error: Exception) -> InputError:
-    return InputError(
-        tr(
-            "the result in {folder} is not one that montecard wrote ({name}: {error})",
-            folder=folder,
-            name=type(error).__name__,
-            error=error,
-        )
+    return refusal(
+        "damaged",
+        "the result in {folder} is not one that montecard wrote ({name}: {error})",
+        folder=folder,
+        name=type(error).__name__,
+        error=error,
     )
 
 

@@ -9,8 +9,7 @@ import typer
 from montecard import flags
 from montecard.answering import How, answer
 from montecard.result import Result
-from montecard.sim.errors import InputError, quoted, unknown
-from montecard.sim.language import tr
+from montecard.sim.errors import quoted, refusal, unknown
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 
@@ -48,7 +47,7 @@ def study(
     from montecard.sim.parsing.values import read_switch
 
     if not isinstance(file, str | os.PathLike):
-        raise InputError(tr("a study is a file's name or a built-in study's, not {file}", file=quoted(file)))
+        raise refusal("wrong_type", "a study is a file's name or a built-in study's, not {file}", file=quoted(file))
     given = {"quick": quick, "featured": featured, "trust": trust}
     name, switches = os.fsdecode(file), {key: read_switch(key, value) for key, value in given.items()}
     outline = read_outline(_study_file(name))

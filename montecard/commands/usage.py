@@ -40,7 +40,7 @@ def _explained(step: Callable[..., Any]) -> Callable[..., Any]:
                     advice = (
                         tr('Did you mean "{choice}"?', choice=near[1]) if near else tr("--help shows how to use it.")
                     )
-                    raise InputError(joined(tr(message, **found.groupdict()), advice)) from None
+                    raise InputError(joined(tr(message, **found.groupdict()), advice), code="bad_usage") from None
             raise
 
     return attempt

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from montecard.reports.charts import Chart, Curves, Forest, HeatMap
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import tr
 
 
@@ -21,7 +21,7 @@ class Labels:
     def __post_init__(self) -> None:
         if not isinstance(self.names, Mapping):
             message = tr("labels must map each old text to its new one, and {given} does not", given=quoted(self.names))
-            raise InputError(message, "labels", self.names)
+            raise InputError(message, "labels", self.names, code="bad_label")
 
 
 def _parts(part: Any) -> list[str]:
@@ -58,12 +58,14 @@ def relabelled(chart: Chart, labels: Labels) -> Chart:
         )
     if isinstance(chart, Forest):
         if y is not None:
-            raise InputError(
-                tr("this chart has names down its side, and no y-axis: change them with --label"), "y_label", y
-            )
+            raise refusal(
+                "bad_label", "this chart has names down its side, and no y-axis: change them with --label"
+            ).blaming("y_label", y)
         return chart if x is None else replace(chart, axis=replace(chart.axis, label=x))
     assert isinstance(chart, Curves)
     if y is not None and len({panel.axis.label for panel in chart.panels}) > 1:
-        raise InputError(tr("this chart has several y-axes: change each one's text with --label"), "y_label", y)
+        raise refusal("bad_label", "this chart has several y-axes: change each one's text with --label").blaming(
+            "y_label", y
+        )
     panels = [panel if y is None else replace(panel, axis=replace(panel.axis, label=y)) for panel in chart.panels]
     return replace(chart, x_label=chart.x_label if x is None else x, panels=panels)

@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.reports.page import Page
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import language, speaking, tr
 
 
 def page_of(data: Mapping[str, Any]) -> Page:
     kind = str(data.get("kind"))
     if not (kind.isascii() and kind.isalpha() and importlib.util.find_spec(f"{__name__}.{kind}")):
-        raise InputError(tr("this version of montecard knows no result of the kind {kind}", kind=quoted(kind)))
+        raise refusal("newer_format", "this version of montecard knows no result of the kind {kind}", kind=quoted(kind))
     worded = importlib.import_module(f"{__name__}.{kind}").page
     if language() == "en":
         return worded(data)

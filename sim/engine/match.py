@@ -12,7 +12,7 @@ from montecard.sim.engine import driver
 from montecard.sim.engine.bench import Bench
 from montecard.sim.engine.bench import seat_program as seat_program
 from montecard.sim.engine.fusing import Fusion, fusion_for
-from montecard.sim.errors import InputError, PlayError
+from montecard.sim.errors import PlayError, refusal
 from montecard.sim.kernel.records import address_of
 from montecard.sim.language import tr
 from montecard.sim.model.events import EVERY_EVENT, ROW_WIDTH, Event, Log, read_trace
@@ -114,14 +114,13 @@ class Match:
             self._replayed[0] += count
             again = self._attempt(first_game, count, events, leads, 0)[0].rows if count else outcomes.rows[:0]
             for place in np.flatnonzero((again != outcomes.rows[:count]).any(axis=1)):
-                raise InputError(
-                    tr(
-                        "game {first_game} went otherwise when it was played again with the same seed, so no "
-                        "figure could be repeated. Look in {users} for luck that is not from rng or the state's "
-                        "streams, and for anything that is remembered outside memory or the state",
-                        first_game=first_game + place,
-                        users=" and ".join(users),
-                    )
+                raise refusal(
+                    "faulty_game",
+                    "game {first_game} went otherwise when it was played again with the same seed, so no "
+                    "figure could be repeated. Look in {users} for luck that is not from rng or the state's "
+                    "streams, and for anything that is remembered outside memory or the state",
+                    first_game=first_game + place,
+                    users=" and ".join(users),
                 )
         return outcomes
 

@@ -8,12 +8,11 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from montecard.sim.compiler.reach import Reach, plain_function
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.games import BUILT_IN
 from montecard.sim.house.wiring import Hook, Move, Noted, Rewiring, follower, hooked, nothing
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import RecordField, Row, blank, nested, record_type, whole
-from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.events import Event
@@ -29,8 +28,10 @@ def _base(game: Any) -> Game:
     """As its author wrote it. A file is not named but imported, so that it travels and is hashed with the new one."""
     if not isinstance(game, Game) and plain(game).endswith(".py"):
         module = str(game).rpartition("/")[2].removesuffix(".py")
-        raise InputError(
-            tr("to change a game of your own, write `from {module} import GAME as BASE`, and give BASE", module=module)
+        raise refusal(
+            "bad_game",
+            "to change a game of your own, write `from {module} import GAME as BASE`, and give BASE",
+            module=module,
         )
     found = game if isinstance(game, Game) else find_game(game)
     return found.origin.game if found.origin else found
@@ -47,14 +48,14 @@ def _checked(function: Any, what: str, arguments: str) -> Hook:
     found = plain_function(function)
     wanted = arguments.count(",") + 1
     if not (isinstance(found, FunctionType) and found.__code__.co_argcount == wanted):
-        raise InputError(tr("{what} needs a function that takes ({arguments})", what=what, arguments=arguments))
+        raise refusal("bad_game", "{what} needs a function that takes ({arguments})", what=what, arguments=arguments)
     return found
 
 
 def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str, Hook]:
     if not isinstance(given, Mapping | None):
-        raise InputError(
-            tr('{when} maps a step or an event to a function, as in {when}={{"move": my_function}}', when=when)
+        raise refusal(
+            "bad_game", '{when} maps a step or an event to a function, as in {when}={{"move": my_function}}', when=when
         )
     arguments = {event.name: "state, event" for event in base.events} | {START: "state", MOVE: "state, move"}
     names, found = {plain(name): name for name in arguments}, {}
@@ -68,13 +69,13 @@ def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str,
 def _extended(layout: type[Any], what: str, added: Mapping[str, RecordField] | None) -> type[Any]:
     """The record with further fields at its end, so that what was written for it still fits."""
     if not isinstance(added or {}, Mapping) or not all(isinstance(f, RecordField) for f in (added or {}).values()):
-        raise InputError(
-            tr('{what} maps each new name to a field, as in {what}={{"bonus": whole("points won")}}', what=what)
+        raise refusal(
+            "bad_game", '{what} maps each new name to a field, as in {what}={{"bonus": whole("points won")}}', what=what
         )
     for name in added or ():
         if name in layout.layout:
-            raise InputError(
-                tr("the game already has a field named {name}: give yours another name", name=quoted(name))
+            raise refusal(
+                "bad_game", "the game already has a field named {name}: give yours another name", name=quoted(name)
             )
     fields = {name: dataclasses.replace(field) for name, field in (added or {}).items()}
     return record_type(layout.__name__, fields, layout) if fields else layout
@@ -89,15 +90,16 @@ def _state(base: Game, fields: Mapping[str, Any]) -> type[Any]:
 
 def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -> list[Option]:
     if not (isinstance(added, Sequence) and all(isinstance(option, Whole | Switch | Choice) for option in added)):
-        raise InputError(tr("the options of a house rule are a list, in which each is a Whole, a Switch or a Choice"))
+        raise refusal(
+            "bad_game", "the options of a house rule are a list, in which each is a Whole, a Switch or a Choice"
+        )
     options = {option.name: option for option in base.options}
     for name in options.keys() & {option.name for option in added}:
-        raise InputError(
-            tr(
-                '{base} has the option {name} already. To change its default: rules={{"{name}": ...}}',
-                base=base.name,
-                name=name,
-            )
+        raise refusal(
+            "bad_game",
+            '{base} has the option {name} already. To change its default: rules={{"{name}": ...}}',
+            base=base.name,
+            name=name,
         )
     for name, value in defaults.items():
         option = find_option(base, name)
@@ -131,12 +133,11 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
     own_start, own_apply = rewired(limited(base.start)), rewired(limited(base.apply))
     own_score, rescore = limited(base.score), limited(score)
     for name in rewired.changes.keys() - rewired.met:
-        raise InputError(
-            tr(
-                "the rules of {base} never call the `emit` of the event {name}, so nothing can follow it",
-                base=base.name,
-                name=name,
-            )
+        raise refusal(
+            "bad_game",
+            "the rules of {base} never call the `emit` of the event {name}, so nothing can follow it",
+            base=base.name,
+            name=name,
         )
     follow = follower([(events[name], hook) for name, hook in after.items()], noted)
 

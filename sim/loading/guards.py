@@ -34,6 +34,8 @@ GIVES = {"is_legal": "call.fraction != 0", "take_back": "call.result, call.secon
 class HookError(InputError):
     """One of a game's plain functions failed, which is not the same as `prepare` refusing some options."""
 
+    usual_code = "faulty_game"
+
 
 class _Exact(Record):
     scores: Row = reals(MAX_PLAYERS)

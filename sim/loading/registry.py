@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import tr
 from montecard.sim.loading.guards import guarded, kernels_of, reach_of
@@ -33,6 +33,8 @@ _latest: dict[str, tuple[Game, bool]] = {}  # by a file's name: its last game, a
 
 class DefinitionError(InputError):
     """The game was found, and a mistake in it keeps it from being loaded."""
+
+    usual_code = "bad_game"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,7 +85,9 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     if isinstance(name, Game):
         return name if name.built_in or name.origin else _given(name)
     if not isinstance(name, str | os.PathLike):
-        raise InputError(tr("a game is a name, the path of a Python file or a Game, not {name}", name=quoted(name)))
+        raise refusal(
+            "wrong_type", "a game is a name, the path of a Python file or a Game, not {name}", name=quoted(name)
+        )
     text, (usual_folder, usual_trust) = os.fsdecode(name).strip(), _whence.get()
     folder = folder or usual_folder
     if asked := re.fullmatch(r"uncompiled\s+(.+)", text, re.IGNORECASE):
@@ -97,7 +101,9 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     if plain(text) in _entry_points():
         return _installed(plain(text))
     if os.path.isfile(Path(folder or "", f"{text}.py")):  # noqa: PTH113, since Path's raises for a long name
-        raise InputError(tr('no game {text}. Did you mean the file "{text2}.py"?', text=quoted(text), text2=text))
+        raise refusal(
+            "no_such_file", 'no game {text}. Did you mean the file "{text2}.py"?', text=quoted(text), text2=text
+        )
     titled = [game for game in _titled_games() if game.is_called(text)]
     if len(titled) == 1:
         return titled[0]
@@ -157,11 +163,11 @@ def _game_in(module: Any, place: str, found: Any = None) -> Game:
         hint = (
             tr("Add the line: GAME = {name}", name=others[0]) if others else tr("To start one: montecard new game NAME")
         )
-        raise InputError(tr("{place} defines no game: it needs GAME = Game(...). {hint}", place=place, hint=hint))
+        raise refusal("bad_game", "{place} defines no game: it needs GAME = Game(...). {hint}", place=place, hint=hint)
     game = game.origin.game if game.origin else game
     strategies = getattr(module, "STRATEGIES", ())
     if not isinstance(strategies, list | tuple):
-        raise InputError(tr("{place}: STRATEGIES must be a list, as in STRATEGIES = [Strategy(...)]", place=place))
+        raise refusal("bad_game", "{place}: STRATEGIES must be a list, as in STRATEGIES = [Strategy(...)]", place=place)
     return dataclasses.replace(game, strategies=tuple(dict.fromkeys([*game.strategies, *strategies])))
 
 
@@ -175,7 +181,7 @@ def _defining() -> Iterator[None]:
 
 def _uncompiled(game: Game) -> Game:
     if not (origin := game.origin):
-        raise InputError(tr("{game} is built in, and always runs compiled", game=game.name))
+        raise refusal("not_compiled", "{game} is built in, and always runs compiled", game=game.name)
     whence = {"sources": origin.sources, "installed": origin.installed, "typed": origin.typed}
     found = _admitted(dataclasses.replace(origin.game, uncompiled=True), f"uncompiled {origin.spec}", **whence)
     return _remembered(found, origin.typed, was_sent=False) if origin.sources else found
@@ -236,8 +242,10 @@ def _unpacked(parcel: bytes) -> Game:
     game = _admitted(found, spec, sources=content, typed=typed) if content else find_game(spec)
     # Digests cover bytecode, so only those of one Python can be compared.
     if python == sys.version_info[:2] and game.identity["reaches"] != reaches:
-        raise InputError(
-            tr("on a worker, {spec} is another game: the data or the packages that it reads differ", spec=spec)
+        raise refusal(
+            "cluster_failed",
+            "on a worker, {spec} is another game: the data or the packages that it reads differ",
+            spec=spec,
         )
     return game
 

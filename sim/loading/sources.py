@@ -20,8 +20,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from montecard.sim.compiler.reach import is_installed, place_in
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.parsing.files import read_text
 
 _KIND = "Python file"
@@ -86,7 +85,7 @@ class _Loader:
         try:
             return self._module(name)
         except (Exception, SystemExit) as error:
-            raise InputError(self._explained(error, name)) from None
+            raise InputError(self._explained(error, name), code="bad_game") from None
         finally:
             self.added_path = self._added_path()
             sys.path[:] = self.usual_path
@@ -204,9 +203,8 @@ def pickled_with(value: Any, homes: Iterable[str]) -> bytes:
 
 def untrusted(name: str) -> InputError:
     """The refusal to run a Python file that a study names."""
-    return InputError(
-        tr(
-            "{file} is Python code, which can do anything on your computer. If you trust it, add --trust",
-            file=quoted(name),
-        )
+    return refusal(
+        "untrusted",
+        "{file} is Python code, which can do anything on your computer. If you trust it, add --trust",
+        file=quoted(name),
     )

@@ -45,7 +45,7 @@ def check_definition(game: "Game") -> None:
     """Each part is looked at only once those before it are sound."""
     for part in (_numbers, _state, _metrics, _lists, _functions, _options):
         for mistake in part(game):
-            raise InputError(mistake)
+            raise InputError(mistake, code="bad_game")
 
 
 def _numbers(game: "Game") -> Iterator[str]:

@@ -12,10 +12,9 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.kernel.marks import kernel, primitive
 from montecard.sim.kernel.records import Record, whole
-from montecard.sim.language import tr
 from montecard.sim.model.metrics import rates_among
 
 MAX_FIELDS = 22
@@ -97,7 +96,7 @@ def read_trace(events: Sequence[Event], trace: Any) -> Log:
     """The rows of a trace, each as its kind of event and its fields."""
     kinds = {event.code: event for event in events}
     if any(row[0] not in kinds for row in trace):
-        raise InputError(tr("the game emits an event that is not among the `events` of its Game"))
+        raise refusal("faulty_game", "the game emits an event that is not among the `events` of its Game")
     return [(kinds[row[0]], kinds[row[0]].read(row)) for row in trace.tolist()]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
-from montecard.sim.errors import InputError, unknown
+from montecard.sim.errors import refusal, unknown
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.columns import Wanted
 from montecard.sim.parsing.components import TableFigures, read_table
@@ -116,18 +116,21 @@ class Names(Option):
         items = [] if isinstance(value, str) and as_english(plain(value), ["none"]) == "none" else read_list(value)
         names = tuple(_chosen(self.name, item, self.choices) for item in items)
         if len(names) > self.most:
-            raise InputError(
-                tr("{name} takes at most {most} names, not {count}", name=self.name, most=self.most, count=len(names)),
-                self.name,
-                value,
-            )
+            raise refusal(
+                "over_limit",
+                "{name} takes at most {most} names, not {count}",
+                name=self.name,
+                most=self.most,
+                count=len(names),
+            ).blaming(self.name, value)
         for name in names:
             if names.count(name) > 1:
-                raise InputError(
-                    tr("{name} names {name2} twice, and each may stand only once", name=self.name, name2=name),
-                    self.name,
-                    value,
-                )
+                raise refusal(
+                    "given_twice",
+                    "{name} names {name2} twice, and each may stand only once",
+                    name=self.name,
+                    name2=name,
+                ).blaming(self.name, value)
         return names
 
     @property
@@ -183,24 +186,23 @@ class Figures(Option):
         if _is_path(value):
             return read_table(os.fspath(value), Wanted(*(getattr(self, name) for name in Wanted._fields)))
         if hasattr(value, "columns"):
-            raise InputError(
-                tr("{name} takes no data frame: give its column of figures, or the path of a CSV table", name=self.name)
+            raise refusal(
+                "wrong_type",
+                "{name} takes no data frame: give its column of figures, or the path of a CSV table",
+                name=self.name,
             )
         items = read_list(value)
         if len(items) == 1 and isinstance(items[0], str):
             items = items[0].replace(";", " ").split()
         figures = tuple(read_whole(self.name, item, self.low, self.high) for item in items)
         if len(figures) not in self.lengths:
-            raise InputError(
-                tr(
-                    "{name} has {count} numbers, and takes {allowed}",
-                    name=self.name,
-                    count=len(figures),
-                    allowed=self.allowed,
-                ),
-                self.name,
-                value,
-            )
+            raise refusal(
+                "rules_do_not_fit",
+                "{name} has {count} numbers, and takes {allowed}",
+                name=self.name,
+                count=len(figures),
+                allowed=self.allowed,
+            ).blaming(self.name, value)
         return value if isinstance(value, TableFigures) else figures
 
     @property

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from montecard.sim.errors import InputError, unknown, within
+from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.kernel.records import Row, copy_record
 from montecard.sim.language import tr
 from montecard.sim.model.deals import block_key, open_table_streams
@@ -58,7 +58,7 @@ class Position:
 
     def _observed(self) -> Any:
         if self.over:
-            raise InputError(tr("the game is over, so no seat is to move"))
+            raise refusal("game_over", "the game is over, so no seat is to move")
         self.state.view.seat = self.mover
         self.game.observe(self.state, self.mover)
         return self.state.view

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.errors import InputError, given_for, quoted, unknown, within
+from montecard.sim.errors import InputError, given_for, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.model.game import BaseState, Game
 from montecard.sim.model.options import Handicap, Option
@@ -63,37 +63,33 @@ def read_players(game: Game, players: Any) -> int:
             raise
         counts = tr("{low} to {high}", low=low, high=high) if low < high else low
         if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", with_colons(str(players))):
-            raise InputError(
-                tr(
-                    "write a range of player counts with a colon, as in {span}:{span2}. A sweep or a claim takes one",
-                    span=span[1],
-                    span2=span[2],
-                )
+            raise refusal(
+                "bad_players",
+                "write a range of player counts with a colon, as in {span}:{span2}. A sweep or a claim takes one",
+                span=span[1],
+                span2=span[2],
             ) from None
         if not re.search(r"\d", in_digits(plain(players))):
-            raise InputError(
-                tr(
-                    "players is how many play ({counts}), not {players}. Name their strategies with -p, or in "
-                    "Python after the game",
-                    counts=counts,
-                    players=quoted(players),
-                )
+            raise refusal(
+                "bad_players",
+                "players is how many play ({counts}), not {players}. Name their strategies with -p, or in "
+                "Python after the game",
+                counts=counts,
+                players=quoted(players),
             ) from None
         if len(read_list(with_colons(str(players)).replace(":", ","))) > 1:
-            raise InputError(
-                tr(
-                    "this takes one player count ({counts}), not several. A sweep or a claim takes {players}",
-                    counts=counts,
-                    players=players,
-                )
-            ) from None
-        raise InputError(
-            tr(
-                "{game} is for {counts} players, not {players}",
-                game=game.name,
+            raise refusal(
+                "bad_players",
+                "this takes one player count ({counts}), not several. A sweep or a claim takes {players}",
                 counts=counts,
-                players=quoted(players)[1:-1],
-            )
+                players=players,
+            ) from None
+        raise refusal(
+            "bad_players",
+            "{game} is for {counts} players, not {players}",
+            game=game.name,
+            counts=counts,
+            players=quoted(players)[1:-1],
         ) from None
 
 
@@ -116,7 +112,7 @@ def find_option(game: Game, name: str) -> Option:
             game=game.name,
             members=", ".join(members),
         )
-        raise InputError(message, "rules", name, members)
+        raise InputError(message, "rules", name, members, code="unknown_name")
     raise unknown("option", name, [option.name for option in game.options], within(game.name), "rules")
 
 
@@ -124,11 +120,9 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
     """Checks what the user gave, each option alone and then all together, and fills in the rest."""
     players = read_players(game, players)
     if not isinstance(given, Mapping | None):
-        raise InputError(
-            tr("rules must map each option's name to its value, and {given} does not", given=quoted(given)),
-            "rules",
-            given,
-        )
+        raise refusal(
+            "wrong_type", "rules must map each option's name to its value, and {given} does not", given=quoted(given)
+        ).blaming("rules", given)
     read = {}
     for name, value in (given or {}).items():
         option = find_option(game, name)
@@ -140,7 +134,7 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
                 players=players,
                 count=len(value),
             )
-            raise InputError(message, option.name, value)
+            raise InputError(message, option.name, value, code="rules_do_not_fit")
     values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
     prepared: Any = game.state()
     prepared.view.players = players

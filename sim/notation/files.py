@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 
-from montecard.sim.errors import InputError, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.errors import InputError, refusal, unknown, within
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
 from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
@@ -30,8 +29,10 @@ def write_record(position: Position, moves: Sequence[int], seat: int | None, luc
     """The game that those moves make of a fresh position, dealt by `luck`, its seed and block."""
     game, notation = position.game, notation_of(position.game)
     if seat is not None and not notation:
-        raise InputError(
-            tr("a record of {name} cannot leave out what a seat did not see: write it without --seat", name=game.name)
+        raise refusal(
+            "bad_line",
+            "a record of {name} cannot leave out what a seat did not see: write it without --seat",
+            name=game.name,
         )
     lines = [f"montecard record {VERSION}", f"game: {game.name}", f"players: {position.rules.players}"]
     lines += [f"seat: {seat}"] * (seat is not None)
@@ -56,12 +57,11 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
 def _follow_by_names(walk: Walk, luck: str) -> None:
     """For a game with no notation of its own: the deal is told by its seed, and each move by its name."""
     if len(numbers := read_items(luck)) != 2:
-        raise InputError(
-            tr(
-                'a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one',
-                name=walk.game.name,
-                deal=DEAL,
-            )
+        raise refusal(
+            "bad_line",
+            'a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one',
+            name=walk.game.name,
+            deal=DEAL,
         )
     seed, block = (read_whole(DEAL, number, 0, 2**63 - 1) for number in numbers)
     position = Position(walk.game, walk.document.rules.players, walk.document.rules.given, seed, block)
@@ -128,13 +128,12 @@ def read_record(document: Document, seat: int) -> list[Choice]:
             with suppress(InputError):
                 dealt.add(document.read_seat(line.head))
     if dealt and seat not in dealt:
-        raise InputError(
-            tr(
-                "{file} does not say what seat {seat} was dealt. Review seat {other}, with --seat",
-                file=document.file,
-                seat=seat,
-                other=min(dealt),
-            )
+        raise refusal(
+            "impossible_record",
+            "{file} does not say what seat {seat} was dealt. Review seat {other}, with --seat",
+            file=document.file,
+            seat=seat,
+            other=min(dealt),
         )
     choices, faults = list[Choice](), []
     for each in sorted(dealt | {seat}):
@@ -214,11 +213,10 @@ def missing_lines(fillings: Sequence[Filling]) -> Iterator[tuple[str, str]]:
 def read_position(document: Document) -> Told:
     game = document.rules.game
     if not (notation := notation_of(game)):
-        raise InputError(
-            tr(
-                "only the built-in games have typed positions. In {name}, name one with --action and --when",
-                name=game.name,
-            )
+        raise refusal(
+            "game_lacks_part",
+            "only the built-in games have typed positions. In {name}, name one with --action and --when",
+            name=game.name,
         )
     with document.blaming():
         told = Told(Sheet(document, notation.keys), notation)

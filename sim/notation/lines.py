@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import tr, tr_in
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
@@ -131,10 +131,12 @@ def _check_title(line: Line, kind: str) -> bool:
     if not (title := _TITLE.fullmatch(plain(line.typed))):
         return False
     if (titled := _KINDS.get(title[1], title[1])) != kind:
-        raise InputError(tr("this is another kind of file: give it with --{title}", title=titled))
+        raise refusal("bad_line", "this is another kind of file: give it with --{title}", title=titled)
     if read_whole(tr_in("kind", "version"), title[2] or VERSION, 1, 10**6) > VERSION:
-        raise InputError(
-            tr("this montecard reads version {version} of the format, and a newer one is needed", version=VERSION)
+        raise refusal(
+            "newer_format",
+            "this montecard reads version {version} of the format, and a newer one is needed",
+            version=VERSION,
         )
     return True
 
@@ -142,10 +144,10 @@ def _check_title(line: Line, kind: str) -> bool:
 def _read_rule(game: Game, line: Line, rules: dict[str, Any]) -> None:
     name, sign, value = line.typed.partition(":")[2].partition("=")
     if not sign:
-        raise InputError(tr('a rule is written "rule: NAME=VALUE"'))
+        raise refusal("bad_line", 'a rule is written "rule: NAME=VALUE"')
     option = find_option(game, name.strip())
     if option.read(rules.setdefault(option.name, value.strip())) != option.read(value.strip()):
-        raise InputError(tr("{name} has already been given another value", name=option.name))
+        raise refusal("given_twice", "{name} has already been given another value", name=option.name)
 
 
 def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping[str, Any] | None) -> Document:
@@ -154,7 +156,9 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
     named = [name for line in lines if meaning("header", line.head) == "players" for name in read_items(line.text)]
     lines = [line if line.head in named else replace(line, head=meaning("header", line.head)) for line in lines]
     if len(lines) > MOST_LINES:
-        raise InputError(tr("{path} has more than {most_lines:,} lines, the limit", path=path, most_lines=MOST_LINES))
+        raise refusal(
+            "over_limit", "{path} has more than {most_lines:,} lines, the limit", path=path, most_lines=MOST_LINES
+        )
     count = None if players is None else read_players(game, players)
     document = Document(str(path), [], settle_rules(game, count or game.usual_players), [], 0)
     given, header = {find_option(game, name).name: value for name, value in (rules or {}).items()}, dict[str, Line]()
@@ -164,23 +168,29 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
             if line.head in ("rule", "rules"):
                 _read_rule(game, line, given)
             elif line.head in HEADER and header.setdefault(line.head, line) is not line:
-                raise InputError(
-                    tr('"{head}" is already on line {number}', head=line.head, number=header[line.head].number)
+                raise refusal(
+                    "given_twice",
+                    '"{head}" is already on line {number}',
+                    head=line.head,
+                    number=header[line.head].number,
                 )
             elif line.head not in HEADER and not _check_title(line, kind):
                 document.lines.append(line)
         if (entry := header.get("game")) and not game.is_called(entry.text):
             document.line = entry
-            raise InputError(tr("this file is about another game than {name}", name=game.name))
+            raise refusal("wrong_game", "this file is about another game than {name}", name=game.name)
         if entry := header.get("players"):
             document.line, names = entry, read_items(entry.text)
             document.names = names if len(names) > 1 else []
             if len(set(names)) < len(names) or any(name.isdigit() for name in document.names):
-                raise InputError(tr("give the number of players, or a different name for each"))
+                raise refusal("bad_line", "give the number of players, or a different name for each")
             told = read_players(game, len(document.names) or entry.text)
             if count not in (None, told):
-                raise InputError(
-                    tr("the file has {told} players, and the command asks for {count}", told=told, count=count)
+                raise refusal(
+                    "conflicting_options",
+                    "the file has {told} players, and the command asks for {count}",
+                    told=told,
+                    count=count,
                 )
             count = told
         document.line = None

@@ -4,8 +4,7 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from montecard.sim.errors import InputError, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.notation.japanese import meaning, numbered
 from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
 from montecard.sim.parsing.japanese import as_english
@@ -35,11 +34,15 @@ class Sheet:
             if key not in keys:
                 key = numbered(table, key, [each.removesuffix(" N") for each in keys if each.endswith(" N")])
             if ":" not in line.typed:
-                raise InputError(tr('a line of a position reads "KEY: value". Put # in front of a title or a note'))
+                raise refusal(
+                    "bad_line", 'a line of a position reads "KEY: value". Put # in front of a title or a note'
+                )
             if key not in keys and f"{key.partition(' ')[0]} N" not in keys:
                 raise unknown("key", key, [*keys, *HEADER], within(document.rules.game.name))
             if self._lines.setdefault(key, line) is not line:
-                raise InputError(tr('"{key}" is already on line {number}', key=key, number=self._lines[key].number))
+                raise refusal(
+                    "given_twice", '"{key}" is already on line {number}', key=key, number=self._lines[key].number
+                )
         document.line = None
 
     def __contains__(self, key: str) -> bool:
@@ -52,7 +55,7 @@ class Sheet:
     def text(self, key: str) -> str:
         self.blame(key)
         if key not in self:
-            raise InputError(tr('this position needs a line that begins "{key}:"', key=key))
+            raise refusal("bad_line", 'this position needs a line that begins "{key}:"', key=key)
         return self._lines[key].text
 
     def each(self, word: str) -> list[tuple[str, str]]:
@@ -90,13 +93,12 @@ class Sheet:
             return [None] * count
         items = [word for item in read_items(self.text(key)) for word in item.split()]
         if len(items) != count:
-            raise InputError(
-                tr(
-                    "{key} needs {count} numbers, and has {given}. Write ? for one that you do not know",
-                    key=key,
-                    count=count,
-                    given=len(items),
-                )
+            raise refusal(
+                "bad_line",
+                "{key} needs {count} numbers, and has {given}. Write ? for one that you do not know",
+                key=key,
+                count=count,
+                given=len(items),
             )
         return [None if item in HIDDEN else read_whole(key, item, low, high) for item in items]
 

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import copy_record
-from montecard.sim.language import tr
 from montecard.sim.model.game import OVER
 from montecard.sim.notation.lines import Document, Line
 
@@ -51,7 +50,7 @@ def _entry(document: Document, line: Line, verbs: Sequence[str]) -> Entry:
     if line.head in (*verbs, END):
         return Entry(None, line.head, line.text, line)
     if not line.text:
-        raise InputError(tr('a line of a record reads "SEAT: what it did". Put # in front of a title or a note'))
+        raise refusal("bad_line", 'a line of a record reads "SEAT: what it did". Put # in front of a title or a note')
     seat, (word, _, text) = document.read_seat(line.head), line.text.removeprefix("is ").partition(" ")
     if verb := verb_of(word, verbs):
         return Entry(seat, verb, text, line)
@@ -96,21 +95,24 @@ class Walk:
         if not self.comes(seat, *verbs):
             words = " / ".join(f'"{verb}"' for verb in verbs)
             if seat is None:
-                raise InputError(tr("that cannot happen now. The record needs a line with {words} here", words=words))
-            if not any(verbs):
-                raise InputError(tr("that cannot happen now. It is seat {seat} that moves", seat=seat))
-            raise InputError(
-                tr(
-                    "that cannot happen now. The record needs a line of seat {seat} with {words} here",
-                    seat=seat,
+                raise refusal(
+                    "impossible_record",
+                    "that cannot happen now. The record needs a line with {words} here",
                     words=words,
                 )
+            if not any(verbs):
+                raise refusal("impossible_record", "that cannot happen now. It is seat {seat} that moves", seat=seat)
+            raise refusal(
+                "impossible_record",
+                "that cannot happen now. The record needs a line of seat {seat} with {words} here",
+                seat=seat,
+                words=words,
             )
         return self._ahead.pop(0)
 
     def actor(self, entry: Entry) -> int:
         if entry.seat is None:
-            raise InputError(tr('say who does it, as in "1: {verb} ..."', verb=entry.verb))
+            raise refusal("bad_line", 'say who does it, as in "1: {verb} ..."', verb=entry.verb)
         return entry.seat
 
     def view(self) -> Any:
@@ -123,7 +125,9 @@ class Walk:
         """Keeps a move of the seat's own as one of its choices, if the rules allow it."""
         view = self.view()
         if not self.game.allows(view, move):
-            raise InputError(tr("the rules do not allow {move} here", move=quoted(self.game.name_move(view, move))))
+            raise refusal(
+                "impossible_record", "the rules do not allow {move} here", move=quoted(self.game.name_move(view, move))
+            )
         assert self.document.line
         self.choices.append(Choice(copy.copy(view), move, self.document.line))
 
@@ -141,4 +145,4 @@ class Walk:
         """Nothing may follow the end."""
         if (entry := self.peek(int(self.comes(None, END)))) is not None:
             self.document.line = entry.line
-            raise InputError(tr("the game is over before this line"))
+            raise refusal("impossible_record", "the game is over before this line")

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from montecard.sim.errors import InputError, MontecardError, quoted
+from montecard.sim.errors import InputError, MontecardError, quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parallel.edition import edition, edition_text
 from montecard.sim.parallel.runner import Answer, Call, Task, Timed, Workers, play_chunk
@@ -71,14 +71,13 @@ def _visitor() -> Callable[..., Any]:
 def _mismatch(worker: str, found: dict[str, str]) -> InputError:
     if "python" in found:
         message = msg("{worker} has Python {other}, and this is Python {own}. Start every worker with the same Python")
-        return InputError(tr(message, worker=worker, other=found["python"], own=PYTHON))
+        return InputError(tr(message, worker=worker, other=found["python"], own=PYTHON), code="cluster_failed")
     has = edition_text(found) if found else tr("no montecard")
-    return InputError(
-        tr(
-            "{worker} has {has}. Install the same montecard on every worker, and start them again",
-            worker=worker,
-            has=has,
-        )
+    return refusal(
+        "cluster_failed",
+        "{worker} has {has}. Install the same montecard on every worker, and start them again",
+        worker=worker,
+        has=has,
     )
 
 
@@ -110,11 +109,10 @@ class Cluster(Workers):
         try:
             self.client.wait_for_workers(1, timeout=self.join_seconds)
         except TimeoutError:
-            raise InputError(
-                tr(
-                    "the scheduler at {address} has no workers. Start one with: dask worker {address}",
-                    address=self.address,
-                )
+            raise refusal(
+                "cluster_failed",
+                "the scheduler at {address} has no workers. Start one with: dask worker {address}",
+                address=self.address,
             ) from None
         # Dask's own answer comes first, since another Python may crash on any function that it is sent.
         for worker, versions in self.client.get_versions()["workers"].items():
@@ -137,7 +135,9 @@ class Cluster(Workers):
                 try:
                     last[:] = task, dumps(task)
                 except Exception as error:
-                    raise InputError(tr("this job cannot be sent to a cluster ({error})", error=error)) from None
+                    raise refusal(
+                        "cluster_failed", "this job cannot be sent to a cluster ({error})", error=error
+                    ) from None
             return last[1]
 
         visit, self._backend = joblib.delayed(_visitor()), _backend(self)
@@ -236,7 +236,9 @@ def connected(address: Any) -> Iterator[Cluster]:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError(tr('--cluster needs Dask. Install it with: pip install "montecard[cluster]"')) from None
+        raise refusal(
+            "cluster_failed", '--cluster needs Dask. Install it with: pip install "montecard[cluster]"'
+        ) from None
     try:
         address = address.strip()
         host, port = get_address_host_port(address)
@@ -244,25 +246,23 @@ def connected(address: Any) -> Iterator[Cluster]:
             raise ValueError
     except Exception:
         example = tr("such as tcp://10.0.0.5:8786")
-        raise InputError(
-            tr(
-                "--cluster takes a scheduler's address, {example}, not {address}",
-                example=example,
-                address=quoted(address),
-            )
+        raise refusal(
+            "cluster_failed",
+            "--cluster takes a scheduler's address, {example}, not {address}",
+            example=example,
+            address=quoted(address),
         ) from None
     with _quiet("distributed"), _quiet("distributed.client"), _quiet("tornado.application"):
         try:
             _knock(address)
             cluster = Cluster(Client(address, timeout=ANSWER_SECONDS, set_as_default=False), address)
         except Exception:
-            raise InputError(
-                tr(
-                    "no Dask scheduler answered at {address} within {answer_seconds:g} seconds. Give the address "
-                    "that `dask scheduler` prints when it starts",
-                    address=address,
-                    answer_seconds=ANSWER_SECONDS,
-                )
+            raise refusal(
+                "cluster_failed",
+                "no Dask scheduler answered at {address} within {answer_seconds:g} seconds. Give the address "
+                "that `dask scheduler` prints when it starts",
+                address=address,
+                answer_seconds=ANSWER_SECONDS,
             ) from None
         try:
             with cluster.failures_in_words():

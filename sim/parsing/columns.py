@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.sheets import Cell, Line, squared
@@ -62,24 +62,22 @@ def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True
         found = [column for column, heading in headings.items() if any(mentions(heading, name) for name in names)]
     if len(found) > 1:
         one, other = (quoted(column.heading) for column in found[:2])
-        raise InputError(
-            tr(
-                'the columns {one} and {other} could both be "{names}": rename or remove one',
-                one=one,
-                other=other,
-                names=names[0],
-            )
+        raise refusal(
+            "bad_heading",
+            'the columns {one} and {other} could both be "{names}": rename or remove one',
+            one=one,
+            other=other,
+            names=names[0],
         )
     return found[0] if found else None
 
 
 def no_headings(option: Wanted) -> InputError:
     layouts = [",".join([*form, option.column]) for form in option.forms] or [option.column, f"{option.column},count"]
-    return InputError(
-        tr(
-            "cannot tell which column is which. Head the columns {layouts}",
-            layouts=tr(" or ").join(map(quoted, layouts)),
-        )
+    return refusal(
+        "bad_heading",
+        "cannot tell which column is which. Head the columns {layouts}",
+        layouts=tr(" or ").join(map(quoted, layouts)),
     )
 
 
@@ -87,8 +85,11 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
     """The table's columns, without the titles above them and the totals and notes below."""
     first = next((place for place, line in enumerate(lines) if _is_data(lines, place)), None)
     if first is None:
-        raise InputError(
-            tr("there are no numbers in it, and {option} takes {sizes}", option=option.name, sizes=option.sizes)
+        raise refusal(
+            "bad_table",
+            "there are no numbers in it, and {option} takes {sizes}",
+            option=option.name,
+            sizes=option.sizes,
         )
     if grid := _grid(lines, option):
         return grid
@@ -106,12 +107,11 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
         if any(cell.text for cell in cells) or (header >= 0 and _needs_figures(lines[header][place].text, option))
     ]
     if not columns:
-        raise InputError(
-            tr(
-                "there are no rows under its headings, and {option} takes {sizes}",
-                option=option.name,
-                sizes=option.sizes,
-            )
+        raise refusal(
+            "bad_table",
+            "there are no rows under its headings, and {option} takes {sizes}",
+            option=option.name,
+            sizes=option.sizes,
         )
     return columns
 

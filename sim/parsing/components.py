@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import tr
 from montecard.sim.parsing.columns import (
     COUNT_HEADINGS,
@@ -36,6 +36,8 @@ SPARE_ROWS = 1000  # for titles, totals and notes
 class _RowError(InputError):
     """A fault whose message starts with its row."""
 
+    usual_code = "bad_cell"
+
     def __init__(self, cell: Cell, message: str) -> None:
         super().__init__(tr("row {row}: {message}", row=cell.row, message=message))
 
@@ -54,24 +56,22 @@ def read_table(path: str, option: Wanted) -> TableFigures:
         columns = find_columns(lines, option)
         figures, used = (_keyed if option.forms and len(columns) > 1 else _listed)(columns, option)
         if len(lines) > most_rows:
-            raise InputError(
-                tr(
-                    "it has more than {most_rows:,} rows, and {option} takes {sizes} numbers",
-                    most_rows=most_rows,
-                    option=option.name,
-                    sizes=option.sizes,
-                )
+            raise refusal(
+                "over_limit",
+                "it has more than {most_rows:,} rows, and {option} takes {sizes} numbers",
+                most_rows=most_rows,
+                option=option.name,
+                sizes=option.sizes,
             )
         if len(figures) not in option.lengths:
             rows = tr("rows {first} to {last}", first=columns[0].cells[0].row, last=columns[0].cells[-1].row)
-            raise InputError(
-                tr(
-                    "{rows} give {count} numbers, and {option} takes {sizes}",
-                    rows=rows,
-                    count=len(figures),
-                    option=option.name,
-                    sizes=option.sizes,
-                )
+            raise refusal(
+                "bad_table",
+                "{rows} give {count} numbers, and {option} takes {sizes}",
+                rows=rows,
+                count=len(figures),
+                option=option.name,
+                sizes=option.sizes,
             )
     except InputError as error:
         raise InputError(f"{path}{',' if isinstance(error, _RowError) else ':'} {error}", option.name, path) from None
@@ -126,13 +126,12 @@ def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colum
         names = [_card_name(form, card) for card in missing[:MOST_MISSING_LISTED]]
         more = tr(" and {count} more", count=len(missing) - len(names)) if len(missing) > len(names) else ""
         before = found[next((card for card in cards[cards.index(missing[0]) :: -1] if card in found), min(found))]
-        raise InputError(
-            tr(
-                "there is no row for {names}{more}. Add what is missing near row {row}",
-                names="; ".join(names),
-                more=more,
-                row=before.row,
-            )
+        raise refusal(
+            "bad_table",
+            "there is no row for {names}{more}. Add what is missing near row {row}",
+            names="; ".join(names),
+            more=more,
+            row=before.row,
         )
     return [_figure(found[card], option) for card in cards], [*keys, figures]
 
@@ -191,13 +190,12 @@ def _listed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colu
     if option.is_ordered:
         _refuse_names([column for column in columns if column not in (figures, index, counts)], option)
     if counts and _is_index(figures, option):
-        raise InputError(
-            tr(
-                "cannot tell whether {heading} numbers the rows or holds the figures. Give a single column "
-                '"{column}", with a row for each',
-                heading=quoted(figures.heading),
-                column=option.column,
-            )
+        raise refusal(
+            "bad_heading",
+            "cannot tell whether {heading} numbers the rows or holds the figures. Give a single column "
+            '"{column}", with a row for each',
+            heading=quoted(figures.heading),
+            column=option.column,
         )
     if index:
         _check_index(index)
@@ -220,15 +218,14 @@ def _refuse_names(others: list[Column], option: Wanted) -> None:
     for column in others:
         names = [cell.text for cell in column.cells if cell.text]
         if 2 * len(names) > len(column.cells) and len(set(names)) > 1 and not headed([column], NOTE_HEADINGS):
-            raise InputError(
-                tr(
-                    "its rows have names, such as {name}, and the game does not say which figure of {option} goes with "
-                    "which name. Give the figures alone, in the game's order; or give the game's Figures "
-                    'forms=[{{"{heading}": NAMES}}], so that rows are matched by name',
-                    name=quoted(names[0]),
-                    option=option.name,
-                    heading=column.heading or "card",
-                )
+            raise refusal(
+                "bad_table",
+                "its rows have names, such as {name}, and the game does not say which figure of {option} goes with "
+                "which name. Give the figures alone, in the game's order; or give the game's Figures "
+                'forms=[{{"{heading}": NAMES}}], so that rows are matched by name',
+                name=quoted(names[0]),
+                option=option.name,
+                heading=column.heading or "card",
             )
 
 

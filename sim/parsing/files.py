@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown
+from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import tr, tr_in
 
 MAX_BYTES = 1_000_000
@@ -49,29 +49,34 @@ def read_bytes(path: str | Path, kind: str) -> bytes:
                     kind=tr_in("kind", kind),
                     path=quoted(path),
                 )
-                raise InputError(message, kind, str(path), [str(path).replace("\\", "/")])
+                raise InputError(message, kind, str(path), [str(path).replace("\\", "/")], code="no_such_file")
             raise (
                 unknown(kind, path, others)
                 if others
-                else InputError(tr("no {kind} {word}.", kind=tr_in("kind", kind), word=quoted(path)), kind, str(path))
+                else refusal("no_such_file", "no {kind} {word}.", kind=tr_in("kind", kind), word=quoted(path)).blaming(
+                    kind, str(path)
+                )
             )
         if not file.is_file():
-            raise InputError(tr("{path} is not a file, and a {kind} is needed", path=path, kind=tr_in("kind", kind)))
+            raise refusal(
+                "no_such_file", "{path} is not a file, and a {kind} is needed", path=path, kind=tr_in("kind", kind)
+            )
         with file.open("rb") as opened:
             content = opened.read(MAX_BYTES + 1)
     except InputError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            tr(
-                "cannot read the {kind} {path}: {error}",
-                kind=tr_in("kind", kind),
-                path=quoted(path),
-                error=getattr(error, "strerror", error),
-            )
+        raise refusal(
+            "cannot_read",
+            "cannot read the {kind} {path}: {error}",
+            kind=tr_in("kind", kind),
+            path=quoted(path),
+            error=getattr(error, "strerror", error),
         ) from None
     if len(content) > MAX_BYTES:
-        raise InputError(tr("{path} is larger than 1 MB, the limit for a {kind}", path=path, kind=tr_in("kind", kind)))
+        raise refusal(
+            "over_limit", "{path} is larger than 1 MB, the limit for a {kind}", path=path, kind=tr_in("kind", kind)
+        )
     return content
 
 
@@ -98,13 +103,12 @@ def read_text(path: str | Path, kind: str) -> str:
             line=text.partition("\0")[0].count("\n") + 1,
             kind=tr_in("kind", kind),
         )
-        raise InputError(message)
+        raise InputError(message, code="wrong_format")
     if best is None or "\0" in (text := str(best)):
-        raise InputError(
-            tr(
-                "{path} is not a text file. Save the {kind} as plain text, in UTF-8",
-                path=path,
-                kind=tr_in("kind", kind),
-            )
+        raise refusal(
+            "wrong_format",
+            "{path} is not a text file. Save the {kind} as plain text, in UTF-8",
+            path=path,
+            kind=tr_in("kind", kind),
         )
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

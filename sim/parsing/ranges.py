@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import GROUPED, Pointed, plain, read_list, read_real
@@ -30,7 +30,7 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
             name=name,
             given=quoted(given)[1:-1],
         )
-        raise InputError(message, name, given)
+        raise InputError(message, name, given, code="bad_range")
     values: list[Any] = []
     for item in split_items(given) if isinstance(given, str) else read_list(given):
         if isinstance(item, str) and _STARTS_AS_RANGE.match(text := with_colons(item)):
@@ -40,15 +40,12 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
         if len(values) > MAX_POINTS:
             raise _too_many(name, given)
     if not values or "" in values:
-        raise InputError(
-            tr(
-                "a value is missing in {name}={given}: give a list, as 1,2,5, or a range, as 1:5",
-                name=name,
-                given=quoted(given)[1:-1],
-            ),
-            name,
-            given,
-        )
+        raise refusal(
+            "bad_range",
+            "a value is missing in {name}={given}: give a list, as 1,2,5, or a range, as 1:5",
+            name=name,
+            given=quoted(given)[1:-1],
+        ).blaming(name, given)
     return values
 
 
@@ -83,45 +80,38 @@ def _as_number(item: Any) -> Any:
 
 
 def _too_many(name: str, given: Any) -> InputError:
-    return InputError(
-        tr(
-            "{name}={given} has more than {max_points:,} values, the limit: take a larger step",
-            name=name,
-            given=quoted(given)[1:-1],
-            max_points=MAX_POINTS,
-        ),
-        name,
-        given,
-    )
+    return refusal(
+        "over_limit",
+        "{name}={given} has more than {max_points:,} values, the limit: take a larger step",
+        name=name,
+        given=quoted(given)[1:-1],
+        max_points=MAX_POINTS,
+    ).blaming(name, given)
 
 
 def _range(name: str, text: str, steps: int, fractions: bool) -> list[Any]:
     words = text.split(":")
     if ends := re.fullmatch(r"([\d.]+) ?(?:[-–~]|to) ?([\d.]+)", text):
         message = tr("write the range of {name} as FIRST:LAST, as in {range}", name=name, range=":".join(ends.groups()))
-        raise InputError(message, name, text, [":".join(ends.groups())])
+        raise InputError(message, name, text, [":".join(ends.groups())], code="bad_range")
     if len(words) not in (2, 3) or any(isinstance(_as_number(word), str) for word in words):
-        raise InputError(
-            tr(
-                "cannot read the range {name}={text}: write a range as FIRST:LAST or FIRST:LAST:STEP, "
-                "such as 10:70 or 0:1:0.25",
-                name=name,
-                text=quoted(text)[1:-1],
-            ),
-            name,
-            text,
-        )
+        raise refusal(
+            "bad_range",
+            "cannot read the range {name}={text}: write a range as FIRST:LAST or FIRST:LAST:STEP, "
+            "such as 10:70 or 0:1:0.25",
+            name=name,
+            text=quoted(text)[1:-1],
+        ).blaming(name, text)
     first, last, *step = (Decimal(repr(_as_number(word))) for word in words)
     if step and step[0] <= 0:
-        raise InputError(tr("the step of the range {name}={text} must be above 0", name=name, text=text), name, text)
+        raise refusal("bad_range", "the step of the range {name}={text} must be above 0", name=name, text=text).blaming(
+            name, text
+        )
     if last < first:
         turned = ":".join([words[1], words[0], *words[2:]])
-        raise InputError(
-            tr("the range {name}={text} runs backwards: write {turned}", name=name, text=text, turned=turned),
-            name,
-            text,
-            [turned],
-        )
+        raise refusal(
+            "bad_range", "the range {name}={text} runs backwards: write {turned}", name=name, text=text, turned=turned
+        ).blaming(name, text, [turned])
     if not step and (
         "." in text or (fractions and (first, last) == (0, 1)) or first != int(first) or last != int(last)
     ):

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from montecard.sim.errors import InputError, quoted
-from montecard.sim.language import tr
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.parsing.files import read_bytes, read_text
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import written
@@ -35,8 +34,10 @@ class Cell:
 
     def saved_text(self) -> str:
         if self.is_unsaved:
-            raise InputError(
-                tr("the formula {text} has no saved value: open the file in a spreadsheet, and save it", text=self.text)
+            raise refusal(
+                "bad_cell",
+                "the formula {text} has no saved value: open the file in a spreadsheet, and save it",
+                text=self.text,
             )
         return self.text
 
@@ -49,8 +50,10 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
     """The rows that hold anything, all of one width, without comments and empty columns. It stops at `most_rows`."""
     suffix, content = PurePath(path).suffix.lower(), read_bytes(path, kind)
     if suffix in OTHER_FORMATS or content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            tr("{path} is in a format that cannot be read. Save it as .xlsx with no password, or as CSV", path=path)
+        raise refusal(
+            "wrong_format",
+            "{path} is in a format that cannot be read. Save it as .xlsx with no password, or as CSV",
+            path=path,
         )
     is_workbook = suffix in (".xlsx", ".xlsm") and content.startswith(b"PK")
     lines: list[Line] = []
@@ -60,13 +63,12 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
             continue
         number = row[min(row)].row
         if max(row) >= MAX_COLUMNS:
-            raise InputError(
-                tr(
-                    "{path}, row {number}: it has more than {max_columns:,} columns, the limit",
-                    path=path,
-                    number=number,
-                    max_columns=MAX_COLUMNS,
-                )
+            raise refusal(
+                "over_limit",
+                "{path}, row {number}: it has more than {max_columns:,} columns, the limit",
+                path=path,
+                number=number,
+                max_columns=MAX_COLUMNS,
             )
         blank = Cell("", number)
         lines.append([row.get(column, blank) for column in range(max(row) + 1)])
@@ -78,12 +80,11 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
 
 
 def _too_large(rows: int, columns: int) -> InputError:
-    return InputError(
-        tr(
-            "a table of {count:,} rows and {count2:,} columns is far larger than any game needs",
-            count=rows,
-            count2=columns,
-        )
+    return refusal(
+        "over_limit",
+        "a table of {count:,} rows and {count2:,} columns is far larger than any game needs",
+        count=rows,
+        count2=columns,
     )
 
 
@@ -115,12 +116,11 @@ def _workbook_rows(path: str, content: bytes) -> list[Row]:
             sheets[title] = list(rows.values())
     if len(sheets) > 1:
         names = ", ".join(map(quoted, sheets))
-        raise InputError(
-            tr(
-                "{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV",
-                path=path,
-                names=names,
-            )
+        raise refusal(
+            "bad_table",
+            "{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV",
+            path=path,
+            names=names,
         )
     return next(iter(sheets.values()), [])
 
@@ -135,13 +135,12 @@ def _csv_rows(path: str, kind: str) -> Iterator[Row]:
             filled = ((at, Cell(bare, done)) for at, cell in enumerate(row) if cell and (bare := _bare(cell)))
             yield dict(itertools.islice(filled, MAX_COLUMNS + 1))
     except (csv.Error, ValueError) as error:
-        raise InputError(
-            tr(
-                "{path}, row {done}: cannot be read as CSV ({error}). Check its quotes",
-                path=path,
-                done=done + 1,
-                error=error,
-            )
+        raise refusal(
+            "cannot_read",
+            "{path}, row {done}: cannot be read as CSV ({error}). Check its quotes",
+            path=path,
+            done=done + 1,
+            error=error,
         ) from None
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.japanese import as_english, in_digits
 
@@ -53,12 +53,13 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
             readings = [int(each) for each in (number, _number(value)) if each and each == int(each)]
             valid = [each for each in readings if low <= each <= high]
             fix = tr("write it with no point, as in {value}", value=(valid or readings)[0])
-            raise InputError(
-                tr("{name}={grouped} can be read in two ways: {fix}", name=name, grouped=grouped[0], fix=fix),
-                name,
-                value,
-                valid,
-            )
+            raise refusal(
+                "ambiguous_number",
+                "{name}={grouped} can be read in two ways: {fix}",
+                name=name,
+                grouped=grouped[0],
+                fix=fix,
+            ).blaming(name, value, valid)
     nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():
         message = tr(
@@ -68,7 +69,7 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
             high=high,
             value=quoted(value),
         )
-        raise InputError(message, name, value, nearest)
+        raise InputError(message, name, value, nearest, code="bad_value")
     if not low <= number <= high:
         message = tr(
             "{name}={value} is out of range: it must be from {low:,} to {high:,}",
@@ -77,7 +78,7 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
             low=low,
             high=high,
         )
-        raise InputError(message, name, value, nearest)
+        raise InputError(message, name, value, nearest, code="bad_value")
     return int(number)
 
 
@@ -89,7 +90,7 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
             message = msg("{name} must be a number from {low:g} to {high:g}, not {value}")
         else:
             message = msg("{name} must be a number, not {value}")
-        raise InputError(tr(message, name=name, low=low, high=high, value=quoted(value)), name, value)
+        raise InputError(tr(message, name=name, low=low, high=high, value=quoted(value)), name, value, code="bad_value")
     if not low <= float(number) <= high:
         message = tr(
             "{name}={value} is out of range: it must be from {low:g} to {high:g}",
@@ -98,15 +99,15 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
             low=low,
             high=high,
         )
-        raise InputError(message, name, value, [low if number < low else high])
+        raise InputError(message, name, value, [low if number < low else high], code="bad_value")
     return float(number)
 
 
 def read_switch(name: str, value: Any) -> bool:
     word = as_english(plain(value), _SWITCHES)
     if word not in _SWITCHES:
-        raise InputError(
-            tr("{name} must be true or false, not {value}", name=name, value=quoted(value)), name, value, [True, False]
+        raise refusal("bad_value", "{name} must be true or false, not {value}", name=name, value=quoted(value)).blaming(
+            name, value, [True, False]
         )
     return _SWITCHES[word]
 

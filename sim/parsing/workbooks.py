@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 import openpyxl
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from montecard.sim.errors import InputError
-from montecard.sim.language import tr
+from montecard.sim.errors import InputError, refusal
 
 MAX_BYTES, MAX_TAGS, MAX_MERGED = 20_000_000, 1_000_000, 100_000  # once it is unpacked
 
@@ -36,11 +35,10 @@ class _Parser(WorkSheetParser):
 
 
 def _too_large(path: str) -> InputError:
-    return InputError(
-        tr(
-            "{path} unpacks to far more than any table needs. Copy the table to a new file, or save it as CSV",
-            path=path,
-        )
+    return refusal(
+        "over_limit",
+        "{path} unpacks to far more than any table needs. Copy the table to a new file, or save it as CSV",
+        path=path,
     )
 
 
@@ -77,6 +75,9 @@ def visible_sheets(path: str, content: bytes) -> dict[str, Entries]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(
-            tr("{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV", path=path, error=error)
+        raise refusal(
+            "cannot_read",
+            "{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV",
+            path=path,
+            error=error,
         ) from None

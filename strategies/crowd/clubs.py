@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
@@ -35,32 +35,31 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
         line = typed.translate(NARROW).partition("#")[0].strip("\ufeff \t")
         try:
             if typed.strip("# ") == NO_FIT:
-                raise InputError(
-                    tr(
-                        "no crowd fitted the notes behind this file, so its clubs say nothing about yours. Mend the "
-                        "notes and fit again, or use crowd"
-                    )
+                raise refusal(
+                    "failed_fit",
+                    "no crowd fitted the notes behind this file, so its clubs say nothing about yours. Mend the "
+                    "notes and fit again, or use crowd",
                 )
             if (named := re.fullmatch(r"(\w+)[\s:=]+(.+)", line)) and as_english(plain(named[1]), ["game"]) == "game":
                 if not (game.is_called(named[2]) or game.home.is_called(named[2])):
-                    raise InputError(tr("these clubs play {value}, not {game}", value=named[2], game=game.name))
+                    raise refusal("wrong_game", "these clubs play {value}, not {game}", value=named[2], game=game.name)
             elif line:
                 clubs.append(_read_club(game, line))
                 if clubs[-1].get("base") != clubs[0].get("base"):
-                    raise InputError(tr("all clubs must have the same base"))
+                    raise refusal("bad_crowd", "all clubs must have the same base")
             if len(clubs) > MAX_CLUBS:
-                raise InputError(tr("more than {max_clubs:,} clubs, the limit", max_clubs=MAX_CLUBS))
+                raise refusal("over_limit", "more than {max_clubs:,} clubs, the limit", max_clubs=MAX_CLUBS)
         except InputError as error:
             raise InputError(tr("{path}, line {number}: {error}", path=path, number=number, error=error)) from None
     if not clubs:
-        raise InputError(tr("{path} has no clubs: each is a line such as person(skill=0.2:0.6)", path=path))
+        raise refusal("bad_crowd", "{path} has no clubs: each is a line such as person(skill=0.2:0.6)", path=path)
     return clubs
 
 
 def _read_club(game: Game, line: str) -> dict[str, str]:
     parts = split_plan(line)
     if as_english(plain(parts.name), [PERSON]) != PERSON or parts.layers:
-        raise InputError(tr("a club is a line such as person(skill=0.2:0.6), not {line}", line=quoted(line)))
+        raise refusal("bad_crowd", "a club is a line such as person(skill=0.2:0.6), not {line}", line=quoted(line))
     given = split_arguments(parts.arguments)
     _ranges(dials_of(game), given)
     return given

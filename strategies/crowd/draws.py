@@ -15,11 +15,10 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, real, record_at, whole
 from montecard.sim.kernel.streams import Stream, advanced, scaled, subkey
-from montecard.sim.language import tr
 from montecard.sim.model.game import BaseView, Game
 from montecard.sim.model.programs import Link, Program, ask, layered
 from montecard.strategies.contract import Overlay, Plan
@@ -177,8 +176,11 @@ class Drawn(Overlay):
         offsets, places = self.base.places(game), []
         for number, name in enumerate(self.clubs[0]):
             if name not in offsets:
-                raise InputError(
-                    tr("in {text}, {name} cannot be a range: give it one value", text=quoted(self.text), name=name)
+                raise refusal(
+                    "bad_strategy",
+                    "in {text}, {name} cannot be a range: give it one value",
+                    text=quoted(self.text),
+                    name=name,
                 )
             places += [(offset, number, self.parameters[name].item is np.int64) for offset in offsets[name]]
         header = Header()

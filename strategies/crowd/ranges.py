@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import quoted, refusal
 from montecard.sim.kernel.records import RecordField
-from montecard.sim.language import tr
 from montecard.sim.parsing.values import plain, written
 from montecard.strategies.contract import settle_params
 
@@ -76,36 +75,33 @@ def read_ranges(
         if not _is_range(word, value):
             continue
         if len(ends := _ends(value)) != 2:
-            raise InputError(
-                tr(
-                    "cannot read {word}={value}: a range is LOW:HIGH, such as 0.1:0.5",
-                    word=word,
-                    value=quoted(value)[1:-1],
-                )
+            raise refusal(
+                "bad_range",
+                "cannot read {word}={value}: a range is LOW:HIGH, such as 0.1:0.5",
+                word=word,
+                value=quoted(value)[1:-1],
             )
         settled = [settle_params(owner, fields, {word: end}) for end in ends]
         name = next(name for name in fields if plain(name) == plain(word))
         low, high = (values[name] for values in settled)
         if high < low:
-            raise InputError(
-                tr(
-                    "the range {name}={value} runs backwards: write {high}:{low}",
-                    name=name,
-                    value=value,
-                    high=written(high),
-                    low=written(low),
-                )
+            raise refusal(
+                "bad_range",
+                "the range {name}={value} runs backwards: write {high}:{low}",
+                name=name,
+                value=value,
+                high=written(high),
+                low=written(low),
             )
         whole = fields[name].item is np.int64
         if isinstance(value, Range):
             if whole and not value.whole:
-                raise InputError(
-                    tr(
-                        "{name} takes whole numbers, and {outer}={value} would give it fractions",
-                        name=name,
-                        outer=value.name,
-                        value=value,
-                    )
+                raise refusal(
+                    "bad_range",
+                    "{name} takes whole numbers, and {outer}={value} would give it fractions",
+                    name=name,
+                    outer=value.name,
+                    value=value,
                 )
             found[name] = value
         else:

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.errors import InputError
+from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.options import Names
 from montecard.sim.model.rules import Rules, find_option
@@ -160,33 +160,27 @@ def read_player_file(path: Path) -> PlayerFile:
             if header["format"] <= FORMAT:
                 return _unpacked(packed, header)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(
-            tr("cannot read the learned player {path} ({cause})", path=path, cause=error.strerror),
-            "strategy",
-            str(path),
-        ) from None
+        raise refusal(
+            "cannot_read", "cannot read the learned player {path} ({cause})", path=path, cause=error.strerror
+        ).blaming("strategy", str(path)) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         raise _damaged(path, tr("it cannot be unpacked")) from None
     except _MalformedError as error:
         raise _damaged(path, str(error)) from None
     except (LookupError, TypeError, AttributeError, ValueError):
         raise _damaged(path, tr("a part of it is missing or malformed")) from None
-    raise InputError(
-        tr(
-            "{path} is a player of format {format}, which is newer than this montecard can read. Upgrade to use it",
-            path=path,
-            format=header["format"],
-        )
+    raise refusal(
+        "newer_format",
+        "{path} is a player of format {format}, which is newer than this montecard can read. Upgrade to use it",
+        path=path,
+        format=header["format"],
     )
 
 
 def _damaged(path: Path, cause: str) -> InputError:
-    return InputError(
-        tr(
-            "{path} is damaged, or is not a learned player ({cause}). Copy it again, or learn a new one",
-            path=path,
-            cause=cause,
-        ),
-        "strategy",
-        str(path),
-    )
+    return refusal(
+        "damaged",
+        "{path} is damaged, or is not a learned player ({cause}). Copy it again, or learn a new one",
+        path=path,
+        cause=cause,
+    ).blaming("strategy", str(path))

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, unknown, within
+from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import Record, RecordField
-from montecard.sim.language import msg, tr
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.sim.model.rules import Rules
@@ -81,7 +81,9 @@ class ToTrain(Plan):
     @property
     def file(self) -> PlayerFile:
         if self.trainer is None:
-            raise InputError(tr("learned cannot be used here: make a player with montecard learn, and name its file"))
+            raise refusal(
+                "bad_strategy", "learned cannot be used here: make a player with montecard learn, and name its file"
+            )
         return self.trainer()
 
     @property
@@ -123,15 +125,11 @@ def learned_plan(given: Mapping[str, Any]) -> Plan:
 
 def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
     if not game.home.built_in:
-        raise InputError(
-            tr(
-                "only the built-in games come with a master. For {game}, name learned, which trains a player",
-                game=game.name,
-            ),
-            "strategy",
-            MASTER,
-            [LEARNED],
-        )
+        raise refusal(
+            "game_lacks_part",
+            "only the built-in games come with a master. For {game}, name learned, which trains a player",
+            game=game.name,
+        ).blaming("strategy", MASTER, [LEARNED])
     for word in (word for word in given if plain(word) not in (*Playing.layout, ADAPT)):
         raise unknown("parameter", word, [*Playing.layout, ADAPT], within(MASTER))
     adapts = all(read_switch(ADAPT, value) for word, value in given.items() if plain(word) == ADAPT)
@@ -145,7 +143,9 @@ def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> 
     file = read_player_file(path)
     if file.game["name"] not in (game.name, game.home.name):
         words = {"path": path, "theirs": quoted(file.game["name"]), "game": game.name}
-        raise InputError(tr("{path} learned the game {theirs}, and cannot play {game}", **words), "strategy", str(path))
+        raise refusal("wrong_game", "{path} learned the game {theirs}, and cannot play {game}", **words).blaming(
+            "strategy", str(path)
+        )
     return Trained(*_settled(name, Playing.layout, given), file)
 
 

@@ -27,7 +27,8 @@ def _is_unseeded(use: Use) -> bool:
 def refuse_other_luck(reach: Reach, advice: str) -> None:
     for use in filter(_is_unseeded, reach.uses):
         raise InputError(
-            f"{use.place}: the seed does not fix these random numbers, so no game could be replayed. {advice}"
+            f"{use.place}: the seed does not fix these random numbers, so no game could be replayed. {advice}",
+            code="unseeded_luck",
         )
 
 

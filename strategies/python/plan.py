@@ -62,7 +62,9 @@ class Code:
         try:
             return _code_from_pickle, (pickled_with(self.function, self.reach.homes | self._hinted),)
         except Exception as error:
-            raise InputError(f"{self.function.__name__} uses something that cannot be sent ({error})") from None
+            raise InputError(
+                f"{self.function.__name__} uses something that cannot be sent ({error})", code="not_compiled"
+            ) from None
 
     @property
     def _hinted(self) -> set[str]:
@@ -174,11 +176,12 @@ class PythonPlan(Plan):
             if mistake := failures.misspelt(reach, (game.view, signature.memory), error) or failures.shared_state(
                 reach, error
             ):
-                raise InputError(mistake) from None
+                raise InputError(mistake, code="bad_strategy") from None
             how = f'"uncompiled {self.text}"' if self.code.sources else "montecard.strategy.uncompiled(the function)"
             raise InputError(
                 f"{self.text} cannot be compiled: {failures.not_compiled(reach, error, place_of(function))}\n"
-                f"To run it as plain Python, far more slowly but with the same results, name it as {how}"
+                f"To run it as plain Python, far more slowly but with the same results, name it as {how}",
+                code="not_compiled",
             ) from None
 
     def _plain(self, game: Game, found: list[str] | None = None) -> Program:
@@ -217,7 +220,8 @@ def function_plan(value: Callable[..., Any]) -> PythonPlan:
     function, given, is_plain = _unwrapped(value)
     if not isinstance(function, FunctionType):
         raise InputError(
-            f"a Python strategy is a plain function, or a functools.partial of one with keywords, not {quoted(value)}"
+            f"a Python strategy is a plain function, or a functools.partial of one with keywords, not {quoted(value)}",
+            code="bad_strategy",
         )
     return _plan(function.__name__, Code(function), given, {}, is_plain)
 
@@ -246,5 +250,7 @@ def _only_strategy(module: ModuleType, path: Path) -> str:
     names = [name for name in functions if name not in called and not name.startswith("_")]
     if len(names) != 1:
         choices = f"Choose from: {', '.join(names or functions)}." if functions else "It defines none."
-        raise InputError(f"name a function of {path} after a colon, as in {path}:careful. {choices}")
+        raise InputError(
+            f"name a function of {path} after a colon, as in {path}:careful. {choices}", code="bad_strategy"
+        )
     return names[0]

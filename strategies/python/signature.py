@@ -82,4 +82,4 @@ def _memory(function: Callable[..., Any]) -> type[Record]:
 
 
 def _refusal(function: Callable[..., Any], why: str) -> InputError:
-    return InputError(f"{place_of(function)}: {function.__name__} cannot be a strategy: {why}")
+    return InputError(f"{place_of(function)}: {function.__name__} cannot be a strategy: {why}", code="bad_strategy")

@@ -116,13 +116,16 @@ def check_words(game: Game, reach: Reach) -> None:
     ):
         raise InputError(
             f"{found[0].place}: these are the words of {found[0].owner._game.name}, and the game is {game.name}. "
-            f'Write words("{game.spec}")'
+            f'Write words("{game.spec}")',
+            code="bad_strategy",
         )
     for use in found:
         if callable(use.value) and _OPERATION.match(use.then):
             feature = features_of(use.owner._game).get(use.name)
             arguments = "view, move" if feature and feature.actions else "view"
-            raise InputError(f"{use.place}: {use.name} is a function: write {use.name}({arguments})")
+            raise InputError(
+                f"{use.place}: {use.name} is a function: write {use.name}({arguments})", code="bad_strategy"
+            )
 
 
 def words(game: str | Game) -> Words:

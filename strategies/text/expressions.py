@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
-from montecard.sim.errors import InputError
+from montecard.sim.errors import refusal
 from montecard.sim.language import tr
 from montecard.strategies.text.tokens import END, Tokens, number_in
 
@@ -75,7 +75,7 @@ def _depth(node: Node) -> int:
 
 def _check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise InputError(tr("the expression is more than {max_depth} deep, the limit", max_depth=MAX_DEPTH))
+        raise refusal("over_limit", "the expression is more than {max_depth} deep, the limit", max_depth=MAX_DEPTH)
 
 
 class _Parser:

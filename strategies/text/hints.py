@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 
-from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.errors import InputError, quoted, refusal, suggestion
 from montecard.sim.language import joined, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import Fact, Feature
@@ -66,7 +66,7 @@ def _ways_to_split(game: Game, word: str) -> Iterator[str]:
 
 def _unknown(kind: str, word: str, start: str, near: str | None, choices: Collection[str]) -> InputError:
     hint = tr('Did you mean "{near}"?', near=near) if near else suggestion("", choices)
-    return InputError(joined(start, hint), kind, word, [near] if near else choices)
+    return InputError(joined(start, hint), kind, word, [near] if near else choices, code="bad_text_rule")
 
 
 def _about_a_seat(game: Game, action: str, who: str) -> str:
@@ -85,20 +85,29 @@ def no_feature(game: Game, action: str, word: str, params: Collection[str]) -> I
     meanings, start = _meanings(game, action), tr("no feature {word} in {game}.", word=quoted(word), game=game.name)
     near = next(_ways_to_split(game, word), None) or _meant(word, [*features_of(game), *meanings, *params])
     if (who := _meant(word, seats_of(game))) and (who == word or not near):
-        return InputError(_about_a_seat(game, action, who), "feature", word)
+        return InputError(_about_a_seat(game, action, who), "feature", word, code="bad_text_rule")
     stem = re.compile(rf"\b{re.escape(word.replace('_', ' ').removesuffix('s'))}", re.IGNORECASE)
     spoken = [each for each, doc in meanings.items() if stem.search(f"{each} {doc}".replace("_", " "))]
     if near or not spoken or len(word) < 3:
         return _unknown("feature", word, start, near, [*params, *meanings])
     listed = "; ".join(f"{each} ({tr(meanings[each])})" for each in spoken[:MOST_MEANINGS])
-    return InputError(joined(start, tr("These speak of it: {features}.", features=listed)), "feature", word, spoken)
+    return InputError(
+        joined(start, tr("These speak of it: {features}.", features=listed)),
+        "feature",
+        word,
+        spoken,
+        code="bad_text_rule",
+    )
 
 
 def no_seat_word(game: Game, who: str, fact: str) -> InputError:
     seats, facts, typed = seats_of(game), facts_of(game), quoted(f"{who}.{fact}")
     if not seats:
-        return InputError(
-            tr("{game} lists no facts about seats, so a rule cannot say {word}", game=game.name, word=typed)
+        return refusal(
+            "game_lacks_part",
+            "{game} lists no facts about seats, so a rule cannot say {word}",
+            game=game.name,
+            word=typed,
         )
     if who not in seats:
         start = tr("no seat {word} in {game}.", word=quoted(who), game=game.name)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.errors import InputError, PlayError, quoted
+from montecard.sim.errors import InputError, PlayError, quoted, refusal
 from montecard.sim.kernel.records import WORD, RecordField, address_of, record_at
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -33,12 +33,11 @@ class TextPlan(Plan):
     def __post_init__(self) -> None:
         check_numbers(self.script, self.values)
         if self.rule_count > MAX_RULES:
-            raise InputError(
-                tr(
-                    "{text} and its base have more than {max_rules} rules, the limit",
-                    text=quoted(self.text),
-                    max_rules=MAX_RULES,
-                )
+            raise refusal(
+                "over_limit",
+                "{text} and its base have more than {max_rules} rules, the limit",
+                text=quoted(self.text),
+                max_rules=MAX_RULES,
             )
 
     @property
@@ -133,7 +132,9 @@ def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[i
         for rule, _ in added:
             if rule.condition and not can_hold(game, rule.condition):
                 with blaming(rule.line):
-                    raise InputError(tr("this rule can never apply, since its condition is false whatever the cards"))
+                    raise refusal(
+                        "never_applies", "this rule can never apply, since its condition is false whatever the cards"
+                    )
         is_layer = isinstance(own, TextPlan) and own.base.identity == other.identity
         is_live = (not rule.condition or can_hold(game, rule.condition, values, counts) for rule, values in added)
         if added and is_layer and not any(is_live):
@@ -142,7 +143,7 @@ def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[i
                 rule, values = added[0]
                 if rule.condition and not can_hold(game, rule.condition, values):
                     message = tr("this rule can never apply with these values of its parameters")
-                raise InputError(message)
+                raise InputError(message, code="never_applies")
 
 
 def _counter_names(rules: tuple[TextRule, ...], base: Program) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from montecard.sim.errors import InputError, near, quoted, suggestion, unknown, within
+from montecard.sim.errors import InputError, near, quoted, refusal, suggestion, unknown, within
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
@@ -86,14 +86,14 @@ def blaming(line: Line) -> Iterator[None]:
 def read_script(game: Game, text: str, file: str | None = None) -> Script:
     """The rules in a file or, with no file, those that follow `but`."""
     if text.startswith("{\\rtf"):
-        raise InputError(tr("{file} is rich text (RTF): save it as plain text", file=file or quoted(text)))
+        raise refusal("wrong_format", "{file} is rich text (RTF): save it as plain text", file=file or quoted(text))
     extends, param_lines, rule_lines = _sorted_lines(text, file)
     params: dict[str, RecordField] = {}
     for line in param_lines:
         with blaming(line):
             name, field = _read_param(game, Tokens(line.text))
             if name in params:
-                raise InputError(tr("there is already a parameter {name}", name=quoted(name)))
+                raise refusal("given_twice", "there is already a parameter {name}", name=quoted(name))
             params[name] = field
     rules: list[TextRule] = []
     for line in rule_lines:
@@ -101,7 +101,9 @@ def read_script(game: Game, text: str, file: str | None = None) -> Script:
             rules += _read_rule(game, line, params)
     if not rules and not extends:
         start = tr("{file} has no rules.", file=file) if file else tr('no rule follows "but".')
-        raise InputError(joined(start, tr('A rule reads "ACTION when CONDITION".'), _the_actions(game)))
+        raise InputError(
+            joined(start, tr('A rule reads "ACTION when CONDITION".'), _the_actions(game)), code="bad_text_rule"
+        )
     return Script(extends, params, tuple(rules), tuple(line.text for line in (*param_lines, *rule_lines)))
 
 
@@ -129,18 +131,20 @@ def _sorted_lines(text: str, file: str | None) -> tuple[Line | None, list[Line],
         if match := _EXTENDS.match(line.text.translate(NARROW)):
             with blaming(line):
                 if extends:
-                    raise InputError(tr("a strategy has one base, and that is the one in {place}", place=extends.place))
+                    raise refusal(
+                        "bad_text_rule", "a strategy has one base, and that is the one in {place}", place=extends.place
+                    )
                 if not file:
-                    raise InputError(tr('a strategy has one base, and that is the name before "but"'))
+                    raise refusal("bad_text_rule", 'a strategy has one base, and that is the name before "but"')
             extends = replace(line, text=line.text[match.end() :].strip())
             continue
         statement = tidy(line.text)
         (params if statement.partition(" ")[0] == "param" else rules).append(replace(line, text=statement))
         with blaming(line):
             if len(rules) > MAX_RULES:
-                raise InputError(tr("more than {most} rules, the limit for a strategy", most=MAX_RULES))
+                raise refusal("over_limit", "more than {most} rules, the limit for a strategy", most=MAX_RULES)
             if len(params) > MAX_PARAMS:
-                raise InputError(tr("more than {most} parameters, the limit for a strategy", most=MAX_PARAMS))
+                raise refusal("over_limit", "more than {most} parameters, the limit for a strategy", most=MAX_PARAMS)
     return extends, params, rules
 
 
@@ -161,14 +165,13 @@ def _read_param(game: Game, tokens: Tokens) -> tuple[str, RecordField]:
         high = _take_constant(game, tokens)
     _check_end(tokens, ["from"])
     if not low <= default <= high:
-        raise InputError(
-            tr(
-                "{name}={default:g} is out of range: it must be from {low:g} to {high:g}",
-                name=name,
-                default=default,
-                low=low,
-                high=high,
-            )
+        raise refusal(
+            "bad_text_rule",
+            "{name}={default:g} is out of range: it must be from {low:g} to {high:g}",
+            name=name,
+            default=default,
+            low=low,
+            high=high,
         )
     return name, RecordField(np.float64, None, "", default, low, high)
 
@@ -177,7 +180,7 @@ def _take_constant(game: Game, tokens: Tokens) -> float:
     tree = take_expression(tokens, (*KEYWORDS, "from", "to"))
     for node in tree.walk():
         if node.kind in ("word", "quote", "call") and node.value not in TRUTHS:
-            raise InputError(tr("a parameter needs a plain number, not {value}", value=quoted(node.value)))
+            raise refusal("bad_text_rule", "a parameter needs a plain number, not {value}", value=quoted(node.value))
     return _fixed_value(Scope(game, "", ()).settle(tree), {}) or 0.0
 
 
@@ -194,18 +197,20 @@ def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> lis
     condition = take_expression(tokens, KEYWORDS) if tokens.skip("when") else None
     preference = take_expression(tokens, KEYWORDS) if tokens.skip("prefer") else None
     if never and preference:
-        raise InputError(tr('a "never" rule chooses no move, so it takes no "prefer"'))
+        raise refusal("bad_text_rule", 'a "never" rule chooses no move, so it takes no "prefer"')
     if preference and tokens.next.text in ("prefer", "then", ","):
-        raise InputError(tr('a rule prefers one number. To go by x first and then by y, write "prefer 100 * x + y"'))
+        raise refusal(
+            "bad_text_rule", 'a rule prefers one number. To go by x first and then by y, write "prefer 100 * x + y"'
+        )
     if tokens.next.text in _INSTEAD:
         _check_end(tokens, [])
     condition, preference = condition and scope.condition(condition), preference and scope.preference(preference)
     if preference and tokens.next.text in ("when", "only"):
-        raise InputError(tr('"prefer" comes last: ACTION when CONDITION prefer NUMBER'))
+        raise refusal("bad_text_rule", '"prefer" comes last: ACTION when CONDITION prefer NUMBER')
     starts = [] if condition or preference else ["when"] if never else ["when", "only when"]
     _check_end(tokens, starts + ["and", "or"] * bool(condition) + ["prefer"] * (not never and not preference))
     if condition and (words := out_of_range(game, condition)):
-        raise InputError(tr("this rule can never apply, since {reason}", reason=_range_of(game, words[0])))
+        raise refusal("never_applies", "this rule can never apply, since {reason}", reason=_range_of(game, words[0]))
     rule = TextRule(line, line.text, action, never, condition, preference)
     return [rule, TextRule(line, f"{line.text} (otherwise never)", action, never=True)] if only else [rule]
 
@@ -225,7 +230,7 @@ def _check_object(game: Game, tokens: Tokens, action: str, start: str) -> None:
     words = words[1:] if words[:1] in (["a"], ["an"], ["the"], ["my"], ["your"]) else words
     if words and words[0] not in KEYWORDS and (condition := condition_for(game, action, words[0])):
         rule = f"{start} when {condition}" + " and ..." * ("when" in words)
-        raise InputError(tr('say which moves with "when": write "{rule}"', rule=rule))
+        raise refusal("bad_text_rule", 'say which moves with "when": write "{rule}"', rule=rule)
 
 
 def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField]) -> None:
@@ -236,9 +241,11 @@ def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField])
         is_difference = gap == "-" and (first in features or first in params)
         if f"{first}_{second}" in features and first not in (*actions_of(game), *KEYWORDS) and not is_difference:
             typed, word = first + gap + second, f"{first}_{second}"
-            raise InputError(tr('write "{typed}" as one word: {word}', typed=typed, word=word))
+            raise refusal("bad_text_rule", 'write "{typed}" as one word: {word}', typed=typed, word=word)
         if gap == " " and first in seats_of(game) and second in facts_of(game) and first not in actions_of(game):
-            raise InputError(tr('write "{first} {second}" with a point: {first}.{second}', first=first, second=second))
+            raise refusal(
+                "bad_text_rule", 'write "{first} {second}" with a point: {first}.{second}', first=first, second=second
+            )
 
 
 def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
@@ -246,15 +253,19 @@ def _take_action(game: Game, tokens: Tokens, never: bool) -> str:
     if word in actions:
         return tokens.take().text
     if word in _CARRIED_OVER and not never:
-        raise InputError(
-            tr('a rule cannot start with "{word}": keep each rule on one line, with its action first', word=word)
+        raise refusal(
+            "bad_text_rule",
+            'a rule cannot start with "{word}": keep each rule on one line, with its action first',
+            word=word,
         )
     if word in ("always", "only") and not never:
-        raise InputError(
-            tr('the action comes first: write "ACTION{only} when CONDITION"', only=" only" * (word == "only"))
+        raise refusal(
+            "bad_text_rule",
+            'the action comes first: write "ACTION{only} when CONDITION"',
+            only=" only" * (word == "only"),
         )
     if tokens.next.kind != "word" or word in (*KEYWORDS, *_INSTEAD):
-        raise InputError(joined(str(tokens.missing(tr("an action"))), _the_actions(game)))
+        raise InputError(joined(str(tokens.missing(tr("an action"))), _the_actions(game)), code="bad_text_rule")
     starts = [] if never else near(word, ["never", "extends", "param"])
     raise unknown("action", word, [*actions, *starts], within(game.name))
 
@@ -271,7 +282,9 @@ def _check_end(tokens: Tokens, valid: list[str]) -> None:
         hint = suggestion(word, valid)
     else:
         hint = tr("A bracket was never opened.") if word == ")" else tr("Is a word or a sign missing before it?")
-    raise InputError(tr("did not expect {word} {after}. {hint}", word=quoted(word), after=tokens.after, hint=hint))
+    raise refusal(
+        "bad_text_rule", "did not expect {word} {after}. {hint}", word=quoted(word), after=tokens.after, hint=hint
+    )
 
 
 def check_numbers(script: Script, values: Mapping[str, float]) -> None:
@@ -288,10 +301,10 @@ def _fixed_value(node: Node, values: Mapping[str, float]) -> float | None:
         return None if node.kind == "feature" else values[node.value] if node.kind == "param" else node.value
     parts = [_fixed_value(part, values) for part in node.parts]
     if node.kind == "arithmetic" and ("/", 0) in zip(node.value, parts[1:], strict=True):
-        raise InputError(tr("this divides by zero"))
+        raise refusal("bad_text_rule", "this divides by zero")
     if node[:2] == ("call", "chance"):
         if parts[0] is not None and not 0 <= parts[0] <= 1:
-            raise InputError(tr("a chance is from 0 to 1 (or 0% to 100%), not {parts:g}", parts=parts[0]))
+            raise refusal("bad_text_rule", "a chance is from 0 to 1 (or 0% to 100%), not {parts:g}", parts=parts[0])
         return None
     numbers = tuple(Node("number", part) for part in parts)
     return None if None in parts else evaluate(Node(node.kind, node.value, numbers), lambda leaf: 0)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from montecard.sim.errors import InputError, quoted, suggestion, unknown
+from montecard.sim.errors import InputError, quoted, refusal, suggestion, unknown
 from montecard.sim.language import joined, msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import FieldFeature
@@ -37,8 +37,10 @@ class Scope:
         if node.kind == "call":
             _check_call(node)
         if node.kind in ("and", "or") and any(part.kind == "number" for part in node.parts):
-            raise InputError(
-                tr('each side of "{kind}" must be a whole condition, as in "x == 3 or x == 4"', kind=node.kind)
+            raise refusal(
+                "bad_text_rule",
+                'each side of "{kind}" must be a whole condition, as in "x == 3 or x == 4"',
+                kind=node.kind,
             )
         if node.kind == "compare":
             return node._replace(parts=tuple(self._side(node.parts, place) for place in range(len(node.parts))))
@@ -51,7 +53,7 @@ class Scope:
         if settled.kind == "number" and settled.value not in (0, 1):
             example = f"chance({settled.value if 0 < settled.value < 1 else 0.3:g})"
             message = msg("the number {number:g} is not a condition: write {example} or a comparison")
-            raise InputError(tr(message, number=settled.value, example=example))
+            raise InputError(tr(message, number=settled.value, example=example), code="bad_text_rule")
         if settled.kind == "feature":
             self._require_yes_or_no(settled.value)
         return settled
@@ -71,34 +73,31 @@ class Scope:
         else:
             return settled
         advice = advice if own else tr('Leave "prefer" out.')
-        raise InputError(
-            tr(
-                "{what} is the same for every move, so it cannot say which to prefer. {advice}",
-                what=what,
-                advice=advice,
-            )
+        raise refusal(
+            "bad_text_rule",
+            "{what} is the same for every move, so it cannot say which to prefer. {advice}",
+            what=what,
+            advice=advice,
         )
 
     def _require_yes_or_no(self, word: str) -> None:
         feature = features_of(self.game)[word]
         if labels := labels_of(self.game).get(word):
-            raise InputError(
-                tr(
-                    '{word} is one of {labels}: write a test such as "{word} == {label}"',
-                    word=word,
-                    labels=", ".join(labels),
-                    label=min(labels),
-                )
+            raise refusal(
+                "bad_text_rule",
+                '{word} is one of {labels}: write a test such as "{word} == {label}"',
+                word=word,
+                labels=", ".join(labels),
+                label=min(labels),
             )
         # Only the words of a game's own features tell, and a user's game need not keep to them.
         if self.game.built_in and not feature.is_yes_or_no:
-            raise InputError(
-                tr(
-                    "{word} is a number, not true or false: compare it with one, as "
-                    'in "{word} == 2" or "{word} > 0". ({word}: {doc})',
-                    word=word,
-                    doc=tr(feature.doc),
-                )
+            raise refusal(
+                "bad_text_rule",
+                "{word} is a number, not true or false: compare it with one, as "
+                'in "{word} == 2" or "{word} > 0". ({word}: {doc})',
+                word=word,
+                doc=tr(feature.doc),
             )
 
     def _side(self, sides: tuple[Node, ...], place: int) -> Node:
@@ -131,34 +130,36 @@ class Scope:
         if "." in word:
             return self._about_seat(word, FIRST)
         if word in FUNCTIONS:
-            raise InputError(
-                tr(
-                    "{word} needs brackets, as in {word}({arguments})",
-                    word=word,
-                    arguments="a, b" if word in ("min", "max") else "0.5",
-                )
+            raise refusal(
+                "bad_text_rule",
+                "{word} needs brackets, as in {word}({arguments})",
+                word=word,
+                arguments="a, b" if word in ("min", "max") else "0.5",
             )
         for name, values in labels_of(self.game).items():
             if word in values:
-                raise InputError(tr('{word} is a value of {name}: write "{name} == {word}"', word=word, name=name))
+                raise refusal(
+                    "bad_text_rule", '{word} is a value of {name}: write "{name} == {word}"', word=word, name=name
+                )
         if word in facts_of(self.game):
             return self._about_seat(seat_word(ME, word), FIRST)
         if word in _EXTREMES:
-            raise InputError(
-                tr('did not expect "{word}": "prefer x" takes the highest x, and "prefer -x" the lowest', word=word)
+            raise refusal(
+                "bad_text_rule",
+                'did not expect "{word}": "prefer x" takes the highest x, and "prefer -x" the lowest',
+                word=word,
             )
         raise no_feature(self.game, self.action, word, self.params)
 
     def _require_action(self, word: str, actions: Collection[str]) -> None:
         about = [word_for(action) for action in actions]
         if about and self.action not in about:
-            raise InputError(
-                tr(
-                    "{word} is a feature of {about}, so a rule for {action} cannot use it",
-                    word=word,
-                    about=", ".join(about),
-                    action=self.action,
-                )
+            raise refusal(
+                "bad_text_rule",
+                "{word} is a feature of {about}, so a rule for {action} cannot use it",
+                word=word,
+                about=", ".join(about),
+                action=self.action,
             )
 
     def _about_seat(self, word: str, way: int) -> Node:
@@ -168,14 +169,13 @@ class Scope:
             raise no_seat_word(self.game, who, fact)
         if seats[who].several and way == FIRST:
             one, other = ("any", "all") if facts[fact].is_yes_or_no else ("max", "min")
-            raise InputError(
-                tr(
-                    "{who} are several seats: write {one}({who}.{fact}) or {other}({who}.{fact})",
-                    who=who,
-                    one=one,
-                    fact=fact,
-                    other=other,
-                )
+            raise refusal(
+                "bad_text_rule",
+                "{who} are several seats: write {one}({who}.{fact}) or {other}({who}.{fact})",
+                who=who,
+                one=one,
+                fact=fact,
+                other=other,
             )
         self._require_action(who, seats[who].actions)
         self._require_action(fact, facts[fact].actions)
@@ -191,12 +191,11 @@ class Scope:
             if not is_logic or features_of(self.game)[settled.value].is_yes_or_no:
                 return settled
         if is_logic and seats_of(self.game):
-            raise InputError(
-                tr(
-                    "{function} takes one fact that is 1 or 0, about several seats. For a number, "
-                    'compare its highest or lowest, as in "max(others.offset) > 2"',
-                    function=node.value,
-                )
+            raise refusal(
+                "bad_text_rule",
+                "{function} takes one fact that is 1 or 0, about several seats. For a number, "
+                'compare its highest or lowest, as in "max(others.offset) > 2"',
+                function=node.value,
             )
         return None
 
@@ -218,21 +217,20 @@ def _check_call(call: Node) -> None:
     if name not in FUNCTIONS:
         raise unknown("function", name, FUNCTIONS)
     if name in ("min", "max") and count < 2:
-        raise InputError(tr("{name} takes two or more numbers, with commas between them", name=name))
+        raise refusal("bad_text_rule", "{name} takes two or more numbers, with commas between them", name=name)
     if name in ("abs", "chance") and count > 1:
-        raise InputError(
-            tr(
-                "{name} takes one number, not {count}. A fraction is written with a point, as in 0.5",
-                name=name,
-                count=count,
-            )
+        raise refusal(
+            "bad_text_rule",
+            "{name} takes one number, not {count}. A fraction is written with a point, as in 0.5",
+            name=name,
+            count=count,
         )
 
 
 def check_param_name(game: Game, name: str) -> None:
     """A parameter hides seats, facts, the view's fields and late features, so that new ones break no file."""
     if "." in name:
-        raise InputError(tr("the name of a parameter has no point in it, and {name} has", name=quoted(name)))
+        raise refusal("bad_text_rule", "the name of a parameter has no point in it, and {name} has", name=quoted(name))
     taken: dict[str, Collection[str]] = {
         tr("a word of the language"): (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
         tr("a feature of {game}", game=game.name): [
@@ -244,4 +242,6 @@ def check_param_name(game: Game, name: str) -> None:
     }
     for what, words in taken.items():
         if name in words:
-            raise InputError(tr("{name} is {what}: give the parameter another name", name=quoted(name), what=what))
+            raise refusal(
+                "bad_text_rule", "{name} is {what}: give the parameter another name", name=quoted(name), what=what
+            )

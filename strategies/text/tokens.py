@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from montecard.sim.errors import InputError, quoted
+from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
 
 MAX_TOKENS = 1000
@@ -64,12 +64,11 @@ def tidy(text: str) -> str:
 def number_in(token: Token) -> float:
     value = float(token.text.removesuffix("%")) / (100 if token.text.endswith("%") else 1)
     if value > LARGEST_NUMBER:
-        raise InputError(
-            tr(
-                "the number {text} is too large: the limit is {largest_number:g}",
-                text=quoted(token.text),
-                largest_number=LARGEST_NUMBER,
-            )
+        raise refusal(
+            "over_limit",
+            "the number {text} is too large: the limit is {largest_number:g}",
+            text=quoted(token.text),
+            largest_number=LARGEST_NUMBER,
         )
     return value
 
@@ -85,19 +84,17 @@ class Tokens:
             if kind == "other":
                 hint = _HINTS.get(match[kind], msg("the signs are + - * / < <= > >= == != and brackets"))
                 if not match[kind].isprintable():
-                    raise InputError(
-                        tr(
-                            "cannot read the invisible character U+{code:04X}: type the line again",
-                            code=ord(match[kind]),
-                        )
+                    raise refusal(
+                        "bad_text_rule",
+                        "cannot read the invisible character U+{code:04X}: type the line again",
+                        code=ord(match[kind]),
                     )
-                raise InputError(tr("cannot read {sign}: {hint}", sign=quoted(match[kind]), hint=tr(hint)))
+                raise refusal("bad_text_rule", "cannot read {sign}: {hint}", sign=quoted(match[kind]), hint=tr(hint))
             if len(self._tokens) == MAX_TOKENS:
-                raise InputError(
-                    tr(
-                        "more than {max_tokens:,} words, numbers and signs, the limit for one line",
-                        max_tokens=MAX_TOKENS,
-                    )
+                raise refusal(
+                    "over_limit",
+                    "more than {max_tokens:,} words, numbers and signs, the limit for one line",
+                    max_tokens=MAX_TOKENS,
                 )
             self._tokens.append(Token(kind, _SPELLINGS.get(match[kind], match[kind])))
 
@@ -128,5 +125,7 @@ class Tokens:
     def missing(self, wanted: str) -> InputError:
         values = {"wanted": wanted, "after": self.after}
         if self.next is END:
-            return InputError(tr("expected {wanted} {after}, but the line ends.", **values))
-        return InputError(tr("expected {wanted} {after}, but found {word}.", **values, word=quoted(self.next.text)))
+            return refusal("bad_text_rule", "expected {wanted} {after}, but the line ends.", **values)
+        return refusal(
+            "bad_text_rule", "expected {wanted} {after}, but found {word}.", **values, word=quoted(self.next.text)
+        )

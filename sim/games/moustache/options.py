@@ -14,8 +14,7 @@ from montecard.sim.games.moustache.objectives import (
     WHITE,
 )
 from montecard.sim.games.moustache.state import ROUNDS, State
-from montecard.sim.kit import Choice, Figures, InputError, Names, Switch, Whole
-from montecard.sim.language import tr
+from montecard.sim.kit import Choice, Figures, Names, Switch, Whole, refusal
 
 HAND_SIZES = {3: 12, 4: 10, 5: 8, 6: 7}
 JOKERS_EACH = {3: 3, 4: 0, 5: 1, 6: 0}
@@ -52,14 +51,13 @@ def _printed_stars(stars: Sequence[int], chameleons: bool) -> Sequence[int]:
     if len(stars) == NUMBERS:
         return (list(stars) * JOKER)[:animals]
     if len(stars) < animals:
-        raise InputError(
-            tr(
-                "stars has {count} numbers and none for the chameleons: with chameleons=true, give {animals} "
-                "(the chameleons last), or {numbers} that hold for every colour",
-                count=len(stars),
-                animals=animals,
-                numbers=NUMBERS,
-            )
+        raise refusal(
+            "rules_do_not_fit",
+            "stars has {count} numbers and none for the chameleons: with chameleons=true, give {animals} "
+            "(the chameleons last), or {numbers} that hold for every colour",
+            count=len(stars),
+            animals=animals,
+            numbers=NUMBERS,
         )
     return stars[:animals]
 
@@ -85,7 +83,9 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
         rules.objective_count = min(rules.objective_count, len(options["objectives"]))
         for place, name in enumerate(options["objectives"][: rules.objective_count]):
             if ABOUT_CHAMELEONS >> NAMES.index(name) & 1 and not chameleons:
-                raise InputError(
-                    tr("the objective {name} does nothing without chameleons: set chameleons=true", name=name)
+                raise refusal(
+                    "rules_do_not_fit",
+                    "the objective {name} does nothing without chameleons: set chameleons=true",
+                    name=name,
                 )
             rules.fixed_objectives[place] = NAMES.index(name)

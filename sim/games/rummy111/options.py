@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from montecard.sim.games.rummy111.state import CARDS, HIGHEST, LOWEST, MAX_HAND, SLOTS, State
-from montecard.sim.kit import Choice, Figures, Handicap, InputError, Whole
-from montecard.sim.language import tr
+from montecard.sim.kit import Choice, Figures, Handicap, Whole, refusal
 
 STEP_LIMIT = 1_000_000
 MOST_DECISIONS_A_TURN = 4  # refresh, take, place, play on
@@ -46,16 +45,15 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
 
 def _check_deal(sizes: Sequence[int], option: str) -> None:
     if sum(sizes) > CARDS - SLOTS:
-        raise InputError(
-            tr(
-                "{option} deals {sizes} cards to {count} players, and only {cards} are left beside the market: "
-                "that is {cards2} each at most",
-                option=option,
-                sizes=sum(sizes),
-                count=len(sizes),
-                cards=CARDS - SLOTS,
-                cards2=(CARDS - SLOTS) // len(sizes),
-            )
+        raise refusal(
+            "rules_do_not_fit",
+            "{option} deals {sizes} cards to {count} players, and only {cards} are left beside the market: "
+            "that is {cards2} each at most",
+            option=option,
+            sizes=sum(sizes),
+            count=len(sizes),
+            cards=CARDS - SLOTS,
+            cards2=(CARDS - SLOTS) // len(sizes),
         )
 
 
@@ -63,14 +61,13 @@ def _check_length(players: int, target: int, max_turns: int, fewest_clowns: int)
     most_rounds = math.ceil(target / (SHORTEST_RUN * fewest_clowns))
     most_turns = STEP_LIMIT // (most_rounds * players * MOST_DECISIONS_A_TURN)
     if max_turns > most_turns:
-        raise InputError(
-            tr(
-                "max_turns={max_turns} with target={target} could take {players} players past {step_limit:,} "
-                "decisions, the limit for a game: lower target, or set max_turns to {most_turns} at most",
-                max_turns=max_turns,
-                target=target,
-                players=players,
-                step_limit=STEP_LIMIT,
-                most_turns=most_turns,
-            )
+        raise refusal(
+            "rules_do_not_fit",
+            "max_turns={max_turns} with target={target} could take {players} players past {step_limit:,} "
+            "decisions, the limit for a game: lower target, or set max_turns to {most_turns} at most",
+            max_turns=max_turns,
+            target=target,
+            players=players,
+            step_limit=STEP_LIMIT,
+            most_turns=most_turns,
         )

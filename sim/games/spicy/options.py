@@ -20,8 +20,7 @@ from montecard.sim.games.spicy.cards import (
     spice_of,
 )
 from montecard.sim.games.spicy.state import MAX_CARDS, MAX_COPIES, MAX_WILDS, NOBODY, Rules, State, View
-from montecard.sim.kit import Choice, InputError, Switch, Whole
-from montecard.sim.language import tr
+from montecard.sim.kit import Choice, Switch, Whole, refusal
 
 OPTIONS = (
     Whole(
@@ -105,25 +104,23 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
     deck = full_deck(rules)
     draw_pile = len(deck) - view.players * rules.hand_size
     if draw_pile < 1:
-        raise InputError(
-            tr(
-                "a deck of {count} cards cannot deal hand_size={hand_size} to {players} players and leave a draw "
-                "pile: hand_size can be at most {count2}",
-                count=len(deck),
-                hand_size=rules.hand_size,
-                players=view.players,
-                count2=(len(deck) - 1) // view.players,
-            )
+        raise refusal(
+            "rules_do_not_fit",
+            "a deck of {count} cards cannot deal hand_size={hand_size} to {players} players and leave a draw "
+            "pile: hand_size can be at most {count2}",
+            count=len(deck),
+            hand_size=rules.hand_size,
+            players=view.players,
+            count2=(len(deck) - 1) // view.players,
         )
     if rules.end_depth > draw_pile:
-        raise InputError(
-            tr(
-                "end_depth={end_depth} is deeper than the draw pile, which has {draw_pile} cards with {players} "
-                "players: set end_depth from 1 to {draw_pile}",
-                end_depth=rules.end_depth,
-                draw_pile=draw_pile,
-                players=view.players,
-            )
+        raise refusal(
+            "rules_do_not_fit",
+            "end_depth={end_depth} is deeper than the draw pile, which has {draw_pile} cards with {players} "
+            "players: set end_depth from 1 to {draw_pile}",
+            end_depth=rules.end_depth,
+            draw_pile=draw_pile,
+            players=view.players,
         )
     rules.deck_size = len(deck)
     rules.ask_orders = math.factorial(view.players - 1) if options["challenge_order"] == "random" else 1

@@ -9,8 +9,8 @@ from montecard.sim.games.cheese.moves import may_draw, may_place
 from montecard.sim.games.cheese.notation.record import NAMES, check_own, check_shown, read_laid
 from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUE, PICKING, State, View
-from montecard.sim.kit import InputError, has_bit
-from montecard.sim.language import tr, tr_in
+from montecard.sim.kit import has_bit, refusal
+from montecard.sim.language import tr_in
 from montecard.sim.notation import Sheet, is_none, read_cards, read_items, read_whole
 
 KEYS = ("hand", "cheeses", "queue N", "decide", "at")
@@ -39,7 +39,10 @@ def _read_queues(sheet: Sheet, view: View) -> Queues:
             if not match or (match[1] not in (*sheet.document.names, "左の人", "右の人") and "の" in match[1]):
                 match = _JOINED_ITEM.fullmatch(item)
             if not match:
-                raise InputError(tr('write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"'))
+                raise refusal(
+                    "impossible_position",
+                    'write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"',
+                )
             queue.append(
                 Laid(
                     sheet.document.read_seat(match[1].replace("my", "me") if match[1] == "my" else match[1]),
@@ -47,16 +50,15 @@ def _read_queues(sheet: Sheet, view: View) -> Queues:
                 )
             )
             if queue[-1].seat == view.seat and queue[-1].card >= KINDS:
-                raise InputError(tr('name your own cards, as in "me marked cat face down"'))
+                raise refusal("impossible_position", 'name your own cards, as in "me marked cat face down"')
     sheet.blame()
     for seat in range(view.players):
         if sum(each.seat == seat for queue in queues for each in queue) > view.rules.deck_size:
-            raise InputError(
-                tr(
-                    "seat {seat} has laid more than the {deck_size} cards of its deck",
-                    seat=seat,
-                    deck_size=view.rules.deck_size,
-                )
+            raise refusal(
+                "impossible_position",
+                "seat {seat} has laid more than the {deck_size} cards of its deck",
+                seat=seat,
+                deck_size=view.rules.deck_size,
             )
     return queues
 
@@ -107,37 +109,37 @@ def _lay_out(view: View, queues: Queues, placings: list[Placing]) -> None:
 def _count_hands(view: View, held: int) -> None:
     own, rules = view.seats[view.seat], view.rules
     if (own.laid + held) % BATCH or own.laid + held == 0 or held + view.slot > rules.hand_limit:
-        raise InputError(
-            tr(
-                "you cannot hold {held} cards after laying {laid}: cards come and go in threes",
-                held=held,
-                laid=own.laid,
-            )
+        raise refusal(
+            "impossible_position",
+            "you cannot hold {held} cards after laying {laid}: cards come and go in threes",
+            held=held,
+            laid=own.laid,
         )
     turns = own.laid // BATCH + (own.laid + held) // BATCH - 1
     for seat, sizes in enumerate(view.seats[: view.players]):
         draws = turns + (seat < view.seat) - sizes.laid // BATCH
         sizes.hand, sizes.deck = BATCH * (draws + 1) - sizes.laid, rules.deck_size - BATCH * (draws + 1)
         if draws < 0 or sizes.deck < 0 or not 0 <= sizes.hand <= rules.hand_limit:
-            raise InputError(
-                tr(
-                    "seat {seat} cannot have laid {laid} cards in its {number} turns. You are taken to be seat "
-                    '{own}: if seat 0 began and you are another, add "seat: N"',
-                    seat=seat,
-                    laid=sizes.laid,
-                    number=turns + (seat < view.seat),
-                    own=view.seat,
-                )
+            raise refusal(
+                "impossible_position",
+                "seat {seat} cannot have laid {laid} cards in its {number} turns. You are taken to be seat "
+                '{own}: if seat 0 began and you are another, add "seat: N"',
+                seat=seat,
+                laid=sizes.laid,
+                number=turns + (seat < view.seat),
+                own=view.seat,
             )
         check_shown(view, seat)
     if own.laid == rules.deck_size:
-        raise InputError(tr("you have laid all your cards, so you have no choice to make"))
+        raise refusal("impossible_position", "you have laid all your cards, so you have no choice to make")
 
 
 def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     view, hand = state.view, read_cards(sheet.text("hand"), NAMES)
     if len(hand) > view.rules.hand_limit:
-        raise InputError(tr("a hand holds at most {hand_limit} cards", hand_limit=view.rules.hand_limit))
+        raise refusal(
+            "impossible_position", "a hand holds at most {hand_limit} cards", hand_limit=view.rules.hand_limit
+        )
     for card in hand:
         take(view.own, card)
     told = sheet.wholes("cheeses", view.queue_count, 1, MAX_QUEUE)
@@ -161,19 +163,18 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         rest = _peeled(queues, view.seat, *under_way[0]) if is_mine else None
     sheet.blame()
     if rest is None or (placings := _placings(rest, view.seat, set())) is None:
-        raise InputError(
-            tr(
-                "no turns can have made these queues. A turn adds one card to each of three neighbouring queues, "
-                'and the first of them is face down: "?" if it is another\'s'
-            )
+        raise refusal(
+            "impossible_position",
+            "no turns can have made these queues. A turn adds one card to each of three neighbouring queues, "
+            'and the first of them is face down: "?" if it is another\'s',
         )
     _lay_out(view, queues, placings + under_way)
     check_own(view)
     _count_hands(view, len(hand))
     if view.phase == LAYING and len(hand) < BATCH - view.slot:
-        raise InputError(tr("you have no cards to place, and must draw"))
+        raise refusal("impossible_position", "you have no cards to place, and must draw")
     if view.phase != LAYING and sheet.word("decide", ("turn", "pick"), "turn" if may_draw(view) else "pick") == "pick":
         if not may_place(view):
-            raise InputError(tr("you have no cards to place, and must draw"))
+            raise refusal("impossible_position", "you have no cards to place, and must draw")
         view.phase = PICKING
     return 10**6

@@ -21,8 +21,8 @@ from montecard.sim.games.cheese.cards import (
 )
 from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
-from montecard.sim.kit import InputError, clear, has_bit
-from montecard.sim.language import tr, tr_in
+from montecard.sim.kit import clear, has_bit, refusal
+from montecard.sim.language import tr_in
 from montecard.sim.notation import BREAK, HIDDEN, Happening, Walk, read_card, read_cards, read_items, read_whole
 
 VERBS = ("cheeses", "dealt", "draw", "place")
@@ -84,23 +84,25 @@ def check_shown(view: View, seat: int) -> None:
     shown, copies = view.seats[seat].shown, view.rules.copies
     for card in range(KINDS):
         if shown[card] > copies[card]:
-            raise InputError(tr("that is one {card} more than seat {seat} has", card=NAMES[card], seat=seat))
+            raise refusal(
+                "impossible_record", "that is one {card} more than seat {seat} has", card=NAMES[card], seat=seat
+            )
     if shown[UNKNOWN_MARKED] + shown[MARKED_MOUSE] + shown[MARKED_CAT] > copies[MARKED_MOUSE] + copies[MARKED_CAT]:
-        raise InputError(tr("that is one marked card more than seat {seat} has", seat=seat))
+        raise refusal("impossible_record", "that is one marked card more than seat {seat} has", seat=seat)
 
 
 def check_own(view: View) -> None:
     laid = list(view.own.laid[: view.seats[view.seat].laid])
     for card in range(KINDS):
         if view.own.copies[card] + laid.count(card) > view.rules.copies[card]:
-            raise InputError(tr("that is one {card} more than your deck has", card=NAMES[card]))
+            raise refusal("impossible_record", "that is one {card} more than your deck has", card=NAMES[card])
 
 
 def _take_up(walk: Walk, held: list[int], text: str) -> None:
     """Replaces the stand-ins that the seat has just drawn. `held` counts its cards from before."""
     hand, cards = walk.state.hands[walk.seat], read_cards(text, NAMES)
     if len(cards) != BATCH:
-        raise InputError(tr("name the {batch} cards that seat {seat} gets", batch=BATCH, seat=walk.seat))
+        raise refusal("impossible_record", "name the {batch} cards that seat {seat} gets", batch=BATCH, seat=walk.seat)
     clear(hand.copies)
     hand.held = 0
     for card in [*cards, *(card for card, count in enumerate(held) for _ in range(count))]:
@@ -112,15 +114,19 @@ def _lay(walk: Walk, text: str) -> None:
     state, view, seat = walk.state, walk.state.view, walk.state.mover
     (card, is_down), is_first = read_laid(text), view.slot == 0
     if not is_first and is_down and not (card == UNKNOWN_MARKED or has_bit(MARKED, card)):
-        raise InputError(tr('only a marked card can lie face down after the first. Write "marked ?" for one'))
+        raise refusal(
+            "impossible_record", 'only a marked card can lie face down after the first. Write "marked ?" for one'
+        )
     if seat != walk.seat:
         card = 0 if is_first else MARKED_MOUSE if is_down else card
         take(state.hands[seat], card)
     elif card >= KINDS:
-        raise InputError(tr('name your own cards, as in "marked cat face down"'))
+        raise refusal("impossible_record", 'name your own cards, as in "marked cat face down"')
     elif not state.hands[seat].copies[card]:
         held = ", ".join(NAMES[each] for each, count in enumerate(state.hands[seat].copies) for _ in range(count))
-        raise InputError(tr("seat {seat} has no {card}. It holds: {held}", seat=seat, card=NAMES[card], held=held))
+        raise refusal(
+            "impossible_record", "seat {seat} has no {card}. It holds: {held}", seat=seat, card=NAMES[card], held=held
+        )
     walk.play(card)
     if view.phase == FACING:
         walk.play(HIDE if is_down else SHOW)
@@ -132,21 +138,22 @@ def _turn(walk: Walk) -> None:
     entry, sizes = walk.take(seat, "draw", "place"), view.seats[seat]
     if entry.verb == "draw":
         if not sizes.deck or sizes.hand + BATCH > view.rules.hand_limit:
-            raise InputError(
-                tr(
-                    "seat {seat} cannot draw, with {hand} cards in hand and {deck} in its deck",
-                    seat=seat,
-                    hand=sizes.hand,
-                    deck=sizes.deck,
-                )
+            raise refusal(
+                "impossible_record",
+                "seat {seat} cannot draw, with {hand} cards in hand and {deck} in its deck",
+                seat=seat,
+                hand=sizes.hand,
+                deck=sizes.deck,
             )
         held = list(walk.state.hands[seat].copies)
         walk.play(DRAW)
         return _take_up(walk, held, entry.text) if seat == walk.seat else None
     if sizes.hand < BATCH:
-        raise InputError(tr("seat {seat} has no cards, and must draw", seat=seat))
+        raise refusal("impossible_record", "seat {seat} has no cards, and must draw", seat=seat)
     if not (match := _PLACE.fullmatch(entry.text)) or len(cards := read_items(match[2])) != BATCH:
-        raise InputError(tr('write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"'))
+        raise refusal(
+            "impossible_record", 'write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"'
+        )
     queue = read_whole(tr_in("kind", "queue"), match[1], 0, view.queue_count - 1)
     walk.play(PLACE)
     walk.play(PICK + queue)
@@ -160,13 +167,12 @@ def follow(walk: Walk) -> None:
     start(walk.state)
     sizes = [word for item in read_items(walk.take(None, "cheeses").text) for word in item.split()]
     if len(sizes) != view.queue_count:
-        raise InputError(
-            tr(
-                "{players} players have {queue_count} cheeses, and the line has {count}",
-                players=view.players,
-                queue_count=view.queue_count,
-                count=len(sizes),
-            )
+        raise refusal(
+            "impossible_record",
+            "{players} players have {queue_count} cheeses, and the line has {count}",
+            players=view.players,
+            queue_count=view.queue_count,
+            count=len(sizes),
         )
     for queue, size in zip(view.queues, sizes, strict=False):
         queue.cheese = read_whole(tr_in("kind", "cheese"), size, 1, MAX_QUEUE)

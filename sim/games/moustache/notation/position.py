@@ -39,8 +39,7 @@ from montecard.sim.games.moustache.state import (
     in_small_team,
 )
 from montecard.sim.games.moustache.tricks import lay, stars_on
-from montecard.sim.kit import InputError, copy_record, count_bits, has_bit
-from montecard.sim.language import tr
+from montecard.sim.kit import copy_record, count_bits, has_bit, refusal
 from montecard.sim.notation import Sheet, read_cards
 
 KEYS = (
@@ -61,7 +60,7 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
             objectives.append(luck.choice(pool) if fixed == NO_OBJECTIVE else fixed)
         sheet.assume("objectives", [NAMES[each] for each in objectives] or "none")
     if len(objectives) > ROUNDS:
-        raise InputError(tr("a game has at most {rounds} objectives", rounds=ROUNDS))
+        raise refusal("impossible_position", "a game has at most {rounds} objectives", rounds=ROUNDS)
     for view.round, objective in enumerate(objectives):
         reveal_objective(view, objective)
     least = max(len(objectives), 1)
@@ -71,12 +70,16 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
     for key, told in sheet.each("winners"):
         if told not in map(str, range(1, view.round + 1)):
             sheet.blame(key)
-            raise InputError(tr("this is round {number}, and only an earlier one has winners", number=view.round + 1))
+            raise refusal(
+                "impossible_position",
+                "this is round {number}, and only an earlier one has winners",
+                number=view.round + 1,
+            )
     for number in range(view.round):
         key, sizes = f"winners {number + 1}", (view.players // 2, (view.players + 1) // 2)
         winners = sheet.seats(key) if key in sheet else luck.sample(range(view.players), luck.choice(sizes))
         if len(winners) not in sizes:
-            raise InputError(tr("those seats cannot have been one team"))
+            raise refusal("impossible_position", "those seats cannot have been one team")
         if key not in sheet:
             sheet.assume(key, sorted(winners))
         for seat in winners:
@@ -90,7 +93,7 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
     view.reserved = applies(view, RESERVE_LAST)
     if view.phase != PLAYING:
         if "trick" in sheet and sheet.cards("trick", CARD_NAMES):
-            raise InputError(tr("cards are passed or laid aside only between tricks"))
+            raise refusal("impossible_position", "cards are passed or laid aside only between tricks")
         objective = PASS_THREE if view.phase == PASSING else RESERVE_LAST
         is_first = (
             applies(view, objective)
@@ -98,8 +101,10 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
             == view.rules.hand_size
         )
         if not (is_first or (view.phase == PASSING and applies(view, ZERO_PASSES))):
-            raise InputError(
-                tr("that needs the objective {card}, and the hand that a round begins with", card=NAMES[objective])
+            raise refusal(
+                "impossible_position",
+                "that needs the objective {card}, and the hand that a round begins with",
+                card=NAMES[objective],
             )
         if is_first:
             view.carried_out = order.index(objective) + 1
@@ -108,14 +113,19 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
         view.stretches[0].passed = view.picks_left * (view.phase == PASSING)
     picked = state.secrets[view.seat].picked = card_set(view, sheet.cards("picked", CARD_NAMES))
     if picked and (picked & ~hand or count_bits(picked) >= view.picks_left):
-        raise InputError(
-            tr("these are cards of your hand that you have picked to pass, with one at least still to pick")
+        raise refusal(
+            "impossible_position",
+            "these are cards of your hand that you have picked to pass, with one at least still to pick",
         )
     view.picks_left -= count_bits(picked)
     view.reserved_in, view.tricks_left = 0 if view.reserved else -1, count_bits(hand) + view.reserved
     if not hand or view.tricks_left > view.rules.hand_size:
         sheet.blame("hand")
-        raise InputError(tr("a hand has from 1 to {number} cards here", number=view.rules.hand_size - view.reserved))
+        raise refusal(
+            "impossible_position",
+            "a hand has from 1 to {number} cards here",
+            number=view.rules.hand_size - view.reserved,
+        )
 
 
 def _read_teams(sheet: Sheet, view: View, hand: int, in_trick: int, luck: random.Random) -> None:
@@ -130,7 +140,9 @@ def _read_teams(sheet: Sheet, view: View, hand: int, in_trick: int, luck: random
         sheet.assume("team", sorted(team))
     crown = sheet.seat_of("crown", leader if is_first and view.phase == PLAYING else luck.randrange(view.players))
     if is_first and view.phase == PLAYING and crown != leader:
-        raise InputError(tr("the crown leads the first trick, and seat {leader} has led this one", leader=leader))
+        raise refusal(
+            "impossible_position", "the crown leads the first trick, and seat {leader} has led this one", leader=leader
+        )
     sheet.blame("team")
     set_teams(view, crown, team)
     view.leader = crown if is_first else leader
@@ -149,8 +161,10 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     done, ours = view.rules.hand_size - view.tricks_left, view.team[view.seat]
     if len(played) > done * view.players:
         sheet.blame("played")
-        raise InputError(
-            tr("with your hand, the finished tricks of this round have {number} cards", number=done * view.players)
+        raise refusal(
+            "impossible_position",
+            "with your hand, the finished tricks of this round have {number} cards",
+            number=done * view.players,
         )
     if len(played) < done * view.players:
         sheet.assume("played")
@@ -159,7 +173,7 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     won, lost = sheet.wholes("tricks", 2, 0, done)
     won = won if won is not None else done - lost if lost is not None else luck.randint(0, done)
     if won + (lost or 0) > done:
-        raise InputError(tr("with your hand, {done} tricks of this round are finished", done=done))
+        raise refusal("impossible_position", "with your hand, {done} tricks of this round are finished", done=done)
     view.history_length = view.round * view.rules.hand_size * view.players
     for trick in range(done):
         team, laid = ours if trick < won else 1 - ours, cards[trick * view.players : (trick + 1) * view.players]
@@ -198,12 +212,12 @@ def _fill_cards(sheet: Sheet, state: State, trick: list[int], luck: random.Rando
     taken |= card_set(view, played, taken)
     own.reserve = card_set(view, sheet.cards("reserve", CARD_NAMES), taken)
     if count_bits(own.reserve) > view.reserved:
-        raise InputError(tr("one card is laid aside, and only under reserve_last"))
+        raise refusal("impossible_position", "one card is laid aside, and only under reserve_last")
     shown, taken = {view.seat: own.hand & PINKS}, taken | own.reserve
     for key, name in sheet.each("shows"):
         cards = card_set(view, sheet.cards(key, CARD_NAMES), taken)
         if cards & ~PINKS or not applies(view, PINK_OPEN):
-            raise InputError(tr("only pink cards are shown, and only under pink_open"))
+            raise refusal("impossible_position", "only pink cards are shown, and only under pink_open")
         shown[sheet.document.read_seat(name)], taken = cards, taken | cards
     # Jokers that were dealt to you and are not in your hand have been played.
     if view.rules.jokers_each == count_bits(JOKERS) and in_small_team(view, view.seat):
@@ -234,7 +248,9 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     trick = sheet.cards("trick", CARD_NAMES)
     card_set(view, trick, hand)
     if len(trick) >= view.players:
-        raise InputError(tr("at most {number} cards come before yours in a trick", number=view.players - 1))
+        raise refusal(
+            "impossible_position", "at most {number} cards come before yours in a trick", number=view.players - 1
+        )
     _read_rounds(sheet, state, luck)
     _read_decision(sheet, state, hand)
     _read_teams(sheet, view, hand, len(trick), luck)
@@ -242,7 +258,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
     ):
         sheet.blame("hand")
-        raise InputError(tr("only the smaller team is dealt jokers"))
+        raise refusal("impossible_position", "only the smaller team is dealt jokers")
     for _ in range(ATTEMPTS):
         trial = copy.copy(state)
         _fill_cards(sheet, trial, trick, luck)
@@ -251,4 +267,6 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
             copy_record(state, trial)
             return len(trick)
     sheet.blame()
-    raise InputError(tr("the unseen cards cannot fill the other hands, given the colours that those hands lack"))
+    raise refusal(
+        "impossible_position", "the unseen cards cannot fill the other hands, given the colours that those hands lack"
+    )

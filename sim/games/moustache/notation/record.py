@@ -19,8 +19,7 @@ from montecard.sim.games.moustache.state import (
     in_small_team,
 )
 from montecard.sim.games.moustache.tricks import animals_left
-from montecard.sim.kit import InputError, clear, count_bits, has_bit, left_of
-from montecard.sim.language import tr
+from montecard.sim.kit import clear, count_bits, has_bit, left_of, refusal
 from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards, read_items, read_whole
 
 VERBS = ("objective", "crown", "team", "dealt", "show", "pass", "receive", "reserve", "play", "snatch", "token")
@@ -68,20 +67,24 @@ def card_set(view: View, cards: Sequence[int], taken: int = 0) -> int:
     found = 0
     for card in cards:
         if not has_bit(view.rules.deck, card):
-            raise InputError(tr("{card} is not in the game with these players and rules", card=CARD_NAMES[card]))
+            raise refusal(
+                "impossible_record", "{card} is not in the game with these players and rules", card=CARD_NAMES[card]
+            )
         if has_bit(found | taken, card):
-            raise InputError(tr("{card} is already somewhere else", card=CARD_NAMES[card]))
+            raise refusal("impossible_record", "{card} is already somewhere else", card=CARD_NAMES[card])
         found |= 1 << card
     return found
 
 
 def reveal_objective(view: View, objective: int) -> None:
     if applies(view, objective):
-        raise InputError(tr("{card} is already in force", card=NAMES[objective]))
+        raise refusal("impossible_record", "{card} is already in force", card=NAMES[objective])
     if has_bit(ABOUT_CHAMELEONS, objective) and not has_bit(view.rules.deck, FIRST_CHAMELEON):
-        raise InputError(tr('{card} needs "rule: chameleons=true"', card=NAMES[objective]))
+        raise refusal("impossible_record", '{card} needs "rule: chameleons=true"', card=NAMES[objective])
     if (fixed := view.rules.fixed_objectives[view.round]) not in (NO_OBJECTIVE, objective):
-        raise InputError(tr("by the rule objectives, round {n} adds {card}", n=view.round + 1, card=NAMES[fixed]))
+        raise refusal(
+            "impossible_record", "by the rule objectives, round {n} adds {card}", n=view.round + 1, card=NAMES[fixed]
+        )
     reveal(view, objective)
 
 
@@ -89,7 +92,9 @@ def set_teams(view: View, crown: int, team: set[int]) -> None:
     """`team` is either of the two."""
     if len(team) not in (view.players // 2, (view.players + 1) // 2):
         sizes = " / ".join(map(str, sorted({view.players // 2, (view.players + 1) // 2})))
-        raise InputError(tr("a team has {sizes} of the {players} players", sizes=sizes, players=view.players))
+        raise refusal(
+            "impossible_record", "a team has {sizes} of the {players} players", sizes=sizes, players=view.players
+        )
     members = sum(1 << seat for seat in team)
     form_teams(view, crown, members if crown in team else members ^ (1 << view.players) - 1)
 
@@ -119,7 +124,7 @@ def _read_shown(walk: Walk, own: int) -> dict[int, int]:
         if (seat := walk.actor(entry)) != walk.seat:
             cards = card_set(view, read_cards(entry.text, CARD_NAMES), view.played | own | sum(shown.values()))
             if cards & ~PINKS or seat in shown:
-                raise InputError(tr('each other seat shows its pink cards once, or "none"'))
+                raise refusal("impossible_record", 'each other seat shows its pink cards once, or "none"')
             shown[seat] = cards
     return shown
 
@@ -142,13 +147,12 @@ def _begin_round(walk: Walk) -> None:
     hand = card_set(view, read_cards(walk.take(walk.seat, "dealt").text, CARD_NAMES))
     jokers = view.rules.jokers_each * in_small_team(view, walk.seat)
     if count_bits(hand) != view.rules.hand_size or count_bits(hand & JOKERS) != jokers:
-        raise InputError(
-            tr(
-                "seat {seat} is dealt {hand_size} cards, of which {jokers} are jokers",
-                seat=walk.seat,
-                hand_size=view.rules.hand_size,
-                jokers=jokers,
-            )
+        raise refusal(
+            "impossible_record",
+            "seat {seat} is dealt {hand_size} cards, of which {jokers} are jokers",
+            seat=walk.seat,
+            hand_size=view.rules.hand_size,
+            jokers=jokers,
         )
     state.secrets[walk.seat].hand, view.carried_out = hand, 0
     clear(view.stretches[0])
@@ -159,15 +163,16 @@ def _begin_round(walk: Walk) -> None:
 def _own_cards(walk: Walk, verb: str, count: int) -> list[int]:
     cards, hand = read_cards(walk.take(walk.seat, verb).text, CARD_NAMES), walk.state.secrets[walk.seat].hand
     if len(cards) != count:
-        raise InputError(tr("the line needs {count} cards, and has {given}", count=count, given=len(cards)))
+        raise refusal(
+            "impossible_record", "the line needs {count} cards, and has {given}", count=count, given=len(cards)
+        )
     if missing := card_set(walk.state.view, cards) & ~hand:
-        raise InputError(
-            tr(
-                "seat {seat} has no {cards}. It holds: {held}",
-                seat=walk.seat,
-                cards=names_of(missing),
-                held=names_of(hand),
-            )
+        raise refusal(
+            "impossible_record",
+            "seat {seat} has no {cards}. It holds: {held}",
+            seat=walk.seat,
+            cards=names_of(missing),
+            held=names_of(hand),
         )
     return cards
 
@@ -180,17 +185,18 @@ def _pick(walk: Walk) -> None:
     if is_pass:
         gift = picks[(me - 1) % view.players] = read_cards(walk.take(me, "receive").text, CARD_NAMES)
         if len(gift) != count:
-            raise InputError(tr("the line needs {count} cards, and has {given}", count=count, given=len(gift)))
+            raise refusal(
+                "impossible_record", "the line needs {count} cards, and has {given}", count=count, given=len(gift)
+            )
         hand |= card_set(view, gift, view.played | secrets.hand | secrets.reserve)
     shown = _read_shown(walk, hand | secrets.reserve | (0 if is_pass else secrets.hand))
     for seat, cards in shown.items() if not is_pass else ():
         if cards & ~view.open_cards[seat] or count_bits(view.open_cards[seat] ^ cards) > 1:
-            raise InputError(
-                tr(
-                    "seat {seat} had shown {cards}, and lays aside only one card",
-                    seat=seat,
-                    cards=names_of(view.open_cards[seat]),
-                )
+            raise refusal(
+                "impossible_record",
+                "seat {seat} had shown {cards}, and lays aside only one card",
+                seat=seat,
+                cards=names_of(view.open_cards[seat]),
             )
         picks[seat] = listed(view.open_cards[seat] ^ cards)
     lacks = [0] * len(view.stretches[0].lacks) if is_pass else list(view.stretches[view.passes].lacks)
@@ -206,21 +212,29 @@ def _check_play(view: View, seat: int, card: int) -> None:
     card_set(view, [card], view.played | view.own.hand | view.own.reserve)
     is_last_trick = view.reserved_in >= 0 and not view.reserved
     if has_bit(view.stretches[view.passes].lacks[seat], card) and not is_last_trick:
-        raise InputError(tr("seat {seat} has shown that it holds no {card}", seat=seat, card=CARD_NAMES[card]))
+        raise refusal(
+            "impossible_record", "seat {seat} has shown that it holds no {card}", seat=seat, card=CARD_NAMES[card]
+        )
     known = view.open_cards[seat]
     if view.passes and not is_last_trick and (view.reserved_in < view.passes):
         gift = view.own.passed[view.passes - 1] & ~view.played
         if has_bit(gift, card) and seat != left_of(view, view.seat):
-            raise InputError(
-                tr("{card} was passed to seat {seat}", card=CARD_NAMES[card], seat=left_of(view, view.seat))
+            raise refusal(
+                "impossible_record",
+                "{card} was passed to seat {seat}",
+                card=CARD_NAMES[card],
+                seat=left_of(view, view.seat),
             )
         known |= gift * (seat == left_of(view, view.seat))
     if card < FIRST_CHAMELEON and known & view.trick.lead and not has_bit(view.trick.lead, card):
-        raise InputError(
-            tr("seat {seat} must follow, since it holds {cards}", seat=seat, cards=names_of(known & view.trick.lead))
+        raise refusal(
+            "impossible_record",
+            "seat {seat} must follow, since it holds {cards}",
+            seat=seat,
+            cards=names_of(known & view.trick.lead),
         )
     if has_bit(JOKERS, card) and not view.passes and not in_small_team(view, seat):
-        raise InputError(tr("only the smaller team is dealt jokers"))
+        raise refusal("impossible_record", "only the smaller team is dealt jokers")
 
 
 def _play(walk: Walk) -> None:
@@ -228,13 +242,20 @@ def _play(walk: Walk) -> None:
     if view.phase == SNATCHING:
         card = read_card(walk.take(seat, "snatch").text, CARD_NAMES)
         if not has_bit(animals_left(view, view.trick), card):
-            raise InputError(
-                tr("the Monkey can snatch one of: {cards}", cards=names_of(animals_left(view, view.trick)))
+            raise refusal(
+                "impossible_record",
+                "the Monkey can snatch one of: {cards}",
+                cards=names_of(animals_left(view, view.trick)),
             )
     elif seat == walk.seat:
         (card,) = _own_cards(walk, "play", 1)
         if not has_bit(walk.view().legal, card):
-            raise InputError(tr("seat {seat} must follow, with one of: {cards}", seat=seat, cards=names_of(view.legal)))
+            raise refusal(
+                "impossible_record",
+                "seat {seat} must follow, with one of: {cards}",
+                seat=seat,
+                cards=names_of(view.legal),
+            )
     else:
         card = read_card(walk.take(seat, "play").text, CARD_NAMES)
         _check_play(walk.view(), seat, card)
@@ -242,7 +263,10 @@ def _play(walk: Walk) -> None:
     number = view.round
     walk.play(card)
     if view.round == number and view.phase == PLAYING and not walk.over and not hands_can_be_dealt(walk.view()):
-        raise InputError(tr("the unseen cards can no longer fill the hands, given the colours that those hands lack"))
+        raise refusal(
+            "impossible_record",
+            "the unseen cards can no longer fill the hands, given the colours that those hands lack",
+        )
 
 
 def _draw_token(walk: Walk, number: int) -> None:
@@ -253,7 +277,11 @@ def _draw_token(walk: Walk, number: int) -> None:
     if walk.comes(walk.seat, "token"):
         text = walk.take(walk.seat, "token").text
         if not tokens[number]:
-            raise InputError(tr("by the stars in the rules, the team of seat {seat} lost this round", seat=walk.seat))
+            raise refusal(
+                "impossible_record",
+                "by the stars in the rules, the team of seat {seat} lost this round",
+                seat=walk.seat,
+            )
         tokens[number] = read_whole("token", text, token_worth(view, number, 0), token_worth(view, number, TOKENS - 1))
 
 

@@ -16,8 +16,7 @@ from montecard.sim.games.rummy111.state import (
     mark_card,
     starter,
 )
-from montecard.sim.kit import InputError
-from montecard.sim.language import tr
+from montecard.sim.kit import refusal
 from montecard.sim.notation import Sheet
 
 KEYS = ("hand", "market", "taken", "decide", "scores", "round", "turn", "aside", "known N", "in order")
@@ -31,19 +30,20 @@ def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may
     cards = read_numbers(sheet.text(key))
     if count not in (None, len(cards)):
         if key in ("market", "taken"):
-            raise InputError(tr("the line needs {count} cards, and has {given}", count=count, given=len(cards)))
-        raise InputError(
-            tr(
-                'a hand has {count} cards, and the line has {given}. For another size, add "rule: hand_size=N"',
-                count=count,
-                given=len(cards),
+            raise refusal(
+                "impossible_position", "the line needs {count} cards, and has {given}", count=count, given=len(cards)
             )
+        raise refusal(
+            "impossible_position",
+            'a hand has {count} cards, and the line has {given}. For another size, add "rule: hand_size=N"',
+            count=count,
+            given=len(cards),
         )
     if 0 in cards and not may_hide:
-        raise InputError(tr("each of these cards must be named"))
+        raise refusal("impossible_position", "each of these cards must be named")
     for card in filter(None, cards):
         if card in seen:
-            raise InputError(tr("{card} is in the position twice", card=card))
+            raise refusal("impossible_position", "{card} is in the position twice", card=card)
         seen.add(card)
     return cards
 
@@ -60,17 +60,18 @@ def _read_market(sheet: Sheet, view: View, seen: set[int], luck: random.Random) 
             seen.update(filter(None, view.market))
         sheet.assume("market", [card or None for card in view.market])
     if decide == "call" and not is_sorted(view.hand):
-        raise InputError(tr("only a hand that is in order can call"))
+        raise refusal("impossible_position", "only a hand that is in order can call")
     if decide != "place":
         if "taken" in sheet:
-            raise InputError(tr('a card that has been taken must be placed first: leave out "decide"'))
+            raise refusal("impossible_position", 'a card that has been taken must be placed first: leave out "decide"')
         view.phase = CALLING if decide == "call" else view.phase
         return
     market = list(view.market)
     (view.taken,) = _cards(sheet, "taken", seen - set(market), 1)
     if view.taken not in market and 0 not in market:
-        raise InputError(
-            tr("the market still lists the card that you took: by its number, or as ? if it lay face down")
+        raise refusal(
+            "impossible_position",
+            "the market still lists the card that you took: by its number, or as ? if it lay face down",
         )
     view.phase, view.slot = PLACING, market.index(view.taken if view.taken in market else 0)
     seen.add(view.taken)
@@ -95,7 +96,7 @@ def _read_others(sheet: Sheet, view: View, seen: set[int], luck: random.Random) 
     for key, name in sheet.each("known"):
         sheet.blame(key)
         if (seat := sheet.document.read_seat(name)) == view.seat:
-            raise InputError(tr('your own cards belong under "hand"'))
+            raise refusal("impossible_position", 'your own cards belong under "hand"')
         view.known[seat].cards[: view.hand_sizes[seat]] = _cards(sheet, key, seen, view.hand_sizes[seat], may_hide=True)
     # As far along as you are. A hand's other cards will add one or two by chance.
     share = 1 - fewest_missing(view.hand) / view.hand.size
@@ -119,7 +120,11 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     aside = _cards(sheet, "aside", seen) if "aside" in sheet else []
     view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
     if view.pile < 0:
-        raise InputError(tr("only {number} cards are outside the hands and the market", number=view.pile + len(aside)))
+        raise refusal(
+            "impossible_position",
+            "only {number} cards are outside the hands and the market",
+            number=view.pile + len(aside),
+        )
     view.aside[: len(aside)] = aside
     for card in aside:
         mark_card(view.out_of_reach, card, True)
@@ -136,7 +141,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     )
     sheet.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
     if max(view.totals) >= view.rules.target:
-        raise InputError(tr("the game ends when a total reaches {target}", target=view.rules.target))
+        raise refusal("impossible_position", "the game ends when a total reaches {target}", target=view.rules.target)
     view.round = sheet.whole(
         "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in sheet else done)
     )

@@ -7,8 +7,7 @@ import random
 from montecard.sim.games.spicy.cards import CARD_NAMES, DECLARATIONS, OPENINGS, number_of
 from montecard.sim.games.spicy.notation.record import check_copies, read_declaration
 from montecard.sim.games.spicy.state import CHALLENGING, HISTORY, PASSED, PLAYED, State, View, remember
-from montecard.sim.kit import InputError, has_bit
-from montecard.sim.language import tr
+from montecard.sim.kit import has_bit, refusal
 from montecard.sim.notation import Sheet, read_cards
 
 KEYS = ("hand", "declared", "by", "pile", "before", "decide", "hands", "won", "scores", "trophies", "deck", "shown")
@@ -36,8 +35,11 @@ def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> li
     if not has_bit(possible[length - 1], top):
         if not (rules.spice_raider or rules.change_your_luck or rules.copy_cat):
             sheet.blame("pile")
-            raise InputError(
-                tr("{card} cannot be declared on card {pile} of a pile", card=CARD_NAMES[top], pile=view.pile)
+            raise refusal(
+                "impossible_position",
+                "{card} cannot be declared on card {pile} of a pile",
+                card=CARD_NAMES[top],
+                pile=view.pile,
             )
         length = 1 if has_bit(OPENINGS, top) else 2
     run = [top]
@@ -45,13 +47,12 @@ def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> li
         earlier = [each for each in _members(possible[place]) if has_bit(legal_after[each], run[-1])]
         if len(run) == 1 and "before" in sheet:
             if (told := read_declaration(sheet.text("before"))) not in earlier:
-                raise InputError(
-                    tr(
-                        "{card} cannot come before {top} in a pile of {pile}",
-                        card=CARD_NAMES[told],
-                        top=CARD_NAMES[top],
-                        pile=view.pile,
-                    )
+                raise refusal(
+                    "impossible_position",
+                    "{card} cannot come before {top} in a pile of {pile}",
+                    card=CARD_NAMES[told],
+                    top=CARD_NAMES[top],
+                    pile=view.pile,
                 )
             earlier = [told]
         run.append(luck.choice(earlier))
@@ -82,11 +83,11 @@ def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
     view.owner = sheet.seat_of("by", (me - (1 if is_neighbour else luck.randrange(1, players))) % players)
     view.legal = view.rules.legal_after[top]
     if view.owner == me:
-        raise InputError(tr("the top card is another seat's: you cannot challenge your own"))
+        raise refusal("impossible_position", "the top card is another seat's: you cannot challenge your own")
     run = _declarations(sheet, view, top, luck)
     if "before" in sheet and len(run) == 1:
         sheet.blame("before")
-        raise InputError(tr("nothing comes before the first card of a pile"))
+        raise refusal("impossible_position", "nothing comes before the first card of a pile")
     for age, declaration in reversed(list(enumerate(run))):
         remember(view, PLAYED, (view.owner - age) % players, declaration, 0)
     if is_challenge:
@@ -108,19 +109,20 @@ def _hand_sizes(sheet: Sheet, view: View, held: int, luck: random.Random) -> tup
     """The sizes, and the seats whose size is a guess."""
     told = sheet.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
-        raise InputError(
-            tr(
-                "you are seat {seat}, and your hand has {held} cards, not {told}",
-                seat=view.seat,
-                held=held,
-                told=told[view.seat],
-            )
+        raise refusal(
+            "impossible_position",
+            "you are seat {seat}, and your hand has {held} cards, not {told}",
+            seat=view.seat,
+            held=held,
+            told=told[view.seat],
         )
     told[view.seat] = held
     for seat, size in enumerate(told):
         if size == 0 and (seat != view.owner or view.phase != CHALLENGING):
-            raise InputError(
-                tr("seat {seat} would have drawn a new hand: only a card that can be challenged leaves none", seat=seat)
+            raise refusal(
+                "impossible_position",
+                "seat {seat} would have drawn a new hand: only a card that can be challenged leaves none",
+                seat=seat,
             )
     dealt, (rival, left) = view.rules.hand_size, _rivals(sheet, view)
 
@@ -145,7 +147,7 @@ def _trophies(sheet: Sheet, view: View, progress: float, luck: random.Random) ->
     told = sheet.wholes("trophies", players, 0, rules.trophies)
     sheet.suppose_by_seat("trophies", told, {view.seat: 1}, {_rivals(sheet, view)[0]: 1})
     if max(view.trophies) >= rules.trophies_to_win or sum(view.trophies) >= rules.trophies:
-        raise InputError(tr("with those trophies the game would be over"))
+        raise refusal("impossible_position", "with those trophies the game would be over")
 
 
 def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: random.Random) -> None:
@@ -154,7 +156,7 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: ran
     sizes, guessed_sizes = _hand_sizes(sheet, view, held, luck)
     won, scores = sheet.wholes("won", players, 0, rules.deck_size), sheet.wholes("scores", players, -999, 9999)
     if "won" in sheet and "scores" in sheet:
-        raise InputError(tr('give "won" or "scores", not both: one follows from the other'))
+        raise refusal("impossible_position", 'give "won" or "scores", not both: one follows from the other')
     dealt = players * rules.hand_size
     least, most = dealt, min(dealt + rules.end_depth + rules.end_jitter, rules.deck_size) - 1
     if "deck" in sheet:
@@ -188,19 +190,19 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: ran
         sizes[max(spare, key=sizes.__getitem__)] -= 1
     if min(winnings()) < 0:
         sheet.blame("scores")
-        raise InputError(
-            tr("a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand")
+        raise refusal(
+            "impossible_position",
+            "a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand",
         )
     if not least - ("deck" in sheet and "scores" in sheet) <= total() <= most:
         sheet.blame()
-        raise InputError(
-            tr(
-                "the hands, the pile and the cards won come to {total} cards, and at this point of a game they "
-                "must be {least} to {most}",
-                total=total(),
-                least=least,
-                most=most,
-            )
+        raise refusal(
+            "impossible_position",
+            "the hands, the pile and the cards won come to {total} cards, and at this point of a game they "
+            "must be {least} to {most}",
+            total=total(),
+            least=least,
+            most=most,
         )
     view.hand_sizes[:players], view.cards_won[:players], view.drawn = sizes, winnings(), max(total(), dealt)
     if guessed_sizes:
@@ -216,7 +218,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     view, rules = state.view, state.view.rules
     hand = read_cards(sheet.text("hand"), CARD_NAMES)
     if not hand:
-        raise InputError(tr("a seat with no cards has no choice to make"))
+        raise refusal("impossible_position", "a seat with no cards has no choice to make")
     for card in hand:
         view.own.copies[card] += 1
         view.held |= 1 << card
@@ -233,5 +235,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     _count_cards(sheet, view, len(hand), progress, luck)
     if len(shown) > sum(view.cards_won):
         sheet.blame("shown")
-        raise InputError(tr("a card that is shown is won, and only {won} have been won", won=sum(view.cards_won)))
+        raise refusal(
+            "impossible_position", "a card that is shown is won, and only {won} have been won", won=sum(view.cards_won)
+        )
     return moves_told

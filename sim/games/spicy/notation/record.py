@@ -20,8 +20,7 @@ from montecard.sim.games.spicy.cards import (
 from montecard.sim.games.spicy.rules import start
 from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
 from montecard.sim.games.spicy.worlds import unseen
-from montecard.sim.kit import InputError, clear, has_bit, seats_to
-from montecard.sim.language import tr
+from montecard.sim.kit import clear, has_bit, refusal, seats_to
 from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards
 
 VERBS = ("dealt", "draw", "play", "declare", "pass", "challenge", "decline", "copy", "tuck")
@@ -78,7 +77,7 @@ def read_declaration(text: str) -> int:
 def check_copies(view: View, card: int) -> None:
     """After a card has been counted as held or shown."""
     if unseen(view, card) < 0:
-        raise InputError(tr("that would be one {card} more than the deck has", card=CARD_NAMES[card]))
+        raise refusal("impossible_record", "that would be one {card} more than the deck has", card=CARD_NAMES[card])
 
 
 class _Follower:
@@ -99,8 +98,12 @@ class _Follower:
         )
         is_cut_short = rules.end_jitter and len(cards) < due and (walk.peek() is None or walk.comes(None, "end"))
         if len(cards) != due and not (is_cut_short or (walk.over and not cards)):
-            raise InputError(
-                tr("seat {seat} gets {due} here, and the line has {count}", seat=self.me, due=due, count=len(cards))
+            raise refusal(
+                "impossible_record",
+                "seat {seat} gets {due} here, and the line has {count}",
+                seat=self.me,
+                due=due,
+                count=len(cards),
             )
         self.hand += cards
         for seat in range(self.view.players):
@@ -124,8 +127,12 @@ class _Follower:
             return 0
         if (card := read_card(text, CARD_NAMES)) not in self.hand:
             held = ", ".join(CARD_NAMES[each] for each in sorted(self.hand))
-            raise InputError(
-                tr("seat {seat} has no {card}. It holds: {held}", seat=self.me, card=CARD_NAMES[card], held=held)
+            raise refusal(
+                "impossible_record",
+                "seat {seat} has no {card}. It holds: {held}",
+                seat=self.me,
+                card=CARD_NAMES[card],
+                held=held,
             )
         return card
 
@@ -137,12 +144,17 @@ class _Follower:
         if entry.verb == "declare":
             declared, _, laid = entry.text.partition(" with ")
             if not laid and self.state.mover == self.me:
-                raise InputError(tr('say which card you laid, as in "play CARD as {declared}"', declared=declared))
+                raise refusal(
+                    "impossible_record", 'say which card you laid, as in "play CARD as {declared}"', declared=declared
+                )
         declaration, card = read_declaration(declared), self.card_laid(laid or declared)
         if not has_bit(self.view.legal, declaration):
             legal = ", ".join(name for each, name in enumerate(CARD_NAMES) if has_bit(self.view.legal, each))
-            raise InputError(
-                tr("{card} cannot be declared now. These can: {legal}", card=CARD_NAMES[declaration], legal=legal)
+            raise refusal(
+                "impossible_record",
+                "{card} cannot be declared now. These can: {legal}",
+                card=CARD_NAMES[declaration],
+                legal=legal,
             )
         return self.play(play_move(card, declaration), card)
 
@@ -174,14 +186,16 @@ class _Follower:
             return self.take_up("draw")
         self.state.mover = walk.actor(walk.take(None, verb))
         if self.state.mover == view.owner:
-            raise InputError(
-                tr("seat {owner} laid that card, and cannot challenge or copy its own card", owner=view.owner)
+            raise refusal(
+                "impossible_record",
+                "seat {owner} laid that card, and cannot challenge or copy its own card",
+                owner=view.owner,
             )
         return self.challenge(entry.text) if verb == "challenge" else self.copy(entry.text)
 
     def copy(self, text: str) -> None:
         if not self.view.hand_sizes[self.state.mover]:
-            raise InputError(tr("seat {seat} has no cards", seat=self.state.mover))
+            raise refusal("impossible_record", "seat {seat} has no cards", seat=self.state.mover)
         card = self.card_laid(text.removeprefix("with "))
         self.play(COPY + card, card)
 
@@ -190,16 +204,22 @@ class _Follower:
         assert match
         trait, shown = match.groups()
         if not view.is_copy and trait not in TRAITS:
-            raise InputError(tr('a challenge names the spice or the number, as in "challenge spice, shows chili 8"'))
+            raise refusal(
+                "impossible_record", 'a challenge names the spice or the number, as in "challenge spice, shows chili 8"'
+            )
         if view.owner != self.me and not shown:
-            raise InputError(
-                tr('say what the card was, as in "challenge {number}, shows chili 8"', number=trait or "copy")
+            raise refusal(
+                "impossible_record",
+                'say what the card was, as in "challenge {number}, shows chili 8"',
+                number=trait or "copy",
             )
         card = read_card(shown, CARD_NAMES) if shown else self.state.top_card
         if view.owner == self.me and card != self.state.top_card:
-            raise InputError(tr("seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card]))
+            raise refusal(
+                "impossible_record", "seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card]
+            )
         if view.owner != self.me and unseen(self.walk.view(), card) < 1:
-            raise InputError(tr("that would be one {card} more than the deck has", card=CARD_NAMES[card]))
+            raise refusal("impossible_record", "that would be one {card} more than the deck has", card=CARD_NAMES[card])
         self.state.top_card = card
         self.play(CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + TRAITS.index(trait))
 
