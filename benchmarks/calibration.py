@@ -13,9 +13,8 @@ from typing import Any
 from benchmarks.measure import report
 from benchmarks.raffle import RAFFLE
 from benchmarks.rare_verdicts import DECIDABLE, HARD, record
-from montecard.analyses.claim.verdict import ask_claim
+from montecard.analyses.commands import ClaimRequest, RunRequest
 from montecard.analyses.experiment.question import Data
-from montecard.analyses.play.run import ask_run
 from montecard.sim.parallel.runner import Runner
 
 GAME, TRUTH_SEED = "spicy", 10**9
@@ -104,10 +103,12 @@ def _run_figures(data: Data) -> dict[str, tuple[float, float, float]]:
 
 
 def run_coverage(strategies: Sequence[str], repetitions: int, truth_games: int) -> dict[str, float]:
-    truth = _run_figures(ask_run(GAME, strategies, players=4, games=truth_games, seed=TRUTH_SEED).answer(Runner(1)))
+    truth = _run_figures(
+        RunRequest(GAME, strategies, players=4, games=truth_games, seed=TRUTH_SEED).ask().answer(Runner(1))
+    )
     held = dict.fromkeys(truth, 0)
     for seed in range(repetitions):
-        data = ask_run(GAME, strategies, players=4, games=RUN_GAMES, seed=seed).answer(Runner(1))
+        data = RunRequest(GAME, strategies, players=4, games=RUN_GAMES, seed=seed).ask().answer(Runner(1))
         for name, (_, low, high) in _run_figures(data).items():
             held[name] += low <= truth[name][0] <= high
     return {name: count / repetitions for name, count in held.items()}
@@ -127,7 +128,7 @@ def _truths(case: Case, games: int) -> list[float]:
     if case.symmetric:
         return [0.0]
     long = case.options | {"above": 0, "margin": 1e-9, "max_games": games}
-    return [row["estimate"] for row in ask_claim(GAME, **long, seed=TRUTH_SEED).answer(Runner(1))["fields"]]
+    return [row["estimate"] for row in ClaimRequest(GAME, **long, seed=TRUTH_SEED).ask().answer(Runner(1))["fields"]]
 
 
 def claim_record(case: Case, repetitions: int, truth_games: int) -> tuple[float, float]:
@@ -136,7 +137,7 @@ def claim_record(case: Case, repetitions: int, truth_games: int) -> tuple[float,
     truths = _truths(case, truth_games)
     options = case.options | ({"above": truths[0]} if case.at_truth else {})
     for seed in range(repetitions):
-        data = ask_claim(GAME, **options, seed=seed).answer(Runner(1))
+        data = ClaimRequest(GAME, **options, seed=seed).ask().answer(Runner(1))
         rows = list(zip(data["fields"], truths, strict=True))
         held += all(row["low"] <= truth <= row["high"] for row, truth in rows)
         is_paired = data["fields"][0]["baseline"] is not None
@@ -149,7 +150,7 @@ def raffle_verdicts(edge: int, players: int, repetitions: int) -> tuple[Counter[
     meek, found, games = "random but meek", Counter[str](), 0
     for seed in range(repetitions):
         options = {"strategy": "random but bold", "beats": meek, "players": players, "rules": {"edge": edge}}
-        (row,) = ask_claim(RAFFLE, **options, explain=False, seed=seed).answer(Runner(1))["fields"]
+        (row,) = ClaimRequest(RAFFLE, **options, explain=False, seed=seed).ask().answer(Runner(1))["fields"]
         found["on the margin" if row["on_edge"] else row["verdict"]] += 1
         games += row["games"]
     return found, games / repetitions

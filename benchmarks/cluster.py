@@ -14,7 +14,7 @@ from benchmarks.measure import games_a_second, report, side_by_side
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.play.run import RunTask
 from montecard.sim.parallel.cluster import Cluster, connected
-from montecard.sim.parallel.runner import Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Runner
 
 TABLE = ["threshold(pile=3)", "threshold"]
 SECONDS, CHUNKS = 15, 2000
@@ -72,9 +72,9 @@ def chunk_costs(address: str) -> tuple[float, float]:
     with connected(address) as workers:
         runner = Runner(workers)
         runner.most_games, workers.least_seconds = 1, 0
-        runner.play([Request(task, 0, 20)])
+        runner.play([BlockRange(task, 0, 20)])
         scheduler, client = workers.client.run_on_scheduler(time.process_time), time.process_time()
-        runner.play([Request(task, 0, CHUNKS)])
+        runner.play([BlockRange(task, 0, CHUNKS)])
         scheduler, client = workers.client.run_on_scheduler(time.process_time) - scheduler, time.process_time() - client
     return scheduler / CHUNKS, client / CHUNKS
 

@@ -8,13 +8,15 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.lottery import LOTTERY
-from montecard.analyses.best_reply.exploit import ask_exploit
-from montecard.analyses.claim.verdict import ask_claim
-from montecard.analyses.play.events import ask_events
-from montecard.analyses.play.run import ask_run
-from montecard.analyses.tournament.ranking import ask_tournament
-from montecard.analyses.tuning.sweep import ask_sweep
-from montecard.analyses.tuning.tune import ask_tune
+from montecard.analyses.commands import (
+    ClaimRequest,
+    EventsRequest,
+    ExploitRequest,
+    RunRequest,
+    SweepRequest,
+    TournamentRequest,
+    TuneRequest,
+)
 from montecard.sim.parallel.runner import Runner
 
 KEEPER, GAMBLER = "random but keep", "random but gamble"
@@ -28,7 +30,7 @@ def claim(right: str, game: Any = LOTTERY, **options: Any) -> Question:
     options = options if "beats" in options else {"strategies": "random", **options}
 
     def judged(seed: int) -> bool | None:
-        verdict = ask_claim(game, **options, seed=seed).answer(Runner(1))["verdict"]
+        verdict = ClaimRequest(game, **options, seed=seed).ask().answer(Runner(1))["verdict"]
         return None if verdict == "undecided" else verdict == right
 
     return judged
@@ -37,15 +39,17 @@ def claim(right: str, game: Any = LOTTERY, **options: Any) -> Question:
 def tuning(seed: int, **options: Any) -> bool | None:
     """The jackpot comes to prize / 2000, so that the highest prize to keep it below 0.4 is 400."""
     options = {"vary": "prize=100,400,1600,6400", "maximize": "stake", "require": "jackpot<=0.4", **options}
-    (answer,) = ask_tune(LOTTERY, "random", **options, seed=seed).answer(Runner(1))["answers"]
+    (answer,) = TuneRequest(LOTTERY, "random", **options, seed=seed).ask().answer(Runner(1))["answers"]
     met = answer["requirements"][0]["met"]
     return None if met is None else met and answer["best"]["prize"] == 400
 
 
 def sweep(seed: int, vary: str, highest: int | None) -> bool | None:
     """`highest` is None where the points are truly alike, and no finding is then the right one."""
-    data = ask_sweep(LOTTERY, "random", vary=vary, measures="takings", rules={"doubling": True}, seed=seed).answer(
-        Runner(1)
+    data = (
+        SweepRequest(LOTTERY, "random", vary=vary, measures="takings", rules={"doubling": True}, seed=seed)
+        .ask()
+        .answer(Runner(1))
     )
     (found,) = data["extremes"]
     if highest is None:
@@ -55,7 +59,9 @@ def sweep(seed: int, vary: str, highest: int | None) -> bool | None:
 
 def tournament(seed: int) -> bool | None:
     """A gambler's twin is no better than it, and a keeper is."""
-    data = ask_tournament(LOTTERY, [KEEPER, GAMBLER, f"twin={GAMBLER}"], players=3, seed=seed).answer(Runner(1))
+    data = (
+        TournamentRequest(LOTTERY, [KEEPER, GAMBLER, f"twin={GAMBLER}"], players=3, seed=seed).ask().answer(Runner(1))
+    )
     ranks = {row["name"]: (row["rank"], row["worst_rank"]) for row in data["ranking"]}
     return ranks[KEEPER] == (1, 1) and ranks[GAMBLER] == ranks["twin"] == (2, 3)
 
@@ -63,19 +69,21 @@ def tournament(seed: int) -> bool | None:
 def exploit(seed: int) -> bool | None:
     """To gamble is worth 1.5 points and to keep 1, though few games show it: no reply gains."""
     options = {"against": KEEPER, "start": GAMBLER, "metric": "score", "rules": {"prize": 30_000, "odds": 20_000}}
-    return ask_exploit(LOTTERY, **options, budget=100_000, seed=seed).answer(Runner(1))["gain"]["low"] <= 0
+    return ExploitRequest(LOTTERY, **options, budget=100_000, seed=seed).ask().answer(Runner(1))["gain"]["low"] <= 0
 
 
 def run(seed: int) -> bool | None:
     """Gamblers seldom beat a keeper, and no seat is better than another."""
-    data = ask_run(LOTTERY, [KEEPER, GAMBLER], players=4, seed=seed).answer(Runner(1))
+    data = RunRequest(LOTTERY, [KEEPER, GAMBLER], players=4, seed=seed).ask().answer(Runner(1))
     return data["ahead"] == {"seats": [], "players": [[0, 1]]}
 
 
 def events(seed: int) -> bool | None:
     """The interval of a rare event's skewed size holds the truth."""
-    data = ask_events(LOTTERY, "random", event="payout", mean="size", rules={"doubling": True}, seed=seed).answer(
-        Runner(1)
+    data = (
+        EventsRequest(LOTTERY, "random", event="payout", mean="size", rules={"doubling": True}, seed=seed)
+        .ask()
+        .answer(Runner(1))
     )
     size = data["rows"][0]["means"]["size"]
     return size["low"] <= 4000 / 3 <= size["high"]

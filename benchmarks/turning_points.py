@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.measure import report
 from montecard.analyses.claim.turning_point import LEVELS, Curve, trace
-from montecard.analyses.claim.verdict import ask_claim
+from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.experiment.question import Data
 from montecard.sim.parallel.runner import Runner
 
@@ -81,7 +81,7 @@ def claim(
 ) -> Data:
     (path := folder / "opponent.strategy").write_text(OPPONENT.format(bluffs=bluffs), encoding="utf-8")
     options = {"strategy": f"{CAREFUL} but call when card == 1", "beats": CAREFUL, "metric": "score", "margin": margin}
-    return ask_claim(game, **options, against=f"{path}({drawn})", seed=seed).answer(Runner(1))
+    return ClaimRequest(game, **options, against=f"{path}({drawn})", seed=seed).ask().answer(Runner(1))
 
 
 def record(game: Any, folder: Path, shape: str, repetitions: int) -> tuple[float, float]:

@@ -12,11 +12,10 @@ from montecard.sim.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from montecard.commands.plot import plot
-    from montecard.commands.run import run
     from montecard.result import Result
 
 # Imported on first use, so that `montecard --help` and `import montecard` are quick.
-_HOMES = {"start": "jobs", "Result": "result", "load": "commands.report"}
+_HOMES = {"start": "montecard.jobs", "Result": "montecard.result"}
 
 __all__ = [
     "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "app", "check", "claim", "events",
@@ -28,9 +27,9 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'montecard' has no attribute {name!r}")
-    home = _HOMES.get(name, f"commands.{name}")
-    found = getattr(importlib.import_module(f"montecard.{home}"), name)
-    return importlib.import_module("montecard.speech").with_lang(found) if home.startswith("commands.") else found
+    if name in _HOMES:
+        return getattr(importlib.import_module(_HOMES[name]), name)
+    return importlib.import_module("montecard.commands").public_function(name)
 
 
 def __dir__() -> list[str]:

@@ -2,18 +2,22 @@
 
 import _thread
 import itertools
+import json
 import os
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout, suppress
+from pathlib import Path
 from typing import Any
 
-from montecard.sim.errors import MontecardError, read_language
+import montecard
+from montecard.sim.errors import MontecardError, PlayError, read_language
 from montecard.sim.language import msg, speaking, tr
 
-BAD_INPUT, INTERRUPTED = 2, 130
+FAULTY, BAD_INPUT, INTERRUPTED = 1, 2, 130  # the exit statuses
 NO_RESULT = msg("Interrupted, with no result to show.")
 
 
@@ -40,23 +44,63 @@ def _failed(error: MontecardError) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    from montecard.answering import PartialResultWarning
-    from montecard.commands.parser import program
-    from montecard.flags import Interrupted
+    from montecard.commands import declaration, public_function
+    from montecard.parser import KINDS_OF_FILE, help_text, parse
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PartialResultWarning)
-            program(arguments)(list(arguments), prog_name="montecard")
-    except SystemExit as end:
-        if end.code == INTERRUPTED:  # typer's answer to a KeyboardInterrupt
-            print(tr(NO_RESULT), file=sys.stderr)
-        return end.code if isinstance(end.code, int) else int(end.code is not None)
+        name, options = parse(arguments)
+        options.pop("lang", None)  # it has been read already, since help and errors need it before any parsing
+        if "version" in options:
+            print(f"montecard {montecard.__version__}")
+        elif "help" in options:
+            print(help_text(name))
+        elif name in ("", "new"):
+            print(help_text(name), file=sys.stderr)
+            return BAD_INPUT
+        elif name in KINDS_OF_FILE:
+            print(tr("Wrote {file}. Its first lines say how to run it.", file=declaration(name)(**options)))
+        elif name == "plot":
+            montecard.plot(**options)
+            print(tr("Wrote {file}.", file=options["save"]))
+        elif name == "app":
+            with suppress(KeyboardInterrupt):
+                public_function(name)(**options)
+                return 0
+            return INTERRUPTED
+        else:
+            return _answer(name, options.pop("json", False), options)
+    except KeyboardInterrupt:
+        print(tr(NO_RESULT), file=sys.stderr)
+        return INTERRUPTED
     except MontecardError as error:
         return _failed(error)
-    except Interrupted:
-        return INTERRUPTED
     return 0
+
+
+def _answer(name: str, as_json: bool, options: dict[str, Any]) -> int:
+    """Prints a command's result. What a user's own code prints goes aside, where it would spoil the JSON."""
+    from montecard.commands import public_function
+    from montecard.pipeline import needs_a_folder
+    from montecard.reports.forms import terminal
+    from montecard.result import PartialResultWarning
+
+    for option in () if "out" in options else (each for each in options if each.startswith("keep_")):
+        raise needs_a_folder(option.removeprefix("keep_"))
+    with warnings.catch_warnings(), redirect_stdout(sys.stderr) if as_json else nullcontext():
+        warnings.simplefilter("ignore", PartialResultWarning)
+        result = public_function(name)(**options)
+    is_partial, folder = getattr(result, "partial", False), options.get("out", options.get("folder"))
+    if as_json:
+        print(json.dumps(result._data, indent=2, allow_nan=False))
+    else:
+        if hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(errors=terminal.PLAINER)
+        terminal.show(result._page, sys.stdout)
+        if folder is not None and not is_partial:
+            print("\n" + tr("Report: {file}", file=Path(folder).expanduser() / "index.html"))
+    if name == "replay" and result.error:
+        raise PlayError(result.error, result.game_index)
+    return FAULTY if name == "check" and not result.passed else INTERRUPTED if is_partial and name != "report" else 0
 
 
 def _hear_ctrl_c() -> list[bool]:
@@ -86,6 +130,9 @@ def main() -> None:
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="replace")
         status = invoke(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # as with `montecard games | head -1`
+        os._exit(FAULTY)
     except BaseException as error:
         if not (heard or isinstance(error, KeyboardInterrupt)):
             raise

@@ -65,6 +65,6 @@ class Position(position.Position):
                 name=setup.players[0].name,
                 what=what,
                 mover=self.mover,
-                value=setup.command("run"),
+                value=setup.run_command(),
             )
         return move

@@ -2,27 +2,32 @@
 
 import copy
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from montecard.reports.page import Page
 from montecard.reports.pages import page_of
+from montecard.sim.errors import suggestion
 from montecard.sim.language import language, speaking
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+class PartialResultWarning(UserWarning):
+    """The user interrupted, and the result holds fewer games than were asked for."""
+
+
 class Result:
-    """Each of `tables` is also an attribute, as a pandas table; so is each other key of `to_dict()`, as it is.
+    """A command's answer. Each of `tables` is also an attribute, and so is each other key of `to_dict()`.
 
     With `keep_events`, `events` has a pandas table for each kind; with `keep_decisions`, `decisions` is one.
     It is shown in the language in which it was asked for.
     """
 
-    _language = "en"  # of one that an earlier version pickled
     _kept: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
 
     def __init__(self, data: dict[str, Any]) -> None:
@@ -73,3 +78,45 @@ class Result:
 
         with speaking(self._language):
             return fragment(self._page)
+
+
+class Frames(Mapping[str, "pd.DataFrame"]):
+    """Kept rows, as pandas tables that are made when they are asked for.
+
+    Each source is a folder of Parquet files, or an Arrow table.
+    """
+
+    def __init__(self, sources: Mapping[str, Any]) -> None:
+        self._sources = dict(sources)
+        self._made: dict[str, pd.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> "pd.DataFrame":
+        import pandas as pd
+
+        if name not in self._sources:
+            raise KeyError(f"there is no event {name!r}. {suggestion(str(name), self._sources)}")
+        if name not in self._made:
+            source = self._sources[name]
+            self._made[name] = pd.read_parquet(source) if isinstance(source, Path) else source.to_pandas()
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._sources
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sources)
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __repr__(self) -> str:
+        return f"<a pandas table for each of: {', '.join(self)}>"
+
+
+def with_rows(result: Result, sources: Mapping[tuple[str, str], Any]) -> Result:
+    """Gives the result its `events` and `decisions`, from tables by kind and event."""
+    kinds = {
+        kind: {name: each for (of, name), each in sources.items() if of == kind} for kind in ("events", "decisions")
+    }
+    result._kept = {kind: Frames(named) for kind, named in kinds.items() if named}
+    return result

@@ -5,7 +5,6 @@ A message stays in the catalogue that has it. A new one goes to that of its sour
 
 import ast
 import functools
-import inspect
 import io
 import re
 import sys
@@ -42,7 +41,7 @@ def _in_python(file):
         texts = [each.value if isinstance(each, ast.Constant) else None for each in node.args] if name else []
         if name in ("tr", "msg") and texts[0]:
             yield node.lineno, texts[0], None
-        elif name == "refusal" and texts[1]:
+        elif name in ("refusal", "Flag") and texts[1]:
             yield node.lineno, texts[1], None
         elif name == "tr_n" and texts[0]:
             yield node.lineno, (texts[0], texts[1]), None
@@ -111,15 +110,12 @@ def _games():
 
 
 def _help():
-    from montecard.commands.parser import commands_in, program
+    from montecard.parser import KINDS_OF_FILE, ORDER, paragraphs
 
-    with speaking("en"):
-        for command in commands_in(program([])):
-            source = f"montecard/commands/{command.name}.py"
-            paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
-            for text in [*paragraphs, *(getattr(each, "help", "") for each in command.params)]:
-                if text and not text.startswith("Example"):
-                    yield source, " ".join(text.split()), None
+    for name in (*ORDER, *KINDS_OF_FILE):
+        yield from (
+            (f"montecard/commands/{name}.py", text, None) for text in paragraphs(name) if not text.startswith("Example")
+        )
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from montecard.commands.guide import shipped_guide
+from montecard.app.published import shipped_guide
 from montecard.reports.pages import page_of
 from montecard.reports.phrases.rules import terms
 from montecard.sim.language import speaking

@@ -1,18 +1,19 @@
 """Checks what `advise` was asked about: a kind of situation, a position or a record."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from typing import Any
 
 from montecard.analyses.advice.aims import Aim, read_aim
+from montecard.analyses.commands import AdviseRequest
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
-from montecard.analyses.experiment.setup import Setup, as_list, covering, set_up, shared_conditions
+from montecard.analyses.experiment.setup import Setup, covering, set_up, shared_conditions
+from montecard.analyses.request import as_list
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
-from montecard.sim.model.game import Game
 from montecard.sim.notation.files import read_position, read_record
 from montecard.sim.notation.lines import Document, read_document
 from montecard.sim.parallel.runner import Runner
@@ -34,38 +35,30 @@ class Subject:
     advise: Callable[[Runner, Aim, int | None], Data]
 
 
-@dataclass(frozen=True)
-class Table:
-    """As it was asked for."""
-
-    game: Game
-    strategies: list[Any]
-    players: Any
-    rules: Mapping[str, Any] | None
-    seed: Any
-
-    def read(self, path: Any, kind: str) -> tuple[Document, Setup]:
-        if not isinstance(path, str | os.PathLike):
-            raise refusal(
-                "wrong_type", "--{kind} is the path of a text file, and {path} is not", kind=kind, path=quoted(path)
-            )
-        document = read_document(self.game, path, kind, self.players, self.rules)
-        return document, set_up(self.game, self.strategies, document.rules.players, document.rules.given, self.seed)
+def _read(request: AdviseRequest, path: Any, kind: str) -> tuple[Document, Setup]:
+    if not isinstance(path, str | os.PathLike):
+        raise refusal(
+            "wrong_type", "--{kind} is the path of a text file, and {path} is not", kind=kind, path=quoted(path)
+        )
+    document = read_document(request.game, path, kind, request.players, request.rules)
+    return document, set_up(
+        request.game, request.strategies, document.rules.players, document.rules.given, request.seed
+    )
 
 
-def _situation(table: Table, action: Any, when: Any, by: Any, split: Any) -> Subject:
+def _situation(request: AdviseRequest) -> Subject:
     from montecard.analyses.advice.options import read_situation
     from montecard.analyses.advice.situations import advise_on_situation
 
-    game, players = table.game, table.players
-    situation = read_situation(game, action, when, as_list(by), split)
+    game, players = request.game, request.players
+    situation = read_situation(game, request.action, request.when, as_list(request.by), request.split)
     counts = [players]
     if players is None and "players" in situation.by:
-        counts = [count for count in game.players if count >= len(table.strategies)] or counts
-    elif players is None and len(table.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
-        counts = [max(game.usual_players, len(table.strategies))]
-    setups = covering([set_up(game, table.strategies, count, table.rules, table.seed) for count in counts])
-    asked = {"action": situation.action, "when": situation.when or None, "by": list(situation.by), "split": split}
+        counts = [count for count in game.players if count >= len(request.strategies)] or counts
+    elif players is None and len(request.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
+        counts = [max(game.usual_players, len(request.strategies))]
+    setups = covering([set_up(game, request.strategies, count, request.rules, request.seed) for count in counts])
+    asked = {"action": situation.action, "when": situation.when or None, "by": list(situation.by)}
     return Subject(
         setups,
         digest(asdict(situation)),
@@ -74,10 +67,10 @@ def _situation(table: Table, action: Any, when: Any, by: Any, split: Any) -> Sub
     )
 
 
-def _position(table: Table, path: Any) -> Subject:
+def _position(request: AdviseRequest) -> Subject:
     from montecard.analyses.advice.positions import advise_on_position
 
-    document, setup = table.read(path, "position")
+    document, setup = _read(request, request.position, "position")
     told = read_position(document)
     return Subject(
         [setup],
@@ -87,18 +80,19 @@ def _position(table: Table, path: Any) -> Subject:
     )
 
 
-def _record(table: Table, path: Any, seat: Any) -> Subject:
+def _record(request: AdviseRequest) -> Subject:
     from montecard.analyses.advice.review import real_choices, review
 
-    if table.game.sample is None:
+    if request.game.sample is None:
         raise refusal(
             "game_lacks_part",
             "a review needs a sampler, and {name} has none: give its Game a `sample` kernel",
-            name=table.game.name,
+            name=request.game.name,
         )
-    document, setup = table.read(path, "record")
-    seat = document.seat if seat is None else document.read_seat(plain(seat))
-    choices = real_choices(table.game, every := read_record(document, seat))
+    path = request.record
+    document, setup = _read(request, path, "record")
+    seat = document.seat if request.seat is None else document.read_seat(plain(request.seat))
+    choices = real_choices(request.game, every := read_record(document, seat))
     if not choices:
         raise refusal(
             "nothing_to_judge", "{path} breaks no rule, but seat {seat} makes no choice in it", path=path, seat=seat
@@ -120,18 +114,18 @@ def _record(table: Table, path: Any, seat: Any) -> Subject:
     )
 
 
-def _subject(table: Table, given: Data) -> Subject:
-    kinds = [kind for kind in ("action", "position", "record") if given[kind] is not None]
+def _subject(request: AdviseRequest) -> Subject:
+    kinds = [kind for kind in ("action", "position", "record") if getattr(request, kind) is not None]
     if len(kinds) != 1:
         raise refusal(
             "missing_option",
             "advise needs exactly one of --position FILE, --record FILE and --action NAME. The actions of "
             "{name} are: {number}",
-            name=table.game.name,
-            number=", ".join(actions_of(table.game)) or "none",
+            name=request.game.name,
+            number=", ".join(actions_of(request.game)) or "none",
         )
     for name, kind in BELONGS_TO.items():
-        if as_list(given[name]) and kind != kinds[0]:
+        if as_list(getattr(request, name)) and kind != kinds[0]:
             raise refusal(
                 "conflicting_options",
                 "--{name} goes with --{kind}, not with --{other}",
@@ -139,29 +133,21 @@ def _subject(table: Table, given: Data) -> Subject:
                 kind=kind,
                 other=kinds[0],
             )
-    if kinds == ["action"]:
-        return _situation(table, given["action"], given["when"], given["by"], given["split"])
-    return (
-        _position(table, given["position"]) if kinds == ["position"] else _record(table, given["record"], given["seat"])
-    )
+    return {"action": _situation, "position": _position, "record": _record}[kinds[0]](request)
 
 
-def ask_advice(
-    game: Any,
-    strategies: Any,
-    about: Data,
-    *,
-    metric: Any = None,
-    players: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    """`about` has `action`, `position`, `record` and the options that go with those."""
-    game = find_game(game)
-    aim, count = read_aim(game, metric), None if games is None else read_games(games)
-    seated = as_list(strategies) or (list(USUAL_TABLE) if game.home.built_in else ["crowd"])
-    subject = _subject(Table(game, seated, players, rules, seed), about)
+def ask_advice(request: AdviseRequest) -> Question:
+    """Checks the table, and the situation, position or record that is asked about."""
+    for kind in request.kept_rows:
+        raise refusal(
+            "conflicting_options",
+            "advise takes no --{flag}, since its games branch. Use it with run",
+            flag=f"keep-{kind}",
+        )
+    game = find_game(request.game)
+    aim, count = read_aim(game, request.metric), None if request.games is None else read_games(request.games)
+    seated = as_list(request.strategies) or (list(USUAL_TABLE) if game.home.built_in else ["crowd"])
+    subject = _subject(replace(request, game=game, strategies=seated))
     setup, counts = subject.setups[-1], [len(each.players) for each in subject.setups]
 
     def answer(runner: Runner) -> Data:
@@ -173,7 +159,7 @@ def ask_advice(
             "confidence": CONFIDENCE,
             **subject.advise(runner, aim, count),
             "partial": runner.interrupted,
-            "command": setup.command("advise", **subject.asked, metric=aim.name, games=count),
+            "command": replace(request, **setup.table | subject.asked, metric=aim.name, games=count).command,
         }
 
     asked = {"metric": aim.name, "subject": subject.identity, **({"player_counts": counts} if counts[1:] else {})}

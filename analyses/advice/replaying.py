@@ -40,7 +40,7 @@ from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import OVER, Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
 from montecard.strategies.lookahead.worlds import MISTAKES, dealer_of
 
@@ -183,7 +183,7 @@ def count_replayable(runner: Runner, setup: Setup, seat: int, past: Past) -> int
     """For how many of the seat's first decisions a fresh game matches often enough."""
     task, played, found = MatchTask(setup, seat, tuple(past)), Played(), 0
     for stop in SEARCH_BLOCKS:
-        played.add(runner.play([Request(task, played.blocks, stop)])[0])
+        played.add(runner.play([BlockRange(task, played.blocks, stop)])[0])
         if runner.interrupted:
             raise KeyboardInterrupt
         if (found := sum(count >= FEWEST_MATCHES for count in played.tally["matches"])) == len(past):

@@ -34,7 +34,7 @@ from montecard.analyses.stats.intervals import mean_of
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import refusal
 from montecard.sim.language import tr
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
 BATCH_BLOCKS = 512
@@ -155,7 +155,7 @@ class SituationTask:
 
 def _play(runner: Runner, task: SituationTask, played: Played, stop: int) -> Played:
     if stop > played.blocks:
-        played.add(runner.play([Request(task, played.blocks, stop)])[0])
+        played.add(runner.play([BlockRange(task, played.blocks, stop)])[0])
     return played
 
 

@@ -16,7 +16,7 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import CONFIDENCE, critical_value, half_widths, shared_confidence
 from montecard.sim.engine.moments import Moments
 from montecard.sim.model.game import Game
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.text.vocabulary import actions_of
 
 EXTENSIONS = 3
@@ -119,7 +119,7 @@ def move_names(game: Game, view: Any, move: int) -> Data:
 
 def _play(runner: Runner, heats: Sequence[Heat], blocks: Sequence[int]) -> None:
     wanting = [(heat, stop) for heat, stop in zip(heats, blocks, strict=True) if stop > heat.played.blocks]
-    parts = runner.play([Request(heat.task, heat.played.blocks, stop) for heat, stop in wanting])
+    parts = runner.play([BlockRange(heat.task, heat.played.blocks, stop) for heat, stop in wanting])
     for (heat, _), part in zip(wanting, parts, strict=True):
         heat.played.add(part)
     if any(heat.played.blocks < 2 for heat in heats):

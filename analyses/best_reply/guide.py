@@ -4,18 +4,18 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.lessons import Lesson, take_lesson
 from montecard.analyses.best_reply.replies import Repertoire, Reply
 from montecard.analyses.best_reply.search import Search, gain_over, read_measure, refuse_unsearchable, round_budget
 from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan
+from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.batch_means import Statistic
 from montecard.analyses.comparison.candidates import Candidate, figure, play_up_to
 from montecard.analyses.comparison.measures import Measure
 from montecard.analyses.comparison.space import spec_text
-from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, read_games
+from montecard.analyses.experiment.question import Data, Question, derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.stats.intervals import Estimate
 from montecard.sim.errors import refusal
@@ -35,7 +35,7 @@ OPENING, BLIND, TIDYING = 0.02, 0.2, 0.2  # shares of the budget; the coach's ro
 TIDYING_PASSES = 10
 PRACTICE = "crowd(base=expert)"  # as varied as the crowd, whose networks take several times as long
 USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 200_000_000, 100_000, 2_000_000
-CHECK_GAMES, ELSEWHERE = 20_000, 1 / 4  # the second is the share of those games for each other field
+ELSEWHERE = 1 / 4  # the share of the final games for each other field
 
 
 def share_of(part: Statistic, whole: Statistic) -> Data | None:
@@ -90,6 +90,7 @@ class _Guide:
     during the search.
     """
 
+    request: GuideRequest
     setup: Setup
     taught: Setup
     practice: Setup
@@ -160,12 +161,12 @@ class _Guide:
         rules = search.reply.rules[:MOST_RULES]  # Ctrl-C may have left one more
         checked, candidates = self._checked(search, rules)
         options: Data = {"against": opponent.spec, "start": start.spec, "teacher": teacher.spec}
-        options = {name: spec for name, spec in options.items() if spec != _usual_specs(game)[name]}
+        options = {name: None if spec == _usual_specs(game)[name] else spec for name, spec in options.items()}
         practice = self.practice.players[-1].spec
         options |= {"practice": None if practice == _usual_practice(game, opponent.spec) else practice}
         options |= {"metric": self.measure.name if not self.measure.share else None}
-        options |= {"players": len(self.setup.players), "rule": self.setup.rules.given}
-        effort = {"budget": self.budget, "games": self.games if self.games != CHECK_GAMES else None}
+        options |= {"players": len(self.setup.players), "rules": self.setup.rules.given}
+        options |= {"budget": self.budget, "games": None if self.games == GuideRequest.games else self.games}
         return {
             "kind": "guide",
             **self.taught.conditions(),
@@ -178,7 +179,7 @@ class _Guide:
             **checked,
             "budget": budget,
             **search.account(candidates),
-            "command": command_line("guide", game.spec, {**options, **effort, "seed": self.setup.seed}),
+            "command": replace(self.request, game=game.spec, **options, seed=self.setup.seed).command,
         }
 
     def _checked(self, search: Search, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
@@ -228,45 +229,40 @@ def _usual_practice(game: Game, against: str) -> str:
     return PRACTICE if game.built_in and against == CROWD else against
 
 
-def ask_guide(
-    game: Any,
-    *,
-    against: Any = None,
-    practice: Any = None,
-    start: Any = None,
-    teacher: Any = None,
-    metric: Any = None,
-    players: Any = None,
-    games: Any = None,
-    budget: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    game = find_game(game)
+def ask_guide(request: GuideRequest) -> Question:
+    """Checks the guide's players: who follows it, who teaches it, and whom it is for."""
+    game = find_game(request.game)
     usual = _usual_specs(game)
-    opponents, *more = (against if isinstance(against, list) else [against]) or [None]
+    opponents, *more = (request.against if isinstance(request.against, list) else [request.against]) or [None]
     if more:
         raise refusal("conflicting_options", "guide takes one field of opponents: give --against only once").blaming(
-            "against", against
+            "against", request.against
         )
-    given = {"against": opponents, "start": start, "teacher": teacher}
+    given = {"against": opponents, "start": request.start, "teacher": request.teacher}
     specs = {name: usual[name] if spec is None else spec for name, spec in given.items()}
-    measure, count = read_measure(game, metric), game.usual_players if players is None else players
-    table = set_up(game, [specs["against"]], count, rules, seed)
+    measure, count = (
+        read_measure(game, request.metric),
+        game.usual_players if request.players is None else request.players,
+    )
+    table = set_up(game, [specs["against"]], count, request.rules, request.seed)
     setup, taught = (
         replace(table, players=(player_from(game, spec), *table.players[1:]))
         for spec in (spec_text(game, specs["start"]), specs["teacher"])
     )
     refuse_unsearchable(setup)
     sparring = table.players[-1]
-    if practice is not None or _usual_practice(game, sparring.spec) != sparring.spec:
-        sparring = player_from(game, PRACTICE if practice is None else practice)
+    if request.practice is not None or _usual_practice(game, sparring.spec) != sparring.spec:
+        sparring = player_from(game, PRACTICE if request.practice is None else request.practice)
     trials = _among(setup, sparring)
-    names = [usual["start"], *["expert"] * game.built_in, usual["teacher"] if teacher is None else teacher]
+    names = [
+        usual["start"],
+        *["expert"] * game.built_in,
+        usual["teacher"] if request.teacher is None else request.teacher,
+    ]
     others = [player_from(game, name) for name in names] * (len(table.players) > 1)
     others = list({each.spec: each for each in others if each.spec != table.players[-1].spec}.values())
-    games = read_games(CHECK_GAMES if games is None else games)
-    budget = None if budget is None else read_games(budget, "budget")
+    games = read_games(request.games)
+    budget = None if request.budget is None else read_games(request.budget, "budget")
     identity = {**setup.identity, "teacher": taught.players[0].plan.identity, "metric": measure.name}
     identity["practice"] = sparring.plan.identity
-    return Question("guide", identity, _Guide(setup, taught, trials, others, measure, games, budget).answer)
+    return Question("guide", identity, _Guide(request, setup, taught, trials, others, measure, games, budget).answer)

@@ -10,7 +10,7 @@ from montecard.analyses.claim.sequential import FIRST_LOOK
 from montecard.analyses.metrics.arithmetic import sloped
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import PATIENCE, win_rate_margin
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 
 RATE_MARGIN = 0.005  # for a rate that is not a win rate, and the least for any other metric
 PILOT_SEED = 0
@@ -31,7 +31,7 @@ def _pilot(runner: Runner, task: TermTask, most_blocks: int) -> DeltaMethod:
     task = TermTask(tuple(replace(each, seed=PILOT_SEED) for each in task.setups), task.expression, is_kept=False)
     played, most = Played(), min(most_blocks, PATIENCE // task.games_per_block)
     while not played.blocks or (played.blocks < most and not DeltaMethod(task, played.tally).levels):
-        played.add(*runner.play([Request(task, played.blocks, min(4 * played.blocks or FIRST_LOOK, most))]))
+        played.add(*runner.play([BlockRange(task, played.blocks, min(4 * played.blocks or FIRST_LOOK, most))]))
         if runner.interrupted:
             raise KeyboardInterrupt
     return DeltaMethod(task, played.tally)

@@ -28,7 +28,7 @@ from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, 
 from montecard.sim.kernel.streams import Stream, mix, subkey
 from montecard.sim.model.game import BaseView, Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, layered
-from montecard.sim.parallel.runner import Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Runner
 from montecard.strategies.contract import Overlay, Plan
 from montecard.strategies.crowd.draws import Drawn
 from montecard.strategies.spec import Player
@@ -249,13 +249,13 @@ def _sharper(direct: Estimate, test: SequentialTest, applies: float, reach: floa
 def effect_where_it_applies(runner: Runner, test: SequentialTest, bounds: Bounds, confidence: float) -> Data:
     """`applies` and `when_applies`, for a comparison of strategies that has been played."""
     task = PartingTask(test.task.setups, _where_parted(test.task.expression), is_kept=False)
-    (played,) = runner.play([Request(task, 0, min(FIRST_LOOK, test.played.blocks))])
+    (played,) = runner.play([BlockRange(task, 0, min(FIRST_LOOK, test.played.blocks))])
     while played.blocks and not runner.interrupted:
         (parted,), (decisions,) = played.tally["parted"], played.tally["decisions"]
         enough = max(ENOUGH_PARTINGS / max(parted, 1), ENOUGH_DECISIONS / max(decisions, 1))
         if (blocks := min(math.ceil(enough * played.blocks), test.played.blocks)) < 1.1 * played.blocks:
             break
-        played.add(*runner.play([Request(task, played.blocks, blocks)]))
+        played.add(*runner.play([BlockRange(task, played.blocks, blocks)]))
     if runner.interrupted:
         return {"applies": None, "when_applies": None}
     (parted,), parted_blocks = played.tally["parted"], played.tally["filled"][-1]

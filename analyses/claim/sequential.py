@@ -23,7 +23,7 @@ from montecard.analyses.stats.intervals import (
     critical_value,
     shared_confidence,
 )
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 
 SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
     "supported",
@@ -203,7 +203,7 @@ def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds) 
     risk = 1 - shared_confidence(len(tests))
     wanted = [(test, min(FIRST_LOOK, test.most_blocks)) for test in tests]
     while wanted:
-        parts = runner.play([Request(test.task, test.played.blocks, stop) for test, stop in wanted])
+        parts = runner.play([BlockRange(test.task, test.played.blocks, stop) for test, stop in wanted])
         for (test, _), part in zip(wanted, parts, strict=True):
             test.played.add(part)
         begun = [test for test in tests if test.played.blocks]

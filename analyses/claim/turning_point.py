@@ -20,7 +20,7 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import LEAST_SEEN, critical_value, shared_confidence
-from montecard.sim.parallel.runner import Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Runner
 from montecard.strategies.crowd.draws import Trait, pinned, traits_of
 from montecard.strategies.spec import Player
 
@@ -177,7 +177,7 @@ class _Search:
 
     def _play(self, tasks: Sequence[TermTask], games: float, fewest: int) -> list[DeltaMethod]:
         """Nothing, if the user interrupted, or the metric has no interval somewhere."""
-        requests = [Request(task, 0, max(int(games / task.games_per_block), fewest)) for task in tasks]
+        requests = [BlockRange(task, 0, max(int(games / task.games_per_block), fewest)) for task in tasks]
         played = self.runner.play(requests)
         if self.runner.interrupted:
             return []

@@ -1,11 +1,10 @@
 """A claim: that one strategy beats another, or that a quantity, or the change in it, lies within bounds."""
 
-import dataclasses
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin
@@ -13,12 +12,12 @@ from montecard.analyses.claim.margins import usual_margins
 from montecard.analyses.claim.parting import NEVER_PARTS, effect_where_it_applies
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.claim.turning_point import turning_point
+from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.experiment.other_games import label_of, option_in, rules_for
-from montecard.analyses.experiment.question import Data, Question, command_line, read_games
+from montecard.analyses.experiment.question import Data, Question, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import (
     Setup,
-    as_list,
     covering,
     json_values,
     player_from,
@@ -27,6 +26,7 @@ from montecard.analyses.experiment.setup import (
 )
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
+from montecard.analyses.request import as_list
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import InputError, given_for, quoted, refusal
 from montecard.sim.language import tr
@@ -76,7 +76,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Claim:
-    """`about` has the result's keys that say what was claimed, and `options` those of the command that repeats it."""
+    """`about` has the result's keys that say what was claimed."""
 
     cases: Sequence[Case]
     expression: Expression
@@ -85,7 +85,7 @@ class Claim:
     min_games: int | None
     max_games: int | None
     about: Data
-    options: Data
+    command: str
     explained: Collection[int]  # the player counts at which it also finds when it holds
 
 
@@ -207,7 +207,6 @@ def judge(runner: Runner, claim: Claim) -> Data:
     verdict, causes = overall_verdict(fields)
     if any(test.depends_on_club for test in tests):
         verdict, causes = DEPENDS, [*causes, "club"]
-    game = claim.cases[0].setups[0].game
     return {
         "kind": "claim",
         "verdict": verdict,
@@ -229,7 +228,7 @@ def judge(runner: Runner, claim: Claim) -> Data:
             (setup, test.played, f"{side} ") for test in tests for side, setup in enumerate(test.task.setups)
         ),
         "partial": runner.interrupted,
-        "command": command_line("claim", game.spec, claim.options),
+        "command": claim.command,
     }
 
 
@@ -252,16 +251,14 @@ def _read_fields(game: Game, against: Any) -> list[Player]:
     return fields
 
 
-def _check_form(
-    strategy: Any, beats: Any, listed: list[Any], against: Any, versus_rules: Any, versus_game: Any
-) -> None:
-    if beats is not None and strategy is None:
+def _check_form(request: ClaimRequest) -> None:
+    if request.beats is not None and request.strategy is None:
         raise refusal("missing_option", "--beats needs --strategy, the one that is claimed to be better")
-    if beats is not None and versus_rules:
+    if request.beats is not None and request.versus_rules:
         raise refusal("conflicting_options", "a claim compares strategies (--beats) or rules (--versus-rule), not both")
-    if beats is not None and versus_game is not None:
+    if request.beats is not None and request.versus_game is not None:
         raise refusal("conflicting_options", "a claim compares strategies (--beats) or games (--versus-game), not both")
-    if as_list(against) and strategy is None and not listed:
+    if as_list(request.against) and request.strategy is None and not as_list(request.strategies):
         raise refusal(
             "missing_option", "--against names the opponents of a player: give that player with --strategy or -p"
         )
@@ -274,9 +271,7 @@ def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
             "versus_rules must map each option's name to its value, and {versus_rules} does not",
             versus_rules=quoted(versus_rules),
         )
-    return dataclasses.replace(
-        setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules})
-    )
+    return replace(setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules}))
 
 
 def _is_laid_over(first: Any, second: Any) -> bool:
@@ -288,7 +283,7 @@ def _in_other_game(setup: Setup, game: Game, specs: Sequence[Any], rules: Any, v
     """The strategies are read again, since a word or a name may mean something else there."""
     with given_for("versus_game", game.spec):
         other = set_up(game, list(specs), len(setup.players), rules_for(game, rules or {}), setup.seed)
-    other = dataclasses.replace(other, apart=(0,))
+    other = replace(other, apart=(0,))
     return _other_rules(other, versus_rules) if versus_rules else other
 
 
@@ -305,10 +300,10 @@ def _require_same_metric(expression: Expression, game: Game, other: Game, player
 
 
 def _case(setup: Setup, rival: Player | None, versus_rules: Any) -> Case:
-    setup = dataclasses.replace(setup, apart=(0,))
+    setup = replace(setup, apart=(0,))
     setups = [setup]
     if rival is not None:
-        setups.append(dataclasses.replace(setup, players=(rival, *setup.players[1:])))
+        setups.append(replace(setup, players=(rival, *setup.players[1:])))
     elif versus_rules:
         setups.append(_other_rules(setup, versus_rules))
     return Case(" + ".join(dict.fromkeys(player.name for player in setup.players[1:] or setup.players)), tuple(setups))
@@ -324,68 +319,59 @@ def _explained(game: Game, explain: Any, counts: list[int]) -> list[int]:
     return chosen
 
 
-def ask_claim(
-    game: Any,
-    strategies: Any = None,
-    *,
-    strategy: Any = None,
-    beats: Any = None,
-    against: Any = None,
-    metric: Any = None,
-    between: Any = None,
-    above: Any = None,
-    below: Any = None,
-    versus_rules: Mapping[str, Any] | None = None,
-    versus_game: Any = None,
-    margin: Any = None,
-    min_games: Any = None,
-    max_games: Any = None,
-    players: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    explain: Any = True,
-    seed: Any,
-) -> Question:
-    """The seats hold `strategy`, then `strategies`, then the field; whichever comes last fills the rest.
-
-    `explain` says whether to find where advice applies and where the claim turns: yes, no, or at which player count.
-    """
-    game = find_game(game)
-    _check_form(strategy, beats, as_list(strategies), against, versus_rules, versus_game)
-    with given_for("versus_game", versus_game):
-        other = None if versus_game is None else find_game(versus_game)
-    own_rules = rules
-    if other and isinstance(rules, Mapping):
-        own_rules = rules_for(game, {option_in([game, other], name).name: value for name, value in rules.items()})
-    with given_for("between", between) if between is not None else nullcontext():
-        bounds, bound_options = read_bounds(between, above, below, metric, beats is not None)
-    first, rival = (None if spec is None else player_from(game, spec) for spec in (strategy, beats))
-    listed, fields = [player_from(game, spec) for spec in as_list(strategies)], _read_fields(game, against)
+def ask_claim(request: ClaimRequest) -> Question:
+    """Checks a claim. The seats hold `strategy`, then `strategies`, then the field; the last fills the rest."""
+    game = find_game(request.game)
+    _check_form(request)
+    with given_for("versus_game", request.versus_game):
+        other = None if request.versus_game is None else find_game(request.versus_game)
+    own_rules = request.rules
+    if other and isinstance(request.rules, Mapping):
+        own_rules = rules_for(
+            game, {option_in([game, other], name).name: value for name, value in request.rules.items()}
+        )
+    with given_for("between", request.between) if request.between is not None else nullcontext():
+        bounds, bound_options = read_bounds(
+            request.between, request.above, request.below, request.metric, request.beats is not None
+        )
+    first, rival = (None if spec is None else player_from(game, spec) for spec in (request.strategy, request.beats))
+    listed, fields = (
+        [player_from(game, spec) for spec in as_list(request.strategies)],
+        _read_fields(game, request.against),
+    )
     named = [first, *listed] if first else listed
     line_ups = [[*named, field] for field in fields] or [[*named, rival] if rival and not listed else named]
     # Two strategies that are compared, or a player and its field, say nothing about the size of the table.
     usual = [None if listed and not (first or fields) else max(game.usual_players, len(line_ups[0]))]
-    counts = read_player_counts(game, players)
-    first_sides = [set_up(game, line_up, count, own_rules, seed) for line_up in line_ups for count in counts or usual]
-    cases = [_case(setup, rival, None if other else versus_rules) for setup in first_sides]
+    counts = read_player_counts(game, request.players)
+    first_sides = [
+        set_up(game, line_up, count, own_rules, request.seed) for line_up in line_ups for count in counts or usual
+    ]
+    cases = [_case(setup, rival, None if other else request.versus_rules) for setup in first_sides]
     if other:
-        given = [*([] if strategy is None else [strategy]), *as_list(strategies)]
-        specs = [each for each in [[*given, field] for field in as_list(against)] or [given] for _ in counts or usual]
+        given = [*([] if request.strategy is None else [request.strategy]), *as_list(request.strategies)]
+        specs = [
+            each for each in [[*given, field] for field in as_list(request.against)] or [given] for _ in counts or usual
+        ]
         cases = [
-            Case(case.against, (*case.setups, _in_other_game(case.setups[0], other, own, rules, versus_rules)))
+            Case(
+                case.against,
+                (*case.setups, _in_other_game(case.setups[0], other, own, request.rules, request.versus_rules)),
+            )
             for case, own in zip(cases, specs, strict=True)
         ]
     covered = iter(covering([setup for case in cases for setup in case.setups]))
     cases = [Case(case.against, tuple(next(covered) for _ in case.setups)) for case in cases]
 
     counts, setup = list(dict.fromkeys(len(setup.players) for setup in first_sides)), first_sides[0]
-    with given_for("metric", metric):
-        expression = read_expression(game, "win_rate" if metric is None else metric, min(counts))
+    with given_for("metric", request.metric):
+        expression = read_expression(game, "win_rate" if request.metric is None else request.metric, min(counts))
         if other:
             _require_same_metric(expression, game, other, min(counts))
-    with given_for("margin", margin):
-        margin = read_margin(margin)
-    max_games = None if max_games is None else read_games(max_games, "max_games")
-    min_games = None if min_games is None else read_games(min_games, "min_games")
+    with given_for("margin", request.margin):
+        margin = read_margin(request.margin)
+    max_games = None if request.max_games is None else read_games(request.max_games, "max_games")
+    min_games = None if request.min_games is None else read_games(request.min_games, "min_games")
     if min_games and max_games and min_games > max_games:
         raise refusal("conflicting_options", "--min-games is more than --max-games")
     if first and rival:
@@ -393,7 +379,7 @@ def ask_claim(
     check_rate(bounds, margin, expression)
     if lower := rival is not None and not bound_options and lower_is_better(game, expression):
         bounds = Bounds(below=0.0)
-    names = [find_option(other or game, name).name for name in versus_rules or ()]
+    names = [find_option(other or game, name).name for name in request.versus_rules or ()]
     changed = {name: cases[0].setups[-1].rules.given[name] for name in names}
     about = {
         "strategy": setup.players[0].name,
@@ -403,24 +389,28 @@ def ask_claim(
         "lower_is_better": lower,
         "is_advice": bool(first and rival) and _is_laid_over(first, rival),
     }
-    options = {
+    settled: Data = {
+        "game": game.spec,
+        **dict.fromkeys(("between", "above", "below")),
         "strategy": first and first.spec,
         "beats": rival and rival.spec,
-        "p": [player.spec for player in listed],
+        "strategies": [player.spec for player in listed],
         "against": [field.spec for field in fields],
-        "metric": None if metric is None else expression.text,
+        "metric": None if request.metric is None else expression.text,
         **bound_options,
-        "versus_rule": {name: "random" if value is None else value for name, value in changed.items()},
+        "versus_rules": {name: "random" if value is None else value for name, value in changed.items()},
         "versus_game": other and other.spec,
         "margin": margin,
         "min_games": min_games,
         "max_games": max_games,
         "players": ",".join(map(str, counts)),
-        "rule": {**rules_for(other, rules or {}), **setup.rules.given} if other else setup.rules.given,
+        "rules": {**rules_for(other, request.rules or {}), **setup.rules.given} if other else setup.rules.given,
         "seed": setup.seed,
     }
-    explained = _explained(game, explain, counts)
-    claim = Claim(cases, expression, bounds, margin, min_games, max_games, about, options, explained)
+    explained = _explained(game, request.explain, counts)
+    claim = Claim(
+        cases, expression, bounds, margin, min_games, max_games, about, replace(request, **settled).command, explained
+    )
     identity = {
         "tables": [[setup.identity for setup in case.setups] for case in cases],
         "metric": expression.text,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from montecard.analyses.commands import SweepRequest
 from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask, Statistic, average
 from montecard.analyses.comparison.measures import Measure, SeatAdvantage
 from montecard.analyses.experiment.question import Data
@@ -14,7 +15,7 @@ from montecard.analyses.stats.blocks import columns_of
 from montecard.analyses.stats.intervals import Estimate
 from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec import Player
 
@@ -35,7 +36,7 @@ class MeasureSet:
     def options(self, chosen: Sequence[Measure]) -> Data:
         """As a command takes them, with the measures that the user chose."""
         rivals = dict(zip(("stronger", "weaker"), (player.spec for player in self.rivals), strict=False))
-        return {"measure": [measure.name for measure in chosen], **rivals}
+        return {"measures": [measure.name for measure in chosen], **rivals}
 
     @property
     def identity(self) -> Any:
@@ -131,7 +132,7 @@ class Candidate:
     def checks(self, games: int) -> list[Data]:
         """The same as whole results of `run`, which was to play so many games."""
         return [
-            {"kind": "run", **run, "partial": run["games"] < games, "command": setup.command("run", games=run["games"])}
+            {"kind": "run", **run, "partial": run["games"] < games, "command": setup.run_command(run["games"])}
             for setup, run in zip(self.setups, self.runs(), strict=True)
         ]
 
@@ -140,9 +141,12 @@ class Candidate:
         arms = self._arms_for(measure)
         games = [arm.played.blocks * arm.task.games_per_block for arm in arms]
         if measure.in_run:
-            return [arm.task.setup.command("run", games=count) for arm, count in zip(arms, games, strict=True)]
-        options = self.measured.options([measure]) if measure.skill else {"measure": measure.name}
-        return [arm.task.setup.command("sweep", **options, games=count) for arm, count in zip(arms, games, strict=True)]
+            return [arm.task.setup.run_command(count) for arm, count in zip(arms, games, strict=True)]
+        options = self.measured.options([measure]) if measure.skill else {"measures": measure.name}
+        return [
+            SweepRequest(**arm.task.setup.table, **options, games=count).command
+            for arm, count in zip(arms, games, strict=True)
+        ]
 
     def _arms_for(self, measure: Measure) -> list[_Arm]:
         return self.skill if measure.skill else self.own
@@ -156,6 +160,6 @@ def play_up_to(runner: Runner, candidates: Iterable[Candidate], games: int) -> N
     """Brings every arm of the candidates up to so many games."""
     wanted = [(arm, arm.task.setup.blocks_for(games)) for candidate in candidates for arm in candidate.arms]
     wanted = [(arm, blocks) for arm, blocks in wanted if blocks > arm.played.blocks]
-    requests = [Request(arm.task, arm.played.blocks, blocks) for arm, blocks in wanted]
+    requests = [BlockRange(arm.task, arm.played.blocks, blocks) for arm, blocks in wanted]
     for (arm, _), played in zip(wanted, runner.play(requests), strict=True):
         arm.add(played)

@@ -10,11 +10,11 @@ import numpy as np
 
 from montecard.analyses.comparison.batch_means import BatchMeans, Statistic
 from montecard.analyses.experiment.question import Data
-from montecard.analyses.experiment.setup import as_list
 from montecard.analyses.metrics.arithmetic import Sloped, limits_of, sloped
 from montecard.analyses.metrics.expressions import Expression, Term, read_expression
 from montecard.analyses.metrics.means import is_share, metric_mean
 from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scale
+from montecard.analyses.request import as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
 from montecard.analyses.stats.intervals import ANYTHING, Estimate, Limits, effective_blocks, mean_of, rate_of
 from montecard.sim.errors import refusal, unknown, within

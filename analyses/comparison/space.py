@@ -13,18 +13,19 @@ from typing import Any
 
 import numpy as np
 
+from montecard.analyses.commands import Specs, SweepRequest, TuneRequest
 from montecard.analyses.experiment.other_games import GAME, games_compared, has_option, label_of, option_in, rules_for
-from montecard.analyses.experiment.question import Data, command_line, read_seed
+from montecard.analyses.experiment.question import Data, read_seed
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import (
     Setup,
-    as_list,
     files_read_in,
     json_values,
     player_from,
     set_up,
     untrained_in,
 )
+from montecard.analyses.request import as_list
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.kernel.records import RecordField
@@ -125,11 +126,10 @@ def _filled(text: Any, values: Values) -> Any:
 class Space:
     """`fields` are opponents, each of which makes a table with the strategies. `steps` is for ranges of fractions."""
 
-    def __init__(
-        self, game: Any, strategies: Any, players: Any, rules: Any, vary: Any, seed: Any, steps: int, fields: Any = None
-    ) -> None:
-        self.game, self.seed, self.steps = find_game(game), read_seed(seed), steps
-        self.specs = [spec_text(self.game, spec) for spec in as_list(strategies) or [CROWD]]
+    def __init__(self, request: SweepRequest | TuneRequest, steps: int, fields: Specs = None) -> None:
+        players, rules = request.players, request.rules
+        self.game, self.seed, self.steps = find_game(request.game), read_seed(request.seed), steps
+        self.specs = [spec_text(self.game, spec) for spec in as_list(request.strategies) or [CROWD]]
         self.fields = [spec_text(self.game, spec) for spec in as_list(fields)]
         if not isinstance(rules, Mapping | None):
             raise refusal(
@@ -137,7 +137,7 @@ class Space:
                 "rules must map each option's name to its value, and {rules} does not",
                 rules=quoted(rules),
             )
-        self.vary = read_vary(vary)
+        self.vary = read_vary(request.vary)
         self.varies_game = self._names_games(rules or {})
         self.games = (
             games_compared(self.game, self.vary[GAME]) if self.varies_game else {label_of(self.game): self.game}
@@ -387,19 +387,15 @@ class Space:
     def names(self, specs: Sequence[Any]) -> list[str]:
         return [spec if isinstance(spec, str) else self._player(self.game, spec).spec for spec in specs]
 
-    def command(self, name: str, **options: Any) -> str:
-        """The command `montecard NAME` for this space, with further options."""
+    @property
+    def table(self) -> Data:
+        """The options of a request for this very space, but for its fields."""
         counts = next((each.values for each in self.settings if each.kind == PLAYERS), self.players)
         varied = self.vary | ({GAME: ",".join(game.spec for game in self.games.values())} if self.varies_game else {})
         vary = [key if given is None else f"{key}={_typed(given)}" for key, given in varied.items()]
-        given = {
-            "p": self.names(self.specs),
-            "against": self.names(self.fields),
-            "players": None if PLAYERS in self.vary or counts is None else written(counts),
-            "rule": self.rules,
-            "vary": vary,
-        }
-        return command_line(name, self.game.spec, {**given, **options, "seed": self.seed})
+        players = None if PLAYERS in self.vary or counts is None else written(counts)
+        seats = {"strategies": self.names(self.specs), "players": players}
+        return {"game": self.game.spec, **seats, "rules": self.rules, "vary": vary, "seed": self.seed}
 
 
 def _typed(given: Any) -> str:

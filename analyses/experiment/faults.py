@@ -16,7 +16,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from montecard.analyses.experiment.question import command_line, digest
+from montecard.analyses.experiment.question import check_command, digest
 from montecard.sim.compiler import cache
 from montecard.sim.compiler.reach import place_in, place_of
 from montecard.sim.conformance import Fault
@@ -72,7 +72,7 @@ def refuse_faulty(game: Game) -> None:
             game=game.spec,
             check=found.check,
             fault=found,
-            command=command_line("check", game.spec, {}),
+            command=check_command(game),
         )
     _passed.add(key)
     cache.save(key, b"passed")

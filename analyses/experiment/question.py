@@ -3,13 +3,14 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.experiment.python_call import needs_python, python_call
+from montecard.analyses.commands import CheckRequest
+from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import command_text, read_whole, written
+from montecard.sim.parsing.values import read_whole
 
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
@@ -53,24 +54,6 @@ def derived_seed(seed: int, purpose: str) -> int:
     return int(digest([seed, purpose]), 16) % 10**12
 
 
-def command_line(command: str, game: str, options: Mapping[str, Any]) -> str:
-    """The command that repeats an analysis, from its options by flag name.
-
-    A list repeats its flag, a tuple follows one flag, a mapping gives NAME=VALUE pairs; None and False are left out.
-    """
-    if needs_python(options):
-        return python_call(command, game, options)
-    words = ["montecard", command, game]
-    for name, value in options.items():
-        flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
-        if isinstance(value, Mapping):
-            value = [f"{key}={written(item)}" for key, item in value.items() if item is not None]
-        if value is True:
-            words.append(flag)
-        elif isinstance(value, tuple):
-            words += [flag, *map(written, value)]
-        elif value is not None and value is not False:
-            words += [
-                word for item in (value if isinstance(value, list) else [value]) for word in (flag, written(item))
-            ]
-    return command_text(*words)
+def check_command(game: Game) -> str:
+    """The command that looks for a game's faults."""
+    return CheckRequest(game.spec, games=None, seed=None).command

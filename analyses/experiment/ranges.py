@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from montecard.analyses.experiment.setup import as_list
+from montecard.analyses.request import as_list
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.parsing.ranges import MAX_POINTS
 from montecard.sim.parsing.values import plain, read_list

@@ -11,7 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.experiment.question import Data, command_line, digest, read_seed
+from montecard.analyses.commands import ReplayRequest, RunRequest
+from montecard.analyses.experiment.question import Data, check_command, digest, read_seed
+from montecard.analyses.request import as_list
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for, refusal
@@ -74,11 +76,6 @@ def _faults() -> Any:
     from montecard.analyses.experiment import faults
 
     return faults
-
-
-def as_list(given: Any) -> list[Any]:
-    """One value or several, as a list."""
-    return [] if given is None else list(given) if isinstance(given, list | tuple | range) else [given]
 
 
 @dataclass(frozen=True)
@@ -234,13 +231,18 @@ class Setup:
             **({"flawed_players": flawed} if flawed else {}),
         }
 
-    def command(self, name: str, **options: Any) -> str:
-        """The command `montecard NAME` for this set-up, with further options."""
+    @property
+    def table(self) -> Data:
+        """The options of a request for this very set-up."""
         specs = [player.spec for player in self.players]
         while len(specs) > 1 and specs[-1] == specs[-2]:
             specs.pop()
-        table = {"p": specs, "players": len(self.players), "rule": self.rules.given}
-        return command_line(name, self.game.spec, {**table, **options, "seed": self.seed})
+        seats = {"strategies": specs, "players": len(self.players)}
+        return {"game": self.game.spec, **seats, "rules": self.rules.given, "seed": self.seed}
+
+    def run_command(self, games: int | None = None) -> str:
+        """The `montecard run` that plays these games."""
+        return RunRequest(**self.table, games=games).command
 
     @cached_property
     def match(self) -> Match:
@@ -278,9 +280,9 @@ class Setup:
         return outcomes
 
     def _explain(self, error: PlayError) -> str:
-        again = f"To see that game: {self.command('replay', game_index=error.game_index)}"
+        again = f"To see that game: {ReplayRequest(**self.table, game_index=error.game_index).command}"
         if self.game.origin and not self.game.events:
-            again = f"To look for other faults: {command_line('check', self.game.spec, {})}"
+            again = f"To look for other faults: {check_command(self.game)}"
         return f"{self.blame(error)}\n{again}"
 
     def blame(self, error: PlayError) -> str:

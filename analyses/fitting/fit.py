@@ -1,14 +1,15 @@
 """A fit: the clubs that could have produced a club's notes, saved as a file that is a SPEC."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from montecard.analyses.experiment.question import Data, Question, command_line, derived_seed, digest, read_games
+from montecard.analyses.commands import FitRequest
+from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up
 from montecard.analyses.fitting.notes import Notes, read_notes
 from montecard.analyses.fitting.waves import Waves
@@ -18,9 +19,8 @@ from montecard.analyses.store.disk import writing
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.parallel.runner import Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Runner
 from montecard.sim.parsing.files import read_text
-from montecard.sim.parsing.values import command_text
 from montecard.sim.saving import write_file
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, NO_FIT, clubs_text, in_clubs
 from montecard.strategies.crowd.person import PERSON, Person
@@ -67,24 +67,15 @@ def _compared(waves: Waves, players: int, check: Data) -> Iterator[Data]:
 
 
 class _Fit:
-    def __init__(self, tables: dict[int, Setup], notes: Notes, save: Path, games: int, options: Data) -> None:
-        self.tables, self.notes, self.save, self.games, self.options = tables, notes, save, games, options
+    def __init__(self, tables: dict[int, Setup], notes: Notes, save: Path, games: int, request: FitRequest) -> None:
+        self.tables, self.notes, self.save, self.games, self.request = tables, notes, save, games, request
         self.usual = max(tables, key=notes.count)
         self.setup, self.noted = tables[self.usual], notes.count()
 
-    @property
-    def command(self) -> str:
-        options = {key: value for key, value in self.options.items() if key != "results"}
-        start = command_text("montecard", "fit", self.setup.game.spec)
-        line = command_line("fit", self.setup.game.spec, {**options, "games": self.games, "seed": self.setup.seed})
-        return command_text("montecard", "fit", self.setup.game.spec, self.options["results"]) + line.removeprefix(
-            start
-        )
-
     def _save(self, clubs: list[dict[str, str]], fits: bool) -> None:
-        base = {"base": self.options["base"]} if self.options["base"] else {}
+        base = {"base": self.request.base} if self.request.base else {}
         comments = [
-            f"{MARK}: {self.command}",
+            f"{MARK}: {self.request.command}",
             f"Each line is a club that could have produced the {self.noted:,} games noted. One is drawn for each game,",
             "and each seat then draws its dials from that club's ranges.",
         ]
@@ -105,12 +96,12 @@ class _Fit:
             RunTask(replace(table, players=(people[count],) * count, seed=seed), leads)
             for count, table in self.tables.items()
         ]
-        results = runner.play([Request(task, 0, games) for task in tasks])
+        results = runner.play([BlockRange(task, 0, games) for task in tasks])
         if runner.interrupted:
             raise KeyboardInterrupt
         return {
             count: {"kind": "run", **summarise(task, played), "partial": False}
-            | {"command": task.setup.command("run", games=games)}
+            | {"command": task.setup.run_command(games)}
             for count, task, played in zip(self.tables, tasks, results, strict=True)
         }
 
@@ -138,7 +129,7 @@ class _Fit:
         return {
             "kind": "fit",
             **self._conditions(),
-            "results": self.options["results"],
+            "results": self.request.results,
             "noted_games": self.noted,
             "files_read": [self.notes.source, *self.setup.rules.files_read],
             "ignored_columns": self.notes.ignored,
@@ -154,7 +145,7 @@ class _Fit:
             "seconds": waves.spent.seconds + sum(check["seconds"] for check in checks.values()),
             "confidence": CONFIDENCE,
             "partial": False,
-            "command": self.command,
+            "command": self.request.command,
         }
 
 
@@ -183,34 +174,32 @@ def _refuse_edited(path: Path) -> None:
         )
 
 
-def ask_fit(
-    game: Any,
-    results: Any,
-    *,
-    save: Any = None,
-    base: Any = None,
-    players: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    game = find_game(game)
+def ask_fit(request: FitRequest) -> Question:
+    """Reads a club's notes, and checks where the fitted crowd is to be saved."""
+    game, results = find_game(request.game), request.results
     if not isinstance(results, str | os.PathLike):
         raise refusal(
             "wrong_type", "the results are the name of a CSV or .xlsx file, not a {kind}", kind=type(results).__name__
         )
-    notes, base = read_notes(game, os.fsdecode(results), players), base and str(player_from(game, base).plan.spec)
+    notes, base = (
+        read_notes(game, os.fsdecode(results), request.players),
+        request.base and str(player_from(game, request.base).plan.spec),
+    )
     people = player_from(game, f"{PERSON}(base={base})" if base else PERSON)
     if not isinstance(people.plan, Person):
         raise refusal(
             "bad_game", '{game} has a strategy of its own called "person": rename it, and fit again', game=game.name
         )
-    setups = covering([set_up(game, [people], count, rules, seed) for count in notes.games])
+    setups = covering([set_up(game, [people], count, request.rules, request.seed) for count in notes.games])
     tables = dict(zip(notes.games, setups, strict=True))
-    budget = min(max(GAMES_A_NOTE * notes.count(), LEAST_GAMES), MOST_GAMES) if games is None else read_games(games)
-    options = {"results": os.fsdecode(results), "save": save and os.fsdecode(save), "base": base, "players": players}
-    options["rule"] = next(iter(tables.values())).rules.given
-    fit = _Fit(tables, notes, _file_to_save(options["results"], save), budget, options)
+    budget = (
+        min(max(GAMES_A_NOTE * notes.count(), LEAST_GAMES), MOST_GAMES)
+        if request.games is None
+        else read_games(request.games)
+    )
+    table: Data = {"game": game.spec, "rules": setups[0].rules.given, "seed": setups[0].seed}
+    settled = replace(request, **table, results=os.fsdecode(results), base=base, games=budget)
+    fit = _Fit(tables, notes, _file_to_save(os.fsdecode(results), request.save), budget, settled)
     counts = {count: np.nan_to_num(rows, nan=0.5).tolist() for count, rows in notes.games.items()}
     sizes = [each.tolist() for each in notes.sizes.values() if each.max() > 1]
     identity = {**fit.setup.identity, "notes": digest([notes.metrics, counts, *sizes]), "budget": budget}

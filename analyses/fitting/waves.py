@@ -12,7 +12,7 @@ from montecard.analyses.fitting.notes import Notes
 from montecard.analyses.fitting.sampling import Prior, plausible
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.crowd.clubs import in_clubs
 from montecard.strategies.crowd.draws import club_numbers
 from montecard.strategies.crowd.person import dials_of
@@ -116,7 +116,7 @@ class Waves:
             people = Player(f"wave {wave + 1}", in_clubs("person", table.players[0].plan, clubs))
             tasks[players] = ClubsTask(replace(table, players=(people,) * players, seed=seed), self.metrics(players))
         counts = [max(round(games * share / sum(shares.values())), 2 * CLUBS) for share in shares.values()]
-        results = runner.play([Request(task, 0, count) for task, count in zip(tasks.values(), counts, strict=True)])
+        results = runner.play([BlockRange(task, 0, count) for task, count in zip(tasks.values(), counts, strict=True)])
         if runner.interrupted:
             raise KeyboardInterrupt
         for (players, task), played in zip(tasks.items(), results, strict=True):

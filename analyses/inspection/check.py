@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from montecard.analyses.commands import CheckRequest
 from montecard.analyses.experiment.faults import compile_fault, explained, game_fault, hidden_fault, refuse_own_luck
-from montecard.analyses.experiment.question import Data, command_line, read_games, read_seed
+from montecard.analyses.experiment.question import Data, read_games, read_seed
 from montecard.analyses.experiment.setup import Setup, json_values, player_from
 from montecard.sim.compiler.reach import place_of
 from montecard.sim.conformance import Fault
@@ -43,7 +44,6 @@ CHECKS = {
     "strategies": msg("The game's own strategies play legal moves, and leave the view alone"),
 }
 WAITS = msg("cannot be finished until `{check}` passes")
-DEFAULT_GAMES = 1000  # at each table
 # Uncompiled play and long games are rationed by decisions, not by the clock, so that a seed fixes the result.
 STEPS_WALKED, LEAST_STEPS, MOST_STEPS, MOST_WALKS = 1500, 60, 600, 30
 STEPS_A_GAME = 500
@@ -196,9 +196,10 @@ def _loaded(name: Any, inspection: _Inspection) -> Game | None:
     return game
 
 
-def check(name: Any, *, games: Any = None, seed: Any = None) -> Data:
-    count = read_games(DEFAULT_GAMES if games is None else games)
-    inspection = _Inspection(read_seed(0 if seed is None else seed), min(count, 100_000))
+def check(request: CheckRequest) -> Data:
+    """Runs every check on a game. One that cannot be loaded fails the first."""
+    name, count = request.game, read_games(request.games)
+    inspection = _Inspection(read_seed(request.seed), min(count, 100_000))
     game = _loaded(name, inspection)
     if game and not inspection.stopped:
         inspection.skipped = _missing(game)
@@ -216,5 +217,5 @@ def check(name: Any, *, games: Any = None, seed: Any = None) -> Data:
         "games_walked": inspection.counts["walked"],
         "seed": inspection.seed,
         "partial": False,
-        "command": command_line("check", spec, {"games": count, "seed": inspection.seed}),
+        "command": CheckRequest(spec, games=count, seed=inspection.seed).command,
     }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from montecard.analyses.commands import GamesRequest
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import json_values
 from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
@@ -66,9 +67,15 @@ def _about_seats(words: Mapping[str, Seats | Fact]) -> list[Data]:
     return [{"name": word, "about": each.doc, "actions": list(each.actions)} for word, each in words.items()]
 
 
-def describe(game: Any = None) -> Data:
-    if game is None:
+def list_or_describe(request: GamesRequest) -> Data:
+    """The built-in games, or all about one game."""
+    if request.game is None:
         return {"kind": "games", "games": [_summary(find_game(name)) for name in game_names()]}
+    return describe(request.game)
+
+
+def describe(game: Any) -> Data:
+    """A game's options, strategies, actions, features, metrics, events and view."""
     game = find_game(game)
     strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
     networks = [(MASTER, MASTER_DOC, Playing), (LEARNED, LEARNED_DOC, Learning)]

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Any
 
 import filelock
 
+from montecard.analyses.commands import LearnRequest, SweepRequest
 from montecard.analyses.comparison.space import PLAYERS, RULE, Space, spec_text
 from montecard.analyses.experiment.question import Data, Question, derived_seed, read_games
-from montecard.analyses.experiment.setup import Setup, as_list, player_from, set_up
+from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import play_run
+from montecard.analyses.request import as_list
 from montecard.analyses.store.disk import SaveError, set_aside, tell
 from montecard.analyses.training.course import Training
 from montecard.analyses.training.league import rule_sets
@@ -192,9 +194,9 @@ def read_save(save: Any) -> Path:
     return path
 
 
-def unfinished_seed(save: Any) -> int | None:
+def unfinished_seed(request: LearnRequest) -> int | None:
     """The seed of an interrupted training, so that the same command goes on with it."""
-    file = file_at(read_save(save))
+    file = file_at(read_save(request.save))
     return file.training["seed"] if file and not file.training["finished"] else None
 
 
@@ -204,30 +206,14 @@ def _as_it_is(start: Player) -> Player:
     return Player(start.name, plan)
 
 
-def ask_learn(
-    game: Any,
-    *,
-    save: Any = None,
-    against: Any = None,
-    start: Any = None,
-    players: Any = None,
-    vary: Any = None,
-    metric: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    game, path = find_game(game), read_save(save)
-    if (name := plain(metric or METRICS[0])) not in METRICS:
-        raise unknown("metric", metric, METRICS, within("learn"))
+def ask_learn(request: LearnRequest) -> Question:
+    """Checks what is to be learned, under which rules and against whom."""
+    game, path = find_game(request.game), read_save(request.save)
+    if (name := plain(request.metric or METRICS[0])) not in METRICS:
+        raise unknown("metric", request.metric, METRICS, within("learn"))
+    size = game.usual_players if request.players is None and PLAYERS not in str(request.vary) else request.players
     space = Space(
-        game,
-        ["random"],
-        game.usual_players if players is None and PLAYERS not in str(vary) else players,
-        rules,
-        vary,
-        seed,
-        10,
+        SweepRequest(game, "random", players=size, rules=request.rules, vary=request.vary, seed=request.seed), 10
     )
     for setting in (each for each in space.settings if each.kind not in (PLAYERS, RULE)):
         raise refusal(
@@ -236,25 +222,33 @@ def ask_learn(
     counts = next((each.values for each in space.settings if each.kind == PLAYERS), None) or [
         space.players or game.usual_players
     ]
-    tables = [set_up(game, "random", count, rules, seed, only_describes=True) for count in counts]
+    tables = [set_up(game, "random", count, request.rules, request.seed, only_describes=True) for count in counts]
     counts = [table.rules.players for table in tables]
     table = tables[counts.index(game.usual_players) if game.usual_players in counts else 0]
     varied = {each.name: list(each.values) for each in space.settings if each.kind == RULE}
     trained_for = rule_sets(table.rules, counts, varied, table.seed)
     table = replace(table, coverage=Coverage([table.rules, *trained_for]))
-    specs = [spec_text(game, spec) for spec in ([against] if isinstance(against, tuple) else as_list(against))]
+    specs = [
+        spec_text(game, spec)
+        for spec in ([request.against] if isinstance(request.against, tuple) else as_list(request.against))
+    ]
     fields = [replace(table, players=(player_from(game, spec),)).players[0] for spec in specs]
-    first = None if start is None else replace(table, players=(_as_it_is(player_from(game, start)),)).players[0]
-    budget = None if games is None else read_games(games)
+    first = (
+        None
+        if request.start is None
+        else replace(table, players=(_as_it_is(player_from(game, request.start)),)).players[0]
+    )
+    budget = None if request.games is None else read_games(request.games)
     recipe = Recipe(
         trained_for, table.seed, [each.plan for each in fields], first.plan if first else None, name, budget
     )
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
-    options: Data = {"save": str(path), "against": [each.spec for each in fields]}
-    options |= {"start": first and first.spec, "metric": metric and name, "games": budget}
+    options: Data = space.table | {"save": str(path), "against": [each.spec for each in fields]}
+    options |= {"start": first and first.spec, "metric": request.metric and name, "games": budget}
+    del options["strategies"]
     conditions = space.conditions(tables)
     conditions["rules"] = {key: value for key, value in conditions["rules"].items() if key not in varied}
     learning = _Learning(
-        recipe, path, table, fields[:MOST_CURVES] or yardsticks, conditions, space.command("learn", p=None, **options)
+        recipe, path, table, fields[:MOST_CURVES] or yardsticks, conditions, replace(request, **options).command
     )
     return Question("learn", {"recipe": replace(recipe, games=None).key, "seed": table.seed}, learning.answer)

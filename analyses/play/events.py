@@ -2,15 +2,16 @@
 
 import copy
 import itertools
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from montecard.analyses.commands import EventsRequest
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
-from montecard.analyses.experiment.setup import Setup, as_list, set_up
+from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.metrics.event_expressions import (
     PLAYER,
     Fields,
@@ -21,7 +22,7 @@ from montecard.analyses.metrics.event_expressions import (
     refuse_names,
     work_out,
 )
-from montecard.analyses.play.run import DEFAULT_GAMES
+from montecard.analyses.request import as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ratio_of
 from montecard.sim.engine.match import Outcomes
@@ -29,7 +30,7 @@ from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import msg, tr
 from montecard.sim.model.events import Event
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.sim.parsing.ranges import split_items
 from montecard.sim.parsing.values import plain, read_list
 from montecard.strategies.text.expressions import Node
@@ -191,9 +192,9 @@ def _rows(task: EventTask, played: Played) -> list[Data]:
     return rows
 
 
-def _answer(runner: Runner, task: EventTask, games: int) -> Data:
+def _answer(runner: Runner, request: EventsRequest, task: EventTask, games: int) -> Data:
     setup, blocks = task.setup, task.setup.blocks_for(games)
-    (played,) = runner.play([Request(task, 0, blocks)])
+    (played,) = runner.play([BlockRange(task, 0, blocks)])
     if not played.blocks:
         raise KeyboardInterrupt
     games = played.blocks * setup.games_per_block
@@ -213,7 +214,7 @@ def _answer(runner: Runner, task: EventTask, games: int) -> Data:
         "rows": _rows(task, played),
         "firings": firings(played.tally, setup, games),
         "partial": played.blocks < blocks,
-        "command": setup.command("events", **task.asked, games=games),
+        "command": replace(request, **setup.table, **task.asked, games=games).command,
     }
 
 
@@ -235,29 +236,18 @@ def _tree(event: Event, flag: str, text: str) -> Node:
         raise InputError(tr("in {flag} {text}: {error}", flag=flag, text=quoted(text), error=error)) from None
 
 
-def ask_events(
-    game: Any,
-    strategies: Any = None,
-    *,
-    event: Any = None,
-    by: Any = None,
-    mean: Any = None,
-    where: Any = None,
-    players: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    setup = set_up(game, strategies, players, rules, seed, only_describes=True)
-    if event is None:
+def ask_events(request: EventsRequest) -> Question:
+    """Checks the event, its groups and its means."""
+    setup = set_up(request.game, request.strategies, request.players, request.rules, request.seed, only_describes=True)
+    if request.event is None:
         raise refusal(
             "missing_option",
             "name an event with --event: {value}",
             value=", ".join(each.name for each in setup.game.events),
         )
-    kind = _with_outcomes(event_named(setup.game, str(event)))
-    fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(by))))
-    means = dict.fromkeys(text for given in as_list(mean) for text in split_items(str(given)))
+    kind = _with_outcomes(event_named(setup.game, str(request.event)))
+    fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(request.by))))
+    means = dict.fromkeys(text for given in as_list(request.mean) for text in split_items(str(given)))
     if len(fields) > MAX_BY or len(means) > MAX_MEANS:
         raise refusal(
             "over_limit",
@@ -265,10 +255,10 @@ def ask_events(
             max_by=MAX_BY,
             max_means=MAX_MEANS,
         )
-    where = None if where is None else str(where)
+    where = None if request.where is None else str(request.where)
     trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
     task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)
     if WIN in task.outcomes and WIN in task.by:
         raise refusal("bad_metric", 'a win may be shared, so --by cannot take it. Use --where "win > 0", or --mean win')
-    count = read_games(DEFAULT_GAMES if games is None else games)
-    return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, task, count))
+    count = read_games(request.games)
+    return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, request, task, count))

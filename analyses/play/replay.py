@@ -1,12 +1,12 @@
 """One game of a run, move by move."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
+from montecard.analyses.commands import ReplayRequest
 from montecard.analyses.experiment.faults import unchecked
-from montecard.analyses.experiment.question import MAX_GAMES, Data
-from montecard.analyses.experiment.setup import as_list, set_up
+from montecard.analyses.experiment.question import MAX_GAMES, Data, drawn_seed
+from montecard.analyses.experiment.setup import set_up
+from montecard.analyses.request import as_list
 from montecard.sim.errors import PlayError, refusal
 from montecard.sim.language import in_english
 from montecard.sim.loading.registry import find_game
@@ -14,23 +14,16 @@ from montecard.sim.model.events import read_trace, story
 from montecard.sim.parsing.values import read_whole
 
 
-def replay(
-    game: Any,
-    strategies: Any = None,
-    *,
-    game_index: Any = 0,
-    seat: Any = None,
-    record: Any = None,
-    players: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Data:
+def replay(request: ReplayRequest) -> Data:
     """A game that fails is told up to its failure, which `error` then explains."""
-    table = as_list(strategies) or (None if find_game(game).built_in else "random")  # a game in the making cannot wait
+    table = as_list(request.strategies) or (
+        None if find_game(request.game).built_in else "random"
+    )  # a game in the making cannot wait
+    luck = drawn_seed() if request.seed is None else request.seed
     with unchecked():
-        setup = set_up(game, table, players, rules, seed, only_describes=True)
-    index = read_whole("game_index", game_index, 0, MAX_GAMES)
-    seat = None if seat is None else read_whole("seat", seat, 0, len(setup.players) - 1)
+        setup = set_up(request.game, table, request.players, request.rules, luck, only_describes=True)
+    index = read_whole("game_index", request.game_index, 0, MAX_GAMES)
+    seat = None if request.seat is None else read_whole("seat", request.seat, 0, len(setup.players) - 1)
     if not setup.game.events:
         raise refusal(
             "game_lacks_part",
@@ -38,16 +31,16 @@ def replay(
             name=setup.game.name,
         )
     data = {"kind": "replay", **setup.conditions(), "game_index": index, "seat": seat, "partial": False}
-    data["command"] = setup.command("replay", game_index=index, seat=seat)
+    data["command"] = ReplayRequest(**setup.table, game_index=index, seat=seat).command
     try:
         outcome = setup.play(index, 1, setup.game.events)
     except PlayError as error:
         lines = in_english(partial(story, read_trace(setup.game.events, error.trace), seat))
         return data | {"lines": lines, "seats": [], "metrics": {}, "error": str(error).partition("\nTo see")[0]}
-    if record is not None:
+    if request.record is not None:
         from montecard.analyses.play.recording import record_of, save_record
 
-        save_record(record, record_of(setup, index, seat))
+        save_record(request.record, record_of(setup, index, seat))
     winners = outcome.winners[0]
     seats = [
         {

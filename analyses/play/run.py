@@ -1,10 +1,10 @@
 """A run: one table played many times, for win rates, scores and metrics."""
 
 import itertools
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
+from montecard.analyses.commands import RunRequest
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
@@ -13,9 +13,7 @@ from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, i
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, gap_reaches, mean_of, rate_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.parallel.runner import Played, Request, Runner
-
-DEFAULT_GAMES = 100_000
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 
 
 @dataclass(frozen=True)
@@ -112,22 +110,15 @@ def summarise(task: RunTask, played: Played) -> Data:
 
 def play_run(runner: Runner, setup: Setup, games: int) -> Data:
     task, blocks = RunTask(setup), setup.blocks_for(games)
-    (played,) = runner.play([Request(task, 0, blocks)])
+    (played,) = runner.play([BlockRange(task, 0, blocks)])
     if not played.blocks:
         raise KeyboardInterrupt
-    command = setup.command("run", games=played.blocks * setup.games_per_block)
+    command = setup.run_command(played.blocks * setup.games_per_block)
     return {"kind": "run", **summarise(task, played), "partial": played.blocks < blocks, "command": command}
 
 
-def ask_run(
-    game: Any,
-    strategies: Any = None,
-    *,
-    players: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    setup = set_up(game, strategies, players, rules, seed, only_describes=True)
-    count = read_games(DEFAULT_GAMES if games is None else games)
+def ask_run(request: RunRequest) -> Question:
+    """Checks a run, which then plays the games that were asked for."""
+    setup = set_up(request.game, request.strategies, request.players, request.rules, request.seed, only_describes=True)
+    count = read_games(request.games)
     return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))

@@ -35,7 +35,7 @@ def labelled(labels: Sequence[str], values: np.ndarray) -> Any:
 
 @functools.lru_cache(maxsize=8)
 def _typed(setup: Setup) -> Any:
-    return words([setup.command("run").removeprefix("montecard run ")], np.zeros(0, np.intp)).dictionary
+    return words([setup.run_command().removeprefix("montecard run ")], np.zeros(0, np.intp)).dictionary
 
 
 def whence(setup: Setup, index: np.ndarray) -> Columns:

@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +14,6 @@ from montecard.analyses.store.manifest import RESULT, Manifest, checksum, parsed
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import command_text
 from montecard.sim.saving import write_file
-
-_EFFORT = re.compile(r"( --|, )(games|max[-_]games|budget)[ =]\d+")
 
 
 def _answers(data: Any) -> Iterator[Data]:
@@ -33,10 +30,14 @@ def _figures(answer: Data) -> str:
     return json.dumps(json.loads(json.dumps(answer), object_hook=lambda data: data | untimed))
 
 
+def _terms(answer: Data) -> list[object]:
+    """What two answers from the same games can be judged by, and the player that each names."""
+    return [answer.get("margin"), answer.get("strategy"), *(each["precision"] for each in answer.get("answers", ()))]
+
+
 def covers(new: Data, old: Data) -> bool:
     """Whether one result of an experiment makes another needless. A study must still have each finished answer."""
-    asked = {_EFFORT.sub("", each.get("command", "")) for each in (new, old)}
-    if len(asked) > 1 and new["kind"] != "study":  # another margin, say, for the same games
+    if _terms(new) != _terms(old):
         return False
     finished = {_figures(answer) for answer in _answers(old) if not answer.get("partial")}
     return new.get("games", 0) >= old.get("games", 0) and finished <= set(map(_figures, _answers(new)))

@@ -10,7 +10,7 @@ from montecard.analyses.store.kept import Cover, require_same_columns
 from montecard.analyses.store.resuming import FIRST_KEPT_GAMES, KEPT_BACKLOG, games_in_a_piece
 from montecard.analyses.store.rows import Keeping, TableName
 from montecard.sim.errors import refusal
-from montecard.sim.parallel.runner import Played, Progress, Request, Runner, Workers
+from montecard.sim.parallel.runner import BlockRange, Played, Progress, Runner, Workers
 
 MOST_BYTES = 2 * 10**9  # pandas takes as much again
 GAMES_TO_JUDGE_BY = 100
@@ -28,14 +28,14 @@ class HoldingRunner(Runner):
         self._covers: dict[TableName, Cover] = defaultdict(Cover)
         self._bytes = self._games = self._games_left = 0
 
-    def play(self, requests: Sequence[Request]) -> list[Played]:
+    def play(self, requests: Sequence[BlockRange]) -> list[Played]:
         self._games_left = sum((each.stop - each.start) * each.task.games_per_block for each in requests)
         keeping = [
-            Request(Keeping(each.task, self._kinds, self._all_seats), each.start, each.stop) for each in requests
+            BlockRange(Keeping(each.task, self._kinds, self._all_seats), each.start, each.stop) for each in requests
         ]
         return super().play(keeping)
 
-    def _arrived(self, request: Request, first_block: int, part: Played) -> None:
+    def _arrived(self, request: BlockRange, first_block: int, part: Played) -> None:
         tally: Any = part.tally
         part.tally, games = dict(tally), part.blocks * request.task.games_per_block
         for batch in tally.batches:

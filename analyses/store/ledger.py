@@ -15,7 +15,7 @@ from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import is_plain_file, read_file, tell
 from montecard.analyses.store.manifest import Manifest, manifest_from, parsed
 from montecard.sim.language import tr
-from montecard.sim.parallel.runner import Played, Request
+from montecard.sim.parallel.runner import BlockRange, Played
 from montecard.sim.saving import write_file
 
 LEDGER = "sums.jsonl"
@@ -70,7 +70,7 @@ def read_heading(folder: Path) -> Manifest | None:
 
 @dataclass
 class _Growing:
-    request: Request
+    request: BlockRange
     played: Played
 
 
@@ -117,7 +117,7 @@ class Ledger:
                 start = span.stop
                 yield span
 
-    def add(self, request: Request, first_block: int, part: Played) -> None:
+    def add(self, request: BlockRange, first_block: int, part: Played) -> None:
         """The pieces of a request come in order, from its start."""
         if first_block == request.start or self._growing is None:
             self._settle()

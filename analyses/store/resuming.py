@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from montecard.analyses.store.disk import SaveError, writing
 from montecard.analyses.store.ledger import Ledger, Span
-from montecard.sim.parallel.runner import Played, Progress, Request, Runner, Workers
+from montecard.sim.parallel.runner import BlockRange, Played, Progress, Runner, Workers
 
 if TYPE_CHECKING:
     from montecard.analyses.store.kept import KeptRows
@@ -45,7 +45,7 @@ class ResumingRunner(Runner):
         self._kept, self._all_seats = kept, all_seats
         self.most_games, self.backlog = FIRST_KEPT_GAMES, KEPT_BACKLOG
 
-    def play(self, requests: Sequence[Request]) -> list[Played]:
+    def play(self, requests: Sequence[BlockRange]) -> list[Played]:
         if self.interrupted:
             return [Played() for _ in requests]
         with self._guard:
@@ -58,25 +58,25 @@ class ResumingRunner(Runner):
         )
         self.progress.expect(stored)
         self.progress.advance(stored)
-        fresh = iter(super().play([step for plan in plans for step in plan if isinstance(step, Request)]))
+        fresh = iter(super().play([step for plan in plans for step in plan if isinstance(step, BlockRange)]))
         return [
             _joined(plan, [step.played() if isinstance(step, Span) else next(fresh) for step in plan]) for plan in plans
         ]
 
-    def _plan(self, request: Request) -> list[Span | Request]:
+    def _plan(self, request: BlockRange) -> list[Span | BlockRange]:
         """A request as stored spans, and requests for the gaps between them."""
         task, key, reached = request.task, request.task.key, request.start
         if self._kept is not None:
             from montecard.analyses.store.rows import Keeping
 
             task = Keeping(task, self._kept.kinds, self._all_seats)
-        steps: list[Span | Request] = []
+        steps: list[Span | BlockRange] = []
         for span in self.ledger.within(key, request.start, request.stop, self._kept.holds if self._kept else None):
-            steps += [Request(task, reached, span.start), span] if reached < span.start else [span]
+            steps += [BlockRange(task, reached, span.start), span] if reached < span.start else [span]
             reached = span.stop
-        return [*steps, Request(task, reached, request.stop)] if reached < request.stop else steps
+        return [*steps, BlockRange(task, reached, request.stop)] if reached < request.stop else steps
 
-    def _arrived(self, request: Request, first_block: int, part: Played) -> None:
+    def _arrived(self, request: BlockRange, first_block: int, part: Played) -> None:
         tally: Any = part.tally
         part.tally = dict(tally)  # without its rows
         with self._guard:
@@ -118,7 +118,7 @@ class ResumingRunner(Runner):
                     self._kept.abandon()
 
 
-def _joined(steps: Sequence[Span | Request], parts: Sequence[Played]) -> Played:
+def _joined(steps: Sequence[Span | BlockRange], parts: Sequence[Played]) -> Played:
     """Up to the first gap that was not played to its end."""
     whole = Played()
     for step, part in zip(steps, parts, strict=True):

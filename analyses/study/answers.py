@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
+from montecard.analyses.commands import StudyRequest
 from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.experiment.setup import specs_from
-from montecard.analyses.study.outline import Entry, Outline, Topic, blamed, featured_part
+from montecard.analyses.study.outline import Entry, Outline, Topic, blamed, featured_part, find_outline
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,
     MEASURED,
@@ -16,9 +17,9 @@ from montecard.analyses.study.verdicts import (
     rows_of,
 )
 from montecard.analyses.study.versions import Version, versions_of
-from montecard.sim.errors import PlayError
+from montecard.sim.errors import PlayError, refusal
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import command_text
+from montecard.sim.parsing.values import read_switch
 
 
 def _result(runner: Runner, entry: Entry, question: Question) -> Data:
@@ -96,16 +97,27 @@ def _answer(runner: Runner, outline: Outline, versions: Sequence[Sequence[Sequen
     }
 
 
-def ask_study(
-    outline: Outline, name: str, *, quick: bool = False, featured: bool = False, trust: bool = False, seed: Any
-) -> Question:
-    """`name` is what the command that repeats it calls the study."""
+def seed_of_study(request: StudyRequest) -> int | None:
+    """The seed at the top of the study's file."""
+    return find_outline(request.file).seed
+
+
+def ask_study(request: StudyRequest, outline: Outline | None = None) -> Question:
+    """Checks every entry of the request's study, or of an `outline` that stands for a part of it."""
+    for kind in request.kept_rows:
+        raise refusal(
+            "conflicting_options",
+            "--keep-{kind} cannot put a study's games into one table. "
+            "Add it to the command that the study's report gives under the question that you want",
+            kind=kind,
+        )
+    quick, featured, trust = (read_switch(name, getattr(request, name)) for name in ("quick", "featured", "trust"))
+    outline = outline or find_outline(request.file)
     outline = featured_part(outline) if featured else outline
-    folder, seed = outline.path.parent, read_seed(seed)
+    folder, seed = outline.path.parent, read_seed(request.seed)
     with specs_from(folder, trust):
         versions = [[versions_of(entry, folder, seed, quick) for entry in topic.entries] for topic in outline.topics]
-    flags = [*["--quick"] * quick, *["--featured"] * featured, *["--trust"] * trust, "--seed", str(seed)]
-    command = command_text("montecard", "study", name, *flags)
+    command = replace(request, quick=quick, featured=featured, trust=trust, seed=seed).command
 
     def answer(runner: Runner) -> Data:
         with specs_from(folder, trust):

@@ -1,30 +1,24 @@
 """What a study file says: its topics, their entries, and the settings that each entry inherits."""
 
-import importlib
-import inspect
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from montecard.analyses.experiment.question import Data, Question, read_seed
-from montecard.analyses.experiment.setup import as_list
+from montecard.analyses.commands import REQUESTS
+from montecard.analyses.experiment.question import Data, read_seed
+from montecard.analyses.request import Analysis, File, as_list
 from montecard.analyses.study.document import LINE, read_document
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
+from montecard.sim.loading.registry import find_game
 from montecard.sim.parsing.values import plain, read_switch, read_whole
 
-_HOMES = {
-    "run": "play.run",
-    "events": "play.events",
-    "claim": "claim.verdict",
-    "tournament": "tournament.ranking",
-    "sweep": "tuning.sweep",
-    "tune": "tuning.tune",
-    "exploit": "best_reply.exploit",
-}
-KINDS = tuple(_HOMES)
+BUILT_IN = Path(str(resources.files("montecard"))) / "studies"
+KINDS = ("run", "events", "claim", "tournament", "sweep", "tune", "exploit")
 _RETRIALS = ("among", "yardsticks", "also_with")  # where a claim is tried
 SHARED = ("game", "players", "rules", "games", "strategies", "against", "margin", "max_games", *_RETRIALS)
 NEEDS = ("all", "any")
@@ -66,13 +60,14 @@ class Outline:
     topics: list[Topic]
 
 
-def asker(kind: str) -> Callable[..., Question]:
-    return getattr(importlib.import_module(f"montecard.analyses.{_HOMES[kind]}"), f"ask_{kind}")
+def request_of(kind: str) -> type[Analysis]:
+    """The request that an entry of this kind makes."""
+    return cast(type[Analysis], REQUESTS[kind])
 
 
 def option_names(kind: str) -> list[str]:
-    """Without the seed, which the whole study shares."""
-    return [name for name in inspect.signature(asker(kind)).parameters if name != "seed"]
+    """An entry's keys: its command's options, without the seed, which the whole study shares."""
+    return [name for name in REQUESTS[kind].options() if name != "seed"]
 
 
 @contextmanager
@@ -282,3 +277,25 @@ def read_outline(path: Path) -> Outline:
         for number, (kind, part) in enumerate(parts, 1)
     ]
     return Outline(path, title, _paragraphs(table), seed, topics)
+
+
+def _study_file(given: str) -> Path:
+    """A bare word is a built-in study's name, unless a file has it."""
+    path, built_in = Path(os.path.expanduser(given)), sorted(BUILT_IN.glob("*.toml"))  # noqa: PTH111
+    if os.path.isfile(path) or path.suffix or len(path.parts) > 1:  # noqa: PTH113, as Path's raise for odd names
+        return path
+    for file in built_in:  # the titles come last, since they need the games
+        if file.stem == plain(given):
+            return file
+    for file in built_in:
+        if plain(find_game(file.stem).title).replace(" ", "") == plain(given).replace(" ", ""):
+            return file
+    choices = [*(file.stem for file in built_in), *(file.name for file in Path().glob("*.toml"))]
+    raise unknown("study file or built-in study", given, choices, option="file")
+
+
+def find_outline(given: File) -> Outline:
+    """The study in a file, or the built-in one of that name."""
+    if not isinstance(given, str | os.PathLike):
+        raise refusal("wrong_type", "a study is a file's name or a built-in study's, not {file}", file=quoted(given))
+    return read_outline(_study_file(os.fsdecode(given)))

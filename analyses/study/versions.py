@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.other_games import GAME, has_option
-from montecard.analyses.experiment.python_call import ARGUMENTS
 from montecard.analyses.experiment.question import Data, Question, read_games
 from montecard.analyses.experiment.ranges import read_vary
-from montecard.analyses.study.outline import Entry, asker, blamed, option_names
+from montecard.analyses.request import flags_of
+from montecard.analyses.study.outline import Entry, blamed, option_names, request_of
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
@@ -96,13 +96,8 @@ def _with_tables_in(folder: Path, options: Data) -> Data:
 
 def _in_keys(message: str, kind: str) -> str:
     """An analysis's message names flags, and the reader of this one has written keys."""
-
-    def key(flag: re.Match[str]) -> str:
-        name = flag[0].lstrip("-").replace("-", "_")
-        name = ARGUMENTS.get(name, name)
-        return name if name in option_names(kind) else flag[0]
-
-    return _FLAG.sub(key, message)
+    keys = {flag.spelled(name): name for name, flag in flags_of(request_of(kind)).items() if name in option_names(kind)}
+    return _FLAG.sub(lambda flag: keys.get(flag[0], flag[0]), message)
 
 
 def _refuse_escapes(options: Data) -> None:
@@ -118,7 +113,7 @@ def _refuse_escapes(options: Data) -> None:
 def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
     given, options = options, _with_tables_in(folder, options)
     try:
-        question = asker(kind)(**options)
+        question = request_of(kind)(**options).ask()
     except InputError as error:
         _refuse_escapes(given)
         raise InputError(_in_keys(str(error), kind)) from None
@@ -126,7 +121,8 @@ def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
         return question
     tables = len(question.identity["tables"]) if kind == "claim" else 1
     caps = {key: most * tables for key, most in QUICK.items() if key in option_names(kind)}
-    return asker(kind)(**options | {key: min(read_games(options.get(key, most)), most) for key, most in caps.items()})
+    capped: Data = {key: min(read_games(options.get(key, most)), most) for key, most in caps.items()}
+    return request_of(kind)(**options | capped).ask()
 
 
 def _one_count(options: Data) -> list[int]:

@@ -2,24 +2,24 @@
 
 import itertools
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from montecard.analyses.experiment.question import Data, Question, command_line, read_games
+from montecard.analyses.commands import TournamentRequest
+from montecard.analyses.experiment.question import Data, Question, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
-from montecard.analyses.experiment.setup import Setup, as_list, player_from, set_up
+from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import RunTask
+from montecard.analyses.request import as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, rate_of, shared_confidence
 from montecard.analyses.tournament.mixed_tables import MixedTask, line_ups, ranking
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
-from montecard.sim.parallel.runner import Played, Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.spec import Player
 
-DEFAULT_GAMES = 20_000
 MAX_ENTRANTS = 24
 ABOVE, BELOW, EVEN, UNCLEAR = "above", "below", "even", "unclear"  # a newcomer's win rate, beside the fair share
 
@@ -31,6 +31,7 @@ class Tournament:
     setup: Setup
     entrants: tuple[Player, ...]
     games: int
+    command: str
 
     def seated(self, line_up: Sequence[int]) -> Setup:
         return Setup(self.setup.rules, tuple(self.entrants[entrant] for entrant in line_up), self.setup.seed)
@@ -85,10 +86,10 @@ def play_tournament(runner: Runner, tournament: Tournament) -> Data:
         RunTask(tournament.seated([lone, *[field] * (players - 1)]))
         for lone, field in itertools.product(range(count), repeat=2)
     ]
-    requests = [Request(mixed, 0, max(2, -(-count * tournament.games // mixed.games_per_block)))]
+    requests = [BlockRange(mixed, 0, max(2, -(-count * tournament.games // mixed.games_per_block)))]
     # Players who are alike win equally often, which takes no games to find.
     requests += [
-        Request(task, 0, task.setup.blocks_for(tournament.games) * (task.games_per_block > 1)) for task in tasks
+        BlockRange(task, 0, task.setup.blocks_for(tournament.games) * (task.games_per_block > 1)) for task in tasks
     ]
     together, *alone = played = runner.play(requests)
     if not together.blocks:
@@ -98,7 +99,6 @@ def play_tournament(runner: Runner, tournament: Tournament) -> Data:
     fields, (ranks, differences) = [_field(name, pairings) for name in names], ranking(mixed, together.tally)
     tables = [(each, together, f"{place} ") for place, each in enumerate(mixed.setups)]
     tables += [(task.setup, own, "") for task, own in zip(tasks, alone, strict=True)]
-    options = {"p": [player.spec for player in tournament.entrants], "players": players, "rule": setup.rules.given}
     return {
         "kind": "tournament",
         **setup.conditions(),
@@ -115,22 +115,13 @@ def play_tournament(runner: Runner, tournament: Tournament) -> Data:
         "cycles": cycles(names, pairings),
         "firings": pooled_firings(tables),
         "partial": runner.interrupted,
-        "command": command_line(
-            "tournament", setup.game.spec, options | {"games": tournament.games, "seed": setup.seed}
-        ),
+        "command": tournament.command,
     }
 
 
-def ask_tournament(
-    game: Any,
-    strategies: Any = None,
-    *,
-    players: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    seed: Any,
-) -> Question:
-    game, specs = find_game(game), as_list(strategies)
+def ask_tournament(request: TournamentRequest) -> Question:
+    """Checks the entrants and their table."""
+    game, specs = find_game(request.game), as_list(request.strategies)
     if not 2 <= len(specs) <= MAX_ENTRANTS:
         raise refusal(
             "over_limit",
@@ -145,7 +136,13 @@ def ask_tournament(
             raise refusal("given_twice", "{name} is entered twice: {advice}", name=quoted(name), advice=advice).blaming(
                 "strategies", name
             )
-    setup = set_up(game, [entrants[0]], game.usual_players if players is None else players, rules, seed)
+    setup = set_up(
+        game,
+        [entrants[0]],
+        game.usual_players if request.players is None else request.players,
+        request.rules,
+        request.seed,
+    )
     if len(setup.players) < 2:
         raise refusal("conflicting_options", "a tournament needs tables of at least 2 players")
     for name in setup.rules.handicaps(0):
@@ -154,7 +151,9 @@ def ask_tournament(
             "{name} gives each listed player a handicap, but a tournament's players change places",
             name=name,
         )
-    tournament = Tournament(setup, entrants, read_games(DEFAULT_GAMES if games is None else games))
+    count = read_games(request.games)
+    table: Data = setup.table | {"strategies": [each.spec for each in entrants]}
+    tournament = Tournament(setup, entrants, count, replace(request, **table, games=count).command)
     identity = setup.identity | {"players": [{"name": each.name, "strategy": each.plan.identity} for each in entrants]}
     return Question(
         "tournament", identity | {"seats": len(setup.players)}, lambda run: play_tournament(run, tournament)

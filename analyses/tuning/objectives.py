@@ -9,7 +9,7 @@ from typing import Any
 from montecard.analyses.comparison.batch_means import RISK, Statistic
 from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
-from montecard.analyses.experiment.setup import as_list
+from montecard.analyses.request import as_list
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.model.game import Game

@@ -2,11 +2,12 @@
 
 import gc
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from montecard.analyses.commands import SweepRequest
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, has_rivals, measure_set, play_up_to
 from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
@@ -14,7 +15,6 @@ from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
 from montecard.analyses.comparison.training_noise import played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, digest, read_games
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.play.run import DEFAULT_GAMES
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
@@ -144,28 +144,16 @@ def _summary(
 
 
 @_uncollected()
-def ask_sweep(
-    game: Any,
-    strategies: Any = None,
-    *,
-    vary: Any = None,
-    measures: Any = None,
-    players: Any = None,
-    games: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    stronger: Any = None,
-    weaker: Any = None,
-    skip_invalid: Any = False,
-    seed: Any,
-) -> Question:
-    space = Space(game, strategies, players, rules, vary, seed, STEPS)
-    count, skip = read_games(DEFAULT_GAMES if games is None else games), read_switch("skip_invalid", skip_invalid)
-    chosen = read_measures(space.game, measures, space.fewest_players)
+def ask_sweep(request: SweepRequest) -> Question:
+    """Checks every point of a sweep, and its measures."""
+    space = Space(request, STEPS)
+    count, skip = read_games(request.games), read_switch("skip_invalid", request.skip_invalid)
+    chosen = read_measures(space.game, request.measures, space.fewest_players)
     points, skipped = _valid_points(space, skip)
     shown = chosen or read_measures(space.game, _usual_measures(space, points), space.fewest_players)
-    by_game = _measured_in_each(space, shown, stronger, weaker)
+    by_game = _measured_in_each(space, shown, request.stronger, request.weaker)
     measured = by_game[points[0][1][0].game]
-    command = space.command("sweep", **measured.options(chosen), skip_invalid=skip, games=count)
+    command = replace(request, **space.table, **measured.options(chosen), skip_invalid=skip, games=count).command
 
     def answer(runner: Runner) -> Data:
         candidates = [Candidate(values, setups, by_game[setups[0].game]) for values, setups in points]

@@ -1,17 +1,16 @@
 """A tuning: finds the settings that best meet an objective, for each player count, and measures them on fresh seeds."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from montecard.analyses.commands import TuneRequest
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, measure_set, play_up_to
 from montecard.analyses.comparison.measures import read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, Values, shown_values
 from montecard.analyses.comparison.training_noise import played_again, training_noise
 from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.play.run import DEFAULT_GAMES
 from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
 from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
@@ -285,53 +284,35 @@ def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
     }
 
 
-def ask_tune(
-    game: Any,
-    strategies: Any = None,
-    *,
-    vary: Any = None,
-    target: Any = None,
-    minimize: Any = None,
-    maximize: Any = None,
-    require: Any = None,
-    against: Any = None,
-    measures: Any = None,
-    players: Any = None,
-    games: Any = None,
-    budget: Any = None,
-    precision: Any = None,
-    rules: Mapping[str, Any] | None = None,
-    stronger: Any = None,
-    weaker: Any = None,
-    skip_invalid: Any = False,
-    seed: Any,
-) -> Question:
-    space = Space(game, strategies, players, rules, vary, seed, STEPS, against)
+def ask_tune(request: TuneRequest) -> Question:
+    """Checks the aim, and the values among which it is sought."""
+    space = Space(request, STEPS, request.against)
     if not _searched(space):
         raise refusal("missing_option", "tune needs a rule or a parameter to vary: give --vary NAME=FIRST:LAST")
     if space.varies_game:
         raise refusal("conflicting_options", "tune works within one game. To compare games, use sweep with --vary game")
     fewest = space.fewest_players
-    objective = read_objective(space.game, target, minimize, maximize, require, fewest)
-    chosen = read_measures(space.game, measures, fewest)
+    objective = read_objective(space.game, request.target, request.minimize, request.maximize, request.require, fewest)
+    chosen = read_measures(space.game, request.measures, fewest)
     usual = [] if chosen or not any(each.kind == RULE for each in space.settings) else ["endings", "seat_advantage"]
     shown = [*objective.measures, *chosen, *read_measures(space.game, usual, fewest)]
     tuning = _Tuning(
         space,
         objective,
-        measure_set(space.game, list({each.name: each for each in shown}.values()), stronger, weaker),
-        read_games(DEFAULT_GAMES if games is None else games),
-        None if budget is None else read_games(budget, "budget"),
-        None if precision is None else read_real("precision", precision, 0),
+        measure_set(space.game, list({each.name: each for each in shown}.values()), request.stronger, request.weaker),
+        read_games(request.games),
+        None if request.budget is None else read_games(request.budget, "budget"),
+        None if request.precision is None else read_real("precision", request.precision, 0),
         wants_curves=bool(chosen) and len(_searched(space)) == 1,
     )
     counts = [[{PLAYERS: count} for count in each.values] for each in space.settings if each.kind == PLAYERS]
     grids = [_grid(space, fixed) for fixed in (counts[0] if counts else [{}])]
-    if not (skip := read_switch("skip_invalid", skip_invalid)):
+    if not (skip := read_switch("skip_invalid", request.skip_invalid)):
         _refuse_invalid(space, grids)
     _refuse_alike(objective, grids)
-    effort = {"budget": tuning.budget, "precision": tuning.precision, "games": tuning.games}
-    command = space.command("tune", **objective.options, **tuning.measured.options(chosen), skip_invalid=skip, **effort)
+    effort: Data = {"budget": tuning.budget, "precision": tuning.precision, "games": tuning.games}
+    settled = space.table | objective.options | tuning.measured.options(chosen) | effort
+    command = replace(request, **settled, against=space.names(space.fields), skip_invalid=skip).command
     arms = [setup.identity for grid in grids for _, setups in grid.points for setup in setups]
     identity = {
         "game": space.game.identity,

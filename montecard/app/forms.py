@@ -10,8 +10,10 @@ from typing import Any
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
+from montecard.analyses.commands import REQUESTS
 from montecard.analyses.experiment.question import digest
-from montecard.analyses.experiment.setup import as_list, player_from
+from montecard.analyses.experiment.setup import player_from
+from montecard.analyses.request import Flag, as_list, flags_of
 from montecard.app.workspace import FILES, TABLES, keep_file
 from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import tr
@@ -24,7 +26,12 @@ from montecard.strategies.crowd.person import CROWD, PERSON, dials_of
 from montecard.strategies.spec_syntax import file_text
 
 MOST_FILES = 20
-SHARED_FIELDS = ("players", "seed", "games", "margin", "seat")  # each is named as the option that it gives
+
+
+def number_options(command: str) -> dict[str, Flag]:
+    """The options of a command that are plain numbers. A form gives each from the field of its name."""
+    flags, asked = flags_of(REQUESTS[command]), REQUESTS[command].options()
+    return {name: flag for name, flag in flags.items() if name in asked and flag.metavar in ("N", "S", "X")}
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,7 @@ class Form:
             yield
         except MontecardError as error:
             option = None if always else getattr(error, "option", None)
-            if option in SHARED_FIELDS and self[option]:
+            if option and self[option] and any(option in number_options(command) for command in REQUESTS):
                 name = option
             elif self[f"rule.{option}"]:
                 name = f"rule.{option}"

@@ -1,15 +1,19 @@
-"""The published claims: those questions of a built-in game's study that have a verdict and a source."""
+"""What comes with a built-in game: its guide, and the claims of its study that have a verdict and a source."""
 
 import functools
+import json
 from dataclasses import replace
-from typing import Unpack
+from importlib import resources
+from typing import Any
 
+from montecard.analyses.commands import StudyRequest
+from montecard.analyses.experiment.question import Question
 from montecard.analyses.study.answers import ask_study
-from montecard.analyses.study.outline import Outline, read_outline
-from montecard.answering import How, answer
-from montecard.commands.study import BUILT_IN
+from montecard.analyses.study.outline import BUILT_IN, Outline, read_outline
+from montecard.pipeline import answer
 from montecard.result import Result
 from montecard.sim.errors import unknown
+from montecard.sim.loading.registry import game_names
 from montecard.sim.model.game import Game
 
 
@@ -27,8 +31,21 @@ def published_claims(game: Game) -> dict[str, Outline]:
     }
 
 
-def published(game: Game, *, claim: str, **how: Unpack[How]) -> Result:
+class _OneClaim(StudyRequest):
+    claim: Outline | None = None
+
+    def ask(self) -> Question:
+        return ask_study(self, self.claim)
+
+
+def published(game: Game, *, claim: str, **options: Any) -> Result:
     """On the study's own deals, so that the verdict is the one that `montecard study` gives."""
     if not (study := published_claims(game).get(claim)):
         raise unknown("value", claim, published_claims(game))
-    return answer(lambda seed: ask_study(study, game.name, seed=seed), study.seed, how)
+    return answer(_OneClaim(game.name, study, **options))
+
+
+def shipped_guide(game: str) -> Result | None:
+    """The guide that comes with a built-in game, at its usual table. `make guides` writes them."""
+    file = resources.files("montecard") / "guides" / f"{game}.json"
+    return Result(json.loads(file.read_bytes())) if game in game_names() and file.is_file() else None

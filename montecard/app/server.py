@@ -15,7 +15,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from montecard.analyses.experiment.setup import as_list
+from montecard.analyses.request import as_list
 from montecard.analyses.store.folder import read_folder_name
 from montecard.app.bench import Bench, opened
 from montecard.app.guards import ADDRESS, Guard

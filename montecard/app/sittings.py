@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from montecard.analyses.experiment.question import Data, Question, derived_seed
+from montecard.analyses.experiment.question import Data, derived_seed
 from montecard.analyses.experiment.setup import Setup, set_up
-from montecard.answering import answer
+from montecard.analyses.request import Analysis
 from montecard.app.waiting import Watch
 from montecard.app.workspace import GAMES, Missing, Shelf, new_name
 from montecard.jobs import Job
+from montecard.pipeline import running
+from montecard.reports.forms.progress import progress_shown
+from montecard.result import Result
 from montecard.sim.engine.driver import Chair
 from montecard.sim.engine.match import seat_program
 from montecard.sim.errors import MontecardError, quoted, refusal
@@ -60,8 +63,13 @@ class Seated:
 
 def in_background(work: Callable[[Runner], Data]) -> Watch:
     """As an analysis that is not stored: it shows progress, may train a player, and can be cancelled."""
+
+    def run() -> Result:
+        with progress_shown() as progress, running(Analysis(), progress) as runner:
+            return Result({"partial": False} | work(runner))
+
     watch = Watch()
-    watch.job = Job(lambda: answer(lambda _: Question("play", {}, lambda run: {"partial": False} | work(run)), 0, {}))
+    watch.job = Job(run)
     return watch
 
 

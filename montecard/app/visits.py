@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from montecard.app import labels
 from montecard.app.bench import Bench, described
-from montecard.app.forms import Form, clubs, read_form
+from montecard.app.forms import Form, clubs, number_options, read_form
 from montecard.app.questions import Asked
 from montecard.app.workspace import Missing, gate
 from montecard.sim.errors import MontecardError
@@ -38,6 +38,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {"tr": tr, "tr_n": tr_n, "language": language, "LANGUAGES": LANGUAGES, "labels": labels}
     templates.globals |= {"MAX_BYTES": MAX_BYTES, "clubs": clubs, "dials_of": dials_of}
+    templates.globals["number_options"] = number_options
     templates.filters["paired"] = lambda values: [(value, tr(str(value))) for value in values]
     templates.filters["prefixed"] = lambda name, start: start + name
     templates.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
@@ -103,7 +104,8 @@ class Visit:
     def ask(self, asked: Asked, blamed: str) -> Response | None:
         """Leads to the answer, unless the form has a mistake. One that names no field is put beside `blamed`."""
         form, questions = self.form, self.bench.questions
-        asked = replace(asked, game=self.game.name, screen=self.path, fields=form.values)
+        options = form.given(*number_options(asked.command)) | asked.options
+        asked = replace(asked, game=self.game.name, options=options, screen=self.path, fields=form.values)
         if form.fit and not form.errors:
             with form.blaming("club", always=True):
                 asked = replace(asked, after=questions.ask_once(Asked("fit", asked.game, form.fit)))

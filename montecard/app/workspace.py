@@ -23,7 +23,7 @@ from typing import Any, Generic, TypeVar
 import filelock
 
 from montecard.analyses.store.disk import writing
-from montecard.commands.study import BUILT_IN as STUDIES
+from montecard.analyses.study.outline import BUILT_IN as STUDIES
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parsing.files import MAX_BYTES

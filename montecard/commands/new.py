@@ -5,18 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from montecard import flags
+from montecard.analyses.commands import GameName
+from montecard.analyses.request import File, Flag
 from montecard.sim.errors import quoted, refusal, unknown
-from montecard.sim.language import tr
 from montecard.sim.saving import write_file
-
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a working file to start from.")
 
 
 def new(kind: str, name: Any, file: str | os.PathLike[str] | None = None, **options: Any) -> Path:
-    """Writes a working file of a kind, such as `new("strategy", "spicy", python=True)`, and returns its path."""
+    """Write a working file to start from.
+
+    In Python, `new("strategy", "spicy", python=True)` returns the file's path.
+    """
     if kind not in _WRITERS:
         raise unknown("kind of file", kind, _WRITERS)
     return _WRITERS[kind](name, file, **options)
@@ -36,7 +35,15 @@ def _create(path: Path, text: str) -> Path:
     return path
 
 
-def _new_strategy(game: Any, file: str | os.PathLike[str] | None, python: bool = False) -> Path:
+def new_strategy(
+    game: GameName,
+    file: Annotated[File, Flag("FILE", "By default mine.strategy, or mine.py.", "argument")] = None,
+    python: Annotated[bool, Flag("", "A Python function rather than text rules.")] = False,
+) -> Path:
+    """Write a commented strategy that lists the game's actions and features. No file is overwritten.
+
+    Example: montecard new strategy spicy
+    """
     from montecard.sim.loading.registry import find_game
     from montecard.strategies.templates import strategy_template
 
@@ -57,7 +64,14 @@ def _new_strategy(game: Any, file: str | os.PathLike[str] | None, python: bool =
     return _create(Path(path), strategy_template(found, path, python=python or suffix == ".py", game_name=name))
 
 
-def _new_study(game: Any, file: str | os.PathLike[str] | None) -> Path:
+def new_study(
+    game: Annotated[Any, Flag("GAME", "By default the first built-in one.", "argument")] = None,
+    file: Annotated[File, Flag("FILE", "By default study.toml.", "argument")] = None,
+) -> Path:
+    """Write a commented study to start from. No file is overwritten.
+
+    Example: montecard new study spicy
+    """
     from montecard.analyses.study.template import study_template
     from montecard.sim.loading.registry import find_game, game_names
 
@@ -76,48 +90,18 @@ def _new_study(game: Any, file: str | os.PathLike[str] | None) -> Path:
     return _create(path, study_template(found, beside, str(path)))
 
 
-def _new_game(name: Any, file: str | os.PathLike[str] | None, from_: Any = None) -> Path:
+def new_game(
+    name: Annotated[Any, Flag("NAME", "One word, such as mygame.", "argument")],
+    file: Annotated[File, Flag("FILE", "By default NAME.py.", "argument")] = None,
+    from_: Annotated[Any, Flag("GAME", "Write a house rule for this game.", name="--from")] = None,
+) -> Path:
+    """Write a small game that runs, to turn into your own, or a house rule for another. No file is overwritten.
+
+    Example: montecard new game hot --from spicy
+    """
     from montecard.game_template import game_template
 
     return _create(*game_template(name, file, from_))
 
 
-_WRITERS: dict[str, Callable[..., Path]] = {"game": _new_game, "strategy": _new_strategy, "study": _new_study}
-
-
-@app.command("strategy")
-def strategy_command(
-    game: flags.GameName,
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="By default mine.strategy, or mine.py.")] = None,
-    python: Annotated[bool, typer.Option("--python", help="A Python function rather than text rules.")] = False,
-) -> None:
-    """Write a commented strategy that lists the game's actions and features. No file is overwritten.
-
-    Example: montecard new strategy spicy
-    """
-    print(tr("Wrote {file}. Its first lines say how to run it.", file=new("strategy", game, file, python=python)))
-
-
-@app.command("study")
-def study_command(
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="By default the first built-in one.")] = None,
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="By default study.toml.")] = None,
-) -> None:
-    """Write a commented study to start from. No file is overwritten.
-
-    Example: montecard new study spicy
-    """
-    print(tr("Wrote {file}. Its first lines say how to run it.", file=new("study", game, file)))
-
-
-@app.command("game")
-def game_command(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="One word, such as mygame.")],
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="By default NAME.py.")] = None,
-    from_: Annotated[str | None, flags.text_option("--from", "GAME", "Write a house rule for this game.")] = None,
-) -> None:
-    """Write a small game that runs, to turn into your own, or a house rule for another. No file is overwritten.
-
-    Example: montecard new game hot --from spicy
-    """
-    print(tr("Wrote {file}. Its first lines say how to run it.", file=new("game", name, file, from_=from_)))
+_WRITERS: dict[str, Callable[..., Path]] = {"game": new_game, "strategy": new_strategy, "study": new_study}

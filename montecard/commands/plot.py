@@ -1,13 +1,11 @@
 """`montecard plot`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from montecard import flags
+from montecard.analyses.request import File, Flag
 from montecard.commands.report import load
 from montecard.result import Result
 from montecard.sim.errors import InputError, quoted, read_language, refusal, unknown
@@ -35,19 +33,37 @@ def _chosen(result: Result, name: str | None) -> "tuple[Chart, Page]":
     raise unknown("chart", name, names, tr("in this result"))
 
 
+def _renamed(labels: Mapping[str, str] | Sequence[str]) -> Mapping[str, str]:
+    if isinstance(labels, Mapping):
+        return labels
+    parts = {text: text.replace("＝", "=").rpartition("=") for text in labels}  # the old text may hold the sign too
+    for text in (text for text, (_, sign, _) in parts.items() if not sign):
+        error = refusal("bad_pair", "--label takes OLD=NEW, and {text} is not of that form", text=quoted(text))
+        raise error.blaming("labels", text)
+    return {old.strip(): new.strip() for old, _, new in parts.values()}
+
+
 def plot(
-    result: Result | str | os.PathLike[str],
-    chart: str | None = None,
+    result: Annotated[Result | File, Flag("DIR", "A folder that --out made.", "argument")],
+    chart: Annotated[str | None, Flag("NAME", "Which chart. By default, the first.")] = None,
     *,
-    save: str | os.PathLike[str] | None = None,
-    title: str | None = None,
-    x_label: str | None = None,
-    y_label: str | None = None,
-    caption: str | None = None,
-    labels: Mapping[str, str] | None = None,
+    save: Annotated[File, Flag("FILE", "The image to write: .png, .svg or .pdf.", is_required=True)] = None,
+    title: Annotated[str | None, Flag("TEXT", "Your own title.")] = None,
+    x_label: Annotated[str | None, Flag("TEXT", "Your own label for the x-axis.")] = None,
+    y_label: Annotated[str | None, Flag("TEXT", "Your own label for the y-axis.")] = None,
+    caption: Annotated[str | None, Flag("TEXT", "In place of the conditions.")] = None,
+    labels: Annotated[
+        Mapping[str, str] | Sequence[str] | None,
+        Flag("OLD=NEW", "Replaces any other text. May be repeated.", "many", "--label"),
+    ] = None,
     lang: str | None = None,
 ) -> "Figure":
-    """The main chart of a result or its folder, or the one of that name, as a matplotlib figure in your own words."""
+    """Draw one chart of a stored result in your own words, to publish.
+
+    In Python, it also takes a result, and returns a matplotlib figure.
+
+    Example: montecard plot out/first --save chart.png --title "Challenge early" --label "fair share=even odds"
+    """
     from montecard.reports.charts.drawing import draw, images
     from montecard.reports.charts.labels import Labels, relabelled
     from montecard.reports.forms.exports import FORMATS, footnotes
@@ -62,7 +78,7 @@ def plot(
         ).blaming("save", save)
     with speaking(read_language(lang) or result._language):
         found, page = _chosen(Result(result._data), chart)
-        found = relabelled(found, Labels(title, x_label, y_label, labels or {}))
+        found = relabelled(found, Labels(title, x_label, y_label, _renamed(labels or {})))
         foot = footnotes(page) if caption is None else str(caption).splitlines()
         if save is not None:
             _write(Path(save), images(found, foot, [form])[form])
@@ -77,31 +93,3 @@ def _write(file: Path, content: bytes) -> None:
         raise refusal("cannot_write", "cannot write {path}: {error}", path=quoted(file), error=cause).blaming(
             "save", file
         ) from None
-
-
-def command(
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="A folder that --out made.")],
-    save: Annotated[str, flags.text_option("--save", "FILE", "The image to write: .png, .svg or .pdf.")],
-    chart: Annotated[str | None, flags.text_option("--chart", "NAME", "Which chart. By default, the first.")] = None,
-    title: Annotated[str | None, flags.text_option("--title", "TEXT", "Your own title.")] = None,
-    x_label: Annotated[str | None, flags.text_option("--x-label", "TEXT", "Your own label for the x-axis.")] = None,
-    y_label: Annotated[str | None, flags.text_option("--y-label", "TEXT", "Your own label for the y-axis.")] = None,
-    caption: Annotated[str | None, flags.text_option("--caption", "TEXT", "In place of the conditions.")] = None,
-    labels: Annotated[
-        list[str] | None, flags.text_option("--label", "OLD=NEW", "Replaces any other text. May be repeated.")
-    ] = None,
-) -> None:
-    """Draw one chart of a stored result in your own words, to publish.
-
-    Example: montecard plot out/first --save chart.png --title "Challenge early" --label "fair share=even odds"
-    """
-    names = {}
-    for text in labels or ():
-        old, sign, new = text.replace("＝", "=").rpartition("=")  # the old text may hold the sign too
-        if not sign:
-            raise refusal(
-                "bad_pair", "--label takes OLD=NEW, and {text} is not of that form", text=quoted(text)
-            ).blaming("labels", text)
-        names[old.strip()] = new.strip()
-    plot(folder, chart, save=save, title=title, x_label=x_label, y_label=y_label, caption=caption, labels=names)
-    print(tr("Wrote {file}.", file=save))

@@ -3,10 +3,8 @@
 import os
 from typing import Annotated
 
-import typer
-
-from montecard import flags
-from montecard.result import Result
+from montecard.analyses.request import Flag
+from montecard.result import Result, with_rows
 from montecard.sim.errors import InputError, refusal
 
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
@@ -26,7 +24,6 @@ def load(folder: str | os.PathLike[str]) -> Result:
     """The result that `out=folder` stored. It plays nothing, runs no code from the folder, and changes nothing."""
     from montecard.analyses.store.disk import kept_tables
     from montecard.analyses.store.folder import read_folder_name, read_result
-    from montecard.kept_rows import with_rows
 
     result = Result(read_result(read_folder_name(folder)))
     try:
@@ -38,8 +35,11 @@ def load(folder: str | os.PathLike[str]) -> Result:
     return with_rows(result, kept_tables(read_folder_name(folder).absolute()))
 
 
-def report(folder: str | os.PathLike[str]) -> Result:
-    """Draws a stored result's report and tables again, without playing, and returns the result."""
+def report(folder: Annotated[str | os.PathLike[str], Flag("DIR", "A folder that --out made.", "argument")]) -> Result:
+    """Show a stored result and draw its report again, without playing.
+
+    Example: montecard report out/first
+    """
     from montecard.analyses.store.folder import read_folder_name, reopened
     from montecard.reports.forms.folder import report_files
 
@@ -51,17 +51,3 @@ def report(folder: str | os.PathLike[str]) -> Result:
             raise _unreadable(folder, error) from None
         store.put_report(files)
     return result
-
-
-def command(
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="A folder that --out made.")], as_json: flags.Json = False
-) -> None:
-    """Show a stored result and draw its report again, without playing.
-
-    Example: montecard report out/first
-    """
-    result = report(folder)
-    try:
-        flags.show(result, as_json, folder)
-    except flags.Interrupted:
-        return  # the result is partial, but this command was not interrupted

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.reports.page import Page
-from montecard.sim.errors import InputError, quoted, refusal
-from montecard.sim.language import language, speaking, tr
+from montecard.sim.errors import quoted, refusal
+from montecard.sim.language import language, speaking
 
 
 def page_of(data: Mapping[str, Any]) -> Page:

@@ -38,7 +38,7 @@ class Task(Protocol):
 
 
 @dataclass(frozen=True)
-class Request:
+class BlockRange:
     """Blocks `start` to `stop` - 1 of a task."""
 
     task: Task
@@ -179,7 +179,7 @@ class Runner:
     def jobs(self) -> int:
         return self.workers.count
 
-    def play(self, requests: Sequence[Request]) -> list[Played]:
+    def play(self, requests: Sequence[BlockRange]) -> list[Played]:
         """Plays all the requests as one stream of chunks, so that many small ones keep the workers as busy as one."""
         results = [Played() for _ in requests]
         if self.interrupted or not requests:
@@ -206,7 +206,7 @@ class Runner:
             halt.set()
         return results
 
-    def _arrived(self, request: Request, first_block: int, part: Played) -> None:
+    def _arrived(self, request: BlockRange, first_block: int, part: Played) -> None:
         """Hears of each piece, in order, on a thread that Ctrl-C does not reach. It may set `interrupted`."""
 
     def _next_letter(self, mail: queue.SimpleQueue[Any]) -> tuple[int, Played] | None:
@@ -221,7 +221,7 @@ class Runner:
                 raise letter
             return letter
 
-    def _work(self, requests: Sequence[Request], mail: queue.SimpleQueue[Any], halt: threading.Event) -> None:
+    def _work(self, requests: Sequence[BlockRange], mail: queue.SimpleQueue[Any], halt: threading.Event) -> None:
         try:
             for pace, task in {request.task.pace: request.task for request in requests}.items():
                 if halt.is_set():
@@ -246,7 +246,7 @@ class Runner:
         except BaseException as error:
             mail.put(error)
 
-    def _answers(self, requests: Sequence[Request], halt: threading.Event) -> Iterator[tuple[list[Piece], Answer]]:
+    def _answers(self, requests: Sequence[BlockRange], halt: threading.Event) -> Iterator[tuple[list[Piece], Answer]]:
         """Chunks go out in rounds. One ends when workers come or go, or when answers pile up and would fill memory."""
         chunks, handed_out = self._chunks(requests), deque[list[Piece]]()
         brief, finished = self._is_brief(requests), threading.Event()
@@ -271,12 +271,12 @@ class Runner:
             for (task, _, blocks, _), (_, seconds) in zip(calls, answer, strict=True):
                 self._timings[task.pace].note(blocks * task.games_per_block, seconds, self.workers.chunk_seconds)
 
-    def _is_brief(self, requests: Sequence[Request]) -> bool:
+    def _is_brief(self, requests: Sequence[BlockRange]) -> bool:
         """Whether the work would be over before threads were of use."""
         seconds = sum(self._timings[request.task.pace].each * _games_in([request]) for request in requests)
         return seconds < 4 * self.workers.least_seconds
 
-    def _chunks(self, requests: Sequence[Request]) -> Iterator[list[Piece]]:
+    def _chunks(self, requests: Sequence[BlockRange]) -> Iterator[list[Piece]]:
         """Sized by the timings so far, and smaller towards the end, so that all workers finish together."""
         games_left, workers = _games_in(requests), self.workers
         chunk, planned = list[Piece](), 0.0
@@ -296,5 +296,5 @@ class Runner:
             yield chunk
 
 
-def _games_in(requests: Sequence[Request]) -> int:
+def _games_in(requests: Sequence[BlockRange]) -> int:
     return sum((each.stop - each.start) * each.task.games_per_block for each in requests)

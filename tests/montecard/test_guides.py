@@ -1,7 +1,7 @@
 import pytest
 
 from montecard.analyses.experiment.setup import player_from
-from montecard.commands.guide import shipped_guide
+from montecard.app.published import shipped_guide
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import speaking
 from montecard.sim.loading.registry import find_game

@@ -28,7 +28,7 @@ def test_a_job_gives_the_figures_of_the_plain_call():
     assert job.progress == {"state": "done", "doing": "", "games": 400, "expected": 400}
 
 
-@pytest.mark.filterwarnings("error::montecard.answering.PartialResultWarning")
+@pytest.mark.filterwarnings("error::montecard.result.PartialResultWarning")
 def test_cancelling_one_job_keeps_its_games_and_leaves_another_running(command):
     first = under_way(montecard.start(montecard.run, **TABLE, games=10**12, out="out"))
     second = under_way(montecard.start(montecard.sweep, **TABLE, vary={"end_depth": "20,30"}, games=10**11))

@@ -68,7 +68,7 @@ main()
 """
 
 
-@pytest.mark.parametrize(("module", "how"), [("typer", "plainly"), ("numpy", "disguised"), ("typer", "swallowed")])
+@pytest.mark.parametrize(("module", "how"), [("click", "plainly"), ("numpy", "disguised"), ("click", "swallowed")])
 def test_ctrl_c_during_start_up_ends_without_a_traceback(module, how):
     program = INTERRUPTING.format(module=module, how=how)
     ended = subprocess.run([sys.executable, "-c", program, "run", "spicy"], capture_output=True, text=True, timeout=120)

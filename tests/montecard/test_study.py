@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 import montecard
+from montecard.analyses.commands import StudyRequest
 from montecard.analyses.study.answers import ask_study
-from montecard.analyses.study.outline import read_outline
+from montecard.analyses.study.outline import BUILT_IN as STUDIES
+from montecard.analyses.study.outline import _study_file, read_outline
 from montecard.cli import invoke
-from montecard.commands.study import BUILT_IN as STUDIES
-from montecard.commands.study import _study_file
 from montecard.reports.findings import write_findings
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress, Runner
@@ -164,7 +164,7 @@ def test_ctrl_c_gives_the_entries_so_far_and_no_early_verdict(file):
             self.claims += "Q1" in text
 
     runner = Runner(1, Impatient())
-    data = ask_study(read_outline(file), "small.toml", seed=7).answer(runner)
+    data = ask_study(StudyRequest("small.toml", seed=7), read_outline(file)).answer(runner)
     assert (data["partial"], data["questions_left"]) == (True, 2)
     assert [question["verdict"] for question in data["questions"]] == ["measured", "undecided"]
     assert "Not begun: 2 questions" in repr(montecard.Result(data))
@@ -257,7 +257,7 @@ def test_the_report_works_alone_in_a_browser(result, file, browser, tmp_path, wi
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_built_in_study_is_valid_and_answers_every_published_claim(name):
     outline, (letter, count) = read_outline(STUDIES / f"{name}.toml"), CLAIMS[name]
-    assert ask_study(outline, name, seed=outline.seed).kind == "study"
+    assert ask_study(StudyRequest(name, seed=outline.seed), outline).kind == "study"
     answered = {
         topic.about["id"]
         for topic in outline.topics
@@ -291,7 +291,7 @@ def test_advice_is_compared_with_doing_without_it_and_not_with_its_opposite(name
 def test_new_study_writes_a_valid_one_and_overwrites_nothing(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert [invoke(["new", "study", name]) for _ in range(2)] == [0, 2]
-    assert ask_study(read_outline(Path("study.toml")), name, seed=1).kind == "study"
+    assert ask_study(StudyRequest(name, seed=1), read_outline(Path("study.toml"))).kind == "study"
 
 
 def test_an_unknown_study_gets_the_nearest_name():

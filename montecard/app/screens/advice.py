@@ -42,7 +42,7 @@ def ask(visit: Visit) -> Response:
     with form.blaming("base", always=True):
         player_from(game, base)
     options: dict[str, Any] = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
-    options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric", "margin", "seed")}
+    options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric")}
     return visit.ask(Asked("claim", options=options), "rule") or show(visit)
 
 

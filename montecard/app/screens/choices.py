@@ -68,16 +68,16 @@ def ask(visit: Visit) -> Response:
     table, you = read_table(form, game), form.need("base")
     with form.blaming("base", always=True):
         player_from(game, you)
-    shared = {"rules": read_rules(form, game), **form.given("players", "seed")}
-    options = shared | {"strategies": [you, table], **form.given("metric", "games")}
+    shared: dict[str, Any] = {"rules": read_rules(form, game), **form.given("metric")}
+    options = shared | {"strategies": [you, table]}
     if form["mode"] == "position":
         answer = _ask_of_position(visit, options)
     elif form["mode"] == "record":
-        options.pop("players", None)  # the record says how many
+        options["players"] = None  # the record says how many
         record = form.file("record", TEXTS) or form.need("record")
         answer = visit.ask(Asked("advise", options=options | {"record": record}), "record")
     elif form["mode"] == "guide":
-        answer = visit.ask(Asked("guide", options=shared | {"against": table} | form.given("metric", "games")), "table")
+        answer = visit.ask(Asked("guide", options=shared | {"against": table}), "table")
     else:
         answer = visit.ask(Asked("advise", options=options | _read_situation(form, game)), "when")
     return answer or show(visit)

@@ -11,10 +11,11 @@ from starlette.responses import Response
 import montecard
 from montecard.analyses.experiment.question import MAX_GAMES, Data, read_games
 from montecard.analyses.store.manifest import RESULT
+from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
 from montecard.app.visits import Handler, Visit
 from montecard.app.workspace import RESULTS, Missing
-from montecard.commands.guide import shipped_guide
+from montecard.pipeline import drawing_lock
 from montecard.reports.charts import Chart
 from montecard.reports.forms import web
 from montecard.reports.forms.exports import as_csv, export, footnotes, slug
@@ -22,7 +23,6 @@ from montecard.reports.page import Page
 from montecard.reports.phrases.advice import amount, named
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import language, msg, tr
-from montecard.storing import drawing_lock
 
 LONGEST_TITLE, MOST_COSTLY = 200, 5
 GROWTH = 4  # so many times the games halve an interval

@@ -88,7 +88,7 @@ def ask(visit: Visit) -> Response:
         ("sweep", _sweep(form), "variants") if form["mode"] == "sweep" else ("tune", _tune(form, game), "high")
     )
     table = {"strategies": [read_table(form, game)], "players": read_counts(form), "rules": read_rules(form, game)}
-    options = own | table | {"games": form["games"] or USUAL_GAMES} | form.given("seed")
+    options = own | table | {"games": form["games"] or USUAL_GAMES}
     return visit.ask(Asked(command, options=options), blamed) or show(visit)
 
 

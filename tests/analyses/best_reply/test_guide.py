@@ -6,11 +6,12 @@ import pytest
 import montecard
 from montecard.analyses.best_reply.agreement import FULL_MARKS, Agreement
 from montecard.analyses.best_reply.coach import Coach
-from montecard.analyses.best_reply.guide import ask_guide, share_of
+from montecard.analyses.best_reply.guide import share_of
 from montecard.analyses.best_reply.lessons import ACTION, HEAD, LIKING, take_lesson
 from montecard.analyses.best_reply.replies import Reply, simpler
 from montecard.analyses.best_reply.search import Search, read_measure
 from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, Bound, RulesPlan, SimpleRule
+from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.batch_means import LANES, Statistic
 from montecard.analyses.experiment.setup import player_from, set_up
 from montecard.reports.pages import page_of
@@ -137,7 +138,7 @@ def test_the_share_of_a_gap_has_an_interval_that_covers():
 
 
 def test_an_interrupted_search_gives_its_rules_so_far_and_no_figure():
-    data = ask_guide(KUHN, **KUHN_TABLE).answer(Tiring(8))
+    data = GuideRequest(KUHN, **KUHN_TABLE).ask().answer(Tiring(8))
     assert (data["partial"], data["check"], data["advice"][0]["worth"]) == (True, None, None)
     assert "not measured" in page_of(data).finding
 
@@ -154,7 +155,7 @@ def test_an_interrupted_search_gives_its_rules_so_far_and_no_figure():
 )
 def test_bad_input_is_refused_before_any_game(options, words):
     with pytest.raises(montecard.InputError, match=words):
-        ask_guide("spicy", seed=1, **options)
+        GuideRequest("spicy", seed=1, **options).ask()
 
 
 def test_it_searches_among_the_practice_field_and_measures_among_the_other(monkeypatch):

@@ -9,7 +9,8 @@ from benchmarks.lottery import LOTTERY
 from benchmarks.raffle import RAFFLE
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import PATIENCE, Bounds
-from montecard.analyses.claim.verdict import SLOW_MAX_GAMES, ask_claim, overall_verdict
+from montecard.analyses.claim.verdict import SLOW_MAX_GAMES, overall_verdict
+from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.stats.intervals import Estimate
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
@@ -139,17 +140,19 @@ def test_advice_that_never_applied_gets_no_verdict(sides):
 )
 def test_advice_that_cannot_apply_is_refused_before_any_game(rule, reason):
     with pytest.raises(InputError, match=f"can never apply.*{reason}"):
-        ask_claim("spicy", strategy=f"threshold but {rule}", beats="threshold", players=4, seed=1)
+        ClaimRequest("spicy", strategy=f"threshold but {rule}", beats="threshold", players=4, seed=1).ask()
 
 
 def test_a_rule_for_another_player_count_may_stand_beside_one_that_applies():
-    ask_claim("spicy", strategy="threshold but pass when players == 3; challenge", beats="threshold", players=4, seed=1)
+    ClaimRequest(
+        "spicy", strategy="threshold but pass when players == 3; challenge", beats="threshold", players=4, seed=1
+    ).ask()
 
 
 def raffle(edge, seed=1, **options):
     """The effect is `edge` hundredths of the usual margin."""
     sides = {"strategy": "random but bold", "beats": "random but meek", "rules": {"edge": edge}}
-    return ask_claim(RAFFLE, **sides, **options, explain=False, seed=seed).answer(Runner(1))
+    return ClaimRequest(RAFFLE, **sides, **options, explain=False, seed=seed).ask().answer(Runner(1))
 
 
 def test_the_usual_margin_of_a_win_rate_is_a_twenty_fifth_of_the_fair_share():
@@ -212,12 +215,12 @@ def test_the_result_is_the_same_for_any_jobs_and_its_command_repeats_it(capsys):
 
 def test_a_clear_claim_takes_few_looks():
     runner = Recorder()
-    ask_claim("spicy", **EAGER, seed=1).answer(runner)
+    ClaimRequest("spicy", **EAGER, seed=1).ask().answer(runner)
     assert sum(call[0].task.is_kept for call in runner.calls) <= 3
 
 
 def test_an_interrupted_claim_reports_what_it_has():
-    data = ask_claim("spicy", **EAGER, seed=1).answer(Recorder(interrupt_at=1))
+    data = ClaimRequest("spicy", **EAGER, seed=1).ask().answer(Recorder(interrupt_at=1))
     assert (data["partial"], data["fields"][0]["blocks"], data["verdict"]) == (True, 128, "refuted")
 
 
@@ -229,7 +232,7 @@ def test_a_table_that_searches_gets_fewer_games():
         def play(self, requests):
             raise Stop(requests[0].stop)
 
-    question = ask_claim("spicy", strategy="search but pass", beats="threshold", players=4, seed=1)
+    question = ClaimRequest("spicy", strategy="search but pass", beats="threshold", players=4, seed=1).ask()
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Stop, match=f"^{SLOW_MAX_GAMES // 5}$"):
         patch.setattr("montecard.analyses.claim.sequential.FIRST_LOOK", 10**9)
         question.answer(Counting(1))
@@ -304,7 +307,7 @@ def test_the_win_rate_of_equal_players_is_exact_and_ends_play_at_once(bounds, ve
 @pytest.mark.parametrize("metric", ["ties", "mean(challenge.won)", "comebacks"])
 def test_a_percentage_without_its_sign_is_refused_for_any_rate(metric):
     with pytest.raises(InputError, match="Did you mean 45%"):
-        ask_claim("spicy", "threshold", metric=metric, between=(45, 55), seed=1)
+        ClaimRequest("spicy", "threshold", metric=metric, between=(45, 55), seed=1).ask()
 
 
 def test_the_command_keeps_a_versus_rule_that_is_drawn_at_random(capsys):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import montecard
+from montecard.analyses.commands import FitRequest
 from montecard.analyses.experiment.setup import set_up
-from montecard.analyses.fitting.fit import ask_fit
 from montecard.analyses.fitting.sampling import Prior, plausible
 from montecard.strategies.crowd.draws import club_count
 from tests.strategies.seating import plan_of
@@ -79,10 +79,10 @@ def test_the_result_says_which_rows_and_columns_it_rests_on(fitted):
 def test_a_saved_file_is_replaced_only_while_it_is_unedited(fitted, tmp_path, edit):
     saved, copy = Path(fitted.results).with_suffix(".crowd").read_text(), tmp_path / "copy.crowd"
     copy.write_text(saved, newline="\r\n")
-    assert ask_fit("spicy", fitted.results, save=copy, base="expert", seed=1).kind == "fit"
+    assert FitRequest("spicy", fitted.results, save=copy, base="expert", seed=1).ask().kind == "fit"
     copy.write_text(edit(saved))
     with pytest.raises(montecard.InputError, match="edited"):
-        ask_fit("spicy", fitted.results, save=copy, base="expert", seed=1)
+        FitRequest("spicy", fitted.results, save=copy, base="expert", seed=1).ask()
 
 
 @pytest.mark.slow

@@ -10,8 +10,8 @@ import montecard
 from montecard import InputError
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.training import course, on_demand
-from montecard.answering import PartialResultWarning
 from montecard.cli import invoke
+from montecard.result import PartialResultWarning
 
 pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[3] / "examples"

@@ -8,7 +8,7 @@ from montecard.analyses.store import ledger as ledger_module
 from montecard.analyses.store.ledger import LEDGER, Ledger
 from montecard.analyses.store.manifest import Manifest
 from montecard.analyses.store.resuming import ResumingRunner
-from montecard.sim.parallel.runner import Played, Progress, Request, Workers
+from montecard.sim.parallel.runner import BlockRange, Played, Progress, Workers
 from tests.storing import Squares, squares
 
 
@@ -22,7 +22,7 @@ def ledger_in(folder):
 def play(folder, spans):
     """Checks the sums of one session, and returns how many blocks it had to play."""
     runner, task = ResumingRunner(Workers(1), Progress(), ledger_in(folder)), Squares()
-    played = runner.play([Request(task, start, stop) for start, stop in spans])
+    played = runner.play([BlockRange(task, start, stop) for start, stop in spans])
     runner.close()
     assert [(each.blocks, each.tally) for each in played] == [(b - a, squares(a, b)) for a, b in spans]
     return sum(blocks for _, blocks in task.calls)
@@ -63,7 +63,7 @@ def test_a_changed_digit_is_noticed(tmp_path, caplog):
 
 def test_the_file_of_a_long_run_stays_small(tmp_path, monkeypatch):
     monkeypatch.setattr(ledger_module, "SLACK_BYTES", 1000)
-    ledger, request = ledger_in(tmp_path), Request(Squares(), 0, 1000)
+    ledger, request = ledger_in(tmp_path), BlockRange(Squares(), 0, 1000)
     for block in range(100):
         ledger.add(request, block, Played(1, squares(block, block + 1)))
         ledger.save()

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from montecard.analyses.commands import StudyRequest
 from montecard.analyses.study.answers import ask_study
 from montecard.analyses.study.document import read_document
 from montecard.analyses.study.outline import KINDS, option_names, read_outline
@@ -170,7 +171,10 @@ def test_a_value_of_any_type_is_taken_or_refused_with_a_message(tmp_path, kind):
         others = "\n".join(line for line in VALID[kind].split("\n") if not line.startswith(f"{key} "))
         for value in ODD:
             try:
-                ask_study(outline_of(tmp_path, f'game = "spicy"\n[[{kind}]]\n{others}\n{key} = {value}'), "", seed=1)
+                ask_study(
+                    StudyRequest("", seed=1),
+                    outline_of(tmp_path, f'game = "spicy"\n[[{kind}]]\n{others}\n{key} = {value}'),
+                )
             except InputError as error:
                 refused += "mine.toml, line 2" in str(error)
     assert refused > 5 * len(ODD)
@@ -193,7 +197,7 @@ def test_files_are_found_beside_the_study(tmp_path, monkeypatch):
         [[sweep]]\nvary = { clowns = ["flat.csv", [1, 1, 1, 1, 1, 1, 1, 1, 1, 1]] }"""
     monkeypatch.chdir(tmp_path)
     outline = outline_of(Path("in"), text)
-    assert ask_study(outline, "", seed=1).kind == "study"
+    assert ask_study(StudyRequest("", seed=1), outline).kind == "study"
     outline.topics[0].entries[0].options.pop("strategies")
     assert (
         versions_of(outline.topics[0].entries[0], Path("in"), 1, False)[0].question.identity["rules"]["clowns"]
@@ -219,10 +223,10 @@ def test_python_runs_only_with_trust(tmp_path, entry):
     (tmp_path / "over.strategy").write_text("extends code.py\n")
     outline = outline_of(tmp_path, f'game = "spicy"\n{entry}')
     with pytest.raises(InputError, match="--trust"):
-        ask_study(outline, "", seed=1)
+        ask_study(StudyRequest("", seed=1), outline)
     assert not ran.exists()
     try:
-        ask_study(outline, "", trust=True, seed=1)
+        ask_study(StudyRequest("", trust=True, seed=1), outline)
     except InputError:
         assert "game =" in entry  # the file defines none
     assert ran.exists()

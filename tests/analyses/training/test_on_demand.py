@@ -10,7 +10,7 @@ import pytest
 import montecard
 from montecard import InputError
 from montecard.analyses.training import course, on_demand
-from montecard.answering import PartialResultWarning
+from montecard.result import PartialResultWarning
 from montecard.strategies.learned.file import read_player_file
 from tests.storing import figures
 

@@ -7,9 +7,9 @@ import pytest
 
 import montecard
 from benchmarks.lottery import LOTTERY
+from montecard.analyses.commands import SweepRequest
 from montecard.analyses.comparison.batch_means import LANES, Statistic
 from montecard.analyses.comparison.contrasts import any_differ
-from montecard.analyses.tuning.sweep import ask_sweep
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
 from montecard.sim.compiler.notices import on_compile
@@ -132,7 +132,7 @@ def test_nothing_compiles_after_the_first_point():
 )
 def test_bad_input_is_refused_before_any_game(options, words):
     with pytest.raises(montecard.InputError, match=words):
-        ask_sweep("spicy", "threshold", seed=1, **options)
+        SweepRequest("spicy", "threshold", seed=1, **options).ask()
 
 
 def test_points_are_skipped_only_on_request_and_are_then_named():
@@ -149,7 +149,7 @@ class Impatient(Runner):
 
 
 def test_an_interrupted_sweep_keeps_the_points_played_and_claims_no_main_effects():
-    data = ask_sweep(DICE, "random", vary="early,late", games=100, seed=1).answer(Impatient(1))
+    data = SweepRequest(DICE, "random", vary="early,late", games=100, seed=1).ask().answer(Impatient(1))
     assert (data["partial"], len(data["rows"]), data["games"], data["effects"]) == (True, 3, 300, [])
     assert "Partial" in page_of(data).warnings[0]
 

@@ -6,7 +6,7 @@ import pytest
 
 import montecard
 from benchmarks.lottery import LOTTERY
-from montecard.analyses.tuning.tune import ask_tune
+from montecard.analyses.commands import TuneRequest
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
@@ -98,7 +98,7 @@ class Tiring(Runner):
 
 @pytest.mark.parametrize("vary", ["base=0:9", "base=0:999"])
 def test_an_interrupted_tuning_says_that_its_pick_is_unchecked(vary):
-    data = ask_tune(DICE, "random", vary=vary, players="2:3", target="steps=8", seed=1).answer(Tiring(1))
+    data = TuneRequest(DICE, "random", vary=vary, players="2:3", target="steps=8", seed=1).ask().answer(Tiring(1))
     assert (data["partial"], data["check"], len(data["answers"])) == (True, None, 1)
     assert any("not measured on fresh seeds" in warning for warning in page_of(data).warnings)
 
@@ -120,7 +120,7 @@ def test_an_interrupted_tuning_says_that_its_pick_is_unchecked(vary):
 )
 def test_bad_input_is_refused_before_any_game(options, words):
     with pytest.raises(montecard.InputError, match=words):
-        ask_tune("spicy", "threshold", seed=1, **{"vary": "end_depth=10:20", **options})
+        TuneRequest("spicy", "threshold", seed=1, **{"vary": "end_depth=10:20", **options}).ask()
 
 
 @pytest.mark.parametrize("values", [8, 9, 11, 12])

@@ -13,7 +13,7 @@ from montecard.sim.compiler import graph
 from montecard.sim.engine import fusing
 from montecard.sim.errors import PlayError
 from montecard.sim.games import BUILT_IN
-from montecard.sim.parallel.runner import Request, Runner
+from montecard.sim.parallel.runner import BlockRange, Runner
 from montecard.strategy import below, words
 
 spicy = words("spicy")
@@ -98,7 +98,7 @@ def test_only_a_run_that_is_long_for_each_worker_is_fused_and_a_driver_that_disa
 
 def test_a_sweep_of_numbers_fuses_once_and_one_of_rules_only_where_a_point_is_long(tried):
     def play(tables):
-        Runner(1).play([Request(RunTask(set_up("spicy", [spec], 4, rules, 1)), 0, 2000) for spec, rules in tables])
+        Runner(1).play([BlockRange(RunTask(set_up("spicy", [spec], 4, rules, 1)), 0, 2000) for spec, rules in tables])
 
     play([("threshold", {"end_depth": depth}) for depth in range(20, 30)])
     assert not tried

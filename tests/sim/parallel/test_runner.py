@@ -13,14 +13,14 @@ import montecard
 from montecard.analyses.experiment import setup
 from montecard.sim.engine import fusing
 from montecard.sim.errors import PlayError
-from montecard.sim.parallel.runner import Progress, Request, Runner, Workers, _Timing
+from montecard.sim.parallel.runner import BlockRange, Progress, Runner, Workers, _Timing
 from tests.storing import Squares, child, figures, squares
 
 
 @pytest.mark.parametrize("jobs", [1, 2, 7])
 def test_every_block_of_every_request_is_played_once(jobs):
     spans = [(0, 50_000), (7, 7), (3, 4), *((start, start + 5) for start in range(300))]
-    played = Runner(jobs).play([Request(Squares(), start, stop) for start, stop in spans])
+    played = Runner(jobs).play([BlockRange(Squares(), start, stop) for start, stop in spans])
     assert [each.blocks for each in played] == [stop - start for start, stop in spans]
     assert [each.tally for each in played] == [squares(start, stop) if start < stop else {} for start, stop in spans]
 
@@ -43,7 +43,7 @@ def test_two_jobs_play_at_once_and_never_on_the_main_thread():
             return super().__call__(first_block, blocks)
 
     task = Meeting()
-    assert Runner(2).play([Request(task, 0, 100)])[0].tally == squares(0, 100)
+    assert Runner(2).play([BlockRange(task, 0, 100)])[0].tally == squares(0, 100)
     assert threading.get_ident() not in task.threads
 
 
@@ -56,7 +56,7 @@ def test_small_requests_share_a_chunk():
         def answers(self, chunks, *more):
             return super().answers((sizes.append(len(chunk)) or chunk for chunk in chunks), *more)
 
-    Runner(Counting(1)).play([Request(Squares(), 0, 1)] * 1000)
+    Runner(Counting(1)).play([BlockRange(Squares(), 0, 1)] * 1000)
     assert sum(sizes) == 1000 and len(sizes) < 50
 
 
@@ -70,7 +70,7 @@ def test_a_costly_call_does_not_shrink_chunks_to_single_blocks():
 
     workers, task = Workers(1), Costly()
     workers.chunk_seconds = workers.least_seconds = 0.001
-    Runner(workers).play([Request(task, 0, 2000)])
+    Runner(workers).play([BlockRange(task, 0, 2000)])
     assert len(task.calls) < 200
 
 
@@ -84,7 +84,7 @@ def test_answers_do_not_pile_up_behind_a_slow_chunk():
 
     runner, task = Runner(2), FirstIsSlow()
     runner.backlog = 3
-    assert runner.play([Request(task, 0, 1000)])[0].tally == squares(0, 1000)
+    assert runner.play([BlockRange(task, 0, 1000)])[0].tally == squares(0, 1000)
     assert task.ahead <= 2 + 5  # the calls that warm up, and the rest of the backlog
 
 
@@ -122,7 +122,7 @@ def test_the_failure_reported_is_the_first_not_the_quickest(jobs):
             return {}
 
     with pytest.raises(PlayError) as failure:
-        Runner(jobs).play([Request(Failing(), 0, 100)])
+        Runner(jobs).play([BlockRange(Failing(), 0, 100)])
     assert failure.value.game_index == 0
 
 
@@ -137,9 +137,9 @@ def test_ctrl_c_gives_the_first_blocks_with_their_true_count(jobs):
                 _thread.interrupt_main()
 
     runner = Runner(jobs, Impatient())
-    first, second = runner.play([Request(Squares(), 0, 10**12), Request(Squares(), 0, 5)])
+    first, second = runner.play([BlockRange(Squares(), 0, 10**12), BlockRange(Squares(), 0, 5)])
     assert runner.interrupted and first.blocks > 500 and first.tally == squares(0, first.blocks)
-    assert second.blocks == 0 and runner.play([Request(Squares(), 0, 5)])[0].blocks == 0
+    assert second.blocks == 0 and runner.play([BlockRange(Squares(), 0, 5)])[0].blocks == 0
 
 
 ENDLESS = """
