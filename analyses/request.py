@@ -133,24 +133,24 @@ def as_list(given: Any) -> list[Any]:
 
 
 def _words(option: str, flag: Flag, value: Any) -> list[str]:
-    from montecard.sim.parsing.values import written
+    from montecard.sim.parsing.values import format_value
 
     if isinstance(value, Mapping):
-        value = [f"{name}={written(item)}" for name, item in value.items() if item is not None]
+        value = [f"{name}={format_value(item)}" for name, item in value.items() if item is not None]
     if flag.takes in ("many", "pairs"):
-        return [word for item in as_list(value) for word in (flag.spelled(option), written(item))]
-    values = [*map(written, value)] if flag.takes == "two" else [written(value)] if flag.metavar else []
+        return [word for item in as_list(value) for word in (flag.spelled(option), format_value(item))]
+    values = [*map(format_value, value)] if flag.takes == "two" else [format_value(value)] if flag.metavar else []
     return values if flag.takes == "argument" else [flag.spelled(option), *values]
 
 
 def _code(value: Any) -> str:
-    from montecard.sim.parsing.values import written
+    from montecard.sim.parsing.values import format_value
     from montecard.strategies.contract import InPython
 
     if isinstance(value, InPython):
         return value.code
     if isinstance(value, Mapping):
-        return repr({name: written(item) for name, item in value.items() if item is not None})
+        return repr({name: format_value(item) for name, item in value.items() if item is not None})
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_code, value))}]"
-    return repr(value) if type(value) in (bool, int, float) else repr(written(value))
+    return repr(value) if type(value) in (bool, int, float) else repr(format_value(value))

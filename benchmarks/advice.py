@@ -10,16 +10,16 @@ from typing import Any
 import montecard
 from benchmarks.measure import report
 from montecard.analyses.advice.aims import read_aim
-from montecard.analyses.advice.trying import Decision, TrialTask
-from montecard.analyses.advice.valuing import Heat, legal_moves
+from montecard.analyses.advice.move_racing import Heat, legal_moves
+from montecard.analyses.advice.rollouts import Decision, TrialTask
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.sim.engine.driver import Workplace
 from montecard.sim.engine.match import seat_program
 from montecard.sim.model.position import Position
 from montecard.sim.notation.files import write_record
 from montecard.sim.parallel.runner import Played
+from montecard.strategies.lookahead.determinization import WINDOW
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
-from montecard.strategies.lookahead.worlds import WINDOW
 
 TABLE = ["master", "crowd"]
 CORES = 2
@@ -78,12 +78,12 @@ def planted(setup: Setup, index: int) -> tuple[list[str], int, list[Any]] | None
 
     None if there was no chance.
     """
-    game, work, luck = setup.game, Workplace(), random.Random(index)
+    game, work, rng = setup.game, Workplace(), random.Random(index)
     spaces = [seat_program(program, chair) for program, chair in zip(setup.match.programs, work.seats, strict=False)]
     for chair in work.seats[: len(spaces)]:
-        start_afresh(chair, luck.getrandbits(62))
+        start_afresh(chair, rng.getrandbits(62))
     position, moves = Position(game, len(spaces), block=index), []
-    views, number, earliest = [], 0, luck.randrange(20)
+    views, number, earliest = [], 0, rng.randrange(20)
     while not position.over:
         move = ask_chair(work.seats[position.mover], position.view())
         if position.mover == 0 and len(position.moves()) > 1:

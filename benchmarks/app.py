@@ -32,14 +32,14 @@ def served(folder: Path, *arguments: str) -> Iterator[tuple[str, subprocess.Pope
             process.send_signal(signal.SIGINT)
 
 
-def any_move(board: str, luck: random.Random) -> dict[str, object] | None:
+def any_move(board: str, rng: random.Random) -> dict[str, object] | None:
     """What a click on one of the board's buttons would send, or None once the game is over."""
     turn = re.findall(r'name="turn" value="(\d+)"', board)[0]
     if declarations := re.findall(r'<button [^>]*name="part" value="(\d+)"', board):
         cards = re.findall(r'<input [^>]*name="part" value="(\d+)"', board)
-        return {"turn": turn, "part": [luck.choice(cards), luck.choice(declarations)]}
+        return {"turn": turn, "part": [rng.choice(cards), rng.choice(declarations)]}
     moves = re.findall(r'name="move" value="(\d+)"', board)
-    return {"turn": turn, "move": luck.choice(moves)} if moves else None
+    return {"turn": turn, "move": rng.choice(moves)} if moves else None
 
 
 def _timed(waits: list[float], ask: Callable[..., httpx.Response], *arguments: object, **options: object) -> str:
@@ -51,12 +51,12 @@ def _timed(waits: list[float], ask: Callable[..., httpx.Response], *arguments: o
 
 def _moves(client: httpx.Client, game: str, table: str) -> list[float]:
     waits: list[float] = []
-    luck = random.Random(1)
+    rng = random.Random(1)
     while len(waits) < MOVES:
         address = client.post(f"/play?game={game}", data={"table": table, "seed": len(waits)}).url
         while 'name="turn"' not in (board := client.get(address).text):
             time.sleep(0.2)
-        while len(waits) < MOVES and (move := any_move(board, luck)):
+        while len(waits) < MOVES and (move := any_move(board, rng)):
             board = _timed(waits, client.post, address, data=move, headers={"HX-Request": "true"})
     return waits
 

@@ -25,15 +25,15 @@ OF_A_MOVE = ("truth", "declared_number", "card_number", "unseen")
 
 
 def _made_up(count: int, seed: int) -> str:
-    luck = random.Random(seed)
+    rng = random.Random(seed)
 
     def test(words: tuple[str, ...]) -> str:
-        return f"{luck.choice(words)} {luck.choice(['<', '>', '=='])} {luck.randint(1, 9)}"
+        return f"{rng.choice(words)} {rng.choice(['<', '>', '=='])} {rng.randint(1, 9)}"
 
     def rule() -> str:
         when = f"when {test(OF_THE_VIEW)} and {test(OF_THE_VIEW)} and"
-        play = f"play {when} {test(OF_A_MOVE)} prefer -{luck.choice(OF_A_MOVE)}"
-        return luck.choice([play, f"challenge {when} {test(OF_THE_VIEW)}"])
+        play = f"play {when} {test(OF_A_MOVE)} prefer -{rng.choice(OF_A_MOVE)}"
+        return rng.choice([play, f"challenge {when} {test(OF_THE_VIEW)}"])
 
     return "threshold but " + "; ".join(rule() for _ in range(count))
 

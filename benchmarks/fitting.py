@@ -35,9 +35,9 @@ def fitted(game: str, spec: str, games: int, seed: int) -> montecard.Result:
 
 def hidden_people(game: str, games: int, people: int) -> None:
     """Each person's dials are drawn from the spread of `crowd`."""
-    dials, luck, results, covered = dials_of(find_game(game)), np.random.default_rng(games), [], []
+    dials, rng, results, covered = dials_of(find_game(game)), np.random.default_rng(games), [], []
     for seed in range(people):
-        truth = {name: round(luck.uniform(*dial.spread), 3) for name, dial in dials.items()}
+        truth = {name: round(rng.uniform(*dial.spread), 3) for name, dial in dials.items()}
         results.append(fitted(game, call_text("person", truth), games, seed))
         covered.append([row.low <= truth[row.name] <= row.high for row in results[-1].dials.itertuples()])
     report(f"{game}, {games} games, {people} people: dials covered", np.mean(covered), ".0%")

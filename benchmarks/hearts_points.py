@@ -52,9 +52,9 @@ def open_spiel_scores(games: int, seed: int) -> np.ndarray:
     """From its own C++ loop, with its own random bots."""
     import pyspiel
 
-    game, luck = pyspiel.load_game("hearts"), np.random.default_rng(seed)
-    bots = [pyspiel.make_uniform_random_bot(seat, int(luck.integers(2**31))) for seat in range(4)]
-    seeds = luck.choice(2**31, games, replace=False).tolist()
+    game, rng = pyspiel.load_game("hearts"), np.random.default_rng(seed)
+    bots = [pyspiel.make_uniform_random_bot(seat, int(rng.integers(2**31))) for seat in range(4)]
+    seeds = rng.choice(2**31, games, replace=False).tolist()
     return np.array([pyspiel.evaluate_bots(game.new_initial_state(), bots, each) for each in seeds])
 
 

@@ -40,23 +40,23 @@ def _open_spiel_loop(games: int) -> float:
 def _open_spiel_from_python(games: int) -> float:
     import pyspiel
 
-    game, luck, decisions = pyspiel.load_game("hearts"), random.Random(1), 0
+    game, rng, decisions = pyspiel.load_game("hearts"), random.Random(1), 0
     for _ in range(games):
         state = game.new_initial_state()
         while not state.is_terminal():
             decisions += not state.is_chance_node()
-            state.apply_action(luck.choice(state.legal_actions()))  # its chance nodes are all uniform
+            state.apply_action(rng.choice(state.legal_actions()))  # its chance nodes are all uniform
     return decisions
 
 
 def _rlcard(name: str, games: int) -> float:
     import rlcard
 
-    table, luck, decisions = rlcard.make(name, {"seed": 1}), random.Random(1), 0
+    table, rng, decisions = rlcard.make(name, {"seed": 1}), random.Random(1), 0
     for _ in range(games):
         state, _ = table.reset()
         while not table.is_over():
-            state, _ = table.step(luck.choice(list(state["legal_actions"])))
+            state, _ = table.step(rng.choice(list(state["legal_actions"])))
             decisions += 1
     return decisions
 
@@ -66,11 +66,11 @@ def _own_card(action: int) -> int:
     return action % 4 * 13 + action // 4
 
 
-def _agrees(game: Any, luck: random.Random) -> bool:
+def _agrees(game: Any, rng: random.Random) -> bool:
     """Whether both give the same movers, legal moves and scores in one deal, played with the same moves."""
     import pyspiel
 
-    ours, theirs = Position(game, 4, seed=luck.getrandbits(60)), pyspiel.load_game("hearts").new_initial_state()
+    ours, theirs = Position(game, 4, seed=rng.getrandbits(60)), pyspiel.load_game("hearts").new_initial_state()
     theirs.apply_action(ours.state.view.direction)
     for card in ours.state.deck:
         theirs.apply_action(card % 13 * 4 + card // 13)
@@ -78,15 +78,15 @@ def _agrees(game: Any, luck: random.Random) -> bool:
         legal = theirs.legal_actions()
         if ours.mover != theirs.current_player() or ours.moves() != sorted(map(_own_card, legal)):
             return False
-        action = luck.choice(legal)
+        action = rng.choice(legal)
         theirs.apply_action(action)
         ours.play(_own_card(action))
     return ours.over and ours.scores == theirs.returns()
 
 
 def _same_game() -> None:
-    game, luck = find_game(HEARTS), random.Random(1)
-    differing = sum(not _agrees(game, luck) for _ in range(FOLLOWED_GAMES))
+    game, rng = find_game(HEARTS), random.Random(1)
+    differing = sum(not _agrees(game, rng) for _ in range(FOLLOWED_GAMES))
     report(f"Of {FOLLOWED_GAMES} deals played move by move in both, those that differ", differing, "d", most=0)
     ours, theirs = counts_of(own_scores(10**6, seed=2)), counts_of(open_spiel_scores(COMPARED_GAMES, seed=2))
     for name, counts in (("montecard", ours), ("OpenSpiel", theirs)):

@@ -53,11 +53,11 @@ ERRORS, MARGIN = (0.005, 0.02, 0.05), 0.05
 
 def searched(shape: Shape, error: float, margin: float, repetitions: int) -> list[Data]:
     """What the search finds when each level is measured with normal noise, in place of games."""
-    luck = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
 
     def measure(levels: np.ndarray, multiple: float, deals: str) -> Curve:
         return Curve(
-            levels, luck.normal(shape(levels), error / multiple**0.5), np.full(len(levels), error / multiple**0.5)
+            levels, rng.normal(shape(levels), error / multiple**0.5), np.full(len(levels), error / multiple**0.5)
         )
 
     curves = [trace(measure, np.linspace(0, 1, LEVELS), margin) for _ in range(repetitions)]

@@ -20,7 +20,7 @@ from montecard.sim.kernel.records import address_of, blank, copy_record, record_
 from montecard.sim.kernel.streams import Stream, open_stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.strategies.lookahead.worlds import WINDOW, Chain, worlds_of
+from montecard.strategies.lookahead.determinization import WINDOW, Chain, worlds_of
 
 CHAINS, WORLDS_A_CHAIN = 8, 4
 

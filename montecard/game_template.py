@@ -9,7 +9,7 @@ from typing import Any
 
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.games import BUILT_IN
-from montecard.sim.parsing.values import command_text, plain
+from montecard.sim.parsing.values import command_text, normalize
 
 
 def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
@@ -38,7 +38,7 @@ def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
 
 def game_template(name: Any, file: str | os.PathLike[str] | None, base: Any = None) -> tuple[Path, str]:
     """The file's path and its text. `name` may itself be a path, such as games/duel.py."""
-    path, word = os.fspath(file or name), plain(Path(name).name).removesuffix(".py")
+    path, word = os.fspath(file or name), normalize(Path(name).name).removesuffix(".py")
     if not re.fullmatch(r"\w[\w-]*", word):
         raise refusal(
             "bad_file_name",
@@ -47,7 +47,7 @@ def game_template(name: Any, file: str | os.PathLike[str] | None, base: Any = No
         )
     if word in BUILT_IN:
         raise refusal("bad_file_name", "{word} is a built-in game: choose another name, such as my_{word}", word=word)
-    path += "" if plain(path).endswith(".py") else ".py"
+    path += "" if normalize(path).endswith(".py") else ".py"
     source, words = ("game.py.template", {}) if base is None else _house_rules(base, Path(path))
     template = string.Template((Path(__file__).parent / source).read_text(encoding="utf-8"))
     shown = command_text(re.sub(r'[\\"\x00-\x1f]', "/", path))

@@ -52,7 +52,7 @@ def answer(request: Request) -> Result:
             if folder:
                 result = _answer_into(folder, request, question, runner)
             elif request.kept_rows:
-                from montecard.analyses.store.held import HoldingRunner
+                from montecard.analyses.store.memory_rows import HoldingRunner
 
                 holding = HoldingRunner(runner.workers, progress, request.kept_rows, question.kind not in ONE_TABLE)
                 result = with_rows(Result(_play(question, holding)), holding.tables())
@@ -109,7 +109,7 @@ def _answer_into(folder: Path, request: Analysis, question: Question, plain: Run
     with opened(folder, manifest_for(question, request.seed)) as (store, ledger):
         runner, save = ResumingRunner(plain.workers, plain.progress, ledger), True
         if request.kept_rows:
-            from montecard.analyses.store.kept import KeptRows
+            from montecard.analyses.store.parquet_rows import KeptRows
 
             kept = KeptRows(folder, request.kept_rows)
             with writing(folder):

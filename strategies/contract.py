@@ -16,7 +16,7 @@ from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing, Program
-from montecard.sim.parsing.values import plain, read_real, read_whole, written
+from montecard.sim.parsing.values import format_value, normalize, read_real, read_whole
 
 
 def param(default: float, low: float, high: float, doc: str) -> Any:
@@ -125,11 +125,11 @@ class Overlay(Plan):
 def settle_params(owner: str, fields: Mapping[str, RecordField], given: Mapping[str, Any]) -> dict[str, float]:
     """Every parameter's value: checked if given, else its default."""
     values = {name: field.default for name, field in fields.items()}
-    names = {plain(name): name for name in fields}
+    names = {normalize(name): name for name in fields}
     for word, value in given.items():
-        if plain(word) not in names:
+        if normalize(word) not in names:
             raise unknown("parameter", word, fields, within(owner))
-        name = names[plain(word)]
+        name = names[normalize(word)]
         field = fields[name]
         if field.item is np.int64:
             values[name] = read_whole(name, value, int(field.low), int(field.high))
@@ -140,8 +140,8 @@ def settle_params(owner: str, fields: Mapping[str, RecordField], given: Mapping[
 
 def given_values(values: Mapping[str, float], given: Mapping[str, Any]) -> dict[str, float]:
     """Those of the settled values that were given, in the strategy's own order."""
-    named = {plain(word) for word in given}
-    return {name: value for name, value in values.items() if plain(name) in named}
+    named = {normalize(word) for word in given}
+    return {name: value for name, value in values.items() if normalize(name) in named}
 
 
 def versioned(name: str, version: int) -> dict[str, Any]:
@@ -151,7 +151,7 @@ def versioned(name: str, version: int) -> dict[str, Any]:
 
 def call_text(name: str, values: Mapping[str, Any]) -> str:
     """`name(a=1, b=2)`, or the bare name."""
-    return f"{name}({', '.join(f'{key}={written(value)}' for key, value in values.items())})" if values else name
+    return f"{name}({', '.join(f'{key}={format_value(value)}' for key, value in values.items())})" if values else name
 
 
 def generated(source: str, names: Mapping[str, Any]) -> Callable[..., Any]:

@@ -32,12 +32,12 @@ from montecard.sim.kernel.streams import Stream, below, random_bits, subkey
 from montecard.sim.model.deals import open_table_streams
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, base_memory, copy_memory, layered
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program, versioned
 from montecard.strategies.learned.plan import ToTrain, Trained
 from montecard.strategies.learned.playing import expected_win
+from montecard.strategies.lookahead.determinization import WINDOW, Chain, worlds_of
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of, start_afresh
-from montecard.strategies.lookahead.worlds import WINDOW, Chain, worlds_of
 
 SEARCH_VERSION = 2
 SEARCH_DOC = (
@@ -257,7 +257,7 @@ class Search(Overlay):
 
     @property
     def spec(self) -> str:
-        arguments = [f"{name}={written(self.values[name])}" for name in self.given]
+        arguments = [f"{name}={format_value(self.values[name])}" for name in self.given]
         arguments += [] if self.base.spec == "random" else [f"base={self.base.spec}"]
         return f"search({', '.join(arguments)})" if arguments else "search"
 

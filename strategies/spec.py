@@ -13,7 +13,7 @@ from montecard.sim.loading.sources import untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, admitted, read_text
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.contract import InPython, Plan, call_text, given_values, settle_params
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, in_clubs, read_clubs
@@ -93,7 +93,7 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
 
 def _refuse_slips(game: Game, spec: str) -> None:
     """Two likely mistakes, whose `=` would otherwise be blamed as a label's."""
-    text, starts = plain(spec), "|".join(map(re.escape, ["never", *actions_of(game)]))
+    text, starts = normalize(spec), "|".join(map(re.escape, ["never", *actions_of(game)]))
     rules = re.match(rf"(?:but )?((?:{starts})(?: (?:only|when|prefer|{starts})\b.*)?)$", text, re.DOTALL)
     if rules and " but " not in text and text not in strategies_of(game):
         base = "casual" if "casual" in strategies_of(game) else DEFAULT_BASE
@@ -157,7 +157,7 @@ class _Reader:
 
     def _head(self, parts: Parts) -> Plan:
         typed = split_arguments(parts.arguments)
-        given: dict[str, Any] = {name: self.values.get(plain(value), value) for name, value in typed.items()}
+        given: dict[str, Any] = {name: self.values.get(normalize(value), value) for name, value in typed.items()}
         is_python = parts.is_file and parts.name.casefold().endswith(".py")
         if not is_python and (parts.uncompiled or parts.function is not None):
             what = tr("be run uncompiled") if parts.uncompiled else tr("have a function named after a colon")
@@ -169,7 +169,7 @@ class _Reader:
             )
         if not parts.is_file:
             name = as_english(parts.name, strategy_names(self.game))
-            if plain(name) == CROWD and CROWD not in strategies_of(self.game):
+            if normalize(name) == CROWD and CROWD not in strategies_of(self.game):
                 return self._clubs(CROWD, [spread_of(self.game)], given)
             return with_ranges(self._named(name, at_lows(given)), given)
         path = Path(os.path.expanduser(parts.name))  # noqa: PTH111, since Path's raises for an unknown user
@@ -189,18 +189,18 @@ class _Reader:
 
     def _named(self, name: str, given: dict[str, Any]) -> Plan:
         strategies = strategies_of(self.game)
-        if plain(name) in strategies:
-            return built_in_plan(strategies[plain(name)], given)
-        if plain(name) == SEARCH:
+        if normalize(name) in strategies:
+            return built_in_plan(strategies[normalize(name)], given)
+        if normalize(name) == SEARCH:
             from montecard.strategies import search
 
             for word in given.keys() - {"base", *search.SEARCH_PARAMS}:
                 raise unknown("parameter", word, ["base", *search.SEARCH_PARAMS], within("search"))
             base = self.plan(str(given.pop("base", DEFAULT_BASE)))
             return search.search_plan(self.game, base, given)
-        if plain(name) in (MASTER, LEARNED):
-            return master_plan(self.game, given) if plain(name) == MASTER else learned_plan(given)
-        if plain(name) == PERSON:
+        if normalize(name) in (MASTER, LEARNED):
+            return master_plan(self.game, given) if normalize(name) == MASTER else learned_plan(given)
+        if normalize(name) == PERSON:
             return self._person(given)
         files = [f"{name}{suffix}" for suffix in (".strategy", ".py", PLAYER_SUFFIX, CLUBS_SUFFIX)]
         near = [file for file in files if os.path.isfile(Path(self.folder or "", file))]  # noqa: PTH113

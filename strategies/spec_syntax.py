@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 from montecard.strategies.text.tokens import NARROW
 
 LONGEST_BARE_NAME = 1000
@@ -69,13 +69,13 @@ def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
     ends = [match.start() for match in re.finditer("[=＝]", text[:LONGEST_BARE_NAME])]
     for label, rest in [(None, text), *((text[:end].strip(), text[end + 1 :]) for end in ends[:20])]:
         name, bracket, inside = (label or "").translate(NARROW).partition("(")
-        if bracket and ")" not in inside and plain(name) in names:
+        if bracket and ")" not in inside and normalize(name) in names:
             break  # as in search(base=expert, which lacks its bracket and is no label for expert
         try:
             parts = split_plan(rest)
         except InputError:
             continue
-        if parts.is_file or plain(parts.name) in names:
+        if parts.is_file or normalize(parts.name) in names:
             return label, rest
     # There is a mistake. Its message is best if a first `=` counts as a label's only before any bracket or rule.
     if ends and not re.search(r"\(|\sbut\s", text[: ends[0]].translate(NARROW), re.IGNORECASE):
@@ -138,7 +138,7 @@ def split_arguments(arguments: str) -> dict[str, str]:
                 "write each parameter as name=value, and a fraction as 0.5: {arguments} is not so",
                 arguments=quoted(arguments),
             )
-        if plain(name) in given:
+        if normalize(name) in given:
             raise refusal(
                 "bad_strategy",
                 "{strip} is given twice in {arguments}",
@@ -146,5 +146,5 @@ def split_arguments(arguments: str) -> dict[str, str]:
                 arguments=quoted(arguments),
             )
         if value:
-            given[plain(name)] = value[0].strip()
+            given[normalize(name)] = value[0].strip()
     return given

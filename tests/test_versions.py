@@ -13,5 +13,7 @@ SLOW = ("search", "crowd", "master", "sums-of-analyses")
 def test_play_changes_only_with_its_version(subject):
     now, then = transcript(subject), stored(subject)
     changed = [name for name in now if name in then and now[name] != then[name]]
-    assert not changed, "raise the version of what you changed: a Strategy's, or one in sim/parallel/edition.py"
+    assert not changed, (
+        "raise the version of what you changed: a Strategy's, or one in sim/parallel/build_fingerprint.py"
+    )
     assert now and now.keys() <= then.keys(), f"store the new lines: python -m tests.transcripts {subject}"

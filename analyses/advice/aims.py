@@ -13,7 +13,7 @@ from montecard.sim.kernel.marks import outlined
 from montecard.sim.kernel.records import Row
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 LABELS = {"win_rate": msg("Chance of winning"), "score": msg("Score")}
 
@@ -48,7 +48,7 @@ def is_clear(difference: Data) -> bool:
 
 
 def read_aim(game: Game, metric: Any) -> Aim:
-    if (name := plain(metric or "win_rate")) not in LABELS:
+    if (name := normalize(metric or "win_rate")) not in LABELS:
         raise unknown("metric", metric, LABELS, within("advise"))
     return Aim(name, game.score_sign if name == "score" else 1)
 

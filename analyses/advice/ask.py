@@ -17,7 +17,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.notation.files import read_position, read_record
 from montecard.sim.notation.lines import Document, read_document
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 from montecard.strategies.text.vocabulary import actions_of
 
 USUAL_TABLE = ("master", "crowd")  # of a built-in game: you, and the others
@@ -91,7 +91,7 @@ def _record(request: AdviseRequest) -> Subject:
         )
     path = request.record
     document, setup = _read(request, path, "record")
-    seat = document.seat if request.seat is None else document.read_seat(plain(request.seat))
+    seat = document.seat if request.seat is None else document.read_seat(normalize(request.seat))
     choices = real_choices(request.game, every := read_record(document, seat))
     if not choices:
         raise refusal(

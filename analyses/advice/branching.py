@@ -21,7 +21,7 @@ from montecard.analyses.advice.options import (
     sorter_of,
     sorting_record,
 )
-from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
+from montecard.analyses.advice.rollout_errors import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import (
     BAD_MOVE,

@@ -18,7 +18,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.sim.notation import notation_of
-from montecard.sim.parsing.values import plain, written
+from montecard.sim.parsing.values import format_value, normalize
 from montecard.strategies.text.expressions import parse_expression
 from montecard.strategies.text.interpreter import encode, feature_reader, interpreter_of
 from montecard.strategies.text.rules import read_script
@@ -80,7 +80,7 @@ def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any
         )
     if (word := word_for(str(action))) not in actions_of(game):
         raise unknown("action", action, actions_of(game), within(game.name))
-    names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in plain(each).split(",")))
+    names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in normalize(each).split(",")))
     if len(names) > MOST_BY:
         raise refusal(
             "bad_situation",
@@ -147,7 +147,7 @@ def _group_name(rules: Rules, situation: Situation, option: Option) -> str:
     feature = "" if split == WHOLE else features_of(game).word(split)
     if notation and (known := notation.options.get(action)) and known[0] == feature:
         names = known[1]
-        return msg(names, value=written(option.value)) if isinstance(names, str) else names[int(option.value)]
+        return msg(names, value=format_value(option.value)) if isinstance(names, str) else names[int(option.value)]
     if not feature:
         return spoken
     return msg(
@@ -157,18 +157,18 @@ def _group_name(rules: Rules, situation: Situation, option: Option) -> str:
 
 def value_name(game: Game, feature: str, value: float) -> str:
     labels = features_of(game)[feature].labels
-    return labels[int(value)] if value in range(len(labels)) else written(float(f"{value:.4g}"))
+    return labels[int(value)] if value in range(len(labels)) else format_value(float(f"{value:.4g}"))
 
 
 def _move_name(rules: Rules, action: int, move: int) -> str:
     """A move has its name only in a view where it is legal, so random play looks for one."""
-    game, luck, position = rules.game, random.Random(0), None
+    game, rng, position = rules.game, random.Random(0), None
     for block in range(NAMING_STEPS):
         if position is None or position.over:
             position = Position(game, rules.players, rules.given, block=block)
         if move in (moves := position.moves()):
             break
-        position.play(luck.choice(moves))
+        position.play(rng.choice(moves))
     name = str(move)
     with contextlib.suppress(Exception):  # if it never was legal, the game may be unable to name it
         name = game.name_move(position.state.view, move) if position else name

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from montecard.analyses.advice.aims import Aim, is_clear
-from montecard.analyses.advice.trying import FILLINGS_A_BLOCK, Decision
-from montecard.analyses.advice.valuing import Effort, Heat, legal_moves, option_rows, totals, value_moves
+from montecard.analyses.advice.move_racing import Effort, Heat, legal_moves, option_rows, totals, value_moves
+from montecard.analyses.advice.rollouts import FILLINGS_A_BLOCK, Decision
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.errors import InputError

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
+from montecard.analyses.advice.rollout_errors import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import BAD_MOVE, Workplace
@@ -41,8 +41,8 @@ from montecard.sim.model.game import OVER, Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.strategies.lookahead.determinization import MISTAKES, dealer_of
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
-from montecard.strategies.lookahead.worlds import MISTAKES, dealer_of
 
 Past = Sequence[tuple[bytes, int]]  # a seat's decisions in order: its view, and its move
 
@@ -214,7 +214,7 @@ def _keeps_secrets(position: Position, rng: Stream) -> bool:
 
 def play_can_tell(rules: Rules) -> bool:
     """Whether a seat's moves can say anything about what is hidden, by some games of random play."""
-    luck, rng = random.Random(0), Stream()
+    chooser, rng = random.Random(0), Stream()
     for block in range(PROBED_GAMES):
         position = Position(rules.game, rules.players, rules.given, block=block)
         for _ in range(PROBED_STEPS):
@@ -222,5 +222,5 @@ def play_can_tell(rules: Rules) -> bool:
                 break
             if _keeps_secrets(position, rng):
                 return True
-            position.play(luck.choice(position.moves()))
+            position.play(chooser.choice(position.moves()))
     return False

@@ -5,16 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.move_racing import (
+    Effort,
+    Heat,
+    legal_moves,
+    move_names,
+    option_rows,
+    totals,
+    value_moves,
+)
 from montecard.analyses.advice.replaying import count_replayable, play_can_tell
-from montecard.analyses.advice.trying import Decision
-from montecard.analyses.advice.valuing import Effort, Heat, legal_moves, move_names, option_rows, totals, value_moves
+from montecard.analyses.advice.rollouts import Decision
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
 from montecard.sim.notation.walk import Choice
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.lookahead.worlds import MISTAKES, WINDOW
+from montecard.strategies.lookahead.determinization import MISTAKES, WINDOW
 
 EFFORT = Effort(heats=((2, 8), (5, 3)), least=12, most=96, reach=0.039)
 

@@ -19,7 +19,7 @@ from montecard.sim.errors import refusal, unknown
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 from montecard.strategies.contract import InPython, Plan
 
 METRICS = ("win_rate", "score")
@@ -50,7 +50,7 @@ def standard_error(gain: Statistic) -> float:
 
 
 def read_measure(game: Game, metric: Any) -> Measure:
-    if (name := plain(metric or METRICS[0])) not in METRICS:
+    if (name := normalize(metric or METRICS[0])) not in METRICS:
         raise unknown("metric", metric, METRICS, tr("to search for"))
     return measures_of(game)[name]
 
@@ -179,7 +179,7 @@ class Search:
 
     def climb(self, repertoire: Repertoire, budget: float) -> None:
         """A wide round tries every change; narrow ones then try the adjustments and the best new rules again."""
-        luck, rules = np.random.default_rng(self.setup.seed), repertoire.new_rules()
+        rng, rules = np.random.default_rng(self.setup.seed), repertoire.new_rules()
         shortlist: list[SimpleRule] = []
         spent: set[Reply] = set()  # these wait for the others, in case the budget cannot try them all
         is_wide, failures, wide = True, 0.0, max(budget * WIDE_ROUND, min(budget / 2, LEAST_WIDE_ROUND))
@@ -191,7 +191,7 @@ class Search:
             if not is_wide:  # only the rule that is on top, which is mostly the newest
                 far = [reply for reply in far if reply.rules[1:] == before.rules[1:]]
             near += repertoire.with_new_rule(before, plain_rules * is_wide)
-            replies = [*near, *(far[place] for place in luck.permutation(len(far)))]
+            replies = [*near, *(far[place] for place in rng.permutation(len(far)))]
             replies.sort(key=lambda reply: reply in spent)
             gained, ranked = self._round(replies, min(wide * (1 if is_wide else NARROW_ROUND), left))
             spent = self.tried - set(ranked[:FINALISTS]) if is_wide and not gained else set()

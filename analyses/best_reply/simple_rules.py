@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 from montecard.strategies.contract import Overlay, Plan
 from montecard.strategies.spec import Player
 from montecard.strategies.text.interpreter import encode, interpreted_program
@@ -32,7 +32,7 @@ class Bound(NamedTuple):
         return names.get(int(self.value))
 
     def text(self, game: Game) -> str:
-        return f"{self.feature} {self.sign} {self.label(game) or written(self.value)}"
+        return f"{self.feature} {self.sign} {self.label(game) or format_value(self.value)}"
 
 
 class SimpleRule(NamedTuple):

@@ -10,14 +10,14 @@ from montecard.analyses.metrics.expressions import Expression, Term
 from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
-from montecard.sim.parsing.values import plain, read_list, read_real
+from montecard.sim.parsing.values import normalize, read_list, read_real
 
 
 def _read_figure(name: str, value: Any) -> float:
     """A number, or a percentage such as 45%."""
     with given_for(name, value):
-        if isinstance(value, str) and plain(value).endswith("%"):
-            return float(f"{read_real(name, plain(value).removesuffix('%')) / 100:.15g}")
+        if isinstance(value, str) and normalize(value).endswith("%"):
+            return float(f"{read_real(name, normalize(value).removesuffix('%')) / 100:.15g}")
         return read_real(name, value)
 
 

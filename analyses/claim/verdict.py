@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from montecard.analyses.claim.bounds import check_rate, lower_is_better, read_bounds, read_margin
+from montecard.analyses.claim.divergence import NEVER_PARTS, effect_where_it_applies
 from montecard.analyses.claim.margins import usual_margins
-from montecard.analyses.claim.parting import NEVER_PARTS, effect_where_it_applies
 from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, SequentialTest, play_tests
 from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.commands import ClaimRequest

@@ -22,7 +22,7 @@ from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.parsing.ranges import split_items
-from montecard.sim.parsing.values import plain, read_list
+from montecard.sim.parsing.values import normalize, read_list
 from montecard.strategies.text.expressions import Node
 
 QUICK_BALANCE = ("length", "length_spread", "seat_advantage", "ties", "margin")
@@ -239,19 +239,19 @@ def _groups(game: Game) -> dict[str, Sequence[str]]:
 def read_measure(game: Game, text: Any, players: int) -> Measure:
     """A measure by its name, or any metric that a claim takes. `players` is the least at which it will be measured."""
     groups, known = _groups(game), measures_of(game)
-    if plain(text) in groups:
+    if normalize(text) in groups:
         raise refusal(
             "bad_metric",
             "{text} stands for several measures: name one of {groups}",
-            text=plain(text),
-            groups=", ".join(groups[plain(text)]),
+            text=normalize(text),
+            groups=", ".join(groups[normalize(text)]),
         )
-    spelt = {plain(name): name for name in known}
-    names = [spelt.get(plain(word).replace("-", "_")) for word in plain(text).split("/")]
+    spelt = {normalize(name): name for name in known}
+    names = [spelt.get(normalize(word).replace("-", "_")) for word in normalize(text).split("/")]
     if len(names) == 1 and names[0]:
         return known[names[0]]
-    if plain(text).isidentifier():
-        raise unknown("measure", plain(text), [*known, *groups], within(game.name))
+    if normalize(text).isidentifier():
+        raise unknown("measure", normalize(text), [*known, *groups], within(game.name))
     return _formula(game, "/".join(filter(None, names)) if all(names) else str(text), players)
 
 
@@ -259,8 +259,8 @@ def read_measures(game: Game, given: Any, players: int) -> list[Measure]:
     """Without repeats. `balance` and `endings` each stand for several."""
     groups = _groups(game)
     items = [split_items(item) if isinstance(item, str) else read_list(item) for item in as_list(given)]
-    words = [word for each in items for word in each if plain(word)]
-    found = [read_measure(game, name, players) for word in words for name in groups.get(plain(word), [word])]
+    words = [word for each in items for word in each if normalize(word)]
+    found = [read_measure(game, name, players) for word in words for name in groups.get(normalize(word), [word])]
     if words and not found:
         raise refusal(
             "game_lacks_part",

@@ -35,7 +35,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
 from montecard.sim.model.rules import Rules, read_players
 from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread
-from montecard.sim.parsing.values import plain, written
+from montecard.sim.parsing.values import format_value, normalize
 from montecard.strategies.contract import call_text, settle_params
 from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.crowd.ranges import middle
@@ -76,7 +76,7 @@ class Setting:
 
 def shown(value: Any) -> Any:
     """A setting's value as JSON data that `--rule` would take back."""
-    return "random" if value is None else value if isinstance(value, int | float) else written(value)
+    return "random" if value is None else value if isinstance(value, int | float) else format_value(value)
 
 
 def shown_values(values: Values) -> Data:
@@ -84,7 +84,7 @@ def shown_values(values: Values) -> Data:
 
 
 def in_words(values: Values) -> str:
-    return ", ".join(f"{name}={written(shown(value))}" for name, value in values.items())
+    return ", ".join(f"{name}={format_value(shown(value))}" for name, value in values.items())
 
 
 def with_parameters(game: Game, spec: str, values: Values, layers: bool = True) -> str:
@@ -92,7 +92,7 @@ def with_parameters(game: Game, spec: str, values: Values, layers: bool = True) 
     label, rest = split_label(spec, strategy_names(game))
     parts = split_plan(rest)
     name = (file_text(parts.name) if parts.is_file else parts.name) + (f":{parts.function}" if parts.function else "")
-    arguments = {**split_arguments(parts.arguments), **{plain(key): value for key, value in values.items()}}
+    arguments = {**split_arguments(parts.arguments), **{normalize(key): value for key, value in values.items()}}
     start = (f"{label_text(label)}=" if label is not None else "") + "uncompiled " * parts.uncompiled
     return " but ".join([start + call_text(name, arguments), *(layer.strip() for layer in parts.layers if layers)])
 
@@ -102,7 +102,7 @@ def parameters_of(game: Game, spec: str) -> dict[str, tuple[RecordField, float]]
     head = with_parameters(game, spec, {}, layers=False)
     fields = player_from(game, head).plan.parameters
     typed = split_arguments(split_plan(split_label(head, strategy_names(game))[1]).arguments)
-    given = {name: middle(typed[plain(name)]) for name in fields if plain(name) in typed}
+    given = {name: middle(typed[normalize(name)]) for name in fields if normalize(name) in typed}
     return {name: (fields[name], value) for name, value in settle_params(head, fields, given).items()}
 
 
@@ -120,7 +120,9 @@ def is_bounded(field: RecordField) -> bool:
 def _filled(text: Any, values: Values) -> Any:
     if isinstance(text, list | tuple):
         return type(text)(_filled(item, values) for item in text)
-    return _PLACEHOLDER.sub(lambda name: written(values[plain(name[1])]), text) if isinstance(text, str) else text
+    return (
+        _PLACEHOLDER.sub(lambda name: format_value(values[normalize(name[1])]), text) if isinstance(text, str) else text
+    )
 
 
 class Space:
@@ -154,10 +156,14 @@ class Space:
         if GAME not in self.vary or has_option(self.game, GAME):
             return False
         texts = [*self.specs, *self.fields, *(item for value in rules.values() for item in as_list(value))]
-        if any(plain(name) == GAME for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)):
+        if any(
+            normalize(name) == GAME for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)
+        ):
             return False
         with suppress(InputError):
-            return not isinstance(self.specs[0], str) or GAME not in map(plain, parameters_of(self.game, self.specs[0]))
+            return not isinstance(self.specs[0], str) or GAME not in map(
+                normalize, parameters_of(self.game, self.specs[0])
+            )
         return True
 
     def _read_settings(self, players: Any) -> list[Setting]:
@@ -166,10 +172,10 @@ class Space:
             raise refusal(
                 "conflicting_options", "the players are given twice: use --players or --vary players, not both"
             )
-        if players is not None and len(set(map(written, read_values(PLAYERS, players, 1)))) > 1:
+        if players is not None and len(set(map(format_value, read_values(PLAYERS, players, 1)))) > 1:
             vary = {PLAYERS: players, **vary}
         texts = [*self.specs, *self.fields, *(item for value in self.rules.values() for item in as_list(value))]
-        holes = {plain(name) for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)}
+        holes = {normalize(name) for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)}
         for name in sorted(holes - vary.keys()):
             raise refusal("missing_option", "{{{name}}} has no values: give them as in --vary {name}=1:10", name=name)
         heads = [text.partition(" but ")[0] for text in texts if isinstance(text, str)]
@@ -184,7 +190,8 @@ class Space:
             each for name, given in vary.items() for each in found.get(name) or self._named(name, given, firsts)
         ]
         return [
-            replace(each, values=list({written(value): value for value in each.values}.values())) for each in settings
+            replace(each, values=list({format_value(value): value for value in each.values}.values()))
+            for each in settings
         ]
 
     def _placeholder(self, name: str, given: Any) -> Setting:
@@ -197,7 +204,7 @@ class Space:
         value = spec_text(self.game, value) if isinstance(value, os.PathLike) else value
         if callable(value):
             raise refusal("wrong_type", 'a placeholder stands for text: name a function as "file.py:function"')
-        return {"true": True, "false": False}.get(plain(value), value)
+        return {"true": True, "false": False}.get(normalize(value), value)
 
     def _named(self, name: str, given: Any, firsts: Values) -> list[Setting]:
         if name == PLAYERS:
@@ -205,10 +212,10 @@ class Space:
             return [Setting(name, PLAYERS, [read_players(self.game, count) for count in counts])]
         if name == GAME and self.varies_game:
             return [Setting(name, GAME, list(self.games))]
-        options = {plain(option.name): option for game in reversed(self.games.values()) for option in game.options}
+        options = {normalize(option.name): option for game in reversed(self.games.values()) for option in game.options}
         first = self.specs[0]
         known = parameters_of(self.game, _filled(first, firsts)) if isinstance(first, str) else {}
-        parameters = {plain(each): each for each in known}
+        parameters = {normalize(each): each for each in known}
         if name in options and name in parameters:
             raise refusal(
                 "conflicting_options",
@@ -222,13 +229,13 @@ class Space:
         if name in parameters:
             return [self._parameter(parameters[name], *known[parameters[name]], given)]
         if name == EVERY_PARAMETER and given is None and known:
-            return [self._parameter(each, *known[each], None) for each in known if plain(each) not in self.vary]
+            return [self._parameter(each, *known[each], None) for each in known if normalize(each) not in self.vary]
         if not isinstance(first, str):
             raise unknown(
                 "option", name, options, tr("in {game} (parameters can be varied only in a SPEC)", game=self.game.name)
             )
         for other in (spec for spec in (*self.specs[1:], *self.fields) if isinstance(spec, str)):
-            if name in map(plain, parameters_of(self.game, _filled(other, firsts))):
+            if name in map(normalize, parameters_of(self.game, _filled(other, firsts))):
                 raise refusal(
                     "bad_placeholder",
                     "{name} is a parameter of {other}, and only those of the first -p are varied by name. "
@@ -327,15 +334,15 @@ class Space:
     def coverages(self) -> dict[Game, Coverage]:
         """By game, the rules of all points or, in a large space, of a Latin hypercube that has each setting's ends."""
         texts = [item for value in self.rules.values() for item in as_list(value) if isinstance(item, str)]
-        holes = {plain(name) for text in texts for name in _PLACEHOLDER.findall(text)}
+        holes = {normalize(name) for text in texts for name in _PLACEHOLDER.findall(text)}
         lists = [
             each.values if each.kind in (PLAYERS, RULE, GAME) or each.name in holes else each.values[:1]
             for each in self.settings
         ]
         choices: Iterable[tuple[Any, ...]] = itertools.product(*lists)
         if math.prod(map(len, lists)) > COVERED_POINTS:
-            luck = np.random.default_rng(0)
-            places = [luck.permutation(np.linspace(0, len(each) - 1e-9, COVERED_POINTS).astype(int)) for each in lists]
+            rng = np.random.default_rng(0)
+            places = [rng.permutation(np.linspace(0, len(each) - 1e-9, COVERED_POINTS).astype(int)) for each in lists]
             choices = zip(*([each[at] for at in own] for each, own in zip(lists, places, strict=True)), strict=True)
         found: dict[Game, list[Rules]] = {}
         for choice in choices:
@@ -374,7 +381,7 @@ class Space:
             "player_count": counts if len(counts) > 1 else counts[0],
             "rules": {name: first["rules"][name] for name in same},
             "changed_rules": json_values(
-                {name: first["rules"][name] if name in same else written(self.rules[name]) for name in self.rules}
+                {name: first["rules"][name] if name in same else format_value(self.rules[name]) for name in self.rules}
             ),
             "seed": self.seed,
             "strategies": self.names(self.specs),
@@ -393,7 +400,7 @@ class Space:
         counts = next((each.values for each in self.settings if each.kind == PLAYERS), self.players)
         varied = self.vary | ({GAME: ",".join(game.spec for game in self.games.values())} if self.varies_game else {})
         vary = [key if given is None else f"{key}={_typed(given)}" for key, given in varied.items()]
-        players = None if PLAYERS in self.vary or counts is None else written(counts)
+        players = None if PLAYERS in self.vary or counts is None else format_value(counts)
         seats = {"strategies": self.names(self.specs), "players": players}
         return {"game": self.game.spec, **seats, "rules": self.rules, "vary": vary, "seed": self.seed}
 
@@ -404,4 +411,6 @@ def _typed(given: Any) -> str:
     if isinstance(given, range) and len(given) > 1 and given.step > 0:
         return f"{given[0]}:{given[-1]}" + f":{given.step}" * (given.step > 1)
     values = read_values("", given, 1) if not any(":" in str(each) for each in as_list(given)) else as_list(given)
-    return ",".join(f"[{written(each)}]" if isinstance(each, list | tuple) else written(shown(each)) for each in values)
+    return ",".join(
+        f"[{format_value(each)}]" if isinstance(each, list | tuple) else format_value(shown(each)) for each in values
+    )

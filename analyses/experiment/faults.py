@@ -32,9 +32,9 @@ from montecard.sim.loading.rewriting import EndlessLoopError
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules, settle_rules
-from montecard.sim.parallel.edition import source_hash
+from montecard.sim.parallel.build_fingerprint import source_hash
 from montecard.strategies import failures
-from montecard.strategies.python.luck import refuse_other_luck
+from montecard.strategies.python.random_numbers import refuse_other_luck
 
 WALKS, MOST_STEPS, LOOKS = 8, 200, 20
 SILENT = ("leak", "cards", "sampler", "score", "winners")  # the checks whose faults would not stop a run
@@ -90,8 +90,8 @@ def unchecked() -> Iterator[None]:
 
 def _quick_fault(game: Game) -> Fault | None:
     """The first fault of the `SILENT` kinds in a few uncompiled games. Any other stops the play that meets it."""
-    luck, tables = random.Random(0), dict[str, Rules]()
-    for players, given in tables_to_check(game, luck):
+    rng, tables = random.Random(0), dict[str, Rules]()
+    for players, given in tables_to_check(game, rng):
         with suppress(InputError):
             rules = settle_rules(game, players, given)
             tables.setdefault(repr((players, rules.values)), rules)
@@ -100,12 +100,12 @@ def _quick_fault(game: Game) -> Fault | None:
     usual, *others = tables.values()
     # House rules cannot mend the sampler of a built-in game, whose own options have been checked already.
     is_own = not game.home.built_in
-    others = luck.sample(others, min(len(others), QUICK_TABLES if is_own else 2))
+    others = rng.sample(others, min(len(others), QUICK_TABLES if is_own else 2))
     attempt = _only(*(check for check in SILENT if is_own or check != "sampler"))
-    checks = [partial(_walk, usual, QUICK_STEPS, luck, attempt)]
-    checks += [partial(_walk, rules, QUICK_STEPS // max(len(others), 3), luck, attempt) for rules in others]
+    checks = [partial(_walk, usual, QUICK_STEPS, rng, attempt)]
+    checks += [partial(_walk, rules, QUICK_STEPS // max(len(others), 3), rng, attempt) for rules in others]
     if game.sample and is_own:
-        checks.append(partial(check_worlds, usual, luck, SAMPLERS_MISSED))
+        checks.append(partial(check_worlds, usual, rng, SAMPLERS_MISSED))
     if game.winners and is_own:
         checks.append(partial(_check_winners, usual))
     for check in checks:
@@ -123,14 +123,14 @@ def _check_winners(rules: Rules) -> None:
     check_direction(random_match(rules, 0).play(0, QUICK_GAMES))
 
 
-def _walk(rules: Rules, steps: int, luck: random.Random, attempt: Attempt) -> None:
+def _walk(rules: Rules, steps: int, rng: random.Random, attempt: Attempt) -> None:
     """Checks as many games move by move as have about so many decisions in all."""
     position, length = Position(rules.game, rules.players, rules.given), 0
     while length < steps and (moves := position.moves()):
-        position.play(luck.choice(moves))
+        position.play(rng.choice(moves))
         length += 1
     for seed in range(steps // max(length, steps // QUICK_WALKS, 1)):
-        check_walk(rules.game, rules.players, rules.given, seed, luck, attempt, steps)
+        check_walk(rules.game, rules.players, rules.given, seed, rng, attempt, steps)
 
 
 def _ran_out_of_moves(game: Game, error: BaseException) -> bool:

@@ -10,7 +10,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
 from montecard.sim.model.rules import find_option
 from montecard.sim.parsing.ranges import split_items
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 GAME = "game"
 MOST_GAMES = 20
@@ -43,7 +43,7 @@ def games_compared(first: Game, given: Any) -> dict[str, Game]:
 
 
 def has_option(game: Game, name: Any) -> bool:
-    return any(plain(option.name) == plain(name) for option in game.options)
+    return any(normalize(option.name) == normalize(name) for option in game.options)
 
 
 def option_in(games: Sequence[Game], name: str) -> Option:

@@ -8,7 +8,7 @@ from typing import Any
 from montecard.analyses.request import as_list
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.parsing.ranges import MAX_POINTS
-from montecard.sim.parsing.values import plain, read_list
+from montecard.sim.parsing.values import normalize, read_list
 
 
 def read_vary(vary: Any) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def read_vary(vary: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, values in items:
         for typed in read_list(name) or [""] if values is None else [name]:
-            each = plain(typed).strip("{} ")
+            each = normalize(typed).strip("{} ")
             if not each:
                 raise refusal("bad_pair", "--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name")
             if each in found:

@@ -12,7 +12,7 @@ from montecard.analyses.commands import FitRequest
 from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up
 from montecard.analyses.fitting.notes import Notes, read_notes
-from montecard.analyses.fitting.waves import Waves
+from montecard.analyses.fitting.smc import Waves
 from montecard.analyses.play.run import RunTask, summarise
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.store.disk import writing

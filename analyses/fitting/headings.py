@@ -11,7 +11,7 @@ from montecard.sim.language import LANGUAGES, speaking, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.parsing.sheets import Line
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 PLAYERS, GAMES = "players", "games"
 _SPELLINGS = {
@@ -36,7 +36,7 @@ _UNITS = re.compile(
 
 def _key(heading: str) -> str:
     """The same for "Number of challenges (won)" and challenges_won. Japanese is split where its script changes."""
-    words = re.findall(r"[ぁ-ゖ]+|[ァ-ヺー]+|[^\W_ぁ-ー]+|[%/]", plain(heading))
+    words = re.findall(r"[ぁ-ゖ]+|[ァ-ヺー]+|[^\W_ぁ-ー]+|[%/]", normalize(heading))
     return " ".join(sorted(word for word in words if word not in _FILLERS) or words)
 
 
@@ -72,7 +72,7 @@ class Headings:
         """Words in brackets count, unless they only give a unit, or the metric's other name."""
         if name := self._exactly(heading):
             return name
-        if (parts := _REMARK.fullmatch(plain(heading)[:200])) and (name := self._exactly(parts[1])):
+        if (parts := _REMARK.fullmatch(normalize(heading)[:200])) and (name := self._exactly(parts[1])):
             return name if _UNITS.fullmatch(parts[2][:20]) or self._exactly(parts[2]) == name else None
         return None
 
@@ -101,7 +101,7 @@ class Headings:
 
 def _near(heading: str, keys: Collection[str]) -> str | None:
     """The key that a heading has before a remark in brackets, or for which it is a slip, as "Player 1" is not."""
-    key = _key(re.sub(r"[(\[【].*", "", plain(heading)[:100]))
+    key = _key(re.sub(r"[(\[【].*", "", normalize(heading)[:100]))
     if re.fullmatch(r"\d* ?(game|player|ゲーム|試合|プレイヤー)\d*", key):
         return None
     return next(iter(difflib.get_close_matches(_uncounted(key), keys, 1, 0.85)), None)

@@ -17,7 +17,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import read_players
 from montecard.sim.parsing.sheets import Cell, Line, read_sheet
-from montecard.sim.parsing.values import plain, read_whole
+from montecard.sim.parsing.values import normalize, read_whole
 
 LEAST_GAMES, LARGEST_COUNT, MOST_GAMES_A_ROW = 5, 10**6, 10_000
 TRIAL_GAMES, TRIAL_STEPS = 40, 1000
@@ -51,14 +51,14 @@ class Notes:
 @functools.lru_cache(maxsize=4)
 def _signed(game: Game) -> set[str]:
     """The metrics that can be below 0. A user's game does not say, so it is played."""
-    signed, luck = {"margin"} if game.winners else set(), random.Random(0)
+    signed, rng = {"margin"} if game.winners else set(), random.Random(0)
     for seed in range(0 if game.built_in else TRIAL_GAMES):
         with suppress(Exception):  # a game that fails is explained once the fit plays it
             position = Position(game, game.usual_players, seed=seed)
             for _ in range(TRIAL_STEPS):
                 if position.over:
                     break
-                position.play(luck.choice(position.moves()))
+                position.play(rng.choice(position.moves()))
             signed |= {name for name in game.metrics if getattr(position.state.metrics, name) < 0}
     return signed
 
@@ -66,7 +66,7 @@ def _signed(game: Game) -> set[str]:
 def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
     """What a cell says of so many games together."""
     try:
-        text = plain(cell.saved_text())
+        text = normalize(cell.saved_text())
         if name == GAMES and name not in game.metrics:
             _refuse_merged(name, cell)
             return read_whole(name, text, 1, MOST_GAMES_A_ROW)
@@ -101,7 +101,7 @@ def _refuse_merged(name: str, cell: Cell) -> None:
 
 
 def _is_noted(cell: Cell) -> bool:
-    return plain(cell.text) not in _NOT_COUNTED
+    return normalize(cell.text) not in _NOT_COUNTED
 
 
 def _figure(cell: Cell) -> float:
@@ -116,7 +116,11 @@ def _ends_in_sum(column: list[Cell]) -> bool:
 def _without_summaries(body: list[Line], places: Collection[int]) -> list[Line]:
     """A word such as "average" makes a summary of a line whose figures bear it out, or if it cannot be a remark."""
     labels = [
-        [(at, text) for at, cell in enumerate(line) if _TOTAL.search(text := plain(cell.text)) or _AVERAGE.search(text)]
+        [
+            (at, text)
+            for at, cell in enumerate(line)
+            if _TOTAL.search(text := normalize(cell.text)) or _AVERAGE.search(text)
+        ]
         for line in body
     ]
     games = [line for line, own in zip(body, labels, strict=True) if not own]
@@ -152,10 +156,12 @@ def _games(lines: list[Line], places: Collection[int], header: Line) -> list[Lin
     body = [
         line
         for line in lines
-        if any(_is_noted(line[place]) and plain(line[place].text) != plain(header[place].text) for place in places)
+        if any(
+            _is_noted(line[place]) and normalize(line[place].text) != normalize(header[place].text) for place in places
+        )
     ]
     while body and len(texts := [cell for cell in body[-1] if cell.text]) == 1:
-        if texts[0].is_number or plain(texts[0].text) in _YES_OR_NO:
+        if texts[0].is_number or normalize(texts[0].text) in _YES_OR_NO:
             break
         body.pop()
     body = _without_summaries(body, places)

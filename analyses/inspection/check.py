@@ -105,8 +105,8 @@ class _Inspection:
             self.stopped = fault.check
 
     def inspect(self, game: Game) -> None:
-        luck, seen, tables = random.Random(self.seed), set(), []
-        for players, given in tables_to_check(game, luck):
+        rng, seen, tables = random.Random(self.seed), set(), []
+        for players, given in tables_to_check(game, rng):
             self.table = {"players": players, "rules": json_values(given)}
             try:
                 rules = settle_rules(game, players, given)
@@ -124,12 +124,12 @@ class _Inspection:
             self.counts["tables"] += 1
             try:
                 # The usual table gets as many steps as all the others.
-                self._at_table(rules, max(STEPS_WALKED // (len(tables) if number else 2), LEAST_STEPS), luck)
+                self._at_table(rules, max(STEPS_WALKED // (len(tables) if number else 2), LEAST_STEPS), rng)
             except Exception as error:
                 self.note(compile_fault(rules, error) or explained(game, error), stops=True)
                 return
 
-    def _at_table(self, rules: Rules, steps: int, luck: random.Random) -> None:
+    def _at_table(self, rules: Rules, steps: int, rng: random.Random) -> None:
         game, match = rules.game, random_match(rules, self.seed)
 
         def attempt(check: str, function: Callable[..., None], *arguments: Any) -> None:
@@ -151,12 +151,12 @@ class _Inspection:
         attempt("winners", check_direction, batch)
         for walk in range(min(max(steps // length, 1), MOST_WALKS)):
             seed = (self.seed + walk) % 2**63
-            walked = check_walk(game, rules.players, rules.given, seed, luck, attempt, MOST_STEPS)
+            walked = check_walk(game, rules.players, rules.given, seed, rng, attempt, MOST_STEPS)
             self.counts["walked"] += 1
             if walk == 0:
                 attempt("seed", check_batches, walked, seed, games)
         if game.sample and self.counts["tables"] == 1:
-            attempt("sampler", check_worlds, rules, luck, SAMPLERS_MISSED)
+            attempt("sampler", check_worlds, rules, rng, SAMPLERS_MISSED)
         for name in list(strategies_of(game))[1:]:
             setup = Setup(rules, (player_from(game, name),) * rules.players, self.seed)
             try:

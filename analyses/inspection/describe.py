@@ -14,7 +14,7 @@ from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import Fact, Seats
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import CROWD, PERSON, crowd_doc, dials_of, person_of
 from montecard.strategies.learned.plan import LEARNED, LEARNED_DOC, MASTER, MASTER_DOC, Learning, Playing
@@ -31,10 +31,10 @@ def _summary(game: Game) -> Data:
 
 def _option(option: Option, game: Game) -> Data:
     if isinstance(option.default, dict):
-        values, counts = ", ".join(map(written, option.default.values())), ", ".join(map(str, option.default))
+        values, counts = ", ".join(map(format_value, option.default.values())), ", ".join(map(str, option.default))
         default = msg("{values} for {counts} players", values=values, counts=counts)
     else:
-        default = msg("not set") if option.default is None else written(option.default)
+        default = msg("not set") if option.default is None else format_value(option.default)
     return {
         "name": option.name,
         "about": option.doc,

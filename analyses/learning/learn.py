@@ -27,7 +27,7 @@ from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 from montecard.sim.saving import drafted, put_in_place
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.learned.file import SUFFIX, UNLEARNED, PlayerFile
@@ -209,7 +209,7 @@ def _as_it_is(start: Player) -> Player:
 def ask_learn(request: LearnRequest) -> Question:
     """Checks what is to be learned, under which rules and against whom."""
     game, path = find_game(request.game), read_save(request.save)
-    if (name := plain(request.metric or METRICS[0])) not in METRICS:
+    if (name := normalize(request.metric or METRICS[0])) not in METRICS:
         raise unknown("metric", request.metric, METRICS, within("learn"))
     size = game.usual_players if request.players is None and PLAYERS not in str(request.vary) else request.players
     space = Space(

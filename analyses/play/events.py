@@ -32,7 +32,7 @@ from montecard.sim.language import msg, tr
 from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.sim.parsing.ranges import split_items
-from montecard.sim.parsing.values import plain, read_list
+from montecard.sim.parsing.values import normalize, read_list
 from montecard.strategies.text.expressions import Node
 
 MAX_BY, MAX_MEANS, MAX_GROUPS = 3, 8, 5000
@@ -221,7 +221,7 @@ def _answer(runner: Runner, request: EventsRequest, task: EventTask, games: int)
 def _field(event: Event, name: Any) -> str:
     fields = [*event.fields, *([PLAYER] if "seat" in event.fields else [])]
     for field in fields:
-        if plain(field) == plain(name):
+        if normalize(field) == normalize(name):
             return field
     raise unknown("field", name, fields, tr("in the event {event}", event=event.name))
 

@@ -32,9 +32,9 @@ def record_of(setup: Setup, index: int, seat: int | None) -> str:
     moves, seating = moves_of(setup, index)
     # A handicap follows its player, and a record knows only seats.
     handicaps = {name: [setup.rules.values[name][player] for player in seating] for name in setup.rules.handicaps(0)}
-    luck = setup.seed, index // setup.games_per_block
-    position = Position(setup.game, len(seating), setup.rules.given | handicaps, *luck)
-    return "\n".join([*write_record(position, moves, seat, luck), ""])
+    rng = setup.seed, index // setup.games_per_block
+    position = Position(setup.game, len(seating), setup.rules.given | handicaps, *rng)
+    return "\n".join([*write_record(position, moves, seat, rng), ""])
 
 
 def save_record(path: Any, text: str) -> None:

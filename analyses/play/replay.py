@@ -19,9 +19,9 @@ def replay(request: ReplayRequest) -> Data:
     table = as_list(request.strategies) or (
         None if find_game(request.game).built_in else "random"
     )  # a game in the making cannot wait
-    luck = drawn_seed() if request.seed is None else request.seed
+    rng = drawn_seed() if request.seed is None else request.seed
     with unchecked():
-        setup = set_up(request.game, table, request.players, request.rules, luck, only_describes=True)
+        setup = set_up(request.game, table, request.players, request.rules, rng, only_describes=True)
     index = read_whole("game_index", request.game_index, 0, MAX_GAMES)
     seat = None if request.seat is None else read_whole("seat", request.seat, 0, len(setup.players) - 1)
     if not setup.game.events:

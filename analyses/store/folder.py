@@ -10,6 +10,7 @@ from typing import Any
 
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.store import disk
+from montecard.analyses.store.archive import covers, keep_earlier
 from montecard.analyses.store.disk import (
     CLOSE_IT,
     DECISIONS,
@@ -23,7 +24,6 @@ from montecard.analyses.store.disk import (
     tell,
     writing,
 )
-from montecard.analyses.store.earlier import covers, keep_earlier
 from montecard.analyses.store.ledger import LEDGER, Ledger, read_heading
 from montecard.analyses.store.manifest import (
     MANIFEST,

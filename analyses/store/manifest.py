@@ -12,7 +12,7 @@ from montecard.analyses.experiment.question import Data, Question, read_seed
 from montecard.analyses.store.disk import read_file
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
-from montecard.sim.parallel.edition import VERSIONS, edition, edition_text, versions_in
+from montecard.sim.parallel.build_fingerprint import VERSIONS, edition, edition_text, versions_in
 from montecard.sim.saving import write_file
 
 FORMAT = 1

@@ -13,7 +13,7 @@ from montecard.analyses.store.ledger import Ledger, Span
 from montecard.sim.parallel.runner import BlockRange, Played, Progress, Runner, Workers
 
 if TYPE_CHECKING:
-    from montecard.analyses.store.kept import KeptRows
+    from montecard.analyses.store.parquet_rows import KeptRows
     from montecard.analyses.store.rows import Batch
 
 SAVE_SECONDS = 1.0

@@ -15,7 +15,7 @@ from montecard.analyses.study.document import LINE, read_document
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
-from montecard.sim.parsing.values import plain, read_switch, read_whole
+from montecard.sim.parsing.values import normalize, read_switch, read_whole
 
 BUILT_IN = Path(str(resources.files("montecard"))) / "studies"
 KINDS = ("run", "events", "claim", "tournament", "sweep", "tune", "exploit")
@@ -81,7 +81,7 @@ def blamed(place: str) -> Iterator[None]:
 def _checked(table: Data, keys: Collection[str], where: str) -> Data:
     found = {}
     for given, value in table.items():
-        key = plain(given).replace("-", "_").replace(" ", "_")
+        key = normalize(given).replace("-", "_").replace(" ", "_")
         if key == "seed" and key not in keys:
             raise refusal("bad_study", "a study has one seed: move it to the top of the file, above the first heading")
         if key not in keys and given != LINE:
@@ -116,7 +116,7 @@ def settings_in(key: str, table: Any) -> Data:
     found: Data = {}
     for name, value in table.items():
         inner = settings_in(key, value) if isinstance(value, Mapping) else {"": value}
-        found |= {plain(f"{name}.{rest}" if rest else name): each for rest, each in inner.items()}
+        found |= {normalize(f"{name}.{rest}" if rest else name): each for rest, each in inner.items()}
     return found
 
 
@@ -135,7 +135,7 @@ def _shared_with(kind: str, table: Data, shared: Data) -> Data:
 
 
 def _named(table: Data) -> str:
-    names = {plain(key): value for key, value in table.items()}
+    names = {normalize(key): value for key, value in table.items()}
     name = names.get("id") or names.get("title")
     return f" {quoted(name)}" if name else ""
 
@@ -215,7 +215,7 @@ def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
     with blamed(_place(path, given, name)):
         table = _checked(given, _QUESTION_KEYS, within("[[question]]"))
         about: Data = {key: _text(table, key) for key in ("id", "title", "source", "needs", "cannot_decide")}
-        about |= {"needs": plain(about["needs"]), "notes": _paragraphs(table), "is_question": True}
+        about |= {"needs": normalize(about["needs"]), "notes": _paragraphs(table), "is_question": True}
         about["featured"] = read_switch("featured", table.get("featured", False))
         shared, parts = _inherited(shared, table, SHARED), _parts(table, KINDS)
         if about["needs"] not in ("", *NEEDS):
@@ -285,10 +285,10 @@ def _study_file(given: str) -> Path:
     if os.path.isfile(path) or path.suffix or len(path.parts) > 1:  # noqa: PTH113, as Path's raise for odd names
         return path
     for file in built_in:  # the titles come last, since they need the games
-        if file.stem == plain(given):
+        if file.stem == normalize(given):
             return file
     for file in built_in:
-        if plain(find_game(file.stem).title).replace(" ", "") == plain(given).replace(" ", ""):
+        if normalize(find_game(file.stem).title).replace(" ", "") == normalize(given).replace(" ", ""):
             return file
     choices = [*(file.stem for file in built_in), *(file.name for file in Path().glob("*.toml"))]
     raise unknown("study file or built-in study", given, choices, option="file")

@@ -19,7 +19,7 @@ from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import read_player_counts
 from montecard.sim.parsing.ranges import read_values
-from montecard.sim.parsing.values import plain, written
+from montecard.sim.parsing.values import format_value, normalize
 
 MOST_VERSIONS = 100
 STEPS = 10  # in a range of fractions that gives no step
@@ -52,7 +52,7 @@ def _filled(value: Any, values: Data) -> Any:
         return [_filled(item, values) for item in value]
     if not isinstance(value, str):
         return value
-    return _PLACEHOLDER.sub(lambda name: written(values.get(plain(name[1]), name[0])), value)
+    return _PLACEHOLDER.sub(lambda name: format_value(values.get(normalize(name[1]), name[0])), value)
 
 
 def _choices(entry: Entry) -> Iterator[Data]:
@@ -69,7 +69,7 @@ def _choices(entry: Entry) -> Iterator[Data]:
             raise refusal(
                 "bad_placeholder", "each gives values to {name}, and no option has {{{name}}} in it", name=name
             )
-        lists[name] = [value if type(value) in (int, float) else written(value) for value in values]
+        lists[name] = [value if type(value) in (int, float) else format_value(value) for value in values]
     return (dict(zip(lists, choice, strict=True)) for choice in itertools.product(*lists.values()))
 
 
@@ -77,17 +77,17 @@ def _with_tables_in(folder: Path, options: Data) -> Data:
     """The tables that rules name are looked for beside the study."""
 
     def beside(value: Any, ending: re.Pattern[str]) -> Any:
-        is_file = isinstance(value, str) and ending.search(plain(value)) and not value.startswith("~")
+        is_file = isinstance(value, str) and ending.search(normalize(value)) and not value.startswith("~")
         return str(folder / value.strip()) if is_file else value
 
     found = dict(options)
     for key in ("rules", "versus_rules"):
         if isinstance(options.get(key), Mapping):
             found[key] = {name: beside(value, _FILE) for name, value in options[key].items()}
-    if _TABLE.search(plain(options.get("vary"))):
+    if _TABLE.search(normalize(options.get("vary"))):
         found["vary"] = {
             name: [beside(value, _TABLE) for value in read_values(name, given, STEPS)]
-            if _TABLE.search(plain(given))
+            if _TABLE.search(normalize(given))
             else given
             for name, given in read_vary(options["vary"]).items()
         }
@@ -143,7 +143,7 @@ def _varied(options: Data, change: Data) -> Data:
         raise refusal(
             "conflicting_options",
             "also_with has players={players}, and the claim's own players key must have them too",
-            players=written(players),
+            players=format_value(players),
         )
     if GAME in rules and not has_option(game, GAME):
         options = options | {GAME: rules.pop(GAME)}
@@ -160,7 +160,7 @@ def versions_of(entry: Entry, folder: Path, seed: Any, quick: bool) -> list[Vers
                     options["players"] = _one_count(options) or None
             question, variations = _ask(entry.kind, options, folder, quick), []
             for change in _filled(entry.also_with, values):
-                rules = {name: written(value) for name, value in change.items() if name != "players"}
+                rules = {name: format_value(value) for name, value in change.items() if name != "players"}
                 with blamed("also_with"):
                     variations.append((rules, _ask(entry.kind, _varied(options, change), folder, quick)))
             versions.append(Version(values, question, variations))

@@ -31,19 +31,19 @@ def line_ups(entrants: int, players: int) -> list[LineUp]:
     else:
         tables = [tuple(range(entrants)) * rounds + others for others in itertools.combinations(range(entrants), extra)]
     # A block seats every list in the same random way, so lists in one order would all share its luck in neighbours.
-    luck = random.Random(0)
-    return [tuple(sorted(table, key=lambda _: luck.random())) for table in tables]
+    rng = random.Random(0)
+    return [tuple(sorted(table, key=lambda _: rng.random())) for table in tables]
 
 
 def _balanced_selection(entrants: int, players: int) -> list[LineUp]:
     """A few tables, each shifted through all the entrants, picked so that any two meet about equally often."""
-    luck, gaps, tables = random.Random(0), Counter[int](), list[LineUp]()
+    rng, gaps, tables = random.Random(0), Counter[int](), list[LineUp]()
 
     def gaps_with(base: Sequence[int]) -> Counter[int]:
         return gaps + Counter((first - second) % entrants for first, second in itertools.permutations(base, 2))
 
     for _ in range(MOST_TABLES // entrants):
-        candidates = [sorted(range(entrants), key=lambda _: luck.random())[:players] for _ in range(_CANDIDATES)]
+        candidates = [sorted(range(entrants), key=lambda _: rng.random())[:players] for _ in range(_CANDIDATES)]
         base = min(candidates, key=lambda each: sum(count**2 for count in gaps_with(each).values()))
         gaps = gaps_with(base)
         tables += [tuple((entrant + shift) % entrants for entrant in base) for shift in range(entrants)]

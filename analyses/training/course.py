@@ -163,7 +163,7 @@ class _Stage:
 
     def _begin_batch(self) -> _Batch:
         course, now, wiring, first = self.course, self.now, self.wiring, self.now.games
-        luck, league = np.random.default_rng([course.seed, now.batches]), course.schedule.league
+        rng, league = np.random.default_rng([course.seed, now.batches]), course.schedule.league
         teacher = course.teacher.program(wiring.game) if course.teacher and first < course.imitated_games else None
         alone = 1.0 if teacher else first / course.games / league if league else 0.0
         names = [LEARNER] if alone >= 1 or course.league.fields else [LEARNER, REPLY]
@@ -179,11 +179,11 @@ class _Stage:
             return under_rules(seat, rules).program(wiring.game)
 
         for _ in range(course.schedule.batch // TABLE_DECISIONS):
-            table = course.league.table(luck, self.before.wins, 1 + len(now.copies), alone)
+            table = course.league.table(rng, self.before.wins, 1 + len(now.copies), alone)
             programs = {
                 id(seat): program(seat, table.rules) for seat in {id(seat): seat for seat in table.seats}.values()
             }
-            seated, seed = [programs[id(seat)] for seat in table.seats], int(luck.integers(2**62))
+            seated, seed = [programs[id(seat)] for seat in table.seats], int(rng.integers(2**62))
             if games := min(course.games_at(table), course.games - now.games):
                 tables[self.players.submit(play_table, wiring, table, seated, teacher, course.rewards, seed, games)] = (
                     table
@@ -194,7 +194,7 @@ class _Stage:
 
     def _study(self, batch: _Batch, played: Sequence[tuple[Table, Played]]) -> None:
         course, schedule, progress = self.course, self.course.schedule, batch.first_game / self.course.games
-        luck = np.random.default_rng([course.seed, batch.number, 1])
+        rng = np.random.default_rng([course.seed, batch.number, 1])
         for table, result in played:
             if table.field is not None:
                 self.now.wins[table.field] += 0.05 * (result.win_rate - self.now.wins[table.field])
@@ -208,4 +208,4 @@ class _Stage:
                 own, rate = lesson, schedule.rate_at(progress)
                 if name == REPLY:  # it must find a weakness quickly, and need not be sound itself
                     own, rate = lesson._replace(pull=0), schedule.rate[0]
-                learner.study(experience, advantages, own, rate, schedule.following, luck, self.each)
+                learner.study(experience, advantages, own, rate, schedule.following, rng, self.each)

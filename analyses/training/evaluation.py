@@ -25,13 +25,13 @@ def has_learned(training: Training) -> bool:
     worse than random play. In a game of pure luck none does, and there is nothing to learn.
     """
     course, wiring, game = training.course, training.wiring, training.wiring.game
-    luck, kind = np.random.default_rng([course.seed, 2]), POINTS if course.rewards.metric == "score" else WIN
+    rng, kind = np.random.default_rng([course.seed, 2]), POINTS if course.rewards.metric == "score" else WIN
     games = -(-int(np.clip(GAMES_SHARE * course.games, FEWEST_GAMES, MOST_GAMES)) // TABLES)
     random, *written = (built_in_plan(strategy, {}) for strategy in course.league.written)
     fields = course.league.fields or [random]
     tables = [
-        (rules, fields[place % len(fields)], int(luck.integers(rules.players)), int(luck.integers(2**62)))
-        for place, rules in enumerate(luck.choice(np.array(course.league.rules), TABLES))
+        (rules, fields[place % len(fields)], int(rng.integers(rules.players)), int(rng.integers(2**62)))
+        for place, rules in enumerate(rng.choice(np.array(course.league.rules), TABLES))
     ]
 
     def rewards(program: Program, is_network: bool) -> np.ndarray:
@@ -52,6 +52,6 @@ def has_learned(training: Training) -> bool:
     def other_leads() -> Iterator[float]:
         yield from (lead(plan.program(game), False) for plan in written)
         for _ in range(HABITS):
-            yield lead(wiring.program(Learner(replace(course.network, weights={}), luck).network(), temperature=0))
+            yield lead(wiring.program(Learner(replace(course.network, weights={}), rng).network(), temperature=0))
 
     return lead(wiring.program(training.network())) > BETTER or all(abs(each) < DIFFERENT for each in other_leads())

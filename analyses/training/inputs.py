@@ -7,9 +7,9 @@ import numpy as np
 from montecard.analyses.training.recording import COUNT, START, Recording
 from montecard.sim.kernel.records import WORD
 from montecard.sim.model.rules import Rules
+from montecard.strategies.learned.encoder import Perception
 from montecard.strategies.learned.network import MOST_INPUTS, MOST_STEP, VIEW, Input, Network, first_rows
-from montecard.strategies.learned.perceiving import Perception
-from montecard.strategies.learned.senses import rule_inputs
+from montecard.strategies.learned.observation import rule_inputs
 
 LEVELS, MOVE_LEVELS = 64, 512  # at most: for a number, and for a move's own number, which is mostly a name
 LEAST_SET = 2**7  # a field that gets so high may well be a set of bits; its player gets it both ways

@@ -43,14 +43,14 @@ def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence
 
     Values that do not go together, or not with some number of players, are passed over, unless all are.
     """
-    luck, counts = np.random.default_rng(seed), [*counts, usual.players, usual.players]
+    rng, counts = np.random.default_rng(seed), [*counts, usual.players, usual.players]
     plain = {count: settle_rules(usual.game, count, usual.given) for count in counts}
     sets = [plain[counts[place % len(counts)]] for place in range(RULE_SETS // 2 if varied else len(counts))]
     refusals = []
     for rules in list(sets) if varied else ():
-        sure = luck.choice(list(varied))
-        names = [name for name in varied if name == sure or luck.random() < 0.25]
-        changes = {name: varied[name][int(luck.integers(len(varied[name])))] for name in names}
+        sure = rng.choice(list(varied))
+        names = [name for name in varied if name == sure or rng.random() < 0.25]
+        changes = {name: varied[name][int(rng.integers(len(varied[name])))] for name in names}
         try:
             sets.append(settle_rules(usual.game, rules.players, {**usual.given, **changes}))
         except InputError as error:
@@ -60,11 +60,11 @@ def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence
     return sets
 
 
-def _restyled(strategy: Strategy, luck: np.random.Generator) -> Plan:
+def _restyled(strategy: Strategy, rng: np.random.Generator) -> Plan:
     given = {}
     for name, each in strategy.parameters.items():
-        if luck.random() < 0.5:
-            value = each.default + luck.normal() * (abs(each.default) * 0.6 or (each.high - each.low) / 10)
+        if rng.random() < 0.5:
+            value = each.default + rng.normal() * (abs(each.default) * 0.6 or (each.high - each.low) / 10)
             value = float(np.clip(value, each.low, each.high))
             given[name] = round(value) if each.item is np.int64 else value
     return built_in_plan(strategy, given)
@@ -83,42 +83,42 @@ class League:
     def written(self) -> list[Strategy]:
         return list(strategies_of(self.game).values())
 
-    def _written(self, luck: np.random.Generator, wins: np.ndarray) -> tuple[int, Plan]:
+    def _written(self, rng: np.random.Generator, wins: np.ndarray) -> tuple[int, Plan]:
         """Those that it still loses to come up most."""
         needs = (1.1 - wins) ** 1.5
-        place = int(luck.choice(len(needs), p=needs / needs.sum()))
+        place = int(rng.choice(len(needs), p=needs / needs.sum()))
         strategy = self.written[place]
-        return place, _restyled(strategy, luck) if luck.random() < 0.5 else built_in_plan(strategy, {})
+        return place, _restyled(strategy, rng) if rng.random() < 0.5 else built_in_plan(strategy, {})
 
-    def _person(self, luck: np.random.Generator) -> Plan:
+    def _person(self, rng: np.random.Generator) -> Plan:
         """Mostly unskilled, and with some of its dials anywhere: such players must be punished, not hedged against."""
-        dials = {name: round(luck.random(), 2) for name in dials_of(self.game) if luck.random() < 0.5}
-        dials["skill"] = round(luck.random() ** 3, 2)
+        dials = {name: round(rng.random(), 2) for name in dials_of(self.game) if rng.random() < 0.5}
+        dials["skill"] = round(rng.random() ** 3, 2)
         return person_plan(self.game, built_in_plan(self.written[-1], {}), dials, True)
 
-    def _relative(self, ages: int, luck: np.random.Generator) -> Relative:
-        age, spread = int(luck.integers(ages)), luck.choice([0, 1.5, 3])
-        return Relative(age, luck.choice([1, 1, 2]), tuple(luck.normal(0, spread, self.actions)))
+    def _relative(self, ages: int, rng: np.random.Generator) -> Relative:
+        age, spread = int(rng.integers(ages)), rng.choice([0, 1.5, 3])
+        return Relative(age, rng.choice([1, 1, 2]), tuple(rng.normal(0, spread, self.actions)))
 
-    def table(self, luck: np.random.Generator, wins: np.ndarray, ages: int, alone: float) -> Table:
+    def table(self, rng: np.random.Generator, wins: np.ndarray, ages: int, alone: float) -> Table:
         """`alone` is the chance that it plays only itself, whatever the shares say. `wins` is by written strategy."""
-        rules = self.rules[int(luck.integers(len(self.rules)))]
+        rules = self.rules[int(rng.integers(len(self.rules)))]
         others, place = rules.players - 1, None
-        kind = "itself" if luck.random() < alone else luck.choice(list(SHARES), p=list(SHARES.values()))
+        kind = "itself" if rng.random() < alone else rng.choice(list(SHARES), p=list(SHARES.values()))
         seats: list[Seat] = [LEARNER] * others
         if self.fields:
-            seats = [self.fields[int(luck.integers(len(self.fields)))]] * others
+            seats = [self.fields[int(rng.integers(len(self.fields)))]] * others
         elif kind == "with the reply":
-            seats[:1] = [REPLY if luck.random() < 0.7 else Relative(int(luck.integers(ages)), 1, ())][:others]
+            seats[:1] = [REPLY if rng.random() < 0.7 else Relative(int(rng.integers(ages)), 1, ())][:others]
         elif kind == "written":
-            place, plan = self._written(luck, wins)
+            place, plan = self._written(rng, wins)
             seats = [plan] * others
         elif kind == "people":
-            seats = [self._person(luck)] * others
+            seats = [self._person(rng)] * others
         elif kind == "relatives":
-            seats = [self._relative(ages, luck)] * others
+            seats = [self._relative(ages, rng)] * others
         elif kind == "mixed":
-            choices = [(LEARNER, self._written(luck, wins)[1], self._relative(ages, luck)) for _ in range(others)]
-            seats = [each[luck.choice(3, p=[0.3, 0.45, 0.25])] for each in choices]
+            choices = [(LEARNER, self._written(rng, wins)[1], self._relative(ages, rng)) for _ in range(others)]
+            seats = [each[rng.choice(3, p=[0.3, 0.45, 0.25])] for each in choices]
         seats.append(LEARNER)
-        return Table(rules, [seats[seat] for seat in luck.permutation(rules.players)], place)
+        return Table(rules, [seats[seat] for seat in rng.permutation(rules.players)], place)

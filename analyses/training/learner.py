@@ -50,7 +50,7 @@ def _basis(bundles: Iterable[tuple[Input, ...]], first: list[np.ndarray]) -> tup
 class Learner:
     """`state` and `steps` are all that changes. It starts from the network's weights, or at random if that has none."""
 
-    def __init__(self, network: Network, luck: np.random.Generator) -> None:
+    def __init__(self, network: Network, rng: np.random.Generator) -> None:
         self._network, moves = network, [own for action, own in network.inputs.items() if action != VIEW]
         bases = {"view_rows": _basis([network.inputs[VIEW]], []), "move_rows": _basis(moves, [np.zeros(1)])}
         self._bases = {name: matrix for name, (_, matrix) in bases.items()}
@@ -67,9 +67,9 @@ class Learner:
             fans = {"view_rows": 2 * len(network.inputs[VIEW]), "move_rows": 4 * max(map(len, moves), default=0)}
             for name in ("view_rows", "second", "outputs", "move_rows"):
                 fan = fans.get(name, len(parts[name]) / 2)
-                parts[name][:] = luck.normal(0, (fan + 2) ** -0.5, parts[name].shape)
+                parts[name][:] = rng.normal(0, (fan + 2) ** -0.5, parts[name].shape)
             parts["outputs"] *= np.where(np.arange(parts["outputs"].shape[1]) < GATES, 0.3, 0.01)
-            parts["outputs_bias"][GATES : GATES + MOVE] = luck.normal(0, 0.05, MOVE)
+            parts["outputs_bias"][GATES : GATES + MOVE] = rng.normal(0, 0.05, MOVE)
         self.state[3] = self.state[0]
 
     def copy(self) -> "Learner":
@@ -104,11 +104,11 @@ class Learner:
         lesson: Lesson,
         rate: float,
         following: float,
-        luck: np.random.Generator,
+        rng: np.random.Generator,
         each: Map,
     ) -> None:
         """One pass over the experience, in steps. `each` maps a function over the shards of a step."""
-        order = luck.permutation(len(advantages))
+        order = rng.permutation(len(advantages))
         magnet = self._weights(self.magnet) if lesson.pull else {}
         for step in np.array_split(order, max(round(len(order) / STEP_DECISIONS), 1)):
             weights = self._weights(self.state[0])

@@ -16,9 +16,9 @@ from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.strategies.built_in import built_in_plan, strategies_of
 from montecard.strategies.learned.network import Network, blank_network
+from montecard.strategies.learned.observation import actions_in, senses_of, usual_sources
 from montecard.strategies.learned.plan import ToTrain, Trained, under_rules
 from montecard.strategies.learned.playing import Wiring
-from montecard.strategies.learned.senses import actions_in, senses_of, usual_sources
 
 TABLES, UNCOMPILED_TABLES, TABLE_DECISIONS, MOST_TRIES = 160, 16, 125, 6
 USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
@@ -26,23 +26,23 @@ USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
 
 def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Recording, Outcomes]]:
     """The written strategies, the fields and the start play each other, and one seat of each table is watched."""
-    game, luck = league.game, np.random.default_rng(recipe.seed)
+    game, rng = league.game, np.random.default_rng(recipe.seed)
     plans = [
         *(built_in_plan(strategy, {}) for strategy in league.written),
         *league.fields,
         *filter(None, [recipe.start]),
     ]
     blank = wiring.program(blank_network(()))
-    order = np.resize(luck.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else TABLES)
+    order = np.resize(rng.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else TABLES)
     by_count = {rules.players: rules for rules in league.rules}  # no player count may be missed
     for rules in [*by_count.values(), *(league.rules[place] for place in order.tolist())]:
-        picks = luck.integers(len(plans), size=1 if luck.random() < 0.5 else rules.players)
+        picks = rng.integers(len(plans), size=1 if rng.random() < 0.5 else rules.players)
         seats = [plans[pick] for pick in np.resize(picks, rules.players)]
         watched, programs = (
-            int(luck.integers(rules.players)),
+            int(rng.integers(rules.players)),
             [under_rules(seat, rules).program(game) for seat in seats],
         )
-        recording, seed = Recording(wiring, blank, programs[watched], raw=True), int(luck.integers(2**62))
+        recording, seed = Recording(wiring, blank, programs[watched], raw=True), int(rng.integers(2**62))
         programs[watched] = recording.program
         for tries in range(MOST_TRIES):
             recording.rewind()

@@ -13,7 +13,7 @@ from montecard.analyses.request import as_list
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.model.game import Game
-from montecard.sim.parsing.values import plain, read_real, written
+from montecard.sim.parsing.values import format_value, normalize, read_real
 
 TARGET, MINIMIZE, MAXIMIZE = "target", "minimize", "maximize"
 FAIR = "fair"
@@ -22,7 +22,7 @@ _REQUIREMENT = re.compile(r"((?:[^<>=]+|.*\)[^<>=]*))(<=?|>=?|==?)([^<>=)]+)")
 
 
 def _read_level(measure: Measure, given: Any) -> float:
-    text = plain(given)
+    text = normalize(given)
     level = read_real(measure.name, text[:-1]) / 100 if text.endswith("%") else read_real(measure.name, given)
     if measure.percent and not 0 <= level <= 1:
         raise refusal(
@@ -43,10 +43,10 @@ class Requirement:
     @property
     def text(self) -> str:
         if math.isinf(self.low):
-            return f"{self.measure.name}<={written(self.high)}"
+            return f"{self.measure.name}<={format_value(self.high)}"
         if math.isinf(self.high):
-            return f"{self.measure.name}>={written(self.low)}"
-        return f"{self.measure.name}={written(self.low)}:{written(self.high)}"
+            return f"{self.measure.name}>={format_value(self.low)}"
+        return f"{self.measure.name}={format_value(self.low)}:{format_value(self.high)}"
 
     def shortfall(self, candidate: Candidate) -> float:
         """How far the estimate lies outside, as a share of the bound, so that different measures can be added."""
@@ -73,7 +73,7 @@ class Requirement:
 
 
 def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
-    found = _REQUIREMENT.fullmatch(plain(text).replace("≤", "<=").replace("≥", ">="))
+    found = _REQUIREMENT.fullmatch(normalize(text).replace("≤", "<=").replace("≥", ">="))
     if not found or (found[2].startswith("=") and found[3].count(":") != 1):
         raise refusal(
             "bad_aim",
@@ -105,7 +105,7 @@ class Objective:
     @property
     def options(self) -> dict[str, Any]:
         """As the command takes them."""
-        level = f"={FAIR if self.level is None else written(self.level)}" * (self.aim == TARGET)
+        level = f"={FAIR if self.level is None else format_value(self.level)}" * (self.aim == TARGET)
         return {self.aim: self.measure.name + level, "require": [each.text for each in self.requirements]}
 
     def target(self, candidate: Candidate) -> float:
@@ -151,7 +151,7 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
     with given_for(aim, text):
         if aim != TARGET:
             return Objective(aim, read_measure(game, text, players), None, requirements)
-        name, sign, level = plain(text).rpartition("=")
+        name, sign, level = normalize(text).rpartition("=")
         if not sign or ")" in level:
             raise refusal(
                 "bad_aim",
@@ -159,5 +159,5 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
                 text=quoted(text),
             )
         measure = read_measure(game, name, players)
-        is_fair = measure.share and plain(level) == FAIR
+        is_fair = measure.share and normalize(level) == FAIR
         return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)

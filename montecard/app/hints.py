@@ -9,7 +9,7 @@ from montecard.analyses.advice.positions import advise_on_decision
 from montecard.analyses.advice.review import weighed_decisions
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import set_up
-from montecard.app.sittings import Seated, Sitting, in_background
+from montecard.app.sessions import Seated, Sitting, in_background
 from montecard.app.waiting import Watch
 from montecard.sim.model.position import Position
 from montecard.sim.parallel.runner import Runner

@@ -1,7 +1,7 @@
 """What the things in a game's description are called in a list."""
 
 from montecard.analyses.experiment.question import Data
-from montecard.reports.phrases.names import capital, human, value_name
+from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 
@@ -10,7 +10,7 @@ __all__ = ["capital", "choices", "name", "usual"]
 
 def name(game: Game, kind: str, code: str) -> str:
     """`kind` is strategy, option, metric, action or feature."""
-    found = human({"game": game.home.name}, kind, code)
+    found = display_name({"game": game.home.name}, kind, code)
     return code.replace("_", " ") if found == code and kind not in ("strategy", "field") else found
 
 

@@ -17,10 +17,10 @@ from starlette.staticfiles import StaticFiles
 
 from montecard.analyses.request import as_list
 from montecard.analyses.store.folder import read_folder_name
-from montecard.app.bench import Bench, opened
 from montecard.app.guards import ADDRESS, Guard
+from montecard.app.requests import ROUTES, compile_templates, endpoint
 from montecard.app.screens import advice, choices, play, results, tuning
-from montecard.app.visits import ROUTES, compile_templates, endpoint
+from montecard.app.state import Bench, opened
 from montecard.app.workspace import secret_path
 from montecard.sim.errors import InputError
 from montecard.sim.language import language, tr

@@ -11,7 +11,7 @@ from typing import Any
 from montecard.reports.charts import Chart
 from montecard.reports.page import Advised, Page, Rows
 from montecard.sim.language import speaking
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -59,7 +59,7 @@ def slug(text: str) -> str:
 def _cell(value: Any) -> Any:
     """Spreadsheets run text that starts like a formula, unless an apostrophe stands before it."""
     if isinstance(value, bool | list | tuple):
-        value = written(value)
+        value = format_value(value)
     is_formula = isinstance(value, str) and unicodedata.normalize("NFKC", value).lstrip().startswith(tuple("=+-@"))
     return f"'{value}" if is_formula else value
 

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from montecard.reports.page import Rows
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 
 def _text(value: Any) -> str:
-    return written(value).encode("utf-8", "replace").decode()
+    return format_value(value).encode("utf-8", "replace").decode()
 
 
 def _column(values: list[Any]) -> Any:

@@ -8,7 +8,7 @@ from montecard.reports.numbers import percent
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
 from montecard.reports.phrases.claim_parts import VERDICTS, figures, is_paired, measure, places, sides
-from montecard.reports.phrases.names import capital, human, the_player
+from montecard.reports.phrases.names import capital, display_name, the_player
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr, tr_n
 
@@ -257,7 +257,7 @@ def _warnings(data: Data) -> list[str]:
 def _grids(data: Data) -> list[Grid]:
     paired, rows, parted = is_paired(data), [], []
     for row in data["fields"]:
-        field, players = human(data, "field", row["against"]), str(row["players"])
+        field, players = display_name(data, "field", row["against"]), str(row["players"])
         levels = claim_parts.levels(data, row) if paired else []
         rows.append([field, claim_parts.verdict(data, row), players, *levels, *figures(data, row), f"{row['games']:,}"])
         if found := row.get("when_applies"):
@@ -295,7 +295,7 @@ def _charts(data: Data) -> list[Chart]:
     """One field's turning point says more than its one figure, and so comes first."""
     points, axis = [], _axis(data)
     for row in data["fields"]:
-        field = human(data, "field", row["against"])
+        field = display_name(data, "field", row["against"])
         name = tr_n("against {field}, {n} player", "against {field}, {n} players", row["players"], field=field)
         points.append(Point(name, row["estimate"], row["low"], row["high"], note=claim_parts.verdict(data, row)))
     forest = Forest("fields", _headline(data).removesuffix("."), axis, points)

@@ -7,7 +7,7 @@ from montecard.analyses.stats.intervals import critical_value, shared_confidence
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import Data, with_interval
 from montecard.sim.language import joined, msg, tr, tr_n
 
@@ -16,13 +16,13 @@ MOST_SERIES, MOST_PANELS = 12, 12
 
 
 def _field(data: Data, name: str) -> str:
-    return human(data, "event_field", name)
+    return display_name(data, "event_field", name)
 
 
 def _value(data: Data, field: str, value: object) -> Any:
     if not isinstance(value, str):
         return value
-    return human(data, "strategy", value) if field == "player" else tr(value)
+    return display_name(data, "strategy", value) if field == "player" else tr(value)
 
 
 def _where(data: Data, row: Data, fields: Sequence[str]) -> str:
@@ -34,7 +34,7 @@ def _where(data: Data, row: Data, fields: Sequence[str]) -> str:
 
 def _events(data: Data) -> str:
     """What is counted."""
-    if (events := human(data, "event", data["event"])) == data["event"]:
+    if (events := display_name(data, "event", data["event"])) == data["event"]:
         events = tr("{event} events", event=events)
     return tr("{events} where {condition}", events=events, condition=data["where"]) if data["where"] else events
 
@@ -90,7 +90,7 @@ def _with_seats(data: Data) -> list[Data]:
     if "player" not in data["by"] or len(set(seats.values())) == 1:
         return list(data["rows"])
     names = {
-        name: tr_n("{player} in {n} seat", "{player} in {n} seats", count, player=human(data, "strategy", name))
+        name: tr_n("{player} in {n} seat", "{player} in {n} seats", count, player=display_name(data, "strategy", name))
         for name, count in seats.items()
     }
     return [
@@ -165,7 +165,7 @@ def page(data: Data) -> Page:
             _chart("count", what, Axis(tr("Events a game")), _with_seats(data), lambda row: row["per_game"], data)
         )
     table = wording.listed(
-        tr("{count} × {player}", count=row["count"], player=human(data, "strategy", row["name"]))
+        tr("{count} × {player}", count=row["count"], player=display_name(data, "strategy", row["name"]))
         for row in data["players"]
     )
     return Page(

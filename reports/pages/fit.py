@@ -7,7 +7,7 @@ from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, 
 from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import Data, listed, number, with_interval
 from montecard.sim.language import joined, msg, tr, tr_in
 
@@ -20,7 +20,7 @@ METHOD = msg(
 
 
 def _named(data: Data, state: str) -> str:
-    return listed(human(data, "parameter", row["name"]) for row in data["dials"] if row["state"] == state)
+    return listed(display_name(data, "parameter", row["name"]) for row in data["dials"] if row["state"] == state)
 
 
 def _learnt(data: Data) -> str:
@@ -36,7 +36,9 @@ def _learnt(data: Data) -> str:
 def _verdict(data: Data) -> str:
     if data["fits"]:
         return tr("Simulated people match what you counted in {games:,} games.", games=data["noted_games"])
-    if missed := dict.fromkeys(human(data, "metric", row["metric"]) for row in data["metrics"] if not row["agrees"]):
+    if missed := dict.fromkeys(
+        display_name(data, "metric", row["metric"]) for row in data["metrics"] if not row["agrees"]
+    ):
         return tr("No crowd fits these notes: the nearest misses {metrics}.", metrics=listed(missed))
     return tr("No crowd fits these notes: the nearest matches each count, but not all of them together.")
 
@@ -71,7 +73,7 @@ def _metric_grid(data: Data) -> Grid:
     for row in data["metrics"]:
         observed, interval = with_interval(row["observed"], row["observed_low"], row["observed_high"])
         figures = [f"{row['games']:,}", observed, interval, number(row["simulated"], len(observed.partition(".")[2]))]
-        name = capital(human(data, "metric", row["metric"]))
+        name = capital(display_name(data, "metric", row["metric"]))
         rows.append([name, str(row["players"]), *figures, tr("yes") if row["agrees"] else tr("no")])
     header = [tr("Metric"), tr_in("count", "Players"), tr("Games noted"), tr("Observed"), tr("95% interval")]
     return Grid(tr("Observed and simulated, for one game"), [*header, tr("Simulated"), tr("Agree")], rows)
@@ -79,7 +81,7 @@ def _metric_grid(data: Data) -> Grid:
 
 def _dial(data: Data, row: Data) -> str:
     """With the name that `person` knows it by."""
-    name = human(data, "parameter", row["name"])
+    name = display_name(data, "parameter", row["name"])
     return capital(name if name == row["name"] else tr("{name} ({detail})", name=name, detail=row["name"]))
 
 
@@ -101,7 +103,7 @@ def _panel(data: Data, metric: str) -> Panel:
     noted = [Point(at, row["observed"], row["observed_low"], row["observed_high"]) for at, row in rows]
     simulated = [Point(at, row["simulated"]) for at, row in rows]
     return Panel(
-        Axis(human(data, "metric", metric)), [Series(tr("Observed"), noted), Series(tr("Simulated"), simulated)]
+        Axis(display_name(data, "metric", metric)), [Series(tr("Observed"), noted), Series(tr("Simulated"), simulated)]
     )
 
 

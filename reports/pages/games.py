@@ -6,7 +6,7 @@ from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import msg, tr
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 MOST_VALUES_LISTED = 12
 WORDS = {
@@ -29,8 +29,8 @@ def _strategy_rows(data: Data) -> Iterator[list[str]]:
     for strategy in data["strategies"]:
         yield [strategy["name"], tr(strategy["about"])]
         for each in strategy["parameters"]:
-            bounds = span(written(each["low"]), written(each["high"]))
-            yield [f"  {each['name']}={written(each['default'])}", _with(tr(each["about"]), bounds)]
+            bounds = span(format_value(each["low"]), format_value(each["high"]))
+            yield [f"  {each['name']}={format_value(each['default'])}", _with(tr(each["about"]), bounds)]
 
 
 def _feature_row(feature: Data) -> list[str]:

@@ -5,7 +5,7 @@ from montecard.reports.numbers import percent, points, span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.measured import axis_for, figure_text, margin_of, point_at, slight_gain
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.rules import gist, has_name, in_words, terms
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_n
@@ -24,8 +24,8 @@ def _change(data: Data, figure: Data) -> tuple[str, str]:
 
 
 def _names(data: Data) -> dict[str, str]:
-    start, teacher = (human(data, "strategy", data[key]) for key in ("start", "teacher"))
-    return {"start": start, "teacher": teacher, "field": human(data, "field", data["against"])}
+    start, teacher = (display_name(data, "strategy", data[key]) for key in ("start", "teacher"))
+    return {"start": start, "teacher": teacher, "field": display_name(data, "field", data["against"])}
 
 
 def _headline(data: Data) -> str:
@@ -34,7 +34,7 @@ def _headline(data: Data) -> str:
     if not _is_above_0(data["gain"]):
         return tr("On fresh deals, these rules were not shown to help the {start} against {field}.", **_names(data))
     before, after = (figure_text(data["metric"], data[f"{key}_figure"])[0] for key in FIGURES[:2])
-    words = {"metric": human(data, "metric", data["metric"]["name"]), "before": before, "after": after}
+    words = {"metric": display_name(data, "metric", data["metric"]["name"]), "before": before, "after": after}
     return tr_n(
         "One rule takes the {start}'s {metric} from {before} to {after} against {field}.",
         "{n} rules take the {start}'s {metric} from {before} to {after} against {field}.",
@@ -73,7 +73,7 @@ def _warnings(data: Data) -> list[str]:
             found.append(tr("Rule {n} was not shown to help on fresh deals.", n=place))
     for row in data["elsewhere"]:
         if row["gain"]["high"] is not None and row["gain"]["high"] < -margin_of(data):
-            words = {"field": human(data, "field", row["field"]), "loss": _change(data, row["gain"])[0]}
+            words = {"field": display_name(data, "field", row["field"]), "loss": _change(data, row["gain"])[0]}
             found.append(tr("Against {field}, these rules do harm: {loss}.", **words))
     return found
 
@@ -95,7 +95,7 @@ def _grids(data: Data) -> list[Grid]:
     worths = [[str(place), rule["text"], *_change(data, rule["worth"])] for place, rule in enumerate(data["advice"], 1)]
     fields = [
         [
-            human(data, "field", row["field"]),
+            display_name(data, "field", row["field"]),
             *(figure_text(metric, row[f"{key}_figure"])[0] for key in FIGURES[:2]),
             *_change(data, row["gain"]),
         ]
@@ -104,7 +104,9 @@ def _grids(data: Data) -> list[Grid]:
     header = [tr("Opponents"), tr("Without the rules"), tr("With the rules"), tr("Gain"), interval]
     return [
         Grid(tr("What each rule is worth"), ["", tr("Rule"), tr("Worth"), interval], worths, 2),
-        Grid(capital(tr("{metric} at other tables", metric=human(data, "metric", metric["name"]))), header, fields),
+        Grid(
+            capital(tr("{metric} at other tables", metric=display_name(data, "metric", metric["name"]))), header, fields
+        ),
     ]
 
 

@@ -4,7 +4,7 @@ from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.page import Page
 from montecard.reports.pages.run import player_grid, tables
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.reports.phrases.wording import Data, percent, with_interval
 from montecard.sim.language import joined, tr
 
@@ -14,7 +14,7 @@ def _score(row: Data) -> tuple[str, str]:
 
 
 def _finding(data: Data) -> str:
-    check, field = data["check"], human(data, "field", data["field"])
+    check, field = data["check"], display_name(data, "field", data["field"])
     player, count = check["players"][0], check["player_count"]
     score, interval = _score(player)
     if count == 1:
@@ -45,7 +45,7 @@ def _curve(data: Data) -> Curves:
     series: dict[str, list[Point]] = {}
     for row in data["curve"]:
         series.setdefault(row["field"], []).append(Point(row["games"], row["value"], row["low"], row["high"]))
-    field, count, points = human(data, "field", data["field"]), data["curve_players"], series[data["field"]]
+    field, count, points = display_name(data, "field", data["field"]), data["curve_players"], series[data["field"]]
     if data["metric"] == "win_rate":
         sign, axis = 1, Axis(tr("Win rate with {count} players", count=count), True, 1 / count, tr("fair share"))
     else:
@@ -55,7 +55,9 @@ def _curve(data: Data) -> Curves:
         title = tr("Training made the player better against {field}", field=field)
     else:
         title = tr("Training did not make the player clearly better against {field}", field=field)
-    curves = [Series(tr("against {field}", field=human(data, "field", name)), each) for name, each in series.items()]
+    curves = [
+        Series(tr("against {field}", field=display_name(data, "field", name)), each) for name, each in series.items()
+    ]
     return Curves("curve", title, tr("Games of training"), [Panel(axis, curves)])
 
 
@@ -70,7 +72,7 @@ def _notes(data: Data) -> list[str]:
         ]
     notes = [tr("It was checked on deals that it never trained on.")] if data["check"] else []
     if data["against"]:
-        fields = wording.listed(human(data, "field", name) for name in data["against"])
+        fields = wording.listed(display_name(data, "field", name) for name in data["against"])
         notes += [
             tr("It learned to beat {fields}, and may play badly against others.", fields=fields),
             tr("A better reply may exist: this one shows only that they can lose at least so much."),

@@ -2,14 +2,14 @@
 
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr, tr_in
 
 
 def page(data: Data) -> Page:
     seats = data["seats"]
-    names = [human(data, "strategy", row["player"]) for row in seats]
+    names = [display_name(data, "strategy", row["player"]) for row in seats]
     rows = [
         [tr("Seat {seat}", seat=row["seat"]), name, str(row["score"]), _share(row["win_share"])]
         for row, name in zip(seats, names, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from montecard.reports.charts import Axis, Forest, Point
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human, the_player
+from montecard.reports.phrases.names import display_name, the_player
 from montecard.reports.phrases.wording import Data, number, percent, with_interval
 from montecard.sim.language import joined, msg, tr
 
@@ -62,7 +62,9 @@ def _forest(names: Sequence[str], data: Data, key: str) -> Forest:
 
 
 def _names(data: Data) -> list[str]:
-    return wording.player_names([{**row, "name": human(data, "strategy", row["name"])} for row in data["players"]])
+    return wording.player_names(
+        [{**row, "name": display_name(data, "strategy", row["name"])} for row in data["players"]]
+    )
 
 
 def player_grid(data: Data) -> Grid:
@@ -85,7 +87,11 @@ def tables(data: Data) -> dict[str, Rows]:
 
 def _metric_name(data: Data, name: str) -> str:
     """With its code name, which commands take."""
-    return name if (own := human(data, "metric", name)) == name else tr("{value} ({remark})", value=own, remark=name)
+    return (
+        name
+        if (own := display_name(data, "metric", name)) == name
+        else tr("{value} ({remark})", value=own, remark=name)
+    )
 
 
 def page(data: Data) -> Page:

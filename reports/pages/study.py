@@ -21,7 +21,7 @@ from montecard.reports.phrases.claim_sentences import (
     turning_points,
     verdict_words,
 )
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, varied_cases, yardsticks
 from montecard.reports.phrases.wording import Data, sentence
 from montecard.sim.language import joined, msg, tr, tr_n
@@ -95,7 +95,9 @@ def _claim_chart(entry: Data, title: str, first: Page) -> Chart:
     cases, axis = cases_of(entry), next(chart.axis for chart in first.charts if isinstance(chart, Forest))
     claim, paired = cases[0].claim, cases[0].is_paired
     if claim["beats"] and claim["metric"] in ("win_rate", "score"):
-        axis = replace(axis, label=tr("Difference in {measure}", measure=human(claim, "metric", claim["metric"])))
+        axis = replace(
+            axis, label=tr("Difference in {measure}", measure=display_name(claim, "metric", claim["metric"]))
+        )
     elif entry["title"]:
         axis = replace(axis, label=tr("Difference") if paired else title)
     if claim["is_rate"] and not paired and axis.reference == 0:
@@ -164,8 +166,8 @@ def _version(version: Data) -> str:
     bases = {spec.partition(" but ")[0] for spec in result.get("strategies", ())}
     company = msg("among {field}") if len(bases) < 2 else msg("against {field}")
     words = [
-        tr(company, field=human(result, "field", value))
-        if human(result, "field", str(value)) != str(value)
+        tr(company, field=display_name(result, "field", value))
+        if display_name(result, "field", str(value)) != str(value)
         else wording.rules_in_words(result, {name: value})
         for name, value in version["values"].items()
     ]

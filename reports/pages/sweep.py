@@ -17,11 +17,11 @@ from montecard.reports.phrases.measured import (
     is_numeric,
     with_seats,
 )
-from montecard.reports.phrases.names import human, value_name
+from montecard.reports.phrases.names import display_name, value_name
 from montecard.reports.phrases.sweep_charts import charts, finding, moves, moving, no_effect, point_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 MOST_LINES = 320
 MOST_MEASURES_WITH_INTERVALS = 2
@@ -93,7 +93,7 @@ def _effects(data: Data) -> list[Grid]:
     rows = [
         [
             str(count),
-            " × ".join(human(data, "option", each) for each in (switch, other) if each),
+            " × ".join(display_name(data, "option", each) for each in (switch, other) if each),
             *_starred(data, found),
         ]
         for (count, switch, other), found in lines.items()
@@ -134,7 +134,7 @@ def _idle_values(data: Data, setting: Data) -> list[str]:
     idle = [value for value in others if figures[value] and figures[value] == figures[first]]
     if not idle or (is_numeric(setting) and idle != others):
         return []
-    what = name if idle == others else f"{name}={wording.listed(map(written, idle), 'or')}"
+    what = name if idle == others else f"{name}={wording.listed(map(format_value, idle), 'or')}"
     return [
         tr(
             "With {players}, {what} changed no game at all. It may matter to players who make use of it.",

@@ -4,7 +4,7 @@ from montecard.reports.charts import Axis, Forest, HeatMap, Point, Sheet
 from montecard.reports.numbers import span
 from montecard.reports.page import Grid, Page
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human, the_player
+from montecard.reports.phrases.names import display_name, the_player
 from montecard.reports.phrases.wording import Data, listed, number, percent, with_interval
 from montecard.sim.language import joined, msg, tr, tr_n
 
@@ -22,7 +22,7 @@ def _win(row: Data) -> tuple[str, str]:
 
 
 def _name(data: Data, name: str) -> str:
-    return human(data, "strategy", name)
+    return display_name(data, "strategy", name)
 
 
 def _some(names: list[str], joint: str = "and") -> str:
@@ -41,7 +41,7 @@ def _leaders(data: Data) -> str:
 
 def _fields(data: Data) -> str:
     unbeaten, undecided = (
-        _some([human(data, "field", row["name"]) for row in data["fields"] if row["status"] == status], "or")
+        _some([display_name(data, "field", row["name"]) for row in data["fields"] if row["status"] == status], "or")
         for status in ("unbeaten", "undecided")
     )
     if unbeaten:

@@ -17,10 +17,10 @@ from montecard.reports.phrases.measured import (
     player_count,
     point_at,
 )
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr, tr_n
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 MOST_NAMED = 3
 MOST_ROWS = 8
@@ -135,7 +135,7 @@ def _headline(data: Data) -> str:
     if len(settings) > MOST_NAMED or (len(settings) > 1 and len(answers) > 1):
         return tr("These are the best values found for {aim}.", aim=aim)
     named = measured.sole_setting(data, settings)
-    picks = [written(each["best"][named["name"]]) if named else _choice(data, each["best"]) for each in answers]
+    picks = [format_value(each["best"][named["name"]]) if named else _choice(data, each["best"]) for each in answers]
     if len(answers) > 1:
         counts_of: dict[str, list[int]] = {}
         for pick, each in zip(picks, answers, strict=True):
@@ -209,7 +209,7 @@ def _picks(data: Data) -> Grid:
 
 def _values(data: Data) -> list[Grid]:
     settings, answers = _searched(data), data["answers"]
-    rows = [[each["name"], *(written(answer["best"][each["name"]]) for answer in answers)] for each in settings]
+    rows = [[each["name"], *(format_value(answer["best"][each["name"]]) for answer in answers)] for each in settings]
     header = [tr("Setting"), *(player_count(answer["players"]) for answer in answers)]
     return [Grid(tr("Values"), header, rows)] if len(settings) > MOST_NAMED else []
 
@@ -233,7 +233,9 @@ def _fields(data: Data) -> list[Grid]:
         for field, run in zip(data["against"], answer["checks"], strict=False):
             first = run["players"][0]
             win = wording.with_interval(first["win_rate"], first["win_low"], first["win_high"], as_percent=True)
-            rows.append([str(answer["players"]), human(data, "field", field), *win, wording.number(first["score"])])
+            rows.append(
+                [str(answer["players"]), display_name(data, "field", field), *win, wording.number(first["score"])]
+            )
     header = [tr("Players"), tr("Against"), tr("Win rate"), tr("95% interval"), tr("Score")]
     return [Grid(tr("Against each field"), header, rows, 2)] if rows else []
 
@@ -317,8 +319,8 @@ def _doubts(data: Data, answer: Data) -> Iterator[str]:
             "The target lies between {low} and {high}, and nothing between them was tried. For that, give "
             "--vary {name}={low}:{high}",
             name=_searched(data)[0]["name"],
-            low=written(gap[0]),
-            high=written(gap[1]),
+            low=format_value(gap[0]),
+            high=format_value(gap[1]),
         )
     for each in answer["requirements"]:
         if each["met"] is None:

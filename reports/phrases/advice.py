@@ -6,7 +6,7 @@ from montecard.reports import numbers
 from montecard.reports.charts import Axis, Forest
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
-from montecard.reports.phrases.names import human, names_in
+from montecard.reports.phrases.names import display_name, names_in
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr
 
@@ -26,15 +26,15 @@ def named(data: Data, choice: str) -> str:
     """A group of moves, or one move, in the reader's language. A group can look like a move, so it comes first."""
     option = next((each for each in data["options"] if each["name"] == choice and "group" in each), None)
     if option is None:
-        return group if (group := tr(choice)) != choice else tr(human(data, "move", choice))
+        return group if (group := tr(choice)) != choice else tr(display_name(data, "move", choice))
     group = tr(option["group"])
     if "move" in option:
-        return tr("{name}: {text}", name=group, text=tr(human(data, "move", option["move"])))
+        return tr("{name}: {text}", name=group, text=tr(display_name(data, "move", option["move"])))
     if "feature" not in option:
         return tr("{choice}, by your usual pick", choice=group)
     if words := names_in(data["game"]).get("lowest" if option["lowest"] else "highest", {}).get(option["feature"]):
         return tr("{name} ({detail})", name=group, detail=tr(words))
-    feature = human(data, "feature", option["feature"])
+    feature = display_name(data, "feature", option["feature"])
     if option["lowest"]:
         return tr("{choice}, with the lowest {feature}", choice=group, feature=feature)
     return tr("{choice}, with the highest {feature}", choice=group, feature=feature)
@@ -127,8 +127,8 @@ def flat(row: Data) -> dict[str, object]:
 
 def conditions(data: Data) -> list[str]:
     you, others = (
-        human(data, "strategy", data["players"][0]),
-        [human(data, "field", name) for name in data["players"][1:]],
+        display_name(data, "strategy", data["players"][0]),
+        [display_name(data, "field", name) for name in data["players"][1:]],
     )
     if not others:
         return wording.conditions(data, tr("you play on as {you}", you=you))

@@ -6,7 +6,7 @@ from montecard.analyses.claim.sequential import EQUAL
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import percent, significant, span
 from montecard.reports.phrases import claim_parts
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr
 
@@ -58,7 +58,7 @@ def _range(turn: Data, *levels: float) -> str:
 def _condition(data: Data, turn: Data, amount: str) -> str:
     if turn["habit"]:
         return tr(turn["habit"], share=amount)
-    return tr("the opponents' {trait} is {amount}", trait=human(data, "parameter", turn["trait"]), amount=amount)
+    return tr("the opponents' {trait} is {amount}", trait=display_name(data, "parameter", turn["trait"]), amount=amount)
 
 
 def at_level(data: Data, turn: Data, point: Data) -> str:
@@ -111,8 +111,8 @@ def turning(data: Data, turn: Data) -> str:
 
 
 def turning_note(data: Data, turn: Data) -> str:
-    trait = human(data, "parameter", turn["trait"])
-    others = listed(human(data, "parameter", name) for name in turn["traits"] if name != turn["trait"])
+    trait = display_name(data, "parameter", turn["trait"])
+    others = listed(display_name(data, "parameter", name) for name in turn["traits"] if name != turn["trait"])
     chosen = where = ""
     if others and turn["matters"]:
         chosen = tr("The opponents' {trait} seemed to matter most, ahead of {others}.", trait=trait, others=others)
@@ -130,7 +130,7 @@ def turning_note(data: Data, turn: Data) -> str:
 
 def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
     turn = row["turning_point"]
-    scale, label = 1, tr("{trait}, of all the opponents", trait=human(data, "parameter", turn["trait"]))
+    scale, label = 1, tr("{trait}, of all the opponents", trait=display_name(data, "parameter", turn["trait"]))
     if turn["habit"]:
         scale, label = 100, capital(_condition(data, turn, tr("this percentage")))
     points = [

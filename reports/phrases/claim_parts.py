@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from montecard.reports.numbers import number, percent, points, span, with_interval
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import human, the_player
+from montecard.reports.phrases.names import display_name, the_player
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import msg, tr
 
@@ -49,7 +49,7 @@ def measure(data: Data) -> str:
         return tr("the win rate") if data["beats"] else tr("the win rate of {player}", player=player)
     if metric == "score":
         return tr("the score") if data["beats"] else tr("the score of {player}", player=player)
-    return tr('"{metric}"', metric=human(data, "metric", metric))
+    return tr('"{metric}"', metric=display_name(data, "metric", metric))
 
 
 def sides(data: Data) -> dict[str, str]:
@@ -181,11 +181,11 @@ def places(data: Data, rows: Sequence[Data]) -> str:
     if len({row["against"] for row in data["fields"]}) == 1 and len(rows) < len(data["fields"]):
         return tr("with {players} players", players=listed(counts[rows[0]["against"]]))
     if not data["beats"] and list(counts) == [data["strategy"]]:
-        field = human(data, "field", data["strategy"])
+        field = display_name(data, "field", data["strategy"])
         return tr("among {field} with {players} players", field=field, players=listed(counts[rows[0]["against"]]))
     fields: dict[str, list[str]] = {}
     for against, own in counts.items():
-        fields.setdefault(listed(own), []).append(human(data, "field", against))
+        fields.setdefault(listed(own), []).append(display_name(data, "field", against))
     return listed(
         tr("against {field} with {players} players", field=listed(names), players=players)
         for players, names in fields.items()

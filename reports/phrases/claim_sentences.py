@@ -11,7 +11,7 @@ from montecard.reports.numbers import points, span
 from montecard.reports.page import Grid
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
 from montecard.reports.phrases.claim_parts import is_paired
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr, tr_in, tr_n
 
@@ -150,11 +150,13 @@ class Case:
     def _in_words(self, name: str, value: object) -> str:
         if not isinstance(value, str):
             return wording.rules_in_words(self.claim, {name: value})
-        return tr(self.claim["game_title"] if value == self.claim.get("game") else human(self.claim, "strategy", value))
+        return tr(
+            self.claim["game_title"] if value == self.claim.get("game") else display_name(self.claim, "strategy", value)
+        )
 
     @property
     def field(self) -> str:
-        return tr(human(self.claim, "field", self.row["against"]))
+        return tr(display_name(self.claim, "field", self.row["against"]))
 
     @property
     def company(self) -> str:
@@ -323,7 +325,7 @@ def _causes(cases: Sequence[Case]) -> str:
         return len(decided) > len(dict(decided))
 
     traits = [
-        tr("the opponents' {trait}", trait=human(case.claim, "parameter", case.row["turning_point"]["trait"]))
+        tr("the opponents' {trait}", trait=display_name(case.claim, "parameter", case.row["turning_point"]["trait"]))
         for case in cases
         if shown_by_turning(case.row) - {case.row["verdict"]}
     ]

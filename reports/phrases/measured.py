@@ -11,10 +11,10 @@ from montecard.analyses.stats.intervals import win_rate_margin
 from montecard.reports.charts import Axis, Panel, Point, Series
 from montecard.reports.numbers import points
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, human, value_name
+from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import msg, tr, tr_n
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 NO_FIGURE = {"value": None, "low": None, "high": None}
 
@@ -23,9 +23,9 @@ def with_human_labels(data: Data) -> Data:
     """The result, with each measure's label in the reader's words, and with a `noun` for sentences."""
 
     def worded(measure: Data) -> Data:
-        name, metric = measure["name"], human(data, "metric", measure.get("metric", ""))
+        name, metric = measure["name"], display_name(data, "metric", measure.get("metric", ""))
         if measure["label"].replace(" ", "") == name.replace(" ", ""):
-            label = " / ".join(human(data, "metric", part) for part in measure["label"].split(" / "))
+            label = " / ".join(display_name(data, "metric", part) for part in measure["label"].split(" / "))
             return {**measure, "label": label, "noun": label}
         if metric and name == "length":
             return {**measure, "label": tr("Length ({metric})", metric=metric)}
@@ -38,13 +38,15 @@ def with_human_labels(data: Data) -> Data:
 
 def strategies(data: Data, key: str = "strategies") -> str:
     return wording.listed(
-        dict.fromkeys(human(data, "field" if key == "against" else "strategy", each) for each in data[key])
+        dict.fromkeys(display_name(data, "field" if key == "against" else "strategy", each) for each in data[key])
     )
 
 
 def setting_name(data: Data, setting: Data) -> str:
     """A placeholder that is named after a parameter is taken to stand for it."""
-    return human(data, "parameter" if setting["kind"] in ("parameter", "placeholder") else "option", setting["name"])
+    return display_name(
+        data, "parameter" if setting["kind"] in ("parameter", "placeholder") else "option", setting["name"]
+    )
 
 
 def sole_setting(data: Data, settings: Sequence[Data]) -> Data | None:
@@ -174,7 +176,9 @@ def flat_values(data: Data, values: Data) -> dict[str, Any]:
     cells = {}
     for setting in data["varied"]:
         value, kinds = values[setting["name"]], {type(each) for each in setting["values"]}
-        cells[setting["name"]] = value if len(kinds) == 1 else float(value) if kinds == {int, float} else written(value)
+        cells[setting["name"]] = (
+            value if len(kinds) == 1 else float(value) if kinds == {int, float} else format_value(value)
+        )
     return cells
 
 
@@ -205,7 +209,10 @@ def notes(data: Data) -> list[str]:
             )
         )
     if "skill_gap" in names:
-        rivals = {"stronger": human(data, "strategy", data["stronger"]), "weaker": human(data, "field", data["weaker"])}
+        rivals = {
+            "stronger": display_name(data, "strategy", data["stronger"]),
+            "weaker": display_name(data, "field", data["weaker"]),
+        }
         found.append(tr("The skill gap is the win rate of one {stronger} among {weaker}.", **rivals))
     if any(each["kind"] == "rule" and each["values"][1:] for each in data["varied"]) and not data.get("adapts"):
         found.append(tr("The strategies did not adapt to the rules that were varied. Without -p, they do."))

@@ -13,7 +13,7 @@ from typing import Any
 
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import tr
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 Names = dict[str, dict[str, str]]
 
@@ -33,7 +33,7 @@ def names_in(game: str) -> Names:
     return found
 
 
-def human(data: Mapping[str, Any], kind: str, name: str) -> str:
+def display_name(data: Mapping[str, Any], kind: str, name: str) -> str:
     """`data` is a result. `kind` is a table of `names.toml`: a field is a strategy that all the others play."""
     names = names_in(str(data.get("house_rules_of") or data.get("game"))).get(kind, {})
     if name in names and "{" not in name:
@@ -49,13 +49,13 @@ def human(data: Mapping[str, Any], kind: str, name: str) -> str:
 
 def value_name(data: Mapping[str, Any], setting: str, value: Any) -> str:
     """Any value but one of a built-in game's choices is written as it is typed."""
-    typed = f"{setting}={written(value)}"
-    return name if (name := human(data, "value", typed)) != typed else written(value)
+    typed = f"{setting}={format_value(value)}"
+    return name if (name := display_name(data, "value", typed)) != typed else format_value(value)
 
 
 def the_player(data: Mapping[str, Any], spec: str, first: bool = False) -> str:
     """With an article, unless it goes by a code name or a label. It may stand `first` in a sentence."""
-    name = human(data, "strategy", spec)
+    name = display_name(data, "strategy", spec)
     if name == spec and spec not in names_in(str(data.get("game")))["strategy"]:
         return name
     return capital(tr("the {player}", player=name)) if first else tr("the {player}", player=name)

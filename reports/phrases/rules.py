@@ -11,16 +11,16 @@ A game's `names.toml` has these tables for them:
 
 import re
 
-from montecard.reports.phrases.names import capital, human, names_in
+from montecard.reports.phrases.names import capital, display_name, names_in
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_in
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 _NUMBERED = re.compile(r"(\w+)\|(\w+)")
 
 
 def _amount(test: Data, is_count: bool) -> str:
-    sign, number = test["sign"], written(test["value"])
+    sign, number = test["sign"], format_value(test["value"])
     if test["label"] or sign == "!=":
         label = tr(test["label"].replace("_", " ")) if test["label"] else number
         return label if sign == "==" else tr_in("amount", "not {label}", label=label)
@@ -38,17 +38,17 @@ def has_name(data: Data, word: str) -> bool:
 
 
 def _text(test: Data) -> str:
-    return f"{test['feature']} {test['sign']} {test['label'] or written(test['value'])}"
+    return f"{test['feature']} {test['sign']} {test['label'] or format_value(test['value'])}"
 
 
 def _condition(data: Data, test: Data) -> str:
     phrases, feature = names_in(data["game"]).get("condition", {}), test["feature"]
     if whole := phrases.get(_text(test)):
         return tr(whole)
-    if not has_name(data, feature) and (whole := phrases.get(f"* {test['sign']} {written(test['value'])}")):
+    if not has_name(data, feature) and (whole := phrases.get(f"* {test['sign']} {format_value(test['value'])}")):
         return tr(whole, feature=feature)
     if feature not in phrases:
-        return tr("{feature} is {amount}", feature=human(data, "feature", feature), amount=_amount(test, False))
+        return tr("{feature} is {amount}", feature=display_name(data, "feature", feature), amount=_amount(test, False))
     words = tr(phrases[feature], amount=_amount(test, "|" in phrases[feature]))
     return _NUMBERED.sub(r"\1" if test["value"] == 1 else r"\2", words)
 
@@ -66,7 +66,7 @@ def _preference(data: Data, preference: Data) -> str:
     feature, is_lowest = preference["feature"], preference["lowest"]
     if words := names_in(data["game"]).get("lowest" if is_lowest else "highest", {}).get(feature):
         return tr(words)
-    name = human(data, "feature", feature)
+    name = display_name(data, "feature", feature)
     return tr("the lowest {feature}", feature=name) if is_lowest else tr("the highest {feature}", feature=name)
 
 
@@ -74,7 +74,7 @@ def _plain_order(data: Data, action: str) -> str:
     if order := names_in(data["game"]).get("order", {}).get(action):
         return tr(order)
     if has_name(data, action):
-        return human(data, "action", action)
+        return display_name(data, "action", action)
     return tr_in("an order to make a move", "{action}", action=action)
 
 

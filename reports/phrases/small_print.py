@@ -6,7 +6,7 @@ from montecard.analyses.claim.sequential import REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, rows_of
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.claim_sentences import Case, by_verdict, cases_of, figures_of, place
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.reports.phrases.wording import Data, listed
 from montecard.sim.language import joined, msg, tr, tr_in
 
@@ -72,7 +72,7 @@ def sensitive_to(entries: Sequence[Data]) -> list[str]:
 
 def sensitivity(entries: Sequence[Data]) -> str:
     """The same in a player's words."""
-    return listed(human(cases_of(entries[0])[0].claim, "option", name) for name in sensitive_to(entries))
+    return listed(display_name(cases_of(entries[0])[0].claim, "option", name) for name in sensitive_to(entries))
 
 
 _UNDER = {

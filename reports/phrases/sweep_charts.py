@@ -35,10 +35,10 @@ from montecard.reports.phrases.measured import (
     with_seats,
     x_label,
 )
-from montecard.reports.phrases.names import capital, human, value_name
+from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, msg, tr, tr_n
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 MOST_SHEETS = 24
 MOST_ROWS = 120
@@ -138,7 +138,7 @@ def _along(data: Data, measure: Data, setting: Data, groups: Sequence[Data]) -> 
     name, rows = setting_name(data, setting), data["rows"]
 
     def at(place: int) -> str:
-        return written(rows[place]["values"][setting["name"]])
+        return format_value(rows[place]["values"][setting["name"]])
 
     def best(group: Data) -> str:
         if not group["differ"]:
@@ -148,8 +148,8 @@ def _along(data: Data, measure: Data, setting: Data, groups: Sequence[Data]) -> 
 
     if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
         most = max(setting["values"])
-        is_open = any(at(place) == written(most) for each in groups if each["differ"] for place in each["highest"])
-        beyond = tr("Nothing above {most} was tried, and that may be better still.", most=written(most)) * is_open
+        is_open = any(at(place) == format_value(most) for each in groups if each["differ"] for place in each["highest"])
+        beyond = tr("Nothing above {most} was tried, and that may be better still.", most=format_value(most)) * is_open
         return joined(tr("The win rate depends on the {setting}.", setting=name), *map(best, groups), beyond)
     ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
     if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
@@ -184,7 +184,7 @@ def finding(data: Data, measure: Data) -> str:
     field, *others = dict.fromkeys(data["strategies"][1:] or data["strategies"])
     if others or "{" in field:
         return tr("The win rate is highest at {top}.", top=top)
-    return tr("Against {field}, the win rate is highest at {top}.", field=human(data, "field", field), top=top)
+    return tr("Against {field}, the win rate is highest at {top}.", field=display_name(data, "field", field), top=top)
 
 
 def _counts(data: Data) -> list[int]:
@@ -307,7 +307,7 @@ def _changes(data: Data, measure: Data, along: Data) -> Forest:
 
 def _effects(data: Data, measure: Data) -> Forest:
     rows = [row for row in data["effects"] if row["measure"] == measure["name"] and not row["with"]]
-    named = [(_with_count(data, human(data, "option", row["switch"]), row["players"]), row) for row in rows]
+    named = [(_with_count(data, display_name(data, "option", row["switch"]), row["players"]), row) for row in rows]
     axis = _change_axis(measure, tr("{measure}: change when switched on", measure=measure["label"]))
     nothing = tr("None of them clearly changes the {measure}.", measure=in_sentence(measure))
     return _forest(f"{measure['name']}_effects", _largest(measure, named) or nothing, axis, named)
@@ -327,7 +327,7 @@ def _interactions(data: Data, measure: Data) -> HeatMap:
     title = tr("{n} of {pairs} pairs of switches clearly interact on {measure}.", **values)
     title = joined(title, tr("They have a star.") if clear and len(names) - 1 <= MOST_NUMBERED_CELLS else "")
     axis = _change_axis(measure, tr("{measure}: interaction", measure=measure["label"]))
-    names = [human(data, "option", name) for name in names]
+    names = [display_name(data, "option", name) for name in names]
     return HeatMap(f"{measure['name']}_interactions", title, axis, "", names[1:], "", names[:-1], sheets)
 
 

@@ -10,9 +10,9 @@ from montecard.reports.numbers import percent as percent
 from montecard.reports.numbers import significant as significant
 from montecard.reports.numbers import with_interval as with_interval
 from montecard.reports.page import Advised, Grid, Rows
-from montecard.reports.phrases.names import capital, human, value_name
+from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 Data = Mapping[str, Any]
 
@@ -46,7 +46,7 @@ def settings(values: Data) -> str:
     shown = {
         name: tr("({count} numbers)", count=len(value))
         if isinstance(value, list) and len(value) > 15
-        else written(value)
+        else format_value(value)
         for name, value in values.items()
         if value is not None
     }
@@ -66,8 +66,8 @@ def rules_in_words(data: Data, values: Data) -> str:
     """Such as "Copy Cat, hand size 5". A rule that has no name of a player's is written as it is typed."""
     words = []
     for name, value in values.items():
-        said, typed = human(data, "option", name), settings({name: value})
-        if (whole := human(data, "rule", typed)) != typed:
+        said, typed = display_name(data, "option", name), settings({name: value})
+        if (whole := display_name(data, "rule", typed)) != typed:
             words.append(whole)
         elif said == name or value is None:
             words.append(typed)
@@ -87,7 +87,7 @@ def _untrained(data: Data, player: str, new: Data) -> list[Advised]:
     values = [
         rules_in_words(data, {name: each[0]})
         if len(each) == 1
-        else tr("{rule}: {count} of the values tried", count=len(each), rule=human(data, "option", name))
+        else tr("{rule}: {count} of the values tried", count=len(each), rule=display_name(data, "option", name))
         for name, each in new.items()
         if name != "game"
     ]
@@ -95,7 +95,7 @@ def _untrained(data: Data, player: str, new: Data) -> list[Advised]:
         "game" in new
     )
     facts += [msg("{player} was not trained for these rules ({rules}), and may play badly under them.")] * bool(values)
-    told = {"player": human(data, "strategy", player), "rules": listed(values, "or")}
+    told = {"player": display_name(data, "strategy", player), "rules": listed(values, "or")}
     return [
         Advised(capital(tr(fact, **told)), tr("The strategies master and learned adapt to any rules."))
         for fact in facts
@@ -108,7 +108,7 @@ def untrained(data: Data) -> list[Advised]:
 
 
 def _stand_in(data: Data, name: str, reason: str) -> str:
-    value, rule = data.get("rules", {}).get(name), human(data, "option", name)
+    value, rule = data.get("rules", {}).get(name), display_name(data, "option", name)
     what = tr("{name} ({detail})", name=rule, detail=value) if isinstance(value, int) else rule
     fact = tr("Rests on a stand-in for {what}: {reason}.", what=what, reason=tr(reason).rstrip("."))
     return Advised(fact, tr("Give the true value with --rule {name}=...", name=name))

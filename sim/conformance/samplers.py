@@ -77,26 +77,26 @@ def _odd_fields(worlds: list[Contents]) -> list[str]:
     return oddities[0] if len(oddities[0]) > max(map(len, oddities[1:])) else []
 
 
-def _real_position(rules: Rules, luck: random.Random) -> Position | None:
+def _real_position(rules: Rules, rng: random.Random) -> Position | None:
     """A decision of a new game. Later ones are likelier, since more is known there that a sampler must respect."""
-    position, chosen = Position(rules.game, rules.players, rules.given, luck.getrandbits(63)), None
+    position, chosen = Position(rules.game, rules.players, rules.given, rng.getrandbits(63)), None
     for step in range(MOST_STEPS):
         if not (moves := position.moves()):
             break
-        if luck.random() * (step + 2) < 2:
+        if rng.random() * (step + 2) < 2:
             chosen = copy.copy(position)
-        position.play(luck.choice(moves))
+        position.play(rng.choice(moves))
     return chosen
 
 
-def check_worlds(rules: Rules, luck: random.Random, misses: float) -> None:
+def check_worlds(rules: Rules, rng: random.Random, misses: float) -> None:
     """`misses` is the chance of passing a sampler with which the real game stands out in the share `FAULTY`."""
     oddities: list[list[list[str]]] = [[], []]  # at once, and some moves later: the fields of each game that stood out
     for games in range(1, MOST_GAMES + 1):
-        if not (real := _real_position(rules, luck)):
+        if not (real := _real_position(rules, rng)):
             return
-        worlds = [real, *(sampled(real, luck) for _ in range(WORLDS))]
-        picks, evidence = [luck.random() for _ in range(MOVES_AHEAD)], []
+        worlds = [real, *(sampled(real, rng) for _ in range(WORLDS))]
+        picks, evidence = [rng.random() for _ in range(MOVES_AHEAD)], []
         for odd, seen in zip(oddities, (_seen, lambda world: _seen_later(world, picks)), strict=True):  # noqa: B023
             odd += filter(None, [_odd_fields([seen(world) for world in worlds])])
             usual = games - len(odd)

@@ -24,7 +24,7 @@ def view_of(position: Position, seat: int) -> Any:
     return state.view
 
 
-def sampled(position: Position, luck: random.Random) -> Position:
+def sampled(position: Position, shuffler: random.Random) -> Position:
     """A world made as search makes one: from the mover's view alone."""
     assert position.game.sample
     world, rng = copy.copy(position), Stream()
@@ -32,7 +32,7 @@ def sampled(position: Position, luck: random.Random) -> Position:
     copy_record(world.state.view, position.view())
     world.state.mover = position.mover
     for stream in (world.state.cards, world.state.order, rng):
-        open_stream(stream, luck.getrandbits(63))
+        open_stream(stream, shuffler.getrandbits(63))
     position.game.sample(world.state, rng)
     return world
 
@@ -43,11 +43,11 @@ def _compare(real: Position, other: Position, check: str, message: str) -> None:
         raise Fault(check, message.format(seat=real.mover, fields=fields), "sample" if check == "sampler" else "")
 
 
-def check_sampler(position: Position, luck: random.Random) -> None:
+def check_sampler(position: Position, rng: random.Random) -> None:
     game = position.game
     if game.sample is None:
         return
-    world = sampled(position, luck)
+    world = sampled(position, rng)
     _compare(position, world, "sampler", "a sampled world gives seat {seat} another view: it differs in {fields}")
     for _ in range(2):
         if game.all_cards and Counter(game.all_cards(world.state)) != Counter(game.all_cards(position.state)):
@@ -57,7 +57,7 @@ def check_sampler(position: Position, luck: random.Random) -> None:
                 return
             if not world.moves():
                 raise Fault("sampler", f"in a sampled world, seat {world.mover} comes to have no legal move", "sample")
-            world.play(luck.choice(world.moves()))
+            world.play(rng.choice(world.moves()))
 
 
 def secret_places(position: Position) -> np.ndarray:
@@ -73,7 +73,7 @@ def check_nothing_left(position: Position, places: np.ndarray) -> None:
     _compare(position, wiped, "leak", "`observe` leaves another seat's {fields} in the view of seat {seat}")
 
 
-def check_no_leak(position: Position, luck: random.Random) -> None:
+def check_no_leak(position: Position, rng: random.Random) -> None:
     """Changes what the mover cannot know, then plays both worlds on for as long as they tell that seat one story.
 
     The second part finds a secret that a later move writes into the public part of the view.
@@ -86,14 +86,14 @@ def check_no_leak(position: Position, luck: random.Random) -> None:
     _compare(real, twin, "leak", "`observe` leaves another seat's {fields} in the view of seat {seat}")
     if game.scramble is None:
         return
-    game.scramble(twin.state, seat, luck)
+    game.scramble(twin.state, seat, rng)
     _compare(real, twin, "leak", "the view of seat {seat} changes with what it cannot know, in: {fields}")
 
     for _ in range(MOVES_FOLLOWED if game.events else 0):
-        move, mover = luck.choice(real.moves()), real.mover
+        move, mover = rng.choice(real.moves()), real.mover
         real.log = []
         real.play(move)
-        others = [] if mover == seat else luck.sample(twin.moves(), len(twin.moves()))[:MOVES_TRIED]
+        others = [] if mover == seat else rng.sample(twin.moves(), len(twin.moves()))[:MOVES_TRIED]
         followed = _follow(twin, [*others, move], real, seat)
         if followed is None or real.over:
             return

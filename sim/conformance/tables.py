@@ -10,31 +10,31 @@ from montecard.sim.model.options import Choice, Figures, Handicap, Names, Option
 MIXED_TABLES = 8
 
 
-def _extremes(option: Option, players: int, luck: random.Random) -> list[Any]:
+def _extremes(option: Option, players: int, rng: random.Random) -> list[Any]:
     """Values that are likely to break a game, and one drawn at random."""
     if isinstance(option, Switch):
         return [not option.default_for(players)]
     if isinstance(option, Choice):
         return list(option.choices)
     if isinstance(option, Names):
-        return [luck.sample(list(option.choices), min(count, len(option.choices))) for count in (0, option.most)]
+        return [rng.sample(list(option.choices), min(count, len(option.choices))) for count in (0, option.most)]
     if isinstance(option, Whole):
-        return [option.low, option.high, luck.randint(option.low, option.high)]
+        return [option.low, option.high, rng.randint(option.low, option.high)]
     if isinstance(option, Handicap | Figures):
-        length = players if isinstance(option, Handicap) else luck.choice(option.lengths)
-        drawn = [luck.randint(option.low, option.high) for _ in range(length)]
+        length = players if isinstance(option, Handicap) else rng.choice(option.lengths)
+        drawn = [rng.randint(option.low, option.high) for _ in range(length)]
         return [[option.low] * length, [option.high] * length, drawn]
     return []
 
 
-def tables_to_check(game: Game, luck: random.Random) -> Iterator[tuple[int, dict[str, Any]]]:
+def tables_to_check(game: Game, rng: random.Random) -> Iterator[tuple[int, dict[str, Any]]]:
     """The simplest first, so that a fault is reported with the fewest changes that show it."""
     yield from ((players, {}) for players in (game.usual_players, *game.players))
     for option in game.options:
         for place, players in enumerate(dict.fromkeys([game.players[-1], game.players[0]])):
-            values = _extremes(option, players, luck)
+            values = _extremes(option, players, rng)
             yield from ((players, {option.name: value}) for value in values[: 2 if place else None])
     for _ in range(MIXED_TABLES):
-        players = luck.choice(game.players)
-        choices = {option.name: _extremes(option, players, luck) for option in game.options if luck.random() < 0.5}
-        yield players, {name: luck.choice(values) for name, values in choices.items() if values}
+        players = rng.choice(game.players)
+        choices = {option.name: _extremes(option, players, rng) for option in game.options if rng.random() < 0.5}
+        yield players, {name: rng.choice(values) for name, values in choices.items() if values}

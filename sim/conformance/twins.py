@@ -34,19 +34,19 @@ class _Luck:
         self.draws, self.changed_draw, self.bits, self.is_due = 0, -1, 0, False
 
     def around(self, step: Callable[..., None]) -> Callable[..., None]:
-        luck = self
+        rng = self
 
         class Watched(Stream):
             # A draw moves the position on and then reads it.
             def __setattr__(self, name: str, value: Any) -> None:
                 if name == "position":
-                    luck.is_due, luck.draws = luck.draws == luck.changed_draw, luck.draws + 1
+                    rng.is_due, rng.draws = rng.draws == rng.changed_draw, rng.draws + 1
                 super().__setattr__(name, value)
 
             def __getattribute__(self, name: str) -> Any:
-                if name == "position" and luck.is_due:
-                    luck.is_due = False
-                    return luck.bits
+                if name == "position" and rng.is_due:
+                    rng.is_due = False
+                    return rng.bits
                 return super().__getattribute__(name)
 
         def watched(state: Any, *move: int) -> None:
@@ -77,18 +77,18 @@ def _turns(game: Game, rules: Rules, seed: int, moves: Sequence[int]) -> Iterato
         position.play(move)
 
 
-def check_twins(rules: Rules, seed: int, played: Sequence[int], luck: random.Random) -> None:
+def check_twins(rules: Rules, seed: int, played: Sequence[int], rng: random.Random) -> None:
     """`played` are the moves of game 0 of that seed."""
     draws, moves = _Luck(), list(played[:MOVES_COMPARED])
     game = dataclasses.replace(rules.game, start=draws.around(rules.game.start), apply=draws.around(rules.game.apply))
     real = list(_turns(game, rules, seed, moves))
-    for draw in luck.sample(range(draws.draws), min(draws.draws, TWINS)):
-        draws.draws, draws.changed_draw, draws.bits = 0, draw, luck.getrandbits(63)
+    for draw in rng.sample(range(draws.draws), min(draws.draws, TWINS)):
+        draws.draws, draws.changed_draw, draws.bits = 0, draw, rng.getrandbits(63)
         _compare(real, _turns(game, rules, seed, moves), None, "a draw of the cards")
     draws.changed_draw = -1
     choices = [step for step, turn in enumerate(real[: len(moves)]) if len(turn.moves) > 1]
-    for step in luck.sample(choices, min(len(choices), TWINS // 2)):
-        other, mover = luck.choice([move for move in real[step].moves if move != moves[step]]), real[step].mover
+    for step in rng.sample(choices, min(len(choices), TWINS // 2)):
+        other, mover = rng.choice([move for move in real[step].moves if move != moves[step]]), real[step].mover
         twin = _turns(game, rules, seed, [*moves[:step], other, *moves[step + 1 :]])
         _compare(real, twin, mover, f"a move of seat {mover}")
 
@@ -132,13 +132,13 @@ def _label(name: str, values: np.ndarray, place: int) -> str:
     return f"{name}[{place}]" if len(values) > 1 else name
 
 
-def check_nothing_shared(position: Position, luck: random.Random) -> None:
+def check_nothing_shared(position: Position, rng: random.Random) -> None:
     """For a game with no events either: no hidden number may be copied, as it is, into the views of two seats."""
     twin, seats = copy.copy(position), range(position.rules.players)
     fields = list(_hidden(twin).items())
     before = [_seen(twin, seat) for seat in seats]
-    for name, values in luck.choices(fields, k=VALUES_CHANGED) if fields else ():
-        place = luck.randrange(len(values))
+    for name, values in rng.choices(fields, k=VALUES_CHANGED) if fields else ():
+        place = rng.randrange(len(values))
         old = values[place]
         if old < 2:  # a 0 or a 1 is matched by too much that only follows from it, such as a count
             continue
@@ -160,13 +160,13 @@ def _after(position: Position, move: int) -> Position:
     return after
 
 
-def check_move_not_betrayed(position: Position, luck: random.Random) -> None:
+def check_move_not_betrayed(position: Position, rng: random.Random) -> None:
     """For a game with no events either: the next seat must not be able to work out a move that is being kept secret.
 
     A move counts as secret if it is stored in a hidden field, later play reads it there, and the view does not show it.
     """
     legal = position.moves()
-    moves = luck.sample(legal, min(len(legal), MOST_MOVES))
+    moves = rng.sample(legal, min(len(legal), MOST_MOVES))
     twins = [_after(position, move) for move in moves]
     seat = twins[0].mover
     if len(moves) < LEAST_MOVES or twins[0].over or seat == position.mover or any(t.mover != seat for t in twins):
@@ -180,7 +180,7 @@ def check_move_not_betrayed(position: Position, luck: random.Random) -> None:
     for name, values in hidden[0].items():
         offsets = np.array([each[name] for each in hidden]) - np.array(moves)[:, None]
         for place in np.flatnonzero((offsets == offsets[0]).all(0)).tolist():
-            if _is_pending(position, moves[0], name, place, hidden[1][name][place], luck):
+            if _is_pending(position, moves[0], name, place, hidden[1][name][place], rng):
                 raise Fault(
                     "leak",
                     f"the move of seat {position.mover} is kept hidden in {_label(name, values, place)}, and yet the "
@@ -190,7 +190,7 @@ def check_move_not_betrayed(position: Position, luck: random.Random) -> None:
                 )
 
 
-def _is_pending(position: Position, move: int, name: str, place: int, other: int, luck: random.Random) -> bool:
+def _is_pending(position: Position, move: int, name: str, place: int, other: int, rng: random.Random) -> bool:
     """Whether the move sets this hidden number, and does not add to it, and `other` there would change the game."""
     real, twin = _after(position, move), copy.copy(position)
     _hidden(twin)[name][place] += 1
@@ -203,7 +203,7 @@ def _is_pending(position: Position, move: int, name: str, place: int, other: int
         for _ in range(MOVES_COMPARED):
             if real.over or twin.over or differing_fields(real.view(), twin.view()):
                 break
-            real.play(later := luck.choice(real.moves()))
+            real.play(later := rng.choice(real.moves()))
             twin.play(later)
         else:
             return False

@@ -34,7 +34,7 @@ def check_walk(
     players: int,
     rules: Mapping[str, Any],
     seed: int,
-    luck: random.Random,
+    rng: random.Random,
     attempt: Attempt = _at_once,
     most_steps: int | None = None,
 ) -> Position:
@@ -51,10 +51,10 @@ def check_walk(
         if 0 <= position.mover < players:
             secrets |= secret_places(position)
         moves = checked_moves(position)
-        if luck.random() * (len(played) + CLOSE_LOOKS) < CLOSE_LOOKS:
+        if rng.random() * (len(played) + CLOSE_LOOKS) < CLOSE_LOOKS:
             attempt("cards", _check_cards, position, cards)
             attempt("leak", check_nothing_left, position, secrets)
-            look_closely(position, luck, attempt)
+            look_closely(position, rng, attempt)
         played.append(game.any_move(position.view(), streams[position.mover]))
         if played[-1] not in moves:
             raise Fault("moves", f"random_move gave {played[-1]}, which legal_moves does not list", "random_move")
@@ -65,20 +65,20 @@ def check_walk(
     for listener in (None, *range(players)):
         attempt("replay", position.story, listener)
     if game.events and (game.origin or not game.scramble):
-        attempt("leak", check_twins, position.rules, seed, played, luck)
+        attempt("leak", check_twins, position.rules, seed, played, rng)
     return position
 
 
-def look_closely(position: Position, luck: random.Random, attempt: Attempt = _at_once) -> None:
+def look_closely(position: Position, rng: random.Random, attempt: Attempt = _at_once) -> None:
     game, moves = position.game, position.moves()
-    attempt("moves", _check_decision, position, moves, luck)
-    attempt("actions", _check_words, position, moves, luck)
+    attempt("moves", _check_decision, position, moves, rng)
+    attempt("actions", _check_words, position, moves, rng)
     attempt("score", _check_score, position)
-    attempt("leak", check_no_leak, position, luck)
+    attempt("leak", check_no_leak, position, rng)
     if not (game.events or game.scramble):
-        attempt("leak", check_nothing_shared, position, luck)
-        attempt("leak", check_move_not_betrayed, position, luck)
-    attempt("sampler", check_sampler, position, luck)
+        attempt("leak", check_nothing_shared, position, rng)
+        attempt("leak", check_move_not_betrayed, position, rng)
+    attempt("sampler", check_sampler, position, rng)
 
 
 def checked_moves(position: Position) -> list[int]:
@@ -100,30 +100,30 @@ def checked_moves(position: Position) -> list[int]:
     return moves
 
 
-def _check_decision(position: Position, moves: list[int], luck: random.Random) -> None:
+def _check_decision(position: Position, moves: list[int], rng: random.Random) -> None:
     game, view = position.game, position.view()
     untouched = copy.copy(view)
     game.legal_moves(view, game.move_list().moves)
     if len({game.name_move(view, move) for move in moves}) < len(moves):
         raise Fault("moves", "name_move gives two legal moves the same name", "name_move")
-    some = luck.sample(moves, min(len(moves), 12))
+    some = rng.sample(moves, min(len(moves), 12))
     if game.is_legal:
         near = [move + shift for move in some for shift in (0, -1, 1, 32, 64, 2**32)]
-        for move in (*near, *PROBES, *(luck.randrange(2 * max(moves) + 64) for _ in range(20))):
+        for move in (*near, *PROBES, *(rng.randrange(2 * max(moves) + 64) for _ in range(20))):
             if bool(game.is_legal(view, move)) != (move in moves):
                 raise Fault("moves", f"is_legal and legal_moves disagree about the move {move}", "is_legal")
     if changed := differing_fields(view, untouched):
         raise Fault("moves", f"looking at the moves changed the view's {changed}")
 
 
-def _check_words(position: Position, moves: list[int], luck: random.Random) -> None:
-    game, view, some = position.game, position.view(), luck.sample(moves, min(len(moves), 12))
+def _check_words(position: Position, moves: list[int], rng: random.Random) -> None:
+    game, view, some = position.game, position.view(), rng.sample(moves, min(len(moves), 12))
     listed, by_action = game.move_list().moves, {}
     for action in game.actions:
         by_action[action.name] = list(listed[: action.moves(view, listed)])
     if by_action and sorted(move for own in by_action.values() for move in own) != sorted(moves):
         raise Fault("actions", f"each of the legal moves {moves} must belong to one action, and they list {by_action}")
-    seat = (luck.randrange(view.players),) if game.facts else ()
+    seat = (rng.randrange(view.players),) if game.facts else ()
     home = game.home
     built_in = {word.name for words in (home.features, home.facts, home.seats) if home.built_in for word in words}
     for kind, words, whose in (
@@ -132,7 +132,7 @@ def _check_words(position: Position, moves: list[int], luck: random.Random) -> N
         ("seat word", game.seats, ()),
     ):
         ours, own = ([word for word in words if (word.name in built_in) == at] for at in (True, False))
-        for word in (*own, *luck.sample(ours, min(len(ours), BUILT_IN_WORDS))):
+        for word in (*own, *rng.sample(ours, min(len(ours), BUILT_IN_WORDS))):
             about = [(move,) for move in some if any(move in by_action[name] for name in word.actions)]
             for arguments in about[: 1 if word.name in built_in else None] if word.actions else [()]:
                 if not math.isfinite(word.value(view, *whose, *arguments)):

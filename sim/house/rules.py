@@ -19,14 +19,14 @@ from montecard.sim.model.events import Event
 from montecard.sim.model.game import BaseState, Feature, Game
 from montecard.sim.model.options import Choice, Option, Switch, Whole
 from montecard.sim.model.rules import find_option
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 START, MOVE = "start", "move"
 
 
 def _base(game: Any) -> Game:
     """As its author wrote it. A file is not named but imported, so that it travels and is hashed with the new one."""
-    if not isinstance(game, Game) and plain(game).endswith(".py"):
+    if not isinstance(game, Game) and normalize(game).endswith(".py"):
         module = str(game).rpartition("/")[2].removesuffix(".py")
         raise refusal(
             "bad_game",
@@ -58,9 +58,9 @@ def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str,
             "bad_game", '{when} maps a step or an event to a function, as in {when}={{"move": my_function}}', when=when
         )
     arguments = {event.name: "state, event" for event in base.events} | {START: "state", MOVE: "state, move"}
-    names, found = {plain(name): name for name in arguments}, {}
+    names, found = {normalize(name): name for name in arguments}, {}
     for word, function in (given or {}).items():
-        if (name := names.get(plain(word))) is None:
+        if (name := names.get(normalize(word))) is None:
             raise unknown("step or event", word, arguments, within(base.name))
         found[name] = _checked(function, f"{when} {quoted(name)}", arguments[name])
     return found

@@ -21,7 +21,7 @@ from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
 from montecard.sim.model.moves import action_names, named_actions
 from montecard.sim.model.parts import BaseView, Feature, FieldFeature
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 LARGEST_SCORE = 2**53
 NO_FIRST_MOVER = "`start` must set state.mover to a seat, from 0 to players - 1"
@@ -190,7 +190,7 @@ def _bridged(game: Game, spec: str) -> Game:
 
 def _field_features(game: Game) -> list[FieldFeature]:
     """One for each number in the view, and for the size of each pile, unless the game has another use for the word."""
-    taken = {plain(word) for feature in game.features for word in (feature.name, *feature.labels)}
+    taken = {normalize(word) for feature in game.features for word in (feature.name, *feature.labels)}
     taken |= {"true", "false", *(fact.name for fact in game.facts), *(word.name for word in game.seats)}
     ours = [BaseView, *(each for each in game.view.__mro__ if each.__module__.startswith("montecard.sim.games."))]
     features = []
@@ -198,7 +198,7 @@ def _field_features(game: Game) -> list[FieldFeature]:
         is_pile = issubclass(field.item, Pile)
         is_free = (
             re.fullmatch(r"[^\W\d_]\w*", name)
-            and plain(name) not in taken
+            and normalize(name) not in taken
             and not any(hasattr(each, name) for each in ours)
         )
         if is_free and field.length is None and (is_pile or not field.holds_records):
@@ -218,8 +218,8 @@ def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
     actions = [name for name in dict.fromkeys(names) if names.count(name) > 1 and name not in told]
     # A label of one word would take that word from users' parameters.
     moves = [move if " " in move else f"{move} move" for move in game.moves]
-    labels = [plain(move).replace(" ", "_") for move in moves]
-    words = {plain(word) for feature in taken for word in (feature.name, *feature.labels)}
+    labels = [normalize(move).replace(" ", "_") for move in moves]
+    words = {normalize(word) for feature in taken for word in (feature.name, *feature.labels)}
     if not actions or words & {"which", *labels} or not all(map(str.isidentifier, labels)):
         return []
     return [FieldFeature("which", msg("the move itself"), kernel(lambda view, move: move), actions, moves)]

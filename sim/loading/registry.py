@@ -22,7 +22,7 @@ from montecard.sim.loading.sources import Sources, load_file, pickled_with, untr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 ENTRY_POINTS = "montecard.games"
 _KIND = "Python file"
@@ -92,14 +92,14 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     folder = folder or usual_folder
     if asked := re.fullmatch(r"uncompiled\s+(.+)", text, re.IGNORECASE):
         return _uncompiled(find_game(asked[1], folder=folder, trust=trust))
-    if (word := as_english(plain(text), BUILT_IN)) in BUILT_IN:
+    if (word := as_english(normalize(text), BUILT_IN)) in BUILT_IN:
         return _built_in(word)
-    if plain(text).endswith(".py"):
+    if normalize(text).endswith(".py"):
         if not (usual_trust if trust is None else trust):
             raise untrusted(text)
         return _from_file(Path(folder or "", os.path.expanduser(text)), text)  # noqa: PTH111, since Path's may raise
-    if plain(text) in _entry_points():
-        return _installed(plain(text))
+    if normalize(text) in _entry_points():
+        return _installed(normalize(text))
     if os.path.isfile(Path(folder or "", f"{text}.py")):  # noqa: PTH113, since Path's raises for a long name
         raise refusal(
             "no_such_file", 'no game {text}. Did you mean the file "{text2}.py"?', text=quoted(text), text2=text
@@ -135,13 +135,13 @@ def _built_in(name: str) -> Game:
 def _entry_points() -> dict[str, Any]:
     from importlib.metadata import entry_points
 
-    return {plain(point.name): point for point in entry_points(group=ENTRY_POINTS)}
+    return {normalize(point.name): point for point in entry_points(group=ENTRY_POINTS)}
 
 
 def _admitted(game: Game, spec: str, **whence: Any) -> Game:
     """The game as analyses play it: guarded, and knowing its origin."""
     for name in BUILT_IN:
-        if plain(game.name) == name or plain(game.title) == plain(_built_in(name).title):
+        if normalize(game.name) == name or normalize(game.title) == normalize(_built_in(name).title):
             raise DefinitionError(
                 tr(
                     "{spec} has the name or the title of the built-in game {name}, and its results could be "
@@ -221,7 +221,7 @@ def _installed(name: str) -> Game:
         ) from None
     with _defining():
         game = _game_in(sys.modules[point.module], point.value, found if point.attr else None)
-    if plain(game.name) != name:
+    if normalize(game.name) != name:
         raise DefinitionError(
             tr(
                 "the entry point {name} leads to a game named {game}: give both the same name",

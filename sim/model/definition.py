@@ -16,7 +16,7 @@ from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.moves import action_names
 from montecard.sim.model.options import Option, Switch, Whole
 from montecard.sim.model.parts import MAX_PLAYERS, Action, BaseState, BaseView, Fact, Feature, Seats, options_to_view
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 if TYPE_CHECKING:
     from montecard.sim.model.game import Game
@@ -102,7 +102,7 @@ def _metrics(game: "Game") -> Iterator[str]:
     for name, field in game.state.layout["metrics"].item.layout.items():
         if field.item is not np.int64 or field.length is not None:
             yield f"the metric {name} must be a whole(): a metric is one whole number a game"
-        if plain(name) in TAKEN_METRICS:
+        if normalize(name) in TAKEN_METRICS:
             yield f"every game has a figure named {name}: give your metric another name"
     if not game.metrics:
         yield 'the metrics need a field that counts the game\'s length, such as: turns = whole("turns taken")'
@@ -125,7 +125,7 @@ def _lists(game: "Game") -> Iterator[str]:
         items = getattr(game, name)
         if not (isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)):
             yield f"{name} must be a list, with one {kind.__name__} or more in it"
-        names = [plain(item.name) for item in items]
+        names = [normalize(item.name) for item in items]
         yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
     actions = [action.name for action in game.actions] or list(dict.fromkeys(action_names(game.moves)))
     for what, word in _words(game):

@@ -32,7 +32,7 @@ from montecard.sim.model.parts import (
     options_to_view,
 )
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 __all__ = ["MAX_PLAYERS", "OVER", "Action", "BaseState", "BaseView", "Feature", "Game"]
 
@@ -152,7 +152,7 @@ class Game:
 
     def is_called(self, text: str) -> bool:
         """Whether typed text is this game's name or title, in any letter case, width or spacing, or in Japanese."""
-        typed, *own = (re.sub(r"[\W_]", "", plain(each)) for each in (text, self.name, self.title))
+        typed, *own = (re.sub(r"[\W_]", "", normalize(each)) for each in (text, self.name, self.title))
         return typed in own or as_english(typed, [self.name]) == self.name
 
     @property

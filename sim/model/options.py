@@ -13,7 +13,7 @@ from montecard.sim.language import msg, tr
 from montecard.sim.parsing.columns import Wanted
 from montecard.sim.parsing.components import TableFigures, read_table
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import plain, read_list, read_switch, read_whole
+from montecard.sim.parsing.values import normalize, read_list, read_switch, read_whole
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _one_of(choices: Iterable[object]) -> str:
 
 def _chosen(name: str, value: Any, choices: Sequence[str]) -> str:
     for choice in choices:
-        if plain(choice) == plain(as_english(str(value), choices)):
+        if normalize(choice) == normalize(as_english(str(value), choices)):
             return choice
     raise unknown("value", value, choices, tr("for {name}", name=name), name)
 
@@ -111,9 +111,9 @@ class Names(Option):
     most: int
 
     def read(self, value: Any) -> tuple[str, ...] | None:
-        if self.default is None and (value is None or as_english(plain(value), ["random"]) == "random"):
+        if self.default is None and (value is None or as_english(normalize(value), ["random"]) == "random"):
             return None
-        items = [] if isinstance(value, str) and as_english(plain(value), ["none"]) == "none" else read_list(value)
+        items = [] if isinstance(value, str) and as_english(normalize(value), ["none"]) == "none" else read_list(value)
         names = tuple(_chosen(self.name, item, self.choices) for item in items)
         if len(names) > self.most:
             raise refusal(
@@ -220,4 +220,4 @@ def _is_path(value: Any) -> bool:
     if not isinstance(value, str):
         return isinstance(value, os.PathLike)
     has_letter = any(letter.isalpha() for letter in value)
-    return bool(re.search(r"\.[a-z]{3,7}$", plain(value))) or (has_letter and len(read_list(value)) == 1)
+    return bool(re.search(r"\.[a-z]{3,7}$", normalize(value))) or (has_letter and len(read_list(value)) == 1)

@@ -13,7 +13,7 @@ from montecard.sim.model.options import Handicap, Option
 from montecard.sim.parsing.components import TableFigures
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.ranges import read_values, with_colons
-from montecard.sim.parsing.values import GROUPED, plain, read_list, read_whole
+from montecard.sim.parsing.values import GROUPED, normalize, read_list, read_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def read_players(game: Game, players: Any) -> int:
     try:
         return read_whole("players", players, low, high)
     except InputError:
-        if GROUPED.fullmatch(plain(players)):
+        if GROUPED.fullmatch(normalize(players)):
             raise
         counts = tr("{low} to {high}", low=low, high=high) if low < high else low
         if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", with_colons(str(players))):
@@ -69,7 +69,7 @@ def read_players(game: Game, players: Any) -> int:
                 span=span[1],
                 span2=span[2],
             ) from None
-        if not re.search(r"\d", in_digits(plain(players))):
+        if not re.search(r"\d", in_digits(normalize(players))):
             raise refusal(
                 "bad_players",
                 "players is how many play ({counts}), not {players}. Name their strategies with -p, or in "
@@ -101,9 +101,9 @@ def read_player_counts(game: Game, players: Any) -> list[int]:
 
 def find_option(game: Game, name: str) -> Option:
     for option in game.options:
-        if plain(option.name) == plain(name):
+        if normalize(option.name) == normalize(name):
             return option
-    family, dot, _ = plain(name).partition(".")
+    family, dot, _ = normalize(name).partition(".")
     if dot and (members := [option.name for option in game.options if option.name.startswith(family + dot)]):
         # The nearest name would be another card's, which is never what was meant.
         message = tr(

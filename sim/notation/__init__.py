@@ -33,7 +33,7 @@ class Notation:
     reword(verb, words)           the line that a Japanese one stands for, from its words in English, in their own order
     follow(walk)                  plays a record through the rules, until the game is over
     keys                          the words that begin the lines of a position
-    position(sheet, state, luck)  fills a prepared state's view, with plausible guesses by `luck` for what is left out,
+    position(sheet, state, rng)   fills a prepared state's view, with plausible guesses by `rng` for what is left out,
                                   and gives the number of last moves that were told
     """
 

@@ -17,7 +17,7 @@ from montecard.sim.notation.japanese import has_phrases, line_words, meaning, nu
 from montecard.sim.notation.lines import VERSION, Document, Line, read_items, with_commas
 from montecard.sim.notation.sheet import Sheet
 from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, Walk, verb_of
-from montecard.sim.parsing.values import plain, read_whole, written
+from montecard.sim.parsing.values import format_value, normalize, read_whole
 
 FIRST_ATTEMPTS = 60  # a position is refused if so many guesses at what it leaves out all break a rule
 FIRST_FILLINGS, ATTEMPTS_A_FILLING = 8, 8
@@ -25,8 +25,8 @@ DRAWN_CASES = 3  # of a key for which the game supposes no values
 DEAL = "deal"
 
 
-def write_record(position: Position, moves: Sequence[int], seat: int | None, luck: tuple[int, int]) -> list[str]:
-    """The game that those moves make of a fresh position, dealt by `luck`, its seed and block."""
+def write_record(position: Position, moves: Sequence[int], seat: int | None, rng: tuple[int, int]) -> list[str]:
+    """The game that those moves make of a fresh position, dealt by `rng`, its seed and block."""
     game, notation = position.game, notation_of(position.game)
     if seat is not None and not notation:
         raise refusal(
@@ -36,12 +36,14 @@ def write_record(position: Position, moves: Sequence[int], seat: int | None, luc
         )
     lines = [f"montecard record {VERSION}", f"game: {game.name}", f"players: {position.rules.players}"]
     lines += [f"seat: {seat}"] * (seat is not None)
-    lines += [f"rule: {name}={written(value)}" for name, value in position.rules.given.items() if value is not None]
+    lines += [
+        f"rule: {name}={format_value(value)}" for name, value in position.rules.given.items() if value is not None
+    ]
     happenings = list(_happenings(position, moves))
     if notation:
         return [*lines, "", *notation.write(happenings, lambda other: seat in (None, other)), END]
     made = [f"{each.seat}: {game.name_move(each.view, each.move)}" for name, each in happenings if name == "move"]
-    return [*lines, "", f"{DEAL}: {luck[0]}, {luck[1]}", *made, END]
+    return [*lines, "", f"{DEAL}: {rng[0]}, {rng[1]}", *made, END]
 
 
 def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]:
@@ -54,9 +56,9 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
             position.play(move)
 
 
-def _follow_by_names(walk: Walk, luck: str) -> None:
+def _follow_by_names(walk: Walk, rng: str) -> None:
     """For a game with no notation of its own: the deal is told by its seed, and each move by its name."""
-    if len(numbers := read_items(luck)) != 2:
+    if len(numbers := read_items(rng)) != 2:
         raise refusal(
             "bad_line",
             'a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one',
@@ -69,7 +71,7 @@ def _follow_by_names(walk: Walk, luck: str) -> None:
     while not position.over:
         entry, moves = walk.take(position.mover, ""), position.named_moves()
         known = {
-            with_commas(" ".join(plain(name).partition("#")[0].split()).rstrip(".。")): move
+            with_commas(" ".join(normalize(name).partition("#")[0].split()).rstrip(".。")): move
             for name, move in moves.items()
         }
         if entry.text not in known:

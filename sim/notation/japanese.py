@@ -9,7 +9,7 @@ from importlib import resources
 from montecard.sim.errors import unknown, within
 from montecard.sim.language import speaking, tr
 from montecard.sim.parsing.japanese import as_english, in_digits
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 BREAK = ","  # among a line's words: the end of an item
 LONGEST_WORD = 16
@@ -20,7 +20,7 @@ _COUNT = re.compile(r"[0-9]+ ?枚")
 
 
 def _folded(word: str) -> str:
-    return plain(word).translate(_FOLDING)
+    return normalize(word).translate(_FOLDING)
 
 
 @functools.cache
@@ -54,7 +54,7 @@ def numbered(table: str, text: str, words: Sequence[str]) -> str:
 @functools.lru_cache(maxsize=32)
 def _printed(names: tuple[str, ...]) -> dict[str, str]:
     with speaking("ja"):
-        return {_folded(tr(name)): plain(name) for name in names}
+        return {_folded(tr(name)): normalize(name) for name in names}
 
 
 def card_name(text: str, names: Sequence[str]) -> str:
@@ -63,7 +63,7 @@ def card_name(text: str, names: Sequence[str]) -> str:
         return text
     if printed := _printed(tuple(names)).get(_folded(text)):
         return printed
-    words = [word for name in map(plain, names) for word in (name.replace(" ", "_"), *name.split())]
+    words = [word for name in map(normalize, names) for word in (name.replace(" ", "_"), *name.split())]
 
     def english(run: re.Match[str]) -> str:
         return " ".join(in_digits(as_english(part, words)) for part in run[0].split("の"))
@@ -89,7 +89,7 @@ def _run_words(game: str, run: str, lexicon: Mapping[str, str], parts: Sequence[
 
 def line_words(game: str, text: str, cards: Sequence[str]) -> list[str]:
     """The words of what a seat did, in English but in their own order. A card, or a place with its number, is one."""
-    names = set(map(plain, cards))
+    names = set(map(normalize, cards))
     lexicon = {key: name for key, name in _printed(tuple(cards)).items() if not name[-1].isdigit()}
     lexicon |= _meanings("words") | _meanings(f"{game}.words")
     parts = sorted({word for name in names for word in (name.replace(" ", "_"), *name.split())})

@@ -14,7 +14,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
 from montecard.sim.notation.japanese import card_name, meaning
 from montecard.sim.parsing.files import read_text
-from montecard.sim.parsing.values import plain, read_whole
+from montecard.sim.parsing.values import normalize, read_whole
 
 VERSION = 1
 MOST_LINES = 20_000
@@ -89,7 +89,7 @@ def read_items(text: str) -> list[str]:
 
 
 def _squeezed(name: str) -> str:
-    return re.sub(r"^(a|an|the) |[\s,_-]", "", plain(name))
+    return re.sub(r"^(a|an|the) |[\s,_-]", "", normalize(name))
 
 
 @functools.lru_cache(maxsize=32)
@@ -123,12 +123,12 @@ def _lines(text: str) -> Iterator[Line]:
     for number, typed in enumerate(text.split("\n"), 1):
         typed = " ".join(unicodedata.normalize("NFKC", typed).partition("#")[0].split()).strip(",;、")
         if typed := typed.strip():
-            head, _, rest = with_commas(plain(typed).rstrip(".。")).partition(":")
+            head, _, rest = with_commas(normalize(typed).rstrip(".。")).partition(":")
             yield Line(number, typed, head.strip(), rest.strip())
 
 
 def _check_title(line: Line, kind: str) -> bool:
-    if not (title := _TITLE.fullmatch(plain(line.typed))):
+    if not (title := _TITLE.fullmatch(normalize(line.typed))):
         return False
     if (titled := _KINDS.get(title[1], title[1])) != kind:
         raise refusal("bad_line", "this is another kind of file: give it with --{title}", title=titled)

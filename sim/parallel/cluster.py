@@ -15,7 +15,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, MontecardError, quoted, refusal
 from montecard.sim.language import msg, tr
-from montecard.sim.parallel.edition import edition, edition_text
+from montecard.sim.parallel.build_fingerprint import edition, edition_text
 from montecard.sim.parallel.runner import Answer, Call, Task, Timed, Workers, play_chunk
 
 ANSWER_SECONDS = 5.0  # for a scheduler's first answer
@@ -56,7 +56,7 @@ def _visitor() -> Callable[..., Any]:
         if (python := "{}.{}".format(*sys.version_info)) != PYTHON:
             return {"python": python}
         try:
-            from montecard.sim.parallel.edition import edition
+            from montecard.sim.parallel.build_fingerprint import edition
         except ImportError:
             return {}
         if edition() != wanted:

@@ -10,7 +10,7 @@ from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.sheets import Cell, Line, squared
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 
 COUNT_HEADINGS = ("count", "copies", "quantity", "qty", "how many")
 FIGURE_HEADINGS = ("number", "value")
@@ -46,7 +46,7 @@ class Column:
 
 def _words(text: str) -> list[str]:
     """So that Colors, colour, COLOUR and 色 are one word."""
-    words = re.findall(r"[^\W_]+", as_english(plain(text)))
+    words = re.findall(r"[^\W_]+", as_english(normalize(text)))
     return [as_english(word).replace("colour", "color").removesuffix("s") for word in words]
 
 
@@ -147,7 +147,7 @@ def _without_footer(lines: list[Line], headings: Line) -> list[Line]:
     """Also without repeated headings."""
     texts = [cell.text for cell in headings]
     lines = [line for line in lines if [cell.text for cell in line] != texts]
-    lines = [line for line in lines if not any(_TOTAL.fullmatch(plain(cell.text)) for cell in line[:2])]
+    lines = [line for line in lines if not any(_TOTAL.fullmatch(normalize(cell.text)) for cell in line[:2])]
     while lines and _is_note(lines[-1]):
         lines.pop()
     return lines
@@ -175,7 +175,7 @@ def _grid(lines: list[Line], option: Wanted) -> list[Column]:
 
 def find_key(cell: Cell, values: Sequence[int | str]) -> int | str | None:
     """The value that a cell names. A number may have zeros around it, or a plus after it, as some cards do."""
-    text = re.sub(r"^#?0*(\d+)(\.0*|\+)?$", r"\1", as_english(plain(cell.text), map(str, values)))
+    text = re.sub(r"^#?0*(\d+)(\.0*|\+)?$", r"\1", as_english(normalize(cell.text), map(str, values)))
     return next((value for value in values if _spelling(text) == _spelling(str(value))), None)
 
 

@@ -23,7 +23,7 @@ from montecard.sim.parsing.columns import (
     no_headings,
 )
 from montecard.sim.parsing.sheets import Cell, read_sheet
-from montecard.sim.parsing.values import plain, read_whole
+from montecard.sim.parsing.values import normalize, read_whole
 
 Key = TypeVar("Key")
 
@@ -238,7 +238,7 @@ def _roles(columns: list[Column], option: Wanted) -> tuple[Column, Column | None
     counts, plain_figures = headed(others, COUNT_HEADINGS, False), headed(others, FIGURE_HEADINGS, False)
     if named and plain_figures and len(columns) == 2 and not _is_index(plain_figures, option):
         # "cheese, number" is each cheese with its figure, or each figure with how many cheeses have it.
-        may_count = plain(plain_figures.heading) in ("number", "数")
+        may_count = normalize(plain_figures.heading) in ("number", "数")
         if not any(cell.is_number for cell in named.cells):
             return plain_figures, None, None
         if _is_index(named, option) and not (may_count and _may_be_counts(plain_figures, named, option)):

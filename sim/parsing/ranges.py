@@ -8,7 +8,7 @@ from typing import Any
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parsing.japanese import in_digits
-from montecard.sim.parsing.values import GROUPED, Pointed, plain, read_list, read_real
+from montecard.sim.parsing.values import GROUPED, Pointed, normalize, read_list, read_real
 
 MAX_POINTS = 100_000
 
@@ -24,7 +24,7 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
     """
     if isinstance(given, range) and given[MAX_POINTS:]:
         raise _too_many(name, given)
-    if isinstance(given, str) and re.search(r"\d,0\d\d\b", plain(given)):
+    if isinstance(given, str) and re.search(r"\d,0\d\d\b", normalize(given)):
         message = tr(
             "in {name}={given}, a comma parts two values: write thousands without one, as in 1000",
             name=name,
@@ -51,9 +51,9 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
 
 def with_colons(text: str) -> str:
     """A range as Japanese writes it, such as １〜３ or 2人から6人, as 1:3 or 2:6. Other text is only made plain."""
-    ends = [in_digits(plain(end)) for end in re.split("[〜～~:：]|から", text.strip().removesuffix("まで"))]
+    ends = [in_digits(normalize(end)) for end in re.split("[〜～~:：]|から", text.strip().removesuffix("まで"))]
     is_range = len(ends) > 1 and not text.isascii() and not any(isinstance(_as_number(end), str) for end in ends)
-    return ":".join(ends) if is_range else plain(text)
+    return ":".join(ends) if is_range else normalize(text)
 
 
 def split_items(text: str) -> list[str]:
@@ -76,7 +76,7 @@ def _as_number(item: Any) -> Any:
         number = read_real("", item)
     except InputError:
         return item
-    return (Pointed if GROUPED.fullmatch(plain(item)) else int)(number) if number.is_integer() else number
+    return (Pointed if GROUPED.fullmatch(normalize(item)) else int)(number) if number.is_integer() else number
 
 
 def _too_many(name: str, given: Any) -> InputError:

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.parsing.files import read_bytes, read_text
 from montecard.sim.parsing.japanese import in_digits
-from montecard.sim.parsing.values import written
+from montecard.sim.parsing.values import format_value
 
 DELIMITERS = ("\t", ";", ",", "|")
 MAX_CELLS, MAX_COLUMNS = 1_000_000, 1000
@@ -109,7 +109,7 @@ def _workbook_rows(path: str, content: bytes) -> list[Row]:
     for title, found in visible_sheets(path, content).items():
         rows: dict[int, Row] = {}
         for (number, column), (value, is_merged, is_unsaved) in sorted(found.items()):
-            text = value[:40] if is_unsaved else _bare(_evened(written(value)))
+            text = value[:40] if is_unsaved else _bare(_evened(format_value(value)))
             if text:
                 rows.setdefault(number, {})[column - 1] = Cell(text, number, is_merged, is_unsaved)
         if any(cell.is_number for row in rows.values() for cell in row.values()):

@@ -28,7 +28,7 @@ class Pointed(int):
         return f"{int(self)}.000"
 
 
-def plain(text: object) -> str:
+def normalize(text: object) -> str:
     """Text with full-width forms, letter case and outer spaces evened out."""
     return unicodedata.normalize("NFKC", str(text)).replace("\u2212", "-").strip().casefold()
 
@@ -40,14 +40,14 @@ def _number(value: Any) -> Decimal | None:
         return Decimal(int(value))
     if isinstance(value, numbers.Real):
         return Decimal(float(value)) if math.isfinite(value) else None
-    text = in_digits(plain(value)) if isinstance(value, str) else ""
+    text = in_digits(normalize(value)) if isinstance(value, str) else ""
     return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
 def read_whole(name: str, value: Any, low: int, high: int) -> int:
     """A whole number within bounds: also `1e6`, `1_000_000`, and `1,000,000` as results write it, and `100万`."""
     number = _number(value)
-    if isinstance(value, str | Pointed) and (grouped := GROUPED.fullmatch(plain(value))):
+    if isinstance(value, str | Pointed) and (grouped := GROUPED.fullmatch(normalize(value))):
         number = Decimal(grouped[0].replace(grouped[1], ""))
         if grouped[1] == ".":  # where points part the thousands, 10.000 must not pass for ten
             readings = [int(each) for each in (number, _number(value)) if each and each == int(each)]
@@ -104,7 +104,7 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
 
 
 def read_switch(name: str, value: Any) -> bool:
-    word = as_english(plain(value), _SWITCHES)
+    word = as_english(normalize(value), _SWITCHES)
     if word not in _SWITCHES:
         raise refusal("bad_value", "{name} must be true or false, not {value}", name=name, value=quoted(value)).blaming(
             name, value, [True, False]
@@ -122,12 +122,12 @@ def read_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) else [value]
 
 
-def written(value: Any) -> str:
+def format_value(value: Any) -> str:
     """A value as it is typed on the command line."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple):
-        return ",".join(map(written, value)) or "none"
+        return ",".join(map(format_value, value)) or "none"
     return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else str(value)
 
 

@@ -10,7 +10,7 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import plain
+from montecard.sim.parsing.values import normalize
 from montecard.strategies.contract import Plan, call_text, settle_params
 from montecard.strategies.crowd.draws import Drawn
 from montecard.strategies.crowd.person import PERSON, dials_of
@@ -40,7 +40,9 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
                     "no crowd fitted the notes behind this file, so its clubs say nothing about yours. Mend the "
                     "notes and fit again, or use crowd",
                 )
-            if (named := re.fullmatch(r"(\w+)[\s:=]+(.+)", line)) and as_english(plain(named[1]), ["game"]) == "game":
+            if (named := re.fullmatch(r"(\w+)[\s:=]+(.+)", line)) and as_english(
+                normalize(named[1]), ["game"]
+            ) == "game":
                 if not (game.is_called(named[2]) or game.home.is_called(named[2])):
                     raise refusal("wrong_game", "these clubs play {value}, not {game}", value=named[2], game=game.name)
             elif line:
@@ -58,7 +60,7 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
 
 def _read_club(game: Game, line: str) -> dict[str, str]:
     parts = split_plan(line)
-    if as_english(plain(parts.name), [PERSON]) != PERSON or parts.layers:
+    if as_english(normalize(parts.name), [PERSON]) != PERSON or parts.layers:
         raise refusal("bad_crowd", "a club is a line such as person(skill=0.2:0.6), not {line}", line=quoted(line))
     given = split_arguments(parts.arguments)
     _ranges(dials_of(game), given)

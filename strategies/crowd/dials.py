@@ -46,5 +46,5 @@ class Style(Record):
 @kernel
 def lean(wish: bool, setting: float, usual: float, rng: Stream) -> bool:
     """Bends a strong player's yes or no, which is yes for a `usual` share, so that it is yes for about `setting`."""
-    luck = uniform(rng)
-    return luck * usual < setting if wish else luck * (1 - usual) < setting - usual
+    draw = uniform(rng)
+    return draw * usual < setting if wish else draw * (1 - usual) < setting - usual

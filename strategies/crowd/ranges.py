@@ -10,7 +10,7 @@ import numpy as np
 
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.kernel.records import RecordField
-from montecard.sim.parsing.values import plain, written
+from montecard.sim.parsing.values import format_value, normalize
 from montecard.strategies.contract import settle_params
 
 _BETWEEN = re.compile(r":|(?<=[\d%]) ?(?:[〜~–-]|から|\.\.|to) ?(?=[\d.])")
@@ -26,13 +26,13 @@ class Range:
     whole: bool
 
     def __str__(self) -> str:
-        return f"{written(self.low)}:{written(self.high)}"
+        return f"{format_value(self.low)}:{format_value(self.high)}"
 
 
 def _ends(value: Any) -> list[Any]:
     if isinstance(value, Range):
         return [value.low, value.high]
-    if not isinstance(value, str) or len(ends := _BETWEEN.split(plain(value).removesuffix("まで"))) < 2:
+    if not isinstance(value, str) or len(ends := _BETWEEN.split(normalize(value).removesuffix("まで"))) < 2:
         return []
     if ends[-1].endswith("%") and re.fullmatch(r"[1-9][\d.]*", ends[0]):  # as in 10-40%
         ends[0] += "%"
@@ -41,7 +41,7 @@ def _ends(value: Any) -> list[Any]:
 
 def _as_share(value: Any) -> Any:
     """0.1 for 10%. Any other value stays as it is."""
-    percent = re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?) ?%", plain(value)) if isinstance(value, str) else None
+    percent = re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?) ?%", normalize(value)) if isinstance(value, str) else None
     return f"{Decimal(percent[1]) / 100:f}" if percent else value
 
 
@@ -82,7 +82,7 @@ def read_ranges(
                 value=quoted(value)[1:-1],
             )
         settled = [settle_params(owner, fields, {word: end}) for end in ends]
-        name = next(name for name in fields if plain(name) == plain(word))
+        name = next(name for name in fields if normalize(name) == normalize(word))
         low, high = (values[name] for values in settled)
         if high < low:
             raise refusal(
@@ -90,8 +90,8 @@ def read_ranges(
                 "the range {name}={value} runs backwards: write {high}:{low}",
                 name=name,
                 value=value,
-                high=written(high),
-                low=written(low),
+                high=format_value(high),
+                low=format_value(low),
             )
         whole = fields[name].item is np.int64
         if isinstance(value, Range):
@@ -106,5 +106,5 @@ def read_ranges(
             found[name] = value
         else:
             whole |= typeless and low % 1 == high % 1 == fields[name].default % 1 == 0 and (low, high) != (0, 1)
-            found[name] = Range(plain(name), low, high, whole)
+            found[name] = Range(normalize(name), low, high, whole)
     return {name: found[name] for name in fields if name in found}

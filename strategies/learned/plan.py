@@ -13,7 +13,7 @@ from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.sim.model.rules import Rules
-from montecard.sim.parsing.values import plain, read_switch
+from montecard.sim.parsing.values import normalize, read_switch
 from montecard.strategies.contract import Plan, call_text, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
 from montecard.strategies.learned.playing import Wiring
@@ -130,10 +130,10 @@ def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
             "only the built-in games come with a master. For {game}, name learned, which trains a player",
             game=game.name,
         ).blaming("strategy", MASTER, [LEARNED])
-    for word in (word for word in given if plain(word) not in (*Playing.layout, ADAPT)):
+    for word in (word for word in given if normalize(word) not in (*Playing.layout, ADAPT)):
         raise unknown("parameter", word, [*Playing.layout, ADAPT], within(MASTER))
-    adapts = all(read_switch(ADAPT, value) for word, value in given.items() if plain(word) == ADAPT)
-    given = {word: value for word, value in given.items() if plain(word) != ADAPT}
+    adapts = all(read_switch(ADAPT, value) for word, value in given.items() if normalize(word) == ADAPT)
+    given = {word: value for word, value in given.items() if normalize(word) != ADAPT}
     values = settle_params(MASTER, Playing.layout, given)
     text = call_text(MASTER, given_values(values, given) | ({} if adapts else {ADAPT: False}))
     return Trained(text, values, master_of(game.home), adapts)

@@ -29,6 +29,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Link, Program
 from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Strategy, strategy_program
+from montecard.strategies.learned.encoder import Perception, perception_of
 from montecard.strategies.learned.network import (
     FIRST,
     GATES,
@@ -48,8 +49,7 @@ from montecard.strategies.learned.network import (
     Network,
     first_rows,
 )
-from montecard.strategies.learned.perceiving import Perception, perception_of
-from montecard.strategies.learned.senses import rule_inputs
+from montecard.strategies.learned.observation import rule_inputs
 from montecard.strategies.learned.vectors import QUAD, Quad, add_rows, multiply, pick_rows, weigh
 
 LOGIT = ONE * ONE  # 1.0 as a logit holds it

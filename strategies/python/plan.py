@@ -21,7 +21,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.strategies import failures
 from montecard.strategies.contract import InPython, Plan, call_text, given_values
-from montecard.strategies.python.luck import refuse_other_luck
+from montecard.strategies.python.random_numbers import refuse_other_luck
 from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
 from montecard.strategies.python.wrapper import Wrapper, wrap

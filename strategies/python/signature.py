@@ -12,7 +12,7 @@ import numpy as np
 from montecard.sim.compiler.reach import place_of
 from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record, RecordField, reals
-from montecard.sim.parsing.values import plain, read_switch
+from montecard.sim.parsing.values import normalize, read_switch
 from montecard.strategies.contract import settle_params
 
 SUPPLIED = ("view", "moves", "memory", "rng")
@@ -35,9 +35,10 @@ class Signature:
     memory: type[Record] | None
 
     def settle(self, owner: str, given: Mapping[str, Any]) -> dict[str, float]:
-        switches = {plain(name) for name in self.switches}
+        switches = {normalize(name) for name in self.switches}
         read = {
-            word: int(read_switch(word, value)) if plain(word) in switches else value for word, value in given.items()
+            word: int(read_switch(word, value)) if normalize(word) in switches else value
+            for word, value in given.items()
         }
         return settle_params(owner, self.params, read)
 

@@ -21,10 +21,10 @@ REPETITIONS, LEAST_COVERED = 1500, 0.935
 
 
 def test_the_intervals_of_a_run_hold_an_exact_truth_95_times_in_100():
-    luck, held = np.random.default_rng(1), []
+    rng, held = np.random.default_rng(1), []
     for _ in range(REPETITIONS):
-        wins, others, lengths = *luck.binomial(4, [[0.3], [0.25]], (2, 400)), luck.poisson(12, 400)
-        sums = Moments(moments_of(np.column_stack([wins, others, lengths, luck.binomial(lengths, 0.4)])), 4)
+        wins, others, lengths = *rng.binomial(4, [[0.3], [0.25]], (2, 400)), rng.poisson(12, 400)
+        sums = Moments(moments_of(np.column_stack([wins, others, lengths, rng.binomial(lengths, 0.4)])), 4)
         found = rate_of(sums, 0, 4), gap_of(sums, 0, 1, 4), mean_of(sums, 2, 1), ratio_of(sums, 3, 2, is_rate=True)
         held.append([each.low <= truth <= each.high for each, truth in zip(found, (0.3, 0.05, 12, 0.4), strict=True)])
     assert all(LEAST_COVERED <= share <= 0.97 for share in np.mean(held, axis=0)), np.mean(held, axis=0)

@@ -33,10 +33,10 @@ RESTORED = {
 
 def moments(name, steps):
     """A random game's positions, each with the views and moves that led to it."""
-    luck, position, past = random.Random(1), Position(find_game(name), 3, seed=1), []
+    rng, position, past = random.Random(1), Position(find_game(name), 3, seed=1), []
     for _ in range(steps):
         legal = position.moves()
-        past.append((position.view(), legal[-1] if len(legal) <= 4 and luck.random() < 0.7 else luck.choice(legal)))
+        past.append((position.view(), legal[-1] if len(legal) <= 4 and rng.random() < 0.7 else rng.choice(legal)))
         position.play(past[-1][1])
         position.view()
         yield position, past

@@ -12,7 +12,7 @@ from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import set_up
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
-from montecard.sim.parallel.edition import VERSIONS
+from montecard.sim.parallel.build_fingerprint import VERSIONS
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import VERSION as PERSON_VERSION

@@ -8,8 +8,8 @@ from montecard.analyses.experiment.setup import player_from
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
 from montecard.app.published import published_claims
 from montecard.app.questions import PUBLISHED, Asked
+from montecard.app.requests import Handler, Visit
 from montecard.app.tables import look_of
-from montecard.app.visits import Handler, Visit
 from montecard.sim.model.game import Game
 from montecard.strategies.text.rules import read_script
 

@@ -10,12 +10,12 @@ from montecard.analyses.advice.ask import USUAL_TABLE
 from montecard.analyses.advice.options import read_situation
 from montecard.analyses.experiment.setup import player_from
 from montecard.app import labels
-from montecard.app.bench import described
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
+from montecard.app.requests import Handler, Visit
 from montecard.app.screens.results import GUIDE, stored
+from montecard.app.state import described
 from montecard.app.tables import look_of
-from montecard.app.visits import Handler, Visit
 from montecard.app.workspace import TEXTS, keep_file, new_name
 from montecard.sim.model.game import Game
 from montecard.sim.notation import notation_of

@@ -10,10 +10,10 @@ from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.hints import adviser, start_hint
 from montecard.app.labels import name as name_of
 from montecard.app.questions import Asked
+from montecard.app.requests import Handler, Visit
 from montecard.app.screens.results import stored
-from montecard.app.sittings import Moment, Saved, Sitting
+from montecard.app.sessions import Moment, Saved, Sitting
 from montecard.app.tables import look_of
-from montecard.app.visits import Handler, Visit
 from montecard.app.waiting import Waiting, Watch
 from montecard.app.workspace import Missing, keep_file
 from montecard.reports.numbers import with_interval

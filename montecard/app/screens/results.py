@@ -13,7 +13,7 @@ from montecard.analyses.experiment.question import MAX_GAMES, Data, read_games
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
-from montecard.app.visits import Handler, Visit
+from montecard.app.requests import Handler, Visit
 from montecard.app.workspace import RESULTS, Missing
 from montecard.pipeline import drawing_lock
 from montecard.reports.charts import Chart

@@ -7,11 +7,11 @@ from starlette.responses import Response
 from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
 from montecard.analyses.experiment.question import Data
 from montecard.app import labels
-from montecard.app.bench import described
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
+from montecard.app.requests import Handler, Visit
+from montecard.app.state import described
 from montecard.app.tables import look_of
-from montecard.app.visits import Handler, Visit
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option

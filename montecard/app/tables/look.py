@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.reports.phrases.names import capital, human
+from montecard.reports.phrases.names import capital, display_name
 from montecard.sim.model.game import Game
 
 
@@ -37,7 +37,7 @@ class Look:
 
 
 def label_in(game: Game) -> Callable[[Any, int], str]:
-    return lambda view, move: capital(human({"game": game.name}, "move", game.name_move(view, move)))
+    return lambda view, move: capital(display_name({"game": game.name}, "move", game.name_move(view, move)))
 
 
 def from_left(view: Any) -> list[int]:

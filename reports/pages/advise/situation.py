@@ -8,7 +8,7 @@ from montecard.reports.charts import Axis, Chart, Curves, HeatMap, Panel, Point,
 from montecard.reports.page import Grid, Page, Rows
 from montecard.reports.phrases import advice, wording
 from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_n
 
@@ -45,7 +45,7 @@ def _notes(data: Data) -> list[str]:
         often = tr("You meet this situation once in {games} games.", games=numbers.significant(1 / rate, 2))
     usual = tr(
         '"Usual" is how often {you} makes each choice, which gives {figure}.',
-        you=human(data, "strategy", data["players"][0]),
+        you=display_name(data, "strategy", data["players"][0]),
         figure=in_full(data["metric"], data["usual"]),
     )
     if all(each["possible"] == 1 for each in data["options"]):
@@ -68,7 +68,7 @@ def _shortlisted(data: Data) -> list[str]:
 
 
 def _features(data: Data) -> list[str]:
-    return [human(data, "feature", axis["name"]) for axis in data["by"]]
+    return [display_name(data, "feature", axis["name"]) for axis in data["by"]]
 
 
 def _bin_names(axis: Data) -> list[str]:
@@ -152,7 +152,7 @@ def _by_title(data: Data) -> str:
     if features := _deciding(data):
         return tr("The best choice depends on {features}", features=wording.listed(features))
     names = [advice.named(data, cell["options"][0]["name"]) for cell in data["cells"] if cell["is_clear"]]
-    names += [human(data, "action", cell["clear_action"]) for cell in data["cells"] if cell["clear_action"]]
+    names += [display_name(data, "action", cell["clear_action"]) for cell in data["cells"] if cell["clear_action"]]
     if not names:
         return tr("No choice is clearly best in any case that was played ({values})", values=_played(data))
     return tr('Wherever it is clear, "{best}" is best ({values})', best=names[0], values=_played(data))
@@ -204,7 +204,7 @@ def _cell_rows(data: Data) -> Rows:
 
 
 def page(data: Data) -> Page:
-    game, action, by = tr(data["game_title"]), human(data, "action", data["action"]), data["by"]
+    game, action, by = tr(data["game_title"]), display_name(data, "action", data["action"]), data["by"]
     title = tr("{name}: {text}", name=game, text=action)
     if data["when"]:
         title = tr("{game}: {action} when {condition}", game=game, action=action, condition=data["when"])

@@ -11,7 +11,7 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from montecard.sim.compiler.internals.record_types import I32, I64
 from montecard.sim.compiler.internals.safeguards import CheckUnsetVariables, RefuseTruthAsMove
-from montecard.sim.compiler.internals.scattering import MARK, inlined_size, scattered
+from montecard.sim.compiler.internals.scalar_replacement import MARK, inlined_size, scattered
 from montecard.sim.model.programs import FAILED
 
 DOOR = "_door"  # ends the name under which a program is called

@@ -1,6 +1,17 @@
 """Go da Cheese, by Hisashi Hayashi. The manual page `docs/games/cheese.md` lists the readings and stand-ins."""
 
-from montecard.sim.games.cheese import cards, events, facts, features, moves, options, retracing, rules, scoring, worlds
+from montecard.sim.games.cheese import (
+    cards,
+    determinization,
+    events,
+    facts,
+    features,
+    moves,
+    options,
+    rules,
+    scoring,
+    undo,
+)
 from montecard.sim.games.cheese.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -29,9 +40,9 @@ GAME = Game(
     apply=rules.apply,
     score=scoring.score,
     name_move=cards.name_move,
-    sample=worlds.sample,
-    take_back=retracing.take_back,
-    vary=retracing.vary,
-    all_cards=worlds.all_cards,
-    scramble=worlds.scramble,
+    sample=determinization.sample,
+    take_back=undo.take_back,
+    vary=undo.vary,
+    all_cards=determinization.all_cards,
+    scramble=determinization.scramble,
 )

@@ -1,6 +1,6 @@
 """Moustache, by Alexandre Aguilar and Jules Messaud. The manual page `docs/games/moustache.md` lists the readings."""
 
-from montecard.sim.games.moustache import events, facts, features, moves, options, retracing, rounds, rules, worlds
+from montecard.sim.games.moustache import determinization, events, facts, features, moves, options, rounds, rules, undo
 from montecard.sim.games.moustache.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -29,10 +29,10 @@ GAME = Game(
     random_move=moves.random_move,
     apply=rules.apply,
     score=rounds.score,
-    sample=worlds.sample,
-    take_back=retracing.take_back,
-    vary=retracing.vary,
-    all_cards=worlds.all_cards,
-    scramble=worlds.scramble,
+    sample=determinization.sample,
+    take_back=undo.take_back,
+    vary=undo.vary,
+    all_cards=determinization.all_cards,
+    scramble=determinization.scramble,
     name_move=moves.name_move,
 )

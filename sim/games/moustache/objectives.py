@@ -45,9 +45,9 @@ BLUE_PENALTY = 5
 
 
 @kernel
-def draw_objective(pool: int, place: int, luck: Stream) -> int:
+def draw_objective(pool: int, place: int, rng: Stream) -> int:
     """White, black, white, black."""
-    return random_bit(luck, pool & (BLACK if place & 1 else WHITE))
+    return random_bit(rng, pool & (BLACK if place & 1 else WHITE))
 
 
 @kernel

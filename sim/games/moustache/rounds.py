@@ -49,13 +49,13 @@ ALL_TOKENS = (1 << TOKENS) - 1
 
 
 @kernel
-def draw_objectives(state: State, first: int, luck: Stream) -> None:
+def draw_objectives(state: State, first: int, rng: Stream) -> None:
     """Those of round `first` and after, unless the rules fix them."""
     rules = state.view.rules
     pool = rules.pool & ~state.view.in_force
     for place in range(first, rules.objective_count):
         fixed = rules.fixed_objectives[place]
-        state.objectives[place] = draw_objective(pool, place, luck) if fixed == NO_OBJECTIVE else fixed
+        state.objectives[place] = draw_objective(pool, place, rng) if fixed == NO_OBJECTIVE else fixed
         pool ^= 1 << state.objectives[place]
 
 
@@ -77,12 +77,12 @@ def form_teams(view: View, crown: int, crown_team: int) -> None:
 
 
 @kernel
-def _draw_teams(view: View, luck: Stream) -> None:
+def _draw_teams(view: View, rng: Stream) -> None:
     everyone = large = (1 << view.players) - 1
     for _ in range(view.players >> 1):
-        large ^= 1 << random_bit(luck, large)
+        large ^= 1 << random_bit(rng, large)
     small, rule = everyone ^ large, view.rules.crown
-    crown = random_bit(luck, everyone if rule == ANY_TEAM else small if rule == SMALL_TEAM else large)
+    crown = random_bit(rng, everyone if rule == ANY_TEAM else small if rule == SMALL_TEAM else large)
     form_teams(view, crown, either(has_bit(small, crown), small, large))
 
 

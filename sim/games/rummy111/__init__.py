@@ -1,6 +1,6 @@
 """MyRummy 111, by Steffen Benndorf. The manual page `docs/games/rummy111.md` lists the readings and stand-ins."""
 
-from montecard.sim.games.rummy111 import events, facts, features, moves, options, retracing, rules, worlds
+from montecard.sim.games.rummy111 import determinization, events, facts, features, moves, options, rules, undo
 from montecard.sim.games.rummy111.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -31,9 +31,9 @@ GAME = Game(
     score=rules.score,
     winners=rules.winners,
     name_move=moves.name_move,
-    sample=worlds.sample,
-    take_back=retracing.take_back,
-    vary=retracing.vary,
-    all_cards=worlds.all_cards,
-    scramble=worlds.scramble,
+    sample=determinization.sample,
+    take_back=undo.take_back,
+    vary=undo.vary,
+    all_cards=determinization.all_cards,
+    scramble=determinization.scramble,
 )

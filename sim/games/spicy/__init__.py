@@ -1,6 +1,6 @@
 """Spicy, a bluffing game by Zoltán Győri. The manual page `docs/games/spicy.md` lists the readings and stand-ins."""
 
-from montecard.sim.games.spicy import cards, events, facts, features, moves, options, retracing, rules, worlds
+from montecard.sim.games.spicy import cards, determinization, events, facts, features, moves, options, rules, undo
 from montecard.sim.games.spicy.state import SEATS, State
 from montecard.sim.kit import Game
 
@@ -30,9 +30,9 @@ GAME = Game(
     score=rules.score,
     winners=rules.winners,
     name_move=cards.name_move,
-    sample=worlds.sample,
-    take_back=retracing.take_back,
-    vary=retracing.vary,
-    all_cards=worlds.all_cards,
-    scramble=worlds.scramble,
+    sample=determinization.sample,
+    take_back=undo.take_back,
+    vary=undo.vary,
+    all_cards=determinization.all_cards,
+    scramble=determinization.scramble,
 )

@@ -19,6 +19,7 @@ from montecard.sim.games.spicy.cards import (
     numbers_in,
     spice_of,
 )
+from montecard.sim.games.spicy.determinization import unseen
 from montecard.sim.games.spicy.options import truth_table, views_by_turn_it_up
 from montecard.sim.games.spicy.rules import points
 from montecard.sim.games.spicy.state import (
@@ -38,7 +39,6 @@ from montecard.sim.games.spicy.state import (
     entry_seat,
     oldest_entry,
 )
-from montecard.sim.games.spicy.worlds import unseen
 from montecard.sim.kit import Action, Feature, Grid, GridAction, Row, has_bit, kernel, lowest_bit, rarely, seats_to
 
 TRUTHS = truth_table()

@@ -85,10 +85,10 @@ def start(state: State) -> None:
 
 
 @kernel
-def place_worlds_end(state: State, luck: Stream) -> None:
+def place_worlds_end(state: State, rng: Stream) -> None:
     rules = state.view.rules
     dealt = state.view.players * rules.hand_size
-    depth = rules.end_depth - rules.end_jitter + below(luck, 2 * rules.end_jitter + 1)
+    depth = rules.end_depth - rules.end_jitter + below(rng, 2 * rules.end_jitter + 1)
     state.worlds_end = min(dealt + max(depth, 1), rules.deck_size)
 
 

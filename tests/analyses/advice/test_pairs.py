@@ -7,10 +7,10 @@ from montecard.analyses.advice.pairs import Pairs, pair_sums
 
 def pairs_of(worths, shares, sign=1, count=4000):
     """Scores that depend far more on the position than on the choice. The rarer an option, the better its positions."""
-    luck = np.random.default_rng(1)
-    position = luck.random((count, 1))
+    rng = np.random.default_rng(1)
+    position = rng.random((count, 1))
     offered = (position >= 1 - np.array([*shares, 1])).astype(np.int64)
-    outcomes = (100 * position + [*worths, 0] + luck.normal(0, 3, offered.shape)).round().astype(np.int64)
+    outcomes = (100 * position + [*worths, 0] + rng.normal(0, 3, offered.shape)).round().astype(np.int64)
     return Pairs(Aim("score", sign), count, pair_sums(outcomes, offered, np.arange(count)), len(worths))
 
 

@@ -124,9 +124,9 @@ def test_a_learned_teacher_gives_its_chance_of_each_move():
 
 
 def test_the_share_of_a_gap_has_an_interval_that_covers():
-    luck, covered = np.random.default_rng(1), 0
+    rng, covered = np.random.default_rng(1), 0
     for _ in range(1000):
-        start, guide, teacher = luck.normal([[0], [0.6], [1]], 0.7, (3, LANES))
+        start, guide, teacher = rng.normal([[0], [0.6], [1]], 0.7, (3, LANES))
         part, whole = (
             Statistic(gains.mean(), (gains - gains.mean()) / np.sqrt(LANES * (LANES - 1)), 10_000)
             for gains in (guide - start, teacher - start)

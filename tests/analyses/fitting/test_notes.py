@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from montecard.analyses.fitting.notes import read_notes
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import speaking, tr
@@ -147,7 +147,7 @@ def test_every_heading_that_results_print_is_understood(read, name, language):
     game = find_game(name)
     metrics = [*game.metrics, "decisions", "ties", "margin", "lead_changes", "half_time_leads", "comebacks"]
     with speaking(language):
-        names = [human({"game": name}, "metric", metric) for metric in metrics]
+        names = [display_name({"game": name}, "metric", metric) for metric in metrics]
         both = [tr("{value} ({remark})", value=own, remark=code) for own, code in zip(names, metrics, strict=True)]
     for headings in (names, both):
         text = ";".join(headings) + "\n" + ("1;" * len(metrics) + "\n") * 5

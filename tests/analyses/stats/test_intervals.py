@@ -44,9 +44,9 @@ def test_a_ratio_from_one_block_has_no_interval_unless_it_is_a_rate():
 
 
 def test_a_ratio_covers_the_truth_when_a_blocks_events_go_together():
-    luck, held = np.random.default_rng(1), 0
+    rng, held = np.random.default_rng(1), 0
     for _ in range(1000):
-        events = luck.poisson(4, 200)
-        estimate = ratio_of(moments(luck.binomial(events, luck.beta(0.5, 1.5, 200)), events), 0, 1, is_rate=True)
+        events = rng.poisson(4, 200)
+        estimate = ratio_of(moments(rng.binomial(events, rng.beta(0.5, 1.5, 200)), events), 0, 1, is_rate=True)
         held += estimate.low <= 0.25 <= estimate.high
     assert 930 <= held <= 970

@@ -47,15 +47,15 @@ def attempt(arguments, games_allowed, delay):
     return status == 0, played
 
 
-def survive(folder, text, luck):
+def survive(folder, text, rng):
     counts = []
     with watching_all(counts.append):
         quietly([*shlex.split(text), "--out", str(folder / "unbroken")])
     needed = sum(counts)
     arguments, played = [*shlex.split(text), "--out", str(folder / "killed")], []
     while True:
-        allowed = luck.uniform(0, 2 * needed / ATTEMPTS) if len(played) < 3 * ATTEMPTS else float("inf")
-        ended, games = attempt(arguments, allowed, luck.uniform(0, 0.01))
+        allowed = rng.uniform(0, 2 * needed / ATTEMPTS) if len(played) < 3 * ATTEMPTS else float("inf")
+        ended, games = attempt(arguments, allowed, rng.uniform(0, 0.01))
         played.append(games)
         if ended:
             return {"needed": needed, "played": played}

@@ -13,7 +13,7 @@ from montecard.analyses.store import disk, resuming
 from montecard.analyses.store.manifest import checksum
 from montecard.reports.forms import folder as report_folder
 from montecard.sim.loading.registry import find_game
-from montecard.sim.parallel import edition
+from montecard.sim.parallel import build_fingerprint
 from montecard.sim.parallel.runner import Progress
 from montecard.strategies.built_in import strategies_of
 from tests.fixtures.make import STUDY
@@ -101,14 +101,14 @@ def test_an_edited_strategy_is_another_experiment_but_a_comment_is_no_edit(comma
 @pytest.mark.parametrize(("name", "value"), [("VERSION", "9.9"), ("source_hash", str)])
 def test_an_edit_that_changes_no_game_leaves_a_folder_fit_to_extend(command, monkeypatch, name, value):
     command(f"{RUN} --games 40 --out out")
-    monkeypatch.setattr(edition, name, value)
+    monkeypatch.setattr(build_fingerprint, name, value)
     assert command(f"{RUN} --games 80 --out out").games_played == 40
 
 
-@pytest.mark.parametrize("name", edition.VERSIONS)
+@pytest.mark.parametrize("name", build_fingerprint.VERSIONS)
 def test_another_version_of_the_play_adds_nothing_but_still_opens_the_result(command, monkeypatch, name):
     first = command(f"{RUN} --games 40 --out out")
-    monkeypatch.setitem(edition.VERSIONS, name, 99)
+    monkeypatch.setitem(build_fingerprint.VERSIONS, name, 99)
     refused = command(f"{RUN} --games 80 --out out")
     assert refused.status == 2 and "where this has 99" in refused.said and command("report out").data == first.data
 
@@ -121,7 +121,7 @@ def test_sums_of_an_older_strategy_or_seating_are_never_added_to(command, monkey
     monkeypatch.setitem(shipped, "threshold", dataclasses.replace(shipped["threshold"], version=2))
     assert "strategy, version: 1 there, 2 here" in command(f"{RUN} --games 80 --out out").said
     assert command("study small.toml --out study").games_played == study.games_played
-    monkeypatch.setitem(edition.VERSIONS, "seating", 99)
+    monkeypatch.setitem(build_fingerprint.VERSIONS, "seating", 99)
     anew = command("study small.toml --out study")
     assert anew.games_played == study.games_played and "sums.old.jsonl" in anew.said
     assert command("study small.toml --out study").games_played == 0

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import montecard
-from montecard.analyses.store import held, kept
+from montecard.analyses.store import memory_rows, parquet_rows
 from montecard.kit import Event, Feature, Position
 from montecard.sim.games import BUILT_IN
 from tests.storing import TABLE, command_fixture  # noqa: F401
@@ -93,7 +93,7 @@ def test_events_averages_the_outcome_of_the_seat_concerned():
 
 
 def test_a_folder_holds_the_same_rows_however_it_was_filled(command, monkeypatch):
-    monkeypatch.setattr(kept, "GROUP_ROWS", 500)
+    monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 500)
     played = [command(f"{RUN} --games {games} {KEEP}").games_played for games in (40, 100, 60, 100)]
     assert played == [40, 60, 20, 0]
     shutil.rmtree("out/events/trophy.parquet")
@@ -119,7 +119,7 @@ def test_the_command_needs_a_folder(command):
 
 
 def test_too_many_rows_for_memory_are_refused_early(monkeypatch):
-    monkeypatch.setattr(held, "MOST_BYTES", 10**8)
+    monkeypatch.setattr(memory_rows, "MOST_BYTES", 10**8)
     with pytest.raises(montecard.InputError, match=r"Play fewer games, such as \d+,\d{3}, or give out="):
         run(games=10**9, keep_events=True)
 

@@ -12,15 +12,15 @@ from montecard.strategies.learned.network import VALUES, VIEW, Input, Network, f
 INPUTS = {VIEW: (Input("a", 0, 1, 12, 2), Input("b", 0, 0, 5, -1)), "play": (Input("c", -2, 2, 4, 1),)}
 
 
-def made_up(luck):
-    weights = {name: luck.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes(INPUTS).items()}
+def made_up(rng):
+    weights = {name: rng.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes(INPUTS).items()}
     decisions, tokens = np.zeros((12, COLUMNS), np.int64), []
     for row in decisions:
-        count = luck.integers(2, 6)
-        row[[START, COUNT, CHOSEN, ODDS, ALL_ODDS]] = len(tokens), count, luck.integers(count), 1, count
+        count = rng.integers(2, 6)
+        row[[START, COUNT, CHOSEN, ODDS, ALL_ODDS]] = len(tokens), count, rng.integers(count), 1, count
         for name in ["view_rows", *["move_rows"] * count]:
-            tokens += [3, *luck.integers(len(weights[name]), size=3)]
-    return weights, Sample(decisions, np.array(tokens, np.int32), luck.normal(size=12), luck.normal(size=(12, 2)))
+            tokens += [3, *rng.integers(len(weights[name]), size=3)]
+    return weights, Sample(decisions, np.array(tokens, np.int32), rng.normal(size=12), rng.normal(size=(12, 2)))
 
 
 def loss(weights, magnet, sample, lesson):
@@ -39,8 +39,8 @@ def loss(weights, magnet, sample, lesson):
 @pytest.mark.slow
 @pytest.mark.parametrize("imitation", [0, 0.8])
 def test_the_gradient_is_that_of_the_loss(imitation):
-    luck = np.random.default_rng(2)
-    (weights, sample), magnet, lesson = made_up(luck), made_up(luck)[0], Lesson(0.3, 0.2, 0.4, imitation, (0.2, 0.1))
+    rng = np.random.default_rng(2)
+    (weights, sample), magnet, lesson = made_up(rng), made_up(rng)[0], Lesson(0.3, 0.2, 0.4, imitation, (0.2, 0.1))
     for name, slopes in gradient(weights, magnet, sample, lesson).items():
         step = (1e-3 * slopes / np.linalg.norm(slopes)).astype(np.float32)
         up, down = (loss(weights | {name: weights[name] + sign * step}, magnet, sample, lesson) for sign in (1, -1))
@@ -71,10 +71,10 @@ def row_for(network, action, name, value):
 
 
 def test_a_widened_network_plays_as_before_and_a_learner_starts_from_it():
-    luck = np.random.default_rng(1)
-    old = Learner(Network((), INPUTS, {}), luck).network()
+    rng = np.random.default_rng(1)
+    old = Learner(Network((), INPUTS, {}), rng).network()
     found = {VIEW: (Input("a", -3, 1, 30, 9), Input("new", 0, 1, 3, 1)), "pass": (), "play": (Input("c", -5, 1, 4, 0),)}
-    new = Learner(widened(old, (), found), luck).network()
+    new = Learner(widened(old, (), found), rng).network()
     assert new.inputs[VIEW][0] == Input("a", -3, 1, 30, 5)
     for action, name, values in [(VIEW, "a", range(-5, 30)), (VIEW, "b", range(5)), ("play", "c", range(-8, 9))]:
         assert [row_for(new, action, name, value) for value in values] == [

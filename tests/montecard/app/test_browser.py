@@ -71,11 +71,11 @@ class Tab:
         assert self.evaluate(FAULTS) == []
         return self.request.get(f"{self.url}/data.json").json()
 
-    def move(self, luck):
+    def move(self, rng):
         turn = self.get_attribute("#board", "data-turn")
         if cards := self.locator("input[name=part]").all():
-            luck.choice(cards).check()
-        luck.choice(self.locator("button[name=part]" if cards else "button[name=move]").all()).click()
+            rng.choice(cards).check()
+        rng.choice(self.locator("button[name=part]" if cards else "button[name=move]").all()).click()
         self.wait_for_selector(f'#board:not([data-turn="{turn}"]):not(.htmx-settling, .htmx-added)')
 
     def test_a_rule(self, margin="3%"):
@@ -199,10 +199,10 @@ def test_a_whole_game_is_played(tab, game):
     tab.set({"seed": "1"} | {f"rule.{name}": value for name, value in SHORT.get(game, {}).items()})
     tab.press("Deal the cards")
     tab.wait_for_selector(".board")
-    luck = random.Random(1)
+    rng = random.Random(1)
     while not tab.locator(".outcome").count():
         assert tab.evaluate(FAULTS) == []
-        tab.move(luck)
+        tab.move(rng)
     assert tab.locator(".scores .won").count()
     assert bool(re.search("[ぁ-ん]", tab.inner_text("[data-news]"))) == (tab.language == "ja")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import montecard
-from montecard.app.bench import opened
 from montecard.app.questions import Asked
 from montecard.app.server import MOST_BYTES
+from montecard.app.state import opened
 from montecard.app.workspace import QUESTIONS, Shelf
 from tests.montecard.app.visiting import CLAIM, ORIGIN, TOKEN, mistakes, visiting
 

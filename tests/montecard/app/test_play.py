@@ -13,7 +13,7 @@ from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.play.recording import moves_of
 from montecard.app.tables import look_of
 from montecard.kit import house_rules
-from montecard.reports.phrases.names import human
+from montecard.reports.phrases.names import display_name
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
@@ -41,11 +41,11 @@ def sit(client, game, other="random", **fields):
     "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "spicy")) for name in BUILT_IN]
 )
 def test_no_page_of_a_game_depends_on_what_the_player_cannot_know(client, name):
-    (here, sitting), luck, changed = sit(client, name), random.Random(1), 0
-    while move := any_move(board := client.get(here, headers=HTMX).text, luck):
+    (here, sitting), rng, changed = sit(client, name), random.Random(1), 0
+    while move := any_move(board := client.get(here, headers=HTMX).text, rng):
         position = sitting.position
         true, position.state = position.state, copy.copy(position.state)
-        position.game.scramble(position.state, sitting.seat, luck)
+        position.game.scramble(position.state, sitting.seat, rng)
         changed += bytes(position.state) != bytes(true)
         assert client.get(here, headers=HTMX).text == board
         assert str(SEED) not in board
@@ -116,4 +116,7 @@ def test_a_users_game_shows_the_piles_and_numbers_of_the_view():
 def test_house_rules_keep_the_table_and_the_words_of_their_game():
     game = house_rules("spicy", name="hot", rules={"hand_size": 7})
     assert look_of(game).template == "spicy"
-    assert human(set_up(game, ["random"], 4, None, 1).conditions(), "option", "end_depth") == "depth of the end card"
+    assert (
+        display_name(set_up(game, ["random"], 4, None, 1).conditions(), "option", "end_depth")
+        == "depth of the end card"
+    )

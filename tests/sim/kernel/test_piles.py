@@ -13,7 +13,7 @@ from montecard.sim.kernel.records import address_of, record_at
 class Cards(Record):
     deck = pile(40)
     hands = piles(2, 30)
-    luck = nested(Stream)
+    rng = nested(Stream)
     grid = small(3, 5, "by seat and suit")
     after = whole()
 
@@ -79,7 +79,7 @@ def test_a_pile_does_what_a_list_does_and_keeps_no_trace(is_compiled, model, ste
 def deal(address):
     cards = record_at(Cards, address)
     cards.deck.extend(range(10))
-    cards.deck.shuffle(cards.luck)
+    cards.deck.shuffle(cards.rng)
     cards.deck.deal(cards.hands[0], 3)
     cards.deck.deal(cards.hands[1])
     cards.hands[0].swap(cards.hands[1])
@@ -122,7 +122,7 @@ def test_every_order_is_as_likely():
     cards, orders = Cards(), []
     for _ in range(1200):
         cards.deck[:] = range(3)
-        cards.deck.shuffle(cards.luck)
+        cards.deck.shuffle(cards.rng)
         orders.append(str(cards.deck))
     counts = np.unique(orders, return_counts=True)[1]
     assert len(counts) == 6 and abs(counts - 200).max() < 50

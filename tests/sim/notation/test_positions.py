@@ -90,11 +90,11 @@ def test_a_position_has_its_moves_and_can_be_played_on_with_every_card_in_place(
     copy_record(state.view, view)
     state.mover, position.state = view.seat, state
     game.sample(state, Stream())
-    luck = random.Random(0)
+    rng = random.Random(0)
     for _ in range(12):
         assert Counter(game.all_cards(position.state)) == deck
         if not position.over:
-            position.play(luck.choice(position.moves()))
+            position.play(rng.choice(position.moves()))
 
 
 def test_what_is_left_out_varies_and_what_is_told_does_not(told):

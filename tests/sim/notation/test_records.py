@@ -24,12 +24,12 @@ TABLES = [
 
 def played(name, players, rules, seed):
     """A random game: its moves, and by seat the views and moves of its decisions."""
-    game, luck = find_game(name), random.Random(seed)
+    game, rng = find_game(name), random.Random(seed)
     position, moves, choices = Position(game, players, rules, seed), [], [[] for _ in range(players)]
     while not position.over:
         legal = position.moves()
         # Spicy's last legal move lets piles grow, and MyRummy's refreshes.
-        moves.append(legal[-1] if len(legal) <= 4 and luck.random() < 0.5 else luck.choice(legal))
+        moves.append(legal[-1] if len(legal) <= 4 and rng.random() < 0.5 else rng.choice(legal))
         choices[position.mover].append((bytes(position.view()), moves[-1]))
         position.play(moves[-1])
     return moves, choices

@@ -10,7 +10,7 @@ import pytest
 import montecard
 from benchmarks.cluster import local_cluster
 from montecard.sim.parallel import cluster as cluster_module
-from montecard.sim.parallel.edition import source_hash
+from montecard.sim.parallel.build_fingerprint import source_hash
 from montecard.sim.parallel.runner import Progress
 from tests.storing import TABLE, command_fixture, figures  # noqa: F401
 
@@ -87,7 +87,7 @@ def test_a_failure_on_a_worker_reads_as_it_does_here(cluster, command):
 
 def test_a_worker_with_another_montecard_is_refused(cluster, command):
     def set_version(version):
-        sys.modules["montecard.sim.parallel.edition"].VERSION = version
+        sys.modules["montecard.sim.parallel.build_fingerprint"].VERSION = version
 
     worker = next(iter(cluster.client.nthreads()))
     cluster.client.run(set_version, "0.0.1", workers=[worker])

@@ -7,7 +7,7 @@ from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import read_player_counts
 from montecard.sim.parsing.ranges import read_values
-from montecard.sim.parsing.values import read_whole, written
+from montecard.sim.parsing.values import format_value, read_whole
 
 OPTIONS = [option for name in BUILT_IN for option in find_game(name).options]
 
@@ -49,4 +49,4 @@ def test_an_option_refuses_a_value_or_reads_it_again_as_written(option, value):
         read = option.read(value)
     except InputError:
         return
-    assert read in (None, ()) or option.read(written(read)) == read
+    assert read in (None, ()) or option.read(format_value(read)) == read

@@ -146,10 +146,10 @@ def test_moves_stay_legal_under_extreme_options(rules):
 @pytest.mark.parametrize("strategy", [CASUAL, EXPERT], ids=lambda strategy: strategy.name)
 def test_moves_stay_legal_when_seldom_asked_or_with_a_blank_memory(strategy):
     rules = {**ALL_SIX, "copies": 8, "end_depth": 200, "trophies": 99, "trophies_to_win": 99}
-    memories, luck, longest = [strategy.memory() for _ in range(3)], random.Random(1), 0
-    for table in wander(Position(GAME, 3, rules, seed=2), luck):
-        if luck.random() < 0.06:
-            memory = luck.choice([None, memories[table.mover], memories[table.mover]])
+    memories, rng, longest = [strategy.memory() for _ in range(3)], random.Random(1), 0
+    for table in wander(Position(GAME, 3, rules, seed=2), rng):
+        if rng.random() < 0.06:
+            memory = rng.choice([None, memories[table.mover], memories[table.mover]])
             assert choices(strategy, table, memory=memory) <= table.named_moves().keys()
             longest = table.state.view.history_length
     assert longest > HISTORY

@@ -4,8 +4,8 @@ import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
+from montecard.strategies.learned.encoder import perception_of
 from montecard.strategies.learned.network import VIEW
-from montecard.strategies.learned.perceiving import perception_of
 from montecard.strategies.learned.plan import master_of
 
 

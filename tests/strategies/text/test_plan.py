@@ -40,38 +40,38 @@ def views_of(game):
 
 
 def views_with(game, variants):
-    luck, views = random.Random(1), []
+    rng, views = random.Random(1), []
     position = Position(game, game.usual_players, variants)
     while not position.over and len(views) < 120:
         views.append(position.view())
-        position.play(luck.choice(position.moves()))
+        position.play(rng.choice(position.moves()))
     return views
 
 
-def made_up_rules(game, luck, count):
+def made_up_rules(game, rng, count):
     """Each as (kind, action, condition, preference)."""
 
     def number(action, depth):
         words = [word for word, feature in features_of(game).items() if action in feature.actions] * 8
         words = [*words[:4], *words[-4:], "players", "seat", game.features[0].name]
-        if depth == 0 or luck.random() < 0.4:
-            return luck.choice([*words, "1", "2", "0.5", "-3"])
+        if depth == 0 or rng.random() < 0.4:
+            return rng.choice([*words, "1", "2", "0.5", "-3"])
         a, b = number(action, depth - 1), number(action, depth - 1)
         forms = [f"{a} + {b}", f"{a} - ({b})", f"{a} * {b}", f"{a} / (abs({b}) + 1)", f"-({a})", f"min({a}, {b}, 4)"]
-        return luck.choice([*forms, f"max({a}, {b})", f"({condition(action, depth - 1)})"])
+        return rng.choice([*forms, f"max({a}, {b})", f"({condition(action, depth - 1)})"])
 
     def condition(action, depth):
-        a, b, sign = number(action, depth), number(action, 0), luck.choice(["<", "<=", ">", ">=", "==", "!="])
-        if depth == 0 or luck.random() < 0.5:
-            return luck.choice([f"{a} {sign} {b}"] * 3 + [f"0 < {a} {sign} {b}", "chance(0.6)", "chance(seat / 3)"])
+        a, b, sign = number(action, depth), number(action, 0), rng.choice(["<", "<=", ">", ">=", "==", "!="])
+        if depth == 0 or rng.random() < 0.5:
+            return rng.choice([f"{a} {sign} {b}"] * 3 + [f"0 < {a} {sign} {b}", "chance(0.6)", "chance(seat / 3)"])
         a, b = condition(action, depth - 1), condition(action, depth - 1)
-        return luck.choice([f"{a} and {b}", f"{a} or {b}", f"not {a}"])
+        return rng.choice([f"{a} and {b}", f"{a} or {b}", f"not {a}"])
 
     names = [action.name for action in game.actions]
-    for action in luck.choices([*names, *names[:1] * 3], k=count):
-        kind = luck.choice(["when", "when", "only when", "never"])
-        when = condition(action, 2) if kind == "only when" or luck.random() < 0.85 else ""
-        prefer = number(action, 2) if kind != "never" and luck.random() < 0.5 else ""
+    for action in rng.choices([*names, *names[:1] * 3], k=count):
+        kind = rng.choice(["when", "when", "only when", "never"])
+        when = condition(action, 2) if kind == "only when" or rng.random() < 0.85 else ""
+        prefer = number(action, 2) if kind != "never" and rng.random() < 0.5 else ""
         alone = features_of(game).get(prefer.strip("-()"))
         is_number = not prefer.strip("-().0123456789")
         yield kind, action, when, "" if is_number or (alone and not alone.actions) else prefer
@@ -151,17 +151,17 @@ def check_against_plain_reading(game, rules, base, views, compiled):
 @settings(max_examples=100)
 @given(st.integers(), st.sampled_from(["random", "threshold"]), st.sampled_from([0, 2, 32]))
 def test_rules_choose_as_a_plain_reading_does(seed, base, most_compiled):
-    luck = random.Random(seed)
-    rules = list(made_up_rules(SPICY, luck, luck.randint(1, 5)))
+    rng = random.Random(seed)
+    rules = list(made_up_rules(SPICY, rng, rng.randint(1, 5)))
     with mock.patch.object(assemble, "MOST_RULES_COMPILED", most_compiled):
-        check_against_plain_reading(SPICY, rules, base, luck.sample(views_of(SPICY), 12), compiled=False)
+        check_against_plain_reading(SPICY, rules, base, rng.sample(views_of(SPICY), 12), compiled=False)
 
 
 @pytest.mark.parametrize("name", game_names())
 def test_rules_read_alike_in_every_game(name):
-    game, luck = find_game(name), random.Random(2)
+    game, rng = find_game(name), random.Random(2)
     for _ in range(8):
-        rules = list(made_up_rules(game, luck, 4))
+        rules = list(made_up_rules(game, rng, 4))
         check_against_plain_reading(game, rules, "random", views_of(game)[::10], compiled=False)
 
 
@@ -178,27 +178,27 @@ def test_compiled_rules_choose_as_a_plain_reading_does():
         check_against_plain_reading(SPICY, rules, "threshold", views_of(SPICY), compiled=True)
 
 
-def ranked_rules(luck):
+def ranked_rules(rng):
     def number():
-        a, b = (luck.choice(grid_of(SPICY)[1].fixed) for _ in range(2))
-        return luck.choice([f"-{a}", f"{a} - 2 * {b}", f"min({a}, 3) + 0", f"abs({a} - 4.5)", f"({a} > {b}) + {a}"])
+        a, b = (rng.choice(grid_of(SPICY)[1].fixed) for _ in range(2))
+        return rng.choice([f"-{a}", f"{a} - 2 * {b}", f"min({a}, 3) + 0", f"abs({a} - 4.5)", f"({a} > {b}) + {a}"])
 
-    for _ in range(luck.randint(1, 6)):
-        guard = luck.choice(["", "", "", "pile > 1 and ", "chance(0.5) and "])
-        test = luck.choice([f"{number()} < 2", f"1 <= {number()} < 3", f"not ({number()} > 0 or is_wild)"])
-        kind = luck.choice(["when"] * 6 + ["only when", "never"])
-        yield kind, "play", guard + test, luck.choice(["", number()]) * (kind != "never")
+    for _ in range(rng.randint(1, 6)):
+        guard = rng.choice(["", "", "", "pile > 1 and ", "chance(0.5) and "])
+        test = rng.choice([f"{number()} < 2", f"1 <= {number()} < 3", f"not ({number()} > 0 or is_wild)"])
+        kind = rng.choice(["when"] * 6 + ["only when", "never"])
+        yield kind, "play", guard + test, rng.choice(["", number()]) * (kind != "never")
 
 
 @settings(max_examples=40)
 @given(st.integers(), st.sampled_from(["random", "threshold"]))
 def test_a_table_of_ranks_makes_the_very_moves_that_listing_them_does(seed, base):
-    luck = random.Random(seed)
-    plan = plan_of(f"{base} but {text_of(ranked_rules(luck))}")
+    rng = random.Random(seed)
+    plan = plan_of(f"{base} but {text_of(ranked_rules(rng))}")
     ranked = plan.uncompiled_program(SPICY, print)
     with mock.patch.object(assemble, "ranks_needed", lambda game, rule: 0):
         listing = plan.uncompiled_program(SPICY, print)
-    for view in luck.sample([view for view in views_of(SPICY) + turned_views() if view.phase == 0], 6):
+    for view in rng.sample([view for view in views_of(SPICY) + turned_views() if view.phase == 0], 6):
         streams = stream(seed % 99), stream(seed % 99)
         assert decide(ranked, view, streams[0]) == decide(listing, view, streams[1]), plan.spec
         assert streams[0].position == streams[1].position

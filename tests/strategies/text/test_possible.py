@@ -48,12 +48,12 @@ def test_other_rules_are_read_and_so_are_the_empty_points_of_a_sweep(game, rule)
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_built_in_features_keep_to_their_declared_values(name):
-    game, luck = find_game(name), random.Random(1)
+    game, rng = find_game(name), random.Random(1)
     features = {word: (each, declared_values(game, word)) for word, each in features_of(game).items()}
     position, listed = Position(game, game.usual_players), game.move_list().moves
     for _ in range(150):
-        position = Position(game, luck.choice(game.players), seed=luck.randrange(999)) if position.over else position
-        view, move = position.view(), luck.choice(position.moves())
+        position = Position(game, rng.choice(game.players), seed=rng.randrange(999)) if position.over else position
+        view, move = position.view(), rng.choice(position.moves())
         action = next(each.name for each in actions_of(game).values() if move in listed[: each.moves(view, listed)])
         for word, (feature, spans) in features.items():
             if spans != [ANY] and (not feature.actions or action in feature.actions):

@@ -92,13 +92,13 @@ def test_interpreted_rules_read_seats_as_compiled_ones_do():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_word_has_the_same_value_by_name_and_by_number(name):
-    game, luck = find_game(name), random.Random(1)
+    game, rng = find_game(name), random.Random(1)
     position, features, listed = Position(game, players=4, seed=1), features_of(game), game.move_list().moves
     for _ in range(40):
-        position.play(luck.choice(position.moves()))
+        position.play(rng.choice(position.moves()))
     view = position.view()
     action = next(each for each in game.actions if each.moves(view, listed))
-    for word, (_, who, fact) in luck.sample(list(seat_words(game).items()), 60):
+    for word, (_, who, fact) in rng.sample(list(seat_words(game).items()), 60):
         if all(action.name in (each.actions or [action.name]) for each in (seats_of(game)[who], all_facts(game)[fact])):
             value = features[word].value(view, *[listed[0]] * bool(features[word].actions))
             assert feature_reader(game)(view, listed[0], features.number(word)) == value, word

@@ -134,7 +134,7 @@ def _count_hands(view: View, held: int) -> None:
         raise refusal("impossible_position", "you have laid all your cards, so you have no choice to make")
 
 
-def position(sheet: Sheet, state: State, luck: random.Random) -> int:
+def position(sheet: Sheet, state: State, rng: random.Random) -> int:
     view, hand = state.view, read_cards(sheet.text("hand"), NAMES)
     if len(hand) > view.rules.hand_limit:
         raise refusal(
@@ -144,7 +144,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         take(view.own, card)
     told = sheet.wholes("cheeses", view.queue_count, 1, MAX_QUEUE)
     for queue, size, guess in zip(
-        view.queues, told, luck.sample(list(state.box[: state.box_size]), len(told)), strict=False
+        view.queues, told, rng.sample(list(state.box[: state.box_size]), len(told)), strict=False
     ):
         queue.cheese = size or guess
     if None in told:

@@ -50,14 +50,14 @@ ATTEMPTS = 8
 PHASES = {"play": PLAYING, "pass": PASSING, "reserve": RESERVING}
 
 
-def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
+def _read_rounds(sheet: Sheet, state: State, rng: random.Random) -> None:
     view, objectives = state.view, sheet.cards("objectives", NAMES, "objective")
     if "objectives" not in sheet:
         rules = view.rules
-        for place in range(min(sheet.whole("round", 1, ROUNDS, luck.randint(1, ROUNDS)), rules.objective_count)):
+        for place in range(min(sheet.whole("round", 1, ROUNDS, rng.randint(1, ROUNDS)), rules.objective_count)):
             pool = [each for each in listed(rules.pool & (BLACK if place & 1 else WHITE)) if each not in objectives]
             fixed = int(rules.fixed_objectives[place])
-            objectives.append(luck.choice(pool) if fixed == NO_OBJECTIVE else fixed)
+            objectives.append(rng.choice(pool) if fixed == NO_OBJECTIVE else fixed)
         sheet.assume("objectives", [NAMES[each] for each in objectives] or "none")
     if len(objectives) > ROUNDS:
         raise refusal("impossible_position", "a game has at most {rounds} objectives", rounds=ROUNDS)
@@ -65,7 +65,7 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
         reveal_objective(view, objective)
     least = max(len(objectives), 1)
     latest = ROUNDS if len(objectives) >= view.rules.objective_count else least
-    view.round = sheet.whole("round", least, ROUNDS, luck.randint(least, latest)) - 1
+    view.round = sheet.whole("round", least, ROUNDS, rng.randint(least, latest)) - 1
     view.carried_out = view.round + 1
     for key, told in sheet.each("winners"):
         if told not in map(str, range(1, view.round + 1)):
@@ -77,7 +77,7 @@ def _read_rounds(sheet: Sheet, state: State, luck: random.Random) -> None:
             )
     for number in range(view.round):
         key, sizes = f"winners {number + 1}", (view.players // 2, (view.players + 1) // 2)
-        winners = sheet.seats(key) if key in sheet else luck.sample(range(view.players), luck.choice(sizes))
+        winners = sheet.seats(key) if key in sheet else rng.sample(range(view.players), rng.choice(sizes))
         if len(winners) not in sizes:
             raise refusal("impossible_position", "those seats cannot have been one team")
         if key not in sheet:
@@ -128,17 +128,17 @@ def _read_decision(sheet: Sheet, state: State, hand: int) -> None:
         )
 
 
-def _read_teams(sheet: Sheet, view: View, hand: int, in_trick: int, luck: random.Random) -> None:
+def _read_teams(sheet: Sheet, view: View, hand: int, in_trick: int, rng: random.Random) -> None:
     me, leader, is_first = view.seat, (view.seat - in_trick) % view.players, view.tricks_left == view.rules.hand_size
     if "team" in sheet:
         team = {me} | sheet.seats("team")
     else:
-        small = set(luck.sample(range(view.players), view.players // 2))
+        small = set(rng.sample(range(view.players), view.players // 2))
         if is_first and view.rules.jokers_each and not hand & JOKERS:
-            small = set(luck.sample(sorted(set(range(view.players)) - {me}), len(small)))
+            small = set(rng.sample(sorted(set(range(view.players)) - {me}), len(small)))
         team = small if me in small else set(range(view.players)) - small
         sheet.assume("team", sorted(team))
-    crown = sheet.seat_of("crown", leader if is_first and view.phase == PLAYING else luck.randrange(view.players))
+    crown = sheet.seat_of("crown", leader if is_first and view.phase == PLAYING else rng.randrange(view.players))
     if is_first and view.phase == PLAYING and crown != leader:
         raise refusal(
             "impossible_position", "the crown leads the first trick, and seat {leader} has led this one", leader=leader
@@ -156,7 +156,7 @@ def _note_play(view: View, seat: int, card: int) -> None:
     view.history_length += 1
 
 
-def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], luck: random.Random) -> None:
+def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], rng: random.Random) -> None:
     """The finished tricks: the told cards and others at random, each trick taken by either team."""
     done, ours = view.rules.hand_size - view.tricks_left, view.team[view.seat]
     if len(played) > done * view.players:
@@ -169,9 +169,9 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     if len(played) < done * view.players:
         sheet.assume("played")
     cards = played + [free.pop() for _ in range(done * view.players - len(played))]
-    luck.shuffle(cards)
+    rng.shuffle(cards)
     won, lost = sheet.wholes("tricks", 2, 0, done)
-    won = won if won is not None else done - lost if lost is not None else luck.randint(0, done)
+    won = won if won is not None else done - lost if lost is not None else rng.randint(0, done)
     if won + (lost or 0) > done:
         raise refusal("impossible_position", "with your hand, {done} tricks of this round are finished", done=done)
     view.history_length = view.round * view.rules.hand_size * view.players
@@ -192,7 +192,7 @@ def _fill_tricks(sheet: Sheet, view: View, played: list[int], free: list[int], l
     sheet.suppose("stars", [stars, 0], [0, stars], [stars // 2, stars // 2])
 
 
-def _fill_pinks(sheet: Sheet, view: View, shown: dict[int, int], free: list[int], luck: random.Random) -> None:
+def _fill_pinks(sheet: Sheet, view: View, shown: dict[int, int], free: list[int], rng: random.Random) -> None:
     """Deals the unseen cards, to see where the pink ones fall."""
     lacks = view.stretches[0].lacks
     for seat in range(view.players):
@@ -205,7 +205,7 @@ def _fill_pinks(sheet: Sheet, view: View, shown: dict[int, int], free: list[int]
         lacks[seat] |= PINKS ^ shown[seat]
 
 
-def _fill_cards(sheet: Sheet, state: State, trick: list[int], luck: random.Random) -> None:
+def _fill_cards(sheet: Sheet, state: State, trick: list[int], rng: random.Random) -> None:
     view, own = state.view, state.secrets[state.view.seat]
     taken = own.hand | sum(1 << card for card in trick)
     played = sheet.cards("played", CARD_NAMES)
@@ -224,11 +224,11 @@ def _fill_cards(sheet: Sheet, state: State, trick: list[int], luck: random.Rando
         room = (view.rules.hand_size - view.tricks_left) * view.players - len(played)
         played += listed(JOKERS & ~taken)[: max(room, 0)]
     free = listed(view.rules.deck & ANIMALS & ~taken)
-    luck.shuffle(free)
+    rng.shuffle(free)
     if view.reserved and not own.reserve:
         own.reserve = 1 << free.pop()
         sheet.assume("reserve")
-    _fill_tricks(sheet, view, played, free, luck)
+    _fill_tricks(sheet, view, played, free, rng)
     for place, card in enumerate(trick):
         seat = (view.leader + place) % view.players
         if card < FIRST_CHAMELEON and not has_bit(view.trick.lead, card):
@@ -239,10 +239,10 @@ def _fill_cards(sheet: Sheet, state: State, trick: list[int], luck: random.Rando
         for colour in sheet.cards(key, COLOURS[:CHAMELEON], "colour"):
             view.stretches[0].lacks[sheet.document.read_seat(name)] |= all_of_colour(colour)
     if applies(view, PINK_OPEN):
-        _fill_pinks(sheet, view, shown, free, luck)
+        _fill_pinks(sheet, view, shown, free, rng)
 
 
-def position(sheet: Sheet, state: State, luck: random.Random) -> int:
+def position(sheet: Sheet, state: State, rng: random.Random) -> int:
     view = state.view
     hand = state.secrets[view.seat].hand = card_set(view, read_cards(sheet.text("hand"), CARD_NAMES))
     trick = sheet.cards("trick", CARD_NAMES)
@@ -251,9 +251,9 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         raise refusal(
             "impossible_position", "at most {number} cards come before yours in a trick", number=view.players - 1
         )
-    _read_rounds(sheet, state, luck)
+    _read_rounds(sheet, state, rng)
     _read_decision(sheet, state, hand)
-    _read_teams(sheet, view, hand, len(trick), luck)
+    _read_teams(sheet, view, hand, len(trick), rng)
     if hand & JOKERS and not (
         in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
     ):
@@ -261,7 +261,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         raise refusal("impossible_position", "only the smaller team is dealt jokers")
     for _ in range(ATTEMPTS):
         trial = copy.copy(state)
-        _fill_cards(sheet, trial, trick, luck)
+        _fill_cards(sheet, trial, trick, rng)
         observe(trial, view.seat)
         if hands_can_be_dealt(trial.view):
             copy_record(state, trial)

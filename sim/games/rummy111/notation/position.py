@@ -48,15 +48,15 @@ def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may
     return cards
 
 
-def _read_market(sheet: Sheet, view: View, seen: set[int], luck: random.Random) -> None:
+def _read_market(sheet: Sheet, view: View, seen: set[int], rng: random.Random) -> None:
     if "market" in sheet:
         view.market[:] = _cards(sheet, "market", seen, SLOTS, may_hide=True)
     decide = sheet.word("decide", ("take", "place", "call"), "place" if "taken" in sheet else "take")
     if "market" not in sheet:
         if decide != "take":  # otherwise its cards are the choice itself, and none that was not told can be advised
             named = seen | set(read_numbers(sheet.text("taken")) if "taken" in sheet else ())
-            cards = luck.sample(sorted(set(range(LOWEST, HIGHEST + 1)) - named), SLOTS - 1)
-            view.market[1:] = [card * (luck.random() < FACE_UP_SHARE) for card in cards]
+            cards = rng.sample(sorted(set(range(LOWEST, HIGHEST + 1)) - named), SLOTS - 1)
+            view.market[1:] = [card * (rng.random() < FACE_UP_SHARE) for card in cards]
             seen.update(filter(None, view.market))
         sheet.assume("market", [card or None for card in view.market])
     if decide == "call" and not is_sorted(view.hand):
@@ -77,22 +77,22 @@ def _read_market(sheet: Sheet, view: View, seen: set[int], luck: random.Random) 
     seen.add(view.taken)
 
 
-def _fill_hand(view: View, seat: int, in_order: int, seen: set[int], luck: random.Random) -> None:
+def _fill_hand(view: View, seat: int, in_order: int, seen: set[int], rng: random.Random) -> None:
     """Gives another seat so many cards in order, as if it had taken them face up."""
     size, cards = view.hand_sizes[seat], view.known[seat].cards
     told = [(place, card) for place, card in enumerate(cards[:size]) if card]
-    falls = told[0][1] > told[-1][1] if len(told) > 1 else luck.random() < 0.5
+    falls = told[0][1] > told[-1][1] if len(told) > 1 else rng.random() < 0.5
     if len(told) == 1:
         falls = (2 * told[0][0] < size) != (2 * told[0][1] < LOWEST + HIGHEST)
     gaps = [place for place in range(size) if not cards[place]]
-    for place in luck.sample(gaps, min(max(in_order - len(told), 0), len(gaps))):
+    for place in rng.sample(gaps, min(max(in_order - len(told), 0), len(gaps))):
         band = size - 1 - place if falls else place
         if free := [card for card in range(LOWEST, HIGHEST + 1) if band_of(card, size) == band and card not in seen]:
-            cards[place] = luck.choice(free)
+            cards[place] = rng.choice(free)
             seen.add(cards[place])
 
 
-def _read_others(sheet: Sheet, view: View, seen: set[int], luck: random.Random) -> None:
+def _read_others(sheet: Sheet, view: View, seen: set[int], rng: random.Random) -> None:
     for key, name in sheet.each("known"):
         sheet.blame(key)
         if (seat := sheet.document.read_seat(name)) == view.seat:
@@ -101,22 +101,22 @@ def _read_others(sheet: Sheet, view: View, seen: set[int], luck: random.Random) 
     # As far along as you are. A hand's other cards will add one or two by chance.
     share = 1 - fewest_missing(view.hand) / view.hand.size
     sizes, told = view.hand_sizes[: view.players], sheet.wholes("in order", view.players, 0, max(view.hand_sizes))
-    usual = [max(round(luck.gauss(share, IN_ORDER_SPREAD) * size) - 2, 0) for size in sizes]
+    usual = [max(round(rng.gauss(share, IN_ORDER_SPREAD) * size) - 2, 0) for size in sizes]
     usual[view.seat], left = round(share * view.hand.size), (view.seat + 1) % view.players
     sheet.suppose_by_seat("in order", told, dict.fromkeys(range(view.players), 0), {left: sizes[left] - 1})
     for seat, in_order in enumerate(sheet.filled("in order", 0, max(view.hand_sizes), usual)):
         if seat != view.seat:
-            _fill_hand(view, seat, min(in_order, view.hand_sizes[seat] - 1), seen, luck)
+            _fill_hand(view, seat, min(in_order, view.hand_sizes[seat] - 1), seen, rng)
             for card in filter(None, view.known[seat].cards):
                 mark_card(view.out_of_reach, card, True)
 
 
-def position(sheet: Sheet, state: State, luck: random.Random) -> int:
+def position(sheet: Sheet, state: State, rng: random.Random) -> int:
     view, players, seen = state.view, state.view.players, set[int]()
     view.hand_sizes[:players] = state.sizes_by_player[:players]
     view.hand.size = view.hand_sizes[view.seat]
     view.hand.cards[: view.hand.size] = _cards(sheet, "hand", seen, view.hand.size)
-    _read_market(sheet, view, seen, luck)
+    _read_market(sheet, view, seen, rng)
     aside = _cards(sheet, "aside", seen) if "aside" in sheet else []
     view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
     if view.pile < 0:
@@ -128,11 +128,11 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     view.aside[: len(aside)] = aside
     for card in aside:
         mark_card(view.out_of_reach, card, True)
-    _read_others(sheet, view, seen, luck)
+    _read_others(sheet, view, seen, rng)
 
     target = view.rules.target
-    done = sheet.whole("round", 1, 1000, 1 + luck.randrange(1 + -(-target // ROUND_POINTS))) - 1
-    totals = [min(sum(luck.randrange(ROUND_POINTS) for _ in range(done)), target - 1) for _ in range(players)]
+    done = sheet.whole("round", 1, 1000, 1 + rng.randrange(1 + -(-target // ROUND_POINTS))) - 1
+    totals = [min(sum(rng.randrange(ROUND_POINTS) for _ in range(done)), target - 1) for _ in range(players)]
     view.totals[:players] = sheet.filled("scores", 0, 100_000, totals)
     told, left, nothing = (
         sheet.wholes("scores", players, 0, 100_000),
@@ -150,7 +150,7 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
         "turn",
         1,
         view.rules.max_turns,
-        min(max(round(luck.uniform(1.2, 2.8) * placed), 1 + any(view.market)), view.rules.max_turns),
+        min(max(round(rng.uniform(1.2, 2.8) * placed), 1 + any(view.market)), view.rules.max_turns),
     )
     view.turns = (turn - 1) * players + (view.seat - starter(view)) % players + (view.phase == CALLING)
     return 0

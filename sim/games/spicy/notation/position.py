@@ -24,7 +24,7 @@ def _members(declarations: int) -> list[int]:
     return [each for each in range(DECLARATIONS) if has_bit(declarations, each)]
 
 
-def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> list[int]:
+def _declarations(sheet: Sheet, view: View, top: int, rng: random.Random) -> list[int]:
     """A run of declarations that leads to the top one, last first."""
     rules, possible, legal_after = view.rules, [OPENINGS], view.rules.legal_after.tolist()
     while len(possible) < max(min(view.pile, HISTORY // 2), 2):
@@ -55,13 +55,13 @@ def _declarations(sheet: Sheet, view: View, top: int, luck: random.Random) -> li
                     pile=view.pile,
                 )
             earlier = [told]
-        run.append(luck.choice(earlier))
+        run.append(rng.choice(earlier))
     if len(run) > 1 and "before" not in sheet:
         sheet.assume("before", CARD_NAMES[run[1]])
     return run
 
 
-def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
+def _lay_pile(sheet: Sheet, view: View, rng: random.Random) -> int:
     """It gives the number of moves since the top card was laid, that one included."""
     me, players = view.seat, view.players
     if "declared" not in sheet:
@@ -76,15 +76,15 @@ def _lay_pile(sheet: Sheet, view: View, luck: random.Random) -> int:
     top = view.declaration = read_declaration(sheet.text("declared"))
     is_challenge = sheet.word("decide", ("challenge", "play"), "challenge") == "challenge"
     least = 1 if has_bit(OPENINGS, top) else 2
-    beneath = int(luck.expovariate(1 / (0.3 if least == 1 else number_of(top) / (2 * players))))
+    beneath = int(rng.expovariate(1 / (0.3 if least == 1 else number_of(top) / (2 * players))))
     view.pile = sheet.whole("pile", 1, view.rules.deck_size, least + beneath)
     sheet.suppose("pile", least, 5, 9)
-    is_neighbour = not is_challenge and luck.random() < NOBODY_PASSED
-    view.owner = sheet.seat_of("by", (me - (1 if is_neighbour else luck.randrange(1, players))) % players)
+    is_neighbour = not is_challenge and rng.random() < NOBODY_PASSED
+    view.owner = sheet.seat_of("by", (me - (1 if is_neighbour else rng.randrange(1, players))) % players)
     view.legal = view.rules.legal_after[top]
     if view.owner == me:
         raise refusal("impossible_position", "the top card is another seat's: you cannot challenge your own")
-    run = _declarations(sheet, view, top, luck)
+    run = _declarations(sheet, view, top, rng)
     if "before" in sheet and len(run) == 1:
         sheet.blame("before")
         raise refusal("impossible_position", "nothing comes before the first card of a pile")
@@ -105,7 +105,7 @@ def _rivals(sheet: Sheet, view: View) -> list[int]:
     return [view.owner if "by" in sheet else (view.seat - 1) % view.players, (view.seat + 1) % view.players]
 
 
-def _hand_sizes(sheet: Sheet, view: View, held: int, luck: random.Random) -> tuple[list[int], list[int]]:
+def _hand_sizes(sheet: Sheet, view: View, held: int, rng: random.Random) -> tuple[list[int], list[int]]:
     """The sizes, and the seats whose size is a guess."""
     told = sheet.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
@@ -129,20 +129,20 @@ def _hand_sizes(sheet: Sheet, view: View, held: int, luck: random.Random) -> tup
     def guess(seat: int) -> int:
         mean = dealt * (HAND_SHARE + HAND_SHARE_A_PLAYER * view.players) - (seat == view.owner)
         least, sizes = seat != view.owner or view.phase != CHALLENGING, itertools.count()
-        return next(size for _ in sizes if (size := round(luck.gauss(mean, dealt * HAND_SPREAD))) >= least)
+        return next(size for _ in sizes if (size := round(rng.gauss(mean, dealt * HAND_SPREAD))) >= least)
 
     sizes = [guess(seat) if size is None else size for seat, size in enumerate(told)]
     sheet.suppose_by_seat("hands", told, {rival: 0}, {rival: 1}, {rival: dealt + 2}, {left: 1})
     return sizes, [seat for seat, size in enumerate(told) if size is None]
 
 
-def _trophies(sheet: Sheet, view: View, progress: float, luck: random.Random) -> None:
+def _trophies(sheet: Sheet, view: View, progress: float, rng: random.Random) -> None:
     rules, players = view.rules, view.players
     could = [
         (score or 0) >= rules.trophy_points / 2 or score is None
         for score in sheet.wholes("scores", players, -999, 9999)
     ]
-    guesses = [int(each and luck.random() < progress * TROPHY_CHANCE / players**3) for each in could]
+    guesses = [int(each and rng.random() < progress * TROPHY_CHANCE / players**3) for each in could]
     view.trophies[:players] = sheet.filled("trophies", 0, rules.trophies, guesses)
     told = sheet.wholes("trophies", players, 0, rules.trophies)
     sheet.suppose_by_seat("trophies", told, {view.seat: 1}, {_rivals(sheet, view)[0]: 1})
@@ -150,10 +150,10 @@ def _trophies(sheet: Sheet, view: View, progress: float, luck: random.Random) ->
         raise refusal("impossible_position", "with those trophies the game would be over")
 
 
-def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: random.Random) -> None:
+def _count_cards(sheet: Sheet, view: View, held: int, progress: float, rng: random.Random) -> None:
     """Every card drawn is in a hand, in the pile or won. Guesses are moved until that adds up."""
     rules, players = view.rules, view.players
-    sizes, guessed_sizes = _hand_sizes(sheet, view, held, luck)
+    sizes, guessed_sizes = _hand_sizes(sheet, view, held, rng)
     won, scores = sheet.wholes("won", players, 0, rules.deck_size), sheet.wholes("scores", players, -999, 9999)
     if "won" in sheet and "scores" in sheet:
         raise refusal("impossible_position", 'give "won" or "scores", not both: one follows from the other')
@@ -178,7 +178,7 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: ran
         sheet.suppose_by_seat("won", won, nothing | {view.seat: lead}, nothing | {_rivals(sheet, view)[0]: lead})
     if guessed_won:
         short = max(least, min(dealt + int(progress * rules.end_depth), most)) - total()
-        for seat in luck.choices(guessed_won, [luck.gammavariate(EVENNESS, 1) for _ in guessed_won], k=short):
+        for seat in rng.choices(guessed_won, [rng.gammavariate(EVENNESS, 1) for _ in guessed_won], k=short):
             won[seat] = (won[seat] or 0) + 1
     for seat in guessed_sizes:
         sizes[seat] -= min(winnings()[seat], 0)
@@ -214,7 +214,7 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, luck: ran
         sheet.suppose("deck", 2, rules.end_depth - view.pile)
 
 
-def position(sheet: Sheet, state: State, luck: random.Random) -> int:
+def position(sheet: Sheet, state: State, rng: random.Random) -> int:
     view, rules = state.view, state.view.rules
     hand = read_cards(sheet.text("hand"), CARD_NAMES)
     if not hand:
@@ -227,12 +227,12 @@ def position(sheet: Sheet, state: State, luck: random.Random) -> int:
     for card in shown:
         view.shown[card] += 1
         check_copies(view, card)
-    moves_told = _lay_pile(sheet, view, luck)
-    progress = luck.random()
+    moves_told = _lay_pile(sheet, view, rng)
+    progress = rng.random()
     if "deck" in sheet:
         progress = 1 - sheet.whole("deck", 1, rules.end_depth, 0) / rules.end_depth
-    _trophies(sheet, view, progress, luck)
-    _count_cards(sheet, view, len(hand), progress, luck)
+    _trophies(sheet, view, progress, rng)
+    _count_cards(sheet, view, len(hand), progress, rng)
     if len(shown) > sum(view.cards_won):
         sheet.blame("shown")
         raise refusal(

@@ -17,9 +17,9 @@ from montecard.sim.games.spicy.cards import (
     TUCK,
     play_move,
 )
+from montecard.sim.games.spicy.determinization import unseen
 from montecard.sim.games.spicy.rules import start
 from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
-from montecard.sim.games.spicy.worlds import unseen
 from montecard.sim.kit import clear, has_bit, refusal, seats_to
 from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards
 

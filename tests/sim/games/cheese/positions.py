@@ -46,8 +46,8 @@ def finished(*queues, **settings):
 
 def played(moves, players=3, rules=None, seed=0):
     """A game after so many random moves, or at its end."""
-    position, luck = Position(GAME, players, rules, seed), random.Random(seed)
+    position, rng = Position(GAME, players, rules, seed), random.Random(seed)
     for _ in range(moves):
         if not position.over:
-            position.play(luck.choice(position.moves()))
+            position.play(rng.choice(position.moves()))
     return position

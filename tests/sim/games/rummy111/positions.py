@@ -39,6 +39,6 @@ def hand_of(table, seat):
 
 
 def play_at_random(table, moves, seed=0):
-    luck = random.Random(seed)
+    rng = random.Random(seed)
     for _ in range(moves):
-        table.play(luck.choice(table.moves()))
+        table.play(rng.choice(table.moves()))

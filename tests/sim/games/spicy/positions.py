@@ -60,9 +60,9 @@ def run_of(spice, *numbers):
     return {f"{spice} {number}" for number in numbers}
 
 
-def wander(table, luck):
+def wander(table, rng):
     """Yields at each decision of a game in which players seldom challenge, so that piles grow and hands empty."""
     while not table.over:
         yield copy.copy(table)
         moves = table.moves()
-        table.play(moves[-1] if len(moves) <= 3 and luck.random() < 0.8 else luck.choice(moves))
+        table.play(moves[-1] if len(moves) <= 3 and rng.random() < 0.8 else rng.choice(moves))

@@ -52,7 +52,7 @@ from montecard.strategies.games.cheese.expert import (
     worth_of,
 )
 from montecard.strategies.games.cheese.weights import Weights
-from montecard.strategies.learned.senses import Senses
+from montecard.strategies.learned.observation import Senses
 
 # What is known of a queue.
 TRAITS = 7

@@ -10,7 +10,7 @@ from montecard.sim.kernel.records import Record, nested, record_type, wholes
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing
 from montecard.strategies.contract import generated
-from montecard.strategies.learned.senses import (
+from montecard.strategies.learned.observation import (
     Senses,
     Source,
     actions_in,

@@ -82,7 +82,7 @@ def all_cards(state: State) -> list[tuple[int, int]]:
     return cards
 
 
-def _scramble_rival(state: State, seat: int, luck: random.Random) -> None:
+def _scramble_rival(state: State, seat: int, rng: random.Random) -> None:
     hand, deck, size = state.hands[seat], state.decks[seat].cards, state.view.seats[seat].deck
     face_down = sorted(
         (queue.cards[place], queue.serials[place])
@@ -92,10 +92,10 @@ def _scramble_rival(state: State, seat: int, luck: random.Random) -> None:
     )
     pool = [*_in_hand(hand), *deck[:size], *(hand.laid[serial] for _, serial in face_down)]
     for shows, serial in reversed(face_down):
-        card = luck.choice([card for card in pool if shows == UNKNOWN or card in (MARKED_MOUSE, MARKED_CAT)])
+        card = rng.choice([card for card in pool if shows == UNKNOWN or card in (MARKED_MOUSE, MARKED_CAT)])
         hand.laid[serial] = card
         pool.remove(card)
-    luck.shuffle(pool)
+    rng.shuffle(pool)
     deck[:size] = pool[:size]
     hand.held = 0
     clear(hand.copies)
@@ -103,9 +103,9 @@ def _scramble_rival(state: State, seat: int, luck: random.Random) -> None:
         take(hand, card)
 
 
-def scramble(state: State, seat: int, luck: random.Random) -> None:
+def scramble(state: State, seat: int, rng: random.Random) -> None:
     own_deck, size = state.decks[seat].cards, state.view.seats[seat].deck
-    own_deck[:size] = luck.sample(list(own_deck[:size]), size)
+    own_deck[:size] = rng.sample(list(own_deck[:size]), size)
     for rival in range(state.view.players):
         if rival != seat:
-            _scramble_rival(state, rival, luck)
+            _scramble_rival(state, rival, rng)

@@ -92,11 +92,11 @@ def _hidden_places(state: State, seat: int) -> list[tuple[Row, int, int]]:
     return [place for place in places if place[2] <= 0]
 
 
-def scramble(state: State, seat: int, luck: random.Random) -> None:
+def scramble(state: State, seat: int, rng: random.Random) -> None:
     hidden = _hidden_places(state, seat)
     for source in sorted({known for _, _, known in hidden}):
         places = [(row, place) for row, place, known in hidden if known == source]
-        cards = luck.sample([row[place] for row, place in places], len(places))
+        cards = rng.sample([row[place] for row, place in places], len(places))
         for (row, place), card in zip(places, cards, strict=True):
             row[place] = card
-    state.cards.key, state.cards.position = luck.getrandbits(63), luck.getrandbits(63)
+    state.cards.key, state.cards.position = rng.getrandbits(63), rng.getrandbits(63)

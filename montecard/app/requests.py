@@ -15,9 +15,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from montecard.app import labels
-from montecard.app.bench import Bench, described
 from montecard.app.forms import Form, clubs, number_options, read_form
 from montecard.app.questions import Asked
+from montecard.app.state import Bench, described
 from montecard.app.workspace import Missing, gate
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import LANGUAGES, language, named_language, speaking, tr, tr_n

@@ -1,6 +1,7 @@
 """Takes back the last moves on the present pile, so that worlds can be weighed by how likely those moves were."""
 
 from montecard.sim.games.spicy.cards import COPY, KINDS, OPENINGS, PASS, play_move
+from montecard.sim.games.spicy.determinization import sample_to_ask, sample_worlds_end
 from montecard.sim.games.spicy.state import (
     CHALLENGED,
     CHALLENGING,
@@ -19,7 +20,6 @@ from montecard.sim.games.spicy.state import (
     entry_seat,
     oldest_entry,
 )
-from montecard.sim.games.spicy.worlds import sample_to_ask, sample_worlds_end
 from montecard.sim.kit import Row, Stream, below, kernel, outlined
 
 MOST_MOVES = 6  # older ones say little about the hands of now

@@ -10,7 +10,7 @@ from typing import Any
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.inspection.describe import describe
 from montecard.app.questions import Questions
-from montecard.app.sittings import Sittings
+from montecard.app.sessions import Sittings
 from montecard.app.waiting import Watch
 from montecard.app.workspace import gate, working_in
 from montecard.sim.compiler.notices import on_compile

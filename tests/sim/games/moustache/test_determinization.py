@@ -58,14 +58,14 @@ def replay(opening, decisions, world):
 
 def round_in_play(players, objectives, seed):
     """The last round's opening, and each position of it with the decisions that led there."""
-    luck = random.Random(seed)
+    rng = random.Random(seed)
     table = Position(GAME, players, {"objectives": objectives, "chameleons": seed % 2}, seed)
     for table.state.view.round in range(1, len(objectives.split(","))):
         rules.start_round(table.state)
     opening, decisions = copy.copy(table), []
     while not table.over and table.state.view.round == opening.state.view.round:
         yield opening, decisions, table
-        decisions.append((table.state.view.phase, table.mover, luck.choice(table.moves())))
+        decisions.append((table.state.view.phase, table.mover, rng.choice(table.moves())))
         table.play(decisions[-1][2])
 
 
@@ -129,13 +129,13 @@ def test_objectives_that_the_rules_fix_are_those_of_every_world():
 
 
 def test_scrambling_changes_hands_picks_tokens_and_objectives_but_not_the_view():
-    table, luck, changed = Position(GAME, 6, {"objectives": "twos_win,pass_three,pink_open"}), random.Random(1), set()
+    table, rng, changed = Position(GAME, 6, {"objectives": "twos_win,pass_three,pink_open"}), random.Random(1), set()
     table.state.view.rules.fixed_objectives[:] = NO_OBJECTIVE  # as if those had been drawn
     while table.state.view.round == 0 or table.state.view.picks_left != 1 or table.mover == table.state.view.leader:
-        table.play(luck.choice(table.moves()))
+        table.play(rng.choice(table.moves()))
     for _ in range(8):
         other = copy.copy(table)
-        GAME.scramble(other.state, table.mover, luck)
+        GAME.scramble(other.state, table.mover, rng)
         assert bytes(other.view()) == bytes(table.view())
         for before, after in zip(table.state.secrets, other.state.secrets, strict=True):
             changed |= {name for name in before.layout if str(getattr(before, name)) != str(getattr(after, name))}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from montecard.analyses.store import kept, resuming
+from montecard.analyses.store import parquet_rows, resuming
 from tests.analyses.store.test_folder import cut, fill_disk
 from tests.storing import TABLE, command_fixture  # noqa: F401
 
@@ -23,7 +23,7 @@ def indices():
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8))), st.integers(0, 30), st.integers(0, 30))
 def test_gaps_are_exactly_what_is_not_covered(ranges, start, stop):
-    cover = kept.Cover()
+    cover = parquet_rows.Cover()
     for low, length in ranges:
         cover.add("key", low, low + length)
     covered = {number for low, length in ranges for number in range(low, low + length)}
@@ -71,7 +71,7 @@ def test_slow_games_share_a_file_and_many_games_do_not(command, monkeypatch):
     monkeypatch.setattr(resuming, "SAVE_SECONDS", 0)
     command(f"{RUN} --games 3000 {KEEP}")
     assert len(list(Path("out/games").iterdir())) == 1
-    monkeypatch.setattr(kept, "GROUP_ROWS", 50)
+    monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 50)
     command(f"{RUN} --games 6000 {KEEP}")
     assert len(list(Path("out/games").iterdir())) > 2 and indices() == list(range(6000))
 

@@ -69,7 +69,9 @@ class Source:
 
 def senses_of(game: Game) -> Senses | None:
     home = game.home
-    return importlib.import_module(f"montecard.strategies.games.{home.name}.senses").SENSES if home.built_in else None
+    return (
+        importlib.import_module(f"montecard.strategies.games.{home.name}.observation").SENSES if home.built_in else None
+    )
 
 
 def actions_in(game: Game) -> tuple[Action, ...]:

@@ -212,26 +212,28 @@ def all_cards(state: State) -> list[int]:
     return [card for counts in places for card in _listed(counts)] + list(state.deck[view.drawn : view.rules.deck_size])
 
 
-def scramble(state: State, seat: int, luck: random.Random) -> None:
+def scramble(state: State, seat: int, shuffler: random.Random) -> None:
     view, size = state.view, state.view.rules.deck_size
     others = [other for other in range(view.players) if other != seat]
     places = [row for other in others for row in (state.hands[other].copies, state.hands[other].laid)]
     cards = [card for counts in places for card in _listed(counts)] + list(state.deck[view.drawn : size])
-    luck.shuffle(cards)
+    shuffler.shuffle(cards)
     for counts in places:
         count = sum(counts)
         clear(counts)
         for _ in range(count):
             counts[cards.pop()] += 1
-    state.deck[:size] = [luck.randrange(KINDS) for _ in range(view.drawn)] + cards
+    state.deck[:size] = [shuffler.randrange(KINDS) for _ in range(view.drawn)] + cards
     for other in others:
         state.held[other] = sum(1 << card for card in set(_listed(state.hands[other].copies)))
     if view.owner != seat:
-        state.top_card = luck.choice(range(KINDS) if view.owner == NOBODY else _listed(state.hands[view.owner].laid))
+        state.top_card = shuffler.choice(
+            range(KINDS) if view.owner == NOBODY else _listed(state.hands[view.owner].laid)
+        )
 
     rng = Stream()
     for stream in (rng, state.cards, state.order):
-        stream.key = stream.position = luck.getrandbits(63)
+        stream.key = stream.position = shuffler.getrandbits(63)
     if view.drawn < state.worlds_end:
         state.worlds_end = sample_worlds_end(view, rng)
     if seat == state.mover and CHALLENGING <= view.phase <= COPYING:

@@ -126,14 +126,14 @@ class Waves:
 
     def run(self, runner: Runner, games: int) -> np.ndarray:
         """Settings drawn from the posterior."""
-        luck, wary = np.random.default_rng(derived_seed(self.seed, "clubs")), self._prior(WARILY)
-        settings = wary.draw(CLUBS, luck)
+        rng, wary = np.random.default_rng(derived_seed(self.seed, "clubs")), self._prior(WARILY)
+        settings = wary.draw(CLUBS, rng)
         for wave, share in enumerate(SHARES):
             if wave:
-                settings, emulators = plausible(wary, self._log_likelihood, WIDENING, luck), [*self.emulators.values()]
+                settings, emulators = plausible(wary, self._log_likelihood, WIDENING, rng), [*self.emulators.values()]
                 self.fences.append((emulators, float(np.quantile(_judged(emulators, settings), 0.01))))
             self._play(runner, wave, settings[:CLUBS], games * share)
-        return plausible(self._prior(WITHIN_CROWD), self._log_likelihood, 1.0, luck)
+        return plausible(self._prior(WITHIN_CROWD), self._log_likelihood, 1.0, rng)
 
 
 def _judged(emulators: Sequence[Emulator], settings: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ from montecard.sim.games.spicy.cards import (
     numbers_in,
     spice_of,
 )
+from montecard.sim.games.spicy.determinization import unseen
 from montecard.sim.games.spicy.moves import best_truth, true_declarations
 from montecard.sim.games.spicy.rules import points
 from montecard.sim.games.spicy.state import (
@@ -36,7 +37,6 @@ from montecard.sim.games.spicy.state import (
     entry_trait,
     oldest_entry,
 )
-from montecard.sim.games.spicy.worlds import unseen
 from montecard.sim.kit import (
     Record,
     Row,
@@ -53,7 +53,7 @@ from montecard.sim.kit import (
     whole,
     wholes,
 )
-from montecard.strategies.learned.senses import Senses
+from montecard.strategies.learned.observation import Senses
 
 SMALL_PILE, LARGE_PILE = 2, 5
 

@@ -10,7 +10,16 @@ from typing import Any
 
 from montecard.analyses.advice.aims import Aim
 from montecard.analyses.advice.pairs import shifted
-from montecard.analyses.advice.trying import COUNT, FIRST_MOVE, MISTAKES, SQUARES, WEIGHED, WORLDS, Decision, TrialTask
+from montecard.analyses.advice.rollouts import (
+    COUNT,
+    FIRST_MOVE,
+    MISTAKES,
+    SQUARES,
+    WEIGHED,
+    WORLDS,
+    Decision,
+    TrialTask,
+)
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.intervals import CONFIDENCE, critical_value, half_widths, shared_confidence

@@ -35,7 +35,7 @@ from montecard.sim.kit import (
 )
 from montecard.strategies.games.moustache.expert import Desk, best_card
 from montecard.strategies.games.moustache.outlook import Weights, chance_to_win
-from montecard.strategies.learned.senses import Senses
+from montecard.strategies.learned.observation import Senses
 
 GUESSES, OBJECTIVES = 6, len(NAMES)
 

@@ -1,11 +1,11 @@
 """Takes back the cards played since the deal or the last pass, so that worlds can be weighed by those plays."""
 
 from montecard.sim.games.moustache.cards import ANIMALS, NO_CARD, PINKS
+from montecard.sim.games.moustache.determinization import draw_tokens_afresh
 from montecard.sim.games.moustache.objectives import PINK_OPEN
 from montecard.sim.games.moustache.rounds import draw_objectives
 from montecard.sim.games.moustache.state import PLAYING, SNATCHING, State, View, applies
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
-from montecard.sim.games.moustache.worlds import draw_tokens_afresh
 from montecard.sim.kit import Stream, below, clear, kernel, random_bit
 
 NO_MORE = (-1, 0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from montecard.analyses.advice.aims import Aim, outcome_of
 from montecard.analyses.advice.replaying import Replay, past_rows, replayer_of, take_places
-from montecard.analyses.advice.stops import KERNEL_ERRORS, why_stopped
+from montecard.analyses.advice.rollout_errors import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import BAD_MOVE, FINISHED
@@ -21,8 +21,8 @@ from montecard.sim.kernel.records import address_of, blank, copy_record, record_
 from montecard.sim.kernel.streams import Stream, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
+from montecard.strategies.lookahead.determinization import Chain, mistakes_in, worlds_of
 from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
-from montecard.strategies.lookahead.worlds import Chain, mistakes_in, worlds_of
 
 # Blocks are independent, so the intervals allow for the worlds within one that are not. Those come from one chain, or
 # from one for each of several fillings of a position.

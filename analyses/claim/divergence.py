@@ -59,7 +59,7 @@ class Watch(Record):
 
 
 class Notes(Record):
-    luck: Luck = nested(Luck)
+    rng: Luck = nested(Luck)
     decisions: int = whole()
     parted: int = whole()
 
@@ -88,7 +88,7 @@ def _flag(watch: Watch, key: int) -> None:
 
 
 def _watch(view: BaseView, watch: Watch, notes: Notes, rng: Stream) -> int:
-    luck = notes.luck
+    luck = notes.rng
     notes.decisions += 1
     luck.stream.key = rng.key
     luck.stream.position = luck.start = subkey(mix(rng.key), notes.decisions)

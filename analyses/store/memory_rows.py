@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from montecard.analyses.store.kept import Cover, require_same_columns
+from montecard.analyses.store.parquet_rows import Cover, require_same_columns
 from montecard.analyses.store.resuming import FIRST_KEPT_GAMES, KEPT_BACKLOG, games_in_a_piece
 from montecard.analyses.store.rows import Keeping, TableName
 from montecard.sim.errors import refusal

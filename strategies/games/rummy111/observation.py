@@ -45,7 +45,7 @@ from montecard.strategies.games.rummy111.plans import (
     worth_between,
     worth_to,
 )
-from montecard.strategies.learned.senses import Senses
+from montecard.strategies.learned.observation import Senses
 
 
 class Memory(Record):

@@ -92,7 +92,7 @@ def all_cards(state: State) -> list[int]:
     return [card for cards in (state.undealt, state.view.played, *holdings) for card in listed(cards)]
 
 
-def scramble(state: State, seat: int, luck: random.Random) -> None:
+def scramble(state: State, seat: int, shuffler: random.Random) -> None:
     """Renames the cards that the seat cannot place, and draws picks, tokens, objectives and all luck to come afresh."""
     view, own = state.view, state.secrets[seat]
     hidden = view.rules.deck & ~(view.played | own.hand | own.reserve | (PINKS if applies(view, PINK_OPEN) else 0))
@@ -100,14 +100,14 @@ def scramble(state: State, seat: int, luck: random.Random) -> None:
         hidden &= ~cards
     names: dict[int, int] = {}
     for kind in (listed(hidden & ANIMALS), listed(hidden & JOKERS)):
-        names.update(zip(kind, luck.sample(kind, len(kind)), strict=True))
+        names.update(zip(kind, shuffler.sample(kind, len(kind)), strict=True))
 
     def renamed(cards: int) -> int:
         return sum(1 << names.get(card, card) for card in listed(cards))
 
     rng = Stream()
     for stream in (rng, state.cards, state.order):
-        stream.key = stream.position = luck.getrandbits(63)
+        stream.key = stream.position = shuffler.getrandbits(63)
     state.undealt = renamed(state.undealt)
     for other in set(range(view.players)) - {seat}:
         secrets = state.secrets[other]
