@@ -12,7 +12,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, dataclass_transform, get_args
 
 if TYPE_CHECKING:
-    from montecard.analyses.experiment.question import Question
+    from montecard.sim.parallel.runner import Runner
 
 Number = float | str | None  # text is read as people type it: "1e6", "1,000" or "1万"
 File = str | os.PathLike[str] | None
@@ -53,6 +53,20 @@ def flags_of(command: Callable[..., object]) -> dict[str, Flag]:
     """By option. One with no flag cannot be given on the command line."""
     marks = {each.name: get_args(each.annotation)[1:] for each in parameters_of(command)}
     return {name: flag for name, found in marks.items() for flag in found if isinstance(flag, Flag)}
+
+
+@dataclass(frozen=True)
+class Question:
+    """An analysis whose input has been checked, and which has not yet played a game.
+
+    `answer` gives the result as JSON data, the same for any runner, with at least `kind` and `partial`.
+    It raises KeyboardInterrupt if the user interrupted before there was anything to report.
+    `identity` is all that makes this experiment differ from another, except for how many games it is given.
+    """
+
+    kind: str
+    identity: dict[str, Any]
+    answer: "Callable[[Runner], dict[str, Any]]"
 
 
 @dataclass_transform(frozen_default=True)
@@ -109,7 +123,7 @@ class Analysis(Request):
     keep_decisions: Annotated[bool, Flag("", "With --out, also store a row for each decision.")] = False
     cluster: Annotated[str | None, Flag("ADDRESS", "Play on this Dask scheduler.")] = None
 
-    def ask(self) -> "Question":
+    def ask(self) -> Question:
         """Checks all the input, and plays nothing yet. The seed must be set."""
         question: Question = pkgutil.resolve_name(self.handler)(self)
         return question

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import joblib
 
-from montecard.analyses.experiment.question import Data, Question, drawn_seed
-from montecard.analyses.request import Analysis, Number, Request
+from montecard.analyses.experiment.question import Data, drawn_seed
+from montecard.analyses.request import Analysis, Number, Question, Request
 from montecard.analyses.training.on_demand import School, training_at
 from montecard.reports.forms.progress import follower, progress_shown
 from montecard.result import PartialResultWarning, Result, with_rows

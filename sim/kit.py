@@ -31,7 +31,7 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below, branch, chance, random_bit, uniform
 from montecard.sim.model.events import Event
-from montecard.sim.model.game import Game
+from montecard.sim.model.game import Extras, Game
 from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
 from montecard.sim.model.parts import (
     OVER,
@@ -51,10 +51,10 @@ from montecard.sim.model.parts import Grid as Grid  # these two are for the buil
 from montecard.sim.model.parts import GridAction as GridAction
 
 __all__ = [
-    "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Fact", "Feature", "Figures", "Game", "Handicap",
-    "InputError", "Names", "Record", "Row", "Seats", "Stream", "Switch", "Whole", "below", "blank", "branch", "chance",
-    "clear", "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit", "highest_scores", "kernel",
-    "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit", "outlined", "pile", "piles",
-    "random_bit", "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform", "whole", "wholes",
-    "without_lowest",
+    "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Extras", "Fact", "Feature", "Figures", "Game",
+    "Handicap", "InputError", "Names", "Record", "Row", "Seats", "Stream", "Switch", "Whole", "below", "blank",
+    "branch", "chance", "clear", "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit",
+    "highest_scores", "kernel", "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit",
+    "outlined", "pile", "piles", "random_bit", "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform",
+    "whole", "wholes", "without_lowest",
 ]  # fmt: skip

@@ -1,7 +1,6 @@
 """The strategies that come with a game, and `random`, which every game has."""
 
 import functools
-import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -24,11 +23,7 @@ from montecard.strategies.own import check_own, why_it_failed
 @functools.lru_cache(maxsize=64)
 def strategies_of(game: Game) -> dict[str, Strategy]:
     found = {"random": Strategy("random", "picks uniformly among the legal moves", game.random_player)}
-    if game.built_in:
-        shipped = importlib.import_module(f"montecard.strategies.games.{game.name}").STRATEGIES
-        return found | {strategy.name: strategy for strategy in shipped}
-    if game.home.built_in:
-        found = strategies_of(game.home) | found
+    found |= {strategy.name: strategy for strategy in game.extra("strategies") or ()}
     for strategy in game.strategies:
         check_own(game, strategy, [*found, "search"])
         found[strategy.name] = strategy

@@ -166,7 +166,7 @@ def strategy_address(game: Game, strategy: Strategy) -> int:
     from montecard.sim.compiler.graph import compiled_address
 
     layouts = (game.view, strategy.params, strategy.memory, Stream)
-    return compiled_address(strategy.choose, layouts, checked=not game.built_in)
+    return compiled_address(strategy.choose, layouts, checked=game.is_checked)
 
 
 def strategy_program(game: Game, strategy: Strategy, values: Mapping[str, float]) -> Program:

@@ -48,7 +48,9 @@ class Player:
 
 def strategy_names(game: Game) -> list[str]:
     """Every strategy that a SPEC can name in this game. The game's own win over those of the same name here."""
-    return list(dict.fromkeys([*strategies_of(game), *[MASTER] * game.home.built_in, LEARNED, PERSON, CROWD, SEARCH]))
+    return list(
+        dict.fromkeys([*strategies_of(game), *[MASTER] * bool(game.extras.master), LEARNED, PERSON, CROWD, SEARCH])
+    )
 
 
 def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: bool = True) -> Player:

@@ -8,9 +8,9 @@ from typing import Any
 
 from montecard.analyses.advice.aims import Aim, read_aim
 from montecard.analyses.commands import AdviseRequest
-from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.question import Data, digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, set_up, shared_conditions
-from montecard.analyses.request import as_list
+from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
@@ -20,7 +20,7 @@ from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import normalize
 from montecard.strategies.text.vocabulary import actions_of
 
-USUAL_TABLE = ("master", "crowd")  # of a built-in game: you, and the others
+USUAL_TABLE = ("master", "crowd")  # of a game with a master: you, and the others
 MOST_CHOICES = 2000
 BELONGS_TO = {"when": "action", "by": "action", "split": "action", "seat": "record"}
 
@@ -146,7 +146,7 @@ def ask_advice(request: AdviseRequest) -> Question:
         )
     game = find_game(request.game)
     aim, count = read_aim(game, request.metric), None if request.games is None else read_games(request.games)
-    seated = as_list(request.strategies) or (list(USUAL_TABLE) if game.home.built_in else ["crowd"])
+    seated = as_list(request.strategies) or (list(USUAL_TABLE) if game.extras.master else ["crowd"])
     subject = _subject(replace(request, game=game, strategies=seated))
     setup, counts = subject.setups[-1], [len(each.players) for each in subject.setups]
 

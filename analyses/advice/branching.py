@@ -238,7 +238,7 @@ def _build_driver(game: Game) -> Callable[[int, np.ndarray, np.ndarray], int]:
 def _driver(game: Game) -> Callable[[int, np.ndarray, np.ndarray], int]:
     from montecard.sim.compiler.graph import compiled
 
-    return compiled(_build_driver(game), checked=not game.built_in)
+    return compiled(_build_driver(game), checked=game.is_checked)
 
 
 def advised_players(setup: Setup) -> int:
@@ -251,7 +251,7 @@ def branches(
 ) -> tuple[np.ndarray, int, int]:
     """The rows of some blocks, the number of branches that were played out, and the decisions of the games."""
     game, job, sorting = setup.game, Branching(), sorting_record(setup.game)()
-    if not game.built_in:
+    if game.is_checked:
         setup.play(0, 0)  # it explains a game that does not compile
     rule = np.frombuffer(situation.encoded(game), np.int64).copy()
     sorting.rule, sorting.rule_size = rule.ctypes.data, rule.nbytes

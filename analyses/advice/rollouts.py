@@ -126,7 +126,7 @@ def _build(game: Game, by_replay: bool) -> Callable[..., int]:
 def _compiled(game: Game, by_replay: bool) -> Callable[..., int]:
     from montecard.sim.compiler.graph import compiled
 
-    return compiled(_build(game, by_replay), checked=not game.built_in)
+    return compiled(_build(game, by_replay), checked=game.is_checked)
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ class TrialTask:
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         setup, game, job = self.setup, self.setup.game, Trial()
-        if not game.built_in:
+        if game.is_checked:
             setup.play(0, 0)  # it explains a game that does not compile
         views, past = self.decision.words, self.decision.past
         spaces = take_places(job, setup, game.view(views[0].view(np.uint8).copy()).seat)

@@ -12,11 +12,12 @@ from montecard.analyses.best_reply.search import Search, gain_over, read_measure
 from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.batch_means import Statistic
-from montecard.analyses.comparison.candidates import Candidate, figure, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, figure, has_rivals, play_up_to
 from montecard.analyses.comparison.measures import Measure
 from montecard.analyses.comparison.space import spec_text
-from montecard.analyses.experiment.question import Data, Question, derived_seed, read_games
+from montecard.analyses.experiment.question import Data, derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
+from montecard.analyses.request import Question
 from montecard.analyses.stats.intervals import Estimate
 from montecard.sim.errors import refusal
 from montecard.sim.language import tr, tr_n
@@ -220,13 +221,18 @@ class _Guide:
         }
 
 
+def _has_players(game: Game) -> bool:
+    """Whether a beginner, an expert and a master come with these very rules."""
+    return bool(game.extras.master) and has_rivals(game) and not game.base
+
+
 def _usual_specs(game: Game) -> dict[str, str]:
-    start, teacher = ("casual", MASTER) if game.built_in else ("random", LEARNED)
+    start, teacher = ("casual", MASTER) if _has_players(game) else ("random", LEARNED)
     return {"against": CROWD, "start": start, "teacher": teacher}
 
 
 def _usual_practice(game: Game, against: str) -> str:
-    return PRACTICE if game.built_in and against == CROWD else against
+    return PRACTICE if _has_players(game) and against == CROWD else against
 
 
 def ask_guide(request: GuideRequest) -> Question:
@@ -256,7 +262,7 @@ def ask_guide(request: GuideRequest) -> Question:
     trials = _among(setup, sparring)
     names = [
         usual["start"],
-        *["expert"] * game.built_in,
+        *["expert"] * _has_players(game),
         usual["teacher"] if request.teacher is None else request.teacher,
     ]
     others = [player_from(game, name) for name in names] * (len(table.players) > 1)

@@ -120,7 +120,7 @@ def _pupil_address(game: Game) -> int:
             note_choice(view, params, book, blank(move_list).moves, usual, taught, rng)
         return ask(params.player, view, memory, 0, rng)
 
-    return compiled_address(choose, (game.view, _Params, Nothing, Stream), checked=not game.built_in)
+    return compiled_address(choose, (game.view, _Params, Nothing, Stream), checked=game.is_checked)
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _sampler_address(game: Game) -> int:
                     own.values[row * width + place] = read(view, move, place - 1) if own.applies[place] else 0.0
         return ask(params.base, view, memory, 0, rng)
 
-    return compiled_address(choose, (game.view, _Params, Nothing, Stream), checked=not game.built_in)
+    return compiled_address(choose, (game.view, _Params, Nothing, Stream), checked=game.is_checked)
 
 
 @dataclass(frozen=True)

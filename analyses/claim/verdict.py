@@ -14,7 +14,7 @@ from montecard.analyses.claim.sequential import DEPENDS, UNDECIDED, Bounds, Sequ
 from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.experiment.other_games import label_of, option_in, rules_for
-from montecard.analyses.experiment.question import Data, Question, read_games
+from montecard.analyses.experiment.question import Data, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import (
     Setup,
@@ -26,7 +26,7 @@ from montecard.analyses.experiment.setup import (
 )
 from montecard.analyses.metrics.expressions import Expression, read_expression
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.request import as_list
+from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import InputError, given_for, quoted, refusal
 from montecard.sim.language import tr

@@ -1,34 +1,18 @@
-"""A question: an analysis whose input has been checked, and which has not yet played a game."""
+"""What every question is made with: its count of games, its seeds, and the digests that identify it."""
 
 import hashlib
 import json
 import secrets
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.commands import CheckRequest
 from montecard.sim.model.game import Game
-from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_whole
 
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
 
 Data = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Question:
-    """`answer` gives the result as JSON data, the same for any runner, with at least `kind` and `partial`.
-
-    It raises KeyboardInterrupt if the user interrupted before there was anything to report.
-    `identity` is all that makes this experiment differ from another, except for how many games it is given.
-    """
-
-    kind: str
-    identity: Data
-    answer: Callable[[Runner], Data]
 
 
 def read_games(games: Any, name: str = "games") -> int:

@@ -217,9 +217,8 @@ class Setup:
         """What every result says about the table for which it holds."""
         flawed = {each.spec: each.file.flaw for each in self._learned if self.only_describes and each.file.flaw}
         return {
-            "game": self.game.name,
+            **self.game.naming,
             "game_title": self.game.title,
-            **({"house_rules_of": self.game.home.name} if self.game.base else {}),
             "rules_version": self.game.version,
             "player_count": len(self.players),
             "rules": json_values(self.rules.values),

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.commands import FitRequest
-from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
+from montecard.analyses.experiment.question import Data, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up
 from montecard.analyses.fitting.notes import Notes, read_notes
 from montecard.analyses.fitting.smc import Waves
 from montecard.analyses.play.run import RunTask, summarise
+from montecard.analyses.request import Question
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.store.disk import writing
 from montecard.sim.errors import quoted, refusal

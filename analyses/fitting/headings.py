@@ -50,9 +50,8 @@ class Headings:
 
     def __init__(self, game: Game) -> None:
         docs = {name: doc for name, doc in (game.metrics | COMMON_METRICS | LEAD_METRICS).items() if name != PLAYERS}
-        printed: dict[str, str] = {}
-        for package in ("montecard.sim.model", *[f"montecard.sim.games.{game.home.name}"] * game.home.built_in):
-            printed |= tomllib.loads((resources.files(package) / "names.toml").read_text("utf-8"))["metric"]
+        common = tomllib.loads((resources.files("montecard.sim.model") / "names.toml").read_text("utf-8"))
+        printed = common["metric"] | dict(game.names.get("metric", {}))
         self.metrics, self.names = list(docs), dict[str, str]()
         for words in (docs, printed):
             meanings: dict[str, set[str]] = {}

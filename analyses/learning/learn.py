@@ -12,10 +12,10 @@ import filelock
 
 from montecard.analyses.commands import LearnRequest, SweepRequest
 from montecard.analyses.comparison.space import PLAYERS, RULE, Space, spec_text
-from montecard.analyses.experiment.question import Data, Question, derived_seed, read_games
+from montecard.analyses.experiment.question import Data, derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import play_run
-from montecard.analyses.request import as_list
+from montecard.analyses.request import Question, as_list
 from montecard.analyses.store.disk import SaveError, set_aside, tell
 from montecard.analyses.training.course import Training
 from montecard.analyses.training.league import rule_sets

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.commands import EventsRequest
-from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.question import Data, digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.metrics.event_expressions import (
@@ -22,7 +22,7 @@ from montecard.analyses.metrics.event_expressions import (
     refuse_names,
     work_out,
 )
-from montecard.analyses.request import as_list
+from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ratio_of
 from montecard.sim.engine.match import Outcomes

@@ -17,7 +17,7 @@ from montecard.sim.parsing.values import read_whole
 def replay(request: ReplayRequest) -> Data:
     """A game that fails is told up to its failure, which `error` then explains."""
     table = as_list(request.strategies) or (
-        None if find_game(request.game).built_in else "random"
+        None if (game := find_game(request.game)).extras.master and not game.base else "random"
     )  # a game in the making cannot wait
     rng = drawn_seed() if request.seed is None else request.seed
     with unchecked():

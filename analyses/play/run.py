@@ -5,10 +5,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from montecard.analyses.commands import RunRequest
-from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.question import Data, digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.metrics.means import metric_mean
+from montecard.analyses.request import Question
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, is_signed
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, gap_reaches, mean_of, rate_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of

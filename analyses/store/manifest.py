@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.experiment.question import Data, Question, read_seed
+from montecard.analyses.experiment.question import Data, read_seed
+from montecard.analyses.request import Question
 from montecard.analyses.store.disk import read_file
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr

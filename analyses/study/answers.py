@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from montecard.analyses.commands import StudyRequest
-from montecard.analyses.experiment.question import Data, Question, read_seed
+from montecard.analyses.experiment.question import Data, read_seed
 from montecard.analyses.experiment.setup import specs_from
+from montecard.analyses.request import Question
 from montecard.analyses.study.outline import Entry, Outline, Topic, blamed, featured_part, find_outline
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.other_games import GAME, has_option
-from montecard.analyses.experiment.question import Data, Question, read_games
+from montecard.analyses.experiment.question import Data, read_games
 from montecard.analyses.experiment.ranges import read_vary
-from montecard.analyses.request import flags_of
+from montecard.analyses.request import Question, flags_of
 from montecard.analyses.study.outline import Entry, blamed, option_names, request_of
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr

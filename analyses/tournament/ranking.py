@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import TournamentRequest
-from montecard.analyses.experiment.question import Data, Question, read_games
+from montecard.analyses.experiment.question import Data, read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import RunTask
-from montecard.analyses.request import as_list
+from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, rate_of, shared_confidence
 from montecard.analyses.tournament.mixed_tables import MixedTask, line_ups, ranking

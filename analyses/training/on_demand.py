@@ -1,6 +1,6 @@
 """Players that are trained when a question first needs them: `learned`, and `master` under rules that it has not met.
 
-One training covers all the rules of a question. In a built-in game it starts from the master. In a user's game it
+One training covers all the rules of a question. It starts from the game's master. In a game that has none it
 starts from nothing, since a player that is sure of one rule set's moves is slow to try others; there, one player serves
 every question under the default rules. Players are kept in the cache. A stored result keeps its own copies, and looks
 there first, since another machine would train other players.
@@ -108,7 +108,7 @@ class Coverage:
         """`games` is the budget for adapting to one rule set, or 0 for the usual one."""
         game, rule_sets, start = self.rule_sets[0].game, self.rule_sets, None
         effort = ADAPTING_EFFORT * min(math.sqrt(len(rule_sets)), MOST_BREADTH)
-        if game.home.built_in:
+        if game.extras.master:
             start = Trained(LEARNED, {"temperature": 1.0}, master_of(game.home))
         elif set(map(_key, rule_sets)) <= set(map(_key, defaults := _default_rules(game))):
             rule_sets, effort = defaults, FRESH_EFFORT + ADAPTING_EFFORT

@@ -13,8 +13,9 @@ from montecard.analyses.comparison.contrasts import any_differ, changes, highest
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
 from montecard.analyses.comparison.training_noise import played_again, training_noise
-from montecard.analyses.experiment.question import Data, Question, digest, read_games
+from montecard.analyses.experiment.question import Data, digest, read_games
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.request import Question
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr

@@ -9,8 +9,9 @@ from montecard.analyses.comparison.candidates import Candidate, MeasureSet, meas
 from montecard.analyses.comparison.measures import read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, Values, shown_values
 from montecard.analyses.comparison.training_noise import played_again, training_noise
-from montecard.analyses.experiment.question import Data, Question, derived_seed, digest, read_games
+from montecard.analyses.experiment.question import Data, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.request import Question
 from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
 from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective

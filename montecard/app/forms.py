@@ -23,6 +23,7 @@ from montecard.strategies.built_in import strategies_of
 from montecard.strategies.contract import call_text
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX
 from montecard.strategies.crowd.person import CROWD, PERSON, dials_of
+from montecard.strategies.learned.plan import strongest
 from montecard.strategies.spec_syntax import file_text
 
 MOST_FILES = 20
@@ -118,10 +119,6 @@ async def read_form(request: Request) -> Form:
             elif value.filename:
                 form.uploads[name] = value.filename, await value.read(MAX_BYTES + 1)
     return form
-
-
-def strongest(game: Game) -> str:
-    return "master" if game.home.built_in else "learned"
 
 
 def clubs() -> list[str]:

@@ -17,7 +17,7 @@ from montecard.sim.parallel.runner import Runner
 
 def adviser(sitting: Sitting) -> str:
     """How the player is taken to play on."""
-    return USUAL_TABLE[0] if sitting.setup.game.home.built_in else sitting.saved.opponents
+    return USUAL_TABLE[0] if sitting.setup.game.extras.master else sitting.saved.opponents
 
 
 def _past(position: Position, moves: list[int], seat: int) -> Iterator[tuple[Any, int]]:

@@ -10,13 +10,13 @@ __all__ = ["capital", "choices", "name", "usual"]
 
 def name(game: Game, kind: str, code: str) -> str:
     """`kind` is strategy, option, metric, action or feature."""
-    found = display_name({"game": game.home.name}, kind, code)
+    found = display_name(game.naming, kind, code)
     return code.replace("_", " ") if found == code and kind not in ("strategy", "field") else found
 
 
 def choices(game: Game, option: Data) -> list[tuple[str, str]]:
     """Each as it is sent, and as it is shown."""
-    return [(each, capital(value_name({"game": game.home.name}, option["name"], each))) for each in option["choices"]]
+    return [(each, capital(value_name(game.naming, option["name"], each))) for each in option["choices"]]
 
 
 def usual(game: Game, option: Data) -> str:
@@ -24,7 +24,5 @@ def usual(game: Game, option: Data) -> str:
     values = [each["value"] for each in option["defaults"]]
     if option["type"] == "switch":
         return tr("on") if values[0] else tr("off")
-    texts = [
-        "" if value is None else tr(value_name({"game": game.home.name}, option["name"], value)) for value in values
-    ]
+    texts = ["" if value is None else tr(value_name(game.naming, option["name"], value)) for value in values]
     return texts[0] if len(set(texts)) == 1 else " / ".join(texts)

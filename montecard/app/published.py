@@ -7,7 +7,7 @@ from importlib import resources
 from typing import Any
 
 from montecard.analyses.commands import StudyRequest
-from montecard.analyses.experiment.question import Question
+from montecard.analyses.request import Question
 from montecard.analyses.study.answers import ask_study
 from montecard.analyses.study.outline import BUILT_IN, Outline, read_outline
 from montecard.pipeline import answer

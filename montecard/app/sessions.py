@@ -26,6 +26,7 @@ from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import Program, call_program
+from montecard.sim.notation import notation_of
 from montecard.sim.notation.files import write_record
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_whole
@@ -176,8 +177,8 @@ class Sitting:
         raise Missing(number)
 
     def record(self) -> str:
-        """That of a user's game tells every card."""
-        seat = self.seat if self.setup.game.built_in else None
+        """The game's record, as its player knows it. In a game with no notation, it tells every card."""
+        seat = self.seat if notation_of(self.setup.game) else None
         return "\n".join([*write_record(self.dealt(), self.saved.moves, seat, (self.setup.seed, 0)), ""])
 
 

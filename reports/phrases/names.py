@@ -1,6 +1,6 @@
 """What a player calls a game's strategies, options, metrics, actions, features and moves.
 
-`names.toml` here and in `sim/model/` have those that all games share, and a built-in game has one of its own. A key
+`names.toml` here and in `sim/model/` have those that all games share, and a game may bring its own. A key
 with `{values}` stands for all names of that form. Whatever has no entry keeps the name that commands know it by.
 """
 
@@ -36,6 +36,7 @@ def names_in(game: str) -> Names:
 def display_name(data: Mapping[str, Any], kind: str, name: str) -> str:
     """`data` is a result. `kind` is a table of `names.toml`: a field is a strategy that all the others play."""
     names = names_in(str(data.get("house_rules_of") or data.get("game"))).get(kind, {})
+    names = names | data.get("display_names", {}).get(kind, {})
     if name in names and "{" not in name:
         return tr(names[name])
     for form, words in names.items():

@@ -28,7 +28,7 @@ def random_match(rules: Rules, seed: int) -> Match:
     """Random players, with bounds checks on."""
     from montecard.sim.compiler.internals import checks_everything
 
-    checked = not (rules.game.built_in and checks_everything())
+    checked = rules.game.is_checked or not checks_everything()
     return Match(rules, [_random_program(rules.game, checked)] * rules.players, seed, 1, checked=checked)
 
 

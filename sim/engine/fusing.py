@@ -59,7 +59,7 @@ class Fusion:
                 return None
             choose = _chooser(number, found.kernel, found.layouts[1], found.layouts[2], choose)
         built = driver.build_driver(self.game, False, choose, np.frombuffer(self.prepared, np.int64), self.watched)
-        return compiled(built, not self.game.built_in)
+        return compiled(built, self.game.is_checked)
 
     def consider(self, rows: np.ndarray, rotations: int, agrees: Callable[[Any], bool]) -> None:
         """Hears of a batch that was played unfused. `agrees(drive)` tells whether a driver plays the same games.

@@ -188,7 +188,7 @@ class Match:
         elif self.uncompiled:
             drive = driver.build_driver(game, recording)
         else:
-            drive = _driver(game, recording, self.checked or not game.built_in)
+            drive = _driver(game, recording, self.checked or game.is_checked)
             drive(address_of(job), rows[:0], leads)  # so that a failure to compile is not blamed on a game
         try:
             _under_way[job] = self, time.monotonic()

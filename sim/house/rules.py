@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import importlib
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
@@ -39,9 +38,9 @@ def _base(game: Any) -> Game:
 
 def steps(game: str) -> ModuleType:
     """What a house rule can do in a built-in game, and the names of its cards, as in `steps("spicy").draw`."""
-    if not (found := _base(game).home).built_in:
-        raise unknown("built-in game", found.name, BUILT_IN)
-    return importlib.import_module(f"montecard.sim.games.{found.name}.steps")
+    if not (found := _base(game).extra("steps")):
+        raise unknown("built-in game", _base(game).home.name, BUILT_IN)
+    return found
 
 
 def _checked(function: Any, what: str, arguments: str) -> Hook:
@@ -207,6 +206,7 @@ def house_rules(
         winners=winners or base.winners,
         take_back=None,  # it would undo only what the base's own rules did
         vary=None,
+        extras=dataclasses.replace(base.extras, notation=None),
         options=all_options,
         events=[*base.events, *events],
         features=[*base.features, *features],

@@ -4,10 +4,12 @@ import pkgutil
 import random
 import re
 import sys
+import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from montecard.sim.kernel.marks import kernel
@@ -50,6 +52,20 @@ def _move_by_name(names: Sequence[str], view: Any, move: int) -> str:
     return names[move] if move < len(names) else str(move)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Extras:
+    """What a game may bring beyond its rules. Each is the thing itself, or "module:NAME" to import when needed."""
+
+    names: Any = None  # what players call things, by kind and code name: a mapping, or the Path of a TOML file
+    master: Any = None  # the Path of a `.player` file
+    strategies: Any = None  # Strategy objects that come with the game, the strongest last
+    person: Any = None  # a fallible Strategy with a Style, in place of the one that any game has
+    observation: Any = None  # a learner's inputs, in place of the view's fields and features
+    notation: Any = None  # a Notation for records and positions
+    steps: Any = None  # a module of what house rules can do
+    look: Any = None  # the app's table
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     """A game. Moves are whole numbers from 0 up; scores and metrics are whole numbers.
@@ -76,7 +92,7 @@ class Game:
       prepare(state, rules)        optional: writes the options into a blank state, or raises InputError
       name_move(view, move)        optional: a legal move in words, different for each
       all_cards(state)             optional, for checks: every card, wherever it is; the same throughout a game
-      scramble(state, seat, luck)  optional, for checks: changes at random what `seat` cannot know
+      scramble(state, seat, rng)   optional, for checks: changes at random what `seat` cannot know
     """
 
     name: str
@@ -117,6 +133,7 @@ class Game:
     step_limit: int = 100_000  # decisions in one game
     horizon: int = 0  # if random play soon wipes out a move's effect: the decisions after which search scores it
     strategies: Sequence[Any] = ()  # of a user's game: each a Strategy
+    extras: Extras = Extras()
     uncompiled: bool = False  # whether its kernels run as plain Python
     base: "Game | None" = field(default=None, repr=False)  # of a game with house rules: the one that they change
     house_rules: Sequence[Callable[..., None]] = field(default=(), repr=False)  # and their functions
@@ -144,6 +161,28 @@ class Game:
         """Only these are compiled with no bounds checks or guards. A changed copy of one is a user's game."""
         home = sys.modules.get(f"montecard.sim.games.{self.name}")
         return getattr(home, "GAME", None) is self
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether its kernels, and those that call them, are compiled with bounds checks."""
+        return not self.built_in
+
+    def extra(self, name: str) -> Any:
+        """One of its `extras`, or None."""
+        given = getattr(self.extras, name)
+        return pkgutil.resolve_name(given) if isinstance(given, str) else given
+
+    @cached_property
+    def names(self) -> Mapping[str, Mapping[str, str]]:
+        """What players call its things, by kind and code name."""
+        given = self.extra("names") or {}
+        return tomllib.loads(given.read_text("utf-8")) if isinstance(given, Path) else given
+
+    @property
+    def naming(self) -> dict[str, Any]:
+        """The keys of a result by which reports find the game's words. They have a built-in game's already."""
+        own = {"display_names": self.names} if self.extras.names and not self.home.built_in else {}
+        return {"game": self.name, **({"house_rules_of": self.home.name} if self.base else {}), **own}
 
     @property
     def home(self) -> "Game":

@@ -1,6 +1,5 @@
 """How players speak and write of a game: its options, a record of it, and a position in it."""
 
-import importlib
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ Happening = tuple[str, Any]  # an event's name and fields; or "move", with `seat
 
 @dataclass(frozen=True, kw_only=True)
 class Notation:
-    """What a built-in game keeps in its package `notation`, as NOTATION.
+    """How a game's records and positions are written and read.
 
     options                       by action: the feature that parts its moves into options, and those options' names
                                   by its value, or one name with {value} in it
@@ -49,4 +48,5 @@ class Notation:
 
 
 def notation_of(game: Game) -> Notation | None:
-    return importlib.import_module(f"montecard.sim.games.{game.name}.notation").NOTATION if game.built_in else None
+    """The game's notation, if it has one. House rules have none, since a line may mean something else under them."""
+    return game.extra("notation")

@@ -1,7 +1,6 @@
 """`person`: a fallible player with a style, laid over the strongest player that a game has."""
 
 import functools
-import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -28,8 +27,8 @@ VERSION = 1  # it rises whenever a seed comes to give another game with any game
 @functools.lru_cache(maxsize=64)
 def person_of(game: Game) -> Strategy:
     """Its parameters are a `Style`, and it asks its base only at the decisions that it thinks through."""
-    if game.home.built_in:
-        return importlib.import_module(f"montecard.strategies.games.{game.home.name}.person").PERSON
+    if own := game.extra("person"):
+        return own
     any_move = game.any_move
 
     def person(view: Any, style: Style, memory: Any, rng: Stream) -> int:

@@ -5,7 +5,6 @@ game declares better ones, as `Senses`.
 """
 
 import functools
-import importlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -68,10 +67,7 @@ class Source:
 
 
 def senses_of(game: Game) -> Senses | None:
-    home = game.home
-    return (
-        importlib.import_module(f"montecard.strategies.games.{home.name}.observation").SENSES if home.built_in else None
-    )
+    return game.extra("observation")
 
 
 def actions_in(game: Game) -> tuple[Action, ...]:

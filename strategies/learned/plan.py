@@ -1,7 +1,6 @@
 """The three ways to name a learned player: its file, `master`, and `learned`."""
 
 import functools
-import importlib.resources
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -109,9 +108,13 @@ def _wired(game: Game, file: PlayerFile, temperature: float) -> tuple[Wiring, Pr
 
 @functools.cache
 def master_of(game: Game) -> PlayerFile:
-    return read_player_file(
-        Path(str(importlib.resources.files(f"montecard.strategies.games.{game.name}")), "master.player")
-    )
+    """The player that comes with a game."""
+    return read_player_file(game.extra("master"))
+
+
+def strongest(game: Game) -> str:
+    """The name of the strongest player that a game can be given."""
+    return MASTER if game.extras.master else LEARNED
 
 
 def _settled(name: str, fields: Mapping[str, RecordField], given: Mapping[str, Any]) -> tuple[str, dict[str, float]]:
@@ -124,7 +127,7 @@ def learned_plan(given: Mapping[str, Any]) -> Plan:
 
 
 def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
-    if not game.home.built_in:
+    if not game.extras.master:
         raise refusal(
             "game_lacks_part",
             "only the built-in games come with a master. For {game}, name learned, which trains a player",

@@ -47,7 +47,7 @@ def _copies(game: Game) -> tuple[type[Any], Callable[[Any, Any], None]]:
         lines += ["copies.count = legal_moves(view, copies.moves)"]
     fill = generated("\n    ".join(["def fill(view, copies):", *lines]), names)
     fields = {"count": whole(), "view": nested(users_view(game)), "moves": wholes(game.max_moves + 2)}
-    return record_type("Copies", fields), trusted(fill) if game.built_in else kernel(fill)
+    return record_type("Copies", fields), kernel(fill) if game.is_checked else trusted(fill)
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ class Kernel:
     def address(self) -> int:
         from montecard.sim.compiler.graph import compiled_address
 
-        return compiled_address(self.choose, self.layouts, checked=not self.game.built_in)
+        return compiled_address(self.choose, self.layouts, checked=self.game.is_checked)
 
 
 class Assembly(NamedTuple):

@@ -272,7 +272,7 @@ def _any_rules(game: Game) -> int:
 
     layout = record_type("AnyRules", {"work": nested(own.work), "length": whole()})
     size = layout.nbytes
-    return compiled_address(choose, (game.view, layout, Nothing, Stream), checked=not game.built_in)
+    return compiled_address(choose, (game.view, layout, Nothing, Stream), checked=game.is_checked)
 
 
 def interpreted_program(game: Game, encoded: bytes, base: Program) -> Program:

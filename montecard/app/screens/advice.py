@@ -16,7 +16,7 @@ from montecard.strategies.text.rules import read_script
 
 def _defaults(game: Game) -> dict[str, Any]:
     table = table_defaults(game)
-    return table | {"rule": look_of(game).rule, "base": "crowd" if game.home.built_in else table["other"]}
+    return table | {"rule": look_of(game).rule, "base": "crowd" if game.extras.master else table["other"]}
 
 
 def _read_rule(form: Form, game: Game) -> str:

@@ -25,7 +25,7 @@ def _defaults(game: Game) -> dict[str, Any]:
     look, table = look_of(game), table_defaults(game)
     action, _, when = look.rule.partition(" when ")
     subjects = {"position": look.position, "action": action, "when": when}
-    you = USUAL_TABLE[0] if game.home.built_in else table["other"]
+    you = USUAL_TABLE[0] if game.extras.master else table["other"]
     return table | subjects | {"mode": "position" if notation_of(game) else "situation", "base": you}
 
 

@@ -37,7 +37,7 @@ class Look:
 
 
 def label_in(game: Game) -> Callable[[Any, int], str]:
-    return lambda view, move: capital(display_name({"game": game.name}, "move", game.name_move(view, move)))
+    return lambda view, move: capital(display_name(game.naming, "move", game.name_move(view, move)))
 
 
 def from_left(view: Any) -> list[int]:

@@ -1,5 +1,7 @@
 """Go da Cheese, by Hisashi Hayashi. The manual page `docs/games/cheese.md` lists the readings and stand-ins."""
 
+from pathlib import Path
+
 from montecard.sim.games.cheese import (
     cards,
     determinization,
@@ -13,7 +15,7 @@ from montecard.sim.games.cheese import (
     undo,
 )
 from montecard.sim.games.cheese.state import SEATS, State
-from montecard.sim.kit import Game
+from montecard.sim.kit import Extras, Game
 
 GAME = Game(
     name="cheese",
@@ -45,4 +47,14 @@ GAME = Game(
     vary=undo.vary,
     all_cards=determinization.all_cards,
     scramble=determinization.scramble,
+    extras=Extras(
+        names=Path(__file__).with_name("names.toml"),
+        master="montecard.strategies.games.cheese:MASTER",
+        strategies="montecard.strategies.games.cheese:STRATEGIES",
+        person="montecard.strategies.games.cheese.person:PERSON",
+        observation="montecard.strategies.games.cheese.observation:SENSES",
+        notation="montecard.sim.games.cheese.notation:NOTATION",
+        steps="montecard.sim.games.cheese.steps",
+        look="montecard.app.tables.cheese:LOOK",
+    ),
 )

@@ -1,8 +1,10 @@
 """Moustache, by Alexandre Aguilar and Jules Messaud. The manual page `docs/games/moustache.md` lists the readings."""
 
+from pathlib import Path
+
 from montecard.sim.games.moustache import determinization, events, facts, features, moves, options, rounds, rules, undo
 from montecard.sim.games.moustache.state import SEATS, State
-from montecard.sim.kit import Game
+from montecard.sim.kit import Extras, Game
 
 GAME = Game(
     name="moustache",
@@ -35,4 +37,14 @@ GAME = Game(
     all_cards=determinization.all_cards,
     scramble=determinization.scramble,
     name_move=moves.name_move,
+    extras=Extras(
+        names=Path(__file__).with_name("names.toml"),
+        master="montecard.strategies.games.moustache:MASTER",
+        strategies="montecard.strategies.games.moustache:STRATEGIES",
+        person="montecard.strategies.games.moustache.person:PERSON",
+        observation="montecard.strategies.games.moustache.observation:SENSES",
+        notation="montecard.sim.games.moustache.notation:NOTATION",
+        steps="montecard.sim.games.moustache.steps",
+        look="montecard.app.tables.moustache:LOOK",
+    ),
 )

@@ -1,8 +1,10 @@
 """MyRummy 111, by Steffen Benndorf. The manual page `docs/games/rummy111.md` lists the readings and stand-ins."""
 
+from pathlib import Path
+
 from montecard.sim.games.rummy111 import determinization, events, facts, features, moves, options, rules, undo
 from montecard.sim.games.rummy111.state import SEATS, State
-from montecard.sim.kit import Game
+from montecard.sim.kit import Extras, Game
 
 GAME = Game(
     name="rummy111",
@@ -36,4 +38,14 @@ GAME = Game(
     vary=undo.vary,
     all_cards=determinization.all_cards,
     scramble=determinization.scramble,
+    extras=Extras(
+        names=Path(__file__).with_name("names.toml"),
+        master="montecard.strategies.games.rummy111:MASTER",
+        strategies="montecard.strategies.games.rummy111:STRATEGIES",
+        person="montecard.strategies.games.rummy111.person:PERSON",
+        observation="montecard.strategies.games.rummy111.observation:SENSES",
+        notation="montecard.sim.games.rummy111.notation:NOTATION",
+        steps="montecard.sim.games.rummy111.steps",
+        look="montecard.app.tables.rummy111:LOOK",
+    ),
 )

@@ -1,8 +1,10 @@
 """Spicy, a bluffing game by Zoltán Győri. The manual page `docs/games/spicy.md` lists the readings and stand-ins."""
 
+from pathlib import Path
+
 from montecard.sim.games.spicy import cards, determinization, events, facts, features, moves, options, rules, undo
 from montecard.sim.games.spicy.state import SEATS, State
-from montecard.sim.kit import Game
+from montecard.sim.kit import Extras, Game
 
 GAME = Game(
     name="spicy",
@@ -35,4 +37,14 @@ GAME = Game(
     vary=undo.vary,
     all_cards=determinization.all_cards,
     scramble=determinization.scramble,
+    extras=Extras(
+        names=Path(__file__).with_name("names.toml"),
+        master="montecard.strategies.games.spicy:MASTER",
+        strategies="montecard.strategies.games.spicy:STRATEGIES",
+        person="montecard.strategies.games.spicy.person:PERSON",
+        observation="montecard.strategies.games.spicy.observation:SENSES",
+        notation="montecard.sim.games.spicy.notation:NOTATION",
+        steps="montecard.sim.games.spicy.steps",
+        look="montecard.app.tables.spicy:LOOK",
+    ),
 )

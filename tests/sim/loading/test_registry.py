@@ -97,7 +97,7 @@ def test_a_users_game_cannot_pass_for_a_built_in_one(tmp_path):
         with pytest.raises(InputError, match="built-in game spicy"):
             find_game(game)
     variant = find_game(dataclasses.replace(copy, name="hot", title="Hot"))
-    assert not variant.built_in and list(strategies_of(variant)) == ["random"]
+    assert not variant.built_in and variant.is_checked
 
 
 @pytest.mark.parametrize(
