@@ -1,0 +1,20 @@
+"""The type of each command's result: the JSON that `--json` prints, `--out` stores and a report words."""
+
+from montecard.analyses.results.advice import AdviceResult
+from montecard.analyses.results.inspection import CheckResult, GameDescription, GameList
+from montecard.analyses.results.play import ReplayResult
+from montecard.analyses.results.players import FitResult, GuideResult, LearnResult
+from montecard.analyses.results.study import EntryResult, StudyResult
+
+AnyResult = (
+    EntryResult
+    | AdviceResult
+    | GuideResult
+    | LearnResult
+    | FitResult
+    | StudyResult
+    | ReplayResult
+    | CheckResult
+    | GameList
+    | GameDescription
+)

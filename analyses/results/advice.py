@@ -1,0 +1,163 @@
+"""The results of `advise`: on a kind of situation, on a position, or on a record."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from montecard.analyses.results.shared import Answered, Figure, MeasureInfo, Sampled, SharedConditions
+
+
+class AdviceMetric(MeasureInfo):
+    """What advice is judged by. `sign` is -1 where less is better."""
+
+    sign: int
+
+
+class AdviceBase(SharedConditions, Sampled, Answered):
+    """What all results of `advise` have. The first of `players` is the one who is advised."""
+
+    kind: Literal["advise"]
+    players: list[str]
+    metric: AdviceMetric
+    situations: int
+
+
+class OptionName(TypedDict):
+    """The name of a choice. One that is only a part of its `group` of moves also has the parts of that name."""
+
+    action: str
+    name: str
+    group: NotRequired[str]
+    move: NotRequired[str]
+    feature: NotRequired[str]
+    lowest: NotRequired[bool]
+
+
+class OptionRow(OptionName, Figure):
+    """A choice's figure, and its difference from the best choice."""
+
+    behind: Figure
+
+
+class SituationOption(OptionRow):
+    """A choice in a kind of situation, with the shares of situations in which it is `possible` and `chosen`."""
+
+    gain: Figure  # over the usual choice
+    possible: float
+    chosen: float
+
+
+class FeatureBin(TypedDict):
+    """A stretch of a feature's values."""
+
+    name: str
+    least: float
+    most: float
+
+
+class FeatureAxis(TypedDict):
+    """A feature after --by, and its bins."""
+
+    name: str
+    is_named: bool
+    bins: list[FeatureBin]
+
+
+class CellOption(Figure):
+    """A choice within one cell, and its gain over the baseline."""
+
+    name: str
+    gain: Figure
+    offered: int
+
+
+class SituationCell(TypedDict):
+    """The situations in one bin of each feature, with their choices, best first."""
+
+    bins: list[int]
+    situations: int
+    is_clear: bool
+    clear_action: str | None
+    options: list[CellOption]
+
+
+class SituationResult(AdviceBase):
+    """Advice on a kind of situation. One that never arose has no options, and lacks the last two keys."""
+
+    subject: Literal["situation"]
+    action: str
+    when: str
+    per_game: Figure | None
+    usual: Figure | None
+    options: list[SituationOption]
+    is_clear: bool
+    by: list[FeatureAxis]
+    baseline: str | None
+    cells: list[SituationCell]
+    where_both_offered: NotRequired[bool]
+    shortlisted: NotRequired[list[str]]
+
+
+class MoveOption(OptionRow):
+    """A move in a position, and the number of worlds in which it was played out."""
+
+    worlds: int
+
+
+class WorldsInfo(TypedDict):
+    """How many worlds were played, how many independent ones they count as, and how well they fit the play."""
+
+    count: int
+    effective: int
+    are_few: bool
+    moves_weighed: int
+    unexplained: float
+    fit_badly: bool
+
+
+class TurningLine(TypedDict):
+    """A line that a position left out, with which another move comes ahead."""
+
+    key: str
+    line: str
+    name: str
+    gain: Figure
+
+
+class PositionResult(AdviceBase):
+    """Advice on one position."""
+
+    subject: Literal["position"]
+    seat: int
+    options: list[MoveOption]
+    is_clear: bool
+    worlds: WorldsInfo
+    assumed: dict[str, str | None]  # the lines that were filled in; None for one that was drawn afresh
+    turning_lines: list[TurningLine]
+
+
+class JudgedChoice(Figure):
+    """One choice in a record, and its `loss` against the best `other` move."""
+
+    number: int
+    line: int
+    text: str
+    action: str
+    name: str
+    other: str
+    other_value: Figure
+    loss: Figure
+    is_mistake: bool
+    worlds: WorldsInfo
+
+
+class ReviewResult(AdviceBase):
+    """The review of a record, costliest choice first. `options` are those of that choice."""
+
+    subject: Literal["record"]
+    seat: int
+    choices: list[JudgedChoice]
+    options: list[MoveOption]
+    can_weigh: bool
+    not_judged: list[int]  # lines
+
+
+AdviceResult = SituationResult | PositionResult | ReviewResult

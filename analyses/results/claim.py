@@ -1,0 +1,114 @@
+"""The result of `claim`, and its verdicts."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from montecard.analyses.results.shared import Answered, Firing, Interval, Sampled, SharedConditions, Values
+
+SUPPORTED, REFUTED, EQUAL = "supported", "refuted", "no practical difference"
+UNDECIDED, DEPENDS = "undecided", "depends"
+
+
+class Effect(Interval):
+    """What a claim is about, with its interval: a quantity, or the difference between two sides."""
+
+    estimate: float | None
+
+
+class JudgedEffect(Effect):
+    """An effect with its verdict. `value` and `baseline` are each side's own level."""
+
+    verdict: str
+    value: float | None
+    baseline: float | None
+    games: int
+
+
+class WhenApplies(JudgedEffect):
+    """The effect in the `parted` games, in which the two strategies made a different move."""
+
+    too_rare: bool
+    parted: int
+
+
+class ClubAverage(Effect):
+    """The effect over all the clubs that fit a user's notes."""
+
+    spread: float
+    depends: bool
+
+
+class CurvePoint(TypedDict):
+    """The effect when all opponents have one `level` of a trait, which shows as a `share` of some habit."""
+
+    level: float
+    share: float | None
+    estimate: float
+    low: float
+    high: float
+
+
+class Crossing(Effect):
+    """Where a claim turns. One that is not shown to turn may have a stretch in which it is settled."""
+
+    settled_from: NotRequired[float | None]
+    settled_to: NotRequired[float | None]
+
+
+class TurningPoint(Crossing):
+    """How a claim's effect varies with a trait of the opponents."""
+
+    trait: str
+    meaning: str
+    habit: str  # a clause about what can be counted at a table, if anything can
+    traits: list[str]
+    matters: bool
+    status: str  # turns, steady or unclear
+    holds: str | None
+    turns_again: NotRequired[bool]
+    share: Crossing  # in shares of the habit, and not in levels
+    curve: list[CurvePoint]
+    games: int
+
+
+class ClaimRow(JudgedEffect):
+    """A claim against one field at one player count."""
+
+    against: str
+    players: int
+    margin: float
+    on_edge: bool
+    never_applied: bool
+    never_seen: bool
+    never_varied: bool
+    blocks: int
+    blocks_differed: int | None
+    clubs: ClubAverage | None
+    applies: float | None  # the share of games in which a move is changed
+    when_applies: WhenApplies | None
+    turning_point: TurningPoint | None
+
+
+class ClaimSides(TypedDict):
+    """What a claim compares: two strategies, two sets of rules, two games, or nothing."""
+
+    strategy: str
+    beats: str | None
+    versus_rules: Values
+    versus_game: dict[str, str] | None  # the labels of `own` and `other`
+    lower_is_better: bool
+    is_advice: bool
+
+
+class ClaimResult(ClaimSides, SharedConditions, Sampled, Answered):
+    """The result of `claim`."""
+
+    kind: Literal["claim"]
+    verdict: str
+    depends_on: list[str]
+    metric: str
+    is_rate: bool
+    above: float | None
+    below: float | None
+    margin: float
+    fields: list[ClaimRow]
+    firings: list[Firing]

@@ -1,0 +1,167 @@
+"""The results that hand back a player: those of `exploit`, `guide`, `learn` and `fit`."""
+
+from typing import Literal, TypedDict
+
+from montecard.analyses.results.play import RunResult
+from montecard.analyses.results.shared import (
+    Answered,
+    Conditions,
+    Figure,
+    Interval,
+    MeasureInfo,
+    Sampled,
+    SharedConditions,
+    Spent,
+)
+from montecard.analyses.results.tuning import SpaceConditions
+
+
+class SearchAccount(Sampled):
+    """What a search for a reply aimed at, and how much it tried."""
+
+    metric: MeasureInfo
+    lower_is_better: bool
+    tried: int
+    partial: bool
+
+
+class ReplyResult(Conditions, SearchAccount):
+    """What `exploit` and `guide` share. `check` and the figures are None if it was interrupted before fresh seeds."""
+
+    against: str
+    start: str
+    strategy: str
+    check: RunResult | None
+    start_figure: Figure | None
+    gain: Figure | None
+    command: str
+
+
+class ExploitResult(ReplyResult):
+    """The result of `exploit`."""
+
+    kind: Literal["exploit"]
+    reply_figure: Figure | None
+    path: list[str]
+    untried: int
+    budget: int
+    learn_command: str
+
+
+class GuideTest(TypedDict):
+    """One condition of a guide's rule."""
+
+    feature: str
+    sign: str
+    value: float
+    label: str | None
+    narrows: bool  # whether it can tell the action's moves apart
+
+
+class GuidePreference(TypedDict):
+    """A feature by which a guide's rule picks among moves."""
+
+    feature: str
+    lowest: bool
+
+
+class GuideRule(TypedDict):
+    """One rule of a guide, and what is lost without it."""
+
+    text: str
+    action: str
+    decision: int  # the same for actions that are ever legal together
+    has_rivals: bool
+    mode: str
+    tests: list[GuideTest]
+    prefer: list[GuidePreference]
+    worth: Figure | None
+
+
+class GuideGain(TypedDict):
+    """What a guide gains against one field."""
+
+    field: str
+    guide_figure: Figure
+    start_figure: Figure
+    gain: Figure
+
+
+class GuideResult(ReplyResult):
+    """The result of `guide`."""
+
+    kind: Literal["guide"]
+    practice: str
+    teacher: str
+    meanings: dict[str, str]
+    advice: list[GuideRule]
+    guide_figure: Figure | None
+    teacher_figure: Figure | None
+    gap_closed: Figure | None
+    elsewhere: list[GuideGain]
+    budget: int | None
+
+
+class LearningPoint(Figure):
+    """A learner's figure against one field, after so many games of training."""
+
+    field: str
+    games: int
+
+
+class LearnResult(SpaceConditions, Spent, Answered):
+    """The result of `learn`."""
+
+    kind: Literal["learn"]
+    strategy: str
+    against: list[str]
+    start: str | None
+    metric: str
+    budget: int
+    curve: list[LearningPoint]
+    curve_players: int
+    finished: bool
+    field: str
+    score_sign: int
+    check: RunResult | None
+
+
+class FittedDial(Interval):
+    """A dial's mean in the club, beside its spread in `crowd`."""
+
+    name: str
+    about: str
+    estimate: float
+    crowd_low: float
+    crowd_high: float
+    state: str  # fixed, narrowed, open or misfit
+
+
+class FittedMetric(TypedDict):
+    """A metric's mean in the notes, and in the saved clubs."""
+
+    players: int
+    metric: str
+    games: int
+    observed: float
+    observed_low: float
+    observed_high: float
+    simulated: float
+    agrees: bool
+
+
+class FitResult(SharedConditions, Sampled, Answered):
+    """The result of `fit`."""
+
+    kind: Literal["fit"]
+    results: str  # the file of notes
+    noted_games: int
+    ignored_columns: list[str]
+    players_assumed: bool
+    strategy: str
+    clubs: int
+    fits: bool
+    fit_chance: float
+    dials: list[FittedDial]
+    metrics: list[FittedMetric]
+    check: RunResult

@@ -1,0 +1,101 @@
+"""What results of several kinds have: figures with intervals, and the conditions under which they hold."""
+
+from typing import Any, NotRequired, TypedDict
+
+Values = dict[str, Any]  # by name, the values of rules or settings, which may be of any type that users give
+
+
+class Interval(TypedDict):
+    """The ends of a 95% interval. They are None if there were too few games."""
+
+    low: float | None
+    high: float | None
+
+
+class Figure(Interval):
+    """An estimate with its interval. It is None if what it divides by never happened."""
+
+    value: float | None
+
+
+class MeasureInfo(TypedDict):
+    """What a figure measures."""
+
+    name: str
+    label: str
+    percent: bool
+    share: bool  # whether it is a win rate, and so has a fair share
+    per_share: NotRequired[bool]  # whether player counts are compared in multiples of the fair share
+    metric: NotRequired[str]  # the game's metric that it reads
+
+
+class Firing(TypedDict):
+    """How often one text rule decided a move."""
+
+    player: str
+    rule: str
+    count: int
+    per_game: float
+
+
+class FileRead(TypedDict):
+    """The part of a user's table that a result rests on."""
+
+    file: str
+    rows: int
+    columns: list[str]
+    option: NotRequired[str]
+
+
+class GameNaming(TypedDict):
+    """Which game a result is about, and where the display names of its words are found."""
+
+    game: str
+    house_rules_of: NotRequired[str]
+    display_names: NotRequired[dict[str, dict[str, str]]]
+
+
+class GameConditions(GameNaming):
+    """The game, rules and seed for which a result holds."""
+
+    game_title: str
+    rules_version: int
+    rules: Values
+    changed_rules: Values
+    stand_ins: dict[str, str]  # by option, why its value is a guess
+    seed: int
+    untrained: NotRequired[dict[str, dict[str, list[Any]]]]  # by learned player and rule, the values new to it
+    files_read: NotRequired[list[FileRead]]
+    flawed_players: NotRequired[dict[str, str]]
+
+
+class Conditions(GameConditions):
+    """The conditions of a result at one player count."""
+
+    player_count: int
+
+
+class SharedConditions(GameConditions):
+    """The conditions of a result that may span several player counts."""
+
+    player_count: int | list[int]
+
+
+class Answered(TypedDict):
+    """Whether a question was interrupted, and the command that asks it again."""
+
+    partial: bool
+    command: str
+
+
+class Spent(TypedDict):
+    """The games and the time that a result took."""
+
+    games: int
+    seconds: float
+
+
+class Sampled(Spent):
+    """The games behind some intervals, and their confidence."""
+
+    confidence: float
