@@ -11,11 +11,11 @@ import numpy as np
 
 from benchmarks.measure import report, side_by_side
 from montecard.analyses.experiment.setup import set_up
-from montecard.analyses.training import gradients, learner
-from montecard.analyses.training.course import Training
+from montecard.analyses.training import learner, loss
+from montecard.analyses.training.config import configure
 from montecard.analyses.training.recipe import Recipe
-from montecard.analyses.training.recording import ALL_ODDS, CHOSEN, COUNT, ODDS, START
-from montecard.analyses.training.survey import lay_out
+from montecard.analyses.training.trainer import Trainer
+from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COUNT, ODDS, START
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress
 from montecard.strategies.learned.network import GATES, SHIFTS, VALUES
@@ -55,8 +55,8 @@ def _bags(tokens: np.ndarray, starts: np.ndarray, counts: np.ndarray, skipped: i
     return rows[:end], offsets
 
 
-def by_pytorch(weights: Any, magnet: Any, sample: gradients.Sample, lesson: gradients.Lesson) -> dict[str, np.ndarray]:
-    """The same loss, for a lesson with no imitation and no pull."""
+def by_pytorch(weights: Any, magnet: Any, sample: loss.Minibatch, coefs: loss.LossWeights) -> dict[str, np.ndarray]:
+    """The same loss, with no imitation and no KL term."""
     import torch
     from torch.nn.functional import embedding_bag
 
@@ -78,9 +78,9 @@ def by_pytorch(weights: Any, magnet: Any, sample: gradients.Sample, lesson: grad
         / decisions[:, ODDS]
     )
     advantages = torch.from_numpy(sample.advantages)
-    gains = torch.minimum(ratios * advantages, ratios.clamp(1 - gradients.CLIP, 1 + gradients.CLIP) * advantages)
-    errors = (outputs[:, VALUES : VALUES + 2] - torch.from_numpy(sample.returns)) ** 2 * torch.tensor(lesson.values)
-    costs = lesson.entropy * logs.exp() * logs - lesson.barrier * logs / decisions[:, COUNT][owners]
+    gains = torch.minimum(ratios * advantages, ratios.clamp(1 - loss.CLIP_COEF, 1 + loss.CLIP_COEF) * advantages)
+    errors = (outputs[:, VALUES : VALUES + 2] - torch.from_numpy(sample.returns)) ** 2 * torch.tensor(coefs.vf_coefs)
+    costs = coefs.ent_coef * logs.exp() * logs - coefs.barrier_coef * logs / decisions[:, COUNT][owners]
     (errors.sum() / 2 - gains.sum() + costs.sum()).backward()
     return {name: each.grad.numpy() for name, each in w.items()}
 
@@ -90,24 +90,22 @@ def _gradients() -> None:
 
     torch.set_num_threads(1)
     table = set_up("spicy", ["expert"], 4, {}, 1)
-    course, gaps = lay_out(Recipe([table.rules], 1, fields=[table.players[0].plan], games=30_000)), []
+    config, gaps = configure(Recipe([table.rules], 1, fields=[table.players[0].plan], games=30_000)), []
 
     def both(*arguments: Any) -> dict[str, np.ndarray]:
-        ours, theirs = gradients.gradient(*arguments), by_pytorch(*arguments)
+        ours, theirs = loss.gradient(*arguments), by_pytorch(*arguments)
         gaps.append(max(np.linalg.norm(ours[name] - theirs[name]) / np.linalg.norm(theirs[name]) for name in ours))
         return ours
 
     def first_stage(gradient: Any) -> float:
         with mock.patch.object(learner, "gradient", gradient):
             began = time.process_time()
-            next(Training(course).stages(1, Progress()))
+            next(Trainer(config).stages(1, Progress()))
             return time.process_time() - began
 
     first_stage(both)
     report("Median gap between our gradient and PyTorch's, as a share", float(np.median(gaps)), ".1e", most=1e-4)
-    seconds = side_by_side(
-        {"ours": lambda: first_stage(gradients.gradient), "theirs": lambda: first_stage(by_pytorch)}, 3
-    )
+    seconds = side_by_side({"ours": lambda: first_stage(loss.gradient), "theirs": lambda: first_stage(by_pytorch)}, 3)
     report("Time of a training with PyTorch's gradient, over ours", seconds["theirs"] / seconds["ours"], least=1.2)
 
 

@@ -14,7 +14,7 @@ import joblib
 
 from montecard.analyses.experiment.question import Data, drawn_seed
 from montecard.analyses.request import Analysis, Number, Question, Request
-from montecard.analyses.training.on_demand import School, training_at
+from montecard.analyses.training.on_demand import TrainingContext, training_at
 from montecard.reports.forms.progress import follower, progress_shown
 from montecard.result import PartialResultWarning, Result, with_rows
 from montecard.sim.engine.match import stuck
@@ -78,7 +78,7 @@ def running(request: Analysis, progress: Progress, folder: Path | None = None) -
         from montecard.sim.parallel.cluster import connected
 
         found = connected(request.cluster)
-    with found as workers, training_at(School(jobs, progress, folder)):
+    with found as workers, training_at(TrainingContext(jobs, progress, folder)):
         yield Runner(workers, progress)
 
 

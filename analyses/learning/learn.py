@@ -17,12 +17,12 @@ from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import play_run
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.store.disk import SaveError, set_aside, tell
-from montecard.analyses.training.course import Training
+from montecard.analyses.training.checkpoints import checkpoint_of, file_at, resume, train
+from montecard.analyses.training.config import configure
 from montecard.analyses.training.league import rule_sets
 from montecard.analyses.training.on_demand import Coverage
 from montecard.analyses.training.recipe import Recipe
-from montecard.analyses.training.saving import file_at, file_of, resume, train
-from montecard.analyses.training.survey import lay_out
+from montecard.analyses.training.trainer import Trainer
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
@@ -68,19 +68,19 @@ class _Learning:
             only_describes=True,
         )
 
-    def _points(self, runner: Runner, training: Training) -> list[Data]:
-        file, rows = file_of(self.recipe, training), []
+    def _points(self, runner: Runner, trainer: Trainer) -> list[Data]:
+        file, rows = checkpoint_of(self.recipe, trainer), []
         keys = (
             ("win_rate", "win_low", "win_high")
             if file.training["metric"] == "win_rate"
             else ("score", "score_low", "score_high")
         )
         for field in self.fields:
-            run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, training.course.games))
+            run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, trainer.config.games))
             if run["partial"]:
                 raise KeyboardInterrupt
             figure = dict(zip(("value", "low", "high"), (run["players"][0][key] for key in keys), strict=True))
-            rows.append({"games": training.standing.games, "field": str(field.name), **figure})
+            rows.append({"games": trainer.state.games, "field": str(field.name), **figure})
         return rows
 
     def _save(self, file: PlayerFile) -> PlayerFile:
@@ -110,23 +110,25 @@ class _Learning:
         for field in self.fields:  # a fault in the game or in a field is best explained by an ordinary run
             play_run(runner, replace(self.table, players=(field,) * self.table.rules.players), FEWEST_GAMES)
         runner.progress.describe(tr("Looking at the game"))
-        training = Training(lay_out(self.recipe))
-        curve = list(begun.training["curve"]) if begun and resume(training, self.path) else []
-        budget = training.course.games
+        trainer = Trainer(configure(self.recipe))
+        curve = list(begun.training["curve"]) if begun and resume(trainer, self.path) else []
+        budget = trainer.config.games
 
         def save(**more: Any) -> PlayerFile:
-            return self._save(file_of(self.recipe, training, budget=budget, curve=curve, command=self.command, **more))
+            return self._save(
+                checkpoint_of(self.recipe, trainer, budget=budget, curve=curve, command=self.command, **more)
+            )
 
         def add_points() -> None:
             last = curve[-1]["games"] * CURVE_POINTS // budget if curve else -1
-            if training.standing.games * CURVE_POINTS // budget > last:
-                curve.extend(self._points(runner, training))
+            if trainer.state.games * CURVE_POINTS // budget > last:
+                curve.extend(self._points(runner, trainer))
             now = curve[-len(self.fields)]
-            figure = format(now["value"], ".0%" if training.course.rewards.metric == "win_rate" else ".3g")
+            figure = format(now["value"], ".0%" if trainer.config.rewards.metric == "win_rate" else ".3g")
             runner.progress.describe(tr("Learning: {figure} against {field}", figure=figure, field=now["field"]))
 
         try:
-            return train(training, runner.jobs, runner.progress, save, add_points)
+            return train(trainer, runner.jobs, runner.progress, save, add_points)
         except KeyboardInterrupt:
             runner.interrupted = True
             if not (saved := self._own_file()):

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from montecard.analyses.training.course import Training
 from montecard.analyses.training.learner import Learner
+from montecard.analyses.training.trainer import Trainer
 from montecard.sim.engine.match import Match
 from montecard.sim.model.programs import Program
 from montecard.strategies.built_in import built_in_plan
@@ -18,20 +18,20 @@ GAMES_SHARE, FEWEST_GAMES, MOST_GAMES = 0.05, 200, 50_000  # for each player tha
 BETTER, DIFFERENT = 2.5, 4.0  # in standard errors: the second guards many comparisons
 
 
-def has_learned(training: Training) -> bool:
-    """False if the player does no better than random play, though choices are shown to matter.
+def has_learned(trainer: Trainer) -> bool:
+    """Whether the player does better than random play, in a game where choices are shown to matter.
 
-    They matter if a written strategy, or an untrained network that always makes its likeliest move, does better or
+    They matter if a scripted strategy, or an untrained network that always makes its likeliest move, does better or
     worse than random play. In a game of pure luck none does, and there is nothing to learn.
     """
-    course, wiring, game = training.course, training.wiring, training.wiring.game
-    rng, kind = np.random.default_rng([course.seed, 2]), POINTS if course.rewards.metric == "score" else WIN
-    games = -(-int(np.clip(GAMES_SHARE * course.games, FEWEST_GAMES, MOST_GAMES)) // TABLES)
-    random, *written = (built_in_plan(strategy, {}) for strategy in course.league.written)
-    fields = course.league.fields or [random]
+    config, wiring, game = trainer.config, trainer.wiring, trainer.wiring.game
+    rng, kind = np.random.default_rng([config.seed, 2]), POINTS if config.rewards.metric == "score" else WIN
+    games = -(-int(np.clip(GAMES_SHARE * config.games, FEWEST_GAMES, MOST_GAMES)) // TABLES)
+    random, *scripted = (built_in_plan(strategy, {}) for strategy in config.league.scripted)
+    fields = config.league.fields or [random]
     tables = [
         (rules, fields[place % len(fields)], int(rng.integers(rules.players)), int(rng.integers(2**62)))
-        for place, rules in enumerate(rng.choice(np.array(course.league.rules), TABLES))
+        for place, rules in enumerate(rng.choice(np.array(config.league.rules), TABLES))
     ]
 
     def rewards(program: Program, is_network: bool) -> np.ndarray:
@@ -39,19 +39,19 @@ def has_learned(training: Training) -> bool:
         for rules, field, seat, seed in tables:
             programs = [under_rules(field, rules).program(game)] * rules.players
             programs[seat] = wiring.under(rules, program) if is_network else program
-            found.append(course.rewards.of(Match(rules, programs, seed, 1).play(0, games))[:, seat, kind])
+            found.append(config.rewards.of(Match(rules, programs, seed, 1).play(0, games))[:, seat, kind])
         return np.concatenate(found)
 
     baseline = rewards(random.program(game), False)
 
     def lead(program: Program, is_network: bool = True) -> float:
-        """Over random play on the same deals, in standard errors."""
+        """A program's lead over random play on the same deals, in standard errors."""
         gains = rewards(program, is_network) - baseline
         return float(gains.mean() * len(gains) ** 0.5 / (gains.std() + 1e-9))
 
     def other_leads() -> Iterator[float]:
-        yield from (lead(plan.program(game), False) for plan in written)
+        yield from (lead(plan.program(game), False) for plan in scripted)
         for _ in range(HABITS):
-            yield lead(wiring.program(Learner(replace(course.network, weights={}), rng).network(), temperature=0))
+            yield lead(wiring.program(Learner(replace(config.network, weights={}), rng).network(), temperature=0))
 
-    return lead(wiring.program(training.network())) > BETTER or all(abs(each) < DIFFERENT for each in other_leads())
+    return lead(wiring.program(trainer.network())) > BETTER or all(abs(each) < DIFFERENT for each in other_leads())

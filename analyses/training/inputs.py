@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from montecard.analyses.training.recording import COUNT, START, Recording
+from montecard.analyses.training.trajectories import COUNT, START, TrajectoryRecorder
 from montecard.sim.kernel.records import WORD
 from montecard.sim.model.rules import Rules
 from montecard.strategies.learned.encoder import Perception
@@ -56,9 +56,12 @@ def _of_rules(rule_sets: Sequence[Rules]) -> list[Input]:
 
 
 def choose_inputs(
-    perception: Perception, recordings: Iterable[Recording], rule_sets: Sequence[Rules]
+    perception: Perception, recordings: Iterable[TrajectoryRecorder], rule_sets: Sequence[Rules]
 ) -> dict[str, tuple[Input, ...]]:
-    """From raw recordings, and the rules. A value that never changed, or always equalled another, is left out."""
+    """A network's inputs, from raw recordings and the rules.
+
+    A value that is constant, or equals another, is left out.
+    """
     width, move_width = perception.values.nbytes // WORD, perception.move_values.nbytes // WORD
     views, actions, moves = [], [], []
     for recording in recordings:

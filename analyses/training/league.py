@@ -1,4 +1,4 @@
-"""Who sits with the learner at each table of its training, and under which rules."""
+"""The league: who sits with the learner at each table of its training, and under which rules."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,10 +16,10 @@ from montecard.strategies.crowd.person import dials_of, person_plan
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
 # The shares of the learner's decisions that are made at each kind of table.
-SHARES = {"itself": 0.15, "with the reply": 0.35, "written": 0.17, "people": 0.18, "relatives": 0.05, "mixed": 0.1}
+SHARES = {"itself": 0.15, "with the reply": 0.35, "scripted": 0.17, "people": 0.18, "copies": 0.05, "mixed": 0.1}
 
 
-class Relative(NamedTuple):
+class PerturbedCopy(NamedTuple):
     """The learner's copy of that age, 0 being the present one, made careless or given leanings for some actions."""
 
     age: int
@@ -27,15 +27,15 @@ class Relative(NamedTuple):
     leans: tuple[float, ...]
 
 
-Seat = str | Plan | Relative
+Seat = str | Plan | PerturbedCopy
 
 
-class Table(NamedTuple):
-    """`field` is the place of the written strategy that holds all the other seats, if one does."""
+class LineUp(NamedTuple):
+    """The seats and rules of one table. `scripted` is the place of the strategy that holds all other seats, if any."""
 
     rules: Rules
     seats: list[Seat]
-    field: int | None = None
+    scripted: int | None = None
 
 
 def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence[Any]], seed: int) -> list[Rules]:
@@ -60,7 +60,7 @@ def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence
     return sets
 
 
-def _restyled(strategy: Strategy, rng: np.random.Generator) -> Plan:
+def _with_jittered_parameters(strategy: Strategy, rng: np.random.Generator) -> Plan:
     given = {}
     for name, each in strategy.parameters.items():
         if rng.random() < 0.5:
@@ -72,7 +72,7 @@ def _restyled(strategy: Strategy, rng: np.random.Generator) -> Plan:
 
 @dataclass(frozen=True)
 class League:
-    """With `fields`, the learner meets only those."""
+    """Draws the learner's opponents: itself, its reply, scripted strategies, people and copies; or only `fields`."""
 
     game: Game
     rules: Sequence[Rules]
@@ -80,45 +80,45 @@ class League:
     actions: int
 
     @property
-    def written(self) -> list[Strategy]:
+    def scripted(self) -> list[Strategy]:
         return list(strategies_of(self.game).values())
 
-    def _written(self, rng: np.random.Generator, wins: np.ndarray) -> tuple[int, Plan]:
-        """Those that it still loses to come up most."""
+    def _scripted(self, rng: np.random.Generator, wins: np.ndarray) -> tuple[int, Plan]:
+        """A scripted opponent, and its place. Those that the learner still loses to come up most."""
         needs = (1.1 - wins) ** 1.5
         place = int(rng.choice(len(needs), p=needs / needs.sum()))
-        strategy = self.written[place]
-        return place, _restyled(strategy, rng) if rng.random() < 0.5 else built_in_plan(strategy, {})
+        strategy = self.scripted[place]
+        return place, _with_jittered_parameters(strategy, rng) if rng.random() < 0.5 else built_in_plan(strategy, {})
 
     def _person(self, rng: np.random.Generator) -> Plan:
-        """Mostly unskilled, and with some of its dials anywhere: such players must be punished, not hedged against."""
+        """A mostly unskilled person, with some dials anywhere: such players must be punished, not hedged against."""
         dials = {name: round(rng.random(), 2) for name in dials_of(self.game) if rng.random() < 0.5}
         dials["skill"] = round(rng.random() ** 3, 2)
-        return person_plan(self.game, built_in_plan(self.written[-1], {}), dials, True)
+        return person_plan(self.game, built_in_plan(self.scripted[-1], {}), dials, True)
 
-    def _relative(self, ages: int, rng: np.random.Generator) -> Relative:
+    def _perturbed(self, ages: int, rng: np.random.Generator) -> PerturbedCopy:
         age, spread = int(rng.integers(ages)), rng.choice([0, 1.5, 3])
-        return Relative(age, rng.choice([1, 1, 2]), tuple(rng.normal(0, spread, self.actions)))
+        return PerturbedCopy(age, rng.choice([1, 1, 2]), tuple(rng.normal(0, spread, self.actions)))
 
-    def table(self, rng: np.random.Generator, wins: np.ndarray, ages: int, alone: float) -> Table:
-        """`alone` is the chance that it plays only itself, whatever the shares say. `wins` is by written strategy."""
+    def draw(self, rng: np.random.Generator, wins: np.ndarray, ages: int, self_play: float) -> LineUp:
+        """A line-up. `self_play` is the chance that the learner meets only itself; `wins` is by scripted strategy."""
         rules = self.rules[int(rng.integers(len(self.rules)))]
         others, place = rules.players - 1, None
-        kind = "itself" if rng.random() < alone else rng.choice(list(SHARES), p=list(SHARES.values()))
+        kind = "itself" if rng.random() < self_play else rng.choice(list(SHARES), p=list(SHARES.values()))
         seats: list[Seat] = [LEARNER] * others
         if self.fields:
             seats = [self.fields[int(rng.integers(len(self.fields)))]] * others
         elif kind == "with the reply":
-            seats[:1] = [REPLY if rng.random() < 0.7 else Relative(int(rng.integers(ages)), 1, ())][:others]
-        elif kind == "written":
-            place, plan = self._written(rng, wins)
+            seats[:1] = [REPLY if rng.random() < 0.7 else PerturbedCopy(int(rng.integers(ages)), 1, ())][:others]
+        elif kind == "scripted":
+            place, plan = self._scripted(rng, wins)
             seats = [plan] * others
         elif kind == "people":
             seats = [self._person(rng)] * others
-        elif kind == "relatives":
-            seats = [self._relative(ages, rng)] * others
+        elif kind == "copies":
+            seats = [self._perturbed(ages, rng)] * others
         elif kind == "mixed":
-            choices = [(LEARNER, self._written(rng, wins)[1], self._relative(ages, rng)) for _ in range(others)]
+            choices = [(LEARNER, self._scripted(rng, wins)[1], self._perturbed(ages, rng)) for _ in range(others)]
             seats = [each[rng.choice(3, p=[0.3, 0.45, 0.25])] for each in choices]
         seats.append(LEARNER)
-        return Table(rules, [seats[seat] for seat in rng.permutation(rules.players)], place)
+        return LineUp(rules, [seats[seat] for seat in rng.permutation(rules.players)], place)

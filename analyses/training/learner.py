@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from montecard.analyses.training.gradients import Lesson, Sample, adam, gradient
-from montecard.analyses.training.recording import Experience
+from montecard.analyses.training.loss import LossWeights, Minibatch, adam, gradient
+from montecard.analyses.training.trajectories import Trajectories
 from montecard.strategies.learned.network import GATES, MOVE, VIEW, Input, Network, scale_of, shapes
 
-STEP_DECISIONS, SHARDS = 2048, 2  # the shards are fixed, so that the number of threads cannot change a sum
+MINIBATCH_SIZE, SHARDS = 2048, 2  # the shards are fixed, so that the number of threads cannot change a sum
 KNOT_SPACING, OWN_SHARE = 4, 0.4
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+ShardMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 def _shared_parts(each: Input) -> np.ndarray:
-    """By level: a slope, and for many levels a tent at every few."""
+    """The basis functions that an input's levels share: a slope, and for many levels a tent at every few."""
     levels = np.arange(each.levels)[:, None]
     if each.is_set or each.levels < 3:
         return np.zeros((each.levels, 0))
@@ -48,7 +48,10 @@ def _basis(bundles: Iterable[tuple[Input, ...]], first: list[np.ndarray]) -> tup
 
 
 class Learner:
-    """`state` and `steps` are all that changes. It starts from the network's weights, or at random if that has none."""
+    """A network with its Adam state and magnet, which with `steps` are all that changes.
+
+    With no weights it starts at random.
+    """
 
     def __init__(self, network: Network, rng: np.random.Generator) -> None:
         self._network, moves = network, [own for action, own in network.inputs.items() if action != VIEW]
@@ -90,40 +93,42 @@ class Learner:
         return self.state[3]
 
     def network(self, parameters: np.ndarray | None = None) -> Network:
-        """As it plays now, or as it would with other parameters."""
+        """The quantized network for the present parameters, or for others."""
         weights = {
             name: np.clip(np.rint(part * scale_of(name)), -32767, 32767).astype(np.int16)
             for name, part in self._weights(self.state[0] if parameters is None else parameters).items()
         }
         return replace(self._network, weights=weights)
 
-    def study(
+    def update(
         self,
-        experience: Experience,
+        trajectories: Trajectories,
         advantages: np.ndarray,
-        lesson: Lesson,
-        rate: float,
-        following: float,
+        coefs: LossWeights,
+        learning_rate: float,
+        ema_rate: float,
         rng: np.random.Generator,
-        each: Map,
+        over_shards: ShardMap,
     ) -> None:
-        """One pass over the experience, in steps. `each` maps a function over the shards of a step."""
+        """One epoch over the trajectories, in minibatches. `over_shards` maps a function over a minibatch's shards."""
         order = rng.permutation(len(advantages))
-        magnet = self._weights(self.magnet) if lesson.pull else {}
-        for step in np.array_split(order, max(round(len(order) / STEP_DECISIONS), 1)):
+        magnet = self._weights(self.magnet) if coefs.kl_coef else {}
+        for step in np.array_split(order, max(round(len(order) / MINIBATCH_SIZE), 1)):
             weights = self._weights(self.state[0])
 
             def of_shard(rows: np.ndarray, weights: Mapping[str, np.ndarray] = weights) -> dict[str, np.ndarray]:
-                sample = Sample(
-                    experience.decisions[rows], experience.tokens, advantages[rows], experience.returns[rows]
+                sample = Minibatch(
+                    trajectories.decisions[rows], trajectories.tokens, advantages[rows], trajectories.returns[rows]
                 )
-                return gradient(weights, magnet, sample, lesson)
+                return gradient(weights, magnet, sample, coefs)
 
-            total, *others = each(of_shard, [np.sort(rows) for rows in np.array_split(step, SHARDS) if len(rows)])
+            total, *others = over_shards(
+                of_shard, [np.sort(rows) for rows in np.array_split(step, SHARDS) if len(rows)]
+            )
             for name in total:
                 for other in others:
                     total[name] += other[name]
             total |= {name: matrix @ total[name] for name, matrix in self._transposed.items()}
             self.steps += 1
-            slopes = np.concatenate([total[name].ravel() for name in self._shapes])
-            adam(self.state, slopes, 1 / len(step), rate, self.steps, following)
+            grads = np.concatenate([total[name].ravel() for name in self._shapes])
+            adam(self.state, grads, 1 / len(step), learning_rate, self.steps, ema_rate)

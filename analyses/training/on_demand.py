@@ -31,7 +31,7 @@ from montecard.strategies.learned.file import SUFFIX, UNFINISHED, PlayerFile
 from montecard.strategies.learned.plan import LEARNED, Learning, ToTrain, Trained, changed, master_of, under_rules
 
 if TYPE_CHECKING:
-    from montecard.analyses.training.course import Training
+    from montecard.analyses.training.trainer import Trainer
 
 PLAYERS = "players"  # the folder
 ADAPTING_EFFORT = 0.1  # of the usual budget of `learn`
@@ -43,7 +43,7 @@ _tell = logging.getLogger("montecard").warning
 
 
 @dataclass(frozen=True)
-class School:
+class TrainingContext:
     """Where players are trained for one question. `folder` is its result's, if it is stored."""
 
     jobs: int = 2
@@ -52,17 +52,18 @@ class School:
     known: dict[str, PlayerFile] = field(default_factory=dict)
 
 
-_school: ContextVar[School] = ContextVar("school")
+_context: ContextVar[TrainingContext] = ContextVar("school")
 _one_at_a_time = threading.RLock()
 
 
 @contextmanager
-def training_at(school: School) -> Iterator[None]:
-    token = _school.set(school)
+def training_at(context: TrainingContext) -> Iterator[None]:
+    """Sets where players are trained on demand, for the length of the block."""
+    token = _context.set(context)
     try:
         yield
     finally:
-        _school.reset(token)
+        _context.reset(token)
 
 
 class Coverage:
@@ -124,7 +125,7 @@ def _key(rules: Rules) -> str:
 
 
 def _default_rules(game: Game) -> list[Rules]:
-    """At every player count that they suit, and twice more at the usual one."""
+    """The default rules at every player count that they suit, and twice more at the usual one."""
     found = []
     for count in (*game.players, game.usual_players, game.usual_players):
         with suppress(InputError):
@@ -133,15 +134,15 @@ def _default_rules(game: Game) -> list[Rules]:
 
 
 def _kept_or_trained(recipe: Recipe) -> PlayerFile:
-    """A training that was interrupted goes on from where it stood."""
-    from montecard.analyses.training.course import Training
-    from montecard.analyses.training.saving import file_at, file_of, resume, train
-    from montecard.analyses.training.survey import lay_out
+    """A recipe's player: from the result's folder or the cache, or else trained, from any unfinished checkpoint."""
+    from montecard.analyses.training.checkpoints import checkpoint_of, file_at, resume, train
+    from montecard.analyses.training.config import configure
+    from montecard.analyses.training.trainer import Trainer
 
-    school = _school.get(School())
-    if recipe.key in school.known:
-        return school.known[recipe.key]
-    paths = [folder / PLAYERS / f"{recipe.key}{SUFFIX}" for folder in (school.folder, cache_folder()) if folder]
+    context = _context.get(TrainingContext())
+    if recipe.key in context.known:
+        return context.known[recipe.key]
+    paths = [folder / PLAYERS / f"{recipe.key}{SUFFIX}" for folder in (context.folder, cache_folder()) if folder]
 
     def keep(file: PlayerFile) -> PlayerFile:
         for path in paths:
@@ -154,18 +155,22 @@ def _kept_or_trained(recipe: Recipe) -> PlayerFile:
     with _one_at_a_time:
         kept = {path: file for path in paths if (file := file_at(path))}
         if not (file := next((each for each in kept.values() if each.flaw != UNFINISHED), None)):
-            school.progress.describe(tr("Training a player"))
-            training = Training(lay_out(recipe))
-            if training.course.games > 1:
+            context.progress.describe(tr("Training a player"))
+            trainer = Trainer(configure(recipe))
+            if trainer.config.games > 1:
                 _tell(_notice(recipe))
             if kept:
-                resume(training, max(kept, key=lambda path: kept[path].training["games"]))
-            watch = _time_teller(training, school.progress)
+                resume(trainer, max(kept, key=lambda path: kept[path].training["games"]))
+            watch = _time_teller(trainer, context.progress)
             file = train(
-                training, school.jobs, school.progress, lambda **more: keep(file_of(recipe, training, **more)), watch
+                trainer,
+                context.jobs,
+                context.progress,
+                lambda **more: keep(checkpoint_of(recipe, trainer, **more)),
+                watch,
             )
-            school.progress.describe(tr("Playing"))
-        school.known[recipe.key] = keep(file)
+            context.progress.describe(tr("Playing"))
+        context.known[recipe.key] = keep(file)
     return file
 
 
@@ -182,15 +187,15 @@ def _notice(recipe: Recipe) -> str:
     )
 
 
-def _time_teller(training: "Training", progress: Progress) -> Callable[[], None]:
-    """Called after each stage, it says how long the rest will take. The first stage compiles, and is not timed."""
+def _time_teller(trainer: "Trainer", progress: Progress) -> Callable[[], None]:
+    """A callback that says after each stage how long the rest will take. The first compiles, and is not timed."""
     marks: list[tuple[float, int]] = []
 
     def watch() -> None:
-        marks.append((time.monotonic(), training.standing.games))
-        if len(marks) < 3 or training.is_over or (seconds := marks[-1][0] - marks[1][0]) < TIMING_SECONDS:
+        marks.append((time.monotonic(), trainer.state.games))
+        if len(marks) < 3 or trainer.is_over or (seconds := marks[-1][0] - marks[1][0]) < TIMING_SECONDS:
             return
-        left = seconds * (training.course.games - marks[-1][1]) / (marks[-1][1] - marks[1][1])
+        left = seconds * (trainer.config.games - marks[-1][1]) / (marks[-1][1] - marks[1][1])
         text = tr_n("Training: about {n} minute left", "Training: about {n} minutes left", math.ceil(left / 60))
         progress.describe(text)
         if marks[-2][0] - marks[1][0] < TIMING_SECONDS:

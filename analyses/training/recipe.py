@@ -16,7 +16,8 @@ VERSION = 3  # it rises whenever a recipe would give another player, so that the
 
 @dataclass(frozen=True)
 class Recipe:
-    """Each table of the training draws one of `rule_sets`. The first of each player count stands as the usual one.
+    """What a training is asked for. Each table of the training draws one of `rule_sets`. The first of each player count
+    stands as the usual one.
 
     With `fields` it learns a reply to them. `games` is the budget; with none, it is `effort` times the usual one.
     """
@@ -35,7 +36,7 @@ class Recipe:
 
     @cached_property
     def about(self) -> dict[str, Any]:
-        """As a player's file records it."""
+        """The recipe as a player's file records it."""
         usual: dict[int, dict[str, Any]] = {}
         varied: dict[str, list[Any]] = {}
         for rules in self.rule_sets:

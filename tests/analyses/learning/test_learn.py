@@ -9,7 +9,7 @@ import pytest
 import montecard
 from montecard import InputError
 from montecard.analyses.experiment.setup import set_up
-from montecard.analyses.training import course, on_demand
+from montecard.analyses.training import config, on_demand, trainer
 from montecard.cli import invoke
 from montecard.result import PartialResultWarning
 
@@ -72,20 +72,20 @@ def test_lowest_wins_is_honoured():
 
 
 def test_one_seed_gives_one_player_with_any_jobs_and_after_an_interruption(monkeypatch):
-    players, run = [], course._Stage.run
+    players, run = [], trainer.Trainer._stage
     for jobs in (1, 3):
         montecard.learn(KUHN, save="a.player", **TINY, jobs=jobs)
         players.append(Path("a.player").read_bytes())
         Path("a.player").unlink()
 
-    def stop_in_second_stage(stage):
-        ended = run(stage)
-        if stage.before.games:
+    def stop_in_second_stage(own, *rest):
+        ended = run(own, *rest)
+        if own.state.games:
             raise KeyboardInterrupt
         return ended
 
     with monkeypatch.context() as patch, pytest.warns(PartialResultWarning):
-        patch.setattr(course._Stage, "run", stop_in_second_stage)
+        patch.setattr(trainer.Trainer, "_stage", stop_in_second_stage)
         stopped = montecard.learn(KUHN, save="a.player", **TINY)
     assert 0 < stopped.games < 6000 and "The same command goes on" in repr(stopped)
     assert montecard.run(KUHN, "a.player", games=10).games == 10
@@ -101,13 +101,13 @@ def test_another_training_does_not_destroy_a_player(reply):
 
 
 def test_a_written_start_is_imitated(monkeypatch):
-    monkeypatch.setattr(course, "MOST_IMITATED", 1)
+    monkeypatch.setattr(config, "MOST_IMITATED", 1)
     montecard.learn(KUHN, save="a.player", start="random but fold; check", against="random", **TINY)
     assert score_of(KUHN, "a.player") < -0.3  # always giving up loses 0.5, and random play nothing
 
 
 def test_a_finished_training_is_not_done_again(reply, monkeypatch):
-    monkeypatch.setattr(course.Training, "stages", None)
+    monkeypatch.setattr(trainer.Trainer, "stages", None)
     again = montecard.learn(KUHN, save=reply[0], against="random", metric="score", games=200_000, seed=1)
     assert again.curve.equals(reply[1].curve)
 
@@ -148,7 +148,7 @@ def test_learned_adapts_to_each_setting_and_is_kept_with_the_result(monkeypatch)
     assert len(list(Path("out/players").iterdir())) == 2  # one for the sweep, and its twin
 
     shutil.rmtree("cache")
-    monkeypatch.setattr(course.Training, "stages", None)
+    monkeypatch.setattr(trainer.Trainer, "stages", None)
     assert montecard.sweep("draws.py", "learned(games=8000)", **options).points.draws.tolist() == [low, high]
 
 
@@ -156,7 +156,7 @@ def test_learned_travels_to_a_worker_already_trained(monkeypatch):
     setup = set_up(KUHN, ["learned(games=300) but bet when card == king", "random"], 2, {}, 1)
     parcel = pickle.dumps(setup)
     shutil.rmtree("cache")
-    monkeypatch.setattr(course.Training, "stages", None)
+    monkeypatch.setattr(trainer.Trainer, "stages", None)
     assert pickle.loads(parcel).play(0, 50).rows.tolist() == setup.play(0, 50).rows.tolist()
 
 

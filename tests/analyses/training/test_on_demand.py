@@ -9,7 +9,7 @@ import pytest
 
 import montecard
 from montecard import InputError
-from montecard.analyses.training import course, on_demand
+from montecard.analyses.training import on_demand, trainer
 from montecard.result import PartialResultWarning
 from montecard.strategies.learned.file import read_player_file
 from tests.storing import figures
@@ -151,12 +151,12 @@ def refuses_a_verdict(spec, why):
 
 def test_no_verdict_rests_on_a_player_that_did_not_learn(monkeypatch):
     def clueless(training):
-        network = training.standing.learners["learner"].network()
+        network = training.state.learners["learner"].network()
         return dataclasses.replace(
             network, weights={name: np.zeros_like(each) for name, each in network.weights.items()}
         )
 
-    monkeypatch.setattr(course.Training, "network", clueless)
+    monkeypatch.setattr(trainer.Trainer, "network", clueless)
     montecard.learn(KUHN, save="a.player", games=60_000, seed=1)
     refuses_a_verdict("a.player", "no better than at random")
     refuses_a_verdict("learned(games=10000)", "no better than at random")
@@ -170,15 +170,15 @@ def test_in_a_game_of_pure_luck_there_is_nothing_to_learn():
 @pytest.fixture
 def stages(monkeypatch):
     """The games that each stage of training began at. The second that is ever run is interrupted."""
-    begun, run = [], course._Stage.run
+    begun, run = [], trainer.Trainer._stage
 
-    def interrupted_once(stage):
-        begun.append(stage.before.games)
+    def interrupted_once(own, *rest):
+        begun.append(own.state.games)
         if len(begun) == 2:
             raise KeyboardInterrupt
-        return run(stage)
+        return run(own, *rest)
 
-    monkeypatch.setattr(course._Stage, "run", interrupted_once)
+    monkeypatch.setattr(trainer.Trainer, "_stage", interrupted_once)
     return begun
 
 
@@ -202,15 +202,15 @@ def test_a_training_on_demand_goes_on_from_where_it_was_cancelled(stages):
 
 
 def test_a_second_training_cannot_claim_the_same_file(monkeypatch):
-    run, refusals = course._Stage.run, []
+    run, refusals = trainer.Trainer._stage, []
 
-    def with_a_rival(stage):
-        monkeypatch.setattr(course._Stage, "run", run)
+    def with_a_rival(own, *rest):
+        monkeypatch.setattr(trainer.Trainer, "_stage", run)
         with pytest.raises(InputError) as refusal:
             montecard.learn(KUHN, save="a.player", games=100, seed=2)
         refusals.append(refusal.value.option)
-        return run(stage)
+        return run(own, *rest)
 
-    monkeypatch.setattr(course._Stage, "run", with_a_rival)
+    monkeypatch.setattr(trainer.Trainer, "_stage", with_a_rival)
     montecard.learn(KUHN, save="a.player", games=100, seed=1)
     assert refusals == ["save"] and [file.name for file in Path().iterdir()] == ["a.player"]

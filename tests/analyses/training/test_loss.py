@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from montecard.analyses.training.gradients import CLIP, Forward, Lesson, Sample, gradient
 from montecard.analyses.training.inputs import _inputs, widened
 from montecard.analyses.training.learner import Learner
-from montecard.analyses.training.recording import ALL_ODDS, CHOSEN, COLUMNS, COUNT, ODDS, START, _look_back
+from montecard.analyses.training.loss import CLIP_COEF, Forward, LossWeights, Minibatch, gradient
+from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COLUMNS, COUNT, ODDS, START, _lambda_returns
 from montecard.strategies.learned.network import VALUES, VIEW, Input, Network, first_rows, shapes
 
 INPUTS = {VIEW: (Input("a", 0, 1, 12, 2), Input("b", 0, 0, 5, -1)), "play": (Input("c", -2, 2, 4, 1),)}
@@ -20,19 +20,23 @@ def made_up(rng):
         row[[START, COUNT, CHOSEN, ODDS, ALL_ODDS]] = len(tokens), count, rng.integers(count), 1, count
         for name in ["view_rows", *["move_rows"] * count]:
             tokens += [3, *rng.integers(len(weights[name]), size=3)]
-    return weights, Sample(decisions, np.array(tokens, np.int32), rng.normal(size=12), rng.normal(size=(12, 2)))
+    return weights, Minibatch(decisions, np.array(tokens, np.int32), rng.normal(size=12), rng.normal(size=(12, 2)))
 
 
-def loss(weights, magnet, sample, lesson):
+def loss(weights, magnet, sample, coefs):
     seen, pulled = (Forward(each, sample.decisions, sample.tokens) for each in (weights, magnet))
-    chosen, logs, chances = seen.firsts + sample.decisions[:, CHOSEN], seen.logs.astype(float), seen.chances
+    chosen, logs, chances = seen.firsts + sample.decisions[:, CHOSEN], seen.log_probs.astype(float), seen.probs
     even = -(logs / np.repeat(seen.counts, seen.counts)).sum()
-    values = ((seen.outputs[:, VALUES : VALUES + 2] - sample.returns) ** 2 * lesson.values).sum() / 2
-    if lesson.imitation:
-        return values - lesson.imitation * logs[chosen].sum() + (1 - lesson.imitation) * even
+    values = ((seen.outputs[:, VALUES : VALUES + 2] - sample.returns) ** 2 * coefs.vf_coefs).sum() / 2
+    if coefs.imitation:
+        return values - coefs.imitation * logs[chosen].sum() + (1 - coefs.imitation) * even
     ratios = np.exp(logs[chosen]) * seen.counts
-    gains = np.minimum(ratios * sample.advantages, ratios.clip(1 - CLIP, 1 + CLIP) * sample.advantages)
-    costs = lesson.entropy * chances @ logs + lesson.pull * chances @ (logs - pulled.logs) + lesson.barrier * even
+    gains = np.minimum(ratios * sample.advantages, ratios.clip(1 - CLIP_COEF, 1 + CLIP_COEF) * sample.advantages)
+    costs = (
+        coefs.ent_coef * chances @ logs
+        + coefs.kl_coef * chances @ (logs - pulled.log_probs)
+        + coefs.barrier_coef * even
+    )
     return values - gains.sum() + costs
 
 
@@ -40,16 +44,16 @@ def loss(weights, magnet, sample, lesson):
 @pytest.mark.parametrize("imitation", [0, 0.8])
 def test_the_gradient_is_that_of_the_loss(imitation):
     rng = np.random.default_rng(2)
-    (weights, sample), magnet, lesson = made_up(rng), made_up(rng)[0], Lesson(0.3, 0.2, 0.4, imitation, (0.2, 0.1))
-    for name, slopes in gradient(weights, magnet, sample, lesson).items():
+    (weights, sample), magnet, coefs = made_up(rng), made_up(rng)[0], LossWeights(0.3, 0.2, 0.4, imitation, (0.2, 0.1))
+    for name, slopes in gradient(weights, magnet, sample, coefs).items():
         step = (1e-3 * slopes / np.linalg.norm(slopes)).astype(np.float32)
-        up, down = (loss(weights | {name: weights[name] + sign * step}, magnet, sample, lesson) for sign in (1, -1))
+        up, down = (loss(weights | {name: weights[name] + sign * step}, magnet, sample, coefs) for sign in (1, -1))
         assert (up - down) / 2e-3 == pytest.approx(np.linalg.norm(slopes), rel=0.03), name
 
 
 def test_a_return_leans_on_the_later_values_of_its_own_seat():
     values, outcomes = np.array([[0.1, 0], [0.9, 0], [0.5, 0]]), np.array([[1.0, 4.0], [0.0, -4.0]])
-    _look_back(np.array([0, 1, 0]), values, outcomes, 0.25)
+    _lambda_returns(np.array([0, 1, 0]), values, outcomes, 0.25)
     assert values.tolist() == [[0.875, 3.0], [0.0, -4.0], [1.0, 4.0]]
 
 

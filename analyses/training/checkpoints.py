@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.training.course import Standing, Training
 from montecard.analyses.training.evaluation import has_learned
 from montecard.analyses.training.recipe import Recipe
+from montecard.analyses.training.trainer import Trainer, TrainerState
 from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Progress
 from montecard.strategies.learned.file import CHECKPOINT, PlayerFile, read_member, read_player_file
@@ -20,29 +20,29 @@ from montecard.strategies.learned.file import CHECKPOINT, PlayerFile, read_membe
 SAVE_SECONDS = 30
 
 
-def file_of(recipe: Recipe, training: Training, **more: Any) -> PlayerFile:
-    """`more` is added to its record of the training."""
-    standing, kept = training.standing, {}
-    about = recipe.about | more | {"recipe": recipe.key, "games": standing.games, "finished": training.is_over}
-    about["metric"] = training.course.rewards.metric
-    if not training.is_over:
-        steps = {name: learner.steps for name, learner in standing.learners.items()}
+def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
+    """A training as a player's file, with all that it needs to go on. `more` is added to the file's record of it."""
+    state, kept = trainer.state, {}
+    about = recipe.about | more | {"recipe": recipe.key, "games": state.games, "finished": trainer.is_over}
+    about["metric"] = trainer.config.rewards.metric
+    if not trainer.is_over:
+        steps = {name: learner.steps for name, learner in state.learners.items()}
         about["standing"] = {
-            "batches": standing.batches,
+            "batches": state.batches,
             "steps": steps,
-            "wins": standing.wins.tolist(),
-            "averaged": standing.averaged,
+            "wins": state.wins.tolist(),
+            "averaged": state.averaged,
         }
-        kept = {name: learner.state.astype("<f4").tobytes() for name, learner in standing.learners.items()}
-        kept["mean"] = standing.mean.astype("<f4").tobytes()
-        for place, network in enumerate(standing.copies):
+        kept = {name: learner.state.astype("<f4").tobytes() for name, learner in state.learners.items()}
+        kept["mean"] = state.mean.astype("<f4").tobytes()
+        for place, network in enumerate(state.copies):
             kept |= {f"{place}/{name}": weights.astype("<i2").tobytes() for name, weights in network.weights.items()}
-    return PlayerFile(training.network(), recipe.game.identity, about, kept)
+    return PlayerFile(trainer.network(), recipe.game.identity, about, kept)
 
 
-def resume(training: Training, path: Path) -> bool:
+def resume(trainer: Trainer, path: Path) -> bool:
     """Takes up an unfinished file of the same recipe. One that is damaged changes nothing, and gives False."""
-    fresh, network = training.standing, training.course.network
+    fresh, network = trainer.state, trainer.config.network
     try:
         file = read_player_file(path)
         with zipfile.ZipFile(path) as packed:
@@ -61,12 +61,12 @@ def resume(training: Training, path: Path) -> bool:
     for name, learner in fresh.learners.items():
         learner.state[:], learner.steps = states[name], about["steps"][name]
     networks, progress = [replace(network, weights=each) for each in copies], (file.training["games"], about["batches"])
-    training.standing = Standing(fresh.learners, np.array(about["wins"]), mean, about["averaged"], networks, *progress)
+    trainer.state = TrainerState(fresh.learners, np.array(about["wins"]), mean, about["averaged"], networks, *progress)
     return True
 
 
 def file_at(path: Path) -> PlayerFile | None:
-    """None if there is none, or it is damaged."""
+    """The player's file at a path, or None if it is missing or damaged."""
     try:
         return read_player_file(path)
     except InputError:
@@ -74,26 +74,26 @@ def file_at(path: Path) -> PlayerFile | None:
 
 
 def train(
-    training: Training, jobs: int, progress: Progress, save: Callable[..., PlayerFile], watch: Callable[[], None]
+    trainer: Trainer, jobs: int, progress: Progress, save: Callable[..., PlayerFile], watch: Callable[[], None]
 ) -> PlayerFile:
-    """Trains to the end, and gives the file that `save(**more)` makes of it, which passes `more` to `file_of`.
+    """Trains to the end, and gives the file that `save(**more)` makes of it, which passes `more` to `checkpoint_of`.
 
     It is also saved twice a minute, and when it is interrupted. `watch` is called before the stages and after each.
     """
 
     def checkpoint() -> PlayerFile:
-        return save(learned=has_learned(training)) if training.is_over else save()
+        return save(learned=has_learned(trainer)) if trainer.is_over else save()
 
     try:
         watch()
         save_at = time.monotonic() + SAVE_SECONDS
-        for _ in training.stages(jobs, progress):
+        for _ in trainer.stages(jobs, progress):
             watch()
-            if time.monotonic() > save_at and not training.is_over:
+            if time.monotonic() > save_at and not trainer.is_over:
                 checkpoint()
                 save_at = time.monotonic() + SAVE_SECONDS
     except KeyboardInterrupt:
-        if training.standing.games:
+        if trainer.state.games:
             checkpoint()
         raise
     return checkpoint()

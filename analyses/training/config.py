@@ -1,0 +1,175 @@
+"""The settings of a training, and how a first look at the game chooses them: inputs, rewards, schedule and budget."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from montecard.analyses.training.inputs import choose_inputs, widened
+from montecard.analyses.training.league import LEARNER, League, LineUp
+from montecard.analyses.training.loss import LossWeights
+from montecard.analyses.training.recipe import Recipe
+from montecard.analyses.training.trajectories import Rewards, TrajectoryRecorder, recorded
+from montecard.sim.engine.match import Outcomes
+from montecard.sim.errors import InputError
+from montecard.sim.language import tr
+from montecard.strategies.built_in import built_in_plan, strategies_of
+from montecard.strategies.contract import Plan
+from montecard.strategies.learned.network import Network, blank_network
+from montecard.strategies.learned.observation import actions_in, senses_of, usual_sources
+from montecard.strategies.learned.plan import ToTrain, Trained, under_rules
+from montecard.strategies.learned.playing import Wiring
+
+SURVEY_TABLES, UNCOMPILED_TABLES, SURVEY_DECISIONS, MOST_TRIES = 160, 16, 125, 6
+USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
+LINE_UP_DECISIONS, FEWEST_BATCHES = 2048, 32
+IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
+IMITATED_CHANCE = 0.85  # the rest is spread over all moves, so that there is something left to explore
+# Points tell a near miss from a rout, and so speed the learning of how to win. But they also teach a player who is
+# behind to lose by little, where it should take a risk. So their weight falls, to nothing at this share of a training.
+POINTS_UNTIL = 0.6
+
+
+class Schedule(NamedTuple):
+    """The hyperparameters. Each pair runs from the start to the end of a training."""
+
+    batch_size: int  # in decisions
+    learning_rate: tuple[float, float]
+    ent_coef: tuple[float, float]  # the coefficients are in standard deviations of the advantage
+    barrier_coef: tuple[float, float]
+    kl_coef: float = 0.0
+    ema_rate: float = 0.005  # the share of its way to the policy that the magnet goes in a step
+    league_until: float | None = None  # the share of the training after which the learner plays only itself
+    temperature: float = 1.0  # of the finished player
+    averaged_from: float | None = None  # the share of the training from which the player is the mean of the magnets
+    points: float = 0.5  # the weight of points beside wins, at the start
+
+    def points_at(self, done: float) -> float:
+        return self.points * max(1 - done / POINTS_UNTIL, 0)
+
+    def learning_rate_at(self, done: float) -> float:
+        return self.learning_rate[0] + done * (self.learning_rate[1] - self.learning_rate[0])
+
+    def loss_at(self, done: float, imitates: bool, vf_coefs: tuple[float, float]) -> LossWeights:
+        entropy, barrier = (first * (last / first) ** done for first, last in (self.ent_coef, self.barrier_coef))
+        return LossWeights(entropy, barrier, self.kl_coef, IMITATED_CHANCE * imitates, vf_coefs)
+
+    def for_fine_tuning(self) -> "Schedule":
+        """The schedule for a trained start, whose knowledge large steps and much exploring would undo."""
+        middle = self.loss_at(0.6, False, (0, 0))
+        return self._replace(
+            learning_rate=(self.learning_rate_at(0.6), self.learning_rate[1]),
+            ent_coef=(middle.ent_coef, self.ent_coef[1]),
+            barrier_coef=(middle.barrier_coef, self.barrier_coef[1]),
+            points=self.points_at(0.3),
+        )
+
+
+BEST_REPLY = Schedule(2**15, (2e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), temperature=0.25)
+LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.15, temperature=0.5)
+# Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
+# unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
+# Small circles remain, and the mean of many lies near their centre.
+EQUILIBRIUM = Schedule(
+    2**13, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4
+)
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    """All that a training is given.
+
+    It starts from `network`, at random if that has no weights, and first imitates any `teacher`. `decisions` is roughly
+    how many one seat makes in a game. `temperature` is the finished player's: in training it plays at 1.
+    """
+
+    league: League
+    network: Network
+    teacher: Plan | None
+    rewards: Rewards
+    schedule: Schedule
+    decisions: float
+    games: int
+    seed: int
+    temperature: float
+
+    @property
+    def imitated_games(self) -> float:
+        return min(IMITATED_DECISIONS / self.decisions / 4, MOST_IMITATED * self.games) if self.teacher else 0
+
+    def games_at(self, line_up: LineUp) -> int:
+        """Games for one line-up: each gives about as many decisions, and a small budget is still many batches."""
+        share = min(self.games * self.decisions / FEWEST_BATCHES / self.schedule.batch_size, 1)
+        return max(round(share * LINE_UP_DECISIONS / self.decisions / line_up.seats.count(LEARNER)), 1)
+
+
+def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[TrajectoryRecorder, Outcomes]]:
+    """The scripted strategies, the fields and the start play each other, and one seat of each table is watched."""
+    game, rng = league.game, np.random.default_rng(recipe.seed)
+    plans = [
+        *(built_in_plan(strategy, {}) for strategy in league.scripted),
+        *league.fields,
+        *filter(None, [recipe.start]),
+    ]
+    blank = wiring.program(blank_network(()))
+    order = np.resize(rng.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else SURVEY_TABLES)
+    by_count = {rules.players: rules for rules in league.rules}  # no player count may be missed
+    for rules in [*by_count.values(), *(league.rules[place] for place in order.tolist())]:
+        picks = rng.integers(len(plans), size=1 if rng.random() < 0.5 else rules.players)
+        seats = [plans[pick] for pick in np.resize(picks, rules.players)]
+        watched, programs = (
+            int(rng.integers(rules.players)),
+            [under_rules(seat, rules).program(game) for seat in seats],
+        )
+        recording, seed = TrajectoryRecorder(wiring, blank, programs[watched], raw=True), int(rng.integers(2**62))
+        programs[watched] = recording.program
+        for tries in range(MOST_TRIES):
+            recording.rewind()
+            outcomes = recorded(LineUp(rules, list(seats)), programs, [recording], seed, 2 * 3**tries)
+            if len(recording.decisions) >= SURVEY_DECISIONS:
+                break
+        yield recording, outcomes
+
+
+def configure(recipe: Recipe) -> TrainingConfig:
+    """The settings for a recipe. A start that is a learned player is fine-tuned, and any other is first imitated."""
+    game, start = recipe.game, recipe.start
+    if game.uncompiled and not recipe.games:
+        message = tr(
+            "{game} runs uncompiled, so the usual training would take days. Make it compile (montecard check says what "
+            "stops that), seat players that need no training with -p random, or give a small budget: "
+            "learn --games 2000, or learned(games=300)",
+            game=game.name,
+        )
+        raise InputError(message, "games", code="not_compiled")
+    league = League(game, recipe.rule_sets, recipe.fields, len(actions_in(game)))
+    known = start.file.network if isinstance(start, Trained | ToTrain) else None
+    sources = tuple(dict.fromkeys([*(known.sources if known else ()), *usual_sources(game)]))
+    wiring = Wiring(game, blank_network(sources))
+    recordings, outcomes = zip(*_survey(wiring, league, recipe), strict=True)
+    inputs = choose_inputs(wiring.perception, recordings, recipe.rule_sets)
+    senses = senses_of(game)
+    if start is None and senses and senses.teacher:
+        start = built_in_plan(strategies_of(game)[senses.teacher], {})
+    rewards = Rewards.fitted(recipe.metric, outcomes)
+    rates = [len(recording.decisions) / len(each.rows) for recording, each in zip(recordings, outcomes, strict=True)]
+    decisions = max(float(np.median(rates)), 1.0)
+    is_duel = all(rules.players == 2 for rules in league.rules) and (
+        rewards.metric == "win_rate" or len({total for each in outcomes for total in each.scores.sum(axis=1)}) == 1
+    )
+    schedule = BEST_REPLY if recipe.fields else EQUILIBRIUM if is_duel else LEAGUE
+    usual = recipe.effort * USUAL_DECISIONS / (decisions + 2) / (1 if recipe.fields else 1.3)
+    if not any(rates):  # nobody ever has a choice
+        usual = 1
+    return TrainingConfig(
+        league,
+        widened(known, sources, inputs) if known else Network(sources, inputs, {}),
+        None if known else start,
+        rewards,
+        schedule.for_fine_tuning() if known else schedule,
+        decisions,
+        recipe.games or max(int(float(f"{usual:.2g}")), 1),
+        recipe.seed,
+        senses.temperature if senses and not recipe.fields else schedule.temperature,
+    )

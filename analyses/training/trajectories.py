@@ -1,0 +1,309 @@
+"""Plays a line-up with the ordinary driver, records the learners' decisions, and works out their returns."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from montecard.analyses.training.league import LEARNER, LineUp
+from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
+from montecard.sim.engine.match import Match, Outcomes
+from montecard.sim.errors import PlayError
+from montecard.sim.kernel.records import (
+    WORD,
+    Record,
+    Row,
+    address_of,
+    copy_bytes,
+    many,
+    nested,
+    record_at,
+    whole,
+    wholes,
+)
+from montecard.sim.kernel.streams import Stream, subkey
+from montecard.sim.model.game import BaseView
+from montecard.sim.model.programs import Link, Nothing, Program, ask, layered
+from montecard.sim.parsing.values import command_text
+from montecard.strategies.contract import Plan
+from montecard.strategies.learned.network import ONE, POINTS, VALUES, WIN
+from montecard.strategies.learned.playing import Mind, Wiring, Words
+
+# A decision's row. KEY is that of its seat's stream, which tells its game; START is the place of its first token.
+KEY, SEAT, START, COUNT, CHOSEN, ODDS, ALL_ODDS, WIN_VALUE, POINTS_VALUE, COLUMNS = range(10)
+TOKEN = 4  # bytes
+
+
+class TrajectoryLog(Record):
+    """Where a recorder writes. Both counts go on past their room, and then say how much it would have taken."""
+
+    decisions: int = whole("an address")
+    decision_count: int = whole()
+    decision_room: int = whole()
+    tokens: int = whole("an address")
+    token_count: int = whole()
+    token_room: int = whole()
+
+
+class CopiedSpan(Record):
+    """A stretch of the learner's parameters that is copied to the log at each decision."""
+
+    offset: int = whole()
+    size: int = whole()
+    size_a_move: int = whole()
+    size_a_token: int = whole()
+
+
+class RecorderParams(Record):
+    """The parameters of the layer that records a learner."""
+
+    learner: Link = nested(Link)
+    teacher: Link = nested(Link, "if there is one, its move is played and recorded")
+    log: int = whole("an address")
+    parts: Any = many(CopiedSpan, 3)
+
+
+class DecisionRow(Record):
+    """One decision in the log."""
+
+    at: Row = wholes(COLUMNS)
+
+
+def _record(view: BaseView, params: RecorderParams, memory: Record, rng: Stream) -> int:
+    move, home = ask(params.learner, view, memory, 0, rng), address_of(params.learner) + params.learner.params_offset
+    mind, log = record_at(Mind, home), record_at(TrajectoryLog, params.log)
+    if params.teacher.address and move >= 0:
+        move = ask(params.teacher, view, memory, 0, rng)
+        for place in range(mind.count):
+            if record_at(Words, home + _MOVES).at[place] == move:
+                mind.chosen = place
+    if mind.count < 2 or move < 0:
+        return move
+    if log.decision_count < log.decision_room:
+        row = record_at(DecisionRow, log.decisions + log.decision_count * COLUMNS * WORD).at
+        row[KEY], row[SEAT], row[START] = rng.key, view.seat, log.token_count
+        row[COUNT], row[CHOSEN], row[ODDS], row[ALL_ODDS] = mind.count, mind.chosen, mind.odds, mind.all_odds
+        row[WIN_VALUE], row[POINTS_VALUE] = mind.out.at[VALUES + WIN], mind.out.at[VALUES + POINTS]
+    log.decision_count += 1
+    for place in range(3):
+        part = params.parts[place]
+        size = part.size + part.size_a_move * mind.count + part.size_a_token * mind.tokens
+        if log.token_count + size // TOKEN <= log.token_room:
+            copy_bytes(log.tokens + log.token_count * TOKEN, home + part.offset, size)
+        log.token_count += size // TOKEN
+    return move
+
+
+_MOVES = Mind.nbytes  # they follow the mind
+
+
+def _games_of(decisions: np.ndarray, seed: int, games: np.ndarray) -> None:
+    game, key = 0, block_key(seed, 0)
+    for place in range(len(decisions)):
+        while subkey(key, FIRST_SEAT_STREAM + decisions[place, SEAT]) != decisions[place, KEY]:
+            game += 1
+            key = block_key(seed, game)
+        games[place] = game
+
+
+def _lambda_returns(turns: np.ndarray, values: np.ndarray, returns: np.ndarray, bootstrap: float) -> None:
+    """Turns `values` into λ-returns. `turns` has each decision's row of the final `returns`."""
+    for place in range(len(turns) - 1, -1, -1):
+        for kind in range(2):
+            later = returns[turns[place], kind]
+            returns[turns[place], kind] = later + bootstrap * (values[place, kind] - later)
+            values[place, kind] = later
+
+
+@functools.cache
+def _compiled(function: Callable[..., Any]) -> Any:
+    from montecard.sim.compiler.graph import compiled, compiled_address
+
+    if function is _record:
+        return compiled_address(function, (BaseView, RecorderParams, Nothing, Stream))
+    return compiled(function)
+
+
+class TrajectoryRecorder:
+    """Records what a learner decides in the games of one match, which starts at game 0 and rotates no seats.
+
+    With `raw` it keeps, in place of tokens, the view's values, each move's action, and each move's values.
+    """
+
+    def __init__(self, wiring: Wiring, learner: Program, teacher: Program | None = None, raw: bool = False) -> None:
+        self._log, params, layout = TrajectoryLog(), RecorderParams(), wiring.strategy.params.layout
+        params.log = address_of(self._log)
+        if raw:
+            values, actions, moves = params.parts
+            values.offset, values.size = layout["values"].offset, layout["values"].nbytes
+            actions.offset, actions.size_a_move = layout["actions"].offset, WORD
+            moves.offset, moves.size_a_move = layout["move_values"].offset, layout["move_values"].item_size
+        else:
+            params.parts[0].offset, params.parts[0].size_a_token = wiring.strategy.params.nbytes, TOKEN
+        self.program = layered(
+            Program(_compiled(_record), bytes(params), 0), RecorderParams.layout["learner"].offset, learner
+        )
+        if teacher:
+            self.program = layered(self.program, RecorderParams.layout["teacher"].offset, teacher)
+        self._log.decision_count, self._log.token_count = 2**13, 2**21
+        self.make_room()
+
+    def make_room(self) -> bool:
+        """Grows the log if it had run out, and says so, since the games must then be played again."""
+        log = self._log
+        if log.decision_count <= log.decision_room and log.token_count <= log.token_room:
+            return False
+        log.decision_room, log.token_room = log.decision_count, log.token_count
+        self._decisions = np.empty((log.decision_room, COLUMNS), np.int64)
+        self._tokens = np.empty(log.token_room, np.int32)
+        log.decisions, log.tokens = self._decisions.ctypes.data, self._tokens.ctypes.data
+        self.rewind()
+        return True
+
+    def rewind(self) -> None:
+        self._log.decision_count = self._log.token_count = 0
+
+    @property
+    def decisions(self) -> np.ndarray:
+        return self._decisions[: self._log.decision_count]
+
+    @property
+    def tokens(self) -> np.ndarray:
+        return self._tokens[: self._log.token_count]
+
+    def trajectories(self, seed: int, outcomes: np.ndarray, values: np.ndarray) -> "Trajectories":
+        """The decisions with their returns. `outcomes` is by game, seat and kind of value."""
+        games, returns = np.empty(len(self.decisions), np.int64), values.copy()
+        _compiled(_games_of)(self.decisions, seed, games)
+        turns = games * outcomes.shape[1] + self.decisions[:, SEAT]
+        _compiled(_lambda_returns)(turns, returns, outcomes.reshape(-1, 2).copy(), BOOTSTRAP)
+        return Trajectories(self.decisions, self.tokens, returns, returns - values)
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """A learner's decisions, with the return and the advantage (GAE) for each kind of value."""
+
+    decisions: np.ndarray
+    tokens: np.ndarray
+    returns: np.ndarray
+    advantages: np.ndarray
+
+
+def concatenated(parts: Sequence[Trajectories]) -> Trajectories:
+    """Several line-ups' trajectories as one."""
+    whole = Trajectories(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
+    starts = np.cumsum([0, *(len(part.tokens) for part in parts[:-1])])
+    whole.decisions[:, START] += np.repeat(starts, [len(part.decisions) for part in parts])
+    return whole
+
+
+BOOTSTRAP = 0.2  # the weight of each later value in a return: 1 - λ, in GAE
+WIN_SPREAD = 0.4  # the standard deviation of a share of the win, near enough at any table
+MOST_POINTS = 30  # in units: what the network's 16-bit value can hold
+
+
+@dataclass(frozen=True)
+class Rewards:
+    """The two rewards of a game: the share of the win, and points. Points are the seat's own score if that is the
+    metric, and otherwise its lead over the table's mean.
+
+    They are counted from `origins`, the seats' usual scores, in `unit`s, so that neither a constant nor a factor in the
+    scores changes them. A player who is alone always wins, so there its points stand in for the win.
+    """
+
+    metric: str
+    origins: Mapping[int, np.ndarray]  # by player count
+    unit: float = 1.0
+
+    @classmethod
+    def fitted(cls, metric: str, survey: Sequence[Outcomes]) -> "Rewards":
+        """Rewards scaled to a survey's games. The metric becomes the score if each seat's win was always the same."""
+        counts = {each.rules.players for each in survey}
+        tables = {count: [each for each in survey if each.rules.players == count] for count in counts}
+        scores = {count: np.vstack([each.scores for each in own]) for count, own in tables.items()}
+        medians = {count: np.quantile(each, 0.5, axis=0, method="lower") for count, each in scores.items()}
+        is_fixed = all((each.winners == own[0].winners[0]).all() for own in tables.values() for each in own)
+        rewards = cls("score" if is_fixed else metric, medians)
+        variance = np.mean([np.mean(rewards.points(each) ** 2) for each in survey])
+        return replace(rewards, unit=float(variance) ** 0.5 or 1.0)
+
+    def weights(self, points: float) -> np.ndarray:
+        """The weights of the two advantages. `points` is that of points beside wins, where wins are the metric."""
+        return np.array([0.0, 1.0] if self.metric == "score" else [1 / WIN_SPREAD, points])
+
+    @property
+    def vf_coefs(self) -> tuple[float, float]:
+        return 0.5 if self.metric == "score" else 1 / WIN_SPREAD**2, 1.0
+
+    def points(self, outcomes: Outcomes) -> np.ndarray:
+        rules = outcomes.rules
+        scores = (outcomes.scores - self.origins[rules.players]) * float(rules.game.score_sign)
+        if self.metric != "score" and rules.players > 1:
+            scores -= scores.mean(axis=1, keepdims=True)
+        return scores / self.unit
+
+    def of(self, outcomes: Outcomes) -> np.ndarray:
+        """The rewards by game, seat and kind of value."""
+        points = np.clip(self.points(outcomes), -MOST_POINTS, MOST_POINTS)
+        wins = outcomes.winners / np.maximum(outcomes.winners.sum(axis=1, keepdims=True), 1)
+        return np.stack([wins if outcomes.rules.players > 1 else points * WIN_SPREAD, points], axis=2)
+
+
+class LineUpResult(NamedTuple):
+    """What one line-up gave: trajectories by learner, and the main learner's win rate."""
+
+    trajectories: Mapping[str, Trajectories]
+    win_rate: float
+
+
+def recorded(
+    line_up: LineUp, programs: Sequence[Program], recordings: Sequence[TrajectoryRecorder], seed: int, games: int
+) -> Outcomes:
+    """Plays a line-up's games, and again if a recorder had too little room."""
+    match = Match(line_up.rules, programs, seed, 1)
+    while True:
+        try:
+            outcomes = match.play(0, games)
+        except PlayError as error:
+            raise PlayError(_explained(line_up, match, error), error.game_index, error.seat) from error
+        if not [recording for recording in recordings if recording.make_room()]:
+            return outcomes
+        for recording in recordings:
+            recording.rewind()
+
+
+def _explained(line_up: LineUp, match: Match, error: PlayError) -> str:
+    game, culprit = line_up.rules.game, None if error.seat is None else line_up.seats[error.seat]
+    if not isinstance(culprit, Plan):
+        return f"training stopped: {error}\nTo find the fault: {command_text('montecard', 'check', game.spec)}"
+
+    def replay(program: Program) -> None:
+        programs = [program if seat == error.seat else other for seat, other in enumerate(match.programs)]
+        replace(match, programs=programs).play(error.game_index, 1)
+
+    return f"{culprit.spec} stopped the training: {culprit.explain_failure(game, replay) or error}"
+
+
+def play_line_up(
+    wiring: Wiring,
+    line_up: LineUp,
+    programs: Sequence[Program],
+    teacher: Program | None,
+    rewards: Rewards,
+    seed: int,
+    games: int,
+) -> LineUpResult:
+    """Plays and records a line-up. A seat that is named by a word is a learner's."""
+    pairs = list(zip(line_up.seats, programs, strict=True))
+    learning = {seat: program for seat, program in pairs if isinstance(seat, str)}
+    recordings = {name: TrajectoryRecorder(wiring, program, teacher) for name, program in learning.items()}
+    seated = [recordings[seat].program if isinstance(seat, str) else program for seat, program in pairs]
+    outcomes = rewards.of(recorded(line_up, seated, list(recordings.values()), seed, games))
+    trajectories = {
+        name: recording.trajectories(seed, outcomes, recording.decisions[:, [WIN_VALUE, POINTS_VALUE]] / ONE)
+        for name, recording in recordings.items()
+    }
+    return LineUpResult(trajectories, float(outcomes[:, line_up.seats.index(LEARNER), 0].mean()))
