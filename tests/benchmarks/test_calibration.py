@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,7 +7,11 @@ import pytest
 from benchmarks.calibration import CLAIMS, RUNS, ZONES, claim_record, raffle_verdicts, run_coverage
 from benchmarks.raffle import RAFFLE
 from benchmarks.rare_verdicts import DECIDABLE, record
+from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.move_racing import Heat
+from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import Bounds, SequentialTest, play_tests
+from montecard.analyses.comparison.batch_means import LANES, BatchMeans
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask, count_strays
@@ -20,14 +25,65 @@ from montecard.sim.parallel.runner import Played
 REPETITIONS, LEAST_COVERED = 1500, 0.935
 
 
+def assert_covered(intervals, truths):
+    """Each repetition has an interval for each truth."""
+    held = [[each.low <= truth <= each.high for each, truth in zip(row, truths, strict=True)] for row in intervals]
+    assert len(held) == REPETITIONS
+    assert all(LEAST_COVERED <= share <= 0.97 for share in np.mean(held, axis=0)), np.mean(held, axis=0)
+
+
 def test_the_intervals_of_a_run_hold_an_exact_truth_95_times_in_100():
-    rng, held = np.random.default_rng(1), []
+    rng, found = np.random.default_rng(1), []
     for _ in range(REPETITIONS):
         wins, others, lengths = *rng.binomial(4, [[0.3], [0.25]], (2, 400)), rng.poisson(12, 400)
         sums = Moments(moments_of(np.column_stack([wins, others, lengths, rng.binomial(lengths, 0.4)])), 4)
-        found = rate_of(sums, 0, 4), gap_of(sums, 0, 1, 4), mean_of(sums, 2, 1), ratio_of(sums, 3, 2, is_rate=True)
-        held.append([each.low <= truth <= each.high for each, truth in zip(found, (0.3, 0.05, 12, 0.4), strict=True)])
-    assert all(LEAST_COVERED <= share <= 0.97 for share in np.mean(held, axis=0)), np.mean(held, axis=0)
+        found.append([rate_of(sums, 0, 4), gap_of(sums, 0, 1, 4), mean_of(sums, 2, 1), ratio_of(sums, 3, 2, True)])
+    assert_covered(found, (0.3, 0.05, 12, 0.4))
+
+
+def batch_mean(values):
+    """Of one column of blocks, which fill the batches evenly."""
+    totals = values.reshape(-1, LANES).sum(axis=0).tolist()
+    tally = {"blocks": moments_of(values[:, None]), "lanes": [len(values) // LANES] * LANES + totals}
+    task = SimpleNamespace(columns=(0,), moments=lambda played: Moments(played.tally["blocks"], 1))
+    return BatchMeans(task, Played(len(values), tally)).mean(0, 1, (0, np.inf))
+
+
+def test_batch_means_hold_an_exact_mean_and_paired_difference_95_times_in_100():
+    rng, found = np.random.default_rng(1), []
+    for _ in range(REPETITIONS):
+        shared = rng.poisson(20, 512)
+        first, second = (batch_mean(shared + rng.poisson(own, 512)) for own in (3, 2))
+        found.append([first.estimate(), (first - second).estimate()])
+    assert_covered(found, (23, 1))
+
+
+@dataclass(frozen=True)
+class Ratios(TermTask):
+    """In place of games: on the same deals, one side's first term is 40% of its second, and the other side's 30%."""
+
+    def sides(self, first_block, blocks, tally):
+        rng = np.random.default_rng(first_block)
+        counts = rng.poisson(40, blocks)
+        count_strays(tally, [counts, counts])
+        return [np.column_stack([rng.binomial(counts, share), counts]) for share in (0.4, 0.3)[: len(self.setups)]]
+
+
+def test_the_delta_method_holds_an_exact_ratio_and_difference_of_ratios_95_times_in_100():
+    setup, ratio = set_up(RAFFLE, "random", 4, None, 1), read_expression(RAFFLE, "margin / decisions", 4)
+    tasks = Ratios((setup,), ratio), Ratios((setup, setup), ratio)
+    found = [[DeltaMethod(task, task(seed, 2000)).estimate(0.95) for task in tasks] for seed in range(REPETITIONS)]
+    assert_covered(found, (0.4, 0.1))
+
+
+def test_a_racing_round_holds_exact_values_95_times_in_100_though_a_blocks_rollouts_go_together():
+    rng, found = np.random.default_rng(1), []
+    task = SimpleNamespace(moves=(0, 1), width=3, aim=Aim("win_rate", 1))
+    for _ in range(REPETITIONS):
+        wins = rng.binomial(32, rng.beta(3, 7, (48, 1)) * [1, 0.5])
+        heat = Heat(task, Played(48, {"blocks": moments_of(np.column_stack([[32] * 48, WHOLE_WIN * wins]))}))
+        found.append([SimpleNamespace(**heat.value(0)), SimpleNamespace(**heat.difference(0, 1))])
+    assert_covered(found, (0.3, 0.15))
 
 
 @dataclass(frozen=True)
