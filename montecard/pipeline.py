@@ -24,7 +24,7 @@ from montecard.sim.parallel.runner import Progress, Runner, Workers
 from montecard.sim.parsing.values import command_text, read_whole
 
 if TYPE_CHECKING:
-    from montecard.analyses.store.folder import Store
+    from montecard.analyses.store.folder import ResultFolder
 
 MAX_JOBS = 1024
 ONE_TABLE = ("run", "events")  # all other commands may seat several numbers of players
@@ -52,10 +52,12 @@ def answer(request: Request) -> Result:
             if folder:
                 result = _answer_into(folder, request, question, runner)
             elif request.kept_rows:
-                from montecard.analyses.store.memory_rows import HoldingRunner
+                from montecard.analyses.store.resuming import StoringRunner
+                from montecard.analyses.store.rows import RowStore
 
-                holding = HoldingRunner(runner.workers, progress, request.kept_rows, question.kind not in ONE_TABLE)
-                result = with_rows(Result(_play(question, holding)), holding.tables())
+                rows = RowStore(request.kept_rows, question.kind not in ONE_TABLE)
+                result = Result(_play(question, StoringRunner(runner.workers, progress, None, rows)))
+                result = with_rows(result, rows.sources())
             else:
                 result = Result(_play(question, runner))
     if result.partial and not follower.get():
@@ -104,17 +106,16 @@ def _answer_into(folder: Path, request: Analysis, question: Question, plain: Run
     from montecard.analyses.store.disk import SaveError, kept_tables, writing
     from montecard.analyses.store.folder import opened
     from montecard.analyses.store.manifest import manifest_for
-    from montecard.analyses.store.resuming import ResumingRunner
+    from montecard.analyses.store.resuming import StoringRunner
 
     with opened(folder, manifest_for(question, request.seed)) as (store, ledger):
-        runner, save = ResumingRunner(plain.workers, plain.progress, ledger), True
+        rows = None
         if request.kept_rows:
-            from montecard.analyses.store.parquet_rows import KeptRows
+            from montecard.analyses.store.parquet_rows import ParquetRowStore
 
-            kept = KeptRows(folder, request.kept_rows)
             with writing(folder):
-                kept.read()
-            runner.keep(kept, all_seats=question.kind not in ONE_TABLE)
+                rows = ParquetRowStore(folder, request.kept_rows, question.kind not in ONE_TABLE)
+        runner, save = StoringRunner(plain.workers, plain.progress, ledger, rows), True
         try:
             result = Result(_play(question, runner))
         except (InputError, PlayError):
@@ -135,7 +136,7 @@ def _answer_into(folder: Path, request: Analysis, question: Question, plain: Run
     return with_rows(result, kept_tables(folder.absolute()))
 
 
-def _keep(store: "Store", result: Result, progress: Progress) -> None:
+def _keep(store: "ResultFolder", result: Result, progress: Progress) -> None:
     """Stores the result and its report. After Ctrl-C, the user is not kept waiting for charts."""
     from montecard.reports.forms.folder import report_files
 

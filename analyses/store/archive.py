@@ -25,7 +25,7 @@ def _answers(data: Any) -> Iterator[Data]:
 
 
 def _figures(answer: Data) -> str:
-    """Without what may differ between two answers from the same games."""
+    """An answer as text, without what may differ between two answers from the same games."""
     untimed = {"seconds": None, "command": None}
     return json.dumps(json.loads(json.dumps(answer), object_hook=lambda data: data | untimed))
 
@@ -44,7 +44,7 @@ def covers(new: Data, old: Data) -> bool:
 
 
 def keep_earlier(folder: Path, manifest: Manifest, content: bytes) -> None:
-    """As a stored result of its own, in a folder within this one."""
+    """Archives a result as a stored result of its own, in a folder within this one."""
     homes = (folder / f"earlier-{number}" for number in itertools.count(1))
     home = next(home for home in homes if not os.path.lexists(home))
     home.mkdir()

@@ -1,6 +1,6 @@
 """A row for each decision, for `--keep-decisions`.
 
-The games are played again under rules that first write each decision on a sheet. So the driver, and every run that
+The games are played again under rules that first write each decision in a log. So the driver, and every run that
 keeps no decisions, pays nothing for it.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.store.columns import by_seat, labelled, of_seats, table_of, whence, words
+from montecard.analyses.store.columns import by_seat, categories, labelled, outcome_columns, source_columns, table_of
 from montecard.sim.compiler.reach import plain_function, read_code
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.errors import PlayError, refusal
@@ -36,24 +36,29 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import MAX_PLAYERS, Game
 from montecard.strategies.contract import generated
 
-SHEET = "decision_sheet"
+LOG = "decision_log"
 # The whole numbers of a line: these, then each seat's score, then the fields of the view that moves are named by.
 SEAT, MOVE, ACTION, CHOICES, ELAPSED, SCORES = range(6)
 NAMED_BY = SCORES + MAX_PLAYERS
 
 
-class Sheet(Record):
+class DecisionLog(Record):
+    """Where the logging rules write a line for each decision."""
+
     lines: int = whole("their address")
     capacity: int = whole()
     count: int = whole("decisions so far, also those for which there was no room")
 
 
-class Scores(Record):
+class ScoreRow(Record):
+    """Room for every seat's score."""
+
     values: Row = wholes(MAX_PLAYERS)
 
 
 @kernel
 def is_listed(move: int, moves: Row, count: int) -> bool:
+    """Whether a move is among the first `count` of a list."""
     found = False
     for place in range(count):
         found |= moves[place] == move
@@ -61,8 +66,8 @@ def is_listed(move: int, moves: Row, count: int) -> bool:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Noting:
-    """`game` writes a `line` for each decision. `name_move` needs no more of a view than the fields in `named_by`."""
+class _LoggingGame:
+    """A game that writes a `line` for each decision. `name_move` needs no more of a view than its fields `named_by`."""
 
     game: Game
     line: type[Any]
@@ -72,7 +77,7 @@ class _Noting:
 
 def _writer(game: Game, named_by: list[str]) -> Callable[[Any, int, Any], None]:
     """The kernel `write(state, move, line)`. The mover has just been shown the view."""
-    names: dict[str, Any] = {"blank": blank, "is_listed": is_listed, "Moves": game.move_list, "Scores": Scores}
+    names: dict[str, Any] = {"blank": blank, "is_listed": is_listed, "Moves": game.move_list, "Scores": ScoreRow}
     names |= {"score": game.score, "legal_moves": game.legal_moves, "nan": float("nan")}
     lines = [
         "def write(state, move, line):",
@@ -97,7 +102,7 @@ def _writer(game: Game, named_by: list[str]) -> Callable[[Any, int, Any], None]:
 
 
 @functools.lru_cache(maxsize=16)
-def _noting(game: Game) -> _Noting:
+def _logging_game(game: Game) -> _LoggingGame:
     name_move = (game.origin.game if game.origin else game).name_move
     code = getattr(plain_function(name_move), "__code__", None)
     numbers = [name for name, field in game.view.layout.items() if field.item is np.int64 and field.length is None]
@@ -107,26 +112,26 @@ def _noting(game: Game) -> _Noting:
 
     @kernel
     def apply(state: Any, move: int) -> None:
-        sheet = record_at(Sheet, state.decision_sheet)
-        if sheet.count < sheet.capacity:
-            write(state, move, record_at(line, sheet.lines + sheet.count * size))
-        sheet.count += 1
+        log = record_at(DecisionLog, state.decision_log)
+        if log.count < log.capacity:
+            write(state, move, record_at(line, log.lines + log.count * size))
+        log.count += 1
         own_apply(state, move)
 
-    state = record_type(game.state.__name__, {SHEET: whole("the address of a Sheet")}, game.state)
-    return _Noting(dataclasses.replace(game, state=state, apply=apply), line, name_move, named_by)
+    state = record_type(game.state.__name__, {LOG: whole("the address of a DecisionLog")}, game.state)
+    return _LoggingGame(dataclasses.replace(game, state=state, apply=apply), line, name_move, named_by)
 
 
 def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
-    """By column and decision: the whole numbers, and the features."""
-    noting, count = _noting(setup.game), int(outcomes.metric("decisions").sum())
-    width = noting.line.layout["numbers"].length
-    lines = np.zeros((count, noting.line.nbytes // 8), np.int64)
-    sheet, prepared = Sheet(), noting.game.state()
-    sheet.lines, sheet.capacity = lines.ctypes.data, count
+    """The whole numbers and the features of some games' decisions, by column."""
+    logged, count = _logging_game(setup.game), int(outcomes.metric("decisions").sum())
+    width = logged.line.layout["numbers"].length
+    lines = np.zeros((count, logged.line.nbytes // 8), np.int64)
+    log, prepared = DecisionLog(), logged.game.state()
+    log.lines, log.capacity = lines.ctypes.data, count
     copy_record(prepared, setup.rules.prepared)
-    setattr(prepared, SHEET, address_of(sheet))
-    rules = dataclasses.replace(setup.rules, game=noting.game, prepared=prepared)
+    setattr(prepared, LOG, address_of(log))
+    rules = dataclasses.replace(setup.rules, game=logged.game, prepared=prepared)
     advice = tr("To find the fault: montecard check {spec}", spec=setup.game.spec)
     try:
         again = dataclasses.replace(setup.match, rules=rules).play(first_game, len(outcomes.rows))
@@ -147,8 +152,8 @@ def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarra
     return columns[:width], columns[width:].view(np.float64)
 
 
-def _move_names(noting: _Noting, numbers: np.ndarray) -> Any:
-    """Missing where the name depends on more of the view than its plain numbers."""
+def _move_names(logged: _LoggingGame, numbers: np.ndarray) -> pa.Array:
+    """A column of the moves' names, missing where a name depends on more of the view than its plain numbers."""
     code = numbers[MOVE]
     for column in numbers[NAMED_BY:]:
         code = np.unique(code, return_inverse=True)[1] * len(column) + np.unique(column, return_inverse=True)[1]
@@ -156,26 +161,26 @@ def _move_names(noting: _Noting, numbers: np.ndarray) -> Any:
     names: list[str | None] = [None] * len(examples)
     for place, (move, *values) in enumerate(numbers[[MOVE, *range(NAMED_BY, len(numbers))]][:, examples].T.tolist()):
         with suppress(Exception):
-            view = SimpleNamespace(**dict(zip(noting.named_by, values, strict=True)))
-            names[place] = str(noting.name_move(view, move))
-    return words(names, picks)
+            view = SimpleNamespace(**dict(zip(logged.named_by, values, strict=True)))
+            names[place] = str(logged.name_move(view, move))
+    return categories(names, picks)
 
 
-def decision_rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> Any:
-    """Of games that have been played, with a running score for each of so many `seats`."""
+def decision_rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> pa.Table:
+    """A table with a row for each decision in games that have been played, with scores for so many `seats`."""
     game, counts = setup.game, outcomes.metric("decisions")
     numbers, features = _lines(setup, first_game, outcomes)
     games = np.repeat(np.arange(len(counts)), counts)
     scores = [pa.array(column) for column in numbers[SCORES : SCORES + len(setup.players)]]
-    ours = whence(setup, first_game + games) | {
+    ours = source_columns(setup, first_game + games) | {
         "decision": pa.array((np.arange(len(games)) - (np.cumsum(counts) - counts)[games]).astype(np.int32)),
         "elapsed": pa.array(numbers[ELAPSED]),
         "seat": pa.array(numbers[SEAT].astype(np.int32)),
-        **of_seats(setup, outcomes, games, numbers[SEAT]),
+        **outcome_columns(setup, outcomes, games, numbers[SEAT]),
         "choices": pa.array(numbers[CHOICES].astype(np.int32)),
-        "action": words([*(action.name for action in game.actions), None], numbers[ACTION]),
+        "action": categories([*(action.name for action in game.actions), None], numbers[ACTION]),
         "move": pa.array(numbers[MOVE]),
-        "move_name": _move_names(_noting(game), numbers),
+        "move_name": _move_names(_logging_game(game), numbers),
         **by_seat("score", scores, seats),
     }
     own = {

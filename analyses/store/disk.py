@@ -70,6 +70,7 @@ def kept_tables(folder: Path) -> dict[tuple[str, str], Path]:
 
 
 def is_plain_file(path: Path) -> bool:
+    """Whether a path is a file, and not a link or a folder."""
     try:
         return stat.S_ISREG(path.lstat().st_mode)
     except OSError:
@@ -77,7 +78,7 @@ def is_plain_file(path: Path) -> bool:
 
 
 def read_file(path: Path) -> bytes | None:
-    """None if it is missing."""
+    """A plain file's content, or None if it is missing."""
     if not os.path.lexists(path):
         return None
     if not is_plain_file(path):
@@ -101,7 +102,7 @@ def set_aside(path: Path) -> str:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system lets go of the lock when the process ends, however it ends."""
+    """Locks a folder for writing. The system lets go when the process ends, however it ends."""
     with writing(folder):
         try:
             held = filelock.FileLock(folder / LOCK).acquire(blocking=False)

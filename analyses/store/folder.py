@@ -46,6 +46,7 @@ _RUN_AGAIN = msg("Run the command that made it again: it goes on from what is sa
 
 
 def read_folder_name(given: Any) -> Path:
+    """The folder that a user named."""
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else None
     if not isinstance(name, str) or not name.strip() or "\0" in name:
         raise refusal("wrong_type", "a folder's name is needed, and {given} is not one", given=quoted(given)).blaming(
@@ -55,7 +56,7 @@ def read_folder_name(given: Any) -> Path:
 
 
 def stored_manifest(folder: Path) -> Manifest | None:
-    """None for a folder that is free to use. It changes nothing."""
+    """The manifest of a folder that is to be written, or None if the folder is free. Nothing is changed."""
     if not os.path.lexists(folder):
         return None
     with writing(folder):
@@ -82,14 +83,14 @@ def stored_manifest(folder: Path) -> Manifest | None:
 
 
 @dataclass
-class Store:
-    """A folder under lock."""
+class ResultFolder:
+    """A result's folder, under lock."""
 
     folder: Path
     manifest: Manifest
 
     def put_result(self, data: Data, report: Mapping[str, bytes]) -> bool:
-        """Whether it was stored: a partial result does not replace a complete one."""
+        """Stores a result and its report, and says whether it did: a partial one does not replace a complete one."""
         if data.get("partial") and self.manifest.complete:
             return False
         with writing(self.folder):
@@ -102,7 +103,7 @@ class Store:
         self._put(files, self.manifest.complete)
 
     def _put(self, files: Mapping[str, bytes], complete: bool) -> None:
-        """These take the place of all files that were drawn from a result. None goes until all have been written."""
+        """Replaces all files that were drawn from a result. None goes until all the new ones have been written."""
         listed, sums = self.manifest.files, {name: checksum(content) for name, content in files.items()}
         stale, in_use = [name for name in listed if name != RESULT and name not in files], []
         with writing(self.folder), ExitStack() as stack:
@@ -137,7 +138,7 @@ class Store:
             )
 
     def _replace(self, name: str, draft: Path | None) -> None:
-        """With no draft, it is removed. What montecard did not write is never lost."""
+        """Puts a draft in a file's place or, with none, removes the file. What montecard did not write is kept."""
         path, is_ours = self.folder / name, self._is_ours(name)
         if draft and os.path.lexists(path) and not is_ours:
             tell(
@@ -157,7 +158,7 @@ class Store:
 
 
 @contextmanager
-def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
+def opened(folder: Path, asked: Manifest) -> Iterator[tuple[ResultFolder, Ledger]]:
     """The folder, checked, locked and shown to be writable. If nothing comes to be saved, nothing is left behind."""
     stored_manifest(folder)
     made = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
@@ -185,7 +186,7 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
                 with writing(folder):
                     ledger.begin(asked)
                     asked.save(folder)
-                yield Store(folder, asked), ledger
+                yield ResultFolder(folder, asked), ledger
             finally:
                 if not _holds_play(folder, asked, ledger):
                     _remove(folder)
@@ -200,7 +201,7 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[Store, Ledger]]:
 
 
 def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
-    """Only a study, which keeps its folder through every edit, may go on in one whose sums are of no use."""
+    """A fresh ledger for a folder whose sums are of no use. Only a study, which outlives its edits, may have one."""
     if asked.kind != "study":
         raise refusal(
             "other_version",
@@ -262,6 +263,7 @@ def _manifest_to_read(folder: Path) -> Manifest:
 
 
 def read_result(folder: Path) -> Data:
+    """The result that a folder holds, once its checksum agrees."""
     manifest, content = _manifest_to_read(folder), read_file(folder / RESULT)
     if content is None:
         raise refusal(
@@ -281,8 +283,8 @@ def read_result(folder: Path) -> Data:
 
 
 @contextmanager
-def reopened(folder: Path) -> Iterator[Store]:
+def reopened(folder: Path) -> Iterator[ResultFolder]:
     """A folder that holds a result, to draw its report again."""
     read_result(folder)
     with locked(folder):
-        yield Store(folder, _manifest_to_read(folder))
+        yield ResultFolder(folder, _manifest_to_read(folder))

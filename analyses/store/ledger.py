@@ -24,7 +24,10 @@ _CHECK_BYTES = len(b'{"check":"00000000",')
 
 
 class Span(NamedTuple):
-    """Blocks `start` to `stop` - 1. An `ended` span is all of a request, which will be made again as it is."""
+    """The stored sums of blocks `start` to `stop` - 1.
+
+    An `ended` span is a whole range, which will be asked for again.
+    """
 
     start: int
     stop: int
@@ -58,7 +61,7 @@ def _is_span(data: Data) -> bool:
 
 
 def read_heading(folder: Path) -> Manifest | None:
-    """The ledger's first line is a copy of the manifest as it was at the start."""
+    """The copy of the manifest on the ledger's first line, as it was at the start."""
     if not is_plain_file(folder / LEDGER):
         return None
     try:
@@ -69,19 +72,21 @@ def read_heading(folder: Path) -> Manifest | None:
 
 
 @dataclass
-class _Growing:
+class _OpenSpan:
     request: BlockRange
     played: Played
 
 
 class Ledger:
+    """A folder's append-only file of sums, which is rewritten once most of it is out of date."""
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / LEDGER
         self.spans: dict[str, list[Span]] = {}
         self.has_saved = False  # whether the file holds any span
         self._heading = b""
         self._unsaved: list[bytes] = []
-        self._growing: _Growing | None = None
+        self._growing: _OpenSpan | None = None
         self._needed_bytes = 0
         self._file_bytes: int | None = None  # None while the file is not fit to be added to
 
@@ -118,10 +123,10 @@ class Ledger:
                 yield span
 
     def add(self, request: BlockRange, first_block: int, part: Played) -> None:
-        """The pieces of a request come in order, from its start."""
+        """Takes the next piece of a range of blocks. The pieces come in order, from its start."""
         if first_block == request.start or self._growing is None:
             self._settle()
-            self._growing = _Growing(request, Played())
+            self._growing = _OpenSpan(request, Played())
         self._growing.played.add(part)
 
     def save(self) -> None:
@@ -163,7 +168,7 @@ class Ledger:
             self._growing = None
 
     def _enter(self, key: str, new: Span) -> None:
-        """It takes the place of its own earlier stages."""
+        """Adds a span, and drops the shorter, unfinished spans that began at the same block."""
         spans = self.spans.setdefault(key, [])
         for span in [span for span in spans if span.start == new.start and span.stop < new.stop and not span.ended]:
             spans.remove(span)

@@ -25,7 +25,7 @@ _FILE_NAME = re.compile(r"[^\W_][\w-]*\.(json|parquet|csv|html|md|png|svg|pdf)")
 
 @dataclass
 class Manifest:
-    """`files` has each file's SHA-256, and for as long as a file is being replaced, both the old and the new."""
+    """What a folder holds. `files` has each file's SHA-256: both the old and the new, while it is being replaced."""
 
     kind: str
     seed: int
@@ -45,10 +45,12 @@ class Manifest:
 
 
 def checksum(content: bytes) -> str:
+    """The SHA-256 by which a manifest knows a file."""
     return hashlib.sha256(content).hexdigest()
 
 
 def manifest_for(question: Question, seed: Any) -> Manifest:
+    """The manifest of a folder that is to hold a question's answer."""
     experiment = json.loads(json.dumps(question.identity))
     own_seed = experiment.get("seed")
     seed = own_seed if isinstance(own_seed, int) else read_seed(seed)
@@ -65,7 +67,7 @@ def parsed(content: bytes | None) -> Data:
 
 
 def manifest_from(data: Data, folder: Path) -> Manifest | None:
-    """None if the data is damaged, or is no manifest."""
+    """A manifest from its JSON, or None if that is damaged or is no manifest."""
     number = data.get("format")
     if type(number) is int and number > FORMAT:
         raise refusal(
@@ -86,10 +88,12 @@ def manifest_from(data: Data, folder: Path) -> Manifest | None:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    """A folder's manifest, or None if it is missing or damaged."""
     return manifest_from(parsed(read_file(folder / MANIFEST)), folder)
 
 
 def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
+    """Refuses a folder that holds another experiment, and lists the differences."""
     if stored.kind != asked.kind:
         found = ["command: " + tr("{there} there, {here} here", there=quoted(stored.kind), here=quoted(asked.kind))]
     else:
@@ -112,7 +116,7 @@ def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
 
 
 def other_play(stored: Manifest, asked: Manifest) -> str | None:
-    """In words, the montecard that played a folder, if its sums cannot be added to."""
+    """The montecard that played a folder, in words, if its sums cannot be added to."""
     there, here = versions_in(stored.montecard), versions_in(asked.montecard)
     if there == here:
         return None
@@ -128,7 +132,7 @@ def other_play(stored: Manifest, asked: Manifest) -> str | None:
 
 
 def _differences(stored: Any, asked: Any, path: tuple[str, ...]) -> Iterator[str]:
-    """In words, such as `rules, end_depth: 30 there, 40 here`."""
+    """Each difference between two identities, such as `rules, end_depth: 30 there, 40 here`."""
     if stored == asked:
         return
     if isinstance(stored, dict) and isinstance(asked, dict) and "built_in" in stored and "built_in" in asked:

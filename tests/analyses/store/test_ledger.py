@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from montecard.analyses.store import ledger as ledger_module
 from montecard.analyses.store.ledger import LEDGER, Ledger
 from montecard.analyses.store.manifest import Manifest
-from montecard.analyses.store.resuming import ResumingRunner
+from montecard.analyses.store.resuming import StoringRunner
 from montecard.sim.parallel.runner import BlockRange, Played, Progress, Workers
 from tests.storing import Squares, squares
 
@@ -21,7 +21,7 @@ def ledger_in(folder):
 
 def play(folder, spans):
     """Checks the sums of one session, and returns how many blocks it had to play."""
-    runner, task = ResumingRunner(Workers(1), Progress(), ledger_in(folder)), Squares()
+    runner, task = StoringRunner(Workers(1), Progress(), ledger_in(folder)), Squares()
     played = runner.play([BlockRange(task, start, stop) for start, stop in spans])
     runner.close()
     assert [(each.blocks, each.tally) for each in played] == [(b - a, squares(a, b)) for a, b in spans]

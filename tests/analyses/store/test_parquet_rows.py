@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from montecard.analyses.store import parquet_rows, resuming
+from montecard.analyses.store.rows import IntervalSets
 from tests.analyses.store.test_folder import cut, fill_disk
 from tests.storing import TABLE, command_fixture  # noqa: F401
 
@@ -23,7 +24,7 @@ def indices():
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8))), st.integers(0, 30), st.integers(0, 30))
 def test_gaps_are_exactly_what_is_not_covered(ranges, start, stop):
-    cover = parquet_rows.Cover()
+    cover = IntervalSets()
     for low, length in ranges:
         cover.add("key", low, low + length)
     covered = {number for low, length in ranges for number in range(low, low + length)}

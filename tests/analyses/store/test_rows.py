@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 import montecard
-from montecard.analyses.store import memory_rows, parquet_rows
+from montecard.analyses.store import parquet_rows
+from montecard.analyses.store import rows as row_store
 from montecard.kit import Event, Feature, Position
 from montecard.sim.games import BUILT_IN
 from tests.storing import TABLE, command_fixture  # noqa: F401
@@ -119,7 +120,7 @@ def test_the_command_needs_a_folder(command):
 
 
 def test_too_many_rows_for_memory_are_refused_early(monkeypatch):
-    monkeypatch.setattr(memory_rows, "MOST_BYTES", 10**8)
+    monkeypatch.setattr(row_store, "MOST_BYTES", 10**8)
     with pytest.raises(montecard.InputError, match=r"Play fewer games, such as \d+,\d{3}, or give out="):
         run(games=10**9, keep_events=True)
 
