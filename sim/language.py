@@ -8,31 +8,36 @@ import functools
 import gettext
 import io
 import locale
-import os
+import re
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import resources
 from typing import Any, Self
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
+_CODES = {"en": "en", "english": "en", "英語": "en", "ja": "ja", "jp": "ja", "japanese": "ja", "日本語": "ja"}
 
 _chosen: contextvars.ContextVar[str | None] = contextvars.ContextVar("language", default=None)
 
 
 def named_language(name: object) -> str | None:
-    """The code for "ja", "ja_JP.UTF-8", "Japanese_Japan" or "日本語", and None for a language that we lack."""
-    word = "".join(str(name).replace("-", "_").replace(".", "_").replace(":", "_").split("_")[:1]).strip().casefold()
-    return {"en": "en", "english": "en", "英語": "en", "ja": "ja", "jp": "ja", "japanese": "ja", "日本語": "ja"}.get(
-        word
-    )
+    """The code for "ja", "ja_JP.UTF-8", "Japanese" or "日本語", and None for a language that we lack."""
+    return _CODES.get(re.split("[-_.:]", str(name))[0].strip().casefold())
+
+
+@functools.cache
+def system_language() -> str:
+    """The language of the user's locale, or English."""
+    # Python 3.11 deprecates the call, but has no other that reads both LANGUAGE and the settings of Windows.
+    with warnings.catch_warnings(action="ignore"), suppress(ValueError):
+        return named_language(locale.getdefaultlocale(("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))[0]) or "en"
+    return "en"
 
 
 def language() -> str:
-    """The one that was chosen or, failing that, the locale's."""
-    if chosen := _chosen.get():
-        return chosen
-    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return named_language(next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)) or "en"
+    """The code of the language that was chosen or, failing that, the locale's."""
+    return _chosen.get() or system_language()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from montecard.commands import ORDER
 from montecard.reports.charts import drawing
 from montecard.reports.forms.folder import report_files
 from montecard.sim.games import BUILT_IN
-from montecard.sim.language import carried, language, msg, speaking, tr
+from montecard.sim.language import carried, language, msg, speaking, system_language, tr
 from tests import catalogues
 from tests.fixtures.make import HOME
 
@@ -80,7 +80,9 @@ def test_english_is_noticed():
     ("settings", "code"),
     [({"LANG": "ja_JP.UTF-8"}, "ja"), ({"LANG": "ja_JP.UTF-8", "LC_ALL": "C"}, "en"), ({"LANG": "de_DE"}, "en")],
 )
-def test_the_locale_is_the_default(settings, code, monkeypatch):
+def test_the_locale_is_the_default(settings, code, monkeypatch, request):
+    system_language.cache_clear()
+    request.addfinalizer(system_language.cache_clear)
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.setenv(name, settings.get(name, ""))
     assert language() == code

@@ -12,10 +12,11 @@ _CHECKSUM = 16
 
 
 def folder() -> Path:
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(chosen, "montecard")
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-    return Path(home, "montecard")
+    """The cache's folder: under NUMBA_CACHE_DIR if that is set, or where this system keeps a user's caches."""
+    from platformdirs import user_cache_path
+
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen, "montecard") if chosen else user_cache_path("montecard", appauthor=False)
 
 
 def _checksum(content: bytes) -> bytes:

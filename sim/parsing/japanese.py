@@ -9,10 +9,12 @@ from decimal import Decimal
 from importlib import resources
 
 _TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
-_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789")
-_COUNTER = re.compile(r"(?<=[\d十百千万億]) ?(人戦?|枚|点|回|個|匹|ゲーム|試合|戦)$")
-_GROUPS = (("億", 10**8), ("万", 10**4), ("千", 1000), ("百", 100), ("十", 10))
-_FIGURE = re.compile(r"(\d{1,9}|[1-9]\d{0,2}(,\d{3}){1,3})(\.\d{1,9})?", re.ASCII)
+_COUNTER = re.compile(r"(?<=[\d〇一二三四五六七八九十百千万億]) ?(人戦?|枚|点|回|個|匹|ゲーム|試合|戦)$")
+_GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?!\d)")
+_NUMBER = re.compile(
+    r"(?P<fraction>\d{1,9}\.\d{1,9})[十百千]?[万億]?|[\d〇一二三四五六七八九十百千万億]{1,40}", re.ASCII
+)
+_CLIPPED = re.compile(r"[千万億][\d〇一二三四五六七八九]($|[万億])")  # in speech 1万5 is 15,000, and not 10,005
 
 
 def _sound(word: str) -> str:
@@ -37,18 +39,14 @@ def in_digits(text: str) -> str:
     """Such as 15000 for 1万5千, and 4 for 四人. Text that is no such number stays as it is."""
     if text.isascii():
         return text
-    number = _value(_COUNTER.sub("", text.translate(_DIGITS)), _GROUPS)
-    return text if number is None else f"{number.normalize():f}"
+    from kanjize import kanji2number
 
-
-def _value(text: str, groups: tuple[tuple[str, int], ...]) -> Decimal | None:
-    if not groups:
-        return Decimal(text.replace(",", "")) if _FIGURE.fullmatch(text) else None
-    (sign, size), smaller = groups[0], groups[1:]
-    before, found, after = text.partition(sign)
-    if not found:
-        return _value(text, smaller)
-    times, rest = _value(before or "1", smaller), _value(after or "0", smaller)
-    # In speech 1万5 is 15,000, so a lone digit after a large unit is refused.
-    is_clipped = size > 100 and len(after) == 1 and after.isdigit()
-    return None if times is None or rest is None or rest >= size or is_clipped else times * size + rest
+    bare = _GROUPED.sub(lambda figure: figure[0].replace(",", ""), _COUNTER.sub("", text))
+    if not (number := _NUMBER.fullmatch(bare)) or _CLIPPED.search(bare):
+        return text
+    if fraction := number["fraction"]:  # the library would round it: 1.13万 to 11,299
+        return f"{(Decimal(fraction) * kanji2number(bare.replace(fraction, '1'))).normalize():f}"
+    try:
+        return str(kanji2number(bare))
+    except ValueError:
+        return text

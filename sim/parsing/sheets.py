@@ -14,7 +14,7 @@ from montecard.sim.parsing.files import read_bytes, read_text
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import format_value
 
-DELIMITERS = ("\t", ";", ",", "|")
+DELIMITERS = "\t;,| "  # commas yield to tabs and semicolons, beside which they are decimal marks
 MAX_CELLS, MAX_COLUMNS = 1_000_000, 1000
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".fods", ".numbers", ".gsheet")
 _NUMBER = re.compile(r"[+\-\u2212]?\d+([.,]\d*)?(e[+-]?\d+)?", re.IGNORECASE)
@@ -145,16 +145,14 @@ def _csv_rows(path: str, kind: str) -> Iterator[Row]:
 
 
 def _delimiter(text: str) -> str:
-    """The sign that most lines hold. Commas yield to tabs and semicolons, beside which they are decimal marks.
-
-    `csv.Sniffer` is misled by a title, by a single column and by decimal commas.
-    """
-    lines = (line.strip(" ") for line in re.sub(r'"[^"\n]*"', "x", text).split("\n") if re.search(r"\d", line))
-    sample = list(itertools.islice(lines, 1000))
-    counts = {sign: sum(sign in line for line in sample) for sign in DELIMITERS}
-    best = max(counts, key=counts.__getitem__)
-    spaced = sum(re.fullmatch(r"(\w+ +)+\d+", line) is not None for line in sample)
-    return " " if 2 * spaced > len(sample) > 2 * counts[best] else best if counts[best] else ","
+    """The delimiter of the middle rows of figures, since titles and notes may have other signs."""
+    rows = [line.strip(" ") for line in re.sub(r'"[^"\n]*"', "x", text).split("\n") if re.search(r"\d", line)]
+    third, sniffer = len(rows) // 3, csv.Sniffer()
+    sniffer.preferred = list(DELIMITERS)
+    try:
+        return sniffer.sniff("\n".join(rows[third : len(rows) - third][:20])[:20_000], DELIMITERS).delimiter
+    except csv.Error:  # a single column has none
+        return ","
 
 
 def _bare(text: str) -> str:

@@ -125,6 +125,7 @@ SAVINGS = {
     "quotes": lambda text: table(*('"' + line.replace(",", '" , "') + '"' for line in text.splitlines())),
     "total and note": lambda text: text + "Total,99\n# checked twice\nSource: my own box\n",
     "three decimals": lambda text: text.replace("2\n", "2.000\n"),
+    "semicolons under a title": lambda text: "Counted in May, 2024\n" + text.replace(",", ";"),
     "decimal commas": lambda text: text.replace(",", ";").replace("2\n", "2,0\n"),
 }
 

@@ -15,13 +15,16 @@ from montecard.sim.parsing.values import read_switch, read_whole
 @pytest.mark.parametrize(
     ("typed", "number"),
     [("1万", 10**4), ("１００万回", 10**6), ("2.5万", 25_000), ("1万5千", 15_000), ("一億", 10**8), ("4人", 4),
-     ("四人戦", 4), ("十二枚", 12), ("1,000万", 10**7), ("10,000ゲーム", 10**4), ("3万2000", 32_000)],
+     ("四人戦", 4), ("十二枚", 12), ("1,000万", 10**7), ("10,000ゲーム", 10**4), ("3万2000", 32_000),
+     ("1.13万", 11_300), ("2.3億", 230_000_000), ("二〇二四", 2024), ("百五", 105)],
 )  # fmt: skip
 def test_numbers(typed, number):
     assert read_whole("games", typed, 0, 10**9) == number
 
 
-@pytest.mark.parametrize("typed", ["1万5", "万万", "1万20000", "人", "4人と5人", "1.23456万"])
+@pytest.mark.parametrize(
+    "typed", ["1万5", "一万五", "2千5万", "1,00万", "2.5人", "万万", "1万20000", "人", "4人と5人", "1.23456万"]
+)
 def test_what_is_no_plain_number_is_refused(typed):
     with pytest.raises(InputError, match="whole number"):
         read_whole("games", typed, 0, 10**9)
