@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from montecard.sim.errors import refusal
 from montecard.sim.language import msg, tr, tr_in
-from montecard.sim.model.game import Feature, Game
-from montecard.sim.model.parts import Fact, Seats
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import BaseFeature
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec_syntax import file_text
 from montecard.strategies.text.seats import facts_of, seats_of
@@ -125,7 +125,7 @@ def _example(game: Game) -> tuple[str | None, str | None]:
     return next(iter(actions_of(game)), None), None
 
 
-def _meaning(word: Feature | Seats | Fact, values: Iterable[str]) -> str:
+def _meaning(word: BaseFeature, values: Iterable[str]) -> str:
     notes = [
         note
         for note in (

@@ -39,7 +39,7 @@ def _in_python(file):
     for node in ast.walk(ast.parse(file.read_bytes())):
         name = getattr(getattr(node, "func", None), "id", None)
         texts = [each.value if isinstance(each, ast.Constant) else None for each in node.args] if name else []
-        if name in ("tr", "msg") and texts[0]:
+        if name in ("tr", "msg", "impossible") and texts[0]:
             yield node.lineno, texts[0], None
         elif name in ("refusal", "Flag") and texts[1]:
             yield node.lineno, texts[1], None

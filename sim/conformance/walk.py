@@ -124,19 +124,14 @@ def _check_words(position: Position, moves: list[int], rng: random.Random) -> No
     if by_action and sorted(move for own in by_action.values() for move in own) != sorted(moves):
         raise Fault("actions", f"each of the legal moves {moves} must belong to one action, and they list {by_action}")
     seat = (rng.randrange(view.players),) if game.facts else ()
-    home = game.home
-    built_in = {word.name for words in (home.features, home.facts, home.seats) if home.built_in for word in words}
-    for kind, words, whose in (
-        ("feature", game.features, ()),
-        ("fact", game.facts, seat),
-        ("seat word", game.seats, ()),
-    ):
+    built_in = {word.name for word in game.home.words if game.home.built_in}
+    for words, whose in ((game.features, ()), (game.facts, seat), (game.seats, ())):
         ours, own = ([word for word in words if (word.name in built_in) == at] for at in (True, False))
         for word in (*own, *rng.sample(ours, min(len(ours), BUILT_IN_WORDS))):
             about = [(move,) for move in some if any(move in by_action[name] for name in word.actions)]
             for arguments in about[: 1 if word.name in built_in else None] if word.actions else [()]:
                 if not math.isfinite(word.value(view, *whose, *arguments)):
-                    raise Fault("actions", f"the {kind} {word.name} is not a finite number")
+                    raise Fault("actions", f"the {word.kind} {word.name} is not a finite number")
     if changed := differing_fields(view, position.view()):
         raise Fault("actions", f"an action or a feature changed the view's {changed}")
 

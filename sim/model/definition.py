@@ -112,13 +112,6 @@ def _metrics(game: "Game") -> Iterator[str]:
         yield f"length names the metric that measures a game's length{given}. {near}"
 
 
-def _words(game: "Game") -> Iterator[tuple[str, Feature | Fact | Seats]]:
-    """What text rules can name, each with what to call it."""
-    yield from ((f"the feature {each.name}", each) for each in game.features)
-    yield from ((f"the fact {each.name}", each) for each in game.facts)
-    yield from ((f"the seat word {each.name}", each) for each in game.seats)
-
-
 def _lists(game: "Game") -> Iterator[str]:
     kinds = {"options": Option, "events": Event, "actions": Action, "features": Feature, "facts": Fact, "seats": Seats}
     for name, kind in kinds.items():
@@ -128,7 +121,8 @@ def _lists(game: "Game") -> Iterator[str]:
         names = [normalize(item.name) for item in items]
         yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
     actions = [action.name for action in game.actions] or list(dict.fromkeys(action_names(game.moves)))
-    for what, word in _words(game):
+    for word in game.words:
+        what = f"the {word.kind} {word.name}"
         if isinstance(word.actions, str):
             yield f"{what} takes a list of actions, as in: actions=[{quoted(word.actions)}]"
         for name in word.actions:
@@ -148,8 +142,7 @@ def hooks(game: "Game", kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]
             yield name, getattr(game, name), arguments
     if kinds is KERNELS:
         yield from ((f"the action {action.name}", action.moves, "view, moves") for action in game.actions)
-        for what, word in _words(game):
-            yield what, word.value, "view" + ", seat" * isinstance(word, Fact) + ", move" * bool(word.actions)
+        yield from ((f"the {word.kind} {word.name}", word.value, word.arguments) for word in game.words)
     else:
         yield from ((f"the event {event.name}", event.tell, "event, seat") for event in game.events)
 

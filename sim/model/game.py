@@ -21,10 +21,11 @@ from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_amon
 from montecard.sim.model.moves import lister
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import (
-    MAX_PLAYERS,
-    OVER,
+    MAX_PLAYERS,  # noqa: F401
+    OVER,  # noqa: F401
     Action,
-    BaseState,
+    BaseFeature,
+    BaseState,  # noqa: F401
     BaseView,
     Fact,
     Feature,
@@ -35,8 +36,6 @@ from montecard.sim.model.parts import (
 )
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import normalize
-
-__all__ = ["MAX_PLAYERS", "OVER", "Action", "BaseState", "BaseView", "Feature", "Game"]
 
 
 @kernel
@@ -214,6 +213,11 @@ class Game:
     @property
     def view(self) -> type[BaseView]:
         return self.state.layout["view"].item
+
+    @property
+    def words(self) -> list[BaseFeature]:
+        """Its features, facts and words for seats."""
+        return [*self.features, *self.facts, *self.seats]
 
     @cached_property
     def metrics(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from montecard.sim.kernel.bits import has_bit, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
@@ -77,58 +77,53 @@ class GridAction(Action):
 
 
 @dataclass(frozen=True)
-class Feature:
-    """A number that text strategies can name.
+class BaseFeature:
+    """A value that text strategies can name: a `Feature`, a `Fact` or `Seats`.
 
-    With no `actions` it is about the view, and `value(view)` gives it. Otherwise it is about a move of one of those
-    actions, and `value(view, move)` gives it. `labels` names its values 0, 1, ...
-    One that `is_late` came after strategy files were written, so a parameter may have its name, and then hides it.
+    With `actions`, it is about a move of one of those actions, which `value` takes as its last argument.
     """
 
+    kind: ClassVar[str]  # what messages call it
+    about: ClassVar[str] = "view"  # the arguments of `value`, but for the move
     name: str
     doc: str
-    value: Callable[..., float]
-    actions: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    is_late: bool = False
-
-    @cached_property
-    def is_yes_or_no(self) -> bool:
-        return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
-
-
-class FieldFeature(Feature):
-    """One that a user's game gets for a field of its view."""
-
-
-@dataclass(frozen=True)
-class Fact:
-    """A number that the mover knows of any seat. One named `score` also says who the `leader` is.
-
-    `value(view, seat)` gives it or, if it is about a move of one of some `actions`, `value(view, seat, move)`.
-    """
-
-    name: str
-    doc: str
-    value: Callable[..., float]
+    value: Callable[..., Any]
     actions: Sequence[str] = ()
 
     @property
+    def arguments(self) -> str:
+        """The arguments of `value`, as they are written in a call."""
+        return f"{self.about}, move" if self.actions else self.about
+
+    @cached_property
     def is_yes_or_no(self) -> bool:
-        return Feature(self.name, self.doc, self.value).is_yes_or_no
+        """Whether its name or its description says that it is 1 or 0."""
+        return self.name.startswith("is_") or bool(rates_among({self.name: self.doc}))
 
 
 @dataclass(frozen=True)
-class Seats:
-    """A word for a seat, or for `several`. Text strategies join it to a fact, as in `owner.hand`.
+class Feature(BaseFeature):
+    """A number about the view, `value(view)`, or about a move, `value(view, move)`. `labels` names 0, 1, ..."""
 
-    `value(view)` gives their set, as bits, or, if they depend on a move of one of some `actions`, `value(view, move)`.
-    """
+    kind = "feature"
+    labels: Sequence[str] = ()
 
-    name: str
-    doc: str
-    value: Callable[..., int]
-    actions: Sequence[str] = ()
+
+class FieldFeature(Feature):
+    """A feature that a user's game gets without declaring it, for a field of its view."""
+
+
+class Fact(BaseFeature):
+    """A number that the mover knows of any seat, `value(view, seat)`. One named `score` says who the `leader` is."""
+
+    kind, about = "fact", "view, seat"
+
+
+@dataclass(frozen=True)
+class Seats(BaseFeature):
+    """A word for a seat, or for `several`, as in `owner.hand`. `value(view)` gives their set, as bits."""
+
+    kind = "seat word"
     several: bool = False
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from montecard.sim.errors import InputError, quoted, refusal, suggestion
 from montecard.sim.language import joined, tr
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import Fact, Feature
+from montecard.sim.model.parts import BaseFeature
 from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.vocabulary import features_of, labels_of, word_for
 
@@ -52,7 +52,7 @@ def _example(game: Game, who: str, fact: str) -> str:
 
 def _meanings(game: Game, action: str) -> dict[str, str]:
     """The features and the mover's own facts that a rule for the action may use."""
-    words: dict[str, Fact | Feature] = {**facts_of(game), **features_of(game)}
+    words: dict[str, BaseFeature] = {**facts_of(game), **features_of(game)}
     return {word: each.doc for word, each in words.items() if _is_for(action, each.actions)}
 
 

@@ -228,15 +228,13 @@ def _check_call(call: Node) -> None:
 
 
 def check_param_name(game: Game, name: str) -> None:
-    """A parameter hides seats, facts, the view's fields and late features, so that new ones break no file."""
+    """Refuses a parameter's name that is taken. It may hide a seat, a fact or a field of the view."""
     if "." in name:
         raise refusal("bad_text_rule", "the name of a parameter has no point in it, and {name} has", name=quoted(name))
     taken: dict[str, Collection[str]] = {
         tr("a word of the language"): (*KEYWORDS, *FUNCTIONS, *TRUTHS, "and", "or", "not"),
         tr("a feature of {game}", game=game.name): [
-            word
-            for word, feature in features_of(game).items()
-            if not (feature.is_late or isinstance(feature, FieldFeature))
+            word for word, feature in features_of(game).items() if not isinstance(feature, FieldFeature)
         ],
         **{tr("a value of {feature}", feature=feature): values for feature, values in labels_of(game).items()},
     }

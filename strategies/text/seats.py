@@ -8,7 +8,7 @@ from typing import Any
 from montecard.sim.kernel.bits import either, has_bit, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import Fact, Feature, Seats, left_of, seats_to
+from montecard.sim.model.parts import BaseFeature, Fact, Feature, Seats, left_of, seats_to
 from montecard.strategies.contract import generated
 
 ME, SCORE = "me", "score"
@@ -132,10 +132,6 @@ _NAMES = {"considered": _considered, "joined": _joined, "everyone": _everyone}
 _NAMES |= {"lowest_bit": lowest_bit, "without_lowest": without_lowest}
 
 
-def _call(name: str, about: Seats | Fact) -> str:
-    return f"{name}(view{', seat' * isinstance(about, Fact)}{', move' * bool(about.actions)})"
-
-
 @functools.lru_cache(maxsize=1024)
 def seat_feature(game: Game, word: str) -> Feature:
     """It is 0 where the word names nobody. Raises KeyError unless it is one of `seat_words`."""
@@ -144,17 +140,17 @@ def seat_feature(game: Game, word: str) -> Feature:
     actions = [each for each in fact.actions or seats.actions if each in (seats.actions or fact.actions)]
     source = _VALUE.format(
         arguments="view, move" if actions else "view",
-        members=_call("members", seats),
+        members=f"members({seats.arguments})",
         way=way,
-        fact=_call("fact", fact),
+        fact=f"fact({fact.arguments})",
     )
     value = kernel(generated(source, _NAMES | {"members": seats.value, "fact": fact.value}))
     return Feature(name, fact.doc, value, actions)
 
 
-def _by_number(arguments: str, words: list[Any]) -> Callable[..., Any]:
+def _by_number(arguments: str, words: list[BaseFeature]) -> Callable[..., Any]:
     lines = [
-        f"if number == {number}:\n        return {_call(f'word_{number}', each)}" for number, each in enumerate(words)
+        f"if number == {number}:\n        return word_{number}({each.arguments})" for number, each in enumerate(words)
     ]
     exact = " * 1.0" if isinstance(words[0], Fact) else " + 0"
     source = "\n    ".join([f"def read({arguments}, number):", *(line + exact for line in lines), f"return 0{exact}"])

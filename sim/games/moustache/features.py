@@ -206,6 +206,5 @@ FEATURES = (
         "swing less what the card is worth keeping: a tenth of its strength, negated under fewest_stars",
         lambda view, move: (10 * _swing(view, move) - star_sign(view) * strength(view, move)) / 10,
         ("play",),
-        is_late=True,
     ),
 )

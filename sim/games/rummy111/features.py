@@ -1,7 +1,6 @@
 """The words that text strategies have for MyRummy 111."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from montecard.sim.games.rummy111 import hands
 from montecard.sim.games.rummy111.events import DIRECTIONS, PLACINGS
@@ -165,7 +164,7 @@ ACTIONS = (
     Action("play_on", "do not call, though your hand is sorted", plays_on),
 )
 
-_FIRST_FEATURES = (
+FEATURES = (
     Feature("round", "1 in the first round", lambda view: view.round),
     Feature("turn", "1 in your first turn of the round", turn_number),
     Feature("hand", "cards in your hand", lambda view: view.hand.size),
@@ -245,8 +244,6 @@ _FIRST_FEATURES = (
         lambda view, move: off_band(view, move, hands.mirrored(view.taken)),
         ("place",),
     ),
-)
-_ABOUT_KEEPERS = (
     _KEEPERS,
     _KEEPERS_AFTER,
     Feature("new_keepers", "keepers_after less keepers", new_keepers, WITH_A_CARD),
@@ -254,4 +251,3 @@ _ABOUT_KEEPERS = (
         "fitting_after", "the numbers in the gaps between keepers, once the card is placed", fitting_after, ("place",)
     ),
 )
-FEATURES = (*_FIRST_FEATURES, *(replace(each, is_late=True) for each in _ABOUT_KEEPERS))

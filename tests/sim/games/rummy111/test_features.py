@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from montecard.sim.games.rummy111 import GAME
 from montecard.sim.games.rummy111.hands import keepers
 from montecard.sim.games.rummy111.state import EITHER, Hand
-from montecard.strategies.text.rules import read_script
 from tests.sim.games.rummy111.positions import NEARLY, position
 
 FEATURES = {feature.name: feature.value for feature in GAME.features}
@@ -87,8 +86,3 @@ def test_a_card_adds_a_keeper_only_if_it_is_seen_and_fits():
         "keepers_after": 4,
         "fitting_after": 19,
     }
-
-
-def test_a_parameter_from_before_a_feature_came_hides_it():
-    (rule,) = read_script(GAME, "param keepers = 3\ntake when clowns >= keepers", "old.strategy").rules
-    assert [part.kind for part in rule.condition.parts] == ["feature", "param"]
