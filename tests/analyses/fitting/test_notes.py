@@ -77,7 +77,7 @@ def test_rows_may_have_gaps_and_their_own_number_of_players(read):
         (CLEAN.replace("11,0", "11,2"), "row 4: end_worlds_end=2 is out of range"),
         ("plays\n40\n41\n", "at least 5 games, one to a row, and there are 2"),
         ("players,plays\n" + "9,40\n" * 5, "row 2: "),
-        (CLEAN.replace("38,", "\u221238,"), "row 3: plays=-38 is out of range"),
+        ("\ufeff" + CLEAN.replace("38,", "\u221238,"), "row 3: plays=-38 is out of range"),
         (CLEAN.replace("challenges", "challenges (lost)"), 'Did you mean "challenges"?'),
         (CLEAN.replace("plays", "Plays [Aki]"), 'Did you mean "plays"?'),
         ("games,plays\n3,120\n,41\n2,80\n", "row 3: games must be a whole number"),
