@@ -66,7 +66,7 @@ class Question:
 
     kind: str
     identity: dict[str, Any]
-    answer: "Callable[[Runner], dict[str, Any]]"
+    answer: "Callable[[Runner], Mapping[str, Any]]"
 
 
 @dataclass_transform(frozen_default=True)

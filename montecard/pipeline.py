@@ -95,7 +95,7 @@ def _folder_and_seed(request: Analysis) -> tuple[Path | None, Number]:
 
 def _play(question: Question, runner: Runner) -> Data:
     try:
-        return question.answer(runner)
+        return dict(question.answer(runner))
     finally:  # Ctrl-C is often the answer to a strategy that loops for ever
         for sentence in stuck() if runner.interrupted else ():
             logging.getLogger("montecard").warning(sentence)

@@ -19,11 +19,9 @@ from montecard.analyses.experiment.question import Data, read_seed
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import (
     Setup,
-    files_read_in,
-    json_values,
     player_from,
     set_up,
-    untrained_in,
+    shared_conditions,
 )
 from montecard.analyses.request import as_list
 from montecard.analyses.training.on_demand import Coverage
@@ -369,26 +367,18 @@ class Space:
 
     def conditions(self, setups: Sequence[Setup]) -> Data:
         """What holds for all these set-ups."""
-        first, counts = setups[0].conditions(), sorted({len(setup.players) for setup in setups})
-        values = setups[0].rules.values
-        same = [
-            name for name in values if all(each.rules.values.get(name, values[name]) == values[name] for each in setups)
-        ]
-        if self.varies_game:
-            first["game_title"] = " / ".join(dict.fromkeys(game.title for game in self.games.values()))
-            first["stand_ins"] = {option.name: option.stand_in for each in setups for option in each.rules.stand_ins}
-        return first | {
+        shared, counts = shared_conditions(setups), sorted({len(setup.players) for setup in setups})
+        titles = dict.fromkeys(game.title for game in self.games.values())
+        changed = {name: shared["rules"].get(name, format_value(given)) for name, given in self.rules.items()}
+        return {
+            **shared,
+            "game_title": " / ".join(titles),
             "player_count": counts if len(counts) > 1 else counts[0],
-            "rules": {name: first["rules"][name] for name in same},
-            "changed_rules": json_values(
-                {name: first["rules"][name] if name in same else format_value(self.rules[name]) for name in self.rules}
-            ),
+            "changed_rules": changed,
             "seed": self.seed,
             "strategies": self.names(self.specs),
             "varied": [setting.about() for setting in self.settings],
             "adapts": any(setup.adapts for setup in setups) or all(setup.is_trained_for for setup in setups),
-            **untrained_in(setups),
-            **files_read_in(setups),
         }
 
     def names(self, specs: Sequence[Any]) -> list[str]:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.results.shared import Firing
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.parallel.runner import Played
@@ -16,9 +16,9 @@ def count_firings(tally: Tally, setup: Setup, outcomes: Outcomes, prefix: str = 
         add_to(tally, {f"{prefix}fired {group} {rule}": [count] for rule, count in counts.items()})
 
 
-def firings(tally: Tally, setup: Setup, games: int, prefix: str = "") -> list[Data]:
+def firings(tally: Tally, setup: Setup, games: int, prefix: str = "") -> list[Firing]:
     """A row for each rule of each group. `per_game` is for one seat."""
-    rows = []
+    rows: list[Firing] = []
     for place, group in enumerate(setup.groups):
         start = f"{prefix}fired {place} "
         for key, (count, *_) in tally.items():
@@ -28,7 +28,7 @@ def firings(tally: Tally, setup: Setup, games: int, prefix: str = "") -> list[Da
     return rows
 
 
-def pooled_firings(setups: Iterable[tuple[Setup, Played, str]]) -> list[Data]:
+def pooled_firings(setups: Iterable[tuple[Setup, Played, str]]) -> list[Firing]:
     """The same over many set-ups, each of which comes with the prefix of its counts in the tally."""
     counts: Counter[tuple[str, str]] = Counter()
     seats_held: Counter[str] = Counter()

@@ -9,11 +9,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from montecard.analyses.commands import ReplayRequest, RunRequest
 from montecard.analyses.experiment.question import Data, check_command, digest, read_seed
 from montecard.analyses.request import as_list
+from montecard.analyses.results.shared import Conditions, FileRead, GameNaming, SharedConditions, Values
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for, refusal
@@ -203,32 +204,19 @@ class Setup:
         """Whether it has learned players, and these rules are new to none of them."""
         return bool(self._learned) and not self.untrained()
 
-    def untrained(self) -> list[Data]:
+    def untrained(self) -> dict[str, Values]:
         """For each learned player that is outside the rules that it was trained on, what is new to it."""
         found = {each.spec: each.file.outside(self.rules) for each in self._learned if isinstance(each, Trained)}
-        return [{"strategy": spec, "new": new} for spec, new in found.items() if new]
+        return {spec: new for spec, new in found.items() if new}
 
     @cached_property
     def pace(self) -> Hashable:
         """The same for set-ups that differ only in numbers of like size, as the points of a sweep mostly do."""
         return self.game, frozenset(re.sub(r"\d", "0", re.sub(r"\.\d+", "", each.plan.spec)) for each in self.players)
 
-    def conditions(self) -> Data:
+    def conditions(self) -> Conditions:
         """What every result says about the table for which it holds."""
-        flawed = {each.spec: each.file.flaw for each in self._learned if self.only_describes and each.file.flaw}
-        return {
-            **self.game.naming,
-            "game_title": self.game.title,
-            "rules_version": self.game.version,
-            "player_count": len(self.players),
-            "rules": json_values(self.rules.values),
-            "changed_rules": json_values(self.rules.given),
-            "stand_ins": {option.name: option.stand_in for option in self.rules.stand_ins},
-            "seed": self.seed,
-            **untrained_in([self]),
-            **files_read_in([self]),
-            **({"flawed_players": flawed} if flawed else {}),
-        }
+        return {**shared_conditions([self]), "player_count": len(self.players)}
 
     @property
     def table(self) -> Data:
@@ -307,43 +295,48 @@ class Setup:
         )
 
 
-def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -> Data:
-    """The conditions of a result on several set-ups, and on any that they are compared with.
+def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -> SharedConditions:
+    """The conditions of a result on one or more set-ups, and on any that they are compared with.
 
     `rules` keeps the values that they share: some defaults follow the player count.
     """
-    first, *others = own = [setup.conditions() for setup in setups]
-    counts, every = list(dict.fromkeys(each["player_count"] for each in own)), [*setups, *compared]
-    return first | {
-        "player_count": counts if counts[1:] else counts[0],
-        "rules": {
-            name: value
-            for name, value in first["rules"].items()
-            if all(each["rules"][name] == value for each in others)
-        },
-        "stand_ins": {option.name: option.stand_in for setup in every for option in setup.rules.stand_ins},
-        **untrained_in(every),
-        **files_read_in(every),
+    first, every = setups[0], [*setups, *compared]
+    counts, rules = list(dict.fromkeys(len(setup.players) for setup in setups)), first.rules.values
+    shared = {
+        name: value
+        for name, value in rules.items()
+        if all(each.rules.values.get(name, value) == value for each in setups)
     }
+    conditions: SharedConditions = {
+        **cast(GameNaming, first.game.naming),
+        "game_title": first.game.title,
+        "rules_version": first.game.version,
+        "player_count": counts if counts[1:] else counts[0],
+        "rules": json_values(shared),
+        "changed_rules": json_values(first.rules.given),
+        "stand_ins": {option.name: option.stand_in for setup in every for option in setup.rules.stand_ins},
+        "seed": first.seed,
+    }
+    if untrained := _untrained_in(every):
+        conditions["untrained"] = untrained
+    if files := {repr(source): source for setup in every for source in setup.rules.files_read}:
+        conditions["files_read"] = cast(list[FileRead], list(files.values()))
+    if flawed := {each.spec: flaw for each in first._learned if first.only_describes and (flaw := each.file.flaw)}:
+        conditions["flawed_players"] = flawed
+    return conditions
 
 
-def untrained_in(setups: Iterable[Setup]) -> Data:
-    """The key `untrained` of a result, where it has one: by learned player, the values that are new to it."""
+def _untrained_in(setups: Iterable[Setup]) -> dict[str, dict[str, list[Any]]]:
+    """By learned player and rule, the values that are new to that player."""
     found: dict[str, dict[str, list[Any]]] = {}
-    for row in (row for setup in setups for row in setup.untrained()):
-        for name, value in row["new"].items():
-            values = found.setdefault(row["strategy"], {}).setdefault(name, [])
+    for spec, new in (each for setup in setups for each in setup.untrained().items()):
+        for name, value in new.items():
+            values = found.setdefault(spec, {}).setdefault(name, [])
             values += [value] * (value not in values)
-    return {"untrained": found} if found else {}
+    return found
 
 
-def files_read_in(setups: Iterable[Setup]) -> Data:
-    """The key `files_read` of a result, where it has one: the rows and columns of each table that gave a rule."""
-    found = {repr(source): source for setup in setups for source in setup.rules.files_read}
-    return {"files_read": list(found.values())} if found else {}
-
-
-def json_values(values: Mapping[str, Any]) -> Data:
+def json_values(values: Mapping[str, Any]) -> Values:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 

@@ -28,7 +28,7 @@ def _result(runner: Runner, entry: Entry, question: Question) -> Data:
         raise KeyboardInterrupt
     try:
         with blamed(entry.place):
-            return question.answer(runner)
+            return dict(question.answer(runner))
     except PlayError as error:
         error.args = (f"{entry.place}: {error}",)
         raise
