@@ -66,13 +66,14 @@ class Ratios(TermTask):
         rng = np.random.default_rng(first_block)
         counts = rng.poisson(40, blocks)
         count_strays(tally, [counts, counts])
-        return [np.column_stack([rng.binomial(counts, share), counts]) for share in (0.4, 0.3)[: len(self.setups)]]
+        shares = [rng.beta(share, 1 - share, blocks) for share in (0.4, 0.3)[: len(self.setups)]]
+        return [np.column_stack([rng.binomial(counts, share), counts]) for share in shares]
 
 
 def test_the_delta_method_holds_an_exact_ratio_and_difference_of_ratios_95_times_in_100():
     setup, ratio = set_up(RAFFLE, "random", 4, None, 1), read_expression(RAFFLE, "margin / decisions", 4)
     tasks = Ratios((setup,), ratio), Ratios((setup, setup), ratio)
-    found = [[DeltaMethod(task, task(seed, 2000)).estimate(0.95) for task in tasks] for seed in range(REPETITIONS)]
+    found = [[DeltaMethod(task, task(seed, 1500)).estimate(0.95) for task in tasks] for seed in range(REPETITIONS)]
     assert_covered(found, (0.4, 0.1))
 
 
