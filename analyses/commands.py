@@ -113,7 +113,7 @@ class EventsRequest(Analysis, command="events", handler="play.events:ask_events"
     games: Games = USUAL_GAMES
 
 
-class ClaimRequest(Analysis, command="claim", handler="claim.verdict:ask_claim"):
+class ClaimRequest(Analysis, command="claim", handler="claim.ask:ask_claim"):
     """Test a claim and give a verdict, with as many games as it needs.
 
     In Python, the result has `verdict`, and the tables `fields` and `firings`.

@@ -10,8 +10,8 @@ from typing import Any
 import montecard
 from benchmarks.measure import report
 from montecard.analyses.advice.aims import read_aim
-from montecard.analyses.advice.move_racing import Heat, legal_moves
-from montecard.analyses.advice.rollouts import Decision, TrialTask
+from montecard.analyses.advice.move_racing import RacingRound, legal_moves
+from montecard.analyses.advice.rollouts import DecisionPoint, RolloutTask
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.sim.engine.driver import Workplace
 from montecard.sim.engine.match import seat_program
@@ -58,9 +58,9 @@ def times(folder: Path) -> None:
     _timed("a review", 30, 4, record=folder / "game.txt")
 
 
-def _heat(setup: Setup, view: Any, moves: list[int], stage: int, blocks: int) -> Heat:
-    task = TrialTask(setup, read_aim(setup.game, None), Decision((bytes(view),), (WINDOW,)), tuple(moves), stage)
-    return Heat(task, Played(blocks, task(0, blocks)))
+def _heat(setup: Setup, view: Any, moves: list[int], stage: int, blocks: int) -> RacingRound:
+    task = RolloutTask(setup, read_aim(setup.game, None), DecisionPoint((bytes(view),), (WINDOW,)), tuple(moves), stage)
+    return RacingRound(task, Played(blocks, task(0, blocks)))
 
 
 def _blunder(setup: Setup, position: Position, move: int) -> int | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.experiment.setup import Setup, set_up
-from montecard.analyses.play.recording import moves_of
+from montecard.analyses.play.replay import moves_of
 from montecard.sim.compiler.graph import compiled
 from montecard.sim.engine.driver import Workplace
 from montecard.sim.engine.match import seat_program

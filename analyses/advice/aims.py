@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.analyses.experiment.question import Data
+from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.stats.blocks import WHOLE_WIN
+from montecard.sim.engine.driver import ENDLESS
 from montecard.sim.errors import unknown, within
 from montecard.sim.kernel.bits import count_bits, has_bit
 from montecard.sim.kernel.marks import outlined
 from montecard.sim.kernel.records import Row
-from montecard.sim.language import msg
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import normalize
 
 LABELS = {"win_rate": msg("Chance of winning"), "score": msg("Score")}
+
+
+KERNEL_ERRORS = (ArithmeticError, LookupError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -67,3 +72,16 @@ def outcome_of(game: Game) -> Callable[[Any, Row, int, int], int]:
         return WHOLE_WIN // count_bits(winners) if has_bit(winners, seat) else 0
 
     return outcome
+
+
+def why_stopped(setup: Setup, status: int | None, player: int, error: Exception | None = None) -> str:
+    """`status` is the driver's, and `player` the one who was to move."""
+    if error:
+        cause = f"{type(error).__name__}: {error}"
+        return tr("the code of {game} failed while a choice was tried ({cause})", game=setup.game.name, cause=cause)
+    if status == ENDLESS:
+        return tr("a game that was played on had not ended after {limit:,} decisions", limit=setup.game.step_limit)
+    return tr(
+        "{name} failed or made an illegal move in a game that was played on. Try it with run",
+        name=setup.players[player].name,
+    )

@@ -9,19 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.advice.aims import Aim, outcome_of
+from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, outcome_of, why_stopped
 from montecard.analyses.advice.options import (
     LOWEST,
     MOST_BY,
     NAMED,
     OWN,
-    Option,
+    GroupOption,
     Situation,
     group_place,
     sorter_of,
     sorting_record,
 )
-from montecard.analyses.advice.rollout_errors import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import (
     BAD_MOVE,
@@ -247,7 +246,7 @@ def advised_players(setup: Setup) -> int:
 
 
 def branches(
-    setup: Setup, situation: Situation, aim: Aim, options: Sequence[Option], first_block: int, blocks: int
+    setup: Setup, situation: Situation, aim: Aim, options: Sequence[GroupOption], first_block: int, blocks: int
 ) -> tuple[np.ndarray, int, int]:
     """The rows of some blocks, the number of branches that were played out, and the decisions of the games."""
     game, job, sorting = setup.game, Branching(), sorting_record(setup.game)()

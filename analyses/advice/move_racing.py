@@ -12,13 +12,13 @@ from montecard.analyses.advice.aims import Aim
 from montecard.analyses.advice.pairs import shifted
 from montecard.analyses.advice.rollouts import (
     COUNT,
+    DETERMINIZATIONS,
     FIRST_MOVE,
     MISTAKES,
     SQUARES,
     WEIGHED,
-    WORLDS,
-    Decision,
-    TrialTask,
+    DecisionPoint,
+    RolloutTask,
 )
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
@@ -29,7 +29,7 @@ from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.text.vocabulary import actions_of
 
 EXTENSIONS = 3
-FEW_WORLDS, MANY_MISTAKES = 0.25, 0.5  # shares of the worlds, and of the others' moves
+FEW_DETERMINIZATIONS, MANY_MISTAKES = 0.25, 0.5  # shares of the worlds, and of the others' moves
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,17 @@ class Effort:
     most: int
     reach: float
 
-    def with_worlds(self, worlds: int | None) -> "Effort":
+    def with_determinizations(self, worlds: int | None) -> "Effort":
         if worlds is None:
             return self
-        blocks = max(-(-worlds // WORLDS), 2)
+        blocks = max(-(-worlds // DETERMINIZATIONS), 2)
         heats = tuple((max(count * blocks // (2 * self.least), 2), kept) for count, kept in self.heats)
         return Effort(heats, blocks, blocks, math.inf)
 
 
 @dataclass
-class Heat:
-    task: TrialTask
+class RacingRound:
+    task: RolloutTask
     played: Played = field(default_factory=Played)
 
     @property
@@ -75,13 +75,13 @@ class Heat:
 
     def _mean(self, weights: dict[int, int]) -> Data:
         """By Student's t over the blocks. The room for outcomes that were never seen goes by their worlds."""
-        moments, scale = self.moments, WORLDS * self.task.aim.scale
+        moments, scale = self.moments, DETERMINIZATIONS * self.task.aim.scale
         value = sum(weight * moments.mean(column) for column, weight in weights.items()) / scale
         spread = sum(
             weights[one] * weights[other] * moments.covariance(one, other) for one in weights for other in weights
         )
         error, student = math.sqrt(max(spread, 0) / moments.blocks) / scale, critical_value(blocks=moments.blocks)
-        reach, _ = half_widths(error, student, FEW_WORLDS * moments.total(COUNT), CONFIDENCE, (0.0, 0.0))
+        reach, _ = half_widths(error, student, FEW_DETERMINIZATIONS * moments.total(COUNT), CONFIDENCE, (0.0, 0.0))
         return {"value": value, "low": value - reach, "high": value + reach}
 
     def regret(self, move: int, comparisons: int) -> tuple[int, Data, bool]:
@@ -97,18 +97,18 @@ class Heat:
         figures = [self.value(best), *(self.difference(move, best) for move in others)]
         return max(each["high"] - each["low"] for each in figures) / 2
 
-    def worlds(self) -> Data:
+    def determinizations(self) -> Data:
         """How many there were, how many independent ones would have been as good, and how well they fit the play."""
         moments, width = self.moments, self.task.width
         count, weighed = moments.total(COUNT), moments.total(width + WEIGHED)
         spread = moments.total(width + SQUARES) / count - (moments.total(FIRST_MOVE) / count) ** 2
         between = moments.covariance(FIRST_MOVE, FIRST_MOVE)
-        effective = min(count * spread * WORLDS / between, count) if between > 0 and spread > 0 else count
+        effective = min(count * spread * DETERMINIZATIONS / between, count) if between > 0 and spread > 0 else count
         unexplained = moments.total(width + MISTAKES) / weighed if weighed else 0.0
         return {
             "count": count,
             "effective": round(effective),
-            "are_few": effective < FEW_WORLDS * count,
+            "are_few": effective < FEW_DETERMINIZATIONS * count,
             "moves_weighed": round(weighed / count),
             "unexplained": unexplained,
             "fit_badly": unexplained > MANY_MISTAKES,
@@ -126,7 +126,7 @@ def move_names(game: Game, view: Any, move: int) -> Data:
     return {"action": next(actions, ""), "name": game.name_move(view, move)}
 
 
-def _play(runner: Runner, heats: Sequence[Heat], blocks: Sequence[int]) -> None:
+def _play(runner: Runner, heats: Sequence[RacingRound], blocks: Sequence[int]) -> None:
     wanting = [(heat, stop) for heat, stop in zip(heats, blocks, strict=True) if stop > heat.played.blocks]
     parts = runner.play([BlockRange(heat.task, heat.played.blocks, stop) for heat, stop in wanting])
     for (heat, _), part in zip(wanting, parts, strict=True):
@@ -140,33 +140,35 @@ def value_moves(
     setup: Setup,
     aim: Aim,
     effort: Effort,
-    decisions: Sequence[tuple[Decision, tuple[int, ...], int | None]],
-) -> list[list[Heat]]:
+    decisions: Sequence[tuple[DecisionPoint, tuple[int, ...], int | None]],
+) -> list[list[RacingRound]]:
     """For each decision, with its moves and one that must reach the final: its heats, of which the final is last."""
-    tasks = [TrialTask(setup, aim, decision, moves, 0) for decision, moves, _ in decisions]
-    courses: list[list[Heat]] = [[] for _ in decisions]
+    tasks = [RolloutTask(setup, aim, decision, moves, 0) for decision, moves, _ in decisions]
+    courses: list[list[RacingRound]] = [[] for _ in decisions]
     for stage, (blocks, kept) in enumerate(effort.heats, 1):
-        heats = {place: Heat(replace(task, stage=stage)) for place, task in enumerate(tasks) if len(task.moves) > kept}
+        heats = {
+            place: RacingRound(replace(task, stage=stage)) for place, task in enumerate(tasks) if len(task.moves) > kept
+        }
         _play(runner, list(heats.values()), [blocks] * len(heats))
         for place, heat in heats.items():
             ranked = sorted(heat.ranked(), key=lambda move: move != decisions[place][2])
             tasks[place] = replace(tasks[place], moves=tuple(ranked[:kept]))
             courses[place].append(heat)
-    finals = [Heat(task) for task in tasks]
+    finals = [RacingRound(task) for task in tasks]
     _play(runner, finals, [effort.least] * len(finals))
     for _ in range(EXTENSIONS):
         _play(runner, finals, [_blocks_needed(final, effort) for final in finals])
     return [[*course, final] for course, final in zip(courses, finals, strict=True)]
 
 
-def _blocks_needed(final: Heat, effort: Effort) -> int:
+def _blocks_needed(final: RacingRound, effort: Effort) -> int:
     if final.task.aim.is_score:
         return min(2 * effort.least, effort.most)
     excess = final.reach() / effort.reach
     return min(math.ceil(1.05 * final.played.blocks * excess**2), effort.most) if excess > 1 else 0
 
 
-def option_rows(game: Game, view: Any, heats: Sequence[Heat]) -> list[Data]:
+def option_rows(game: Game, view: Any, heats: Sequence[RacingRound]) -> list[Data]:
     """Every move, best first. One that dropped out has the best one's value, less its lag in its last heat."""
     final, rows = heats[-1], []
     best, sign = final.ranked()[0], final.task.aim.sign
@@ -178,7 +180,7 @@ def option_rows(game: Game, view: Any, heats: Sequence[Heat]) -> list[Data]:
     return sorted(rows, key=lambda row: (-sign * row["value"], -row["worlds"]))
 
 
-def totals(courses: Sequence[Sequence[Heat]]) -> Data:
+def totals(courses: Sequence[Sequence[RacingRound]]) -> Data:
     heats = [heat for course in courses for heat in course]
     return {
         "games": sum(heat.played.blocks * heat.task.games_per_block for heat in heats),

@@ -33,7 +33,7 @@ OWN, NAMED, HIGHEST, LOWEST = range(4)  # how a move is picked from its group
 NAMING_STEPS = 2000
 
 
-class Option(NamedTuple):
+class GroupOption(NamedTuple):
     """A group of moves, and `how` one is picked from it. `what` is the number of the named move, or of the feature.
 
     A group is the moves of an action, by its number, for which the feature that splits it has one value.
@@ -45,8 +45,8 @@ class Option(NamedTuple):
     what: int = 0
 
     @property
-    def group(self) -> "Option":
-        return Option(self.action, self.value)
+    def group(self) -> "GroupOption":
+        return GroupOption(self.action, self.value)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _usual_split(game: Game, action: str) -> int:
     return features_of(game).number(feature) if feature else WHOLE
 
 
-def described(rules: Rules, situation: Situation, option: Option, options: Sequence[Option]) -> Data:
+def described(rules: Rules, situation: Situation, option: GroupOption, options: Sequence[GroupOption]) -> Data:
     """An option's `action` and `name`. One that is only a part of its group also has the parts of that name."""
     group, action = _group_name(rules, situation, option), list(actions_of(rules.game))[option.action]
     if option.how == NAMED:
@@ -136,7 +136,7 @@ def described(rules: Rules, situation: Situation, option: Option, options: Seque
     return {"action": action, "name": name, "group": group, **parts}
 
 
-def _group_name(rules: Rules, situation: Situation, option: Option) -> str:
+def _group_name(rules: Rules, situation: Situation, option: GroupOption) -> str:
     game, split = rules.game, situation.splits[option.action]
     action, notation = list(actions_of(game))[option.action], notation_of(game.home)
     spoken = action.replace("_", " ")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from montecard.analyses.advice.options import HIGHEST, LOWEST, NAMED, OWN, Option
+from montecard.analyses.advice.options import HIGHEST, LOWEST, NAMED, OWN, GroupOption
 from montecard.analyses.stats.intervals import critical_value, shared_confidence
 from montecard.sim.engine.moments import Moments, moments_of
 from montecard.sim.model.game import Game
@@ -27,10 +27,10 @@ class Lead(NamedTuple):
 
     offered: int
     mean: float
-    reach: float
+    half_width: float
 
 
-def ways_within(game: Game, group: Option, shares: Mapping[int, float], is_mixed: bool) -> list[Option]:
+def ways_within(game: Game, group: GroupOption, shares: Mapping[int, float], is_mixed: bool) -> list[GroupOption]:
     """`shares` has, by move, the share of the group's situations that offer it."""
     action, features = game.actions[group.action].name, features_of(game)
     moves = [move for move, share in sorted(shares.items()) if is_mixed or share >= COMMON_SHARE]
@@ -39,14 +39,14 @@ def ways_within(game: Game, group: Option, shares: Mapping[int, float], is_mixed
     return [group._replace(how=how, what=what) for how, what in picks]
 
 
-def lead_sums(options: Sequence[Option], outcomes: np.ndarray, offered: np.ndarray) -> list[int]:
+def lead_sums(options: Sequence[GroupOption], outcomes: np.ndarray, offered: np.ndarray) -> list[int]:
     """The sums that `best_ways` reads, from a row for each situation and a column for each option."""
     places = {option: place for place, option in enumerate(options)}
     own = outcomes[:, [places[option.group] for option in options]]
     return moments_of(np.hstack([(outcomes - own) * offered, offered]), 0)
 
 
-def _leads(options: Sequence[Option], sums: list[int], sign: int, critical: float) -> dict[Option, Lead]:
+def _leads(options: Sequence[GroupOption], sums: list[int], sign: int, critical: float) -> dict[GroupOption, Lead]:
     moments, leads = Moments(sums, 2 * len(options)), {}
     for place, option in enumerate(options):
         if count := moments.total(len(options) + place):
@@ -56,29 +56,31 @@ def _leads(options: Sequence[Option], sums: list[int], sign: int, critical: floa
     return leads
 
 
-def _best_within(group: Option, scopes: Sequence[Mapping[Option, Lead]], is_mixed: bool) -> list[Option]:
+def _best_within(group: GroupOption, scopes: Sequence[Mapping[GroupOption, Lead]], is_mixed: bool) -> list[GroupOption]:
     """`scopes` have the leads in all situations, and then in each cell."""
 
-    def ranked(leads: Mapping[Option, Lead]) -> list[Option]:
+    def ranked(leads: Mapping[GroupOption, Lead]) -> list[GroupOption]:
         ways = [option for option in leads if option.group == group and option.how != OWN]
-        return sorted(ways, key=lambda way: (leads[way].reach - leads[way].mean, -leads[way].mean))
+        return sorted(ways, key=lambda way: (leads[way].half_width - leads[way].mean, -leads[way].mean))
 
     overall = scopes[0]
     named = [(way, overall[way]) for way in ranked(overall) if way.how == NAMED and is_mixed]
-    kept = [way for way, lead in named if 2 * lead.offered > overall[group].offered or lead.mean > lead.reach]
+    kept = [way for way, lead in named if 2 * lead.offered > overall[group].offered or lead.mean > lead.half_width]
     kept = kept[:MOST_NAMED]
     always = [way for way in ranked(overall) if overall[way].offered == overall[group].offered][:1]
-    heir = [way for way in always if way in kept or overall[way].mean > overall[way].reach]
+    heir = [way for way in always if way in kept or overall[way].mean > overall[way].half_width]
     kept += [way for way in heir if way not in kept]
     for leads in scopes:
         bar = max([0.0, *(leads[way].mean for way in kept if way in leads)])
-        kept += [way for way in ranked(leads)[:1] if leads[way].mean - leads[way].reach > bar]
-    is_outdone = heir and not any(each[heir[0]].mean < -each[heir[0]].reach for each in scopes if heir[0] in each)
+        kept += [way for way in ranked(leads)[:1] if leads[way].mean - leads[way].half_width > bar]
+    is_outdone = heir and not any(each[heir[0]].mean < -each[heir[0]].half_width for each in scopes if heir[0] in each)
     is_needed = is_mixed and not any(way.how == NAMED for way in heir)  # for the others to be compared with
     return [group] * (is_needed or not is_outdone) + kept[:MOST_WAYS]
 
 
-def best_ways(options: Sequence[Option], sums: Sequence[list[int]], sign: int, mixed: set[Option]) -> list[Option]:
+def best_ways(
+    options: Sequence[GroupOption], sums: Sequence[list[int]], sign: int, mixed: set[GroupOption]
+) -> list[GroupOption]:
     """The options to report, from the `lead_sums` of all situations and then of each cell.
 
     A way replaces the player's own pick if it is clearly better and always on offer. `mixed` groups are those that

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.advice.rollout_errors import KERNEL_ERRORS, why_stopped
+from montecard.analyses.advice.aims import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import BAD_MOVE, Workplace
@@ -48,7 +48,7 @@ Past = Sequence[tuple[bytes, int]]  # a seat's decisions in order: its view, and
 
 DEALS_A_BLOCK, SEARCH_BLOCKS, FEWEST_MATCHES = 1000, (1, 8, 64, 400), 10
 SEARCH_STREAM = -1
-PROBED_GAMES, PROBED_STEPS, PROBED_WORLDS = 3, 100, 4
+PROBED_GAMES, PROBED_STEPS, PROBED_DETERMINIZATIONS = 3, 100, 4
 
 
 class Replay(Record):
@@ -91,35 +91,35 @@ def replayer_of(game: Game) -> Callable[[Any, Replay, np.ndarray, Stream], int]:
         return is_same
 
     @outlined
-    def replay(world: Any, job: Replay, past: np.ndarray, rng: Stream) -> int:
-        copy_record(world, record_at(layout, job.prepared))
-        open_table_streams(world, random_bits(rng))
-        for seat in range(world.view.players):
-            world.seating[seat] = seat
+    def replay(determinization: Any, job: Replay, past: np.ndarray, rng: Stream) -> int:
+        copy_record(determinization, record_at(layout, job.prepared))
+        open_table_streams(determinization, random_bits(rng))
+        for seat in range(determinization.view.players):
+            determinization.seating[seat] = seat
             start_afresh(job.work.seats[seat], random_bits(rng))
-        start(world)
+        start(determinization)
         matched = job.weighed = job.mistakes = 0
         for _ in range(job.step_limit):
-            seat = world.mover
+            seat = determinization.mover
             if seat == OVER:
                 break
-            world.view.seat = seat
-            observe(world, seat)
+            determinization.view.seat = seat
+            observe(determinization, seat)
             if seat == job.seat:
-                if not shows(world.view, past[matched]):
+                if not shows(determinization.view, past[matched]):
                     break
                 move, matched = int(past[matched, size]), matched + 1
                 if matched == len(past):
                     break
             else:
-                move = meant = ask_chair(job.work.seats[seat], world.view)
-                if not is_legal(world.view, move):
+                move = meant = ask_chair(job.work.seats[seat], determinization.view)
+                if not is_legal(determinization.view, move):
                     job.culprit = seat
                     return -1
                 if chance(rng, MISTAKES):
-                    move = any_move(world.view, rng)
+                    move = any_move(determinization.view, rng)
                 job.weighed, job.mistakes = job.weighed + 1, job.mistakes + (move != meant)
-            apply(world, move)
+            apply(determinization, move)
         return matched
 
     return replay
@@ -134,11 +134,11 @@ def _counter(game: Game) -> Callable[..., bool]:
     def count_matches(
         address: int, past: np.ndarray, key: int, first_block: int, blocks: int, counts: np.ndarray
     ) -> bool:
-        job, world, rng = record_at(Replay, address), blank(layout), blank(Stream)
+        job, determinization, rng = record_at(Replay, address), blank(layout), blank(Stream)
         for block in range(first_block, first_block + blocks):
             open_stream(rng, subkey(key, block))
             for _ in range(DEALS_A_BLOCK):
-                matched = replay(world, job, past, rng)
+                matched = replay(determinization, job, past, rng)
                 if matched < 0:
                     return False
                 for place in range(matched):
@@ -203,9 +203,9 @@ def _others_views(game: Game, state: Any, mover: int) -> list[bytes]:
 def _keeps_secrets(position: Position, rng: Stream) -> bool:
     """Whether the others know something that the mover does not, or cannot tell two of its moves apart."""
     game, mover, worlds, afters = position.game, position.mover, set(), []
-    for _ in range(PROBED_WORLDS):
-        dealer_of(game)(world := game.state(), position.view(), rng)
-        worlds.add(tuple(_others_views(game, world, mover)))
+    for _ in range(PROBED_DETERMINIZATIONS):
+        dealer_of(game)(determinization := game.state(), position.view(), rng)
+        worlds.add(tuple(_others_views(game, determinization, mover)))
     for move in position.moves()[:2]:
         (after := copy.copy(position)).play(move)
         afters += [] if after.over else [_others_views(game, after.state, mover)]

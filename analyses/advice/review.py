@@ -7,7 +7,7 @@ from typing import Any
 from montecard.analyses.advice.aims import Aim
 from montecard.analyses.advice.move_racing import (
     Effort,
-    Heat,
+    RacingRound,
     legal_moves,
     move_names,
     option_rows,
@@ -15,7 +15,7 @@ from montecard.analyses.advice.move_racing import (
     value_moves,
 )
 from montecard.analyses.advice.replaying import count_replayable, play_can_tell
-from montecard.analyses.advice.rollouts import Decision
+from montecard.analyses.advice.rollouts import DecisionPoint
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.errors import refusal
@@ -31,7 +31,7 @@ def real_choices(game: Game, choices: Sequence[Choice]) -> list[Choice]:
     return [choice for choice in choices if len(legal_moves(game, choice.view)) > 1]
 
 
-def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
+def _judged(game: Game, choice: Choice, final: RacingRound, comparisons: int) -> Data:
     other, loss, is_mistake = final.regret(choice.move, comparisons)
     # Where the others' strategies settle what they hold, the mistakes that we grant them can make so much of a loss.
     is_within_doubt = final.task.decision.past and not final.task.aim.is_score and loss["value"] <= MISTAKES
@@ -45,14 +45,14 @@ def _judged(game: Game, choice: Choice, final: Heat, comparisons: int) -> Data:
         "other_value": final.value(other),
         "loss": loss,
         "is_mistake": is_mistake and not is_within_doubt,
-        "worlds": final.worlds(),
+        "worlds": final.determinizations(),
     }
 
 
-def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any, int]]) -> list[Decision]:
+def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any, int]]) -> list[DecisionPoint]:
     """For a seat's views and moves in order, forced ones too: as many of the first as have worlds that fit the play."""
     past = tuple((bytes(view), move) for view, move in choices)
-    decisions = [Decision((view,), (WINDOW,)) for view, _ in past]
+    decisions = [DecisionPoint((view,), (WINDOW,)) for view, _ in past]
     if setup.game.take_back:
         return decisions
     count = count_replayable(runner, setup, choices[0][0].seat, past)
@@ -66,7 +66,7 @@ def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any,
     return replayed + decisions[count:]
 
 
-def review(runner: Runner, setup: Setup, every: Sequence[Choice], aim: Aim, worlds: int | None) -> Data:
+def review(runner: Runner, setup: Setup, every: Sequence[Choice], aim: Aim, determinizations: int | None) -> Data:
     """`every` has all the seat's decisions, forced ones too."""
     game, weighed = setup.game, weighed_decisions(runner, setup, [(each.view, each.move) for each in every])
     real = [(choice, each) for choice, each in zip(every, weighed, strict=False) if real_choices(game, [choice])]
@@ -83,7 +83,7 @@ def review(runner: Runner, setup: Setup, every: Sequence[Choice], aim: Aim, worl
         (replace(decision, number=number), legal_moves(game, choice.view), choice.move)
         for number, (choice, decision) in enumerate(real, 1)
     ]
-    courses = value_moves(runner, setup, aim, EFFORT.with_worlds(worlds), decisions)
+    courses = value_moves(runner, setup, aim, EFFORT.with_determinizations(determinizations), decisions)
     judged = [_judged(game, choice, heats[-1], len(choices)) for choice, heats in zip(choices, courses, strict=True)]
     judged.sort(key=lambda each: -each["loss"]["value"])
     worst = judged[0]["number"] - 1

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.advice.aims import Aim, outcome_of
+from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, outcome_of, why_stopped
 from montecard.analyses.advice.replaying import Replay, past_rows, replayer_of, take_places
-from montecard.analyses.advice.rollout_errors import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine.driver import BAD_MOVE, FINISHED
@@ -26,15 +25,15 @@ from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
 
 # Blocks are independent, so the intervals allow for the worlds within one that are not. Those come from one chain, or
 # from one for each of several fillings of a position.
-WORLDS, FILLINGS_A_BLOCK = 32, 4
-DEALS_A_WORLD = 2000  # if so many fresh games bring no new world that fits the play, the last one serves again
+DETERMINIZATIONS, FILLINGS_A_BLOCK = 32, 4
+MOST_DEALS = 2000  # if so many fresh games bring no new world that fits the play, the last one serves again
 # A block's columns. After the moves come the sum of the squares of the first move's outcomes, the count of the others'
 # moves, and that of those which were put down to a mistake.
 COUNT, FIRST_MOVE = range(2)
 SQUARES, WEIGHED, MISTAKES = range(-3, 0)
 
 
-class Trial(Replay):
+class RolloutJob(Replay):
     key: int = whole()
     first_block: int = whole()
     is_score: int = whole()
@@ -46,80 +45,86 @@ def _by_chain(game: Game) -> Callable[..., tuple[int, int]]:
     first, another, view_layout = worlds_of(game).first, worlds_of(game).another, game.view
 
     @kernel
-    def next_world(
-        job: Trial, views: np.ndarray, number: int, world: Any, chain: Chain, rng: Stream
+    def determinize(
+        job: RolloutJob, views: np.ndarray, number: int, determinization: Any, chain: Chain, rng: Stream
     ) -> tuple[int, int]:
         """`views` has their addresses and windows. It gives the count of the others' moves, and of their mistakes."""
-        length = WORLDS // FILLINGS_A_BLOCK if len(views) > 1 else WORLDS
+        length = DETERMINIZATIONS // FILLINGS_A_BLOCK if len(views) > 1 else DETERMINIZATIONS
         if number % length:
-            another(world, chain, job.work, rng)
+            another(determinization, chain, job.work, rng)
         else:
             address, chain.window = views[number // length % len(views)]
-            first(world, record_at(view_layout, address), chain, job.work, rng)
+            first(determinization, record_at(view_layout, address), chain, job.work, rng)
         return chain.weighed, mistakes_in(chain)
 
-    return next_world
+    return determinize
 
 
 def _by_replay(game: Game) -> Callable[..., tuple[int, int]]:
     replay, layout = replayer_of(game), game.state
 
     @outlined
-    def next_world(job: Trial, past: np.ndarray, number: int, world: Any, chain: Chain, rng: Stream) -> tuple[int, int]:
+    def determinize(
+        job: RolloutJob, past: np.ndarray, number: int, determinization: Any, chain: Chain, rng: Stream
+    ) -> tuple[int, int]:
         """It gives the count of the others' moves, or -1 after a bad one, and that of their mistakes."""
         trial, deals = blank(layout), 0
-        while deals < DEALS_A_WORLD or number % WORLDS == 0:
+        while deals < MOST_DEALS or number % DETERMINIZATIONS == 0:
             matched, deals = replay(trial, job, past, rng), deals + 1
             if matched < 0:
                 return -1, 0
             if matched == len(past):
-                copy_record(world, trial)
+                copy_record(determinization, trial)
                 job.kept_weighed, job.kept_mistakes = job.weighed, job.mistakes
                 break
         return job.kept_weighed, job.kept_mistakes
 
-    return next_world
+    return determinize
 
 
 def _build(game: Game, by_replay: bool) -> Callable[..., int]:
     play_on, outcome = rollout_of(game), outcome_of(game)
-    layout, next_world = game.state, (_by_replay if by_replay else _by_chain)(game)
+    layout, determinize = game.state, (_by_replay if by_replay else _by_chain)(game)
 
     @kernel
-    def try_world(job: Trial, world: Any, state: Any, moves: np.ndarray, row: np.ndarray, key: int) -> int:
+    def roll_out_moves(
+        job: RolloutJob, determinization: Any, state: Any, moves: np.ndarray, row: np.ndarray, key: int
+    ) -> int:
         for place in range(len(moves)):
-            copy_record(state, world)
+            copy_record(state, determinization)
             open_table_streams(state, key)
-            for seat in range(world.view.players):
+            for seat in range(determinization.view.players):
                 start_afresh(job.work.seats[seat], subkey(~key, seat))
             status = play_on(state, moves[place], job.work, job.step_limit)
             if status != FINISHED:
                 job.culprit = state.mover
                 return status
-            value = outcome(state, job.work.scores, world.mover, job.is_score)
+            value = outcome(state, job.work.scores, determinization.mover, job.is_score)
             row[FIRST_MOVE + place] += value
             row[len(row) + SQUARES] += value * value if place == 0 else 0
         return FINISHED
 
-    def try_moves(job_address: int, views: np.ndarray, moves: np.ndarray, rows: np.ndarray) -> int:
-        job, world, state = record_at(Trial, job_address), blank(layout), blank(layout)
+    def play_blocks(job_address: int, views: np.ndarray, moves: np.ndarray, rows: np.ndarray) -> int:
+        job, determinization, state = record_at(RolloutJob, job_address), blank(layout), blank(layout)
         chain, rng = blank(Chain), blank(Stream)
         for place in range(len(rows)):
             row, block = rows[place], job.first_block + place
             open_stream(rng, subkey(job.key, block))
-            for done in range(WORLDS):
-                weighed, mistakes = next_world(job, views, block * WORLDS + done, world, chain, rng)
+            for done in range(DETERMINIZATIONS):
+                weighed, mistakes = determinize(
+                    job, views, block * DETERMINIZATIONS + done, determinization, chain, rng
+                )
                 if weighed < 0:
                     return BAD_MOVE
                 row[COUNT] += 1
                 row[len(row) + WEIGHED] += weighed
                 row[len(row) + MISTAKES] += mistakes
-                status = try_world(job, world, state, moves, row, random_bits(rng))
+                status = roll_out_moves(job, determinization, state, moves, row, random_bits(rng))
                 if status != FINISHED:
                     return status
         return FINISHED
 
-    return try_moves
+    return play_blocks
 
 
 @functools.lru_cache(maxsize=64)
@@ -130,7 +135,7 @@ def _compiled(game: Game, by_replay: bool) -> Callable[..., int]:
 
 
 @dataclass(frozen=True)
-class Decision:
+class DecisionPoint:
     """`views` are ways to fill it in, taken in turn. For each, `windows` has how many last moves may be weighed.
 
     With a `past`, which ends in this decision, the worlds come from replaying it.
@@ -148,12 +153,12 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class TrialTask:
+class RolloutTask:
     """The set-up's first player has the view's seat, and the others follow clockwise. Each `stage` has fresh worlds."""
 
     setup: Setup
     aim: Aim
-    decision: Decision
+    decision: DecisionPoint
     moves: tuple[int, ...]
     stage: int
 
@@ -166,7 +171,7 @@ class TrialTask:
 
     @property
     def games_per_block(self) -> int:
-        return WORLDS * len(self.moves)
+        return DETERMINIZATIONS * len(self.moves)
 
     @property
     def pace(self) -> Hashable:
@@ -177,7 +182,7 @@ class TrialTask:
         return FIRST_MOVE + len(self.moves) - SQUARES
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
-        setup, game, job = self.setup, self.setup.game, Trial()
+        setup, game, job = self.setup, self.setup.game, RolloutJob()
         if game.is_checked:
             setup.play(0, 0)  # it explains a game that does not compile
         views, past = self.decision.words, self.decision.past

@@ -6,13 +6,12 @@ and then the options are played out in other games.
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from montecard.analyses.advice.aims import Aim
-from montecard.analyses.advice.bins import Bins, bins_for
 from montecard.analyses.advice.branching import (
     ACTION,
     BLOCK,
@@ -25,7 +24,7 @@ from montecard.analyses.advice.branching import (
     advised_players,
     branches,
 )
-from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, Option, Situation, described
+from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, GroupOption, Situation, described, value_name
 from montecard.analyses.advice.pairs import Pairs, pair_sums
 from montecard.analyses.advice.picking import best_ways, lead_sums, ways_within
 from montecard.analyses.experiment.question import Data, digest
@@ -34,6 +33,7 @@ from montecard.analyses.stats.intervals import mean_of
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import refusal
 from montecard.sim.language import tr
+from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
@@ -42,12 +42,58 @@ MOST_OPTIONS = 16  # of one action
 MOST_BINS = (12, 8)  # with one feature, and with two
 
 FIRST_SURVEY, SURVEY_SITUATIONS, SURVEY_DECISIONS = 64, 600, 2_000_000
-REACH = 0.0095  # of the intervals of a chance of winning, unless that would take more than MOST_DECISIONS
+HALF_WIDTH = 0.0095  # of the intervals of a chance of winning, unless that would take more than MOST_DECISIONS
 SCORE_BLOCKS, MOST_DECISIONS = 16_000, 16_000_000  # a score has no such scale, and gets so many blocks with a situation
 PICKING_SITUATIONS, PICKING_DECISIONS = 16_000, 8_000_000
 PICKING_BLOCKS_FROM = 2**40  # so that the first round shares no deal with the games that are reported
 
 SURVEY, PICKING, MEASURING = "survey", "picking", "measuring"
+
+
+LEAST_SHARE = 0.003
+
+
+@dataclass(frozen=True)
+class Bins:
+    """A bin runs from its start up to the next one's. The outer two take in all that lies beyond them."""
+
+    feature: str
+    starts: tuple[float, ...]
+
+    def places(self, values: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.starts[1:], values, side="right")
+
+    def about(self, game: Game, met: Mapping[float, int]) -> Data:
+        """`met` has the values that were met. Each bin is named by the least and the most of its own."""
+        inside: list[list[float]] = [[] for _ in self.starts]
+        for value, place in zip(sorted(met), self.places(np.array(sorted(met))), strict=True):
+            inside[place].append(value)
+        ends = [
+            (values[0], values[-1]) if values else (start, start)
+            for start, values in zip(self.starts, inside, strict=True)
+        ]
+        names = [" to ".join(dict.fromkeys(value_name(game, self.feature, end) for end in pair)) for pair in ends]
+        feature = features_of(game)[self.feature]
+        bins = [{"name": name, "least": low, "most": high} for name, (low, high) in zip(names, ends, strict=True)]
+        return {"name": self.feature, "is_named": bool(feature.labels), "bins": bins}
+
+
+def bins_for(game: Game, feature: str, counts: Mapping[float, int], most: int) -> Bins:
+    """Each value has a bin of its own where there is room and it is common enough. Named values always do."""
+    if labels := features_of(game)[feature].labels:
+        return Bins(feature, tuple(sorted({*map(float, range(len(labels))), *counts})))
+    values, total = sorted(counts), sum(counts.values())
+    for least in (LEAST_SHARE * 1.2**step * total for step in itertools.count()):
+        starts, held = [values[0]], 0
+        for value in values:
+            if held >= least:
+                starts, held = [*starts, value], 0
+            held += counts[value]
+        if held < least and len(starts) > 2:
+            starts.pop()
+        if len(starts) <= most:
+            break
+    return Bins(feature, tuple(starts))
 
 
 def _count(tally: Tally, kind: str, rows: np.ndarray) -> None:
@@ -82,7 +128,7 @@ class SituationTask:
     situation: Situation
     aim: Aim
     stage: str = SURVEY
-    options: tuple[Option, ...] = ()
+    options: tuple[GroupOption, ...] = ()
     bins: tuple[Bins, ...] = ()
 
     @property
@@ -203,11 +249,11 @@ def _cost(task: SituationTask, played: Played) -> float:
     return decisions + tries * max(decisions / 2 / task.games_per_block, 1)
 
 
-def _options(runner: Runner, task: SituationTask, seen: Played, mixed: set[int], most: int | None) -> list[Option]:
+def _options(runner: Runner, task: SituationTask, seen: Played, mixed: set[int], most: int | None) -> list[GroupOption]:
     """The groups that the survey saw, each with its best ways to pick. `mixed` actions had too many moves to list."""
-    options, moves = list[Option](), _counted(seen.tally, "move")
+    options, moves = list[GroupOption](), _counted(seen.tally, "move")
     for (action, value), count in sorted(_counted(seen.tally, "group").items()):
-        options.append(group := Option(int(action), value))
+        options.append(group := GroupOption(int(action), value))
         times = {int(move): each for (*key, move), each in moves.items() if key == [action, value]}
         if sum(times.values()) > count:
             shares = {move: each / count for move, each in times.items()}
@@ -234,7 +280,7 @@ def _blocks_needed(task: SituationTask, played: Played) -> int:
     if not task.aim.is_score and with_one > 2:
         figures = [each for at in pairs.ranked for each in (pairs.value(at), pairs.difference(at, pairs.ranked[0]))]
         widths = [figure["high"] - figure["low"] for figure in figures if figure["low"] is not None]
-        wanted = played.blocks * (max(widths, default=1) / 2 / REACH) ** 2
+        wanted = played.blocks * (max(widths, default=1) / 2 / HALF_WIDTH) ** 2
     return math.ceil(_cells_factor(task) * min(wanted, MOST_DECISIONS / _cost(task, played)))
 
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from montecard.analyses.best_reply.lessons import ACTION, FEATURES, LIKING, MOVE, Lesson
-from montecard.analyses.best_reply.simple_rules import DO, MOST_TESTS, NEVER, ONLY, Bound, SimpleRule
+from montecard.analyses.best_reply.decision_log import ACTION, FEATURES, MOVE, TEACHER_CHANCE, DecisionLog
+from montecard.analyses.best_reply.simple_rules import DO, MOST_TESTS, NEVER, ONLY, FeatureTest, SimpleRule
 from montecard.sim.kernel.bits import count_bits, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -140,18 +140,20 @@ class Agreement:
     The first rewards making the teacher's favourite, and the second avoiding what it would never do.
     """
 
-    def __init__(self, lesson: Lesson, tests: Iterable[Bound], by_odds: bool) -> None:
-        self._lesson, actions = lesson, actions_of(lesson.game)
-        self._columns = {word: FEATURES + place for place, word in enumerate(features_of(lesson.game))}
+    def __init__(self, log: DecisionLog, tests: Iterable[FeatureTest], by_odds: bool) -> None:
+        self._log, actions = log, actions_of(log.game)
+        self._columns = {word: FEATURES + place for place, word in enumerate(features_of(log.game))}
         self._sets_of = {each: FIRST_ACTION + place for place, each in enumerate([*actions, *sorted(set(tests))])}
-        liking = lesson.rows[:, LIKING]
-        liking = 1 - np.log2(np.maximum(liking, UNLIKELY)) / np.log2(UNLIKELY) if by_odds else liking
-        self._marks = np.rint(FULL_MARKS * liking).astype(np.int64)
-        ranges = [self._range(each) for each in self._sets_of if isinstance(each, Bound)]
-        self._sets = np.zeros((len(lesson.starts) - 1, FIRST_ACTION + len(self._sets_of)), np.int64)
-        _compiled(_fill_sets)(lesson.rows, lesson.starts, np.array(ranges, float).reshape(-1, 4), self._sets)
+        teacher_chance = log.rows[:, TEACHER_CHANCE]
+        teacher_chance = (
+            1 - np.log2(np.maximum(teacher_chance, UNLIKELY)) / np.log2(UNLIKELY) if by_odds else teacher_chance
+        )
+        self._marks = np.rint(FULL_MARKS * teacher_chance).astype(np.int64)
+        ranges = [self._range(each) for each in self._sets_of if isinstance(each, FeatureTest)]
+        self._sets = np.zeros((len(log.starts) - 1, FIRST_ACTION + len(self._sets_of)), np.int64)
+        _compiled(_fill_sets)(log.rows, log.starts, np.array(ranges, float).reshape(-1, 4), self._sets)
 
-    def _range(self, test: Bound) -> list[float]:
+    def _range(self, test: FeatureTest) -> list[float]:
         """Its column, the two ends, and whether values must lie outside them."""
         low, high = -np.inf if test.sign == "<=" else test.value, np.inf if test.sign == ">=" else test.value
         return [self._columns[test.feature], low, high, test.sign == "!="]
@@ -167,8 +169,8 @@ class Agreement:
         self, above: Sequence[SimpleRule], trials: Sequence[SimpleRule], below: Sequence[SimpleRule]
     ) -> np.ndarray:
         """For each of some rules for one action, put between others: the marks that it gains, and those it loses."""
-        effects, lesson = np.zeros((len(trials), 2), np.int64), self._lesson
+        effects, log = np.zeros((len(trials), 2), np.int64), self._log
         if trials:
             tables = [np.array([*map(self._row, each)], np.int64).reshape(-1, WIDTH) for each in (above, trials, below)]
-            _compiled(_add_effects)(lesson.rows, lesson.starts, self._marks, self._sets, *tables, effects)
+            _compiled(_add_effects)(log.rows, log.starts, self._marks, self._sets, *tables, effects)
         return effects

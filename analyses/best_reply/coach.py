@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from montecard.analyses.best_reply.agreement import Agreement
-from montecard.analyses.best_reply.lessons import Lesson
-from montecard.analyses.best_reply.replies import Repertoire, Reply, simpler
+from montecard.analyses.best_reply.decision_log import DecisionLog
+from montecard.analyses.best_reply.replies import Neighbourhood, Reply, simpler
 from montecard.analyses.best_reply.search import standard_error
 from montecard.analyses.best_reply.simple_rules import DO, NEVER, ONLY, SimpleRule
-from montecard.analyses.comparison.batch_means import Statistic
+from montecard.analyses.comparison.batch_means import Estimate
 from montecard.strategies.text.vocabulary import features_of
 
 STEPS = 4  # by which a rule grows
@@ -37,7 +37,7 @@ class _Report(NamedTuple):
 
     round: int
     promise: float
-    gain: Statistic
+    gain: Estimate
 
 
 class Coach:
@@ -73,26 +73,26 @@ class Coach:
         }
         return sorted(ranks, key=ranks.__getitem__)
 
-    def openings(self, lesson: Lesson) -> list[Reply]:
+    def openings(self, log: DecisionLog) -> list[Reply]:
         """The first few rules together, by marks alone. A start that follows a plan of its own may lose by any one
         piece of a better plan, and gain by them all."""
         found = []
         for by_odds in (False, True):
-            grower, reply = _Grower(lesson, Reply(), by_odds), Reply()
+            grower, reply = _Grower(log, Reply(), by_odds), Reply()
             for _ in range(OPENING_STEPS):
                 for best in self._ranked(grower, reply)[:1]:
                     found.append(reply := best.reply)
         return found
 
-    def proposals(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
+    def proposals(self, reply: Reply, log: DecisionLog) -> dict[Reply, float]:
         """A few only move a number, since the teacher's best is not always the pupil's."""
         self._round += 1
-        grower = _Grower(lesson, reply, self._by_odds)
+        grower = _Grower(log, reply, self._by_odds)
         self._proposed, shifts = self._ranked(grower, reply)[:PROPOSALS], list(grower.shifts())
         picks, rate = np.random.default_rng(self._round).permutation(len(shifts))[:SHIFTS], self._rate(MEMORY)
         return {shifts[pick]: 0.0 for pick in picks} | {each.reply: rate * each.promise for each in self._proposed}
 
-    def hear(self, gains: Mapping[Reply, Statistic]) -> None:
+    def hear(self, gains: Mapping[Reply, Estimate]) -> None:
         """What the games made of its last proposals. It does not propose the rule of a loser again."""
         best = dict.fromkeys((each.theme for each in self._proposed), 0.0)
         for each in self._proposed:
@@ -106,10 +106,10 @@ class Coach:
     def rule_out(self, rules: set[SimpleRule]) -> None:
         self._refuted |= rules
 
-    def cuts(self, reply: Reply, lesson: Lesson) -> dict[Reply, float]:
+    def cuts(self, reply: Reply, log: DecisionLog) -> dict[Reply, float]:
         """The reply without each of its rules, and without each part of one."""
-        rate = self._rate(1.0) / lesson.games
-        return {changed: rate * marks for changed, marks in _Grower(lesson, reply, self._by_odds).cuts()}
+        rate = self._rate(1.0) / log.games
+        return {changed: rate * marks for changed, marks in _Grower(log, reply, self._by_odds).cuts()}
 
 
 def _parts(rule: SimpleRule) -> list[SimpleRule]:
@@ -120,27 +120,27 @@ def _parts(rule: SimpleRule) -> list[SimpleRule]:
 class _Grower:
     """Grows rules a part at a time, by their agreement with the teacher in one lesson."""
 
-    def __init__(self, lesson: Lesson, reply: Reply, by_odds: bool) -> None:
-        self.reply, self.rivals, self.games = reply, lesson.rivals, lesson.games
-        self.repertoire, features = Repertoire(lesson.game, lesson.survey(), {}), features_of(lesson.game)
+    def __init__(self, log: DecisionLog, reply: Reply, by_odds: bool) -> None:
+        self.reply, self.rivals, self.games = reply, log.rivals, log.games
+        self.neighbourhood, features = Neighbourhood(log.game, log.survey(), {}), features_of(log.game)
         self.preferences = {
             action: [each for each in own if not features[each[0]].labels]
-            for action, own in self.repertoire.preferences.items()
+            for action, own in self.neighbourhood.preferences.items()
         }
-        tests = [test for own in self.repertoire.tests.values() for test in own]
-        self.agreement = Agreement(lesson, [*tests, *(test for rule in reply.rules for test in rule.tests)], by_odds)
+        tests = [test for own in self.neighbourhood.tests.values() for test in own]
+        self.agreement = Agreement(log, [*tests, *(test for rule in reply.rules for test in rule.tests)], by_odds)
 
     def changes(self, reply: Reply) -> Iterator[tuple[Hashable, int, SimpleRule, Reply]]:
         """Each with its theme, its gain in marks, the rule that is new in it, and the reply that it makes."""
         rules = reply.rules
-        for action in self.repertoire.tests:
+        for action in self.neighbourhood.tests:
             is_contested = any(rule.action in self.rivals[action] for rule in rules)
             for above, below in [((), rules), *[(rules, ())] * is_contested]:
                 for mode in (DO, NEVER):
                     for rule, gain in self._grown(above, [SimpleRule(action, mode)], below).items():
                         yield (action, mode), gain, rule, Reply(rules=(*above, rule, *below))
         for place, old in enumerate(rules):
-            if old.action in self.repertoire.tests:
+            if old.action in self.neighbourhood.tests:
                 above, below = rules[:place], rules[place + 1 :]
                 grown = self._grown(above, [old, *_parts(old)], below)
                 for rule, gain in grown.items():
@@ -157,7 +157,7 @@ class _Grower:
 
     def shifts(self) -> Iterator[Reply]:
         for place, rule in enumerate(self.reply.rules):
-            yield from (self.reply.with_rule(place, each) for each in self.repertoire.shifted(rule, 1))
+            yield from (self.reply.with_rule(place, each) for each in self.neighbourhood.shifted(rule, 1))
 
     def _grown(self, above: Rules, seeds: list[SimpleRule], below: Rules) -> dict[SimpleRule, int]:
         """The seeds and the best few rules of each step, with their gains over having no rule there."""
@@ -176,11 +176,11 @@ class _Grower:
         return kept
 
     def _extended(self, rule: SimpleRule) -> Iterator[SimpleRule]:
-        yield from self.repertoire.with_one_more_test(rule)
+        yield from self.neighbourhood.with_one_more_test(rule)
         if rule.mode == DO and rule.tests and len(self.rivals[rule.action]) > 1:
             yield rule._replace(mode=ONLY)
         for word, low in self.preferences[rule.action] if rule.mode != NEVER and not rule.then else ():
             if not rule.prefer:
                 yield rule._replace(prefer=word, low=low)
-            elif word != rule.prefer and (lead := self.repertoire.lead(rule.action, rule.prefer, word)):
+            elif word != rule.prefer and (lead := self.neighbourhood.lead(rule.action, rule.prefer, word)):
                 yield rule._replace(then=word, then_low=low, lead=lead)

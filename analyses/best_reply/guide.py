@@ -6,19 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from montecard.analyses.best_reply.coach import Coach
-from montecard.analyses.best_reply.lessons import Lesson, take_lesson
-from montecard.analyses.best_reply.replies import Repertoire, Reply
-from montecard.analyses.best_reply.search import Search, gain_over, read_measure, refuse_unsearchable, round_budget
+from montecard.analyses.best_reply.decision_log import DecisionLog, log_decisions
+from montecard.analyses.best_reply.replies import Neighbourhood, Reply
+from montecard.analyses.best_reply.search import ReplySearch, gain_over, read_measure, refuse_unsearchable, round_budget
 from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan
 from montecard.analyses.commands import GuideRequest
-from montecard.analyses.comparison.batch_means import Statistic
+from montecard.analyses.comparison.batch_means import Estimate
 from montecard.analyses.comparison.candidates import Candidate, figure, has_rivals, play_up_to
 from montecard.analyses.comparison.measures import Measure
 from montecard.analyses.comparison.space import spec_text
 from montecard.analyses.experiment.question import Data, derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.request import Question
-from montecard.analyses.stats.intervals import Estimate
+from montecard.analyses.stats.intervals import ConfidenceInterval
 from montecard.sim.errors import refusal
 from montecard.sim.language import tr, tr_n
 from montecard.sim.loading.registry import find_game
@@ -39,13 +39,13 @@ USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 200_000_000, 100_000, 2_000_000
 ELSEWHERE = 1 / 4  # the share of the final games for each other field
 
 
-def share_of(part: Statistic, whole: Statistic) -> Data | None:
+def share_of(part: Estimate, whole: Estimate) -> Data | None:
     """By the delta method. There is none unless the whole is clearly above 0."""
     if not whole.bounds()[0] > 0:
         return None
     share = part.value / whole.value
     errors = (part.errors - share * whole.errors) / whole.value
-    return figure(Statistic(share, errors, min(part.blocks, whole.blocks)).estimate())
+    return figure(Estimate(share, errors, min(part.blocks, whole.blocks)).estimate())
 
 
 def _among(setup: Setup, opponent: Player) -> Setup:
@@ -99,24 +99,24 @@ class _Guide:
     measure: Measure
     games: int
     budget: int | None
-    rivals: dict[str, set[str]] = field(default_factory=dict)  # as `Lesson.rivals`, over all lessons
+    rivals: dict[str, set[str]] = field(default_factory=dict)  # as `DecisionLog.rivals`, over all lessons
     telling: set[tuple[str, str]] = field(default_factory=set)
 
-    def _lesson(self, search: Search, player: Plan | None = None) -> Lesson:
+    def _log(self, search: ReplySearch, player: Plan | None = None) -> DecisionLog:
         """From the games of a player; by default, of the guide so far."""
         search.runner.progress.check()
         began, start = time.perf_counter(), self.setup.players[0].plan
         setup = replace(self.practice, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
-        lesson = take_lesson(setup, player or RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
-        search.games, search.seconds = search.games + lesson.games, search.seconds + time.perf_counter() - began
-        self.rivals = {action: met | self.rivals.get(action, met) for action, met in lesson.rivals.items()}
-        self.telling |= lesson.telling()
-        return lesson
+        log = log_decisions(setup, player or RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
+        search.games, search.seconds = search.games + log.games, search.seconds + time.perf_counter() - began
+        self.rivals = {action: met | self.rivals.get(action, met) for action, met in log.rivals.items()}
+        self.telling |= log.telling()
+        return log
 
-    def _coached(self, search: Search, lesson: Lesson, budget: float) -> tuple[Coach, Lesson]:
-        """Spends the budget on what a coach proposes. `lesson` is the start's; it gives that of the guide so far."""
+    def _coached(self, search: ReplySearch, log: DecisionLog, budget: float) -> tuple[Coach, DecisionLog]:
+        """Spends the budget on what a coach proposes. `log` is the start's; it gives that of the guide so far."""
         coach, taught = Coach(), search.reply
-        openings = coach.openings(self._lesson(search, self.taught.players[0].plan))
+        openings = coach.openings(self._log(search, self.taught.players[0].plan))
         search.take_best(dict.fromkeys(openings, 0.0), budget * OPENING)
         for left in range(ROUNDS, 0, -1):
             games = (budget * (1 - BLIND - TIDYING) - search.games) * (GROWTH - 1) / (GROWTH**left - 1)
@@ -125,24 +125,24 @@ class _Guide:
             before, gained, count = search.reply, search.gained, len(search.reply.rules)
             search.runner.progress.describe(tr_n("Searching: {n} rule so far", "Searching: {n} rules so far", count))
             if before != taught:
-                taught, lesson = before, self._lesson(search)
-            coach.hear(search.take_best(coach.proposals(before, lesson), games))
+                taught, log = before, self._log(search)
+            coach.hear(search.take_best(coach.proposals(before, log), games))
             if len((grown := search.reply).rules) > MOST_RULES:
-                cuts = coach.cuts(grown, lesson)
+                cuts = coach.cuts(grown, log)
                 search.drop_least({cut: cuts[cut] for cut in cuts if len(cut.rules) == MOST_RULES}, games / 2)
                 coach.rule_out(set(grown.rules) - set(search.reply.rules))
                 search.gained = gained  # of the gain, an unknown part went with the rule
-        return coach, lesson
+        return coach, log
 
-    def _find(self, search: Search) -> int:
+    def _find(self, search: ReplySearch) -> int:
         """Gives the budget."""
-        game, lesson = self.setup.game, self._lesson(search)
-        budget = self.budget or round_budget(USUAL_DECISIONS / max(lesson.decisions, 1), LEAST_BUDGET, MOST_BUDGET)
-        coach, lesson = self._coached(search, lesson, budget)
-        search.climb(Repertoire(game, lesson.survey(), {}, MOST_RULES), budget * (1 - TIDYING))
+        game, log = self.setup.game, self._log(search)
+        budget = self.budget or round_budget(USUAL_DECISIONS / max(log.decisions, 1), LEAST_BUDGET, MOST_BUDGET)
+        coach, log = self._coached(search, log, budget)
+        search.climb(Neighbourhood(game, log.survey(), {}, MOST_RULES), budget * (1 - TIDYING))
         whole_rules = True  # these go first
         for _ in range(TIDYING_PASSES):
-            cuts, count = coach.cuts(search.reply, lesson), len(search.reply.rules)
+            cuts, count = coach.cuts(search.reply, log), len(search.reply.rules)
             cuts = {cut: gain for cut, gain in cuts.items() if len(cut.rules) < count or not whole_rules}
             whole_rules &= search.drop_trifle(cuts, budget * TIDYING / TIDYING_PASSES)
         decisions = _decisions(game, self.rivals)
@@ -151,7 +151,7 @@ class _Guide:
 
     def answer(self, runner: Runner) -> Data:
         game, start, opponent = self.setup.game, self.setup.players[0], self.setup.players[-1]
-        search, budget, teacher = Search(runner, self.practice, self.measure), self.budget, self.taught.players[0]
+        search, budget, teacher = ReplySearch(runner, self.practice, self.measure), self.budget, self.taught.players[0]
         try:
             budget = self._find(search)
         except KeyboardInterrupt:
@@ -183,7 +183,7 @@ class _Guide:
             "command": replace(self.request, game=game.spec, **options, seed=self.setup.seed).command,
         }
 
-    def _checked(self, search: Search, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
+    def _checked(self, search: ReplySearch, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
         """The guide, the start, the teacher, and the guide without each rule, all on the same fresh deals."""
         game, base, runner = self.setup.game, self.setup.players[0].plan, search.runner
         shorter = [RulesPlan(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
@@ -210,7 +210,7 @@ class _Guide:
             "teacher_figure": figure(teacher.estimate(self.measure)),
             "gap_closed": share_of(gain, gap) if rules else None,
             "elsewhere": [{"field": pair[0].label, **self._figures(*pair)} for pair in pairs],
-            **({} if rules else {"gain": figure(Estimate(0.0, 0.0, 0.0))}),
+            **({} if rules else {"gain": figure(ConfidenceInterval(0.0, 0.0, 0.0))}),
         }, everyone
 
     def _figures(self, guide: Candidate, start: Candidate) -> Data:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from montecard.analyses.best_reply.simple_rules import DO, MOST_RULES, MOST_TESTS, NEVER, ONLY, Bound, SimpleRule
-from montecard.analyses.best_reply.survey import MOVES
+from montecard.analyses.best_reply.decision_log import MOVES
+from montecard.analyses.best_reply.simple_rules import DO, MOST_RULES, MOST_TESTS, NEVER, ONLY, FeatureTest, SimpleRule
 from montecard.analyses.comparison.space import is_bounded
 from montecard.sim.engine.moments import Tally
 from montecard.sim.kernel.records import RecordField
@@ -83,7 +83,7 @@ def _tells(game: Game, feature: str, counts: Mapping[float, int]) -> bool:
     return len(counts) > 1 and not is_set
 
 
-class Repertoire:
+class Neighbourhood:
     """The changes worth trying, from a survey of the values that each action's features take."""
 
     def __init__(
@@ -114,16 +114,16 @@ class Repertoire:
             for action, features in self.seen.items()
         }
 
-    def _cuts(self, feature: str, counts: Mapping[float, int]) -> list[Bound]:
+    def _cuts(self, feature: str, counts: Mapping[float, int]) -> list[FeatureTest]:
         values = sorted(counts)
         if features_of(self.game)[feature].labels or len(values) == 2:
-            return [Bound(feature, sign, value) for value in values for sign in ("==", "!=")[: len(values) - 1]]
+            return [FeatureTest(feature, sign, value) for value in values for sign in ("==", "!=")[: len(values) - 1]]
         few = len(values) <= FEW_VALUES
         places = sorted({max(values.index(cut), 1) for cut in (values if few else _quantiles(counts, CUTS))})
-        tests = [Bound(feature, ">=", values[at]) for at in places] + [
-            Bound(feature, "<=", values[at - 1]) for at in places
+        tests = [FeatureTest(feature, ">=", values[at]) for at in places] + [
+            FeatureTest(feature, "<=", values[at - 1]) for at in places
         ]
-        return tests + [Bound(feature, "==", value) for value in values[1:-1] if few]
+        return tests + [FeatureTest(feature, "==", value) for value in values[1:-1] if few]
 
     def new_rules(self) -> list[SimpleRule]:
         """Each has one test or preference at most; or two tests, where an action has few to choose from."""

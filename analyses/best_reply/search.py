@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.best_reply.replies import Repertoire, Reply, simpler
+from montecard.analyses.best_reply.replies import Neighbourhood, Reply, simpler
 from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, with_first
-from montecard.analyses.comparison.batch_means import RISK, Statistic
+from montecard.analyses.comparison.batch_means import RISK, Estimate
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, play_up_to
 from montecard.analyses.comparison.measures import Measure, measures_of
 from montecard.analyses.experiment.question import Data, derived_seed
@@ -39,13 +39,13 @@ def wants_less(setup: Setup, measure: Measure) -> bool:
     return setup.game.score_sign < 0 and not measure.share
 
 
-def gain_over(candidate: Candidate, other: Candidate, measure: Measure) -> Statistic:
+def gain_over(candidate: Candidate, other: Candidate, measure: Measure) -> Estimate:
     """Above 0 if the first does better."""
     more = candidate.read(measure) - other.read(measure)
     return -more if wants_less(candidate.setups[0], measure) else more
 
 
-def standard_error(gain: Statistic) -> float:
+def standard_error(gain: Estimate) -> float:
     return math.sqrt(gain.errors @ gain.errors)
 
 
@@ -76,7 +76,7 @@ def round_budget(games: float, least: int, most: int) -> int:
     return int(float(f"{min(max(games, least), most):.1g}"))
 
 
-class Search:
+class ReplySearch:
     """Climbs from the start, one change at a time.
 
     `climb` tries all changes blindly, so it keeps one only if it gains again on fresh deals, and `prune` drops what is
@@ -119,7 +119,7 @@ class Search:
             "partial": self.runner.interrupted,
         }
 
-    def _gains(self, present: Candidate, others: Sequence[Candidate], games: float) -> dict[Candidate, Statistic]:
+    def _gains(self, present: Candidate, others: Sequence[Candidate], games: float) -> dict[Candidate, Estimate]:
         """After each has played so many games. There are none after Ctrl-C."""
         candidates = [present, *others]
         before = [(candidate.games, candidate.seconds) for candidate in candidates]
@@ -139,11 +139,11 @@ class Search:
         finalists: int,
         keeps_idle: bool = False,
         expected: Mapping[Reply, float] | None = None,
-    ) -> dict[Reply, Statistic]:
+    ) -> dict[Reply, Estimate]:
         """Successive halving. It gives the gains, the most promising first. An idle reply changes nothing."""
         present, *left = self._fresh_candidates(replies)
         stages = max(math.ceil(math.log(max(len(left), 1) / finalists, THINNING)), 1)
-        so_far, out, latest = 0.0, list[Candidate](), dict[Candidate, Statistic]()
+        so_far, out, latest = 0.0, list[Candidate](), dict[Candidate, Estimate]()
         self.tried.update(replies)
         for stage in range(stages):
             so_far += games / stages / (len(left) + 1)
@@ -177,20 +177,20 @@ class Search:
             self.path.append(self.reply)
         return bool(proven), ranked
 
-    def climb(self, repertoire: Repertoire, budget: float) -> None:
+    def climb(self, neighbourhood: Neighbourhood, budget: float) -> None:
         """A wide round tries every change; narrow ones then try the adjustments and the best new rules again."""
-        rng, rules = np.random.default_rng(self.setup.seed), repertoire.new_rules()
+        rng, rules = np.random.default_rng(self.setup.seed), neighbourhood.new_rules()
         shortlist: list[SimpleRule] = []
         spent: set[Reply] = set()  # these wait for the others, in case the budget cannot try them all
         is_wide, failures, wide = True, 0.0, max(budget * WIDE_ROUND, min(budget / 2, LEAST_WIDE_ROUND))
         while failures < 2 and (left := budget - self.games) >= wide * NARROW_ROUND and not self.runner.interrupted:
             self.runner.progress.describe(tr("Searching: {count} improvements so far", count=len(self.path)))
             before, plain_rules = self.reply, [rule for rule in rules if not rule.tests]
-            near = [*repertoire.with_new_rule(before, shortlist), *repertoire.adjusted(before), *simpler(before)]
-            far = [*repertoire.narrowed(before), *repertoire.with_new_rule(before, rules * is_wide)]
+            near = [*neighbourhood.with_new_rule(before, shortlist), *neighbourhood.adjusted(before), *simpler(before)]
+            far = [*neighbourhood.narrowed(before), *neighbourhood.with_new_rule(before, rules * is_wide)]
             if not is_wide:  # only the rule that is on top, which is mostly the newest
                 far = [reply for reply in far if reply.rules[1:] == before.rules[1:]]
-            near += repertoire.with_new_rule(before, plain_rules * is_wide)
+            near += neighbourhood.with_new_rule(before, plain_rules * is_wide)
             replies = [*near, *(far[place] for place in rng.permutation(len(far)))]
             replies.sort(key=lambda reply: reply in spent)
             gained, ranked = self._round(replies, min(wide * (1 if is_wide else NARROW_ROUND), left))
@@ -213,18 +213,18 @@ class Search:
             self.reply = max(idle, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
             budget *= 2 / 3
 
-    def _race(self, expected: Mapping[Reply, float], games: float, keeps_idle: bool) -> dict[Reply, Statistic]:
+    def _race(self, expected: Mapping[Reply, float], games: float, keeps_idle: bool) -> dict[Reply, Estimate]:
         gains = self._sift(list(expected), games, 1, keeps_idle, expected) if expected else {}
         return {} if self.runner.interrupted else gains
 
-    def _believed(self, gain: Statistic, expected: float) -> Statistic:
+    def _believed(self, gain: Estimate, expected: float) -> Estimate:
         """What was measured and what was expected, weighed together."""
         games = gain.blocks * len(self.setup.players)
         weight = games / (games + TRUSTED_GAMES)
         value = weight * gain.value + (1 - weight) * expected
         return replace(gain, value=value, errors=gain.errors * math.sqrt(weight))
 
-    def take_best(self, expected: Mapping[Reply, float], games: float) -> dict[Reply, Statistic]:
+    def take_best(self, expected: Mapping[Reply, float], games: float) -> dict[Reply, Estimate]:
         """Of some replies, each with the gain expected of it, takes the best if it seems to gain. Gives their gains."""
         gains = self._race(expected, games, keeps_idle=False)
         for best in list(gains)[:1]:

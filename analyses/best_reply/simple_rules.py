@@ -20,7 +20,7 @@ MOST_RULES, MOST_TESTS = 8, 3
 DO, ONLY, NEVER = "do", "only", "never"
 
 
-class Bound(NamedTuple):
+class FeatureTest(NamedTuple):
     """A test of one feature. `sign` is >=, <=, == or !=."""
 
     feature: str
@@ -43,7 +43,7 @@ class SimpleRule(NamedTuple):
 
     action: str
     mode: str = DO
-    tests: tuple[Bound, ...] = ()
+    tests: tuple[FeatureTest, ...] = ()
     prefer: str = ""
     low: bool = False
     then: str = ""
@@ -56,7 +56,7 @@ class SimpleRule(NamedTuple):
         both = (self.prefer, -self.lead if self.low else self.lead), (self.then, -1 if self.then_low else 1)
         return [each for each in both if each[0]]
 
-    def tests_in_order(self, game: Game) -> list[Bound]:
+    def tests_in_order(self, game: Game) -> list[FeatureTest]:
         """Tests of the view go first, where they are made once and not for each move."""
         return sorted(self.tests, key=lambda test: bool(features_of(game)[test.feature].actions))
 

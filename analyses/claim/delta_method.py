@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.metrics.arithmetic import Sloped, limits_of, sloped
+from montecard.analyses.metrics.expressions import Sloped, limits_of, sloped
 from montecard.analyses.metrics.terms import TermTask, term_limits
 from montecard.analyses.stats.intervals import (
     LEAST_SEEN,
     PATIENCE,
     UNSEEN_SIZE,
-    Estimate,
+    ConfidenceInterval,
     Limits,
     critical_value,
     rare_jump,
@@ -211,16 +211,16 @@ class DeltaMethod:
             jumps += [jump * slope for slope in self._slopes[place :: len(terms)]]
         return -min(jumps), max(jumps)
 
-    def estimate(self, confidence: float, for_one_club: bool = True) -> Estimate | None:
+    def estimate(self, confidence: float, for_one_club: bool = True) -> ConfidenceInterval | None:
         """Against a fitted file the interval is for whichever club is the true one, or else for their average."""
         if not self.levels:
             return None
         of_any_size = any(not self.task.expression.terms[place].counts for place in self._unseen)
         if not self.has_interval or (of_any_size and self.games < PATIENCE):
-            return Estimate(self.value, None, None)
+            return ConfidenceInterval(self.value, None, None)
         between = critical_value() * self.clubs[0] * for_one_club
         down, up = (math.hypot(self.half_width(confidence, self.blocks, jump), between) for jump in self._jumps())
-        return Estimate(self.value, self.value - down, self.value + up).within(*self.limits)
+        return ConfidenceInterval(self.value, self.value - down, self.value + up).within(*self.limits)
 
     @property
     def limits(self) -> Limits:

@@ -19,7 +19,7 @@ from montecard.analyses.claim.sequential import FIRST_LOOK, UNDECIDED, Bounds, S
 from montecard.analyses.experiment.question import Data, digest
 from montecard.analyses.metrics.expressions import Expression, Term
 from montecard.analyses.metrics.terms import TermTask, count_strays, term_games, term_rows
-from montecard.analyses.stats.intervals import LEAST_SEEN, Estimate, critical_value
+from montecard.analyses.stats.intervals import LEAST_SEEN, ConfidenceInterval, critical_value
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, SEATING, block_key
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to
@@ -36,7 +36,7 @@ from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.plan import TextPlan
 
 # It plays as many blocks as the claim did, unless fewer give both of these.
-ENOUGH_PARTINGS, ENOUGH_DECISIONS = 2000, 1_000_000
+ENOUGH_DIVERGENCES, ENOUGH_DECISIONS = 2000, 1_000_000
 _NO_FIGURES = dict.fromkeys(("estimate", "low", "high", "value", "baseline"))
 NEVER_PARTS: Data = {
     "applies": 0.0,
@@ -44,65 +44,65 @@ NEVER_PARTS: Data = {
 }
 
 
-class Luck(Record):
+class DecisionStream(Record):
     """A stream that knows where the present decision's luck begins."""
 
     stream: Stream = nested(Stream)
     start: int = whole()
 
 
-class Watch(Record):
+class ShadowParams(Record):
     player: Link = nested(Link)
-    onlooker: Link = nested(Link)
+    shadow: Link = nested(Link)
     keys: int = whole("the address of the sorted keys of all seats in the games being played; 0 with no onlooker")
     count: int = whole("of keys. A flag for each follows them")
 
 
-class Notes(Record):
-    rng: Luck = nested(Luck)
+class ShadowMemory(Record):
+    rng: DecisionStream = nested(DecisionStream)
     decisions: int = whole()
     parted: int = whole()
 
 
-class Rewinding(Record):
+class RewindParams(Record):
     base: Link = nested(Link)
     label: int = whole()
 
 
-class Word(Record):
+class KeyCell(Record):
     value: int = whole()
 
 
 @kernel
-def _flag(watch: Watch, key: int) -> None:
+def _flag(params: ShadowParams, key: int) -> None:
     """A strategy is not told which game it is in, but its stream's key names the block and the seat."""
-    low, high = 0, watch.count - 1
+    low, high = 0, params.count - 1
     while low < high:
         middle = (low + high) // 2
-        if record_at(Word, watch.keys + middle * WORD).value < key:
+        if record_at(KeyCell, params.keys + middle * WORD).value < key:
             low = middle + 1
         else:
             high = middle
-    if record_at(Word, watch.keys + low * WORD).value == key:
-        record_at(Word, watch.keys + (watch.count + low) * WORD).value = 1
+    if record_at(KeyCell, params.keys + low * WORD).value == key:
+        record_at(KeyCell, params.keys + (params.count + low) * WORD).value = 1
 
 
-def _watch(view: BaseView, watch: Watch, notes: Notes, rng: Stream) -> int:
-    luck = notes.rng
-    notes.decisions += 1
+def _play_shadowed(view: BaseView, params: ShadowParams, memory: ShadowMemory, rng: Stream) -> int:
+    luck = memory.rng
+    memory.decisions += 1
     luck.stream.key = rng.key
-    luck.stream.position = luck.start = subkey(mix(rng.key), notes.decisions)
-    move = ask(watch.player, view, notes, 0, luck.stream)
-    if watch.keys and not notes.parted and move != FAILED:
+    luck.stream.position = luck.start = subkey(mix(rng.key), memory.decisions)
+    move = ask(params.player, view, memory, 0, luck.stream)
+    if params.keys and not memory.parted and move != FAILED:
         luck.stream.position = luck.start
-        if ask(watch.onlooker, view, notes, 0, luck.stream) != move:
-            notes.parted = 1
-            _flag(watch, rng.key)
+        if ask(params.shadow, view, memory, 0, luck.stream) != move:
+            memory.parted = 1
+            _flag(params, rng.key)
     return move
 
 
-def _rewind(view: BaseView, own: Rewinding, memory: Nothing, rng: Stream) -> int:
-    start = record_at(Luck, address_of(rng)).start
+def _rewind(view: BaseView, own: RewindParams, memory: Nothing, rng: Stream) -> int:
+    start = record_at(DecisionStream, address_of(rng)).start
     rng.position = subkey(start, own.label) if own.label else start
     return ask(own.base, view, memory, 0, rng)
 
@@ -117,13 +117,13 @@ def _seat_keys(seed: int, first_block: int, keys: np.ndarray) -> None:
 def _compiled() -> tuple[int, int, Callable[..., None]]:
     from montecard.sim.compiler.graph import compiled, compiled_address
 
-    watch = compiled_address(_watch, (BaseView, Watch, Notes, Stream))
-    return watch, compiled_address(_rewind, (BaseView, Rewinding, Nothing, Stream)), compiled(_seat_keys)
+    params = compiled_address(_play_shadowed, (BaseView, ShadowParams, ShadowMemory, Stream))
+    return params, compiled_address(_rewind, (BaseView, RewindParams, Nothing, Stream)), compiled(_seat_keys)
 
 
 @dataclass(frozen=True)
 class _Rewound(Overlay):
-    """Its base gets the decision's luck from the start, or with a `label` other luck. It works only when `_Watched`."""
+    """Its base gets the decision's luck from the start, or with a `label` other luck. It needs `_Shadowed`."""
 
     base: Plan
     label: int = 0
@@ -137,19 +137,19 @@ class _Rewound(Overlay):
         return self.base.parameters
 
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
-        return {name: [Rewinding.nbytes + at for at in places] for name, places in self.base.places(game).items()}
+        return {name: [RewindParams.nbytes + at for at in places] for name, places in self.base.places(game).items()}
 
     def over(self, game: Game, base: Program) -> Program:
-        own = Rewinding()
+        own = RewindParams()
         own.label = self.label
         return layered(Program(_compiled()[1], bytes(own), 0), 0, base)
 
 
-def _in_step(plan: Plan) -> Plan:
+def _with_common_rng(plan: Plan) -> Plan:
     """The plan, with luck of their own for any rules that draw before their base is asked."""
     if not isinstance(plan, TextPlan | Drawn):
         return plan
-    base = _in_step(plan.base)
+    base = _with_common_rng(plan.base)
     rules = plan.script.rules if isinstance(plan, TextPlan) and not plan.asked_always else ()
     if isinstance(plan, TextPlan) and any(node[:2] == ("call", "chance") for rule in rules for node in rule.nodes):
         return _Rewound(replace(plan, base=_Rewound(base)), plan.rule_count)
@@ -157,11 +157,11 @@ def _in_step(plan: Plan) -> Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class _Watched(Overlay):
-    """`log` has a row of sorted keys, and a row in which it flags those of the games in which the onlooker differed."""
+class _Shadowed(Overlay):
+    """`log` has a row of sorted keys, and a row that flags those of the games in which the shadow differed."""
 
     base: Plan
-    onlooker: Plan | None = None
+    shadow: Plan | None = None
     log: np.ndarray | None = None
 
     @property
@@ -169,11 +169,11 @@ class _Watched(Overlay):
         return {"watched": self.base.identity}
 
     def over(self, game: Game, base: Program) -> Program:
-        watch = Watch()
+        params = ShadowParams()
         if self.log is not None:
-            watch.keys, watch.count = self.log.ctypes.data, self.log.shape[1]
-        program = layered(Program(_compiled()[0], bytes(watch), Notes.nbytes, {}, (self.log,)), 0, base)
-        return layered(program, Link.nbytes, self.onlooker.program(game)) if self.onlooker else program
+            params.keys, params.count = self.log.ctypes.data, self.log.shape[1]
+        program = layered(Program(_compiled()[0], bytes(params), ShadowMemory.nbytes, {}, (self.log,)), 0, base)
+        return layered(program, Link.nbytes, self.shadow.program(game)) if self.shadow else program
 
 
 def _only(outcomes: Outcomes, kept: np.ndarray) -> Outcomes:
@@ -184,7 +184,7 @@ def _only(outcomes: Outcomes, kept: np.ndarray) -> Outcomes:
 
 
 @dataclass(frozen=True)
-class PartingTask(TermTask):
+class DivergenceTask(TermTask):
     """Each term is added up over the games that parted alone, and the last term counts those."""
 
     @cached_property
@@ -200,10 +200,10 @@ class PartingTask(TermTask):
         keys = np.zeros((blocks, seats), np.int64)
         _compiled()[2](self.setups[0].seed, first_block, keys)
         log = np.stack([np.sort(keys, axis=None), np.zeros(keys.size, np.int64)])
-        own, rival = (_in_step(setup.players[0].plan) for setup in self.setups)
+        own, rival = (_with_common_rng(setup.players[0].plan) for setup in self.setups)
         setups = [
             replace(setup, players=(Player(setup.players[0].name, plan), *setup.players[1:]))
-            for setup, plan in zip(self.setups, (_Watched(own, rival, log), _Watched(rival)), strict=True)
+            for setup, plan in zip(self.setups, (_Shadowed(own, rival, log), _Shadowed(rival)), strict=True)
         ]
         parts: list[list[np.ndarray]] = [[], []]
         for both in zip(*(term_games(setup, terms, first_block, blocks) for setup in setups), strict=True):
@@ -218,7 +218,7 @@ class PartingTask(TermTask):
         return [np.vstack(part) for part in parts]
 
 
-def _where_parted(expression: Expression) -> Expression:
+def _given_divergence(expression: Expression) -> Expression:
     """Each mean for one game becomes a mean for one game that parted."""
     parted = Node("term", len(expression.terms))
 
@@ -230,7 +230,7 @@ def _where_parted(expression: Expression) -> Expression:
     return Expression(expression.text, divided(expression.tree), (*expression.terms, Term("parted", 0, yes_or_no=True)))
 
 
-def _sharper(direct: Estimate, test: SequentialTest, applies: float, reach: float) -> Estimate:
+def _sharper(direct: ConfidenceInterval, test: SequentialTest, applies: float, reach: float) -> ConfidenceInterval:
     """A plain mean differs only in games that part, so the claim's own games, which may be far more, measure it too.
 
     `reach` is the half-width of the interval of `applies`, as a share of it.
@@ -243,16 +243,16 @@ def _sharper(direct: Estimate, test: SequentialTest, applies: float, reach: floa
     # Each end is moved only as a share of itself, so that it keeps its sign.
     low, high = min(low * (1 - reach), low * (1 + reach)), max(high * (1 - reach), high * (1 + reach))
     is_narrower = direct.low is not None and direct.high is not None and high - low < direct.high - direct.low
-    return Estimate(value, low, high) if is_narrower and reach < 1 else direct
+    return ConfidenceInterval(value, low, high) if is_narrower and reach < 1 else direct
 
 
-def effect_where_it_applies(runner: Runner, test: SequentialTest, bounds: Bounds, confidence: float) -> Data:
+def conditional_effect(runner: Runner, test: SequentialTest, bounds: Bounds, confidence: float) -> Data:
     """`applies` and `when_applies`, for a comparison of strategies that has been played."""
-    task = PartingTask(test.task.setups, _where_parted(test.task.expression), is_kept=False)
+    task = DivergenceTask(test.task.setups, _given_divergence(test.task.expression), is_kept=False)
     (played,) = runner.play([BlockRange(task, 0, min(FIRST_LOOK, test.played.blocks))])
     while played.blocks and not runner.interrupted:
         (parted,), (decisions,) = played.tally["parted"], played.tally["decisions"]
-        enough = max(ENOUGH_PARTINGS / max(parted, 1), ENOUGH_DECISIONS / max(decisions, 1))
+        enough = max(ENOUGH_DIVERGENCES / max(parted, 1), ENOUGH_DECISIONS / max(decisions, 1))
         if (blocks := min(math.ceil(enough * played.blocks), test.played.blocks)) < 1.1 * played.blocks:
             break
         played.add(*runner.play([BlockRange(task, played.blocks, blocks)]))

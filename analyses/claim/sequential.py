@@ -10,18 +10,21 @@ docs/method.md has the rest.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.experiment.rule_usage import firings
+from montecard.analyses.metrics.expressions import sloped
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.stats.intervals import (
     CONFIDENCE,
     LEAST_SEEN,
     PATIENCE,
-    Estimate,
+    ConfidenceInterval,
     critical_value,
     shared_confidence,
+    win_rate_margin,
 )
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
 
@@ -36,6 +39,10 @@ SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
 FIRST_LOOK = 256  # blocks
 MOST_GROWTH = 64  # from one look to the next, since a small sample's variance is itself rough
 NEAR = 1 / 3  # of the margin: an interval that lies wholly so near to a zone's edge sits on that edge
+
+
+RATE_MARGIN = 0.005  # for a rate that is not a win rate, and the least for any other metric
+PILOT_SEED = 0
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ class Bounds:
             return self.only - margin, self.only + margin
         return self.above, self.below
 
-    def verdict(self, estimate: Estimate | None, margin: float, is_paired: bool) -> str:
+    def verdict(self, estimate: ConfidenceInterval | None, margin: float, is_paired: bool) -> str:
         if estimate is None or estimate.low is None or estimate.high is None:
             return UNDECIDED
         low, high, (start, end) = estimate.low, estimate.high, self.edges(margin, is_paired)
@@ -69,7 +76,7 @@ class Bounds:
             return EQUAL if is_inside else UNDECIDED if not is_outside else SUPPORTED if holds else REFUTED
         return SUPPORTED if holds else REFUTED if is_outside or low == high else UNDECIDED
 
-    def sits_on_edge(self, estimate: Estimate | None, margin: float, is_paired: bool) -> bool:
+    def sits_on_edge(self, estimate: ConfidenceInterval | None, margin: float, is_paired: bool) -> bool:
         if estimate is None or estimate.low is None or estimate.high is None:
             return False
         ends, edges = (estimate.low, estimate.high), self.edges(margin, is_paired)
@@ -112,7 +119,7 @@ class SequentialTest:
     is_advice: bool = False
     played: Played = field(default_factory=Played)
     tests: int = 0
-    estimate: Estimate | None = None
+    estimate: ConfidenceInterval | None = None
     verdict: str = UNDECIDED
     confidence: float = CONFIDENCE
     on_edge: bool = False
@@ -148,7 +155,7 @@ class SequentialTest:
         self.confidence = confidence = 1 - risk * spent(self.tests + 1, last)
         exact = self.is_certain and bool(sample.levels) and not sample.differed
         # Rounding in the last digit must not carry an exact value across a bound.
-        self.estimate = Estimate(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
+        self.estimate = ConfidenceInterval(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
         self.verdict = UNDECIDED if is_idle else bounds.verdict(self.estimate, margin, sample.is_paired)
         is_open = self.verdict == UNDECIDED and not is_idle
         self.on_edge = (
@@ -156,7 +163,7 @@ class SequentialTest:
         )
         if is_open and not self.on_edge and sample.clubs[1]:
             reach = critical_value() * sample.clubs[0]
-            clubs = Estimate(sample.value, sample.value - reach, sample.value + reach)
+            clubs = ConfidenceInterval(sample.value, sample.value - reach, sample.value + reach)
             self.depends_on_club = bounds.verdict(clubs, margin, sample.is_paired) == UNDECIDED
         else:
             self.depends_on_club = False
@@ -211,3 +218,38 @@ def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds) 
             raise KeyboardInterrupt
         looks = [(each, each.look(bounds, risk, runner.interrupted)) for each in begun if not each.finished]
         wanted = [(test, stop) for test, stop in looks if stop]
+
+
+def _for_win_rates(task: TermTask) -> float:
+    """How far that of one win rate would move a metric that is made of win rates alone; 0 for any other."""
+    terms, players = task.expression.terms, len(task.setups[0].players)
+    with suppress(ZeroDivisionError):
+        if all(term.kind.endswith("win_rate") for term in terms):
+            _, slopes = sloped(task.expression.tree, [1 / players] * len(terms), players, [])
+            return float(max(abs(slopes), default=0)) * win_rate_margin(players)
+    return 0.0
+
+
+def _pilot(runner: Runner, task: TermTask, most_blocks: int) -> DeltaMethod:
+    """A few games on fixed deals, or more until the metric has a value."""
+    task = TermTask(tuple(replace(each, seed=PILOT_SEED) for each in task.setups), task.expression, is_kept=False)
+    played, most = Played(), min(most_blocks, PATIENCE // task.games_per_block)
+    while not played.blocks or (played.blocks < most and not DeltaMethod(task, played.tally).levels):
+        played.add(*runner.play([BlockRange(task, played.blocks, min(4 * played.blocks or FIRST_LOOK, most))]))
+        if runner.interrupted:
+            raise KeyboardInterrupt
+    return DeltaMethod(task, played.tally)
+
+
+def usual_margins(runner: Runner, tasks: Sequence[TermTask], most_blocks: Sequence[int]) -> list[float]:
+    """One for each task. Win rates go by the fair share, and other rates have RATE_MARGIN. Any other metric has 1% of
+    its typical size, rounded down to 1, 2 or 5 times a power of ten.
+    """
+    if all(margins := list(map(_for_win_rates, tasks))):
+        return margins
+    samples = [_pilot(runner, *each) for each in zip(tasks, most_blocks, strict=True)]
+    hundredth = max(each.size for each in samples) / 100
+    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in samples):
+        return [RATE_MARGIN] * len(tasks)
+    digit, _, power = f"{hundredth:.9e}".replace(".", "e").split("e")
+    return [float(f"{max(step for step in (1, 2, 5) if step <= int(digit))}e{power}")] * len(tasks)

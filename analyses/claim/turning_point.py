@@ -169,7 +169,7 @@ def _design(traits: int) -> np.ndarray:
 
 
 @dataclass
-class _Search:
+class _TraitSearch:
     runner: Runner
     test: SequentialTest
     everyone: bool  # whether the first player is one of the field
@@ -246,7 +246,7 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
     setups, sign = test.task.setups, math.isfinite(bounds.above) - math.isfinite(bounds.below)
     if not sign or not (traits := _traits(setups)) or test.played.blocks < FEWEST_BLOCKS:
         return None
-    search = _Search(runner, test, not compares_strategies and setups[0].games_per_block == 1)
+    search = _TraitSearch(runner, test, not compares_strategies and setups[0].games_per_block == 1)
     if not (trait := search.choose(traits)):
         return None
     levels = np.linspace(trait.low, trait.high, LEVELS)

@@ -21,7 +21,7 @@ from montecard.analyses.stats.intervals import (
     ANYTHING,
     CONFIDENCE,
     UNSEEN_SIZE,
-    Estimate,
+    ConfidenceInterval,
     Limits,
     critical_value,
     gap_reaches,
@@ -32,14 +32,14 @@ from montecard.analyses.stats.intervals import (
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.parallel.runner import Played
 
-LANES = 64  # a power of two
-FEW_LANES = 8  # if no more than these make a column's scatter, where 21 is usual, it has rare large values
+BATCHES = 64  # a power of two
+FEW_BATCHES = 8  # if no more than these make a column's scatter, where 21 is usual, it has rare large values
 RISK = 1 - CONFIDENCE
 
 
 def _add_lanes(rows: np.ndarray, first_block: int, columns: np.ndarray, sums: np.ndarray) -> None:
     for block in range(len(rows)):
-        row, lane = rows[block], sums[(first_block + block) & (LANES - 1)]
+        row, lane = rows[block], sums[(first_block + block) & (BATCHES - 1)]
         lane[0] += 1
         for place in range(len(columns)):
             lane[1 + place] += row[columns[place]]
@@ -64,7 +64,7 @@ class BatchMeansTask(RunTask):
 
     @property
     def key(self) -> str:
-        return digest([super().key, LANES, self.columns, *(term.identity for term in self.terms)])
+        return digest([super().key, BATCHES, self.columns, *(term.identity for term in self.terms)])
 
     @property
     def pace(self) -> Hashable:
@@ -72,7 +72,7 @@ class BatchMeansTask(RunTask):
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
-        layout, lanes = columns_of(self.setup), np.zeros((LANES, 1 + len(self.columns)), np.int64)
+        layout, lanes = columns_of(self.setup), np.zeros((BATCHES, 1 + len(self.columns)), np.int64)
         for outcomes in term_games(self.setup, self.terms, first_block, blocks, self.leads):
             rows, singles = term_rows(self.setup, self.terms, outcomes, tally)
             add_to(tally, {"blocks": moments_of(rows, layout.seats)})
@@ -87,7 +87,7 @@ class BatchMeansTask(RunTask):
 
 
 @dataclass(frozen=True)
-class Statistic:
+class Estimate:
     """A figure, NaN if the games leave it undefined, and each lane's part in its error.
 
     The squares of `errors` add up to its variance, and `blocks` counts those that bear on it. Noise may also have
@@ -106,10 +106,10 @@ class Statistic:
     unseen: bool = False
     fair: float = 1.0
 
-    def __sub__(self, other: "Statistic") -> "Statistic":
+    def __sub__(self, other: "Estimate") -> "Estimate":
         # What one side has never seen is taken to be of the size that the other has seen.
         own, its = (each.jumps if each.unseen <= (self.unseen and other.unseen) else (0, 0) for each in (self, other))
-        return Statistic(
+        return Estimate(
             self.value - other.value,
             self.errors - other.errors,
             min(self.blocks, other.blocks),
@@ -120,43 +120,41 @@ class Statistic:
             self.unseen and other.unseen,
         )
 
-    def __neg__(self) -> "Statistic":
+    def __neg__(self) -> "Estimate":
         limits, jumps = (-self.limits[1], -self.limits[0]), self.jumps[::-1]
         shifts = self.lowered, self.lifted
-        return Statistic(-self.value, -self.errors, self.blocks, *shifts, limits, jumps, self.unseen, self.fair)
+        return Estimate(-self.value, -self.errors, self.blocks, *shifts, limits, jumps, self.unseen, self.fair)
 
-    def beside(self, other: "Statistic") -> "Statistic":
+    def beside(self, other: "Estimate") -> "Estimate":
         """What it would be at the other's player count, as the same multiple of the fair share."""
         if (by := other.fair / self.fair) == 1:
             return self
         limits, jumps = ((low * by, high * by) for low, high in (self.limits, self.jumps))
         shifts = self.lifted * by, self.lowered * by
-        return Statistic(
-            self.value * by, self.errors * by, self.blocks, *shifts, limits, jumps, self.unseen, other.fair
-        )
+        return Estimate(self.value * by, self.errors * by, self.blocks, *shifts, limits, jumps, self.unseen, other.fair)
 
-    def less(self, amount: float) -> "Statistic":
+    def less(self, amount: float) -> "Estimate":
         return replace(self, value=self.value - amount, limits=(self.limits[0] - amount, self.limits[1] - amount))
 
     def half_widths(self, risk: float = RISK) -> Limits:
         """Down and up, for an interval that misses with the chance `risk`."""
         if self.blocks < 2 or math.isnan(self.value):
             return math.inf, math.inf
-        student = critical_value(1 - risk, min(self.blocks, LANES))
+        student = critical_value(1 - risk, min(self.blocks, BATCHES))
         return half_widths(math.sqrt(self.errors @ self.errors), student, self.blocks, 1 - risk, self.jumps)
 
     def bounds(self, risk: float = RISK) -> Limits:
         down, up = self.half_widths(risk)
         return ANYTHING if math.isinf(up) else (self.value - down - self.lifted, self.value + up + self.lowered)
 
-    def estimate(self, risk: float = RISK) -> Estimate:
+    def estimate(self, risk: float = RISK) -> ConfidenceInterval:
         low, high = self.bounds(risk)
         if math.isinf(low):
-            return Estimate(self.value, None, None)
-        return Estimate(self.value, low, high).within(*self.limits)
+            return ConfidenceInterval(self.value, None, None)
+        return ConfidenceInterval(self.value, low, high).within(*self.limits)
 
 
-def average(statistics: Sequence[Statistic]) -> Statistic:
+def average(statistics: Sequence[Estimate]) -> Estimate:
     if len(statistics) == 1:
         return statistics[0]
     value, lifted, lowered, least, most = np.mean(
@@ -165,7 +163,7 @@ def average(statistics: Sequence[Statistic]) -> Statistic:
     seen = [each for each in statistics if not each.unseen]
     down, up = np.max([each.jumps for each in seen or statistics], axis=0).tolist()
     errors, blocks = np.mean([each.errors for each in statistics], axis=0), min(each.blocks for each in statistics)
-    return Statistic(value, errors, blocks, lifted, lowered, (least, most), (down, up), not seen, statistics[0].fair)
+    return Estimate(value, errors, blocks, lifted, lowered, (least, most), (down, up), not seen, statistics[0].fair)
 
 
 class BatchMeans:
@@ -174,20 +172,20 @@ class BatchMeans:
     def __init__(self, task: BatchMeansTask, played: Played) -> None:
         self.task, self.moments = task, task.moments(played)
         self._tally = played.tally
-        sums = np.array(played.tally["lanes"], float).reshape(-1, LANES)
-        self.blocks, lanes = played.blocks, min(played.blocks, LANES)
+        sums = np.array(played.tally["lanes"], float).reshape(-1, BATCHES)
+        self.blocks, lanes = played.blocks, min(played.blocks, BATCHES)
         means = sums[1:].sum(axis=1, keepdims=True) / played.blocks
         self._errors = (sums[1:] - means * sums[0]) * (math.sqrt(lanes / max(lanes - 1, 1)) / played.blocks)
 
     def is_signed(self, column: int) -> bool:
         return is_signed(self._tally, column)
 
-    def mean(self, column: int, scale: float, limits: Limits) -> Statistic:
+    def mean(self, column: int, scale: float, limits: Limits) -> Estimate:
         """Of one of the task's columns, divided by `scale`."""
         value, errors = self.moments.mean(column) / scale, self._errors[self.task.columns.index(column)] / scale
         unseen = math.isinf(limits[1]) and not self.moments.product(column, column)
         jump = UNSEEN_SIZE if unseen else self._jump(column, scale, errors, limits)
-        return Statistic(value, errors, self.blocks, limits=limits, jumps=(max(-jump, 0), max(jump, 0)), unseen=unseen)
+        return Estimate(value, errors, self.blocks, limits=limits, jumps=(max(-jump, 0), max(jump, 0)), unseen=unseen)
 
     def _jump(self, column: int, scale: float, errors: np.ndarray, limits: Limits) -> float:
         """For a column that is mostly 0, by its sums. For one with rare large values among others, by the lanes."""
@@ -196,7 +194,7 @@ class BatchMeans:
         if limits[0] == 0 and (jump := total_jump(self.moments, column, scale)):
             return jump
         squares = errors * errors
-        if not (fourth := squares @ squares) or (seen := squares.sum() ** 2 / fourth) > FEW_LANES:
+        if not (fourth := squares @ squares) or (seen := squares.sum() ** 2 / fourth) > FEW_BATCHES:
             return 0.0
         size = errors[squares.argmax()] * self.blocks
         return math.copysign(rare_jump(abs(size), seen, self.blocks), size)

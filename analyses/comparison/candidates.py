@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from montecard.analyses.commands import SweepRequest
-from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask, Statistic, average
+from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask, Estimate, average
 from montecard.analyses.comparison.measures import Measure, SeatAdvantage
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup, player_from
 from montecard.analyses.play.run import summarise
 from montecard.analyses.stats.blocks import columns_of
-from montecard.analyses.stats.intervals import Estimate
+from montecard.analyses.stats.intervals import ConfidenceInterval
+from montecard.analyses.training.on_demand import trained_anew
 from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
 from montecard.strategies.built_in import strategies_of
+from montecard.strategies.learned.plan import ToTrain
 from montecard.strategies.spec import Player
 
 STRONGER, WEAKER = "expert", "casual"
@@ -110,16 +112,18 @@ class Candidate:
     def has_played(self) -> bool:
         return all(arm.played.blocks for arm in self.arms)
 
-    def read(self, measure: Measure) -> Statistic:
+    def read(self, measure: Measure) -> Estimate:
         measure = next((own for own in self.measured.measures if own.name == measure.name), measure)  # in its own game
         return average([measure.read(arm.sample, arm.layout) for arm in self._arms_for(measure)])
 
-    def estimate(self, measure: Measure) -> Estimate:
+    def estimate(self, measure: Measure) -> ConfidenceInterval:
         each = [measure.estimate(arm.sample, arm.layout) for arm in self._arms_for(measure)]
         if len(each) == 1:
             return each[0]
         if isinstance(measure, SeatAdvantage):
-            return Estimate(*(sum(getattr(one, end) for one in each) / len(each) for end in ("value", "low", "high")))
+            return ConfidenceInterval(
+                *(sum(getattr(one, end) for one in each) / len(each) for end in ("value", "low", "high"))
+            )
         return self.read(measure).estimate()
 
     def figures(self) -> Data:
@@ -152,7 +156,7 @@ class Candidate:
         return self.skill if measure.skill else self.own
 
 
-def figure(estimate: Estimate) -> Data:
+def figure(estimate: ConfidenceInterval) -> Data:
     return {"value": None if math.isnan(estimate.value) else estimate.value, "low": estimate.low, "high": estimate.high}
 
 
@@ -163,3 +167,28 @@ def play_up_to(runner: Runner, candidates: Iterable[Candidate], games: int) -> N
     requests = [BlockRange(arm.task, arm.played.blocks, blocks) for arm, blocks in wanted]
     for (arm, _), played in zip(wanted, runner.play(requests), strict=True):
         arm.add(played)
+
+
+def _is_learned(player: Player) -> bool:
+    return isinstance(player.plan, ToTrain) and player.plan.master is None
+
+
+def _retrained(setup: Setup) -> Setup:
+    return replace(setup, players=tuple(Player(player.name, trained_anew(player.plan)) for player in setup.players))
+
+
+def played_again(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:
+    """For each that seats `learned` itself, a twin on the same deals whose players were trained on another seed."""
+    twins = {
+        each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
+        for each in candidates
+        if any(_is_learned(player) for setup in each.setups for player in setup.players)
+    }
+    play_up_to(runner, twins.values(), games)
+    return {each: twin for each, twin in twins.items() if twin.has_played}
+
+
+def training_noise(twins: dict[Candidate, Candidate], measure: Measure) -> float | None:
+    """The most by which training again moved a measure."""
+    moves = [abs(twin.read(measure).value - each.read(measure).value) for each, twin in twins.items()]
+    return max((move for move in moves if not math.isnan(move)), default=None)

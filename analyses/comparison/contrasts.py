@@ -8,11 +8,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import RISK, Statistic, average
+from montecard.analyses.comparison.batch_means import RISK, Estimate, average
 from montecard.analyses.comparison.candidates import figure
 from montecard.analyses.experiment.question import Data
 
-Statistics = Mapping[str, Sequence[Statistic]]  # by measure, then by point
+Statistics = Mapping[str, Sequence[Estimate]]  # by measure, then by point
 
 
 def changes(statistics: Statistics, baselines: Sequence[int]) -> list[Data]:
@@ -28,12 +28,12 @@ def changes(statistics: Statistics, baselines: Sequence[int]) -> list[Data]:
     ]
 
 
-def _comparable(statistics: Sequence[Statistic], places: Sequence[int]) -> dict[int, Statistic]:
+def _comparable(statistics: Sequence[Estimate], places: Sequence[int]) -> dict[int, Estimate]:
     """Those that have a value, by their places."""
     return {at: statistics[at].beside(statistics[places[0]]) for at in places if not math.isnan(statistics[at].value)}
 
 
-def highest(statistics: Sequence[Statistic], places: Sequence[int]) -> list[int]:
+def highest(statistics: Sequence[Estimate], places: Sequence[int]) -> list[int]:
     """The place of the highest statistic, then those of all that may truly be the highest."""
     found = _comparable(statistics, places)
     known = sorted(found, key=lambda at: -found[at].value)
@@ -41,7 +41,7 @@ def highest(statistics: Sequence[Statistic], places: Sequence[int]) -> list[int]
     return [at for at in known if at == known[0] or (found[known[0]] - found[at]).bounds(risk)[0] <= 0]
 
 
-def any_differ(statistics: Sequence[Statistic], places: Sequence[int], families: int) -> bool:
+def any_differ(statistics: Sequence[Estimate], places: Sequence[int], families: int) -> bool:
     """Whether two of the points are shown to differ. The ends were picked from all pairs, so all are paid for."""
     known = sorted(_comparable(statistics, places).values(), key=lambda each: each.value)
     risk = RISK / max(math.comb(len(known), 2) * families, 1)

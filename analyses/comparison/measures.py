@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.comparison.batch_means import BatchMeans, Statistic
+from montecard.analyses.comparison.batch_means import BatchMeans, Estimate
 from montecard.analyses.experiment.question import Data
-from montecard.analyses.metrics.arithmetic import Sloped, limits_of, sloped
-from montecard.analyses.metrics.expressions import Expression, Term, read_expression
-from montecard.analyses.metrics.means import is_share, metric_mean
+from montecard.analyses.metrics.expressions import Expression, Sloped, Term, limits_of, read_expression, sloped
 from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scale
 from montecard.analyses.request import as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
-from montecard.analyses.stats.intervals import ANYTHING, Estimate, Limits, effective_blocks, mean_of, rate_of
+from montecard.analyses.stats.intervals import ANYTHING, ConfidenceInterval, Limits, effective_blocks, mean_of, rate_of
+from montecard.analyses.stats.means import is_share, metric_mean
 from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
@@ -66,10 +65,10 @@ class Measure(ABC):
         return 1 / layout.seats if self.per_share else 1.0
 
     @abstractmethod
-    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
         """The figure, in the form in which set-ups are compared."""
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
         """The figure, as it is reported."""
         return self.read(sample, layout).estimate()
 
@@ -84,12 +83,12 @@ class _Mean(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric)]
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
         (column,) = self.columns(layout)
         most = 1.0 if self.percent and is_share(sample.moments, column, layout.seats) else math.inf
         return sample.mean(column, layout.seats, ANYTHING if sample.is_signed(column) else (0.0, most))
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
         (column,) = self.columns(layout)
         return metric_mean(sample.moments, column, layout.seats, self.percent, sample.is_signed(column))
 
@@ -102,12 +101,12 @@ class _FirstPlayer(Measure):
         setup, term = sample.task.setup, Term("win_rate" if self.share else "score", 0)
         return self.columns(layout)[0], term_scale(setup, term), term_limits(setup, term, True, False)
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
         return replace(sample.mean(*self._place(sample, layout)), fair=self._fair(layout))
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
         if self.share and sample.task.games_per_block == 1:  # players who are alike win equally often
-            return Estimate(*[1 / layout.seats] * 3)
+            return ConfidenceInterval(*[1 / layout.seats] * 3)
         column, scale, limits = self._place(sample, layout)
         return (rate_of if self.share else mean_of)(sample.moments, column, scale).within(*limits)
 
@@ -129,26 +128,26 @@ class _Formula(Measure):
         parts = tree.parts if tree.kind == "arithmetic" and tree.value[0] in "+-" else (tree,)
         return all(part.kind == "term" and self.terms[part.value].kind.endswith("win_rate") for part in parts)
 
-    def _part(self, sample: BatchMeans, place: int, column: int) -> Statistic:
+    def _part(self, sample: BatchMeans, place: int, column: int) -> Estimate:
         setup, term = sample.task.setup, self.terms[place]
         scale = term_scale(setup, term)
         is_rate = Node("term", place) in self.expression.shares and is_share(sample.moments, column, scale)
         return sample.mean(column, scale, term_limits(setup, term, sample.is_signed(column), is_rate))
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
         columns = [layout.width + sample.task.terms.index(term) for term in self.terms]
         parts, divisors = [self._part(sample, *each) for each in enumerate(columns)], list[Sloped]()
         try:
             value, slopes = sloped(self.expression.tree, [each.value for each in parts], layout.seats, divisors)
         except ZeroDivisionError:
-            return Statistic(math.nan, 0 * parts[0].errors, sample.blocks)
+            return Estimate(math.nan, 0 * parts[0].errors, sample.blocks)
         below = [at for _, by in divisors for at in np.flatnonzero(by) if parts[at].value]
         blocks = int(min([sample.blocks, *(effective_blocks(sample.moments, columns[at]) for at in below)]))
         shares = {node: at for node, at in self.expression.shares.items() if parts[at].limits[0] == 0}
         limits = limits_of(self.expression.tree, [each.limits for each in parts], layout.seats, shares)
         sized = [at for at in range(len(parts)) if at not in shares.values()]
         moves = [0.0, *(slopes[at] * move for at in sized for move in (-parts[at].jumps[0], parts[at].jumps[1]))]
-        return Statistic(
+        return Estimate(
             float(value),
             sum((slope * each.errors for slope, each in zip(slopes, parts, strict=True)), 0 * parts[0].errors),
             blocks,
@@ -163,11 +162,11 @@ class _Spread(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric), layout.length_squared]
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
         length, square = (sample.mean(column, layout.seats, ANYTHING) for column in self.columns(layout))
         spread = math.sqrt(max(square.value - length.value**2, 0))
         errors = (square.errors - 2 * length.value * length.errors) / (2 * spread) if spread else 0 * length.errors
-        return Statistic(spread, errors, length.blocks, limits=(0.0, math.inf))
+        return Estimate(spread, errors, length.blocks, limits=(0.0, math.inf))
 
 
 class SeatAdvantage(Measure):
@@ -180,7 +179,7 @@ class SeatAdvantage(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.seat_win(seat) for seat in range(layout.seats)]
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Statistic:
+    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
         rates, reaches = sample.seat_gaps
         best, worst = rates.index(max(rates)), rates.index(min(rates))
         top, bottom = (sample.mean(layout.seat_win(at), layout.seats * WHOLE_WIN, (0, 1)) for at in (best, worst))
@@ -192,12 +191,12 @@ class SeatAdvantage(Measure):
             gap, lifted=gap.value - max(min(tops) - max(bottoms), 0), limits=(0.0, 1.0), fair=self._fair(layout)
         )
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> Estimate:
+    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
         rates, reaches = sample.seat_gaps
         pairs = [(abs(rates[a] - rates[b]), reaches[a][b]) for a in range(len(rates)) for b in range(a)]
         low = max([0.0, *(gap - reach for gap, reach in pairs)])
         high = min(max([0.0, *(gap + reach for gap, reach in pairs)]), 1.0)
-        return Estimate(max(rates) - min(rates) if low > 0 else 0.0, low, high)
+        return ConfidenceInterval(max(rates) - min(rates) if low > 0 else 0.0, low, high)
 
 
 def _of_metrics(game: Game) -> dict[str, Measure]:

@@ -15,7 +15,7 @@ RIDGE = 1e-3
 
 
 @dataclass(frozen=True)
-class Trials:
+class SimulatedClubs:
     """For each club: its `settings`, `games` and metrics' `means`. `scatter` sums the products about those means."""
 
     settings: np.ndarray
@@ -47,14 +47,14 @@ def excess(found: np.ndarray, expected: np.ndarray, samples: float) -> np.ndarra
 class Polynomial:
     """Weighted least squares. `residual` is the covariance of the errors, scaled to one game."""
 
-    def __init__(self, trials: Trials, degree: int, floor: np.ndarray) -> None:
-        self.centre, self.scale = trials.settings.mean(0), trials.settings.std(0) + 1e-6
+    def __init__(self, simulated: SimulatedClubs, degree: int, floor: np.ndarray) -> None:
+        self.centre, self.scale = simulated.settings.mean(0), simulated.settings.std(0) + 1e-6
         self.powers = np.array(list(itertools.combinations_with_replacement(range(len(self.centre) + 1), degree)))
-        roots = np.sqrt(trials.games)[:, None]
-        terms, middle = self.terms(trials.settings) * roots, trials.means.mean(0)
+        roots = np.sqrt(simulated.games)[:, None]
+        terms, middle = self.terms(simulated.settings) * roots, simulated.means.mean(0)
         self.inverse = np.linalg.inv(terms.T @ terms + RIDGE * np.eye(len(self.powers)))
-        self.weights = self.inverse @ terms.T @ ((trials.means - middle) * roots)
-        errors = (trials.means - middle) * roots - terms @ self.weights
+        self.weights = self.inverse @ terms.T @ ((simulated.means - middle) * roots)
+        errors = (simulated.means - middle) * roots - terms @ self.weights
         self.weights[0] += middle
         self.freedom = len(terms) - len(self.powers)
         self.residual = errors.T @ errors / max(self.freedom, 1)
@@ -69,11 +69,11 @@ class Polynomial:
         return terms
 
 
-def _best_polynomial(trials: Trials, floor: np.ndarray) -> Polynomial:
+def _best_polynomial(simulated: SimulatedClubs, floor: np.ndarray) -> Polynomial:
     """The degree that best foretells each club from the others."""
-    fits = [Polynomial(trials, degree, floor) for degree in range(1, MOST_DEGREE + 1)]
+    fits = [Polynomial(simulated, degree, floor) for degree in range(1, MOST_DEGREE + 1)]
     return min(
-        [fits[0], *(fit for fit in fits if len(fit.powers) * CLUBS_A_TERM <= len(trials.games))],
+        [fits[0], *(fit for fit in fits if len(fit.powers) * CLUBS_A_TERM <= len(simulated.games))],
         key=lambda fit: fit.loss,
     )
 
@@ -81,24 +81,24 @@ def _best_polynomial(trials: Trials, floor: np.ndarray) -> Polynomial:
 class Emulator:
     """For the games at one number of players. Each row of `notes` has the means of `sizes` games, or NaN."""
 
-    def __init__(self, trials: Trials, notes: np.ndarray, sizes: np.ndarray) -> None:
+    def __init__(self, simulated: SimulatedClubs, notes: np.ndarray, sizes: np.ndarray) -> None:
         counted = ~np.isnan(notes)
         weights, complete = counted * sizes[:, None], counted.all(1)
         self.counts = counts = weights.sum(0)
         self.observed = np.nansum(notes * weights, 0) / counts
         # Counts go in steps of 1, and this also allows for a thing that is too rare to have been simulated.
         floor = np.diag(1 / counts)
-        game = trials.covariance + floor
-        self.fit = _best_polynomial(trials, floor)
+        game = simulated.covariance + floor
+        self.fit = _best_polynomial(simulated, floor)
         # A real club's games may vary more than those of the simulated one, whose members never change.
         noted, freedom = game, complete.sum() - 1
         if freedom > 0:
             apart = notes[complete] - np.average(notes[complete], 0, sizes[complete])
             noted = game + excess((apart.T * sizes[complete]) @ apart / freedom, game, freedom)
         unexplained = excess(self.fit.residual, game, self.fit.freedom)
-        noise = noted * (weights.T @ counted) / np.outer(counts, counts) + unexplained / trials.games.mean()
+        noise = noted * (weights.T @ counted) / np.outer(counts, counts) + unexplained / simulated.games.mean()
         whitener = _whitener(noise)
-        self.doubts, directions = np.linalg.eigh(whitener @ (trials.covariance + unexplained) @ whitener.T)
+        self.doubts, directions = np.linalg.eigh(whitener @ (simulated.covariance + unexplained) @ whitener.T)
         self.turn = whitener.T @ directions
         self.variances = np.diag(noted)
 

@@ -12,7 +12,7 @@ from montecard.analyses.commands import FitRequest
 from montecard.analyses.experiment.question import Data, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up
 from montecard.analyses.fitting.notes import Notes, read_notes
-from montecard.analyses.fitting.smc import Waves
+from montecard.analyses.fitting.smc import ClubSMC
 from montecard.analyses.play.run import RunTask, summarise
 from montecard.analyses.request import Question
 from montecard.analyses.stats.intervals import CONFIDENCE
@@ -37,9 +37,9 @@ MARK = "Saved by montecard fit"
 SEAL = "# Unedited, a fit may replace this file: "
 
 
-def _dials(waves: Waves, settings: np.ndarray, fits: bool) -> Iterator[Data]:
+def _dials(smc: ClubSMC, settings: np.ndarray, fits: bool) -> Iterator[Data]:
     tail = (1 - CONFIDENCE) / 2
-    for (name, dial), values in zip(waves.dials.items(), settings.T, strict=False):
+    for (name, dial), values in zip(smc.dials.items(), settings.T, strict=False):
         low, middle, high = np.quantile(values, [tail, 0.5, 1 - tail]).round(4).tolist()
         width = (high - low) / (dial.spread[1] - dial.spread[0])
         state = "misfit" if not fits else "fixed" if width <= FIXED else "narrowed" if width <= NARROWED else "open"
@@ -47,19 +47,19 @@ def _dials(waves: Waves, settings: np.ndarray, fits: bool) -> Iterator[Data]:
         yield {"name": name, "about": dial.doc, "estimate": middle, "low": low, "high": high, **spread, "state": state}
 
 
-def _compared(waves: Waves, players: int, check: Data) -> Iterator[Data]:
+def _compared(smc: ClubSMC, players: int, check: Data) -> Iterator[Data]:
     """Each metric's mean in the notes, with the interval that so few games give it, and in the saved clubs."""
     from scipy.special import ndtri
 
-    noted, emulator = waves.notes.games[players][:, waves.counted(players)], waves.emulators[players]
-    tests = sum(len(waves.metrics(count)) for count in waves.tables)
-    for place, name in enumerate(waves.metrics(players)):
+    noted, emulator = smc.notes.games[players][:, smc.counted(players)], smc.emulators[players]
+    tests = sum(len(smc.metrics(count)) for count in smc.tables)
+    for place, name in enumerate(smc.metrics(players)):
         values, variance, simulated = noted[:, place], emulator.variances[place], check["metrics"][name]
         games, mean = int(emulator.counts[place]), float(emulator.observed[place])
         reach = float(ndtri((1 + CONFIDENCE) / 2) * (variance / games) ** 0.5)
         allowed = ndtri(1 - FALSE_ALARMS / tests / 2) * (variance / games + variance / check["games"]) ** 0.5
         least = 0.0 if np.nanmin(values) >= 0 <= simulated else -np.inf
-        most = 1.0 if name in waves.tables[players].game.rates else np.inf
+        most = 1.0 if name in smc.tables[players].game.rates else np.inf
         yield {
             **{"players": players, "metric": name, "games": games, "observed": mean},
             **{"observed_low": max(mean - reach, least), "observed_high": min(mean + reach, most)},
@@ -119,12 +119,12 @@ class _Fit:
     def answer(self, runner: Runner) -> Data:
         from scipy.special import chdtrc
 
-        waves = Waves(self.tables, self.notes)
-        settings = waves.run(runner, self.games)
-        clubs = [waves.club(each) for each in settings[:SAVED_CLUBS]]
+        smc = ClubSMC(self.tables, self.notes)
+        settings = smc.run(runner, self.games)
+        clubs = [smc.club(each) for each in settings[:SAVED_CLUBS]]
         checks = self._checks(runner, clubs)
-        metrics = [row for players, check in checks.items() for row in _compared(waves, players, check)]
-        chance = float(chdtrc(len(metrics), waves.distance(settings).min()))
+        metrics = [row for players, check in checks.items() for row in _compared(smc, players, check)]
+        chance = float(chdtrc(len(metrics), smc.distance(settings).min()))
         fits = chance >= FALSE_ALARMS and all(row["agrees"] for row in metrics)
         self._save(clubs, fits)
         return {
@@ -139,11 +139,11 @@ class _Fit:
             "clubs": len(clubs),
             "fits": fits,
             "fit_chance": chance,
-            "dials": list(_dials(waves, settings, fits)),
+            "dials": list(_dials(smc, settings, fits)),
             "metrics": metrics,
             "check": checks[self.usual],
-            "games": waves.spent.blocks + sum(check["games"] for check in checks.values()),
-            "seconds": waves.spent.seconds + sum(check["seconds"] for check in checks.values()),
+            "games": smc.spent.blocks + sum(check["games"] for check in checks.values()),
+            "seconds": smc.spent.seconds + sum(check["seconds"] for check in checks.values()),
             "confidence": CONFIDENCE,
             "partial": False,
             "command": self.request.command,

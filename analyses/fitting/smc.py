@@ -1,15 +1,14 @@
 """Closes in on the clubs that fit: each wave plays those that the last one left plausible."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from montecard.analyses.experiment.question import derived_seed, digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.fitting.emulator import Emulator, Trials
+from montecard.analyses.fitting.emulator import Emulator, SimulatedClubs
 from montecard.analyses.fitting.notes import Notes
-from montecard.analyses.fitting.sampling import Prior, plausible
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
@@ -20,10 +19,57 @@ from montecard.strategies.spec import Player
 
 SHARES = (0.1, 0.12, 0.18, 0.6)  # of the games, for each wave
 CLUBS = 300  # in a wave
-WIDENING = 0.35  # the power of the likelihood from which a wave draws its clubs, so that they surround the answer
-WITHIN_CROWD, WARILY = 0.9, 0.6  # the chance that a dial is drawn from its spread: before the notes; in a wave
+TEMPERING = 0.35  # the power of the likelihood from which a wave draws its clubs, so that they surround the answer
+WITHIN_CROWD, WITHIN_PROPOSAL = 0.9, 0.6  # the chance that a dial is drawn from its spread: before the notes; in a wave
 ALIKE, CHANCE_ALIKE = 0.04, 0.5  # members may well be alike: their dials' variance is under this share of the most
 LEAST_SHARE = 0.15  # of a wave, for each number of players
+
+
+PARTICLES, MOVES, MOST_STAGES = 2000, 8, 30
+Density = Callable[[np.ndarray], np.ndarray]
+
+
+class Prior:
+    """Each setting is drawn evenly from its spread with the chance `within`, and otherwise from 0 to 1."""
+
+    def __init__(self, spreads: np.ndarray, within: np.ndarray) -> None:
+        self.low, self.high, self.within = spreads[:, 0], spreads[:, 1], within
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        shares = rng.random((count, len(self.low)))
+        return np.where(rng.random(shares.shape) < self.within, self.low + shares * (self.high - self.low), shares)
+
+    def log_density(self, settings: np.ndarray) -> np.ndarray:
+        inside = (self.low <= settings) & (settings <= self.high)
+        density = np.log(1 - self.within + inside * self.within / (self.high - self.low)).sum(1)
+        return np.where(((settings >= 0) & (settings <= 1)).all(1), density, -np.inf)
+
+
+def _weights(fits: np.ndarray, step: float) -> np.ndarray:
+    weights = np.exp(step * (fits - fits.max()))
+    return weights / weights.sum()
+
+
+def sample_posterior(prior: Prior, log_likelihood: Density, power: float, rng: np.random.Generator) -> np.ndarray:
+    """Settings from the prior times the likelihood to a power, in random order."""
+    settings = prior.draw(PARTICLES, rng)
+    fits, reached = log_likelihood(settings), 0.0
+    for stage in range(MOST_STAGES):
+        step = power - reached
+        while stage < MOST_STAGES - 1 and (_weights(fits, step) ** 2).sum() * PARTICLES > 2.5:
+            step *= 0.6
+        kept, is_last = rng.choice(PARTICLES, PARTICLES, p=_weights(fits, step)), step == power - reached
+        settings, fits, reached = settings[kept], fits[kept], reached + step
+        for _ in range(MOVES * (3 if is_last else 1)):
+            apart = settings[rng.permutation(PARTICLES)] - settings[rng.permutation(PARTICLES)]
+            tried = settings + apart * 0.7 * rng.random((PARTICLES, 1)) + 1e-4 * rng.standard_normal(settings.shape)
+            new = log_likelihood(tried)
+            gain = reached * (new - fits) + prior.log_density(tried) - prior.log_density(settings)
+            taken = np.log(rng.random(PARTICLES)) < gain
+            settings[taken], fits[taken] = tried[taken], new[taken]
+        if is_last:
+            break
+    return settings
 
 
 @dataclass(frozen=True)
@@ -57,16 +103,16 @@ class ClubsTask:
             first_block += len(rows)
         return tally
 
-    def trials(self, played: Played, settings: np.ndarray) -> Trials:
+    def simulated(self, played: Played, settings: np.ndarray) -> SimulatedClubs:
         sums = np.array(played.tally["sums"], float).reshape(CLUBS, -1)
         met = sums[:, 0] > 0
         games, totals = sums[met, 0], sums[met, 1:]
         products = np.array(played.tally["products"], float).reshape(sums.shape[1], -1)[1:, 1:]
         means = totals / games[:, None]
-        return Trials(settings[met], games, means, products - means.T @ totals)
+        return SimulatedClubs(settings[met], games, means, products - means.T @ totals)
 
 
-class Waves:
+class ClubSMC:
     """A setting has the middle of each dial in a club and then, from 0 to 1, the variance between its members.
 
     `tables` has a set-up for each number of players, with a `person` in every seat.
@@ -78,7 +124,7 @@ class Waves:
         self.dials, self.seed = dials_of(first.game), first.seed
         self.spreads = np.array([*(dial.spread for dial in self.dials.values()), (0, ALIKE)], float)
         self.emulators: dict[int, Emulator] = {}
-        self.fences: list[tuple[Sequence[Emulator], float]] = []
+        self.trust_regions: list[tuple[Sequence[Emulator], float]] = []
         self.spent = Played()
 
     def club(self, setting: np.ndarray) -> dict[str, str]:
@@ -104,16 +150,16 @@ class Waves:
     def _log_likelihood(self, settings: np.ndarray) -> np.ndarray:
         """A polynomial means nothing far from the clubs that it was fitted to, so earlier waves fence that off."""
         total = _judged(list(self.emulators.values()), settings)
-        for emulators, least in self.fences:
-            total += np.minimum(_judged(emulators, settings) - least, 0) / WIDENING
+        for emulators, least in self.trust_regions:
+            total += np.minimum(_judged(emulators, settings) - least, 0) / TEMPERING
         return total
 
-    def _play(self, runner: Runner, wave: int, settings: np.ndarray, games: float) -> None:
+    def _play(self, runner: Runner, number: int, settings: np.ndarray, games: float) -> None:
         clubs, noted = [self.club(each) for each in settings], self.notes.count()
         shares = {players: max(self.notes.count(players) / noted, LEAST_SHARE) for players in self.tables}
-        tasks, seed = {}, derived_seed(self.seed, f"wave {wave}")
+        tasks, seed = {}, derived_seed(self.seed, f"wave {number}")
         for players, table in self.tables.items():
-            people = Player(f"wave {wave + 1}", in_clubs("person", table.players[0].plan, clubs))
+            people = Player(f"wave {number + 1}", in_clubs("person", table.players[0].plan, clubs))
             tasks[players] = ClubsTask(replace(table, players=(people,) * players, seed=seed), self.metrics(players))
         counts = [max(round(games * share / sum(shares.values())), 2 * CLUBS) for share in shares.values()]
         results = runner.play([BlockRange(task, 0, count) for task, count in zip(tasks.values(), counts, strict=True)])
@@ -121,19 +167,22 @@ class Waves:
             raise KeyboardInterrupt
         for (players, task), played in zip(tasks.items(), results, strict=True):
             rows = self.notes.games[players][:, self.counted(players)]
-            self.emulators[players] = Emulator(task.trials(played, settings), rows, self.notes.sizes[players])
+            self.emulators[players] = Emulator(task.simulated(played, settings), rows, self.notes.sizes[players])
             self.spent.add(Played(played.blocks, {}, played.seconds))
 
     def run(self, runner: Runner, games: int) -> np.ndarray:
         """Settings drawn from the posterior."""
-        rng, wary = np.random.default_rng(derived_seed(self.seed, "clubs")), self._prior(WARILY)
-        settings = wary.draw(CLUBS, rng)
-        for wave, share in enumerate(SHARES):
-            if wave:
-                settings, emulators = plausible(wary, self._log_likelihood, WIDENING, rng), [*self.emulators.values()]
-                self.fences.append((emulators, float(np.quantile(_judged(emulators, settings), 0.01))))
-            self._play(runner, wave, settings[:CLUBS], games * share)
-        return plausible(self._prior(WITHIN_CROWD), self._log_likelihood, 1.0, rng)
+        rng, proposal = np.random.default_rng(derived_seed(self.seed, "clubs")), self._prior(WITHIN_PROPOSAL)
+        settings = proposal.draw(CLUBS, rng)
+        for number, share in enumerate(SHARES):
+            if number:
+                settings, emulators = (
+                    sample_posterior(proposal, self._log_likelihood, TEMPERING, rng),
+                    [*self.emulators.values()],
+                )
+                self.trust_regions.append((emulators, float(np.quantile(_judged(emulators, settings), 0.01))))
+            self._play(runner, number, settings[:CLUBS], games * share)
+        return sample_posterior(self._prior(WITHIN_CROWD), self._log_likelihood, 1.0, rng)
 
 
 def _judged(emulators: Sequence[Emulator], settings: np.ndarray) -> np.ndarray:

@@ -1,11 +1,15 @@
 """Reads a metric expression: arithmetic over terms, each of which is a mean for one game."""
 
+import math
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from montecard.analyses.metrics.event_expressions import bound, event_named, refuse_names
-from montecard.analyses.metrics.means import COMEBACKS
+from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.match import metric_names
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
@@ -14,6 +18,8 @@ from montecard.strategies.text.expressions import Node, parse_expression
 from montecard.strategies.text.tokens import tidy
 
 MAX_TERMS = 40
+COMEBACKS = ("comebacks", "half_time_leads")  # the share of that name is the first of these metrics over the second
+
 PLAYER_TERMS, SEAT_TERMS = ("win_rate", "score"), ("seat_win_rate", "seat_score")
 EVENT_FUNCTIONS = ("mean", "count", "sum")
 
@@ -76,7 +82,7 @@ def read_expression(game: Game, text: Any, players: int) -> Expression:
         )
     try:
         parsed = parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
-        reader = _Reader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
+        reader = _MetricReader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
         tree = reader.read(parsed)
         if not reader.terms:
             raise refusal(
@@ -108,7 +114,7 @@ def _is_whole(node: Node) -> bool:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _MetricReader:
     game: Game
     players: int
     terms: list[Term]
@@ -213,3 +219,50 @@ class _Reader:
         described = value.kind == "word" and value.value in event.rates
         total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))
         return total if function == "sum" else Node("mean", None, (total, self._term(counted)))
+
+
+Sloped = tuple[float, np.ndarray]  # a value, and its derivative by each term
+
+
+def sloped(node: Node, terms: Sequence[float], players: int, divisors: list[Sloped]) -> Sloped:
+    """It adds each divisor to the list, and raises ZeroDivisionError if one is 0."""
+    slopes = np.zeros(len(terms))
+    if node.kind == "term":
+        slopes[node.value] = 1
+        return terms[node.value], slopes
+    if not node.parts:
+        return (node.value if node.kind == "number" else players), slopes
+    (value, slopes), *rest = (sloped(part, terms, players, divisors) for part in node.parts)
+    if node.kind == "minus":
+        return -value, -slopes
+    for sign, (other, its) in zip(node.value or "/", rest, strict=True):
+        if sign == "/":
+            divisors.append((other, its))
+            value, slopes = value / other, (slopes - value / other * its) / other
+        elif sign == "*":
+            value, slopes = value * other, slopes * other + value * its
+        else:
+            value, slopes = (value + other, slopes + its) if sign == "+" else (value - other, slopes - its)
+    return value, slopes
+
+
+def limits_of(node: Node, terms: Sequence[Limits], players: int, shares: Collection[Node]) -> Limits:
+    """The least and the most that it could be, given those of its terms. `shares` are nodes that lie from 0 to 1."""
+    if node.kind == "term":
+        return terms[node.value]
+    if node in shares:
+        return 0.0, 1.0
+    if not node.parts:
+        return (node.value, node.value) if node.kind == "number" else (players, players)
+    (low, high), *rest = (limits_of(part, terms, players, shares) for part in node.parts)
+    if node.kind == "minus":
+        return -high, -low
+    for sign, (least, most) in zip(node.value or "/", rest, strict=True):
+        if sign in "+-":
+            low, high = (low + least, high + most) if sign == "+" else (low - most, high - least)
+            continue
+        if sign == "/":
+            least, most = (1 / most, 1 / least if least else math.inf) if most > 0 <= least else ANYTHING
+        corners = [first * second if first and second else 0.0 for first in (low, high) for second in (least, most)]
+        low, high = min(corners), max(corners)
+    return low, high

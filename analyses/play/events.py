@@ -24,7 +24,7 @@ from montecard.analyses.metrics.event_expressions import (
 )
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN
-from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, mean_of, ratio_of
+from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, mean_of, ratio_of
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, refusal, unknown
@@ -170,7 +170,7 @@ def _label(task: EventTask, field: str, value: int) -> int | str:
     return value if labels is None else labels[value] if 0 <= value < len(labels) else str(value)
 
 
-def _mean(moments: Moments, place: int, tally: Tally) -> Estimate:
+def _mean(moments: Moments, place: int, tally: Tally) -> ConfidenceInterval:
     return ratio_of(moments, place, 0, not tally["beyond 0 and 1"][place], signed=tally["below 0"][place] > 0)
 
 

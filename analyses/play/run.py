@@ -8,10 +8,10 @@ from montecard.analyses.commands import RunRequest
 from montecard.analyses.experiment.question import Data, digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
-from montecard.analyses.metrics.means import metric_mean
 from montecard.analyses.request import Question
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, is_signed
-from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, gap_reaches, mean_of, rate_of
+from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, gap_reaches, mean_of, rate_of
+from montecard.analyses.stats.means import metric_mean
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import BlockRange, Played, Runner
@@ -47,7 +47,7 @@ class RunTask:
         return Moments(played.tally["blocks"], columns_of(self.setup).width)
 
 
-def _figures(win: Estimate, score: Estimate) -> Data:
+def _figures(win: ConfidenceInterval, score: ConfidenceInterval) -> Data:
     return {
         **{"win_rate": win.value, "win_low": win.low, "win_high": win.high},
         **{"score": score.value, "score_low": score.low, "score_high": score.high},
@@ -60,7 +60,7 @@ def _players(setup: Setup, moments: Moments) -> list[Data]:
         held = seats * len(group.members)
         win = rate_of(moments, columns.win(place), held * WHOLE_WIN).within(0.0, 1 / len(group.members))
         if setup.games_per_block == 1:  # players who are alike win equally often: there is nothing to estimate
-            win = Estimate(1 / seats, 1 / seats, 1 / seats)
+            win = ConfidenceInterval(1 / seats, 1 / seats, 1 / seats)
         about = {"name": group.player.name, "strategy": group.player.plan.spec, "handicap": group.handicap}
         rows.append(
             {**about, "count": len(group.members), **_figures(win, mean_of(moments, columns.score(place), held))}

@@ -20,18 +20,18 @@ ANYTHING = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ConfidenceInterval:
     """`low` and `high` are None where the blocks are too few to tell."""
 
     value: float
     low: float | None
     high: float | None
 
-    def within(self, least: float, most: float = math.inf) -> "Estimate":
+    def within(self, least: float, most: float = math.inf) -> "ConfidenceInterval":
         """With its interval cut to what is possible."""
         if self.low is None or self.high is None or (least <= self.low and self.high <= most):
             return self
-        return Estimate(self.value, max(self.low, least), min(self.high, most))
+        return ConfidenceInterval(self.value, max(self.low, least), min(self.high, most))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -88,9 +88,9 @@ def half_widths(error: float, student: float, trials: float, confidence: float, 
     return down, up
 
 
-def _around(value: float, error: float, trials: float, confidence: float, jump: float = 0.0) -> Estimate:
+def _around(value: float, error: float, trials: float, confidence: float, jump: float = 0.0) -> ConfidenceInterval:
     down, up = half_widths(error, critical_value(confidence, trials), trials, confidence, (0.0, jump))
-    return Estimate(value, value - down, value + up)
+    return ConfidenceInterval(value, value - down, value + up)
 
 
 def worth_of(moments: Moments, column: int, scale: float) -> float:
@@ -102,14 +102,14 @@ def _worth(rate: float, error: float, trials: float) -> float:
     return rate * (1 - rate) / error**2 if error > 0 and 0 < rate < 1 else trials
 
 
-def _wilson(rate: float, error: float, trials: float, confidence: float) -> Estimate:
+def _wilson(rate: float, error: float, trials: float, confidence: float) -> ConfidenceInterval:
     """Wilson's interval, for as many trials as these are worth."""
     # A sample variance has n - 1 degrees of freedom, and Wilson's formula expects none to be lost.
     z = critical_value(confidence, max(trials, 2) + 1) if error > 0 else critical_value(confidence)
     worth = _worth(rate, error, trials)
     middle = (rate + z * z / (2 * worth)) / (1 + z * z / worth)
     reach = z * math.sqrt(max(rate * (1 - rate), 0) / worth + z * z / (4 * worth**2)) / (1 + z * z / worth)
-    return Estimate(rate, max(0.0, min(rate, middle - reach)), min(1.0, max(rate, middle + reach)))
+    return ConfidenceInterval(rate, max(0.0, min(rate, middle - reach)), min(1.0, max(rate, middle + reach)))
 
 
 def _error(moments: Moments, column: int, other: int, factor: float) -> float:
@@ -120,30 +120,32 @@ def _error(moments: Moments, column: int, other: int, factor: float) -> float:
     return math.sqrt(max(spread, 0) / moments.blocks)
 
 
-def mean_of(moments: Moments, column: int, scale: float, signed: bool = True) -> Estimate:
+def mean_of(moments: Moments, column: int, scale: float, signed: bool = True) -> ConfidenceInterval:
     """The mean of a column divided by `scale`. One that is not `signed` was never below 0."""
     value, error = moments.mean(column) / scale, _error(moments, column, column, 0) / scale
     if moments.blocks < 2:
-        return Estimate(value, None, None)
+        return ConfidenceInterval(value, None, None)
     if signed:
         return _around(value, error, moments.blocks, CONFIDENCE)
     return _around(value, error, moments.blocks, CONFIDENCE, total_jump(moments, column, scale)).within(0.0)
 
 
-def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
+def gap_of(
+    moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE
+) -> ConfidenceInterval:
     """One rate less another, block by block.
 
     A block may hold many games. Where the room for unseen blocks would hide what those show, it goes by their worth.
     """
     blocks, gap = moments.blocks, (moments.total(first) - moments.total(second)) / moments.blocks / scale
     if blocks < 2:
-        return Estimate(gap, None, None)
+        return ConfidenceInterval(gap, None, None)
     error, student = _error(moments, first, second, 1) / scale, critical_value(confidence, blocks)
     reach, _ = half_widths(error, student, blocks, confidence, (0.0, 0.0))
     if blocks >= LEAST_SEEN and (student * error < abs(gap) <= reach or reach > math.sqrt(2) * student * error):
         trials = max(blocks, *(worth_of(moments, column, scale) for column in (first, second)))
         reach, _ = half_widths(error, student, trials, confidence, (0.0, 0.0))
-    return Estimate(gap, gap - reach, gap + reach).within(-1.0, 1.0)
+    return ConfidenceInterval(gap, gap - reach, gap + reach).within(-1.0, 1.0)
 
 
 def gap_reaches(
@@ -165,7 +167,9 @@ def gap_reaches(
     return reaches
 
 
-def rate_of(moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE, worth: float = 0) -> Estimate:
+def rate_of(
+    moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE, worth: float = 0
+) -> ConfidenceInterval:
     """The mean of a column divided by `scale`, which lies between 0 and 1.
 
     If it never varied, its blocks count as `worth` trials, and at least as one each.
@@ -180,7 +184,7 @@ def effective_blocks(moments: Moments, bottom: int) -> float:
     return moments.total(bottom) ** 2 / moments.product(bottom, bottom)
 
 
-def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, signed: bool = True) -> Estimate:
+def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, signed: bool = True) -> ConfidenceInterval:
     """The total of one column over that of another, which must not be 0, by the delta method.
 
     With `is_rate`, the top counts some of what the bottom counts, and the interval stays between 0 and 1.
@@ -191,7 +195,7 @@ def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, sig
     if is_rate:
         return _wilson(ratio, error, trials, CONFIDENCE)
     if trials <= 1:
-        return Estimate(ratio, None, None)
+        return ConfidenceInterval(ratio, None, None)
     if signed or not ratio:
         return _around(ratio, error, trials, CONFIDENCE).within(-math.inf if signed else 0.0)
     size = moments.product(top, top) / moments.total(top) * trials / moments.total(bottom)

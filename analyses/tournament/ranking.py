@@ -12,7 +12,7 @@ from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import RunTask
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of
-from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, rate_of, shared_confidence
+from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, rate_of, shared_confidence
 from montecard.analyses.tournament.mixed_tables import MixedTask, line_ups, ranking
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
@@ -41,7 +41,7 @@ def _pairing(task: RunTask, played: Played, confidence: float) -> Data:
     setup, fair = task.setup, 1 / len(task.setup.players)
     row = {"strategy": setup.players[0].name, "against": setup.players[1].name}
     if setup.games_per_block == 1:
-        win, standing = Estimate(fair, fair, fair), EVEN
+        win, standing = ConfidenceInterval(fair, fair, fair), EVEN
     elif played.blocks:
         win = rate_of(task.moments(played), columns_of(setup).win(0), len(setup.players) * WHOLE_WIN, confidence)
         standing = ABOVE if (win.low or 0) > fair else BELOW if (win.high or 1) < fair else UNCLEAR

@@ -18,10 +18,10 @@ LEAST_SPREAD = 0.3  # of one step, so that a setting with few values is never st
 MOST_GENERATIONS = 80
 FEWEST_GAMES = 64
 
-Choice = tuple[Any, ...]
+Combination = tuple[Any, ...]
 
 
-def usual_choice(settings: Sequence[Setting]) -> Choice:
+def usual_choice(settings: Sequence[Setting]) -> Combination:
     """Each setting's present value, or the nearest on offer, or else the middle one."""
     choice = []
     for setting in settings:
@@ -58,17 +58,17 @@ def evolve(
     runner: Runner,
     objective: Objective,
     settings: Sequence[Setting],
-    candidate_for: Callable[[Choice, int], Candidate | None],
+    candidate_for: Callable[[Combination, int], Candidate | None],
     budget: int,
     seed: int,
-) -> tuple[list[Choice], list[Candidate]]:
+) -> tuple[list[Combination], list[Candidate]]:
     """The finalists, and all the candidates played. `candidate_for(choice, seed)` gives None for what cannot be played.
 
     `budget` is in games for each of a candidate's arms. A generation shares its deals, and each has new ones.
     """
     lists = [sorted(each.values) if each.is_numeric else list(each.values) for each in settings]
 
-    def choice_at(position: Sequence[float]) -> Choice:
+    def choice_at(position: Sequence[float]) -> Combination:
         return tuple(
             each[min(max(int(at * len(each)), 0), len(each) - 1)] for each, at in zip(lists, position, strict=False)
         )
@@ -77,7 +77,7 @@ def evolve(
     generations = max(min(12 + 4 * len(settings), MOST_GENERATIONS, budget // (population * FEWEST_GAMES)), 1)
     start = [(each.index(value) + 0.5) / len(each) for each, value in zip(lists, usual_choice(settings), strict=True)]
     optimiser, played, means = _optimiser(start, list(map(len, lists)), population, seed), list[Candidate](), []
-    best: list[Choice] = []
+    best: list[Combination] = []
     for generation in range(generations):
         # Later generations differ by less, and so get more games.
         games = max(int(budget / population / generations * (0.5 + (generation + 0.5) / generations)), 1)

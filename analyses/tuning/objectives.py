@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import RISK, Statistic
+from montecard.analyses.comparison.batch_means import RISK, Estimate
 from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.request import as_list
@@ -111,7 +111,7 @@ class Objective:
     def target(self, candidate: Candidate) -> float:
         return 1 / len(candidate.setups[0].players) if self.level is None else self.level
 
-    def losses(self, candidate: Candidate) -> list[Statistic]:
+    def losses(self, candidate: Candidate) -> list[Estimate]:
         """Statistics whose largest is how bad the candidate is. That one comes first."""
         statistic = candidate.read(self.measure)
         if self.aim != TARGET:

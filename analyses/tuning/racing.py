@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from montecard.analyses.comparison.batch_means import RISK, Statistic
+from montecard.analyses.comparison.batch_means import RISK, Estimate
 from montecard.analyses.comparison.candidates import Candidate, play_up_to
 from montecard.analyses.tuning.objectives import Objective
 from montecard.sim.parallel.runner import Runner
@@ -34,7 +34,7 @@ def _rounds(games: int, entrants: int, budget: int) -> list[int]:
     return [math.ceil(games / 2**left) for left in range(doublings, -1, -1)]
 
 
-def _behind(losses: Sequence[Statistic], leader: Sequence[Statistic], risk: float) -> float:
+def _behind(losses: Sequence[Estimate], leader: Sequence[Estimate], risk: float) -> float:
     """The least by which one candidate is worse than another, whichever side of a target that other truly lies."""
     return min((losses[0] - loss).bounds(risk)[0] for loss in leader)
 

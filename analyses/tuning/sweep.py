@@ -8,11 +8,18 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.analyses.commands import SweepRequest
-from montecard.analyses.comparison.candidates import Candidate, MeasureSet, has_rivals, measure_set, play_up_to
+from montecard.analyses.comparison.candidates import (
+    Candidate,
+    MeasureSet,
+    has_rivals,
+    measure_set,
+    play_up_to,
+    played_again,
+    training_noise,
+)
 from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
-from montecard.analyses.comparison.training_noise import played_again, training_noise
 from montecard.analyses.experiment.question import Data, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.request import Question

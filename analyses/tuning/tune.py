@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import TuneRequest
-from montecard.analyses.comparison.candidates import Candidate, MeasureSet, measure_set, play_up_to
+from montecard.analyses.comparison.candidates import (
+    Candidate,
+    MeasureSet,
+    measure_set,
+    play_up_to,
+    played_again,
+    training_noise,
+)
 from montecard.analyses.comparison.measures import read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Setting, Space, Values, shown_values
-from montecard.analyses.comparison.training_noise import played_again, training_noise
 from montecard.analyses.experiment.question import Data, derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.request import Question
 from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
-from montecard.analyses.tuning.cma_es import Choice, evolve, usual_choice
+from montecard.analyses.tuning.cma_es import Combination, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
 from montecard.analyses.tuning.racing import Standings, race, settle, spread_the_rest
 from montecard.sim.errors import InputError, refusal
@@ -32,7 +38,7 @@ Point = tuple[Values, list[Setup]]
 
 
 @dataclass(frozen=True)
-class _Grid:
+class _SearchGrid:
     """One player count's search. It has all its `points` if they are few enough to race, and else a few valid ones."""
 
     fixed: Values
@@ -56,7 +62,7 @@ class _Tuning:
         left = budget - sum(each.games for each in candidates)
         return settle(runner, self.objective, standings, allowance if self.budget is None else left)
 
-    def search(self, runner: Runner, grid: _Grid) -> tuple[Standings, list[Candidate], list[Candidate]]:
+    def search(self, runner: Runner, grid: _SearchGrid) -> tuple[Standings, list[Candidate], list[Candidate]]:
         """How the race ended, the candidates in it, and those played before it."""
         candidates = [Candidate(values, setups, self.measured) for values, setups in grid.points]
         arms, settings = len(candidates[0].arms), _searched(self.space)
@@ -68,7 +74,7 @@ class _Tuning:
                 spread_the_rest(runner, candidates, self.games, budget)
             return standings, candidates, []
 
-        def candidate_for(choice: Choice, seed: int) -> Candidate | None:
+        def candidate_for(choice: Combination, seed: int) -> Candidate | None:
             values = _values(settings, grid.fixed, choice)
             try:
                 return Candidate(values, self.space.setups(values, seed), self.measured)
@@ -84,7 +90,7 @@ class _Tuning:
             return Standings(candidates[:1], math.inf), candidates[:1], earlier
         return self._race(runner, candidates, int(budget * FINAL_SHARE)), candidates, earlier
 
-    def answer(self, runner: Runner, grid: _Grid) -> Data:
+    def answer(self, runner: Runner, grid: _SearchGrid) -> Data:
         players = len(grid.points[0][1][0].players)
         runner.progress.describe(tr("Tuning for {players} players", players=players))
         standings, candidates, earlier = self.search(runner, grid)
@@ -188,7 +194,7 @@ def _is_raced(space: Space) -> bool:
     return math.prod(len(setting.values) for setting in _searched(space)) <= MOST_RACED
 
 
-def _values(settings: Sequence[Setting], fixed: Values, choice: Choice) -> Values:
+def _values(settings: Sequence[Setting], fixed: Values, choice: Combination) -> Values:
     return {**fixed, **{setting.name: value for setting, value in zip(settings, choice, strict=True)}}
 
 
@@ -207,7 +213,7 @@ def _may_gain(setting: Setting, standings: Standings, space: Space) -> bool:
         return False
 
 
-def _grid(space: Space, fixed: Values) -> _Grid:
+def _grid(space: Space, fixed: Values) -> _SearchGrid:
     """Checks every point of a small space; of a large one, its middle and the ends of each setting from there."""
     settings = _searched(space)
     if _is_raced(space):
@@ -226,10 +232,10 @@ def _grid(space: Space, fixed: Values) -> _Grid:
             invalid.append((values, error))
     if not points:
         raise invalid[0][1]
-    return _Grid(fixed, points, invalid)
+    return _SearchGrid(fixed, points, invalid)
 
 
-def _refuse_invalid(space: Space, grids: Sequence[_Grid]) -> None:
+def _refuse_invalid(space: Space, grids: Sequence[_SearchGrid]) -> None:
     """A choice may be left out for some player counts, but not for all, unless the user never typed it."""
     settings = _searched(space)
     valid = [values for grid in grids for values, _ in grid.points]
@@ -243,7 +249,7 @@ def _refuse_invalid(space: Space, grids: Sequence[_Grid]) -> None:
             raise InputError(f"{error}\n{advice}", error.option, error.value, error.nearest)
 
 
-def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
+def _refuse_alike(objective: Objective, grids: Sequence[_SearchGrid]) -> None:
     setups = [setup for grid in grids for _, setups in grid.points for setup in setups]
     if objective.measure.name == "win_rate" and all(setup.games_per_block == 1 for setup in setups):
         raise refusal(
@@ -252,7 +258,7 @@ def _refuse_alike(objective: Objective, grids: Sequence[_Grid]) -> None:
         )
 
 
-def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_Grid]) -> Data:
+def _result(runner: Runner, tuning: _Tuning, grids: Sequence[_SearchGrid]) -> Data:
     answers: list[Data] = []
     for grid in grids:
         try:

@@ -8,10 +8,10 @@ from benchmarks.calibration import CLAIMS, RUNS, ZONES, claim_record, raffle_ver
 from benchmarks.raffle import RAFFLE
 from benchmarks.rare_verdicts import DECIDABLE, record
 from montecard.analyses.advice.aims import Aim
-from montecard.analyses.advice.move_racing import Heat
+from montecard.analyses.advice.move_racing import RacingRound
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import Bounds, SequentialTest, play_tests
-from montecard.analyses.comparison.batch_means import LANES, BatchMeans
+from montecard.analyses.comparison.batch_means import BATCHES, BatchMeans
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask, count_strays
@@ -43,8 +43,8 @@ def test_the_intervals_of_a_run_hold_an_exact_truth_95_times_in_100():
 
 def batch_mean(values):
     """Of one column of blocks, which fill the batches evenly."""
-    totals = values.reshape(-1, LANES).sum(axis=0).tolist()
-    tally = {"blocks": moments_of(values[:, None]), "lanes": [len(values) // LANES] * LANES + totals}
+    totals = values.reshape(-1, BATCHES).sum(axis=0).tolist()
+    tally = {"blocks": moments_of(values[:, None]), "lanes": [len(values) // BATCHES] * BATCHES + totals}
     task = SimpleNamespace(columns=(0,), moments=lambda played: Moments(played.tally["blocks"], 1))
     return BatchMeans(task, Played(len(values), tally)).mean(0, 1, (0, np.inf))
 
@@ -82,7 +82,7 @@ def test_a_racing_round_holds_exact_values_95_times_in_100_though_a_blocks_rollo
     task = SimpleNamespace(moves=(0, 1), width=3, aim=Aim("win_rate", 1))
     for _ in range(REPETITIONS):
         wins = rng.binomial(32, rng.beta(3, 7, (48, 1)) * [1, 0.5])
-        heat = Heat(task, Played(48, {"blocks": moments_of(np.column_stack([[32] * 48, WHOLE_WIN * wins]))}))
+        heat = RacingRound(task, Played(48, {"blocks": moments_of(np.column_stack([[32] * 48, WHOLE_WIN * wins]))}))
         found.append([SimpleNamespace(**heat.value(0)), SimpleNamespace(**heat.difference(0, 1))])
     assert_covered(found, (0.3, 0.15))
 

@@ -6,13 +6,13 @@ import pytest
 import montecard
 from montecard.analyses.best_reply.agreement import FULL_MARKS, Agreement
 from montecard.analyses.best_reply.coach import Coach
+from montecard.analyses.best_reply.decision_log import ACTION, HEAD, TEACHER_CHANCE, log_decisions
 from montecard.analyses.best_reply.guide import share_of
-from montecard.analyses.best_reply.lessons import ACTION, HEAD, LIKING, take_lesson
 from montecard.analyses.best_reply.replies import Reply, simpler
-from montecard.analyses.best_reply.search import Search, read_measure
-from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, Bound, RulesPlan, SimpleRule
+from montecard.analyses.best_reply.search import ReplySearch, read_measure
+from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, FeatureTest, RulesPlan, SimpleRule
 from montecard.analyses.commands import GuideRequest
-from montecard.analyses.comparison.batch_means import LANES, Statistic
+from montecard.analyses.comparison.batch_means import BATCHES, Estimate
 from montecard.analyses.experiment.setup import player_from, set_up
 from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
@@ -71,8 +71,8 @@ def test_where_the_lowest_score_wins_a_guide_lowers_the_score():
 
 
 def test_the_search_drops_an_idle_rule_and_keeps_a_useful_one_unless_it_must():
-    search = Search(Runner(1), set_up(KUHN, ["random", "random"], 2, None, 1), read_measure(KUHN, "score"))
-    useful, idle = SimpleRule("bet"), SimpleRule("fold", tests=(Bound("card", ">=", 9),))
+    search = ReplySearch(Runner(1), set_up(KUHN, ["random", "random"], 2, None, 1), read_measure(KUHN, "score"))
+    useful, idle = SimpleRule("bet"), SimpleRule("fold", tests=(FeatureTest("card", ">=", 9),))
     search.reply = Reply(rules=(useful, idle))
     for _ in range(2):
         search.drop_trifle(dict.fromkeys(simpler(search.reply), 0.0), 20_000)
@@ -92,22 +92,22 @@ def test_a_guide_never_has_more_rules_than_the_limit(monkeypatch):
 def test_an_opening_proposes_the_teachers_rules_together():
     setup = set_up(KUHN, ["random", "random"], 2, None, 1)
     teacher = RulesPlan((SimpleRule("bet"), SimpleRule("call")), setup.players[0].plan)
-    openings = Coach().openings(take_lesson(setup, setup.players[0].plan, teacher))
+    openings = Coach().openings(log_decisions(setup, setup.players[0].plan, teacher))
     assert set(teacher.rules) in [set(reply.rules) for reply in openings]
 
 
 def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
     rules = (
-        SimpleRule("fold", NEVER, (Bound("card", ">=", 1),)),
-        SimpleRule("call", ONLY, (Bound("card", "!=", 0),)),
-        SimpleRule("bet", ONLY, (Bound("card", "<=", 1), Bound("seat", "==", 0))),
+        SimpleRule("fold", NEVER, (FeatureTest("card", ">=", 1),)),
+        SimpleRule("call", ONLY, (FeatureTest("card", "!=", 0),)),
+        SimpleRule("bet", ONLY, (FeatureTest("card", "<=", 1), FeatureTest("seat", "==", 0))),
     )
     setup = set_up(KUHN, ["random", "random"], 2, None, 1)
     start = setup.players[0].plan
-    lesson = take_lesson(setup, start, RulesPlan(rules, start))
-    agreement = Agreement(lesson, [test for rule in rules for test in rule.tests], by_odds=False)
+    log = log_decisions(setup, start, RulesPlan(rules, start))
+    agreement = Agreement(log, [test for rule in rules for test in rule.tests], by_odds=False)
     effects = sum(agreement.effects(rules[:place], [rule], ())[0] for place, rule in enumerate(rules))
-    missed = np.count_nonzero(lesson.rows[lesson.rows[:, ACTION] == HEAD, LIKING] == 0)
+    missed = np.count_nonzero(log.rows[log.rows[:, ACTION] == HEAD, TEACHER_CHANCE] == 0)
     assert missed > 1000
     assert effects.tolist() == [missed * FULL_MARKS, 0]
 
@@ -115,20 +115,20 @@ def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
 @pytest.mark.slow
 def test_a_learned_teacher_gives_its_chance_of_each_move():
     setup = set_up("spicy", ["casual", "threshold"], 4, None, 1)
-    lesson = take_lesson(setup, setup.players[0].plan, player_from(setup.game, "master").plan)
-    liking = np.where(lesson.rows[:, ACTION] == HEAD, 0, lesson.rows[:, LIKING])
-    sums = np.add.reduceat(liking, lesson.starts[:-1])
+    log = log_decisions(setup, setup.players[0].plan, player_from(setup.game, "master").plan)
+    teacher_chance = np.where(log.rows[:, ACTION] == HEAD, 0, log.rows[:, TEACHER_CHANCE])
+    sums = np.add.reduceat(teacher_chance, log.starts[:-1])
     assert np.median(sums) == pytest.approx(1)
     assert sums.max() == pytest.approx(1)
-    assert np.mean((liking > 0.01) & (liking < 0.99)) > 0.01
+    assert np.mean((teacher_chance > 0.01) & (teacher_chance < 0.99)) > 0.01
 
 
 def test_the_share_of_a_gap_has_an_interval_that_covers():
     rng, covered = np.random.default_rng(1), 0
     for _ in range(1000):
-        start, guide, teacher = rng.normal([[0], [0.6], [1]], 0.7, (3, LANES))
+        start, guide, teacher = rng.normal([[0], [0.6], [1]], 0.7, (3, BATCHES))
         part, whole = (
-            Statistic(gains.mean(), (gains - gains.mean()) / np.sqrt(LANES * (LANES - 1)), 10_000)
+            Estimate(gains.mean(), (gains - gains.mean()) / np.sqrt(BATCHES * (BATCHES - 1)), 10_000)
             for gains in (guide - start, teacher - start)
         )
         share = share_of(part, whole)

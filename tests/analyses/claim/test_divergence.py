@@ -77,7 +77,7 @@ def test_the_further_games_are_the_same_for_any_jobs_and_are_not_kept(tmp_path):
 
 def test_the_worth_of_common_advice_rests_on_all_the_games_of_the_verdict(monkeypatch):
     monkeypatch.setattr("montecard.analyses.claim.divergence.ENOUGH_DECISIONS", 0)
-    monkeypatch.setattr("montecard.analyses.claim.divergence.ENOUGH_PARTINGS", 200)
+    monkeypatch.setattr("montecard.analyses.claim.divergence.ENOUGH_DIVERGENCES", 200)
     (row,) = claim("random but call when card == 1", margin=0.003)["fields"]
     found = row["when_applies"]
     assert found["estimate"] * row["applies"] == pytest.approx(row["estimate"])

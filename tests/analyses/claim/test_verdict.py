@@ -11,7 +11,7 @@ from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import PATIENCE, Bounds
 from montecard.analyses.claim.verdict import SLOW_MAX_GAMES, overall_verdict
 from montecard.analyses.commands import ClaimRequest
-from montecard.analyses.stats.intervals import Estimate
+from montecard.analyses.stats.intervals import ConfidenceInterval
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
 from montecard.sim.errors import InputError
@@ -66,7 +66,7 @@ class Recorder(Runner):
     ],
 )
 def test_the_verdict_follows_from_the_interval(bounds, paired, low, high, verdict):
-    assert bounds.verdict(Estimate((low + high) / 2, low, high), 0.005, paired) == verdict
+    assert bounds.verdict(ConfidenceInterval((low + high) / 2, low, high), 0.005, paired) == verdict
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import montecard
 from montecard.analyses.commands import FitRequest
 from montecard.analyses.experiment.setup import set_up
-from montecard.analyses.fitting.sampling import Prior, plausible
+from montecard.analyses.fitting.smc import Prior, sample_posterior
 from montecard.strategies.crowd.draws import club_count
 from tests.strategies.seating import plan_of
 
@@ -112,7 +112,7 @@ def test_the_sampler_draws_a_known_posterior():
         return -0.5 * ((settings[:, 0] - 0.3) / 0.01) ** 2 - 0.5 * ((settings[:, 1] - 2 * settings[:, 0]) / 0.001) ** 2
 
     prior = Prior(np.array([[0, 1], [0, 1], [0, 0.2]]), np.array([0.5] * 3))
-    settings = plausible(prior, ridge, 1.0, np.random.default_rng(1))
+    settings = sample_posterior(prior, ridge, 1.0, np.random.default_rng(1))
     assert settings.mean(0)[:2] == pytest.approx([0.3, 0.6], abs=0.002)
     assert settings.std(0)[:2] == pytest.approx([0.01, 0.02], rel=0.1)
     assert (settings[:, 2] < 0.2).mean() == pytest.approx(0.6, abs=0.06)

@@ -8,7 +8,7 @@ import pytest
 import montecard
 from benchmarks.lottery import LOTTERY
 from montecard.analyses.commands import SweepRequest
-from montecard.analyses.comparison.batch_means import LANES, Statistic
+from montecard.analyses.comparison.batch_means import BATCHES, Estimate
 from montecard.analyses.comparison.contrasts import any_differ
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
@@ -158,8 +158,10 @@ def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
     rng, count = np.random.default_rng(1), 60
 
     def said_to_differ(shift):
-        lanes = rng.normal(size=(count, LANES)) + shift * (np.arange(count) == 0)[:, None]
-        statistics = [Statistic(row.mean(), (row - row.mean()) / (LANES * (LANES - 1)) ** 0.5, 10**6) for row in lanes]
+        lanes = rng.normal(size=(count, BATCHES)) + shift * (np.arange(count) == 0)[:, None]
+        statistics = [
+            Estimate(row.mean(), (row - row.mean()) / (BATCHES * (BATCHES - 1)) ** 0.5, 10**6) for row in lanes
+        ]
         return any_differ(statistics, range(count), 1)
 
     assert sum(said_to_differ(0) for _ in range(100)) <= 5

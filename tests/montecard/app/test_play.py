@@ -10,7 +10,7 @@ import montecard
 from benchmarks.app import any_move
 from montecard.analyses.advice.review import real_choices
 from montecard.analyses.experiment.setup import set_up
-from montecard.analyses.play.recording import moves_of
+from montecard.analyses.play.replay import moves_of
 from montecard.app.tables import look_of
 from montecard.kit import house_rules
 from montecard.reports.phrases.names import display_name

@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 import montecard
-from montecard.analyses.best_reply.replies import Repertoire
-from montecard.analyses.best_reply.survey import MOVES
+from montecard.analyses.best_reply.decision_log import MOVES
+from montecard.analyses.best_reply.replies import Neighbourhood
 from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.setup import set_up
 from montecard.cli import invoke
@@ -47,7 +47,7 @@ def test_a_best_reply_sets_no_threshold_on_a_field_that_is_a_set_of_bits(tmp_pat
         f"bid {name} {value}": [5]
         for name, value in [(MOVES, 2), ("card", 2), ("card", 3), ("open", 1), ("open", 2**51)]
     }
-    assert list(Repertoire(find_game(planted(tmp_path)), survey, {}).seen["bid"]) == ["card"]
+    assert list(Neighbourhood(find_game(planted(tmp_path)), survey, {}).seen["bid"]) == ["card"]
 
 
 def test_an_old_files_parameter_wins_over_a_field_of_its_name(tmp_path):

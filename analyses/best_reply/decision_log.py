@@ -1,21 +1,23 @@
-"""A lesson: the choices that a player met in some games, each move with its features and a teacher's opinion of it."""
+"""A survey of the values that features take in play, from which a search picks the numbers for its rules."""
 
 import functools
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from montecard.analyses.best_reply.simple_rules import with_first
-from montecard.analyses.best_reply.survey import MOVES, features_for
+from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.engine.moments import Tally
+from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import (
     Record,
     Row,
     address_of,
     blank,
+    many,
     nested,
     reals,
     record_at,
@@ -33,8 +35,106 @@ from montecard.strategies.text.interpreter import feature_reader
 from montecard.strategies.text.steps import action_lister
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
+SAMPLES = 24  # of each action, from one block
+MOVES = ""  # the name for an action's count of legal moves
+
+
+class _SurveyParams(Record):
+    base: Link = nested(Link)
+    samples: int = whole("their address")
+
+
+@functools.lru_cache(maxsize=64)
+def _samples_record(game: Game) -> type[Any]:
+    """For each action: how often it was legal, and rows of its count of moves and then each feature's value."""
+    width = 1 + len(features_of(game))
+    fields = {"seen": whole(), "applies": wholes(width), "values": reals(SAMPLES * width)}
+    return record_type("Samples", {"actions": many(record_type("ActionSamples", fields), len(game.actions))})
+
+
+@functools.lru_cache(maxsize=64)
+def _sampler_address(game: Game) -> int:
+    from montecard.sim.compiler.graph import compiled_address
+
+    read, list_action, layout = feature_reader(game), action_lister(game), _samples_record(game)
+    actions, width, move_list = len(game.actions), 1 + len(features_of(game)), game.move_list
+
+    def choose(view: Any, params: _SurveyParams, memory: Any, rng: Stream) -> int:
+        moves = blank(move_list).moves
+        for action in range(actions):
+            own, count = record_at(layout, params.samples).actions[action], list_action(view, action, moves)
+            own.seen += count > 0
+            row = own.seen - 1 if own.seen <= SAMPLES else below(rng, own.seen)
+            if count and row < SAMPLES:
+                move, own.values[row * width] = moves[below(rng, count)], count
+                for place in range(1, width):
+                    own.values[row * width + place] = read(view, move, place - 1) if own.applies[place] else 0.0
+        return ask(params.base, view, memory, 0, rng)
+
+    return compiled_address(choose, (game.view, _SurveyParams, Nothing, Stream), checked=game.is_checked)
+
+
+@dataclass(frozen=True)
+class _Sampling(Overlay):
+    """Plays as its base does, and notes what it meets in the samples at an address."""
+
+    base: Plan
+    samples: int
+
+    @property
+    def identity(self) -> Any:
+        return {"sampling": self.base.identity}
+
+    def over(self, game: Game, base: Program) -> Program:
+        params = _SurveyParams()
+        params.samples = self.samples
+        return layered(Program(_sampler_address(game), bytes(params), 0), 0, base)
+
+
+def features_for(game: Game, action: str) -> list[str]:
+    """Those that a rule for an action may use."""
+    name = actions_of(game)[action].name
+    return [word for word, feature in features_of(game).items() if not feature.actions or name in feature.actions]
+
+
+@dataclass(frozen=True)
+class SurveyTask:
+    """Counts, under "ACTION FEATURE VALUE", the values that the first player meets, and the games' `decisions`."""
+
+    setup: Setup
+
+    @property
+    def key(self) -> str:
+        return digest(["survey", self.setup.key])
+
+    @property
+    def games_per_block(self) -> int:
+        return len(self.setup.players)
+
+    @property
+    def pace(self) -> Hashable:
+        return "survey", self.setup.pace
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        game, samples = self.setup.game, _samples_record(self.setup.game)()
+        setup = with_first(self.setup, _Sampling(self.setup.players[0].plan, address_of(samples)))
+        words, tally = [MOVES, *features_of(game)], Tally()
+        places = {action: [0, *map(words.index, features_for(game, action))] for action in actions_of(game)}
+        setup.play(0, 0)
+        for block in range(first_block, first_block + blocks):
+            for own, used in zip(samples.actions, places.values(), strict=True):
+                own.seen, own.applies[:] = 0, [place in used for place in range(len(words))]
+            outcomes = setup.play(block * self.games_per_block, self.games_per_block)
+            add_to(tally, {"decisions": [int(outcomes.metric("decisions").sum())]})
+            for own, (action, used) in zip(samples.actions, places.items(), strict=True):
+                rows = own.values[:].reshape(SAMPLES, -1)[: own.seen].tolist()
+                for key in (f"{action} {words[place]} {row[place]:.4g}" for row in rows for place in used):
+                    tally.setdefault(key, [0])[0] += 1
+        return tally
+
+
 # A choice is a row for the base's move, whose action is HEAD, and then a row for each move of each action.
-ACTION, MOVE, LIKING, FEATURES = range(4)
+ACTION, MOVE, TEACHER_CHANCE, FEATURES = range(4)
 HEAD = -1
 MOST_MOVES = 61  # of a choice, so that a set of its rows is one whole number; more are thinned out at random
 MOST_ROWS, MOST_CHOICES, MOST_BLOCKS, BLOCKS_AT_ONCE = 150_000, 12_000, 2048, 32
@@ -63,7 +163,7 @@ def _notebook_record(game: Game) -> type[Any]:
 
 
 @kernel
-def _liking(params: _Params, taught: int, move: int) -> float:
+def _teacher_chance(params: _Params, taught: int, move: int) -> float:
     """The teacher's chance of making a move. Of one that is no network, only the move that it made is known."""
     if not params.odds_offset:
         return 1.0 * (move == taught)
@@ -83,9 +183,9 @@ def _pupil_address(game: Game) -> int:
     actions, count, move_list, legal_moves = len(game.actions), len(features_of(game)), game.move_list, game.legal_moves
 
     @kernel
-    def note_move(book: Any, action: int, move: int, liking: float) -> int:
+    def note_move(book: Any, action: int, move: int, teacher_chance: float) -> int:
         at = book.rows * (FEATURES + count)
-        book.cells[at + ACTION], book.cells[at + MOVE], book.cells[at + LIKING] = action, move, liking
+        book.cells[at + ACTION], book.cells[at + MOVE], book.cells[at + TEACHER_CHANCE] = action, move, teacher_chance
         book.rows += 1
         return at + FEATURES
 
@@ -94,7 +194,7 @@ def _pupil_address(game: Game) -> int:
         legal, head = legal_moves(view, moves), book.rows
         if legal < 2:
             return
-        note_move(book, HEAD, usual, _liking(params, taught, usual))
+        note_move(book, HEAD, usual, _teacher_chance(params, taught, usual))
         book.choices += 1
         for action in range(actions):
             first, listed = -1, list_action(view, action, moves)
@@ -102,7 +202,7 @@ def _pupil_address(game: Game) -> int:
                 move = moves[place]
                 is_kept = move in (usual, taught) or legal <= MOST_MOVES or below(rng, legal) < MOST_MOVES * 3 // 4
                 if is_kept and book.rows - head <= MOST_MOVES:
-                    at = note_move(book, action, move, _liking(params, taught, move))
+                    at = note_move(book, action, move, _teacher_chance(params, taught, move))
                     for feature in range(count):
                         use = book.uses[action * count + feature]
                         if use == OF_THE_VIEW and first >= 0:
@@ -153,7 +253,7 @@ class _Pupil(Overlay):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class DecisionLog:
     """The rows of choice `n` are those from `starts[n]` to before `starts[n + 1]`."""
 
     game: Game
@@ -199,7 +299,7 @@ class Lesson:
         return {one: {one, *(other for other in met if np.isin(met[one], met[other]).any())} for one in met}
 
 
-def take_lesson(setup: Setup, player: Plan, teacher: Plan) -> Lesson:
+def log_decisions(setup: Setup, player: Plan, teacher: Plan) -> DecisionLog:
     """`player` takes the place of the set-up's first, over which its rules lie."""
     game, features = setup.game, features_of(setup.game)
     book = _notebook_record(game)()
@@ -214,4 +314,6 @@ def take_lesson(setup: Setup, player: Plan, teacher: Plan) -> Lesson:
         decisions += int(pupil.play(games, step).metric("decisions").sum())
         games += step
     rows = np.nan_to_num(book.cells[:].reshape(-1, FEATURES + len(features))[: book.rows])
-    return Lesson(game, rows, np.append(np.flatnonzero(rows[:, ACTION] == HEAD), len(rows)), games, decisions / games)
+    return DecisionLog(
+        game, rows, np.append(np.flatnonzero(rows[:, ACTION] == HEAD), len(rows)), games, decisions / games
+    )
