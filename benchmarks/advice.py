@@ -50,6 +50,7 @@ def _timed(what: str, seconds: float, points: float, **question: Any) -> None:
 
 
 def times(folder: Path) -> None:
+    """Prints how long advice takes on a situation, on each position and on a record."""
     _timed("challenge when pile == 4", 10, 1, action="challenge", when="pile == 4")
     for name, text in POSITIONS.items():
         (folder / "position.txt").write_text(text, encoding="utf-8")
@@ -105,7 +106,10 @@ def _loss_again(setup: Setup, view: Any, choice: Any) -> float:
 
 
 def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS, worlds: int | None = None) -> None:
-    """`master` makes mistakes of its own among `crowd`, so one that comes before the blunder may really cost more."""
+    """Prints how often a review puts a planted blunder first.
+
+    `master` makes mistakes of its own among `crowd`, so one that comes before the blunder may really cost more.
+    """
     setup, path, found, outdone = set_up(name, TABLE, 4, {}, 2), folder / "planted.txt", 0, 0
     games = filter(None, (planted(setup, index) for index in itertools.count()))
     for lines, number, views in itertools.islice(games, count):

@@ -22,8 +22,8 @@ RUN_GAMES = 2000
 
 
 @dataclass(frozen=True)
-class Case:
-    """`at_truth` puts the claim's bound on the true value, where stopping early does the most harm."""
+class CalibratedClaim:
+    """A claim to repeat. `at_truth` puts its bound on the true value, where stopping early does the most harm."""
 
     name: str
     options: dict[str, Any]
@@ -36,44 +36,44 @@ RUNS = {
     " near 0": ["threshold(pile=6)", "threshold"],
 }
 CLAIMS = (
-    Case(
+    CalibratedClaim(
         "comparison, effect at the margin",
         {"strategy": "threshold", "beats": "threshold(pile=4)", "margin": 0.035, "max_games": 20_000},
     ),
-    Case(
+    CalibratedClaim(
         "two equal players (0 by symmetry)",
         {"strategies": ["threshold", "threshold", "honest"], "players": 3, "metric": "win_rate(0) - win_rate(1)"}
         | {"above": 0, "margin": 0.1, "max_games": 6000},
         symmetric=True,
     ),
-    Case(
+    CalibratedClaim(
         "win rate near 0, bound at the truth",
         {"strategies": RUNS[" near 0"], "players": 4, "metric": "win_rate", "margin": 0.02, "max_games": 8000},
         at_truth=True,
     ),
-    Case(
+    CalibratedClaim(
         "ratio, bound at the truth",
         {"strategies": "threshold", "metric": "challenges_won / challenges", "margin": 0.02, "max_games": 4000},
         at_truth=True,
     ),
-    Case(
+    CalibratedClaim(
         "mean of a rare event, bound at the truth",
         {"strategies": "threshold", "metric": "mean(challenge.won where is_wild and declared_number == 10)"}
         | {"margin": 0.15, "max_games": 3000},
         at_truth=True,
     ),
-    Case(
+    CalibratedClaim(
         "advice that seldom applies",
         {"strategy": "threshold but challenge when pile == 4 and hand == 7 and owner_hand == 1", "beats": "threshold"}
         | {"max_games": 8000},
     ),
-    Case(
+    CalibratedClaim(
         "score under two rules, bound at the truth",
         {"strategies": RUNS[""], "players": 4, "metric": "score", "versus_rules": {"end_depth": 25}}
         | {"margin": 0.3, "max_games": 8000},
         at_truth=True,
     ),
-    Case(
+    CalibratedClaim(
         "four fields, all together",
         {"strategy": "threshold", "beats": "threshold(pile=4)", "against": ["threshold(pile=4)", "threshold(pile=6)"]}
         | {"players": "3:4", "margin": 0.08, "max_games": 12_000},
@@ -103,6 +103,7 @@ def _run_figures(data: Data) -> dict[str, tuple[float, float, float]]:
 
 
 def run_coverage(strategies: Sequence[str], repetitions: int, truth_games: int) -> dict[str, float]:
+    """The share of repeated runs whose interval holds the truth, for each figure of a run."""
     truth = _run_figures(
         RunRequest(GAME, strategies, players=4, games=truth_games, seed=TRUTH_SEED).ask().answer(Runner(1))
     )
@@ -115,7 +116,7 @@ def run_coverage(strategies: Sequence[str], repetitions: int, truth_games: int) 
 
 
 def _is_wrong(verdict: str, beyond_bound: float, margin: float) -> bool:
-    """With the truth on a zone's edge, supported and refuted both count as wrong. Only a comparison has a margin."""
+    """Whether a verdict is wrong. On a zone's edge, supported and refuted both are. Only a comparison has a margin."""
     return {
         "supported": beyond_bound <= margin,
         "refuted": beyond_bound >= -margin,
@@ -124,14 +125,14 @@ def _is_wrong(verdict: str, beyond_bound: float, margin: float) -> bool:
     }[verdict]
 
 
-def _truths(case: Case, games: int) -> list[float]:
+def _truths(case: CalibratedClaim, games: int) -> list[float]:
     if case.symmetric:
         return [0.0]
     long = case.options | {"above": 0, "margin": 1e-9, "max_games": games}
     return [row["estimate"] for row in ClaimRequest(GAME, **long, seed=TRUTH_SEED).ask().answer(Runner(1))["fields"]]
 
 
-def claim_record(case: Case, repetitions: int, truth_games: int) -> tuple[float, float]:
+def claim_record(case: CalibratedClaim, repetitions: int, truth_games: int) -> tuple[float, float]:
     """The share of claims in which every interval held the truth, and in which any verdict was wrong."""
     held, wrong = 0, 0
     truths = _truths(case, truth_games)
@@ -146,7 +147,7 @@ def claim_record(case: Case, repetitions: int, truth_games: int) -> tuple[float,
 
 
 def raffle_verdicts(edge: int, players: int, repetitions: int) -> tuple[Counter[str], float]:
-    """With default settings, for an effect of `edge` hundredths of the margin: the verdicts, and the mean games."""
+    """The verdicts and mean games of a default claim, for an effect of `edge` hundredths of the margin."""
     meek, found, games = "random but meek", Counter[str](), 0
     for seed in range(repetitions):
         options = {"strategy": "random but bold", "beats": meek, "players": players, "rules": {"edge": edge}}

@@ -46,6 +46,7 @@ class LocalCluster:
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[LocalCluster]:
+    """Starts a scheduler and so many workers on this computer, and stops them afterwards."""
     with tempfile.TemporaryDirectory() as folder:
         cluster, note = LocalCluster(folder), Path(folder, "scheduler.json")
         try:

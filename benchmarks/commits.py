@@ -1,4 +1,4 @@
-"""Runs a trial with another commit of this repository, so that old and new code can take turns in one run."""
+"""The speed of each game and built-in player beside another commit's: make bench ONLY=commits COMMIT=NAME"""
 
 import io
 import multiprocessing
@@ -10,11 +10,12 @@ import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-RELEASED = "88db8df"
-UNTUNED = "f173621"  # the first to have `master` and `person` in every game, before they were tuned for speed
+GAMES = {"spicy": 20_000, "rummy111": 12_000, "moustache": 4000, "cheese": 8000}  # of experts, in one trial
+SHARES = {"random": 1, "expert": 1, "master": 0.15, "person": 0.2}  # of those games, for each strategy
 INSIDE = ("sim", "strategies", "analyses", "reports")  # installed within montecard/
 
 
@@ -28,7 +29,7 @@ def _start_from(folder: str) -> None:
 
 
 @contextmanager
-def at_commit(commit: str = RELEASED) -> Iterator[Callable[..., Any]]:
+def at_commit(commit: str) -> Iterator[Callable[..., Any]]:
     """Gives `old(function, *arguments, **keywords)`, which calls it in a process that has that commit's montecard.
 
     The function is today's, sent by name, so its module may import only what both commits have, as `measure` does.
@@ -41,3 +42,18 @@ def at_commit(commit: str = RELEASED) -> Iterator[Callable[..., Any]]:
             Path(folder, package).rename(Path(folder, "montecard", package))
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_from, (folder,)) as process:
             yield lambda function, *arguments, **keywords: process.submit(function, *arguments, **keywords).result()
+
+
+def main() -> None:
+    """Prints each strategy's games a second, over those of the commit that COMMIT names."""
+    from benchmarks.measure import games_a_processor_second, ratio_of, report  # not above, since it imports montecard
+
+    if not (commit := os.environ.get("COMMIT")):
+        print("skipped, since no COMMIT was given")
+        return
+    with at_commit(commit) as old:
+        for name, games in GAMES.items():
+            for strategy, share in SHARES.items():
+                trial = partial(games_a_processor_second, name, [strategy], round(share * games))
+                ratio = ratio_of(trial, partial(old, trial), 15)
+                report(f"{name}, {strategy}: games a second, over those at {commit}", ratio)

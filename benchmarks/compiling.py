@@ -9,7 +9,6 @@ import time
 from functools import partial
 from unittest import mock
 
-from benchmarks.commits import at_commit
 from benchmarks.measure import report, wall_seconds
 from benchmarks.text_rules import ONE_RULE
 from montecard.sim.loading.registry import find_game
@@ -44,18 +43,15 @@ def _start_up(spec: str) -> partial[float]:
 
 
 def _new_rules() -> None:
-    """In a cache of its own, which has seen the game and one other line."""
+    """Times unseen rules in a cache of its own, which has seen the game and one other line."""
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
         _start_up(ONE_RULE)()
         times = [(_start_up(line)(), _start_up(line)()) for line in NEW_LINES]
         added = statistics.median((new - warm) / warm for new, warm in times)
         report("time added by a line never seen / warm start-up", added, most=2)
         report("seconds for 10 new rules", _start_up(_made_up(10, 0))(), ".1f")
-        with at_commit() as old:
-            old(_start_up(ONE_RULE))
-            for seed, which in enumerate(("a game's first strategy of 100 rules", "another of 100"), 1):
-                report(f"seconds for {which}, as released", old(_start_up(_made_up(100, seed))), ".1f")
-                report(f"seconds for {which}", _start_up(_made_up(100, seed))(), ".1f")
+        for seed, which in enumerate(("a game's first strategy of 100 rules", "another of 100"), 1):
+            report(f"seconds for {which}", _start_up(_made_up(100, seed))(), ".1f")
 
 
 def _sweeping() -> None:

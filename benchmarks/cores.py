@@ -9,7 +9,6 @@ from unittest import mock
 from numba.core.registry import CPUDispatcher
 
 import montecard
-from benchmarks.commits import at_commit
 from benchmarks.measure import games_a_second, ratio_of, report, side_by_side
 
 GAMES = 1_000_000
@@ -17,7 +16,7 @@ TABLES = {"four `threshold`": ["threshold"], "a text rule among them": ["thresho
 
 
 def locked_share(strategies: Sequence[str]) -> float:
-    """All the processor time outside compiled code, the runner's included, less a shorter run's start and end."""
+    """The share of processor time outside compiled code, less a shorter run's start and end."""
     call, inside = CPUDispatcher.__call__, []
 
     def timed(*arguments: Any) -> Any:
@@ -46,17 +45,11 @@ def cores_kept_busy() -> float:
 
 
 def main() -> None:
-    with at_commit() as old:
-        for name, table in TABLES.items():
-            games_a_second("spicy", table, 3 * GAMES)  # long enough to be fused
-            trial = partial(locked_share, table)
-            shares = side_by_side({"released": partial(old, trial), "now": trial}, rounds=2)
-            report(f"{name}: share that holds the lock, as released", shares["released"], ".2%")
-            report(f"{name}: share that holds the lock", shares["now"], ".2%", most=0.02)
-        one = partial(games_a_second, "spicy", ["threshold"], GAMES // 2)
-        two = partial(games_a_second, "spicy", ["threshold"], GAMES, jobs=2)
-        report("two cores over one, as released", ratio_of(partial(old, two), partial(old, one), 15))
-        report("two cores over one", ratio_of(two, one, 15), least=1.8)
-        busy = side_by_side({"released": partial(old, cores_kept_busy), "now": cores_kept_busy})
-    report("cores kept busy, as released", busy["released"])
-    report("cores kept busy", busy["now"])
+    for name, table in TABLES.items():
+        games_a_second("spicy", table, 3 * GAMES)  # long enough to be fused
+        share = side_by_side({name: partial(locked_share, table)}, rounds=2)[name]
+        report(f"{name}: share that holds the lock", share, ".2%", most=0.02)
+    one = partial(games_a_second, "spicy", ["threshold"], GAMES // 2)
+    two = partial(games_a_second, "spicy", ["threshold"], GAMES, jobs=2)
+    report("two cores over one", ratio_of(two, one, 15), least=1.8)
+    report("cores kept busy", side_by_side({"busy": cores_kept_busy})["busy"])

@@ -50,6 +50,7 @@ def hidden_people(game: str, games: int, people: int) -> None:
 
 
 def other_tables(games: int) -> None:
+    """Prints how far a fit misses the notes of tables that no crowd produced."""
     for spec in OTHERS:
         result = fitted("spicy", spec, games, 1)
         errors = (result.metrics.simulated - result.metrics.observed).abs()

@@ -45,11 +45,12 @@ def p_values(first: Counts, second: Counts) -> dict[str, float]:
 
 
 def own_scores(games: int, seed: int, **rules: bool) -> np.ndarray:
+    """The scores of random players in montecard's Hearts, with a row for each game."""
     return np.concatenate([batch.scores for batch in set_up(HEARTS, "random", 4, rules, seed).batches(0, games)])
 
 
 def open_spiel_scores(games: int, seed: int) -> np.ndarray:
-    """From its own C++ loop, with its own random bots."""
+    """The scores in OpenSpiel's Hearts, from its own C++ loop and random bots."""
     import pyspiel
 
     game, rng = pyspiel.load_game("hearts"), np.random.default_rng(seed)

@@ -19,6 +19,7 @@ def _wins(name: str, player: str, field: str, players: int) -> str:
 
 
 def ladder(name: str) -> None:
+    """Prints the win rates of a game's master and expert among each field, as rows of Markdown."""
     counts = find_game(name).players
     for field in ("random", *YARDSTICKS[name], "casual", "crowd", "expert"):
         cells = [" / ".join(_wins(name, player, field, count) for player in ("master", "expert")) for count in counts]
@@ -33,6 +34,7 @@ def learned(game: Any, **options: Any) -> str:
 
 
 def replies(name: str) -> None:
+    """Prints what a short learned reply wins against a game's expert and master."""
     cells = [learned(name, start="master", against=field, games=REPLY_GAMES) for field in ("expert", "master")]
     print(f"| {name}: a short reply to expert, and to master | {' | '.join(cells)} |", flush=True)
 

@@ -24,24 +24,26 @@ def ratio_of(trial: Callable[[], float], other: Callable[[], float], rounds: int
 
 
 def games_a_second(game: str, strategies: Sequence[Any], games: int, jobs: int = 1, **options: Any) -> float:
+    """The speed of a run, by the clock."""
     result = montecard.run(game, strategies, games=games, seed=1, jobs=jobs, **options)
     return result.games / result.seconds
 
 
 def games_a_processor_second(game: str, strategies: Sequence[Any], games: int, **options: Any) -> float:
-    """On one core. Other work on the machine disturbs this less than it does the clock."""
+    """The speed of a run on one core, by processor time, which other work disturbs less than the clock."""
     began = time.process_time()
     played = montecard.run(game, strategies, games=games, seed=1, jobs=1, **options).games
     return played / (time.process_time() - began)
 
 
 def decisions_a_second(game: str, strategies: Sequence[Any], games: int, **options: Any) -> float:
+    """The speed of a run on one core, in decisions."""
     result = montecard.run(game, strategies, games=games, seed=1, jobs=1, **options).to_dict()
     return result["games"] * result["metrics"]["decisions"] / result["seconds"]
 
 
 def wall_seconds(*command: str) -> float:
-    """Of a whole command."""
+    """The seconds that a whole command takes."""
     began = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - began

@@ -14,6 +14,7 @@ PEAK = (
 
 
 def peak_megabytes(games: int, keep: str) -> float:
+    """The peak memory of a whole run, with the `--keep-` flag that is given."""
     with tempfile.TemporaryDirectory() as folder:
         run = [*MONTECARD, "run", "spicy", "-p", "threshold", "--games", str(games), "--seed", "1", "--jobs", "2"]
         run += ["--out", folder, keep] if keep else []

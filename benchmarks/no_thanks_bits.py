@@ -1,4 +1,4 @@
-"""`examples/no_thanks.py` as one would write it for speed: the deck and the hands are sets of bits."""
+"""No Thanks! as one would write it for speed: the deck and the hands are sets of bits."""
 
 from typing import Any
 

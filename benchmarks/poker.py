@@ -41,6 +41,7 @@ def _view(game: Game, theirs: Any) -> Any:
 
 
 def policy_of(game: Game, program: Program) -> Any:
+    """A compiled player's chance of each move in each state, as an OpenSpiel policy."""
     import pyspiel
     from open_spiel.python.policy import TabularPolicy
 
@@ -52,13 +53,14 @@ def policy_of(game: Game, program: Program) -> Any:
 
 
 def exploitability_of(policy: Any) -> float:
-    """In chips a hand: the mean of what a best reply wins in the two seats."""
+    """What a best reply to a policy wins, in chips a hand: the mean of the two seats."""
     import pyspiel
 
     return pyspiel.exploitability(policy.game, {key: list(row) for key, row in policy.to_dict().items()})
 
 
 def exploitability(game: Game, program: Program) -> float:
+    """What a best reply to a compiled player wins, in chips a hand."""
     return exploitability_of(policy_of(game, program))
 
 

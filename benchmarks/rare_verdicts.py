@@ -26,7 +26,7 @@ Question = Callable[[int], bool | None]
 
 
 def claim(right: str, game: Any = LOTTERY, **options: Any) -> Question:
-    """With the truth on the bound, no verdict is `right`."""
+    """A question that asks a claim whose true verdict is `right`. With the truth on the bound, no verdict is."""
     options = options if "beats" in options else {"strategies": "random", **options}
 
     def judged(seed: int) -> bool | None:
@@ -45,7 +45,7 @@ def tuning(seed: int, **options: Any) -> bool | None:
 
 
 def sweep(seed: int, vary: str, highest: int | None) -> bool | None:
-    """`highest` is None where the points are truly alike, and no finding is then the right one."""
+    """Whether a sweep names the `highest` point. That is None where the points are alike, and no finding is right."""
     data = (
         SweepRequest(LOTTERY, "random", vary=vary, measures="takings", rules={"doubling": True}, seed=seed)
         .ask()
@@ -67,7 +67,10 @@ def tournament(seed: int) -> bool | None:
 
 
 def exploit(seed: int) -> bool | None:
-    """To gamble is worth 1.5 points and to keep 1, though few games show it: no reply gains."""
+    """Whether `exploit` rightly finds no gain.
+
+    To gamble is worth 1.5 points and to keep 1, though few games show it.
+    """
     options = {"against": KEEPER, "start": GAMBLER, "metric": "score", "rules": {"prize": 30_000, "odds": 20_000}}
     return ExploitRequest(LOTTERY, **options, budget=100_000, seed=seed).ask().answer(Runner(1))["gain"]["low"] <= 0
 

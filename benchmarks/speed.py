@@ -7,7 +7,6 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.commits import at_commit
 from benchmarks.measure import games_a_second, report, side_by_side
 
 GAMES, LONG_RUN = 1_000_000, 10_000_000
@@ -24,10 +23,7 @@ def main() -> None:
 
         run = partial(games_a_second, "spicy", ["threshold"])
         report(f"{LONG_RUN:,} games, with the wait for fusing: games a second", run(LONG_RUN), ",.0f")
-        with at_commit() as old:
-            trials = {"C": in_c, "as released": partial(old, run, GAMES), "montecard": partial(run, GAMES)}
-            speeds = side_by_side(trials, rounds=15)
+        speeds = side_by_side({"C": in_c, "montecard": partial(run, GAMES)}, rounds=15)
     for name, speed in speeds.items():
         report(f"{name}: games a second", speed, ",.0f")
-    report("as a share of C, as released", speeds["as released"] / speeds["C"], ".0%")
     report("as a share of C", speeds["montecard"] / speeds["C"], ".0%", least=0.7)

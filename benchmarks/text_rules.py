@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import montecard
-from benchmarks.commits import at_commit
 from benchmarks.measure import games_a_processor_second, report, side_by_side
 from montecard.kit import lowest_bit
 from montecard.strategy import below, words
@@ -22,6 +21,7 @@ spicy = words("spicy")
 
 
 def in_python(view: object, moves: list[int], rng: object, pile: int = 3) -> int:
+    """A strategy that rates each legal play in turn."""
     challenges, plays = spicy.challenge_moves(view), spicy.play_moves(view)
     if len(challenges) > 0 and spicy.pile(view) >= pile:
         return challenges[below(rng, len(challenges))]
@@ -33,7 +33,7 @@ def in_python(view: object, moves: list[int], rng: object, pile: int = 3) -> int
 
 
 def threshold_in_python(view: Any, rng: object, pile: int = 3) -> int:
-    """It plays the very games that BUILT_IN does, under the default rules, and as it does looks at no single play."""
+    """A strategy that plays the very games of BUILT_IN under the default rules, and looks at no single play."""
     challenges = spicy.challenge_moves(view)
     if len(challenges) > 0:
         return challenges[below(rng, 2)] if view.pile >= pile else spicy.decline_moves(view)[0]
@@ -67,12 +67,9 @@ def main() -> None:
     for spec, _, _ in TABLES.values():
         games_a_processor_second("spicy", [spec], LONG_RUN if isinstance(spec, str) else LONG_RUN // 5)
     trials = {name: partial(games_a_processor_second, "spicy", [row[0]], row[1]) for name, row in TABLES.items()}
-    with at_commit() as old:
-        speeds = side_by_side(trials | {f"old {name}": partial(old, trial) for name, trial in trials.items()}, 5)
+    speeds = side_by_side(trials, 5)
     built_in = next(iter(TABLES))
     for name, (_, _, least) in TABLES.items():
-        report(f"{name}: games a second, as released", speeds[f"old {name}"], ",.0f")
         report(f"{name}: games a second", speeds[name], ",.0f")
         if least:
-            report("  share of the built-in's, as released", speeds[f"old {name}"] / speeds[f"old {built_in}"], ".0%")
             report("  share of the built-in's", speeds[name] / speeds[built_in], ".0%", least=least)

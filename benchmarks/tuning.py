@@ -14,6 +14,8 @@ TRUTH = 10  # the sweep that stands for the truth has so many times the games of
 
 @dataclass(frozen=True)
 class Problem:
+    """A tuning's options, and the loss by which its pick is judged."""
+
     table: dict[str, Any]
     aim: dict[str, Any]
     measure: str

@@ -72,6 +72,7 @@ def coverage(name: str, error: float, margin: float, repetitions: int) -> float:
 
 
 def false_turns(name: str, error: float, margin: float, repetitions: int) -> float:
+    """The share of searches that find a turn in a curve that has none."""
     found = searched(lambda x: NOT_TURNING[name](x) - margin, error, margin, repetitions)
     return sum(each["status"] == "turns" for each in found) / repetitions
 
@@ -79,6 +80,7 @@ def false_turns(name: str, error: float, margin: float, repetitions: int) -> flo
 def claim(
     game: Any, folder: Path, bluffs: str, seed: int, drawn: str = "bluff=0:1, idle=0:1", margin: float = 0.03
 ) -> Data:
+    """The result of the claim about calling with the queen, against an opponent who `bluffs`."""
     (path := folder / "opponent.strategy").write_text(OPPONENT.format(bluffs=bluffs), encoding="utf-8")
     options = {"strategy": f"{CAREFUL} but call when card == 1", "beats": CAREFUL, "metric": "score", "margin": margin}
     return ClaimRequest(game, **options, against=f"{path}({drawn})", seed=seed).ask().answer(Runner(1))
