@@ -1,4 +1,7 @@
-"""The type of each command's result: the JSON that `--json` prints, `--out` stores and a report words."""
+"""The type of each command's result: the JSON that `--json` prints, `--out` stores and a report words.
+
+A key that an earlier version did not store may be None: see `upgrade`.
+"""
 
 from montecard.analyses.results.advice import AdviceResult
 from montecard.analyses.results.inspection import CheckResult, GameDescription, GameList

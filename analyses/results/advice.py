@@ -66,7 +66,7 @@ class CellOption(Figure):
 
     name: str
     gain: Figure
-    offered: int
+    offered: int | None
 
 
 class SituationCell(TypedDict):

@@ -76,10 +76,10 @@ class ClaimRow(JudgedEffect):
     against: str
     players: int
     margin: float
-    on_edge: bool
-    never_applied: bool
-    never_seen: bool
-    never_varied: bool
+    on_edge: bool | None
+    never_applied: bool | None
+    never_seen: bool | None
+    never_varied: bool | None
     blocks: int
     blocks_differed: int | None
     clubs: ClubAverage | None
@@ -96,7 +96,7 @@ class ClaimSides(TypedDict):
     versus_rules: Values
     versus_game: dict[str, str] | None  # the labels of `own` and `other`
     lower_is_better: bool
-    is_advice: bool
+    is_advice: bool | None
 
 
 class ClaimResult(ClaimSides, SharedConditions, Sampled, Answered):

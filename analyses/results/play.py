@@ -43,7 +43,7 @@ class RunFigures(Conditions, Sampled):
     blocks: int
     players: list[PlayerRow]
     seats: list[SeatRow]
-    ahead: dict[str, list[list[int]]]  # for "players" and "seats", the pairs of places whose first is shown to win more
+    ahead: dict[str, list[list[int]]] | None  # for "players" and "seats", the pairs whose first is shown to win more
     metrics: dict[str, float]
     metric_intervals: dict[str, list[float | None]]
     firings: list[Firing]

@@ -45,7 +45,7 @@ class ExploitResult(ReplyResult):
     path: list[str]
     untried: int
     budget: int
-    learn_command: str
+    learn_command: str | None
 
 
 class GuideTest(TypedDict):

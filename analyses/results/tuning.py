@@ -131,7 +131,7 @@ class TuneResult(SpaceConditions, MeasuresInfo, Sampled, Answered):
     kind: Literal["tune"]
     against: list[str]
     aim: str  # target, minimize or maximize
-    lowest_wins: bool
+    lowest_wins: bool | None
     method: str  # race or cma
     best: Values
     check: RunResult | None

@@ -24,3 +24,12 @@ def misfits(data, kind, path=""):
 def _badness(found):
     """A union's member of the wrong kind or type is further off than any other."""
     return sum(100 if each.endswith("wrong type") else 1 for each in found)
+
+
+def only_keys_of(stored, loaded):
+    """A loaded result, without the keys that the stored one lacks."""
+    if isinstance(stored, dict):
+        return {key: only_keys_of(value, loaded[key]) for key, value in stored.items()}
+    if isinstance(stored, list):
+        return [only_keys_of(*pair) for pair in zip(stored, loaded, strict=True)]
+    return loaded

@@ -1,0 +1,65 @@
+"""Gives a result that an earlier version stored the keys of today's, so that nothing else need allow for old ones.
+
+Nothing that was stored is changed, and nothing is made up: what was not measured is None.
+"""
+
+import copy
+from collections.abc import Iterator
+from typing import Any, cast
+
+from montecard.analyses.results import AnyResult
+
+# By kind of result and the path to a part of it: the keys that have been added, each with what its absence meant.
+_ADDED: dict[tuple[str, str], dict[str, object]] = {
+    ("run", ""): {"ahead": None},
+    ("claim", ""): {"versus_game": None, "lower_is_better": False, "is_advice": None},
+    ("claim", "fields"): dict.fromkeys(
+        ["on_edge", "never_applied", "never_seen", "never_varied", "clubs", "applies", "when_applies", "turning_point"]
+    ),
+    ("sweep", ""): {"adapts": False, "training_noise": {}},
+    ("sweep", "rows"): {"ahead": None},
+    ("tune", ""): {"adapts": False, "lowest_wins": None},
+    ("tune", "answers"): {"lead": None, "training_noise": None},
+    ("exploit", ""): {"lower_is_better": False, "learn_command": None},
+    ("situation", "cells.options"): {"offered": None},
+    ("position", ""): {"turning_lines": []},
+    ("record", ""): {"not_judged": []},
+    ("study", "questions"): {"source": ""},
+    ("study", "questions.entries"): {"is_footnote": False, "featured": False},
+}
+_INNER_RESULTS = (
+    "check",
+    "answers.check",
+    "answers.checks",
+    "questions.entries.versions.result",
+    "questions.entries.versions.variations.result",
+)
+
+
+def _parts(data: object, path: str) -> Iterator[dict[str, Any]]:
+    """The dictionaries at a path of keys, through any lists. A misshapen result is left for its page to refuse."""
+    if isinstance(data, list):
+        for each in data:
+            yield from _parts(each, path)
+    elif isinstance(data, dict):
+        key, _, rest = path.partition(".")
+        yield from _parts(data.get(key), rest) if key else [data]
+
+
+def upgraded(stored: dict[str, Any]) -> AnyResult:
+    """A result as it was read from JSON, with the keys added that it and the results within it lack."""
+    kind = stored.get("subject", stored.get("kind"))  # each subject of `advise` has keys of its own
+    for (added_to, path), added in _ADDED.items():
+        for part in _parts(stored, path) if added_to == kind else ():
+            part.update({key: copy.copy(value) for key, value in added.items() if key not in part})
+    if kind == "claim":
+        for row in _parts(stored, "fields"):
+            row.setdefault("margin", stored.get("margin"))  # all rows had the claim's
+    if kind == "tune":
+        for answer in _parts(stored, "answers"):
+            if commands := [check.get("command") for check in _parts(answer, "checks")]:
+                answer.setdefault("commands", commands)
+    for path in _INNER_RESULTS:
+        for inner in _parts(stored, path):
+            upgraded(inner)
+    return cast(AnyResult, stored)
