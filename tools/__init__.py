@@ -1,0 +1,1 @@
+"""What builds the manual. It is no part of the installed package."""
