@@ -18,7 +18,7 @@ app: venv
 	$(BIN)/montecard app
 
 findings: $(STUDIES:%=study-%)
-	$(BIN)/python -m montecard.reports.findings $(STUDIES:%=out/findings/%) --featured "S1 (a)" \
+	$(BIN)/python -m tools.findings $(STUDIES:%=out/findings/%) --featured "S1 (a)" \
 		--charts "S18 (a)" S19
 
 # A study goes on from what its folder holds, and plays anew whatever has a newer version.
@@ -49,7 +49,8 @@ lint: venv
 	$(BIN)/ruff format --check .
 	rm -rf build/typing && mkdir -p build/typing/montecard
 	cd build/typing/montecard && ln -s ../../../montecard/* ../../../sim ../../../strategies ../../../analyses ../../../reports .
-	cd build/typing && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p montecard
+	cd build/typing && ln -s ../../tools .
+	cd build/typing && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p montecard -p tools
 
 # Adds the code's new messages to montecard/locale/, and drops those that it no longer has.
 messages: venv

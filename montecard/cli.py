@@ -94,7 +94,7 @@ def _answer(name: str, as_json: bool, options: dict[str, Any]) -> int:
         print(json.dumps(result._data, indent=2, allow_nan=False))
     else:
         if hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(errors=terminal.PLAINER)
+            sys.stdout.reconfigure(errors="replace")
         terminal.show(result._page, sys.stdout)
         if folder is not None and not is_partial:
             print("\n" + tr("Report: {file}", file=Path(folder).expanduser() / "index.html"))

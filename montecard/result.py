@@ -30,8 +30,8 @@ class Result:
 
     _kept: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
 
-    def __init__(self, data: dict[str, Any]) -> None:
-        self._data, self._language = data, language()
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._data, self._language = dict(data), language()
 
     @cached_property
     def _page(self) -> Page:
@@ -68,10 +68,9 @@ class Result:
         return {"_data": self._data, "_language": self._language}
 
     def __repr__(self) -> str:
-        from montecard.reports.forms.terminal import as_text, fitted
+        from montecard.reports.forms.terminal import as_text
 
-        with speaking(self._language):
-            return fitted(as_text(self._page), sys.stdout)
+        return as_text(self._page, getattr(sys.stdout, "encoding", None) or "utf-8")
 
     def _repr_html_(self) -> str:
         from montecard.reports.forms.web import fragment

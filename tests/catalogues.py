@@ -64,7 +64,7 @@ def _in_study(file):
 
 
 def _marked():
-    for package in ("sim", "strategies", "analyses", "reports", "montecard"):
+    for package in ("sim", "strategies", "analyses", "reports", "montecard", "tools"):
         for file in sorted((ROOT / package).rglob("*")):
             source = file.relative_to(ROOT).as_posix()
             if file.suffix == ".py":

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from montecard.analyses.claim.sequential import DEPENDS, EQUAL, UNDECIDED
 from montecard.analyses.store.folder import read_result
@@ -259,7 +260,9 @@ def main() -> None:
     parser.add_argument("--charts", nargs="*", default=[], metavar="ID", help="the findings whose chart is shown")
     given = parser.parse_args()
     try:
-        write_findings([read_result(folder) for folder in given.folders], Path(), given.featured, given.charts)
+        write_findings(
+            [cast(Data, read_result(folder)) for folder in given.folders], Path(), given.featured, given.charts
+        )
     except MontecardError as error:
         parser.exit(2, f"error: {error}\n")
 

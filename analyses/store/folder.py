@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.question import Data
+from montecard.analyses.results import AnyResult
+from montecard.analyses.results.upgrade import upgraded
 from montecard.analyses.store import disk
 from montecard.analyses.store.archive import covers, keep_earlier
 from montecard.analyses.store.disk import (
@@ -262,8 +264,8 @@ def _manifest_to_read(folder: Path) -> Manifest:
     )
 
 
-def read_result(folder: Path) -> Data:
-    """The result that a folder holds, once its checksum agrees."""
+def read_result(folder: Path) -> AnyResult:
+    """The result that a folder holds, once its checksum agrees, with today's keys."""
     manifest, content = _manifest_to_read(folder), read_file(folder / RESULT)
     if content is None:
         raise refusal(
@@ -279,7 +281,7 @@ def read_result(folder: Path) -> Data:
             folder=folder / RESULT,
             run_again=tr(_RUN_AGAIN),
         )
-    return data
+    return upgraded(data)
 
 
 @contextmanager

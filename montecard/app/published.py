@@ -8,6 +8,7 @@ from typing import Any
 
 from montecard.analyses.commands import StudyRequest
 from montecard.analyses.request import Question
+from montecard.analyses.results.upgrade import upgraded
 from montecard.analyses.study.answers import ask_study
 from montecard.analyses.study.outline import BUILT_IN, Outline, read_outline
 from montecard.pipeline import answer
@@ -48,4 +49,4 @@ def published(game: Game, *, claim: str, **options: Any) -> Result:
 def shipped_guide(game: str) -> Result | None:
     """The guide that comes with a built-in game, at its usual table. `make guides` writes them."""
     file = resources.files("montecard") / "guides" / f"{game}.json"
-    return Result(json.loads(file.read_bytes())) if game in game_names() and file.is_file() else None
+    return Result(upgraded(json.loads(file.read_bytes()))) if game in game_names() and file.is_file() else None

@@ -1,9 +1,8 @@
 """A page as text for a terminal."""
 
-import codecs
 import io
 from collections.abc import Iterator, Sequence
-from typing import IO, Any
+from typing import IO
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -14,21 +13,6 @@ from montecard.reports.page import Grid, Page
 from montecard.sim.language import speaking, tr
 
 UNWRAPPED = 10_000
-PLAINER = "montecard.plainer"  # what to do about a letter that an encoding lacks
-_SIGNS = {"─": "-", "−": "-", "–": "-", "—": "-", "≤": "<=", "≥": ">=", "±": "+/-", "×": "x", "…": "...", "→": "->"}
-
-
-def _plainer(error: Any) -> tuple[str, int]:
-    return "".join(_SIGNS.get(letter, "?") for letter in error.object[error.start : error.end]), error.end
-
-
-codecs.register_error(PLAINER, _plainer)
-
-
-def fitted(text: str, stream: Any) -> str:
-    """Text that can be printed to the stream, whose encoding on Windows is often not Unicode."""
-    encoding = getattr(stream, "encoding", None) or "utf-8"
-    return text.encode(encoding, PLAINER).decode(encoding)
 
 
 def printable(text: str) -> str:
@@ -76,7 +60,9 @@ def show(page: Page, file: IO[str]) -> None:
             console.print(part)
 
 
-def as_text(page: Page) -> str:
-    text = io.StringIO()
-    show(page, text)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+def as_text(page: Page, encoding: str = "utf-8") -> str:
+    """A page as text that can be printed in an encoding, which on Windows is often not Unicode."""
+    stream = io.TextIOWrapper(io.BytesIO(), encoding, errors="replace")
+    show(page, stream)
+    stream.seek(0)
+    return "\n".join(line.rstrip() for line in stream)

@@ -38,7 +38,7 @@ def _standing(data: Data, key: str) -> str:
         )
     places = sorted(range(len(rows)), key=lambda place: -rows[place]["win_rate"])
     apart = [[a, b] for a in places for b in places if rows[a]["win_low"] > rows[b]["win_high"]]
-    ahead = data["ahead"][key] if "ahead" in data else apart
+    ahead = data["ahead"][key] if data["ahead"] else apart
     if all([places[0], other] in ahead for other in places[1:]):
         return tr("{name} wins most often, {rate} of its games.", name=names[places[0]], rate=_win(rows[places[0]])[0])
     if not ahead + apart:

@@ -11,7 +11,10 @@ from hypothesis import strategies as st
 
 import montecard
 from montecard.cli import invoke
+from montecard.reports.forms.terminal import as_text
+from montecard.sim.language import speaking
 from montecard.sim.parsing.values import command_text
+from tests.fixtures.make import HOME
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp932", "cp437", "ascii"])
@@ -22,8 +25,16 @@ def test_a_result_prints_in_any_encoding(monkeypatch, encoding):
         show()
         stream.seek(0)
         text = stream.read()
-        assert ("強気" in text) == (encoding == "cp932") and ("≥" if encoding == "cp437" else ">=") in text
-        assert "???" not in text
+        assert ("強気" in text) == (encoding == "cp932") and ("≥" in text) == (encoding == "cp437")
+        assert "???" not in text and "-----" in text
+
+
+@pytest.mark.parametrize(("code", "encoding"), [("en", "cp1252"), ("ja", "cp932")])
+def test_our_own_signs_all_print_on_windows(code, encoding):
+    for fixture in (HOME / "format-1").iterdir():
+        with speaking(code):
+            page = montecard.load(fixture)._page
+        assert as_text(page, encoding).count("?") == as_text(page).count("?"), fixture
 
 
 def test_a_printed_command_hides_its_signs_from_cmd_exe(monkeypatch):

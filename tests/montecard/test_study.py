@@ -15,10 +15,10 @@ from montecard.analyses.study.answers import ask_study
 from montecard.analyses.study.outline import BUILT_IN as STUDIES
 from montecard.analyses.study.outline import _study_file, read_outline
 from montecard.cli import invoke
-from montecard.reports.findings import write_findings
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress, Runner
 from tests.browsing import browser as browser
+from tools.findings import write_findings
 
 ODD = "<script>x</script> $x^$ [bold] =1+1 ../x 山札"
 SMALL = f"""

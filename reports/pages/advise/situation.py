@@ -105,7 +105,7 @@ def _map_grid(data: Data) -> Grid:
 def _gains(data: Data, name: str) -> Iterator[tuple[Data, Data]]:
     for cell in data["cells"]:
         for each in cell["options"]:
-            if each["name"] == name and each.get("offered", cell["situations"]) >= FEWEST_DRAWN:
+            if each["name"] == name and (each["offered"] or cell["situations"]) >= FEWEST_DRAWN:
                 yield cell, each["gain"]
 
 
