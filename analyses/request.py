@@ -35,7 +35,7 @@ class Flag:
     is_required: bool = False
 
     def spelled(self, option: str) -> str:
-        """As it is typed, in its short form if it has one."""
+        """The flag as it is typed, in its short form if it has one."""
         return self.short or self.in_full(option)
 
     def in_full(self, option: str) -> str:
@@ -50,7 +50,7 @@ def parameters_of(command: Callable[..., object]) -> list[inspect.Parameter]:
 
 
 def flags_of(command: Callable[..., object]) -> dict[str, Flag]:
-    """By option. One with no flag cannot be given on the command line."""
+    """The flags of a request or a function, by option. An option with none cannot be given on the command line."""
     marks = {each.name: get_args(each.annotation)[1:] for each in parameters_of(command)}
     return {name: flag for name, found in marks.items() for flag in found if isinstance(flag, Flag)}
 

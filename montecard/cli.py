@@ -124,6 +124,7 @@ def _hear_ctrl_c() -> list[bool]:
 
 
 def main() -> None:
+    """The entry point of the `montecard` program."""
     heard = _hear_ctrl_c()
     try:
         for stream in (sys.stdout, sys.stderr):

@@ -54,7 +54,7 @@ class Job:
 
     @property
     def progress(self) -> dict[str, Any]:
-        """`state` is running, done, cancelled or failed. `expected` grows if the analysis finds that it needs more."""
+        """How far it is. `state` is running, done, cancelled or failed, and `expected` may grow."""
         told, state = self._follower, "running"
         if self._outcome.done():
             is_whole = not self._outcome.exception() and not getattr(self._outcome.result(), "partial", False)
@@ -62,7 +62,7 @@ class Job:
         return {"state": state, "doing": told.doing, "games": told.games, "expected": told.expected}
 
     def cancel(self) -> None:
-        """As Ctrl-C does: the result is then partial, and a folder keeps what was played."""
+        """Stops it as Ctrl-C would: the result is then partial, and a folder keeps what was played."""
         self._follower.cancelled = True
 
     def result(self, timeout: float | None = None) -> Result:
@@ -71,7 +71,7 @@ class Job:
 
 
 def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) -> Job:
-    """`start(montecard.run, "spicy", games=1e9)` checks the input, raises if it is bad, and returns as play begins."""
+    """Starts a command, as in `start(montecard.run, "spicy")`. Bad input is raised, and it returns as play begins."""
     if not callable(command):
         raise refusal(
             "wrong_type", "start takes a command such as montecard.run, not {command}", command=quoted(command)

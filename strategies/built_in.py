@@ -22,6 +22,7 @@ from montecard.strategies.own import check_own, why_it_failed
 
 @functools.lru_cache(maxsize=64)
 def strategies_of(game: Game) -> dict[str, Strategy]:
+    """The scripted strategies of a game, by name: `random`, those that come with it, and a user's own."""
     found = {"random": Strategy("random", "picks uniformly among the legal moves", game.random_player)}
     found |= {strategy.name: strategy for strategy in game.extra("strategies") or ()}
     for strategy in game.strategies:
@@ -32,6 +33,8 @@ def strategies_of(game: Game) -> dict[str, Strategy]:
 
 @dataclass(frozen=True)
 class BuiltIn(Plan):
+    """A scripted strategy with its parameters settled. `given` names those that the user set."""
+
     name: str
     fields: Mapping[str, RecordField]
     values: Mapping[str, float]
@@ -59,5 +62,6 @@ class BuiltIn(Plan):
 
 
 def built_in_plan(strategy: Strategy, given: Mapping[str, Any]) -> BuiltIn:
+    """A scripted strategy with the given parameters, checked."""
     values = settle_params(strategy.name, strategy.parameters, given)
     return BuiltIn(strategy.name, strategy.parameters, values, tuple(given_values(values, given)), strategy.version)

@@ -26,7 +26,8 @@ def param(default: float, low: float, high: float, doc: str) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    """`choose(view, params, memory, rng)` returns a legal move, and writes only to `memory`, which is zero at first.
+    """A scripted strategy. `choose(view, params, memory, rng)` returns a legal move, and writes only to `memory`, which
+    is zero at first.
 
     `version` rises whenever a built-in one would make another move, so that stored games of the two never mix.
     """
@@ -59,7 +60,10 @@ class InPython(str):
 
 
 class Plan(ABC):
-    """It holds all that it needs, users' source included, and can be pickled, so that it can travel to a worker."""
+    """Any strategy with its parameters settled.
+
+    It holds all that it needs, and can be pickled to travel to a worker.
+    """
 
     @property
     @abstractmethod
@@ -86,7 +90,7 @@ class Plan(ABC):
         return False
 
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
-        """Where its program's parameters hold each of those that may be drawn from a range, in bytes."""
+        """The byte offsets in its compiled parameters of each one that may be drawn from a range."""
         return {name: [field.offset] for name, field in self.parameters.items() if field.name == name}
 
     def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
@@ -101,7 +105,7 @@ class Overlay(Plan):
 
     @abstractmethod
     def over(self, game: Game, base: Program) -> Program:
-        """Its program, with this one as its base's."""
+        """The compiled policy of this layer over that of its base."""
 
     @property
     def spec(self) -> str:
@@ -139,7 +143,7 @@ def settle_params(owner: str, fields: Mapping[str, RecordField], given: Mapping[
 
 
 def given_values(values: Mapping[str, float], given: Mapping[str, Any]) -> dict[str, float]:
-    """Those of the settled values that were given, in the strategy's own order."""
+    """The settled values of the parameters that were given, in the strategy's own order."""
     named = {normalize(word) for word in given}
     return {name: value for name, value in values.items() if normalize(name) in named}
 
@@ -150,7 +154,7 @@ def versioned(name: str, version: int) -> dict[str, Any]:
 
 
 def call_text(name: str, values: Mapping[str, Any]) -> str:
-    """`name(a=1, b=2)`, or the bare name."""
+    """A name with its parameters, as in `name(a=1, b=2)`, or the bare name."""
     return f"{name}({', '.join(f'{key}={format_value(value)}' for key, value in values.items())})" if values else name
 
 
@@ -163,6 +167,7 @@ def generated(source: str, names: Mapping[str, Any]) -> Callable[..., Any]:
 
 @functools.lru_cache(maxsize=256)
 def strategy_address(game: Game, strategy: Strategy) -> int:
+    """The address of a scripted strategy's machine code."""
     from montecard.sim.compiler.graph import compiled_address
 
     layouts = (game.view, strategy.params, strategy.memory, Stream)
@@ -170,6 +175,7 @@ def strategy_address(game: Game, strategy: Strategy) -> int:
 
 
 def strategy_program(game: Game, strategy: Strategy, values: Mapping[str, float]) -> Program:
+    """A scripted strategy compiled, with these values of its parameters."""
     params = strategy.params()
     for name, value in values.items():
         setattr(params, name, value)

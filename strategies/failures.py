@@ -44,9 +44,9 @@ def _with_code(path: str, line: int | None, cause: str) -> str:
 def plain_program(
     game: Game, function: Any, layouts: Sequence[type[Record]], call: Callable[..., Any], found: list[str] | None
 ) -> tuple[int, Any]:
-    """As `callback`, for `call(view, params, memory, rng)`, which gives the result of the user's `function`.
+    """An address that leads to a user's function run uncompiled, through `call(view, params, memory, rng)`.
 
-    Why it failed is added to `found`, if that is given.
+    Why it failed is added to `found`, if that is given. The second result keeps the address valid.
     """
 
     def choose(*addresses: int) -> int:
@@ -128,7 +128,7 @@ def _within(*layouts: type[Record] | None) -> list[type[Record]]:
 
 
 def shared_state(reach: Reach, error: Exception) -> str | None:
-    """Where it writes to a global, if that stopped the compiler: uncompiled, it would play but not repeat its games."""
+    """The message for a function that writes to a global, if that stopped the compiler. Its games would not repeat."""
     why = 'all seats and games would share what is written outside the function: keep it in an argument "memory"'
     return (
         not_compiled(reach, error, place_of(reach.functions[0]), why)

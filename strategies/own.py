@@ -18,6 +18,7 @@ from montecard.strategies.failures import plain_program
 
 
 def check_own(game: Game, strategy: Any, taken: Collection[str]) -> None:
+    """Refuses an entry of a user's `STRATEGIES` that is not a sound Strategy with a free name."""
     if not isinstance(strategy, Strategy):
         raise refusal("bad_game", "{spec}: each of STRATEGIES must be a Strategy(name, doc, choose)", spec=game.spec)
     where = f"{game.spec}: the strategy {quoted(strategy.name)}"

@@ -51,6 +51,8 @@ OWN_MEMORY = MAX_PLAYERS  # the base's memory of the real game; those before it 
 
 
 class SearchParams(Record):
+    """The parameters that users give to `search`."""
+
     rollouts: int = param(100, 1, 1_000_000, "games played out for each decision")
     horizon: int = param(
         0, 0, 1_000_000, "decisions after which a rollout stops and is scored; 0 leaves it to the game"
@@ -61,6 +63,8 @@ class SearchParams(Record):
 
 
 class Params(SearchParams):
+    """The compiled parameters of `search`: the user's, and the links to its base."""
+
     is_learned: int = whole("1 if the base knows its own chance of winning")
     base: Link = nested(Link)
     counted: Link = nested(Link)  # the base again, for the real game: only there do its rules' firings count
@@ -70,13 +74,15 @@ SEARCH_PARAMS = SearchParams.layout
 
 
 class Candidate(Record):
+    """A move that is being tried, with the sums of its gains."""
+
     move: int = whole()
     gain: float = real("summed over worlds: its value less that of the base's move")
     gain_squared: float = real()
 
 
 class Contest(Record):
-    """The first candidate is the base's move."""
+    """The moves that are still in the running. The first is the base's own."""
 
     alive: int = whole()
     worlds: int = whole()
@@ -84,6 +90,8 @@ class Contest(Record):
 
 
 class Workshop(Record):
+    """The scratch memory of a search: the seats of its rollouts, and its chain of determinizations."""
+
     work: Workplace = nested(Workplace)
     chain: Chain = nested(Chain)
 
@@ -251,6 +259,8 @@ def _strategy(game: Game) -> Strategy:
 
 @dataclass(frozen=True)
 class Search(Overlay):
+    """The `search` strategy, laid over the base that plays its rollouts."""
+
     base: Plan
     values: Mapping[str, float]
     given: tuple[str, ...]
@@ -270,7 +280,7 @@ class Search(Overlay):
         return SEARCH_PARAMS
 
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
-        """Not those that `over` may change."""
+        """The offsets of the parameters that may be drawn: all but those that compiling sets from the base."""
         settled = ["recall"] + ["horizon"] * (not self.values["horizon"]) + ["caution"] * (self.base.spec == "random")
         return {name: at for name, at in super().places(game).items() if name not in settled}
 
@@ -291,6 +301,7 @@ def _searches_in(plan: Plan | None) -> int:
 
 
 def search_plan(game: Game, base: Plan, given: Mapping[str, Any]) -> Plan:
+    """`search` over a base, with the given parameters, checked."""
     if game.sample is None:
         raise refusal(
             "game_lacks_part",

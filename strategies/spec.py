@@ -33,7 +33,7 @@ SEARCH, DEFAULT_BASE = "search", "random"
 
 @dataclass(frozen=True)
 class Player:
-    """A plan under the name that results show. `spec` names both."""
+    """A strategy under the name that results show. `spec` names both."""
 
     name: str
     plan: Plan
@@ -127,7 +127,7 @@ def _labelled(label: str, plan: Plan) -> Player:
 
 @dataclass(frozen=True)
 class _Reader:
-    """`within` has the files whose `extends` led here, and `values` the parameters of the last of them."""
+    """Reads one SPEC. `within` has the files whose `extends` led here, and `values` the parameters of the last."""
 
     game: Game
     folder: Path | None

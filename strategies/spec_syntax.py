@@ -30,7 +30,7 @@ _FORMS = msg('write it as name, name(parameter=value), "name but RULE", file.str
 
 @dataclass(frozen=True)
 class Parts:
-    """`name` is a file's if `is_file`. `layers` has the text after each `but`."""
+    """A SPEC without its label, parsed. `name` is a file's if `is_file`, and `layers` has the text after each `but`."""
 
     name: str
     is_file: bool
@@ -41,6 +41,7 @@ class Parts:
 
 
 def in_quotes(text: str) -> str:
+    """Text in double quotes, with any inside it doubled."""
     return '"' + text.replace('"', '""') + '"'
 
 
@@ -84,6 +85,7 @@ def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
 
 
 def split_plan(text: str) -> Parts:
+    """Parses a SPEC that has no label."""
     narrow = text.translate(NARROW)
     prefix = _UNCOMPILED.match(narrow)
     assert prefix
@@ -127,7 +129,7 @@ def _marks(text: str, start: int) -> list[int]:
 
 
 def split_arguments(arguments: str) -> dict[str, str]:
-    """`(a=1, b=2)`, with the names evened out and the values as typed."""
+    """The parameters in brackets, such as `(a=1, b=2)`, with their names normalized and their values as typed."""
     marks = _marks(arguments, 0) if arguments else []
     given: dict[str, str] = {}
     for item in (arguments[start + 1 : end] for start, end in pairwise(marks)):

@@ -51,6 +51,7 @@ def _written(game: Game) -> Game:
 
 @functools.lru_cache(maxsize=64)
 def refuse_own_luck(game: Game) -> None:
+    """Refuses a user's game that draws random numbers which the seed does not fix."""
     if game.origin:
         advice = "Use below(state.cards, n), chance(state.cards, p) or draw_card; where there is an `rng`, use that"
         refuse_other_luck(reach_of(game, [kernels_of(_written(game)), _written(game).prepare]), advice)

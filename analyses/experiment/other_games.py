@@ -22,7 +22,7 @@ def label_of(game: Game) -> str:
 
 
 def games_compared(first: Game, given: Any) -> dict[str, Game]:
-    """By label, in the order given. `first` leads, unless it is among them."""
+    """The games that `--vary game` names, by label, in the order given. `first` leads, unless it is among them."""
     is_one = isinstance(given, Game | os.PathLike)
     names = split_items(given) if isinstance(given, str) else [given] if is_one else given
     if not isinstance(names, Sequence) or not names or "" in names:
@@ -43,11 +43,12 @@ def games_compared(first: Game, given: Any) -> dict[str, Game]:
 
 
 def has_option(game: Game, name: Any) -> bool:
+    """Whether a game has an option of that name."""
     return any(normalize(option.name) == normalize(name) for option in game.options)
 
 
 def option_in(games: Sequence[Game], name: str) -> Option:
-    """That of the first game which has it. If none has, the game with most options suggests the nearest."""
+    """The option of the first game that has it. If none has, the game with most options suggests the nearest."""
     found = next((game for game in games if has_option(game, name)), None)
     return find_option(found or max(games, key=lambda game: len(game.options)), name)
 

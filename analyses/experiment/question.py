@@ -16,15 +16,17 @@ Data = dict[str, Any]
 
 
 def read_games(games: Any, name: str = "games") -> int:
+    """A count of games, checked."""
     return read_whole(name, games, 1, MAX_GAMES)
 
 
 def read_seed(seed: Any) -> int:
+    """A seed, checked."""
     return read_whole("seed", seed, 0, MAX_SEED)
 
 
 def drawn_seed() -> int:
-    """For when none is given: short enough to type again."""
+    """A seed for when none is given, short enough to type again."""
     return secrets.randbelow(10**9)
 
 

@@ -48,7 +48,7 @@ _watcher: "ContextVar[Callable[[Setup, int, Outcomes], None] | None]" = ContextV
 
 @contextmanager
 def watching(watcher: "Callable[[Setup, int, Outcomes], None]") -> Iterator[None]:
-    """Within this, and on this thread, `watcher(setup, first_game, outcomes)` sees every game that is played."""
+    """Has `watcher(setup, first_game, outcomes)` see every game that this thread plays within the block."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -58,7 +58,7 @@ def watching(watcher: "Callable[[Setup, int, Outcomes], None]") -> Iterator[None
 
 @contextmanager
 def specs_from(folder: Path, trust: bool) -> Iterator[None]:
-    """Within this, games' and strategies' files are looked for in `folder`, and Python ones need `trust`."""
+    """Has games' and strategies' files looked for in `folder` within the block. Python ones then need `trust`."""
     token = _spec_options.set({"folder": folder, "trust": trust})
     try:
         with games_from(folder, trust):
@@ -68,6 +68,7 @@ def specs_from(folder: Path, trust: bool) -> Iterator[None]:
 
 
 def player_from(game: Game, spec: Any) -> Player:
+    """The player that a SPEC names, with its files looked for where `specs_from` says."""
     with given_for("strategy", spec):
         return read_player(game, spec, **_spec_options.get({}))
 
@@ -90,10 +91,11 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """`players` has one entry for each seat, in the order given. `apart` ones get a group of their own.
+    """Rules, players and a seed, which together fix every game. `players` has one entry for each seat, in the order
+    given. `apart` ones get a group of their own.
 
-    Players that are trained on demand are trained for the `coverage`, which by default has these rules alone.
-    A set-up that `only_describes` gives no verdict, and so may seat a player whose training failed or is unfinished.
+    Players that are trained on demand are trained for the `coverage`, which by default has these rules alone. A set-up
+    that `only_describes` gives no verdict, and so may seat a player whose training failed or is unfinished.
     """
 
     rules: Rules
@@ -115,7 +117,7 @@ class Setup:
             vars(self)["players"] = tuple(Player(player.name, plans[id(player.plan)]) for player in self.players)
 
     def _refuse_flawed(self, learned: Iterable[Trained | ToTrain]) -> None:
-        """It trains any that are not yet trained."""
+        """Refuses a learned player that is unfinished or has failed, after training any that are not yet trained."""
         for each in learned:
             try:
                 flaw = each.file.flaw
@@ -128,7 +130,7 @@ class Setup:
                 raise InputError(tr(_REFUSALS[flaw], player=each.spec), "strategy", each.spec, code="flawed_player")
 
     def __getstate__(self) -> dict[str, Any]:
-        """Any players are trained first, so that a cluster's workers need not."""
+        """The fields, once any players are trained, so that a cluster's workers need not train them."""
         self.key  # noqa: B018
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
@@ -138,7 +140,7 @@ class Setup:
 
     @cached_property
     def _conduct(self) -> list[Any]:
-        """For each player, what decides how it plays."""
+        """What decides how each player plays: its strategy and its handicaps."""
         return [[player.plan.identity, self.rules.handicaps(place)] for place, player in enumerate(self.players)]
 
     @cached_property
@@ -185,7 +187,7 @@ class Setup:
 
     @cached_property
     def key(self) -> str:
-        """It trains any `learned` players, since their weights are part of it."""
+        """The digest under which its sums are stored. Players are trained first, since their weights are part of it."""
         self._refuse_flawed(self._learned)
         trained = [each.file.digest for each in self._learned if isinstance(each, ToTrain)]
         return digest([self.identity, self.apart, *trained])
@@ -205,7 +207,7 @@ class Setup:
         return bool(self._learned) and not self.untrained()
 
     def untrained(self) -> dict[str, Values]:
-        """For each learned player that is outside the rules that it was trained on, what is new to it."""
+        """What is new in these rules, for each learned player that was not trained on them."""
         found = {each.spec: each.file.outside(self.rules) for each in self._learned if isinstance(each, Trained)}
         return {spec: new for spec, new in found.items() if new}
 
@@ -239,7 +241,7 @@ class Setup:
 
     @cached_property
     def group_of(self) -> list[int]:
-        """For each player, the place of its group."""
+        """The place of each player's group."""
         places = {member: place for place, group in enumerate(self.groups) for member in group.members}
         return [places[player] for player in range(len(self.players))]
 
@@ -337,6 +339,7 @@ def _untrained_in(setups: Iterable[Setup]) -> dict[str, dict[str, list[Any]]]:
 
 
 def json_values(values: Mapping[str, Any]) -> Values:
+    """Options' values as JSON has them, with lists for tuples."""
     return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 

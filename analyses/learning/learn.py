@@ -46,7 +46,10 @@ def _games(share: float, budget: int) -> int:
 
 @dataclass
 class _Learning:
-    """`table` has the rules of the curve and the check. Each of `fields` gets a curve, and the first the check."""
+    """One `learn`.
+
+    `table` has the rules of the curve and the check. Each field gets a curve, and the first the check.
+    """
 
     recipe: Recipe
     path: Path
@@ -178,6 +181,7 @@ class _Learning:
 
 
 def read_save(save: Any) -> Path:
+    """The path to which a player is to be saved, checked."""
     if not isinstance(save, str | os.PathLike) or not str(save).strip():
         raise refusal("missing_option", "learn needs a file for the player: give --save NAME.player").blaming(
             "save", save

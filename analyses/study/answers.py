@@ -38,7 +38,7 @@ def _result(runner: Runner, entry: Entry, question: Question) -> Data:
 
 
 def _answer_entry(runner: Runner, entry: Entry, versions: Sequence[Version], needs: str) -> Data:
-    """After Ctrl-C, it has the versions and variations that were begun."""
+    """An entry's results and its verdict. After Ctrl-C, it has the versions and variations that were begun."""
     played: list[Data] = []
     with suppress(KeyboardInterrupt):
         for version in versions:

@@ -53,6 +53,8 @@ class Topic:
 
 @dataclass(frozen=True)
 class Outline:
+    """A study as its file lays it out, before any of its questions is checked."""
+
     path: Path
     title: str
     notes: list[str]
@@ -72,6 +74,7 @@ def option_names(kind: str) -> list[str]:
 
 @contextmanager
 def blamed(place: str) -> Iterator[None]:
+    """Puts a place in the study in front of any error that is raised within the block."""
     try:
         yield
     except InputError as error:
@@ -141,7 +144,7 @@ def _named(table: Data) -> str:
 
 
 def _parts(table: Data, kinds: Collection[str]) -> list[tuple[str, Data]]:
-    """In the order of the file, which TOML keeps only within each kind."""
+    """A table's entries of some kinds, in the order of the file, which TOML keeps only within each kind."""
     found = [(kind, part) for kind in table if kind in kinds for part in as_list(table[kind])]
     for kind, part in found:
         if not isinstance(part, dict):
@@ -250,10 +253,12 @@ def _alone(path: Path, kind: str, given: Data, number: int, shared: Data) -> Top
 
 
 def is_featured(question: Mapping[str, Any], entries: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether a question, or any of its entries, is marked as one of the study's main ones."""
     return any(part.get("featured") for part in (question, *entries))
 
 
 def featured_part(outline: Outline) -> Outline:
+    """The study with only its featured questions."""
     topics = [each for each in outline.topics if is_featured(each.about, (entry.about for entry in each.entries))]
     if not topics:
         raise refusal(
@@ -263,6 +268,7 @@ def featured_part(outline: Outline) -> Outline:
 
 
 def read_outline(path: Path) -> Outline:
+    """Reads a study's file, and checks its layout and its keys."""
     document = read_document(path, ("question", *KINDS))
     with blamed(str(path)):
         table = _checked(document, _STUDY_KEYS, tr("at the top of a study"))

@@ -56,7 +56,7 @@ measures = "win_rate"
 
 
 def study_template(game: Game, game_name: str, file: str) -> str:
-    """`game_name` names the game from the study's folder.
+    """The text of a new study. `game_name` names the game from the study's folder.
 
     A game with no master gets its two strongest strategies, which it lists last, since `learned` takes long to train.
     """

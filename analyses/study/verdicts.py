@@ -26,7 +26,7 @@ def shown_by_turning(row: Mapping[str, Any]) -> set[str]:
 
 
 def settling_rows(rows: Sequence[Data], needs: str) -> list[Data]:
-    """For each field and player count, the worst test if all are needed, and the best if any one will do."""
+    """The test that settles each field and player count: the worst if all are needed, the best if any will do."""
     tables: dict[tuple[str, int], list[Data]] = {}
     for row in rows:
         tables.setdefault((row["against"], row["players"]), []).append(row)
@@ -62,7 +62,7 @@ def _standing(usual: Data | None, varied: Data) -> str:
 
 
 def compared(usual: Data, varied: Data) -> list[Data]:
-    """For each row of a claim played under other rules: the verdict without them, and whether it stands."""
+    """Whether each row's verdict stands under other rules, and what it was under the usual ones."""
     rows = {(row["against"], row["players"]): row for row in usual["fields"]}
     pairs = [(rows.get((row["against"], row["players"])), row) for row in varied["fields"]]
     return [{"was": before and before["verdict"], "standing": _standing(before, row)} for before, row in pairs]

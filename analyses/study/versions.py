@@ -37,7 +37,7 @@ _FLAG = re.compile(r"(?<![\w\"-])(--[a-z-]+|-p)\b")
 
 @dataclass(frozen=True)
 class Version:
-    """`variations` has each one's changed rules, and its question."""
+    """An entry's question for one choice of the values after `each`, and its variations under other rules."""
 
     values: Data
     question: Question
@@ -133,7 +133,7 @@ def _one_count(options: Data) -> list[int]:
 
 
 def _varied(options: Data, change: Data) -> Data:
-    """At one player count, unless the change gives its own."""
+    """A claim's options under one change of `also_with`: at one player count, unless the change gives its own."""
     game, rules = find_game(options["game"]), {name: value for name, value in change.items() if name != "players"}
     if not rules:
         raise refusal("bad_study", "each item of also_with must change a rule, as in also_with = [{ NAME = VALUE }]")
@@ -151,6 +151,7 @@ def _varied(options: Data, change: Data) -> Data:
 
 
 def versions_of(entry: Entry, folder: Path, seed: Any, quick: bool) -> list[Version]:
+    """Checks every version of an entry."""
     with blamed(entry.place):
         versions = []
         for values in _choices(entry):

@@ -37,7 +37,7 @@ def number_options(command: str) -> dict[str, Flag]:
 
 @dataclass(frozen=True)
 class Mistake:
-    """`marked` is the typed text in three parts, of which the middle one is at fault. `mend` could replace that."""
+    """What is wrong in a field. `marked` is its text in three parts, with the fault in the middle and its `mend`."""
 
     message: str
     marked: tuple[str, str, str] | None = None
@@ -61,7 +61,7 @@ def _mistake(error: MontecardError, typed: str) -> Mistake:
 
 @dataclass
 class Form:
-    """`fit` has the options of a fit that must come first, since the table is a club."""
+    """The fields of a request, with their mistakes. `fit` has the options of a club's fit that must come first."""
 
     values: dict[str, list[str]]
     uploads: dict[str, tuple[str, bytes]] = field(default_factory=dict)
@@ -127,6 +127,7 @@ def clubs() -> list[str]:
 
 
 def table_defaults(game: Game) -> dict[str, Any]:
+    """What the fields about the table begin with."""
     dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
     own = list(strategies_of(game))[-1]
     return {"table": CROWD, "other": own, "players": game.usual_players, **dials}
@@ -156,6 +157,7 @@ def read_table(form: Form, game: Game) -> str:
 
 
 def read_rules(form: Form, game: Game) -> dict[str, str]:
+    """The rule options that the form changes."""
     rules = {}
     for option in game.options:
         if value := form.file(name := f"rule.{option.name}"):
@@ -166,6 +168,7 @@ def read_rules(form: Form, game: Game) -> dict[str, str]:
 
 
 def read_counts(form: Form) -> str:
+    """The player counts that are ticked, as `--players` takes them."""
     if not form.all("players"):
         with form.blaming("players"):
             raise refusal("missing_option", "Choose at least one number of players.")

@@ -9,7 +9,7 @@ __all__ = ["capital", "choices", "name", "usual"]
 
 
 def name(game: Game, kind: str, code: str) -> str:
-    """`kind` is strategy, option, metric, action or feature."""
+    """What a list calls a strategy, option, metric, action or feature."""
     found = display_name(game.naming, kind, code)
     return code.replace("_", " ") if found == code and kind not in ("strategy", "field") else found
 
@@ -20,7 +20,7 @@ def choices(game: Game, option: Data) -> list[tuple[str, str]]:
 
 
 def usual(game: Game, option: Data) -> str:
-    """Its default or, where that depends on the number of players, each of them."""
+    """An option's default in words or, where that depends on the number of players, each of its defaults."""
     values = [each["value"] for each in option["defaults"]]
     if option["type"] == "switch":
         return tr("on") if values[0] else tr("off")

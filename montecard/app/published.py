@@ -20,7 +20,7 @@ from montecard.sim.model.game import Game
 
 @functools.cache
 def published_claims(game: Game) -> dict[str, Outline]:
-    """By its wording, each as a study of its own, with only the tests that decide it."""
+    """A game's published claims by their wording, each as a study with only the tests that decide it."""
     if not game.built_in:
         return {}
     study = read_outline(BUILT_IN / f"{game.name}.toml")
@@ -40,7 +40,7 @@ class _OneClaim(StudyRequest):
 
 
 def published(game: Game, *, claim: str, **options: Any) -> Result:
-    """On the study's own deals, so that the verdict is the one that `montecard study` gives."""
+    """Answers a published claim on its study's own deals, so that the verdict is that of `montecard study`."""
     if not (study := published_claims(game).get(claim)):
         raise unknown("value", claim, published_claims(game))
     return answer(_OneClaim(game.name, study, **options))

@@ -28,7 +28,8 @@ CLOSING_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Asked:
-    """`montecard.COMMAND(game, **options)`. A result that the command line stored has no `command`.
+    """A question as the workspace keeps it: `montecard.COMMAND(game, **options)`. A result that the command line stored
+    has no `command`.
 
     `fields` is what was typed on `screen`. It waits for the question `after`, and a review is of the game `sitting`.
     """
@@ -59,6 +60,8 @@ class _Run(Watch):
 
 
 class Questions:
+    """The workspace's questions, and the jobs of those that are being answered."""
+
     def __init__(self, games: dict[str, Game]) -> None:
         self.games, self._shelf = games, Shelf(QUESTIONS, Asked)
         self._runs: dict[str, _Run] = {}
@@ -115,7 +118,7 @@ class Questions:
         return self.ask(asked)
 
     def go_on(self, name: str, **options: Any) -> None:
-        """From what its folder holds, perhaps with larger options."""
+        """Goes on with a question from what its folder holds, perhaps with larger options."""
         with self._lock:
             if name not in self._runs:
                 asked = self.get(name)

@@ -1,4 +1,4 @@
-"""One request: its form, its language, and the page that answers it."""
+"""One HTTP request: its form, its language, and the page that answers it."""
 
 import functools
 import re
@@ -47,13 +47,15 @@ def _templates() -> jinja2.Environment:
 
 
 def compile_templates() -> None:
-    """Before any work starts: a page that compiles its own has to share the interpreter with that work."""
+    """Compiles every template before any work starts, with which a page would have to share the interpreter."""
     for name in _templates().list_templates():
         _templates().get_template(name)
 
 
 @dataclass(frozen=True)
 class Visit:
+    """An HTTP request with its form and the app's state, and the ways to answer it."""
+
     bench: Bench
     request: Request
     form: Form
@@ -88,7 +90,7 @@ class Visit:
         return HTMLResponse(_BEFORE_ADDRESS.sub(rf"\g<0>{self.home}", page), status)
 
     def show_form(self, screen: str, defaults: Callable[[Game], dict[str, Any]], **values: Any) -> Response:
-        """With what was typed, or else what was typed for the result `again`, or else the defaults."""
+        """A screen's form, with what was typed, or what was typed for the result `again`, or else the defaults."""
         game = self.game
         if self.request.method == "GET":
             typed = self.bench.questions.get(self.form["again"]).fields if self.form["again"] else None
@@ -126,6 +128,8 @@ def _language_of(request: Request, usual: str) -> str:
 
 
 def endpoint(bench: Bench, handler: Handler, usual_language: str) -> Callable[[Request], Awaitable[Response]]:
+    """A Starlette endpoint that calls a screen's handler on a thread, in the reader's language."""
+
     def handle(visit: Visit) -> Response:
         with speaking(_language_of(visit.request, usual_language)), gated(gate):
             try:

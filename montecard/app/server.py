@@ -34,6 +34,7 @@ SWITCH_SECONDS = 0.0005  # at Python's usual 5 ms, a page waits that long for a 
 
 
 def application(bench: Bench, port: int, token: str) -> Starlette:
+    """The screens and the static files, under a secret path and behind the guards."""
     parts = (ROUTES, advice.ROUTES, tuning.ROUTES, choices.ROUTES, play.ROUTES, results.ROUTES)
     handlers = {tuple(key.split()): handler for part in parts for key, handler in part.items()}
     routes = [
@@ -60,6 +61,7 @@ def _listening(port: int) -> socket.socket:
 
 
 def serve(games: Any, port: Any, folder: Any, in_browser: bool) -> None:
+    """Serves the app on this computer until Ctrl-C."""
     with (
         _listening(read_whole("port", port, 0, 65535)) as listener,
         opened(read_folder_name(folder), as_list(games)) as bench,

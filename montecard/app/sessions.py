@@ -34,7 +34,10 @@ from montecard.sim.parsing.values import read_whole
 
 @dataclass(frozen=True)
 class Saved:
-    """`moves` are those of all seats. The seed tells every card, so it stays here until the game is over."""
+    """A game as the workspace keeps it, with all seats' `moves`.
+
+    Its seed tells every card, so no page shows it early.
+    """
 
     game: str
     rules_version: int
@@ -63,7 +66,7 @@ class Seated:
 
 
 def in_background(work: Callable[[Runner], Data]) -> Watch:
-    """As an analysis that is not stored: it shows progress, may train a player, and can be cancelled."""
+    """Runs some work as a job that shows progress, may train a player, and can be cancelled. Nothing is stored."""
 
     def run() -> Result:
         with progress_shown() as progress, running(Analysis(), progress) as runner:
@@ -90,7 +93,7 @@ class Moment:
 
 
 class Sitting:
-    """`position` is there once `dealing` is done. Hold `lock` to use it."""
+    """A game that a person is playing. `position` is there once `dealing` is done. Hold `lock` to use it."""
 
     def __init__(self, game: Game, saved: Saved, save: Callable[[Saved], None]) -> None:
         self.setup: Setup = set_up(game, [saved.opponents], saved.players, saved.rules, saved.seed, only_describes=True)
@@ -142,7 +145,7 @@ class Sitting:
 
     @property
     def advice_seed(self) -> int:
-        """For hints and the review, whose luck must have nothing to do with the deal's."""
+        """The seed of hints and of the review, which must have nothing to do with the deal's."""
         return derived_seed(self.setup.seed, "advice")
 
     def play(self, move: int) -> None:
@@ -183,6 +186,8 @@ class Sitting:
 
 
 class Sittings:
+    """The workspace's games, of which those being played are kept open."""
+
     def __init__(self, games: dict[str, Game]) -> None:
         self.games, self._shelf, self._lock = games, Shelf(GAMES, Saved), threading.Lock()
         self._open: dict[str, Sitting] = {}

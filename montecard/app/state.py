@@ -22,6 +22,8 @@ from montecard.sim.parsing.files import gated
 
 @dataclass(frozen=True)
 class Bench:
+    """The state of a running app: its workspace, its games, the questions asked and the games being played."""
+
     folder: Path
     games: dict[str, Game]
     questions: Questions
@@ -30,6 +32,7 @@ class Bench:
 
 @functools.cache
 def described(game: Game) -> Data:
+    """What `montecard games NAME` says of a game, from which the forms are made."""
     return describe(game)
 
 
@@ -48,6 +51,7 @@ def _games(own: Sequence[Any]) -> dict[str, Game]:
 
 @contextmanager
 def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[Bench]:
+    """The app's state, with its workspace locked. Questions that were running go on."""
     games = _games(own_games)
     with working_in(folder), on_compile(Watch.hear_compiler):
         bench = Bench(Path.cwd(), games, Questions(games), Sittings(games))

@@ -9,7 +9,7 @@ from montecard.sim.language import tr
 
 @dataclass(frozen=True)
 class Waiting:
-    """`share` is None where it is not known."""
+    """What a job is doing, and the `share` of its games that are played, if that is known."""
 
     doing: str
     games: int = 0
@@ -17,7 +17,7 @@ class Waiting:
 
 
 class Watch:
-    """A job is taken to wait for the compiler if that has begun something since the job last moved on."""
+    """Follows a job. It is taken to wait for the compiler if that has begun something since the job last moved on."""
 
     compiled_at = 0.0
 

@@ -42,6 +42,7 @@ class Missing(LookupError):
 
 @contextmanager
 def working_in(folder: Path) -> Iterator[None]:
+    """Makes the workspace's folders, locks it, and makes it the working directory."""
     with ExitStack() as stack:
         with writing(folder):
             for part in (RESULTS, QUESTIONS, GAMES, FILES):
@@ -68,7 +69,7 @@ def secret_path() -> str:
 
 
 def gate(file: Path) -> None:
-    """For every file that typed text may name."""
+    """Refuses a file that typed text may not name: Python code, or anything outside the workspace."""
     if file.name.casefold().endswith(".py"):
         raise refusal("untrusted", "The app runs no Python file but the games that were named when it was started.")
     if file.suffix.casefold() == ".json":  # a game's own notes would tell its cards
@@ -82,6 +83,7 @@ def gate(file: Path) -> None:
 
 
 def new_name(kind: str) -> str:
+    """A fresh name for a result, a game or a file."""
     return f"{kind}-{secrets.token_hex(4)}"
 
 

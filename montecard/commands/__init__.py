@@ -25,7 +25,7 @@ def declaration(name: str) -> Callable[..., Any]:
 
 @functools.cache
 def public_function(name: str) -> Callable[..., Any]:
-    """`montecard.NAME`. It also takes `lang`, and an option that is None has its default."""
+    """The function `montecard.NAME`. It also takes `lang`, and an option that is None has its default."""
     declared = declaration(name)
     own = {each.name: each for each in parameters_of(declared)}
     takes_any = any(each.kind is each.VAR_KEYWORD for each in own.values())

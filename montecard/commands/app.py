@@ -1,4 +1,4 @@
-"""`montecard app`."""
+"""The command `app`, which serves the workbench."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any

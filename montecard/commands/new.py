@@ -1,4 +1,4 @@
-"""`montecard new`."""
+"""The command `new`, which writes a strategy, a study or a game to start from."""
 
 import os
 from collections.abc import Callable

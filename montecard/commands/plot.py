@@ -1,4 +1,4 @@
-"""`montecard plot`."""
+"""The command `plot`, which draws one chart of a result in the user's own words."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def _chosen(result: Result, name: str | None) -> "tuple[Chart, Page]":
-    """In a study, whose charts share names, a chart also goes by that of its files."""
+    """The chart of that name, and its page. In a study, whose charts share names, its file's name will do too."""
     from montecard.reports.forms.exports import named_charts
 
     charts = named_charts(result._page)

@@ -1,4 +1,4 @@
-"""`montecard report`, and `montecard.load`."""
+"""Opens a stored result: `montecard.load`, and the command `report`, which draws it again."""
 
 import os
 from typing import Annotated

@@ -24,6 +24,7 @@ NO_FIT = "No crowd fits these notes. These are only the nearest."
 
 
 def clubs_text(game: Game, clubs: Iterable[Mapping[str, Any]], comments: Sequence[str]) -> str:
+    """The text of a `.crowd` file."""
     lines = [*(f"# {' '.join(each.split())}" for each in comments), f"game {game.name}"]
     return "\n".join([*lines, *(call_text(PERSON, club) for club in clubs), ""])
 
@@ -76,5 +77,5 @@ def _ranges(dials: Mapping[str, Any], club: Mapping[str, Any]) -> dict[str, Rang
 
 
 def in_clubs(text: str, people: Plan, clubs: Iterable[Mapping[str, Any]]) -> Drawn:
-    """`people` is a person, whose dials each club sets."""
+    """A `person` whose dials are drawn, for each game, from the ranges of one of the clubs."""
     return Drawn(text, people, tuple(_ranges(people.parameters, club) for club in clubs))

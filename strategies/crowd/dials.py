@@ -28,6 +28,7 @@ class Dial(RecordField):
 def dial(
     default: float, spread: tuple[float, float], doc: str, habit: str, counted: tuple[str, str] | None = None
 ) -> float:
+    """A parameter of a person, from 0 to 1, with the `spread` from which a crowd draws it."""
     return Dial(np.float64, None, doc, default, 0, 1, spread=spread, habit=habit, counted=counted)  # type: ignore[return-value]
 
 

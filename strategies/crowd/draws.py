@@ -41,12 +41,16 @@ class Header(Record):
 
 
 class Place(Record):
+    """Where a drawn value is written among the base's parameters."""
+
     offset: int = whole("within the base's parameters")
     parameter: int = whole()
     holds_whole: int = whole()
 
 
 class Span(Record):
+    """The range from which one club draws one parameter."""
+
     label: int = whole("of the parameter's stream")
     is_whole: int = whole()
     low: float = real()
@@ -54,10 +58,14 @@ class Span(Record):
 
 
 class WholeWord(Record):
+    """A whole number at some address."""
+
     value: int = whole()
 
 
 class RealWord(Record):
+    """A real number at some address."""
+
     value: float = real()
 
 
@@ -119,7 +127,7 @@ def _choose(view: BaseView, header: Header, memory: WholeWord, rng: Stream) -> i
 
 
 def _tabulate(seed: int, first: int, spans: np.ndarray, clubs: np.ndarray, values: np.ndarray) -> None:
-    """`spans` has the address of the spans and the count of clubs."""
+    """Fills in each block's club and each seat's draws. `spans` has the spans' address and the count of clubs."""
     for block in range(len(clubs)):
         key, drawn = block_key(seed, first + block), values.shape[2]
         clubs[block] = _club(key, spans[1])
@@ -227,7 +235,7 @@ def _layers(plan: Plan | None) -> Iterator[Drawn]:
 
 
 def _sources(plan: Plan) -> dict[str, tuple[Drawn, str]]:
-    """For each trait, the topmost layer that draws it, and that layer's name for it."""
+    """The topmost layer that draws each trait, and that layer's name for it."""
     found: dict[str, tuple[Drawn, str]] = {}
     for layer in _layers(plan):
         for name, each in layer.clubs[0].items():
@@ -248,7 +256,7 @@ def traits_of(plan: Plan) -> tuple[Trait, ...]:
 
 
 def drawn_values(plan: Plan, seed: int, first_block: int, blocks: int, seats: int) -> np.ndarray:
-    """By block, seat and trait: what the plan draws if it sits there."""
+    """What a strategy draws wherever it sits, by block, seat and trait."""
     values = np.zeros((blocks, seats, len(_sources(plan))))
     for column, (layer, name) in enumerate(_sources(plan).values()):
         values[..., column] = layer.tabulated(seed, first_block, blocks, seats)[1][
@@ -258,6 +266,7 @@ def drawn_values(plan: Plan, seed: int, first_block: int, blocks: int, seats: in
 
 
 def club_count(plan: Plan) -> int:
+    """How many clubs a strategy draws from."""
     return max((len(layer.clubs) for layer in _layers(plan)), default=1)
 
 

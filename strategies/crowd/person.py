@@ -26,7 +26,10 @@ VERSION = 1  # it rises whenever a seed comes to give another game with any game
 
 @functools.lru_cache(maxsize=64)
 def person_of(game: Game) -> Strategy:
-    """Its parameters are a `Style`, and it asks its base only at the decisions that it thinks through."""
+    """A game's `person`.
+
+    Its parameters are a `Style`, and it asks its base only at decisions that it thinks through.
+    """
     if own := game.extra("person"):
         return own
     any_move = game.any_move
@@ -38,6 +41,7 @@ def person_of(game: Game) -> Strategy:
 
 
 def dials_of(game: Game) -> dict[str, Dial]:
+    """The dials of a game's `person`, by name."""
     return {name: field for name, field in person_of(game).params.layout.items() if isinstance(field, Dial)}
 
 
@@ -47,12 +51,15 @@ def spread_of(game: Game) -> dict[str, str]:
 
 
 def crowd_doc(game: Game) -> str:
+    """What `montecard games` says of `crowd`."""
     spread = call_text(PERSON, spread_of(game))
     return f"{spread}: a style drawn anew for each seat and game, from a spread that is an assumption, not data"
 
 
 @dataclass(frozen=True)
 class Person(Overlay):
+    """A `person` with its dials set, laid over the strong player that its skill draws on."""
+
     text: str
     base: Plan
     dials: Mapping[str, Dial]
@@ -79,6 +86,7 @@ class Person(Overlay):
 
 
 def person_plan(game: Game, base: Plan, given: Mapping[str, Any], names_base: bool) -> Person:
+    """A `person` with the given dials, checked. Its SPEC shows the base only if the user named one."""
     values = settle_params(PERSON, dials_of(game), given)
     arguments = {**given_values(values, given), **({"base": base.spec} if names_base else {})}
     return Person(call_text(PERSON, arguments), base, dials_of(game), values)

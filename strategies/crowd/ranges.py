@@ -18,7 +18,7 @@ _BETWEEN = re.compile(r":|(?<=[\d%]) ?(?:[〜~–-]|から|\.\.|to) ?(?=[\d.])")
 
 @dataclass(frozen=True)
 class Range:
-    """`name` is that of the parameter for which it was written. A file that hands it on to its base keeps it."""
+    """The range of a parameter. It keeps that parameter's `name` when a file hands it on to its base."""
 
     name: str
     low: float
@@ -65,7 +65,7 @@ def middle(value: Any) -> Any:
 def read_ranges(
     owner: str, fields: Mapping[str, RecordField], given: Mapping[str, Any], typeless: bool = False
 ) -> dict[str, Range]:
-    """Those of the given values that are ranges, checked, in the order of the fields.
+    """The given values that are ranges, checked, in the order of the fields.
 
     The parameters of a text strategy are `typeless`: there, a whole default and whole ends, other than 0:1, make a
     range of whole numbers.

@@ -1,4 +1,4 @@
-"""Writes the kernels that gather a game's values for a learned player, from the sources that the player names."""
+"""The encoder: generated kernels that gather a learned player's observation from the sources that it names."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
@@ -34,11 +34,11 @@ _NO_SENSES = Senses(_see_nothing, _see_nothing, Nothing, Nothing)
 
 @dataclass(frozen=True, eq=False)
 class Perception:
-    """Both kinds of values are records that read as a row of whole numbers, in the order of their names.
+    """The kernels that encode a view and its legal moves as numbers. Both kinds of values are records that read as a
+    row of whole numbers, in the order of their names.
 
-    list_moves(view, spare, moves, actions) -> count     lists the legal moves, and the place of each one's action
-    see(view, params, memory, rng, values)
-    see_move(view, params, memory, action, move, values)
+    list_moves(view, spare, moves, actions) -> count lists the legal moves, and the place of each one's action see(view,
+    params, memory, rng, values) see_move(view, params, memory, action, move, values)
     """
 
     senses: Senses
@@ -91,7 +91,7 @@ def _values(facts: type[Record], sources: Sequence[Source]) -> tuple[list[str], 
 
 @functools.lru_cache(maxsize=64)
 def perception_of(game: Game, wanted: tuple[str, ...]) -> Perception:
-    """Sources that the game no longer has are left out."""
+    """The encoder for some sources. Those that the game no longer has are left out."""
     senses, known = senses_of(game) or _NO_SENSES, sources_of(game)
     actions = [action.name for action in actions_in(game)]
     of_view, of_move = (

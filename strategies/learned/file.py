@@ -40,7 +40,8 @@ _TRAINING = {"rules": dict, "varied": dict, "against": list, "metric": str, "gam
 
 @dataclass(frozen=True, eq=False)
 class PlayerFile:
-    """`game` is the game's identity. `training` has at least the keys of _TRAINING, with `rules` by player count.
+    """A learned player as it is stored. `game` is the game's identity. `training` has at least the keys of _TRAINING,
+    with `rules` by player count.
 
     `checkpoint` holds what an interrupted training needs to go on. It is written, but read only to resume.
     """
@@ -103,7 +104,7 @@ class PlayerFile:
 
 
 class _MalformedError(Exception):
-    """Its text is the cause, in the reader's language."""
+    """A part of a player's file is not as it should be. The text is the cause, in the reader's language."""
 
 
 def _require(condition: object, problem: str) -> None:

@@ -42,7 +42,8 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`inputs` are by action. Each action's rows, like the view's, start with one that always counts.
+    """A policy and value network, with its inputs and its quantized weights. `inputs` are by action. Each action's
+    rows, like the view's, start with one that always counts.
 
     Its logits are divided by `temperature`, which takes out the exploring that training puts in.
     """
@@ -58,7 +59,7 @@ class Network:
 
 
 def first_rows(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, list[int]]:
-    """By action: the row that always counts, each input's first row, and the row after its last."""
+    """Where each action's rows lie: the one that always counts, each input's first, and the one after its last."""
     rows, start = {}, 1  # the moves' row 0 is zeros, for an action that the player has never met
     for action, own in inputs.items():
         rows[action] = list(accumulate([0 if action == VIEW else start, 1, *(each.levels for each in own)]))
@@ -67,6 +68,7 @@ def first_rows(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, list[int]]:
 
 
 def shapes(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, tuple[int, ...]]:
+    """The shape of each array of weights, for some inputs."""
     ends = {action: rows[-1] for action, rows in first_rows(inputs).items()}
     return {
         "view_rows": (ends.pop(VIEW), FIRST),
@@ -84,5 +86,5 @@ def scale_of(name: str) -> int:
 
 
 def blank_network(sources: tuple[str, ...]) -> Network:
-    """It has no inputs, and plays at random."""
+    """A network with no inputs, which plays at random."""
     return Network(sources, {VIEW: ()}, {name: np.zeros(shape, np.int16) for name, shape in shapes({VIEW: ()}).items()})

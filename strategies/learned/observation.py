@@ -30,7 +30,8 @@ MOST_ITEMS, MOST_VALUES = 128, 768  # in one field of the view, and in all: what
 
 @dataclass(frozen=True)
 class Senses:
-    """`look(view, params, memory, rng, facts)` runs once, and `look_at(view, params, memory, move, facts)` by move.
+    """The observation that a game declares for its learned players. `look(view, params, memory, rng, facts)` runs once,
+    and `look_at(view, params, memory, move, facts)` by move.
 
     Both kinds of facts are records of `whole` and `wholes`, zero at first. Players name them, so a fact keeps its
     meaning for good. `params` holds its defaults. `teacher` is the strategy that learning starts by imitating.
@@ -67,14 +68,17 @@ class Source:
 
 
 def senses_of(game: Game) -> Senses | None:
+    """The observation that a game declares, if any."""
     return game.extra("observation")
 
 
 def actions_in(game: Game) -> tuple[Action, ...]:
+    """A game's actions, or one that has all its moves."""
     return tuple(game.actions) or (Action("move", "any move", game.legal_moves),)
 
 
 def fact_names(facts: type[Any]) -> list[str]:
+    """The name of each number in a record of facts."""
     return [
         name if field.length is None else f"{name}[{place}]"
         for name, field in facts.layout.items()
@@ -84,6 +88,7 @@ def fact_names(facts: type[Any]) -> list[str]:
 
 @kernel
 def in_fractions(value: float) -> int:
+    """A real number as a whole count of FRACTIONS. One that is not a number counts as 0."""
     return int(min(max(value, -1e12), 1e12) * FRACTIONS) if value == value else 0
 
 
@@ -104,6 +109,7 @@ def members(pile: Pile, word: int) -> int:
 
 @kernel
 def from_top(pile: Pile, depth: int) -> int:
+    """The card at some depth in a pile, or -1."""
     return pile[-1 - depth] if depth < len(pile) else -1
 
 
@@ -149,6 +155,7 @@ def _all_sources(game: Game) -> Iterator[Source]:
 
 @functools.lru_cache(maxsize=64)
 def sources_of(game: Game) -> dict[str, Source]:
+    """All that a learned player could observe of a game by default, by name."""
     return {source.name: source for source in _all_sources(game)}
 
 
@@ -168,7 +175,7 @@ def rule_inputs(rules: Rules) -> dict[str, int]:
 
 
 def usual_sources(game: Game) -> tuple[str, ...]:
-    """What a new player gets, beside any senses. With those, it is only what house rules have added."""
+    """The sources of a new player. In a game that declares its observation, only what house rules have added."""
     covered = sources_of(game.home) if senses_of(game) else {}
     sizes = {name: int(np.prod(source.shape)) for name, source in sources_of(game).items() if name not in covered}
     names = sorted((name for name in sizes if sizes[name] <= MOST_ITEMS), key=sizes.__getitem__)

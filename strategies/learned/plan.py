@@ -23,10 +23,14 @@ LEARNED_DOC = msg("a network that is trained for the rules at hand when it is fi
 
 
 class Playing(Record):
+    """The parameters of a player that has been trained."""
+
     temperature: float = param(1.0, 0, 100, "0 always makes the likeliest move, and above 1 it plays more at random")
 
 
 class Learning(Playing):
+    """The parameters of `learned`, which is trained on demand."""
+
     games: int = param(0, 0, 10**12, "its budget for adapting to one set of rules; 0 leaves that to montecard")
     seed: int = param(1, 0, 10**9, "of its training: two seeds show how much is the luck of training")
 
@@ -123,10 +127,12 @@ def _settled(name: str, fields: Mapping[str, RecordField], given: Mapping[str, A
 
 
 def learned_plan(given: Mapping[str, Any]) -> Plan:
+    """`learned`, with the given parameters."""
     return ToTrain(*_settled(LEARNED, Learning.layout, given))
 
 
 def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
+    """A game's `master`, with the given parameters."""
     if not game.extras.master:
         raise refusal(
             "game_lacks_part",
@@ -143,6 +149,7 @@ def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
 
 
 def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> Plan:
+    """The player in a `.player` file, if it learned this game."""
     file = read_player_file(path)
     if file.game["name"] not in (game.name, game.home.name):
         words = {"path": path, "theirs": quoted(file.game["name"]), "game": game.name}

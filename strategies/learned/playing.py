@@ -61,6 +61,8 @@ _ANY_LENGTH = 2**20
 
 
 class Outputs(Record):
+    """The network's last layer: shifts, gates and values."""
+
     at: Row = wholes(OUTPUTS, bits=16)
 
 
@@ -87,17 +89,19 @@ QUAD_SIZE, SET_WIRE_SIZE = Quad.nbytes, SetWire.nbytes
 
 
 class Words(Record):
+    """Whole numbers at some address."""
+
     at: Row = wholes(_ANY_LENGTH)
 
 
 class Tokens(Record):
-    """For the view and then for each move: a count, and the numbers of so many rows."""
+    """The rows that a decision picked: for the view and then for each move, a count and so many row numbers."""
 
     at: Row = wholes(_ANY_LENGTH, bits=32)
 
 
 class Mind(Record):
-    """How every game's learned player begins: where its parts lie, and what it made of its last decision."""
+    """The start of every learned player's parameters: the addresses of its weights, and its last activations."""
 
     view_rows: int = whole()
     second: int = whole()
@@ -159,7 +163,7 @@ def _logit(mind: Any, bundle: Bundle, values_address: int) -> int:
 
 @kernel
 def _draw(mind: Any, logits: Row, best: int, rng: Stream) -> None:
-    """By the softmax of the logits, which it turns into odds."""
+    """Samples a move from the softmax of the logits, which it turns into odds."""
     mind.all_odds = 0
     for place in range(mind.count):
         behind = (best - logits[place]) * mind.sharpness >> SHARPNESS_BITS + STEP_BITS - 1
@@ -173,6 +177,7 @@ def _draw(mind: Any, logits: Row, best: int, rng: Stream) -> None:
 
 @functools.lru_cache(maxsize=64)
 def strategy_for(game: Game, perception: Perception) -> Strategy:
+    """The kernel that encodes a view, runs the network and samples a move."""
     list_moves, see, see_move, most = perception.list_moves, perception.see, perception.see_move, game.max_moves
     fields = {
         "mind": nested(Mind),
@@ -230,7 +235,7 @@ def _set_wires(sets: Sequence[Joined]) -> bytes:
 
 
 class Wiring:
-    """Joins a player's inputs to a game's values by name. One that the game lacks stays at its usual level."""
+    """Binds a network's inputs to a game's values by name. One that the game lacks stays at its usual level."""
 
     def __init__(self, game: Game, network: Network) -> None:
         self.game, self.perception = game, perception_of(game, network.sources)
@@ -260,7 +265,7 @@ class Wiring:
         self.most_tokens = tokens[0] + game.max_moves * max(tokens[1:])
 
     def program(self, network: Network, temperature: float = 1.0, leans: Sequence[float] = ()) -> Program:
-        """For any network with the same inputs. `leans` are added to the logits, by action."""
+        """The compiled policy of any network with the same inputs. `leans` are added to the logits, by action."""
         params, arrays = self._params.__copy__(), []
         for name, weights in network.weights.items():
             if name in ("second", "outputs"):
@@ -275,7 +280,7 @@ class Wiring:
         return replace(program, params=bytes(params) + room, owners=(*program.owners, *self._wires, *arrays))
 
     def under(self, rules: Rules, program: Program) -> Program:
-        """One of this wiring's programs, told the rules: each input that is an option always picks the same row."""
+        """One of these compiled policies, told the rules: each input that is an option always picks the same row."""
         if not self._rule_inputs:
             return program
         values, constant = rule_inputs(rules), []

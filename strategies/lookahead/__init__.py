@@ -1,1 +1,1 @@
-"""What search and advice share: worlds that fit what a seat has seen, and playing them out."""
+"""What search and advice share: determinizations that fit what a seat has seen, and rollouts from them."""

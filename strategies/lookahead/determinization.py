@@ -1,8 +1,8 @@
-"""Worlds that fit the play: hidden cards, each way as likely as it makes the moves that the others were seen to make.
+"""Determinizations that fit the play: hidden cards, each way as likely as it makes the moves that were seen.
 
-They come from a Markov chain (Metropolis). A world is changed a little by the game's `vary`, its moves are taken back,
-and a model of each player is asked what it would have done, with no memory and with luck that is part of the chain.
-A move that the model would not have made counts as a mistake, which is unlikely but never impossible.
+They come from a Markov chain (Metropolis). A state is changed a little by the game's `vary`, its moves are taken back,
+and a model of each player is asked what it would have done, with no memory and with random numbers that are part of the
+chain. A move that the model would not have made counts as a mistake, which is unlikely but never impossible.
 """
 
 import functools
@@ -29,7 +29,7 @@ NEW_LUCK_EVERY = 4
 
 
 class Chain(Record):
-    """Its arrays go by move taken back, from the last one."""
+    """The state of the Markov chain. Its arrays go by move taken back, from the last one."""
 
     costs: Row = reals(WINDOW, "minus the log of its likelihood")
     is_mistake: Row = small(WINDOW)
@@ -56,6 +56,7 @@ class Worlds:
 
 @kernel
 def mistakes_in(chain: Chain) -> int:
+    """How many of the others' moves are mistakes in the chain's present state."""
     count = 0
     for step in range(chain.steps):
         count += chain.is_mistake[step]
@@ -121,7 +122,7 @@ def _build_weigher(game: Game) -> Callable[..., bool]:
 
 @kernel
 def _allowance(rng: Stream) -> float:
-    """By how much a change may raise the cost and still be kept."""
+    """Draws by how much a change may raise the cost and still be accepted."""
     return -math.log(1 - uniform(rng))
 
 
@@ -132,6 +133,7 @@ def _keep(chain: Chain, found: Chain, step: int) -> None:
 
 @functools.lru_cache(maxsize=64)
 def worlds_of(game: Game) -> Worlds:
+    """The kernels that sample a game's determinizations."""
     deal, weigh, layout = dealer_of(game), _build_weigher(game), game.state
 
     @kernel

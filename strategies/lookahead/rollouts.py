@@ -14,6 +14,7 @@ from montecard.sim.model.programs import call_program
 
 @kernel
 def ask_chair(chair: Chair, view: Any) -> int:
+    """The move of the policy in one seat."""
     return call_program(chair.address, view, chair.params, chair.memory, chair.rng)
 
 

@@ -1,4 +1,4 @@
-"""Plans made of a user's function, from a file or from a notebook."""
+"""Strategies made of a user's function, from a file or from a notebook."""
 
 import contextlib
 import functools
@@ -79,7 +79,10 @@ class Code:
         return read_signature(self.function)
 
     def identity(self, is_compiled: bool) -> dict[str, str]:
-        """It also covers what the text cannot show, such as weights that were read from another file."""
+        """What tells this code from any other.
+
+        It covers what the text cannot show, such as weights read from a file.
+        """
         known = {"function": self.name, "source": self.sources.digest} if self.sources else {}
         known |= {"reaches": self.reach.digest, "memory": Reach(self.signature.memory).digest}
         if self.reach.unknown and is_compiled:  # it can read no file, and the compiler follows it into any package
@@ -101,7 +104,7 @@ def _code_from_pickle(content: bytes) -> Code:
 
 @dataclass(frozen=True)
 class PythonPlan(Plan):
-    """`text` names the function and the parameters that were given; `values` has all of them."""
+    """A user's function with its parameters settled. `text` names it with those given, and `values` has them all."""
 
     text: str
     code: Code
@@ -217,6 +220,7 @@ def _plan(name: str, code: Code, given: Mapping[str, Any], preset: Mapping[str, 
 
 
 def function_plan(value: Callable[..., Any]) -> PythonPlan:
+    """The strategy of a function that was handed over in Python."""
     function, given, is_plain = _unwrapped(value)
     if not isinstance(function, FunctionType):
         raise InputError(
@@ -227,7 +231,7 @@ def function_plan(value: Callable[..., Any]) -> PythonPlan:
 
 
 def file_plan(path: Path, name: str | None, given: Mapping[str, Any], is_plain: bool) -> PythonPlan:
-    """With no `name`, the file must have just one function that could be a strategy."""
+    """The strategy of a function in a file. With no `name`, the file must have just one that could be a strategy."""
     module, sources = load_file(path)
     if not name:
         name = _only_strategy(module, path)
@@ -238,7 +242,7 @@ def file_plan(path: Path, name: str | None, given: Mapping[str, Any], is_plain: 
 
 
 def _functions(module: ModuleType) -> dict[str, FunctionType]:
-    """Those that the file itself defines."""
+    """The functions that a file itself defines."""
     values = {name: _unwrapped(value)[0] for name, value in vars(module).items()}
     functions = {name: value for name, value in values.items() if isinstance(value, FunctionType)}
     return {name: function for name, function in functions.items() if function.__globals__ is vars(module)}

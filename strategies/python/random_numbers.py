@@ -25,6 +25,7 @@ def _is_unseeded(use: Use) -> bool:
 
 
 def refuse_other_luck(reach: Reach, advice: str) -> None:
+    """Refuses code that draws random numbers which the seed does not fix."""
     for use in filter(_is_unseeded, reach.uses):
         raise InputError(
             f"{use.place}: the seed does not fix these random numbers, so no game could be replayed. {advice}",

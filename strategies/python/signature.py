@@ -22,12 +22,14 @@ LARGEST_WHOLE = 2**63 - 1
 
 
 class PlainMemory(Record):
+    """The memory of a function that does not declare a record for it."""
+
     values: Any = reals(MEMORY_LENGTH)
 
 
 @dataclass(frozen=True)
 class Signature:
-    """`switches` are the parameters whose defaults are True or False."""
+    """What a user's function takes. `switches` are the parameters whose defaults are True or False."""
 
     supplied: tuple[str, ...]
     params: Mapping[str, RecordField]
@@ -44,6 +46,7 @@ class Signature:
 
 
 def read_signature(function: Callable[..., Any]) -> Signature:
+    """Tells from a function's arguments what it must be handed, and which are its parameters."""
     supplied, params, switches = [], {}, []
     for name, argument in inspect.signature(function, follow_wrapped=False).parameters.items():
         default = argument.default

@@ -52,7 +52,7 @@ def _copies(game: Game) -> tuple[type[Any], Callable[[Any, Any], None]]:
 
 @dataclass(frozen=True)
 class Wrapper:
-    """`call(view, params, memory, rng)` gives the function's result, and `choose` a legal move or FAILED."""
+    """The kernels round a user's function: `call` gives its result, and `choose` a legal move or FAILED."""
 
     layouts: tuple[type[Record], ...]
     call: Callable[[Any, Any, Any, Stream], Any]

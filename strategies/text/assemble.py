@@ -67,6 +67,8 @@ if work.struck:
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
+    """The generated `choose` of some rules, which is compiled when its address is first asked for."""
+
     game: Game
     choose: Callable[[Any, Any, Any, Stream], int]
     layouts: tuple[type[Any], ...]
@@ -79,7 +81,7 @@ class Kernel:
 
 
 class Assembly(NamedTuple):
-    """`params` has the work record and then, at `offsets`, a record for each rule that starts with its firings."""
+    """A kernel with its parameters: the work record and then, at `offsets`, each rule's record, firings first."""
 
     kernel: Kernel
     params: bytes
@@ -89,7 +91,7 @@ class Assembly(NamedTuple):
 def assemble(
     game: Game, rules: Sequence[TextRule], values: Mapping[str, float], base: Strategy | None, asks_first: bool
 ) -> Assembly:
-    """`base` is the base if that is built in. A small one is compiled in, since calling it costs as much as it does.
+    """Joins rules into one kernel. A small scripted `base` is compiled in, since calling it costs as much as it does.
 
     With `asks_first` the base is asked at every decision, and not only when the rules leave a choice.
     """

@@ -35,12 +35,10 @@ _BINDING = {sign: level for level, (_, signs) in enumerate(_LEVELS) if level not
 
 
 class Node(NamedTuple):
-    """By `kind`, `value` is:
+    """A node of an expression's tree. By `kind`, `value` is:
 
-    number                        the number
-    word, quote, call             the name; a call's parts are its arguments
-    arithmetic, compare, and, or  the signs between the parts, which are worked from the left
-    minus, not                    nothing
+    number the number word, quote, call the name; a call's parts are its arguments arithmetic, compare, and, or the
+    signs between the parts, which are worked from the left minus, not nothing
     """
 
     kind: str
@@ -55,6 +53,7 @@ class Node(NamedTuple):
 
 
 def parse_expression(text: str) -> Node:
+    """The tree of a text that is one whole expression."""
     tokens = Tokens(text)
     tree = take_expression(tokens)
     if tokens.next is not END:

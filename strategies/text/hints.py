@@ -57,7 +57,7 @@ def _meanings(game: Game, action: str) -> dict[str, str]:
 
 
 def _ways_to_split(game: Game, word: str) -> Iterator[str]:
-    """`next.hand` for `next_hand` or `left_cards`."""
+    """The words about seats that a word with underscores may stand for: `next.hand` for `next_hand`."""
     for gap in re.finditer("_", word):
         who, fact = _meant(word[: gap.start()], seats_of(game)), _meant(word[gap.end() :], facts_of(game))
         if who and fact:
@@ -82,6 +82,7 @@ def _about_a_seat(game: Game, action: str, who: str) -> str:
 
 
 def no_feature(game: Game, action: str, word: str, params: Collection[str]) -> InputError:
+    """The error for a word that is no feature, with the likeliest thing that was meant."""
     meanings, start = _meanings(game, action), tr("no feature {word} in {game}.", word=quoted(word), game=game.name)
     near = next(_ways_to_split(game, word), None) or _meant(word, [*features_of(game), *meanings, *params])
     if (who := _meant(word, seats_of(game))) and (who == word or not near):
@@ -101,6 +102,7 @@ def no_feature(game: Game, action: str, word: str, params: Collection[str]) -> I
 
 
 def no_seat_word(game: Game, who: str, fact: str) -> InputError:
+    """The error for a `who.fact` of which the game lacks a part."""
     seats, facts, typed = seats_of(game), facts_of(game), quoted(f"{who}.{fact}")
     if not seats:
         return refusal(

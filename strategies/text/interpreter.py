@@ -37,6 +37,8 @@ _CODES = {"+": ADD, "-": SUBTRACT, "*": TIMES, "/": DIVIDE, "min": MIN, "max": M
 
 
 class Header(Record):
+    """The start of an encoded rule, which says how long its three lists of operations are."""
+
     fired: int = whole()
     action: int = whole()
     never: int = whole()
@@ -47,6 +49,8 @@ class Header(Record):
 
 
 class Operation(Record):
+    """One step of the interpreter's stack machine."""
+
     code: int = whole()
     index: int = whole("of a feature or a draw")
     outcomes: int = whole("those that make a comparison true")
@@ -62,6 +66,7 @@ def _operation(code: int, index: int = 0, outcomes: int = 0, skip: int = 0, numb
 
 
 def encode(game: Game, rule: TextRule, values: Mapping[str, float]) -> bytes:
+    """A rule as the bytes that the interpreter runs."""
     encoder = _Encoder(features_of(game), values)
     code = [encoder.joined(AND, parts) if parts else b"" for parts in split_condition(game, rule.condition)]
     code.append(encoder.code(rule.preference) if rule.preference else b"")

@@ -23,7 +23,7 @@ from montecard.strategies.text.tokens import LARGEST_NUMBER
 
 @dataclass(frozen=True)
 class TextPlan(Plan):
-    """`text` is its SPEC, and `values` has every parameter."""
+    """Text rules laid over a base. `text` is their SPEC, and `values` has every parameter."""
 
     text: str
     script: Script
@@ -114,17 +114,18 @@ class TextPlan(Plan):
 
 
 def _rules_in(plan: Plan) -> dict[str, tuple[TextRule, Mapping[str, float]]]:
-    """Those of all its layers, by their text, each with its layer's parameters."""
+    """The rules of all a strategy's layers, by their text, each with its layer's parameters."""
     if not isinstance(plan, TextPlan):
         return {}
     return _rules_in(plan.base) | {rule.name: (rule, plan.values) for rule in plan.script.rules}
 
 
 def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[int]) -> None:
-    """For two strategies that are compared. Refuses a rule of only one of them that contradicts itself, and a layer
-    that is all the difference between them if none of its rules can apply at these player counts.
+    """Refuses a comparison of two strategies whose difference can never apply.
 
-    Other commands let these pass, since a sweep over a rule's numbers may well take in such a point.
+    That is a rule of only one of them that contradicts itself, or a layer that is all the difference between them if
+    none of its rules can apply at these player counts. Other commands let these pass, since a sweep over a rule's
+    numbers may well take in such a point.
     """
     for own, other in ((first, second), (second, first)):
         theirs = _rules_in(other)

@@ -31,10 +31,14 @@ CELLS = GRID_SIDE * GRID_SIDE
 
 
 class Line(Record):
+    """The ranks of one row or column of a grid."""
+
     ranks: Row = small(GRID_SIDE)
 
 
 class Table(Record):
+    """The rank of every move of a grid, laid out both by row and by column."""
+
     by_row: Row = small(CELLS + GRID_SIDE, "by move, and then a row of zeros")
     by_column: Row = small(CELLS)
 
@@ -75,7 +79,8 @@ def _grid(game: Game) -> Grid:
 
 @dataclass(frozen=True)
 class Ranker:
-    """`best_ranked(view, work, own)` acts as a rule does, but gives RANKED in place of any moves.
+    """The kernels that search a table of ranks. `best_ranked(view, work, own)` acts as a rule does, but gives RANKED in
+    place of any moves.
 
     `keep_only` then keeps the move and gives 1 if there is only one, and `is_best` tells whether a move is among them.
     """
@@ -89,6 +94,7 @@ class Ranker:
 
 @functools.lru_cache(maxsize=64)
 def ranker_of(game: Game) -> Ranker:
+    """The kernels that search a table of ranks in this game's grid."""
     grid = _grid(game)
     rows_of, columns_of, variant = grid.rows, grid.columns, grid.variant
 
@@ -159,7 +165,7 @@ def _test_and_score(game: Game, rule: TextRule) -> tuple[Node, Node]:
 
 
 def ranks_needed(game: Game, rule: TextRule) -> int:
-    """At most, whatever its numbers are; or 0 if it cannot be ranked. A parameter may be drawn anew for each game."""
+    """The most ranks that a rule needs, whatever its numbers are; or 0 if it cannot be ranked."""
     action, grid = grid_of(game) or (0, None)
     if not grid or rule.never or rule.action != list(actions_of(game))[action]:
         return 0

@@ -44,7 +44,7 @@ class Line:
 
 @dataclass(frozen=True)
 class TextRule:
-    """`ACTION when C prefer N`, or `never ACTION when C`. An `only when` is read as one of each."""
+    """A rule: `ACTION when C prefer N`, or `never ACTION when C`. An `only when` is read as one of each."""
 
     line: Line
     name: str
@@ -61,7 +61,10 @@ class TextRule:
 
 @dataclass(frozen=True)
 class Script:
-    """`extends` holds the base's SPEC as it was typed; `statements` are all other lines, tidied."""
+    """A text strategy, parsed.
+
+    `extends` has the base's SPEC as it was typed, and `statements` all other lines, tidied.
+    """
 
     extends: Line | None
     params: Mapping[str, RecordField]
@@ -75,6 +78,7 @@ class _InFile(InputError):
 
 @contextmanager
 def blaming(line: Line) -> Iterator[None]:
+    """Puts a line's place in front of any error that is raised within the block."""
     try:
         yield
     except _InFile:
@@ -149,7 +153,7 @@ def _sorted_lines(text: str, file: str | None) -> tuple[Line | None, list[Line],
 
 
 def _read_param(game: Game, tokens: Tokens) -> tuple[str, RecordField]:
-    """`param NAME = NUMBER [from LOW to HIGH]`"""
+    """Reads `param NAME = NUMBER [from LOW to HIGH]`."""
     tokens.take()
     if tokens.next.kind != "word":
         raise tokens.missing(tr('a name, as in "param limit = 5",'))
@@ -296,7 +300,7 @@ def check_numbers(script: Script, values: Mapping[str, float]) -> None:
 
 
 def _fixed_value(node: Node, values: Mapping[str, float]) -> float | None:
-    """None if the value depends on the play."""
+    """An expression's value, or None if that depends on the play."""
     if not node.parts:
         return None if node.kind == "feature" else values[node.value] if node.kind == "param" else node.value
     parts = [_fixed_value(part, values) for part in node.parts]

@@ -48,7 +48,10 @@ class Scope:
         return node._replace(parts=tuple(map(settle, node.parts))) if node.parts else node
 
     def condition(self, node: Node) -> Node:
-        """As `settle`. It refuses a bare number: `when truth` would take in half-truths, and `when 30%` always hold."""
+        """Resolves a condition.
+
+        A bare number is refused: `when truth` would take in half-truths, and `when 30%` all.
+        """
         settled = self.settle(node)
         if settled.kind == "number" and settled.value not in (0, 1):
             example = f"chance({settled.value if 0 < settled.value < 1 else 0.3:g})"
@@ -59,7 +62,7 @@ class Scope:
         return settled
 
     def preference(self, node: Node) -> Node:
-        """As `settle`. It refuses a number or a feature of the view, which would leave all the moves tied."""
+        """Resolves what follows `prefer`. What is the same for every move is refused, since all would be tied."""
         settled, features = self.settle(node), features_of(self.game)
         bare = settled.parts[0] if settled.kind == "minus" else settled
         own = [word for word, each in features.items() if self.action in map(word_for, each.actions)]
@@ -182,7 +185,7 @@ class Scope:
         return Node("feature", seat_word(who, fact, way))
 
     def _over_seats(self, node: Node) -> Node | None:
-        """`max(others.hand)`, `any(rivals.lacks)` and the like."""
+        """Resolves `max(others.hand)`, `any(rivals.lacks)` and the like."""
         if node.kind != "call" or node.value not in _OVER_SEATS:
             return None
         first, is_logic = node.parts[0], node.value not in FUNCTIONS
@@ -200,7 +203,7 @@ class Scope:
         return None
 
     def _same_seat(self, node: Node) -> Node | None:
-        """`owner == leader`, which holds if the two words have a seat in common."""
+        """Resolves `owner == leader`, which holds if the two words have a seat in common."""
         if node.kind != "compare" or node.value not in (("==",), ("!=",)):
             return None
         taken = (self.params, features_of(self.game), *labels_of(self.game).values())

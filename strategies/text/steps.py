@@ -23,11 +23,13 @@ BATCH = 62  # moves whose tests fit the bits of one number
 
 @kernel
 def real(value: float) -> float:
+    """A number or a truth value as a float."""
     return value * 1.0
 
 
 @kernel
 def divisor(value: float) -> float:
+    """A number that is about to be divided by, which must not be 0."""
     if rarely(value == 0):
         raise ZeroDivisionError
     return value
@@ -35,6 +37,7 @@ def divisor(value: float) -> float:
 
 @kernel
 def keep_all(work: Any, listed: Any) -> int:
+    """Keeps all the moves that are left in a list, and gives their count."""
     # Most lists are so short that a call to copy memory, which the loop becomes, would cost more than the rule.
     work.kept[0], work.kept[1] = listed.moves[0], listed.moves[1]
     for place in range(2, listed.left):
@@ -44,6 +47,7 @@ def keep_all(work: Any, listed: Any) -> int:
 
 @kernel
 def batch_end(start: int, length: int) -> int:
+    """The end of the next batch of moves whose tests fit the bits of one number."""
     return min(start + BATCH, length)
 
 
@@ -58,6 +62,7 @@ def keep_if_best(work: Any, count: int, best: float, move: int, score: float) ->
 
 @kernel
 def holds(moves: Row, start: int, end: int, move: int) -> bool:
+    """Whether a move is in a stretch of a list."""
     found = False
     while start < end:
         found |= moves[start] == move
@@ -67,11 +72,13 @@ def holds(moves: Row, start: int, end: int, move: int) -> bool:
 
 @kernel
 def is_struck(listed: Any, move: int) -> bool:
+    """Whether a `never` rule has struck out a move."""
     return holds(listed.moves, listed.left, listed.count, move)
 
 
 @kernel
 def break_tie(work: Any, count: int, base_move: int, rng: Stream) -> int:
+    """The base's move if it is among the kept ones, and otherwise one of those at random."""
     if base_move == FAILED or holds(work.kept, 0, count, base_move):
         return base_move
     return work.kept[below(rng, count)]
@@ -118,7 +125,8 @@ def grid_of(game: Game) -> tuple[int, Grid] | None:
 
 @dataclass(frozen=True)
 class Steps:
-    """`work` lies among a program's parameters, of which each worker has a copy, so that it need never be zeroed.
+    """The kernels with which a game's rules list and strike out moves. `work` lies among a program's parameters, of
+    which each worker has a copy, so that it need never be zeroed.
 
     An opener lists an action's moves. That of a grid only counts them, and leaves the rest to `list_grid`.
     """
@@ -191,6 +199,7 @@ def _work_record(game: Game) -> type[Any]:
 
 @functools.lru_cache(maxsize=64)
 def steps_of(game: Game) -> Steps:
+    """The kernels that a game's text strategies share."""
     legal_moves, list_action, actions = game.legal_moves, action_lister(game), len(game.actions)
     move_list = game.move_list
 

@@ -47,7 +47,7 @@ _HINTS = {
 
 
 class Token(NamedTuple):
-    """`kind` is number, word, quote, sign or end."""
+    """A piece of a line. `kind` is number, word, quote, sign or end."""
 
     kind: str
     text: str
@@ -57,11 +57,12 @@ END = Token("end", "")
 
 
 def tidy(text: str) -> str:
-    """In lower case, with plain signs and single spaces."""
+    """Text in lower case, with plain signs and single spaces."""
     return " ".join(text.translate(NARROW).translate(_SIGNS).casefold().split())
 
 
 def number_in(token: Token) -> float:
+    """The value of a number's token, which may be a percentage."""
     value = float(token.text.removesuffix("%")) / (100 if token.text.endswith("%") else 1)
     if value > LARGEST_NUMBER:
         raise refusal(

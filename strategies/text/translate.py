@@ -18,7 +18,7 @@ _CONDITIONS = ("compare", "and", "or", "not")
 
 
 class Shape(NamedTuple):
-    """`rule(view, work, own, rng)` puts the moves that it chose in `work.kept`, and gives their count."""
+    """The source of `rule(view, work, own, rng)`, which puts the moves that it chose in `work.kept` and counts them."""
 
     source: str
     numbers: int

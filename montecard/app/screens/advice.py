@@ -27,16 +27,18 @@ def _read_rule(form: Form, game: Game) -> str:
 
 
 def show(visit: Visit) -> Response:
+    """The form, with the game's published claims beside it."""
     return visit.show_form("advice", _defaults, examples=published_claims(visit.game))
 
 
 def check(visit: Visit) -> Response:
-    """As the rule is typed."""
+    """What is wrong with the rule, as it is typed."""
     _read_rule(visit.form, visit.game)
     return visit.show("check", name="rule")
 
 
 def ask(visit: Visit) -> Response:
+    """Starts the claim that the form describes."""
     form, game = visit.form, visit.game
     rule, base = _read_rule(form, game), form.need("base")
     with form.blaming("base", always=True):
@@ -47,6 +49,7 @@ def ask(visit: Visit) -> Response:
 
 
 def ask_published(visit: Visit) -> Response:
+    """Starts one of the published claims, or leads to its answer."""
     asked = Asked(PUBLISHED, visit.game.name, {"claim": visit.form["claim"]})
     return visit.go_to(f"/results/{visit.bench.questions.ask_once(asked)}")
 

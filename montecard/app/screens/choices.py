@@ -30,6 +30,7 @@ def _defaults(game: Game) -> dict[str, Any]:
 
 
 def show(visit: Visit) -> Response:
+    """The form, for all four kinds of question."""
     game, notation = visit.game, notation_of(visit.game)
     names = [each["name"] for each in described(game)["features"] if not each["actions"]]
     features = [(name, labels.name(game, "feature", name)) for name in names]
@@ -45,7 +46,7 @@ def _read_situation(form: Form, game: Game) -> dict[str, Any]:
 
 
 def check(visit: Visit) -> Response:
-    """As the condition is typed."""
+    """What is wrong with the condition, as it is typed."""
     _read_situation(visit.form, visit.game)
     return visit.show("check", name="when")
 
@@ -64,6 +65,7 @@ def _ask_of_position(visit: Visit, options: dict[str, Any]) -> Response | None:
 
 
 def ask(visit: Visit) -> Response:
+    """Starts the advice or the guide that the form describes."""
     form, game = visit.form, visit.game
     table, you = read_table(form, game), form.need("base")
     with form.blaming("base", always=True):

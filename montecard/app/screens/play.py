@@ -26,10 +26,12 @@ MOST_HINTED = 4
 
 
 def show(visit: Visit) -> Response:
+    """The form for a new game, and the saved games."""
     return visit.show_form("play", table_defaults, saved=visit.bench.sittings.all())
 
 
 def begin(visit: Visit) -> Response:
+    """Deals a new game."""
     form, game = visit.form, visit.game
     opponents, rules = read_table(form, game), read_rules(form, game)
     if not form.errors and not form.fit:
@@ -40,14 +42,14 @@ def begin(visit: Visit) -> Response:
 
 
 def _outcome(watch: Watch, seconds: float = PATIENCE) -> Any:
-    """Its data, or how far it is. It raises whatever stopped it."""
+    """A job's data, or how far it is. Whatever stopped the job is raised."""
     with suppress(TimeoutError):
         return watch.job and watch.job.result(seconds).to_dict()
     return watch.waiting()
 
 
 def _labels(moment: Moment) -> dict[str, str]:
-    """By its name in a result, what each legal move is called here."""
+    """What each legal move is called at the table, by its name in a result."""
     game, view = moment.game, moment.view
     return {game.name_move(view, move): look_of(game).label(view, move) for move in moment.moves}
 
@@ -94,6 +96,7 @@ def _ready(visit: Visit, name: str) -> Sitting:
 
 
 def table(visit: Visit, name: str, notice: str = "") -> Response:
+    """The table, as the player sees it now."""
     sitting = visit.bench.sittings.get(name)
     if isinstance(waiting := _outcome(sitting.dealing), Waiting):
         values: dict[str, Any] = {"name": name, "sitting": sitting, "waiting": waiting}
@@ -113,6 +116,7 @@ def _chosen(form: Form) -> int | None:
 
 
 def move(visit: Visit, name: str) -> Response:
+    """Makes the player's move, unless the game has moved on in another tab."""
     sitting, form = _ready(visit, name), visit.form
     with sitting.lock:
         chosen = _chosen(form)
@@ -125,6 +129,7 @@ def move(visit: Visit, name: str) -> Response:
 
 
 def hint(visit: Visit, name: str) -> Response:
+    """Starts or drops a hint, and shows how far it is."""
     sitting = _ready(visit, name)
     with sitting.lock:
         moment, is_current = sitting.now(), visit.form["turn"] == str(sitting.turn)
@@ -137,6 +142,7 @@ def hint(visit: Visit, name: str) -> Response:
 
 
 def review(visit: Visit, name: str) -> Response:
+    """Starts the review of a finished game, or leads to it."""
     sitting, questions = _ready(visit, name), visit.bench.questions
     with sitting.lock:
         saved, game = sitting.saved, sitting.setup.game
@@ -163,6 +169,7 @@ def choice(visit: Visit, name: str, number: int) -> Response:
 
 
 def delete(visit: Visit, name: str) -> Response:
+    """Deletes a saved game."""
     visit.bench.sittings.delete(name)
     return visit.go_to("/play")
 

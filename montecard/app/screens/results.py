@@ -39,6 +39,8 @@ TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": 
 
 @dataclass(frozen=True, eq=False)
 class Stored:
+    """A stored result with its page, and the time of its file."""
+
     data: Data
     page: Page
     stamp: int
@@ -69,6 +71,7 @@ def _guide(game: str, language: str) -> Stored | None:
 
 
 def stored(name: str) -> Stored | None:
+    """The result of that name in the present language, if it is there yet."""
     if name.startswith(GUIDE):
         return _guide(name.removeprefix(GUIDE), language())
     try:
@@ -104,6 +107,7 @@ def _entry(visit: Visit, name: str, asked: Asked) -> dict[str, Any]:
 
 
 def listing(visit: Visit) -> Response:
+    """The list of all results."""
     entries = [_entry(visit, name, asked) for name, asked in visit.bench.questions.all().items()]
     return visit.show("results", entries=entries)
 
@@ -121,6 +125,7 @@ def _larger(asked: Asked, data: Data) -> dict[str, Any]:
 
 
 def show(visit: Visit, name: str) -> Response:
+    """One result, or how far it is."""
     entry = _entry(visit, name, asked := _asked(visit, name))
     data = entry["result"].data if entry["result"] else {}
     costly = [each for each in data.get("choices", []) if each["loss"]["value"] > 0] if asked.sitting else []
@@ -139,6 +144,7 @@ def show(visit: Visit, name: str) -> Response:
 
 
 def progress(visit: Visit, name: str) -> Response:
+    """How far a result is. Once it is there, the page loads itself again."""
     if waiting := visit.bench.questions.waiting(name):
         return visit.show("progress", waiting=waiting)
     return Response(headers={"HX-Refresh": "true"})
@@ -173,6 +179,7 @@ def _image(result: Stored, number: int, ending: str) -> bytes:
 
 
 def chart(visit: Visit, name: str, number: int, ending: str) -> Response:
+    """One chart of a result, as an image or as CSV."""
     result = _result(visit, name)
     if number >= len(result.charts) or ending not in ("svg", "png", "csv"):
         raise Missing(number)
@@ -182,16 +189,19 @@ def chart(visit: Visit, name: str, number: int, ending: str) -> Response:
 
 
 def table(visit: Visit, name: str, table: str) -> Response:
+    """One table of a result, as CSV."""
     if not (rows := _result(visit, name).page.tables.get(table)):
         raise Missing(table)
     return _file(visit, name, table, "csv", as_csv(rows))
 
 
 def data(visit: Visit, name: str) -> Response:
+    """A result, as JSON."""
     return _file(visit, name, "", "json", json.dumps(_result(visit, name).data, indent=2).encode())
 
 
 def page(visit: Visit, name: str) -> Response:
+    """A result's whole report, as one HTML file."""
     shown = _result(visit, name).page
     with drawing_lock:
         document = web.document(export(shown, ["svg"]))
@@ -199,6 +209,7 @@ def page(visit: Visit, name: str) -> Response:
 
 
 def change(visit: Visit, name: str, verb: str) -> Response:
+    """Renames, extends, stops, resumes or deletes a result."""
     questions = visit.bench.questions
     asked = questions.get(name)
     if verb == "delete":

@@ -22,7 +22,7 @@ ALIKE_FOR_ALL = ("win_rate", "score")  # at a table of one kind of player, these
 
 
 def _ranges(game: Game) -> dict[str, tuple[int, int]]:
-    """For each option that is a number, the values that are worth a first look."""
+    """The values that are worth a first look, for each option that is a number."""
     found = {}
     for option in described(game)["options"]:
         if option["type"] == "whole":
@@ -46,6 +46,7 @@ def _defaults(game: Game) -> dict[str, Any]:
 
 
 def show(visit: Visit) -> Response:
+    """The form, for a tuning or a sweep."""
     game, known = visit.game, measures_of(visit.game)
     names = [name for name in dict.fromkeys([*BALANCE, *known]) if name not in ALIKE_FOR_ALL]
     words = {name: labels.name(game, "metric", name) for name in names}
@@ -83,6 +84,7 @@ def _sweep(form: Form) -> dict[str, Any]:
 
 
 def ask(visit: Visit) -> Response:
+    """Starts the tuning or the sweep that the form describes."""
     form, game = visit.form, visit.game
     command, own, blamed = (
         ("sweep", _sweep(form), "variants") if form["mode"] == "sweep" else ("tune", _tune(form, game), "high")

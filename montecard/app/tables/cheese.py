@@ -21,6 +21,7 @@ _FACES = (  # by card, and then for those that lie face down: the name, the icon
 
 
 def face(card: int, seat: int, named: bool = False) -> Face:
+    """How a card is drawn, in its owner's colour."""
     name, icon, corner = _FACES[card]
     return Face(tr(name), f"owner-{seat}", corner, icon, tr(name) * named)
 
@@ -50,6 +51,7 @@ def _queue(view: Any, number: int) -> dict[str, Any]:
 
 
 def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+    """What the template draws: the seats and the queues."""
     return {
         "seats": [
             {"seat": seat, "hand": view.seats[seat].hand, "deck": view.seats[seat].deck}

@@ -21,7 +21,8 @@ class Face:
 
 @dataclass(frozen=True, kw_only=True)
 class Look:
-    """`table(view, moves)` gives what `templates/tables/TEMPLATE` draws. It has the player's view alone to go on.
+    """How the app shows a game. `table(view, moves)` gives what `templates/tables/TEMPLATE` draws. It has the player's
+    view alone to go on.
 
     `label(view, move)` is a move in the present language. `rule`, `position` and `tuning` (an option, its lowest and
     highest value, and a length to aim at) are what the forms begin with. `deck` has cards to click for a position.
@@ -37,6 +38,7 @@ class Look:
 
 
 def label_in(game: Game) -> Callable[[Any, int], str]:
+    """Labels a game's moves by their display names."""
     return lambda view, move: capital(display_name(game.naming, "move", game.name_move(view, move)))
 
 

@@ -16,6 +16,7 @@ _PROMPTS = (
 
 
 def face(view: Any, card: int) -> Face:
+    """How a card is drawn, with its stars."""
     name = tr(cards.CARD_NAMES[card])
     if card >= cards.PIGEON:
         return Face(name, "wild", "", "joker", name)
@@ -25,6 +26,8 @@ def face(view: Any, card: int) -> Face:
 
 
 def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+    """What the template draws: the seats, the tricks and the objectives."""
+
     def faces(members: int) -> list[Face]:
         return [face(view, card) for card in cards.listed(members)]
 

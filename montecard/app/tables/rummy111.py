@@ -22,6 +22,7 @@ _PROMPTS = {
 
 
 def face(view: Any, card: int) -> Face:
+    """How a card is drawn, with its clowns."""
     if card <= 0:
         return Face(tr("a face-down card"))
     clowns = view.rules.clowns[card]
@@ -30,6 +31,7 @@ def face(view: Any, card: int) -> Face:
 
 
 def label(view: Any, move: int) -> str:
+    """A move, as its button says it."""
     if move in _MOVES:
         return tr(_MOVES[move])
     if move >= state.REPLACE:
@@ -40,6 +42,8 @@ def label(view: Any, move: int) -> str:
 
 
 def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+    """What the template draws: the seats, the market and the hand."""
+
     def known(seat: int) -> list[Face]:
         return [face(view, card) for card in view.known[seat].cards[: view.hand_sizes[seat]]]
 

@@ -17,6 +17,7 @@ _PROMPTS = {
 
 
 def face(card: int) -> Face:
+    """How a card is drawn."""
     if card == cards.SPICE_WILD:
         return Face(tr("spice wild"), "wild", "", "spices", tr("any spice"))
     if card == cards.NUMBER_WILD:
