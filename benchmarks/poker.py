@@ -9,16 +9,16 @@ from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import Program, call_program
-from montecard.strategies.learned.playing import Mind
+from montecard.strategies.learned.playing import NetworkState
 
 
 def _chances(game: Game, program: Program, view: Any) -> dict[int, float]:
     """Each legal move's, as the compiled player works it out."""
     params, memory, rng = np.frombuffer(program.params, np.uint8).copy(), Stream(), Stream()
     call_program(program.address, view, params.ctypes.data, address_of(memory), rng)
-    mind = Mind(params)
-    moves, _, odds = params[Mind.nbytes :].view(np.int64)[: 3 * game.max_moves].reshape(3, -1)[:, : mind.count]
-    return dict(zip(moves.tolist(), (odds / mind.all_odds).tolist(), strict=True))
+    net = NetworkState(params)
+    moves, _, odds = params[NetworkState.nbytes :].view(np.int64)[: 3 * game.max_moves].reshape(3, -1)[:, : net.count]
+    return dict(zip(moves.tolist(), (odds / net.all_odds).tolist(), strict=True))
 
 
 def _view(game: Game, theirs: Any) -> Any:

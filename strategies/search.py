@@ -62,7 +62,7 @@ class SearchParams(Record):
     recall: int = param(WINDOW, 0, WINDOW, "the last moves that weigh a world, up to `rollouts`; not with `random`")
 
 
-class Params(SearchParams):
+class CompiledParams(SearchParams):
     """The compiled parameters of `search`: the user's, and the links to its base."""
 
     is_learned: int = whole("1 if the base knows its own chance of winning")
@@ -73,7 +73,7 @@ class Params(SearchParams):
 SEARCH_PARAMS = SearchParams.layout
 
 
-class Candidate(Record):
+class CandidateMove(Record):
     """A move that is being tried, with the sums of its gains."""
 
     move: int = whole()
@@ -81,15 +81,15 @@ class Candidate(Record):
     gain_squared: float = real()
 
 
-class Contest(Record):
+class Halving(Record):
     """The moves that are still in the running. The first is the base's own."""
 
     alive: int = whole()
     worlds: int = whole()
-    candidates: Any = many(Candidate, MOST_CANDIDATES)
+    candidates: Any = many(CandidateMove, MOST_CANDIDATES)
 
 
-class Workshop(Record):
+class SearchScratch(Record):
     """The scratch memory of a search: the seats of its rollouts, and its chain of determinizations."""
 
     work: Workplace = nested(Workplace)
@@ -97,38 +97,38 @@ class Workshop(Record):
 
 
 @kernel
-def _enter(contest: Contest, moves: Row, count: int, base_move: int, most: int, rng: Stream) -> None:
+def _enter(halving: Halving, moves: Row, count: int, base_move: int, most: int, rng: Stream) -> None:
     """The base's move and, in random order, as many others as there are rollouts for."""
-    contest.candidates[0].move, contest.alive = base_move, 1
+    halving.candidates[0].move, halving.alive = base_move, 1
     for drawn in range(count):
         pick = drawn + below(rng, count - drawn)
         move, moves[pick] = moves[pick], moves[drawn]
-        if move != base_move and contest.alive < most:
-            contest.candidates[contest.alive].move = move
-            contest.alive += 1
+        if move != base_move and halving.alive < most:
+            halving.candidates[halving.alive].move = move
+            halving.alive += 1
 
 
 @outlined
-def _rank(contest: Contest) -> None:
+def _rank(halving: Halving) -> None:
     """Sorts the challengers, best first."""
-    spare = blank(Candidate)
-    for done in range(2, contest.alive):
-        copy_record(spare, contest.candidates[done])
+    spare = blank(CandidateMove)
+    for done in range(2, halving.alive):
+        copy_record(spare, halving.candidates[done])
         place = done
-        while place > 1 and contest.candidates[place - 1].gain < spare.gain:
-            copy_record(contest.candidates[place], contest.candidates[place - 1])
+        while place > 1 and halving.candidates[place - 1].gain < spare.gain:
+            copy_record(halving.candidates[place], halving.candidates[place - 1])
             place -= 1
-        copy_record(contest.candidates[place], spare)
+        copy_record(halving.candidates[place], spare)
 
 
 @kernel
-def _start_afresh(contest: Contest) -> None:
+def _start_afresh(halving: Halving) -> None:
     """The best of many looks better than it is, so its duel with the base's move counts new worlds only."""
-    contest.worlds, contest.candidates[1].gain, contest.candidates[1].gain_squared = 0, 0.0, 0.0
+    halving.worlds, halving.candidates[1].gain, halving.candidates[1].gain_squared = 0, 0.0, 0.0
 
 
 @kernel
-def _is_clearly_better(best: Candidate, worlds: int, caution: float) -> bool:
+def _is_clearly_better(best: CandidateMove, worlds: int, caution: float) -> bool:
     if worlds == 0:
         return False
     spread = max(best.gain_squared - best.gain * best.gain / worlds, 0.0) * worlds / max(worlds - 1, 1)
@@ -143,11 +143,11 @@ def _seat_base(work: Workplace, base: Link, memory: Record, players: int) -> Non
         chair.memory, chair.memory_size = base_memory(base, memory, seat), base.memory_size
 
 
-def _build_judge(game: Game) -> Callable[[Any, int, Params, Workplace], float]:
+def _build_judge(game: Game) -> Callable[[Any, int, CompiledParams, Workplace], float]:
     observe, apply, is_legal = game.observe, game.apply, game.allows
 
     @outlined
-    def judge(state: Any, me: int, params: Params, work: Workplace) -> float:
+    def judge(state: Any, me: int, params: CompiledParams, work: Workplace) -> float:
         """Plays on until a learned base has a real choice in a seat, and gives what it expects then; -1 at the end."""
         while state.mover != OVER:
             seat = state.view.seat = state.mover
@@ -168,11 +168,13 @@ def _build_rollout(game: Game) -> Callable[..., float]:
     layout, sign, judge = game.state, game.score_sign, _build_judge(game)
 
     @outlined
-    def play_out(world: Any, move: int, params: Params, memory: Record, shop: Workshop, key: int) -> float:
+    def play_out(
+        world: Any, move: int, params: CompiledParams, memory: Record, scratch: SearchScratch, key: int
+    ) -> float:
         """What a move is worth to the mover in one world; NaN if the base failed."""
-        state, work, me, players = blank(layout), shop.work, world.mover, world.view.players
+        state, work, me, players = blank(layout), scratch.work, world.mover, world.view.players
         copy_record(state, world)
-        if shop.chain.weighed:  # one world of a chain has the streams of the last
+        if scratch.chain.weighed:  # one world of a chain has the streams of the last
             open_table_streams(state, ~key)
         for seat in range(players):
             start_afresh(work.seats[seat], subkey(key, seat))
@@ -204,61 +206,68 @@ def _strategy(game: Game) -> Strategy:
 
     @outlined
     def try_worlds(
-        view: Any, world: Any, count: int, contest: Contest, params: Params, memory: Record, shop: Workshop, rng: Stream
+        view: Any,
+        world: Any,
+        count: int,
+        halving: Halving,
+        params: CompiledParams,
+        memory: Record,
+        scratch: SearchScratch,
+        rng: Stream,
     ) -> bool:
         """A chain begins afresh if `world.mover` is OVER. False if the base failed."""
         for _ in range(count):
             if world.mover == OVER:
-                shop.chain.window = params.recall
-                first(world, view, shop.chain, shop.work, rng)
+                scratch.chain.window = params.recall
+                first(world, view, scratch.chain, scratch.work, rng)
             else:
-                another(world, shop.chain, shop.work, rng)
+                another(world, scratch.chain, scratch.work, rng)
             key, usual = random_bits(rng), 0.0
-            for place in range(contest.alive):
-                candidate = contest.candidates[place]
-                value = play_out(world, candidate.move, params, memory, shop, key)
+            for place in range(halving.alive):
+                candidate = halving.candidates[place]
+                value = play_out(world, candidate.move, params, memory, scratch, key)
                 if math.isnan(value):
                     return False
                 if place == 0:
                     usual = value
                 candidate.gain += value - usual
                 candidate.gain_squared += (value - usual) * (value - usual)
-            contest.worlds += 1
+            halving.worlds += 1
         return True
 
-    def search(view: Any, params: Params, memory: Record, rng: Stream) -> int:
+    def search(view: Any, params: CompiledParams, memory: Record, rng: Stream) -> int:
         base_move = ask(params.counted, view, memory, OWN_MEMORY, rng)
         if not is_legal(view, base_move):
             return FAILED
-        moves, contest, left = blank(move_list).moves, blank(Contest), params.rollouts
-        world, shop, count, best = blank(layout), blank(Workshop), 0, contest.candidates[1]
+        moves, halving, left = blank(move_list).moves, blank(Halving), params.rollouts
+        world, scratch, count, best = blank(layout), blank(SearchScratch), 0, halving.candidates[1]
         world.mover = OVER
-        _seat_base(shop.work, params.base, memory, view.players)
-        _enter(contest, moves, legal_moves(view, moves), base_move, min(max(left // 3, 2), MOST_CANDIDATES), rng)
-        while contest.alive > 1 and left >= contest.alive:
-            if contest.alive == 2 and params.caution > 0:
-                _start_afresh(contest)
-            rounds_left = highest_bit(contest.alive - 2) + 2 if contest.alive > 2 else 1
+        _seat_base(scratch.work, params.base, memory, view.players)
+        _enter(halving, moves, legal_moves(view, moves), base_move, min(max(left // 3, 2), MOST_CANDIDATES), rng)
+        while halving.alive > 1 and left >= halving.alive:
+            if halving.alive == 2 and params.caution > 0:
+                _start_afresh(halving)
+            rounds_left = highest_bit(halving.alive - 2) + 2 if halving.alive > 2 else 1
             share = left if rounds_left == 1 else left // (rounds_left + 1)  # the duel gets two shares
-            count = max(share // contest.alive, 1)
-            if not try_worlds(view, world, count, contest, params, memory, shop, rng):
+            count = max(share // halving.alive, 1)
+            if not try_worlds(view, world, count, halving, params, memory, scratch, rng):
                 return FAILED
-            left -= count * contest.alive
-            _rank(contest)
-            contest.alive = 1 + contest.alive // 2
-        if params.caution > 0 and _is_clearly_better(best, contest.worlds, params.caution):
-            _start_afresh(contest)
+            left -= count * halving.alive
+            _rank(halving)
+            halving.alive = 1 + halving.alive // 2
+        if params.caution > 0 and _is_clearly_better(best, halving.worlds, params.caution):
+            _start_afresh(halving)
             for _ in range(CONFIRMING_CHAINS):
-                contest.alive, world.mover = 2, OVER
-                if not try_worlds(view, world, count, contest, params, memory, shop, rng):
+                halving.alive, world.mover = 2, OVER
+                if not try_worlds(view, world, count, halving, params, memory, scratch, rng):
                     return FAILED
-        return best.move if _is_clearly_better(best, contest.worlds, params.caution) else base_move
+        return best.move if _is_clearly_better(best, halving.worlds, params.caution) else base_move
 
-    return Strategy("search", SEARCH_DOC, search, Params, Nothing)
+    return Strategy("search", SEARCH_DOC, search, CompiledParams, Nothing)
 
 
 @dataclass(frozen=True)
-class Search(Overlay):
+class SearchStrategy(Overlay):
     """The `search` strategy, laid over the base that plays its rollouts."""
 
     base: Plan
@@ -292,12 +301,14 @@ class Search(Overlay):
             values |= {"is_learned": 1, "horizon": values["horizon"] or LEARNED_HORIZON}
         values["horizon"] = values["horizon"] or game.step_limit
         own = strategy_program(game, _strategy(game), values)
-        own = layered(own, Params.layout["counted"].offset, base, memories=0)  # so that both links share the memories
-        return layered(own, Params.layout["base"].offset, replace(base, counters={}), OWN_MEMORY + 1)
+        own = layered(
+            own, CompiledParams.layout["counted"].offset, base, memories=0
+        )  # so that both links share the memories
+        return layered(own, CompiledParams.layout["base"].offset, replace(base, counters={}), OWN_MEMORY + 1)
 
 
 def _searches_in(plan: Plan | None) -> int:
-    return 0 if plan is None else isinstance(plan, Search) + _searches_in(getattr(plan, "base", None))
+    return 0 if plan is None else isinstance(plan, SearchStrategy) + _searches_in(getattr(plan, "base", None))
 
 
 def search_plan(game: Game, base: Plan, given: Mapping[str, Any]) -> Plan:
@@ -315,4 +326,4 @@ def search_plan(game: Game, base: Plan, given: Mapping[str, Any]) -> Plan:
             most_nested=MOST_NESTED,
         )
     values, named = settle_params("search", SEARCH_PARAMS, given), {word.casefold() for word in given}
-    return Search(base, values, tuple(name for name in values if name in named))
+    return SearchStrategy(base, values, tuple(name for name in values if name in named))

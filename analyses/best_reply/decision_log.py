@@ -30,7 +30,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, layered
 from montecard.strategies.contract import Overlay, Plan
 from montecard.strategies.learned.plan import ToTrain, Trained
-from montecard.strategies.learned.playing import Mind, Wiring, Words
+from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray
 from montecard.strategies.text.interpreter import feature_reader
 from montecard.strategies.text.steps import action_lister
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -168,10 +168,10 @@ def _teacher_chance(params: _Params, taught: int, move: int) -> float:
     if not params.odds_offset:
         return 1.0 * (move == taught)
     at = address_of(params.teacher) + params.teacher.params_offset
-    mind, moves = record_at(Mind, at), record_at(Words, at + params.moves_offset).at
-    for place in range(mind.count):
+    net, moves = record_at(NetworkState, at), record_at(WordArray, at + params.moves_offset).at
+    for place in range(net.count):
         if moves[place] == move:
-            return record_at(Words, at + params.odds_offset).at[place] / max(mind.all_odds, 1)
+            return record_at(WordArray, at + params.odds_offset).at[place] / max(net.all_odds, 1)
     return 0.0
 
 
@@ -240,7 +240,7 @@ class _Pupil(Overlay):
         params = _Params()
         params.notebook = self.notebook
         if isinstance(self.teacher, Trained | ToTrain):
-            layout = Wiring(game, self.teacher.file.network).strategy.params.layout
+            layout = NetworkBinding(game, self.teacher.file.network).strategy.params.layout
             params.moves_offset, params.odds_offset = layout["moves"].offset, layout["logits"].offset
         program = Program(_pupil_address(game), bytes(params), 0)
         for link, other in (

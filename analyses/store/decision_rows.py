@@ -42,7 +42,7 @@ SEAT, MOVE, ACTION, CHOICES, ELAPSED, SCORES = range(6)
 NAMED_BY = SCORES + MAX_PLAYERS
 
 
-class DecisionLog(Record):
+class DecisionRowLog(Record):
     """Where the logging rules write a line for each decision."""
 
     lines: int = whole("their address")
@@ -112,7 +112,7 @@ def _logging_game(game: Game) -> _LoggingGame:
 
     @kernel
     def apply(state: Any, move: int) -> None:
-        log = record_at(DecisionLog, state.decision_log)
+        log = record_at(DecisionRowLog, state.decision_log)
         if log.count < log.capacity:
             write(state, move, record_at(line, log.lines + log.count * size))
         log.count += 1
@@ -127,7 +127,7 @@ def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarra
     logged, count = _logging_game(setup.game), int(outcomes.metric("decisions").sum())
     width = logged.line.layout["numbers"].length
     lines = np.zeros((count, logged.line.nbytes // 8), np.int64)
-    log, prepared = DecisionLog(), logged.game.state()
+    log, prepared = DecisionRowLog(), logged.game.state()
     log.lines, log.capacity = lines.ctypes.data, count
     copy_record(prepared, setup.rules.prepared)
     setattr(prepared, LOG, address_of(log))

@@ -8,7 +8,7 @@ from montecard.analyses.commands import StudyRequest
 from montecard.analyses.experiment.question import Data, read_seed
 from montecard.analyses.experiment.setup import specs_from
 from montecard.analyses.request import Question
-from montecard.analyses.study.outline import Entry, Outline, Topic, blamed, featured_part, find_outline
+from montecard.analyses.study.outline import Outline, StudyEntry, Topic, blamed, featured_part, find_outline
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,
     MEASURED,
@@ -23,7 +23,7 @@ from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
 
-def _result(runner: Runner, entry: Entry, question: Question) -> Data:
+def _result(runner: Runner, entry: StudyEntry, question: Question) -> Data:
     if runner.interrupted:
         raise KeyboardInterrupt
     try:
@@ -37,7 +37,7 @@ def _result(runner: Runner, entry: Entry, question: Question) -> Data:
         raise
 
 
-def _answer_entry(runner: Runner, entry: Entry, versions: Sequence[Version], needs: str) -> Data:
+def _answer_entry(runner: Runner, entry: StudyEntry, versions: Sequence[Version], needs: str) -> Data:
     """An entry's results and its verdict. After Ctrl-C, it has the versions and variations that were begun."""
     played: list[Data] = []
     with suppress(KeyboardInterrupt):

@@ -32,7 +32,7 @@ _CLAIM_KEYS = ("decides", *_RETRIALS)
 
 
 @dataclass(frozen=True)
-class Entry:
+class StudyEntry:
     """One analysis. `place` names it in messages, and `about` has what the result says of it."""
 
     kind: str
@@ -48,7 +48,7 @@ class Topic:
     """A [[question]] with its entries, or an entry that stands alone."""
 
     about: Data
-    entries: list[Entry]
+    entries: list[StudyEntry]
 
 
 @dataclass(frozen=True)
@@ -164,13 +164,13 @@ def _place(path: Path, table: Data, name: str) -> str:
     )
 
 
-def _among(claim: Entry, fields: Any) -> Entry:
+def _among(claim: StudyEntry, fields: Any) -> StudyEntry:
     """A version for each field, which fills all the seats that the claim's own player leaves."""
     seats = {"against" if "strategy" in claim.options else "strategies": [f"{{{TABLE}}}"]}
     return replace(claim, options=claim.options | seats, each=claim.each | {TABLE: as_list(fields)})
 
 
-def _seated(claim: Entry, table: Data, shared: Data) -> list[Entry]:
+def _seated(claim: StudyEntry, table: Data, shared: Data) -> list[StudyEntry]:
     """The claim among its fields, and then its footnote. One that seats its own players takes neither from above."""
     own = [key for key in ("strategies", "against") if key in table]
     if own and "among" in table:
@@ -182,7 +182,7 @@ def _seated(claim: Entry, table: Data, shared: Data) -> list[Entry]:
     return [_among(claim, fields) if fields else claim, *([_among(footnote, yardsticks)] if yardsticks else [])]
 
 
-def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -> list[Entry]:
+def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -> list[StudyEntry]:
     """The entry, and any footnote to it."""
     with blamed(place):
         names, is_claim = option_names(kind), kind == "claim"
@@ -209,7 +209,7 @@ def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool)
         about |= {"decides": decides, "charts": read_whole("charts", table.get("charts", 1), 0, MOST_CHARTS)}
         about["featured"] = read_switch("featured", table.get("featured", False))
         each = settings_in("each", table.get("each", {}))
-        entry = Entry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
+        entry = StudyEntry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
         return _seated(entry, table, shared) if is_claim else [entry]
 
 

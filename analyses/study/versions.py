@@ -13,7 +13,7 @@ from montecard.analyses.experiment.other_games import GAME, has_option
 from montecard.analyses.experiment.question import Data, read_games
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.request import Question, flags_of
-from montecard.analyses.study.outline import Entry, blamed, option_names, request_of
+from montecard.analyses.study.outline import StudyEntry, blamed, option_names, request_of
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
@@ -55,7 +55,7 @@ def _filled(value: Any, values: Data) -> Any:
     return _PLACEHOLDER.sub(lambda name: format_value(values.get(normalize(name[1]), name[0])), value)
 
 
-def _choices(entry: Entry) -> Iterator[Data]:
+def _choices(entry: StudyEntry) -> Iterator[Data]:
     lists = {name: read_values(name, given, STEPS) for name, given in entry.each.items()}
     if (count := math.prod(map(len, lists.values())) * (1 + len(entry.also_with))) > MOST_VERSIONS:
         raise refusal(
@@ -150,7 +150,7 @@ def _varied(options: Data, change: Data) -> Data:
     return options | _UNEXPLAINED | {"rules": options.get("rules", {}) | rules, "players": players or None}
 
 
-def versions_of(entry: Entry, folder: Path, seed: Any, quick: bool) -> list[Version]:
+def versions_of(entry: StudyEntry, folder: Path, seed: Any, quick: bool) -> list[Version]:
     """Checks every version of an entry."""
     with blamed(entry.place):
         versions = []

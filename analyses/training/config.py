@@ -19,7 +19,7 @@ from montecard.strategies.contract import Plan
 from montecard.strategies.learned.network import Network, blank_network
 from montecard.strategies.learned.observation import actions_in, senses_of, usual_sources
 from montecard.strategies.learned.plan import ToTrain, Trained, under_rules
-from montecard.strategies.learned.playing import Wiring
+from montecard.strategies.learned.playing import NetworkBinding
 
 SURVEY_TABLES, UNCOMPILED_TABLES, SURVEY_DECISIONS, MOST_TRIES = 160, 16, 125, 6
 USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
@@ -104,7 +104,7 @@ class TrainingConfig:
         return max(round(share * LINE_UP_DECISIONS / self.decisions / line_up.seats.count(LEARNER)), 1)
 
 
-def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[TrajectoryRecorder, Outcomes]]:
+def _survey(binding: NetworkBinding, league: League, recipe: Recipe) -> Iterator[tuple[TrajectoryRecorder, Outcomes]]:
     """The scripted strategies, the fields and the start play each other, and one seat of each table is watched."""
     game, rng = league.game, np.random.default_rng(recipe.seed)
     plans = [
@@ -112,7 +112,7 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Tr
         *league.fields,
         *filter(None, [recipe.start]),
     ]
-    blank = wiring.program(blank_network(()))
+    blank = binding.program(blank_network(()))
     order = np.resize(rng.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else SURVEY_TABLES)
     by_count = {rules.players: rules for rules in league.rules}  # no player count may be missed
     for rules in [*by_count.values(), *(league.rules[place] for place in order.tolist())]:
@@ -122,7 +122,7 @@ def _survey(wiring: Wiring, league: League, recipe: Recipe) -> Iterator[tuple[Tr
             int(rng.integers(rules.players)),
             [under_rules(seat, rules).program(game) for seat in seats],
         )
-        recording, seed = TrajectoryRecorder(wiring, blank, programs[watched], raw=True), int(rng.integers(2**62))
+        recording, seed = TrajectoryRecorder(binding, blank, programs[watched], raw=True), int(rng.integers(2**62))
         programs[watched] = recording.program
         for tries in range(MOST_TRIES):
             recording.rewind()
@@ -146,9 +146,9 @@ def configure(recipe: Recipe) -> TrainingConfig:
     league = League(game, recipe.rule_sets, recipe.fields, len(actions_in(game)))
     known = start.file.network if isinstance(start, Trained | ToTrain) else None
     sources = tuple(dict.fromkeys([*(known.sources if known else ()), *usual_sources(game)]))
-    wiring = Wiring(game, blank_network(sources))
-    recordings, outcomes = zip(*_survey(wiring, league, recipe), strict=True)
-    inputs = choose_inputs(wiring.perception, recordings, recipe.rule_sets)
+    binding = NetworkBinding(game, blank_network(sources))
+    recordings, outcomes = zip(*_survey(binding, league, recipe), strict=True)
+    inputs = choose_inputs(binding.encoder, recordings, recipe.rule_sets)
     senses = senses_of(game)
     if start is None and senses and senses.teacher:
         start = built_in_plan(strategies_of(game)[senses.teacher], {})

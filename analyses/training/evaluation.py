@@ -24,7 +24,7 @@ def has_learned(trainer: Trainer) -> bool:
     They matter if a scripted strategy, or an untrained network that always makes its likeliest move, does better or
     worse than random play. In a game of pure luck none does, and there is nothing to learn.
     """
-    config, wiring, game = trainer.config, trainer.wiring, trainer.wiring.game
+    config, binding, game = trainer.config, trainer.binding, trainer.binding.game
     rng, kind = np.random.default_rng([config.seed, 2]), POINTS if config.rewards.metric == "score" else WIN
     games = -(-int(np.clip(GAMES_SHARE * config.games, FEWEST_GAMES, MOST_GAMES)) // TABLES)
     random, *scripted = (built_in_plan(strategy, {}) for strategy in config.league.scripted)
@@ -38,7 +38,7 @@ def has_learned(trainer: Trainer) -> bool:
         found = []
         for rules, field, seat, seed in tables:
             programs = [under_rules(field, rules).program(game)] * rules.players
-            programs[seat] = wiring.under(rules, program) if is_network else program
+            programs[seat] = binding.under(rules, program) if is_network else program
             found.append(config.rewards.of(Match(rules, programs, seed, 1).play(0, games))[:, seat, kind])
         return np.concatenate(found)
 
@@ -52,6 +52,6 @@ def has_learned(trainer: Trainer) -> bool:
     def other_leads() -> Iterator[float]:
         yield from (lead(plan.program(game), False) for plan in scripted)
         for _ in range(HABITS):
-            yield lead(wiring.program(Learner(replace(config.network, weights={}), rng).network(), temperature=0))
+            yield lead(binding.program(Learner(replace(config.network, weights={}), rng).network(), temperature=0))
 
-    return lead(wiring.program(trainer.network())) > BETTER or all(abs(each) < DIFFERENT for each in other_leads())
+    return lead(binding.program(trainer.network())) > BETTER or all(abs(each) < DIFFERENT for each in other_leads())

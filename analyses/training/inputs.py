@@ -7,7 +7,7 @@ import numpy as np
 from montecard.analyses.training.trajectories import COUNT, START, TrajectoryRecorder
 from montecard.sim.kernel.records import WORD
 from montecard.sim.model.rules import Rules
-from montecard.strategies.learned.encoder import Perception
+from montecard.strategies.learned.encoder import Encoder
 from montecard.strategies.learned.network import MOST_INPUTS, MOST_STEP, VIEW, Input, Network, first_rows
 from montecard.strategies.learned.observation import rule_inputs
 
@@ -56,13 +56,13 @@ def _of_rules(rule_sets: Sequence[Rules]) -> list[Input]:
 
 
 def choose_inputs(
-    perception: Perception, recordings: Iterable[TrajectoryRecorder], rule_sets: Sequence[Rules]
+    encoder: Encoder, recordings: Iterable[TrajectoryRecorder], rule_sets: Sequence[Rules]
 ) -> dict[str, tuple[Input, ...]]:
     """A network's inputs, from raw recordings and the rules.
 
     A value that is constant, or equals another, is left out.
     """
-    width, move_width = perception.values.nbytes // WORD, perception.move_values.nbytes // WORD
+    width, move_width = encoder.values.nbytes // WORD, encoder.move_values.nbytes // WORD
     views, actions, moves = [], [], []
     for recording in recordings:
         words = recording.tokens.view(np.int64)
@@ -72,11 +72,11 @@ def choose_inputs(
             moves.append(words[start + width + count :][: count * move_width])
     inputs: dict[str, tuple[Input, ...]] = {VIEW: ()}
     if views:
-        inputs[VIEW] = (*_of_rules(rule_sets), *_inputs(perception.names, np.stack(views)))[: _most(VIEW, 1)]
+        inputs[VIEW] = (*_of_rules(rule_sets), *_inputs(encoder.names, np.stack(views)))[: _most(VIEW, 1)]
         action_of, values = np.concatenate(actions), np.concatenate(moves).reshape(-1, move_width)
         for place in np.unique(action_of).tolist():
-            own = _inputs(perception.move_names, values[action_of == place])
-            inputs[perception.actions[place]] = tuple(own)[: _most(perception.actions[place], len(perception.actions))]
+            own = _inputs(encoder.move_names, values[action_of == place])
+            inputs[encoder.actions[place]] = tuple(own)[: _most(encoder.actions[place], len(encoder.actions))]
     return inputs
 
 

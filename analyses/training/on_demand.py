@@ -28,7 +28,7 @@ from montecard.sim.parallel.runner import Progress
 from montecard.sim.saving import write_file
 from montecard.strategies.contract import Plan, settle_params
 from montecard.strategies.learned.file import SUFFIX, UNFINISHED, PlayerFile
-from montecard.strategies.learned.plan import LEARNED, Learning, ToTrain, Trained, changed, master_of, under_rules
+from montecard.strategies.learned.plan import LEARNED, OnDemandParams, ToTrain, Trained, changed, master_of, under_rules
 
 if TYPE_CHECKING:
     from montecard.analyses.training.trainer import Trainer
@@ -96,7 +96,7 @@ class Coverage:
         if master and not (master.adapts and self.is_new_to(master.file)):
             return master
         if isinstance(player, Trained):
-            player = ToTrain(player.text, settle_params(LEARNED, Learning.layout, player.values), master)
+            player = ToTrain(player.text, settle_params(LEARNED, OnDemandParams.layout, player.values), master)
         games, seed = int(player.values["games"]), int(player.values["seed"])
         return replace(player, trainer=functools.partial(self._player, games, seed))
 

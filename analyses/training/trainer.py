@@ -22,7 +22,7 @@ from montecard.sim.model.rules import Rules
 from montecard.sim.parallel.runner import THREAD_NAME, Progress
 from montecard.strategies.learned.network import Network
 from montecard.strategies.learned.plan import under_rules
-from montecard.strategies.learned.playing import Wiring
+from montecard.strategies.learned.playing import NetworkBinding
 
 STAGE_BATCHES = 16
 COPIES, REPLIES = 6, 6  # in a training: the copies that join the league, and the fresh starts of the reply
@@ -66,7 +66,7 @@ class Trainer:
     """Trains one player by a configuration. `state` is always whole, so that it can be saved after Ctrl-C."""
 
     def __init__(self, config: TrainingConfig) -> None:
-        self.config, self.wiring = config, Wiring(config.league.game, config.network)
+        self.config, self.binding = config, NetworkBinding(config.league.game, config.network)
         learner = Learner(config.network, np.random.default_rng(config.seed))
         learners = {LEARNER: learner} | ({} if config.league.fields else {REPLY: learner.copy()})
         self.state = TrainerState(learners, np.zeros(len(config.league.scripted)), learner.magnet.copy())
@@ -118,21 +118,21 @@ class Trainer:
 
     def _start_batch(self, state: TrainerState, actors: ThreadPoolExecutor) -> _Batch:
         """Draws line-ups from the league, and has the actors begin to play them."""
-        config, wiring, first = self.config, self.wiring, state.games
+        config, binding, first = self.config, self.binding, state.games
         rng, league_until = np.random.default_rng([config.seed, state.batches]), config.schedule.league_until
-        teacher = config.teacher.program(wiring.game) if config.teacher and first < config.imitated_games else None
+        teacher = config.teacher.program(binding.game) if config.teacher and first < config.imitated_games else None
         self_play = 1.0 if teacher else first / config.games / league_until if league_until else 0.0
         names = [LEARNER] if self_play >= 1 or config.league.fields else [LEARNER, REPLY]
         networks = {name: state.learners[name].network() for name in names}
-        learning, line_ups = {name: wiring.program(network) for name, network in networks.items()}, {}
+        learning, line_ups = {name: binding.program(network) for name, network in networks.items()}, {}
 
         def program(seat: Seat, rules: Rules) -> Program:
             if isinstance(seat, PerturbedCopy):
                 network = state.copies[-seat.age] if seat.age else networks[LEARNER]
-                return wiring.under(rules, wiring.program(network, seat.temperature, seat.leans))
+                return binding.under(rules, binding.program(network, seat.temperature, seat.leans))
             if isinstance(seat, str):
-                return wiring.under(rules, learning[seat])
-            return under_rules(seat, rules).program(wiring.game)
+                return binding.under(rules, learning[seat])
+            return under_rules(seat, rules).program(binding.game)
 
         for _ in range(config.schedule.batch_size // LINE_UP_DECISIONS):
             line_up = config.league.draw(rng, self.state.wins, 1 + len(state.copies), self_play)
@@ -140,7 +140,7 @@ class Trainer:
             programs = {key: program(seat, line_up.rules) for key, seat in distinct.items()}
             seated, seed = [programs[id(seat)] for seat in line_up.seats], int(rng.integers(2**62))
             if games := min(config.games_at(line_up), config.games - state.games):
-                playing = actors.submit(play_line_up, wiring, line_up, seated, teacher, config.rewards, seed, games)
+                playing = actors.submit(play_line_up, binding, line_up, seated, teacher, config.rewards, seed, games)
                 line_ups[playing] = line_up
                 state.games += games
         state.batches += 1

@@ -29,7 +29,7 @@ from montecard.sim.model.programs import Link, Nothing, Program, ask, layered
 from montecard.sim.parsing.values import command_text
 from montecard.strategies.contract import Plan
 from montecard.strategies.learned.network import ONE, POINTS, VALUES, WIN
-from montecard.strategies.learned.playing import Mind, Wiring, Words
+from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray
 
 # A decision's row. KEY is that of its seat's stream, which tells its game; START is the place of its first token.
 KEY, SEAT, START, COUNT, CHOSEN, ODDS, ALL_ODDS, WIN_VALUE, POINTS_VALUE, COLUMNS = range(10)
@@ -73,30 +73,30 @@ class DecisionRow(Record):
 
 def _record(view: BaseView, params: RecorderParams, memory: Record, rng: Stream) -> int:
     move, home = ask(params.learner, view, memory, 0, rng), address_of(params.learner) + params.learner.params_offset
-    mind, log = record_at(Mind, home), record_at(TrajectoryLog, params.log)
+    net, log = record_at(NetworkState, home), record_at(TrajectoryLog, params.log)
     if params.teacher.address and move >= 0:
         move = ask(params.teacher, view, memory, 0, rng)
-        for place in range(mind.count):
-            if record_at(Words, home + _MOVES).at[place] == move:
-                mind.chosen = place
-    if mind.count < 2 or move < 0:
+        for place in range(net.count):
+            if record_at(WordArray, home + _MOVES).at[place] == move:
+                net.chosen = place
+    if net.count < 2 or move < 0:
         return move
     if log.decision_count < log.decision_room:
         row = record_at(DecisionRow, log.decisions + log.decision_count * COLUMNS * WORD).at
         row[KEY], row[SEAT], row[START] = rng.key, view.seat, log.token_count
-        row[COUNT], row[CHOSEN], row[ODDS], row[ALL_ODDS] = mind.count, mind.chosen, mind.odds, mind.all_odds
-        row[WIN_VALUE], row[POINTS_VALUE] = mind.out.at[VALUES + WIN], mind.out.at[VALUES + POINTS]
+        row[COUNT], row[CHOSEN], row[ODDS], row[ALL_ODDS] = net.count, net.chosen, net.odds, net.all_odds
+        row[WIN_VALUE], row[POINTS_VALUE] = net.out.at[VALUES + WIN], net.out.at[VALUES + POINTS]
     log.decision_count += 1
     for place in range(3):
         part = params.parts[place]
-        size = part.size + part.size_a_move * mind.count + part.size_a_token * mind.tokens
+        size = part.size + part.size_a_move * net.count + part.size_a_token * net.tokens
         if log.token_count + size // TOKEN <= log.token_room:
             copy_bytes(log.tokens + log.token_count * TOKEN, home + part.offset, size)
         log.token_count += size // TOKEN
     return move
 
 
-_MOVES = Mind.nbytes  # they follow the mind
+_MOVES = NetworkState.nbytes  # they follow the network state
 
 
 def _games_of(decisions: np.ndarray, seed: int, games: np.ndarray) -> None:
@@ -132,8 +132,10 @@ class TrajectoryRecorder:
     With `raw` it keeps, in place of tokens, the view's values, each move's action, and each move's values.
     """
 
-    def __init__(self, wiring: Wiring, learner: Program, teacher: Program | None = None, raw: bool = False) -> None:
-        self._log, params, layout = TrajectoryLog(), RecorderParams(), wiring.strategy.params.layout
+    def __init__(
+        self, binding: NetworkBinding, learner: Program, teacher: Program | None = None, raw: bool = False
+    ) -> None:
+        self._log, params, layout = TrajectoryLog(), RecorderParams(), binding.strategy.params.layout
         params.log = address_of(self._log)
         if raw:
             values, actions, moves = params.parts
@@ -141,7 +143,7 @@ class TrajectoryRecorder:
             actions.offset, actions.size_a_move = layout["actions"].offset, WORD
             moves.offset, moves.size_a_move = layout["move_values"].offset, layout["move_values"].item_size
         else:
-            params.parts[0].offset, params.parts[0].size_a_token = wiring.strategy.params.nbytes, TOKEN
+            params.parts[0].offset, params.parts[0].size_a_token = binding.strategy.params.nbytes, TOKEN
         self.program = layered(
             Program(_compiled(_record), bytes(params), 0), RecorderParams.layout["learner"].offset, learner
         )
@@ -288,7 +290,7 @@ def _explained(line_up: LineUp, match: Match, error: PlayError) -> str:
 
 
 def play_line_up(
-    wiring: Wiring,
+    binding: NetworkBinding,
     line_up: LineUp,
     programs: Sequence[Program],
     teacher: Program | None,
@@ -299,7 +301,7 @@ def play_line_up(
     """Plays and records a line-up. A seat that is named by a word is a learner's."""
     pairs = list(zip(line_up.seats, programs, strict=True))
     learning = {seat: program for seat, program in pairs if isinstance(seat, str)}
-    recordings = {name: TrajectoryRecorder(wiring, program, teacher) for name, program in learning.items()}
+    recordings = {name: TrajectoryRecorder(binding, program, teacher) for name, program in learning.items()}
     seated = [recordings[seat].program if isinstance(seat, str) else program for seat, program in pairs]
     outcomes = rewards.of(recorded(line_up, seated, list(recordings.values()), seed, games))
     trajectories = {

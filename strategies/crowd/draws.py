@@ -31,7 +31,7 @@ _UNDO_FIRST, _UNDO_SECOND = (
 )
 
 
-class Header(Record):
+class DrawHeader(Record):
     """The places follow it, and then each club's span of each parameter."""
 
     base: Link = nested(Link)
@@ -40,7 +40,7 @@ class Header(Record):
     clubs: int = whole()
 
 
-class Place(Record):
+class DrawTarget(Record):
     """Where a drawn value is written among the base's parameters."""
 
     offset: int = whole("within the base's parameters")
@@ -48,7 +48,7 @@ class Place(Record):
     holds_whole: int = whole()
 
 
-class Span(Record):
+class DrawRange(Record):
     """The range from which one club draws one parameter."""
 
     label: int = whole("of the parameter's stream")
@@ -69,7 +69,7 @@ class RealWord(Record):
     value: float = real()
 
 
-HEADER, PLACE, SPAN = Header.nbytes, Place.nbytes, Span.nbytes
+HEADER, PLACE, SPAN = DrawHeader.nbytes, DrawTarget.nbytes, DrawRange.nbytes
 
 
 @kernel
@@ -95,28 +95,28 @@ def _club(key: int, clubs: int) -> int:
 
 
 @kernel
-def _value(seat_key: int, span: Span) -> float:
+def _value(seat_key: int, span: DrawRange) -> float:
     rng = (subkey(seat_key, span.label) & 2**53 - 1) / 2.0**53
     step = rng * (span.high - span.low + span.is_whole)
     return span.low + (1.0 * int(step) if span.is_whole else step)
 
 
 @outlined
-def _draw(view: BaseView, header: Header, memory: WholeWord, rng: Stream) -> None:
+def _draw(view: BaseView, header: DrawHeader, memory: WholeWord, rng: Stream) -> None:
     club = _club(_key_of_block(rng.key, view.seat), header.clubs)
     spans = address_of(header) + HEADER + header.places * PLACE + club * header.drawn * SPAN
     for number in range(header.drawn):
-        value = _value(rng.key, record_at(Span, spans + number * SPAN))
+        value = _value(rng.key, record_at(DrawRange, spans + number * SPAN))
         record_at(RealWord, address_of(memory) + (number + 1) * WORD).value = value
     memory.value = 1
 
 
-def _choose(view: BaseView, header: Header, memory: WholeWord, rng: Stream) -> int:
+def _choose(view: BaseView, header: DrawHeader, memory: WholeWord, rng: Stream) -> int:
     """The memory has a 1 once the values follow it. Several memories may share the parameters, as in a search."""
     if not memory.value:
         _draw(view, header, memory, rng)
     for number in range(header.places):
-        place = record_at(Place, address_of(header) + HEADER + number * PLACE)
+        place = record_at(DrawTarget, address_of(header) + HEADER + number * PLACE)
         value = record_at(RealWord, address_of(memory) + (place.parameter + 1) * WORD).value
         target = address_of(header) + header.base.params_offset + place.offset
         if place.holds_whole:
@@ -133,7 +133,7 @@ def _tabulate(seed: int, first: int, spans: np.ndarray, clubs: np.ndarray, value
         clubs[block] = _club(key, spans[1])
         for seat in range(values.shape[1]):
             for number in range(drawn):
-                span = record_at(Span, spans[0] + (clubs[block] * drawn + number) * SPAN)
+                span = record_at(DrawRange, spans[0] + (clubs[block] * drawn + number) * SPAN)
                 values[block, seat, number] = _value(subkey(key, FIRST_SEAT_STREAM + seat), span)
 
 
@@ -141,7 +141,7 @@ def _tabulate(seed: int, first: int, spans: np.ndarray, clubs: np.ndarray, value
 def _chooser() -> int:
     from montecard.sim.compiler.graph import compiled_address
 
-    return compiled_address(_choose, (BaseView, Header, WholeWord, Stream))
+    return compiled_address(_choose, (BaseView, DrawHeader, WholeWord, Stream))
 
 
 @functools.cache
@@ -191,7 +191,7 @@ class Drawn(Overlay):
                     name=name,
                 )
             places += [(offset, number, self.parameters[name].item is np.int64) for offset in offsets[name]]
-        header = Header()
+        header = DrawHeader()
         header.places, header.drawn, header.clubs = len(places), len(self.clubs[0]), len(self.clubs)
         params = bytes(header) + b"".join(struct.pack("qqq", *place) for place in places) + self.spans
         return layered(Program(_chooser(), params, (header.drawn + 1) * WORD), 0, base)

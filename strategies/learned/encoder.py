@@ -11,8 +11,8 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing
 from montecard.strategies.contract import generated
 from montecard.strategies.learned.observation import (
+    InputSource,
     Senses,
-    Source,
     actions_in,
     fact_names,
     from_top,
@@ -33,7 +33,7 @@ _NO_SENSES = Senses(_see_nothing, _see_nothing, Nothing, Nothing)
 
 
 @dataclass(frozen=True, eq=False)
-class Perception:
+class Encoder:
     """The kernels that encode a view and its legal moves as numbers. Both kinds of values are records that read as a
     row of whole numbers, in the order of their names.
 
@@ -48,11 +48,11 @@ class Perception:
     values: type[Any]
     move_values: type[Any]
     list_moves: Callable[..., int]
-    see: Callable[..., None]
-    see_move: Callable[..., None]
+    encode_view: Callable[..., None]
+    encode_move: Callable[..., None]
 
 
-def _reading(sources: Sequence[Source], actions: list[str]) -> Iterator[str]:
+def _reading(sources: Sequence[InputSource], actions: list[str]) -> Iterator[str]:
     start = 0
     for place, source in enumerate(sources):
         openings = [f"for i{depth} in range({size}):" for depth, size in enumerate(source.shape)]
@@ -66,7 +66,9 @@ def _reading(sources: Sequence[Source], actions: list[str]) -> Iterator[str]:
         start += len(source.values)
 
 
-def _kernel(head: str, lines: Sequence[str], sources: Sequence[Source], names: dict[str, Any]) -> Callable[..., Any]:
+def _kernel(
+    head: str, lines: Sequence[str], sources: Sequence[InputSource], names: dict[str, Any]
+) -> Callable[..., Any]:
     features = {f"feature_{place}": source.feature for place, source in enumerate(sources)}
     scope = {**{each.__name__: each for each in (in_fractions, seat_after, members, from_top)}, **features, **names}
     return kernel(generated("\n    ".join([f"def {head}:", *lines]), scope))
@@ -83,14 +85,14 @@ def _lister(game: Game) -> Callable[..., int]:
     return _kernel("list_moves(view, spare, moves, actions)", [*lines, "return count"], [], names)
 
 
-def _values(facts: type[Record], sources: Sequence[Source]) -> tuple[list[str], type[Any]]:
+def _values(facts: type[Record], sources: Sequence[InputSource]) -> tuple[list[str], type[Any]]:
     rest = [name for source in sources for name in source.values]
     layout = record_type("Values", {"facts": nested(facts), "rest": wholes(max(len(rest), 1))})
     return [*fact_names(facts), *rest], layout
 
 
 @functools.lru_cache(maxsize=64)
-def perception_of(game: Game, wanted: tuple[str, ...]) -> Perception:
+def encoder_of(game: Game, wanted: tuple[str, ...]) -> Encoder:
     """The encoder for some sources. Those that the game no longer has are left out."""
     senses, known = senses_of(game) or _NO_SENSES, sources_of(game)
     actions = [action.name for action in actions_in(game)]
@@ -100,16 +102,16 @@ def perception_of(game: Game, wanted: tuple[str, ...]) -> Perception:
     )
     names, values = _values(senses.facts, of_view)
     move_names, move_values = _values(senses.move_facts, of_move)
-    see = _kernel(
-        "see(view, params, memory, rng, values)",
+    encode_view = _kernel(
+        "encode_view(view, params, memory, rng, values)",
         ["look(view, params, memory, rng, values.facts)", *_reading(of_view, actions)],
         of_view,
         {"look": senses.look},
     )
-    see_move = _kernel(
-        "see_move(view, params, memory, action, move, values)",
+    encode_move = _kernel(
+        "encode_move(view, params, memory, action, move, values)",
         ["look_at(view, params, memory, move, values.facts)", *_reading(of_move, actions)],
         of_move,
         {"look_at": senses.look_at},
     )
-    return Perception(senses, actions, names, move_names, values, move_values, _lister(game), see, see_move)
+    return Encoder(senses, actions, names, move_names, values, move_values, _lister(game), encode_view, encode_move)

@@ -49,7 +49,7 @@ class Senses:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputSource:
     """Some values that come together: a field of the view or a feature.
 
     `code` is an expression for one of them, within loops that count `i0`, `i1`, ... up to the sizes in `shape`.
@@ -113,18 +113,18 @@ def from_top(pile: Pile, depth: int) -> int:
     return pile[-1 - depth] if depth < len(pile) else -1
 
 
-def _pile(layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[Source]:
+def _pile(layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[InputSource]:
     """What it holds matters more than where, but for the last few cards."""
     index = f"i{len(shape)}"
-    yield Source(f"{name}.size", f"len({code})", shape)
-    yield Source(f"{name}.members[{{}}]", f"members({code}, {index})", (*shape, 2))
-    yield Source(f"{name}.count[{{}}]", f"{code}.count({index})", (*shape, COUNTED_CARDS))
-    yield Source(
+    yield InputSource(f"{name}.size", f"len({code})", shape)
+    yield InputSource(f"{name}.members[{{}}]", f"members({code}, {index})", (*shape, 2))
+    yield InputSource(f"{name}.count[{{}}]", f"{code}.count({index})", (*shape, COUNTED_CARDS))
+    yield InputSource(
         f"{name}.top[{{}}]", f"from_top({code}, {index})", (*shape, min(layout.layout["cards"].length, TOP_CARDS))
     )
 
 
-def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[Source]:
+def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[InputSource]:
     """An array with an item for each seat comes twice: as it is, and counted from the mover's seat, as `[+1]`."""
     for word, field in layout.layout.items():
         index, forms = f"i{len(shape)}", [("", "", shape)]
@@ -141,20 +141,20 @@ def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[in
             elif field.holds_records:
                 yield from _fields(game, field.item, path, reading, sizes)
             else:
-                yield Source(path, f"in_fractions({reading})" if field.item is np.float64 else reading, sizes)
+                yield InputSource(path, f"in_fractions({reading})" if field.item is np.float64 else reading, sizes)
 
 
-def _all_sources(game: Game) -> Iterator[Source]:
+def _all_sources(game: Game) -> Iterator[InputSource]:
     yield from _fields(game, game.view, "view", "view", ())
-    yield Source("move", "move", actions=tuple(action.name for action in actions_in(game)))
+    yield InputSource("move", "move", actions=tuple(action.name for action in actions_in(game)))
     for feature in (each for each in game.features if not isinstance(each, FieldFeature)):
         code = "in_fractions({}(view, move))" if feature.actions else "in_fractions({}(view))"
         name = f"feature {feature.name}".replace("{", "{{").replace("}", "}}")
-        yield Source(name, code, (), feature.value, tuple(feature.actions))
+        yield InputSource(name, code, (), feature.value, tuple(feature.actions))
 
 
 @functools.lru_cache(maxsize=64)
-def sources_of(game: Game) -> dict[str, Source]:
+def sources_of(game: Game) -> dict[str, InputSource]:
     """All that a learned player could observe of a game by default, by name."""
     return {source.name: source for source in _all_sources(game)}
 

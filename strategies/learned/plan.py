@@ -15,20 +15,20 @@ from montecard.sim.model.rules import Rules
 from montecard.sim.parsing.values import normalize, read_switch
 from montecard.strategies.contract import Plan, call_text, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
-from montecard.strategies.learned.playing import Wiring
+from montecard.strategies.learned.playing import NetworkBinding
 
 MASTER, LEARNED, ADAPT = "master", "learned", "adapt"
 MASTER_DOC = msg("a network that learned the game in a league, at every player count, and adapts to new rules")
 LEARNED_DOC = msg("a network that is trained for the rules at hand when it is first needed, and then kept")
 
 
-class Playing(Record):
+class PlayerParams(Record):
     """The parameters of a player that has been trained."""
 
     temperature: float = param(1.0, 0, 100, "0 always makes the likeliest move, and above 1 it plays more at random")
 
 
-class Learning(Playing):
+class OnDemandParams(PlayerParams):
     """The parameters of `learned`, which is trained on demand."""
 
     games: int = param(0, 0, 10**12, "its budget for adapting to one set of rules; 0 leaves that to montecard")
@@ -58,11 +58,11 @@ class Trained(Plan):
 
     @property
     def parameters(self) -> Mapping[str, RecordField]:
-        return Playing.layout
+        return PlayerParams.layout
 
     def program(self, game: Game) -> Program:
-        wiring, program = _wired(game, self.file, self.values["temperature"])
-        return wiring.under(self.rules, program) if self.rules else program
+        binding, program = _bound(game, self.file, self.values["temperature"])
+        return binding.under(self.rules, program) if self.rules else program
 
     def places(self, game: Game) -> Mapping[str, list[int]]:
         return {}
@@ -95,7 +95,7 @@ class ToTrain(Plan):
 
     @property
     def parameters(self) -> Mapping[str, RecordField]:
-        return self.master.parameters if self.master else Learning.layout
+        return self.master.parameters if self.master else OnDemandParams.layout
 
     @property
     def spec(self) -> str:
@@ -105,9 +105,9 @@ class ToTrain(Plan):
 
 
 @functools.lru_cache(maxsize=64)
-def _wired(game: Game, file: PlayerFile, temperature: float) -> tuple[Wiring, Program]:
-    wiring = Wiring(game, file.network)
-    return wiring, wiring.program(file.network, temperature)
+def _bound(game: Game, file: PlayerFile, temperature: float) -> tuple[NetworkBinding, Program]:
+    binding = NetworkBinding(game, file.network)
+    return binding, binding.program(file.network, temperature)
 
 
 @functools.cache
@@ -128,7 +128,7 @@ def _settled(name: str, fields: Mapping[str, RecordField], given: Mapping[str, A
 
 def learned_plan(given: Mapping[str, Any]) -> Plan:
     """`learned`, with the given parameters."""
-    return ToTrain(*_settled(LEARNED, Learning.layout, given))
+    return ToTrain(*_settled(LEARNED, OnDemandParams.layout, given))
 
 
 def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
@@ -139,11 +139,11 @@ def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
             "only the built-in games come with a master. For {game}, name learned, which trains a player",
             game=game.name,
         ).blaming("strategy", MASTER, [LEARNED])
-    for word in (word for word in given if normalize(word) not in (*Playing.layout, ADAPT)):
-        raise unknown("parameter", word, [*Playing.layout, ADAPT], within(MASTER))
+    for word in (word for word in given if normalize(word) not in (*PlayerParams.layout, ADAPT)):
+        raise unknown("parameter", word, [*PlayerParams.layout, ADAPT], within(MASTER))
     adapts = all(read_switch(ADAPT, value) for word, value in given.items() if normalize(word) == ADAPT)
     given = {word: value for word, value in given.items() if normalize(word) != ADAPT}
-    values = settle_params(MASTER, Playing.layout, given)
+    values = settle_params(MASTER, PlayerParams.layout, given)
     text = call_text(MASTER, given_values(values, given) | ({} if adapts else {ADAPT: False}))
     return Trained(text, values, master_of(game.home), adapts)
 
@@ -156,7 +156,7 @@ def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> 
         raise refusal("wrong_game", "{path} learned the game {theirs}, and cannot play {game}", **words).blaming(
             "strategy", str(path)
         )
-    return Trained(*_settled(name, Playing.layout, given), file)
+    return Trained(*_settled(name, PlayerParams.layout, given), file)
 
 
 def learned_in(plan: Plan | None) -> Iterator[Trained | ToTrain]:

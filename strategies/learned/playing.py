@@ -29,7 +29,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Link, Program
 from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Strategy, strategy_program
-from montecard.strategies.learned.encoder import Perception, perception_of
+from montecard.strategies.learned.encoder import Encoder, encoder_of
 from montecard.strategies.learned.network import (
     FIRST,
     GATES,
@@ -66,7 +66,7 @@ class Outputs(Record):
     at: Row = wholes(OUTPUTS, bits=16)
 
 
-class SetWire(Record):
+class SetInput(Record):
     """A value, joined to an input that takes it as a set."""
 
     value: int = whole("its place among the values")
@@ -74,8 +74,8 @@ class SetWire(Record):
     row: int = whole("the first of those")
 
 
-class Bundle(Record):
-    """The wires of the view, or of one action."""
+class InputGroup(Record):
+    """The bound inputs of the view, or of one action."""
 
     row: int = whole("the one that always counts")
     quads: int = whole("an address")
@@ -85,22 +85,22 @@ class Bundle(Record):
     lean: int = whole("added to the logit of each of the action's moves")
 
 
-QUAD_SIZE, SET_WIRE_SIZE = Quad.nbytes, SetWire.nbytes
+QUAD_SIZE, SET_INPUT_SIZE = Quad.nbytes, SetInput.nbytes
 
 
-class Words(Record):
+class WordArray(Record):
     """Whole numbers at some address."""
 
     at: Row = wholes(_ANY_LENGTH)
 
 
-class Tokens(Record):
+class TokenArray(Record):
     """The rows that a decision picked: for the view and then for each move, a count and so many row numbers."""
 
     at: Row = wholes(_ANY_LENGTH, bits=32)
 
 
-class Mind(Record):
+class NetworkState(Record):
     """The start of every learned player's parameters: the addresses of its weights, and its last activations."""
 
     view_rows: int = whole()
@@ -123,94 +123,101 @@ class Mind(Record):
 
 
 @kernel
-def _tokenise(mind: Any, bundle: Bundle, values_address: int, skips: bool) -> int:
+def _tokenise(net: Any, group: InputGroup, values_address: int, skips: bool) -> int:
     """Appends the rows that some values pick, after their count, and returns the address of the first.
 
     A move's rows are short, and it is quicker to add them all than to skip some, since their count is then foreseen.
     """
-    tokens_address = address_of(mind) + mind.tokens_offset
-    tokens, values = record_at(Tokens, tokens_address).at, record_at(Words, values_address).at
-    start = mind.tokens
-    tokens[start + 1], end = bundle.row, start + 2
-    for place in range(bundle.quad_count):
-        quad = record_at(Quad, bundle.quads + place * QUAD_SIZE)
+    tokens_address = address_of(net) + net.tokens_offset
+    tokens, values = record_at(TokenArray, tokens_address).at, record_at(WordArray, values_address).at
+    start = net.tokens
+    tokens[start + 1], end = group.row, start + 2
+    for place in range(group.quad_count):
+        quad = record_at(Quad, group.quads + place * QUAD_SIZE)
         end += pick_rows(tokens_address + 4 * end, values_address + WORD * quad.value, quad, skips)
-    for place in range(bundle.set_count):
-        wire = record_at(SetWire, bundle.sets + place * SET_WIRE_SIZE)
+    for place in range(group.set_count):
+        wire = record_at(SetInput, group.sets + place * SET_INPUT_SIZE)
         members = values[wire.value] & wire.members
         while members:
             tokens[end], end, members = wire.row + lowest_bit(members), end + 1, without_lowest(members)
-    tokens[start], mind.tokens = end - start - 1, end
+    tokens[start], net.tokens = end - start - 1, end
     return tokens_address + 4 * (start + 1)
 
 
 @outlined
-def _think(mind: Any, bundle: Bundle, values_address: int) -> None:
-    mind.tokens = 0
-    rows = _tokenise(mind, bundle, values_address, True)
-    add_rows(mind.first, mind.view_rows, mind.view_rows, rows + 4, mind.tokens - 2)
-    multiply(mind.hidden, mind.first, mind.second, mind.second_bias, WEIGHT_BITS)
-    multiply(mind.out.at, mind.hidden, mind.outputs, mind.outputs_bias, WEIGHT_BITS)
+def _forward(net: Any, group: InputGroup, values_address: int) -> None:
+    net.tokens = 0
+    rows = _tokenise(net, group, values_address, True)
+    add_rows(net.first, net.view_rows, net.view_rows, rows + 4, net.tokens - 2)
+    multiply(net.hidden, net.first, net.second, net.second_bias, WEIGHT_BITS)
+    multiply(net.out.at, net.hidden, net.outputs, net.outputs_bias, WEIGHT_BITS)
 
 
 @kernel
-def _logit(mind: Any, bundle: Bundle, values_address: int) -> int:
-    start, out = mind.tokens, address_of(mind.out)
-    rows = _tokenise(mind, bundle, values_address, False)
-    add_rows(mind.shifted, out + 2 * SHIFTS, mind.move_rows, rows, mind.tokens - start - 1)
-    return weigh(mind.shifted, out + 2 * GATES) + bundle.lean
+def _logit(net: Any, group: InputGroup, values_address: int) -> int:
+    start, out = net.tokens, address_of(net.out)
+    rows = _tokenise(net, group, values_address, False)
+    add_rows(net.shifted, out + 2 * SHIFTS, net.move_rows, rows, net.tokens - start - 1)
+    return weigh(net.shifted, out + 2 * GATES) + group.lean
 
 
 @kernel
-def _draw(mind: Any, logits: Row, best: int, rng: Stream) -> None:
+def _draw(net: Any, logits: Row, best: int, rng: Stream) -> None:
     """Samples a move from the softmax of the logits, which it turns into odds."""
-    mind.all_odds = 0
-    for place in range(mind.count):
-        behind = (best - logits[place]) * mind.sharpness >> SHARPNESS_BITS + STEP_BITS - 1
+    net.all_odds = 0
+    for place in range(net.count):
+        behind = (best - logits[place]) * net.sharpness >> SHARPNESS_BITS + STEP_BITS - 1
         logits[place] = ODDS[min(behind + 1 >> 1, MOST_STEPS)]
-        mind.all_odds += logits[place]
-    left, place = below(rng, mind.all_odds), 0
+        net.all_odds += logits[place]
+    left, place = below(rng, net.all_odds), 0
     while left >= logits[place]:
         left, place = left - logits[place], place + 1
-    mind.chosen, mind.odds = place, logits[place]
+    net.chosen, net.odds = place, logits[place]
 
 
 @functools.lru_cache(maxsize=64)
-def strategy_for(game: Game, perception: Perception) -> Strategy:
+def strategy_for(game: Game, encoder: Encoder) -> Strategy:
     """The kernel that encodes a view, runs the network and samples a move."""
-    list_moves, see, see_move, most = perception.list_moves, perception.see, perception.see_move, game.max_moves
+    list_moves, encode_view, encode_move, most = (
+        encoder.list_moves,
+        encoder.encode_view,
+        encoder.encode_move,
+        game.max_moves,
+    )
     fields = {
-        "mind": nested(Mind),
+        "network": nested(NetworkState),
         "moves": wholes(most),
         "actions": wholes(most),
         "logits": wholes(most),
-        "values": nested(perception.values),
-        "move_values": many(perception.move_values, most),
-        "senses": nested(perception.senses.params),
-        "view": nested(Bundle),
-        "bundles": many(Bundle, len(perception.actions)),
+        "values": nested(encoder.values),
+        "move_values": many(encoder.move_values, most),
+        "senses": nested(encoder.senses.params),
+        "view": nested(InputGroup),
+        "bundles": many(InputGroup, len(encoder.actions)),
     }
 
     def choose(view: Any, params: Any, memory: Any, rng: Stream) -> int:
-        mind = params.mind
-        mind.count = list_moves(view, params.logits, params.moves, params.actions)
-        if mind.count < 2:
+        net = params.network
+        net.count = list_moves(view, params.logits, params.moves, params.actions)
+        if net.count < 2:
             return params.moves[0]
         clear(params.values)
-        see(view, params.senses, memory, rng, params.values)
-        for place in range(mind.count):  # first, since a vector is slow to read what has only just been written
+        encode_view(view, params.senses, memory, rng, params.values)
+        for place in range(net.count):  # first, since a vector is slow to read what has only just been written
             clear(params.move_values[place])
-            see_move(view, params.senses, memory, params.actions[place], params.moves[place], params.move_values[place])
-        _think(mind, params.view, address_of(params.values))
+            encode_move(
+                view, params.senses, memory, params.actions[place], params.moves[place], params.move_values[place]
+            )
+        _forward(net, params.view, address_of(params.values))
         best = -(2**62)
-        for place in range(mind.count):
-            bundle = params.bundles[params.actions[place]]
-            params.logits[place] = _logit(mind, bundle, address_of(params.move_values[place]))
+        for place in range(net.count):
+            group = params.bundles[params.actions[place]]
+            params.logits[place] = _logit(net, group, address_of(params.move_values[place]))
             best = max(best, params.logits[place])
-        _draw(mind, params.logits, best, rng)
-        return params.moves[mind.chosen]
+        _draw(net, params.logits, best, rng)
+        return params.moves[net.chosen]
 
-    return Strategy("learned", "", choose, record_type("Learned", fields), perception.senses.memory)
+    return Strategy("learned", "", choose, record_type("Learned", fields), encoder.senses.memory)
 
 
 Joined = tuple[int, Input, int]  # a value's place, its input, and that input's first row
@@ -230,38 +237,38 @@ def _quads(numbers: Sequence[Joined]) -> bytes:
     return b"".join(map(bytes, quads))
 
 
-def _set_wires(sets: Sequence[Joined]) -> bytes:
+def _set_inputs(sets: Sequence[Joined]) -> bytes:
     return b"".join(struct.pack("qQq", value, 2**each.levels - 1, row) for value, each, row in sets)
 
 
-class Wiring:
+class NetworkBinding:
     """Binds a network's inputs to a game's values by name. One that the game lacks stays at its usual level."""
 
     def __init__(self, game: Game, network: Network) -> None:
-        self.game, self.perception = game, perception_of(game, network.sources)
-        self.strategy = strategy_for(game, self.perception)
+        self.game, self.encoder = game, encoder_of(game, network.sources)
+        self.strategy = strategy_for(game, self.encoder)
         self._params = cast(Any, self.strategy.params())
         self._wires: list[np.ndarray] = []
         rows, tokens = first_rows(network.inputs), []
         bundles = (self._params.view, *self._params.bundles)
-        for action, bundle in zip([VIEW, *self.perception.actions], bundles, strict=True):
-            names = self.perception.names if action == VIEW else self.perception.move_names
+        for action, group in zip([VIEW, *self.encoder.actions], bundles, strict=True):
+            names = self.encoder.names if action == VIEW else self.encoder.move_names
             places = {name: place for place, name in enumerate(names)}
-            bundle.row, *starts = rows.get(action, [0])
+            group.row, *starts = rows.get(action, [0])
             own = zip(network.inputs.get(action, ()), starts, strict=False)
             joined = [(places[each.name], each, row) for each, row in own if each.name in places]
             numbers, sets = ([each for each in joined if each[1].is_set == kind] for kind in (False, True))
-            self._wires += [np.frombuffer(each, np.int64) for each in (_quads(numbers), _set_wires(sets))]
+            self._wires += [np.frombuffer(each, np.int64) for each in (_quads(numbers), _set_inputs(sets))]
             quads, wires = self._wires[-2:]
-            bundle.quads, bundle.quad_count = quads.ctypes.data, quads.nbytes // QUAD_SIZE
-            bundle.sets, bundle.set_count = wires.ctypes.data, len(sets)
-            tokens.append(2 + QUAD * bundle.quad_count + sum(each.levels for _, each, _ in sets))
+            group.quads, group.quad_count = quads.ctypes.data, quads.nbytes // QUAD_SIZE
+            group.sets, group.set_count = wires.ctypes.data, len(sets)
+            tokens.append(2 + QUAD * group.quad_count + sum(each.levels for _, each, _ in sets))
         own = zip(network.inputs[VIEW], rows[VIEW][1:], strict=False)
         self._rule_inputs = [(each, row) for each, row in own if each.name.startswith(RULE)]
         tokens[0] += QUAD * len(self._rule_inputs)
-        for name, field in self.perception.senses.params.layout.items():
+        for name, field in self.encoder.senses.params.layout.items():
             setattr(self._params.senses, name, field.default)
-        self._params.mind.tokens_offset = self._params.nbytes
+        self._params.network.tokens_offset = self._params.nbytes
         self.most_tokens = tokens[0] + game.max_moves * max(tokens[1:])
 
     def program(self, network: Network, temperature: float = 1.0, leans: Sequence[float] = ()) -> Program:
@@ -271,10 +278,10 @@ class Wiring:
             if name in ("second", "outputs"):
                 weights = weights.reshape(-1, 2, weights.shape[1]).transpose(0, 2, 1)
             arrays.append(_aligned(weights))
-            setattr(params.mind, name, arrays[-1].ctypes.data)
-        params.mind.sharpness = round(2**SHARPNESS_BITS / max(temperature * network.temperature, 2**-16))
-        for bundle, lean in zip(params.bundles, leans, strict=False):
-            bundle.lean = round(lean * LOGIT)
+            setattr(params.network, name, arrays[-1].ctypes.data)
+        params.network.sharpness = round(2**SHARPNESS_BITS / max(temperature * network.temperature, 2**-16))
+        for group, lean in zip(params.bundles, leans, strict=False):
+            group.lean = round(lean * LOGIT)
         room = bytes((self.most_tokens // 2 + 1) * WORD)
         program = strategy_program(self.game, self.strategy, {})
         return replace(program, params=bytes(params) + room, owners=(*program.owners, *self._wires, *arrays))
@@ -291,7 +298,7 @@ class Wiring:
         quads = np.concatenate([self._wires[0], np.frombuffer(_quads(constant), np.int64)])
         params, start = bytearray(program.params), self.strategy.params.layout["view"].offset
         for name, value in (("quads", quads.ctypes.data), ("quad_count", quads.nbytes // QUAD_SIZE)):
-            struct.pack_into("q", params, start + Bundle.layout[name].offset, value)
+            struct.pack_into("q", params, start + InputGroup.layout[name].offset, value)
         return replace(program, params=bytes(params), owners=(*program.owners, quads))
 
 
@@ -306,5 +313,5 @@ def _aligned(weights: np.ndarray) -> np.ndarray:
 @kernel
 def expected_win(base: Link) -> float:
     """The share of the win that a learned base expected when it was last asked; -1 if its move was forced."""
-    mind = record_at(Mind, address_of(base) + base.params_offset)
-    return min(max(mind.out.at[VALUES + WIN] / ONE, 0.0), 1.0) if mind.count > 1 else -1.0
+    net = record_at(NetworkState, address_of(base) + base.params_offset)
+    return min(max(net.out.at[VALUES + WIN] / ONE, 0.0), 1.0) if net.count > 1 else -1.0

@@ -24,7 +24,7 @@ from montecard.strategies.contract import InPython, Plan, call_text, given_value
 from montecard.strategies.python.random_numbers import refuse_other_luck
 from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
-from montecard.strategies.python.wrapper import Wrapper, wrap
+from montecard.strategies.python.wrapper import CallAdapter, wrap
 from montecard.strategies.spec_syntax import file_text
 
 USE_RNG = (
@@ -155,7 +155,7 @@ class PythonPlan(Plan):
         )
         return f"{place_of(self.code.function)}: {why}"
 
-    def _seated(self, wrapper: Wrapper, address: int, owner: Any = None) -> Program:
+    def _seated(self, wrapper: CallAdapter, address: int, owner: Any = None) -> Program:
         signature = self.code.signature
         kinds = "".join("q" if field.item is np.int64 else "d" for field in signature.params.values())
         params = bytes(wrapper.layouts[1].layout["room"].nbytes) + struct.pack(kinds, *self.values.values())

@@ -81,7 +81,7 @@ def _about_a_move(game: Game, word: str, feature: Feature) -> Callable[[Any, int
     return of_move
 
 
-class Words(ModuleType):
+class GameFunctions(ModuleType):
     """A module, since that is what the compiler can look into."""
 
     def __init__(self, game: Game) -> None:
@@ -108,7 +108,7 @@ def _vocabulary(game: Game) -> tuple[list[str], ...]:
 
 def check_words(game: Game, reach: Reach) -> None:
     """Refuses two slips that would play on with wrong values: another game's words, and a feature with no call."""
-    found = [use for use in reach.uses if isinstance(use.owner, Words)]
+    found = [use for use in reach.uses if isinstance(use.owner, GameFunctions)]
     if (
         found
         and not any(use.owner._game is game.home for use in found)
@@ -128,7 +128,7 @@ def check_words(game: Game, reach: Reach) -> None:
             )
 
 
-def words(game: str | Game) -> Words:
+def words(game: str | Game) -> GameFunctions:
     """A game's words, for use in a Python strategy. With `spicy = words("spicy")` there are:
 
     spicy.play_moves(view)     an action's legal moves, which may be none
@@ -139,4 +139,4 @@ def words(game: str | Game) -> Words:
     return _words(game_in_play(game))
 
 
-_words = functools.lru_cache(maxsize=64)(Words)
+_words = functools.lru_cache(maxsize=64)(GameFunctions)

@@ -51,7 +51,7 @@ def _copies(game: Game) -> tuple[type[Any], Callable[[Any, Any], None]]:
 
 
 @dataclass(frozen=True)
-class Wrapper:
+class CallAdapter:
     """The kernels round a user's function: `call` gives its result, and `choose` a legal move or FAILED."""
 
     layouts: tuple[type[Record], ...]
@@ -67,7 +67,7 @@ def call(view, params, memory, rng):
 """
 
 
-def wrap(game: Game, function: Callable[..., Any], signature: Signature, is_compiled: bool) -> Wrapper:
+def wrap(game: Game, function: Callable[..., Any], signature: Signature, is_compiled: bool) -> CallAdapter:
     """The parameters are `room`, for the copies unless they are on the stack, and then the function's own."""
     copies, fill = _copies(game)
     on_stack = is_compiled and copies.nbytes <= MOST_BYTES_ON_STACK
@@ -90,4 +90,4 @@ def wrap(game: Game, function: Callable[..., Any], signature: Signature, is_comp
         move = as_move(call(view, params, memory, rng))
         return move if move != FAILED and allows(view, move) else FAILED
 
-    return Wrapper((game.view, record_type("Params", fields), signature.memory or Nothing, Stream), call, choose)
+    return CallAdapter((game.view, record_type("Params", fields), signature.memory or Nothing, Stream), call, choose)

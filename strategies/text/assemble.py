@@ -66,7 +66,7 @@ if work.struck:
 
 
 @dataclass(frozen=True, eq=False)
-class Kernel:
+class RuleKernel:
     """The generated `choose` of some rules, which is compiled when its address is first asked for."""
 
     game: Game
@@ -83,7 +83,7 @@ class Kernel:
 class Assembly(NamedTuple):
     """A kernel with its parameters: the work record and then, at `offsets`, each rule's record, firings first."""
 
-    kernel: Kernel
+    kernel: RuleKernel
     params: bytes
     offsets: list[int]
 
@@ -182,7 +182,7 @@ def _kernel(
     struck: tuple[int, ...],
     base: Strategy | None,
     asks_first: bool,
-) -> Kernel:
+) -> RuleKernel:
     names, fields, calls = dict(_names(game)), {"work": nested(steps.steps_of(game).work)}, []
     for place, shape in enumerate(shapes):
         names[f"rule_{place}"] = _rule_function(game, shape.source)
@@ -216,7 +216,7 @@ def _kernel(
         check_struck=check_struck if struck else "",
     )
     layouts = (game.view, record_type("Rules", fields), inlined.memory if inlined else Nothing, Stream)
-    return Kernel(game, generated(source, names), layouts)
+    return RuleKernel(game, generated(source, names), layouts)
 
 
 def _after_listing(game: Game) -> Callable[..., int]:

@@ -1,6 +1,6 @@
 """Runs rules as data, where compiling would take minutes: the far end of a long strategy, and a search's candidates.
 
-A rule is a `Header` and then the operations of a stack machine: those of its guard, its test and its score.
+A rule is a `RuleHeader` and then the operations of a stack machine: those of its guard, its test and its score.
 """
 
 import functools
@@ -36,7 +36,7 @@ _OUTCOMES = {
 _CODES = {"+": ADD, "-": SUBTRACT, "*": TIMES, "/": DIVIDE, "min": MIN, "max": MAX, "and": AND, "or": OR}
 
 
-class Header(Record):
+class RuleHeader(Record):
     """The start of an encoded rule, which says how long its three lists of operations are."""
 
     fired: int = whole()
@@ -58,7 +58,7 @@ class Operation(Record):
     number: float = real("for a FEATURE, its sign")
 
 
-HEADER, OPERATION = Header.nbytes, Operation.nbytes
+HEADER, OPERATION = RuleHeader.nbytes, Operation.nbytes
 
 
 def _operation(code: int, index: int = 0, outcomes: int = 0, skip: int = 0, number: float = 0.0) -> bytes:
@@ -201,12 +201,12 @@ def _machine(game: Game) -> Callable[[Any, Any, int, int, int], float]:
 
 
 @functools.lru_cache(maxsize=64)
-def _rule_follower(game: Game) -> Callable[[Any, Any, Header, Stream], int]:
+def _rule_follower(game: Game) -> Callable[[Any, Any, RuleHeader, Stream], int]:
     """The kernel that puts the moves which a rule chooses in `work.kept`, and gives their count."""
     run, strike_kept = _machine(game), steps_of(game).strike_kept
 
     @kernel
-    def rule(view: Any, work: Any, own: Header, rng: Stream) -> int:
+    def rule(view: Any, work: Any, own: RuleHeader, rng: Stream) -> int:
         listed, guard = work.lists[own.action], address_of(own) + HEADER
         if listed.left == 0:
             return 0
@@ -238,7 +238,7 @@ def interpreter_of(game: Game) -> Callable[[Any, Any, int, int, Stream], int]:
     def interpret(view: Any, work: Any, at: int, length: int, rng: Stream) -> int:
         count, end = 0, at + length
         while at < end and not count:
-            own = record_at(Header, at)
+            own = record_at(RuleHeader, at)
             count = rule(view, work, own, rng)
             at += HEADER + own.guard + own.test + own.score
         return count
@@ -258,7 +258,7 @@ def _any_rules(game: Game) -> int:
         work, at = params.work, address_of(params) + size
         end, work.struck, opened, count = at + params.length, 0, 0, 0
         while at < end and not count:
-            header = record_at(Header, at)
+            header = record_at(RuleHeader, at)
             if not has_bit(opened, header.action):
                 listed = work.lists[header.action]
                 listed.count = listed.left = list_action(view, header.action, listed.moves)

@@ -30,32 +30,32 @@ RANKED = -1  # in place of a count of kept moves: those that have `work.rank`, w
 CELLS = GRID_SIDE * GRID_SIDE
 
 
-class Line(Record):
+class RankRow(Record):
     """The ranks of one row or column of a grid."""
 
     ranks: Row = small(GRID_SIDE)
 
 
-class Table(Record):
+class RankTable(Record):
     """The rank of every move of a grid, laid out both by row and by column."""
 
     by_row: Row = small(CELLS + GRID_SIDE, "by move, and then a row of zeros")
     by_column: Row = small(CELLS)
 
 
-BY_COLUMN = Table.layout["by_column"].offset
+BY_COLUMN = RankTable.layout["by_column"].offset
 
 
 @primitive
 def places_of(address: int, byte: int) -> int:
     """The set of places in a Line that have this rank."""
-    return sum(1 << place for place, rank in enumerate(record_at(Line, address).ranks) if rank & 255 == byte)
+    return sum(1 << place for place, rank in enumerate(record_at(RankRow, address).ranks) if rank & 255 == byte)
 
 
 @primitive
 def highest_in_grid(address: int, rows: int, columns: int) -> int:
     """The highest rank in some rows and columns of a Table, shifted above the set of the columns that have it."""
-    places, ranks = np.arange(GRID_SIDE), np.asarray(record_at(Table, address).by_row).view(np.uint8)
+    places, ranks = np.arange(GRID_SIDE), np.asarray(record_at(RankTable, address).by_row).view(np.uint8)
     line = ranks.reshape(-1, GRID_SIDE)[np.flatnonzero(rows >> places & 1)].max(0, initial=0) * (columns >> places & 1)
     return int(line.max() << GRID_SIDE | (1 << places)[line == line.max()].sum())
 
@@ -119,7 +119,7 @@ def ranker_of(game: Game) -> Ranker:
     @kernel
     def is_best(view: Any, work: Any, move: int) -> bool:
         is_own = in_grid(rows_of(view), columns_of(view), move)
-        return is_own and record_at(Table, work.table).by_row[move] & 255 == work.rank
+        return is_own and record_at(RankTable, work.table).by_row[move] & 255 == work.rank
 
     @kernel
     def break_ranked_tie(view: Any, work: Any, base_move: int, rng: Stream) -> int:
@@ -127,7 +127,7 @@ def ranker_of(game: Game) -> Ranker:
             return base_move
         return break_tie(work, _keep_tied(work, rows_of(view), columns_of(view)), base_move, rng)
 
-    fields = {"rule_of": small(MOST_RANKS + 1, "by rank"), "tables": many(Table, len(grid.views()))}
+    fields = {"rule_of": small(MOST_RANKS + 1, "by rank"), "tables": many(RankTable, len(grid.views()))}
     return Ranker(record_type("Ranking", fields), best_ranked, keep_only, is_best, break_ranked_tie)
 
 

@@ -34,7 +34,7 @@ _CARRIED_OVER = ("and", "or", "when", "prefer")
 
 
 @dataclass(frozen=True)
-class Line:
+class Statement:
     """One statement, and how a message says where it stands."""
 
     text: str
@@ -46,7 +46,7 @@ class Line:
 class TextRule:
     """A rule: `ACTION when C prefer N`, or `never ACTION when C`. An `only when` is read as one of each."""
 
-    line: Line
+    line: Statement
     name: str
     action: str
     never: bool = False
@@ -66,7 +66,7 @@ class Script:
     `extends` has the base's SPEC as it was typed, and `statements` all other lines, tidied.
     """
 
-    extends: Line | None
+    extends: Statement | None
     params: Mapping[str, RecordField]
     rules: tuple[TextRule, ...]
     statements: tuple[str, ...]
@@ -77,7 +77,7 @@ class _InFile(InputError):
 
 
 @contextmanager
-def blaming(line: Line) -> Iterator[None]:
+def blaming(line: Statement) -> Iterator[None]:
     """Puts a line's place in front of any error that is raised within the block."""
     try:
         yield
@@ -115,7 +115,7 @@ def _the_actions(game: Game) -> str:
     return tr("The actions of {game} are: {actions}.", game=game.name, actions=", ".join(actions_of(game)) or "-")
 
 
-def _lines(text: str, file: str | None) -> Iterator[Line]:
+def _lines(text: str, file: str | None) -> Iterator[Statement]:
     for number, typed in enumerate(text.splitlines(), 1):
         narrow = typed.translate(NARROW)
         spans = [match.span() for match in _STATEMENT.finditer(narrow) if not match[0].startswith("#")]
@@ -124,13 +124,15 @@ def _lines(text: str, file: str | None) -> Iterator[Line]:
         for start, end in spans:
             if statement := tidy(typed[start:end]):
                 in_file = tr("{file}, line {number}", file=file, number=number)
-                yield Line(typed[start:end], in_file if file else tr("in {rule}", rule=quoted(statement)), bool(file))
+                yield Statement(
+                    typed[start:end], in_file if file else tr("in {rule}", rule=quoted(statement)), bool(file)
+                )
 
 
-def _sorted_lines(text: str, file: str | None) -> tuple[Line | None, list[Line], list[Line]]:
-    extends: Line | None = None
-    params: list[Line] = []
-    rules: list[Line] = []
+def _sorted_lines(text: str, file: str | None) -> tuple[Statement | None, list[Statement], list[Statement]]:
+    extends: Statement | None = None
+    params: list[Statement] = []
+    rules: list[Statement] = []
     for line in _lines(text, file):
         if match := _EXTENDS.match(line.text.translate(NARROW)):
             with blaming(line):
@@ -188,7 +190,7 @@ def _take_constant(game: Game, tokens: Tokens) -> float:
     return _fixed_value(Scope(game, "", ()).settle(tree), {}) or 0.0
 
 
-def _read_rule(game: Game, line: Line, params: Mapping[str, RecordField]) -> list[TextRule]:
+def _read_rule(game: Game, line: Statement, params: Mapping[str, RecordField]) -> list[TextRule]:
     tokens = Tokens(line.text)
     never = tokens.skip("never")
     action = _take_action(game, tokens, never)

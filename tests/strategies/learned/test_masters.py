@@ -4,7 +4,7 @@ import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
-from montecard.strategies.learned.encoder import perception_of
+from montecard.strategies.learned.encoder import encoder_of
 from montecard.strategies.learned.network import VIEW
 from montecard.strategies.learned.plan import master_of
 
@@ -12,10 +12,10 @@ from montecard.strategies.learned.plan import master_of
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_master_finds_all_its_inputs(name):
     network = master_of(find_game(name)).network
-    perception = perception_of(find_game(name), network.sources)
+    encoder = encoder_of(find_game(name), network.sources)
     for action, inputs in network.inputs.items():
-        assert action in (VIEW, *perception.actions)
-        assert {each.name for each in inputs} <= set(perception.names if action == VIEW else perception.move_names)
+        assert action in (VIEW, *encoder.actions)
+        assert {each.name for each in inputs} <= set(encoder.names if action == VIEW else encoder.move_names)
 
 
 @pytest.mark.slow
