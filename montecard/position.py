@@ -27,11 +27,11 @@ class Position(position.Position):
         super().__init__(found, found.usual_players if players is None else players, rules, seed, block)
         self._seed, self._key = seed, block_key(seed, block)
         self._seated: dict[Any, tuple[Any, Program]] = {}  # by strategy: its set-up and its program
-        self._minds: dict[Any, tuple[np.ndarray, Stream]] = {}  # by strategy and seat: parameters and memory; luck
+        self._memories: dict[Any, tuple[np.ndarray, Stream]] = {}  # by strategy and seat: parameters and memory; luck
 
     def __copy__(self) -> Self:
         twin = super().__copy__()
-        twin._minds = {key: (space.copy(), copy.copy(rng)) for key, (space, rng) in self._minds.items()}
+        twin._memories = {key: (space.copy(), copy.copy(rng)) for key, (space, rng) in self._memories.items()}
         return twin
 
     def ask(self, strategy: Any) -> int:
@@ -41,20 +41,17 @@ class Position(position.Position):
         """
         view = self.view()
         if strategy not in self._seated:
-            from montecard.analyses.experiment.faults import unchecked
             from montecard.analyses.experiment.setup import set_up
 
-            with unchecked():
-                setup = set_up(
-                    self.game, [strategy], self.rules.players, self.rules.given, self._seed, only_describes=True
-                )
+            table = self.rules.players, self.rules.given, self._seed
+            setup = set_up(self.game, [strategy], *table, only_describes=True, may_be_faulty=True)
             self._seated[strategy] = setup, setup.match.programs[0]
         setup, program = self._seated[strategy]
-        if (strategy, self.mover) not in self._minds:
+        if (strategy, self.mover) not in self._memories:
             space = np.frombuffer(program.params + bytes(program.memory_size), np.int64).copy()
             open_stream(rng := Stream(), subkey(self._key, FIRST_SEAT_STREAM + self.mover))
-            self._minds[strategy, self.mover] = space, rng
-        space, rng = self._minds[strategy, self.mover]
+            self._memories[strategy, self.mover] = space, rng
+        space, rng = self._memories[strategy, self.mover]
         move = call_program(program.address, view, space.ctypes.data, space.ctypes.data + len(program.params), rng)
         if move not in self.moves():
             what = "failed" if move == FAILED else f"gave the illegal move {move}"

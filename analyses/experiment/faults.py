@@ -10,9 +10,7 @@ import functools
 import linecache
 import random
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -42,7 +40,6 @@ QUICK_STEPS, QUICK_WALKS, QUICK_TABLES, QUICK_GAMES, SAMPLERS_MISSED = 120, 12, 
 ENDLESS = "no move had set state.mover to OVER after {:,} decisions. If a game can really be so long, raise step_limit"
 
 _passed: set[str] = set()  # for a machine whose cache cannot be written
-_unchecked: ContextVar[bool] = ContextVar("unchecked", default=False)
 
 
 def _written(game: Game) -> Game:
@@ -60,8 +57,6 @@ def refuse_own_luck(game: Game) -> None:
 def refuse_faulty(game: Game) -> None:
     """Raises an InputError if a user's game has a fault that would give wrong figures in silence."""
     refuse_own_luck(game)
-    if _unchecked.get():
-        return
     key = digest(["quick checks", game.identity, source_hash()])
     if key in _passed or cache.load(key):
         return
@@ -77,16 +72,6 @@ def refuse_faulty(game: Game) -> None:
         )
     _passed.add(key)
     cache.save(key, b"passed")
-
-
-@contextmanager
-def unchecked() -> Iterator[None]:
-    """Within this, a faulty game may be set up, so that its author can watch the fault."""
-    token = _unchecked.set(True)
-    try:
-        yield
-    finally:
-        _unchecked.reset(token)
 
 
 def _quick_fault(game: Game) -> Fault | None:

@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from montecard.analyses.commands import ReplayRequest, RunRequest
+from montecard.analyses.commands import ReplayRequest, RunRequest, Specs
 from montecard.analyses.experiment.question import Data, check_command, digest, read_seed
-from montecard.analyses.request import as_list
+from montecard.analyses.request import Number, as_list
 from montecard.analyses.results.shared import Conditions, FileRead, GameNaming, SharedConditions, Values
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
@@ -349,12 +349,25 @@ def covering(setups: Sequence[Setup]) -> list[Setup]:
     return [dataclasses.replace(each, coverage=games[each.game]) for each in setups]
 
 
-def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | None, seed: Any, **more: Any) -> Setup:
-    """Checks a table as users give it. The last strategy fills the remaining seats; with none, `crowd` fills all."""
+def set_up(
+    game: Any,
+    strategies: Specs,
+    players: Number,
+    rules: Mapping[str, Any] | None,
+    seed: Number,
+    *,
+    coverage: Coverage | None = None,
+    only_describes: bool = False,
+    may_be_faulty: bool = False,
+) -> Setup:
+    """Checks a table as users give it. The last strategy fills the remaining seats; with none, `crowd` fills all.
+
+    A user's game must pass the quick checks, unless it `may_be_faulty`, so that its author can watch the fault.
+    """
     game = find_game(game)
     given = [player_from(game, spec) for spec in as_list(strategies) or [CROWD]]
     if game.origin:
-        _faults().refuse_faulty(game)
+        (_faults().refuse_own_luck if may_be_faulty else _faults().refuse_faulty)(game)
     if players is None:
         players = len(given) if len(given) >= game.players[0] else game.usual_players
     players = read_players(game, players)
@@ -366,4 +379,4 @@ def set_up(game: Any, strategies: Any, players: Any, rules: Mapping[str, Any] | 
             players=players,
         ).blaming("strategies", strategies)
     seated = (*given, *given[-1:] * (players - len(given)))
-    return Setup(settle_rules(game, players, rules), seated, read_seed(seed), **more)
+    return Setup(settle_rules(game, players, rules), seated, read_seed(seed), (), coverage, only_describes)

@@ -7,8 +7,10 @@ from typing import Any
 
 from montecard.analyses.commands import CheckRequest
 from montecard.analyses.experiment.faults import compile_fault, explained, game_fault, hidden_fault, refuse_own_luck
-from montecard.analyses.experiment.question import Data, read_games, read_seed
+from montecard.analyses.experiment.question import read_games, read_seed
 from montecard.analyses.experiment.setup import Setup, json_values, player_from
+from montecard.analyses.results.inspection import CheckResult, CheckRow
+from montecard.analyses.results.shared import Values
 from montecard.sim.compiler.reach import place_of
 from montecard.sim.conformance import Fault
 from montecard.sim.conformance.batches import check_batches, check_direction, random_match
@@ -92,22 +94,22 @@ class _Inspection:
 
     seed: int
     games: int
-    faults: dict[str, Data] = field(default_factory=dict)
+    faults: dict[str, tuple[Fault, int | None, Values]] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     waiting: dict[str, str] = field(default_factory=dict)  # for another check to pass
     stopped: str = ""
-    table: Data = field(default_factory=dict)
+    table: tuple[int | None, Values] = field(default_factory=lambda: (None, {}))  # the players and the rules
     counts: dict[str, int] = field(default_factory=lambda: {"tables": 0, "refused": 0, "games": 0, "walked": 0})
 
     def note(self, fault: Fault, stops: bool = False) -> None:
-        self.faults.setdefault(fault.check, {"detail": str(fault), **self.table})
+        self.faults.setdefault(fault.check, (fault, *self.table))
         if stops:
             self.stopped = fault.check
 
     def inspect(self, game: Game) -> None:
         rng, seen, tables = random.Random(self.seed), set(), []
         for players, given in tables_to_check(game, rng):
-            self.table = {"players": players, "rules": json_values(given)}
+            self.table = players, json_values(given)
             try:
                 rules = settle_rules(game, players, given)
             except InputError as error:
@@ -120,7 +122,7 @@ class _Inspection:
                 seen.add(key)
                 tables.append(rules)
         for number, rules in enumerate(tables):
-            self.table = {"players": rules.players, "rules": json_values(rules.given)}
+            self.table = rules.players, json_values(rules.given)
             self.counts["tables"] += 1
             try:
                 # The usual table gets as many steps as all the others.
@@ -168,14 +170,14 @@ class _Inspection:
                 failure = error.__cause__
                 self.note(Fault("strategies", setup.blame(failure) if isinstance(failure, PlayError) else str(error)))
 
-    def row(self, check: str) -> Data:
-        row: Data = {"check": check, "about": CHECKS[check], "status": "passed"}
-        row |= {"detail": "", "players": None, "rules": {}}
+    def row(self, check: str) -> CheckRow:
+        row = CheckRow(check=check, about=CHECKS[check], status="passed", detail="", players=None, rules={})
         if check in self.faults:
-            return row | {"status": "failed", **self.faults[check]}
+            fault, players, rules = self.faults[check]
+            return {**row, "status": "failed", "detail": str(fault), "players": players, "rules": rules}
         if other := (check != "definition" and self.stopped) or self.waiting.get(check):
-            return row | {"status": "skipped", "detail": WAITS.format(check=other), "waits_for": other}
-        return row | {"status": "skipped", "detail": self.skipped[check]} if check in self.skipped else row
+            return {**row, "status": "skipped", "detail": WAITS.format(check=other), "waits_for": other}
+        return {**row, "status": "skipped", "detail": self.skipped[check]} if check in self.skipped else row
 
 
 def _loaded(name: Any, inspection: _Inspection) -> Game | None:
@@ -196,7 +198,7 @@ def _loaded(name: Any, inspection: _Inspection) -> Game | None:
     return game
 
 
-def check(request: CheckRequest) -> Data:
+def check(request: CheckRequest) -> CheckResult:
     """Runs every check on a game. One that cannot be loaded fails the first."""
     name, count = request.game, read_games(request.games)
     inspection = _Inspection(read_seed(request.seed), min(count, 100_000))

@@ -1,11 +1,21 @@
 """What there is to know about the games, for `montecard games`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from montecard.analyses.commands import GamesRequest
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import json_values
+from montecard.analyses.results.inspection import (
+    Documented,
+    GameDescription,
+    GameList,
+    GameSummary,
+    OptionInfo,
+    OptionLimits,
+    ParameterInfo,
+    StrategyInfo,
+    WordInfo,
+)
 from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record, RecordField
@@ -24,12 +34,19 @@ from montecard.strategies.text.seats import facts_of, seats_of
 from montecard.strategies.text.vocabulary import features_of, labels_of
 
 
-def _summary(game: Game) -> Data:
-    counts = {"least_players": game.players[0], "most_players": game.players[-1], "usual_players": game.usual_players}
-    return {"name": game.name, "title": game.title, "about": game.doc, **counts, "rules_version": game.version}
+def _summary(game: Game) -> GameSummary:
+    return {
+        "name": game.name,
+        "title": game.title,
+        "about": game.doc,
+        "least_players": game.players[0],
+        "most_players": game.players[-1],
+        "usual_players": game.usual_players,
+        "rules_version": game.version,
+    }
 
 
-def _option(option: Option, game: Game) -> Data:
+def _option(option: Option, game: Game) -> OptionInfo:
     if isinstance(option.default, dict):
         values, counts = ", ".join(map(format_value, option.default.values())), ", ".join(map(str, option.default))
         default = msg("{values} for {counts} players", values=values, counts=counts)
@@ -41,21 +58,21 @@ def _option(option: Option, game: Game) -> Data:
         "default": default,
         "allowed": option.allowed,
         "stand_in": option.stand_in,
-        **option.accepts,
+        **cast(OptionLimits, option.accepts),
         "defaults": [json_values({"players": count, "value": option.default_for(count)}) for count in game.players],
     }
 
 
-def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> Data:
-    listed = [
+def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> StrategyInfo:
+    listed: list[ParameterInfo] = [
         {"name": key, "about": field.doc, "default": field.default, "low": field.low, "high": field.high}
         for key, field in parameters.items()
     ]
     return {"name": name, "about": doc, "parameters": listed}
 
 
-def _fields(layout: type[Record], path: str) -> list[Data]:
-    found = []
+def _fields(layout: type[Record], path: str) -> list[Documented]:
+    found: list[Documented] = []
     for name, field in layout.layout.items():
         full = f"{path}.{name}" + "".join(f"[{size}]" for size in (field.length, field.width) if size is not None)
         has_fields = field.holds_records and not issubclass(field.item, Pile)
@@ -63,18 +80,18 @@ def _fields(layout: type[Record], path: str) -> list[Data]:
     return found
 
 
-def _about_seats(words: Mapping[str, Seats | Fact]) -> list[Data]:
+def _about_seats(words: Mapping[str, Seats | Fact]) -> list[WordInfo]:
     return [{"name": word, "about": each.doc, "actions": list(each.actions)} for word, each in words.items()]
 
 
-def list_or_describe(request: GamesRequest) -> Data:
+def list_or_describe(request: GamesRequest) -> GameList | GameDescription:
     """The built-in games, or all about one game."""
     if request.game is None:
         return {"kind": "games", "games": [_summary(find_game(name)) for name in game_names()]}
     return describe(request.game)
 
 
-def describe(game: Any) -> Data:
+def describe(game: Any) -> GameDescription:
     """A game's options, strategies, actions, features, metrics, events and view."""
     game = find_game(game)
     strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
@@ -90,7 +107,7 @@ def describe(game: Any) -> Data:
         for name, doc in people.items()
         if name not in strategies_of(game)
     ]
-    features = [
+    features: list[WordInfo] = [
         {
             "name": word,
             "about": feature.doc,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.commands import ReplayRequest
-from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.question import MAX_GAMES, Data, drawn_seed
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import as_list
@@ -23,12 +22,10 @@ from montecard.sim.saving import write_file
 
 def replay(request: ReplayRequest) -> Data:
     """A game that fails is told up to its failure, which `error` then explains."""
-    table = as_list(request.strategies) or (
-        None if (game := find_game(request.game)).extras.master and not game.base else "random"
-    )  # a game in the making cannot wait
-    rng = drawn_seed() if request.seed is None else request.seed
-    with unchecked():
-        setup = set_up(request.game, table, request.players, request.rules, rng, only_describes=True)
+    game, seed = find_game(request.game), drawn_seed() if request.seed is None else request.seed
+    needs_training = game.base or not game.extras.master  # for which a game in the making cannot wait
+    table = as_list(request.strategies) or ("random" if needs_training else None)
+    setup = set_up(game, table, request.players, request.rules, seed, only_describes=True, may_be_faulty=True)
     index = read_whole("game_index", request.game_index, 0, MAX_GAMES)
     seat = None if request.seat is None else read_whole("seat", request.seat, 0, len(setup.players) - 1)
     if not setup.game.events:

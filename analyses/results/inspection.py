@@ -49,19 +49,24 @@ class GameSummary(Documented):
     rules_version: int
 
 
-class OptionInfo(Documented):
+class OptionLimits(TypedDict):
+    """The type of an option, and the values that it accepts."""
+
+    type: str
+    low: NotRequired[int]
+    high: NotRequired[int]
+    most: NotRequired[int]
+    choices: NotRequired[list[str]]
+    lengths: NotRequired[list[int]]
+
+
+class OptionInfo(Documented, OptionLimits):
     """An option for --rule: `default` and `allowed` in words, and then the same as data."""
 
     default: str
     allowed: str
     stand_in: str
-    type: str
     defaults: list[Values]  # a `value` for each count of `players`
-    low: NotRequired[float]
-    high: NotRequired[float]
-    most: NotRequired[int]
-    choices: NotRequired[list[str]]
-    lengths: NotRequired[list[int]]
 
 
 class ParameterInfo(Documented):

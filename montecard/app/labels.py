@@ -1,6 +1,6 @@
 """What the things in a game's description are called in a list."""
 
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.results.inspection import OptionInfo
 from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -14,12 +14,12 @@ def name(game: Game, kind: str, code: str) -> str:
     return code.replace("_", " ") if found == code and kind not in ("strategy", "field") else found
 
 
-def choices(game: Game, option: Data) -> list[tuple[str, str]]:
-    """Each as it is sent, and as it is shown."""
+def choices(game: Game, option: OptionInfo) -> list[tuple[str, str]]:
+    """An option's choices, each as it is sent and as it is shown."""
     return [(each, capital(value_name(game.naming, option["name"], each))) for each in option["choices"]]
 
 
-def usual(game: Game, option: Data) -> str:
+def usual(game: Game, option: OptionInfo) -> str:
     """An option's default in words or, where that depends on the number of players, each of its defaults."""
     values = [each["value"] for each in option["defaults"]]
     if option["type"] == "switch":

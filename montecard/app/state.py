@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.inspection.describe import describe
+from montecard.analyses.results.inspection import GameDescription
 from montecard.app.questions import Questions
 from montecard.app.sessions import Sittings
 from montecard.app.waiting import Watch
@@ -31,7 +31,7 @@ class Bench:
 
 
 @functools.cache
-def described(game: Game) -> Data:
+def described(game: Game) -> GameDescription:
     """What `montecard games NAME` says of a game, from which the forms are made."""
     return describe(game)
 

@@ -5,7 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.results.inspection import OptionInfo
 from montecard.app import labels
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
@@ -31,7 +31,7 @@ def _ranges(game: Game) -> dict[str, tuple[int, int]]:
     return found | {name: (low, high) for name, low, high, _ in filter(None, [look_of(game).tuning])}
 
 
-def _variants(game: Game) -> list[Data]:
+def _variants(game: Game) -> list[OptionInfo]:
     return [each for each in described(game)["options"] if each["type"] in ("switch", "choice", "names")]
 
 

@@ -7,7 +7,6 @@ import pytest
 import montecard
 from montecard.analyses.best_reply.decision_log import MOVES
 from montecard.analyses.best_reply.replies import Neighbourhood
-from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.setup import set_up
 from montecard.cli import invoke
 from montecard.kit import Position, uncompiled
@@ -96,13 +95,12 @@ def test_a_slip_in_the_rules_is_explained_at_its_line(tmp_path, edits, code, wor
 
 
 @pytest.mark.slow
-@unchecked()  # the sampler is only a stand-in
 def test_an_uncompiled_game_plays_the_same_games_and_can_be_sent(tmp_path):
     usual, path = planted(tmp_path, edits=SAMPLED), planted(tmp_path, edits=PYTHONIC | SAMPLED, name="slow.py")
     specs = ["bold", "random but bid when card > 5", "search(rollouts=4)"]
-    expected = set_up(usual, specs, 3, None, 1).play(0, 9, find_game(usual).events, leads=True)
+    expected = set_up(usual, specs, 3, None, 1, may_be_faulty=True).play(0, 9, find_game(usual).events, leads=True)
     for game in (f"uncompiled {path}", uncompiled(find_game(path).origin.game)):
-        setup = pickle.loads(pickle.dumps(set_up(game, specs, 3, None, 1)))
+        setup = pickle.loads(pickle.dumps(set_up(game, specs, 3, None, 1, may_be_faulty=True)))
         played = setup.play(0, 9, setup.game.events, leads=True)
         assert (played.rows == expected.rows).all() and (played.trace[:, :4] == expected.trace[:, :4]).all()
 

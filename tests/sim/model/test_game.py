@@ -3,7 +3,6 @@ import dataclasses
 import pytest
 
 import montecard
-from montecard.analyses.experiment.faults import unchecked
 from montecard.analyses.experiment.setup import set_up
 from montecard.kit import Event, Feature, Position
 from montecard.sim.loading.registry import find_game
@@ -19,8 +18,8 @@ SAMPLED = {"events=[DEAL]": "events=[DEAL], sample=lambda state, rng: deal_like(
 @pytest.mark.slow
 def test_a_game_that_the_lowest_score_wins_is_the_mirror_of_one_with_its_scores_negated(tmp_path):
     low, high = planted(tmp_path, edits=LOWEST | SAMPLED, name="low.py"), planted(tmp_path, edits=NEGATED | SAMPLED)
-    with unchecked():  # the sampler is only a stand-in
-        setups = [set_up(path, ["search(rollouts=10)", "random"], 3, None, 1) for path in (low, high)]
+    # The sampler is only a stand-in.
+    setups = [set_up(path, ["search(rollouts=10)", "random"], 3, None, 1, may_be_faulty=True) for path in (low, high)]
     one, other = (setup.play(0, 300, leads=True) for setup in setups)
     assert (one.scores == -other.scores).all() and (one.rows[:, :-3] == other.rows[:, :-3]).all()
     assert one.metric("margin").min() == 0 < one.metric("margin").max()
@@ -46,8 +45,7 @@ def test_check_notices_winners_who_have_the_worst_score(tmp_path, edits, advice)
 @pytest.mark.slow
 def test_search_plays_alone_for_the_best_score(tmp_path):
     path = planted(tmp_path, edits={"range(2, 5)": "1"} | LOWEST | SAMPLED)
-    with unchecked():
-        assert montecard.run(path, ["search(rollouts=10)"], games=50, seed=1).to_dict()["players"][0]["score"] == 0
+    assert set_up(path, ["search(rollouts=10)"], 1, None, 1, may_be_faulty=True).play(0, 50).scores.mean() == 0
 
 
 def test_descriptions_are_read_into_data():
