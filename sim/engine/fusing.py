@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.engine import driver
-from montecard.sim.engine.bench import kinds_among
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import record_at
 from montecard.sim.kernel.streams import Stream
@@ -93,3 +92,8 @@ def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
         return None
     watched = any(each.written_by_user for each in programs)
     return _fusion(rules.game, bytes(rules.prepared), kinds_among(programs), watched)
+
+
+def kinds_among(programs: Sequence[Program]) -> tuple[int, ...]:
+    """The different addresses. A fused driver knows a program by its place among them."""
+    return tuple(dict.fromkeys(program.address for program in programs))

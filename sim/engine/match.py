@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.engine import driver
-from montecard.sim.engine.bench import Bench
-from montecard.sim.engine.bench import seat_program as seat_program
-from montecard.sim.engine.fusing import Fusion, fusion_for
+from montecard.sim.engine.driver import Chair, Job
+from montecard.sim.engine.fusing import Fusion, fusion_for, kinds_among
 from montecard.sim.errors import PlayError, refusal
-from montecard.sim.kernel.records import address_of
+from montecard.sim.kernel.records import WORD, address_of
 from montecard.sim.language import tr
-from montecard.sim.model.events import EVERY_EVENT, ROW_WIDTH, Event, Log, read_trace
+from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
 from montecard.sim.model.game import MAX_PLAYERS, Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.programs import FAILED, Program
@@ -27,7 +26,9 @@ FIRST_REPLAYED, ONE_REPLAYED_IN, MOST_REPLAYED = 24, 32, 5000
 GAMES_COMPARED = 256  # between a fused driver and the usual one, before it takes over
 STUCK_SECONDS, WATCHED_SECONDS = 1.0, 0.3
 
-_under_way: dict[driver.Job, tuple["Match", float]] = {}  # each with when it began
+CACHE_LINE = 64
+_BY_ADDRESS = ("address", "params", "memory")
+_under_way: dict[Job, tuple["Match", float]] = {}  # each with when it began
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Else each batch would fault in new pages.
 np.empty(16 * 2**20, np.uint8)
@@ -76,6 +77,55 @@ class Outcomes:
 def metric_names(game: Game) -> list[str]:
     """The metrics in the order of a row. The lead metrics are 0 unless they were asked for."""
     return [*COMMON_METRICS, *LEAD_METRICS, *game.metrics]
+
+
+class Bench:
+    """One block of memory, which starts with the Job. It is planned once, since laying it out holds the GIL."""
+
+    def __init__(self, rules: Rules, programs: Sequence[Program], seed: int, rotations: int) -> None:
+        job, self._programs, self._starts, self._size = Job(), programs, [], Job.nbytes
+        job.seed, job.rotations, job.trace.wanted = seed, rotations, NO_EVENT
+        job.step_limit, job.prepared = rules.game.step_limit, address_of(rules.prepared)
+        for program, chair in zip(programs, job.players, strict=False):
+            self._starts.append(self._size)
+            chair.address, chair.memory_size = program.address, program.memory_size
+            chair.params, chair.memory = self._size, self._size + len(program.params)
+            self._size = chair.memory + program.memory_size
+        self._job = bytes(job)
+        chairs = (Job.layout["players"].offset + Chair.nbytes * np.arange(len(programs))) // WORD
+        self._codes, params, memories = (chairs + Chair.layout[name].offset // WORD for name in _BY_ADDRESS)
+        self._offsets = np.concatenate([params, memories])
+        addresses = kinds_among(programs)
+        self._kinds = np.array([addresses.index(program.address) for program in programs])
+
+    def laid_out(self, is_fused: bool) -> tuple[np.ndarray, Job]:
+        space = np.zeros((self._size + 2 * CACHE_LINE) // WORD, np.int64)[CACHE_LINE // WORD :]
+        raw = space.view(np.uint8)
+        written = raw.data
+        written[: Job.nbytes] = self._job
+        for start, program in zip(self._starts, self._programs, strict=True):
+            written[start : start + len(program.params)] = program.params
+        space[self._offsets] += space.ctypes.data
+        if is_fused:
+            space[self._codes] = self._kinds
+        return space, Job(raw)
+
+    def counts(self, space: np.ndarray) -> list[dict[str, int]]:
+        return [
+            {name: int(space[(start + offset) // WORD]) for name, offset in program.counters.items()}
+            for start, program in zip(self._starts, self._programs, strict=True)
+        ]
+
+
+def seat_program(program: Program, chair: Any) -> np.ndarray:
+    """The same for one player, outside a batch."""
+    margin, params = CACHE_LINE // WORD, len(program.params) // WORD
+    space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]
+    space[:params] = np.frombuffer(program.params, np.int64)
+    chair.address, chair.memory_size = program.address, program.memory_size
+    chair.params = space.ctypes.data
+    chair.memory = chair.params + len(program.params)
+    return space
 
 
 @functools.lru_cache(maxsize=64)
@@ -181,7 +231,7 @@ class Match:
         written = job.trace.count if events else 0
         return Outcomes(self.rules, rows, trace[:written], self._bench.counts(space)), written
 
-    def _drive(self, job: driver.Job, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
+    def _drive(self, job: Job, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
         game = self.rules.game
         if fused:
             drive = fused

@@ -9,7 +9,7 @@ from typing import Any
 from montecard.sim.compiler.reach import Reach, plain_function
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.games import BUILT_IN
-from montecard.sim.house.wiring import Hook, Move, Noted, Rewiring, follower, hooked, nothing
+from montecard.sim.house.hooks import Hook, Move, Noted, Rewiring, follower, hooked, nothing
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import RecordField, Row, blank, nested, record_type, whole
 from montecard.sim.loading.registry import find_game

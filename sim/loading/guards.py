@@ -19,8 +19,7 @@ from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.definition import KERNELS, hooks
 from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
-from montecard.sim.model.moves import action_names, named_actions
-from montecard.sim.model.parts import BaseView, Feature, FieldFeature
+from montecard.sim.model.parts import BaseView, Feature, FieldFeature, action_names, named_actions
 from montecard.sim.parsing.values import normalize
 
 LARGEST_SCORE = 2**53

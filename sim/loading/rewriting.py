@@ -17,7 +17,7 @@ from typing import Any
 
 from montecard.sim.compiler.reach import codes_in, plain_function, read_code
 from montecard.sim.kernel.marks import kernel
-from montecard.sim.model.moves import lister
+from montecard.sim.model.parts import lister
 
 MOST_ROUNDS = 1_000_000
 _LISTS = (ast.List, ast.Tuple, ast.ListComp, ast.GeneratorExp)

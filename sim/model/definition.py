@@ -13,9 +13,18 @@ from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
-from montecard.sim.model.moves import action_names
 from montecard.sim.model.options import Option, Switch, Whole
-from montecard.sim.model.parts import MAX_PLAYERS, Action, BaseState, BaseView, Fact, Feature, Seats, options_to_view
+from montecard.sim.model.parts import (
+    MAX_PLAYERS,
+    Action,
+    BaseState,
+    BaseView,
+    Fact,
+    Feature,
+    Seats,
+    action_names,
+    options_to_view,
+)
 from montecard.sim.parsing.values import normalize
 
 if TYPE_CHECKING:

@@ -18,7 +18,6 @@ from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.definition import check_definition
 from montecard.sim.model.events import Event, Trace
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
-from montecard.sim.model.moves import lister
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import (
     MAX_PLAYERS,  # noqa: F401
@@ -31,6 +30,7 @@ from montecard.sim.model.parts import (
     Feature,
     Seats,
     highest_scores,
+    lister,
     lowest_scores,
     options_to_view,
 )

@@ -8,7 +8,7 @@ from typing import Any
 from montecard.sim.model.game import Game
 from montecard.sim.notation.japanese import BREAK
 from montecard.sim.notation.lines import HIDDEN, Line, is_none, read_card, read_cards, read_items
-from montecard.sim.notation.sheet import Sheet
+from montecard.sim.notation.position_lines import Sheet
 from montecard.sim.notation.walk import Walk
 from montecard.sim.parsing.values import read_whole
 

@@ -15,7 +15,7 @@ from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
 from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
 from montecard.sim.notation.lines import VERSION, Document, Line, read_items, with_commas
-from montecard.sim.notation.sheet import Sheet
+from montecard.sim.notation.position_lines import Sheet
 from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, Walk, verb_of
 from montecard.sim.parsing.values import format_value, normalize, read_whole
 

@@ -2,9 +2,8 @@
 
 import random
 
-from montecard.sim.games.moustache.blanks import Draft, cards_of
 from montecard.sim.games.moustache.cards import ANIMALS, JOKERS, PINKS, listed
-from montecard.sim.games.moustache.hindsight import Puzzle, pose, solve
+from montecard.sim.games.moustache.hindsight import Draft, Puzzle, cards_of, pose, solve
 from montecard.sim.games.moustache.objectives import PINK_OPEN
 from montecard.sim.games.moustache.rounds import ALL_TOKENS, draw_objectives, token_worth
 from montecard.sim.games.moustache.rules import picks_each

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from montecard.sim.games.moustache.cards import (
+    CHAMELEON,
     COLOURS,
     FIRST_CHAMELEON,
     GREENS,
@@ -28,14 +29,29 @@ from montecard.sim.games.moustache.state import (
     ROUNDS,
     Trick,
     View,
+    after_leader,
     applies,
     hand_size,
     in_small_team,
+    par,
     team_size,
     token_total,
 )
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
-from montecard.sim.kit import Action, Feature, Row, blank, copy_record, count_bits, either, has_bit, kernel, left_of
+from montecard.sim.kit import (
+    Action,
+    Fact,
+    Feature,
+    Row,
+    Seats,
+    blank,
+    copy_record,
+    count_bits,
+    either,
+    has_bit,
+    kernel,
+    left_of,
+)
 
 ALL = ACTION_NAMES
 
@@ -207,4 +223,46 @@ FEATURES = (
         lambda view, move: (10 * _swing(view, move) - star_sign(view) * strength(view, move)) / 10,
         ("play",),
     ),
+)
+
+
+@kernel
+def partners(view: View) -> int:
+    return view.members[view.team[view.seat]] ^ 1 << view.seat
+
+
+@kernel
+def winner(view: View) -> int:
+    seat = winning_seat(view)
+    return 0 if seat == NOBODY else 1 << int(seat)
+
+
+@kernel
+def lacks(view: View, seat: int, card: int) -> int:
+    if colour_of(card) >= CHAMELEON:
+        return 0
+    colour = all_of_colour(colour_of(card))
+    if seat == view.seat:
+        return int(view.own.hand & colour == 0)
+    return int(view.stretches[view.passes].lacks[seat] & colour == colour)
+
+
+SEAT_WORDS = (
+    Seats("partner", "your team-mate; of two, the first clockwise", partners),
+    Seats("partners", "all your team-mates", partners, several=True),
+    Seats("rivals", "the other team", lambda view: view.members[1 - view.team[view.seat]], several=True),
+    Seats("opener", "whoever leads this trick", lambda view: 1 << view.leader),
+    Seats("winner", "whoever would win the trick as it lies", winner),
+    Seats("crown", "whoever has the crown", lambda view: 1 << view.crown),
+)
+FACTS = (
+    Fact("score", "its total, with every token at its mean", lambda view, seat: par(view, seat, ROUNDS)),
+    Fact("hand", "cards in its hand", hand_size),
+    Fact("rounds_won", "rounds that it has won", lambda view, seat: count_bits(int(view.rounds_won[seat]))),
+    Fact(
+        "has_played",
+        "1 if it has played to this trick",
+        lambda view, seat: int(after_leader(view, seat) < view.trick.size),
+    ),
+    Fact("lacks", "1 if it has shown that it has none of the card's colour, since cards were last passed", lacks, ALL),
 )

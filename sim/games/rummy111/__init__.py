@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from montecard.sim.games.rummy111 import determinization, events, facts, features, moves, options, rules, undo
+from montecard.sim.games.rummy111 import determinization, events, features, moves, options, rules, undo
 from montecard.sim.games.rummy111.state import SEATS, State
 from montecard.sim.kit import Extras, Game
 
@@ -22,7 +22,7 @@ GAME = Game(
     events=events.EVENTS,
     actions=features.ACTIONS,
     features=features.FEATURES,
-    facts=facts.FACTS,
+    facts=features.FACTS,
     prepare=options.prepare,
     start=rules.start,
     observe=moves.observe,

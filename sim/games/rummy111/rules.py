@@ -1,8 +1,8 @@
 """The rules of MyRummy 111: the deal, a turn, and the scoring."""
 
-from montecard.sim.games.rummy111.events import DEAL, ROUND
-from montecard.sim.games.rummy111.hands import all_clowns, is_sorted, put, scoring_run
-from montecard.sim.games.rummy111.reporting import (
+from montecard.sim.games.rummy111.events import (
+    DEAL,
+    ROUND,
     report_hand,
     report_place,
     report_refresh,
@@ -10,6 +10,7 @@ from montecard.sim.games.rummy111.reporting import (
     report_sorted,
     report_take,
 )
+from montecard.sim.games.rummy111.hands import all_clowns, is_sorted, put, scoring_run
 from montecard.sim.games.rummy111.state import (
     ADD_LEFT,
     CALL,

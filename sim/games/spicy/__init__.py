@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from montecard.sim.games.spicy import cards, determinization, events, facts, features, moves, options, rules, undo
+from montecard.sim.games.spicy import cards, determinization, events, features, moves, options, rules, undo
 from montecard.sim.games.spicy.state import SEATS, State
 from montecard.sim.kit import Extras, Game
 
@@ -20,8 +20,8 @@ GAME = Game(
     events=events.EVENTS,
     actions=features.ACTIONS,
     features=features.FEATURES,
-    facts=facts.FACTS,
-    seats=facts.SEATS,
+    facts=features.FACTS,
+    seats=features.SEAT_WORDS,
     prepare=options.prepare,
     start=rules.start,
     observe=moves.observe,

@@ -34,8 +34,7 @@ from montecard.sim.kit import (
     without_lowest,
 )
 from montecard.strategies.contract import Strategy
-from montecard.strategies.games.cheese.prices import FIRST_CAT, Outlook, Prices, look_ahead, price_queue
-from montecard.strategies.games.cheese.weights import Weights
+from montecard.strategies.games.cheese.prices import FIRST_CAT, Outlook, Prices, Weights, look_ahead, price_queue
 
 WORST = -1e18
 

@@ -51,7 +51,7 @@ from montecard.strategies.games.cheese.expert import (
     price_queues,
     worth_of,
 )
-from montecard.strategies.games.cheese.weights import Weights
+from montecard.strategies.games.cheese.prices import Weights
 from montecard.strategies.learned.observation import Senses
 
 # What is known of a queue.

@@ -1,18 +1,99 @@
-"""What each card would be worth at the back of a queue: its owner's expected points, less a share of the others'.
-
-Chances are multiplied as if face-down cards were independent, which needs no sampling and so has no noise.
-"""
+"""The expert's parameters. The manual page has the `montecard tune` command that gives their defaults."""
 
 from typing import Any
 
-from montecard.sim.games.cheese.cards import CAT, DOG, FAT_MOUSE, KINDS, KING_MOUSE, MARKED_CAT, MARKED_MOUSE, MOUSE
-from montecard.sim.games.cheese.state import MAX_QUEUE, Queue, View, known_card
+from montecard.sim.games.cheese.cards import (
+    CAT,
+    DOG,
+    FAT_MOUSE,
+    KINDS,
+    KING_MOUSE,
+    MARKED_CAT,
+    MARKED_MOUSE,
+    MOUSE,
+    UNKNOWN,
+    UNKNOWN_MARKED,
+)
+from montecard.sim.games.cheese.state import MAX_QUEUE, SEATS, Queue, View, known_card
 from montecard.sim.kit import Record, Row, kernel, many, nested, real, reals
-from montecard.strategies.games.cheese.odds import TINY, Odds, count_cards, guess_index
-from montecard.strategies.games.cheese.weights import Weights
+from montecard.strategies.contract import param
 
+TINY = 1e-9
 EATS_IF_SPARED = 0.5
 FIRST_CAT = KINDS  # either cat as a turn's first card, where nothing gives it away
+
+
+class Weights(Record):
+    spite: float = param(3.6, 0, 6, "what a point for each of the others costs, against a point of its own")
+    suspicion: float = param(3.3, 0.2, 5, "how much likelier a face-down card is to be a cat or a dog than one to come")
+    doubt: float = param(3.6, 1, 6, "over how many mice in front the chance of eating falls from sure to none")
+    fear_cats: float = param(0.54, 0, 2, "the weight of the risk that a cat still to come takes a mouse")
+    fear_dogs: float = param(0.9, 0, 1, "the risk, for each dog still to come, that one takes a face-up cat")
+    guard: float = param(4.1, 0, 6, "the weight of shielding its own mice from the cats still to come")
+    hold_mouse: float = param(0.82, -1, 2, "the worth of keeping a mouse for later, for each of its points")
+    hold_king: float = param(4.15, 0, 5, "the worth of keeping a king for later, for each of its points")
+    hold_cat: float = param(3.6, 0, 8, "the worth of keeping a cat for later, in plain mice")
+    hold_dog: float = param(0.82, 0, 2, "the worth of keeping a dog for later, for each point of a cat")
+    patience: float = param(0.21, 0, 0.5, "how much more a kept cat or dog is worth for each further turn of placing")
+    draw_to: int = param(6, 3, 36, "the hand that it draws up to before placing, if hand_limit allows")
+
+
+class Guess(Record):
+    """The chances of what one card is."""
+
+    mouse: float = real()
+    cat: float = real()
+    dog: float = real()
+    points: float = real("its points if it is a mouse, times the chance of that")
+
+
+class Odds(Record):
+    guesses: Any = many(Guess, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED")
+    cards: float = real("cards that the others have still to lay")
+    cats: float = real("the cats expected among those")
+    dogs: float = real()
+    kings: float = real()
+
+
+@kernel
+def guess_index(card: int, owner: int) -> int:
+    return card + 2 * owner * (card >= UNKNOWN)
+
+
+@kernel
+def count_rival(view: View, seat: int, suspicion: float, odds: Odds) -> None:
+    sizes, copies, points = view.seats[seat], view.rules.copies, view.rules.points
+    shown, to_come = sizes.shown, sizes.hand + sizes.deck
+    marked_cats, marked_mice = copies[MARKED_CAT] - shown[MARKED_CAT], copies[MARKED_MOUSE] - shown[MARKED_MOUSE]
+    marked = odds.guesses[guess_index(UNKNOWN_MARKED, seat)]
+    marked.cat = marked_cats / (marked_cats + marked_mice + TINY)
+    marked.mouse = 1 - marked.cat
+    marked.points = marked.mouse * points[MOUSE]
+
+    cats = copies[CAT] - shown[CAT] + max(marked_cats - marked.cat * shown[UNKNOWN_MARKED], 0.0)
+    dogs, kings = copies[DOG] - shown[DOG], copies[KING_MOUSE] - shown[KING_MOUSE]
+    mice = 1 / max(shown[UNKNOWN] + to_come - cats - dogs, 1.0)
+    share = 1 / (suspicion * shown[UNKNOWN] + to_come + TINY)
+    each = min(suspicion * share, 1 / (cats + dogs + TINY))
+    extra = (copies[FAT_MOUSE] - shown[FAT_MOUSE]) * (points[FAT_MOUSE] - points[MOUSE])
+    unknown = odds.guesses[guess_index(UNKNOWN, seat)]
+    unknown.cat, unknown.dog, unknown.mouse = cats * each, dogs * each, 1 - (cats + dogs) * each
+    unknown.points = unknown.mouse * (points[MOUSE] + (extra + kings * (points[KING_MOUSE] - points[MOUSE])) * mice)
+
+    odds.cards += to_come
+    odds.cats += cats * to_come * share
+    odds.dogs += dogs * to_come * share
+    odds.kings += kings * to_come * share
+
+
+@kernel
+def count_cards(view: View, suspicion: float, odds: Odds) -> None:
+    for card in range(CAT):
+        odds.guesses[card].mouse, odds.guesses[card].points = 1, view.rules.points[card]
+    odds.guesses[CAT].cat = odds.guesses[MARKED_CAT].cat = odds.guesses[DOG].dog = 1
+    for seat in range(view.players):
+        if seat != view.seat:
+            count_rival(view, seat, suspicion, odds)
 
 
 class Spot(Record):

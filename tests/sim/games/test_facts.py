@@ -1,10 +1,10 @@
 """What each game knows of a seat."""
 
-from montecard.sim.games.cheese import facts as cheese
+from montecard.sim.games.cheese import features as cheese
 from montecard.sim.games.cheese.cards import PICK, UNKNOWN
-from montecard.sim.games.moustache import facts as moustache
-from montecard.sim.games.rummy111 import facts as rummy
-from montecard.sim.games.spicy import facts as spicy
+from montecard.sim.games.moustache import features as moustache
+from montecard.sim.games.rummy111 import features as rummy
+from montecard.sim.games.spicy import features as spicy
 from montecard.sim.games.spicy.cards import CHALLENGE_SPICE
 from tests.sim.games.cheese.positions import table
 from tests.sim.games.moustache import building
@@ -18,7 +18,7 @@ def by_seat(game, name, view, *move):
 
 
 def seats(game, name, view, *move):
-    (word,) = (each for each in game.SEATS if each.name == name)
+    (word,) = (each for each in game.SEAT_WORDS if each.name == name)
     return [seat for seat in range(view.players) if word.value(view, *move) >> seat & 1]
 
 

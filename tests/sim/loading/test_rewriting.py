@@ -6,7 +6,7 @@ from montecard.sim.compiler.graph import compiled
 from montecard.sim.compiler.reach import Reach
 from montecard.sim.loading.rewriting import EndlessLoopError, rewriter
 from montecard.sim.loading.sources import load_file
-from montecard.sim.model.moves import lister
+from montecard.sim.model.parts import lister
 
 
 def loaded(tmp_path, text):
