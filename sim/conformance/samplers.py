@@ -15,14 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from montecard.sim.conformance.secrets import sampled, view_of
+from montecard.sim.conformance.secrets import determinize, view_of
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.fault import Fault
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 
-WORLDS, MOST_GAMES, MOST_STEPS, MOVES_AHEAD = 11, 300, 150, 4
+DETERMINIZATIONS, MOST_GAMES, MOST_STEPS, MOVES_AHEAD = 11, 300, 150, 4
 SOUND, FAULTY = 0.1, 0.3  # the share of games in which the real one stands out. An exact sampler has 1 in 12 at most
 FALSE_ALARMS = 1e-6
 LARGEST_CARD = 255  # a field with a larger number is also compared bit by bit, as a set of cards
@@ -40,28 +40,28 @@ def _contents(record: Record, path: str = "") -> Iterator[tuple[str, list[int]]]
             yield from [(path + name, list(part))] if isinstance(part, Pile) else _contents(part, f"{path}{name}.")
 
 
-def _seen(world: Position) -> Contents:
+def _seen(position: Position) -> Contents:
     seen: Contents = defaultdict(list)
-    for seat in range(world.rules.players):
-        for name, values in _contents(view_of(world, seat)):
+    for seat in range(position.rules.players):
+        for name, values in _contents(view_of(position, seat)):
             seen[seat, name] += values
     return seen
 
 
-def _seen_later(world: Position, picks: list[float]) -> Contents:
+def _seen_later(position: Position, picks: list[float]) -> Contents:
     """After the same picks among the legal moves, which bring out the order of a deck and any secret moves."""
-    world = copy.copy(world)
+    position = copy.copy(position)
     for pick in picks:
-        if moves := world.moves():
-            world.play(moves[int(pick * len(moves))])
-    return _seen(world) | {(seat, "score"): [score] for seat, score in enumerate(world.scores)}
+        if moves := position.moves():
+            position.play(moves[int(pick * len(moves))])
+    return _seen(position) | {(seat, "score"): [score] for seat, score in enumerate(position.scores)}
 
 
-def _odd_fields(worlds: list[Contents]) -> list[str]:
+def _odd_fields(positions: list[Contents]) -> list[str]:
     """The fields in which the first world is unlike all the others, if no other world is so in as many ways."""
-    oddities: list[list[str]] = [[] for _ in worlds]
-    for key in worlds[0]:
-        fields = [world[key] for world in worlds]
+    oddities: list[list[str]] = [[] for _ in positions]
+    for key in positions[0]:
+        fields = [position[key] for position in positions]
         if fields.count(fields[0]) == len(fields):
             continue
         is_set = any(abs(value) > LARGEST_CARD for values in fields for value in values)
@@ -72,7 +72,7 @@ def _odd_fields(worlds: list[Contents]) -> list[str]:
             for values in fields
         ]
         for mark, count in Counter(mark for own in marks for mark in own).items():
-            if count in (1, len(worlds) - 1):
+            if count in (1, len(positions) - 1):
                 oddities[[mark in own for own in marks].index(count == 1)].append(key[1])
     return oddities[0] if len(oddities[0]) > max(map(len, oddities[1:])) else []
 
@@ -95,17 +95,17 @@ def check_worlds(rules: Rules, rng: random.Random, misses: float) -> None:
     for games in range(1, MOST_GAMES + 1):
         if not (real := _real_position(rules, rng)):
             return
-        worlds = [real, *(sampled(real, rng) for _ in range(WORLDS))]
+        positions = [real, *(determinize(real, rng) for _ in range(DETERMINIZATIONS))]
         picks, evidence = [rng.random() for _ in range(MOVES_AHEAD)], []
-        for odd, seen in zip(oddities, (_seen, lambda world: _seen_later(world, picks)), strict=True):  # noqa: B023
-            odd += filter(None, [_odd_fields([seen(world) for world in worlds])])
+        for odd, seen in zip(oddities, (_seen, lambda position: _seen_later(position, picks)), strict=True):  # noqa: B023
+            odd += filter(None, [_odd_fields([seen(position) for position in positions])])
             usual = games - len(odd)
             evidence.append(len(odd) * math.log(FAULTY / SOUND) + usual * math.log((1 - FAULTY) / (1 - SOUND)))
             if evidence[-1] > -math.log(FALSE_ALARMS):
                 fields = ", ".join(name for name, _ in Counter(each for own in odd for each in own).most_common(3))
                 message = (
                     f"sampled worlds are unlike real games: in {len(odd)} of {games} games, the seats had or were "
-                    f"about to get what none of {WORLDS} sampled worlds gave them, in: {fields}. Deal all that the "
+                    f"about to get what none of {DETERMINIZATIONS} sampled worlds gave them, in: {fields}. Deal all that the "
                     "view hides, at random, and in every way that fits the view"
                 )
                 raise Fault("sampler", message, "sample")

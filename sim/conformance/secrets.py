@@ -24,17 +24,17 @@ def view_of(position: Position, seat: int) -> Any:
     return state.view
 
 
-def sampled(position: Position, shuffler: random.Random) -> Position:
+def determinize(position: Position, shuffler: random.Random) -> Position:
     """A world made as search makes one: from the mover's view alone."""
     assert position.game.sample
-    world, rng = copy.copy(position), Stream()
-    world.state = position.game.recording_state()
-    copy_record(world.state.view, position.view())
-    world.state.mover = position.mover
-    for stream in (world.state.cards, world.state.order, rng):
+    sampled, rng = copy.copy(position), Stream()
+    sampled.state = position.game.recording_state()
+    copy_record(sampled.state.view, position.view())
+    sampled.state.mover = position.mover
+    for stream in (sampled.state.cards, sampled.state.order, rng):
         open_stream(stream, shuffler.getrandbits(63))
-    position.game.sample(world.state, rng)
-    return world
+    position.game.sample(sampled.state, rng)
+    return sampled
 
 
 def _compare(real: Position, other: Position, check: str, message: str) -> None:
@@ -47,17 +47,19 @@ def check_sampler(position: Position, rng: random.Random) -> None:
     game = position.game
     if game.sample is None:
         return
-    world = sampled(position, rng)
-    _compare(position, world, "sampler", "a sampled world gives seat {seat} another view: it differs in {fields}")
+    sampled = determinize(position, rng)
+    _compare(position, sampled, "sampler", "a sampled world gives seat {seat} another view: it differs in {fields}")
     for _ in range(2):
-        if game.all_cards and Counter(game.all_cards(world.state)) != Counter(game.all_cards(position.state)):
+        if game.all_cards and Counter(game.all_cards(sampled.state)) != Counter(game.all_cards(position.state)):
             raise Fault("sampler", "a sampled world does not hold the same cards as the real one", "sample")
         for _ in range(MOVES_FOLLOWED):
-            if world.over:
+            if sampled.over:
                 return
-            if not world.moves():
-                raise Fault("sampler", f"in a sampled world, seat {world.mover} comes to have no legal move", "sample")
-            world.play(rng.choice(world.moves()))
+            if not sampled.moves():
+                raise Fault(
+                    "sampler", f"in a sampled world, seat {sampled.mover} comes to have no legal move", "sample"
+                )
+            sampled.play(rng.choice(sampled.moves()))
 
 
 def secret_places(position: Position) -> np.ndarray:

@@ -27,26 +27,26 @@ VALUES_CHANGED = 40
 LEAST_MOVES, MOST_MOVES = 3, 6  # with only two, any field that tells them apart could be meant to show the move
 
 
-class _Luck:
+class _DrawCounter:
     """Counts the draws from a game's streams, and gives other bits for one of them."""
 
     def __init__(self) -> None:
         self.draws, self.changed_draw, self.bits, self.is_due = 0, -1, 0, False
 
     def around(self, step: Callable[..., None]) -> Callable[..., None]:
-        rng = self
+        counter = self
 
         class Watched(Stream):
             # A draw moves the position on and then reads it.
             def __setattr__(self, name: str, value: Any) -> None:
                 if name == "position":
-                    rng.is_due, rng.draws = rng.draws == rng.changed_draw, rng.draws + 1
+                    counter.is_due, counter.draws = counter.draws == counter.changed_draw, counter.draws + 1
                 super().__setattr__(name, value)
 
             def __getattribute__(self, name: str) -> Any:
-                if name == "position" and rng.is_due:
-                    rng.is_due = False
-                    return rng.bits
+                if name == "position" and counter.is_due:
+                    counter.is_due = False
+                    return counter.bits
                 return super().__getattribute__(name)
 
         def watched(state: Any, *move: int) -> None:
@@ -79,7 +79,7 @@ def _turns(game: Game, rules: Rules, seed: int, moves: Sequence[int]) -> Iterato
 
 def check_twins(rules: Rules, seed: int, played: Sequence[int], rng: random.Random) -> None:
     """`played` are the moves of game 0 of that seed."""
-    draws, moves = _Luck(), list(played[:MOVES_COMPARED])
+    draws, moves = _DrawCounter(), list(played[:MOVES_COMPARED])
     game = dataclasses.replace(rules.game, start=draws.around(rules.game.start), apply=draws.around(rules.game.apply))
     real = list(_turns(game, rules, seed, moves))
     for draw in rng.sample(range(draws.draws), min(draws.draws, TWINS)):

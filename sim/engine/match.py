@@ -79,7 +79,7 @@ def metric_names(game: Game) -> list[str]:
     return [*COMMON_METRICS, *LEAD_METRICS, *game.metrics]
 
 
-class Bench:
+class BatchMemory:
     """One block of memory, which starts with the Job. It is planned once, since laying it out holds the GIL."""
 
     def __init__(self, rules: Rules, programs: Sequence[Program], seed: int, rotations: int) -> None:
@@ -187,8 +187,8 @@ class Match:
         return None if self.uncompiled or self.checked else fusion_for(self.rules, self.programs)
 
     @functools.cached_property
-    def _bench(self) -> Bench:
-        return Bench(self.rules, self.programs, self.seed, self.rotations)
+    def _memory(self) -> BatchMemory:
+        return BatchMemory(self.rules, self.programs, self.seed, self.rotations)
 
     def _plain(self, first: int, games: int) -> Outcomes:
         fusion = self.fusion
@@ -215,7 +215,7 @@ class Match:
         self, first: int, games: int, events: Sequence[Event], leads: bool, room: int, fused: Any = None
     ) -> tuple[Outcomes, int]:
         game = self.rules.game
-        space, job = self._bench.laid_out(bool(fused))
+        space, job = self._memory.laid_out(bool(fused))
         job.first_game, trace = first, np.empty((room, ROW_WIDTH), np.int32)
         if events:
             job.trace.wanted = events[0].code if len(events) == 1 else EVERY_EVENT
@@ -229,7 +229,7 @@ class Match:
             error.trace = trace[: job.trace.count]
             raise
         written = job.trace.count if events else 0
-        return Outcomes(self.rules, rows, trace[:written], self._bench.counts(space)), written
+        return Outcomes(self.rules, rows, trace[:written], self._memory.counts(space)), written
 
     def _drive(self, job: Job, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
         game = self.rules.game

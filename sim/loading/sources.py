@@ -26,7 +26,7 @@ from montecard.sim.parsing.files import read_text
 _KIND = "Python file"
 
 
-class Source(NamedTuple):
+class ModuleSource(NamedTuple):
     path: str
     text: str
     is_package: bool = False
@@ -37,7 +37,7 @@ class Sources:
     """The text of each module, by the name under which it is imported."""
 
     main: str
-    files: Mapping[str, Source]
+    files: Mapping[str, ModuleSource]
 
     @property
     def digest(self) -> str:
@@ -52,7 +52,7 @@ class Sources:
 
 def load_file(path: Path) -> tuple[ModuleType, Sources]:
     """Runs a file as it is now. Whatever goes wrong in it is an InputError that names the line."""
-    source = Source(str(path), read_text(path, _KIND))
+    source = ModuleSource(str(path), read_text(path, _KIND))
     # A file named like a library, such as random.py, must still be able to import that library.
     main = path.stem if path.stem.isidentifier() and not _is_library(path.stem, path.parent) else "__user__"
     loader = _Loader({main: source}, path.parent)
@@ -73,7 +73,7 @@ def _is_library(name: str, folder: Path) -> bool:
 class _Loader:
     """With no `folder`, it has only the files that it was given."""
 
-    def __init__(self, files: dict[str, Source], folder: Path | None) -> None:
+    def __init__(self, files: dict[str, ModuleSource], folder: Path | None) -> None:
         self.files, self.folder = files, folder
         self.modules: dict[str, ModuleType] = {}
         self.prefix = f"user_{uuid.uuid4().hex}_"
@@ -108,14 +108,16 @@ class _Loader:
             self.files[name] = found
         return name in self.files
 
-    def _find(self, name: str, folder: Path) -> Source | None:
+    def _find(self, name: str, folder: Path) -> ModuleSource | None:
         parent, _, last = name.rpartition(".")
         if parent and not (self._has(parent) and self.files[parent].is_package):
             return None
         for home in [Path(self.files[parent].path).parent] if parent else [folder, *map(Path, self._added_path())]:
             file = next(filter(Path.is_file, [package := home / last / "__init__.py", home / f"{last}.py"]), None)
             if (file or any(package.parent.rglob("*.py"))) and (parent or not _is_library(name, home)):
-                return Source(str(file or package), read_text(file, _KIND) if file else "", file in (package, None))
+                return ModuleSource(
+                    str(file or package), read_text(file, _KIND) if file else "", file in (package, None)
+                )
         return None
 
     def _module(self, name: str) -> ModuleType:

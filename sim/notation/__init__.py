@@ -7,14 +7,25 @@ from typing import Any
 
 from montecard.sim.model.game import Game
 from montecard.sim.notation.japanese import BREAK
-from montecard.sim.notation.lines import HIDDEN, Line, is_none, read_card, read_cards, read_items
-from montecard.sim.notation.position_lines import Sheet
-from montecard.sim.notation.walk import Walk
+from montecard.sim.notation.lines import HIDDEN, DocumentLine, is_none, read_card, read_cards, read_items
+from montecard.sim.notation.position_lines import PositionLines
+from montecard.sim.notation.walk import RecordReader
 from montecard.sim.parsing.values import read_whole
 
 __all__ = [
-    "BREAK", "HIDDEN", "Happening", "Line", "Notation", "Sheet", "Walk", "is_none", "notation_of", "read_card",
-    "read_cards", "read_items", "read_whole",
+    "BREAK",
+    "HIDDEN",
+    "DocumentLine",
+    "Happening",
+    "Notation",
+    "PositionLines",
+    "RecordReader",
+    "is_none",
+    "notation_of",
+    "read_card",
+    "read_cards",
+    "read_items",
+    "read_whole",
 ]  # fmt: skip
 
 Happening = tuple[str, Any]  # an event's name and fields; or "move", with `seat`, `move` and `view`
@@ -30,9 +41,9 @@ class Notation:
     verbs, secret_verbs           the words that begin its lines; and those whose lines only their own seat knows
     cards                         the names of its cards
     reword(verb, words)           the line that a Japanese one stands for, from its words in English, in their own order
-    follow(walk)                  plays a record through the rules, until the game is over
+    follow(reader)                plays a record through the rules, until the game is over
     keys                          the words that begin the lines of a position
-    position(sheet, state, rng)   fills a prepared state's view, with plausible guesses by `rng` for what is left out,
+    position(lines, state, rng)   fills a prepared state's view, with plausible guesses by `rng` for what is left out,
                                   and gives the number of last moves that were told
     """
 
@@ -42,9 +53,9 @@ class Notation:
     secret_verbs: Sequence[str]
     cards: Sequence[str]
     reword: Callable[[str, Sequence[str]], str]
-    follow: Callable[[Walk], None]
+    follow: Callable[[RecordReader], None]
     keys: Sequence[str]
-    position: Callable[[Sheet, Any, random.Random], int]
+    position: Callable[[PositionLines, Any, random.Random], int]
 
 
 def notation_of(game: Game) -> Notation | None:

@@ -14,9 +14,9 @@ from montecard.sim.errors import InputError, refusal, unknown, within
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
 from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
-from montecard.sim.notation.lines import VERSION, Document, Line, read_items, with_commas
-from montecard.sim.notation.position_lines import Sheet
-from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, Walk, verb_of
+from montecard.sim.notation.lines import VERSION, Document, DocumentLine, read_items, with_commas
+from montecard.sim.notation.position_lines import PositionLines
+from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, RecordReader, verb_of
 from montecard.sim.parsing.values import format_value, normalize, read_whole
 
 FIRST_ATTEMPTS = 60  # a position is refused if so many guesses at what it leaves out all break a rule
@@ -56,28 +56,28 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
             position.play(move)
 
 
-def _follow_by_names(walk: Walk, rng: str) -> None:
+def _follow_by_names(reader: RecordReader, rng: str) -> None:
     """For a game with no notation of its own: the deal is told by its seed, and each move by its name."""
     if len(numbers := read_items(rng)) != 2:
         raise refusal(
             "bad_line",
             'a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one',
-            name=walk.game.name,
+            name=reader.game.name,
             deal=DEAL,
         )
     seed, block = (read_whole(DEAL, number, 0, 2**63 - 1) for number in numbers)
-    position = Position(walk.game, walk.document.rules.players, walk.document.rules.given, seed, block)
-    walk.state = position.state
+    position = Position(reader.game, reader.document.rules.players, reader.document.rules.given, seed, block)
+    reader.state = position.state
     while not position.over:
-        entry, moves = walk.take(position.mover, ""), position.named_moves()
+        entry, moves = reader.take(position.mover, ""), position.named_moves()
         known = {
             with_commas(" ".join(normalize(name).partition("#")[0].split()).rstrip(".。")): move
             for name, move in moves.items()
         }
         if entry.text not in known:
             raise unknown("legal move", entry.text, moves)
-        if position.mover == walk.seat:
-            walk.note(known[entry.text])
+        if position.mover == reader.seat:
+            reader.note(known[entry.text])
         position.play(known[entry.text])
 
 
@@ -85,20 +85,20 @@ def _choices_of(document: Document, seat: int) -> list[Choice]:
     document = copy.copy(document)
     with document.blaming():
         if notation := notation_of(document.rules.game):
-            walk = Walk(document, seat, notation.verbs, notation.secret_verbs)
+            reader = RecordReader(document, seat, notation.verbs, notation.secret_verbs)
             with suppress(RecordEnds):
-                notation.follow(walk)
+                notation.follow(reader)
         else:
             deal = document.line = next((line for line in document.lines if line.head == DEAL), None)
             document.lines = [line for line in document.lines if line is not deal]
-            walk = Walk(document, seat, (), ())
+            reader = RecordReader(document, seat, (), ())
             with suppress(RecordEnds):
-                _follow_by_names(walk, deal.text if deal else "")
-        walk.finish()
-    return walk.choices
+                _follow_by_names(reader, deal.text if deal else "")
+        reader.finish()
+    return reader.choices
 
 
-def _in_english(document: Document, line: Line) -> Line:
+def _in_english(document: Document, line: DocumentLine) -> DocumentLine:
     game, head, text = document.rules.game, line.head, line.text
     notation, first = notation_of(game), text.removeprefix("is ").partition(" ")[0]
     if head not in document.names:
@@ -163,7 +163,7 @@ class Filling(NamedTuple):
 class Told:
     """A position as it was typed. `views` are those of its first few fillings, which tell it from other positions."""
 
-    sheet: Sheet
+    sheet: PositionLines
     notation: Notation
     views: Sequence[Any] = ()
 
@@ -221,5 +221,5 @@ def read_position(document: Document) -> Told:
             name=game.name,
         )
     with document.blaming():
-        told = Told(Sheet(document, notation.keys), notation)
+        told = Told(PositionLines(document, notation.keys), notation)
     return replace(told, views=[filling.view for filling in told.fillings(FIRST_FILLINGS)])

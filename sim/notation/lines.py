@@ -26,7 +26,7 @@ _KINDS = {"棋譜": "record", "局面": "position"}
 
 
 @dataclass(frozen=True)
-class Line:
+class DocumentLine:
     """`head` and `text` are in plain lower case. A line with no colon is all `head`."""
 
     number: int
@@ -46,11 +46,11 @@ class Document:
     """A file with its header settled. `seat` is its writer's, and `line` the one that an error is blamed on."""
 
     file: str
-    lines: list[Line]
+    lines: list[DocumentLine]
     rules: Rules
     names: list[str]
     seat: int
-    line: Line | None = None
+    line: DocumentLine | None = None
 
     def read_seat(self, text: str) -> int:
         """By its number or name, or as it is seen from the writer's."""
@@ -119,15 +119,15 @@ def read_cards(text: str, names: Sequence[str], kind: str = "card") -> list[int]
     return [] if is_none(text) else [read_card(item, names, kind) for item in read_items(text)]
 
 
-def _lines(text: str) -> Iterator[Line]:
+def _lines(text: str) -> Iterator[DocumentLine]:
     for number, typed in enumerate(text.split("\n"), 1):
         typed = " ".join(unicodedata.normalize("NFKC", typed).partition("#")[0].split()).strip(",;、")
         if typed := typed.strip():
             head, _, rest = with_commas(normalize(typed).rstrip(".。")).partition(":")
-            yield Line(number, typed, head.strip(), rest.strip())
+            yield DocumentLine(number, typed, head.strip(), rest.strip())
 
 
-def _check_title(line: Line, kind: str) -> bool:
+def _check_title(line: DocumentLine, kind: str) -> bool:
     if not (title := _TITLE.fullmatch(normalize(line.typed))):
         return False
     if (titled := _KINDS.get(title[1], title[1])) != kind:
@@ -141,7 +141,7 @@ def _check_title(line: Line, kind: str) -> bool:
     return True
 
 
-def _read_rule(game: Game, line: Line, rules: dict[str, Any]) -> None:
+def _read_rule(game: Game, line: DocumentLine, rules: dict[str, Any]) -> None:
     name, sign, value = line.typed.partition(":")[2].partition("=")
     if not sign:
         raise refusal("bad_line", 'a rule is written "rule: NAME=VALUE"')
@@ -161,7 +161,10 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
         )
     count = None if players is None else read_players(game, players)
     document = Document(str(path), [], settle_rules(game, count or game.usual_players), [], 0)
-    given, header = {find_option(game, name).name: value for name, value in (rules or {}).items()}, dict[str, Line]()
+    given, header = (
+        {find_option(game, name).name: value for name, value in (rules or {}).items()},
+        dict[str, DocumentLine](),
+    )
     with document.blaming():
         for line in lines:
             document.line = line

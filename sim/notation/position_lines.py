@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.notation.japanese import meaning, numbered
-from montecard.sim.notation.lines import HEADER, HIDDEN, Document, Line, read_card, read_cards, read_items
+from montecard.sim.notation.lines import HEADER, HIDDEN, Document, DocumentLine, read_card, read_cards, read_items
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import read_whole
 
@@ -15,7 +15,7 @@ def _typed(value: Any) -> str:
     return ", ".join("?" if each is None else str(each) for each in (value if isinstance(value, list) else [value]))
 
 
-class Sheet:
+class PositionLines:
     """A key that ends in N stands for several lines, such as `queue 0` and `queue 1`.
 
     `assumed` has each left-out key that was filled in: as it would be typed, or None if it is not worth typing.
@@ -27,7 +27,7 @@ class Sheet:
         self.document, self.seat, self.players = document, document.seat, document.rules.players
         self.assumed: dict[str, str | None] = {}
         self.supposed: dict[str, list[str]] = {}
-        self._lines: dict[str, Line] = {}
+        self._lines: dict[str, DocumentLine] = {}
         table = f"{document.rules.game.name}.keys"
         for line in document.lines:
             document.line, key = line, as_english(meaning(table, line.head), keys).replace("_", " ")
@@ -65,7 +65,7 @@ class Sheet:
     def with_line(self, key: str, text: str) -> Self:
         """The same position, with one line added or replaced."""
         twin = copy.copy(self)
-        twin._lines = self._lines | {key: Line(0, f"{key}: {text}", key, text)}
+        twin._lines = self._lines | {key: DocumentLine(0, f"{key}: {text}", key, text)}
         return twin
 
     def assume(self, key: str, value: Any = None) -> None:

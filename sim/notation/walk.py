@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.model.game import OVER
-from montecard.sim.notation.lines import Document, Line
+from montecard.sim.notation.lines import Document, DocumentLine
 
 END = "end"
 HEADINGS = ("round", "trick", "turn")  # lines that only help a reader
 
 
-class Entry(NamedTuple):
+class RecordEntry(NamedTuple):
     """A line of a record: `SEAT: VERB TEXT`, or `VERB: TEXT` for what no seat does."""
 
     seat: int | None
     verb: str
     text: str
-    line: Line
+    line: DocumentLine
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Choice:
 
     view: Any
     move: int
-    line: Line
+    line: DocumentLine
 
 
 class RecordEnds(Exception):
@@ -46,20 +46,20 @@ def verb_of(word: str, verbs: Sequence[str]) -> str | None:
     )
 
 
-def _entry(document: Document, line: Line, verbs: Sequence[str]) -> Entry:
+def _entry(document: Document, line: DocumentLine, verbs: Sequence[str]) -> RecordEntry:
     if line.head in (*verbs, END):
-        return Entry(None, line.head, line.text, line)
+        return RecordEntry(None, line.head, line.text, line)
     if not line.text:
         raise refusal("bad_line", 'a line of a record reads "SEAT: what it did". Put # in front of a title or a note')
     seat, (word, _, text) = document.read_seat(line.head), line.text.removeprefix("is ").partition(" ")
     if verb := verb_of(word, verbs):
-        return Entry(seat, verb, text, line)
+        return RecordEntry(seat, verb, text, line)
     if verbs:
         raise unknown("word", word, verbs, within(document.rules.game.name))
-    return Entry(seat, "", line.text, line)
+    return RecordEntry(seat, "", line.text, line)
 
 
-class Walk:
+class RecordReader:
     """With no `verbs`, each entry's verb is empty. Other seats' lines with a secret verb are passed over."""
 
     def __init__(self, document: Document, seat: int, verbs: Sequence[str], secret_verbs: Sequence[str]) -> None:
@@ -70,9 +70,9 @@ class Walk:
         self.state.seating[: document.rules.players] = range(document.rules.players)
         self._lines = [line for line in reversed(document.lines) if line.head.partition(" ")[0] not in HEADINGS]
         self._verbs, self._secret_verbs = verbs, secret_verbs
-        self._ahead: list[Entry] = []
+        self._ahead: list[RecordEntry] = []
 
-    def peek(self, ahead: int = 0) -> Entry | None:
+    def peek(self, ahead: int = 0) -> RecordEntry | None:
         """An entry that is still to come, or None past the last."""
         while len(self._ahead) <= ahead and self._lines:
             blamed, self.document.line = self.document.line, self._lines.pop()
@@ -87,7 +87,7 @@ class Walk:
         entry = self.peek()
         return entry is not None and entry.verb in verbs and seat in (None, entry.seat)
 
-    def take(self, seat: int | None, *verbs: str) -> Entry:
+    def take(self, seat: int | None, *verbs: str) -> RecordEntry:
         """The next entry, which must be as `comes` has it. Errors from now on are blamed on its line."""
         if (entry := self.peek()) is None or entry.verb == END:
             raise RecordEnds
@@ -110,7 +110,7 @@ class Walk:
             )
         return self._ahead.pop(0)
 
-    def actor(self, entry: Entry) -> int:
+    def actor(self, entry: RecordEntry) -> int:
         if entry.seat is None:
             raise refusal("bad_line", 'say who does it, as in "1: {verb} ..."', verb=entry.verb)
         return entry.seat

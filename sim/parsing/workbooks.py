@@ -18,20 +18,20 @@ from montecard.sim.errors import InputError, refusal
 MAX_BYTES, MAX_TAGS, MAX_MERGED = 20_000_000, 1_000_000, 100_000  # once it is unpacked
 
 
-class Entry(NamedTuple):
+class WorkbookCell(NamedTuple):
     value: Any
     is_merged: bool = False
     is_unsaved: bool = False
 
 
-Entries = dict[tuple[int, int], Entry]  # by row and column, from 1
+WorkbookCells = dict[tuple[int, int], WorkbookCell]  # by row and column, from 1
 
 
-class _Parser(WorkSheetParser):
-    def parse_cell(self, element: Any) -> tuple[int, Entry]:
+class _CellParser(WorkSheetParser):
+    def parse_cell(self, element: Any) -> tuple[int, WorkbookCell]:
         cell, formula = super().parse_cell(element), element.findtext(FORMULA_TAG)
         is_unsaved = formula is not None and cell["value"] is None and element.get("t") != "str"
-        return cell["column"], Entry(f"={formula}" if is_unsaved else cell["value"], False, is_unsaved)
+        return cell["column"], WorkbookCell(f"={formula}" if is_unsaved else cell["value"], False, is_unsaved)
 
 
 def _too_large(path: str) -> InputError:
@@ -42,10 +42,12 @@ def _too_large(path: str) -> InputError:
     )
 
 
-def _entries(path: str, sheet: Any) -> Entries:
+def _cells(path: str, sheet: Any) -> WorkbookCells:
     book = sheet.parent
     with sheet._get_source() as source:
-        parser = _Parser(source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats)
+        parser = _CellParser(
+            source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
+        )
         found = {(row, at): entry for row, cells in parser.parse() for at, entry in cells if entry.value is not None}
     room = MAX_MERGED
     for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
@@ -60,7 +62,7 @@ def _entries(path: str, sheet: Any) -> Entries:
     return found
 
 
-def visible_sheets(path: str, content: bytes) -> dict[str, Entries]:
+def visible_sheets(path: str, content: bytes) -> dict[str, WorkbookCells]:
     """By title."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as packed:
@@ -71,7 +73,7 @@ def visible_sheets(path: str, content: bytes) -> dict[str, Entries]:
                 raise _too_large(path)
         with warnings.catch_warnings(action="ignore"):  # of styles and other things that are not read
             sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False).worksheets
-            return {sheet.title: _entries(path, sheet) for sheet in sheets if sheet.sheet_state == "visible"}
+            return {sheet.title: _cells(path, sheet) for sheet in sheets if sheet.sheet_state == "visible"}
     except InputError:
         raise
     except Exception as error:

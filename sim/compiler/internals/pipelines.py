@@ -11,7 +11,7 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from montecard.sim.compiler.internals.record_types import I32, I64
 from montecard.sim.compiler.internals.safeguards import CheckUnsetVariables, RefuseTruthAsMove
-from montecard.sim.compiler.internals.scalar_replacement import MARK, inlined_size, scattered
+from montecard.sim.compiler.internals.scalar_replacement import MARK, inlined_size, scalars_replaced
 from montecard.sim.model.programs import FAILED
 
 DOOR = "_door"  # ends the name under which a program is called
@@ -73,7 +73,7 @@ class _WholeLibrary(JITCodeLibrary):
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
         if self._has(MARK):
-            self._scatter()
+            self._replace_scalars()
         self._optimize()
         if self._has("NRT_incref"):
             # Users' code counts references even to arrays that own no memory, which would make it four times slower.
@@ -83,7 +83,7 @@ class _WholeLibrary(JITCodeLibrary):
     def _has(self, name: str) -> bool:
         return any(function.name == name for function in self._final_module.functions)
 
-    def _scatter(self) -> None:
+    def _replace_scalars(self) -> None:
         """A record comes apart only where all the code that uses it is in one function."""
         module = self._final_module
         _run(self._codegen, module, *_INLINING)
@@ -92,7 +92,7 @@ class _WholeLibrary(JITCodeLibrary):
                 if function.linkage.name == "internal" and b"noinline" not in b" ".join(function.attributes):
                     function.add_function_attribute("alwaysinline")
             _run(self._codegen, module, *_INLINING)
-        self._final_module = llvmlite.binding.parse_assembly(scattered(str(module)))
+        self._final_module = llvmlite.binding.parse_assembly(scalars_replaced(str(module)))
         self._final_module.name = module.name
 
     def _optimize(self) -> None:

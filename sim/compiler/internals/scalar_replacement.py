@@ -108,7 +108,7 @@ def _in_parts(block: re.Match[str], known: dict[str, tuple[_Record, int]], label
         yield f"  call void @llvm.{kind}.i64(ptr {names[0]}, {source}, i64 {end - start}, i1 false)"
 
 
-def _scattered_function(function: re.Match[str]) -> str:
+def _replace_in_function(function: re.Match[str]) -> str:
     lines = function[0].split("\n")
     known = _pointers(lines)
     lines = [line for line in lines if f"@{MARK}(" not in line]
@@ -134,8 +134,8 @@ def _scattered_function(function: re.Match[str]) -> str:
     return "\n".join(written)
 
 
-def scattered(module: str) -> str:
-    return re.sub(r"^define .*?^}$", _scattered_function, module, flags=re.MULTILINE | re.DOTALL)
+def scalars_replaced(module: str) -> str:
+    return re.sub(r"^define .*?^}$", _replace_in_function, module, flags=re.MULTILINE | re.DOTALL)
 
 
 def inlined_size(module: str) -> int:

@@ -18,7 +18,7 @@ from montecard.sim.games.cheese.cards import (
     UNKNOWN,
 )
 from montecard.sim.games.cheese.moves import legal_set, list_set
-from montecard.sim.games.cheese.scoring import Line, Takings, before, cats_of, mice_of, prey_of, settle, total
+from montecard.sim.games.cheese.scoring import Takings, TurnedQueue, before, cats_of, mice_of, prey_of, settle, total
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUES, Queue, View, known_card, next_queue
 from montecard.sim.kit import Action, Fact, Feature, Row, Seats, blank, count_bits, either, has_bit, kernel, outlined
 
@@ -208,7 +208,7 @@ FEATURES = (
 
 
 @kernel
-def line_as_it_looks(view: View, queue: Queue, length: int, line: Line) -> None:
+def line_as_it_looks(view: View, queue: Queue, length: int, line: TurnedQueue) -> None:
     for place in range(length):
         card = known_card(view, queue, place)
         line.of_card[either(card >= UNKNOWN, MOUSE, card)] |= 1 << place
@@ -219,7 +219,7 @@ def line_as_it_looks(view: View, queue: Queue, length: int, line: Line) -> None:
 def apparent_score(view: View, seat: int) -> int:
     takings = blank(Takings)
     for number in range(view.queue_count):
-        queue, line = view.queues[number], blank(Line)
+        queue, line = view.queues[number], blank(TurnedQueue)
         line_as_it_looks(view, queue, queue.length, line)
         settle(view, queue, line, takings)
     return total(takings, seat)
@@ -237,7 +237,7 @@ def cards_ahead(view: View, move: int) -> int:
 
 @outlined
 def seat_mice(view: View, seat: int, move: int, only_prey: bool) -> int:
-    line, length = blank(Line), cards_ahead(view, move)
+    line, length = blank(TurnedQueue), cards_ahead(view, move)
     line_as_it_looks(view, view.queues[queue_of(view, move)], length, line)
     prey = prey_of(view.rules, length, cats_of(line) | line.of_card[DOG], mice_of(line) & ~line.of_seat[view.seat])
     return count_bits(either(only_prey, prey, before(length)) & mice_of(line) & line.of_seat[seat])

@@ -22,7 +22,7 @@ from montecard.sim.kit import (
 )
 
 
-class Line(Record):
+class TurnedQueue(Record):
     """A queue turned face up, and what becomes of its cards."""
 
     of_card: Row = wholes(KINDS, "by card, its set of places")
@@ -49,12 +49,12 @@ class Idlers(Record):
 
 
 @kernel
-def mice_of(line: Line) -> int:
+def mice_of(line: TurnedQueue) -> int:
     return line.of_card[MOUSE] | line.of_card[MARKED_MOUSE] | line.of_card[FAT_MOUSE] | line.of_card[KING_MOUSE]
 
 
 @kernel
-def cats_of(line: Line) -> int:
+def cats_of(line: TurnedQueue) -> int:
     return line.of_card[CAT] | line.of_card[MARKED_CAT]
 
 
@@ -75,21 +75,21 @@ def rear_few(places: int, count: int) -> int:
 
 
 @kernel
-def mouse_points(rules: Rules, line: Line, mice: int) -> int:
+def mouse_points(rules: Rules, line: TurnedQueue, mice: int) -> int:
     fat, kings = count_bits(mice & line.of_card[FAT_MOUSE]), count_bits(mice & line.of_card[KING_MOUSE])
     plain = count_bits(mice) - fat - kings
     return plain * rules.points[MOUSE] + fat * rules.points[FAT_MOUSE] + kings * rules.points[KING_MOUSE]
 
 
 @kernel
-def note_captor(line: Line, taken: int, captor: int) -> None:
+def note_captor(line: TurnedQueue, taken: int, captor: int) -> None:
     while taken:
         line.captors[lowest_bit(taken)] = captor
         taken = without_lowest(taken)
 
 
 @kernel
-def dogs_catch(rules: Rules, queue: Queue, line: Line, takings: Takings) -> None:
+def dogs_catch(rules: Rules, queue: Queue, line: TurnedQueue, takings: Takings) -> None:
     cats = cats_of(line)
     dogs = line.of_card[DOG] & (cats << 1 | cats >> 1)
     while dogs:
@@ -112,7 +112,7 @@ def prey_of(rules: Rules, place: int, blockers: int, rival_mice: int) -> int:
 
 
 @kernel
-def cats_catch(rules: Rules, queue: Queue, line: Line, takings: Takings) -> None:
+def cats_catch(rules: Rules, queue: Queue, line: TurnedQueue, takings: Takings) -> None:
     cats = cats_of(line) & ~line.caught_cats
     while cats:
         place = highest_bit(cats)
@@ -125,7 +125,7 @@ def cats_catch(rules: Rules, queue: Queue, line: Line, takings: Takings) -> None
 
 
 @kernel
-def eaters(line: Line, cheese: int) -> int:
+def eaters(line: TurnedQueue, cheese: int) -> int:
     """The kings come first, still in their order, and then the other mice."""
     mice = mice_of(line) & ~line.caught_mice
     kings = front_few(mice & line.of_card[KING_MOUSE], cheese)
@@ -133,7 +133,7 @@ def eaters(line: Line, cheese: int) -> int:
 
 
 @kernel
-def settle(view: View, queue: Queue, line: Line, takings: Takings) -> None:
+def settle(view: View, queue: Queue, line: TurnedQueue, takings: Takings) -> None:
     """Adds the points of a line that has its cards and their owners to the takings."""
     rules = view.rules
     dogs_catch(rules, queue, line, takings)
@@ -144,7 +144,7 @@ def settle(view: View, queue: Queue, line: Line, takings: Takings) -> None:
 
 
 @kernel
-def resolve(state: State, queue: Queue, line: Line, takings: Takings) -> None:
+def resolve(state: State, queue: Queue, line: TurnedQueue, takings: Takings) -> None:
     """Turns a queue up into a blank line, and adds its points to the takings."""
     for place in range(queue.length):
         line.of_card[true_card(state, queue, place)] |= 1 << place
@@ -161,7 +161,7 @@ def total(takings: Takings, seat: int) -> int:
 def finish(state: State) -> None:
     view, metrics, takings, idlers = state.view, state.metrics, blank(Takings), blank(Idlers)
     for number in range(view.queue_count):
-        queue, line = view.queues[number], blank(Line)
+        queue, line = view.queues[number], blank(TurnedQueue)
         resolve(state, queue, line, takings)
         metrics.cats_caught += count_bits(line.caught_cats)
         metrics.mice_caught += count_bits(line.caught_mice)
@@ -181,7 +181,7 @@ def finish(state: State) -> None:
 def score_now(state: State, scores: Row) -> None:
     takings = blank(Takings)
     for number in range(state.view.queue_count):
-        resolve(state, state.view.queues[number], blank(Line), takings)
+        resolve(state, state.view.queues[number], blank(TurnedQueue), takings)
     for seat in range(state.view.players):
         scores[seat] = total(takings, seat)
 
@@ -196,7 +196,7 @@ def score(state: State, scores: Row) -> None:
 
 
 @kernel
-def report_queue(state: State, number: int, line: Line, idlers: Idlers) -> None:
+def report_queue(state: State, number: int, line: TurnedQueue, idlers: Idlers) -> None:
     queue = state.view.queues[number]
     caught, fed = count_bits(line.caught_mice), count_bits(line.fed)
     REVEAL.emit(state, queue=number, cheese=queue.cheese, length=queue.length, mice_caught=caught, mice_fed=fed)
@@ -205,7 +205,7 @@ def report_queue(state: State, number: int, line: Line, idlers: Idlers) -> None:
 
 
 @kernel
-def report_fate(state: State, number: int, place: int, line: Line, idlers: Idlers) -> None:
+def report_fate(state: State, number: int, place: int, line: TurnedQueue, idlers: Idlers) -> None:
     queue, points = state.view.queues[number], state.view.rules.points
     card, owner, all_caught = true_card(state, queue, place), queue.owners[place], line.caught_cats | line.caught_mice
     caught, fed = has_bit(all_caught, place), has_bit(line.fed, place)

@@ -38,7 +38,7 @@ class Weights(Record):
     draw_to: int = param(6, 3, 36, "the hand that it draws up to before placing, if hand_limit allows")
 
 
-class Guess(Record):
+class CardOdds(Record):
     """The chances of what one card is."""
 
     mouse: float = real()
@@ -48,7 +48,7 @@ class Guess(Record):
 
 
 class Odds(Record):
-    guesses: Any = many(Guess, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED")
+    guesses: Any = many(CardOdds, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED")
     cards: float = real("cards that the others have still to lay")
     cats: float = real("the cats expected among those")
     dogs: float = real()

@@ -25,7 +25,7 @@ from montecard.strategies.games.rummy111.plans import (
     PLACES,
     STRIDE,
     UNIT,
-    Plan,
+    SortingPlan,
     best_use,
     best_waste,
     choose_kept,
@@ -62,7 +62,7 @@ class Memory(Record):
     below: Row = wholes(MAX_HAND + 1, "by place, how many of those are lower than its card")
     placings: Row = wholes(SLOTS, "by slot, best_placing for its face-up card, or 0 if that is not known")
     wastes: Row = wholes(2, "by direction, best_waste")
-    plans: Any = many(Plan, 2, "by direction")
+    plans: Any = many(SortingPlan, 2, "by direction")
 
 
 @kernel

@@ -34,7 +34,7 @@ from montecard.strategies.games.rummy111.plans import (
     PLACES,
     STRIDE,
     UNIT,
-    Plan,
+    SortingPlan,
     fitting_cards,
     gap_cost,
     holes,
@@ -155,7 +155,7 @@ class MoveFacts(Record):
 
 
 @kernel
-def _after_replacing(plan: Plan, memory: Memory, value: int, place: int) -> tuple[int, int]:
+def _after_replacing(plan: SortingPlan, memory: Memory, value: int, place: int) -> tuple[int, int]:
     """The plan's worth and its kept cards, with the new card kept or not, whichever is better."""
     before, after, point = (1 << place) - 1, -(2 << place), STRIDE * place + memory.height
     lower, higher = memory.lower & before, (plan.kept ^ memory.lower) & after
@@ -169,7 +169,7 @@ def _after_replacing(plan: Plan, memory: Memory, value: int, place: int) -> tupl
 
 
 @kernel
-def _after_adding(plan: Plan, memory: Memory, value: int, shift: int) -> tuple[int, int]:
+def _after_adding(plan: SortingPlan, memory: Memory, value: int, shift: int) -> tuple[int, int]:
     start, stop, stay = plan.points[0], plan.points[plan.end], staying(plan, shift)
     beside = stay & either(shift > 0, ~memory.lower, memory.lower)
     first, last = either(shift > 0, STRIDE + memory.height, start), STRIDE * (plan.end - 1) + memory.height

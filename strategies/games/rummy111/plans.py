@@ -43,7 +43,7 @@ def _gap_costs() -> np.ndarray:
 GAP_COSTS = _gap_costs()
 
 
-class Plan(Record):
+class SortingPlan(Record):
     end: int = whole("the place of the last fixed point; the cards are at the places from 1 up to it")
     kept: int = whole("the set of places kept, both fixed points included")
     heights: Row = wholes(2, "the set of the kept cards' heights, held as a set of cards is")
@@ -59,29 +59,29 @@ def gap_cost(left: int, right: int) -> int:
 
 
 @kernel
-def worth_to(plan: Plan, place: int) -> int:
+def worth_to(plan: SortingPlan, place: int) -> int:
     return plan.chains[place] - place
 
 
 @kernel
-def worth(plan: Plan) -> int:
+def worth(plan: SortingPlan) -> int:
     return worth_to(plan, plan.end)
 
 
 @kernel
-def worth_between(plan: Plan, first: int, last: int) -> int:
+def worth_between(plan: SortingPlan, first: int, last: int) -> int:
     """Of the kept cards from one kept place to another, both included."""
     return worth_to(plan, last) - worth_to(plan, first) + plan.values[first]
 
 
 @kernel
-def _link(plan: Plan, place: int, best: int) -> None:
+def _link(plan: SortingPlan, place: int, best: int) -> None:
     plan.previous[place] = best & PLACES - 1
     plan.chains[place] = (best & -PLACES) + plan.values[place] + place
 
 
 @outlined
-def choose_kept(plan: Plan) -> None:
+def choose_kept(plan: SortingPlan) -> None:
     """Finds the best chain to each place, two places at a time, which halves the passes over those before."""
     for place in range(2 - plan.end % 2, plan.end + 1, 2):
         first, second = plan.points[place - 1], plan.points[place]
@@ -103,13 +103,13 @@ def choose_kept(plan: Plan) -> None:
 
 
 @kernel
-def kept_below(plan: Plan, height: int) -> int:
+def kept_below(plan: SortingPlan, height: int) -> int:
     """The set of kept places whose cards come before a new one."""
     return plan.kept & (1 << nth_bit(plan.kept, cards_below(plan.heights, height) + 1)) - 1
 
 
 @kernel
-def best_replacement(plan: Plan, lower: int, height: int, value: int) -> int:
+def best_replacement(plan: SortingPlan, lower: int, height: int, value: int) -> int:
     """The worth, plus the move, of keeping the new card: in its own gap, or in place of a neighbour or two."""
     higher, best = plan.kept ^ lower, -IMPOSSIBLE + REPLACE
     for place in range(max(highest_bit(lower) - 1, 1), min(lowest_bit(higher) + 2, plan.end)):
@@ -122,7 +122,7 @@ def best_replacement(plan: Plan, lower: int, height: int, value: int) -> int:
 
 
 @kernel
-def moved_worth(plan: Plan, kept: int, shift: int, start: int, stop: int) -> int:
+def moved_worth(plan: SortingPlan, kept: int, shift: int, start: int, stop: int) -> int:
     """The worth of some kept cards, moved by `shift` places to stand between the points `start` and `stop`."""
     if kept == 0:
         return -gap_cost(start, stop)
@@ -132,13 +132,13 @@ def moved_worth(plan: Plan, kept: int, shift: int, start: int, stop: int) -> int
 
 
 @kernel
-def staying(plan: Plan, shift: int) -> int:
+def staying(plan: SortingPlan, shift: int) -> int:
     """The set of kept cards that an end move does not push out."""
     return plan.kept & (1 << plan.end) - 2 & ~either(shift > 0, 1 << plan.end - 1, 2)
 
 
 @kernel
-def best_end_move(plan: Plan, lower: int, height: int, value: int) -> int:
+def best_end_move(plan: SortingPlan, lower: int, height: int, value: int) -> int:
     """The worth, plus the move, of keeping the new card at an end."""
     start, stop = plan.points[0], plan.points[plan.end]
     left = moved_worth(plan, staying(plan, 1) & ~lower, 1, STRIDE + height, stop)
@@ -147,20 +147,20 @@ def best_end_move(plan: Plan, lower: int, height: int, value: int) -> int:
 
 
 @outlined
-def best_use(plan: Plan, height: int, value: int) -> int:
+def best_use(plan: SortingPlan, height: int, value: int) -> int:
     """The worth, plus the move, of the best way to keep a new card."""
     lower = kept_below(plan, height)
     return max(best_replacement(plan, lower, height, value), best_end_move(plan, lower, height, value))
 
 
 @kernel
-def holes(plan: Plan) -> int:
+def holes(plan: SortingPlan) -> int:
     """The set of places whose cards are not kept."""
     return ~plan.kept & (1 << plan.end) - 1
 
 
 @outlined
-def best_waste(plan: Plan) -> int:
+def best_waste(plan: SortingPlan) -> int:
     """The worth, plus the move, with a card that is not kept: it stops a hole, or moves the hand along by one."""
     start, stop = plan.points[0], plan.points[plan.end]
     left = moved_worth(plan, staying(plan, 1), 1, start, stop) + ADD_LEFT
@@ -170,7 +170,7 @@ def best_waste(plan: Plan) -> int:
 
 
 @kernel
-def fitting_cards(plan: Plan) -> int:
+def fitting_cards(plan: SortingPlan) -> int:
     """How many cards lie in gaps that have a hole."""
     count, gaps = 0, plan.kept & holes(plan) << 1
     while gaps:

@@ -11,7 +11,7 @@ from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUE, PICKING, State, View
 from montecard.sim.kit import has_bit, refusal
 from montecard.sim.language import tr_in
-from montecard.sim.notation import Sheet, is_none, read_cards, read_items, read_whole
+from montecard.sim.notation import PositionLines, is_none, read_cards, read_items, read_whole
 
 KEYS = ("hand", "cheeses", "queue N", "decide", "at")
 
@@ -29,14 +29,14 @@ Queues = list[list[Laid]]
 Placing = tuple[int, int]  # its first queue, and how many cards it has
 
 
-def _read_queues(sheet: Sheet, view: View) -> Queues:
+def _read_queues(lines: PositionLines, view: View) -> Queues:
     queues: Queues = [[] for _ in range(view.queue_count)]
-    for key, number in sheet.each("queue"):
-        text = sheet.text(key)
+    for key, number in lines.each("queue"):
+        text = lines.text(key)
         queue = queues[read_whole(tr_in("kind", "queue"), number, 0, view.queue_count - 1)]
         for item in read_items(text) if not is_none(text) else ():
             match = _ITEM.fullmatch(item)
-            if not match or (match[1] not in (*sheet.document.names, "左の人", "右の人") and "の" in match[1]):
+            if not match or (match[1] not in (*lines.document.names, "左の人", "右の人") and "の" in match[1]):
                 match = _JOINED_ITEM.fullmatch(item)
             if not match:
                 raise refusal(
@@ -45,13 +45,13 @@ def _read_queues(sheet: Sheet, view: View) -> Queues:
                 )
             queue.append(
                 Laid(
-                    sheet.document.read_seat(match[1].replace("my", "me") if match[1] == "my" else match[1]),
+                    lines.document.read_seat(match[1].replace("my", "me") if match[1] == "my" else match[1]),
                     *read_laid(match[2]),
                 )
             )
             if queue[-1].seat == view.seat and queue[-1].card >= KINDS:
                 raise refusal("impossible_position", 'name your own cards, as in "me marked cat face down"')
-    sheet.blame()
+    lines.blame()
     for seat in range(view.players):
         if sum(each.seat == seat for queue in queues for each in queue) > view.rules.deck_size:
             raise refusal(
@@ -134,34 +134,34 @@ def _count_hands(view: View, held: int) -> None:
         raise refusal("impossible_position", "you have laid all your cards, so you have no choice to make")
 
 
-def position(sheet: Sheet, state: State, rng: random.Random) -> int:
-    view, hand = state.view, read_cards(sheet.text("hand"), NAMES)
+def position(lines: PositionLines, state: State, rng: random.Random) -> int:
+    view, hand = state.view, read_cards(lines.text("hand"), NAMES)
     if len(hand) > view.rules.hand_limit:
         raise refusal(
             "impossible_position", "a hand holds at most {hand_limit} cards", hand_limit=view.rules.hand_limit
         )
     for card in hand:
         take(view.own, card)
-    told = sheet.wholes("cheeses", view.queue_count, 1, MAX_QUEUE)
+    told = lines.wholes("cheeses", view.queue_count, 1, MAX_QUEUE)
     for queue, size, guess in zip(
         view.queues, told, rng.sample(list(state.box[: state.box_size]), len(told)), strict=False
     ):
         queue.cheese = size or guess
     if None in told:
-        sheet.assume("cheeses", [queue.cheese for queue in view.queues[: view.queue_count]])
+        lines.assume("cheeses", [queue.cheese for queue in view.queues[: view.queue_count]])
 
-    queues, under_way = _read_queues(sheet, view), []
+    queues, under_way = _read_queues(lines, view), []
     rest: Queues | None = queues
     view.slot = sum(each.seat == view.seat for queue in queues for each in queue) % BATCH
-    if view.slot or "at" in sheet:
+    if view.slot or "at" in lines:
         view.phase, view.queue = (
             LAYING,
-            read_whole("at", sheet.text("at").removeprefix("queue ").removeprefix("列"), 0, view.queue_count - 1),
+            read_whole("at", lines.text("at").removeprefix("queue ").removeprefix("列"), 0, view.queue_count - 1),
         )
         under_way = [((view.queue - view.slot) % view.queue_count, view.slot)]
         is_mine = not view.slot or [each.seat for each in queues[under_way[0][0]][-1:]] == [view.seat]
         rest = _peeled(queues, view.seat, *under_way[0]) if is_mine else None
-    sheet.blame()
+    lines.blame()
     if rest is None or (placings := _placings(rest, view.seat, set())) is None:
         raise refusal(
             "impossible_position",
@@ -173,7 +173,7 @@ def position(sheet: Sheet, state: State, rng: random.Random) -> int:
     _count_hands(view, len(hand))
     if view.phase == LAYING and len(hand) < BATCH - view.slot:
         raise refusal("impossible_position", "you have no cards to place, and must draw")
-    if view.phase != LAYING and sheet.word("decide", ("turn", "pick"), "turn" if may_draw(view) else "pick") == "pick":
+    if view.phase != LAYING and lines.word("decide", ("turn", "pick"), "turn" if may_draw(view) else "pick") == "pick":
         if not may_place(view):
             raise refusal("impossible_position", "you have no cards to place, and must draw")
         view.phase = PICKING

@@ -23,7 +23,7 @@ from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
 from montecard.sim.kit import clear, has_bit, refusal
 from montecard.sim.language import tr_in
-from montecard.sim.notation import BREAK, HIDDEN, Happening, Walk, read_card, read_cards, read_items, read_whole
+from montecard.sim.notation import BREAK, HIDDEN, Happening, RecordReader, read_card, read_cards, read_items, read_whole
 
 VERBS = ("cheeses", "dealt", "draw", "place")
 SECRET_VERBS = ("dealt",)
@@ -98,26 +98,28 @@ def check_own(view: View) -> None:
             raise refusal("impossible_record", "that is one {card} more than your deck has", card=NAMES[card])
 
 
-def _take_up(walk: Walk, held: list[int], text: str) -> None:
+def _take_up(reader: RecordReader, held: list[int], text: str) -> None:
     """Replaces the stand-ins that the seat has just drawn. `held` counts its cards from before."""
-    hand, cards = walk.state.hands[walk.seat], read_cards(text, NAMES)
+    hand, cards = reader.state.hands[reader.seat], read_cards(text, NAMES)
     if len(cards) != BATCH:
-        raise refusal("impossible_record", "name the {batch} cards that seat {seat} gets", batch=BATCH, seat=walk.seat)
+        raise refusal(
+            "impossible_record", "name the {batch} cards that seat {seat} gets", batch=BATCH, seat=reader.seat
+        )
     clear(hand.copies)
     hand.held = 0
     for card in [*cards, *(card for card, count in enumerate(held) for _ in range(count))]:
         take(hand, card)
-    check_own(walk.view())
+    check_own(reader.view())
 
 
-def _lay(walk: Walk, text: str) -> None:
-    state, view, seat = walk.state, walk.state.view, walk.state.mover
+def _lay(reader: RecordReader, text: str) -> None:
+    state, view, seat = reader.state, reader.state.view, reader.state.mover
     (card, is_down), is_first = read_laid(text), view.slot == 0
     if not is_first and is_down and not (card == UNKNOWN_MARKED or has_bit(MARKED, card)):
         raise refusal(
             "impossible_record", 'only a marked card can lie face down after the first. Write "marked ?" for one'
         )
-    if seat != walk.seat:
+    if seat != reader.seat:
         card = 0 if is_first else MARKED_MOUSE if is_down else card
         take(state.hands[seat], card)
     elif card >= KINDS:
@@ -127,15 +129,15 @@ def _lay(walk: Walk, text: str) -> None:
         raise refusal(
             "impossible_record", "seat {seat} has no {card}. It holds: {held}", seat=seat, card=NAMES[card], held=held
         )
-    walk.play(card)
+    reader.play(card)
     if view.phase == FACING:
-        walk.play(HIDE if is_down else SHOW)
+        reader.play(HIDE if is_down else SHOW)
     check_shown(view, seat)
 
 
-def _turn(walk: Walk) -> None:
-    view, seat = walk.state.view, walk.state.mover
-    entry, sizes = walk.take(seat, "draw", "place"), view.seats[seat]
+def _turn(reader: RecordReader) -> None:
+    view, seat = reader.state.view, reader.state.mover
+    entry, sizes = reader.take(seat, "draw", "place"), view.seats[seat]
     if entry.verb == "draw":
         if not sizes.deck or sizes.hand + BATCH > view.rules.hand_limit:
             raise refusal(
@@ -145,9 +147,9 @@ def _turn(walk: Walk) -> None:
                 hand=sizes.hand,
                 deck=sizes.deck,
             )
-        held = list(walk.state.hands[seat].copies)
-        walk.play(DRAW)
-        return _take_up(walk, held, entry.text) if seat == walk.seat else None
+        held = list(reader.state.hands[seat].copies)
+        reader.play(DRAW)
+        return _take_up(reader, held, entry.text) if seat == reader.seat else None
     if sizes.hand < BATCH:
         raise refusal("impossible_record", "seat {seat} has no cards, and must draw", seat=seat)
     if not (match := _PLACE.fullmatch(entry.text)) or len(cards := read_items(match[2])) != BATCH:
@@ -155,17 +157,17 @@ def _turn(walk: Walk) -> None:
             "impossible_record", 'write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"'
         )
     queue = read_whole(tr_in("kind", "queue"), match[1], 0, view.queue_count - 1)
-    walk.play(PLACE)
-    walk.play(PICK + queue)
+    reader.play(PLACE)
+    reader.play(PICK + queue)
     for text in cards:
-        _lay(walk, text)
+        _lay(reader, text)
     return None
 
 
-def follow(walk: Walk) -> None:
-    view = walk.state.view
-    start(walk.state)
-    sizes = [word for item in read_items(walk.take(None, "cheeses").text) for word in item.split()]
+def follow(reader: RecordReader) -> None:
+    view = reader.state.view
+    start(reader.state)
+    sizes = [word for item in read_items(reader.take(None, "cheeses").text) for word in item.split()]
     if len(sizes) != view.queue_count:
         raise refusal(
             "impossible_record",
@@ -176,6 +178,6 @@ def follow(walk: Walk) -> None:
         )
     for queue, size in zip(view.queues, sizes, strict=False):
         queue.cheese = read_whole(tr_in("kind", "cheese"), size, 1, MAX_QUEUE)
-    _take_up(walk, [], walk.take(walk.seat, "dealt").text)
-    while not walk.over:
-        _turn(walk)
+    _take_up(reader, [], reader.take(reader.seat, "dealt").text)
+    while not reader.over:
+        _turn(reader)

@@ -20,7 +20,7 @@ from montecard.sim.games.moustache.state import (
 )
 from montecard.sim.games.moustache.tricks import animals_left
 from montecard.sim.kit import clear, count_bits, has_bit, left_of, refusal
-from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards, read_items, read_whole
+from montecard.sim.notation import BREAK, Happening, RecordReader, read_card, read_cards, read_items, read_whole
 
 VERBS = ("objective", "crown", "team", "dealt", "show", "pass", "receive", "reserve", "play", "snatch", "token")
 SECRET_VERBS = ("dealt", "pass", "receive", "reserve", "token")
@@ -116,12 +116,12 @@ def hands_can_be_dealt(view: View) -> bool:
     return min(needs.values()) >= 0 and sum(needs.values()) + reserves <= count_bits(unseen)
 
 
-def _read_shown(walk: Walk, own: int) -> dict[int, int]:
+def _read_shown(reader: RecordReader, own: int) -> dict[int, int]:
     """Under pink_open, the pink cards of each other hand. `own` has the seat's cards."""
-    view, shown = walk.state.view, dict[int, int]()
-    while applies(view, PINK_OPEN) and (len(shown) < view.players - 1 or walk.comes(walk.seat, "show")):
-        entry = walk.take(None, "show")
-        if (seat := walk.actor(entry)) != walk.seat:
+    view, shown = reader.state.view, dict[int, int]()
+    while applies(view, PINK_OPEN) and (len(shown) < view.players - 1 or reader.comes(reader.seat, "show")):
+        entry = reader.take(None, "show")
+        if (seat := reader.actor(entry)) != reader.seat:
             cards = card_set(view, read_cards(entry.text, CARD_NAMES), view.played | own | sum(shown.values()))
             if cards & ~PINKS or seat in shown:
                 raise refusal("impossible_record", 'each other seat shows its pink cards once, or "none"')
@@ -129,67 +129,67 @@ def _read_shown(walk: Walk, own: int) -> dict[int, int]:
     return shown
 
 
-def _show(walk: Walk, shown: dict[int, int], lacks: list[int]) -> None:
+def _show(reader: RecordReader, shown: dict[int, int], lacks: list[int]) -> None:
     """Undoes what the stand-ins have shown."""
-    view = walk.state.view
+    view = reader.state.view
     view.stretches[view.passes].lacks[:] = lacks
-    for seat in set(range(view.players)) - {walk.seat}:
-        walk.state.secrets[seat].hand = shown.get(seat, 0)
-    show_pinks(walk.state)
+    for seat in set(range(view.players)) - {reader.seat}:
+        reader.state.secrets[seat].hand = shown.get(seat, 0)
+    show_pinks(reader.state)
 
 
-def _begin_round(walk: Walk) -> None:
-    state, view, document = walk.state, walk.state.view, walk.document
-    if view.round < view.rules.objective_count or walk.comes(None, "objective"):
-        reveal_objective(view, read_card(walk.take(None, "objective").text, (*NAMES, "none"), "objective"))
-    crown = document.read_seat(walk.take(None, "crown").text)
-    set_teams(view, crown, {document.read_seat(item) for item in read_items(walk.take(None, "team").text)})
-    hand = card_set(view, read_cards(walk.take(walk.seat, "dealt").text, CARD_NAMES))
-    jokers = view.rules.jokers_each * in_small_team(view, walk.seat)
+def _begin_round(reader: RecordReader) -> None:
+    state, view, document = reader.state, reader.state.view, reader.document
+    if view.round < view.rules.objective_count or reader.comes(None, "objective"):
+        reveal_objective(view, read_card(reader.take(None, "objective").text, (*NAMES, "none"), "objective"))
+    crown = document.read_seat(reader.take(None, "crown").text)
+    set_teams(view, crown, {document.read_seat(item) for item in read_items(reader.take(None, "team").text)})
+    hand = card_set(view, read_cards(reader.take(reader.seat, "dealt").text, CARD_NAMES))
+    jokers = view.rules.jokers_each * in_small_team(view, reader.seat)
     if count_bits(hand) != view.rules.hand_size or count_bits(hand & JOKERS) != jokers:
         raise refusal(
             "impossible_record",
             "seat {seat} is dealt {hand_size} cards, of which {jokers} are jokers",
-            seat=walk.seat,
+            seat=reader.seat,
             hand_size=view.rules.hand_size,
             jokers=jokers,
         )
-    state.secrets[walk.seat].hand, view.carried_out = hand, 0
+    state.secrets[reader.seat].hand, view.carried_out = hand, 0
     clear(view.stretches[0])
-    _show(walk, _read_shown(walk, hand), list(view.stretches[0].lacks))
+    _show(reader, _read_shown(reader, hand), list(view.stretches[0].lacks))
     carry_on(state)
 
 
-def _own_cards(walk: Walk, verb: str, count: int) -> list[int]:
-    cards, hand = read_cards(walk.take(walk.seat, verb).text, CARD_NAMES), walk.state.secrets[walk.seat].hand
+def _own_cards(reader: RecordReader, verb: str, count: int) -> list[int]:
+    cards, hand = read_cards(reader.take(reader.seat, verb).text, CARD_NAMES), reader.state.secrets[reader.seat].hand
     if len(cards) != count:
         raise refusal(
             "impossible_record", "the line needs {count} cards, and has {given}", count=count, given=len(cards)
         )
-    if missing := card_set(walk.state.view, cards) & ~hand:
+    if missing := card_set(reader.state.view, cards) & ~hand:
         raise refusal(
             "impossible_record",
             "seat {seat} has no {cards}. It holds: {held}",
-            seat=walk.seat,
+            seat=reader.seat,
             cards=names_of(missing),
             held=names_of(hand),
         )
     return cards
 
 
-def _pick(walk: Walk) -> None:
-    state, view, me = walk.state, walk.state.view, walk.seat
+def _pick(reader: RecordReader) -> None:
+    state, view, me = reader.state, reader.state.view, reader.seat
     secrets, is_pass, count = state.secrets[me], view.phase == PASSING, picks_each(view)
-    picks = {me: _own_cards(walk, "pass" if is_pass else "reserve", count)}
-    blamed, hand = walk.document.line, secrets.hand ^ card_set(view, picks[me])
+    picks = {me: _own_cards(reader, "pass" if is_pass else "reserve", count)}
+    blamed, hand = reader.document.line, secrets.hand ^ card_set(view, picks[me])
     if is_pass:
-        gift = picks[(me - 1) % view.players] = read_cards(walk.take(me, "receive").text, CARD_NAMES)
+        gift = picks[(me - 1) % view.players] = read_cards(reader.take(me, "receive").text, CARD_NAMES)
         if len(gift) != count:
             raise refusal(
                 "impossible_record", "the line needs {count} cards, and has {given}", count=count, given=len(gift)
             )
         hand |= card_set(view, gift, view.played | secrets.hand | secrets.reserve)
-    shown = _read_shown(walk, hand | secrets.reserve | (0 if is_pass else secrets.hand))
+    shown = _read_shown(reader, hand | secrets.reserve | (0 if is_pass else secrets.hand))
     for seat, cards in shown.items() if not is_pass else ():
         if cards & ~view.open_cards[seat] or count_bits(view.open_cards[seat] ^ cards) > 1:
             raise refusal(
@@ -200,11 +200,11 @@ def _pick(walk: Walk) -> None:
             )
         picks[seat] = listed(view.open_cards[seat] ^ cards)
     lacks = [0] * len(view.stretches[0].lacks) if is_pass else list(view.stretches[view.passes].lacks)
-    walk.document.line = blamed
+    reader.document.line = blamed
     for _ in range(count * view.players):
         left = picks.get(state.mover)
-        walk.play(left.pop(0) if left else 0)
-    _show(walk, shown, lacks)
+        reader.play(left.pop(0) if left else 0)
+    _show(reader, shown, lacks)
 
 
 def _check_play(view: View, seat: int, card: int) -> None:
@@ -237,19 +237,19 @@ def _check_play(view: View, seat: int, card: int) -> None:
         raise refusal("impossible_record", "only the smaller team is dealt jokers")
 
 
-def _play(walk: Walk) -> None:
-    view, seat = walk.state.view, walk.state.mover
+def _play(reader: RecordReader) -> None:
+    view, seat = reader.state.view, reader.state.mover
     if view.phase == SNATCHING:
-        card = read_card(walk.take(seat, "snatch").text, CARD_NAMES)
+        card = read_card(reader.take(seat, "snatch").text, CARD_NAMES)
         if not has_bit(animals_left(view, view.trick), card):
             raise refusal(
                 "impossible_record",
                 "the Monkey can snatch one of: {cards}",
                 cards=names_of(animals_left(view, view.trick)),
             )
-    elif seat == walk.seat:
-        (card,) = _own_cards(walk, "play", 1)
-        if not has_bit(walk.view().legal, card):
+    elif seat == reader.seat:
+        (card,) = _own_cards(reader, "play", 1)
+        if not has_bit(reader.view().legal, card):
             raise refusal(
                 "impossible_record",
                 "seat {seat} must follow, with one of: {cards}",
@@ -257,41 +257,41 @@ def _play(walk: Walk) -> None:
                 cards=names_of(view.legal),
             )
     else:
-        card = read_card(walk.take(seat, "play").text, CARD_NAMES)
-        _check_play(walk.view(), seat, card)
-        walk.state.secrets[seat].hand |= 1 << card
+        card = read_card(reader.take(seat, "play").text, CARD_NAMES)
+        _check_play(reader.view(), seat, card)
+        reader.state.secrets[seat].hand |= 1 << card
     number = view.round
-    walk.play(card)
-    if view.round == number and view.phase == PLAYING and not walk.over and not hands_can_be_dealt(walk.view()):
+    reader.play(card)
+    if view.round == number and view.phase == PLAYING and not reader.over and not hands_can_be_dealt(reader.view()):
         raise refusal(
             "impossible_record",
             "the unseen cards can no longer fill the hands, given the colours that those hands lack",
         )
 
 
-def _draw_token(walk: Walk, number: int) -> None:
+def _draw_token(reader: RecordReader, number: int) -> None:
     """One that is left out is taken to be the middle one."""
-    view, tokens = walk.state.view, walk.state.secrets[walk.seat].tokens
-    if has_bit(view.rounds_won[walk.seat], number):
+    view, tokens = reader.state.view, reader.state.secrets[reader.seat].tokens
+    if has_bit(view.rounds_won[reader.seat], number):
         tokens[number] = token_worth(view, number, 1)
-    if walk.comes(walk.seat, "token"):
-        text = walk.take(walk.seat, "token").text
+    if reader.comes(reader.seat, "token"):
+        text = reader.take(reader.seat, "token").text
         if not tokens[number]:
             raise refusal(
                 "impossible_record",
                 "by the stars in the rules, the team of seat {seat} lost this round",
-                seat=walk.seat,
+                seat=reader.seat,
             )
         tokens[number] = read_whole("token", text, token_worth(view, number, 0), token_worth(view, number, TOKENS - 1))
 
 
-def follow(walk: Walk) -> None:
-    state, view = walk.state, walk.state.view
+def follow(reader: RecordReader) -> None:
+    state, view = reader.state, reader.state.view
     state.objectives[:] = NO_OBJECTIVE
     start_round(state)
-    while not walk.over:
-        _begin_round(walk)
+    while not reader.over:
+        _begin_round(reader)
         number = view.round
-        while view.round == number and not walk.over:
-            (_play if view.phase in (PLAYING, SNATCHING) else _pick)(walk)
-        _draw_token(walk, number)
+        while view.round == number and not reader.over:
+            (_play if view.phase in (PLAYING, SNATCHING) else _pick)(reader)
+        _draw_token(reader, number)

@@ -17,7 +17,7 @@ from montecard.sim.games.rummy111.state import (
     starter,
 )
 from montecard.sim.kit import refusal
-from montecard.sim.notation import Sheet
+from montecard.sim.notation import PositionLines
 
 KEYS = ("hand", "market", "taken", "decide", "scores", "round", "turn", "aside", "known N", "in order")
 DEALT_IN_ORDER = 0.4  # about so much of a fresh hand can stay where it is
@@ -26,8 +26,10 @@ IN_ORDER_SPREAD = 0.15  # of a hand: by so much another seat is ahead of you or 
 FACE_UP_SHARE = 0.7  # of the market
 
 
-def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may_hide: bool = False) -> list[int]:
-    cards = read_numbers(sheet.text(key))
+def _cards(
+    lines: PositionLines, key: str, seen: set[int], count: int | None = None, may_hide: bool = False
+) -> list[int]:
+    cards = read_numbers(lines.text(key))
     if count not in (None, len(cards)):
         if key in ("market", "taken"):
             raise refusal(
@@ -48,26 +50,26 @@ def _cards(sheet: Sheet, key: str, seen: set[int], count: int | None = None, may
     return cards
 
 
-def _read_market(sheet: Sheet, view: View, seen: set[int], rng: random.Random) -> None:
-    if "market" in sheet:
-        view.market[:] = _cards(sheet, "market", seen, SLOTS, may_hide=True)
-    decide = sheet.word("decide", ("take", "place", "call"), "place" if "taken" in sheet else "take")
-    if "market" not in sheet:
+def _read_market(lines: PositionLines, view: View, seen: set[int], rng: random.Random) -> None:
+    if "market" in lines:
+        view.market[:] = _cards(lines, "market", seen, SLOTS, may_hide=True)
+    decide = lines.word("decide", ("take", "place", "call"), "place" if "taken" in lines else "take")
+    if "market" not in lines:
         if decide != "take":  # otherwise its cards are the choice itself, and none that was not told can be advised
-            named = seen | set(read_numbers(sheet.text("taken")) if "taken" in sheet else ())
+            named = seen | set(read_numbers(lines.text("taken")) if "taken" in lines else ())
             cards = rng.sample(sorted(set(range(LOWEST, HIGHEST + 1)) - named), SLOTS - 1)
             view.market[1:] = [card * (rng.random() < FACE_UP_SHARE) for card in cards]
             seen.update(filter(None, view.market))
-        sheet.assume("market", [card or None for card in view.market])
+        lines.assume("market", [card or None for card in view.market])
     if decide == "call" and not is_sorted(view.hand):
         raise refusal("impossible_position", "only a hand that is in order can call")
     if decide != "place":
-        if "taken" in sheet:
+        if "taken" in lines:
             raise refusal("impossible_position", 'a card that has been taken must be placed first: leave out "decide"')
         view.phase = CALLING if decide == "call" else view.phase
         return
     market = list(view.market)
-    (view.taken,) = _cards(sheet, "taken", seen - set(market), 1)
+    (view.taken,) = _cards(lines, "taken", seen - set(market), 1)
     if view.taken not in market and 0 not in market:
         raise refusal(
             "impossible_position",
@@ -92,32 +94,32 @@ def _fill_hand(view: View, seat: int, in_order: int, seen: set[int], rng: random
             seen.add(cards[place])
 
 
-def _read_others(sheet: Sheet, view: View, seen: set[int], rng: random.Random) -> None:
-    for key, name in sheet.each("known"):
-        sheet.blame(key)
-        if (seat := sheet.document.read_seat(name)) == view.seat:
+def _read_others(lines: PositionLines, view: View, seen: set[int], rng: random.Random) -> None:
+    for key, name in lines.each("known"):
+        lines.blame(key)
+        if (seat := lines.document.read_seat(name)) == view.seat:
             raise refusal("impossible_position", 'your own cards belong under "hand"')
-        view.known[seat].cards[: view.hand_sizes[seat]] = _cards(sheet, key, seen, view.hand_sizes[seat], may_hide=True)
+        view.known[seat].cards[: view.hand_sizes[seat]] = _cards(lines, key, seen, view.hand_sizes[seat], may_hide=True)
     # As far along as you are. A hand's other cards will add one or two by chance.
     share = 1 - fewest_missing(view.hand) / view.hand.size
-    sizes, told = view.hand_sizes[: view.players], sheet.wholes("in order", view.players, 0, max(view.hand_sizes))
+    sizes, told = view.hand_sizes[: view.players], lines.wholes("in order", view.players, 0, max(view.hand_sizes))
     usual = [max(round(rng.gauss(share, IN_ORDER_SPREAD) * size) - 2, 0) for size in sizes]
     usual[view.seat], left = round(share * view.hand.size), (view.seat + 1) % view.players
-    sheet.suppose_by_seat("in order", told, dict.fromkeys(range(view.players), 0), {left: sizes[left] - 1})
-    for seat, in_order in enumerate(sheet.filled("in order", 0, max(view.hand_sizes), usual)):
+    lines.suppose_by_seat("in order", told, dict.fromkeys(range(view.players), 0), {left: sizes[left] - 1})
+    for seat, in_order in enumerate(lines.filled("in order", 0, max(view.hand_sizes), usual)):
         if seat != view.seat:
             _fill_hand(view, seat, min(in_order, view.hand_sizes[seat] - 1), seen, rng)
             for card in filter(None, view.known[seat].cards):
                 mark_card(view.out_of_reach, card, True)
 
 
-def position(sheet: Sheet, state: State, rng: random.Random) -> int:
+def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     view, players, seen = state.view, state.view.players, set[int]()
     view.hand_sizes[:players] = state.sizes_by_player[:players]
     view.hand.size = view.hand_sizes[view.seat]
-    view.hand.cards[: view.hand.size] = _cards(sheet, "hand", seen, view.hand.size)
-    _read_market(sheet, view, seen, rng)
-    aside = _cards(sheet, "aside", seen) if "aside" in sheet else []
+    view.hand.cards[: view.hand.size] = _cards(lines, "hand", seen, view.hand.size)
+    _read_market(lines, view, seen, rng)
+    aside = _cards(lines, "aside", seen) if "aside" in lines else []
     view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
     if view.pile < 0:
         raise refusal(
@@ -128,25 +130,25 @@ def position(sheet: Sheet, state: State, rng: random.Random) -> int:
     view.aside[: len(aside)] = aside
     for card in aside:
         mark_card(view.out_of_reach, card, True)
-    _read_others(sheet, view, seen, rng)
+    _read_others(lines, view, seen, rng)
 
     target = view.rules.target
-    done = sheet.whole("round", 1, 1000, 1 + rng.randrange(1 + -(-target // ROUND_POINTS))) - 1
+    done = lines.whole("round", 1, 1000, 1 + rng.randrange(1 + -(-target // ROUND_POINTS))) - 1
     totals = [min(sum(rng.randrange(ROUND_POINTS) for _ in range(done)), target - 1) for _ in range(players)]
-    view.totals[:players] = sheet.filled("scores", 0, 100_000, totals)
+    view.totals[:players] = lines.filled("scores", 0, 100_000, totals)
     told, left, nothing = (
-        sheet.wholes("scores", players, 0, 100_000),
+        lines.wholes("scores", players, 0, 100_000),
         (view.seat + 1) % players,
         dict.fromkeys(range(players), 0),
     )
-    sheet.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
+    lines.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
     if max(view.totals) >= view.rules.target:
         raise refusal("impossible_position", "the game ends when a total reaches {target}", target=view.rules.target)
-    view.round = sheet.whole(
-        "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in sheet else done)
+    view.round = lines.whole(
+        "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in lines else done)
     )
     placed = view.hand.size * (1 - DEALT_IN_ORDER) - fewest_missing(view.hand)
-    turn = sheet.whole(
+    turn = lines.whole(
         "turn",
         1,
         view.rules.max_turns,

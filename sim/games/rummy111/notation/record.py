@@ -25,7 +25,7 @@ from montecard.sim.games.rummy111.state import (
 )
 from montecard.sim.kit import OVER, clear, refusal
 from montecard.sim.language import tr_in
-from montecard.sim.notation import BREAK, HIDDEN, Happening, Walk, read_items, read_whole
+from montecard.sim.notation import BREAK, HIDDEN, Happening, RecordReader, read_items, read_whole
 
 VERBS = ("dealt", "refresh", "take", "add", "replace", "call", "play", "scores")
 SECRET_VERBS = ("dealt", "play")
@@ -91,27 +91,27 @@ def _check_unseen(view: View, card: int, known: int) -> None:
         )
 
 
-def _deal(walk: Walk) -> None:
-    hands, cards = walk.state.hands, read_numbers(walk.take(walk.seat, "dealt").text)
-    if len(cards) != hands[walk.seat].size or len({*cards} - {0}) < len(cards):
+def _deal(reader: RecordReader) -> None:
+    hands, cards = reader.state.hands, read_numbers(reader.take(reader.seat, "dealt").text)
+    if len(cards) != hands[reader.seat].size or len({*cards} - {0}) < len(cards):
         raise refusal(
             "impossible_record",
             "seat {seat} is dealt {size} different cards",
-            seat=walk.seat,
-            size=hands[walk.seat].size,
+            seat=reader.seat,
+            size=hands[reader.seat].size,
         )
     for hand in hands:
         clear(hand.cards)
-    hands[walk.seat].cards[: len(cards)] = cards
+    hands[reader.seat].cards[: len(cards)] = cards
 
 
-def _take(walk: Walk) -> None:
-    state, view = walk.state, walk.view()
-    entry = walk.take(state.mover, "take", "refresh")
+def _take(reader: RecordReader) -> None:
+    state, view = reader.state, reader.view()
+    entry = reader.take(state.mover, "take", "refresh")
     if entry.verb == "refresh":
         if min(view.market) <= 0:
             raise refusal("impossible_record", "the market can be refreshed only when all three cards lie face up")
-        return walk.play(REFRESH)
+        return reader.play(REFRESH)
     if not entry.text or not (match := _TAKE.fullmatch(entry.text)):
         raise refusal(
             "impossible_record",
@@ -128,17 +128,17 @@ def _take(walk: Walk) -> None:
             items=", ".join(str(each) if each > 0 else "?" for each in view.market),
         )
     slot = slots[0]
-    if view.market[slot] <= 0 and state.mover == walk.seat:
+    if view.market[slot] <= 0 and state.mover == reader.seat:
         if not card:
             raise refusal("impossible_record", 'say which card you got, as in "take slot {slot}, 45"', slot=slot)
         _check_unseen(view, card, view.market[slot])
-    state.market[slot] = view.market[slot] if view.market[slot] > 0 else card * (state.mover == walk.seat)
-    return walk.play(slot)
+    state.market[slot] = view.market[slot] if view.market[slot] > 0 else card * (state.mover == reader.seat)
+    return reader.play(slot)
 
 
-def _read_placing(walk: Walk, cards: list[int]) -> tuple[int, int]:
+def _read_placing(reader: RecordReader, cards: list[int]) -> tuple[int, int]:
     """The move, and the card that it drops. `cards` is the mover's hand as far as the seat knows it."""
-    if not (match := _PLACE.fullmatch(walk.take(walk.state.mover, "add", "replace").text)):
+    if not (match := _PLACE.fullmatch(reader.take(reader.state.mover, "add", "replace").text)):
         raise refusal(
             "impossible_record", 'write "replace position 3, drop 17", "add left, drop 17" or "add right, drop 17"'
         )
@@ -158,7 +158,7 @@ def _read_placing(walk: Walk, cards: list[int]) -> tuple[int, int]:
         raise refusal("impossible_record", 'say which card went to the market, as in "replace position 3, drop 17"')
     dropped = read_whole(tr_in("kind", "card"), drop, LOWEST, HIGHEST) if drop else known
     if known <= 0:
-        _check_unseen(walk.view(), dropped, known)
+        _check_unseen(reader.view(), dropped, known)
     elif dropped != known:
         raise refusal(
             "impossible_record",
@@ -168,19 +168,19 @@ def _read_placing(walk: Walk, cards: list[int]) -> tuple[int, int]:
     return move, dropped
 
 
-def _place(walk: Walk) -> None:
-    state, view, seat = walk.state, walk.state.view, walk.state.mover
+def _place(reader: RecordReader) -> None:
+    state, view, seat = reader.state, reader.state.view, reader.state.mover
     hand = state.hands[seat]
-    known = hand.cards if seat == walk.seat else view.known[seat].cards
-    move, dropped = _read_placing(walk, list(known[: hand.size]))
-    if seat == walk.seat:
-        walk.play(move)
-        if view.phase != CALLING and walk.comes(seat, "call", "play"):
-            walk.take(seat, "call", "play")
+    known = hand.cards if seat == reader.seat else view.known[seat].cards
+    move, dropped = _read_placing(reader, list(known[: hand.size]))
+    if seat == reader.seat:
+        reader.play(move)
+        if view.phase != CALLING and reader.comes(seat, "call", "play"):
+            reader.take(seat, "call", "play")
             raise refusal("impossible_record", "that hand is not in order")
         return
-    if walk.comes(seat, "call"):
-        walk.take(seat, "call")
+    if reader.comes(seat, "call"):
+        reader.take(seat, "call")
         put(known, hand.size, move, view.market[view.slot])
         if len({low < high for low, high in pairwise(card for card in known[: hand.size] if card > 0)}) > 1:
             raise refusal("impossible_record", "the cards that this seat took face up are not in order")
@@ -188,19 +188,19 @@ def _place(walk: Walk) -> None:
         return end_round(state, seat)
     clear(hand.cards)
     hand.cards[leaving(hand.size, move)] = dropped
-    walk.play(move)
+    reader.play(move)
     if view.phase == CALLING:  # the stand-ins happen to be in order
-        walk.play(PLAY_ON)
+        reader.play(PLAY_ON)
 
 
-def _call(walk: Walk) -> None:
-    if walk.peek() is None or walk.comes(walk.seat, "call", "play"):
-        return walk.play(CALL if walk.take(walk.seat, "call", "play").verb == "call" else PLAY_ON)
-    return walk.play(PLAY_ON)
+def _call(reader: RecordReader) -> None:
+    if reader.peek() is None or reader.comes(reader.seat, "call", "play"):
+        return reader.play(CALL if reader.take(reader.seat, "call", "play").verb == "call" else PLAY_ON)
+    return reader.play(PLAY_ON)
 
 
-def _score(walk: Walk, totals: list[int], target: int) -> None:
-    view, words = walk.state.view, walk.take(None, "scores").text.replace(",", " ").replace(";", " ").split()
+def _score(reader: RecordReader, totals: list[int], target: int) -> None:
+    view, words = reader.state.view, reader.take(None, "scores").text.replace(",", " ").replace(";", " ").split()
     if len(words) != view.players:
         raise refusal(
             "impossible_record",
@@ -208,28 +208,28 @@ def _score(walk: Walk, totals: list[int], target: int) -> None:
             players=view.players,
         )
     points = [read_whole(tr_in("kind", "score"), word, 0, 10_000) for word in words]
-    if points[walk.seat] != view.last_scores[walk.seat]:
+    if points[reader.seat] != view.last_scores[reader.seat]:
         raise refusal(
             "impossible_record",
             "seat {seat} scores {points} in this round, by the clowns in the rules. If your cards have "
             'other clowns, give them with "rule: clowns=..."',
-            seat=walk.seat,
-            points=view.last_scores[walk.seat],
+            seat=reader.seat,
+            points=view.last_scores[reader.seat],
         )
     view.last_scores[: view.players] = points
     view.totals[: view.players] = [total + more for total, more in zip(totals, points, strict=False)]
     if max(view.totals) >= target:
-        walk.state.mover = OVER
+        reader.state.mover = OVER
 
 
-def follow(walk: Walk) -> None:
-    view = walk.state.view
-    start(walk.state)
-    while not walk.over:
-        _deal(walk)
+def follow(reader: RecordReader) -> None:
+    view = reader.state.view
+    start(reader.state)
+    while not reader.over:
+        _deal(reader)
         number, totals = view.round, list(view.totals)
-        while view.round == number and not walk.over:
-            {TAKING: _take, CALLING: _call}.get(view.phase, _place)(walk)
-        if walk.over:  # by the stand-ins' scores, which may be wrong
-            start_round(walk.state)
-        _score(walk, totals, view.rules.target)
+        while view.round == number and not reader.over:
+            {TAKING: _take, CALLING: _call}.get(view.phase, _place)(reader)
+        if reader.over:  # by the stand-ins' scores, which may be wrong
+            start_round(reader.state)
+        _score(reader, totals, view.rules.target)

@@ -8,7 +8,7 @@ from montecard.sim.games.spicy.cards import CARD_NAMES, DECLARATIONS, OPENINGS, 
 from montecard.sim.games.spicy.notation.record import check_copies, read_declaration
 from montecard.sim.games.spicy.state import CHALLENGING, HISTORY, PASSED, PLAYED, State, View, remember
 from montecard.sim.kit import has_bit, refusal
-from montecard.sim.notation import Sheet, read_cards
+from montecard.sim.notation import PositionLines, read_cards
 
 KEYS = ("hand", "declared", "by", "pile", "before", "decide", "hands", "won", "scores", "trophies", "deck", "shown")
 
@@ -24,7 +24,7 @@ def _members(declarations: int) -> list[int]:
     return [each for each in range(DECLARATIONS) if has_bit(declarations, each)]
 
 
-def _declarations(sheet: Sheet, view: View, top: int, rng: random.Random) -> list[int]:
+def _declarations(lines: PositionLines, view: View, top: int, rng: random.Random) -> list[int]:
     """A run of declarations that leads to the top one, last first."""
     rules, possible, legal_after = view.rules, [OPENINGS], view.rules.legal_after.tolist()
     while len(possible) < max(min(view.pile, HISTORY // 2), 2):
@@ -34,7 +34,7 @@ def _declarations(sheet: Sheet, view: View, top: int, rng: random.Random) -> lis
     length = min(view.pile, len(possible))
     if not has_bit(possible[length - 1], top):
         if not (rules.spice_raider or rules.change_your_luck or rules.copy_cat):
-            sheet.blame("pile")
+            lines.blame("pile")
             raise refusal(
                 "impossible_position",
                 "{card} cannot be declared on card {pile} of a pile",
@@ -45,8 +45,8 @@ def _declarations(sheet: Sheet, view: View, top: int, rng: random.Random) -> lis
     run = [top]
     for place in range(length - 2, -1, -1):
         earlier = [each for each in _members(possible[place]) if has_bit(legal_after[each], run[-1])]
-        if len(run) == 1 and "before" in sheet:
-            if (told := read_declaration(sheet.text("before"))) not in earlier:
+        if len(run) == 1 and "before" in lines:
+            if (told := read_declaration(lines.text("before"))) not in earlier:
                 raise refusal(
                     "impossible_position",
                     "{card} cannot come before {top} in a pile of {pile}",
@@ -56,37 +56,37 @@ def _declarations(sheet: Sheet, view: View, top: int, rng: random.Random) -> lis
                 )
             earlier = [told]
         run.append(rng.choice(earlier))
-    if len(run) > 1 and "before" not in sheet:
-        sheet.assume("before", CARD_NAMES[run[1]])
+    if len(run) > 1 and "before" not in lines:
+        lines.assume("before", CARD_NAMES[run[1]])
     return run
 
 
-def _lay_pile(sheet: Sheet, view: View, rng: random.Random) -> int:
+def _lay_pile(lines: PositionLines, view: View, rng: random.Random) -> int:
     """It gives the number of moves since the top card was laid, that one included."""
     me, players = view.seat, view.players
-    if "declared" not in sheet:
+    if "declared" not in lines:
         for key in ("by", "before"):
-            if key in sheet:
-                sheet.text("declared")
-        if ("pile" in sheet and sheet.whole("pile", 0, view.rules.deck_size, 0)) or sheet.word(
+            if key in lines:
+                lines.text("declared")
+        if ("pile" in lines and lines.whole("pile", 0, view.rules.deck_size, 0)) or lines.word(
             "decide", ("play", "challenge"), "play"
         ) != "play":
-            sheet.text("declared")
+            lines.text("declared")
         return 0
-    top = view.declaration = read_declaration(sheet.text("declared"))
-    is_challenge = sheet.word("decide", ("challenge", "play"), "challenge") == "challenge"
+    top = view.declaration = read_declaration(lines.text("declared"))
+    is_challenge = lines.word("decide", ("challenge", "play"), "challenge") == "challenge"
     least = 1 if has_bit(OPENINGS, top) else 2
     beneath = int(rng.expovariate(1 / (0.3 if least == 1 else number_of(top) / (2 * players))))
-    view.pile = sheet.whole("pile", 1, view.rules.deck_size, least + beneath)
-    sheet.suppose("pile", least, 5, 9)
+    view.pile = lines.whole("pile", 1, view.rules.deck_size, least + beneath)
+    lines.suppose("pile", least, 5, 9)
     is_neighbour = not is_challenge and rng.random() < NOBODY_PASSED
-    view.owner = sheet.seat_of("by", (me - (1 if is_neighbour else rng.randrange(1, players))) % players)
+    view.owner = lines.seat_of("by", (me - (1 if is_neighbour else rng.randrange(1, players))) % players)
     view.legal = view.rules.legal_after[top]
     if view.owner == me:
         raise refusal("impossible_position", "the top card is another seat's: you cannot challenge your own")
-    run = _declarations(sheet, view, top, rng)
-    if "before" in sheet and len(run) == 1:
-        sheet.blame("before")
+    run = _declarations(lines, view, top, rng)
+    if "before" in lines and len(run) == 1:
+        lines.blame("before")
         raise refusal("impossible_position", "nothing comes before the first card of a pile")
     for age, declaration in reversed(list(enumerate(run))):
         remember(view, PLAYED, (view.owner - age) % players, declaration, 0)
@@ -100,14 +100,14 @@ def _lay_pile(sheet: Sheet, view: View, rng: random.Random) -> int:
     return 1 + len(between)
 
 
-def _rivals(sheet: Sheet, view: View) -> list[int]:
+def _rivals(lines: PositionLines, view: View) -> list[int]:
     """The seats that bear most on the choice: who laid the card, or else the right neighbour; and the left one."""
-    return [view.owner if "by" in sheet else (view.seat - 1) % view.players, (view.seat + 1) % view.players]
+    return [view.owner if "by" in lines else (view.seat - 1) % view.players, (view.seat + 1) % view.players]
 
 
-def _hand_sizes(sheet: Sheet, view: View, held: int, rng: random.Random) -> tuple[list[int], list[int]]:
+def _hand_sizes(lines: PositionLines, view: View, held: int, rng: random.Random) -> tuple[list[int], list[int]]:
     """The sizes, and the seats whose size is a guess."""
-    told = sheet.wholes("hands", view.players, 0, view.rules.deck_size)
+    told = lines.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
         raise refusal(
             "impossible_position",
@@ -124,7 +124,7 @@ def _hand_sizes(sheet: Sheet, view: View, held: int, rng: random.Random) -> tupl
                 "seat {seat} would have drawn a new hand: only a card that can be challenged leaves none",
                 seat=seat,
             )
-    dealt, (rival, left) = view.rules.hand_size, _rivals(sheet, view)
+    dealt, (rival, left) = view.rules.hand_size, _rivals(lines, view)
 
     def guess(seat: int) -> int:
         mean = dealt * (HAND_SHARE + HAND_SHARE_A_PLAYER * view.players) - (seat == view.owner)
@@ -132,35 +132,35 @@ def _hand_sizes(sheet: Sheet, view: View, held: int, rng: random.Random) -> tupl
         return next(size for _ in sizes if (size := round(rng.gauss(mean, dealt * HAND_SPREAD))) >= least)
 
     sizes = [guess(seat) if size is None else size for seat, size in enumerate(told)]
-    sheet.suppose_by_seat("hands", told, {rival: 0}, {rival: 1}, {rival: dealt + 2}, {left: 1})
+    lines.suppose_by_seat("hands", told, {rival: 0}, {rival: 1}, {rival: dealt + 2}, {left: 1})
     return sizes, [seat for seat, size in enumerate(told) if size is None]
 
 
-def _trophies(sheet: Sheet, view: View, progress: float, rng: random.Random) -> None:
+def _trophies(lines: PositionLines, view: View, progress: float, rng: random.Random) -> None:
     rules, players = view.rules, view.players
     could = [
         (score or 0) >= rules.trophy_points / 2 or score is None
-        for score in sheet.wholes("scores", players, -999, 9999)
+        for score in lines.wholes("scores", players, -999, 9999)
     ]
     guesses = [int(each and rng.random() < progress * TROPHY_CHANCE / players**3) for each in could]
-    view.trophies[:players] = sheet.filled("trophies", 0, rules.trophies, guesses)
-    told = sheet.wholes("trophies", players, 0, rules.trophies)
-    sheet.suppose_by_seat("trophies", told, {view.seat: 1}, {_rivals(sheet, view)[0]: 1})
+    view.trophies[:players] = lines.filled("trophies", 0, rules.trophies, guesses)
+    told = lines.wholes("trophies", players, 0, rules.trophies)
+    lines.suppose_by_seat("trophies", told, {view.seat: 1}, {_rivals(lines, view)[0]: 1})
     if max(view.trophies) >= rules.trophies_to_win or sum(view.trophies) >= rules.trophies:
         raise refusal("impossible_position", "with those trophies the game would be over")
 
 
-def _count_cards(sheet: Sheet, view: View, held: int, progress: float, rng: random.Random) -> None:
+def _count_cards(lines: PositionLines, view: View, held: int, progress: float, rng: random.Random) -> None:
     """Every card drawn is in a hand, in the pile or won. Guesses are moved until that adds up."""
     rules, players = view.rules, view.players
-    sizes, guessed_sizes = _hand_sizes(sheet, view, held, rng)
-    won, scores = sheet.wholes("won", players, 0, rules.deck_size), sheet.wholes("scores", players, -999, 9999)
-    if "won" in sheet and "scores" in sheet:
+    sizes, guessed_sizes = _hand_sizes(lines, view, held, rng)
+    won, scores = lines.wholes("won", players, 0, rules.deck_size), lines.wholes("scores", players, -999, 9999)
+    if "won" in lines and "scores" in lines:
         raise refusal("impossible_position", 'give "won" or "scores", not both: one follows from the other')
     dealt = players * rules.hand_size
     least, most = dealt, min(dealt + rules.end_depth + rules.end_jitter, rules.deck_size) - 1
-    if "deck" in sheet:
-        least = most = dealt + rules.end_depth - sheet.whole("deck", 1, rules.end_depth, 0)
+    if "deck" in lines:
+        least = most = dealt + rules.end_depth - lines.whole("deck", 1, rules.end_depth, 0)
 
     def winnings() -> list[int]:
         trophies = [rules.trophy_points * count for count in view.trophies]
@@ -173,9 +173,9 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, rng: rand
         return sum(sizes) + sum(winnings()) + view.pile
 
     guessed_won = [seat for seat in range(players) if won[seat] is None and scores[seat] is None]
-    if guessed_won and "scores" not in sheet:
+    if guessed_won and "scores" not in lines:
         lead, nothing = rules.end_depth // 2, dict.fromkeys(range(players), 0)
-        sheet.suppose_by_seat("won", won, nothing | {view.seat: lead}, nothing | {_rivals(sheet, view)[0]: lead})
+        lines.suppose_by_seat("won", won, nothing | {view.seat: lead}, nothing | {_rivals(lines, view)[0]: lead})
     if guessed_won:
         short = max(least, min(dealt + int(progress * rules.end_depth), most)) - total()
         for seat in rng.choices(guessed_won, [rng.gammavariate(EVENNESS, 1) for _ in guessed_won], k=short):
@@ -189,13 +189,13 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, rng: rand
     ):
         sizes[max(spare, key=sizes.__getitem__)] -= 1
     if min(winnings()) < 0:
-        sheet.blame("scores")
+        lines.blame("scores")
         raise refusal(
             "impossible_position",
             "a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand",
         )
-    if not least - ("deck" in sheet and "scores" in sheet) <= total() <= most:
-        sheet.blame()
+    if not least - ("deck" in lines and "scores" in lines) <= total() <= most:
+        lines.blame()
         raise refusal(
             "impossible_position",
             "the hands, the pile and the cards won come to {total} cards, and at this point of a game they "
@@ -206,35 +206,35 @@ def _count_cards(sheet: Sheet, view: View, held: int, progress: float, rng: rand
         )
     view.hand_sizes[:players], view.cards_won[:players], view.drawn = sizes, winnings(), max(total(), dealt)
     if guessed_sizes:
-        sheet.assume("hands", sizes)
+        lines.assume("hands", sizes)
     if guessed_won:
-        sheet.assume("won", winnings())
-    if "deck" not in sheet and (guessed_won or guessed_sizes):
-        sheet.assume("deck", dealt + rules.end_depth - view.drawn)
-        sheet.suppose("deck", 2, rules.end_depth - view.pile)
+        lines.assume("won", winnings())
+    if "deck" not in lines and (guessed_won or guessed_sizes):
+        lines.assume("deck", dealt + rules.end_depth - view.drawn)
+        lines.suppose("deck", 2, rules.end_depth - view.pile)
 
 
-def position(sheet: Sheet, state: State, rng: random.Random) -> int:
+def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     view, rules = state.view, state.view.rules
-    hand = read_cards(sheet.text("hand"), CARD_NAMES)
+    hand = read_cards(lines.text("hand"), CARD_NAMES)
     if not hand:
         raise refusal("impossible_position", "a seat with no cards has no choice to make")
     for card in hand:
         view.own.copies[card] += 1
         view.held |= 1 << card
         check_copies(view, card)
-    shown = sheet.cards("shown", CARD_NAMES)
+    shown = lines.cards("shown", CARD_NAMES)
     for card in shown:
         view.shown[card] += 1
         check_copies(view, card)
-    moves_told = _lay_pile(sheet, view, rng)
+    moves_told = _lay_pile(lines, view, rng)
     progress = rng.random()
-    if "deck" in sheet:
-        progress = 1 - sheet.whole("deck", 1, rules.end_depth, 0) / rules.end_depth
-    _trophies(sheet, view, progress, rng)
-    _count_cards(sheet, view, len(hand), progress, rng)
+    if "deck" in lines:
+        progress = 1 - lines.whole("deck", 1, rules.end_depth, 0) / rules.end_depth
+    _trophies(lines, view, progress, rng)
+    _count_cards(lines, view, len(hand), progress, rng)
     if len(shown) > sum(view.cards_won):
-        sheet.blame("shown")
+        lines.blame("shown")
         raise refusal(
             "impossible_position", "a card that is shown is won, and only {won} have been won", won=sum(view.cards_won)
         )

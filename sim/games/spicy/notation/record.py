@@ -21,7 +21,7 @@ from montecard.sim.games.spicy.determinization import unseen
 from montecard.sim.games.spicy.rules import start
 from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
 from montecard.sim.kit import clear, has_bit, refusal, seats_to
-from montecard.sim.notation import BREAK, Happening, Walk, read_card, read_cards
+from montecard.sim.notation import BREAK, Happening, RecordReader, read_card, read_cards
 
 VERBS = ("dealt", "draw", "play", "declare", "pass", "challenge", "decline", "copy", "tuck")
 SECRET_VERBS = ("dealt", "draw")
@@ -80,24 +80,24 @@ def check_copies(view: View, card: int) -> None:
         raise refusal("impossible_record", "that would be one {card} more than the deck has", card=CARD_NAMES[card])
 
 
-class _Follower:
+class _SeatFollower:
     """`hand` has the seat's true cards. Any others that the rules deal are stand-ins."""
 
-    def __init__(self, walk: Walk) -> None:
-        self.walk, self.state, self.view, self.me = walk, walk.state, walk.state.view, walk.seat
+    def __init__(self, reader: RecordReader) -> None:
+        self.reader, self.state, self.view, self.me = reader, reader.state, reader.state.view, reader.seat
         self.hand: list[int] = []
 
     def take_up(self, verb: str) -> None:
         """Reads the cards that the seat has just been given."""
-        walk, rules = self.walk, self.view.rules
+        reader, rules = self.reader, self.view.rules
         due = self.view.hand_sizes[self.me] - len(self.hand)
         cards = (
-            read_cards(walk.take(self.me, verb).text, CARD_NAMES)
-            if due and (not walk.over or walk.comes(self.me, verb))
+            read_cards(reader.take(self.me, verb).text, CARD_NAMES)
+            if due and (not reader.over or reader.comes(self.me, verb))
             else []
         )
-        is_cut_short = rules.end_jitter and len(cards) < due and (walk.peek() is None or walk.comes(None, "end"))
-        if len(cards) != due and not (is_cut_short or (walk.over and not cards)):
+        is_cut_short = rules.end_jitter and len(cards) < due and (reader.peek() is None or reader.comes(None, "end"))
+        if len(cards) != due and not (is_cut_short or (reader.over and not cards)):
             raise refusal(
                 "impossible_record",
                 "seat {seat} gets {due} here, and the line has {count}",
@@ -112,11 +112,11 @@ class _Follower:
             self.state.hands[self.me].copies[card] += 1
         self.state.held[self.me] = sum(1 << card for card in set(self.hand))
         for card in cards:
-            check_copies(walk.view(), card)
+            check_copies(reader.view(), card)
 
     def play(self, move: int, card: int | None = None) -> None:
         is_mine = self.state.mover == self.me
-        self.walk.play(move)
+        self.reader.play(move)
         if is_mine and card is not None:
             self.hand.remove(card)
         self.take_up("draw")
@@ -137,7 +137,7 @@ class _Follower:
         return card
 
     def turn(self) -> None:
-        entry = self.walk.take(self.state.mover, "play", "declare", "pass")
+        entry = self.reader.take(self.state.mover, "play", "declare", "pass")
         if entry.verb == "pass":
             return self.play(PASS)
         laid, _, declared = entry.text.rpartition(" as ")
@@ -159,32 +159,32 @@ class _Follower:
         return self.play(play_move(card, declaration), card)
 
     def tuck(self) -> None:
-        if self.walk.peek() is not None and not self.walk.comes(self.state.mover, "tuck"):
+        if self.reader.peek() is not None and not self.reader.comes(self.state.mover, "tuck"):
             return self.play(STOP)
-        card = self.card_laid(self.walk.take(self.state.mover, "tuck").text)
+        card = self.card_laid(self.reader.take(self.state.mover, "tuck").text)
         return self.play(TUCK + card, card)
 
     def ask_round(self) -> None:
         """The seat declined if nobody acted, if the record says so, or if it was sure to be asked first."""
-        walk, view, verb = self.walk, self.view, "challenge" if self.view.phase == CHALLENGING else "copy"
+        reader, view, verb = self.reader, self.view, "challenge" if self.view.phase == CHALLENGING else "copy"
         declines = 0
-        while (entry := walk.peek(declines)) and entry.verb == "decline":
+        while (entry := reader.peek(declines)) and entry.verb == "decline":
             declines += 1
         if entry is None and not declines:
-            walk.take(None, verb)
+            reader.take(None, verb)
         actor = entry.seat if entry and entry.verb == verb else None
         is_later = verb == "challenge" and entry is not None and entry.verb == "copy"
-        declined = [walk.take(None, "decline").seat for _ in range(0 if is_later else declines)]
-        owner = seats_to(walk.view(), view.owner)
+        declined = [reader.take(None, "decline").seat for _ in range(0 if is_later else declines)]
+        owner = seats_to(reader.view(), view.owner)
         is_first = actor is None or (view.rules.ask_orders == 1 and 0 < seats_to(view, actor) < owner)
         if view.owner != self.me and actor != self.me and (is_first or self.me in declined):
             self.state.mover = self.me
-            walk.note(DECLINE)
+            reader.note(DECLINE)
         if entry is None or entry.verb != verb:
             self.state.mover, self.state.to_ask = view.owner, 0
-            self.walk.game.apply(self.state, DECLINE)
+            self.reader.game.apply(self.state, DECLINE)
             return self.take_up("draw")
-        self.state.mover = walk.actor(walk.take(None, verb))
+        self.state.mover = reader.actor(reader.take(None, verb))
         if self.state.mover == view.owner:
             raise refusal(
                 "impossible_record",
@@ -218,16 +218,16 @@ class _Follower:
             raise refusal(
                 "impossible_record", "seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card]
             )
-        if view.owner != self.me and unseen(self.walk.view(), card) < 1:
+        if view.owner != self.me and unseen(self.reader.view(), card) < 1:
             raise refusal("impossible_record", "that would be one {card} more than the deck has", card=CARD_NAMES[card])
         self.state.top_card = card
         self.play(CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + TRAITS.index(trait))
 
 
-def follow(walk: Walk) -> None:
-    state, rules, follower = walk.state, walk.state.view.rules, _Follower(walk)
+def follow(reader: RecordReader) -> None:
+    state, rules, follower = reader.state, reader.state.view.rules, _SeatFollower(reader)
     start(state)
     state.worlds_end = min(state.view.drawn + rules.end_depth + rules.end_jitter, rules.deck_size)
     follower.take_up("dealt")
-    while not walk.over:
+    while not reader.over:
         {TURN: follower.turn, TUCKING: follower.tuck}.get(state.view.phase, follower.ask_round)()
