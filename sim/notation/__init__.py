@@ -7,25 +7,23 @@ from typing import Any
 
 from montecard.sim.model.game import Game
 from montecard.sim.notation.japanese import BREAK
-from montecard.sim.notation.lines import HIDDEN, DocumentLine, is_none, read_card, read_cards, read_items
+from montecard.sim.notation.lines import (
+    HIDDEN,
+    DocumentLine,
+    check_count,
+    impossible,
+    is_none,
+    read_card,
+    read_cards,
+    read_items,
+)
 from montecard.sim.notation.position_lines import PositionLines
 from montecard.sim.notation.walk import RecordReader
 from montecard.sim.parsing.values import read_whole
 
 __all__ = [
-    "BREAK",
-    "HIDDEN",
-    "DocumentLine",
-    "Happening",
-    "Notation",
-    "PositionLines",
-    "RecordReader",
-    "is_none",
-    "notation_of",
-    "read_card",
-    "read_cards",
-    "read_items",
-    "read_whole",
+    "BREAK", "HIDDEN", "Happening", "Notation", "PositionLines", "RecordReader", "check_count", "impossible", "is_none",
+    "notation_of", "read_card", "read_cards", "read_items", "read_whole",
 ]  # fmt: skip
 
 Happening = tuple[str, Any]  # an event's name and fields; or "move", with `seat`, `move` and `view`

@@ -14,7 +14,7 @@ from montecard.sim.errors import InputError, refusal, unknown, within
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
 from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
-from montecard.sim.notation.lines import VERSION, Document, DocumentLine, read_items, with_commas
+from montecard.sim.notation.lines import VERSION, Document, DocumentLine, impossible, read_items, with_commas
 from montecard.sim.notation.position_lines import PositionLines
 from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, RecordReader, verb_of
 from montecard.sim.parsing.values import format_value, normalize, read_whole
@@ -130,8 +130,7 @@ def read_record(document: Document, seat: int) -> list[Choice]:
             with suppress(InputError):
                 dealt.add(document.read_seat(line.head))
     if dealt and seat not in dealt:
-        raise refusal(
-            "impossible_record",
+        raise impossible(
             "{file} does not say what seat {seat} was dealt. Review seat {other}, with --seat",
             file=document.file,
             seat=seat,

@@ -46,6 +46,7 @@ class Document:
     """A file with its header settled. `seat` is its writer's, and `line` the one that an error is blamed on."""
 
     file: str
+    kind: str  # "record" or "position"
     lines: list[DocumentLine]
     rules: Rules
     names: list[str]
@@ -78,9 +79,21 @@ class Document:
                 place = tr(
                     "{file}, line {line} ({text})", file=place, line=self.line.number, text=quoted(self.line.typed)
                 )
-            placed = _Placed(f"{place}: {error}")
+            in_position = self.kind == "position" and error.code == "impossible_record"
+            placed = _Placed(f"{place}: {error}", code="impossible_position" if in_position else None)
             placed.line = self.line.number if self.line else 0
             raise placed from None
+
+
+def impossible(message: str, /, **values: object) -> InputError:
+    """The refusal of a line that breaks the game's rules. In a position, `Document.blaming` gives it another code."""
+    return InputError(tr(message, **values), code="impossible_record")
+
+
+def check_count(cards: Sequence[int], count: int) -> None:
+    """Refuses a line that names too many cards or too few."""
+    if len(cards) != count:
+        raise impossible("the line needs {count} cards, and has {given}", count=count, given=len(cards))
 
 
 def read_items(text: str) -> list[str]:
@@ -160,7 +173,7 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
             "over_limit", "{path} has more than {most_lines:,} lines, the limit", path=path, most_lines=MOST_LINES
         )
     count = None if players is None else read_players(game, players)
-    document = Document(str(path), [], settle_rules(game, count or game.usual_players), [], 0)
+    document = Document(str(path), kind, [], settle_rules(game, count or game.usual_players), [], 0)
     given, header = (
         {find_option(game, name).name: value for name, value in (rules or {}).items()},
         dict[str, DocumentLine](),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.model.game import OVER
-from montecard.sim.notation.lines import Document, DocumentLine
+from montecard.sim.notation.lines import Document, DocumentLine, impossible
 
 END = "end"
 HEADINGS = ("round", "trick", "turn")  # lines that only help a reader
@@ -95,15 +95,10 @@ class RecordReader:
         if not self.comes(seat, *verbs):
             words = " / ".join(f'"{verb}"' for verb in verbs)
             if seat is None:
-                raise refusal(
-                    "impossible_record",
-                    "that cannot happen now. The record needs a line with {words} here",
-                    words=words,
-                )
+                raise impossible("that cannot happen now. The record needs a line with {words} here", words=words)
             if not any(verbs):
-                raise refusal("impossible_record", "that cannot happen now. It is seat {seat} that moves", seat=seat)
-            raise refusal(
-                "impossible_record",
+                raise impossible("that cannot happen now. It is seat {seat} that moves", seat=seat)
+            raise impossible(
                 "that cannot happen now. The record needs a line of seat {seat} with {words} here",
                 seat=seat,
                 words=words,
@@ -125,9 +120,7 @@ class RecordReader:
         """Keeps a move of the seat's own as one of its choices, if the rules allow it."""
         view = self.view()
         if not self.game.allows(view, move):
-            raise refusal(
-                "impossible_record", "the rules do not allow {move} here", move=quoted(self.game.name_move(view, move))
-            )
+            raise impossible("the rules do not allow {move} here", move=quoted(self.game.name_move(view, move)))
         assert self.document.line
         self.choices.append(Choice(copy.copy(view), move, self.document.line))
 
@@ -145,4 +138,4 @@ class RecordReader:
         """Nothing may follow the end."""
         if (entry := self.peek(int(self.comes(None, END)))) is not None:
             self.document.line = entry.line
-            raise refusal("impossible_record", "the game is over before this line")
+            raise impossible("the game is over before this line")

@@ -9,9 +9,9 @@ from montecard.sim.games.cheese.moves import may_draw, may_place
 from montecard.sim.games.cheese.notation.record import NAMES, check_own, check_shown, read_laid
 from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUE, PICKING, State, View
-from montecard.sim.kit import has_bit, refusal
+from montecard.sim.kit import has_bit
 from montecard.sim.language import tr_in
-from montecard.sim.notation import PositionLines, is_none, read_cards, read_items, read_whole
+from montecard.sim.notation import PositionLines, impossible, is_none, read_cards, read_items, read_whole
 
 KEYS = ("hand", "cheeses", "queue N", "decide", "at")
 
@@ -39,10 +39,7 @@ def _read_queues(lines: PositionLines, view: View) -> Queues:
             if not match or (match[1] not in (*lines.document.names, "左の人", "右の人") and "の" in match[1]):
                 match = _JOINED_ITEM.fullmatch(item)
             if not match:
-                raise refusal(
-                    "impossible_position",
-                    'write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"',
-                )
+                raise impossible('write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"')
             queue.append(
                 Laid(
                     lines.document.read_seat(match[1].replace("my", "me") if match[1] == "my" else match[1]),
@@ -50,12 +47,11 @@ def _read_queues(lines: PositionLines, view: View) -> Queues:
                 )
             )
             if queue[-1].seat == view.seat and queue[-1].card >= KINDS:
-                raise refusal("impossible_position", 'name your own cards, as in "me marked cat face down"')
+                raise impossible('name your own cards, as in "me marked cat face down"')
     lines.blame()
     for seat in range(view.players):
         if sum(each.seat == seat for queue in queues for each in queue) > view.rules.deck_size:
-            raise refusal(
-                "impossible_position",
+            raise impossible(
                 "seat {seat} has laid more than the {deck_size} cards of its deck",
                 seat=seat,
                 deck_size=view.rules.deck_size,
@@ -109,19 +105,15 @@ def _lay_out(view: View, queues: Queues, placings: list[Placing]) -> None:
 def _count_hands(view: View, held: int) -> None:
     own, rules = view.seats[view.seat], view.rules
     if (own.laid + held) % BATCH or own.laid + held == 0 or held + view.slot > rules.hand_limit:
-        raise refusal(
-            "impossible_position",
-            "you cannot hold {held} cards after laying {laid}: cards come and go in threes",
-            held=held,
-            laid=own.laid,
+        raise impossible(
+            "you cannot hold {held} cards after laying {laid}: cards come and go in threes", held=held, laid=own.laid
         )
     turns = own.laid // BATCH + (own.laid + held) // BATCH - 1
     for seat, sizes in enumerate(view.seats[: view.players]):
         draws = turns + (seat < view.seat) - sizes.laid // BATCH
         sizes.hand, sizes.deck = BATCH * (draws + 1) - sizes.laid, rules.deck_size - BATCH * (draws + 1)
         if draws < 0 or sizes.deck < 0 or not 0 <= sizes.hand <= rules.hand_limit:
-            raise refusal(
-                "impossible_position",
+            raise impossible(
                 "seat {seat} cannot have laid {laid} cards in its {number} turns. You are taken to be seat "
                 '{own}: if seat 0 began and you are another, add "seat: N"',
                 seat=seat,
@@ -131,15 +123,13 @@ def _count_hands(view: View, held: int) -> None:
             )
         check_shown(view, seat)
     if own.laid == rules.deck_size:
-        raise refusal("impossible_position", "you have laid all your cards, so you have no choice to make")
+        raise impossible("you have laid all your cards, so you have no choice to make")
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     view, hand = state.view, read_cards(lines.text("hand"), NAMES)
     if len(hand) > view.rules.hand_limit:
-        raise refusal(
-            "impossible_position", "a hand holds at most {hand_limit} cards", hand_limit=view.rules.hand_limit
-        )
+        raise impossible("a hand holds at most {hand_limit} cards", hand_limit=view.rules.hand_limit)
     for card in hand:
         take(view.own, card)
     told = lines.wholes("cheeses", view.queue_count, 1, MAX_QUEUE)
@@ -163,18 +153,17 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
         rest = _peeled(queues, view.seat, *under_way[0]) if is_mine else None
     lines.blame()
     if rest is None or (placings := _placings(rest, view.seat, set())) is None:
-        raise refusal(
-            "impossible_position",
+        raise impossible(
             "no turns can have made these queues. A turn adds one card to each of three neighbouring queues, "
-            'and the first of them is face down: "?" if it is another\'s',
+            'and the first of them is face down: "?" if it is another\'s'
         )
     _lay_out(view, queues, placings + under_way)
     check_own(view)
     _count_hands(view, len(hand))
     if view.phase == LAYING and len(hand) < BATCH - view.slot:
-        raise refusal("impossible_position", "you have no cards to place, and must draw")
+        raise impossible("you have no cards to place, and must draw")
     if view.phase != LAYING and lines.word("decide", ("turn", "pick"), "turn" if may_draw(view) else "pick") == "pick":
         if not may_place(view):
-            raise refusal("impossible_position", "you have no cards to place, and must draw")
+            raise impossible("you have no cards to place, and must draw")
         view.phase = PICKING
     return 10**6

@@ -21,9 +21,19 @@ from montecard.sim.games.cheese.cards import (
 )
 from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
-from montecard.sim.kit import clear, has_bit, refusal
+from montecard.sim.kit import clear, has_bit
 from montecard.sim.language import tr_in
-from montecard.sim.notation import BREAK, HIDDEN, Happening, RecordReader, read_card, read_cards, read_items, read_whole
+from montecard.sim.notation import (
+    BREAK,
+    HIDDEN,
+    Happening,
+    RecordReader,
+    impossible,
+    read_card,
+    read_cards,
+    read_items,
+    read_whole,
+)
 
 VERBS = ("cheeses", "dealt", "draw", "place")
 SECRET_VERBS = ("dealt",)
@@ -84,27 +94,23 @@ def check_shown(view: View, seat: int) -> None:
     shown, copies = view.seats[seat].shown, view.rules.copies
     for card in range(KINDS):
         if shown[card] > copies[card]:
-            raise refusal(
-                "impossible_record", "that is one {card} more than seat {seat} has", card=NAMES[card], seat=seat
-            )
+            raise impossible("that is one {card} more than seat {seat} has", card=NAMES[card], seat=seat)
     if shown[UNKNOWN_MARKED] + shown[MARKED_MOUSE] + shown[MARKED_CAT] > copies[MARKED_MOUSE] + copies[MARKED_CAT]:
-        raise refusal("impossible_record", "that is one marked card more than seat {seat} has", seat=seat)
+        raise impossible("that is one marked card more than seat {seat} has", seat=seat)
 
 
 def check_own(view: View) -> None:
     laid = list(view.own.laid[: view.seats[view.seat].laid])
     for card in range(KINDS):
         if view.own.copies[card] + laid.count(card) > view.rules.copies[card]:
-            raise refusal("impossible_record", "that is one {card} more than your deck has", card=NAMES[card])
+            raise impossible("that is one {card} more than your deck has", card=NAMES[card])
 
 
 def _take_up(reader: RecordReader, held: list[int], text: str) -> None:
     """Replaces the stand-ins that the seat has just drawn. `held` counts its cards from before."""
     hand, cards = reader.state.hands[reader.seat], read_cards(text, NAMES)
     if len(cards) != BATCH:
-        raise refusal(
-            "impossible_record", "name the {batch} cards that seat {seat} gets", batch=BATCH, seat=reader.seat
-        )
+        raise impossible("name the {batch} cards that seat {seat} gets", batch=BATCH, seat=reader.seat)
     clear(hand.copies)
     hand.held = 0
     for card in [*cards, *(card for card, count in enumerate(held) for _ in range(count))]:
@@ -116,19 +122,15 @@ def _lay(reader: RecordReader, text: str) -> None:
     state, view, seat = reader.state, reader.state.view, reader.state.mover
     (card, is_down), is_first = read_laid(text), view.slot == 0
     if not is_first and is_down and not (card == UNKNOWN_MARKED or has_bit(MARKED, card)):
-        raise refusal(
-            "impossible_record", 'only a marked card can lie face down after the first. Write "marked ?" for one'
-        )
+        raise impossible('only a marked card can lie face down after the first. Write "marked ?" for one')
     if seat != reader.seat:
         card = 0 if is_first else MARKED_MOUSE if is_down else card
         take(state.hands[seat], card)
     elif card >= KINDS:
-        raise refusal("impossible_record", 'name your own cards, as in "marked cat face down"')
+        raise impossible('name your own cards, as in "marked cat face down"')
     elif not state.hands[seat].copies[card]:
         held = ", ".join(NAMES[each] for each, count in enumerate(state.hands[seat].copies) for _ in range(count))
-        raise refusal(
-            "impossible_record", "seat {seat} has no {card}. It holds: {held}", seat=seat, card=NAMES[card], held=held
-        )
+        raise impossible("seat {seat} has no {card}. It holds: {held}", seat=seat, card=NAMES[card], held=held)
     reader.play(card)
     if view.phase == FACING:
         reader.play(HIDE if is_down else SHOW)
@@ -140,8 +142,7 @@ def _turn(reader: RecordReader) -> None:
     entry, sizes = reader.take(seat, "draw", "place"), view.seats[seat]
     if entry.verb == "draw":
         if not sizes.deck or sizes.hand + BATCH > view.rules.hand_limit:
-            raise refusal(
-                "impossible_record",
+            raise impossible(
                 "seat {seat} cannot draw, with {hand} cards in hand and {deck} in its deck",
                 seat=seat,
                 hand=sizes.hand,
@@ -151,11 +152,9 @@ def _turn(reader: RecordReader) -> None:
         reader.play(DRAW)
         return _take_up(reader, held, entry.text) if seat == reader.seat else None
     if sizes.hand < BATCH:
-        raise refusal("impossible_record", "seat {seat} has no cards, and must draw", seat=seat)
+        raise impossible("seat {seat} has no cards, and must draw", seat=seat)
     if not (match := _PLACE.fullmatch(entry.text)) or len(cards := read_items(match[2])) != BATCH:
-        raise refusal(
-            "impossible_record", 'write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"'
-        )
+        raise impossible('write the first queue and the three cards, as in "place at queue 2: ?, mouse, cat"')
     queue = read_whole(tr_in("kind", "queue"), match[1], 0, view.queue_count - 1)
     reader.play(PLACE)
     reader.play(PICK + queue)
@@ -169,8 +168,7 @@ def follow(reader: RecordReader) -> None:
     start(reader.state)
     sizes = [word for item in read_items(reader.take(None, "cheeses").text) for word in item.split()]
     if len(sizes) != view.queue_count:
-        raise refusal(
-            "impossible_record",
+        raise impossible(
             "{players} players have {queue_count} cheeses, and the line has {count}",
             players=view.players,
             queue_count=view.queue_count,

@@ -39,8 +39,8 @@ from montecard.sim.games.moustache.state import (
     in_small_team,
 )
 from montecard.sim.games.moustache.tricks import lay, stars_on
-from montecard.sim.kit import copy_record, count_bits, has_bit, refusal
-from montecard.sim.notation import PositionLines, read_cards
+from montecard.sim.kit import copy_record, count_bits, has_bit
+from montecard.sim.notation import PositionLines, impossible, read_cards
 
 KEYS = (
     "hand", "trick", "decide", "picked", "objectives", "round", "team", "crown", "played", "stars", "tricks", "reserve",
@@ -60,7 +60,7 @@ def _read_rounds(lines: PositionLines, state: State, rng: random.Random) -> None
             objectives.append(rng.choice(pool) if fixed == NO_OBJECTIVE else fixed)
         lines.assume("objectives", [NAMES[each] for each in objectives] or "none")
     if len(objectives) > ROUNDS:
-        raise refusal("impossible_position", "a game has at most {rounds} objectives", rounds=ROUNDS)
+        raise impossible("a game has at most {rounds} objectives", rounds=ROUNDS)
     for view.round, objective in enumerate(objectives):
         reveal_objective(view, objective)
     least = max(len(objectives), 1)
@@ -70,16 +70,12 @@ def _read_rounds(lines: PositionLines, state: State, rng: random.Random) -> None
     for key, told in lines.each("winners"):
         if told not in map(str, range(1, view.round + 1)):
             lines.blame(key)
-            raise refusal(
-                "impossible_position",
-                "this is round {number}, and only an earlier one has winners",
-                number=view.round + 1,
-            )
+            raise impossible("this is round {number}, and only an earlier one has winners", number=view.round + 1)
     for number in range(view.round):
         key, sizes = f"winners {number + 1}", (view.players // 2, (view.players + 1) // 2)
         winners = lines.seats(key) if key in lines else rng.sample(range(view.players), rng.choice(sizes))
         if len(winners) not in sizes:
-            raise refusal("impossible_position", "those seats cannot have been one team")
+            raise impossible("those seats cannot have been one team")
         if key not in lines:
             lines.assume(key, sorted(winners))
         for seat in winners:
@@ -93,7 +89,7 @@ def _read_decision(lines: PositionLines, state: State, hand: int) -> None:
     view.reserved = applies(view, RESERVE_LAST)
     if view.phase != PLAYING:
         if "trick" in lines and lines.cards("trick", CARD_NAMES):
-            raise refusal("impossible_position", "cards are passed or laid aside only between tricks")
+            raise impossible("cards are passed or laid aside only between tricks")
         objective = PASS_THREE if view.phase == PASSING else RESERVE_LAST
         is_first = (
             applies(view, objective)
@@ -101,10 +97,8 @@ def _read_decision(lines: PositionLines, state: State, hand: int) -> None:
             == view.rules.hand_size
         )
         if not (is_first or (view.phase == PASSING and applies(view, ZERO_PASSES))):
-            raise refusal(
-                "impossible_position",
-                "that needs the objective {card}, and the hand that a round begins with",
-                card=NAMES[objective],
+            raise impossible(
+                "that needs the objective {card}, and the hand that a round begins with", card=NAMES[objective]
             )
         if is_first:
             view.carried_out = order.index(objective) + 1
@@ -113,19 +107,12 @@ def _read_decision(lines: PositionLines, state: State, hand: int) -> None:
         view.stretches[0].passed = view.picks_left * (view.phase == PASSING)
     picked = state.secrets[view.seat].picked = card_set(view, lines.cards("picked", CARD_NAMES))
     if picked and (picked & ~hand or count_bits(picked) >= view.picks_left):
-        raise refusal(
-            "impossible_position",
-            "these are cards of your hand that you have picked to pass, with one at least still to pick",
-        )
+        raise impossible("these are cards of your hand that you have picked to pass, with one at least still to pick")
     view.picks_left -= count_bits(picked)
     view.reserved_in, view.tricks_left = 0 if view.reserved else -1, count_bits(hand) + view.reserved
     if not hand or view.tricks_left > view.rules.hand_size:
         lines.blame("hand")
-        raise refusal(
-            "impossible_position",
-            "a hand has from 1 to {number} cards here",
-            number=view.rules.hand_size - view.reserved,
-        )
+        raise impossible("a hand has from 1 to {number} cards here", number=view.rules.hand_size - view.reserved)
 
 
 def _read_teams(lines: PositionLines, view: View, hand: int, in_trick: int, rng: random.Random) -> None:
@@ -140,9 +127,7 @@ def _read_teams(lines: PositionLines, view: View, hand: int, in_trick: int, rng:
         lines.assume("team", sorted(team))
     crown = lines.seat_of("crown", leader if is_first and view.phase == PLAYING else rng.randrange(view.players))
     if is_first and view.phase == PLAYING and crown != leader:
-        raise refusal(
-            "impossible_position", "the crown leads the first trick, and seat {leader} has led this one", leader=leader
-        )
+        raise impossible("the crown leads the first trick, and seat {leader} has led this one", leader=leader)
     lines.blame("team")
     set_teams(view, crown, team)
     view.leader = crown if is_first else leader
@@ -161,10 +146,8 @@ def _fill_tricks(lines: PositionLines, view: View, played: list[int], free: list
     done, ours = view.rules.hand_size - view.tricks_left, view.team[view.seat]
     if len(played) > done * view.players:
         lines.blame("played")
-        raise refusal(
-            "impossible_position",
-            "with your hand, the finished tricks of this round have {number} cards",
-            number=done * view.players,
+        raise impossible(
+            "with your hand, the finished tricks of this round have {number} cards", number=done * view.players
         )
     if len(played) < done * view.players:
         lines.assume("played")
@@ -173,7 +156,7 @@ def _fill_tricks(lines: PositionLines, view: View, played: list[int], free: list
     won, lost = lines.wholes("tricks", 2, 0, done)
     won = won if won is not None else done - lost if lost is not None else rng.randint(0, done)
     if won + (lost or 0) > done:
-        raise refusal("impossible_position", "with your hand, {done} tricks of this round are finished", done=done)
+        raise impossible("with your hand, {done} tricks of this round are finished", done=done)
     view.history_length = view.round * view.rules.hand_size * view.players
     for trick in range(done):
         team, laid = ours if trick < won else 1 - ours, cards[trick * view.players : (trick + 1) * view.players]
@@ -212,12 +195,12 @@ def _fill_cards(lines: PositionLines, state: State, trick: list[int], rng: rando
     taken |= card_set(view, played, taken)
     own.reserve = card_set(view, lines.cards("reserve", CARD_NAMES), taken)
     if count_bits(own.reserve) > view.reserved:
-        raise refusal("impossible_position", "one card is laid aside, and only under reserve_last")
+        raise impossible("one card is laid aside, and only under reserve_last")
     shown, taken = {view.seat: own.hand & PINKS}, taken | own.reserve
     for key, name in lines.each("shows"):
         cards = card_set(view, lines.cards(key, CARD_NAMES), taken)
         if cards & ~PINKS or not applies(view, PINK_OPEN):
-            raise refusal("impossible_position", "only pink cards are shown, and only under pink_open")
+            raise impossible("only pink cards are shown, and only under pink_open")
         shown[lines.document.read_seat(name)], taken = cards, taken | cards
     # Jokers that were dealt to you and are not in your hand have been played.
     if view.rules.jokers_each == count_bits(JOKERS) and in_small_team(view, view.seat):
@@ -248,9 +231,7 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     trick = lines.cards("trick", CARD_NAMES)
     card_set(view, trick, hand)
     if len(trick) >= view.players:
-        raise refusal(
-            "impossible_position", "at most {number} cards come before yours in a trick", number=view.players - 1
-        )
+        raise impossible("at most {number} cards come before yours in a trick", number=view.players - 1)
     _read_rounds(lines, state, rng)
     _read_decision(lines, state, hand)
     _read_teams(lines, view, hand, len(trick), rng)
@@ -258,7 +239,7 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
         in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
     ):
         lines.blame("hand")
-        raise refusal("impossible_position", "only the smaller team is dealt jokers")
+        raise impossible("only the smaller team is dealt jokers")
     for _ in range(ATTEMPTS):
         trial = copy.copy(state)
         _fill_cards(lines, trial, trick, rng)
@@ -267,6 +248,4 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
             copy_record(state, trial)
             return len(trick)
     lines.blame()
-    raise refusal(
-        "impossible_position", "the unseen cards cannot fill the other hands, given the colours that those hands lack"
-    )
+    raise impossible("the unseen cards cannot fill the other hands, given the colours that those hands lack")

@@ -19,8 +19,18 @@ from montecard.sim.games.moustache.state import (
     in_small_team,
 )
 from montecard.sim.games.moustache.tricks import animals_left
-from montecard.sim.kit import clear, count_bits, has_bit, left_of, refusal
-from montecard.sim.notation import BREAK, Happening, RecordReader, read_card, read_cards, read_items, read_whole
+from montecard.sim.kit import clear, count_bits, has_bit, left_of
+from montecard.sim.notation import (
+    BREAK,
+    Happening,
+    RecordReader,
+    check_count,
+    impossible,
+    read_card,
+    read_cards,
+    read_items,
+    read_whole,
+)
 
 VERBS = ("objective", "crown", "team", "dealt", "show", "pass", "receive", "reserve", "play", "snatch", "token")
 SECRET_VERBS = ("dealt", "pass", "receive", "reserve", "token")
@@ -67,24 +77,20 @@ def card_set(view: View, cards: Sequence[int], taken: int = 0) -> int:
     found = 0
     for card in cards:
         if not has_bit(view.rules.deck, card):
-            raise refusal(
-                "impossible_record", "{card} is not in the game with these players and rules", card=CARD_NAMES[card]
-            )
+            raise impossible("{card} is not in the game with these players and rules", card=CARD_NAMES[card])
         if has_bit(found | taken, card):
-            raise refusal("impossible_record", "{card} is already somewhere else", card=CARD_NAMES[card])
+            raise impossible("{card} is already somewhere else", card=CARD_NAMES[card])
         found |= 1 << card
     return found
 
 
 def reveal_objective(view: View, objective: int) -> None:
     if applies(view, objective):
-        raise refusal("impossible_record", "{card} is already in force", card=NAMES[objective])
+        raise impossible("{card} is already in force", card=NAMES[objective])
     if has_bit(ABOUT_CHAMELEONS, objective) and not has_bit(view.rules.deck, FIRST_CHAMELEON):
-        raise refusal("impossible_record", '{card} needs "rule: chameleons=true"', card=NAMES[objective])
+        raise impossible('{card} needs "rule: chameleons=true"', card=NAMES[objective])
     if (fixed := view.rules.fixed_objectives[view.round]) not in (NO_OBJECTIVE, objective):
-        raise refusal(
-            "impossible_record", "by the rule objectives, round {n} adds {card}", n=view.round + 1, card=NAMES[fixed]
-        )
+        raise impossible("by the rule objectives, round {n} adds {card}", n=view.round + 1, card=NAMES[fixed])
     reveal(view, objective)
 
 
@@ -92,9 +98,7 @@ def set_teams(view: View, crown: int, team: set[int]) -> None:
     """`team` is either of the two."""
     if len(team) not in (view.players // 2, (view.players + 1) // 2):
         sizes = " / ".join(map(str, sorted({view.players // 2, (view.players + 1) // 2})))
-        raise refusal(
-            "impossible_record", "a team has {sizes} of the {players} players", sizes=sizes, players=view.players
-        )
+        raise impossible("a team has {sizes} of the {players} players", sizes=sizes, players=view.players)
     members = sum(1 << seat for seat in team)
     form_teams(view, crown, members if crown in team else members ^ (1 << view.players) - 1)
 
@@ -124,7 +128,7 @@ def _read_shown(reader: RecordReader, own: int) -> dict[int, int]:
         if (seat := reader.actor(entry)) != reader.seat:
             cards = card_set(view, read_cards(entry.text, CARD_NAMES), view.played | own | sum(shown.values()))
             if cards & ~PINKS or seat in shown:
-                raise refusal("impossible_record", 'each other seat shows its pink cards once, or "none"')
+                raise impossible('each other seat shows its pink cards once, or "none"')
             shown[seat] = cards
     return shown
 
@@ -147,8 +151,7 @@ def _begin_round(reader: RecordReader) -> None:
     hand = card_set(view, read_cards(reader.take(reader.seat, "dealt").text, CARD_NAMES))
     jokers = view.rules.jokers_each * in_small_team(view, reader.seat)
     if count_bits(hand) != view.rules.hand_size or count_bits(hand & JOKERS) != jokers:
-        raise refusal(
-            "impossible_record",
+        raise impossible(
             "seat {seat} is dealt {hand_size} cards, of which {jokers} are jokers",
             seat=reader.seat,
             hand_size=view.rules.hand_size,
@@ -162,13 +165,9 @@ def _begin_round(reader: RecordReader) -> None:
 
 def _own_cards(reader: RecordReader, verb: str, count: int) -> list[int]:
     cards, hand = read_cards(reader.take(reader.seat, verb).text, CARD_NAMES), reader.state.secrets[reader.seat].hand
-    if len(cards) != count:
-        raise refusal(
-            "impossible_record", "the line needs {count} cards, and has {given}", count=count, given=len(cards)
-        )
+    check_count(cards, count)
     if missing := card_set(reader.state.view, cards) & ~hand:
-        raise refusal(
-            "impossible_record",
+        raise impossible(
             "seat {seat} has no {cards}. It holds: {held}",
             seat=reader.seat,
             cards=names_of(missing),
@@ -184,16 +183,12 @@ def _pick(reader: RecordReader) -> None:
     blamed, hand = reader.document.line, secrets.hand ^ card_set(view, picks[me])
     if is_pass:
         gift = picks[(me - 1) % view.players] = read_cards(reader.take(me, "receive").text, CARD_NAMES)
-        if len(gift) != count:
-            raise refusal(
-                "impossible_record", "the line needs {count} cards, and has {given}", count=count, given=len(gift)
-            )
+        check_count(gift, count)
         hand |= card_set(view, gift, view.played | secrets.hand | secrets.reserve)
     shown = _read_shown(reader, hand | secrets.reserve | (0 if is_pass else secrets.hand))
     for seat, cards in shown.items() if not is_pass else ():
         if cards & ~view.open_cards[seat] or count_bits(view.open_cards[seat] ^ cards) > 1:
-            raise refusal(
-                "impossible_record",
+            raise impossible(
                 "seat {seat} had shown {cards}, and lays aside only one card",
                 seat=seat,
                 cards=names_of(view.open_cards[seat]),
@@ -212,29 +207,19 @@ def _check_play(view: View, seat: int, card: int) -> None:
     card_set(view, [card], view.played | view.own.hand | view.own.reserve)
     is_last_trick = view.reserved_in >= 0 and not view.reserved
     if has_bit(view.stretches[view.passes].lacks[seat], card) and not is_last_trick:
-        raise refusal(
-            "impossible_record", "seat {seat} has shown that it holds no {card}", seat=seat, card=CARD_NAMES[card]
-        )
+        raise impossible("seat {seat} has shown that it holds no {card}", seat=seat, card=CARD_NAMES[card])
     known = view.open_cards[seat]
     if view.passes and not is_last_trick and (view.reserved_in < view.passes):
         gift = view.own.passed[view.passes - 1] & ~view.played
         if has_bit(gift, card) and seat != left_of(view, view.seat):
-            raise refusal(
-                "impossible_record",
-                "{card} was passed to seat {seat}",
-                card=CARD_NAMES[card],
-                seat=left_of(view, view.seat),
-            )
+            raise impossible("{card} was passed to seat {seat}", card=CARD_NAMES[card], seat=left_of(view, view.seat))
         known |= gift * (seat == left_of(view, view.seat))
     if card < FIRST_CHAMELEON and known & view.trick.lead and not has_bit(view.trick.lead, card):
-        raise refusal(
-            "impossible_record",
-            "seat {seat} must follow, since it holds {cards}",
-            seat=seat,
-            cards=names_of(known & view.trick.lead),
+        raise impossible(
+            "seat {seat} must follow, since it holds {cards}", seat=seat, cards=names_of(known & view.trick.lead)
         )
     if has_bit(JOKERS, card) and not view.passes and not in_small_team(view, seat):
-        raise refusal("impossible_record", "only the smaller team is dealt jokers")
+        raise impossible("only the smaller team is dealt jokers")
 
 
 def _play(reader: RecordReader) -> None:
@@ -242,20 +227,11 @@ def _play(reader: RecordReader) -> None:
     if view.phase == SNATCHING:
         card = read_card(reader.take(seat, "snatch").text, CARD_NAMES)
         if not has_bit(animals_left(view, view.trick), card):
-            raise refusal(
-                "impossible_record",
-                "the Monkey can snatch one of: {cards}",
-                cards=names_of(animals_left(view, view.trick)),
-            )
+            raise impossible("the Monkey can snatch one of: {cards}", cards=names_of(animals_left(view, view.trick)))
     elif seat == reader.seat:
         (card,) = _own_cards(reader, "play", 1)
         if not has_bit(reader.view().legal, card):
-            raise refusal(
-                "impossible_record",
-                "seat {seat} must follow, with one of: {cards}",
-                seat=seat,
-                cards=names_of(view.legal),
-            )
+            raise impossible("seat {seat} must follow, with one of: {cards}", seat=seat, cards=names_of(view.legal))
     else:
         card = read_card(reader.take(seat, "play").text, CARD_NAMES)
         _check_play(reader.view(), seat, card)
@@ -263,10 +239,7 @@ def _play(reader: RecordReader) -> None:
     number = view.round
     reader.play(card)
     if view.round == number and view.phase == PLAYING and not reader.over and not hands_can_be_dealt(reader.view()):
-        raise refusal(
-            "impossible_record",
-            "the unseen cards can no longer fill the hands, given the colours that those hands lack",
-        )
+        raise impossible("the unseen cards can no longer fill the hands, given the colours that those hands lack")
 
 
 def _draw_token(reader: RecordReader, number: int) -> None:
@@ -277,11 +250,7 @@ def _draw_token(reader: RecordReader, number: int) -> None:
     if reader.comes(reader.seat, "token"):
         text = reader.take(reader.seat, "token").text
         if not tokens[number]:
-            raise refusal(
-                "impossible_record",
-                "by the stars in the rules, the team of seat {seat} lost this round",
-                seat=reader.seat,
-            )
+            raise impossible("by the stars in the rules, the team of seat {seat} lost this round", seat=reader.seat)
         tokens[number] = read_whole("token", text, token_worth(view, number, 0), token_worth(view, number, TOKENS - 1))
 
 

@@ -16,8 +16,7 @@ from montecard.sim.games.rummy111.state import (
     mark_card,
     starter,
 )
-from montecard.sim.kit import refusal
-from montecard.sim.notation import PositionLines
+from montecard.sim.notation import PositionLines, check_count, impossible
 
 KEYS = ("hand", "market", "taken", "decide", "scores", "round", "turn", "aside", "known N", "in order")
 DEALT_IN_ORDER = 0.4  # about so much of a fresh hand can stay where it is
@@ -30,22 +29,19 @@ def _cards(
     lines: PositionLines, key: str, seen: set[int], count: int | None = None, may_hide: bool = False
 ) -> list[int]:
     cards = read_numbers(lines.text(key))
+    if count and key in ("market", "taken"):
+        check_count(cards, count)
     if count not in (None, len(cards)):
-        if key in ("market", "taken"):
-            raise refusal(
-                "impossible_position", "the line needs {count} cards, and has {given}", count=count, given=len(cards)
-            )
-        raise refusal(
-            "impossible_position",
+        raise impossible(
             'a hand has {count} cards, and the line has {given}. For another size, add "rule: hand_size=N"',
             count=count,
             given=len(cards),
         )
     if 0 in cards and not may_hide:
-        raise refusal("impossible_position", "each of these cards must be named")
+        raise impossible("each of these cards must be named")
     for card in filter(None, cards):
         if card in seen:
-            raise refusal("impossible_position", "{card} is in the position twice", card=card)
+            raise impossible("{card} is in the position twice", card=card)
         seen.add(card)
     return cards
 
@@ -62,19 +58,16 @@ def _read_market(lines: PositionLines, view: View, seen: set[int], rng: random.R
             seen.update(filter(None, view.market))
         lines.assume("market", [card or None for card in view.market])
     if decide == "call" and not is_sorted(view.hand):
-        raise refusal("impossible_position", "only a hand that is in order can call")
+        raise impossible("only a hand that is in order can call")
     if decide != "place":
         if "taken" in lines:
-            raise refusal("impossible_position", 'a card that has been taken must be placed first: leave out "decide"')
+            raise impossible('a card that has been taken must be placed first: leave out "decide"')
         view.phase = CALLING if decide == "call" else view.phase
         return
     market = list(view.market)
     (view.taken,) = _cards(lines, "taken", seen - set(market), 1)
     if view.taken not in market and 0 not in market:
-        raise refusal(
-            "impossible_position",
-            "the market still lists the card that you took: by its number, or as ? if it lay face down",
-        )
+        raise impossible("the market still lists the card that you took: by its number, or as ? if it lay face down")
     view.phase, view.slot = PLACING, market.index(view.taken if view.taken in market else 0)
     seen.add(view.taken)
 
@@ -98,7 +91,7 @@ def _read_others(lines: PositionLines, view: View, seen: set[int], rng: random.R
     for key, name in lines.each("known"):
         lines.blame(key)
         if (seat := lines.document.read_seat(name)) == view.seat:
-            raise refusal("impossible_position", 'your own cards belong under "hand"')
+            raise impossible('your own cards belong under "hand"')
         view.known[seat].cards[: view.hand_sizes[seat]] = _cards(lines, key, seen, view.hand_sizes[seat], may_hide=True)
     # As far along as you are. A hand's other cards will add one or two by chance.
     share = 1 - fewest_missing(view.hand) / view.hand.size
@@ -122,11 +115,7 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     aside = _cards(lines, "aside", seen) if "aside" in lines else []
     view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
     if view.pile < 0:
-        raise refusal(
-            "impossible_position",
-            "only {number} cards are outside the hands and the market",
-            number=view.pile + len(aside),
-        )
+        raise impossible("only {number} cards are outside the hands and the market", number=view.pile + len(aside))
     view.aside[: len(aside)] = aside
     for card in aside:
         mark_card(view.out_of_reach, card, True)
@@ -143,7 +132,7 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     )
     lines.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
     if max(view.totals) >= view.rules.target:
-        raise refusal("impossible_position", "the game ends when a total reaches {target}", target=view.rules.target)
+        raise impossible("the game ends when a total reaches {target}", target=view.rules.target)
     view.round = lines.whole(
         "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in lines else done)
     )

@@ -23,9 +23,9 @@ from montecard.sim.games.rummy111.state import (
     has_card,
     remember_turn,
 )
-from montecard.sim.kit import OVER, clear, refusal
+from montecard.sim.kit import OVER, clear
 from montecard.sim.language import tr_in
-from montecard.sim.notation import BREAK, HIDDEN, Happening, RecordReader, read_items, read_whole
+from montecard.sim.notation import BREAK, HIDDEN, Happening, RecordReader, impossible, read_items, read_whole
 
 VERBS = ("dealt", "refresh", "take", "add", "replace", "call", "play", "scores")
 SECRET_VERBS = ("dealt", "play")
@@ -78,28 +78,17 @@ def read_numbers(text: str) -> list[int]:
 def _check_unseen(view: View, card: int, known: int) -> None:
     """That a card can have been at a hidden place, of which the table knows `known`."""
     if card in view.hand.cards[: view.hand.size]:
-        raise refusal("impossible_record", "{card} is in the hand of seat {seat}", card=card, seat=view.seat)
+        raise impossible("{card} is in the hand of seat {seat}", card=card, seat=view.seat)
     if card in view.market[:] or has_card(view.out_of_reach, card):
-        raise refusal(
-            "impossible_record",
-            "{card} is already in the market, set aside, or known to be elsewhere in a hand",
-            card=card,
-        )
+        raise impossible("{card} is already in the market, set aside, or known to be elsewhere in a hand", card=card)
     if view.reshuffled_in[card] != -known:
-        raise refusal(
-            "impossible_record", "{card} cannot have been in the draw pile when that card was drawn", card=card
-        )
+        raise impossible("{card} cannot have been in the draw pile when that card was drawn", card=card)
 
 
 def _deal(reader: RecordReader) -> None:
     hands, cards = reader.state.hands, read_numbers(reader.take(reader.seat, "dealt").text)
     if len(cards) != hands[reader.seat].size or len({*cards} - {0}) < len(cards):
-        raise refusal(
-            "impossible_record",
-            "seat {seat} is dealt {size} different cards",
-            seat=reader.seat,
-            size=hands[reader.seat].size,
-        )
+        raise impossible("seat {seat} is dealt {size} different cards", seat=reader.seat, size=hands[reader.seat].size)
     for hand in hands:
         clear(hand.cards)
     hands[reader.seat].cards[: len(cards)] = cards
@@ -110,27 +99,24 @@ def _take(reader: RecordReader) -> None:
     entry = reader.take(state.mover, "take", "refresh")
     if entry.verb == "refresh":
         if min(view.market) <= 0:
-            raise refusal("impossible_record", "the market can be refreshed only when all three cards lie face up")
+            raise impossible("the market can be refreshed only when all three cards lie face up")
         return reader.play(REFRESH)
     if not entry.text or not (match := _TAKE.fullmatch(entry.text)):
-        raise refusal(
-            "impossible_record",
-            'write "take 45" for a face-up card, or "take slot 1" for a face-down one; for your own, "take slot 1, 45"',
+        raise impossible(
+            'write "take 45" for a face-up card, or "take slot 1" for a face-down one; for your own, "take slot 1, 45"'
         )
     card = read_whole(tr_in("kind", "card"), match[2], LOWEST, HIGHEST) if match[2] else 0
     is_face_up = entry.text == match[2]
     slots = [slot for slot, lying in enumerate(view.market) if (lying == card if is_face_up else lying <= 0)]
     slots = [read_whole(tr_in("kind", "slot"), match[1], 0, SLOTS - 1)] if match[1] else slots
     if not slots or (view.market[slots[0]] > 0 and card not in (0, view.market[slots[0]])):
-        raise refusal(
-            "impossible_record",
-            "the market has {items}",
-            items=", ".join(str(each) if each > 0 else "?" for each in view.market),
+        raise impossible(
+            "the market has {items}", items=", ".join(str(each) if each > 0 else "?" for each in view.market)
         )
     slot = slots[0]
     if view.market[slot] <= 0 and state.mover == reader.seat:
         if not card:
-            raise refusal("impossible_record", 'say which card you got, as in "take slot {slot}, 45"', slot=slot)
+            raise impossible('say which card you got, as in "take slot {slot}, 45"', slot=slot)
         _check_unseen(view, card, view.market[slot])
     state.market[slot] = view.market[slot] if view.market[slot] > 0 else card * (state.mover == reader.seat)
     return reader.play(slot)
@@ -139,15 +125,11 @@ def _take(reader: RecordReader) -> None:
 def _read_placing(reader: RecordReader, cards: list[int]) -> tuple[int, int]:
     """The move, and the card that it drops. `cards` is the mover's hand as far as the seat knows it."""
     if not (match := _PLACE.fullmatch(reader.take(reader.state.mover, "add", "replace").text)):
-        raise refusal(
-            "impossible_record", 'write "replace position 3, drop 17", "add left, drop 17" or "add right, drop 17"'
-        )
+        raise impossible('write "replace position 3, drop 17", "add left, drop 17" or "add right, drop 17"')
     end, position, card, drop = match.groups()
     if card and int(card) not in cards:
-        raise refusal(
-            "impossible_record",
-            'that hand is not known to hold {card}. For a position, write "replace position {card}"',
-            card=card,
+        raise impossible(
+            'that hand is not known to hold {card}. For a position, write "replace position {card}"', card=card
         )
     if end:
         move = ADD_LEFT if end == "left" else ADD_RIGHT
@@ -155,16 +137,12 @@ def _read_placing(reader: RecordReader, cards: list[int]) -> tuple[int, int]:
         move = REPLACE + (cards.index(int(card)) if card else read_whole("position", position, 0, len(cards) - 1))
     known = cards[leaving(len(cards), move)]
     if not drop and known <= 0:
-        raise refusal("impossible_record", 'say which card went to the market, as in "replace position 3, drop 17"')
+        raise impossible('say which card went to the market, as in "replace position 3, drop 17"')
     dropped = read_whole(tr_in("kind", "card"), drop, LOWEST, HIGHEST) if drop else known
     if known <= 0:
         _check_unseen(reader.view(), dropped, known)
     elif dropped != known:
-        raise refusal(
-            "impossible_record",
-            "the card that this pushes out is {known}. Positions count from 0 at the left",
-            known=known,
-        )
+        raise impossible("the card that this pushes out is {known}. Positions count from 0 at the left", known=known)
     return move, dropped
 
 
@@ -177,13 +155,13 @@ def _place(reader: RecordReader) -> None:
         reader.play(move)
         if view.phase != CALLING and reader.comes(seat, "call", "play"):
             reader.take(seat, "call", "play")
-            raise refusal("impossible_record", "that hand is not in order")
+            raise impossible("that hand is not in order")
         return
     if reader.comes(seat, "call"):
         reader.take(seat, "call")
         put(known, hand.size, move, view.market[view.slot])
         if len({low < high for low, high in pairwise(card for card in known[: hand.size] if card > 0)}) > 1:
-            raise refusal("impossible_record", "the cards that this seat took face up are not in order")
+            raise impossible("the cards that this seat took face up are not in order")
         remember_turn(view, seat, move, dropped)
         return end_round(state, seat)
     clear(hand.cards)
@@ -202,15 +180,10 @@ def _call(reader: RecordReader) -> None:
 def _score(reader: RecordReader, totals: list[int], target: int) -> None:
     view, words = reader.state.view, reader.take(None, "scores").text.replace(",", " ").replace(";", " ").split()
     if len(words) != view.players:
-        raise refusal(
-            "impossible_record",
-            "the line needs this round's points for each of the {players} seats",
-            players=view.players,
-        )
+        raise impossible("the line needs this round's points for each of the {players} seats", players=view.players)
     points = [read_whole(tr_in("kind", "score"), word, 0, 10_000) for word in words]
     if points[reader.seat] != view.last_scores[reader.seat]:
-        raise refusal(
-            "impossible_record",
+        raise impossible(
             "seat {seat} scores {points} in this round, by the clowns in the rules. If your cards have "
             'other clowns, give them with "rule: clowns=..."',
             seat=reader.seat,

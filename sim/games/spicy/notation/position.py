@@ -7,8 +7,8 @@ import random
 from montecard.sim.games.spicy.cards import CARD_NAMES, DECLARATIONS, OPENINGS, number_of
 from montecard.sim.games.spicy.notation.record import check_copies, read_declaration
 from montecard.sim.games.spicy.state import CHALLENGING, HISTORY, PASSED, PLAYED, State, View, remember
-from montecard.sim.kit import has_bit, refusal
-from montecard.sim.notation import PositionLines, read_cards
+from montecard.sim.kit import has_bit
+from montecard.sim.notation import PositionLines, impossible, read_cards
 
 KEYS = ("hand", "declared", "by", "pile", "before", "decide", "hands", "won", "scores", "trophies", "deck", "shown")
 
@@ -35,20 +35,14 @@ def _declarations(lines: PositionLines, view: View, top: int, rng: random.Random
     if not has_bit(possible[length - 1], top):
         if not (rules.spice_raider or rules.change_your_luck or rules.copy_cat):
             lines.blame("pile")
-            raise refusal(
-                "impossible_position",
-                "{card} cannot be declared on card {pile} of a pile",
-                card=CARD_NAMES[top],
-                pile=view.pile,
-            )
+            raise impossible("{card} cannot be declared on card {pile} of a pile", card=CARD_NAMES[top], pile=view.pile)
         length = 1 if has_bit(OPENINGS, top) else 2
     run = [top]
     for place in range(length - 2, -1, -1):
         earlier = [each for each in _members(possible[place]) if has_bit(legal_after[each], run[-1])]
         if len(run) == 1 and "before" in lines:
             if (told := read_declaration(lines.text("before"))) not in earlier:
-                raise refusal(
-                    "impossible_position",
+                raise impossible(
                     "{card} cannot come before {top} in a pile of {pile}",
                     card=CARD_NAMES[told],
                     top=CARD_NAMES[top],
@@ -83,11 +77,11 @@ def _lay_pile(lines: PositionLines, view: View, rng: random.Random) -> int:
     view.owner = lines.seat_of("by", (me - (1 if is_neighbour else rng.randrange(1, players))) % players)
     view.legal = view.rules.legal_after[top]
     if view.owner == me:
-        raise refusal("impossible_position", "the top card is another seat's: you cannot challenge your own")
+        raise impossible("the top card is another seat's: you cannot challenge your own")
     run = _declarations(lines, view, top, rng)
     if "before" in lines and len(run) == 1:
         lines.blame("before")
-        raise refusal("impossible_position", "nothing comes before the first card of a pile")
+        raise impossible("nothing comes before the first card of a pile")
     for age, declaration in reversed(list(enumerate(run))):
         remember(view, PLAYED, (view.owner - age) % players, declaration, 0)
     if is_challenge:
@@ -109,8 +103,7 @@ def _hand_sizes(lines: PositionLines, view: View, held: int, rng: random.Random)
     """The sizes, and the seats whose size is a guess."""
     told = lines.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
-        raise refusal(
-            "impossible_position",
+        raise impossible(
             "you are seat {seat}, and your hand has {held} cards, not {told}",
             seat=view.seat,
             held=held,
@@ -119,10 +112,8 @@ def _hand_sizes(lines: PositionLines, view: View, held: int, rng: random.Random)
     told[view.seat] = held
     for seat, size in enumerate(told):
         if size == 0 and (seat != view.owner or view.phase != CHALLENGING):
-            raise refusal(
-                "impossible_position",
-                "seat {seat} would have drawn a new hand: only a card that can be challenged leaves none",
-                seat=seat,
+            raise impossible(
+                "seat {seat} would have drawn a new hand: only a card that can be challenged leaves none", seat=seat
             )
     dealt, (rival, left) = view.rules.hand_size, _rivals(lines, view)
 
@@ -147,7 +138,7 @@ def _trophies(lines: PositionLines, view: View, progress: float, rng: random.Ran
     told = lines.wholes("trophies", players, 0, rules.trophies)
     lines.suppose_by_seat("trophies", told, {view.seat: 1}, {_rivals(lines, view)[0]: 1})
     if max(view.trophies) >= rules.trophies_to_win or sum(view.trophies) >= rules.trophies:
-        raise refusal("impossible_position", "with those trophies the game would be over")
+        raise impossible("with those trophies the game would be over")
 
 
 def _count_cards(lines: PositionLines, view: View, held: int, progress: float, rng: random.Random) -> None:
@@ -156,7 +147,7 @@ def _count_cards(lines: PositionLines, view: View, held: int, progress: float, r
     sizes, guessed_sizes = _hand_sizes(lines, view, held, rng)
     won, scores = lines.wholes("won", players, 0, rules.deck_size), lines.wholes("scores", players, -999, 9999)
     if "won" in lines and "scores" in lines:
-        raise refusal("impossible_position", 'give "won" or "scores", not both: one follows from the other')
+        raise impossible('give "won" or "scores", not both: one follows from the other')
     dealt = players * rules.hand_size
     least, most = dealt, min(dealt + rules.end_depth + rules.end_jitter, rules.deck_size) - 1
     if "deck" in lines:
@@ -190,14 +181,12 @@ def _count_cards(lines: PositionLines, view: View, held: int, progress: float, r
         sizes[max(spare, key=sizes.__getitem__)] -= 1
     if min(winnings()) < 0:
         lines.blame("scores")
-        raise refusal(
-            "impossible_position",
-            "a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand",
+        raise impossible(
+            "a score is too low for that seat's hand and trophies: it is cards won, plus trophies, less the hand"
         )
     if not least - ("deck" in lines and "scores" in lines) <= total() <= most:
         lines.blame()
-        raise refusal(
-            "impossible_position",
+        raise impossible(
             "the hands, the pile and the cards won come to {total} cards, and at this point of a game they "
             "must be {least} to {most}",
             total=total(),
@@ -218,7 +207,7 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     view, rules = state.view, state.view.rules
     hand = read_cards(lines.text("hand"), CARD_NAMES)
     if not hand:
-        raise refusal("impossible_position", "a seat with no cards has no choice to make")
+        raise impossible("a seat with no cards has no choice to make")
     for card in hand:
         view.own.copies[card] += 1
         view.held |= 1 << card
@@ -235,7 +224,5 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     _count_cards(lines, view, len(hand), progress, rng)
     if len(shown) > sum(view.cards_won):
         lines.blame("shown")
-        raise refusal(
-            "impossible_position", "a card that is shown is won, and only {won} have been won", won=sum(view.cards_won)
-        )
+        raise impossible("a card that is shown is won, and only {won} have been won", won=sum(view.cards_won))
     return moves_told

@@ -20,8 +20,8 @@ from montecard.sim.games.spicy.cards import (
 from montecard.sim.games.spicy.determinization import unseen
 from montecard.sim.games.spicy.rules import start
 from montecard.sim.games.spicy.state import CHALLENGING, TUCKING, TURN, View
-from montecard.sim.kit import clear, has_bit, refusal, seats_to
-from montecard.sim.notation import BREAK, Happening, RecordReader, read_card, read_cards
+from montecard.sim.kit import clear, has_bit, seats_to
+from montecard.sim.notation import BREAK, Happening, RecordReader, impossible, read_card, read_cards
 
 VERBS = ("dealt", "draw", "play", "declare", "pass", "challenge", "decline", "copy", "tuck")
 SECRET_VERBS = ("dealt", "draw")
@@ -77,7 +77,7 @@ def read_declaration(text: str) -> int:
 def check_copies(view: View, card: int) -> None:
     """After a card has been counted as held or shown."""
     if unseen(view, card) < 0:
-        raise refusal("impossible_record", "that would be one {card} more than the deck has", card=CARD_NAMES[card])
+        raise impossible("that would be one {card} more than the deck has", card=CARD_NAMES[card])
 
 
 class _SeatFollower:
@@ -98,12 +98,8 @@ class _SeatFollower:
         )
         is_cut_short = rules.end_jitter and len(cards) < due and (reader.peek() is None or reader.comes(None, "end"))
         if len(cards) != due and not (is_cut_short or (reader.over and not cards)):
-            raise refusal(
-                "impossible_record",
-                "seat {seat} gets {due} here, and the line has {count}",
-                seat=self.me,
-                due=due,
-                count=len(cards),
+            raise impossible(
+                "seat {seat} gets {due} here, and the line has {count}", seat=self.me, due=due, count=len(cards)
             )
         self.hand += cards
         for seat in range(self.view.players):
@@ -127,12 +123,8 @@ class _SeatFollower:
             return 0
         if (card := read_card(text, CARD_NAMES)) not in self.hand:
             held = ", ".join(CARD_NAMES[each] for each in sorted(self.hand))
-            raise refusal(
-                "impossible_record",
-                "seat {seat} has no {card}. It holds: {held}",
-                seat=self.me,
-                card=CARD_NAMES[card],
-                held=held,
+            raise impossible(
+                "seat {seat} has no {card}. It holds: {held}", seat=self.me, card=CARD_NAMES[card], held=held
             )
         return card
 
@@ -144,17 +136,12 @@ class _SeatFollower:
         if entry.verb == "declare":
             declared, _, laid = entry.text.partition(" with ")
             if not laid and self.state.mover == self.me:
-                raise refusal(
-                    "impossible_record", 'say which card you laid, as in "play CARD as {declared}"', declared=declared
-                )
+                raise impossible('say which card you laid, as in "play CARD as {declared}"', declared=declared)
         declaration, card = read_declaration(declared), self.card_laid(laid or declared)
         if not has_bit(self.view.legal, declaration):
             legal = ", ".join(name for each, name in enumerate(CARD_NAMES) if has_bit(self.view.legal, each))
-            raise refusal(
-                "impossible_record",
-                "{card} cannot be declared now. These can: {legal}",
-                card=CARD_NAMES[declaration],
-                legal=legal,
+            raise impossible(
+                "{card} cannot be declared now. These can: {legal}", card=CARD_NAMES[declaration], legal=legal
             )
         return self.play(play_move(card, declaration), card)
 
@@ -186,16 +173,12 @@ class _SeatFollower:
             return self.take_up("draw")
         self.state.mover = reader.actor(reader.take(None, verb))
         if self.state.mover == view.owner:
-            raise refusal(
-                "impossible_record",
-                "seat {owner} laid that card, and cannot challenge or copy its own card",
-                owner=view.owner,
-            )
+            raise impossible("seat {owner} laid that card, and cannot challenge or copy its own card", owner=view.owner)
         return self.challenge(entry.text) if verb == "challenge" else self.copy(entry.text)
 
     def copy(self, text: str) -> None:
         if not self.view.hand_sizes[self.state.mover]:
-            raise refusal("impossible_record", "seat {seat} has no cards", seat=self.state.mover)
+            raise impossible("seat {seat} has no cards", seat=self.state.mover)
         card = self.card_laid(text.removeprefix("with "))
         self.play(COPY + card, card)
 
@@ -204,22 +187,14 @@ class _SeatFollower:
         assert match
         trait, shown = match.groups()
         if not view.is_copy and trait not in TRAITS:
-            raise refusal(
-                "impossible_record", 'a challenge names the spice or the number, as in "challenge spice, shows chili 8"'
-            )
+            raise impossible('a challenge names the spice or the number, as in "challenge spice, shows chili 8"')
         if view.owner != self.me and not shown:
-            raise refusal(
-                "impossible_record",
-                'say what the card was, as in "challenge {number}, shows chili 8"',
-                number=trait or "copy",
-            )
+            raise impossible('say what the card was, as in "challenge {number}, shows chili 8"', number=trait or "copy")
         card = read_card(shown, CARD_NAMES) if shown else self.state.top_card
         if view.owner == self.me and card != self.state.top_card:
-            raise refusal(
-                "impossible_record", "seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card]
-            )
+            raise impossible("seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card])
         if view.owner != self.me and unseen(self.reader.view(), card) < 1:
-            raise refusal("impossible_record", "that would be one {card} more than the deck has", card=CARD_NAMES[card])
+            raise impossible("that would be one {card} more than the deck has", card=CARD_NAMES[card])
         self.state.top_card = card
         self.play(CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + TRAITS.index(trait))
 
