@@ -1,7 +1,8 @@
-"""All that a game is written with. Users reach it as `montecard.kit`; the built-in games use nothing else."""
+"""The names that a game is written with. Users get `__all__` as `montecard.kit`; the built-in games use a few more."""
 
-from montecard.sim.errors import InputError
-from montecard.sim.errors import refusal as refusal  # for the built-in games, whose messages are translated
+# ruff: noqa: F401
+
+from montecard.sim.errors import InputError, refusal
 from montecard.sim.kernel.bits import (
     count_bits,
     either,
@@ -12,7 +13,7 @@ from montecard.sim.kernel.bits import (
     rarely,
     without_lowest,
 )
-from montecard.sim.kernel.decks import draw_card, shuffle
+from montecard.sim.kernel.decks import counted_cards, draw_card, nth_card, shuffle
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.piles import pile, piles
 from montecard.sim.kernel.records import (
@@ -34,21 +35,23 @@ from montecard.sim.model.events import Event
 from montecard.sim.model.game import Extras, Game
 from montecard.sim.model.options import Choice, Figures, Handicap, Names, Switch, Whole
 from montecard.sim.model.parts import (
+    NO_MORE,
     OVER,
     Action,
     BaseState,
     BaseView,
     Fact,
     Feature,
+    Grid,
+    GridAction,
     Seats,
     highest_scores,
     left_of,
     list_bits,
     lowest_scores,
+    random_rival,
     seats_to,
 )
-from montecard.sim.model.parts import Grid as Grid  # these two are for the built-in games alone
-from montecard.sim.model.parts import GridAction as GridAction
 
 __all__ = [
     "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Extras", "Fact", "Feature", "Figures", "Game",

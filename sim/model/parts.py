@@ -11,12 +11,13 @@ import numpy as np
 from montecard.sim.kernel.bits import has_bit, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, Row, blank, nested, small, whole
-from montecard.sim.kernel.streams import Stream
+from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.metrics import rates_among
 
 MAX_PLAYERS = 8
 OVER = -1
 GRID_SIDE = 32
+NO_MORE = (-1, 0)  # what `take_back` gives once no move is left to undo
 
 
 class BaseView(Record):
@@ -173,6 +174,12 @@ def list_bits(members: int, moves: Row) -> int:
 def left_of(view: BaseView, seat: int) -> int:
     """The next seat clockwise."""
     return seat + 1 if seat + 1 < view.players else 0
+
+
+@kernel
+def random_rival(view: BaseView, rng: Stream) -> int:
+    """A random seat other than the view's own."""
+    return (view.seat + 1 + below(rng, view.players - 1)) % view.players
 
 
 @kernel

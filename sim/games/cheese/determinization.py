@@ -4,8 +4,20 @@ import random
 
 from montecard.sim.games.cheese.cards import KINDS, MARKED_CAT, MARKED_MOUSE, UNKNOWN, UNKNOWN_MARKED
 from montecard.sim.games.cheese.rules import take
-from montecard.sim.games.cheese.state import Deck, Hand, State, View, true_card
-from montecard.sim.kit import Record, Row, Stream, below, blank, clear, copy_record, kernel, shuffle, small
+from montecard.sim.games.cheese.state import Deck, State, View, true_card
+from montecard.sim.kit import (
+    Record,
+    Row,
+    Stream,
+    below,
+    blank,
+    clear,
+    copy_record,
+    counted_cards,
+    kernel,
+    shuffle,
+    small,
+)
 
 
 class Counts(Record):
@@ -67,15 +79,11 @@ def sample(state: State, rng: Stream) -> None:
     shuffle_into(state.decks[view.seat], own_deck, rng)
 
 
-def _in_hand(hand: Hand) -> list[int]:
-    return [card for card in range(KINDS) for _ in range(hand.copies[card])]
-
-
 def all_cards(state: State) -> list[tuple[int, int]]:
     """Each card as its owner and its kind."""
     view, cards = state.view, []
     for seat in range(view.players):
-        to_come = [*_in_hand(state.hands[seat]), *state.decks[seat].cards[: view.seats[seat].deck]]
+        to_come = [*counted_cards(state.hands[seat].copies), *state.decks[seat].cards[: view.seats[seat].deck]]
         cards += [(seat, card) for card in to_come]
     for queue in view.queues:
         cards += [(queue.owners[place], true_card(state, queue, place)) for place in range(queue.length)]
@@ -90,7 +98,7 @@ def _scramble_rival(state: State, seat: int, rng: random.Random) -> None:
         for place in range(queue.length)
         if queue.owners[place] == seat and queue.cards[place] >= UNKNOWN
     )
-    pool = [*_in_hand(hand), *deck[:size], *(hand.laid[serial] for _, serial in face_down)]
+    pool = [*counted_cards(hand.copies), *deck[:size], *(hand.laid[serial] for _, serial in face_down)]
     for shows, serial in reversed(face_down):
         card = rng.choice([card for card in pool if shows == UNKNOWN or card in (MARKED_MOUSE, MARKED_CAT)])
         hand.laid[serial] = card

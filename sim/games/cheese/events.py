@@ -72,11 +72,7 @@ def _tell_result(event: Any, seat: int | None) -> str:
     return tr(
         "Seat {seat} scores {score}: {cat_points} for cats, {catch_points} for caught mice and "
         "{cheese_points} for fed mice.",
-        seat=event.seat,
-        score=event.score,
-        cat_points=event.cat_points,
-        catch_points=event.catch_points,
-        cheese_points=event.cheese_points,
+        **vars(event),
     )
 
 
@@ -104,12 +100,7 @@ PICKED = Event(
     "pick",
     "a player picks the first of three queues",
     {"seat": "who picks", **_QUEUE, **_AHEAD, "hand": "the player's cards", "deck": "cards in the player's deck"},
-    lambda event, seat: tr(
-        "Seat {seat} places 3 of {hand} cards, starting at queue {queue}.",
-        seat=event.seat,
-        hand=event.hand,
-        queue=event.queue,
-    ),
+    lambda event, seat: tr("Seat {seat} places 3 of {hand} cards, starting at queue {queue}.", **vars(event)),
 )
 LAY = Event(
     "lay",

@@ -17,10 +17,23 @@ from montecard.sim.games.cheese.cards import (
     SHOW,
     UNKNOWN,
 )
-from montecard.sim.games.cheese.moves import legal_set, list_set
+from montecard.sim.games.cheese.moves import legal_set
 from montecard.sim.games.cheese.scoring import Takings, TurnedQueue, before, cats_of, mice_of, prey_of, settle, total
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUES, Queue, View, known_card, next_queue
-from montecard.sim.kit import Action, Fact, Feature, Row, Seats, blank, count_bits, either, has_bit, kernel, outlined
+from montecard.sim.kit import (
+    Action,
+    Fact,
+    Feature,
+    Row,
+    Seats,
+    blank,
+    count_bits,
+    either,
+    has_bit,
+    kernel,
+    list_bits,
+    outlined,
+)
 
 PLAIN_CARDS = ("mouse", "fat_mouse", "king_mouse", "cat", "dog")
 WITH_A_CARD = ("lay", "show", "hide")
@@ -33,7 +46,7 @@ Measure = Callable[[View, int, int], int]
 def _action(name: str, doc: str, members: int) -> Action:
     @kernel
     def listed(view: View, moves: Row) -> int:
-        return list_set(legal_set(view) & members, moves)
+        return list_bits(legal_set(view) & members, moves)
 
     return Action(name, doc, listed)
 
@@ -47,6 +60,16 @@ def is_cat(card: int) -> bool:
 def card_of(view: View, move: int) -> int:
     """The card that a move lays, shows or hides."""
     return move if move < KINDS else view.own.laid[view.seats[view.seat].laid - 1]
+
+
+@kernel
+def queue_of(view: View, move: int) -> int:
+    return move - PICK if move >= PICK else view.queue
+
+
+@kernel
+def cards_ahead(view: View, move: int) -> int:
+    return view.queues[queue_of(view, move)].length - int(SHOW <= move <= HIDE)
 
 
 @kernel
@@ -116,17 +139,21 @@ def placements_left(view: View) -> int:
 
 
 @kernel
+def not_shown(view: View, seat: int, card: int) -> int:
+    return view.rules.copies[card] - view.seats[seat].shown[card]
+
+
+@kernel
 def unseen(view: View, card: int) -> int:
     count = 0
     for seat in range(view.players):
-        count += (view.rules.copies[card] - view.seats[seat].shown[card]) * (seat != view.seat)
+        count += not_shown(view, seat, card) * (seat != view.seat)
     return count
 
 
 def _of_queue(name: str, doc: str, measure: Measure) -> Feature:
     def value(view: View, move: int) -> int:
-        number = move - PICK if move >= PICK else view.queue
-        return measure(view, number, view.queues[number].length - int(SHOW <= move <= HIDE))
+        return measure(view, queue_of(view, move), cards_ahead(view, move))
 
     return Feature(name, doc, kernel(value), WITH_A_QUEUE)
 
@@ -225,16 +252,6 @@ def apparent_score(view: View, seat: int) -> int:
     return total(takings, seat)
 
 
-@kernel
-def queue_of(view: View, move: int) -> int:
-    return move - PICK if move >= PICK else view.queue
-
-
-@kernel
-def cards_ahead(view: View, move: int) -> int:
-    return view.queues[queue_of(view, move)].length - int(SHOW <= move <= HIDE)
-
-
 @outlined
 def seat_mice(view: View, seat: int, move: int, only_prey: bool) -> int:
     line, length = blank(TurnedQueue), cards_ahead(view, move)
@@ -247,11 +264,6 @@ def seat_mice(view: View, seat: int, move: int, only_prey: bool) -> int:
 def in_front(view: View, move: int) -> int:
     length = cards_ahead(view, move)
     return 1 << int(view.queues[queue_of(view, move)].owners[length - 1]) if length else 0
-
-
-@kernel
-def not_shown(view: View, seat: int, card: int) -> int:
-    return view.rules.copies[card] - view.seats[seat].shown[card]
 
 
 SEAT_WORDS = (Seats("in_front", "the owner of the last card in the queue", in_front, WITH_A_QUEUE),)

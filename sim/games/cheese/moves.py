@@ -2,7 +2,15 @@
 
 from montecard.sim.games.cheese.cards import DRAW, HIDE, PICK, PLACE, SHOW
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUES, PICKING, TURN, State, View
-from montecard.sim.kit import Row, Stream, copy_record, has_bit, kernel, lowest_bit, random_bit, without_lowest
+from montecard.sim.kit import (
+    Row,
+    Stream,
+    copy_record,
+    has_bit,
+    kernel,
+    list_bits,
+    random_bit,
+)
 
 MAX_MOVES = MAX_QUEUES
 
@@ -34,17 +42,8 @@ def legal_set(view: View) -> int:
 
 
 @kernel
-def list_set(members: int, moves: Row) -> int:
-    count = 0
-    while members:
-        moves[count] = lowest_bit(members)
-        count, members = count + 1, without_lowest(members)
-    return count
-
-
-@kernel
 def legal_moves(view: View, moves: Row) -> int:
-    return list_set(legal_set(view), moves)
+    return list_bits(legal_set(view), moves)
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import Any
 
 from montecard.sim.games.cheese.cards import CARDS
 from montecard.sim.games.cheese.state import BATCH, CHEESES_A_PLAYER, MAX_CHEESES, MAX_DECK, MAX_QUEUE, State
-from montecard.sim.kit import Choice, Figures, Whole, refusal
+from montecard.sim.kit import Choice, Figures, Whole, counted_cards, refusal
 
 COPIES = dict(zip(CARDS, (7, 2, 2, 1, 1, 1, 1), strict=True))
 POINTS = {"mouse": 1, "fat_mouse": 2, "king_mouse": 1, "cat": 3}
@@ -33,7 +33,7 @@ OPTIONS = (
 def prepare(state: State, options: Mapping[str, Any]) -> None:
     view, rules = state.view, state.view.rules
     copies = [options[f"copies.{card}"] for card in CARDS]
-    deck = [card for card, count in enumerate(copies) for _ in range(count)]
+    deck = counted_cards(copies)
     if len(deck) % BATCH or not BATCH <= len(deck) <= MAX_DECK:
         listed = ", ".join(f"copies.{card}={count}" for card, count in zip(CARDS, copies, strict=True))
         raise refusal(

@@ -3,7 +3,7 @@
 The view keeps no order of turns. Each placing is taken to be as late as the queues allow.
 """
 
-from montecard.sim.games.cheese.cards import HIDE, KINDS, MARKED, PICK, SHOW, UNKNOWN, UNKNOWN_MARKED
+from montecard.sim.games.cheese.cards import HIDE, MARKED, PICK, SHOW, UNKNOWN, UNKNOWN_MARKED
 from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import (
     BATCH,
@@ -18,9 +18,21 @@ from montecard.sim.games.cheese.state import (
     is_face_down,
     true_card,
 )
-from montecard.sim.kit import Record, Row, Stream, below, blank, has_bit, kernel, outlined, shuffle, small
-
-NO_MORE = (-1, 0)
+from montecard.sim.kit import (
+    NO_MORE,
+    Record,
+    Row,
+    Stream,
+    below,
+    blank,
+    has_bit,
+    kernel,
+    nth_card,
+    outlined,
+    random_rival,
+    shuffle,
+    small,
+)
 
 
 class Hidden(Record):
@@ -28,14 +40,6 @@ class Hidden(Record):
 
     serials: Row = small(MAX_DECK)
     is_marked: Row = small(MAX_DECK, "1 if all can see that it is a marked one")
-
-
-@kernel
-def _nth_held(hand: Hand, place: int) -> int:
-    card = 0
-    while card < KINDS - 1 and place >= hand.copies[card]:
-        card, place = card + 1, place - hand.copies[card]
-    return card
 
 
 @kernel
@@ -70,7 +74,7 @@ def _reopen_turn(state: State) -> bool:
         if sizes.hand < BATCH or sizes.deck + BATCH >= view.rules.deck_size:
             return False
         for _ in range(BATCH):
-            _give_up(state.hands[seat], _nth_held(state.hands[seat], below(state.order, sizes.hand)))
+            _give_up(state.hands[seat], nth_card(state.hands[seat].copies, below(state.order, sizes.hand)))
             sizes.hand, sizes.deck = sizes.hand - 1, sizes.deck + 1
 
 
@@ -114,7 +118,7 @@ def _exchange(state: State, seat: int, hidden: Hidden, laid: int, place: int, ca
     """What lies at one of a seat's hidden places: those laid, the hand, the deck. A `card` from 0 up replaces it."""
     hand, held = state.hands[seat], state.view.seats[seat].hand
     if laid <= place < laid + held:
-        old = _nth_held(hand, place - laid)
+        old = nth_card(hand.copies, place - laid)
         if card >= 0:
             _give_up(hand, old)
             take(hand, card)
@@ -135,7 +139,7 @@ def vary(state: State, rng: Stream) -> int:
         return (1 << view.players) - 1
     for seat in range(view.players):
         shuffle(state.decks[seat].cards, view.seats[seat].deck, rng)
-    seat = (view.seat + 1 + below(rng, view.players - 1)) % view.players
+    seat = random_rival(view, rng)
     laid, sizes = _list_hidden(view, seat, hidden), view.seats[seat]
     first, second = below(rng, laid + sizes.hand), below(rng, laid + sizes.hand + sizes.deck)
     one, other = _exchange(state, seat, hidden, laid, first, -1), _exchange(state, seat, hidden, laid, second, -1)

@@ -10,10 +10,9 @@ from montecard.sim.kit import (
     either,
     has_bit,
     kernel,
-    lowest_bit,
+    list_bits,
     random_bit,
     rarely,
-    without_lowest,
 )
 
 MAX_MOVES = 12
@@ -32,11 +31,7 @@ def observe(state: State, seat: int) -> None:
 
 @kernel
 def legal_moves(view: View, moves: Row) -> int:
-    count, cards = 0, view.legal
-    while cards:
-        moves[count] = lowest_bit(cards)
-        count, cards = count + 1, without_lowest(cards)
-    return count
+    return list_bits(view.legal, moves)
 
 
 @kernel

@@ -6,9 +6,7 @@ from montecard.sim.games.moustache.objectives import PINK_OPEN
 from montecard.sim.games.moustache.rounds import draw_objectives
 from montecard.sim.games.moustache.state import PLAYING, SNATCHING, State, View, applies
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
-from montecard.sim.kit import Stream, below, clear, kernel, random_bit
-
-NO_MORE = (-1, 0)
+from montecard.sim.kit import NO_MORE, Stream, below, clear, kernel, random_bit, random_rival
 
 
 @kernel
@@ -68,7 +66,7 @@ def vary(state: State, rng: Stream) -> int:
         draw_tokens_afresh(state, view.seat, rng)
         draw_objectives(state, view.round + 1, rng)
         return (1 << view.players) - 1
-    seat, other = (view.seat + 1 + below(rng, view.players - 1)) % view.players, below(rng, view.players)
+    seat, other = random_rival(view, rng), below(rng, view.players)
     hand, others = state.secrets[seat].hand, state.undealt if other == view.seat else state.secrets[other].hand
     if other == seat or not hand or not others:
         return 0

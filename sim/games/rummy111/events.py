@@ -16,12 +16,17 @@ _PACKED = {
 _WHEN = {"round": "1 for the first round", "turn": "1 for the player's first turn of the round"}
 
 
+def cards_in(event: Any) -> str:
+    """The cards of a `hand` event, from the left."""
+    packed = b"".join(getattr(event, name).to_bytes(4, "little") for name in _PACKED)
+    return " ".join(map(str, packed[: event.size]))
+
+
 def _tell_hand(event: Any, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
         return tr("Seat {seat} is dealt {size} cards.", **vars(event)) if event.dealt else None
-    cards = b"".join(getattr(event, name).to_bytes(4, "little") for name in _PACKED)[: event.size]
     told = msg("Seat {seat} is dealt {cards}.") if event.dealt else msg("Seat {seat} holds {cards}.")
-    return tr(told, seat=event.seat, cards=" ".join(map(str, cards)))
+    return tr(told, seat=event.seat, cards=cards_in(event))
 
 
 def _tell_refresh(event: Any, seat: int | None) -> str:
@@ -72,9 +77,7 @@ DEAL = Event(
     "deal",
     "a round begins",
     {"round": _WHEN["round"], "seat": "who starts"},
-    lambda event, seat: tr(
-        "Round {round}: seat {seat} starts, and the market lies face down.", round=event.round, seat=event.seat
-    ),
+    lambda event, seat: tr("Round {round}: seat {seat} starts, and the market lies face down.", **vars(event)),
 )
 HAND = Event(
     "hand",

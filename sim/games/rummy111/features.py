@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from montecard.sim.games.rummy111 import hands
 from montecard.sim.games.rummy111.events import DIRECTIONS, PLACINGS
-from montecard.sim.games.rummy111.hands import band_of, mirrored
 from montecard.sim.games.rummy111.moves import legal_moves, may_refresh
 from montecard.sim.games.rummy111.state import (
     ADD_LEFT,
@@ -74,13 +73,18 @@ def rival_total(view: View) -> int:
 
 
 @kernel
+def known_cards(view: View, seat: int) -> int:
+    count = 0
+    for position in range(view.hand_sizes[seat]):
+        count += view.known[seat].cards[position] > 0
+    return count
+
+
+@kernel
 def rival_known(view: View) -> int:
     most = 0
     for seat in range(view.players):
-        count = 0
-        for position in range(view.hand_sizes[seat]):
-            count += view.known[seat].cards[position] > 0
-        most = max(most, count * (seat != view.seat))
+        most = max(most, known_cards(view, seat) * (seat != view.seat))
     return most
 
 
@@ -255,21 +259,15 @@ FEATURES = (
 
 
 @kernel
-def known_cards(view: View, seat: int) -> int:
-    count = 0
-    for position in range(view.hand_sizes[seat]):
-        count += view.known[seat].cards[position] > 0
-    return count
-
-
-@kernel
 def slope(view: View, seat: int) -> int:
     """Above 0 if the cards that the seat is known to hold suit an ascending hand better than a descending one."""
     size, lean = view.hand_sizes[seat], 0
     for position in range(size):
         card = int(view.known[seat].cards[position])
         if card > 0:
-            lean += abs(band_of(mirrored(card), size) - position) - abs(band_of(card, size) - position)
+            lean += abs(hands.band_of(hands.mirrored(card), size) - position) - abs(
+                hands.band_of(card, size) - position
+            )
     return lean
 
 
@@ -279,7 +277,7 @@ def wants(view: View, seat: int, card: int) -> int:
     size, lean = view.hand_sizes[seat], slope(view, seat)
     if card == 0 or lean == 0:
         return 0
-    place = band_of(card if lean > 0 else mirrored(card), size)
+    place = hands.band_of(card if lean > 0 else hands.mirrored(card), size)
     for position in range(size):
         known = int(view.known[seat].cards[position])
         if known > 0 and (known - card) * (position - place) * lean <= 0:

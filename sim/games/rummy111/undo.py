@@ -20,9 +20,7 @@ from montecard.sim.games.rummy111.state import (
     entry_taken,
     mark_card,
 )
-from montecard.sim.kit import Row, Stream, below, kernel
-
-NO_MORE = (-1, 0)
+from montecard.sim.kit import NO_MORE, Row, Stream, below, kernel, random_rival
 
 
 @kernel
@@ -82,7 +80,7 @@ def vary(state: State, rng: Stream) -> int:
     for slot in range(SLOTS):
         if view.pile and view.market[slot] <= 0 and not (view.phase == PLACING and slot == view.slot):
             _swap(view, state.market, slot, state.deck, state.drawn + below(rng, view.pile))
-    seat = (view.seat + 1 + below(rng, view.players - 1)) % view.players
+    seat = random_rival(view, rng)
     hand, known = state.hands[seat], view.known[seat].cards
     place, other, in_deck = below(rng, hand.size), below(rng, hand.size), state.drawn + below(rng, view.pile)
     with_deck = view.pile > 0 and below(rng, 8) > 0

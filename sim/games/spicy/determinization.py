@@ -29,6 +29,7 @@ from montecard.sim.kit import (
     blank,
     clear,
     copy_record,
+    counted_cards,
     draw_card,
     kernel,
     left_of,
@@ -202,21 +203,19 @@ def sample_to_ask(view: View, rng: Stream) -> int:
     return packed
 
 
-def _listed(counts: Row) -> list[int]:
-    return [card for card, count in enumerate(counts) for _ in range(count)]
-
-
 def all_cards(state: State) -> list[int]:
     view = state.view
     places = [view.shown, *(row for hand in state.hands for row in (hand.copies, hand.laid))]
-    return [card for counts in places for card in _listed(counts)] + list(state.deck[view.drawn : view.rules.deck_size])
+    return [card for counts in places for card in counted_cards(counts)] + list(
+        state.deck[view.drawn : view.rules.deck_size]
+    )
 
 
 def scramble(state: State, seat: int, shuffler: random.Random) -> None:
     view, size = state.view, state.view.rules.deck_size
     others = [other for other in range(view.players) if other != seat]
     places = [row for other in others for row in (state.hands[other].copies, state.hands[other].laid)]
-    cards = [card for counts in places for card in _listed(counts)] + list(state.deck[view.drawn : size])
+    cards = [card for counts in places for card in counted_cards(counts)] + list(state.deck[view.drawn : size])
     shuffler.shuffle(cards)
     for counts in places:
         count = sum(counts)
@@ -225,10 +224,10 @@ def scramble(state: State, seat: int, shuffler: random.Random) -> None:
             counts[cards.pop()] += 1
     state.deck[:size] = [shuffler.randrange(KINDS) for _ in range(view.drawn)] + cards
     for other in others:
-        state.held[other] = sum(1 << card for card in set(_listed(state.hands[other].copies)))
+        state.held[other] = sum(1 << card for card in set(counted_cards(state.hands[other].copies)))
     if view.owner != seat:
         state.top_card = shuffler.choice(
-            range(KINDS) if view.owner == NOBODY else _listed(state.hands[view.owner].laid)
+            range(KINDS) if view.owner == NOBODY else counted_cards(state.hands[view.owner].laid)
         )
 
     rng = Stream()

@@ -7,10 +7,12 @@ from montecard.sim.games.spicy.cards import (
     COPY,
     DECLINE,
     KINDS,
+    NUMBER_WILD,
     ONES,
     PASS,
     PLAIN,
     SIXES,
+    SPICE_WILD,
     STOP,
     TUCK,
     numbers_in,
@@ -61,6 +63,14 @@ def turned(view: View, cards: int) -> int:
     if rarely(view.rules.turn_it_up != 0):
         cards |= (cards & SIXES) << 3 | (cards >> 3) & SIXES
     return cards
+
+
+@kernel
+def right_declarations(view: View, card: int) -> tuple[int, int]:
+    """The sets of declarations for which a card is right on the spice, and on the number."""
+    plain = 1 << card & PLAIN
+    by_spice = either(card == SPICE_WILD, PLAIN, whole_spices(plain))
+    return by_spice, either(card == NUMBER_WILD, PLAIN, numbers_in(turned(view, plain)) * ONES)
 
 
 @kernel

@@ -20,10 +20,9 @@ from montecard.sim.games.spicy.state import (
     entry_seat,
     oldest_entry,
 )
-from montecard.sim.kit import Row, Stream, below, kernel, outlined
+from montecard.sim.kit import NO_MORE, Row, Stream, below, kernel, nth_card, random_rival
 
 MOST_MOVES = 6  # older ones say little about the hands of now
-NO_MORE = (-1, 0)
 
 
 @kernel
@@ -32,14 +31,6 @@ def _total(counts: Row) -> int:
     for card in range(KINDS):
         total += counts[card]
     return total
-
-
-@outlined
-def _nth_card(counts: Row, place: int) -> int:
-    card = 0
-    while card < KINDS - 1 and place >= counts[card]:
-        card, place = card + 1, place - counts[card]
-    return card
 
 
 @kernel
@@ -65,7 +56,7 @@ def _uncover(state: State) -> None:
             view.declaration, view.is_copy = entry_card(entry), kind == COPIED
             view.legal, view.pile = view.rules.legal_after[view.declaration], max(view.pile, 1)
             view.owner = entry_seat(entry) if is_open else NOBODY
-            state.top_card = _nth_card(laid, below(state.order, _total(laid)))
+            state.top_card = nth_card(laid, below(state.order, _total(laid)))
             break
 
 
@@ -84,7 +75,7 @@ def take_back(state: State, step: int) -> tuple[int, int]:
     state.mover, view.phase = seat, COPYING if kind == COPIED else TURN
     if kind == PASSED:
         for _ in range(min(view.rules.pass_draw, view.hand_sizes[seat] - 1)):
-            _add(state, seat, _nth_card(hand.copies, below(state.order, view.hand_sizes[seat])), -1)
+            _add(state, seat, nth_card(hand.copies, below(state.order, view.hand_sizes[seat])), -1)
             view.hand_sizes[seat] -= 1
             view.drawn -= 1
         view.passer = NOBODY
@@ -127,16 +118,16 @@ def vary(state: State, rng: Stream) -> int:
         state.top_card = _swap_with_deck(state, state.top_card, rng)
         laid[state.top_card] += 1
         return 1 << view.owner
-    seat = (view.seat + 1 + below(rng, view.players - 1)) % view.players
+    seat = random_rival(view, rng)
     hand, is_owner = state.hands[seat], int(seat == view.owner)
     hand.laid[state.top_card] -= is_owner
     laid_count = _total(hand.laid)
     if pick < 13 and view.hand_sizes[seat]:
-        card = _nth_card(hand.copies, below(rng, view.hand_sizes[seat]))
+        card = nth_card(hand.copies, below(rng, view.hand_sizes[seat]))
         _add(state, seat, card, -1)
         _add(state, seat, _swap_with_deck(state, card, rng), 1)
     elif laid_count:
-        card = _nth_card(hand.laid, below(rng, laid_count))
+        card = nth_card(hand.laid, below(rng, laid_count))
         hand.laid[card] -= 1
         hand.laid[_swap_with_deck(state, card, rng)] += 1
     hand.laid[state.top_card] += is_owner

@@ -14,7 +14,7 @@ from montecard.sim.games.cheese.cards import (
     MOUSE,
     PICK,
 )
-from montecard.sim.games.cheese.features import card_of, cats, own_mice, placements_left, prey, room, unseen
+from montecard.sim.games.cheese.features import card_of, cats, own_mice, placements_left, prey, queue_of, room, unseen
 from montecard.sim.games.cheese.state import (
     BATCH,
     FACING,
@@ -152,7 +152,7 @@ def _see_turn(view: View, weights: Weights, memory: Memory, facts: Facts) -> Non
     number, is_facing = view.queue, int(view.phase == FACING)
     price_queues(view, weights, memory.desk, number, 0 if is_facing else BATCH - view.slot)
     memory.best = 0.0 if is_facing else plan(view, memory.desk, number, WORST)[1]
-    facts.card = is_facing * card_of(view, HIDE) if is_facing else 0
+    facts.card = card_of(view, HIDE) if is_facing else 0
     for place in range(BATCH - view.slot):
         _see_queue(view, memory, number, view.queues[number].length - is_facing * (place == 0))
         for trait in range(TRAITS):
@@ -163,11 +163,8 @@ def _see_turn(view: View, weights: Weights, memory: Memory, facts: Facts) -> Non
 @kernel
 def _see_cards(view: View, memory: Memory, facts: Facts) -> None:
     copies, odds = view.rules.copies, memory.desk.outlook.odds
-    facts.to_draw[0], facts.to_draw[1], facts.to_draw[2] = (
-        copies[KING_MOUSE],
-        copies[CAT] + copies[MARKED_CAT],
-        copies[DOG],
-    )
+    facts.to_draw[0], facts.to_draw[2] = copies[KING_MOUSE], copies[DOG]
+    facts.to_draw[1] = copies[CAT] + copies[MARKED_CAT]
     for card in range(KINDS):
         facts.held[card] = view.own.copies[card]
         if card >= KING_MOUSE:
@@ -177,11 +174,8 @@ def _see_cards(view: View, memory: Memory, facts: Facts) -> None:
             facts.to_draw[(view.own.laid[serial] - KING_MOUSE + 1) // 2] -= 1
     facts.unseen[0], facts.unseen[2] = unseen(view, KING_MOUSE), unseen(view, DOG)
     facts.unseen[1] = unseen(view, CAT) + unseen(view, MARKED_CAT)
-    facts.to_come[0], facts.to_come[1], facts.to_come[2] = (
-        int(4 * odds.cats),
-        int(4 * odds.dogs),
-        int(odds.cards / BATCH),
-    )
+    facts.to_come[0], facts.to_come[1] = int(4 * odds.cats), int(4 * odds.dogs)
+    facts.to_come[2] = int(odds.cards / BATCH)
 
 
 @kernel
@@ -215,7 +209,7 @@ class MoveFacts(Record):
 def look_at(view: View, weights: Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
     if DRAW <= move <= HIDE:
         return
-    number = move - PICK if move >= PICK else view.queue
+    number = queue_of(view, move)
     facts.card = memory.sights[number].card if move >= PICK else move
     card = either(facts.card == MARKED_MOUSE, MOUSE, facts.card)
     worth = memory.sights[number].worth if move >= PICK else worth_of(view, memory.desk, number, card)

@@ -180,11 +180,8 @@ def _after_adding(plan: SortingPlan, memory: Memory, value: int, shift: int) -> 
 
 @kernel
 def _look_at_placing(view: View, weights: expert.Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
-    plan, value, hand = (
-        memory.plans.plans[memory.plans.direction],
-        expert.value_of(view, weights, view.taken),
-        blank(Hand),
-    )
+    plan = memory.plans.plans[memory.plans.direction]
+    value, hand = expert.value_of(view, weights, view.taken), blank(Hand)
     if move >= REPLACE:
         after, kept = _after_replacing(plan, memory, value, move - REPLACE + 1)
     else:

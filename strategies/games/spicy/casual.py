@@ -1,6 +1,6 @@
 """A newcomer to Spicy: truthful when possible, shy of plain lies, and tempted by a large pile or a table of liars."""
 
-from montecard.sim.games.spicy.cards import CHALLENGE_COPY, CHALLENGE_SPICE, DECLINE, PASS, play_move
+from montecard.sim.games.spicy.cards import DECLINE, PASS, play_move
 from montecard.sim.games.spicy.moves import half_true_declarations, true_declarations, truth
 from montecard.sim.games.spicy.state import (
     CHALLENGED,
@@ -13,9 +13,9 @@ from montecard.sim.games.spicy.state import (
     entry_kind,
     oldest_entry,
 )
-from montecard.sim.kit import Record, Stream, below, chance, kernel, random_bit, whole
+from montecard.sim.kit import Record, Stream, chance, kernel, random_bit, whole
 from montecard.strategies.contract import Strategy, param
-from montecard.strategies.games.spicy.reference import best_pair, copy_if_true
+from montecard.strategies.games.spicy.reference import best_pair, challenge_at_random, copy_if_true
 
 
 class Casual(Record):
@@ -62,7 +62,7 @@ def casual(view: View, params: Casual, memory: Impression, rng: Stream) -> int:
     if view.phase != CHALLENGING:
         return copy_if_true(view)
     if view.hand_sizes[view.owner] == 0 or chance(rng, params.suspicion * view.pile + distrust(view, memory)):
-        return CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + below(rng, 2)
+        return challenge_at_random(view, rng)
     return DECLINE
 
 

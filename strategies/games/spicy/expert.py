@@ -12,7 +12,6 @@ from montecard.sim.games.spicy.cards import (
     NUMBER_WILD,
     ONES,
     PASS,
-    PLAIN,
     SPICE_WILD,
     STOP,
     TUCK,
@@ -20,7 +19,7 @@ from montecard.sim.games.spicy.cards import (
     play_move,
     whole_spices,
 )
-from montecard.sim.games.spicy.moves import true_declarations, turned
+from montecard.sim.games.spicy.moves import right_declarations, true_declarations, turned
 from montecard.sim.games.spicy.state import CHALLENGING, COPYING, TURN, View
 from montecard.sim.kit import (
     Record,
@@ -144,9 +143,8 @@ def take_turn(view: View, params: Expert, reading: Reading, rng: Stream) -> int:
 @kernel
 def declare(view: View, card: int, number_first: bool, rng: Stream) -> int:
     """A truest declaration for a card: by chance, to give nothing away, and rather high, to corner the next seat."""
-    plain = 1 << card & PLAIN
-    by_spice = view.legal & either(card == SPICE_WILD, PLAIN, whole_spices(plain))
-    by_number = view.legal & either(card == NUMBER_WILD, PLAIN, numbers_in(turned(view, plain)) * ONES)
+    by_spice, by_number = right_declarations(view, card)
+    by_spice, by_number = by_spice & view.legal, by_number & view.legal
     first, second = either(number_first, by_number, by_spice), either(number_first, by_spice, by_number)
     options = either(first != 0, first, either(second != 0, second, view.legal))
     options = either(first & second != 0, first & second, options)

@@ -1,24 +1,16 @@
 """A person at Spicy: lies and challenges by temperament, and only sometimes works the position out."""
 
 from montecard.sim.games.spicy.cards import (
-    CHALLENGE_COPY,
-    CHALLENGE_SPICE,
     COPY,
     DECLINE,
     KINDS,
-    NUMBER_WILD,
-    ONES,
     PASS,
-    PLAIN,
-    SPICE_WILD,
     TUCK,
     card_of,
     declaration_of,
-    numbers_in,
     play_move,
-    whole_spices,
 )
-from montecard.sim.games.spicy.moves import is_legal, true_cards, true_declarations, truth, turned
+from montecard.sim.games.spicy.moves import is_legal, right_declarations, true_cards, true_declarations, truth
 from montecard.sim.games.spicy.state import (
     CHALLENGED,
     CHALLENGING,
@@ -53,7 +45,7 @@ from montecard.sim.language import msg
 from montecard.sim.model.programs import ask
 from montecard.strategies.contract import Strategy
 from montecard.strategies.crowd.dials import Style, dial, lean
-from montecard.strategies.games.spicy.reference import copy_if_true, first_declaration
+from montecard.strategies.games.spicy.reference import challenge_at_random, copy_if_true, first_declaration
 
 # About what a strong player does. At these settings its moves are left as they are.
 USUAL_BLUFF, USUAL_BRAZEN, USUAL_CHALLENGE = 0.62, 0.12, 0.13
@@ -137,15 +129,13 @@ def consider_challenge(view: View, dials: Dials, past: Recollection, strong: int
         challenges = chance(rng, LAST_CARD if is_last else odds / (odds + 1 - dials.challenge))
     if not challenges:
         return DECLINE
-    return CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + below(rng, 2)
+    return challenge_at_random(view, rng)
 
 
 @kernel
 def false_declarations(view: View, card: int, plain_lie: bool) -> int:
     """The legal declarations for which a card is wrong on both traits, or else on just one."""
-    plain = 1 << card & PLAIN
-    by_spice = either(card == SPICE_WILD, PLAIN, whole_spices(plain))
-    by_number = either(card == NUMBER_WILD, PLAIN, numbers_in(turned(view, plain)) * ONES)
+    by_spice, by_number = right_declarations(view, card)
     return view.legal & either(plain_lie, ~(by_spice | by_number), by_spice ^ by_number)
 
 

@@ -47,6 +47,12 @@ def copy_if_true(view: View) -> int:
     return COPY + lowest_bit(cards) if cards else DECLINE
 
 
+@kernel
+def challenge_at_random(view: View, rng: Stream) -> int:
+    """A challenge of the copy, or else of either trait."""
+    return CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + below(rng, 2)
+
+
 def honest(view: View, params: Record, memory: Record, rng: Stream) -> int:
     if view.phase == CHALLENGING:
         return DECLINE
@@ -58,7 +64,7 @@ def honest(view: View, params: Record, memory: Record, rng: Stream) -> int:
 def threshold(view: View, params: Threshold, memory: Record, rng: Stream) -> int:
     if view.phase == CHALLENGING:
         if rarely(view.pile >= params.pile):
-            return CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + below(rng, 2)
+            return challenge_at_random(view, rng)
         return DECLINE
     return copy_if_true(view) if rarely(view.phase != TURN) else best_pair(view)
 

@@ -40,12 +40,8 @@ def _read_queues(lines: PositionLines, view: View) -> Queues:
                 match = _JOINED_ITEM.fullmatch(item)
             if not match:
                 raise impossible('write each card after its seat, from the cheese back: "1 ?, me cat, 2 mouse"')
-            queue.append(
-                Laid(
-                    lines.document.read_seat(match[1].replace("my", "me") if match[1] == "my" else match[1]),
-                    *read_laid(match[2]),
-                )
-            )
+            seat = lines.document.read_seat("me" if match[1] == "my" else match[1])
+            queue.append(Laid(seat, *read_laid(match[2])))
             if queue[-1].seat == view.seat and queue[-1].card >= KINDS:
                 raise impossible('name your own cards, as in "me marked cat face down"')
     lines.blame()
@@ -144,10 +140,8 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     rest: Queues | None = queues
     view.slot = sum(each.seat == view.seat for queue in queues for each in queue) % BATCH
     if view.slot or "at" in lines:
-        view.phase, view.queue = (
-            LAYING,
-            read_whole("at", lines.text("at").removeprefix("queue ").removeprefix("列"), 0, view.queue_count - 1),
-        )
+        at = lines.text("at").removeprefix("queue ").removeprefix("列")
+        view.phase, view.queue = LAYING, read_whole("at", at, 0, view.queue_count - 1)
         under_way = [((view.queue - view.slot) % view.queue_count, view.slot)]
         is_mine = not view.slot or [each.seat for each in queues[under_way[0][0]][-1:]] == [view.seat]
         rest = _peeled(queues, view.seat, *under_way[0]) if is_mine else None

@@ -21,7 +21,7 @@ from montecard.sim.games.cheese.cards import (
 )
 from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
-from montecard.sim.kit import clear, has_bit
+from montecard.sim.kit import clear, counted_cards, has_bit
 from montecard.sim.language import tr_in
 from montecard.sim.notation import (
     BREAK,
@@ -113,7 +113,7 @@ def _take_up(reader: RecordReader, held: list[int], text: str) -> None:
         raise impossible("name the {batch} cards that seat {seat} gets", batch=BATCH, seat=reader.seat)
     clear(hand.copies)
     hand.held = 0
-    for card in [*cards, *(card for card, count in enumerate(held) for _ in range(count))]:
+    for card in [*cards, *counted_cards(held)]:
         take(hand, card)
     check_own(reader.view())
 
@@ -129,7 +129,7 @@ def _lay(reader: RecordReader, text: str) -> None:
     elif card >= KINDS:
         raise impossible('name your own cards, as in "marked cat face down"')
     elif not state.hands[seat].copies[card]:
-        held = ", ".join(NAMES[each] for each, count in enumerate(state.hands[seat].copies) for _ in range(count))
+        held = ", ".join(NAMES[each] for each in counted_cards(state.hands[seat].copies))
         raise impossible("seat {seat} has no {card}. It holds: {held}", seat=seat, card=NAMES[card], held=held)
     reader.play(card)
     if view.phase == FACING:

@@ -125,11 +125,8 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     done = lines.whole("round", 1, 1000, 1 + rng.randrange(1 + -(-target // ROUND_POINTS))) - 1
     totals = [min(sum(rng.randrange(ROUND_POINTS) for _ in range(done)), target - 1) for _ in range(players)]
     view.totals[:players] = lines.filled("scores", 0, 100_000, totals)
-    told, left, nothing = (
-        lines.wholes("scores", players, 0, 100_000),
-        (view.seat + 1) % players,
-        dict.fromkeys(range(players), 0),
-    )
+    told = lines.wholes("scores", players, 0, 100_000)
+    left, nothing = (view.seat + 1) % players, dict.fromkeys(range(players), 0)
     lines.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
     if max(view.totals) >= view.rules.target:
         raise impossible("the game ends when a total reaches {target}", target=view.rules.target)
@@ -137,11 +134,7 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
         "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in lines else done)
     )
     placed = view.hand.size * (1 - DEALT_IN_ORDER) - fewest_missing(view.hand)
-    turn = lines.whole(
-        "turn",
-        1,
-        view.rules.max_turns,
-        min(max(round(rng.uniform(1.2, 2.8) * placed), 1 + any(view.market)), view.rules.max_turns),
-    )
+    usual_turn = max(round(rng.uniform(1.2, 2.8) * placed), 1 + any(view.market))
+    turn = lines.whole("turn", 1, view.rules.max_turns, min(usual_turn, view.rules.max_turns))
     view.turns = (turn - 1) * players + (view.seat - starter(view)) % players + (view.phase == CALLING)
     return 0

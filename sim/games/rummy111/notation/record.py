@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from montecard.sim.games.rummy111.events import cards_in
 from montecard.sim.games.rummy111.hands import leaving, put
 from montecard.sim.games.rummy111.rules import end_round, start, start_round
 from montecard.sim.games.rummy111.state import (
@@ -13,7 +14,6 @@ from montecard.sim.games.rummy111.state import (
     CALLING,
     HIGHEST,
     LOWEST,
-    MAX_HAND,
     PLAY_ON,
     REFRESH,
     REPLACE,
@@ -43,8 +43,7 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
         if name == "deal":
             yield f"round {event.round}"
         elif name == "hand" and event.dealt and knows(event.seat):
-            cards = b"".join(getattr(event, f"cards_{at}").to_bytes(4, "little") for at in range(0, MAX_HAND, 4))
-            yield f"{event.seat}: dealt {' '.join(map(str, cards[: event.size]))}"
+            yield f"{event.seat}: dealt {cards_in(event)}"
         elif name == "refresh":
             yield f"{event.seat}: refresh"
         elif name == "take":

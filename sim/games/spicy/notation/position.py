@@ -59,13 +59,11 @@ def _lay_pile(lines: PositionLines, view: View, rng: random.Random) -> int:
     """It gives the number of moves since the top card was laid, that one included."""
     me, players = view.seat, view.players
     if "declared" not in lines:
-        for key in ("by", "before"):
-            if key in lines:
-                lines.text("declared")
-        if ("pile" in lines and lines.whole("pile", 0, view.rules.deck_size, 0)) or lines.word(
-            "decide", ("play", "challenge"), "play"
-        ) != "play":
-            lines.text("declared")
+        has_pile = (
+            "by" in lines or "before" in lines or ("pile" in lines and lines.whole("pile", 0, view.rules.deck_size, 0))
+        )
+        if has_pile or lines.word("decide", ("play", "challenge"), "play") != "play":
+            lines.text("declared")  # refuses, and asks for that line
         return 0
     top = view.declaration = read_declaration(lines.text("declared"))
     is_challenge = lines.word("decide", ("challenge", "play"), "challenge") == "challenge"
