@@ -17,7 +17,8 @@ from montecard.sim.conformance.secrets import view_of
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.fault import Fault, differing_fields
-from montecard.sim.model.game import BaseState, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import BaseState
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 

@@ -26,9 +26,10 @@ from montecard.sim.kernel.records import (
 from montecard.sim.kernel.streams import Stream, below, open_stream, subkey
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, SEATING_STREAM, block_key, open_table_streams
 from montecard.sim.model.events import Trace
-from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
+from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS as COMMON_METRICS
 from montecard.sim.model.metrics import LEAD_METRICS as LEAD_METRICS
+from montecard.sim.model.parts import MAX_PLAYERS, OVER
 from montecard.sim.model.programs import call_program
 
 # The columns of a row: these, the common metrics, the lead metrics, the game's metrics, then each seat's score.

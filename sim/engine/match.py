@@ -15,8 +15,9 @@ from montecard.sim.errors import PlayError, refusal
 from montecard.sim.kernel.records import WORD, address_of
 from montecard.sim.language import tr
 from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
-from montecard.sim.model.game import MAX_PLAYERS, Game
+from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.model.parts import MAX_PLAYERS
 from montecard.sim.model.programs import FAILED, Program
 from montecard.sim.model.rules import Rules
 

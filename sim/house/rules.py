@@ -15,8 +15,9 @@ from montecard.sim.kernel.records import RecordField, Row, blank, nested, record
 from montecard.sim.loading.registry import find_game
 from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.events import Event
-from montecard.sim.model.game import BaseState, Feature, Game
+from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Option, Switch, Whole
+from montecard.sim.model.parts import BaseState, Feature
 from montecard.sim.model.rules import find_option
 from montecard.sim.parsing.values import normalize
 

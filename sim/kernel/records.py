@@ -193,10 +193,8 @@ def _array(item: Any, length: Any, width: Any, doc: str) -> RecordField:
     return RecordField(item, length, doc, width=width)
 
 
-def wholes(length: int, width: int | str | None = None, doc: Any = "", bits: int = 64) -> Any:
+def wholes(length: int, width: int | str | None = None, doc: str = "", bits: int = 64) -> Any:
     """An array of signed whole numbers of 16, 32 or 64 bits."""
-    if isinstance(width, str) and doc:  # wholes(length, doc, bits)
-        bits = doc
     return _array(np.dtype(f"int{bits}").type, length, width, doc)
 
 

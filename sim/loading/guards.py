@@ -18,8 +18,8 @@ from montecard.sim.language import msg
 from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.definition import KERNELS, hooks
 from montecard.sim.model.fault import Fault
-from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
-from montecard.sim.model.parts import BaseView, Feature, FieldFeature, action_names, named_actions
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import MAX_PLAYERS, OVER, BaseView, Feature, FieldFeature, action_names, named_actions
 from montecard.sim.parsing.values import normalize
 
 LARGEST_SCORE = 2**53

@@ -11,7 +11,8 @@ from montecard.sim.kernel.records import Row, copy_record
 from montecard.sim.language import tr
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.events import EVERY_EVENT, ROW_WIDTH, Log, read_trace, story
-from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import MAX_PLAYERS, OVER
 from montecard.sim.model.rules import settle_rules
 
 MOST_EVENTS_A_MOVE = 1024
@@ -34,12 +35,8 @@ class Position:
 
     def _step(self, step: Any, *arguments: int) -> None:
         trace = self.state.trace
-        trace.wanted, trace.rows, trace.capacity, trace.count = (
-            EVERY_EVENT,
-            self._trace.ctypes.data,
-            len(self._trace),
-            0,
-        )
+        trace.wanted, trace.count = EVERY_EVENT, 0
+        trace.rows, trace.capacity = self._trace.ctypes.data, len(self._trace)
         step(self.state, *arguments)
         self.log += read_trace(self.game.events, self._trace[: trace.count])
 

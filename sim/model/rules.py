@@ -8,8 +8,9 @@ from typing import Any
 
 from montecard.sim.errors import InputError, given_for, quoted, refusal, unknown, within
 from montecard.sim.language import tr
-from montecard.sim.model.game import BaseState, Game
+from montecard.sim.model.game import Game
 from montecard.sim.model.options import Handicap, Option
+from montecard.sim.model.parts import BaseState
 from montecard.sim.parsing.components import TableFigures
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.ranges import read_values, with_colons

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import copy_record
-from montecard.sim.model.game import OVER
+from montecard.sim.model.parts import OVER
 from montecard.sim.notation.lines import Document, DocumentLine, impossible
 
 END = "end"

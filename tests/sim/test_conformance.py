@@ -14,7 +14,7 @@ from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
 from montecard.sim.kernel.records import nested, record_type, whole
 from montecard.sim.loading.registry import find_game
-from montecard.sim.model.game import BaseState
+from montecard.sim.model.parts import BaseState
 from montecard.sim.model.rules import settle_rules
 from tests.drawn_rules import tables_of
 

@@ -1,17 +1,8 @@
 """All that touches Numba's internals."""
 
 from montecard.sim.compiler.internals import grids, vectors  # noqa: F401, since they add to PRIMITIVES
-from montecard.sim.compiler.internals.dispatch import (
-    Role,
-    address,
-    checks_everything,
-    dispatcher,
-    is_cached,
-    python_function,
-)
+from montecard.sim.compiler.internals.dispatch import Role, address, checks_everything, dispatcher, is_cached
 from montecard.sim.compiler.internals.intrinsics import PRIMITIVES
 from montecard.sim.compiler.internals.record_types import numba_type
 
-__all__ = [
-    "PRIMITIVES", "Role", "address", "checks_everything", "dispatcher", "is_cached", "numba_type", "python_function",
-]  # fmt: skip
+__all__ = ["PRIMITIVES", "Role", "address", "checks_everything", "dispatcher", "is_cached", "numba_type"]

@@ -146,8 +146,3 @@ def is_cached(function: Any, *arguments: Any) -> bool:
     """Whether a call with such arguments would compile nothing."""
     signature, saved = tuple(map(numba.typeof, arguments)), function._cache
     return signature in function.overloads or (saved.lasting and cache.load(saved.key(signature)) is not None)
-
-
-def python_function(value: Any) -> Any:
-    """The function behind one that a user has given to Numba; any other value as it is."""
-    return value.py_func if isinstance(value, CPUDispatcher) else value

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from montecard.kit import Record, Stream, clear, nested, pile, piles, small, whole, wholes
+from montecard.kit import Record, Stream, clear, nested, pile, piles, small, whole
 from montecard.sim.compiler.graph import compiled
 from montecard.sim.kernel.records import address_of, record_at
 
@@ -159,8 +159,3 @@ def test_what_would_lose_cards_is_refused():
 def test_a_field_that_is_declared_wrongly_is_explained(field, words):
     with pytest.raises(TypeError, match=words):
         type("State", (Record,), {"deck": field()})
-
-
-def test_a_description_and_bits_may_still_follow_the_length():
-    field = wholes(3, "doc", 16)
-    assert (field.item, field.length, field.width, field.doc) == (np.int16, 3, None, "doc")
