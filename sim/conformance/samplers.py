@@ -22,7 +22,7 @@ from montecard.sim.model.fault import Fault
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 
-DETERMINIZATIONS, MOST_GAMES, MOST_STEPS, MOVES_AHEAD = 11, 300, 150, 4
+SAMPLES, MOST_GAMES, MOST_STEPS, MOVES_AHEAD = 11, 300, 150, 4
 SOUND, FAULTY = 0.1, 0.3  # the share of games in which the real one stands out. An exact sampler has 1 in 12 at most
 FALSE_ALARMS = 1e-6
 LARGEST_CARD = 255  # a field with a larger number is also compared bit by bit, as a set of cards
@@ -95,7 +95,7 @@ def check_worlds(rules: Rules, rng: random.Random, misses: float) -> None:
     for games in range(1, MOST_GAMES + 1):
         if not (real := _real_position(rules, rng)):
             return
-        positions = [real, *(determinize(real, rng) for _ in range(DETERMINIZATIONS))]
+        positions = [real, *(determinize(real, rng) for _ in range(SAMPLES))]
         picks, evidence = [rng.random() for _ in range(MOVES_AHEAD)], []
         for odd, seen in zip(oddities, (_seen, lambda position: _seen_later(position, picks)), strict=True):  # noqa: B023
             odd += filter(None, [_odd_fields([seen(position) for position in positions])])
@@ -105,7 +105,7 @@ def check_worlds(rules: Rules, rng: random.Random, misses: float) -> None:
                 fields = ", ".join(name for name, _ in Counter(each for own in odd for each in own).most_common(3))
                 message = (
                     f"sampled worlds are unlike real games: in {len(odd)} of {games} games, the seats had or were "
-                    f"about to get what none of {DETERMINIZATIONS} sampled worlds gave them, in: {fields}. Deal all that the "
+                    f"about to get what none of {SAMPLES} sampled worlds gave them, in: {fields}. Deal all that the "
                     "view hides, at random, and in every way that fits the view"
                 )
                 raise Fault("sampler", message, "sample")

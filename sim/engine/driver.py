@@ -1,6 +1,6 @@
 """The one driver, which plays any game with any programs and writes a row of outcomes for each game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ class Job(Record):
     first_game: int = whole()
     step_limit: int = whole()
     prepared: int = whole("the address of the state that each game starts from")
-    players: Any = many(Chair, MAX_PLAYERS)
+    players: Sequence[Chair] = many(Chair, MAX_PLAYERS)
     trace: Trace = nested(Trace)
 
     game: int = whole("the index of the game being played")
@@ -70,7 +70,7 @@ class Job(Record):
 
 
 class Workplace(Record):
-    seats: Any = many(Chair, MAX_PLAYERS)
+    seats: Sequence[Chair] = many(Chair, MAX_PLAYERS)
     seating: Row = small(MAX_PLAYERS, "the block's random seating, before rotation")
     scores: Row = wholes(MAX_PLAYERS)
     clock: int = whole("the game's length when the lead was last looked at")

@@ -118,7 +118,7 @@ class BatchMemory:
         ]
 
 
-def seat_program(program: Program, chair: Any) -> np.ndarray:
+def seat_program(program: Program, chair: Chair) -> np.ndarray:
     """The same for one player, outside a batch."""
     margin, params = CACHE_LINE // WORD, len(program.params) // WORD
     space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]

@@ -12,6 +12,8 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from montecard.sim.errors import refusal
 from montecard.sim.kernel.marks import kernel, primitive
 from montecard.sim.kernel.records import Record, whole
@@ -57,7 +59,7 @@ class Event:
     name: str
     doc: str
     fields: Mapping[str, str]
-    tell: Callable[[Any, int | None], str | None]
+    tell: Callable[[SimpleNamespace, int | None], str | None]
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -89,10 +91,10 @@ class Event:
         return SimpleNamespace(**{name: int(value) for name, value in zip(self.fields, row[2:], strict=False)})
 
 
-Log = list[tuple[Event, Any]]
+Log = list[tuple[Event, SimpleNamespace]]
 
 
-def read_trace(events: Sequence[Event], trace: Any) -> Log:
+def read_trace(events: Sequence[Event], trace: np.ndarray) -> Log:
     """The rows of a trace, each as its kind of event and its fields."""
     kinds = {event.code: event for event in events}
     if any(row[0] not in kinds for row in trace):

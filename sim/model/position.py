@@ -1,7 +1,8 @@
 """One game stepped by hand, uncompiled: for rule tests, conformance checks and a look at a position."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +34,7 @@ class Position:
         open_table_streams(self.state, block_key(seed, block))
         self._step(game.start)
 
-    def _step(self, step: Any, *arguments: int) -> None:
+    def _step(self, step: Callable[..., None], *arguments: int) -> None:
         trace = self.state.trace
         trace.wanted, trace.count = EVERY_EVENT, 0
         trace.rows, trace.capacity = self._trace.ctypes.data, len(self._trace)
@@ -96,7 +97,7 @@ class Position:
         seats = self.game.winning_seats(self.state, self._scores())
         return [seat for seat in range(self.rules.players) if seats >> seat & 1]
 
-    def events(self, name: str) -> list[Any]:
+    def events(self, name: str) -> list[SimpleNamespace]:
         """The events of one kind so far."""
         if name not in (names := [event.name for event in self.game.events]):
             raise unknown("event", name, names, within(self.game.name))

@@ -3,13 +3,13 @@
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from montecard.sim.model.game import Game
 from montecard.sim.notation.japanese import BREAK
 from montecard.sim.notation.lines import (
     HIDDEN,
-    DocumentLine,
     check_count,
     impossible,
     is_none,
@@ -26,7 +26,7 @@ __all__ = [
     "notation_of", "read_card", "read_cards", "read_items", "read_whole",
 ]  # fmt: skip
 
-Happening = tuple[str, Any]  # an event's name and fields; or "move", with `seat`, `move` and `view`
+Happening = tuple[str, SimpleNamespace]  # an event's name and fields; or "move", with `seat`, `move` and `view`
 
 
 @dataclass(frozen=True, kw_only=True)

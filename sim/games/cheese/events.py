@@ -1,6 +1,6 @@
 """What happens in Go da Cheese, as figures and in words."""
 
-from typing import Any
+from types import SimpleNamespace
 
 from montecard.sim.games.cheese.cards import CARD_NAMES, CARDS, DOG, UNKNOWN
 from montecard.sim.kit import Event
@@ -17,7 +17,7 @@ def _name(card: int) -> str:
     return tr(CARD_NAMES[card])
 
 
-def _tell_draw(event: Any, seat: int | None) -> str:
+def _tell_draw(event: SimpleNamespace, seat: int | None) -> str:
     cards = tr("3 cards")
     if seat in (None, event.seat):
         cards = tr(", ").join(map(_name, sorted((event.first, event.second, event.third))))
@@ -25,7 +25,7 @@ def _tell_draw(event: Any, seat: int | None) -> str:
     return tr(told, seat=event.seat, cards=cards)
 
 
-def _tell_lay(event: Any, seat: int | None) -> str:
+def _tell_lay(event: SimpleNamespace, seat: int | None) -> str:
     if event.shows >= UNKNOWN:
         told = msg("Seat {seat} lays a {card} face down in queue {queue} (cheese {cheese}, {ahead} ahead).")
     else:
@@ -33,13 +33,13 @@ def _tell_lay(event: Any, seat: int | None) -> str:
     return tr(told, **vars(event) | {"card": _name(event.card if seat in (None, event.seat) else event.shows)})
 
 
-def _tell_face(event: Any, seat: int | None) -> str:
+def _tell_face(event: SimpleNamespace, seat: int | None) -> str:
     if event.hidden:
         return tr("Seat {seat} keeps it face down.", seat=event.seat)
     return tr("Seat {seat} turns it up: a {card}.", seat=event.seat, card=_name(event.card))
 
 
-def _tell_reveal(event: Any, seat: int | None) -> str:
+def _tell_reveal(event: SimpleNamespace, seat: int | None) -> str:
     return tr_n(
         "Queue {queue} (cheese {cheese}) is turned up: {n} card.",
         "Queue {queue} (cheese {cheese}) is turned up: {n} cards.",
@@ -48,7 +48,7 @@ def _tell_reveal(event: Any, seat: int | None) -> str:
     )
 
 
-def _fate(event: Any) -> str:
+def _fate(event: SimpleNamespace) -> str:
     if event.fate == CAUGHT and event.is_cat:
         return msg("Seat {seat}'s {card} is caught by seat {captor}'s dog.")
     if event.fate == CAUGHT:
@@ -60,7 +60,7 @@ def _fate(event: Any) -> str:
     return msg("Seat {seat}'s {card} goes hungry.") if event.is_mouse else msg("Seat {seat}'s {card} catches nothing.")
 
 
-def _tell_fate(event: Any, seat: int | None) -> str:
+def _tell_fate(event: SimpleNamespace, seat: int | None) -> str:
     count = event.catches
     prey = tr_n("{n} cat", "{n} cats", count) if event.card == DOG else tr_n("{n} mouse", "{n} mice", count)
     points = tr_n("{n} point", "{n} points", event.earned)
@@ -68,7 +68,7 @@ def _tell_fate(event: Any, seat: int | None) -> str:
     return f"  {event.ahead + 1}. {told}"
 
 
-def _tell_result(event: Any, seat: int | None) -> str:
+def _tell_result(event: SimpleNamespace, seat: int | None) -> str:
     return tr(
         "Seat {seat} scores {score}: {cat_points} for cats, {catch_points} for caught mice and "
         "{cheese_points} for fed mice.",

@@ -1,6 +1,6 @@
 """Go da Cheese's records."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.cheese.cards import KINDS, UNKNOWN
 from montecard.sim.kit import BaseState, BaseView, Record, Row, either, kernel, many, nested, small, whole, wholes
@@ -58,9 +58,9 @@ class View(BaseView):
     slot: int = whole("when LAYING or FACING, 0 for the turn's first card, then 1 and 2; else 0")
     queue_count: int = whole("cheeses in the circle")
     own: Hand = nested(Hand, "your cards")
-    seats: Any = many(Seat, SEATS, "by seat")
+    seats: Sequence[Seat] = many(Seat, SEATS, "by seat")
     rules: Rules = nested(Rules, "the options")
-    queues: Any = many(Queue, MAX_QUEUES, "clockwise; known_card also tells your own face-down cards")
+    queues: Sequence[Queue] = many(Queue, MAX_QUEUES, "clockwise; known_card also tells your own face-down cards")
 
 
 class Metrics(Record):
@@ -81,8 +81,8 @@ class Deck(Record):
 class State(BaseState):
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
-    hands: Any = many(Hand, SEATS)
-    decks: Any = many(Deck, SEATS)
+    hands: Sequence[Hand] = many(Hand, SEATS)
+    decks: Sequence[Deck] = many(Deck, SEATS)
     final_scores: Row = wholes(SEATS, "by seat, once the game is over")
     box_size: int = whole("cheeses to draw from")
     box: Row = small(MAX_CHEESES, "the cheeses to draw from")

@@ -1,6 +1,6 @@
 """What happens in Moustache, as figures and in words."""
 
-from typing import Any
+from types import SimpleNamespace
 
 from montecard.sim.games.moustache.cards import CARD_NAMES, COLOURS, NUMBERS, listed
 from montecard.sim.games.moustache.objectives import EFFECTS, NAMES, NO_OBJECTIVE
@@ -37,7 +37,7 @@ def _stars(count: int) -> str:
     return tr_n("{count} star", "{count} stars", abs(count), count=count)
 
 
-def _tell_round(event: Any, seat: int | None) -> str:
+def _tell_round(event: SimpleNamespace, seat: int | None) -> str:
     news = tr("No new objective.")
     if event.objective != NO_OBJECTIVE:
         name = NAMES[event.objective]
@@ -50,32 +50,32 @@ def _tell_round(event: Any, seat: int | None) -> str:
     )
 
 
-def _tell_deal(event: Any, seat: int | None) -> str | None:
+def _tell_deal(event: SimpleNamespace, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
         return None
     return tr("Seat {seat} is dealt {cards}.", seat=event.seat, cards=_cards(event.low_cards, event.high_cards))
 
 
-def _tell_show(event: Any, seat: int | None) -> str:
+def _tell_show(event: SimpleNamespace, seat: int | None) -> str:
     told = msg("Seat {seat} shows {cards}.") if event.numbers else msg("Seat {seat} shows no pink card.")
     return tr(told, seat=event.seat, cards=_cards(event.numbers << NUMBERS))
 
 
-def _tell_pick(event: Any, seat: int | None) -> str:
+def _tell_pick(event: SimpleNamespace, seat: int | None) -> str:
     card = _name(event.card) if seat in (None, event.seat) else tr("a card")
     if event.reserved:
         return tr("Seat {seat} picks {card} for the last trick.", seat=event.seat, card=card)
     return tr("Seat {seat} picks {card} to pass.", seat=event.seat, card=card)
 
 
-def _tell_pass(event: Any, seat: int | None) -> str | None:
+def _tell_pass(event: SimpleNamespace, seat: int | None) -> str | None:
     if seat not in (None, event.seat, event.to):
         return None
     cards = _cards(event.low_cards, event.high_cards)
     return tr("Seat {seat} passes {cards} to seat {to}.", seat=event.seat, cards=cards, to=event.to)
 
 
-def _tell_play(event: Any, seat: int | None) -> str:
+def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
     card = (
         tr("{name} ({detail})", name=_name(event.card), detail=_stars(event.stars))
         if event.stars
@@ -87,7 +87,7 @@ def _tell_play(event: Any, seat: int | None) -> str:
     return tr(told, seat=event.seat, card=card)
 
 
-def _tell_trick(event: Any, seat: int | None) -> str:
+def _tell_trick(event: SimpleNamespace, seat: int | None) -> str:
     discards = _cards(event.low_discards, event.high_discards)
     opening = discards and tr("Discarded: {cards}.", cards=discards)
     if event.winner < 0:
@@ -106,7 +106,7 @@ _COUNTS = (  # by the reason
 )
 
 
-def _tell_count(event: Any, seat: int | None) -> str:
+def _tell_count(event: SimpleNamespace, seat: int | None) -> str:
     count = tr_n(
         "{stars} to {loser_stars}, {n} trick to {loser_tricks}",
         "{stars} to {loser_stars}, {n} tricks to {loser_tricks}",
@@ -117,7 +117,7 @@ def _tell_count(event: Any, seat: int | None) -> str:
     return tr(_COUNTS[event.reason], round=event.round, seats=_seats(event.winners), count=count)
 
 
-def _tell_outcome(event: Any, seat: int | None) -> str | None:
+def _tell_outcome(event: SimpleNamespace, seat: int | None) -> str | None:
     if event.won and seat in (None, event.seat):
         return tr("Seat {seat} draws a token worth {token}.", seat=event.seat, token=event.token)
     return tr("Seat {seat} draws a token.", seat=event.seat) if event.won else None

@@ -1,6 +1,6 @@
 """Blanks: hidden cards, each with the set of cards that it may be, and how they are filled at random."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.moustache.cards import ANIMALS, CARDS, JOKERS, PINKS
 from montecard.sim.games.moustache.objectives import PINK_OPEN
@@ -45,7 +45,7 @@ class Draft(Record):
     cards: Row = small(CARDS, "by blank, what it turns out to be")
     hands: Lot = nested(Lot)
     reserves: Lot = nested(Lot)
-    passes: Any = many(Lot, MOST_PASSES, "what each seat gave")
+    passes: Sequence[Lot] = many(Lot, MOST_PASSES, "what each seat gave")
 
 
 class Holders(Record):
@@ -128,7 +128,7 @@ class Evidence(Record):
 class Puzzle(Record):
     hidden: int = whole("the set of cards that a blank may be, whatever its place")
     own_deal: int = whole("the set of cards that the viewer was dealt")
-    stretches: Any = many(Evidence, MOST_PASSES + 1)
+    stretches: Sequence[Evidence] = many(Evidence, MOST_PASSES + 1)
     outline: Draft = nested(Draft, "the blanks of the present, from which each attempt starts")
 
 

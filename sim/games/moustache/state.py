@@ -1,6 +1,6 @@
 """Moustache's records. A set of cards, seats or objectives is one whole number, with a bit for each member."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.moustache.cards import CARDS
 from montecard.sim.kit import (
@@ -93,7 +93,9 @@ class View(BaseView):
     open_cards: Row = wholes(SEATS, "by seat, the set of cards in hand that pink_open shows")
     open_reserves: Row = wholes(SEATS, "by seat, the set of the pink card that it was seen to lay aside")
     passes: int = whole("passes so far in this round, and so the index of the current stretch")
-    stretches: Any = many(Stretch, MOST_PASSES + 1, "what was shown in this round, between one pass and the next")
+    stretches: Sequence[Stretch] = many(
+        Stretch, MOST_PASSES + 1, "what was shown in this round, between one pass and the next"
+    )
     rounds_won: Row = small(SEATS, "by seat, the set of rounds won")
     history_length: int = whole("cards played in the game")
     history_cards: Row = small(MOST_PLAYS, "those cards, in order")
@@ -119,7 +121,7 @@ class Metrics(Record):
 class State(BaseState):
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
-    secrets: Any = many(Secrets, SEATS)
+    secrets: Sequence[Secrets] = many(Secrets, SEATS)
     undealt: int = whole("the set of cards that nobody was dealt in this round")
     dealt: Row = wholes(SEATS, "by seat, the set of cards dealt in this round; only events read it")
     objectives: Row = small(ROUNDS, "by round, those to come included")

@@ -1,6 +1,6 @@
 """What happens in MyRummy 111, as figures and in words."""
 
-from typing import Any
+from types import SimpleNamespace
 
 from montecard.sim.games.rummy111.hands import all_clowns, fewest_missing, landing, leaning, scoring_run
 from montecard.sim.games.rummy111.state import ADD_LEFT, EITHER, MAX_HAND, REPLACE, SLOTS, State, starter, turn_number
@@ -16,25 +16,25 @@ _PACKED = {
 _WHEN = {"round": "1 for the first round", "turn": "1 for the player's first turn of the round"}
 
 
-def cards_in(event: Any) -> str:
+def cards_in(event: SimpleNamespace) -> str:
     """The cards of a `hand` event, from the left."""
     packed = b"".join(getattr(event, name).to_bytes(4, "little") for name in _PACKED)
     return " ".join(map(str, packed[: event.size]))
 
 
-def _tell_hand(event: Any, seat: int | None) -> str | None:
+def _tell_hand(event: SimpleNamespace, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
         return tr("Seat {seat} is dealt {size} cards.", **vars(event)) if event.dealt else None
     told = msg("Seat {seat} is dealt {cards}.") if event.dealt else msg("Seat {seat} holds {cards}.")
     return tr(told, seat=event.seat, cards=cards_in(event))
 
 
-def _tell_refresh(event: Any, seat: int | None) -> str:
+def _tell_refresh(event: SimpleNamespace, seat: int | None) -> str:
     told = tr("Seat {seat} refreshes: {first}, {second} and {third} are set aside.", **vars(event))
     return joined(told, tr("All cards set aside are shuffled and go beneath the draw pile.") * event.reshuffled)
 
 
-def _tell_take(event: Any, seat: int | None) -> str:
+def _tell_take(event: SimpleNamespace, seat: int | None) -> str:
     if event.face_up:
         return tr("Seat {seat} takes {card} from slot {slot}.", **vars(event))
     if seat in (None, event.seat):
@@ -49,17 +49,17 @@ _PLACES = (
 )
 
 
-def _tell_place(event: Any, seat: int | None) -> str:
+def _tell_place(event: SimpleNamespace, seat: int | None) -> str:
     return tr(_PLACES[event.placing], **vars(event))
 
 
-def _tell_sorted(event: Any, seat: int | None) -> str | None:
+def _tell_sorted(event: SimpleNamespace, seat: int | None) -> str | None:
     if event.called:
         return tr("Seat {seat} calls.", seat=event.seat)
     return tr("Seat {seat} could call, and plays on.", seat=event.seat) if seat in (None, event.seat) else None
 
 
-def _tell_score(event: Any, seat: int | None) -> str:
+def _tell_score(event: SimpleNamespace, seat: int | None) -> str:
     if event.called:
         return tr("Seat {seat} scores {points} for {hand_clowns} clowns and the call, and has {total}.", **vars(event))
     if seat in (None, event.seat):
@@ -67,7 +67,7 @@ def _tell_score(event: Any, seat: int | None) -> str:
     return tr("Seat {seat} scores {points}, and has {total}.", **vars(event))
 
 
-def _tell_round(event: Any, seat: int | None) -> str:
+def _tell_round(event: SimpleNamespace, seat: int | None) -> str:
     if event.stalled:
         return tr("Round {round} stops with no caller after {turns} turns.", **vars(event))
     return tr("Round {round} ends after {turns} turns.", **vars(event))

@@ -4,7 +4,7 @@ Where the view tells of a card that may be hidden, a value above 0 is the card. 
 reshuffles before the card was drawn, which is all that the table knows of it.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.kit import (
     BaseState,
@@ -66,7 +66,7 @@ class View(BaseView):
     hand_sizes: Row = wholes(SEATS, "by seat")
     totals: Row = wholes(SEATS, "by seat, the points of finished rounds")
     last_scores: Row = wholes(SEATS, "by seat, the points of the last finished round")
-    known: Any = many(Known, SEATS, "by seat, what everyone knows of its hand")
+    known: Sequence[Known] = many(Known, SEATS, "by seat, what everyone knows of its hand")
     out_of_reach: Row = wholes(2, "the set of cards that are set aside or known to be in a hand, for has_card")
     aside_count: int = whole("cards set aside")
     aside: Row = small(CARDS, "the first aside_count are the cards set aside, in order")
@@ -90,7 +90,7 @@ class State(BaseState):
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
     sizes_by_player: Row = small(SEATS)
-    hands: Any = many(Hand, SEATS)
+    hands: Sequence[Hand] = many(Hand, SEATS)
     market: Row = wholes(SLOTS, "by slot, face up or not")
     drawn: int = whole("the draw pile is the view.pile cards of the deck from here on, in no order")
     deck: Row = small(CARDS)

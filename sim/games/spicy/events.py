@@ -1,6 +1,6 @@
 """What happens in Spicy, as figures and in words."""
 
-from typing import Any
+from types import SimpleNamespace
 
 from montecard.sim.games.spicy.cards import CARD_NAMES, OPENINGS, SPICE_WILD, TRAITS, number_of
 from montecard.sim.games.spicy.moves import best_truth, true_cards, truth
@@ -17,11 +17,11 @@ def _name(card: int) -> str:
     return tr(CARD_NAMES[card])
 
 
-def _secret(event: Any, seat: int | None) -> str:
+def _secret(event: SimpleNamespace, seat: int | None) -> str:
     return _name(event.card) if seat in (None, event.seat) else tr("a card")
 
 
-def _tell_draw(event: Any, seat: int | None) -> str | None:
+def _tell_draw(event: SimpleNamespace, seat: int | None) -> str | None:
     if not event.dealt:
         return tr("Seat {seat} draws {cards}.", seat=event.seat, cards=_secret(event, seat))
     if seat in (None, event.seat):
@@ -41,7 +41,7 @@ _CHALLENGES = (
 _ENDS = (msg("One player's trophies win the game."), msg("The last trophy is taken."), msg("World's End shows."))
 
 
-def _tell_play(event: Any, seat: int | None) -> str:
+def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
     told = _PLAYS[event.is_copy][seat in (None, event.seat)]
     return joined(
         tr(
@@ -55,7 +55,7 @@ def _tell_play(event: Any, seat: int | None) -> str:
     )
 
 
-def _tell_challenge(event: Any, seat: int | None) -> str:
+def _tell_challenge(event: SimpleNamespace, seat: int | None) -> str:
     shown = {"card": _name(event.card), "seat": event.seat if event.won else event.owner}
     return joined(
         tr(_CHALLENGES[event.trait], seat=event.seat, declared=_name(event.declaration)),
@@ -68,7 +68,7 @@ def _tell_challenge(event: Any, seat: int | None) -> str:
     )
 
 
-def _tell_raid(event: Any, seat: int | None) -> str:
+def _tell_raid(event: SimpleNamespace, seat: int | None) -> str:
     return tr_n(
         "Seat {seat} raids {n} card from beneath the next card.",
         "Seat {seat} raids {n} cards from beneath the next card.",

@@ -1,6 +1,6 @@
 """Spicy's records."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.spicy.cards import KINDS
 from montecard.sim.kit import BaseState, BaseView, Record, Row, kernel, many, nested, small, whole, wholes
@@ -89,7 +89,7 @@ class State(BaseState):
     to_ask: int = whole("the seats still to be asked, each plus 1, in 3 bits apiece")
     worlds_end: int = whole("the count of cards drawn at which World's End shows")
     held: Row = wholes(SEATS, "by seat, the set of cards in hand")
-    hands: Any = many(Hand, SEATS)
+    hands: Sequence[Hand] = many(Hand, SEATS)
     deck: Row = small(MAX_CARDS, "those from view.drawn on are still to be drawn, in no order")
 
 

@@ -1,6 +1,6 @@
 """Go da Cheese's expert. It works each turn out afresh, so moves that it did not choose cannot mislead it."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.cheese.cards import (
     CAT,
@@ -45,7 +45,7 @@ class Desk(Record):
     turn: int = whole("as `turn_of` has it")
     priced: int = whole("the set of queues")
     outlook: Outlook = nested(Outlook)
-    queues: Any = many(Prices, MAX_QUEUES)
+    queues: Sequence[Prices] = many(Prices, MAX_QUEUES)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """What a learned player knows in Go da Cheese: the queues at hand, the standings, and the expert's prices."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.cheese.cards import (
     CAT,
@@ -68,7 +68,7 @@ class Sight(Record):
 
 class Memory(Record):
     desk: Desk = nested(Desk)
-    sights: Any = many(Sight, MAX_QUEUES)
+    sights: Sequence[Sight] = many(Sight, MAX_QUEUES)
     standings: Row = reals(SEATS, "by seat, the points that it could expect when the turn began")
     best: float = real()
     circled: int = whole("the last turn in which it saw all the queues")

@@ -1,6 +1,6 @@
 """The expert's parameters. The manual page has the `montecard tune` command that gives their defaults."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.cheese.cards import (
     CAT,
@@ -48,7 +48,9 @@ class CardOdds(Record):
 
 
 class Odds(Record):
-    guesses: Any = many(CardOdds, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED")
+    guesses: Sequence[CardOdds] = many(
+        CardOdds, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED"
+    )
     cards: float = real("cards that the others have still to lay")
     cats: float = real("the cats expected among those")
     dogs: float = real()
@@ -121,7 +123,7 @@ class Outlook(Record):
     next_cat: float = real("the chance that a queue's next card is another player's cat")
     next_dog: float = real("the same for a dog")
     late_kings: float = real("kings that will jump an average queue")
-    spots: Any = many(Spot, MAX_QUEUE)
+    spots: Sequence[Spot] = many(Spot, MAX_QUEUE)
 
 
 class Prices(Record):

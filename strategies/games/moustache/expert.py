@@ -1,6 +1,6 @@
 """Moustache's expert: prices each card on this trick, over guesses at the cards to come, less its worth if kept."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -88,7 +88,7 @@ class Desk(Record):
     worths: Row = reals(CARDS, "by legal card")
     keeping: Row = reals(CARDS, "by legal card, its worth if kept")
     so_far: Ending = nested(Ending)
-    guesses: Any = many(Guess, AT_ONCE)
+    guesses: Sequence[Guess] = many(Guess, AT_ONCE)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The expert: it plans for both orders, counts the cards that are out of reach, and uses the end moves."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.rummy111.state import (
     ASCENDING,
@@ -62,7 +62,7 @@ class Memory(Record):
     below: Row = wholes(MAX_HAND + 1, "by place, how many of those are lower than its card")
     placings: Row = wholes(SLOTS, "by slot, best_placing for its face-up card, or 0 if that is not known")
     wastes: Row = wholes(2, "by direction, best_waste")
-    plans: Any = many(SortingPlan, 2, "by direction")
+    plans: Sequence[SortingPlan] = many(SortingPlan, 2, "by direction")
 
 
 @kernel

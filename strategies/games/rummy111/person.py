@@ -1,6 +1,6 @@
 """A person at MyRummy 111: keeps the cards that already stand in order, and fills the gaps between them by eye."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.rummy111.hands import mirrored
 from montecard.sim.games.rummy111.moves import is_legal
@@ -79,7 +79,7 @@ class Turn(Record):
     round: int = whole("in which it last read its hand")
     turns: int = whole("of that round")
     descending: int = whole("1 if that was the better way to read it")
-    orders: Any = many(Order, 2)
+    orders: Sequence[Order] = many(Order, 2)
 
 
 @kernel

@@ -3,7 +3,7 @@
 Seats are counted from its own, and spices are told apart only as the declared one and the others.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.sim.games.spicy.cards import (
     CHALLENGE_SPICE,
@@ -81,7 +81,7 @@ class Memory(Record):
     step: int = whole("how far the top card's number lay above the lowest legal one")
     choices: int = whole("the numbers that were legal for it")
     in_spice: Row = small(4, "by spice, the cards in hand")
-    tallies: Any = many(Tally, SEATS)
+    tallies: Sequence[Tally] = many(Tally, SEATS)
 
 
 @kernel

@@ -3,7 +3,7 @@
 The weights here are round figures that balance learning fast against being led astray by an opponent who acts a part.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -98,7 +98,7 @@ class Reading(Record):
     challenges: float = real("made by the others")
     on_number: float = real("those that named the number, less those that named the spice")
     exposure: float = real("the sum, over all plays, of the pile")
-    habits: Any = many(Habits, SEATS)
+    habits: Sequence[Habits] = many(Habits, SEATS)
     everyone: Habits = nested(Habits)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import Any
+from types import SimpleNamespace
 
 from montecard.sim.games.cheese.cards import (
     CARD_NAMES,
@@ -45,7 +45,7 @@ _FACE_UP = re.compile(r"\(?表(向き)?[のでに]?\)?")
 _MARKED = re.compile(r"(marked|印[付つ]きの?) ?(\?|card|カード)?")
 
 
-def _card_text(event: Any, is_down: bool, is_known: bool) -> str:
+def _card_text(event: SimpleNamespace, is_down: bool, is_known: bool) -> str:
     if is_down and not is_known:
         return "?" if event.shows == UNKNOWN else "marked ?"
     return NAMES[event.card] + " face down" * (is_down and event.shows == UNKNOWN_MARKED)
