@@ -83,7 +83,7 @@ def refusal(code: Code, message: str, /, **values: Any) -> InputError:
 
 @contextmanager
 def given_for(option: str, value: Any) -> Iterator[None]:
-    """Within this, an InputError that blames nothing more exact blames this value."""
+    """Makes an InputError in its block blame this value, unless it blames something more exact."""
     try:
         yield
     except InputError as error:

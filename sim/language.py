@@ -42,7 +42,7 @@ def language() -> str:
 
 @contextmanager
 def speaking(code: str | None) -> Iterator[None]:
-    """Within this, messages are in that language. None leaves it as it is."""
+    """Puts the messages of its block in that language. None leaves the language as it is."""
     token = _chosen.set(code or _chosen.get())
     try:
         yield

@@ -33,6 +33,7 @@ def load(key: str) -> bytes | None:
 
 
 def save(key: str, content: bytes) -> None:
+    """Stores compiled code under `key`, with a checksum."""
     with contextlib.suppress(OSError, RuntimeError):
         place = folder()
         place.mkdir(mode=0o700, parents=True, exist_ok=True)

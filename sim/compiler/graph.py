@@ -40,13 +40,15 @@ class _Linked:
 
 @dataclass(frozen=True)
 class CompiledProgram:
+    """A strategy that has been compiled to an address, with the layouts of its four records."""
+
     entry: _Linked
     layouts: Sequence[type[Record]]
     checked: bool
 
     @functools.cached_property
     def kernel(self) -> Any:
-        """For other kernels to call. It keeps its own checks, and the values that its globals had at first."""
+        """The strategy as a kernel for others to inline. It keeps its own checks, and its globals' first values."""
         old, label = self.entry.value.py_func, f"{self.entry.fingerprint} inline"
         copy = types.FunctionType(old.__code__, old.__globals__, old.__name__, old.__defaults__, old.__closure__)
         made = internals.dispatcher(copy, label, "inline", lasting=self.entry.lasting, checked=self.checked)
@@ -70,6 +72,8 @@ def _is_library(value: Any) -> bool:
 
 
 class _Linker:
+    """Replaces each function, record and constant in a function's reach by what compiled code needs."""
+
     def __init__(self, checked: bool) -> None:
         self.checked = checked
         self.linked: dict[Any, _Linked] = {}
@@ -163,7 +167,7 @@ def compiled(function: Callable[..., Any], checked: bool = False) -> Any:
 
 
 def compiled_sums(function: Callable[..., Any]) -> Any:
-    """The same, with vector instructions, for a function that adds up arrays."""
+    """Like `compiled`, with vector instructions, for a function that adds up arrays."""
     return function if _is_switched_off() else _Linker(checked=False).function(function, "sums").value
 
 
@@ -178,5 +182,5 @@ def compiled_address(function: Callable[..., Any], layouts: Sequence[type[Record
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
-    """Changes with any edit to the function or to what it reaches."""
+    """A hash that changes with any edit to the function or to what it reaches."""
     return _Linker(checked=True).function(plain_function(function)).fingerprint

@@ -17,5 +17,6 @@ def on_compile(listener: Callable[[], None]) -> Iterator[None]:
 
 
 def announce() -> None:
+    """Tells the listeners that a function is about to be compiled."""
     for listener in list(_listeners):
         listener()

@@ -35,6 +35,7 @@ CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """A code object, and all that are nested in it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -43,7 +44,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 @functools.lru_cache(maxsize=4096)
 def _steps(code: CodeType) -> list[dis.Instruction]:
-    """From Python 3.13 two steps on local variables may be fused, as STORE_FAST_LOAD_FAST is. Here they are two."""
+    """The instructions of some code, with those that Python 3.13 fuses, such as STORE_FAST_LOAD_FAST, parted again."""
     steps = []
     for step in dis.get_instructions(code):
         if len(fused := re.findall(r"(?:LOAD|STORE)_FAST", step.opname)) == 2:
@@ -69,10 +70,12 @@ def read_code(code: CodeType) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
 
 
 def place_in(path: str, line: int | None) -> str:
+    """A file and a line, as messages write them."""
     return f"{path}, line {line}" if line else path
 
 
 def place_of(function: Any) -> str:
+    """The file and line at which a user's function is defined."""
     code = as_written(function).__code__
     return place_in(code.co_filename, code.co_firstlineno)
 
@@ -114,7 +117,7 @@ class Use(NamedTuple):
 
 
 def _uses_in(code: CodeType, scope: Mapping[str, Any], imported: dict[str, Any]) -> Iterator[Use]:
-    """`imported` gathers the local variables that hold what an import gave."""
+    """The names that some code reads. `imported` gathers the local variables that hold what an import gave."""
     steps, value, module = _steps(code), None, None
     for number, step in enumerate(steps):
         kind, name, owner = step.opname, step.argval, None

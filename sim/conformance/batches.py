@@ -25,7 +25,7 @@ def _random_program(game: Game, checked: bool) -> Program:
 
 
 def random_match(rules: Rules, seed: int) -> Match:
-    """Random players, with bounds checks on."""
+    """A match of random players, with bounds checks on."""
     from montecard.sim.compiler.internals import checks_everything
 
     checked = rules.game.is_checked or not checks_everything()
@@ -33,7 +33,7 @@ def random_match(rules: Rules, seed: int) -> Match:
 
 
 def check_direction(batch: Outcomes) -> None:
-    """Margins, leads and every strategy that looks at scores go by `lowest_wins`, so `winners` must agree with it."""
+    """Checks that `winners` agrees with `lowest_wins`, by which margins, leads and strategies go."""
     game = batch.rules.game
     merits = batch.scores * game.score_sign
     best, worst = (merits == end(merits, axis=1, keepdims=True) for end in (np.max, np.min))
@@ -47,7 +47,7 @@ def check_direction(batch: Outcomes) -> None:
 
 
 def check_batches(walked: Position, seed: int, games: int) -> None:
-    """`walked` is game 0, played uncompiled."""
+    """Checks compiled games against one another, and against `walked`, which is game 0 played uncompiled."""
     game, match = walked.game, random_match(walked.rules, seed)
     batch = match.play(0, games)
     if not batch.winners.any(axis=1).all():

@@ -49,7 +49,7 @@ def _seen(position: Position) -> Contents:
 
 
 def _seen_later(position: Position, picks: list[float]) -> Contents:
-    """After the same picks among the legal moves, which bring out the order of a deck and any secret moves."""
+    """What the seats see after some picks among the legal moves, which bring out a deck's order and secret moves."""
     position = copy.copy(position)
     for pick in picks:
         if moves := position.moves():
@@ -90,7 +90,10 @@ def _real_position(rules: Rules, rng: random.Random) -> Position | None:
 
 
 def check_worlds(rules: Rules, rng: random.Random, misses: float) -> None:
-    """`misses` is the chance of passing a sampler with which the real game stands out in the share `FAULTY`."""
+    """Checks that a game's determinizations are like real games.
+
+    `misses` is the chance of passing a sampler with which the real game stands out in the share `FAULTY`.
+    """
     oddities: list[list[list[str]]] = [[], []]  # at once, and some moves later: the fields of each game that stood out
     for games in range(1, MOST_GAMES + 1):
         if not (real := _real_position(rules, rng)):

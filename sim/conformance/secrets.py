@@ -1,4 +1,4 @@
-"""Checks that a view holds nothing that its seat cannot know, and that sampled worlds fit it."""
+"""Checks that a view holds nothing that its seat cannot know, and that determinizations fit it."""
 
 import copy
 import random
@@ -25,7 +25,7 @@ def view_of(position: Position, seat: int) -> Any:
 
 
 def determinize(position: Position, shuffler: random.Random) -> Position:
-    """A world made as search makes one: from the mover's view alone."""
+    """A determinization, made as search makes one: from the mover's view alone."""
     assert position.game.sample
     sampled, rng = copy.copy(position), Stream()
     sampled.state = position.game.recording_state()
@@ -44,6 +44,7 @@ def _compare(real: Position, other: Position, check: str, message: str) -> None:
 
 
 def check_sampler(position: Position, rng: random.Random) -> None:
+    """Checks that a determinization gives the mover the same view, has the same cards and can be played on."""
     game = position.game
     if game.sample is None:
         return
@@ -63,13 +64,13 @@ def check_sampler(position: Position, rng: random.Random) -> None:
 
 
 def secret_places(position: Position) -> np.ndarray:
-    """For each byte of the view, whether showing it to the mover changes it."""
+    """A mask of the view's bytes that `observe` changes for the mover."""
     before = position.state.view.raw.copy()
     return position.view().raw != before
 
 
 def check_nothing_left(position: Position, places: np.ndarray) -> None:
-    """Wherever `observe` has ever written, the mover's view must not depend on what was there."""
+    """Checks that the mover's view does not depend on what `observe` wrote for another seat."""
     wiped = copy.copy(position)
     wiped.state.view.raw[places] = 0
     _compare(position, wiped, "leak", "`observe` leaves another seat's {fields} in the view of seat {seat}")

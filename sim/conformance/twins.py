@@ -79,7 +79,7 @@ def _turns(game: Game, rules: Rules, seed: int, moves: Sequence[int]) -> Iterato
 
 
 def check_twins(rules: Rules, seed: int, played: Sequence[int], rng: random.Random) -> None:
-    """`played` are the moves of game 0 of that seed."""
+    """Checks for leaks in game 0 of a seed, whose moves were `played`, by changing one draw or move at a time."""
     draws, moves = _DrawCounter(), list(played[:MOVES_COMPARED])
     game = dataclasses.replace(rules.game, start=draws.around(rules.game.start), apply=draws.around(rules.game.apply))
     real = list(_turns(game, rules, seed, moves))
@@ -134,7 +134,7 @@ def _label(name: str, values: np.ndarray, place: int) -> str:
 
 
 def check_nothing_shared(position: Position, rng: random.Random) -> None:
-    """For a game with no events either: no hidden number may be copied, as it is, into the views of two seats."""
+    """Checks, without events, that no hidden number is copied as it is into the views of two seats."""
     twin, seats = copy.copy(position), range(position.rules.players)
     fields = list(_hidden(twin).items())
     before = [_seen(twin, seat) for seat in seats]
@@ -162,7 +162,7 @@ def _after(position: Position, move: int) -> Position:
 
 
 def check_move_not_betrayed(position: Position, rng: random.Random) -> None:
-    """For a game with no events either: the next seat must not be able to work out a move that is being kept secret.
+    """Checks, without events, that the next seat cannot work out a move that is being kept secret.
 
     A move counts as secret if it is stored in a hidden field, later play reads it there, and the view does not show it.
     """

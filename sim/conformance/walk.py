@@ -38,7 +38,7 @@ def check_walk(
     attempt: Attempt = _at_once,
     most_steps: int | None = None,
 ) -> Position:
-    """Returns game 0 of that seed: finished, unless it is longer than `most_steps`."""
+    """Plays and checks game 0 of a seed, and returns it: finished, unless it is longer than `most_steps`."""
     position, streams = Position(game, players, rules, seed), [Stream() for _ in range(players)]
     for seat, stream in enumerate(streams):
         open_stream(stream, subkey(block_key(seed, 0), FIRST_SEAT_STREAM + seat))
@@ -70,6 +70,7 @@ def check_walk(
 
 
 def look_closely(position: Position, rng: random.Random, attempt: Attempt = _at_once) -> None:
+    """Runs the slow checks on one decision: its moves, features, score, secrets and sampler."""
     game, moves = position.game, position.moves()
     attempt("moves", _check_decision, position, moves, rng)
     attempt("actions", _check_words, position, moves, rng)
@@ -82,6 +83,7 @@ def look_closely(position: Position, rng: random.Random, attempt: Attempt = _at_
 
 
 def checked_moves(position: Position) -> list[int]:
+    """The mover's legal moves, or a Fault if they are not listed as the contract asks."""
     if not 0 <= position.mover < position.rules.players:
         raise Fault("moves", f"state.mover is {position.mover}, which is neither a seat nor OVER")
     game, view, listed = position.game, position.view(), position.game.move_list().moves

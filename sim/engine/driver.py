@@ -70,6 +70,8 @@ class Job(Record):
 
 
 class Workplace(Record):
+    """The driver's working memory for one game."""
+
     seats: Sequence[Chair] = many(Chair, MAX_PLAYERS)
     seating: Row = small(MAX_PLAYERS, "the block's random seating, before rotation")
     scores: Row = wholes(MAX_PLAYERS)
@@ -79,6 +81,7 @@ class Workplace(Record):
 
 @kernel
 def draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
+    """Draws the block's order of players, unless seats are fixed."""
     stream = blank(Stream)
     open_stream(stream, subkey(key, SEATING_STREAM))
     for player in range(players):

@@ -41,7 +41,10 @@ def _chooser(number: int, choose: Any, params: Any, memory: Any, others: Any) ->
 
 
 class Fusion:
-    """`drive` is None until it is ready. It knows a program by its place in `addresses`."""
+    """The fused driver of one line-up and one set of rules, and the count of work that decides when to compile it.
+
+    `drive` is None until it is ready. It knows a program by its place in `addresses`.
+    """
 
     def __init__(self, game: Game, prepared: bytes, addresses: tuple[int, ...], watched: bool) -> None:
         self.game, self.prepared, self.addresses, self.watched = game, prepared, addresses, watched
@@ -87,7 +90,7 @@ _fusion = functools.lru_cache(maxsize=256)(Fusion)
 
 
 def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
-    """It is shared by all matches that differ only in their seeds and in their strategies' numbers."""
+    """The Fusion of all matches that differ only in their seeds and their strategies' numbers, if these can fuse."""
     if rules.game.uncompiled or not all(program.fusible for program in programs):
         return None
     watched = any(each.written_by_user for each in programs)
@@ -95,5 +98,5 @@ def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
 
 
 def kinds_among(programs: Sequence[Program]) -> tuple[int, ...]:
-    """The different addresses. A fused driver knows a program by its place among them."""
+    """The programs' different addresses. A fused driver knows a program by its place among them."""
     return tuple(dict.fromkeys(program.address for program in programs))

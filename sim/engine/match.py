@@ -49,17 +49,17 @@ class Outcomes:
 
     @property
     def scores(self) -> np.ndarray:
-        """By game and seat."""
+        """The scores, by game and seat."""
         return self.rows[:, -self.rules.players :]
 
     @property
     def winners(self) -> np.ndarray:
-        """By game and seat: whether it has a share of the win."""
+        """Whether a seat has a share of the win, by game and seat."""
         return (self.rows[:, [driver.WINNERS]] >> np.arange(self.rules.players) & 1).astype(bool)
 
     @property
     def seating(self) -> np.ndarray:
-        """By game and seat: the player who sat there."""
+        """The player who sat in each seat, by game."""
         shifts = driver.SEATING_BITS * np.arange(self.rules.players)
         return self.rows[:, [driver.SEATING]] >> shifts & (1 << driver.SEATING_BITS) - 1
 
@@ -70,7 +70,7 @@ class Outcomes:
         return read_trace(self.rules.game.events, self.trace)
 
     def events(self, event: Event) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        """For the events of one kind, in order: the row of each one's game, and each field's values."""
+        """The events of one kind, in order: the row of each one's game, and each field's values."""
         rows = self.trace[self.trace[:, 0] == event.code, : 2 + len(event.fields)].T.astype(np.int64, order="C")
         return rows[1], dict(zip(event.fields, rows[2:], strict=True))
 
@@ -81,7 +81,10 @@ def metric_names(game: Game) -> list[str]:
 
 
 class BatchMemory:
-    """One block of memory, which starts with the Job. It is planned once, since laying it out holds the GIL."""
+    """The layout of a batch's Job, parameters and memories, on cache lines that no other thread writes.
+
+    It is planned once, since laying it out holds the GIL.
+    """
 
     def __init__(self, rules: Rules, programs: Sequence[Program], seed: int, rotations: int) -> None:
         job, self._programs, self._starts, self._size = Job(), programs, [], Job.nbytes
@@ -119,7 +122,7 @@ class BatchMemory:
 
 
 def seat_program(program: Program, chair: Chair) -> np.ndarray:
-    """The same for one player, outside a batch."""
+    """Gives one program its parameters and memory outside a batch. The caller keeps the returned array alive."""
     margin, params = CACHE_LINE // WORD, len(program.params) // WORD
     space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]
     space[:params] = np.frombuffer(program.params, np.int64)
@@ -206,7 +209,7 @@ class Match:
         return usual
 
     def _fused(self, drive: Callable[..., int], first: int, games: int) -> Outcomes | None:
-        """None if anything fails: only the usual driver can tell whose fault that is."""
+        """A batch by a fused driver, or None if it fails: only the usual driver can tell whose fault that is."""
         try:
             return self._attempt(first, games, (), False, 0, drive)[0]
         except PlayError:
@@ -272,7 +275,7 @@ class Match:
 
 
 def stuck() -> list[str]:
-    """For after Ctrl-C: a sentence on each user's strategy that is still making one and the same move."""
+    """A sentence on each user's strategy that is still making one and the same move, for after Ctrl-C."""
 
     def decisions() -> dict[Any, str]:
         return {

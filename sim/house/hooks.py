@@ -26,12 +26,15 @@ class Noted(Record):
 
 
 class Move(Record):
+    """What a house rule before or after a move is told of it."""
+
     seat: int = whole("who makes it")
     number: int = whole("the move")
 
 
 @kernel
 def nothing(state: Any, happening: Any = 0) -> None:
+    """The hook that stands where a house rule has none."""
     pass
 
 

@@ -25,7 +25,7 @@ START, MOVE = "start", "move"
 
 
 def _base(game: Any) -> Game:
-    """As its author wrote it. A file is not named but imported, so that it travels and is hashed with the new one."""
+    """The game to be changed, as its author wrote it. A file must be imported, so that it travels with the new one."""
     if not isinstance(game, Game) and normalize(game).endswith(".py"):
         module = str(game).rpartition("/")[2].removesuffix(".py")
         raise refusal(
@@ -182,7 +182,7 @@ def house_rules(
     events: Sequence[Event] = (),
     features: Sequence[Feature] = (),
 ) -> Game:
-    """`game`, with all that it has, and with these changes. The manual's page `house-rules.md` explains each."""
+    """A new game: `game`, with all that it has, and with these changes. `docs/house-rules.md` explains each."""
     base = _base(game)
     earlier, later = _hooks(base, "before", before), _hooks(base, "after", after)
     rescore = nothing if score is None else _checked(score, "score", "state, scores")

@@ -23,6 +23,8 @@ _functions: dict[int, tuple[Callable[..., Any], Sequence[Reader]]] = {}
 
 
 class Call(Record):
+    """The arguments and the result of one call from compiled code to Python."""
+
     function: int = whole()
     first_size: int = whole("in bytes, which tells a state that records events from one that does not")
     arguments: Row = wholes(4, "each a number, or the address of a record or an array")
@@ -34,6 +36,7 @@ class Call(Record):
 
 @primitive
 def call_python(call: Call, arguments: tuple[Any, ...]) -> None:
+    """Calls the function that `call` names, and writes its result there."""
     result = _functions[call.function][0](*arguments)
     first, call.second = result if isinstance(result, tuple) and isinstance(result[-1], Integral) else (result, 0)
     call.result = -1
@@ -48,6 +51,7 @@ kept_at: Callable[[Any, int], Any] = functools.lru_cache(maxsize=1024)(record_at
 
 @ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 def from_compiled(address: int) -> None:
+    """The C function through which compiled code reaches `call_python`."""
     call = kept_at(Call, address)
     try:
         readers = _functions[call.function][1]

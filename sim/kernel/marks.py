@@ -2,6 +2,9 @@
 
 A kernel stays a plain Python function, so that it can also run uncompiled, with the same results and real tracebacks.
 `sim.compiler` compiles it on demand, along with all that it calls.
+
+A kernel's docstring is part of its fingerprint, under which the sums of users' Python strategies are stored. So a
+kernel that the manual gives to users keeps the docstring that it has, or has a comment instead.
 """
 
 from collections.abc import Callable

@@ -16,7 +16,7 @@ LARGEST_CARD = 2**15 - 1
 
 @primitive
 def count_equal(cards: Row, card: int) -> int:
-    """Compiled, it compares all places at once, where a loop would end at a point that the processor cannot guess."""
+    """Counts a card in a row. Compiled, it compares all places at once, with no loop whose end must be guessed."""
     return cards.tolist().count(card)
 
 
@@ -39,21 +39,25 @@ def _store(pile: "Pile", place: int, card: int) -> None:
 
 @kernel
 def card_at(pile: "Pile", index: int) -> int:
+    """`pile[index]`, as compiled code calls it."""
     return pile.cards[_place(pile, index)] + 0  # the sum widens it to 64 bits
 
 
 @kernel
 def cards_at(pile: "Pile", part: slice) -> list[int]:
+    """A slice of a pile, as a list."""
     return list(pile)[part]
 
 
 @kernel
 def put_card(pile: "Pile", index: int, card: int) -> None:
+    """Replaces one card of a pile."""
     _store(pile, _place(pile, index), card)
 
 
 @kernel
 def put_cards(pile: "Pile", part: slice, cards: Iterable[int]) -> None:
+    """Replaces all the cards of a pile."""
     if rarely(part.indices(pile.size) != (0, pile.size, 1)):
         raise ValueError("only all of a pile can be replaced at once, as in hand[:] = cards")
     size = 0
@@ -67,6 +71,7 @@ def put_cards(pile: "Pile", part: slice, cards: Iterable[int]) -> None:
 
 @kernel
 def total(pile: "Pile") -> int:
+    """The sum of a pile's cards."""
     found = 0
     for card in pile:
         found += card
@@ -74,7 +79,10 @@ def total(pile: "Pile") -> int:
 
 
 class Pile(Record):
-    """The last card is the top. Unused places hold 0, so a card that has gone leaves no trace in a view."""
+    """A list of cards, with the top one last.
+
+    Unused places hold 0, so a card that has gone leaves no trace in a view.
+    """
 
     size: int = whole("how many cards it holds")
     cards: Row
@@ -173,7 +181,7 @@ class Pile(Record):
 
     @kernel
     def shuffle(self, stream: Stream) -> None:
-        """From the top down, so that the same luck gives the same top cards however deep they are drawn."""
+        """Shuffles from the top down, so that the same luck gives the same top cards however deep they are drawn."""
         for place in range(self.size - 1, 0, -1):
             other = below(stream, place + 1)
             self.cards[place], self.cards[other] = self.cards[other], self.cards[place]
@@ -203,6 +211,6 @@ def pile(room: int, doc: str = "") -> Any:
 
 
 def piles(count: int, room: int = 0, doc: str = "") -> Any:
-    """So many piles, such as one for each seat."""
+    """An array of piles, such as one for each seat."""
     count, room = read_sizes("piles(4, 13), for 4 piles of at most 13 cards", count, room)
     return RecordField(_layout(room), count, doc)

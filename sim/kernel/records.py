@@ -175,10 +175,12 @@ def real(doc: str = "") -> Any:
 
 
 def not_a_field(layout: type, name: str) -> str:
+    """The message for an attribute of a record that was meant as a field."""
     return f"{name} is an ordinary attribute of {layout.__name__}, and no field. Declare it with {KINDS_OF_FIELD}"
 
 
 def read_sizes(example: str, *sizes: Any) -> list[int]:
+    """The sizes of a field, or a TypeError that shows the example."""
     if not all(isinstance(size, int | np.integer) and size > 0 for size in sizes):
         raise TypeError(f"the size of a field comes first, and is a whole number from 1 up, as in {example}")
     return [int(size) for size in sizes]
@@ -231,7 +233,7 @@ def blank(layout: type[AnyRecord]) -> AnyRecord:
 
 @primitive
 def scratch(layout: type[AnyRecord]) -> AnyRecord:
-    """As `blank`, but each field must be written before it is read, and the compiler may keep the fields apart."""
+    """A record to work in, whose fields must be written before they are read, and may be kept in registers."""
     return layout()
 
 
@@ -249,6 +251,7 @@ def clear(part: Record | np.ndarray) -> None:
 
 @primitive
 def address_of(record: Record) -> int:
+    """The address at which a record lies."""
     return int(record.raw.ctypes.data)
 
 
@@ -260,9 +263,11 @@ def record_at(layout: type[AnyRecord], address: int) -> AnyRecord:
 
 @primitive
 def zero_bytes(address: int, count: int) -> None:
+    """Sets `count` bytes from an address to zero."""
     ctypes.memset(address, 0, count)
 
 
 @primitive
 def copy_bytes(target: int, source: int, count: int) -> None:
+    """Copies `count` bytes from one address to another."""
     ctypes.memmove(target, source, count)

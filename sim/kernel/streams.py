@@ -51,6 +51,7 @@ def subkey(key: int, label: int) -> int:
 
 @kernel
 def open_stream(stream: Stream, key: int) -> None:
+    """Starts a stream afresh from a key."""
     stream.key = key
     stream.position = key
 
@@ -63,6 +64,7 @@ def branch(stream: Stream, label: int) -> None:
 
 @kernel
 def random_bits(stream: Stream) -> int:
+    # The next 64 random bits of a stream.
     stream.position = advanced(stream.position, 1)
     return folded(stream.position)
 

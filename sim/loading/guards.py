@@ -31,16 +31,20 @@ GIVES = {"is_legal": "call.fraction != 0", "take_back": "call.result, call.secon
 
 
 class HookError(InputError):
-    """One of a game's plain functions failed, which is not the same as `prepare` refusing some options."""
+    """A failure of one of a game's plain functions, as against `prepare` refusing some options."""
 
     usual_code = "faulty_game"
 
 
 class _Exact(Record):
+    """The scores as a user's `score` writes them, so that a fraction can be noticed."""
+
     scores: Row = reals(MAX_PLAYERS)
 
 
 class _Scores(Record):
+    """The scores as an uncompiled `winners` reads them."""
+
     scores: Row = wholes(MAX_PLAYERS)
 
 
@@ -80,12 +84,12 @@ def _guarded_kernels(game: Game) -> dict[str, Any]:
 
 
 def reach_of(game: Game, part: Any = None) -> Reach:
-    """Of the whole game as its author wrote it, or of a part."""
+    """The reach of a game as its author wrote it, or of one of its parts."""
     return Reach((game.origin.game if game.origin else game) if part is None else part, game.state.__module__)
 
 
 def kernels_of(game: Game) -> list[Any]:
-    """All that is compiled."""
+    """A game's functions that are compiled: its kernels, strategies and house rules."""
     choosers = [getattr(each, "choose", None) for each in game.strategies]
     return [function for _, function, _ in hooks(game, KERNELS)] + choosers + list(game.house_rules)
 
@@ -106,6 +110,7 @@ def no_field(name: str, layouts: Sequence[type[Record]]) -> str:
 
 
 def cause_of(error: BaseException) -> str:
+    """An exception of a user's code in words, with a hint if it names a field that does not exist."""
     if isinstance(error, AttributeError) and isinstance(error.obj, Record):
         return no_field(str(error.name), [type(error.obj)])
     if isinstance(error, AttributeError) and isinstance(error.obj, SimpleNamespace):
@@ -142,7 +147,7 @@ def _with_kernels(game: Game, change: Callable[[Any, str, str], Any]) -> Game:
 
 
 def _with_strategies(game: Game, change: Callable[[Any], Any]) -> Game:
-    """Those that are put together wrongly are left for `strategies_of` to explain."""
+    """The game with each strategy's function changed. A malformed one is left for `strategies_of` to explain."""
 
     def is_sound(each: Any) -> bool:
         return isinstance(choose := getattr(each, "choose", None), FunctionType) and choose.__code__.co_argcount == 4
@@ -188,7 +193,7 @@ def _bridged(game: Game, spec: str) -> Game:
 
 
 def _field_features(game: Game) -> list[FieldFeature]:
-    """One for each number in the view, and for the size of each pile, unless the game has another use for the word."""
+    """A feature for each number in the view and for each pile's size, unless the game has another use for the word."""
     taken = {normalize(word) for feature in game.features for word in (feature.name, *feature.labels)}
     taken |= {"true", "false", *(fact.name for fact in game.facts), *(word.name for word in game.seats)}
     ours = [BaseView, *(each for each in game.view.__mro__ if each.__module__.startswith("montecard.sim.games."))]
@@ -225,6 +230,7 @@ def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
 
 
 def guarded(game: Game, spec: str) -> Game:
+    """A user's game with its kernels checked, its failures explained, and features for its view's fields."""
     safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
     actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
     features = [*safe.features, *_field_features(game)]

@@ -59,7 +59,7 @@ class Origin:
 
     @functools.cached_property
     def packed(self) -> tuple[Any, ...]:
-        """For pickle: the file's text, or the pickled Game, or nothing of a game that each worker has installed."""
+        """The game for pickle: the file's text, the pickled Game, or only the name of an installed one."""
         content = self.sources or (None if self.installed else pickled_with(self.game, reach_of(self.game).homes))
         return unpack_game, (
             pickle.dumps((self.spec, self.typed, self.reaches, self.game.uncompiled, sys.version_info[:2], content)),
@@ -68,7 +68,7 @@ class Origin:
 
 @contextmanager
 def games_from(folder: Path, trust: bool) -> Iterator[None]:
-    """Within this, `find_game` has these defaults."""
+    """Gives `find_game` these defaults within its block."""
     token = _whence.set((folder, trust))
     try:
         yield
@@ -77,11 +77,15 @@ def games_from(folder: Path, trust: bool) -> Iterator[None]:
 
 
 def game_names() -> list[str]:
+    """The names of the built-in games and the installed ones."""
     return list(dict.fromkeys([*BUILT_IN, *_entry_points()]))
 
 
 def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = None) -> Game:
-    """A file is run afresh on each call. It is looked for in `folder`, and without `trust` is refused unread."""
+    """The game that a name, a title, a file or a Game stands for.
+
+    A file is run afresh on each call. It is looked for in `folder`, and without `trust` is refused unread.
+    """
     if isinstance(name, Game):
         return name if name.built_in or name.origin else _given(name)
     if not isinstance(name, str | os.PathLike):
@@ -251,7 +255,7 @@ def _unpacked(parcel: bytes) -> Game:
 
 
 def unpack_game(content: bytes) -> Game:
-    """The other half of pickling a user's game. A worker loads it once, however many tasks carry it."""
+    """Unpickles a user's game. A worker loads it once, however many tasks carry it."""
     game = _unpacked(content)
     if game.origin and game.origin.sources:
         known, _ = _latest.get(game.spec, (None, False))

@@ -30,6 +30,8 @@ _FOLDS = {
 
 
 class EndlessLoopError(RuntimeError):
+    """Raised by a user's `while` loop that has passed its limit."""
+
     def __str__(self) -> str:
         return f"this while loop had not ended after {MOST_ROUNDS:,} rounds"
 
@@ -48,6 +50,8 @@ def _code(text: str, at: ast.AST, **parts: Any) -> list[Any]:
 
 
 class _Easer(ast.NodeTransformer):
+    """Limits the `while` loops of a syntax tree, and turns its generator expressions into loops or lists."""
+
     helpers: list[ast.stmt] | None = None  # functions to define before this statement; None where none could see enough
 
     def visit(self, node: Any) -> Any:

@@ -27,6 +27,8 @@ _KIND = "Python file"
 
 
 class ModuleSource(NamedTuple):
+    """The text of one module of a user's."""
+
     path: str
     text: str
     is_package: bool = False
@@ -71,7 +73,7 @@ def _is_library(name: str, folder: Path) -> bool:
 
 
 class _Loader:
-    """With no `folder`, it has only the files that it was given."""
+    """Runs a user's modules with an import system of their own. With no `folder`, it has only the given files."""
 
     def __init__(self, files: dict[str, ModuleSource], folder: Path | None) -> None:
         self.files, self.folder = files, folder

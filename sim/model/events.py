@@ -25,7 +25,7 @@ EVERY_EVENT, NO_EVENT = -1, -2
 
 
 class Trace(Record):
-    """Where a recording state writes its events."""
+    """The buffer into which a recording state writes its events."""
 
     wanted: int = whole("an event's code, EVERY_EVENT or NO_EVENT")
     rows: int = whole("the address of `capacity` rows of ROW_WIDTH 32-bit numbers")

@@ -5,7 +5,7 @@ from montecard.sim.kernel.records import Record
 
 
 class Fault(MontecardError):
-    """`check` names the promise that was broken, and `hook` the game's function that broke it, if that is known."""
+    """A breach of the game contract. `check` names the broken promise, and `hook` the function, if that is known."""
 
     def __init__(self, check: str, message: str, hook: str = "") -> None:
         super().__init__(message)

@@ -157,7 +157,7 @@ class Game:
 
     @property
     def built_in(self) -> bool:
-        """Only these are compiled with no bounds checks or guards. A changed copy of one is a user's game."""
+        """Whether it is one of ours, compiled with no bounds checks or guards. A changed copy is a user's game."""
         home = sys.modules.get(f"montecard.sim.games.{self.name}")
         return getattr(home, "GAME", None) is self
 
@@ -167,7 +167,7 @@ class Game:
         return not self.built_in
 
     def extra(self, name: str) -> Any:
-        """One of its `extras`, or None."""
+        """The extra of that name, imported if need be, or None."""
         given = getattr(self.extras, name)
         return pkgutil.resolve_name(given) if isinstance(given, str) else given
 
@@ -216,7 +216,7 @@ class Game:
 
     @property
     def words(self) -> list[BaseFeature]:
-        """Its features, facts and words for seats."""
+        """The game's features, facts and words for seats."""
         return [*self.features, *self.facts, *self.seats]
 
     @cached_property
@@ -282,7 +282,7 @@ class Game:
 
     @cached_property
     def random_player(self) -> Callable[[Any, Any, Any, Stream], int]:
-        """`any_move` in the form of a strategy."""
+        """The strategy that picks any legal move."""
         any_move = self.any_move
 
         def choose_at_random(view: Any, params: Any, memory: Any, rng: Stream) -> int:

@@ -18,7 +18,7 @@ from montecard.sim.parsing.values import normalize, read_list, read_switch, read
 
 @dataclass(frozen=True)
 class Option:
-    """`default` is a value, or a dict of one for each player count.
+    """A rule that users may set. `default` is a value, or a dict of one for each player count.
 
     `stand_in` says why the default is only a guess. Every result that rests on it repeats that.
     """
@@ -53,6 +53,8 @@ class Option:
 
 @dataclass(frozen=True)
 class Whole(Option):
+    """An option that is a whole number from `low` to `high`."""
+
     type = "whole"
     low: int
     high: int
@@ -67,6 +69,8 @@ class Whole(Option):
 
 @dataclass(frozen=True)
 class Switch(Option):
+    """An option that is true or false."""
+
     type = "switch"
     default: bool = False
 
@@ -80,6 +84,8 @@ class Switch(Option):
 
 @dataclass(frozen=True)
 class Choice(Option):
+    """An option that is one of some words."""
+
     type = "choice"
     choices: Sequence[str]
 
@@ -140,7 +146,7 @@ class Names(Option):
 
 @dataclass(frozen=True)
 class Handicap(Option):
-    """One whole number for each player, in the order in which the players are listed. The default is None."""
+    """An option with a whole number for each player, in the order of the line-up. The default is None."""
 
     type = "handicap"
     low: int

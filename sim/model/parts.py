@@ -1,4 +1,4 @@
-"""The parts of which a game is put together, and the small kernels that every game may use on them."""
+"""The parts of which a game is put together: view, state, actions and features, and small kernels on them."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -56,6 +56,7 @@ class Grid:
 
 @kernel
 def in_grid(rows: int, columns: int, move: int) -> bool:
+    """Whether a move's row and column are both in these sets."""
     return 0 <= move < GRID_SIDE * GRID_SIDE and has_bit(rows, move // GRID_SIDE) and has_bit(columns, move % GRID_SIDE)
 
 
@@ -75,7 +76,7 @@ class Action:
 
 @dataclass(frozen=True)
 class GridAction(Action):
-    """One with so many moves that strategies do better not to list them."""
+    """An action with so many moves that strategies do better not to list them."""
 
     grid: Grid
 
@@ -192,7 +193,7 @@ Lister = Callable[[Any, Row], int]
 
 
 def lister(function: Any) -> Any:
-    """`function(view, moves) -> count`, from one that takes only the view and returns or yields its moves."""
+    """Adapts a function that returns or yields its moves to the form `function(view, moves) -> count`."""
     written = getattr(function, "py_func", function)
     if (
         not (inspect.isfunction(written) and written.__code__.co_argcount == 1)
@@ -213,11 +214,12 @@ def lister(function: Any) -> Any:
 
 
 def action_names(moves: Sequence[str]) -> list[str]:
-    """For each named move, its action: the first word of its name."""
+    """The action of each named move: the first word of its name."""
     return [name.split()[0] for name in moves]
 
 
 def named_actions(moves: Sequence[str], legal_moves: Lister, move_list: type[Any]) -> list[Action]:
+    """The actions of a game that only names its moves: one for each first word."""
     names = action_names(moves)
 
     def action(name: str) -> Action:

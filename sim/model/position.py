@@ -1,4 +1,4 @@
-"""One game stepped by hand, uncompiled: for rule tests, conformance checks and a look at a position."""
+"""A game that is stepped by hand, uncompiled: for rule tests, conformance checks and a look at a position."""
 
 import copy
 from collections.abc import Callable, Mapping
@@ -20,7 +20,10 @@ MOST_EVENTS_A_MOVE = 1024
 
 
 class Position:
-    """Dealt as block `block` of a run with that seed is, with player i in seat i. `state` may be edited freely."""
+    """A game in progress, dealt as that block of that seed is, with player i in seat i.
+
+    `state` may be edited freely.
+    """
 
     def __init__(
         self, game: Game, players: int, rules: Mapping[str, Any] | None = None, seed: int = 0, block: int = 0

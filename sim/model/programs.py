@@ -27,7 +27,7 @@ class Nothing(Record):
 
 
 class Link(Record):
-    """Where a program finds its base. Offsets, not addresses, so that each worker can have its own copy."""
+    """The place of a program's base. It holds offsets, not addresses, so that each worker can have its own copy."""
 
     address: int = whole()
     params_offset: int = whole("from this link to the base's parameters")
@@ -37,7 +37,10 @@ class Link(Record):
 
 @dataclass(frozen=True)
 class Program:
-    """`counters` names whole numbers among the parameters, by offset, that the program adds to as it plays."""
+    """A compiled strategy: its address, its parameters and the size of its memory.
+
+    `counters` names whole numbers among the parameters, by offset, that the program adds to as it plays.
+    """
 
     address: int
     params: bytes
@@ -88,11 +91,13 @@ def uncompiled_address(function: Callable[..., int], layouts: tuple[Any, ...]) -
 
 @primitive
 def call_program(address: int, view: Record, params: int, memory: int, rng: Stream) -> int:
+    """The move of the program at an address, or FAILED."""
     return int(CONVENTION(address)(address_of(view), params, memory, address_of(rng)))
 
 
 @kernel
 def base_memory(base: Link, memory: Record, slot: int) -> int:
+    """The address of the base's memory number `slot`."""
     return address_of(memory) + base.memory_offset + slot * base.memory_size
 
 
@@ -104,4 +109,5 @@ def ask(base: Link, view: Record, memory: Record, slot: int, rng: Stream) -> int
 
 @kernel
 def copy_memory(base: Link, memory: Record, target_slot: int, source_slot: int) -> None:
+    """Copies one of the base's memories over another."""
     copy_bytes(base_memory(base, memory, target_slot), base_memory(base, memory, source_slot), base.memory_size)

@@ -19,7 +19,7 @@ from montecard.sim.parsing.values import GROUPED, normalize, read_list, read_who
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    """`values` has every option, `given` those that the user set."""
+    """A game's settled options for one player count. `values` has every option, `given` those that the user set."""
 
     game: Game
     players: int
@@ -37,7 +37,7 @@ class Rules:
 
     @property
     def files_read(self) -> list[dict[str, Any]]:
-        """For each option that was given as a table, its `file`, and the `rows` and `columns` that were used."""
+        """The tables that options were given as, each with its `file`, and the `rows` and `columns` that were used."""
         return [{"option": name, **each.source} for name, each in self.given.items() if isinstance(each, TableFigures)]
 
     def briefer(self) -> "Rules | None":
@@ -56,6 +56,7 @@ class Rules:
 
 
 def read_players(game: Game, players: Any) -> int:
+    """One player count that the game allows, or a refusal that says what was wrong with it."""
     low, high = game.players[0], game.players[-1]
     try:
         return read_whole("players", players, low, high)
@@ -95,12 +96,13 @@ def read_players(game: Game, players: Any) -> int:
 
 
 def read_player_counts(game: Game, players: Any) -> list[int]:
-    """From 4, "3,4,5", "2:6", "2:6:2" or a sequence. None gives no counts."""
+    """The player counts in 4, "3,4,5", "2:6", "2:6:2" or a sequence. None gives no counts."""
     counts = [] if players is None else read_values("players", players, 1)
     return list(dict.fromkeys(read_players(game, count) for count in counts))
 
 
 def find_option(game: Game, name: str) -> Option:
+    """The game's option of that name, in any letter case or width."""
     for option in game.options:
         if normalize(option.name) == normalize(name):
             return option

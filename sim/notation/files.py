@@ -26,7 +26,7 @@ DEAL = "deal"
 
 
 def write_record(position: Position, moves: Sequence[int], seat: int | None, rng: tuple[int, int]) -> list[str]:
-    """The game that those moves make of a fresh position, dealt by `rng`, its seed and block."""
+    """The record of the game that some moves make of a fresh position. `rng` is its seed and block."""
     game, notation = position.game, notation_of(position.game)
     if seat is not None and not notation:
         raise refusal(
@@ -57,7 +57,7 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
 
 
 def _follow_by_names(reader: RecordReader, rng: str) -> None:
-    """For a game with no notation of its own: the deal is told by its seed, and each move by its name."""
+    """Follows the record of a game with no notation, which tells the deal by its seed and each move by its name."""
     if len(numbers := read_items(rng)) != 2:
         raise refusal(
             "bad_line",
@@ -118,7 +118,7 @@ def _in_english(document: Document, line: DocumentLine) -> DocumentLine:
 
 
 def read_record(document: Document, seat: int) -> list[Choice]:
-    """One seat's choices. The record is also checked as each other seat knew it, if it has that seat's cards."""
+    """The choices of one seat in a record, which is also checked as each other seat with known cards saw it."""
     document, dealt, lines = copy.copy(document), set(), []
     with document.blaming():
         for line in document.lines:
@@ -150,7 +150,7 @@ def read_record(document: Document, seat: int) -> list[Choice]:
 
 
 class Filling(NamedTuple):
-    """One way to fill in what a position leaves out. `moves_told` of its view's last moves are not made up."""
+    """A position's view, with guesses for what it leaves out. `moves_told` of its last moves are not made up."""
 
     view: Any
     moves_told: int
@@ -212,6 +212,7 @@ def missing_lines(fillings: Sequence[Filling]) -> Iterator[tuple[str, str]]:
 
 
 def read_position(document: Document) -> Told:
+    """Reads a typed position, and checks that some way of filling in what it leaves out is legal."""
     game = document.rules.game
     if not (notation := notation_of(game)):
         raise refusal(

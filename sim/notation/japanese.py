@@ -25,7 +25,7 @@ def _folded(word: str) -> str:
 
 @functools.cache
 def _table(table: str) -> dict[str, list[str]]:
-    """By word, its spellings in a table such as "spicy.keys"."""
+    """The spellings of each word in a table such as "spicy.keys"."""
     found = tomllib.loads((resources.files(__package__) / "japanese.toml").read_text("utf-8"))
     for name in table.split("."):
         found = found.get(name, {})
@@ -38,12 +38,12 @@ def _meanings(table: str) -> dict[str, str]:
 
 
 def meaning(table: str, text: str) -> str:
-    """Text that the table lacks stays as it is."""
+    """The English word that a table has for Japanese text. Text that it lacks stays as it is."""
     return text if text.isascii() else _meanings(table).get(_folded(text), text)
 
 
 def numbered(table: str, text: str, words: Sequence[str]) -> str:
-    """The same for those `words` that go with a number or a seat, before them or after: 列2, 左のボイド."""
+    """The English for one of `words` that has a number or a seat before or after it: 列2, 左のボイド."""
     for size in range(min(len(text) - 1, LONGEST_WORD), 0, -1) if not text.isascii() else ():
         for word, rest in ((text[:size], text[size:]), (text[-size:], text[:-size].removesuffix("の"))):
             if not word.isascii() and meaning(table, word) in words:
@@ -107,11 +107,12 @@ def line_words(game: str, text: str, cards: Sequence[str]) -> list[str]:
 
 
 def verb_among(game: str, words: Sequence[str], verbs: Sequence[str]) -> str | None:
+    """The verb that a line's words hold, if any. Of several, the game's table says which counts."""
     listed = [*_table(f"{game}.words"), *verbs]
     return next((word for word in listed if word in verbs and word in words), None)
 
 
 def has_phrases(game: str, text: str) -> bool:
-    """Whether it has any Japanese word of the game's records, besides the names of cards."""
+    """Whether text has any Japanese word of the game's records, besides the names of cards."""
     folded = _folded(text)
     return any(spelling in folded for spelling, word in _meanings(f"{game}.words").items() if word not in ("", "with"))

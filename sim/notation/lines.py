@@ -27,7 +27,7 @@ _KINDS = {"棋譜": "record", "局面": "position"}
 
 @dataclass(frozen=True)
 class DocumentLine:
-    """`head` and `text` are in plain lower case. A line with no colon is all `head`."""
+    """A line of a record or a position. `head` and `text` are in lower case; with no colon, it is all `head`."""
 
     number: int
     typed: str
@@ -54,7 +54,7 @@ class Document:
     line: DocumentLine | None = None
 
     def read_seat(self, text: str) -> int:
-        """By its number or name, or as it is seen from the writer's."""
+        """The seat that text names: by its number or name, or as it is seen from the writer's."""
         word, players = text.removeprefix("seat").removeprefix("席").strip(), self.rules.players
         if text in self.names:
             return self.names.index(text)
@@ -120,15 +120,17 @@ def read_card(text: str, names: Sequence[str], kind: str = "card") -> int:
 
 
 def is_none(text: str) -> bool:
+    """Whether text stands for an empty list."""
     return meaning("words", text) in ("none", "empty", "空")
 
 
 def with_commas(text: str) -> str:
-    """The Japanese comma is ours."""
+    """Text with its Japanese commas as English ones."""
     return re.sub(r" ?、 ?", ", ", text).strip()
 
 
 def read_cards(text: str, names: Sequence[str], kind: str = "card") -> list[int]:
+    """The places among `names` of a list of names."""
     return [] if is_none(text) else [read_card(item, names, kind) for item in read_items(text)]
 
 
@@ -164,7 +166,7 @@ def _read_rule(game: Game, line: DocumentLine, rules: dict[str, Any]) -> None:
 
 
 def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping[str, Any] | None) -> Document:
-    """`kind` is "record" or "position". `players` and `rules` are the command's, which the file must not contradict."""
+    """Reads a "record" or a "position" and settles its header, which must not contradict `players` and `rules`."""
     lines = list(_lines(read_text(path, kind)))
     named = [name for line in lines if meaning("header", line.head) == "players" for name in read_items(line.text)]
     lines = [line if line.head in named else replace(line, head=meaning("header", line.head)) for line in lines]

@@ -16,11 +16,11 @@ def _typed(value: Any) -> str:
 
 
 class PositionLines:
-    """A key that ends in N stands for several lines, such as `queue 0` and `queue 1`.
+    """The lines of a typed position, by key. Whichever was read last is blamed for an error.
 
-    `assumed` has each left-out key that was filled in: as it would be typed, or None if it is not worth typing.
-    `supposed` has values for some of those keys that are as far apart as is plausible. Whichever line was read last is
-    blamed for an error.
+    A key that ends in N stands for several lines, such as `queue 0` and `queue 1`. `assumed` has each left-out key that
+    was filled in: as it would be typed, or None if it is not worth typing. `supposed` has values for some of those keys
+    that are as far apart as is plausible.
     """
 
     def __init__(self, document: Document, keys: Sequence[str]) -> None:
@@ -77,7 +77,7 @@ class PositionLines:
             self.supposed[key] = list(map(_typed, values))
 
     def suppose_by_seat(self, key: str, told: Sequence[int | None], *cases: Mapping[int, int]) -> None:
-        """The same for a list that has gaps. Each case has numbers for some seats."""
+        """Like `suppose`, for a list that has gaps. Each case has numbers for some seats."""
         lists = ([case.get(seat) if each is None else each for seat, each in enumerate(told)] for case in cases)
         self.supposed[key] = [_typed(each) for each in lists if each != list(told)]
 
@@ -88,7 +88,7 @@ class PositionLines:
         return read_whole(key, self.text(key), low, high)
 
     def wholes(self, key: str, count: int, low: int, high: int) -> list[int | None]:
-        """So many numbers, with None for each that is left out or written as ?."""
+        """The `count` numbers of a line, with None for each that is left out or written as ?."""
         if key not in self:
             return [None] * count
         items = [word for item in read_items(self.text(key)) for word in item.split()]
@@ -103,7 +103,7 @@ class PositionLines:
         return [None if item in HIDDEN else read_whole(key, item, low, high) for item in items]
 
     def filled(self, key: str, low: int, high: int, defaults: list[int]) -> list[int]:
-        """The same, with a default for each."""
+        """The numbers of a line, with a default for each that is left out."""
         told = self.wholes(key, len(defaults), low, high)
         values = [default if value is None else value for value, default in zip(told, defaults, strict=True)]
         if None in told:
@@ -126,5 +126,5 @@ class PositionLines:
         return words[read_card(meaning(f"{self.document.rules.game.name}.{key}", self.text(key)), words, "value")]
 
     def cards(self, key: str, names: Sequence[str], kind: str = "card") -> list[int]:
-        """None at all, if the key is left out."""
+        """The cards of a line, or none if it is left out."""
         return read_cards(self.text(key), names, kind) if key in self else []

@@ -36,7 +36,7 @@ class Choice:
 
 
 class RecordEnds(Exception):
-    """There are no more lines. A record need not reach the end of its game."""
+    """Raised when a record has no more lines. It need not reach the end of its game."""
 
 
 def verb_of(word: str, verbs: Sequence[str]) -> str | None:
@@ -60,7 +60,10 @@ def _entry(document: Document, line: DocumentLine, verbs: Sequence[str]) -> Reco
 
 
 class RecordReader:
-    """With no `verbs`, each entry's verb is empty. Other seats' lines with a secret verb are passed over."""
+    """Hands a record's entries to a game's `follow`, plays their moves, and keeps one seat's choices.
+
+    With no `verbs`, each entry's verb is empty. Other seats' lines with a secret verb are passed over.
+    """
 
     def __init__(self, document: Document, seat: int, verbs: Sequence[str], secret_verbs: Sequence[str]) -> None:
         self.document, self.seat, self.game = document, seat, document.rules.game
@@ -135,7 +138,7 @@ class RecordReader:
         return self.state.mover == OVER
 
     def finish(self) -> None:
-        """Nothing may follow the end."""
+        """Refuses any line that follows the end of the game."""
         if (entry := self.peek(int(self.comes(None, END)))) is not None:
             self.document.line = entry.line
             raise impossible("the game is over before this line")

@@ -22,7 +22,7 @@ _FIRST_RELEASE = "3cb07b7d6cdc372f"  # the source that had version 1 of everythi
 
 
 def versions_in(stored: dict[str, Any]) -> dict[str, Any]:
-    """Those of the montecard that a manifest names; none if they are not known."""
+    """The `VERSIONS` of the montecard that wrote a manifest; empty if they are not known."""
     if stored.get("source") == _FIRST_RELEASE:
         return {"seating": 1, "sums": 1, "text_rules": 1}
     return stored["versions"] if isinstance(stored.get("versions"), dict) else {}
@@ -30,7 +30,7 @@ def versions_in(stored: dict[str, Any]) -> dict[str, Any]:
 
 @functools.cache
 def source_hash() -> str:
-    """Of the engine, the games and the built-in strategies, since a checkout changes while its version stays."""
+    """A hash of the engine, the games and the built-in strategies, since a checkout changes while its version stays."""
     digest = hashlib.sha256()
     for package in ("montecard.sim", "montecard.strategies"):
         folder = Path(getattr(find_spec(package), "origin", "")).parent
@@ -41,11 +41,12 @@ def source_hash() -> str:
 
 
 def edition() -> dict[str, str]:
+    """This build's fingerprint: its version, and the hash of its source."""
     return {"version": VERSION, "source": source_hash()}
 
 
 def edition_text(other: object) -> str:
-    """Names another edition in a message, by what sets it apart from this one."""
+    """Names another build in a message, by what sets it apart from this one."""
     version = other.get("version") if isinstance(other, dict) else None
     if version == VERSION:
         return f"a copy of montecard {VERSION} whose engine, games or built-in strategies differ from this copy's"

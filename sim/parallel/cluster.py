@@ -36,7 +36,7 @@ def _loaded(parcel: bytes) -> Task:
 
 
 def play_parcels(parcels: list[Parcel]) -> Answer:
-    """On a worker. Tasks come pickled, so that the scheduler has no need of montecard or of users' code."""
+    """Plays a chunk on a worker. Tasks come pickled, so that the scheduler needs neither montecard nor users' code."""
     try:
         with _loading:
             calls = [(_loaded(parcel), first, blocks, ahead) for parcel, first, blocks, ahead in parcels]
@@ -93,6 +93,8 @@ def _backend(cluster: "Cluster") -> Any:
 
 
 class Cluster(Workers):
+    """The workers of a Dask scheduler."""
+
     chunk_seconds = 0.5
     least_seconds = 0.05
     join_seconds = 5.0  # for a first worker to join
@@ -232,6 +234,7 @@ def _quiet(name: str) -> Iterator[None]:
 
 @contextmanager
 def connected(address: Any) -> Iterator[Cluster]:
+    """The cluster at an address, checked and open for the length of the block."""
     try:
         from distributed import Client
         from distributed.comm import get_address_host_port

@@ -61,13 +61,13 @@ class Played:
 
 
 class Progress:
-    """Hears how a run goes. This one tells nobody."""
+    """A listener to how a run goes. This one tells nobody."""
 
     def describe(self, text: str) -> None:
         """Says what is being worked on."""
 
     def expect(self, games: int) -> None:
-        """So many more games are about to be played."""
+        """Hears that so many more games are about to be played."""
 
     def advance(self, games: int) -> None:
         pass
@@ -103,7 +103,7 @@ def play_chunk(calls: Sequence[Call]) -> Answer:
 
 
 class Workers:
-    """Where chunks are played: on `count` threads of this process."""
+    """The `count` threads of this process on which chunks are played."""
 
     chunk_seconds = 0.2
     least_seconds = 0.005  # below this, handing out a chunk costs more than sharing it saves
@@ -112,7 +112,7 @@ class Workers:
         self.count = count
 
     def answers(self, chunks: Iterator[list[Call]], brief: bool, timed: Timed) -> Iterator[Answer]:
-        """In the order of the chunks, which are drawn as workers fall free.
+        """Plays chunks, which are drawn as workers fall free, and gives their answers in order.
 
         `timed` hears of each at once. joblib looks for answers only every 10 ms, and the next chunks' size cannot wait.
         """
@@ -132,7 +132,7 @@ class Workers:
 
 @dataclass
 class _Timing:
-    """Of the tasks of one pace.
+    """How long the games of one pace take, from which pieces are sized.
 
     Time that does not go into games, such as waiting for the interpreter, looks like slow games. Smaller pieces would
     make that worse, and so on down to single blocks: hence the floors under a piece's size.
@@ -164,7 +164,7 @@ def _warmed_up(task: Task) -> _Timing:
 
 
 class Runner:
-    """After Ctrl-C, `interrupted` is set and `play` returns what it has, from then on at once."""
+    """Plays ranges of blocks on workers. After Ctrl-C, `interrupted` is set and `play` returns what it has at once."""
 
     most_games = math.inf  # in a piece
     backlog = 100  # chunks for each worker that may wait to be added up

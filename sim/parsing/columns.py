@@ -40,17 +40,20 @@ class Wanted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column of a user's table, with its heading if it has one."""
+
     heading: str | None
     cells: Sequence[Cell]
 
 
 def _words(text: str) -> list[str]:
-    """So that Colors, colour, COLOUR and 色 are one word."""
+    """The words of a heading, spelt so that Colors, colour, COLOUR and 色 are one."""
     words = re.findall(r"[^\W_]+", as_english(normalize(text)))
     return [as_english(word).replace("colour", "color").removesuffix("s") for word in words]
 
 
 def mentions(heading: str, name: str) -> bool:
+    """Whether a heading has a name among its words."""
     return f" {' '.join(_words(name))} " in f" {' '.join(_words(heading))} "
 
 
@@ -73,6 +76,7 @@ def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True
 
 
 def no_headings(option: Wanted) -> InputError:
+    """The refusal of a table whose columns cannot be told apart."""
     layouts = [",".join([*form, option.column]) for form in option.forms] or [option.column, f"{option.column},count"]
     return refusal(
         "bad_heading",
@@ -144,7 +148,7 @@ def _header(lines: list[Line], option: Wanted) -> int:
 
 
 def _without_footer(lines: list[Line], headings: Line) -> list[Line]:
-    """Also without repeated headings."""
+    """The lines less totals, closing notes and repeated headings."""
     texts = [cell.text for cell in headings]
     lines = [line for line in lines if [cell.text for cell in line] != texts]
     lines = [line for line in lines if not any(_TOTAL.fullmatch(normalize(cell.text)) for cell in line[:2])]
@@ -154,7 +158,10 @@ def _without_footer(lines: list[Line], headings: Line) -> list[Line]:
 
 
 def _is_note(line: Line) -> bool:
-    """In a single column, words may be a mistaken figure, so only the likes of "Source: the box" are passed over."""
+    """Whether a line is a note.
+
+    In a single column only the likes of "Source: the box" are, as a word may be a figure.
+    """
     shape = r"\D\S* \S" if len(line) > 1 else r"\D+: \S+ ?\D"
     return not any(cell.text for cell in line[1:]) and re.match(shape, line[0].text) is not None
 

@@ -185,7 +185,7 @@ def _card_name(form: Form, card: Sequence[int | str]) -> str:
 
 
 def _listed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Column]]:
-    """One column of figures, perhaps beside row numbers, counts or words; and the columns that were used."""
+    """The figures of one column, perhaps beside row numbers, counts or words; and the columns that were used."""
     figures, index, counts = _roles(columns, option)
     if option.is_ordered:
         _refuse_names([column for column in columns if column not in (figures, index, counts)], option)
@@ -248,7 +248,7 @@ def _roles(columns: list[Column], option: Wanted) -> tuple[Column, Column | None
 
 
 def _figures_and_index(columns: list[Column], option: Wanted) -> tuple[Column, Column | None]:
-    """Any further column of numbers is refused, since it might hold counts."""
+    """The columns of figures and of row numbers. A further one of numbers is refused, since it might hold counts."""
     if len(columns) == 1:
         return columns[0], None
     named = headed(columns, [option.column])

@@ -18,7 +18,7 @@ _gate: ContextVar[Callable[[Path], None] | None] = ContextVar("gate", default=No
 
 @contextmanager
 def gated(gate: Callable[[Path], None]) -> Iterator[None]:
-    """Within this, `gate` sees each user's file before it is looked for, and may refuse it with an InputError."""
+    """Shows `gate` each user's file that its block looks for. The gate may refuse one with an InputError."""
     token = _gate.set(gate)
     try:
         yield
@@ -27,6 +27,7 @@ def gated(gate: Callable[[Path], None]) -> Iterator[None]:
 
 
 def admitted(file: Path) -> Path:
+    """The path, once the present gate has let it through."""
     if gate := _gate.get():
         gate(file)
     return file

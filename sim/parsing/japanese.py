@@ -36,7 +36,7 @@ def as_english(word: str, choices: Iterable[str] | None = None) -> str:
 
 
 def in_digits(text: str) -> str:
-    """Such as 15000 for 1万5千, and 4 for 四人. Text that is no such number stays as it is."""
+    """A Japanese number in digits, such as 15000 for 1万5千 and 4 for 四人. Other text stays as it is."""
     if text.isascii():
         return text
     from kanjize import kanji2number

@@ -23,6 +23,8 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Cell:
+    """A cell of a user's table, as text."""
+
     text: str
     row: int  # from 1, as a spreadsheet counts
     is_merged: bool = False  # with an earlier cell, whose text it repeats
@@ -102,7 +104,7 @@ def _evened(text: str) -> str:
 
 
 def _workbook_rows(path: str, content: bytes) -> list[Row]:
-    """Of the one visible sheet that has numbers."""
+    """The rows of a workbook's one visible sheet that has numbers."""
     from montecard.sim.parsing.workbooks import visible_sheets
 
     sheets = {}
@@ -156,13 +158,13 @@ def _delimiter(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """Without the marks that keep a number as text, or a counter such as 枚, and with a point for a decimal comma."""
+    """A cell's text less the marks that keep a number as text, or a counter such as 枚, and with a decimal point."""
     text = " ".join(text.split()).removeprefix("=").strip("\"'\u2018\u2019\u201c\u201d ")
     return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", in_digits(text) if text[:1].isdigit() else text)
 
 
 def _is_comment(row: Row, is_workbook: bool) -> bool:
-    """Not a lone # that heads row numbers, "# of plays" among headings, the number #1 or a failed formula's #REF!."""
+    """Whether a row is a comment: not a lone # over row numbers, the heading "# of plays", #1 or a formula's #REF!."""
     first, *others = (cell for _, cell in sorted(row.items()))
     if 0 not in row or not re.match(r"```|#(?![A-Z/0]+[!?]$|N/A$|#*$)", first.text):
         return False

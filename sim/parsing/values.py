@@ -104,6 +104,7 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
 
 
 def read_switch(name: str, value: Any) -> bool:
+    """True or false, from such words as on, no, 1 and あり."""
     word = as_english(normalize(value), _SWITCHES)
     if word not in _SWITCHES:
         raise refusal("bad_value", "{name} must be true or false, not {value}", name=name, value=quoted(value)).blaming(
@@ -132,7 +133,7 @@ def format_value(value: Any) -> str:
 
 
 def command_text(*words: object) -> str:
-    """With double quotes, which sh, cmd.exe and PowerShell read alike; failing that, for this system's shell."""
+    """A command line, in double quotes where all shells read those alike, or else quoted for this system's."""
 
     def in_quotes(word: str) -> str:
         if shlex.quote(word) == word:

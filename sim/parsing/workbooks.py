@@ -19,6 +19,8 @@ MAX_BYTES, MAX_TAGS, MAX_MERGED = 20_000_000, 1_000_000, 100_000  # once it is u
 
 
 class WorkbookCell(NamedTuple):
+    """The value of a workbook's cell. An unsaved one has its formula instead."""
+
     value: Any
     is_merged: bool = False
     is_unsaved: bool = False
@@ -28,6 +30,8 @@ WorkbookCells = dict[tuple[int, int], WorkbookCell]  # by row and column, from 1
 
 
 class _CellParser(WorkSheetParser):
+    """openpyxl's parser of sheets, made to tell a formula with no saved value from an empty cell."""
+
     def parse_cell(self, element: Any) -> tuple[int, WorkbookCell]:
         cell, formula = super().parse_cell(element), element.findtext(FORMULA_TAG)
         is_unsaved = formula is not None and cell["value"] is None and element.get("t") != "str"
@@ -63,7 +67,7 @@ def _cells(path: str, sheet: Any) -> WorkbookCells:
 
 
 def visible_sheets(path: str, content: bytes) -> dict[str, WorkbookCells]:
-    """By title."""
+    """The filled cells of each visible sheet, by its title."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as packed:
             parts = packed.infolist()

@@ -1,4 +1,4 @@
-"""All that touches Numba's internals."""
+"""The only package that touches Numba's internals."""
 
 from montecard.sim.compiler.internals import grids, vectors  # noqa: F401, since they add to PRIMITIVES
 from montecard.sim.compiler.internals.dispatch import Role, address, checks_everything, dispatcher, is_cached

@@ -93,6 +93,8 @@ class _Cache(NullCache):
 
 
 class _Dispatcher(CPUDispatcher):
+    """Numba's dispatcher, with fewer signatures and with symbol names that are safe to cache."""
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Widens whole numbers, so that a kernel is compiled once and not for each constant that it is called with."""
 
@@ -134,7 +136,7 @@ def dispatcher(function: Any, fingerprint: str, role: Role, *, lasting: bool, ch
 
 
 def address(function: Any, layouts: Sequence[Any]) -> int:
-    """Where the code lies that takes records of these layouts and returns a 64-bit whole number."""
+    """The address of a function, compiled to take records of these layouts and return a 64-bit whole number."""
     arguments = tuple(numba_type(layout) for layout in layouts)
     if arguments not in function.overloads:
         function.compile(INT(*arguments))

@@ -86,7 +86,7 @@ def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name:
 
 
 def teach_piles(link: Callable[[Any], Any]) -> None:
-    """`link(kernel)` gives its lazily compiled copy."""
+    """Registers the methods of a Pile with Numba. `link(kernel)` gives a method's lazily compiled copy."""
     link = functools.cache(link)
 
     def template(name: Any, kernels: tuple[Any, ...]) -> type:

@@ -118,6 +118,8 @@ def _add_door(function: Any) -> None:
 
 
 class WholePipeline(compiler.CompilerBase):
+    """Numba's compiler for an entry point, which is optimised and loaded with all that it calls."""
+
     library_class: type = _WholeLibrary
 
     def define_pipelines(self) -> list[Any]:
@@ -136,6 +138,7 @@ class WholePipeline(compiler.CompilerBase):
 
 
 def part_result(context: Any, library: Any, description: Any, signature: Any) -> Any:
+    """Registers a part's unoptimised code with Numba, so that its callers can link it."""
     # The entry point is never called, but must be a built-in function, and no other's.
     result = compiler.compile_result(
         typing_context=context.typing_context,
@@ -153,6 +156,8 @@ def part_result(context: Any, library: Any, description: Any, signature: Any) ->
 
 
 class PartPipeline(WholePipeline):
+    """Numba's compiler for a helper, which stops before machine code."""
+
     library_class = PartLibrary
 
     def compile_extra(self, function: Any) -> Any:

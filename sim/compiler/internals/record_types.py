@@ -32,7 +32,10 @@ class RowType(types.NestedArray):
 
 
 class RecordType(types.Record):
-    """It has a short name for messages, and never stands in for a record that it extends, which would drop events."""
+    """A record's type.
+
+    Its name is short, and it never converts to a record that it extends, which would drop events.
+    """
 
     def __init__(self, name: str, fields: list[Any], size: int) -> None:
         super().__init__(fields, size, aligned=True)
@@ -52,7 +55,7 @@ class RecordType(types.Record):
 
 
 class PileType(types.IterableType):
-    """It lies in memory as `record` does. It is no record to Numba, which would read `pile[0]` as its first field."""
+    """A pile's type. It is laid out as `record`, but Numba would read a record's `[0]` as its first field."""
 
     def __init__(self, record: RecordType) -> None:
         self.record, self.size, self.members, self.bitwidth = record, record.size, record.members, record.bitwidth
@@ -65,6 +68,8 @@ class PileType(types.IterableType):
 
 
 class PileIterator(types.SimpleIteratorType):
+    """The type of a loop over a pile."""
+
     def __init__(self, pile: PileType) -> None:
         self.pile = pile
         super().__init__(f"iter({pile})", INT)
@@ -106,6 +111,7 @@ def _set_item(context: Any, builder: Any, signature: Any, arguments: Sequence[An
 
 @functools.cache
 def numba_type(layout: Any) -> Any:
+    """The Numba type of a Record class."""
     fields = []
     for name, field in layout.layout.items():
         item = numba_type(field.item) if field.holds_records else numba.from_dtype(np.dtype(field.item))

@@ -62,6 +62,8 @@ def scratch(_: Any, layout: Any) -> Any:
 
 @dataclass
 class _Record:
+    """A scratch record in LLVM's code, with the offsets at which it may be cut."""
+
     label: str
     reach: dict[int, int]  # for each field's start, the end of the largest thing that begins there
     cuts: set[int] = field(default_factory=set)
@@ -135,6 +137,7 @@ def _replace_in_function(function: re.Match[str]) -> str:
 
 
 def scalars_replaced(module: str) -> str:
+    """The text of an LLVM module, with its scratch records taken apart."""
     return re.sub(r"^define .*?^}$", _replace_in_function, module, flags=re.MULTILINE | re.DOTALL)
 
 

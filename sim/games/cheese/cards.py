@@ -15,6 +15,7 @@ _PLAIN_MOVES = {DRAW: "draw", PLACE: "place", SHOW: "show", HIDE: "hide"}
 
 
 def name_move(view: object, move: int) -> str:
+    """A move in words."""
     if move < KINDS:
         return f"lay {CARD_NAMES[move]}"
     return _PLAIN_MOVES.get(move) or f"pick queue {move - PICK}"

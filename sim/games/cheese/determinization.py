@@ -1,4 +1,4 @@
-"""Worlds that fit what a seat knows: for search, and for the checks that nothing leaks."""
+"""Determinizations that fit what a seat knows: for search, and for the checks that nothing leaks."""
 
 import random
 
@@ -21,12 +21,14 @@ from montecard.sim.kit import (
 
 
 class Counts(Record):
+    """A number for each kind of card."""
+
     copies: Row = small(KINDS, "by card")
 
 
 @kernel
 def count_own_deck(view: View, counts: Row) -> None:
-    """By card, how many the view's seat has still to draw."""
+    """Counts the cards that the view's seat has still to draw."""
     for card in range(KINDS):
         counts[card] = view.rules.copies[card] - view.own.copies[card]
     for serial in range(view.seats[view.seat].laid):
@@ -35,6 +37,7 @@ def count_own_deck(view: View, counts: Row) -> None:
 
 @kernel
 def shuffle_into(deck: Deck, counts: Row, rng: Stream) -> int:
+    """Makes a shuffled deck of the counted cards, and returns its size."""
     size = 0
     for card in range(KINDS):
         for _ in range(counts[card]):
@@ -46,7 +49,7 @@ def shuffle_into(deck: Deck, counts: Row, rng: Stream) -> int:
 
 @kernel
 def deal_rival(state: State, seat: int, rng: Stream) -> None:
-    """The cards known to be marked are dealt first, so that every arrangement that fits is equally likely."""
+    """Deals a rival's hidden cards: those known to be marked first, so that all arrangements are equally likely."""
     sizes, hand, deck, unseen = state.view.seats[seat], state.hands[seat], state.decks[seat], blank(Counts).copies
     for card in range(KINDS):
         unseen[card] = state.view.rules.copies[card] - sizes.shown[card]
@@ -66,6 +69,7 @@ def deal_rival(state: State, seat: int, rng: Stream) -> None:
 
 @kernel
 def sample(state: State, rng: Stream) -> None:
+    """Deals every hidden card at random, to fit the view."""
     view, own_deck = state.view, blank(Counts).copies
     for number in range(view.queue_count):
         queue = view.queues[number]
@@ -112,6 +116,7 @@ def _scramble_rival(state: State, seat: int, rng: random.Random) -> None:
 
 
 def scramble(state: State, seat: int, rng: random.Random) -> None:
+    """Shuffles all that a seat cannot know."""
     own_deck, size = state.decks[seat].cards, state.view.seats[seat].deck
     own_deck[:size] = rng.sample(list(own_deck[:size]), size)
     for rival in range(state.view.players):

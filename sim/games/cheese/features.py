@@ -1,4 +1,4 @@
-"""The words that text strategies have for Go da Cheese."""
+"""The features and facts that text strategies have for Go da Cheese. The others' face-down cards count as mice."""
 
 from collections.abc import Callable
 
@@ -53,6 +53,7 @@ def _action(name: str, doc: str, members: int) -> Action:
 
 @kernel
 def is_cat(card: int) -> bool:
+    """Whether a card is a cat, marked or not."""
     return CAT <= card <= MARKED_CAT
 
 
@@ -64,22 +65,25 @@ def card_of(view: View, move: int) -> int:
 
 @kernel
 def queue_of(view: View, move: int) -> int:
+    """The queue that a move picks, or lays a card in."""
     return move - PICK if move >= PICK else view.queue
 
 
 @kernel
 def cards_ahead(view: View, move: int) -> int:
+    """The cards in that queue, in front of the one that the move is about."""
     return view.queues[queue_of(view, move)].length - int(SHOW <= move <= HIDE)
 
 
 @kernel
 def plain_card(card: int) -> int:
-    """Its place in PLAIN_CARDS."""
+    """A card's place in PLAIN_CARDS, where a marked one counts as its plain kind."""
     return card - int(card >= MARKED_MOUSE) - int(card >= MARKED_CAT)
 
 
 @kernel
 def mice(view: View, number: int, length: int) -> int:
+    """The mice among a queue's first cards, counting the others' face-down cards."""
     count = 0
     for place in range(length):
         card = known_card(view, view.queues[number], place)
@@ -89,6 +93,7 @@ def mice(view: View, number: int, length: int) -> int:
 
 @kernel
 def own_mice(view: View, number: int, length: int) -> int:
+    """The mover's mice among a queue's first cards."""
     queue, count = view.queues[number], 0
     for place in range(length):
         count += queue.owners[place] == view.seat and known_card(view, queue, place) < CAT
@@ -97,11 +102,13 @@ def own_mice(view: View, number: int, length: int) -> int:
 
 @kernel
 def room(view: View, number: int, length: int) -> int:
+    """How many more mice the cheese would feed, as things look."""
     return view.queues[number].cheese - mice(view, number, length)
 
 
 @kernel
 def prey(view: View, number: int, length: int) -> int:
+    """The mice that the mover's cat would catch, laid behind a queue's first cards."""
     queue, count = view.queues[number], 0
     reach = max(length - view.rules.cat_catch, 0) if view.rules.reach_by_places else 0
     for place in range(reach, length):
@@ -114,6 +121,7 @@ def prey(view: View, number: int, length: int) -> int:
 
 @kernel
 def cats(view: View, number: int, length: int) -> int:
+    """The cats among a queue's first cards that are face up or the mover's."""
     count = 0
     for place in range(length):
         count += is_cat(known_card(view, view.queues[number], place))
@@ -129,22 +137,26 @@ def last_rival(view: View, number: int, length: int) -> int:
 
 @kernel
 def hunters_held(view: View) -> int:
+    """The cats and dogs in the mover's hand."""
     return view.own.copies[CAT] + view.own.copies[MARKED_CAT] + view.own.copies[DOG]
 
 
 @kernel
 def placements_left(view: View) -> int:
+    """The mover's turns of placing still to come, one under way included."""
     sizes = view.seats[view.seat]
     return (sizes.hand + sizes.deck + view.slot + int(view.phase == FACING)) // BATCH
 
 
 @kernel
 def not_shown(view: View, seat: int, card: int) -> int:
+    """A seat's copies of a card that are not face up."""
     return view.rules.copies[card] - view.seats[seat].shown[card]
 
 
 @kernel
 def unseen(view: View, card: int) -> int:
+    """The other seats' copies of a card that are not face up."""
     count = 0
     for seat in range(view.players):
         count += not_shown(view, seat, card) * (seat != view.seat)
@@ -236,6 +248,7 @@ FEATURES = (
 
 @kernel
 def line_as_it_looks(view: View, queue: Queue, length: int, line: TurnedQueue) -> None:
+    """Turns a queue up as the view's seat sees it, with the others' face-down cards as plain mice."""
     for place in range(length):
         card = known_card(view, queue, place)
         line.of_card[either(card >= UNKNOWN, MOUSE, card)] |= 1 << place
@@ -244,6 +257,7 @@ def line_as_it_looks(view: View, queue: Queue, length: int, line: TurnedQueue) -
 
 @outlined
 def apparent_score(view: View, seat: int) -> int:
+    """A seat's points if the queues were scored as they look."""
     takings = blank(Takings)
     for number in range(view.queue_count):
         queue, line = view.queues[number], blank(TurnedQueue)
@@ -254,6 +268,7 @@ def apparent_score(view: View, seat: int) -> int:
 
 @outlined
 def seat_mice(view: View, seat: int, move: int, only_prey: bool) -> int:
+    """A seat's mice in the move's queue, or only those that a cat laid now would catch."""
     line, length = blank(TurnedQueue), cards_ahead(view, move)
     line_as_it_looks(view, view.queues[queue_of(view, move)], length, line)
     prey = prey_of(view.rules, length, cats_of(line) | line.of_card[DOG], mice_of(line) & ~line.of_seat[view.seat])
@@ -262,6 +277,7 @@ def seat_mice(view: View, seat: int, move: int, only_prey: bool) -> int:
 
 @kernel
 def in_front(view: View, move: int) -> int:
+    """The owner of the last card ahead in the move's queue, as a set of seats."""
     length = cards_ahead(view, move)
     return 1 << int(view.queues[queue_of(view, move)].owners[length - 1]) if length else 0
 

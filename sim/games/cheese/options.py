@@ -31,6 +31,7 @@ OPTIONS = (
 
 
 def prepare(state: State, options: Mapping[str, Any]) -> None:
+    """Checks the options, and sets out the decks and the box of cheeses."""
     view, rules = state.view, state.view.rules
     copies = [options[f"copies.{card}"] for card in CARDS]
     deck = counted_cards(copies)

@@ -9,6 +9,7 @@ from montecard.sim.kit import branch, draw_card, either, has_bit, kernel, left_o
 
 @kernel
 def start(state: State) -> None:
+    """Lays out the cheeses, shuffles each deck and deals three cards from it."""
     view = state.view
     for queue in range(view.queue_count):
         view.queues[queue].cheese = draw_card(state.box, queue, state.box_size, state.order)
@@ -22,6 +23,7 @@ def start(state: State) -> None:
 
 @kernel
 def apply(state: State, move: int) -> None:
+    """Makes a move: a turn is a draw, or the pick of a queue and three cards laid."""
     view = state.view
     if move < KINDS:
         lay(state, move)
@@ -38,12 +40,14 @@ def apply(state: State, move: int) -> None:
 
 @kernel
 def take(hand: Hand, card: int) -> None:
+    """Adds a card to a hand."""
     hand.copies[card] += 1
     hand.held |= 1 << card
 
 
 @kernel
 def draw(state: State, seat: int, dealt: bool) -> None:
+    """A seat draws three cards."""
     sizes, deck, hand = state.view.seats[seat], state.decks[seat].cards, state.hands[seat]
     first, second, third = deck[sizes.deck - 1], deck[sizes.deck - 2], deck[sizes.deck - 3]
     take(hand, first)
@@ -56,6 +60,7 @@ def draw(state: State, seat: int, dealt: bool) -> None:
 
 @kernel
 def pick(state: State, number: int) -> None:
+    """The mover picks the queue for the first of three cards."""
     view = state.view
     view.phase, view.queue = LAYING, number
     queue, sizes = view.queues[number], view.seats[state.mover]
@@ -66,7 +71,7 @@ def pick(state: State, number: int) -> None:
 
 @kernel
 def lay(state: State, card: int) -> None:
-    """A marked card laid second or third goes face down, and its owner may then turn it up."""
+    """The mover lays a card. A marked one laid second or third goes face down, and may then be turned up."""
     view, seat = state.view, state.mover
     hand, sizes, queue = state.hands[seat], view.seats[seat], view.queues[view.queue]
     shows = either(view.slot == 0, UNKNOWN, either(has_bit(MARKED, card), UNKNOWN_MARKED, card))
@@ -87,6 +92,7 @@ def lay(state: State, card: int) -> None:
 
 @kernel
 def face(state: State, shown: bool) -> None:
+    """The mover turns the marked card up, or leaves it face down."""
     view = state.view
     sizes, queue = view.seats[state.mover], view.queues[view.queue]
     card = true_card(state, queue, queue.length - 1)
@@ -100,6 +106,7 @@ def face(state: State, shown: bool) -> None:
 
 @kernel
 def move_along(state: State) -> None:
+    """Goes on to the next queue or, after the third card, to the next seat."""
     view = state.view
     if view.slot < BATCH - 1:
         view.slot, view.queue = view.slot + 1, next_queue(view, view.queue)
@@ -110,7 +117,7 @@ def move_along(state: State) -> None:
 
 @kernel
 def end_turn(state: State) -> None:
-    """All have the same number of turns, so play ends when it comes to a seat with no cards."""
+    """Passes the turn left. All have as many turns, so play ends when it comes to a seat with no cards."""
     state.metrics.turns += 1
     state.mover = left_of(state.view, state.mover)
     if rarely(state.view.seats[state.mover].laid == state.view.rules.deck_size):

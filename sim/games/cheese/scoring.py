@@ -42,7 +42,7 @@ class Takings(Record):
 
 
 class Idlers(Record):
-    """By seat, the hunters that caught nothing."""
+    """The hunters that caught nothing, by seat."""
 
     cats: Row = small(SEATS)
     dogs: Row = small(SEATS)
@@ -50,11 +50,13 @@ class Idlers(Record):
 
 @kernel
 def mice_of(line: TurnedQueue) -> int:
+    """The set of places that hold mice."""
     return line.of_card[MOUSE] | line.of_card[MARKED_MOUSE] | line.of_card[FAT_MOUSE] | line.of_card[KING_MOUSE]
 
 
 @kernel
 def cats_of(line: TurnedQueue) -> int:
+    """The set of places that hold cats."""
     return line.of_card[CAT] | line.of_card[MARKED_CAT]
 
 
@@ -66,16 +68,19 @@ def before(place: int) -> int:
 
 @kernel
 def front_few(places: int, count: int) -> int:
+    """The first `count` of a set of places."""
     return places & before(min(nth_bit(places, count), MAX_QUEUE))
 
 
 @kernel
 def rear_few(places: int, count: int) -> int:
+    """The last `count` of a set of places."""
     return places ^ front_few(places, max(count_bits(places) - count, 0))
 
 
 @kernel
 def mouse_points(rules: Rules, line: TurnedQueue, mice: int) -> int:
+    """The points of the mice at a set of places."""
     fat, kings = count_bits(mice & line.of_card[FAT_MOUSE]), count_bits(mice & line.of_card[KING_MOUSE])
     plain = count_bits(mice) - fat - kings
     return plain * rules.points[MOUSE] + fat * rules.points[FAT_MOUSE] + kings * rules.points[KING_MOUSE]
@@ -83,6 +88,7 @@ def mouse_points(rules: Rules, line: TurnedQueue, mice: int) -> int:
 
 @kernel
 def note_captor(line: TurnedQueue, taken: int, captor: int) -> None:
+    """Notes which card caught those at a set of places."""
     while taken:
         line.captors[lowest_bit(taken)] = captor
         taken = without_lowest(taken)
@@ -90,6 +96,7 @@ def note_captor(line: TurnedQueue, taken: int, captor: int) -> None:
 
 @kernel
 def dogs_catch(rules: Rules, queue: Queue, line: TurnedQueue, takings: Takings) -> None:
+    """Each dog, from the back, takes the other players' cats next to it."""
     cats = cats_of(line)
     dogs = line.of_card[DOG] & (cats << 1 | cats >> 1)
     while dogs:
@@ -113,6 +120,7 @@ def prey_of(rules: Rules, place: int, blockers: int, rival_mice: int) -> int:
 
 @kernel
 def cats_catch(rules: Rules, queue: Queue, line: TurnedQueue, takings: Takings) -> None:
+    """Each cat that is left takes the other players' mice in front of it."""
     cats = cats_of(line) & ~line.caught_cats
     while cats:
         place = highest_bit(cats)
@@ -126,7 +134,7 @@ def cats_catch(rules: Rules, queue: Queue, line: TurnedQueue, takings: Takings) 
 
 @kernel
 def eaters(line: TurnedQueue, cheese: int) -> int:
-    """The kings come first, still in their order, and then the other mice."""
+    """The set of mice that eat: the kings first, still in their order, and then the others."""
     mice = mice_of(line) & ~line.caught_mice
     kings = front_few(mice & line.of_card[KING_MOUSE], cheese)
     return kings | front_few(mice & ~line.of_card[KING_MOUSE], cheese - count_bits(kings))
@@ -154,11 +162,13 @@ def resolve(state: State, queue: Queue, line: TurnedQueue, takings: Takings) -> 
 
 @kernel
 def total(takings: Takings, seat: int) -> int:
+    """A seat's points."""
     return takings.cats[seat] + takings.catches[seat] + takings.cheese[seat]
 
 
 @outlined
 def finish(state: State) -> None:
+    """Turns up and scores every queue, and ends the game."""
     view, metrics, takings, idlers = state.view, state.metrics, blank(Takings), blank(Idlers)
     for number in range(view.queue_count):
         queue, line = view.queues[number], blank(TurnedQueue)
@@ -179,6 +189,7 @@ def finish(state: State) -> None:
 
 @outlined
 def score_now(state: State, scores: Row) -> None:
+    """The scores if the queues were turned up now."""
     takings = blank(Takings)
     for number in range(state.view.queue_count):
         resolve(state, state.view.queues[number], blank(TurnedQueue), takings)
@@ -188,6 +199,7 @@ def score_now(state: State, scores: Row) -> None:
 
 @kernel
 def score(state: State, scores: Row) -> None:
+    """Each seat's points, at the end or as if the game ended now."""
     if state.mover == OVER:
         for seat in range(state.view.players):
             scores[seat] = state.final_scores[seat]
@@ -197,6 +209,7 @@ def score(state: State, scores: Row) -> None:
 
 @kernel
 def report_queue(state: State, number: int, line: TurnedQueue, idlers: Idlers) -> None:
+    """Reports a queue that has been turned up, and the fate of each card."""
     queue = state.view.queues[number]
     caught, fed = count_bits(line.caught_mice), count_bits(line.fed)
     REVEAL.emit(state, queue=number, cheese=queue.cheese, length=queue.length, mice_caught=caught, mice_fed=fed)
@@ -206,6 +219,7 @@ def report_queue(state: State, number: int, line: TurnedQueue, idlers: Idlers) -
 
 @kernel
 def report_fate(state: State, number: int, place: int, line: TurnedQueue, idlers: Idlers) -> None:
+    """Reports what became of one card, and counts it if it was an idle hunter."""
     queue, points = state.view.queues[number], state.view.rules.points
     card, owner, all_caught = true_card(state, queue, place), queue.owners[place], line.caught_cats | line.caught_mice
     caught, fed = has_bit(all_caught, place), has_bit(line.fed, place)
@@ -245,6 +259,7 @@ def report_fate(state: State, number: int, place: int, line: TurnedQueue, idlers
 
 @kernel
 def report_results(state: State, takings: Takings, idlers: Idlers) -> None:
+    """Reports each seat's points and rank."""
     for seat in range(state.view.players):
         better = level = 0
         for other in range(state.view.players):

@@ -16,6 +16,8 @@ TURN, PICKING, LAYING, FACING = range(4)
 
 
 class Rules(Record):
+    """Go da Cheese's options, as kernels read them."""
+
     hand_limit: int = whole()
     cat_catch: int = whole()
     reach_by_places: int = whole("1 under cat_reach=places")
@@ -43,7 +45,7 @@ class Seat(Record):
 
 
 class Queue(Record):
-    """Place 0 is at the cheese."""
+    """The cards that wait at one cheese. Place 0 is at the front."""
 
     cheese: int = whole("how many mice it feeds")
     length: int = whole("cards in the queue")
@@ -53,6 +55,8 @@ class Queue(Record):
 
 
 class View(BaseView):
+    """What a seat knows in Go da Cheese."""
+
     phase: int = whole("the decision: TURN (draw or place), PICKING a queue, LAYING a card or FACING a marked one")
     queue: int = whole("when LAYING or FACING, the queue that gets the card; else 0")
     slot: int = whole("when LAYING or FACING, 0 for the turn's first card, then 1 and 2; else 0")
@@ -64,6 +68,8 @@ class View(BaseView):
 
 
 class Metrics(Record):
+    """What is counted in each game of Go da Cheese."""
+
     turns: int = whole("turns taken")
     cat_points: int = whole("points for cats caught by dogs, over all players")
     catch_points: int = whole("points for mice caught by cats, over all players")
@@ -75,10 +81,14 @@ class Metrics(Record):
 
 
 class Deck(Record):
+    """One seat's own deck."""
+
     cards: Row = small(MAX_DECK, "shuffled, and drawn from the end")
 
 
 class State(BaseState):
+    """A game of Go da Cheese, with its hidden cards."""
+
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
     hands: Sequence[Hand] = many(Hand, SEATS)
@@ -102,9 +112,11 @@ def known_card(view: View, queue: Queue, place: int) -> int:
 
 @kernel
 def true_card(state: State, queue: Queue, place: int) -> int:
+    """The card at a place in a queue, face up or not."""
     return state.hands[queue.owners[place]].laid[queue.serials[place]]
 
 
 @kernel
 def is_face_down(queue: Queue, place: int) -> bool:
+    # Whether the card at a place in a queue lies face down.
     return queue.cards[place] >= UNKNOWN

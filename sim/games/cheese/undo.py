@@ -1,4 +1,4 @@
-"""Takes back the moves so far, so that worlds can be weighed by how likely those moves were.
+"""Takes back the moves so far, so that determinizations can be weighed by how likely they were.
 
 The view keeps no order of turns. Each placing is taken to be as late as the queues allow.
 """
@@ -36,7 +36,7 @@ from montecard.sim.kit import (
 
 
 class Hidden(Record):
-    """One seat's cards that are face down."""
+    """The face-down cards of one seat."""
 
     serials: Row = small(MAX_DECK)
     is_marked: Row = small(MAX_DECK, "1 if all can see that it is a marked one")
@@ -79,6 +79,7 @@ def _reopen_turn(state: State) -> bool:
 
 
 def take_back(state: State, step: int) -> tuple[int, int]:
+    """Undoes the last pick, card laid or choice of side, and returns that move with how many cards were alike."""
     view = state.view
     if view.phase == LAYING and view.slot == 0:
         first, view.phase, view.queue = view.queue, PICKING, 0

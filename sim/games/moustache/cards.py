@@ -29,6 +29,7 @@ JOKERS = 1 << PIGEON | 1 << UNICORN | 1 << MONKEY
 
 @kernel
 def colour_of(card: int) -> int:
+    """A card's colour: CHAMELEON and JOKER count as colours."""
     return card * 47 >> 9  # card // 11, for cards below 64
 
 
@@ -40,6 +41,7 @@ def number_of(card: int) -> int:
 
 @kernel
 def all_of_colour(colour: int) -> int:
+    """The set of a colour's cards."""
     return GREENS << NUMBERS * colour
 
 
@@ -50,4 +52,5 @@ def in_every_colour(numbers: int) -> int:
 
 
 def listed(cards: int) -> list[int]:
+    """The members of a set of cards or seats, lowest first."""
     return [card for card in range(CARDS) if cards >> card & 1]

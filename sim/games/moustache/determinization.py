@@ -1,4 +1,4 @@
-"""Other worlds that one seat cannot tell from the true one: for search, and for the check that nothing leaks."""
+"""Determinizations that a seat cannot tell from the true game: for search, and for the check that nothing leaks."""
 
 import random
 
@@ -47,6 +47,7 @@ def _pick_afresh(state: State, seat: int, rng: Stream) -> None:
 
 @kernel
 def draw_tokens_afresh(state: State, viewer: int, rng: Stream) -> None:
+    """Draws the other seats' tokens again, from those that the viewer did not get."""
     view = state.view
     for index in range(ROUNDS):
         own = state.secrets[viewer].tokens[index]
@@ -70,6 +71,7 @@ def _write_cards(view: View, draft: Draft, seat: int, secrets: Secrets) -> None:
 
 @kernel
 def sample(state: State, rng: Stream) -> None:
+    """Deals the hidden cards, picks, tokens and objectives at random, to fit the view."""
     view, puzzle, draft = state.view, blank(Puzzle), blank(Draft)
     pose(view, puzzle)
     solve(view, puzzle, draft, rng)
@@ -87,6 +89,7 @@ def sample(state: State, rng: Stream) -> None:
 
 
 def all_cards(state: State) -> list[int]:
+    """Every card: undealt, played, held or laid aside."""
     holdings = [cards for secrets in state.secrets for cards in (secrets.hand, secrets.reserve)]
     return [card for cards in (state.undealt, state.view.played, *holdings) for card in listed(cards)]
 

@@ -1,4 +1,4 @@
-"""The words that text strategies have for Moustache."""
+"""The features and facts that text strategies have for Moustache."""
 
 from collections.abc import Callable
 
@@ -58,6 +58,7 @@ ALL = ACTION_NAMES
 
 @kernel
 def is_ally(view: View, seat: int) -> bool:
+    """Whether a seat is in the mover's team."""
     return view.team[seat] == view.team[view.seat]
 
 
@@ -86,7 +87,7 @@ def winning_seat(view: View) -> int:
 
 @kernel
 def winning_seat_after(view: View, card: int) -> int:
-    """The same, with one more card from this seat."""
+    """Who would win the trick with one more card from the mover, or NOBODY."""
     trick = blank(Trick)
     copy_record(trick, view.trick)
     lay(view, trick, card)
@@ -96,6 +97,7 @@ def winning_seat_after(view: View, card: int) -> int:
 
 @kernel
 def is_ours(view: View, seat: int) -> int:
+    """1 if a seat, which may be NOBODY, is in the mover's team."""
     return int(seat != NOBODY and is_ally(view, seat))
 
 
@@ -228,17 +230,20 @@ FEATURES = (
 
 @kernel
 def partners(view: View) -> int:
+    """The set of the mover's team-mates."""
     return view.members[view.team[view.seat]] ^ 1 << view.seat
 
 
 @kernel
 def winner(view: View) -> int:
+    """Whoever would win the trick as it lies, as a set of seats."""
     seat = winning_seat(view)
     return 0 if seat == NOBODY else 1 << int(seat)
 
 
 @kernel
 def lacks(view: View, seat: int, card: int) -> int:
+    """1 if a seat is known to hold none of a card's colour."""
     if colour_of(card) >= CHAMELEON:
         return 0
     colour = all_of_colour(colour_of(card))

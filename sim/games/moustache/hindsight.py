@@ -1,4 +1,9 @@
-"""Blanks: hidden cards, each with the set of cards that it may be, and how they are filled at random."""
+"""Works out where the cards that one seat cannot see may lie.
+
+Each is a blank, with the set of cards that it may be. The round is run backwards to the deal: played cards return to
+their hands, passes are undone, and whatever a hand showed narrows the blanks that were in it then. Once the blanks are
+filled at random, the cards have a legal history that the seat could not tell from the true one.
+"""
 
 from collections.abc import Sequence
 
@@ -38,7 +43,7 @@ class Lot(Record):
 
 
 class Draft(Record):
-    """One attempt at a world."""
+    """An attempt at a determinization: the blanks, and where each lies."""
 
     count: int = whole("blanks")
     allowed: Row = wholes(CARDS, "by blank, the set of cards that it may be")
@@ -49,11 +54,14 @@ class Draft(Record):
 
 
 class Holders(Record):
+    """The blank that has each card."""
+
     blanks: Row = small(CARDS, "by card, the blank that has it")
 
 
 @kernel
 def new_blanks(draft: Draft, count: int, allowed: int) -> int:
+    """Adds blanks that may be any of some cards, and returns their set."""
     for place in range(draft.count, draft.count + count):
         draft.allowed[place] = allowed
     draft.count += count
@@ -62,6 +70,7 @@ def new_blanks(draft: Draft, count: int, allowed: int) -> int:
 
 @kernel
 def narrow(draft: Draft, blanks: int, cards: int) -> None:
+    """Allows some blanks only these cards."""
     while blanks:
         draft.allowed[lowest_bit(blanks)] &= cards
         blanks = without_lowest(blanks)
@@ -69,7 +78,7 @@ def narrow(draft: Draft, blanks: int, cards: int) -> None:
 
 @kernel
 def able_to_be(draft: Draft, blanks: int, cards: int) -> int:
-    """Those of the blanks that may be one of the cards."""
+    """The set of those blanks that may be one of the cards."""
     fitting = 0
     while blanks:
         fitting |= int(draft.allowed[lowest_bit(blanks)] & cards != 0) << lowest_bit(blanks)
@@ -119,13 +128,15 @@ ATTEMPTS = 300
 
 
 class Evidence(Record):
-    """For one stretch, by seat."""
+    """What is known of each seat's hand in one stretch between passes."""
 
     spent: Row = wholes(SEATS, "the set of cards known to have been played or laid aside in it")
     possible: Row = wholes(SEATS, "the set of cards that may have been in the hand at its end")
 
 
 class Puzzle(Record):
+    """All that a view says about the hidden cards."""
+
     hidden: int = whole("the set of cards that a blank may be, whatever its place")
     own_deal: int = whole("the set of cards that the viewer was dealt")
     stretches: Sequence[Evidence] = many(Evidence, MOST_PASSES + 1)
@@ -172,6 +183,7 @@ def _note_possible(view: View, puzzle: Puzzle) -> None:
 
 @outlined
 def pose(view: View, puzzle: Puzzle) -> None:
+    """Gathers what the view says about the hidden cards."""
     seen = view.played | view.own.hand | view.own.reserve | (PINKS if applies(view, PINK_OPEN) else 0)
     puzzle.hidden, draft = view.rules.deck & ~seen, puzzle.outline
     last_trick = view.reserved_in >= 0 and not view.reserved
@@ -291,6 +303,7 @@ def _run_backwards(view: View, puzzle: Puzzle, draft: Draft, rng: Stream) -> boo
 
 @kernel
 def solve(view: View, puzzle: Puzzle, draft: Draft, rng: Stream) -> None:
+    """Fills the blanks at random, so that the cards have a legal history."""
     for _ in range(ATTEMPTS):
         copy_record(draft, puzzle.outline)
         if _run_backwards(view, puzzle, draft, rng) and fill(draft, puzzle.hidden, rng):

@@ -21,6 +21,7 @@ ACTION_NAMES = ("play", "pass", "reserve", "snatch")  # by phase
 
 @kernel
 def observe(state: State, seat: int) -> None:
+    """Shows a seat its cards and tokens, and which cards it may choose."""
     view, secrets = state.view, state.secrets[seat]
     copy_record(view.own, secrets)
     hand = secrets.hand & ~secrets.picked
@@ -31,18 +32,22 @@ def observe(state: State, seat: int) -> None:
 
 @kernel
 def legal_moves(view: View, moves: Row) -> int:
+    """Lists the cards that may be chosen."""
     return list_bits(view.legal, moves)
 
 
 @kernel
 def is_legal(view: View, move: int) -> bool:
+    """Whether a number is a card that may be chosen."""
     return 0 <= move < CARDS and has_bit(view.legal, move)
 
 
 @kernel
 def random_move(view: View, rng: Stream) -> int:
+    """A uniform pick among the cards that may be chosen."""
     return random_bit(rng, view.legal)
 
 
 def name_move(view: View, move: int) -> str:
+    """A move in words."""
     return f"{ACTION_NAMES[view.phase]} {CARD_NAMES[move]}"

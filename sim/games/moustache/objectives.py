@@ -46,7 +46,7 @@ BLUE_PENALTY = 5
 
 @kernel
 def draw_objective(pool: int, place: int, rng: Stream) -> int:
-    """White, black, white, black."""
+    """Draws a round's objective: white, black, white, black."""
     return random_bit(rng, pool & (BLACK if place & 1 else WHITE))
 
 

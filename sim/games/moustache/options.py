@@ -67,6 +67,7 @@ def _pool(pool: str, chameleons: bool) -> int:
 
 
 def prepare(state: State, options: Mapping[str, Any]) -> None:
+    """Checks the options, and sets out the deck, its stars and the objectives."""
     view, rules, chameleons = state.view, state.view.rules, options["chameleons"]
     rules.hand_size = HAND_SIZES[view.players]
     rules.jokers_each = JOKERS_EACH[view.players] if options["jokers"] else 0

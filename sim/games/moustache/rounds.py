@@ -50,7 +50,7 @@ ALL_TOKENS = (1 << TOKENS) - 1
 
 @kernel
 def draw_objectives(state: State, first: int, rng: Stream) -> None:
-    """Those of round `first` and after, unless the rules fix them."""
+    """Draws the objectives of round `first` and after, unless the rules fix them."""
     rules = state.view.rules
     pool = rules.pool & ~state.view.in_force
     for place in range(first, rules.objective_count):
@@ -61,6 +61,7 @@ def draw_objectives(state: State, first: int, rng: Stream) -> None:
 
 @kernel
 def reveal(view: View, objective: int) -> None:
+    """Puts this round's objective in force."""
     view.objectives[view.round] = objective
     if objective != NO_OBJECTIVE:
         view.twos_later |= int(objective == TWOS_WIN and applies(view, THREES_LOW))
@@ -70,6 +71,7 @@ def reveal(view: View, objective: int) -> None:
 
 @kernel
 def form_teams(view: View, crown: int, crown_team: int) -> None:
+    """Gives out the crown, and parts the seats into its team and the other."""
     view.crown = view.leader = crown
     view.members[CROWN_TEAM], view.members[OTHER_TEAM] = crown_team, crown_team ^ (1 << view.players) - 1
     for seat in range(view.players):
@@ -131,6 +133,7 @@ def _clear_table(state: State) -> None:
 
 @kernel
 def set_up_round(state: State) -> None:
+    """Reveals the objective, draws the teams and deals."""
     view = state.view
     _clear_table(state)
     reveal(view, state.objectives[view.round])
@@ -163,7 +166,7 @@ def star_count(view: View, team: int) -> int:
 
 @kernel
 def round_winner(view: View) -> tuple[int, int]:
-    """The team, and why."""
+    """The team that wins the round, and why."""
     if applies(view, THREE_TRICKS) and (view.tricks_won[CROWN_TEAM] == 3) != (view.tricks_won[OTHER_TEAM] == 3):
         return int(view.tricks_won[OTHER_TEAM] == 3), BY_THREE_TRICKS
     lead = star_count(view, OTHER_TEAM) - star_count(view, CROWN_TEAM)
@@ -172,11 +175,13 @@ def round_winner(view: View) -> tuple[int, int]:
 
 @kernel
 def token_worth(view: View, round_index: int, token: int) -> int:
+    """The points on a round's lowest, middle or highest token."""
     return round_index + 1 + (token if view.rules.token_luck else 1)
 
 
 @kernel
 def settle_round(state: State) -> None:
+    """Counts the stars, and gives each player of the winning team a token."""
     view, metrics = state.view, state.metrics
     team, reason = round_winner(view)
     small_won = 2 * count_bits(view.members[team]) < view.players
@@ -199,6 +204,7 @@ def settle_round(state: State) -> None:
 
 @kernel
 def score(state: State, scores: Row) -> None:
+    """Each seat's tokens, added up."""
     for seat in range(state.view.players):
         scores[seat] = token_total(state.secrets[seat])
 

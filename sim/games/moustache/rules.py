@@ -41,6 +41,7 @@ from montecard.sim.kit import OVER, branch, clear, count_bits, either, has_bit, 
 
 @kernel
 def start(state: State) -> None:
+    """Draws the objectives, and starts the first round."""
     branch(state.order, OBJECTIVE_LUCK)
     draw_objectives(state, 0, state.order)
     start_round(state)
@@ -48,6 +49,7 @@ def start(state: State) -> None:
 
 @outlined
 def start_round(state: State) -> None:
+    """Sets a round up, and goes on to its first decision."""
     set_up_round(state)
     show_pinks(state)
     carry_on(state)
@@ -55,6 +57,7 @@ def start_round(state: State) -> None:
 
 @kernel
 def apply(state: State, move: int) -> None:
+    """Makes a move: a card is played, snatched, or picked to pass or to reserve."""
     if state.view.phase == PLAYING:
         play(state, move)
     elif rarely(state.view.phase == SNATCHING):
@@ -81,6 +84,7 @@ def carry_on(state: State) -> None:
 
 @kernel
 def start_pass(state: State, cards: int) -> None:
+    """Has each seat pick so many cards for its left neighbour."""
     view = state.view
     view.stretches[view.passes].passed = cards
     view.phase, view.picks_left, state.mover = PASSING, cards, view.leader
@@ -88,11 +92,13 @@ def start_pass(state: State, cards: int) -> None:
 
 @kernel
 def picks_each(view: View) -> int:
+    """How many cards each seat is picking."""
     return view.stretches[view.passes].passed if view.phase == PASSING else 1
 
 
 @kernel
 def pick(state: State, card: int) -> None:
+    """The mover picks a card to pass or to reserve."""
     view, seat = state.view, state.mover
     PICK.emit(state, seat=seat, card=card, stars=view.stars[card], reserved=view.phase == RESERVING)
     state.secrets[seat].picked |= 1 << card
@@ -107,6 +113,7 @@ def pick(state: State, card: int) -> None:
 
 @outlined
 def finish_picks(state: State) -> None:
+    """Passes or lays aside the cards, once all have picked."""
     if state.view.phase == PASSING:
         pass_left(state)
     else:
@@ -117,6 +124,7 @@ def finish_picks(state: State) -> None:
 
 @kernel
 def pass_left(state: State) -> None:
+    """Each seat's picked cards go to its left neighbour."""
     view = state.view
     for seat in range(view.players):
         giver, taker = state.secrets[seat], state.secrets[left_of(view, seat)]
@@ -130,6 +138,7 @@ def pass_left(state: State) -> None:
 
 @kernel
 def lay_reserves(state: State) -> None:
+    """Each seat lays its picked card aside for the last trick."""
     view = state.view
     for seat in range(view.players):
         secrets = state.secrets[seat]
@@ -141,6 +150,7 @@ def lay_reserves(state: State) -> None:
 
 @outlined
 def take_up_reserves(state: State) -> None:
+    """Each seat takes up its card for the last trick."""
     view = state.view
     for seat in range(view.players):
         secrets = state.secrets[seat]
@@ -151,6 +161,7 @@ def take_up_reserves(state: State) -> None:
 
 @kernel
 def show_pinks(state: State) -> None:
+    """Under pink_open, each seat shows its pink cards."""
     view = state.view
     if applies(view, PINK_OPEN):
         for seat in range(view.players):
@@ -162,6 +173,7 @@ def show_pinks(state: State) -> None:
 
 @kernel
 def play(state: State, card: int) -> None:
+    """The mover plays a card to the trick."""
     view, seat, trick = state.view, state.mover, state.view.trick
     strays = (card < FIRST_CHAMELEON) & (not has_bit(trick.lead, card))
     report_play(state, card, strays)
@@ -186,12 +198,14 @@ def play(state: State, card: int) -> None:
 
 @kernel
 def take(view: View, seat: int, animals: int) -> None:
+    """A seat's team takes some animals, with their stars."""
     view.taken[view.team[seat]] |= animals
     view.team_stars[view.team[seat]] += stars_on(view, animals)
 
 
 @outlined
 def snatch(state: State, card: int) -> None:
+    """The Monkey's player takes an animal, before the trick is settled."""
     SNATCH.emit(state, seat=state.mover, card=card, stars=state.view.stars[card])
     take(state.view, state.mover, 1 << card)
     state.view.phase = PLAYING
@@ -200,7 +214,7 @@ def snatch(state: State, card: int) -> None:
 
 @kernel
 def settle_trick(state: State, snatched: int) -> None:
-    """The winner is found with the Monkey's animal still in the trick."""
+    """Gives the trick to its winner, who is found with the Monkey's animal still in it."""
     view, trick = state.view, state.view.trick
     left = animals_left(view, trick)
     card = winning_card(view, trick, left)
@@ -220,6 +234,7 @@ def settle_trick(state: State, snatched: int) -> None:
 
 @kernel
 def next_trick(state: State) -> None:
+    """Goes on to a pass, the next trick or the end of the round."""
     view = state.view
     zero_passes = applies(view, ZERO_PASSES) & (view.trick.cards & ZEROS != 0)
     clear(view.trick)
@@ -236,6 +251,7 @@ def next_trick(state: State) -> None:
 
 @outlined
 def end_round(state: State) -> None:
+    """Settles the round, and starts the next or ends the game."""
     settle_round(state)
     if state.view.round == ROUNDS - 1:
         settle_game(state)
@@ -247,11 +263,13 @@ def end_round(state: State) -> None:
 
 @kernel
 def trick_number(view: View) -> int:
+    """1 for the round's first trick, and so on."""
     return view.rules.hand_size - view.tricks_left + 1
 
 
 @kernel
 def report_play(state: State, card: int, strays: bool) -> None:
+    """Reports a card played."""
     view = state.view
     PLAY.emit(
         state,
@@ -269,6 +287,7 @@ def report_play(state: State, card: int, strays: bool) -> None:
 
 @kernel
 def report_trick(state: State, winner: int, card: int, left: int, spoils: int) -> None:
+    """Reports a trick settled."""
     view, discards = state.view, state.view.trick.cards & ANIMALS & ~left
     TRICK.emit(
         state,

@@ -28,6 +28,8 @@ PLAYING, PASSING, RESERVING, SNATCHING = range(4)
 
 
 class Rules(Record):
+    """Moustache's options, as kernels read them."""
+
     hand_size: int = whole("cards dealt to each seat")
     deck: int = whole("the set of cards in the game, jokers included")
     jokers_each: int = whole("jokers dealt to each player of the smaller team")
@@ -50,6 +52,8 @@ class Secrets(Record):
 
 
 class Trick(Record):
+    """The cards of one trick."""
+
     size: int = whole("cards played to it")
     cards: int = whole("the set of those cards")
     lying: int = whole("the set of those cards, less those that second_chameleon has discarded")
@@ -66,6 +70,8 @@ class Stretch(Record):
 
 
 class View(BaseView):
+    """What a seat knows in Moustache."""
+
     phase: int = whole("the decision: PLAYING, PASSING, RESERVING or SNATCHING (the Monkey's pick)")
     legal: int = whole("the set of cards that you may choose; a move is a card")
     own: Secrets = nested(Secrets, "your cards and tokens")
@@ -104,6 +110,8 @@ class View(BaseView):
 
 
 class Metrics(Record):
+    """What is counted in each game of Moustache."""
+
     tricks: int = whole("tricks played")
     crown_round_wins: int = whole("rounds won by the crown's team")
     small_team_round_wins: int = whole("rounds won by the smaller team; 0 with even teams")
@@ -119,6 +127,8 @@ class Metrics(Record):
 
 
 class State(BaseState):
+    """A game of Moustache, with its hidden cards."""
+
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
     secrets: Sequence[Secrets] = many(Secrets, SEATS)
@@ -129,16 +139,19 @@ class State(BaseState):
 
 @kernel
 def applies(view: View, objective: int) -> bool:
+    """Whether an objective is in force."""
     return has_bit(view.in_force, objective)
 
 
 @kernel
 def team_size(view: View, seat: int) -> int:
+    """The players in a seat's team."""
     return count_bits(view.members[view.team[seat]])
 
 
 @kernel
 def in_small_team(view: View, seat: int) -> bool:
+    """Whether a seat's team is the smaller one."""
     return 2 * team_size(view, seat) < view.players
 
 
@@ -150,6 +163,7 @@ def after_leader(view: View, seat: int) -> int:
 
 @kernel
 def hand_size(view: View, seat: int) -> int:
+    """The cards in a seat's hand."""
     return view.tricks_left - view.reserved - int(after_leader(view, seat) < view.trick.size)
 
 
@@ -162,4 +176,5 @@ def par(view: View, seat: int, rounds: int) -> int:
 
 @kernel
 def token_total(secrets: Secrets) -> int:
+    """A seat's tokens, added up."""
     return secrets.tokens[0] + secrets.tokens[1] + secrets.tokens[2] + secrets.tokens[3]

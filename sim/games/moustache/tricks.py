@@ -63,7 +63,7 @@ def animals_left(view: View, trick: Trick) -> int:
 
 @kernel
 def strongest_colour(view: View, plain: int) -> int:
-    """Among a set of plain cards that is not empty."""
+    """The strongest colour in a set of plain cards that is not empty."""
     return colour_of(either(applies(view, REVERSE_COLOURS), lowest_bit(plain), highest_bit(plain)))
 
 
@@ -78,7 +78,7 @@ def _disguises_left(view: View, trick: Trick, left: int) -> int:
 
 @kernel
 def _best_of(view: View, rivals: int) -> int:
-    """Of a set of plain cards that is not empty."""
+    """The strongest of a set of plain cards that is not empty."""
     if not (applies(view, TWOS_WIN) | applies(view, THREES_LOW) | applies(view, REVERSE_COLOURS)):
         return highest_bit(rivals)
     twos = applies(view, TWOS_WIN) & (rivals & TWOS != 0)
@@ -101,6 +101,7 @@ def winning_card(view: View, trick: Trick, left: int) -> int:
 
 @kernel
 def stars_on(view: View, cards: int) -> int:
+    """The stars on a set of cards, under the objectives in force."""
     total = 0
     while cards:
         total += view.stars[lowest_bit(cards)]

@@ -1,4 +1,4 @@
-"""Takes back the cards played since the deal or the last pass, so that worlds can be weighed by those plays."""
+"""Takes back the cards played since the deal or the last pass, so that determinizations can be weighed by them."""
 
 from montecard.sim.games.moustache.cards import ANIMALS, NO_CARD, PINKS
 from montecard.sim.games.moustache.determinization import draw_tokens_afresh
@@ -30,6 +30,7 @@ def _reopen_trick(view: View) -> None:
 
 
 def take_back(state: State, step: int) -> tuple[int, int]:
+    """Undoes the last card played, and returns it."""
     view = state.view
     stretch, is_last_trick = view.stretches[view.passes], view.reserved_in >= 0 and not view.reserved
     if view.phase not in (PLAYING, SNATCHING) or (view.trick.size == 0 and (is_last_trick or not stretch.played[0])):

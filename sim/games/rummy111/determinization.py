@@ -21,6 +21,8 @@ from montecard.sim.kit import Record, Row, Stream, below, blank, copy_record, ke
 
 
 class Unseen(Record):
+    """The cards that a seat cannot place."""
+
     count: int = whole()
     cards: Row = small(CARDS)
     is_seen: Row = small(HIGHEST + 1, "by card")
@@ -28,6 +30,7 @@ class Unseen(Record):
 
 @kernel
 def list_unseen(view: View, unseen: Unseen) -> None:
+    """Lists the cards that the view's seat cannot place."""
     for position in range(view.hand.size):
         unseen.is_seen[view.hand.cards[position]] = 1
     for slot in range(SLOTS):
@@ -55,6 +58,7 @@ def guess(view: View, unseen: Unseen, known: int, rng: Stream) -> int:
 
 @kernel
 def sample(state: State, rng: Stream) -> None:
+    """Deals the hidden cards of the hands, the market and the draw pile at random, to fit the view."""
     view, unseen = state.view, blank(Unseen)
     list_unseen(view, unseen)
     for seat in range(view.players):
@@ -74,6 +78,7 @@ def sample(state: State, rng: Stream) -> None:
 
 
 def all_cards(state: State) -> list[int]:
+    """Every card: held, in the market, set aside or in the draw pile."""
     view = state.view
     held = [card for hand in state.hands[: view.players] for card in hand.cards[: hand.size]]
     return [*held, *state.market, *view.aside[: view.aside_count], *state.deck[state.drawn : state.drawn + view.pile]]
@@ -93,6 +98,7 @@ def _hidden_places(state: State, seat: int) -> list[tuple[Row, int, int]]:
 
 
 def scramble(state: State, seat: int, rng: random.Random) -> None:
+    """Shuffles the cards that a seat cannot see, each among those of its own reshuffle."""
     hidden = _hidden_places(state, seat)
     for source in sorted({known for _, _, known in hidden}):
         places = [(row, place) for row, place, known in hidden if known == source]

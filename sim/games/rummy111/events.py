@@ -176,6 +176,7 @@ def _four(cards: Row, first: int) -> int:
 
 @kernel
 def report_hand(state: State, seat: int, dealt: bool) -> None:
+    """Reports a seat's hand, after the deal or a turn."""
     cards = state.hands[seat].cards
     HAND.emit(
         state,
@@ -195,6 +196,7 @@ def report_hand(state: State, seat: int, dealt: bool) -> None:
 
 @kernel
 def report_refresh(state: State) -> None:
+    """Reports the cards that a refresh sets aside."""
     view = state.view
     REFRESHING.emit(
         state,
@@ -210,6 +212,7 @@ def report_refresh(state: State) -> None:
 
 @kernel
 def report_take(state: State, slot: int) -> None:
+    """Reports a card taken from the market."""
     view, card = state.view, state.market[slot]
     TAKE.emit(
         state,
@@ -225,6 +228,7 @@ def report_take(state: State, slot: int) -> None:
 
 @kernel
 def report_place(state: State, move: int, dropped: int) -> None:
+    """Reports a card placed, and the hand that it makes."""
     view, hand = state.view, state.hands[state.mover]
     run_length, run_clowns = scoring_run(view.rules, hand)
     PLACE.emit(
@@ -245,6 +249,7 @@ def report_place(state: State, move: int, dropped: int) -> None:
 
 @kernel
 def report_sorted(state: State, called: bool) -> None:
+    """Reports a call, or playing on with a sorted hand."""
     view, hand = state.view, state.hands[state.mover]
     SORTED.emit(
         state,
@@ -259,6 +264,7 @@ def report_sorted(state: State, called: bool) -> None:
 
 @kernel
 def report_score(state: State, seat: int, called: bool) -> None:
+    """Reports a seat's points for the round."""
     view, hand = state.view, state.hands[seat]
     waited = (seat - starter(view)) % view.players
     SCORE.emit(

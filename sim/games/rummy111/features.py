@@ -1,4 +1,4 @@
-"""The words that text strategies have for MyRummy 111."""
+"""The features and facts that text strategies have for MyRummy 111."""
 
 from collections.abc import Callable
 
@@ -27,45 +27,53 @@ WITH_A_CARD = ("take", "place")
 
 @kernel
 def takes(view: View, moves: Row) -> int:
+    """Lists the market's slots, when a card is to be taken."""
     moves[0], moves[1], moves[2] = 0, 1, 2
     return SLOTS if view.phase == TAKING else 0
 
 
 @kernel
 def refreshes(view: View, moves: Row) -> int:
+    """Lists the refresh, when it is allowed."""
     moves[0] = REFRESH
     return int(view.phase == TAKING and may_refresh(view))
 
 
 @kernel
 def places(view: View, moves: Row) -> int:
+    """Lists the ways to place the card taken."""
     return legal_moves(view, moves) if view.phase == PLACING else 0
 
 
 @kernel
 def calls(view: View, moves: Row) -> int:
+    """Lists the call, for a sorted hand."""
     moves[0] = CALL
     return int(view.phase == CALLING)
 
 
 @kernel
 def plays_on(view: View, moves: Row) -> int:
+    """Lists playing on, for a sorted hand."""
     moves[0] = PLAY_ON
     return int(view.phase == CALLING)
 
 
 @kernel
 def card_of(view: View, move: int) -> int:
+    """The card that a move takes or places; 0 if it is still face down."""
     return max(view.market[move], 0) if move < SLOTS else view.taken
 
 
 @kernel
 def dropped(view: View, move: int) -> int:
+    """The card that a placing pushes out."""
     return view.hand.cards[hands.leaving(view.hand.size, move)]
 
 
 @kernel
 def rival_total(view: View) -> int:
+    """The highest total of the other seats."""
     best = 0
     for seat in range(view.players):
         best = max(best, view.totals[seat] * (seat != view.seat))
@@ -74,6 +82,7 @@ def rival_total(view: View) -> int:
 
 @kernel
 def known_cards(view: View, seat: int) -> int:
+    """The cards that a seat took face up and still holds."""
     count = 0
     for position in range(view.hand_sizes[seat]):
         count += view.known[seat].cards[position] > 0
@@ -82,6 +91,7 @@ def known_cards(view: View, seat: int) -> int:
 
 @kernel
 def rival_known(view: View) -> int:
+    """The most cards that any other seat took face up and still holds."""
     most = 0
     for seat in range(view.players):
         most = max(most, known_cards(view, seat) * (seat != view.seat))
@@ -90,6 +100,7 @@ def rival_known(view: View) -> int:
 
 @kernel
 def gap(view: View, move: int) -> int:
+    """The difference between the card placed and the closer in value of its new neighbours."""
     hand, nearest = view.hand, CARDS
     left, right = (move - REPLACE - 1, move - REPLACE + 1) if move >= REPLACE else (hand.size - 1, hand.size)
     if move == ADD_LEFT:
@@ -103,6 +114,7 @@ def gap(view: View, move: int) -> int:
 
 @kernel
 def off_band(view: View, move: int, card: int) -> int:
+    """The positions between where a placing leaves a card and where an evenly spread hand has it."""
     return abs(hands.landing(view.hand.size, move) - hands.band_of(card, view.hand.size))
 
 
@@ -153,11 +165,13 @@ fitting_once_placed = _once_placed(lambda view, hand: hands.keepers(hand)[1])
 
 @kernel
 def new_keepers(view: View, move: int) -> int:
+    """The keepers that a move adds to the hand."""
     return int(keepers_after(view, move)) - hands.keepers(view.hand)[0] if card_of(view, move) else 0
 
 
 @kernel
 def fitting_after(view: View, move: int) -> int:
+    """The numbers in the gaps between keepers, once the card is placed."""
     return fitting_once_placed(view, view.taken, move)
 
 

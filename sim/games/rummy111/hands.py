@@ -22,7 +22,7 @@ _NO_CHAIN = -10_000
 
 
 class _Chain(Record):
-    """By place: a hand between a card lower than all and one higher than all."""
+    """A hand between a card lower than all and one higher than all, by place."""
 
     cards: Row = wholes(MAX_HAND + 2, bits=16)
     worths: Row = wholes(MAX_HAND + 2, "of the best keepers that end there", bits=16)
@@ -65,12 +65,14 @@ def rises(hand: Hand) -> int:
 
 @kernel
 def is_sorted(hand: Hand) -> bool:
+    """Whether a hand is in ascending or descending order."""
     count = rises(hand)
     return count == 0 or count == hand.size - 1
 
 
 @kernel
 def all_clowns(rules: Rules, hand: Hand) -> int:
+    """The clowns on all of a hand's cards."""
     clowns = 0
     for position in range(hand.size):
         clowns += rules.clowns[hand.cards[position]]
@@ -94,7 +96,7 @@ def scoring_run(rules: Rules, hand: Hand) -> tuple[int, int]:
 
 @kernel
 def band_of(card: int, size: int) -> int:
-    """Where a card stands in an ascending hand whose values are evenly spread."""
+    """A card's position in an ascending hand whose values are evenly spread."""
     return (card - LOWEST) * size // CARDS
 
 
@@ -122,6 +124,7 @@ def missing(hand: Hand, descending: bool) -> int:
 
 @kernel
 def fewest_missing(hand: Hand) -> int:
+    """The fewest cards that must be replaced to sort a hand, in either order."""
     return min(missing(hand, False), missing(hand, True))
 
 

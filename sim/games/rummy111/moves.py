@@ -22,6 +22,7 @@ _NAMES = {REFRESH: "refresh", CALL: "call", PLAY_ON: "play on", ADD_LEFT: "add l
 
 @kernel
 def observe(state: State, seat: int) -> None:
+    """Shows a seat its hand, and the card that it is placing."""
     view = state.view
     copy_record(view.hand, state.hands[seat])
     view.taken = either(view.phase == PLACING and seat == state.mover, state.market[view.slot], 0)
@@ -29,6 +30,7 @@ def observe(state: State, seat: int) -> None:
 
 @kernel
 def may_refresh(view: View) -> bool:
+    """Whether all the market's cards lie face up."""
     return min(view.market[0], view.market[1], view.market[2]) > 0
 
 
@@ -44,6 +46,7 @@ def move_range(view: View) -> tuple[int, int]:
 
 @kernel
 def legal_moves(view: View, moves: Row) -> int:
+    """Lists the legal moves."""
     first, count = move_range(view)
     for place in range(count):
         moves[place] = first + place
@@ -52,15 +55,18 @@ def legal_moves(view: View, moves: Row) -> int:
 
 @kernel
 def is_legal(view: View, move: int) -> bool:
+    """Whether a number is a legal move."""
     first, count = move_range(view)
     return first <= move < first + count
 
 
 @kernel
 def random_move(view: View, rng: Stream) -> int:
+    """A uniform pick among the legal moves."""
     first, count = move_range(view)
     return first + below(rng, count)
 
 
 def name_move(view: View, move: int) -> str:
+    """A move in words."""
     return _NAMES.get(move) or (f"take slot {move}" if move < SLOTS else f"replace position {move - REPLACE}")

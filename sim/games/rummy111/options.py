@@ -33,6 +33,7 @@ OPTIONS = (
 
 
 def prepare(state: State, options: Mapping[str, Any]) -> None:
+    """Checks the options, and sets the hand sizes and each card's clowns."""
     players, rules, clowns = state.view.players, state.view.rules, options["clowns"]
     sizes = options["hand_sizes"] or (options["hand_size"],) * players
     _check_deal(sizes, "hand_sizes" if options["hand_sizes"] else "hand_size")

@@ -46,6 +46,7 @@ from montecard.sim.kit import (
 
 @kernel
 def start(state: State) -> None:
+    """Gives each seat its player's hand size, and starts the first round."""
     for seat in range(state.view.players):
         state.hands[seat].size = state.view.hand_sizes[seat] = state.sizes_by_player[state.seating[seat]]
     start_round(state)
@@ -53,6 +54,7 @@ def start(state: State) -> None:
 
 @outlined
 def start_round(state: State) -> None:
+    """Gathers the cards, lays the market and deals."""
     view = state.view
     state.metrics.rounds += 1
     view.round += 1
@@ -73,6 +75,7 @@ def start_round(state: State) -> None:
 
 @kernel
 def gather_cards(state: State) -> None:
+    """Puts all the cards back into the draw pile."""
     view = state.view
     branch(state.cards, view.round)
     for place in range(CARDS):
@@ -84,6 +87,7 @@ def gather_cards(state: State) -> None:
 
 @kernel
 def draw(state: State) -> int:
+    """Takes the next card of the draw pile."""
     card = draw_card(state.deck, state.drawn, state.drawn + state.view.pile, state.cards)
     state.drawn += 1
     state.view.pile -= 1
@@ -92,7 +96,7 @@ def draw(state: State) -> int:
 
 @kernel
 def lay_market(state: State) -> None:
-    """Reshuffling only when the pile is empty comes to the same as putting the cards beneath its last ones."""
+    """Lays three cards face down. Reshuffling only at an empty pile is the same as putting the cards beneath it."""
     for slot in range(SLOTS):
         if rarely(state.view.pile == 0):
             reshuffle(state)
@@ -102,6 +106,7 @@ def lay_market(state: State) -> None:
 
 @outlined
 def reshuffle(state: State) -> None:
+    """The cards set aside become the draw pile."""
     view = state.view
     view.reshuffles += 1
     for place in range(view.aside_count):
@@ -114,6 +119,7 @@ def reshuffle(state: State) -> None:
 
 @kernel
 def apply(state: State, move: int) -> None:
+    """Makes a move: a take, a refresh, a placing, a call or playing on."""
     if move >= ADD_LEFT:
         place(state, move)
     elif move < REFRESH:
@@ -126,6 +132,7 @@ def apply(state: State, move: int) -> None:
 
 @kernel
 def take(state: State, slot: int) -> None:
+    """The mover takes the card in one of the market's slots."""
     report_take(state, slot)
     state.metrics.blind_takes += state.view.market[slot] <= 0
     state.view.phase, state.view.slot = PLACING, slot
@@ -133,6 +140,7 @@ def take(state: State, slot: int) -> None:
 
 @kernel
 def refresh(state: State) -> None:
+    """The mover sets the market's cards aside, and lays new ones."""
     view = state.view
     report_refresh(state)
     state.metrics.refreshes += 1
@@ -146,6 +154,7 @@ def refresh(state: State) -> None:
 
 @kernel
 def place(state: State, move: int) -> None:
+    """The mover puts the card into the hand, and the one pushed out goes face up into its slot."""
     view, seat, slot = state.view, state.mover, state.view.slot
     hand, card = state.hands[seat], state.market[slot]
     dropped = put(hand.cards, hand.size, move, card)
@@ -166,6 +175,7 @@ def place(state: State, move: int) -> None:
 
 @outlined
 def call_or_play_on(state: State, calls: bool) -> None:
+    """A mover with a sorted hand ends the round, or does not."""
     report_sorted(state, calls)
     if calls:
         end_round(state, state.mover)
@@ -176,6 +186,7 @@ def call_or_play_on(state: State, calls: bool) -> None:
 
 @kernel
 def end_turn(state: State) -> None:
+    """Passes the turn left, unless the round has reached max_turns."""
     view = state.view
     if rarely(view.turns == view.rules.max_turns * view.players):
         state.metrics.stalled_rounds += 1
@@ -187,6 +198,7 @@ def end_turn(state: State) -> None:
 
 @outlined
 def end_round(state: State, caller: int) -> None:
+    """The caller scores the whole hand and the others a run. The game ends once a total reaches the target."""
     view, rules, reached = state.view, state.view.rules, False
     ROUND.emit(state, round=view.round, turns=view.turns, stalled=caller == NOBODY)
     for seat in range(view.players):
@@ -204,7 +216,7 @@ def end_round(state: State, caller: int) -> None:
 
 @kernel
 def score(state: State, scores: Row) -> None:
-    """A round that is still going on counts as if it stopped now, with no caller."""
+    """Each seat's total. A round that is still going on counts as if it stopped now, with no caller."""
     view = state.view
     for seat in range(view.players):
         scores[seat] = view.totals[seat]

@@ -37,6 +37,8 @@ HALF = 56  # a set of cards is two sets of bits: the cards below this, and the r
 
 
 class Rules(Record):
+    """MyRummy's options, as kernels read them."""
+
     finish_bonus: int = whole()
     target: int = whole()
     max_turns: int = whole()
@@ -45,15 +47,21 @@ class Rules(Record):
 
 
 class Hand(Record):
+    """A seat's row of cards."""
+
     size: int = whole("cards held")
     cards: Row = small(MAX_HAND, "from the left")
 
 
 class Known(Record):
+    """What the whole table knows of one hand."""
+
     cards: Row = wholes(MAX_HAND, "from the left: the card if it was taken face up, else 0 or less", bits=16)
 
 
 class View(BaseView):
+    """What a seat knows in MyRummy."""
+
     phase: int = whole("the decision: TAKING, PLACING or CALLING")
     hand: Hand = nested(Hand, "your cards")
     taken: int = whole("the card that you are placing, else 0")
@@ -77,6 +85,8 @@ class View(BaseView):
 
 
 class Metrics(Record):
+    """What is counted in each game of MyRummy."""
+
     rounds: int = whole("rounds played")
     turns: int = whole("turns of all players, in all rounds")
     refreshes: int = whole("times that the market was refreshed")
@@ -87,6 +97,8 @@ class Metrics(Record):
 
 
 class State(BaseState):
+    """A game of MyRummy, with its hidden cards."""
+
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
     sizes_by_player: Row = small(SEATS)
@@ -98,6 +110,7 @@ class State(BaseState):
 
 @kernel
 def has_card(cards: Row, card: int) -> bool:
+    # Whether a set of cards holds a card.
     upper = int(card >= HALF)
     return cards[upper] >> card - HALF * upper & 1 != 0
 
@@ -120,22 +133,26 @@ def cards_below(cards: Row, card: int) -> int:
 
 @kernel
 def remember_turn(view: View, seat: int, move: int, dropped: int) -> None:
+    """Adds a turn to the round's history, packed for the `entry_` functions."""
     entry = seat | view.slot << 3 | view.refreshed << 5 | move << 6 | dropped << 12
     view.history[view.turns & HISTORY - 1] = entry | max(view.market[view.slot], 0) << 19
 
 
 @kernel
 def entry_seat(entry: int) -> int:
+    # The seat whose turn it was.
     return entry & 7
 
 
 @kernel
 def entry_slot(entry: int) -> int:
+    # The market's slot that it took from.
     return entry >> 3 & 3
 
 
 @kernel
 def entry_refreshed(entry: int) -> int:
+    # 1 if it refreshed the market first.
     return entry >> 5 & 1
 
 
@@ -147,6 +164,7 @@ def entry_move(entry: int) -> int:
 
 @kernel
 def entry_dropped(entry: int) -> int:
+    # The card that it pushed out.
     return entry >> 12 & 127
 
 

@@ -14,4 +14,5 @@ def add_points(state: State, seat: int, points: int) -> None:
 
 @kernel
 def clowns_on(state: State, card: int) -> int:
+    """The clowns on a card."""
     return state.view.rules.clowns[card]

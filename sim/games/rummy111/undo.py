@@ -1,4 +1,4 @@
-"""Takes back the moves of the present round, so that worlds can be weighed by how likely those moves were."""
+"""Takes back the moves of the present round, so that determinizations can be weighed by how likely they were."""
 
 from montecard.sim.games.rummy111.hands import is_sorted, put
 from montecard.sim.games.rummy111.state import (
@@ -50,6 +50,7 @@ def _unplace(state: State) -> int:
 
 
 def take_back(state: State, step: int) -> tuple[int, int]:
+    """Undoes the last take, placing or refresh, and returns that move."""
     view = state.view
     if view.phase == PLACING:
         view.phase = TAKING

@@ -64,6 +64,7 @@ def whole_spices(plain_cards: int) -> int:
 
 @kernel
 def play_move(card: int, declaration: int) -> int:
+    # The move that plays a card with a declaration.
     return KINDS * card + declaration
 
 
@@ -75,10 +76,12 @@ def card_of(move: int) -> int:
 
 @kernel
 def declaration_of(play: int) -> int:
+    # What a play declares.
     return play & KINDS - 1
 
 
 def name_move(view: object, move: int) -> str:
+    """A move in words."""
     if move < PASS:
         return f"play {CARD_NAMES[card_of(move)]} as {CARD_NAMES[declaration_of(move)]}"
     return _PLAIN_MOVES.get(move) or f"{'copy with' if move >= COPY else 'tuck'} {CARD_NAMES[card_of(move)]}"

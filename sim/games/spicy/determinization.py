@@ -1,4 +1,4 @@
-"""Worlds that fit what one seat knows: dealt for search, or scrambled to check that nothing leaks."""
+"""Determinizations that fit what one seat knows: dealt for search, or scrambled to check that nothing leaks."""
 
 import random
 
@@ -45,10 +45,14 @@ PRESUMED_SHOWN = (0.2, 0.8, 2.0)
 
 
 class ByTruth(Record):
+    """A number for each truth: a plain lie, half true, true."""
+
     values: Row = reals(3)
 
 
 class BySeat(Record):
+    """A number for each seat."""
+
     values: Row = wholes(SEATS)
 
 
@@ -91,7 +95,7 @@ def stack_unseen(state: State) -> int:
 
 @kernel
 def deal_top_card(state: State, place: int, rng: Stream) -> None:
-    """Draws it to `place`, about as often true, half true and false as the others' cards that challenges have shown."""
+    """Draws the top card to `place`, about as often true and false as the others' cards that challenges have shown."""
     view, weights, total = state.view, blank(ByTruth).values, 0.0
     count_shown(view, weights)
     for level in range(3):
@@ -109,7 +113,7 @@ def deal_top_card(state: State, place: int, rng: Stream) -> None:
 
 @kernel
 def count_shown(view: View, counts: Row) -> None:
-    """By truth, the other seats' cards that challenges have shown."""
+    """Counts, by truth, the other seats' cards that challenges have shown."""
     owner, declaration = view.seat, 0
     for index in range(oldest_entry(view), view.history_length):
         entry = entry_at(view, index)
@@ -121,6 +125,7 @@ def count_shown(view: View, counts: Row) -> None:
 
 @kernel
 def deal_hands(state: State, place: int, rng: Stream) -> int:
+    """Deals the other seats' hands from `place` on, and returns the next place."""
     view = state.view
     for seat in range(view.players):
         for _ in range(view.hand_sizes[seat] if seat != view.seat else 0):
@@ -153,7 +158,7 @@ def deal_laid(state: State, place: int, rng: Stream) -> None:
 
 @kernel
 def count_laid(view: View, counts: Row) -> None:
-    """By seat, the cards laid and not shown, as far back as the history goes."""
+    """Counts, by seat, the cards laid and not shown, as far back as the history goes."""
     owner = NOBODY
     for index in range(oldest_entry(view), view.history_length):
         entry = entry_at(view, index)
@@ -167,7 +172,7 @@ def count_laid(view: View, counts: Row) -> None:
 
 @kernel
 def truest_laid(view: View) -> int:
-    """The view keeps no order among the cards that its seat laid, so its own top card is taken to be the best fit."""
+    """The seat's laid card that best fits the declaration, since the view does not say which of them is on top."""
     best, best_truth = 0, -1
     for card in range(KINDS):
         if view.own.laid[card] and truth(view, card, view.declaration) > best_truth:
@@ -177,7 +182,7 @@ def truest_laid(view: View) -> int:
 
 @kernel
 def sample_worlds_end(view: View, rng: Stream) -> int:
-    """One of the depths that the jitter allows and the draws have not yet ruled out."""
+    """Draws a depth for World's End that the jitter allows and the draws have not yet ruled out."""
     rules = view.rules
     dealt = view.players * rules.hand_size
     low, high = rules.end_depth - rules.end_jitter, rules.end_depth + rules.end_jitter
@@ -188,7 +193,7 @@ def sample_worlds_end(view: View, rng: Stream) -> int:
 
 @kernel
 def sample_to_ask(view: View, rng: Stream) -> int:
-    """Those who come after the view's seat in an order of asking, packed as `State.to_ask`."""
+    """Draws the seats that are still to be asked after the view's own, packed as `State.to_ask`."""
     order, seat = blank(BySeat).values, view.owner
     for place in range(view.players - 1):
         seat = left_of(view, seat)
@@ -204,6 +209,7 @@ def sample_to_ask(view: View, rng: Stream) -> int:
 
 
 def all_cards(state: State) -> list[int]:
+    """Every card: shown, held, laid or still to be drawn."""
     view = state.view
     places = [view.shown, *(row for hand in state.hands for row in (hand.copies, hand.laid))]
     return [card for counts in places for card in counted_cards(counts)] + list(
@@ -212,6 +218,7 @@ def all_cards(state: State) -> list[int]:
 
 
 def scramble(state: State, seat: int, shuffler: random.Random) -> None:
+    """Shuffles all that a seat cannot know, and draws the luck to come afresh."""
     view, size = state.view, state.view.rules.deck_size
     others = [other for other in range(view.players) if other != seat]
     places = [row for other in others for row in (state.hands[other].copies, state.hands[other].laid)]

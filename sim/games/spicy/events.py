@@ -173,6 +173,7 @@ EVENTS = (PLAY, PASSING, CHALLENGE, DRAW, RAID, TUCKING_CARD, TROPHY, END)
 
 @kernel
 def report_play(state: State, card: int, declaration: int, lie: bool, is_copy: bool) -> None:
+    """Reports a card played or copied."""
     view = state.view
     either_right = view.rules.spice_right[declaration] | view.rules.number_right[declaration]
     best_copy = int(view.held & true_cards(view, declaration) != 0) + int(view.held & either_right != 0)
@@ -199,6 +200,7 @@ def report_play(state: State, card: int, declaration: int, lie: bool, is_copy: b
 
 @kernel
 def report_challenge(state: State, trait: int, caught: bool) -> None:
+    """Reports a challenge, and the card that it shows."""
     view = state.view
     CHALLENGE.emit(
         state,

@@ -1,4 +1,4 @@
-"""The words that text strategies have for Spicy."""
+"""The features and facts that text strategies have for Spicy. Counts of moves go back as far as the history holds."""
 
 from montecard.sim.games.spicy import moves as legal
 from montecard.sim.games.spicy.cards import (
@@ -60,32 +60,38 @@ TRUTHS = truth_table()
 
 @kernel
 def plays(view: View, moves: Row) -> int:
+    """Lists the plays, on the mover's turn."""
     return legal.list_plays(view, moves) if view.phase == TURN else 0
 
 
 @kernel
 def passes(view: View, moves: Row) -> int:
+    """Lists the pass, on the mover's turn."""
     moves[0] = PASS
     return int(view.phase == TURN)
 
 
 @kernel
 def challenges(view: View, moves: Row) -> int:
+    """Lists the challenges, when the mover is asked for one."""
     return legal.list_challenges(view, moves) if view.phase == CHALLENGING else 0
 
 
 @kernel
 def copies(view: View, moves: Row) -> int:
+    """Lists the copies, when the mover is asked for one."""
     return legal.list_cards(view, moves, COPY) if view.phase == COPYING else 0
 
 
 @kernel
 def tucks(view: View, moves: Row) -> int:
+    """Lists the cards that may be tucked beneath a 5."""
     return legal.list_cards(view, moves, TUCK) if view.phase == TUCKING else 0
 
 
 @kernel
 def declines(view: View, moves: Row) -> int:
+    """Lists the move that declines to challenge, copy or tuck."""
     moves[0] = STOP if view.phase == TUCKING else DECLINE
     return int(view.phase != TURN)
 
@@ -98,7 +104,7 @@ def declared(view: View, move: int) -> int:
 
 @kernel
 def move_truth(view: View, move: int) -> int:
-    """From a table, since a rule asks it of every legal play."""
+    """The truth of a play or a copy. A play's comes from a table, since a rule asks it of every legal one."""
     if rarely(move >= PASS):
         return legal.truth(view, card_of(move), view.declaration)
     return TRUTHS[(view.rules.turn_it_up * PASS + move) & 2 * PASS - 1]
@@ -106,6 +112,7 @@ def move_truth(view: View, move: int) -> int:
 
 @kernel
 def lead(view: View) -> int:
+    """The mover's score less the best of the others'."""
     best = -(2**62)
     for seat in range(view.players):
         if seat != view.seat:
@@ -283,6 +290,7 @@ FEATURES = (
 
 @outlined
 def challenge_rate(view: View, seat: int) -> float:
+    """The share of the other seats' plays that a seat has challenged."""
     plays = 0
     for index in range(oldest_entry(view), view.history_length):
         entry = entry_at(view, index)
@@ -307,6 +315,7 @@ def spices_passed_on(view: View, seat: int) -> int:
 
 @kernel
 def owner(view: View) -> int:
+    """Whoever laid the card that can be challenged, as a set of seats."""
     return 0 if view.owner == NOBODY else 1 << view.owner
 
 

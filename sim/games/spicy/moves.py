@@ -41,13 +41,14 @@ MAX_MOVES = KINDS * 9 + 1  # no more than nine declarations are ever legal at on
 
 @kernel
 def observe(state: State, seat: int) -> None:
+    """Shows a seat its hand and the cards that it has laid."""
     state.view.held = state.held[seat]
     copy_record(state.view.own, state.hands[seat])
 
 
 @kernel
 def truth(view: View, card: int, declaration: int) -> int:
-    """On how many of its two traits a card would be right."""
+    """The number of traits, 0 to 2, on which a card would be right."""
     return (view.rules.spice_right[declaration] >> card & 1) + (view.rules.number_right[declaration] >> card & 1)
 
 
@@ -106,7 +107,10 @@ def _list_three(moves: Row, place: int, card: int, declarations: int) -> int:
 
 @kernel
 def list_plays(view: View, moves: Row) -> int:
-    """Nine entries a card are quicker than a loop of unknown length. Those too many are overwritten, or not counted."""
+    """Lists every card in hand with every legal declaration.
+
+    Nine entries a card are quicker than a loop of unknown length. Those too many are overwritten, or not counted.
+    """
     count, cards, legal = 0, view.held, view.legal
     while cards:
         card = lowest_bit(cards)
@@ -119,6 +123,7 @@ def list_plays(view: View, moves: Row) -> int:
 
 @kernel
 def list_challenges(view: View, moves: Row) -> int:
+    """Lists the challenges of the top card: one of a copy, else one for each trait."""
     if view.is_copy:
         moves[0] = CHALLENGE_COPY
         return 1
@@ -128,7 +133,7 @@ def list_challenges(view: View, moves: Row) -> int:
 
 @kernel
 def list_cards(view: View, moves: Row, action: int) -> int:
-    """One COPY or TUCK for each different card in hand."""
+    """Lists a COPY or a TUCK for each different card in hand."""
     count, cards = 0, view.held
     while cards:
         moves[count] = action + lowest_bit(cards)
@@ -138,6 +143,7 @@ def list_cards(view: View, moves: Row, action: int) -> int:
 
 @kernel
 def legal_moves(view: View, moves: Row) -> int:
+    """Lists the legal moves."""
     if view.phase == TURN:
         count, last = list_plays(view, moves), PASS
     elif view.phase == CHALLENGING:
@@ -152,6 +158,7 @@ def legal_moves(view: View, moves: Row) -> int:
 
 @kernel
 def is_legal(view: View, move: int) -> bool:
+    """Whether a number is a legal move."""
     # In the order of `apply`, and with a branch for each test of a play, so that the compiler can join the two.
     if move == DECLINE:
         return CHALLENGING <= view.phase <= COPYING
@@ -172,6 +179,7 @@ def is_legal(view: View, move: int) -> bool:
 
 @kernel
 def random_move(view: View, rng: Stream) -> int:
+    """A uniform pick among the legal moves."""
     if view.phase == CHALLENGING:
         return DECLINE + (below(rng, 2) * (CHALLENGE_COPY - DECLINE) if view.is_copy else below(rng, 3))
     cards = count_bits(view.held)

@@ -93,11 +93,13 @@ def views_by_turn_it_up() -> list[View]:
 
 
 def full_deck(rules: Rules) -> list[int]:
+    """All the cards of the game, in order."""
     plain = sorted(list(range(DECLARATIONS)) * rules.copies)
     return plain + [SPICE_WILD] * rules.spice_wilds + [NUMBER_WILD] * rules.number_wilds
 
 
 def prepare(state: State, options: Mapping[str, Any]) -> None:
+    """Checks the options, and sets out the deck and the tables of what is legal and what is true."""
     view, rules = state.view, state.view.rules
     for name in options.keys() & Rules.layout.keys():
         setattr(rules, name, options[name])

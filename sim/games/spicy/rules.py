@@ -63,7 +63,7 @@ MOST_TUCKS = 2
 
 
 def _ask_orders() -> np.ndarray:
-    """By player count and owner, every order of the other seats, packed as `State.to_ask`. The first is clockwise."""
+    """Every order of the other seats, by player count and owner, packed as `State.to_ask`. The first is clockwise."""
     orders = np.zeros((8, 8, 128), np.int16)
     for players in range(2, SEATS + 1):
         offsets = np.array(list(itertools.permutations(range(1, players))))
@@ -77,6 +77,7 @@ ASK_ORDERS = _ask_orders()
 
 @kernel
 def start(state: State) -> None:
+    """Puts World's End into the draw pile, and deals."""
     view = state.view
     place_worlds_end(state, state.order)
     for seat in range(view.players):
@@ -86,6 +87,7 @@ def start(state: State) -> None:
 
 @kernel
 def place_worlds_end(state: State, rng: Stream) -> None:
+    """Fixes the count of cards drawn at which World's End shows."""
     rules = state.view.rules
     dealt = state.view.players * rules.hand_size
     depth = rules.end_depth - rules.end_jitter + below(rng, 2 * rules.end_jitter + 1)
@@ -94,6 +96,7 @@ def place_worlds_end(state: State, rng: Stream) -> None:
 
 @kernel
 def apply(state: State, move: int) -> None:
+    """Makes a move: a play, a pass, a challenge, a decline, a copy or a tuck."""
     if move == DECLINE:
         if state.to_ask:
             ask_next(state)
@@ -111,6 +114,7 @@ def apply(state: State, move: int) -> None:
 
 @outlined
 def spice_it_up(state: State, move: int) -> None:
+    """Makes a move that only the Spice It Up variants have: a copy or a tuck."""
     if move >= COPY:
         play(state, card_of(move), state.view.declaration, True)
     else:
@@ -119,6 +123,7 @@ def spice_it_up(state: State, move: int) -> None:
 
 @kernel
 def deal(state: State, seat: int, count: int, dealt: bool) -> None:
+    """Gives a seat cards from the draw pile."""
     view, held, first, size = state.view, state.held[seat], state.view.drawn, state.view.rules.deck_size
     for drawn in range(first, first + count):
         card = draw_card(state.deck, drawn, size, state.cards)
@@ -131,12 +136,13 @@ def deal(state: State, seat: int, count: int, dealt: bool) -> None:
 
 @kernel
 def draw(state: State, seat: int, count: int) -> None:
-    """A draw stops where World's End shows."""
+    """A seat draws cards, and stops where World's End shows."""
     deal(state, seat, min(count, state.worlds_end - state.view.drawn), False)
 
 
 @kernel
 def lay(state: State, seat: int, card: int) -> None:
+    """A seat puts a card face down on the pile."""
     hand = state.hands[seat]
     left = hand.copies[card] - 1
     hand.copies[card] = left
@@ -148,6 +154,7 @@ def lay(state: State, seat: int, card: int) -> None:
 
 @kernel
 def play(state: State, card: int, declaration: int, is_copy: bool) -> None:
+    """The mover lays a card with a declaration, and the others are asked to challenge."""
     view, seat = state.view, state.mover
     if rarely(view.raider != NOBODY):
         RAID.emit(state, seat=view.raider, cards=view.pile)
@@ -172,6 +179,7 @@ def play(state: State, card: int, declaration: int, is_copy: bool) -> None:
 
 @kernel
 def tuck(state: State, move: int) -> None:
+    """The mover tucks a card beneath a 5, or stops and draws as many as were tucked."""
     view, seat = state.view, state.mover
     if move != STOP:
         TUCKING_CARD.emit(state, seat=seat, card=card_of(move))
@@ -186,6 +194,7 @@ def tuck(state: State, move: int) -> None:
 
 @outlined
 def pass_turn(state: State) -> None:
+    """The mover draws instead of playing. The top card can then be challenged again."""
     view, seat = state.view, state.mover
     state.metrics.passes += 1
     PASSING.emit(state, seat=seat, pile=view.pile, hand=view.hand_sizes[seat], best_truth=best_truth(view))
@@ -211,18 +220,21 @@ def ask_round(state: State, phase: int) -> None:
 
 @kernel
 def ask_next(state: State) -> None:
+    """Asks the next seat of the round."""
     state.mover = (state.to_ask & 7) - 1
     state.to_ask >>= 3
 
 
 @kernel
 def give_turn(state: State, seat: int) -> None:
+    """Gives a seat the turn to play or pass."""
     state.view.phase = TURN
     state.mover = seat
 
 
 @kernel
 def all_declined(state: State) -> None:
+    """Goes on when nobody has challenged or copied: to a trophy, a round of copying or the next turn."""
     view, owner = state.view, state.view.owner
     if rarely(view.passer != NOBODY):
         give_turn(state, left_of(view, view.passer))
@@ -238,6 +250,7 @@ def all_declined(state: State) -> None:
 
 @kernel
 def take_pile(view: View, seat: int) -> None:
+    """A seat wins the pile's cards."""
     view.cards_won[seat] += view.pile
     view.pile, view.raider = 0, NOBODY
 
@@ -289,6 +302,7 @@ def award_trophy(state: State, owner: int, vain_challenger: int) -> None:
 
 @kernel
 def end_if_worlds_end(state: State) -> None:
+    """Ends the game if World's End shows."""
     if state.view.drawn == state.worlds_end:
         state.metrics.end_worlds_end = 1
         end(state, 2)
@@ -296,23 +310,27 @@ def end_if_worlds_end(state: State) -> None:
 
 @kernel
 def end(state: State, ending: int) -> None:
+    """Ends the game, in one of the `ENDINGS`."""
     state.mover = OVER
     END.emit(state, ending=ending, plays=state.metrics.plays, pile=state.view.pile)
 
 
 @kernel
 def points(view: View, seat: int) -> int:
+    """A seat's cards won, plus its trophies' points, less its hand."""
     return view.cards_won[seat] + view.rules.trophy_points * view.trophies[seat] - view.hand_sizes[seat]
 
 
 @kernel
 def score(state: State, scores: Row) -> None:
+    """Each seat's points."""
     for seat in range(state.view.players):
         scores[seat] = points(state.view, seat)
 
 
 @kernel
 def winners(state: State, scores: Row) -> int:
+    """The seat with enough trophies to win at once; failing that, those with the highest score."""
     for seat in range(state.view.players):
         if state.view.trophies[seat] == state.view.rules.trophies_to_win:
             return 1 << seat

@@ -17,6 +17,8 @@ PLAYED, COPIED, PASSED, TUCKED, CHALLENGED, TOOK_TROPHY = range(6)
 
 
 class Rules(Record):
+    """Spicy's options, as kernels read them."""
+
     hand_size: int = whole("cards dealt, and drawn after a trophy")
     penalty_draw: int = whole("cards drawn by the loser of a challenge")
     pass_draw: int = whole("cards drawn for a pass")
@@ -49,6 +51,8 @@ class Hand(Record):
 
 
 class View(BaseView):
+    """What a seat knows in Spicy."""
+
     phase: int = whole("the decision: TURN, CHALLENGING, COPYING or TUCKING")
     held: int = whole("the set of cards in your hand")
     legal: int = whole("the set of declarations that may be made next")
@@ -71,6 +75,8 @@ class View(BaseView):
 
 
 class Metrics(Record):
+    """What is counted in each game of Spicy."""
+
     plays: int = whole("cards played, copies included")
     passes: int = whole("passes")
     challenges: int = whole("challenges made")
@@ -83,6 +89,8 @@ class Metrics(Record):
 
 
 class State(BaseState):
+    """A game of Spicy, with its hidden cards."""
+
     view: View = nested(View)
     metrics: Metrics = nested(Metrics)
     top_card: int = whole()
@@ -95,6 +103,7 @@ class State(BaseState):
 
 @kernel
 def remember(view: View, kind: int, seat: int, card: int, trait: int) -> None:
+    """Adds an entry to the history, packed for the `entry_` functions."""
     view.history[view.history_length & HISTORY - 1] = kind | seat << 3 | card << 6 | trait << 11
     view.history_length += 1
 
@@ -107,6 +116,7 @@ def oldest_entry(view: View) -> int:
 
 @kernel
 def entry_at(view: View, index: int) -> int:
+    # The history's entry of that index.
     return view.history[index & HISTORY - 1]
 
 
@@ -118,6 +128,7 @@ def entry_kind(entry: int) -> int:
 
 @kernel
 def entry_seat(entry: int) -> int:
+    # The seat that acted.
     return entry >> 3 & 7
 
 

@@ -1,4 +1,4 @@
-"""Takes back the last moves on the present pile, so that worlds can be weighed by how likely those moves were."""
+"""Takes back the last moves on the present pile, so that determinizations can be weighed by how likely they were."""
 
 from montecard.sim.games.spicy.cards import COPY, KINDS, OPENINGS, PASS, play_move
 from montecard.sim.games.spicy.determinization import sample_to_ask, sample_worlds_end
@@ -61,6 +61,7 @@ def _uncover(state: State) -> None:
 
 
 def take_back(state: State, step: int) -> tuple[int, int]:
+    """Undoes the last play, copy or pass, and returns that move with how many cards were alike."""
     view = state.view
     while view.history_length and entry_kind(entry_at(view, view.history_length - 1)) == TUCKED:
         view.history_length, view.pile = view.history_length - 1, view.pile - 1

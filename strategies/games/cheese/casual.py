@@ -12,11 +12,14 @@ CATS = DOGS - 1 - MICE
 
 
 class Casual(Record):
+    """The newcomer's parameters."""
+
     slip: float = param(0.1, 0, 1, "the chance of a random move")
 
 
 @kernel
 def roomiest_queue(view: View, rng: Stream) -> int:
+    """The queue with the most cheese to spare; of several, a random one."""
     best, most, first = 0, -(2**31), below(rng, view.queue_count)
     for step in range(view.queue_count):
         number = (first + step) % view.queue_count
@@ -38,6 +41,7 @@ def fitting_cards(view: View) -> int:
 
 
 def casual(view: View, params: Casual, memory: Record, rng: Stream) -> int:
+    """Places as soon as it can, and lays whatever looks fitting."""
     if chance(rng, params.slip):
         return random_move(view, rng)
     if view.phase == TURN:

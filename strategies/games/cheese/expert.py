@@ -40,7 +40,7 @@ WORST = -1e18
 
 
 class Desk(Record):
-    """The prices hold for a whole turn, since that lays only one card in each queue."""
+    """The expert's prices of the queues. They hold for a whole turn, since that lays only one card in each."""
 
     turn: int = whole("as `turn_of` has it")
     priced: int = whole("the set of queues")
@@ -59,6 +59,7 @@ def turn_of(view: View) -> int:
 
 @kernel
 def begin_turn(view: View, weights: Weights, desk: Desk) -> None:
+    """Forgets the prices and counts the cards again, if this is a new turn."""
     if desk.turn != turn_of(view):
         desk.turn, desk.priced = turn_of(view), 0
         look_ahead(view, weights, desk.outlook)
@@ -94,18 +95,20 @@ def price_queues(view: View, weights: Weights, desk: Desk, number: int, count: i
 
 @kernel
 def copies_of(view: View, card: int) -> int:
-    """Marked mice are planned as plain ones."""
+    """The copies of a card in hand, with marked mice counted as plain ones."""
     return view.own.copies[card] + view.own.copies[MARKED_MOUSE] * (card == MOUSE)
 
 
 @kernel
 def choices(view: View) -> int:
+    """The set of cards in hand, with marked mice counted as plain ones."""
     held = view.own.held
     return held & ~(1 << MARKED_MOUSE) | held >> MARKED_MOUSE & 1
 
 
 @kernel
 def best_card(prices: Prices, cards: int) -> float:
+    """The highest price of any of some cards."""
     best = WORST
     while cards:
         best, cards = max(best, prices.cards[lowest_bit(cards)]), without_lowest(cards)
@@ -125,12 +128,13 @@ def best_pair(view: View, desk: Desk, number: int, cards: int, spent: int) -> fl
 
 @kernel
 def price_of(view: View, desk: Desk, number: int, card: int) -> float:
+    """A card's price in a queue, at this point of the turn."""
     return desk.queues[number].cards[either((view.slot == 0) & is_cat(card), FIRST_CAT, card)]
 
 
 @kernel
 def worth_of(view: View, desk: Desk, number: int, card: int) -> float:
-    """Of one of its choices in a queue, together with the turn's best remaining cards in the next queues."""
+    """The worth of a card in a queue, together with the turn's best remaining cards in the next queues."""
     rest, following = choices(view) ^ int(copies_of(view, card) == 1) << card, next_queue(view, number)
     worth = price_of(view, desk, number, card)
     if view.slot == 0:
@@ -163,6 +167,7 @@ def plan(view: View, desk: Desk, number: int, best: float) -> tuple[int, float]:
 
 @kernel
 def best_queue(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
+    """The queue at which the best turn starts."""
     price_queues(view, weights, desk, 0, view.queue_count)
     number = below(rng, view.queue_count)  # so that ties favour no queue
     choice, best = number, WORST
@@ -174,6 +179,7 @@ def best_queue(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
 
 @kernel
 def card_to_lay(view: View, weights: Weights, desk: Desk) -> int:
+    """The best card for the queue at hand, with marked ones kept for where they can be hidden."""
     card = lowest_bit(choices(view))
     if count_bits(choices(view)) > 1:
         price_queues(view, weights, desk, view.queue, BATCH - view.slot)
@@ -188,12 +194,13 @@ def card_to_lay(view: View, weights: Weights, desk: Desk) -> int:
 
 @kernel
 def wants_cards(view: View, weights: Weights) -> bool:
-    """With no cats in the game it is a plain race, and waiting only loses places."""
+    """Whether to draw. With no cats in the game it is a plain race, and waiting only loses places."""
     has_cats = view.rules.copies[CAT] + view.rules.copies[MARKED_CAT] > 0
     return view.seats[view.seat].hand + BATCH <= (weights.draw_to if has_cats else BATCH)
 
 
 def expert(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
+    """Draws first, then makes the turn that its prices put highest."""
     if view.phase == TURN:
         return DRAW if may_draw(view) and wants_cards(view, weights) else PLACE
     if view.phase == FACING:

@@ -60,6 +60,8 @@ ROOM, PREY, OWN_MICE, CATS, LAST, SECOND_LAST, LAST_OWNER = range(TRAITS)
 
 
 class Sight(Record):
+    """What the learner has worked out about one queue in this turn."""
+
     turn: int = whole("of the traits")
     traits: Row = wholes(TRAITS)
     worth: float = real("of the expert's best turn that starts here")
@@ -67,6 +69,8 @@ class Sight(Record):
 
 
 class Memory(Record):
+    """What the learner keeps between the decisions of a turn."""
+
     desk: Desk = nested(Desk)
     sights: Sequence[Sight] = many(Sight, MAX_QUEUES)
     standings: Row = reals(SEATS, "by seat, the points that it could expect when the turn began")
@@ -75,6 +79,8 @@ class Memory(Record):
 
 
 class Facts(Record):
+    """The learner's inputs about a decision. Stored players know them by these names."""
+
     phase: int = whole()
     players: int = whole()
     seat: int = whole()
@@ -108,7 +114,7 @@ def _kind(view: View, number: int, place: int) -> int:
 
 @outlined
 def _see_queue(view: View, memory: Memory, number: int, length: int) -> None:
-    """As it was when the turn began."""
+    """Notes a queue's traits as they were when the turn began."""
     if memory.sights[number].turn == memory.desk.turn:
         return
     traits, memory.sights[number].turn = memory.sights[number].traits, memory.desk.turn
@@ -121,7 +127,7 @@ def _see_queue(view: View, memory: Memory, number: int, length: int) -> None:
 
 @kernel
 def _add_standings(view: View, memory: Memory, number: int) -> None:
-    """From the queue that was last priced. A mouse that is not safe goes to the next cat behind it."""
+    """Adds the points expected from the queue last priced. A mouse that is not safe goes to the next cat behind it."""
     queue, at_risk = view.queues[number], 0.0
     for place in range(queue.length):
         spot = memory.desk.outlook.spots[place]
@@ -180,6 +186,7 @@ def _see_cards(view: View, memory: Memory, facts: Facts) -> None:
 
 @kernel
 def look(view: View, weights: Weights, memory: Memory, rng: Stream, facts: Facts) -> None:
+    """Works out the inputs about a decision."""
     if view.phase >= LAYING:
         _see_turn(view, weights, memory, facts)
     else:
@@ -199,6 +206,8 @@ def look(view: View, weights: Weights, memory: Memory, rng: Stream, facts: Facts
 
 
 class MoveFacts(Record):
+    """The learner's inputs about one move."""
+
     regret: int = whole("how far the expert's price lies below the best, in thirds of a point, rounded up")
     card: int = whole("the one laid, or for a pick the one that the expert would lay first")
     price: int = whole("of that card alone")
@@ -207,6 +216,7 @@ class MoveFacts(Record):
 
 @kernel
 def look_at(view: View, weights: Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
+    """Works out the inputs about one move."""
     if DRAW <= move <= HIDE:
         return
     number = queue_of(view, move)

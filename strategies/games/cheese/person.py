@@ -14,6 +14,8 @@ SLIPS = 0.25  # the share of its unconsidered moves that it picks at random
 
 
 class Dials(Style):
+    """A person's habits at Go da Cheese."""
+
     patience: float = dial(
         0.9,
         (0, 1),
@@ -35,6 +37,7 @@ class Dials(Style):
 
 
 def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
+    """Draws, hides and hunts by habit, and thinks some of the other moves through."""
     if view.phase == TURN:
         return DRAW if not may_place(view) or (may_draw(view) and chance(rng, dials.patience)) else PLACE
     if view.phase == FACING:

@@ -1,4 +1,8 @@
-"""The expert's parameters. The manual page has the `montecard tune` command that gives their defaults."""
+"""What each card would be worth at the back of a queue: its owner's expected points, less a share of the others'.
+
+The odds of face-down cards come from a count of the face-up ones. Chances are multiplied as if those cards were
+independent, which needs no sampling and so has no noise.
+"""
 
 from collections.abc import Sequence
 
@@ -24,6 +28,8 @@ FIRST_CAT = KINDS  # either cat as a turn's first card, where nothing gives it a
 
 
 class Weights(Record):
+    """The expert's parameters. The manual page has the `montecard tune` command that gives their defaults."""
+
     spite: float = param(3.6, 0, 6, "what a point for each of the others costs, against a point of its own")
     suspicion: float = param(3.3, 0.2, 5, "how much likelier a face-down card is to be a cat or a dog than one to come")
     doubt: float = param(3.6, 1, 6, "over how many mice in front the chance of eating falls from sure to none")
@@ -48,6 +54,8 @@ class CardOdds(Record):
 
 
 class Odds(Record):
+    """What the face-down cards may be, and what is still to come."""
+
     guesses: Sequence[CardOdds] = many(
         CardOdds, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED"
     )
@@ -59,11 +67,13 @@ class Odds(Record):
 
 @kernel
 def guess_index(card: int, owner: int) -> int:
+    """A card's place in `Odds.guesses`, by what it shows and who laid it."""
     return card + 2 * owner * (card >= UNKNOWN)
 
 
 @kernel
 def count_rival(view: View, seat: int, suspicion: float, odds: Odds) -> None:
+    """Works out the odds of one rival's face-down cards, and adds what it has still to lay."""
     sizes, copies, points = view.seats[seat], view.rules.copies, view.rules.points
     shown, to_come = sizes.shown, sizes.hand + sizes.deck
     marked_cats, marked_mice = copies[MARKED_CAT] - shown[MARKED_CAT], copies[MARKED_MOUSE] - shown[MARKED_MOUSE]
@@ -90,6 +100,7 @@ def count_rival(view: View, seat: int, suspicion: float, odds: Odds) -> None:
 
 @kernel
 def count_cards(view: View, suspicion: float, odds: Odds) -> None:
+    """Works out the odds of every card, from those that are face up."""
     for card in range(CAT):
         odds.guesses[card].mouse, odds.guesses[card].points = 1, view.rules.points[card]
     odds.guesses[CAT].cat = odds.guesses[MARKED_CAT].cat = odds.guesses[DOG].dog = 1
@@ -127,22 +138,27 @@ class Outlook(Record):
 
 
 class Prices(Record):
+    """The worth of each card in one queue."""
+
     cards: Row = reals(KINDS + 1, "by card, and FIRST_CAT")
     most: float = real("of the cards in hand when it was priced")
 
 
 @kernel
 def clamped(chance: float) -> float:
+    """A chance, kept from 0 to 1."""
     return min(max(chance, 0.0), 1.0)
 
 
 @kernel
 def either_of(chance: float, other: float) -> float:
+    """The chance of at least one of two independent things."""
     return chance + other - chance * other
 
 
 @kernel
 def look_ahead(view: View, weights: Weights, outlook: Outlook) -> None:
+    """Counts the cards, and works out the risks that hold for all queues."""
     odds = outlook.odds
     odds.cards = odds.cats = odds.dogs = odds.kings = 0
     count_cards(view, weights.suspicion, odds)
@@ -160,6 +176,7 @@ def look_ahead(view: View, weights: Weights, outlook: Outlook) -> None:
 
 @kernel
 def read_queue(view: View, queue: Queue, outlook: Outlook) -> None:
+    """Notes the odds of each card in a queue."""
     for place in range(queue.length):
         owner, spot = queue.owners[place], outlook.spots[place]
         guess = outlook.odds.guesses[guess_index(known_card(view, queue, place), owner)]
@@ -169,6 +186,7 @@ def read_queue(view: View, queue: Queue, outlook: Outlook) -> None:
 
 @kernel
 def dog_beside(queue: Queue, outlook: Outlook, cat: int, place: int) -> float:
+    """The chance that the card at a place is a dog that would take the cat beside it."""
     if 0 <= place < queue.length and queue.owners[place] != queue.owners[cat]:
         return outlook.spots[place].dog
     return 0.0
@@ -218,6 +236,7 @@ def own_catch(view: View, queue: Queue, outlook: Outlook) -> tuple[float, float]
 
 @kernel
 def price_queue(view: View, queue: Queue, weights: Weights, outlook: Outlook, prices: Row) -> None:
+    """Prices each card at the back of a queue."""
     points, spite = view.rules.points, outlook.spite
     read_queue(view, queue, outlook)
     harm = last_cat = last_dog = 0.0

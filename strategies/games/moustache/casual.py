@@ -11,11 +11,14 @@ STAR = 100  # outweighs any difference in strength
 
 
 class Casual(Record):
+    """The newcomer's parameters."""
+
     slips: float = param(0.25, 0.0, 1.0, "the share of its cards that it picks at random")
 
 
 @kernel
 def appeal(view: View, card: int) -> int:
+    """How good a card looks on the trick as it lies, or to pass, reserve or snatch."""
     stars, power = star_sign(view) * view.stars[card], star_sign(view) * strength(view, card)
     if view.phase == SNATCHING:
         return stars
@@ -31,6 +34,7 @@ def appeal(view: View, card: int) -> int:
 
 @kernel
 def most_appealing(view: View) -> int:
+    """The legal card that looks best."""
     cards, best, best_appeal = view.legal, NO_CARD, 0
     while cards:
         card = lowest_bit(cards)
@@ -42,6 +46,7 @@ def most_appealing(view: View) -> int:
 
 
 def casual(view: View, params: Casual, memory: Record, rng: Stream) -> int:
+    """Picks the card that looks best, but for its slips."""
     return random_bit(rng, view.legal) if chance(rng, params.slips) else most_appealing(view)
 
 

@@ -64,7 +64,7 @@ AT_ONCE = 6  # guesses: their steps take turns, so that the processor can overla
 
 
 class Ending(Record):
-    """One way in which the trick may end."""
+    """A way in which the trick may end."""
 
     trick: Trick = nested(Trick)
     ours: int = whole("the set of its cards that come from this team")
@@ -82,7 +82,7 @@ class Guess(Record):
 
 
 class Desk(Record):
-    """What it made of its last decision. Nothing carries over to the next."""
+    """The expert's workings for its last decision. Nothing carries over to the next."""
 
     outlook: Outlook = nested(Outlook)
     worths: Row = reals(CARDS, "by legal card")
@@ -235,7 +235,7 @@ def _best_play(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
 
 @outlined
 def _best_pick(view: View, weights: Weights, desk: Desk) -> int:
-    """To snatch, to pass or to reserve."""
+    """The best card to snatch, to pass or to reserve."""
     outlook, loss = desk.outlook, RESERVING_LOSS
     if view.phase == PASSING:
         loss = -weights.giving if is_ally(view, left_of(view, view.seat)) else PASSING_LOSS
@@ -254,6 +254,7 @@ def _best_pick(view: View, weights: Weights, desk: Desk) -> int:
 
 @kernel
 def best_card(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
+    """Prices every legal card, and returns the best."""
     clear(desk.outlook)
     survey(view, weights, desk.outlook)
     if view.phase == PLAYING:
@@ -262,6 +263,7 @@ def best_card(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
 
 
 def expert(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
+    """Picks the card that it prices highest."""
     if not without_lowest(view.legal):
         return lowest_bit(view.legal)
     return best_card(view, weights, desk, rng)

@@ -41,6 +41,8 @@ GUESSES, OBJECTIVES = 6, len(NAMES)
 
 
 class Memory(Record):
+    """What `look` works out for `look_at`."""
+
     desk: Desk = nested(Desk)
     advice: int = whole()
     wins: Row = reals(CARDS, "by animal in hand or to be snatched, its chance to win a trick")
@@ -48,6 +50,8 @@ class Memory(Record):
 
 
 class Facts(Record):
+    """The learner's inputs about a decision. Stored players know them by these names."""
+
     phase: int = whole()
     players: int = whole()
     round: int = whole()
@@ -115,6 +119,7 @@ def _see_hand(view: View, memory: Memory, facts: Facts) -> None:
 
 @kernel
 def look(view: View, weights: Weights, memory: Memory, rng: Stream, facts: Facts) -> None:
+    """Works out the inputs about a decision."""
     weights.guesses = GUESSES
     memory.advice = best_card(view, weights, memory.desk, rng)
     team, sign = view.team[view.seat], star_sign(view)
@@ -140,6 +145,8 @@ def look(view: View, weights: Weights, memory: Memory, rng: Stream, facts: Facts
 
 
 class MoveFacts(Record):
+    """The learner's inputs about one card."""
+
     advised: int = whole()
     regret: int = whole("how far its price lies below the best, in quarters of a star")
     keeping: int = whole()
@@ -157,6 +164,7 @@ class MoveFacts(Record):
 
 @kernel
 def look_at(view: View, weights: Weights, memory: Memory, card: int, facts: MoveFacts) -> None:
+    """Works out the inputs about one card."""
     outlook, worths = memory.desk.outlook, memory.desk.worths
     facts.advised, facts.regret = card == memory.advice, int(min(4 * (worths[memory.advice] - worths[card]), 40.0))
     facts.keeping = int(min(max(2 * memory.desk.keeping[card], -24.0), 24.0))

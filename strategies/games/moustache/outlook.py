@@ -35,6 +35,8 @@ EXACTLY = np.array([[math.comb(tricks, wanted) / 2**tricks for wanted in range(4
 
 
 class Weights(Record):
+    """The expert's parameters."""
+
     guesses: int = param(3, 1, 1000, "guesses at the rest of a trick: more is stronger and slower")
     trust: float = param(0.3, 0.0, 2.0, "how well it expects the last player to choose: 1 is the better of two cards")
     power: float = param(1.6, 0.0, 4.0, "what a sure winner is worth keeping, in average tricks")
@@ -51,7 +53,10 @@ class Weights(Record):
 
 
 class Outlook(Record):
-    """All worths are in stars of lead over the other team, with the sign turned under fewest_stars."""
+    """What holds for all cards at a decision.
+
+    Worths are stars of lead over the other team, negated under fewest_stars.
+    """
 
     unseen: int = whole("the set of cards that others may hold")
     hand: int = whole("the set of cards in hand and not picked")
@@ -80,6 +85,7 @@ def _three_tricks_edge(view: View) -> float:
 
 @kernel
 def survey(view: View, weights: Weights, outlook: Outlook) -> None:
+    """Works out the outlook of a decision."""
     outlook.unseen = view.rules.deck & ~(view.played | view.own.hand | view.own.reserve)
     outlook.hand = view.own.hand & ~view.own.picked
     outlook.sign, outlook.rivals = star_sign(view), view.players - team_size(view, view.seat)
@@ -110,7 +116,7 @@ def _stronger_colours(view: View, card: int) -> int:
 
 @kernel
 def chance_to_win(view: View, outlook: Outlook, card: int) -> float:
-    """In an average trick. A chameleon is reckoned as the second strongest colour."""
+    """A card's chance to win an average trick. A chameleon is reckoned as the second strongest colour."""
     if card >= FIRST_CHAMELEON:
         card = number_of(card) + NUMBERS * either(applies(view, REVERSE_COLOURS), 1, 2)
     unseen, stronger, colour = outlook.unseen, _stronger_colours(view, card), all_of_colour(colour_of(card))
@@ -133,6 +139,7 @@ def chance_to_win(view: View, outlook: Outlook, card: int) -> float:
 
 @kernel
 def worth_keeping(view: View, weights: Weights, outlook: Outlook, card: int) -> float:
+    """What a card is expected to bring in a later trick."""
     if card >= PIGEON:
         return outlook.winner if card == UNICORN else weights.jokers * abs(outlook.others)
     wins = chance_to_win(view, outlook, card)

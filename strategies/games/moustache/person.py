@@ -15,6 +15,8 @@ USUAL_BOLDNESS = 0.27  # about a strong player's. At this setting its leads are 
 
 
 class Dials(Style):
+    """A person's habits at Moustache."""
+
     boldness: float = dial(
         USUAL_BOLDNESS,
         (0.05, 0.9),
@@ -50,6 +52,7 @@ def steered(view: View, move: int, best: int, wanted: bool, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
+    """Picks a card by thought or by look, and then leads and feeds as its habits say."""
     considers = chance(rng, dials.skill)
     if considers:
         move = ask(dials.base, view, memory, 0, rng)

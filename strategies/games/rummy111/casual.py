@@ -12,6 +12,7 @@ NOWHERE = -1
 
 @kernel
 def leaves_room(lower: int, higher: int, between: int) -> bool:
+    """Whether there are numbers enough between two cards for the positions between them."""
     return higher - lower > between * ROOM
 
 
@@ -40,6 +41,7 @@ def settled_positions(hand: Hand) -> int:
 
 @kernel
 def open_position(hand: Hand, settled: int, card: int) -> int:
+    """An unsettled position at which a card looks right, or NOWHERE."""
     band = band_of(card, hand.size)
     for position in (band, band - 1, band + 1):
         if 0 <= position < hand.size and not has_bit(settled, position) and looks_right(hand, settled, position, card):
@@ -48,6 +50,7 @@ def open_position(hand: Hand, settled: int, card: int) -> int:
 
 
 def casual(view: View, params: Record, memory: Record, rng: Stream) -> int:
+    """Takes and places any card that looks about right, and calls at once."""
     if view.phase == CALLING:
         return CALL
     hand, settled = view.hand, settled_positions(view.hand)

@@ -42,6 +42,8 @@ WITHIN_REACH = 2 * UNIT  # a plan that lags by more is not worth pricing a card 
 
 
 class Weights(Record):
+    """The expert's parameters."""
+
     keep: float = param(
         0.1, 0, 20, "the worth of a card in place, against room in the gaps: high values crowd the hand"
     )
@@ -54,6 +56,8 @@ class Weights(Record):
 
 
 class Memory(Record):
+    """The expert's plans for the hand, in both orders."""
+
     round: int = whole("of the plans")
     turns: int = whole("of the plans")
     direction: int = whole("the one being followed")
@@ -67,27 +71,32 @@ class Memory(Record):
 
 @kernel
 def supply_size(memory: Memory) -> int:
+    """How many cards are in hand or can still be had."""
     return count_bits(memory.supply[0]) + count_bits(memory.supply[1])
 
 
 @kernel
 def height_of(memory: Memory, card: int, direction: int) -> int:
+    """A card's rank among those that can still be had, in the planned order."""
     lower = cards_below(memory.supply, card)
     return either(direction == DESCENDING, supply_size(memory) - lower, lower + 1)
 
 
 @kernel
 def in_units(weight: float) -> int:
+    """A weight in the whole numbers of a plan."""
     return int(weight * (UNIT // PLACES)) * PLACES
 
 
 @kernel
 def value_of(view: View, weights: Weights, card: int) -> int:
+    """The worth of keeping a card, for its place and its clowns."""
     return in_units(weights.keep) + in_units(weights.greed) * (view.rules.clowns[card] - USUAL_CLOWNS)
 
 
 @outlined
 def make_plan(view: View, weights: Weights, memory: Memory, direction: int) -> None:
+    """Chooses the cards to keep for one order."""
     plan, end = memory.plans[direction], view.hand.size + 1
     top = supply_size(memory)
     start, sign = (top, -1) if direction == DESCENDING else (1, 1)
@@ -102,7 +111,7 @@ def make_plan(view: View, weights: Weights, memory: Memory, direction: int) -> N
 
 @outlined
 def make_plans(view: View, weights: Weights, memory: Memory) -> None:
-    """From the hand as it is, so that it does not matter who chose the earlier moves."""
+    """Plans afresh from the hand as it is, so that it does not matter who chose the earlier moves."""
     memory.supply[0], memory.supply[1] = LOWER_CARDS & ~view.out_of_reach[0], UPPER_CARDS & ~view.out_of_reach[1]
     for position in range(view.hand.size):
         mark_card(memory.supply, view.hand.cards[position], True)
@@ -141,6 +150,7 @@ def best_placing(view: View, weights: Weights, memory: Memory, card: int) -> int
 
 @kernel
 def choose_card(view: View, weights: Weights, memory: Memory) -> int:
+    """The face-up card that gains most, if it beats the hope of a face-down one."""
     plan, move = memory.plans[memory.direction], take_blind(view)
     hope = weights.picky * (weights.keep + 1) * fitting_cards(plan) / supply_size(memory)
     best = max(worth(plan), memory.wastes[memory.direction]) + in_units(hope) + PLACES
@@ -152,6 +162,7 @@ def choose_card(view: View, weights: Weights, memory: Memory) -> int:
 
 
 def expert(view: View, weights: Weights, memory: Memory, rng: Stream) -> int:
+    """Takes and places the card that does most for its plan, and calls at once."""
     if view.phase == CALLING:
         return CALL
     if view.phase == TAKING and max(view.market[0], view.market[1], view.market[2]) <= 0:

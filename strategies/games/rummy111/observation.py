@@ -49,6 +49,8 @@ from montecard.strategies.learned.observation import Senses
 
 
 class Memory(Record):
+    """What `look` works out for `look_at`, and the expert's plans."""
+
     plans: expert.Memory = nested(expert.Memory)
     advice: int = whole()
     height: int = whole("of the card being placed")
@@ -59,6 +61,8 @@ class Memory(Record):
 
 
 class Facts(Record):
+    """The learner's inputs about a decision. Stored players know them by these names."""
+
     phase: int = whole()
     players: int = whole()
     hand_size: int = whole()
@@ -118,6 +122,7 @@ def _use_to_next(view: View, memory: Memory, card: int) -> int:
 
 @kernel
 def look(view: View, weights: expert.Weights, memory: Memory, rng: Stream, facts: Facts) -> None:
+    """Works out the inputs about a decision."""
     plans, rules, total = memory.plans, view.rules, view.totals[view.seat]
     if view.phase != PLACING or plans.round != view.round or plans.turns != view.turns:
         expert.make_plans(view, weights, plans)
@@ -144,6 +149,8 @@ def look(view: View, weights: expert.Weights, memory: Memory, rng: Stream, facts
 
 
 class MoveFacts(Record):
+    """The learner's inputs about one move."""
+
     advised: int = whole()
     gain: int = whole("for a take, to the plan's worth; for a placing, against the expert's")
     fills: int = whole("holes, less those that it opens")
@@ -198,6 +205,7 @@ def _look_at_placing(view: View, weights: expert.Weights, memory: Memory, move: 
 
 @kernel
 def look_at(view: View, weights: expert.Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
+    """Works out the inputs about one move."""
     facts.advised = move == memory.advice and view.phase != CALLING
     if move >= ADD_LEFT:
         _look_at_placing(view, weights, memory, move, facts)

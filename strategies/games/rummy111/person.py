@@ -50,6 +50,8 @@ BLIND_BY_EYE = 0.45  # the share of turns on which no face-up card seems to help
 
 
 class Dials(Style):
+    """A person's habits at MyRummy."""
+
     gamble: float = dial(
         USUAL_GAMBLE,
         (0.2, 0.8),
@@ -75,6 +77,8 @@ class Order(Record):
 
 
 class Turn(Record):
+    """What a person keeps in mind through one turn."""
+
     considers: int = whole("1 if it is thinking this turn through")
     round: int = whole("in which it last read its hand")
     turns: int = whole("of that round")
@@ -84,12 +88,16 @@ class Turn(Record):
 
 @kernel
 def rank(card: int, descending: int) -> int:
+    """A card's number, mirrored if the hand is read in descending order."""
     return mirrored(card) if descending else card
 
 
 @kernel
 def rank_at(hand: Hand, position: int, descending: int) -> int:
-    """Just outside the hand stand a card below the lowest and one above the highest."""
+    """The rank of the card at a position.
+
+    Just outside the hand stand one below the lowest and one above the highest.
+    """
     if position < 0:
         return LOWEST - 1
     return rank(hand.cards[position], descending) if position < hand.size else HIGHEST + 1
@@ -159,6 +167,7 @@ def by_eye(view: View, turn: Turn, rng: Stream) -> int:
 
 @kernel
 def take(view: View, dials: Dials, move: int, usual: float, rng: Stream) -> int:
+    """The take that was chosen, or another, so that it gambles on face-down cards as often as its dial says."""
     is_blind = move >= SLOTS or view.market[move] <= 0
     if view.refreshed or lean(is_blind, dials.gamble, usual, rng) == is_blind:
         return move
@@ -167,6 +176,7 @@ def take(view: View, dials: Dials, move: int, usual: float, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
+    """Plays a turn by thought or by eye, and gambles and plays on as its habits say."""
     if view.phase == TAKING and not view.refreshed:
         turn.considers = chance(rng, dials.skill)
     if view.phase == CALLING and chance(rng, dials.greed):

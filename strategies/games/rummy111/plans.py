@@ -29,9 +29,10 @@ IMPOSSIBLE = 10_000 * UNIT
 
 
 def _gap_costs() -> np.ndarray:
-    """By the difference of two points. A hole costs more as fewer cards fit it, and far more once none does.
+    """The cost of a gap, by the difference of its two points.
 
-    The power is below 1 because all gaps wait for their cards at the same time.
+    A hole costs more as fewer cards fit it, and far more once none does. The power is below 1 because all gaps wait for
+    their cards at the same time.
     """
     steps, rise = np.divmod(np.arange(PLACES * STRIDE) + STRIDE // 2, STRIDE)
     holes, room = np.maximum(steps - 1, 0), rise - STRIDE // 2 - 1
@@ -44,6 +45,8 @@ GAP_COSTS = _gap_costs()
 
 
 class SortingPlan(Record):
+    """The cards of a hand to keep for one order, and the chains by which they were found."""
+
     end: int = whole("the place of the last fixed point; the cards are at the places from 1 up to it")
     kept: int = whole("the set of places kept, both fixed points included")
     heights: Row = wholes(2, "the set of the kept cards' heights, held as a set of cards is")
@@ -55,22 +58,25 @@ class SortingPlan(Record):
 
 @kernel
 def gap_cost(left: int, right: int) -> int:
+    """The cost of filling the holes between two points."""
     return GAP_COSTS[right - left & PLACES * STRIDE - 1]  # the mask spares the test for a negative index
 
 
 @kernel
 def worth_to(plan: SortingPlan, place: int) -> int:
+    """The worth of the best chain that ends at a place."""
     return plan.chains[place] - place
 
 
 @kernel
 def worth(plan: SortingPlan) -> int:
+    """The worth of a whole plan."""
     return worth_to(plan, plan.end)
 
 
 @kernel
 def worth_between(plan: SortingPlan, first: int, last: int) -> int:
-    """Of the kept cards from one kept place to another, both included."""
+    """The worth of the kept cards from one kept place to another, both included."""
     return worth_to(plan, last) - worth_to(plan, first) + plan.values[first]
 
 

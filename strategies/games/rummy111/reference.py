@@ -8,6 +8,7 @@ from montecard.strategies.contract import Strategy
 
 @kernel
 def is_home(hand: Hand, position: int) -> bool:
+    """Whether the card at a position is in that position's band."""
     return band_of(hand.cards[position], hand.size) == position
 
 
@@ -22,6 +23,7 @@ def take_blind(view: View) -> int:
 
 @kernel
 def position_for(hand: Hand, card: int) -> int:
+    """The position of a card's band or, if that is well filled, the first that is not."""
     belongs = band_of(card, hand.size)
     if is_home(hand, belongs):
         for position in range(hand.size):
@@ -31,6 +33,7 @@ def position_for(hand: Hand, card: int) -> int:
 
 
 def bands(view: View, params: Record, memory: Record, rng: Stream) -> int:
+    """Takes a face-up card whose band is still open, or else a face-down one."""
     if view.phase == CALLING:
         return CALL
     if view.phase == PLACING:

@@ -19,11 +19,15 @@ from montecard.strategies.games.spicy.reference import best_pair, challenge_at_r
 
 
 class Casual(Record):
+    """The newcomer's parameters."""
+
     suspicion: float = param(0.03, 0, 1, "its chance to challenge, for each card in the pile")
     shyness: float = param(0.25, 0, 1, "its chance to pass when it has no true card")
 
 
 class Impression(Record):
+    """How often the newcomer has seen a plain lie."""
+
     read: int = whole("entries of the history taken in")
     declaration: int = whole("the last one read")
     shown: int = whole("cards that challenges have shown")
@@ -46,6 +50,7 @@ def distrust(view: View, impression: Impression) -> float:
 
 @kernel
 def take_turn(view: View, params: Casual, rng: Stream) -> int:
+    """A true play if there is one; otherwise a half-true one, or a pass."""
     if true_declarations(view):
         return best_pair(view)
     half_true = half_true_declarations(view)
@@ -57,6 +62,7 @@ def take_turn(view: View, params: Casual, rng: Stream) -> int:
 
 
 def casual(view: View, params: Casual, memory: Impression, rng: Stream) -> int:
+    """Plays as truly as it can, and challenges last cards, and others on a whim."""
     if view.phase == TURN:
         return take_turn(view, params, rng)
     if view.phase != CHALLENGING:

@@ -49,6 +49,8 @@ POWERS = np.exp(np.arange(-512, 512) / STEPS)
 
 
 class Expert(Record):
+    """The expert's parameters."""
+
     trust: float = param(0.85, 0.1, 10, "multiplies the odds that a declaration is true")
     caution: float = param(3.4, 0, 10, "the points that a challenge must gain, at a table that seldom challenges")
     patience: float = param(0.5, -2, 3, "its expected share of a pile that it leaves alone, in fair shares")
@@ -66,6 +68,7 @@ def odds_for(points: float, scale: float) -> float:
 
 @kernel
 def standing(view: View, seat: int) -> float:
+    """A seat's score, with each card in hand at its fuller cost."""
     return view.cards_won[seat] + view.rules.trophy_points * view.trophies[seat] - HAND_COST * view.hand_sizes[seat]
 
 
@@ -77,7 +80,7 @@ def penalty_cost(view: View, params: Expert) -> float:
 
 @kernel
 def share_of_pile(view: View, params: Expert, reading: Reading) -> float:
-    """Its chance to take the pile later. Where others give their lies away, a true card to play next decides that."""
+    """The mover's chance to take the pile later. Where others give their lies away, a true card decides that."""
     moves_next, has_true = left_of(view, view.owner) == view.seat, true_declarations(view) != 0
     return (params.patience + moves_next * tell(reading) * (2 * has_true - 1)) / view.players
 
@@ -108,6 +111,7 @@ def worth_challenging(view: View, params: Expert, reading: Reading, success: flo
 
 @kernel
 def consider_challenge(view: View, params: Expert, reading: Reading, rng: Stream) -> int:
+    """Challenges the trait that is likelier to be wrong, if that is worth it."""
     spice, number, both = top_card_faults(reading)
     if not worth_challenging(view, params, reading, both + (spice + number if view.is_copy else max(spice, number))):
         return DECLINE
@@ -153,11 +157,13 @@ def declare(view: View, card: int, number_first: bool, rng: Stream) -> int:
 
 @kernel
 def consider_tuck(view: View) -> int:
+    """Tucks a 4 or a 5, which can seldom be played true."""
     awkward = view.held & FOURS_AND_FIVES
     return TUCK + lowest_bit(awkward) if awkward else STOP
 
 
 def expert(view: View, params: Expert, memory: Reading, rng: Stream) -> int:
+    """Reads what has happened since its last move, and weighs the risks of this one."""
     catch_up(view, memory, params.trust)
     if view.phase == CHALLENGING:
         return consider_challenge(view, params, memory, rng)

@@ -74,6 +74,8 @@ class Tally(Record):
 
 
 class Memory(Record):
+    """What the learner has gathered from the history."""
+
     read: int = whole("entries of the history taken in")
     pile: int = whole()
     owner: int = whole()
@@ -135,7 +137,10 @@ def _catch_up(view: View, memory: Memory) -> None:
 
 
 class Facts(Record):
-    """`habits` are for the top card's owner, the others together, and the seat itself, as in `_add_habits`."""
+    """The learner's inputs about a decision. Stored players know them by these names.
+
+    `habits` are for the top card's owner, the others together, and the seat itself, as in `_add_habits`.
+    """
 
     phase: int = whole()
     players: int = whole()
@@ -216,6 +221,7 @@ def _see_pile(view: View, memory: Memory, facts: Facts) -> None:
 
 @kernel
 def look(view: View, params: Record, memory: Memory, rng: Stream, facts: Facts) -> None:
+    """Works out the inputs about a decision."""
     _catch_up(view, memory)
     rules, own, seat = view.rules, view.own.copies, view.seat
     facts.phase, facts.players, facts.pile, facts.tucked = view.phase, view.players, view.pile, view.tucked
@@ -243,6 +249,8 @@ def look(view: View, params: Record, memory: Memory, rng: Stream, facts: Facts) 
 
 
 class MoveFacts(Record):
+    """The learner's inputs about one move."""
+
     trait: int = whole()
     right: int = whole("1 if on the spice, 2 if on the number, 3 if on both")
     card: int = whole("its number; 11 and 12 for the wilds")
@@ -256,6 +264,7 @@ class MoveFacts(Record):
 
 @kernel
 def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFacts) -> None:
+    """Works out the inputs about one move."""
     if PASS <= move < TUCK:
         facts.trait = move - CHALLENGE_SPICE
         return

@@ -55,6 +55,8 @@ LAST_CARD = 0.85  # the chance of challenging a last card by habit
 
 
 class Dials(Style):
+    """A person's habits at Spicy."""
+
     bluff: float = dial(
         USUAL_BLUFF,
         (0.05, 0.7),
@@ -85,6 +87,8 @@ class Dials(Style):
 
 
 class Recollection(Record):
+    """What a person remembers of the cards that challenges have shown."""
+
     read: int = whole("entries of the history taken in")
     owner: int = whole("of the last card read")
     declaration: int = whole()
@@ -95,6 +99,7 @@ class Recollection(Record):
 
 @kernel
 def recollect(view: View, dials: Dials, past: Recollection, rng: Stream) -> None:
+    """Takes in the history since the last call, remembering only some of the cards shown."""
     for index in range(max(past.read, oldest_entry(view)), view.history_length):
         entry = entry_at(view, index)
         if entry_kind(entry) <= COPIED:
@@ -109,7 +114,7 @@ def recollect(view: View, dials: Dials, past: Recollection, rng: Stream) -> None
 
 @kernel
 def suspicion(view: View, past: Recollection) -> float:
-    """About 1 on average. It grows with the pile, as the owner's hand empties, and with what is remembered."""
+    """A factor on the odds of challenging, about 1. It grows with the pile, an emptying hand and what is remembered."""
     card, owner = view.declaration, view.owner
     unseen = max(view.rules.copies - past.shown[card] - view.own.copies[card], 0) / view.rules.copies
     record = 2 * (1 + past.lies[owner]) / (2 + past.lies[owner] + past.truths[owner])
@@ -118,6 +123,7 @@ def suspicion(view: View, past: Recollection) -> float:
 
 @kernel
 def consider_challenge(view: View, dials: Dials, past: Recollection, strong: int, rng: Stream) -> int:
+    """Challenges or declines: the strong move, leant towards its dial, or else by feel."""
     is_last, wish = view.hand_sizes[view.owner] == 0, strong != DECLINE
     if strong != BY_FEEL:
         challenges = wish if is_last else lean(wish, dials.challenge, USUAL_CHALLENGE, rng)
@@ -141,7 +147,7 @@ def false_declarations(view: View, card: int, plain_lie: bool) -> int:
 
 @outlined
 def tell_lie(view: View, plain_lie: bool, rng: Stream) -> int:
-    """Any lie of that kind, half the time with the lowest number that will do. PASS if there is none."""
+    """A random lie of that kind, half the time with the lowest number that will do. PASS if there is none."""
     cards, fitting = view.held, 0
     while cards:
         fitting |= int(false_declarations(view, lowest_bit(cards), plain_lie) != 0) << lowest_bit(cards)
@@ -155,7 +161,7 @@ def tell_lie(view: View, plain_lie: bool, rng: Stream) -> int:
 
 @kernel
 def tell_truth(view: View, rng: Stream) -> int:
-    """PASS if it cannot."""
+    """A true play, half the time with the lowest number that will do. PASS if there is none."""
     true = true_declarations(view)
     if true == 0:
         return PASS
@@ -165,6 +171,7 @@ def tell_truth(view: View, rng: Stream) -> int:
 
 @kernel
 def take_turn(view: View, dials: Dials, strong: int, rng: Stream) -> int:
+    """Plays or passes, lying as often and as barely as its dials say."""
     if strong != BY_FEEL:
         right = 2 if strong == PASS else truth(view, card_of(strong), declaration_of(strong))
         lies = lean(right < 2, dials.bluff, USUAL_BLUFF, rng)
@@ -182,6 +189,7 @@ def take_turn(view: View, dials: Dials, strong: int, rng: Stream) -> int:
 
 @kernel
 def copy_or_tuck(view: View, dials: Dials, rng: Stream) -> int:
+    """Copies with a true card, and now and then with any; tucks half the time."""
     move = copy_if_true(view)
     if view.phase != COPYING:
         return TUCK + random_bit(rng, view.held) if below(rng, 2) else move
@@ -189,6 +197,7 @@ def copy_or_tuck(view: View, dials: Dials, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, past: Recollection, rng: Stream) -> int:
+    """Moves by thought or by feel, and lies and challenges as its habits say."""
     strong = BY_FEEL
     if chance(rng, dials.skill):
         strong = ask(dials.base, view, past, 0, rng)

@@ -53,7 +53,7 @@ FIRST_TELL, TELL_STEP, TELL_SLACK = 0.35, 0.57, 0.27
 
 
 def _truest_plays() -> np.ndarray:
-    """By hand size and count of legal declarations (0 for an empty pile), the chances of a hand's truest play.
+    """The chances of a hand's truest play, by hand size and count of legal declarations (0 for an empty pile).
 
     Hands are taken to come from the usual deck, and a player who can be right on either trait to toss a coin.
     """
@@ -118,6 +118,7 @@ def catch_up(view: View, reading: Reading, trust: float) -> None:
 
 @kernel
 def follow_pile(view: View, reading: Reading, entry: int) -> None:
+    """Notes a card laid on the pile."""
     if rarely(view.rules.spice_raider != 0) and number_of(reading.declaration) == 4:
         reading.pile = 0
     reading.pile += 1
@@ -127,12 +128,13 @@ def follow_pile(view: View, reading: Reading, entry: int) -> None:
 
 @kernel
 def legal_then(view: View, reading: Reading) -> int:
+    """The set of declarations that were legal at the point that has been read."""
     return either(reading.pile == 0, OPENINGS, view.rules.legal_after[reading.declaration])
 
 
 @kernel
 def row_of(legal: int, hand: int) -> int:
-    """Where the chances for a turn begin in TRUEST_PLAYS."""
+    """The index in TRUEST_PLAYS at which the chances for a turn begin."""
     return (min(hand, LARGE_HAND) * (MOST_CHOICES + 1) + either(legal == OPENINGS, 0, count_bits(legal))) * FAULTS
 
 
@@ -144,7 +146,7 @@ def share_unseen(view: View, reading: Reading, card: int) -> float:
 
 @kernel
 def tell(reading: Reading) -> float:
-    """From 0 to 1, how far the others tell their lies with the lowest legal number.
+    """How far the others tell their lies with the lowest legal number, from 0 to 1.
 
     Nobody holds that number more often than chance allows, so any excess is lies. It is judged over the whole table,
     which one player cannot fake.
@@ -179,6 +181,7 @@ def judge_play(view: View, reading: Reading, seat: int, declaration: int, trust:
 
 @kernel
 def set_odds(reading: Reading, true: float, spice: float, number: float, both: float) -> None:
+    """Sets the chances of the top card's faults, from their weights."""
     scale, odds = 1 / (true + spice + number + both), reading.odds
     odds[TRUE], odds[WRONG_BOTH] = true * scale, both * scale
     odds[WRONG_SPICE], odds[WRONG_NUMBER] = spice * scale, number * scale
@@ -186,6 +189,7 @@ def set_odds(reading: Reading, true: float, spice: float, number: float, both: f
 
 @outlined
 def read_other(view: View, reading: Reading, entry: int) -> None:
+    """Takes in an entry that is not a play: a challenge, a pass, a copy or a tuck."""
     kind, seat = entry_kind(entry), entry_seat(entry)
     if kind == CHALLENGED:
         if seat != view.seat:
@@ -225,6 +229,7 @@ def learn_from_card(view: View, reading: Reading, card: int) -> None:
 
 @kernel
 def chance_of(reading: Reading, fault: int, prior: float) -> float:
+    """The chance that the top card has a fault, corrected by the cards that have been shown."""
     habits, everyone = reading.habits[reading.owner], reading.everyone
     surprise = (habits.surprise[fault] + everyone.surprise[fault]) / (habits.shown + everyone.shown + prior)
     return max(reading.odds[fault] + surprise, 0.0)

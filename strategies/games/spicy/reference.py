@@ -18,6 +18,8 @@ from montecard.strategies.contract import Strategy, param
 
 
 class Threshold(Record):
+    """The parameter of `threshold`."""
+
     pile: int = param(5, 0, 1000, "the smallest pile that it challenges")
 
 
@@ -40,7 +42,7 @@ def best_pair(view: View) -> int:
 
 @kernel
 def copy_if_true(view: View) -> int:
-    """At a decision to copy or to tuck: copies with a true card, and never tucks."""
+    """Copies with a true card, and never tucks."""
     if view.phase != COPYING:
         return STOP
     cards = view.held & true_cards(view, view.declaration)
@@ -54,6 +56,7 @@ def challenge_at_random(view: View, rng: Stream) -> int:
 
 
 def honest(view: View, params: Record, memory: Record, rng: Stream) -> int:
+    """Plays a true card or passes, and never challenges."""
     if view.phase == CHALLENGING:
         return DECLINE
     if view.phase == TURN:
@@ -62,6 +65,7 @@ def honest(view: View, params: Record, memory: Record, rng: Stream) -> int:
 
 
 def threshold(view: View, params: Threshold, memory: Record, rng: Stream) -> int:
+    """Plays its truest card, and challenges once the pile is large enough."""
     if view.phase == CHALLENGING:
         if rarely(view.pile >= params.pile):
             return challenge_at_random(view, rng)

@@ -20,6 +20,8 @@ _JOINED_ITEM = re.compile(r"((?:[左右]の人)|\S+?)[の:] ?(.+)")  # as in 席
 
 
 class Laid(NamedTuple):
+    """A card in a queue, as a position tells it."""
+
     seat: int
     card: int
     is_down: bool
@@ -123,6 +125,7 @@ def _count_hands(view: View, held: int) -> None:
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
+    """Fills the view from a position's lines, and finds turns that can have made its queues."""
     view, hand = state.view, read_cards(lines.text("hand"), NAMES)
     if len(hand) > view.rules.hand_limit:
         raise impossible("a hand holds at most {hand_limit} cards", hand_limit=view.rules.hand_limit)

@@ -52,6 +52,7 @@ def _card_text(event: SimpleNamespace, is_down: bool, is_known: bool) -> str:
 
 
 def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    """The lines of a game's record."""
     yield f"cheeses: {', '.join(str(event.cheese) for name, event in happenings if name == 'cheese')}"
     events = [each for each in happenings if each[0] != "move"]
     for place, (name, event) in enumerate(events):
@@ -69,6 +70,7 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
 
 
 def reword(verb: str, words: Sequence[str]) -> str:
+    """The English line that the words of a Japanese one stand for."""
     queues = [word for word in words if word.startswith("queue")]
     rest = [word for word in words if word not in (verb, "at", *queues)]
     if verb != "place":
@@ -90,7 +92,7 @@ def read_laid(text: str) -> tuple[int, bool]:
 
 
 def check_shown(view: View, seat: int) -> None:
-    """That another seat's deck has the cards which it has been seen to lay."""
+    """Checks that a seat's deck has the cards which it has been seen to lay."""
     shown, copies = view.seats[seat].shown, view.rules.copies
     for card in range(KINDS):
         if shown[card] > copies[card]:
@@ -100,6 +102,7 @@ def check_shown(view: View, seat: int) -> None:
 
 
 def check_own(view: View) -> None:
+    """Checks that the writer's deck has the cards which it holds and has laid."""
     laid = list(view.own.laid[: view.seats[view.seat].laid])
     for card in range(KINDS):
         if view.own.copies[card] + laid.count(card) > view.rules.copies[card]:
@@ -164,6 +167,7 @@ def _turn(reader: RecordReader) -> None:
 
 
 def follow(reader: RecordReader) -> None:
+    """Plays a record through the rules."""
     view = reader.state.view
     start(reader.state)
     sizes = [word for item in read_items(reader.take(None, "cheeses").text) for word in item.split()]

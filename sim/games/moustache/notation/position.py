@@ -226,6 +226,7 @@ def _fill_cards(lines: PositionLines, state: State, trick: list[int], rng: rando
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
+    """Fills the view from a position's lines, and returns how many cards of the trick were told."""
     view = state.view
     hand = state.secrets[view.seat].hand = card_set(view, read_cards(lines.text("hand"), CARD_NAMES))
     trick = lines.cards("trick", CARD_NAMES)

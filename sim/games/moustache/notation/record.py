@@ -37,10 +37,12 @@ SECRET_VERBS = ("dealt", "pass", "receive", "reserve", "token")
 
 
 def names_of(cards: int) -> str:
+    """A set of cards, as a record writes it."""
     return ", ".join(CARD_NAMES[card] for card in listed(cards)) or "none"
 
 
 def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    """The lines of a game's record."""
     picks: dict[int, list[str]] = {}
     gifts: list[str] = []
     for name, event in happenings:
@@ -69,6 +71,7 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
 
 
 def reword(verb: str, words: Sequence[str]) -> str:
+    """The English line that the words of a Japanese one stand for."""
     return f"{verb} {', '.join(word for word in words if word not in (verb, BREAK))}"
 
 
@@ -85,6 +88,7 @@ def card_set(view: View, cards: Sequence[int], taken: int = 0) -> int:
 
 
 def reveal_objective(view: View, objective: int) -> None:
+    """Puts an objective in force, if the rules allow it in this round."""
     if applies(view, objective):
         raise impossible("{card} is already in force", card=NAMES[objective])
     if has_bit(ABOUT_CHAMELEONS, objective) and not has_bit(view.rules.deck, FIRST_CHAMELEON):
@@ -95,7 +99,7 @@ def reveal_objective(view: View, objective: int) -> None:
 
 
 def set_teams(view: View, crown: int, team: set[int]) -> None:
-    """`team` is either of the two."""
+    """Forms the teams from the crown and either one of them."""
     if len(team) not in (view.players // 2, (view.players + 1) // 2):
         sizes = " / ".join(map(str, sorted({view.players // 2, (view.players + 1) // 2})))
         raise impossible("a team has {sizes} of the {players} players", sizes=sizes, players=view.players)
@@ -243,7 +247,7 @@ def _play(reader: RecordReader) -> None:
 
 
 def _draw_token(reader: RecordReader, number: int) -> None:
-    """One that is left out is taken to be the middle one."""
+    """Reads the seat's token for a round. One that is left out is taken to be the middle one."""
     view, tokens = reader.state.view, reader.state.secrets[reader.seat].tokens
     if has_bit(view.rounds_won[reader.seat], number):
         tokens[number] = token_worth(view, number, 1)
@@ -255,6 +259,7 @@ def _draw_token(reader: RecordReader, number: int) -> None:
 
 
 def follow(reader: RecordReader) -> None:
+    """Plays a record through the rules."""
     state, view = reader.state, reader.state.view
     state.objectives[:] = NO_OBJECTIVE
     start_round(state)

@@ -107,6 +107,7 @@ def _read_others(lines: PositionLines, view: View, seen: set[int], rng: random.R
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
+    """Fills the view from a position's lines. It tells no earlier moves."""
     view, players, seen = state.view, state.view.players, set[int]()
     view.hand_sizes[:players] = state.sizes_by_player[:players]
     view.hand.size = view.hand_sizes[view.seat]

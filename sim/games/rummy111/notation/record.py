@@ -35,6 +35,7 @@ _PLACE = re.compile(r"(?:(left|right)|position (\d+)|(?:card )?(\d+))(?:[ ,;:]+(
 
 
 def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    """The lines of a game's record."""
     points: list[int] = []
     for name, event in happenings:
         if points and name != "score":
@@ -61,6 +62,7 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
 
 
 def reword(verb: str, words: Sequence[str]) -> str:
+    """The English line that the words of a Japanese one stand for."""
     numbers = [word for word in words if word.isdigit()]
     others = [word for word in words if word not in (*numbers, *VERBS, BREAK, "drop", "drops", "card", "and")]
     places = [word for word in others if word != "face down"] or others
@@ -75,7 +77,7 @@ def read_numbers(text: str) -> list[int]:
 
 
 def _check_unseen(view: View, card: int, known: int) -> None:
-    """That a card can have been at a hidden place, of which the table knows `known`."""
+    """Checks that a card can have been at a hidden place, of which the table knows `known`."""
     if card in view.hand.cards[: view.hand.size]:
         raise impossible("{card} is in the hand of seat {seat}", card=card, seat=view.seat)
     if card in view.market[:] or has_card(view.out_of_reach, card):
@@ -195,6 +197,7 @@ def _score(reader: RecordReader, totals: list[int], target: int) -> None:
 
 
 def follow(reader: RecordReader) -> None:
+    """Plays a record through the rules."""
     view = reader.state.view
     start(reader.state)
     while not reader.over:

@@ -56,7 +56,7 @@ def _declarations(lines: PositionLines, view: View, top: int, rng: random.Random
 
 
 def _lay_pile(lines: PositionLines, view: View, rng: random.Random) -> int:
-    """It gives the number of moves since the top card was laid, that one included."""
+    """Makes up the pile's history, and returns the number of moves since the top card was laid, that one included."""
     me, players = view.seat, view.players
     if "declared" not in lines:
         has_pile = (
@@ -202,6 +202,7 @@ def _count_cards(lines: PositionLines, view: View, held: int, progress: float, r
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
+    """Fills the view from a position's lines, and returns how many of the last moves were told."""
     view, rules = state.view, state.view.rules
     hand = read_cards(lines.text("hand"), CARD_NAMES)
     if not hand:

@@ -30,6 +30,7 @@ _CHALLENGE = re.compile(r"(?:the )?(spice|number|copy)?[ ,;:]*(?:shows?|it is|it
 
 
 def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iterator[str]:
+    """The lines of a game's record."""
     declined: list[int] = []
     for (name, seat), group in groupby(happenings, lambda each: (each[0], getattr(each[1], "seat", -1))):
         events = [event for _, event in group]
@@ -55,6 +56,7 @@ def write(happenings: Sequence[Happening], knows: Callable[[int], bool]) -> Iter
 
 
 def reword(verb: str, words: Sequence[str]) -> str:
+    """The English line that the words of a Japanese one stand for."""
     words = [word for word in words if word != BREAK]
     cards = [word for word in words if word not in (*VERBS, *TRAITS, "shows", "show", "as", "with")]
     if verb == "challenge":
@@ -71,17 +73,18 @@ def reword(verb: str, words: Sequence[str]) -> str:
 
 
 def read_declaration(text: str) -> int:
+    """The plain card that text declares."""
     return read_card(text, CARD_NAMES[:DECLARATIONS], "declaration")
 
 
 def check_copies(view: View, card: int) -> None:
-    """After a card has been counted as held or shown."""
+    """Checks that the deck has as many of a card as have been held and shown."""
     if unseen(view, card) < 0:
         raise impossible("that would be one {card} more than the deck has", card=CARD_NAMES[card])
 
 
 class _SeatFollower:
-    """`hand` has the seat's true cards. Any others that the rules deal are stand-ins."""
+    """Follows a record as one seat knew it. `hand` has its true cards; any others that are dealt are stand-ins."""
 
     def __init__(self, reader: RecordReader) -> None:
         self.reader, self.state, self.view, self.me = reader, reader.state, reader.state.view, reader.seat
@@ -200,6 +203,7 @@ class _SeatFollower:
 
 
 def follow(reader: RecordReader) -> None:
+    """Plays a record through the rules."""
     state, rules, follower = reader.state, reader.state.view.rules, _SeatFollower(reader)
     start(state)
     state.worlds_end = min(state.view.drawn + rules.end_depth + rules.end_jitter, rules.deck_size)
