@@ -33,8 +33,7 @@ from montecard.sim.kit import (
     wholes,
     without_lowest,
 )
-from montecard.strategies.games.moustache.expert import Desk, best_card
-from montecard.strategies.games.moustache.outlook import Weights, chance_to_win
+from montecard.strategies.games.moustache.expert import Desk, Weights, best_card, chance_to_win
 from montecard.strategies.learned.observation import Senses
 
 GUESSES, OBJECTIVES = 6, len(NAMES)

@@ -30,7 +30,7 @@ from montecard.sim.kit import (
     whole,
 )
 from montecard.strategies.games.rummy111 import expert
-from montecard.strategies.games.rummy111.plans import (
+from montecard.strategies.games.rummy111.expert import (
     PLACES,
     STRIDE,
     UNIT,

@@ -1,6 +1,11 @@
-"""Spicy's expert: it prices each challenge in chances of winning, and each play by its risk and the card spent."""
+"""Spicy's expert: it prices each challenge in chances of winning, and each play by its risk and the card spent.
+
+The weights with which it reads the table are round figures that balance learning fast against being led
+astray by an opponent who acts a part.
+"""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,33 +14,268 @@ from montecard.sim.games.spicy.cards import (
     CHALLENGE_NUMBER,
     CHALLENGE_SPICE,
     DECLINE,
+    KINDS,
     NUMBER_WILD,
     ONES,
+    OPENINGS,
     PASS,
     SPICE_WILD,
     STOP,
     TUCK,
+    number_of,
     numbers_in,
     play_move,
     whole_spices,
 )
 from montecard.sim.games.spicy.moves import right_declarations, true_declarations, turned
-from montecard.sim.games.spicy.state import CHALLENGING, COPYING, TURN, View
+from montecard.sim.games.spicy.state import (
+    CHALLENGED,
+    CHALLENGING,
+    COPIED,
+    COPYING,
+    PASSED,
+    PLAYED,
+    SEATS,
+    TUCKED,
+    TURN,
+    View,
+    entry_at,
+    entry_card,
+    entry_kind,
+    entry_seat,
+    entry_trait,
+    oldest_entry,
+)
 from montecard.sim.kit import (
     Record,
+    Row,
     Stream,
+    count_bits,
     either,
     kernel,
     left_of,
     lowest_bit,
+    many,
+    nested,
+    outlined,
     random_bit,
     rarely,
+    real,
+    reals,
+    small,
     uniform,
+    whole,
     without_lowest,
 )
 from montecard.strategies.contract import Strategy, param
-from montecard.strategies.games.spicy.reading import Reading, catch_up, heat, tell, top_card_faults
 from montecard.strategies.games.spicy.reference import copy_if_true
+
+# What a card is, against its declaration: a bit for each wrong trait.
+FAULTS = 4
+TRUE, WRONG_SPICE, WRONG_NUMBER, WRONG_BOTH = range(FAULTS)
+LARGE_HAND, MOST_CHOICES = 15, 9
+
+# How many observations the first guess is worth.
+HALF_TRUTH_PRIOR, PLAIN_LIE_PRIOR, STYLE_PRIOR, PASS_PRIOR = 24.0, 3.0, 8.0, 0.25
+POOLING = 0.85  # what a card shown says about the other opponents
+SPICE_LIES = 1.35  # players who can choose lie about the spice more than a coin would
+FIRST_TELL, TELL_STEP, TELL_SLACK = 0.35, 0.57, 0.27
+
+
+def _truest_plays() -> np.ndarray:
+    """The chances of a hand's truest play, by hand size and count of legal declarations (0 for an empty pile).
+
+    Hands are taken to come from the usual deck, and a player who can be right on either trait to toss a coin.
+    """
+    chances = np.zeros((LARGE_HAND + 1, MOST_CHOICES + 1, FAULTS))
+    hands = np.arange(LARGE_HAND + 1)
+    for choices in range(MOST_CHOICES + 1):
+        true, on_spice, on_number = (3 * choices, 35 - 3 * choices, 5 + 6 * choices) if choices else (27, 68, 5)
+        no_true, no_spice, no_number, neither = (
+            (1 - (true + cards) / 100) ** hands for cards in (0, on_spice, on_number, on_spice + on_number)
+        )
+        both = no_true - no_spice - no_number + neither
+        chances[:, choices] = np.transpose(
+            [1 - no_true, no_spice - neither + both / 2, no_number - neither + both / 2, neither]
+        )
+    return chances.ravel()
+
+
+TRUEST_PLAYS = _truest_plays()
+
+
+class Habits(Record):
+    """What an opponent has given away."""
+
+    stuck: float = real("turns on which it is expected to have had no true card")
+    passes: float = real()
+    shown: float = real("its cards that challenges showed")
+    surprise: Row = reals(FAULTS, "by fault, how many more of those had it than expected")
+    half_true: float = real("its cards shown to be half true")
+    style: float = real("how many more of those were wrong on the number than expected")
+
+
+class Reading(Record):
+    """The game up to the last entry read."""
+
+    read: int = whole("entries of the history taken in")
+    pile: int = whole()
+    owner: int = whole()
+    declaration: int = whole()
+    shown: Row = small(KINDS, "by card")
+    odds: Row = reals(FAULTS, "by fault, the chances of the top card, before its owner's surprises")
+    lowest: float = real("how many more of the others' declarations had the lowest number than their cards explain")
+    challenges: float = real("made by the others")
+    on_number: float = real("those that named the number, less those that named the spice")
+    exposure: float = real("the sum, over all plays, of the pile")
+    habits: Sequence[Habits] = many(Habits, SEATS)
+    everyone: Habits = nested(Habits)
+
+
+@kernel
+def catch_up(view: View, reading: Reading, trust: float) -> None:
+    """Takes in all that has happened since the last call, or as much as the history holds."""
+    for index in range(max(reading.read, oldest_entry(view)), view.history_length):
+        entry = entry_at(view, index)
+        if rarely(entry_kind(entry) != PLAYED):
+            read_other(view, reading, entry)
+        else:
+            if entry_seat(entry) != view.seat:
+                judge_play(view, reading, entry_seat(entry), entry_card(entry), trust)
+            follow_pile(view, reading, entry)
+    reading.read = view.history_length
+
+
+@kernel
+def follow_pile(view: View, reading: Reading, entry: int) -> None:
+    """Notes a card laid on the pile."""
+    if rarely(view.rules.spice_raider != 0) and number_of(reading.declaration) == 4:
+        reading.pile = 0
+    reading.pile += 1
+    reading.exposure += reading.pile
+    reading.owner, reading.declaration = entry_seat(entry), entry_card(entry)
+
+
+@kernel
+def legal_then(view: View, reading: Reading) -> int:
+    """The set of declarations that were legal at the point that has been read."""
+    return either(reading.pile == 0, OPENINGS, view.rules.legal_after[reading.declaration])
+
+
+@kernel
+def row_of(legal: int, hand: int) -> int:
+    """The index in TRUEST_PLAYS at which the chances for a turn begin."""
+    return (min(hand, LARGE_HAND) * (MOST_CHOICES + 1) + either(legal == OPENINGS, 0, count_bits(legal))) * FAULTS
+
+
+@kernel
+def share_unseen(view: View, reading: Reading, card: int) -> float:
+    """The share of a plain card's copies that another player could hold."""
+    return 1 - (reading.shown[card] + view.own.copies[card] + view.own.laid[card]) / view.rules.copies
+
+
+@kernel
+def tell(reading: Reading) -> float:
+    """How far the others tell their lies with the lowest legal number, from 0 to 1.
+
+    Nobody holds that number more often than chance allows, so any excess is lies. It is judged over the whole table,
+    which one player cannot fake.
+    """
+    return min(max(FIRST_TELL + TELL_STEP * reading.lowest, 0.0), 1.0)
+
+
+@kernel
+def heat(reading: Reading) -> float:
+    """The chance that one of the others challenges a play, for each card in the pile."""
+    return (reading.challenges + 1) / (reading.exposure + 16)
+
+
+@kernel
+def judge_play(view: View, reading: Reading, seat: int, declaration: int, trust: float) -> None:
+    """Sets the odds of a card from its player's hand size and habits, and from the copies that are still unseen."""
+    legal, habits = legal_then(view, reading), reading.habits[seat]
+    row, numbers = row_of(legal, view.hand_sizes[seat] + 1), numbers_in(legal)
+    choices, is_lowest = count_bits(numbers), number_of(declaration) - 1 == lowest_bit(numbers)
+    habits.stuck += 1 - TRUEST_PLAYS[row + TRUE]
+    reading.lowest += is_lowest - TELL_SLACK - (1 - TELL_SLACK) / choices
+
+    lies, low = max(1 - habits.passes / (habits.stuck + PASS_PRIOR), 0.02), tell(reading)
+    set_odds(
+        reading,
+        TRUEST_PLAYS[row + TRUE] * share_unseen(view, reading, declaration) * trust,
+        TRUEST_PLAYS[row + WRONG_SPICE] * lies * SPICE_LIES * (1 - 0.5 * low),
+        TRUEST_PLAYS[row + WRONG_NUMBER] * lies * (1 + low * (1.6 * is_lowest * choices - 0.9)),
+        (TRUEST_PLAYS[row + WRONG_BOTH] + 0.01) * lies,
+    )
+
+
+@kernel
+def set_odds(reading: Reading, true: float, spice: float, number: float, both: float) -> None:
+    """Sets the chances of the top card's faults, from their weights."""
+    scale, odds = 1 / (true + spice + number + both), reading.odds
+    odds[TRUE], odds[WRONG_BOTH] = true * scale, both * scale
+    odds[WRONG_SPICE], odds[WRONG_NUMBER] = spice * scale, number * scale
+
+
+@outlined
+def read_other(view: View, reading: Reading, entry: int) -> None:
+    """Takes in an entry that is not a play: a challenge, a pass, a copy or a tuck."""
+    kind, seat = entry_kind(entry), entry_seat(entry)
+    if kind == CHALLENGED:
+        if seat != view.seat:
+            reading.challenges += 1
+            reading.on_number += (entry_trait(entry) == 1) - (entry_trait(entry) == 0)
+        if reading.owner != view.seat and reading.pile:
+            learn_from_card(view, reading, entry_card(entry))
+        reading.pile = 0
+        reading.shown[entry_card(entry)] += 1
+    elif kind == PASSED:
+        reading.habits[seat].passes += 1
+        reading.habits[seat].stuck += 1 - TRUEST_PLAYS[row_of(legal_then(view, reading), view.hand_sizes[seat])]
+    elif kind == COPIED:
+        # Nobody has to copy, so a copy is seldom a lie.
+        set_odds(reading, share_unseen(view, reading, entry_card(entry)), 0.05, 0.05, 0.05)
+        follow_pile(view, reading, entry)
+    elif kind == TUCKED:
+        reading.pile += 1
+
+
+@kernel
+def learn_from_card(view: View, reading: Reading, card: int) -> None:
+    """Compares a card shown with what was expected. It says most about its owner, and something about everyone."""
+    rules, odds, habits = view.rules, reading.odds, reading.habits[reading.owner]
+    found = WRONG_BOTH - WRONG_SPICE * (rules.spice_right[reading.declaration] >> card & 1)
+    found -= WRONG_NUMBER * (rules.number_right[reading.declaration] >> card & 1)
+    habits.shown += 1
+    reading.everyone.shown += POOLING
+    for fault in range(FAULTS):
+        surprise = (fault == found) - odds[fault]
+        habits.surprise[fault] += surprise
+        reading.everyone.surprise[fault] += POOLING * surprise
+    if WRONG_SPICE <= found <= WRONG_NUMBER:
+        habits.half_true += 1
+        habits.style += (found == WRONG_NUMBER) - odds[WRONG_NUMBER] / (odds[WRONG_NUMBER] + odds[WRONG_SPICE])
+
+
+@kernel
+def chance_of(reading: Reading, fault: int, prior: float) -> float:
+    """The chance that the top card has a fault, corrected by the cards that have been shown."""
+    habits, everyone = reading.habits[reading.owner], reading.everyone
+    surprise = (habits.surprise[fault] + everyone.surprise[fault]) / (habits.shown + everyone.shown + prior)
+    return max(reading.odds[fault] + surprise, 0.0)
+
+
+@kernel
+def top_card_faults(reading: Reading) -> tuple[float, float, float]:
+    """The chances that the top card is wrong on the spice alone, on the number alone, and on both."""
+    spice, number = (
+        chance_of(reading, WRONG_SPICE, HALF_TRUTH_PRIOR),
+        chance_of(reading, WRONG_NUMBER, HALF_TRUTH_PRIOR),
+    )
+    habits = reading.habits[reading.owner]
+    shift = min(max((spice + number) * habits.style / (habits.half_true + STYLE_PRIOR), -number), spice)
+    return spice - shift, number + shift, chance_of(reading, WRONG_BOTH, PLAIN_LIE_PRIOR)
+
 
 # By card, how often it can be played true, from 0 for a 4 to 1 for a 10.
 USE = np.array([0.5, 0.5, 0.5, 0, 0.1, 0.2, 0.35, 0.5, 0.7, 1] * 3 + [0, 0])
@@ -43,7 +283,6 @@ FOURS_AND_FIVES = 0b11000 * ONES
 HAND_COST = 1.8  # a card in hand is a point lost, and a step from a trophy
 PASS_COST = 9.0  # it gives up the turn's chance of the pile, too
 LOW_LIES = 0.5  # the extra cost of spending a useful card on a lie
-
 STEPS = 32
 POWERS = np.exp(np.arange(-512, 512) / STEPS)
 
