@@ -2,17 +2,7 @@
 
 from pathlib import Path
 
-from montecard.sim.games.cheese import (
-    cards,
-    determinization,
-    events,
-    features,
-    moves,
-    options,
-    rules,
-    scoring,
-    undo,
-)
+from montecard.sim.games.cheese import cards, determinization, events, features, moves, options, rules, scoring, undo
 from montecard.sim.games.cheese.state import SEATS, State
 from montecard.sim.kit import Extras, Game
 

@@ -2,15 +2,7 @@
 
 from montecard.sim.games.cheese.cards import DRAW, HIDE, PICK, PLACE, SHOW
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUES, PICKING, TURN, State, View
-from montecard.sim.kit import (
-    Row,
-    Stream,
-    copy_record,
-    has_bit,
-    kernel,
-    list_bits,
-    random_bit,
-)
+from montecard.sim.kit import Row, Stream, copy_record, has_bit, kernel, list_bits, random_bit
 
 MAX_MOVES = MAX_QUEUES
 

@@ -7,24 +7,8 @@ from montecard.sim.games.moustache.hindsight import Draft, Puzzle, cards_of, pos
 from montecard.sim.games.moustache.objectives import PINK_OPEN
 from montecard.sim.games.moustache.rounds import ALL_TOKENS, draw_objectives, token_worth
 from montecard.sim.games.moustache.rules import picks_each
-from montecard.sim.games.moustache.state import (
-    PASSING,
-    RESERVING,
-    ROUNDS,
-    Secrets,
-    State,
-    View,
-    after_leader,
-    applies,
-)
-from montecard.sim.kit import (
-    Stream,
-    blank,
-    copy_record,
-    has_bit,
-    kernel,
-    random_bit,
-)
+from montecard.sim.games.moustache.state import PASSING, RESERVING, ROUNDS, Secrets, State, View, after_leader, applies
+from montecard.sim.kit import Stream, blank, copy_record, has_bit, kernel, random_bit
 
 
 @kernel

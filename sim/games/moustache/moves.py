@@ -3,17 +3,7 @@
 from montecard.sim.games.moustache.cards import CARD_NAMES, CARDS, PLAIN
 from montecard.sim.games.moustache.state import SNATCHING, State, View
 from montecard.sim.games.moustache.tricks import animals_left
-from montecard.sim.kit import (
-    Row,
-    Stream,
-    copy_record,
-    either,
-    has_bit,
-    kernel,
-    list_bits,
-    random_bit,
-    rarely,
-)
+from montecard.sim.kit import Row, Stream, copy_record, either, has_bit, kernel, list_bits, random_bit, rarely
 
 MAX_MOVES = 12
 ACTION_NAMES = ("play", "pass", "reserve", "snatch")  # by phase

@@ -6,17 +6,7 @@ came from. Any deal that matches the two is as likely as any other.
 
 import random
 
-from montecard.sim.games.rummy111.state import (
-    CALLING,
-    CARDS,
-    HIGHEST,
-    LOWEST,
-    PLACING,
-    SLOTS,
-    State,
-    View,
-    has_card,
-)
+from montecard.sim.games.rummy111.state import CALLING, CARDS, HIGHEST, LOWEST, PLACING, SLOTS, State, View, has_card
 from montecard.sim.kit import Record, Row, Stream, below, blank, copy_record, kernel, outlined, small, whole
 
 

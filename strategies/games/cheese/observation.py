@@ -15,16 +15,7 @@ from montecard.sim.games.cheese.cards import (
     PICK,
 )
 from montecard.sim.games.cheese.features import card_of, cats, own_mice, placements_left, prey, queue_of, room, unseen
-from montecard.sim.games.cheese.state import (
-    BATCH,
-    FACING,
-    LAYING,
-    MAX_QUEUES,
-    SEATS,
-    View,
-    known_card,
-    next_queue,
-)
+from montecard.sim.games.cheese.state import BATCH, FACING, LAYING, MAX_QUEUES, SEATS, View, known_card, next_queue
 from montecard.sim.kit import (
     Record,
     Row,

@@ -3,15 +3,7 @@
 Stars carry the sign that makes more of them better.
 """
 
-from montecard.sim.games.moustache.cards import (
-    BLUES,
-    CARDS,
-    JOKERS,
-    PIGEON,
-    all_of_colour,
-    colour_of,
-    number_of,
-)
+from montecard.sim.games.moustache.cards import BLUES, CARDS, JOKERS, PIGEON, all_of_colour, colour_of, number_of
 from montecard.sim.games.moustache.features import is_ally, is_ours, star_sign, winning_seat, winning_seat_after
 from montecard.sim.games.moustache.objectives import NAMES, REVERSE_COLOURS, THREE_TRICKS
 from montecard.sim.games.moustache.rounds import star_count

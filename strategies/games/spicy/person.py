@@ -1,15 +1,6 @@
 """A person at Spicy: lies and challenges by temperament, and only sometimes works the position out."""
 
-from montecard.sim.games.spicy.cards import (
-    COPY,
-    DECLINE,
-    KINDS,
-    PASS,
-    TUCK,
-    card_of,
-    declaration_of,
-    play_move,
-)
+from montecard.sim.games.spicy.cards import COPY, DECLINE, KINDS, PASS, TUCK, card_of, declaration_of, play_move
 from montecard.sim.games.spicy.moves import is_legal, right_declarations, true_cards, true_declarations, truth
 from montecard.sim.games.spicy.state import (
     CHALLENGED,
