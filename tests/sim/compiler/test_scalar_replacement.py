@@ -19,7 +19,7 @@ from montecard.sim.kernel.records import (
     whole,
     wholes,
 )
-from montecard.strategies.text.ranking import Table, highest_in_grid, places_of
+from montecard.strategies.text.ranking import RankTable, highest_in_grid, places_of
 
 
 class Pair(Record):
@@ -81,7 +81,7 @@ def looked_at(table, rows, columns, byte):
 
 @given(st.integers(0, 99), st.sampled_from([2, 256]), st.integers(0, 2**32 - 1), st.integers(0, 2**32 - 1))
 def test_the_primitives_for_grids_agree_with_their_twins(seed, ranks, rows, columns):
-    table = Table()
+    table = RankTable()
     table.raw[:1024] = np.random.default_rng(seed).integers(0, ranks, 1024)
     given = address_of(table), rows, columns, int(table.raw[31])
     assert compiled(looked_at)(*given) == looked_at(*given)

@@ -1,5 +1,4 @@
 import pickle
-import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ from montecard.kit import OVER, Choice, Event, Feature, Position, Whole, house_r
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.strategies.built_in import strategies_of
+from tests.refusals import refused
 
 ROOT = Path(__file__).parents[3]
 OFF = {"spicy": "winner_draw", "cheese": "idle_cost", "moustache": "last_trick", "rummy111": "refresh_cost"}
@@ -132,21 +132,21 @@ def test_house_rules_can_be_laid_over_house_rules():
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"),
+    ("changes", "why"),
     [
-        ({"after": {"chalenge": lambda state, event: None}}, 'Did you mean "challenge"'),
-        ({"after": {"challenge": lambda state: None}}, "takes (state, event)"),
-        ({"before": [print]}, "maps a step or an event to a function"),
-        ({"score": print}, "takes (state, scores)"),
-        ({"fields": {"pile": whole()}}, 'already has a field named "pile"'),
-        ({"fields": {"bonus": 0}}, "maps each new name to a field"),
-        ({"options": [Whole("hand_size", "", 1, 1, 2)]}, 'rules={"hand_size"'),
-        ({"options": Whole("bonus", "", 1, 1, 2)}, "are a list"),
-        ({"rules": {"hand_size": 0}}, "hand_size"),
+        ({"after": {"chalenge": lambda state, event: None}}, ["unknown_name", '"challenge"']),
+        ({"after": {"challenge": lambda state: None}}, ["bad_game", "(state, event)"]),
+        ({"before": [print]}, ["bad_game", 'before={"move"']),
+        ({"score": print}, ["bad_game", "(state, scores)"]),
+        ({"fields": {"pile": whole()}}, ["bad_game", '"pile"']),
+        ({"fields": {"bonus": 0}}, ["bad_game", 'fields={"bonus"']),
+        ({"options": [Whole("hand_size", "", 1, 1, 2)]}, ["bad_game", 'rules={"hand_size"']),
+        ({"options": Whole("bonus", "", 1, 1, 2)}, ["bad_game", "Switch"]),
+        ({"rules": {"hand_size": 0}}, ["bad_value", "hand_size"]),
     ],
 )
-def test_a_mistake_is_named(changes, message):
-    with pytest.raises(montecard.InputError, match=re.escape(message)):
+def test_a_mistake_is_named(changes, why):
+    with refused(*why):
         house_rules("spicy", name="wrong", **changes)
 
 

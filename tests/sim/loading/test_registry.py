@@ -8,11 +8,11 @@ import pytest
 import montecard
 from montecard.analyses.experiment.setup import set_up, specs_from
 from montecard.kit import Position
-from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.loading.sources import load_file
 from montecard.strategies.built_in import strategies_of
 from tests.planted import planted
+from tests.refusals import refused
 
 FROM_HELPER = {"import *": "import *\nimport helper", "card + 2": "card + helper.LOWEST"}
 FROM_DATA = {
@@ -54,7 +54,7 @@ def test_a_worker_refuses_a_game_whose_data_differs_there(tmp_path):
     (tmp_path / "data.txt").write_text("1")
     sent = pickle.dumps(find_game(planted(tmp_path, edits=FROM_DATA)))
     (tmp_path / "data.txt").write_text("2")
-    with pytest.raises(InputError, match="on a worker"):
+    with refused("cluster_failed"):
         pickle.loads(sent)
 
 
@@ -94,7 +94,7 @@ def test_a_users_game_cannot_pass_for_a_built_in_one(tmp_path):
     copy = dataclasses.replace(find_game("spicy"), step_limit=50)
     assert find_game("spicy").built_in and not copy.built_in
     for game in (copy, dataclasses.replace(copy, name="hot"), planted(tmp_path, edits={'"planted"': '"Spicy"'})):
-        with pytest.raises(InputError, match="built-in game spicy"):
+        with refused("bad_game", "spicy"):
             find_game(game)
     variant = find_game(dataclasses.replace(copy, name="hot", title="Hot"))
     assert not variant.built_in and variant.is_checked
@@ -115,10 +115,10 @@ def test_a_users_game_cannot_pass_for_a_built_in_one(tmp_path):
 )
 def test_without_trust_no_analysis_runs_a_games_file(tmp_path, ask):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
-    with specs_from(tmp_path, trust=False), pytest.raises(InputError, match="--trust"):
+    with specs_from(tmp_path, trust=False), refused("untrusted", "--trust"):
         ask("game.py")
     assert not (tmp_path / "ran").exists()
-    with specs_from(tmp_path, trust=True), pytest.raises(InputError, match="defines no game"):
+    with specs_from(tmp_path, trust=True), refused("bad_game", "GAME = Game("):
         ask("game.py")
 
 
@@ -142,7 +142,7 @@ def test_a_package_offers_a_game_by_an_entry_point(tmp_path, monkeypatch):
     game = pickle.loads(pickle.dumps(find_game("Planted", trust=False)))
     assert (game.spec, game.built_in, list(strategies_of(game))) == ("planted", False, ["random", "bold"])
     assert "planted" in game_names() and find_game("spicy").built_in
-    with pytest.raises(InputError, match=r"broken .* cannot be loaded"):
+    with refused("bad_game", "broken"):
         find_game("broken")
 
 
@@ -177,5 +177,5 @@ def test_a_file_that_prepare_reads_is_part_of_a_set_ups_identity(tmp_path):
 
 
 def test_a_name_without_its_ending_points_to_the_file(tmp_path):
-    with pytest.raises(InputError, match=r'Did you mean the file "planted\.py"'):
+    with refused("no_such_file", '"planted.py"'):
         find_game("planted", folder=planted(tmp_path).parent)

@@ -7,6 +7,7 @@ from montecard.analyses.experiment.setup import set_up
 from montecard.kit import Event, Feature, Position
 from montecard.sim.loading.registry import find_game
 from tests.planted import planted
+from tests.refusals import refused
 
 LOWEST = {"max_moves=2": "max_moves=2, lowest_wins=True", " winners=winners,": ""}
 NEGATED = {"scores[seat] += state": "scores[seat] -= state", " winners=winners,": ""}
@@ -55,7 +56,7 @@ def test_descriptions_are_read_into_data():
     assert Event("e", "", {"hit": "1 if it hit", "size": "1 to 5"}, str).rates == {"hit"}
     features = [Feature("a", "1 if so", len), Feature("is_b", "", len), Feature("c", "1 to 5", len)]
     assert [feature.is_yes_or_no for feature in features] == [True, True, False]
-    with pytest.raises(montecard.InputError, match="True or False"):
+    with refused("bad_game", "lowest_wins"):
         dataclasses.replace(game, lowest_wins="no")
 
 

@@ -15,6 +15,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.notation import notation_of
 from montecard.sim.notation.files import read_position
 from montecard.sim.notation.lines import read_document
+from tests.refusals import refused
 from tests.sim.notation.test_positions import CHEESE
 from tests.sim.notation.test_records import TABLES, played, read, record
 
@@ -172,7 +173,7 @@ def test_a_players_name_is_never_taken_for_one_of_our_words(tmp_path):
 
 
 def test_a_word_that_is_not_known_is_refused_with_its_line(tmp_path):
-    with pytest.raises(InputError, match=r"line 2 .*投げる"):
+    with refused("unknown_name", "line 2", "投げる"):
         read(tmp_path, "spicy", "0: 配札 唐辛子1、唐辛子2、唐辛子3、唐辛子4、唐辛子5、唐辛子6\n0: 唐辛子1を投げる")
 
 

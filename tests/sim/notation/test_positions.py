@@ -3,13 +3,13 @@ from collections import Counter
 
 import pytest
 
-from montecard import InputError
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
 from montecard.sim.notation import files
 from montecard.sim.notation.lines import read_document
+from tests.refusals import refused
 
 SPICY = "hand: chili 3, wasabi 9, spice wild\ndeclared: wasabi 7\npile: 4\n"
 RUMMY = "hand: 5 12 80 31 44 9 58 66 71 20 95 104\nmarket: 37, ?, 101\n"
@@ -41,7 +41,7 @@ def test_objectives_that_a_rule_fixes_are_assumed_and_others_refused(told):
     text = "rule: objectives=pink_plus,twos_win,pink_open\n" + MOUSTACHE
     assumed = files.assumed_in(told("moustache", text.replace("objectives: pink_plus, twos_win", "round: 2")))
     assert assumed["objectives"] == "pink_plus, twos_win"
-    with pytest.raises(InputError, match="round 2 adds twos_win"):
+    with refused("impossible_position", "round 2", "twos_win"):
         told("moustache", text.replace("pink_plus, twos_win", "pink_plus, pink_open"))
 
 
@@ -141,29 +141,29 @@ def test_the_others_hands_in_cheese_follow_from_the_turns(told):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "message"),
+    ("name", "text", "why"),
     [
-        ("spicy", "pile: 3", 'needs a line that begins "hand:"'),
-        ("spicy", SPICY + "pille: 3", 'line 4 .* Did you mean "pile"'),
-        ("spicy", SPICY + "pile: 3", "line 4 .* already on line 3"),
-        ("spicy", SPICY.replace("pile: 4", "pile: 1"), "line 3 .* wasabi 7 cannot be declared on card 1"),
-        ("spicy", SPICY + "before: wasabi 8", "wasabi 8 cannot come before wasabi 7"),
-        ("spicy", SPICY + "shown: chili 3, chili 3, chili 3", "one chili 3 more than the deck has"),
-        ("spicy", SPICY + "hands: 4, 4, 4, 4", "your hand has 3 cards, not 4"),
-        ("spicy", SPICY + "by: 3\nhands: 3, 0, 4, 4", "seat 1 would have drawn a new hand"),
-        ("spicy", SPICY + "won: 30, 30, 0, 0", "must be 24 to 62"),
-        ("spicy", SPICY + "trophies: 0, 2, 0, 0", "the game would be over"),
-        ("rummy111", RUMMY.replace("101", "80"), "line 2 .* 80 is in the position twice"),
-        ("rummy111", RUMMY + "decide: call", "only a hand that is in order"),
-        ("rummy111", RUMMY + "scores: 61, 3", "the game ends"),
-        ("cheese", CHEESE.replace("1 ?", "1 mouse"), "no turns can have made these queues"),
-        ("cheese", CHEESE.replace("mouse, cat", "mouse, dog"), "one dog more than your deck has"),
-        ("cheese", CHEESE.replace("mouse, cat", "cat"), "cannot hold 2 cards"),
-        ("moustache", MOUSTACHE.replace("orange 5", "green 5"), "line 2 .* green 5 is already somewhere else"),
-        ("moustache", MOUSTACHE + "team: 1, 2", "a team has 2 of the 4"),
-        ("moustache", MOUSTACHE + "void 1: green, pink, orange, blue", "cannot fill the other hands"),
+        ("spicy", "pile: 3", ["bad_line", '"hand:"']),
+        ("spicy", SPICY + "pille: 3", ["unknown_name", "line 4", '"pile"']),
+        ("spicy", SPICY + "pile: 3", ["given_twice", "line 4", "line 3"]),
+        ("spicy", SPICY.replace("pile: 4", "pile: 1"), ["impossible_position", "line 3", "wasabi 7"]),
+        ("spicy", SPICY + "before: wasabi 8", ["impossible_position", "wasabi 8", "wasabi 7"]),
+        ("spicy", SPICY + "shown: chili 3, chili 3, chili 3", ["impossible_position", "line 4", "chili 3"]),
+        ("spicy", SPICY + "hands: 4, 4, 4, 4", ["impossible_position", "line 4", "seat 0"]),
+        ("spicy", SPICY + "by: 3\nhands: 3, 0, 4, 4", ["impossible_position", "seat 1"]),
+        ("spicy", SPICY + "won: 30, 30, 0, 0", ["impossible_position", "24", "62"]),
+        ("spicy", SPICY + "trophies: 0, 2, 0, 0", ["impossible_position", "line 4"]),
+        ("rummy111", RUMMY.replace("101", "80"), ["impossible_position", "line 2", "80"]),
+        ("rummy111", RUMMY + "decide: call", ["impossible_position", "decide: call"]),
+        ("rummy111", RUMMY + "scores: 61, 3", ["impossible_position", "60"]),
+        ("cheese", CHEESE.replace("1 ?", "1 mouse"), ["impossible_position", '"?"']),
+        ("cheese", CHEESE.replace("mouse, cat", "mouse, dog"), ["impossible_position", "dog"]),
+        ("cheese", CHEESE.replace("mouse, cat", "cat"), ["impossible_position", "2 cards"]),
+        ("moustache", MOUSTACHE.replace("orange 5", "green 5"), ["impossible_position", "line 2", "green 5"]),
+        ("moustache", MOUSTACHE + "team: 1, 2", ["impossible_position", "team: 1, 2", "4"]),
+        ("moustache", MOUSTACHE + "void 1: green, pink, orange, blue", ["impossible_position"]),
     ],
 )
-def test_a_position_that_cannot_occur_is_refused_with_the_reason(told, name, text, message):
-    with pytest.raises(InputError, match=message):
+def test_a_position_that_cannot_occur_is_refused_with_the_reason(told, name, text, why):
+    with refused(*why):
         told(name, text)

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from montecard import InputError
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
 from montecard.sim.notation.files import read_record, write_record
 from montecard.sim.notation.lines import read_document
+from tests.refusals import refused
 
 SPICE_IT_UP = {"copy_cat": True, "change_your_luck": True, "spice_raider": True, "end_depth": 20}
 TABLES = [
@@ -123,40 +123,46 @@ team: 3, 1
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "old", "new", "message"),
+    ("name", "text", "old", "new", "why"),
     [
-        ("spicy", SPICY, "record 1", "record 2", "line 1 .* a newer one is needed"),
-        ("spicy", SPICY, "record 1", "position 1", "give it with --position"),
-        ("spicy", SPICY, "montecard record 1", "game: cheese", "another game"),
-        ("spicy", SPICY, "montecard record 1", "Friday at the club", "line 1 .* Put # in front"),
-        ("spicy", SPICY, ", spice wild", "", "line 3 .* gets 6 here, and the line has 5"),
-        ("spicy", SPICY, "wasabi 2", "wasabi 4", "line 4 .* wasabi 4 cannot be declared now"),
-        ("spicy", SPICY, "play wasabi 7", "play wasabi 8", "line 5 .* has no wasabi 8"),
-        ("spicy", SPICY, "Ben: declare", "Aki: declare", "line 6 .* a line of seat 2"),
-        ("spicy", SPICY, "Ben: declare", "Bem: declare", 'line 6 .* Did you mean "ben"'),
-        ("spicy", SPICY, "me: challenge", "Ben: challenge", "line 7 .* its own card"),
-        ("spicy", SPICY, "pepper 4", "chili 1", "line 7 .* one chili 1 more than the deck has"),
-        ("spicy", SPICY, "pepper 4", "chili 9", 'line 8 .* seat 1 with "draw"'),
-        ("rummy111", RUMMY, "slot 0, 30", "slot 0, 9", "line 3 .* 9 is in the hand of seat 0"),
-        ("rummy111", RUMMY, "take 70", "take 71", r"line 5 .* the market has 70, \?, \?"),
-        ("rummy111", RUMMY, "drop 11", "drop 50", "line 6 .* 50 is in the hand"),
-        ("rummy111", RUMMY, "1: take 70", "0: call", "line 5 .* not in order"),
-        ("cheese", CHEESE, "dog, mouse", "dog, dog", "line 5 .* one dog more than seat 1 has"),
-        ("cheese", CHEESE, "dog, mouse", "?, mouse", "line 5 .* only a marked card"),
-        ("cheese", CHEESE, "draw mouse", "draw cat", "line 4 .* one cat more than your deck has"),
-        ("moustache", MOUSTACHE, "play blue 1", "play green 1", "line 6 .* must follow"),
-        ("moustache", MOUSTACHE, "play blue 9", "play blue 5", "line 8 .* already somewhere else"),
-        ("moustache", MOUSTACHE, "play green 0\n", "play green 0\n1: play blue 0", "line 12 .* holds no blue 0"),
+        ("spicy", SPICY, "record 1", "record 2", ["newer_format", "line 1"]),
+        ("spicy", SPICY, "record 1", "position 1", ["bad_line", "--position"]),
+        ("spicy", SPICY, "montecard record 1", "game: cheese", ["wrong_game", "line 1"]),
+        ("spicy", SPICY, "montecard record 1", "Friday at the club", ["bad_line", "line 1", "#"]),
+        ("spicy", SPICY, ", spice wild", "", ["impossible_record", "line 3", "6", "5"]),
+        ("spicy", SPICY, "wasabi 2", "wasabi 4", ["impossible_record", "line 4", "wasabi 3"]),
+        ("spicy", SPICY, "play wasabi 7", "play wasabi 8", ["impossible_record", "line 5", "wasabi 7"]),
+        ("spicy", SPICY, "Ben: declare", "Aki: declare", ["impossible_record", "line 6", "seat 2"]),
+        ("spicy", SPICY, "Ben: declare", "Bem: declare", ["unknown_name", "line 6", '"ben"']),
+        ("spicy", SPICY, "me: challenge", "Ben: challenge", ["impossible_record", "line 7", "seat 2"]),
+        ("spicy", SPICY, "pepper 4", "chili 1", ["impossible_record", "line 7", "chili 1"]),
+        ("spicy", SPICY, "pepper 4", "chili 9", ["impossible_record", "line 8", "seat 1", '"draw"']),
+        ("rummy111", RUMMY, "slot 0, 30", "slot 0, 9", ["impossible_record", "line 3", "seat 0"]),
+        ("rummy111", RUMMY, "take 70", "take 71", ["impossible_record", "line 5", "70, ?, ?"]),
+        ("rummy111", RUMMY, "drop 11", "drop 50", ["impossible_record", "line 6", "seat 0"]),
+        ("rummy111", RUMMY, "1: take 70", "0: call", ["impossible_record", "line 5"]),
+        ("cheese", CHEESE, "dog, mouse", "dog, dog", ["impossible_record", "line 5", "dog", "seat 1"]),
+        ("cheese", CHEESE, "dog, mouse", "?, mouse", ["impossible_record", "line 5", '"marked ?"']),
+        ("cheese", CHEESE, "draw mouse", "draw cat", ["impossible_record", "line 4", "cat"]),
+        ("moustache", MOUSTACHE, "play blue 1", "play green 1", ["impossible_record", "line 6", "blue 1"]),
+        ("moustache", MOUSTACHE, "play blue 9", "play blue 5", ["impossible_record", "line 8", "blue 5"]),
+        (
+            "moustache",
+            MOUSTACHE,
+            "play green 0\n",
+            "play green 0\n1: play blue 0",
+            ["impossible_record", "line 12", "seat 1"],
+        ),
     ],
 )
-def test_the_first_impossible_line_is_named(tmp_path, name, text, old, new, message):
+def test_the_first_impossible_line_is_named(tmp_path, name, text, old, new, why):
     assert read(tmp_path, name, text)
-    with pytest.raises(InputError, match=message):
+    with refused(*why):
         read(tmp_path, name, text.replace(old, new))
 
 
 def test_nothing_may_follow_the_end(tmp_path):
-    with pytest.raises(InputError, match=r"line 6 .* the game is over"):
+    with refused("impossible_record", "line 6"):
         read(
             tmp_path,
             "spicy",

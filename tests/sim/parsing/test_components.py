@@ -12,6 +12,7 @@ from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.options import Figures
 from montecard.sim.model.rules import settle_rules
+from tests.refusals import refused
 
 COLOURS = ("green", "pink", "orange", "blue", "chameleon")
 CLOWNS = Figures("clowns", "", (), 1, 4, "clowns", ({"digit": range(10)}, {"card": range(2, 112)}))
@@ -138,48 +139,47 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_as_a_clean_one(read, layout, sa
 
 
 @pytest.mark.parametrize(
-    ("option", "text", "message"),
+    ("option", "text", "why"),
     [
-        (CLOWNS, DIGITS.replace("5,4", "5,four"), 'row 7: clowns must be a whole number from 1 to 4, not "four"'),
-        (CLOWNS, DIGITS.replace("5,4", "5,5"), "row 7: clowns=5 is out of range"),
-        (CLOWNS, DIGITS.replace("5,4", "5,2.5"), "row 7: clowns must be a whole number"),
-        (CLOWNS, DIGITS.replace("5,4", "5,"), "row 7: clowns is empty"),
-        (CLOWNS, DIGITS.replace("5,4", "#REF!,4"), "row 7: digit must be a whole number"),
-        (CLOWNS, DIGITS.replace("7,2", "6,2"), "row 9: digit 6 is already in row 8"),
-        (CLOWNS, DIGITS.replace("5,4\n", ""), "no row for digit 5. Add what is missing near row 6"),
-        (CLOWNS, DIGITS.replace("digit", "card"), "row 2: card=0 is out of range"),
-        (CLOWNS, "Title\n\n" + CARDS + "112,1\n", "row 114: card=112 is out of range"),
-        (CLOWNS, DIGITS.replace("5,4", '5,"4'), "row 7: cannot be read as CSV"),
-        (CLOWNS, "clowns\n1\n2\n", "rows 2 to 3 give 2 numbers, and clowns takes 10 or 110"),
-        (CLOWNS, "digit,clowns,clowns\n0,1,2\n", "could both be"),
-        (CLOWNS, "card,clowns\n", "no numbers"),
-        (CLOWNS, b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x81", "not a text file"),
-        (STARS, ANIMALS.replace("pink,0", "pnik,0"), 'row 13: no colour "pnik". Did you mean "pink"'),
-        (STARS, table("colour,number,stars", *ANIMAL_ROWS[:11]), "no row for colour pink, number 0"),
-        (STARS, table("colour,number,stars", *ANIMAL_ROWS[:45]), "no row for colour chameleon, number 1"),
-        (CHEESES, table("two", *map(str, BOX)), 'row 1: cheese must be a whole number from 1 to 30, not "two"'),
-        (CHEESES, table(*map(str, BOX), "about five"), "row 12: cheese must be a whole number"),
-        (CHEESES, table(*"222333", "15"), "row 7: 15 is the sum of the others"),
-        (CHEESES, NUMBERED.replace("5,3", "4,3"), "row 6: number 4 is already in row 5"),
-        (CHEESES, NUMBERED.replace("5,3\n", ""), "row 6: there is number 6, but no number 5"),
-        (CHEESES, table("box,cheese", *enumerate(["two"] * 8, 1)), "row 2: cheese must be a whole number"),
-        (CHEESES, "cheese,Anzahl\n2,3\n3,3\n4,3\n5,2\n6,1\n7,1\n", "cannot tell which column is which"),
-        (CHEESES, "Käse,Anzahl\n1,1\n2,2\n3,3\n4,2\n5,1\n6,1\n", "cannot tell which column is which"),
-        (CHEESES, table("cheese,count", *(f"{mice}," for mice in range(2, 9))), "row 2: count is empty"),
-        (CHEESES, "cheese,count\n2,3\n3,3\n3,2\n4,3\n", "row 4: cheese 3 is already in row 3"),
-        (CHEESES, NUMBERED.replace("no,cheese", "cheese,mice"), "cannot tell which column is which"),
-        (CHEESES, "チーズ,数\n1,1\n2,2\n3,3\n4,2\n5,1\n6,1\n", "cannot tell"),
-        (UNNAMED, table("card,points", *(row[::2] for row in SORTED_BY_NAME)), "its rows have names"),
-        (UNNAMED, table(*(row[::-2] for row in SORTED_BY_NAME)), "its rows have names"),
-        (UNNAMED, table(KINDS, POINTS), "its rows have names"),
-        (CHEESES, table("cheese,count", *enumerate([2] * 8, 1)), "numbers the rows or holds the figures"),
+        (CLOWNS, DIGITS.replace("5,4", "5,four"), ["bad_value", "row 7", '"four"']),
+        (CLOWNS, DIGITS.replace("5,4", "5,5"), ["bad_value", "row 7", "clowns=5"]),
+        (CLOWNS, DIGITS.replace("5,4", "5,2.5"), ["bad_value", "row 7", '"2.5"']),
+        (CLOWNS, DIGITS.replace("5,4", "5,"), ["bad_cell", "row 7", "clowns"]),
+        (CLOWNS, DIGITS.replace("5,4", "#REF!,4"), ["bad_value", "row 7", '"#REF!"']),
+        (CLOWNS, DIGITS.replace("7,2", "6,2"), ["bad_cell", "row 9", "digit 6", "row 8"]),
+        (CLOWNS, DIGITS.replace("5,4\n", ""), ["bad_table", "digit 5", "row 6"]),
+        (CLOWNS, DIGITS.replace("digit", "card"), ["bad_value", "row 2", "card=0"]),
+        (CLOWNS, "Title\n\n" + CARDS + "112,1\n", ["bad_value", "row 114", "card=112"]),
+        (CLOWNS, DIGITS.replace("5,4", '5,"4'), ["cannot_read", "row 7"]),
+        (CLOWNS, "clowns\n1\n2\n", ["bad_table", "rows 2 to 3", "10 or 110"]),
+        (CLOWNS, "digit,clowns,clowns\n0,1,2\n", ["bad_heading", '"clowns"']),
+        (CLOWNS, "card,clowns\n", ["bad_table", "10 or 110"]),
+        (CLOWNS, b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x81", ["wrong_format", "UTF-8"]),
+        (STARS, ANIMALS.replace("pink,0", "pnik,0"), ["bad_cell", "row 13", '"pnik"', '"pink"']),
+        (STARS, table("colour,number,stars", *ANIMAL_ROWS[:11]), ["bad_table", "colour pink, number 0"]),
+        (STARS, table("colour,number,stars", *ANIMAL_ROWS[:45]), ["bad_table", "colour chameleon, number 1"]),
+        (CHEESES, table("two", *map(str, BOX)), ["bad_value", "row 1", '"two"']),
+        (CHEESES, table(*map(str, BOX), "about five"), ["bad_value", "row 12", '"about five"']),
+        (CHEESES, table(*"222333", "15"), ["bad_cell", "row 7", "15"]),
+        (CHEESES, NUMBERED.replace("5,3", "4,3"), ["bad_cell", "row 6", "number 4", "row 5"]),
+        (CHEESES, NUMBERED.replace("5,3\n", ""), ["bad_cell", "row 6", "number 5"]),
+        (CHEESES, table("box,cheese", *enumerate(["two"] * 8, 1)), ["bad_value", "row 2", '"two"']),
+        (CHEESES, "cheese,Anzahl\n2,3\n3,3\n4,3\n5,2\n6,1\n7,1\n", ["bad_heading", '"cheese,count"']),
+        (CHEESES, "Käse,Anzahl\n1,1\n2,2\n3,3\n4,2\n5,1\n6,1\n", ["bad_heading", '"cheese,count"']),
+        (CHEESES, table("cheese,count", *(f"{mice}," for mice in range(2, 9))), ["bad_cell", "row 2", "count"]),
+        (CHEESES, "cheese,count\n2,3\n3,3\n3,2\n4,3\n", ["bad_cell", "row 4", "cheese 3", "row 3"]),
+        (CHEESES, NUMBERED.replace("no,cheese", "cheese,mice"), ["bad_heading", '"cheese,count"']),
+        (CHEESES, "チーズ,数\n1,1\n2,2\n3,3\n4,2\n5,1\n6,1\n", ["bad_heading"]),
+        (UNNAMED, table("card,points", *(row[::2] for row in SORTED_BY_NAME)), ["bad_table", "forms="]),
+        (UNNAMED, table(*(row[::-2] for row in SORTED_BY_NAME)), ["bad_table", "forms="]),
+        (UNNAMED, table(KINDS, POINTS), ["bad_table", "forms="]),
+        (CHEESES, table("cheese,count", *enumerate([2] * 8, 1)), ["bad_heading", '"cheese"']),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
-def test_a_bad_table_is_refused_with_its_file_and_row(read, option, text, message):
-    with pytest.raises(InputError, match=r"box\.csv") as refusal:
+def test_a_bad_table_is_refused_with_its_file_and_row(read, option, text, why):
+    with refused(*why, "box.csv"):
         read(option, text)
-    assert message in str(refusal.value)
 
 
 def workbook(path, *texts):
@@ -199,24 +199,24 @@ def test_a_workbook_reads_as_its_csv_does(tmp_path, layout):
 
 
 def test_a_workbook_that_is_doubtful_or_damaged_is_refused(tmp_path):
-    with pytest.raises(InputError, match="several sheets"):
+    with refused("bad_table", "Sheet1", "Sheet2"):
         CLOWNS.read(workbook(tmp_path / "two.xlsx", DIGITS, CARDS))
-    with pytest.raises(InputError, match=r'row 9: clowns must be .* not "#REF!"'):
+    with refused("bad_value", "row 9", "#REF!"):
         CLOWNS.read(workbook(tmp_path / "ref.xlsx", "\n\n" + DIGITS.replace("5,4", "5,#REF!")))
     (tmp_path / "text.xlsx").write_text(DIGITS)
     assert CLOWNS.read(tmp_path / "text.xlsx") == BY_DIGIT
     (tmp_path / "cut.xlsx").write_bytes((tmp_path / "two.xlsx").read_bytes()[:500])
-    with pytest.raises(InputError, match="cannot be read as an Excel workbook"):
+    with refused("cannot_read", "cut.xlsx"):
         CLOWNS.read(tmp_path / "cut.xlsx")
 
 
 def test_a_huge_table_is_refused_from_its_first_rows(read):
     never_reached = '5,"4'
-    with pytest.raises(InputError, match="row 12: digit 0 is already in row 2"):
+    with refused("bad_cell", "row 12", "digit 0", "row 2"):
         read(CLOWNS, DIGITS + "0,1\n" * 200_000 + never_reached)
-    with pytest.raises(InputError, match="row 1: it has more than 1,000 columns"):
+    with refused("over_limit", "row 1", "1,000"):
         read(CLOWNS, "1," * 400_000)
-    with pytest.raises(InputError, match="more than 1,032 rows"):
+    with refused("over_limit", "1,032"):
         read(CHEESES, "3\n" * 200_000 + never_reached)
 
 
@@ -245,7 +245,7 @@ def test_a_list_needs_no_file(text):
 
 
 def test_a_word_in_a_list_is_not_taken_for_a_file():
-    with pytest.raises(InputError, match='not "two"'):
+    with refused("bad_value", '"two"'):
         CLOWNS.read("two,1,3,1,2,4,1,2,3,4")
 
 
@@ -260,7 +260,7 @@ def test_a_table_replaces_the_stand_in(tmp_path):
 
 
 def test_a_formula_with_no_saved_value_is_refused_and_not_dropped(tmp_path):
-    with pytest.raises(InputError, match=r"row 4: the formula =2\+2 has no saved value"):
+    with refused("bad_cell", "row 4", "=2+2"):
         CHEESES.read(workbook(tmp_path / "box.xlsx", table("cheese", "2", "3", "=2+2", *map(str, BOX))))
 
 
@@ -284,7 +284,7 @@ def test_far_cells_and_files_that_inflate_take_little_memory(tmp_path):
         tracemalloc.stop()
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("xl/more.xml", b"<c/>" * 1_100_000)
-    with pytest.raises(InputError, match="unpacks to far more"):
+    with refused("over_limit", "box.xlsx"):
         CLOWNS.read(path)
 
 
@@ -293,7 +293,7 @@ def test_far_cells_and_files_that_inflate_take_little_memory(tmp_path):
 )
 def test_another_spreadsheet_format_is_told_what_to_save_as(tmp_path, name, start):
     (tmp_path / name).write_bytes(start + bytes(100))
-    with pytest.raises(InputError, match=r"Save it as \.xlsx"):
+    with refused("wrong_format", ".xlsx"):
         CLOWNS.read(str(tmp_path / name))
 
 

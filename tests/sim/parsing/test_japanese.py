@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import read_player_counts, settle_rules
 from montecard.sim.parsing.japanese import as_english, in_digits
 from montecard.sim.parsing.ranges import read_values
 from montecard.sim.parsing.values import read_switch, read_whole
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_numbers(typed, number):
     "typed", ["1万5", "一万五", "2千5万", "1,00万", "2.5人", "万万", "1万20000", "人", "4人と5人", "1.23456万"]
 )
 def test_what_is_no_plain_number_is_refused(typed):
-    with pytest.raises(InputError, match="whole number"):
+    with refused("bad_value", typed):
         read_whole("games", typed, 0, 10**9)
 
 
@@ -44,7 +44,7 @@ def test_player_counts():
     spicy = find_game("spicy")
     assert read_player_counts(spicy, "2〜4人") == [2, 3, 4]
     assert settle_rules(spicy, "五人").players == 5
-    with pytest.raises(InputError, match="one player count"):
+    with refused("bad_players", "2〜4人"):
         settle_rules(spicy, "2〜4人")
 
 

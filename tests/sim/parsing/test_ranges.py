@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from montecard import InputError
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.sim.parsing.ranges import read_values, spread
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -29,23 +30,23 @@ def test_ranges_include_both_ends_and_lists_part_outside_brackets(text, values):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "why"),
     [
-        ("9:1", "runs backwards: write 1:9"),
-        ("1:9:0", "step"),
-        ("1:9:-1", "step"),
-        ("1:", "FIRST:LAST"),
-        ("1:x", "FIRST:LAST"),
-        ("1..9", "FIRST:LAST"),
-        ("1:2:3:4", "FIRST:LAST"),
-        ("1,,2", "missing"),
-        ("", "missing"),
-        ("1:1e12", "100,000"),
-        (range(10**30), "100,000"),
+        ("9:1", ["bad_range", "1:9"]),
+        ("1:9:0", ["bad_range", "1:9:0"]),
+        ("1:9:-1", ["bad_range", "1:9:-1"]),
+        ("1:", ["bad_range", "FIRST:LAST"]),
+        ("1:x", ["bad_range", "FIRST:LAST"]),
+        ("1..9", ["bad_range", "FIRST:LAST"]),
+        ("1:2:3:4", ["bad_range", "FIRST:LAST"]),
+        ("1,,2", ["bad_range", "1,2,5"]),
+        ("", ["bad_range", "1,2,5"]),
+        ("1:1e12", ["over_limit", "100,000"]),
+        (range(10**30), ["over_limit", "100,000"]),
     ],
 )
-def test_a_bad_range_is_refused_by_name(text, words):
-    with pytest.raises(InputError, match=words) as caught:
+def test_a_bad_range_is_refused_by_name(text, why):
+    with refused(*why) as caught:
         read_values("depth", text, 5)
     assert "depth=" in str(caught.value)
 
@@ -57,7 +58,7 @@ def test_whole_ends_give_fractions_only_from_0_to_1():
 
 def test_names_alone_may_share_one_flag_and_none_may_stand_twice():
     assert read_vary(["a, B", "{k}=1:3"]) == {"a": None, "b": None, "k": "1:3"}
-    with pytest.raises(InputError, match="twice"):
+    with refused("given_twice"):
         read_vary(["k=1", "K=2"])
 
 

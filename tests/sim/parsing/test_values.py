@@ -8,6 +8,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import read_player_counts
 from montecard.sim.parsing.ranges import read_values
 from montecard.sim.parsing.values import format_value, read_whole
+from tests.refusals import refused
 
 OPTIONS = [option for name in BUILT_IN for option in find_game(name).options]
 
@@ -22,20 +23,20 @@ def test_a_million_may_be_written_in_many_ways(text):
 
 @pytest.mark.parametrize("text", ["1.5", "", "many", "nan", "1e999", True, None, float("inf"), "1,000"])
 def test_what_is_no_whole_number_in_range_is_refused(text):
-    with pytest.raises(InputError, match=r"games.*1 to 100"):
+    with refused("bad_value", "games", 100):
         read_whole("games", text, 1, 100)
 
 
 @pytest.mark.parametrize("value", ["10.000", "１０．０００", read_values("n", "10.000", 1)[0]])
 def test_a_point_that_may_part_thousands_is_refused_with_the_valid_readings(value):
     for high, readings in ((10**6, [10_000, 10]), (100, [10])):
-        with pytest.raises(InputError, match="two ways") as refusal:
+        with refused("ambiguous_number") as refusal:
             read_whole("seed", value, 0, high)
         assert (refusal.value.option, refusal.value.nearest) == ("seed", readings)
 
 
 def test_thousands_in_a_list_are_not_taken_for_two_values():
-    with pytest.raises(InputError, match="a comma parts two values"):
+    with refused("bad_range", "500,1,000"):
         read_values("depth", "500,1,000", 1)
 
 

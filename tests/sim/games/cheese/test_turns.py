@@ -3,11 +3,11 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from montecard.sim.errors import InputError
 from montecard.sim.games.cheese import GAME
 from montecard.sim.games.cheese.cards import CARDS, CAT, MARKED_CAT, MARKED_MOUSE, MOUSE, UNKNOWN, UNKNOWN_MARKED
 from montecard.sim.games.cheese.state import known_card
 from montecard.sim.model.position import Position
+from tests.refusals import refused
 from tests.sim.games.cheese.positions import hold, played, table
 
 
@@ -128,19 +128,19 @@ def test_play_ends_when_every_card_is_placed(rules, cards, turns):
 
 
 @pytest.mark.parametrize(
-    ("players", "rules", "message"),
+    ("players", "rules", "why"),
     [
-        (3, {"copies.dog": 2}, "multiple of 3 cards, from 3 to 36, and has 16 with .*copies.dog=2"),
-        (3, {"copies.mouse": 31}, "has 39"),
-        (3, {"points.dog": 1}, "Choose from: points.mouse, points.fat_mouse, points.king_mouse, points.cat.$"),
-        (3, {"cheeses": pd.DataFrame({"feeds": [3] * 11})}, "takes no data frame: give its column"),
-        (3, {f"copies.{card}": 0 for card in CARDS}, "has 0"),
-        (5, {"cheeses": [3] * 9}, "cheeses has 9 numbers, and 5 players need 10"),
-        (3, {"hand_limit": 2}, "hand_limit"),
+        (3, {"copies.dog": 2}, ["rules_do_not_fit", "36", "16", "copies.dog=2"]),
+        (3, {"copies.mouse": 31}, ["rules_do_not_fit", "39"]),
+        (3, {"points.dog": 1}, ["unknown_name", ": points.mouse, points.fat_mouse, points.king_mouse, points.cat."]),
+        (3, {"cheeses": pd.DataFrame({"feeds": [3] * 11})}, ["wrong_type", "cheeses"]),
+        (3, {f"copies.{card}": 0 for card in CARDS}, ["rules_do_not_fit", "copies.mouse=0"]),
+        (5, {"cheeses": [3] * 9}, ["rules_do_not_fit", "cheeses", "9", "10"]),
+        (3, {"hand_limit": 2}, ["bad_value", "hand_limit"]),
     ],
 )
-def test_options_that_cannot_work_are_refused_by_name(players, rules, message):
-    with pytest.raises(InputError, match=message):
+def test_options_that_cannot_work_are_refused_by_name(players, rules, why):
+    with refused(*why):
         Position(GAME, players, rules)
 
 

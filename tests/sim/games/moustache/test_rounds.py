@@ -2,13 +2,13 @@ from collections import Counter
 
 import pytest
 
-from montecard.sim.errors import InputError
 from montecard.sim.games.moustache import GAME
 from montecard.sim.games.moustache.cards import CHAMELEONS, JOKERS
 from montecard.sim.games.moustache.objectives import NAMES
 from montecard.sim.games.moustache.rounds import settle_game, settle_round
 from montecard.sim.games.moustache.state import in_small_team
 from montecard.sim.model.position import Position
+from tests.refusals import refused
 from tests.sim.games.moustache.building import card, cards, position
 
 WHITE, BLACK = NAMES[:10], NAMES[10:]
@@ -187,12 +187,12 @@ def test_stars_from_a_table_that_differs_by_colour(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "why"),
     [
-        ({"stars": [1] * 44, "chameleons": True}, "none for the chameleons"),
-        ({"objectives": "second_chameleon"}, "second_chameleon does nothing without chameleons"),
+        ({"stars": [1] * 44, "chameleons": True}, ["rules_do_not_fit", "stars", "44", "55"]),
+        ({"objectives": "second_chameleon"}, ["rules_do_not_fit", "second_chameleon", "chameleons=true"]),
     ],
 )
-def test_options_that_do_not_fit_together_are_refused(options, message):
-    with pytest.raises(InputError, match=message):
+def test_options_that_do_not_fit_together_are_refused(options, why):
+    with refused(*why):
         Position(GAME, 4, options)

@@ -1,10 +1,10 @@
 import pytest
 
-from montecard.sim.errors import InputError
 from montecard.sim.games.rummy111 import GAME
 from montecard.sim.games.rummy111 import state as records
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import settle_rules
+from tests.refusals import refused
 from tests.sim.games.rummy111.positions import NEARLY, hand_of, play_at_random, position
 
 TAKES = ["take slot 0", "take slot 1", "take slot 2"]
@@ -128,13 +128,13 @@ def test_the_cards_of_a_round_do_not_depend_on_earlier_play():
 
 
 @pytest.mark.parametrize(
-    ("players", "rules", "message"),
+    ("players", "rules", "why"),
     [
-        (5, {"hand_size": 22}, "hand_size deals 110 cards.*21 each at most"),
-        (4, {"hand_sizes": [27, 27, 27, 27]}, "hand_sizes deals 108 cards"),
-        (5, {"target": 1000, "max_turns": 101}, "max_turns to 100 at most"),
+        (5, {"hand_size": 22}, ["rules_do_not_fit", "hand_size", "110", "21"]),
+        (4, {"hand_sizes": [27, 27, 27, 27]}, ["rules_do_not_fit", "hand_sizes", "108"]),
+        (5, {"target": 1000, "max_turns": 101}, ["rules_do_not_fit", "max_turns=101", " 100 "]),
     ],
 )
-def test_options_that_cannot_work_together_are_refused_by_name(players, rules, message):
-    with pytest.raises(InputError, match=message):
+def test_options_that_cannot_work_together_are_refused_by_name(players, rules, why):
+    with refused(*why):
         settle_rules(GAME, players, rules)

@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from montecard.sim.errors import InputError
 from montecard.sim.games.spicy import GAME
 from montecard.sim.games.spicy.cards import DECLINE, NUMBER_WILD, SPICE_WILD, SPICES
 from montecard.sim.model.position import Position
+from tests.refusals import refused
 from tests.sim.games.spicy.positions import by_seat, declarations, position, run_of, unchallenged
 
 TWO = "chili 1, pepper 7"
@@ -45,10 +45,14 @@ def test_options_that_do_not_concern_the_deck_leave_the_deal_alone():
 
 
 @pytest.mark.parametrize(
-    ("rules", "message"), [({"end_depth": 77}, "from 1 to 76"), ({"hand_size": 25}, "hand_size can be at most 24")]
+    ("rules", "why"),
+    [
+        ({"end_depth": 77}, ["rules_do_not_fit", "end_depth=77", "76"]),
+        ({"hand_size": 25}, ["rules_do_not_fit", "hand_size=25", "24"]),
+    ],
 )
-def test_options_that_the_deck_cannot_cover_are_refused(rules, message):
-    with pytest.raises(InputError, match=message):
+def test_options_that_the_deck_cannot_cover_are_refused(rules, why):
+    with refused(*why):
         Position(GAME, 4, rules)
 
 
