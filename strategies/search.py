@@ -30,7 +30,8 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below, random_bits, subkey
 from montecard.sim.model.deals import open_table_streams
-from montecard.sim.model.game import MAX_PLAYERS, OVER, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import MAX_PLAYERS, OVER
 from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, base_memory, copy_memory, layered
 from montecard.sim.parsing.values import format_value
 from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program, versioned

@@ -14,8 +14,8 @@ from montecard.analyses.request import Question, as_list
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
+from montecard.sim.notation.documents import Document, read_document
 from montecard.sim.notation.files import read_position, read_record
-from montecard.sim.notation.lines import Document, read_document
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import normalize
 from montecard.strategies.text.vocabulary import actions_of

@@ -27,7 +27,7 @@ from montecard.sim.engine.driver import (
     ENDLESS,
     FINISHED,
     Chair,
-    Job,
+    DriverJob,
     Workplace,
     block_key,
     draw_seating,
@@ -41,7 +41,8 @@ from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, address_of, blank, copy_bytes, copy_record, record_at, whole
 from montecard.sim.kernel.streams import below, open_stream, random_bits, subkey
 from montecard.sim.language import tr
-from montecard.sim.model.game import OVER, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import OVER
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of
 from montecard.strategies.text.interpreter import feature_reader
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -55,7 +56,7 @@ SECOND_THOUGHTS = 12  # times that the player is asked again, for its own pick w
 SORTING_STREAM = -2
 
 
-class Branching(Job):
+class Branching(DriverJob):
     games: int = whole()
     advised: int = whole("the set of players whose situations count")
     is_score: int = whole()

@@ -37,7 +37,8 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, chance, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
-from montecard.sim.model.game import OVER, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import OVER
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.sim.parallel.runner import BlockRange, Played, Runner

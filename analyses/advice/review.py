@@ -20,18 +20,18 @@ from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
-from montecard.sim.notation.walk import Choice
+from montecard.sim.notation.record_reader import RecordedChoice
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.lookahead.determinization import MISTAKES, WINDOW
 
 EFFORT = Effort(heats=((2, 8), (5, 3)), least=12, most=96, reach=0.039)
 
 
-def real_choices(game: Game, choices: Sequence[Choice]) -> list[Choice]:
+def real_choices(game: Game, choices: Sequence[RecordedChoice]) -> list[RecordedChoice]:
     return [choice for choice in choices if len(legal_moves(game, choice.view)) > 1]
 
 
-def _judged(game: Game, choice: Choice, final: RacingRound, comparisons: int) -> Data:
+def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons: int) -> Data:
     other, loss, is_mistake = final.regret(choice.move, comparisons)
     # Where the others' strategies settle what they hold, the mistakes that we grant them can make so much of a loss.
     is_within_doubt = final.task.decision.past and not final.task.aim.is_score and loss["value"] <= MISTAKES
@@ -66,7 +66,9 @@ def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any,
     return replayed + decisions[count:]
 
 
-def review(runner: Runner, setup: Setup, every: Sequence[Choice], aim: Aim, determinizations: int | None) -> Data:
+def review(
+    runner: Runner, setup: Setup, every: Sequence[RecordedChoice], aim: Aim, determinizations: int | None
+) -> Data:
     """`every` has all the seat's decisions, forced ones too."""
     game, weighed = setup.game, weighed_decisions(runner, setup, [(each.view, each.move) for each in every])
     real = [(choice, each) for choice, each in zip(every, weighed, strict=False) if real_choices(game, [choice])]

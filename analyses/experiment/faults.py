@@ -17,16 +17,16 @@ from typing import Any
 from montecard.analyses.experiment.question import check_command, digest
 from montecard.sim.compiler import cache
 from montecard.sim.compiler.reach import place_in, place_of
-from montecard.sim.conformance import Fault
 from montecard.sim.conformance.batches import check_direction, random_match
-from montecard.sim.conformance.samplers import check_worlds
+from montecard.sim.conformance.playthrough import Attempt, check_playthrough, checked_moves, look_closely
+from montecard.sim.conformance.samplers import check_determinizations
 from montecard.sim.conformance.tables import tables_to_check
-from montecard.sim.conformance.walk import Attempt, check_walk, checked_moves, look_closely
 from montecard.sim.engine.match import Match
 from montecard.sim.errors import InputError, MontecardError, PlayError, refusal
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.loading.guards import NO_WINNER, NOT_WHOLE, cause_of, kernels_of, reach_of
 from montecard.sim.loading.rewriting import EndlessLoopError
+from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules, settle_rules
@@ -91,7 +91,7 @@ def _quick_fault(game: Game) -> Fault | None:
     checks = [partial(_walk, usual, QUICK_STEPS, rng, attempt)]
     checks += [partial(_walk, rules, QUICK_STEPS // max(len(others), 3), rng, attempt) for rules in others]
     if game.sample and is_own:
-        checks.append(partial(check_worlds, usual, rng, SAMPLERS_MISSED))
+        checks.append(partial(check_determinizations, usual, rng, SAMPLERS_MISSED))
     if game.winners and is_own:
         checks.append(partial(_check_winners, usual))
     for check in checks:
@@ -116,7 +116,7 @@ def _walk(rules: Rules, steps: int, rng: random.Random, attempt: Attempt) -> Non
         position.play(rng.choice(moves))
         length += 1
     for seed in range(steps // max(length, steps // QUICK_WALKS, 1)):
-        check_walk(rules.game, rules.players, rules.given, seed, rng, attempt, steps)
+        check_playthrough(rules.game, rules.players, rules.given, seed, rng, attempt, steps)
 
 
 def _ran_out_of_moves(game: Game, error: BaseException) -> bool:
@@ -214,7 +214,7 @@ def _met_at_random(rules: Rules) -> Fault | None:
     attempt = _only("moves", "actions", "sampler")
     try:
         for seed in range(WALKS):
-            check_walk(rules.game, rules.players, rules.given, seed, random.Random(seed), attempt, MOST_STEPS)
+            check_playthrough(rules.game, rules.players, rules.given, seed, random.Random(seed), attempt, MOST_STEPS)
     except Exception as found:
         return None if isinstance(found, Fault) and found.check != "moves" else explained(rules.game, found)
     return None

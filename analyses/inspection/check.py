@@ -12,17 +12,16 @@ from montecard.analyses.experiment.setup import Setup, json_values, player_from
 from montecard.analyses.results.inspection import CheckResult, CheckRow
 from montecard.analyses.results.shared import Values
 from montecard.sim.compiler.reach import place_of
-from montecard.sim.conformance import Fault
 from montecard.sim.conformance.batches import check_batches, check_direction, random_match
-from montecard.sim.conformance.samplers import check_worlds
+from montecard.sim.conformance.playthrough import check_playthrough
+from montecard.sim.conformance.samplers import check_determinizations
 from montecard.sim.conformance.tables import tables_to_check
-from montecard.sim.conformance.walk import check_walk
 from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.language import msg
 from montecard.sim.loading.guards import HookError
 from montecard.sim.loading.registry import DefinitionError, find_game
-from montecard.sim.model.fault import differing_fields
+from montecard.sim.model.fault import Fault, differing_fields
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules, settle_rules
@@ -153,12 +152,12 @@ class _Inspection:
         attempt("winners", check_direction, batch)
         for walk in range(min(max(steps // length, 1), MOST_WALKS)):
             seed = (self.seed + walk) % 2**63
-            walked = check_walk(game, rules.players, rules.given, seed, rng, attempt, MOST_STEPS)
+            walked = check_playthrough(game, rules.players, rules.given, seed, rng, attempt, MOST_STEPS)
             self.counts["walked"] += 1
             if walk == 0:
                 attempt("seed", check_batches, walked, seed, games)
         if game.sample and self.counts["tables"] == 1:
-            attempt("sampler", check_worlds, rules, rng, SAMPLERS_MISSED)
+            attempt("sampler", check_determinizations, rules, rng, SAMPLERS_MISSED)
         for name in list(strategies_of(game))[1:]:
             setup = Setup(rules, (player_from(game, name),) * rules.players, self.seed)
             try:

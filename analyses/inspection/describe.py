@@ -16,12 +16,12 @@ from montecard.analyses.results.inspection import (
     StrategyInfo,
     WordInfo,
 )
-from montecard.sim.engine.driver import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.language import msg
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
+from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import Fact, Seats
 from montecard.sim.parsing.values import format_value

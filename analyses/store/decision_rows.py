@@ -33,7 +33,8 @@ from montecard.sim.kernel.records import (
     wholes,
 )
 from montecard.sim.language import tr
-from montecard.sim.model.game import MAX_PLAYERS, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import MAX_PLAYERS
 from montecard.strategies.contract import generated
 
 LOG = "decision_log"

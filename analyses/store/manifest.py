@@ -13,7 +13,7 @@ from montecard.analyses.request import Question
 from montecard.analyses.store.disk import read_file
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
-from montecard.sim.parallel.build_fingerprint import VERSIONS, edition, edition_text, versions_in
+from montecard.sim.parallel.build_fingerprint import VERSIONS, build_fingerprint, describe_build, versions_in
 from montecard.sim.saving import write_file
 
 FORMAT = 1
@@ -54,7 +54,7 @@ def manifest_for(question: Question, seed: Any) -> Manifest:
     experiment = json.loads(json.dumps(question.identity))
     own_seed = experiment.get("seed")
     seed = own_seed if isinstance(own_seed, int) else read_seed(seed)
-    return Manifest(question.kind, seed, {**edition(), "versions": dict(VERSIONS)}, experiment)
+    return Manifest(question.kind, seed, {**build_fingerprint(), "versions": dict(VERSIONS)}, experiment)
 
 
 def parsed(content: bytes | None) -> Data:
@@ -121,7 +121,7 @@ def other_play(stored: Manifest, asked: Manifest) -> str | None:
     if there == here:
         return None
     if not there:
-        return edition_text(stored.montecard)
+        return describe_build(stored.montecard)
     name = next(name for name in here | there if there.get(name) != here.get(name))
     return tr(
         "a montecard whose {part} had version {there}, where this has {here}",

@@ -24,7 +24,7 @@ from montecard.sim.kernel.records import (
     wholes,
 )
 from montecard.sim.kernel.streams import Stream, subkey
-from montecard.sim.model.game import BaseView
+from montecard.sim.model.parts import BaseView
 from montecard.sim.model.programs import Link, Nothing, Program, ask, layered
 from montecard.sim.parsing.values import command_text
 from montecard.strategies.contract import Plan

@@ -46,18 +46,18 @@ def check_direction(batch: Outcomes) -> None:
         raise Fault("winners", f"the lowest score won {seen}: give the Game lowest_wins=True", "winners")
 
 
-def check_batches(walked: Position, seed: int, games: int) -> None:
-    """Checks compiled games against one another, and against `walked`, which is game 0 played uncompiled."""
-    game, match = walked.game, random_match(walked.rules, seed)
+def check_batches(played: Position, seed: int, games: int) -> None:
+    """Checks compiled games against one another, and against `played`, which is game 0 played uncompiled."""
+    game, match = played.game, random_match(played.rules, seed)
     batch = match.play(0, games)
     if not batch.winners.any(axis=1).all():
         raise Fault("winners", "a game ended with no winner: `winners` must name at least one seat")
     if not np.array_equal(match.play(games // 2, games - games // 2).rows, batch.rows[games // 2 :]):
         raise Fault("seed", "the same seed gave another result: take all luck from state.cards and state.order")
 
-    if bytes(settle_rules(game, walked.rules.players, walked.rules.given).prepared) != bytes(walked.rules.prepared):
+    if bytes(settle_rules(game, played.rules.players, played.rules.given).prepared) != bytes(played.rules.prepared):
         raise Fault("seed", "the same options gave another state: all luck belongs in `start`", "prepare")
-    if not walked.over:
+    if not played.over:
         return
 
     replay = match.play(0, 1, game.events)
@@ -65,11 +65,11 @@ def check_batches(walked: Position, seed: int, games: int) -> None:
     metrics: dict[str, Any] = {name: int(batch.metric(name)[0]) for name in game.metrics}
     if not np.array_equal(replay.rows[0], batch.rows[0]):
         raise Fault("replay", "a game ends otherwise when its events are recorded: `emit` must change nothing")
-    if counted != (walked.scores, walked.winners) or metrics != {n: getattr(walked.state.metrics, n) for n in metrics}:
+    if counted != (played.scores, played.winners) or metrics != {n: getattr(played.state.metrics, n) for n in metrics}:
         raise Fault(
             "seed",
-            f"a game ends otherwise compiled (scores {counted[0]}) than uncompiled (scores {walked.scores}): look for "
+            f"a game ends otherwise compiled (scores {counted[0]}) than uncompiled (scores {played.scores}): look for "
             "luck that is not from the state's streams, a number past 63 bits, or a shift by 64 or more",
         )
-    if replay.log() != walked.log:
+    if replay.log() != played.log:
         raise Fault("replay", "a game reports other events compiled than uncompiled: a field may not fit in 32 bits")

@@ -89,7 +89,7 @@ def _real_position(rules: Rules, rng: random.Random) -> Position | None:
     return chosen
 
 
-def check_worlds(rules: Rules, rng: random.Random, misses: float) -> None:
+def check_determinizations(rules: Rules, rng: random.Random, misses: float) -> None:
     """Checks that a game's determinizations are like real games.
 
     `misses` is the chance of passing a sampler with which the real game stands out in the share `FAULTY`.

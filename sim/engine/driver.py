@@ -27,8 +27,6 @@ from montecard.sim.kernel.streams import Stream, below, open_stream, subkey
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, SEATING_STREAM, block_key, open_table_streams
 from montecard.sim.model.events import Trace
 from montecard.sim.model.game import Game
-from montecard.sim.model.metrics import COMMON_METRICS as COMMON_METRICS
-from montecard.sim.model.metrics import LEAD_METRICS as LEAD_METRICS
 from montecard.sim.model.parts import MAX_PLAYERS, OVER
 from montecard.sim.model.programs import call_program
 
@@ -51,7 +49,7 @@ class Chair(Record):
     padding: Row = wholes(2, "to a power of two, for a quick index")
 
 
-class Job(Record):
+class DriverJob(Record):
     """What the driver is to play, and how far it got."""
 
     seed: int = whole()
@@ -80,7 +78,7 @@ class Workplace(Record):
 
 
 @kernel
-def draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
+def draw_seating(job: DriverJob, work: Workplace, players: int, key: int) -> None:
     """Draws the block's order of players, unless seats are fixed."""
     stream = blank(Stream)
     open_stream(stream, subkey(key, SEATING_STREAM))
@@ -91,7 +89,7 @@ def draw_seating(job: Job, work: Workplace, players: int, key: int) -> None:
 
 
 @kernel
-def take_seats(job: Job, work: Workplace, state: Any, rotation: int, key: int) -> int:
+def take_seats(job: DriverJob, work: Workplace, state: Any, rotation: int, key: int) -> int:
     """Seats the players, with empty memories, and returns the seating packed into one number."""
     players, packed = state.view.players, 0
     for seat in range(players):
@@ -142,17 +140,17 @@ def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callabl
     score, best_scores, length = game.score, game.best_scores, list(game.metrics).index(game.length)
 
     @kernel
-    def nothing(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+    def nothing(job: DriverJob, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
         pass
 
     @kernel
-    def before(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+    def before(job: DriverJob, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
         copy_record(state.trace, job.trace)
         state.trace.game = job.game - job.first_game
         work.clock = work.leads = 0
 
     @kernel
-    def after_move(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+    def after_move(job: DriverJob, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
         job.trace.count = state.trace.count
         clock = record_at(metrics, address_of(state.metrics)).values[length]
         if len(leads) and clock != work.clock and state.mover != OVER:
@@ -161,7 +159,7 @@ def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callabl
             _note_lead(work, leads, best_scores(state, work.scores))
 
     @kernel
-    def at_end(job: Job, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
+    def at_end(job: DriverJob, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
         if len(leads):
             work.clock = row[GAME_METRICS + length]
             _note_lead(work, leads, row[WINNERS])
@@ -170,16 +168,16 @@ def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callabl
     return (before, after_move, at_end) if recording else (nothing, nothing, nothing)
 
 
-def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[Job, Any], None]]:
+def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[DriverJob, Any], None]]:
     """What makes the state, and the kernel that sets it up for a game. A fused driver has the rules as constants."""
     plain_state = game.state
 
     @kernel
-    def from_job(job: Job, state: Any) -> None:
+    def from_job(job: DriverJob, state: Any) -> None:
         copy_record(state, record_at(plain_state, job.prepared))
 
     @kernel
-    def from_constants(job: Job, state: Any) -> None:
+    def from_constants(job: DriverJob, state: Any) -> None:
         copy_record(state, record_at(plain_state, constants.ctypes.data))
 
     constants: Any = prepared
@@ -189,7 +187,7 @@ def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[Job
 def build_driver(
     game: Game, recording: bool, choose: Any = call_program, prepared: np.ndarray | None = None, watched: bool = True
 ) -> Callable[[int, np.ndarray, np.ndarray], int]:
-    """The kernel `drive(address of a Job, rows, leads)`, which plays one game for each row and returns a status.
+    """The kernel `drive(address of a DriverJob, rows, leads)`, which plays one game for each row and returns a status.
 
     Only a recording driver reports events, and follows the lead if `leads` has room for an entry a decision.
     A fused one has the strategies in `choose` and the words of its `prepared` state compiled in.
@@ -215,7 +213,7 @@ def build_driver(
             row[GAME_METRICS + metric_count + seat] = work.scores[seat]
 
     def drive(job_address: int, rows: np.ndarray, leads: np.ndarray) -> int:
-        job, work, state = record_at(Job, job_address), blank(Workplace), new(layout)
+        job, work, state = record_at(DriverJob, job_address), blank(Workplace), new(layout)
         block, rotation = divmod(job.first_game, job.rotations)
         for place in range(len(rows)):
             row, key = rows[place], block_key(job.seed, block)

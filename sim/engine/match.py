@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.engine import driver
-from montecard.sim.engine.driver import Chair, Job
+from montecard.sim.engine.driver import Chair, DriverJob
 from montecard.sim.engine.fusing import Fusion, fusion_for, kinds_among
 from montecard.sim.errors import PlayError, refusal
 from montecard.sim.kernel.records import WORD, address_of
@@ -29,7 +29,7 @@ STUCK_SECONDS, WATCHED_SECONDS = 1.0, 0.3
 
 CACHE_LINE = 64
 _BY_ADDRESS = ("address", "params", "memory")
-_under_way: dict[Job, tuple["Match", float]] = {}  # each with when it began
+_under_way: dict[DriverJob, tuple["Match", float]] = {}  # each with when it began
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Else each batch would fault in new pages.
 np.empty(16 * 2**20, np.uint8)
@@ -81,13 +81,13 @@ def metric_names(game: Game) -> list[str]:
 
 
 class BatchMemory:
-    """The layout of a batch's Job, parameters and memories, on cache lines that no other thread writes.
+    """The layout of a batch's DriverJob, parameters and memories, on cache lines that no other thread writes.
 
     It is planned once, since laying it out holds the GIL.
     """
 
     def __init__(self, rules: Rules, programs: Sequence[Program], seed: int, rotations: int) -> None:
-        job, self._programs, self._starts, self._size = Job(), programs, [], Job.nbytes
+        job, self._programs, self._starts, self._size = DriverJob(), programs, [], DriverJob.nbytes
         job.seed, job.rotations, job.trace.wanted = seed, rotations, NO_EVENT
         job.step_limit, job.prepared = rules.game.step_limit, address_of(rules.prepared)
         for program, chair in zip(programs, job.players, strict=False):
@@ -96,23 +96,23 @@ class BatchMemory:
             chair.params, chair.memory = self._size, self._size + len(program.params)
             self._size = chair.memory + program.memory_size
         self._job = bytes(job)
-        chairs = (Job.layout["players"].offset + Chair.nbytes * np.arange(len(programs))) // WORD
+        chairs = (DriverJob.layout["players"].offset + Chair.nbytes * np.arange(len(programs))) // WORD
         self._codes, params, memories = (chairs + Chair.layout[name].offset // WORD for name in _BY_ADDRESS)
         self._offsets = np.concatenate([params, memories])
         addresses = kinds_among(programs)
         self._kinds = np.array([addresses.index(program.address) for program in programs])
 
-    def laid_out(self, is_fused: bool) -> tuple[np.ndarray, Job]:
+    def laid_out(self, is_fused: bool) -> tuple[np.ndarray, DriverJob]:
         space = np.zeros((self._size + 2 * CACHE_LINE) // WORD, np.int64)[CACHE_LINE // WORD :]
         raw = space.view(np.uint8)
         written = raw.data
-        written[: Job.nbytes] = self._job
+        written[: DriverJob.nbytes] = self._job
         for start, program in zip(self._starts, self._programs, strict=True):
             written[start : start + len(program.params)] = program.params
         space[self._offsets] += space.ctypes.data
         if is_fused:
             space[self._codes] = self._kinds
-        return space, Job(raw)
+        return space, DriverJob(raw)
 
     def counts(self, space: np.ndarray) -> list[dict[str, int]]:
         return [
@@ -235,7 +235,7 @@ class Match:
         written = job.trace.count if events else 0
         return Outcomes(self.rules, rows, trace[:written], self._memory.counts(space)), written
 
-    def _drive(self, job: Job, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
+    def _drive(self, job: DriverJob, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
         game = self.rules.game
         if fused:
             drive = fused

@@ -40,7 +40,7 @@ class BaseState(Record):
 
 
 @dataclass(frozen=True)
-class Grid:
+class MoveGrid:
     """Says that a built-in action's legal moves are `GRID_SIDE * row + column`, for all of two sets, in rising order.
 
     `rows(view)` is empty at just those decisions that have none. The `fixed` features depend only on the move and
@@ -78,7 +78,7 @@ class Action:
 class GridAction(Action):
     """An action with so many moves that strategies do better not to list them."""
 
-    grid: Grid
+    grid: MoveGrid
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from montecard.sim.model.game import Game
+from montecard.sim.notation.documents import HIDDEN, check_count, impossible, is_none, read_card, read_cards, read_items
 from montecard.sim.notation.japanese import BREAK
-from montecard.sim.notation.lines import HIDDEN, check_count, impossible, is_none, read_card, read_cards, read_items
 from montecard.sim.notation.position_lines import PositionLines
-from montecard.sim.notation.walk import RecordReader
+from montecard.sim.notation.record_reader import RecordReader
 from montecard.sim.parsing.values import read_whole
 
 __all__ = [

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, cast
 from montecard.sim.errors import InputError, refusal, unknown, within
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
+from montecard.sim.notation.documents import VERSION, Document, DocumentLine, impossible, read_items, with_commas
 from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
-from montecard.sim.notation.lines import VERSION, Document, DocumentLine, impossible, read_items, with_commas
 from montecard.sim.notation.position_lines import PositionLines
-from montecard.sim.notation.walk import END, HEADINGS, Choice, RecordEnds, RecordReader, verb_of
+from montecard.sim.notation.record_reader import END, HEADINGS, RecordedChoice, RecordEnds, RecordReader, verb_of
 from montecard.sim.parsing.values import format_value, normalize, read_whole
 
 FIRST_ATTEMPTS = 60  # a position is refused if so many guesses at what it leaves out all break a rule
@@ -81,7 +81,7 @@ def _follow_by_names(reader: RecordReader, rng: str) -> None:
         position.play(known[entry.text])
 
 
-def _choices_of(document: Document, seat: int) -> list[Choice]:
+def _choices_of(document: Document, seat: int) -> list[RecordedChoice]:
     document = copy.copy(document)
     with document.blaming():
         if notation := notation_of(document.rules.game):
@@ -117,7 +117,7 @@ def _in_english(document: Document, line: DocumentLine) -> DocumentLine:
     return replace(line, text=notation.reword(verb, words))
 
 
-def read_record(document: Document, seat: int) -> list[Choice]:
+def read_record(document: Document, seat: int) -> list[RecordedChoice]:
     """The choices of one seat in a record, which is also checked as each other seat with known cards saw it."""
     document, dealt, lines = copy.copy(document), set(), []
     with document.blaming():
@@ -136,7 +136,7 @@ def read_record(document: Document, seat: int) -> list[Choice]:
             seat=seat,
             other=min(dealt),
         )
-    choices, faults = list[Choice](), []
+    choices, faults = list[RecordedChoice](), []
     for each in sorted(dealt | {seat}):
         try:
             found = _choices_of(document, each)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from montecard.sim.errors import refusal, unknown, within
+from montecard.sim.notation.documents import HEADER, HIDDEN, Document, DocumentLine, read_card, read_cards, read_items
 from montecard.sim.notation.japanese import meaning, numbered
-from montecard.sim.notation.lines import HEADER, HIDDEN, Document, DocumentLine, read_card, read_cards, read_items
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import read_whole
 

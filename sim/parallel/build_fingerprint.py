@@ -40,12 +40,12 @@ def source_hash() -> str:
     return digest.hexdigest()[:16]
 
 
-def edition() -> dict[str, str]:
+def build_fingerprint() -> dict[str, str]:
     """This build's fingerprint: its version, and the hash of its source."""
     return {"version": VERSION, "source": source_hash()}
 
 
-def edition_text(other: object) -> str:
+def describe_build(other: object) -> str:
     """Names another build in a message, by what sets it apart from this one."""
     version = other.get("version") if isinstance(other, dict) else None
     if version == VERSION:

@@ -15,7 +15,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, MontecardError, quoted, refusal
 from montecard.sim.language import msg, tr
-from montecard.sim.parallel.build_fingerprint import edition, edition_text
+from montecard.sim.parallel.build_fingerprint import build_fingerprint, describe_build
 from montecard.sim.parallel.runner import Answer, Call, Task, Timed, Workers, play_chunk
 
 ANSWER_SECONDS = 5.0  # for a scheduler's first answer
@@ -56,11 +56,11 @@ def _visitor() -> Callable[..., Any]:
         if (python := "{}.{}".format(*sys.version_info)) != PYTHON:
             return {"python": python}
         try:
-            from montecard.sim.parallel.build_fingerprint import edition
+            from montecard.sim.parallel.build_fingerprint import build_fingerprint
         except ImportError:
             return {}
-        if edition() != wanted:
-            return edition()
+        if build_fingerprint() != wanted:
+            return build_fingerprint()
         from montecard.sim.parallel.cluster import play_parcels
 
         return play_parcels(parcels)
@@ -72,7 +72,7 @@ def _mismatch(worker: str, found: dict[str, str]) -> InputError:
     if "python" in found:
         message = msg("{worker} has Python {other}, and this is Python {own}. Start every worker with the same Python")
         return InputError(tr(message, worker=worker, other=found["python"], own=PYTHON), code="cluster_failed")
-    has = edition_text(found) if found else tr("no montecard")
+    has = describe_build(found) if found else tr("no montecard")
     return refusal(
         "cluster_failed",
         "{worker} has {has}. Install the same montecard on every worker, and start them again",
@@ -120,7 +120,9 @@ class Cluster(Workers):
         for worker, versions in self.client.get_versions()["workers"].items():
             if (python := ".".join(versions["host"]["python"].split(".")[:2])) != PYTHON:
                 raise _mismatch(tr("the worker at {address}", address=worker), {"python": python})
-        found = self.client.run(_visitor(), edition(), [], on_error="return", callback_timeout=PATIENCE_SECONDS)
+        found = self.client.run(
+            _visitor(), build_fingerprint(), [], on_error="return", callback_timeout=PATIENCE_SECONDS
+        )
         for worker, answer in found.items():
             if isinstance(answer, dict):
                 raise _mismatch(tr("the worker at {address}", address=worker), answer)
@@ -149,7 +151,7 @@ class Cluster(Workers):
 
         def sent(chunk: list[Call]) -> Any:
             under_way.append(chunk)
-            return visit(edition(), [(parcel(task), *blocks) for task, *blocks in chunk])
+            return visit(build_fingerprint(), [(parcel(task), *blocks) for task, *blocks in chunk])
 
         with self.failures_in_words():
             for reply in parallel(map(sent, chunks)):

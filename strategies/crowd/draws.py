@@ -19,7 +19,8 @@ from montecard.sim.errors import quoted, refusal
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, real, record_at, whole
 from montecard.sim.kernel.streams import Stream, advanced, scaled, subkey
-from montecard.sim.model.game import BaseView, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import BaseView
 from montecard.sim.model.programs import Link, Program, ask, layered
 from montecard.strategies.contract import Overlay, Plan
 from montecard.strategies.crowd.dials import Dial

@@ -16,9 +16,9 @@ from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
-from montecard.sim.model.game import MAX_PLAYERS, Action, Game
+from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Handicap, Names
-from montecard.sim.model.parts import FieldFeature
+from montecard.sim.model.parts import MAX_PLAYERS, Action, FieldFeature
 from montecard.sim.model.programs import Nothing
 from montecard.sim.model.rules import Rules
 from montecard.strategies.learned.network import RULE

@@ -8,7 +8,8 @@ from montecard.sim.engine.driver import BAD_MOVE, ENDLESS, FINISHED, Chair, Work
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import zero_bytes
 from montecard.sim.kernel.streams import open_stream
-from montecard.sim.model.game import OVER, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import OVER
 from montecard.sim.model.programs import call_program
 
 

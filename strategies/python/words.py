@@ -12,8 +12,8 @@ from montecard.sim.kernel.bits import rarely
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Row, record_type, whole, wholes
 from montecard.sim.loading.registry import game_in_play
-from montecard.sim.model.game import Feature, Game
-from montecard.sim.model.parts import GRID_SIDE, in_grid
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import GRID_SIDE, Feature, in_grid
 from montecard.strategies.contract import generated
 from montecard.strategies.text.steps import grid_of
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for

@@ -1,4 +1,4 @@
-"""Rules about an action with a `Grid`, turned into a table that ranks all its moves, so that none need be listed.
+"""Rules about an action with a `MoveGrid`, turned into a table that ranks all its moves, so that none need be listed.
 
 That works where a rule tests and scores a move by the grid's fixed features alone. Several such rules in a row share a
 table, in which an earlier rule's moves rank higher. A move that meets none has rank 0.
@@ -16,7 +16,7 @@ from montecard.sim.kernel.marks import kernel, outlined, primitive
 from montecard.sim.kernel.records import Record, Row, address_of, many, record_at, record_type, small
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import GRID_SIDE, Grid, in_grid
+from montecard.sim.model.parts import GRID_SIDE, MoveGrid, in_grid
 from montecard.sim.model.programs import FAILED
 from montecard.strategies.text.expressions import Node, evaluate
 from montecard.strategies.text.rules import TextRule
@@ -71,7 +71,7 @@ def _keep_tied(work: Any, rows: int, columns: int) -> int:
     return count
 
 
-def _grid(game: Game) -> Grid:
+def _grid(game: Game) -> MoveGrid:
     found = grid_of(game)
     assert found
     return found[1]

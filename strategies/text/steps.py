@@ -11,7 +11,7 @@ from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, blank, many, nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import Grid, GridAction
+from montecard.sim.model.parts import GridAction, MoveGrid
 from montecard.sim.model.programs import FAILED, Link
 from montecard.strategies.text.expressions import MAX_DEPTH
 from montecard.strategies.text.tokens import MAX_TOKENS
@@ -117,7 +117,7 @@ def action_lister(game: Game) -> Callable[[Any, int, Row], int]:
     return lister
 
 
-def grid_of(game: Game) -> tuple[int, Grid] | None:
+def grid_of(game: Game) -> tuple[int, MoveGrid] | None:
     """The number and grid of the action that has one. House rules could make a grid untrue."""
     found = [(number, each.grid) for number, each in enumerate(game.actions) if isinstance(each, GridAction)]
     return found[0] if found and game.built_in else None
@@ -148,7 +148,7 @@ def _opener(number: int, list_moves: Callable[[Any, Row], int]) -> Callable[[Any
     return open_list
 
 
-def _grid_opener(number: int, grid: Grid, list_moves: Callable[[Any, Row], int]) -> tuple[Any, Any]:
+def _grid_opener(number: int, grid: MoveGrid, list_moves: Callable[[Any, Row], int]) -> tuple[Any, Any]:
     rows, columns = grid.rows, grid.columns
 
     @kernel

@@ -2,7 +2,8 @@
 
 import functools
 
-from montecard.sim.model.game import Action, Feature, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import Action, Feature
 from montecard.strategies.text.seats import seat_feature, seat_words
 from montecard.strategies.text.tokens import tidy
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.hearts_points import HEARTS, STORED, counts_of, own_scores, p_values
 from montecard.kit import Position
-from montecard.sim.conformance.walk import check_walk
+from montecard.sim.conformance.playthrough import check_playthrough
 from montecard.sim.loading.registry import find_game
 
 GAME = find_game(HEARTS)
@@ -80,7 +80,7 @@ def test_three_cards_travel_so_many_seats_to_the_left(direction):
 
 def test_keeps_the_contract():
     for seed in range(4):
-        check_walk(GAME, 4, {}, seed, random.Random(seed))
+        check_playthrough(GAME, 4, {}, seed, random.Random(seed))
 
 
 @pytest.mark.parametrize("name", ["hearts.py", "kuhn.py"])

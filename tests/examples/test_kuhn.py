@@ -9,7 +9,7 @@ import pytest
 
 import montecard
 from montecard.kit import Position
-from montecard.sim.conformance.walk import check_walk
+from montecard.sim.conformance.playthrough import check_playthrough
 from montecard.sim.loading.registry import find_game
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -36,7 +36,7 @@ BEST_REPLY = sum(itertools.starmap(best_reply_to_random, itertools.product(range
 
 def test_keeps_the_contract():
     for seed in range(20):
-        check_walk(GAME, 2, {}, seed, random.Random(seed))
+        check_playthrough(GAME, 2, {}, seed, random.Random(seed))
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from montecard.sim.conformance import Fault, check_table
+from montecard.sim.conformance import check_table
 from montecard.sim.conformance.batches import random_match
-from montecard.sim.conformance.walk import check_walk
+from montecard.sim.conformance.playthrough import check_playthrough
 from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
 from montecard.sim.kernel.records import nested, record_type, whole
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.fault import Fault
 from montecard.sim.model.parts import BaseState
 from montecard.sim.model.rules import settle_rules
 from tests.drawn_rules import tables_of
@@ -56,7 +57,7 @@ def test_no_accepted_options_read_outside_an_array_or_play_for_ever(name, data, 
 def first_fault(game):
     with pytest.raises(Fault) as caught:
         for seed in range(40):  # one walk finds a leak through a move about one time in seven
-            check_walk(game, game.usual_players, {}, seed, random.Random(seed))
+            check_playthrough(game, game.usual_players, {}, seed, random.Random(seed))
     return caught.value
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import montecard
-from montecard.sim.conformance import Fault
-from montecard.sim.conformance.samplers import check_worlds
+from montecard.sim.conformance.samplers import check_determinizations
 from montecard.sim.loading.registry import find_game
+from montecard.sim.model.fault import Fault
 from montecard.sim.model.rules import settle_rules
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -34,7 +34,7 @@ def edited(folder, name, edits):
 
 def compare(path, seed=0):
     game = find_game(path)
-    check_worlds(settle_rules(game, game.usual_players), random.Random(seed), 1e-4)
+    check_determinizations(settle_rules(game, game.usual_players), random.Random(seed), 1e-4)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from typing import Any
 from montecard.app.tables.look import Look
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.language import tr
-from montecard.sim.model.game import Feature, Game
-from montecard.sim.model.parts import BaseView, FieldFeature
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import BaseView, Feature, FieldFeature
 from montecard.strategies.text.vocabulary import actions_of
 
 

@@ -43,8 +43,8 @@ from montecard.sim.kit import (
     Action,
     Fact,
     Feature,
-    Grid,
     GridAction,
+    MoveGrid,
     Row,
     Seats,
     has_bit,
@@ -165,7 +165,7 @@ def allowed_for_top(view: View) -> int:
     return OPENINGS
 
 
-PLAYS = Grid(
+PLAYS = MoveGrid(
     rows=kernel(lambda view: view.held if view.phase == TURN else 0),
     columns=kernel(lambda view: view.legal),
     fixed=("truth", "declared_number", "declared_spice", "spice_right", "number_right", "card_number", "is_wild"),

@@ -14,8 +14,8 @@ from montecard.app.published import published_claims
 from montecard.app.tables import look_of
 from montecard.cli import invoke
 from montecard.sim.games import BUILT_IN
+from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_position
-from montecard.sim.notation.lines import read_document
 from montecard.strategies.text.rules import read_script
 from tests.montecard.app.visiting import CLAIM, TABLE, mistakes, settled, visiting
 

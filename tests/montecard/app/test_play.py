@@ -17,8 +17,8 @@ from montecard.reports.phrases.names import display_name
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
+from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_record
-from montecard.sim.notation.lines import read_document
 from tests.montecard.app.visiting import ORIGIN, settled, visiting
 
 SEED = 987654321

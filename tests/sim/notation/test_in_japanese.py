@@ -13,8 +13,8 @@ from montecard.sim.games.moustache.objectives import NAMES as OBJECTIVES
 from montecard.sim.language import speaking, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.notation import notation_of
+from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_position
-from montecard.sim.notation.lines import read_document
 from tests.refusals import refused
 from tests.sim.notation.test_positions import CHEESE
 from tests.sim.notation.test_records import TABLES, played, read, record

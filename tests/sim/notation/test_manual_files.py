@@ -5,8 +5,8 @@ import pytest
 
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
+from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_position, read_record
-from montecard.sim.notation.lines import read_document
 
 PAGE = (Path(__file__).parents[3] / "docs" / "records.md").read_text(encoding="utf-8")
 

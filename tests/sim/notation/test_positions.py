@@ -8,7 +8,7 @@ from montecard.sim.kernel.streams import Stream
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
 from montecard.sim.notation import files
-from montecard.sim.notation.lines import read_document
+from montecard.sim.notation.documents import read_document
 from tests.refusals import refused
 
 SPICY = "hand: chili 3, wasabi 9, spice wild\ndeclared: wasabi 7\npile: 4\n"

@@ -4,8 +4,8 @@ import pytest
 
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
+from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_record, write_record
-from montecard.sim.notation.lines import read_document
 from tests.refusals import refused
 
 SPICE_IT_UP = {"copy_cat": True, "change_your_luck": True, "spice_raider": True, "end_depth": 20}

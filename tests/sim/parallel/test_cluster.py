@@ -113,7 +113,9 @@ def test_a_worker_with_another_python_is_refused(cluster, command):
 
 
 def test_a_late_worker_with_another_montecard_adds_nothing(cluster, command, monkeypatch):
-    after_games(monkeypatch, 10, lambda: monkeypatch.setattr(cluster_module, "edition", lambda: {"version": "other"}))
+    after_games(
+        monkeypatch, 10, lambda: monkeypatch.setattr(cluster_module, "build_fingerprint", lambda: {"version": "other"})
+    )
     refused = command(f"run {TABLE} --games 1e9 --cluster {cluster.address}")
     assert refused.status == 2 and "a worker that joined has" in refused.said
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from montecard.kit import Feature
-from montecard.sim.conformance.walk import Fault, look_closely
+from montecard.sim.conformance.playthrough import Fault, look_closely
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import copy_record
 from montecard.sim.model.parts import OVER
-from montecard.sim.notation.lines import Document, DocumentLine, impossible
+from montecard.sim.notation.documents import Document, DocumentLine, impossible
 
 END = "end"
 HEADINGS = ("round", "trick", "turn")  # lines that only help a reader
@@ -27,7 +27,7 @@ class RecordEntry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Choice:
+class RecordedChoice:
     """A decision of the seat's own: all that it knew then, and what it did."""
 
     view: Any
@@ -67,7 +67,7 @@ class RecordReader:
 
     def __init__(self, document: Document, seat: int, verbs: Sequence[str], secret_verbs: Sequence[str]) -> None:
         self.document, self.seat, self.game = document, seat, document.rules.game
-        self.choices: list[Choice] = []
+        self.choices: list[RecordedChoice] = []
         self.state: Any = self.game.state()
         copy_record(self.state, document.rules.prepared)
         self.state.seating[: document.rules.players] = range(document.rules.players)
@@ -125,7 +125,7 @@ class RecordReader:
         if not self.game.allows(view, move):
             raise impossible("the rules do not allow {move} here", move=quoted(self.game.name_move(view, move)))
         assert self.document.line
-        self.choices.append(Choice(copy.copy(view), move, self.document.line))
+        self.choices.append(RecordedChoice(copy.copy(view), move, self.document.line))
 
     def play(self, move: int) -> None:
         """Makes the mover's move. Another seat's is not checked, since its cards are stand-ins."""

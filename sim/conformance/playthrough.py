@@ -29,7 +29,7 @@ def _at_once(check: str, function: Callable[..., None], *arguments: Any) -> None
     function(*arguments)
 
 
-def check_walk(
+def check_playthrough(
     game: Game,
     players: int,
     rules: Mapping[str, Any],
