@@ -13,7 +13,7 @@ from montecard.sim.engine.driver import Chair, DriverJob
 from montecard.sim.engine.fusing import Fusion, fusion_for, kinds_among
 from montecard.sim.errors import PlayError, refusal
 from montecard.sim.kernel.records import WORD, address_of
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, Log, read_trace
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
@@ -249,29 +249,17 @@ class Match:
             status = drive(address_of(job), rows, leads)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-            raise PlayError(
-                tr("the rules of {game} failed in game {game2} ({cause})", game=game.name, game2=job.game, cause=cause),
-                job.game,
-            ) from error
+            message = msg("the rules of {game} failed in game {game2} ({cause})")
+            raise PlayError(tr(message, game=game.name, game2=job.game, cause=cause), job.game) from error
         finally:
             del _under_way[job]
         if status == driver.ENDLESS:
-            raise PlayError(
-                tr(
-                    "game {game} had not ended after {step_limit:,} decisions, the limit",
-                    game=job.game,
-                    step_limit=game.step_limit,
-                ),
-                job.game,
-            )
+            message = msg("game {game} had not ended after {step_limit:,} decisions, the limit")
+            raise PlayError(tr(message, game=job.game, step_limit=game.step_limit), job.game)
         if status == driver.BAD_MOVE:
             what = "failed" if job.move == FAILED else f"made the illegal move {job.move}"
-            raise PlayError(
-                tr("the strategy in seat {seat} {what} in game {game}", seat=job.seat, what=what, game=job.game),
-                job.game,
-                job.seat,
-                job.player,
-            )
+            message = tr("the strategy in seat {seat} {what} in game {game}", seat=job.seat, what=what, game=job.game)
+            raise PlayError(message, job.game, job.seat, job.player)
 
 
 def stuck() -> list[str]:

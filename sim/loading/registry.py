@@ -16,7 +16,7 @@ from typing import Any
 
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.games import BUILT_IN
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.guards import guarded, kernels_of, reach_of
 from montecard.sim.loading.sources import Sources, load_file, pickled_with, untrusted
 from montecard.sim.model.game import Game
@@ -146,14 +146,11 @@ def _admitted(game: Game, spec: str, **whence: Any) -> Game:
     """The game as analyses play it: guarded, and knowing its origin."""
     for name in BUILT_IN:
         if normalize(game.name) == name or normalize(game.title) == normalize(_built_in(name).title):
-            raise DefinitionError(
-                tr(
-                    "{spec} has the name or the title of the built-in game {name}, and its results could be "
-                    "taken for that game's: give it others",
-                    spec=spec,
-                    name=name,
-                )
+            message = msg(
+                "{spec} has the name or the title of the built-in game {name}, and its results could be "
+                "taken for that game's: give it others"
             )
+            raise DefinitionError(tr(message, spec=spec, name=name))
     safe = guarded(game, spec)
     object.__setattr__(safe, "origin", Origin(game, spec, reach_of(game).digest, **whence))
     return safe
@@ -214,25 +211,14 @@ def _installed(name: str) -> Game:
     try:
         found = point.load()
     except Exception as error:
+        message = msg("the installed game {name} ({value}) cannot be loaded: {cause}")
         cause = f"{type(error).__name__}: {error}"
-        raise DefinitionError(
-            tr(
-                "the installed game {name} ({value}) cannot be loaded: {cause}",
-                name=name,
-                value=point.value,
-                cause=cause,
-            )
-        ) from None
+        raise DefinitionError(tr(message, name=name, value=point.value, cause=cause)) from None
     with _defining():
         game = _game_in(sys.modules[point.module], point.value, found if point.attr else None)
     if normalize(game.name) != name:
-        raise DefinitionError(
-            tr(
-                "the entry point {name} leads to a game named {game}: give both the same name",
-                name=name,
-                game=game.name,
-            )
-        )
+        message = msg("the entry point {name} leads to a game named {game}: give both the same name")
+        raise DefinitionError(tr(message, name=name, game=game.name))
     return _admitted(game, name, installed=True)
 
 

@@ -122,21 +122,13 @@ class Names(Option):
         items = [] if isinstance(value, str) and as_english(normalize(value), ["none"]) == "none" else read_list(value)
         names = tuple(_chosen(self.name, item, self.choices) for item in items)
         if len(names) > self.most:
-            raise refusal(
-                "over_limit",
-                "{name} takes at most {most} names, not {count}",
-                name=self.name,
-                most=self.most,
-                count=len(names),
-            ).blaming(self.name, value)
+            message = msg("{name} takes at most {most} names, not {count}")
+            error = refusal("over_limit", message, name=self.name, most=self.most, count=len(names))
+            raise error.blaming(self.name, value)
         for name in names:
             if names.count(name) > 1:
-                raise refusal(
-                    "given_twice",
-                    "{name} names {name2} twice, and each may stand only once",
-                    name=self.name,
-                    name2=name,
-                ).blaming(self.name, value)
+                message = msg("{name} names {name2} twice, and each may stand only once")
+                raise refusal("given_twice", message, name=self.name, name2=name).blaming(self.name, value)
         return names
 
     @property

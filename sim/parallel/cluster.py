@@ -190,13 +190,8 @@ class Cluster(Workers):
             self.count, self._manned_at = threads, self._checked_at
 
     def _stopped(self, what: str) -> MontecardError:
-        return MontecardError(
-            tr(
-                "the scheduler at {address} {what}. With --out, the same command goes on from here",
-                address=self.address,
-                what=what,
-            )
-        )
+        message = msg("the scheduler at {address} {what}. With --out, the same command goes on from here")
+        return MontecardError(tr(message, address=self.address, what=what))
 
     def close(self) -> None:
         with suppress(Exception):

@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import GROUPED, Pointed, normalize, read_list, read_real
 
@@ -25,12 +26,8 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
     if isinstance(given, range) and given[MAX_POINTS:]:
         raise _too_many(name, given)
     if isinstance(given, str) and re.search(r"\d,0\d\d\b", normalize(given)):
-        message = tr(
-            "in {name}={given}, a comma parts two values: write thousands without one, as in 1000",
-            name=name,
-            given=quoted(given)[1:-1],
-        )
-        raise InputError(message, name, given, code="bad_range")
+        message = msg("in {name}={given}, a comma parts two values: write thousands without one, as in 1000")
+        raise _bad_range(message, name, given)
     values: list[Any] = []
     for item in split_items(given) if isinstance(given, str) else read_list(given):
         if isinstance(item, str) and _STARTS_AS_RANGE.match(text := with_colons(item)):
@@ -40,12 +37,8 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
         if len(values) > MAX_POINTS:
             raise _too_many(name, given)
     if not values or "" in values:
-        raise refusal(
-            "bad_range",
-            "a value is missing in {name}={given}: give a list, as 1,2,5, or a range, as 1:5",
-            name=name,
-            given=quoted(given)[1:-1],
-        ).blaming(name, given)
+        message = msg("a value is missing in {name}={given}: give a list, as 1,2,5, or a range, as 1:5")
+        raise _bad_range(message, name, given)
     return values
 
 
@@ -79,39 +72,38 @@ def _as_number(item: Any) -> Any:
     return (Pointed if GROUPED.fullmatch(normalize(item)) else int)(number) if number.is_integer() else number
 
 
-def _too_many(name: str, given: Any) -> InputError:
-    return refusal(
-        "over_limit",
-        "{name}={given} has more than {max_points:,} values, the limit: take a larger step",
-        name=name,
-        given=quoted(given)[1:-1],
-        max_points=MAX_POINTS,
-    ).blaming(name, given)
+def _bad_range(message: str, name: str, given: object, nearest: Sequence[str] = (), **values: object) -> InputError:
+    """The refusal of what was given for `name`, which its message has as {given} or {text}."""
+    shown = quoted(given)[1:-1]
+    return refusal("bad_range", message, name=name, given=shown, text=shown, **values).blaming(name, given, nearest)
 
 
-def _range(name: str, text: str, steps: int, fractions: bool) -> list[Any]:
+def _too_many(name: str, given: object) -> InputError:
+    message = msg("{name}={given} has more than {max_points:,} values, the limit: take a larger step")
+    error = refusal("over_limit", message, name=name, given=quoted(given)[1:-1], max_points=MAX_POINTS)
+    return error.blaming(name, given)
+
+
+def _range(name: str, text: str, steps: int, fractions: bool) -> list[float]:
     words = text.split(":")
     if ends := re.fullmatch(r"([\d.]+) ?(?:[-–~]|to) ?([\d.]+)", text):
-        message = tr("write the range of {name} as FIRST:LAST, as in {range}", name=name, range=":".join(ends.groups()))
-        raise InputError(message, name, text, [":".join(ends.groups())], code="bad_range")
+        meant = ":".join(ends.groups())
+        raise _bad_range(
+            msg("write the range of {name} as FIRST:LAST, as in {range}"), name, text, [meant], range=meant
+        )
     if len(words) not in (2, 3) or any(isinstance(_as_number(word), str) for word in words):
-        raise refusal(
-            "bad_range",
+        message = msg(
             "cannot read the range {name}={text}: write a range as FIRST:LAST or FIRST:LAST:STEP, "
-            "such as 10:70 or 0:1:0.25",
-            name=name,
-            text=quoted(text)[1:-1],
-        ).blaming(name, text)
+            "such as 10:70 or 0:1:0.25"
+        )
+        raise _bad_range(message, name, text)
     first, last, *step = (Decimal(repr(_as_number(word))) for word in words)
     if step and step[0] <= 0:
-        raise refusal("bad_range", "the step of the range {name}={text} must be above 0", name=name, text=text).blaming(
-            name, text
-        )
+        raise _bad_range(msg("the step of the range {name}={text} must be above 0"), name, text)
     if last < first:
         turned = ":".join([words[1], words[0], *words[2:]])
-        raise refusal(
-            "bad_range", "the range {name}={text} runs backwards: write {turned}", name=name, text=text, turned=turned
-        ).blaming(name, text, [turned])
+        message = msg("the range {name}={text} runs backwards: write {turned}")
+        raise _bad_range(message, name, text, [turned], turned=turned)
     if not step and (
         "." in text or (fractions and (first, last) == (0, 1)) or first != int(first) or last != int(last)
     ):

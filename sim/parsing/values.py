@@ -62,24 +62,12 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
             ).blaming(name, value, valid)
     nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():
-        message = tr(
-            "{name} must be a whole number from {low:,} to {high:,}, not {value}",
-            name=name,
-            low=low,
-            high=high,
-            value=quoted(value),
-        )
-        raise InputError(message, name, value, nearest, code="bad_value")
-    if not low <= number <= high:
-        message = tr(
-            "{name}={value} is out of range: it must be from {low:,} to {high:,}",
-            name=name,
-            value=quoted(value)[1:-1],
-            low=low,
-            high=high,
-        )
-        raise InputError(message, name, value, nearest, code="bad_value")
-    return int(number)
+        message, shown = msg("{name} must be a whole number from {low:,} to {high:,}, not {value}"), quoted(value)
+    elif not low <= number <= high:
+        message, shown = msg("{name}={value} is out of range: it must be from {low:,} to {high:,}"), quoted(value)[1:-1]
+    else:
+        return int(number)
+    raise refusal("bad_value", message, name=name, value=shown, low=low, high=high).blaming(name, value, nearest)
 
 
 def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
@@ -92,14 +80,9 @@ def read_real(name: str, value: Any, low: float = -math.inf, high: float = math.
             message = msg("{name} must be a number, not {value}")
         raise InputError(tr(message, name=name, low=low, high=high, value=quoted(value)), name, value, code="bad_value")
     if not low <= float(number) <= high:
-        message = tr(
-            "{name}={value} is out of range: it must be from {low:g} to {high:g}",
-            name=name,
-            value=quoted(value)[1:-1],
-            low=low,
-            high=high,
-        )
-        raise InputError(message, name, value, [low if number < low else high], code="bad_value")
+        message = msg("{name}={value} is out of range: it must be from {low:g} to {high:g}")
+        error = refusal("bad_value", message, name=name, value=quoted(value)[1:-1], low=low, high=high)
+        raise error.blaming(name, value, [low if number < low else high])
     return float(number)
 
 

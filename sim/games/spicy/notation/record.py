@@ -77,9 +77,9 @@ def read_declaration(text: str) -> int:
     return read_card(text, CARD_NAMES[:DECLARATIONS], "declaration")
 
 
-def check_copies(view: View, card: int) -> None:
-    """Checks that the deck has as many of a card as have been held and shown."""
-    if unseen(view, card) < 0:
+def check_copies(view: View, card: int, more: int = 0) -> None:
+    """Checks that the deck has as many of a card as have been held and shown, and `more`."""
+    if unseen(view, card) < more:
         raise impossible("that would be one {card} more than the deck has", card=CARD_NAMES[card])
 
 
@@ -196,8 +196,8 @@ class _SeatFollower:
         card = read_card(shown, CARD_NAMES) if shown else self.state.top_card
         if view.owner == self.me and card != self.state.top_card:
             raise impossible("seat {seat} laid {card} there", seat=self.me, card=CARD_NAMES[self.state.top_card])
-        if view.owner != self.me and unseen(self.reader.view(), card) < 1:
-            raise impossible("that would be one {card} more than the deck has", card=CARD_NAMES[card])
+        if view.owner != self.me:
+            check_copies(self.reader.view(), card, more=1)
         self.state.top_card = card
         self.play(CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + TRAITS.index(trait))
 
