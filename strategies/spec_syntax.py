@@ -1,13 +1,14 @@
 """Takes a SPEC apart: `[LABEL=] [uncompiled] NAME-OR-FILE[:FUNCTION] [(NAME=VALUE, ...)] [but RULES]...`"""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import normalize
+from montecard.strategies.contract import call_text
 from montecard.strategies.text.tokens import NARROW
 
 LONGEST_BARE_NAME = 1000
@@ -30,7 +31,7 @@ _FORMS = msg('write it as name, name(parameter=value), "name but RULE", file.str
 
 @dataclass(frozen=True)
 class Parts:
-    """A SPEC without its label, parsed. `name` is a file's if `is_file`, and `layers` has the text after each `but`."""
+    """A SPEC, taken apart. `name` is a file's if `is_file`, and `layers` has the text after each `but`."""
 
     name: str
     is_file: bool
@@ -38,6 +39,19 @@ class Parts:
     uncompiled: bool
     arguments: str
     layers: tuple[str, ...]
+    label: str | None = None
+
+    def with_arguments(self, values: Mapping[str, object]) -> "Parts":
+        """The same SPEC, with some of the parameters in its brackets set."""
+        given = {**split_arguments(self.arguments), **{normalize(name): value for name, value in values.items()}}
+        return replace(self, arguments=call_text("", given))
+
+    @property
+    def text(self) -> str:
+        """The SPEC put together again."""
+        start = ("" if self.label is None else f"{label_text(self.label)}=") + "uncompiled " * self.uncompiled
+        name = (file_text(self.name) if self.is_file else self.name) + (f":{self.function}" if self.function else "")
+        return " but ".join([start + name + self.arguments, *(layer.strip() for layer in self.layers)])
 
 
 def in_quotes(text: str) -> str:
@@ -61,6 +75,12 @@ def label_text(label: str) -> str:
     """A label as a SPEC has it."""
     is_plain = re.fullmatch(r"[\w.-]+( [\w.-]+)*", label) and not _BUT.search(label.translate(NARROW))
     return label if is_plain and len(label) < LONGEST_BARE_NAME else in_quotes(label)
+
+
+def split_spec(text: str, names: Collection[str]) -> Parts:
+    """Takes a whole SPEC apart, its label included. `names` are those of the game's strategies."""
+    label, rest = split_label(text, names)
+    return replace(split_plan(rest), label=label)
 
 
 def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
