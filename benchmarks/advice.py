@@ -59,19 +59,19 @@ def times(folder: Path) -> None:
     _timed("a review", 30, 4, record=folder / "game.txt")
 
 
-def _heat(setup: Setup, view: Any, moves: list[int], stage: int, blocks: int) -> RacingRound:
+def _racing_round(setup: Setup, view: Any, moves: list[int], stage: int, blocks: int) -> RacingRound:
     task = RolloutTask(setup, read_aim(setup.game, None), DecisionPoint((bytes(view),), (WINDOW,)), tuple(moves), stage)
-    return RacingRound(task, Played(blocks, task(0, blocks)))
+    return RacingRound(task, played=Played(blocks, task(0, blocks)))
 
 
 def _blunder(setup: Setup, position: Position, move: int) -> int | None:
     """The worst move, if it costs enough. It is picked, measured and reviewed in different worlds."""
-    first = _heat(setup, position.view(), position.moves(), 1, 2)
+    first = _racing_round(setup, position.view(), position.moves(), 1, 2)
     worst = first.ranked()[-1]
-    if first.difference(move, worst)["value"] < BLUNDER:
+    if first.difference(move, worst).value < BLUNDER:
         return None
-    second = _heat(setup, position.view(), [move, worst], 2, 16)
-    return worst if second.difference(move, worst)["value"] >= BLUNDER else None
+    second = _racing_round(setup, position.view(), [move, worst], 2, 16)
+    return worst if second.difference(move, worst).value >= BLUNDER else None
 
 
 def planted(setup: Setup, index: int) -> tuple[list[str], int, list[Any]] | None:
@@ -102,7 +102,7 @@ def _loss_again(setup: Setup, view: Any, choice: Any) -> float:
     """What a reviewed choice cost, in many fresh worlds."""
     named = {setup.game.name_move(view, move): move for move in legal_moves(setup.game, view)}
     moves = [named[choice["other"]], named[choice["name"]]]
-    return _heat(setup, view, moves, 3, 200).difference(*moves)["value"]
+    return _racing_round(setup, view, moves, 3, 200).difference(*moves).value
 
 
 def blunders(folder: Path, name: str = "spicy", count: int = BLUNDERS, worlds: int | None = None) -> None:

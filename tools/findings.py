@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
-from montecard.analyses.claim.sequential import DEPENDS, EQUAL, UNDECIDED
+from montecard.analyses.results.claim import DEPENDS, EQUAL, UNDECIDED
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.charts import Chart

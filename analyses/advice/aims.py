@@ -1,13 +1,15 @@
-"""What advice is for: the chance of winning, or the score."""
+"""How a rollout ends: in the outcome that advice aims at, which is a win or a score, or else in a failure."""
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.results.advice import AdviceMetric
 from montecard.analyses.stats.blocks import WHOLE_WIN
+from montecard.analyses.stats.intervals import ConfidenceInterval
 from montecard.sim.engine.driver import ENDLESS
 from montecard.sim.errors import unknown, within
 from montecard.sim.kernel.bits import count_bits, has_bit
@@ -39,20 +41,18 @@ class Aim:
         """Outcomes are whole numbers, so many to the unit."""
         return 1 if self.is_score else WHOLE_WIN
 
-    def about(self) -> Data:
+    def about(self) -> AdviceMetric:
         rate = not self.is_score
         return {"name": self.name, "label": LABELS[self.name], "percent": rate, "share": rate, "sign": self.sign}
 
-    def bounded(self, figure: Data, least: float = 0.0) -> Data:
-        """A chance of winning stays within what is possible. For a difference, `least` is -1."""
-        return figure if self.is_score else {name: min(max(each, least), 1.0) for name, each in figure.items()}
+    def shifted(self, base: ConfidenceInterval, change: ConfidenceInterval) -> ConfidenceInterval:
+        """A figure plus a change, with an interval that allows for the errors of both, and stays possible."""
+        value, half_width = base.value + change.value, math.hypot(base.half_width, change.half_width)
+        ends = [value, value - half_width, value + half_width] if math.isfinite(half_width) else [value]
+        return ConfidenceInterval(*(end if self.is_score else min(max(end, 0.0), 1.0) for end in ends))
 
 
-def is_clear(difference: Data) -> bool:
-    return difference["low"] is not None and (difference["low"] > 0 or difference["high"] < 0)
-
-
-def read_aim(game: Game, metric: Any) -> Aim:
+def read_aim(game: Game, metric: str | None) -> Aim:
     if (name := normalize(metric or "win_rate")) not in LABELS:
         raise unknown("metric", metric, LABELS, within("advise"))
     return Aim(name, game.score_sign if name == "score" else 1)

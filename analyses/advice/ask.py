@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
 from montecard.analyses.advice.aims import Aim, read_aim
 from montecard.analyses.commands import AdviseRequest
-from montecard.analyses.experiment.question import Data, digest, read_games
+from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, set_up, shared_conditions
 from montecard.analyses.request import Question, as_list
+from montecard.analyses.results.advice import AdviceBase, AdviceResult
+from montecard.analyses.results.shared import Values
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
@@ -31,8 +34,8 @@ class Subject:
 
     setups: list[Setup]  # one for each number of players
     identity: str
-    asked: Data
-    advise: Callable[[Runner, Aim, int | None], Data]
+    asked: Values
+    advise: Callable[[Runner, AdviceBase, Aim, int | None], AdviceResult]
 
 
 def _read(request: AdviseRequest, path: Any, kind: str) -> tuple[Document, Setup]:
@@ -58,12 +61,12 @@ def _situation(request: AdviseRequest) -> Subject:
     elif players is None and len(request.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
         counts = [max(game.usual_players, len(request.strategies))]
     setups = covering([set_up(game, request.strategies, count, request.rules, request.seed) for count in counts])
-    asked = {"action": situation.action, "when": situation.when or None, "by": list(situation.by)}
+    asked: Values = {"action": situation.action, "when": situation.when or None, "by": list(situation.by)}
     return Subject(
         setups,
         digest(asdict(situation)),
         asked | ({"players": None} if setups[1:] else {}),
-        lambda runner, aim, games: advise_on_situation(runner, setups, situation, aim, games),
+        partial(advise_on_situation, setups, situation),
     )
 
 
@@ -76,7 +79,7 @@ def _position(request: AdviseRequest) -> Subject:
         [setup],
         sha256(b"".join(map(bytes, told.views))).hexdigest(),
         {"position": document.file},
-        lambda runner, aim, games: advise_on_position(runner, setup, told, aim, games),
+        partial(advise_on_position, setup, told),
     )
 
 
@@ -110,7 +113,7 @@ def _record(request: AdviseRequest) -> Subject:
         [setup],
         sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in every)).hexdigest(),
         {"record": document.file, "seat": seat},
-        lambda runner, aim, games: review(runner, setup, every, aim, games),
+        partial(review, setup, every),
     )
 
 
@@ -150,17 +153,22 @@ def ask_advice(request: AdviseRequest) -> Question:
     subject = _subject(replace(request, game=game, strategies=seated))
     setup, counts = subject.setups[-1], [len(each.players) for each in subject.setups]
 
-    def answer(runner: Runner) -> Data:
-        return {
+    def answer(runner: Runner) -> AdviceResult:
+        heading: AdviceBase = {
             "kind": "advise",
             **shared_conditions(subject.setups),
             "players": [player.name for player in setup.players],
             "metric": aim.about(),
             "confidence": CONFIDENCE,
-            **subject.advise(runner, aim, count),
-            "partial": runner.interrupted,
+            "situations": 0,
+            "games": 0,
+            "seconds": 0.0,
+            "partial": False,
             "command": replace(request, **setup.table | subject.asked, metric=aim.name, games=count).command,
         }
+        result = subject.advise(runner, heading, aim, count)
+        result["partial"] = runner.interrupted
+        return result
 
     asked = {"metric": aim.name, "subject": subject.identity, **({"player_counts": counts} if counts[1:] else {})}
     return Question("advise", setup.identity | asked, answer)

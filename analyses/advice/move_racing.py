@@ -1,104 +1,113 @@
-"""Values the moves of decisions. Where there are many, the weak ones drop out early.
+"""Values the moves of decisions by rollouts. Where there are many moves, the weak ones drop out early.
 
-The finalists are then measured in fresh worlds, since the best of many looks better than it is.
+The finalists are then measured in fresh determinizations, since the best of many looks better than it is.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from montecard.analyses.advice.aims import Aim
-from montecard.analyses.advice.pairs import shifted
 from montecard.analyses.advice.rollouts import (
     COUNT,
     DETERMINIZATIONS,
+    FINAL_STAGE,
     FIRST_MOVE,
     MISTAKES,
     SQUARES,
     WEIGHED,
-    DecisionPoint,
     RolloutTask,
 )
-from montecard.analyses.experiment.question import Data
-from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.stats.intervals import CONFIDENCE, critical_value, half_widths, shared_confidence
+from montecard.analyses.results.advice import MoveOption, WorldsInfo
+from montecard.analyses.results.shared import Spent
+from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, critical_value, shared_confidence
+from montecard.analyses.stats.means import standard_error
+from montecard.analyses.stats.sampling import BlockSample, Goals, Race, play_until_precise, run_races
 from montecard.sim.engine.moments import Moments
 from montecard.sim.model.game import Game
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.strategies.text.vocabulary import actions_of
 
-EXTENSIONS = 3
-FEW_DETERMINIZATIONS, MANY_MISTAKES = 0.25, 0.5  # shares of the worlds, and of the others' moves
+EXTENSIONS = 3  # of a final
+FEW_DETERMINIZATIONS, MANY_MISTAKES = 0.25, 0.5  # shares of the determinizations, and of the others' moves
 
 
 @dataclass(frozen=True)
 class Effort:
-    """Each of the `heats` is a number of blocks, and how many moves go on. The final has from `least` to `most` blocks,
-    as many as bring its intervals within `reach` of a chance of winning."""
+    """The size of a race. Its final has from `least` to `most` blocks, as many as give a win rate that `half_width`."""
 
-    heats: tuple[tuple[int, int], ...]
+    rounds: tuple[tuple[int, int], ...]  # each one's blocks, and how many moves go on
     least: int
     most: int
-    reach: float
+    half_width: float
 
-    def with_determinizations(self, worlds: int | None) -> "Effort":
-        if worlds is None:
+    def with_determinizations(self, count: int | None) -> "Effort":
+        """The effort whose final has just so many, if a number is given."""
+        if count is None:
             return self
-        blocks = max(-(-worlds // DETERMINIZATIONS), 2)
-        heats = tuple((max(count * blocks // (2 * self.least), 2), kept) for count, kept in self.heats)
-        return Effort(heats, blocks, blocks, math.inf)
+        final = max(-(-count // DETERMINIZATIONS), 2)
+        rounds = tuple((max(blocks * final // (2 * self.least), 2), kept) for blocks, kept in self.rounds)
+        return Effort(rounds, final, final, math.inf)
 
 
-@dataclass
-class RacingRound:
-    task: RolloutTask
-    played: Played = field(default_factory=Played)
+class Regret(NamedTuple):
+    """The best move other than a given one, what it gains over that, and whether the gain stands out."""
+
+    move: int
+    gain: ConfidenceInterval
+    is_clear: bool
+
+
+class RacingRound(BlockSample[RolloutTask]):
+    """The rollouts of some moves, all in the same determinizations."""
 
     @property
     def moments(self) -> Moments:
-        return Moments(self.played.tally["blocks"], self.task.width)
+        return Moments(self.tally["blocks"], self.task.width)
 
-    def column(self, move: int) -> int:
+    def _column(self, move: int) -> int:
         return FIRST_MOVE + self.task.moves.index(move)
 
     def ranked(self) -> list[int]:
-        return sorted(self.task.moves, key=lambda move: -self.task.aim.sign * self.moments.total(self.column(move)))
+        """The moves, best first."""
+        return sorted(self.task.moves, key=lambda move: -self.task.aim.sign * self.moments.total(self._column(move)))
 
-    def value(self, move: int) -> Data:
-        return self.task.aim.bounded(self._mean({self.column(move): 1}))
+    def value(self, move: int) -> ConfidenceInterval:
+        """The mean outcome of a move."""
+        moments, column = self.moments, self._column(move)
+        return self._interval(moments.mean(column), standard_error(moments, column), 0.0)
 
-    def difference(self, move: int, other: int) -> Data:
+    def difference(self, move: int, other: int) -> ConfidenceInterval:
+        """One move's mean outcome less another's."""
         if move == other:
-            return {"value": 0.0, "low": 0.0, "high": 0.0}
-        return self.task.aim.bounded(self._mean({self.column(move): 1, self.column(other): -1}), -1.0)
+            return ConfidenceInterval.exact(0.0)
+        moments, own, its = self.moments, self._column(move), self._column(other)
+        return self._interval(moments.mean(own) - moments.mean(its), standard_error(moments, own, its, 1), -1.0)
 
-    def _mean(self, weights: dict[int, int]) -> Data:
-        """By Student's t over the blocks. The room for outcomes that were never seen goes by their worlds."""
-        moments, scale = self.moments, DETERMINIZATIONS * self.task.aim.scale
-        value = sum(weight * moments.mean(column) for column, weight in weights.items()) / scale
-        spread = sum(
-            weights[one] * weights[other] * moments.covariance(one, other) for one in weights for other in weights
-        )
-        error, student = math.sqrt(max(spread, 0) / moments.blocks) / scale, critical_value(blocks=moments.blocks)
-        reach, _ = half_widths(error, student, FEW_DETERMINIZATIONS * moments.total(COUNT), CONFIDENCE, (0.0, 0.0))
-        return {"value": value, "low": value - reach, "high": value + reach}
+    def _interval(self, mean: float, error: float, least: float) -> ConfidenceInterval:
+        """The error goes by the blocks, and the room for outcomes that were never seen by their determinizations."""
+        scale, trials = DETERMINIZATIONS * self.task.aim.scale, FEW_DETERMINIZATIONS * self.moments.total(COUNT)
+        interval = Estimate(mean / scale, error / scale, self.blocks, trials=trials).interval()
+        return interval if self.task.aim.is_score else interval.within(least, 1.0)
 
-    def regret(self, move: int, comparisons: int) -> tuple[int, Data, bool]:
-        """The best other move; what it gains over this one; and whether that stands out among so many comparisons."""
-        other, blocks = next(each for each in self.ranked() if each != move), self.played.blocks
+    def regret(self, move: int, comparisons: int) -> Regret:
+        """What is lost by making a move, as one of so many comparisons."""
+        other = next(each for each in self.ranked() if each != move)
         gain = self.difference(other, move) if self.task.aim.sign > 0 else self.difference(move, other)
-        widening = critical_value(shared_confidence(comparisons), blocks) / critical_value(blocks=blocks)
-        return other, gain, gain["value"] > widening * (gain["value"] - gain["low"])
+        widening = critical_value(shared_confidence(comparisons), self.blocks) / critical_value(blocks=self.blocks)
+        return Regret(other, gain, gain.value > widening * (gain.value - gain.low))
 
-    def reach(self) -> float:
-        """Half the width of its widest interval."""
+    def blocks_needed(self, effort: Effort) -> int:
+        """The blocks at which a final's widest interval would be narrow enough. A score has no such scale."""
+        if self.task.aim.is_score:
+            return min(2 * effort.least, effort.most)
         best, *others = self.ranked()
-        figures = [self.value(best), *(self.difference(move, best) for move in others)]
-        return max(each["high"] - each["low"] for each in figures) / 2
+        intervals = [self.value(best), *(self.difference(move, best) for move in others)]
+        excess = max(each.half_width for each in intervals) / effort.half_width
+        return math.ceil(min(1.05 * self.blocks * excess**2, effort.most)) if excess > 1 else 0
 
-    def determinizations(self) -> Data:
-        """How many there were, how many independent ones would have been as good, and how well they fit the play."""
+    def determinizations(self) -> WorldsInfo:
+        """How many there were, their effective sample size, and how well they fit the play."""
         moments, width = self.moments, self.task.width
         count, weighed = moments.total(COUNT), moments.total(width + WEIGHED)
         spread = moments.total(width + SQUARES) / count - (moments.total(FIRST_MOVE) / count) ** 2
@@ -115,74 +124,78 @@ class RacingRound:
         }
 
 
+class MoveRace(Race[int]):
+    """A race among one decision's moves. A set number survive each round, and a `protected` move is always one."""
+
+    def __init__(self, task: RolloutTask, effort: Effort, protected: int | None = None) -> None:
+        super().__init__(task.moves, len(effort.rounds))
+        self.task, self.effort, self.protected = task, effort, protected
+        self.history: list[RacingRound] = []
+
+    @property
+    def last(self) -> RacingRound:
+        """The latest round, which in the end is the final."""
+        return self.history[-1]
+
+    def new_round(self, stage: int) -> RacingRound:
+        """Opens a round among the moves that are left."""
+        self.history.append(RacingRound(replace(self.task, moves=tuple(self.standing), stage=stage)))
+        return self.last
+
+    def goals(self, number: int) -> Goals:
+        blocks, kept = self.effort.rounds[number]
+        return {self.new_round(number + 1): blocks} if len(self.standing) > kept else {}
+
+    def survivors(self, number: int) -> list[int]:
+        _, kept = self.effort.rounds[number]
+        if len(self.standing) <= kept or not self.last.blocks:
+            return self.standing
+        return sorted(self.last.ranked(), key=lambda move: move != self.protected)[:kept]
+
+
+def value_moves(runner: Runner, races: Sequence[MoveRace]) -> None:
+    """Runs the races side by side, and then their finals."""
+    run_races(runner, races)
+    efforts = {race.new_round(FINAL_STAGE): race.effort for race in races}
+    goals = {final: effort.least for final, effort in efforts.items()}
+    play_until_precise(runner, goals, lambda final: final.blocks_needed(efforts[final]), EXTENSIONS)
+    if any(final.blocks < 2 for final in goals):
+        raise KeyboardInterrupt
+
+
 def legal_moves(game: Game, view: Any) -> tuple[int, ...]:
+    """The legal moves in a view."""
     moves = game.move_list().moves
     return tuple(moves[: game.legal_moves(view, moves)])
 
 
-def move_names(game: Game, view: Any, move: int) -> Data:
+def action_of(game: Game, view: Any, move: int) -> str:
+    """The word for the action that a move belongs to, if any."""
     moves = game.move_list().moves
     actions = (word for word, action in actions_of(game).items() if move in list(moves[: action.moves(view, moves)]))
-    return {"action": next(actions, ""), "name": game.name_move(view, move)}
+    return next(actions, "")
 
 
-def _play(runner: Runner, heats: Sequence[RacingRound], blocks: Sequence[int]) -> None:
-    wanting = [(heat, stop) for heat, stop in zip(heats, blocks, strict=True) if stop > heat.played.blocks]
-    parts = runner.play([BlockRange(heat.task, heat.played.blocks, stop) for heat, stop in wanting])
-    for (heat, _), part in zip(wanting, parts, strict=True):
-        heat.played.add(part)
-    if any(heat.played.blocks < 2 for heat in heats):
-        raise KeyboardInterrupt
-
-
-def value_moves(
-    runner: Runner,
-    setup: Setup,
-    aim: Aim,
-    effort: Effort,
-    decisions: Sequence[tuple[DecisionPoint, tuple[int, ...], int | None]],
-) -> list[list[RacingRound]]:
-    """For each decision, with its moves and one that must reach the final: its heats, of which the final is last."""
-    tasks = [RolloutTask(setup, aim, decision, moves, 0) for decision, moves, _ in decisions]
-    courses: list[list[RacingRound]] = [[] for _ in decisions]
-    for stage, (blocks, kept) in enumerate(effort.heats, 1):
-        heats = {
-            place: RacingRound(replace(task, stage=stage)) for place, task in enumerate(tasks) if len(task.moves) > kept
-        }
-        _play(runner, list(heats.values()), [blocks] * len(heats))
-        for place, heat in heats.items():
-            ranked = sorted(heat.ranked(), key=lambda move: move != decisions[place][2])
-            tasks[place] = replace(tasks[place], moves=tuple(ranked[:kept]))
-            courses[place].append(heat)
-    finals = [RacingRound(task) for task in tasks]
-    _play(runner, finals, [effort.least] * len(finals))
-    for _ in range(EXTENSIONS):
-        _play(runner, finals, [_blocks_needed(final, effort) for final in finals])
-    return [[*course, final] for course, final in zip(courses, finals, strict=True)]
-
-
-def _blocks_needed(final: RacingRound, effort: Effort) -> int:
-    if final.task.aim.is_score:
-        return min(2 * effort.least, effort.most)
-    excess = final.reach() / effort.reach
-    return min(math.ceil(1.05 * final.played.blocks * excess**2), effort.most) if excess > 1 else 0
-
-
-def option_rows(game: Game, view: Any, heats: Sequence[RacingRound]) -> list[Data]:
-    """Every move, best first. One that dropped out has the best one's value, less its lag in its last heat."""
-    final, rows = heats[-1], []
-    best, sign = final.ranked()[0], final.task.aim.sign
-    for move in heats[0].task.moves:
-        last = next(heat for heat in reversed(heats) if move in heat.task.moves)
+def option_rows(game: Game, view: Any, rounds: Sequence[RacingRound]) -> list[MoveOption]:
+    """Every move, best first. One that dropped out has the best one's value, less its lag in its last round."""
+    final, rows = rounds[-1], list[tuple[float, MoveOption]]()
+    best, aim = final.ranked()[0], final.task.aim
+    for move in rounds[0].task.moves:
+        last = next(each for each in reversed(rounds) if move in each.task.moves)
         behind = last.difference(move, best)
-        value = final.value(move) if last is final else shifted(final.value(best), behind, final.task.aim)
-        rows.append({**move_names(game, view, move), **value, "behind": behind, "worlds": last.moments.total(COUNT)})
-    return sorted(rows, key=lambda row: (-sign * row["value"], -row["worlds"]))
+        value = final.value(move) if last is final else aim.shifted(final.value(best), behind)
+        row: MoveOption = {
+            "action": action_of(game, view, move),
+            "name": game.name_move(view, move),
+            **value.figure(),
+            "behind": behind.figure(),
+            "worlds": last.moments.total(COUNT),
+        }
+        rows.append((aim.sign * value.value, row))
+    return [row for _, row in sorted(rows, key=lambda each: (-each[0], -each[1]["worlds"]))]
 
 
-def totals(courses: Sequence[Sequence[RacingRound]]) -> Data:
-    heats = [heat for course in courses for heat in course]
-    return {
-        "games": sum(heat.played.blocks * heat.task.games_per_block for heat in heats),
-        "seconds": sum(heat.played.seconds for heat in heats),
-    }
+def spent_in(races: Sequence[MoveRace]) -> Spent:
+    """The games and the time that some races took."""
+    rounds = [each for race in races for each in race.history]
+    return {"games": sum(each.games for each in rounds), "seconds": sum(each.played.seconds for each in rounds)}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.results.advice import OptionName
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
@@ -117,23 +117,21 @@ def _usual_split(game: Game, action: str) -> int:
     return features_of(game).number(feature) if feature else WHOLE
 
 
-def described(rules: Rules, situation: Situation, option: GroupOption, options: Sequence[GroupOption]) -> Data:
+def described(rules: Rules, situation: Situation, option: GroupOption, options: Sequence[GroupOption]) -> OptionName:
     """An option's `action` and `name`. One that is only a part of its group also has the parts of that name."""
     group, action = _group_name(rules, situation, option), list(actions_of(rules.game))[option.action]
     if option.how == NAMED:
         move = _move_name(rules, option.action, option.what)
         if situation.splits[option.action] == WHOLE and option.value != OUTSIDE:
             return {"action": action, "name": move}
-        name, parts = f"{group}: {move}", Data(move=move)
-    elif option.how != OWN:
+        return {"action": action, "name": f"{group}: {move}", "group": group, "move": move}
+    if option.how != OWN:
         feature, is_lowest = features_of(rules.game).word(option.what), option.how == LOWEST
         name = f"{group}, with the {'lowest' if is_lowest else 'highest'} {feature}"
-        parts = {"feature": feature, "lowest": is_lowest}
-    elif any(other.group == option != other for other in options):
-        name, parts = f"{group}, by your usual pick", {}
-    else:
-        return {"action": action, "name": group}
-    return {"action": action, "name": name, "group": group, **parts}
+        return {"action": action, "name": name, "group": group, "feature": feature, "lowest": is_lowest}
+    if any(other.group == option != other for other in options):
+        return {"action": action, "name": f"{group}, by your usual pick", "group": group}
+    return {"action": action, "name": group}
 
 
 def _group_name(rules: Rules, situation: Situation, option: GroupOption) -> str:

@@ -1,14 +1,13 @@
 """Compares options two at a time, in the situations that offer both, and ranks them by those comparisons."""
 
-import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from montecard.analyses.advice.aims import Aim, is_clear
-from montecard.analyses.experiment.question import Data
-from montecard.analyses.stats.intervals import ratio_of
+from montecard.analyses.advice.aims import Aim
+from montecard.analyses.stats.intervals import ConfidenceInterval
+from montecard.analyses.stats.means import ratio_of
 from montecard.sim.engine.moments import Moments, moments_of
 
 SELDOM = 100  # situations: an option that was on offer in fewer goes ahead only of those that it clearly beats
@@ -52,25 +51,25 @@ class Pairs:
         """The number of situations that offer both."""
         return self.moments(first, second).total(1)
 
-    def _ratio(self, first: int, second: int) -> Data:
+    def _ratio(self, first: int, second: int) -> ConfidenceInterval:
         blocks, gap, count, gaps, counts, product = self.moments(first, second).sums
         if not count:
-            return dict.fromkeys(("value", "low", "high"))
+            return ConfidenceInterval()
         sign, scale = 1 if first <= second else -1, self.aim.scale
         pair = Moments([blocks, sign * gap, scale * count, gaps, scale**2 * counts, sign * scale * product], 2)
-        return asdict(ratio_of(pair, 0, 1, first == second and not self.aim.is_score))
+        return ratio_of(pair, 0, 1, first == second and not self.aim.is_score).interval()
 
-    def value(self, option: int) -> Data:
+    def value(self, option: int) -> ConfidenceInterval:
         """The mean outcome where the option is on offer."""
         return self._ratio(option, option)
 
-    def difference(self, first: int, second: int) -> Data:
-        """The first less the second, where both are on offer. Its figures are None if they never are."""
-        return {"value": 0.0, "low": 0.0, "high": 0.0} if first == second else self._ratio(first, second)
+    def difference(self, first: int, second: int) -> ConfidenceInterval:
+        """The first less the second, where both are on offer. It has no value if they never are."""
+        return ConfidenceInterval.exact(0.0) if first == second else self._ratio(first, second)
 
     def beats(self, first: int, second: int) -> bool:
         difference = self.difference(first, second)
-        return is_clear(difference) and self.aim.sign * difference["value"] > 0
+        return difference.excludes_zero and self.aim.sign * difference.value > 0
 
     @cached_property
     def ranked(self) -> list[int]:
@@ -91,15 +90,13 @@ class Pairs:
         ratings = np.linalg.solve((np.diag(counts.sum(axis=1)) - counts)[np.ix_(left, left)], leads[left])
         seldom = min(SELDOM, max((self.offered(each, each) for each in left), default=0) / 2)
         rating = dict(zip(left, ratings / self.aim.scale, strict=True))
-        betters, order = (
-            {option: {other for other in left if self.beats(other, option)} for option in left},
-            list[int](),
-        )
+        betters = {option: {other for other in left if self.beats(other, option)} for option in left}
+        order: list[int] = []
 
         def standing(option: int) -> tuple[int, bool, float]:
             lead = rating[option] - (rating[order[0]] if order else 0)
             if order and self.offered(option, order[0]):
-                lead = self.aim.sign * self.difference(option, order[0])["value"]
+                lead = self.aim.sign * self.difference(option, order[0]).value
             return len(betters[option].intersection(left)), self.offered(option, option) < seldom, -float(f"{lead:.9g}")
 
         while left:
@@ -107,23 +104,14 @@ class Pairs:
             left.remove(order[-1])
         return order
 
-    def level(self, option: int) -> Data:
+    def level(self, option: int) -> ConfidenceInterval:
         """An option's value on the best one's footing, so that it gains nothing from where it is offered."""
         best = self.ranked[0]
         own, behind = self.value(option), self.difference(option, best)
         counts = {self.offered(option, option), self.offered(option, best), self.offered(best, best)}
-        return own if len(counts) == 1 or behind["value"] is None else shifted(self.value(best), behind, self.aim)
+        return own if len(counts) == 1 or not behind.has_value else self.aim.shifted(self.value(best), behind)
 
     def rivals(self) -> list[int]:
         """The options that meet the best one, and that it does not clearly beat."""
         best, *others = self.ranked
         return [other for other in others if self.offered(best, other) and not self.beats(best, other)]
-
-
-def shifted(figure: Data, change: Data, aim: Aim) -> Data:
-    """A figure plus a change, with an interval that allows for the errors of both."""
-    value = figure["value"] + change["value"]
-    if None in (figure["low"], change["low"]):
-        return {**aim.bounded({"value": value}), "low": None, "high": None}
-    reach = math.hypot(figure["high"] - figure["low"], change["high"] - change["low"]) / 2
-    return aim.bounded({"value": value, "low": value - reach, "high": value + reach})

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from montecard.analyses.advice.aims import Aim, is_clear
-from montecard.analyses.advice.move_racing import Effort, RacingRound, legal_moves, option_rows, totals, value_moves
-from montecard.analyses.advice.rollouts import FILLINGS_A_BLOCK, DecisionPoint
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.move_racing import Effort, MoveRace, legal_moves, option_rows, spent_in, value_moves
+from montecard.analyses.advice.rollouts import FILLINGS_A_BLOCK, DecisionPoint, RolloutTask
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.results.advice import AdviceBase, MoveOption, PositionResult, TurningLine, WorldsInfo
+from montecard.analyses.results.shared import Spent
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.sim.notation.files import Filling, Told, assumed_in, missing_lines
 from montecard.sim.parallel.runner import Runner
 
-EFFORT = Effort(heats=((10, 14), (20, 5)), least=48, most=320, reach=0.0195)
+EFFORT = Effort(rounds=((10, 14), (20, 5)), least=48, most=320, half_width=0.0195)
 # For a line that is missing: the first look at it, and the second. A third has the whole EFFORT.
 BRIEF, CLOSER = Effort(((3, 3),), 16, 16, 1.0), Effort((), 48, 48, 1.0)
 MOST_ASSUMPTIONS = 6  # that go on from a round
@@ -26,26 +27,40 @@ def _decision(fillings: Sequence[Filling], number: int = 0) -> DecisionPoint:
     )
 
 
-def _findings(setup: Setup, view: Any, heats: Sequence[RacingRound]) -> Data:
-    options = option_rows(setup.game, view, heats)
+class PositionFindings(Spent):
+    """The part of a position's result that a hint in play also has."""
+
+    subject: Literal["position"]
+    seat: int
+    situations: int
+    options: list[MoveOption]
+    is_clear: bool
+    worlds: WorldsInfo
+
+
+def _findings(view: Any, race: MoveRace) -> PositionFindings:
+    options = option_rows(race.task.setup.game, view, race.history)
+    lags = [option["behind"] for option in options[1:]]
     return {
         "subject": "position",
         "seat": view.seat,
         "situations": 1,
         "options": options,
-        "is_clear": all(is_clear(option["behind"]) for option in options[1:]),
-        "worlds": heats[-1].determinizations(),
+        "is_clear": all((lag["low"] or 0) > 0 or (lag["high"] or 0) < 0 for lag in lags),
+        "worlds": race.last.determinizations(),
+        **spent_in([race]),
     }
 
 
-def advise_on_decision(runner: Runner, setup: Setup, view: Any, decision: DecisionPoint, aim: Aim) -> Data:
-    """For a view that leaves nothing out."""
-    (heats,) = value_moves(runner, setup, aim, EFFORT, [(decision, legal_moves(setup.game, view), None)])
-    return _findings(setup, view, heats) | totals([heats])
+def advise_on_decision(runner: Runner, setup: Setup, view: Any, decision: DecisionPoint, aim: Aim) -> PositionFindings:
+    """Values the moves of a view that leaves nothing out."""
+    race = MoveRace(RolloutTask(setup, aim, decision, legal_moves(setup.game, view)), EFFORT)
+    value_moves(runner, [race])
+    return _findings(view, race)
 
 
 def _fillings(told: Told, effort: Effort) -> list[Filling]:
-    """Enough for no two blocks to share one, so that the intervals allow for the luck of the guesses."""
+    """Enough fillings for no two blocks to share one, so that the intervals allow for the luck of the guesses."""
     return told.fillings(min(effort.most, EFFORT.most) * FILLINGS_A_BLOCK)
 
 
@@ -58,7 +73,7 @@ class Assumption(NamedTuple):
 
 
 def _fitting(setup: Setup, told: Told, assumption: Assumption, effort: Effort, legal: set[int]) -> list[Filling]:
-    """None if the line does not fit the position, or gives it other moves."""
+    """The fillings with the assumed line: none, if it does not fit the position or gives it other moves."""
     with suppress(InputError):
         found = _fillings(told.with_line(assumption.key, assumption.value), effort)
         return found if set(legal_moves(setup.game, found[0].view)) == legal else []
@@ -66,60 +81,57 @@ def _fitting(setup: Setup, told: Told, assumption: Assumption, effort: Effort, l
 
 
 def _turning_lines(
-    runner: Runner, told: Told, fillings: Sequence[Filling], heats: Sequence[RacingRound], determinizations: int | None
-) -> tuple[list[Data], list[list[RacingRound]]]:
-    """The missing lines with which another move comes ahead of the best one, and the heats that were played.
+    runner: Runner, told: Told, fillings: Sequence[Filling], main: MoveRace, determinizations: int | None
+) -> tuple[list[TurningLine], list[MoveRace]]:
+    """The missing lines with which another move comes ahead of the best one, and the races that were run for them.
 
-    Each round has fresh worlds. The lines that come nearest go on to the next.
+    Each look has fresh determinizations. The lines that come nearest go on to the next.
     """
-    final, legal, lines, played = heats[-1], set(heats[0].task.moves), list[Data](), list[list[RacingRound]]()
-    setup, best, moves = final.task.setup, final.ranked()[0], heats[min(1, len(heats) - 1)].task.moves
+    setup, aim, best, played = main.task.setup, main.task.aim, main.last.ranked()[0], list[MoveRace]()
+    moves = main.history[min(1, len(main.history) - 1)].task.moves
     assumptions = [Assumption(key, value, moves) for key, value in missing_lines(fillings) if len(moves) > 1]
-    for effort, share in ((BRIEF, 8), (CLOSER, 4), (EFFORT, 1)):
-        given = effort.with_determinizations(determinizations and determinizations // share)
-        tried = {
-            assumption: found
-            for assumption in assumptions
-            if (found := _fitting(setup, told, assumption, given, legal))
-        }
-        decisions = [
-            (_decision(tried[assumption], number), assumption.moves, best)
-            for number, assumption in enumerate(tried, len(played) + 1)
-        ]
-        played += (courses := value_moves(runner, setup, final.task.aim, given, decisions))
-        finals = {assumption: course[-1] for assumption, course in zip(tried, courses, strict=True)}
-        regrets = {assumption: heat.regret(best, len(tried)) for assumption, heat in finals.items()}
-        near = [assumption for assumption in regrets if regrets[assumption][1]["high"] > 0]
-        near.sort(key=lambda assumption: -regrets[assumption][1]["value"])
-        if effort is not BRIEF:  # one value of each key, unless it is a standard error short
-            near = [
-                assumption
-                for assumption in near
-                if regrets[assumption][1]["value"] + regrets[assumption][1]["high"] > 0
-            ]
-            near = list({assumption.key: assumption for assumption in reversed(near)}.values())
-        kept = {
-            assumption: finals[assumption].task.moves if effort is BRIEF else (best, regrets[assumption][0])
-            for assumption in near
-        }
-        assumptions = [assumption._replace(moves=kept[assumption]) for assumption in near[:MOST_ASSUMPTIONS]]
-    for assumption, (other, gain, is_better) in regrets.items():
-        is_ahead = gain["value"] > (gain["high"] - gain["value"]) / 2  # by a standard error
-        if is_better or (is_ahead and gain["low"] > final.regret(best, 1)[1]["high"]):
+    for look, share in ((BRIEF, 8), (CLOSER, 4), (EFFORT, 1)):
+        effort, races = look.with_determinizations(determinizations and determinizations // share), {}
+        for each in assumptions:
+            if found := _fitting(setup, told, each, effort, set(main.task.moves)):
+                task = RolloutTask(setup, aim, _decision(found, len(played) + 1), each.moves)
+                races[each] = MoveRace(task, effort, best)
+                played.append(races[each])
+        value_moves(runner, list(races.values()))
+        regrets = {each: race.last.regret(best, len(races)) for each, race in races.items()}
+        gains = {each: regret.gain for each, regret in regrets.items()}
+        near = sorted((each for each in gains if gains[each].high > 0), key=lambda each: -gains[each].value)
+        if look is BRIEF:
+            assumptions = [each._replace(moves=races[each].last.task.moves) for each in near[:MOST_ASSUMPTIONS]]
+        else:  # one value of each key, unless it is a standard error short
+            by_key = {each.key: each for each in reversed(near) if gains[each].value + gains[each].high > 0}
+            near = list(by_key.values())
+            assumptions = [each._replace(moves=(best, regrets[each].move)) for each in near[:MOST_ASSUMPTIONS]]
+    lines: list[TurningLine] = []
+    for each, (other, gain, is_clear) in sorted(regrets.items(), key=lambda pair: -pair[1].gain.value):
+        is_ahead = gain.value > (gain.high - gain.value) / 2  # by a standard error
+        if is_clear or (is_ahead and gain.low > main.last.regret(best, 1).gain.high):
             name = setup.game.name_move(fillings[0].view, other)
-            lines.append(
-                {"key": assumption.key, "line": f"{assumption.key}: {assumption.value}", "name": name, "gain": gain}
-            )
-    return sorted(lines, key=lambda line: -line["gain"]["value"]), played
+            lines.append({"key": each.key, "line": f"{each.key}: {each.value}", "name": name, "gain": gain.figure()})
+    return lines, played
 
 
-def advise_on_position(runner: Runner, setup: Setup, told: Told, aim: Aim, determinizations: int | None) -> Data:
+def advise_on_position(
+    setup: Setup, told: Told, runner: Runner, heading: AdviceBase, aim: Aim, determinizations: int | None
+) -> PositionResult:
+    """Values the moves of a typed position, and then tries the lines that it left out."""
     fillings = _fillings(told, effort := EFFORT.with_determinizations(determinizations))
     view = fillings[0].view
-    (heats,) = value_moves(runner, setup, aim, effort, [(_decision(fillings), legal_moves(setup.game, view), None)])
-    lines, courses = list[Data](), list[list[RacingRound]]()
+    race = MoveRace(RolloutTask(setup, aim, _decision(fillings), legal_moves(setup.game, view)), effort)
+    value_moves(runner, [race])
+    lines, further = list[TurningLine](), list[MoveRace]()
     if not runner.interrupted:
         runner.progress.describe(tr("Trying what you left out"))
-        lines, courses = _turning_lines(runner, told, fillings, heats, determinizations)
-    found = {"assumed": assumed_in(fillings), "turning_lines": lines}
-    return _findings(setup, view, heats) | found | totals([heats, *courses])
+        lines, further = _turning_lines(runner, told, fillings, race, determinizations)
+    return {
+        **heading,
+        **_findings(view, race),
+        "assumed": assumed_in(fillings),
+        "turning_lines": lines,
+        **spent_in([race, *further]),
+    }

@@ -18,6 +18,7 @@ import numpy as np
 from montecard.analyses.advice.aims import KERNEL_ERRORS, why_stopped
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.stats.sampling import BlockSample, play_until_precise
 from montecard.sim.engine.driver import BAD_MOVE, Workplace
 from montecard.sim.engine.match import seat_program
 from montecard.sim.engine.moments import Tally
@@ -41,7 +42,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.parts import OVER
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.strategies.lookahead.determinization import MISTAKES, dealer_of
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
 
@@ -181,15 +182,19 @@ class MatchTask:
 
 
 def count_replayable(runner: Runner, setup: Setup, seat: int, past: Past) -> int:
-    """For how many of the seat's first decisions a fresh game matches often enough."""
-    task, played, found = MatchTask(setup, seat, tuple(past)), Played(), 0
-    for stop in SEARCH_BLOCKS:
-        played.add(runner.play([BlockRange(task, played.blocks, stop)])[0])
-        if runner.interrupted:
-            raise KeyboardInterrupt
-        if (found := sum(count >= FEWEST_MATCHES for count in played.tally["matches"])) == len(past):
-            break
-    return found
+    """The number of a seat's first decisions up to which a fresh game matches the real one often enough."""
+
+    def matched(sample: BlockSample[MatchTask]) -> int:
+        return sum(count >= FEWEST_MATCHES for count in sample.tally["matches"])
+
+    def blocks_needed(sample: BlockSample[MatchTask]) -> int:
+        return 0 if matched(sample) == len(past) else next((each for each in SEARCH_BLOCKS if each > sample.blocks), 0)
+
+    sample = BlockSample(MatchTask(setup, seat, tuple(past)))
+    play_until_precise(runner, {sample: SEARCH_BLOCKS[0]}, blocks_needed)
+    if runner.interrupted:
+        raise KeyboardInterrupt
+    return matched(sample)
 
 
 def _others_views(game: Game, state: Any, mover: int) -> list[bytes]:

@@ -31,6 +31,7 @@ MOST_DEALS = 2000  # if so many fresh games bring no new world that fits the pla
 # moves, and that of those which were put down to a mistake.
 COUNT, FIRST_MOVE = range(2)
 SQUARES, WEIGHED, MISTAKES = range(-3, 0)
+FINAL_STAGE = 0  # the rounds before it count from 1
 
 
 class RolloutJob(Replay):
@@ -160,7 +161,7 @@ class RolloutTask:
     aim: Aim
     decision: DecisionPoint
     moves: tuple[int, ...]
-    stage: int
+    stage: int = FINAL_STAGE
 
     @functools.cached_property
     def key(self) -> str:

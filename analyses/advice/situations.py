@@ -27,14 +27,16 @@ from montecard.analyses.advice.branching import (
 from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, GroupOption, Situation, described, value_name
 from montecard.analyses.advice.pairs import Pairs, pair_sums
 from montecard.analyses.advice.picking import best_ways, lead_sums, ways_within
-from montecard.analyses.experiment.question import Data, digest
+from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.stats.intervals import mean_of
+from montecard.analyses.results.advice import AdviceBase, FeatureAxis, OptionName, SituationCell, SituationResult
+from montecard.analyses.stats.means import mean_of
+from montecard.analyses.stats.sampling import BlockSample, play_until_precise
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
 BATCH_BLOCKS = 512
@@ -63,7 +65,7 @@ class Bins:
     def places(self, values: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.starts[1:], values, side="right")
 
-    def about(self, game: Game, met: Mapping[float, int]) -> Data:
+    def about(self, game: Game, met: Mapping[float, int]) -> FeatureAxis:
         """`met` has the values that were met. Each bin is named by the least and the most of its own."""
         inside: list[list[float]] = [[] for _ in self.starts]
         for value, place in zip(sorted(met), self.places(np.array(sorted(met))), strict=True):
@@ -73,9 +75,11 @@ class Bins:
             for start, values in zip(self.starts, inside, strict=True)
         ]
         names = [" to ".join(dict.fromkeys(value_name(game, self.feature, end) for end in pair)) for pair in ends]
-        feature = features_of(game)[self.feature]
-        bins = [{"name": name, "least": low, "most": high} for name, (low, high) in zip(names, ends, strict=True)]
-        return {"name": self.feature, "is_named": bool(feature.labels), "bins": bins}
+        return {
+            "name": self.feature,
+            "is_named": bool(features_of(game)[self.feature].labels),
+            "bins": [{"name": name, "least": low, "most": high} for name, (low, high) in zip(names, ends, strict=True)],
+        }
 
 
 def bins_for(game: Game, feature: str, counts: Mapping[float, int], most: int) -> Bins:
@@ -190,33 +194,44 @@ class SituationTask:
             for cell in np.unique(cells, axis=0):
                 add_to(tally, {_cell_key(cell.tolist()): sums((cells == cell).all(axis=1))})
 
-    def cells(self, played: Played) -> Iterator[tuple[int, ...]]:
+
+class SituationSample(BlockSample[SituationTask]):
+    """The games of one stage, and the situations that arose in them."""
+
+    @property
+    def situations(self) -> int:
+        return self.tally["met"][0]
+
+    def cells(self) -> Iterator[tuple[int, ...]]:
         """The bins of each cell in which the situation arose."""
-        every = itertools.product(*(range(len(bins.starts)) for bins in self.bins))
-        return (cell for cell in every if _cell_key(cell) in played.tally)
+        every = itertools.product(*(range(len(bins.starts)) for bins in self.task.bins))
+        return (cell for cell in every if _cell_key(cell) in self.tally)
 
-    def pairs(self, played: Played, key: str = "all") -> Pairs:
-        return Pairs(self.aim, played.blocks, played.tally[key], len(self.options))
+    def pairs(self, key: str = "all") -> Pairs:
+        """The comparisons of options in one cell, or in all situations."""
+        return Pairs(self.task.aim, self.blocks, self.tally[key], len(self.task.options))
+
+    def affordable(self, blocks: float, decisions: int) -> int:
+        """So many blocks, or as many as take so many decisions; and more, where they are spread over cells."""
+        _, _, branched, outside = (total / self.blocks for total in self.tally["met"])
+        cost = outside + branched * max(outside / 2 / self.task.games_per_block, 1)  # a branch is half a game
+        return math.ceil(math.prod(len(bins.starts) for bins in self.task.bins) ** 0.5 * min(blocks, decisions / cost))
 
 
-def _play(runner: Runner, task: SituationTask, played: Played, stop: int) -> Played:
-    if stop > played.blocks:
-        played.add(runner.play([BlockRange(task, played.blocks, stop)])[0])
-    return played
+def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> SituationSample:
+    """Looks for the situation until it has seen enough of it, or through all the games that were asked for."""
 
+    def blocks_needed(seen: SituationSample) -> int:
+        affordable = most_blocks or SURVEY_DECISIONS * seen.blocks // max(seen.tally["met"][3], 1)
+        if seen.situations >= SURVEY_SITUATIONS or seen.blocks >= (most_blocks or 0.9 * affordable):
+            return 0
+        return min(seen.blocks * (8 if 8 * seen.situations < SURVEY_SITUATIONS else 2), affordable)
 
-def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> Played:
-    """It looks until it has seen enough, or through all the games that were asked for."""
-    seen, stop = Played(), FIRST_SURVEY
-    while True:
-        _play(runner, task, seen, stop := min(stop, most_blocks or stop))
-        if runner.interrupted:
-            raise KeyboardInterrupt
-        situations, _, _, decisions = seen.tally["met"]
-        affordable = most_blocks or SURVEY_DECISIONS * stop // max(decisions, 1)
-        if situations >= SURVEY_SITUATIONS or stop >= (most_blocks or 0.9 * affordable):
-            return seen
-        stop = min(stop * (8 if 8 * situations < SURVEY_SITUATIONS else 2), affordable)
+    seen = SituationSample(task)
+    play_until_precise(runner, {seen: min(FIRST_SURVEY, most_blocks or FIRST_SURVEY)}, blocks_needed)
+    if runner.interrupted:
+        raise KeyboardInterrupt
+    return seen
 
 
 def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
@@ -239,17 +254,9 @@ def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
     return replace(task, situation=replace(task.situation, splits=tuple(splits)))
 
 
-def _cells_factor(task: SituationTask) -> float:
-    return math.prod(len(bins.starts) for bins in task.bins) ** 0.5
-
-
-def _cost(task: SituationTask, played: Played) -> float:
-    """The decisions in a block. A branch is half a game, on average."""
-    _, _, tries, decisions = (total / played.blocks for total in played.tally["met"])
-    return decisions + tries * max(decisions / 2 / task.games_per_block, 1)
-
-
-def _options(runner: Runner, task: SituationTask, seen: Played, mixed: set[int], most: int | None) -> list[GroupOption]:
+def _options(
+    runner: Runner, task: SituationTask, seen: SituationSample, mixed: set[int], most: int | None
+) -> list[GroupOption]:
     """The groups that the survey saw, each with its best ways to pick. `mixed` actions had too many moves to list."""
     options, moves = list[GroupOption](), _counted(seen.tally, "move")
     for (action, value), count in sorted(_counted(seen.tally, "group").items()):
@@ -261,35 +268,37 @@ def _options(runner: Runner, task: SituationTask, seen: Played, mixed: set[int],
     if all(option == option.group for option in options):
         return options
     runner.progress.describe(tr("Looking for the best move of each kind"))
-    task = replace(task, stage=PICKING, options=tuple(options))
-    played = _play(runner, task, Played(), min(seen.blocks, FIRST_SURVEY))
-    if played.blocks:
-        wanted = PICKING_SITUATIONS * seen.blocks / seen.tally["met"][0]
-        stop = math.ceil(_cells_factor(task) * min(wanted, PICKING_DECISIONS / _cost(task, played)))
-        _play(runner, task, played, min(stop, most or stop))
+
+    def blocks_needed(sample: SituationSample) -> int:
+        blocks = sample.affordable(PICKING_SITUATIONS * seen.blocks / seen.situations, PICKING_DECISIONS)
+        return min(blocks, most or blocks)
+
+    sample = SituationSample(replace(task, stage=PICKING, options=tuple(options)))
+    play_until_precise(runner, {sample: min(seen.blocks, FIRST_SURVEY)}, blocks_needed, most_extensions=1)
     if runner.interrupted:
         raise KeyboardInterrupt
-    sums = [played.tally[key] for key in ("all", *map(_cell_key, task.cells(played)))]
+    sums = [sample.tally[key] for key in ("all", *map(_cell_key, sample.cells()))]
     return best_ways(options, sums, task.aim.sign, {each.group for each in options if each.action in mixed})
 
 
-def _blocks_needed(task: SituationTask, played: Played) -> int:
-    """By the spread so far, and never by who is ahead."""
-    with_one, pairs = played.tally["met"][1], task.pairs(played)
-    wanted = SCORE_BLOCKS * played.blocks / with_one
-    if not task.aim.is_score and with_one > 2:
-        figures = [each for at in pairs.ranked for each in (pairs.value(at), pairs.difference(at, pairs.ranked[0]))]
-        widths = [figure["high"] - figure["low"] for figure in figures if figure["low"] is not None]
-        wanted = played.blocks * (max(widths, default=1) / 2 / HALF_WIDTH) ** 2
-    return math.ceil(_cells_factor(task) * min(wanted, MOST_DECISIONS / _cost(task, played)))
+def _blocks_needed(sample: SituationSample) -> int:
+    """The blocks for the final figures, by the spread so far and never by who is ahead."""
+    if not (with_one := sample.tally["met"][1]):
+        return 0
+    wanted, pairs = SCORE_BLOCKS * sample.blocks / with_one, sample.pairs()
+    if not sample.task.aim.is_score and with_one > 2:
+        intervals = [each for at in pairs.ranked for each in (pairs.value(at), pairs.difference(at, pairs.ranked[0]))]
+        widest = max((each.half_width for each in intervals if each.has_ends), default=0.5)
+        wanted = sample.blocks * (widest / HALF_WIDTH) ** 2
+    return sample.affordable(wanted, MOST_DECISIONS)
 
 
-def _cell_rows(task: SituationTask, played: Played, about: list[Data], baseline: int) -> Iterator[Data]:
-    for cell in task.cells(played):
-        pairs = task.pairs(played, _cell_key(cell))
+def _cell_rows(sample: SituationSample, names: list[OptionName], baseline: int) -> Iterator[SituationCell]:
+    for cell in sample.cells():
+        pairs = sample.pairs(_cell_key(cell))
         if not pairs.ranked:
             continue
-        actions = {about[place]["action"] for place in (pairs.ranked[0], *pairs.rivals())}
+        actions = {names[place]["action"] for place in (pairs.ranked[0], *pairs.rivals())}
         yield {
             "bins": list(cell),
             "situations": pairs.offered(pairs.usual, pairs.usual),
@@ -297,9 +306,9 @@ def _cell_rows(task: SituationTask, played: Played, about: list[Data], baseline:
             "clear_action": actions.pop() if len(actions) == 1 else None,
             "options": [
                 {
-                    "name": about[place]["name"],
-                    **pairs.level(place),
-                    "gain": pairs.difference(place, baseline),
+                    "name": names[place]["name"],
+                    **pairs.level(place).figure(),
+                    "gain": pairs.difference(place, baseline).figure(),
                     "offered": pairs.offered(place, place),
                 }
                 for place in pairs.ranked
@@ -307,74 +316,77 @@ def _cell_rows(task: SituationTask, played: Played, about: list[Data], baseline:
         }
 
 
-def _findings(task: SituationTask, played: Played) -> Data:
-    pairs, game = task.pairs(played), task.setups[0].game
-    usual, situations = pairs.usual, played.tally["met"][0]
-    about = [described(task.setups[-1].rules, task.situation, option, task.options) for option in task.options]
-    options = [
-        {
-            **about[place],
-            **pairs.level(place),
-            "behind": pairs.difference(place, pairs.ranked[0]),
-            "gain": pairs.difference(place, usual),
-            "possible": pairs.offered(place, place) / situations,
-            "chosen": played.tally["chosen"][place] / situations,
-        }
-        for place in pairs.ranked
-    ]
-    seats = sum(setup.games_per_block * advised_players(setup) for setup in task.setups)
-    found = {
-        "per_game": asdict(mean_of(pairs.moments(usual, usual), 1, seats).within(0)),
-        "usual": pairs.value(usual),
-        "options": options,
+def _counts(heading: AdviceBase, sample: SituationSample) -> SituationResult:
+    """The result without any figures, which is all there is if the situation never arose."""
+    return {
+        **heading,
+        "subject": "situation",
+        "action": sample.task.situation.action,
+        "when": sample.task.situation.when,
+        "games": sample.games,
+        "seconds": sample.played.seconds,
+        "situations": sample.situations,
+        "per_game": None,
+        "usual": None,
+        "options": [],
+        "is_clear": False,
+        "by": [],
+        "baseline": None,
+        "cells": [],
+    }
+
+
+def _result(heading: AdviceBase, sample: SituationSample, mixed: set[int]) -> SituationResult:
+    task, pairs, game = sample.task, sample.pairs(), sample.task.setups[0].game
+    names = [described(task.setups[-1].rules, task.situation, option, task.options) for option in task.options]
+    usual, seats = pairs.usual, sum(setup.games_per_block * advised_players(setup) for setup in task.setups)
+    result: SituationResult = {
+        **_counts(heading, sample),
+        "per_game": mean_of(pairs.moments(usual, usual), 1, seats).interval().within(0.0, math.inf).figure(),
+        "usual": pairs.value(usual).figure(),
+        "options": [
+            {
+                **names[place],
+                **pairs.level(place).figure(),
+                "behind": pairs.difference(place, pairs.ranked[0]).figure(),
+                "gain": pairs.difference(place, usual).figure(),
+                "possible": pairs.offered(place, place) / sample.situations,
+                "chosen": sample.tally["chosen"][place] / sample.situations,
+            }
+            for place in pairs.ranked
+        ],
         "is_clear": not pairs.rivals(),
         "where_both_offered": True,
+        "shortlisted": [word for action, word in enumerate(actions_of(game)) if action in mixed],
     }
-    if not task.bins:
-        return found
-    # Cells are measured from the natural alternative, if one is always there, or else from the usual move.
-    always = [
-        place
-        for place in range(usual)
-        if about[place]["action"] != task.situation.action and pairs.offered(place, place) == situations
-    ]
-    return found | {
-        "by": [bins.about(game, _values_met(played.tally, axis)) for axis, bins in enumerate(task.bins)],
-        "baseline": about[always[0]]["name"] if always else None,
-        "cells": list(_cell_rows(task, played, about, always[0] if always else usual)),
-    }
+    if task.bins:
+        # Cells are measured from the natural alternative, if one is always there, or else from the usual move.
+        others = [place for place in range(usual) if names[place]["action"] != task.situation.action]
+        baseline = next((place for place in others if pairs.offered(place, place) == sample.situations), usual)
+        result["by"] = [bins.about(game, _values_met(sample.tally, axis)) for axis, bins in enumerate(task.bins)]
+        result["baseline"] = None if baseline == usual else names[baseline]["name"]
+        result["cells"] = list(_cell_rows(sample, names, baseline))
+    return result
 
 
 def advise_on_situation(
-    runner: Runner, setups: Sequence[Setup], situation: Situation, aim: Aim, games: int | None
-) -> Data:
-    task = SituationTask(tuple(setups), situation, aim)
+    setups: Sequence[Setup], situation: Situation, runner: Runner, heading: AdviceBase, aim: Aim, games: int | None
+) -> SituationResult:
+    """Surveys the situation, finds the best way to pick from each group of moves, and measures those options."""
+    task, game, by = SituationTask(tuple(setups), situation, aim), setups[0].game, situation.by
     blocks = -(-games // task.games_per_block) if games else None
     runner.progress.describe(tr("Looking for the situation"))
-    played, found = _survey(runner, task, blocks), Data()
-    if played.tally["met"][0]:
-        task = _with_few_groups(task, played.tally)
-        if mixed := {action for action, split in enumerate(task.situation.splits) if split != situation.splits[action]}:
-            played = _survey(runner, task, blocks)
-        by, game = situation.by, setups[0].game
-        bins = [
-            bins_for(game, name, _values_met(played.tally, at), MOST_BINS[len(by) - 1]) for at, name in enumerate(by)
-        ]
-        task = replace(task, bins=tuple(bins))
-        task = replace(task, stage=MEASURING, options=tuple(_options(runner, task, played, mixed, blocks)))
-        runner.progress.describe(tr("Playing each option out"))
-        played = _play(runner, task, Played(), blocks or played.blocks)
-        if not played.blocks or not played.tally["met"][0]:
-            raise KeyboardInterrupt
-        found = _findings(task, _play(runner, task, played, blocks or _blocks_needed(task, played)))
-        found["shortlisted"] = [word for action, word in enumerate(actions_of(game)) if action in mixed]
-    return {
-        "subject": "situation",
-        "action": situation.action,
-        "when": situation.when,
-        "games": played.blocks * task.games_per_block,
-        "seconds": played.seconds,
-        "situations": played.tally["met"][0],
-        **{"per_game": None, "usual": None, "options": [], "is_clear": False, "by": [], "baseline": None, "cells": []},
-        **found,
-    }
+    seen = _survey(runner, task, blocks)
+    if not seen.situations:
+        return _counts(heading, seen)
+    task = _with_few_groups(task, seen.tally)
+    if mixed := {action for action, split in enumerate(task.situation.splits) if split != situation.splits[action]}:
+        seen = _survey(runner, task, blocks)
+    bins = [bins_for(game, name, _values_met(seen.tally, at), MOST_BINS[len(by) - 1]) for at, name in enumerate(by)]
+    task = replace(task, bins=tuple(bins))
+    sample = SituationSample(replace(task, stage=MEASURING, options=tuple(_options(runner, task, seen, mixed, blocks))))
+    runner.progress.describe(tr("Playing each option out"))
+    play_until_precise(runner, {sample: blocks or seen.blocks}, _blocks_needed, most_extensions=0 if blocks else 1)
+    if not sample.blocks or not sample.situations:
+        raise KeyboardInterrupt
+    return _result(heading, sample, mixed)

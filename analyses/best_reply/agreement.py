@@ -1,15 +1,15 @@
-"""How well rules agree with a teacher: they are followed through a lesson's choices, and no game is played.
+"""How well rules agree with a teacher: they are followed through logged choices, and no game is played.
 
 A set of a choice's moves is a whole number, with a bit for each of its rows, so that a test costs one `&`.
 """
 
-import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from montecard.analyses.best_reply.decision_log import ACTION, FEATURES, MOVE, TEACHER_CHANCE, DecisionLog
 from montecard.analyses.best_reply.simple_rules import DO, MOST_TESTS, NEVER, ONLY, FeatureTest, SimpleRule
+from montecard.analyses.stats.blocks import compiled_once
 from montecard.sim.kernel.bits import count_bits, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -127,13 +127,6 @@ def _add_effects(
             effects[place, 1] += max(-change, 0)
 
 
-@functools.cache
-def _compiled(function: Callable[..., None]) -> Callable[..., None]:
-    from montecard.sim.compiler.graph import compiled
-
-    return compiled(function)
-
-
 class Agreement:
     """A move's mark is the teacher's chance of making it or, with `by_odds`, the logarithm of that.
 
@@ -151,7 +144,7 @@ class Agreement:
         self._marks = np.rint(FULL_MARKS * teacher_chance).astype(np.int64)
         ranges = [self._range(each) for each in self._sets_of if isinstance(each, FeatureTest)]
         self._sets = np.zeros((len(log.starts) - 1, FIRST_ACTION + len(self._sets_of)), np.int64)
-        _compiled(_fill_sets)(log.rows, log.starts, np.array(ranges, float).reshape(-1, 4), self._sets)
+        compiled_once(_fill_sets)(log.rows, log.starts, np.array(ranges, float).reshape(-1, 4), self._sets)
 
     def _range(self, test: FeatureTest) -> list[float]:
         """Its column, the two ends, and whether values must lie outside them."""
@@ -172,5 +165,5 @@ class Agreement:
         effects, log = np.zeros((len(trials), 2), np.int64), self._log
         if trials:
             tables = [np.array([*map(self._row, each)], np.int64).reshape(-1, WIDTH) for each in (above, trials, below)]
-            _compiled(_add_effects)(log.rows, log.starts, self._marks, self._sets, *tables, effects)
+            compiled_once(_add_effects)(log.rows, log.starts, self._marks, self._sets, *tables, effects)
         return effects

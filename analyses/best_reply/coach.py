@@ -9,9 +9,8 @@ import numpy as np
 from montecard.analyses.best_reply.agreement import Agreement
 from montecard.analyses.best_reply.decision_log import DecisionLog
 from montecard.analyses.best_reply.replies import Neighbourhood, Reply, simpler
-from montecard.analyses.best_reply.search import standard_error
 from montecard.analyses.best_reply.simple_rules import DO, NEVER, ONLY, SimpleRule
-from montecard.analyses.comparison.batch_means import Estimate
+from montecard.analyses.stats.intervals import Estimate
 from montecard.strategies.text.vocabulary import features_of
 
 STEPS = 4  # by which a rule grows
@@ -98,7 +97,7 @@ class Coach:
         for each in self._proposed:
             if gain := gains.get(each.reply):
                 self._reports.append(_Report(self._round, each.promise, gain))
-                self._refuted |= {each.rule} if gain.value < -standard_error(gain) else set()
+                self._refuted |= {each.rule} if gain.value < -gain.standard_error else set()
                 best[each.theme] = max(best[each.theme], gain.value)
         for theme, most in best.items():
             self._failures[theme] = max(self._failures[theme] + (-1 if most > 0 else 1), 0)
@@ -118,7 +117,7 @@ def _parts(rule: SimpleRule) -> list[SimpleRule]:
 
 
 class _Grower:
-    """Grows rules a part at a time, by their agreement with the teacher in one lesson."""
+    """Grows rules a part at a time, by their agreement with the teacher in one log of decisions."""
 
     def __init__(self, log: DecisionLog, reply: Reply, by_odds: bool) -> None:
         self.reply, self.rivals, self.games = reply, log.rivals, log.games

@@ -1,4 +1,8 @@
-"""A survey of the values that features take in play, from which a search picks the numbers for its rules."""
+"""What a player meets in play, from which a search picks the features and numbers for its rules.
+
+`exploit` needs only a survey: counts of the values that features take. `guide` needs a log of whole choices, with a
+teacher's chance of making each move.
+"""
 
 import functools
 from collections.abc import Hashable
@@ -7,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.best_reply.simple_rules import with_first
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.play.recorder import DecisionRecorder, with_first
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import (
@@ -27,8 +31,8 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, layered
-from montecard.strategies.contract import Overlay, Plan
+from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask
+from montecard.strategies.contract import Plan
 from montecard.strategies.learned.plan import ToTrain, Trained
 from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray
 from montecard.strategies.text.interpreter import feature_reader
@@ -74,25 +78,8 @@ def _sampler_address(game: Game) -> int:
     return compiled_address(choose, (game.view, _SurveyParams, Nothing, Stream), checked=game.is_checked)
 
 
-@dataclass(frozen=True)
-class _Sampling(Overlay):
-    """Plays as its base does, and notes what it meets in the samples at an address."""
-
-    base: Plan
-    samples: int
-
-    @property
-    def identity(self) -> Any:
-        return {"sampling": self.base.identity}
-
-    def over(self, game: Game, base: Program) -> Program:
-        params = _SurveyParams()
-        params.samples = self.samples
-        return layered(Program(_sampler_address(game), bytes(params), 0), 0, base)
-
-
 def features_for(game: Game, action: str) -> list[str]:
-    """Those that a rule for an action may use."""
+    """The features that a rule for an action may use."""
     name = actions_of(game)[action].name
     return [word for word, feature in features_of(game).items() if not feature.actions or name in feature.actions]
 
@@ -117,7 +104,12 @@ class SurveyTask:
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         game, samples = self.setup.game, _samples_record(self.setup.game)()
-        setup = with_first(self.setup, _Sampling(self.setup.players[0].plan, address_of(samples)))
+        params = _SurveyParams()
+        params.samples = address_of(samples)
+        recorder = DecisionRecorder(
+            self.setup.players[0].plan, lambda _: Program(_sampler_address(game), bytes(params), 0)
+        )
+        setup = with_first(self.setup, recorder)
         words, tally = [MOVES, *features_of(game)], Tally()
         places = {action: [0, *map(words.index, features_for(game, action))] for action in actions_of(game)}
         setup.play(0, 0)
@@ -141,7 +133,7 @@ MOST_ROWS, MOST_CHOICES, MOST_BLOCKS, BLOCKS_AT_ONCE = 150_000, 12_000, 2048, 32
 UNUSED, OF_THE_VIEW, OF_THE_MOVE = range(3)
 
 
-class _Params(Record):
+class _LogParams(Record):
     player: Link = nested(Link)
     base: Link = nested(Link)
     teacher: Link = nested(Link)
@@ -163,7 +155,7 @@ def _notebook_record(game: Game) -> type[Any]:
 
 
 @kernel
-def _teacher_chance(params: _Params, taught: int, move: int) -> float:
+def _teacher_chance(params: _LogParams, taught: int, move: int) -> float:
     """The teacher's chance of making a move. Of one that is no network, only the move that it made is known."""
     if not params.odds_offset:
         return 1.0 * (move == taught)
@@ -176,7 +168,7 @@ def _teacher_chance(params: _Params, taught: int, move: int) -> float:
 
 
 @functools.lru_cache(maxsize=64)
-def _pupil_address(game: Game) -> int:
+def _logger_address(game: Game) -> int:
     from montecard.sim.compiler.graph import compiled_address
 
     read, list_action, layout = feature_reader(game), action_lister(game), _notebook_record(game)
@@ -190,7 +182,7 @@ def _pupil_address(game: Game) -> int:
         return at + FEATURES
 
     @kernel
-    def note_choice(view: Any, params: _Params, book: Any, moves: Row, usual: int, taught: int, rng: Stream) -> None:
+    def note_choice(view: Any, params: _LogParams, book: Any, moves: Row, usual: int, taught: int, rng: Stream) -> None:
         legal, head = legal_moves(view, moves), book.rows
         if legal < 2:
             return
@@ -211,7 +203,7 @@ def _pupil_address(game: Game) -> int:
                             book.cells[at + feature] = read(view, move, feature)
                     first = at
 
-    def choose(view: Any, params: _Params, memory: Any, rng: Stream) -> int:
+    def choose(view: Any, params: _LogParams, memory: Any, rng: Stream) -> int:
         usual, taught = ask(params.base, view, memory, 0, rng), ask(params.teacher, view, memory, 0, rng)
         if usual == FAILED or taught == FAILED:
             return FAILED
@@ -220,41 +212,12 @@ def _pupil_address(game: Game) -> int:
             note_choice(view, params, book, blank(move_list).moves, usual, taught, rng)
         return ask(params.player, view, memory, 0, rng)
 
-    return compiled_address(choose, (game.view, _Params, Nothing, Stream), checked=game.is_checked)
-
-
-@dataclass(frozen=True)
-class _Pupil(Overlay):
-    """Plays as `base` does. In the notebook at an address, it notes what `start` and `teacher` would have done."""
-
-    base: Plan
-    start: Plan
-    teacher: Plan
-    notebook: int
-
-    @property
-    def identity(self) -> Any:
-        return {"pupil": self.base.identity, "teacher": self.teacher.identity}
-
-    def over(self, game: Game, base: Program) -> Program:
-        params = _Params()
-        params.notebook = self.notebook
-        if isinstance(self.teacher, Trained | ToTrain):
-            layout = NetworkBinding(game, self.teacher.file.network).strategy.params.layout
-            params.moves_offset, params.odds_offset = layout["moves"].offset, layout["logits"].offset
-        program = Program(_pupil_address(game), bytes(params), 0)
-        for link, other in (
-            ("player", base),
-            ("base", self.start.program(game)),
-            ("teacher", self.teacher.program(game)),
-        ):
-            program = layered(program, _Params.layout[link].offset, other)
-        return program
+    return compiled_address(choose, (game.view, _LogParams, Nothing, Stream), checked=game.is_checked)
 
 
 @dataclass(frozen=True)
 class DecisionLog:
-    """The rows of choice `n` are those from `starts[n]` to before `starts[n + 1]`."""
+    """The choices that a player met. The rows of choice `n` are those from `starts[n]` to before `starts[n + 1]`."""
 
     game: Game
     rows: np.ndarray
@@ -300,7 +263,7 @@ class DecisionLog:
 
 
 def log_decisions(setup: Setup, player: Plan, teacher: Plan) -> DecisionLog:
-    """`player` takes the place of the set-up's first, over which its rules lie."""
+    """Logs the choices of `player` in the first player's place, with what that one and the teacher would have done."""
     game, features = setup.game, features_of(setup.game)
     book = _notebook_record(game)()
     book.uses[:] = [
@@ -308,12 +271,20 @@ def log_decisions(setup: Setup, player: Plan, teacher: Plan) -> DecisionLog:
         for used in (features_for(game, action) for action in actions_of(game))
         for word, feature in features.items()
     ]
-    pupil = with_first(setup, _Pupil(player, setup.players[0].plan, teacher, address_of(book)))
-    games, decisions, step = 0, 0, BLOCKS_AT_ONCE * pupil.games_per_block
-    while book.rows < MOST_ROWS and book.choices < MOST_CHOICES and games < MOST_BLOCKS * pupil.games_per_block:
-        decisions += int(pupil.play(games, step).metric("decisions").sum())
+
+    def build(game: Game) -> Program:
+        params = _LogParams()
+        params.notebook = address_of(book)
+        if isinstance(teacher, Trained | ToTrain):
+            layout = NetworkBinding(game, teacher.file.network).strategy.params.layout
+            params.moves_offset, params.odds_offset = layout["moves"].offset, layout["logits"].offset
+        return Program(_logger_address(game), bytes(params), 0)
+
+    logged = with_first(setup, DecisionRecorder(player, build, [setup.players[0].plan, teacher]))
+    games, decisions, step = 0, 0, BLOCKS_AT_ONCE * logged.games_per_block
+    while book.rows < MOST_ROWS and book.choices < MOST_CHOICES and games < MOST_BLOCKS * logged.games_per_block:
+        decisions += int(logged.play(games, step).metric("decisions").sum())
         games += step
     rows = np.nan_to_num(book.cells[:].reshape(-1, FEATURES + len(features))[: book.rows])
-    return DecisionLog(
-        game, rows, np.append(np.flatnonzero(rows[:, ACTION] == HEAD), len(rows)), games, decisions / games
-    )
+    starts = np.append(np.flatnonzero(rows[:, ACTION] == HEAD), len(rows))
+    return DecisionLog(game, rows, starts, games, decisions / games)

@@ -8,17 +8,25 @@ from dataclasses import dataclass, field, replace
 from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.decision_log import DecisionLog, log_decisions
 from montecard.analyses.best_reply.replies import Neighbourhood, Reply
-from montecard.analyses.best_reply.search import ReplySearch, gain_over, read_measure, refuse_unsearchable, round_budget
+from montecard.analyses.best_reply.search import (
+    METRICS,
+    ReplySearch,
+    gain_over,
+    read_search_metric,
+    refuse_unsearchable,
+    round_budget,
+)
 from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan
 from montecard.analyses.commands import GuideRequest
-from montecard.analyses.comparison.batch_means import Estimate
-from montecard.analyses.comparison.candidates import Candidate, figure, has_rivals, play_up_to
+from montecard.analyses.comparison.candidates import Candidate, has_rivals, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure
 from montecard.analyses.comparison.space import spec_text
-from montecard.analyses.experiment.question import Data, derived_seed, read_games
+from montecard.analyses.experiment.question import derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.request import Question
-from montecard.analyses.stats.intervals import ConfidenceInterval
+from montecard.analyses.results.players import GuideGain, GuideResult, GuideRule, GuideTest
+from montecard.analyses.results.shared import Figure, Values
+from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate
 from montecard.sim.errors import refusal
 from montecard.sim.language import tr, tr_n
 from montecard.sim.loading.registry import find_game
@@ -39,13 +47,9 @@ USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 200_000_000, 100_000, 2_000_000
 ELSEWHERE = 1 / 4  # the share of the final games for each other field
 
 
-def share_of(part: Estimate, whole: Estimate) -> Data | None:
-    """By the delta method. There is none unless the whole is clearly above 0."""
-    if not whole.bounds()[0] > 0:
-        return None
-    share = part.value / whole.value
-    errors = (part.errors - share * whole.errors) / whole.value
-    return figure(Estimate(share, errors, min(part.blocks, whole.blocks)).estimate())
+def share_of(part: Estimate, whole: Estimate) -> Figure | None:
+    """One gain as a share of another. There is none unless the whole is clearly above 0."""
+    return (part / whole).interval().figure() if whole.bounds()[0] > 0 else None
 
 
 def _among(setup: Setup, opponent: Player) -> Setup:
@@ -61,10 +65,17 @@ def _decisions(game: Game, rivals: Mapping[str, set[str]]) -> dict[str, int]:
     return {action: min(map(list(actions_of(game)).index, kind)) for action, kind in kinds.items()}
 
 
-def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]], telling: set[tuple[str, str]]) -> Data:
-    """A test `narrows` if it can tell the action's moves apart."""
-    tests = [
-        {**test._asdict(), "label": test.label(game), "narrows": (rule.action, test.feature) in telling}
+def _described(
+    game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]], telling: set[tuple[str, str]]
+) -> GuideRule:
+    tests: list[GuideTest] = [
+        {
+            "feature": test.feature,
+            "sign": test.sign,
+            "value": test.value,
+            "label": test.label(game),
+            "narrows": (rule.action, test.feature) in telling,
+        }
         for test in rule.tests_in_order(game)
     ]
     return {
@@ -75,11 +86,12 @@ def _described(game: Game, rule: SimpleRule, rivals: Mapping[str, set[str]], tel
         "mode": rule.mode,
         "tests": tests,
         "prefer": [{"feature": word, "lowest": weight < 0} for word, weight in rule.weights],
+        "worth": None,
     }
 
 
 def _meanings(game: Game, rules: Sequence[SimpleRule]) -> dict[str, str]:
-    """Of the game's words that the rules use."""
+    """The meaning of each of the game's words that the rules use."""
     words = [word for rule in rules for word in (*(test.feature for test in rule.tests), *dict(rule.weights))]
     actions = {rule.action: actions_of(game)[rule.action].doc for rule in rules}
     return actions | {word: features_of(game)[word].doc for word in words}
@@ -87,28 +99,26 @@ def _meanings(game: Game, rules: Sequence[SimpleRule]) -> dict[str, str]:
 
 @dataclass
 class _Guide:
-    """The first player of `setup` is the start. `taught` has the teacher in its place, and `practice` its opponents
-    during the search.
-    """
+    """A guide whose input has been checked. `answer` finds its rules and measures them."""
 
     request: GuideRequest
-    setup: Setup
-    taught: Setup
-    practice: Setup
-    others: list[Player]
+    setup: Setup  # the start, among the field
+    taught: Setup  # the teacher, among the field
+    practice: Setup  # the start, among its opponents during the search
+    others: list[Player]  # further fields, among which the guide is also measured
     measure: Measure
     games: int
     budget: int | None
-    rivals: dict[str, set[str]] = field(default_factory=dict)  # as `DecisionLog.rivals`, over all lessons
+    rivals: dict[str, set[str]] = field(default_factory=dict)  # as `DecisionLog.rivals`, over all logs
     telling: set[tuple[str, str]] = field(default_factory=set)
 
     def _log(self, search: ReplySearch, player: Plan | None = None) -> DecisionLog:
-        """From the games of a player; by default, of the guide so far."""
+        """Logs the decisions of a player; by default, of the guide so far."""
         search.runner.progress.check()
         began, start = time.perf_counter(), self.setup.players[0].plan
         setup = replace(self.practice, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
         log = log_decisions(setup, player or RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
-        search.games, search.seconds = search.games + log.games, search.seconds + time.perf_counter() - began
+        search.count({"games": log.games, "seconds": time.perf_counter() - began})
         self.rivals = {action: met | self.rivals.get(action, met) for action, met in log.rivals.items()}
         self.telling |= log.telling()
         return log
@@ -135,7 +145,7 @@ class _Guide:
         return coach, log
 
     def _find(self, search: ReplySearch) -> int:
-        """Gives the budget."""
+        """Searches with a coach, then blindly, and then cuts what earns too little. Returns the budget."""
         game, log = self.setup.game, self._log(search)
         budget = self.budget or round_budget(USUAL_DECISIONS / max(log.decisions, 1), LEAST_BUDGET, MOST_BUDGET)
         coach, log = self._coached(search, log, budget)
@@ -149,76 +159,92 @@ class _Guide:
         search.reply = Reply(rules=tuple(sorted(search.reply.rules, key=lambda rule: decisions[rule.action])))
         return budget
 
-    def answer(self, runner: Runner) -> Data:
-        game, start, opponent = self.setup.game, self.setup.players[0], self.setup.players[-1]
-        search, budget, teacher = ReplySearch(runner, self.practice, self.measure), self.budget, self.taught.players[0]
+    def answer(self, runner: Runner) -> GuideResult:
+        game, start = self.setup.game, self.setup.players[0]
+        search, budget = ReplySearch(runner, self.practice, self.measure), self.budget
         try:
             budget = self._find(search)
         except KeyboardInterrupt:
             runner.interrupted = True
         if runner.interrupted and not search.path:
             raise KeyboardInterrupt
-        runner.progress.describe(tr("Measuring the guide on fresh seeds"))
         rules = search.reply.rules[:MOST_RULES]  # Ctrl-C may have left one more
-        checked, candidates = self._checked(search, rules)
-        options: Data = {"against": opponent.spec, "start": start.spec, "teacher": teacher.spec}
-        options = {name: None if spec == _usual_specs(game)[name] else spec for name, spec in options.items()}
-        practice = self.practice.players[-1].spec
-        options |= {"practice": None if practice == _usual_practice(game, opponent.spec) else practice}
-        options |= {"metric": self.measure.name if not self.measure.share else None}
-        options |= {"players": len(self.setup.players), "rules": self.setup.rules.given}
-        options |= {"budget": self.budget, "games": None if self.games == GuideRequest.games else self.games}
-        return {
+        runner.progress.describe(tr("Measuring the guide on fresh seeds"))
+        checks, elsewhere = self._play_checks(search, rules)
+        result: GuideResult = {
             "kind": "guide",
             **self.taught.conditions(),
-            "against": opponent.name,
-            "practice": practice,
+            "against": self.setup.players[-1].name,
+            "practice": self.practice.players[-1].spec,
             "start": start.plan.spec,
-            "teacher": teacher.name,
+            "teacher": self.taught.players[0].name,
             "strategy": text_plan(game, rules, start.plan).spec,
             "meanings": _meanings(game, rules),
-            **checked,
+            "advice": [_described(game, rule, self.rivals, self.telling) for rule in rules],
+            "check": None,
+            "guide_figure": None,
+            "start_figure": None,
+            "teacher_figure": None,
+            "gain": None,
+            "gap_closed": None,
+            "elsewhere": [],
             "budget": budget,
-            **search.account(candidates),
-            "command": replace(self.request, game=game.spec, **options, seed=self.setup.seed).command,
+            **search.account(),
+            "command": self._command(),
         }
+        if not runner.interrupted:
+            result["elsewhere"] = [self._gain(*pair) for pair in elsewhere]
+            self._add_figures(result, *checks)
+        return result
 
-    def _checked(self, search: ReplySearch, rules: tuple[SimpleRule, ...]) -> tuple[Data, list[Candidate]]:
-        """The guide, the start, the teacher, and the guide without each rule, all on the same fresh deals."""
-        game, base, runner = self.setup.game, self.setup.players[0].plan, search.runner
+    def _play_checks(
+        self, search: ReplySearch, rules: tuple[SimpleRule, ...]
+    ) -> tuple[list[Candidate[str]], list[list[Candidate[str]]]]:
+        """The guide, the start, the teacher and the guide without each rule; and the first two among other fields."""
+        game, base = self.setup.game, self.setup.players[0].plan
         shorter = [RulesPlan(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
         # Under a layer, even a player like the others goes round the table, and so gets the same deals as the guide.
         plain = [RulesPlan((), plan) for plan in (base, self.taught.players[0].plan)]
         plans = [text_plan(game, rules, base), *plain, *shorter]
-        guide, start, teacher, *without = candidates = [search.checker(self.setup, plan) for plan in plans]
+        checks = [search.checker(self.setup, plan) for plan in plans]
         tables = [_among(self.setup, other) for other in self.others if rules]
         pairs = [[search.checker(table, plan) for plan in plans[:2]] for table in tables]
         visitors = [each for pair in pairs for each in pair]
-        play_up_to(runner, candidates, self.games)
-        play_up_to(runner, visitors, math.ceil(self.games * ELSEWHERE))
-        advice, everyone = [_described(game, rule, self.rivals, self.telling) for rule in rules], candidates + visitors
-        if runner.interrupted:
-            empty = dict.fromkeys(("check", "guide_figure", "start_figure", "teacher_figure", "gain", "gap_closed"))
-            return {"advice": [each | {"worth": None} for each in advice], **empty, "elsewhere": []}, everyone
-        gain, gap = (gain_over(each, start, self.measure) for each in (guide, teacher))
-        for each, other in zip(advice, without, strict=True):
-            each["worth"] = figure(gain_over(guide, other, self.measure).estimate())
-        return {
-            "advice": advice,
-            "check": guide.checks(self.games)[0],
-            **self._figures(guide, start),
-            "teacher_figure": figure(teacher.estimate(self.measure)),
-            "gap_closed": share_of(gain, gap) if rules else None,
-            "elsewhere": [{"field": pair[0].label, **self._figures(*pair)} for pair in pairs],
-            **({} if rules else {"gain": figure(ConfidenceInterval(0.0, 0.0, 0.0))}),
-        }, everyone
+        play_up_to(search.runner, checks, self.games)
+        play_up_to(search.runner, visitors, math.ceil(self.games * ELSEWHERE))
+        search.count(spent_on(checks + visitors))
+        return checks, pairs
 
-    def _figures(self, guide: Candidate, start: Candidate) -> Data:
+    def _add_figures(self, result: GuideResult, *checks: Candidate[str]) -> None:
+        guide, start, teacher, *without = checks
+        result["check"] = guide.runs(self.games)[0]
+        result["guide_figure"], result["start_figure"], result["teacher_figure"] = (
+            each.interval(self.measure).figure() for each in (guide, start, teacher)
+        )
+        gain, gap = (gain_over(each, start, self.measure) for each in (guide, teacher))
+        result["gain"] = (gain.interval() if without else ConfidenceInterval.exact(0.0)).figure()
+        result["gap_closed"] = share_of(gain, gap) if without else None
+        for rule, other in zip(result["advice"], without, strict=True):
+            rule["worth"] = gain_over(guide, other, self.measure).interval().figure()
+
+    def _gain(self, guide: Candidate[str], start: Candidate[str]) -> GuideGain:
         return {
-            "guide_figure": figure(guide.estimate(self.measure)),
-            "start_figure": figure(start.estimate(self.measure)),
-            "gain": figure(gain_over(guide, start, self.measure).estimate()),
+            "field": guide.label,
+            "guide_figure": guide.interval(self.measure).figure(),
+            "start_figure": start.interval(self.measure).figure(),
+            "gain": gain_over(guide, start, self.measure).interval().figure(),
         }
+
+    def _command(self) -> str:
+        """The command that asks the same, without the options that have their usual values."""
+        setup, against = self.setup, self.setup.players[-1].spec
+        usual: Values = {**_usual_specs(setup.game), "practice": _usual_practice(setup.game, against)}
+        usual |= {"metric": METRICS[0], "games": GuideRequest.games}
+        given: Values = {"against": against, "start": setup.players[0].spec, "teacher": self.taught.players[0].spec}
+        given |= {"practice": self.practice.players[-1].spec, "metric": self.measure.name, "games": self.games}
+        options: Values = {name: None if value == usual[name] else value for name, value in given.items()}
+        table: Values = {"game": setup.game.spec, "players": len(setup.players), "rules": setup.rules.given}
+        return replace(self.request, **table, **options, budget=self.budget, seed=setup.seed).command
 
 
 def _has_players(game: Game) -> bool:
@@ -238,37 +264,28 @@ def _usual_practice(game: Game, against: str) -> str:
 def ask_guide(request: GuideRequest) -> Question:
     """Checks the guide's players: who follows it, who teaches it, and whom it is for."""
     game = find_game(request.game)
-    usual = _usual_specs(game)
-    opponents, *more = (request.against if isinstance(request.against, list) else [request.against]) or [None]
+    against, *more = (request.against if isinstance(request.against, list) else [request.against]) or [None]
     if more:
-        raise refusal("conflicting_options", "guide takes one field of opponents: give --against only once").blaming(
-            "against", request.against
-        )
-    given = {"against": opponents, "start": request.start, "teacher": request.teacher}
+        error = refusal("conflicting_options", "guide takes one field of opponents: give --against only once")
+        raise error.blaming("against", request.against)
+    measure = read_search_metric(game, request.metric)
+    usual, given = _usual_specs(game), {"against": against, "start": request.start, "teacher": request.teacher}
     specs = {name: usual[name] if spec is None else spec for name, spec in given.items()}
-    measure, count = (
-        read_measure(game, request.metric),
-        game.usual_players if request.players is None else request.players,
-    )
-    table = set_up(game, [specs["against"]], count, request.rules, request.seed)
-    setup, taught = (
-        replace(table, players=(player_from(game, spec), *table.players[1:]))
-        for spec in (spec_text(game, specs["start"]), specs["teacher"])
-    )
+
+    players = game.usual_players if request.players is None else request.players
+    table = set_up(game, [specs["against"]], players, request.rules, request.seed)
+    start, teacher = player_from(game, spec_text(game, specs["start"])), player_from(game, specs["teacher"])
+    setup, taught = (replace(table, players=(first, *table.players[1:])) for first in (start, teacher))
     refuse_unsearchable(setup)
-    sparring = table.players[-1]
-    if request.practice is not None or _usual_practice(game, sparring.spec) != sparring.spec:
+
+    sparring = opponent = table.players[-1]
+    if request.practice is not None or _usual_practice(game, opponent.spec) != opponent.spec:
         sparring = player_from(game, PRACTICE if request.practice is None else request.practice)
-    trials = _among(setup, sparring)
-    names = [
-        usual["start"],
-        *["expert"] * _has_players(game),
-        usual["teacher"] if request.teacher is None else request.teacher,
-    ]
-    others = [player_from(game, name) for name in names] * (len(table.players) > 1)
-    others = list({each.spec: each for each in others if each.spec != table.players[-1].spec}.values())
+    known = [player_from(game, spec) for spec in (usual["start"], *["expert"] * _has_players(game))] + [teacher]
+    others = {each.spec: each for each in known if each.spec != opponent.spec and len(table.players) > 1}
+
     games = read_games(request.games)
     budget = None if request.budget is None else read_games(request.budget, "budget")
-    identity = {**setup.identity, "teacher": taught.players[0].plan.identity, "metric": measure.name}
-    identity["practice"] = sparring.plan.identity
-    return Question("guide", identity, _Guide(request, setup, taught, trials, others, measure, games, budget).answer)
+    guide = _Guide(request, setup, taught, _among(setup, sparring), list(others.values()), measure, games, budget)
+    identity = {"teacher": taught.players[0].plan.identity, "practice": sparring.plan.identity, "metric": measure.name}
+    return Question("guide", setup.identity | identity, guide.answer)

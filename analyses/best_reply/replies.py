@@ -172,23 +172,17 @@ class Neighbourhood:
             rest = reply.with_rule(place).rules
             yield from (replace(reply, rules=rules) for rules in ((rule, *rest), (*rest, rule)))
 
-    def shifted(self, rule: SimpleRule, reach: int) -> Iterator[SimpleRule]:
-        """With the number in one test moved, by up to so many of the values that its feature takes."""
+    def shifted(self, rule: SimpleRule, steps: int) -> Iterator[SimpleRule]:
+        """The rule with the number in one test moved, by up to so many of the values that its feature takes."""
         for test in rule.tests:
             counts = self.seen.get(rule.action, {}).get(test.feature, {})
-            levels = (
-                sorted(counts)
-                if len(counts) <= MOST_LEVELS
-                else _quantiles(counts, np.linspace(0, 1, MOST_LEVELS).tolist())
-            )
-            lower, higher = (
-                [each for each in levels if each < test.value],
-                [each for each in levels if each > test.value],
-            )
-            for value in (*lower[-reach:], *higher[:reach]):
-                yield rule._replace(
-                    tests=tuple(each._replace(value=value) if each == test else each for each in rule.tests)
-                )
+            shares = np.linspace(0, 1, MOST_LEVELS).tolist()
+            levels = sorted(counts) if len(counts) <= MOST_LEVELS else _quantiles(counts, shares)
+            lower = [each for each in levels if each < test.value]
+            higher = [each for each in levels if each > test.value]
+            for value in (*lower[-steps:], *higher[:steps]):
+                tests = tuple(each._replace(value=value) if each == test else each for each in rule.tests)
+                yield rule._replace(tests=tests)
 
     def _variants(self, rule: SimpleRule) -> Iterator[SimpleRule]:
         yield from self.shifted(rule, 3)

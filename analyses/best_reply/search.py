@@ -3,18 +3,20 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from montecard.analyses.best_reply.replies import Neighbourhood, Reply, simpler
-from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, with_first
-from montecard.analyses.comparison.batch_means import RISK, Estimate
-from montecard.analyses.comparison.candidates import Candidate, MeasureSet, play_up_to
+from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule
+from montecard.analyses.comparison.candidates import Candidate, Label, MeasureSet, goals_for, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure, measures_of
-from montecard.analyses.experiment.question import Data, derived_seed
+from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.play.recorder import with_first
+from montecard.analyses.results.players import SearchAccount
+from montecard.analyses.results.shared import Spent
+from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, shared_confidence
+from montecard.analyses.stats.sampling import Goals, Race, run_races
 from montecard.sim.errors import refusal, unknown
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -35,21 +37,18 @@ DOUBT = 0.5  # standard errors by which a coached change must seem to gain
 TRIFLE = 0.02  # the share of all that was gained which one part less to remember may cost
 
 
-def wants_less(setup: Setup, measure: Measure) -> bool:
+def _wants_less(setup: Setup, measure: Measure) -> bool:
     return setup.game.score_sign < 0 and not measure.share
 
 
 def gain_over(candidate: Candidate, other: Candidate, measure: Measure) -> Estimate:
-    """Above 0 if the first does better."""
-    more = candidate.read(measure) - other.read(measure)
-    return -more if wants_less(candidate.setups[0], measure) else more
+    """How much better the first candidate does than the other."""
+    more = candidate.estimate(measure) - other.estimate(measure)
+    return -more if _wants_less(candidate.setups[0], measure) else more
 
 
-def standard_error(gain: Estimate) -> float:
-    return math.sqrt(gain.errors @ gain.errors)
-
-
-def read_measure(game: Game, metric: Any) -> Measure:
+def read_search_metric(game: Game, metric: str | None) -> Measure:
+    """What a search aims at: the win rate or the score."""
     if (name := normalize(metric or METRICS[0])) not in METRICS:
         raise unknown("metric", metric, METRICS, tr("to search for"))
     return measures_of(game)[name]
@@ -76,6 +75,52 @@ def round_budget(games: float, least: int, most: int) -> int:
     return int(float(f"{min(max(games, least), most):.1g}"))
 
 
+def _shrunk(gain: Estimate, expected: float, players: int) -> Estimate:
+    """A measured gain, shrunk towards the one that a coach expected."""
+    games = gain.blocks * players
+    weight = games / (games + TRUSTED_GAMES)
+    return replace(gain, value=weight * gain.value + (1 - weight) * expected, errors=gain.errors * math.sqrt(weight))
+
+
+class HalvingRace(Race[Candidate[Reply]]):
+    """Successive halving (Karnin, Koren and Somekh, 2013) of some replies, by their gain over the present one.
+
+    Each round has an equal share of the games, and a third go on. An idle reply is one that changes no move.
+    """
+
+    def __init__(
+        self,
+        candidates: Sequence[Candidate[Reply]],
+        games: float,
+        finalists: int,
+        keeps_idle: bool,
+        expected: Mapping[Reply, float] | None,
+    ) -> None:
+        self.present, *others = candidates
+        self.games, self.finalists, self.keeps_idle, self.expected = games, finalists, keeps_idle, expected
+        self.games_each, self.dropped, self.gains = 0.0, list[Candidate[Reply]](), dict[Reply, Estimate]()
+        super().__init__(others, max(math.ceil(math.log(max(len(others), 1) / finalists, THINNING)), 1))
+
+    def goals(self, number: int) -> Goals:
+        self.games_each += self.games / self.rounds / (len(self.standing) + 1)
+        return goals_for([self.present, *self.standing], max(int(self.games_each), FEWEST_GAMES))
+
+    def survivors(self, number: int) -> list[Candidate[Reply]]:
+        (measure,), promise = self.present.measured.measures, {}
+        # While there are games to come, one that may be good counts for more than one that is surely harmless.
+        optimism = number < self.rounds - 1
+        for candidate in (each for each in self.standing if each.has_played):
+            gain = self.gains[candidate.label] = gain_over(candidate, self.present, measure)
+            if gain.value or gain.standard_error or self.keeps_idle:
+                if self.expected:
+                    gain = _shrunk(gain, self.expected[candidate.label], len(candidate.setups[0].players))
+                promise[candidate] = gain.value + optimism * gain.standard_error
+        ranked = sorted(promise, key=lambda candidate: (-promise[candidate], candidate.label.size))
+        kept = max(len(self.standing) // THINNING, self.finalists)
+        self.dropped = ranked[kept:] + self.dropped
+        return ranked[:kept]
+
+
 class ReplySearch:
     """Climbs from the start, one change at a time.
 
@@ -93,46 +138,47 @@ class ReplySearch:
         self.refused = set[Reply]()
         self.tried, self.untried = set[Reply](), 0  # the second is what the last wide round had to leave out
 
-    def _fresh_candidates(self, replies: Sequence[Reply]) -> list[Candidate]:
-        """For the present reply and then these, on deals not yet seen."""
+    def _candidate(self, label: Label, setup: Setup, plan: Plan, deals: str) -> Candidate[Label]:
+        fresh = Setup(setup.rules, setup.players, derived_seed(setup.seed, deals))
+        return Candidate(label, [with_first(fresh, plan)], MeasureSet([self.measure]))
+
+    def _fresh_candidates(self, replies: Sequence[Reply]) -> list[Candidate[Reply]]:
+        """Candidates for the present reply and then for these, on deals not yet seen."""
         self.deals += 1
-        setup = Setup(self.setup.rules, self.setup.players, derived_seed(self.setup.seed, f"deals {self.deals}"))
-        plans = {reply: RulesPlan(reply.rules, self.base_for(reply)) for reply in (self.reply, *replies)}
         return [
-            Candidate(reply, [with_first(setup, plan)], MeasureSet([self.measure])) for reply, plan in plans.items()
+            self._candidate(reply, self.setup, RulesPlan(reply.rules, self.base_for(reply)), f"deals {self.deals}")
+            for reply in dict.fromkeys([self.reply, *replies])
         ]
 
-    def checker(self, setup: Setup, plan: Plan) -> Candidate:
+    def checker(self, setup: Setup, plan: Plan) -> Candidate[str]:
         """A plan in the first player's place, on deals that no search sees, and that are the same for every plan."""
-        fresh = Setup(setup.rules, setup.players, derived_seed(setup.seed, "check"))
-        return Candidate(setup.players[-1].name, [with_first(fresh, plan)], MeasureSet([self.measure]))
+        return self._candidate(setup.players[-1].name, setup, plan, "check")
 
-    def account(self, checkers: Sequence[Candidate]) -> Data:
+    def count(self, spent: Spent) -> None:
+        """Adds to the games and the time that the search has taken."""
+        self.games, self.seconds = self.games + spent["games"], self.seconds + spent["seconds"]
+
+    def account(self) -> SearchAccount:
         """The keys that the result of any search has."""
         return {
             "metric": self.measure.about(),
-            "lower_is_better": wants_less(self.setup, self.measure),
+            "lower_is_better": _wants_less(self.setup, self.measure),
             "tried": len(self.tried),
-            "games": self.games + sum(each.games for each in checkers),
-            "seconds": self.seconds + sum(each.seconds for each in checkers),
+            "games": self.games,
+            "seconds": self.seconds,
             "confidence": CONFIDENCE,
             "partial": self.runner.interrupted,
         }
 
-    def _gains(self, present: Candidate, others: Sequence[Candidate], games: float) -> dict[Candidate, Estimate]:
-        """After each has played so many games. There are none after Ctrl-C."""
-        candidates = [present, *others]
-        before = [(candidate.games, candidate.seconds) for candidate in candidates]
-        play_up_to(self.runner, candidates, max(int(games), FEWEST_GAMES))
-        self.games += sum(candidate.games - games for candidate, (games, _) in zip(candidates, before, strict=True))
-        self.seconds += sum(
-            candidate.seconds - seconds for candidate, (_, seconds) in zip(candidates, before, strict=True)
-        )
-        if self.runner.interrupted:
-            return {}
-        return {candidate: gain_over(candidate, present, self.measure) for candidate in others}
+    def _gains(self, replies: Sequence[Reply], games: float) -> dict[Reply, Estimate]:
+        """Each reply's gain over the present one, in so many fresh games each. There are none after Ctrl-C."""
+        present, *others = candidates = self._fresh_candidates(replies)
+        if others:
+            play_up_to(self.runner, candidates, max(int(games), FEWEST_GAMES))
+            self.count(spent_on(candidates))
+        return {each.label: gain_over(each, present, self.measure) for each in others if not self.runner.interrupted}
 
-    def _sift(
+    def _race(
         self,
         replies: Sequence[Reply],
         games: float,
@@ -140,40 +186,24 @@ class ReplySearch:
         keeps_idle: bool = False,
         expected: Mapping[Reply, float] | None = None,
     ) -> dict[Reply, Estimate]:
-        """Successive halving. It gives the gains, the most promising first. An idle reply changes nothing."""
-        present, *left = self._fresh_candidates(replies)
-        stages = max(math.ceil(math.log(max(len(left), 1) / finalists, THINNING)), 1)
-        so_far, out, latest = 0.0, list[Candidate](), dict[Candidate, Estimate]()
+        """The replies' gains in a race of so many games in all, the most promising first. None after Ctrl-C."""
         self.tried.update(replies)
-        for stage in range(stages):
-            so_far += games / stages / (len(left) + 1)
-            gains = self._gains(present, left, so_far)
-            latest |= gains
-            if expected:
-                gains = {each: self._believed(gain, expected[each.label]) for each, gain in gains.items()}
-            # While there are games to come, one that may be good counts for more than one that is surely harmless.
-            hope = stage < stages - 1
-            worth = {
-                candidate: gain.value + hope * standard_error(gain)
-                for candidate, gain in gains.items()
-                if latest[candidate].value or gain.errors.any() or keeps_idle
-            }
-            ranked = sorted(worth, key=lambda candidate: (-worth[candidate], candidate.label.size))
-            kept = max(len(left) // THINNING, finalists)
-            left, out = ranked[:kept], ranked[kept:] + out
-        return {candidate.label: latest[candidate] for candidate in left + out}
+        candidates = self._fresh_candidates(replies)
+        race = HalvingRace(candidates, games, finalists, keeps_idle, expected)
+        run_races(self.runner, [race])
+        self.count(spent_on(candidates))
+        ranked = [] if self.runner.interrupted else race.standing + race.dropped
+        return {each.label: race.gains[each.label] for each in ranked}
 
     def _round(self, replies: Sequence[Reply], games: float) -> tuple[bool, list[Reply]]:
         """Tries some replies, as many as the games allow. Whether one was taken, and their ranking."""
         replies = [reply for reply in dict.fromkeys(replies) if reply != self.reply]
-        ranked = list(
-            self._sift(replies[: max(int(games / SIFTED_GAMES), SHORTLIST)], games * (1 - PROOF_SHARE), FINALISTS)
-        )
-        present, *finalists = self._fresh_candidates(ranked[:FINALISTS])
-        gains = self._gains(present, finalists, games * PROOF_SHARE / (FINALISTS + 1)) if finalists else {}
-        proven = [candidate for candidate, gain in gains.items() if gain.bounds(RISK / FINALISTS)[0] > 0]
+        entrants = replies[: max(int(games / SIFTED_GAMES), SHORTLIST)]
+        ranked = list(self._race(entrants, games * (1 - PROOF_SHARE), FINALISTS))
+        gains = self._gains(ranked[:FINALISTS], games * PROOF_SHARE / (FINALISTS + 1))
+        proven = [reply for reply, gain in gains.items() if gain.bounds(shared_confidence(FINALISTS))[0] > 0]
         if proven:
-            self.reply = max(proven, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
+            self.reply = max(proven, key=lambda reply: (gains[reply].value, -reply.size))
             self.path.append(self.reply)
         return bool(proven), ranked
 
@@ -205,47 +235,42 @@ class ReplySearch:
     def prune(self, budget: float) -> None:
         """Drops, one at a time, the parts that are not shown to earn anything."""
         while (replies := list(simpler(self.reply))) and not self.runner.interrupted:
-            present, *others = self._fresh_candidates(replies)
-            gains = self._gains(present, others, budget / 3 / (len(others) + 1))
-            idle = [candidate for candidate, gain in gains.items() if gain.bounds()[1] >= 0]
+            gains = self._gains(replies, budget / 3 / (len(set(replies)) + 1))
+            idle = [reply for reply, gain in gains.items() if gain.bounds()[1] >= 0]
             if not idle:
                 return
-            self.reply = max(idle, key=lambda candidate: (gains[candidate].value, -candidate.label.size)).label
+            self.reply = max(idle, key=lambda reply: (gains[reply].value, -reply.size))
             budget *= 2 / 3
 
-    def _race(self, expected: Mapping[Reply, float], games: float, keeps_idle: bool) -> dict[Reply, Estimate]:
-        gains = self._sift(list(expected), games, 1, keeps_idle, expected) if expected else {}
-        return {} if self.runner.interrupted else gains
-
-    def _believed(self, gain: Estimate, expected: float) -> Estimate:
-        """What was measured and what was expected, weighed together."""
-        games = gain.blocks * len(self.setup.players)
-        weight = games / (games + TRUSTED_GAMES)
-        value = weight * gain.value + (1 - weight) * expected
-        return replace(gain, value=value, errors=gain.errors * math.sqrt(weight))
+    def _coached_race(self, expected: Mapping[Reply, float], games: float, keeps_idle: bool) -> dict[Reply, Estimate]:
+        return self._race(list(expected), games, 1, keeps_idle, expected) if expected else {}
 
     def take_best(self, expected: Mapping[Reply, float], games: float) -> dict[Reply, Estimate]:
         """Of some replies, each with the gain expected of it, takes the best if it seems to gain. Gives their gains."""
-        gains = self._race(expected, games, keeps_idle=False)
+        gains = self._coached_race(expected, games, keeps_idle=False)
         for best in list(gains)[:1]:
-            if (believed := self._believed(gains[best], expected[best])).value > DOUBT * standard_error(believed):
-                self.reply, self.gained = best, self.gained + believed.value
+            gain = _shrunk(gains[best], expected[best], len(self.setup.players))
+            if gain.value > DOUBT * gain.standard_error:
+                self.reply, self.gained = best, self.gained + gain.value
                 self.path.append(best)
         return gains
 
     def drop_least(self, expected: Mapping[Reply, float], games: float) -> None:
-        """Of some simpler replies, takes the best."""
-        self.reply = next(iter(self._race(expected, games, keeps_idle=True)), self.reply)
+        """Takes the best of some simpler replies."""
+        self.reply = next(iter(self._coached_race(expected, games, keeps_idle=True)), self.reply)
 
     def drop_trifle(self, expected: Mapping[Reply, float], games: float) -> bool:
-        """Of some simpler replies, tries the best again on fresh deals, and takes it if it loses little: surely, unless
-        it is a whole rule shorter. Each gets one chance. Whether one was taken."""
+        """Tries the best of some simpler replies again on fresh deals, and says whether it was taken.
+
+        It must lose little: surely, unless it is a whole rule shorter. Each reply gets one chance.
+        """
         untried = {reply: gain for reply, gain in expected.items() if reply not in self.refused}
-        for best in list(self._race(untried, games / 2, keeps_idle=True))[:1]:
+        for best in list(self._coached_race(untried, games / 2, keeps_idle=True))[:1]:
             self.refused.add(best)
-            for gain in self._race({best: expected[best]}, games / 2, keeps_idle=True).values():
-                believed, is_part = self._believed(gain, expected[best]), len(best.rules) == len(self.reply.rules)
-                if believed.value - is_part * standard_error(believed) >= -TRIFLE * self.gained:
+            for measured in self._coached_race({best: expected[best]}, games / 2, keeps_idle=True).values():
+                gain = _shrunk(measured, expected[best], len(self.setup.players))
+                is_part = len(best.rules) == len(self.reply.rules)
+                if gain.value - is_part * gain.standard_error >= -TRIFLE * self.gained:
                     self.reply = best
                     return True
         return False

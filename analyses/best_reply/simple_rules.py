@@ -2,15 +2,13 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from montecard.analyses.experiment.setup import Setup
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.sim.parsing.values import format_value
 from montecard.strategies.contract import Overlay, Plan
-from montecard.strategies.spec import Player
 from montecard.strategies.text.interpreter import encode, interpreted_program
 from montecard.strategies.text.plan import TextPlan
 from montecard.strategies.text.rules import read_script
@@ -83,7 +81,7 @@ class RulesPlan(Overlay):
     base: Plan
 
     @property
-    def identity(self) -> Any:
+    def identity(self) -> object:
         return {"table": repr(self.rules), "base": self.base.identity}
 
     def over(self, game: Game, base: Program) -> Program:
@@ -94,7 +92,3 @@ def text_plan(game: Game, rules: Sequence[SimpleRule], base: Plan) -> Plan:
     """The same as text, which is what a user gets."""
     text = "; ".join(rule.text(game) for rule in rules)
     return TextPlan(f"{base.spec} but {text}", read_script(game, text), {}, base) if text else base
-
-
-def with_first(setup: Setup, plan: Plan) -> Setup:
-    return replace(setup, players=(Player(plan.spec, plan), *setup.players[1:]))

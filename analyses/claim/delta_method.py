@@ -1,7 +1,7 @@
 """What the sums of a TermTask say about its expression: the value, its error by the delta method, its scale."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,12 +14,11 @@ from montecard.analyses.stats.intervals import (
     PATIENCE,
     UNSEEN_SIZE,
     ConfidenceInterval,
+    Estimate,
     Limits,
-    critical_value,
     rare_jump,
-    score_half_width,
-    total_jump,
 )
+from montecard.analyses.stats.means import total_jump
 from montecard.sim.engine.moments import Moments, Tally
 from montecard.sim.errors import quoted, refusal
 from montecard.strategies.text.expressions import Node
@@ -38,7 +37,7 @@ def _positive_mean(mean: float, error: float) -> float:
 
 @dataclass(frozen=True)
 class DeltaMethod:
-    """Of the expression at one set-up, or of the first set-up's value less the second's.
+    """Estimates an expression at one set-up, or the first set-up's value less the second's.
 
     A block of a kind not yet seen is taken to add at least `unit` to a term: as if all its games had added 1.
     """
@@ -82,7 +81,7 @@ class DeltaMethod:
         return max(math.fsum((self._covariances * np.outer(slopes, slopes)).ravel()), 0.0)
 
     def _work_out(self, node: Node, side: int, divisors: list[Sloped]) -> Sloped:
-        """The slopes, the divisors' too, are by every column of both sides."""
+        """A node's value at one side. Its slopes, and its divisors', are by every column of both sides."""
         count, own = len(self.task.expression.terms), list[Sloped]()
         columns = range(side * count, (side + 1) * count)
         means = [self._moments.total(column) / (self.blocks * int(self._scales[column])) for column in columns]
@@ -137,11 +136,14 @@ class DeltaMethod:
         # A product of terms that are all still 0 has no slope, and is no surer for that.
         return self._variance(self._slopes), float(np.max(np.abs(self._slopes) * sizes)) or 1.0
 
-    def half_width(self, confidence: float, blocks: int, jump: float = 0.0) -> float:
-        """The half-width of the interval, if so many blocks had the spread that has been seen."""
-        variance, usual = self._spread
-        error = math.sqrt(variance / blocks)
-        return score_half_width(critical_value(confidence, blocks), error, max(jump, usual), blocks)
+    def _projected(self, blocks: int) -> Estimate:
+        """The estimate if so many blocks had the spread that has been seen, and no rare large values."""
+        variance, unit = self._spread
+        return Estimate(self.value, math.sqrt(variance / blocks), blocks, unit=unit, jumps=(unit, unit))
+
+    def half_width(self, confidence: float, blocks: int) -> float:
+        """The half-width that so many blocks are expected to give."""
+        return self._projected(blocks).half_widths(confidence)[0]
 
     @property
     def error(self) -> float:
@@ -205,22 +207,23 @@ class DeltaMethod:
         """How far down, and up, one more block of a kind that has hardly been seen might move the expression."""
         terms, jumps = self.task.expression.terms, [0.0]
         for place, (seen, size) in self._shapes.items():
-            jump = math.copysign(rare_jump(abs(size), seen, self.blocks), size)
+            jump = rare_jump(size, seen, self.blocks)
             if place in self._unseen:
                 jump = math.sqrt(LEAST_SEEN) if terms[place].counts else UNSEEN_SIZE
             jumps += [jump * slope for slope in self._slopes[place :: len(terms)]]
         return -min(jumps), max(jumps)
 
-    def estimate(self, confidence: float, for_one_club: bool = True) -> ConfidenceInterval | None:
-        """Against a fitted file the interval is for whichever club is the true one, or else for their average."""
+    def interval(self, confidence: float, for_one_club: bool = True) -> ConfidenceInterval:
+        """The expression's interval. Against a fitted file it is for the true club, or else for their average."""
         if not self.levels:
-            return None
+            return ConfidenceInterval()
         of_any_size = any(not self.task.expression.terms[place].counts for place in self._unseen)
         if not self.has_interval or (of_any_size and self.games < PATIENCE):
-            return ConfidenceInterval(self.value, None, None)
-        between = critical_value() * self.clubs[0] * for_one_club
-        down, up = (math.hypot(self.half_width(confidence, self.blocks, jump), between) for jump in self._jumps())
-        return ConfidenceInterval(self.value, self.value - down, self.value + up).within(*self.limits)
+            return ConfidenceInterval(self.value)
+        usual = self._projected(self.blocks)
+        down, up = (max(jump, usual.unit) for jump in self._jumps())
+        spread = self.clubs[0] if for_one_club else 0.0
+        return replace(usual, limits=self.limits, jumps=(down, up), spread=spread).interval(confidence)
 
     @property
     def limits(self) -> Limits:
@@ -236,15 +239,14 @@ class DeltaMethod:
 
     @cached_property
     def _shares(self) -> dict[Node, int]:
-        """Those of the expression whose values have been 0 or 1 in every game so far."""
+        """The expression's shares whose values have been 0 or 1 in every game so far."""
         stray = np.add(self.tally["above 1"], self.tally["below 0"])
         return {node: place for node, place in self.task.expression.shares.items() if not stray[place]}
 
     @property
     def is_rate(self) -> bool:
         """Whether it is a share, or a sum or difference of shares and fixed numbers."""
-        tree = self.task.expression.tree
-        parts = tree.parts if tree.kind == "arithmetic" and tree.value[0] in "+-" else (tree,)
+        parts = self.task.expression.summands
         return all(part in self._shares for part in parts if any(each.kind == "term" for each in part.walk()))
 
     @property

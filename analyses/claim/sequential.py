@@ -17,24 +17,18 @@ from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.experiment.rule_usage import firings
 from montecard.analyses.metrics.expressions import sloped
 from montecard.analyses.metrics.terms import TermTask
+from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.stats.intervals import (
     CONFIDENCE,
     LEAST_SEEN,
     PATIENCE,
     ConfidenceInterval,
-    critical_value,
+    Estimate,
     shared_confidence,
     win_rate_margin,
 )
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
-
-SUPPORTED, REFUTED, EQUAL, UNDECIDED, DEPENDS = (
-    "supported",
-    "refuted",
-    "no practical difference",
-    "undecided",
-    "depends",
-)
+from montecard.analyses.stats.sampling import BlockSample, play_until_precise
+from montecard.sim.parallel.runner import Runner
 
 FIRST_LOOK = 256  # blocks
 MOST_GROWTH = 64  # from one look to the next, since a small sample's variance is itself rough
@@ -64,10 +58,11 @@ class Bounds:
             return self.only - margin, self.only + margin
         return self.above, self.below
 
-    def verdict(self, estimate: ConfidenceInterval | None, margin: float, is_paired: bool) -> str:
-        if estimate is None or estimate.low is None or estimate.high is None:
+    def verdict(self, interval: ConfidenceInterval, margin: float, is_paired: bool) -> str:
+        """What an interval says of the claim."""
+        if not interval.has_ends:
             return UNDECIDED
-        low, high, (start, end) = estimate.low, estimate.high, self.edges(margin, is_paired)
+        low, high, (start, end) = interval.low, interval.high, self.edges(margin, is_paired)
         is_inside, is_outside = start <= low and high <= end, high < start or low > end
         if self.only is None:
             return SUPPORTED if is_inside else REFUTED if is_outside else UNDECIDED
@@ -76,16 +71,15 @@ class Bounds:
             return EQUAL if is_inside else UNDECIDED if not is_outside else SUPPORTED if holds else REFUTED
         return SUPPORTED if holds else REFUTED if is_outside or low == high else UNDECIDED
 
-    def sits_on_edge(self, estimate: ConfidenceInterval | None, margin: float, is_paired: bool) -> bool:
-        if estimate is None or estimate.low is None or estimate.high is None:
-            return False
-        ends, edges = (estimate.low, estimate.high), self.edges(margin, is_paired)
+    def sits_on_edge(self, interval: ConfidenceInterval, margin: float, is_paired: bool) -> bool:
+        """Whether the whole interval lies near to one edge."""
+        ends, edges = (interval.low, interval.high), self.edges(margin, is_paired)
         return any(all(abs(end - edge) <= NEAR * margin for end in ends) for edge in edges)
 
-    def touches(self, sample: DeltaMethod) -> bool:
+    def touches(self, sums: DeltaMethod) -> bool:
         """Whether a quantity has been on a bound in every block, where no number of such blocks can settle it."""
-        on_one = sample.is_constant and any(math.isclose(sample.value, each) for each in (self.above, self.below))
-        return on_one and not sample.is_paired
+        on_one = sums.is_constant and any(math.isclose(sums.value, each) for each in (self.above, self.below))
+        return on_one and not sums.is_paired
 
 
 def spent(test: int, is_last: bool) -> float:
@@ -101,130 +95,107 @@ def look_counts(after: int) -> Iterator[int]:
         count *= 2
 
 
-@dataclass
-class SequentialTest:
-    """One field at one player count. `is_certain` says that every block is known to give the same value.
+@dataclass(eq=False)
+class SequentialTest(BlockSample[TermTask]):
+    """The test of a claim against one field at one player count, with the state of its last look."""
 
-    One that `persists` plays all its blocks, even for a quantity that has never moved from the bound. `compares` says
-    that the sides differ in their first player, and `is_advice` that one of those is the other with more rules.
-    """
-
-    task: TermTask
     margin: float
     most_blocks: int
     least_blocks: int = 0
-    is_certain: bool = False
-    persists: bool = False
-    compares: bool = False
-    is_advice: bool = False
-    played: Played = field(default_factory=Played)
-    tests: int = 0
-    estimate: ConfidenceInterval | None = None
+    is_certain: bool = False  # whether every block is known to give the same value
+    persists: bool = False  # whether it plays all its blocks, even for a quantity that never moves from the bound
+    compares: bool = False  # whether the sides differ in their first player
+    is_advice: bool = False  # whether one of those is the other with more rules
+    tests: int = 0  # the looks that have spent some risk
+    interval: ConfidenceInterval = field(default_factory=ConfidenceInterval)
     verdict: str = UNDECIDED
     confidence: float = CONFIDENCE
     on_edge: bool = False
     depends_on_club: bool = False
-    finished: bool = False
 
     @property
-    def sample(self) -> DeltaMethod:
-        return DeltaMethod(self.task, self.played.tally)
+    def sums(self) -> DeltaMethod:
+        return DeltaMethod(self.task, self.tally)
 
     @property
     def never_applied(self) -> bool:
         """Whether nothing that sets two strategies apart has come into play, so that the games say nothing of it."""
-        if not (self.compares and self.played.blocks) or self.is_certain:
+        if not (self.compares and self.blocks) or self.is_certain:
             return False
-        own, other = (
-            {
-                row["rule"]: row["count"]
-                for row in firings(self.played.tally, setup, 1, f"{side} ")
-                if row["player"] == setup.players[0].name
-            }
-            for side, setup in enumerate(self.task.setups)
-        )
+        own, other = self._firings(0), self._firings(1)
         counts = [(own | other)[rule] for rule in own.keys() ^ other.keys()]
-        is_same = not self.sample.differed and not set(self.sample.levels) <= {0, 1}  # any two may always lose, or win
+        is_same = not self.sums.differed and not set(self.sums.levels) <= {0, 1}  # any two may always lose, or win
         return not any(counts) and (is_same or (self.is_advice and bool(counts)))
 
-    def look(self, bounds: Bounds, risk: float, interrupted: bool) -> int | None:
-        """Judges what has been played. Returns the count of blocks for the next look, if there is to be one."""
-        sample, margin, is_idle = self.sample, self.margin, self.never_applied
-        self.finished = sample.blocks >= self.most_blocks
-        last = self.finished or interrupted
-        self.confidence = confidence = 1 - risk * spent(self.tests + 1, last)
-        exact = self.is_certain and bool(sample.levels) and not sample.differed
-        # Rounding in the last digit must not carry an exact value across a bound.
-        self.estimate = ConfidenceInterval(*[round(sample.value, 12)] * 3) if exact else sample.estimate(confidence)
-        self.verdict = UNDECIDED if is_idle else bounds.verdict(self.estimate, margin, sample.is_paired)
-        is_open = self.verdict == UNDECIDED and not is_idle
-        self.on_edge = (
-            is_open and not sample.is_constant and bounds.sits_on_edge(self.estimate, margin, sample.is_paired)
-        )
-        if is_open and not self.on_edge and sample.clubs[1]:
-            reach = critical_value() * sample.clubs[0]
-            clubs = ConfidenceInterval(sample.value, sample.value - reach, sample.value + reach)
-            self.depends_on_club = bounds.verdict(clubs, margin, sample.is_paired) == UNDECIDED
-        else:
-            self.depends_on_club = False
-        is_stuck = (is_idle or (is_open and bounds.touches(sample))) and not self.persists
-        if exact or ((is_stuck or not sample.levels) and sample.games >= PATIENCE):
-            self.finished = True
-        if self.finished or last:
-            return None
-        wanted = self._blocks_wanted(sample, bounds, confidence)
-        self.finished = wanted is None
-        return wanted and min(wanted, self.most_blocks)
+    def _firings(self, side: int) -> dict[str, int]:
+        """How often each rule of one side's first player decided."""
+        setup = self.task.setups[side]
+        rows = firings(self.tally, setup, 1, f"{side} ")
+        return {row["rule"]: row["count"] for row in rows if row["player"] == setup.players[0].name}
 
-    def _is_settled(self, sample: DeltaMethod, bounds: Bounds) -> bool:
+    def look(self, bounds: Bounds, risk: float, interrupted: bool) -> int:
+        """Judges what has been played. Returns the count of blocks for the next look, or 0 if this is the last."""
+        sums, margin, is_idle = self.sums, self.margin, self.never_applied
+        is_last = self.blocks >= self.most_blocks or interrupted
+        self.confidence = 1 - risk * spent(self.tests + 1, is_last)
+        is_exact = self.is_certain and bool(sums.levels) and not sums.differed
+        # Rounding in the last digit must not carry an exact value across a bound.
+        self.interval = ConfidenceInterval.exact(round(sums.value, 12)) if is_exact else sums.interval(self.confidence)
+        self.verdict = UNDECIDED if is_idle else bounds.verdict(self.interval, margin, sums.is_paired)
+        is_open = self.verdict == UNDECIDED and not is_idle
+        self.on_edge = is_open and not sums.is_constant and bounds.sits_on_edge(self.interval, margin, sums.is_paired)
+        self.depends_on_club = False
+        if is_open and not self.on_edge and sums.clubs[1]:
+            of_clubs = Estimate(sums.value, sums.clubs[0]).interval()
+            self.depends_on_club = bounds.verdict(of_clubs, margin, sums.is_paired) == UNDECIDED
+        is_stuck = (is_idle or (is_open and bounds.touches(sums))) and not self.persists
+        if is_last or is_exact or ((is_stuck or not sums.levels) and self.games >= PATIENCE):
+            return 0
+        return min(self._blocks_wanted(sums, bounds), self.most_blocks)
+
+    def _is_settled(self, sums: DeltaMethod, bounds: Bounds) -> bool:
         if self.verdict == EQUAL and bounds.only is not None:  # it remains to tell which way the effect leans
-            reach = sample.half_width(self.confidence, sample.blocks)
-            return reach < max(abs(sample.value - bounds.only), NEAR * self.margin)
+            half_width = sums.half_width(self.confidence, self.blocks)
+            return half_width < max(abs(sums.value - bounds.only), NEAR * self.margin)
         # Without zones the margin is only a precision, and a figure that is near its bound may yet be told from it.
-        has_zones = sample.is_paired and bounds.only is not None
+        has_zones = sums.is_paired and bounds.only is not None
         return self.verdict != UNDECIDED or self.depends_on_club or (self.on_edge and has_zones)
 
-    def _blocks_wanted(self, sample: DeltaMethod, bounds: Bounds, confidence: float) -> int | None:
-        blocks = sample.blocks
+    def _blocks_wanted(self, sums: DeltaMethod, bounds: Bounds) -> int:
+        blocks = self.blocks
         if blocks < self.least_blocks:
             return self.least_blocks
-        if not sample.has_interval:
+        if not sums.has_interval:
             return 4 * blocks
-        if sample.half_width(confidence, blocks) > self.margin:
+        if sums.half_width(self.confidence, blocks) > self.margin:
             return next(
                 count
                 for count in look_counts(blocks)
-                if count >= MOST_GROWTH * blocks or sample.half_width(confidence, count) <= self.margin
+                if count >= MOST_GROWTH * blocks or sums.half_width(self.confidence, count) <= self.margin
             )
         patience = next(look_counts(PATIENCE // self.task.games_per_block))
-        if (sample.is_hardly_seen or self.never_applied) and sample.games < PATIENCE:
+        if (sums.is_hardly_seen or self.never_applied) and self.games < PATIENCE:
             return min(4 * blocks, patience)
         self.tests += 1
-        if self.verdict == EQUAL and sample.differed < LEAST_SEEN and sample.games < PATIENCE:
+        if self.verdict == EQUAL and sums.differed < LEAST_SEEN and self.games < PATIENCE:
             return patience
-        return None if self._is_settled(sample, bounds) else 2 * blocks
+        return 0 if self._is_settled(sums, bounds) else 2 * blocks
 
 
 def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds) -> None:
-    """Plays each test until it is finished, or the user interrupts."""
+    """Plays each test up to its last look. They share the risk, so that all their intervals hold together."""
     risk = 1 - shared_confidence(len(tests))
-    wanted = [(test, min(FIRST_LOOK, test.most_blocks)) for test in tests]
-    while wanted:
-        parts = runner.play([BlockRange(test.task, test.played.blocks, stop) for test, stop in wanted])
-        for (test, _), part in zip(wanted, parts, strict=True):
-            test.played.add(part)
-        begun = [test for test in tests if test.played.blocks]
-        if not begun:
-            raise KeyboardInterrupt
-        looks = [(each, each.look(bounds, risk, runner.interrupted)) for each in begun if not each.finished]
-        wanted = [(test, stop) for test, stop in looks if stop]
+    first_looks = {test: min(FIRST_LOOK, test.most_blocks) for test in tests}
+    play_until_precise(runner, first_looks, lambda test: test.look(bounds, risk, runner.interrupted))
+    if not any(test.blocks for test in tests):
+        raise KeyboardInterrupt
 
 
 def _for_win_rates(task: TermTask) -> float:
-    """How far that of one win rate would move a metric that is made of win rates alone; 0 for any other."""
+    """How far the margin of one win rate would move a metric that is made of win rates alone; 0 for any other."""
     terms, players = task.expression.terms, len(task.setups[0].players)
     with suppress(ZeroDivisionError):
-        if all(term.kind.endswith("win_rate") for term in terms):
+        if all(term.is_win_rate for term in terms):
             _, slopes = sloped(task.expression.tree, [1 / players] * len(terms), players, [])
             return float(max(abs(slopes), default=0)) * win_rate_margin(players)
     return 0.0
@@ -233,23 +204,28 @@ def _for_win_rates(task: TermTask) -> float:
 def _pilot(runner: Runner, task: TermTask, most_blocks: int) -> DeltaMethod:
     """A few games on fixed deals, or more until the metric has a value."""
     task = TermTask(tuple(replace(each, seed=PILOT_SEED) for each in task.setups), task.expression, is_kept=False)
-    played, most = Played(), min(most_blocks, PATIENCE // task.games_per_block)
-    while not played.blocks or (played.blocks < most and not DeltaMethod(task, played.tally).levels):
-        played.add(*runner.play([BlockRange(task, played.blocks, min(4 * played.blocks or FIRST_LOOK, most))]))
-        if runner.interrupted:
-            raise KeyboardInterrupt
-    return DeltaMethod(task, played.tally)
+    pilot, most = BlockSample(task), min(most_blocks, PATIENCE // task.games_per_block)
+    play_until_precise(
+        runner,
+        {pilot: min(FIRST_LOOK, most)},
+        lambda _: 0 if DeltaMethod(task, pilot.tally).levels else min(4 * pilot.blocks, most),
+    )
+    if runner.interrupted:
+        raise KeyboardInterrupt
+    return DeltaMethod(task, pilot.tally)
 
 
 def usual_margins(runner: Runner, tasks: Sequence[TermTask], most_blocks: Sequence[int]) -> list[float]:
-    """One for each task. Win rates go by the fair share, and other rates have RATE_MARGIN. Any other metric has 1% of
-    its typical size, rounded down to 1, 2 or 5 times a power of ten.
+    """Each task's margin, for a claim that gives none. It never depends on the seed.
+
+    Win rates go by the fair share, and other rates have RATE_MARGIN. Any other metric has 1% of its typical size,
+    rounded down to 1, 2 or 5 times a power of ten.
     """
     if all(margins := list(map(_for_win_rates, tasks))):
         return margins
-    samples = [_pilot(runner, *each) for each in zip(tasks, most_blocks, strict=True)]
-    hundredth = max(each.size for each in samples) / 100
-    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in samples):
+    pilots = [_pilot(runner, *each) for each in zip(tasks, most_blocks, strict=True)]
+    hundredth = max(each.size for each in pilots) / 100
+    if not RATE_MARGIN < hundredth < math.inf or all(each.is_rate for each in pilots):
         return [RATE_MARGIN] * len(tasks)
     digit, _, power = f"{hundredth:.9e}".replace(".", "e").split("e")
     return [float(f"{max(step for step in (1, 2, 5) if step <= int(digit))}e{power}")] * len(tasks)

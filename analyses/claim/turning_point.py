@@ -7,37 +7,50 @@ curve: a fitted one finds turns where the truth is flat, and misplaces them wher
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NotRequired
 
 import numpy as np
 
 from montecard.analyses.claim.delta_method import DeltaMethod
-from montecard.analyses.claim.sequential import EQUAL, REFUTED, SUPPORTED, Bounds, SequentialTest
-from montecard.analyses.experiment.question import Data, derived_seed
+from montecard.analyses.claim.sequential import Bounds, SequentialTest
+from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.stats.intervals import LEAST_SEEN, critical_value, shared_confidence
-from montecard.sim.parallel.runner import BlockRange, Runner
+from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, Crossing, CurvePoint, TurningPoint
+from montecard.analyses.stats.intervals import LEAST_SEEN, Estimate, critical_value, shared_confidence
+from montecard.analyses.stats.sampling import BlockSample, extend
+from montecard.sim.parallel.runner import Runner
 from montecard.strategies.crowd.draws import Trait, pinned, traits_of
 from montecard.strategies.spec import Player
 
 LEVELS, FINER_LEVELS = 9, 4  # the second are added round a turn
-SURE = critical_value(shared_confidence(LEVELS))  # standard errors: 2.5% on each side, shared among the levels
 CHOOSING_SHARE = 0.4
 FURTHER = 4  # times the games, for a level that is played again or added
 # The search plays as many games as the claim did, or up to so many times more while that costs few decisions.
 MOST_MULTIPLE, USUAL_DECISIONS = 16, 8_000_000
 FEWEST_BLOCKS, COUNTING_GAMES = 128, 500  # at one level
-_LEVEL_KEYS = ("estimate", "low", "high", "settled_from", "settled_to")
 TURNS, STEADY, UNCLEAR = "turns", "steady", "unclear"
 _SHOWN = {
     **{side: {SUPPORTED, REFUTED} for side in ("above", "below")},
     **{where: {SUPPORTED} for where in ("everywhere", "in part")},
     **{where: {REFUTED} for where in ("nowhere", "not in part")},
 }
+
+
+def _sure() -> float:
+    """The standard errors at which a level is shown to lie beyond a value: 2.5% a side, shared among the levels."""
+    return critical_value(shared_confidence(LEVELS))
+
+
+class CurveShape(Crossing):
+    """Whether a curve turns, at which levels, and where the claim holds."""
+
+    status: str
+    holds: str | None
+    turns_again: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -64,18 +77,26 @@ class Curve:
         doubt is allowed once it is shown to pass on the other side.
         """
         leads = [(side * self.values - margin) / self.errors for side in (1, -1)]
-        least = -1 if np.max(leads) > SURE else 0
-        return np.unique([self.levels[each.argmax()] for each in leads if least < each.max() <= SURE])
+        least = -1 if np.max(leads) > _sure() else 0
+        return np.unique([self.levels[each.argmax()] for each in leads if least < each.max() <= _sure()])
 
-    def _unclear(self, margin: float) -> Data:
+    def _unclear(self, margin: float) -> CurveShape:
         """The levels between which it may cross, and the stretch round the surest level, if that is sure."""
-        signs, shown = self.signs(margin, critical_value()), self.signs(margin, SURE)
+        signs, shown = self.signs(margin, critical_value()), self.signs(margin, _sure())
         surest, last = np.argmax((np.abs(self.values) - margin) / self.errors), len(signs) - 1
         if not shown[surest]:
-            return {"low": self.levels[0], "high": self.levels[last]}
+            return {
+                "status": UNCLEAR,
+                "estimate": None,
+                "low": self.levels[0],
+                "high": self.levels[last],
+                "holds": None,
+            }
         others = np.flatnonzero(signs != shown[surest])
         start, stop = max(others[others < surest], default=-1) + 1, min(others[others > surest], default=last + 1) - 1
         return {
+            "status": UNCLEAR,
+            "estimate": None,
             "low": self.levels[max(others[0] - 1, 0)],
             "high": self.levels[min(others[-1] + 1, last)],
             "holds": "in part" if shown[surest] > 0 else "not in part",
@@ -90,17 +111,18 @@ class Curve:
         weights, values = self.errors[places] ** -2.0, side * self.values[places]
         for end in range(len(places)):
             back = slice(end, None, -1)
-            if np.any(np.cumsum((weights * values)[back]) > SURE * np.sqrt(np.cumsum(weights[back]))):
+            if np.any(np.cumsum((weights * values)[back]) > _sure() * np.sqrt(np.cumsum(weights[back]))):
                 return places[end]
         return places[-1]
 
-    def _turn(self, margin: float) -> Data:
-        """The interval runs between the nearest levels by which it has surely been on each side of 0. The estimate is
-        where the best fit that only rises, or only falls, passes 0 between them.
+    def _turn(self, margin: float) -> CurveShape:
+        """Where the curve turns: between the nearest levels by which it has surely been on each side of 0.
+
+        The estimate is where the best fit that only rises, or only falls, passes 0 between them.
         """
         from scipy.optimize import isotonic_regression
 
-        sides, shown = self.signs(0, SURE), self.signs(margin, SURE)
+        sides, shown = self.signs(0, _sure()), self.signs(margin, _sure())
         first, last = sorted(np.argmax((side * self.values - margin) / self.errors) for side in (1, -1))
         close = self._passed(range(first + 1, last + 1), sides[last])
         start = self._passed(range(close - 1, first - 1, -1), sides[first])
@@ -108,24 +130,25 @@ class Curve:
         rising = isotonic_regression(sides[last] * values, weights=errors**-2.0).x
         return {
             "status": TURNS,
-            "estimate": np.interp(0, rising, levels),
+            "estimate": float(np.interp(0, rising, levels)),
             "low": levels[0],
             "high": levels[-1],
             "holds": "above" if sides[last] > 0 else "below",
             "turns_again": int(np.count_nonzero(np.diff(shown[shown != 0]))) > 1,
         }
 
-    def crossing(self, margin: float) -> Data:
-        """It turns only if it is shown to pass the margin on both sides. What is said of all levels at once needs no
-        correction for their number, since it is wrong only if it is wrong of the worst.
+    def crossing(self, margin: float) -> CurveShape:
+        """Whether and where the curve turns, which it does only if it is shown to pass the margin on both sides.
+
+        What is said of all levels at once needs no correction for their number: it is wrong only if it is of the worst.
         """
-        signs, shown = self.signs(margin, critical_value()), self.signs(margin, SURE)
-        found: Data = {"status": UNCLEAR, "estimate": None, "low": None, "high": None, "holds": None}
+        signs, shown = self.signs(margin, critical_value()), self.signs(margin, _sure())
+        steady: CurveShape = {"status": STEADY, "estimate": None, "low": None, "high": None, "holds": EQUAL}
         if abs(signs.sum()) == len(signs):
-            return found | {"status": STEADY, "holds": "everywhere" if signs[0] > 0 else "nowhere"}
+            return {**steady, "holds": "everywhere" if signs[0] > 0 else "nowhere"}
         if np.all(np.abs(self.values) + critical_value() * self.errors <= margin):
-            return found | {"status": STEADY, "holds": EQUAL}
-        return found | (self._turn(margin) if shown.min() < 0 < shown.max() else self._unclear(margin))
+            return steady
+        return self._turn(margin) if shown.min() < 0 < shown.max() else self._unclear(margin)
 
 
 Measuring = Callable[[np.ndarray, float, str], Curve | None]  # by levels, a multiple of the games, a name for the deals
@@ -138,7 +161,8 @@ def trace(measure: Measuring, levels: np.ndarray, margin: float, is_whole: bool 
     for deals in ("again", "once more"):
         if len(doubtful := curve.doubtful(margin)) and (again := measure(doubtful, FURTHER, deals)):
             curve = curve.joined(again)
-    if (found := curve.crossing(margin))["status"] == TURNS:
+    found = curve.crossing(margin)
+    if found["status"] == TURNS and found["low"] is not None and found["high"] is not None:
         finer = np.linspace(found["low"], found["high"], FINER_LEVELS + 2)[1:-1]
         if closer := measure(np.unique(finer.round() if is_whole else finer.round(12)), FURTHER, "finer"):
             curve = curve.joined(closer)
@@ -176,19 +200,19 @@ class _TraitSearch:
     games: int = 0
 
     def _play(self, tasks: Sequence[TermTask], games: float, fewest: int) -> list[DeltaMethod]:
-        """Nothing, if the user interrupted, or the metric has no interval somewhere."""
-        requests = [BlockRange(task, 0, max(int(games / task.games_per_block), fewest)) for task in tasks]
-        played = self.runner.play(requests)
+        """Each task's sums; or none at all, if the user interrupted or the metric has no interval somewhere."""
+        goals = {BlockSample(task): max(int(games / task.games_per_block), fewest) for task in tasks}
+        extend(self.runner, goals)
         if self.runner.interrupted:
             return []
-        samples = [DeltaMethod(task, each.tally) for task, each in zip(tasks, played, strict=True)]
-        self.games += sum(each.games for each in samples)
+        self.games += sum(each.games for each in goals)
+        samples = [DeltaMethod(each.task, each.tally) for each in goals]
         return samples if all(each.has_interval for each in samples) else []
 
     @cached_property
     def budget(self) -> float:
         """It goes by the work in a game and not by the clock, so that a seed fixes the result."""
-        own, games = self.test.task, self.test.sample.games
+        own, games = self.test.task, self.test.games
         work = read_expression(own.setups[0].game, "decisions", 1)
         samples = self._play([TermTask(own.setups[:1], work, is_kept=False)], 0, LEAST_SEEN)
         affordable = USUAL_DECISIONS / max([1, *(each.value for each in samples)])
@@ -231,20 +255,34 @@ class _TraitSearch:
         return steady if np.abs(steady - counted).max() < abs(counted[-1] - counted[0]) / 10 else None
 
 
-def shown_verdicts(turn: Mapping[str, Any] | None) -> set[str]:
-    """Those of `supported` and `refuted` that the search for a turning point showed at some of the field's tables."""
-    return _SHOWN.get(turn["holds"], set()) if turn else set()
+def shown_verdicts(turn: CurveShape | None) -> set[str]:
+    """Which of `supported` and `refuted` the search for a turning point showed at some of the field's tables."""
+    return _SHOWN.get(turn["holds"] or "", set()) if turn else set()
 
 
-def _rounded(value: object) -> object:
+def _rounded(value: float) -> float:
     """Processors may differ in a fit's last digits."""
-    return float(f"{value:.6g}") if isinstance(value, float) else value
+    return float(f"{value:.6g}")
 
 
-def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares_strategies: bool) -> Data | None:
-    """None unless the opponents draw some trait, and the claim has one bound."""
+def _converted(crossing: Crossing, convert: Callable[[float | None], float | None]) -> Crossing:
+    converted: Crossing = {
+        "estimate": convert(crossing["estimate"]),
+        "low": convert(crossing["low"]),
+        "high": convert(crossing["high"]),
+    }
+    if "settled_from" in crossing:
+        converted["settled_from"] = convert(crossing["settled_from"])
+        converted["settled_to"] = convert(crossing["settled_to"])
+    return converted
+
+
+def turning_point(
+    runner: Runner, test: SequentialTest, bounds: Bounds, compares_strategies: bool
+) -> TurningPoint | None:
+    """How a claim varies with its opponents' traits. None unless they draw some, and the claim has one bound."""
     setups, sign = test.task.setups, math.isfinite(bounds.above) - math.isfinite(bounds.below)
-    if not sign or not (traits := _traits(setups)) or test.played.blocks < FEWEST_BLOCKS:
+    if not sign or not (traits := _traits(setups)) or test.blocks < FEWEST_BLOCKS:
         return None
     search = _TraitSearch(runner, test, not compares_strategies and setups[0].games_per_block == 1)
     if not (trait := search.choose(traits)):
@@ -252,7 +290,7 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
     levels = np.linspace(trait.low, trait.high, LEVELS)
     levels = np.unique(levels.round()) if trait.whole else levels
     bound, share = bounds.above if sign > 0 else bounds.below, (1 - CHOOSING_SHARE * (len(traits) > 1)) / len(levels)
-    margin = test.margin * test.sample.is_paired
+    margin = test.margin * test.sums.is_paired
 
     def measure(at: np.ndarray, multiple: float, deals: str) -> Curve | None:
         points = [({trait.name: level}, f"{deals} {place}") for place, level in enumerate(at.tolist())]
@@ -266,13 +304,12 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
         return None
 
     def share_at(level: float | None) -> float | None:
-        return None if level is None or shares is None else float(np.interp(level, levels, shares))
+        return None if level is None or shares is None else _rounded(np.interp(level, levels, shares))
 
-    def row(level: float) -> Data:
+    def row(level: float) -> CurvePoint:
         value, error = (float(np.interp(level, curve.levels, each)) for each in (curve.values, curve.errors))
-        middle, reach = bound + sign * value, critical_value() * error
-        ends = {"estimate": middle, "low": middle - reach, "high": middle + reach}
-        return {key: _rounded(each) for key, each in {"level": level, "share": share_at(level), **ends}.items()}
+        middle, low, high = map(_rounded, astuple(Estimate(bound + sign * value, error).interval()))
+        return {"level": _rounded(level), "share": share_at(level), "estimate": middle, "low": low, "high": high}
 
     change, error = abs(curve.values[-1] - curve.values[0]), math.hypot(*curve.errors[[0, -1]])
     is_steep = found["holds"] not in (None, EQUAL) and bool(change > max(critical_value() * error, margin))
@@ -282,8 +319,9 @@ def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds, compares
         "habit": trait.habit if shares is not None else "",
         "traits": [each.name for each in traits],
         "matters": is_steep or bool(shown_verdicts(found) - {test.verdict}),
-        **{key: _rounded(value) for key, value in found.items()},
-        "share": {end: _rounded(share_at(found[end])) for end in _LEVEL_KEYS if end in found},
+        **found,
+        **_converted(found, lambda level: None if level is None else _rounded(level)),
+        "share": _converted(found, share_at),
         "curve": [row(level) for level in levels.tolist()],
         "games": search.games,
     }

@@ -2,26 +2,30 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import astuple, dataclass, replace
+from typing import Any, Generic, TypeVar
 
 from montecard.analyses.commands import SweepRequest
-from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask, Estimate, average
+from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask
 from montecard.analyses.comparison.measures import Measure, SeatAdvantage
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import Setup, player_from
-from montecard.analyses.play.run import summarise
+from montecard.analyses.play.run import run_result
+from montecard.analyses.results.play import RunResult
+from montecard.analyses.results.shared import Figure, Spent, Values
+from montecard.analyses.results.tuning import MeasuresInfo
 from montecard.analyses.stats.blocks import columns_of
-from montecard.analyses.stats.intervals import ConfidenceInterval
+from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, average
+from montecard.analyses.stats.sampling import BlockSample, Goals, extend
 from montecard.analyses.training.on_demand import trained_anew
 from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.learned.plan import ToTrain
 from montecard.strategies.spec import Player
 
 STRONGER, WEAKER = "expert", "casual"
+Label = TypeVar("Label")
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,18 @@ class MeasureSet:
     measures: Sequence[Measure]
     rivals: tuple[Player, ...] = ()
 
-    def about(self) -> Data:
+    def about(self) -> MeasuresInfo:
+        """What a result says of the measures."""
         stronger, weaker = [player.spec for player in self.rivals] or (None, None)
         return {"measures": [measure.about() for measure in self.measures], "stronger": stronger, "weaker": weaker}
 
-    def options(self, chosen: Sequence[Measure]) -> Data:
-        """As a command takes them, with the measures that the user chose."""
+    def options(self, chosen: Sequence[Measure]) -> Values:
+        """The options of a request for these measures, with the measures that the user chose."""
         rivals = dict(zip(("stronger", "weaker"), (player.spec for player in self.rivals), strict=False))
         return {"measures": [measure.name for measure in chosen], **rivals}
 
     @property
-    def identity(self) -> Any:
+    def identity(self) -> object:
         return [[measure.name for measure in self.measures], [player.plan.identity for player in self.rivals]]
 
 
@@ -67,42 +72,40 @@ def measure_set(game: Game, measures: Sequence[Measure], stronger: Any = None, w
     return MeasureSet(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
 
 
-class _Arm:
-    def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
-        self.layout, self.played = columns_of(setup), Played()
-        terms = tuple(dict.fromkeys(term for measure in measures for term in measure.terms))
-        columns = sorted({column for measure in measures for column in measure.columns(self.layout)})
-        columns += range(self.layout.width, self.layout.width + len(terms))
-        self.task = BatchMeansTask(setup, any(measure.leads for measure in measures), tuple(columns), terms)
-        self._sample: BatchMeans | None = None
+class Arm(BlockSample[BatchMeansTask]):
+    """The games of one set-up, with the sums that some measures need."""
 
-    def add(self, played: Played) -> None:
-        self.played.add(played)
-        self._sample = None
+    def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
+        layout = columns_of(setup)
+        terms = tuple(dict.fromkeys(term for measure in measures for term in measure.terms))
+        columns = sorted({column for measure in measures for column in measure.columns(layout)})
+        columns += range(layout.width, layout.width + len(terms))
+        super().__init__(BatchMeansTask(setup, any(measure.leads for measure in measures), tuple(columns), terms))
+        self._means: BatchMeans | None = None
 
     @property
-    def sample(self) -> BatchMeans:
-        self._sample = self._sample or BatchMeans(self.task, self.played)
-        return self._sample
+    def means(self) -> BatchMeans:
+        if self._means is None or self._means.blocks != self.blocks:
+            self._means = BatchMeans(self.task, self.played)
+        return self._means
 
 
-class Candidate:
-    """`setups` has one set-up for each field of opponents, and a measure is their average. `label` is the caller's."""
+class Candidate(Generic[Label]):
+    """One choice of settings, which the `label` names. A measure is its average over a set-up for each field."""
 
-    def __init__(self, label: Any, setups: Sequence[Setup], measured: MeasureSet) -> None:
+    def __init__(self, label: Label, setups: Sequence[Setup], measured: MeasureSet) -> None:
         self.label, self.setups, self.measured = label, setups, measured
         own = [measure for measure in measured.measures if not measure.skill]
-        self.own, self.skill = [_Arm(setup, own) for setup in setups], []
+        self.own, self.skill = [Arm(setup, own) for setup in setups], []
         if measured.rivals:
             stronger, weaker = measured.rivals
             setup = replace(setups[0], players=(stronger, *[weaker] * (len(setups[0].players) - 1)))
-            self.skill = [_Arm(setup, [measure for measure in measured.measures if measure.skill])]
+            self.skill = [Arm(setup, [measure for measure in measured.measures if measure.skill])]
         self.arms = self.own + self.skill
 
     @property
     def games(self) -> int:
-        """At all its arms."""
-        return sum(arm.played.blocks * arm.task.games_per_block for arm in self.arms)
+        return sum(arm.games for arm in self.arms)
 
     @property
     def seconds(self) -> float:
@@ -110,63 +113,55 @@ class Candidate:
 
     @property
     def has_played(self) -> bool:
-        return all(arm.played.blocks for arm in self.arms)
+        return all(arm.blocks for arm in self.arms)
 
-    def read(self, measure: Measure) -> Estimate:
+    def estimate(self, measure: Measure) -> Estimate:
+        """A measure by batches, in which form candidates are compared."""
         measure = next((own for own in self.measured.measures if own.name == measure.name), measure)  # in its own game
-        return average([measure.read(arm.sample, arm.layout) for arm in self._arms_for(measure)])
+        return average([measure.estimate(arm.means) for arm in self._arms_for(measure)])
 
-    def estimate(self, measure: Measure) -> ConfidenceInterval:
-        each = [measure.estimate(arm.sample, arm.layout) for arm in self._arms_for(measure)]
+    def interval(self, measure: Measure) -> ConfidenceInterval:
+        """A measure as it is reported."""
+        each = [measure.interval(arm.means) for arm in self._arms_for(measure)]
         if len(each) == 1:
             return each[0]
         if isinstance(measure, SeatAdvantage):
-            return ConfidenceInterval(
-                *(sum(getattr(one, end) for one in each) / len(each) for end in ("value", "low", "high"))
-            )
-        return self.read(measure).estimate()
+            return ConfidenceInterval(*(sum(ends) / len(each) for ends in zip(*map(astuple, each), strict=True)))
+        return self.estimate(measure).interval()
 
-    def figures(self) -> Data:
-        return {measure.name: figure(self.estimate(measure)) for measure in self.measured.measures}
+    def figures(self) -> dict[str, Figure]:
+        """Every measure, as JSON data."""
+        return {measure.name: self.interval(measure).figure() for measure in self.measured.measures}
 
-    def runs(self) -> list[Data]:
-        """The figures of a run, for each field."""
-        return [summarise(arm.task, arm.played) for arm in self.own]
-
-    def checks(self, games: int) -> list[Data]:
-        """The same as whole results of `run`, which was to play so many games."""
-        return [
-            {"kind": "run", **run, "partial": run["games"] < games, "command": setup.run_command(run["games"])}
-            for setup, run in zip(self.setups, self.runs(), strict=True)
-        ]
+    def runs(self, games: int) -> list[RunResult]:
+        """For each field, the result of a `run` that was to play so many games."""
+        return [run_result(arm, games) for arm in self.own]
 
     def commands(self, measure: Measure) -> list[str]:
         """For each field, the command that plays these games again and shows the measure."""
         arms = self._arms_for(measure)
-        games = [arm.played.blocks * arm.task.games_per_block for arm in arms]
         if measure.in_run:
-            return [arm.task.setup.run_command(count) for arm, count in zip(arms, games, strict=True)]
+            return [arm.task.setup.run_command(arm.games) for arm in arms]
         options = self.measured.options([measure]) if measure.skill else {"measures": measure.name}
-        return [
-            SweepRequest(**arm.task.setup.table, **options, games=count).command
-            for arm, count in zip(arms, games, strict=True)
-        ]
+        return [SweepRequest(**arm.task.setup.table, **options, games=arm.games).command for arm in arms]
 
-    def _arms_for(self, measure: Measure) -> list[_Arm]:
+    def _arms_for(self, measure: Measure) -> list[Arm]:
         return self.skill if measure.skill else self.own
 
 
-def figure(estimate: ConfidenceInterval) -> Data:
-    return {"value": None if math.isnan(estimate.value) else estimate.value, "low": estimate.low, "high": estimate.high}
+def goals_for(candidates: Iterable[Candidate], games: int) -> Goals:
+    """The blocks that give every arm of the candidates so many games."""
+    return {arm: arm.task.setup.blocks_for(games) for candidate in candidates for arm in candidate.arms}
 
 
 def play_up_to(runner: Runner, candidates: Iterable[Candidate], games: int) -> None:
     """Brings every arm of the candidates up to so many games."""
-    wanted = [(arm, arm.task.setup.blocks_for(games)) for candidate in candidates for arm in candidate.arms]
-    wanted = [(arm, blocks) for arm, blocks in wanted if blocks > arm.played.blocks]
-    requests = [BlockRange(arm.task, arm.played.blocks, blocks) for arm, blocks in wanted]
-    for (arm, _), played in zip(wanted, runner.play(requests), strict=True):
-        arm.add(played)
+    extend(runner, goals_for(candidates, games))
+
+
+def spent_on(candidates: Sequence[Candidate]) -> Spent:
+    """The games and the time that some candidates took."""
+    return {"games": sum(each.games for each in candidates), "seconds": sum(each.seconds for each in candidates)}
 
 
 def _is_learned(player: Player) -> bool:
@@ -177,7 +172,7 @@ def _retrained(setup: Setup) -> Setup:
     return replace(setup, players=tuple(Player(player.name, trained_anew(player.plan)) for player in setup.players))
 
 
-def played_again(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:
+def retrained_twins(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:
     """For each that seats `learned` itself, a twin on the same deals whose players were trained on another seed."""
     twins = {
         each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
@@ -190,5 +185,5 @@ def played_again(runner: Runner, candidates: Sequence[Candidate], games: int) ->
 
 def training_noise(twins: dict[Candidate, Candidate], measure: Measure) -> float | None:
     """The most by which training again moved a measure."""
-    moves = [abs(twin.read(measure).value - each.read(measure).value) for each, twin in twins.items()]
+    moves = [abs(twin.estimate(measure).value - each.estimate(measure).value) for each, twin in twins.items()]
     return max((move for move in moves if not math.isnan(move)), default=None)

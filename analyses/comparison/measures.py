@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.comparison.batch_means import BatchMeans, Estimate
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.comparison.batch_means import BatchMeans
 from montecard.analyses.metrics.expressions import Expression, Sloped, Term, limits_of, read_expression, sloped
 from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scale
 from montecard.analyses.request import as_list
+from montecard.analyses.results.shared import MeasureInfo
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
-from montecard.analyses.stats.intervals import ANYTHING, ConfidenceInterval, Limits, effective_blocks, mean_of, rate_of
-from montecard.analyses.stats.means import is_share, metric_mean
+from montecard.analyses.stats.intervals import ANYTHING, NOT_NEGATIVE, ConfidenceInterval, Estimate, Limits
+from montecard.analyses.stats.means import effective_blocks, is_share, mean_of, metric_mean, rate_of
 from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
@@ -30,22 +30,19 @@ BALANCE = (*QUICK_BALANCE, "lead_changes", "comebacks", "skill_gap")
 
 @dataclass(frozen=True)
 class Measure(ABC):
-    """`percent` ones lie between 0 and 1, and `share` ones are win rates, which have a fair share. Those, and gaps
-    between them, are `per_share`: at different player counts they are compared as multiples of the fair share.
-
-    `leads` ones need the slower driver that follows the lead. A `skill` one is read at a table of its own.
-    """
+    """A figure of a set-up, and how it is read from the batch means of its games."""
 
     name: str
     label: str
-    percent: bool = False
-    share: bool = False
-    leads: bool = False
-    skill: bool = False
+    percent: bool = False  # whether it lies between 0 and 1
+    share: bool = False  # whether it is a win rate, which has a fair share
+    leads: bool = False  # whether it needs the slower driver that follows the lead
+    skill: bool = False  # whether it is read at the skill gap's own table
     metric: str = ""  # the one that it is worked out from, if there is just one
 
     @property
     def per_share(self) -> bool:
+        """Whether player counts are compared in multiples of the fair share."""
         return self.share
 
     @property
@@ -55,65 +52,73 @@ class Measure(ABC):
 
     @property
     def terms(self) -> Sequence[Term]:
-        """Those that it is worked out from, beside the `columns`."""
+        """The terms of a metric expression that it needs, beside the `columns`."""
         return ()
 
     def columns(self, layout: Columns) -> Sequence[int]:
+        """The columns of a block that it needs."""
         return ()
 
-    def _fair(self, layout: Columns) -> float:
-        return 1 / layout.seats if self.per_share else 1.0
+    def _fair_share(self, means: BatchMeans) -> float:
+        return 1 / means.layout.seats if self.per_share else 1.0
 
     @abstractmethod
-    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        """The figure, in the form in which set-ups are compared."""
+    def estimate(self, means: BatchMeans) -> Estimate:
+        """The figure by batches, in which form set-ups are compared."""
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
-        """The figure, as it is reported."""
-        return self.read(sample, layout).estimate()
+    def interval(self, means: BatchMeans) -> ConfidenceInterval:
+        """The figure as it is reported, which for what `run` shows is just as it does."""
+        return self.estimate(means).interval()
 
-    def about(self) -> Data:
-        about = {"name": self.name, "label": self.label, "percent": self.percent, "share": self.share}
-        return (
-            about | ({"metric": self.metric} if self.metric else {}) | ({"per_share": True} if self.per_share else {})
-        )
+    def about(self) -> MeasureInfo:
+        """What a result says of the measure."""
+        about: MeasureInfo = {"name": self.name, "label": self.label, "percent": self.percent, "share": self.share}
+        if self.metric:
+            about["metric"] = self.metric
+        if self.per_share:
+            about["per_share"] = True
+        return about
 
 
 class _Mean(Measure):
+    """The mean of one of the game's metrics."""
+
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric)]
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        (column,) = self.columns(layout)
-        most = 1.0 if self.percent and is_share(sample.moments, column, layout.seats) else math.inf
-        return sample.mean(column, layout.seats, ANYTHING if sample.is_signed(column) else (0.0, most))
+    def estimate(self, means: BatchMeans) -> Estimate:
+        column, seats = means.layout.metric(self.metric), means.layout.seats
+        most = 1.0 if self.percent and is_share(means.moments, column, seats) else math.inf
+        return means.mean(column, seats, ANYTHING if means.is_signed(column) else (0.0, most))
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
-        (column,) = self.columns(layout)
-        return metric_mean(sample.moments, column, layout.seats, self.percent, sample.is_signed(column))
+    def interval(self, means: BatchMeans) -> ConfidenceInterval:
+        column = means.layout.metric(self.metric)
+        return metric_mean(means.moments, column, means.layout.seats, self.percent, means.is_signed(column)).interval()
 
 
 class _FirstPlayer(Measure):
+    """The first player's win rate or score."""
+
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.win(0) if self.share else layout.score(0)]
 
-    def _place(self, sample: BatchMeans, layout: Columns) -> tuple[int, int, Limits]:
-        setup, term = sample.task.setup, Term("win_rate" if self.share else "score", 0)
-        return self.columns(layout)[0], term_scale(setup, term), term_limits(setup, term, True, False)
+    def _place(self, means: BatchMeans) -> tuple[int, int, Limits]:
+        setup, term = means.task.setup, Term("win_rate" if self.share else "score", 0)
+        return self.columns(means.layout)[0], term_scale(setup, term), term_limits(setup, term, True, False)
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        return replace(sample.mean(*self._place(sample, layout)), fair=self._fair(layout))
+    def estimate(self, means: BatchMeans) -> Estimate:
+        return replace(means.mean(*self._place(means)), fair_share=self._fair_share(means))
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
-        if self.share and sample.task.games_per_block == 1:  # players who are alike win equally often
-            return ConfidenceInterval(*[1 / layout.seats] * 3)
-        column, scale, limits = self._place(sample, layout)
-        return (rate_of if self.share else mean_of)(sample.moments, column, scale).within(*limits)
+    def interval(self, means: BatchMeans) -> ConfidenceInterval:
+        if self.share and means.task.games_per_block == 1:  # players who are alike win equally often
+            return ConfidenceInterval.exact(1 / means.layout.seats)
+        column, scale, limits = self._place(means)
+        return (rate_of if self.share else mean_of)(means.moments, column, scale).interval().within(*limits)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Formula(Measure):
-    """Any metric that a claim takes, by the delta method."""
+    """A metric expression, such as a claim takes, by the delta method."""
 
     expression: Expression
 
@@ -123,50 +128,49 @@ class _Formula(Measure):
 
     @property
     def per_share(self) -> bool:
-        """Whether it is a win rate, or a sum or difference of some."""
-        tree = self.expression.tree
-        parts = tree.parts if tree.kind == "arithmetic" and tree.value[0] in "+-" else (tree,)
-        return all(part.kind == "term" and self.terms[part.value].kind.endswith("win_rate") for part in parts)
+        return all(part.kind == "term" and self.terms[part.value].is_win_rate for part in self.expression.summands)
 
-    def _part(self, sample: BatchMeans, place: int, column: int) -> Estimate:
-        setup, term = sample.task.setup, self.terms[place]
+    def _part(self, means: BatchMeans, place: int, column: int) -> Estimate:
+        setup, term = means.task.setup, self.terms[place]
         scale = term_scale(setup, term)
-        is_rate = Node("term", place) in self.expression.shares and is_share(sample.moments, column, scale)
-        return sample.mean(column, scale, term_limits(setup, term, sample.is_signed(column), is_rate))
+        is_rate = Node("term", place) in self.expression.shares and is_share(means.moments, column, scale)
+        return means.mean(column, scale, term_limits(setup, term, means.is_signed(column), is_rate))
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        columns = [layout.width + sample.task.terms.index(term) for term in self.terms]
-        parts, divisors = [self._part(sample, *each) for each in enumerate(columns)], list[Sloped]()
+    def estimate(self, means: BatchMeans) -> Estimate:
+        columns = [means.layout.width + means.task.terms.index(term) for term in self.terms]
+        parts, divisors = [self._part(means, *each) for each in enumerate(columns)], list[Sloped]()
         try:
-            value, slopes = sloped(self.expression.tree, [each.value for each in parts], layout.seats, divisors)
+            value, slopes = sloped(self.expression.tree, [each.value for each in parts], means.layout.seats, divisors)
         except ZeroDivisionError:
-            return Estimate(math.nan, 0 * parts[0].errors, sample.blocks)
+            return Estimate(math.nan, 0 * parts[0].errors, means.blocks)
         below = [at for _, by in divisors for at in np.flatnonzero(by) if parts[at].value]
-        blocks = int(min([sample.blocks, *(effective_blocks(sample.moments, columns[at]) for at in below)]))
+        blocks = int(min([means.blocks, *(effective_blocks(means.moments, columns[at]) for at in below)]))
         shares = {node: at for node, at in self.expression.shares.items() if parts[at].limits[0] == 0}
-        limits = limits_of(self.expression.tree, [each.limits for each in parts], layout.seats, shares)
+        limits = limits_of(self.expression.tree, [each.limits for each in parts], means.layout.seats, shares)
         sized = [at for at in range(len(parts)) if at not in shares.values()]
         moves = [0.0, *(slopes[at] * move for at in sized for move in (-parts[at].jumps[0], parts[at].jumps[1]))]
         return Estimate(
             float(value),
             sum((slope * each.errors for slope, each in zip(slopes, parts, strict=True)), 0 * parts[0].errors),
             blocks,
-            limits=limits if limits[0] <= value <= limits[1] else ANYTHING,
-            jumps=(-min(moves) * blocks / sample.blocks, max(moves) * blocks / sample.blocks),
-            unseen=not value and any(parts[at].unseen for at in sized),
-            fair=self._fair(layout),
+            limits if limits[0] <= value <= limits[1] else ANYTHING,
+            jumps=(-min(moves) * blocks / means.blocks, max(moves) * blocks / means.blocks),
+            is_unseen=not value and any(parts[at].is_unseen for at in sized),
+            fair_share=self._fair_share(means),
         )
 
 
 class _Spread(Measure):
+    """The standard deviation of a game's length."""
+
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.metric(self.metric), layout.length_squared]
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        length, square = (sample.mean(column, layout.seats, ANYTHING) for column in self.columns(layout))
+    def estimate(self, means: BatchMeans) -> Estimate:
+        length, square = (means.mean(column, means.layout.seats, ANYTHING) for column in self.columns(means.layout))
         spread = math.sqrt(max(square.value - length.value**2, 0))
         errors = (square.errors - 2 * length.value * length.errors) / (2 * spread) if spread else 0 * length.errors
-        return Estimate(spread, errors, length.blocks, limits=(0.0, math.inf))
+        return Estimate(spread, errors, length.blocks, NOT_NEGATIVE)
 
 
 class SeatAdvantage(Measure):
@@ -179,23 +183,22 @@ class SeatAdvantage(Measure):
     def columns(self, layout: Columns) -> Sequence[int]:
         return [layout.seat_win(seat) for seat in range(layout.seats)]
 
-    def read(self, sample: BatchMeans, layout: Columns) -> Estimate:
-        rates, reaches = sample.seat_gaps
+    def estimate(self, means: BatchMeans) -> Estimate:
+        (rates, widths), layout = means.seat_gaps, means.layout
         best, worst = rates.index(max(rates)), rates.index(min(rates))
-        top, bottom = (sample.mean(layout.seat_win(at), layout.seats * WHOLE_WIN, (0, 1)) for at in (best, worst))
+        top, bottom = (means.mean(layout.seat_win(at), layout.seats * WHOLE_WIN, (0, 1)) for at in (best, worst))
         # Any seat that is not clearly behind the best may be the true best, and so for the worst.
-        tops = [rate for rate, reach in zip(rates, reaches[best], strict=True) if rates[best] - rate <= reach]
-        bottoms = [rate for rate, reach in zip(rates, reaches[worst], strict=True) if rate - rates[worst] <= reach]
+        tops = [rate for rate, width in zip(rates, widths[best], strict=True) if rates[best] - rate <= width]
+        bottoms = [rate for rate, width in zip(rates, widths[worst], strict=True) if rate - rates[worst] <= width]
         gap = top - bottom
-        return replace(
-            gap, lifted=gap.value - max(min(tops) - max(bottoms), 0), limits=(0.0, 1.0), fair=self._fair(layout)
-        )
+        lifted = gap.value - max(min(tops) - max(bottoms), 0)
+        return replace(gap, bias=(lifted, 0.0), limits=(0.0, 1.0), fair_share=self._fair_share(means))
 
-    def estimate(self, sample: BatchMeans, layout: Columns) -> ConfidenceInterval:
-        rates, reaches = sample.seat_gaps
-        pairs = [(abs(rates[a] - rates[b]), reaches[a][b]) for a in range(len(rates)) for b in range(a)]
-        low = max([0.0, *(gap - reach for gap, reach in pairs)])
-        high = min(max([0.0, *(gap + reach for gap, reach in pairs)]), 1.0)
+    def interval(self, means: BatchMeans) -> ConfidenceInterval:
+        rates, widths = means.seat_gaps
+        pairs = [(abs(rates[a] - rates[b]), widths[a][b]) for a in range(len(rates)) for b in range(a)]
+        low = max([0.0, *(gap - width for gap, width in pairs)])
+        high = min(max([0.0, *(gap + width for gap, width in pairs)]), 1.0)
         return ConfidenceInterval(max(rates) - min(rates) if low > 0 else 0.0, low, high)
 
 

@@ -9,13 +9,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from montecard.analyses.commands import Specs, SweepRequest, TuneRequest
 from montecard.analyses.experiment.other_games import GAME, games_compared, has_option, label_of, option_in, rules_for
-from montecard.analyses.experiment.question import Data, read_seed
+from montecard.analyses.experiment.question import read_seed
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import (
     Setup,
@@ -24,6 +24,8 @@ from montecard.analyses.experiment.setup import (
     shared_conditions,
 )
 from montecard.analyses.request import as_list
+from montecard.analyses.results.shared import Values
+from montecard.analyses.results.tuning import SkippedPoint, SpaceConditions, Varied
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.kernel.records import RecordField
@@ -34,11 +36,11 @@ from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
 from montecard.sim.model.rules import Rules, read_players
 from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread
 from montecard.sim.parsing.values import format_value, normalize
-from montecard.strategies.contract import call_text, settle_params
+from montecard.strategies.contract import settle_params
 from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.crowd.ranges import middle
-from montecard.strategies.spec import Player, strategy_names
-from montecard.strategies.spec_syntax import file_text, label_text, split_arguments, split_label, split_plan
+from montecard.strategies.spec import MAX_LAYERS, Player, strategy_names
+from montecard.strategies.spec_syntax import label_text, split_arguments, split_spec
 from montecard.strategies.text.tokens import LARGEST_NUMBER
 
 PLAYERS, RULE, PARAMETER, PLACEHOLDER = "players", "rule", "parameter", "placeholder"
@@ -46,8 +48,6 @@ EVERY_PARAMETER = "parameters"
 COVERED_POINTS = 400  # of a larger space, for a training that is to cover it
 
 _PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
-
-Values = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,30 @@ class Setting:
     def is_switch(self) -> bool:
         return len(self.values) == 2 and all(isinstance(value, bool) for value in self.values)
 
-    def about(self) -> Data:
+    def about(self) -> Varied:
         return {"name": self.name, "kind": self.kind, "values": [shown(value) for value in self.values]}
+
+
+class SpacePoint(NamedTuple):
+    """One choice of values, with its set-up for each field."""
+
+    values: Values
+    setups: list[Setup]
+
+
+class InvalidPoint(NamedTuple):
+    """A choice of values that cannot be played, and why."""
+
+    values: Values
+    error: InputError
+
+    def about(self) -> SkippedPoint:
+        return {"values": shown_values(self.values), "reason": str(self.error)}
+
+    def refusal(self, advice: str) -> InputError:
+        """Its error, with a line on what to do about it."""
+        error = self.error
+        return InputError(f"{error}\n{advice}", error.option, error.value, error.nearest, code=error.code)
 
 
 def shown(value: Any) -> Any:
@@ -77,31 +99,30 @@ def shown(value: Any) -> Any:
     return "random" if value is None else value if isinstance(value, int | float) else format_value(value)
 
 
-def shown_values(values: Values) -> Data:
+def shown_values(values: Values) -> Values:
     return {name: shown(value) for name, value in values.items()}
 
 
-def in_words(values: Values) -> str:
-    return ", ".join(f"{name}={format_value(shown(value))}" for name, value in values.items())
-
-
-def with_parameters(game: Game, spec: str, values: Values, layers: bool = True) -> str:
+def with_parameters(game: Game, spec: str, values: Values) -> str:
     """A SPEC with some of the parameters in its brackets set."""
-    label, rest = split_label(spec, strategy_names(game))
-    parts = split_plan(rest)
-    name = (file_text(parts.name) if parts.is_file else parts.name) + (f":{parts.function}" if parts.function else "")
-    arguments = {**split_arguments(parts.arguments), **{normalize(key): value for key, value in values.items()}}
-    start = (f"{label_text(label)}=" if label is not None else "") + "uncompiled " * parts.uncompiled
-    return " but ".join([start + call_text(name, arguments), *(layer.strip() for layer in parts.layers if layers)])
+    return split_spec(spec, strategy_names(game)).with_arguments(values).text
 
 
 def parameters_of(game: Game, spec: str) -> dict[str, tuple[RecordField, float]]:
     """What may be set in a SPEC's brackets, and its value there."""
-    head = with_parameters(game, spec, {}, layers=False)
-    fields = player_from(game, head).plan.parameters
-    typed = split_arguments(split_plan(split_label(head, strategy_names(game))[1]).arguments)
+    head = replace(split_spec(spec, strategy_names(game)), layers=())
+    fields, typed = player_from(game, head.text).plan.parameters, split_arguments(head.arguments)
     given = {name: middle(typed[normalize(name)]) for name in fields if normalize(name) in typed}
-    return {name: (fields[name], value) for name, value in settle_params(head, fields, given).items()}
+    return {name: (fields[name], value) for name, value in settle_params(head.text, fields, given).items()}
+
+
+def _arguments_in(game: Game, spec: str, depth: int = 0) -> set[str]:
+    """The values in a SPEC's brackets, and in those of the strategies among them."""
+    try:
+        values = set(split_arguments(split_spec(spec, strategy_names(game)).arguments).values())
+    except InputError:  # it is no SPEC, or not before its placeholders are filled in
+        return set()
+    return values.union(*(_arguments_in(game, value, depth + 1) for value in values if depth < MAX_LAYERS))
 
 
 def spec_text(game: Game, spec: Any) -> Any:
@@ -115,12 +136,20 @@ def is_bounded(field: RecordField) -> bool:
     return max(abs(field.low), abs(field.high)) < LARGEST_NUMBER
 
 
-def _filled(text: Any, values: Values) -> Any:
-    if isinstance(text, list | tuple):
-        return type(text)(_filled(item, values) for item in text)
-    return (
-        _PLACEHOLDER.sub(lambda name: format_value(values[normalize(name[1])]), text) if isinstance(text, str) else text
-    )
+def _texts_in(values: Iterable[Any]) -> list[str]:
+    return [item for value in values for item in as_list(value) if isinstance(item, str)]
+
+
+def _placeholders_in(values: Iterable[Any]) -> set[str]:
+    return {normalize(name) for text in _texts_in(values) for name in _PLACEHOLDER.findall(text)}
+
+
+def _filled(given: Any, values: Values) -> Any:
+    if isinstance(given, list | tuple):
+        return type(given)(_filled(item, values) for item in given)
+    if isinstance(given, str):
+        return _PLACEHOLDER.sub(lambda name: format_value(values[normalize(name[1])]), given)
+    return given
 
 
 class Space:
@@ -149,19 +178,15 @@ class Space:
         self.settings = self._read_settings(players)
         self.players = None if players is None else read_values(PLAYERS, players, 1)[0]
 
-    def _names_games(self, rules: Values) -> bool:
+    def _names_games(self, rules: Mapping[str, Any]) -> bool:
         """Whether `game` is varied, and is no option, placeholder or parameter, any of which would win."""
         if GAME not in self.vary or has_option(self.game, GAME):
             return False
-        texts = [*self.specs, *self.fields, *(item for value in rules.values() for item in as_list(value))]
-        if any(
-            normalize(name) == GAME for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)
-        ):
+        if GAME in _placeholders_in([*self.specs, *self.fields, *rules.values()]):
             return False
         with suppress(InputError):
-            return not isinstance(self.specs[0], str) or GAME not in map(
-                normalize, parameters_of(self.game, self.specs[0])
-            )
+            if isinstance(self.specs[0], str):
+                return GAME not in map(normalize, parameters_of(self.game, self.specs[0]))
         return True
 
     def _read_settings(self, players: Any) -> list[Setting]:
@@ -172,13 +197,11 @@ class Space:
             )
         if players is not None and len(set(map(format_value, read_values(PLAYERS, players, 1)))) > 1:
             vary = {PLAYERS: players, **vary}
-        texts = [*self.specs, *self.fields, *(item for value in self.rules.values() for item in as_list(value))]
-        holes = {normalize(name) for text in texts if isinstance(text, str) for name in _PLACEHOLDER.findall(text)}
+        holes = _placeholders_in([*self.specs, *self.fields, *self.rules.values()])
         for name in sorted(holes - vary.keys()):
             raise refusal("missing_option", "{{{name}}} has no values: give them as in --vary {name}=1:10", name=name)
-        heads = [text.partition(" but ")[0] for text in texts if isinstance(text, str)]
-        for name in sorted(vary.keys() - holes):
-            if any(re.search(rf"\w=\s*{re.escape(name)}\s*[,)]", head) for head in heads):
+        for spec in _texts_in([*self.specs, *self.fields]):
+            for name in sorted(_arguments_in(self.game, spec) & (vary.keys() - holes)):
                 raise refusal(
                     "bad_placeholder", "write {{{name}}}, with its braces, where the values of {name} go", name=name
                 )
@@ -290,15 +313,25 @@ class Space:
         return Setting(name, PARAMETER, values, given is None, usual)
 
     @property
+    def searched(self) -> list[Setting]:
+        """The settings but for the player count, which is never a matter of choice."""
+        return [setting for setting in self.settings if setting.kind != PLAYERS]
+
+    @property
+    def player_counts(self) -> Sequence[int]:
+        """The counts that are varied, if any are."""
+        return next((each.values for each in self.settings if each.kind == PLAYERS), ())
+
+    @property
     def fewest_players(self) -> int:
-        if counts := next((each.values for each in self.settings if each.kind == PLAYERS), None):
-            return int(min(counts))
+        if self.player_counts:
+            return min(self.player_counts)
         if self.players is not None:
             return read_players(self.game, self.players)
         listed = len(self.specs) + bool(self.fields)
         return listed if listed >= max(self.game.players[0], 2) else self.game.usual_players
 
-    def grid(self, fixed: Values | None = None) -> Iterator[dict[str, Any]]:
+    def grid(self, fixed: Values | None = None) -> Iterator[Values]:
         """Every choice of values, the last setting's changing fastest."""
         lists = [[fixed[each.name]] if fixed and each.name in fixed else each.values for each in self.settings]
         if (points := math.prod(map(len, lists))) > MAX_POINTS:
@@ -321,9 +354,20 @@ class Space:
             seed, coverage = self.seed if seed is None else seed, self.coverages.get(self._game_at(values))
             return [self._setup(values, field, seed, coverage) for field in self.fields or [None]]
         except InputError as error:
-            raise InputError(
-                tr("at {point}: {error}", point=in_words(values), error=error) if values else str(error)
-            ) from None
+            point = ", ".join(f"{name}={format_value(shown(value))}" for name, value in values.items())
+            raise InputError(tr("at {point}: {error}", point=point, error=error) if values else str(error)) from None
+
+    def points(self, choices: Iterable[Values]) -> tuple[list[SpacePoint], list[InvalidPoint]]:
+        """The choices that can be played, and those that cannot. If none can, it raises the first one's error."""
+        points, invalid = [], []
+        for values in choices:
+            try:
+                points.append(SpacePoint(values, self.setups(values)))
+            except InputError as error:
+                invalid.append(InvalidPoint(values, error))
+        if not points:
+            raise invalid[0].error
+        return points, invalid
 
     def _game_at(self, values: Values) -> Game:
         return self.games[values[GAME]] if self.varies_game else self.game
@@ -331,8 +375,7 @@ class Space:
     @functools.cached_property
     def coverages(self) -> dict[Game, Coverage]:
         """By game, the rules of all points or, in a large space, of a Latin hypercube that has each setting's ends."""
-        texts = [item for value in self.rules.values() for item in as_list(value) if isinstance(item, str)]
-        holes = {normalize(name) for text in texts for name in _PLACEHOLDER.findall(text)}
+        holes = _placeholders_in(self.rules.values())
         lists = [
             each.values if each.kind in (PLAYERS, RULE, GAME) or each.name in holes else each.values[:1]
             for each in self.settings
@@ -365,7 +408,7 @@ class Space:
         seated: list[Player] = [self._player(game, spec) for spec in specs]
         return set_up(game, seated, players, rules_for(game, rules), seed, coverage=coverage)
 
-    def conditions(self, setups: Sequence[Setup]) -> Data:
+    def conditions(self, setups: Sequence[Setup]) -> SpaceConditions:
         """What holds for all these set-ups."""
         shared, counts = shared_conditions(setups), sorted({len(setup.players) for setup in setups})
         titles = dict.fromkeys(game.title for game in self.games.values())
@@ -385,9 +428,9 @@ class Space:
         return [spec if isinstance(spec, str) else self._player(self.game, spec).spec for spec in specs]
 
     @property
-    def table(self) -> Data:
+    def table(self) -> Values:
         """The options of a request for this very space, but for its fields."""
-        counts = next((each.values for each in self.settings if each.kind == PLAYERS), self.players)
+        counts = self.player_counts or self.players
         varied = self.vary | ({GAME: ",".join(game.spec for game in self.games.values())} if self.varies_game else {})
         vary = [key if given is None else f"{key}={_typed(given)}" for key, given in varied.items()]
         players = None if PLAYERS in self.vary or counts is None else format_value(counts)

@@ -9,20 +9,25 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.commands import FitRequest
-from montecard.analyses.experiment.question import Data, derived_seed, digest, read_games
-from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up
+from montecard.analyses.experiment.question import derived_seed, digest, read_games
+from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up, shared_conditions
 from montecard.analyses.fitting.notes import Notes, read_notes
 from montecard.analyses.fitting.smc import ClubSMC
-from montecard.analyses.play.run import RunTask, summarise
+from montecard.analyses.play.run import RunTask, run_result
 from montecard.analyses.request import Question
+from montecard.analyses.results.play import RunResult
+from montecard.analyses.results.players import FitResult, FittedDial, FittedMetric
+from montecard.analyses.results.shared import Values
 from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.stats.sampling import BlockSample, extend
 from montecard.analyses.store.disk import writing
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.parallel.runner import BlockRange, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.files import read_text
 from montecard.sim.saving import write_file
+from montecard.strategies.contract import call_text
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, NO_FIT, clubs_text, in_clubs
 from montecard.strategies.crowd.person import PERSON, Person
 from montecard.strategies.spec import Player
@@ -37,17 +42,25 @@ MARK = "Saved by montecard fit"
 SEAL = "# Unedited, a fit may replace this file: "
 
 
-def _dials(smc: ClubSMC, settings: np.ndarray, fits: bool) -> Iterator[Data]:
+def _dials(smc: ClubSMC, settings: np.ndarray, fits: bool) -> Iterator[FittedDial]:
     tail = (1 - CONFIDENCE) / 2
     for (name, dial), values in zip(smc.dials.items(), settings.T, strict=False):
         low, middle, high = np.quantile(values, [tail, 0.5, 1 - tail]).round(4).tolist()
         width = (high - low) / (dial.spread[1] - dial.spread[0])
         state = "misfit" if not fits else "fixed" if width <= FIXED else "narrowed" if width <= NARROWED else "open"
-        spread = {"crowd_low": dial.spread[0], "crowd_high": dial.spread[1]}
-        yield {"name": name, "about": dial.doc, "estimate": middle, "low": low, "high": high, **spread, "state": state}
+        yield {
+            "name": name,
+            "about": dial.doc,
+            "estimate": middle,
+            "low": low,
+            "high": high,
+            "crowd_low": dial.spread[0],
+            "crowd_high": dial.spread[1],
+            "state": state,
+        }
 
 
-def _compared(smc: ClubSMC, players: int, check: Data) -> Iterator[Data]:
+def _compared(smc: ClubSMC, players: int, check: RunResult) -> Iterator[FittedMetric]:
     """Each metric's mean in the notes, with the interval that so few games give it, and in the saved clubs."""
     from scipy.special import ndtri
 
@@ -56,14 +69,19 @@ def _compared(smc: ClubSMC, players: int, check: Data) -> Iterator[Data]:
     for place, name in enumerate(smc.metrics(players)):
         values, variance, simulated = noted[:, place], emulator.variances[place], check["metrics"][name]
         games, mean = int(emulator.counts[place]), float(emulator.observed[place])
-        reach = float(ndtri((1 + CONFIDENCE) / 2) * (variance / games) ** 0.5)
+        half_width = float(ndtri((1 + CONFIDENCE) / 2) * (variance / games) ** 0.5)
         allowed = ndtri(1 - FALSE_ALARMS / tests / 2) * (variance / games + variance / check["games"]) ** 0.5
         least = 0.0 if np.nanmin(values) >= 0 <= simulated else -np.inf
         most = 1.0 if name in smc.tables[players].game.rates else np.inf
         yield {
-            **{"players": players, "metric": name, "games": games, "observed": mean},
-            **{"observed_low": max(mean - reach, least), "observed_high": min(mean + reach, most)},
-            **{"simulated": simulated, "agrees": bool(abs(mean - simulated) <= allowed)},
+            "players": players,
+            "metric": name,
+            "games": games,
+            "observed": mean,
+            "observed_low": max(mean - half_width, least),
+            "observed_high": min(mean + half_width, most),
+            "simulated": simulated,
+            "agrees": bool(abs(mean - simulated) <= allowed),
         }
 
 
@@ -85,38 +103,24 @@ class _Fit:
         with writing(self.save.parent):
             write_file(self.save, f"{text}{SEAL}{digest(text)}\n")
 
-    def _checks(self, runner: Runner, clubs: list[dict[str, str]]) -> dict[int, Data]:
-        """Runs of the clubs that are to be saved, on fresh seeds."""
+    def _checks(self, runner: Runner, clubs: list[dict[str, str]]) -> dict[int, RunResult]:
+        """For each player count, a run of the clubs that are to be saved, on fresh seeds."""
         spec = file_text(str(self.save))
         people = {
             count: Player(spec, in_clubs(spec, table.players[0].plan, clubs)) for count, table in self.tables.items()
         }
         seed, games = derived_seed(self.setup.seed, "check"), max(round(self.games * CHECK_SHARE), 100)
         leads = any(name in LEAD_METRICS for name in self.notes.metrics)
-        tasks = [
-            RunTask(replace(table, players=(people[count],) * count, seed=seed), leads)
+        samples = {
+            count: BlockSample(RunTask(replace(table, players=(people[count],) * count, seed=seed), leads))
             for count, table in self.tables.items()
-        ]
-        results = runner.play([BlockRange(task, 0, games) for task in tasks])
+        }
+        extend(runner, dict.fromkeys(samples.values(), games))
         if runner.interrupted:
             raise KeyboardInterrupt
-        return {
-            count: {"kind": "run", **summarise(task, played), "partial": False}
-            | {"command": task.setup.run_command(games)}
-            for count, task, played in zip(self.tables, tasks, results, strict=True)
-        }
+        return {count: run_result(sample, games) for count, sample in samples.items()}
 
-    def _conditions(self) -> Data:
-        """What holds for all the tables."""
-        first, *others = (table.conditions() for table in self.tables.values())
-        rules = {
-            name: value
-            for name, value in first["rules"].items()
-            if all(each["rules"][name] == value for each in others)
-        }
-        return first | {"player_count": list(self.tables) if others else self.usual, "rules": rules}
-
-    def answer(self, runner: Runner) -> Data:
+    def answer(self, runner: Runner) -> FitResult:
         from scipy.special import chdtrc
 
         smc = ClubSMC(self.tables, self.notes)
@@ -129,10 +133,10 @@ class _Fit:
         self._save(clubs, fits)
         return {
             "kind": "fit",
-            **self._conditions(),
-            "results": self.request.results,
+            **shared_conditions(list(self.tables.values())),
+            "results": self.notes.source["file"],
             "noted_games": self.noted,
-            "files_read": [self.notes.source, *self.setup.rules.files_read],
+            "files_read": [self.notes.source, *self.setup.conditions().get("files_read", [])],
             "ignored_columns": self.notes.ignored,
             "players_assumed": self.notes.players_assumed,
             "strategy": file_text(str(self.save)),
@@ -182,23 +186,18 @@ def ask_fit(request: FitRequest) -> Question:
         raise refusal(
             "wrong_type", "the results are the name of a CSV or .xlsx file, not a {kind}", kind=type(results).__name__
         )
-    notes, base = (
-        read_notes(game, os.fsdecode(results), request.players),
-        request.base and str(player_from(game, request.base).plan.spec),
-    )
-    people = player_from(game, f"{PERSON}(base={base})" if base else PERSON)
+    notes = read_notes(game, os.fsdecode(results), request.players)
+    base = request.base and str(player_from(game, request.base).plan.spec)
+    people = player_from(game, call_text(PERSON, {"base": base} if base else {}))
     if not isinstance(people.plan, Person):
         raise refusal(
             "bad_game", '{game} has a strategy of its own called "person": rename it, and fit again', game=game.name
         )
     setups = covering([set_up(game, [people], count, request.rules, request.seed) for count in notes.games])
     tables = dict(zip(notes.games, setups, strict=True))
-    budget = (
-        min(max(GAMES_A_NOTE * notes.count(), LEAST_GAMES), MOST_GAMES)
-        if request.games is None
-        else read_games(request.games)
-    )
-    table: Data = {"game": game.spec, "rules": setups[0].rules.given, "seed": setups[0].seed}
+    usual = min(max(GAMES_A_NOTE * notes.count(), LEAST_GAMES), MOST_GAMES)
+    budget = usual if request.games is None else read_games(request.games)
+    table: Values = {"game": game.spec, "rules": setups[0].rules.given, "seed": setups[0].seed}
     settled = replace(request, **table, results=os.fsdecode(results), base=base, games=budget)
     fit = _Fit(tables, notes, _file_to_save(os.fsdecode(results), request.save), budget, settled)
     counts = {count: np.nan_to_num(rows, nan=0.5).tolist() for count, rows in notes.games.items()}

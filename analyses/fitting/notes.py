@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.fitting.headings import GAMES, PLAYERS, Headings
+from montecard.analyses.results.shared import FileRead
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -39,7 +40,7 @@ class Notes:
     metrics: list[str]
     games: dict[int, np.ndarray]
     sizes: dict[int, np.ndarray]
-    source: dict[str, Any]
+    source: FileRead
     ignored: list[str]
     players_assumed: bool
 

@@ -9,9 +9,10 @@ from montecard.analyses.experiment.question import derived_seed, digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.fitting.emulator import Emulator, SimulatedClubs
 from montecard.analyses.fitting.notes import Notes
+from montecard.analyses.stats.sampling import BlockSample, extend
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Played, Runner
 from montecard.strategies.crowd.clubs import in_clubs
 from montecard.strategies.crowd.draws import club_numbers
 from montecard.strategies.crowd.person import dials_of
@@ -130,8 +131,8 @@ class ClubSMC:
     def club(self, setting: np.ndarray) -> dict[str, str]:
         """At most, members differ as much as in `crowd`."""
         middles, widths = setting[:-1], np.diff(self.spreads[:-1])[:, 0]
-        reach = setting[-1] ** 0.5 * np.minimum(np.minimum(middles, 1 - middles), widths / 2)
-        ends = zip(self.dials, middles - reach, middles + reach, strict=True)
+        half_width = setting[-1] ** 0.5 * np.minimum(np.minimum(middles, 1 - middles), widths / 2)
+        ends = zip(self.dials, middles - half_width, middles + half_width, strict=True)
         return {name: f"{low:.3f}:{high:.3f}" for name, low, high in ends}
 
     def _prior(self, within: float) -> Prior:
@@ -157,18 +158,19 @@ class ClubSMC:
     def _play(self, runner: Runner, number: int, settings: np.ndarray, games: float) -> None:
         clubs, noted = [self.club(each) for each in settings], self.notes.count()
         shares = {players: max(self.notes.count(players) / noted, LEAST_SHARE) for players in self.tables}
-        tasks, seed = {}, derived_seed(self.seed, f"wave {number}")
+        samples, goals, seed = {}, {}, derived_seed(self.seed, f"wave {number}")
         for players, table in self.tables.items():
             people = Player(f"wave {number + 1}", in_clubs("person", table.players[0].plan, clubs))
-            tasks[players] = ClubsTask(replace(table, players=(people,) * players, seed=seed), self.metrics(players))
-        counts = [max(round(games * share / sum(shares.values())), 2 * CLUBS) for share in shares.values()]
-        results = runner.play([BlockRange(task, 0, count) for task, count in zip(tasks.values(), counts, strict=True)])
+            setup = replace(table, players=(people,) * players, seed=seed)
+            samples[players] = BlockSample(ClubsTask(setup, self.metrics(players)))
+            goals[samples[players]] = max(round(games * shares[players] / sum(shares.values())), 2 * CLUBS)
+        extend(runner, goals)
         if runner.interrupted:
             raise KeyboardInterrupt
-        for (players, task), played in zip(tasks.items(), results, strict=True):
-            rows = self.notes.games[players][:, self.counted(players)]
-            self.emulators[players] = Emulator(task.simulated(played, settings), rows, self.notes.sizes[players])
-            self.spent.add(Played(played.blocks, {}, played.seconds))
+        for players, sample in samples.items():
+            simulated, rows = sample.task.simulated(sample.played, settings), self.notes.games[players]
+            self.emulators[players] = Emulator(simulated, rows[:, self.counted(players)], self.notes.sizes[players])
+            self.spent.add(Played(sample.blocks, {}, sample.played.seconds))
 
     def run(self, runner: Runner, games: int) -> np.ndarray:
         """Settings drawn from the posterior."""
@@ -176,10 +178,8 @@ class ClubSMC:
         settings = proposal.draw(CLUBS, rng)
         for number, share in enumerate(SHARES):
             if number:
-                settings, emulators = (
-                    sample_posterior(proposal, self._log_likelihood, TEMPERING, rng),
-                    [*self.emulators.values()],
-                )
+                settings = sample_posterior(proposal, self._log_likelihood, TEMPERING, rng)
+                emulators = list(self.emulators.values())
                 self.trust_regions.append((emulators, float(np.quantile(_judged(emulators, settings), 0.01))))
             self._play(runner, number, settings[:CLUBS], games * share)
         return sample_posterior(self._prior(WITHIN_CROWD), self._log_likelihood, 1.0, rng)

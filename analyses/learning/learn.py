@@ -16,6 +16,7 @@ from montecard.analyses.experiment.question import Data, derived_seed, read_game
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import play_run
 from montecard.analyses.request import Question, as_list
+from montecard.analyses.results.tuning import SpaceConditions
 from montecard.analyses.store.disk import SaveError, set_aside, tell
 from montecard.analyses.training.checkpoints import checkpoint_of, file_at, resume, train
 from montecard.analyses.training.config import configure
@@ -55,7 +56,7 @@ class _Learning:
     path: Path
     table: Setup
     fields: Sequence[Player]
-    conditions: Data
+    conditions: SpaceConditions
     command: str
 
     def _among(self, field: Player, file: PlayerFile, purpose: str) -> Setup:
@@ -73,16 +74,14 @@ class _Learning:
 
     def _points(self, runner: Runner, trainer: Trainer) -> list[Data]:
         file, rows = checkpoint_of(self.recipe, trainer), []
-        keys = (
-            ("win_rate", "win_low", "win_high")
-            if file.training["metric"] == "win_rate"
-            else ("score", "score_low", "score_high")
-        )
         for field in self.fields:
             run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, trainer.config.games))
             if run["partial"]:
                 raise KeyboardInterrupt
-            figure = dict(zip(("value", "low", "high"), (run["players"][0][key] for key in keys), strict=True))
+            own = run["players"][0]
+            figure = {"value": own["score"], "low": own["score_low"], "high": own["score_high"]}
+            if file.training["metric"] == "win_rate":
+                figure = {"value": own["win_rate"], "low": own["win_low"], "high": own["win_high"]}
             rows.append({"games": trainer.state.games, "field": str(field.name), **figure})
         return rows
 

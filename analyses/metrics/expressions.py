@@ -50,6 +50,10 @@ class Term:
         return [self.kind, self.name, self.value, self.condition]
 
     @property
+    def is_win_rate(self) -> bool:
+        return self.kind.endswith("win_rate")
+
+    @property
     def counts(self) -> bool:
         """Whether all that it adds up is 1 or 0."""
         return self.yes_or_no or (self.kind == "event" and self.value == _ONE)
@@ -69,6 +73,11 @@ class Expression:
         places = {node: node.parts[0].value for node in self.tree.walk() if node.kind == "mean"}
         places |= {Node("term", place): place for place, term in enumerate(self.terms) if term.kind != "event"}
         return {node: place for node, place in places.items() if self.terms[place].yes_or_no}
+
+    @property
+    def summands(self) -> tuple[Node, ...]:
+        """The parts of a sum or a difference, or else the whole tree."""
+        return self.tree.parts if self.tree.kind == "arithmetic" and self.tree.value[0] in "+-" else (self.tree,)
 
 
 def read_expression(game: Game, text: Any, players: int) -> Expression:

@@ -27,11 +27,14 @@ LARGEST_EVENT_VALUE = 2**31
 
 @dataclass(frozen=True)
 class TermTask:
-    """Its tally has `blocks`, the moments of each set-up's terms in turn; `filled`, the blocks in which each of those
-    was not 0; `differed`, the blocks in which the set-ups' terms differed; and, for each term, how often a
-    single game or event gave it a value `below 0` and `above 1`, and the sums of the first four `powers` of its value
-    in a block, or of the set-ups' difference in it. Against a fitted file, `clubs` has each club's count of blocks and
-    totals. Games that only add to an answer, and are not those that it counts, are not `is_kept` with it.
+    """Adds up an expression's terms at one set-up, or at two. `--keep-games` stores its games only if it `is_kept`.
+
+    blocks            the moments of each set-up's terms in turn
+    filled            for each of those, the blocks in which it was not 0
+    differed          the blocks in which the set-ups' terms differed
+    below 0, above 1  for each term, how often a single game or event gave it such a value
+    powers            for each term, the sums of the first four powers of its value, or of the set-ups' difference
+    clubs             against a fitted file, each club's count of blocks and its totals
     """
 
     setups: tuple[Setup, ...]
@@ -132,7 +135,7 @@ def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limit
 
 def term_scale(setup: Setup, term: Term) -> int:
     seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
-    return len(setup.players) * seats * (WHOLE_WIN if term.kind.endswith("win_rate") else 1)
+    return len(setup.players) * seats * (WHOLE_WIN if term.is_win_rate else 1)
 
 
 def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.commands import EventsRequest
-from montecard.analyses.experiment.question import Data, digest, read_games
+from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.metrics.event_expressions import (
@@ -23,14 +23,18 @@ from montecard.analyses.metrics.event_expressions import (
     work_out,
 )
 from montecard.analyses.request import Question, as_list
+from montecard.analyses.results.play import EventGroup, EventsResult
+from montecard.analyses.results.shared import Figure, Values
 from montecard.analyses.stats.blocks import WHOLE_WIN
-from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, mean_of, ratio_of
+from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.stats.means import mean_of, ratio_of
+from montecard.analyses.stats.sampling import BlockSample, sample_of
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import msg, tr
 from montecard.sim.model.events import Event
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.ranges import split_items
 from montecard.sim.parsing.values import normalize, read_list
 from montecard.strategies.text.expressions import Node
@@ -81,7 +85,7 @@ class EventTask:
         return digest(["events", self.setup.key, self.asked])
 
     @property
-    def asked(self) -> Data:
+    def asked(self) -> Values:
         return {"event": self.event_name, "by": list(self.by), "mean": list(self.means), "where": self.where}
 
     @property
@@ -170,51 +174,51 @@ def _label(task: EventTask, field: str, value: int) -> int | str:
     return value if labels is None else labels[value] if 0 <= value < len(labels) else str(value)
 
 
-def _mean(moments: Moments, place: int, tally: Tally) -> ConfidenceInterval:
-    return ratio_of(moments, place, 0, not tally["beyond 0 and 1"][place], signed=tally["below 0"][place] > 0)
+def _mean(moments: Moments, place: int, tally: Tally) -> Figure:
+    is_rate, signed = not tally["beyond 0 and 1"][place], tally["below 0"][place] > 0
+    return ratio_of(moments, place, 0, is_rate, signed).interval().figure()
 
 
-def _rows(task: EventTask, played: Played) -> list[Data]:
-    groups = {tuple(map(int, key.split()[1:])): sums for key, sums in played.tally.items() if key.split()[0] == GROUP}
-    rows = []
+def _rows(sample: BlockSample[EventTask]) -> list[EventGroup]:
+    task, rows = sample.task, list[EventGroup]()
+    groups = {tuple(map(int, key.split()[1:])): sums for key, sums in sample.tally.items() if key.split()[0] == GROUP}
     for values, sums in sorted(groups.items()):
-        moments = Moments([played.blocks, *sums[1:]], 1 + len(task.means))  # batches without the group add only zeros
-        rate = mean_of(moments, 0, task.games_per_block * task.repeats * task.unit, signed=False)
-        means = {text: _mean(moments, place, played.tally) for place, text in enumerate(task.means, 1)}
+        moments = Moments([sample.blocks, *sums[1:]], 1 + len(task.means))  # batches without the group add only zeros
+        per_game = mean_of(moments, 0, task.games_per_block * task.repeats * task.unit, signed=False)
         rows.append(
             {
                 "values": {field: _label(task, field, value) for field, value in zip(task.by, values, strict=True)},
                 "events": round(moments.total(0) / task.repeats / task.unit),
-                "per_game": vars(rate),
-                "means": {text: vars(estimate) for text, estimate in means.items()},
+                "per_game": per_game.interval().figure(),
+                "means": {text: _mean(moments, place, sample.tally) for place, text in enumerate(task.means, 1)},
             }
         )
     return rows
 
 
-def _answer(runner: Runner, request: EventsRequest, task: EventTask, games: int) -> Data:
-    setup, blocks = task.setup, task.setup.blocks_for(games)
-    (played,) = runner.play([BlockRange(task, 0, blocks)])
-    if not played.blocks:
-        raise KeyboardInterrupt
-    games = played.blocks * setup.games_per_block
+def _answer(runner: Runner, request: EventsRequest, task: EventTask, games: int) -> EventsResult:
+    setup = task.setup
+    sample = sample_of(runner, task, setup.blocks_for(games))
     return {
         "kind": "events",
         **setup.conditions(),
-        **task.asked,
+        "event": task.event_name,
+        "by": list(task.by),
+        "mean": list(task.means),
+        "where": task.where,
         "players": [
             {"name": name, "count": len(group.members)}
             for name, group in zip(setup.group_names, setup.groups, strict=True)
         ],
         "meanings": dict(task.event.fields) | {name: OUTCOMES[name] for name in sorted(task.outcomes)},
-        "rates": [text for place, text in enumerate(task.means, 1) if not played.tally["beyond 0 and 1"][place]],
-        "games": games,
-        "seconds": played.seconds,
+        "rates": [text for place, text in enumerate(task.means, 1) if not sample.tally["beyond 0 and 1"][place]],
+        "games": sample.games,
+        "seconds": sample.played.seconds,
         "confidence": CONFIDENCE,
-        "rows": _rows(task, played),
-        "firings": firings(played.tally, setup, games),
-        "partial": played.blocks < blocks,
-        "command": replace(request, **setup.table, **task.asked, games=games).command,
+        "rows": _rows(sample),
+        "firings": firings(sample.tally, setup, sample.games),
+        "partial": sample.games < games,
+        "command": replace(request, **setup.table, **task.asked, games=sample.games).command,
     }
 
 

@@ -6,45 +6,55 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.commands import ReplayRequest
-from montecard.analyses.experiment.question import MAX_GAMES, Data, drawn_seed
+from montecard.analyses.experiment.question import MAX_GAMES, drawn_seed
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import as_list
+from montecard.analyses.results.play import ReplayResult
 from montecard.sim.errors import PlayError, quoted, refusal
 from montecard.sim.language import in_english
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import CONVENTION, Program, callback
-from montecard.sim.notation.files import write_record
 from montecard.sim.parsing.values import read_whole
 from montecard.sim.saving import write_file
 
 
-def replay(request: ReplayRequest) -> Data:
-    """A game that fails is told up to its failure, which `error` then explains."""
-    game, seed = find_game(request.game), drawn_seed() if request.seed is None else request.seed
-    needs_training = game.base or not game.extras.master  # for which a game in the making cannot wait
-    table = as_list(request.strategies) or ("random" if needs_training else None)
-    setup = set_up(game, table, request.players, request.rules, seed, only_describes=True, may_be_faulty=True)
+def replay(request: ReplayRequest) -> ReplayResult:
+    """Tells one game. A game that fails is told up to its failure, which `error` then explains."""
+    game = find_game(request.game)
+    usual = None if game.extras.master and not game.base else "random"  # a game in the making cannot wait for training
+    strategies, seed = as_list(request.strategies) or usual, drawn_seed() if request.seed is None else request.seed
+    setup = set_up(game, strategies, request.players, request.rules, seed, only_describes=True, may_be_faulty=True)
     index = read_whole("game_index", request.game_index, 0, MAX_GAMES)
     seat = None if request.seat is None else read_whole("seat", request.seat, 0, len(setup.players) - 1)
-    if not setup.game.events:
+    if not game.events:
         raise refusal(
             "game_lacks_part",
             "{name} reports no events, and a replay is made of them: give its Game some",
-            name=setup.game.name,
+            name=game.name,
         )
-    data = {"kind": "replay", **setup.conditions(), "game_index": index, "seat": seat, "partial": False}
-    data["command"] = ReplayRequest(**setup.table, game_index=index, seat=seat).command
+    result: ReplayResult = {
+        "kind": "replay",
+        **setup.conditions(),
+        "game_index": index,
+        "seat": seat,
+        "partial": False,
+        "command": ReplayRequest(**setup.table, game_index=index, seat=seat).command,
+        "lines": [],
+        "seats": [],
+        "metrics": {},
+        "error": None,
+    }
     try:
-        outcome = setup.play(index, 1, setup.game.events)
+        outcome = setup.play(index, 1, game.events)
     except PlayError as error:
-        lines = in_english(partial(story, read_trace(setup.game.events, error.trace), seat))
-        return data | {"lines": lines, "seats": [], "metrics": {}, "error": str(error).partition("\nTo see")[0]}
+        lines = in_english(partial(story, read_trace(game.events, error.trace), seat))
+        return {**result, "lines": lines, "error": str(error).partition("\nTo see")[0]}
     if request.record is not None:
-        save_record(request.record, record_of(setup, index, seat))
-    winners = outcome.winners[0]
-    seats = [
+        _save_record(request.record, _record_of(setup, index, seat))
+    result["lines"], winners = in_english(partial(story, outcome.log(), seat)), outcome.winners[0]
+    result["seats"] = [
         {
             "seat": place,
             "player": setup.players[player].name,
@@ -53,14 +63,9 @@ def replay(request: ReplayRequest) -> Data:
         }
         for place, player in enumerate(outcome.seating[0])
     ]
-    # Some metrics count what the seat never saw.
-    metrics = {name: int(outcome.metric(name)[0]) for name in setup.game.metrics} if seat is None else {}
-    return data | {
-        "lines": in_english(partial(story, outcome.log(), seat)),
-        "seats": seats,
-        "metrics": metrics,
-        "error": None,
-    }
+    if seat is None:  # some metrics count what a seat never saw
+        result["metrics"] = {name: int(outcome.metric(name)[0]) for name in game.metrics}
+    return result
 
 
 def moves_of(setup: Setup, index: int) -> tuple[list[int], list[int]]:
@@ -79,16 +84,18 @@ def moves_of(setup: Setup, index: int) -> tuple[list[int], list[int]]:
     return moves, outcome.seating[0].tolist()
 
 
-def record_of(setup: Setup, index: int, seat: int | None) -> str:
+def _record_of(setup: Setup, index: int, seat: int | None) -> str:
+    from montecard.sim.notation.files import write_record
+
     moves, seating = moves_of(setup, index)
     # A handicap follows its player, and a record knows only seats.
     handicaps = {name: [setup.rules.values[name][player] for player in seating] for name in setup.rules.handicaps(0)}
-    rng = setup.seed, index // setup.games_per_block
-    position = Position(setup.game, len(seating), setup.rules.given | handicaps, *rng)
-    return "\n".join([*write_record(position, moves, seat, rng), ""])
+    deal = setup.seed, index // setup.games_per_block
+    position = Position(setup.game, len(seating), setup.rules.given | handicaps, *deal)
+    return "\n".join([*write_record(position, moves, seat, deal), ""])
 
 
-def save_record(path: Any, text: str) -> None:
+def _save_record(path: Any, text: str) -> None:
     """It never replaces another file, which may be a record that someone typed."""
     try:
         file = Path(path).expanduser()

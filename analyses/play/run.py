@@ -5,16 +5,18 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from montecard.analyses.commands import RunRequest
-from montecard.analyses.experiment.question import Data, digest, read_games
+from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Question
-from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, is_signed
-from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, gap_reaches, mean_of, rate_of
-from montecard.analyses.stats.means import metric_mean
+from montecard.analyses.results.play import PlayerRow, RunFigures, RunResult, SeatRow, WinRate, WinsAndScore
+from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, block_rows, columns_of, is_signed
+from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval
+from montecard.analyses.stats.means import gap_half_widths, mean_of, metric_mean, rate_of
+from montecard.analyses.stats.sampling import BlockSample, sample_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Played, Runner
 
 
 @dataclass(frozen=True)
@@ -47,75 +49,87 @@ class RunTask:
         return Moments(played.tally["blocks"], columns_of(self.setup).width)
 
 
-def _figures(win: ConfidenceInterval, score: ConfidenceInterval) -> Data:
+def win_figures(win: ConfidenceInterval) -> WinRate:
+    """A win rate as JSON data."""
+    figure = win.figure()
+    return {"win_rate": win.value, "win_low": figure["low"], "win_high": figure["high"]}
+
+
+def _figures(win: ConfidenceInterval, score: ConfidenceInterval) -> WinsAndScore:
+    figure = score.figure()
+    return {**win_figures(win), "score": score.value, "score_low": figure["low"], "score_high": figure["high"]}
+
+
+def _player(setup: Setup, moments: Moments, place: int) -> PlayerRow:
+    columns, seats, group = columns_of(setup), len(setup.players), setup.groups[place]
+    held = seats * len(group.members)
+    win = rate_of(moments, columns.win(place), held * WHOLE_WIN).interval().within(0.0, 1 / len(group.members))
+    if setup.games_per_block == 1:  # players who are alike win equally often: there is nothing to estimate
+        win = ConfidenceInterval.exact(1 / seats)
     return {
-        **{"win_rate": win.value, "win_low": win.low, "win_high": win.high},
-        **{"score": score.value, "score_low": score.low, "score_high": score.high},
+        "name": group.player.name,
+        "strategy": group.player.plan.spec,
+        "handicap": group.handicap,
+        "count": len(group.members),
+        **_figures(win, mean_of(moments, columns.score(place), held).interval()),
     }
 
 
-def _players(setup: Setup, moments: Moments) -> list[Data]:
-    columns, seats, rows = columns_of(setup), len(setup.players), []
-    for place, group in enumerate(setup.groups):
-        held = seats * len(group.members)
-        win = rate_of(moments, columns.win(place), held * WHOLE_WIN).within(0.0, 1 / len(group.members))
-        if setup.games_per_block == 1:  # players who are alike win equally often: there is nothing to estimate
-            win = ConfidenceInterval(1 / seats, 1 / seats, 1 / seats)
-        about = {"name": group.player.name, "strategy": group.player.plan.spec, "handicap": group.handicap}
-        rows.append(
-            {**about, "count": len(group.members), **_figures(win, mean_of(moments, columns.score(place), held))}
-        )
-    return rows
+def _seat(columns: Columns, moments: Moments, seat: int) -> SeatRow:
+    win = rate_of(moments, columns.seat_win(seat), columns.seats * WHOLE_WIN)
+    score = mean_of(moments, columns.seat_score(seat), columns.seats)
+    return {"seat": seat, **_figures(win.interval(), score.interval())}
 
 
 def _ahead(moments: Moments, columns: list[int], scales: list[int], crossed: bool) -> list[list[int]]:
     """Each two places of which the first is shown to win more often, when all pairs are paid for."""
     rates = [moments.mean(column) / scale for column, scale in zip(columns, scales, strict=True)]
-    reaches = gap_reaches(moments, columns, scales, crossed)
-    return [[a, b] for a, b in itertools.permutations(range(len(rates)), 2) if rates[a] - rates[b] > reaches[a][b]]
+    widths = gap_half_widths(moments, columns, scales, crossed)
+    return [[a, b] for a, b in itertools.permutations(range(len(rates)), 2) if rates[a] - rates[b] > widths[a][b]]
 
 
-def summarise(task: RunTask, played: Played) -> Data:
+def run_figures(sample: BlockSample[RunTask]) -> RunFigures:
     """The figures of a run, for at least one block."""
-    setup, moments = task.setup, task.moments(played)
-    columns, seats, games = columns_of(setup), len(setup.players), played.blocks * setup.games_per_block
+    setup, moments = sample.task.setup, sample.task.moments(sample.played)
+    columns, seats = columns_of(setup), len(setup.players)
     names = [*setup.game.metrics, *(name for name in columns.metrics if name not in setup.game.metrics)]
-    places = {name: columns.metric(name) for name in names if task.leads or name not in LEAD_METRICS}
+    places = {name: columns.metric(name) for name in names if sample.task.leads or name not in LEAD_METRICS}
     metrics = {
-        name: metric_mean(moments, place, seats, name in setup.game.rates, is_signed(played.tally, place))
+        name: metric_mean(moments, place, seats, name in setup.game.rates, is_signed(sample.tally, place))
         for name, place in places.items()
     }
-    by_seat = [
-        (rate_of(moments, columns.seat_win(seat), seats * WHOLE_WIN), mean_of(moments, columns.seat_score(seat), seats))
-        for seat in range(seats)
-    ]
+    intervals = {name: estimate.interval().figure() for name, estimate in metrics.items()}
     held = [seats * len(group.members) * WHOLE_WIN for group in setup.groups]
-    return {
+    figures: RunFigures = {
         **setup.conditions(),
-        **({"trained_on_demand": True} if setup.adapts else {}),
-        "games": games,
-        "blocks": played.blocks,
-        "seconds": played.seconds,
+        "games": sample.games,
+        "blocks": sample.blocks,
+        "seconds": sample.played.seconds,
         "confidence": CONFIDENCE,
-        "players": _players(setup, moments),
-        "seats": [{"seat": seat, **_figures(*figures)} for seat, figures in enumerate(by_seat)],
+        "players": [_player(setup, moments, place) for place in range(len(held))],
+        "seats": [_seat(columns, moments, seat) for seat in range(seats)],
         "ahead": {
             "seats": _ahead(moments, list(map(columns.seat_win, range(seats))), [seats * WHOLE_WIN] * seats, True),
             "players": _ahead(moments, [columns.win(group) for group in range(len(held))], held, False),
         },
         "metrics": {name: estimate.value for name, estimate in metrics.items()},
-        "metric_intervals": {name: [estimate.low, estimate.high] for name, estimate in metrics.items()},
-        "firings": firings(played.tally, setup, games),
+        "metric_intervals": {name: [figure["low"], figure["high"]] for name, figure in intervals.items()},
+        "firings": firings(sample.tally, setup, sample.games),
     }
+    if setup.adapts:
+        figures["trained_on_demand"] = True
+    return figures
 
 
-def play_run(runner: Runner, setup: Setup, games: int) -> Data:
-    task, blocks = RunTask(setup), setup.blocks_for(games)
-    (played,) = runner.play([BlockRange(task, 0, blocks)])
-    if not played.blocks:
-        raise KeyboardInterrupt
-    command = setup.run_command(played.blocks * setup.games_per_block)
-    return {"kind": "run", **summarise(task, played), "partial": played.blocks < blocks, "command": command}
+def run_result(sample: BlockSample[RunTask], games: int) -> RunResult:
+    """The result of a run that was to play so many games."""
+    command = sample.task.setup.run_command(sample.games)
+    return {"kind": "run", **run_figures(sample), "partial": sample.games < games, "command": command}
+
+
+def play_run(runner: Runner, setup: Setup, games: int) -> RunResult:
+    """Plays a set-up, in as many whole blocks as make up the games."""
+    return run_result(sample_of(runner, RunTask(setup), setup.blocks_for(games)), games)
 
 
 def ask_run(request: RunRequest) -> Question:

@@ -1,1 +1,1 @@
-"""Blocks of games, and the intervals that their sums give."""
+"""The statistics that all analyses share: blocks of games, estimates with intervals, sequential sampling and races."""

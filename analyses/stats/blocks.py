@@ -103,10 +103,11 @@ def _fold(
 
 
 @functools.cache
-def _compiled_fold() -> Callable[..., None]:
-    from montecard.sim.compiler.graph import compiled_sums
+def compiled_once(function: Callable[..., None], vectorised: bool = False) -> Callable[..., None]:
+    """A function of arrays, compiled on its first use, since the compiler is slow to import."""
+    from montecard.sim.compiler.graph import compiled, compiled_sums
 
-    return compiled_sums(_fold)
+    return compiled_sums(function) if vectorised else compiled(function)
 
 
 def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> np.ndarray:
@@ -119,7 +120,8 @@ def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> 
     rows = np.empty((len(outcomes.rows) // setup.games_per_block, columns.width), np.int64)
     sizes = np.array([len(group.members) for group in setup.groups])
     length = DECISIONS + columns.metrics.index(setup.game.length)
-    _compiled_fold()(outcomes.rows, setup.games_per_block, np.array(setup.group_of), sizes, length, rows, negatives)
+    fold = compiled_once(_fold, vectorised=True)
+    fold(outcomes.rows, setup.games_per_block, np.array(setup.group_of), sizes, length, rows, negatives)
     if tally is not None:
         count_negatives(tally, negatives.tolist())
     return rows

@@ -1,37 +1,27 @@
-"""Estimates with intervals, from the sums of blocks. docs/method.md gives the reasons."""
+"""An estimate with its standard error, and the confidence interval that follows. docs/method.md gives the reasons.
+
+Moments (`means.py`), batch means and the delta method each only find a variance. All give an `Estimate`.
+"""
 
 import functools
-import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from montecard.sim.engine.moments import Moments
+import numpy as np
+
+from montecard.analyses.results.claim import Effect
+from montecard.analyses.results.shared import Figure
 
 CONFIDENCE = 0.95
+RISK = 1 - CONFIDENCE
 FEW_BLOCKS = 200
 LEAST_SEEN = 30  # a quantity whose spread comes from fewer blocks has hardly been seen
 PATIENCE = 100_000  # games, before anything is concluded from what has hardly been seen
 UNSEEN_SIZE = 100.0  # what is then allowed, in one block, for a quantity that has never been seen
-
 Limits = tuple[float, float]  # the least and the most that a figure could be
-ANYTHING = (-math.inf, math.inf)
-
-
-@dataclass(frozen=True)
-class ConfidenceInterval:
-    """`low` and `high` are None where the blocks are too few to tell."""
-
-    value: float
-    low: float | None
-    high: float | None
-
-    def within(self, least: float, most: float = math.inf) -> "ConfidenceInterval":
-        """With its interval cut to what is possible."""
-        if self.low is None or self.high is None or (least <= self.low and self.high <= most):
-            return self
-        return ConfidenceInterval(self.value, max(self.low, least), min(self.high, most))
+ANYTHING, NOT_NEGATIVE = (-math.inf, math.inf), (0.0, math.inf)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -47,156 +37,188 @@ def critical_value(confidence: float = CONFIDENCE, blocks: float = math.inf) -> 
     return z + small * ((z**3 + z) / 4 + small * (second + small * third))
 
 
+def shared_confidence(comparisons: int) -> float:
+    """The level for each of several intervals, so that all hold together with CONFIDENCE (Bonferroni's correction)."""
+    return 1 - RISK / max(comparisons, 1)
+
+
 def win_rate_margin(players: int) -> float:
     """The smallest change in a win rate that matters, unless the user says: a twenty-fifth of the fair share."""
     return 1 / (25 * players)
 
 
-def shared_confidence(comparisons: int) -> float:
-    """The level for each of several intervals, so that all hold together with CONFIDENCE."""
-    return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
-
-
 def rare_jump(size: float, seen: float, blocks: float) -> float:
-    """How large the next rare block may be, if in effect `seen` blocks of about `size` have made all the spread.
+    """How far off the next rare block may lie, if in effect `seen` blocks at about `size` have made all the spread.
 
     It is 0 for what is common, or no larger than the outcome of size 1 that every interval leaves room for.
     """
     is_rare = seen < max(min(LEAST_SEEN, blocks / 8), blocks / 100)
-    return size * math.sqrt(max(LEAST_SEEN / seen, 1)) if size >= 2 and is_rare else 0.0
+    return size * math.sqrt(max(LEAST_SEEN / seen, 1)) if abs(size) >= 2 and is_rare else 0.0
 
 
-def total_jump(moments: Moments, column: int, scale: float) -> float:
-    """The same for a column that is never below 0, divided by `scale`."""
-    if not (total := moments.total(column)):
-        return 0.0
-    return rare_jump(moments.product(column, column) / total / scale, effective_blocks(moments, column), moments.blocks)
+@dataclass(frozen=True)
+class ConfidenceInterval:
+    """A value and the ends of its interval. They are infinite where the games are too few, and it is NaN with none."""
+
+    value: float = math.nan
+    low: float = -math.inf
+    high: float = math.inf
+
+    @classmethod
+    def exact(cls, value: float) -> "ConfidenceInterval":
+        """The interval of a value that is known without error, as by symmetry."""
+        return cls(value, value, value)
+
+    @property
+    def has_value(self) -> bool:
+        return not math.isnan(self.value)
+
+    @property
+    def has_ends(self) -> bool:
+        return math.isfinite(self.low)
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def within(self, least: float, most: float) -> "ConfidenceInterval":
+        """The interval cut to what is possible."""
+        return ConfidenceInterval(self.value, max(self.low, least), min(self.high, most)) if self.has_ends else self
+
+    def figure(self) -> Figure:
+        """The interval as JSON data, with None for what is not known."""
+        low, high = (self.low, self.high) if self.has_ends else (None, None)
+        return {"value": self.value if self.has_value else None, "low": low, "high": high}
+
+    def effect(self) -> Effect:
+        """The same under a claim's keys."""
+        figure = self.figure()
+        return {"estimate": figure["value"], "low": figure["low"], "high": figure["high"]}
 
 
-def score_half_width(critical: float, error: float, jump: float, blocks: float) -> float:
-    """Solves h² = critical² (error² + jump × h / blocks): were the truth h away because of rare blocks of the size
-    `jump`, they would add that much variance.
+@dataclass(frozen=True)
+class Estimate:
+    """A value, NaN if the games leave it undefined, with all that its interval depends on.
+
+    `errors` is the standard error or, from batch means, each batch's signed part of it. Estimates from the same
+    batches can be subtracted and divided, and the luck that they share then cancels.
     """
-    unseen = critical**2 * jump / (2 * blocks)
-    return unseen + math.hypot(unseen, critical * error)
+
+    value: float
+    errors: float | np.ndarray = math.inf
+    blocks: float = math.inf  # that bear on it
+    limits: Limits = ANYTHING
+    trials: float = 0.0  # the effective sample size, if it is other than `blocks`
+    is_rate: bool = False  # a share of the trials
+    unit: float = 1.0  # the size of an outcome that all the trials may have missed
+    jumps: Limits = (0.0, 0.0)  # how far below and above the others one more rare block might lie
+    is_unseen: bool = False  # whether it has always been 0, so that the jumps are a guess
+    bias: Limits = (0.0, 0.0)  # how far picking it as the largest of several may have pushed it up, and down
+    spread: float = 0.0  # the standard deviation of the true value itself, which more games do not reduce
+    fair_share: float = 1.0  # of a figure that grows and shrinks with it, as a win rate does
+
+    @property
+    def standard_error(self) -> float:
+        return math.sqrt(self.errors @ self.errors) if isinstance(self.errors, np.ndarray) else self.errors
+
+    def half_widths(self, confidence: float = CONFIDENCE) -> Limits:
+        """How far down and up the truth may lie: Student's interval, with room for rare outcomes."""
+        if self.blocks <= 1 or math.isnan(self.value):
+            return math.inf, math.inf
+        batches = len(self.errors) if isinstance(self.errors, np.ndarray) else math.inf
+        student, trials = critical_value(confidence, min(self.blocks, batches)), self.trials or self.blocks
+        plain = student * self.standard_error
+        usual = math.hypot(plain, self.unit * critical_value(confidence) ** 2 / trials)
+
+        def widened(jump: float) -> float:
+            # Were the truth h away because of rare blocks of that size, they would add jump × h / trials to the
+            # squared error. So this solves h² = student² (error² + jump × h / trials).
+            room = student**2 * jump / (2 * trials)
+            return math.hypot(max(usual, room + math.hypot(room, plain)), critical_value() * self.spread)
+
+        return widened(self.jumps[0]), widened(self.jumps[1])
+
+    def bounds(self, confidence: float = CONFIDENCE) -> Limits:
+        """The ends of the interval, before it is cut to the limits."""
+        if self.is_rate:
+            return _wilson(self.value, critical_value(confidence, self.blocks), self.trials or self.blocks)
+        down, up = self.half_widths(confidence)
+        return ANYTHING if math.isinf(up) else (self.value - down - self.bias[0], self.value + up + self.bias[1])
+
+    def interval(self, confidence: float = CONFIDENCE) -> ConfidenceInterval:
+        """The interval that is reported."""
+        return ConfidenceInterval(self.value, *self.bounds(confidence)).within(*self.limits)
+
+    def _errors_less(self, other: "Estimate", weight: float) -> float | np.ndarray:
+        """The errors of this less a multiple of the other. Without batches, the worst correlation is assumed."""
+        if isinstance(self.errors, np.ndarray) and isinstance(other.errors, np.ndarray):
+            return self.errors - weight * other.errors
+        return self.standard_error + abs(weight) * other.standard_error
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        # What one side has never seen is taken to be of the size that the other has seen.
+        is_unseen = self.is_unseen and other.is_unseen
+        own, its = (each.jumps if each.is_unseen == is_unseen else (0, 0) for each in (self, other))
+        return Estimate(
+            self.value - other.value,
+            self._errors_less(other, 1),
+            min(self.blocks, other.blocks),
+            (self.limits[0] - other.limits[1], self.limits[1] - other.limits[0]),
+            jumps=(max(own[0], its[1]), max(own[1], its[0])),
+            is_unseen=is_unseen,
+            bias=(self.bias[0] + other.bias[1], self.bias[1] + other.bias[0]),
+        )
+
+    def __truediv__(self, other: "Estimate") -> "Estimate":
+        """The ratio, by the delta method, which needs a divisor that is clearly not 0."""
+        ratio = self.value / other.value
+        return Estimate(ratio, self._errors_less(other, ratio) / abs(other.value), min(self.blocks, other.blocks))
+
+    def __neg__(self) -> "Estimate":
+        errors = -self.errors if isinstance(self.errors, np.ndarray) else self.errors
+        limits, jumps, bias = (-self.limits[1], -self.limits[0]), self.jumps[::-1], self.bias[::-1]
+        return replace(self, value=-self.value, errors=errors, limits=limits, jumps=jumps, bias=bias, is_rate=False)
+
+    def less(self, amount: float) -> "Estimate":
+        """The estimate less a known number."""
+        limits = self.limits[0] - amount, self.limits[1] - amount
+        return replace(self, value=self.value - amount, limits=limits, is_rate=False)
+
+    def at_share(self, fair_share: float) -> "Estimate":
+        """What it would be at another player count, as the same multiple of the fair share."""
+        if (factor := fair_share / self.fair_share) == 1:
+            return self
+        limits, jumps, bias = ((low * factor, high * factor) for low, high in (self.limits, self.jumps, self.bias))
+        value, errors = self.value * factor, self.errors * factor
+        return replace(self, value=value, errors=errors, limits=limits, jumps=jumps, bias=bias, fair_share=fair_share)
 
 
-def half_widths(error: float, student: float, trials: float, confidence: float, jumps: Limits) -> Limits:
-    """Down and up: Student's, with room for outcomes of size 1 that all the trials have missed, and for the jumps."""
-    usual = math.hypot(student * error, critical_value(confidence) ** 2 / trials)
-    down, up = (max(usual, score_half_width(student, error, jump, trials)) if jump else usual for jump in jumps)
-    return down, up
+def _wilson(rate: float, z: float, trials: float) -> Limits:
+    middle = (rate + z * z / (2 * trials)) / (1 + z * z / trials)
+    half_width = z * math.sqrt(max(rate * (1 - rate), 0) / trials + z * z / (4 * trials**2)) / (1 + z * z / trials)
+    return max(0.0, min(rate, middle - half_width)), min(1.0, max(rate, middle + half_width))
 
 
-def _around(value: float, error: float, trials: float, confidence: float, jump: float = 0.0) -> ConfidenceInterval:
-    down, up = half_widths(error, critical_value(confidence, trials), trials, confidence, (0.0, jump))
-    return ConfidenceInterval(value, value - down, value + up)
-
-
-def worth_of(moments: Moments, column: int, scale: float) -> float:
-    """The independent trials that would give a rate its standard error, or the blocks if that is 0."""
-    return _worth(moments.mean(column) / scale, _error(moments, column, column, 0) / scale, moments.blocks)
-
-
-def _worth(rate: float, error: float, trials: float) -> float:
-    return rate * (1 - rate) / error**2 if error > 0 and 0 < rate < 1 else trials
-
-
-def _wilson(rate: float, error: float, trials: float, confidence: float) -> ConfidenceInterval:
-    """Wilson's interval, for as many trials as these are worth."""
-    # A sample variance has n - 1 degrees of freedom, and Wilson's formula expects none to be lost.
-    z = critical_value(confidence, max(trials, 2) + 1) if error > 0 else critical_value(confidence)
-    worth = _worth(rate, error, trials)
-    middle = (rate + z * z / (2 * worth)) / (1 + z * z / worth)
-    reach = z * math.sqrt(max(rate * (1 - rate), 0) / worth + z * z / (4 * worth**2)) / (1 + z * z / worth)
-    return ConfidenceInterval(rate, max(0.0, min(rate, middle - reach)), min(1.0, max(rate, middle + reach)))
-
-
-def _error(moments: Moments, column: int, other: int, factor: float) -> float:
-    """The standard error of the mean of one column less `factor` times another."""
-    spread = moments.covariance(column, column)
-    if factor:
-        spread += factor**2 * moments.covariance(other, other) - 2 * factor * moments.covariance(column, other)
-    return math.sqrt(max(spread, 0) / moments.blocks)
-
-
-def mean_of(moments: Moments, column: int, scale: float, signed: bool = True) -> ConfidenceInterval:
-    """The mean of a column divided by `scale`. One that is not `signed` was never below 0."""
-    value, error = moments.mean(column) / scale, _error(moments, column, column, 0) / scale
-    if moments.blocks < 2:
-        return ConfidenceInterval(value, None, None)
-    if signed:
-        return _around(value, error, moments.blocks, CONFIDENCE)
-    return _around(value, error, moments.blocks, CONFIDENCE, total_jump(moments, column, scale)).within(0.0)
-
-
-def gap_of(
-    moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE
-) -> ConfidenceInterval:
-    """One rate less another, block by block.
-
-    A block may hold many games. Where the room for unseen blocks would hide what those show, it goes by their worth.
-    """
-    blocks, gap = moments.blocks, (moments.total(first) - moments.total(second)) / moments.blocks / scale
-    if blocks < 2:
-        return ConfidenceInterval(gap, None, None)
-    error, student = _error(moments, first, second, 1) / scale, critical_value(confidence, blocks)
-    reach, _ = half_widths(error, student, blocks, confidence, (0.0, 0.0))
-    if blocks >= LEAST_SEEN and (student * error < abs(gap) <= reach or reach > math.sqrt(2) * student * error):
-        trials = max(blocks, *(worth_of(moments, column, scale) for column in (first, second)))
-        reach, _ = half_widths(error, student, trials, confidence, (0.0, 0.0))
-    return ConfidenceInterval(gap, gap - reach, gap + reach).within(-1.0, 1.0)
-
-
-def gap_reaches(
-    moments: Moments, columns: Sequence[int], scales: Sequence[int], crossed: bool = True
-) -> list[list[float]]:
-    """For each two of some rates, how far their gap may be out. All these hold together.
-
-    Unless the columns were `crossed`, it assumes the worst: that one gains just what the other loses.
-    """
-    critical, blocks = critical_value(shared_confidence(math.comb(len(columns), 2))), moments.blocks
-    reaches = [[0.0] * len(columns) for _ in columns]
-    for a, b in itertools.combinations(range(len(columns)), 2):
-        if crossed:
-            error = _error(moments, columns[a], columns[b], scales[a] / scales[b]) / scales[a]
-        else:
-            error = sum(_error(moments, columns[at], columns[at], 0) / scales[at] for at in (a, b))
-        # The second term keeps a handful of games, all won by one seat, from passing for proof.
-        reaches[a][b] = reaches[b][a] = critical * math.hypot(error, critical / blocks)
-    return reaches
-
-
-def rate_of(
-    moments: Moments, column: int, scale: float, confidence: float = CONFIDENCE, worth: float = 0
-) -> ConfidenceInterval:
-    """The mean of a column divided by `scale`, which lies between 0 and 1.
-
-    If it never varied, its blocks count as `worth` trials, and at least as one each.
-    """
-    error = _error(moments, column, column, 0) / scale
-    trials = moments.blocks if error else max(moments.blocks, worth)
-    return _wilson(moments.mean(column) / scale, error, trials, confidence)
-
-
-def effective_blocks(moments: Moments, bottom: int) -> float:
-    """How many blocks bear on a ratio, in effect: few, if its denominator is mostly 0."""
-    return moments.total(bottom) ** 2 / moments.product(bottom, bottom)
-
-
-def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, signed: bool = True) -> ConfidenceInterval:
-    """The total of one column over that of another, which must not be 0, by the delta method.
-
-    With `is_rate`, the top counts some of what the bottom counts, and the interval stays between 0 and 1.
-    """
-    ratio = moments.total(top) / moments.total(bottom)
-    trials = effective_blocks(moments, bottom)
-    error = _error(moments, top, bottom, ratio) / abs(moments.mean(bottom))
-    if is_rate:
-        return _wilson(ratio, error, trials, CONFIDENCE)
-    if trials <= 1:
-        return ConfidenceInterval(ratio, None, None)
-    if signed or not ratio:
-        return _around(ratio, error, trials, CONFIDENCE).within(-math.inf if signed else 0.0)
-    size = moments.product(top, top) / moments.total(top) * trials / moments.total(bottom)
-    return _around(ratio, error, trials, CONFIDENCE, rare_jump(size, effective_blocks(moments, top), trials)).within(0)
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean of some estimates from the same batches."""
+    if len(estimates) == 1:
+        return estimates[0]
+    value, least, most, lifted, lowered = np.mean(
+        [(each.value, *each.limits, *each.bias) for each in estimates], axis=0
+    ).tolist()
+    seen = [each for each in estimates if not each.is_unseen]
+    down, up = np.max([each.jumps for each in seen or estimates], axis=0).tolist()
+    return Estimate(
+        value,
+        np.array([each.errors for each in estimates]).mean(axis=0),
+        min(each.blocks for each in estimates),
+        (least, most),
+        jumps=(down, up),
+        is_unseen=not seen,
+        bias=(lifted, lowered),
+        fair_share=estimates[0].fair_share,
+    )

@@ -1,12 +1,12 @@
 """Works out a question's verdict from those of its claims, and whether a variation changes a claim's."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
-from montecard.analyses.claim.sequential import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
 from montecard.analyses.experiment.question import Data
+from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimRow
 
 MEASURED, CANNOT_DECIDE = "measured", "beyond simulation"
 HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
@@ -35,7 +35,8 @@ def settling_rows(rows: Sequence[Data], needs: str) -> list[Data]:
 
 def joint_verdict(rows: Sequence[Data], needs: str, complete: bool) -> str:
     """No verdict that a claim not yet played could overturn."""
-    verdict = overall_verdict(settling_rows(rows, needs) if needs else rows)[0] if rows else UNDECIDED
+    settling = cast(Sequence[ClaimRow], settling_rows(rows, needs) if needs else rows)
+    verdict = overall_verdict(settling)[0] if rows else UNDECIDED
     return verdict if complete or (verdict == DEPENDS and not needs) else UNDECIDED
 
 

@@ -10,11 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from montecard.analyses.experiment.question import Data, digest
+from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.rule_usage import count_firings
 from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
+from montecard.analyses.play.run import win_figures
+from montecard.analyses.results.play import RankGap, RankRow
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
-from montecard.analyses.stats.intervals import LEAST_SEEN, gap_of, mean_of, rate_of, shared_confidence, worth_of
+from montecard.analyses.stats.intervals import LEAST_SEEN, shared_confidence
+from montecard.analyses.stats.means import gap_of, mean_of, rate_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 
 MOST_TABLES = 126
@@ -87,31 +90,37 @@ class MixedTask:
         return tally
 
 
-def ranking(task: MixedTask, tally: Tally) -> tuple[list[Data], list[Data]]:
+def ranking(task: MixedTask, tally: Tally) -> tuple[list[RankRow], list[RankGap]]:
     """The entrants from the best, each with the ranks that it may hold; and the difference between every two."""
     count, players = len(task.names), len(task.setups[0].players)
     moments, held = Moments(tally["blocks"], 2 * count), players * players * len(task.setups) // count
     order = sorted(range(count), key=lambda entrant: -moments.total(entrant))
     # Where an entrant holds several seats at a table, only one of them can win.
     most = sum(task.names[0] in (each.name for each in setup.players) for setup in task.setups) * players / held
-    pairs = []
+    pairs, confidence = list[RankGap](), shared_confidence(math.comb(count, 2))
     for first, second in itertools.combinations(order, 2):
-        gap = gap_of(moments, first, second, held * WHOLE_WIN, shared_confidence(math.comb(count, 2)))
-        gap = gap.within(-most, most)
-        names = {"first": task.names[first], "second": task.names[second]}
-        pairs.append(names | {"difference": gap.value, "low": gap.low, "high": gap.high, "tie": (gap.low or 0) <= 0})
-    # One who has never won says nothing of how many trials a block is worth, but the others do.
-    worths = [worth_of(moments, entrant, held * WHOLE_WIN) for entrant in order if moments.total(entrant)]
-    rows, worth = [], min(worths, default=0) if moments.blocks >= LEAST_SEEN else 0
+        gap = gap_of(moments, first, second, held * WHOLE_WIN, confidence).interval(confidence).within(-most, most)
+        pairs.append(
+            {
+                "first": task.names[first],
+                "second": task.names[second],
+                "difference": gap.value,
+                "low": gap.figure()["low"],
+                "high": gap.figure()["high"],
+                "tie": gap.low <= 0,
+            }
+        )
+    # One who has never won says nothing of the effective sample size, but the others do.
+    sizes = [rate_of(moments, entrant, held * WHOLE_WIN).trials for entrant in order if moments.total(entrant)]
+    rows, trials = list[RankRow](), min(sizes, default=0) if moments.blocks >= LEAST_SEEN else 0
     for entrant in order:
-        name, win = task.names[entrant], rate_of(moments, entrant, held * WHOLE_WIN, shared_confidence(count), worth)
-        win = win.within(0.0, most)
+        name, win = task.names[entrant], rate_of(moments, entrant, held * WHOLE_WIN, trials)
         rows.append(
             {
                 "name": name,
                 "rank": 1 + sum(pair["second"] == name and not pair["tie"] for pair in pairs),
                 "worst_rank": count - sum(pair["first"] == name and not pair["tie"] for pair in pairs),
-                **{"win_rate": win.value, "win_low": win.low, "win_high": win.high},
+                **win_figures(win.interval(shared_confidence(count)).within(0.0, most)),
                 "score": mean_of(moments, count + entrant, held).value,
             }
         )

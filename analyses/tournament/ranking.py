@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import TournamentRequest
-from montecard.analyses.experiment.question import Data, read_games
+from montecard.analyses.experiment.question import read_games
 from montecard.analyses.experiment.rule_usage import pooled_firings
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import RunTask
 from montecard.analyses.request import Question, as_list
+from montecard.analyses.results.play import FieldStatus, PairingRow, TournamentResult
+from montecard.analyses.results.shared import Values
 from montecard.analyses.stats.blocks import WHOLE_WIN, columns_of
-from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, rate_of, shared_confidence
+from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval, shared_confidence
+from montecard.analyses.stats.means import rate_of
+from montecard.analyses.stats.sampling import BlockSample, Goals, extend
 from montecard.analyses.tournament.mixed_tables import MixedTask, line_ups, ranking
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
-from montecard.sim.parallel.runner import BlockRange, Played, Runner
+from montecard.sim.parallel.runner import Runner
 from montecard.strategies.spec import Player
 
 MAX_ENTRANTS = 24
@@ -37,20 +41,27 @@ class Tournament:
         return Setup(self.setup.rules, tuple(self.entrants[entrant] for entrant in line_up), self.setup.seed)
 
 
-def _pairing(task: RunTask, played: Played, confidence: float) -> Data:
-    setup, fair = task.setup, 1 / len(task.setup.players)
-    row = {"strategy": setup.players[0].name, "against": setup.players[1].name}
+def _pairing(sample: BlockSample[RunTask], confidence: float) -> PairingRow:
+    setup, seats = sample.task.setup, len(sample.task.setup.players)
+    win, standing = ConfidenceInterval(), UNCLEAR
     if setup.games_per_block == 1:
-        win, standing = ConfidenceInterval(fair, fair, fair), EVEN
-    elif played.blocks:
-        win = rate_of(task.moments(played), columns_of(setup).win(0), len(setup.players) * WHOLE_WIN, confidence)
-        standing = ABOVE if (win.low or 0) > fair else BELOW if (win.high or 1) < fair else UNCLEAR
-    else:
-        return row | {"win_rate": None, "win_low": None, "win_high": None, "standing": UNCLEAR}
-    return row | {"win_rate": win.value, "win_low": win.low, "win_high": win.high, "standing": standing}
+        win, standing = ConfidenceInterval.exact(1 / seats), EVEN
+    elif sample.blocks:
+        moments = sample.task.moments(sample.played)
+        win = rate_of(moments, columns_of(setup).win(0), seats * WHOLE_WIN).interval(confidence)
+        standing = ABOVE if win.low > 1 / seats else BELOW if win.high < 1 / seats else UNCLEAR
+    figure = win.figure()
+    return {
+        "strategy": setup.players[0].name,
+        "against": setup.players[1].name,
+        "win_rate": figure["value"],
+        "win_low": figure["low"],
+        "win_high": figure["high"],
+        "standing": standing,
+    }
 
 
-def cycles(names: Sequence[str], pairings: Sequence[Data]) -> list[list[str]]:
+def cycles(names: Sequence[str], pairings: Sequence[PairingRow]) -> list[list[str]]:
     """For each strategy that is in one, a shortest circle in which each beats the next.
 
     A beats B if a lone A wins more than its share among Bs, and a lone B less than its share among As.
@@ -69,7 +80,7 @@ def cycles(names: Sequence[str], pairings: Sequence[Data]) -> list[list[str]]:
     return list(found.values())
 
 
-def _field(name: str, pairings: Sequence[Data]) -> Data:
+def _field(name: str, pairings: Sequence[PairingRow]) -> FieldStatus:
     """Whether any other entrant, alone at a table of this one, wins more than its share."""
     newcomers = [row for row in pairings if row["against"] == name and row["strategy"] != name]
     standings = {row["standing"] for row in newcomers}
@@ -78,37 +89,35 @@ def _field(name: str, pairings: Sequence[Data]) -> Data:
     return {"name": name, "status": status, "best_newcomer": best["strategy"], "win_rate": best["win_rate"]}
 
 
-def play_tournament(runner: Runner, tournament: Tournament) -> Data:
+def play_tournament(runner: Runner, tournament: Tournament) -> TournamentResult:
+    """Plays the mixed tables, and every entrant alone against a field of each other one."""
     setup, names = tournament.setup, tuple(player.name for player in tournament.entrants)
     count, players = len(names), len(setup.players)
-    mixed = MixedTask(tuple(map(tournament.seated, line_ups(count, players))), names)
-    tasks = [
-        RunTask(tournament.seated([lone, *[field] * (players - 1)]))
+    mixed = BlockSample(MixedTask(tuple(map(tournament.seated, line_ups(count, players))), names))
+    alone = [
+        BlockSample(RunTask(tournament.seated([lone, *[field] * (players - 1)])))
         for lone, field in itertools.product(range(count), repeat=2)
     ]
-    requests = [BlockRange(mixed, 0, max(2, -(-count * tournament.games // mixed.games_per_block)))]
+    goals: Goals = {mixed: max(2, -(-count * tournament.games // mixed.task.games_per_block))}
     # Players who are alike win equally often, which takes no games to find.
-    requests += [
-        BlockRange(task, 0, task.setup.blocks_for(tournament.games) * (task.games_per_block > 1)) for task in tasks
-    ]
-    together, *alone = played = runner.play(requests)
-    if not together.blocks:
+    goals |= {each: each.task.setup.blocks_for(tournament.games) for each in alone if each.task.games_per_block > 1}
+    extend(runner, goals)
+    if not mixed.blocks:
         raise KeyboardInterrupt
-    confidence = shared_confidence(count * (count - 1))
-    pairings = [_pairing(task, own, confidence) for task, own in zip(tasks, alone, strict=True)]
-    fields, (ranks, differences) = [_field(name, pairings) for name in names], ranking(mixed, together.tally)
-    tables = [(each, together, f"{place} ") for place, each in enumerate(mixed.setups)]
-    tables += [(task.setup, own, "") for task, own in zip(tasks, alone, strict=True)]
+    pairings = [_pairing(each, shared_confidence(count * (count - 1))) for each in alone]
+    fields, (ranks, differences) = [_field(name, pairings) for name in names], ranking(mixed.task, mixed.tally)
+    tables = [(each, mixed.played, f"{place} ") for place, each in enumerate(mixed.task.setups)]
+    tables += [(each.task.setup, each.played, "") for each in alone]
     return {
         "kind": "tournament",
         **setup.conditions(),
-        "games": sum(own.blocks * request.task.games_per_block for request, own in zip(requests, played, strict=True)),
-        "seconds": sum(own.seconds for own in played),
+        "games": sum(each.games for each in goals),
+        "seconds": sum(each.played.seconds for each in goals),
         "confidence": CONFIDENCE,
         "strategies": list(names),
         "ranking": ranks,
         "differences": differences,
-        "mixed_tables": [[player.name for player in each.players] for each in mixed.setups],
+        "mixed_tables": [[player.name for player in each.players] for each in mixed.task.setups],
         "pairings": pairings,
         "fields": fields,
         "unbeaten": [row["name"] for row in fields if row["status"] == "unbeaten"],
@@ -136,13 +145,8 @@ def ask_tournament(request: TournamentRequest) -> Question:
             raise refusal("given_twice", "{name} is entered twice: {advice}", name=quoted(name), advice=advice).blaming(
                 "strategies", name
             )
-    setup = set_up(
-        game,
-        [entrants[0]],
-        game.usual_players if request.players is None else request.players,
-        request.rules,
-        request.seed,
-    )
+    players = game.usual_players if request.players is None else request.players
+    setup = set_up(game, [entrants[0]], players, request.rules, request.seed)
     if len(setup.players) < 2:
         raise refusal("conflicting_options", "a tournament needs tables of at least 2 players")
     for name in setup.rules.handicaps(0):
@@ -152,7 +156,7 @@ def ask_tournament(request: TournamentRequest) -> Question:
             name=name,
         )
     count = read_games(request.games)
-    table: Data = setup.table | {"strategies": [each.spec for each in entrants]}
+    table: Values = setup.table | {"strategies": [each.spec for each in entrants]}
     tournament = Tournament(setup, entrants, count, replace(request, **table, games=count).command)
     identity = setup.identity | {"players": [{"name": each.name, "strategy": each.plan.identity} for each in entrants]}
     return Question(

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.analyses.comparison.batch_means import RISK, Estimate
+from montecard.analyses.commands import TuneRequest
 from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.request import as_list
-from montecard.analyses.stats.intervals import PATIENCE
+from montecard.analyses.results.shared import Values
+from montecard.analyses.stats.intervals import PATIENCE, RISK, Estimate
 from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import format_value, normalize, read_real
@@ -50,7 +51,7 @@ class Requirement:
 
     def shortfall(self, candidate: Candidate) -> float:
         """How far the estimate lies outside, as a share of the bound, so that different measures can be added."""
-        value = candidate.read(self.measure).value
+        value = candidate.estimate(self.measure).value
         if math.isnan(value):
             return math.inf
         bound = min(max(value, self.low), self.high)
@@ -58,18 +59,18 @@ class Requirement:
 
     def seems_met(self, candidate: Candidate) -> bool:
         """By the estimate alone, less half of what picking the largest of several may have added to it."""
-        found = candidate.read(self.measure)
-        return self.low <= found.value - found.lifted / 2 <= self.high
+        found = candidate.estimate(self.measure)
+        return self.low <= found.value - found.bias[0] / 2 <= self.high
 
     def verdict(self, candidate: Candidate, risk: float = RISK) -> bool | None:
         """Whether it is met. None if the interval reaches both sides of a bound, or the size is still unknown."""
-        found = candidate.read(self.measure)
-        estimate, is_early = found.estimate(risk), candidate.games < PATIENCE * len(candidate.arms)
-        if estimate.low is None or estimate.high is None or (found.unseen and is_early):
+        found = candidate.estimate(self.measure)
+        interval = found.interval(1 - risk)
+        if not interval.has_ends or (found.is_unseen and candidate.games < PATIENCE * len(candidate.arms)):
             return None
-        if estimate.high < self.low or estimate.low > self.high:
+        if interval.high < self.low or interval.low > self.high:
             return False
-        return True if self.low <= estimate.low and estimate.high <= self.high else None
+        return True if self.low <= interval.low and interval.high <= self.high else None
 
 
 def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
@@ -103,7 +104,7 @@ class Objective:
         return list(dict.fromkeys([self.measure, *(each.measure for each in self.requirements)]))
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> Values:
         """As the command takes them."""
         level = f"={FAIR if self.level is None else format_value(self.level)}" * (self.aim == TARGET)
         return {self.aim: self.measure.name + level, "require": [each.text for each in self.requirements]}
@@ -112,11 +113,11 @@ class Objective:
         return 1 / len(candidate.setups[0].players) if self.level is None else self.level
 
     def losses(self, candidate: Candidate) -> list[Estimate]:
-        """Statistics whose largest is how bad the candidate is. That one comes first."""
-        statistic = candidate.read(self.measure)
+        """How bad a candidate is, and for a target also how bad if it truly lies on the other side."""
+        estimate = candidate.estimate(self.measure)
         if self.aim != TARGET:
-            return [statistic if self.aim == MINIMIZE else -statistic]
-        miss = statistic.less(self.target(candidate))
+            return [estimate if self.aim == MINIMIZE else -estimate]
+        miss = estimate.less(self.target(candidate))
         return [miss, -miss] if miss.value >= 0 else [-miss, miss]
 
     def loss(self, candidate: Candidate) -> float:
@@ -133,10 +134,12 @@ class Objective:
         return False if False in verdicts else None if None in verdicts else True
 
 
-def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, require: Any, players: int) -> Objective:
+def read_objective(game: Game, request: TuneRequest, players: int) -> Objective:
+    """The aim and the requirements. `players` is the least count at which they will be measured."""
+    target = request.target
     if isinstance(target, Mapping):
         target = [f"{name}={value}" for name, value in target.items()]
-    given = {TARGET: target, MINIMIZE: minimize, MAXIMIZE: maximize}
+    given = {TARGET: target, MINIMIZE: request.minimize, MAXIMIZE: request.maximize}
     aims = [(aim, text) for aim, texts in given.items() for text in as_list(texts)]
     if len(aims) != 1:
         raise refusal(
@@ -145,7 +148,7 @@ def read_objective(game: Game, target: Any, minimize: Any, maximize: Any, requir
             'others as requirements, such as --require "seat_advantage<=0.05"',
         )
     (aim, text), requirements = aims[0], []
-    for each in as_list(require):
+    for each in as_list(request.require):
         with given_for("require", each):
             requirements.append(_read_requirement(game, each, players))
     with given_for(aim, text):

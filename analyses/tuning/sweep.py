@@ -14,25 +14,24 @@ from montecard.analyses.comparison.candidates import (
     has_rivals,
     measure_set,
     play_up_to,
-    played_again,
+    retrained_twins,
+    spent_on,
     training_noise,
 )
-from montecard.analyses.comparison.contrasts import any_differ, changes, highest, switch_effects
+from montecard.analyses.comparison.contrasts import Estimates, any_differ, changes, highest, switch_effects
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
-from montecard.analyses.comparison.space import PLAYERS, Space, shown_values
-from montecard.analyses.experiment.question import Data, digest, read_games
-from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.comparison.space import PLAYERS, Space, SpacePoint, shown_values
+from montecard.analyses.experiment.question import digest, read_games
+from montecard.analyses.play.run import run_figures
 from montecard.analyses.request import Question
+from montecard.analyses.results.tuning import Extremes, SkippedPoint, SweepResult, SweepRow
 from montecard.analyses.stats.intervals import CONFIDENCE
-from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
 STEPS = 10  # in a range of fractions that gives no step
-
-Point = tuple[dict[str, Any], list[Setup]]
 
 
 @contextmanager
@@ -47,31 +46,23 @@ def _uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[Point], list[Data]]:
+def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[SpacePoint], list[SkippedPoint]]:
     """The points to play, and those left out. Names that the user did not type are left out without being asked."""
-    points, invalid = [], []
-    for values in space.grid():
-        try:
-            points.append((values, space.setups(values)))
-        except InputError as error:
-            invalid.append((values, error))
-    if not points:
-        raise invalid[0][1]
+    points, invalid = space.points(space.grid())
     implied = [each.name for each in space.settings if each.implied and not each.is_switch]
     possible = {name: {values[name] for values, _ in points} for name in implied}
-    for values, reason in invalid:
-        if not skip_invalid and all(values[name] in possible[name] for name in implied):
-            total = len(points) + len(invalid)
+    for point in invalid:
+        if not skip_invalid and all(point.values[name] in possible[name] for name in implied):
             advice = tr(
                 "{count:,} of {total:,} points cannot be played: --skip-invalid skips them",
                 count=len(invalid),
-                total=total,
+                total=len(points) + len(invalid),
             )
-            raise InputError(f"{reason}\n{advice}", reason.option, reason.value, reason.nearest)
-    return points, [{"values": shown_values(values), "reason": str(error)} for values, error in invalid]
+            raise point.refusal(advice)
+    return points, [point.about() for point in invalid]
 
 
-def _usual_measures(space: Space, points: Sequence[Point]) -> Sequence[str]:
+def _usual_measures(space: Space, points: Sequence[SpacePoint]) -> Sequence[str]:
     if not space.settings:
         return [name for name in BALANCE if name != "skill_gap" or has_rivals(space.game)]
     if any(setups[0].games_per_block > 1 for _, setups in points):
@@ -99,79 +90,76 @@ def _groups(space: Space, candidates: Sequence[Candidate]) -> dict[int, list[int
     return groups
 
 
-def _comparisons(space: Space, candidates: Sequence[Candidate]) -> tuple[list[Data], Data]:
-    """Each point's changes, and what holds for the whole sweep."""
-    groups = _groups(space, candidates)
-    statistics = {
-        measure.name: [candidate.read(measure) for candidate in candidates]
-        for measure in candidates[0].measured.measures
-    }
-    baselines = {place: places[0] for places in groups.values() for place in places}
-    extremes = []
-    for name, each in statistics.items():
-        negated = [-statistic for statistic in each]
-        for count, places in groups.items():
-            ends = {"highest": highest(each, places), "lowest": highest(negated, places)}
-            differ = any_differ(each, places, len(statistics) * len(groups))
-            extremes.append({"measure": name, "players": count or None, "differ": differ, **ends})
-    size = math.prod(len(each.values) for each in space.settings if each.kind != PLAYERS)
-    effects = switch_effects(
-        statistics,
-        [candidate.label for candidate in candidates],
-        {count: places for count, places in groups.items() if len(places) == size},
-        [each.name for each in space.settings if each.is_switch],
-    )
-    differences = changes(statistics, [baselines[place] for place in range(len(candidates))])
-    by_point = [{"baseline": baselines[place], "changes": each} for place, each in enumerate(differences)]
-    return by_point, {"extremes": extremes, "effects": effects}
-
-
-@_uncollected()
-def _summary(
-    space: Space, points: Sequence[Point], candidates: Sequence[Candidate], twins: dict[Candidate, Candidate]
-) -> Data:
-    played = [candidate for candidate in candidates if candidate.has_played]
-    if not played:
-        raise KeyboardInterrupt
-    by_point, overall = _comparisons(space, played)
-    rows = [
-        {"values": shown_values(candidate.label), **candidate.runs()[0], "measures": candidate.figures(), **compared}
-        for candidate, compared in zip(played, by_point, strict=True)
+def _rows(candidates: Sequence[Candidate], estimates: Estimates, groups: dict[int, list[int]]) -> list[SweepRow]:
+    """Each point's figures, and its changes from the first of its group."""
+    firsts = {place: places[0] for places in groups.values() for place in places}
+    baselines = [firsts[place] for place in range(len(candidates))]
+    return [
+        {
+            "values": shown_values(candidate.label),
+            **run_figures(candidate.own[0]),
+            "measures": candidate.figures(),
+            "baseline": baseline,
+            "changes": changed,
+        }
+        for candidate, baseline, changed in zip(candidates, baselines, changes(estimates, baselines), strict=True)
     ]
-    return {
-        "kind": "sweep",
-        **space.conditions([setups[0] for _, setups in points]),
-        **played[0].measured.about(),
-        "games": sum(each.games for each in (*played, *twins.values())),
-        "seconds": sum(each.seconds for each in (*played, *twins.values())),
-        "confidence": CONFIDENCE,
-        "rows": rows,
-        "training_noise": {each.name: training_noise(twins, each) for each in played[0].measured.measures if twins},
-        **overall,
-    }
+
+
+def _extremes(estimates: Estimates, groups: dict[int, list[int]]) -> Iterator[Extremes]:
+    for name, each in estimates.items():
+        negated = [-estimate for estimate in each]
+        for count, places in groups.items():
+            yield {
+                "measure": name,
+                "players": count or None,
+                "differ": any_differ(each, places, len(estimates) * len(groups)),
+                "highest": highest(each, places),
+                "lowest": highest(negated, places),
+            }
 
 
 @_uncollected()
 def ask_sweep(request: SweepRequest) -> Question:
     """Checks every point of a sweep, and its measures."""
     space = Space(request, STEPS)
-    count, skip = read_games(request.games), read_switch("skip_invalid", request.skip_invalid)
+    games, skip = read_games(request.games), read_switch("skip_invalid", request.skip_invalid)
     chosen = read_measures(space.game, request.measures, space.fewest_players)
     points, skipped = _valid_points(space, skip)
     shown = chosen or read_measures(space.game, _usual_measures(space, points), space.fewest_players)
     by_game = _measured_in_each(space, shown, request.stronger, request.weaker)
-    measured = by_game[points[0][1][0].game]
-    command = replace(request, **space.table, **measured.options(chosen), skip_invalid=skip, games=count).command
+    first = points[0].setups[0]
+    measured = by_game[first.game]
+    command = replace(request, **space.table, **measured.options(chosen), skip_invalid=skip, games=games).command
 
-    def answer(runner: Runner) -> Data:
+    def answer(runner: Runner) -> SweepResult:
         candidates = [Candidate(values, setups, by_game[setups[0].game]) for values, setups in points]
-        play_up_to(runner, candidates, count)
-        twins = played_again(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], count)
-        summary = _summary(space, points, candidates, twins)
-        return summary | {"partial": runner.interrupted, "skipped": skipped, "command": command}
+        play_up_to(runner, candidates, games)
+        twins = retrained_twins(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], games)
+        if not (played := [candidate for candidate in candidates if candidate.has_played]):
+            raise KeyboardInterrupt
+        with _uncollected():
+            estimates = {measure.name: [each.estimate(measure) for each in played] for measure in measured.measures}
+            groups, size = _groups(space, played), math.prod(len(each.values) for each in space.searched)
+            full_grids = {count: places for count, places in groups.items() if len(places) == size}
+            switches = [each.name for each in space.settings if each.is_switch]
+            return {
+                "kind": "sweep",
+                **space.conditions([setups[0] for _, setups in points]),
+                **measured.about(),
+                **spent_on([*played, *twins.values()]),
+                "confidence": CONFIDENCE,
+                "rows": _rows(played, estimates, groups),
+                "training_noise": {each.name: training_noise(twins, each) for each in measured.measures if twins},
+                "extremes": list(_extremes(estimates, groups)),
+                "effects": switch_effects(estimates, [each.label for each in played], full_grids, switches),
+                "partial": runner.interrupted,
+                "skipped": skipped,
+                "command": command,
+            }
 
     identity = {
-        **points[0][1][0].identity,  # the first point stands for the rest, which may be too many to list
+        **first.identity,  # the first point stands for the rest, which may be too many to list
         "points": digest([[shown_values(values), setups[0].identity] for values, setups in points]),
         "measures": measured.identity,
     }

@@ -36,7 +36,7 @@ def start_hint(sitting: Sitting, view: Any) -> Watch:
         if game.sample is not None:
             choices = [*(() if game.take_back else _past(sitting.dealt(), saved.moves, sitting.seat)), (view, 0)]
             if len(decisions := weighed_decisions(runner, setup, choices)) == len(choices):
-                return advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None))
+                return dict(advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None)))
         move = Seated(sitting.setup.match.programs[0], setup.seed, sitting.seat).choose(view)
         return {"options": [{"name": game.name_move(view, move), "value": None}]}
 

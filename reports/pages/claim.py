@@ -1,7 +1,7 @@
 """The page of a claim."""
 
-from montecard.analyses.claim.sequential import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.claim.turning_point import shown_verdicts
+from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.reports.charts import Axis, Chart, Forest, Point
 from montecard.reports.numbers import percent

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from montecard.analyses.claim.sequential import DEPENDS, REFUTED, SUPPORTED
+from montecard.analyses.results.claim import DEPENDS, REFUTED, SUPPORTED
 from montecard.analyses.study.outline import is_featured
 from montecard.reports.charts import Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.page import Grid, Page, Rows

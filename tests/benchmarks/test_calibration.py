@@ -16,7 +16,7 @@ from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask, count_strays
 from montecard.analyses.stats.blocks import WHOLE_WIN
-from montecard.analyses.stats.intervals import gap_of, mean_of, rate_of, ratio_of
+from montecard.analyses.stats.means import gap_of, mean_of, rate_of, ratio_of
 from montecard.sim.engine.moments import Moments, moments_of
 from montecard.sim.parallel.runner import Played
 
@@ -38,7 +38,7 @@ def test_the_intervals_of_a_run_hold_an_exact_truth_95_times_in_100():
         wins, others, lengths = *rng.binomial(4, [[0.3], [0.25]], (2, 400)), rng.poisson(12, 400)
         sums = Moments(moments_of(np.column_stack([wins, others, lengths, rng.binomial(lengths, 0.4)])), 4)
         found.append([rate_of(sums, 0, 4), gap_of(sums, 0, 1, 4), mean_of(sums, 2, 1), ratio_of(sums, 3, 2, True)])
-    assert_covered(found, (0.3, 0.05, 12, 0.4))
+    assert_covered([[each.interval() for each in row] for row in found], (0.3, 0.05, 12, 0.4))
 
 
 def batch_mean(values):
@@ -54,7 +54,7 @@ def test_batch_means_hold_an_exact_mean_and_paired_difference_95_times_in_100():
     for _ in range(REPETITIONS):
         shared = rng.poisson(20, 512)
         first, second = (batch_mean(shared + rng.poisson(own, 512)) for own in (3, 2))
-        found.append([first.estimate(), (first - second).estimate()])
+        found.append([first.interval(), (first - second).interval()])
     assert_covered(found, (23, 1))
 
 
@@ -73,7 +73,7 @@ class Ratios(TermTask):
 def test_the_delta_method_holds_an_exact_ratio_and_difference_of_ratios_95_times_in_100():
     setup, ratio = set_up(RAFFLE, "random", 4, None, 1), read_expression(RAFFLE, "margin / decisions", 4)
     tasks = Ratios((setup,), ratio), Ratios((setup, setup), ratio)
-    found = [[DeltaMethod(task, task(seed, 1500)).estimate(0.95) for task in tasks] for seed in range(REPETITIONS)]
+    found = [[DeltaMethod(task, task(seed, 1500)).interval(0.95) for task in tasks] for seed in range(REPETITIONS)]
     assert_covered(found, (0.4, 0.1))
 
 
@@ -82,8 +82,9 @@ def test_a_racing_round_holds_exact_values_95_times_in_100_though_a_blocks_rollo
     task = SimpleNamespace(moves=(0, 1), width=3, aim=Aim("win_rate", 1))
     for _ in range(REPETITIONS):
         wins = rng.binomial(32, rng.beta(3, 7, (48, 1)) * [1, 0.5])
-        heat = RacingRound(task, Played(48, {"blocks": moments_of(np.column_stack([[32] * 48, WHOLE_WIN * wins]))}))
-        found.append([SimpleNamespace(**heat.value(0)), SimpleNamespace(**heat.difference(0, 1))])
+        tally = {"blocks": moments_of(np.column_stack([[32] * 48, WHOLE_WIN * wins]))}
+        rollouts = RacingRound(task, played=Played(48, tally))
+        found.append([rollouts.value(0), rollouts.difference(0, 1)])
     assert_covered(found, (0.3, 0.15))
 
 
@@ -112,7 +113,7 @@ def test_the_interval_of_a_claim_that_may_stop_at_any_look_holds_an_exact_truth_
     tests = [SequentialTest(replace(coins, seed=seed), 0.1, 2048) for seed in range(REPETITIONS)]
     for test in tests:
         play_tests(Tosser(), [test], Bounds(above=0.5))
-    assert np.mean([test.estimate.low <= 0.5 <= test.estimate.high for test in tests]) >= LEAST_COVERED
+    assert np.mean([test.interval.low <= 0.5 <= test.interval.high for test in tests]) >= LEAST_COVERED
 
 
 @pytest.mark.slow

@@ -22,8 +22,8 @@ def test_neither_how_rarely_nor_where_a_choice_is_offered_changes_its_rank(sign,
 def test_a_difference_is_measured_where_both_are_on_offer():
     pairs = pairs_of([2, -6], [1, 0.05])
     behind = pairs.difference(1, 0)
-    assert behind["low"] < -8 < behind["high"] < behind["low"] + 1.5
-    assert pairs.level(1)["value"] == pytest.approx(pairs.value(0)["value"] + behind["value"])
+    assert behind.low < -8 < behind.high < behind.low + 1.5
+    assert pairs.level(1).value == pytest.approx(pairs.value(0).value + behind.value)
 
 
 def test_a_choice_that_was_lucky_a_few_times_does_not_come_first():

@@ -9,11 +9,12 @@ from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.decision_log import ACTION, HEAD, TEACHER_CHANCE, log_decisions
 from montecard.analyses.best_reply.guide import share_of
 from montecard.analyses.best_reply.replies import Reply, simpler
-from montecard.analyses.best_reply.search import ReplySearch, read_measure
+from montecard.analyses.best_reply.search import ReplySearch, read_search_metric
 from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, FeatureTest, RulesPlan, SimpleRule
 from montecard.analyses.commands import GuideRequest
-from montecard.analyses.comparison.batch_means import BATCHES, Estimate
+from montecard.analyses.comparison.batch_means import BATCHES
 from montecard.analyses.experiment.setup import player_from, set_up
+from montecard.analyses.stats.intervals import Estimate
 from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
 from tests.analyses.best_reply.test_exploit import BEST_AGAINST_RANDOM
@@ -71,7 +72,7 @@ def test_where_the_lowest_score_wins_a_guide_lowers_the_score():
 
 
 def test_the_search_drops_an_idle_rule_and_keeps_a_useful_one_unless_it_must():
-    search = ReplySearch(Runner(1), set_up(KUHN, ["random", "random"], 2, None, 1), read_measure(KUHN, "score"))
+    search = ReplySearch(Runner(1), set_up(KUHN, ["random", "random"], 2, None, 1), read_search_metric(KUHN, "score"))
     useful, idle = SimpleRule("bet"), SimpleRule("fold", tests=(FeatureTest("card", ">=", 9),))
     search.reply = Reply(rules=(useful, idle))
     for _ in range(2):

@@ -389,15 +389,15 @@ def test_where_the_lowest_score_wins_the_lower_scorer_beats_the_other(metric):
 
 
 def test_the_tests_of_a_claim_spend_a_half_a_sixth_and_so_on_and_together_all_the_risk(monkeypatch):
-    risks, estimate = [], DeltaMethod.estimate
-    monkeypatch.setattr(DeltaMethod, "estimate", lambda self, level: risks.append(1 - level) or estimate(self, level))
+    risks, interval = [], DeltaMethod.interval
+    monkeypatch.setattr(DeltaMethod, "interval", lambda self, level: risks.append(1 - level) or interval(self, level))
     data = lottery(metric="seat_win_rate(0)", above=0.5, margin=0.5, max_games=4096)
     assert data["verdict"] == "undecided"
     assert risks == pytest.approx([0.05 / 2, 0.05 / 6, 0.05 / 12, 0.05 / 20, 0.05 / 5]) and sum(risks) <= 0.05 + 1e-12
 
 
 def test_a_look_that_cannot_end_play_spends_nothing(monkeypatch):
-    risks, estimate = [], DeltaMethod.estimate
-    monkeypatch.setattr(DeltaMethod, "estimate", lambda self, level: risks.append(1 - level) or estimate(self, level))
+    risks, interval = [], DeltaMethod.interval
+    monkeypatch.setattr(DeltaMethod, "interval", lambda self, level: risks.append(1 - level) or interval(self, level))
     lottery(metric="seat_win_rate(0)", above=0.1, margin=0.02, players=[2, 3])
     assert len(risks) >= 4 and risks == pytest.approx([0.05 / 2 / 2] * len(risks))

@@ -101,7 +101,8 @@ def test_only_means_of_yes_or_no_are_rates(text, is_rate):
 
 
 def test_a_divisor_that_may_be_0_gives_no_interval():
-    assert sample("plays / (seat_score(0) - seat_score(2))", blocks=20).estimate(0.95).low is None
+    interval = sample("plays / (seat_score(0) - seat_score(2))", blocks=20).interval(0.95)
+    assert interval.has_value and not interval.has_ends
 
 
 def test_a_condition_may_guard_its_divisor():
@@ -144,5 +145,5 @@ WORDS = ["plays", "score", "mean(", "count(", "sum(", "abs(", "challenge", "chal
 @given(st.lists(st.sampled_from([*WORDS, "spice", "not", "and", "==", *"()+-/,.02'"]), max_size=8))
 def test_any_text_is_measured_or_refused(words):
     with contextlib.suppress(InputError):
-        estimate = sample(" ".join(words), blocks=3).estimate(0.95)
-        assert estimate is None or np.isfinite(estimate.value)
+        sums = sample(" ".join(words), blocks=3)
+        assert np.isfinite(sums.interval(0.95).value) == bool(sums.levels)
