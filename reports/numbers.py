@@ -1,9 +1,53 @@
-"""How figures are written, on pages and in charts."""
+"""How numbers, and figures with their intervals, are read and written, on pages and in charts."""
 
 import math
+from collections.abc import Mapping
 from decimal import Decimal
+from typing import TypedDict, TypeVar
 
+from montecard.analyses.results.play import WinRate
+from montecard.analyses.results.shared import Figure, Interval
 from montecard.sim.language import tr, tr_n
+
+T = TypeVar("T")
+
+
+class PercentOrNot(TypedDict):
+    """Whether a figure is written as a percentage. Every measure in a result says so."""
+
+    percent: bool
+
+
+RATE: PercentOrNot = {"percent": True}
+NO_FIGURE: Figure = {"value": None, "low": None, "high": None}
+
+
+def known(value: T | None) -> T:
+    """A part of a result that may be None elsewhere, and cannot be here."""
+    if value is None:
+        raise ValueError("a figure is missing")
+    return value
+
+
+def wins(row: WinRate) -> Figure:
+    """A row's win rate as a figure."""
+    return {"value": row["win_rate"], "low": row["win_low"], "high": row["win_high"]}
+
+
+def side_of(interval: Interval, bound: float = 0) -> int:
+    """1 if an interval lies wholly above a bound, -1 if wholly below it, and else 0."""
+    low, high = interval["low"], interval["high"]
+    return 0 if low is None or high is None else (low > bound) - (high < bound)
+
+
+def is_clear(change: Interval) -> bool:
+    """Whether a difference's interval leaves out 0."""
+    return side_of(change) != 0
+
+
+def is_exact(interval: Interval) -> bool:
+    """Whether an interval has no width."""
+    return interval["low"] is not None and interval["low"] == interval["high"]
 
 
 def decimals(low: float | None, high: float | None, least: int = 1, most: int = 4) -> int:
@@ -13,7 +57,13 @@ def decimals(low: float | None, high: float | None, least: int = 1, most: int = 
     return min(max(math.ceil(-math.log10((high - low) / 2)), least), most)
 
 
+def decimals_in(text: str) -> int:
+    """The decimal places of a written number."""
+    return len(text.removesuffix("%").partition(".")[2])
+
+
 def number(value: float | None, places: int = 2, signed: bool = False) -> str:
+    """A number to so many decimal places, or a dash for none."""
     if value is None:
         return "-"
     rounded = round(value, places) + 0.0
@@ -21,26 +71,17 @@ def number(value: float | None, places: int = 2, signed: bool = False) -> str:
 
 
 def significant(value: float, digits: int) -> str:
-    """Rounded to so many digits, and never with an exponent."""
+    """A number rounded to so many digits, and never with an exponent."""
     return f"{Decimal(f'{value:.{digits}g}'):,f}"
 
 
 def percent(value: float | None, places: int = 1, signed: bool = False) -> str:
+    """A rate as a percentage, or a dash for none."""
     return "-" if value is None else number(100 * value, places, signed) + "%"
 
 
-def with_interval(
-    value: float | None, low: float | None, high: float | None, as_percent: bool = False, signed: bool = False
-) -> tuple[str, str]:
-    """A figure and its interval, such as "31.7%" and "31.6% to 31.8%"."""
-    form = percent if as_percent else number
-    if low is None or high is None:
-        return form(value, signed=signed), tr("too few games")
-    places = decimals(100 * low, 100 * high, 1, 3) if as_percent else decimals(low, high, 2)
-    return form(value, places, signed), span(form(low, places, signed), form(high, places, signed))
-
-
 def span(low: object, high: object) -> str:
+    """A range, such as "3 to 5"."""
     return tr("{low} to {high}", low=low, high=high)
 
 
@@ -48,3 +89,52 @@ def points(figure: str) -> str:
     """A difference between two rates, such as "+1.5 points", from its figure, with or without a % sign."""
     figure = figure.replace("%", "")
     return tr_n("{figure} point", "{figure} points", 1 if figure.lstrip("+-") == "1" else 2, figure=figure)
+
+
+def in_points(measure: PercentOrNot, change: str) -> str:
+    """A written change with its unit, which for a rate is percentage points."""
+    return points(change) if measure["percent"] and change != "-" else change
+
+
+def with_interval(
+    value: float | None, low: float | None, high: float | None, as_percent: bool = False, signed: bool = False
+) -> tuple[str, str]:
+    """An estimate and its interval, such as "31.7%" and "31.6% to 31.8%"."""
+    form = percent if as_percent else number
+    if low is None or high is None:
+        return form(value, signed=signed), tr("too few games")
+    places = decimals(100 * low, 100 * high, 1, 3) if as_percent else decimals(low, high, 2)
+    return form(value, places, signed), span(form(low, places, signed), form(high, places, signed))
+
+
+def figure_cells(measure: PercentOrNot, figure: Figure, is_change: bool = False) -> tuple[str, str]:
+    """A figure and its interval, as two cells. A change has its sign, and no % since it is in percentage points."""
+    if figure["value"] is None:
+        return "-", tr("undefined")
+    value, interval = with_interval(figure["value"], figure["low"], figure["high"], measure["percent"], is_change)
+    if is_exact(figure):
+        interval = tr("exact")
+    return (value.replace("%", ""), interval.replace("%", "")) if is_change else (value, interval)
+
+
+def alone(measure: PercentOrNot, figure: Figure, is_change: bool = False) -> str:
+    """A figure without its interval, such as "31.7%" or "+1.2 points"."""
+    value = figure_cells(measure, figure, is_change)[0]
+    return in_points(measure, value) if is_change else value
+
+
+def in_full(measure: PercentOrNot, figure: Figure) -> str:
+    """A figure with its interval, such as "31.7% (31.6% to 31.8%)"."""
+    value, interval = figure_cells(measure, figure)
+    return value if is_exact(figure) or figure["value"] is None else with_detail(value, interval)
+
+
+def with_detail(name: object, detail: object) -> str:
+    """A text with its detail, if it has one, in brackets after it."""
+    return tr("{name} ({detail})", name=name, detail=detail) if detail != "" else str(name)
+
+
+def flat_figure(name: str, figure: Mapping[str, object] | None) -> dict[str, object]:
+    """A figure as three columns of a table: NAME, NAME_low and NAME_high."""
+    figure = figure or NO_FIGURE
+    return {name: figure["value"], f"{name}_low": figure["low"], f"{name}_high": figure["high"]}

@@ -4,14 +4,50 @@ All strings here are plain text. Each form escapes them for itself.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 from montecard.reports.charts import Chart
-from montecard.sim.language import joined, language
+from montecard.sim.language import joined, language, tr, tr_n
 
-Rows = list[dict[str, Any]]
+Rows = Sequence[Mapping[str, object]]
+Codes = Mapping[str, Mapping[str, object]]
+
+
+class Finding(str):
+    """Sentences about a result. `codes` has each one's code, which no rewording changes, with the values in it."""
+
+    codes: Codes
+
+    def __new__(cls, text: str = "", codes: Codes | None = None) -> Self:
+        finding = super().__new__(cls, text)
+        finding.codes = codes or {}
+        return finding
+
+    @property
+    def code(self) -> str:
+        """The code of the first sentence."""
+        return next(iter(self.codes), "")
+
+
+NOTHING = Finding()
+
+
+def say(code: str, message: str, /, **values: object) -> Finding:
+    """A finding of one message, in the present language."""
+    return Finding(tr(message, **values), {code: values})
+
+
+def say_n(code: str, one: str, many: str, n: int, /, **values: object) -> Finding:
+    """A finding whose message depends on a count, which it has as `{n}`."""
+    return Finding(tr_n(one, many, n, **values), {code: {"n": n, **values}})
+
+
+def paragraph(*sentences: str) -> Finding:
+    """Sentences one after another, with the codes of those that are findings. Empty ones are left out."""
+    findings = [each for each in sentences if isinstance(each, Finding)]
+    return Finding(joined(*sentences), {code: values for each in findings for code, values in each.codes.items()})
 
 
 class Advised(str):
@@ -26,7 +62,7 @@ class Advised(str):
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     """A table to read, already worded. The first `text_columns` columns align left, the others right."""
 
     title: str
@@ -35,9 +71,14 @@ class Grid:
     text_columns: int = 1
 
 
+def non_empty(*grids: TextGrid) -> list[TextGrid]:
+    """The grids that are not empty."""
+    return [grid for grid in grids if grid.rows]
+
+
 @dataclass(frozen=True)
 class Page:
-    """`finding` is the answer in a sentence. `tables` are the figures in full, flat, for pandas, CSV and Parquet.
+    """A result in words. `finding` is the answer, and `tables` are the figures in full, for pandas, CSV and Parquet.
 
     The first chart is the one that `montecard.plot` draws. `steps` are a numbered list that belongs to the answer,
     `notes` are paragraphs of prose, and `lines` is text whose layout matters. A page with `highlights` opens with those
@@ -45,15 +86,15 @@ class Page:
     """
 
     title: str
-    finding: str = ""
+    finding: Finding = NOTHING
     verdict: str = ""
-    warnings: Sequence[str] = ()
+    warnings: Sequence[Finding] = ()
     steps: Sequence[str] = ()
-    notes: Sequence[str] = ()
+    notes: Sequence[Finding] = ()
     lines: Sequence[str] = ()
-    grids: Sequence[Grid] = ()
+    grids: Sequence[TextGrid] = ()
     charts: Sequence[Chart] = ()
-    tables: dict[str, Rows] = field(default_factory=dict)
+    tables: Mapping[str, Rows] = field(default_factory=dict)
     conditions: Sequence[str] = ()
     command: str = ""
     sections: Sequence["Page"] = ()
@@ -61,6 +102,11 @@ class Page:
     highlights: Sequence[int] = ()
     language: str = field(default_factory=language)
     english_title: str = ""  # of a page in another language: it names the page's files
+
+    @property
+    def codes(self) -> Codes:
+        """The codes of the finding, the warnings and the notes."""
+        return paragraph(self.finding, *self.warnings, *self.notes).codes
 
     @property
     def opening(self) -> tuple[str, str]:

@@ -41,8 +41,10 @@ def _in_python(file):
         texts = [each.value if isinstance(each, ast.Constant) else None for each in node.args] if name else []
         if name in ("tr", "msg", "impossible") and texts[0]:
             yield node.lineno, texts[0], None
-        elif name in ("refusal", "Flag") and texts[1]:
+        elif name in ("refusal", "Flag", "say") and texts[1:] and texts[1]:
             yield node.lineno, texts[1], None
+        elif name == "say_n" and texts[1]:
+            yield node.lineno, (texts[1], texts[2]), None
         elif name == "tr_n" and texts[0]:
             yield node.lineno, (texts[0], texts[1]), None
         elif name == "tr_in" and texts[1]:

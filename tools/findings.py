@@ -5,31 +5,30 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
 
+from montecard.analyses.results import AnyResult
 from montecard.analyses.results.claim import DEPENDS, EQUAL, UNDECIDED
+from montecard.analyses.results.study import AnsweredEntry, AnsweredQuestion, StudyResult
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.charts import Chart
 from montecard.reports.forms import markdown
 from montecard.reports.forms.exports import footnotes, slug
 from montecard.reports.forms.markdown import escaped
-from montecard.reports.page import Grid, Page
+from montecard.reports.page import Page, TextGrid
 from montecard.reports.pages.study import entry_pages, labels, question_notes, question_page
 from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.phrases.claim_cases import cases_of
+from montecard.reports.phrases.claim_conditions import how_often, turning_points
 from montecard.reports.phrases.claim_sentences import (
     by_table,
-    cases_of,
     causes,
     figures_grid,
-    how_often,
     outcome,
-    turning_points,
 )
-from montecard.reports.phrases.measured import player_count
 from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, yardsticks
-from montecard.reports.phrases.wording import Data, sentence
+from montecard.reports.phrases.wording import player_count, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
 from montecard.sim.language import joined, msg, speaking, tr
 from montecard.sim.saving import write_file
@@ -64,11 +63,11 @@ _HOW_TO_READ = (
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`label` is the question's id, with its letter if it shares the id."""
+class ManualEntry:
+    """One question of a study, as the manual gives it. `label` is its id, with a letter if it shares the id."""
 
     label: str
-    question: Data
+    question: AnsweredQuestion
     page: Page
 
     @property
@@ -76,16 +75,16 @@ class Finding:
         return self.page.title.removeprefix(f"{self.label}. ")
 
     @property
-    def tests(self) -> list[Data]:
+    def tests(self) -> list[AnsweredEntry]:
         return [entry for entry in self.question["entries"] if entry["decides"]]
 
     @property
     def verdict(self) -> str:
-        """With all that qualifies it, since it also stands alone in a table."""
+        """The verdict with all that qualifies it, since it also stands alone in a table."""
         verdict = tr(self.page.verdict)
         if self.page.verdict == DEPENDS and (found := causes(self.tests, self.question["needs"])):
             verdict = tr("depends on {causes}", causes=found)
-        others = {case.row["verdict"] for entry in self.tests for case in cases_of(entry)} - {UNDECIDED}
+        others = {case.row["verdict"] for case in cases_of(*self.tests)} - {UNDECIDED}
         if self.page.verdict == UNDECIDED and len(others) == 1 and not self.question["needs"]:
             verdict = tr("{verdict}, except where it is too close to call", verdict=tr(others.pop()))
         rules = sensitivity(self.tests)
@@ -97,7 +96,7 @@ class Finding:
 
     @property
     def link(self) -> str:
-        """To the heading that is its label."""
+        """The link to the entry's heading."""
         return "#" + re.sub(r"[^\w -]", "", self.label.lower()).replace(" ", "-")
 
     @property
@@ -109,7 +108,7 @@ class Finding:
 
     @property
     def images(self) -> dict[str, Chart]:
-        """By the name of its file, each chart of the first part that has any."""
+        """The charts of the first part that has any, by the names of their files."""
         charts = enumerate(self.charted.charts, 1)
         return {f"images/{slug(self.label)}{f'-{number}' * (number > 1)}.png": chart for number, chart in charts}
 
@@ -117,21 +116,25 @@ class Finding:
         return [f"![{escaped(chart.title)}]({folder}{name})" for name, chart in self.images.items()]
 
 
-def findings_of(study: Data) -> list[Finding]:
-    if study.get("kind") != "study" or study["partial"] or study["quick"]:
+def _whole_study(result: AnyResult) -> StudyResult:
+    if result["kind"] != "study" or result["partial"] or result["quick"]:
         raise InputError("findings come from whole studies: not from a quick look, nor from an interrupted one")
+    return result
+
+
+def _entries_of(study: StudyResult) -> list[ManualEntry]:
     named = zip(labels(study["questions"]), study["questions"], strict=True)
-    return [Finding(label, question, question_page(question, label)) for label, question in named]
+    return [ManualEntry(label, question, question_page(question, label)) for label, question in named]
 
 
-def _chosen(findings: Sequence[Finding], name: str) -> Finding:
+def _chosen(findings: Sequence[ManualEntry], name: str) -> ManualEntry:
     for finding in findings:
         if slug(name) == slug(finding.label):
             return finding
     raise unknown("question", name, [finding.label for finding in findings], "in these studies")
 
 
-def _compact(page: Page) -> Grid:
+def _compact(page: Page) -> TextGrid:
     """A sweep's first grid. One measure, by a setting and the player count, gets a column for each count."""
     grid = page.grids[0]
     if len(grid.header) != 3 or grid.header[1] != tr("number of players"):
@@ -139,10 +142,10 @@ def _compact(page: Page) -> Grid:
     cells = {(value, count): cell for value, count, cell in grid.rows}
     values, counts = (dict.fromkeys(each) for each in zip(*cells, strict=True))
     rows = [[value, *(cells.get((value, count), "-") for count in counts)] for value in values]
-    return Grid(grid.title, [grid.header[0], *(player_count(int(count)) for count in counts)], rows)
+    return TextGrid(grid.title, [grid.header[0], *(player_count(int(count)) for count in counts)], rows)
 
 
-def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
+def _entry_blocks(entry: AnsweredEntry, is_aside: bool) -> Iterator[str]:
     for page in entry_pages(entry):
         title = tr("Also: {title}", title=page.title) if is_aside else page.title
         is_claim = entry["kind"] == "claim"
@@ -157,27 +160,22 @@ def _entry_blocks(entry: Data, is_aside: bool) -> Iterator[str]:
     yield from map(escaped, map(tr, entry["notes"]))
 
 
-def _small_print(finding: Finding) -> str:
+def _small_print(finding: ManualEntry) -> str:
     entries = finding.question["entries"]
-    results = [version["result"] for entry in entries if not entry.get("is_footnote") for version in entry["versions"]]
+    results = [version["result"] for entry in entries if not entry["is_footnote"] for version in entry["versions"]]
     untrained = dict.fromkeys(line.fact for result in results for line in wording.untrained(result))
-    level = [case for entry in finding.tests for case in cases_of(entry) if case.row["verdict"] == EQUAL]
-    margins = [
-        tr(
-            "About the same means that the whole interval lies within {margin} of no change.",
-            margin=claim_parts.margin(each.claim, each.claim["fields"]),
-        )
-        for each in level
-    ]
+    said = msg("About the same means that the whole interval lies within {margin} of no change.")
+    level = [case for case in cases_of(*finding.tests) if case.row["verdict"] == EQUAL]
+    margins = [tr(said, margin=claim_parts.margin(case.claim)) for case in level]
     return joined(*dict.fromkeys(margins), robustness(finding.tests), *untrained, *yardsticks(entries))
 
 
-def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
+def _blocks(finding: ManualEntry, with_chart: bool) -> Iterator[str]:
     question, page = finding.question, finding.page
     yield f"### {escaped(finding.label or finding.wording)}"
     yield f"> **{escaped(finding.wording)}**"
     verdict = f"**{escaped(tr('Verdict: {verdict}.', verdict=finding.verdict))}** " * (page.verdict != MEASURED)
-    own = tr("This is our own question.") * (not question.get("source"))
+    own = tr("This is our own question.") * (not question["source"])
     needs = question["needs"] or "all" * (len(finding.tests) == 1)
     where = by_table(finding.tests, needs) if needs and page.verdict == DEPENDS else ""
     yield (verdict + escaped(where)).strip()
@@ -186,7 +184,7 @@ def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
         yield from _entry_blocks(entry, False)
     yield escaped(joined(*reversals(question["entries"])))
     for entry in question["entries"]:
-        if not entry["decides"] and not entry.get("is_footnote"):
+        if not entry["decides"] and not entry["is_footnote"]:
             yield from _entry_blocks(entry, bool(finding.tests))
     yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if with_chart:
@@ -195,10 +193,10 @@ def _blocks(finding: Finding, with_chart: bool) -> Iterator[str]:
         yield f"<sub>{escaped(small_print)}</sub>"
 
 
-def _study_blocks(study: Data, findings: Sequence[Finding], charted: Sequence[Finding]) -> Iterator[str]:
+def _study_blocks(study: StudyResult, findings: Sequence[ManualEntry], charted: Sequence[ManualEntry]) -> Iterator[str]:
     yield f"## {escaped(tr(study['title']))}"
     yield from map(escaped, map(tr, study["notes"]))
-    head = markdown.table(Grid("", [tr("Id"), tr("Claim or question"), tr("Verdict")], [], 3))
+    head = markdown.table(TextGrid("", [tr("Id"), tr("Claim or question"), tr("Verdict")], [], 3))
     rows = [
         f"| [{escaped(each.label)}]({each.link}) | {escaped(each.wording)} | {escaped(each.verdict)} |"
         for each in findings
@@ -210,7 +208,9 @@ def _study_blocks(study: Data, findings: Sequence[Finding], charted: Sequence[Fi
         yield from _blocks(finding, finding in charted)
 
 
-def _page(studies: Sequence[Data], by_study: Sequence[Sequence[Finding]], charted: Sequence[Finding]) -> Iterator[str]:
+def _page(
+    studies: Sequence[StudyResult], by_study: Sequence[Sequence[ManualEntry]], charted: Sequence[ManualEntry]
+) -> Iterator[str]:
     yield f"# {tr('Findings')}"
     yield joined(
         tr("`make findings` writes this page from the built-in studies. Do not edit it."), wording.translation_note()
@@ -220,18 +220,20 @@ def _page(studies: Sequence[Data], by_study: Sequence[Sequence[Finding]], charte
         yield from _study_blocks(study, findings, charted)
 
 
-def _readme_part(featured: Sequence[Finding], manual: str) -> Iterator[str]:
-    """The first has its chart."""
+def _readme_part(featured: Sequence[ManualEntry], manual: str) -> Iterator[str]:
+    """The README's answers. The first has its chart."""
     for each in featured:
         yield f"> {escaped(each.wording)}\n\n{markdown.answer(each.page)}"
         if each is featured[0]:
             yield each.pictures(f"{manual}/")[0]
 
 
-def _write(studies: Sequence[Data], readme: Path, manual: str, featured: Sequence[str], charts: Sequence[str]) -> None:
+def _write(
+    studies: Sequence[StudyResult], readme: Path, manual: str, featured: Sequence[str], charts: Sequence[str]
+) -> None:
     from montecard.reports.charts.drawing import images
 
-    by_study, folder = list(map(findings_of, studies)), readme.parent / manual
+    by_study, folder = list(map(_entries_of, studies)), readme.parent / manual
     every = [finding for findings in by_study for finding in findings]
     charted, shown = ([_chosen(every, name) for name in names] for names in ([*featured[:1], *charts], featured))
     if featured:
@@ -246,23 +248,23 @@ def _write(studies: Sequence[Data], readme: Path, manual: str, featured: Sequenc
     write_file(folder / "findings.md", "\n\n".join(filter(None, _page(studies, by_study, charted))) + "\n")
 
 
-def write_findings(studies: Sequence[Data], root: Path, featured: Sequence[str], charts: Sequence[str]) -> None:
-    """In every language. `featured` are the ids for the README, and `charts` those whose charts are drawn."""
+def write_findings(results: Sequence[AnyResult], root: Path, featured: Sequence[str], charts: Sequence[str]) -> None:
+    """Writes the findings in every language. `featured` are the README's ids, and `charts` those that are drawn."""
+    studies = list(map(_whole_study, results))
     for code, (readme, manual) in HOMES.items():
         with speaking(code):
             _write(studies, root / readme, manual, featured, charts)
 
 
 def main() -> None:
+    """Writes the findings of the stored studies that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="the folders of stored studies")
     parser.add_argument("--featured", nargs="*", default=[], metavar="ID", help="the findings for the README")
     parser.add_argument("--charts", nargs="*", default=[], metavar="ID", help="the findings whose chart is shown")
     given = parser.parse_args()
     try:
-        write_findings(
-            [cast(Data, read_result(folder)) for folder in given.folders], Path(), given.featured, given.charts
-        )
+        write_findings([read_result(folder) for folder in given.folders], Path(), given.featured, given.charts)
     except MontecardError as error:
         parser.exit(2, f"error: {error}\n")
 

@@ -9,15 +9,5 @@ from montecard.analyses.results.play import ReplayResult
 from montecard.analyses.results.players import FitResult, GuideResult, LearnResult
 from montecard.analyses.results.study import EntryResult, StudyResult
 
-AnyResult = (
-    EntryResult
-    | AdviceResult
-    | GuideResult
-    | LearnResult
-    | FitResult
-    | StudyResult
-    | ReplayResult
-    | CheckResult
-    | GameList
-    | GameDescription
-)
+PlayedResult = EntryResult | AdviceResult | GuideResult | LearnResult | FitResult | ReplayResult  # all have conditions
+AnyResult = PlayedResult | StudyResult | CheckResult | GameList | GameDescription

@@ -1,6 +1,6 @@
 """The results of `check` and `games`."""
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, final
 
 from montecard.analyses.results.shared import Answered, Values
 
@@ -96,6 +96,7 @@ class EventInfo(Documented):
     fields: dict[str, str]
 
 
+@final
 class GameList(TypedDict):
     """The result of `games`."""
 
@@ -103,6 +104,7 @@ class GameList(TypedDict):
     games: list[GameSummary]
 
 
+@final
 class GameDescription(GameSummary):
     """The result of `games NAME`."""
 

@@ -15,9 +15,10 @@ MOST_NUMBERED_CELLS = 16  # along one side of a heat map; a larger one has colou
 
 @dataclass(frozen=True)
 class Axis:
-    """What is measured. A line marks `reference`, and a shade `band`. With `percent`, 0.25 is shown as 25%.
+    """The axis of a chart's values. A line marks `reference`, and a shade `band`.
 
-    A `change` is a difference: it is shown with its sign and, with `percent`, in percentage points.
+    With `percent`, 0.25 is shown as 25%. A `change` is a difference: it is shown with its sign and, with `percent`, in
+    percentage points.
     """
 
     label: str
@@ -37,7 +38,7 @@ class Axis:
         needs_unit = self.percent and self.change and tr("percentage points") not in self.label
         return tr("{name} ({detail})", name=self.label, detail=tr("percentage points")) if needs_unit else self.label
 
-    def tick(self, value: float, _: Any = None) -> str:
+    def tick(self, value: float, _: object = None) -> str:
         """The label of a rate on this axis."""
         return f"{round(100 * value, 8) + 0.0:g}".replace("-", "−") + "%" * (not self.change)
 
@@ -56,7 +57,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Forest:
-    """A row for each point: its name, and a dot with its interval."""
+    """A forest plot: a row for each point, with its name, and a dot with its interval."""
 
     name: str
     title: str
@@ -64,13 +65,15 @@ class Forest:
     points: Sequence[Point]
     marked_label: str = ""
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[dict[str, object]]:
         """The figures that the chart shows."""
         return [{"name": point.at, "value": point.value, "low": point.low, "high": point.high} for point in self.points]
 
 
 @dataclass(frozen=True)
 class Series:
+    """One curve, and its name in the legend."""
+
     name: str
     points: Sequence[Point]
 
@@ -94,7 +97,7 @@ class Curves:
     panels: Sequence[Panel]
     marked_label: str = ""
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[dict[str, object]]:
         return [
             {"panel": panel.title, "measure": panel.axis.label, "series": series.name, "at": point.at}
             | {"value": point.value, "low": point.low, "high": point.high}
@@ -105,8 +108,8 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """The cells of one heat map, by row and then column. Their `at` is not used."""
+class HeatSheet:
+    """The cells of one heat map, by row and then column. A cell's `at` is not used."""
 
     cells: Sequence[Sequence[Point]]
     title: str = ""
@@ -114,9 +117,9 @@ class Sheet:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Colours diverge from the axis's `reference`, if it has one, and a cell whose interval holds it is grey.
+    """A heat map, or small multiples of one.
 
-    Several sheets make small multiples.
+    Colours diverge from the axis's `reference`, if it has one, and a cell whose interval holds it is grey.
     """
 
     name: str
@@ -126,10 +129,10 @@ class HeatMap:
     row_names: Sequence[str]
     column_label: str
     column_names: Sequence[str]
-    sheets: Sequence[Sheet]
+    sheets: Sequence[HeatSheet]
     marked_label: str = ""
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[dict[str, object]]:
         return [
             {
                 "panel": sheet.title,

@@ -1,4 +1,4 @@
-"""Draws the charts."""
+"""Draws forest plots, curves and heat maps with matplotlib."""
 
 import functools
 import io
@@ -14,7 +14,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
@@ -28,12 +28,12 @@ from montecard.reports.charts import (
     Curves,
     Forest,
     HeatMap,
+    HeatSheet,
     Point,
     Series,
-    Sheet,
     style,
 )
-from montecard.reports.charts.frame import Frame, guide_keys, set_value_axis, slanted
+from montecard.reports.charts.frame import Frame, Handles, guide_keys, set_value_axis, slanted
 from montecard.reports.charts.style import (
     ACCENT,
     COLOURS,
@@ -67,6 +67,7 @@ def _styled() -> Iterator[None]:
 
 
 def draw(chart: Chart, footnotes: Sequence[str] = ()) -> Figure:
+    """A chart as a matplotlib figure, with its footnotes beneath it."""
     with _styled():
         figure = _draw(chart, footnotes)
     for text in figure.findobj(Text) if language() == "ja" else ():
@@ -77,7 +78,7 @@ def draw(chart: Chart, footnotes: Sequence[str] = ()) -> Figure:
 def images(chart: Chart, footnotes: Sequence[str], formats: Sequence[str], dpi: int = 240) -> dict[str, bytes]:
     """The chart as the content of a file in each format: png, svg or pdf."""
     figure, found = draw(chart, footnotes), {}
-    undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
     with _styled():
         if layout := figure.get_layout_engine():
             layout.execute(figure)  # once, for all formats
@@ -107,12 +108,12 @@ def _value_text(point: Point, axis: Axis) -> str:
     return text.removesuffix("%" * axis.change)
 
 
-def _forest_keys(chart: Forest) -> dict[str, Any]:
+def _forest_keys(chart: Forest) -> Handles:
     def key(colour: str, line: Any = "-") -> Line2D:
         return Line2D([], [], color=colour, marker="o", linewidth=2.2, linestyle=line)
 
     has_bars = any(point.low != point.high for point in chart.points)
-    keys = {tr("estimate and 95% interval"): key(COLOURS[0])} if has_bars else {}
+    keys: Handles = {tr("estimate and 95% interval"): key(COLOURS[0])} if has_bars else {}
     if chart.marked_label and any(point.marked for point in chart.points):
         keys[chart.marked_label] = key(ACCENT, "")
     return keys
@@ -153,7 +154,7 @@ def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
     return frame.figure
 
 
-def _curve(axes: Axes, series: Series, places: np.ndarray, look: int, joined: bool) -> Any:
+def _curve(axes: Axes, series: Series, places: np.ndarray, look: int, joined: bool) -> Line2D:
     (values, lows, highs), colour = _arrays(series.points), COLOURS[look % len(COLOURS)]
     if len(places) > MOST_MARKERS and joined:
         marker = ""
@@ -169,7 +170,7 @@ def _curve(axes: Axes, series: Series, places: np.ndarray, look: int, joined: bo
     return line
 
 
-def _interval_key(chart: Curves, joined: bool) -> dict[str, Any]:
+def _interval_key(chart: Curves, joined: bool) -> Handles:
     """The legend's entry for the intervals, which says so if they are too narrow to be seen."""
     shares = []
     for panel in chart.panels:
@@ -237,7 +238,7 @@ def _coloured(cell: Point, axis: Axis) -> float | None:
     return None if cell.low <= axis.reference <= cell.high else cell.value
 
 
-def _colour_scale(chart: HeatMap) -> tuple[Any, Normalize]:
+def _colour_scale(chart: HeatMap) -> tuple[Colormap, Normalize]:
     cells = [_coloured(cell, chart.axis) for sheet in chart.sheets for row in sheet.cells for cell in row]
     values = [value for value in cells if value is not None] or _cell_values(chart)
     low, high, middle = min(values, default=0), max(values, default=1), chart.axis.reference
@@ -247,8 +248,8 @@ def _colour_scale(chart: HeatMap) -> tuple[Any, Normalize]:
     return matplotlib.colormaps["PuOr"], Normalize(middle - reach, middle + reach)
 
 
-def _number_cells(axes: Axes, sheet: Sheet, chart: HeatMap, image: Any) -> None:
-    """All cells have the same decimal places: three digits for the largest, or for rates one place."""
+def _number_cells(axes: Axes, sheet: HeatSheet, chart: HeatMap, image: Any) -> None:
+    """Writes each cell's value, to the same places: three digits for the largest, or for rates one place."""
     axis, largest = chart.axis, max(map(abs, _cell_values(chart)), default=0) or 1
     form, places = (percent, 1) if axis.percent else (number, max(2 - math.floor(math.log10(largest)), 0))
     for row, cells in enumerate(sheet.cells):

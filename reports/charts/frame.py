@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -16,6 +16,8 @@ from montecard.sim.language import language
 MARGIN = 0.15  # inches
 BOLD = 1.18  # how much wider bold text is
 LEGEND_KEY, KEY_SIZE = 0.6, 10.0
+
+Handles = dict[str, Artist]  # by its text, what each entry of a legend shows
 
 
 class Frame:
@@ -48,7 +50,7 @@ class Frame:
         self.figure.text(left, MARGIN / 2 / total, foot, size=SMALL, color=MUTED, va="bottom")
         self.legend_corner = (left, 1 - above / total)
 
-    def add_legend(self, handles: dict[str, Any]) -> None:
+    def add_legend(self, handles: Handles) -> None:
         if not self.keys:
             return
         legend = self.figure.legend(
@@ -79,9 +81,9 @@ def guide_keys(axis: Axis) -> list[str]:
     return [label for guide, label in guides if guide is not None and label]
 
 
-def set_value_axis(axes: Axes, axis: Axis, upright: bool, inches: float) -> dict[str, Any]:
+def set_value_axis(axes: Axes, axis: Axis, upright: bool, inches: float) -> Handles:
     """Labels the axis of values, draws its guides, and returns their handles for the legend."""
-    side, handles = axes.yaxis if upright else axes.xaxis, dict[str, Any]()
+    side, handles = axes.yaxis if upright else axes.xaxis, Handles()
     side.set_label_text(wrapped(axis.caption, inches, TEXT, 3))
     side.set_major_locator(MaxNLocator(max(3, int(inches * (2.0 if upright else 1.3))), steps=[1, 2, 5, 10]))
     if axis.percent:

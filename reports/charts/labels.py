@@ -11,7 +11,7 @@ from montecard.sim.language import tr
 
 @dataclass(frozen=True)
 class Labels:
-    """None leaves a text as it is. `names` maps the whole text of any other label to the one that replaces it."""
+    """The texts that a user gives a chart. None leaves one as it is, and `names` replaces any other whole label."""
 
     title: str | None = None
     x_label: str | None = None
@@ -46,6 +46,7 @@ def _renamed(part: Any, names: Mapping[str, str]) -> Any:
 
 
 def relabelled(chart: Chart, labels: Labels) -> Chart:
+    """A chart with the user's own labels. One that it has no place for is refused."""
     known = list(dict.fromkeys(_texts(chart)))
     for name in labels.names.keys() - set(known):
         raise unknown("label", name, [text for text in known if text != chart.title], tr("in this chart"), "labels")

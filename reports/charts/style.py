@@ -35,7 +35,7 @@ _PIECE = re.compile(
 
 
 class ChartFigure(Figure):
-    """Shows itself in a notebook, also where pyplot was never imported."""
+    """A figure that shows itself in a notebook, also where pyplot was never imported."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with matplotlib.rc_context({"svg.fonttype": "none"}):  # text stays text
@@ -60,6 +60,7 @@ def _fonts() -> list[str]:
 
 
 def settings() -> dict[Any, Any]:
+    """The matplotlib settings of all charts, in the present language."""
     return {
         "font.family": _fonts()[:: -1 if language() == "ja" else 1],
         "font.size": TEXT,
@@ -88,7 +89,7 @@ def settings() -> dict[Any, Any]:
 
 @functools.cache
 def _letter_width(letter: str) -> float:
-    """In points, at a size of one point."""
+    """A letter's width in points, at a size of one point."""
     if unicodedata.east_asian_width(letter) in "WF":
         return 1.0
     font = font_manager.FontProperties(family=_fonts(), size=100)
@@ -100,16 +101,17 @@ def _letter_width(letter: str) -> float:
 
 
 def width_of(text: str, size: float = TEXT) -> float:
-    """Of its longest line, in inches."""
+    """The width of a text's longest line, in inches."""
     return max(sum(map(_letter_width, line)) for line in text.split("\n")) * size / 72 * 1.05  # for hinting
 
 
 def height_of(text: str, size: float = TEXT) -> float:
+    """A text's height, in inches."""
     return (text.count("\n") + 1) * size * LINE if text else 0.0
 
 
 def wrapped(text: object, inches: float, size: float = TEXT, most_lines: int = 6) -> str:
-    """Broken into lines that fit, between words where it can be, and cut short after so many."""
+    """A text broken into lines that fit, between words where it can be, and cut short after so many."""
     clean = "".join(letter if letter.isprintable() else " " for letter in str(text)[:2000])
     lines = [""]
     for word in _PIECE.findall(clean):

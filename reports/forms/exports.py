@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from montecard.reports.charts import Chart
 from montecard.reports.page import Advised, Page, Rows
@@ -26,7 +25,7 @@ class Exhibit:
 
     @property
     def inches(self) -> float:
-        """Its width."""
+        """The chart's width."""
         return sum(map(float, re.findall(rb' width="([\d.]+)pt"', self.files["svg"][:1000]))) / 72
 
 
@@ -42,7 +41,7 @@ class Exported:
 
     @property
     def main_exhibit(self) -> Exhibit | None:
-        """The first chart of its highlights or, if it has none, the first within it."""
+        """The first chart of the page's highlights or, if it has none, the first within it."""
         parts = [self.sections[place] for place in self.page.highlights] or self.sections
         return next(filter(None, [*self.exhibits, *(part.main_exhibit for part in parts)]), None)
 
@@ -52,11 +51,11 @@ class Exported:
 
 
 def slug(text: str) -> str:
-    """Letters and digits alone, so that no text can lead out of a folder."""
+    """A text as part of a file's name: letters and digits alone, so that it cannot lead out of a folder."""
     return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text).casefold()).strip("-")[:30].strip("-")
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     """Spreadsheets run text that starts like a formula, unless an apostrophe stands before it."""
     if isinstance(value, bool | list | tuple):
         value = format_value(value)
@@ -65,7 +64,7 @@ def _cell(value: Any) -> Any:
 
 
 def as_csv(rows: Rows) -> bytes:
-    """With a byte order mark, without which spreadsheets misread all but English."""
+    """A table as CSV, with a byte order mark, without which spreadsheets misread all but English."""
     header, text = list(dict.fromkeys(key for row in rows for key in row)), io.StringIO()
     csv.writer(text).writerows([map(_cell, header), *([_cell(row.get(key)) for key in header] for row in rows)])
     return text.getvalue().encode("utf-8-sig", "replace")
@@ -77,6 +76,7 @@ def footnotes(page: Page) -> list[str]:
 
 
 def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Exported:
+    """Draws the charts and writes the tables of a page and its sections. Their names begin with `anchor`."""
     from montecard.reports.charts.drawing import images
 
     taken: set[str] = set()

@@ -1,12 +1,18 @@
-"""All the files of a report."""
+"""All the files of a report, and its tables as Parquet."""
+
+import io
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from montecard.reports.forms import markdown, web
 from montecard.reports.forms.exports import Exported, export
-from montecard.reports.page import Page
+from montecard.reports.page import Page, Rows
+from montecard.sim.parsing.values import format_value
 
 
 def report_files(page: Page) -> dict[str, bytes]:
-    """By plain file name: each chart as PNG, SVG and PDF, all figures as CSV and Parquet, `report.md`, `index.html`."""
+    """A report's files by name: each chart as PNG, SVG and PDF, all figures as CSV and Parquet, and two documents."""
     report = export(page)
     documents = {"report.md": markdown.document(report), "index.html": web.document(report)}
     texts = {name: text.encode("utf-8", "replace") for name, text in documents.items()}
@@ -14,9 +20,29 @@ def report_files(page: Page) -> dict[str, bytes]:
 
 
 def _parquet_files(part: Exported) -> dict[str, bytes]:
-    """Each is named as its CSV is."""
-    from montecard.reports.forms.parquet import as_parquet
-
+    """The tables of a page and its sections, each named as its CSV is."""
     tables = zip(part.tables, filter(None, part.page.tables.values()), strict=True)
     files = {f"{name.removesuffix('.csv')}.parquet": as_parquet(rows) for name, rows in tables}
     return files | {name: content for section in part.sections for name, content in _parquet_files(section).items()}
+
+
+def _text(value: object) -> str:
+    return format_value(value).encode("utf-8", "replace").decode()
+
+
+def _column(values: list[object]) -> pa.Array:
+    """A column for Arrow. Values that share no type become text."""
+    kinds = {type(value) for value in values if value is not None}
+    try:
+        if len(kinds) <= 1 or kinds == {int, float}:
+            return pa.array(values)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        pass
+    return pa.array([None if value is None else _text(value) for value in values], pa.string())
+
+
+def as_parquet(rows: Rows) -> bytes:
+    """A table as the content of a Parquet file."""
+    header, content = dict.fromkeys(key for row in rows for key in row), io.BytesIO()
+    pq.write_table(pa.table({_text(key): _column([row.get(key) for row in rows]) for key in header}), content)
+    return content.getvalue()

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from montecard.reports.forms.exports import Exhibit, Exported
-from montecard.reports.page import Grid, Page
+from montecard.reports.page import Page, TextGrid
 from montecard.reports.phrases.wording import translation_note
 from montecard.sim.language import speaking, tr
 
 
 def escaped(text: str) -> str:
-    """On one line, and with nothing that Markdown, its maths or HTML would act on."""
+    """A text on one line, with nothing that Markdown, its maths or HTML would act on."""
     line = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;")
     line = re.sub(
         r"[\\`*\[\]|$~#]|(?<!\w)_|_(?!\w)|^[>=]|^[+-](?![\d.]*\d)|(?<=\w):(?=//)|(?<=www)\.", r"\\\g<0>", line
@@ -20,12 +20,14 @@ def escaped(text: str) -> str:
 
 
 def fenced(lines: Sequence[str]) -> str:
+    """Lines as a code block, in a fence longer than any run of backticks in them."""
     text = "\n".join(lines)
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
     return f"{fence}text\n{text}\n{fence}"
 
 
-def table(grid: Grid) -> str:
+def table(grid: TextGrid) -> str:
+    """A grid as a Markdown table."""
     rule = ["---" if place < grid.text_columns else "--:" for place in range(len(grid.header))]
     rows = [map(escaped, grid.header), rule, *(map(escaped, row) for row in grid.rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -55,7 +57,7 @@ def _highlights(part: Exported) -> Iterator[str]:
         if place == part.page.highlights[0] and (exhibit := part.main_exhibit):
             yield _image(exhibit)
     rows = [[each.title, tr(each.verdict)] for each in part.page.sections]
-    yield table(Grid("", [tr("Question"), tr("Verdict")], rows, 2))
+    yield table(TextGrid("", [tr("Question"), tr("Verdict")], rows, 2))
 
 
 def _blocks(part: Exported, level: int) -> Iterator[str]:
@@ -84,5 +86,6 @@ def _blocks(part: Exported, level: int) -> Iterator[str]:
 
 
 def document(report: Exported) -> str:
+    """A whole report as Markdown."""
     with speaking(report.page.language):
         return "\n\n".join(filter(None, [*_blocks(report, 1), translation_note()])) + "\n"

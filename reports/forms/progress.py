@@ -4,17 +4,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import TYPE_CHECKING
 
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Progress
 
+if TYPE_CHECKING:
+    import rich.progress
+
 follower: ContextVar[Progress | None] = ContextVar("follower", default=None)
 
 
 class _Bar(Progress):
-    def __init__(self, display: Any) -> None:
+    """Progress that is shown as a bar."""
+
+    def __init__(self, display: "rich.progress.Progress") -> None:
         self.display, self.task = display, display.add_task(tr("Playing"), total=None)
         self.subject, self.expected = tr("Playing"), 0
 
@@ -37,7 +42,7 @@ class _Bar(Progress):
 
 @contextmanager
 def reported_to(progress: Progress) -> Iterator[None]:
-    """Within this, no bar is shown, and `progress` hears what it would have shown."""
+    """A context in which no bar is shown, and `progress` hears what it would have shown."""
     token = follower.set(progress)
     try:
         yield
@@ -47,7 +52,7 @@ def reported_to(progress: Progress) -> Iterator[None]:
 
 @contextmanager
 def progress_shown() -> Iterator[Progress]:
-    """Shows nothing unless standard error is a terminal."""
+    """A context that shows a progress bar, if standard error is a terminal."""
     if follower.get() or not (sys.stderr and sys.stderr.isatty()):
         yield follower.get() or Progress()
         return

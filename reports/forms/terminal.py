@@ -9,14 +9,14 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from montecard.reports.page import Grid, Page
+from montecard.reports.page import Page, TextGrid
 from montecard.sim.language import speaking, tr
 
 UNWRAPPED = 10_000
 
 
 def printable(text: str) -> str:
-    """Control characters in users' text could steer the terminal."""
+    """A text without control characters, with which users' text could steer the terminal."""
     return "".join(" " if letter < " " or "\x7f" <= letter <= "\x9f" else letter for letter in text)
 
 
@@ -24,7 +24,7 @@ def _text(text: str, style: str = "") -> Text:
     return Text("\n".join(map(printable, text.split("\n"))), style)
 
 
-def _table(grid: Grid) -> Table:
+def _table(grid: TextGrid) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for place, title in enumerate(grid.header):
         table.add_column(_text(title), justify="left" if place < grid.text_columns else "right", overflow="fold")
@@ -49,7 +49,7 @@ def _paragraphs(page: Page) -> Iterator[Sequence[RenderableType]]:
 
 
 def show(page: Page, file: IO[str]) -> None:
-    """Wraps to a terminal's width, and not at all in a file or a pipe."""
+    """Prints a page. It is wrapped to a terminal's width, and not at all in a file or a pipe."""
     console = Console(file=file, width=None if file.isatty() else UNWRAPPED, highlight=False, force_jupyter=False)
     with speaking(page.language):
         paragraphs = list(filter(None, _paragraphs(page)))

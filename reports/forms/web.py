@@ -31,11 +31,12 @@ def _templates() -> jinja2.Environment:
 
 
 def document(report: Exported) -> str:
+    """A whole report as an HTML document."""
     with speaking(report.page.language):
         return _templates().get_template("document.html.jinja").render(report=report, version=VERSION)
 
 
 def fragment(page: Page) -> str:
-    """For a notebook."""
+    """A page as a piece of HTML, for a notebook."""
     with speaking(page.language):
         return _templates().get_template("report.html.jinja").render(report=export(page, ["svg"]))

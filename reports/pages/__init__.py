@@ -4,23 +4,23 @@ import importlib
 import importlib.util
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from montecard.reports.page import Page
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import language, speaking
 
 
-def page_of(data: Mapping[str, Any]) -> Page:
+def page_of(data: Mapping[str, object]) -> Page:
+    """The page of a result of any kind, in the present language, with the command that repeats it."""
     kind = str(data.get("kind"))
     if not (kind.isascii() and kind.isalpha() and importlib.util.find_spec(f"{__name__}.{kind}")):
         raise refusal("newer_format", "this version of montecard knows no result of the kind {kind}", kind=quoted(kind))
     worded = importlib.import_module(f"{__name__}.{kind}").page
+    page: Page = replace(worded(data), command=data.get("command", ""))
     if language() == "en":
-        return worded(data)
+        return page
     with speaking("en"):
-        english = worded(data)
-    return _with_tables_of(english, worded(data))
+        return _with_tables_of(worded(data), page)
 
 
 def _with_tables_of(english: Page, page: Page) -> Page:

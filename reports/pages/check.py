@@ -3,30 +3,28 @@
 from collections import Counter
 
 from montecard.analyses.inspection.check import WAITS
-from montecard.reports.page import Grid, Page
-from montecard.reports.phrases.wording import Data, settings
+from montecard.analyses.results.inspection import CheckResult, CheckRow
+from montecard.reports.page import Finding, Page, TextGrid, non_empty, say
+from montecard.reports.phrases.wording import settings
 from montecard.sim.language import joined, msg, tr, tr_n
 
-WORDS = {"failed": msg("failed"), "passed": msg("passed")}
+_MADE = {"failed": msg("failed"), "passed": msg("passed")}
 
 
-def _table(row: Data) -> str:
+def _table(row: CheckRow) -> str:
     if row["players"] is None:
         return ""
-    return tr_n(
-        "{n} player, {rules}",
-        "{n} players, {rules}",
-        row["players"],
-        rules=settings(row["rules"]) or tr("default rules"),
-    )
+    rules = settings(row["rules"]) or tr("default rules")
+    return tr_n("{n} player, {rules}", "{n} players, {rules}", row["players"], rules=rules)
 
 
-def _failure(row: Data) -> str:
-    told = msg("{check} failed ({table}):") if _table(row) else msg("{check} failed:")
-    return f"{tr(told, check=row['check'], table=_table(row))}\n{tr(row['detail'])}"
+def _failure(row: CheckRow) -> Finding:
+    said = msg("{check} failed ({table}):") if _table(row) else msg("{check} failed:")
+    opening = say("check_failed", said, check=row["check"], table=_table(row))
+    return Finding(f"{opening}\n{tr(row['detail'])}", opening.codes)
 
 
-def _effort(data: Data) -> str:
+def _effort(data: CheckResult) -> str:
     played = tr_n(
         "{n:,} table of player counts and options, {games:,} games at random, {games_walked:,} looked at move by move, "
         "seed {seed}.",
@@ -35,39 +33,31 @@ def _effort(data: Data) -> str:
         data["table_count"],
         **{name: data[name] for name in ("games", "games_walked", "seed")},
     )
-    refused = data["refused_tables"]
-    return joined(
-        played,
-        tr_n("The game refused {n:,} other table.", "The game refused {n:,} other tables.", refused) * bool(refused),
+    refused = tr_n(
+        "The game refused {n:,} other table.", "The game refused {n:,} other tables.", data["refused_tables"]
     )
+    return joined(played, refused) if data["refused_tables"] else played
 
 
-def _finding(data: Data) -> str:
+def _finding(data: CheckResult) -> Finding:
     counts = Counter(row["status"] for row in data["checks"])
-    words = {"all": len(data["checks"]), **counts}
+    told = {"all": len(data["checks"]), **counts}
     if counts["failed"]:
-        return tr("The game has faults: {failed} of {all} checks failed.", **words)
+        return say("faults", "The game has faults: {failed} of {all} checks failed.", **told)
     if counts["skipped"]:
-        return tr("No fault was found, but {skipped} of {all} checks could not be made.", **words)
-    return tr("No fault was found: all {all} checks passed.", **words)
+        return say("checks_skipped", "No fault was found, but {skipped} of {all} checks could not be made.", **told)
+    return say("no_fault", "No fault was found: all {all} checks passed.", **told)
 
 
-def _why_not(row: Data) -> str:
+def _why_not(row: CheckRow) -> str:
     return tr(WAITS, check=row["waits_for"]) if "waits_for" in row else tr(row["detail"])
 
 
-def _grids(checks: list[Data]) -> list[Grid]:
-    """What was not checked stands apart, so that it cannot be read as a pass."""
-    made = [[row["check"], tr(WORDS[row["status"]]), tr(row["about"])] for row in checks if row["status"] in WORDS]
-    others = [[row["check"], tr(row["about"]), _why_not(row)] for row in checks if row["status"] not in WORDS]
-    return [
-        Grid("", [tr("Check"), tr("Result"), tr("Meaning")], made, 3),
-        *[Grid(tr("Not checked"), [tr("Check"), tr("Would show that"), tr("Why not")], others, 3)] * bool(others),
-    ]
-
-
-def page(data: Data) -> Page:
+def page(data: CheckResult) -> Page:
+    """Words a check. What was not checked stands apart, so that it cannot be read as a pass."""
     checks = data["checks"]
+    made = [[row["check"], tr(_MADE[row["status"]]), tr(row["about"])] for row in checks if row["status"] in _MADE]
+    others = [[row["check"], tr(row["about"]), _why_not(row)] for row in checks if row["status"] not in _MADE]
     flat = [
         {key: row[key] for key in ("check", "status", "about", "detail")} | {"table": _table(row)} for row in checks
     ]
@@ -76,8 +66,10 @@ def page(data: Data) -> Page:
         _finding(data),
         verdict="passed" if data["passed"] else "failed",
         notes=[_failure(row) for row in checks if row["status"] == "failed"],
-        grids=_grids(checks),
+        grids=non_empty(
+            TextGrid("", [tr("Check"), tr("Result"), tr("Meaning")], made, 3),
+            TextGrid(tr("Not checked"), [tr("Check"), tr("Would show that"), tr("Why not")], others, 3),
+        ),
         tables={"checks": flat},
         conditions=[_effort(data)] if data["games"] else [],
-        command=data["command"],
     )

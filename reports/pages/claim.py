@@ -1,24 +1,22 @@
 """The page of a claim."""
 
+from collections.abc import Iterator
+
 from montecard.analyses.claim.turning_point import shown_verdicts
-from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow
 from montecard.analyses.stats.intervals import PATIENCE
-from montecard.reports.charts import Axis, Chart, Forest, Point
-from montecard.reports.numbers import percent
-from montecard.reports.page import Grid, Page, Rows
+from montecard.reports.charts import Axis, Chart, Forest
+from montecard.reports.numbers import known, number, percent
+from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, paragraph, say
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
-from montecard.reports.phrases.claim_parts import VERDICTS, figures, is_paired, measure, places, sides
-from montecard.reports.phrases.names import capital, display_name, the_player
-from montecard.reports.phrases.wording import Data, listed
-from montecard.sim.language import joined, msg, tr, tr_n
+from montecard.reports.phrases.claim_cases import Cases, ReportedCase, exact_place, place, spread
+from montecard.reports.phrases.claim_parts import effect_cells, effect_in_full, is_advice, is_paired, measure, sides
+from montecard.reports.phrases.claim_sentences import CAUSES, verdicts_by_place
+from montecard.reports.phrases.names import capital, the_player
+from montecard.sim.language import msg, tr, tr_n
 
 WIDE_MARGIN = 0.1  # for a rate
 MOST_TURNING_CHARTS = 6
-_CAUSES = {
-    "field": msg("the opponents"),
-    "players": msg("the number of players"),
-    "club": msg("what your club is like"),
-}
 _ON_ADVICE = {
     SUPPORTED: msg("Supported: this is good advice."),
     REFUTED: msg("Refuted: this is bad advice."),
@@ -59,275 +57,259 @@ _ON_MARGIN = {
 }
 
 
-def _is_explained(row: Data) -> bool:
-    """Whether it is undecided for a reason that more games would not change."""
-    return bool(row.get("on_edge") or row.get("never_applied"))
+def _is_explained(row: ClaimRow) -> bool:
+    """Whether a row is undecided for a reason that more games would not change."""
+    return bool(row["on_edge"] or row["never_applied"])
 
 
-def _shared_lean(data: Data, sentences: dict[tuple[bool, int], str]) -> str:
+def _is_stuck(row: ClaimRow) -> bool:
+    """Whether a row is undecided because nothing ever changed, and not for want of precision."""
+    return row["verdict"] == UNDECIDED and bool(row["never_seen"] or row["never_varied"])
+
+
+def _is_diluted(row: ClaimRow) -> bool:
+    """Whether a row's verdict may say more about how seldom the advice applies than about its worth."""
+    return bool(row["when_applies"]) and row["verdict"] in (EQUAL, UNDECIDED)
+
+
+def _shared_lean(data: ClaimResult, code: str, sentences: dict[tuple[bool, int], str]) -> Finding:
     """The sentence for the side to which all rows lean, if there is one."""
     side, *others = {claim_parts.lean(data, row) for row in data["fields"]}
     if others or not side:
-        return ""
-    values = {"margin": claim_parts.margin(data, data["fields"]), "claim": claim_parts.statement(data)}
-    return tr(sentences[claim_parts.is_advice(data), side], **values)
+        return NOTHING
+    told = {"margin": claim_parts.margin(data), "claim": claim_parts.statement(data)}
+    return say(code, sentences[is_advice(data), side], **told, side=side)
 
 
-def _without_verdict(data: Data) -> str:
+def _without_verdict(data: ClaimResult) -> Finding:
     """The headline of a claim whose undecided rows are all explained."""
-    fields = data["fields"]
-    if all(row["never_applied"] for row in fields):
-        if claim_parts.is_advice(data):
-            return tr("No verdict: this advice never applied, in {games:,} games.", games=data["games"])
-        return tr(
-            "No verdict: the two strategies gave the same result on every deal of {games:,} games.", games=data["games"]
-        )
-    if all(row["on_edge"] for row in fields) and not claim_parts.has_zones(data):
-        return tr("On the bound: the figure is too near it to say whether {claim}.", claim=claim_parts.statement(data))
-    on_margin = all(row["on_edge"] for row in fields) and _shared_lean(data, _ON_MARGIN)
-    return on_margin or tr("No one verdict holds at all these tables.")
+    if all(row["never_applied"] for row in data["fields"]):
+        said = msg("No verdict: the two strategies gave the same result on every deal of {games:,} games.")
+        if is_advice(data):
+            said = msg("No verdict: this advice never applied, in {games:,} games.")
+        return say("never_applied", said, games=data["games"])
+    if all(row["on_edge"] for row in data["fields"]):
+        if not claim_parts.has_zones(data):
+            said = msg("On the bound: the figure is too near it to say whether {claim}.")
+            return say("on_bound", said, claim=claim_parts.statement(data))
+        if on_margin := _shared_lean(data, "on_margin", _ON_MARGIN):
+            return on_margin
+    return say("no_one_verdict", "No one verdict holds at all these tables.")
 
 
-def _is_stuck(row: Data) -> bool:
-    """Whether it is undecided because nothing ever changed, and not for want of precision."""
-    return row["verdict"] == UNDECIDED and bool(row.get("never_seen") or row.get("never_varied"))
-
-
-def _headline(data: Data, is_brief: bool = False) -> str:
-    """One that `is_brief` relies on the page's title to say what the advice was."""
+def _headline(data: ClaimResult, is_brief: bool = False) -> Finding:
+    """The verdict in a sentence. One that `is_brief` relies on the page's title to say what the advice was."""
     verdict, fields, claim = data["verdict"], data["fields"], claim_parts.statement(data)
     if verdict == DEPENDS:
-        causes = listed(tr(_CAUSES[cause]) for cause in data["depends_on"])
-        if is_brief:
-            return tr("It depends on {causes}.", causes=causes)
-        return tr("Whether {claim} depends on {causes}.", claim=claim, causes=causes)
+        said = msg("It depends on {causes}.") if is_brief else msg("Whether {claim} depends on {causes}.")
+        return say("depends", said, claim=claim, causes=wording.listed(tr(CAUSES[each]) for each in data["depends_on"]))
     if all(_is_stuck(row) and row["never_seen"] for row in fields):
-        return tr("Undecided: {measure} was never seen in {games:,} games.", measure=measure(data), games=data["games"])
+        said = msg("Undecided: {measure} was never seen in {games:,} games.")
+        return say("never_seen", said, measure=measure(data), games=data["games"])
     if verdict == UNDECIDED and all(_is_explained(row) for row in fields if row["verdict"] == UNDECIDED):
         return _without_verdict(data)
-    turns = any(shown_verdicts(row.get("turning_point")) - {verdict} for row in fields)
+    turns = any(shown_verdicts(row["turning_point"]) - {verdict} for row in fields)
     if turns and verdict in _ON_AVERAGE and (is_brief or verdict == EQUAL):
-        return tr(_ON_AVERAGE[verdict])
-    if is_brief and claim_parts.is_advice(data):
-        return tr(_ON_ADVICE[verdict])
-    if claim_parts.is_plain_comparison(data) and data["metric"] == "win_rate":
-        return tr(_ON_WINNING[verdict], **sides(data))
-    return tr(_ON_ANY[verdict], claim=claim)
+        return say("verdict_on_average", _ON_AVERAGE[verdict], verdict=verdict)
+    if is_brief and is_advice(data):
+        sentences = _ON_ADVICE
+    else:
+        sentences = _ON_WINNING if claim_parts.is_about_winning(data) else _ON_ANY
+    return say("verdict", sentences[verdict], verdict=verdict, claim=claim, **sides(data))
 
 
-def _size(data: Data, row: Data) -> str:
-    """One field's figures."""
-    what = measure(data)
+def _levels(data: ClaimResult, row: ClaimRow) -> list[str]:
+    """Each side's own value, to as many places as their difference."""
+    places = len(effect_cells(data, row)[0].partition(".")[2]) or 2
+    return [(percent if data["is_rate"] else number)(each, places) for each in (row["value"], row["baseline"])]
+
+
+def _size(data: ClaimResult, row: ClaimRow) -> Finding:
+    """The figures of a claim that has one row."""
     if row["estimate"] is None:
-        return capital(tr("{measure} has no value yet.", measure=what))
-    if row.get("never_applied") or (_is_stuck(row) and row["never_seen"]):
-        return ""
+        return say("no_value_yet", "{measure} has no value yet.", measure=capital(measure(data)))
+    if row["never_applied"] or (_is_stuck(row) and row["never_seen"]):
+        return NOTHING
     if _is_stuck(row):
-        return tr(
-            "It came to {value} on every deal of {games:,} games.", value=figures(data, row)[0], games=row["games"]
-        )
+        said = msg("It came to {value} on every deal of {games:,} games.")
+        return say("never_varied", said, value=effect_cells(data, row)[0], games=row["games"])
     if not is_paired(data):
-        return tr("It comes to {figure}.", figure=claim_parts.in_full(data, row))
-    values = dict(zip(("level", "baseline"), claim_parts.levels(data, row), strict=True))
-    values |= {"measure": what, "gap": claim_parts.in_full(data, row), **sides(data)}
-    if claim_parts.is_advice(data):
-        return tr("With it {measure} is {level}, and without it {baseline}: a difference of {gap}.", **values)
-    return capital(tr("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.", **values))
+        return say("comes_to", "It comes to {figure}.", figure=effect_in_full(data, row))
+    if is_advice(data):
+        what, said = (
+            measure(data),
+            msg("With it {measure} is {level}, and without it {baseline}: a difference of {gap}."),
+        )
+    else:
+        what = capital(measure(data))
+        said = msg("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.")
+    (level, baseline), gap = _levels(data, row), effect_in_full(data, row)
+    return say("difference", said, measure=what, level=level, baseline=baseline, gap=gap, **sides(data))
 
 
-def _where(data: Data) -> str:
-    where = places(data, data["fields"])
-    if data["beats"] or {row["against"] for row in data["fields"]} == {data["strategy"]}:
-        return tr("That is {where}.", where=where)
-    return tr("That is for {player} {where}.", player=the_player(data, data["strategy"]), where=where)
-
-
-def _is_diluted(row: Data) -> bool:
-    """Whether the verdict may say more about how seldom the advice applies than about its worth."""
-    return bool(row.get("when_applies")) and row["verdict"] in (EQUAL, UNDECIDED)
-
-
-def _finding(data: Data) -> str:
-    fields, headline = data["fields"], _headline(data, is_brief=True)
+def _finding(data: ClaimResult, cases: Cases) -> Finding:
+    (row, *others), headline = data["fields"], _headline(data, is_brief=True)
     if data["verdict"] == EQUAL:
-        headline = joined(headline, _shared_lean(data, _LEANING))
-    if len(fields) == 1:
-        turn = fields[0].get("turning_point")
-        applies = claim_conditions.where_it_applies(data, fields[0]) if _is_diluted(fields[0]) else ""
-        return joined(
-            headline, _size(data, fields[0]), _where(data), turn and claim_conditions.turning(data, turn), applies
-        )
-    if all(row.get("never_applied") for row in fields):
-        return joined(headline, _where(data))
-    groups: dict[str, list[Data]] = {}
-    for row in fields:
-        groups.setdefault(claim_parts.verdict(data, row), []).append(row)
-    if len(groups) == 1:
-        figure = claim_parts.spread(data, fields)
-        if is_paired(data):
-            size = tr("The difference in {measure} is {figure}.", measure=measure(data), figure=figure)
-            return joined(headline, size, _where(data))
-        return joined(headline, tr("It comes to {figure}.", figure=figure), _where(data))
-    parts = [
-        tr(
-            "The verdict is “{verdict}” {where} ({figure}).",
-            verdict=verdict,
-            where=places(data, rows),
-            figure=claim_parts.spread(data, rows),
-        )
-        for verdict, rows in groups.items()
-    ]
-    return joined(headline, *parts, _where(data) if len({row["against"] for row in fields}) == 1 else "")
+        headline = paragraph(headline, _shared_lean(data, "leans", _LEANING))
+    fields, said = {case.row["against"] for case in cases}, msg("That is for {player} {where}.")
+    if data["beats"] or fields == {data["strategy"]}:
+        said = msg("That is {where}.")
+    where = say("tested_at", said, player=the_player(data, data["strategy"]), where=place(cases))
+    if not others:
+        turning = claim_conditions.turning(data, row["turning_point"]) if row["turning_point"] else ""
+        applies = claim_conditions.where_it_applies(data, row) if _is_diluted(row) else ""
+        return paragraph(headline, _size(data, row), where, turning, applies)
+    if len({case.status for case in cases}) > 1:
+        return paragraph(headline, *verdicts_by_place(cases).values(), where)
+    if row["never_applied"]:
+        return paragraph(headline, where)
+    said = msg("The difference in {measure} is {figure}.") if is_paired(data) else msg("It comes to {figure}.")
+    return paragraph(headline, say("comes_to", said, measure=measure(data), figure=spread(cases)), where)
 
 
-def _conditions(data: Data) -> list[str]:
+def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
     """What the finding leaves out about when the claim holds."""
-    notes, several = list[str](), len(data["fields"]) > 1
-    for row in data["fields"]:
+    several = len(cases) > 1
+    for case in cases:
+        row = case.row
         own = [] if several or _is_diluted(row) else [claim_conditions.where_it_applies(data, row)]
-        if turn := row.get("turning_point"):
-            own.append(
-                joined(claim_conditions.turning(data, turn) * several, claim_conditions.turning_note(data, turn))
+        if turn := row["turning_point"]:
+            turning = claim_conditions.turning(data, turn) if several else ""
+            own.append(paragraph(turning, claim_conditions.turning_note(data, turn)))
+        if row["clubs"]:
+            said = msg(
+                "Your notes fit many clubs, whose average is {average}. The result's own interval is for your club, "
+                "whichever that is. More simulated games cannot narrow it much, but more notes can."
             )
-        if row.get("clubs"):
-            own.append(claim_conditions.between_clubs(data, row))
+            own.append(say("many_clubs", said, average=effect_in_full(data, row["clubs"])))
         if several and own:
-            own = [capital(tr("{where}: {text}", where=places(data, [row]), text=joined(*own)))]
-        notes += filter(None, own)
-    return notes
+            own = [Finding(capital(wording.labelled(place([case], cases), paragraph(*own))), paragraph(*own).codes)]
+        yield from filter(None, own)
 
 
-def _notes(data: Data) -> list[str]:
-    fields, notes, margin = data["fields"], [], claim_parts.margin(data, data["fields"])
+def _notes(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
+    fields = data["fields"]
     if any(row["verdict"] == EQUAL for row in fields):
+        said = msg("No practical difference means at most {margin} either way (--margin).")
         if data["above"] or data["below"]:
-            notes.append(tr("No practical difference means at most {margin} from the bound (--margin).", margin=margin))
-        else:
-            notes.append(tr("No practical difference means at most {margin} either way (--margin).", margin=margin))
-    if len({row.get("margin") for row in fields}) > 1 and claim_parts.has_zones(data):
-        notes.append(tr("The margin is a twenty-fifth of the fair share, and so smaller with more players."))
-    undecided = [row for row in fields if row["verdict"] == UNDECIDED and not (row.get("clubs") or {}).get("depends")]
-    undecided = [row for row in undecided if not _is_explained(row)]
+            said = msg("No practical difference means at most {margin} from the bound (--margin).")
+        yield say("margin_defined", said, margin=claim_parts.margin(data))
+    if len({row["margin"] for row in fields}) > 1 and claim_parts.has_zones(data):
+        yield say("margins_differ", "The margin is a twenty-fifth of the fair share, and so smaller with more players.")
+    undecided = [row for row in fields if row["verdict"] == UNDECIDED and not _is_explained(row)]
+    undecided = [row for row in undecided if not (row["clubs"] and row["clubs"]["depends"])]
     if not data["partial"] and any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
-        notes.append(tr("Undecided means that the games ran out first. A larger --max-games may settle it."))
-    if unseen := [row for row in fields if row.get("never_seen") and row["games"] >= PATIENCE]:
-        notes.append(
-            tr(
-                "It was never seen {where}. If it happens at all, that is on fewer than 1 deal in {odds:,}. Games "
-                "cannot show that it never does, nor how large it would be.",
-                where=places(data, unseen),
-                odds=min(row["blocks"] for row in unseen) // 300 * 100,  # the rule of three
-            )
+        yield say("games_ran_out", "Undecided means that the games ran out first. A larger --max-games may settle it.")
+    if unseen := [case for case in cases if case.row["never_seen"] and case.row["games"] >= PATIENCE]:
+        yield say(
+            "at_most_rare",
+            "It was never seen {where}. If it happens at all, that is on fewer than 1 deal in {odds:,}. Games "
+            "cannot show that it never does, nor how large it would be.",
+            where=exact_place(unseen, cases),
+            odds=min(case.row["blocks"] for case in unseen) // 300 * 100,  # the rule of three
         )
     if len(fields) > 1:
-        notes.append(tr("The intervals are widened so that they all hold together with 95% confidence."))
-    return notes
+        yield say("widened", "The intervals are widened so that they all hold together with 95% confidence.")
 
 
-def _missing_percent_signs(data: Data) -> list[str]:
-    """Numbers that are valid as they stand, but were more likely meant as percentages."""
-    fields, margin, found = data["fields"], data["margin"], []
+def _missing_percent_signs(data: ClaimResult) -> Iterator[Finding]:
+    """Warnings of numbers that are valid as they stand, but were more likely meant as percentages."""
+    fields, margin = data["fields"], data["margin"]
     if data["is_rate"] and margin >= WIDE_MARGIN and any(row["verdict"] == EQUAL for row in fields):
-        found.append(
-            tr(
-                "A margin of {margin:g} is {points:g} percentage points, so even a large effect counts as none. "
-                "If you meant {margin:g} points, write --margin {margin:g}%.",
-                margin=margin,
-                points=100 * margin,
-            )
+        yield say(
+            "margin_lacks_percent",
+            "A margin of {margin:g} is {points:g} percentage points, so even a large effect counts as none. "
+            "If you meant {margin:g} points, write --margin {margin:g}%.",
+            margin=margin,
+            points=100 * margin,
         )
     bounds = [bound for bound in (data["above"], data["below"]) if bound is not None]
     estimates = [row["estimate"] for row in fields if row["estimate"] is not None]
     is_fraction = "/" in data["metric"] and bool(estimates) and all(abs(estimate) <= 1 for estimate in estimates)
     if is_fraction and all(5 <= bound <= 100 for bound in bounds):
-        found.append(tr("The metric is a fraction, far below {n:g}. If you meant {n:g}%, write the sign.", n=bounds[0]))
-    return found
+        said = msg("The metric is a fraction, far below {n:g}. If you meant {n:g}%, write the sign.")
+        yield say("bound_lacks_percent", said, n=bounds[0])
 
 
-def _warnings(data: Data) -> list[str]:
-    fields, found = data["fields"], wording.warnings(data) + _missing_percent_signs(data)
-    if missing := [row for row in fields if row["estimate"] is None and row["games"]]:
-        found.append(tr("The metric has no value {where}: its denominator was always 0.", where=places(data, missing)))
-    judged = [row for row in fields if not row.get("never_applied")]
-    if same := [row for row in judged if row["blocks_differed"] == 0 and row["low"] != row["high"]]:
-        found.append(tr("The two sides gave the same result on every deal {where}.", where=places(data, same)))
-    return found
+def _warnings(cases: Cases) -> Iterator[Finding]:
+    if missing := [case for case in cases if case.row["estimate"] is None and case.row["games"]]:
+        said = msg("The metric has no value {where}: its denominator was always 0.")
+        yield say("no_value", said, where=exact_place(missing, cases))
+    judged = [case for case in cases if not case.row["never_applied"] and case.row["low"] != case.row["high"]]
+    if same := [case for case in judged if case.row["blocks_differed"] == 0]:
+        said = msg("The two sides gave the same result on every deal {where}.")
+        yield say("never_differed", said, where=exact_place(same, cases))
 
 
-def _grids(data: Data) -> list[Grid]:
-    paired, rows, parted = is_paired(data), [], []
-    for row in data["fields"]:
-        field, players = display_name(data, "field", row["against"]), str(row["players"])
-        levels = claim_parts.levels(data, row) if paired else []
-        rows.append([field, claim_parts.verdict(data, row), players, *levels, *figures(data, row), f"{row['games']:,}"])
-        if found := row.get("when_applies"):
-            verdict = tr("too rare to judge") if found["too_rare"] else tr(VERDICTS[found["verdict"]])
-            share = percent(row["applies"], 1 + (row["applies"] < 0.01))
-            parted.append(
-                [field, verdict, players, share, *(("-", "-") if found["too_rare"] else figures(data, found))]
-            )
-    start, interval = [tr("Against"), tr("Verdict"), tr("Players")], tr("95% interval")
-    difference = tr("Difference (points)") if data["is_rate"] else tr("Difference")
-    middle = [*map(capital, sides(data).values()), difference] if paired else [tr("Estimate")]
-    if claim_parts.is_advice(data):
-        middle[:2] = tr("With the advice"), tr("Without it")
-    grids = [Grid("", [*start, *middle, interval, tr("Games")], rows, 2)]
-    if len(parted) > 1:
-        title = tr("In the games in which a move is changed")
-        grids.append(Grid(title, [*start, tr("Games changed"), difference, interval], parted, 2))
-    return grids
+def _grids(data: ClaimResult, cases: Cases) -> Iterator[TextGrid]:
+    start, figures = [tr("Against"), tr("Verdict"), tr("Players")], claim_parts.effect_header(data)
+    levels = list(map(capital, sides(data).values())) if is_paired(data) else []
+    if is_advice(data):
+        levels = [tr("With the advice"), tr("Without it")]
+    rows = [case.cells(*(_levels(data, case.row) if levels else ())) for case in cases]
+    yield TextGrid("", [*start, *levels, *figures, tr("Games")], rows, 2)
+    rows = []
+    for case in cases:
+        if found := case.row["when_applies"]:
+            verdict = tr("too rare to judge") if found["too_rare"] else tr(found["verdict"])
+            share, cells = known(case.row["applies"]), ("-", "-") if found["too_rare"] else effect_cells(data, found)
+            rows.append([case.field, verdict, str(case.row["players"]), percent(share, 1 + (share < 0.01)), *cells])
+    if len(rows) > 1:
+        yield TextGrid(tr("In the games in which a move is changed"), [*start, tr("Games changed"), *figures], rows, 2)
 
 
-def _axis(data: Data) -> Axis:
-    label, rate, above, below = measure(data), data["is_rate"], data["above"], data["below"]
-    if is_paired(data):
-        label = claim_parts.change(data)
-    label, bound = capital(label), below if above is None else above
+def axis_of(data: ClaimResult) -> Axis:
+    """The axis of a claim's effect, with its bounds and its margin."""
+    rate, above, below = data["is_rate"], data["above"], data["below"]
+    label = capital(claim_parts.change(data) if is_paired(data) else measure(data))
     if above is not None and below is not None:
         return Axis(label, rate, band=(above, below), band_label=tr("claimed range"), change=is_paired(data))
+    bound = known(below if above is None else above)
     if not is_paired(data):
         return Axis(label, rate, bound, tr("claimed bound"))
     band, mark = (bound - data["margin"], bound + data["margin"]), tr("claimed bound") if bound else tr("no difference")
     return Axis(label, rate, bound, mark, band, tr("too small to matter"), True)
 
 
-def _charts(data: Data) -> list[Chart]:
-    """One field's turning point says more than its one figure, and so comes first."""
-    points, axis = [], _axis(data)
-    for row in data["fields"]:
-        field = display_name(data, "field", row["against"])
-        name = tr_n("against {field}, {n} player", "against {field}, {n} players", row["players"], field=field)
-        points.append(Point(name, row["estimate"], row["low"], row["high"], note=claim_parts.verdict(data, row)))
+def _charts(data: ClaimResult, cases: Cases) -> list[Chart]:
+    """A claim's charts. One field's turning point says more than its one figure, and so comes first."""
+    points, axis = [], axis_of(data)
+    for case in cases:
+        name = tr_n(
+            "against {field}, {n} player", "against {field}, {n} players", case.row["players"], field=case.field
+        )
+        points.append(wording.point_at(name, claim_parts.as_figure(case.row), note=tr(case.status)))
     forest = Forest("fields", _headline(data).removesuffix("."), axis, points)
-    turning = [row for row in data["fields"] if row.get("turning_point")][:MOST_TURNING_CHARTS]
-    if turning and len(points) == 1:
-        return [claim_conditions.turning_chart("turning_point", data, turning[0], axis), forest]
-    named = [(f"turning_point_{place}", row) for place, row in enumerate(turning, 1)]
-    return [forest, *(claim_conditions.turning_chart(name, data, row, axis) for name, row in named)]
+    turning = [case for case in cases if case.row["turning_point"]][:MOST_TURNING_CHARTS]
+    if turning and len(cases) == 1:
+        return [claim_conditions.turning_chart("turning_point", turning[0], axis), forest]
+    numbered = enumerate(turning, 1)
+    return [forest, *(claim_conditions.turning_chart(f"turning_point_{at}", case, axis) for at, case in numbered)]
 
 
-def _tables(data: Data) -> dict[str, Rows]:
+def _tables(data: ClaimResult) -> dict[str, Rows]:
     fields, curves, nested = [], [], ("when_applies", "turning_point", "clubs")
     for row in data["fields"]:
         fields.append({key: value for key, value in row.items() if key not in nested})
-        if found := row.get("when_applies"):
+        if found := row["when_applies"]:
             fields[-1] |= {f"when_applies_{key}": found[key] for key in ("estimate", "low", "high", "verdict")}
-        if turn := row.get("turning_point"):
+        if turn := row["turning_point"]:
             about = {"against": row["against"], "players": row["players"], "trait": turn["trait"]}
-            curves += [about | point for point in turn["curve"]]
-    return {"fields": fields, "firings": data["firings"]} | ({"curves": curves} if curves else {})
+            curves += [{**about, **point} for point in turn["curve"]]
+    return {"fields": fields, "firings": data["firings"], **({"curves": curves} if curves else {})}
 
 
-def page(data: Data) -> Page:
+def page(data: ClaimResult) -> Page:
+    """Words a claim: its verdict, the size of its effect, and when it holds."""
+    cases = [ReportedCase(data, row, {}) for row in data["fields"]]
     return Page(
         title=tr("{game}: the claim that {claim}", game=tr(data["game_title"]), claim=claim_parts.statement(data)),
-        finding=_finding(data),
+        finding=_finding(data, cases),
         verdict=data["verdict"],
-        warnings=_warnings(data),
-        notes=_conditions(data) + _notes(data),
-        grids=[*_grids(data), *wording.firing_grids(data["firings"])],
-        charts=_charts(data),
+        warnings=[*wording.warnings(data, data["firings"]), *_missing_percent_signs(data), *_warnings(cases)],
+        notes=[*_when_it_holds(data, cases), *_notes(data, cases)],
+        grids=[*_grids(data, cases), *wording.firing_grids(data["firings"])],
+        charts=_charts(data, cases),
         tables=_tables(data),
         conditions=wording.conditions(data),
-        command=data["command"],
     )

@@ -1,182 +1,169 @@
 """The page of event statistics."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from montecard.analyses.results.play import EventGroup, EventsResult
+from montecard.analyses.results.shared import Figure
 from montecard.analyses.stats.intervals import critical_value, shared_confidence
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
-from montecard.reports.page import Grid, Page
+from montecard.reports.numbers import flat_figure, known, significant, with_detail, with_interval
+from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import Data, with_interval
-from montecard.sim.language import joined, msg, tr, tr_n
+from montecard.reports.phrases.names import capital, display_name, player_name
+from montecard.sim.language import msg, tr, tr_n
 
 LEAST_EVENTS_DRAWN = 30
-MOST_SERIES, MOST_PANELS = 12, 12
+MOST_SERIES, MOST_PANELS, MOST_ROWS = 12, 12, 60
 
 
-def _field(data: Data, name: str) -> str:
+def _field(data: EventsResult, name: str) -> str:
     return display_name(data, "event_field", name)
 
 
-def _value(data: Data, field: str, value: object) -> Any:
-    if not isinstance(value, str):
+def _value(data: EventsResult, row: EventGroup, field: str) -> object:
+    if not isinstance(value := row["values"][field], str):
         return value
-    return display_name(data, "strategy", value) if field == "player" else tr(value)
+    return player_name(data, value) if field == "player" else tr(value)
 
 
-def _where(data: Data, row: Data, fields: Sequence[str]) -> str:
-    return tr(", ").join(
-        tr("{rule}: {value}", rule=_field(data, field), value=_value(data, field, row["values"][field]))
-        for field in fields
-    )
+def _where(data: EventsResult, row: EventGroup, fields: Sequence[str]) -> str:
+    return tr(", ").join(wording.labelled(_field(data, field), _value(data, row, field)) for field in fields)
 
 
-def _events(data: Data) -> str:
+def _events(data: EventsResult) -> str:
     """What is counted."""
     if (events := display_name(data, "event", data["event"])) == data["event"]:
         events = tr("{event} events", event=events)
     return tr("{events} where {condition}", events=events, condition=data["where"]) if data["where"] else events
 
 
-def _meaning(data: Data, name: str) -> str:
-    """For an axis."""
+def _axis_label(data: EventsResult, name: str) -> str:
     if (said := _field(data, name)) != name or not (meaning := data["meanings"].get(name)):
         return capital(said)
     return f"{name}: {tr(meaning)}"
 
 
-def _title(what: str, rows: Sequence[Data], figure: Callable[[Data], Data], data: Data, percent: bool) -> str:
-    """Names two groups only if they are well measured, and differ by more than the luck of so many groups would."""
-
-    def text(row: Data) -> str:
-        value = with_interval(**figure(row), as_percent=percent)[0]
-        return tr("{name} ({detail})", name=value, detail=_where(data, row, data["by"]))
-
-    if len(rows) == 1:
-        value, interval = with_interval(**figure(rows[0]), as_percent=percent)
-        told = (
-            msg("{what} is {value} ({interval}) for {group}.") if data["by"] else msg("{what} is {value} ({interval}).")
-        )
-        return tr(told, what=what, value=value, interval=interval, group=_where(data, rows[0], data["by"]))
-    by = wording.listed(_field(data, field) for field in data["by"])
-    most = max(row["events"] for row in rows)
-    common = [row for row in rows if row["events"] >= most / 100]
-    sure = sorted((row for row in common if figure(row)["low"] is not None), key=lambda row: figure(row)["value"])
-    stretch = critical_value(shared_confidence(len(sure))) / critical_value()
-
-    def bound(row: Data, end: str) -> float:
-        return float(figure(row)["value"] + stretch * (figure(row)[end] - figure(row)["value"]))
-
-    if sure and bound(sure[0], "high") < bound(sure[-1], "low"):
-        whole = tr("{what} runs from {least} to {most}.", what=what, least=text(sure[0]), most=text(sure[-1]))
-        return joined(whole, tr("That leaves rare groups aside.") * (len(common) < len(rows)))
-    if sure:
-        low, high = min(sure, key=lambda row: bound(row, "high")), max(sure, key=lambda row: bound(row, "low"))
-        if bound(low, "high") < bound(high, "low"):
-            return tr(
-                "{what} differs by {by}, as between {one} and {other}.",
-                what=what,
-                by=by,
-                one=text(low),
-                other=text(high),
-            )
-    return tr("{what} shows no clear difference by {by}.", what=what, by=by)
-
-
-def _with_seats(data: Data) -> list[Data]:
+def _with_seats(data: EventsResult) -> list[EventGroup]:
     """The rows, with each player named with its seats where these differ: its count of events is for all of them."""
     seats = {row["name"]: row["count"] for row in data["players"]}
     if "player" not in data["by"] or len(set(seats.values())) == 1:
-        return list(data["rows"])
+        return data["rows"]
     names = {
-        name: tr_n("{player} in {n} seat", "{player} in {n} seats", count, player=display_name(data, "strategy", name))
+        name: tr_n("{player} in {n} seat", "{player} in {n} seats", count, player=player_name(data, name))
         for name, count in seats.items()
     }
     return [
-        {**row, "values": {**row["values"], "player": names.get(row["values"]["player"], row["values"]["player"])}}
+        row | {"values": row["values"] | {"player": names.get(row["values"]["player"], row["values"]["player"])}}
         for row in data["rows"]
     ]
 
 
-def _chart(name: str, what: str, axis: Axis, rows: Sequence[Data], figure: Callable[[Data], Data], data: Data) -> Chart:
-    title, by = _title(what, rows, figure, data, axis.percent), data["by"]
-    if not by or (len(by) == 1 and isinstance(rows[0]["values"][by[0]], str) and len(rows) <= 60):
-        points = [
-            Point(_value(data, by[0], row["values"][by[0]]) if by else _events(data), **figure(row)) for row in rows
-        ]
-        return Forest(name, title, axis, points)
+@dataclass(frozen=True)
+class _GroupFigures:
+    """One figure of each group of events, for a chart: a mean, or their number in a game."""
+
+    name: str
+    what: str
+    axis: Axis
+    groups: list[tuple[EventGroup, Figure]]
+
+
+def _mean(data: EventsResult, text: str) -> _GroupFigures:
+    rows = [row for row in data["rows"] if row["events"] >= LEAST_EVENTS_DRAWN] or data["rows"]
+    rate = text in data["rates"]
+    said = msg('The rate of "{field}" in {events}') if rate else msg('The mean of "{field}" in {events}')
+    what, axis = tr(said, field=_field(data, text), events=_events(data)), Axis(_axis_label(data, text), percent=rate)
+    return _GroupFigures(f"mean {text}", what, axis, [(row, row["means"][text]) for row in rows])
+
+
+def _count(data: EventsResult) -> _GroupFigures:
+    what = tr("The number of {events} in a game", events=_events(data))
+    return _GroupFigures(
+        "count", what, Axis(tr("Events a game")), [(row, row["per_game"]) for row in _with_seats(data)]
+    )
+
+
+def _finding(data: EventsResult, shown: _GroupFigures) -> Finding:
+    """Names two groups only if they are well measured, and differ by more than the luck of so many groups would."""
+    what, groups = shown.what, shown.groups
+    if len(groups) == 1:
+        value, interval = with_interval(**groups[0][1], as_percent=shown.axis.percent)
+        said = (
+            msg("{what} is {value} ({interval}) for {group}.") if data["by"] else msg("{what} is {value} ({interval}).")
+        )
+        group = _where(data, groups[0][0], data["by"])
+        return say("one_group", said, what=what, value=value, interval=interval, group=group)
+    by, most = wording.listed(_field(data, field) for field in data["by"]), max(row["events"] for row, _ in groups)
+    common = [(row, figure) for row, figure in groups if row["events"] >= most / 100]
+    sure = sorted((each for each in common if each[1]["low"] is not None), key=lambda each: known(each[1]["value"]))
+    stretch, texts, lows, highs = critical_value(shared_confidence(len(sure))) / critical_value(), [], [], []
+    for row, figure in sure:
+        middle, text = known(figure["value"]), with_interval(**figure, as_percent=shown.axis.percent)[0]
+        texts.append(with_detail(text, _where(data, row, data["by"])))
+        lows.append(middle + stretch * (known(figure["low"]) - middle))
+        highs.append(middle + stretch * (known(figure["high"]) - middle))
+    if sure and highs[0] < lows[-1]:
+        whole = say("runs_from", "{what} runs from {least} to {most}.", what=what, least=texts[0], most=texts[-1])
+        return paragraph(whole, tr("That leaves rare groups aside.") if len(common) < len(groups) else "")
+    if sure and min(highs) < max(lows):
+        one, other = texts[highs.index(min(highs))], texts[lows.index(max(lows))]
+        said = msg("{what} differs by {by}, as between {one} and {other}.")
+        return say("groups_differ", said, what=what, by=by, one=one, other=other)
+    return say("no_clear_difference", "{what} shows no clear difference by {by}.", what=what, by=by)
+
+
+def _chart(data: EventsResult, shown: _GroupFigures) -> Chart:
+    by, groups = data["by"], shown.groups
+    title: str = _finding(data, shown)
+    points = [wording.point_at(_value(data, row, by[0]) if by else _events(data), figure) for row, figure in groups]
+    if not by or (len(by) == 1 and isinstance(points[0].at, str) and len(points) <= MOST_ROWS):
+        return Forest(shown.name, title, shown.axis, points)
     panels: dict[str, dict[str, list[Point]]] = {}
-    for row in rows:
-        series = panels.setdefault(_where(data, row, by[2:]), {}).setdefault(_where(data, row, by[1:2]), [])
-        series.append(Point(_value(data, by[0], row["values"][by[0]]), **figure(row)))
+    for (row, _), point in zip(groups, points, strict=True):
+        panels.setdefault(_where(data, row, by[2:]), {}).setdefault(_where(data, row, by[1:2]), []).append(point)
     drawn = [
-        Panel(axis, [Series(*each) for each in list(series.items())[:MOST_SERIES]], heading)
+        Panel(shown.axis, [Series(*each) for each in list(series.items())[:MOST_SERIES]], heading)
         for heading, series in list(panels.items())[:MOST_PANELS]
     ]
     if len(panels) > MOST_PANELS or max(map(len, panels.values())) > MOST_SERIES:
-        title = joined(title, tr("Only the first groups are drawn."))
-    return Curves(name, title, _meaning(data, by[0]), drawn)
+        title = paragraph(title, tr("Only the first groups are drawn."))
+    return Curves(shown.name, title, _axis_label(data, by[0]), drawn)
 
 
-def _mean_chart(data: Data, text: str) -> Chart:
-    rows = [row for row in data["rows"] if row["events"] >= LEAST_EVENTS_DRAWN] or data["rows"]
-    rate = text in data["rates"]
-    told = msg('The rate of "{field}" in {events}') if rate else msg('The mean of "{field}" in {events}')
-    what, axis = tr(told, field=_field(data, text), events=_events(data)), Axis(_meaning(data, text), percent=rate)
-    return _chart(f"mean {text}", what, axis, rows, lambda row: row["means"][text], data)
-
-
-def _flat(row: Data) -> dict[str, object]:
-    flat = {**row["values"], "events": row["events"]}
-    for name, figure in {
-        "per_game": row["per_game"],
-        **{f"mean_{key}": it for key, it in row["means"].items()},
-    }.items():
-        flat |= {name: figure["value"], f"{name}_low": figure["low"], f"{name}_high": figure["high"]}
+def _flat(row: EventGroup) -> dict[str, object]:
+    flat = {**row["values"], "events": row["events"], **flat_figure("per_game", row["per_game"])}
+    for text, figure in row["means"].items():
+        flat |= flat_figure(f"mean_{text}", figure)
     return flat
 
 
-def _grid(data: Data) -> Grid:
-    header = [*(capital(_field(data, field)) for field in data["by"]), tr("Events"), tr("A game")]
+def _grid(data: EventsResult) -> TextGrid:
+    header, rows = [*(capital(_field(data, field)) for field in data["by"]), tr("Events"), tr("A game")], []
     header += [word for text in data["mean"] for word in (capital(_field(data, text)), tr("95% interval"))]
-    rows = [
-        [
-            *(str(_value(data, *each)) for each in row["values"].items()),
-            f"{row['events']:,}",
-            wording.significant(row["per_game"]["value"], 3),
-            *(
-                word
-                for text, mean in row["means"].items()
-                for word in with_interval(**mean, as_percent=text in data["rates"])
-            ),
-        ]
-        for row in _with_seats(data)
-    ]
-    return Grid(tr("Events"), header, rows, len(data["by"]))
+    for row in _with_seats(data):
+        cells = [str(_value(data, row, field)) for field in row["values"]]
+        cells += [f"{row['events']:,}", significant(known(row["per_game"]["value"]), 3)]
+        for text, mean in row["means"].items():
+            cells += with_interval(**mean, as_percent=text in data["rates"])
+        rows.append(cells)
+    return TextGrid(tr("Events"), header, rows, len(data["by"]))
 
 
-def page(data: Data) -> Page:
-    charts = []
-    if data["rows"]:
-        what = tr("The number of {events} in a game", events=_events(data))
-        charts = [_mean_chart(data, text) for text in data["mean"]]
-        charts.append(
-            _chart("count", what, Axis(tr("Events a game")), _with_seats(data), lambda row: row["per_game"], data)
-        )
+def page(data: EventsResult) -> Page:
+    """Words the statistics of one kind of event. The first chart's title is the finding."""
+    shown = [*(_mean(data, text) for text in data["mean"]), _count(data)] if data["rows"] else []
+    charts = [_chart(data, each) for each in shown]
+    headline = charts[0].title if charts else say("no_event", "No such event happened.")
     table = wording.listed(
-        tr("{count} × {player}", count=row["count"], player=display_name(data, "strategy", row["name"]))
-        for row in data["players"]
+        tr("{count} × {player}", count=row["count"], player=player_name(data, row["name"])) for row in data["players"]
     )
     return Page(
-        title=tr("{game}: {subject}", game=tr(data["game_title"]), subject=_events(data)),
-        finding=joined(
-            charts[0].title if charts else tr("No such event happened."), tr("The players were {table}.", table=table)
-        ),
-        warnings=wording.warnings(data),
+        title=wording.labelled(tr(data["game_title"]), _events(data)),
+        finding=paragraph(headline, tr("The players were {table}.", table=table)),
+        warnings=wording.warnings(data, data["firings"]),
         grids=[*([_grid(data)] if charts else []), *wording.firing_grids(data["firings"])],
         charts=charts,
         tables={"rows": [_flat(row) for row in data["rows"]], "firings": data["firings"]},
         conditions=wording.conditions(data, table),
-        command=data["command"],
     )

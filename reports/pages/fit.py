@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import PureWindowsPath  # which takes either kind of slash
 
+from montecard.analyses.results.players import FitResult, FittedDial
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
-from montecard.reports.numbers import span
-from montecard.reports.page import Grid, Page
-from montecard.reports.phrases import wording
+from montecard.reports.numbers import decimals_in, number, span, with_detail, with_interval
+from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
 from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import Data, listed, number, with_interval
-from montecard.sim.language import joined, msg, tr, tr_in
+from montecard.reports.phrases.wording import conditions, listed, unstopped
+from montecard.sim.language import msg, tr, tr_in
 
 STATES = {"fixed": msg("fixed"), "narrowed": msg("narrowed"), "open": msg("not fixed"), "misfit": msg("no fit")}
 METHOD = msg(
@@ -19,118 +19,113 @@ METHOD = msg(
 )
 
 
-def _named(data: Data, state: str) -> str:
+def _named(data: FitResult, state: str) -> str:
     return listed(display_name(data, "parameter", row["name"]) for row in data["dials"] if row["state"] == state)
 
 
-def _learnt(data: Data) -> str:
+def _learnt(data: FitResult) -> Finding:
     if not data["fits"]:
-        return tr("Nothing can be said about how your players play.")
+        return say("nothing_learnt", "Nothing can be said about how your players play.")
     if fixed := _named(data, "fixed"):
-        return tr("The notes pin down your players' {dials}.", dials=fixed)
+        return say("dials_fixed", "The notes pin down your players' {dials}.", dials=fixed)
     if narrowed := _named(data, "narrowed"):
-        return tr("The notes give only a rough idea of your players' {dials}.", dials=narrowed)
-    return tr("The notes say little about how your players play.")
+        return say("dials_narrowed", "The notes give only a rough idea of your players' {dials}.", dials=narrowed)
+    return say("little_learnt", "The notes say little about how your players play.")
 
 
-def _verdict(data: Data) -> str:
+def _verdict(data: FitResult) -> Finding:
     if data["fits"]:
-        return tr("Simulated people match what you counted in {games:,} games.", games=data["noted_games"])
-    if missed := dict.fromkeys(
-        display_name(data, "metric", row["metric"]) for row in data["metrics"] if not row["agrees"]
-    ):
-        return tr("No crowd fits these notes: the nearest misses {metrics}.", metrics=listed(missed))
-    return tr("No crowd fits these notes: the nearest matches each count, but not all of them together.")
+        return say("fits", "Simulated people match what you counted in {games:,} games.", games=data["noted_games"])
+    missed = [display_name(data, "metric", row["metric"]) for row in data["metrics"] if not row["agrees"]]
+    if metrics := listed(dict.fromkeys(missed)):
+        return say("no_fit", "No crowd fits these notes: the nearest misses {metrics}.", metrics=metrics)
+    return say("no_fit", "No crowd fits these notes: the nearest matches each count, but not all of them together.")
 
 
-def _warnings(data: Data) -> Iterator[str]:
+def _warnings(data: FitResult) -> Iterator[Finding]:
     if not data["fits"]:
-        yield tr(
+        yield say(
+            "clubs_unusable",
             "No command takes the saved clubs, since they do not describe your players. Check the number of players, "
             "any house rule (--rule), and that each column counts what its metric means. If a row adds up several "
-            "games, say how many in a column headed games."
+            "games, say how many in a column headed games.",
         )
     if data["players_assumed"]:
-        yield tr("The notes do not say how many played, so {n} were assumed: see --players.", n=data["player_count"])
+        said = msg("The notes do not say how many played, so {n} were assumed: see --players.")
+        yield say("players_assumed", said, n=data["player_count"])
 
 
-def _notes(data: Data) -> Iterator[str]:
+def _notes(data: FitResult) -> Iterator[Finding]:
     if dials := _named(data, "open"):
-        yield tr(
+        yield say(
+            "dials_open",
             "The notes cannot fix {dials}, so the saved clubs cover a wide range, which is our assumption. More games, "
             "or counts of other things, may help.",
             dials=dials,
         )
     if ignored := data["ignored_columns"]:
-        yield tr("These columns were not used: {columns}.", columns=", ".join(ignored))
+        yield say("columns_ignored", "These columns were not used: {columns}.", columns=", ".join(ignored))
     if data["fits"]:
-        saved = msg("{n} clubs are saved in this file. Give it wherever a strategy goes, as after --against:")
-        yield tr(saved, n=data["clubs"])
+        said = msg("{n} clubs are saved in this file. Give it wherever a strategy goes, as after --against:")
+        yield say("clubs_saved", said, n=data["clubs"])
 
 
-def _metric_grid(data: Data) -> Grid:
+def _metric_grid(data: FitResult) -> TextGrid:
     rows = []
     for row in data["metrics"]:
         observed, interval = with_interval(row["observed"], row["observed_low"], row["observed_high"])
-        figures = [f"{row['games']:,}", observed, interval, number(row["simulated"], len(observed.partition(".")[2]))]
+        figures = [f"{row['games']:,}", observed, interval, number(row["simulated"], decimals_in(observed))]
         name = capital(display_name(data, "metric", row["metric"]))
         rows.append([name, str(row["players"]), *figures, tr("yes") if row["agrees"] else tr("no")])
     header = [tr("Metric"), tr_in("count", "Players"), tr("Games noted"), tr("Observed"), tr("95% interval")]
-    return Grid(tr("Observed and simulated, for one game"), [*header, tr("Simulated"), tr("Agree")], rows)
+    return TextGrid(tr("Observed and simulated, for one game"), [*header, tr("Simulated"), tr("Agree")], rows)
 
 
-def _dial(data: Data, row: Data) -> str:
-    """With the name that `person` knows it by."""
+def _dial(data: FitResult, row: FittedDial) -> str:
+    """A dial in the reader's words, with the name that `person` knows it by."""
     name = display_name(data, "parameter", row["name"])
-    return capital(name if name == row["name"] else tr("{name} ({detail})", name=name, detail=row["name"]))
+    return capital(name if name == row["name"] else with_detail(name, row["name"]))
 
 
-def _dial_grid(data: Data) -> Grid:
-    rows = [
-        [
-            *(_dial(data, row), tr(STATES[row["state"]]), number(row["estimate"])),
-            *(span(number(row["low"]), number(row["high"])), span(f"{row['crowd_low']:g}", f"{row['crowd_high']:g}")),
-        ]
-        for row in data["dials"]
-    ]
-    return Grid(
-        tr("Dials"), [tr("Dial"), tr("By the notes"), tr("Estimate"), tr("95% interval"), tr("In crowd")], rows, 2
-    )
+def _dial_grid(data: FitResult) -> TextGrid:
+    rows = []
+    for row in data["dials"]:
+        spans = span(number(row["low"]), number(row["high"])), span(f"{row['crowd_low']:g}", f"{row['crowd_high']:g}")
+        rows.append([_dial(data, row), tr(STATES[row["state"]]), number(row["estimate"]), *spans])
+    header = [tr("Dial"), tr("By the notes"), tr("Estimate"), tr("95% interval"), tr("In crowd")]
+    return TextGrid(tr("Dials"), header, rows, 2)
 
 
-def _panel(data: Data, metric: str) -> Panel:
+def _panel(data: FitResult, metric: str) -> Panel:
     rows = [(str(row["players"]), row) for row in data["metrics"] if row["metric"] == metric]
     noted = [Point(at, row["observed"], row["observed_low"], row["observed_high"]) for at, row in rows]
-    simulated = [Point(at, row["simulated"]) for at, row in rows]
-    return Panel(
-        Axis(display_name(data, "metric", metric)), [Series(tr("Observed"), noted), Series(tr("Simulated"), simulated)]
-    )
+    series = [Series(tr("Observed"), noted), Series(tr("Simulated"), [Point(at, row["simulated"]) for at, row in rows])]
+    return Panel(Axis(display_name(data, "metric", metric)), series)
 
 
-def _charts(data: Data) -> list[Chart]:
+def _charts(data: FitResult) -> list[Chart]:
     points = [
         Point(_dial(data, row), row["estimate"], row["low"], row["high"], note=tr(STATES[row["state"]]))
         for row in data["dials"]
     ]
     panels = [_panel(data, metric) for metric in dict.fromkeys(row["metric"] for row in data["metrics"])]
-    dials = Forest("dials", _learnt(data).rstrip(".。"), Axis(tr("The club's average, from 0 to 1")), points)
-    metrics = Curves("metrics", _verdict(data).rstrip(".。"), tr_in("count", "Players"), panels)
+    dials = Forest("dials", unstopped(_learnt(data)), Axis(tr("The club's average, from 0 to 1")), points)
+    metrics = Curves("metrics", unstopped(_verdict(data)), tr_in("count", "Players"), panels)
     return [dials, metrics] if data["fits"] else [metrics]
 
 
-def page(data: Data) -> Page:
+def page(data: FitResult) -> Page:
+    """Words a fit: whether simulated people match the notes, and what that says of the club's dials."""
+    file = PureWindowsPath(data["results"]).name
     return Page(
-        title=tr(
-            "{game}: the people behind {file}", game=tr(data["game_title"]), file=PureWindowsPath(data["results"]).name
-        ),
-        finding=joined(_verdict(data), _learnt(data)),
+        title=tr("{game}: the people behind {file}", game=tr(data["game_title"]), file=file),
+        finding=paragraph(_verdict(data), _learnt(data)),
         warnings=list(_warnings(data)),
         notes=list(_notes(data)),
-        lines=[data["strategy"]] * data["fits"],
-        grids=[_metric_grid(data), *[_dial_grid(data)] * data["fits"]],
+        lines=[data["strategy"]] if data["fits"] else [],
+        grids=[_metric_grid(data), _dial_grid(data)] if data["fits"] else [_metric_grid(data)],
         charts=_charts(data),
         tables={"dials": data["dials"], "metrics": data["metrics"]},
-        conditions=wording.conditions(data),
-        command=data["command"],
+        conditions=conditions(data),
         method=[tr(METHOD), *(f"{row['name']}: {tr(row['about'])}" for row in data["dials"])],
     )

@@ -1,179 +1,154 @@
 """The page of a guide."""
 
+from collections.abc import Iterator
+
+from montecard.analyses.results.players import GuideGain, GuideResult
+from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Chart, Forest
-from montecard.reports.numbers import percent, points, span
-from montecard.reports.page import Grid, Page
-from montecard.reports.phrases import wording
-from montecard.reports.phrases.measured import axis_for, figure_text, margin_of, point_at, slight_gain
-from montecard.reports.phrases.names import capital, display_name
+from montecard.reports.numbers import alone, figure_cells, flat_figure, known, percent, side_of, span
+from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
+from montecard.reports.phrases import measured, wording
+from montecard.reports.phrases.names import capital, display_name, field_name, player_name
 from montecard.reports.phrases.rules import gist, has_name, in_words, terms
-from montecard.reports.phrases.wording import Data
-from montecard.sim.language import joined, tr, tr_n
-
-FIGURES = ("start", "guide", "teacher")
+from montecard.sim.language import joined, msg, tr
 
 
-def _is_above_0(figure: Data) -> bool:
-    return figure["low"] is not None and figure["low"] > 0
+def _names(data: GuideResult) -> dict[str, str]:
+    start, teacher = player_name(data, data["start"]), player_name(data, data["teacher"])
+    return {"start": start, "teacher": teacher, "field": field_name(data, data["against"])}
 
 
-def _change(data: Data, figure: Data) -> tuple[str, str]:
-    """A gain and its interval."""
-    value, interval = figure_text(data["metric"], figure, signed=True)
-    return points(value) if data["metric"]["percent"] else value, interval.replace("%", "")
+def _figures(data: GuideResult) -> dict[str, Figure]:
+    """The three players' figures, for a guide that was measured."""
+    figures = {"start": data["start_figure"], "guide": data["guide_figure"], "teacher": data["teacher_figure"]}
+    return {name: known(figure) for name, figure in figures.items()}
 
 
-def _names(data: Data) -> dict[str, str]:
-    start, teacher = (display_name(data, "strategy", data[key]) for key in ("start", "teacher"))
-    return {"start": start, "teacher": teacher, "field": display_name(data, "field", data["against"])}
+def _fields(data: GuideResult) -> list[GuideGain]:
+    """The gain against the guide's own field, and then against the others."""
+    start, guide, _ = _figures(data).values()
+    own = GuideGain(field=data["against"], start_figure=start, guide_figure=guide, gain=known(data["gain"]))
+    return [own, *data["elsewhere"]]
 
 
-def _headline(data: Data) -> str:
+def _change_cells(data: GuideResult, gain: Figure) -> tuple[str, str]:
+    return alone(data["metric"], gain, is_change=True), figure_cells(data["metric"], gain, is_change=True)[1]
+
+
+def _headline(data: GuideResult) -> Finding:
     if not data["advice"]:
-        return tr("No rule was found that helps the {start} against {field}.", **_names(data))
-    if not _is_above_0(data["gain"]):
-        return tr("On fresh deals, these rules were not shown to help the {start} against {field}.", **_names(data))
-    before, after = (figure_text(data["metric"], data[f"{key}_figure"])[0] for key in FIGURES[:2])
-    words = {"metric": display_name(data, "metric", data["metric"]["name"]), "before": before, "after": after}
-    return tr_n(
+        return say("no_rule", "No rule was found that helps the {start} against {field}.", **_names(data))
+    if side_of(known(data["gain"])) <= 0:
+        said = msg("On fresh deals, these rules were not shown to help the {start} against {field}.")
+        return say("no_gain", said, **_names(data))
+    before, after, _ = (alone(data["metric"], figure) for figure in _figures(data).values())
+    told = {"metric": display_name(data, "metric", data["metric"]["name"]), "before": before, "after": after}
+    return say_n(
+        "gain",
         "One rule takes the {start}'s {metric} from {before} to {after} against {field}.",
         "{n} rules take the {start}'s {metric} from {before} to {after} against {field}.",
         len(data["advice"]),
-        **words,
-        **_names(data),
+        **told | _names(data),
     )
 
 
-def _gap(data: Data) -> str:
-    share, teacher = data["gap_closed"], _names(data)["teacher"]
-    words = {"teacher": teacher, "figure": figure_text(data["metric"], data["teacher_figure"])[0]}
-    if not (data["advice"] and _is_above_0(data["gain"])):
-        return tr("The {teacher} reaches {figure}.", **words)
-    if share is None:
-        return tr("The {teacher} reaches {figure}, which is no clear gain, so there is no gap to close.", **words)
-    words |= {
-        "share": percent(share["value"], 0),
-        "interval": span(percent(share["low"], 0), percent(share["high"], 0)),
-    }
-    return tr("That closes {share} ({interval}) of the gap to the {teacher}, at {figure}.", **words)
+def _gap(data: GuideResult) -> Finding:
+    told = {"teacher": _names(data)["teacher"], "figure": alone(data["metric"], _figures(data)["teacher"])}
+    if _headline(data).code != "gain":
+        return say("teacher", "The {teacher} reaches {figure}.", **told)
+    if (share := data["gap_closed"]) is None:
+        said = msg("The {teacher} reaches {figure}, which is no clear gain, so there is no gap to close.")
+        return say("no_gap", said, **told)
+    told |= {"share": percent(share["value"], 0), "interval": span(percent(share["low"], 0), percent(share["high"], 0))}
+    return say("gap_closed", "That closes {share} ({interval}) of the gap to the {teacher}, at {figure}.", **told)
 
 
-def _steps(data: Data) -> list[str]:
+def _steps(data: GuideResult) -> list[str]:
     """Each rule in plain words, with its worth."""
     return [
-        joined(words, tr("({worth})", worth=_change(data, rule["worth"])[0]) if rule["worth"] else "")
+        joined(words, tr("({worth})", worth=_change_cells(data, rule["worth"])[0]) if rule["worth"] else "")
         for words, rule in zip(in_words(data), data["advice"], strict=True)
     ]
 
 
-def _warnings(data: Data) -> list[str]:
-    found = wording.warnings(data)
+def _warnings(data: GuideResult) -> Iterator[Finding]:
     for place, rule in enumerate(data["advice"], 1):
-        if rule["worth"] and not _is_above_0(rule["worth"]):
-            found.append(tr("Rule {n} was not shown to help on fresh deals.", n=place))
+        if rule["worth"] and side_of(rule["worth"]) <= 0:
+            yield say("rule_unproven", "Rule {n} was not shown to help on fresh deals.", n=place)
     for row in data["elsewhere"]:
-        if row["gain"]["high"] is not None and row["gain"]["high"] < -margin_of(data):
-            words = {"field": display_name(data, "field", row["field"]), "loss": _change(data, row["gain"])[0]}
-            found.append(tr("Against {field}, these rules do harm: {loss}.", **words))
-    return found
+        if side_of(row["gain"], -measured.margin_of(data)) < 0:
+            told = {"field": field_name(data, row["field"]), "loss": _change_cells(data, row["gain"])[0]}
+            yield say("harms_elsewhere", "Against {field}, these rules do harm: {loss}.", **told)
 
 
-def _notes(data: Data) -> list[str]:
+def _notes(data: GuideResult) -> list[Finding]:
     if not data["advice"]:
-        return [tr("A larger --budget finds smaller gains. Rules can use only the features that the game declares.")]
-    how = tr(
-        "Follow the first rule that fits. Whatever the rules leave open, play as the {start} would.", **_names(data)
-    )
+        said = msg("A larger --budget finds smaller gains. Rules can use only the features that the game declares.")
+        return [say("try_larger_budget", said)]
+    how = msg("Follow the first rule that fits. Whatever the rules leave open, play as the {start} would.")
     worth = tr("After each rule stands its worth: what you lose if you forget that one alone.") if data["check"] else ""
-    return [*terms(data), joined(how, worth), tr("The same rules as a strategy that -p takes:")]
+    as_strategy = say("as_strategy", "The same rules as a strategy that -p takes:")
+    return [*terms(data), paragraph(say("how_to_follow", how, **_names(data)), worth), as_strategy]
 
 
-def _grids(data: Data) -> list[Grid]:
-    if not (data["advice"] and data["check"]):
-        return []
+def _grids(data: GuideResult) -> Iterator[TextGrid]:
     metric, interval = data["metric"], tr("95% interval")
-    worths = [[str(place), rule["text"], *_change(data, rule["worth"])] for place, rule in enumerate(data["advice"], 1)]
-    fields = [
-        [
-            display_name(data, "field", row["field"]),
-            *(figure_text(metric, row[f"{key}_figure"])[0] for key in FIGURES[:2]),
-            *_change(data, row["gain"]),
-        ]
-        for row in _fields(data)
-    ]
-    header = [tr("Opponents"), tr("Without the rules"), tr("With the rules"), tr("Gain"), interval]
-    return [
-        Grid(tr("What each rule is worth"), ["", tr("Rule"), tr("Worth"), interval], worths, 2),
-        Grid(
-            capital(tr("{metric} at other tables", metric=display_name(data, "metric", metric["name"]))), header, fields
-        ),
-    ]
+    if data["advice"] and data["check"]:
+        rules = enumerate(data["advice"], 1)
+        rows = [[str(place), rule["text"], *_change_cells(data, known(rule["worth"]))] for place, rule in rules]
+        yield TextGrid(tr("What each rule is worth"), ["", tr("Rule"), tr("Worth"), interval], rows, 2)
+        rows = []
+        for row in _fields(data):
+            levels = alone(metric, row["start_figure"]), alone(metric, row["guide_figure"])
+            rows.append([field_name(data, row["field"]), *levels, *_change_cells(data, row["gain"])])
+        title = capital(tr("{metric} at other tables", metric=display_name(data, "metric", metric["name"])))
+        yield TextGrid(
+            title, [tr("Opponents"), tr("Without the rules"), tr("With the rules"), tr("Gain"), interval], rows
+        )
+    unnamed = [[word, tr(doc)] for word, doc in data["meanings"].items() if doc and not has_name(data, word)]
+    yield from non_empty(TextGrid(tr("What the words mean"), [tr("Word"), tr("Meaning")], unnamed, 2))
 
 
-def _legend(data: Data) -> list[Grid]:
-    """For the words that have no plain names."""
-    rows = [[word, tr(doc)] for word, doc in data["meanings"].items() if doc and not has_name(data, word)]
-    return [Grid(tr("What the words mean"), [tr("Word"), tr("Meaning")], rows, 2)] if rows else []
-
-
-def _fields(data: Data) -> list[Data]:
-    own = {"field": data["against"], **{key: data[key] for key in ("start_figure", "guide_figure", "gain")}}
-    return [own, *data["elsewhere"]]
-
-
-def _charts(data: Data) -> list[Chart]:
+def _charts(data: GuideResult) -> Iterator[Chart]:
     names = _names(data) | {"guide": tr("with the rules")}
-    shown = [key for key in FIGURES if data["advice"] or key != "guide"]
-    players = [point_at(names[key], data[f"{key}_figure"], key == "guide") for key in shown]
-    title = _headline(data).rstrip(".。")
-    charts: list[Chart] = [Forest("guide", title, axis_for(data["metric"], [data["player_count"]]), players)]
+    shown = {key: figure for key, figure in _figures(data).items() if data["advice"] or key != "guide"}
+    players = [wording.point_at(names[key], figure, key == "guide") for key, figure in shown.items()]
+    axis = measured.axis_for(data, data["metric"], [data["player_count"]])
+    yield Forest("guide", wording.unstopped(_headline(data)), axis, players)
     if data["advice"]:
-        rules = [
-            point_at(f"{place}. {capital(gist(data, rule))}", rule["worth"])
-            for place, rule in enumerate(data["advice"], 1)
-        ]
+        rules = enumerate(data["advice"], 1)
+        points = [wording.point_at(f"{at}. {capital(gist(data, rule))}", known(rule["worth"])) for at, rule in rules]
         axis = Axis(tr("Worth"), data["metric"]["percent"], 0, change=True)
-        charts.append(Forest("worth", tr("What each rule is worth"), axis, rules))
-    return charts
+        yield Forest("worth", tr("What each rule is worth"), axis, points)
 
 
-def _flat(figure: Data | None, name: str) -> Data:
-    return {
-        name + ending: figure and figure[key] for key, ending in (("value", ""), ("low", "_low"), ("high", "_high"))
-    }
-
-
-def _tables(data: Data) -> dict[str, list[dict[str, object]]]:
-    advice = [
-        {"rule": each["text"], "words": words, **_flat(each["worth"], "worth")}
-        for words, each in zip(in_words(data), data["advice"], strict=True)
-    ]
+def _tables(data: GuideResult) -> dict[str, Rows]:
+    worded = zip(in_words(data), data["advice"], strict=True)
+    advice = [{"rule": each["text"], "words": words, **flat_figure("worth", each["worth"])} for words, each in worded]
     if not data["check"]:
         return {"worths": advice}
-    figures = [{"name": key, **data[f"{key}_figure"]} for key in FIGURES]
-    fields = [{"field": row["field"], **_flat(row["gain"], "gain")} for row in _fields(data)]
+    figures = [{"name": name, **figure} for name, figure in _figures(data).items()]
+    fields = [{"field": row["field"], **flat_figure("gain", row["gain"])} for row in _fields(data)]
     return {"worths": advice, "figures": figures, "fields": fields}
 
 
-def page(data: Data) -> Page:
-    unmeasured = tr("These are the rules so far. They were not measured on fresh seeds.")
+def page(data: GuideResult) -> Page:
+    """Words a guide: its rules as steps, and what they gain."""
+    unmeasured = say("unmeasured", "These are the rules so far. They were not measured on fresh seeds.")
+    method = msg(
+        "Rules were proposed by how well they agree with the {teacher}, and kept if games bore them out. "
+        "All figures are from fresh deals, which the search never saw."
+    )
     return Page(
         title=tr("{game}: how to play", game=tr(data["game_title"])),
-        finding=joined(_headline(data), slight_gain(data), _gap(data)) if data["check"] else unmeasured,
-        warnings=_warnings(data),
+        finding=paragraph(_headline(data), measured.slight_gain(data), _gap(data)) if data["check"] else unmeasured,
+        warnings=[*wording.warnings(data), *_warnings(data)],
         steps=_steps(data),
         notes=_notes(data),
         lines=[data["strategy"]] if data["advice"] else [],
-        grids=_grids(data) + _legend(data),
-        charts=_charts(data) if data["check"] else [],
+        grids=list(_grids(data)),
+        charts=list(_charts(data)) if data["check"] else [],
         tables=_tables(data),
         conditions=wording.conditions(data),
-        command=data["command"],
-        method=[
-            tr(
-                "Rules were proposed by how well they agree with the {teacher}, and kept if games bore them out. "
-                "All figures are from fresh deals, which the search never saw.",
-                **_names(data),
-            )
-        ],
+        method=[tr(method, **_names(data))],
     )

@@ -1,53 +1,44 @@
 """The page of a training."""
 
+from montecard.analyses.results.play import PlayerRow, RunResult
+from montecard.analyses.results.players import LearnResult
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
-from montecard.reports.page import Page
-from montecard.reports.pages.run import player_grid, tables
+from montecard.reports.numbers import RATE, figure_cells, percent, wins, with_interval
+from montecard.reports.page import Finding, Page, paragraph, say
+from montecard.reports.pages.run import player_grid, player_table
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import display_name
-from montecard.reports.phrases.wording import Data, percent, with_interval
-from montecard.sim.language import joined, tr
+from montecard.reports.phrases.names import field_name
+from montecard.sim.language import msg, tr
 
 
-def _score(row: Data) -> tuple[str, str]:
+def _score(row: PlayerRow) -> tuple[str, str]:
     return with_interval(row["score"], row["score_low"], row["score_high"])
 
 
-def _finding(data: Data) -> str:
-    check, field = data["check"], display_name(data, "field", data["field"])
-    player, count = check["players"][0], check["player_count"]
+def _finding(data: LearnResult, check: RunResult | None) -> Finding:
+    if not check:
+        return say("unmeasured", "This is the player so far. It was not measured on fresh seeds.")
+    field, player, count = field_name(data, data["field"]), check["players"][0], check["player_count"]
     score, interval = _score(player)
     if count == 1:
-        return tr("The player scores {score} a game ({interval}).", score=score, interval=interval)
+        return say("scores", "The player scores {score} a game ({interval}).", score=score, interval=interval)
     if data["metric"] == "score":
-        return joined(
-            tr(
-                "Against {field}, the player scores {score} a game ({interval}).",
-                field=field,
-                score=score,
-                interval=interval,
-            ),
-            tr("Each opponent scores {score}.", score=_score(check["players"][-1])[0]),
-        )
-    rate, interval = with_interval(player["win_rate"], player["win_low"], player["win_high"], as_percent=True)
-    return joined(
-        tr(
-            "Against {field}, the player wins {rate} of its games ({interval}).",
-            field=field,
-            rate=rate,
-            interval=interval,
-        ),
-        tr("With {count} players, a fair share is {fair}.", count=count, fair=percent(1 / count)),
-    )
+        said = msg("Against {field}, the player scores {score} a game ({interval}).")
+        others = tr("Each opponent scores {score}.", score=_score(check["players"][-1])[0])
+        return paragraph(say("scores", said, field=field, score=score, interval=interval), others)
+    rate, interval = figure_cells(RATE, wins(player))
+    said = msg("Against {field}, the player wins {rate} of its games ({interval}).")
+    fair = tr("With {count} players, a fair share is {fair}.", count=count, fair=percent(1 / count))
+    return paragraph(say("wins", said, field=field, rate=rate, interval=interval), fair)
 
 
-def _curve(data: Data) -> Curves:
+def _curve(data: LearnResult) -> Curves:
     series: dict[str, list[Point]] = {}
     for row in data["curve"]:
-        series.setdefault(row["field"], []).append(Point(row["games"], row["value"], row["low"], row["high"]))
-    field, count, points = display_name(data, "field", data["field"]), data["curve_players"], series[data["field"]]
+        series.setdefault(row["field"], []).append(wording.point_at(row["games"], row))
+    field, count, points = field_name(data, data["field"]), data["curve_players"], series[data["field"]]
     if data["metric"] == "win_rate":
-        sign, axis = 1, Axis(tr("Win rate with {count} players", count=count), True, 1 / count, tr("fair share"))
+        sign, axis = 1, wording.win_axis(tr("Win rate with {count} players", count=count), count)
     else:
         sign, axis = data["score_sign"], Axis(tr("Score with {count} players", count=count))
     worse, better = (points[0], points[-1])[::sign]
@@ -55,43 +46,36 @@ def _curve(data: Data) -> Curves:
         title = tr("Training made the player better against {field}", field=field)
     else:
         title = tr("Training did not make the player clearly better against {field}", field=field)
-    curves = [
-        Series(tr("against {field}", field=display_name(data, "field", name)), each) for name, each in series.items()
-    ]
+    curves = [Series(tr("against {field}", field=field_name(data, name)), each) for name, each in series.items()]
     return Curves("curve", title, tr("Games of training"), [Panel(axis, curves)])
 
 
-def _notes(data: Data) -> list[str]:
+def _note(data: LearnResult) -> Finding:
     if not data["finished"]:
-        return [
-            tr(
-                "It has had {games:,} of its {budget:,} games. The same command goes on from here.",
-                games=data["games"],
-                budget=data["budget"],
-            )
-        ]
-    notes = [tr("It was checked on deals that it never trained on.")] if data["check"] else []
-    if data["against"]:
-        fields = wording.listed(display_name(data, "field", name) for name in data["against"])
-        notes += [
-            tr("It learned to beat {fields}, and may play badly against others.", fields=fields),
-            tr("A better reply may exist: this one shows only that they can lose at least so much."),
-        ]
-    else:
-        notes += [tr("To see how far it can be beaten, learn a reply with --against {file}.", file=data["strategy"])]
-    return [joined(*notes)]
+        said = msg("It has had {games:,} of its {budget:,} games. The same command goes on from here.")
+        return say("unfinished", said, games=data["games"], budget=data["budget"])
+    checked = tr("It was checked on deals that it never trained on.") if data["check"] else ""
+    if not data["against"]:
+        said = msg("To see how far it can be beaten, learn a reply with --against {file}.")
+        return paragraph(checked, say("try_a_reply", said, file=data["strategy"]))
+    fields = wording.listed(field_name(data, name) for name in data["against"])
+    return paragraph(
+        checked,
+        say("only_a_reply", "It learned to beat {fields}, and may play badly against others.", fields=fields),
+        tr("A better reply may exist: this one shows only that they can lose at least so much."),
+    )
 
 
-def page(data: Data) -> Page:
+def page(data: LearnResult) -> Page:
+    """Words a training: how the player does on fresh seeds, and its learning curve."""
     check = data["check"]
     return Page(
         title=tr("{game}: a learned player, saved as {file}", game=tr(data["game_title"]), file=data["strategy"]),
-        finding=_finding(data) if check else tr("This is the player so far. It was not measured on fresh seeds."),
+        finding=_finding(data, check),
         warnings=wording.warnings(data),
-        notes=_notes(data),
+        notes=[_note(data)],
         grids=[player_grid(check)] if check else [],
         charts=[_curve(data)],
-        tables={"curve": data["curve"], **({"players": tables(check)["players"]} if check else {})},
+        tables={"curve": data["curve"], **({"players": player_table(check)} if check else {})},
         conditions=wording.conditions(data),
-        command=data["command"],
     )

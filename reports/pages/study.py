@@ -1,30 +1,24 @@
 """The page of a study: a section for each question, and within it one for each entry."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from montecard.analyses.results.claim import DEPENDS, REFUTED, SUPPORTED
+from montecard.analyses.results.claim import DEPENDS, REFUTED, SUPPORTED, ClaimResult
+from montecard.analyses.results.study import AnsweredEntry, AnsweredQuestion, PlayedVersion, StudyResult
 from montecard.analyses.study.outline import is_featured
-from montecard.reports.charts import Chart, Curves, Forest, Panel, Point, Series
-from montecard.reports.page import Grid, Page, Rows
+from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
+from montecard.reports.numbers import with_detail
+from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages import page_of, sweep
+from montecard.reports.pages.claim import axis_of
 from montecard.reports.phrases import claim_parts, wording
-from montecard.reports.phrases.claim_sentences import (
-    Case,
-    by_table,
-    cases_of,
-    causes,
-    gist,
-    how_often,
-    outcome,
-    place,
-    turning_points,
-    verdict_words,
-)
-from montecard.reports.phrases.names import capital, display_name
+from montecard.reports.phrases.claim_cases import Cases, cases_of, place
+from montecard.reports.phrases.claim_conditions import how_often, turning_points
+from montecard.reports.phrases.claim_sentences import by_table, causes, gist, outcome, wordings
+from montecard.reports.phrases.names import base_of, capital, display_name, field_name
 from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, varied_cases, yardsticks
-from montecard.reports.phrases.wording import Data, sentence
-from montecard.sim.language import joined, msg, tr, tr_n
+from montecard.reports.phrases.wording import sentence, unstopped
+from montecard.sim.language import joined, msg, tr
 
 MOST_HIGHLIGHTS = 3  # of our own choosing, where a study features none
 LEAST_COUNTS_ON_A_LINE = 4  # with fewer player counts, each test has a row of its own
@@ -44,79 +38,70 @@ _ANSWERS = {
     "depends": msg("The tests do not all agree."),
     "undecided": msg("It is too close to call."),
 }
+_NEEDS = {
+    "all": msg("For the claim to hold at a table, every one of its tests must hold there."),
+    "any": msg("For the claim to hold at a table, one of its tests must hold there."),
+}
 
 
-def _conditions(results: Sequence[Data]) -> list[str]:
-    """One line for all the results that share a game and rules."""
-    alike: dict[str, list[Data]] = {}
-    for result in results:
-        alike.setdefault(f"{result['game']} {result['changed_rules']} {result['player_count']}", []).append(result)
-    pooled = [{**each[0], "games": sum(result["games"] for result in each)} for each in alike.values()]
-    lines = [wording.conditions(result) for result in pooled]
+def _authors(notes: Iterable[str]) -> list[Finding]:
+    """Notes from the study's file."""
+    return [say("author_note", note) for note in notes if note]
+
+
+def _conditions(claims: Iterable[ClaimResult]) -> list[str]:
+    """The conditions of some claims, with one line for all that share a game and rules."""
+    alike: dict[str, list[ClaimResult]] = {}
+    for claim in claims:
+        alike.setdefault(f"{claim['game']} {claim['changed_rules']} {claim['player_count']}", []).append(claim)
+    lines = [wording.conditions(each[0] | {"games": sum(claim["games"] for claim in each)}) for each in alike.values()]
     return list(dict.fromkeys([*(each[0] for each in lines), *(line for each in lines for line in each[1:])]))
 
 
-def _cells(case: Case) -> list[str]:
-    row = case.row
-    return [case.field, tr(row["verdict"]), str(row["players"]), *case.figures(), f"{row['games']:,}"]
-
-
-def _claim_grids(entry: Data) -> list[Grid]:
-    cases, varied = cases_of(entry), varied_cases(entry)
+def _claim_grids(entry: AnsweredEntry, cases: Cases) -> list[TextGrid]:
     named = any(case.version for case in cases)
-    difference = tr("Difference (points)") if cases[0].claim["is_rate"] else tr("Difference")
     header = [*[tr("For")] * named, tr("Against"), tr("Verdict"), tr("Players")]
-    header += [difference if cases[0].is_paired else tr("Estimate"), tr("95% interval"), tr("Games")]
-    grids = [Grid(tr("Figures"), header, [[*[case.version] * named, *_cells(case)] for case in cases], 2 + named)]
-    rows = [
-        [wording.rules_in_words(case.claim, rules), *[case.version] * named, *_cells(case)] for rules, case, _ in varied
+    header += [*claim_parts.effect_header(cases[0].claim), tr("Games")]
+    varied = [
+        [wording.rules_in_words(case.claim, rules), *[case.version] * named, *case.cells()]
+        for rules, case, _ in varied_cases(entry)
     ]
-    others = Grid(tr("Figures with other stand-ins and readings"), [tr("Rules"), *header], rows, 3 + named)
-    return grids + [others] * bool(rows)
+    return non_empty(
+        TextGrid(tr("Figures"), header, [[*[case.version] * named, *case.cells()] for case in cases], 2 + named),
+        TextGrid(tr("Figures with other stand-ins and readings"), [tr("Rules"), *header], varied, 3 + named),
+    )
 
 
-def _effects(entry: Data) -> Rows:
-    every = [*(({}, case) for case in cases_of(entry)), *((rules, case) for rules, case, _ in varied_cases(entry))]
-    return [
-        {"for": wording.settings(case.values), "with": wording.settings(rules), **case.row} for rules, case in every
-    ]
+def _effects(entry: AnsweredEntry) -> Rows:
+    every = [("", case) for case in cases_of(entry)]
+    every += [(wording.settings(rules), case) for rules, case, _ in varied_cases(entry)]
+    return [{"for": wording.settings(case.values), "with": rules, **case.row} for rules, case in every]
 
 
-def _about(title: str, sentences: str) -> str:
-    """Sentences under the title that their "it" stands for."""
-    return joined(sentence(title), sentences)
-
-
-def _row_name(case: Case, every: Sequence[Case]) -> str:
-    return capital(place([case], every) or place([case]))
-
-
-def _claim_chart(entry: Data, title: str, first: Page) -> Chart:
-    cases, axis = cases_of(entry), next(chart.axis for chart in first.charts if isinstance(chart, Forest))
-    claim, paired = cases[0].claim, cases[0].is_paired
+def _claim_axis(entry: AnsweredEntry, cases: Cases, title: str) -> Axis:
+    claim, axis = cases[0].claim, axis_of(cases[0].claim)
+    paired = claim_parts.is_paired(claim)
     if claim["beats"] and claim["metric"] in ("win_rate", "score"):
-        axis = replace(
-            axis, label=tr("Difference in {measure}", measure=display_name(claim, "metric", claim["metric"]))
-        )
+        measure = display_name(claim, "metric", claim["metric"])
+        axis = replace(axis, label=tr("Difference in {measure}", measure=measure))
     elif entry["title"]:
         axis = replace(axis, label=tr("Difference") if paired else title)
     if claim["is_rate"] and not paired and axis.reference == 0:
         axis = replace(axis, reference=None)
     if claim["metric"] == "win_rate" and not paired and {1 / case.row["players"] for case in cases} == {axis.reference}:
         axis = replace(axis, reference_label=tr("fair share"))
-    # A test that decides nothing has no claim to support or refute.
-    words = verdict_words(claim) if paired else {} if entry["decides"] else dict.fromkeys(verdict_words(claim), "")
-    points = [
-        Point(
-            _row_name(case, cases),
-            *(case.row["estimate"], case.row["low"], case.row["high"]),
-            marked=case.row["verdict"] == REFUTED and (paired or entry["decides"]),
-            note=words.get(case.row["verdict"], tr(case.row["verdict"])),
-        )
-        for case in cases
-    ]
+    return axis
+
+
+def _claim_chart(entry: AnsweredEntry, cases: Cases, title: str) -> Chart:
+    axis, paired, points = _claim_axis(entry, cases, title), claim_parts.is_paired(cases[0].claim), []
+    is_judged = paired or entry["decides"]  # a figure that decides nothing has no claim to support or refute
+    for case in cases:
+        name, verdict = capital(place([case], cases) or place([case])), case.row["verdict"]
+        note = tr(wordings(cases[0].claim)[verdict].note) if paired else tr(verdict) if is_judged else ""
+        points.append(wording.point_at(name, claim_parts.as_figure(case.row), is_judged and verdict == REFUTED, note))
     if entry["decides"] and entry["verdict"] in (SUPPORTED, REFUTED):  # its title may be a claim that is false
-        title = tr("{name} ({detail})", name=title.rstrip(".。"), detail=tr(entry["verdict"]))
+        title = with_detail(unstopped(title), tr(entry["verdict"]))
     title, counts = gist(entry, title), [case.row["players"] for case in cases]
     if len(set(counts)) < LEAST_COUNTS_ON_A_LINE or any(case.version for case in cases):
         return Forest("tests", title, axis, points, tr("against the claim"))
@@ -127,70 +112,68 @@ def _claim_chart(entry: Data, title: str, first: Page) -> Chart:
     return Curves("tests", title, tr("Players"), [Panel(axis, [Series(*line) for line in lines.items()])])
 
 
-def _claim_page(entry: Data) -> Page:
-    """All its versions in one chart."""
-    versions = entry["versions"]
-    pages = [page_of(version["result"]) for version in versions]
-    statements = [claim_parts.statement(version["result"]) for version in versions]
+def _claim_page(entry: AnsweredEntry) -> Page:
+    """The page of a claim in a study, with all its versions in one chart."""
+    cases = cases_of(entry)
+    claims = list({id(case.claim): case.claim for case in cases}.values())
+    pages, statements = list(map(page_of, claims)), list(map(claim_parts.statement, claims))
     title = tr(entry["title"]) or capital(statements[0])
-    played = [each["result"] for version in versions for each in (version, *version["variations"])]
-    tested = [tr("Tested: {claims}.", claims=wording.listed(dict.fromkeys(statements)))] * bool(
-        entry["title"] or pages[1:]
-    )
-    notes = dict.fromkeys(note for page in pages for note in page.notes)
-    apart = [tr("The intervals of different versions are not widened for each other.")] * (len(pages) > 1)
-    curves = [chart for page in pages for chart in page.charts if not isinstance(chart, Forest)]
-    if entry["title"] and len(explained := [case for case in cases_of(entry) if case.row.get("turning_point")]) == 1:
-        about = tr("{name} ({detail})", name=title.rstrip(".。"), detail=place(explained))
-        curves = [
-            replace(each, panels=[replace(each.panels[0], title=about)]) if isinstance(each, Curves) else each
-            for each in curves
-        ]
+    method: list[str] = list(dict.fromkeys(note for page in pages for note in page.notes))
+    if entry["title"] or len(claims) > 1:
+        method.insert(0, tr("Tested: {claims}.", claims=wording.listed(dict.fromkeys(statements))))
+    if len(claims) > 1:
+        method.append(tr("The intervals of different versions are not widened for each other."))
+    curves = [chart for page in pages for chart in page.charts if isinstance(chart, Curves)]
+    if entry["title"] and len(explained := [case for case in cases if case.row["turning_point"]]) == 1:
+        about = with_detail(unstopped(title), place(explained))
+        curves = [replace(each, panels=[replace(each.panels[0], title=about)]) for each in curves]
+    commands = []
+    for version in entry["versions"]:
+        commands += [version["result"]["command"], *(each["result"]["command"] for each in version["variations"])]
     return Page(
         title=title,
-        finding=joined(outcome(entry), *turning_points(entry)),
+        finding=paragraph(outcome(entry), *turning_points(entry)),
         verdict=entry["verdict"],
         warnings=list(dict.fromkeys(warning for page in pages for warning in page.warnings)),
-        notes=[*map(tr, entry["notes"]), *filter(None, [joined(*how_often(entry)), robustness([entry])])],
-        grids=_claim_grids(entry),
-        charts=[_claim_chart(entry, title, pages[0]), *curves][: entry["charts"]],
+        notes=[*_authors(entry["notes"]), *filter(None, [paragraph(*how_often(entry)), robustness([entry])])],
+        grids=_claim_grids(entry, cases),
+        charts=[_claim_chart(entry, cases, title), *curves][: entry["charts"]],
         tables={"effects": _effects(entry)},
-        conditions=_conditions([version["result"] for version in versions]),
-        method=[*tested, *notes, *apart],
-        command="\n".join(result["command"] for result in played),
+        conditions=_conditions(claims),
+        method=method,
+        command="\n".join(commands),
     )
 
 
-def _version(version: Data) -> str:
-    result = version["result"]
-    bases = {spec.partition(" but ")[0] for spec in result.get("strategies", ())}
-    company = msg("among {field}") if len(bases) < 2 else msg("against {field}")
-    words = [
-        tr(company, field=display_name(result, "field", value))
-        if display_name(result, "field", str(value)) != str(value)
-        else wording.rules_in_words(result, {name: value})
-        for name, value in version["values"].items()
-    ]
+def _version(version: PlayedVersion) -> str:
+    """The values of a version in words, where a strategy is the field."""
+    result, words = version["result"], []
+    specs = result["strategies"] if result["kind"] in ("sweep", "tune", "tournament") else []
+    company = msg("among {field}") if len(set(map(base_of, specs))) < 2 else msg("against {field}")
+    for name, value in version["values"].items():
+        field = field_name(result, str(value))
+        words.append(tr(company, field=field) if field != str(value) else wording.rules_in_words(result, {name: value}))
     return tr(", ").join(words)
 
 
-def entry_pages(entry: Data) -> list[Page]:
+def entry_pages(entry: AnsweredEntry) -> list[Page]:
+    """One page for a claim, or one for each version of any other entry."""
     if entry["kind"] == "claim":
         return [_claim_page(entry)]
     pages = []
     for version in entry["versions"]:
-        own, values = page_of(version["result"]), _version(version)
-        title = tr("{name} ({detail})", name=tr(entry["title"]), detail=values) if values else tr(entry["title"])
+        result, values = version["result"], _version(version)
+        own, title = page_of(result), with_detail(tr(entry["title"]), values)
         # A chart is published alone, where only these words say what was asked, and of which version.
         lead, title = (title, title) if entry["title"] else (values, own.title)
-        charts = [replace(chart, title=_about(lead, chart.title)) for chart in own.charts[: entry["charts"]]]
-        finding = joined(own.finding, *(sweep.further_findings(version["result"]) if entry["kind"] == "sweep" else []))
-        notes = list(map(tr, entry["notes"]))
+        charts = [replace(chart, title=joined(sentence(lead), chart.title)) for chart in own.charts[: entry["charts"]]]
+        finding = paragraph(own.finding, *(sweep.further_findings(result) if result["kind"] == "sweep" else []))
+        notes = _authors(entry["notes"])
         pages.append(replace(own, title=title, finding=finding, notes=notes, method=own.notes, charts=charts))
     return pages
 
 
-def labels(questions: Sequence[Data]) -> list[str]:
+def labels(questions: Sequence[AnsweredQuestion]) -> list[str]:
     """Each question's id, with a letter where several share one."""
     ids = [question["id"] for question in questions]
     return [
@@ -199,86 +182,83 @@ def labels(questions: Sequence[Data]) -> list[str]:
     ]
 
 
-def _within_question(entry: Data, page: Page, has_verdict: bool) -> Page:
-    """Only what decides carries a verdict, and its warnings stand beneath the question's."""
+def _within_question(entry: AnsweredEntry, page: Page, has_verdict: bool) -> Page:
+    """An entry's page as a section. Only one that decides has a verdict, and its warnings are the question's."""
     if entry["decides"]:
         return replace(page, warnings=[])
     return replace(page, title=tr("Also: {title}", title=page.title) if has_verdict else page.title, verdict="")
 
 
-def question_notes(question: Data) -> list[str]:
-    needs = {
-        "all": msg("For the claim to hold at a table, every one of its tests must hold there."),
-        "any": msg("For the claim to hold at a table, one of its tests must hold there."),
-    }
-    source = [tr("Source: {source}.", source=tr(question["source"]).rstrip(".。"))] if question.get("source") else []
-    return source + [tr(note) for note in (*question["notes"], needs.get(question["needs"], "")) if note]
+def question_notes(question: AnsweredQuestion) -> Iterator[Finding]:
+    """A question's source, its author's notes, and how many of its tests it needs."""
+    if question["source"]:
+        yield say("source", "Source: {source}.", source=unstopped(tr(question["source"])))
+    yield from _authors(question["notes"])
+    if question["needs"]:
+        yield say(f"needs_{question['needs']}", _NEEDS[question["needs"]])
 
 
-def question_page(question: Data, label: str) -> Page:
-    entries = [entry for entry in question["entries"] if not entry.get("is_footnote")]
-    parts, footnotes = (
-        [(entry, page) for entry in entries for page in entry_pages(entry)],
-        [*reversals(question["entries"]), *yardsticks(question["entries"])],
-    )
-    deciding, prefix = [(entry, page) for entry, page in parts if entry["decides"]], f"{label}. " * bool(label)
+def _the_test(page: Page) -> Finding:
+    return say("the_test", "The test: {title}", title=sentence(page.title))
+
+
+def _answer(question: AnsweredQuestion, tests: Sequence[AnsweredEntry], pages: Sequence[Page]) -> Iterator[str]:
+    """The sentences that answer a question, from the entries that decide it and their pages."""
+    verdict, needs = question["verdict"], question["needs"]
+    answer = say("verdict", _ANSWERS[verdict], verdict=verdict)
+    if verdict == DEPENDS and (found := causes(tests, needs)):
+        answer = say("depends", "It depends on {causes}.", causes=found)
+    if needs and verdict == DEPENDS:
+        yield from (answer, by_table(tests, needs))
+    elif len(tests) == 1:
+        yield pages[0].finding
+    else:  # each finding stands after the title that its "it" stands for
+        yield from (answer, *(paragraph(sentence(page.title), page.finding) for page in pages))
+    if len(tests) == 1 and not cases_of(*tests)[0].claim["is_advice"]:  # advice is its own test
+        yield _the_test(pages[0])
+    if rules := sensitivity(tests):
+        yield say("sensitive", "The verdict is sensitive to the rules ({rules}).", rules=rules)
+
+
+def question_page(question: AnsweredQuestion, label: str) -> Page:
+    """The page of one question, with a section for each entry that it does not itself repeat."""
+    entries, prefix = question["entries"], f"{label}. " if label else ""
+    parts = [(entry, page) for entry in entries if not entry["is_footnote"] for page in entry_pages(entry)]
+    footnotes = [*reversals(entries), *yardsticks(entries)]
     if not question["is_question"] and len(parts) == 1:
         ((entry, page),) = parts
         return replace(page, title=prefix + page.title, verdict=entry["verdict"], notes=[*page.notes, *footnotes])
-    tests = [entry for entry, _ in deciding]
-    finding = [_about(page.title, page.finding) for _, page in deciding]
-    answer = tr(_ANSWERS.get(question["verdict"], ""))
-    if question["verdict"] == DEPENDS and (found := causes(tests, question["needs"])):
-        answer = tr("It depends on {causes}.", causes=found)
-    if question["needs"] and question["verdict"] == DEPENDS:
-        finding = [answer, by_table(tests, question["needs"])]
-    elif len(tests) == 1:  # the answer comes first
-        finding = [deciding[0][1].finding]
-    elif tests:
-        finding.insert(0, answer)
-    if len(tests) == 1 and not cases_of(tests[0])[0].claim.get("is_advice"):  # advice is its own test
-        finding.append(tr("The test: {title}", title=sentence(deciding[0][1].title)))
-    if rules := sensitivity(tests):
-        finding.append(tr("The verdict is sensitive to the rules ({rules}).", rules=rules))
-    if not finding:
-        finding = [
-            tr(question["cannot_decide"])
-            or joined(parts[0][1].finding, tr("The test: {title}", title=sentence(parts[0][1].title)))
-        ]
-    sole = deciding[0][1] if len(deciding) == 1 else Page("")  # it would only repeat the question's own words
+    deciding = [page for entry, page in parts if entry["decides"]]
+    if deciding:
+        finding = paragraph(*_answer(question, [entry for entry, _ in parts if entry["decides"]], deciding))
+    elif question["cannot_decide"]:
+        finding = say("cannot_decide", question["cannot_decide"])
+    else:
+        finding = paragraph(parts[0][1].finding, _the_test(parts[0][1]))
+    sole = deciding[0] if len(deciding) == 1 else Page("")  # it would only repeat the question's own words
     return replace(
         sole,
         title=prefix + (tr(question["title"]) or parts[0][1].title),
-        finding=joined(*finding),
+        finding=finding,
         verdict=question["verdict"],
-        warnings=[warning for _, page in deciding for warning in page.warnings],
+        warnings=[warning for page in deciding for warning in page.warnings],
         notes=[*question_notes(question), *sole.notes, *footnotes],
         sections=[_within_question(entry, page, bool(deciding)) for entry, page in parts if page is not sole],
     )
 
 
-def _tables(data: Data, sections: Sequence[Page]) -> dict[str, Rows]:
-    named = list(zip(labels(data["questions"]), data["questions"], sections, strict=True))
-    verdicts = [
-        {
-            "id": label,
-            "question": page.title.removeprefix(f"{label}. "),
-            "verdict": page.verdict,
-            "finding": page.finding,
-        }
-        for label, _, page in named
-    ]
-    effects = [
-        {"id": label, "test": entry["title"], "decides": entry["decides"], **row}
-        for label, question, _ in named
-        for entry in question["entries"]
-        if entry["kind"] == "claim"
-        for row in _effects(entry)
-    ]
+def _tables(data: StudyResult, sections: Sequence[Page]) -> dict[str, Rows]:
+    verdicts, effects = [], []
+    for label, question, page in zip(labels(data["questions"]), data["questions"], sections, strict=True):
+        title = page.title.removeprefix(f"{label}. ")
+        verdicts.append({"id": label, "question": title, "verdict": page.verdict, "finding": str(page.finding)})
+        for entry in question["entries"]:
+            about = {"id": label, "test": entry["title"], "decides": entry["decides"]}
+            effects += [{**about, **row} for row in _effects(entry)]
     return {"verdicts": verdicts, "effects": effects}
 
 
-def _highlights(questions: Sequence[Data]) -> list[int]:
+def _highlights(questions: Sequence[AnsweredQuestion]) -> list[int]:
     """The featured questions or, failing those, the first few with a plain answer. A short study needs none."""
     featured = [at for at, each in enumerate(questions) if is_featured(each, each["entries"])]
     if featured or len(questions) <= MOST_HIGHLIGHTS:
@@ -287,20 +267,21 @@ def _highlights(questions: Sequence[Data]) -> list[int]:
     return sorted(ranked[:MOST_HIGHLIGHTS])
 
 
-def page(data: Data) -> Page:
+def page(data: StudyResult) -> Page:
+    """Words a study: its highlights, and then each question."""
     sections = list(map(question_page, data["questions"], labels(data["questions"])))
     warnings = wording.warnings(data)
     if left := data["questions_left"]:
-        warnings.append(tr_n("Not begun: {n} question.", "Not begun: {n} questions.", left))
+        warnings.append(say_n("not_begun", "Not begun: {n} question.", "Not begun: {n} questions.", left))
     if data["quick"]:
-        warnings.append(tr("A quick look, on few games: intervals are wide. Leave out --quick for figures to publish."))
+        said = msg("A quick look, on few games: intervals are wide. Leave out --quick for figures to publish.")
+        warnings.append(say("quick", said))
     return Page(
         title=tr(data["title"]),
         warnings=warnings,
-        notes=list(map(tr, data["notes"])),
+        notes=_authors(data["notes"]),
         tables=_tables(data, sections),
         conditions=[tr(KEY), tr("{games:,} games in all, seed {seed}.", games=data["games"], seed=data["seed"])],
-        command=data["command"],
         sections=sections,
         highlights=_highlights(data["questions"]),
     )

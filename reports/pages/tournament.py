@@ -1,140 +1,110 @@
 """The page of a tournament."""
 
-from montecard.reports.charts import Axis, Forest, HeatMap, Point, Sheet
-from montecard.reports.numbers import span
-from montecard.reports.page import Grid, Page
+from collections.abc import Iterator
+
+from montecard.analyses.results.play import PairingRow, RankRow, TournamentResult
+from montecard.reports.charts import Chart, Forest, HeatMap, HeatSheet, Point
+from montecard.reports.numbers import RATE, alone, figure_cells, number, percent, span, wins
+from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
+from montecard.reports.pages.run import win_header
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import display_name, the_player
-from montecard.reports.phrases.wording import Data, listed, number, percent, with_interval
-from montecard.sim.language import joined, msg, tr, tr_n
+from montecard.reports.phrases.names import field_name, player_name, the_player
+from montecard.sim.language import msg, tr, tr_n
 
 MOST_NAMED = 3
 _MARKS = {"above": " +", "below": " -", "even": " =", "unclear": " ?"}
 _STATUSES = {"beaten": msg("beaten"), "unbeaten": msg("unbeaten"), "undecided": msg("undecided")}
 
 
-def _rank(row: Data) -> str:
+def _rank(row: RankRow) -> str:
     return str(row["rank"]) if row["rank"] == row["worst_rank"] else span(row["rank"], row["worst_rank"])
 
 
-def _win(row: Data) -> tuple[str, str]:
-    return with_interval(row["win_rate"], row["win_low"], row["win_high"], as_percent=True)
-
-
-def _name(data: Data, name: str) -> str:
-    return display_name(data, "strategy", name)
-
-
 def _some(names: list[str], joint: str = "and") -> str:
-    return listed(names if len(names) <= MOST_NAMED else [names[0], tr("{n:,} others", n=len(names) - 1)], joint)
+    shown = names if len(names) <= MOST_NAMED else [names[0], tr("{n:,} others", n=len(names) - 1)]
+    return wording.listed(shown, joint)
 
 
-def _leaders(data: Data) -> str:
+def _leaders(data: TournamentResult) -> Finding:
     best, *others = data["ranking"]
     level = {pair["second"] for pair in data["differences"] if pair["first"] == best["name"] and pair["tie"]}
     if tied := [row for row in others if row["name"] in level]:
-        names = _some([_name(data, row["name"]) for row in (best, *tied)])
-        return tr("{names} tie for first place at mixed tables, as far as these games can tell.", names=names)
-    name = the_player(data, best["name"], first=True)
-    return tr("{name} ranks first at mixed tables, winning {rate} of its games.", name=name, rate=_win(best)[0])
+        names = _some([player_name(data, row["name"]) for row in (best, *tied)])
+        return say("tie", "{names} tie for first place at mixed tables, as far as these games can tell.", names=names)
+    told = {"name": the_player(data, best["name"], first=True), "rate": alone(RATE, wins(best))}
+    return say("leader", "{name} ranks first at mixed tables, winning {rate} of its games.", **told)
 
 
-def _fields(data: Data) -> str:
+def _fields(data: TournamentResult) -> Finding:
     unbeaten, undecided = (
-        _some([display_name(data, "field", row["name"]) for row in data["fields"] if row["status"] == status], "or")
+        _some([field_name(data, row["name"]) for row in data["fields"] if row["status"] == status], "or")
         for status in ("unbeaten", "undecided")
     )
     if unbeaten:
-        return tr("No other entrant, playing alone, beats a field of {names}.", names=unbeaten)
+        return say("unbeaten", "No other entrant, playing alone, beats a field of {names}.", names=unbeaten)
     if undecided:
-        return tr("These games do not show whether a lone newcomer can beat a field of {names}.", names=undecided)
-    return tr("Every field can be beaten by a lone newcomer.")
+        said = msg("These games do not show whether a lone newcomer can beat a field of {names}.")
+        return say("perhaps_unbeaten", said, names=undecided)
+    return say("all_beaten", "Every field can be beaten by a lone newcomer.")
 
 
-def _heat_map(data: Data, axis: Axis, names: list[str]) -> HeatMap:
-    pairing = {(row["strategy"], row["against"]): row for row in data["pairings"]}
+def _pairings(data: TournamentResult) -> list[list[PairingRow]]:
+    """The pairings in a square, by the rank of the lone player and then that of the field."""
+    found = {(row["strategy"], row["against"]): row for row in data["pairings"]}
+    return [[found[lone["name"], field["name"]] for field in data["ranking"]] for lone in data["ranking"]]
+
+
+def _charts(data: TournamentResult, names: list[str]) -> Iterator[Chart]:
+    axis = wording.win_axis(tr("Win rate"), data["player_count"])
     cells = [
-        [
-            Point(None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above")
-            for row in (pairing[lone, field] for field in names)
-        ]
-        for lone in names
+        [Point(None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above") for row in line]
+        for line in _pairings(data)
     ]
-    title, shown = _fields(data).removesuffix("."), [_name(data, name) for name in names]
-    return HeatMap(
-        "pairings",
-        title,
-        axis,
-        tr("Lone player"),
-        shown,
-        tr("Against"),
-        shown,
-        [Sheet(cells)],
-        tr("clearly above the fair share"),
-    )
+    title, marked = _fields(data).removesuffix("."), tr("clearly above the fair share")
+    yield HeatMap("pairings", title, axis, tr("Lone player"), names, tr("Against"), names, [HeatSheet(cells)], marked)
+    ranked = zip(names, data["ranking"], strict=True)
+    points = [wording.point_at(name, wins(row), note=tr("rank {rank}", rank=_rank(row))) for name, row in ranked]
+    yield Forest("ranking", _leaders(data).removesuffix("."), axis, points)
 
 
-def _grids(data: Data, names: list[str]) -> list[Grid]:
-    ranks = [[_rank(row), _name(data, row["name"]), *_win(row), number(row["score"])] for row in data["ranking"]]
-    cells = {
-        (row["strategy"], row["against"]): percent(row["win_rate"]) + _MARKS[row["standing"]]
-        for row in data["pairings"]
-    }
-    fields = [
-        [
-            _name(data, row["name"]),
-            tr(_STATUSES[row["status"]]),
-            _name(data, row["best_newcomer"]),
-            percent(row["win_rate"]),
-        ]
-        for row in data["fields"]
-    ]
-    ranking = tr_n("Ranking, at {n:,} mixed table", "Ranking, at {n:,} mixed tables", len(data["mixed_tables"]))
-    pairings = tr(
+def _grids(data: TournamentResult, names: list[str]) -> Iterator[TextGrid]:
+    ranked = zip(names, data["ranking"], strict=True)
+    rows = [[_rank(row), name, *figure_cells(RATE, wins(row)), number(row["score"])] for name, row in ranked]
+    title = tr_n("Ranking, at {n:,} mixed table", "Ranking, at {n:,} mixed tables", len(data["mixed_tables"]))
+    yield TextGrid(title, [tr("Rank"), tr("Strategy"), *win_header()], rows, 2)
+    paired = zip(names, _pairings(data), strict=True)
+    rows = [[name, *(percent(row["win_rate"]) + _MARKS[row["standing"]] for row in line)] for name, line in paired]
+    title = tr(
         "Win rate of one player (row) against a field (column): + above the fair share, - below it, = equal to it, "
         "? too close to tell"
     )
-    return [
-        Grid(ranking, [tr("Rank"), tr("Strategy"), tr("Win rate"), tr("95% interval"), tr("Score")], ranks, 2),
-        Grid(
-            pairings,
-            [tr("Player"), *(_name(data, name) for name in names)],
-            [[_name(data, lone), *(cells[lone, field] for field in names)] for lone in names],
-        ),
-        Grid(
-            tr("Against each field"), [tr("Against"), tr("Status"), tr("Best newcomer"), tr("Its win rate")], fields, 3
-        ),
-    ]
+    yield TextGrid(title, [tr("Player"), *names], rows)
+    rows = []
+    for row in data["fields"]:
+        field, newcomer = player_name(data, row["name"]), player_name(data, row["best_newcomer"])
+        rows.append([field, tr(_STATUSES[row["status"]]), newcomer, percent(row["win_rate"])])
+    header = [tr("Against"), tr("Status"), tr("Best newcomer"), tr("Its win rate")]
+    yield TextGrid(tr("Against each field"), header, rows, 3)
 
 
-def _cycles(data: Data) -> list[str]:
-    if not data["cycles"]:
-        return [tr("No cycle (A beats B beats C beats A) was found.")] * (len(data["ranking"]) > 2)
-    chains = [" > ".join(_name(data, name) for name in (*cycle, cycle[0])) for cycle in data["cycles"]]
-    return [tr("A cycle, in which each beats the next: {chain}.", chain=chain) for chain in chains]
+def _cycles(data: TournamentResult) -> Iterator[Finding]:
+    if not data["cycles"] and len(data["ranking"]) > 2:
+        yield say("no_cycle", "No cycle (A beats B beats C beats A) was found.")
+    for cycle in data["cycles"]:
+        chain = " > ".join(player_name(data, name) for name in (*cycle, cycle[0]))
+        yield say("cycle", "A cycle, in which each beats the next: {chain}.", chain=chain)
 
 
-def page(data: Data) -> Page:
-    names, fair = [row["name"] for row in data["ranking"]], 1 / data["player_count"]
-    axis = Axis(tr("Win rate"), percent=True, reference=fair, reference_label=tr("fair share"))
-    points = [
-        Point(
-            _name(data, row["name"]),
-            row["win_rate"],
-            row["win_low"],
-            row["win_high"],
-            note=tr("rank {rank}", rank=_rank(row)),
-        )
-        for row in data["ranking"]
-    ]
+def page(data: TournamentResult) -> Page:
+    """Words a tournament: who ranks first, and which fields can be beaten."""
+    names = [player_name(data, row["name"]) for row in data["ranking"]]
     return Page(
         title=tr("{game}: a tournament of {n} strategies", game=tr(data["game_title"]), n=len(names)),
-        finding=joined(_leaders(data), tr("A fair share is {share}.", share=percent(fair)), _fields(data)),
-        warnings=wording.warnings(data),
-        notes=_cycles(data),
+        finding=paragraph(_leaders(data), wording.fair_share(data["player_count"]), _fields(data)),
+        warnings=wording.warnings(data, data["firings"]),
+        notes=list(_cycles(data)),
         grids=[*_grids(data, names), *wording.firing_grids(data["firings"])],
-        charts=[_heat_map(data, axis, names), Forest("ranking", _leaders(data).removesuffix("."), axis, points)],
+        charts=list(_charts(data, names)),
         tables={name: data[name] for name in ("ranking", "differences", "pairings", "fields", "firings")},
         conditions=wording.conditions(data),
-        command=data["command"],
     )

@@ -1,1 +1,1 @@
-"""The sentences, number formats and charts that several pages share."""
+"""The names, sentences and charts that several pages share."""

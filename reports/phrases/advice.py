@@ -1,14 +1,25 @@
 """What the pages of `advise` share."""
 
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from montecard.reports import numbers
+from montecard.analyses.results.advice import AdviceMetric, AdviceResult, OptionRow, PositionResult, SituationResult
+from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Forest
+from montecard.reports.numbers import (
+    figure_cells,
+    flat_figure,
+    in_full,
+    in_points,
+    is_clear,
+    known,
+    with_detail,
+    with_interval,
+)
+from montecard.reports.page import Finding, paragraph, say
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
-from montecard.reports.phrases.names import display_name, names_in
-from montecard.reports.phrases.wording import Data
-from montecard.sim.language import joined, msg, tr
+from montecard.reports.phrases.names import display_name, field_name, names_in, player_name
+from montecard.sim.language import msg, tr
 
 MOST_DRAWN = 15
 NAME_PARTS = ("group", "move", "feature", "lowest")
@@ -22,115 +33,109 @@ WORLDS_METHOD = msg(
 )
 
 
-def named(data: Data, choice: str) -> str:
+def _options(data: AdviceResult) -> Sequence[OptionRow]:
+    return data["options"]
+
+
+def named(data: AdviceResult, choice: str, is_clear: bool = True) -> str:
     """A group of moves, or one move, in the reader's language. A group can look like a move, so it comes first."""
-    option = next((each for each in data["options"] if each["name"] == choice and "group" in each), None)
+    if not is_clear:
+        return tr("{choice} (not clear)", choice=named(data, choice))
+    option = next((each for each in _options(data) if each["name"] == choice and "group" in each), None)
     if option is None:
         return group if (group := tr(choice)) != choice else tr(display_name(data, "move", choice))
     group = tr(option["group"])
     if "move" in option:
-        return tr("{name}: {text}", name=group, text=tr(display_name(data, "move", option["move"])))
+        return wording.labelled(group, tr(display_name(data, "move", option["move"])))
     if "feature" not in option:
         return tr("{choice}, by your usual pick", choice=group)
-    if words := names_in(data["game"]).get("lowest" if option["lowest"] else "highest", {}).get(option["feature"]):
-        return tr("{name} ({detail})", name=group, detail=tr(words))
+    if words := names_in(data["game"])["lowest" if option["lowest"] else "highest"].get(option["feature"]):
+        return with_detail(group, tr(words))
     feature = display_name(data, "feature", option["feature"])
     if option["lowest"]:
         return tr("{choice}, with the lowest {feature}", choice=group, feature=feature)
     return tr("{choice}, with the highest {feature}", choice=group, feature=feature)
 
 
-def _met(data: Data) -> list[Data]:
-    """The choices that were on offer together with the best one."""
-    return [each for each in data["options"][1:] if each["behind"]["value"] is not None]
+def _met(data: AdviceResult) -> list[tuple[OptionRow, float]]:
+    """The choices that were on offer together with the best one, each with its difference from that."""
+    return [(each, behind) for each in _options(data)[1:] if (behind := each["behind"]["value"]) is not None]
 
 
-def amount(metric: Data, difference: Data) -> str:
+def amount(metric: AdviceMetric, difference: Figure) -> str:
     """The size of a difference, such as "2.1 points (1.8 to 2.4)"."""
-    sign = -1 if difference["value"] < 0 else 1
-    ends = [None, None] if difference["low"] is None else sorted(sign * difference[end] for end in ("low", "high"))
-    value, interval = numbers.with_interval(sign * difference["value"], ends[0], ends[1], metric["percent"])
-    size = numbers.points(value) if metric["percent"] else value
-    return tr("{name} ({detail})", name=size, detail=interval.replace("%", ""))
+    value, low, high = known(difference["value"]), difference["low"], difference["high"]
+    if value < 0 and low is not None and high is not None:
+        low, high = -high, -low
+    size, interval = with_interval(abs(value), low, high, metric["percent"])
+    return with_detail(in_points(metric, size), interval.replace("%", ""))
 
 
-def change_cells(metric: Data, difference: Data) -> list[str]:
-    """A difference and its interval, as two cells of a grid."""
+def change_cells(metric: AdviceMetric, difference: Figure) -> tuple[str, str]:
+    """A difference and its interval, as two cells. Those of a choice from itself are empty."""
     if difference["value"] is None:
-        return ["-", ""]
-    if not (difference["value"] or difference["low"]):
-        return ["", ""]
-    return [text.replace("%", "") for text in figure_text(metric, difference, signed=True)]
+        return "-", ""
+    return figure_cells(metric, difference, is_change=True) if difference["value"] or difference["low"] else ("", "")
 
 
-def option_header(metric: Data) -> list[str]:
+def option_header(metric: AdviceMetric) -> list[str]:
+    """The headings of `option_cells`."""
     return [tr("Choice"), tr(metric["label"]), tr("95% interval"), tr("Against the best"), tr("95% interval")]
 
 
-def option_cells(data: Data, option: Data) -> list[str]:
+def option_cells(data: AdviceResult, option: OptionRow) -> list[str]:
+    """A choice in a grid: its name, its figure, and its difference from the best."""
     metric = data["metric"]
-    return [named(data, option["name"]), *figure_text(metric, option), *change_cells(metric, option["behind"])]
+    return [named(data, option["name"]), *figure_cells(metric, option), *change_cells(metric, option["behind"])]
 
 
-def headline(data: Data) -> str:
-    best, others = named(data, data["options"][0]["name"]), data["options"][1:]
-    ahead = [each for each in _met(data) if data["metric"]["sign"] * each["behind"]["value"] > 0]
-    rivals = [named(data, each["name"]) for each in _met(data) if each in ahead or not is_clear(each["behind"])]
-    if not others:
-        return tr('The only choice is "{best}".', best=best)
+def _headline(data: AdviceResult) -> Finding:
+    best, sign = named(data, data["options"][0]["name"]), data["metric"]["sign"]
+    rivals = [each["name"] for each, behind in _met(data) if sign * behind > 0 or not is_clear(each["behind"])]
+    if len(data["options"]) == 1:
+        return say("only_choice", 'The only choice is "{best}".', best=best)
     if not _met(data):
-        return tr('"{best}" is never on offer together with another choice.', best=best)
+        return say("never_met", '"{best}" is never on offer together with another choice.', best=best)
     if not rivals:
-        return tr('The best choice is "{best}".', best=best)
+        return say("best_choice", 'The best choice is "{best}".', best=best)
+    said = msg('"{best}" does best, but "{rival}" may be as good.')
     if len(rivals) > 1:
-        return tr('"{best}" does best, but {count} other choices may be as good.', best=best, count=len(rivals))
-    return tr('"{best}" does best, but "{rival}" may be as good.', best=best, rival=rivals[0])
+        said = msg('"{best}" does best, but {count} other choices may be as good.')
+    return say("close_choice", said, best=best, count=len(rivals), rival=named(data, rivals[0]))
 
 
-def finding(data: Data) -> str:
-    metric, best, others = data["metric"], data["options"][0], _met(data)
+def finding(data: SituationResult | PositionResult) -> Finding:
+    """Which choice is best, by how much if that is clear, and its figure."""
+    metric, lead = data["metric"], ""
+    if _met(data) and data["is_clear"]:
+        nearest, _ = min(_met(data), key=lambda each: abs(each[1]))
+        told = {"rival": named(data, nearest["name"]), "amount": amount(metric, nearest["behind"])}
+        lead = say("lead", 'It beats "{rival}" by {amount}.', **told)
+    said = msg("With it, your score is {figure}.")
     if metric["percent"]:
-        worth = tr("With it, your chance of winning is {figure}.", figure=in_full(metric, best))
-    else:
-        worth = tr("With it, your score is {figure}.", figure=in_full(metric, best))
-    if not (others and data["is_clear"]):
-        return joined(headline(data), worth)
-    nearest = min(others, key=lambda each: abs(each["behind"]["value"]))
-    lead = tr(
-        'It beats "{rival}" by {amount}.',
-        rival=named(data, nearest["name"]),
-        amount=amount(metric, nearest["behind"]),
-    )
-    return joined(headline(data), lead, worth)
+        said = msg("With it, your chance of winning is {figure}.")
+    return paragraph(_headline(data), lead, say("worth", said, figure=in_full(metric, data["options"][0])))
 
 
-def options_chart(data: Data) -> Forest:
-    metric = data["metric"]
-    points = [
-        point_at(named(data, each["name"]), each, place == 0) for place, each in enumerate(data["options"][:MOST_DRAWN])
-    ]
-    return Forest(
-        "options", headline(data).rstrip(".。"), Axis(tr(metric["label"]), metric["percent"]), points, tr("best result")
-    )
+def options_chart(data: AdviceResult) -> Forest:
+    """The chart of the best choices."""
+    shown, axis = _options(data)[:MOST_DRAWN], Axis(tr(data["metric"]["label"]), data["metric"]["percent"])
+    points = [wording.point_at(named(data, each["name"]), each, each is shown[0]) for each in shown]
+    return Forest("options", wording.unstopped(_headline(data)), axis, points, tr("best result"))
 
 
-def flat(row: Data) -> dict[str, object]:
-    """A row with each figure within it as three cells."""
-    cells = {
-        name: value for name, value in row.items() if name not in NAME_PARTS and not isinstance(value, dict | list)
-    }
+def flat(row: Mapping[str, object]) -> dict[str, object]:
+    """A row of a table, with each figure within it as three cells."""
+    cells = {name: value for name, value in row.items() if name not in NAME_PARTS and not isinstance(value, dict)}
     for name, figure in row.items():
         if isinstance(figure, dict):
-            cells |= {name: figure["value"], f"{name}_low": figure["low"], f"{name}_high": figure["high"]}
+            cells |= flat_figure(name, figure)
     return cells
 
 
-def conditions(data: Data) -> list[str]:
-    you, others = (
-        display_name(data, "strategy", data["players"][0]),
-        [display_name(data, "field", name) for name in data["players"][1:]],
-    )
-    if not others:
-        return wording.conditions(data, tr("you play on as {you}", you=you))
-    field = wording.listed(name for name, _ in groupby(others))
-    return wording.conditions(data, tr("you play on as {you}, among {field}", you=you, field=field))
+def conditions(data: AdviceResult) -> list[str]:
+    """The conditions of advice, with whom you play on as, and among whom."""
+    you, *others = data["players"]
+    field = wording.listed(name for name, _ in groupby(field_name(data, each) for each in others))
+    said = msg("you play on as {you}, among {field}") if others else msg("you play on as {you}")
+    return wording.conditions(data, tr(said, you=player_name(data, you), field=field))

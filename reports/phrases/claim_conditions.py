@@ -1,161 +1,178 @@
 """Words for when a claim holds: where its advice applies, at which tables it turns, and for which club."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from montecard.analyses.claim.sequential import EQUAL
+from montecard.analyses.results.claim import EQUAL, UNDECIDED, ClaimResult, ClaimRow, CurvePoint, TurningPoint
+from montecard.analyses.results.study import AnsweredEntry
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
-from montecard.reports.numbers import percent, significant, span
+from montecard.reports.numbers import known, percent, significant, span
+from montecard.reports.page import NOTHING, Finding, paragraph, say
 from montecard.reports.phrases import claim_parts
+from montecard.reports.phrases.claim_cases import ReportedCase, cases_of, place, spread
 from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import Data, listed
-from montecard.sim.language import joined, msg, tr
+from montecard.reports.phrases.wording import listed
+from montecard.sim.language import msg, tr
 
-_ON_ADVICE = {
-    "everywhere": msg("There is no turning point: it is good advice wherever {condition}."),
-    "nowhere": msg("There is no turning point: it is bad advice wherever {condition}."),
-    "in part": msg("It is good advice at tables where {condition}, and nowhere clearly bad."),
-    "not in part": msg("It is bad advice at tables where {condition}, and nowhere clearly good."),
+RARE_MOVE, RARE_HABIT = 0.02, 0.28  # smaller shares are written as odds, such as "1 in 4"
+_NO_TURN = {  # by where it holds, and whether it is advice
+    ("everywhere", True): msg("There is no turning point: it is good advice wherever {condition}."),
+    ("everywhere", False): msg("There is no turning point: the claim holds wherever {condition}."),
+    ("nowhere", True): msg("There is no turning point: it is bad advice wherever {condition}."),
+    ("nowhere", False): msg("There is no turning point: the claim fails wherever {condition}."),
+    ("in part", True): msg("It is good advice at tables where {condition}, and nowhere clearly bad."),
+    ("in part", False): msg(
+        "No turning point was shown: the claim holds where {condition}, and nowhere clearly fails."
+    ),
+    ("not in part", True): msg("It is bad advice at tables where {condition}, and nowhere clearly good."),
+    ("not in part", False): msg(
+        "No turning point was shown: the claim fails where {condition}, and nowhere clearly holds."
+    ),
 }
 
 
-def where_it_applies(data: Data, row: Data) -> str:
-    if not (found := row.get("when_applies")):
-        return ""
+def where_it_applies(claim: ClaimResult, row: ClaimRow) -> Finding:
+    """How often two strategies make a different move, and the effect in those games."""
+    if not (found := row["when_applies"]):
+        return NOTHING
     if not (games := found["games"] // 2):
-        return tr("The two strategies are the same, and never make a different move.")
+        return say("same_strategies", "The two strategies are the same, and never make a different move.")
     if not found["parted"]:
-        return tr("It never changed a move, in {games:,} games.", games=games)
+        return say("never_changed_a_move", "It never changed a move, in {games:,} games.", games=games)
     if found["too_rare"]:
-        return tr(
-            "It changed a move in only {n:,} of {games:,} games: too rare to judge.", n=found["parted"], games=games
-        )
-    if row["applies"] < 0.02:
-        often = tr("It changes a move in 1 game in {odds}.", odds=significant(1 / row["applies"], 2))
+        said = msg("It changed a move in only {n:,} of {games:,} games: too rare to judge.")
+        return say("too_rare", said, n=found["parted"], games=games)
+    if (share := known(row["applies"])) < RARE_MOVE:
+        often = say("applies", "It changes a move in 1 game in {odds}.", odds=significant(1 / share, 2))
     else:
-        often = tr("It changes a move in {share} of games.", share=percent(row["applies"], 0))
-    if found["verdict"] == "undecided" and not claim_parts.lean(data, found):
-        worth = tr(
-            "In those the difference is {gap}, which is too close to call.", gap=claim_parts.in_full(data, found)
-        )
-    else:
-        worth = tr("In those the difference is {gap}.", gap=claim_parts.in_full(data, found))
-    return joined(often, worth)
+        often = say("applies", "It changes a move in {share} of games.", share=percent(share, 0))
+    said = msg("In those the difference is {gap}.")
+    if found["verdict"] == UNDECIDED and not claim_parts.lean(claim, found):
+        said = msg("In those the difference is {gap}, which is too close to call.")
+    return paragraph(often, say("when_applies", said, gap=claim_parts.effect_in_full(claim, found)))
 
 
-def _places(turn: Data) -> list[float]:
-    """The curve's levels, in what can be counted at a table if there is such a thing."""
-    return [row["share" if turn["habit"] else "level"] for row in turn["curve"]]
+def how_often(entry: AnsweredEntry) -> Iterator[Finding]:
+    """How often a study's advice applies, at each table where that may be why it makes no difference."""
+    for case in cases_of(entry):
+        if case.row["applies"] is not None and case.row["verdict"] == EQUAL:
+            said = msg("{where}, the advice changes a move in {share} of the games.")
+            yield say("applies", said, where=capital(place([case])), share=percent(case.row["applies"], 0))
 
 
-def _range(turn: Data, *levels: float) -> str:
-    low, high = (
-        percent(each, int(0 < each < 0.1)) if turn["habit"] else significant(each, 3)
-        for each in (min(levels), max(levels))
-    )
+def _place(turn: TurningPoint, point: CurvePoint) -> float:
+    """A point's level, in what can be counted at a table if there is such a thing."""
+    return known(point["share"]) if turn["habit"] else point["level"]
+
+
+def _range(turn: TurningPoint, *places: float | None) -> str:
+    ends = min(map(known, places)), max(map(known, places))
+    low, high = (percent(each, int(0 < each < 0.1)) if turn["habit"] else significant(each, 3) for each in ends)
     return low if low == high else span(low, high)
 
 
-def _condition(data: Data, turn: Data, amount: str) -> str:
+def _condition(claim: ClaimResult, turn: TurningPoint, amount: str) -> str:
     if turn["habit"]:
         return tr(turn["habit"], share=amount)
-    return tr("the opponents' {trait} is {amount}", trait=display_name(data, "parameter", turn["trait"]), amount=amount)
+    return tr(
+        "the opponents' {trait} is {amount}", trait=display_name(claim, "parameter", turn["trait"]), amount=amount
+    )
 
 
-def at_level(data: Data, turn: Data, point: Data) -> str:
-    """The table at one point of the curve, as a clause."""
-    return _condition(data, turn, percent(point["share"], 0) if turn["habit"] else significant(point["level"], 3))
-
-
-def turning(data: Data, turn: Data) -> str:
-    """One sentence, which is also the chart's title."""
-    places, ends, is_advice = _places(turn), turn["share"] if turn["habit"] else turn, claim_parts.is_advice(data)
+def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:
+    ends, holds = turn["share"] if turn["habit"] else turn, turn["holds"]
     if turn["status"] == "steady":
-        condition = _condition(data, turn, _range(turn, *places))
-        if turn["holds"] == EQUAL:
-            return tr(
-                "There is no turning point: it makes no practical difference wherever {condition}.", condition=condition
-            )
-        if is_advice:
-            return tr(_ON_ADVICE[turn["holds"]], condition=condition)
-        if turn["holds"] == "everywhere":
-            return tr("There is no turning point: the claim holds wherever {condition}.", condition=condition)
-        return tr("There is no turning point: the claim fails wherever {condition}.", condition=condition)
-    interval = _range(turn, ends["low"], ends["high"])
-    if turn["status"] == "unclear":
-        if not turn["holds"]:
-            condition = _condition(data, turn, interval)
-            if claim_parts.has_zones(data):
-                return tr("No table was shown to pass the margin, of those where {condition}.", condition=condition)
-            return tr("No turning point was shown, but it is too close to call where {condition}.", condition=condition)
-        settled = {"condition": _condition(data, turn, _range(turn, ends["settled_from"], ends["settled_to"]))}
-        if is_advice:
-            return tr(_ON_ADVICE[turn["holds"]], **settled)
-        if turn["holds"] == "in part":
-            return tr(
-                "No turning point was shown: the claim holds where {condition}, and nowhere clearly fails.", **settled
-            )
-        return tr(
-            "No turning point was shown: the claim fails where {condition}, and nowhere clearly holds.", **settled
-        )
-    at = percent(ends["estimate"], 0) if turn["habit"] else significant(ends["estimate"], 2)
-    if turn["habit"] and 0 < ends["estimate"] < 0.28:
-        at = tr("1 in {odds}", odds=significant(round(1 / ends["estimate"]), 2))
-    is_more = (turn["holds"] == "above") == (places[-1] > places[0])
+        places: list[float | None] = [_place(turn, point) for point in turn["curve"]]
+    else:
+        places = [ends["settled_from"], ends["settled_to"]] if holds else [ends["low"], ends["high"]]
+    if holds == EQUAL:
+        said = msg("There is no turning point: it makes no practical difference wherever {condition}.")
+    elif holds:
+        said = _NO_TURN[holds, claim_parts.is_advice(claim)]
+    elif claim_parts.has_zones(claim):
+        said = msg("No table was shown to pass the margin, of those where {condition}.")
+    else:
+        said = msg("No turning point was shown, but it is too close to call where {condition}.")
+    code = "no_turn" if turn["status"] == "steady" else "no_turn_shown"
+    return say(code, said, condition=_condition(claim, turn, _range(turn, *places)), holds=holds)
+
+
+def turning(claim: ClaimResult, turn: TurningPoint) -> Finding:
+    """One sentence on where a claim turns, which is also the chart's title."""
+    if turn["status"] != "turns":
+        return _no_turn(claim, turn)
+    ends = turn["share"] if turn["habit"] else turn
+    estimate = known(ends["estimate"])
+    at = percent(estimate, 0) if turn["habit"] else significant(estimate, 2)
+    if turn["habit"] and 0 < estimate < RARE_HABIT:
+        at = tr("1 in {odds}", odds=significant(round(1 / estimate), 2))
+    is_more = (turn["holds"] == "above") == (_place(turn, turn["curve"][-1]) > _place(turn, turn["curve"][0]))
     amount = tr("more than about {amount}", amount=at) if is_more else tr("less than about {amount}", amount=at)
-    values = {"condition": _condition(data, turn, amount), "interval": interval}
     if turn["turns_again"]:
-        return tr("The claim turns more than once. It holds where {condition} ({interval}), up to a point.", **values)
-    if is_advice:
-        return tr("It is good advice if {condition} (95% interval {interval}), and bad advice otherwise.", **values)
-    return tr("The claim holds if {condition} (95% interval {interval}), and fails otherwise.", **values)
+        said = msg("The claim turns more than once. It holds where {condition} ({interval}), up to a point.")
+    elif claim_parts.is_advice(claim):
+        said = msg("It is good advice if {condition} (95% interval {interval}), and bad advice otherwise.")
+    else:
+        said = msg("The claim holds if {condition} (95% interval {interval}), and fails otherwise.")
+    told = {"condition": _condition(claim, turn, amount), "interval": _range(turn, ends["low"], ends["high"])}
+    return say("turns_again" if turn["turns_again"] else "turns", said, **told, at=at, is_more=is_more)
 
 
-def turning_note(data: Data, turn: Data) -> str:
-    trait = display_name(data, "parameter", turn["trait"])
-    others = listed(display_name(data, "parameter", name) for name in turn["traits"] if name != turn["trait"])
+def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
+    """Which trait of the opponents was chosen, and how its curve was measured."""
+    trait = display_name(claim, "parameter", turn["trait"])
+    others = listed(display_name(claim, "parameter", name) for name in turn["traits"] if name != turn["trait"])
     chosen = where = ""
     if others and turn["matters"]:
         chosen = tr("The opponents' {trait} seemed to matter most, ahead of {others}.", trait=trait, others=others)
     elif others:
         chosen = tr("No trait of the opponents was shown to matter. The nearest was {trait}.", trait=trait)
     if turn["status"] == "turns":
-        where = tr("It turns at {trait}={level}.", trait=turn["trait"], level=significant(turn["estimate"], 2))
-    how = tr(
-        "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games.",
-        trait=trait,
-        games=turn["games"],
+        where = tr("It turns at {trait}={level}.", trait=turn["trait"], level=significant(known(turn["estimate"]), 2))
+    how = msg(
+        "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games."
     )
-    return joined(chosen, where, how)
+    return paragraph(chosen, where, say("turn_method", how, trait=trait, games=turn["games"]))
 
 
-def turning_chart(name: str, data: Data, row: Data, axis: Axis) -> Curves:
-    turn = row["turning_point"]
-    scale, label = 1, tr("{trait}, of all the opponents", trait=display_name(data, "parameter", turn["trait"]))
+def turning_points(entry: AnsweredEntry) -> Iterator[Finding]:
+    """A study's turning points, each with its size at both ends: alone, one would seem to contradict the average."""
+    for case in cases_of(entry):
+        if not (turn := case.row["turning_point"]):
+            continue
+        (start, first), (end, last) = (_at_point(case, turn, turn["curve"][at]) for at in (0, -1))
+        said = msg("{where}, it runs from {start} where {first} to {end} where {last}.")
+        near = sorted(turn["curve"], key=lambda point: abs(point["level"] - (turn["estimate"] or 0)))[:2]
+        is_gentle = turn["status"] == "turns" and all(abs(point["estimate"]) < case.row["margin"] for point in near)
+        yield paragraph(
+            tr("That is an average over all sorts of table."),
+            say("runs_from", said, where=capital(place([case])), start=start, first=first, end=end, last=last),
+            turning(case.claim, turn),
+            say("gentle_turn", "Close to that point, it matters little either way.") if is_gentle else "",
+        )
+
+
+def _at_point(case: ReportedCase, turn: TurningPoint, point: CurvePoint) -> tuple[str, str]:
+    """The effect at one point of the curve, and the table there as a clause."""
+    there = replace(case, row=case.row | {"estimate": point["estimate"], "low": point["low"], "high": point["high"]})
+    amount = percent(point["share"], 0) if turn["habit"] else significant(point["level"], 3)
+    return spread([there]), _condition(case.claim, turn, amount)
+
+
+def turning_chart(name: str, case: ReportedCase, axis: Axis) -> Curves:
+    """The curve of a case's effect over the opponents' trait, on the claim's own axis."""
+    claim, turn, margin = case.claim, known(case.row["turning_point"]), case.row["margin"]
+    scale, label = 1, tr("{trait}, of all the opponents", trait=display_name(claim, "parameter", turn["trait"]))
     if turn["habit"]:
-        scale, label = 100, capital(_condition(data, turn, tr("this percentage")))
-    points = [
-        Point(scale * at, each["estimate"], each["low"], each["high"])
-        for at, each in zip(_places(turn), turn["curve"], strict=True)
-    ]
+        scale, label = 100, capital(_condition(claim, turn, tr("this percentage")))
+    points = [Point(scale * _place(turn, each), each["estimate"], each["low"], each["high"]) for each in turn["curve"]]
     series = [Series("", sorted(points, key=lambda point: point.at))]
     if turn["status"] == "turns":
-        at = scale * (turn["share"] if turn["habit"] else turn)["estimate"]
-        series.append(Series("", [Point(at, axis.reference or 0.0, None, None, marked=True)]))
-    what = tr(
-        "The claim that {claim}, {where}", claim=claim_parts.statement(data), where=claim_parts.places(data, [row])
-    )
-    if claim_parts.is_paired(data):
-        axis = replace(axis, label=tr("Change in {measure}", measure=claim_parts.measure(data)))
+        at = scale * known((turn["share"] if turn["habit"] else turn)["estimate"])
+        series.append(Series("", [Point(at, axis.reference or 0.0, marked=True)]))
+    if claim_parts.is_paired(claim):
+        axis = replace(axis, label=tr("Change in {measure}", measure=claim_parts.measure(claim)))
     if axis.band and axis.reference is not None:
-        reach = row.get("margin", data["margin"])
-        axis = replace(axis, band=(axis.reference - reach, axis.reference + reach))
-    panel = Panel(axis, series, what)
-    return Curves(name, turning(data, turn).removesuffix("."), label, [panel], tr("turning point"))
-
-
-def between_clubs(data: Data, row: Data) -> str:
-    return tr(
-        "Your notes fit many clubs, whose average is {average}. The result's own interval is for your club, whichever "
-        "that is. More simulated games cannot narrow it much, but more notes can.",
-        average=claim_parts.in_full(data, row["clubs"]),
-    )
+        axis = replace(axis, band=(axis.reference - margin, axis.reference + margin))
+    what = tr("The claim that {claim}, {where}", claim=claim_parts.statement(claim), where=place([case]))
+    return Curves(name, turning(claim, turn).removesuffix("."), label, [Panel(axis, series, what)], tr("turning point"))

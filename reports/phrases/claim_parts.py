@@ -1,192 +1,155 @@
-"""The nouns and figures that a claim's sentences are made with: what is measured, the two sides, and where."""
+"""What a claim says, in words: what is measured, its two sides, its bounds and its figures."""
 
 import re
-from collections.abc import Sequence
 
-from montecard.reports.numbers import number, percent, points, span, with_interval
-from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import display_name, the_player
-from montecard.reports.phrases.wording import Data, listed
+from montecard.analyses.results.claim import ClaimResult, Effect
+from montecard.analyses.results.shared import Figure
+from montecard.reports.numbers import figure_cells, is_exact, known, points, side_of, span, with_detail
+from montecard.reports.phrases.names import base_of, display_name, parsed, the_player
+from montecard.reports.phrases.wording import settings
 from montecard.sim.language import msg, tr
 
-VERDICTS = {
-    "supported": msg("supported"),
-    "refuted": msg("refuted"),
-    "no practical difference": msg("no practical difference"),
-    "undecided": msg("undecided"),
-    "depends": msg("depends"),
-}
+
+def is_paired(claim: ClaimResult) -> bool:
+    """Whether a claim compares two sides on the same deals."""
+    return bool(claim["beats"] or claim["versus_rules"] or claim["versus_game"])
 
 
-def is_paired(data: Data) -> bool:
-    return bool(data["beats"] or data["versus_rules"] or data.get("versus_game"))
-
-
-def is_plain_comparison(data: Data) -> bool:
-    """Whether it says no more than that the first strategy is the better."""
-    better = (None, 0) if data.get("lower_is_better") else (0, None)
-    return bool(data["beats"]) and (data["above"], data["below"]) == better
-
-
-def is_advice(data: Data) -> bool:
-    """Whether it says that some rules make a strategy win more, or score better."""
-    return bool(data.get("is_advice")) and is_plain_comparison(data) and data["metric"] in ("win_rate", "score")
-
-
-def advice(data: Data) -> str:
-    """The rules that it adds to the other strategy, if its name shows them."""
-    rules = data["strategy"].removeprefix(f"{data['beats']} but ")
-    return rules if is_advice(data) and rules != data["strategy"] else ""
-
-
-def measure(data: Data) -> str:
-    metric, player = data["metric"], the_player(data, data["strategy"])
-    if seat := re.fullmatch(r"seat_(win_rate|score)\((\d)\)", metric):
-        if seat[1] == "score":
-            return tr("the score of seat {seat}", seat=seat[2])
-        return tr("the win rate of seat {seat}", seat=seat[2])
-    if metric == "win_rate":
-        return tr("the win rate") if data["beats"] else tr("the win rate of {player}", player=player)
-    if metric == "score":
-        return tr("the score") if data["beats"] else tr("the score of {player}", player=player)
-    return tr('"{metric}"', metric=display_name(data, "metric", metric))
-
-
-def sides(data: Data) -> dict[str, str]:
-    """`own` and `other`."""
-    if data["beats"]:
-        return {"own": the_player(data, data["strategy"]), "other": the_player(data, data["beats"])}
-    if games := data.get("versus_game"):
-        changed = wording.settings(data["versus_rules"])
-        return {"own": games["own"], "other": f"{games['other']} ({changed})" if changed else games["other"]}
-    rules = {"own": {name: data["rules"].get(name) for name in data["versus_rules"]}, "other": data["versus_rules"]}
-    return {side: wording.settings(values) or tr("the default") for side, values in rules.items()}
-
-
-def change(data: Data) -> str:
-    """What a comparison measures."""
-    if is_advice(data):
-        return tr("the change in {measure} from following the advice", measure=measure(data))
-    return tr("the change in {measure} from {other} to {own}", **sides(data), measure=measure(data))
-
-
-def bound(data: Data, value: float) -> str:
-    if not data["is_rate"] or (value == 0 and is_paired(data)):
-        return f"{value:,.10g}"
-    return points(f"{100 * value:,.10g}") if is_paired(data) else f"{100 * value:,.10g}%"
-
-
-def margin(data: Data, rows: Sequence[Data]) -> str:
-    """That of some rows, or the range of theirs. In an older result all rows have the claim's."""
-    own = sorted({float(f"{row.get('margin', data['margin']):.3g}") for row in rows})
-    if len(own) == 1:
-        return bound(data, own[0])
-    ends = [f"{(100 if data['is_rate'] else 1) * each:,.10g}" for each in (own[0], own[-1])]
-    return with_unit(data, span(*ends))
-
-
-def lean(data: Data, row: Data) -> int:
-    """1 if the interval lies wholly on the claim's side of its one bound, -1 if on the other side, and else 0."""
-    at, side = (data["below"], -1) if data["above"] is None else (data["above"], 1)
-    return 0 if row["low"] is None else side * ((row["low"] > at) - (row["high"] < at))
-
-
-def has_zones(data: Data) -> bool:
+def has_zones(claim: ClaimResult) -> bool:
     """Whether the margin sets apart effects that are too small to matter."""
-    return is_paired(data) and None in (data["above"], data["below"])
+    return is_paired(claim) and None in (claim["above"], claim["below"])
 
 
-def verdict(data: Data, row: Data) -> str:
-    """A row's verdict, or the reason that it has none."""
-    if row.get("never_applied"):
-        return tr("never applied")
-    if row.get("on_edge"):
-        return tr("on the margin") if has_zones(data) else tr("on the bound")
-    return tr(VERDICTS[row["verdict"]])
+def is_plain_comparison(claim: ClaimResult) -> bool:
+    """Whether a claim says no more than that the first strategy is the better."""
+    better = (None, 0) if claim["lower_is_better"] else (0, None)
+    return bool(claim["beats"]) and (claim["above"], claim["below"]) == better
 
 
-def statement(data: Data) -> str:
+def is_about_winning(claim: ClaimResult) -> bool:
+    """Whether a claim says no more than that the first strategy wins more often."""
+    return is_plain_comparison(claim) and claim["metric"] == "win_rate"
+
+
+def is_advice(claim: ClaimResult) -> bool:
+    """Whether a claim says that some rules make a strategy win more, or score better."""
+    return bool(claim["is_advice"]) and is_plain_comparison(claim) and claim["metric"] in ("win_rate", "score")
+
+
+def _added_rules(claim: ClaimResult) -> str:
+    """The rules that advice lays over the other strategy, if its name shows them."""
+    own, other = claim["strategy"], claim["beats"]
+    if not (other and is_advice(claim) and base_of(own) == base_of(other)):
+        return ""
+    return " but ".join(layer.strip() for layer in parsed(own).layers[len(parsed(other).layers) :])
+
+
+def measure(claim: ClaimResult) -> str:
+    """What a claim measures, such as "the win rate"."""
+    metric, player = claim["metric"], the_player(claim, claim["strategy"])
+    if seat := re.fullmatch(r"seat_(win_rate|score)\((\d)\)", metric):
+        said = msg("the score of seat {seat}") if seat[1] == "score" else msg("the win rate of seat {seat}")
+        return tr(said, seat=seat[2])
+    if metric == "win_rate":
+        return tr("the win rate") if claim["beats"] else tr("the win rate of {player}", player=player)
+    if metric == "score":
+        return tr("the score") if claim["beats"] else tr("the score of {player}", player=player)
+    return tr('"{metric}"', metric=display_name(claim, "metric", metric))
+
+
+def sides(claim: ClaimResult) -> dict[str, str]:
+    """The names of a comparison's two sides, as `own` and `other`."""
+    if claim["beats"]:
+        return {"own": the_player(claim, claim["strategy"]), "other": the_player(claim, claim["beats"])}
+    changed = settings(claim["versus_rules"])
+    if games := claim["versus_game"]:
+        return {"own": games["own"], "other": f"{games['other']} ({changed})" if changed else games["other"]}
+    own = settings({name: claim["rules"].get(name) for name in claim["versus_rules"]})
+    return {"own": own or tr("the default"), "other": changed or tr("the default")}
+
+
+def change(claim: ClaimResult) -> str:
+    """What a comparison measures, such as "the change in the score from A to B"."""
+    if is_advice(claim):
+        return tr("the change in {measure} from following the advice", measure=measure(claim))
+    return tr("the change in {measure} from {other} to {own}", **sides(claim), measure=measure(claim))
+
+
+def with_unit(claim: ClaimResult, figure: str) -> str:
+    """A written figure with its unit, which for a difference of rates is percentage points."""
+    return points(figure) if claim["is_rate"] and is_paired(claim) else figure
+
+
+def bound(claim: ClaimResult, value: float) -> str:
+    """A bound or a margin, written exactly."""
+    if not claim["is_rate"] or (value == 0 and is_paired(claim)):
+        return f"{value:,.10g}"
+    return with_unit(claim, f"{100 * value:,.10g}%")
+
+
+def margin(claim: ClaimResult) -> str:
+    """The margin of a claim's rows, or the range of theirs."""
+    own = sorted({float(f"{row['margin']:.3g}") for row in claim["fields"]})
+    if len(own) == 1:
+        return bound(claim, own[0])
+    ends = [f"{(100 if claim['is_rate'] else 1) * each:,.10g}" for each in (own[0], own[-1])]
+    return with_unit(claim, span(*ends))
+
+
+def lean(claim: ClaimResult, effect: Effect) -> int:
+    """1 if an interval lies wholly on the claim's side of its one bound, -1 if on the other side, and else 0."""
+    return -side_of(effect, known(claim["below"])) if claim["above"] is None else side_of(effect, claim["above"])
+
+
+def statement(claim: ClaimResult) -> str:
     """What was claimed, as a clause."""
-    above, below, what = data["above"], data["below"], measure(data)
-    if rules := advice(data):
-        said = (
-            msg("“{rules}” helps {other} to win")
-            if data["metric"] == "win_rate"
-            else msg("“{rules}” gives {other} a better score")
-        )
-        return tr(said, rules=rules, other=sides(data)["other"])
-    if is_plain_comparison(data):
-        if data["metric"] == "win_rate":
-            return tr("{own} beats {other}", **sides(data))
-        if data["metric"] == "score":
-            is_lower = data.get("lower_is_better")
-            said = (
-                msg("{own} gets a better (lower) score than {other}")
-                if is_lower
-                else msg("{own} scores more than {other}")
-            )
-            return tr(said, **sides(data))
-    if is_paired(data):
+    above, below, what, named = claim["above"], claim["below"], measure(claim), sides(claim)
+    if rules := _added_rules(claim):
+        if claim["metric"] == "win_rate":
+            return tr("“{rules}” helps {other} to win", rules=rules, **named)
+        return tr("“{rules}” gives {other} a better score", rules=rules, **named)
+    if is_about_winning(claim):
+        return tr("{own} beats {other}", **named)
+    if is_plain_comparison(claim) and claim["metric"] == "score":
+        if claim["lower_is_better"]:
+            return tr("{own} gets a better (lower) score than {other}", **named)
+        return tr("{own} scores more than {other}", **named)
+    if is_paired(claim):
         if (above, below) == (0, None):
-            return tr("{measure} is higher with {own} than with {other}", **sides(data), measure=what)
+            return tr("{measure} is higher with {own} than with {other}", **named, measure=what)
         if (above, below) == (None, 0):
-            return tr("{measure} is lower with {own} than with {other}", **sides(data), measure=what)
-        what = change(data)
+            return tr("{measure} is lower with {own} than with {other}", **named, measure=what)
+        what = change(claim)
     if above is None:
-        return tr("{measure} is below {bound}", measure=what, bound=bound(data, below))
+        return tr("{measure} is below {bound}", measure=what, bound=bound(claim, known(below)))
     if below is None:
-        return tr("{measure} is above {bound}", measure=what, bound=bound(data, above))
-    return tr("{measure} is between {low} and {high}", measure=what, low=bound(data, above), high=bound(data, below))
+        return tr("{measure} is above {bound}", measure=what, bound=bound(claim, above))
+    return tr("{measure} is between {low} and {high}", measure=what, low=bound(claim, above), high=bound(claim, below))
 
 
-def figures(data: Data, row: Data) -> tuple[str, str]:
-    """The estimate and its interval, for a grid. A difference of rates is in percentage points."""
-    paired = is_paired(data)
-    value, interval = with_interval(row["estimate"], row["low"], row["high"], data["is_rate"], paired)
-    if row["low"] is not None and row["low"] == row["high"]:
-        value, interval = "0" if paired else value, tr("exact")
-    return (value.replace("%", ""), interval.replace("%", "")) if paired else (value, interval)
+def as_figure(effect: Effect) -> Figure:
+    """A claim's estimate and interval, under the keys that other results have."""
+    return {"value": effect["estimate"], "low": effect["low"], "high": effect["high"]}
 
 
-def with_unit(data: Data, figure: str) -> str:
-    return points(figure) if data["is_rate"] and is_paired(data) else figure
+def effect_cells(claim: ClaimResult, effect: Effect) -> tuple[str, str]:
+    """An estimate and its interval, as two cells. A difference of rates is in percentage points."""
+    if effect["estimate"] is None:
+        return "-", tr("no value")
+    if is_paired(claim) and effect["low"] == effect["high"] == 0:
+        return "0", tr("exact")
+    return figure_cells({"percent": claim["is_rate"]}, as_figure(effect), is_paired(claim))
 
 
-def in_full(data: Data, row: Data) -> str:
-    """Such as "+1.2 points (95% interval +0.8 to +1.6)"."""
-    value, interval = figures(data, row)
-    if row["low"] in (None, row["high"]):
-        return tr("{value} ({remark})", value=with_unit(data, value), remark=interval)
-    return tr("{value} (95% interval {interval})", value=with_unit(data, value), interval=interval)
+def effect_header(claim: ClaimResult) -> list[str]:
+    """The headings of those two cells."""
+    difference = tr("Difference (points)") if claim["is_rate"] else tr("Difference")
+    return [difference if is_paired(claim) else tr("Estimate"), tr("95% interval")]
 
 
-def levels(data: Data, row: Data) -> list[str]:
-    """Each side's own value, to as many places as their difference."""
-    places = len(figures(data, row)[0].partition(".")[2]) or 2
-    return [(percent if data["is_rate"] else number)(row[side], places) for side in ("value", "baseline")]
-
-
-def spread(data: Data, rows: Sequence[Data]) -> str:
-    """From the least estimate to the greatest."""
-    ranked = sorted((row for row in rows if row["estimate"] is not None), key=lambda row: row["estimate"])
-    ends = list(dict.fromkeys(figures(data, row)[0] for row in (*ranked[:1], *ranked[-1:])))
-    return with_unit(data, span(*ends) if ends[1:] else ends[0]) if ends else tr("no value")
-
-
-def places(data: Data, rows: Sequence[Data]) -> str:
-    """Some of the fields and player counts, named as briefly as tells them from the others."""
-    counts: dict[str, list[int]] = {}
-    for row in rows:
-        counts.setdefault(row["against"], []).append(row["players"])
-    if len({row["against"] for row in data["fields"]}) == 1 and len(rows) < len(data["fields"]):
-        return tr("with {players} players", players=listed(counts[rows[0]["against"]]))
-    if not data["beats"] and list(counts) == [data["strategy"]]:
-        field = display_name(data, "field", data["strategy"])
-        return tr("among {field} with {players} players", field=field, players=listed(counts[rows[0]["against"]]))
-    fields: dict[str, list[str]] = {}
-    for against, own in counts.items():
-        fields.setdefault(listed(own), []).append(display_name(data, "field", against))
-    return listed(
-        tr("against {field} with {players} players", field=listed(names), players=players)
-        for players, names in fields.items()
-    )
+def effect_in_full(claim: ClaimResult, effect: Effect) -> str:
+    """An estimate in a sentence, such as "+1.2 points (95% interval +0.8 to +1.6)"."""
+    value, interval = effect_cells(claim, effect)
+    if effect["low"] is None or is_exact(effect):
+        return with_detail(with_unit(claim, value), interval)
+    return tr("{value} (95% interval {interval})", value=with_unit(claim, value), interval=interval)

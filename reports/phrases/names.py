@@ -7,61 +7,85 @@ with `{values}` stands for all names of that form. Whatever has no entry keeps t
 import functools
 import re
 import tomllib
-from collections.abc import Mapping
+from collections import defaultdict
+from dataclasses import replace
 from importlib import resources
-from typing import Any
 
+from montecard.analyses.results.shared import GameNaming
+from montecard.reports.numbers import with_detail
+from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import format_value
-
-Names = dict[str, dict[str, str]]
+from montecard.strategies.spec_syntax import Parts, split_plan
 
 
 @functools.cache
-def names_in(game: str) -> Names:
-    """By kind and code name."""
-    files = [
-        resources.files("montecard.reports.phrases"),
-        resources.files("montecard.sim.model"),
-        *[resources.files("montecard.sim.games") / game] * (game in BUILT_IN),
-    ]
-    found: Names = {}
-    for folder in files:
+def names_in(game: str) -> dict[str, dict[str, str]]:
+    """The display names of a game's words, by kind and code name. A kind that it has none of is empty."""
+    folders = [resources.files("montecard.reports.phrases"), resources.files("montecard.sim.model")]
+    if game in BUILT_IN:
+        folders.append(resources.files("montecard.sim.games") / game)
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for folder in folders:
         for kind, names in tomllib.loads((folder / "names.toml").read_text("utf-8")).items():
-            found[kind] = found.get(kind, {}) | names
+            found[kind] |= names
     return found
 
 
-def display_name(data: Mapping[str, Any], kind: str, name: str) -> str:
-    """`data` is a result. `kind` is a table of `names.toml`: a field is a strategy that all the others play."""
-    names = names_in(str(data.get("house_rules_of") or data.get("game"))).get(kind, {})
-    names = names | data.get("display_names", {}).get(kind, {})
+@functools.lru_cache(1000)
+def parsed(player: str) -> Parts:
+    """A player's name, taken apart as a SPEC. A label that is no SPEC is all name."""
+    try:
+        return split_plan(player)
+    except InputError:
+        return replace(split_plan("label"), name=player)
+
+
+def base_of(player: str) -> Parts:
+    """A player's strategy, without the rules that are laid over it."""
+    return replace(parsed(player), layers=())
+
+
+def display_name(data: GameNaming, kind: str, name: str) -> str:
+    """A code name in the reader's words. `kind` is a table of `names.toml`: a field is what all the others play."""
+    names = names_in(data.get("house_rules_of") or data["game"])[kind] | data.get("display_names", {}).get(kind, {})
     if name in names and "{" not in name:
         return tr(names[name])
     for form, words in names.items():
         if "{" in form and (found := re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[\\w .]+?)", re.escape(form)), name)):
             return tr(words, **{key: tr(value) for key, value in found.groupdict().items()})
-    base, bracket, settings = name.removesuffix(")").partition("(")
-    if kind in ("strategy", "field") and bracket and base in names and not any(f"{base}(" in form for form in names):
-        return tr("{name} ({detail})", name=tr(names[base]), detail=settings)
+    if kind in ("strategy", "field") and (parts := parsed(name)).arguments and not (parts.layers or parts.uncompiled):
+        has_forms = any(parsed(form).arguments for form in names if parsed(form).name == parts.name)
+        if parts.name in names and not has_forms:
+            return with_detail(tr(names[parts.name]), parts.arguments[1:-1])
     return name
 
 
-def value_name(data: Mapping[str, Any], setting: str, value: Any) -> str:
-    """Any value but one of a built-in game's choices is written as it is typed."""
+def player_name(data: GameNaming, spec: str) -> str:
+    """What one player of a strategy is called, such as "casual player"."""
+    return display_name(data, "strategy", spec)
+
+
+def field_name(data: GameNaming, spec: str) -> str:
+    """What opponents who all play one strategy are called, such as "casual players"."""
+    return display_name(data, "field", spec)
+
+
+def value_name(data: GameNaming, setting: str, value: object) -> str:
+    """A setting's value in the reader's words. Any but one of a game's named choices is written as it is typed."""
     typed = f"{setting}={format_value(value)}"
     return name if (name := display_name(data, "value", typed)) != typed else format_value(value)
 
 
-def the_player(data: Mapping[str, Any], spec: str, first: bool = False) -> str:
-    """With an article, unless it goes by a code name or a label. It may stand `first` in a sentence."""
-    name = display_name(data, "strategy", spec)
-    if name == spec and spec not in names_in(str(data.get("game")))["strategy"]:
+def the_player(data: GameNaming, spec: str, first: bool = False) -> str:
+    """A player's name with an article, unless it is a code name or a label. It may stand `first` in a sentence."""
+    name = player_name(data, spec)
+    if name == spec and spec not in names_in(data["game"])["strategy"]:
         return name
     return capital(tr("the {player}", player=name)) if first else tr("the {player}", player=name)
 
 
 def capital(words: str) -> str:
-    """For the start of a sentence or a label. A code name keeps its letters."""
+    """Words as they start a sentence or a label. A code name keeps its letters."""
     return words if re.match(r"[^ ]*[_(.=]", words) else words[:1].upper() + words[1:]

@@ -11,15 +11,16 @@ A game's `names.toml` has these tables for them:
 
 import re
 
+from montecard.analyses.results.players import GuidePreference, GuideResult, GuideRule, GuideTest
+from montecard.reports.page import Finding, say
 from montecard.reports.phrases.names import capital, display_name, names_in
-from montecard.reports.phrases.wording import Data
 from montecard.sim.language import joined, tr, tr_in
 from montecard.sim.parsing.values import format_value
 
 _NUMBERED = re.compile(r"(\w+)\|(\w+)")
 
 
-def _amount(test: Data, is_count: bool) -> str:
+def _amount(test: GuideTest, is_count: bool) -> str:
     sign, number = test["sign"], format_value(test["value"])
     if test["label"] or sign == "!=":
         label = tr(test["label"].replace("_", " ")) if test["label"] else number
@@ -33,16 +34,17 @@ def _amount(test: Data, is_count: bool) -> str:
     return tr_in("amount", "exactly {number}", number=number) if is_count else number
 
 
-def has_name(data: Data, word: str) -> bool:
-    return any(word in names_in(data["game"]).get(kind, {}) for kind in ("action", "feature"))
+def has_name(data: GuideResult, word: str) -> bool:
+    """Whether an action or a feature has a display name."""
+    return any(word in names_in(data["game"])[kind] for kind in ("action", "feature"))
 
 
-def _text(test: Data) -> str:
+def _text(test: GuideTest) -> str:
     return f"{test['feature']} {test['sign']} {test['label'] or format_value(test['value'])}"
 
 
-def _condition(data: Data, test: Data) -> str:
-    phrases, feature = names_in(data["game"]).get("condition", {}), test["feature"]
+def _condition(data: GuideResult, test: GuideTest) -> str:
+    phrases, feature = names_in(data["game"])["condition"], test["feature"]
     if whole := phrases.get(_text(test)):
         return tr(whole)
     if not has_name(data, feature) and (whole := phrases.get(f"* {test['sign']} {format_value(test['value'])}")):
@@ -53,7 +55,7 @@ def _condition(data: Data, test: Data) -> str:
     return _NUMBERED.sub(r"\1" if test["value"] == 1 else r"\2", words)
 
 
-def _conditions(data: Data, tests: list[Data]) -> str:
+def _conditions(data: GuideResult, tests: list[GuideTest]) -> str:
     if not tests:
         return ""
     first, *others = (_condition(data, test) for test in tests)
@@ -62,38 +64,38 @@ def _conditions(data: Data, tests: list[Data]) -> str:
     return tr_in("conditions", "{first} and {second}", first=first, second=others[0]) if others else first
 
 
-def _preference(data: Data, preference: Data) -> str:
+def _preference(data: GuideResult, preference: GuidePreference) -> str:
     feature, is_lowest = preference["feature"], preference["lowest"]
-    if words := names_in(data["game"]).get("lowest" if is_lowest else "highest", {}).get(feature):
+    if words := names_in(data["game"])["lowest" if is_lowest else "highest"].get(feature):
         return tr(words)
     name = display_name(data, "feature", feature)
     return tr("the lowest {feature}", feature=name) if is_lowest else tr("the highest {feature}", feature=name)
 
 
-def _plain_order(data: Data, action: str) -> str:
-    if order := names_in(data["game"]).get("order", {}).get(action):
+def _plain_order(data: GuideResult, action: str) -> str:
+    if order := names_in(data["game"])["order"].get(action):
         return tr(order)
     if has_name(data, action):
         return display_name(data, "action", action)
     return tr_in("an order to make a move", "{action}", action=action)
 
 
-def _order(data: Data, rule: Data) -> tuple[str, list[Data], list[str]]:
+def _order(data: GuideResult, rule: GuideRule) -> tuple[str, list[GuideTest], list[str]]:
     """What to do, and the tests and preferences that this leaves unsaid."""
-    orders, action, tests = names_in(data["game"]).get("order", {}), rule["action"], rule["tests"]
+    orders, action, tests = names_in(data["game"])["order"], rule["action"], rule["tests"]
     wishes = [_preference(data, each) for each in rule["prefer"]]
     for test in tests:
         if order := orders.get(f"{action} {_text(test)}"):
             return tr(order), [each for each in tests if each is not test], wishes
     # A wish for a yes or a no is no order: "lay a marked card" would not say what to do without one.
-    is_ranking = wishes and f"{rule['prefer'][0]['feature']} == 0" not in names_in(data["game"]).get("condition", {})
+    is_ranking = wishes and f"{rule['prefer'][0]['feature']} == 0" not in names_in(data["game"])["condition"]
     if is_ranking and f"{action} *" in orders:
         return tr(orders[f"{action} *"], choice=wishes[0]), tests, wishes[1:]
     return _plain_order(data, action), tests, wishes
 
 
-def _sentence(rule: Data, last: Data | None, order: str, when: str) -> str:
-    """`last` is the rule before it, if that is for the same kind of decision, and `when` is about the situation."""
+def _sentence(rule: GuideRule, last: GuideRule | None, order: str, when: str) -> str:
+    """An order as a sentence. `last` is the rule before, if that is for the same kind of decision."""
     if when:
         return tr("If {conditions}, {order}.", conditions=when, order=order)
     if last and last["mode"] != "never":
@@ -102,7 +104,7 @@ def _sentence(rule: Data, last: Data | None, order: str, when: str) -> str:
     return tr_in("an order as a sentence", "{order}.", order=order)
 
 
-def _in_words(data: Data, rule: Data, last: Data | None) -> str:
+def _in_words(data: GuideResult, rule: GuideRule, last: GuideRule | None) -> str:
     order, tests, wishes = _order(data, rule)
     is_choosing = len(wishes) < len(rule["prefer"])
     when, which = (_conditions(data, [test for test in tests if test["narrows"] == at]) for at in (False, True))
@@ -129,14 +131,14 @@ def _in_words(data: Data, rule: Data, last: Data | None) -> str:
     return joined(*sentences)
 
 
-def gist(data: Data, rule: Data) -> str:
+def gist(data: GuideResult, rule: GuideRule) -> str:
     """A few words that tell a rule from the others, for a chart."""
     order = _order(data, rule)[0]
     return tr("do not {order}", order=order) if rule["mode"] == "never" else order
 
 
-def in_words(data: Data) -> list[str]:
-    """Each rule of a guide's `advice`."""
+def in_words(data: GuideResult) -> list[str]:
+    """Each rule of a guide, in plain words."""
     rules = data["advice"]
     return [
         _in_words(data, rule, last if last and last["decision"] == rule["decision"] else None)
@@ -144,7 +146,7 @@ def in_words(data: Data) -> list[str]:
     ]
 
 
-def terms(data: Data) -> list[str]:
-    """Sentences that explain the words in those."""
-    known = names_in(data["game"]).get("term", {})
-    return list(dict.fromkeys(tr(known[word]) for word in data["meanings"] if word in known))
+def terms(data: GuideResult) -> list[Finding]:
+    """Sentences that explain the words in a guide's rules."""
+    known = names_in(data["game"])["term"]
+    return list(dict.fromkeys(say("term", known[word]) for word in data["meanings"] if word in known))

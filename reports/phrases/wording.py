@@ -1,29 +1,28 @@
-"""The phrases that all pages share, and the number formats under the same roof."""
+"""The phrases that all pages share: lists, settings, and the conditions and warnings of any result."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import PureWindowsPath
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PureWindowsPath  # which takes either kind of slash
 
-from montecard.reports.numbers import decimals as decimals
-from montecard.reports.numbers import number as number
-from montecard.reports.numbers import percent as percent
-from montecard.reports.numbers import significant as significant
-from montecard.reports.numbers import with_interval as with_interval
-from montecard.reports.page import Advised, Grid, Rows
-from montecard.reports.phrases.names import capital, display_name, value_name
+from montecard.analyses.results import PlayedResult
+from montecard.analyses.results.shared import Figure, FileRead, Firing, GameConditions, GameNaming, Values
+from montecard.analyses.results.study import StudyResult
+from montecard.reports.charts import Axis, Point
+from montecard.reports.numbers import number, percent, with_detail
+from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
+from montecard.reports.phrases.names import capital, display_name, player_name, value_name
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
 from montecard.sim.parsing.values import format_value
 
-Data = Mapping[str, Any]
-
+LONGEST_LIST = 15  # of numbers in a setting; a longer one is only counted
 _FLAWS = {
     "unfinished": msg("The training of {player} is unfinished, so these figures show that player, and not the game."),
     "unlearned": msg("The training of {player} failed: it plays no better than at random, though choices matter."),
 }
 
 
-def listed(items: Iterable[Any], joint: str = "and") -> str:
-    """Such as "a, b and c", or with the joint "or"."""
+def listed(items: Iterable[object], joint: str = "and") -> str:
+    """A list in words, such as "a, b and c", or with the joint "or"."""
     *words, last = [str(item) for item in items] or [""]
     if not words:
         return last
@@ -37,33 +36,54 @@ def listed(items: Iterable[Any], joint: str = "and") -> str:
     return tr("{others} and {last}", others=tr(", ").join(words), last=last)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def labelled(name: str, text: object) -> str:
+    """A text after its label and a colon."""
+    return tr("{name}: {text}", name=name, text=text)
 
 
-def settings(values: Data) -> str:
-    """Such as "end_depth=30, copy_cat=true". A long list is only counted."""
-    shown = {
-        name: tr("({count} numbers)", count=len(value))
-        if isinstance(value, list) and len(value) > 15
-        else format_value(value)
-        for name, value in values.items()
-        if value is not None
-    }
-    return ", ".join(f"{name}={value}" for name, value in shown.items())
+def sentence(text: str) -> str:
+    """A text with a full stop, unless it ends in a mark already."""
+    return text if not text or text.endswith(tuple(".?!:。？！：．")) else tr("{sentence}.", sentence=text)
 
 
-def player_names(players: Sequence[Data]) -> list[str]:
-    """Names for the entries of a run, with whatever is needed to tell them apart."""
-    names = [f"{row['name']} ({settings(row['handicap'])})" if row["handicap"] else row["name"] for row in players]
-    return [
-        f"{name} ({row['strategy']})" if names.count(name) > 1 else name
-        for name, row in zip(names, players, strict=True)
-    ]
+def unstopped(text: str) -> str:
+    """A sentence without its full stop."""
+    return text.rstrip(".。")
 
 
-def rules_in_words(data: Data, values: Data) -> str:
-    """Such as "Copy Cat, hand size 5". A rule that has no name of a player's is written as it is typed."""
+def player_count(count: int) -> str:
+    """A number of players, such as "4 players"."""
+    return tr_n("{n} player", "{n} players", count)
+
+
+def fair_share(players: int) -> Finding:
+    """The sentence that gives the fair share of wins."""
+    return say("fair_share", "A fair share is {share}.", share=percent(1 / players))
+
+
+def win_axis(label: str, players: int) -> Axis:
+    """An axis of win rates, with the fair share marked."""
+    return Axis(label, True, 1 / players, tr("fair share"))
+
+
+def point_at(at: object, figure: Figure, marked: bool = False, note: str = "") -> Point:
+    """A figure as a point of a chart."""
+    return Point(at, figure["value"], figure["low"], figure["high"], marked, note)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, list) and len(value) > LONGEST_LIST:
+        return tr("({count} numbers)", count=len(value))
+    return format_value(value)
+
+
+def settings(values: Values) -> str:
+    """Settings as they are typed, such as "end_depth=30, copy_cat=true"."""
+    return ", ".join(f"{name}={_typed(value)}" for name, value in values.items() if value is not None)
+
+
+def rules_in_words(data: GameNaming, values: Values) -> str:
+    """Rules in a player's words, such as "Copy Cat, hand size 5". One that has no name is written as it is typed."""
     words = []
     for name, value in values.items():
         said, typed = display_name(data, "option", name), settings({name: value})
@@ -74,103 +94,93 @@ def rules_in_words(data: Data, values: Data) -> str:
         elif isinstance(value, bool):
             words.append(tr("with {rule}", rule=said) if value else tr("without {rule}", rule=said))
         else:
-            words.append(tr("{rule}: {value}", rule=said, value=tr(value_name(data, name, typed.partition("=")[2]))))
+            words.append(labelled(said, tr(value_name(data, name, _typed(value)))))
     return tr(", ").join(filter(None, words))
 
 
-def _default_rules(data: Data) -> str:
-    is_varied = any(setting["kind"] == "rule" for setting in data.get("varied", ()))
-    return tr("otherwise default rules") if is_varied else tr("default rules")
+def untrained(data: GameConditions) -> Iterator[Advised]:
+    """A line for each learned player that met another game, or other rules, than it was trained for."""
+    advice = tr("The strategies master and learned adapt to any rules.")
+    for spec, new in data.get("untrained", {}).items():
+        player = player_name(data, spec)
+        if "game" in new:
+            said = msg("{player} was trained on another version of this game, and may play this one badly.")
+            yield Advised(capital(tr(said, player=player)), advice)
+        rules = [
+            rules_in_words(data, {name: each[0]})
+            if len(each) == 1
+            else tr("{rule}: {count} of the values tried", count=len(each), rule=display_name(data, "option", name))
+            for name, each in new.items()
+            if name != "game"
+        ]
+        if rules:
+            said = msg("{player} was not trained for these rules ({rules}), and may play badly under them.")
+            yield Advised(capital(tr(said, player=player, rules=listed(rules, "or"))), advice)
 
 
-def _untrained(data: Data, player: str, new: Data) -> list[Advised]:
-    values = [
-        rules_in_words(data, {name: each[0]})
-        if len(each) == 1
-        else tr("{rule}: {count} of the values tried", count=len(each), rule=display_name(data, "option", name))
-        for name, each in new.items()
-        if name != "game"
-    ]
-    facts = [msg("{player} was trained on another version of this game, and may play this one badly.")] * (
-        "game" in new
-    )
-    facts += [msg("{player} was not trained for these rules ({rules}), and may play badly under them.")] * bool(values)
-    told = {"player": display_name(data, "strategy", player), "rules": listed(values, "or")}
-    return [
-        Advised(capital(tr(fact, **told)), tr("The strategies master and learned adapt to any rules."))
-        for fact in facts
-    ]
-
-
-def untrained(data: Data) -> list[Advised]:
-    """For each learned player, the rules that were new to it."""
-    return [line for player, new in data.get("untrained", {}).items() for line in _untrained(data, player, new)]
-
-
-def _stand_in(data: Data, name: str, reason: str) -> str:
-    value, rule = data.get("rules", {}).get(name), display_name(data, "option", name)
-    what = tr("{name} ({detail})", name=rule, detail=value) if isinstance(value, int) else rule
+def _stand_in(data: GameConditions, name: str, reason: str) -> str:
+    value, rule = data["rules"].get(name), display_name(data, "option", name)
+    what = with_detail(rule, value) if isinstance(value, int) else rule
     fact = tr("Rests on a stand-in for {what}: {reason}.", what=what, reason=tr(reason).rstrip("."))
     return Advised(fact, tr("Give the true value with --rule {name}=...", name=name))
 
 
-def conditions(data: Data, who: str = "") -> list[str]:
-    """For which table a result holds. Its `player_count` may be a list, or missing.
+def _file_read(source: FileRead) -> str:
+    told = {"file": PureWindowsPath(source["file"]).name, "columns": tr(", ").join(source["columns"])}
+    return tr("Read from {file}: {rows:,} rows, and the columns {columns}.", rows=source["rows"], **told)
+
+
+def conditions(data: PlayedResult, who: str = "") -> list[str]:
+    """The lines that say for which table a result holds.
 
     They are also a chart's footnote, so `who` names the strategies where its title and labels may not.
     """
-    counts, parts = data.get("player_count") or [], [tr(data["game_title"])]
-    if counts:
-        players = tr("{players} players", players=listed(counts if isinstance(counts, list) else [counts]))
-        parts.append(tr("{name} ({detail})", name=players, detail=who) if who else players)
-    changed, typed = rules_in_words(data, data["changed_rules"]), settings(data["changed_rules"])
-    played = tr("Seed {seed}.", seed=data["seed"])
-    if "games" in data:
+    counts, usual = data["player_count"], tr("default rules")
+    players = tr("{players} players", players=listed(counts if isinstance(counts, list) else [counts]))
+    if data["kind"] in ("sweep", "tune", "learn") and any(each["kind"] == "rule" for each in data["varied"]):
+        usual = tr("otherwise default rules")
+    if data["kind"] == "replay":
+        played = tr("Seed {seed}.", seed=data["seed"])
+    else:
         played = tr_n("{n:,} game, seed {seed}.", "{n:,} games, seed {seed}.", data["games"], seed=data["seed"])
-    table = joined(sentence(tr(", ").join([*parts, changed or _default_rules(data)])), played)
-    lines: list[str] = [Advised(table, tr("The rules as typed: {rules}.", rules=typed) * (changed != typed))]
-    lines += [_stand_in(data, name, reason) for name, reason in data["stand_ins"].items()]
-    return [*lines, *map(file_read, data.get("files_read", ())), *untrained(data)]
-
-
-def file_read(source: Data) -> str:
-    """Which part of a user's table a result rests on."""
-    return tr(
-        "Read from {file}: {rows:,} rows, and the columns {columns}.",
-        file=PureWindowsPath(source["file"]).name,  # which takes either kind of slash
-        rows=source["rows"],
-        columns=tr(", ").join(source["columns"]),
-    )
-
-
-def sentence(text: str) -> str:
-    """With a full stop, unless it ends in a mark already."""
-    return text if not text or text.endswith(tuple(".?!:。？！：．")) else tr("{sentence}.", sentence=text)
+    changed, typed = rules_in_words(data, data["changed_rules"]), settings(data["changed_rules"])
+    table = sentence(tr(", ").join([tr(data["game_title"]), with_detail(players, who), changed or usual]))
+    return [
+        Advised(joined(table, played), tr("The rules as typed: {rules}.", rules=typed) if changed != typed else ""),
+        *(_stand_in(data, name, reason) for name, reason in data["stand_ins"].items()),
+        *map(_file_read, data.get("files_read", ())),
+        *untrained(data),
+    ]
 
 
 def translation_note() -> str:
+    """The note on who translated a page. An English one has none."""
     return "" if language() == "en" else tr("A language model wrote this translation.")
 
 
-def warnings(data: Data) -> list[str]:
-    """That a result is partial, that a player's training is flawed, and each rule that never applied."""
-    found = [tr(_FLAWS[flaw], player=player) for player, flaw in data.get("flawed_players", {}).items()]
-    if data.get("partial"):
+def warnings(data: PlayedResult | StudyResult, firings: Iterable[Firing] = ()) -> list[Finding]:
+    """The warnings of any result: that a player's training is flawed, that it is partial, that a rule never applied."""
+    flaws = {} if data["kind"] == "study" else data.get("flawed_players", {})
+    found = [say(f"{flaw}_player", _FLAWS[flaw], player=player) for player, flaw in flaws.items()]
+    if data["partial"] and data["kind"] != "replay":
         found.append(
-            tr_n(
+            say_n(
+                "partial",
                 "Partial result: interrupted after {n:,} game.",
                 "Partial result: interrupted after {n:,} games.",
                 data["games"],
             )
         )
-    totals: dict[tuple[str, str], int] = {}
-    for row in data.get("firings", ()):
-        totals[row["player"], row["rule"]] = totals.get((row["player"], row["rule"]), 0) + row["count"]
-    idle = msg('The rule "{rule}" of {player} never applied, so these figures say nothing about it.')
-    return found + [tr(idle, rule=rule, player=player) for (player, rule), count in totals.items() if not count]
+    totals = Counter[tuple[str, str]]()
+    for row in firings:
+        totals[row["player"], row["rule"]] += row["count"]
+    said = msg('The rule "{rule}" of {player} never applied, so these figures say nothing about it.')
+    idle = [pair for pair, count in totals.items() if not count]
+    return found + [say("idle_rule", said, rule=rule, player=player) for player, rule in idle]
 
 
-def firing_grids(firings: Rows) -> list[Grid]:
+def firing_grids(firings: Sequence[Firing]) -> list[TextGrid]:
+    """The grid of how often each text rule decided, if there are any."""
     rows = [[row["player"], row["rule"], f"{row['count']:,}", number(row["per_game"], 3)] for row in firings]
     header = [tr("Player"), tr("Rule"), tr("Times"), tr("A game")]
-    return [Grid(tr("How often each rule decided"), header, rows, 2)] if rows else []
+    return non_empty(TextGrid(tr("How often each rule decided"), header, rows, 2))

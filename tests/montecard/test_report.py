@@ -6,7 +6,7 @@ import pytest
 
 import montecard
 from montecard.cli import invoke
-from montecard.reports.forms.parquet import as_parquet
+from montecard.reports.forms.folder import as_parquet
 from tests.storing import command_fixture, contents, watching_all  # noqa: F401
 
 

@@ -7,7 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from montecard import InputError
-from montecard.reports.charts import Axis, Curves, Forest, HeatMap, Panel, Point, Series, Sheet
+from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series
 from montecard.reports.charts.drawing import draw, images
 from montecard.reports.charts.labels import Labels, relabelled
 from montecard.reports.charts.style import wrapped
@@ -27,7 +27,7 @@ CHARTS = [
     Curves("lines", TITLE, "k", [Panel(RATE, [Series(name, points(range(9), n)) for n, name in enumerate(NAMES)])]),
     Curves("names", TITLE, "strategy", [Panel(RATE, [Series("", points(NAMES))])]),
     Curves("multiples", TITLE, "k", [Panel(RATE, [Series("", points(range(10, 71)))], name) for name in NAMES[-5:]]),
-    HeatMap("heat", TITLE, RATE, "Player", NAMES, "Field", NAMES, [Sheet([points(NAMES, n) for n in range(12)])]),
+    HeatMap("heat", TITLE, RATE, "Player", NAMES, "Field", NAMES, [HeatSheet([points(NAMES, n) for n in range(12)])]),
     HeatMap(
         "sheets",
         TITLE,
@@ -36,7 +36,7 @@ CHARTS = [
         "123",
         "b",
         "1234",
-        [Sheet([points("1234")] * 3, name) for name in NAMES[:3]],
+        [HeatSheet([points("1234")] * 3, name) for name in NAMES[:3]],
     ),
 ]
 
@@ -82,7 +82,7 @@ def test_a_curve_names_its_intervals_and_says_when_they_cannot_be_seen(reach, ke
 
 
 def one_row(axis, *values):
-    return HeatMap("map", "Title", axis, "", ["row"], "", list("abc"), [Sheet([[Point(None, v) for v in values]])])
+    return HeatMap("map", "Title", axis, "", ["row"], "", list("abc"), [HeatSheet([[Point(None, v) for v in values]])])
 
 
 def test_the_colour_bar_of_a_rate_stays_between_none_and_all():
@@ -143,7 +143,7 @@ def test_the_user_sets_any_label():
 
 def test_the_strongest_colour_of_a_heat_map_marks_a_clear_difference():
     cells = [Point(None, 0.3, -0.1, 0.7), Point(None, 0.05, 0.04, 0.06), Point(None, -0.02, -0.03, -0.01)]
-    chart = HeatMap("map", "Title", Axis("Gain", True, 0.0), "", ["row"], "", list("abc"), [Sheet([cells])])
+    chart = HeatMap("map", "Title", Axis("Gain", True, 0.0), "", ["row"], "", list("abc"), [HeatSheet([cells])])
     (image,) = draw(chart).axes[0].images
     assert image.get_array().tolist() == [[None, 0.05, -0.02]]
     assert image.norm.vmax == pytest.approx(0.05)

@@ -12,7 +12,7 @@ from montecard.reports.charts.drawing import draw
 from montecard.reports.forms.folder import report_files
 from montecard.reports.forms.markdown import escaped
 from montecard.reports.forms.terminal import as_text
-from montecard.reports.page import Grid, Page
+from montecard.reports.page import Page, TextGrid
 
 LABELS = [
     "<script>alert(1)</script>",
@@ -26,7 +26,7 @@ LABELS = [
 CHART = Forest("../chart", LABELS[1], Axis(LABELS[1]), [Point(label, 1, 0, 2) for label in LABELS])
 PAGE = Page(
     LABELS[0],
-    grids=[Grid("Names", ["Name"], [[label] for label in LABELS])],
+    grids=[TextGrid("Names", ["Name"], [[label] for label in LABELS])],
     charts=[CHART],
     tables={"../names": [{"name": label, "value": -1.5} for label in LABELS]},
     command="``` <b>",

@@ -3,13 +3,14 @@
 import functools
 import json
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 from starlette.responses import Response
 
 import montecard
 from montecard.analyses.experiment.question import MAX_GAMES, Data, read_games
+from montecard.analyses.results.advice import ReviewResult
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
@@ -137,7 +138,7 @@ def show(visit: Visit, name: str) -> Response:
         fitted=stored(asked.after) if asked.after else None,
         can_extend=bool(data and asked.state == DONE and _larger(asked, data)),
         costly=[
-            each | {"move": named(data, each["name"]), "cost": amount(data["metric"], each["loss"])}
+            each | {"move": named(cast(ReviewResult, data), each["name"]), "cost": amount(data["metric"], each["loss"])}
             for each in costly[:MOST_COSTLY]
         ],
     )

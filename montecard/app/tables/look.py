@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
+from montecard.analyses.results.shared import GameNaming
 from montecard.reports.phrases.names import capital, display_name
 from montecard.sim.model.game import Game
 
@@ -39,7 +40,7 @@ class Look:
 
 def label_in(game: Game) -> Callable[[Any, int], str]:
     """Labels a game's moves by their display names."""
-    return lambda view, move: capital(display_name(game.naming, "move", game.name_move(view, move)))
+    return lambda view, move: capital(display_name(cast(GameNaming, game.naming), "move", game.name_move(view, move)))
 
 
 def from_left(view: Any) -> list[int]:

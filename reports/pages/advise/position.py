@@ -1,54 +1,50 @@
-"""Words advice on one position."""
+"""The page of advice on one position."""
 
-from montecard.reports.page import Grid, Page
+from collections.abc import Iterator
+
+from montecard.analyses.results.advice import PositionResult, WorldsInfo
+from montecard.reports.numbers import is_clear
+from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
 from montecard.reports.phrases import advice, wording
-from montecard.reports.phrases.measured import is_clear
-from montecard.reports.phrases.wording import Data
-from montecard.sim.language import joined, tr
+from montecard.sim.language import msg, tr
 
 MOST_TURNS = 3
 
 
-def _note(data: Data) -> str:
-    fixed = "; ".join(f"{key}: {value}" for key, value in data["assumed"].items() if value is not None)
-    drawn = "; ".join(key for key, value in data["assumed"].items() if value is None)
-    return joined(
-        tr("You are seat {seat}.", seat=data["seat"]),
-        fixed and tr("What you left out was assumed to be: {lines}.", lines=fixed),
-        drawn and tr("The figures are averages over what you left out: {keys}.", keys=drawn),
-    )
+def _assumptions(data: PositionResult) -> Iterator[Finding]:
+    yield say("your_seat", "You are seat {seat}.", seat=data["seat"])
+    if fixed := "; ".join(f"{key}: {value}" for key, value in data["assumed"].items() if value is not None):
+        yield say("assumed", "What you left out was assumed to be: {lines}.", lines=fixed)
+    if drawn := "; ".join(key for key, value in data["assumed"].items() if value is None):
+        yield say("averaged", "The figures are averages over what you left out: {keys}.", keys=drawn)
 
 
-def _turn(data: Data, line: Data) -> str:
-    told = {"line": line["line"], "move": advice.named(data, line["name"])}
-    if not is_clear(line["gain"]):
-        return tr('With "{line}", "{move}" does about as well.', **told)
-    return tr(
-        'With "{line}", "{move}" is better by {amount}.', **told, amount=advice.amount(data["metric"], line["gain"])
-    )
+def _turns(data: PositionResult) -> Iterator[str]:
+    """The lines that were left out, and would change the choice."""
+    if keys := wording.listed(f'"{each["key"]}"' for each in data["turning_lines"]):
+        yield say("depends_on_missing", "But the choice depends on what you left out: add {keys}.", keys=keys)
+    for each in data["turning_lines"][:MOST_TURNS]:
+        said = msg('With "{line}", "{move}" does about as well.')
+        if is_clear(each["gain"]):
+            said = msg('With "{line}", "{move}" is better by {amount}.')
+        move, amount = advice.named(data, each["name"]), advice.amount(data["metric"], each["gain"])
+        yield tr(said, line=each["line"], move=move, amount=amount)
 
 
-def _finding(data: Data) -> str:
-    if not (lines := data.get("turning_lines")):
-        return advice.finding(data)
-    turns = [_turn(data, each) for each in lines[:MOST_TURNS]]
-    keys = wording.listed(f'"{each["key"]}"' for each in lines)
-    return joined(
-        advice.finding(data), tr("But the choice depends on what you left out: add {keys}.", keys=keys), *turns
-    )
+def _warnings(worlds: WorldsInfo) -> Iterator[Finding]:
+    if worlds["are_few"]:
+        yield say(
+            "few_worlds",
+            "Few worlds carry the weight: the {count:,} that were played count as {effective:,}. "
+            "The intervals allow for that.",
+            **worlds,
+        )
+    if worlds["fit_badly"]:
+        yield say("bad_fit", advice.BAD_FIT)
 
 
-def _warnings(worlds: Data) -> list[str]:
-    few = tr(
-        "Few worlds carry the weight: the {count:,} that were played count as {effective:,}. "
-        "The intervals allow for that.",
-        count=worlds["count"],
-        effective=worlds["effective"],
-    )
-    return [few] * worlds["are_few"] + [tr(advice.BAD_FIT)] * worlds["fit_badly"]
-
-
-def page(data: Data) -> Page:
+def page(data: PositionResult) -> Page:
+    """Words the best move in a position, and what was assumed about it."""
     metric, options = data["metric"], data["options"]
     rows = [[*advice.option_cells(data, each), f"{each['worlds']:,}"] for each in options[: advice.MOST_DRAWN]]
     title = tr("Every move")
@@ -56,13 +52,12 @@ def page(data: Data) -> Page:
         title = tr("The best {shown} of {count} moves", shown=len(rows), count=len(options))
     return Page(
         title=tr("{game}: one position", game=tr(data["game_title"])),
-        finding=_finding(data),
-        warnings=wording.warnings(data) + _warnings(data["worlds"]),
-        notes=[_note(data)],
-        grids=[Grid(title, [*advice.option_header(metric), tr("Worlds")], rows)],
+        finding=paragraph(advice.finding(data), *_turns(data)),
+        warnings=[*wording.warnings(data), *_warnings(data["worlds"])],
+        notes=[paragraph(*_assumptions(data))],
+        grids=[TextGrid(title, [*advice.option_header(metric), tr("Worlds")], rows)],
         charts=[advice.options_chart(data)],
         tables={"options": [*map(advice.flat, options)]},
         conditions=advice.conditions(data),
-        command=data["command"],
         method=[tr(advice.WORLDS_METHOD)],
     )

@@ -1,116 +1,96 @@
-"""Words the review of a recorded game."""
+"""The page of a recorded game's review."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
+from montecard.analyses.results.advice import JudgedChoice, ReviewResult
 from montecard.reports.charts import Curves, Panel, Series
-from montecard.reports.page import Grid, Page
+from montecard.reports.numbers import alone, known
+from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.phrases import advice, wording
-from montecard.reports.phrases.measured import axis_for, figure_text, point_at
-from montecard.reports.phrases.wording import Data
-from montecard.sim.language import joined, tr, tr_n
+from montecard.reports.phrases.measured import axis_for
+from montecard.sim.language import msg, tr
 
 FEWEST_LISTED, COURSE_STEPS, BAD_FITS = 8, 8, 0.25
 
 
-def _finding(data: Data) -> str:
-    seat, count, mistakes = data["seat"], data["situations"], [each for each in data["choices"] if each["is_mistake"]]
-    if not mistakes:
-        return tr("No choice of seat {seat} was clearly a mistake, out of {count}.", seat=seat, count=count)
-    worst = mistakes[0]
-    return joined(
-        tr(
-            'The costliest choice was "{move}" (choice {number}, at line {line}).',
-            move=advice.named(data, worst["name"]),
-            number=worst["number"],
-            line=worst["line"],
-        ),
-        tr(
-            '"{move}" was better by {amount}.',
-            move=advice.named(data, worst["other"]),
-            amount=advice.amount(data["metric"], worst["loss"]),
-        ),
-        tr_n(
+def _finding(data: ReviewResult) -> Iterator[Finding]:
+    told = {"seat": data["seat"], "count": data["situations"]}
+    if mistakes := [each for each in data["choices"] if each["is_mistake"]]:
+        worst, said = mistakes[0], msg('The costliest choice was "{move}" (choice {number}, at line {line}).')
+        yield say("costliest", said, move=advice.named(data, worst["name"]), number=worst["number"], line=worst["line"])
+        better, loss = advice.named(data, worst["other"]), advice.amount(data["metric"], worst["loss"])
+        yield say("better_move", '"{move}" was better by {amount}.', move=better, amount=loss)
+        yield say_n(
+            "mistakes",
             "Seat {seat} made {n} clear mistake, out of {count}.",
             "Seat {seat} made {n} clear mistakes, out of {count}.",
             len(mistakes),
-            seat=seat,
-            count=count,
-        ),
-    )
+            **told,
+        )
+    else:
+        yield say("no_mistake", "No choice of seat {seat} was clearly a mistake, out of {count}.", **told)
+    if data["not_judged"]:
+        yield say(
+            "not_judged",
+            "From line {line} on, no choice is judged: the game has no take_back, and is too long to weigh the others' "
+            "play without one.",
+            line=data["not_judged"][0],
+        )
 
 
-def _not_judged(data: Data) -> str:
-    if not (lines := data.get("not_judged")):
-        return ""
-    return tr(
-        "From line {line} on, no choice is judged: the game has no take_back, and is too long to weigh the others' "
-        "play without one.",
-        line=lines[0],
-    )
-
-
-def _grids(data: Data) -> list[Grid]:
-    metric, costly = data["metric"], [each for each in data["choices"] if each["loss"]["value"] > 0]
-    rows = [
-        [
-            f"{each['line']}",
-            advice.named(data, each["name"]),
-            advice.named(data, each["other"])
-            if each["is_mistake"]
-            else tr("{choice} (not clear)", choice=advice.named(data, each["other"])),
-            *(figure_text(metric, figure)[0] for figure in (each, each["other_value"])),
-            *advice.change_cells(metric, each["loss"]),
-        ]
-        for place, each in enumerate(costly)
-        if place < FEWEST_LISTED or each["is_mistake"]
-    ]
+def _costliest(data: ReviewResult) -> TextGrid:
+    metric, rows = data["metric"], []
+    for place, each in enumerate(each for each in data["choices"] if known(each["loss"]["value"]) > 0):
+        if place < FEWEST_LISTED or each["is_mistake"]:
+            moves = advice.named(data, each["name"]), advice.named(data, each["other"], each["is_mistake"])
+            figures = alone(metric, each), alone(metric, each["other_value"])
+            rows.append([str(each["line"]), *moves, *figures, *advice.change_cells(metric, each["loss"])])
     header = [tr("Line"), tr("Your move"), tr("Better move"), tr(metric["label"]), tr("With the better")]
-    return [Grid(tr("The costliest choices"), [*header, tr("It gains"), tr("95% interval")], rows, 3)] if rows else []
+    return TextGrid(tr("The costliest choices"), [*header, tr("It gains"), tr("95% interval")], rows, 3)
 
 
-def _course(data: Data, in_order: list[Data]) -> Grid:
+def _course(data: ReviewResult, in_order: list[JudgedChoice]) -> TextGrid:
     """The chart in a few figures, for a terminal."""
     places = sorted({round(step * (len(in_order) - 1) / (COURSE_STEPS - 1)) for step in range(COURSE_STEPS)})
-    figures = [figure_text(data["metric"], in_order[place])[0] for place in places]
+    figures = [alone(data["metric"], in_order[place]) for place in places]
     header = [tr("Line"), *(str(in_order[place]["line"]) for place in places)]
-    return Grid(tr("Over the game"), header, [[tr(data["metric"]["label"]), *figures]])
+    return TextGrid(tr("Over the game"), header, [[tr(data["metric"]["label"]), *figures]])
 
 
-def _chart(data: Data, in_order: list[Data]) -> Curves:
-    label, lines = tr(data["metric"]["label"]), [each["line"] for each in in_order]
+def _chart(data: ReviewResult, in_order: list[JudgedChoice]) -> Curves:
+    lines, counts = [each["line"] for each in in_order], data["player_count"]
     # Several choices on one line are spread over it.
     ats = [line + lines[:place].count(line) / lines.count(line) for place, line in enumerate(lines)]
-    points = [point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
+    points = [wording.point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
     title = tr("Seat {seat} after each of its choices", seat=data["seat"])
-    axis = replace(axis_for(data["metric"], [data["player_count"]]), label=label)
-    return Curves("game", title, tr("Line of the record"), [Panel(axis, [Series(label, points)])], tr("clear mistake"))
+    axis = axis_for(data, data["metric"], counts if isinstance(counts, list) else [counts])
+    panel = Panel(axis, [Series(axis.label, points)])
+    return Curves("game", title, tr("Line of the record"), [panel], tr("clear mistake"))
 
 
-def _warnings(data: Data, in_order: list[Data]) -> list[str]:
-    warnings = []
+def _warnings(data: ReviewResult, in_order: list[JudgedChoice]) -> Iterator[Finding]:
     if few := wording.listed(dict.fromkeys(each["line"] for each in in_order if each["worlds"]["are_few"])):
-        warnings.append(
-            tr("Few worlds carry the weight at these lines: {lines}. The intervals allow for that.", lines=few)
-        )
+        said = msg("Few worlds carry the weight at these lines: {lines}. The intervals allow for that.")
+        yield say("few_worlds", said, lines=few)
     if not data["can_weigh"]:
-        warnings.append(tr("This game has no take_back, so hidden cards are not weighed by how the others played."))
+        yield say("unweighed", "This game has no take_back, so hidden cards are not weighed by how the others played.")
     if sum(each["worlds"]["fit_badly"] for each in in_order) > BAD_FITS * len(in_order):
-        warnings.append(tr(advice.BAD_FIT))
-    return warnings
+        yield say("bad_fit", advice.BAD_FIT)
 
 
-def page(data: Data) -> Page:
+def page(data: ReviewResult) -> Page:
+    """Words a review: the costliest choice, and the seat's chances over the game."""
     in_order = sorted(data["choices"], key=lambda each: each["number"])
     rows = [advice.flat({**each, "worlds": each["worlds"]["count"]}) for each in data["choices"]]
+    note = say("no_hindsight", "Each choice is judged by what the seat could know then, and not by how the cards fell.")
     return Page(
         title=tr("{game}: the review of seat {seat}", game=tr(data["game_title"]), seat=data["seat"]),
-        finding=joined(_finding(data), _not_judged(data)),
-        warnings=wording.warnings(data) + _warnings(data, in_order),
-        notes=[tr("Each choice is judged by what the seat could know then, and not by how the cards fell.")],
-        grids=[*_grids(data), _course(data, in_order)],
+        finding=paragraph(*_finding(data)),
+        warnings=[*wording.warnings(data), *_warnings(data, in_order)],
+        notes=[note],
+        grids=non_empty(_costliest(data), _course(data, in_order)),
         charts=[_chart(data, in_order)],
         tables={"choices": rows, "options": [*map(advice.flat, data["options"])]},
         conditions=advice.conditions(data),
-        command=data["command"],
         method=[tr(advice.WORLDS_METHOD), tr("A mistake is clear if it stands out even among so many choices.")],
     )

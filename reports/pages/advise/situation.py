@@ -1,95 +1,86 @@
-"""Words advice on a kind of situation."""
+"""The page of advice on a kind of situation."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
-from montecard.reports import numbers
-from montecard.reports.charts import Axis, Chart, Curves, HeatMap, Panel, Point, Series, Sheet
-from montecard.reports.page import Grid, Page, Rows
+from montecard.analyses.results.advice import FeatureAxis, SituationCell, SituationResult
+from montecard.analyses.results.shared import Figure
+from montecard.reports.charts import Axis, Chart, Curves, HeatMap, HeatSheet, Panel, Point, Series
+from montecard.reports.numbers import figure_cells, in_full, is_clear, known, percent, significant, span
+from montecard.reports.page import Finding, Page, Rows, TextGrid, paragraph, say, say_n
 from montecard.reports.phrases import advice, wording
-from montecard.reports.phrases.measured import figure_text, in_full, is_clear, point_at
-from montecard.reports.phrases.names import display_name
-from montecard.reports.phrases.wording import Data
-from montecard.sim.language import joined, tr, tr_n
+from montecard.reports.phrases.names import display_name, player_name
+from montecard.reports.phrases.wording import point_at
+from montecard.sim.language import msg, tr, tr_n
 
 FEW_SITUATIONS = 200
 MOST_LISTED = 3  # values of a feature in a title; more are given as a range
 FEWEST_DRAWN = 30  # a cell with fewer situations would only stretch the scale
 
 
-def _options_grid(data: Data) -> Grid:
-    metric, shares = data["metric"], ("possible", "chosen")
+def _all_possible(data: SituationResult) -> bool:
+    return all(each["possible"] == 1 for each in data["options"])
+
+
+def _grids(data: SituationResult) -> Iterator[TextGrid]:
+    metric, options = data["metric"], data["options"]
     rows = [
-        [*advice.option_cells(data, each), *(numbers.percent(each[share], 0) for share in shares)]
-        for each in data["options"]
+        [*advice.option_cells(data, each), percent(each["possible"], 0), percent(each["chosen"], 0)] for each in options
     ]
     title = tr_n("In {n:,} situation", "In {n:,} situations", data["situations"])
-    return Grid(title, [*advice.option_header(metric), tr("Possible"), tr("Usual")], rows)
+    yield TextGrid(title, [*advice.option_header(metric), tr("Possible"), tr("Usual")], rows)
+    if not _all_possible(data):
+        rows = [[advice.named(data, each["name"]), *advice.change_cells(metric, each["gain"])] for each in options]
+        header = [tr("Choice"), tr("Against the usual choice"), tr("95% interval")]
+        yield TextGrid(tr("Each choice where it is possible"), header, rows)
+    if data["by"]:
+        yield _cells_grid(data) if len(data["by"]) == 1 else _map_grid(data)
 
 
-def _possible_grids(data: Data) -> list[Grid]:
-    if all(each["possible"] == 1 for each in data["options"]):
-        return []
-    rows = [
-        [advice.named(data, each["name"]), *advice.change_cells(data["metric"], each["gain"])]
-        for each in data["options"]
-    ]
-    header = [tr("Choice"), tr("Against the usual choice"), tr("95% interval")]
-    return [Grid(tr("Each choice where it is possible"), header, rows)]
-
-
-def _notes(data: Data) -> list[str]:
-    if (rate := data["per_game"]["value"]) >= 0.5:
-        often = tr("You meet this situation {rate} times a game.", rate=numbers.significant(rate, 2))
+def _notes(data: SituationResult) -> Iterator[Finding]:
+    if (rate := known(known(data["per_game"])["value"])) >= 0.5:
+        often = say("how_often", "You meet this situation {rate} times a game.", rate=significant(rate, 2))
     else:
-        often = tr("You meet this situation once in {games} games.", games=numbers.significant(1 / rate, 2))
-    usual = tr(
-        '"Usual" is how often {you} makes each choice, which gives {figure}.',
-        you=display_name(data, "strategy", data["players"][0]),
-        figure=in_full(data["metric"], data["usual"]),
-    )
-    if all(each["possible"] == 1 for each in data["options"]):
-        return [joined(often, usual)]
-    if not data.get("where_both_offered"):
-        return [
-            joined(often, usual, tr("Where a choice is not possible, its figure counts the usual one in its place."))
-        ]
-    compared = tr(
-        "Each choice is compared with the best one where both are on offer, and its figure follows from that."
-    )
-    return [joined(often, usual, compared)]
+        often = say("how_often", "You meet this situation once in {games} games.", games=significant(1 / rate, 2))
+    you, figure = player_name(data, data["players"][0]), in_full(data["metric"], known(data["usual"]))
+    usual = tr('"Usual" is how often {you} makes each choice, which gives {figure}.', you=you, figure=figure)
+    compared = tr("Where a choice is not possible, its figure counts the usual one in its place.")
+    if data.get("where_both_offered"):
+        compared = tr(
+            "Each choice is compared with the best one where both are on offer, and its figure follows from that."
+        )
+    yield paragraph(often, usual, "" if _all_possible(data) else compared)
+    for action in data.get("shortlisted", ()):
+        said = msg('The moves of "{action}" were tried in a first round, and only the best are listed.')
+        yield say("shortlisted", said, action=action)
 
 
-def _shortlisted(data: Data) -> list[str]:
-    return [
-        tr('The moves of "{action}" were tried in a first round, and only the best are listed.', action=action)
-        for action in data.get("shortlisted", ())
-    ]
-
-
-def _features(data: Data) -> list[str]:
+def _features(data: SituationResult) -> list[str]:
     return [display_name(data, "feature", axis["name"]) for axis in data["by"]]
 
 
-def _bin_names(axis: Data) -> list[str]:
+def _has_single_values(axis: FeatureAxis) -> bool:
+    return all(each["least"] == each["most"] for each in axis["bins"])
+
+
+def _bin_names(axis: FeatureAxis) -> list[str]:
     return [
-        tr(each["name"]) if each["least"] == each["most"] else numbers.span(f"{each['least']:g}", f"{each['most']:g}")
+        tr(each["name"]) if each["least"] == each["most"] else span(f"{each['least']:g}", f"{each['most']:g}")
         for each in axis["bins"]
     ]
 
 
-def _cells_grid(data: Data) -> Grid:
+def _cells_grid(data: SituationResult) -> TextGrid:
     metric, names, rows = data["metric"], _bin_names(data["by"][0]), []
     for cell in data["cells"]:
         best = cell["options"][0]
-        name = advice.named(data, best["name"])
-        name = name if cell["is_clear"] else tr("{choice} (not clear)", choice=name)
-        rows.append([names[cell["bins"][0]], name, *figure_text(metric, best), f"{cell['situations']:,}"])
+        name = advice.named(data, best["name"], cell["is_clear"])
+        rows.append([names[cell["bins"][0]], name, *figure_cells(metric, best), f"{cell['situations']:,}"])
     header = [*_features(data), tr("Best choice"), tr(metric["label"]), tr("95% interval"), tr("Situations")]
-    return Grid(tr("By {feature}", feature=header[0]), header, rows, 2)
+    return TextGrid(tr("By {feature}", feature=header[0]), header, rows, 2)
 
 
-def _map_grid(data: Data) -> Grid:
+def _map_grid(data: SituationResult) -> TextGrid:
     """The best option in each cell, by its number in the grid of options."""
     down, across = map(_bin_names, data["by"])
     places = {each["name"]: place for place, each in enumerate(data["options"], 1)}
@@ -99,24 +90,25 @@ def _map_grid(data: Data) -> Grid:
     }
     rows = [[name, *(marks.get((row, column), "") for column in range(len(across)))] for row, name in enumerate(down)]
     key = "; ".join(f"{place} {advice.named(data, name)}" for name, place in places.items())
-    return Grid(tr("The best choice ({key}; ? not clear)", key=key), [" \\ ".join(_features(data)), *across], rows)
+    return TextGrid(tr("The best choice ({key}; ? not clear)", key=key), [" \\ ".join(_features(data)), *across], rows)
 
 
-def _gains(data: Data, name: str) -> Iterator[tuple[Data, Data]]:
+def _gains(data: SituationResult, name: str) -> Iterator[tuple[list[int], Figure]]:
+    """The bins of each cell that offered a choice often enough to draw, and its gain there."""
     for cell in data["cells"]:
         for each in cell["options"]:
             if each["name"] == name and (each["offered"] or cell["situations"]) >= FEWEST_DRAWN:
-                yield cell, each["gain"]
+                yield cell["bins"], each["gain"]
 
 
-def _differ(one: Data, other: Data) -> bool:
+def _differ(one: SituationCell, other: SituationCell) -> bool:
     """Whether two cells clearly have different best choices, or best actions."""
     if one["is_clear"] and other["is_clear"]:
-        return bool(one["options"][0]["name"] != other["options"][0]["name"])
+        return one["options"][0]["name"] != other["options"][0]["name"]
     return len({one["clear_action"], other["clear_action"]} - {None}) > 1
 
 
-def _deciding(data: Data) -> list[str]:
+def _deciding(data: SituationResult) -> list[str]:
     """The features on which the best choice was seen to depend: each alone if that can be told, or else both."""
     pairs = [(one["bins"], other["bins"]) for one, other in combinations(data["cells"], 2) if _differ(one, other)]
     steps = {tuple(axis for axis, place in enumerate(one) if place != other[axis]) for one, other in pairs}
@@ -124,61 +116,55 @@ def _deciding(data: Data) -> list[str]:
     return [name for axis, name in enumerate(_features(data)) if axis in axes]
 
 
-def _played(data: Data) -> str:
+def _played(data: SituationResult) -> str:
     """The values that the cells cover, such as "pile: 1 to 9; number of players: 4"."""
     parts = []
     for place, (axis, feature) in enumerate(zip(data["by"], _features(data), strict=True)):
         met = sorted({cell["bins"][place] for cell in data["cells"]})
-        low, high = axis["bins"][met[0]]["least"], axis["bins"][met[-1]]["most"]
-        if axis["is_named"] or (
-            len(met) <= MOST_LISTED and all(each["least"] == each["most"] for each in axis["bins"])
-        ):
+        values = span(f"{axis['bins'][met[0]]['least']:g}", f"{axis['bins'][met[-1]]['most']:g}")
+        if axis["is_named"] or (len(met) <= MOST_LISTED and _has_single_values(axis)):
             values = wording.listed((_bin_names(axis)[at] for at in met), "or")
-        else:
-            values = numbers.span(f"{low:g}", f"{high:g}")
-        parts.append(tr("{name}: {text}", name=feature, text=values))
+        parts.append(wording.labelled(feature, values))
     return "; ".join(parts)
 
 
-def _finding(data: Data) -> str:
-    if not _deciding(data):
-        return advice.finding(data)
-    return joined(
-        wording.sentence(_by_title(data)), tr("What follows is for all cases together."), advice.finding(data)
-    )
-
-
-def _by_title(data: Data) -> str:
+def _by_title(data: SituationResult) -> Finding:
     if features := _deciding(data):
-        return tr("The best choice depends on {features}", features=wording.listed(features))
+        return say("depends", "The best choice depends on {features}", features=wording.listed(features))
     names = [advice.named(data, cell["options"][0]["name"]) for cell in data["cells"] if cell["is_clear"]]
     names += [display_name(data, "action", cell["clear_action"]) for cell in data["cells"] if cell["clear_action"]]
     if not names:
-        return tr("No choice is clearly best in any case that was played ({values})", values=_played(data))
-    return tr('Wherever it is clear, "{best}" is best ({values})', best=names[0], values=_played(data))
+        return say(
+            "never_clear", "No choice is clearly best in any case that was played ({values})", values=_played(data)
+        )
+    return say("one_best", 'Wherever it is clear, "{best}" is best ({values})', best=names[0], values=_played(data))
 
 
-def _curves(data: Data, names: list[str], axis: Axis) -> Curves:
-    (by,), (label,) = data["by"], _features(data)
-    is_line = not by["is_named"] and all(each["least"] == each["most"] for each in by["bins"])
-    ats = [each["least"] for each in by["bins"]] if is_line else _bin_names(by)
-    series = [
-        Series(advice.named(data, name), [point_at(ats[cell["bins"][0]], gain) for cell, gain in _gains(data, name)])
-        for name in names
-    ]
-    return Curves("by", _by_title(data), label, [Panel(axis, series, advice.named(data, names[0]) * (len(names) == 1))])
+def _finding(data: SituationResult) -> Finding:
+    if not _deciding(data):
+        return advice.finding(data)
+    depends = Finding(wording.sentence(_by_title(data)), _by_title(data).codes)
+    return paragraph(depends, tr("What follows is for all cases together."), advice.finding(data))
 
 
-def _heat_map(data: Data, names: list[str], axis: Axis) -> HeatMap:
+def _curves(data: SituationResult, names: list[str], axis: Axis) -> Curves:
+    (by,), (label,), series = data["by"], _features(data), []
+    ats = [each["least"] for each in by["bins"]] if not by["is_named"] and _has_single_values(by) else _bin_names(by)
+    for name in names:
+        series.append(Series(advice.named(data, name), [point_at(ats[at], gain) for (at,), gain in _gains(data, name)]))
+    return Curves("by", _by_title(data), label, [Panel(axis, series, series[0].name if len(series) == 1 else "")])
+
+
+def _heat_map(data: SituationResult, names: list[str], axis: Axis) -> HeatMap:
     (down, across), labels, sheets = map(_bin_names, data["by"]), _features(data), []
     for name in names:
-        points = {tuple(cell["bins"]): point_at("", gain, is_clear(gain)) for cell, gain in _gains(data, name)}
+        points = {tuple(bins): point_at("", gain, is_clear(gain)) for bins, gain in _gains(data, name)}
         cells = [[points.get((row, at), Point("", None)) for at in range(len(across))] for row in range(len(down))]
-        sheets.append(Sheet(cells, advice.named(data, name)))
+        sheets.append(HeatSheet(cells, advice.named(data, name)))
     return HeatMap("by", _by_title(data), axis, labels[0], down, labels[1], across, sheets, tr("clear difference"))
 
 
-def _by_charts(data: Data) -> list[Chart]:
+def _by_charts(data: SituationResult) -> list[Chart]:
     metric, baseline = data["metric"], data["baseline"]
     names = [each["name"] for each in data["options"] if each["name"] != baseline and any(_gains(data, each["name"]))]
     if not names:
@@ -191,43 +177,44 @@ def _by_charts(data: Data) -> list[Chart]:
     return [_curves(data, names, axis) if len(data["by"]) == 1 else _heat_map(data, names, axis)]
 
 
-def _cell_rows(data: Data) -> Rows:
-    return [
-        {
-            f"by_{axis['name']}": axis["bins"][place]["name"]
-            for axis, place in zip(data["by"], cell["bins"], strict=True)
+def _tables(data: SituationResult) -> dict[str, Rows]:
+    options, cells = [advice.flat(each) for each in data["options"]], []
+    for cell in data["cells"]:
+        bins = {
+            f"by_{axis['name']}": axis["bins"][at]["name"] for axis, at in zip(data["by"], cell["bins"], strict=True)
         }
-        | {"situations": cell["situations"], **advice.flat(each)}
-        for cell in data["cells"]
-        for each in cell["options"]
-    ]
+        cells += [{**bins, "situations": cell["situations"], **advice.flat(each)} for each in cell["options"]]
+    return {"options": options, "cells": cells} if data["by"] else {"options": options}
 
 
-def page(data: Data) -> Page:
-    game, action, by = tr(data["game_title"]), display_name(data, "action", data["action"]), data["by"]
-    title = tr("{name}: {text}", name=game, text=action)
+def page(data: SituationResult) -> Page:
+    """Words the best choice in a kind of situation, and how it varies with the features after --by."""
+    game, action = tr(data["game_title"]), display_name(data, "action", data["action"])
+    title, warnings, conditions = wording.labelled(game, action), wording.warnings(data), advice.conditions(data)
     if data["when"]:
         title = tr("{game}: {action} when {condition}", game=game, action=action, condition=data["when"])
-    warnings, conditions = wording.warnings(data), advice.conditions(data)
     if not data["options"]:
-        finding = tr_n(
-            "This situation never arose in {n:,} game.", "This situation never arose in {n:,} games.", data["games"]
+        finding = say_n(
+            "never_arose",
+            "This situation never arose in {n:,} game.",
+            "This situation never arose in {n:,} games.",
+            data["games"],
         )
-        notes = [tr("It may be impossible, or these players may avoid it. A larger --games looks for longer.")]
-        tables: dict[str, Rows] = {"options": []}
-        return Page(title, finding, "", warnings, notes, tables=tables, conditions=conditions, command=data["command"])
+        note = say(
+            "look_longer", "It may be impossible, or these players may avoid it. A larger --games looks for longer."
+        )
+        return Page(title, finding, warnings=warnings, notes=[note], tables=_tables(data), conditions=conditions)
     if data["situations"] < FEW_SITUATIONS:
-        warnings.append(tr("The situation was seldom met, so these figures are rough. A larger --games finds more."))
-    by_grids = [_cells_grid(data) if len(by) == 1 else _map_grid(data)] if by else []
+        said = msg("The situation was seldom met, so these figures are rough. A larger --games finds more.")
+        warnings.append(say("seldom_met", said))
     return Page(
         title=title,
         finding=_finding(data),
         warnings=warnings,
-        notes=[*_notes(data), *_shortlisted(data)],
-        grids=[_options_grid(data), *_possible_grids(data), *by_grids],
-        charts=[*(_by_charts(data) if by else []), advice.options_chart(data)],
-        tables={"options": [*map(advice.flat, data["options"])]} | ({"cells": _cell_rows(data)} if by else {}),
+        notes=list(_notes(data)),
+        grids=list(_grids(data)),
+        charts=[*_by_charts(data), advice.options_chart(data)],
+        tables=_tables(data),
         conditions=conditions,
-        command=data["command"],
         method=[tr("Each choice is played out from the same moment of the same game, on the same luck.")],
     )

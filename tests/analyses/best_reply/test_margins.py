@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import montecard
+from montecard.analyses.results.upgrade import upgraded
 from montecard.reports.pages import page_of
 
 STORED = {
@@ -13,10 +14,9 @@ STORED = {
 
 
 @pytest.mark.parametrize("kind", STORED)
-@pytest.mark.parametrize(("gain", "said"), [(0.4, "no practical difference"), (1, "too close to the margin"), (2, "")])
-def test_a_search_judges_its_gain_by_a_claims_margin(kind, gain, said):
-    data = json.loads(STORED[kind].read_text("utf-8"))
+@pytest.mark.parametrize(("gain", "codes"), [(0.4, ["gain_within_margin"]), (1, ["gain_near_margin"]), (2, [])])
+def test_a_search_judges_its_gain_by_a_claims_margin(kind, gain, codes):
+    data = upgraded(json.loads(STORED[kind].read_text("utf-8")))
     margin = 1 / 25 / data["player_count"]
     data["gain"] = {"value": gain * margin, "low": (gain - 0.2) * margin, "high": (gain + 0.2) * margin}
-    finding = page_of(data).finding
-    assert said in finding and ("margin" in finding) == bool(said)
+    assert [code for code in page_of(data).finding.codes if "margin" in code] == codes
