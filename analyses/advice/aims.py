@@ -27,7 +27,7 @@ KERNEL_ERRORS = (ArithmeticError, LookupError, RuntimeError, ValueError)
 
 @dataclass(frozen=True)
 class Aim:
-    """A figure times `sign` is higher the better it is."""
+    """What advice is judged by. A figure times `sign` is higher the better it is."""
 
     name: str
     sign: int
@@ -38,7 +38,7 @@ class Aim:
 
     @property
     def scale(self) -> int:
-        """Outcomes are whole numbers, so many to the unit."""
+        """The outcome that stands for 1, since outcomes are whole numbers."""
         return 1 if self.is_score else WHOLE_WIN
 
     def about(self) -> AdviceMetric:
@@ -53,6 +53,7 @@ class Aim:
 
 
 def read_aim(game: Game, metric: str | None) -> Aim:
+    """The aim after --metric."""
     if (name := normalize(metric or "win_rate")) not in LABELS:
         raise unknown("metric", metric, LABELS, within("advise"))
     return Aim(name, game.score_sign if name == "score" else 1)
@@ -75,7 +76,7 @@ def outcome_of(game: Game) -> Callable[[Any, Row, int, int], int]:
 
 
 def why_stopped(setup: Setup, status: int | None, player: int, error: Exception | None = None) -> str:
-    """`status` is the driver's, and `player` the one who was to move."""
+    """The message for a rollout that did not end. `status` is the driver's, and `player` the one who was to move."""
     if error:
         cause = f"{type(error).__name__}: {error}"
         return tr("the code of {game} failed while a choice was tried ({cause})", game=setup.game.name, cause=cause)

@@ -30,7 +30,7 @@ BELONGS_TO = {"when": "action", "by": "action", "split": "action", "seat": "reco
 
 @dataclass(frozen=True)
 class Subject:
-    """`asked` has its options as the command takes them. `advise` also takes the games, if they were given."""
+    """The situation, position or record that is asked about, with its options and the function that advises on it."""
 
     setups: list[Setup]  # one for each number of players
     identity: str

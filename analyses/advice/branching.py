@@ -57,6 +57,8 @@ SORTING_STREAM = -2
 
 
 class Branching(DriverJob):
+    """The branching driver's job, and its counts so far."""
+
     games: int = whole()
     advised: int = whole("the set of players whose situations count")
     is_score: int = whole()
@@ -70,7 +72,7 @@ class Branching(DriverJob):
 
 @kernel
 def _note(job: Branching, rows: np.ndarray, sorting: Any, place: int, which: int, usual: int, outcome: int) -> None:
-    """`place` and `usual` are places among the legal moves. `which` is -1 in a situation's first row."""
+    """Writes a row. `place` and `usual` are places among the legal moves; `which` is -1 in a situation's first."""
     if job.rows < len(rows):
         row, group = rows[job.rows], sorting.groups[place]
         row[BLOCK], row[IS_USUAL], row[OUTCOME] = job.game // job.rotations, which < 0, outcome

@@ -51,7 +51,7 @@ class GroupOption(NamedTuple):
 
 @dataclass(frozen=True)
 class Situation:
-    """`splits` has, for each action, the number of the feature that parts its moves into options."""
+    """An action and a condition. `splits` has, for each action, the feature that parts its moves into options."""
 
     action: str
     when: str
@@ -72,6 +72,7 @@ class Situation:
 
 
 def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any) -> Situation:
+    """Checks the options of `advise` that name a kind of situation."""
     if not game.actions:
         raise refusal(
             "game_lacks_part",
@@ -154,12 +155,13 @@ def _group_name(rules: Rules, situation: Situation, option: GroupOption) -> str:
 
 
 def value_name(game: Game, feature: str, value: float) -> str:
+    """A feature's value as a user reads it: its label, or four figures."""
     labels = features_of(game)[feature].labels
     return labels[int(value)] if value in range(len(labels)) else format_value(float(f"{value:.4g}"))
 
 
 def _move_name(rules: Rules, action: int, move: int) -> str:
-    """A move has its name only in a view where it is legal, so random play looks for one."""
+    """A move's name, which it has only in a view where it is legal, so random play looks for one."""
     game, rng, position = rules.game, random.Random(0), None
     for block in range(NAMING_STEPS):
         if position is None or position.over:
@@ -175,6 +177,7 @@ def _move_name(rules: Rules, action: int, move: int) -> str:
 
 @functools.lru_cache(maxsize=64)
 def sorting_record(game: Game) -> type[Any]:
+    """The layout in which a situation's legal moves are sorted into groups."""
     fields = {
         "rule": whole("the address of the encoded condition"),
         "rule_size": whole(),
@@ -207,7 +210,7 @@ def _is_among(moves: Row, count: int, move: int) -> bool:
 
 @kernel
 def group_place(sorting: Any, action: int, value: float) -> int:
-    """It is `group_count` if there is no such group."""
+    """The place of a group, or `group_count` if there is none such."""
     group = 0
     while group < sorting.group_count and (sorting.actions[group] != action or sorting.values[group] != value):
         group += 1

@@ -31,7 +31,7 @@ class Lead(NamedTuple):
 
 
 def ways_within(game: Game, group: GroupOption, shares: Mapping[int, float], is_mixed: bool) -> list[GroupOption]:
-    """`shares` has, by move, the share of the group's situations that offer it."""
+    """The ways to pick from a group. `shares` has, by move, the share of the group's situations that offer it."""
     action, features = game.actions[group.action].name, features_of(game)
     moves = [move for move, share in sorted(shares.items()) if is_mixed or share >= COMMON_SHARE]
     ordered = [features.number(word) for word, each in features.items() if action in each.actions and not each.labels]
@@ -57,7 +57,7 @@ def _leads(options: Sequence[GroupOption], sums: list[int], sign: int, critical:
 
 
 def _best_within(group: GroupOption, scopes: Sequence[Mapping[GroupOption, Lead]], is_mixed: bool) -> list[GroupOption]:
-    """`scopes` have the leads in all situations, and then in each cell."""
+    """A group's options to report. `scopes` have the leads in all situations, and then in each cell."""
 
     def ranked(leads: Mapping[GroupOption, Lead]) -> list[GroupOption]:
         ways = [option for option in leads if option.group == group and option.how != OWN]

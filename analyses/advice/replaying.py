@@ -1,7 +1,7 @@
-"""Worlds that fit the play, for a game that cannot take moves back: rejection sampling from the deal on.
+"""Determinizations that fit the play, for a game that cannot undo moves: rejection sampling from the deal on.
 
-Fresh games are dealt. The seat repeats its own moves, and the others play by their strategies, with a few mistakes.
-A game is a world if it shows the seat just what the real one did, at each of its decisions. That is exact, and uses
+Fresh games are dealt. The seat repeats its own moves, and the others play by their strategies, with a few mistakes. A
+game is accepted if it shows the seat just what the real one did, at each of its decisions. That is exact, and uses
 nothing that the seat did not see, but only a small game matches often enough.
 """
 
@@ -54,6 +54,8 @@ PROBED_GAMES, PROBED_STEPS, PROBED_DETERMINIZATIONS = 3, 100, 4
 
 
 class Replay(Record):
+    """The job of replaying one seat's decisions in fresh games."""
+
     work: Workplace = nested(Workplace)
     prepared: int = whole("the address of the state that each game starts from")
     seat: int = whole()
@@ -69,7 +71,7 @@ def past_rows(past: Past) -> np.ndarray:
 
 
 def take_places(job: Replay, setup: Setup, seat: int) -> list[Any]:
-    """The set-up's first player gets the seat, and the others follow clockwise. Keep what it returns alive."""
+    """Seats the first player at `seat`, and the others clockwise. Keep the memory that it returns alive."""
     job.prepared, job.seat, job.step_limit = address_of(setup.rules.prepared), seat, setup.game.step_limit
     chairs = [job.work.seats[(seat + player) % len(setup.players)] for player in range(len(setup.players))]
     return [seat_program(program, chair) for program, chair in zip(setup.match.programs, chairs, strict=True)]
@@ -77,7 +79,7 @@ def take_places(job: Replay, setup: Setup, seat: int) -> list[Any]:
 
 @functools.lru_cache(maxsize=64)
 def replayer_of(game: Game) -> Callable[[Any, Replay, np.ndarray, Stream], int]:
-    """The kernel `replay(world, job, past_rows, rng)`: how many of the views a fresh game shows, or -1 on a bad move.
+    """The kernel `replay(state, job, past_rows, rng)`: how many of the views a fresh game shows, or -1 on a bad move.
 
     If it shows them all, it stops at the last one.
     """
@@ -208,14 +210,14 @@ def _others_views(game: Game, state: Any, mover: int) -> list[bytes]:
 
 def _keeps_secrets(position: Position, rng: Stream) -> bool:
     """Whether the others know something that the mover does not, or cannot tell two of its moves apart."""
-    game, mover, worlds, afters = position.game, position.mover, set(), []
+    game, mover, seen, afters = position.game, position.mover, set(), []
     for _ in range(PROBED_DETERMINIZATIONS):
         dealer_of(game)(determinization := game.state(), position.view(), rng)
-        worlds.add(tuple(_others_views(game, determinization, mover)))
+        seen.add(tuple(_others_views(game, determinization, mover)))
     for move in position.moves()[:2]:
         (after := copy.copy(position)).play(move)
         afters += [] if after.over else [_others_views(game, after.state, mover)]
-    return len(worlds) > 1 or (len(afters) > 1 and any(one == other for one, other in zip(*afters, strict=True)))
+    return len(seen) > 1 or (len(afters) > 1 and any(one == other for one, other in zip(*afters, strict=True)))
 
 
 def play_can_tell(rules: Rules) -> bool:

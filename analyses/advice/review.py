@@ -29,6 +29,7 @@ EFFORT = Effort(rounds=((2, 8), (5, 3)), least=12, most=96, half_width=0.039)
 
 
 def real_choices(game: Game, choices: Sequence[RecordedChoice]) -> list[RecordedChoice]:
+    """The decisions that had more than one legal move."""
     return [choice for choice in choices if len(legal_moves(game, choice.view)) > 1]
 
 

@@ -1,4 +1,4 @@
-"""Tries some moves of one decision, each in the same worlds and on the same luck. It is given only the seat's view."""
+"""Rolls out some moves of one decision, each in the same determinizations and on the same luck."""
 
 import functools
 from collections.abc import Callable, Hashable
@@ -23,10 +23,10 @@ from montecard.sim.model.game import Game
 from montecard.strategies.lookahead.determinization import Chain, mistakes_in, worlds_of
 from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
 
-# Blocks are independent, so the intervals allow for the worlds within one that are not. Those come from one chain, or
-# from one for each of several fillings of a position.
+# Blocks are independent, so the intervals allow for the determinizations within one that are not. Those come from one
+# chain, or from one for each of several fillings of a position.
 DETERMINIZATIONS, FILLINGS_A_BLOCK = 32, 4
-MOST_DEALS = 2000  # if so many fresh games bring no new world that fits the play, the last one serves again
+MOST_DEALS = 2000  # if so many fresh games bring no new one that fits the play, the last one serves again
 # A block's columns. After the moves come the sum of the squares of the first move's outcomes, the count of the others'
 # moves, and that of those which were put down to a mistake.
 COUNT, FIRST_MOVE = range(2)
@@ -35,10 +35,12 @@ FINAL_STAGE = 0  # the rounds before it count from 1
 
 
 class RolloutJob(Replay):
+    """The job of rolling out some blocks."""
+
     key: int = whole()
     first_block: int = whole()
     is_score: int = whole()
-    kept_weighed: int = whole("`weighed`, of the present world")
+    kept_weighed: int = whole("`weighed`, of the present determinization")
     kept_mistakes: int = whole()
 
 
@@ -47,15 +49,15 @@ def _by_chain(game: Game) -> Callable[..., tuple[int, int]]:
 
     @kernel
     def determinize(
-        job: RolloutJob, views: np.ndarray, number: int, determinization: Any, chain: Chain, rng: Stream
+        job: RolloutJob, views: np.ndarray, number: int, root: Any, chain: Chain, rng: Stream
     ) -> tuple[int, int]:
-        """`views` has their addresses and windows. It gives the count of the others' moves, and of their mistakes."""
+        """Moves the chain on, and counts the others' moves and mistakes. `views` has addresses and windows."""
         length = DETERMINIZATIONS // FILLINGS_A_BLOCK if len(views) > 1 else DETERMINIZATIONS
         if number % length:
-            another(determinization, chain, job.work, rng)
+            another(root, chain, job.work, rng)
         else:
             address, chain.window = views[number // length % len(views)]
-            first(determinization, record_at(view_layout, address), chain, job.work, rng)
+            first(root, record_at(view_layout, address), chain, job.work, rng)
         return chain.weighed, mistakes_in(chain)
 
     return determinize
@@ -66,16 +68,16 @@ def _by_replay(game: Game) -> Callable[..., tuple[int, int]]:
 
     @outlined
     def determinize(
-        job: RolloutJob, past: np.ndarray, number: int, determinization: Any, chain: Chain, rng: Stream
+        job: RolloutJob, past: np.ndarray, number: int, root: Any, chain: Chain, rng: Stream
     ) -> tuple[int, int]:
-        """It gives the count of the others' moves, or -1 after a bad one, and that of their mistakes."""
+        """Deals until a game fits, and counts the others' moves (-1 after a bad one) and their mistakes."""
         trial, deals = blank(layout), 0
         while deals < MOST_DEALS or number % DETERMINIZATIONS == 0:
             matched, deals = replay(trial, job, past, rng), deals + 1
             if matched < 0:
                 return -1, 0
             if matched == len(past):
-                copy_record(determinization, trial)
+                copy_record(root, trial)
                 job.kept_weighed, job.kept_mistakes = job.weighed, job.mistakes
                 break
         return job.kept_weighed, job.kept_mistakes
@@ -88,39 +90,35 @@ def _build(game: Game, by_replay: bool) -> Callable[..., int]:
     layout, determinize = game.state, (_by_replay if by_replay else _by_chain)(game)
 
     @kernel
-    def roll_out_moves(
-        job: RolloutJob, determinization: Any, state: Any, moves: np.ndarray, row: np.ndarray, key: int
-    ) -> int:
+    def roll_out_moves(job: RolloutJob, root: Any, state: Any, moves: np.ndarray, row: np.ndarray, key: int) -> int:
         for place in range(len(moves)):
-            copy_record(state, determinization)
+            copy_record(state, root)
             open_table_streams(state, key)
-            for seat in range(determinization.view.players):
+            for seat in range(root.view.players):
                 start_afresh(job.work.seats[seat], subkey(~key, seat))
             status = play_on(state, moves[place], job.work, job.step_limit)
             if status != FINISHED:
                 job.culprit = state.mover
                 return status
-            value = outcome(state, job.work.scores, determinization.mover, job.is_score)
+            value = outcome(state, job.work.scores, root.mover, job.is_score)
             row[FIRST_MOVE + place] += value
             row[len(row) + SQUARES] += value * value if place == 0 else 0
         return FINISHED
 
     def play_blocks(job_address: int, views: np.ndarray, moves: np.ndarray, rows: np.ndarray) -> int:
-        job, determinization, state = record_at(RolloutJob, job_address), blank(layout), blank(layout)
+        job, root, state = record_at(RolloutJob, job_address), blank(layout), blank(layout)
         chain, rng = blank(Chain), blank(Stream)
         for place in range(len(rows)):
             row, block = rows[place], job.first_block + place
             open_stream(rng, subkey(job.key, block))
             for done in range(DETERMINIZATIONS):
-                weighed, mistakes = determinize(
-                    job, views, block * DETERMINIZATIONS + done, determinization, chain, rng
-                )
+                weighed, mistakes = determinize(job, views, block * DETERMINIZATIONS + done, root, chain, rng)
                 if weighed < 0:
                     return BAD_MOVE
                 row[COUNT] += 1
                 row[len(row) + WEIGHED] += weighed
                 row[len(row) + MISTAKES] += mistakes
-                status = roll_out_moves(job, determinization, state, moves, row, random_bits(rng))
+                status = roll_out_moves(job, root, state, moves, row, random_bits(rng))
                 if status != FINISHED:
                     return status
         return FINISHED
@@ -137,9 +135,10 @@ def _compiled(game: Game, by_replay: bool) -> Callable[..., int]:
 
 @dataclass(frozen=True)
 class DecisionPoint:
-    """`views` are ways to fill it in, taken in turn. For each, `windows` has how many last moves may be weighed.
+    """A decision as its seat saw it. `views` are ways to fill that in, which are taken in turn.
 
-    With a `past`, which ends in this decision, the worlds come from replaying it.
+    For each, `windows` has how many last moves may be weighed. With a `past`, which ends in this decision, the
+    determinizations come from replaying it.
     """
 
     views: tuple[bytes, ...]
@@ -155,7 +154,7 @@ class DecisionPoint:
 
 @dataclass(frozen=True)
 class RolloutTask:
-    """The set-up's first player has the view's seat, and the others follow clockwise. Each `stage` has fresh worlds."""
+    """Rolls out some moves for the set-up's first player. Each `stage` has fresh determinizations."""
 
     setup: Setup
     aim: Aim

@@ -57,7 +57,7 @@ LEAST_SHARE = 0.003
 
 @dataclass(frozen=True)
 class Bins:
-    """A bin runs from its start up to the next one's. The outer two take in all that lies beyond them."""
+    """The steps of a feature along a chart's axis. The outer two take in all that lies beyond them."""
 
     feature: str
     starts: tuple[float, ...]
@@ -66,7 +66,7 @@ class Bins:
         return np.searchsorted(self.starts[1:], values, side="right")
 
     def about(self, game: Game, met: Mapping[float, int]) -> FeatureAxis:
-        """`met` has the values that were met. Each bin is named by the least and the most of its own."""
+        """The axis as JSON data. Each bin is named by the least and the most of the values that were `met` in it."""
         inside: list[list[float]] = [[] for _ in self.starts]
         for value, place in zip(sorted(met), self.places(np.array(sorted(met))), strict=True):
             inside[place].append(value)
@@ -83,7 +83,7 @@ class Bins:
 
 
 def bins_for(game: Game, feature: str, counts: Mapping[float, int], most: int) -> Bins:
-    """Each value has a bin of its own where there is room and it is common enough. Named values always do."""
+    """A feature's bins. Each value has its own where there is room and it is common enough; named values always do."""
     if labels := features_of(game)[feature].labels:
         return Bins(feature, tuple(sorted({*map(float, range(len(labels))), *counts})))
     values, total = sorted(counts), sum(counts.values())
@@ -123,7 +123,7 @@ def _cell_key(places: Sequence[int]) -> str:
 
 @dataclass(frozen=True)
 class SituationTask:
-    """A block is played at each of the `setups`, which differ in their number of players.
+    """Plays one stage, at each of some set-ups that differ in their number of players.
 
     A survey only counts. The other stages have sums for all situations, and for each cell.
     """
@@ -177,7 +177,7 @@ class SituationTask:
         return tally
 
     def _add_outcomes(self, tally: Tally, usual: np.ndarray, others: np.ndarray, owners: np.ndarray) -> None:
-        """`owners` has, for each of the `others`, the place of its situation."""
+        """Adds the options' outcomes. `owners` has, for each of the `others`, the place of its situation."""
         count, places, is_chosen = len(self.options), others[:, WHICH].astype(int), others[:, IS_CHOSEN] == 1
         outcomes, offered = np.zeros((2, len(usual), count + 1), np.int64)
         outcomes[:, count], offered[:, count], offered[owners, places] = usual[:, OUTCOME], 1, 1
@@ -212,7 +212,7 @@ class SituationSample(BlockSample[SituationTask]):
         return Pairs(self.task.aim, self.blocks, self.tally[key], len(self.task.options))
 
     def affordable(self, blocks: float, decisions: int) -> int:
-        """So many blocks, or as many as take so many decisions; and more, where they are spread over cells."""
+        """The blocks wanted, or as many as take so many decisions; and more, where they are spread over cells."""
         _, _, branched, outside = (total / self.blocks for total in self.tally["met"])
         cost = outside + branched * max(outside / 2 / self.task.games_per_block, 1)  # a branch is half a game
         return math.ceil(math.prod(len(bins.starts) for bins in self.task.bins) ** 0.5 * min(blocks, decisions / cost))
@@ -235,7 +235,7 @@ def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> Sit
 
 
 def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
-    """An action with too many moves to list becomes one group."""
+    """The task in which an action with too many moves to list has become one group."""
     game, splits = task.setups[0].game, list(task.situation.splits)
     for action, split in enumerate(splits):
         count = sum(each == action and value != OUTSIDE for each, value in _counted(tally, "group"))

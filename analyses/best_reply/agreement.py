@@ -56,7 +56,7 @@ def _preferred(rule: np.ndarray, rows: np.ndarray, head: int, moves: int) -> int
 
 @kernel
 def _mark(marks: np.ndarray, head: int, moves: int, usual: int) -> int:
-    """Of the base's move if it is among these, and otherwise of a random one of them."""
+    """The mark of the base's move if it is among these, and otherwise the mean mark of these."""
     if moves & usual:
         return marks[head]
     total, count = 0, count_bits(moves)
@@ -128,9 +128,10 @@ def _add_effects(
 
 
 class Agreement:
-    """A move's mark is the teacher's chance of making it or, with `by_odds`, the logarithm of that.
+    """Marks rules by how like a teacher's their moves are.
 
-    The first rewards making the teacher's favourite, and the second avoiding what it would never do.
+    A move's mark is the teacher's chance of making it, which rewards making the teacher's favourite; or with `by_odds`
+    the logarithm of that, which rewards avoiding what the teacher would never do.
     """
 
     def __init__(self, log: DecisionLog, tests: Iterable[FeatureTest], by_odds: bool) -> None:
@@ -147,7 +148,7 @@ class Agreement:
         compiled_once(_fill_sets)(log.rows, log.starts, np.array(ranges, float).reshape(-1, 4), self._sets)
 
     def _range(self, test: FeatureTest) -> list[float]:
-        """Its column, the two ends, and whether values must lie outside them."""
+        """A test's column, its two ends, and whether values must lie outside them."""
         low, high = -np.inf if test.sign == "<=" else test.value, np.inf if test.sign == ">=" else test.value
         return [self._columns[test.feature], low, high, test.sign == "!="]
 
@@ -161,7 +162,7 @@ class Agreement:
     def effects(
         self, above: Sequence[SimpleRule], trials: Sequence[SimpleRule], below: Sequence[SimpleRule]
     ) -> np.ndarray:
-        """For each of some rules for one action, put between others: the marks that it gains, and those it loses."""
+        """The marks that each of some rules for one action gains and loses, when it is put between others."""
         effects, log = np.zeros((len(trials), 2), np.int64), self._log
         if trials:
             tables = [np.array([*map(self._row, each)], np.int64).reshape(-1, WIDTH) for each in (above, trials, below)]

@@ -1,4 +1,4 @@
-"""A coach: it proposes the few changes that would make a reply play most like a teacher. Games then judge them."""
+"""The coach of `guide`, which proposes changes that make a reply play more like a teacher. Games judge them."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
@@ -25,6 +25,8 @@ Rules = tuple[SimpleRule, ...]
 
 
 class _Proposal(NamedTuple):
+    """A changed reply, and the rule that is new in it."""
+
     promise: float  # its marks a game, less what is taken off for its length and its theme's failures
     reply: Reply
     theme: Hashable
@@ -40,7 +42,7 @@ class _Report(NamedTuple):
 
 
 class Coach:
-    """It gives replies with the gain that it expects of each, by what its earlier proposals' marks were worth."""
+    """Proposes replies, each with the gain that it expects by what the marks of its earlier proposals were worth."""
 
     def __init__(self) -> None:
         self._failures, self._refuted, self._round = Counter[Hashable](), set[SimpleRule](), 0
@@ -84,7 +86,7 @@ class Coach:
         return found
 
     def proposals(self, reply: Reply, log: DecisionLog) -> dict[Reply, float]:
-        """A few only move a number, since the teacher's best is not always the pupil's."""
+        """The next replies to try. A few only move a number, since the teacher's best is not always the pupil's."""
         self._round += 1
         grower = _Grower(log, reply, self._by_odds)
         self._proposed, shifts = self._ranked(grower, reply)[:PROPOSALS], list(grower.shifts())
@@ -92,7 +94,7 @@ class Coach:
         return {shifts[pick]: 0.0 for pick in picks} | {each.reply: rate * each.promise for each in self._proposed}
 
     def hear(self, gains: Mapping[Reply, Estimate]) -> None:
-        """What the games made of its last proposals. It does not propose the rule of a loser again."""
+        """Learns from the gains of its last proposals. It does not propose the rule of a loser again."""
         best = dict.fromkeys((each.theme for each in self._proposed), 0.0)
         for each in self._proposed:
             if gain := gains.get(each.reply):
@@ -130,7 +132,7 @@ class _Grower:
         self.agreement = Agreement(log, [*tests, *(test for rule in reply.rules for test in rule.tests)], by_odds)
 
     def changes(self, reply: Reply) -> Iterator[tuple[Hashable, int, SimpleRule, Reply]]:
-        """Each with its theme, its gain in marks, the rule that is new in it, and the reply that it makes."""
+        """The changes to a reply, each with its theme, its gain in marks, its new rule, and the reply that it makes."""
         rules = reply.rules
         for action in self.neighbourhood.tests:
             is_contested = any(rule.action in self.rivals[action] for rule in rules)

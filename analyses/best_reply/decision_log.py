@@ -44,13 +44,15 @@ MOVES = ""  # the name for an action's count of legal moves
 
 
 class _SurveyParams(Record):
+    """The parameters of the surveying player."""
+
     base: Link = nested(Link)
     samples: int = whole("their address")
 
 
 @functools.lru_cache(maxsize=64)
 def _samples_record(game: Game) -> type[Any]:
-    """For each action: how often it was legal, and rows of its count of moves and then each feature's value."""
+    """The layout of a survey's samples. Each action has rows of its count of moves and each feature's value."""
     width = 1 + len(features_of(game))
     fields = {"seen": whole(), "applies": wholes(width), "values": reals(SAMPLES * width)}
     return record_type("Samples", {"actions": many(record_type("ActionSamples", fields), len(game.actions))})
@@ -134,6 +136,8 @@ UNUSED, OF_THE_VIEW, OF_THE_MOVE = range(3)
 
 
 class _LogParams(Record):
+    """The parameters of the player whose choices are logged."""
+
     player: Link = nested(Link)
     base: Link = nested(Link)
     teacher: Link = nested(Link)
@@ -257,7 +261,7 @@ class DecisionLog:
 
     @functools.cached_property
     def rivals(self) -> dict[str, set[str]]:
-        """For each action, those that were ever legal along with it, itself included."""
+        """The actions that were ever legal along with each, itself included."""
         met = {action: self._choices_with(number) for number, action in enumerate(actions_of(self.game))}
         return {one: {one, *(other for other in met if np.isin(met[one], met[other]).any())} for one in met}
 

@@ -57,7 +57,7 @@ def _among(setup: Setup, opponent: Player) -> Setup:
 
 
 def _decisions(game: Game, rivals: Mapping[str, set[str]]) -> dict[str, int]:
-    """For each action, a number for its kind of decision. Actions that are ever legal together have the same."""
+    """A number for each action's kind of decision. Actions that are ever legal together have the same."""
     kinds = dict(rivals)
     for action in rivals:
         joined = set[str]().union(*(kind for kind in kinds.values() if action in kind))

@@ -25,6 +25,8 @@ LEADS = (10, 100, 1000)
 
 @dataclass(frozen=True)
 class Reply:
+    """What a search has changed in its starting strategy: some parameters, and the rules laid over it."""
+
     parameters: tuple[tuple[str, float], ...] = ()
     rules: tuple[SimpleRule, ...] = ()
 
@@ -36,7 +38,7 @@ class Reply:
         )
 
     def with_rule(self, place: int, *rules: SimpleRule) -> "Reply":
-        """With the rule at a place exchanged for these, or for none."""
+        """The reply with the rule at a place exchanged for these, or for none."""
         return replace(self, rules=(*self.rules[:place], *rules, *self.rules[place + 1 :]))
 
 
@@ -78,7 +80,7 @@ def _nearby(field: RecordField, value: float) -> list[float]:
 
 
 def _tells(game: Game, feature: str, counts: Mapping[float, int]) -> bool:
-    """A field of the view that gets very large is a set of bits, on which a threshold means nothing."""
+    """Whether a feature is worth testing. A field of the view that gets very large is a set of bits, and is not."""
     is_set = isinstance(features_of(game)[feature], FieldFeature) and max(map(abs, counts)) > LARGEST_FIELD
     return len(counts) > 1 and not is_set
 
@@ -126,7 +128,7 @@ class Neighbourhood:
         return tests + [FeatureTest(feature, "==", value) for value in values[1:-1] if few]
 
     def new_rules(self) -> list[SimpleRule]:
-        """Each has one test or preference at most; or two tests, where an action has few to choose from."""
+        """The rules to start from. Each has one test or preference at most; or two tests, where an action has few."""
         rules = []
         for action, tests in self.tests.items():
             rules += [SimpleRule(action, DO), SimpleRule(action, NEVER)]
@@ -141,7 +143,7 @@ class Neighbourhood:
         return [replace(reply, rules=(rule, *reply.rules)) for rule in fresh]
 
     def narrowed(self, reply: Reply) -> Iterator[Reply]:
-        """With one more test in one rule."""
+        """The replies with one more test in one rule."""
         for place, rule in enumerate(reply.rules):
             yield from (reply.with_rule(place, other) for other in self.with_one_more_test(rule))
 
@@ -160,7 +162,7 @@ class Neighbourhood:
         return next((lead for lead in LEADS if lead > least), 0)
 
     def adjusted(self, reply: Reply) -> Iterator[Reply]:
-        """With another value for one parameter, bound or preference, or with one rule moved or made stricter."""
+        """The replies with another value for one parameter, test or preference, or one rule moved or made stricter."""
         for name, (field, usual) in self.parameters.items():
             changed = dict(reply.parameters)
             for value in _nearby(field, changed.pop(name, usual)):

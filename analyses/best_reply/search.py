@@ -55,6 +55,7 @@ def read_search_metric(game: Game, metric: str | None) -> Measure:
 
 
 def refuse_unsearchable(setup: Setup) -> None:
+    """Refuses a start or a game for which no reply could be written as a SPEC."""
     if isinstance(setup.players[0].spec, InPython):
         raise refusal(
             "bad_strategy",
@@ -71,7 +72,7 @@ def refuse_unsearchable(setup: Setup) -> None:
 
 
 def round_budget(games: float, least: int, most: int) -> int:
-    """A budget goes by the work in a game and not by the clock, so that a seed fixes the result."""
+    """A default budget, to one figure. It goes by the work in a game and not the clock, so that a seed fixes it."""
     return int(float(f"{min(max(games, least), most):.1g}"))
 
 
@@ -208,7 +209,10 @@ class ReplySearch:
         return bool(proven), ranked
 
     def climb(self, neighbourhood: Neighbourhood, budget: float) -> None:
-        """A wide round tries every change; narrow ones then try the adjustments and the best new rules again."""
+        """Improves the reply in rounds.
+
+        A wide one tries every change; narrow ones, adjustments and the best new rules.
+        """
         rng, rules = np.random.default_rng(self.setup.seed), neighbourhood.new_rules()
         shortlist: list[SimpleRule] = []
         spent: set[Reply] = set()  # these wait for the others, in case the budget cannot try them all

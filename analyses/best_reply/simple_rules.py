@@ -34,7 +34,7 @@ class FeatureTest(NamedTuple):
 
 
 class SimpleRule(NamedTuple):
-    """Of moves that pass its tests, it prefers a high value of the feature `prefer`, or a low one if `low`.
+    """A text rule with a few tests. Of moves that pass, it prefers a high value of `prefer`, or a low one if `low`.
 
     The feature `then` breaks ties. For that, `prefer` counts `lead` times as much.
     """
@@ -50,12 +50,12 @@ class SimpleRule(NamedTuple):
 
     @property
     def weights(self) -> list[tuple[str, int]]:
-        """Of the features in its preference."""
+        """The features in its preference, each with its weight."""
         both = (self.prefer, -self.lead if self.low else self.lead), (self.then, -1 if self.then_low else 1)
         return [each for each in both if each[0]]
 
     def tests_in_order(self, game: Game) -> list[FeatureTest]:
-        """Tests of the view go first, where they are made once and not for each move."""
+        """Its tests, with those of the view first, where they are made once and not for each move."""
         return sorted(self.tests, key=lambda test: bool(features_of(game)[test.feature].actions))
 
     def text(self, game: Game) -> str:
@@ -69,7 +69,7 @@ class SimpleRule(NamedTuple):
 
 @functools.lru_cache(maxsize=16_384)
 def _encoded(game: Game, rule: SimpleRule) -> bytes:
-    """Read from its text, so that the search judges just what it will print."""
+    """A rule for the interpreter. It is read from its text, so that the search judges just what it will print."""
     return b"".join(encode(game, each, {}) for each in read_script(game, rule.text(game)).rules)
 
 
@@ -89,6 +89,6 @@ class RulesPlan(Overlay):
 
 
 def text_plan(game: Game, rules: Sequence[SimpleRule], base: Plan) -> Plan:
-    """The same as text, which is what a user gets."""
+    """The rules over a base as a text strategy, which is what a user gets."""
     text = "; ".join(rule.text(game) for rule in rules)
     return TextPlan(f"{base.spec} but {text}", read_script(game, text), {}, base) if text else base

@@ -1,4 +1,4 @@
-"""What the sums of a TermTask say about its expression: the value, its error by the delta method, its scale."""
+"""The delta method: a metric expression's value, error and scale, from the sums of a TermTask."""
 
 import math
 from dataclasses import dataclass, replace
@@ -170,8 +170,8 @@ class DeltaMethod:
 
     @cached_property
     def _shapes(self) -> dict[int, tuple[float, float]]:
-        """For each term whose size is not known beforehand, how many blocks have in effect made its spread, and how
-        far they lie from the mean: below it if negative. Both come from the kurtosis.
+        """The effective count of blocks that made each unbounded term's spread, and their signed distance from the
+        mean. Both come from the kurtosis.
         """
         shapes, n = {}, self.blocks
         for place in set(range(len(self.task.expression.terms))) - set(self._shares.values()):

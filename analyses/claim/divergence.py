@@ -50,6 +50,8 @@ class DecisionStream(Record):
 
 
 class ShadowParams(Record):
+    """The parameters of a player who is shadowed by another strategy."""
+
     player: Link = nested(Link)
     shadow: Link = nested(Link)
     keys: int = whole("the address of the sorted keys of all seats in the games being played; 0 with no shadow")
@@ -57,23 +59,29 @@ class ShadowParams(Record):
 
 
 class ShadowMemory(Record):
+    """A shadowed player's memory of one game."""
+
     rng: DecisionStream = nested(DecisionStream)
     decisions: int = whole()
     diverged: int = whole()
 
 
 class RewindParams(Record):
+    """The parameters of a layer that starts a decision's luck again."""
+
     base: Link = nested(Link)
     label: int = whole()
 
 
 class KeyCell(Record):
+    """One word of the table of keys and flags."""
+
     value: int = whole()
 
 
 @kernel
 def _flag(params: ShadowParams, key: int) -> None:
-    """A strategy is not told which game it is in, but its stream's key names the block and the seat."""
+    """Flags a game as diverged. A strategy is not told its game, but its stream's key names the block and seat."""
     low, high = 0, params.count - 1
     while low < high:
         middle = (low + high) // 2
@@ -120,7 +128,7 @@ def _address(choose: Callable[..., int], params: type[Record], memory: type[Reco
 
 @dataclass(frozen=True)
 class _Rewound(Overlay):
-    """Its base gets the decision's luck from the start, or with a `label` other luck. It needs `_shadowed`."""
+    """Gives its base the decision's luck from the start, or with a `label` other luck. It needs `_shadowed`."""
 
     base: Plan
     label: int = 0

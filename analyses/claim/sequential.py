@@ -53,7 +53,7 @@ class Bounds:
         return given[0] if len(given) == 1 else None
 
     def edges(self, margin: float, is_paired: bool) -> tuple[float, float]:
-        """Where the verdict changes: at the margin on both sides of a comparison's one bound, or else at the bounds."""
+        """The values at which the verdict changes: a margin either side of a comparison's one bound, or the bounds."""
         if is_paired and self.only is not None:
             return self.only - margin, self.only + margin
         return self.above, self.below

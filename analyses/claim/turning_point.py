@@ -55,26 +55,27 @@ class CurveShape(Crossing):
 
 @dataclass(frozen=True)
 class Curve:
-    """A figure less its bound, above 0 where the claim holds, and its standard error, at some rising levels."""
+    """A claim's figure less its bound, so above 0 where it holds, with its standard error, at some rising levels."""
 
     levels: np.ndarray
     values: np.ndarray
     errors: np.ndarray
 
     def joined(self, other: "Curve") -> "Curve":
-        """A level that both have gets their weighted mean."""
+        """The curve with further measurements. A level that both have gets their weighted mean."""
         levels, places = np.unique(np.append(self.levels, other.levels), return_inverse=True)
         weights, values = np.append(self.errors, other.errors) ** -2.0, np.append(self.values, other.values)
         total = np.bincount(places, weights)
         return Curve(levels, np.bincount(places, weights * values) / total, total**-0.5)
 
     def signs(self, margin: float, critical: float) -> np.ndarray:
-        """1 or -1 where it is shown to lie beyond the margin, and else 0."""
+        """Each level's side: 1 or -1 where it is shown to lie beyond the margin, and else 0."""
         return np.sign(self.values) * (np.abs(self.values) - margin > critical * self.errors)
 
     def doubtful(self, margin: float) -> np.ndarray:
-        """For each side on which it may pass the margin and is not shown to, the level where it seems most to. More
-        doubt is allowed once it is shown to pass on the other side.
+        """The likeliest level on each side on which the curve may pass the margin, and is not shown to.
+
+        More doubt is allowed once it is shown to pass on the other side.
         """
         leads = [(side * self.values - margin) / self.errors for side in (1, -1)]
         least = -1 if np.max(leads) > _sure() else 0
@@ -194,6 +195,8 @@ def _design(traits: int) -> np.ndarray:
 
 @dataclass
 class _TraitSearch:
+    """Plays a claim again with its opponents' traits fixed at chosen levels."""
+
     runner: Runner
     test: SequentialTest
     everyone: bool  # whether the first player is one of the field
@@ -211,7 +214,7 @@ class _TraitSearch:
 
     @cached_property
     def budget(self) -> float:
-        """It goes by the work in a game and not by the clock, so that a seed fixes the result."""
+        """The search's games, which go by the work in a game and not by the clock, so that a seed fixes the result."""
         own, games = self.test.task, self.test.games
         work = read_expression(own.setups[0].game, "decisions", 1)
         samples = self._play([TermTask(own.setups[:1], work, is_kept=False)], 0, LEAST_SEEN)
@@ -219,7 +222,10 @@ class _TraitSearch:
         return max(games, min(MOST_MULTIPLE * games, affordable, self.test.most_blocks * own.games_per_block))
 
     def measure(self, points: Sequence[tuple[Mapping[str, float], str]], share: float) -> list[DeltaMethod]:
-        """Each point is the levels of some traits, and a name for its deals. Each gets that share of the budget."""
+        """Plays some points, each with that share of the budget.
+
+        A point is some traits' levels, and its deals' name.
+        """
         own, tasks = self.test.task, []
         for levels, deals in points:
             seed = derived_seed(own.setups[0].seed, deals)
@@ -228,6 +234,7 @@ class _TraitSearch:
         return self._play(tasks, share * self.budget, FEWEST_BLOCKS)
 
     def choose(self, traits: Sequence[Trait]) -> Trait | None:
+        """The trait whose two ends differ most, by a factorial design."""
         if len(traits) == 1:
             return traits[0]
         design = _design(len(traits))

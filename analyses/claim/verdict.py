@@ -39,7 +39,7 @@ def _is_slow(plan: Plan | None) -> bool:
 
 @dataclass(frozen=True)
 class Scenario:
-    """One field at one player count: the set-up that the claim is about, then any that it is compared with."""
+    """A claim's set-up against one field at one player count, and then any that it is compared with."""
 
     setups: tuple[Setup, ...]
 

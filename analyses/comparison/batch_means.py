@@ -62,7 +62,7 @@ class BatchMeansTask(RunTask):
             count_firings(tally, self.setup, outcomes)
             compiled_once(_add_to_batches)(rows, first_block, np.array(self.columns, np.uint64), batches)
             first_block += len(rows)
-        return {**tally, "lanes": batches.T.ravel().tolist()}
+        return {**tally, "lanes": batches.T.ravel().tolist()}  # the key of stored sums
 
     def moments(self, played: Played) -> Moments:
         return Moments(played.tally["blocks"], columns_of(self.setup).width + len(self.terms))

@@ -41,7 +41,7 @@ class MeasureSet:
         return {"measures": [measure.about() for measure in self.measures], "stronger": stronger, "weaker": weaker}
 
     def options(self, chosen: Sequence[Measure]) -> Values:
-        """The options of a request for these measures, with the measures that the user chose."""
+        """The options of a request for these measures, of which the user chose some."""
         rivals = dict(zip(("stronger", "weaker"), (player.spec for player in self.rivals), strict=False))
         return {"measures": [measure.name for measure in chosen], **rivals}
 
@@ -51,10 +51,12 @@ class MeasureSet:
 
 
 def has_rivals(game: Game) -> bool:
+    """Whether the game has the skill gap's usual players."""
     return {STRONGER, WEAKER} <= strategies_of(game).keys()
 
 
 def measure_set(game: Game, measures: Sequence[Measure], stronger: Any = None, weaker: Any = None) -> MeasureSet:
+    """The measures, with the skill gap's players if it is among them."""
     if not any(measure.skill for measure in measures):
         if stronger is not None or weaker is not None:
             raise refusal(
@@ -173,7 +175,7 @@ def _retrained(setup: Setup) -> Setup:
 
 
 def retrained_twins(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:
-    """For each that seats `learned` itself, a twin on the same deals whose players were trained on another seed."""
+    """A twin of each candidate that seats `learned`: on the same deals, with players trained on another seed."""
     twins = {
         each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
         for each in candidates
@@ -184,6 +186,6 @@ def retrained_twins(runner: Runner, candidates: Sequence[Candidate], games: int)
 
 
 def training_noise(twins: dict[Candidate, Candidate], measure: Measure) -> float | None:
-    """The most by which training again moved a measure."""
+    """The most by which training the players again moved a measure."""
     moves = [abs(twin.estimate(measure).value - each.estimate(measure).value) for each, twin in twins.items()]
     return max((move for move in moves if not math.isnan(move)), default=None)

@@ -15,7 +15,7 @@ Estimates = Mapping[str, Sequence[Estimate]]  # by measure, then by point
 
 
 def changes(estimates: Estimates, baselines: Sequence[int]) -> list[dict[str, Figure]]:
-    """For each point and measure, its difference from the point whose place is given."""
+    """Each point's difference from its baseline, whose place is given, in each measure."""
     confidence = shared_confidence(len(estimates) * sum(place != base for place, base in enumerate(baselines)))
     return [
         {

@@ -219,6 +219,7 @@ def _formula(game: Game, text: str, players: int, label: str = "") -> Measure:
 
 
 def measures_of(game: Game) -> dict[str, Measure]:
+    """Every measure that has a name in a game."""
     own = (
         _FirstPlayer("win_rate", msg("Win rate"), percent=True, share=True),
         _FirstPlayer("score", msg("Score")),
@@ -258,7 +259,7 @@ def read_measure(game: Game, text: Any, players: int) -> Measure:
 
 
 def read_measures(game: Game, given: Any, players: int) -> list[Measure]:
-    """Without repeats. `balance` and `endings` each stand for several."""
+    """The measures that a user listed, without repeats. `balance` and `endings` each stand for several."""
     groups = _groups(game)
     items = [split_items(item) if isinstance(item, str) else read_list(item) for item in as_list(given)]
     words = [word for each in items for word in each if normalize(word)]

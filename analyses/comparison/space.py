@@ -52,13 +52,13 @@ _PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 
 @dataclass(frozen=True)
 class Setting:
-    """One thing that is varied. Its values are `implied` if the user gave only its name. `usual` is its value now."""
+    """A rule, parameter or placeholder that is varied. Its values are `implied` if the user gave only its name."""
 
     name: str
     kind: str
     values: Sequence[Any]
     implied: bool = False
-    usual: Any = None
+    usual: Any = None  # its value when it is not varied
 
     @property
     def is_numeric(self) -> bool:
@@ -89,7 +89,7 @@ class InvalidPoint(NamedTuple):
         return {"values": shown_values(self.values), "reason": str(self.error)}
 
     def refusal(self, advice: str) -> InputError:
-        """Its error, with a line on what to do about it."""
+        """The point's error, with a line on what to do about it."""
         error = self.error
         return InputError(f"{error}\n{advice}", error.option, error.value, error.nearest, code=error.code)
 
@@ -100,6 +100,7 @@ def shown(value: Any) -> Any:
 
 
 def shown_values(values: Values) -> Values:
+    """A point's values as JSON data."""
     return {name: shown(value) for name, value in values.items()}
 
 
@@ -133,6 +134,7 @@ def spec_text(game: Game, spec: Any) -> Any:
 
 
 def is_bounded(field: RecordField) -> bool:
+    """Whether a parameter has a range of its own."""
     return max(abs(field.low), abs(field.high)) < LARGEST_NUMBER
 
 
@@ -153,7 +155,7 @@ def _filled(given: Any, values: Values) -> Any:
 
 
 class Space:
-    """`fields` are opponents, each of which makes a table with the strategies. `steps` is for ranges of fractions."""
+    """The settings that a request varies. Each of the `fields` makes a table; a range of fractions has `steps`."""
 
     def __init__(self, request: SweepRequest | TuneRequest, steps: int, fields: Specs = None) -> None:
         players, rules = request.players, request.rules
@@ -374,7 +376,7 @@ class Space:
 
     @functools.cached_property
     def coverages(self) -> dict[Game, Coverage]:
-        """By game, the rules of all points or, in a large space, of a Latin hypercube that has each setting's ends."""
+        """The rules that each game's players are trained for: those of all points, or of a Latin hypercube of many."""
         holes = _placeholders_in(self.rules.values())
         lists = [
             each.values if each.kind in (PLAYERS, RULE, GAME) or each.name in holes else each.values[:1]

@@ -16,7 +16,7 @@ RIDGE = 1e-3
 
 @dataclass(frozen=True)
 class SimulatedClubs:
-    """For each club: its `settings`, `games` and metrics' `means`. `scatter` sums the products about those means."""
+    """Each simulated club's `settings`, `games` and metrics' `means`. `scatter` sums the products about those."""
 
     settings: np.ndarray
     games: np.ndarray
@@ -25,7 +25,7 @@ class SimulatedClubs:
 
     @property
     def covariance(self) -> np.ndarray:
-        """From game to game, within a club."""
+        """The metrics' covariance from game to game, within a club."""
         return self.scatter / max(self.games.sum() - len(self.games), 1)
 
 
@@ -79,7 +79,7 @@ def _best_polynomial(simulated: SimulatedClubs, floor: np.ndarray) -> Polynomial
 
 
 class Emulator:
-    """For the games at one number of players. Each row of `notes` has the means of `sizes` games, or NaN."""
+    """The synthetic likelihood at one player count. Each row of `notes` has the means of `sizes` games, or NaN."""
 
     def __init__(self, simulated: SimulatedClubs, notes: np.ndarray, sizes: np.ndarray) -> None:
         counted = ~np.isnan(notes)
@@ -103,7 +103,7 @@ class Emulator:
         self.variances = np.diag(noted)
 
     def judged(self, settings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each setting, the notes' chi-square and their log likelihood."""
+        """The notes' chi-square and log likelihood at each setting."""
         terms = self.fit.terms(settings)
         leverage = ((terms @ self.fit.inverse) * terms).sum(1, keepdims=True)
         variances = 1 + leverage * np.maximum(self.doubts, 0)

@@ -86,6 +86,8 @@ def _compared(smc: ClubSMC, players: int, check: RunResult) -> Iterator[FittedMe
 
 
 class _Fit:
+    """A fit whose input has been checked. `answer` plays it, and saves the clubs."""
+
     def __init__(self, tables: dict[int, Setup], notes: Notes, save: Path, games: int, request: FitRequest) -> None:
         self.tables, self.notes, self.save, self.games, self.request = tables, notes, save, games, request
         self.usual = max(tables, key=notes.count)
@@ -166,7 +168,7 @@ def _file_to_save(results: str, save: Any) -> Path:
 
 
 def _refuse_edited(path: Path) -> None:
-    """The last line of a saved file has a digest of all the others."""
+    """Refuses to replace a file unless its last line has the digest of all the others, as a fit leaves it."""
     if not path.exists():
         return
     text, _, seal = read_text(path, "crowd file").rpartition(SEAL)

@@ -35,7 +35,8 @@ _UNITS = re.compile(
 
 
 def _key(heading: str) -> str:
-    """The same for "Number of challenges (won)" and challenges_won. Japanese is split where its script changes."""
+    """A heading's key: the same for "Number of challenges (won)" and challenges_won, in English or Japanese."""
+    # Japanese has no spaces, and is split where its script changes.
     words = re.findall(r"[ぁ-ゖ]+|[ァ-ヺー]+|[^\W_ぁ-ー]+|[%/]", normalize(heading))
     return " ".join(sorted(word for word in words if word not in _FILLERS) or words)
 
@@ -46,7 +47,7 @@ def _uncounted(key: str) -> str:
 
 
 class Headings:
-    """`names` gives the metric, PLAYERS or GAMES for the key of each heading that is known."""
+    """The headings that a game's notes may have. `names` gives the metric, PLAYERS or GAMES for each one's key."""
 
     def __init__(self, game: Game) -> None:
         docs = {name: doc for name, doc in (game.metrics | COMMON_METRICS | LEAD_METRICS).items() if name != PLAYERS}
@@ -68,7 +69,10 @@ class Headings:
         return self.names.get(key := _key(heading)) or self.names.get(_uncounted(key))
 
     def name_of(self, heading: str) -> str | None:
-        """Words in brackets count, unless they only give a unit, or the metric's other name."""
+        """What a heading stands for.
+
+        Words in brackets count, unless they only give a unit or the metric's other name.
+        """
         if name := self._exactly(heading):
             return name
         if (parts := _REMARK.fullmatch(normalize(heading)[:200])) and (name := self._exactly(parts[1])):

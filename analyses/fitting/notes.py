@@ -32,7 +32,7 @@ _AVERAGE = re.compile(r"\b(averages?|avg|mean|median)\b|^(max|min|maximum|minimu
 
 @dataclass(frozen=True)
 class Notes:
-    """`games` has, for each number of players, the notes' rows: a column a metric, with NaN where none was noted.
+    """A club's notes. `games` has the rows for each player count: a column a metric, with NaN where none was noted.
 
     A row gives the means of as many games as `sizes` says. `source` has the file, rows and columns that were used.
     """
@@ -236,7 +236,7 @@ def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
 
 
 def read_notes(game: Game, path: str, players: Any) -> Notes:
-    """`players` is the number of players in those games whose row does not say."""
+    """Reads a CSV or .xlsx file of notes. `players` is the count in those games whose row does not say."""
     lines = read_sheet(path, "results file")
     try:
         return _read(game, path, lines, players)

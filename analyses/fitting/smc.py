@@ -1,4 +1,4 @@
-"""Closes in on the clubs that fit: each wave plays those that the last one left plausible."""
+"""Sequential Monte Carlo over clubs: each round simulates clubs from the last one's tempered posterior."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,12 +18,12 @@ from montecard.strategies.crowd.draws import club_numbers
 from montecard.strategies.crowd.person import dials_of
 from montecard.strategies.spec import Player
 
-SHARES = (0.1, 0.12, 0.18, 0.6)  # of the games, for each wave
-CLUBS = 300  # in a wave
-TEMPERING = 0.35  # the power of the likelihood from which a wave draws its clubs, so that they surround the answer
-WITHIN_CROWD, WITHIN_PROPOSAL = 0.9, 0.6  # the chance that a dial is drawn from its spread: before the notes; in a wave
+SHARES = (0.1, 0.12, 0.18, 0.6)  # of the games, for each round
+CLUBS = 300  # in a round
+TEMPERING = 0.35  # the power of the likelihood from which a round draws its clubs, so that they surround the answer
+WITHIN_CROWD, WITHIN_PROPOSAL = 0.9, 0.6  # the chance that a dial lies in its spread: prior, and proposal
 ALIKE, CHANCE_ALIKE = 0.04, 0.5  # members may well be alike: their dials' variance is under this share of the most
-LEAST_SHARE = 0.15  # of a wave, for each number of players
+LEAST_SHARE = 0.15  # of a round, for each number of players
 
 
 PARTICLES, MOVES, MOST_STAGES = 2000, 8, 30
@@ -31,7 +31,7 @@ Density = Callable[[np.ndarray], np.ndarray]
 
 
 class Prior:
-    """Each setting is drawn evenly from its spread with the chance `within`, and otherwise from 0 to 1."""
+    """The prior of a setting: even over its spread with the chance `within`, and otherwise from 0 to 1."""
 
     def __init__(self, spreads: np.ndarray, within: np.ndarray) -> None:
         self.low, self.high, self.within = spreads[:, 0], spreads[:, 1], within
@@ -52,7 +52,7 @@ def _weights(fits: np.ndarray, step: float) -> np.ndarray:
 
 
 def sample_posterior(prior: Prior, log_likelihood: Density, power: float, rng: np.random.Generator) -> np.ndarray:
-    """Settings from the prior times the likelihood to a power, in random order."""
+    """Draws settings from the prior times the likelihood to a power, in random order, by differential evolution."""
     settings = prior.draw(PARTICLES, rng)
     fits, reached = log_likelihood(settings), 0.0
     for stage in range(MOST_STAGES):
@@ -75,7 +75,7 @@ def sample_posterior(prior: Prior, log_likelihood: Density, power: float, rng: n
 
 @dataclass(frozen=True)
 class ClubsTask:
-    """By club, the count of games and the metrics' sums; and the sums of their products over all clubs."""
+    """Sums each club's games and metrics, and the metrics' products over all clubs."""
 
     setup: Setup
     metrics: tuple[str, ...]
@@ -114,7 +114,7 @@ class ClubsTask:
 
 
 class ClubSMC:
-    """A setting has the middle of each dial in a club and then, from 0 to 1, the variance between its members.
+    """Finds the posterior of a club's setting: the middle of each dial, then the variance between members from 0 to 1.
 
     `tables` has a set-up for each number of players, with a `person` in every seat.
     """
@@ -129,7 +129,7 @@ class ClubSMC:
         self.spent = Played()
 
     def club(self, setting: np.ndarray) -> dict[str, str]:
-        """At most, members differ as much as in `crowd`."""
+        """A setting as the ranges of its dials. At most, members differ as much as in `crowd`."""
         middles, widths = setting[:-1], np.diff(self.spreads[:-1])[:, 0]
         half_width = setting[-1] ** 0.5 * np.minimum(np.minimum(middles, 1 - middles), widths / 2)
         ends = zip(self.dials, middles - half_width, middles + half_width, strict=True)
@@ -149,7 +149,9 @@ class ClubSMC:
         return np.sum([each.judged(settings)[0] for each in self.emulators.values()], axis=0)
 
     def _log_likelihood(self, settings: np.ndarray) -> np.ndarray:
-        """A polynomial means nothing far from the clubs that it was fitted to, so earlier waves fence that off."""
+        """The emulators' likelihood, within earlier rounds' trust regions: a polynomial means nothing far from its
+        data.
+        """
         total = _judged(list(self.emulators.values()), settings)
         for emulators, least in self.trust_regions:
             total += np.minimum(_judged(emulators, settings) - least, 0) / TEMPERING

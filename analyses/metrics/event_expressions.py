@@ -18,6 +18,7 @@ Fields = Mapping[str, np.ndarray]
 
 
 def event_named(game: Game, name: str) -> Event:
+    """The game's event of that name, however it is spelt."""
     for event in game.events:
         if tidy(event.name) == tidy(name):
             return event
@@ -25,12 +26,12 @@ def event_named(game: Game, name: str) -> Event:
 
 
 def read_event_expression(event: Event, text: str) -> Node:
-    """Such as `trait == spice and pile >= 5`. The tree is for `work_out`."""
+    """Reads a condition or an amount, such as `trait == spice and pile >= 5`, into a tree for `work_out`."""
     return bound(event, parse_expression(text))
 
 
 def refuse_names(event: Event, amount: Node) -> None:
-    """For a bound tree that is added up: the numbers that stand for cards or traits have no meaningful sum."""
+    """Refuses to add up a field of names, such as cards or traits, whose numbers have no meaningful sum."""
     if amount.kind == "word" and (labels := event.labels.get(amount.value)):
         raise refusal(
             "bad_metric",
@@ -77,14 +78,15 @@ def _label_value(event: Event, word: str, labels: Sequence[str], fields: Sequenc
 
 
 def names_player(*nodes: Node | None) -> bool:
+    """Whether any of the trees uses the field `player`."""
     return any(part[:2] == ("word", PLAYER) for node in nodes if node for part in node.walk())
 
 
 def event_fields(outcomes: Outcomes, event: Event, rotate: bool = False) -> tuple[np.ndarray, Fields]:
-    """For each event, the row of its game, and its fields with `player` added.
+    """The row of each event's game, and the events' fields with `player` added.
 
-    Players who are alike play one game a block, with player 0 in seat 0. `rotate` repeats each event for every
-    rotation of that seating, so that a player is not mistaken for a seat.
+    Players who are alike play one game a block, with player 0 in seat 0. `rotate` repeats each event for every rotation
+    of that seating, so that a player is not mistaken for a seat.
     """
     games, fields = outcomes.events(event)
     if "seat" not in fields:
@@ -106,7 +108,7 @@ def work_out(node: Node, fields: Fields) -> np.ndarray:
 
 
 def _value(node: Node, fields: Fields, needed: np.ndarray) -> np.ndarray:
-    """`needed` leaves out the events that an `and` or an `or` has settled, for which a divisor may be 0."""
+    """A node's value. Events that an `and` or an `or` has settled are not `needed`, and may divide by 0."""
     if node.kind in ("number", "word"):
         return np.asarray(node.value if node.kind == "number" else fields[node.value], float)
     if node.kind in ("and", "or"):

@@ -1,4 +1,4 @@
-"""Reads a metric expression: arithmetic over terms, each of which is a mean for one game."""
+"""A metric expression: arithmetic over terms, each of which is a mean for one game. Reads one, and works it out."""
 
 import math
 import re
@@ -33,10 +33,10 @@ _ONE = Node("number", 1.0)
 
 @dataclass(frozen=True)
 class Term:
-    """`kind` is metric, event, or one of the player's or seat's terms, whose `name` is then a number.
+    """One mean that an expression needs: of a metric, of an event, or of a player's or seat's win or score.
 
-    An event's term adds up `value` over the events that meet `condition`. `yes_or_no` says that what is added up
-    is a win, a condition, or a metric or field that the game declares to be 1 or 0.
+    A player's or seat's `name` is a number. An event's term adds up `value` over the events that meet `condition`.
+    `yes_or_no` says that what is added up is a win, a condition, or a metric or field that is declared to be 1 or 0.
     """
 
     kind: str
@@ -61,7 +61,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Expression:
-    """The tree's kinds are number, players, term (a place in `terms`), minus, arithmetic, and mean (sum, count)."""
+    """A parsed metric. Its nodes are number, players, term (a place in `terms`), minus, arithmetic and mean."""
 
     text: str
     tree: Node
@@ -81,7 +81,7 @@ class Expression:
 
 
 def read_expression(game: Game, text: Any, players: int) -> Expression:
-    """`players` is the smallest table at which it will be measured."""
+    """Reads a metric as a user wrote it. `players` is the smallest table at which it will be measured."""
     if not isinstance(text, str) or not text.strip():
         raise refusal(
             "wrong_type",
@@ -124,6 +124,8 @@ def _is_whole(node: Node) -> bool:
 
 @dataclass(frozen=True)
 class _MetricReader:
+    """Turns a parsed text into an expression's tree, and collects its terms."""
+
     game: Game
     players: int
     terms: list[Term]
@@ -234,7 +236,7 @@ Sloped = tuple[float, np.ndarray]  # a value, and its derivative by each term
 
 
 def sloped(node: Node, terms: Sequence[float], players: int, divisors: list[Sloped]) -> Sloped:
-    """It adds each divisor to the list, and raises ZeroDivisionError if one is 0."""
+    """A tree's value and its gradient by the terms. Each divisor is added to the list, and raises if it is 0."""
     slopes = np.zeros(len(terms))
     if node.kind == "term":
         slopes[node.value] = 1
@@ -256,7 +258,7 @@ def sloped(node: Node, terms: Sequence[float], players: int, divisors: list[Slop
 
 
 def limits_of(node: Node, terms: Sequence[Limits], players: int, shares: Collection[Node]) -> Limits:
-    """The least and the most that it could be, given those of its terms. `shares` are nodes that lie from 0 to 1."""
+    """The least and the most that a tree could be, given those of its terms. `shares` lie from 0 to 1."""
     if node.kind == "term":
         return terms[node.value]
     if node in shares:

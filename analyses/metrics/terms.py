@@ -84,7 +84,7 @@ class TermTask:
         return plan if club_count(plan) > 1 else None
 
     def sides(self, first_block: int, blocks: int, tally: Tally) -> list[np.ndarray]:
-        """For each set-up, a row for each block with a column for each term."""
+        """Plays each set-up, and gives its rows: one for each block, with a column for each term."""
         terms, sides = self.expression.terms, []
         for side, setup in enumerate(self.setups):
             parts = []
@@ -98,6 +98,7 @@ class TermTask:
 
 
 def count_strays(tally: Tally, singles: Sequence[np.ndarray]) -> None:
+    """Counts each term's single values below 0 and above 1, which show that it is no rate."""
     add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in singles]})
     add_to(tally, {"above 1": [int(np.count_nonzero(each > 1)) for each in singles]})
 
@@ -108,6 +109,7 @@ def _powers(column: np.ndarray) -> list[int]:
 
 
 def needs_leads(terms: Sequence[Term]) -> bool:
+    """Whether any term needs the slower driver that follows the lead."""
     return any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
 
 
@@ -127,13 +129,14 @@ def term_rows(
 
 
 def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limits:
-    """Players who are alike share their wins, so each of three wins a third of the games at most."""
+    """What a term could be. Players who are alike share their wins, so each of three wins a third at most."""
     if term.kind == "win_rate":
         return 0.0, 1 / len(setup.groups[setup.group_of[term.name]].members)
     return ANYTHING if signed else (0.0, 1.0 if is_share else math.inf)
 
 
 def term_scale(setup: Setup, term: Term) -> int:
+    """What a term's sum in a block is divided by, to be for one game."""
     seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
     return len(setup.players) * seats * (WHOLE_WIN if term.is_win_rate else 1)
 

@@ -1,1 +1,1 @@
-"""One set-up, played: a run, its events, or one game move by move."""
+"""Plays one set-up: as a run, for its events, or one game move by move."""

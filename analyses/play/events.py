@@ -71,7 +71,7 @@ def _outcome_fields(outcomes: Outcomes, event: Event, games: np.ndarray, seats: 
 
 @dataclass(frozen=True)
 class EventTask:
-    """For each group of events, the sums of each block's count and totals."""
+    """Sums each block's count of events and their totals, for each group of events."""
 
     setup: Setup
     event_name: str
@@ -102,12 +102,12 @@ class EventTask:
 
     @property
     def repeats(self) -> int:
-        """Where one game stands for all rotations, its events count once for each, if players are told apart."""
+        """How often an event counts: once for each rotation that its game stands for, if players are told apart."""
         return len(self.setup.players) // self.games_per_block if PLAYER in self.by or names_player(*self.trees) else 1
 
     @property
     def outcomes(self) -> set[str]:
-        """Those that are asked about."""
+        """The outcomes of the game that are asked about."""
         return (_names(self.trees) | set(self.by)) & OUTCOMES.keys() - self.event.fields.keys()
 
     @property

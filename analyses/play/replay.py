@@ -1,4 +1,4 @@
-"""One game of a run, move by move."""
+"""Tells one game of a run move by move, and writes its record."""
 
 from dataclasses import replace
 from functools import partial
@@ -96,7 +96,7 @@ def _record_of(setup: Setup, index: int, seat: int | None) -> str:
 
 
 def _save_record(path: Any, text: str) -> None:
-    """It never replaces another file, which may be a record that someone typed."""
+    """Writes a record, but never over another file, which may be one that someone typed."""
     try:
         file = Path(path).expanduser()
         if not (file.is_file() and file.read_bytes() == text.encode()):

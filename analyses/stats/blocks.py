@@ -23,7 +23,7 @@ _SHARES = np.array([0, *(WHOLE_WIN // winners for winners in range(1, MAX_PLAYER
 
 @dataclass(frozen=True)
 class Columns:
-    """Where each figure stands in a block's row."""
+    """The layout of a block's row: the column of each seat's, group's and metric's sum."""
 
     seats: int
     groups: int
@@ -46,7 +46,7 @@ class Columns:
 
     @property
     def length_squared(self) -> int:
-        """Of each game's length, for its spread."""
+        """The column of the squares of the games' lengths, for their spread."""
         return self.width - 1
 
     @property
@@ -55,6 +55,7 @@ class Columns:
 
 
 def columns_of(setup: Setup) -> Columns:
+    """The layout of a set-up's blocks."""
     return _columns(setup.game, len(setup.players), len(setup.groups))
 
 
@@ -111,7 +112,8 @@ def compiled_once(function: Callable[..., None], vectorised: bool = False) -> Ca
 
 
 def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> np.ndarray:
-    """A column's mean, divided by the players (and for a group by its size, for a win by WHOLE_WIN), is per game.
+    """A row of sums for each block of some games. A column's mean is for one game once it is divided by the players,
+    for a group also by its size, and for a win by WHOLE_WIN.
 
     A `tally` gets, for each column in which there are any, the count of games in which that metric was below 0.
     """
@@ -128,6 +130,7 @@ def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> 
 
 
 def count_negatives(tally: Tally, counts: Sequence[int], first_column: int = 0) -> None:
+    """Adds each column's count of values below 0 to a tally, for `is_signed`."""
     add_to(tally, {_below_zero(column): [count] for column, count in enumerate(counts, first_column) if count})
 
 

@@ -109,7 +109,7 @@ def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: 
 def gap_half_widths(
     moments: Moments, columns: Sequence[int], scales: Sequence[int], crossed: bool = True
 ) -> list[list[float]]:
-    """For each two of some rates, the half-width of their gap's interval. All these hold together.
+    """The half-width of the gap between each two of some rates. All these intervals hold together.
 
     Unless the columns were `crossed`, it assumes the worst: that one gains just what the other loses.
     """

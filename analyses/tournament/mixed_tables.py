@@ -55,7 +55,7 @@ def _balanced_selection(entrants: int, players: int) -> list[LineUp]:
 
 @dataclass(frozen=True)
 class MixedTask:
-    """All the tables on the same deals. A block's row has each entrant's wins, then each one's scores."""
+    """Plays all the tables on the same deals. A block's row has each entrant's wins, then each one's scores."""
 
     setups: tuple[Setup, ...]
     names: tuple[str, ...]

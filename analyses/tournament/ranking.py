@@ -30,7 +30,7 @@ ABOVE, BELOW, EVEN, UNCLEAR = "above", "below", "even", "unclear"  # a newcomer'
 
 @dataclass(frozen=True)
 class Tournament:
-    """`setup` gives the rules and the seed; `games` are for each pairing."""
+    """A tournament whose input has been checked. `setup` gives the rules and seed; `games` are for each pairing."""
 
     setup: Setup
     entrants: tuple[Player, ...]
@@ -62,7 +62,7 @@ def _pairing(sample: BlockSample[RunTask], confidence: float) -> PairingRow:
 
 
 def cycles(names: Sequence[str], pairings: Sequence[PairingRow]) -> list[list[str]]:
-    """For each strategy that is in one, a shortest circle in which each beats the next.
+    """The circles of strategies in which each beats the next: a shortest one through each that is in any.
 
     A beats B if a lone A wins more than its share among Bs, and a lone B less than its share among As.
     """

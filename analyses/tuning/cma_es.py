@@ -62,9 +62,9 @@ def evolve(
     budget: int,
     seed: int,
 ) -> tuple[list[Combination], list[Candidate]]:
-    """The finalists, and all the candidates played. `candidate_for(choice, seed)` gives None for what cannot be played.
+    """Runs CMA-ES, and gives its finalists and all the candidates played. A generation shares deals of its own.
 
-    `budget` is in games for each of a candidate's arms. A generation shares its deals, and each has new ones.
+    `budget` is in games for each of a candidate's arms. `candidate_for` gives None for what cannot be played.
     """
     lists = [sorted(each.values) if each.is_numeric else list(each.values) for each in settings]
 

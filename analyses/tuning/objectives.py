@@ -37,6 +37,8 @@ def _read_level(measure: Measure, given: Any) -> float:
 
 @dataclass(frozen=True)
 class Requirement:
+    """The range in which a measure must lie."""
+
     measure: Measure
     low: float
     high: float
@@ -58,12 +60,12 @@ class Requirement:
         return abs(value - bound) / (abs(bound) or 1)
 
     def seems_met(self, candidate: Candidate) -> bool:
-        """By the estimate alone, less half of what picking the largest of several may have added to it."""
+        """Whether the estimate lies in the range, less half of what picking the largest of several may have added."""
         found = candidate.estimate(self.measure)
         return self.low <= found.value - found.bias[0] / 2 <= self.high
 
     def verdict(self, candidate: Candidate, risk: float = RISK) -> bool | None:
-        """Whether it is met. None if the interval reaches both sides of a bound, or the size is still unknown."""
+        """Whether a candidate meets it. None if the interval reaches both sides of a bound, or the size is unknown."""
         found = candidate.estimate(self.measure)
         interval = found.interval(1 - risk)
         if not interval.has_ends or (found.is_unseen and candidate.games < PATIENCE * len(candidate.arms)):
@@ -92,7 +94,7 @@ def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
 
 @dataclass(frozen=True)
 class Objective:
-    """`level` is a target's value, or None for the fair share."""
+    """A tuning's aim and its requirements. `level` is a target's value, or None for the fair share."""
 
     aim: str
     measure: Measure
@@ -105,7 +107,7 @@ class Objective:
 
     @property
     def options(self) -> Values:
-        """As the command takes them."""
+        """The options of a request for this objective."""
         level = f"={FAIR if self.level is None else format_value(self.level)}" * (self.aim == TARGET)
         return {self.aim: self.measure.name + level, "require": [each.text for each in self.requirements]}
 
@@ -125,7 +127,7 @@ class Objective:
         return math.inf if math.isnan(loss) else loss
 
     def rank(self, candidate: Candidate) -> tuple[float, float]:
-        """Lower is better: first by the requirements, then by the aim."""
+        """A candidate's key for sorting, best first: by the requirements, and then by the aim."""
         return sum(each.shortfall(candidate) for each in self.requirements), self.loss(candidate)
 
     def allows(self, candidate: Candidate, risk: float) -> bool | None:

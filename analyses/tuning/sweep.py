@@ -36,7 +36,7 @@ STEPS = 10  # in a range of fractions that gives no step
 
 @contextmanager
 def _uncollected() -> Iterator[None]:
-    """For making many objects that all stay: looking for garbage among them would take a quarter of the time."""
+    """Pauses garbage collection, which would take a quarter of the time while many lasting objects are made."""
     was_on = gc.isenabled()
     gc.disable()
     try:
