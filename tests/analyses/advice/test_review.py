@@ -9,6 +9,7 @@ from montecard.analyses.advice.replaying import play_can_tell
 from montecard.sim.kit import kernel
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
+from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 KUHN, EQUILIBRIUM = str(EXAMPLES / "kuhn.py"), str(EXAMPLES / "kuhn_equilibrium.strategy")
@@ -91,7 +92,7 @@ def hearts_record(tmp_path):
 
 @pytest.mark.slow
 def test_where_the_play_tells_and_cannot_be_weighed_no_move_is_judged(tmp_path):
-    with pytest.raises(montecard.InputError, match="no move can be judged"):
+    with refused("nothing_to_judge", "take_back"):
         review(HEARTS, "random but play prefer rank", hearts_record(tmp_path))
 
 
@@ -169,23 +170,23 @@ def test_a_position_names_the_missing_line_that_would_change_the_choice(tmp_path
 
 
 def test_a_record_is_never_written_over(tmp_path):
-    with pytest.raises(montecard.InputError, match="is already there"):
+    with refused("in_the_way", "game.txt"):
         montecard.replay(KUHN, "random", record=saved(tmp_path, SPICY), seed=1)
     assert (tmp_path / "game.txt").read_text() == SPICY
 
 
 @pytest.mark.parametrize(
-    ("game", "options", "message"),
+    ("game", "options", "cause"),
     [
-        ("spicy", {"seat": 2}, "does not say what seat 2 was dealt"),
-        ("spicy", {"players": 4}, "the file has 3 players"),
-        ("spicy", {"when": "pile > 2"}, "--when goes with --action"),
-        ("spicy", {"action": "pass"}, "exactly one of"),
-        (KUHN, {}, "kuhn is for 2 players"),
+        ("spicy", {"seat": 2}, ["impossible_record", "seat 2"]),
+        ("spicy", {"players": 4}, ["conflicting_options", "3"]),
+        ("spicy", {"when": "pile > 2"}, ["conflicting_options", "--when", "--action"]),
+        ("spicy", {"action": "pass"}, ["missing_option", "--position"]),
+        (KUHN, {}, ["bad_players", "kuhn", "2"]),
     ],
 )
-def test_bad_input_is_refused(tmp_path, game, options, message):
-    with pytest.raises(montecard.InputError, match=message):
+def test_bad_input_is_refused(tmp_path, game, options, cause):
+    with refused(*cause):
         montecard.advise(game, "random", record=saved(tmp_path, SPICY), **options)
 
 

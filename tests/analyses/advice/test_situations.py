@@ -5,6 +5,7 @@ import pytest
 
 import montecard
 from montecard.sim.loading.registry import find_game
+from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 KUHN, EQUILIBRIUM = str(EXAMPLES / "kuhn.py"), str(EXAMPLES / "kuhn_equilibrium.strategy")
@@ -106,22 +107,26 @@ def test_a_situation_that_never_arises_is_reported_as_that():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "cause"),
     [
-        ({}, "--action"),
-        ({"action": "chalenge"}, 'Did you mean "challenge"'),
-        ({"action": "challenge", "when": "pille > 3"}, 'Did you mean "pile"'),
-        ({"action": "challenge", "when": "pile > 3; pass"}, "one condition"),
-        ({"action": "challenge", "by": ["pile", "hand", "score"]}, "one or two features"),
-        ({"action": "challenge", "by": "truth"}, "truth is a feature of play, copy"),
-        ({"action": "play", "split": "pile"}, "Use --by pile"),
-        ({"action": "play", "metric": "lies"}, "win_rate, score"),
-        ({"action": "play", "keep_games": True}, "takes no --keep-games"),
+        ({}, ["missing_option", "--action"]),
+        ({"action": "chalenge"}, ["unknown_name", '"challenge"']),
+        ({"action": "challenge", "when": "pille > 3"}, ["bad_text_rule", '"pile"']),
+        ({"action": "challenge", "when": "pile > 3; pass"}, ["bad_situation", "--when"]),
+        ({"action": "challenge", "by": ["pile", "hand", "score"]}, ["bad_situation", "--by"]),
+        ({"action": "challenge", "by": "truth"}, ["bad_text_rule", "truth", "play, copy"]),
+        ({"action": "play", "split": "pile"}, ["bad_situation", "--by pile"]),
+        ({"action": "play", "metric": "lies"}, ["unknown_name", "win_rate, score"]),
     ],
 )
-def test_bad_input_is_refused(options, message):
-    with pytest.raises(montecard.InputError, match=message):
+def test_bad_input_is_refused(options, cause):
+    with refused(*cause):
         montecard.advise("spicy", "random", **options)
+
+
+def test_games_that_branch_cannot_be_kept(tmp_path):
+    with refused("conflicting_options", "advise", "--keep-games"):
+        montecard.advise("spicy", "random", action="play", keep_games=True, out=tmp_path)
 
 
 @pytest.mark.slow
@@ -130,5 +135,5 @@ def test_spicy_has_the_options_that_a_player_thinks_of():
     options = {each.get("group", each["name"]): each for each in result["options"]}
     assert set(options) == {"play a half-true card", "play, outside the condition", "pass"}
     assert options["pass"]["possible"] == 1 > options["play, outside the condition"]["possible"]
-    with pytest.raises(montecard.InputError, match="use --split truth"):
+    with refused("bad_situation", "--split truth"):
         advice("threshold", "spicy", action="play", by="truth")

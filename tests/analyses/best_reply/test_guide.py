@@ -21,6 +21,7 @@ from tests.analyses.best_reply.test_exploit import BEST_AGAINST_RANDOM
 from tests.analyses.toy_games import KUHN, LOW_KUHN
 from tests.analyses.tuning.test_sweep import timeless
 from tests.analyses.tuning.test_tune import Tiring
+from tests.refusals import refused
 
 BEST = "random but bet; call only when card >= 1"
 KUHN_TABLE = {"against": "random", "teacher": BEST, "metric": "score", "budget": 4e5, "seed": 1}
@@ -145,17 +146,17 @@ def test_an_interrupted_search_gives_its_rules_so_far_and_no_figure():
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "cause"),
     [
-        ({"against": ["casual", "expert"]}, "only once"),
-        ({"metric": "scor"}, '"score"'),
-        ({"teacher": "mastr"}, '"master"'),
-        ({"start": lambda moves: moves[0]}, "cannot name the function"),
-        ({"budget": 0}, "budget"),
+        ({"against": ["casual", "expert"]}, ["conflicting_options", "--against"]),
+        ({"metric": "scor"}, ["unknown_name", '"score"']),
+        ({"teacher": "mastr"}, ["unknown_name", '"master"']),
+        ({"start": lambda moves: moves[0]}, ["bad_strategy"]),
+        ({"budget": 0}, ["bad_value", "budget"]),
     ],
 )
-def test_bad_input_is_refused_before_any_game(options, words):
-    with pytest.raises(montecard.InputError, match=words):
+def test_bad_input_is_refused_before_any_game(options, cause):
+    with refused(*cause):
         GuideRequest("spicy", seed=1, **options).ask()
 
 

@@ -1,5 +1,4 @@
 import json
-import re
 import shlex
 
 import pytest
@@ -14,9 +13,9 @@ from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.stats.intervals import ConfidenceInterval
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
-from montecard.sim.errors import InputError
 from montecard.sim.parallel.runner import Runner
 from tests.analyses.toy_games import LOW_KUHN
+from tests.refusals import refused
 
 EAGER = {"strategy": "threshold(pile=3)", "beats": "threshold"}
 RATIO = {"strategies": "threshold", "metric": "challenges_won / challenges"}
@@ -129,17 +128,17 @@ def test_advice_that_never_applied_gets_no_verdict(sides):
 
 
 @pytest.mark.parametrize(
-    ("rule", "reason"),
+    ("rule", "cause"),
     [
-        ("challenge when pile > 5 and pile < 3", "whatever the cards"),
-        ("challenge when pile == 3 and (pile == 4 or not pile >= 0)", "whatever the cards"),
-        ("challenge when chance(0)", "whatever the cards"),
-        ("challenge when players == 3", "with 4 players"),
-        ("param on = 0; challenge when on > 0", "values of its parameters"),
+        ("challenge when pile > 5 and pile < 3", ["never_applies", "cards"]),
+        ("challenge when pile == 3 and (pile == 4 or not pile >= 0)", ["never_applies", "cards"]),
+        ("challenge when chance(0)", ["never_applies", "cards"]),
+        ("challenge when players == 3", ["never_applies", "4"]),
+        ("param on = 0; challenge when on > 0", ["never_applies", "parameters"]),
     ],
 )
-def test_advice_that_cannot_apply_is_refused_before_any_game(rule, reason):
-    with pytest.raises(InputError, match=f"can never apply.*{reason}"):
+def test_advice_that_cannot_apply_is_refused_before_any_game(rule, cause):
+    with refused(*cause):
         ClaimRequest("spicy", strategy=f"threshold but {rule}", beats="threshold", players=4, seed=1).ask()
 
 
@@ -248,30 +247,30 @@ def test_a_field_in_which_the_metric_has_no_value_stays_undecided():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "cause"),
     [
-        ({**RATIO, "between": (0.55, 0.45)}, "reversed"),
-        ({**RATIO, "between": (0.5,)}, "two numbers"),
-        ({**RATIO, "between": (0, 1), "above": 0}, "leave out"),
-        ({**RATIO, "above": float("nan")}, "must be a number"),
-        (RATIO, "say what is claimed"),
-        ({**RATIO, "strategies": "honest", "above": 0, "max_games": 1000}, "denominator is still 0"),
-        ({"metric": "win_rate", "above": 45}, "45%"),
-        ({"metric": "plays", "above": 1, "against": "honest"}, "--strategy or -p"),
-        ({"beats": "honest"}, "needs --strategy"),
-        ({**EAGER, "metric": "scor"}, 'Did you mean "score"'),
-        ({**EAGER, "margin": 0}, "above 0"),
-        ({**EAGER, "margin": 1}, "Did you mean 1%?"),
-        ({**EAGER, "max_games": 0}, "max_games"),
-        ({**EAGER, "players": "2:9"}, "2 to 6 players"),
-        ({**EAGER, "players": "5:3"}, "runs backwards"),
-        ({**EAGER, "against": ["honest", "honest"]}, "twice"),
-        ({**EAGER, "versus_rules": {"end_depth": 9}}, "not both"),
-        ({**RATIO, "above": 0, "versus_rules": {"end_dept": 9}}, 'Did you mean "end_depth"'),
+        ({**RATIO, "between": (0.55, 0.45)}, ["bad_bounds", "0.55", "0.45"]),
+        ({**RATIO, "between": (0.5,)}, ["bad_bounds"]),
+        ({**RATIO, "between": (0, 1), "above": 0}, ["conflicting_options", "--between"]),
+        ({**RATIO, "above": float("nan")}, ["bad_value", "above"]),
+        (RATIO, ["missing_option", "--metric"]),
+        ({**RATIO, "strategies": "honest", "above": 0, "max_games": 1000}, ["no_value"]),
+        ({"metric": "win_rate", "above": 45}, ["bad_bounds", "45%"]),
+        ({"metric": "plays", "above": 1, "against": "honest"}, ["missing_option", "--against"]),
+        ({"beats": "honest"}, ["missing_option", "--strategy"]),
+        ({**EAGER, "metric": "scor"}, ["unknown_name", '"score"']),
+        ({**EAGER, "margin": 0}, ["bad_bounds"]),
+        ({**EAGER, "margin": 1}, ["bad_bounds", "1%"]),
+        ({**EAGER, "max_games": 0}, ["bad_value", "max_games"]),
+        ({**EAGER, "players": "2:9"}, ["bad_players", "6"]),
+        ({**EAGER, "players": "5:3"}, ["bad_range"]),
+        ({**EAGER, "against": ["honest", "honest"]}, ["given_twice", "honest"]),
+        ({**EAGER, "versus_rules": {"end_depth": 9}}, ["conflicting_options", "--versus-rule"]),
+        ({**RATIO, "above": 0, "versus_rules": {"end_dept": 9}}, ["unknown_name", '"end_depth"']),
     ],
 )
-def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, message):
-    with pytest.raises(InputError, match=re.escape(message)):
+def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, cause):
+    with refused(*cause):
         claim(**options)
 
 
@@ -306,7 +305,7 @@ def test_the_win_rate_of_equal_players_is_exact_and_ends_play_at_once(bounds, ve
 
 @pytest.mark.parametrize("metric", ["ties", "mean(challenge.won)", "comebacks"])
 def test_a_percentage_without_its_sign_is_refused_for_any_rate(metric):
-    with pytest.raises(InputError, match="Did you mean 45%"):
+    with refused("bad_bounds", "45%"):
         ClaimRequest("spicy", "threshold", metric=metric, between=(45, 55), seed=1).ask()
 
 

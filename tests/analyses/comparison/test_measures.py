@@ -9,6 +9,7 @@ from benchmarks.raffle import RAFFLE
 from montecard.analyses.experiment.setup import set_up
 from montecard.reports.pages import page_of
 from tests.analyses.toy_games import DICE
+from tests.refusals import refused
 
 
 def measured(game, names, strategies="random", seed=1, **options):
@@ -84,11 +85,16 @@ def test_the_lead_is_followed_only_when_asked_for():
 
 
 @pytest.mark.parametrize(
-    ("names", "words"),
-    [("lenght", 'Did you mean "length"'), ("steps/x", 'no metric "x"'), ("skill_gap", "--stronger"), ("endings", "no")],
+    ("names", "cause"),
+    [
+        ("lenght", ["unknown_name", '"length"']),
+        ("steps/x", ["unknown_name", '"x"']),
+        ("skill_gap", ["game_lacks_part", "--stronger"]),
+        ("endings", ["game_lacks_part"]),
+    ],
 )
-def test_a_measure_that_cannot_be_had_is_refused(names, words):
-    with pytest.raises(montecard.InputError, match=words):
+def test_a_measure_that_cannot_be_had_is_refused(names, cause):
+    with refused(*cause):
         measured(DICE, names)
 
 

@@ -10,6 +10,7 @@ from montecard.analyses.commands import FitRequest
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.fitting.smc import Prior, sample_posterior
 from montecard.strategies.crowd.draws import club_count
+from tests.refusals import refused
 from tests.strategies.seating import plan_of
 
 COUNTED = ("plays", "passes", "challenges", "challenges_won", "lies")
@@ -55,7 +56,7 @@ def test_the_saved_file_is_a_spec_that_reproduces_the_counts(fitted):
 def test_it_says_when_no_crowd_fits(tmp_path):
     result = fit(write_notes(tmp_path / "club.csv", "threshold", 100), games=4000)
     assert not result.fits and "No crowd fits these notes" in repr(result)
-    with pytest.raises(montecard.InputError, match="no crowd fitted"):
+    with refused("failed_fit"):
         montecard.claim("spicy", strategy="casual", beats="random", against=result.strategy, max_games=100)
 
 
@@ -81,7 +82,7 @@ def test_a_saved_file_is_replaced_only_while_it_is_unedited(fitted, tmp_path, ed
     copy.write_text(saved, newline="\r\n")
     assert FitRequest("spicy", fitted.results, save=copy, base="expert", seed=1).ask().kind == "fit"
     copy.write_text(edit(saved))
-    with pytest.raises(montecard.InputError, match="edited"):
+    with refused("in_the_way", "copy.crowd"):
         FitRequest("spicy", fitted.results, save=copy, base="expert", seed=1).ask()
 
 
@@ -96,13 +97,17 @@ def test_games_of_several_sizes_are_fitted_together_and_the_same_with_any_jobs(t
 
 
 @pytest.mark.parametrize(
-    ("save", "message"),
-    [("mine.crowd", "was not saved by a fit"), ("club.csv", "ends in .crowd"), ("no/club.crowd", "no folder")],
+    ("save", "cause"),
+    [
+        ("mine.crowd", ["in_the_way", "mine.crowd"]),
+        ("club.csv", ["bad_file_name", ".crowd"]),
+        ("no/club.crowd", ["cannot_write"]),
+    ],
 )
-def test_nothing_of_the_users_is_overwritten(tmp_path, save, message):
+def test_nothing_of_the_users_is_overwritten(tmp_path, save, cause):
     (tmp_path / "mine.crowd").write_text("person(skill=1)")
     (tmp_path / "club.csv").write_text("plays\n40\n41\n39\n44\n38\n")
-    with pytest.raises(montecard.InputError, match=message):
+    with refused(*cause):
         fit(tmp_path / "club.csv", save=tmp_path / save)
     assert (tmp_path / "mine.crowd").read_text() == "person(skill=1)"
 

@@ -13,6 +13,7 @@ from montecard.sim.games import BUILT_IN
 from montecard.sim.language import speaking, tr
 from montecard.sim.loading.registry import find_game
 from tests.planted import planted
+from tests.refusals import refused
 from tests.strategies.seating import SPICY
 
 ROWS = [[40, 12, 1], [38, 15, 1], [45, 11, 0], [41, 14, 1], [36, 16, 1], [44, 13, 0]]
@@ -67,34 +68,33 @@ def test_rows_may_have_gaps_and_their_own_number_of_players(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "cause"),
     [
-        ("a,b\n1,2\n", "no column is headed with a metric of spicy. They are: plays, passes"),
-        (CLEAN.replace("challenges", "challanges"), 'Did you mean "challenges"?'),
-        (CLEAN.replace("challenges", "Plays"), "row 1: two columns are headed plays"),
-        (CLEAN.replace("38,", "many,"), "row 3: plays must be a whole number"),
-        (CLEAN.replace("38,", "38.5,"), "row 3: plays must be a whole number"),
-        (CLEAN.replace("11,0", "11,2"), "row 4: end_worlds_end=2 is out of range"),
-        ("plays\n40\n41\n", "at least 5 games, one to a row, and there are 2"),
-        ("players,plays\n" + "9,40\n" * 5, "row 2: "),
-        ("\ufeff" + CLEAN.replace("38,", "\u221238,"), "row 3: plays=-38 is out of range"),
-        (CLEAN.replace("challenges", "challenges (lost)"), 'Did you mean "challenges"?'),
-        (CLEAN.replace("plays", "Plays [Aki]"), 'Did you mean "plays"?'),
-        ("games,plays\n3,120\n,41\n2,80\n", "row 3: games must be a whole number"),
-        ("games,end_worlds_end\n3,2\n3,4\n", "row 3: end_worlds_end=4 is out of range"),
-        ("players,plays\n,40\n" + "4,41\n" * 5, "some games have no number of players"),
+        ("a,b\n1,2\n", ["bad_heading", "plays, passes"]),
+        (CLEAN.replace("challenges", "challanges"), ["bad_heading", '"challenges"']),
+        (CLEAN.replace("challenges", "Plays"), ["bad_heading", "row 1", "plays"]),
+        (CLEAN.replace("38,", "many,"), ["bad_value", "row 3", "plays"]),
+        (CLEAN.replace("38,", "38.5,"), ["bad_value", "row 3", "plays"]),
+        (CLEAN.replace("11,0", "11,2"), ["bad_value", "row 4", "end_worlds_end=2"]),
+        ("plays\n40\n41\n", ["too_few_games", "5", "2"]),
+        ("players,plays\n" + "9,40\n" * 5, ["bad_value", "row 2"]),
+        ("\ufeff" + CLEAN.replace("38,", "\u221238,"), ["bad_value", "row 3", "plays=-38"]),
+        (CLEAN.replace("challenges", "challenges (lost)"), ["bad_heading", '"challenges"']),
+        (CLEAN.replace("plays", "Plays [Aki]"), ["bad_heading", '"plays"']),
+        ("games,plays\n3,120\n,41\n2,80\n", ["bad_value", "row 3", "games"]),
+        ("games,end_worlds_end\n3,2\n3,4\n", ["bad_value", "row 3", "end_worlds_end=4"]),
+        ("players,plays\n,40\n" + "4,41\n" * 5, ["bad_cell", "--players"]),
     ],
     ids=range(14),
 )
-def test_notes_that_cannot_be_read_are_refused_with_the_cause(read, text, message):
-    with pytest.raises(InputError, match=r"club\.csv") as caught:
+def test_notes_that_cannot_be_read_are_refused_with_the_cause(read, text, cause):
+    with refused(*cause, "club.csv"):
         read(text)
-    assert message in str(caught.value)
 
 
 @pytest.mark.parametrize("padding", ["", " "])  # with an even count of bytes, it can be decoded as UTF-16
 def test_a_stray_nul_byte_is_named_with_its_line(read, padding):
-    with pytest.raises(InputError, match="line 4: it has a NUL byte"):
+    with refused("wrong_format", "line 4"):
         read(CLEAN.replace("45,", "4\x005,") + padding)
 
 
@@ -164,7 +164,7 @@ def test_a_row_may_add_up_several_games(read, heading):
 def test_a_users_metric_may_be_negative_only_if_play_can_make_it_so(read, tmp_path):
     text = "turns\n-3\n" + "2\n" * 5
     assert read(text, game=find_game(planted(tmp_path, edits={"turns += 1": "turns -= 1"}))).games[2][0] == -3
-    with pytest.raises(InputError, match="row 2: turns=-3 is out of range"):
+    with refused("bad_value", "row 2", "turns=-3"):
         read(text, game=find_game(planted(tmp_path)))
 
 
@@ -182,7 +182,7 @@ def test_a_merged_player_count_holds_for_all_its_rows_and_a_merged_count_is_refu
     rows = [["players", "plays"], *([players, 40] for players in (3, 3, 3, 5, 5, 5))]
     notes = read_notes(SPICY, workbook(tmp_path / "club.xlsx", rows, "A2:A4", "A5:A7"), 3)
     assert {players: len(games) for players, games in notes.games.items()} == {3: 3, 5: 3}
-    with pytest.raises(InputError, match="row 3: the cell of plays is merged"):
+    with refused("bad_cell", "row 3", "plays"):
         read_notes(SPICY, workbook(tmp_path / "club.xlsx", rows, "B2:B3"), None)
 
 
@@ -190,7 +190,7 @@ def test_a_formula_with_no_saved_value_is_refused_where_it_is_needed(tmp_path):
     rows = [["game", "plays", "twice"], *([number, 40, "=B2*2"] for number in range(6)), ["Total", "=SUM(B2:B7)"]]
     assert len(read_notes(SPICY, workbook(tmp_path / "club.xlsx", rows), None).games[4]) == 6
     rows[2][1] = "=20+20"
-    with pytest.raises(InputError, match=r"row 3: the formula =20\+20 has no saved value"):
+    with refused("bad_cell", "row 3", "=20+20"):
         read_notes(SPICY, workbook(tmp_path / "club.xlsx", rows), None)
 
 

@@ -1,5 +1,4 @@
 import contextlib
-import re
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from montecard.analyses.metrics.terms import TermTask
 from montecard.sim.engine.moments import add_to
 from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game
+from tests.refusals import refused
 
 SPICY = find_game("spicy")
 CHALLENGE = event_named(SPICY, "challenge")
@@ -109,33 +109,33 @@ def test_a_condition_may_guard_its_divisor():
     fields = {"hand": np.array([0, 1, 4]), "pile": np.array([5, 5, 5])}
     for text, expected in {"hand > 0 and pile / hand > 2": [0, 1, 0], "not hand or pile / hand < 2": [1, 0, 1]}.items():
         assert work_out(read_event_expression(CHALLENGE, text), fields).tolist() == expected
-    with pytest.raises(InputError, match="divided by 0"):
+    with refused("bad_metric", "x > 0"):
         work_out(read_event_expression(CHALLENGE, "pile / hand > 2"), fields)
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "cause"),
     [
-        ("chalenges", 'Did you mean "challenges"'),
-        ("mean(chalenge.won)", 'Did you mean "challenge"'),
-        ("mean(challenge.wn)", 'Did you mean "won"'),
-        ("count(challenge where trait == spise)", 'Did you mean "spice"'),
-        ("count(challenge where spice)", "write trait =="),
-        ("maen(challenge.won)", 'Did you mean "mean"'),
-        ("challenge.won", "write mean(challenge.won)"),
-        ("mean(plays)", "name alone stands for its mean"),
-        ("mean(challenge.won / pile)", "whole numbers"),
-        ("plays > 30", "--above"),
-        ("plays / 0", "divides by 0"),
-        ("1 + players", "measures nothing"),
-        ("seat_win_rate(4)", "from 0 to 3"),
-        ("(" * 60 + "plays" + ")" * 60, "50 deep"),
-        ("+".join(f"count(play where pile == {pile})" for pile in range(41)), "40 different terms"),
-        ("__import__('os')", "no function"),
+        ("chalenges", ["unknown_name", '"challenges"']),
+        ("mean(chalenge.won)", ["unknown_name", '"challenge"']),
+        ("mean(challenge.wn)", ["unknown_name", '"won"']),
+        ("count(challenge where trait == spise)", ["unknown_name", '"spice"']),
+        ("count(challenge where spice)", ["bad_metric", "trait =="]),
+        ("maen(challenge.won)", ["unknown_name", '"mean"']),
+        ("challenge.won", ["bad_metric", "mean(challenge.won)"]),
+        ("mean(plays)", ["bad_metric", "mean(EVENT.FIELD)"]),
+        ("mean(challenge.won / pile)", ["bad_metric", "mean"]),
+        ("plays > 30", ["bad_metric", "--above"]),
+        ("plays / 0", ["bad_metric"]),
+        ("1 + players", ["bad_metric", "win_rate"]),
+        ("seat_win_rate(4)", ["bad_metric", "seat_win_rate", "3"]),
+        ("(" * 60 + "plays" + ")" * 60, ["over_limit", "50"]),
+        ("+".join(f"count(play where pile == {pile})" for pile in range(41)), ["over_limit", "40"]),
+        ("__import__('os')", ["unknown_name", "__import__"]),
     ],
 )
-def test_a_mistake_is_refused_with_its_cause(text, message):
-    with pytest.raises(InputError, match=re.escape(message)):
+def test_a_mistake_is_refused_with_its_cause(text, cause):
+    with refused(*cause):
         read_expression(SPICY, text, 4)
 
 

@@ -6,6 +6,7 @@ import montecard
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.event_expressions import event_named
 from montecard.reports.pages import page_of
+from tests.refusals import refused
 
 TABLE = {"players": 4, "seed": 2}
 STRATEGIES = ["random", "threshold(pile=3)"]
@@ -64,7 +65,7 @@ def test_an_event_that_never_happens_is_said_so():
 
 
 def test_a_mean_of_fractions_is_refused():
-    with pytest.raises(montecard.InputError, match="whole numbers"):
+    with refused("over_limit", "pile / 2"):
         rows(mean="pile / 2")
 
 
@@ -101,7 +102,7 @@ def test_a_mean_of_values_that_are_never_negative_has_no_negative_bound():
 
 
 def test_an_error_in_an_expression_names_its_option():
-    with pytest.raises(montecard.InputError, match='in --mean "pile >"'):
+    with refused("bad_text_rule", '--mean "pile >"'):
         rows(mean="pile >", where="won")
 
 

@@ -12,7 +12,7 @@ from montecard.analyses.tournament.ranking import cycles
 from montecard.cli import invoke
 from montecard.reports.charts.drawing import draw
 from montecard.reports.pages import page_of
-from montecard.sim.errors import InputError
+from tests.refusals import refused
 
 ENTRANTS = ["random", "threshold(pile=3)", "threshold", "twin=threshold", "honest"]
 
@@ -70,10 +70,14 @@ def test_every_entrant_holds_as_many_seats_and_meets_the_others_about_equally(en
 
 
 @pytest.mark.parametrize(
-    ("strategies", "message"), [(["honest"], "from 2 to 24"), (["honest", "random", "honest"], "entered twice")]
+    ("strategies", "cause"),
+    [
+        (["honest"], ["over_limit", "24"]),
+        (["honest", "random", "honest"], ["given_twice", "honest"]),
+    ],
 )
-def test_entrants_must_be_several_and_distinct(strategies, message):
-    with pytest.raises(InputError, match=message):
+def test_entrants_must_be_several_and_distinct(strategies, cause):
+    with refused(*cause):
         montecard.tournament("spicy", strategies)
 
 

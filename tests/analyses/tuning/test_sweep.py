@@ -16,6 +16,7 @@ from montecard.reports.pages import page_of
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.parallel.runner import Played, Runner
 from tests.analyses.toy_games import DICE
+from tests.refusals import refused
 
 PILES = ["threshold(pile={k})", "threshold"]
 
@@ -118,22 +119,28 @@ def test_nothing_compiles_after_the_first_point():
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "cause"),
     [
-        ({"vary": "end_depth=60:70", "players": "2:6"}, "at players=6, end_depth=65: end_depth=65 is deeper"),
-        ({"vary": "end_dept=1:3"}, 'Did you mean "end_depth"'),
-        ({"vary": "end_depth"}, "needs values"),
-        ({"vary": "end_depth=1.5,2"}, "end_depth must be a whole number"),
-        ({"vary": "players=1:3"}, "2 to 6 players"),
-        ({"vary": "pile=-1:3"}, "pile=-1 is out of range"),
-        ({"vary": "copy_cat", "rules": {"copy_cat": True}}, "both set by --rule and varied"),
-        ({"rules": {"end_depth": "{d}"}}, "{d} has no values"),
-        ({"vary": ["pile=0:999", "trophy_points=0:999"]}, "1,000,000 points"),
+        ({"vary": "end_depth=60:70", "players": "2:6"}, ["rules_do_not_fit", "players=6, end_depth=65"]),
+        ({"vary": "end_dept=1:3"}, ["unknown_name", '"end_depth"']),
+        ({"vary": "end_depth"}, ["missing_option", "end_depth"]),
+        ({"vary": "end_depth=1.5,2"}, ["bad_value", "end_depth"]),
+        ({"vary": "players=1:3"}, ["bad_players", "6"]),
+        ({"vary": "pile=-1:3"}, ["bad_value", "pile=-1"]),
+        ({"vary": "copy_cat", "rules": {"copy_cat": True}}, ["conflicting_options", "copy_cat"]),
+        ({"rules": {"end_depth": "{d}"}}, ["missing_option", "{d}"]),
+        ({"vary": ["pile=0:999", "trophy_points=0:999"]}, ["over_limit", "1,000,000"]),
     ],
 )
-def test_bad_input_is_refused_before_any_game(options, words):
-    with pytest.raises(montecard.InputError, match=words):
+def test_bad_input_is_refused_before_any_game(options, cause):
+    with refused(*cause):
         SweepRequest("spicy", "threshold", seed=1, **options).ask()
+
+
+@pytest.mark.parametrize("spec", ["threshold(pile=k)", "me=search(base=threshold(pile = k)) but pass"])
+def test_a_placeholder_without_its_braces_is_pointed_out(spec):
+    with refused("bad_placeholder", "{k}"):
+        SweepRequest("spicy", spec, vary="k=1:3", seed=1).ask()
 
 
 def test_points_are_skipped_only_on_request_and_are_then_named():

@@ -12,6 +12,7 @@ from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
 from tests.analyses.toy_games import DICE
 from tests.analyses.tuning.test_sweep import timeless
+from tests.refusals import refused
 
 
 def tune(game, strategies="random", games=8000, seed=1, **options):
@@ -104,22 +105,22 @@ def test_an_interrupted_tuning_says_that_its_pick_is_unchecked(vary):
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "cause"),
     [
-        ({}, "one aim"),
-        ({"target": "plays=30", "minimize": "ties"}, "one aim"),
-        ({"target": "plays"}, "MEASURE=VALUE"),
-        ({"target": "win_rate=50"}, "between 0 and 1"),
-        ({"maximize": "win_rate"}, "all alike"),
-        ({"minimize": "balance"}, "several measures"),
-        ({"minimize": "ties", "require": "plays"}, "MEASURE<=VALUE"),
-        ({"minimize": "ties", "vary": "end_depth=70:80"}, "at end_depth=77"),
-        ({"minimize": "ties", "vary": ["end_depth=1:80", "trophies=1:9"]}, "at end_depth=80"),
-        ({"minimize": "ties", "vary": None}, "--vary"),
+        ({}, ["missing_option", "--target"]),
+        ({"target": "plays=30", "minimize": "ties"}, ["missing_option", "--target"]),
+        ({"target": "plays"}, ["bad_aim", "MEASURE=VALUE"]),
+        ({"target": "win_rate=50"}, ["bad_aim", "win_rate", "50"]),
+        ({"maximize": "win_rate"}, ["conflicting_options", "--against"]),
+        ({"minimize": "balance"}, ["bad_metric", "balance"]),
+        ({"minimize": "ties", "require": "plays"}, ["bad_aim", "MEASURE<=VALUE"]),
+        ({"minimize": "ties", "vary": "end_depth=70:80"}, ["rules_do_not_fit", "end_depth=77"]),
+        ({"minimize": "ties", "vary": ["end_depth=1:80", "trophies=1:9"]}, ["rules_do_not_fit", "end_depth=80"]),
+        ({"minimize": "ties", "vary": None}, ["missing_option", "--vary"]),
     ],
 )
-def test_bad_input_is_refused_before_any_game(options, words):
-    with pytest.raises(montecard.InputError, match=words):
+def test_bad_input_is_refused_before_any_game(options, cause):
+    with refused(*cause):
         TuneRequest("spicy", "threshold", seed=1, **{"vary": "end_depth=10:20", **options}).ask()
 
 
