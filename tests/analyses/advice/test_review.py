@@ -1,5 +1,4 @@
 import dataclasses
-import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ from montecard.analyses.advice.replaying import play_can_tell
 from montecard.sim.kit import kernel
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
+from tests.findings import findings
 from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -64,7 +64,9 @@ def test_a_blunder_is_named_with_the_better_move(tmp_path):
     result = montecard.advise(
         KUHN, "random", record=kuhn_record(tmp_path, "king", "jack"), seat=1, metric="score", seed=1
     )
-    assert 'was "call" (choice 1, at line 7). "fold" was better by 1.00' in repr(result)
+    said = findings(result)
+    assert said["costliest"] == {"move": "call", "number": 1, "line": 7}
+    assert said["better_move"]["move"] == "fold" and said["better_move"]["amount"].startswith("1.00")
     assert montecard.plot(result).axes
 
 
@@ -155,7 +157,7 @@ def test_a_position_values_every_move_best_first(tmp_path):
     assert [each["value"] for each in options] == sorted((each["value"] for each in options), reverse=True)
     assert options[0]["name"] == "play wasabi 8 as wasabi 8"
     assert options[0]["worlds"] > options[-1]["worlds"]
-    assert re.search(r"averages over what you left out: .*hands", repr(result).replace("\n", " "))
+    assert "hands" in findings(result)["averaged"]["keys"]
 
 
 @pytest.mark.slow

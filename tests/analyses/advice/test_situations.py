@@ -5,6 +5,7 @@ import pytest
 
 import montecard
 from montecard.sim.loading.registry import find_game
+from tests.findings import findings
 from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -59,7 +60,7 @@ def test_a_tie_is_not_called_clear():
         KUHN, EQUILIBRIUM, action="call", when="card == queen and seat == 1", metric="score", seed=1
     )
     assert not result.is_clear
-    assert "may be as good" in repr(result)
+    assert "close_choice" in findings(result)
 
 
 @pytest.mark.slow
@@ -87,12 +88,12 @@ def test_its_charts_are_drawn(by):
 
 def test_the_answer_opens_with_what_the_choice_depends_on():
     def finding(by):
-        return repr(
+        return findings(
             montecard.advise(KUHN, "random", action="call", by=by, when="card >= 0", metric="score", games=4000, seed=1)
         )
 
-    assert "\nThe best choice depends on card." in finding("card")
-    assert "depends on" not in finding("seat")
+    assert next(iter(finding("card").items())) == ("depends", {"features": "card"})
+    assert "depends" not in finding("seat")
 
 
 def test_figures_do_not_depend_on_the_workers():
@@ -103,7 +104,7 @@ def test_figures_do_not_depend_on_the_workers():
 def test_a_situation_that_never_arises_is_reported_as_that():
     result = montecard.advise(KUHN, "random but never bet", action="call", games=5000, seed=1)
     assert (result.situations, result.to_dict()["options"]) == (0, [])
-    assert "never arose in 5,000 games" in repr(result)
+    assert findings(result)["never_arose"] == {"n": 5000}
 
 
 @pytest.mark.parametrize(

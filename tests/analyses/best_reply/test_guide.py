@@ -142,7 +142,7 @@ def test_the_share_of_a_gap_has_an_interval_that_covers():
 def test_an_interrupted_search_gives_its_rules_so_far_and_no_figure():
     data = GuideRequest(KUHN, **KUHN_TABLE).ask().answer(Tiring(8))
     assert (data["partial"], data["check"], data["advice"][0]["worth"]) == (True, None, None)
-    assert "not measured" in page_of(data).finding
+    assert page_of(data).finding.code == "unmeasured"
 
 
 @pytest.mark.parametrize(

@@ -51,20 +51,20 @@ def test_a_ratio_is_taken_over_the_games_that_parted_alone():
 )
 def test_games_do_not_part_because_a_rule_drew_a_number_or_made_the_same_move(strategy, beats):
     data = claim(strategy, beats, max_games=4000)
-    assert data["fields"][0]["applies"] == 0 and "never changed a move" in page_of(data).finding
+    assert data["fields"][0]["applies"] == 0 and "never_changed_a_move" in page_of(data).finding.codes
 
 
 def test_advice_that_hardly_ever_applies_is_too_rare_to_judge():
     data = claim("random but call when card == 2 and chance(0.03)", max_games=8000)
     found = data["fields"][0]["when_applies"]
     assert 0 < found["parted"] < 30 and (found["verdict"], found["estimate"]) == ("undecided", None)
-    assert "too rare to judge" in page_of(data).finding
+    assert page_of(data).finding.codes["too_rare"]["n"] == found["parted"]
 
 
 def test_no_practical_difference_comes_with_the_worth_where_it_applies():
     data = claim("random but call when card == 2 and chance(0.03)", margin=0.03, max_games=80_000)
     assert (data["verdict"], data["fields"][0]["when_applies"]["verdict"]) == ("no practical difference", "supported")
-    assert "+3.0" in page_of(data).finding
+    assert page_of(data).finding.codes["when_applies"]["gap"].startswith("+3.0")
 
 
 def test_the_further_games_are_the_same_for_any_jobs_and_are_not_kept(tmp_path):

@@ -6,6 +6,7 @@ from benchmarks.turning_points import ERRORS, MARGIN, NOT_TURNING, SHAPES, TURNI
 from montecard.analyses.claim.turning_point import Curve
 from montecard.reports.pages import page_of
 from tests.analyses.toy_games import KUHN
+from tests.findings import findings
 
 LEVELS = np.linspace(0, 1, 9)
 
@@ -15,15 +16,15 @@ def test_the_trait_that_matters_is_found_with_the_level_at_which_advice_turns(tm
     turn, page = data["fields"][0]["turning_point"], page_of(data)
     assert (turn["trait"], turn["status"], turn["holds"]) == ("bluff", "turns", "above")
     assert 0.25 < turn["low"] <= 1 / 3 <= turn["high"] < 0.42
-    assert "good advice if the opponents' bluff is more than about 0.3" in page.finding
-    assert page.finding.startswith("Supported on average, but it depends on who is at the table.")
+    assert page.finding.codes["turns"]["is_more"] and page.finding.codes["turns"]["at"].startswith("0.3")
+    assert (page.finding.code, page.verdict) == ("verdict_on_average", "supported")
     assert page.charts[0].name == "turning_point" and len(page.tables["curves"]) == 9
 
 
 def test_it_is_said_when_there_is_no_turning_point(tmp_path):
     data = claim(KUHN, tmp_path, "chance(bluff)", 1, "bluff=0.5:1")
     assert data["fields"][0]["turning_point"]["holds"] == "everywhere"
-    assert "There is no turning point" in page_of(data).finding
+    assert page_of(data).finding.codes["no_turn"]["holds"] == "everywhere"
 
 
 def test_a_field_that_draws_nothing_has_no_turning_point(tmp_path):
@@ -59,7 +60,7 @@ def test_advice_that_hardly_matters_at_any_table_is_called_neither_good_nor_bad(
     data = claim(KUHN, tmp_path, "chance(bluff)", 1, margin=0.5)
     turn, page = data["fields"][0]["turning_point"], page_of(data)
     assert data["verdict"] == turn["holds"] == "no practical difference" and not turn["matters"]
-    assert "good advice" not in page.finding and "bad advice" not in page.finding
+    assert page.codes["verdict"]["verdict"] == page.codes["no_turn"]["holds"] == "no practical difference"
 
 
 def test_a_curve_that_turns_twice_says_so():
@@ -76,7 +77,7 @@ def test_in_kuhn_poker_the_interval_holds_the_exact_turning_point(tmp_path, shap
 def test_a_claim_against_the_crowd_turns_on_what_can_be_counted():
     options = {"strategy": "crowd but challenge when pile >= 3", "beats": "crowd", "max_games": 20_000}
     result = montecard.claim("spicy", **options, seed=1)
-    assert "good advice if people lie on more than about" in page_of(result.to_dict()).finding
+    assert findings(result)["turns"]["condition"].startswith("people lie on more than")
 
 
 def club_claim(tmp_path, skills, games, seed=1):
@@ -95,7 +96,7 @@ def test_the_spread_between_clubs_stays_in_the_interval_however_many_games_are_p
     ]
     assert widths[1][0] > 0.75 * widths[0][0] and widths[1][1] < 0.4 * widths[0][1]
     assert (many["verdict"], many["depends_on"]) == ("depends", ["club"])
-    assert "more notes" in " ".join(page_of(many).notes) and "--max-games" not in " ".join(page_of(many).notes)
+    assert "many_clubs" in findings(many) and "games_ran_out" not in findings(many)
 
 
 def test_clubs_that_agree_add_next_to_nothing(tmp_path):

@@ -15,6 +15,7 @@ from montecard.cli import invoke
 from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
 from tests.analyses.toy_games import LOW_KUHN
+from tests.findings import findings
 from tests.refusals import refused
 
 EAGER = {"strategy": "threshold(pile=3)", "beats": "threshold"}
@@ -124,7 +125,7 @@ def test_advice_that_never_applied_gets_no_verdict(sides):
     (row,) = data["fields"]
     assert data["verdict"] == "undecided" and row["never_applied"] and row["applies"] == 0
     assert PATIENCE <= data["games"] < 2 * PATIENCE
-    assert page_of(data).finding.startswith("No verdict") and "--max-games" not in " ".join(page_of(data).notes)
+    assert page_of(data).finding.code == "never_applied" and "games_ran_out" not in findings(data)
 
 
 @pytest.mark.parametrize(
@@ -166,17 +167,17 @@ def test_the_usual_margin_of_any_other_metric_is_the_same_for_every_seed():
     assert len({lottery(seed, **options)["margin"] for seed in range(8)}) == 1
 
 
-@pytest.mark.parametrize(("edge", "side"), [(55, "towards"), (-55, "against")])
+@pytest.mark.parametrize(("edge", "side"), [(55, 1), (-55, -1)])
 def test_a_real_effect_within_the_margin_makes_no_practical_difference_and_is_said_to_lean(edge, side):
     found = [raffle(edge, seed) for seed in range(5)]
     assert {data["verdict"] for data in found} == {"no practical difference"}
-    assert all(f"leans {side} the claim" in page_of(data).finding for data in found)
+    assert all(findings(data)["leans"]["side"] == side for data in found)
 
 
 def test_an_effect_on_the_margin_is_said_to_sit_there():
     data = raffle(100)
     assert (data["verdict"], data["fields"][0]["on_edge"]) == ("undecided", True) and data["games"] < 2_000_000
-    assert page_of(data).finding.startswith("On the margin") and "--max-games" not in " ".join(page_of(data).notes)
+    assert page_of(data).finding.code == "on_margin" and "games_ran_out" not in findings(data)
 
 
 def test_more_games_narrow_the_interval_and_leave_the_margin_and_the_verdict():
@@ -243,7 +244,7 @@ def test_a_field_in_which_the_metric_has_no_value_stays_undecided():
     )
     quiet, lively = result.to_dict()["fields"]
     assert (quiet["verdict"], quiet["estimate"], lively["verdict"]) == ("undecided", None, "supported")
-    assert "denominator was always 0" in repr(result)
+    assert "honest" in findings(result)["no_value"]["where"]
 
 
 @pytest.mark.parametrize(
@@ -321,15 +322,15 @@ def test_the_command_keeps_a_versus_rule_that_is_drawn_at_random(capsys):
 @pytest.mark.parametrize(
     ("options", "warning"),
     [
-        ({**EAGER, "margin": 0.5}, "A margin of 0.5 is 50 percentage points"),
-        ({**RATIO, "between": (30, 40)}, "If you meant 30%"),
-        ({**EAGER, "margin": 0.05}, ""),
-        ({**RATIO, "between": ("30%", "40%")}, ""),
+        ({**EAGER, "margin": 0.5}, {"margin_lacks_percent": {"margin": 0.5, "points": 50}}),
+        ({**RATIO, "between": (30, 40)}, {"bound_lacks_percent": {"n": 30}}),
+        ({**EAGER, "margin": 0.05}, {}),
+        ({**RATIO, "between": ("30%", "40%")}, {}),
     ],
 )
 def test_a_number_that_was_likely_meant_as_a_percentage_gets_a_warning(options, warning):
     warnings = page_of(claim(**options)).warnings
-    assert [warning in text for text in warnings] == [True] * bool(warning)
+    assert [each.codes for each in warnings] == [warning] * bool(warning)
 
 
 def lottery(seed=1, **options):
@@ -361,16 +362,16 @@ def test_the_margin_does_not_depend_on_whether_a_rare_value_turned_up_early():
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "code"),
     [
-        ({"metric": "jackpot", "above": 0}, "was never seen in 131,072 games"),
-        ({"metric": "jackpot / takings", "above": 0}, "was never seen in 131,072 games"),
-        ({"metric": "stake", "below": 1000}, "on every deal of 131,072 games"),
+        ({"metric": "jackpot", "above": 0}, "never_seen"),
+        ({"metric": "jackpot / takings", "above": 0}, "never_seen"),
+        ({"metric": "stake", "below": 1000}, "never_varied"),
     ],
 )
-def test_a_quantity_that_never_leaves_the_bound_is_said_to_and_asks_for_no_more_games(options, words):
+def test_a_quantity_that_never_leaves_the_bound_is_said_to_and_asks_for_no_more_games(options, code):
     page = page_of(lottery(**options, rules={"odds": 10**7}))
-    assert words in page.finding and not any("--max-games" in note for note in page.notes)
+    assert page.finding.codes[code]["games"] == 131_072 and "games_ran_out" not in page.codes
 
 
 @pytest.mark.parametrize(("metric", "most"), [("win_rate(1)", 1 / 3), ("100 * win_rate(1)", 100 / 3), ("1 - ties", 1)])

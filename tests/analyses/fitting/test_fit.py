@@ -10,6 +10,7 @@ from montecard.analyses.commands import FitRequest
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.fitting.smc import Prior, sample_posterior
 from montecard.strategies.crowd.draws import club_count
+from tests.findings import findings
 from tests.refusals import refused
 from tests.strategies.seating import plan_of
 
@@ -41,7 +42,7 @@ def test_it_finds_the_dials_that_the_counts_fix_and_says_which_they_do_not(fitte
     dials = fitted.dials.set_index("name")
     assert all(dials.low[name] <= HIDDEN[name] <= dials.high[name] for name in dials.index[dials.state == "fixed"])
     assert dials.state[["bluff", "challenge", "memory"]].tolist() == ["fixed", "fixed", "open"]
-    assert "The notes cannot fix memory" in repr(fitted)
+    assert findings(fitted)["dials_open"]["dials"].startswith("memory")
 
 
 def test_the_saved_file_is_a_spec_that_reproduces_the_counts(fitted):
@@ -55,7 +56,7 @@ def test_the_saved_file_is_a_spec_that_reproduces_the_counts(fitted):
 @pytest.mark.slow
 def test_it_says_when_no_crowd_fits(tmp_path):
     result = fit(write_notes(tmp_path / "club.csv", "threshold", 100), games=4000)
-    assert not result.fits and "No crowd fits these notes" in repr(result)
+    assert not result.fits and "no_fit" in findings(result)
     with refused("failed_fit"):
         montecard.claim("spicy", strategy="casual", beats="random", against=result.strategy, max_games=100)
 

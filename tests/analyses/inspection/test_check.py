@@ -21,7 +21,7 @@ def test_a_sound_game_passes_and_what_it_lacks_is_skipped_with_the_reason(tmp_pa
     ]
     assert data["table_count"] == 3
     page = page_of(data)
-    assert page.finding == "No fault was found, but 1 of 14 checks could not be made."
+    assert page.finding.codes == {"checks_skipped": {"all": 14, "passed": 13, "skipped": 1}}
     assert (page.grids[1].title, [row[0] for row in page.grids[1].rows]) == ("Not checked", ["sampler"])
 
 

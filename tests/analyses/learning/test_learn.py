@@ -12,6 +12,7 @@ from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.training import config, on_demand, trainer
 from montecard.cli import invoke
 from montecard.result import PartialResultWarning
+from tests.findings import findings
 
 pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -87,7 +88,7 @@ def test_one_seed_gives_one_player_with_any_jobs_and_after_an_interruption(monke
     with monkeypatch.context() as patch, pytest.warns(PartialResultWarning):
         patch.setattr(trainer.Trainer, "_stage", stop_in_second_stage)
         stopped = montecard.learn(KUHN, save="a.player", **TINY)
-    assert 0 < stopped.games < 6000 and "The same command goes on" in repr(stopped)
+    assert 0 < stopped.games < 6000 and "unfinished" in findings(stopped)
     assert montecard.run(KUHN, "a.player", games=10).games == 10
     montecard.learn(KUHN, save="a.player", **{**TINY, "seed": None})
     assert players == [Path("a.player").read_bytes()] * 2
@@ -162,4 +163,4 @@ def test_learned_travels_to_a_worker_already_trained(monkeypatch):
 
 def test_a_run_among_learned_players_doubts_its_seats():
     result = montecard.run(KUHN, ["learned(games=300)"], games=200, seed=1)
-    assert "learned(seed=2)" in " ".join(repr(result).split())
+    assert "training_may_favour_seat" in findings(result)

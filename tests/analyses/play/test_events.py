@@ -6,6 +6,7 @@ import montecard
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.event_expressions import event_named
 from montecard.reports.pages import page_of
+from tests.findings import findings
 from tests.refusals import refused
 
 TABLE = {"players": 4, "seed": 2}
@@ -61,7 +62,7 @@ def test_events_add_up_to_the_metric_for_any_jobs():
 
 def test_an_event_that_never_happens_is_said_so():
     result = montecard.events("spicy", ["honest"], event="challenge", mean="won", by="pile", games=20)
-    assert "No such event happened" in str(result)
+    assert "no_event" in findings(result)
 
 
 def test_a_mean_of_fractions_is_refused():
@@ -77,16 +78,18 @@ def _finding(means, events=1000):
         {"values": {"pile": pile}, "events": events, "per_game": figure, "means": {"hand": figure}}
         for pile, figure in enumerate(figures)
     ]
-    return page_of(data).finding
+    return page_of(data).finding.codes
 
 
 def test_the_luck_of_many_groups_is_not_called_a_difference():
-    assert "no clear difference" in _finding([(10 + noise, 1) for noise in np.linspace(-2.5, 2.5, 100)])
-    assert "runs from 7.50 (pile: 0) to 12.50 (pile: 1)" in _finding([(7.5, 1), (12.5, 1)])
+    assert "no_clear_difference" in _finding([(10 + noise, 1) for noise in np.linspace(-2.5, 2.5, 100)])
+    said = _finding([(7.5, 1), (12.5, 1)])["runs_from"]
+    assert (said["least"], said["most"]) == ("7.50 (pile: 0)", "12.50 (pile: 1)")
 
 
 def test_a_vague_group_does_not_hide_a_difference_between_others():
-    assert "between 3.00 (pile: 0) and 4.00 (pile: 1)" in _finding([(3, 0.1), (4, 0.1), (5, 9)])
+    said = _finding([(3, 0.1), (4, 0.1), (5, 9)])["groups_differ"]
+    assert (said["one"], said["other"]) == ("3.00 (pile: 0)", "4.00 (pile: 1)")
 
 
 def test_a_players_count_of_events_names_the_seats_that_it_is_for():

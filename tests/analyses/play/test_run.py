@@ -7,6 +7,7 @@ import montecard
 from montecard.analyses.experiment.setup import set_up
 from montecard.reports.pages import page_of
 from tests.analyses.toy_games import DICE
+from tests.findings import codes, findings
 
 
 def figures(*strategies, game="spicy", **options):
@@ -68,7 +69,7 @@ def test_a_result_names_its_stand_ins_until_they_are_replaced():
 def test_a_rule_that_never_applied_is_pointed_out():
     result = montecard.run("spicy", ["threshold but pass when pile > 200; challenge when pile == 2"], games=50, seed=1)
     assert [count > 0 for count in result.firings["count"]] == [False, True]
-    assert str(result).count("never applied") == 1
+    assert codes(result._page.warnings) == ["idle_rule"]
 
 
 def test_a_metric_that_is_never_negative_has_no_negative_bound_and_a_rate_gets_wilsons():
@@ -90,15 +91,12 @@ def test_a_metric_that_can_be_negative_keeps_its_whole_interval():
 
 def test_the_finding_names_two_seats_that_differ_though_none_leads_all():
     finding = page_of(montecard.run("spicy", "casual", players=4, games=5000, seed=1, jobs=1).to_dict()).finding
-    assert finding.startswith("Seat 0 wins more often than seat 3: 27.0% against 22.8%")
+    assert finding.codes["ahead"] == {"name": "Seat 0", "other": "seat 3", "rate": "27.0%", "less": "22.8%"}
 
 
 def test_the_finding_names_two_players_that_differ_though_none_leads_all():
     data = montecard.run("spicy", ["a=threshold", "b=threshold", "random"], games=600, seed=1, jobs=1).to_dict()
-    assert (
-        data["ahead"]["players"] == [[0, 2], [1, 2]]
-        and "wins more often than the random player" in page_of(data).finding
-    )
+    assert data["ahead"]["players"] == [[0, 2], [1, 2]] and findings(data)["ahead"]["other"] == "the random player"
 
 
 def test_each_of_three_like_players_wins_a_third_at_most():

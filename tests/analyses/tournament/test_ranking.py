@@ -12,6 +12,7 @@ from montecard.analyses.tournament.ranking import cycles
 from montecard.cli import invoke
 from montecard.reports.charts.drawing import draw
 from montecard.reports.pages import page_of
+from tests.findings import findings
 from tests.refusals import refused
 
 ENTRANTS = ["random", "threshold(pile=3)", "threshold", "twin=threshold", "honest"]
@@ -34,7 +35,7 @@ def test_equal_strategies_tie_and_the_ranking_shares_out_all_wins(result):
     assert ranking.loc[["threshold", "twin"], ["rank", "worst_rank"]].to_numpy().tolist() == [[1, 2], [1, 2]]
     assert ranking.loc["threshold(pile=3)", ["rank", "worst_rank"]].tolist() == [3, 3]
     assert ranking.win_rate.mean() == pytest.approx(0.25)
-    assert "tie for first place" in repr(result)
+    assert "tie" in findings(result)
 
 
 def test_a_field_is_unbeaten_only_if_no_newcomer_can_win_more_than_its_share(result):
@@ -87,7 +88,7 @@ def test_the_leader_ranks_first_only_if_it_is_shown_to_beat_every_other(result):
     for pair in data["differences"]:
         pair["tie"] = (pair["first"], pair["second"]) == (first, last)
     assert (first, last) == ("threshold", "random")
-    assert page_of(data).finding.startswith("5-card challenger and random player tie for first place")
+    assert findings(data)["tie"] == {"names": "5-card challenger and random player"}
 
 
 def test_many_entrants_with_few_games_are_ranked_as_their_intervals_allow_under_a_short_title():

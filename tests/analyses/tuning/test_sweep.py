@@ -16,6 +16,7 @@ from montecard.reports.pages import page_of
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.parallel.runner import Played, Runner
 from tests.analyses.toy_games import DICE
+from tests.findings import codes, findings
 from tests.refusals import refused
 
 PILES = ["threshold(pile={k})", "threshold"]
@@ -70,12 +71,13 @@ def test_switches_get_their_main_effects_and_interactions():
     effects = {(row["switch"], row["with"]): row["value"] for row in result.to_dict()["effects"]}
     nothing = {("idle", ""): 0, ("early", "idle"): 0, ("late", "idle"): 0}
     assert effects == pytest.approx({("early", ""): 4, ("late", ""): 5, ("early", "late"): 4, **nothing})
-    assert "late raises the length (steps) by 5" in repr(result)
+    largest = findings(result)["largest_change"]
+    assert (largest["name"], largest["measure"], float(largest["size"])) == ("late", "length (steps)", 5)
 
 
 def test_noise_in_seat_advantage_is_not_called_an_effect():
     options = {"vary": {"tilt": [0, 1], "players": 6}, "measures": "seat_advantage", "games": 200}
-    assert sum("No clear effect" not in repr(sweep(DICE, seed=seed, **options)) for seed in range(40)) <= 2
+    assert sum("no_effect" not in findings(sweep(DICE, seed=seed, **options)) for seed in range(40)) <= 2
 
 
 def test_the_title_names_the_best_value_and_the_chart_marks_the_fair_share():
@@ -146,7 +148,8 @@ def test_a_placeholder_without_its_braces_is_pointed_out(spec):
 def test_points_are_skipped_only_on_request_and_are_then_named():
     result = sweep("spicy", "threshold", players="5:6", vary="end_depth=64:65", skip_invalid=True, games=10)
     assert len(result.rows) == 3
-    assert "Left out 1 point that cannot be played (players=6, end_depth=65)" in repr(result)
+    skipped = findings(result)["points_skipped"]
+    assert (skipped["n"], skipped["named"]) == (1, "players=6, end_depth=65")
 
 
 class Impatient(Runner):
@@ -159,7 +162,7 @@ class Impatient(Runner):
 def test_an_interrupted_sweep_keeps_the_points_played_and_claims_no_main_effects():
     data = SweepRequest(DICE, "random", vary="early,late", games=100, seed=1).ask().answer(Impatient(1))
     assert (data["partial"], len(data["rows"]), data["games"], data["effects"]) == (True, 3, 300, [])
-    assert "Partial" in page_of(data).warnings[0]
+    assert page_of(data).warnings[0].code == "partial"
 
 
 def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
@@ -178,15 +181,16 @@ def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
 
 def test_the_finding_says_how_much_a_measure_moves_and_which_do_not():
     page = page_of(sweep(DICE, players="2:3", vary="base=0,10", measures="ties,cost").to_dict())
-    assert page.finding.startswith("At every player count, base changes cost")
-    assert "from 0.00 at base=0 to 20.00 at base=10" in page.finding.replace(".000", ".00")
-    assert page.notes[0] == "No clear effect of base on ties: never seen at any point."
-    assert "did not adapt" in page.notes[1]
+    said = page.finding.codes["changes_at_every_count"]
+    assert (said["causes"], said["measure"]) == ("base", "cost")
+    assert "from 0.00 at base=0 to 20.00 at base=10" in said["span"].replace(".000", ".00")
+    assert page.notes[0].codes == {"never_seen": {"causes": "base", "measures": "ties"}}
+    assert page.notes[1].code == "not_adapted"
 
 
 def test_a_rule_that_changed_no_game_is_pointed_out():
     (warning,) = page_of(sweep(DICE, vary="early,idle").to_dict()).warnings
-    assert "idle changed no game at all" in warning
+    assert warning.codes["idle_setting"]["what"] == "idle"
 
 
 def test_a_seat_advantage_that_is_only_sometimes_clear_is_drawn_at_its_least_and_never_as_negative():
@@ -212,7 +216,7 @@ def test_values_may_come_from_a_generator_or_from_linspace():
 
 def test_a_title_does_not_credit_each_of_several_settings_with_an_effect():
     page = page_of(sweep(DICE, players="2:3", vary=["base=0,10", "tilt=0,1"], measures="cost").to_dict())
-    assert page.finding.startswith("At every player count, base or tilt changes cost")
+    assert page.finding.codes["changes_at_every_count"]["causes"] == "base or tilt"
     assert "2 and 3 players (random player), otherwise default rules" in page.conditions[0]
 
 
@@ -228,7 +232,7 @@ def test_a_win_rate_among_players_who_are_all_alike_gets_a_warning():
     def warnings(strategies):
         return page_of(sweep("spicy", strategies, vary="k=4,5", measures="win_rate", games=8).to_dict()).warnings
 
-    assert "always the fair share" in warnings(PILES[0])[0]
+    assert codes(warnings(PILES[0])) == ["all_alike"]
     assert warnings(PILES) == []
 
 
@@ -236,7 +240,7 @@ def test_a_sweep_that_was_cut_short_says_how_many_points_it_covers():
     data = sweep(DICE, vary="base=0:4", measures="cost").to_dict()
     assert page_of(data).warnings == []
     data["varied"][0]["values"] += [5, 6]
-    assert "Only 5 of the 7 points" in page_of({**data, "partial": True}).warnings[1]
+    assert findings({**data, "partial": True})["points_unplayed"] == {"played": 5, "n": 7}
 
 
 def test_a_seat_advantage_names_the_favoured_seat():
@@ -254,20 +258,20 @@ def test_the_change_in_a_rate_stays_within_a_hundred_points():
 
 def test_a_sweep_of_a_parameter_says_that_one_seat_was_varied():
     result = montecard.sweep("spicy", "threshold", vary="pile=2,4", measures="plays", games=100, seed=1, jobs=1)
-    assert "Only the first player's pile varied" in repr(result)
+    assert findings(result)["one_seat_varied"]["names"] == "pile"
 
 
 def test_an_effect_no_larger_than_the_noise_of_training_gets_a_warning():
     data = sweep(DICE, vary="base=0,10", measures="cost").to_dict()
     assert page_of({**data, "training_noise": {"cost": 1.0}}).warnings == []
     (warning,) = page_of({**data, "training_noise": {"cost": 15.0}}).warnings
-    assert "moved cost by 15, and the points differ by 20 at most" in warning
+    assert warning.codes == {"training_noise": {"measure": "cost", "noise": "15", "effect": "20"}}
 
 
 @pytest.mark.slow
 def test_learned_players_are_trained_again_to_measure_the_noise_of_training():
     options = {"vary": "prize=1,9", "rules": {"odds": 3}, "games": 2000, "seed": 1, "jobs": 1}
     swept = montecard.sweep(LOTTERY, "learned(games=300)", measures="score", **options)
-    assert swept.adapts and swept.training_noise["score"] > 0 and "did not adapt" not in repr(swept)
+    assert swept.adapts and swept.training_noise["score"] > 0 and "not_adapted" not in findings(swept)
     (answer,) = montecard.tune(LOTTERY, "learned(games=300)", maximize="score", **options).answers
     assert answer["lead"] > answer["training_noise"] > 0

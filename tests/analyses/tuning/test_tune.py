@@ -12,6 +12,7 @@ from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
 from tests.analyses.toy_games import DICE
 from tests.analyses.tuning.test_sweep import timeless
+from tests.findings import codes, findings
 from tests.refusals import refused
 
 
@@ -42,14 +43,14 @@ def test_values_as_good_as_the_pick_are_its_runners_up():
 def test_the_outcome_says_whether_the_target_can_be_reached(target, outcome):
     result = tune(DICE, vary="base=0:9", target={"steps": target})
     assert result.answers[0]["outcome"] == outcome
-    assert ("No value tried reaches" in repr(result)) == (outcome == "out of reach")
+    assert ("out_of_reach" in findings(result)) == (outcome == "out of reach")
 
 
 def test_a_requirement_bounds_the_pick_and_an_impossible_one_is_reported():
     assert tune(DICE, vary="base=0:20", maximize="steps", require="cost<=25").best == {"base": 12}
     assert tune(DICE, vary="base=0:20", minimize="steps", require=["cost=9:25"]).best == {"base": 5}
     result = tune(DICE, vary="base=0:20", maximize="steps", require="cost>=99")
-    assert "No value found meets the requirements" in repr(result)
+    assert "requirements_not_met" in findings(result)
 
 
 def test_each_player_count_gets_its_answer_from_the_values_valid_for_it():
@@ -101,7 +102,7 @@ class Tiring(Runner):
 def test_an_interrupted_tuning_says_that_its_pick_is_unchecked(vary):
     data = TuneRequest(DICE, "random", vary=vary, players="2:3", target="steps=8", seed=1).ask().answer(Tiring(1))
     assert (data["partial"], data["check"], len(data["answers"])) == (True, None, 1)
-    assert any("not measured on fresh seeds" in warning for warning in page_of(data).warnings)
+    assert "unmeasured" in codes(page_of(data).warnings)
 
 
 @pytest.mark.parametrize(
@@ -131,12 +132,14 @@ def test_a_quarter_of_a_sweep_is_enough_from_eight_values_even_if_none_can_be_ru
 
 def test_the_finding_says_how_sure_the_pick_is():
     def finding(**options):
-        return page_of(tune(DICE, **options).to_dict()).finding
+        return page_of(tune(DICE, **options).to_dict()).finding.codes
 
-    assert finding(vary="base=0:3", maximize="steps").endswith("Every other value tried was ruled out.")
-    assert "was not ruled out, but it cannot be better by more than 0.0" in finding(vary="idle", maximize="steps")
-    assert "the steps nearest to 7.625, choose base=" in finding(vary="base=0:9", target="steps=7.625")
-    assert "has no value" in finding(vary="tilt=0:3", minimize="steps/cost")
+    assert "others_ruled_out" in finding(vary="base=0:3", maximize="steps")
+    rivals = finding(vary="idle", maximize="steps")["others_as_good"]
+    assert rivals["n"] == 1 and rivals["room"].startswith("0.0")
+    pick = finding(vary="base=0:9", target="steps=7.625")["pick"]
+    assert (pick["measure"], pick["target"]) == ("steps", "7.625") and pick["pick"].startswith("base=")
+    assert "no_value" in finding(vary="tilt=0:3", minimize="steps/cost")
 
 
 def test_a_target_that_the_optimiser_passed_on_its_way_is_not_out_of_reach():
@@ -152,19 +155,20 @@ def test_a_named_measure_gets_the_rest_of_the_budget_for_its_curve_and_the_pick_
 
 def test_no_value_is_recommended_where_none_was_ruled_out():
     page = page_of(tune(DICE, vary="tilt=0:3", maximize="steps").to_dict())
-    assert page.charts[0].title == "For the highest steps, these games cannot tell the values tried apart"
+    assert page.finding.code == "cannot_tell" and page.finding.startswith(page.charts[0].title)
 
 
-@pytest.mark.parametrize(("values", "ends"), [((10, 70), ["--vary base=10:70"]), ("10:70", [])])
+@pytest.mark.parametrize(("values", "ends"), [((10, 70), [{"name": "base", "low": "10", "high": "70"}]), ("10:70", [])])
 def test_a_target_between_two_distant_values_gets_the_range_to_try(values, ends):
     warnings = page_of(tune(DICE, vary={"base": values}, target="steps=30", games=2000).to_dict()).warnings
-    assert [text.partition("give ")[2] for text in warnings] == ends
+    assert [each.codes["untried_gap"] for each in warnings] == ends
 
 
 def test_an_interrupted_search_recommends_nothing():
     data = tune(DICE, vary="base=0:3", maximize="steps").to_dict()
     data["answers"][0] |= {"outcome": "unchecked", "measures": {}, "check": None, "checks": []}
-    assert "was interrupted before it had an answer" in page_of(data).charts[0].title
+    page = page_of(data)
+    assert page.finding.code == "interrupted" and page.finding.startswith(page.charts[0].title)
 
 
 TILTED = {"vary": "base=0,30", "target": "steps=4.5", "require": "seat_advantage<=0.05", "rules": {"tilt": 3}}
@@ -179,7 +183,7 @@ def test_a_requirement_that_is_undecided_gets_more_games_and_puts_nobody_out():
 
 def test_a_budget_that_is_given_also_bounds_the_games_for_a_requirement():
     result = tune(DICE, **TILTED, games=300, budget=900)
-    assert result.games <= 900 + 300 and "too close to call" in repr(result)
+    assert result.games <= 900 + 300 and "requirement_unclear" in findings(result)
 
 
 def test_a_rare_metric_does_not_meet_a_requirement_by_never_turning_up():
@@ -187,17 +191,18 @@ def test_a_rare_metric_does_not_meet_a_requirement_by_never_turning_up():
     assert {tune(LOTTERY, **options, seed=seed).best["prize"] for seed in range(5)} == {100}
 
 
-@pytest.mark.parametrize(("target", "words"), [(7.5, "base=3 reaches steps = 7.5"), (2, "base=0 comes closest to")])
-def test_a_value_that_only_a_requirement_rules_out_is_named(target, words):
+@pytest.mark.parametrize(("target", "choice", "reaches"), [(7.5, "base=3", True), (2, "base=0", False)])
+def test_a_value_that_only_a_requirement_rules_out_is_named(target, choice, reaches):
     page = page_of(tune(DICE, vary="base=0:9", target={"steps": target}, require="cost>=13").to_dict())
-    assert words in page.finding and "breaks the requirement cost>=13" in page.finding and not page.warnings
+    said = page.finding.codes["blocked_by_requirement"]
+    assert (said["choice"], said["reaches"], said["broken"]) == (choice, reaches, "cost>=13") and not page.warnings
 
 
 @pytest.mark.parametrize("measure", ["challenges", "challenges/plays"])
 def test_a_pick_comes_with_the_command_that_shows_it_and_says_that_one_seat_was_varied(measure, capsys):
     result = tune("spicy", "threshold", vary="pile=2:4", maximize=measure, games=400)
-    (answer,), text = result.answers, " ".join(repr(result).split())
-    assert "for the first player alone" in text and answer["commands"][0] in text
+    (answer,), said = result.answers, findings(result)
+    assert "pick_for_one_seat" in said and said["command"]["command"] == answer["commands"][0]
     assert invoke([*shlex.split(answer["commands"][0])[1:], "--json"]) == 0
     shown = json.loads(capsys.readouterr().out)
     value = shown["rows"][0]["measures"][measure]["value"] if "rows" in shown else shown["metrics"][measure]
@@ -218,7 +223,7 @@ def test_a_wider_range_is_advised_only_where_it_could_help(options, edges):
 
 
 def test_a_measure_that_was_never_seen_is_said_to_be():
-    assert "Never seen at any value tried: cost." in repr(tune(DICE, vary="tilt=3:7", maximize="cost", games=500))
+    assert findings(tune(DICE, vary="tilt=3:7", maximize="cost", games=500))["never_seen"] == {"measure": "cost"}
 
 
 def test_aims_and_requirements_take_the_arithmetic_of_a_claim():
