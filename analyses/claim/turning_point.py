@@ -187,9 +187,9 @@ def _design(traits: int) -> np.ndarray:
 
     It is a Hadamard matrix folded over: every table tells of every trait, and no pair of traits can pass for a third.
     """
-    square = np.ones((1, 1))
-    while len(square) < traits:
-        square = np.block([[square, square], [square, -square]])
+    from scipy.linalg import hadamard
+
+    square = hadamard(2 ** math.ceil(math.log2(traits)))
     return np.vstack([square, -square])[:, :traits]
 
 

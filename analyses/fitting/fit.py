@@ -1,5 +1,6 @@
 """A fit: the clubs that could have produced a club's notes, saved as a file that is a SPEC."""
 
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,7 +19,7 @@ from montecard.analyses.request import Question
 from montecard.analyses.results.play import RunResult
 from montecard.analyses.results.players import FitResult, FittedDial, FittedMetric
 from montecard.analyses.results.shared import Values
-from montecard.analyses.stats.intervals import CONFIDENCE
+from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, critical_value
 from montecard.analyses.stats.sampling import BlockSample, extend
 from montecard.analyses.store.disk import writing
 from montecard.sim.errors import quoted, refusal
@@ -62,24 +63,22 @@ def _dials(smc: ClubSMC, settings: np.ndarray, fits: bool) -> Iterator[FittedDia
 
 def _compared(smc: ClubSMC, players: int, check: RunResult) -> Iterator[FittedMetric]:
     """Each metric's mean in the notes, with the interval that so few games give it, and in the saved clubs."""
-    from scipy.special import ndtri
-
     noted, emulator = smc.notes.games[players][:, smc.counted(players)], smc.emulators[players]
     tests = sum(len(smc.metrics(count)) for count in smc.tables)
     for place, name in enumerate(smc.metrics(players)):
         values, variance, simulated = noted[:, place], emulator.variances[place], check["metrics"][name]
         games, mean = int(emulator.counts[place]), float(emulator.observed[place])
-        half_width = float(ndtri((1 + CONFIDENCE) / 2) * (variance / games) ** 0.5)
-        allowed = ndtri(1 - FALSE_ALARMS / tests / 2) * (variance / games + variance / check["games"]) ** 0.5
+        allowed = critical_value(1 - FALSE_ALARMS / tests) * (variance / games + variance / check["games"]) ** 0.5
         least = 0.0 if np.nanmin(values) >= 0 <= simulated else -np.inf
         most = 1.0 if name in smc.tables[players].game.rates else np.inf
+        observed = Estimate(mean, math.sqrt(variance / games), limits=(least, most)).interval()
         yield {
             "players": players,
             "metric": name,
             "games": games,
             "observed": mean,
-            "observed_low": max(mean - half_width, least),
-            "observed_high": min(mean + half_width, most),
+            "observed_low": observed.low,
+            "observed_high": observed.high,
             "simulated": simulated,
             "agrees": bool(abs(mean - simulated) <= allowed),
         }

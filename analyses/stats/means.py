@@ -113,12 +113,12 @@ def gap_half_widths(
 
     Unless the columns were `crossed`, it assumes the worst: that one gains just what the other loses.
     """
-    critical, blocks = critical_value(shared_confidence(math.comb(len(columns), 2))), moments.blocks
+    confidence = shared_confidence(math.comb(len(columns), 2))
     half_widths = [[0.0] * len(columns) for _ in columns]
     for a, b in itertools.combinations(range(len(columns)), 2):
         if crossed:
             error = standard_error(moments, columns[a], columns[b], scales[a] / scales[b]) / scales[a]
         else:
             error = sum(standard_error(moments, columns[at]) / scales[at] for at in (a, b))
-        half_widths[a][b] = half_widths[b][a] = critical * math.hypot(error, critical / blocks)
+        half_widths[a][b], half_widths[b][a] = Estimate(0.0, error, trials=moments.blocks).half_widths(confidence)
     return half_widths
