@@ -1,7 +1,7 @@
 """Works out a question's verdict from those of its claims, and whether a variation changes a claim's."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
@@ -15,7 +15,7 @@ HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
 _SETTLING = {"all": (REFUTED, UNDECIDED, EQUAL, SUPPORTED), "any": (SUPPORTED, UNDECIDED, EQUAL, REFUTED)}
 
 
-def rows_of(entry: Mapping[str, Any]) -> list[Data]:
+def rows_of(entry: Mapping[str, Any]) -> list[ClaimRow]:
     """A claim's row for each version, field and player count."""
     return [row for version in entry["versions"] for row in version["result"]["fields"]]
 
@@ -25,22 +25,22 @@ def shown_by_turning(row: Mapping[str, Any]) -> set[str]:
     return shown_verdicts(row.get("turning_point"))
 
 
-def settling_rows(rows: Sequence[Data], needs: str) -> list[Data]:
+def settling_rows(rows: Sequence[ClaimRow], needs: str) -> list[ClaimRow]:
     """The test that settles each field and player count: the worst if all are needed, the best if any will do."""
-    tables: dict[tuple[str, int], list[Data]] = {}
+    tables: dict[tuple[str, int], list[ClaimRow]] = {}
     for row in rows:
         tables.setdefault((row["against"], row["players"]), []).append(row)
     return [min(each, key=lambda row: _SETTLING[needs].index(row["verdict"])) for each in tables.values()]
 
 
-def joint_verdict(rows: Sequence[Data], needs: str, complete: bool) -> str:
+def joint_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> str:
     """No verdict that a claim not yet played could overturn."""
-    settling = cast(Sequence[ClaimRow], settling_rows(rows, needs) if needs else rows)
+    settling = settling_rows(rows, needs) if needs else rows
     verdict = overall_verdict(settling)[0] if rows else UNDECIDED
     return verdict if complete or (verdict == DEPENDS and not needs) else UNDECIDED
 
 
-def question_verdict(rows: Sequence[Data], needs: str, complete: bool) -> str:
+def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> str:
     """Over many tests some effect is nearly always too small to matter, so `depends` is kept for opposite results."""
     found = {row["verdict"] for row in (settling_rows(rows, needs) if needs else rows)}
     if not needs:

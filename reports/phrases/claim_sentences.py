@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult
@@ -232,7 +232,7 @@ def _causes(cases: Cases) -> str:
 def _settling(entries: Sequence[AnsweredEntry], needs: str) -> list[ReportedCase]:
     """The case that counts at each table, for a claim that needs all its tests, or any one."""
     cases = cases_of(*entries)
-    settling = [id(row) for row in settling_rows(cast(Any, [case.row for case in cases]), needs)]
+    settling = [id(row) for row in settling_rows([case.row for case in cases], needs)]
     return [replace(case, values={}, entry=entries[0]) for case in cases if id(case.row) in settling]
 
 
