@@ -10,7 +10,7 @@ import montecard
 from benchmarks.measure import report
 from montecard.analyses.experiment.setup import set_up
 from montecard.sim.loading.registry import find_game
-from montecard.strategies.contract import call_text
+from montecard.sim.parsing.values import call_text
 from montecard.strategies.crowd.person import dials_of
 
 COUNTED = {

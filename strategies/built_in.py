@@ -8,15 +8,8 @@ from typing import Any
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
-from montecard.strategies.contract import (
-    Plan,
-    Strategy,
-    call_text,
-    given_values,
-    settle_params,
-    strategy_program,
-    versioned,
-)
+from montecard.sim.parsing.values import call_text
+from montecard.strategies.contract import Plan, Strategy, given_values, settle_params, strategy_program, versioned
 from montecard.strategies.own import check_own, why_it_failed
 
 

@@ -16,7 +16,7 @@ from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing, Program
-from montecard.sim.parsing.values import format_value, normalize, read_real, read_whole
+from montecard.sim.parsing.values import normalize, read_real, read_whole
 
 
 def param(default: float, low: float, high: float, doc: str) -> Any:
@@ -151,11 +151,6 @@ def given_values(values: Mapping[str, float], given: Mapping[str, Any]) -> dict[
 def versioned(name: str, version: int) -> dict[str, Any]:
     """The start of a built-in strategy's identity. Version 1 goes unsaid, as it does in the oldest stored results."""
     return {"built_in": name} | ({"version": version} if version > 1 else {})
-
-
-def call_text(name: str, values: Mapping[str, Any]) -> str:
-    """A name with its parameters, as in `name(a=1, b=2)`, or the bare name."""
-    return f"{name}({', '.join(f'{key}={format_value(value)}' for key, value in values.items())})" if values else name
 
 
 def generated(source: str, names: Mapping[str, Any]) -> Callable[..., Any]:

@@ -13,9 +13,9 @@ from montecard.sim.loading.sources import untrusted
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, admitted, read_text
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import normalize
+from montecard.sim.parsing.values import call_text, normalize
 from montecard.strategies.built_in import built_in_plan, strategies_of
-from montecard.strategies.contract import InPython, Plan, call_text, given_values, settle_params
+from montecard.strategies.contract import InPython, Plan, given_values, settle_params
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, in_clubs, read_clubs
 from montecard.strategies.crowd.draws import with_ranges
 from montecard.strategies.crowd.person import CROWD, PERSON, person_plan, spread_of

@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
-from montecard.sim.parsing.values import normalize
-from montecard.strategies.contract import call_text
+from montecard.sim.parsing.values import call_text, normalize
 from montecard.strategies.text.tokens import NARROW
 
 LONGEST_BARE_NAME = 1000

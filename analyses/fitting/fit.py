@@ -27,8 +27,8 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.files import read_text
+from montecard.sim.parsing.values import call_text
 from montecard.sim.saving import write_file
-from montecard.strategies.contract import call_text
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, NO_FIT, clubs_text, in_clubs
 from montecard.strategies.crowd.person import PERSON, Person
 from montecard.strategies.spec import Player

@@ -19,8 +19,8 @@ from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES
+from montecard.sim.parsing.values import call_text
 from montecard.strategies.built_in import strategies_of
-from montecard.strategies.contract import call_text
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX
 from montecard.strategies.crowd.person import CROWD, PERSON, dials_of
 from montecard.strategies.learned.plan import strongest

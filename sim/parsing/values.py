@@ -126,3 +126,8 @@ def command_text(*words: object) -> str:
         return shlex.quote(word) if re.search(r'["$`\\]|!(?!=)', word) else f'"{word}"'
 
     return " ".join(in_quotes(str(word)) for word in words)
+
+
+def call_text(name: str, values: Mapping[str, Any]) -> str:
+    """A name with its parameters, as in `name(a=1, b=2)`, or the bare name."""
+    return f"{name}({', '.join(f'{key}={format_value(value)}' for key, value in values.items())})" if values else name

@@ -10,8 +10,8 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.japanese import as_english
-from montecard.sim.parsing.values import normalize
-from montecard.strategies.contract import Plan, call_text, settle_params
+from montecard.sim.parsing.values import call_text, normalize
+from montecard.strategies.contract import Plan, settle_params
 from montecard.strategies.crowd.draws import Drawn
 from montecard.strategies.crowd.person import PERSON, dials_of
 from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges

@@ -8,11 +8,11 @@ from typing import Any
 from montecard.sim.kernel.streams import Stream, chance
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program, ask, layered
+from montecard.sim.parsing.values import call_text
 from montecard.strategies.contract import (
     Overlay,
     Plan,
     Strategy,
-    call_text,
     given_values,
     settle_params,
     strategy_program,

@@ -12,8 +12,8 @@ from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
 from montecard.sim.model.rules import Rules
-from montecard.sim.parsing.values import normalize, read_switch
-from montecard.strategies.contract import Plan, call_text, given_values, param, settle_params
+from montecard.sim.parsing.values import call_text, normalize, read_switch
+from montecard.strategies.contract import Plan, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
 from montecard.strategies.learned.playing import NetworkBinding
 

@@ -19,8 +19,9 @@ from montecard.sim.kernel.records import WORD, RecordField
 from montecard.sim.loading.sources import Sources, load_file, pickled_with
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Program
+from montecard.sim.parsing.values import call_text
 from montecard.strategies import failures
-from montecard.strategies.contract import InPython, Plan, call_text, given_values
+from montecard.strategies.contract import InPython, Plan, given_values
 from montecard.strategies.python.random_numbers import refuse_other_luck
 from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
