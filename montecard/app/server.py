@@ -55,7 +55,7 @@ def _listening(port: int) -> socket.socket:
         listener = socket.create_server((ADDRESS, port))
     except OSError:
         message = tr("Port {port} is not free. If the app is not already open, give another with --port.", port=port)
-        raise InputError(message, "port", port, code="cannot_write") from None
+        raise InputError(message, "port", port, code="busy") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms behind its head
     return listener
 

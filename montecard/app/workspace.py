@@ -53,7 +53,7 @@ def working_in(folder: Path) -> Iterator[None]:
                 message = tr(
                     "Another montecard app is using {folder}. Stop it, or use another --folder.", folder=folder
                 )
-                raise InputError(message, "folder", folder, code="cannot_write") from None
+                raise InputError(message, "folder", folder, code="busy") from None
         stack.enter_context(chdir(folder))
         yield
 

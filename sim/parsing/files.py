@@ -69,7 +69,9 @@ def read_text(path: str | Path, kind: str) -> str:
     """A user's file in UTF-8, UTF-16, Shift-JIS or Windows-1252, with no byte order mark and with plain line ends."""
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(read_bytes(path, kind), cp_isolation=ENCODINGS, threshold=math.inf).best()
+    readings = from_bytes(read_bytes(path, kind), cp_isolation=ENCODINGS, threshold=math.inf)
+    # The library's best guess can garble a short text in UTF-8, such as "−38", and no other encoding passes for UTF-8.
+    decoded = next((each for each in readings if each.encoding == "utf_8"), readings.best())
     text, named = str(decoded), {"path": path, "kind": tr_in("kind", kind)}
     if "\0" in text and "\n" in text:
         raise refusal(

@@ -256,16 +256,6 @@ def traits_of(plan: Plan) -> tuple[Trait, ...]:
     return tuple(traits)
 
 
-def drawn_values(plan: Plan, seed: int, first_block: int, blocks: int, seats: int) -> np.ndarray:
-    """What a strategy draws wherever it sits, by block, seat and trait."""
-    values = np.zeros((blocks, seats, len(_sources(plan))))
-    for column, (layer, name) in enumerate(_sources(plan).values()):
-        values[..., column] = layer.tabulated(seed, first_block, blocks, seats)[1][
-            ..., list(layer.clubs[0]).index(name)
-        ]
-    return values
-
-
 def club_count(plan: Plan) -> int:
     """How many clubs a strategy draws from."""
     return max((len(layer.clubs) for layer in _layers(plan)), default=1)
@@ -277,24 +267,16 @@ def club_numbers(plan: Plan, seed: int, first_block: int, blocks: int) -> np.nda
     return fitted[0].tabulated(seed, first_block, blocks, 0)[0] if fitted else np.zeros(blocks, np.int64)
 
 
-def _changed(plan: Any, change: Callable[[Drawn], Any]) -> Plan:
+def pinned(plan: Any, trait: str, value: float) -> Plan:
+    """The plan with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
+
     if not any(_layers(plan)):
         return plan
-    return replace(
-        plan, base=_changed(plan.base, change), **({"clubs": change(plan)} if isinstance(plan, Drawn) else {})
-    )
-
-
-def pinned(plan: Plan, trait: str, value: float) -> Plan:
-    """The plan with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
 
     def pin(each: Range) -> Range:
         fixed = round(value) if each.whole else float(value)
         return replace(each, low=fixed, high=fixed) if each.name == trait else each
 
-    return _changed(plan, lambda layer: tuple({name: pin(each) for name, each in club.items()} for club in layer.clubs))
-
-
-def in_club(plan: Plan, club: int) -> Plan:
-    """The plan with one of its clubs in every game. Its `spec` does not show the change."""
-    return _changed(plan, lambda layer: (layer.clubs[club * len(layer.clubs) // club_count(plan)],))
+    if isinstance(plan, Drawn):
+        plan = replace(plan, clubs=tuple({name: pin(each) for name, each in club.items()} for club in plan.clubs))
+    return replace(plan, base=pinned(plan.base, trait, value))

@@ -11,6 +11,7 @@ import montecard
 from montecard.cli import invoke
 from montecard.commands import ORDER
 from montecard.sim.games import BUILT_IN
+from tests.refusals import refused
 
 
 def output(capsys, command):
@@ -136,7 +137,7 @@ def test_what_a_strategy_prints_stays_out_of_the_json(capsys, tmp_path, command)
     ],
 )
 def test_an_unknown_argument_is_answered_with_the_nearest_of_that_function(command, typed, meant):
-    with pytest.raises(montecard.InputError, match=f'in montecard.{command}. Did you mean "{meant}"'):
+    with refused("unknown_name", f"montecard.{command}", f'"{meant}"'):
         getattr(montecard, command)("spicy", **{typed: 1})
 
 

@@ -7,6 +7,7 @@ import pytest
 import montecard
 from montecard.cli import invoke
 from montecard.reports.forms.folder import as_parquet
+from tests.refusals import refused
 from tests.storing import command_fixture, contents, watching_all  # noqa: F401
 
 
@@ -32,7 +33,7 @@ def test_a_folder_with_no_result_is_named(command, name, words):
 
 @pytest.mark.parametrize("name", [None, 3, b"out", "", "a\0b"])
 def test_load_takes_only_a_folders_name(name):
-    with pytest.raises(montecard.InputError, match="a folder's name is needed"):
+    with refused("wrong_type"):
         montecard.load(name)
 
 

@@ -18,6 +18,8 @@ from montecard.cli import invoke
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress, Runner
 from tests.browsing import browser as browser
+from tests.findings import findings
+from tests.refusals import refused
 from tools.findings import write_findings
 
 ODD = "<script>x</script> $x^$ [bold] =1+1 ../x 山札"
@@ -129,7 +131,7 @@ def test_advice_among_a_field_goes_to_one_of_that_table_and_can_be_explained(tmp
 
 
 def test_only_the_featured_questions_can_be_asked_for(file, tmp_path):
-    with pytest.raises(montecard.InputError, match="features no question"):
+    with refused("bad_study", "featured = true"):
         montecard.study(file, featured=True)
     (tmp_path / "a.toml").write_text('game = "spicy"\n[[run]]\ngames = 1e9\n[[run]]\ngames = 10\nfeatured = true')
     part = montecard.study(tmp_path / "a.toml", featured=True, jobs=1)
@@ -147,7 +149,7 @@ def test_a_quick_look_says_so_and_takes_the_seed_given(tmp_path):
     (tmp_path / "a.toml").write_text('game = "spicy"\nseed = 1\n[[run]]\ngames = 1e9\n[[run]]\ngames = 10')
     quick = montecard.study(tmp_path / "a.toml", quick=True, seed=2, jobs=1)
     assert (quick.games, quick.seed) == (2010, 2)
-    assert "A quick look" in repr(quick)
+    assert "quick" in findings(quick)
     with pytest.raises(montecard.InputError, match="quick look"):
         write_findings([quick.to_dict()], tmp_path, [], [])
 
@@ -167,7 +169,7 @@ def test_ctrl_c_gives_the_entries_so_far_and_no_early_verdict(file):
     data = ask_study(StudyRequest("small.toml", seed=7), read_outline(file)).answer(runner)
     assert (data["partial"], data["questions_left"]) == (True, 2)
     assert [question["verdict"] for question in data["questions"]] == ["measured", "undecided"]
-    assert "Not begun: 2 questions" in repr(montecard.Result(data))
+    assert "not_begun" in findings(data)
 
 
 def test_findings_are_written_from_the_result(result, tmp_path):
@@ -295,5 +297,5 @@ def test_new_study_writes_a_valid_one_and_overwrites_nothing(name, tmp_path, mon
 
 
 def test_an_unknown_study_gets_the_nearest_name():
-    with pytest.raises(montecard.InputError, match='Did you mean "spicy"'):
+    with refused("unknown_name", '"spicy"'):
         montecard.study("spicey")

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from montecard.sim.conformance import check_table
-from montecard.sim.conformance.batches import random_match
+from montecard.sim.conformance.batches import check_batches, random_match
 from montecard.sim.conformance.playthrough import check_playthrough
 from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
@@ -44,7 +43,7 @@ def test_keeps_the_contract_under_any_options(name, data, seed):
     rules = accepted(find_game(name), data)
     if random_match(rules, seed).play(0, 1).metric("decisions")[0] > MOST_DECISIONS_WALKED:
         reject()
-    check_table(rules.game, rules.players, rules.given, seed, games=20)
+    check_batches(check_playthrough(rules.game, rules.players, rules.given, seed, random.Random(seed)), seed, 20)
 
 
 @each_game

@@ -6,6 +6,7 @@ import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.strategies.spec import read_player
+from tests.refusals import refused
 
 
 def standing(game, spec, field, games, **options):
@@ -39,7 +40,7 @@ def test_its_spec_names_it_again():
 
 
 def test_a_game_without_a_sampler_is_refused():
-    with pytest.raises(montecard.InputError, match="search needs a sampler"):
+    with refused("game_lacks_part", "`sample`"):
         read_player(dataclasses.replace(find_game("spicy"), sample=None), "search")
 
 
@@ -50,7 +51,7 @@ def test_its_bases_rules_are_counted_in_the_real_game_alone():
 
 
 def test_searches_nest_only_so_deep():
-    with pytest.raises(montecard.InputError, match="more than 3 searches"):
+    with refused("over_limit", 3):
         read_player(find_game("spicy"), "search(base=search(base=search(base=search) but never pass))")
 
 

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from montecard.kit import Extras
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.errors import InputError
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec import read_player
+from tests.refusals import refused
 from tests.strategies.seating import SPICY, plan_of, refusal
 
 
@@ -144,8 +146,8 @@ def test_an_edit_to_a_file_or_its_base_changes_the_identity():
     assert plan_of("top.strategy").identity != before
 
 
-def test_a_users_game_gets_no_strategies_of_a_built_in_namesake():
-    assert list(strategies_of(dataclasses.replace(SPICY, apply=lambda state, move: None))) == ["random"]
+def test_a_game_has_the_strategies_that_it_declares_and_none_by_its_name():
+    assert list(strategies_of(dataclasses.replace(SPICY, extras=Extras()))) == ["random"]
 
 
 @pytest.mark.parametrize(
@@ -167,5 +169,5 @@ def test_a_mistake_in_the_rules_of_an_extends_line_names_the_file(tmp_path):
 
 
 def test_a_strategy_that_lacks_its_closing_bracket_is_no_label_for_its_base():
-    with pytest.raises(InputError, match=r'a "\)" is missing'):
+    with refused("bad_strategy", '")"'):
         read_player(SPICY, "search(base=expert")

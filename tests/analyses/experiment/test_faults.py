@@ -8,6 +8,7 @@ import montecard
 from montecard.analyses.experiment import faults
 from montecard.analyses.experiment.setup import set_up
 from tests.planted import place, planted
+from tests.refusals import refused
 
 
 def stopped(path, strategy="random"):
@@ -84,7 +85,7 @@ def test_a_fault_that_play_would_not_notice_stops_the_run(tmp_path, fault, check
     ],
 )
 def test_a_leak_stops_every_question(tmp_path, ask):
-    with pytest.raises(montecard.InputError, match="`leak`"):
+    with refused("faulty_game", "`leak`"):
         ask(planted(tmp_path, "peek"))
 
 

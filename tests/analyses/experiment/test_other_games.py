@@ -8,6 +8,7 @@ import pytest
 
 import montecard
 from montecard.cli import invoke
+from tests.refusals import refused
 
 SEATS = """
 from montecard.kit import OVER, BaseState, BaseView, Game, Record, below, nested, whole, wholes
@@ -100,7 +101,7 @@ def test_a_study_varies_the_game(tmp_path, monkeypatch):
     assert claimed["result"]["verdict"] == varied["result"]["verdict"] == "supported"
     assert varied["variations"][0]["result"]["verdict"] == "refuted"
     Path(tmp_path / "built_in.toml").write_text('game = "spicy"\n[[sweep]]\nvary = { game = "kind.py" }\n')
-    with pytest.raises(montecard.InputError, match="--trust"):
+    with refused("untrusted", "--trust"):
         montecard.study(tmp_path / "built_in.toml", **QUICK)
 
 

@@ -78,7 +78,7 @@ def test_rows_may_have_gaps_and_their_own_number_of_players(read):
         (CLEAN.replace("11,0", "11,2"), ["bad_value", "row 4", "end_worlds_end=2"]),
         ("plays\n40\n41\n", ["too_few_games", "5", "2"]),
         ("players,plays\n" + "9,40\n" * 5, ["bad_value", "row 2"]),
-        ("\ufeff" + CLEAN.replace("38,", "\u221238,"), ["bad_value", "row 3", "plays=-38"]),
+        (CLEAN.replace("38,", "\u221238,"), ["bad_value", "row 3", "plays=-38"]),
         (CLEAN.replace("challenges", "challenges (lost)"), ["bad_heading", '"challenges"']),
         (CLEAN.replace("plays", "Plays [Aki]"), ["bad_heading", '"plays"']),
         ("games,plays\n3,120\n,41\n2,80\n", ["bad_value", "row 3", "games"]),

@@ -14,6 +14,7 @@ from montecard.analyses.store import parquet_rows
 from montecard.analyses.store import rows as row_store
 from montecard.kit import Event, Feature, Position
 from montecard.sim.games import BUILT_IN
+from tests.refusals import refused
 from tests.storing import TABLE, command_fixture  # noqa: F401
 
 RUN = f"run {TABLE} --seed 1 --jobs 1"
@@ -89,7 +90,7 @@ def test_events_averages_the_outcome_of_the_seat_concerned():
     alone = montecard.events("spicy", "threshold", by="won", mean="pile", **asked).rows
     pd.testing.assert_frame_equal(result.rows[alone.columns], alone)
     assert montecard.events("spicy", "threshold", where="win > 0", **asked).rows.events[0] == (rows.win > 0).sum()
-    with pytest.raises(montecard.InputError, match="may be shared"):
+    with refused("bad_metric", "--by"):
         montecard.events("spicy", "threshold", by="win", **asked)
 
 
@@ -121,7 +122,7 @@ def test_the_command_needs_a_folder(command):
 
 def test_too_many_rows_for_memory_are_refused_early(monkeypatch):
     monkeypatch.setattr(row_store, "MOST_BYTES", 10**8)
-    with pytest.raises(montecard.InputError, match=r"Play fewer games, such as \d+,\d{3}, or give out="):
+    with refused("over_limit", "out="):
         run(games=10**9, keep_events=True)
 
 
@@ -153,5 +154,5 @@ def test_a_strategy_that_is_asked_at_every_decision_plays_the_game_of_a_run():
         assert twin.ask("random") == moves[-1]
         table.play(moves[-1])
     assert moves == list(rows.move)
-    with pytest.raises(montecard.InputError, match="the game is over"):
+    with refused("game_over"):
         table.ask("random")

@@ -15,6 +15,7 @@ from montecard.analyses.study.outline import KINDS, option_names, read_outline
 from montecard.analyses.study.versions import versions_of
 from montecard.cli import invoke
 from montecard.sim.errors import InputError
+from tests.refusals import refused
 
 CLEAN = """\
 title = "山札の研究"
@@ -222,7 +223,7 @@ def test_python_runs_only_with_trust(tmp_path, entry):
     (tmp_path / "code.py").write_text(f"open({str(ran)!r}, 'w').close()\ndef first(moves):\n    return moves[0]\n")
     (tmp_path / "over.strategy").write_text("extends code.py\n")
     outline = outline_of(tmp_path, f'game = "spicy"\n{entry}')
-    with pytest.raises(InputError, match="--trust"):
+    with refused("untrusted", "--trust"):
         ask_study(StudyRequest("", seed=1), outline)
     assert not ran.exists()
     try:
@@ -233,5 +234,5 @@ def test_python_runs_only_with_trust(tmp_path, entry):
 
 
 def test_an_entry_of_no_question_is_told_by_its_line(tmp_path):
-    with pytest.raises(InputError, match=r"\[\[question.run\]\] on line 3 has no \[\[question\]\] above it"):
+    with refused("bad_study", "[[question.run]]", "line 3"):
         outline_of(tmp_path, 'game = "spicy"\n[[run]]\n[[question.run]]\n')

@@ -12,6 +12,7 @@ from montecard import InputError
 from montecard.analyses.training import on_demand, trainer
 from montecard.result import PartialResultWarning
 from montecard.strategies.learned.file import read_player_file
+from tests.refusals import refused
 from tests.storing import figures
 
 pytestmark = pytest.mark.slow
@@ -144,7 +145,7 @@ def refuses_a_verdict(spec, why):
         (montecard.sweep, {"measures": "score"}),
         (montecard.tournament, {}),
     ]:
-        with pytest.raises(InputError, match=why):
+        with refused("flawed_player", why):
             command(KUHN, [spec, "random"], **options, seed=1)
     assert list(montecard.run(KUHN, [spec], games=10, seed=1).to_dict()["flawed_players"]) == [spec]
 

@@ -12,6 +12,7 @@ from montecard.app.server import MOST_BYTES
 from montecard.app.state import opened
 from montecard.app.workspace import QUESTIONS, Shelf
 from tests.montecard.app.visiting import CLAIM, ORIGIN, TOKEN, mistakes, visiting
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize("path", ["/", "/results", "/static/app.js", "/?token=wrong", "/?token=é"])
@@ -129,7 +130,7 @@ def test_uploads_are_limited_and_stay_in_their_folder(client):
 
 
 def test_one_workspace_and_one_port_serve_one_app(client, tmp_path):
-    with pytest.raises(montecard.InputError, match="Another montecard app"), opened(client.bench.folder):
+    with refused("busy"), opened(client.bench.folder):
         pass
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(montecard.InputError, match="not free"):
+    with socket.create_server(("127.0.0.1", 0)) as taken, refused("busy", "--port"):
         montecard.app(port=taken.getsockname()[1], folder=tmp_path / "other", no_browser=True)

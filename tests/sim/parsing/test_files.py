@@ -6,14 +6,13 @@ from tests.refusals import refused
 WESTERN, JAPANESE = ["Käse", "5 €", "It’s mine", "Éléonore"], ["山札", "５枚", "強気に"]
 
 
-# With a byte order mark nothing is guessed. Without one, a lone accent or sign is too little for the library to go by.
+# In Windows-1252, a lone accent or sign is too little for the library to go by.
 @pytest.mark.parametrize(
     ("words", "encoding"),
     [
         (["5 €"], "cp1252"),
         (JAPANESE, "cp932"),
-        (WESTERN + JAPANESE, "utf-8"),
-        *(([*WESTERN, *JAPANESE, "①番"], each) for each in ("utf-8-sig", "utf-16")),
+        *(([*WESTERN, *JAPANESE, "①番", "−38", "Сыр"], each) for each in ("utf-8", "utf-8-sig", "utf-16")),
     ],
 )
 def test_a_short_file_with_one_word_that_is_not_english_is_read_as_it_was_written(tmp_path, words, encoding):

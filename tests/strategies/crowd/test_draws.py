@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from montecard.sim.engine.match import Match
-from montecard.sim.errors import InputError
 from montecard.sim.model.rules import settle_rules
 from montecard.strategies.crowd import draws
+from tests.refusals import refused
 from tests.strategies.seating import SPICY, plan_of, refusal, rows
 
 CLUBS = """\
@@ -30,6 +30,15 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "mine.strategy").write_text("param most = 5\nextends threshold(pile=most)\npass when hand > most")
 
 
+def drawn_values(plan, seed, first_block, blocks, seats):
+    """What a strategy draws wherever it sits, by block, seat and trait."""
+    sources = draws._sources(plan).values()
+    tables = [
+        (layer.tabulated(seed, first_block, blocks, seats)[1], [*layer.clubs[0]].index(name)) for layer, name in sources
+    ]
+    return np.stack([values[..., column] for values, column in tables], axis=-1)
+
+
 def played(plans, first, games, rotations=1):
     programs = [plan.program(SPICY) for plan in plans]
     return Match(settle_rules(SPICY, len(plans)), programs, 1, rotations).play(first, games)
@@ -46,17 +55,17 @@ def played(plans, first, games, rotations=1):
 )
 def test_each_game_is_the_one_that_its_drawn_values_would_play(form, ends):
     plan = plan_of(form.format(ends))
-    values = draws.drawn_values(plan, 1, 0, 12, 3)[..., 0]
+    values = drawn_values(plan, 1, 0, 12, 3)[..., 0]
     fixed = [played([plan_of(form.format(value)) for value in seats], game, 1) for game, seats in enumerate(values)]
     assert played([plan] * 3, 0, 12).rows.tolist() == [each.rows[0].tolist() for each in fixed]
     assert len(np.unique(values)) > 3
 
 
 def test_draws_are_even_and_independent_between_seats_and_parameters():
-    values = draws.drawn_values(plan_of("casual(suspicion=0:1, shyness=0.2:0.4)"), 5, 0, 20_000, 2).reshape(-1, 4)
+    values = drawn_values(plan_of("casual(suspicion=0:1, shyness=0.2:0.4)"), 5, 0, 20_000, 2).reshape(-1, 4)
     assert np.quantile(values[:, 1], [0, 0.25, 0.5, 1]) == pytest.approx([0.2, 0.25, 0.3, 0.4], abs=0.004)
     assert np.corrcoef(values.T) == pytest.approx(np.eye(4), abs=0.03)
-    wholes = draws.drawn_values(plan_of("threshold(pile=2:4)"), 5, 0, 20_000, 1).astype(int).ravel()
+    wholes = drawn_values(plan_of("threshold(pile=2:4)"), 5, 0, 20_000, 1).astype(int).ravel()
     assert np.bincount(wholes) / 20_000 == pytest.approx([0, 0, 1 / 3, 1 / 3, 1 / 3], abs=0.015)
 
 
@@ -64,7 +73,7 @@ def test_a_rule_that_draws_luck_does_not_shift_the_draws():
     assert rows("threshold(pile=2:6) but pass when chance(0)") != rows("threshold(pile=2:6)")  # its coin does move
     assert rows("mine.strategy(most=3:7) but pass when hand > 99") == rows("mine.strategy(most=3:7)")
     plain, laid_over = plan_of("crowd"), plan_of("crowd but pass when chance(0.5)")
-    assert (draws.drawn_values(plain, 1, 0, 9, 4) == draws.drawn_values(laid_over, 1, 0, 9, 4)).all()
+    assert (drawn_values(plain, 1, 0, 9, 4) == drawn_values(laid_over, 1, 0, 9, 4)).all()
 
 
 def test_a_pinned_trait_plays_as_that_value_and_leaves_the_others():
@@ -80,7 +89,6 @@ def test_one_club_holds_for_every_seat_of_a_game(rotations):
     clubs = np.repeat(draws.club_numbers(plan, 1, 0, 60 // rotations), rotations)
     assert draws.club_count(plan) == 2 and set(clubs) == {0, 1}
     assert (outcomes.metric("lies") == clubs * outcomes.metric("plays")).all()
-    assert played([draws.in_club(plan, 0)] * 3, 0, 20).metric("lies").sum() == 0
     assert played([plan_of("club.crowd(bluff=0)")] * 3, 0, 20).metric("lies").sum() == 0
 
 
@@ -118,7 +126,7 @@ def test_a_bad_range_is_refused(spec, message):
 
 @pytest.mark.slow
 def test_a_parameter_that_is_built_into_a_program_cannot_be_drawn():
-    with pytest.raises(InputError, match="cannot be a range"):
+    with refused("bad_strategy", "range"):
         rows("master(temperature=0:1)")
 
 

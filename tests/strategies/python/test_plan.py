@@ -19,6 +19,7 @@ from montecard.strategies.python.signature import read_signature
 from montecard.strategies.python.wrapper import wrap
 from montecard.strategy import Record, below, uncompiled, whole, words
 from tests.analyses.tuning.test_sweep import timeless
+from tests.refusals import refused
 from tests.strategies.seating import SPICY, failure, plan_of, refusal, rows
 
 spicy = words("spicy")
@@ -161,7 +162,7 @@ def test_a_feature_takes_just_the_legal_moves_of_its_actions(game):
 
 
 def test_another_games_words_are_refused():
-    with pytest.raises(InputError, match="these are the words of spicy, and the game is moustache"):
+    with refused("bad_strategy", "spicy", "moustache"):
         plan_of(careful).program(find_game("moustache"))
 
 

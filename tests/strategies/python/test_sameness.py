@@ -12,6 +12,7 @@ from montecard.analyses.experiment.setup import set_up
 from montecard.sim.engine import match
 from montecard.sim.errors import InputError
 from montecard.strategy import uncompiled
+from tests.refusals import refused
 from tests.strategies.seating import plan_of, refusal
 
 HEAD = "import functools, pathlib, types, numpy as np\nFILE = pathlib.Path(__file__).with_name('weight.txt')\n"
@@ -64,7 +65,7 @@ def test_twin_files_with_other_weights_are_told_apart_and_old_figures_are_not_re
     assert set_up("spicy", specs, 2, None, 1).games_per_block == 2
     montecard.run("spicy", specs, games=2, seed=1, jobs=1, out="out")
     weighted("a", text, -1)
-    with pytest.raises(InputError, match="another experiment"):
+    with refused("other_experiment"):
         montecard.run("spicy", specs, games=2, seed=1, jobs=1, out="out")
 
 
