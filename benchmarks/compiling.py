@@ -56,10 +56,10 @@ def _new_rules() -> None:
 
 def _sweeping() -> None:
     game = find_game("spicy")
-    read_player(game, ONE_RULE).plan.program(game)
+    read_player(game, ONE_RULE).policy.program(game)
     began = time.thread_time()
     for pile in range(1000):
-        read_player(game, f"threshold but challenge only when pile >= {pile}").plan.program(game)
+        read_player(game, f"threshold but challenge only when pile >= {pile}").policy.program(game)
     report("milliseconds to read and seat a line with another number", time.thread_time() - began, most=1)
 
 

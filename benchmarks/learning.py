@@ -90,7 +90,7 @@ def _gradients() -> None:
 
     torch.set_num_threads(1)
     table = set_up("spicy", ["expert"], 4, {}, 1)
-    config, gaps = configure(Recipe([table.rules], 1, fields=[table.players[0].plan], games=30_000)), []
+    config, gaps = configure(Recipe([table.rules], 1, fields=[table.players[0].policy], games=30_000)), []
 
     def both(*arguments: Any) -> dict[str, np.ndarray]:
         ours, theirs = loss.gradient(*arguments), by_pytorch(*arguments)

@@ -8,11 +8,11 @@ from montecard.sim.kernel.records import address_of
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.sim.model.programs import Program, call_program
+from montecard.sim.model.programs import CompiledPolicy, call_program
 from montecard.strategies.learned.playing import NetworkState
 
 
-def _chances(game: Game, program: Program, view: Any) -> dict[int, float]:
+def _chances(game: Game, program: CompiledPolicy, view: Any) -> dict[int, float]:
     """Each legal move's, as the compiled player works it out."""
     params, memory, rng = np.frombuffer(program.params, np.uint8).copy(), Stream(), Stream()
     call_program(program.address, view, params.ctypes.data, address_of(memory), rng)
@@ -40,7 +40,7 @@ def _view(game: Game, theirs: Any) -> Any:
     return state.view
 
 
-def policy_of(game: Game, program: Program) -> Any:
+def policy_of(game: Game, program: CompiledPolicy) -> Any:
     """A compiled player's chance of each move in each state, as an OpenSpiel policy."""
     import pyspiel
     from open_spiel.python.policy import TabularPolicy
@@ -59,12 +59,12 @@ def exploitability_of(policy: Any) -> float:
     return pyspiel.exploitability(policy.game, {key: list(row) for key, row in policy.to_dict().items()})
 
 
-def exploitability(game: Game, program: Program) -> float:
+def exploitability(game: Game, program: CompiledPolicy) -> float:
     """What a best reply to a compiled player wins, in chips a hand."""
     return exploitability_of(policy_of(game, program))
 
 
-def against_random(game: Game, program: Program) -> float:
+def against_random(game: Game, program: CompiledPolicy) -> float:
     """Chips a hand, over both seats."""
     from open_spiel.python.algorithms.expected_game_score import policy_value
     from open_spiel.python.policy import TabularPolicy

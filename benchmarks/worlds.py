@@ -20,7 +20,7 @@ from montecard.sim.kernel.records import address_of, blank, copy_record, record_
 from montecard.sim.kernel.streams import Stream, open_stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.strategies.lookahead.determinization import WINDOW, Chain, worlds_of
+from montecard.strategies.lookahead.determinization import WINDOW, Chain, determinizer_of
 
 CHAINS, WORLDS_A_CHAIN = 8, 4
 
@@ -50,7 +50,12 @@ FACTS: dict[str, tuple[str, Callable[[Any, int], list[int]]]] = {
 
 @functools.cache
 def _dealer(game: Game) -> Callable[..., None]:
-    first, another, layout, view_layout = worlds_of(game).first, worlds_of(game).another, game.state, game.view
+    first, another, layout, view_layout = (
+        determinizer_of(game).first,
+        determinizer_of(game).another,
+        game.state,
+        game.view,
+    )
 
     def deal(view: int, work_address: int, window: int, key: int, targets: np.ndarray) -> None:
         world, chain, rng, work = blank(layout), blank(Chain), blank(Stream), record_at(Workplace, work_address)

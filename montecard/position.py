@@ -12,7 +12,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model import position
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Program, call_program
+from montecard.sim.model.programs import FAILED, CompiledPolicy, call_program
 from montecard.sim.parsing.values import read_whole
 
 
@@ -26,7 +26,7 @@ class Position(position.Position):
         seed, block = (read_whole(name, value, 0, 2**63 - 1) for name, value in (("seed", seed), ("block", block)))
         super().__init__(found, found.usual_players if players is None else players, rules, seed, block)
         self._seed, self._key = seed, block_key(seed, block)
-        self._seated: dict[Any, tuple[Any, Program]] = {}  # by strategy: its set-up and its program
+        self._seated: dict[Any, tuple[Any, CompiledPolicy]] = {}  # by strategy: its set-up and its program
         self._memories: dict[Any, tuple[np.ndarray, Stream]] = {}  # by strategy and seat: parameters and memory; luck
 
     def __copy__(self) -> Self:

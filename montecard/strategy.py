@@ -2,7 +2,7 @@
 
 from montecard.sim.kernel.records import Record, real, reals, whole, wholes
 from montecard.sim.kernel.streams import chance, uniform
-from montecard.strategies.python.plan import uncompiled
+from montecard.strategies.python.policy import uncompiled
 from montecard.strategies.python.random_numbers import below
 from montecard.strategies.python.words import words
 

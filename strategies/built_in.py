@@ -7,9 +7,9 @@ from typing import Any
 
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.parsing.values import call_text
-from montecard.strategies.contract import Plan, Strategy, given_values, settle_params, strategy_program, versioned
+from montecard.strategies.contract import Policy, Strategy, given_values, settle_params, strategy_program, versioned
 from montecard.strategies.own import check_own, why_it_failed
 
 
@@ -25,7 +25,7 @@ def strategies_of(game: Game) -> dict[str, Strategy]:
 
 
 @dataclass(frozen=True)
-class BuiltIn(Plan):
+class ScriptedPolicy(Policy):
     """A scripted strategy with its parameters settled. `given` names those that the user set."""
 
     name: str
@@ -46,15 +46,17 @@ class BuiltIn(Plan):
     def parameters(self) -> Mapping[str, RecordField]:
         return self.fields
 
-    def program(self, game: Game) -> Program:
+    def program(self, game: Game) -> CompiledPolicy:
         return strategy_program(game, strategies_of(game)[self.name], self.values)
 
-    def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
+    def explain_failure(self, game: Game, replay: Callable[[CompiledPolicy], None]) -> str | None:
         strategy = strategies_of(game)[self.name]
         return why_it_failed(game, strategy, self.program(game), replay) if strategy in game.strategies else None
 
 
-def built_in_plan(strategy: Strategy, given: Mapping[str, Any]) -> BuiltIn:
+def scripted_policy(strategy: Strategy, given: Mapping[str, Any]) -> ScriptedPolicy:
     """A scripted strategy with the given parameters, checked."""
     values = settle_params(strategy.name, strategy.parameters, given)
-    return BuiltIn(strategy.name, strategy.parameters, values, tuple(given_values(values, given)), strategy.version)
+    return ScriptedPolicy(
+        strategy.name, strategy.parameters, values, tuple(given_values(values, given)), strategy.version
+    )

@@ -1,6 +1,6 @@
 """The strategy contract.
 
-A `Strategy` is a kernel that a game ships. A `Plan` is any strategy with its parameters settled, ready to be seated.
+A `Strategy` is a kernel that a game ships. A `Policy` is any strategy with its parameters settled, ready to be seated.
 """
 
 import functools
@@ -15,7 +15,7 @@ from montecard.sim.errors import unknown, within
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Nothing, Program
+from montecard.sim.model.programs import CompiledPolicy, Nothing
 from montecard.sim.parsing.values import normalize, read_real, read_whole
 
 
@@ -59,7 +59,7 @@ class InPython(str):
         return InPython, (str(self), self.code)
 
 
-class Plan(ABC):
+class Policy(ABC):
     """Any strategy with its parameters settled.
 
     It holds all that it needs, and can be pickled to travel to a worker.
@@ -68,12 +68,12 @@ class Plan(ABC):
     @property
     @abstractmethod
     def spec(self) -> str:
-        """Text that names this plan, as `-p` takes it."""
+        """Text that names this policy, as `-p` takes it."""
 
     @property
     @abstractmethod
     def identity(self) -> Any:
-        """JSON data that two plans share only if they play alike: every parameter, and any source or its hash."""
+        """JSON data that two policies share only if they play alike: every parameter, and any source or its hash."""
 
     @property
     @abstractmethod
@@ -81,7 +81,7 @@ class Plan(ABC):
         """What may be set in brackets after its name, with defaults and ranges."""
 
     @abstractmethod
-    def program(self, game: Game) -> Program:
+    def program(self, game: Game) -> CompiledPolicy:
         """Compiles it, unless this process or the cache already has its code."""
 
     @property
@@ -93,18 +93,18 @@ class Plan(ABC):
         """The byte offsets in its compiled parameters of each one that may be drawn from a range."""
         return {name: [field.offset] for name, field in self.parameters.items() if field.name == name}
 
-    def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
+    def explain_failure(self, game: Game, replay: Callable[[CompiledPolicy], None]) -> str | None:
         """Why it failed, if it can tell. `replay` plays the failed game again, with another program in its place."""
         return None
 
 
-class Overlay(Plan):
-    """A plan that is laid over a base, and that fails only if its base does."""
+class PolicyWrapper(Policy):
+    """A policy that is laid over a base, and that fails only if its base does."""
 
-    base: Plan
+    base: Policy
 
     @abstractmethod
-    def over(self, game: Game, base: Program) -> Program:
+    def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
         """The compiled policy of this layer over that of its base."""
 
     @property
@@ -119,10 +119,10 @@ class Overlay(Plan):
     def asked_always(self) -> bool:
         return self.base.asked_always
 
-    def program(self, game: Game) -> Program:
+    def program(self, game: Game) -> CompiledPolicy:
         return self.over(game, self.base.program(game))
 
-    def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
+    def explain_failure(self, game: Game, replay: Callable[[CompiledPolicy], None]) -> str | None:
         return self.base.explain_failure(game, lambda base: replay(self.over(game, base)))
 
 
@@ -169,10 +169,10 @@ def strategy_address(game: Game, strategy: Strategy) -> int:
     return compiled_address(strategy.choose, layouts, checked=game.is_checked)
 
 
-def strategy_program(game: Game, strategy: Strategy, values: Mapping[str, float]) -> Program:
+def strategy_program(game: Game, strategy: Strategy, values: Mapping[str, float]) -> CompiledPolicy:
     """A scripted strategy compiled, with these values of its parameters."""
     params = strategy.params()
     for name, value in values.items():
         setattr(params, name, value)
     memory_size = 0 if strategy.memory is Nothing else strategy.memory.nbytes
-    return Program(strategy_address(game, strategy), bytes(params), memory_size, fusible=True)
+    return CompiledPolicy(strategy_address(game, strategy), bytes(params), memory_size, fusible=True)

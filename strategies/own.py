@@ -12,7 +12,7 @@ from montecard.sim.errors import PlayError, quoted, refusal
 from montecard.sim.kernel.records import Record
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.strategies.contract import Strategy
 from montecard.strategies.failures import plain_program
 
@@ -40,7 +40,9 @@ def check_own(game: Game, strategy: Any, taken: Collection[str]) -> None:
             )
 
 
-def why_it_failed(game: Game, strategy: Strategy, program: Program, replay: Callable[[Program], None]) -> str | None:
+def why_it_failed(
+    game: Game, strategy: Strategy, program: CompiledPolicy, replay: Callable[[CompiledPolicy], None]
+) -> str | None:
     """Plays the failed game again with the strategy uncompiled."""
     found: list[str] = []
     layouts = (game.view, strategy.params, strategy.memory, Stream)

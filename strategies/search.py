@@ -32,12 +32,20 @@ from montecard.sim.kernel.streams import Stream, below, random_bits, subkey
 from montecard.sim.model.deals import open_table_streams
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import MAX_PLAYERS, OVER
-from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, base_memory, copy_memory, layered
+from montecard.sim.model.programs import FAILED, CompiledPolicy, Link, Nothing, ask, base_memory, copy_memory, layered
 from montecard.sim.parsing.values import format_value
-from montecard.strategies.contract import Overlay, Plan, Strategy, param, settle_params, strategy_program, versioned
-from montecard.strategies.learned.plan import ToTrain, Trained
+from montecard.strategies.contract import (
+    Policy,
+    PolicyWrapper,
+    Strategy,
+    param,
+    settle_params,
+    strategy_program,
+    versioned,
+)
 from montecard.strategies.learned.playing import expected_win
-from montecard.strategies.lookahead.determinization import WINDOW, Chain, worlds_of
+from montecard.strategies.learned.policy import ToTrain, Trained
+from montecard.strategies.lookahead.determinization import WINDOW, Chain, determinizer_of
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of, start_afresh
 
 SEARCH_VERSION = 2
@@ -202,7 +210,7 @@ def _build_rollout(game: Game) -> Callable[..., float]:
 
 @functools.lru_cache(maxsize=64)
 def _strategy(game: Game) -> Strategy:
-    first, another, play_out = worlds_of(game).first, worlds_of(game).another, _build_rollout(game)
+    first, another, play_out = determinizer_of(game).first, determinizer_of(game).another, _build_rollout(game)
     legal_moves, is_legal, layout, move_list = game.legal_moves, game.allows, game.state, game.move_list
 
     @outlined
@@ -268,10 +276,10 @@ def _strategy(game: Game) -> Strategy:
 
 
 @dataclass(frozen=True)
-class SearchStrategy(Overlay):
+class SearchPolicy(PolicyWrapper):
     """The `search` strategy, laid over the base that plays its rollouts."""
 
-    base: Plan
+    base: Policy
     values: Mapping[str, float]
     given: tuple[str, ...]
 
@@ -294,7 +302,7 @@ class SearchStrategy(Overlay):
         settled = ["recall"] + ["horizon"] * (not self.values["horizon"]) + ["caution"] * (self.base.spec == "random")
         return {name: at for name, at in super().places(game).items() if name not in settled}
 
-    def over(self, game: Game, base: Program) -> Program:
+    def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
         values = {**self.values, "recall": min(self.values["recall"], self.values["rollouts"])}
         if self.base.spec == "random":  # its move deserves no trust, and its long rollouts may say nothing
             values |= {"caution": 0, "recall": 0, "horizon": values["horizon"] or game.horizon}
@@ -308,11 +316,11 @@ class SearchStrategy(Overlay):
         return layered(own, CompiledParams.layout["base"].offset, replace(base, counters={}), OWN_MEMORY + 1)
 
 
-def _searches_in(plan: Plan | None) -> int:
-    return 0 if plan is None else isinstance(plan, SearchStrategy) + _searches_in(getattr(plan, "base", None))
+def _searches_in(policy: Policy | None) -> int:
+    return 0 if policy is None else isinstance(policy, SearchPolicy) + _searches_in(getattr(policy, "base", None))
 
 
-def search_plan(game: Game, base: Plan, given: Mapping[str, Any]) -> Plan:
+def search_policy(game: Game, base: Policy, given: Mapping[str, Any]) -> Policy:
     """`search` over a base, with the given parameters, checked."""
     if game.sample is None:
         raise refusal(
@@ -327,4 +335,4 @@ def search_plan(game: Game, base: Plan, given: Mapping[str, Any]) -> Plan:
             most_nested=MOST_NESTED,
         )
     values, named = settle_params("search", SEARCH_PARAMS, given), {word.casefold() for word in given}
-    return SearchStrategy(base, values, tuple(name for name in values if name in named))
+    return SearchPolicy(base, values, tuple(name for name in values if name in named))

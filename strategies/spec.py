@@ -14,16 +14,16 @@ from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, admitted, read_text
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import call_text, normalize
-from montecard.strategies.built_in import built_in_plan, strategies_of
-from montecard.strategies.contract import InPython, Plan, given_values, settle_params
+from montecard.strategies.built_in import scripted_policy, strategies_of
+from montecard.strategies.contract import InPython, Policy, given_values, settle_params
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX, in_clubs, read_clubs
 from montecard.strategies.crowd.draws import with_ranges
-from montecard.strategies.crowd.person import CROWD, PERSON, person_plan, spread_of
+from montecard.strategies.crowd.person import CROWD, PERSON, person_policy, spread_of
 from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges
 from montecard.strategies.learned.file import SUFFIX as PLAYER_SUFFIX
-from montecard.strategies.learned.plan import LEARNED, MASTER, learned_plan, master_plan, player_plan
-from montecard.strategies.spec_syntax import Parts, file_text, label_text, split_arguments, split_label, split_plan
-from montecard.strategies.text.plan import TextPlan
+from montecard.strategies.learned.policy import LEARNED, MASTER, learned_policy, master_policy, player_policy
+from montecard.strategies.spec_syntax import Parts, file_text, label_text, split_arguments, split_label, split_parts
+from montecard.strategies.text.policy import TextPolicy
 from montecard.strategies.text.rules import blaming, check_numbers, read_script
 from montecard.strategies.text.vocabulary import actions_of
 
@@ -36,11 +36,11 @@ class Player:
     """A strategy under the name that results show. `spec` names both."""
 
     name: str
-    plan: Plan
+    policy: Policy
 
     @property
     def spec(self) -> str:
-        if self.name == (spec := self.plan.spec):
+        if self.name == (spec := self.policy.spec):
             return spec
         text = f"{label_text(self.name)}={spec}"
         return InPython(text, f"({str(self.name)!r}, {spec.code})") if isinstance(spec, InPython) else text
@@ -54,15 +54,15 @@ def strategy_names(game: Game) -> list[str]:
 
 
 def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: bool = True) -> Player:
-    """Reads a SPEC, a Path, a Python function, a Plan or a (label, any of these) pair. It compiles nothing.
+    """Reads a SPEC, a Path, a Python function, a Policy or a (label, any of these) pair. It compiles nothing.
 
     Relative files are looked for in `folder`. Without `trust`, Python code is refused before any of it runs.
     """
     if isinstance(spec, Player):
         return spec
     if isinstance(spec, tuple) and len(spec) == 2 and isinstance(spec[0], str):
-        return _labelled(spec[0], read_player(game, spec[1], folder=folder, trust=trust).plan)
-    if isinstance(spec, Plan):
+        return _labelled(spec[0], read_player(game, spec[1], folder=folder, trust=trust).policy)
+    if isinstance(spec, Policy):
         return Player(str(spec.spec), spec)
     reader = _Reader(game, folder, trust)
     if isinstance(spec, os.PathLike):
@@ -70,10 +70,10 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
         file, colon, function = path.rpartition(":")
         spec = f"{file_text(file)}:{function}" if colon and file.endswith(".py") else file_text(path)
     if callable(spec):
-        from montecard.strategies.python.plan import function_plan
+        from montecard.strategies.python.policy import function_policy
 
         reader.require_trust(getattr(spec, "__name__", "the function"))
-        return read_player(game, function_plan(spec))
+        return read_player(game, function_policy(spec))
     if not isinstance(spec, str):
         raise refusal(
             "wrong_type",
@@ -84,13 +84,13 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
         raise refusal("over_limit", "the strategy {spec} is longer than 1 MB, the limit", spec=quoted(spec))
     label, rest = split_label(spec, strategy_names(game))
     try:
-        plan = reader.plan(rest)
+        policy = reader.policy(rest)
     except InputError:
         _refuse_slips(game, spec)
         raise
     if label is not None:
-        return _labelled(label, plan)
-    return Player(rest.strip() if folder and reader.files else plan.spec, plan)
+        return _labelled(label, policy)
+    return Player(rest.strip() if folder and reader.files else policy.spec, policy)
 
 
 def _refuse_slips(game: Game, spec: str) -> None:
@@ -115,14 +115,14 @@ def _refuse_slips(game: Game, spec: str) -> None:
         ) from None
 
 
-def _labelled(label: str, plan: Plan) -> Player:
+def _labelled(label: str, policy: Policy) -> Player:
     if not label.strip():
         raise refusal(
             "bad_strategy",
             'the label of {spec} is empty: write a name before the "=", or neither',
-            spec=quoted(plan.spec),
+            spec=quoted(policy.spec),
         )
-    return Player(label, plan)
+    return Player(label, policy)
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,8 @@ class _Reader:
     values: Mapping[str, float | Range] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
 
-    def plan(self, text: str) -> Plan:
-        parts = split_plan(text)
+    def policy(self, text: str) -> Policy:
+        parts = split_parts(text)
         inner = replace(self, depth=self.depth + len(parts.layers) + 1)
         if self.depth + len(parts.layers) > MAX_LAYERS:
             raise refusal(
@@ -146,18 +146,18 @@ class _Reader:
                 "more than {max_layers} strategies are laid over one another, which is the limit",
                 max_layers=MAX_LAYERS,
             )
-        plan = inner._head(parts)
+        policy = inner._head(parts)
         for layer in parts.layers:
             script = read_script(self.game, layer)
             defaults = settle_params("the rules", script.params, {})
-            plan = TextPlan(f"{plan.spec} but {'; '.join(script.statements)}", script, defaults, plan)
-        return plan
+            policy = TextPolicy(f"{policy.spec} but {'; '.join(script.statements)}", script, defaults, policy)
+        return policy
 
     def require_trust(self, name: str) -> None:
         if not self.trust:
             raise untrusted(name)
 
-    def _head(self, parts: Parts) -> Plan:
+    def _head(self, parts: Parts) -> Policy:
         typed = split_arguments(parts.arguments)
         given: dict[str, Any] = {name: self.values.get(normalize(value), value) for name, value in typed.items()}
         is_python = parts.is_file and parts.name.casefold().endswith(".py")
@@ -181,27 +181,27 @@ class _Reader:
             clubs = read_clubs(self.game, path)
             return self._clubs(file_text(str(path)), clubs, given)
         if path.suffix.casefold() == PLAYER_SUFFIX:
-            return player_plan(self.game, file_text(str(path)), path, given)
+            return player_policy(self.game, file_text(str(path)), path, given)
         if not is_python:
             return self._text_file(path, given)
-        from montecard.strategies.python.plan import file_plan
+        from montecard.strategies.python.policy import file_policy
 
         self.require_trust(parts.name)
-        return with_ranges(file_plan(path, parts.function, at_lows(given), parts.uncompiled), given)
+        return with_ranges(file_policy(path, parts.function, at_lows(given), parts.uncompiled), given)
 
-    def _named(self, name: str, given: dict[str, Any]) -> Plan:
+    def _named(self, name: str, given: dict[str, Any]) -> Policy:
         strategies = strategies_of(self.game)
         if normalize(name) in strategies:
-            return built_in_plan(strategies[normalize(name)], given)
+            return scripted_policy(strategies[normalize(name)], given)
         if normalize(name) == SEARCH:
             from montecard.strategies import search
 
             for word in given.keys() - {"base", *search.SEARCH_PARAMS}:
                 raise unknown("parameter", word, ["base", *search.SEARCH_PARAMS], within("search"))
-            base = self.plan(str(given.pop("base", DEFAULT_BASE)))
-            return search.search_plan(self.game, base, given)
+            base = self.policy(str(given.pop("base", DEFAULT_BASE)))
+            return search.search_policy(self.game, base, given)
         if normalize(name) in (MASTER, LEARNED):
-            return master_plan(self.game, given) if normalize(name) == MASTER else learned_plan(given)
+            return master_policy(self.game, given) if normalize(name) == MASTER else learned_policy(given)
         if normalize(name) == PERSON:
             return self._person(given)
         files = [f"{name}{suffix}" for suffix in (".strategy", ".py", PLAYER_SUFFIX, CLUBS_SUFFIX)]
@@ -216,18 +216,18 @@ class _Reader:
             )
         raise unknown("strategy", name, strategy_names(self.game), within(self.game.name))
 
-    def _person(self, given: dict[str, Any]) -> Plan:
+    def _person(self, given: dict[str, Any]) -> Policy:
         base = given.pop("base", None)
         strongest = MASTER if MASTER in strategy_names(self.game) else LEARNED
-        return person_plan(self.game, self.plan(str(base or strongest)), given, names_base=base is not None)
+        return person_policy(self.game, self.policy(str(base or strongest)), given, names_base=base is not None)
 
-    def _clubs(self, name: str, clubs: list[dict[str, str]], given: dict[str, Any]) -> Plan:
+    def _clubs(self, name: str, clubs: list[dict[str, str]], given: dict[str, Any]) -> Policy:
         """People whose dials are those of one of the clubs, except for the dials that are given."""
         shown = with_ranges(self._person(at_lows(given)), given).spec
         people = self._person(at_lows({**clubs[0], **given}))
         return in_clubs(name + shown.removeprefix(PERSON), people, [{**club, **given} for club in clubs])
 
-    def _text_file(self, path: Path, given: Mapping[str, Any]) -> Plan:
+    def _text_file(self, path: Path, given: Mapping[str, Any]) -> Policy:
         text = read_text(path, "strategy file")
         if any(path.samefile(other) for other in self.within):
             circle = " extends ".join(str(file) for file in (*self.within, path))
@@ -238,9 +238,9 @@ class _Reader:
         inner = replace(self, folder=path.parent, within=(*self.within, path), values={**values, **ranges})
         if script.extends:
             with blaming(script.extends):
-                base = inner.plan(script.extends.text)
+                base = inner.policy(script.extends.text)
         else:
-            base = inner.plan(DEFAULT_BASE)
-        plan = TextPlan(call_text(file_text(str(path)), given_values(values, given)), script, values, base)
+            base = inner.policy(DEFAULT_BASE)
+        policy = TextPolicy(call_text(file_text(str(path)), given_values(values, given)), script, values, base)
         check_numbers(script, values | {name: each.high for name, each in ranges.items()})
-        return with_ranges(plan, ranges)
+        return with_ranges(policy, ranges)

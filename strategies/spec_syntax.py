@@ -79,7 +79,7 @@ def label_text(label: str) -> str:
 def split_spec(text: str, names: Collection[str]) -> Parts:
     """Takes a whole SPEC apart, its label included. `names` are those of the game's strategies."""
     label, rest = split_label(text, names)
-    return replace(split_plan(rest), label=label)
+    return replace(split_parts(rest), label=label)
 
 
 def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
@@ -92,7 +92,7 @@ def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
         if bracket and ")" not in inside and normalize(name) in names:
             break  # as in search(base=expert, which lacks its bracket and is no label for expert
         try:
-            parts = split_plan(rest)
+            parts = split_parts(rest)
         except InputError:
             continue
         if parts.is_file or normalize(parts.name) in names:
@@ -103,7 +103,7 @@ def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
     return None, text
 
 
-def split_plan(text: str) -> Parts:
+def split_parts(text: str) -> Parts:
     """Parses a SPEC that has no label."""
     narrow = text.translate(NARROW)
     prefix = _UNCOMPILED.match(narrow)

@@ -60,7 +60,7 @@ def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any,
         return decisions
     count = count_replayable(runner, setup, choices[0][0].seat, past)
     replayed = [replace(each, past=past[:end]) for end, each in enumerate(decisions[:count], 1)]
-    is_random = all(each.plan.spec == "random" for each in setup.players[1:])
+    is_random = all(each.policy.spec == "random" for each in setup.players[1:])
     if count < len(past) and not is_random and play_can_tell(setup.rules):
         return replayed
     return replayed + decisions[count:]

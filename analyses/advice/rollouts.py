@@ -20,7 +20,7 @@ from montecard.sim.kernel.records import address_of, blank, copy_record, record_
 from montecard.sim.kernel.streams import Stream, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
-from montecard.strategies.lookahead.determinization import Chain, mistakes_in, worlds_of
+from montecard.strategies.lookahead.determinization import Chain, determinizer_of, mistakes_in
 from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
 
 # Blocks are independent, so the intervals allow for the determinizations within one that are not. Those come from one
@@ -45,7 +45,7 @@ class RolloutJob(Replay):
 
 
 def _by_chain(game: Game) -> Callable[..., tuple[int, int]]:
-    first, another, view_layout = worlds_of(game).first, worlds_of(game).another, game.view
+    first, another, view_layout = determinizer_of(game).first, determinizer_of(game).another, game.view
 
     @kernel
     def determinize(

@@ -75,8 +75,8 @@ class Coach:
         return sorted(ranks, key=ranks.__getitem__)
 
     def openings(self, log: DecisionLog) -> list[Reply]:
-        """The first few rules together, by marks alone. A start that follows a plan of its own may lose by any one
-        piece of a better plan, and gain by them all."""
+        """The first few rules together, by marks alone. A start that follows a policy of its own may lose by any one
+        piece of a better policy, and gain by them all."""
         found = []
         for by_odds in (False, True):
             grower, reply = _Grower(log, Reply(), by_odds), Reply()

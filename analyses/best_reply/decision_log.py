@@ -31,10 +31,10 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask
-from montecard.strategies.contract import Plan
-from montecard.strategies.learned.plan import ToTrain, Trained
+from montecard.sim.model.programs import FAILED, CompiledPolicy, Link, Nothing, ask
+from montecard.strategies.contract import Policy
 from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray
+from montecard.strategies.learned.policy import ToTrain, Trained
 from montecard.strategies.text.interpreter import feature_reader
 from montecard.strategies.text.steps import action_lister
 from montecard.strategies.text.vocabulary import actions_of, features_of
@@ -109,7 +109,7 @@ class SurveyTask:
         params = _SurveyParams()
         params.samples = address_of(samples)
         recorder = DecisionRecorder(
-            self.setup.players[0].plan, lambda _: Program(_sampler_address(game), bytes(params), 0)
+            self.setup.players[0].policy, lambda _: CompiledPolicy(_sampler_address(game), bytes(params), 0)
         )
         setup = with_first(self.setup, recorder)
         words, tally = [MOVES, *features_of(game)], Tally()
@@ -266,7 +266,7 @@ class DecisionLog:
         return {one: {one, *(other for other in met if np.isin(met[one], met[other]).any())} for one in met}
 
 
-def log_decisions(setup: Setup, player: Plan, teacher: Plan) -> DecisionLog:
+def log_decisions(setup: Setup, player: Policy, teacher: Policy) -> DecisionLog:
     """Logs the choices of `player` in the first player's place, with what that one and the teacher would have done."""
     game, features = setup.game, features_of(setup.game)
     book = _notebook_record(game)()
@@ -276,15 +276,15 @@ def log_decisions(setup: Setup, player: Plan, teacher: Plan) -> DecisionLog:
         for word, feature in features.items()
     ]
 
-    def build(game: Game) -> Program:
+    def build(game: Game) -> CompiledPolicy:
         params = _LogParams()
         params.notebook = address_of(book)
         if isinstance(teacher, Trained | ToTrain):
             layout = NetworkBinding(game, teacher.file.network).strategy.params.layout
             params.moves_offset, params.odds_offset = layout["moves"].offset, layout["logits"].offset
-        return Program(_logger_address(game), bytes(params), 0)
+        return CompiledPolicy(_logger_address(game), bytes(params), 0)
 
-    logged = with_first(setup, DecisionRecorder(player, build, [setup.players[0].plan, teacher]))
+    logged = with_first(setup, DecisionRecorder(player, build, [setup.players[0].policy, teacher]))
     games, decisions, step = 0, 0, BLOCKS_AT_ONCE * logged.games_per_block
     while book.rows < MOST_ROWS and book.choices < MOST_CHOICES and games < MOST_BLOCKS * logged.games_per_block:
         decisions += int(logged.play(games, step).metric("decisions").sum())

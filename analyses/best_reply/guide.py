@@ -16,7 +16,7 @@ from montecard.analyses.best_reply.search import (
     refuse_unsearchable,
     round_budget,
 )
-from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule, text_plan
+from montecard.analyses.best_reply.simple_rules import RulesPolicy, SimpleRule, text_policy
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.candidates import Candidate, has_rivals, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure
@@ -32,9 +32,9 @@ from montecard.sim.language import tr, tr_n
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.contract import Plan
+from montecard.strategies.contract import Policy
 from montecard.strategies.crowd.person import CROWD
-from montecard.strategies.learned.plan import LEARNED, MASTER
+from montecard.strategies.learned.policy import LEARNED, MASTER
 from montecard.strategies.spec import Player
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
@@ -112,12 +112,12 @@ class _Guide:
     rivals: dict[str, set[str]] = field(default_factory=dict)  # as `DecisionLog.rivals`, over all logs
     telling: set[tuple[str, str]] = field(default_factory=set)
 
-    def _log(self, search: ReplySearch, player: Plan | None = None) -> DecisionLog:
+    def _log(self, search: ReplySearch, player: Policy | None = None) -> DecisionLog:
         """Logs the decisions of a player; by default, of the guide so far."""
         search.runner.progress.check()
-        began, start = time.perf_counter(), self.setup.players[0].plan
+        began, start = time.perf_counter(), self.setup.players[0].policy
         setup = replace(self.practice, seed=derived_seed(self.setup.seed, f"lesson {search.deals}"))
-        log = log_decisions(setup, player or RulesPlan(search.reply.rules, start), self.taught.players[0].plan)
+        log = log_decisions(setup, player or RulesPolicy(search.reply.rules, start), self.taught.players[0].policy)
         search.count({"games": log.games, "seconds": time.perf_counter() - began})
         self.rivals = {action: met | self.rivals.get(action, met) for action, met in log.rivals.items()}
         self.telling |= log.telling()
@@ -126,7 +126,7 @@ class _Guide:
     def _coached(self, search: ReplySearch, log: DecisionLog, budget: float) -> tuple[Coach, DecisionLog]:
         """Spends the budget on what a coach proposes. `log` is the start's; it gives that of the guide so far."""
         coach, taught = Coach(), search.reply
-        openings = coach.openings(self._log(search, self.taught.players[0].plan))
+        openings = coach.openings(self._log(search, self.taught.players[0].policy))
         search.take_best(dict.fromkeys(openings, 0.0), budget * OPENING)
         for left in range(ROUNDS, 0, -1):
             games = (budget * (1 - BLIND - TIDYING) - search.games) * (GROWTH - 1) / (GROWTH**left - 1)
@@ -176,9 +176,9 @@ class _Guide:
             **self.taught.conditions(),
             "against": self.setup.players[-1].name,
             "practice": self.practice.players[-1].spec,
-            "start": start.plan.spec,
+            "start": start.policy.spec,
             "teacher": self.taught.players[0].name,
-            "strategy": text_plan(game, rules, start.plan).spec,
+            "strategy": text_policy(game, rules, start.policy).spec,
             "meanings": _meanings(game, rules),
             "advice": [_described(game, rule, self.rivals, self.telling) for rule in rules],
             "check": None,
@@ -201,14 +201,14 @@ class _Guide:
         self, search: ReplySearch, rules: tuple[SimpleRule, ...]
     ) -> tuple[list[Candidate[str]], list[list[Candidate[str]]]]:
         """The guide, the start, the teacher and the guide without each rule; and the first two among other fields."""
-        game, base = self.setup.game, self.setup.players[0].plan
-        shorter = [RulesPlan(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
+        game, base = self.setup.game, self.setup.players[0].policy
+        shorter = [RulesPolicy(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
         # Under a layer, even a player like the others goes round the table, and so gets the same deals as the guide.
-        plain = [RulesPlan((), plan) for plan in (base, self.taught.players[0].plan)]
-        plans = [text_plan(game, rules, base), *plain, *shorter]
-        checks = [search.checker(self.setup, plan) for plan in plans]
+        plain = [RulesPolicy((), policy) for policy in (base, self.taught.players[0].policy)]
+        policies = [text_policy(game, rules, base), *plain, *shorter]
+        checks = [search.checker(self.setup, policy) for policy in policies]
         tables = [_among(self.setup, other) for other in self.others if rules]
-        pairs = [[search.checker(table, plan) for plan in plans[:2]] for table in tables]
+        pairs = [[search.checker(table, policy) for policy in policies[:2]] for table in tables]
         visitors = [each for pair in pairs for each in pair]
         play_up_to(search.runner, checks, self.games)
         play_up_to(search.runner, visitors, math.ceil(self.games * ELSEWHERE))
@@ -287,5 +287,9 @@ def ask_guide(request: GuideRequest) -> Question:
     games = read_games(request.games)
     budget = None if request.budget is None else read_games(request.budget, "budget")
     guide = _Guide(request, setup, taught, _among(setup, sparring), list(others.values()), measure, games, budget)
-    identity = {"teacher": taught.players[0].plan.identity, "practice": sparring.plan.identity, "metric": measure.name}
+    identity = {
+        "teacher": taught.players[0].policy.identity,
+        "practice": sparring.policy.identity,
+        "metric": measure.name,
+    }
     return Question("guide", setup.identity | identity, guide.answer)

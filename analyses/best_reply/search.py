@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from montecard.analyses.best_reply.replies import Neighbourhood, Reply, simpler
-from montecard.analyses.best_reply.simple_rules import RulesPlan, SimpleRule
+from montecard.analyses.best_reply.simple_rules import RulesPolicy, SimpleRule
 from montecard.analyses.comparison.candidates import Candidate, Label, MeasureSet, goals_for, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure, measures_of
 from montecard.analyses.experiment.question import derived_seed
@@ -22,7 +22,7 @@ from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import normalize
-from montecard.strategies.contract import InPython, Plan
+from montecard.strategies.contract import InPython, Policy
 
 METRICS = ("win_rate", "score")
 PRUNING, WIDE_ROUND = 1 / 10, 1 / 7  # as shares of the budget
@@ -61,7 +61,7 @@ def refuse_unsearchable(setup: Setup) -> None:
             "bad_strategy",
             "a reply is a SPEC, which cannot name the function {spec}. Give another start, such as "
             'start="random", or save the function and name it as "file.py:function"',
-            spec=setup.players[0].plan.spec,
+            spec=setup.players[0].policy.spec,
         )
     if not setup.game.actions:
         raise refusal(
@@ -130,30 +130,30 @@ class ReplySearch:
     """
 
     def __init__(
-        self, runner: Runner, setup: Setup, measure: Measure, base_for: Callable[[Reply], Plan] | None = None
+        self, runner: Runner, setup: Setup, measure: Measure, base_for: Callable[[Reply], Policy] | None = None
     ) -> None:
         self.runner, self.setup, self.measure = runner, setup, measure
-        self.base_for = base_for or (lambda reply: setup.players[0].plan)
+        self.base_for = base_for or (lambda reply: setup.players[0].policy)
         self.reply, self.path = Reply(), list[Reply]()
         self.games, self.seconds, self.deals, self.gained = 0, 0.0, 0, 0.0
         self.refused = set[Reply]()
         self.tried, self.untried = set[Reply](), 0  # the second is what the last wide round had to leave out
 
-    def _candidate(self, label: Label, setup: Setup, plan: Plan, deals: str) -> Candidate[Label]:
+    def _candidate(self, label: Label, setup: Setup, policy: Policy, deals: str) -> Candidate[Label]:
         fresh = Setup(setup.rules, setup.players, derived_seed(setup.seed, deals))
-        return Candidate(label, [with_first(fresh, plan)], MeasureSet([self.measure]))
+        return Candidate(label, [with_first(fresh, policy)], MeasureSet([self.measure]))
 
     def _fresh_candidates(self, replies: Sequence[Reply]) -> list[Candidate[Reply]]:
         """Candidates for the present reply and then for these, on deals not yet seen."""
         self.deals += 1
         return [
-            self._candidate(reply, self.setup, RulesPlan(reply.rules, self.base_for(reply)), f"deals {self.deals}")
+            self._candidate(reply, self.setup, RulesPolicy(reply.rules, self.base_for(reply)), f"deals {self.deals}")
             for reply in dict.fromkeys([self.reply, *replies])
         ]
 
-    def checker(self, setup: Setup, plan: Plan) -> Candidate[str]:
-        """A plan in the first player's place, on deals that no search sees, and that are the same for every plan."""
-        return self._candidate(setup.players[-1].name, setup, plan, "check")
+    def checker(self, setup: Setup, policy: Policy) -> Candidate[str]:
+        """A policy in the first player's place, on deals that no search sees, and that are the same for every policy."""
+        return self._candidate(setup.players[-1].name, setup, policy, "check")
 
     def count(self, spent: Spent) -> None:
         """Adds to the games and the time that the search has taken."""

@@ -1,4 +1,4 @@
-"""The text rules that a search for a reply can write, and a plan that plays them without waiting for the compiler."""
+"""The text rules that a search for a reply can write, and a policy that plays them without waiting for the compiler."""
 
 import functools
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.parsing.values import format_value
-from montecard.strategies.contract import Overlay, Plan
+from montecard.strategies.contract import Policy, PolicyWrapper
 from montecard.strategies.text.interpreter import encode, interpreted_program
-from montecard.strategies.text.plan import TextPlan
+from montecard.strategies.text.policy import TextPolicy
 from montecard.strategies.text.rules import read_script
 from montecard.strategies.text.vocabulary import features_of, labels_of
 
@@ -74,21 +74,21 @@ def _encoded(game: Game, rule: SimpleRule) -> bytes:
 
 
 @dataclass(frozen=True)
-class RulesPlan(Overlay):
+class RulesPolicy(PolicyWrapper):
     """Rules over a base, for a search's own use: its `spec` leaves them out."""
 
     rules: tuple[SimpleRule, ...]
-    base: Plan
+    base: Policy
 
     @property
     def identity(self) -> object:
         return {"table": repr(self.rules), "base": self.base.identity}
 
-    def over(self, game: Game, base: Program) -> Program:
+    def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
         return interpreted_program(game, b"".join(_encoded(game, rule) for rule in self.rules), base)
 
 
-def text_plan(game: Game, rules: Sequence[SimpleRule], base: Plan) -> Plan:
+def text_policy(game: Game, rules: Sequence[SimpleRule], base: Policy) -> Policy:
     """The rules over a base as a text strategy, which is what a user gets."""
     text = "; ".join(rule.text(game) for rule in rules)
-    return TextPlan(f"{base.spec} but {text}", read_script(game, text), {}, base) if text else base
+    return TextPolicy(f"{base.spec} but {text}", read_script(game, text), {}, base) if text else base

@@ -24,7 +24,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
 from montecard.sim.parsing.values import normalize, read_list, read_real, read_switch
 from montecard.strategies.spec import Player
-from montecard.strategies.text.plan import refuse_idle_advice
+from montecard.strategies.text.policy import refuse_idle_advice
 
 MAX_FIELDS = 100
 
@@ -58,7 +58,7 @@ def ask_claim(request: ClaimRequest) -> Question:
     if min_games and max_games and min_games > max_games:
         raise refusal("conflicting_options", "--min-games is more than --max-games")
     if first and rival:
-        refuse_idle_advice(game, first.plan, rival.plan, counts)
+        refuse_idle_advice(game, first.policy, rival.policy, counts)
     _check_rate(bounds, margin, expression)
 
     # With no bounds, it is only claimed that the first strategy does better.

@@ -31,12 +31,12 @@ from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, record_at, whole
 from montecard.sim.kernel.streams import Stream, mix, subkey
 from montecard.sim.model.game import BaseView, Game
-from montecard.sim.model.programs import FAILED, Link, Nothing, Program, ask, layered
+from montecard.sim.model.programs import FAILED, CompiledPolicy, Link, Nothing, ask, layered
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.contract import Overlay, Plan
+from montecard.strategies.contract import Policy, PolicyWrapper
 from montecard.strategies.crowd.draws import Drawn
 from montecard.strategies.text.expressions import Node
-from montecard.strategies.text.plan import TextPlan
+from montecard.strategies.text.policy import TextPolicy
 
 # It plays as many blocks as the claim did, unless fewer give both of these.
 ENOUGH_DIVERGENCES, ENOUGH_DECISIONS = 2000, 1_000_000
@@ -127,10 +127,10 @@ def _address(choose: Callable[..., int], params: type[Record], memory: type[Reco
 
 
 @dataclass(frozen=True)
-class _Rewound(Overlay):
+class _Rewound(PolicyWrapper):
     """Gives its base the decision's luck from the start, or with a `label` other luck. It needs `_shadowed`."""
 
-    base: Plan
+    base: Policy
     label: int = 0
 
     @property
@@ -144,24 +144,24 @@ class _Rewound(Overlay):
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
         return {name: [RewindParams.nbytes + at for at in places] for name, places in self.base.places(game).items()}
 
-    def over(self, game: Game, base: Program) -> Program:
+    def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
         own = RewindParams()
         own.label = self.label
-        return layered(Program(_address(_rewind, RewindParams, Nothing), bytes(own), 0), 0, base)
+        return layered(CompiledPolicy(_address(_rewind, RewindParams, Nothing), bytes(own), 0), 0, base)
 
 
-def _with_common_rng(plan: Plan) -> Plan:
-    """The plan, with luck of their own for any rules that draw before their base is asked."""
-    if not isinstance(plan, TextPlan | Drawn):
-        return plan
-    base = _with_common_rng(plan.base)
-    rules = plan.script.rules if isinstance(plan, TextPlan) and not plan.asked_always else ()
-    if isinstance(plan, TextPlan) and any(node[:2] == ("call", "chance") for rule in rules for node in rule.nodes):
-        return _Rewound(replace(plan, base=_Rewound(base)), plan.rule_count)
-    return replace(plan, base=base)
+def _with_common_rng(policy: Policy) -> Policy:
+    """The policy, with luck of their own for any rules that draw before their base is asked."""
+    if not isinstance(policy, TextPolicy | Drawn):
+        return policy
+    base = _with_common_rng(policy.base)
+    rules = policy.script.rules if isinstance(policy, TextPolicy) and not policy.asked_always else ()
+    if isinstance(policy, TextPolicy) and any(node[:2] == ("call", "chance") for rule in rules for node in rule.nodes):
+        return _Rewound(replace(policy, base=_Rewound(base)), policy.rule_count)
+    return replace(policy, base=base)
 
 
-def _shadowed(setup: Setup, shadow: Plan | None = None, flags: np.ndarray | None = None) -> Setup:
+def _shadowed(setup: Setup, shadow: Policy | None = None, flags: np.ndarray | None = None) -> Setup:
     """The set-up with fresh luck for each of its first player's decisions.
 
     `flags` has a row of sorted keys, and a row that marks those of the games in which the shadow would have differed.
@@ -169,9 +169,9 @@ def _shadowed(setup: Setup, shadow: Plan | None = None, flags: np.ndarray | None
     params = ShadowParams()
     if flags is not None:
         params.keys, params.count = flags.ctypes.data, flags.shape[1]
-    program = Program(_address(_play_shadowed, ShadowParams, ShadowMemory), bytes(params), ShadowMemory.nbytes)
+    program = CompiledPolicy(_address(_play_shadowed, ShadowParams, ShadowMemory), bytes(params), ShadowMemory.nbytes)
     consulted = [_with_common_rng(shadow)] if shadow else []
-    return with_first(setup, DecisionRecorder(_with_common_rng(setup.players[0].plan), lambda _: program, consulted))
+    return with_first(setup, DecisionRecorder(_with_common_rng(setup.players[0].policy), lambda _: program, consulted))
 
 
 def _only(outcomes: Outcomes, kept: np.ndarray) -> Outcomes:
@@ -199,7 +199,7 @@ class DivergenceTask(TermTask):
         compiled_once(_seat_keys)(self.setups[0].seed, first_block, keys)
         flags = np.stack([np.sort(keys, axis=None), np.zeros(keys.size, np.int64)])
         own, rival = self.setups
-        setups = [_shadowed(own, rival.players[0].plan, flags), _shadowed(rival)]
+        setups = [_shadowed(own, rival.players[0].policy, flags), _shadowed(rival)]
         parts: list[list[np.ndarray]] = [[], []]
         for both in zip(*(term_games(setup, terms, first_block, blocks) for setup in setups), strict=True):
             games = sum(map(len, parts[0])) * seats + np.arange(len(both[0].rows))

@@ -171,14 +171,14 @@ def trace(measure: Measuring, levels: np.ndarray, margin: float, is_whole: bool 
 
 
 def _traits(setups: Sequence[Setup]) -> list[Trait]:
-    found = {trait.name: trait for player in setups[0].players[1:] for trait in traits_of(player.plan)}
+    found = {trait.name: trait for player in setups[0].players[1:] for trait in traits_of(player.policy)}
     return [trait for trait in found.values() if trait.low < trait.high]
 
 
 def _with_traits(setup: Setup, levels: Mapping[str, float], seed: int, everyone: bool) -> Setup:
     fixed = setup.players
     for trait, level in levels.items():
-        fixed = tuple(Player(player.name, pinned(player.plan, trait, level)) for player in fixed)
+        fixed = tuple(Player(player.name, pinned(player.policy, trait, level)) for player in fixed)
     return replace(setup, players=fixed if everyone else (setup.players[0], *fixed[1:]), seed=seed)
 
 
@@ -250,7 +250,7 @@ class _TraitSearch:
         if not trait.counted:
             return levels if trait.habit else None
         own = self.test.task.setups[0]
-        field = next(player for player in own.players[1:] if trait in traits_of(player.plan))
+        field = next(player for player in own.players[1:] if trait in traits_of(player.policy))
         alone, seed = replace(own, players=(field,) * len(own.players), apart=()), derived_seed(own.seed, "counting")
         ratio = read_expression(own.game, " / ".join(trait.counted), len(own.players))
         tables = [_with_traits(alone, {trait.name: level}, seed, True) for level in levels]

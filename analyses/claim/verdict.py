@@ -17,24 +17,24 @@ from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.contract import Plan
+from montecard.strategies.contract import Policy
 from montecard.strategies.spec import SEARCH, Player
-from montecard.strategies.text.plan import TextPlan
+from montecard.strategies.text.policy import TextPolicy
 
 USUAL_MAX_GAMES, SLOW_MAX_GAMES = 2_000_000, 20_000  # for each field and player count; the first also for each side
 
 
 def is_laid_over(first: Player, second: Player) -> bool:
     """Whether one player is another with some rules on top."""
-    return isinstance(first.plan, TextPlan) and first.plan.base.identity == second.plan.identity
+    return isinstance(first.policy, TextPolicy) and first.policy.base.identity == second.policy.identity
 
 
-def _is_slow(plan: Plan | None) -> bool:
-    """Whether a plan, or one beneath it, searches or runs uncompiled, at hundreds of times the usual cost."""
-    if plan is None:
+def _is_slow(policy: Policy | None) -> bool:
+    """Whether a policy, or one beneath it, searches or runs uncompiled, at hundreds of times the usual cost."""
+    if policy is None:
         return False
-    searches = isinstance(plan.identity, Mapping) and plan.identity.get("built_in") == SEARCH
-    return searches or not getattr(plan, "is_compiled", True) or _is_slow(getattr(plan, "base", None))
+    searches = isinstance(policy.identity, Mapping) and policy.identity.get("built_in") == SEARCH
+    return searches or not getattr(policy, "is_compiled", True) or _is_slow(getattr(policy, "base", None))
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Scenario:
     def sides_alike(self) -> bool:
         """Whether it has two sides, which play the very same games."""
         conduct = [
-            (each.game.identity, each.rules.values, [player.plan.identity for player in each.players])
+            (each.game.identity, each.rules.values, [player.policy.identity for player in each.players])
             for each in self.setups
         ]
         return len(conduct) == 2 and conduct[0] == conduct[1]
@@ -75,7 +75,7 @@ class Scenario:
 
     @property
     def usual_max_games(self) -> int:
-        is_slow = any(_is_slow(player.plan) for setup in self.setups for player in setup.players)
+        is_slow = any(_is_slow(player.policy) for setup in self.setups for player in setup.players)
         return SLOW_MAX_GAMES if is_slow else USUAL_MAX_GAMES * len(self.setups)
 
 

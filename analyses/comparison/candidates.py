@@ -21,7 +21,7 @@ from montecard.sim.errors import refusal
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
-from montecard.strategies.learned.plan import ToTrain
+from montecard.strategies.learned.policy import ToTrain
 from montecard.strategies.spec import Player
 
 STRONGER, WEAKER = "expert", "casual"
@@ -47,7 +47,7 @@ class MeasureSet:
 
     @property
     def identity(self) -> object:
-        return [[measure.name for measure in self.measures], [player.plan.identity for player in self.rivals]]
+        return [[measure.name for measure in self.measures], [player.policy.identity for player in self.rivals]]
 
 
 def has_rivals(game: Game) -> bool:
@@ -167,11 +167,11 @@ def spent_on(candidates: Sequence[Candidate]) -> Spent:
 
 
 def _is_learned(player: Player) -> bool:
-    return isinstance(player.plan, ToTrain) and player.plan.master is None
+    return isinstance(player.policy, ToTrain) and player.policy.master is None
 
 
 def _retrained(setup: Setup) -> Setup:
-    return replace(setup, players=tuple(Player(player.name, trained_anew(player.plan)) for player in setup.players))
+    return replace(setup, players=tuple(Player(player.name, trained_anew(player.policy)) for player in setup.players))
 
 
 def retrained_twins(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:

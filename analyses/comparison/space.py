@@ -112,7 +112,7 @@ def with_parameters(game: Game, spec: str, values: Values) -> str:
 def parameters_of(game: Game, spec: str) -> dict[str, tuple[RecordField, float]]:
     """What may be set in a SPEC's brackets, and its value there."""
     head = replace(split_spec(spec, strategy_names(game)), layers=())
-    fields, typed = player_from(game, head.text).plan.parameters, split_arguments(head.arguments)
+    fields, typed = player_from(game, head.text).policy.parameters, split_arguments(head.arguments)
     given = {name: middle(typed[normalize(name)]) for name in fields if normalize(name) in typed}
     return {name: (fields[name], value) for name, value in settle_params(head.text, fields, given).items()}
 

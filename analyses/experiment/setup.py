@@ -22,11 +22,11 @@ from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game, games_from
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules, read_players, settle_rules
 from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.file import UNFINISHED, UNLEARNED
-from montecard.strategies.learned.plan import ToTrain, Trained, learned_in
+from montecard.strategies.learned.policy import ToTrain, Trained, learned_in
 from montecard.strategies.spec import Player, read_player
 
 BATCH_GAMES = 32_768  # few enough for the processor's last cache, and enough to hide Python's share
@@ -111,10 +111,10 @@ class Setup:
         self._refuse_flawed([each for each in learned if isinstance(each, Trained)])
         coverage = self.coverage if self.coverage and self.coverage.is_for(self.rules) else Coverage([self.rules])
         vars(self)["coverage"] = coverage
-        plans = {id(player.plan): player.plan for player in self.players}
-        plans = {key: coverage.seat(plan, self.rules) for key, plan in plans.items()}
-        if any(plans[id(player.plan)] is not player.plan for player in self.players):
-            vars(self)["players"] = tuple(Player(player.name, plans[id(player.plan)]) for player in self.players)
+        policies = {id(player.policy): player.policy for player in self.players}
+        policies = {key: coverage.seat(policy, self.rules) for key, policy in policies.items()}
+        if any(policies[id(player.policy)] is not player.policy for player in self.players):
+            vars(self)["players"] = tuple(Player(player.name, policies[id(player.policy)]) for player in self.players)
 
     def _refuse_flawed(self, learned: Iterable[Trained | ToTrain]) -> None:
         """Refuses a learned player that is unfinished or has failed, after training any that are not yet trained."""
@@ -141,7 +141,7 @@ class Setup:
     @cached_property
     def _conduct(self) -> list[Any]:
         """What decides how each player plays: its strategy and its handicaps."""
-        return [[player.plan.identity, self.rules.handicaps(place)] for place, player in enumerate(self.players)]
+        return [[player.policy.identity, self.rules.handicaps(place)] for place, player in enumerate(self.players)]
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -179,7 +179,7 @@ class Setup:
         return {
             "game": self.game.identity,
             "rules": json_values(self.rules.values),
-            "players": [{"name": player.name, "strategy": player.plan.identity} for player in self.players],
+            "players": [{"name": player.name, "strategy": player.policy.identity} for player in self.players],
             "seed": self.seed,
             # A user's `prepare` may read a file.
             **({"prepared": digest(bytes(self.rules.prepared).hex())} if self.game.origin else {}),
@@ -194,7 +194,7 @@ class Setup:
 
     @property
     def _learned(self) -> list[Trained | ToTrain]:
-        return [each for player in self.players for each in learned_in(player.plan)]
+        return [each for player in self.players for each in learned_in(player.policy)]
 
     @property
     def adapts(self) -> bool:
@@ -214,7 +214,7 @@ class Setup:
     @cached_property
     def pace(self) -> Hashable:
         """The same for set-ups that differ only in numbers of like size, as the points of a sweep mostly do."""
-        return self.game, frozenset(re.sub(r"\d", "0", re.sub(r"\.\d+", "", each.plan.spec)) for each in self.players)
+        return self.game, frozenset(re.sub(r"\d", "0", re.sub(r"\.\d+", "", each.policy.spec)) for each in self.players)
 
     def conditions(self) -> Conditions:
         """What every result says about the table for which it holds."""
@@ -236,7 +236,7 @@ class Setup:
     @cached_property
     def match(self) -> Match:
         self._refuse_flawed(self._learned)
-        program = functools.cache(lambda group: self.groups[group].player.plan.program(self.game))
+        program = functools.cache(lambda group: self.groups[group].player.policy.program(self.game))
         return Match(self.rules, [program(group) for group in self.group_of], self.seed, self.games_per_block)
 
     @cached_property
@@ -282,12 +282,12 @@ class Setup:
             return str(error)
         culprit = error.player
 
-        def replay(program: Program) -> None:
+        def replay(program: CompiledPolicy) -> None:
             programs = [program if place == culprit else other for place, other in enumerate(self.match.programs)]
             dataclasses.replace(self.match, programs=programs).play(error.game_index, 1)
 
         player = self.players[culprit]
-        cause = player.plan.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
+        cause = player.policy.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
         return tr(
             "{player} stopped the run in game {game}, seat {seat}: {cause}",
             player=player.name,

@@ -108,7 +108,7 @@ class _Fit:
         """For each player count, a run of the clubs that are to be saved, on fresh seeds."""
         spec = file_text(str(self.save))
         people = {
-            count: Player(spec, in_clubs(spec, table.players[0].plan, clubs)) for count, table in self.tables.items()
+            count: Player(spec, in_clubs(spec, table.players[0].policy, clubs)) for count, table in self.tables.items()
         }
         seed, games = derived_seed(self.setup.seed, "check"), max(round(self.games * CHECK_SHARE), 100)
         leads = any(name in LEAD_METRICS for name in self.notes.metrics)
@@ -188,9 +188,9 @@ def ask_fit(request: FitRequest) -> Question:
             "wrong_type", "the results are the name of a CSV or .xlsx file, not a {kind}", kind=type(results).__name__
         )
     notes = read_notes(game, os.fsdecode(results), request.players)
-    base = request.base and str(player_from(game, request.base).plan.spec)
+    base = request.base and str(player_from(game, request.base).policy.spec)
     people = player_from(game, call_text(PERSON, {"base": base} if base else {}))
-    if not isinstance(people.plan, Person):
+    if not isinstance(people.policy, Person):
         raise refusal(
             "bad_game", '{game} has a strategy of its own called "person": rename it, and fit again', game=game.name
         )

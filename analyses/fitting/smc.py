@@ -99,7 +99,7 @@ class ClubsTask:
         ):
             rows = np.column_stack([np.ones(len(outcomes.rows), np.int64), *map(outcomes.metric, self.metrics)])
             sums = np.zeros((CLUBS, rows.shape[1]), np.int64)
-            np.add.at(sums, club_numbers(self.setup.players[0].plan, self.setup.seed, first_block, len(rows)), rows)
+            np.add.at(sums, club_numbers(self.setup.players[0].policy, self.setup.seed, first_block, len(rows)), rows)
             add_to(tally, {"sums": sums.ravel().tolist(), "products": (rows.T @ rows).ravel().tolist()})
             first_block += len(rows)
         return tally
@@ -162,7 +162,7 @@ class ClubSMC:
         shares = {players: max(self.notes.count(players) / noted, LEAST_SHARE) for players in self.tables}
         samples, goals, seed = {}, {}, derived_seed(self.seed, f"wave {number}")
         for players, table in self.tables.items():
-            people = Player(f"wave {number + 1}", in_clubs("person", table.players[0].plan, clubs))
+            people = Player(f"wave {number + 1}", in_clubs("person", table.players[0].policy, clubs))
             setup = replace(table, players=(people,) * players, seed=seed)
             samples[players] = BlockSample(ClubsTask(setup, self.metrics(players)))
             goals[samples[players]] = max(round(games * shares[players] / sum(shares.values())), 2 * CLUBS)

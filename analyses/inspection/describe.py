@@ -27,7 +27,7 @@ from montecard.sim.model.parts import Fact, Seats
 from montecard.sim.parsing.values import format_value
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import CROWD, PERSON, crowd_doc, dials_of, person_of
-from montecard.strategies.learned.plan import LEARNED, LEARNED_DOC, MASTER, MASTER_DOC, OnDemandParams, PlayerParams
+from montecard.strategies.learned.policy import LEARNED, LEARNED_DOC, MASTER, MASTER_DOC, OnDemandParams, PlayerParams
 from montecard.strategies.search import SEARCH_DOC, SEARCH_PARAMS
 from montecard.strategies.spec import strategy_names
 from montecard.strategies.text.seats import facts_of, seats_of

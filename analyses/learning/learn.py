@@ -32,7 +32,7 @@ from montecard.sim.parsing.values import normalize
 from montecard.sim.saving import drafted, put_in_place
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.learned.file import SUFFIX, UNLEARNED, PlayerFile
-from montecard.strategies.learned.plan import Trained, changed
+from montecard.strategies.learned.policy import Trained, changed
 from montecard.strategies.spec import Player
 from montecard.strategies.spec_syntax import file_text
 
@@ -207,8 +207,8 @@ def unfinished_seed(request: LearnRequest) -> int | None:
 
 def _as_it_is(start: Player) -> Player:
     """A master that is to be trained further need not adapt first."""
-    plan = changed(start.plan, lambda each: replace(each, adapts=False) if isinstance(each, Trained) else each)
-    return Player(start.name, plan)
+    policy = changed(start.policy, lambda each: replace(each, adapts=False) if isinstance(each, Trained) else each)
+    return Player(start.name, policy)
 
 
 def ask_learn(request: LearnRequest) -> Question:
@@ -245,7 +245,7 @@ def ask_learn(request: LearnRequest) -> Question:
     )
     budget = None if request.games is None else read_games(request.games)
     recipe = Recipe(
-        trained_for, table.seed, [each.plan for each in fields], first.plan if first else None, name, budget
+        trained_for, table.seed, [each.policy for each in fields], first.policy if first else None, name, budget
     )
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
     options: Data = space.table | {"save": str(path), "against": [each.spec for each in fields]}

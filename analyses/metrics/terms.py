@@ -19,7 +19,7 @@ from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to, moments_of
 from montecard.sim.errors import refusal
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.strategies.contract import Plan
+from montecard.strategies.contract import Policy
 from montecard.strategies.crowd.draws import club_count, club_numbers
 
 LARGEST_EVENT_VALUE = 2**31
@@ -79,9 +79,9 @@ class TermTask:
         return tally
 
     @cached_property
-    def _fitted(self) -> Plan | None:
-        plan = max((player.plan for setup in self.setups for player in setup.players), key=club_count)
-        return plan if club_count(plan) > 1 else None
+    def _fitted(self) -> Policy | None:
+        policy = max((player.policy for setup in self.setups for player in setup.players), key=club_count)
+        return policy if club_count(policy) > 1 else None
 
     def sides(self, first_block: int, blocks: int, tally: Tally) -> list[np.ndarray]:
         """Plays each set-up, and gives its rows: one for each block, with a column for each term."""

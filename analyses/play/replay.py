@@ -15,7 +15,7 @@ from montecard.sim.language import in_english
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.model.position import Position
-from montecard.sim.model.programs import CONVENTION, Program, callback
+from montecard.sim.model.programs import CONVENTION, CompiledPolicy, callback
 from montecard.sim.parsing.values import read_whole
 from montecard.sim.saving import write_file
 
@@ -72,7 +72,7 @@ def moves_of(setup: Setup, index: int) -> tuple[list[int], list[int]]:
     """A game's moves in order, and who sat where."""
     moves: list[int] = []
 
-    def overheard(program: Program) -> Program:
+    def overheard(program: CompiledPolicy) -> CompiledPolicy:
         def choose(*records: int) -> int:
             moves.append(CONVENTION(program.address)(*records))
             return moves[-1]

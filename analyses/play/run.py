@@ -68,7 +68,7 @@ def _player(setup: Setup, moments: Moments, place: int) -> PlayerRow:
         win = ConfidenceInterval.exact(1 / seats)
     return {
         "name": group.player.name,
-        "strategy": group.player.plan.spec,
+        "strategy": group.player.policy.spec,
         "handicap": group.handicap,
         "count": len(group.members),
         **_figures(win, mean_of(moments, columns.score(place), held).interval()),

@@ -15,7 +15,8 @@ from montecard.sim.engine.driver import DECISIONS, SEATING, SEATING_BITS, WINNER
 from montecard.sim.engine.match import Outcomes, metric_names
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.kernel.bits import count_bits
-from montecard.sim.model.game import MAX_PLAYERS, Game
+from montecard.sim.model.game import Game
+from montecard.sim.model.parts import MAX_PLAYERS
 
 WHOLE_WIN = 840  # any number of winners up to MAX_PLAYERS divides it
 _SHARES = np.array([0, *(WHOLE_WIN // winners for winners in range(1, MAX_PLAYERS + 1))])

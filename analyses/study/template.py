@@ -7,7 +7,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import command_text
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import CROWD
-from montecard.strategies.learned.plan import MASTER
+from montecard.strategies.learned.policy import MASTER
 from montecard.strategies.spec import strategy_names
 
 _STUDY = msg("""\

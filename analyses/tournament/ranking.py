@@ -158,7 +158,9 @@ def ask_tournament(request: TournamentRequest) -> Question:
     count = read_games(request.games)
     table: Values = setup.table | {"strategies": [each.spec for each in entrants]}
     tournament = Tournament(setup, entrants, count, replace(request, **table, games=count).command)
-    identity = setup.identity | {"players": [{"name": each.name, "strategy": each.plan.identity} for each in entrants]}
+    identity = setup.identity | {
+        "players": [{"name": each.name, "strategy": each.policy.identity} for each in entrants]
+    }
     return Question(
         "tournament", identity | {"seats": len(setup.players)}, lambda run: play_tournament(run, tournament)
     )

@@ -14,12 +14,12 @@ from montecard.analyses.training.trajectories import Rewards, TrajectoryRecorder
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
-from montecard.strategies.built_in import built_in_plan, strategies_of
-from montecard.strategies.contract import Plan
+from montecard.strategies.built_in import scripted_policy, strategies_of
+from montecard.strategies.contract import Policy
 from montecard.strategies.learned.network import Network, blank_network
-from montecard.strategies.learned.observation import actions_in, senses_of, usual_sources
-from montecard.strategies.learned.plan import ToTrain, Trained, under_rules
+from montecard.strategies.learned.observation import actions_in, observation_of, usual_sources
 from montecard.strategies.learned.playing import NetworkBinding
+from montecard.strategies.learned.policy import ToTrain, Trained, under_rules
 
 SURVEY_TABLES, UNCOMPILED_TABLES, SURVEY_DECISIONS, MOST_TRIES = 160, 16, 125, 6
 USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
@@ -86,7 +86,7 @@ class TrainingConfig:
 
     league: League
     network: Network
-    teacher: Plan | None
+    teacher: Policy | None
     rewards: Rewards
     schedule: Schedule
     decisions: float
@@ -107,8 +107,8 @@ class TrainingConfig:
 def _survey(binding: NetworkBinding, league: League, recipe: Recipe) -> Iterator[tuple[TrajectoryRecorder, Outcomes]]:
     """The scripted strategies, the fields and the start play each other, and one seat of each table is watched."""
     game, rng = league.game, np.random.default_rng(recipe.seed)
-    plans = [
-        *(built_in_plan(strategy, {}) for strategy in league.scripted),
+    policies = [
+        *(scripted_policy(strategy, {}) for strategy in league.scripted),
         *league.fields,
         *filter(None, [recipe.start]),
     ]
@@ -116,8 +116,8 @@ def _survey(binding: NetworkBinding, league: League, recipe: Recipe) -> Iterator
     order = np.resize(rng.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else SURVEY_TABLES)
     by_count = {rules.players: rules for rules in league.rules}  # no player count may be missed
     for rules in [*by_count.values(), *(league.rules[place] for place in order.tolist())]:
-        picks = rng.integers(len(plans), size=1 if rng.random() < 0.5 else rules.players)
-        seats = [plans[pick] for pick in np.resize(picks, rules.players)]
+        picks = rng.integers(len(policies), size=1 if rng.random() < 0.5 else rules.players)
+        seats = [policies[pick] for pick in np.resize(picks, rules.players)]
         watched, programs = (
             int(rng.integers(rules.players)),
             [under_rules(seat, rules).program(game) for seat in seats],
@@ -149,9 +149,9 @@ def configure(recipe: Recipe) -> TrainingConfig:
     binding = NetworkBinding(game, blank_network(sources))
     recordings, outcomes = zip(*_survey(binding, league, recipe), strict=True)
     inputs = choose_inputs(binding.encoder, recordings, recipe.rule_sets)
-    senses = senses_of(game)
-    if start is None and senses and senses.teacher:
-        start = built_in_plan(strategies_of(game)[senses.teacher], {})
+    observation = observation_of(game)
+    if start is None and observation and observation.teacher:
+        start = scripted_policy(strategies_of(game)[observation.teacher], {})
     rewards = Rewards.fitted(recipe.metric, outcomes)
     rates = [len(recording.decisions) / len(each.rows) for recording, each in zip(recordings, outcomes, strict=True)]
     decisions = max(float(np.median(rates)), 1.0)
@@ -171,5 +171,5 @@ def configure(recipe: Recipe) -> TrainingConfig:
         decisions,
         recipe.games or max(int(float(f"{usual:.2g}")), 1),
         recipe.seed,
-        senses.temperature if senses and not recipe.fields else schedule.temperature,
+        observation.temperature if observation and not recipe.fields else schedule.temperature,
     )

@@ -8,10 +8,10 @@ import numpy as np
 from montecard.analyses.training.learner import Learner
 from montecard.analyses.training.trainer import Trainer
 from montecard.sim.engine.match import Match
-from montecard.sim.model.programs import Program
-from montecard.strategies.built_in import built_in_plan
+from montecard.sim.model.programs import CompiledPolicy
+from montecard.strategies.built_in import scripted_policy
 from montecard.strategies.learned.network import POINTS, WIN
-from montecard.strategies.learned.plan import under_rules
+from montecard.strategies.learned.policy import under_rules
 
 TABLES, HABITS = 24, 8
 GAMES_SHARE, FEWEST_GAMES, MOST_GAMES = 0.05, 200, 50_000  # for each player that is tried; the share is of the budget
@@ -27,14 +27,14 @@ def has_learned(trainer: Trainer) -> bool:
     config, binding, game = trainer.config, trainer.binding, trainer.binding.game
     rng, kind = np.random.default_rng([config.seed, 2]), POINTS if config.rewards.metric == "score" else WIN
     games = -(-int(np.clip(GAMES_SHARE * config.games, FEWEST_GAMES, MOST_GAMES)) // TABLES)
-    random, *scripted = (built_in_plan(strategy, {}) for strategy in config.league.scripted)
+    random, *scripted = (scripted_policy(strategy, {}) for strategy in config.league.scripted)
     fields = config.league.fields or [random]
     tables = [
         (rules, fields[place % len(fields)], int(rng.integers(rules.players)), int(rng.integers(2**62)))
         for place, rules in enumerate(rng.choice(np.array(config.league.rules), TABLES))
     ]
 
-    def rewards(program: Program, is_network: bool) -> np.ndarray:
+    def rewards(program: CompiledPolicy, is_network: bool) -> np.ndarray:
         found = []
         for rules, field, seat, seed in tables:
             programs = [under_rules(field, rules).program(game)] * rules.players
@@ -44,13 +44,13 @@ def has_learned(trainer: Trainer) -> bool:
 
     baseline = rewards(random.program(game), False)
 
-    def lead(program: Program, is_network: bool = True) -> float:
+    def lead(program: CompiledPolicy, is_network: bool = True) -> float:
         """A program's lead over random play on the same deals, in standard errors."""
         gains = rewards(program, is_network) - baseline
         return float(gains.mean() * len(gains) ** 0.5 / (gains.std() + 1e-9))
 
     def other_leads() -> Iterator[float]:
-        yield from (lead(plan.program(game), False) for plan in scripted)
+        yield from (lead(policy.program(game), False) for policy in scripted)
         for _ in range(HABITS):
             yield lead(binding.program(Learner(replace(config.network, weights={}), rng).network(), temperature=0))
 

@@ -9,9 +9,9 @@ import numpy as np
 from montecard.sim.errors import InputError
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, settle_rules
-from montecard.strategies.built_in import built_in_plan, strategies_of
-from montecard.strategies.contract import Plan, Strategy
-from montecard.strategies.crowd.person import dials_of, person_plan
+from montecard.strategies.built_in import scripted_policy, strategies_of
+from montecard.strategies.contract import Policy, Strategy
+from montecard.strategies.crowd.person import dials_of, person_policy
 
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
@@ -27,7 +27,7 @@ class PerturbedCopy(NamedTuple):
     leans: tuple[float, ...]
 
 
-Seat = str | Plan | PerturbedCopy
+Seat = str | Policy | PerturbedCopy
 
 
 class LineUp(NamedTuple):
@@ -60,14 +60,14 @@ def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence
     return sets
 
 
-def _with_jittered_parameters(strategy: Strategy, rng: np.random.Generator) -> Plan:
+def _with_jittered_parameters(strategy: Strategy, rng: np.random.Generator) -> Policy:
     given = {}
     for name, each in strategy.parameters.items():
         if rng.random() < 0.5:
             value = each.default + rng.normal() * (abs(each.default) * 0.6 or (each.high - each.low) / 10)
             value = float(np.clip(value, each.low, each.high))
             given[name] = round(value) if each.item is np.int64 else value
-    return built_in_plan(strategy, given)
+    return scripted_policy(strategy, given)
 
 
 @dataclass(frozen=True)
@@ -76,25 +76,25 @@ class League:
 
     game: Game
     rules: Sequence[Rules]
-    fields: Sequence[Plan]
+    fields: Sequence[Policy]
     actions: int
 
     @property
     def scripted(self) -> list[Strategy]:
         return list(strategies_of(self.game).values())
 
-    def _scripted(self, rng: np.random.Generator, wins: np.ndarray) -> tuple[int, Plan]:
+    def _scripted(self, rng: np.random.Generator, wins: np.ndarray) -> tuple[int, Policy]:
         """A scripted opponent, and its place. Those that the learner still loses to come up most."""
         needs = (1.1 - wins) ** 1.5
         place = int(rng.choice(len(needs), p=needs / needs.sum()))
         strategy = self.scripted[place]
-        return place, _with_jittered_parameters(strategy, rng) if rng.random() < 0.5 else built_in_plan(strategy, {})
+        return place, _with_jittered_parameters(strategy, rng) if rng.random() < 0.5 else scripted_policy(strategy, {})
 
-    def _person(self, rng: np.random.Generator) -> Plan:
+    def _person(self, rng: np.random.Generator) -> Policy:
         """A mostly unskilled person, with some dials anywhere: such players must be punished, not hedged against."""
         dials = {name: round(rng.random(), 2) for name in dials_of(self.game) if rng.random() < 0.5}
         dials["skill"] = round(rng.random() ** 3, 2)
-        return person_plan(self.game, built_in_plan(self.scripted[-1], {}), dials, True)
+        return person_policy(self.game, scripted_policy(self.scripted[-1], {}), dials, True)
 
     def _perturbed(self, ages: int, rng: np.random.Generator) -> PerturbedCopy:
         age, spread = int(rng.integers(ages)), rng.choice([0, 1.5, 3])
@@ -111,8 +111,8 @@ class League:
         elif kind == "with the reply":
             seats[:1] = [REPLY if rng.random() < 0.7 else PerturbedCopy(int(rng.integers(ages)), 1, ())][:others]
         elif kind == "scripted":
-            place, plan = self._scripted(rng, wins)
-            seats = [plan] * others
+            place, policy = self._scripted(rng, wins)
+            seats = [policy] * others
         elif kind == "people":
             seats = [self._person(rng)] * others
         elif kind == "copies":

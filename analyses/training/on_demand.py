@@ -26,9 +26,17 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, settle_rules
 from montecard.sim.parallel.runner import Progress
 from montecard.sim.saving import write_file
-from montecard.strategies.contract import Plan, settle_params
+from montecard.strategies.contract import Policy, settle_params
 from montecard.strategies.learned.file import SUFFIX, UNFINISHED, PlayerFile
-from montecard.strategies.learned.plan import LEARNED, OnDemandParams, ToTrain, Trained, changed, master_of, under_rules
+from montecard.strategies.learned.policy import (
+    LEARNED,
+    OnDemandParams,
+    ToTrain,
+    Trained,
+    changed,
+    master_of,
+    under_rules,
+)
 
 if TYPE_CHECKING:
     from montecard.analyses.training.trainer import Trainer
@@ -87,11 +95,11 @@ class Coverage:
             self._is_new[file.digest] = any(file.outside(rules) for rules in self.rule_sets)
         return self._is_new[file.digest]
 
-    def seat(self, plan: Plan, rules: Rules) -> Plan:
-        """The plan, with its learned player meant for these rules. Nothing is trained until that is asked for."""
-        return under_rules(changed(plan, self._with_trainer), rules)
+    def seat(self, policy: Policy, rules: Rules) -> Policy:
+        """The policy, with its learned player meant for these rules. Nothing is trained until that is asked for."""
+        return under_rules(changed(policy, self._with_trainer), rules)
 
-    def _with_trainer(self, player: Trained | ToTrain) -> Plan:
+    def _with_trainer(self, player: Trained | ToTrain) -> Policy:
         master = player if isinstance(player, Trained) else player.master
         if master and not (master.adapts and self.is_new_to(master.file)):
             return master
@@ -204,12 +212,12 @@ def _time_teller(trainer: "Trainer", progress: Progress) -> Callable[[], None]:
     return watch
 
 
-def trained_anew(plan: Plan) -> Plan:
-    """The plan, with any `learned` in it trained on another seed. It must then be seated in a set-up again."""
+def trained_anew(policy: Policy) -> Policy:
+    """The policy, with any `learned` in it trained on another seed. It must then be seated in a set-up again."""
 
-    def reseeded(each: Trained | ToTrain) -> Plan:
+    def reseeded(each: Trained | ToTrain) -> Policy:
         if isinstance(each, Trained):
             return each
         return replace(each, values={**each.values, "seed": each.values["seed"] + 1})
 
-    return changed(plan, reseeded)
+    return changed(policy, reseeded)

@@ -9,7 +9,7 @@ from typing import Any
 
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules
-from montecard.strategies.contract import Plan
+from montecard.strategies.contract import Policy
 
 VERSION = 3  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
 
@@ -24,8 +24,8 @@ class Recipe:
 
     rule_sets: Sequence[Rules]
     seed: int
-    fields: Sequence[Plan] = ()
-    start: Plan | None = None
+    fields: Sequence[Policy] = ()
+    start: Policy | None = None
     metric: str = "win_rate"
     games: int | None = None
     effort: float = 1.0
@@ -43,13 +43,13 @@ class Recipe:
             for name, value in rules.values.items():
                 if value != usual.setdefault(rules.players, rules.values)[name] and value not in varied.get(name, ()):
                     varied.setdefault(name, []).append(value)
-        about = {"rules": usual, "varied": varied, "against": [str(plan.spec) for plan in self.fields]}
+        about = {"rules": usual, "varied": varied, "against": [str(policy.spec) for policy in self.fields]}
         about |= {"start": self.start and str(self.start.spec), "metric": self.metric, "seed": self.seed}
         return dict(json.loads(json.dumps(about)))
 
     @cached_property
     def key(self) -> str:
-        plans = [plan and plan.identity for plan in (self.start, *self.fields)]
+        policies = [policy and policy.identity for policy in (self.start, *self.fields)]
         tables = [[rules.players, rules.values] for rules in self.rule_sets]
-        parts = [VERSION, self.game.identity, tables, plans, self.games, self.effort, self.metric, self.seed]
+        parts = [VERSION, self.game.identity, tables, policies, self.games, self.effort, self.metric, self.seed]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -17,12 +17,12 @@ from montecard.analyses.training.config import LINE_UP_DECISIONS, TrainingConfig
 from montecard.analyses.training.league import LEARNER, REPLY, LineUp, PerturbedCopy, Seat
 from montecard.analyses.training.learner import SHARDS, Learner, ShardMap
 from montecard.analyses.training.trajectories import LineUpResult, concatenated, play_line_up
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules
 from montecard.sim.parallel.runner import THREAD_NAME, Progress
 from montecard.strategies.learned.network import Network
-from montecard.strategies.learned.plan import under_rules
 from montecard.strategies.learned.playing import NetworkBinding
+from montecard.strategies.learned.policy import under_rules
 
 STAGE_BATCHES = 16
 COPIES, REPLIES = 6, 6  # in a training: the copies that join the league, and the fresh starts of the reply
@@ -126,7 +126,7 @@ class Trainer:
         networks = {name: state.learners[name].network() for name in names}
         learning, line_ups = {name: binding.program(network) for name, network in networks.items()}, {}
 
-        def program(seat: Seat, rules: Rules) -> Program:
+        def program(seat: Seat, rules: Rules) -> CompiledPolicy:
             if isinstance(seat, PerturbedCopy):
                 network = state.copies[-seat.age] if seat.age else networks[LEARNER]
                 return binding.under(rules, binding.program(network, seat.temperature, seat.leans))

@@ -25,9 +25,9 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, subkey
 from montecard.sim.model.parts import BaseView
-from montecard.sim.model.programs import Link, Nothing, Program, ask, layered
+from montecard.sim.model.programs import CompiledPolicy, Link, Nothing, ask, layered
 from montecard.sim.parsing.values import command_text
-from montecard.strategies.contract import Plan
+from montecard.strategies.contract import Policy
 from montecard.strategies.learned.network import ONE, POINTS, VALUES, WIN
 from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray
 
@@ -133,7 +133,7 @@ class TrajectoryRecorder:
     """
 
     def __init__(
-        self, binding: NetworkBinding, learner: Program, teacher: Program | None = None, raw: bool = False
+        self, binding: NetworkBinding, learner: CompiledPolicy, teacher: CompiledPolicy | None = None, raw: bool = False
     ) -> None:
         self._log, params, layout = TrajectoryLog(), RecorderParams(), binding.strategy.params.layout
         params.log = address_of(self._log)
@@ -145,7 +145,7 @@ class TrajectoryRecorder:
         else:
             params.parts[0].offset, params.parts[0].size_a_token = binding.strategy.params.nbytes, TOKEN
         self.program = layered(
-            Program(_compiled(_record), bytes(params), 0), RecorderParams.layout["learner"].offset, learner
+            CompiledPolicy(_compiled(_record), bytes(params), 0), RecorderParams.layout["learner"].offset, learner
         )
         if teacher:
             self.program = layered(self.program, RecorderParams.layout["teacher"].offset, teacher)
@@ -262,7 +262,7 @@ class LineUpResult(NamedTuple):
 
 
 def recorded(
-    line_up: LineUp, programs: Sequence[Program], recordings: Sequence[TrajectoryRecorder], seed: int, games: int
+    line_up: LineUp, programs: Sequence[CompiledPolicy], recordings: Sequence[TrajectoryRecorder], seed: int, games: int
 ) -> Outcomes:
     """Plays a line-up's games, and again if a recorder had too little room."""
     match = Match(line_up.rules, programs, seed, 1)
@@ -279,10 +279,10 @@ def recorded(
 
 def _explained(line_up: LineUp, match: Match, error: PlayError) -> str:
     game, culprit = line_up.rules.game, None if error.seat is None else line_up.seats[error.seat]
-    if not isinstance(culprit, Plan):
+    if not isinstance(culprit, Policy):
         return f"training stopped: {error}\nTo find the fault: {command_text('montecard', 'check', game.spec)}"
 
-    def replay(program: Program) -> None:
+    def replay(program: CompiledPolicy) -> None:
         programs = [program if seat == error.seat else other for seat, other in enumerate(match.programs)]
         replace(match, programs=programs).play(error.game_index, 1)
 
@@ -292,8 +292,8 @@ def _explained(line_up: LineUp, match: Match, error: PlayError) -> str:
 def play_line_up(
     binding: NetworkBinding,
     line_up: LineUp,
-    programs: Sequence[Program],
-    teacher: Program | None,
+    programs: Sequence[CompiledPolicy],
+    teacher: CompiledPolicy | None,
     rewards: Rewards,
     seed: int,
     games: int,

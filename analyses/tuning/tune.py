@@ -109,7 +109,7 @@ class _Tuning:
         found: TunedPick = {
             "players": players,
             "best": shown_values(pick.label),
-            "strategy": pick.setups[0].players[0].plan.spec,
+            "strategy": pick.setups[0].players[0].policy.spec,
             "outcome": "unchecked",
             "target": objective.target(pick) if objective.aim == TARGET else None,
             "check": None,

@@ -23,7 +23,7 @@ from montecard.sim.parsing.values import call_text
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.clubs import CLUBS_SUFFIX
 from montecard.strategies.crowd.person import CROWD, PERSON, dials_of
-from montecard.strategies.learned.plan import strongest
+from montecard.strategies.learned.policy import strongest
 from montecard.strategies.spec_syntax import file_text
 
 MOST_FILES = 20

@@ -9,15 +9,15 @@ from montecard.analyses.advice.positions import advise_on_decision
 from montecard.analyses.advice.review import weighed_decisions
 from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import set_up
-from montecard.app.sessions import Seated, Sitting, in_background
-from montecard.app.waiting import Watch
+from montecard.app.sessions import Seated, Session, in_background
+from montecard.app.waiting import JobMonitor
 from montecard.sim.model.position import Position
 from montecard.sim.parallel.runner import Runner
 
 
-def adviser(sitting: Sitting) -> str:
+def adviser(session: Session) -> str:
     """How the player is taken to play on."""
-    return USUAL_TABLE[0] if sitting.setup.game.extras.master else sitting.saved.opponents
+    return USUAL_TABLE[0] if session.setup.game.extras.master else session.saved.opponents
 
 
 def _past(position: Position, moves: list[int], seat: int) -> Iterator[tuple[Any, int]]:
@@ -27,17 +27,17 @@ def _past(position: Position, moves: list[int], seat: int) -> Iterator[tuple[Any
         position.play(move)
 
 
-def start_hint(sitting: Sitting, view: Any) -> Watch:
+def start_hint(session: Session, view: Any) -> JobMonitor:
     """Its result has `options`. With no worlds that fit the play, that is an opponent's move, with no figures."""
-    game, saved = sitting.setup.game, sitting.saved
-    setup = set_up(game, [adviser(sitting), saved.opponents], saved.players, saved.rules, sitting.advice_seed)
+    game, saved = session.setup.game, session.saved
+    setup = set_up(game, [adviser(session), saved.opponents], saved.players, saved.rules, session.advice_seed)
 
     def hint(runner: Runner) -> Data:
         if game.sample is not None:
-            choices = [*(() if game.take_back else _past(sitting.dealt(), saved.moves, sitting.seat)), (view, 0)]
+            choices = [*(() if game.take_back else _past(session.dealt(), saved.moves, session.seat)), (view, 0)]
             if len(decisions := weighed_decisions(runner, setup, choices)) == len(choices):
                 return dict(advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None)))
-        move = Seated(sitting.setup.match.programs[0], setup.seed, sitting.seat).choose(view)
+        move = Seated(session.setup.match.programs[0], setup.seed, session.seat).choose(view)
         return {"options": [{"name": game.name_move(view, move), "value": None}]}
 
     return in_background(hint)

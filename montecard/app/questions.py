@@ -13,8 +13,8 @@ import montecard
 from montecard.analyses.store.disk import writing
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import published
-from montecard.app.waiting import Waiting, Watch
-from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Shelf, gate, is_plain_name, new_name
+from montecard.app.waiting import JobMonitor, Waiting
+from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Repository, gate, is_plain_name, new_name
 from montecard.jobs import Job
 from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import language, speaking, tr
@@ -31,7 +31,7 @@ class Asked:
     """A question as the workspace keeps it: `montecard.COMMAND(game, **options)`. A result that the command line stored
     has no `command`.
 
-    `fields` is what was typed on `screen`. It waits for the question `after`, and a review is of the game `sitting`.
+    `fields` is what was typed on `screen`. It waits for the question `after`, and a review is of the session `sitting`.
     """
 
     command: str = ""
@@ -48,7 +48,7 @@ class Asked:
     time: float = field(default_factory=time.time)
 
 
-class _Run(Watch):
+class _Run(JobMonitor):
     def __init__(self) -> None:
         super().__init__()
         self.cancelled, self.ended = False, threading.Event()
@@ -63,12 +63,12 @@ class Questions:
     """The workspace's questions, and the jobs of those that are being answered."""
 
     def __init__(self, games: dict[str, Game]) -> None:
-        self.games, self._shelf = games, Shelf(QUESTIONS, Asked)
+        self.games, self._repository = games, Repository(QUESTIONS, Asked)
         self._runs: dict[str, _Run] = {}
         self._lock, self._closing = threading.RLock(), False
 
     def get(self, name: str) -> Asked:
-        if asked := self._shelf.get(name):
+        if asked := self._repository.get(name):
             return asked
         if is_plain_name(name) and (file := RESULTS / name / RESULT).is_file():
             return Asked(time=file.stat().st_mtime)
@@ -77,7 +77,7 @@ class Questions:
     def all(self) -> dict[str, Asked]:
         """The newest first."""
         stored = {file.parent.name: Asked(time=file.stat().st_mtime) for file in RESULTS.glob(f"*/{RESULT}")}
-        return dict(sorted((stored | self._shelf.all()).items(), key=lambda pair: -pair[1].time))
+        return dict(sorted((stored | self._repository.all()).items(), key=lambda pair: -pair[1].time))
 
     def waiting(self, name: str) -> Waiting | None:
         if not (run := self._runs.get(name)):
@@ -110,7 +110,7 @@ class Questions:
 
     def ask_once(self, asked: Asked) -> str:
         """The same question is not asked again."""
-        for name, other in self._shelf.all().items():
+        for name, other in self._repository.all().items():
             if (other.command, other.game, other.options) == (asked.command, asked.game, asked.options):
                 if other.state != DONE:
                     self.go_on(name)
@@ -122,20 +122,20 @@ class Questions:
         with self._lock:
             if name not in self._runs:
                 asked = self.get(name)
-                if (earlier := self._shelf.get(asked.after)) and earlier.state != DONE:
+                if (earlier := self._repository.get(asked.after)) and earlier.state != DONE:
                     self.go_on(asked.after)
                 self._follow(name, replace(asked, options=asked.options | options), _Run())
 
     def _follow(self, name: str, asked: Asked, run: _Run) -> None:
         with self._lock:
-            self._shelf.put(name, replace(asked, state=RUNNING, error=""))
+            self._repository.put(name, replace(asked, state=RUNNING, error=""))
             self._runs[name] = run
         threading.Thread(target=copy_context().run, args=(self._see_out, name, asked, run), daemon=True).start()
 
     def _answer(self, name: str, asked: Asked, run: _Run) -> str:
         if earlier := self._runs.get(asked.after):
             earlier.ended.wait()
-        if (first := self._shelf.get(asked.after)) and first.state != DONE:
+        if (first := self._repository.get(asked.after)) and first.state != DONE:
             if first.state == FAILED:
                 raise MontecardError(first.error)
             return STOPPED
@@ -157,7 +157,7 @@ class Questions:
         with self._lock:
             try:
                 if not (self._closing and state != DONE):
-                    self._shelf.put(name, replace(self._shelf.get(name) or asked, state=state, error=error))
+                    self._repository.put(name, replace(self._repository.get(name) or asked, state=state, error=error))
             finally:
                 del self._runs[name]
                 run.ended.set()
@@ -168,7 +168,7 @@ class Questions:
 
     def rename(self, name: str, title: str) -> None:
         with self._lock:
-            self._shelf.put(name, replace(self.get(name), title=title))
+            self._repository.put(name, replace(self.get(name), title=title))
 
     def delete(self, name: str) -> None:
         self.cancel(name)
@@ -177,7 +177,7 @@ class Questions:
         with self._lock, writing(RESULTS / name):
             if (RESULTS / name).exists():
                 shutil.rmtree(RESULTS / name)
-            self._shelf.remove(name)
+            self._repository.remove(name)
 
     def resume(self) -> None:
         """Takes up what was running when the app last ended."""

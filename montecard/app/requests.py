@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from montecard.app import labels
 from montecard.app.forms import Form, clubs, number_options, read_form
 from montecard.app.questions import Asked
-from montecard.app.state import Bench, described
+from montecard.app.state import AppState, described
 from montecard.app.workspace import Missing, gate
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import LANGUAGES, language, named_language, speaking, tr, tr_n
@@ -53,47 +53,47 @@ def compile_templates() -> None:
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageRequest:
     """An HTTP request with its form and the app's state, and the ways to answer it."""
 
-    bench: Bench
-    request: Request
+    app: AppState
+    http: Request
     form: Form
 
     @property
     def game(self) -> Game:
         """The one that the form names, or else the one that was last looked at."""
-        games = self.bench.games
+        games = self.app.games
         if self.form["game"] and self.form["game"] not in games:
             raise Missing(self.form["game"])
-        return games.get(self.form["game"] or unquote(self.request.cookies.get(GAME_COOKIE, ""))) or next(
+        return games.get(self.form["game"] or unquote(self.http.cookies.get(GAME_COOKIE, ""))) or next(
             iter(games.values())
         )
 
     @property
     def is_partial(self) -> bool:
         """Whether htmx asks, for a part of a page."""
-        return "hx-request" in self.request.headers
+        return "hx-request" in self.http.headers
 
     @property
     def home(self) -> str:
         """The secret path under which the app is served. Screens and templates write their addresses without it."""
-        return str(self.request.scope["root_path"])
+        return str(self.http.scope["root_path"])
 
     @property
     def path(self) -> str:
-        return self.request.url.path.removeprefix(self.home)
+        return self.http.url.path.removeprefix(self.home)
 
     def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        values = {"bench": self.bench, "form": self.form, "path": self.path, **values}
+        values = {"app": self.app, "form": self.form, "path": self.path, **values}
         page = _templates().get_template(f"{template}.html.jinja").render(values)
         return HTMLResponse(_BEFORE_ADDRESS.sub(rf"\g<0>{self.home}", page), status)
 
     def show_form(self, screen: str, defaults: Callable[[Game], dict[str, Any]], **values: Any) -> Response:
         """A screen's form, with what was typed, or what was typed for the result `again`, or else the defaults."""
         game = self.game
-        if self.request.method == "GET":
-            typed = self.bench.questions.get(self.form["again"]).fields if self.form["again"] else None
+        if self.http.method == "GET":
+            typed = self.app.questions.get(self.form["again"]).fields if self.form["again"] else None
             self.form.fill(typed or defaults(game))
         response = self.show(screen, 422 if self.form.errors else 200, game=game, about=described(game), **values)
         response.set_cookie(GAME_COOKIE, quote(game.name))
@@ -105,7 +105,7 @@ class Visit:
 
     def ask(self, asked: Asked, blamed: str) -> Response | None:
         """Leads to the answer, unless the form has a mistake. One that names no field is put beside `blamed`."""
-        form, questions = self.form, self.bench.questions
+        form, questions = self.form, self.app.questions
         options = form.given(*number_options(asked.command)) | asked.options
         asked = replace(asked, game=self.game.name, options=options, screen=self.path, fields=form.values)
         if form.fit and not form.errors:
@@ -127,30 +127,30 @@ def _language_of(request: Request, usual: str) -> str:
     return next(filter(None, map(named_language, wishes)), usual)
 
 
-def endpoint(bench: Bench, handler: Handler, usual_language: str) -> Callable[[Request], Awaitable[Response]]:
+def endpoint(app: AppState, handler: Handler, usual_language: str) -> Callable[[Request], Awaitable[Response]]:
     """A Starlette endpoint that calls a screen's handler on a thread, in the reader's language."""
 
-    def handle(visit: Visit) -> Response:
-        with speaking(_language_of(visit.request, usual_language)), gated(gate):
+    def handle(request: PageRequest) -> Response:
+        with speaking(_language_of(request.http, usual_language)), gated(gate):
             try:
-                return handler(visit, **visit.request.path_params)
+                return handler(request, **request.http.path_params)
             except Missing:
                 status, message = 404, tr("There is nothing at this address. It may have been deleted.")
             except MontecardError as error:
                 status, message = 409, str(error)
-            return visit.show("trouble", status, message=message)
+            return request.show("trouble", status, message=message)
 
     async def respond(request: Request) -> Response:
-        return await run_in_threadpool(handle, Visit(bench, request, await read_form(request)))
+        return await run_in_threadpool(handle, PageRequest(app, request, await read_form(request)))
 
     return respond
 
 
-def _switch_language(visit: Visit) -> Response:
+def _switch_language(request: PageRequest) -> Response:
     """The page that asked loads itself again."""
     response = Response(headers={"HX-Refresh": "true"})
-    response.set_cookie(LANGUAGE_COOKIE, named_language(visit.form["language"]) or "en", max_age=A_YEAR)
+    response.set_cookie(LANGUAGE_COOKIE, named_language(request.form["language"]) or "en", max_age=A_YEAR)
     return response
 
 
-ROUTES: dict[str, Handler] = {"GET /": lambda visit: visit.go_to("/advice"), "POST /language": _switch_language}
+ROUTES: dict[str, Handler] = {"GET /": lambda request: request.go_to("/advice"), "POST /language": _switch_language}

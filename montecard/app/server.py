@@ -20,7 +20,7 @@ from montecard.analyses.store.folder import read_folder_name
 from montecard.app.guards import ADDRESS, Guard
 from montecard.app.requests import ROUTES, compile_templates, endpoint
 from montecard.app.screens import advice, choices, play, results, tuning
-from montecard.app.state import Bench, opened
+from montecard.app.state import AppState, opened
 from montecard.app.workspace import secret_path
 from montecard.sim.errors import InputError
 from montecard.sim.language import language, tr
@@ -33,12 +33,12 @@ STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg
 SWITCH_SECONDS = 0.0005  # at Python's usual 5 ms, a page waits that long for a compiling thread after each file read
 
 
-def application(bench: Bench, port: int, token: str) -> Starlette:
+def application(app: AppState, port: int, token: str) -> Starlette:
     """The screens and the static files, under a secret path and behind the guards."""
     parts = (ROUTES, advice.ROUTES, tuning.ROUTES, choices.ROUTES, play.ROUTES, results.ROUTES)
     handlers = {tuple(key.split()): handler for part in parts for key, handler in part.items()}
     routes = [
-        Route(path, endpoint(bench, handler, language()), methods=[verb]) for (verb, path), handler in handlers.items()
+        Route(path, endpoint(app, handler, language()), methods=[verb]) for (verb, path), handler in handlers.items()
     ]
     for ending, kind in STATIC_TYPES.items():
         mimetypes.add_type(kind, ending)
@@ -64,16 +64,16 @@ def serve(games: Any, port: Any, folder: Any, in_browser: bool) -> None:
     """Serves the app on this computer until Ctrl-C."""
     with (
         _listening(read_whole("port", port, 0, 65535)) as listener,
-        opened(read_folder_name(folder), as_list(games)) as bench,
+        opened(read_folder_name(folder), as_list(games)) as app,
     ):
         compile_templates()
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         address = f"http://{ADDRESS}:{port}/?token={token}"
         config = uvicorn.Config(
-            application(bench, port, token), log_level="warning", ws="none", timeout_graceful_shutdown=2
+            application(app, port, token), log_level="warning", ws="none", timeout_graceful_shutdown=2
         )
         print(tr("montecard is open at {address}", address=address))
-        print(tr("Your results are kept in {folder}. To stop, press Ctrl-C.", folder=bench.folder), flush=True)
+        print(tr("Your results are kept in {folder}. To stop, press Ctrl-C.", folder=app.folder), flush=True)
         if in_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         sys.setswitchinterval(SWITCH_SECONDS)

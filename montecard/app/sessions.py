@@ -11,8 +11,8 @@ from typing import Any
 from montecard.analyses.experiment.question import Data, derived_seed
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Analysis
-from montecard.app.waiting import Watch
-from montecard.app.workspace import GAMES, Missing, Shelf, new_name
+from montecard.app.waiting import JobMonitor
+from montecard.app.workspace import GAMES, Missing, Repository, new_name
 from montecard.jobs import Job
 from montecard.pipeline import running
 from montecard.reports.forms.progress import progress_shown
@@ -25,7 +25,7 @@ from montecard.sim.language import tr
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.sim.model.programs import Program, call_program
+from montecard.sim.model.programs import CompiledPolicy, call_program
 from montecard.sim.notation import notation_of
 from montecard.sim.notation.files import write_record
 from montecard.sim.parallel.runner import Runner
@@ -33,7 +33,7 @@ from montecard.sim.parsing.values import read_whole
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedSession:
     """A game as the workspace keeps it, with all seats' `moves`.
 
     Its seed tells every card, so no page shows it early.
@@ -55,7 +55,7 @@ class Saved:
 class Seated:
     """A strategy in a seat, with the memory and the luck that it would have in a run."""
 
-    def __init__(self, program: Program, seed: int, seat: int) -> None:
+    def __init__(self, program: CompiledPolicy, seed: int, seat: int) -> None:
         self.program, self.chair = program, Chair()
         self._space = seat_program(program, self.chair)
         open_stream(self.chair.rng, subkey(block_key(seed, 0), FIRST_SEAT_STREAM + seat))
@@ -65,16 +65,16 @@ class Seated:
         return call_program(chair.address, view, chair.params, chair.memory, chair.rng)
 
 
-def in_background(work: Callable[[Runner], Data]) -> Watch:
+def in_background(work: Callable[[Runner], Data]) -> JobMonitor:
     """Runs some work as a job that shows progress, may train a player, and can be cancelled. Nothing is stored."""
 
     def run() -> Result:
         with progress_shown() as progress, running(Analysis(), progress) as runner:
             return Result({"partial": False} | work(runner))
 
-    watch = Watch()
-    watch.job = Job(run)
-    return watch
+    monitor = JobMonitor()
+    monitor.job = Job(run)
+    return monitor
 
 
 class Moment:
@@ -92,15 +92,15 @@ class Moment:
         self.scores, self.winners = (position.scores, position.winners) if self.over else ([], [])
 
 
-class Sitting:
+class Session:
     """A game that a person is playing. `position` is there once `dealing` is done. Hold `lock` to use it."""
 
-    def __init__(self, game: Game, saved: Saved, save: Callable[[Saved], None]) -> None:
+    def __init__(self, game: Game, saved: SavedSession, save: Callable[[SavedSession], None]) -> None:
         self.setup: Setup = set_up(game, [saved.opponents], saved.players, saved.rules, saved.seed, only_describes=True)
         players = len(self.setup.players)
         self.seat = read_whole("seat", saved.seat, 0, players - 1)
         self.saved, self._save, self.lock = replace(saved, players=players, seat=self.seat), save, threading.RLock()
-        self.hint: Watch | None = None
+        self.hint: JobMonitor | None = None
         self.position, self._since = self.dealt(), 0
         self.dealing = in_background(self._take_seats)
 
@@ -185,18 +185,18 @@ class Sitting:
         return "\n".join([*write_record(self.dealt(), self.saved.moves, seat, (self.setup.seed, 0)), ""])
 
 
-class Sittings:
+class Sessions:
     """The workspace's games, of which those being played are kept open."""
 
     def __init__(self, games: dict[str, Game]) -> None:
-        self.games, self._shelf, self._lock = games, Shelf(GAMES, Saved), threading.Lock()
-        self._open: dict[str, Sitting] = {}
+        self.games, self._repository, self._lock = games, Repository(GAMES, SavedSession), threading.Lock()
+        self._open: dict[str, Session] = {}
 
-    def all(self) -> dict[str, Saved]:
+    def all(self) -> dict[str, SavedSession]:
         """The newest first."""
-        return dict(sorted(self._shelf.all().items(), key=lambda pair: -pair[1].time))
+        return dict(sorted(self._repository.all().items(), key=lambda pair: -pair[1].time))
 
-    def _sit(self, name: str, saved: Saved) -> None:
+    def _sit(self, name: str, saved: SavedSession) -> None:
         if (game := self.games.get(saved.game)) is None:
             raise refusal(
                 "wrong_game", "Start the app with the file of the game {game} to go on.", game=quoted(saved.game)
@@ -206,31 +206,31 @@ class Sittings:
                 "other_version", "This game was dealt under an earlier version of the rules, and cannot go on."
             )
 
-        def save(saved: Saved) -> None:
+        def save(saved: SavedSession) -> None:
             with self._lock:
                 if name in self._open:
-                    self._shelf.put(name, saved)
+                    self._repository.put(name, saved)
 
-        self._open[name] = Sitting(game, saved, save)
+        self._open[name] = Session(game, saved, save)
 
-    def begin(self, saved: Saved) -> str:
+    def begin(self, saved: SavedSession) -> str:
         with self._lock:
             self._sit(name := new_name("game"), saved)
-            self._shelf.put(name, self._open[name].saved)
+            self._repository.put(name, self._open[name].saved)
         return name
 
-    def get(self, name: str) -> Sitting:
+    def get(self, name: str) -> Session:
         with self._lock:
             if name not in self._open:
-                if not (saved := self._shelf.get(name)):
+                if not (saved := self._repository.get(name)):
                     raise Missing(name)
                 self._sit(name, saved)
             return self._open[name]
 
     def delete(self, name: str) -> None:
         with self._lock:
-            if (sitting := self._open.pop(name, None)) and sitting.dealing.job:
-                sitting.dealing.job.cancel()
-                sitting.drop_hint()
-            if self._shelf.get(name):
-                self._shelf.remove(name)
+            if (session := self._open.pop(name, None)) and session.dealing.job:
+                session.dealing.job.cancel()
+                session.drop_hint()
+            if self._repository.get(name):
+                self._repository.remove(name)

@@ -10,8 +10,8 @@ from typing import Any
 from montecard.analyses.inspection.describe import describe
 from montecard.analyses.results.inspection import GameDescription
 from montecard.app.questions import Questions
-from montecard.app.sessions import Sittings
-from montecard.app.waiting import Watch
+from montecard.app.sessions import Sessions
+from montecard.app.waiting import JobMonitor
 from montecard.app.workspace import gate, working_in
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.errors import quoted, refusal
@@ -21,13 +21,13 @@ from montecard.sim.parsing.files import gated
 
 
 @dataclass(frozen=True)
-class Bench:
+class AppState:
     """The state of a running app: its workspace, its games, the questions asked and the games being played."""
 
     folder: Path
     games: dict[str, Game]
     questions: Questions
-    sittings: Sittings
+    sessions: Sessions
 
 
 @functools.cache
@@ -50,14 +50,14 @@ def _games(own: Sequence[Any]) -> dict[str, Game]:
 
 
 @contextmanager
-def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[Bench]:
+def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[AppState]:
     """The app's state, with its workspace locked. Questions that were running go on."""
     games = _games(own_games)
-    with working_in(folder), on_compile(Watch.hear_compiler):
-        bench = Bench(Path.cwd(), games, Questions(games), Sittings(games))
+    with working_in(folder), on_compile(JobMonitor.hear_compiler):
+        app = AppState(Path.cwd(), games, Questions(games), Sessions(games))
         with gated(gate):
-            bench.questions.resume()
+            app.questions.resume()
         try:
-            yield bench
+            yield app
         finally:
-            bench.questions.close()
+            app.questions.close()

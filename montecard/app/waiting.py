@@ -16,7 +16,7 @@ class Waiting:
     share: float | None = None
 
 
-class Watch:
+class JobMonitor:
     """Follows a job. It is taken to wait for the compiler if that has begun something since the job last moved on."""
 
     compiled_at = 0.0

@@ -105,7 +105,7 @@ def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
     return file.as_posix()
 
 
-class Shelf(Generic[Note]):
+class Repository(Generic[Note]):
     """A folder of dataclasses, each a JSON file. One that is damaged is passed over, and left as it is."""
 
     def __init__(self, folder: Path, kind: type[Note]) -> None:

@@ -17,7 +17,7 @@ from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import format_value
-from montecard.strategies.spec_syntax import Parts, split_plan
+from montecard.strategies.spec_syntax import Parts, split_parts
 
 
 @functools.cache
@@ -37,9 +37,9 @@ def names_in(game: str) -> dict[str, dict[str, str]]:
 def parsed(player: str) -> Parts:
     """A player's name, taken apart as a SPEC. A label that is no SPEC is all name."""
     try:
-        return split_plan(player)
+        return split_parts(player)
     except InputError:
-        return replace(split_plan("label"), name=player)
+        return replace(split_parts("label"), name=player)
 
 
 def base_of(player: str) -> Parts:

@@ -10,18 +10,18 @@ from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.sim.model.programs import Nothing, Program
+from montecard.sim.model.programs import CompiledPolicy, Nothing
 from montecard.sim.model.rules import Rules, settle_rules
 
 BEYOND_CHANCE = 3.5  # standard errors
 
 
 @functools.lru_cache(maxsize=16)
-def _random_program(game: Game, checked: bool) -> Program:
+def _random_program(game: Game, checked: bool) -> CompiledPolicy:
     from montecard.sim.compiler.graph import compiled_address
 
     address = compiled_address(game.random_player, (game.view, Nothing, Nothing, Stream), checked)
-    return Program(address, bytes(Nothing()), 0)
+    return CompiledPolicy(address, bytes(Nothing()), 0)
 
 
 def random_match(rules: Rules, seed: int) -> Match:

@@ -14,7 +14,7 @@ from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import record_at
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules
 
 # Decisions for each worker, past and to come. Fusing saves about 5 ns on each. Compiling takes a second or two, and
@@ -89,7 +89,7 @@ class Fusion:
 _fusion = functools.lru_cache(maxsize=256)(Fusion)
 
 
-def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
+def fusion_for(rules: Rules, programs: Sequence[CompiledPolicy]) -> Fusion | None:
     """The Fusion of all matches that differ only in their seeds and their strategies' numbers, if these can fuse."""
     if rules.game.uncompiled or not all(program.fusible for program in programs):
         return None
@@ -97,6 +97,6 @@ def fusion_for(rules: Rules, programs: Sequence[Program]) -> Fusion | None:
     return _fusion(rules.game, bytes(rules.prepared), kinds_among(programs), watched)
 
 
-def kinds_among(programs: Sequence[Program]) -> tuple[int, ...]:
+def kinds_among(programs: Sequence[CompiledPolicy]) -> tuple[int, ...]:
     """The programs' different addresses. A fused driver knows a program by its place among them."""
     return tuple(dict.fromkeys(program.address for program in programs))

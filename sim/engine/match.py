@@ -18,7 +18,7 @@ from montecard.sim.model.events import EVERY_EVENT, NO_EVENT, ROW_WIDTH, Event, 
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.parts import MAX_PLAYERS
-from montecard.sim.model.programs import FAILED, Program
+from montecard.sim.model.programs import FAILED, CompiledPolicy
 from montecard.sim.model.rules import Rules
 
 # A user's function may take luck from elsewhere in ways that reading it cannot show, so games are played twice: the
@@ -86,7 +86,7 @@ class BatchMemory:
     It is planned once, since laying it out holds the GIL.
     """
 
-    def __init__(self, rules: Rules, programs: Sequence[Program], seed: int, rotations: int) -> None:
+    def __init__(self, rules: Rules, programs: Sequence[CompiledPolicy], seed: int, rotations: int) -> None:
         job, self._programs, self._starts, self._size = DriverJob(), programs, [], DriverJob.nbytes
         job.seed, job.rotations, job.trace.wanted = seed, rotations, NO_EVENT
         job.step_limit, job.prepared = rules.game.step_limit, address_of(rules.prepared)
@@ -121,7 +121,7 @@ class BatchMemory:
         ]
 
 
-def seat_program(program: Program, chair: Chair) -> np.ndarray:
+def seat_program(program: CompiledPolicy, chair: Chair) -> np.ndarray:
     """Gives one program its parameters and memory outside a batch. The caller keeps the returned array alive."""
     margin, params = CACHE_LINE // WORD, len(program.params) // WORD
     space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]
@@ -147,7 +147,7 @@ class Match:
     """
 
     rules: Rules
-    programs: Sequence[Program]
+    programs: Sequence[CompiledPolicy]
     seed: int
     rotations: int
     uncompiled: bool = False

@@ -20,11 +20,8 @@ from montecard.sim.model.events import Event, Trace
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import (
-    MAX_PLAYERS,  # noqa: F401
-    OVER,  # noqa: F401
     Action,
     BaseFeature,
-    BaseState,  # noqa: F401
     BaseView,
     Fact,
     Feature,

@@ -1,4 +1,4 @@
-"""Programs: strategies as the driver sees them.
+"""Compiled policies, or programs for short: strategies as the driver sees them.
 
 A program is the address of `choose(view, params, memory, rng) -> move`, with its parameters and the size of its
 memory. The driver calls it by address, so a new line-up compiles nothing until a long run fuses it. A program may
@@ -36,7 +36,7 @@ class Link(Record):
 
 
 @dataclass(frozen=True)
-class Program:
+class CompiledPolicy:
     """A compiled strategy: its address, its parameters and the size of its memory.
 
     `counters` names whole numbers among the parameters, by offset, that the program adds to as it plays.
@@ -51,12 +51,12 @@ class Program:
     fusible: bool = False  # whether a long run may compile it into the driver, and play some games twice to test that
 
 
-def layered(top: Program, link_offset: int, base: Program, memories: int = 1) -> Program:
+def layered(top: CompiledPolicy, link_offset: int, base: CompiledPolicy, memories: int = 1) -> CompiledPolicy:
     """Lays `top`, whose parameters have a Link at `link_offset`, over `base`, which gets so many separate memories."""
     link = Link()
     link.address, link.params_offset = base.address, len(top.params) - link_offset
     link.memory_offset, link.memory_size = top.memory_size, base.memory_size
-    return Program(
+    return CompiledPolicy(
         top.address,
         top.params[:link_offset] + bytes(link) + top.params[link_offset + Link.nbytes :] + base.params,
         top.memory_size + memories * base.memory_size,

@@ -11,11 +11,11 @@ from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import read_text
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import call_text, normalize
-from montecard.strategies.contract import Plan, settle_params
+from montecard.strategies.contract import Policy, settle_params
 from montecard.strategies.crowd.draws import Drawn
 from montecard.strategies.crowd.person import PERSON, dials_of
 from montecard.strategies.crowd.ranges import Range, at_lows, read_ranges
-from montecard.strategies.spec_syntax import split_arguments, split_plan
+from montecard.strategies.spec_syntax import split_arguments, split_parts
 from montecard.strategies.text.tokens import NARROW
 
 CLUBS_SUFFIX = ".crowd"
@@ -60,7 +60,7 @@ def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
 
 
 def _read_club(game: Game, line: str) -> dict[str, str]:
-    parts = split_plan(line)
+    parts = split_parts(line)
     if as_english(normalize(parts.name), [PERSON]) != PERSON or parts.layers:
         raise refusal("bad_crowd", "a club is a line such as person(skill=0.2:0.6), not {line}", line=quoted(line))
     given = split_arguments(parts.arguments)
@@ -76,6 +76,6 @@ def _ranges(dials: Mapping[str, Any], club: Mapping[str, Any]) -> dict[str, Rang
     return fixed | read_ranges(PERSON, dials, given)
 
 
-def in_clubs(text: str, people: Plan, clubs: Iterable[Mapping[str, Any]]) -> Drawn:
+def in_clubs(text: str, people: Policy, clubs: Iterable[Mapping[str, Any]]) -> Drawn:
     """A `person` whose dials are drawn, for each game, from the ranges of one of the clubs."""
     return Drawn(text, people, tuple(_ranges(people.parameters, club) for club in clubs))

@@ -21,8 +21,8 @@ from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, 
 from montecard.sim.kernel.streams import Stream, advanced, scaled, subkey
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import BaseView
-from montecard.sim.model.programs import Link, Program, ask, layered
-from montecard.strategies.contract import Overlay, Plan
+from montecard.sim.model.programs import CompiledPolicy, Link, ask, layered
+from montecard.strategies.contract import Policy, PolicyWrapper
 from montecard.strategies.crowd.dials import Dial
 from montecard.strategies.crowd.ranges import Range, read_ranges
 
@@ -153,11 +153,11 @@ def _tabulator() -> Callable[..., None]:
 
 
 @dataclass(frozen=True)
-class Drawn(Overlay):
+class Drawn(PolicyWrapper):
     """Each of `clubs` has a range for the same parameters of the base. One club is drawn for all seats of a game."""
 
     text: str
-    base: Plan
+    base: Policy
     clubs: tuple[Mapping[str, Range], ...]
 
     @property
@@ -181,7 +181,7 @@ class Drawn(Overlay):
             for each in club.values()
         )
 
-    def over(self, game: Game, base: Program) -> Program:
+    def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
         offsets, places = self.base.places(game), []
         for number, name in enumerate(self.clubs[0]):
             if name not in offsets:
@@ -195,7 +195,7 @@ class Drawn(Overlay):
         header = DrawHeader()
         header.places, header.drawn, header.clubs = len(places), len(self.clubs[0]), len(self.clubs)
         params = bytes(header) + b"".join(struct.pack("qqq", *place) for place in places) + self.spans
-        return layered(Program(_chooser(), params, (header.drawn + 1) * WORD), 0, base)
+        return layered(CompiledPolicy(_chooser(), params, (header.drawn + 1) * WORD), 0, base)
 
     def tabulated(self, seed: int, first_block: int, blocks: int, seats: int) -> tuple[np.ndarray, np.ndarray]:
         """Each block's club, and the values by block, seat and parameter."""
@@ -205,14 +205,14 @@ class Drawn(Overlay):
         return clubs, values
 
 
-def with_ranges(plan: Plan, given: Mapping[str, Any]) -> Plan:
-    """Has a plan, which was made with the low end of each range that is given, draw from those ranges."""
-    text = plan.spec
-    if not (ranges := read_ranges(text, plan.parameters, given)):
-        return plan
+def with_ranges(policy: Policy, given: Mapping[str, Any]) -> Policy:
+    """Has a policy, which was made with the low end of each range that is given, draw from those ranges."""
+    text = policy.spec
+    if not (ranges := read_ranges(text, policy.parameters, given)):
+        return policy
     for name, each in ranges.items():
         text = re.sub(rf"(?<=[( ]){name}=[^,)]+", f"{name}={each}", text, count=1)
-    return Drawn(text, plan, (ranges,))
+    return Drawn(text, policy, (ranges,))
 
 
 @dataclass(frozen=True)
@@ -228,27 +228,27 @@ class Trait:
     counted: tuple[str, str] | None = None
 
 
-def _layers(plan: Plan | None) -> Iterator[Drawn]:
-    while plan is not None:
-        if isinstance(plan, Drawn):
-            yield plan
-        plan = getattr(plan, "base", None)
+def _layers(policy: Policy | None) -> Iterator[Drawn]:
+    while policy is not None:
+        if isinstance(policy, Drawn):
+            yield policy
+        policy = getattr(policy, "base", None)
 
 
-def _sources(plan: Plan) -> dict[str, tuple[Drawn, str]]:
+def _sources(policy: Policy) -> dict[str, tuple[Drawn, str]]:
     """The topmost layer that draws each trait, and that layer's name for it."""
     found: dict[str, tuple[Drawn, str]] = {}
-    for layer in _layers(plan):
+    for layer in _layers(policy):
         for name, each in layer.clubs[0].items():
             if any(club[name].low < club[name].high or club[name] != each for club in layer.clubs):
                 found.setdefault(each.name, (layer, name))
     return found
 
 
-def traits_of(plan: Plan) -> tuple[Trait, ...]:
-    """What a plan and its bases draw."""
+def traits_of(policy: Policy) -> tuple[Trait, ...]:
+    """What a policy and its bases draw."""
     traits = []
-    for trait, (layer, name) in _sources(plan).items():
+    for trait, (layer, name) in _sources(policy).items():
         field, ranges = layer.parameters[name], [club[name] for club in layer.clubs]
         meaning = (field.habit, field.counted) if isinstance(field, Dial) else ("", None)
         low, high = min(each.low for each in ranges), max(each.high for each in ranges)
@@ -256,27 +256,27 @@ def traits_of(plan: Plan) -> tuple[Trait, ...]:
     return tuple(traits)
 
 
-def club_count(plan: Plan) -> int:
+def club_count(policy: Policy) -> int:
     """How many clubs a strategy draws from."""
-    return max((len(layer.clubs) for layer in _layers(plan)), default=1)
+    return max((len(layer.clubs) for layer in _layers(policy)), default=1)
 
 
-def club_numbers(plan: Plan, seed: int, first_block: int, blocks: int) -> np.ndarray:
+def club_numbers(policy: Policy, seed: int, first_block: int, blocks: int) -> np.ndarray:
     """The club of each block."""
-    fitted = [layer for layer in _layers(plan) if len(layer.clubs) == club_count(plan)]
+    fitted = [layer for layer in _layers(policy) if len(layer.clubs) == club_count(policy)]
     return fitted[0].tabulated(seed, first_block, blocks, 0)[0] if fitted else np.zeros(blocks, np.int64)
 
 
-def pinned(plan: Any, trait: str, value: float) -> Plan:
-    """The plan with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
+def pinned(policy: Any, trait: str, value: float) -> Policy:
+    """The policy with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
 
-    if not any(_layers(plan)):
-        return plan
+    if not any(_layers(policy)):
+        return policy
 
     def pin(each: Range) -> Range:
         fixed = round(value) if each.whole else float(value)
         return replace(each, low=fixed, high=fixed) if each.name == trait else each
 
-    if isinstance(plan, Drawn):
-        plan = replace(plan, clubs=tuple({name: pin(each) for name, each in club.items()} for club in plan.clubs))
-    return replace(plan, base=pinned(plan.base, trait, value))
+    if isinstance(policy, Drawn):
+        policy = replace(policy, clubs=tuple({name: pin(each) for name, each in club.items()} for club in policy.clubs))
+    return replace(policy, base=pinned(policy.base, trait, value))

@@ -7,11 +7,11 @@ from typing import Any
 
 from montecard.sim.kernel.streams import Stream, chance
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program, ask, layered
+from montecard.sim.model.programs import CompiledPolicy, ask, layered
 from montecard.sim.parsing.values import call_text
 from montecard.strategies.contract import (
-    Overlay,
-    Plan,
+    Policy,
+    PolicyWrapper,
     Strategy,
     given_values,
     settle_params,
@@ -57,11 +57,11 @@ def crowd_doc(game: Game) -> str:
 
 
 @dataclass(frozen=True)
-class Person(Overlay):
+class Person(PolicyWrapper):
     """A `person` with its dials set, laid over the strong player that its skill draws on."""
 
     text: str
-    base: Plan
+    base: Policy
     dials: Mapping[str, Dial]
     values: Mapping[str, float]
 
@@ -81,11 +81,11 @@ class Person(Overlay):
     def asked_always(self) -> bool:
         return True
 
-    def over(self, game: Game, base: Program) -> Program:
+    def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
         return layered(strategy_program(game, person_of(game), self.values), Style.layout["base"].offset, base)
 
 
-def person_plan(game: Game, base: Plan, given: Mapping[str, Any], names_base: bool) -> Person:
+def person_policy(game: Game, base: Policy, given: Mapping[str, Any], names_base: bool) -> Person:
     """A `person` with the given dials, checked. Its SPEC shows the base only if the user named one."""
     values = settle_params(PERSON, dials_of(game), given)
     arguments = {**given_values(values, given), **({"base": base.spec} if names_base else {})}

@@ -12,14 +12,14 @@ from montecard.sim.model.programs import Nothing
 from montecard.strategies.contract import generated
 from montecard.strategies.learned.observation import (
     InputSource,
-    Senses,
+    Observation,
     actions_in,
     fact_names,
     from_top,
     in_fractions,
     members,
+    observation_of,
     seat_after,
-    senses_of,
     sources_of,
 )
 
@@ -29,7 +29,7 @@ def _see_nothing(view: Any, params: Any, memory: Any, rng_or_move: Any, facts: A
     pass
 
 
-_NO_SENSES = Senses(_see_nothing, _see_nothing, Nothing, Nothing)
+_NO_OBSERVATION = Observation(_see_nothing, _see_nothing, Nothing, Nothing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Encoder:
     params, memory, rng, values) see_move(view, params, memory, action, move, values)
     """
 
-    senses: Senses
+    observation: Observation
     actions: list[str]
     names: list[str]
     move_names: list[str]
@@ -94,24 +94,26 @@ def _values(facts: type[Record], sources: Sequence[InputSource]) -> tuple[list[s
 @functools.lru_cache(maxsize=64)
 def encoder_of(game: Game, wanted: tuple[str, ...]) -> Encoder:
     """The encoder for some sources. Those that the game no longer has are left out."""
-    senses, known = senses_of(game) or _NO_SENSES, sources_of(game)
+    observation, known = observation_of(game) or _NO_OBSERVATION, sources_of(game)
     actions = [action.name for action in actions_in(game)]
     of_view, of_move = (
         [known[name] for name in wanted if name in known and bool(known[name].actions) == kind]
         for kind in (False, True)
     )
-    names, values = _values(senses.facts, of_view)
-    move_names, move_values = _values(senses.move_facts, of_move)
+    names, values = _values(observation.facts, of_view)
+    move_names, move_values = _values(observation.move_facts, of_move)
     encode_view = _kernel(
         "encode_view(view, params, memory, rng, values)",
         ["look(view, params, memory, rng, values.facts)", *_reading(of_view, actions)],
         of_view,
-        {"look": senses.look},
+        {"look": observation.look},
     )
     encode_move = _kernel(
         "encode_move(view, params, memory, action, move, values)",
         ["look_at(view, params, memory, move, values.facts)", *_reading(of_move, actions)],
         of_move,
-        {"look_at": senses.look_at},
+        {"look_at": observation.look_at},
     )
-    return Encoder(senses, actions, names, move_names, values, move_values, _lister(game), encode_view, encode_move)
+    return Encoder(
+        observation, actions, names, move_names, values, move_values, _lister(game), encode_view, encode_move
+    )

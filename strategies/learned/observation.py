@@ -1,7 +1,7 @@
 """What a learned player can know at a decision: named whole numbers about its view, and about each legal move.
 
 They come from the view alone. By default they are its fields, the game's features and the move's number. A built-in
-game declares better ones, as `Senses`.
+game declares better ones, as `Observation`.
 """
 
 import functools
@@ -29,7 +29,7 @@ MOST_ITEMS, MOST_VALUES = 128, 768  # in one field of the view, and in all: what
 
 
 @dataclass(frozen=True)
-class Senses:
+class Observation:
     """The observation that a game declares for its learned players. `look(view, params, memory, rng, facts)` runs once,
     and `look_at(view, params, memory, move, facts)` by move.
 
@@ -67,7 +67,7 @@ class InputSource:
         return [self.name.format(*index) for index in product(*map(range, self.shape))]
 
 
-def senses_of(game: Game) -> Senses | None:
+def observation_of(game: Game) -> Observation | None:
     """The observation that a game declares, if any."""
     return game.extra("observation")
 
@@ -176,7 +176,7 @@ def rule_inputs(rules: Rules) -> dict[str, int]:
 
 def usual_sources(game: Game) -> tuple[str, ...]:
     """The sources of a new player. In a game that declares its observation, only what house rules have added."""
-    covered = sources_of(game.home) if senses_of(game) else {}
+    covered = sources_of(game.home) if observation_of(game) else {}
     sizes = {name: int(np.prod(source.shape)) for name, source in sources_of(game).items() if name not in covered}
     names = sorted((name for name in sizes if sizes[name] <= MOST_ITEMS), key=sizes.__getitem__)
     totals = np.cumsum([sizes[name] for name in names])

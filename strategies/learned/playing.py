@@ -26,7 +26,7 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Link, Program
+from montecard.sim.model.programs import CompiledPolicy, Link
 from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Strategy, strategy_program
 from montecard.strategies.learned.encoder import Encoder, encoder_of
@@ -191,7 +191,7 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         "logits": wholes(most),
         "values": nested(encoder.values),
         "move_values": many(encoder.move_values, most),
-        "senses": nested(encoder.senses.params),
+        "observation": nested(encoder.observation.params),
         "view": nested(InputGroup),
         "bundles": many(InputGroup, len(encoder.actions)),
     }
@@ -202,11 +202,11 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         if net.count < 2:
             return params.moves[0]
         clear(params.values)
-        encode_view(view, params.senses, memory, rng, params.values)
+        encode_view(view, params.observation, memory, rng, params.values)
         for place in range(net.count):  # first, since a vector is slow to read what has only just been written
             clear(params.move_values[place])
             encode_move(
-                view, params.senses, memory, params.actions[place], params.moves[place], params.move_values[place]
+                view, params.observation, memory, params.actions[place], params.moves[place], params.move_values[place]
             )
         _forward(net, params.view, address_of(params.values))
         best = -(2**62)
@@ -217,7 +217,7 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         _draw(net, params.logits, best, rng)
         return params.moves[net.chosen]
 
-    return Strategy("learned", "", choose, record_type("Learned", fields), encoder.senses.memory)
+    return Strategy("learned", "", choose, record_type("Learned", fields), encoder.observation.memory)
 
 
 Joined = tuple[int, Input, int]  # a value's place, its input, and that input's first row
@@ -266,12 +266,12 @@ class NetworkBinding:
         own = zip(network.inputs[VIEW], rows[VIEW][1:], strict=False)
         self._rule_inputs = [(each, row) for each, row in own if each.name.startswith(RULE)]
         tokens[0] += QUAD * len(self._rule_inputs)
-        for name, field in self.encoder.senses.params.layout.items():
-            setattr(self._params.senses, name, field.default)
+        for name, field in self.encoder.observation.params.layout.items():
+            setattr(self._params.observation, name, field.default)
         self._params.network.tokens_offset = self._params.nbytes
         self.most_tokens = tokens[0] + game.max_moves * max(tokens[1:])
 
-    def program(self, network: Network, temperature: float = 1.0, leans: Sequence[float] = ()) -> Program:
+    def program(self, network: Network, temperature: float = 1.0, leans: Sequence[float] = ()) -> CompiledPolicy:
         """The compiled policy of any network with the same inputs. `leans` are added to the logits, by action."""
         params, arrays = self._params.__copy__(), []
         for name, weights in network.weights.items():
@@ -286,7 +286,7 @@ class NetworkBinding:
         program = strategy_program(self.game, self.strategy, {})
         return replace(program, params=bytes(params) + room, owners=(*program.owners, *self._wires, *arrays))
 
-    def under(self, rules: Rules, program: Program) -> Program:
+    def under(self, rules: Rules, program: CompiledPolicy) -> CompiledPolicy:
         """One of these compiled policies, told the rules: each input that is an option always picks the same row."""
         if not self._rule_inputs:
             return program

@@ -43,7 +43,7 @@ class Chain(Record):
 
 
 @dataclass(frozen=True)
-class Worlds:
+class Determinizer:
     """Kernels. The models sit in `work.seats`, and lose their memories. A world's streams must be opened before play.
 
     first(world, view, chain, work, rng)   deals a world that fits a view; `chain.window` must be set
@@ -132,7 +132,7 @@ def _keep(chain: Chain, found: Chain, step: int) -> None:
 
 
 @functools.lru_cache(maxsize=64)
-def worlds_of(game: Game) -> Worlds:
+def determinizer_of(game: Game) -> Determinizer:
     """The kernels that sample a game's determinizations."""
     deal, weigh, layout = dealer_of(game), _build_weigher(game), game.state
 
@@ -199,4 +199,4 @@ def worlds_of(game: Game) -> Worlds:
         else:
             deal_afresh(world, rng)
 
-    return Worlds(first, another)
+    return Determinizer(first, another)

@@ -13,7 +13,7 @@ from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Record, address_of, nested, real, record_at, record_type, whole
 from montecard.sim.kernel.streams import Stream, uniform
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Nothing, Program, ask, layered
+from montecard.sim.model.programs import CompiledPolicy, Nothing, ask, layered
 from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
@@ -280,7 +280,7 @@ def _any_rules(game: Game) -> int:
     return compiled_address(choose, (game.view, layout, Nothing, Stream), checked=game.is_checked)
 
 
-def interpreted_program(game: Game, encoded: bytes, base: Program) -> Program:
+def interpreted_program(game: Game, encoded: bytes, base: CompiledPolicy) -> CompiledPolicy:
     """Rules from `encode`, laid over a base. One kernel serves all the rules of a game, so new ones compile nothing."""
     params = bytes(steps_of(game).work.nbytes) + struct.pack("q", len(encoded)) + encoded
-    return layered(Program(_any_rules(game), params, 0), 0, base)
+    return layered(CompiledPolicy(_any_rules(game), params, 0), 0, base)

@@ -13,7 +13,7 @@ def test_a_games_page_shows_its_shipped_guide_whose_rules_can_be_read(game):
     assert section(game) in (PAGES / f"{game}.md").read_text("utf-8"), f"run python -m tests.guides {game}"
     guide = shipped_guide(game)
     assert 1 <= len(guide.advice) <= 7
-    assert player_from(find_game(game), guide.strategy).plan.rule_count == len(guide.advice)
+    assert player_from(find_game(game), guide.strategy).policy.rule_count == len(guide.advice)
 
 
 def test_a_shipped_guide_speaks_the_readers_language():

@@ -13,13 +13,13 @@ from montecard.strategies.spec import read_player
 SPICY = find_game("spicy")
 
 
-def plan_of(spec, **options):
-    return read_player(SPICY, spec, **options).plan
+def policy_of(spec, **options):
+    return read_player(SPICY, spec, **options).policy
 
 
 def table_with(spec):
     """The strategy and two `threshold` players, in that order."""
-    programs = [plan_of(each).program(SPICY) for each in (spec, "threshold", "threshold")]
+    programs = [policy_of(each).program(SPICY) for each in (spec, "threshold", "threshold")]
     return Match(settle_rules(SPICY, 3), programs, seed=1, rotations=1)
 
 
@@ -33,7 +33,7 @@ def rows(spec, games=20):
 
 def refusal(spec, **options):
     with pytest.raises(InputError) as caught:
-        plan_of(spec, **options)
+        policy_of(spec, **options)
     return str(caught.value)
 
 
@@ -47,4 +47,4 @@ def failure(spec):
     def replay(program):
         dataclasses.replace(table, programs=[program, *table.programs[1:]]).play(caught.value.game_index, 1)
 
-    return plan_of(spec).explain_failure(SPICY, replay)
+    return policy_of(spec).explain_failure(SPICY, replay)

@@ -34,9 +34,9 @@ def test_it_improves_on_a_base_that_it_models_rightly():
 
 def test_its_spec_names_it_again():
     game = find_game("spicy")
-    plan = read_player(game, "Search(base = threshold(pile=3) but never pass, rollouts=5)").plan
-    assert read_player(game, plan.spec).plan.identity == plan.identity
-    assert plan.identity["params"]["rollouts"] == 5
+    policy = read_player(game, "Search(base = threshold(pile=3) but never pass, rollouts=5)").policy
+    assert read_player(game, policy.spec).policy.identity == policy.identity
+    assert policy.identity["params"]["rollouts"] == 5
 
 
 def test_a_game_without_a_sampler_is_refused():

@@ -13,7 +13,7 @@ from montecard.sim.errors import InputError
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.spec import read_player
 from tests.refusals import refused
-from tests.strategies.seating import SPICY, plan_of, refusal
+from tests.strategies.seating import SPICY, policy_of, refusal
 
 
 @pytest.fixture(autouse=True)
@@ -49,14 +49,14 @@ def test_each_form_is_read_and_can_be_read_again_from_its_spec(typed, name):
     player = read_player(SPICY, typed)
     again = read_player(SPICY, player.spec)
     assert player.name == again.name == name
-    assert json.dumps(again.plan.identity) == json.dumps(player.plan.identity)
-    assert pickle.loads(pickle.dumps(player)).plan.identity == player.plan.identity
+    assert json.dumps(again.policy.identity) == json.dumps(player.policy.identity)
+    assert pickle.loads(pickle.dumps(player)).policy.identity == player.policy.identity
 
 
 @given(st.text(st.characters() | st.sampled_from("\"=＝ .()'“"), min_size=1).filter(str.strip))
 def test_any_label_survives_its_spec(label):
     again = read_player(SPICY, read_player(SPICY, (label, "honest but challenge when pile = 2")).spec)
-    assert (again.name, again.plan.spec) == (label, "honest but challenge when pile = 2")
+    assert (again.name, again.policy.spec) == (label, "honest but challenge when pile = 2")
 
 
 @given(
@@ -97,15 +97,15 @@ def test_a_mistake_is_named(typed, words):
 
 def test_search_takes_any_spec_as_its_base():
     base = "threshold(pile=2) but challenge when min(pile, hand) = 3; never pass"
-    plan = plan_of(f"search(base={base}, rollouts=7)")
-    assert plan.base.identity == plan_of(base).identity
-    assert plan_of(plan.spec).identity == plan.identity != plan_of(f"search(base={base})").identity
-    assert plan_of("search").base.spec == "random"
+    policy = policy_of(f"search(base={base}, rollouts=7)")
+    assert policy.base.identity == policy_of(base).identity
+    assert policy_of(policy.spec).identity == policy.identity != policy_of(f"search(base={base})").identity
+    assert policy_of("search").base.spec == "random"
 
 
 def test_reading_compiles_nothing():
     with on_compile(lambda: pytest.fail("compiled")):
-        assert plan_of("mine.py:careful but tuck when hand * hand / 7 > 1").parameters == {}
+        assert policy_of("mine.py:careful but tuck when hand * hand / 7 > 1").parameters == {}
 
 
 def test_files_are_found_in_the_folder_and_a_base_beside_its_file():
@@ -114,9 +114,9 @@ def test_files_are_found_in_the_folder_and_a_base_beside_its_file():
     Path("study/parts/mine.strategy").write_text("param limit = 1\npass when hand > limit")
     player = read_player(SPICY, "parts/top.strategy(k=3)", folder=Path("study"))
     assert player.name == "parts/top.strategy(k=3)"
-    assert player.plan.base.identity["rules"][-1] == "pass when hand > limit"
-    assert player.plan.base.values == {"limit": 3}
-    assert plan_of(player.spec).identity == player.plan.identity
+    assert player.policy.base.identity["rules"][-1] == "pass when hand > limit"
+    assert player.policy.base.values == {"limit": 3}
+    assert policy_of(player.spec).identity == player.policy.identity
 
 
 @pytest.mark.parametrize("spec", ["loud.py:f", "uncompiled loud.py", "via.strategy but pass", "search(base=loud.py:f)"])
@@ -125,7 +125,7 @@ def test_python_is_not_run_without_trust(spec):
     Path("via.strategy").write_text("extends loud.py:f")
     assert "--trust" in refusal(spec, trust=False)
     assert not Path("ran").exists()
-    plan_of(spec)
+    policy_of(spec)
     assert Path("ran").exists()
 
 
@@ -139,11 +139,11 @@ def test_a_circle_of_extends_is_named():
 
 def test_an_edit_to_a_file_or_its_base_changes_the_identity():
     Path("top.strategy").write_text("extends mine.strategy\nnever pass")
-    before = plan_of("top.strategy").identity
+    before = policy_of("top.strategy").identity
     Path("top.strategy").write_text("extends mine.strategy\nnever pass  # a comment")
-    assert plan_of("top.strategy").identity == before
+    assert policy_of("top.strategy").identity == before
     Path("mine.strategy").write_text(Path("mine.strategy").read_text().replace("5", "6"))
-    assert plan_of("top.strategy").identity != before
+    assert policy_of("top.strategy").identity != before
 
 
 def test_a_game_has_the_strategies_that_it_declares_and_none_by_its_name():

@@ -19,8 +19,8 @@ def in_own_folder(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_both_kinds_of_template_play_and_list_the_games_words(name):
     game, text, python = find_game(name), montecard.new("strategy", name), montecard.new("strategy", name, python=True)
-    rules = read_player(game, f"{text}(eagerness=1)").plan.uncompiled_program(game, print)
-    function = read_player(game, f"uncompiled {python}:mine(eagerness=0.9)").plan.program(game)
+    rules = read_player(game, f"{text}(eagerness=1)").policy.uncompiled_program(game, print)
+    function = read_player(game, f"uncompiled {python}:mine(eagerness=0.9)").policy.program(game)
     programs = [rules, *[function] * (game.usual_players - 1)]
     outcomes = Match(settle_rules(game, game.usual_players), programs, 1, 1, uncompiled=True).play(0, 1)
     assert all(outcomes.counts[0].values())

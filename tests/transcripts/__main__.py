@@ -16,7 +16,7 @@ from montecard.sim.parallel.build_fingerprint import VERSIONS
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import VERSION as PERSON_VERSION
-from montecard.strategies.learned.plan import master_of
+from montecard.strategies.learned.policy import master_of
 from montecard.strategies.search import SEARCH_VERSION
 
 HOME, SEED = Path(__file__).parent / "versions", 2024

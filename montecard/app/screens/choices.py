@@ -12,7 +12,7 @@ from montecard.analyses.experiment.setup import player_from
 from montecard.app import labels
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
-from montecard.app.requests import Handler, Visit
+from montecard.app.requests import Handler, PageRequest
 from montecard.app.screens.results import GUIDE, stored
 from montecard.app.state import described
 from montecard.app.tables import look_of
@@ -29,14 +29,14 @@ def _defaults(game: Game) -> dict[str, Any]:
     return table | subjects | {"mode": "position" if notation_of(game) else "situation", "base": you}
 
 
-def show(visit: Visit) -> Response:
+def show(request: PageRequest) -> Response:
     """The form, for all four kinds of question."""
-    game, notation = visit.game, notation_of(visit.game)
+    game, notation = request.game, notation_of(request.game)
     names = [each["name"] for each in described(game)["features"] if not each["actions"]]
     features = [(name, labels.name(game, "feature", name)) for name in names]
     guide = f"/results/{GUIDE}{game.name}" if stored(GUIDE + game.name) else ""
     keys = notation.keys if notation else ()
-    return visit.show_form("choices", _defaults, look=look_of(game), keys=keys, features=features, guide=guide)
+    return request.show_form("choices", _defaults, look=look_of(game), keys=keys, features=features, guide=guide)
 
 
 def _read_situation(form: Form, game: Game) -> dict[str, Any]:
@@ -45,18 +45,18 @@ def _read_situation(form: Form, game: Game) -> dict[str, Any]:
     return form.given("action", "when", "by")
 
 
-def check(visit: Visit) -> Response:
+def check(request: PageRequest) -> Response:
     """What is wrong with the condition, as it is typed."""
-    _read_situation(visit.form, visit.game)
-    return visit.show("check", name="when")
+    _read_situation(request.form, request.game)
+    return request.show("check", name="when")
 
 
-def _ask_of_position(visit: Visit, options: dict[str, Any]) -> Response | None:
+def _ask_of_position(request: PageRequest, options: dict[str, Any]) -> Response | None:
     """Advice reads a position from a file, of which the player need not hear."""
-    form, file = visit.form, ""
+    form, file = request.form, ""
     with form.blaming("position", always=True):
         file = keep_file(f"{new_name('position')}.txt", f"{form.need('position')}\n".encode())
-    answer = visit.ask(Asked("advise", options=options | {"position": file}), "position")
+    answer = request.ask(Asked("advise", options=options | {"position": file}), "position")
     if file and not answer:
         Path(file).unlink()
         if mistake := form.errors.get("position"):
@@ -64,25 +64,25 @@ def _ask_of_position(visit: Visit, options: dict[str, Any]) -> Response | None:
     return answer
 
 
-def ask(visit: Visit) -> Response:
+def ask(request: PageRequest) -> Response:
     """Starts the advice or the guide that the form describes."""
-    form, game = visit.form, visit.game
+    form, game = request.form, request.game
     table, you = read_table(form, game), form.need("base")
     with form.blaming("base", always=True):
         player_from(game, you)
     shared: dict[str, Any] = {"rules": read_rules(form, game), **form.given("metric")}
     options = shared | {"strategies": [you, table]}
     if form["mode"] == "position":
-        answer = _ask_of_position(visit, options)
+        answer = _ask_of_position(request, options)
     elif form["mode"] == "record":
         options["players"] = None  # the record says how many
         record = form.file("record", TEXTS) or form.need("record")
-        answer = visit.ask(Asked("advise", options=options | {"record": record}), "record")
+        answer = request.ask(Asked("advise", options=options | {"record": record}), "record")
     elif form["mode"] == "guide":
-        answer = visit.ask(Asked("guide", options=shared | {"against": table}), "table")
+        answer = request.ask(Asked("guide", options=shared | {"against": table}), "table")
     else:
-        answer = visit.ask(Asked("advise", options=options | _read_situation(form, game)), "when")
-    return answer or show(visit)
+        answer = request.ask(Asked("advise", options=options | _read_situation(form, game)), "when")
+    return answer or show(request)
 
 
 ROUTES: dict[str, Handler] = {"GET /choose": show, "POST /choose": ask, "POST /choose/check": check}

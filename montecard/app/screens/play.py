@@ -10,11 +10,11 @@ from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.hints import adviser, start_hint
 from montecard.app.labels import name as name_of
 from montecard.app.questions import Asked
-from montecard.app.requests import Handler, Visit
+from montecard.app.requests import Handler, PageRequest
 from montecard.app.screens.results import stored
-from montecard.app.sessions import Moment, Saved, Sitting
+from montecard.app.sessions import Moment, SavedSession, Session
 from montecard.app.tables import look_of
-from montecard.app.waiting import Waiting, Watch
+from montecard.app.waiting import JobMonitor, Waiting
 from montecard.app.workspace import Missing, keep_file
 from montecard.reports.numbers import with_interval
 from montecard.reports.phrases.advice import BAD_FIT
@@ -25,27 +25,29 @@ PATIENCE = 0.15  # seconds for which a request waits, before it shows progress i
 MOST_HINTED = 4
 
 
-def show(visit: Visit) -> Response:
+def show(request: PageRequest) -> Response:
     """The form for a new game, and the saved games."""
-    return visit.show_form("play", table_defaults, saved=visit.bench.sittings.all())
+    return request.show_form("play", table_defaults, saved=request.app.sessions.all())
 
 
-def begin(visit: Visit) -> Response:
+def begin(request: PageRequest) -> Response:
     """Deals a new game."""
-    form, game = visit.form, visit.game
+    form, game = request.form, request.game
     opponents, rules = read_table(form, game), read_rules(form, game)
     if not form.errors and not form.fit:
         with form.blaming("players"):
             table = form["players"] or None, rules, form["seed"] or drawn_seed(), form["seat"] or 0
-            return visit.go_to(f"/play/{visit.bench.sittings.begin(Saved(game.name, game.version, opponents, *table))}")
-    return show(visit)
+            return request.go_to(
+                f"/play/{request.app.sessions.begin(SavedSession(game.name, game.version, opponents, *table))}"
+            )
+    return show(request)
 
 
-def _outcome(watch: Watch, seconds: float = PATIENCE) -> Any:
+def _outcome(monitor: JobMonitor, seconds: float = PATIENCE) -> Any:
     """A job's data, or how far it is. Whatever stopped the job is raised."""
     with suppress(TimeoutError):
-        return watch.job and watch.job.result(seconds).to_dict()
-    return watch.waiting()
+        return monitor.job and monitor.job.result(seconds).to_dict()
+    return monitor.waiting()
 
 
 def _labels(moment: Moment) -> dict[str, str]:
@@ -63,48 +65,48 @@ def _doubts(found: dict[str, Any]) -> list[str]:
     return [tr(BAD_FIT)] * bool("worlds" in found and found["worlds"]["fit_badly"])
 
 
-def _hint(sitting: Sitting, moment: Moment) -> dict[str, Any] | None:
-    if not sitting.hint:
+def _hint(session: Session, moment: Moment) -> dict[str, Any] | None:
+    if not session.hint:
         return None
     try:
-        found = _outcome(sitting.hint, 0)
+        found = _outcome(session.hint, 0)
     except MontecardError as error:
         return {"error": str(error)}
     if isinstance(found, Waiting):
         return {"waiting": found}
     labels = _labels(moment)
     options = [_chance(labels[each["name"]], each) for each in found["options"][:MOST_HINTED]]
-    you = name_of(moment.game, "strategy", adviser(sitting))
+    you = name_of(moment.game, "strategy", adviser(session))
     return {"options": options, "is_clear": found.get("is_clear", True), "warnings": _doubts(found), "adviser": you}
 
 
-def _drawn(sitting: Sitting, name: str, moment: Moment) -> dict[str, Any]:
+def _drawn(session: Session, name: str, moment: Moment) -> dict[str, Any]:
     look = look_of(moment.game)
     return {
         "name": name,
-        "sitting": sitting,
+        "session": session,
         "moment": moment,
         "look": look,
         "table": look.table(moment.view, moment.moves),
     }
 
 
-def _ready(visit: Visit, name: str) -> Sitting:
-    if isinstance(_outcome((sitting := visit.bench.sittings.get(name)).dealing, 10), Waiting):
+def _ready(request: PageRequest, name: str) -> Session:
+    if isinstance(_outcome((session := request.app.sessions.get(name)).dealing, 10), Waiting):
         raise MontecardError(tr("The cards are still being dealt. Load the page again."))
-    return sitting
+    return session
 
 
-def table(visit: Visit, name: str, notice: str = "") -> Response:
+def table(request: PageRequest, name: str, notice: str = "") -> Response:
     """The table, as the player sees it now."""
-    sitting = visit.bench.sittings.get(name)
-    if isinstance(waiting := _outcome(sitting.dealing), Waiting):
-        values: dict[str, Any] = {"name": name, "sitting": sitting, "waiting": waiting}
+    session = request.app.sessions.get(name)
+    if isinstance(waiting := _outcome(session.dealing), Waiting):
+        values: dict[str, Any] = {"name": name, "session": session, "waiting": waiting}
     else:
-        with sitting.lock:
-            moment = sitting.now()
-            values = _drawn(sitting, name, moment) | {"turn": sitting.turn, "hint": _hint(sitting, moment)}
-    return visit.show("board" if visit.is_partial else "sitting", notice=notice, **values)
+        with session.lock:
+            moment = session.now()
+            values = _drawn(session, name, moment) | {"turn": session.turn, "hint": _hint(session, moment)}
+    return request.show("board" if request.is_partial else "session", notice=notice, **values)
 
 
 def _chosen(form: Form) -> int | None:
@@ -115,63 +117,63 @@ def _chosen(form: Form) -> int | None:
     return None
 
 
-def move(visit: Visit, name: str) -> Response:
+def move(request: PageRequest, name: str) -> Response:
     """Makes the player's move, unless the game has moved on in another tab."""
-    sitting, form = _ready(visit, name), visit.form
-    with sitting.lock:
+    session, form = _ready(request, name), request.form
+    with session.lock:
         chosen = _chosen(form)
-        if form["turn"] != str(sitting.turn):
-            return table(visit, name, tr("The game had moved on in another tab. This is how it stands now."))
-        if chosen is None or chosen not in sitting.position.moves():
-            return table(visit, name, tr("That move cannot be made now."))
-        sitting.play(chosen)
-        return table(visit, name) if visit.is_partial else visit.go_to(f"/play/{name}")
+        if form["turn"] != str(session.turn):
+            return table(request, name, tr("The game had moved on in another tab. This is how it stands now."))
+        if chosen is None or chosen not in session.position.moves():
+            return table(request, name, tr("That move cannot be made now."))
+        session.play(chosen)
+        return table(request, name) if request.is_partial else request.go_to(f"/play/{name}")
 
 
-def hint(visit: Visit, name: str) -> Response:
+def hint(request: PageRequest, name: str) -> Response:
     """Starts or drops a hint, and shows how far it is."""
-    sitting = _ready(visit, name)
-    with sitting.lock:
-        moment, is_current = sitting.now(), visit.form["turn"] == str(sitting.turn)
-        if visit.request.method == "POST" and is_current:
-            sitting.drop_hint()
-            if moment.moves and not visit.form["cancel"]:
-                sitting.hint = start_hint(sitting, moment.view)
-        found = _hint(sitting, moment) if is_current else None
-        return visit.show("hint", name=name, turn=visit.form["turn"], hint=found)
+    session = _ready(request, name)
+    with session.lock:
+        moment, is_current = session.now(), request.form["turn"] == str(session.turn)
+        if request.http.method == "POST" and is_current:
+            session.drop_hint()
+            if moment.moves and not request.form["cancel"]:
+                session.hint = start_hint(session, moment.view)
+        found = _hint(session, moment) if is_current else None
+        return request.show("hint", name=name, turn=request.form["turn"], hint=found)
 
 
-def review(visit: Visit, name: str) -> Response:
+def review(request: PageRequest, name: str) -> Response:
     """Starts the review of a finished game, or leads to it."""
-    sitting, questions = _ready(visit, name), visit.bench.questions
-    with sitting.lock:
-        saved, game = sitting.saved, sitting.setup.game
+    session, questions = _ready(request, name), request.app.questions
+    with session.lock:
+        saved, game = session.saved, session.setup.game
         if not saved.over:
             raise Missing(name)
         if saved.review not in questions.all():
-            record = {"record": keep_file(f"{name}.txt", sitting.record().encode()), "seat": sitting.seat}
-            options = record | {"strategies": [adviser(sitting), saved.opponents], "seed": sitting.advice_seed}
-            sitting.change(review=questions.ask(Asked("advise", game.name, options, sitting=name)))
-    return visit.go_to(f"/results/{sitting.saved.review}")
+            record = {"record": keep_file(f"{name}.txt", session.record().encode()), "seat": session.seat}
+            options = record | {"strategies": [adviser(session), saved.opponents], "seed": session.advice_seed}
+            session.change(review=questions.ask(Asked("advise", game.name, options, sitting=name)))
+    return request.go_to(f"/results/{session.saved.review}")
 
 
-def choice(visit: Visit, name: str, number: int) -> Response:
+def choice(request: PageRequest, name: str, number: int) -> Response:
     """The table as it was, with what the review says of that choice."""
-    sitting = _ready(visit, name)
-    result = stored(sitting.saved.review) if sitting.saved.review else None
+    session = _ready(request, name)
+    result = stored(session.saved.review) if session.saved.review else None
     judged = {each["number"]: each for each in result.data["choices"]} if result else {}
     if number not in judged:
         raise Missing(number)
-    moment, found = sitting.choice(number), judged[number]
+    moment, found = session.choice(number), judged[number]
     labels = _labels(moment)
     options = [_chance(labels[found["name"]], found), _chance(labels[found["other"]], found["other_value"])]
-    return visit.show("choice", **_drawn(sitting, name, moment), judged=found, options=options, choices=len(judged))
+    return request.show("choice", **_drawn(session, name, moment), judged=found, options=options, choices=len(judged))
 
 
-def delete(visit: Visit, name: str) -> Response:
+def delete(request: PageRequest, name: str) -> Response:
     """Deletes a saved game."""
-    visit.bench.sittings.delete(name)
-    return visit.go_to("/play")
+    request.app.sessions.delete(name)
+    return request.go_to("/play")
 
 
 ROUTES: dict[str, Handler] = {

@@ -14,7 +14,7 @@ from montecard.analyses.results.advice import ReviewResult
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
-from montecard.app.requests import Handler, Visit
+from montecard.app.requests import Handler, PageRequest
 from montecard.app.workspace import RESULTS, Missing
 from montecard.pipeline import drawing_lock
 from montecard.reports.charts import Chart
@@ -82,35 +82,35 @@ def stored(name: str) -> Stored | None:
     return _read(str((RESULTS / name).absolute()), stamp, language())
 
 
-def _asked(visit: Visit, name: str) -> Asked:
-    return Asked() if name.startswith(GUIDE) and stored(name) else visit.bench.questions.get(name)
+def _asked(request: PageRequest, name: str) -> Asked:
+    return Asked() if name.startswith(GUIDE) and stored(name) else request.app.questions.get(name)
 
 
-def _subject(visit: Visit, asked: Asked) -> str:
+def _subject(request: PageRequest, asked: Asked) -> str:
     """What a question is called until it has an answer. Advice keeps that name."""
-    game, subject = visit.bench.games.get(asked.game), "".join(asked.fields.get("rule", []))
+    game, subject = request.app.games.get(asked.game), "".join(asked.fields.get("rule", []))
     usual = msg("Review my game") if asked.sitting else SUBJECTS.get(asked.command, "")
     subject = subject or tr(asked.options.get("claim") or usual)
     return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
 
 
-def _entry(visit: Visit, name: str, asked: Asked) -> dict[str, Any]:
+def _entry(request: PageRequest, name: str, asked: Asked) -> dict[str, Any]:
     """A folder that cannot be read is listed with the reason, so that it can still be deleted."""
-    waiting, error, result = visit.bench.questions.waiting(name), asked.error, None
+    waiting, error, result = request.app.questions.waiting(name), asked.error, None
     try:
         result = stored(name)
     except MontecardError as failure:
         error = str(failure)
     title = asked.title or (
-        result.page.title if result and "rule" not in asked.fields else _subject(visit, asked) or name
+        result.page.title if result and "rule" not in asked.fields else _subject(request, asked) or name
     )
     return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
 
 
-def listing(visit: Visit) -> Response:
+def listing(request: PageRequest) -> Response:
     """The list of all results."""
-    entries = [_entry(visit, name, asked) for name, asked in visit.bench.questions.all().items()]
-    return visit.show("results", entries=entries)
+    entries = [_entry(request, name, asked) for name, asked in request.app.questions.all().items()]
+    return request.show("results", entries=entries)
 
 
 def _larger(asked: Asked, data: Data) -> dict[str, Any]:
@@ -125,12 +125,12 @@ def _larger(asked: Asked, data: Data) -> dict[str, Any]:
     return {"games": min(read_games(games) * GROWTH, MAX_GAMES)} if games else {}
 
 
-def show(visit: Visit, name: str) -> Response:
+def show(request: PageRequest, name: str) -> Response:
     """One result, or how far it is."""
-    entry = _entry(visit, name, asked := _asked(visit, name))
+    entry = _entry(request, name, asked := _asked(request, name))
     data = entry["result"].data if entry["result"] else {}
     costly = [each for each in data.get("choices", []) if each["loss"]["value"] > 0] if asked.sitting else []
-    return visit.show(
+    return request.show(
         "result",
         **entry,
         is_mine=not name.startswith(GUIDE),
@@ -144,22 +144,22 @@ def show(visit: Visit, name: str) -> Response:
     )
 
 
-def progress(visit: Visit, name: str) -> Response:
+def progress(request: PageRequest, name: str) -> Response:
     """How far a result is. Once it is there, the page loads itself again."""
-    if waiting := visit.bench.questions.waiting(name):
-        return visit.show("progress", waiting=waiting)
+    if waiting := request.app.questions.waiting(name):
+        return request.show("progress", waiting=waiting)
     return Response(headers={"HX-Refresh": "true"})
 
 
-def _result(visit: Visit, name: str) -> Stored:
-    _asked(visit, name)
+def _result(request: PageRequest, name: str) -> Stored:
+    _asked(request, name)
     if not (result := stored(name)):
         raise Missing(name)
     return result
 
 
-def _file(visit: Visit, name: str, part: str, ending: str, content: bytes) -> Response:
-    title = _asked(visit, name).title or _result(visit, name).page.title
+def _file(request: PageRequest, name: str, part: str, ending: str, content: bytes) -> Response:
+    title = _asked(request, name).title or _result(request, name).page.title
     file = quote(f"{'-'.join(filter(None, map(slug, (title, part)))) or 'result'}.{ending}")
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
     return Response(
@@ -179,52 +179,52 @@ def _image(result: Stored, number: int, ending: str) -> bytes:
         return images(chart, footnotes(page), [ending])[ending]
 
 
-def chart(visit: Visit, name: str, number: int, ending: str) -> Response:
+def chart(request: PageRequest, name: str, number: int, ending: str) -> Response:
     """One chart of a result, as an image or as CSV."""
-    result = _result(visit, name)
+    result = _result(request, name)
     if number >= len(result.charts) or ending not in ("svg", "png", "csv"):
         raise Missing(number)
     shown = result.charts[number][0]
     content = as_csv(shown.rows()) if ending == "csv" else _image(result, number, ending)
-    return _file(visit, name, shown.name, ending, content)
+    return _file(request, name, shown.name, ending, content)
 
 
-def table(visit: Visit, name: str, table: str) -> Response:
+def table(request: PageRequest, name: str, table: str) -> Response:
     """One table of a result, as CSV."""
-    if not (rows := _result(visit, name).page.tables.get(table)):
+    if not (rows := _result(request, name).page.tables.get(table)):
         raise Missing(table)
-    return _file(visit, name, table, "csv", as_csv(rows))
+    return _file(request, name, table, "csv", as_csv(rows))
 
 
-def data(visit: Visit, name: str) -> Response:
+def data(request: PageRequest, name: str) -> Response:
     """A result, as JSON."""
-    return _file(visit, name, "", "json", json.dumps(_result(visit, name).data, indent=2).encode())
+    return _file(request, name, "", "json", json.dumps(_result(request, name).data, indent=2).encode())
 
 
-def page(visit: Visit, name: str) -> Response:
+def page(request: PageRequest, name: str) -> Response:
     """A result's whole report, as one HTML file."""
-    shown = _result(visit, name).page
+    shown = _result(request, name).page
     with drawing_lock:
         document = web.document(export(shown, ["svg"]))
-    return _file(visit, name, "", "html", document.encode("utf-8", "replace"))
+    return _file(request, name, "", "html", document.encode("utf-8", "replace"))
 
 
-def change(visit: Visit, name: str, verb: str) -> Response:
+def change(request: PageRequest, name: str, verb: str) -> Response:
     """Renames, extends, stops, resumes or deletes a result."""
-    questions = visit.bench.questions
+    questions = request.app.questions
     asked = questions.get(name)
     if verb == "delete":
         questions.delete(name)
-        return visit.go_to("/results")
+        return request.go_to("/results")
     if verb == "rename":
-        questions.rename(name, " ".join(visit.form["title"].split())[:LONGEST_TITLE])
+        questions.rename(name, " ".join(request.form["title"].split())[:LONGEST_TITLE])
     elif verb == "cancel":
         questions.cancel(name)
     elif verb in ("resume", "extend") and asked.command:
-        questions.go_on(name, **_larger(asked, _result(visit, name).data) if verb == "extend" else {})
+        questions.go_on(name, **_larger(asked, _result(request, name).data) if verb == "extend" else {})
     else:
         raise Missing(verb)
-    return visit.go_to(f"/results/{quote(name)}")
+    return request.go_to(f"/results/{quote(name)}")
 
 
 ROUTES: dict[str, Handler] = {

@@ -9,7 +9,7 @@ from montecard.analyses.results.inspection import OptionInfo
 from montecard.app import labels
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
 from montecard.app.questions import Asked
-from montecard.app.requests import Handler, Visit
+from montecard.app.requests import Handler, PageRequest
 from montecard.app.state import described
 from montecard.app.tables import look_of
 from montecard.sim.language import tr
@@ -45,9 +45,9 @@ def _defaults(game: Game) -> dict[str, Any]:
     return table_defaults(game) | tune | sweep | {"mode": mode, "players": list(game.players)}
 
 
-def show(visit: Visit) -> Response:
+def show(request: PageRequest) -> Response:
     """The form, for a tuning or a sweep."""
-    game, known = visit.game, measures_of(visit.game)
+    game, known = request.game, measures_of(request.game)
     names = [name for name in dict.fromkeys([*BALANCE, *known]) if name not in ALIKE_FOR_ALL]
     words = {name: labels.name(game, "metric", name) for name in names}
     words["length"] = tr("{name} ({detail})", name=words["length"], detail=words[game.length])
@@ -58,7 +58,7 @@ def show(visit: Visit) -> Response:
         for each in _variants(game)
     ]
     lists = {"ranges": _ranges(game), "measures": measures, "variants": variants}
-    return visit.show_form("tuning", _defaults, **lists, usual=len(BALANCE), games=USUAL_GAMES)
+    return request.show_form("tuning", _defaults, **lists, usual=len(BALANCE), games=USUAL_GAMES)
 
 
 def _tune(form: Form, game: Game) -> dict[str, Any]:
@@ -83,15 +83,15 @@ def _sweep(form: Form) -> dict[str, Any]:
     return {"vary": form.all("variants"), "measures": form.all("measures")}
 
 
-def ask(visit: Visit) -> Response:
+def ask(request: PageRequest) -> Response:
     """Starts the tuning or the sweep that the form describes."""
-    form, game = visit.form, visit.game
+    form, game = request.form, request.game
     command, own, blamed = (
         ("sweep", _sweep(form), "variants") if form["mode"] == "sweep" else ("tune", _tune(form, game), "high")
     )
     table = {"strategies": [read_table(form, game)], "players": read_counts(form), "rules": read_rules(form, game)}
     options = own | table | {"games": form["games"] or USUAL_GAMES}
-    return visit.ask(Asked(command, options=options), blamed) or show(visit)
+    return request.ask(Asked(command, options=options), blamed) or show(request)
 
 
 ROUTES: dict[str, Handler] = {"GET /tune": show, "POST /tune": ask}

@@ -43,7 +43,7 @@ from montecard.strategies.games.cheese.expert import (
     worth_of,
 )
 from montecard.strategies.games.cheese.prices import Weights
-from montecard.strategies.learned.observation import Senses
+from montecard.strategies.learned.observation import Observation
 
 # What is known of a queue.
 TRAITS = 7
@@ -222,4 +222,4 @@ def look_at(view: View, weights: Weights, memory: Memory, move: int, facts: Move
         number = next_queue(view, number)
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, Weights, "expert", temperature=0.25)
+OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory, Weights, "expert", temperature=0.25)

@@ -26,7 +26,7 @@ from montecard.sim.kit import (
     without_lowest,
 )
 from montecard.strategies.games.moustache.expert import Desk, Weights, best_card, chance_to_win
-from montecard.strategies.learned.observation import Senses
+from montecard.strategies.learned.observation import Observation
 
 GUESSES, OBJECTIVES = 6, len(NAMES)
 
@@ -173,4 +173,4 @@ def look_at(view: View, weights: Weights, memory: Memory, card: int, facts: Move
     facts.lacking = int(has_bit(memory.lacks[0], card)) + 2 * int(has_bit(memory.lacks[1], card))
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, Weights, "expert", temperature=0.25)
+OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory, Weights, "expert", temperature=0.25)

@@ -45,7 +45,7 @@ from montecard.strategies.games.rummy111.expert import (
     worth_between,
     worth_to,
 )
-from montecard.strategies.learned.observation import Senses
+from montecard.strategies.learned.observation import Observation
 
 
 class Memory(Record):
@@ -216,4 +216,4 @@ def look_at(view: View, weights: expert.Weights, memory: Memory, move: int, fact
         facts.use_to_next = _use_to_next(view, memory, card)
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory, expert.Weights, "expert", temperature=0.25)
+OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory, expert.Weights, "expert", temperature=0.25)

@@ -53,7 +53,7 @@ from montecard.sim.kit import (
     whole,
     wholes,
 )
-from montecard.strategies.learned.observation import Senses
+from montecard.strategies.learned.observation import Observation
 
 SMALL_PILE, LARGE_PILE = 2, 5
 
@@ -278,4 +278,4 @@ def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFa
     facts.is_chili = rules.we_love_chili * (declared < 10)
 
 
-SENSES = Senses(look, look_at, Facts, MoveFacts, Memory)
+OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory)

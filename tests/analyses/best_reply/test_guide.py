@@ -10,7 +10,7 @@ from montecard.analyses.best_reply.decision_log import ACTION, HEAD, TEACHER_CHA
 from montecard.analyses.best_reply.guide import share_of
 from montecard.analyses.best_reply.replies import Reply, simpler
 from montecard.analyses.best_reply.search import ReplySearch, read_search_metric
-from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, FeatureTest, RulesPlan, SimpleRule
+from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, FeatureTest, RulesPolicy, SimpleRule
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.batch_means import BATCHES
 from montecard.analyses.experiment.setup import player_from, set_up
@@ -93,8 +93,8 @@ def test_a_guide_never_has_more_rules_than_the_limit(monkeypatch):
 
 def test_an_opening_proposes_the_teachers_rules_together():
     setup = set_up(KUHN, ["random", "random"], 2, None, 1)
-    teacher = RulesPlan((SimpleRule("bet"), SimpleRule("call")), setup.players[0].plan)
-    openings = Coach().openings(log_decisions(setup, setup.players[0].plan, teacher))
+    teacher = RulesPolicy((SimpleRule("bet"), SimpleRule("call")), setup.players[0].policy)
+    openings = Coach().openings(log_decisions(setup, setup.players[0].policy, teacher))
     assert set(teacher.rules) in [set(reply.rules) for reply in openings]
 
 
@@ -105,8 +105,8 @@ def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
         SimpleRule("bet", ONLY, (FeatureTest("card", "<=", 1), FeatureTest("seat", "==", 0))),
     )
     setup = set_up(KUHN, ["random", "random"], 2, None, 1)
-    start = setup.players[0].plan
-    log = log_decisions(setup, start, RulesPlan(rules, start))
+    start = setup.players[0].policy
+    log = log_decisions(setup, start, RulesPolicy(rules, start))
     agreement = Agreement(log, [test for rule in rules for test in rule.tests], by_odds=False)
     effects = sum(agreement.effects(rules[:place], [rule], ())[0] for place, rule in enumerate(rules))
     missed = np.count_nonzero(log.rows[log.rows[:, ACTION] == HEAD, TEACHER_CHANCE] == 0)
@@ -117,7 +117,7 @@ def test_rules_agree_fully_with_a_teacher_that_plays_by_them():
 @pytest.mark.slow
 def test_a_learned_teacher_gives_its_chance_of_each_move():
     setup = set_up("spicy", ["casual", "threshold"], 4, None, 1)
-    log = log_decisions(setup, setup.players[0].plan, player_from(setup.game, "master").plan)
+    log = log_decisions(setup, setup.players[0].policy, player_from(setup.game, "master").policy)
     teacher_chance = np.where(log.rows[:, ACTION] == HEAD, 0, log.rows[:, TEACHER_CHANCE])
     sums = np.add.reduceat(teacher_chance, log.starts[:-1])
     assert np.median(sums) == pytest.approx(1)

@@ -12,7 +12,7 @@ from montecard.analyses.fitting.smc import Prior, sample_posterior
 from montecard.strategies.crowd.draws import club_count
 from tests.findings import findings
 from tests.refusals import refused
-from tests.strategies.seating import plan_of
+from tests.strategies.seating import policy_of
 
 COUNTED = ("plays", "passes", "challenges", "challenges_won", "lies")
 HIDDEN = {"skill": 0.3, "bluff": 0.25, "brazen": 0.5, "challenge": 0.2, "memory": 0.5}
@@ -46,7 +46,7 @@ def test_it_finds_the_dials_that_the_counts_fix_and_says_which_they_do_not(fitte
 
 
 def test_the_saved_file_is_a_spec_that_reproduces_the_counts(fitted):
-    assert fitted.fits and club_count(plan_of(fitted.strategy)) == 100
+    assert fitted.fits and club_count(policy_of(fitted.strategy)) == 100
     run = montecard.run("spicy", fitted.strategy, players=4, games=1000, seed=2, jobs=1).to_dict()["metrics"]
     for row in fitted.metrics.itertuples():
         assert row.observed_low < run[row.metric] < row.observed_high

@@ -25,7 +25,7 @@ CHOOSE = TABLE | {"base": "threshold", "mode": "position"}
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_each_game_has_its_forms_and_they_begin_with_valid_text(client, name):
-    game = client.bench.games[name]
+    game = client.app.games[name]
     for path in ("/advice", "/tune", "/choose", "/play"):
         page = client.get(f"{path}?game={name}").text
         assert all(f'name="rule.{option.name}"' in page for option in game.options)
@@ -121,7 +121,7 @@ def test_every_kind_of_stored_result_has_a_page_and_a_study_of_one_question_is_t
     manifest = json.loads(file.with_name("manifest.json").read_bytes())
     manifest["files"]["result.json"] = [hashlib.sha256(file.read_bytes()).hexdigest()]
     file.with_name("manifest.json").write_text(json.dumps(manifest))
-    for name in client.bench.questions.all():
+    for name in client.app.questions.all():
         page = montecard.load(f"results/{name}")._page
         opening = (page.sections[0] if name == "study" else page).opening[0]
         assert f'class="finding">{opening}' in html.unescape(client.get(f"/results/{name}").text)

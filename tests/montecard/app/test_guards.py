@@ -10,7 +10,7 @@ import montecard
 from montecard.app.questions import Asked
 from montecard.app.server import MOST_BYTES
 from montecard.app.state import opened
-from montecard.app.workspace import QUESTIONS, Shelf
+from montecard.app.workspace import QUESTIONS, Repository
 from tests.montecard.app.visiting import CLAIM, ORIGIN, TOKEN, mistakes, visiting
 from tests.refusals import refused
 
@@ -67,7 +67,7 @@ def test_a_file_that_a_reader_holds_for_a_moment_is_replaced_all_the_same(client
         return replace(draft, path)
 
     monkeypatch.setattr(Path, "replace", replacing)
-    shelf = Shelf(QUESTIONS, Asked)
+    shelf = Repository(QUESTIONS, Asked)
     shelf.put("mine", Asked(title="kept"))
     assert shelf.get("mine").title == "kept" and not refusals
 
@@ -79,7 +79,7 @@ def test_a_file_that_a_reader_holds_for_a_moment_is_replaced_all_the_same(client
 def test_another_host_or_origin_is_refused_even_with_the_token(client, headers):
     assert client.get(f"/?token={TOKEN}", headers=headers).status_code == 403
     assert client.post("/advice", data=CLAIM, headers=headers).status_code == 403
-    assert not client.bench.questions.all()
+    assert not client.app.questions.all()
 
 
 def test_a_change_must_name_its_origin(client):
@@ -130,7 +130,7 @@ def test_uploads_are_limited_and_stay_in_their_folder(client):
 
 
 def test_one_workspace_and_one_port_serve_one_app(client, tmp_path):
-    with refused("busy"), opened(client.bench.folder):
+    with refused("busy"), opened(client.app.folder):
         pass
     with socket.create_server(("127.0.0.1", 0)) as taken, refused("busy", "--port"):
         montecard.app(port=taken.getsockname()[1], folder=tmp_path / "other", no_browser=True)

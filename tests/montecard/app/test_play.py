@@ -34,70 +34,70 @@ HTMX = {"HX-Request": "true"}
 def sit(client, game, other="random", **fields):
     fields = {"table": "other", "other": other, "seed": SEED, "seat": 1} | SHORT.get(game, {}) | fields
     here = str(settled(client, client.post(f"/play?game={game}", data=fields)).url)
-    return here, client.bench.sittings.get(Path(here).name)
+    return here, client.app.sessions.get(Path(here).name)
 
 
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "spicy")) for name in BUILT_IN]
 )
 def test_no_page_of_a_game_depends_on_what_the_player_cannot_know(client, name):
-    (here, sitting), rng, changed = sit(client, name), random.Random(1), 0
+    (here, session), rng, changed = sit(client, name), random.Random(1), 0
     while move := any_move(board := client.get(here, headers=HTMX).text, rng):
-        position = sitting.position
+        position = session.position
         true, position.state = position.state, copy.copy(position.state)
-        position.game.scramble(position.state, sitting.seat, rng)
+        position.game.scramble(position.state, session.seat, rng)
         changed += bytes(position.state) != bytes(true)
         assert client.get(here, headers=HTMX).text == board
         assert str(SEED) not in board
         told = [html.unescape(line) for line in re.findall("<li>(.*?)</li>", board.partition("sheet story")[2])]
-        assert sorted(told) == sorted(position.story(sitting.seat))
+        assert sorted(told) == sorted(position.story(session.seat))
         position.state = true
         assert client.post(f"{here}/review").status_code == 404
         assert 'role="alert"' not in client.post(here, data=move, headers=HTMX).text
-    assert sitting.position.over and changed and str(SEED) in board
+    assert session.position.over and changed and str(SEED) in board
     # A review numbers the choices of the record, and its links lead to those of the game.
-    Path("record.txt").write_text(sitting.record())
-    game = sitting.setup.game
-    reviewed = real_choices(game, read_record(read_document(game, "record.txt", "record", None, None), sitting.seat))
-    assert [choice.move for choice in reviewed] == [move for *_, move in sitting.choices()]
+    Path("record.txt").write_text(session.record())
+    game = session.setup.game
+    reviewed = real_choices(game, read_record(read_document(game, "record.txt", "record", None, None), session.seat))
+    assert [choice.move for choice in reviewed] == [move for *_, move in session.choices()]
 
 
 def test_the_opponents_play_as_in_a_run_also_after_a_restart(tmp_path):
     with visiting(tmp_path) as client:
-        here, sitting = sit(client, "spicy", "threshold")
-        moves, _ = moves_of(sitting.setup, 0)
+        here, session = sit(client, "spicy", "threshold")
+        moves, _ = moves_of(session.setup, 0)
         for _ in range(5):
-            client.post(here, data={"turn": sitting.turn, "move": moves[sitting.turn]})
+            client.post(here, data={"turn": session.turn, "move": moves[session.turn]})
     with visiting(tmp_path) as client:
         settled(client, client.get(here))
-        sitting = client.bench.sittings.get(Path(here).name)
-        while not sitting.saved.over:
-            assert sitting.saved.moves == moves[: sitting.turn]
-            client.post(here, data={"turn": sitting.turn, "move": moves[sitting.turn]})
+        session = client.app.sessions.get(Path(here).name)
+        while not session.saved.over:
+            assert session.saved.moves == moves[: session.turn]
+            client.post(here, data={"turn": session.turn, "move": moves[session.turn]})
     replayed = montecard.replay("spicy", ["threshold"], seed=SEED).to_dict()
-    assert sitting.position.scores == [seat["score"] for seat in replayed["seats"]]
+    assert session.position.scores == [seat["score"] for seat in replayed["seats"]]
 
 
 def test_a_stale_or_illegal_move_changes_nothing(client):
-    here, sitting = sit(client, "spicy", seat=0)
-    legal = sitting.position.moves()[0]
+    here, session = sit(client, "spicy", seat=0)
+    legal = session.position.moves()[0]
     for fields in ({"move": 99999}, {"move": "x"}, {"part": legal}, {}, {"move": legal, "turn": 1}):
         assert 'role="alert"' in client.post(here, data={"turn": 0} | fields, headers=HTMX).text
-    assert sitting.turn == 0
+    assert session.turn == 0
 
 
 @pytest.mark.slow
 def test_a_game_that_was_named_at_the_start_is_played_from_its_moves(tmp_path):
     with visiting(tmp_path, KUHN) as client:
         assert all(client.get(path).status_code == 200 for path in ("/advice", "/tune", "/choose"))
-        here, sitting = sit(client, "kuhn")
+        here, session = sit(client, "kuhn")
         board = client.get(here).text
-        assert all(f">{name}</button>" in board for name in sitting.position.named_moves())
-        client.post(f"{here}/hint?turn={sitting.turn}")
+        assert all(f">{name}</button>" in board for name in session.position.named_moves())
+        client.post(f"{here}/hint?turn={session.turn}")
         assert 'class="chances"' in settled(client, client.get(here)).text
         while move := any_move(board, random.Random(1)):
             board = client.post(here, data=move).text
-        assert sitting.position.story(1)[-1] in board
+        assert session.position.story(1)[-1] in board
         review = settled(client, client.post(f"{here}/review"))
         assert f'href="{here.removeprefix(ORIGIN)}/choices/1"' in review.text
         assert client.get(f"{here}/choices/1").text.count('class="chances"') == 2

@@ -18,12 +18,12 @@ CLAIM = TABLE | {"rule": "challenge when pile >= 3", "base": "threshold", "margi
 
 @contextmanager
 def visiting(folder, *games):
-    with opened(folder, games) as bench:
-        client = TestClient(application(bench, PORT, TOKEN), ORIGIN, headers={"Origin": ORIGIN})
+    with opened(folder, games) as app:
+        client = TestClient(application(app, PORT, TOKEN), ORIGIN, headers={"Origin": ORIGIN})
         client.base_url = client.base_url.join(
             client.get(f"/?token={TOKEN}", follow_redirects=False).headers["location"]
         )
-        client.bench = bench
+        client.app = app
         yield client
 
 

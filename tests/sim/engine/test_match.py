@@ -9,7 +9,7 @@ from montecard.analyses.experiment.setup import set_up
 from montecard.sim.errors import PlayError
 from montecard.sim.kernel.records import record_at
 from montecard.sim.model.position import Position
-from montecard.sim.model.programs import Program, callback
+from montecard.sim.model.programs import CompiledPolicy, callback
 from montecard.sim.model.rules import settle_rules
 
 
@@ -57,7 +57,7 @@ def test_events_that_outgrow_their_room_are_all_kept():
 def with_python_players(choose):
     played = table("threshold")
     address, owner = callback(lambda view, params, memory, rng: choose(record_at(played.rules.game.view, view)))
-    return dataclasses.replace(played, programs=[Program(address, bytes(8), 0, owners=(owner,))] * 4)
+    return dataclasses.replace(played, programs=[CompiledPolicy(address, bytes(8), 0, owners=(owner,))] * 4)
 
 
 def test_an_illegal_move_stops_the_batch_and_names_its_game():

@@ -51,7 +51,7 @@ def test_a_best_reply_sets_no_threshold_on_a_field_that_is_a_set_of_bits(tmp_pat
 
 def test_an_old_files_parameter_wins_over_a_field_of_its_name(tmp_path):
     (tmp_path / "old.strategy").write_text("extends random\nparam card = 99\nbid when card == 99 and extra == 0")
-    (rule,) = read_player(find_game(planted(tmp_path)), str(tmp_path / "old.strategy")).plan.script.rules
+    (rule,) = read_player(find_game(planted(tmp_path)), str(tmp_path / "old.strategy")).policy.script.rules
     assert "kind='param', value='card'" in repr(rule) and "kind='feature', value='extra'" in repr(rule)
 
 

@@ -16,7 +16,8 @@ def ranges(tmp_path_factory):
     def ranges(text):
         path.write_text(text, encoding="utf-8")
         return [
-            {name: (each.low, each.high) for name, each in club.items()} for club in read_player(SPICY, path).plan.clubs
+            {name: (each.low, each.high) for name, each in club.items()}
+            for club in read_player(SPICY, path).policy.clubs
         ]
 
     return ranges

@@ -9,7 +9,7 @@ from montecard.sim.engine.match import Match
 from montecard.sim.model.rules import settle_rules
 from montecard.strategies.crowd import draws
 from tests.refusals import refused
-from tests.strategies.seating import SPICY, plan_of, refusal, rows
+from tests.strategies.seating import SPICY, policy_of, refusal, rows
 
 CLUBS = """\
 # Two clubs
@@ -30,18 +30,18 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "mine.strategy").write_text("param most = 5\nextends threshold(pile=most)\npass when hand > most")
 
 
-def drawn_values(plan, seed, first_block, blocks, seats):
+def drawn_values(policy, seed, first_block, blocks, seats):
     """What a strategy draws wherever it sits, by block, seat and trait."""
-    sources = draws._sources(plan).values()
+    sources = draws._sources(policy).values()
     tables = [
         (layer.tabulated(seed, first_block, blocks, seats)[1], [*layer.clubs[0]].index(name)) for layer, name in sources
     ]
     return np.stack([values[..., column] for values, column in tables], axis=-1)
 
 
-def played(plans, first, games, rotations=1):
-    programs = [plan.program(SPICY) for plan in plans]
-    return Match(settle_rules(SPICY, len(plans)), programs, 1, rotations).play(first, games)
+def played(policies, first, games, rotations=1):
+    programs = [policy.program(SPICY) for policy in policies]
+    return Match(settle_rules(SPICY, len(policies)), programs, 1, rotations).play(first, games)
 
 
 @pytest.mark.parametrize(
@@ -54,42 +54,42 @@ def played(plans, first, games, rotations=1):
     ],
 )
 def test_each_game_is_the_one_that_its_drawn_values_would_play(form, ends):
-    plan = plan_of(form.format(ends))
-    values = drawn_values(plan, 1, 0, 12, 3)[..., 0]
-    fixed = [played([plan_of(form.format(value)) for value in seats], game, 1) for game, seats in enumerate(values)]
-    assert played([plan] * 3, 0, 12).rows.tolist() == [each.rows[0].tolist() for each in fixed]
+    policy = policy_of(form.format(ends))
+    values = drawn_values(policy, 1, 0, 12, 3)[..., 0]
+    fixed = [played([policy_of(form.format(value)) for value in seats], game, 1) for game, seats in enumerate(values)]
+    assert played([policy] * 3, 0, 12).rows.tolist() == [each.rows[0].tolist() for each in fixed]
     assert len(np.unique(values)) > 3
 
 
 def test_draws_are_even_and_independent_between_seats_and_parameters():
-    values = drawn_values(plan_of("casual(suspicion=0:1, shyness=0.2:0.4)"), 5, 0, 20_000, 2).reshape(-1, 4)
+    values = drawn_values(policy_of("casual(suspicion=0:1, shyness=0.2:0.4)"), 5, 0, 20_000, 2).reshape(-1, 4)
     assert np.quantile(values[:, 1], [0, 0.25, 0.5, 1]) == pytest.approx([0.2, 0.25, 0.3, 0.4], abs=0.004)
     assert np.corrcoef(values.T) == pytest.approx(np.eye(4), abs=0.03)
-    wholes = drawn_values(plan_of("threshold(pile=2:4)"), 5, 0, 20_000, 1).astype(int).ravel()
+    wholes = drawn_values(policy_of("threshold(pile=2:4)"), 5, 0, 20_000, 1).astype(int).ravel()
     assert np.bincount(wholes) / 20_000 == pytest.approx([0, 0, 1 / 3, 1 / 3, 1 / 3], abs=0.015)
 
 
 def test_a_rule_that_draws_luck_does_not_shift_the_draws():
     assert rows("threshold(pile=2:6) but pass when chance(0)") != rows("threshold(pile=2:6)")  # its coin does move
     assert rows("mine.strategy(most=3:7) but pass when hand > 99") == rows("mine.strategy(most=3:7)")
-    plain, laid_over = plan_of("crowd"), plan_of("crowd but pass when chance(0.5)")
+    plain, laid_over = policy_of("crowd"), policy_of("crowd but pass when chance(0.5)")
     assert (drawn_values(plain, 1, 0, 9, 4) == drawn_values(laid_over, 1, 0, 9, 4)).all()
 
 
 def test_a_pinned_trait_plays_as_that_value_and_leaves_the_others():
-    plan = draws.pinned(plan_of("crowd(base=honest) but pass when hand > 7"), "bluff", 0.3)
-    assert rows(plan) == rows("crowd(bluff=0.3, base=honest) but pass when hand > 7")
-    assert [each.name for each in draws.traits_of(plan)] == ["skill", "brazen", "challenge", "memory"]
+    policy = draws.pinned(policy_of("crowd(base=honest) but pass when hand > 7"), "bluff", 0.3)
+    assert rows(policy) == rows("crowd(bluff=0.3, base=honest) but pass when hand > 7")
+    assert [each.name for each in draws.traits_of(policy)] == ["skill", "brazen", "challenge", "memory"]
 
 
 @pytest.mark.parametrize("rotations", [1, 3])
 def test_one_club_holds_for_every_seat_of_a_game(rotations):
-    plan = plan_of("club.crowd")
-    outcomes = played([plan] * 3, 0, 60, rotations)
-    clubs = np.repeat(draws.club_numbers(plan, 1, 0, 60 // rotations), rotations)
-    assert draws.club_count(plan) == 2 and set(clubs) == {0, 1}
+    policy = policy_of("club.crowd")
+    outcomes = played([policy] * 3, 0, 60, rotations)
+    clubs = np.repeat(draws.club_numbers(policy, 1, 0, 60 // rotations), rotations)
+    assert draws.club_count(policy) == 2 and set(clubs) == {0, 1}
     assert (outcomes.metric("lies") == clubs * outcomes.metric("plays")).all()
-    assert played([plan_of("club.crowd(bluff=0)")] * 3, 0, 20).metric("lies").sum() == 0
+    assert played([policy_of("club.crowd(bluff=0)")] * 3, 0, 20).metric("lies").sum() == 0
 
 
 @pytest.mark.parametrize(
@@ -103,8 +103,8 @@ def test_one_club_holds_for_every_seat_of_a_game(rotations):
     ],
 )
 def test_its_spec_names_it_again(typed, spec):
-    plan = pickle.loads(pickle.dumps(plan_of(typed)))
-    assert (plan.spec, plan.identity) == (spec, plan_of(spec).identity)
+    policy = pickle.loads(pickle.dumps(policy_of(typed)))
+    assert (policy.spec, policy.identity) == (spec, policy_of(spec).identity)
 
 
 @pytest.mark.parametrize(

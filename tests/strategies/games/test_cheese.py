@@ -12,7 +12,7 @@ from tests.sim.games.cheese.positions import hold, played, table
 
 
 def win_rate(spec, field, players=4, rules=None, games=1800):
-    programs = [read_player(GAME, name).plan.program(GAME) for name in [spec, *[field] * (players - 1)]]
+    programs = [read_player(GAME, name).policy.program(GAME) for name in [spec, *[field] * (players - 1)]]
     outcomes = Match(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
     return (outcomes.winners / outcomes.winners.sum(axis=1, keepdims=True))[outcomes.seating == 0].mean()
 

@@ -18,7 +18,7 @@ def choice(name, table, **given):
 
 
 def win_rate(one, field, players, games, rules=None):
-    programs = [read_player(GAME, spec).plan.program(GAME) for spec in [one] + [field] * (players - 1)]
+    programs = [read_player(GAME, spec).policy.program(GAME) for spec in [one] + [field] * (players - 1)]
     outcomes = Match(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
     shares = outcomes.winners / outcomes.winners.sum(axis=1, keepdims=True)
     return shares[outcomes.seating == 0].mean()

@@ -31,7 +31,7 @@ def holding(hand, card):
 
 
 def play(specs, games, **rules):
-    programs = [read_player(GAME, spec).plan.program(GAME) for spec in specs]
+    programs = [read_player(GAME, spec).policy.program(GAME) for spec in specs]
     return Match(settle_rules(GAME, len(specs), rules), programs, 1, len(specs)).play(0, games)
 
 

@@ -28,7 +28,7 @@ def shares(outcomes):
 
 
 def win_rate(spec, field, players=4, rules=None, games=3000):
-    programs = [read_player(GAME, name).plan.program(GAME) for name in [spec, *[field] * (players - 1)]]
+    programs = [read_player(GAME, name).policy.program(GAME) for name in [spec, *[field] * (players - 1)]]
     outcomes = Match(settle_rules(GAME, players, rules), programs, 1, players).play(0, games)
     return shares(outcomes)[outcomes.seating == 0].mean()
 
@@ -46,7 +46,7 @@ def choices(strategy, table, tries=1, memory=None, **given):
 
 
 def test_four_threshold_players_match_the_c_program():
-    games, program = 100_000, read_player(GAME, "threshold").plan.program(GAME)
+    games, program = 100_000, read_player(GAME, "threshold").policy.program(GAME)
     outcomes = Match(settle_rules(GAME, 4), [program] * 4, 1, 1).play(0, games)
     for values, expected, rounding in [
         (outcomes.metric("plays"), 36.26, 0.005),

@@ -6,7 +6,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
 from montecard.strategies.learned.encoder import encoder_of
 from montecard.strategies.learned.network import VIEW
-from montecard.strategies.learned.plan import master_of
+from montecard.strategies.learned.policy import master_of
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -13,7 +13,7 @@ from montecard.sim.engine import match
 from montecard.sim.errors import InputError
 from montecard.strategy import uncompiled
 from tests.refusals import refused
-from tests.strategies.seating import plan_of, refusal
+from tests.strategies.seating import policy_of, refusal
 
 HEAD = "import functools, pathlib, types, numpy as np\nFILE = pathlib.Path(__file__).with_name('weight.txt')\n"
 LOADED = {
@@ -49,14 +49,14 @@ def weighted(folder, text, weight):
 
 @pytest.mark.parametrize("kind", LOADED)
 def test_data_is_part_of_the_identity_wherever_it_is_held(kind):
-    first, again, changed = (plan_of(weighted("a", LOADED[kind], weight)).identity for weight in (0, 0, -1))
+    first, again, changed = (policy_of(weighted("a", LOADED[kind], weight)).identity for weight in (0, 0, -1))
     assert first == again != changed
 
 
 @pytest.mark.parametrize("kind", READ_IN_PLAY)
 def test_what_cannot_be_fingerprinted_is_never_taken_for_the_same(kind):
     spec = weighted("a", READ_IN_PLAY[kind], 0)
-    assert plan_of(spec).identity != plan_of(spec).identity
+    assert policy_of(spec).identity != policy_of(spec).identity
 
 
 @pytest.mark.parametrize("text", [LOADED["attribute"], READ_IN_PLAY["open"]])

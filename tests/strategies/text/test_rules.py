@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from montecard.sim.errors import InputError
 from montecard.strategies.text.expressions import evaluate, parse_expression
 from montecard.strategies.text.rules import read_script
-from tests.strategies.seating import SPICY, plan_of, refusal
+from tests.strategies.seating import SPICY, policy_of, refusal
 
 CLEAN = """\
 # Careful; but not very
@@ -38,8 +38,8 @@ def saved(tmp_path):
     ],
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, text, encoding):
-    clean = plan_of(saved(CLEAN)).identity
-    assert plan_of(saved(text, encoding)).identity == clean
+    clean = policy_of(saved(CLEAN)).identity
+    assert policy_of(saved(text, encoding)).identity == clean
 
 
 @pytest.mark.parametrize(

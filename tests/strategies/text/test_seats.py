@@ -15,7 +15,7 @@ from montecard.strategies.text.interpreter import encode, feature_reader, interp
 from montecard.strategies.text.rules import read_script
 from montecard.strategies.text.seats import all_facts, seat_words, seats_of
 from montecard.strategies.text.vocabulary import features_of
-from tests.strategies.seating import SPICY, plan_of, rows, table_with
+from tests.strategies.seating import SPICY, policy_of, rows, table_with
 
 ADVICE = [
     ("spicy", "challenge when owner == leader"),
@@ -86,7 +86,7 @@ def test_interpreted_rules_read_seats_as_compiled_ones_do():
     text = "challenge when owner == leader"
     table, (rule,) = table_with(f"random but {text}"), read_script(SPICY, text).rules
     compiled = table.play(0, 20).rows.tolist()
-    interpreted = interpreted_program(SPICY, encode(SPICY, rule, {}), plan_of("random").program(SPICY))
+    interpreted = interpreted_program(SPICY, encode(SPICY, rule, {}), policy_of("random").program(SPICY))
     assert dataclasses.replace(table, programs=[interpreted, *table.programs[1:]]).play(0, 20).rows.tolist() == compiled
 
 

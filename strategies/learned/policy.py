@@ -10,10 +10,10 @@ from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules
 from montecard.sim.parsing.values import call_text, normalize, read_switch
-from montecard.strategies.contract import Plan, given_values, param, settle_params
+from montecard.strategies.contract import Policy, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
 from montecard.strategies.learned.playing import NetworkBinding
 
@@ -36,7 +36,7 @@ class OnDemandParams(PlayerParams):
 
 
 @dataclass(frozen=True)
-class Trained(Plan):
+class Trained(Policy):
     """A player from a file. One that `adapts` gives way to a `ToTrain` under rules that it has not met.
 
     A set-up gives it its `rules`, if the network has options among its inputs.
@@ -60,7 +60,7 @@ class Trained(Plan):
     def parameters(self) -> Mapping[str, RecordField]:
         return PlayerParams.layout
 
-    def program(self, game: Game) -> Program:
+    def program(self, game: Game) -> CompiledPolicy:
         binding, program = _bound(game, self.file, self.values["temperature"])
         return binding.under(self.rules, program) if self.rules else program
 
@@ -69,7 +69,7 @@ class Trained(Plan):
 
 
 @dataclass(frozen=True)
-class ToTrain(Plan):
+class ToTrain(Policy):
     """A player that is trained on demand: `learned`, or the adapted stand-in for a `master`.
 
     A set-up gives it its `rules` and a `trainer`, which gives the same file whenever it is asked.
@@ -105,7 +105,7 @@ class ToTrain(Plan):
 
 
 @functools.lru_cache(maxsize=64)
-def _bound(game: Game, file: PlayerFile, temperature: float) -> tuple[NetworkBinding, Program]:
+def _bound(game: Game, file: PlayerFile, temperature: float) -> tuple[NetworkBinding, CompiledPolicy]:
     binding = NetworkBinding(game, file.network)
     return binding, binding.program(file.network, temperature)
 
@@ -126,12 +126,12 @@ def _settled(name: str, fields: Mapping[str, RecordField], given: Mapping[str, A
     return call_text(name, given_values(values, given)), values
 
 
-def learned_plan(given: Mapping[str, Any]) -> Plan:
+def learned_policy(given: Mapping[str, Any]) -> Policy:
     """`learned`, with the given parameters."""
     return ToTrain(*_settled(LEARNED, OnDemandParams.layout, given))
 
 
-def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
+def master_policy(game: Game, given: Mapping[str, Any]) -> Policy:
     """A game's `master`, with the given parameters."""
     if not game.extras.master:
         raise refusal(
@@ -148,7 +148,7 @@ def master_plan(game: Game, given: Mapping[str, Any]) -> Plan:
     return Trained(text, values, master_of(game.home), adapts)
 
 
-def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> Plan:
+def player_policy(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> Policy:
     """The player in a `.player` file, if it learned this game."""
     file = read_player_file(path)
     if file.game["name"] not in (game.name, game.home.name):
@@ -159,27 +159,27 @@ def player_plan(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> 
     return Trained(*_settled(name, PlayerParams.layout, given), file)
 
 
-def learned_in(plan: Plan | None) -> Iterator[Trained | ToTrain]:
-    """The learned player at the bottom of a plan's layers, if there is one."""
-    while plan is not None:
-        if isinstance(plan, Trained | ToTrain):
-            yield plan
-        plan = getattr(plan, "base", None)
+def learned_in(policy: Policy | None) -> Iterator[Trained | ToTrain]:
+    """The learned player at the bottom of a policy's layers, if there is one."""
+    while policy is not None:
+        if isinstance(policy, Trained | ToTrain):
+            yield policy
+        policy = getattr(policy, "base", None)
 
 
-def changed(plan: Any, change: Callable[[Trained | ToTrain], Plan]) -> Plan:
-    """The plan, with the learned player at the bottom of its layers changed. If that stays, so does the plan."""
-    if isinstance(plan, Trained | ToTrain):
-        return change(plan)
-    base = getattr(plan, "base", None)
-    return plan if base is None or (new := changed(base, change)) is base else replace(plan, base=new)
+def changed(policy: Any, change: Callable[[Trained | ToTrain], Policy]) -> Policy:
+    """The policy, with the learned player at the bottom of its layers changed. If that stays, so does the policy."""
+    if isinstance(policy, Trained | ToTrain):
+        return change(policy)
+    base = getattr(policy, "base", None)
+    return policy if base is None or (new := changed(base, change)) is base else replace(policy, base=new)
 
 
-def under_rules(plan: Plan, rules: Rules) -> Plan:
-    """The plan, with its learned player told the rules, if it may have options among its inputs."""
+def under_rules(policy: Policy, rules: Rules) -> Policy:
+    """The policy, with its learned player told the rules, if it may have options among its inputs."""
 
-    def told(each: Trained | ToTrain) -> Plan:
+    def told(each: Trained | ToTrain) -> Policy:
         is_deaf = isinstance(each, Trained) and not each.file.network.reads_rules
         return each if is_deaf or each.rules is rules else replace(each, rules=rules)
 
-    return changed(plan, told)
+    return changed(policy, told)

@@ -18,10 +18,10 @@ from montecard.sim.errors import InputError, PlayError, quoted, unknown
 from montecard.sim.kernel.records import WORD, RecordField
 from montecard.sim.loading.sources import Sources, load_file, pickled_with
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.parsing.values import call_text
 from montecard.strategies import failures
-from montecard.strategies.contract import InPython, Plan, given_values
+from montecard.strategies.contract import InPython, Policy, given_values
 from montecard.strategies.python.random_numbers import refuse_other_luck
 from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
@@ -104,17 +104,17 @@ def _code_from_pickle(content: bytes) -> Code:
 
 
 @dataclass(frozen=True)
-class PythonPlan(Plan):
+class PythonPolicy(Policy):
     """A user's function with its parameters settled. `text` names it with those given, and `values` has them all."""
 
     text: str
     code: Code
     values: Mapping[str, float]
     is_compiled: bool
-    _programs: dict[Game, Program] = field(default_factory=dict, compare=False, repr=False)
+    _programs: dict[Game, CompiledPolicy] = field(default_factory=dict, compare=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PythonPlan, (self.text, self.code, self.values, self.is_compiled)
+        return PythonPolicy, (self.text, self.code, self.values, self.is_compiled)
 
     @property
     def spec(self) -> str:
@@ -133,7 +133,7 @@ class PythonPlan(Plan):
     def parameters(self) -> Mapping[str, RecordField]:
         return self.code.signature.params
 
-    def program(self, game: Game) -> Program:
+    def program(self, game: Game) -> CompiledPolicy:
         if game not in self._programs:
             check_words(game, self.code.reach)
             self._programs[game] = self._compiled(game) if self.is_compiled else self._plain(game)
@@ -143,7 +143,7 @@ class PythonPlan(Plan):
         first = len(self.program(game).params) - WORD * len(self.values)
         return {name: [first + WORD * place] for place, name in enumerate(self.values)}
 
-    def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
+    def explain_failure(self, game: Game, replay: Callable[[CompiledPolicy], None]) -> str | None:
         found: list[str] = []
         with contextlib.suppress(PlayError):
             replay(self._plain(game, found))
@@ -156,7 +156,7 @@ class PythonPlan(Plan):
         )
         return f"{place_of(self.code.function)}: {why}"
 
-    def _seated(self, wrapper: CallAdapter, address: int, owner: Any = None) -> Program:
+    def _seated(self, wrapper: CallAdapter, address: int, owner: Any = None) -> CompiledPolicy:
         signature = self.code.signature
         kinds = "".join("q" if field.item is np.int64 else "d" for field in signature.params.values())
         params = bytes(wrapper.layouts[1].layout["room"].nbytes) + struct.pack(kinds, *self.values.values())
@@ -164,9 +164,9 @@ class PythonPlan(Plan):
             signature.memory.nbytes if signature.memory else 0,
             f"{self.text} ({place_of(self.code.function)})",
         )
-        return Program(address, params, memory_size, owners=(owner,), written_by_user=named, fusible=True)
+        return CompiledPolicy(address, params, memory_size, owners=(owner,), written_by_user=named, fusible=True)
 
-    def _compiled(self, game: Game) -> Program:
+    def _compiled(self, game: Game) -> CompiledPolicy:
         from montecard.sim.compiler.graph import compiled_address
 
         function, signature, reach = self.code.function, self.code.signature, self.code.reach
@@ -188,7 +188,7 @@ class PythonPlan(Plan):
                 code="not_compiled",
             ) from None
 
-    def _plain(self, game: Game, found: list[str] | None = None) -> Program:
+    def _plain(self, game: Game, found: list[str] | None = None) -> CompiledPolicy:
         """Runs the function uncompiled. Why it failed is added to `found`, if that is given."""
         function = self.code.function
         wrapper = wrap(game, function, self.code.signature, is_compiled=False)
@@ -214,13 +214,13 @@ def _unwrapped(value: Any) -> tuple[Any, dict[str, Any], bool]:
     return plain_function(value), {}, False
 
 
-def _plan(name: str, code: Code, given: Mapping[str, Any], preset: Mapping[str, Any], is_plain: bool) -> PythonPlan:
+def _policy(name: str, code: Code, given: Mapping[str, Any], preset: Mapping[str, Any], is_plain: bool) -> PythonPolicy:
     values = code.signature.settle(name, {**preset, **given})
     refuse_other_luck(code.reach, USE_RNG)
-    return PythonPlan(call_text(name, given_values(values, given)), code, values, not is_plain)
+    return PythonPolicy(call_text(name, given_values(values, given)), code, values, not is_plain)
 
 
-def function_plan(value: Callable[..., Any]) -> PythonPlan:
+def function_policy(value: Callable[..., Any]) -> PythonPolicy:
     """The strategy of a function that was handed over in Python."""
     function, given, is_plain = _unwrapped(value)
     if not isinstance(function, FunctionType):
@@ -228,10 +228,10 @@ def function_plan(value: Callable[..., Any]) -> PythonPlan:
             f"a Python strategy is a plain function, or a functools.partial of one with keywords, not {quoted(value)}",
             code="bad_strategy",
         )
-    return _plan(function.__name__, Code(function), given, {}, is_plain)
+    return _policy(function.__name__, Code(function), given, {}, is_plain)
 
 
-def file_plan(path: Path, name: str | None, given: Mapping[str, Any], is_plain: bool) -> PythonPlan:
+def file_policy(path: Path, name: str | None, given: Mapping[str, Any], is_plain: bool) -> PythonPolicy:
     """The strategy of a function in a file. With no `name`, the file must have just one that could be a strategy."""
     module, sources = load_file(path)
     if not name:
@@ -239,7 +239,9 @@ def file_plan(path: Path, name: str | None, given: Mapping[str, Any], is_plain: 
     function, preset, is_marked = _unwrapped(vars(module).get(name))
     if not isinstance(function, FunctionType):
         raise unknown("function", name, _functions(module), f"in {path}")
-    return _plan(f"{file_text(str(path))}:{name}", Code(function, sources, name), given, preset, is_plain or is_marked)
+    return _policy(
+        f"{file_text(str(path))}:{name}", Code(function, sources, name), given, preset, is_plain or is_marked
+    )
 
 
 def _functions(module: ModuleType) -> dict[str, FunctionType]:

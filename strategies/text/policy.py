@@ -12,9 +12,9 @@ from montecard.sim.errors import InputError, PlayError, quoted, refusal
 from montecard.sim.kernel.records import WORD, RecordField, address_of, record_at
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import FAILED, Program, callback, layered
-from montecard.strategies.built_in import BuiltIn, strategies_of
-from montecard.strategies.contract import Plan
+from montecard.sim.model.programs import FAILED, CompiledPolicy, callback, layered
+from montecard.strategies.built_in import ScriptedPolicy, strategies_of
+from montecard.strategies.contract import Policy
 from montecard.strategies.text.assemble import Assembly, assemble
 from montecard.strategies.text.possible import can_hold
 from montecard.strategies.text.rules import MAX_RULES, Script, TextRule, blaming, check_numbers
@@ -22,13 +22,13 @@ from montecard.strategies.text.tokens import LARGEST_NUMBER
 
 
 @dataclass(frozen=True)
-class TextPlan(Plan):
+class TextPolicy(Policy):
     """Text rules laid over a base. `text` is their SPEC, and `values` has every parameter."""
 
     text: str
     script: Script
     values: Mapping[str, float]
-    base: Plan
+    base: Policy
 
     def __post_init__(self) -> None:
         check_numbers(self.script, self.values)
@@ -43,7 +43,7 @@ class TextPlan(Plan):
     @property
     def rule_count(self) -> int:
         own = len(self.script.statements) - len(self.script.params)
-        return own + (self.base.rule_count if isinstance(self.base, TextPlan) else 0)
+        return own + (self.base.rule_count if isinstance(self.base, TextPolicy) else 0)
 
     @property
     def spec(self) -> str:
@@ -67,10 +67,10 @@ class TextPlan(Plan):
         words = np.frombuffer(self._assembled(game, marks).params if self.script.rules else b"", np.float64)
         return {name: (WORD * np.flatnonzero(words == mark)).tolist() for name, mark in marks.items()}
 
-    def program(self, game: Game) -> Program:
+    def program(self, game: Game) -> CompiledPolicy:
         return self._over(game, self.base.program(game))
 
-    def uncompiled_program(self, game: Game, on_failure: Callable[[str], None]) -> Program:
+    def uncompiled_program(self, game: Game, on_failure: Callable[[str], None]) -> CompiledPolicy:
         """The same rules, run as plain Python."""
         assembly = self._assembled(game, self.values)
 
@@ -83,7 +83,7 @@ class TextPlan(Plan):
 
         return self._over(game, self.base.program(game), callback(choose))
 
-    def explain_failure(self, game: Game, replay: Callable[[Program], None]) -> str | None:
+    def explain_failure(self, game: Game, replay: Callable[[CompiledPolicy], None]) -> str | None:
         failures: list[str] = []
         if self.script.rules:
             with contextlib.suppress(PlayError):
@@ -91,16 +91,16 @@ class TextPlan(Plan):
         return failures[0] if failures else self.base.explain_failure(game, lambda base: replay(self._over(game, base)))
 
     def _assembled(self, game: Game, values: Mapping[str, float]) -> Assembly:
-        built_in = strategies_of(game)[self.base.name] if isinstance(self.base, BuiltIn) else None
+        built_in = strategies_of(game)[self.base.name] if isinstance(self.base, ScriptedPolicy) else None
         return assemble(game, self.script.rules, values, built_in, self.asked_always)
 
-    def _over(self, game: Game, base: Program, entry: tuple[int, Any] | None = None) -> Program:
+    def _over(self, game: Game, base: CompiledPolicy, entry: tuple[int, Any] | None = None) -> CompiledPolicy:
         if not self.script.rules:
             return base
         assembly = self._assembled(game, self.values)
         address, owner = entry or (assembly.kernel.address, None)
         counters = dict(zip(_counter_names(self.script.rules, base), assembly.offsets, strict=True))
-        return layered(Program(address, assembly.params, 0, counters, (owner,), fusible=True), 0, base)
+        return layered(CompiledPolicy(address, assembly.params, 0, counters, (owner,), fusible=True), 0, base)
 
     def _failure(self, error: Exception, assembly: Assembly, params: int) -> str:
         frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_name == "rule"]
@@ -113,14 +113,14 @@ class TextPlan(Plan):
         return f"{rule.line.place}: {cause}"
 
 
-def _rules_in(plan: Plan) -> dict[str, tuple[TextRule, Mapping[str, float]]]:
+def _rules_in(policy: Policy) -> dict[str, tuple[TextRule, Mapping[str, float]]]:
     """The rules of all a strategy's layers, by their text, each with its layer's parameters."""
-    if not isinstance(plan, TextPlan):
+    if not isinstance(policy, TextPolicy):
         return {}
-    return _rules_in(plan.base) | {rule.name: (rule, plan.values) for rule in plan.script.rules}
+    return _rules_in(policy.base) | {rule.name: (rule, policy.values) for rule in policy.script.rules}
 
 
-def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[int]) -> None:
+def refuse_idle_advice(game: Game, first: Policy, second: Policy, counts: Sequence[int]) -> None:
     """Refuses a comparison of two strategies whose difference can never apply.
 
     That is a rule of only one of them that contradicts itself, or a layer that is all the difference between them if
@@ -136,7 +136,7 @@ def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[i
                     raise refusal(
                         "never_applies", "this rule can never apply, since its condition is false whatever the cards"
                     )
-        is_layer = isinstance(own, TextPlan) and own.base.identity == other.identity
+        is_layer = isinstance(own, TextPolicy) and own.base.identity == other.identity
         is_live = (not rule.condition or can_hold(game, rule.condition, values, counts) for rule, values in added)
         if added and is_layer and not any(is_live):
             with blaming(added[0][0].line):
@@ -147,7 +147,7 @@ def refuse_idle_advice(game: Game, first: Plan, second: Plan, counts: Sequence[i
                 raise InputError(message, code="never_applies")
 
 
-def _counter_names(rules: tuple[TextRule, ...], base: Program) -> list[str]:
+def _counter_names(rules: tuple[TextRule, ...], base: CompiledPolicy) -> list[str]:
     """Each rule's text, numbered if it is there more than once."""
     taken, names = set(base.counters), []
     for rule in rules:

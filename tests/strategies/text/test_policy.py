@@ -24,7 +24,7 @@ from montecard.strategies.spec import read_player
 from montecard.strategies.text import assemble
 from montecard.strategies.text.steps import grid_of
 from montecard.strategies.text.vocabulary import features_of
-from tests.strategies.seating import SPICY, failure, plan_of, play, rows
+from tests.strategies.seating import SPICY, failure, play, policy_of, rows
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -140,12 +140,12 @@ def decide(program, view, rng):
 
 
 def check_against_plain_reading(game, rules, base, views, compiled):
-    plan = read_player(game, f"{base} but {text_of(rules)}").plan
-    program = plan.program(game) if compiled else plan.uncompiled_program(game, print)
+    policy = read_player(game, f"{base} but {text_of(rules)}").policy
+    program = policy.program(game) if compiled else policy.uncompiled_program(game, print)
     for seed, view in enumerate(views):
         allowed, fired = plain_reading(game, rules, base, copy.copy(view), stream(seed))
         move, counts = decide(program, view, stream(seed))
-        assert (move in allowed, counts) == (True, fired), plan.spec
+        assert (move in allowed, counts) == (True, fired), policy.spec
 
 
 @settings(max_examples=100)
@@ -194,13 +194,13 @@ def ranked_rules(rng):
 @given(st.integers(), st.sampled_from(["random", "threshold"]))
 def test_a_table_of_ranks_makes_the_very_moves_that_listing_them_does(seed, base):
     rng = random.Random(seed)
-    plan = plan_of(f"{base} but {text_of(ranked_rules(rng))}")
-    ranked = plan.uncompiled_program(SPICY, print)
+    policy = policy_of(f"{base} but {text_of(ranked_rules(rng))}")
+    ranked = policy.uncompiled_program(SPICY, print)
     with mock.patch.object(assemble, "ranks_needed", lambda game, rule: 0):
-        listing = plan.uncompiled_program(SPICY, print)
+        listing = policy.uncompiled_program(SPICY, print)
     for view in rng.sample([view for view in views_of(SPICY) + turned_views() if view.phase == 0], 6):
         streams = stream(seed % 99), stream(seed % 99)
-        assert decide(ranked, view, streams[0]) == decide(listing, view, streams[1]), plan.spec
+        assert decide(ranked, view, streams[0]) == decide(listing, view, streams[1]), policy.spec
         assert streams[0].position == streams[1].position
 
 
@@ -221,8 +221,8 @@ def test_a_grid_says_what_its_action_and_features_do():
 
 def test_any_number_of_rules_about_cards_alone_are_a_few_tables():
     rules = [("when", "play", f"card_number == {n % 11} and declared_number > {n // 11}", "truth") for n in range(100)]
-    plan = plan_of(f"threshold but {text_of(rules)}")
-    assert [len(group.rules) for group in assemble._compiled_groups(SPICY, plan.script.rules)] == [85, 15]
+    policy = policy_of(f"threshold but {text_of(rules)}")
+    assert [len(group.rules) for group in assemble._compiled_groups(SPICY, policy.script.rules)] == [85, 15]
     check_against_plain_reading(SPICY, rules, "threshold", turned_views()[:40], compiled=False)
 
 
@@ -234,7 +234,7 @@ def test_500_different_rules_at_full_depth_can_be_played():
 
 
 def choices(spec, view, times=600):
-    program = plan_of(spec).uncompiled_program(SPICY, print)
+    program = policy_of(spec).uncompiled_program(SPICY, print)
     return Counter(SPICY.name_move(view, decide(program, view, stream(seed))[0]) for seed in range(times))
 
 
@@ -287,7 +287,7 @@ def test_a_division_by_zero_in_play_names_its_rule(tmp_path):
 @pytest.mark.parametrize("most_compiled", [0, 32])
 def test_a_test_before_a_division_guards_it(most_compiled):
     def move(condition):
-        program = plan_of(f"honest but challenge when {condition}").uncompiled_program(SPICY, lambda why: None)
+        program = policy_of(f"honest but challenge when {condition}").uncompiled_program(SPICY, lambda why: None)
         return decide(program, at_a_challenge(), stream(0))[0]
 
     with mock.patch.object(assemble, "MOST_RULES_COMPILED", most_compiled):

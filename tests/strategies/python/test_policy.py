@@ -20,7 +20,7 @@ from montecard.strategies.python.wrapper import wrap
 from montecard.strategy import Record, below, uncompiled, whole, words
 from tests.analyses.tuning.test_sweep import timeless
 from tests.refusals import refused
-from tests.strategies.seating import SPICY, failure, plan_of, refusal, rows
+from tests.strategies.seating import SPICY, failure, policy_of, refusal, rows
 
 spicy = words("spicy")
 
@@ -58,7 +58,7 @@ def careful(view, moves, memory: Seen, rng, limit=3, *, bold=False):
 
 def test_compiled_and_uncompiled_play_the_same_games_with_the_given_parameters():
     changed = functools.partial(careful, limit=5, bold=True)
-    assert plan_of(changed).spec == "careful(limit=5, bold=1)"
+    assert policy_of(changed).spec == "careful(limit=5, bold=1)"
     assert rows(careful, 6) == rows(uncompiled(careful), 6) != rows(changed, 6) == rows(uncompiled(changed), 6)
 
 
@@ -134,7 +134,7 @@ def test_a_failure_under_rules_stops_the_run_with_its_name_line_and_replay_comma
 )
 def test_what_stops_the_compiler_is_named(body, words):
     with pytest.raises(InputError) as caught:
-        plan_of(saved(body)).program(SPICY)
+        policy_of(saved(body)).program(SPICY)
     assert words in str(caught.value)
 
 
@@ -163,7 +163,7 @@ def test_a_feature_takes_just_the_legal_moves_of_its_actions(game):
 
 def test_another_games_words_are_refused():
     with refused("bad_strategy", "spicy", "moustache"):
-        plan_of(careful).program(find_game("moustache"))
+        policy_of(careful).program(find_game("moustache"))
 
 
 def threshold(moves, place=0):
@@ -189,7 +189,7 @@ def with_helper(folder, place):
     Path(folder).mkdir(exist_ok=True)
     Path(folder, "mine.py").write_text("import helper\ndef mine(moves):\n    return helper.pick(moves)\n")
     Path(folder, "helper.py").write_text(f"def pick(moves):\n    return moves[{place}]\n")
-    return plan_of(f"{folder}/mine.py:mine")
+    return policy_of(f"{folder}/mine.py:mine")
 
 
 def test_an_edited_helper_and_a_namesake_in_another_folder_take_effect():
@@ -199,10 +199,10 @@ def test_an_edited_helper_and_a_namesake_in_another_folder_take_effect():
 
 
 def test_a_plan_travels_without_its_files():
-    plan = with_helper("a", " 0")
-    sent = pickle.dumps(plan)
+    policy = with_helper("a", " 0")
+    sent = pickle.dumps(policy)
     shutil.rmtree("a")
-    assert rows(pickle.loads(sent)) == rows(plan)
+    assert rows(pickle.loads(sent)) == rows(policy)
 
 
 def test_a_table_that_the_file_reads_is_part_of_the_identity():
@@ -210,16 +210,16 @@ def test_a_table_that_the_file_reads_is_part_of_the_identity():
     identities = []
     for text in "112":
         Path("t").write_text(text)
-        identities.append(plan_of("uncompiled mine.py").identity)
+        identities.append(policy_of("uncompiled mine.py").identity)
     assert identities[0] == identities[1] != identities[2]
 
 
 def test_an_edited_notebook_cell_takes_effect():
     notebook = {"__name__": "__main__"}
     exec("def pick(moves):\n    return moves[0]\ndef mine(moves):\n    return pick(moves)", notebook)
-    before = plan_of(notebook["mine"]).identity, rows(notebook["mine"])
+    before = policy_of(notebook["mine"]).identity, rows(notebook["mine"])
     exec("def pick(moves):\n    return moves[-1]", notebook)
-    assert plan_of(notebook["mine"]).identity != before[0]
+    assert policy_of(notebook["mine"]).identity != before[0]
     assert rows(notebook["mine"]) != before[1]
 
 
@@ -228,8 +228,8 @@ def test_a_notebooks_function_travels_with_its_own_modules(tmp_path, monkeypatch
     monkeypatch.syspath_prepend(tmp_path)
     notebook = {"__name__": "__main__", "helper": importlib.import_module("notebook_helper"), "spicy": spicy}
     exec("def mine(view, moves):\n    return helper.pick(moves) + 0 * spicy.pile(view)", notebook)
-    plan = plan_of(uncompiled(notebook["mine"]))
-    sent = pickle.dumps(plan)
+    policy = policy_of(uncompiled(notebook["mine"]))
+    sent = pickle.dumps(policy)
     del sys.modules["notebook_helper"]
     Path("notebook_helper.py").unlink()
-    assert rows(pickle.loads(sent), 2) == rows(plan, 2)
+    assert rows(pickle.loads(sent), 2) == rows(policy, 2)
