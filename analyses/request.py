@@ -12,6 +12,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, dataclass_transform, get_args
 
 if TYPE_CHECKING:
+    from montecard.analyses.results import AnyResult
     from montecard.sim.parallel.runner import Runner
 
 Number = float | str | None  # text is read as people type it: "1e6", "1,000" or "1万"
@@ -59,14 +60,14 @@ def flags_of(command: Callable[..., object]) -> dict[str, Flag]:
 class Question:
     """An analysis whose input has been checked, and which has not yet played a game.
 
-    `answer` gives the result as JSON data, the same for any runner, with at least `kind` and `partial`.
+    `answer` gives the result, which is the same for any runner.
     It raises KeyboardInterrupt if the user interrupted before there was anything to report.
     `identity` is all that makes this experiment differ from another, except for how many games it is given.
     """
 
     kind: str
     identity: dict[str, Any]
-    answer: "Callable[[Runner], Mapping[str, Any]]"
+    answer: "Callable[[Runner], AnyResult]"
 
 
 @dataclass_transform(frozen_default=True)

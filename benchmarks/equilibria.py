@@ -11,17 +11,17 @@ from benchmarks.measure import report
 from benchmarks.poker import against_random, exploitability, exploitability_of
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import Program
+from montecard.sim.model.programs import CompiledPolicy
 from montecard.strategies.spec import read_player
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def _learned(name: str, **options: Any) -> tuple[Game, Program]:
+def _learned(name: str, **options: Any) -> tuple[Game, CompiledPolicy]:
     game = find_game(EXAMPLES / f"{name}.py")
     with tempfile.TemporaryDirectory() as folder:
         result = montecard.learn(game, save=Path(folder, "a.player"), metric="score", seed=1, **options)
-        return game, read_player(game, result.strategy).plan.program(game)
+        return game, read_player(game, result.strategy).policy.program(game)
 
 
 def _open_spiels(seconds: float) -> tuple[float, int]:

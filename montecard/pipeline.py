@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import joblib
 
-from montecard.analyses.experiment.question import Data, drawn_seed
+from montecard.analyses.experiment.question import drawn_seed
 from montecard.analyses.request import Analysis, Number, Question, Request
+from montecard.analyses.results import AnyResult
 from montecard.analyses.training.on_demand import TrainingContext, training_at
 from montecard.reports.forms.progress import follower, progress_shown
 from montecard.result import PartialResultWarning, Result, with_rows
@@ -93,9 +94,9 @@ def _folder_and_seed(request: Analysis) -> tuple[Path | None, Number]:
     return folder, manifest.seed if manifest else None
 
 
-def _play(question: Question, runner: Runner) -> Data:
+def _play(question: Question, runner: Runner) -> AnyResult:
     try:
-        return dict(question.answer(runner))
+        return question.answer(runner)
     finally:  # Ctrl-C is often the answer to a strategy that loops for ever
         for sentence in stuck() if runner.interrupted else ():
             logging.getLogger("montecard").warning(sentence)

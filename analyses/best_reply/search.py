@@ -152,7 +152,7 @@ class ReplySearch:
         ]
 
     def checker(self, setup: Setup, policy: Policy) -> Candidate[str]:
-        """A policy in the first player's place, on deals that no search sees, and that are the same for every policy."""
+        """A policy in the first player's place, on deals that no search sees, the same for every policy."""
         return self._candidate(setup.players[-1].name, setup, policy, "check")
 
     def count(self, spent: Spent) -> None:

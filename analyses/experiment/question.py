@@ -12,8 +12,6 @@ from montecard.sim.parsing.values import read_whole
 MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
 
-Data = dict[str, Any]
-
 
 def read_games(games: Any, name: str = "games") -> int:
     """A count of games, checked."""

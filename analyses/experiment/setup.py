@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from montecard.analyses.commands import ReplayRequest, RunRequest, Specs
-from montecard.analyses.experiment.question import Data, check_command, digest, read_seed
+from montecard.analyses.experiment.question import check_command, digest, read_seed
 from montecard.analyses.request import Number, as_list
 from montecard.analyses.results.shared import Conditions, FileRead, GameNaming, SharedConditions, Values
 from montecard.analyses.training.on_demand import Coverage
@@ -175,7 +175,7 @@ class Setup:
         return -(-games // self.games_per_block)
 
     @cached_property
-    def identity(self) -> Data:
+    def identity(self) -> Values:
         return {
             "game": self.game.identity,
             "rules": json_values(self.rules.values),
@@ -221,7 +221,7 @@ class Setup:
         return {**shared_conditions([self]), "player_count": len(self.players)}
 
     @property
-    def table(self) -> Data:
+    def table(self) -> Values:
         """The options of a request for this very set-up."""
         specs = [player.spec for player in self.players]
         while len(specs) > 1 and specs[-1] == specs[-2]:

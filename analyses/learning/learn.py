@@ -12,10 +12,12 @@ import filelock
 
 from montecard.analyses.commands import LearnRequest, SweepRequest
 from montecard.analyses.comparison.space import PLAYERS, RULE, Space, spec_text
-from montecard.analyses.experiment.question import Data, derived_seed, read_games
+from montecard.analyses.experiment.question import derived_seed, read_games
 from montecard.analyses.experiment.setup import Setup, player_from, set_up
 from montecard.analyses.play.run import play_run
 from montecard.analyses.request import Question, as_list
+from montecard.analyses.results.players import LearningPoint, LearnResult
+from montecard.analyses.results.shared import Values
 from montecard.analyses.results.tuning import SpaceConditions
 from montecard.analyses.store.disk import SaveError, set_aside, tell
 from montecard.analyses.training.checkpoints import checkpoint_of, file_at, resume, train
@@ -72,18 +74,23 @@ class _Learning:
             only_describes=True,
         )
 
-    def _points(self, runner: Runner, trainer: Trainer) -> list[Data]:
-        file, rows = checkpoint_of(self.recipe, trainer), []
+    def _points(self, runner: Runner, trainer: Trainer) -> list[LearningPoint]:
+        """The learning curve's points for the player as it stands: one against each field."""
+        file, points = checkpoint_of(self.recipe, trainer), list[LearningPoint]()
         for field in self.fields:
             run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, trainer.config.games))
             if run["partial"]:
                 raise KeyboardInterrupt
-            own = run["players"][0]
-            figure = {"value": own["score"], "low": own["score_low"], "high": own["score_high"]}
-            if file.training["metric"] == "win_rate":
-                figure = {"value": own["win_rate"], "low": own["win_low"], "high": own["win_high"]}
-            rows.append({"games": trainer.state.games, "field": str(field.name), **figure})
-        return rows
+            own, by_wins = run["players"][0], file.training["metric"] == "win_rate"
+            value, low, high = (
+                (own["win_rate"], own["win_low"], own["win_high"])
+                if by_wins
+                else (own["score"], own["score_low"], own["score_high"])
+            )
+            points.append(
+                {"games": trainer.state.games, "field": str(field.name), "value": value, "low": low, "high": high}
+            )
+        return points
 
     def _save(self, file: PlayerFile) -> PlayerFile:
         """What another training left under that name is kept."""
@@ -150,7 +157,7 @@ class _Learning:
                 with suppress(OSError):
                     lock.unlink()
 
-    def answer(self, runner: Runner) -> Data:
+    def answer(self, runner: Runner) -> LearnResult:
         began, check = time.perf_counter(), None
         file = self._trained(runner)
         try:
@@ -160,15 +167,18 @@ class _Learning:
             )
         except KeyboardInterrupt:
             runner.interrupted = True
-        return {
+        spec, training = file_text(str(self.path)), file.training
+        result: LearnResult = {
             "kind": "learn",
             **self.conditions,
-            "strategy": file_text(str(self.path)),
-            **{
-                key: file.training[key]
-                for key in ("against", "start", "metric", "games", "budget", "curve", "finished")
-            },
-            **({"flawed_players": {file_text(str(self.path)): UNLEARNED}} if file.flaw == UNLEARNED else {}),
+            "strategy": spec,
+            "against": training["against"],
+            "start": training["start"],
+            "metric": training["metric"],
+            "games": training["games"],
+            "budget": training["budget"],
+            "curve": training["curve"],
+            "finished": training["finished"],
             "field": str(self.fields[0].name),
             "score_sign": self.table.game.score_sign,
             "curve_players": self.table.rules.players,
@@ -177,6 +187,7 @@ class _Learning:
             "partial": runner.interrupted,
             "command": self.command,
         }
+        return {**result, "flawed_players": {spec: UNLEARNED}} if file.flaw == UNLEARNED else result
 
 
 def read_save(save: Any) -> Path:
@@ -248,7 +259,7 @@ def ask_learn(request: LearnRequest) -> Question:
         trained_for, table.seed, [each.policy for each in fields], first.policy if first else None, name, budget
     )
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
-    options: Data = space.table | {"save": str(path), "against": [each.spec for each in fields]}
+    options: Values = space.table | {"save": str(path), "against": [each.spec for each in fields]}
     options |= {"start": first and first.spec, "metric": request.metric and name, "games": budget}
     del options["strategies"]
     conditions = space.conditions(tables)

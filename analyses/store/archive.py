@@ -8,15 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import tell
-from montecard.analyses.store.manifest import RESULT, Manifest, checksum, parsed
+from montecard.analyses.store.manifest import RESULT, Json, Manifest, checksum, parsed
 from montecard.sim.language import tr
 from montecard.sim.parsing.values import command_text
 from montecard.sim.saving import write_file
 
 
-def _answers(data: Any) -> Iterator[Data]:
+def _answers(data: Any) -> Iterator[Json]:
     """The results within a study's."""
     if isinstance(data, dict) and "result" in data:
         yield data["result"]
@@ -24,18 +23,18 @@ def _answers(data: Any) -> Iterator[Data]:
         yield from _answers(part)
 
 
-def _figures(answer: Data) -> str:
+def _figures(answer: Json) -> str:
     """An answer as text, without what may differ between two answers from the same games."""
     untimed = {"seconds": None, "command": None}
     return json.dumps(json.loads(json.dumps(answer), object_hook=lambda data: data | untimed))
 
 
-def _terms(answer: Data) -> list[object]:
+def _terms(answer: Json) -> list[object]:
     """What two answers from the same games can be judged by, and the player that each names."""
     return [answer.get("margin"), answer.get("strategy"), *(each["precision"] for each in answer.get("answers", ()))]
 
 
-def covers(new: Data, old: Data) -> bool:
+def covers(new: Json, old: Json) -> bool:
     """Whether one result of an experiment makes another needless. A study must still have each finished answer."""
     if _terms(new) != _terms(old):
         return False

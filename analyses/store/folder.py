@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.results import AnyResult
 from montecard.analyses.results.upgrade import upgraded
 from montecard.analyses.store import disk
@@ -30,6 +29,7 @@ from montecard.analyses.store.ledger import LEDGER, Ledger, read_heading
 from montecard.analyses.store.manifest import (
     MANIFEST,
     RESULT,
+    Json,
     Manifest,
     checksum,
     other_play,
@@ -91,7 +91,7 @@ class ResultFolder:
     folder: Path
     manifest: Manifest
 
-    def put_result(self, data: Data, report: Mapping[str, bytes]) -> bool:
+    def put_result(self, data: Json, report: Mapping[str, bytes]) -> bool:
         """Stores a result and its report, and says whether it did: a partial one does not replace a complete one."""
         if data.get("partial") and self.manifest.complete:
             return False

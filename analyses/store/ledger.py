@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.store.disk import is_plain_file, read_file, tell
-from montecard.analyses.store.manifest import Manifest, manifest_from, parsed
+from montecard.analyses.store.manifest import Json, Manifest, manifest_from, parsed
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import BlockRange, Played
 from montecard.sim.saving import write_file
@@ -43,16 +42,16 @@ def _checked(rest: bytes) -> bytes:
     return b'{"check":"%08x",%b\n' % (zlib.crc32(rest), rest)
 
 
-def _line(data: Data) -> bytes:
+def _line(data: Json) -> bytes:
     return _checked(json.dumps(data, separators=(",", ":")).encode()[1:])
 
 
-def _data(line: bytes) -> Data:
+def _data(line: bytes) -> Json:
     line = line.rstrip(b"\r\n")
     return parsed(line) if _checked(line[_CHECK_BYTES:]) == line + b"\n" else {}
 
 
-def _is_span(data: Data) -> bool:
+def _is_span(data: Json) -> bool:
     shape = {"task": str, "start": int, "stop": int, "ended": bool, "seconds": float, "sums": dict}
     if any(type(data.get(name)) is not kind for name, kind in shape.items()):
         return False

@@ -8,13 +8,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from montecard.analyses.experiment.question import Data, read_seed
+from montecard.analyses.experiment.question import read_seed
 from montecard.analyses.request import Question
 from montecard.analyses.store.disk import read_file
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.build_fingerprint import VERSIONS, build_fingerprint, describe_build, versions_in
 from montecard.sim.saving import write_file
+
+Json = dict[str, Any]  # as it is read from a folder, in any shape
 
 FORMAT = 1
 MANIFEST, RESULT = "manifest.json", "result.json"
@@ -29,12 +31,12 @@ class Manifest:
 
     kind: str
     seed: int
-    montecard: Data
-    experiment: Data
+    montecard: Json
+    experiment: Json
     complete: bool = False
     files: dict[str, list[str]] = field(default_factory=dict)
 
-    def as_data(self) -> Data:
+    def as_data(self) -> Json:
         return {"format": FORMAT, **asdict(self)}
 
     def save(self, folder: Path) -> None:
@@ -57,7 +59,7 @@ def manifest_for(question: Question, seed: Any) -> Manifest:
     return Manifest(question.kind, seed, {**build_fingerprint(), "versions": dict(VERSIONS)}, experiment)
 
 
-def parsed(content: bytes | None) -> Data:
+def parsed(content: bytes | None) -> Json:
     """A JSON object, or an empty one for anything else."""
     try:
         data = json.loads(content or b"")
@@ -66,7 +68,7 @@ def parsed(content: bytes | None) -> Data:
     return data if isinstance(data, dict) else {}
 
 
-def manifest_from(data: Data, folder: Path) -> Manifest | None:
+def manifest_from(data: Json, folder: Path) -> Manifest | None:
     """A manifest from its JSON, or None if that is damaged or is no manifest."""
     number = data.get("format")
     if type(number) is int and number > FORMAT:

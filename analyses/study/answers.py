@@ -3,11 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from montecard.analyses.commands import StudyRequest
-from montecard.analyses.experiment.question import Data, read_seed
+from montecard.analyses.experiment.question import read_seed
 from montecard.analyses.experiment.setup import specs_from
 from montecard.analyses.request import Question
+from montecard.analyses.results.study import (
+    AnsweredEntry,
+    AnsweredQuestion,
+    EntryResult,
+    PlayedVersion,
+    StudyResult,
+    Variation,
+)
 from montecard.analyses.study.outline import Outline, StudyEntry, Topic, blamed, featured_part, find_outline
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,
@@ -23,12 +32,12 @@ from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
 
-def _result(runner: Runner, entry: StudyEntry, question: Question) -> Data:
+def _result(runner: Runner, entry: StudyEntry, question: Question) -> EntryResult:
     if runner.interrupted:
         raise KeyboardInterrupt
     try:
         with blamed(entry.place):
-            return dict(question.answer(runner))
+            return cast(EntryResult, question.answer(runner))
     except PlayError as error:
         error.args = (f"{entry.place}: {error}",)
         raise
@@ -37,23 +46,30 @@ def _result(runner: Runner, entry: StudyEntry, question: Question) -> Data:
         raise
 
 
-def _answer_entry(runner: Runner, entry: StudyEntry, versions: Sequence[Version], needs: str) -> Data:
+def _answer_entry(runner: Runner, entry: StudyEntry, versions: Sequence[Version], needs: str) -> AnsweredEntry:
     """An entry's results and its verdict. After Ctrl-C, it has the versions and variations that were begun."""
-    played: list[Data] = []
+    played: list[PlayedVersion] = []
     with suppress(KeyboardInterrupt):
         for version in versions:
-            usual, variations = _result(runner, entry, version.question), list[Data]()
+            usual, variations = _result(runner, entry, version.question), list[Variation]()
             played.append({"values": version.values, "result": usual, "variations": variations})
             for rules, question in version.variations:
                 varied = _result(runner, entry, question)
+                assert usual["kind"] == "claim" and varied["kind"] == "claim"
                 variations.append({"rules": rules, "result": varied, "compared": compared(usual, varied)})
-    answer = {"kind": entry.kind, **entry.about, "versions": played, "complete": len(played) == len(versions)}
-    runner.interrupted |= not answer["complete"]
-    is_claim = entry.kind == "claim"
-    return answer | {"verdict": joint_verdict(rows_of(answer), needs, answer["complete"]) if is_claim else MEASURED}
+    complete = len(played) == len(versions)
+    runner.interrupted |= not complete
+    answer: AnsweredEntry = {
+        "kind": entry.kind,
+        **entry.about,
+        "versions": played,
+        "complete": complete,
+        "verdict": MEASURED,
+    }
+    return {**answer, "verdict": joint_verdict(rows_of(answer), needs, complete)} if entry.kind == "claim" else answer
 
 
-def _answer_topic(runner: Runner, topic: Topic, versions: Sequence[Sequence[Version]]) -> Data:
+def _answer_topic(runner: Runner, topic: Topic, versions: Sequence[Sequence[Version]]) -> AnsweredQuestion:
     needs = topic.about["needs"]
     entries = [
         _answer_entry(runner, entry, own, needs if entry.about["decides"] else "")
@@ -64,15 +80,19 @@ def _answer_topic(runner: Runner, topic: Topic, versions: Sequence[Sequence[Vers
         rows = [row for entry in deciding for row in rows_of(entry)]
         judge = question_verdict if topic.about["is_question"] else joint_verdict
         verdict = judge(rows, needs, all(entry["complete"] for entry in deciding))
-    return topic.about | {"verdict": verdict, "entries": [entry for entry in entries if entry["versions"]]}
+    return {**topic.about, "verdict": verdict, "entries": [entry for entry in entries if entry["versions"]]}
 
 
-def _results(questions: Sequence[Data]) -> Iterator[Data]:
+def _results(questions: Sequence[AnsweredQuestion]) -> Iterator[EntryResult]:
     for version in (version for each in questions for entry in each["entries"] for version in entry["versions"]):
-        yield from (each["result"] for each in (version, *version["variations"]))
+        yield version["result"]
+        yield from (each["result"] for each in version["variations"])
 
 
-def _answer(runner: Runner, outline: Outline, versions: Sequence[Sequence[Sequence[Version]]]) -> Data:
+def _answer_topics(
+    runner: Runner, outline: Outline, versions: Sequence[Sequence[Sequence[Version]]]
+) -> list[AnsweredQuestion]:
+    """The study's questions, as far as they were begun before any Ctrl-C."""
     questions = []
     try:
         for number, (topic, own) in enumerate(zip(outline.topics, versions, strict=True), 1):
@@ -83,19 +103,7 @@ def _answer(runner: Runner, outline: Outline, versions: Sequence[Sequence[Sequen
                 break
     except KeyboardInterrupt:
         runner.interrupted = True
-    results = list(_results(questions))
-    if runner.interrupted and not results:
-        raise KeyboardInterrupt
-    return {
-        "kind": "study",
-        "title": outline.title,
-        "notes": outline.notes,
-        "questions": questions,
-        "questions_left": len(versions) - len(questions),
-        "games": sum(result["games"] for result in results),
-        "seconds": sum(result["seconds"] for result in results),
-        "partial": runner.interrupted,
-    }
+    return questions
 
 
 def seed_of_study(request: StudyRequest) -> int | None:
@@ -120,9 +128,24 @@ def ask_study(request: StudyRequest, outline: Outline | None = None) -> Question
         versions = [[versions_of(entry, folder, seed, quick) for entry in topic.entries] for topic in outline.topics]
     command = replace(request, quick=quick, featured=featured, trust=trust, seed=seed).command
 
-    def answer(runner: Runner) -> Data:
+    def answer(runner: Runner) -> StudyResult:
         with specs_from(folder, trust):
-            return _answer(runner, outline, versions) | {"quick": quick, "seed": seed, "command": command}
+            questions = _answer_topics(runner, outline, versions)
+        if not (results := list(_results(questions))) and runner.interrupted:
+            raise KeyboardInterrupt
+        return {
+            "kind": "study",
+            "title": outline.title,
+            "notes": outline.notes,
+            "questions": questions,
+            "questions_left": len(versions) - len(questions),
+            "games": sum(result["games"] for result in results),
+            "seconds": sum(result["seconds"] for result in results),
+            "partial": runner.interrupted,
+            "quick": quick,
+            "seed": seed,
+            "command": command,
+        }
 
     # Stored sums are filed under what they depend on, so an edited study may keep its folder and play only what is new.
     return Question("study", {"study": outline.path.stem, "seed": seed}, answer)

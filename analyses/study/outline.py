@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from montecard.analyses.commands import REQUESTS
-from montecard.analyses.experiment.question import Data, read_seed
+from montecard.analyses.experiment.question import read_seed
 from montecard.analyses.request import Analysis, File, as_list
+from montecard.analyses.results.shared import Values
+from montecard.analyses.results.study import EntryHeading, QuestionHeading
 from montecard.analyses.study.document import LINE, read_document
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr
@@ -37,17 +39,17 @@ class StudyEntry:
 
     kind: str
     place: str
-    about: Data
-    options: Data
-    each: Data
-    also_with: list[Data]
+    about: EntryHeading
+    options: Values
+    each: Values
+    also_with: list[Values]
 
 
 @dataclass(frozen=True)
 class Topic:
     """A [[question]] with its entries, or an entry that stands alone."""
 
-    about: Data
+    about: QuestionHeading
     entries: list[StudyEntry]
 
 
@@ -81,7 +83,7 @@ def blamed(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _checked(table: Data, keys: Collection[str], where: str) -> Data:
+def _checked(table: Values, keys: Collection[str], where: str) -> Values:
     found = {}
     for given, value in table.items():
         key = normalize(given).replace("-", "_").replace(" ", "_")
@@ -95,19 +97,19 @@ def _checked(table: Data, keys: Collection[str], where: str) -> Data:
     return found
 
 
-def _text(table: Data, key: str) -> str:
+def _text(table: Values, key: str) -> str:
     value = table.get(key, "")
     if isinstance(value, list | dict):
         raise refusal("bad_study", "{key} must be text in quotes, not {value}", key=key, value=quoted(value))
     return " ".join(str(value).split())
 
 
-def _paragraphs(table: Data) -> list[str]:
+def _paragraphs(table: Values) -> list[str]:
     lines = [line.strip() for note in as_list(table.get("notes")) for line in [*str(note).split("\n"), ""]]
     return [" ".join(block.split()) for block in "\n".join(lines).split("\n\n") if block.strip()]
 
 
-def settings_in(key: str, table: Any) -> Data:
+def settings_in(key: str, table: Any) -> Values:
     """TOML reads a name with a dot in it as a table within a table."""
     if not isinstance(table, Mapping):
         raise refusal(
@@ -116,14 +118,14 @@ def settings_in(key: str, table: Any) -> Data:
             key=key,
             table=quoted(table),
         )
-    found: Data = {}
+    found: Values = {}
     for name, value in table.items():
         inner = settings_in(key, value) if isinstance(value, Mapping) else {"": value}
         found |= {normalize(f"{name}.{rest}" if rest else name): each for rest, each in inner.items()}
     return found
 
 
-def _inherited(shared: Data, table: Data, keys: Collection[str]) -> Data:
+def _inherited(shared: Values, table: Values, keys: Collection[str]) -> Values:
     """Rules add up. Any other setting replaces the one above it."""
     found = shared | {key: value for key, value in table.items() if key in keys}
     if "rules" in found:
@@ -131,19 +133,19 @@ def _inherited(shared: Data, table: Data, keys: Collection[str]) -> Data:
     return found
 
 
-def _shared_with(kind: str, table: Data, shared: Data) -> Data:
+def _shared_with(kind: str, table: Values, shared: Values) -> Values:
     """A field is shared among claims about one strategy, and a table of strategies among all other entries."""
     idle = "strategies" if "strategy" in table else "against"
     return {key: value for key, value in shared.items() if key in option_names(kind) and key != idle}
 
 
-def _named(table: Data) -> str:
+def _named(table: Values) -> str:
     names = {normalize(key): value for key, value in table.items()}
     name = names.get("id") or names.get("title")
     return f" {quoted(name)}" if name else ""
 
 
-def _parts(table: Data, kinds: Collection[str]) -> list[tuple[str, Data]]:
+def _parts(table: Values, kinds: Collection[str]) -> list[tuple[str, Values]]:
     """A table's entries of some kinds, in the order of the file, which TOML keeps only within each kind."""
     found = [(kind, part) for kind in table if kind in kinds for part in as_list(table[kind])]
     for kind, part in found:
@@ -156,7 +158,7 @@ def _parts(table: Data, kinds: Collection[str]) -> list[tuple[str, Data]]:
     return sorted(found, key=lambda pair: pair[1].get(LINE, 0))
 
 
-def _place(path: Path, table: Data, name: str) -> str:
+def _place(path: Path, table: Values, name: str) -> str:
     return (
         tr("{path}, line {line}, {entry}", path=path, line=table[LINE], entry=name)
         if LINE in table
@@ -170,19 +172,26 @@ def _among(claim: StudyEntry, fields: Any) -> StudyEntry:
     return replace(claim, options=claim.options | seats, each=claim.each | {TABLE: as_list(fields)})
 
 
-def _seated(claim: StudyEntry, table: Data, shared: Data) -> list[StudyEntry]:
+def _seated(claim: StudyEntry, table: Values, shared: Values) -> list[StudyEntry]:
     """The claim among its fields, and then its footnote. One that seats its own players takes neither from above."""
     own = [key for key in ("strategies", "against") if key in table]
     if own and "among" in table:
         raise refusal("conflicting_options", "among and {key} both say who plays: keep one of them", key=own[0])
     fields = table.get("among", None if own else shared.get("among"))
     yardsticks = table.get("yardsticks", shared.get("yardsticks") if claim.about["decides"] and fields else None)
-    about = claim.about | {"decides": False, "is_footnote": True, "featured": False, "charts": 0, "notes": []}
+    about: EntryHeading = {
+        **claim.about,
+        "decides": False,
+        "is_footnote": True,
+        "featured": False,
+        "charts": 0,
+        "notes": [],
+    }
     footnote = replace(claim, about=about, options=claim.options | {"explain": False}, also_with=[])
     return [_among(claim, fields) if fields else claim, *([_among(footnote, yardsticks)] if yardsticks else [])]
 
 
-def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool) -> list[StudyEntry]:
+def _entries(kind: str, given: Values, place: str, shared: Values, may_decide: bool) -> list[StudyEntry]:
     """The entry, and any footnote to it."""
     with blamed(place):
         names, is_claim = option_names(kind), kind == "claim"
@@ -204,21 +213,37 @@ def _entries(kind: str, given: Data, place: str, shared: Data, may_decide: bool)
                 options[key] = settings_in(key, options[key])
         decides = is_claim and read_switch("decides", table.get("decides", True)) and may_decide
         also_with = as_list(table.get("also_with", shared.get("also_with") if decides else None))
-        about: Data = {"id": _text(table, "id"), "title": _text(table, "title"), "notes": _paragraphs(table)}
-        about["is_footnote"] = False
-        about |= {"decides": decides, "charts": read_whole("charts", table.get("charts", 1), 0, MOST_CHARTS)}
-        about["featured"] = read_switch("featured", table.get("featured", False))
+        about = EntryHeading(
+            id=_text(table, "id"),
+            title=_text(table, "title"),
+            notes=_paragraphs(table),
+            is_footnote=False,
+            decides=decides,
+            charts=read_whole("charts", table.get("charts", 1), 0, MOST_CHARTS),
+            featured=read_switch("featured", table.get("featured", False)),
+        )
         each = settings_in("each", table.get("each", {}))
         entry = StudyEntry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
         return _seated(entry, table, shared) if is_claim else [entry]
 
 
-def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
+def _heading(table: Values, is_question: bool) -> QuestionHeading:
+    return QuestionHeading(
+        id=_text(table, "id"),
+        title=_text(table, "title"),
+        source=_text(table, "source"),
+        needs=normalize(_text(table, "needs")),
+        cannot_decide=_text(table, "cannot_decide"),
+        notes=_paragraphs(table),
+        is_question=is_question,
+    )
+
+
+def _question(path: Path, given: Values, number: int, shared: Values) -> Topic:
     name = f"question{_named(given) or f' {number}'}"
     with blamed(_place(path, given, name)):
         table = _checked(given, _QUESTION_KEYS, within("[[question]]"))
-        about: Data = {key: _text(table, key) for key in ("id", "title", "source", "needs", "cannot_decide")}
-        about |= {"needs": normalize(about["needs"]), "notes": _paragraphs(table), "is_question": True}
+        about = _heading(table, is_question=True)
         about["featured"] = read_switch("featured", table.get("featured", False))
         shared, parts = _inherited(shared, table, SHARED), _parts(table, KINDS)
         if about["needs"] not in ("", *NEEDS):
@@ -246,15 +271,16 @@ def _question(path: Path, given: Data, number: int, shared: Data) -> Topic:
     return Topic(about, entries)
 
 
-def _alone(path: Path, kind: str, given: Data, number: int, shared: Data) -> Topic:
+def _alone(path: Path, kind: str, given: Values, number: int, shared: Values) -> Topic:
     entries = _entries(kind, given, _place(path, given, f"{kind}{_named(given) or f' (entry {number})'}"), shared, True)
-    about = {key: entries[0].about[key] for key in ("id", "title")} | {"source": "", "needs": "", "cannot_decide": ""}
-    return Topic(about | {"notes": [], "is_question": False}, entries)
+    return Topic(
+        _heading({"id": entries[0].about["id"], "title": entries[0].about["title"]}, is_question=False), entries
+    )
 
 
-def is_featured(question: Mapping[str, Any], entries: Iterable[Mapping[str, Any]]) -> bool:
+def is_featured(question: QuestionHeading, entries: Iterable[EntryHeading]) -> bool:
     """Whether a question, or any of its entries, is marked as one of the study's main ones."""
-    return any(part.get("featured") for part in (question, *entries))
+    return question.get("featured", False) or any(entry["featured"] for entry in entries)
 
 
 def featured_part(outline: Outline) -> Outline:

@@ -1,12 +1,11 @@
 """Works out a question's verdict from those of its claims, and whether a variation changes a claim's."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
-from montecard.analyses.experiment.question import Data
-from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimRow
+from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow
+from montecard.analyses.results.study import AnsweredEntry, VerdictChange
 
 MEASURED, CANNOT_DECIDE = "measured", "beyond simulation"
 HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
@@ -15,14 +14,16 @@ HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
 _SETTLING = {"all": (REFUTED, UNDECIDED, EQUAL, SUPPORTED), "any": (SUPPORTED, UNDECIDED, EQUAL, REFUTED)}
 
 
-def rows_of(entry: Mapping[str, Any]) -> list[ClaimRow]:
+def rows_of(entry: AnsweredEntry) -> list[ClaimRow]:
     """A claim's row for each version, field and player count."""
-    return [row for version in entry["versions"] for row in version["result"]["fields"]]
+    return [
+        row for each in entry["versions"] if (result := each["result"])["kind"] == "claim" for row in result["fields"]
+    ]
 
 
-def shown_by_turning(row: Mapping[str, Any]) -> set[str]:
+def shown_by_turning(row: ClaimRow) -> set[str]:
     """The verdicts that the search for a turning point showed at some of the field's tables."""
-    return shown_verdicts(row.get("turning_point"))
+    return shown_verdicts(row["turning_point"])
 
 
 def settling_rows(rows: Sequence[ClaimRow], needs: str) -> list[ClaimRow]:
@@ -53,17 +54,18 @@ def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> st
     return joint_verdict(rows, needs, complete)
 
 
-def _standing(usual: Data | None, varied: Data) -> str:
+def _standing(usual: ClaimRow | None, varied: ClaimRow) -> str:
     if usual is None or UNDECIDED in (usual["verdict"], varied["verdict"]):
         return UNDECIDED
     if usual["verdict"] == varied["verdict"]:
         return HOLDS
     is_reversed = {usual["verdict"], varied["verdict"]} == {SUPPORTED, REFUTED}
-    return CHANGES if is_reversed or varied["low"] > usual["high"] or varied["high"] < usual["low"] else CLOSE
+    lows, highs = ([end for row in (usual, varied) if (end := row[key]) is not None] for key in ("low", "high"))
+    return CHANGES if is_reversed or max(lows) > min(highs) else CLOSE
 
 
-def compared(usual: Data, varied: Data) -> list[Data]:
+def compared(usual: ClaimResult, varied: ClaimResult) -> list[VerdictChange]:
     """Whether each row's verdict stands under other rules, and what it was under the usual ones."""
     rows = {(row["against"], row["players"]): row for row in usual["fields"]}
     pairs = [(rows.get((row["against"], row["players"])), row) for row in varied["fields"]]
-    return [{"was": before and before["verdict"], "standing": _standing(before, row)} for before, row in pairs]
+    return [{"was": before["verdict"] if before else None, "standing": _standing(before, row)} for before, row in pairs]

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from montecard.analyses.experiment.other_games import GAME, has_option
-from montecard.analyses.experiment.question import Data, read_games
+from montecard.analyses.experiment.question import read_games
 from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.request import Question, flags_of
+from montecard.analyses.results.shared import Values
 from montecard.analyses.study.outline import StudyEntry, blamed, option_names, request_of
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
@@ -39,12 +40,12 @@ _FLAG = re.compile(r"(?<![\w\"-])(--[a-z-]+|-p)\b")
 class Version:
     """An entry's question for one choice of the values after `each`, and its variations under other rules."""
 
-    values: Data
+    values: Values
     question: Question
-    variations: list[tuple[Data, Question]]
+    variations: list[tuple[Values, Question]]
 
 
-def _filled(value: Any, values: Data) -> Any:
+def _filled(value: Any, values: Values) -> Any:
     """Other placeholders stay, for a sweep to fill."""
     if isinstance(value, Mapping):
         return {_filled(key, values): _filled(item, values) for key, item in value.items()}
@@ -55,7 +56,7 @@ def _filled(value: Any, values: Data) -> Any:
     return _PLACEHOLDER.sub(lambda name: format_value(values.get(normalize(name[1]), name[0])), value)
 
 
-def _choices(entry: StudyEntry) -> Iterator[Data]:
+def _choices(entry: StudyEntry) -> Iterator[Values]:
     lists = {name: read_values(name, given, STEPS) for name, given in entry.each.items()}
     if (count := math.prod(map(len, lists.values())) * (1 + len(entry.also_with))) > MOST_VERSIONS:
         raise refusal(
@@ -73,7 +74,7 @@ def _choices(entry: StudyEntry) -> Iterator[Data]:
     return (dict(zip(lists, choice, strict=True)) for choice in itertools.product(*lists.values()))
 
 
-def _with_tables_in(folder: Path, options: Data) -> Data:
+def _with_tables_in(folder: Path, options: Values) -> Values:
     """The tables that rules name are looked for beside the study."""
 
     def beside(value: Any, ending: re.Pattern[str]) -> Any:
@@ -100,7 +101,7 @@ def _in_keys(message: str, kind: str) -> str:
     return _FLAG.sub(lambda flag: keys.get(flag[0], flag[0]), message)
 
 
-def _refuse_escapes(options: Data) -> None:
+def _refuse_escapes(options: Values) -> None:
     """TOML has read the \\t of a Windows path as a tab, which is then the real cause of an error."""
     for key, value in options.items():
         for text in re.findall(r'"(?:\\.|[^"\\])*"', json.dumps(value, default=str, ensure_ascii=False)):
@@ -110,7 +111,7 @@ def _refuse_escapes(options: Data) -> None:
                 raise InputError(f"{message}. {fix}", key, text[1:-1], [mended], code="bad_file_name") from None
 
 
-def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
+def _ask(kind: str, options: Values, folder: Path, quick: bool) -> Question:
     given, options = options, _with_tables_in(folder, options)
     try:
         question = request_of(kind)(**options).ask()
@@ -121,18 +122,18 @@ def _ask(kind: str, options: Data, folder: Path, quick: bool) -> Question:
         return question
     tables = len(question.identity["tables"]) if kind == "claim" else 1
     caps = {key: most * tables for key, most in QUICK.items() if key in option_names(kind)}
-    capped: Data = {key: min(read_games(options.get(key, most)), most) for key, most in caps.items()}
+    capped: Values = {key: min(read_games(options.get(key, most)), most) for key, most in caps.items()}
     return request_of(kind)(**options | capped).ask()
 
 
-def _one_count(options: Data) -> list[int]:
+def _one_count(options: Values) -> list[int]:
     """The game's usual player count if the claim has it, or else the claim's first, if it gives any."""
     game = find_game(options["game"])
     counts = read_player_counts(game, options.get("players"))
     return [game.usual_players] if game.usual_players in counts else counts[:1]
 
 
-def _varied(options: Data, change: Data) -> Data:
+def _varied(options: Values, change: Values) -> Values:
     """A claim's options under one change of `also_with`: at one player count, unless the change gives its own."""
     game, rules = find_game(options["game"]), {name: value for name, value in change.items() if name != "players"}
     if not rules:

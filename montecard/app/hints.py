@@ -1,13 +1,12 @@
 """A hint in play: `advise` on the very view that the player has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from montecard.analyses.advice.aims import read_aim
 from montecard.analyses.advice.ask import USUAL_TABLE
 from montecard.analyses.advice.positions import advise_on_decision
 from montecard.analyses.advice.review import weighed_decisions
-from montecard.analyses.experiment.question import Data
 from montecard.analyses.experiment.setup import set_up
 from montecard.app.sessions import Seated, Session, in_background
 from montecard.app.waiting import JobMonitor
@@ -28,11 +27,11 @@ def _past(position: Position, moves: list[int], seat: int) -> Iterator[tuple[Any
 
 
 def start_hint(session: Session, view: Any) -> JobMonitor:
-    """Its result has `options`. With no worlds that fit the play, that is an opponent's move, with no figures."""
+    """Starts a hint, whose result has `options`. With no worlds that fit the play, it is a bare move."""
     game, saved = session.setup.game, session.saved
     setup = set_up(game, [adviser(session), saved.opponents], saved.players, saved.rules, session.advice_seed)
 
-    def hint(runner: Runner) -> Data:
+    def hint(runner: Runner) -> Mapping[str, object]:
         if game.sample is not None:
             choices = [*(() if game.take_back else _past(session.dealt(), saved.moves, session.seat)), (view, 0)]
             if len(decisions := weighed_decisions(runner, setup, choices)) == len(choices):

@@ -4,11 +4,11 @@ import copy
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from montecard.analyses.experiment.question import Data, derived_seed
+from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Analysis
 from montecard.app.waiting import JobMonitor
@@ -65,12 +65,12 @@ class Seated:
         return call_program(chair.address, view, chair.params, chair.memory, chair.rng)
 
 
-def in_background(work: Callable[[Runner], Data]) -> JobMonitor:
+def in_background(work: Callable[[Runner], Mapping[str, object]]) -> JobMonitor:
     """Runs some work as a job that shows progress, may train a player, and can be cancelled. Nothing is stored."""
 
     def run() -> Result:
         with progress_shown() as progress, running(Analysis(), progress) as runner:
-            return Result({"partial": False} | work(runner))
+            return Result({"partial": False, **work(runner)})
 
     monitor = JobMonitor()
     monitor.job = Job(run)
@@ -107,7 +107,7 @@ class Session:
     def dealt(self) -> Position:
         return Position(self.setup.game, len(self.setup.players), self.setup.rules.given, self.setup.seed)
 
-    def _take_seats(self, runner: Runner) -> Data:
+    def _take_seats(self, runner: Runner) -> Mapping[str, object]:
         """The strategies are asked again at each move that was made, for their memories' sake."""
         runner.progress.describe(tr("Dealing"))
         self.setup.key  # noqa: B018, since it may train a player

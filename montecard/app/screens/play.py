@@ -6,12 +6,13 @@ from typing import Any
 from starlette.responses import Response
 
 from montecard.analyses.experiment.question import drawn_seed
+from montecard.analyses.results.shared import Figure
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
 from montecard.app.hints import adviser, start_hint
 from montecard.app.labels import name as name_of
 from montecard.app.questions import Asked
 from montecard.app.requests import Handler, PageRequest
-from montecard.app.screens.results import stored
+from montecard.app.screens.results import reviewed_choices, stored
 from montecard.app.sessions import Moment, SavedSession, Session
 from montecard.app.tables import look_of
 from montecard.app.waiting import JobMonitor, Waiting
@@ -56,7 +57,7 @@ def _labels(moment: Moment) -> dict[str, str]:
     return {game.name_move(view, move): look_of(game).label(view, move) for move in moment.moves}
 
 
-def _chance(label: str, figure: dict[str, Any]) -> dict[str, Any]:
+def _chance(label: str, figure: Figure) -> dict[str, Any]:
     text, interval = with_interval(figure["value"], figure.get("low"), figure.get("high"), as_percent=True)
     return {"label": label, "value": figure["value"], "text": text, "interval": interval}
 
@@ -161,7 +162,7 @@ def choice(request: PageRequest, name: str, number: int) -> Response:
     """The table as it was, with what the review says of that choice."""
     session = _ready(request, name)
     result = stored(session.saved.review) if session.saved.review else None
-    judged = {each["number"]: each for each in result.data["choices"]} if result else {}
+    judged = {each["number"]: each for each in reviewed_choices(result.data if result else None)}
     if number not in judged:
         raise Missing(number)
     moment, found = session.choice(number), judged[number]

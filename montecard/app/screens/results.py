@@ -9,8 +9,9 @@ from urllib.parse import quote
 from starlette.responses import Response
 
 import montecard
-from montecard.analyses.experiment.question import MAX_GAMES, Data, read_games
-from montecard.analyses.results.advice import ReviewResult
+from montecard.analyses.experiment.question import MAX_GAMES, read_games
+from montecard.analyses.results import AnyResult
+from montecard.analyses.results.advice import JudgedChoice, PositionResult, ReviewResult
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
@@ -42,7 +43,7 @@ TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": 
 class Stored:
     """A stored result with its page, and the time of its file."""
 
-    data: Data
+    data: AnyResult
     page: Page
     stamp: int
 
@@ -63,12 +64,12 @@ def _read(folder: str, stamp: int, language: str) -> Stored:
         (question,) = page.sections
         command = "\n".join(each.command for each in question.with_sections() if each.command)
         page = replace(question, warnings=[*page.warnings, *question.warnings], command=command)
-    return Stored(result._data, page, stamp)
+    return Stored(cast(AnyResult, result._data), page, stamp)
 
 
 @functools.cache
 def _guide(game: str, language: str) -> Stored | None:
-    return Stored(result._data, result._page, 0) if (result := shipped_guide(game)) else None
+    return Stored(cast(AnyResult, result._data), result._page, 0) if (result := shipped_guide(game)) else None
 
 
 def stored(name: str) -> Stored | None:
@@ -113,23 +114,30 @@ def listing(request: PageRequest) -> Response:
     return request.show("results", entries=entries)
 
 
-def _larger(asked: Asked, data: Data) -> dict[str, Any]:
+def reviewed_choices(data: AnyResult | None) -> list[JudgedChoice]:
+    """The choices that a review judged. A result of another kind has none."""
+    return cast(ReviewResult, data)["choices"] if data and "choices" in data else []
+
+
+def _larger(asked: Asked, data: AnyResult) -> dict[str, Any]:
     """The options that halve a result's intervals. There are none for a kind that cannot be extended."""
-    if asked.command == "claim":
-        games = max(row["games"] for row in data["fields"]) * len(data["fields"]) * GROWTH
-        return {"min_games": min(games, MAX_GAMES), "max_games": None}
+    if asked.command == "claim" and data["kind"] == "claim":
+        fewest = max(row["games"] for row in data["fields"]) * len(data["fields"]) * GROWTH
+        return {"min_games": min(fewest, MAX_GAMES), "max_games": None}
     games = asked.options.get("games")
-    if asked.command == "advise" and not games:
-        worlds = [each["worlds"]["count"] for each in data.get("choices", [data]) if "worlds" in each]
-        games = max(worlds, default=data["games"])
+    if asked.command == "advise" and data["kind"] == "advise" and not games:
+        counts = [each["worlds"]["count"] for each in reviewed_choices(data)]
+        games = (
+            cast(PositionResult, data)["worlds"]["count"] if "worlds" in data else max(counts, default=data["games"])
+        )
     return {"games": min(read_games(games) * GROWTH, MAX_GAMES)} if games else {}
 
 
 def show(request: PageRequest, name: str) -> Response:
     """One result, or how far it is."""
     entry = _entry(request, name, asked := _asked(request, name))
-    data = entry["result"].data if entry["result"] else {}
-    costly = [each for each in data.get("choices", []) if each["loss"]["value"] > 0] if asked.sitting else []
+    data: Any = entry["result"].data if entry["result"] else None
+    costly = [each for each in reviewed_choices(data) if asked.sitting and (each["loss"]["value"] or 0) > 0]
     return request.show(
         "result",
         **entry,
@@ -138,7 +146,7 @@ def show(request: PageRequest, name: str) -> Response:
         fitted=stored(asked.after) if asked.after else None,
         can_extend=bool(data and asked.state == DONE and _larger(asked, data)),
         costly=[
-            each | {"move": named(cast(ReviewResult, data), each["name"]), "cost": amount(data["metric"], each["loss"])}
+            {**each, "move": named(data, each["name"]), "cost": amount(data["metric"], each["loss"])}
             for each in costly[:MOST_COSTLY]
         ],
     )
