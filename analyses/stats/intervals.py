@@ -7,6 +7,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from montecard.analyses.results.shared import Figure
 
 CONFIDENCE = 0.95
 RISK = 1 - CONFIDENCE
+FEW_BLOCKS = 200
 LEAST_SEEN = 30  # a quantity whose spread comes from fewer blocks has hardly been seen
 PATIENCE = 100_000  # games, before anything is concluded from what has hardly been seen
 UNSEEN_SIZE = 100.0  # what is then allowed, in one block, for a quantity that has never been seen
@@ -25,9 +27,14 @@ ANYTHING, NOT_NEGATIVE = (-math.inf, math.inf), (0.0, math.inf)
 @functools.lru_cache(maxsize=1024)
 def critical_value(confidence: float = CONFIDENCE, blocks: float = math.inf) -> float:
     """The two-sided quantile of Student's t for a mean of so many blocks."""
-    from scipy.special import stdtrit  # far quicker to import than scipy.stats
+    if blocks < FEW_BLOCKS:
+        from scipy.special import stdtrit
 
-    return -float(stdtrit(max(blocks - 1, 1), (1 - confidence) / 2))
+        return -float(stdtrit(max(blocks - 1, 1), (1 - confidence) / 2))
+    # Fisher's expansion has six digits right here, and importing SciPy would add a sixth to a short run's time.
+    z, small = -NormalDist().inv_cdf((1 - confidence) / 2), 1 / (blocks - 1)
+    second, third = (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    return z + small * ((z**3 + z) / 4 + small * (second + small * third))
 
 
 def shared_confidence(comparisons: int) -> float:
