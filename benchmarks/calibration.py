@@ -14,7 +14,7 @@ from benchmarks.measure import report
 from benchmarks.raffle import RAFFLE
 from benchmarks.rare_verdicts import DECIDABLE, HARD, record
 from montecard.analyses.commands import ClaimRequest, RunRequest
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.results.shared import Values
 from montecard.sim.parallel.runner import Runner
 
 GAME, TRUTH_SEED = "spicy", 10**9
@@ -92,7 +92,7 @@ ZONES = {
 }
 
 
-def _run_figures(data: Data) -> dict[str, tuple[float, float, float]]:
+def _run_figures(data: Values) -> dict[str, tuple[float, float, float]]:
     player, seat = data["players"][0], data["seats"][0]
     return {
         "win rate": (player["win_rate"], player["win_low"], player["win_high"]),

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.measure import report
 from montecard.analyses.claim.turning_point import LEVELS, Curve, trace
 from montecard.analyses.commands import ClaimRequest
-from montecard.analyses.experiment.question import Data
+from montecard.analyses.results.shared import Values
 from montecard.sim.parallel.runner import Runner
 
 KUHN = str(Path(__file__).parents[1] / "examples" / "kuhn.py")
@@ -51,7 +51,7 @@ NOT_TURNING: dict[str, Shape] = {
 ERRORS, MARGIN = (0.005, 0.02, 0.05), 0.05
 
 
-def searched(shape: Shape, error: float, margin: float, repetitions: int) -> list[Data]:
+def searched(shape: Shape, error: float, margin: float, repetitions: int) -> list[Values]:
     """What the search finds when each level is measured with normal noise, in place of games."""
     rng = np.random.default_rng(1)
 
@@ -79,7 +79,7 @@ def false_turns(name: str, error: float, margin: float, repetitions: int) -> flo
 
 def claim(
     game: Any, folder: Path, bluffs: str, seed: int, drawn: str = "bluff=0:1, idle=0:1", margin: float = 0.03
-) -> Data:
+) -> Values:
     """The result of the claim about calling with the queen, against an opponent who `bluffs`."""
     (path := folder / "opponent.strategy").write_text(OPPONENT.format(bluffs=bluffs), encoding="utf-8")
     options = {"strategy": f"{CAREFUL} but call when card == 1", "beats": CAREFUL, "metric": "score", "margin": margin}
