@@ -5,7 +5,7 @@ A `Strategy` is a kernel that a game ships. A `Policy` is any strategy with its 
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -88,6 +88,12 @@ class Policy(ABC):
     def asked_always(self) -> bool:
         """Whether a layer must ask it even at the decisions that the layer makes alone, as for its memory's sake."""
         return False
+
+    def layers(self) -> Iterator["Policy"]:
+        """This policy and each base beneath it, from the top."""
+        yield self
+        if base := getattr(self, "base", None):
+            yield from base.layers()
 
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
         """The byte offsets in its compiled parameters of each one that may be drawn from a range."""

@@ -316,10 +316,6 @@ class SearchPolicy(PolicyWrapper):
         return layered(own, CompiledParams.layout["base"].offset, replace(base, counters={}), OWN_MEMORY + 1)
 
 
-def _searches_in(policy: Policy | None) -> int:
-    return 0 if policy is None else isinstance(policy, SearchPolicy) + _searches_in(getattr(policy, "base", None))
-
-
 def search_policy(game: Game, base: Policy, given: Mapping[str, Any]) -> Policy:
     """`search` over a base, with the given parameters, checked."""
     if game.sample is None:
@@ -328,7 +324,7 @@ def search_policy(game: Game, base: Policy, given: Mapping[str, Any]) -> Policy:
             "search needs a sampler, and {game} has none: give its Game a `sample` kernel",
             game=game.name,
         )
-    if _searches_in(base) == MOST_NESTED:
+    if sum(isinstance(layer, SearchPolicy) for layer in base.layers()) == MOST_NESTED:
         raise refusal(
             "over_limit",
             "more than {most_nested} searches lie within one another, which is the limit",

@@ -8,7 +8,7 @@ import functools
 import re
 import struct
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -228,11 +228,8 @@ class Trait:
     counted: tuple[str, str] | None = None
 
 
-def _layers(policy: Policy | None) -> Iterator[Drawn]:
-    while policy is not None:
-        if isinstance(policy, Drawn):
-            yield policy
-        policy = getattr(policy, "base", None)
+def _layers(policy: Policy) -> list[Drawn]:
+    return [layer for layer in policy.layers() if isinstance(layer, Drawn)]
 
 
 def _sources(policy: Policy) -> dict[str, tuple[Drawn, str]]:
@@ -270,7 +267,7 @@ def club_numbers(policy: Policy, seed: int, first_block: int, blocks: int) -> np
 def pinned(policy: Any, trait: str, value: float) -> Policy:
     """The policy with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
 
-    if not any(_layers(policy)):
+    if not _layers(policy):
         return policy
 
     def pin(each: Range) -> Range:

@@ -1,7 +1,7 @@
 """The three ways to name a learned player: its file, `master`, and `learned`."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -159,12 +159,9 @@ def player_policy(game: Game, name: str, path: Path, given: Mapping[str, Any]) -
     return Trained(*_settled(name, PlayerParams.layout, given), file)
 
 
-def learned_in(policy: Policy | None) -> Iterator[Trained | ToTrain]:
+def learned_in(policy: Policy) -> list[Trained | ToTrain]:
     """The learned player at the bottom of a policy's layers, if there is one."""
-    while policy is not None:
-        if isinstance(policy, Trained | ToTrain):
-            yield policy
-        policy = getattr(policy, "base", None)
+    return [layer for layer in policy.layers() if isinstance(layer, Trained | ToTrain)]
 
 
 def changed(policy: Any, change: Callable[[Trained | ToTrain], Policy]) -> Policy:

@@ -22,10 +22,9 @@ from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.parsing.values import call_text
 from montecard.strategies import failures
 from montecard.strategies.contract import InPython, Policy, given_values
+from montecard.strategies.python.calling import CallAdapter, Signature, read_signature, wrap
 from montecard.strategies.python.random_numbers import refuse_other_luck
-from montecard.strategies.python.signature import Signature, read_signature
 from montecard.strategies.python.words import check_words
-from montecard.strategies.python.wrapper import CallAdapter, wrap
 from montecard.strategies.spec_syntax import file_text
 
 USE_RNG = (

@@ -15,8 +15,7 @@ import montecard
 from montecard.sim.errors import InputError, PlayError
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.position import Position
-from montecard.strategies.python.signature import read_signature
-from montecard.strategies.python.wrapper import wrap
+from montecard.strategies.python.calling import read_signature, wrap
 from montecard.strategy import Record, below, uncompiled, whole, words
 from tests.analyses.tuning.test_sweep import timeless
 from tests.refusals import refused
