@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from montecard.analyses.request import REQUESTS as REQUESTS  # which the classes below fill
 from montecard.analyses.request import Analysis, File, Flag, Number, Request
+from montecard.sim.language import msg
 
 Spec = Any  # a strategy: text, a path, a function or a (label, strategy) pair
 Specs = Any  # one strategy or a list
@@ -287,6 +288,8 @@ class AdviseRequest(Analysis, command="advise", handler="advice.ask:ask_advice")
     Example: montecard advise spicy --action challenge --when "pile == 4 and declared_number == 7"
     """
 
+    why_no_rows = msg("advise takes no --{flag}, since its games branch. Use it with run")
+
     game: GameName
     strategies: Annotated[Specs, Flag("SPEC", "First how you play on, then the others.", "many", "--player", "-p")] = (
         None
@@ -332,6 +335,10 @@ class StudyRequest(Analysis, command="study", handler="study.answers:ask_study")
     """
 
     seed_finder = "study.answers:seed_of_study"
+    why_no_rows = msg(
+        "--keep-{kind} cannot put a study's games into one table. "
+        "Add it to the command that the study's report gives under the question that you want"
+    )
 
     file: Annotated[File, Flag("FILE-OR-NAME", "A study file, or a built-in game's name for its study.", "argument")]
     _: KW_ONLY

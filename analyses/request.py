@@ -114,6 +114,7 @@ class Analysis(Request):
     """The request of a command that plays many games. Of these options, only the seed changes a figure."""
 
     seed_finder: ClassVar[str] = ""  # the function, if any, that gives `own_seed`
+    why_no_rows: ClassVar[str] = ""  # the message, if it can keep none, about the `{flag}` or its `{kind}` of rows
 
     _: KW_ONLY
     seed: Annotated[Number, Flag("S", "Fixes the luck. By default one is drawn and printed.")] = None
@@ -135,11 +136,15 @@ class Analysis(Request):
 
     @property
     def kept_rows(self) -> tuple[str, ...]:
-        """Which of "games", "events" and "decisions" are to be kept as rows."""
+        """Which of "games", "events" and "decisions" are to be kept as rows. It refuses any that cannot be."""
+        from montecard.sim.errors import refusal
         from montecard.sim.parsing.values import read_switch
 
         kinds = ("games", "events", "decisions")
-        return tuple(kind for kind in kinds if read_switch(f"keep_{kind}", getattr(self, f"keep_{kind}")))
+        kept = tuple(kind for kind in kinds if read_switch(f"keep_{kind}", getattr(self, f"keep_{kind}")))
+        if kept and self.why_no_rows:
+            raise refusal("conflicting_options", self.why_no_rows, kind=kept[0], flag=f"keep-{kept[0]}")
+        return kept
 
 
 def as_list(given: Any) -> list[Any]:

@@ -79,13 +79,15 @@ def _run(arguments: Sequence[str]) -> int:
 
 def _answer(name: str, as_json: bool, options: dict[str, Any]) -> int:
     """Prints a command's result. What a user's own code prints goes aside, where it would spoil the JSON."""
+    from montecard.analyses.commands import REQUESTS
     from montecard.commands import public_function
     from montecard.pipeline import needs_a_folder
     from montecard.reports.forms import terminal
     from montecard.result import PartialResultWarning
 
-    for option in () if "out" in options else (each for each in options if each.startswith("keep_")):
-        raise needs_a_folder(option.removeprefix("keep_"))
+    kept = [option.removeprefix("keep_") for option in options if option.startswith("keep_")]
+    if kept and "out" not in options and not getattr(REQUESTS[name], "why_no_rows", ""):
+        raise needs_a_folder(kept[0])
     with warnings.catch_warnings(), redirect_stdout(sys.stderr) if as_json else nullcontext():
         warnings.simplefilter("ignore", PartialResultWarning)
         result = public_function(name)(**options)

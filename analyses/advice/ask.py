@@ -141,12 +141,6 @@ def _subject(request: AdviseRequest) -> Subject:
 
 def ask_advice(request: AdviseRequest) -> Question:
     """Checks the table, and the situation, position or record that is asked about."""
-    for kind in request.kept_rows:
-        raise refusal(
-            "conflicting_options",
-            "advise takes no --{flag}, since its games branch. Use it with run",
-            flag=f"keep-{kind}",
-        )
     game = find_game(request.game)
     aim, count = read_aim(game, request.metric), None if request.games is None else read_games(request.games)
     seated = as_list(request.strategies) or (list(USUAL_TABLE) if game.extras.master else ["crowd"])

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, cast
 
 from montecard.analyses.commands import ReplayRequest, RunRequest, Specs
@@ -19,7 +18,7 @@ from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for, refusal
 from montecard.sim.language import msg, tr
-from montecard.sim.loading.registry import find_game, games_from
+from montecard.sim.loading.registry import find_game, whence
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import CompiledPolicy
@@ -42,7 +41,6 @@ _REFUSALS = {
     ),
 }
 
-_spec_options: ContextVar[Mapping[str, Any]] = ContextVar("spec_options")
 _watcher: "ContextVar[Callable[[Setup, int, Outcomes], None] | None]" = ContextVar("watcher", default=None)
 
 
@@ -56,21 +54,11 @@ def watching(watcher: "Callable[[Setup, int, Outcomes], None]") -> Iterator[None
         _watcher.reset(token)
 
 
-@contextmanager
-def specs_from(folder: Path, trust: bool) -> Iterator[None]:
-    """Has games' and strategies' files looked for in `folder` within the block. Python ones then need `trust`."""
-    token = _spec_options.set({"folder": folder, "trust": trust})
-    try:
-        with games_from(folder, trust):
-            yield
-    finally:
-        _spec_options.reset(token)
-
-
 def player_from(game: Game, spec: Any) -> Player:
-    """The player that a SPEC names, with its files looked for where `specs_from` says."""
+    """The player that a SPEC names, with its files looked for where `files_from` says."""
+    folder, trust = whence.get()
     with given_for("strategy", spec):
-        return read_player(game, spec, **_spec_options.get({}))
+        return read_player(game, spec, folder=folder, trust=trust)
 
 
 def _faults() -> Any:
@@ -253,11 +241,15 @@ class Setup:
         for first in range(first_block, first_block + max(blocks, 1), step):
             yield self.play(first * size, min(step, first_block + blocks - first) * size, events, leads)
 
-    def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
+    def play(
+        self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False, hints: bool = True
+    ) -> Outcomes:
+        """Plays some games. If one fails, the error lays the `blame`, and with `hints` says how to see more."""
         try:
             outcomes = self.match.play(first_game, games, events, leads)
         except PlayError as error:
-            explained = PlayError(self._explain(error), error.game_index, error.seat, error.player)
+            message = f"{self.blame(error)}\n{self._hint(error)}" if hints else self.blame(error)
+            explained = PlayError(message, error.game_index, error.seat, error.player)
             explained.trace = error.trace
             raise explained from error
         except Exception as error:
@@ -268,11 +260,10 @@ class Setup:
             watcher(self, first_game, outcomes)
         return outcomes
 
-    def _explain(self, error: PlayError) -> str:
-        again = f"To see that game: {ReplayRequest(**self.table, game_index=error.game_index).command}"
+    def _hint(self, error: PlayError) -> str:
         if self.game.origin and not self.game.events:
-            again = f"To look for other faults: {check_command(self.game)}"
-        return f"{self.blame(error)}\n{again}"
+            return f"To look for other faults: {check_command(self.game)}"
+        return f"To see that game: {ReplayRequest(**self.table, game_index=error.game_index).command}"
 
     def blame(self, error: PlayError) -> str:
         """Whose fault it was that the match failed, and at which line."""

@@ -162,12 +162,11 @@ class _Inspection:
             setup = Setup(rules, (player_from(game, name),) * rules.players, self.seed)
             try:
                 if "strategies" not in self.faults:
-                    setup.play(0, min(games, STRATEGY_GAMES))
+                    setup.play(0, min(games, STRATEGY_GAMES), hints=False)
                 if strategies_of(game)[name] in game.strategies:
                     attempt("strategies", _check_view_kept, rules, strategies_of(game)[name], self.seed)
             except MontecardError as error:
-                failure = error.__cause__
-                self.note(Fault("strategies", setup.blame(failure) if isinstance(failure, PlayError) else str(error)))
+                self.note(Fault("strategies", str(error)))
 
     def row(self, check: str) -> CheckRow:
         row = CheckRow(check=check, about=CHECKS[check], status="passed", detail="", players=None, rules={})

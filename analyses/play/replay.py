@@ -47,10 +47,10 @@ def replay(request: ReplayRequest) -> ReplayResult:
         "error": None,
     }
     try:
-        outcome = setup.play(index, 1, game.events)
+        outcome = setup.play(index, 1, game.events, hints=False)
     except PlayError as error:
         lines = in_english(partial(story, read_trace(game.events, error.trace), seat))
-        return {**result, "lines": lines, "error": str(error).partition("\nTo see")[0]}
+        return {**result, "lines": lines, "error": str(error)}
     if request.record is not None:
         _save_record(request.record, _record_of(setup, index, seat))
     result["lines"], winners = in_english(partial(story, outcome.log(), seat)), outcome.winners[0]

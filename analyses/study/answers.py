@@ -7,7 +7,6 @@ from typing import cast
 
 from montecard.analyses.commands import StudyRequest
 from montecard.analyses.experiment.question import read_seed
-from montecard.analyses.experiment.setup import specs_from
 from montecard.analyses.request import Question
 from montecard.analyses.results.study import (
     AnsweredEntry,
@@ -27,7 +26,8 @@ from montecard.analyses.study.verdicts import (
     rows_of,
 )
 from montecard.analyses.study.versions import Version, versions_of
-from montecard.sim.errors import PlayError, refusal
+from montecard.sim.errors import PlayError
+from montecard.sim.loading.registry import files_from
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
@@ -113,23 +113,16 @@ def seed_of_study(request: StudyRequest) -> int | None:
 
 def ask_study(request: StudyRequest, outline: Outline | None = None) -> Question:
     """Checks every entry of the request's study, or of an `outline` that stands for a part of it."""
-    for kind in request.kept_rows:
-        raise refusal(
-            "conflicting_options",
-            "--keep-{kind} cannot put a study's games into one table. "
-            "Add it to the command that the study's report gives under the question that you want",
-            kind=kind,
-        )
     quick, featured, trust = (read_switch(name, getattr(request, name)) for name in ("quick", "featured", "trust"))
     outline = outline or find_outline(request.file)
     outline = featured_part(outline) if featured else outline
     folder, seed = outline.path.parent, read_seed(request.seed)
-    with specs_from(folder, trust):
+    with files_from(folder, trust):
         versions = [[versions_of(entry, folder, seed, quick) for entry in topic.entries] for topic in outline.topics]
     command = replace(request, quick=quick, featured=featured, trust=trust, seed=seed).command
 
     def answer(runner: Runner) -> StudyResult:
-        with specs_from(folder, trust):
+        with files_from(folder, trust):
             questions = _answer_topics(runner, outline, versions)
         if not (results := list(_results(questions))) and runner.interrupted:
             raise KeyboardInterrupt

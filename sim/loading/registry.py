@@ -27,7 +27,7 @@ from montecard.sim.parsing.values import normalize
 ENTRY_POINTS = "montecard.games"
 _KIND = "Python file"
 
-_whence: ContextVar[tuple[Path | None, bool]] = ContextVar("whence", default=(None, True))
+whence: ContextVar[tuple[Path | None, bool]] = ContextVar("whence", default=(None, True))
 _latest: dict[str, tuple[Game, bool]] = {}  # by a file's name: its last game, and whether that came in a parcel
 
 
@@ -67,13 +67,13 @@ class Origin:
 
 
 @contextmanager
-def games_from(folder: Path, trust: bool) -> Iterator[None]:
-    """Gives `find_game` these defaults within its block."""
-    token = _whence.set((folder, trust))
+def files_from(folder: Path, trust: bool) -> Iterator[None]:
+    """Has games' and strategies' files looked for in `folder` within the block. Python ones then need `trust`."""
+    token = whence.set((folder, trust))
     try:
         yield
     finally:
-        _whence.reset(token)
+        whence.reset(token)
 
 
 def game_names() -> list[str]:
@@ -92,7 +92,7 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
         raise refusal(
             "wrong_type", "a game is a name, the path of a Python file or a Game, not {name}", name=quoted(name)
         )
-    text, (usual_folder, usual_trust) = os.fsdecode(name).strip(), _whence.get()
+    text, (usual_folder, usual_trust) = os.fsdecode(name).strip(), whence.get()
     folder = folder or usual_folder
     if asked := re.fullmatch(r"uncompiled\s+(.+)", text, re.IGNORECASE):
         return _uncompiled(find_game(asked[1], folder=folder, trust=trust))

@@ -125,9 +125,10 @@ def test_bad_input_is_refused(options, cause):
         montecard.advise("spicy", "random", **options)
 
 
-def test_games_that_branch_cannot_be_kept(tmp_path):
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_games_that_branch_cannot_be_kept(tmp_path, is_stored):
     with refused("conflicting_options", "advise", "--keep-games"):
-        montecard.advise("spicy", "random", action="play", keep_games=True, out=tmp_path)
+        montecard.advise("spicy", "random", action="play", keep_games=True, out=tmp_path if is_stored else None)
 
 
 @pytest.mark.slow

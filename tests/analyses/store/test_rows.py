@@ -118,6 +118,8 @@ def test_a_lost_table_of_events_is_noticed(command):
 def test_the_command_needs_a_folder(command):
     refused = command(f"{RUN} --keep-decisions")
     assert refused.status == 2 and "--keep-decisions needs --out" in refused.said and not refused.games_played
+    assert "advise takes no --keep-games" in command("advise spicy --action play --keep-games").said
+    assert "--keep-events cannot" in command("study spicy --keep-events").said
 
 
 def test_too_many_rows_for_memory_are_refused_early(monkeypatch):

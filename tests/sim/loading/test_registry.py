@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import montecard
-from montecard.analyses.experiment.setup import set_up, specs_from
+from montecard.analyses.experiment.setup import set_up
 from montecard.kit import Position
-from montecard.sim.loading.registry import find_game, game_names
+from montecard.sim.loading.registry import files_from, find_game, game_names
 from montecard.sim.loading.sources import load_file
 from montecard.strategies.built_in import strategies_of
 from tests.planted import planted
@@ -115,10 +115,10 @@ def test_a_users_game_cannot_pass_for_a_built_in_one(tmp_path):
 )
 def test_without_trust_no_analysis_runs_a_games_file(tmp_path, ask):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
-    with specs_from(tmp_path, trust=False), refused("untrusted", "--trust"):
+    with files_from(tmp_path, trust=False), refused("untrusted", "--trust"):
         ask("game.py")
     assert not (tmp_path / "ran").exists()
-    with specs_from(tmp_path, trust=True), refused("bad_game", "GAME = Game("):
+    with files_from(tmp_path, trust=True), refused("bad_game", "GAME = Game("):
         ask("game.py")
 
 
