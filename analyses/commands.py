@@ -149,7 +149,7 @@ class ClaimRequest(Analysis, command="claim", handler="claim.ask:ask_claim"):
     explain: bool | Number = True
 
 
-class TournamentRequest(Analysis, command="tournament", handler="tournament.ranking:ask_tournament"):
+class TournamentRequest(Analysis, command="tournament", handler="tournament:ask_tournament"):
     """Rank strategies, and play each against a field of each other one.
 
     In Python, the result has the tables `ranking`, `differences`, `pairings`, `fields` and `firings`, and `cycles` and
@@ -256,7 +256,7 @@ class GuideRequest(Analysis, command="guide", handler="best_reply.guide:ask_guid
     games: Annotated[Number, Flag("N", "Games for each final figure.")] = 20_000
 
 
-class LearnRequest(Analysis, command="learn", handler="learning.learn:ask_learn"):
+class LearnRequest(Analysis, command="learn", handler="learn:ask_learn"):
     """Train a player for any game, as a file that -p takes. After Ctrl-C, the same command goes on.
 
     In Python, the result has `strategy`, a SPEC; `check`, a run on fresh seeds; and the table `curve`.
@@ -264,7 +264,7 @@ class LearnRequest(Analysis, command="learn", handler="learning.learn:ask_learn"
     Example: montecard learn spicy --players 4 --against expert --save reply.player
     """
 
-    seed_finder = "learning.learn:unfinished_seed"
+    seed_finder = "learn:unfinished_seed"
 
     game: GameName
     _: KW_ONLY

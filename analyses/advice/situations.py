@@ -25,8 +25,7 @@ from montecard.analyses.advice.branching import (
     branches,
 )
 from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, GroupOption, Situation, described, value_name
-from montecard.analyses.advice.pairs import Pairs, pair_sums
-from montecard.analyses.advice.picking import best_ways, lead_sums, ways_within
+from montecard.analyses.advice.pairs import Pairs, best_ways, lead_sums, pair_sums, ways_within
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.results.advice import AdviceBase, FeatureAxis, OptionName, SituationCell, SituationResult

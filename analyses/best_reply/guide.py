@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.decision_log import DecisionLog, log_decisions
-from montecard.analyses.best_reply.replies import Neighbourhood, Reply
+from montecard.analyses.best_reply.replies import Neighbourhood, Reply, RulesPolicy, SimpleRule, text_policy
 from montecard.analyses.best_reply.search import (
     METRICS,
     ReplySearch,
@@ -16,7 +16,6 @@ from montecard.analyses.best_reply.search import (
     refuse_unsearchable,
     round_budget,
 )
-from montecard.analyses.best_reply.simple_rules import RulesPolicy, SimpleRule, text_policy
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.candidates import Candidate, has_rivals, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from montecard.analyses.best_reply.replies import Neighbourhood, Reply, simpler
-from montecard.analyses.best_reply.simple_rules import RulesPolicy, SimpleRule
+from montecard.analyses.best_reply.replies import Neighbourhood, Reply, RulesPolicy, SimpleRule, simpler
 from montecard.analyses.comparison.candidates import Candidate, Label, MeasureSet, goals_for, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure, measures_of
 from montecard.analyses.experiment.question import derived_seed

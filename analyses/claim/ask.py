@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from montecard.analyses.claim.sequential import Bounds
 from montecard.analyses.claim.verdict import Claim, Scenario, is_laid_over, judge
 from montecard.analyses.commands import ClaimRequest, Spec
-from montecard.analyses.experiment.other_games import label_of, option_in, rules_for
 from montecard.analyses.experiment.question import read_games
 from montecard.analyses.experiment.setup import Setup, covering, json_values, player_from, set_up
+from montecard.analyses.experiment.varying import label_of, option_in, rules_for
 from montecard.analyses.metrics.expressions import Expression, Term, read_expression, sloped
 from montecard.analyses.request import Number, Question, as_list
 from montecard.analyses.results.claim import ClaimSides

@@ -14,10 +14,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from montecard.analyses.claim.delta_method import DeltaMethod
-from montecard.analyses.experiment.rule_usage import firings
 from montecard.analyses.metrics.expressions import sloped
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.stats.blocks import firings
 from montecard.analyses.stats.intervals import (
     CONFIDENCE,
     LEAST_SEEN,

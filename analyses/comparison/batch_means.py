@@ -12,11 +12,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from montecard.analyses.experiment.question import digest
-from montecard.analyses.experiment.rule_usage import count_firings
 from montecard.analyses.metrics.expressions import Term
 from montecard.analyses.metrics.terms import term_games, term_rows
 from montecard.analyses.play.run import RunTask
-from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, compiled_once, count_negatives, is_signed
+from montecard.analyses.stats.blocks import (
+    WHOLE_WIN,
+    Columns,
+    columns_of,
+    compiled_once,
+    count_firings,
+    count_negatives,
+    is_signed,
+)
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
 from montecard.analyses.stats.means import gap_half_widths, total_jump
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of

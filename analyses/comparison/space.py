@@ -14,14 +14,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from montecard.analyses.commands import Specs, SweepRequest, TuneRequest
-from montecard.analyses.experiment.other_games import GAME, games_compared, has_option, label_of, option_in, rules_for
 from montecard.analyses.experiment.question import read_seed
-from montecard.analyses.experiment.ranges import read_vary
 from montecard.analyses.experiment.setup import (
     Setup,
     player_from,
     set_up,
     shared_conditions,
+)
+from montecard.analyses.experiment.varying import (
+    GAME,
+    games_compared,
+    has_option,
+    label_of,
+    option_in,
+    read_vary,
+    rules_for,
 )
 from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import Values

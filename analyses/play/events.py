@@ -10,7 +10,6 @@ import numpy as np
 
 from montecard.analyses.commands import EventsRequest
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.metrics.event_expressions import (
     PLAYER,
@@ -25,7 +24,7 @@ from montecard.analyses.metrics.event_expressions import (
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results.play import EventGroup, EventsResult
 from montecard.analyses.results.shared import Figure, Values
-from montecard.analyses.stats.blocks import WHOLE_WIN
+from montecard.analyses.stats.blocks import WHOLE_WIN, count_firings, firings
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.stats.means import mean_of, ratio_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of

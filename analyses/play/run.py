@@ -6,11 +6,18 @@ from dataclasses import dataclass
 
 from montecard.analyses.commands import RunRequest
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.rule_usage import count_firings, firings
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Question
 from montecard.analyses.results.play import PlayerRow, RunFigures, RunResult, SeatRow, WinRate, WinsAndScore
-from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, block_rows, columns_of, is_signed
+from montecard.analyses.stats.blocks import (
+    WHOLE_WIN,
+    Columns,
+    block_rows,
+    columns_of,
+    count_firings,
+    firings,
+    is_signed,
+)
 from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval
 from montecard.analyses.stats.means import gap_half_widths, mean_of, metric_mean, rate_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of

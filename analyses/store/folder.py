@@ -1,5 +1,9 @@
-"""Opens a result's folder, to read or to write, and never harms what is not montecard's."""
+"""Opens a result's folder, to read or to write, and never harms what is not montecard's.
 
+A result is archived before it is replaced by one that does not hold all its games.
+"""
+
+import itertools
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -11,7 +15,6 @@ from typing import Any
 from montecard.analyses.results import AnyResult
 from montecard.analyses.results.upgrade import upgraded
 from montecard.analyses.store import disk
-from montecard.analyses.store.archive import covers, keep_earlier
 from montecard.analyses.store.disk import (
     CLOSE_IT,
     DECISIONS,
@@ -41,7 +44,7 @@ from montecard.analyses.training.on_demand import PLAYERS
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import command_text
-from montecard.sim.saving import DRAFT, drafted, put_in_place
+from montecard.sim.saving import DRAFT, drafted, put_in_place, write_file
 
 _LITTER = {LOCK, PLAYERS, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
 _RUN_AGAIN = msg("Run the command that made it again: it goes on from what is saved")
@@ -290,3 +293,48 @@ def reopened(folder: Path) -> Iterator[ResultFolder]:
     read_result(folder)
     with locked(folder):
         yield ResultFolder(folder, _manifest_to_read(folder))
+
+
+def _answers(data: Any) -> Iterator[Json]:
+    """The results within a study's."""
+    if isinstance(data, dict) and "result" in data:
+        yield data["result"]
+    for part in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _answers(part)
+
+
+def _figures(answer: Json) -> str:
+    """An answer as text, without what may differ between two answers from the same games."""
+    untimed = {"seconds": None, "command": None}
+    return json.dumps(json.loads(json.dumps(answer), object_hook=lambda data: data | untimed))
+
+
+def _terms(answer: Json) -> list[object]:
+    """What two answers from the same games can be judged by, and the player that each names."""
+    return [answer.get("margin"), answer.get("strategy"), *(each["precision"] for each in answer.get("answers", ()))]
+
+
+def covers(new: Json, old: Json) -> bool:
+    """Whether one result of an experiment makes another needless. A study must still have each finished answer."""
+    if _terms(new) != _terms(old):
+        return False
+    finished = {_figures(answer) for answer in _answers(old) if not answer.get("partial")}
+    return new.get("games", 0) >= old.get("games", 0) and finished <= set(map(_figures, _answers(new)))
+
+
+def keep_earlier(folder: Path, manifest: Manifest, content: bytes) -> None:
+    """Archives a result as a stored result of its own, in a folder within this one."""
+    homes = (folder / f"earlier-{number}" for number in itertools.count(1))
+    home = next(home for home in homes if not os.path.lexists(home))
+    home.mkdir()
+    write_file(home / RESULT, content)
+    replace(manifest, files={RESULT: [checksum(content)]}).save(home)
+    tell(
+        tr(
+            "{folder} held a result of {value:,} games that the new one does not include. It is kept. To see it: "
+            "{value2}",
+            folder=folder,
+            value=parsed(content).get("games", 0),
+            value2=command_text("montecard", "report", home),
+        )
+    )

@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup, watching
-from montecard.analyses.store.columns import event_rows, game_rows
-from montecard.analyses.store.decision_rows import decision_rows
+from montecard.analyses.store.columns import decision_rows, event_rows, game_rows
 from montecard.analyses.store.disk import DECISIONS, EVENTS, GAMES
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally

@@ -1,13 +1,23 @@
-"""Checks a whole study, and then answers it entry by entry."""
+"""Checks a whole study, and then answers it entry by entry.
 
-from collections.abc import Iterator, Sequence
+An entry becomes checked questions: a version for each value in `each`, and its variations in `also_with`.
+"""
+
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import cast
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, cast
 
 from montecard.analyses.commands import StudyRequest
-from montecard.analyses.experiment.question import read_seed
-from montecard.analyses.request import Question
+from montecard.analyses.experiment.question import read_games, read_seed
+from montecard.analyses.experiment.varying import GAME, has_option, read_vary
+from montecard.analyses.request import Question, flags_of
+from montecard.analyses.results.shared import Values
 from montecard.analyses.results.study import (
     AnsweredEntry,
     AnsweredQuestion,
@@ -16,7 +26,16 @@ from montecard.analyses.results.study import (
     StudyResult,
     Variation,
 )
-from montecard.analyses.study.outline import Outline, StudyEntry, Topic, blamed, featured_part, find_outline
+from montecard.analyses.study.outline import (
+    Outline,
+    StudyEntry,
+    Topic,
+    blamed,
+    featured_part,
+    find_outline,
+    option_names,
+    request_of,
+)
 from montecard.analyses.study.verdicts import (
     CANNOT_DECIDE,
     MEASURED,
@@ -25,11 +44,159 @@ from montecard.analyses.study.verdicts import (
     question_verdict,
     rows_of,
 )
-from montecard.analyses.study.versions import Version, versions_of
-from montecard.sim.errors import PlayError
-from montecard.sim.loading.registry import files_from
+from montecard.sim.errors import InputError, PlayError, refusal
+from montecard.sim.language import tr
+from montecard.sim.loading.registry import files_from, find_game
+from montecard.sim.model.rules import read_player_counts
 from montecard.sim.parallel.runner import Runner
-from montecard.sim.parsing.values import read_switch
+from montecard.sim.parsing.ranges import read_values
+from montecard.sim.parsing.values import format_value, normalize, read_switch
+
+MOST_VERSIONS = 100
+STEPS = 10  # in a range of fractions that gives no step
+# The most that a quick look plays. A claim's are for each field and player count.
+QUICK = {"games": 2_000, "max_games": 4_000, "budget": 50_000}
+
+_UNEXPLAINED = {"explain": False}  # explaining can take more games than the verdict did
+
+_PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
+_FILE = re.compile(r"\.[a-z]{3,7}$")
+_TABLE = re.compile(r"\.([ct]sv|xls[xm])\b")
+_ESCAPED_PATH = re.compile(r"(?<!\\)\\[bfnrt][^\"]*\.(strategy|player|py|txt|[ct]sv|xls[xm])\b", re.IGNORECASE)
+_FLAG = re.compile(r"(?<![\w\"-])(--[a-z-]+|-p)\b")
+
+
+@dataclass(frozen=True)
+class Version:
+    """An entry's question for one choice of the values after `each`, and its variations under other rules."""
+
+    values: Values
+    question: Question
+    variations: list[tuple[Values, Question]]
+
+
+def _filled(value: Any, values: Values) -> Any:
+    """Other placeholders stay, for a sweep to fill."""
+    if isinstance(value, Mapping):
+        return {_filled(key, values): _filled(item, values) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, values) for item in value]
+    if not isinstance(value, str):
+        return value
+    return _PLACEHOLDER.sub(lambda name: format_value(values.get(normalize(name[1]), name[0])), value)
+
+
+def _choices(entry: StudyEntry) -> Iterator[Values]:
+    lists = {name: read_values(name, given, STEPS) for name, given in entry.each.items()}
+    if (count := math.prod(map(len, lists.values())) * (1 + len(entry.also_with))) > MOST_VERSIONS:
+        raise refusal(
+            "over_limit",
+            "each and also_with make {count:,} versions, and the limit for an entry is {most_versions}",
+            count=count,
+            most_versions=MOST_VERSIONS,
+        )
+    for name, values in lists.items():
+        if _filled(entry.options, {name: ""}) == entry.options:
+            raise refusal(
+                "bad_placeholder", "each gives values to {name}, and no option has {{{name}}} in it", name=name
+            )
+        lists[name] = [value if type(value) in (int, float) else format_value(value) for value in values]
+    return (dict(zip(lists, choice, strict=True)) for choice in itertools.product(*lists.values()))
+
+
+def _with_tables_in(folder: Path, options: Values) -> Values:
+    """The tables that rules name are looked for beside the study."""
+
+    def beside(value: Any, ending: re.Pattern[str]) -> Any:
+        is_file = isinstance(value, str) and ending.search(normalize(value)) and not value.startswith("~")
+        return str(folder / value.strip()) if is_file else value
+
+    found = dict(options)
+    for key in ("rules", "versus_rules"):
+        if isinstance(options.get(key), Mapping):
+            found[key] = {name: beside(value, _FILE) for name, value in options[key].items()}
+    if _TABLE.search(normalize(options.get("vary"))):
+        found["vary"] = {
+            name: [beside(value, _TABLE) for value in read_values(name, given, STEPS)]
+            if _TABLE.search(normalize(given))
+            else given
+            for name, given in read_vary(options["vary"]).items()
+        }
+    return found
+
+
+def _in_keys(message: str, kind: str) -> str:
+    """An analysis's message names flags, and the reader of this one has written keys."""
+    keys = {flag.spelled(name): name for name, flag in flags_of(request_of(kind)).items() if name in option_names(kind)}
+    return _FLAG.sub(lambda flag: keys.get(flag[0], flag[0]), message)
+
+
+def _refuse_escapes(options: Values) -> None:
+    """TOML has read the \\t of a Windows path as a tab, which is then the real cause of an error."""
+    for key, value in options.items():
+        for text in re.findall(r'"(?:\\.|[^"\\])*"', json.dumps(value, default=str, ensure_ascii=False)):
+            if _ESCAPED_PATH.search(text):
+                message = tr("in {text}, a backslash turns the next letter into a sign such as a tab", text=text)
+                fix, mended = tr("In a file's name, write / for each backslash"), re.sub(r"\\+", "/", text[1:-1])
+                raise InputError(f"{message}. {fix}", key, text[1:-1], [mended], code="bad_file_name") from None
+
+
+def _ask(kind: str, options: Values, folder: Path, quick: bool) -> Question:
+    given, options = options, _with_tables_in(folder, options)
+    try:
+        question = request_of(kind)(**options).ask()
+    except InputError as error:
+        _refuse_escapes(given)
+        raise InputError(_in_keys(str(error), kind)) from None
+    if not quick:
+        return question
+    tables = len(question.identity["tables"]) if kind == "claim" else 1
+    caps = {key: most * tables for key, most in QUICK.items() if key in option_names(kind)}
+    capped: Values = {key: min(read_games(options.get(key, most)), most) for key, most in caps.items()}
+    return request_of(kind)(**options | capped).ask()
+
+
+def _one_count(options: Values) -> list[int]:
+    """The game's usual player count if the claim has it, or else the claim's first, if it gives any."""
+    game = find_game(options["game"])
+    counts = read_player_counts(game, options.get("players"))
+    return [game.usual_players] if game.usual_players in counts else counts[:1]
+
+
+def _varied(options: Values, change: Values) -> Values:
+    """A claim's options under one change of `also_with`: at one player count, unless the change gives its own."""
+    game, rules = find_game(options["game"]), {name: value for name, value in change.items() if name != "players"}
+    if not rules:
+        raise refusal("bad_study", "each item of also_with must change a rule, as in also_with = [{ NAME = VALUE }]")
+    counts = read_player_counts(game, options.get("players"))
+    players = read_player_counts(game, change.get("players")) or _one_count(options)
+    if "players" in change and not set(players) <= set(counts):
+        raise refusal(
+            "conflicting_options",
+            "also_with has players={players}, and the claim's own players key must have them too",
+            players=format_value(players),
+        )
+    if GAME in rules and not has_option(game, GAME):
+        options = options | {GAME: rules.pop(GAME)}
+    return options | _UNEXPLAINED | {"rules": options.get("rules", {}) | rules, "players": players or None}
+
+
+def versions_of(entry: StudyEntry, folder: Path, seed: Any, quick: bool) -> list[Version]:
+    """Checks every version of an entry."""
+    with blamed(entry.place):
+        versions = []
+        for values in _choices(entry):
+            options = {"seed": seed} | (_UNEXPLAINED if entry.kind == "claim" else {}) | _filled(entry.options, values)
+            if entry.about["is_footnote"]:
+                with blamed("yardsticks"):
+                    options["players"] = _one_count(options) or None
+            question, variations = _ask(entry.kind, options, folder, quick), []
+            for change in _filled(entry.also_with, values):
+                rules = {name: format_value(value) for name, value in change.items() if name != "players"}
+                with blamed("also_with"):
+                    variations.append((rules, _ask(entry.kind, _varied(options, change), folder, quick)))
+            versions.append(Version(values, question, variations))
+        return versions
 
 
 def _result(runner: Runner, entry: StudyEntry, question: Question) -> EntryResult:

@@ -23,9 +23,8 @@ from montecard.analyses.results.shared import Values
 from montecard.analyses.results.tuning import PassedOver, RequirementRow, TriedPoint, TunedPick, TuneResult
 from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
 from montecard.analyses.stats.sampling import run_races
-from montecard.analyses.tuning.cma_es import Combination, evolve, usual_choice
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
-from montecard.analyses.tuning.racing import TuningRace
+from montecard.analyses.tuning.searches import Combination, TuningRace, evolve, usual_choice
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner

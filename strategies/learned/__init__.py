@@ -1,1 +1,1 @@
-"""Learned players: their inputs, their network, and the `.player` file. `analyses.learning` trains them."""
+"""Learned players: their inputs, their network, and the `.player` file. `analyses.training` trains them."""

@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 
 import montecard
-from montecard.analyses.best_reply.agreement import FULL_MARKS, Agreement
-from montecard.analyses.best_reply.coach import Coach
+from montecard.analyses.best_reply.coach import FULL_MARKS, Agreement, Coach
 from montecard.analyses.best_reply.decision_log import ACTION, HEAD, TEACHER_CHANCE, log_decisions
 from montecard.analyses.best_reply.guide import share_of
-from montecard.analyses.best_reply.replies import Reply, simpler
+from montecard.analyses.best_reply.replies import NEVER, ONLY, FeatureTest, Reply, RulesPolicy, SimpleRule, simpler
 from montecard.analyses.best_reply.search import ReplySearch, read_search_metric
-from montecard.analyses.best_reply.simple_rules import NEVER, ONLY, FeatureTest, RulesPolicy, SimpleRule
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.batch_means import BATCHES
 from montecard.analyses.experiment.setup import player_from, set_up

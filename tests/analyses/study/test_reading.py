@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from montecard.analyses.commands import StudyRequest
-from montecard.analyses.study.answers import ask_study
+from montecard.analyses.study.answers import ask_study, versions_of
 from montecard.analyses.study.document import read_document
 from montecard.analyses.study.outline import KINDS, option_names, read_outline
-from montecard.analyses.study.versions import versions_of
 from montecard.cli import invoke
 from montecard.sim.errors import InputError
 from tests.refusals import refused

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from montecard.analyses.training.inputs import _inputs, widened
+from montecard.analyses.training.config import _inputs, widened
 from montecard.analyses.training.learner import Learner
 from montecard.analyses.training.loss import CLIP_COEF, Forward, LossWeights, Minibatch, gradient
 from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COLUMNS, COUNT, ODDS, START, _lambda_returns

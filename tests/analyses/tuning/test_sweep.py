@@ -9,8 +9,8 @@ import montecard
 from benchmarks.lottery import LOTTERY
 from montecard.analyses.commands import SweepRequest
 from montecard.analyses.comparison.batch_means import BATCHES
-from montecard.analyses.comparison.contrasts import any_differ
 from montecard.analyses.stats.intervals import Estimate
+from montecard.analyses.tuning.sweep import any_differ
 from montecard.cli import invoke
 from montecard.reports.pages import page_of
 from montecard.sim.compiler.notices import on_compile

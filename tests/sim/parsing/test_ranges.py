@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from montecard import InputError
-from montecard.analyses.experiment.ranges import read_vary
+from montecard.analyses.experiment.varying import read_vary
 from montecard.sim.parsing.ranges import read_values, spread
 from tests.refusals import refused
 

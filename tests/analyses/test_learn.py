@@ -15,7 +15,7 @@ from montecard.result import PartialResultWarning
 from tests.findings import findings
 
 pytestmark = pytest.mark.slow
-EXAMPLES = Path(__file__).parents[3] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 KUHN = str(EXAMPLES / "kuhn.py")
 TINY = {"metric": "score", "games": 6000, "seed": 3}
 

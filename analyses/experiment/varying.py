@@ -1,19 +1,53 @@
-"""Several games in one comparison, such as a game and its house rules. One seed gives them the deals they share."""
+"""What a comparison varies: the names and values after `--vary`, the placeholders that they fill, and other games.
 
+One seed gives several games, such as a game and its house rules, the deals that they share.
+"""
+
+import itertools
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from montecard.analyses.request import as_list
 from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
 from montecard.sim.model.rules import find_option
-from montecard.sim.parsing.ranges import split_items
-from montecard.sim.parsing.values import normalize
+from montecard.sim.parsing.ranges import MAX_POINTS, split_items
+from montecard.sim.parsing.values import normalize, read_list
 
 GAME = "game"
 MOST_GAMES = 20
+
+
+def read_vary(vary: Any) -> dict[str, Any]:
+    """Each name with its values as given, or with None for all of them. It takes a mapping, or NAME=VALUES texts."""
+    if isinstance(vary, Mapping):
+        items = [(str(name), _kept(values)) for name, values in vary.items()]
+    else:
+        parts = [re.split("[=＝]", str(text), maxsplit=1) for text in as_list(vary)]
+        items = [(name, values[0] if values else None) for name, *values in parts]
+    found: dict[str, Any] = {}
+    for name, values in items:
+        for typed in read_list(name) or [""] if values is None else [name]:
+            each = normalize(typed).strip("{} ")
+            if not each:
+                raise refusal("bad_pair", "--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name")
+            if each in found:
+                raise refusal(
+                    "given_twice",
+                    "--vary names {each} twice: list all its values in one, with commas",
+                    each=quoted(each),
+                )
+            found[each] = values
+    return found
+
+
+def _kept(values: Any) -> Any:
+    """Values are read more than once, which a generator does not allow."""
+    return list(itertools.islice(values, MAX_POINTS + 1)) if isinstance(values, Iterator) else values
 
 
 def label_of(game: Game) -> str:

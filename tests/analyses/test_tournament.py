@@ -7,8 +7,7 @@ import pytest
 from matplotlib.text import Text
 
 import montecard
-from montecard.analyses.tournament.mixed_tables import line_ups
-from montecard.analyses.tournament.ranking import cycles
+from montecard.analyses.tournament import cycles, line_ups
 from montecard.cli import invoke
 from montecard.reports.charts.drawing import draw
 from montecard.reports.pages import page_of

@@ -1,4 +1,4 @@
-"""Trains a player into a file, follows how it does on the way, and checks it on fresh seeds."""
+"""The `learn` command: trains a player into a file, follows how it does on the way, and checks it on fresh seeds."""
 
 import os
 import time

@@ -1,1 +1,0 @@
-"""The `learn` command: it trains a player, draws its learning curve, and checks it."""

@@ -1,1 +1,0 @@
-"""Tournaments, which rank several strategies."""
