@@ -73,10 +73,10 @@ class Result:
         return as_text(self._page, getattr(sys.stdout, "encoding", None) or "utf-8")
 
     def _repr_html_(self) -> str:
-        from montecard.reports.forms.web import fragment
+        from montecard.reports.forms.exports import html_fragment
 
         with speaking(self._language):
-            return fragment(self._page)
+            return html_fragment(self._page)
 
 
 class Frames(Mapping[str, "pd.DataFrame"]):

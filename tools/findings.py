@@ -18,16 +18,19 @@ from montecard.reports.forms.markdown import escaped
 from montecard.reports.page import Page, TextGrid
 from montecard.reports.pages.study import entry_pages, labels, question_notes, question_page
 from montecard.reports.phrases import claim_parts, wording
-from montecard.reports.phrases.claim_cases import cases_of
 from montecard.reports.phrases.claim_conditions import how_often, turning_points
+from montecard.reports.phrases.claim_parts import cases_of
 from montecard.reports.phrases.claim_sentences import (
     by_table,
     causes,
     figures_grid,
     outcome,
+    reversals,
+    robustness,
+    sensitivity,
+    yardsticks,
 )
 from montecard.reports.phrases.names import capital
-from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, yardsticks
 from montecard.reports.phrases.wording import player_count, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
 from montecard.sim.language import joined, msg, speaking, tr

@@ -1,8 +1,10 @@
 """What the things in a game's description are called in a list."""
 
+import functools
 from typing import cast
 
-from montecard.analyses.results.inspection import OptionInfo
+from montecard.analyses.inspection.describe import describe
+from montecard.analyses.results.inspection import GameDescription, OptionInfo
 from montecard.analyses.results.shared import GameNaming
 from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.sim.language import tr
@@ -33,3 +35,9 @@ def usual(game: Game, option: OptionInfo) -> str:
         return tr("on") if values[0] else tr("off")
     texts = ["" if value is None else tr(value_name(_naming(game), option["name"], value)) for value in values]
     return texts[0] if len(set(texts)) == 1 else " / ".join(texts)
+
+
+@functools.cache
+def described(game: Game) -> GameDescription:
+    """What `montecard games NAME` says of a game, from which the forms are made."""
+    return describe(game)

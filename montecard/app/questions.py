@@ -1,4 +1,4 @@
-"""What has been asked: each question runs as a job, into a stored result, and goes on after a restart."""
+"""What has been asked: each question runs as a job that shows progress, is stored, and goes on after a restart."""
 
 import logging
 import shutil
@@ -13,7 +13,6 @@ import montecard
 from montecard.analyses.store.disk import writing
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import published
-from montecard.app.waiting import JobMonitor, Waiting
 from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Repository, gate, is_plain_name, new_name
 from montecard.jobs import Job
 from montecard.sim.errors import MontecardError, quoted, refusal
@@ -24,6 +23,40 @@ RUNNING, DONE, STOPPED, FAILED = "running", "done", "stopped", "failed"
 PUBLISHED = "published"
 COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit", PUBLISHED)
 CLOSING_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """What a job is doing, and the `share` of its games that are played, if that is known."""
+
+    doing: str
+    games: int = 0
+    share: float | None = None
+
+
+class JobMonitor:
+    """Follows a job. It is taken to wait for the compiler if that has begun something since the job last moved on."""
+
+    compiled_at = 0.0
+
+    @classmethod
+    def hear_compiler(cls) -> None:
+        cls.compiled_at = time.monotonic()
+
+    def __init__(self) -> None:
+        self.job: Job | None = None
+        self._games, self._moved_at = 0, time.monotonic()
+
+    def waiting(self) -> Waiting:
+        if self.job is None:
+            return Waiting(tr("Getting ready"))
+        told = self.job.progress
+        if told["games"] != self._games:
+            self._games, self._moved_at = told["games"], time.monotonic()
+        if self.compiled_at > self._moved_at and not (told["games"] and told["games"] >= told["expected"]):
+            return Waiting(tr("Compiling. This happens only the first time."), told["games"])
+        share = told["games"] / told["expected"] if 0 < told["games"] < told["expected"] else None
+        return Waiting(tr(told["doing"]) or tr("Playing games"), told["games"], share)
 
 
 @dataclass(frozen=True)

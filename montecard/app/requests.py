@@ -1,9 +1,10 @@
-"""One HTTP request: its form, its language, and the page that answers it."""
+"""The state of a running app, and one HTTP request to it: its form, its language, and the page that answers it."""
 
 import functools
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,14 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from montecard.app import labels
 from montecard.app.forms import Form, clubs, number_options, read_form
-from montecard.app.questions import Asked
-from montecard.app.state import AppState, described
-from montecard.app.workspace import Missing, gate
-from montecard.sim.errors import MontecardError
+from montecard.app.labels import described
+from montecard.app.questions import Asked, JobMonitor, Questions
+from montecard.app.sessions import Sessions
+from montecard.app.workspace import Missing, gate, working_in
+from montecard.sim.compiler.notices import on_compile
+from montecard.sim.errors import MontecardError, quoted, refusal
 from montecard.sim.language import LANGUAGES, language, named_language, speaking, tr, tr_n
+from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, gated
 from montecard.strategies.crowd.person import dials_of
@@ -28,6 +32,43 @@ from montecard.strategies.crowd.person import dials_of
 LANGUAGE_COOKIE, GAME_COOKIE = "montecard-language", "montecard-game"
 A_YEAR = 365 * 24 * 3600
 _BEFORE_ADDRESS = re.compile(r'(href|src|action|hx-get|hx-post)="(?=/)')  # users' text has its quotes escaped
+
+
+@dataclass(frozen=True)
+class AppState:
+    """The state of a running app: its workspace, its games, the questions asked and the games being played."""
+
+    folder: Path
+    games: dict[str, Game]
+    questions: Questions
+    sessions: Sessions
+
+
+def _games(own: Sequence[Any]) -> dict[str, Game]:
+    """The user's own come first. A file is named in full, since its commands are repeated in the workspace."""
+    games: dict[str, Game] = {}
+    for given in own:
+        is_file = not isinstance(given, Game) and Path(given).expanduser().is_file()
+        game = find_game(Path(given).expanduser().resolve() if is_file else given)
+        if games.setdefault(game.name, game).spec != game.spec:
+            raise refusal("given_twice", "Two of the games have the name {name}.", name=quoted(game.name)).blaming(
+                "games", given
+            )
+    return games | {name: find_game(name) for name in game_names() if name not in games}
+
+
+@contextmanager
+def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[AppState]:
+    """The app's state, with its workspace locked. Questions that were running go on."""
+    games = _games(own_games)
+    with working_in(folder), on_compile(JobMonitor.hear_compiler):
+        app = AppState(Path.cwd(), games, Questions(games), Sessions(games))
+        with gated(gate):
+            app.questions.resume()
+        try:
+            yield app
+        finally:
+            app.questions.close()
 
 
 @functools.cache

@@ -18,9 +18,8 @@ from starlette.staticfiles import StaticFiles
 from montecard.analyses.request import as_list
 from montecard.analyses.store.folder import read_folder_name
 from montecard.app.guards import ADDRESS, Guard
-from montecard.app.requests import ROUTES, compile_templates, endpoint
+from montecard.app.requests import ROUTES, AppState, compile_templates, endpoint, opened
 from montecard.app.screens import advice, choices, play, results, tuning
-from montecard.app.state import AppState, opened
 from montecard.app.workspace import secret_path
 from montecard.sim.errors import InputError
 from montecard.sim.language import language, tr

@@ -1,6 +1,9 @@
 """The command `new`, which writes a strategy, a study or a game to start from."""
 
+import keyword
 import os
+import re
+import string
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +11,8 @@ from typing import Annotated, Any
 from montecard.analyses.commands import GameName
 from montecard.analyses.request import File, Flag
 from montecard.sim.errors import quoted, refusal, unknown
+from montecard.sim.games import BUILT_IN
+from montecard.sim.parsing.values import command_text, normalize
 from montecard.sim.saving import write_file
 
 
@@ -99,9 +104,49 @@ def new_game(
 
     Example: montecard new game hot --from spicy
     """
-    from montecard.game_template import game_template
-
     return _create(*game_template(name, file, from_))
 
 
 _WRITERS: dict[str, Callable[..., Path]] = {"game": new_game, "strategy": new_strategy, "study": new_study}
+
+
+def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
+    """The template for a change to this game, and what to fill it with."""
+    from montecard.sim.loading.registry import find_game
+
+    base = find_game(game)
+    if base.built_in:
+        return f"house_rules/{base.name}.py.template", {}
+    words = {"imports": "", "base": f'"{base.name}"', "sign": "-" if base.lowest_wins else "+"}
+    if not base.origin.installed:
+        home = Path(base.spec)
+        is_beside = base.origin.sources and home.parent.resolve() == path.expanduser().parent.resolve()
+        if not (is_beside and home.stem == base.origin.sources.main and not keyword.iskeyword(home.stem)):
+            raise refusal(
+                "bad_game",
+                "house rules import the game that they change, so {spec} must be a file in the folder of "
+                "{path}, with a name that Python can import, such as my_game.py",
+                spec=quoted(base.spec),
+                path=quoted(path),
+            )
+        strategies = ", STRATEGIES" * hasattr(base.origin.sources.load(), "STRATEGIES")
+        words |= {"imports": f"from {home.stem} import GAME as BASE{strategies}\n", "base": "BASE"}
+    return "house_rules/any.py.template", words
+
+
+def game_template(name: Any, file: str | os.PathLike[str] | None, base: Any = None) -> tuple[Path, str]:
+    """The file's path and its text. `name` may itself be a path, such as games/duel.py."""
+    path, word = os.fspath(file or name), normalize(Path(name).name).removesuffix(".py")
+    if not re.fullmatch(r"\w[\w-]*", word):
+        raise refusal(
+            "bad_file_name",
+            "a game's name is one word of letters, digits, _ and -, and {name} is not",
+            name=quoted(name),
+        )
+    if word in BUILT_IN:
+        raise refusal("bad_file_name", "{word} is a built-in game: choose another name, such as my_{word}", word=word)
+    path += "" if normalize(path).endswith(".py") else ".py"
+    source, words = ("game.py.template", {}) if base is None else _house_rules(base, Path(path))
+    template = string.Template((Path(__file__).parent / source).read_text(encoding="utf-8"))
+    shown = command_text(re.sub(r'[\\"\x00-\x1f]', "/", path))
+    return Path(path), template.substitute(words, name=word, title=word.replace("_", " ").capitalize(), file=shown)

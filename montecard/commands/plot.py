@@ -64,8 +64,8 @@ def plot(
 
     Example: montecard plot out/first --save chart.png --title "Challenge early" --label "fair share=even odds"
     """
+    from montecard.reports.charts import Labels, relabelled
     from montecard.reports.charts.drawing import draw, images
-    from montecard.reports.charts.labels import Labels, relabelled
     from montecard.reports.forms.exports import FORMATS, footnotes
 
     result = load(result) if isinstance(result, str | os.PathLike) else result

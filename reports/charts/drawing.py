@@ -31,9 +31,7 @@ from montecard.reports.charts import (
     HeatSheet,
     Point,
     Series,
-    style,
 )
-from montecard.reports.charts.frame import Frame, Handles, guide_keys, set_value_axis, slanted
 from montecard.reports.charts.style import (
     ACCENT,
     COLOURS,
@@ -45,7 +43,13 @@ from montecard.reports.charts.style import (
     SMALL,
     SVG_FONTS,
     WIDTH,
+    Frame,
+    Handles,
+    guide_keys,
     height_of,
+    set_value_axis,
+    settings,
+    slanted,
     width_of,
     wrapped,
 )
@@ -60,7 +64,7 @@ LEAST_SHARE_SEEN = 0.015  # of a panel's height: a narrower interval lies under 
 
 @contextmanager
 def _styled() -> Iterator[None]:
-    with matplotlib.rc_context(style.settings()), warnings.catch_warnings():
+    with matplotlib.rc_context(settings()), warnings.catch_warnings():
         # A letter that no font has is drawn as a box; the tables still show it.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield

@@ -1,18 +1,26 @@
-"""A page's files, other than the report itself: each chart's images and each table as CSV."""
+"""A page's charts as images and its tables as CSV, and all of them as HTML that needs no other file or network."""
 
+import base64
 import csv
+import functools
 import io
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
 
 from montecard.reports.charts import Chart
 from montecard.reports.page import Advised, Page, Rows
-from montecard.sim.language import speaking
+from montecard.reports.phrases.wording import translation_note
+from montecard.sim.language import speaking, tr
 from montecard.sim.parsing.values import format_value
+from montecard.sim.version import VERSION
 
 FORMATS = ("png", "svg", "pdf")
+_TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
 
 
 @dataclass(frozen=True)
@@ -111,3 +119,30 @@ def named_charts(page: Page, anchor: str = "") -> list[tuple[str, Chart, Page]]:
     """Every chart within a page, with the name of its files and its own page."""
     own = [("-".join(filter(None, [anchor, slug(chart.name), "chart"])), chart, page) for chart in page.charts]
     return own + [each for name, section in _anchored(page, anchor) for each in named_charts(section, name)]
+
+
+def _data_address(content: bytes, ending: str) -> str:
+    return f"data:{_TYPES[ending]};base64,{base64.b64encode(content).decode()}"
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    templates.filters["data_address"] = _data_address
+    templates.globals |= {"tr": tr, "translation_note": translation_note}
+    return templates
+
+
+def html_document(report: Exported) -> str:
+    """A whole report as an HTML document."""
+    with speaking(report.page.language):
+        return _templates().get_template("document.html.jinja").render(report=report, version=VERSION)
+
+
+def html_fragment(page: Page) -> str:
+    """A page as a piece of HTML, for a notebook."""
+    with speaking(page.language):
+        return _templates().get_template("report.html.jinja").render(report=export(page, ["svg"]))

@@ -5,8 +5,8 @@ import io
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from montecard.reports.forms import markdown, web
-from montecard.reports.forms.exports import Exported, export
+from montecard.reports.forms import markdown
+from montecard.reports.forms.exports import Exported, export, html_document
 from montecard.reports.page import Page, Rows
 from montecard.sim.parsing.values import format_value
 
@@ -14,7 +14,7 @@ from montecard.sim.parsing.values import format_value
 def report_files(page: Page) -> dict[str, bytes]:
     """A report's files by name: each chart as PNG, SVG and PDF, all figures as CSV and Parquet, and two documents."""
     report = export(page)
-    documents = {"report.md": markdown.document(report), "index.html": web.document(report)}
+    documents = {"report.md": markdown.document(report), "index.html": html_document(report)}
     texts = {name: text.encode("utf-8", "replace") for name, text in documents.items()}
     return report.files() | _parquet_files(report) | texts
 

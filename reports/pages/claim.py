@@ -9,8 +9,19 @@ from montecard.reports.charts import Axis, Chart, Forest
 from montecard.reports.numbers import known, number, percent
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, paragraph, say
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
-from montecard.reports.phrases.claim_cases import Cases, ReportedCase, exact_place, place, spread
-from montecard.reports.phrases.claim_parts import effect_cells, effect_in_full, is_advice, is_paired, measure, sides
+from montecard.reports.phrases.claim_parts import (
+    Cases,
+    ReportedCase,
+    effect_cells,
+    effect_in_full,
+    exact_place,
+    is_advice,
+    is_paired,
+    measure,
+    place,
+    sides,
+    spread,
+)
 from montecard.reports.phrases.claim_sentences import CAUSES, verdicts_by_place
 from montecard.reports.phrases.names import capital, the_player
 from montecard.sim.language import msg, tr, tr_n

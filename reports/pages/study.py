@@ -12,11 +12,21 @@ from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, par
 from montecard.reports.pages import page_of, sweep
 from montecard.reports.pages.claim import axis_of
 from montecard.reports.phrases import claim_parts, wording
-from montecard.reports.phrases.claim_cases import Cases, cases_of, place
 from montecard.reports.phrases.claim_conditions import how_often, turning_points
-from montecard.reports.phrases.claim_sentences import by_table, causes, gist, outcome, wordings
+from montecard.reports.phrases.claim_parts import Cases, cases_of, place
+from montecard.reports.phrases.claim_sentences import (
+    by_table,
+    causes,
+    gist,
+    outcome,
+    reversals,
+    robustness,
+    sensitivity,
+    varied_cases,
+    wordings,
+    yardsticks,
+)
 from montecard.reports.phrases.names import base_of, capital, display_name, field_name
-from montecard.reports.phrases.small_print import reversals, robustness, sensitivity, varied_cases, yardsticks
 from montecard.reports.phrases.wording import sentence, unstopped
 from montecard.sim.language import joined, msg, tr
 

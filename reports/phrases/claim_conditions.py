@@ -9,7 +9,7 @@ from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import known, percent, significant, span
 from montecard.reports.page import NOTHING, Finding, paragraph, say
 from montecard.reports.phrases import claim_parts
-from montecard.reports.phrases.claim_cases import ReportedCase, cases_of, place, spread
+from montecard.reports.phrases.claim_parts import ReportedCase, cases_of, place, spread
 from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import listed
 from montecard.sim.language import msg, tr

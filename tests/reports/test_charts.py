@@ -7,9 +7,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from montecard import InputError
-from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series
+from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Labels, Panel, Point, Series, relabelled
 from montecard.reports.charts.drawing import draw, images
-from montecard.reports.charts.labels import Labels, relabelled
 from montecard.reports.charts.style import wrapped
 
 NAMES = [f"{n}: expert but challenge only when pile >= {n}; never pass when hand < 3" for n in range(10)]

@@ -5,8 +5,7 @@ import pytest
 import montecard
 from montecard.analyses.study.verdicts import compared
 from montecard.reports.pages import page_of
-from montecard.reports.phrases.claim_sentences import by_table, causes, outcome
-from montecard.reports.phrases.small_print import reversals, robustness
+from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, reversals, robustness
 from tests.fixtures.make import HOME
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"

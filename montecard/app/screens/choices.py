@@ -11,10 +11,10 @@ from montecard.analyses.advice.options import read_situation
 from montecard.analyses.experiment.setup import player_from
 from montecard.app import labels
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
+from montecard.app.labels import described
 from montecard.app.questions import Asked
 from montecard.app.requests import Handler, PageRequest
 from montecard.app.screens.results import GUIDE, stored
-from montecard.app.state import described
 from montecard.app.tables import look_of
 from montecard.app.workspace import TEXTS, keep_file, new_name
 from montecard.sim.model.game import Game

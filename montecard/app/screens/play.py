@@ -8,14 +8,12 @@ from starlette.responses import Response
 from montecard.analyses.experiment.question import drawn_seed
 from montecard.analyses.results.shared import Figure
 from montecard.app.forms import Form, read_rules, read_table, table_defaults
-from montecard.app.hints import adviser, start_hint
 from montecard.app.labels import name as name_of
-from montecard.app.questions import Asked
+from montecard.app.questions import Asked, JobMonitor, Waiting
 from montecard.app.requests import Handler, PageRequest
 from montecard.app.screens.results import reviewed_choices, stored
-from montecard.app.sessions import Moment, SavedSession, Session
+from montecard.app.sessions import Moment, SavedSession, Session, adviser, start_hint
 from montecard.app.tables import look_of
-from montecard.app.waiting import JobMonitor, Waiting
 from montecard.app.workspace import Missing, keep_file
 from montecard.reports.numbers import with_interval
 from montecard.reports.phrases.advice import BAD_FIT

@@ -19,8 +19,7 @@ from montecard.app.requests import Handler, PageRequest
 from montecard.app.workspace import RESULTS, Missing
 from montecard.pipeline import drawing_lock
 from montecard.reports.charts import Chart
-from montecard.reports.forms import web
-from montecard.reports.forms.exports import as_csv, export, footnotes, slug
+from montecard.reports.forms.exports import as_csv, export, footnotes, html_document, slug
 from montecard.reports.page import Page
 from montecard.reports.phrases.advice import amount, named
 from montecard.sim.errors import MontecardError
@@ -213,7 +212,7 @@ def page(request: PageRequest, name: str) -> Response:
     """A result's whole report, as one HTML file."""
     shown = _result(request, name).page
     with drawing_lock:
-        document = web.document(export(shown, ["svg"]))
+        document = html_document(export(shown, ["svg"]))
     return _file(request, name, "", "html", document.encode("utf-8", "replace"))
 
 

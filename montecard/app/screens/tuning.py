@@ -8,9 +8,9 @@ from montecard.analyses.comparison.measures import BALANCE, measures_of, read_me
 from montecard.analyses.results.inspection import OptionInfo
 from montecard.app import labels
 from montecard.app.forms import Form, read_counts, read_rules, read_table, table_defaults
+from montecard.app.labels import described
 from montecard.app.questions import Asked
 from montecard.app.requests import Handler, PageRequest
-from montecard.app.state import described
 from montecard.app.tables import look_of
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game

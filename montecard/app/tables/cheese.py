@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from montecard.app.tables.look import Face, Look, from_left, label_in
+from montecard.app.tables import Face, Look, from_left, label_in
 from montecard.sim.games.cheese import GAME, cards, state
 from montecard.sim.language import msg, tr
 

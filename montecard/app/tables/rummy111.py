@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from montecard.app.tables.look import Face, Look, from_left
+from montecard.app.tables import Face, Look, from_left
 from montecard.sim.games.rummy111 import state
 from montecard.sim.language import msg, tr, tr_n
 

@@ -9,8 +9,7 @@ from montecard.analyses.results.tuning import SweepResult, Varied
 from montecard.reports.charts import Forest
 from montecard.reports.numbers import alone, figure_cells, in_full, is_clear
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say
-from montecard.reports.pages.sweep.charts import charts_of
-from montecard.reports.pages.sweep.findings import differing, finding, gap, moving, no_effect, point_name
+from montecard.reports.pages.sweep.findings import charts_of, differing, finding, gap, moving, no_effect, point_name
 from montecard.reports.phrases import measured, wording
 from montecard.reports.phrases.measured import is_numeric, label, setting_name, with_seats
 from montecard.reports.phrases.names import display_name, value_name

@@ -8,8 +8,8 @@ import pytest
 
 import montecard
 from montecard.app.questions import Asked
+from montecard.app.requests import opened
 from montecard.app.server import MOST_BYTES
-from montecard.app.state import opened
 from montecard.app.workspace import QUESTIONS, Repository
 from tests.montecard.app.visiting import CLAIM, ORIGIN, TOKEN, mistakes, visiting
 from tests.refusals import refused

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from starlette.testclient import TestClient
 
+from montecard.app.requests import opened
 from montecard.app.server import application
-from montecard.app.state import opened
 
 PORT, TOKEN = 8642, "letmein"
 ORIGIN = f"http://127.0.0.1:{PORT}"

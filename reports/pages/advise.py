@@ -1,28 +1,175 @@
-"""The page of advice on a kind of situation."""
+"""The pages of `advise`: on one position, on a recorded game, and on a kind of situation."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
-from montecard.analyses.results.advice import FeatureAxis, SituationCell, SituationResult
+from montecard.analyses.results.advice import (
+    AdviceResult,
+    FeatureAxis,
+    JudgedChoice,
+    PositionResult,
+    ReviewResult,
+    SituationCell,
+    SituationResult,
+    WorldsInfo,
+)
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Chart, Curves, HeatMap, HeatSheet, Panel, Point, Series
-from montecard.reports.numbers import figure_cells, in_full, is_clear, known, percent, significant, span
-from montecard.reports.page import Finding, Page, Rows, TextGrid, paragraph, say, say_n
+from montecard.reports.numbers import alone, figure_cells, in_full, is_clear, known, percent, significant, span
+from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.phrases import advice, wording
+from montecard.reports.phrases.measured import axis_for
 from montecard.reports.phrases.names import display_name, player_name
 from montecard.reports.phrases.wording import point_at
 from montecard.sim.language import msg, tr, tr_n
 
+MOST_TURNS = 3
+FEWEST_LISTED, COURSE_STEPS, BAD_FITS = 8, 8, 0.25
 FEW_SITUATIONS = 200
 MOST_LISTED = 3  # values of a feature in a title; more are given as a range
 FEWEST_DRAWN = 30  # a cell with fewer situations would only stretch the scale
+
+
+def _assumptions(data: PositionResult) -> Iterator[Finding]:
+    yield say("your_seat", "You are seat {seat}.", seat=data["seat"])
+    if fixed := "; ".join(f"{key}: {value}" for key, value in data["assumed"].items() if value is not None):
+        yield say("assumed", "What you left out was assumed to be: {lines}.", lines=fixed)
+    if drawn := "; ".join(key for key, value in data["assumed"].items() if value is None):
+        yield say("averaged", "The figures are averages over what you left out: {keys}.", keys=drawn)
+
+
+def _turns(data: PositionResult) -> Iterator[str]:
+    """The lines that were left out, and would change the choice."""
+    if keys := wording.listed(f'"{each["key"]}"' for each in data["turning_lines"]):
+        yield say("depends_on_missing", "But the choice depends on what you left out: add {keys}.", keys=keys)
+    for each in data["turning_lines"][:MOST_TURNS]:
+        said = msg('With "{line}", "{move}" does about as well.')
+        if is_clear(each["gain"]):
+            said = msg('With "{line}", "{move}" is better by {amount}.')
+        move, amount = advice.named(data, each["name"]), advice.amount(data["metric"], each["gain"])
+        yield tr(said, line=each["line"], move=move, amount=amount)
+
+
+def _position_warnings(worlds: WorldsInfo) -> Iterator[Finding]:
+    if worlds["are_few"]:
+        yield say(
+            "few_worlds",
+            "Few worlds carry the weight: the {count:,} that were played count as {effective:,}. "
+            "The intervals allow for that.",
+            **worlds,
+        )
+    if worlds["fit_badly"]:
+        yield say("bad_fit", advice.BAD_FIT)
+
+
+def _position_page(data: PositionResult) -> Page:
+    """Words the best move in a position, and what was assumed about it."""
+    metric, options = data["metric"], data["options"]
+    rows = [[*advice.option_cells(data, each), f"{each['worlds']:,}"] for each in options[: advice.MOST_DRAWN]]
+    title = tr("Every move")
+    if len(rows) < len(options):
+        title = tr("The best {shown} of {count} moves", shown=len(rows), count=len(options))
+    return Page(
+        title=tr("{game}: one position", game=tr(data["game_title"])),
+        finding=paragraph(advice.finding(data), *_turns(data)),
+        warnings=[*wording.warnings(data), *_position_warnings(data["worlds"])],
+        notes=[paragraph(*_assumptions(data))],
+        grids=[TextGrid(title, [*advice.option_header(metric), tr("Worlds")], rows)],
+        charts=[advice.options_chart(data)],
+        tables={"options": [*map(advice.flat, options)]},
+        conditions=advice.conditions(data),
+        method=[tr(advice.WORLDS_METHOD)],
+    )
+
+
+def _review_finding(data: ReviewResult) -> Iterator[Finding]:
+    told = {"seat": data["seat"], "count": data["situations"]}
+    if mistakes := [each for each in data["choices"] if each["is_mistake"]]:
+        worst, said = mistakes[0], msg('The costliest choice was "{move}" (choice {number}, at line {line}).')
+        yield say("costliest", said, move=advice.named(data, worst["name"]), number=worst["number"], line=worst["line"])
+        better, loss = advice.named(data, worst["other"]), advice.amount(data["metric"], worst["loss"])
+        yield say("better_move", '"{move}" was better by {amount}.', move=better, amount=loss)
+        yield say_n(
+            "mistakes",
+            "Seat {seat} made {n} clear mistake, out of {count}.",
+            "Seat {seat} made {n} clear mistakes, out of {count}.",
+            len(mistakes),
+            **told,
+        )
+    else:
+        yield say("no_mistake", "No choice of seat {seat} was clearly a mistake, out of {count}.", **told)
+    if data["not_judged"]:
+        yield say(
+            "not_judged",
+            "From line {line} on, no choice is judged: the game has no take_back, and is too long to weigh the others' "
+            "play without one.",
+            line=data["not_judged"][0],
+        )
+
+
+def _costliest(data: ReviewResult) -> TextGrid:
+    metric, rows = data["metric"], []
+    for place, each in enumerate(each for each in data["choices"] if known(each["loss"]["value"]) > 0):
+        if place < FEWEST_LISTED or each["is_mistake"]:
+            moves = advice.named(data, each["name"]), advice.named(data, each["other"], each["is_mistake"])
+            figures = alone(metric, each), alone(metric, each["other_value"])
+            rows.append([str(each["line"]), *moves, *figures, *advice.change_cells(metric, each["loss"])])
+    header = [tr("Line"), tr("Your move"), tr("Better move"), tr(metric["label"]), tr("With the better")]
+    return TextGrid(tr("The costliest choices"), [*header, tr("It gains"), tr("95% interval")], rows, 3)
+
+
+def _course(data: ReviewResult, in_order: list[JudgedChoice]) -> TextGrid:
+    """The chart in a few figures, for a terminal."""
+    places = sorted({round(step * (len(in_order) - 1) / (COURSE_STEPS - 1)) for step in range(COURSE_STEPS)})
+    figures = [alone(data["metric"], in_order[place]) for place in places]
+    header = [tr("Line"), *(str(in_order[place]["line"]) for place in places)]
+    return TextGrid(tr("Over the game"), header, [[tr(data["metric"]["label"]), *figures]])
+
+
+def _course_chart(data: ReviewResult, in_order: list[JudgedChoice]) -> Curves:
+    lines, counts = [each["line"] for each in in_order], data["player_count"]
+    # Several choices on one line are spread over it.
+    ats = [line + lines[:place].count(line) / lines.count(line) for place, line in enumerate(lines)]
+    points = [wording.point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
+    title = tr("Seat {seat} after each of its choices", seat=data["seat"])
+    axis = axis_for(data, data["metric"], counts if isinstance(counts, list) else [counts])
+    panel = Panel(axis, [Series(axis.label, points)])
+    return Curves("game", title, tr("Line of the record"), [panel], tr("clear mistake"))
+
+
+def _review_warnings(data: ReviewResult, in_order: list[JudgedChoice]) -> Iterator[Finding]:
+    if few := wording.listed(dict.fromkeys(each["line"] for each in in_order if each["worlds"]["are_few"])):
+        said = msg("Few worlds carry the weight at these lines: {lines}. The intervals allow for that.")
+        yield say("few_worlds", said, lines=few)
+    if not data["can_weigh"]:
+        yield say("unweighed", "This game has no take_back, so hidden cards are not weighed by how the others played.")
+    if sum(each["worlds"]["fit_badly"] for each in in_order) > BAD_FITS * len(in_order):
+        yield say("bad_fit", advice.BAD_FIT)
+
+
+def _review_page(data: ReviewResult) -> Page:
+    """Words a review: the costliest choice, and the seat's chances over the game."""
+    in_order = sorted(data["choices"], key=lambda each: each["number"])
+    rows = [advice.flat({**each, "worlds": each["worlds"]["count"]}) for each in data["choices"]]
+    note = say("no_hindsight", "Each choice is judged by what the seat could know then, and not by how the cards fell.")
+    return Page(
+        title=tr("{game}: the review of seat {seat}", game=tr(data["game_title"]), seat=data["seat"]),
+        finding=paragraph(*_review_finding(data)),
+        warnings=[*wording.warnings(data), *_review_warnings(data, in_order)],
+        notes=[note],
+        grids=non_empty(_costliest(data), _course(data, in_order)),
+        charts=[_course_chart(data, in_order)],
+        tables={"choices": rows, "options": [*map(advice.flat, data["options"])]},
+        conditions=advice.conditions(data),
+        method=[tr(advice.WORLDS_METHOD), tr("A mistake is clear if it stands out even among so many choices.")],
+    )
 
 
 def _all_possible(data: SituationResult) -> bool:
     return all(each["possible"] == 1 for each in data["options"])
 
 
-def _grids(data: SituationResult) -> Iterator[TextGrid]:
+def _situation_grids(data: SituationResult) -> Iterator[TextGrid]:
     metric, options = data["metric"], data["options"]
     rows = [
         [*advice.option_cells(data, each), percent(each["possible"], 0), percent(each["chosen"], 0)] for each in options
@@ -37,7 +184,7 @@ def _grids(data: SituationResult) -> Iterator[TextGrid]:
         yield _cells_grid(data) if len(data["by"]) == 1 else _map_grid(data)
 
 
-def _notes(data: SituationResult) -> Iterator[Finding]:
+def _situation_notes(data: SituationResult) -> Iterator[Finding]:
     if (rate := known(known(data["per_game"])["value"])) >= 0.5:
         often = say("how_often", "You meet this situation {rate} times a game.", rate=significant(rate, 2))
     else:
@@ -140,7 +287,7 @@ def _by_title(data: SituationResult) -> Finding:
     return say("one_best", 'Wherever it is clear, "{best}" is best ({values})', best=names[0], values=_played(data))
 
 
-def _finding(data: SituationResult) -> Finding:
+def _situation_finding(data: SituationResult) -> Finding:
     if not _deciding(data):
         return advice.finding(data)
     depends = Finding(wording.sentence(_by_title(data)), _by_title(data).codes)
@@ -177,7 +324,7 @@ def _by_charts(data: SituationResult) -> list[Chart]:
     return [_curves(data, names, axis) if len(data["by"]) == 1 else _heat_map(data, names, axis)]
 
 
-def _tables(data: SituationResult) -> dict[str, Rows]:
+def _situation_tables(data: SituationResult) -> dict[str, Rows]:
     options, cells = [advice.flat(each) for each in data["options"]], []
     for cell in data["cells"]:
         bins = {
@@ -187,7 +334,7 @@ def _tables(data: SituationResult) -> dict[str, Rows]:
     return {"options": options, "cells": cells} if data["by"] else {"options": options}
 
 
-def page(data: SituationResult) -> Page:
+def _situation_page(data: SituationResult) -> Page:
     """Words the best choice in a kind of situation, and how it varies with the features after --by."""
     game, action = tr(data["game_title"]), display_name(data, "action", data["action"])
     title, warnings, conditions = wording.labelled(game, action), wording.warnings(data), advice.conditions(data)
@@ -203,18 +350,27 @@ def page(data: SituationResult) -> Page:
         note = say(
             "look_longer", "It may be impossible, or these players may avoid it. A larger --games looks for longer."
         )
-        return Page(title, finding, warnings=warnings, notes=[note], tables=_tables(data), conditions=conditions)
+        return Page(
+            title, finding, warnings=warnings, notes=[note], tables=_situation_tables(data), conditions=conditions
+        )
     if data["situations"] < FEW_SITUATIONS:
         said = msg("The situation was seldom met, so these figures are rough. A larger --games finds more.")
         warnings.append(say("seldom_met", said))
     return Page(
         title=title,
-        finding=_finding(data),
+        finding=_situation_finding(data),
         warnings=warnings,
-        notes=list(_notes(data)),
-        grids=list(_grids(data)),
+        notes=list(_situation_notes(data)),
+        grids=list(_situation_grids(data)),
         charts=[*_by_charts(data), advice.options_chart(data)],
-        tables=_tables(data),
+        tables=_situation_tables(data),
         conditions=conditions,
         method=[tr("Each choice is played out from the same moment of the same game, on the same luck.")],
     )
+
+
+def page(data: AdviceResult) -> Page:
+    """Words advice on any subject."""
+    if data["subject"] == "situation":
+        return _situation_page(data)
+    return _position_page(data) if data["subject"] == "position" else _review_page(data)
