@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from montecard.reports.forms.progress import reported_to
+from montecard.reports.forms.progress import follower
 from montecard.result import Result
 from montecard.sim.errors import MontecardError, quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parallel.runner import Progress
 
 
@@ -42,9 +42,9 @@ class Job:
         threading.Thread(target=contextvars.copy_context().run, args=(self._run, work), daemon=True).start()
 
     def _run(self, work: Callable[[], Result]) -> None:
+        follower.set(self._follower)  # in this thread's own copy of the context
         try:
-            with reported_to(self._follower):
-                self._outcome.set_result(work())
+            self._outcome.set_result(work())
         except KeyboardInterrupt:
             self._outcome.set_exception(MontecardError(tr("The job was cancelled before it had a result to give.")))
         except BaseException as error:
@@ -73,9 +73,8 @@ class Job:
 def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) -> Job:
     """Starts a command, as in `start(montecard.run, "spicy")`. Bad input is raised, and it returns as play begins."""
     if not callable(command):
-        raise refusal(
-            "wrong_type", "start takes a command such as montecard.run, not {command}", command=quoted(command)
-        ).blaming("command", command)
+        message = msg("start takes a command such as montecard.run, not {command}")
+        raise refusal("wrong_type", message, command=quoted(command)).blaming("command", command)
     job = Job(lambda: command(*arguments, **options))
     job._follower.begun.wait()
     if not job._follower.plays:  # it ended before any play

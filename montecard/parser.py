@@ -69,9 +69,7 @@ def _given(name: str, words: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
     except click.NoSuchOption as error:
         raise _misused(tr("There is no option {name}.", name=error.option_name), error.possibilities or ()) from None
     except click.BadOptionUsage as error:
-        is_switch = any(
-            flag.in_full(option) == error.option_name and not flag.metavar for option, flag in flags.items()
-        )
+        is_switch = error.option_name in [flag.in_full(option) for option, flag in flags.items() if not flag.metavar]
         message = msg("The option {name} takes no value.") if is_switch else msg("The option {name} needs a value.")
         raise _misused(tr(message, name=error.option_name)) from None
     given = {option: value for option, value in context.params.items() if value not in (None, (), False)}
@@ -104,9 +102,8 @@ def parse(words: Sequence[str], name: str = "") -> tuple[str, dict[str, Any]]:
         raise _misused(tr("This command has no use for {name}. Put text with spaces in quotes.", name=" ".join(left)))
     for option, flag in flags_for(name).items():
         if option not in given and (flag.is_required or _defaults(name).get(option) is inspect.Parameter.empty):
-            raise _misused(
-                tr("{name} is missing.", name=flag.metavar if flag.takes == "argument" else flag.in_full(option))
-            )
+            shown = flag.metavar if flag.takes == "argument" else flag.in_full(option)
+            raise _misused(tr("{name} is missing.", name=shown))
     return name, given
 
 
@@ -127,9 +124,8 @@ def help_text(name: str) -> str:
             shown = flag.metavar if default is inspect.Parameter.empty else f"[{flag.metavar}]"
             arguments.append((shown + "..." * (flag.takes == "arguments"), about))
         else:
-            options.append(
-                (f"{', '.join(filter(None, [flag.short, flag.in_full(option)]))} {flag.metavar}".strip(), about)
-            )
+            names = ", ".join(filter(None, [flag.short, flag.in_full(option)]))
+            options.append((f"{names} {flag.metavar}".strip(), about))
     commands = [
         (each.split()[-1], re.split(r"(?<=。)|(?<=\.) ", tr(paragraphs(each)[0]))[0]) for each in _members(name)
     ]

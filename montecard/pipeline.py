@@ -143,11 +143,9 @@ def _keep(store: "ResultFolder", result: Result, progress: Progress) -> None:
 
     draw, tell = command_text("montecard", "report", store.folder), logging.getLogger("montecard").warning
     if result.partial:
-        rest = (
-            tr("To draw it as it stands: {command}", command=draw)
-            if store.put_result(result._data, {})
-            else tr("Until it ends, the folder keeps its last complete result and report")
-        )
+        rest = tr("Until it ends, the folder keeps its last complete result and report")
+        if store.put_result(result._data, {}):
+            rest = tr("To draw it as it stands: {command}", command=draw)
         tell(tr("What was played is saved, and the same command goes on from here. {rest}", rest=rest))
         return
     try:

@@ -16,6 +16,24 @@ from montecard.sim.model.programs import FAILED, CompiledPolicy, call_program
 from montecard.sim.parsing.values import read_whole
 
 
+class Seated:
+    """A strategy in a seat, with the memory and the luck that it would have in the block of a run with that `key`."""
+
+    def __init__(self, program: CompiledPolicy, key: int, seat: int) -> None:
+        self.program, self.rng = program, Stream()
+        self.space = np.frombuffer(program.params + bytes(program.memory_size), np.int64).copy()
+        open_stream(self.rng, subkey(key, FIRST_SEAT_STREAM + seat))
+
+    def __copy__(self) -> "Seated":
+        twin = Seated(self.program, 0, 0)
+        twin.space, twin.rng = self.space.copy(), copy.copy(self.rng)
+        return twin
+
+    def choose(self, view: Any) -> int:
+        params = self.space.ctypes.data
+        return call_program(self.program.address, view, params, params + len(self.program.params), self.rng)
+
+
 class Position(position.Position):
     """One game stepped by hand, uncompiled. Its arguments are given as those of `montecard.run` are."""
 
@@ -26,12 +44,12 @@ class Position(position.Position):
         seed, block = (read_whole(name, value, 0, 2**63 - 1) for name, value in (("seed", seed), ("block", block)))
         super().__init__(found, found.usual_players if players is None else players, rules, seed, block)
         self._seed, self._key = seed, block_key(seed, block)
-        self._seated: dict[Any, tuple[Any, CompiledPolicy]] = {}  # by strategy: its set-up and its program
-        self._memories: dict[Any, tuple[np.ndarray, Stream]] = {}  # by strategy and seat: parameters and memory; luck
+        self._setups: dict[Any, Any] = {}  # by strategy
+        self._seated: dict[tuple[Any, int], Seated] = {}  # by strategy and seat
 
     def __copy__(self) -> Self:
         twin = super().__copy__()
-        twin._memories = {key: (space.copy(), copy.copy(rng)) for key, (space, rng) in self._memories.items()}
+        twin._seated = {key: copy.copy(seated) for key, seated in self._seated.items()}
         return twin
 
     def ask(self, strategy: Any) -> int:
@@ -40,19 +58,15 @@ class Position(position.Position):
         A strategy keeps a memory and a stream of luck for each seat, from one call to the next.
         """
         view = self.view()
-        if strategy not in self._seated:
+        if strategy not in self._setups:
             from montecard.analyses.experiment.setup import set_up
 
             table = self.rules.players, self.rules.given, self._seed
-            setup = set_up(self.game, [strategy], *table, only_describes=True, may_be_faulty=True)
-            self._seated[strategy] = setup, setup.match.programs[0]
-        setup, program = self._seated[strategy]
-        if (strategy, self.mover) not in self._memories:
-            space = np.frombuffer(program.params + bytes(program.memory_size), np.int64).copy()
-            open_stream(rng := Stream(), subkey(self._key, FIRST_SEAT_STREAM + self.mover))
-            self._memories[strategy, self.mover] = space, rng
-        space, rng = self._memories[strategy, self.mover]
-        move = call_program(program.address, view, space.ctypes.data, space.ctypes.data + len(program.params), rng)
+            self._setups[strategy] = set_up(self.game, [strategy], *table, only_describes=True, may_be_faulty=True)
+        setup = self._setups[strategy]
+        if (strategy, self.mover) not in self._seated:
+            self._seated[strategy, self.mover] = Seated(setup.match.programs[0], self._key, self.mover)
+        move = self._seated[strategy, self.mover].choose(view)
         if move not in self.moves():
             what = "failed" if move == FAILED else f"gave the illegal move {move}"
             raise refusal(

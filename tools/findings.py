@@ -12,24 +12,16 @@ from montecard.analyses.results.study import AnsweredEntry, AnsweredQuestion, St
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.charts import Chart
+from montecard.reports.charts.drawing import images
 from montecard.reports.forms import markdown
 from montecard.reports.forms.exports import footnotes, slug
 from montecard.reports.forms.markdown import escaped
 from montecard.reports.page import Page, TextGrid
 from montecard.reports.pages.study import entry_pages, labels, question_notes, question_page
-from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.phrases import claim_parts, claim_sentences, wording
 from montecard.reports.phrases.claim_conditions import how_often, turning_points
 from montecard.reports.phrases.claim_parts import cases_of
-from montecard.reports.phrases.claim_sentences import (
-    by_table,
-    causes,
-    figures_grid,
-    outcome,
-    reversals,
-    robustness,
-    sensitivity,
-    yardsticks,
-)
+from montecard.reports.phrases.claim_sentences import by_table, outcome, robustness, yardsticks
 from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import player_count, sentence
 from montecard.sim.errors import InputError, MontecardError, unknown
@@ -85,17 +77,14 @@ class ManualEntry:
     def verdict(self) -> str:
         """The verdict with all that qualifies it, since it also stands alone in a table."""
         verdict = tr(self.page.verdict)
-        if self.page.verdict == DEPENDS and (found := causes(self.tests, self.question["needs"])):
+        if self.page.verdict == DEPENDS and (found := claim_sentences.causes(self.tests, self.question["needs"])):
             verdict = tr("depends on {causes}", causes=found)
         others = {case.row["verdict"] for case in cases_of(*self.tests)} - {UNDECIDED}
         if self.page.verdict == UNDECIDED and len(others) == 1 and not self.question["needs"]:
             verdict = tr("{verdict}, except where it is too close to call", verdict=tr(others.pop()))
-        rules = sensitivity(self.tests)
-        return (
-            tr("{verdict}, and may change under other rules ({rules})", verdict=verdict, rules=rules)
-            if rules
-            else verdict
-        )
+        if rules := claim_sentences.sensitivity(self.tests):
+            verdict = tr("{verdict}, and may change under other rules ({rules})", verdict=verdict, rules=rules)
+        return verdict
 
     @property
     def link(self) -> str:
@@ -155,7 +144,7 @@ def _entry_blocks(entry: AnsweredEntry, is_aside: bool) -> Iterator[str]:
         found = joined(outcome(entry, says_where=False), *turning_points(entry)) if is_claim else page.finding
         yield f"*{escaped(sentence(title))}* {escaped(found)}"
         if is_claim:
-            yield markdown.table(figures_grid(entry))
+            yield markdown.table(claim_sentences.figures_grid(entry))
             yield escaped(joined(*how_often(entry)))
         elif entry["kind"] == "sweep" and len((grid := _compact(page)).rows) <= _MOST_ROWS:
             yield escaped(sentence(grid.title)) * bool(page.tables["effects"])  # it explains the stars
@@ -185,7 +174,7 @@ def _blocks(finding: ManualEntry, with_chart: bool) -> Iterator[str]:
     yield from map(escaped, [own, tr(question["cannot_decide"]), *question_notes(question)])
     for entry in finding.tests:
         yield from _entry_blocks(entry, False)
-    yield escaped(joined(*reversals(question["entries"])))
+    yield escaped(joined(*claim_sentences.reversals(question["entries"])))
     for entry in question["entries"]:
         if not entry["decides"] and not entry["is_footnote"]:
             yield from _entry_blocks(entry, bool(finding.tests))
@@ -215,9 +204,8 @@ def _page(
     studies: Sequence[StudyResult], by_study: Sequence[Sequence[ManualEntry]], charted: Sequence[ManualEntry]
 ) -> Iterator[str]:
     yield f"# {tr('Findings')}"
-    yield joined(
-        tr("`make findings` writes this page from the built-in studies. Do not edit it."), wording.translation_note()
-    )
+    origin = tr("`make findings` writes this page from the built-in studies. Do not edit it.")
+    yield joined(origin, wording.translation_note())
     yield "\n".join(f"- {tr(line)}" for line in _HOW_TO_READ)
     for study, findings in zip(studies, by_study, strict=True):
         yield from _study_blocks(study, findings, charted)
@@ -234,8 +222,6 @@ def _readme_part(featured: Sequence[ManualEntry], manual: str) -> Iterator[str]:
 def _write(
     studies: Sequence[StudyResult], readme: Path, manual: str, featured: Sequence[str], charts: Sequence[str]
 ) -> None:
-    from montecard.reports.charts.drawing import images
-
     by_study, folder = list(map(_entries_of, studies)), readme.parent / manual
     every = [finding for findings in by_study for finding in findings]
     charted, shown = ([_chosen(every, name) for name in names] for names in ([*featured[:1], *charts], featured))

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
@@ -52,11 +51,8 @@ def _mistake(error: MontecardError, typed: str) -> Mistake:
     if not found or "\n" in typed or found[0] == typed:
         return Mistake(message)
     # A long list is all that there is to choose from, and no guess.
-    return Mistake(
-        message,
-        (typed[: found.start()], found[0], typed[found.end() :]),
-        str(nearest[0]) if 0 < len(nearest) <= 3 else "",
-    )
+    mend = str(nearest[0]) if 0 < len(nearest) <= 3 else ""
+    return Mistake(message, (typed[: found.start()], found[0], typed[found.end() :]), mend)
 
 
 @dataclass
@@ -66,7 +62,7 @@ class Form:
     values: dict[str, list[str]]
     uploads: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     errors: dict[str, Mistake] = field(default_factory=dict)
-    fit: dict[str, Any] | None = None
+    fit: dict[str, object] | None = None
 
     def __getitem__(self, name: str) -> str:
         return next(iter(self.all(name)), "").strip()
@@ -78,7 +74,7 @@ class Form:
     def typed(self) -> list[str]:
         return [name for name in self.values if self[name]]
 
-    def fill(self, values: Mapping[str, Any]) -> None:
+    def fill(self, values: Mapping[str, object]) -> None:
         self.values = {name: [*map(str, as_list(value))] for name, value in values.items()}
 
     def need(self, name: str) -> str:
@@ -126,7 +122,7 @@ def clubs() -> list[str]:
     return sorted(file_text(file.as_posix()) for file in FILES.glob(f"*{CLUBS_SUFFIX}"))
 
 
-def table_defaults(game: Game) -> dict[str, Any]:
+def table_defaults(game: Game) -> dict[str, object]:
     """What the fields about the table begin with."""
     dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
     own = list(strategies_of(game))[-1]

@@ -4,13 +4,15 @@ import functools
 from typing import cast
 
 from montecard.analyses.inspection.describe import describe
-from montecard.analyses.results.inspection import GameDescription, OptionInfo
+from montecard.analyses.results.inspection import OptionInfo
 from montecard.analyses.results.shared import GameNaming
 from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 
-__all__ = ["capital", "choices", "name", "usual"]
+__all__ = ["capital", "choices", "described", "name", "usual"]
+
+described = functools.cache(describe)  # what `montecard games NAME` says of a game, from which the forms are made
 
 
 def _naming(game: Game) -> GameNaming:
@@ -35,9 +37,3 @@ def usual(game: Game, option: OptionInfo) -> str:
         return tr("on") if values[0] else tr("off")
     texts = ["" if value is None else tr(value_name(_naming(game), option["name"], value)) for value in values]
     return texts[0] if len(set(texts)) == 1 else " / ".join(texts)
-
-
-@functools.cache
-def described(game: Game) -> GameDescription:
-    """What `montecard games NAME` says of a game, from which the forms are made."""
-    return describe(game)

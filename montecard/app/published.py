@@ -23,13 +23,12 @@ def published_claims(game: Game) -> dict[str, Outline]:
     """A game's published claims by their wording, each as a study with only the tests that decide it."""
     if not game.built_in:
         return {}
-    study = read_outline(BUILT_IN / f"{game.name}.toml")
-    topics = [
-        replace(each, entries=[entry for entry in each.entries if entry.about["decides"]]) for each in study.topics
-    ]
-    return {
-        each.about["title"]: replace(study, topics=[each]) for each in topics if each.entries and each.about["source"]
-    }
+    study, claims = read_outline(BUILT_IN / f"{game.name}.toml"), {}
+    for topic in study.topics:
+        tests = [entry for entry in topic.entries if entry.about["decides"]]
+        if tests and topic.about["source"]:
+            claims[topic.about["title"]] = replace(study, topics=[replace(topic, entries=tests)])
+    return claims
 
 
 class _OneClaim(StudyRequest):

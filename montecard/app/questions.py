@@ -16,7 +16,7 @@ from montecard.app.published import published
 from montecard.app.workspace import FILES, QUESTIONS, RESULTS, Missing, Repository, gate, is_plain_name, new_name
 from montecard.jobs import Job
 from montecard.sim.errors import MontecardError, quoted, refusal
-from montecard.sim.language import language, speaking, tr
+from montecard.sim.language import language, msg, speaking, tr
 from montecard.sim.model.game import Game
 
 RUNNING, DONE, STOPPED, FAILED = "running", "done", "stopped", "failed"
@@ -43,9 +43,14 @@ class JobMonitor:
     def hear_compiler(cls) -> None:
         cls.compiled_at = time.monotonic()
 
-    def __init__(self) -> None:
-        self.job: Job | None = None
+    def __init__(self, job: Job | None = None) -> None:
+        self.job, self.cancelled, self.ended = job, False, threading.Event()
         self._games, self._moved_at = 0, time.monotonic()
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.job:
+            self.job.cancel()
 
     def waiting(self) -> Waiting:
         if self.job is None:
@@ -81,23 +86,12 @@ class Asked:
     time: float = field(default_factory=time.time)
 
 
-class _Run(JobMonitor):
-    def __init__(self) -> None:
-        super().__init__()
-        self.cancelled, self.ended = False, threading.Event()
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        if self.job:
-            self.job.cancel()
-
-
 class Questions:
     """The workspace's questions, and the jobs of those that are being answered."""
 
     def __init__(self, games: dict[str, Game]) -> None:
         self.games, self._repository = games, Repository(QUESTIONS, Asked)
-        self._runs: dict[str, _Run] = {}
+        self._runs: dict[str, JobMonitor] = {}
         self._lock, self._closing = threading.RLock(), False
 
     def get(self, name: str) -> Asked:
@@ -125,18 +119,16 @@ class Questions:
 
     def _start(self, name: str, asked: Asked) -> Job:
         if asked.command not in COMMANDS or asked.game not in self.games:
-            raise refusal(
-                "wrong_game", "Start the app with the file of the game {game} to go on.", game=quoted(asked.game)
-            )
+            message = msg("Start the app with the file of the game {game} to go on.")
+            raise refusal("wrong_game", message, game=quoted(asked.game))
         gate(Path(asked.options.get("save", FILES)))
         command = published if asked.command == PUBLISHED else getattr(montecard, asked.command)
-        return montecard.start(
-            command, self.games[asked.game], **asked.options | {"out": RESULTS / name, "cluster": None}
-        )
+        options = asked.options | {"out": RESULTS / name, "cluster": None}
+        return montecard.start(command, self.games[asked.game], **options)
 
     def ask(self, asked: Asked) -> str:
         """Bad input is raised, and leaves nothing behind."""
-        name, run = new_name(asked.command), _Run()
+        name, run = new_name(asked.command), JobMonitor()
         run.job = None if asked.after else self._start(name, asked)
         self._follow(name, asked, run)
         return name
@@ -157,15 +149,15 @@ class Questions:
                 asked = self.get(name)
                 if (earlier := self._repository.get(asked.after)) and earlier.state != DONE:
                     self.go_on(asked.after)
-                self._follow(name, replace(asked, options=asked.options | options), _Run())
+                self._follow(name, replace(asked, options=asked.options | options), JobMonitor())
 
-    def _follow(self, name: str, asked: Asked, run: _Run) -> None:
+    def _follow(self, name: str, asked: Asked, run: JobMonitor) -> None:
         with self._lock:
             self._repository.put(name, replace(asked, state=RUNNING, error=""))
             self._runs[name] = run
         threading.Thread(target=copy_context().run, args=(self._see_out, name, asked, run), daemon=True).start()
 
-    def _answer(self, name: str, asked: Asked, run: _Run) -> str:
+    def _answer(self, name: str, asked: Asked, run: JobMonitor) -> str:
         if earlier := self._runs.get(asked.after):
             earlier.ended.wait()
         if (first := self._repository.get(asked.after)) and first.state != DONE:
@@ -177,7 +169,7 @@ class Questions:
             run.job.cancel()
         return STOPPED if run.job.result().partial else DONE
 
-    def _see_out(self, name: str, asked: Asked, run: _Run) -> None:
+    def _see_out(self, name: str, asked: Asked, run: JobMonitor) -> None:
         state, error = FAILED, ""
         try:
             with speaking(asked.language):

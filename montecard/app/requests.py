@@ -1,6 +1,5 @@
 """The state of a running app, and one HTTP request to it: its form, its language, and the page that answers it."""
 
-import functools
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-import jinja2
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -21,9 +19,10 @@ from montecard.app.labels import described
 from montecard.app.questions import Asked, JobMonitor, Questions
 from montecard.app.sessions import Sessions
 from montecard.app.workspace import Missing, gate, working_in
+from montecard.reports.forms.exports import templates_beside
 from montecard.sim.compiler.notices import on_compile
 from montecard.sim.errors import MontecardError, quoted, refusal
-from montecard.sim.language import LANGUAGES, language, named_language, speaking, tr, tr_n
+from montecard.sim.language import LANGUAGES, language, msg, named_language, speaking, tr, tr_n
 from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES, gated
@@ -32,6 +31,14 @@ from montecard.strategies.crowd.person import dials_of
 LANGUAGE_COOKIE, GAME_COOKIE = "montecard-language", "montecard-game"
 A_YEAR = 365 * 24 * 3600
 _BEFORE_ADDRESS = re.compile(r'(href|src|action|hx-get|hx-post)="(?=/)')  # users' text has its quotes escaped
+
+_TEMPLATES = templates_beside(__file__)
+_TEMPLATES.globals |= {"tr": tr, "tr_n": tr_n, "language": language, "LANGUAGES": LANGUAGES, "labels": labels}
+_TEMPLATES.globals |= {"MAX_BYTES": MAX_BYTES, "clubs": clubs, "dials_of": dials_of, "number_options": number_options}
+_TEMPLATES.filters["paired"] = lambda values: [(value, tr(str(value))) for value in values]
+_TEMPLATES.filters["prefixed"] = lambda name, start: start + name
+_TEMPLATES.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+_TEMPLATES.filters["segment"] = lambda name: quote(name, safe="")
 
 
 @dataclass(frozen=True)
@@ -51,9 +58,8 @@ def _games(own: Sequence[Any]) -> dict[str, Game]:
         is_file = not isinstance(given, Game) and Path(given).expanduser().is_file()
         game = find_game(Path(given).expanduser().resolve() if is_file else given)
         if games.setdefault(game.name, game).spec != game.spec:
-            raise refusal("given_twice", "Two of the games have the name {name}.", name=quoted(game.name)).blaming(
-                "games", given
-            )
+            message = msg("Two of the games have the name {name}.")
+            raise refusal("given_twice", message, name=quoted(game.name)).blaming("games", given)
     return games | {name: find_game(name) for name in game_names() if name not in games}
 
 
@@ -71,26 +77,10 @@ def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[AppState]:
             app.questions.close()
 
 
-@functools.cache
-def _templates() -> jinja2.Environment:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    templates.globals |= {"tr": tr, "tr_n": tr_n, "language": language, "LANGUAGES": LANGUAGES, "labels": labels}
-    templates.globals |= {"MAX_BYTES": MAX_BYTES, "clubs": clubs, "dials_of": dials_of}
-    templates.globals["number_options"] = number_options
-    templates.filters["paired"] = lambda values: [(value, tr(str(value))) for value in values]
-    templates.filters["prefixed"] = lambda name, start: start + name
-    templates.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
-    templates.filters["segment"] = lambda name: quote(name, safe="")
-    return templates
-
-
 def compile_templates() -> None:
     """Compiles every template before any work starts, with which a page would have to share the interpreter."""
-    for name in _templates().list_templates():
-        _templates().get_template(name)
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
 
 
 @dataclass(frozen=True)
@@ -107,9 +97,8 @@ class PageRequest:
         games = self.app.games
         if self.form["game"] and self.form["game"] not in games:
             raise Missing(self.form["game"])
-        return games.get(self.form["game"] or unquote(self.http.cookies.get(GAME_COOKIE, ""))) or next(
-            iter(games.values())
-        )
+        name = self.form["game"] or unquote(self.http.cookies.get(GAME_COOKIE, ""))
+        return games.get(name) or next(iter(games.values()))
 
     @property
     def is_partial(self) -> bool:
@@ -125,12 +114,12 @@ class PageRequest:
     def path(self) -> str:
         return self.http.url.path.removeprefix(self.home)
 
-    def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
+    def show(self, template: str, status: int = 200, /, **values: object) -> Response:
         values = {"app": self.app, "form": self.form, "path": self.path, **values}
-        page = _templates().get_template(f"{template}.html.jinja").render(values)
+        page = _TEMPLATES.get_template(f"{template}.html.jinja").render(values)
         return HTMLResponse(_BEFORE_ADDRESS.sub(rf"\g<0>{self.home}", page), status)
 
-    def show_form(self, screen: str, defaults: Callable[[Game], dict[str, Any]], **values: Any) -> Response:
+    def show_form(self, screen: str, defaults: Callable[[Game], dict[str, object]], **values: object) -> Response:
         """A screen's form, with what was typed, or what was typed for the result `again`, or else the defaults."""
         game = self.game
         if self.http.method == "GET":

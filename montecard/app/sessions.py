@@ -19,17 +19,14 @@ from montecard.app.questions import JobMonitor
 from montecard.app.workspace import GAMES, Missing, Repository, new_name
 from montecard.jobs import Job
 from montecard.pipeline import running
+from montecard.position import Seated
 from montecard.reports.forms.progress import progress_shown
 from montecard.result import Result
-from montecard.sim.engine.driver import Chair
-from montecard.sim.engine.match import seat_program
 from montecard.sim.errors import MontecardError, quoted, refusal
-from montecard.sim.kernel.streams import open_stream, subkey
-from montecard.sim.language import tr
-from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
+from montecard.sim.language import msg, tr
+from montecard.sim.model.deals import block_key
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.sim.model.programs import CompiledPolicy, call_program
 from montecard.sim.notation import notation_of
 from montecard.sim.notation.files import write_record
 from montecard.sim.parallel.runner import Runner
@@ -47,26 +44,13 @@ class SavedSession:
     rules_version: int
     opponents: str
     players: Any
-    rules: dict[str, Any]
+    rules: dict[str, str]
     seed: Any
     seat: Any
     moves: list[int] = field(default_factory=list)
     over: bool = False
     review: str = ""
     time: float = field(default_factory=time.time)
-
-
-class Seated:
-    """A strategy in a seat, with the memory and the luck that it would have in a run."""
-
-    def __init__(self, program: CompiledPolicy, seed: int, seat: int) -> None:
-        self.program, self.chair = program, Chair()
-        self._space = seat_program(program, self.chair)
-        open_stream(self.chair.rng, subkey(block_key(seed, 0), FIRST_SEAT_STREAM + seat))
-
-    def choose(self, view: Any) -> int:
-        chair = self.chair
-        return call_program(chair.address, view, chair.params, chair.memory, chair.rng)
 
 
 def in_background(work: Callable[[Runner], Mapping[str, object]]) -> JobMonitor:
@@ -76,9 +60,7 @@ def in_background(work: Callable[[Runner], Mapping[str, object]]) -> JobMonitor:
         with progress_shown() as progress, running(Analysis(), progress) as runner:
             return Result({"partial": False, **work(runner)})
 
-    monitor = JobMonitor()
-    monitor.job = Job(run)
-    return monitor
+    return JobMonitor(Job(run))
 
 
 class Moment:
@@ -104,6 +86,7 @@ class Session:
         players = len(self.setup.players)
         self.seat = read_whole("seat", saved.seat, 0, players - 1)
         self.saved, self._save, self.lock = replace(saved, players=players, seat=self.seat), save, threading.RLock()
+        self.adviser = USUAL_TABLE[0] if game.extras.master else saved.opponents  # how the player is taken to play on
         self.hint: JobMonitor | None = None
         self.position, self._since = self.dealt(), 0
         self.dealing = in_background(self._take_seats)
@@ -115,8 +98,8 @@ class Session:
         """The strategies are asked again at each move that was made, for their memories' sake."""
         runner.progress.describe(tr("Dealing"))
         self.setup.key  # noqa: B018, since it may train a player
-        seed = self.setup.seed
-        self._seated = [Seated(program, seed, seat) for seat, program in enumerate(self.setup.match.programs)]
+        key = block_key(self.setup.seed, 0)
+        self._seated = [Seated(program, key, seat) for seat, program in enumerate(self.setup.match.programs)]
         with self.lock:
             for move in self.saved.moves:
                 if self.position.mover == self.seat:
@@ -159,23 +142,41 @@ class Session:
         self.position.play(move)
         self._play_on([move])
 
+    def start_hint(self, view: Any) -> None:
+        """Starts `advise` on the player's very view. With no worlds that fit the play, its `options` are one move."""
+        game, saved = self.setup.game, self.saved
+        setup = set_up(game, [self.adviser, saved.opponents], saved.players, saved.rules, self.advice_seed)
+
+        def hint(runner: Runner) -> Mapping[str, object]:
+            if game.sample is not None:
+                past = [] if game.take_back else [(position.view(), move) for position, _, move in self._turns()]
+                if len(decisions := weighed_decisions(runner, setup, [*past, (view, 0)])) == len(past) + 1:
+                    return dict(advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None)))
+            move = Seated(self.setup.match.programs[0], block_key(setup.seed, 0), self.seat).choose(view)
+            return {"options": [{"name": game.name_move(view, move), "value": None}]}
+
+        self.hint = in_background(hint)
+
     def drop_hint(self) -> None:
-        if self.hint and self.hint.job:
-            self.hint.job.cancel()
+        if self.hint:
+            self.hint.cancel()
         self.hint = None
 
     def now(self) -> Moment:
         return Moment(self.position, self.seat, self._since)
 
-    def choices(self) -> Iterator[tuple[Position, int, int]]:
-        """The person's real choices, as a review counts them: the position, where its news begins, and the move."""
+    def _turns(self) -> Iterator[tuple[Position, int, int]]:
+        """The person's turns so far: the position, where its news begins, and the move."""
         position, since = self.dealt(), 0
         for move in self.saved.moves:
             if position.mover == self.seat:
-                if len(position.moves()) > 1:
-                    yield position, since, move
+                yield position, since, move
                 since = len(position.log)
             position.play(move)
+
+    def choices(self) -> Iterator[tuple[Position, int, int]]:
+        """The turns that offered a real choice, as a review counts them."""
+        return (turn for turn in self._turns() if len(turn[0].moves()) > 1)
 
     def choice(self, number: int) -> Moment:
         """Counted from 1."""
@@ -202,13 +203,11 @@ class Sessions:
 
     def _sit(self, name: str, saved: SavedSession) -> None:
         if (game := self.games.get(saved.game)) is None:
-            raise refusal(
-                "wrong_game", "Start the app with the file of the game {game} to go on.", game=quoted(saved.game)
-            )
+            message = msg("Start the app with the file of the game {game} to go on.")
+            raise refusal("wrong_game", message, game=quoted(saved.game))
         if game.version != saved.rules_version:
-            raise refusal(
-                "other_version", "This game was dealt under an earlier version of the rules, and cannot go on."
-            )
+            message = msg("This game was dealt under an earlier version of the rules, and cannot go on.")
+            raise refusal("other_version", message)
 
         def save(saved: SavedSession) -> None:
             with self._lock:
@@ -233,36 +232,8 @@ class Sessions:
 
     def delete(self, name: str) -> None:
         with self._lock:
-            if (session := self._open.pop(name, None)) and session.dealing.job:
-                session.dealing.job.cancel()
+            if session := self._open.pop(name, None):
+                session.dealing.cancel()
                 session.drop_hint()
             if self._repository.get(name):
                 self._repository.remove(name)
-
-
-def adviser(session: Session) -> str:
-    """How the player is taken to play on."""
-    return USUAL_TABLE[0] if session.setup.game.extras.master else session.saved.opponents
-
-
-def _past(position: Position, moves: list[int], seat: int) -> Iterator[tuple[Any, int]]:
-    for move in moves:
-        if position.mover == seat:
-            yield position.view(), move
-        position.play(move)
-
-
-def start_hint(session: Session, view: Any) -> JobMonitor:
-    """Starts a hint, whose result has `options`. With no worlds that fit the play, it is a bare move."""
-    game, saved = session.setup.game, session.saved
-    setup = set_up(game, [adviser(session), saved.opponents], saved.players, saved.rules, session.advice_seed)
-
-    def hint(runner: Runner) -> Mapping[str, object]:
-        if game.sample is not None:
-            choices = [*(() if game.take_back else _past(session.dealt(), saved.moves, session.seat)), (view, 0)]
-            if len(decisions := weighed_decisions(runner, setup, choices)) == len(choices):
-                return dict(advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None)))
-        move = Seated(session.setup.match.programs[0], setup.seed, session.seat).choose(view)
-        return {"options": [{"name": game.name_move(view, move), "value": None}]}
-
-    return in_background(hint)

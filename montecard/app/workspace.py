@@ -25,7 +25,7 @@ import filelock
 from montecard.analyses.store.disk import writing
 from montecard.analyses.study.outline import BUILT_IN as STUDIES
 from montecard.sim.errors import InputError, quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.files import MAX_BYTES
 from montecard.sim.saving import write_file
 
@@ -77,9 +77,8 @@ def gate(file: Path) -> None:
     # By its name first, since on Windows merely resolving a path may call on another machine.
     for whole in (os.path.abspath, os.path.realpath):
         if not any(Path(whole(file)).is_relative_to(whole(home)) for home in (Path(), STUDIES)):
-            raise refusal(
-                "untrusted", "{file} is outside the workspace, and the app reads nothing there.", file=quoted(file)
-            )
+            message = msg("{file} is outside the workspace, and the app reads nothing there.")
+            raise refusal("untrusted", message, file=quoted(file))
 
 
 def new_name(kind: str) -> str:
@@ -92,9 +91,8 @@ def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
     given = PureWindowsPath(unicodedata.normalize("NFKC", name))
     if (ending := given.suffix.casefold()) not in endings:
         kinds = ", ".join(endings)
-        raise refusal(
-            "bad_file_name", "{file} is not one of these kinds of file: {kinds}.", file=quoted(name), kinds=kinds
-        )
+        message = msg("{file} is not one of these kinds of file: {kinds}.")
+        raise refusal("bad_file_name", message, file=quoted(name), kinds=kinds)
     if len(content) > MAX_BYTES:
         raise refusal("over_limit", "{file} is larger than 1 MB, which is the limit.", file=quoted(name))
     stem = re.sub(r"\W+", "-", given.stem).strip("-")[:50] or "file"

@@ -12,6 +12,7 @@ from montecard.analyses.commands import GameName
 from montecard.analyses.request import File, Flag
 from montecard.sim.errors import quoted, refusal, unknown
 from montecard.sim.games import BUILT_IN
+from montecard.sim.language import msg
 from montecard.sim.parsing.values import command_text, normalize
 from montecard.sim.saving import write_file
 
@@ -21,23 +22,28 @@ def new(kind: str, name: Any, file: str | os.PathLike[str] | None = None, **opti
 
     In Python, `new("strategy", "spicy", python=True)` returns the file's path.
     """
-    if kind not in _WRITERS:
-        raise unknown("kind of file", kind, _WRITERS)
-    return _WRITERS[kind](name, file, **options)
+    writers: dict[str, Callable[..., Path]] = {"game": new_game, "strategy": new_strategy, "study": new_study}
+    if kind not in writers:
+        raise unknown("kind of file", kind, writers)
+    return writers[kind](name, file, **options)
 
 
 def _create(path: Path, text: str) -> Path:
     try:
         write_file(path.expanduser(), text, replace=False)
     except FileExistsError:
-        raise refusal(
-            "in_the_way", "{path} already exists, and was left as it is: name another file", path=quoted(path)
-        ) from None
+        message = msg("{path} already exists, and was left as it is: name another file")
+        raise refusal("in_the_way", message, path=quoted(path)) from None
     except (OSError, ValueError, RuntimeError) as error:
-        raise refusal(
-            "cannot_write", "cannot write {path}: {error}", path=quoted(path), error=getattr(error, "strerror", error)
-        ) from None
+        cause = getattr(error, "strerror", error)
+        raise refusal("cannot_write", "cannot write {path}: {error}", path=quoted(path), error=cause) from None
     return path
+
+
+def _refuse_a_folder(path: str, example: str) -> None:
+    if path.endswith(("/", os.sep)) or not Path(path).name.strip("."):
+        message = msg("{path} is a folder: name a file, such as {path2}")
+        raise refusal("bad_file_name", message, path=quoted(path), path2=quoted(Path(path, example)))
 
 
 def new_strategy(
@@ -56,13 +62,7 @@ def new_strategy(
     suffix = Path(path).suffix.casefold()
     if python and suffix in (".strategy", ".txt"):
         raise refusal("bad_file_name", "a Python strategy's file ends in .py, and {path} does not", path=quoted(path))
-    if path.endswith(("/", os.sep)) or not Path(path).name.strip("."):
-        raise refusal(
-            "bad_file_name",
-            "{path} is a folder: name a file, such as {path2}",
-            path=quoted(path),
-            path2=quoted(Path(path, "mine.strategy")),
-        )
+    _refuse_a_folder(path, "mine.strategy")
     if suffix not in (".strategy", ".txt", ".py"):
         path += ".py" if python else ".strategy"
     name = game if isinstance(game, str) and not found.built_in else found.name
@@ -83,31 +83,10 @@ def new_study(
     if file is None and str(game).casefold().endswith(".toml"):
         game, file = None, game
     found, name = find_game(game or game_names()[0]), os.fspath(file or "study")
-    if name.endswith(("/", os.sep)) or not Path(name).name.strip("."):
-        raise refusal(
-            "bad_file_name",
-            "{name} is a folder: name a file, such as {name2}",
-            name=quoted(name),
-            name2=quoted(Path(name, "study.toml")),
-        )
+    _refuse_a_folder(name, "study.toml")
     path = Path(name if name.casefold().endswith(".toml") else f"{name}.toml")
     beside = os.path.relpath(found.spec, path.expanduser().parent) if found.spec.endswith(".py") else found.spec
     return _create(path, study_template(found, beside, str(path)))
-
-
-def new_game(
-    name: Annotated[Any, Flag("NAME", "One word, such as mygame.", "argument")],
-    file: Annotated[File, Flag("FILE", "By default NAME.py.", "argument")] = None,
-    from_: Annotated[Any, Flag("GAME", "Write a house rule for this game.", name="--from")] = None,
-) -> Path:
-    """Write a small game that runs, to turn into your own, or a house rule for another. No file is overwritten.
-
-    Example: montecard new game hot --from spicy
-    """
-    return _create(*game_template(name, file, from_))
-
-
-_WRITERS: dict[str, Callable[..., Path]] = {"game": new_game, "strategy": new_strategy, "study": new_study}
 
 
 def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
@@ -134,19 +113,25 @@ def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
     return "house_rules/any.py.template", words
 
 
-def game_template(name: Any, file: str | os.PathLike[str] | None, base: Any = None) -> tuple[Path, str]:
-    """The file's path and its text. `name` may itself be a path, such as games/duel.py."""
+def new_game(
+    name: Annotated[Any, Flag("NAME", "One word, such as mygame.", "argument")],
+    file: Annotated[File, Flag("FILE", "By default NAME.py.", "argument")] = None,
+    from_: Annotated[Any, Flag("GAME", "Write a house rule for this game.", name="--from")] = None,
+) -> Path:
+    """Write a small game that runs, to turn into your own, or a house rule for another. No file is overwritten.
+
+    Example: montecard new game hot --from spicy
+    """
+    # `name` may itself be a path, such as games/duel.py.
     path, word = os.fspath(file or name), normalize(Path(name).name).removesuffix(".py")
     if not re.fullmatch(r"\w[\w-]*", word):
-        raise refusal(
-            "bad_file_name",
-            "a game's name is one word of letters, digits, _ and -, and {name} is not",
-            name=quoted(name),
-        )
+        message = msg("a game's name is one word of letters, digits, _ and -, and {name} is not")
+        raise refusal("bad_file_name", message, name=quoted(name))
     if word in BUILT_IN:
         raise refusal("bad_file_name", "{word} is a built-in game: choose another name, such as my_{word}", word=word)
     path += "" if normalize(path).endswith(".py") else ".py"
-    source, words = ("game.py.template", {}) if base is None else _house_rules(base, Path(path))
-    template = string.Template((Path(__file__).parent / source).read_text(encoding="utf-8"))
+    source, words = ("game.py.template", {}) if from_ is None else _house_rules(from_, Path(path))
+    template = string.Template((Path(__file__).parents[1] / source).read_text(encoding="utf-8"))
     shown = command_text(re.sub(r'[\\"\x00-\x1f]', "/", path))
-    return Path(path), template.substitute(words, name=word, title=word.replace("_", " ").capitalize(), file=shown)
+    text = template.substitute(words, name=word, title=word.replace("_", " ").capitalize(), file=shown)
+    return _create(Path(path), text)

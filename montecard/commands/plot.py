@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from montecard.analyses.request import File, Flag
 from montecard.commands.report import load
+from montecard.reports.charts import Chart, relabelled
+from montecard.reports.page import Page
 from montecard.result import Result
 from montecard.sim.errors import InputError, quoted, read_language, refusal, unknown
-from montecard.sim.language import speaking, tr
+from montecard.sim.language import msg, speaking, tr
 from montecard.sim.saving import write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from montecard.reports.charts import Chart
-    from montecard.reports.page import Page
 
-
-def _chosen(result: Result, name: str | None) -> "tuple[Chart, Page]":
+def _chosen(result: Result, name: str | None) -> tuple[Chart, Page]:
     """The chart of that name, and its page. In a study, whose charts share names, its file's name will do too."""
     from montecard.reports.forms.exports import named_charts
 
@@ -64,7 +63,6 @@ def plot(
 
     Example: montecard plot out/first --save chart.png --title "Challenge early" --label "fair share=even odds"
     """
-    from montecard.reports.charts import Labels, relabelled
     from montecard.reports.charts.drawing import draw, images
     from montecard.reports.forms.exports import FORMATS, footnotes
 
@@ -73,12 +71,11 @@ def plot(
         message = tr("plot takes a result, such as montecard.run returns, not {kind}", kind=type(result).__name__)
         raise InputError(message, code="wrong_type")
     if save is not None and (form := Path(save).suffix.casefold()[1:]) not in FORMATS:
-        raise refusal(
-            "bad_file_name", "a chart's file ends in .png, .svg or .pdf, and {file} does not", file=quoted(save)
-        ).blaming("save", save)
+        message = msg("a chart's file ends in .png, .svg or .pdf, and {file} does not")
+        raise refusal("bad_file_name", message, file=quoted(save)).blaming("save", save)
     with speaking(read_language(lang) or result._language):
         found, page = _chosen(Result(result._data), chart)
-        found = relabelled(found, Labels(title, x_label, y_label, _renamed(labels or {})))
+        found = relabelled(found, title, x_label, y_label, _renamed(labels or {}))
         foot = footnotes(page) if caption is None else str(caption).splitlines()
         if save is not None:
             _write(Path(save), images(found, foot, [form])[form])
@@ -90,6 +87,5 @@ def _write(file: Path, content: bytes) -> None:
         write_file(file.expanduser().resolve(), content)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", error)
-        raise refusal("cannot_write", "cannot write {path}: {error}", path=quoted(file), error=cause).blaming(
-            "save", file
-        ) from None
+        refused = refusal("cannot_write", "cannot write {path}: {error}", path=quoted(file), error=cause)
+        raise refused.blaming("save", file) from None

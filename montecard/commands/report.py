@@ -1,23 +1,25 @@
 """Opens a stored result: `montecard.load`, and the command `report`, which draws it again."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from montecard.analyses.request import Flag
 from montecard.result import Result, with_rows
 from montecard.sim.errors import InputError, refusal
+from montecard.sim.language import msg
 
-_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
-
-def _unreadable(folder: object, error: Exception) -> InputError:
-    return refusal(
-        "damaged",
-        "the result in {folder} is not one that montecard wrote ({name}: {error})",
-        folder=folder,
-        name=type(error).__name__,
-        error=error,
-    )
+@contextmanager
+def _refusing_misshapen(folder: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+        message = msg("the result in {folder} is not one that montecard wrote ({name}: {error})")
+        raise refusal("damaged", message, folder=folder, name=type(error).__name__, error=error) from None
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
@@ -26,12 +28,8 @@ def load(folder: str | os.PathLike[str]) -> Result:
     from montecard.analyses.store.folder import read_folder_name, read_result
 
     result = Result(read_result(read_folder_name(folder)))
-    try:
+    with _refusing_misshapen(folder):
         Result._page.__get__(result)  # directly, since a result answers an AttributeError with one of its own
-    except InputError:
-        raise
-    except _MISSHAPEN as error:
-        raise _unreadable(folder, error) from None
     return with_rows(result, kept_tables(read_folder_name(folder).absolute()))
 
 
@@ -45,9 +43,7 @@ def report(folder: Annotated[str | os.PathLike[str], Flag("DIR", "A folder that 
 
     with reopened(read_folder_name(folder)) as store:
         result = load(folder)
-        try:
+        with _refusing_misshapen(folder):
             files = report_files(result._page)
-        except _MISSHAPEN as error:
-            raise _unreadable(folder, error) from None
         store.put_report(files)
     return result

@@ -5,11 +5,11 @@ points that are marked.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
-from montecard.sim.errors import InputError, quoted, refusal, unknown
-from montecard.sim.language import tr
+from montecard.sim.errors import refusal, unknown
+from montecard.sim.language import msg, tr
 
 MOST_NUMBERED_CELLS = 16  # along one side of a heat map; a larger one has colours alone
 
@@ -55,6 +55,10 @@ class Point:
     marked: bool = False
     note: str = ""
 
+    @property
+    def figure(self) -> dict[str, float | None]:
+        return {"value": self.value, "low": self.low, "high": self.high}
+
 
 @dataclass(frozen=True)
 class Forest:
@@ -68,7 +72,7 @@ class Forest:
 
     def rows(self) -> list[dict[str, object]]:
         """The figures that the chart shows."""
-        return [{"name": point.at, "value": point.value, "low": point.low, "high": point.high} for point in self.points]
+        return [{"name": point.at, **point.figure} for point in self.points]
 
 
 @dataclass(frozen=True)
@@ -100,8 +104,7 @@ class Curves:
 
     def rows(self) -> list[dict[str, object]]:
         return [
-            {"panel": panel.title, "measure": panel.axis.label, "series": series.name, "at": point.at}
-            | {"value": point.value, "low": point.low, "high": point.high}
+            {"panel": panel.title, "measure": panel.axis.label, "series": series.name, "at": point.at, **point.figure}
             for panel in self.panels
             for series in panel.series
             for point in series.points
@@ -135,14 +138,7 @@ class HeatMap:
 
     def rows(self) -> list[dict[str, object]]:
         return [
-            {
-                "panel": sheet.title,
-                "row": row,
-                "column": column,
-                "value": cell.value,
-                "low": cell.low,
-                "high": cell.high,
-            }
+            {"panel": sheet.title, "row": row, "column": column, **cell.figure}
             for sheet in self.sheets
             for row, cells in zip(self.row_names, sheet.cells, strict=True)
             for column, cell in zip(self.column_names, cells, strict=True)
@@ -150,21 +146,6 @@ class HeatMap:
 
 
 Chart = Forest | Curves | HeatMap
-
-
-@dataclass(frozen=True)
-class Labels:
-    """The texts that a user gives a chart. None leaves one as it is, and `names` replaces any other whole label."""
-
-    title: str | None = None
-    x_label: str | None = None
-    y_label: str | None = None
-    names: Mapping[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.names, Mapping):
-            message = tr("labels must map each old text to its new one, and {given} does not", given=quoted(self.names))
-            raise InputError(message, "labels", self.names, code="bad_label")
 
 
 def _parts(part: Any) -> list[str]:
@@ -188,28 +169,24 @@ def _renamed(part: Any, names: Mapping[str, str]) -> Any:
     return [_renamed(each, names) for each in part] if isinstance(part, list | tuple) else part
 
 
-def relabelled(chart: Chart, labels: Labels) -> Chart:
-    """A chart with the user's own labels. One that it has no place for is refused."""
+def relabelled(chart: Chart, title: str | None, x: str | None, y: str | None, names: Mapping[str, str]) -> Chart:
+    """A chart in the user's own words. None leaves a label as it is, and `names` replaces any other whole label."""
     known = list(dict.fromkeys(_texts(chart)))
-    for name in labels.names.keys() - set(known):
+    for name in names.keys() - set(known):
         raise unknown("label", name, [text for text in known if text != chart.title], tr("in this chart"), "labels")
-    chart, x, y = _renamed(chart, labels.names), labels.x_label, labels.y_label
-    if labels.title is not None:
-        chart = replace(chart, title=labels.title)
+    chart = _renamed(chart, names)
+    if title is not None:
+        chart = replace(chart, title=title)
     if isinstance(chart, HeatMap):
-        return replace(
-            chart, column_label=chart.column_label if x is None else x, row_label=chart.row_label if y is None else y
-        )
+        x, y = chart.column_label if x is None else x, chart.row_label if y is None else y
+        return replace(chart, column_label=x, row_label=y)
     if isinstance(chart, Forest):
         if y is not None:
-            raise refusal(
-                "bad_label", "this chart has names down its side, and no y-axis: change them with --label"
-            ).blaming("y_label", y)
+            message = msg("this chart has names down its side, and no y-axis: change them with --label")
+            raise refusal("bad_label", message).blaming("y_label", y)
         return chart if x is None else replace(chart, axis=replace(chart.axis, label=x))
-    assert isinstance(chart, Curves)
     if y is not None and len({panel.axis.label for panel in chart.panels}) > 1:
-        raise refusal("bad_label", "this chart has several y-axes: change each one's text with --label").blaming(
-            "y_label", y
-        )
+        message = msg("this chart has several y-axes: change each one's text with --label")
+        raise refusal("bad_label", message).blaming("y_label", y)
     panels = [panel if y is None else replace(panel, axis=replace(panel.axis, label=y)) for panel in chart.panels]
     return replace(chart, x_label=chart.x_label if x is None else x, panels=panels)

@@ -1,12 +1,11 @@
 """Draws forest plots, curves and heat maps with matplotlib."""
 
-import functools
 import io
 import math
 import numbers
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,34 +20,16 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from montecard.reports.charts import (
-    MOST_NUMBERED_CELLS,
-    Axis,
-    Chart,
-    Curves,
-    Forest,
-    HeatMap,
-    HeatSheet,
-    Point,
-    Series,
-)
+from montecard.reports import charts
+from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, HeatSheet, Point, Series, style
 from montecard.reports.charts.style import (
-    ACCENT,
     COLOURS,
-    DASHES,
-    FAINT,
     INK,
-    MARKERS,
     MUTED,
-    SMALL,
-    SVG_FONTS,
     WIDTH,
     Frame,
     Handles,
-    guide_keys,
     height_of,
-    set_value_axis,
-    settings,
     slanted,
     width_of,
     wrapped,
@@ -64,7 +45,7 @@ LEAST_SHARE_SEEN = 0.015  # of a panel's height: a narrower interval lies under 
 
 @contextmanager
 def _styled() -> Iterator[None]:
-    with matplotlib.rc_context(settings()), warnings.catch_warnings():
+    with matplotlib.rc_context(style.settings()), warnings.catch_warnings():
         # A letter that no font has is drawn as a box; the tables still show it.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
@@ -72,8 +53,9 @@ def _styled() -> Iterator[None]:
 
 def draw(chart: Chart, footnotes: Sequence[str] = ()) -> Figure:
     """A chart as a matplotlib figure, with its footnotes beneath it."""
+    drawers: dict[type, Callable[..., Figure]] = {Forest: _forest, Curves: _curves, HeatMap: _heat_map}
     with _styled():
-        figure = _draw(chart, footnotes)
+        figure = drawers[type(chart)](chart, footnotes)
     for text in figure.findobj(Text) if language() == "ja" else ():
         text.set_linespacing(1.25)  # the Japanese font leaves no room between lines
     return figure
@@ -92,13 +74,8 @@ def images(chart: Chart, footnotes: Sequence[str], formats: Sequence[str], dpi: 
             figure.savefig(image, format=form, dpi=dpi, metadata=undated.get(form))
             found[form] = image.getvalue()
     if "svg" in found:
-        found["svg"] = re.sub(rb'(style="[^"<]*font-family: )[^;"]*', rb"\1" + SVG_FONTS.encode(), found["svg"])
+        found["svg"] = re.sub(rb'(style="[^"<]*font-family: )[^;"]*', rb"\1" + style.SVG_FONTS.encode(), found["svg"])
     return found
-
-
-@functools.singledispatch
-def _draw(chart: Chart, footnotes: Sequence[str]) -> Figure:
-    raise TypeError(f"cannot draw {chart!r}")
 
 
 def _arrays(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -107,9 +84,9 @@ def _arrays(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return figures[:, 0], figures[:, 1], figures[:, 2]
 
 
-def _value_text(point: Point, axis: Axis) -> str:
-    text = with_interval(point.value, point.low, point.high, axis.percent, signed=axis.change)[0]
-    return text.removesuffix("%" * axis.change)
+def _note(point: Point, axis: Axis) -> str:
+    value = with_interval(point.value, point.low, point.high, axis.percent, signed=axis.change)[0]
+    return f"{point.note}  {value.removesuffix('%' * axis.change)}"
 
 
 def _forest_keys(chart: Forest) -> Handles:
@@ -119,17 +96,14 @@ def _forest_keys(chart: Forest) -> Handles:
     has_bars = any(point.low != point.high for point in chart.points)
     keys: Handles = {tr("estimate and 95% interval"): key(COLOURS[0])} if has_bars else {}
     if chart.marked_label and any(point.marked for point in chart.points):
-        keys[chart.marked_label] = key(ACCENT, "")
+        keys[chart.marked_label] = key(style.ACCENT, "")
     return keys
 
 
-@_draw.register
 def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
     """A row's name and figure stand above its bar, so that the bars have the whole width."""
     room, keys = WIDTH - 0.5, _forest_keys(chart)
-    notes = [
-        wrapped(f"{point.note}  {_value_text(point, chart.axis)}", room / 2, most_lines=3) for point in chart.points
-    ]
+    notes = [wrapped(_note(point, chart.axis), room / 2, most_lines=3) for point in chart.points]
     names = [
         wrapped(point.at, room - width_of(note) - 0.15, most_lines=4)
         for point, note in zip(chart.points, notes, strict=True)
@@ -137,37 +111,35 @@ def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
     places = np.cumsum([max(height_of(name), height_of(note)) + 0.22 for name, note in zip(names, notes, strict=True)])
     tall = max(places, default=0.3) + 0.14  # a place is in inches from the top
     below = 0.55 + height_of(wrapped(chart.axis.caption, room, most_lines=3))
-    frame = Frame(chart.title, footnotes, WIDTH, tall + below, [*keys, *guide_keys(chart.axis)])
+    frame = Frame(chart.title, footnotes, WIDTH, tall + below, [*keys, *style.guide_keys(chart.axis)])
     (axes,) = frame.panels(1, 1)
     values, lows, highs = _arrays(chart.points)
     # A colour that the legend does not explain would only puzzle.
-    colours = [ACCENT if point.marked and chart.marked_label else COLOURS[0] for point in chart.points]
+    colours = [style.ACCENT if point.marked and chart.marked_label else COLOURS[0] for point in chart.points]
     axes.hlines(places, lows, highs, colors=colours, linewidth=2.2)
     axes.scatter(values, places, c=colours, s=36, zorder=3)
     look: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False, "zorder": 2}
     look["bbox"] = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
     for place, name, note in zip(places, names, notes, strict=True):
-        axes.axhline(place, color=FAINT, linewidth=0.8, zorder=0.8)  # leads from the name to its mark
+        axes.axhline(place, color=style.FAINT, linewidth=0.8, zorder=0.8)  # leads from the name to its mark
         axes.text(0, place - 0.09, name, **look)
         axes.text(1, place - 0.09, note, ha="right", **look)
     axes.set_yticks([])
     axes.set_ylim(tall, 0)
     axes.spines["left"].set_visible(False)
-    frame.add_legend(keys | set_value_axis(axes, chart.axis, upright=False, inches=room))
+    frame.add_legend(keys | style.set_value_axis(axes, chart.axis, upright=False, inches=room))
     axes.margins(x=0.08)
     return frame.figure
 
 
 def _curve(axes: Axes, series: Series, places: np.ndarray, look: int, joined: bool) -> Line2D:
     (values, lows, highs), colour = _arrays(series.points), COLOURS[look % len(COLOURS)]
-    if len(places) > MOST_MARKERS and joined:
-        marker = ""
-    else:
-        marker = MARKERS[look % len(MARKERS)]
+    marker = "" if len(places) > MOST_MARKERS and joined else style.MARKERS[look % len(style.MARKERS)]
+    if marker:
         axes.vlines(places, lows, highs, colors=colour, linewidth=1.2)
     if joined:
         axes.fill_between(places, lows, highs, color=colour, alpha=0.2, linewidth=0)
-    dashes = DASHES[look // len(COLOURS) % len(DASHES)] if joined else ""
+    dashes = style.DASHES[look // len(COLOURS) % len(style.DASHES)] if joined else ""
     (line,) = axes.plot(places, values, color=colour, marker=marker, markersize=4.5, linestyle=dashes, linewidth=1.6)
     marked = np.array([point.marked for point in series.points], bool)
     axes.scatter(places[marked], values[marked], s=150, facecolors="none", edgecolors=INK, linewidths=1.4, zorder=4)
@@ -187,7 +159,6 @@ def _interval_key(chart: Curves, joined: bool) -> Handles:
     return {tr("95% interval, too narrow to see") if max(shares) < LEAST_SHARE_SEEN else tr("95% interval"): handle}
 
 
-@_draw.register
 def _curves(chart: Curves, footnotes: Sequence[str]) -> Figure:
     every = [series for panel in chart.panels for series in panel.series]
     looks = list(dict.fromkeys(series.name for series in every))
@@ -200,10 +171,12 @@ def _curves(chart: Curves, footnotes: Sequence[str]) -> Figure:
     labels, upright, label_height = ([], False, 0.2) if joined else slanted(list(map(str, ats)), each_width / len(ats))
     titles = [wrapped(panel.title, each_width, most_lines=3) for panel in chart.panels]
     x_label = wrapped(chart.x_label, each_width, most_lines=3)
-    height = math.ceil(count / columns) * (
-        each_height + label_height + max(map(height_of, titles)) + height_of(x_label) + 0.3
-    )
-    keys = [*(looks if len(looks) > 1 else []), *(key for panel in chart.panels for key in guide_keys(panel.axis))]
+    row_height = each_height + label_height + max(map(height_of, titles)) + height_of(x_label) + 0.3
+    height = math.ceil(count / columns) * row_height
+    keys = [
+        *(looks if len(looks) > 1 else []),
+        *(key for panel in chart.panels for key in style.guide_keys(panel.axis)),
+    ]
     handles = _interval_key(chart, joined)
     if chart.marked_label and any(point.marked for series in every for point in series.points):
         handles[chart.marked_label] = Line2D([], [], ls="", marker="o", ms=11, mfc="none", mec=INK, mew=1.4)
@@ -217,7 +190,7 @@ def _curves(chart: Curves, footnotes: Sequence[str]) -> Figure:
             nudge = 0.5 * ((place + 0.5) / len(panel.series) - 0.5)
             places = np.array([point.at if joined else ats.index(point.at) + nudge for point in series.points])
             handles[series.name] = _curve(axes, series, places, looks.index(series.name), joined)
-        handles |= set_value_axis(axes, panel.axis, upright=True, inches=each_height)
+        handles |= style.set_value_axis(axes, panel.axis, upright=True, inches=each_height)
         axes.set_title(title, loc="left")
         axes.set_xlabel(x_label)
         if joined:
@@ -263,17 +236,16 @@ def _number_cells(axes: Axes, sheet: HeatSheet, chart: HeatMap, image: Any) -> N
                 dark = value is not None and np.dot(image.cmap(image.norm(value))[:3], (0.3, 0.59, 0.11)) < 0.5
                 text = form(cell.value, places, axis.change).removesuffix("%" * axis.change)
                 look = {"color": "white" if dark else INK, "weight": "bold" if cell.marked else "normal"}
-                axes.text(column, row, f"{text}{cell.note}", look, ha="center", va="center", size=SMALL)
+                axes.text(column, row, f"{text}{cell.note}", look, ha="center", va="center", size=style.SMALL)
 
 
 def _thinned(names: Sequence[str]) -> range:
     return range(0, len(names), math.ceil(len(names) / 24))
 
 
-@_draw.register
 def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
     count, shown_rows, shown_columns = len(chart.sheets), _thinned(chart.row_names), _thinned(chart.column_names)
-    numbered = max(len(chart.row_names), len(chart.column_names)) <= MOST_NUMBERED_CELLS
+    numbered = max(len(chart.row_names), len(chart.column_names)) <= charts.MOST_NUMBERED_CELLS
     names = [wrapped(chart.row_names[row], 1.5, most_lines=4) for row in shown_rows]
     left, inner = max(map(width_of, names)) + 0.6, len(shown_columns) * (0.52 if numbered else 0.22)
     width = max(WIDTH, left + inner + 0.2)

@@ -140,21 +140,16 @@ class Frame:
 
     def __init__(self, title: str, footnotes: Sequence[str], width: float, height: float, keys: Sequence[str]) -> None:
         room = width - 2 * MARGIN
-        heading = wrapped(
-            title.removesuffix(".").removesuffix("。"), room / (BOLD if language() == "en" else 1), TITLE, 8
-        )
+        title_room = room / (BOLD if language() == "en" else 1)
+        heading = wrapped(title.removesuffix(".").removesuffix("。"), title_room, TITLE, 8)
         foot = "\n".join(wrapped(line, room, SMALL, 5) for line in footnotes)
         self.keys = {key: wrapped(key, room - LEGEND_KEY, KEY_SIZE, 3) for key in keys}
         self.key_columns, legend = 1, 0.0
         if keys:
-            self.key_columns = max(
-                1, min(len(keys), int(room / (max(width_of(key, KEY_SIZE) for key in self.keys.values()) + LEGEND_KEY)))
-            )
-            legend = (
-                math.ceil(len(keys) / self.key_columns)
-                * (max(height_of(key, KEY_SIZE) for key in self.keys.values()) + 0.05)
-                + 0.1
-            )
+            key_width = max(width_of(key, KEY_SIZE) for key in self.keys.values()) + LEGEND_KEY
+            key_height = max(height_of(key, KEY_SIZE) for key in self.keys.values()) + 0.05
+            self.key_columns = max(1, min(len(keys), int(room / key_width)))
+            legend = math.ceil(len(keys) / self.key_columns) * key_height + 0.1
         above, below = MARGIN + height_of(heading, TITLE) + 0.05, MARGIN + height_of(foot, SMALL)
         total = above + legend + height + below
 

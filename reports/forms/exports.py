@@ -2,7 +2,6 @@
 
 import base64
 import csv
-import functools
 import io
 import re
 import unicodedata
@@ -63,6 +62,11 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text).casefold()).strip("-")[:30].strip("-")
 
 
+def file_stem(anchor: str, *words: str) -> str:
+    """A file's name without its ending: `anchor`, and then the slugs of some words."""
+    return "-".join(filter(None, [anchor, *map(slug, words)]))
+
+
 def _cell(value: object) -> object:
     """Spreadsheets run text that starts like a formula, unless an apostrophe stands before it."""
     if isinstance(value, bool | list | tuple):
@@ -90,7 +94,7 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
     taken: set[str] = set()
 
     def stem(*words: str) -> str:
-        name = "-".join(filter(None, [anchor, *map(slug, words)])) or "table"
+        name = file_stem(anchor, *words) or "table"
         while name in taken:
             name += "-2"
         taken.add(name)
@@ -109,15 +113,13 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
 
 def _anchored(page: Page, anchor: str) -> list[tuple[str, Page]]:
     """Each section, after what its files' names begin with."""
-    return [
-        ("-".join(filter(None, [anchor, f"{place:02}", slug(section.english_title or section.title)])), section)
-        for place, section in enumerate(page.sections, 1)
-    ]
+    numbered = enumerate(page.sections, 1)
+    return [(file_stem(anchor, f"{at:02}", each.english_title or each.title), each) for at, each in numbered]
 
 
 def named_charts(page: Page, anchor: str = "") -> list[tuple[str, Chart, Page]]:
     """Every chart within a page, with the name of its files and its own page."""
-    own = [("-".join(filter(None, [anchor, slug(chart.name), "chart"])), chart, page) for chart in page.charts]
+    own = [(file_stem(anchor, chart.name, "chart"), chart, page) for chart in page.charts]
     return own + [each for name, section in _anchored(page, anchor) for each in named_charts(section, name)]
 
 
@@ -125,24 +127,26 @@ def _data_address(content: bytes, ending: str) -> str:
     return f"data:{_TYPES[ending]};base64,{base64.b64encode(content).decode()}"
 
 
-@functools.cache
-def _templates() -> jinja2.Environment:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    templates = jinja2.Environment(
+def templates_beside(module: str) -> jinja2.Environment:
+    """The templates in the folder beside a module's file. They escape all values, and refuse an unknown name."""
+    loader = jinja2.FileSystemLoader(Path(module).with_name("templates"))
+    return jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    templates.filters["data_address"] = _data_address
-    templates.globals |= {"tr": tr, "translation_note": translation_note}
-    return templates
+
+
+_TEMPLATES = templates_beside(__file__)
+_TEMPLATES.filters["data_address"] = _data_address
+_TEMPLATES.globals |= {"tr": tr, "translation_note": translation_note}
 
 
 def html_document(report: Exported) -> str:
     """A whole report as an HTML document."""
     with speaking(report.page.language):
-        return _templates().get_template("document.html.jinja").render(report=report, version=VERSION)
+        return _TEMPLATES.get_template("document.html.jinja").render(report=report, version=VERSION)
 
 
 def html_fragment(page: Page) -> str:
     """A page as a piece of HTML, for a notebook."""
     with speaking(page.language):
-        return _templates().get_template("report.html.jinja").render(report=export(page, ["svg"]))
+        return _TEMPLATES.get_template("report.html.jinja").render(report=export(page, ["svg"]))

@@ -1,6 +1,7 @@
 """All the files of a report, and its tables as Parquet."""
 
 import io
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -33,11 +34,9 @@ def _text(value: object) -> str:
 def _column(values: list[object]) -> pa.Array:
     """A column for Arrow. Values that share no type become text."""
     kinds = {type(value) for value in values if value is not None}
-    try:
-        if len(kinds) <= 1 or kinds == {int, float}:
+    if len(kinds) <= 1 or kinds == {int, float}:
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
             return pa.array(values)
-    except (pa.ArrowException, OverflowError, UnicodeError):
-        pass
     return pa.array([None if value is None else _text(value) for value in values], pa.string())
 
 

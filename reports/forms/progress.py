@@ -13,6 +13,7 @@ from montecard.sim.parallel.runner import Progress
 if TYPE_CHECKING:
     import rich.progress
 
+# Where a follower is set, no bar is shown, and it hears what the bar would have shown.
 follower: ContextVar[Progress | None] = ContextVar("follower", default=None)
 
 
@@ -38,16 +39,6 @@ class _Bar(Progress):
 
     def advance(self, games: int) -> None:
         self.display.update(self.task, advance=games, description=self.subject)
-
-
-@contextmanager
-def reported_to(progress: Progress) -> Iterator[None]:
-    """A context in which no bar is shown, and `progress` hears what it would have shown."""
-    token = follower.set(progress)
-    try:
-        yield
-    finally:
-        follower.reset(token)
 
 
 @contextmanager

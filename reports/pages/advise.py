@@ -3,16 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from montecard.analyses.results.advice import (
-    AdviceResult,
-    FeatureAxis,
-    JudgedChoice,
-    PositionResult,
-    ReviewResult,
-    SituationCell,
-    SituationResult,
-    WorldsInfo,
-)
+from montecard.analyses.results import advice as results
+from montecard.analyses.results.advice import FeatureAxis, JudgedChoice, PositionResult, ReviewResult, SituationResult
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Chart, Curves, HeatMap, HeatSheet, Panel, Point, Series
 from montecard.reports.numbers import alone, figure_cells, in_full, is_clear, known, percent, significant, span
@@ -50,8 +42,8 @@ def _turns(data: PositionResult) -> Iterator[str]:
         yield tr(said, line=each["line"], move=move, amount=amount)
 
 
-def _position_warnings(worlds: WorldsInfo) -> Iterator[Finding]:
-    if worlds["are_few"]:
+def _position_warnings(data: PositionResult) -> Iterator[Finding]:
+    if (worlds := data["worlds"])["are_few"]:
         yield say(
             "few_worlds",
             "Few worlds carry the weight: the {count:,} that were played count as {effective:,}. "
@@ -72,7 +64,7 @@ def _position_page(data: PositionResult) -> Page:
     return Page(
         title=tr("{game}: one position", game=tr(data["game_title"])),
         finding=paragraph(advice.finding(data), *_turns(data)),
-        warnings=[*wording.warnings(data), *_position_warnings(data["worlds"])],
+        warnings=[*wording.warnings(data), *_position_warnings(data)],
         notes=[paragraph(*_assumptions(data))],
         grids=[TextGrid(title, [*advice.option_header(metric), tr("Worlds")], rows)],
         charts=[advice.options_chart(data)],
@@ -130,7 +122,7 @@ def _course_chart(data: ReviewResult, in_order: list[JudgedChoice]) -> Curves:
     lines, counts = [each["line"] for each in in_order], data["player_count"]
     # Several choices on one line are spread over it.
     ats = [line + lines[:place].count(line) / lines.count(line) for place, line in enumerate(lines)]
-    points = [wording.point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
+    points = [point_at(at, each, each["is_mistake"]) for at, each in zip(ats, in_order, strict=True)]
     title = tr("Seat {seat} after each of its choices", seat=data["seat"])
     axis = axis_for(data, data["metric"], counts if isinstance(counts, list) else [counts])
     panel = Panel(axis, [Series(axis.label, points)])
@@ -248,7 +240,7 @@ def _gains(data: SituationResult, name: str) -> Iterator[tuple[list[int], Figure
                 yield cell["bins"], each["gain"]
 
 
-def _differ(one: SituationCell, other: SituationCell) -> bool:
+def _differ(one: results.SituationCell, other: results.SituationCell) -> bool:
     """Whether two cells clearly have different best choices, or best actions."""
     if one["is_clear"] and other["is_clear"]:
         return one["options"][0]["name"] != other["options"][0]["name"]
@@ -281,9 +273,8 @@ def _by_title(data: SituationResult) -> Finding:
     names = [advice.named(data, cell["options"][0]["name"]) for cell in data["cells"] if cell["is_clear"]]
     names += [display_name(data, "action", cell["clear_action"]) for cell in data["cells"] if cell["clear_action"]]
     if not names:
-        return say(
-            "never_clear", "No choice is clearly best in any case that was played ({values})", values=_played(data)
-        )
+        said = msg("No choice is clearly best in any case that was played ({values})")
+        return say("never_clear", said, values=_played(data))
     return say("one_best", 'Wherever it is clear, "{best}" is best ({values})', best=names[0], values=_played(data))
 
 
@@ -327,9 +318,8 @@ def _by_charts(data: SituationResult) -> list[Chart]:
 def _situation_tables(data: SituationResult) -> dict[str, Rows]:
     options, cells = [advice.flat(each) for each in data["options"]], []
     for cell in data["cells"]:
-        bins = {
-            f"by_{axis['name']}": axis["bins"][at]["name"] for axis, at in zip(data["by"], cell["bins"], strict=True)
-        }
+        places = zip(data["by"], cell["bins"], strict=True)
+        bins = {f"by_{axis['name']}": axis["bins"][at]["name"] for axis, at in places}
         cells += [{**bins, "situations": cell["situations"], **advice.flat(each)} for each in cell["options"]]
     return {"options": options, "cells": cells} if data["by"] else {"options": options}
 
@@ -347,9 +337,8 @@ def _situation_page(data: SituationResult) -> Page:
             "This situation never arose in {n:,} games.",
             data["games"],
         )
-        note = say(
-            "look_longer", "It may be impossible, or these players may avoid it. A larger --games looks for longer."
-        )
+        said = msg("It may be impossible, or these players may avoid it. A larger --games looks for longer.")
+        note = say("look_longer", said)
         return Page(
             title, finding, warnings=warnings, notes=[note], tables=_situation_tables(data), conditions=conditions
         )
@@ -369,7 +358,7 @@ def _situation_page(data: SituationResult) -> Page:
     )
 
 
-def page(data: AdviceResult) -> Page:
+def page(data: results.AdviceResult) -> Page:
     """Words advice on any subject."""
     if data["subject"] == "situation":
         return _situation_page(data)

@@ -33,10 +33,9 @@ def _effort(data: CheckResult) -> str:
         data["table_count"],
         **{name: data[name] for name in ("games", "games_walked", "seed")},
     )
-    refused = tr_n(
-        "The game refused {n:,} other table.", "The game refused {n:,} other tables.", data["refused_tables"]
-    )
-    return joined(played, refused) if data["refused_tables"] else played
+    if not (refused := data["refused_tables"]):
+        return played
+    return joined(played, tr_n("The game refused {n:,} other table.", "The game refused {n:,} other tables.", refused))
 
 
 def _finding(data: CheckResult) -> Finding:

@@ -9,19 +9,7 @@ from montecard.reports.charts import Axis, Chart, Forest
 from montecard.reports.numbers import known, number, percent
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, paragraph, say
 from montecard.reports.phrases import claim_conditions, claim_parts, wording
-from montecard.reports.phrases.claim_parts import (
-    Cases,
-    ReportedCase,
-    effect_cells,
-    effect_in_full,
-    exact_place,
-    is_advice,
-    is_paired,
-    measure,
-    place,
-    sides,
-    spread,
-)
+from montecard.reports.phrases.claim_parts import Cases, effect_cells, is_advice, is_paired, measure, sides
 from montecard.reports.phrases.claim_sentences import CAUSES, verdicts_by_place
 from montecard.reports.phrases.names import capital, the_player
 from montecard.sim.language import msg, tr, tr_n
@@ -145,16 +133,13 @@ def _size(data: ClaimResult, row: ClaimRow) -> Finding:
         said = msg("It came to {value} on every deal of {games:,} games.")
         return say("never_varied", said, value=effect_cells(data, row)[0], games=row["games"])
     if not is_paired(data):
-        return say("comes_to", "It comes to {figure}.", figure=effect_in_full(data, row))
+        return say("comes_to", "It comes to {figure}.", figure=claim_parts.effect_in_full(data, row))
+    what = capital(measure(data))
+    said = msg("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.")
     if is_advice(data):
-        what, said = (
-            measure(data),
-            msg("With it {measure} is {level}, and without it {baseline}: a difference of {gap}."),
-        )
-    else:
-        what = capital(measure(data))
-        said = msg("{measure} is {level} with {own} and {baseline} with {other}: a difference of {gap}.")
-    (level, baseline), gap = _levels(data, row), effect_in_full(data, row)
+        what = measure(data)
+        said = msg("With it {measure} is {level}, and without it {baseline}: a difference of {gap}.")
+    (level, baseline), gap = _levels(data, row), claim_parts.effect_in_full(data, row)
     return say("difference", said, measure=what, level=level, baseline=baseline, gap=gap, **sides(data))
 
 
@@ -165,7 +150,7 @@ def _finding(data: ClaimResult, cases: Cases) -> Finding:
     fields, said = {case.row["against"] for case in cases}, msg("That is for {player} {where}.")
     if data["beats"] or fields == {data["strategy"]}:
         said = msg("That is {where}.")
-    where = say("tested_at", said, player=the_player(data, data["strategy"]), where=place(cases))
+    where = say("tested_at", said, player=the_player(data, data["strategy"]), where=claim_parts.place(cases))
     if not others:
         turning = claim_conditions.turning(data, row["turning_point"]) if row["turning_point"] else ""
         applies = claim_conditions.where_it_applies(data, row) if _is_diluted(row) else ""
@@ -175,7 +160,7 @@ def _finding(data: ClaimResult, cases: Cases) -> Finding:
     if row["never_applied"]:
         return paragraph(headline, where)
     said = msg("The difference in {measure} is {figure}.") if is_paired(data) else msg("It comes to {figure}.")
-    return paragraph(headline, say("comes_to", said, measure=measure(data), figure=spread(cases)), where)
+    return paragraph(headline, say("comes_to", said, measure=measure(data), figure=claim_parts.spread(cases)), where)
 
 
 def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
@@ -192,9 +177,13 @@ def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
                 "Your notes fit many clubs, whose average is {average}. The result's own interval is for your club, "
                 "whichever that is. More simulated games cannot narrow it much, but more notes can."
             )
-            own.append(say("many_clubs", said, average=effect_in_full(data, row["clubs"])))
+            own.append(say("many_clubs", said, average=claim_parts.effect_in_full(data, row["clubs"])))
         if several and own:
-            own = [Finding(capital(wording.labelled(place([case], cases), paragraph(*own))), paragraph(*own).codes)]
+            own = [
+                Finding(
+                    capital(wording.labelled(claim_parts.place([case], cases), paragraph(*own))), paragraph(*own).codes
+                )
+            ]
         yield from filter(None, own)
 
 
@@ -216,7 +205,7 @@ def _notes(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
             "at_most_rare",
             "It was never seen {where}. If it happens at all, that is on fewer than 1 deal in {odds:,}. Games "
             "cannot show that it never does, nor how large it would be.",
-            where=exact_place(unseen, cases),
+            where=claim_parts.exact_place(unseen, cases),
             odds=min(case.row["blocks"] for case in unseen) // 300 * 100,  # the rule of three
         )
     if len(fields) > 1:
@@ -245,11 +234,11 @@ def _missing_percent_signs(data: ClaimResult) -> Iterator[Finding]:
 def _warnings(cases: Cases) -> Iterator[Finding]:
     if missing := [case for case in cases if case.row["estimate"] is None and case.row["games"]]:
         said = msg("The metric has no value {where}: its denominator was always 0.")
-        yield say("no_value", said, where=exact_place(missing, cases))
+        yield say("no_value", said, where=claim_parts.exact_place(missing, cases))
     judged = [case for case in cases if not case.row["never_applied"] and case.row["low"] != case.row["high"]]
     if same := [case for case in judged if case.row["blocks_differed"] == 0]:
         said = msg("The two sides gave the same result on every deal {where}.")
-        yield say("never_differed", said, where=exact_place(same, cases))
+        yield say("never_differed", said, where=claim_parts.exact_place(same, cases))
 
 
 def _grids(data: ClaimResult, cases: Cases) -> Iterator[TextGrid]:
@@ -286,9 +275,8 @@ def _charts(data: ClaimResult, cases: Cases) -> list[Chart]:
     """A claim's charts. One field's turning point says more than its one figure, and so comes first."""
     points, axis = [], axis_of(data)
     for case in cases:
-        name = tr_n(
-            "against {field}, {n} player", "against {field}, {n} players", case.row["players"], field=case.field
-        )
+        count = case.row["players"]
+        name = tr_n("against {field}, {n} player", "against {field}, {n} players", count, field=case.field)
         points.append(wording.point_at(name, claim_parts.as_figure(case.row), note=tr(case.status)))
     forest = Forest("fields", _headline(data).removesuffix("."), axis, points)
     turning = [case for case in cases if case.row["turning_point"]][:MOST_TURNING_CHARTS]
@@ -312,7 +300,7 @@ def _tables(data: ClaimResult) -> dict[str, Rows]:
 
 def page(data: ClaimResult) -> Page:
     """Words a claim: its verdict, the size of its effect, and when it holds."""
-    cases = [ReportedCase(data, row, {}) for row in data["fields"]]
+    cases = [claim_parts.ReportedCase(data, row, {}) for row in data["fields"]]
     return Page(
         title=tr("{game}: the claim that {claim}", game=tr(data["game_title"]), claim=claim_parts.statement(data)),
         finding=_finding(data, cases),

@@ -1,7 +1,6 @@
 """The page of event statistics."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 from montecard.analyses.results.play import EventGroup, EventsResult
 from montecard.analyses.results.shared import Figure
@@ -15,6 +14,7 @@ from montecard.sim.language import msg, tr, tr_n
 
 LEAST_EVENTS_DRAWN = 30
 MOST_SERIES, MOST_PANELS, MOST_ROWS = 12, 12, 60
+Groups = list[tuple[EventGroup, Figure]]  # one figure of each group: a mean, or its number of events in a game
 
 
 def _field(data: EventsResult, name: str) -> str:
@@ -59,47 +59,19 @@ def _with_seats(data: EventsResult) -> list[EventGroup]:
     ]
 
 
-@dataclass(frozen=True)
-class _GroupFigures:
-    """One figure of each group of events, for a chart: a mean, or their number in a game."""
-
-    name: str
-    what: str
-    axis: Axis
-    groups: list[tuple[EventGroup, Figure]]
-
-
-def _mean(data: EventsResult, text: str) -> _GroupFigures:
-    rows = [row for row in data["rows"] if row["events"] >= LEAST_EVENTS_DRAWN] or data["rows"]
-    rate = text in data["rates"]
-    said = msg('The rate of "{field}" in {events}') if rate else msg('The mean of "{field}" in {events}')
-    what, axis = tr(said, field=_field(data, text), events=_events(data)), Axis(_axis_label(data, text), percent=rate)
-    return _GroupFigures(f"mean {text}", what, axis, [(row, row["means"][text]) for row in rows])
-
-
-def _count(data: EventsResult) -> _GroupFigures:
-    what = tr("The number of {events} in a game", events=_events(data))
-    return _GroupFigures(
-        "count", what, Axis(tr("Events a game")), [(row, row["per_game"]) for row in _with_seats(data)]
-    )
-
-
-def _finding(data: EventsResult, shown: _GroupFigures) -> Finding:
+def _finding(data: EventsResult, what: str, is_rate: bool, groups: Groups) -> Finding:
     """Names two groups only if they are well measured, and differ by more than the luck of so many groups would."""
-    what, groups = shown.what, shown.groups
     if len(groups) == 1:
-        value, interval = with_interval(**groups[0][1], as_percent=shown.axis.percent)
-        said = (
-            msg("{what} is {value} ({interval}) for {group}.") if data["by"] else msg("{what} is {value} ({interval}).")
-        )
+        value, interval = with_interval(**groups[0][1], as_percent=is_rate)
         group = _where(data, groups[0][0], data["by"])
+        said = msg("{what} is {value} ({interval}) for {group}.") if group else msg("{what} is {value} ({interval}).")
         return say("one_group", said, what=what, value=value, interval=interval, group=group)
     by, most = wording.listed(_field(data, field) for field in data["by"]), max(row["events"] for row, _ in groups)
     common = [(row, figure) for row, figure in groups if row["events"] >= most / 100]
     sure = sorted((each for each in common if each[1]["low"] is not None), key=lambda each: known(each[1]["value"]))
     stretch, texts, lows, highs = critical_value(shared_confidence(len(sure))) / critical_value(), [], [], []
     for row, figure in sure:
-        middle, text = known(figure["value"]), with_interval(**figure, as_percent=shown.axis.percent)[0]
+        middle, text = known(figure["value"]), with_interval(**figure, as_percent=is_rate)[0]
         texts.append(with_detail(text, _where(data, row, data["by"])))
         lows.append(middle + stretch * (known(figure["low"]) - middle))
         highs.append(middle + stretch * (known(figure["high"]) - middle))
@@ -113,22 +85,33 @@ def _finding(data: EventsResult, shown: _GroupFigures) -> Finding:
     return say("no_clear_difference", "{what} shows no clear difference by {by}.", what=what, by=by)
 
 
-def _chart(data: EventsResult, shown: _GroupFigures) -> Chart:
-    by, groups = data["by"], shown.groups
-    title: str = _finding(data, shown)
+def _chart(data: EventsResult, name: str, what: str, axis: Axis, groups: Groups) -> Chart:
+    by, title = data["by"], _finding(data, what, axis.percent, groups)
     points = [wording.point_at(_value(data, row, by[0]) if by else _events(data), figure) for row, figure in groups]
     if not by or (len(by) == 1 and isinstance(points[0].at, str) and len(points) <= MOST_ROWS):
-        return Forest(shown.name, title, shown.axis, points)
+        return Forest(name, title, axis, points)
     panels: dict[str, dict[str, list[Point]]] = {}
     for (row, _), point in zip(groups, points, strict=True):
         panels.setdefault(_where(data, row, by[2:]), {}).setdefault(_where(data, row, by[1:2]), []).append(point)
     drawn = [
-        Panel(shown.axis, [Series(*each) for each in list(series.items())[:MOST_SERIES]], heading)
+        Panel(axis, [Series(*each) for each in list(series.items())[:MOST_SERIES]], heading)
         for heading, series in list(panels.items())[:MOST_PANELS]
     ]
     if len(panels) > MOST_PANELS or max(map(len, panels.values())) > MOST_SERIES:
         title = paragraph(title, tr("Only the first groups are drawn."))
-    return Curves(shown.name, title, _axis_label(data, by[0]), drawn)
+    return Curves(name, title, _axis_label(data, by[0]), drawn)
+
+
+def _charts(data: EventsResult) -> Iterator[Chart]:
+    """A chart of each mean, and then one of the number of events."""
+    rows = [row for row in data["rows"] if row["events"] >= LEAST_EVENTS_DRAWN] or data["rows"]
+    for text in data["mean"]:
+        axis = Axis(_axis_label(data, text), percent=text in data["rates"])
+        said = msg('The rate of "{field}" in {events}') if axis.percent else msg('The mean of "{field}" in {events}')
+        what = tr(said, field=_field(data, text), events=_events(data))
+        yield _chart(data, f"mean {text}", what, axis, [(row, row["means"][text]) for row in rows])
+    what = tr("The number of {events} in a game", events=_events(data))
+    yield _chart(data, "count", what, Axis(tr("Events a game")), [(row, row["per_game"]) for row in _with_seats(data)])
 
 
 def _flat(row: EventGroup) -> dict[str, object]:
@@ -152,8 +135,7 @@ def _grid(data: EventsResult) -> TextGrid:
 
 def page(data: EventsResult) -> Page:
     """Words the statistics of one kind of event. The first chart's title is the finding."""
-    shown = [*(_mean(data, text) for text in data["mean"]), _count(data)] if data["rows"] else []
-    charts = [_chart(data, each) for each in shown]
+    charts = list(_charts(data)) if data["rows"] else []
     headline = charts[0].title if charts else say("no_event", "No such event happened.")
     table = wording.listed(
         tr("{count} × {player}", count=row["count"], player=player_name(data, row["name"])) for row in data["players"]

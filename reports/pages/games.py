@@ -3,14 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from montecard.analyses.results.inspection import (
-    Documented,
-    GameDescription,
-    GameList,
-    GameSummary,
-    OptionInfo,
-    WordInfo,
-)
+from montecard.analyses.results import inspection
+from montecard.analyses.results.inspection import Documented, GameDescription, GameSummary, WordInfo
 from montecard.reports.numbers import span, with_detail
 from montecard.reports.page import Page, TextGrid, non_empty, say
 from montecard.sim.language import tr
@@ -39,7 +33,7 @@ def _event_rows(data: GameDescription) -> Iterator[list[str]]:
         yield from ([f"  {name}", tr(about)] for name, about in event["fields"].items())
 
 
-def _option_row(option: OptionInfo) -> list[str]:
+def _option_row(option: inspection.OptionInfo) -> list[str]:
     meaning = with_detail(tr(option["about"]), tr(option["allowed"]))
     if option["stand_in"]:
         meaning = tr("{meaning}. A stand-in: {reason}", meaning=meaning, reason=tr(option["stand_in"]))
@@ -61,7 +55,7 @@ def _meanings(title: str, words: Sequence[Documented]) -> TextGrid:
     return TextGrid(title, [tr("Name"), tr("Meaning")], rows, 2)
 
 
-def page(data: GameList | GameDescription) -> Page:
+def page(data: inspection.GameList | GameDescription) -> Page:
     """Words the list of games, or all that one game declares."""
     if "games" in data:
         rows = [[game["name"], tr(game["title"]), _players(game), tr(game["about"])] for game in data["games"]]

@@ -102,9 +102,8 @@ def _grids(data: GuideResult) -> Iterator[TextGrid]:
             levels = alone(metric, row["start_figure"]), alone(metric, row["guide_figure"])
             rows.append([field_name(data, row["field"]), *levels, *_change_cells(data, row["gain"])])
         title = capital(tr("{metric} at other tables", metric=display_name(data, "metric", metric["name"])))
-        yield TextGrid(
-            title, [tr("Opponents"), tr("Without the rules"), tr("With the rules"), tr("Gain"), interval], rows
-        )
+        header = [tr("Opponents"), tr("Without the rules"), tr("With the rules"), tr("Gain"), interval]
+        yield TextGrid(title, header, rows)
     unnamed = [[word, tr(doc)] for word, doc in data["meanings"].items() if doc and not has_name(data, word)]
     yield from non_empty(TextGrid(tr("What the words mean"), [tr("Word"), tr("Meaning")], unnamed, 2))
 

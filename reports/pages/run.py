@@ -23,12 +23,10 @@ def win_header() -> list[str]:
 
 def _told_apart(data: RunResult, names: Sequence[str]) -> list[str]:
     """The players' names, with whatever is needed to tell them apart."""
-    rows = list(zip(names, data["players"], strict=True))
+    rows = zip(names, data["players"], strict=True)
     names = [f"{name} ({wording.settings(row['handicap'])})" if row["handicap"] else name for name, row in rows]
-    return [
-        f"{name} ({row['strategy']})" if names.count(name) > 1 else name
-        for name, row in zip(names, data["players"], strict=True)
-    ]
+    rows = zip(names, data["players"], strict=True)
+    return [f"{name} ({row['strategy']})" if names.count(name) > 1 else name for name, row in rows]
 
 
 def _player_names(data: RunResult) -> list[str]:

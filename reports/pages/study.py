@@ -11,21 +11,10 @@ from montecard.reports.numbers import with_detail
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages import page_of, sweep
 from montecard.reports.pages.claim import axis_of
-from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.phrases import claim_parts, claim_sentences, wording
 from montecard.reports.phrases.claim_conditions import how_often, turning_points
 from montecard.reports.phrases.claim_parts import Cases, cases_of, place
-from montecard.reports.phrases.claim_sentences import (
-    by_table,
-    causes,
-    gist,
-    outcome,
-    reversals,
-    robustness,
-    sensitivity,
-    varied_cases,
-    wordings,
-    yardsticks,
-)
+from montecard.reports.phrases.claim_sentences import outcome, robustness, varied_cases, verdict_note
 from montecard.reports.phrases.names import base_of, capital, display_name, field_name
 from montecard.reports.phrases.wording import sentence, unstopped
 from montecard.sim.language import joined, msg, tr
@@ -108,11 +97,11 @@ def _claim_chart(entry: AnsweredEntry, cases: Cases, title: str) -> Chart:
     is_judged = paired or entry["decides"]  # a figure that decides nothing has no claim to support or refute
     for case in cases:
         name, verdict = capital(place([case], cases) or place([case])), case.row["verdict"]
-        note = tr(wordings(cases[0].claim)[verdict].note) if paired else tr(verdict) if is_judged else ""
+        note = verdict_note(cases[0].claim, verdict) if paired else tr(verdict) if is_judged else ""
         points.append(wording.point_at(name, claim_parts.as_figure(case.row), is_judged and verdict == REFUTED, note))
     if entry["decides"] and entry["verdict"] in (SUPPORTED, REFUTED):  # its title may be a claim that is false
         title = with_detail(unstopped(title), tr(entry["verdict"]))
-    title, counts = gist(entry, title), [case.row["players"] for case in cases]
+    title, counts = claim_sentences.gist(entry, title), [case.row["players"] for case in cases]
     if len(set(counts)) < LEAST_COUNTS_ON_A_LINE or any(case.version for case in cases):
         return Forest("tests", title, axis, points, tr("against the claim"))
     lines: dict[str, list[Point]] = {}
@@ -216,17 +205,17 @@ def _answer(question: AnsweredQuestion, tests: Sequence[AnsweredEntry], pages: S
     """The sentences that answer a question, from the entries that decide it and their pages."""
     verdict, needs = question["verdict"], question["needs"]
     answer = say("verdict", _ANSWERS[verdict], verdict=verdict)
-    if verdict == DEPENDS and (found := causes(tests, needs)):
+    if verdict == DEPENDS and (found := claim_sentences.causes(tests, needs)):
         answer = say("depends", "It depends on {causes}.", causes=found)
     if needs and verdict == DEPENDS:
-        yield from (answer, by_table(tests, needs))
+        yield from (answer, claim_sentences.by_table(tests, needs))
     elif len(tests) == 1:
         yield pages[0].finding
     else:  # each finding stands after the title that its "it" stands for
         yield from (answer, *(paragraph(sentence(page.title), page.finding) for page in pages))
     if len(tests) == 1 and not cases_of(*tests)[0].claim["is_advice"]:  # advice is its own test
         yield _the_test(pages[0])
-    if rules := sensitivity(tests):
+    if rules := claim_sentences.sensitivity(tests):
         yield say("sensitive", "The verdict is sensitive to the rules ({rules}).", rules=rules)
 
 
@@ -234,7 +223,7 @@ def question_page(question: AnsweredQuestion, label: str) -> Page:
     """The page of one question, with a section for each entry that it does not itself repeat."""
     entries, prefix = question["entries"], f"{label}. " if label else ""
     parts = [(entry, page) for entry in entries if not entry["is_footnote"] for page in entry_pages(entry)]
-    footnotes = [*reversals(entries), *yardsticks(entries)]
+    footnotes = [*claim_sentences.reversals(entries), *claim_sentences.yardsticks(entries)]
     if not question["is_question"] and len(parts) == 1:
         ((entry, page),) = parts
         return replace(page, title=prefix + page.title, verdict=entry["verdict"], notes=[*page.notes, *footnotes])

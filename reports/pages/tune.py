@@ -299,9 +299,8 @@ def _doubts(data: TuneResult, answer: TunedPick) -> Iterator[Finding]:
     for each in answer["requirements"]:
         text = each["requirement"]
         if each["met"] is None:
-            yield say(
-                "requirement_unclear", "The requirement {text} is too close to call. Try more --games.", text=text
-            )
+            said = msg("The requirement {text} is too close to call. Try more --games.")
+            yield say("requirement_unclear", said, text=text)
         elif not each["met"]:
             yield say("requirement_not_met", "The requirement {text} is not met.", text=text)
     for met in (None, False):
@@ -325,15 +324,13 @@ def _doubts(data: TuneResult, answer: TunedPick) -> Iterator[Finding]:
 
 def _warnings(data: TuneResult) -> Iterator[Finding]:
     answers = data["answers"]
-    yield from wording.warnings(
-        data, (firing for each in answers for run in each["checks"] for firing in run["firings"])
-    )
+    firings = (firing for each in answers for run in each["checks"] for firing in run["firings"])
+    yield from wording.warnings(data, firings)
     yield from measured.skipped_warnings(data["skipped"])
     for answer in answers:
         for doubt in _doubts(data, answer):
-            yield (
-                Finding(wording.labelled(player_count(answer["players"]), doubt), doubt.codes) if answers[1:] else doubt
-            )
+            labelled = Finding(wording.labelled(player_count(answer["players"]), doubt), doubt.codes)
+            yield labelled if len(answers) > 1 else doubt
     if data["lowest_wins"] and (data["aim"], data["measures"][0]["name"]) == ("maximize", "score"):
         said = msg("The lowest score wins this game, so the highest is the worst. Did you mean --minimize score?")
         yield say("lowest_wins", said)

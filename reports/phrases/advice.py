@@ -5,17 +5,9 @@ from itertools import groupby
 
 from montecard.analyses.results.advice import AdviceMetric, AdviceResult, OptionRow, PositionResult, SituationResult
 from montecard.analyses.results.shared import Figure
+from montecard.reports import numbers
 from montecard.reports.charts import Axis, Forest
-from montecard.reports.numbers import (
-    figure_cells,
-    flat_figure,
-    in_full,
-    in_points,
-    is_clear,
-    known,
-    with_detail,
-    with_interval,
-)
+from montecard.reports.numbers import figure_cells, is_clear, known, with_detail
 from montecard.reports.page import Finding, paragraph, say
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.names import display_name, field_name, names_in, player_name
@@ -67,8 +59,8 @@ def amount(metric: AdviceMetric, difference: Figure) -> str:
     value, low, high = known(difference["value"]), difference["low"], difference["high"]
     if value < 0 and low is not None and high is not None:
         low, high = -high, -low
-    size, interval = with_interval(abs(value), low, high, metric["percent"])
-    return with_detail(in_points(metric, size), interval.replace("%", ""))
+    size, interval = numbers.with_interval(abs(value), low, high, metric["percent"])
+    return with_detail(numbers.in_points(metric, size), interval.replace("%", ""))
 
 
 def change_cells(metric: AdviceMetric, difference: Figure) -> tuple[str, str]:
@@ -114,7 +106,7 @@ def finding(data: SituationResult | PositionResult) -> Finding:
     said = msg("With it, your score is {figure}.")
     if metric["percent"]:
         said = msg("With it, your chance of winning is {figure}.")
-    return paragraph(_headline(data), lead, say("worth", said, figure=in_full(metric, data["options"][0])))
+    return paragraph(_headline(data), lead, say("worth", said, figure=numbers.in_full(metric, data["options"][0])))
 
 
 def options_chart(data: AdviceResult) -> Forest:
@@ -129,7 +121,7 @@ def flat(row: Mapping[str, object]) -> dict[str, object]:
     cells = {name: value for name, value in row.items() if name not in NAME_PARTS and not isinstance(value, dict)}
     for name, figure in row.items():
         if isinstance(figure, dict):
-            cells |= flat_figure(name, figure)
+            cells |= numbers.flat_figure(name, figure)
     return cells
 
 

@@ -74,9 +74,8 @@ def _range(turn: TurningPoint, *places: float | None) -> str:
 def _condition(claim: ClaimResult, turn: TurningPoint, amount: str) -> str:
     if turn["habit"]:
         return tr(turn["habit"], share=amount)
-    return tr(
-        "the opponents' {trait} is {amount}", trait=display_name(claim, "parameter", turn["trait"]), amount=amount
-    )
+    trait = display_name(claim, "parameter", turn["trait"])
+    return tr("the opponents' {trait} is {amount}", trait=trait, amount=amount)
 
 
 def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:

@@ -8,18 +8,8 @@ from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDE
 from montecard.analyses.results.shared import Figure, Values
 from montecard.analyses.results.study import AnsweredEntry
 from montecard.analyses.study.outline import TABLE
-from montecard.reports.numbers import (
-    decimals,
-    figure_cells,
-    is_exact,
-    known,
-    number,
-    percent,
-    points,
-    side_of,
-    span,
-    with_detail,
-)
+from montecard.reports import numbers
+from montecard.reports.numbers import known, number, percent, span, with_detail
 from montecard.reports.phrases.names import base_of, display_name, field_name, parsed, player_name, the_player
 from montecard.reports.phrases.wording import listed, rules_in_words, settings
 from montecard.sim.language import msg, tr, tr_in
@@ -96,7 +86,7 @@ def change(claim: ClaimResult) -> str:
 
 def with_unit(claim: ClaimResult, figure: str) -> str:
     """A written figure with its unit, which for a difference of rates is percentage points."""
-    return points(figure) if claim["is_rate"] and is_paired(claim) else figure
+    return numbers.points(figure) if claim["is_rate"] and is_paired(claim) else figure
 
 
 def bound(claim: ClaimResult, value: float) -> str:
@@ -117,7 +107,11 @@ def margin(claim: ClaimResult) -> str:
 
 def lean(claim: ClaimResult, effect: Effect) -> int:
     """1 if an interval lies wholly on the claim's side of its one bound, -1 if on the other side, and else 0."""
-    return -side_of(effect, known(claim["below"])) if claim["above"] is None else side_of(effect, claim["above"])
+    return (
+        -numbers.side_of(effect, known(claim["below"]))
+        if claim["above"] is None
+        else numbers.side_of(effect, claim["above"])
+    )
 
 
 def statement(claim: ClaimResult) -> str:
@@ -157,7 +151,7 @@ def effect_cells(claim: ClaimResult, effect: Effect) -> tuple[str, str]:
         return "-", tr("no value")
     if is_paired(claim) and effect["low"] == effect["high"] == 0:
         return "0", tr("exact")
-    return figure_cells({"percent": claim["is_rate"]}, as_figure(effect), is_paired(claim))
+    return numbers.figure_cells({"percent": claim["is_rate"]}, as_figure(effect), is_paired(claim))
 
 
 def effect_header(claim: ClaimResult) -> list[str]:
@@ -169,7 +163,7 @@ def effect_header(claim: ClaimResult) -> list[str]:
 def effect_in_full(claim: ClaimResult, effect: Effect) -> str:
     """An estimate in a sentence, such as "+1.2 points (95% interval +0.8 to +1.6)"."""
     value, interval = effect_cells(claim, effect)
-    if effect["low"] is None or is_exact(effect):
+    if effect["low"] is None or numbers.is_exact(effect):
         return with_detail(with_unit(claim, value), interval)
     return tr("{value} (95% interval {interval})", value=with_unit(claim, value), interval=interval)
 
@@ -210,10 +204,10 @@ class ReportedCase:
                 continue
             if not isinstance(value, str):
                 words.append(rules_in_words(self.claim, {name: value}))
+            elif value == self.claim["game"]:
+                words.append(tr(self.claim["game_title"]))
             else:
-                words.append(
-                    tr(self.claim["game_title"] if value == self.claim["game"] else player_name(self.claim, value))
-                )
+                words.append(tr(player_name(self.claim, value)))
         return tr(", ").join(words)
 
     @property
@@ -234,7 +228,7 @@ class ReportedCase:
             return effect_cells(self.claim, row)[0]
         if self.claim["is_rate"]:
             return percent(row["estimate"], 1, paired).removesuffix("%" * paired)
-        places = decimals(row["low"], row["high"], least=1, most=1 if abs(row["estimate"] or 0) >= 0.5 else 4)
+        places = numbers.decimals(row["low"], row["high"], least=1, most=1 if abs(row["estimate"] or 0) >= 0.5 else 4)
         return number(row["estimate"], places, paired)
 
     def cells(self, *levels: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult
@@ -11,24 +10,8 @@ from montecard.analyses.results.study import AnsweredEntry, VerdictChange
 from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, settling_rows
 from montecard.reports.numbers import decimals_in, known, number, percent, with_detail
 from montecard.reports.page import Finding, TextGrid, paragraph, say
-from montecard.reports.phrases.claim_parts import (
-    ASPECTS,
-    NEVER_APPLIED,
-    ON_MARGIN,
-    Aspect,
-    Cases,
-    ReportedCase,
-    all_of,
-    bound,
-    by_verdict,
-    cases_of,
-    exact_place,
-    is_about_winning,
-    is_paired,
-    lean,
-    place,
-    spread,
-)
+from montecard.reports.phrases import claim_parts
+from montecard.reports.phrases.claim_parts import Cases, ReportedCase, by_verdict, cases_of, exact_place, place, spread
 from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, sentence, unstopped
 from montecard.sim.language import joined, msg, tr
@@ -44,6 +27,85 @@ CAUSES = {
     "field": msg("the opponents"),
     "players": msg("the number of players"),
     "club": msg("what your club is like"),
+}
+# What is said of each outcome: beside a figure, as a sentence alone, of some cases among others, and with its size.
+_NOTES = {
+    "wins_more": msg("wins more"),
+    "wins_less": msg("wins less"),
+    "higher": msg("higher"),
+    "lower": msg("lower"),
+    "same": msg("about the same"),
+    "unclear": msg("too close to call"),
+    "as_claimed": msg("as claimed"),
+    "not_as_claimed": msg("not as claimed"),
+    "too_low": msg("too low"),
+    "too_high": msg("too high"),
+    "at_bound": msg("about at the bound"),
+    "near_limit": msg("too close to call"),
+    "on_margin": claim_parts.ON_MARGIN,
+    "never_applied": claim_parts.NEVER_APPLIED,
+}
+_ALONE = {
+    "wins_more": msg("It raises the win rate."),
+    "wins_less": msg("It lowers the win rate."),
+    "higher": msg("It is higher."),
+    "lower": msg("It is lower."),
+    "same": msg("It makes no real difference."),
+    "unclear": msg("It is too close to call."),
+    "as_claimed": msg("It is {claimed}."),
+    "not_as_claimed": msg("It is not {claimed}."),
+    "too_low": msg("It is too low for the claim that it is {claimed}."),
+    "too_high": msg("It is too high for the claim that it is {claimed}."),
+    "at_bound": msg("It is about at the bound."),
+    "near_limit": msg("It is too close to the limit of the claim to call."),
+    "on_margin": msg("It sits on the margin, the smallest difference that matters."),
+    "never_applied": msg("It never applied, and so gets no verdict."),
+}
+_SOMEWHERE = {
+    "wins_more": msg("It raises the win rate by {size} {where}."),
+    "wins_less": msg("It lowers the win rate by {size} {where}."),
+    "higher": msg("It is higher by {size} {where}."),
+    "lower": msg("It is lower by {size} {where}."),
+    "same": msg("It makes no real difference {where}."),
+    "unclear": msg("It is too close to call {where} ({figure})."),
+    "as_claimed": msg("It comes to {figure} {where}, as claimed ({claimed})."),
+    "not_as_claimed": msg("It is not {claimed} {where} ({figure})."),
+    "too_low": msg("It comes to {figure} {where}, too low for the claim that it is {claimed}."),
+    "too_high": msg("It comes to {figure} {where}, too high for the claim that it is {claimed}."),
+    "at_bound": msg("It is about at the bound {where} ({figure})."),
+    "near_limit": msg("It comes to {figure} {where}, too close to the limit of the claim to call."),
+    "on_margin": msg("It sits on the margin {where} ({figure})."),
+    "never_applied": msg("It never applied {where}."),
+}
+_WITH_SIZE = {
+    "wins_more": msg("It raises the win rate by {size}."),
+    "wins_less": msg("It lowers the win rate by {size}."),
+    "higher": msg("It is higher by {size}."),
+    "lower": msg("It is lower by {size}."),
+    "as_claimed": msg("It comes to {figure}, as claimed ({claimed})."),
+    "too_low": msg("It comes to {figure}, too low for the claim that it is {claimed}."),
+    "too_high": msg("It comes to {figure}, too high for the claim that it is {claimed}."),
+    "never_applied": _ALONE["never_applied"],
+}
+_WITHOUT_VERDICT = {claim_parts.ON_MARGIN: "on_margin", claim_parts.NEVER_APPLIED: "never_applied"}
+_SLIGHT = {1: msg("wins slightly more"), -1: msg("wins slightly less")}
+_TELLING = {  # for advice: the code, what to do, and why
+    SUPPORTED: ("follow", msg("Follow this advice {where}."), msg("It raises the win rate there by {size}.")),
+    REFUTED: (
+        "do_not_follow",
+        msg("Do not follow this advice {where}."),
+        msg("It lowers the win rate there by {size}."),
+    ),
+}
+_TITLES = {
+    SUPPORTED: msg("{test}: the win rate rises by {size} {where}."),
+    REFUTED: msg("{test}: the win rate falls by {size} {where}."),
+}
+_HOLDS = {
+    SUPPORTED: ("holds", msg("It holds {where}.")),
+    REFUTED: ("fails", msg("It fails {where}.")),
+    EQUAL: ("same", _SOMEWHERE["same"]),
+    UNDECIDED: ("unclear", msg("It is too close to call {where}.")),
 }
 _REVERSED = {
     SUPPORTED: ("yardstick_holds", msg("Not every table agrees: {where}, the claim holds ({figure}).")),
@@ -62,165 +124,50 @@ _UNDER = {  # the gravest first
 }
 
 
-class VerdictWording(NamedTuple):
-    """What one verdict says: beside a figure, as a sentence alone, of some cases among others, and with its size."""
-
-    code: str
-    note: str
-    alone: str
-    somewhere: str
-    with_size: str = ""
-
-
-_WINS_MORE = VerdictWording(
-    "wins_more",
-    msg("wins more"),
-    msg("It raises the win rate."),
-    msg("It raises the win rate by {size} {where}."),
-    msg("It raises the win rate by {size}."),
-)
-_WINS_LESS = VerdictWording(
-    "wins_less",
-    msg("wins less"),
-    msg("It lowers the win rate."),
-    msg("It lowers the win rate by {size} {where}."),
-    msg("It lowers the win rate by {size}."),
-)
-_HIGHER = VerdictWording(
-    "higher",
-    msg("higher"),
-    msg("It is higher."),
-    msg("It is higher by {size} {where}."),
-    msg("It is higher by {size}."),
-)
-_LOWER = VerdictWording(
-    "lower", msg("lower"), msg("It is lower."), msg("It is lower by {size} {where}."), msg("It is lower by {size}.")
-)
-_SAME = VerdictWording(
-    "same", msg("about the same"), msg("It makes no real difference."), msg("It makes no real difference {where}.")
-)
-_UNCLEAR = VerdictWording(
-    "unclear",
-    msg("too close to call"),
-    msg("It is too close to call."),
-    msg("It is too close to call {where} ({figure})."),
-)
-_BOUNDED = {
-    SUPPORTED: VerdictWording(
-        "as_claimed",
-        msg("as claimed"),
-        msg("It is {claimed}."),
-        msg("It comes to {figure} {where}, as claimed ({claimed})."),
-        msg("It comes to {figure}, as claimed ({claimed})."),
-    ),
-    REFUTED: VerdictWording(
-        "not_as_claimed",
-        msg("not as claimed"),
-        msg("It is not {claimed}."),
-        msg("It is not {claimed} {where} ({figure})."),
-    ),
-    EQUAL: VerdictWording(
-        "at_bound",
-        msg("about at the bound"),
-        msg("It is about at the bound."),
-        msg("It is about at the bound {where} ({figure})."),
-    ),
-    UNDECIDED: VerdictWording(
-        "unclear",
-        msg("too close to call"),
-        msg("It is too close to the limit of the claim to call."),
-        msg("It comes to {figure} {where}, too close to the limit of the claim to call."),
-    ),
-}
-_TOO_LOW = VerdictWording(
-    "too_low",
-    msg("too low"),
-    msg("It is too low for the claim that it is {claimed}."),
-    msg("It comes to {figure} {where}, too low for the claim that it is {claimed}."),
-    msg("It comes to {figure}, too low for the claim that it is {claimed}."),
-)
-_TOO_HIGH = VerdictWording(
-    "too_high",
-    msg("too high"),
-    msg("It is too high for the claim that it is {claimed}."),
-    msg("It comes to {figure} {where}, too high for the claim that it is {claimed}."),
-    msg("It comes to {figure}, too high for the claim that it is {claimed}."),
-)
-_WITHOUT_VERDICT = {
-    ON_MARGIN: VerdictWording(
-        "on_margin",
-        ON_MARGIN,
-        msg("It sits on the margin, the smallest difference that matters."),
-        msg("It sits on the margin {where} ({figure})."),
-    ),
-    NEVER_APPLIED: VerdictWording(
-        "never_applied",
-        NEVER_APPLIED,
-        msg("It never applied, and so gets no verdict."),
-        msg("It never applied {where}."),
-        msg("It never applied, and so gets no verdict."),
-    ),
-}
-_SLIGHT = {1: msg("wins slightly more"), -1: msg("wins slightly less")}
-_TELLING = {  # for advice: the code, what to do, and why
-    SUPPORTED: ("follow", msg("Follow this advice {where}."), msg("It raises the win rate there by {size}.")),
-    REFUTED: (
-        "do_not_follow",
-        msg("Do not follow this advice {where}."),
-        msg("It lowers the win rate there by {size}."),
-    ),
-}
-_TITLES = {
-    SUPPORTED: msg("{test}: the win rate rises by {size} {where}."),
-    REFUTED: msg("{test}: the win rate falls by {size} {where}."),
-}
-_HOLDS = {
-    SUPPORTED: ("holds", msg("It holds {where}.")),
-    REFUTED: ("fails", msg("It fails {where}.")),
-    EQUAL: (_SAME.code, _SAME.somewhere),
-    UNDECIDED: (_UNCLEAR.code, msg("It is too close to call {where}.")),
-}
-
-
 def _is_about_direction(claim: ClaimResult) -> bool:
     """Whether a claim compares two sides, and says only which is the higher."""
-    return is_paired(claim) and {claim["above"], claim["below"]} == {0, None}
+    return claim_parts.is_paired(claim) and {claim["above"], claim["below"]} == {0, None}
 
 
 def _claimed(claim: ClaimResult) -> str:
     """A claim's bounds, such as "between 45% and 55%"."""
-    above, below = (None if end is None else bound(claim, end) for end in (claim["above"], claim["below"]))
+    above, below = (None if end is None else claim_parts.bound(claim, end) for end in (claim["above"], claim["below"]))
     if above and below:
         return tr("between {low} and {high}", low=above, high=below)
     return tr("over {bound}", bound=above) if above else tr("under {bound}", bound=below)
 
 
-def wordings(claim: ClaimResult) -> dict[str, VerdictWording]:
-    """What each verdict says of this claim's figure."""
+def _outcomes(claim: ClaimResult) -> dict[str, str]:
+    """The outcome that each verdict means for this claim's figure."""
     if not _is_about_direction(claim):
-        return _BOUNDED
-    said, opposite = (_HIGHER, _LOWER) if claim["below"] is None else (_LOWER, _HIGHER)
-    if is_about_winning(claim):
-        said, opposite = _WINS_MORE, _WINS_LESS
-    return {SUPPORTED: said, REFUTED: opposite, EQUAL: _SAME, UNDECIDED: _UNCLEAR}
+        return {SUPPORTED: "as_claimed", REFUTED: "not_as_claimed", EQUAL: "at_bound", UNDECIDED: "near_limit"}
+    said, opposite = ("higher", "lower") if claim["below"] is None else ("lower", "higher")
+    if claim_parts.is_about_winning(claim):
+        said, opposite = "wins_more", "wins_less"
+    return {SUPPORTED: said, REFUTED: opposite, EQUAL: "same", UNDECIDED: "unclear"}
 
 
-def _wording(cases: Cases) -> VerdictWording:
-    """The wording of cases that share a verdict. Figures that miss their bounds are too low or too high, if all are."""
+def verdict_note(claim: ClaimResult, verdict: str) -> str:
+    """What a verdict says of this claim's figure, in a word or two."""
+    return tr(_NOTES[_outcomes(claim)[verdict]])
+
+
+def _outcome_of(cases: Cases) -> str:
+    """The outcome of cases that share a verdict. Figures that miss their bounds are too low or too high, if all are."""
     claim, (status, *others) = cases[0].claim, {case.status for case in cases}
     if not others and status in _WITHOUT_VERDICT:
         return _WITHOUT_VERDICT[status]
-    words = wordings(claim)[cases[0].row["verdict"]]
-    if words is not _BOUNDED[REFUTED]:
-        return words
+    if (found := _outcomes(claim)[cases[0].row["verdict"]]) != "not_as_claimed":
+        return found
     are_low = {claim["above"] is not None and known(case.row["estimate"]) <= claim["above"] for case in cases}
-    return words if len(are_low) > 1 else _TOO_LOW if are_low.pop() else _TOO_HIGH
+    return found if len(are_low) > 1 else "too_low" if are_low.pop() else "too_high"
 
 
 def _said(message: str, cases: Cases, every: Cases = (), **more: str) -> Finding:
     """A message about cases of one verdict, filled in with their figures and, among `every`, their place."""
     figures = {"claimed": _claimed(cases[0].claim), "figure": spread(cases), "size": spread(cases, signed=False)}
-    return say(_wording(cases).code, message, **figures, where=exact_place(cases, every) if every else "", **more)
+    code = "unclear" if _outcome_of(cases) == "near_limit" else _outcome_of(cases)
+    return say(code, message, **figures, where=exact_place(cases, every) if every else "", **more)
 
 
 def verdicts_by_place(cases: Cases) -> dict[str, Finding]:
@@ -230,13 +177,16 @@ def verdicts_by_place(cases: Cases) -> dict[str, Finding]:
         groups: dict[str, list[ReportedCase]] = {}
         for case in own:
             groups.setdefault(case.status if case.status in _WITHOUT_VERDICT else verdict, []).append(case)
-        found[verdict] = paragraph(*(_said(_wording(each).somewhere, each, cases) for each in groups.values()))
+        found[verdict] = paragraph(*(_said(_SOMEWHERE[_outcome_of(each)], each, cases) for each in groups.values()))
     return found
 
 
 def _causes(cases: Cases) -> str:
     """Whatever changes the verdict when all else stays the same."""
-    aspects: tuple[Aspect, ...] = (lambda case: case.entry["title"] if case.entry else "", *ASPECTS)
+    aspects: tuple[claim_parts.Aspect, ...] = (
+        lambda case: case.entry["title"] if case.entry else "",
+        *claim_parts.ASPECTS,
+    )
     found = []
     for aspect, cause in zip(aspects, CAUSES.values(), strict=False):
         alike = [(tuple(each(case) for each in aspects if each is not aspect), case.row["verdict"]) for case in cases]
@@ -264,16 +214,15 @@ def causes(entries: Sequence[AnsweredEntry], needs: str = "") -> str:
 def by_table(entries: Sequence[AnsweredEntry], needs: str) -> Finding:
     """The tables at which a claim that needs all its tests, or any one, holds and fails."""
     tables = _settling(entries, needs)
-    return paragraph(
-        *(say(*_HOLDS[verdict], where=exact_place(own, tables)) for verdict, own in by_verdict(tables).items())
-    )
+    sentences = [say(*_HOLDS[verdict], where=exact_place(own, tables)) for verdict, own in by_verdict(tables).items()]
+    return paragraph(*sentences)
 
 
 def _is_measurement(entry: AnsweredEntry, cases: Cases) -> bool:
     """Whether an entry's bound says nothing, and its figure all."""
     claim = cases[0].claim
     is_above_0 = (claim["above"], claim["below"]) == (0, None) and set(by_verdict(cases)) == {SUPPORTED}
-    return not is_paired(claim) and (is_above_0 or not entry["decides"])
+    return not claim_parts.is_paired(claim) and (is_above_0 or not entry["decides"])
 
 
 def _headline(entry: AnsweredEntry, cases: Cases) -> Finding:
@@ -282,10 +231,10 @@ def _headline(entry: AnsweredEntry, cases: Cases) -> Finding:
     if _is_measurement(entry, cases):
         return say("comes_to", "It comes to {figure}.", figure=spread(cases))
     if len(verdicts) == 1:
-        return _said(_wording(cases).alone, cases)
-    if is_about_winning(cases[0].claim) and verdicts == {SUPPORTED, EQUAL}:
+        return _said(_ALONE[_outcome_of(cases)], cases)
+    if claim_parts.is_about_winning(cases[0].claim) and verdicts == {SUPPORTED, EQUAL}:
         return say("never_hurts", "It helps at some of the tables tried, and hurts at none.")
-    if is_about_winning(cases[0].claim) and verdicts == {REFUTED, EQUAL}:
+    if claim_parts.is_about_winning(cases[0].claim) and verdicts == {REFUTED, EQUAL}:
         return say("never_helps", "It hurts at some of the tables tried, and helps at none.")
     if found := _causes(cases):
         return say("depends", "It depends on {causes}.", causes=found)
@@ -304,13 +253,17 @@ def outcome(entry: AnsweredEntry, says_where: bool = True) -> Finding:
             return paragraph(headline, where)
         each = [tr("It is {figure} {where}.", figure=spread([case]), where=place([case], cases)) for case in cases]
         return paragraph(headline, *each)
-    if len(groups) == 1 and (said := _wording(cases).with_size):
+    if len(groups) == 1 and (said := _WITH_SIZE.get(_outcome_of(cases))):
         return paragraph(_said(said, cases), where)
     if len(groups) == 1:
         size = msg("The difference is {figure}.") if _is_about_direction(claim) else msg("It comes to {figure}.")
         return paragraph(headline, say("comes_to", size, figure=spread(cases)), where)
     parts = verdicts_by_place(cases)
-    if claim["is_advice"] and is_about_winning(claim) and headline.code not in ("never_hurts", "never_helps"):
+    if (
+        claim["is_advice"]
+        and claim_parts.is_about_winning(claim)
+        and headline.code not in ("never_hurts", "never_helps")
+    ):
         for verdict in _TELLING.keys() & groups.keys():
             (code, telling, reason), own = _TELLING[verdict], groups[verdict]
             parts[verdict] = paragraph(say(code, telling, where=exact_place(own, cases)), _said(reason, own))
@@ -323,7 +276,7 @@ def gist(entry: AnsweredEntry, test: str) -> str:
     cases = cases_of(entry)
     parts = verdicts_by_place(cases) if len(by_verdict(cases)) > 1 and not _is_measurement(entry, cases) else {}
     clear = [verdict for verdict in _TITLES if verdict in parts]
-    if len(clear) == 1 and is_about_winning(cases[0].claim):
+    if len(clear) == 1 and claim_parts.is_about_winning(cases[0].claim):
         return _said(_TITLES[clear[0]], by_verdict(cases)[clear[0]], cases, test=unstopped(test))
     return joined(sentence(test), joined(*(parts[verdict] for verdict in clear)) or _headline(entry, cases))
 
@@ -334,11 +287,11 @@ def _cell(case: ReportedCase, is_judged: bool) -> str:
         return "-"
     half_width = (100 if claim["is_rate"] else 1) * (row["high"] - row["low"]) / 2
     figure = f"{case.estimate} ±{number(half_width, decimals_in(case.estimate))}"
-    if is_paired(claim) and claim["is_rate"]:
+    if claim_parts.is_paired(claim) and claim["is_rate"]:
         figure = with_detail(f"{percent(row['baseline'])} → {percent(row['value'])}", figure)
-    note = _wording([case]).note
-    if is_about_winning(claim) and row["verdict"] == EQUAL:
-        note = _SLIGHT.get(lean(claim, row), note)
+    note = _NOTES[_outcome_of([case])]
+    if claim_parts.is_about_winning(claim) and row["verdict"] == EQUAL:
+        note = _SLIGHT.get(claim_parts.lean(claim, row), note)
     return labelled(tr(note), figure) if is_judged else figure
 
 
@@ -377,7 +330,7 @@ def reversals(entries: Sequence[AnsweredEntry]) -> Iterator[Finding]:
 
     for entry in (each for each in entries if each["is_footnote"]):
         for verdict, own in by_verdict(list(filter(is_alone, cases_of(entry)))).items():
-            yield say(*_REVERSED[verdict], where=all_of(place([case]) for case in own), figure=spread(own))
+            yield say(*_REVERSED[verdict], where=claim_parts.all_of(place([case]) for case in own), figure=spread(own))
 
 
 def varied_cases(*entries: AnsweredEntry) -> list[tuple[Values, ReportedCase, VerdictChange]]:

@@ -100,13 +100,10 @@ def slight_gain(data: ReplyResult) -> Finding:
     if gain["low"] is None or not 0 < gain["low"] <= margin:
         return NOTHING
     if known(gain["high"]) <= margin:
-        code, said = (
-            "gain_within_margin",
-            msg("That makes no practical difference: it is less than the margin of {margin}."),
-        )
-    else:
-        code, said = "gain_near_margin", msg("That gain is too close to the margin of {margin} to say that it matters.")
-    return say(code, said, margin=amount(data["metric"], margin))
+        said = msg("That makes no practical difference: it is less than the margin of {margin}.")
+        return say("gain_within_margin", said, margin=amount(data["metric"], margin))
+    said = msg("That gain is too close to the margin of {margin} to say that it matters.")
+    return say("gain_near_margin", said, margin=amount(data["metric"], margin))
 
 
 def axis_for(data: GameNaming, measure: MeasureInfo, counts: Sequence[int]) -> Axis:
@@ -166,11 +163,9 @@ def notes(data: Varying) -> Iterator[Finding]:
             example=f"({parameters[0]}={{x}})",
         )
     if "skill_gap" in names:
-        rivals = {
-            "stronger": player_name(data, known(data["stronger"])),
-            "weaker": field_name(data, known(data["weaker"])),
-        }
-        yield say("skill_gap_defined", "The skill gap is the win rate of one {stronger} among {weaker}.", **rivals)
+        stronger, weaker = player_name(data, known(data["stronger"])), field_name(data, known(data["weaker"]))
+        said = msg("The skill gap is the win rate of one {stronger} among {weaker}.")
+        yield say("skill_gap_defined", said, stronger=stronger, weaker=weaker)
     if any(each["kind"] == "rule" and each["values"][1:] for each in data["varied"]) and not data["adapts"]:
         yield say("not_adapted", "The strategies did not adapt to the rules that were varied. Without -p, they do.")
 

@@ -14,7 +14,7 @@ import re
 from montecard.analyses.results.players import GuidePreference, GuideResult, GuideRule, GuideTest
 from montecard.reports.page import Finding, say
 from montecard.reports.phrases.names import capital, display_name, names_in
-from montecard.sim.language import joined, tr, tr_in
+from montecard.sim.language import joined, msg, tr, tr_in
 from montecard.sim.parsing.values import format_value
 
 _NUMBERED = re.compile(r"(\w+)\|(\w+)")
@@ -117,10 +117,8 @@ def _in_words(data: GuideResult, rule: GuideRule, last: GuideRule | None) -> str
     elif not tests and (not last or last["mode"] == "never") and (rule["has_rivals"] or rule["tests"]):
         order = tr("whenever you can, {order}", order=order)
     if which:
-        words = {"order": order, "conditions": which}
-        order = (
-            tr("{order}, as long as {conditions}", **words) if is_choosing else tr("{order} if {conditions}", **words)
-        )
+        said = msg("{order}, as long as {conditions}") if is_choosing else msg("{order} if {conditions}")
+        order = tr(said, order=order, conditions=which)
     sentences = [capital(_sentence(rule, last, order, when))]
     if wishes and not is_choosing:
         sentences.append(tr("Go for {wish}.", wish=wishes.pop(0)))

@@ -163,14 +163,13 @@ def warnings(data: PlayedResult | StudyResult, firings: Iterable[Firing] = ()) -
     flaws = {} if data["kind"] == "study" else data.get("flawed_players", {})
     found = [say(f"{flaw}_player", _FLAWS[flaw], player=player) for player, flaw in flaws.items()]
     if data["partial"] and data["kind"] != "replay":
-        found.append(
-            say_n(
-                "partial",
-                "Partial result: interrupted after {n:,} game.",
-                "Partial result: interrupted after {n:,} games.",
-                data["games"],
-            )
+        partial = say_n(
+            "partial",
+            "Partial result: interrupted after {n:,} game.",
+            "Partial result: interrupted after {n:,} games.",
+            data["games"],
         )
+        found.append(partial)
     totals = Counter[tuple[str, str]]()
     for row in firings:
         totals[row["player"], row["rule"]] += row["count"]

@@ -7,7 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from montecard import InputError
-from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Labels, Panel, Point, Series, relabelled
+from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series, relabelled
 from montecard.reports.charts.drawing import draw, images
 from montecard.reports.charts.style import wrapped
 
@@ -133,11 +133,11 @@ def test_japanese_lines_break_neither_before_punctuation_nor_within_a_figure():
 
 def test_the_user_sets_any_label():
     chart = Curves("k", "Title", "k", [Panel(RATE, [Series("a", points([1, 2])), Series("b", points([1, 2]))])])
-    own = relabelled(chart, Labels("題", "横", "縦", names={"a": "私", "fair share": "互角"}))
+    own = relabelled(chart, "題", "横", "縦", {"a": "私", "fair share": "互角"})
     assert {"題", "横", "縦", "私", "b", "互角"} <= texts(own)
     assert own.name == "k" and [row["value"] for row in own.rows()] == [row["value"] for row in chart.rows()]
     with pytest.raises(InputError, match='Did you mean "fair share"'):
-        relabelled(chart, Labels(names={"fair shares": "x"}))
+        relabelled(chart, None, None, None, {"fair shares": "x"})
 
 
 def test_the_strongest_colour_of_a_heat_map_marks_a_clear_difference():

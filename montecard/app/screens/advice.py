@@ -1,7 +1,5 @@
 """Test advice: `claim`, for a rule that is laid over a player."""
 
-from typing import Any
-
 from starlette.responses import Response
 
 from montecard.analyses.experiment.setup import player_from
@@ -14,7 +12,7 @@ from montecard.sim.model.game import Game
 from montecard.strategies.text.rules import read_script
 
 
-def _defaults(game: Game) -> dict[str, Any]:
+def _defaults(game: Game) -> dict[str, object]:
     table = table_defaults(game)
     return table | {"rule": look_of(game).rule, "base": "crowd" if game.extras.master else table["other"]}
 
@@ -43,7 +41,7 @@ def ask(request: PageRequest) -> Response:
     rule, base = _read_rule(form, game), form.need("base")
     with form.blaming("base", always=True):
         player_from(game, base)
-    options: dict[str, Any] = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
+    options: dict[str, object] = {"strategy": f"{base} but {rule}", "beats": base, "against": [read_table(form, game)]}
     options |= {"players": read_counts(form), "rules": read_rules(form, game), **form.given("metric")}
     return request.ask(Asked("claim", options=options), "rule") or show(request)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from starlette.responses import Response
 
@@ -21,7 +20,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.notation import notation_of
 
 
-def _defaults(game: Game) -> dict[str, Any]:
+def _defaults(game: Game) -> dict[str, object]:
     look, table = look_of(game), table_defaults(game)
     action, _, when = look.rule.partition(" when ")
     subjects = {"position": look.position, "action": action, "when": when}
@@ -39,7 +38,7 @@ def show(request: PageRequest) -> Response:
     return request.show_form("choices", _defaults, look=look_of(game), keys=keys, features=features, guide=guide)
 
 
-def _read_situation(form: Form, game: Game) -> dict[str, Any]:
+def _read_situation(form: Form, game: Game) -> dict[str, str]:
     with form.blaming("when", always=True):
         read_situation(game, form["action"], form["when"] or None, [], None)
     return form.given("action", "when", "by")
@@ -51,7 +50,7 @@ def check(request: PageRequest) -> Response:
     return request.show("check", name="when")
 
 
-def _ask_of_position(request: PageRequest, options: dict[str, Any]) -> Response | None:
+def _ask_of_position(request: PageRequest, options: dict[str, object]) -> Response | None:
     """Advice reads a position from a file, of which the player need not hear."""
     form, file = request.form, ""
     with form.blaming("position", always=True):
@@ -70,7 +69,7 @@ def ask(request: PageRequest) -> Response:
     table, you = read_table(form, game), form.need("base")
     with form.blaming("base", always=True):
         player_from(game, you)
-    shared: dict[str, Any] = {"rules": read_rules(form, game), **form.given("metric")}
+    shared: dict[str, object] = {"rules": read_rules(form, game), **form.given("metric")}
     options = shared | {"strategies": [you, table]}
     if form["mode"] == "position":
         answer = _ask_of_position(request, options)

@@ -12,7 +12,7 @@ from montecard.app.labels import name as name_of
 from montecard.app.questions import Asked, JobMonitor, Waiting
 from montecard.app.requests import Handler, PageRequest
 from montecard.app.screens.results import reviewed_choices, stored
-from montecard.app.sessions import Moment, SavedSession, Session, adviser, start_hint
+from montecard.app.sessions import Moment, SavedSession, Session
 from montecard.app.tables import look_of
 from montecard.app.workspace import Missing, keep_file
 from montecard.reports.numbers import with_interval
@@ -36,9 +36,8 @@ def begin(request: PageRequest) -> Response:
     if not form.errors and not form.fit:
         with form.blaming("players"):
             table = form["players"] or None, rules, form["seed"] or drawn_seed(), form["seat"] or 0
-            return request.go_to(
-                f"/play/{request.app.sessions.begin(SavedSession(game.name, game.version, opponents, *table))}"
-            )
+            name = request.app.sessions.begin(SavedSession(game.name, game.version, opponents, *table))
+            return request.go_to(f"/play/{name}")
     return show(request)
 
 
@@ -55,16 +54,12 @@ def _labels(moment: Moment) -> dict[str, str]:
     return {game.name_move(view, move): look_of(game).label(view, move) for move in moment.moves}
 
 
-def _chance(label: str, figure: Figure) -> dict[str, Any]:
+def _chance(label: str, figure: Figure) -> dict[str, object]:
     text, interval = with_interval(figure["value"], figure.get("low"), figure.get("high"), as_percent=True)
     return {"label": label, "value": figure["value"], "text": text, "interval": interval}
 
 
-def _doubts(found: dict[str, Any]) -> list[str]:
-    return [tr(BAD_FIT)] * bool("worlds" in found and found["worlds"]["fit_badly"])
-
-
-def _hint(session: Session, moment: Moment) -> dict[str, Any] | None:
+def _hint(session: Session, moment: Moment) -> dict[str, object] | None:
     if not session.hint:
         return None
     try:
@@ -75,19 +70,15 @@ def _hint(session: Session, moment: Moment) -> dict[str, Any] | None:
         return {"waiting": found}
     labels = _labels(moment)
     options = [_chance(labels[each["name"]], each) for each in found["options"][:MOST_HINTED]]
-    you = name_of(moment.game, "strategy", adviser(session))
-    return {"options": options, "is_clear": found.get("is_clear", True), "warnings": _doubts(found), "adviser": you}
+    you = name_of(moment.game, "strategy", session.adviser)
+    warnings = [tr(BAD_FIT)] if "worlds" in found and found["worlds"]["fit_badly"] else []
+    return {"options": options, "is_clear": found.get("is_clear", True), "warnings": warnings, "adviser": you}
 
 
-def _drawn(session: Session, name: str, moment: Moment) -> dict[str, Any]:
+def _drawn(session: Session, name: str, moment: Moment) -> dict[str, object]:
     look = look_of(moment.game)
-    return {
-        "name": name,
-        "session": session,
-        "moment": moment,
-        "look": look,
-        "table": look.table(moment.view, moment.moves),
-    }
+    table = look.table(moment.view, moment.moves)
+    return {"name": name, "session": session, "moment": moment, "look": look, "table": table}
 
 
 def _ready(request: PageRequest, name: str) -> Session:
@@ -100,7 +91,7 @@ def table(request: PageRequest, name: str, notice: str = "") -> Response:
     """The table, as the player sees it now."""
     session = request.app.sessions.get(name)
     if isinstance(waiting := _outcome(session.dealing), Waiting):
-        values: dict[str, Any] = {"name": name, "session": session, "waiting": waiting}
+        values: dict[str, object] = {"name": name, "session": session, "waiting": waiting}
     else:
         with session.lock:
             moment = session.now()
@@ -137,7 +128,7 @@ def hint(request: PageRequest, name: str) -> Response:
         if request.http.method == "POST" and is_current:
             session.drop_hint()
             if moment.moves and not request.form["cancel"]:
-                session.hint = start_hint(session, moment.view)
+                session.start_hint(moment.view)
         found = _hint(session, moment) if is_current else None
         return request.show("hint", name=name, turn=request.form["turn"], hint=found)
 
@@ -151,7 +142,7 @@ def review(request: PageRequest, name: str) -> Response:
             raise Missing(name)
         if saved.review not in questions.all():
             record = {"record": keep_file(f"{name}.txt", session.record().encode()), "seat": session.seat}
-            options = record | {"strategies": [adviser(session), saved.opponents], "seed": session.advice_seed}
+            options = record | {"strategies": [session.adviser, saved.opponents], "seed": session.advice_seed}
             session.change(review=questions.ask(Asked("advise", game.name, options, sitting=name)))
     return request.go_to(f"/results/{session.saved.review}")
 

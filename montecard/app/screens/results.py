@@ -11,7 +11,7 @@ from starlette.responses import Response
 import montecard
 from montecard.analyses.experiment.question import MAX_GAMES, read_games
 from montecard.analyses.results import AnyResult
-from montecard.analyses.results.advice import JudgedChoice, PositionResult, ReviewResult
+from montecard.analyses.results.advice import JudgedChoice, ReviewResult
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
@@ -19,7 +19,7 @@ from montecard.app.requests import Handler, PageRequest
 from montecard.app.workspace import RESULTS, Missing
 from montecard.pipeline import drawing_lock
 from montecard.reports.charts import Chart
-from montecard.reports.forms.exports import as_csv, export, footnotes, html_document, slug
+from montecard.reports.forms.exports import as_csv, export, file_stem, footnotes, html_document
 from montecard.reports.page import Page
 from montecard.reports.phrases.advice import amount, named
 from montecard.sim.errors import MontecardError
@@ -94,16 +94,15 @@ def _subject(request: PageRequest, asked: Asked) -> str:
     return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
 
 
-def _entry(request: PageRequest, name: str, asked: Asked) -> dict[str, Any]:
+def _entry(request: PageRequest, name: str, asked: Asked) -> dict[str, object]:
     """A folder that cannot be read is listed with the reason, so that it can still be deleted."""
     waiting, error, result = request.app.questions.waiting(name), asked.error, None
     try:
         result = stored(name)
     except MontecardError as failure:
         error = str(failure)
-    title = asked.title or (
-        result.page.title if result and "rule" not in asked.fields else _subject(request, asked) or name
-    )
+    usual = result.page.title if result and "rule" not in asked.fields else _subject(request, asked) or name
+    title = asked.title or usual
     return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
 
 
@@ -118,7 +117,7 @@ def reviewed_choices(data: AnyResult | None) -> list[JudgedChoice]:
     return cast(ReviewResult, data)["choices"] if data and "choices" in data else []
 
 
-def _larger(asked: Asked, data: AnyResult) -> dict[str, Any]:
+def _larger(asked: Asked, data: AnyResult) -> dict[str, object]:
     """The options that halve a result's intervals. There are none for a kind that cannot be extended."""
     if asked.command == "claim" and data["kind"] == "claim":
         fewest = max(row["games"] for row in data["fields"]) * len(data["fields"]) * GROWTH
@@ -126,16 +125,14 @@ def _larger(asked: Asked, data: AnyResult) -> dict[str, Any]:
     games = asked.options.get("games")
     if asked.command == "advise" and data["kind"] == "advise" and not games:
         counts = [each["worlds"]["count"] for each in reviewed_choices(data)]
-        games = (
-            cast(PositionResult, data)["worlds"]["count"] if "worlds" in data else max(counts, default=data["games"])
-        )
+        games = data["worlds"]["count"] if data["subject"] == "position" else max(counts, default=data["games"])
     return {"games": min(read_games(games) * GROWTH, MAX_GAMES)} if games else {}
 
 
 def show(request: PageRequest, name: str) -> Response:
     """One result, or how far it is."""
     entry = _entry(request, name, asked := _asked(request, name))
-    data: Any = entry["result"].data if entry["result"] else None
+    data: Any = entry["result"].data if isinstance(entry["result"], Stored) else None
     costly = [each for each in reviewed_choices(data) if asked.sitting and (each["loss"]["value"] or 0) > 0]
     return request.show(
         "result",
@@ -167,13 +164,10 @@ def _result(request: PageRequest, name: str) -> Stored:
 
 def _file(request: PageRequest, name: str, part: str, ending: str, content: bytes) -> Response:
     title = _asked(request, name).title or _result(request, name).page.title
-    file = quote(f"{'-'.join(filter(None, map(slug, (title, part)))) or 'result'}.{ending}")
+    file = quote(f"{file_stem('', title, part) or 'result'}.{ending}")
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
-    return Response(
-        content,
-        media_type=TYPES[ending],
-        headers=headers | {"Content-Security-Policy": "style-src 'unsafe-inline'; default-src 'none'"},
-    )
+    headers["Content-Security-Policy"] = "style-src 'unsafe-inline'; default-src 'none'"
+    return Response(content, media_type=TYPES[ending], headers=headers)
 
 
 @functools.lru_cache(maxsize=64)

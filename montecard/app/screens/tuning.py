@@ -1,7 +1,5 @@
 """Tune a rule: `tune` for a number, and `sweep` for variants."""
 
-from typing import Any
-
 from starlette.responses import Response
 
 from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
@@ -35,7 +33,7 @@ def _variants(game: Game) -> list[OptionInfo]:
     return [each for each in described(game)["options"] if each["type"] in ("switch", "choice", "names")]
 
 
-def _defaults(game: Game) -> dict[str, Any]:
+def _defaults(game: Game) -> dict[str, object]:
     first = next(((name, *ends, "") for name, ends in _ranges(game).items()), ("", "", "", ""))
     option, low, high, target = (tuning := look_of(game).tuning) or first
     variants = [each["name"] for kind in ("switch", "choice") for each in _variants(game) if each["type"] == kind][:1]
@@ -61,7 +59,7 @@ def show(request: PageRequest) -> Response:
     return request.show_form("tuning", _defaults, **lists, usual=len(BALANCE), games=USUAL_GAMES)
 
 
-def _tune(form: Form, game: Game) -> dict[str, Any]:
+def _tune(form: Form, game: Game) -> dict[str, list[str]]:
     name, measure = form.need("option"), form.need("measure")
     for end in ("low", "high"):
         with form.blaming(end, always=True):
@@ -77,20 +75,17 @@ def _tune(form: Form, game: Game) -> dict[str, Any]:
     return {"vary": [f"{name}={form['low']}:{form['high']}"], "measures": [measure], **aim}
 
 
-def _sweep(form: Form) -> dict[str, Any]:
-    form.need("variants")
-    form.need("measures")
-    return {"vary": form.all("variants"), "measures": form.all("measures")}
-
-
 def ask(request: PageRequest) -> Response:
     """Starts the tuning or the sweep that the form describes."""
     form, game = request.form, request.game
-    command, own, blamed = (
-        ("sweep", _sweep(form), "variants") if form["mode"] == "sweep" else ("tune", _tune(form, game), "high")
-    )
+    if form["mode"] == "sweep":
+        form.need("variants")
+        form.need("measures")
+        command, blamed, own = "sweep", "variants", {"vary": form.all("variants"), "measures": form.all("measures")}
+    else:
+        command, blamed, own = "tune", "high", _tune(form, game)
     table = {"strategies": [read_table(form, game)], "players": read_counts(form), "rules": read_rules(form, game)}
-    options = own | table | {"games": form["games"] or USUAL_GAMES}
+    options = {**own, **table, "games": form["games"] or USUAL_GAMES}
     return request.ask(Asked(command, options=options), blamed) or show(request)
 
 

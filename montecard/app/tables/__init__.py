@@ -34,7 +34,7 @@ class Look:
     """
 
     template: str
-    table: Callable[[Any, Sequence[int]], dict[str, Any]]
+    table: Callable[[Any, Sequence[int]], dict[str, object]]
     label: Callable[[Any, int], str]
     rule: str = ""
     position: str = ""
@@ -48,8 +48,8 @@ def label_in(game: Game) -> Callable[[Any, int], str]:
 
 
 def from_left(view: Any) -> list[int]:
-    """The other seats, clockwise."""
-    return [(view.seat + step) % view.players for step in range(1, view.players)]
+    """The seats clockwise, with the player's own last."""
+    return [(view.seat + step) % view.players for step in range(1, view.players + 1)]
 
 
 def _value(feature: Feature, view: Any) -> str:
@@ -57,7 +57,7 @@ def _value(feature: Feature, view: Any) -> str:
     return feature.labels[int(value)] if 0 <= value < len(feature.labels) else f"{value:g}"
 
 
-def _lists(game: Game, view: Any, with_arrays: bool) -> Iterator[dict[str, Any]]:
+def _lists(game: Game, view: Any, with_arrays: bool) -> Iterator[dict[str, object]]:
     """Each has rows, of a label and some numbers. One with a place for every possible seat is taken to be by seat."""
     for name, field in game.view.layout.items():
         value, by_seat = getattr(view, name), field.length == game.players[-1]
@@ -84,7 +84,7 @@ def plain_look(game: Game) -> Look:
     piles = {name for name, field in game.view.layout.items() if issubclass(field.item, Pile)}
     fields = [each for each in of_view if each.name not in left_out | piles]
 
-    def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+    def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
         """A declared feature need have no value once the game is over."""
         shown = declared * bool(moves) if declared else fields
         facts = [{"name": each.name.replace("_", " "), "doc": each.doc, "value": _value(each, view)} for each in shown]

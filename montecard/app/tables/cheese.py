@@ -36,32 +36,23 @@ def _prompt(view: Any) -> str:
     return tr("Do you draw or place?") if view.phase == state.TURN else tr("A marked card may stay face down.")
 
 
-def _queue(view: Any, number: int) -> dict[str, Any]:
-    queue = view.queues[number]
-    laid = [
-        (
-            face(state.known_card(view, queue, place), queue.owners[place]),
-            queue.owners[place],
-            state.is_face_down(queue, place),
-        )
-        for place in range(queue.length)
-    ]
+def _queue(view: Any, number: int) -> dict[str, object]:
+    queue, laid = view.queues[number], []
+    for place in range(queue.length):
+        owner = queue.owners[place]
+        laid.append((face(state.known_card(view, queue, place), owner), owner, state.is_face_down(queue, place)))
     is_next = view.phase in (state.LAYING, state.FACING) and view.queue == number
     return {"number": number, "cheese": queue.cheese, "cards": laid, "move": cards.PICK + number, "is_next": is_next}
 
 
-def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
     """What the template draws: the seats and the queues."""
+    held = [card for card in range(cards.KINDS) for _ in range(view.own.copies[card])]
     return {
-        "seats": [
-            {"seat": seat, "hand": view.seats[seat].hand, "deck": view.seats[seat].deck}
-            for seat in (*from_left(view), view.seat)
-        ],
+        "seats": [{"seat": at, "hand": view.seats[at].hand, "deck": view.seats[at].deck} for at in from_left(view)],
         "queues": [_queue(view, number) for number in range(view.queue_count)],
         "prompt": _prompt(view),
-        "hand": [
-            (face(card, view.seat, True), card) for card in range(cards.KINDS) for _ in range(view.own.copies[card])
-        ],
+        "hand": [(face(card, view.seat, True), card) for card in held],
         "buttons": [move for move in moves if cards.DRAW <= move < cards.PICK],
     }
 

@@ -25,7 +25,7 @@ def face(view: Any, card: int) -> Face:
     return Face(name, kind, str(number), kind, f"{stars}★".replace("-", "−") * bool(stars))
 
 
-def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
     """What the template draws: the seats, the tricks and the objectives."""
 
     def faces(members: int) -> list[Face]:
@@ -37,19 +37,16 @@ def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
 
     ours, begun = view.team[view.seat], view.history_length - view.trick.size
     goals = [objectives.NAMES[each] for each in view.objectives[: view.round + 1] if each != objectives.NO_OBJECTIVE]
-    colours = range(cards.CHAMELEON)
+    colours = [cards.COLOURS[each] for each in range(cards.CHAMELEON)]
     return {
         "seats": [
             {"seat": seat, "is_ally": view.team[seat] == ours, "crown": seat == view.crown}
             | {"rounds": int(view.rounds_won[seat]).bit_count(), "open": faces(view.open_cards[seat])}
-            for seat in (*from_left(view), view.seat)
+            for seat in from_left(view)
         ],
         "round": min(view.round + 1, state.ROUNDS),
         "objectives": [tr(objectives.EFFECTS[name]) for name in goals],
-        "colours": [
-            cards.COLOURS[each]
-            for each in (colours if state.applies(view, objectives.REVERSE_COLOURS) else reversed(colours))
-        ],
+        "colours": colours if state.applies(view, objectives.REVERSE_COLOURS) else colours[::-1],
         "stars": (view.team_stars[ours], view.team_stars[1 - ours]),
         "tricks": (view.tricks_won[ours], view.tricks_won[1 - ours]),
         "tokens": state.token_total(view.own),

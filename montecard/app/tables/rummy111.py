@@ -41,16 +41,14 @@ def label(view: Any, move: int) -> str:
     return tr("Take the face-down card in slot {slot}", slot=move)
 
 
-def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
     """What the template draws: the seats, the market and the hand."""
 
     def known(seat: int) -> list[Face]:
         return [face(view, card) for card in view.known[seat].cards[: view.hand_sizes[seat]]]
 
     return {
-        "seats": [
-            {"seat": seat, "total": view.totals[seat], "known": known(seat)} for seat in (*from_left(view), view.seat)
-        ],
+        "seats": [{"seat": seat, "total": view.totals[seat], "known": known(seat)} for seat in from_left(view)],
         "round": view.round,
         "target": view.rules.target,
         "pile": view.pile,

@@ -27,13 +27,11 @@ def face(card: int) -> Face:
 
 
 def _last_shown(view: Any) -> Face | None:
-    entries = (
-        state.entry_at(view, index) for index in range(view.history_length - 1, state.oldest_entry(view) - 1, -1)
-    )
+    entries = (state.entry_at(view, at) for at in reversed(range(state.oldest_entry(view), view.history_length)))
     return next((face(state.entry_card(each)) for each in entries if state.entry_kind(each) == state.CHALLENGED), None)
 
 
-def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
+def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
     """A play is chosen in two parts, its card and its declaration."""
     laying = {cards.card_of(move): move for move in moves if move >= cards.TUCK}
     declarations = sorted({cards.declaration_of(move) for move in moves if move < cards.PASS})
@@ -42,7 +40,7 @@ def table(view: Any, moves: Sequence[int]) -> dict[str, Any]:
     return {
         "seats": [
             {"seat": seat, "hand": view.hand_sizes[seat], "trophies": view.trophies[seat], "score": points(view, seat)}
-            for seat in (*from_left(view), view.seat)
+            for seat in from_left(view)
         ],
         "deck": max(view.players * rules.hand_size + rules.end_depth - view.drawn, 0),
         "pile": view.pile,

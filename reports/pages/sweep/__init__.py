@@ -77,9 +77,8 @@ def _named_changes(data: SweepResult) -> list[TextGrid]:
         [str(row["player_count"]), value_name(data, name, row["values"][name]), *_starred(data, row["changes"])]
         for row in changed
     ]
-    title = tr(
-        "Change from {first} (* clear, allowing for all these comparisons)", first=point_name(data, data["rows"][0])
-    )
+    first = point_name(data, data["rows"][0])
+    title = tr("Change from {first} (* clear, allowing for all these comparisons)", first=first)
     return non_empty(TextGrid(title, [tr("Players"), setting_name(data, varied[0]), *_labels(data)], rows, 2))
 
 
@@ -125,10 +124,8 @@ def _idle_values(data: SweepResult, setting: Varied) -> Iterator[Finding]:
 
 def _training_noise(data: SweepResult, measure: MeasureInfo) -> Iterator[Finding]:
     """The warning for a measure that differs between points by no more than twice what training again moved it."""
-    noise, gaps = (
-        data["training_noise"].get(measure["name"]),
-        [gap(data, measure, each) for each in differing(data, measure)],
-    )
+    noise = data["training_noise"].get(measure["name"])
+    gaps = [gap(data, measure, each) for each in differing(data, measure)]
     if noise and gaps and max(gaps) <= 2 * noise:
         yield say(
             "training_noise",
@@ -178,15 +175,11 @@ def further_findings(data: SweepResult) -> Sequence[str]:
 def page(data: SweepResult) -> Page:
     """Words a sweep. The first chart's title is the finding."""
     drawn, first, who = charts_of(data), data["measures"][0], measured.strategies(data)
-    figure, names = (
-        data["rows"][0]["measures"][first["name"]],
-        wording.listed(setting_name(data, each) for each in moving(data)),
-    )
-    told = {
-        "measure": label(data, first),
-        "figure": with_seats(in_full(first, figure), first, figure, data["rows"][:1]),
-    }
-    headline, fair = drawn[0].title if drawn else say("one_point", "{measure}: {figure}.", **told), ""
+    figure = data["rows"][0]["measures"][first["name"]]
+    names = wording.listed(setting_name(data, each) for each in moving(data))
+    level = with_seats(in_full(first, figure), first, figure, data["rows"][:1])
+    one_point = say("one_point", "{measure}: {figure}.", measure=label(data, first), figure=level)
+    headline, fair = drawn[0].title if drawn else one_point, ""
     is_level = not drawn or (not isinstance(drawn[0], Forest) and headline == finding(data, first))
     if first["share"] and is_level and isinstance(data["player_count"], int):
         fair = wording.fair_share(data["player_count"])

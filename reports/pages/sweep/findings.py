@@ -6,18 +6,8 @@ from dataclasses import replace
 
 from montecard.analyses.results.shared import Figure, MeasureInfo
 from montecard.analyses.results.tuning import Extremes, SweepResult, SweepRow, Varied
-from montecard.reports.charts import (
-    MOST_NUMBERED_CELLS,
-    Axis,
-    Chart,
-    Curves,
-    Forest,
-    HeatMap,
-    HeatSheet,
-    Panel,
-    Point,
-    Series,
-)
+from montecard.reports import charts
+from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series
 from montecard.reports.numbers import NO_FIGURE, alone, is_clear, known, number, with_detail
 from montecard.reports.page import NOTHING, Finding, paragraph, say
 from montecard.reports.phrases import measured
@@ -119,10 +109,8 @@ def _along(data: SweepResult, measure: MeasureInfo, setting: Varied, groups: Seq
     name, rows = setting_name(data, setting), data["rows"]
     values = [format_value(row["values"][setting["name"]]) for row in rows]
     if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
-        found, most = (
-            [say("win_rate_depends", "The win rate depends on the {setting}.", setting=name)],
-            format_value(max(setting["values"])),
-        )
+        found = [say("win_rate_depends", "The win rate depends on the {setting}.", setting=name)]
+        most = format_value(max(setting["values"]))
         for group in groups:
             said = msg("With {players} players, no value is clearly best.")
             if group["differ"]:
@@ -130,9 +118,8 @@ def _along(data: SweepResult, measure: MeasureInfo, setting: Varied, groups: Seq
             best = listed((values[place] for place in sorted(group["highest"])), "or")
             found.append(say("best_values", said, players=group["players"], values=best))
         if any(values[place] == most for group in differing(data, measure) for place in group["highest"]):
-            found.append(
-                say("best_at_edge", "Nothing above {most} was tried, and that may be better still.", most=most)
-            )
+            said = msg("Nothing above {most} was tried, and that may be better still.")
+            found.append(say("best_at_edge", said, most=most))
         return paragraph(*found)
     ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
     if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
@@ -193,9 +180,8 @@ def _panel(data: SweepResult, measure: MeasureInfo, along: Varied) -> Panel:
     for place, row in enumerate(data["rows"]):
         line = lines.setdefault("" if along["kind"] == "players" else player_count(row["player_count"]), [])
         value = row["values"][along["name"]]
-        line.append(
-            point_at(value if numeric else value_name(data, along["name"], value), row["measures"][name], place in best)
-        )
+        at = value if numeric else value_name(data, along["name"], value)
+        line.append(point_at(at, row["measures"][name], place in best))
     series = [
         Series(title, sorted(line, key=lambda point: point.at) if numeric else line) for title, line in lines.items()
     ]
@@ -253,9 +239,8 @@ def _changes(data: SweepResult, measure: MeasureInfo, along: Varied) -> Forest:
     named = [(_with_count(data, value, row["player_count"]), row["changes"][measure["name"]]) for value, row in changed]
     axis = _change_axis(data, measure, msg("{measure}: change from {first}"), first=values[0])
     told = {"setting": measured.setting_name(data, along), "first": values[0]}
-    nothing = say(
-        "no_effect", "No value of {setting} clearly changes the {measure}.", measure=noun(data, measure), **told
-    )
+    said = msg("No value of {setting} clearly changes the {measure}.")
+    nothing = say("no_effect", said, measure=noun(data, measure), **told)
     return _forest(f"{measure['name']}_changes", largest(data, measure, named, **told) or nothing, axis, named)
 
 
@@ -277,7 +262,9 @@ def _interactions(data: SweepResult, measure: MeasureInfo) -> HeatMap:
         sheets.append(HeatSheet(cells, player_count(count) if len(_counts(data)) > 1 else ""))
     told = {"n": sum(map(is_clear, rows)), "pairs": len(rows), "measure": noun(data, measure)}
     title = say("interactions", "{n} of {pairs} pairs of switches clearly interact on {measure}.", **told)
-    title = paragraph(title, tr("They have a star.") if told["n"] and len(names) - 1 <= MOST_NUMBERED_CELLS else "")
+    title = paragraph(
+        title, tr("They have a star.") if told["n"] and len(names) - 1 <= charts.MOST_NUMBERED_CELLS else ""
+    )
     axis = _change_axis(data, measure, msg("{measure}: interaction"))
     names = [display_name(data, "option", name) for name in names]
     return HeatMap(f"{measure['name']}_interactions", title, axis, "", names[1:], "", names[:-1], sheets)
