@@ -11,7 +11,7 @@ from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from montecard.commands.plot import plot
+    from montecard.commands.report import plot
     from montecard.result import Result
 
 # Imported on first use, so that `montecard --help` and `import montecard` are quick.

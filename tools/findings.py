@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from montecard.analyses.results import AnyResult
+from montecard.analyses.results import AnsweredEntry, AnsweredQuestion, AnyResult, StudyResult
 from montecard.analyses.results.claim import DEPENDS, EQUAL, UNDECIDED
-from montecard.analyses.results.study import AnsweredEntry, AnsweredQuestion, StudyResult
 from montecard.analyses.store.folder import read_result
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.reports.charts import Chart

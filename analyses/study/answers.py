@@ -17,8 +17,7 @@ from montecard.analyses.commands import StudyRequest
 from montecard.analyses.experiment.question import read_games, read_seed
 from montecard.analyses.experiment.varying import GAME, has_option, read_vary
 from montecard.analyses.request import Question, flags_of
-from montecard.analyses.results.shared import Values
-from montecard.analyses.results.study import (
+from montecard.analyses.results import (
     AnsweredEntry,
     AnsweredQuestion,
     EntryResult,
@@ -26,6 +25,7 @@ from montecard.analyses.results.study import (
     StudyResult,
     Variation,
 )
+from montecard.analyses.results.shared import Values
 from montecard.analyses.study.outline import (
     Outline,
     StudyEntry,

@@ -11,8 +11,8 @@ from typing import Any, cast
 from montecard.analyses.commands import REQUESTS
 from montecard.analyses.experiment.question import read_seed
 from montecard.analyses.request import Analysis, File, as_list
+from montecard.analyses.results import EntryHeading, QuestionHeading
 from montecard.analyses.results.shared import Values
-from montecard.analyses.results.study import EntryHeading, QuestionHeading
 from montecard.analyses.study.document import LINE, read_document
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import tr

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
+from montecard.analyses.results import AnsweredEntry, VerdictChange
 from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow
-from montecard.analyses.results.study import AnsweredEntry, VerdictChange
 
 MEASURED, CANNOT_DECIDE = "measured", "beyond simulation"
 HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"

@@ -19,7 +19,7 @@ ORDER = (
 
 def declaration(name: str) -> Callable[..., Any]:
     """The request or the function that declares a command's options and its help."""
-    module = "report" if name == "load" else name.split()[0]
+    module = "report" if name in ("load", "plot") else name.split()[0]
     return REQUESTS.get(name) or pkgutil.resolve_name(f"montecard.commands.{module}:{name.replace(' ', '_')}")
 
 

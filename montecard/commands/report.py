@@ -1,14 +1,21 @@
-"""Opens a stored result: `montecard.load`, and the command `report`, which draws it again."""
+"""What opens a stored result: `montecard.load`, `report`, which draws it again, and `plot`, which draws one chart."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from montecard.analyses.request import Flag
+from montecard.analyses.request import File, Flag
+from montecard.reports.charts import Chart, relabelled
+from montecard.reports.page import Page
 from montecard.result import Result, with_rows
-from montecard.sim.errors import InputError, refusal
-from montecard.sim.language import msg
+from montecard.sim.errors import InputError, quoted, read_language, refusal, unknown
+from montecard.sim.language import msg, speaking, tr
+from montecard.sim.saving import write_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @contextmanager
@@ -47,3 +54,76 @@ def report(folder: Annotated[str | os.PathLike[str], Flag("DIR", "A folder that 
             files = report_files(result._page)
         store.put_report(files)
     return result
+
+
+def _chosen(result: Result, name: str | None) -> tuple[Chart, Page]:
+    """The chart of that name, and its page. In a study, whose charts share names, its file's name will do too."""
+    from montecard.reports.forms.exports import named_charts
+
+    charts = named_charts(result._page)
+    for stem, chart, page in charts:
+        if name is None or name == chart.name or stem in (name, Path(str(name)).stem):
+            return chart, page
+    if not charts:
+        raise refusal("no_chart", "a result of {kind} has no chart", kind=result.kind)
+    names = [stem if result._page.sections else chart.name for stem, chart, _ in charts]
+    raise unknown("chart", name, names, tr("in this result"))
+
+
+def _renamed(labels: Mapping[str, str] | Sequence[str]) -> Mapping[str, str]:
+    if isinstance(labels, Mapping):
+        return labels
+    parts = {text: text.replace("＝", "=").rpartition("=") for text in labels}  # the old text may hold the sign too
+    for text in (text for text, (_, sign, _) in parts.items() if not sign):
+        error = refusal("bad_pair", "--label takes OLD=NEW, and {text} is not of that form", text=quoted(text))
+        raise error.blaming("labels", text)
+    return {old.strip(): new.strip() for old, _, new in parts.values()}
+
+
+def plot(
+    result: Annotated[Result | File, Flag("DIR", "A folder that --out made.", "argument")],
+    chart: Annotated[str | None, Flag("NAME", "Which chart. By default, the first.")] = None,
+    *,
+    save: Annotated[File, Flag("FILE", "The image to write: .png, .svg or .pdf.", is_required=True)] = None,
+    title: Annotated[str | None, Flag("TEXT", "Your own title.")] = None,
+    x_label: Annotated[str | None, Flag("TEXT", "Your own label for the x-axis.")] = None,
+    y_label: Annotated[str | None, Flag("TEXT", "Your own label for the y-axis.")] = None,
+    caption: Annotated[str | None, Flag("TEXT", "In place of the conditions.")] = None,
+    labels: Annotated[
+        Mapping[str, str] | Sequence[str] | None,
+        Flag("OLD=NEW", "Replaces any other text. May be repeated.", "many", "--label"),
+    ] = None,
+    lang: str | None = None,
+) -> "Figure":
+    """Draw one chart of a stored result in your own words, to publish.
+
+    In Python, it also takes a result, and returns a matplotlib figure.
+
+    Example: montecard plot out/first --save chart.png --title "Challenge early" --label "fair share=even odds"
+    """
+    from montecard.reports.charts.drawing import draw, images
+    from montecard.reports.forms.exports import FORMATS, footnotes
+
+    result = load(result) if isinstance(result, str | os.PathLike) else result
+    if not isinstance(result, Result):
+        message = tr("plot takes a result, such as montecard.run returns, not {kind}", kind=type(result).__name__)
+        raise InputError(message, code="wrong_type")
+    if save is not None and (form := Path(save).suffix.casefold()[1:]) not in FORMATS:
+        message = msg("a chart's file ends in .png, .svg or .pdf, and {file} does not")
+        raise refusal("bad_file_name", message, file=quoted(save)).blaming("save", save)
+    with speaking(read_language(lang) or result._language):
+        found, page = _chosen(Result(result._data), chart)
+        found = relabelled(found, title, x_label, y_label, _renamed(labels or {}))
+        foot = footnotes(page) if caption is None else str(caption).splitlines()
+        if save is not None:
+            _write(Path(save), images(found, foot, [form])[form])
+        return draw(found, foot)
+
+
+def _write(file: Path, content: bytes) -> None:
+    try:
+        write_file(file.expanduser().resolve(), content)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", error)
+        refused = refusal("cannot_write", "cannot write {path}: {error}", path=quoted(file), error=cause)
+        raise refused.blaming("save", file) from None

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from montecard.analyses.results import AnsweredEntry, AnsweredQuestion, PlayedVersion, StudyResult
 from montecard.analyses.results.claim import DEPENDS, REFUTED, SUPPORTED, ClaimResult
-from montecard.analyses.results.study import AnsweredEntry, AnsweredQuestion, PlayedVersion, StudyResult
 from montecard.analyses.study.outline import is_featured
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import with_detail

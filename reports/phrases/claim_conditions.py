@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from montecard.analyses.results import AnsweredEntry
 from montecard.analyses.results.claim import EQUAL, UNDECIDED, ClaimResult, ClaimRow, CurvePoint, TurningPoint
-from montecard.analyses.results.study import AnsweredEntry
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import known, percent, significant, span
 from montecard.reports.page import NOTHING, Finding, paragraph, say

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from montecard.analyses.results import AnsweredEntry
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow, Effect
 from montecard.analyses.results.shared import Figure, Values
-from montecard.analyses.results.study import AnsweredEntry
 from montecard.analyses.study.outline import TABLE
 from montecard.reports import numbers
 from montecard.reports.numbers import known, number, percent, span, with_detail

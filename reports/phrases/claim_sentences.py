@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from montecard.analyses.claim.turning_point import shown_verdicts
+from montecard.analyses.results import AnsweredEntry, VerdictChange
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult
 from montecard.analyses.results.shared import Values
-from montecard.analyses.results.study import AnsweredEntry, VerdictChange
 from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, settling_rows
 from montecard.reports.numbers import decimals_in, known, number, percent, with_detail
 from montecard.reports.page import Finding, TextGrid, paragraph, say

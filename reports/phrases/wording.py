@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PureWindowsPath  # which takes either kind of slash
 
-from montecard.analyses.results import PlayedResult
+from montecard.analyses.results import PlayedResult, StudyResult
 from montecard.analyses.results.shared import Figure, FileRead, Firing, GameConditions, GameNaming, Values
-from montecard.analyses.results.study import StudyResult
 from montecard.reports.charts import Axis, Point
 from montecard.reports.numbers import number, percent, with_detail
 from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
