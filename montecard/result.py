@@ -114,8 +114,8 @@ class Frames(Mapping[str, "pd.DataFrame"]):
 
 def with_rows(result: Result, sources: Mapping[tuple[str, str], Any]) -> Result:
     """Gives the result its `events` and `decisions`, from tables by kind and event."""
-    kinds = {
-        kind: {name: each for (of, name), each in sources.items() if of == kind} for kind in ("events", "decisions")
-    }
-    result._kept = {kind: Frames(named) for kind, named in kinds.items() if named}
+    kinds: dict[str, dict[str, Any]] = {}
+    for (kind, name), source in sources.items():
+        kinds.setdefault(kind, {})[name] = source
+    result._kept = {kind: Frames(kinds[kind]) for kind in ("events", "decisions") if kind in kinds}
     return result

@@ -107,12 +107,6 @@ class ManualEntry:
         return [f"![{escaped(chart.title)}]({folder}{name})" for name, chart in self.images.items()]
 
 
-def _whole_study(result: AnyResult) -> StudyResult:
-    if result["kind"] != "study" or result["partial"] or result["quick"]:
-        raise InputError("findings come from whole studies: not from a quick look, nor from an interrupted one")
-    return result
-
-
 def _entries_of(study: StudyResult) -> list[ManualEntry]:
     named = zip(labels(study["questions"]), study["questions"], strict=True)
     return [ManualEntry(label, question, question_page(question, label)) for label, question in named]
@@ -238,7 +232,9 @@ def _write(
 
 def write_findings(results: Sequence[AnyResult], root: Path, featured: Sequence[str], charts: Sequence[str]) -> None:
     """Writes the findings in every language. `featured` are the README's ids, and `charts` those that are drawn."""
-    studies = list(map(_whole_study, results))
+    studies = [each for each in results if each["kind"] == "study" and not (each["partial"] or each["quick"])]
+    if len(studies) < len(results):
+        raise InputError("findings come from whole studies: not from a quick look, nor from an interrupted one")
     for code, (readme, manual) in HOMES.items():
         with speaking(code):
             _write(studies, root / readme, manual, featured, charts)

@@ -21,13 +21,18 @@ class WinsAndScore(WinRate):
     score_high: float | None
 
 
-class PlayerRow(WinsAndScore):
-    """The figures of players who are alike, for each of the `count` seats that they hold."""
+class SeatCount(TypedDict):
+    """How many seats a player holds."""
 
     name: str
+    count: int
+
+
+class PlayerRow(SeatCount, WinsAndScore):
+    """The figures of players who are alike, for each of the `count` seats that they hold."""
+
     strategy: str
     handicap: Values
-    count: int
 
 
 class SeatRow(WinsAndScore):
@@ -53,13 +58,6 @@ class RunResult(RunFigures, Answered):
     """The result of `run`."""
 
     kind: Literal["run"]
-
-
-class SeatCount(TypedDict):
-    """How many seats a player holds."""
-
-    name: str
-    count: int
 
 
 class EventGroup(TypedDict):

@@ -2,24 +2,16 @@
 
 from typing import Literal, TypedDict
 
+from montecard.analyses.results import shared
 from montecard.analyses.results.play import RunResult
-from montecard.analyses.results.shared import (
-    Answered,
-    Conditions,
-    Figure,
-    Interval,
-    MeasureInfo,
-    Sampled,
-    SharedConditions,
-    Spent,
-)
+from montecard.analyses.results.shared import Answered, Conditions, Figure, Sampled, SharedConditions
 from montecard.analyses.results.tuning import SpaceConditions
 
 
 class SearchAccount(Sampled):
     """What a search for a reply aimed at, and how much it tried."""
 
-    metric: MeasureInfo
+    metric: shared.MeasureInfo
     lower_is_better: bool
     tried: int
     partial: bool
@@ -109,7 +101,7 @@ class LearningPoint(Figure):
     games: int
 
 
-class LearnResult(SpaceConditions, Spent, Answered):
+class LearnResult(SpaceConditions, shared.Spent, Answered):
     """The result of `learn`."""
 
     kind: Literal["learn"]
@@ -126,7 +118,7 @@ class LearnResult(SpaceConditions, Spent, Answered):
     check: RunResult | None
 
 
-class FittedDial(Interval):
+class FittedDial(shared.Interval):
     """A dial's mean in the club, beside its spread in `crowd`."""
 
     name: str

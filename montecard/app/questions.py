@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import montecard
+from montecard.analyses.results.shared import Values
 from montecard.analyses.store.disk import writing
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import published
@@ -74,7 +75,7 @@ class Asked:
 
     command: str = ""
     game: str = ""
-    options: dict[str, Any] = field(default_factory=dict)
+    options: Values = field(default_factory=dict)
     title: str = ""
     screen: str = ""
     fields: dict[str, list[str]] = field(default_factory=dict)

@@ -89,7 +89,7 @@ class Guard:
 
 
 def application(app: AppState, port: int, token: str) -> Starlette:
-    """The screens and the static files, under a secret path and behind the guards."""
+    """The screens and the static files, under a secret path and behind the guard."""
     parts = (ROUTES, advice.ROUTES, tuning.ROUTES, choices.ROUTES, play.ROUTES, results.ROUTES)
     handlers = {tuple(key.split()): handler for part in parts for key, handler in part.items()}
     routes = [

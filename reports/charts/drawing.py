@@ -22,18 +22,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from montecard.reports import charts
 from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, HeatSheet, Point, Series, style
-from montecard.reports.charts.style import (
-    COLOURS,
-    INK,
-    MUTED,
-    WIDTH,
-    Frame,
-    Handles,
-    height_of,
-    slanted,
-    width_of,
-    wrapped,
-)
+from montecard.reports.charts.style import COLOURS, INK, MUTED, WIDTH, Handles, height_of, width_of, wrapped
 from montecard.reports.numbers import number, percent, with_interval
 from montecard.sim.language import language, tr
 
@@ -111,7 +100,7 @@ def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
     places = np.cumsum([max(height_of(name), height_of(note)) + 0.22 for name, note in zip(names, notes, strict=True)])
     tall = max(places, default=0.3) + 0.14  # a place is in inches from the top
     below = 0.55 + height_of(wrapped(chart.axis.caption, room, most_lines=3))
-    frame = Frame(chart.title, footnotes, WIDTH, tall + below, [*keys, *style.guide_keys(chart.axis)])
+    frame = style.Frame(chart.title, footnotes, WIDTH, tall + below, [*keys, *style.guide_keys(chart.axis)])
     (axes,) = frame.panels(1, 1)
     values, lows, highs = _arrays(chart.points)
     # A colour that the legend does not explain would only puzzle.
@@ -168,19 +157,18 @@ def _curves(chart: Curves, footnotes: Sequence[str]) -> Figure:
     columns = 1 if count <= 4 or (not joined and len(ats) > 4) else 2
     width = max(WIDTH + 0.6 * (columns == 2), 0 if joined else min(0.25 * len(ats) + 1.5, MOST_INCHES))
     each_width, each_height = width / columns - 0.9, 2.7 if count == 1 else 1.7
-    labels, upright, label_height = ([], False, 0.2) if joined else slanted(list(map(str, ats)), each_width / len(ats))
+    names = list(map(str, ats))
+    labels, upright, label_height = ([], False, 0.2) if joined else style.slanted(names, each_width / len(ats))
     titles = [wrapped(panel.title, each_width, most_lines=3) for panel in chart.panels]
     x_label = wrapped(chart.x_label, each_width, most_lines=3)
     row_height = each_height + label_height + max(map(height_of, titles)) + height_of(x_label) + 0.3
     height = math.ceil(count / columns) * row_height
-    keys = [
-        *(looks if len(looks) > 1 else []),
-        *(key for panel in chart.panels for key in style.guide_keys(panel.axis)),
-    ]
+    guides = [key for panel in chart.panels for key in style.guide_keys(panel.axis)]
+    keys = [*looks, *guides] if len(looks) > 1 else guides
     handles = _interval_key(chart, joined)
     if chart.marked_label and any(point.marked for series in every for point in series.points):
         handles[chart.marked_label] = Line2D([], [], ls="", marker="o", ms=11, mfc="none", mec=INK, mew=1.4)
-    frame = Frame(chart.title, footnotes, width, height, list(dict.fromkeys(filter(None, [*keys, *handles]))))
+    frame = style.Frame(chart.title, footnotes, width, height, list(dict.fromkeys(filter(None, [*keys, *handles]))))
 
     first_with: dict[str, Axes] = {}
     for axes, panel, title in zip(frame.panels(count, columns), chart.panels, titles, strict=True):
@@ -250,7 +238,7 @@ def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
     left, inner = max(map(width_of, names)) + 0.6, len(shown_columns) * (0.52 if numbered else 0.22)
     width = max(WIDTH, left + inner + 0.2)
     inner = width - 0.2 - left
-    labels, upright, below = slanted([chart.column_names[at] for at in shown_columns], inner / len(shown_columns))
+    labels, upright, below = style.slanted([chart.column_names[at] for at in shown_columns], inner / len(shown_columns))
     titles = [wrapped(sheet.title, inner, most_lines=3) for sheet in chart.sheets]
     tall = max(len(names) * (max(map(height_of, names)) + (0.17 if numbered else 0.03)), 1.8)
     height = count * (tall + below + max(map(height_of, titles)) + 0.6) + 1.0
@@ -262,7 +250,8 @@ def _heat_map(chart: HeatMap, footnotes: Sequence[str]) -> Figure:
     known = [np.array([[cell.value is not None for cell in row] for row in each.cells]) for each in chart.sheets]
     unclear = [np.argwhere(is_known & np.isnan(values)) for is_known, values in zip(known, shown, strict=True)]
     grey = [tr("In grey: no clear difference.")] * any(map(len, unclear))
-    frame, (colours, scale) = Frame(chart.title, [*bold, *grey, *footnotes], width, height, []), _colour_scale(chart)
+    frame = style.Frame(chart.title, [*bold, *grey, *footnotes], width, height, [])
+    colours, scale = _colour_scale(chart)
 
     panels = frame.panels(count, 1)
     for axes, sheet, title, values, places in zip(panels, chart.sheets, titles, shown, unclear, strict=True):

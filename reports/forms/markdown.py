@@ -33,10 +33,6 @@ def table(grid: TextGrid) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _link(name: str) -> str:
-    return f"[{escaped(name)}]({quote(name)})"
-
-
 def answer(page: Page) -> str:
     """The finding, with its first sentence in bold."""
     first, rest = page.opening
@@ -76,7 +72,7 @@ def _blocks(part: Exported, level: int) -> Iterator[str]:
         yield f"**{escaped(grid.title)}**" * bool(grid.title)
         yield table(grid)
     if names := [*part.tables, *(f"{each.stem}.csv" for each in part.exhibits)]:
-        yield tr("Figures: {files}", files=", ".join(map(_link, names)))
+        yield tr("Figures: {files}", files=", ".join(f"[{escaped(name)}]({quote(name)})" for name in names))
     yield from map(escaped, [*page.conditions, *page.method])
     if page.command:
         yield tr("To repeat this:")

@@ -48,18 +48,16 @@ def _finding(data: CheckResult) -> Finding:
     return say("no_fault", "No fault was found: all {all} checks passed.", **told)
 
 
-def _why_not(row: CheckRow) -> str:
-    return tr(WAITS, check=row["waits_for"]) if "waits_for" in row else tr(row["detail"])
-
-
 def page(data: CheckResult) -> Page:
     """Words a check. What was not checked stands apart, so that it cannot be read as a pass."""
-    checks = data["checks"]
-    made = [[row["check"], tr(_MADE[row["status"]]), tr(row["about"])] for row in checks if row["status"] in _MADE]
-    others = [[row["check"], tr(row["about"]), _why_not(row)] for row in checks if row["status"] not in _MADE]
-    flat = [
-        {key: row[key] for key in ("check", "status", "about", "detail")} | {"table": _table(row)} for row in checks
-    ]
+    checks, made, others, flat = data["checks"], [], [], []
+    for row in checks:
+        flat.append({key: row[key] for key in ("check", "status", "about", "detail")} | {"table": _table(row)})
+        if row["status"] in _MADE:
+            made.append([row["check"], tr(_MADE[row["status"]]), tr(row["about"])])
+        else:
+            why_not = tr(WAITS, check=row["waits_for"]) if "waits_for" in row else tr(row["detail"])
+            others.append([row["check"], tr(row["about"]), why_not])
     return Page(
         tr("Check of {game}", game=tr(data["game_title"])),
         _finding(data),

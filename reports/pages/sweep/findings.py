@@ -93,10 +93,9 @@ def _causes(data: SweepResult) -> str:
 
 def no_effect(data: SweepResult, measures: Sequence[MeasureInfo]) -> Finding:
     """The sentence for measures in which no two points clearly differ."""
-    relative = msg("{measure} relative to the fair share")
+    said = msg("{measure} relative to the fair share")
     nouns = [
-        tr(relative, measure=noun(data, each)) if is_across_counts(data, each) else noun(data, each)
-        for each in measures
+        tr(said, measure=noun(data, each)) if is_across_counts(data, each) else noun(data, each) for each in measures
     ]
     told = {"causes": _causes(data), "measures": listed(nouns, "or")}
     if all(measured.is_never_seen(each, data["rows"]) for each in measures):
@@ -182,9 +181,7 @@ def _panel(data: SweepResult, measure: MeasureInfo, along: Varied) -> Panel:
         value = row["values"][along["name"]]
         at = value if numeric else value_name(data, along["name"], value)
         line.append(point_at(at, row["measures"][name], place in best))
-    series = [
-        Series(title, sorted(line, key=lambda point: point.at) if numeric else line) for title, line in lines.items()
-    ]
+    series = [Series(key, sorted(line, key=lambda point: point.at) if numeric else line) for key, line in lines.items()]
     if not is_across_counts(data, measure):
         return measured.panel(measure, axis_for(data, measure, _counts(data)), series)
     axis = Axis(tr("{measure}, as a multiple of the fair share", measure=label(data, measure)))
@@ -262,9 +259,8 @@ def _interactions(data: SweepResult, measure: MeasureInfo) -> HeatMap:
         sheets.append(HeatSheet(cells, player_count(count) if len(_counts(data)) > 1 else ""))
     told = {"n": sum(map(is_clear, rows)), "pairs": len(rows), "measure": noun(data, measure)}
     title = say("interactions", "{n} of {pairs} pairs of switches clearly interact on {measure}.", **told)
-    title = paragraph(
-        title, tr("They have a star.") if told["n"] and len(names) - 1 <= charts.MOST_NUMBERED_CELLS else ""
-    )
+    if told["n"] and len(names) - 1 <= charts.MOST_NUMBERED_CELLS:
+        title = paragraph(title, tr("They have a star."))
     axis = _change_axis(data, measure, msg("{measure}: interaction"))
     names = [display_name(data, "option", name) for name in names]
     return HeatMap(f"{measure['name']}_interactions", title, axis, "", names[1:], "", names[:-1], sheets)
