@@ -26,7 +26,7 @@ from montecard.analyses.training.league import rule_sets
 from montecard.analyses.training.on_demand import Coverage
 from montecard.analyses.training.recipe import Recipe
 from montecard.analyses.training.trainer import Trainer
-from montecard.sim.errors import InputError, quoted, refusal, unknown, within
+from montecard.sim.errors import InputError, given_for, quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
@@ -49,10 +49,7 @@ def _games(share: float, budget: int) -> int:
 
 @dataclass
 class _Learning:
-    """One `learn`.
-
-    `table` has the rules of the curve and the check. Each field gets a curve, and the first the check.
-    """
+    """One `learn`. `table` has the rules of the curve and the check. Each field gets a curve, the first the check."""
 
     recipe: Recipe
     path: Path
@@ -65,31 +62,20 @@ class _Learning:
         spec = file_text(str(self.path))
         learner = Player(spec, Trained(spec, {"temperature": 1.0}, replace(file, checkpoint={})))
         players = (learner, *[field] * (self.table.rules.players - 1))
-        return Setup(
-            self.table.rules,
-            players,
-            derived_seed(self.table.seed, purpose),
-            (),
-            self.table.coverage,
-            only_describes=True,
-        )
+        return replace(self.table, players=players, seed=derived_seed(self.table.seed, purpose))
 
     def _points(self, runner: Runner, trainer: Trainer) -> list[LearningPoint]:
         """The learning curve's points for the player as it stands: one against each field."""
-        file, points = checkpoint_of(self.recipe, trainer), list[LearningPoint]()
+        file, games, points = checkpoint_of(self.recipe, trainer), trainer.state.games, list[LearningPoint]()
         for field in self.fields:
             run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, trainer.config.games))
             if run["partial"]:
                 raise KeyboardInterrupt
-            own, by_wins = run["players"][0], file.training["metric"] == "win_rate"
-            value, low, high = (
-                (own["win_rate"], own["win_low"], own["win_high"])
-                if by_wins
-                else (own["score"], own["score_low"], own["score_high"])
-            )
-            points.append(
-                {"games": trainer.state.games, "field": str(field.name), "value": value, "low": low, "high": high}
-            )
+            own = run["players"][0]
+            value, low, high = own["score"], own["score_low"], own["score_high"]
+            if file.training["metric"] == "win_rate":
+                value, low, high = own["win_rate"], own["win_low"], own["win_high"]
+            points.append({"games": games, "field": str(field.name), "value": value, "low": low, "high": high})
         return points
 
     def _save(self, file: PlayerFile) -> PlayerFile:
@@ -124,9 +110,8 @@ class _Learning:
         budget = trainer.config.games
 
         def save(**more: Any) -> PlayerFile:
-            return self._save(
-                checkpoint_of(self.recipe, trainer, budget=budget, curve=curve, command=self.command, **more)
-            )
+            file = checkpoint_of(self.recipe, trainer, budget=budget, curve=curve, command=self.command, **more)
+            return self._save(file)
 
         def add_points() -> None:
             last = curve[-1]["games"] * CURVE_POINTS // budget if curve else -1
@@ -162,9 +147,8 @@ class _Learning:
         file = self._trained(runner)
         try:
             runner.progress.describe(tr("Checking on fresh seeds"))
-            check = play_run(
-                runner, self._among(self.fields[0], file, "check"), _games(CHECK_SHARE, file.training["budget"])
-            )
+            setup = self._among(self.fields[0], file, "check")
+            check = play_run(runner, setup, _games(CHECK_SHARE, file.training["budget"]))
         except KeyboardInterrupt:
             runner.interrupted = True
         spec, training = file_text(str(self.path)), file.training
@@ -192,21 +176,19 @@ class _Learning:
 
 def read_save(save: Any) -> Path:
     """The path to which a player is to be saved, checked."""
-    if not isinstance(save, str | os.PathLike) or not str(save).strip():
-        raise refusal("missing_option", "learn needs a file for the player: give --save NAME.player").blaming(
-            "save", save
-        )
-    path = Path(os.path.expanduser(save))  # noqa: PTH111, since Path's raises for an unknown user
-    if path.suffix.casefold() != SUFFIX:
-        raise refusal(
-            "bad_file_name", "a player's file ends in .player, and {name} does not", name=quoted(save)
-        ).blaming("save", save, [f"{save}{SUFFIX}"])
-    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise refusal(
-            "cannot_write",
-            "cannot save the player as {path}: name a file in a folder that exists and can be written",
-            path=path,
-        ).blaming("save", save)
+    with given_for("save", save):
+        if not isinstance(save, str | os.PathLike) or not str(save).strip():
+            raise refusal("missing_option", "learn needs a file for the player: give --save NAME.player")
+        path = Path(os.path.expanduser(save))  # noqa: PTH111, since Path's raises for an unknown user
+        if path.suffix.casefold() != SUFFIX:
+            error = refusal("bad_file_name", "a player's file ends in .player, and {name} does not", name=quoted(save))
+            raise error.blaming("save", save, [f"{save}{SUFFIX}"])
+        if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+            raise refusal(
+                "cannot_write",
+                "cannot save the player as {path}: name a file in a folder that exists and can be written",
+                path=path,
+            )
     return path
 
 
@@ -228,43 +210,33 @@ def ask_learn(request: LearnRequest) -> Question:
     if (name := normalize(request.metric or METRICS[0])) not in METRICS:
         raise unknown("metric", request.metric, METRICS, within("learn"))
     size = game.usual_players if request.players is None and PLAYERS not in str(request.vary) else request.players
-    space = Space(
-        SweepRequest(game, "random", players=size, rules=request.rules, vary=request.vary, seed=request.seed), 10
-    )
+    sweep = SweepRequest(game, "random", players=size, rules=request.rules, vary=request.vary, seed=request.seed)
+    space = Space(sweep, steps=10)
     for setting in (each for each in space.settings if each.kind not in (PLAYERS, RULE)):
         raise refusal(
             "conflicting_options", "learn varies only rules and players, and {name} is neither", name=setting.name
         ).blaming("vary", setting.name)
-    counts = next((each.values for each in space.settings if each.kind == PLAYERS), None) or [
-        space.players or game.usual_players
-    ]
+    counts = space.player_counts or [space.players or game.usual_players]
     tables = [set_up(game, "random", count, request.rules, request.seed, only_describes=True) for count in counts]
     counts = [table.rules.players for table in tables]
     table = tables[counts.index(game.usual_players) if game.usual_players in counts else 0]
     varied = {each.name: list(each.values) for each in space.settings if each.kind == RULE}
     trained_for = rule_sets(table.rules, counts, varied, table.seed)
     table = replace(table, coverage=Coverage([table.rules, *trained_for]))
-    specs = [
-        spec_text(game, spec)
-        for spec in ([request.against] if isinstance(request.against, tuple) else as_list(request.against))
-    ]
+    against = [request.against] if isinstance(request.against, tuple) else as_list(request.against)
+    specs = [spec_text(game, spec) for spec in against]
     fields = [replace(table, players=(player_from(game, spec),)).players[0] for spec in specs]
-    first = (
-        None
-        if request.start is None
-        else replace(table, players=(_as_it_is(player_from(game, request.start)),)).players[0]
-    )
-    budget = None if request.games is None else read_games(request.games)
-    recipe = Recipe(
-        trained_for, table.seed, [each.policy for each in fields], first.policy if first else None, name, budget
-    )
+    first = None
+    if request.start is not None:
+        first = replace(table, players=(_as_it_is(player_from(game, request.start)),)).players[0]
+    budget, policies = None if request.games is None else read_games(request.games), [each.policy for each in fields]
+    recipe = Recipe(trained_for, table.seed, policies, first.policy if first else None, name, budget)
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
     options: Values = space.table | {"save": str(path), "against": [each.spec for each in fields]}
     options |= {"start": first and first.spec, "metric": request.metric and name, "games": budget}
     del options["strategies"]
     conditions = space.conditions(tables)
     conditions["rules"] = {key: value for key, value in conditions["rules"].items() if key not in varied}
-    learning = _Learning(
-        recipe, path, table, fields[:MOST_CURVES] or yardsticks, conditions, replace(request, **options).command
-    )
+    command = replace(request, **options).command
+    learning = _Learning(recipe, path, table, fields[:MOST_CURVES] or yardsticks, conditions, command)
     return Question("learn", {"recipe": replace(recipe, games=None).key, "seed": table.seed}, learning.answer)

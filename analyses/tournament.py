@@ -12,12 +12,12 @@ import numpy as np
 
 from montecard.analyses.commands import TournamentRequest
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, player_from, set_up
+from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, player_from, pooled_firings, set_up
 from montecard.analyses.play.run import RunTask, win_figures
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results.play import FieldStatus, PairingRow, RankGap, RankRow, TournamentResult
 from montecard.analyses.results.shared import Values
-from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, count_firings, pooled_firings
+from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
 from montecard.analyses.stats.intervals import CONFIDENCE, LEAST_SEEN, ConfidenceInterval, shared_confidence
 from montecard.analyses.stats.means import gap_of, mean_of, rate_of
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
@@ -91,7 +91,7 @@ class MixedTask:
                 own, columns = [], columns_of(setup)
                 for outcomes in setup.batches(first, len(rows)):
                     own.append(block_rows(setup, outcomes))
-                    count_firings(tally, setup, outcomes, f"{table} ")
+                    setup.count_firings(tally, outcomes, f"{table} ")
                 sums = np.vstack(own)
                 for place, group in enumerate(setup.groups):
                     entrant = self.names.index(group.player.name)
@@ -111,15 +111,9 @@ def ranking(task: MixedTask, tally: Tally) -> tuple[list[RankRow], list[RankGap]
     pairs, confidence = list[RankGap](), shared_confidence(math.comb(count, 2))
     for first, second in itertools.combinations(order, 2):
         gap = gap_of(moments, first, second, held * WHOLE_WIN, confidence).interval(confidence).within(-most, most)
+        ahead, behind, low, high = task.names[first], task.names[second], gap.figure()["low"], gap.figure()["high"]
         pairs.append(
-            {
-                "first": task.names[first],
-                "second": task.names[second],
-                "difference": gap.value,
-                "low": gap.figure()["low"],
-                "high": gap.figure()["high"],
-                "tie": gap.low <= 0,
-            }
+            {"first": ahead, "second": behind, "difference": gap.value, "low": low, "high": high, "tie": gap.low <= 0}
         )
     # One who has never won says nothing of the effective sample size, but the others do.
     sizes = [rate_of(moments, entrant, held * WHOLE_WIN).trials for entrant in order if moments.total(entrant)]
@@ -136,19 +130,6 @@ def ranking(task: MixedTask, tally: Tally) -> tuple[list[RankRow], list[RankGap]
             }
         )
     return rows, pairs
-
-
-@dataclass(frozen=True)
-class Tournament:
-    """A tournament whose input has been checked. `setup` gives the rules and seed; `games` are for each pairing."""
-
-    setup: Setup
-    entrants: tuple[Player, ...]
-    games: int
-    command: str
-
-    def seated(self, line_up: Sequence[int]) -> Setup:
-        return Setup(self.setup.rules, tuple(self.entrants[entrant] for entrant in line_up), self.setup.seed)
 
 
 def _pairing(sample: BlockSample[RunTask], confidence: float) -> PairingRow:
@@ -199,18 +180,19 @@ def _field(name: str, pairings: Sequence[PairingRow]) -> FieldStatus:
     return {"name": name, "status": status, "best_newcomer": best["strategy"], "win_rate": best["win_rate"]}
 
 
-def play_tournament(runner: Runner, tournament: Tournament) -> TournamentResult:
-    """Plays the mixed tables, and every entrant alone against a field of each other one."""
-    setup, names = tournament.setup, tuple(player.name for player in tournament.entrants)
-    count, players = len(names), len(setup.players)
-    mixed = BlockSample(MixedTask(tuple(map(tournament.seated, line_ups(count, players))), names))
-    alone = [
-        BlockSample(RunTask(tournament.seated([lone, *[field] * (players - 1)])))
-        for lone, field in itertools.product(range(count), repeat=2)
-    ]
-    goals: Goals = {mixed: max(2, -(-count * tournament.games // mixed.task.games_per_block))}
+def _answer(runner: Runner, setup: Setup, entrants: Sequence[Player], games: int, command: str) -> TournamentResult:
+    """Plays the mixed tables, and `games` for each pairing, with the rules and the seed of `setup`."""
+
+    def seated(line_up: Sequence[int]) -> Setup:
+        return Setup(setup.rules, tuple(entrants[entrant] for entrant in line_up), setup.seed)
+
+    names, count, players = tuple(player.name for player in entrants), len(entrants), len(setup.players)
+    mixed = BlockSample(MixedTask(tuple(map(seated, line_ups(count, players))), names))
+    pairs = itertools.product(range(count), repeat=2)
+    alone = [BlockSample(RunTask(seated([lone, *[field] * (players - 1)]))) for lone, field in pairs]
+    goals: Goals = {mixed: max(2, -(-count * games // mixed.task.games_per_block))}
     # Players who are alike win equally often, which takes no games to find.
-    goals |= {each: each.task.setup.blocks_for(tournament.games) for each in alone if each.task.games_per_block > 1}
+    goals |= {each: each.task.setup.blocks_for(games) for each in alone if each.task.games_per_block > 1}
     extend(runner, goals)
     if not mixed.blocks:
         raise KeyboardInterrupt
@@ -234,7 +216,7 @@ def play_tournament(runner: Runner, tournament: Tournament) -> TournamentResult:
         "cycles": cycles(names, pairings),
         "firings": pooled_firings(tables),
         "partial": runner.interrupted,
-        "command": tournament.command,
+        "command": command,
     }
 
 
@@ -252,9 +234,8 @@ def ask_tournament(request: TournamentRequest) -> Question:
     for name, count in Counter(player.name for player in entrants).items():
         if count > 1:
             advice = tr("enter it once, or give each a label, as in a=random")
-            raise refusal("given_twice", "{name} is entered twice: {advice}", name=quoted(name), advice=advice).blaming(
-                "strategies", name
-            )
+            error = refusal("given_twice", "{name} is entered twice: {advice}", name=quoted(name), advice=advice)
+            raise error.blaming("strategies", name)
     players = game.usual_players if request.players is None else request.players
     setup = set_up(game, [entrants[0]], players, request.rules, request.seed)
     if len(setup.players) < 2:
@@ -267,10 +248,7 @@ def ask_tournament(request: TournamentRequest) -> Question:
         )
     count = read_games(request.games)
     table: Values = setup.table | {"strategies": [each.spec for each in entrants]}
-    tournament = Tournament(setup, entrants, count, replace(request, **table, games=count).command)
-    identity = setup.identity | {
-        "players": [{"name": each.name, "strategy": each.policy.identity} for each in entrants]
-    }
-    return Question(
-        "tournament", identity | {"seats": len(setup.players)}, lambda run: play_tournament(run, tournament)
-    )
+    command = replace(request, **table, games=count).command
+    listed = [{"name": each.name, "strategy": each.policy.identity} for each in entrants]
+    identity = setup.identity | {"players": listed, "seats": len(setup.players)}
+    return Question("tournament", identity, lambda runner: _answer(runner, setup, entrants, count, command))

@@ -20,8 +20,6 @@ from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import normalize
 
 LABELS = {"win_rate": msg("Chance of winning"), "score": msg("Score")}
-
-
 KERNEL_ERRORS = (ArithmeticError, LookupError, RuntimeError, ValueError)
 
 

@@ -44,9 +44,8 @@ def _read(request: AdviseRequest, path: Any, kind: str) -> tuple[Document, Setup
             "wrong_type", "--{kind} is the path of a text file, and {path} is not", kind=kind, path=quoted(path)
         )
     document = read_document(request.game, path, kind, request.players, request.rules)
-    return document, set_up(
-        request.game, request.strategies, document.rules.players, document.rules.given, request.seed
-    )
+    players, rules = document.rules.players, document.rules.given
+    return document, set_up(request.game, request.strategies, players, rules, request.seed)
 
 
 def _situation(request: AdviseRequest) -> Subject:
@@ -62,12 +61,8 @@ def _situation(request: AdviseRequest) -> Subject:
         counts = [max(game.usual_players, len(request.strategies))]
     setups = covering([set_up(game, request.strategies, count, request.rules, request.seed) for count in counts])
     asked: Values = {"action": situation.action, "when": situation.when or None, "by": list(situation.by)}
-    return Subject(
-        setups,
-        digest(asdict(situation)),
-        asked | ({"players": None} if setups[1:] else {}),
-        partial(advise_on_situation, setups, situation),
-    )
+    asked |= {"players": None} if setups[1:] else {}
+    return Subject(setups, digest(asdict(situation)), asked, partial(advise_on_situation, setups, situation))
 
 
 def _position(request: AdviseRequest) -> Subject:
@@ -75,12 +70,8 @@ def _position(request: AdviseRequest) -> Subject:
 
     document, setup = _read(request, request.position, "position")
     told = read_position(document)
-    return Subject(
-        [setup],
-        sha256(b"".join(map(bytes, told.views))).hexdigest(),
-        {"position": document.file},
-        partial(advise_on_position, setup, told),
-    )
+    identity = sha256(b"".join(map(bytes, told.views))).hexdigest()
+    return Subject([setup], identity, {"position": document.file}, partial(advise_on_position, setup, told))
 
 
 def _record(request: AdviseRequest) -> Subject:
@@ -109,12 +100,8 @@ def _record(request: AdviseRequest) -> Subject:
             path=path,
             most_choices=MOST_CHOICES,
         )
-    return Subject(
-        [setup],
-        sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in every)).hexdigest(),
-        {"record": document.file, "seat": seat},
-        partial(review, setup, every),
-    )
+    identity = sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in every)).hexdigest()
+    return Subject([setup], identity, {"record": document.file, "seat": seat}, partial(review, setup, every))
 
 
 def _subject(request: AdviseRequest) -> Subject:

@@ -9,31 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from montecard.analyses.advice import options as grouping
 from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, outcome_of, why_stopped
-from montecard.analyses.advice.options import (
-    LOWEST,
-    MOST_BY,
-    NAMED,
-    OWN,
-    GroupOption,
-    Situation,
-    group_place,
-    sorter_of,
-    sorting_record,
-)
+from montecard.analyses.advice.options import LOWEST, MOST_BY, NAMED, OWN, GroupOption, Situation, group_place
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.engine.driver import (
-    BAD_MOVE,
-    ENDLESS,
-    FINISHED,
-    Chair,
-    DriverJob,
-    Workplace,
-    block_key,
-    draw_seating,
-    open_table_streams,
-    take_seats,
-)
+from montecard.sim.engine import driver
+from montecard.sim.engine.driver import BAD_MOVE, ENDLESS, FINISHED, Chair, Workplace, draw_seating, take_seats
 from montecard.sim.engine.match import seat_program
 from montecard.sim.errors import PlayError
 from montecard.sim.kernel.bits import has_bit
@@ -41,6 +22,7 @@ from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, address_of, blank, copy_bytes, copy_record, record_at, whole
 from montecard.sim.kernel.streams import below, open_stream, random_bits, subkey
 from montecard.sim.language import tr
+from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import OVER
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of
@@ -56,7 +38,7 @@ SECOND_THOUGHTS = 12  # times that the player is asked again, for its own pick w
 SORTING_STREAM = -2
 
 
-class Branching(DriverJob):
+class Branching(driver.DriverJob):
     """The branching driver's job, and its counts so far."""
 
     games: int = whole()
@@ -186,8 +168,8 @@ def _build_brancher(game: Game) -> Callable[..., int]:
 
 def _build_driver(game: Game) -> Callable[[int, np.ndarray, np.ndarray], int]:
     start, observe, apply, is_legal = game.start, game.observe, game.apply, game.allows
-    layout, sorting_layout = game.state, sorting_record(game)
-    sort_moves, branch_out, outcome = sorter_of(game), _build_brancher(game), outcome_of(game)
+    layout, sorting_layout = game.state, grouping.sorting_record(game)
+    sort_moves, branch_out, outcome = grouping.sorter_of(game), _build_brancher(game), outcome_of(game)
 
     @kernel
     def play_game(
@@ -252,7 +234,7 @@ def branches(
     setup: Setup, situation: Situation, aim: Aim, options: Sequence[GroupOption], first_block: int, blocks: int
 ) -> tuple[np.ndarray, int, int]:
     """The rows of some blocks, the number of branches that were played out, and the decisions of the games."""
-    game, job, sorting = setup.game, Branching(), sorting_record(setup.game)()
+    game, job, sorting = setup.game, Branching(), grouping.sorting_record(setup.game)()
     if game.is_checked:
         setup.play(0, 0)  # it explains a game that does not compile
     rule = np.frombuffer(situation.encoded(game), np.int64).copy()

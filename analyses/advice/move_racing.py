@@ -8,16 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from montecard.analyses.advice.rollouts import (
-    COUNT,
-    DETERMINIZATIONS,
-    FINAL_STAGE,
-    FIRST_MOVE,
-    MISTAKES,
-    SQUARES,
-    WEIGHED,
-    RolloutTask,
-)
+from montecard.analyses.advice import rollouts
+from montecard.analyses.advice.rollouts import DETERMINIZATIONS, FINAL_STAGE, RolloutTask
 from montecard.analyses.results.advice import MoveOption, WorldsInfo
 from montecard.analyses.results.shared import Spent
 from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, critical_value, shared_confidence
@@ -66,7 +58,7 @@ class RacingRound(BlockSample[RolloutTask]):
         return Moments(self.tally["blocks"], self.task.width)
 
     def _column(self, move: int) -> int:
-        return FIRST_MOVE + self.task.moves.index(move)
+        return rollouts.FIRST_MOVE + self.task.moves.index(move)
 
     def ranked(self) -> list[int]:
         """The moves, best first."""
@@ -86,7 +78,10 @@ class RacingRound(BlockSample[RolloutTask]):
 
     def _interval(self, mean: float, error: float, least: float) -> ConfidenceInterval:
         """The error goes by the blocks, and the room for outcomes that were never seen by their determinizations."""
-        scale, trials = DETERMINIZATIONS * self.task.aim.scale, FEW_DETERMINIZATIONS * self.moments.total(COUNT)
+        scale, trials = (
+            DETERMINIZATIONS * self.task.aim.scale,
+            FEW_DETERMINIZATIONS * self.moments.total(rollouts.COUNT),
+        )
         interval = Estimate(mean / scale, error / scale, self.blocks, trials=trials).interval()
         return interval if self.task.aim.is_score else interval.within(least, 1.0)
 
@@ -109,11 +104,11 @@ class RacingRound(BlockSample[RolloutTask]):
     def determinizations(self) -> WorldsInfo:
         """How many there were, their effective sample size, and how well they fit the play."""
         moments, width = self.moments, self.task.width
-        count, weighed = moments.total(COUNT), moments.total(width + WEIGHED)
-        spread = moments.total(width + SQUARES) / count - (moments.total(FIRST_MOVE) / count) ** 2
-        between = moments.covariance(FIRST_MOVE, FIRST_MOVE)
+        count, weighed = moments.total(rollouts.COUNT), moments.total(width + rollouts.WEIGHED)
+        spread = moments.total(width + rollouts.SQUARES) / count - (moments.total(rollouts.FIRST_MOVE) / count) ** 2
+        between = moments.covariance(rollouts.FIRST_MOVE, rollouts.FIRST_MOVE)
         effective = min(count * spread * DETERMINIZATIONS / between, count) if between > 0 and spread > 0 else count
-        unexplained = moments.total(width + MISTAKES) / weighed if weighed else 0.0
+        unexplained = moments.total(width + rollouts.MISTAKES) / weighed if weighed else 0.0
         return {
             "count": count,
             "effective": round(effective),
@@ -189,7 +184,7 @@ def option_rows(game: Game, view: Any, rounds: Sequence[RacingRound]) -> list[Mo
             "name": game.name_move(view, move),
             **value.figure(),
             "behind": behind.figure(),
-            "worlds": last.moments.total(COUNT),
+            "worlds": last.moments.total(rollouts.COUNT),
         }
         rows.append((aim.sign * value.value, row))
     return [row for _, row in sorted(rows, key=lambda each: (-each[0], -each[1]["worlds"]))]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from montecard.analyses.results.advice import OptionName
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import Row, nested, reals, record_type, whole, wholes
+from montecard.sim.kernel.records import nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
@@ -23,7 +23,7 @@ from montecard.strategies.text.expressions import parse_expression
 from montecard.strategies.text.interpreter import encode, feature_reader, interpreter_of
 from montecard.strategies.text.rules import read_script
 from montecard.strategies.text.scope import Scope
-from montecard.strategies.text.steps import action_lister, steps_of
+from montecard.strategies.text.steps import action_lister, holds, steps_of
 from montecard.strategies.text.vocabulary import actions_of, features_of, word_for
 
 MOST_BY = 2
@@ -201,14 +201,6 @@ def sorting_record(game: Game) -> type[Any]:
 
 
 @kernel
-def _is_among(moves: Row, count: int, move: int) -> bool:
-    found = False
-    for place in range(count):
-        found |= moves[place] == move
-    return found
-
-
-@kernel
 def group_place(sorting: Any, action: int, value: float) -> int:
     """The place of a group, or `group_count` if there is none such."""
     group = 0
@@ -259,7 +251,7 @@ def sorter_of(game: Game) -> Callable[[Any, Any], bool]:
             for place in range(list_moves(view, action, listed)):
                 move = listed.moves[place]
                 value = 1.0 * move if split == BY_MOVE else read(view, move, split)
-                if action == sorting.action and not _is_among(work.kept, meeting, move):
+                if action == sorting.action and not holds(work.kept, 0, meeting, move):
                     value = OUTSIDE
                 _file_move(sorting, move, action, value)
         return True

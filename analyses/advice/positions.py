@@ -22,9 +22,8 @@ MOST_ASSUMPTIONS = 6  # that go on from a round
 
 
 def _decision(fillings: Sequence[Filling], number: int = 0) -> DecisionPoint:
-    return DecisionPoint(
-        tuple(bytes(each.view) for each in fillings), tuple(each.moves_told for each in fillings), number
-    )
+    views, windows = tuple(bytes(each.view) for each in fillings), tuple(each.moves_told for each in fillings)
+    return DecisionPoint(views, windows, number)
 
 
 class PositionFindings(Spent):

@@ -23,19 +23,9 @@ from montecard.sim.engine.driver import BAD_MOVE, Workplace
 from montecard.sim.engine.match import seat_program
 from montecard.sim.engine.moments import Tally
 from montecard.sim.errors import PlayError
+from montecard.sim.kernel import records
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import (
-    WORD,
-    Record,
-    address_of,
-    blank,
-    copy_record,
-    nested,
-    record_at,
-    record_type,
-    whole,
-    wholes,
-)
+from montecard.sim.kernel.records import WORD, Record, address_of, blank, copy_record, record_at
 from montecard.sim.kernel.streams import Stream, chance, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
@@ -56,13 +46,13 @@ PROBED_GAMES, PROBED_STEPS, PROBED_DETERMINIZATIONS = 3, 100, 4
 class Replay(Record):
     """The job of replaying one seat's decisions in fresh games."""
 
-    work: Workplace = nested(Workplace)
-    prepared: int = whole("the address of the state that each game starts from")
-    seat: int = whole()
-    step_limit: int = whole()
-    weighed: int = whole("the others' moves in the last game")
-    mistakes: int = whole("those of them that their strategies would not have made")
-    culprit: int = whole("the seat that made a bad move")
+    work: Workplace = records.nested(Workplace)
+    prepared: int = records.whole("the address of the state that each game starts from")
+    seat: int = records.whole()
+    step_limit: int = records.whole()
+    weighed: int = records.whole("the others' moves in the last game")
+    mistakes: int = records.whole("those of them that their strategies would not have made")
+    culprit: int = records.whole("the seat that made a bad move")
 
 
 def past_rows(past: Past) -> np.ndarray:
@@ -85,7 +75,7 @@ def replayer_of(game: Game) -> Callable[[Any, Replay, np.ndarray, Stream], int]:
     """
     start, observe, apply, is_legal, any_move = game.start, game.observe, game.apply, game.allows, game.any_move
     layout, size = game.state, game.view.nbytes // WORD
-    view_words = record_type("ViewWords", {"words": wholes(size)})
+    view_words = records.record_type("ViewWords", {"words": records.wholes(size)})
 
     @kernel
     def shows(view: Any, row: np.ndarray) -> bool:

@@ -4,17 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from montecard.analyses.advice import move_racing
 from montecard.analyses.advice.aims import Aim
-from montecard.analyses.advice.move_racing import (
-    Effort,
-    MoveRace,
-    RacingRound,
-    action_of,
-    legal_moves,
-    option_rows,
-    spent_in,
-    value_moves,
-)
+from montecard.analyses.advice.move_racing import Effort, MoveRace, RacingRound, legal_moves
 from montecard.analyses.advice.replaying import count_replayable, play_can_tell
 from montecard.analyses.advice.rollouts import DecisionPoint, RolloutTask
 from montecard.analyses.experiment.setup import Setup
@@ -41,7 +33,7 @@ def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons:
         "number": final.task.decision.number,
         "line": choice.line.number,
         "text": choice.line.typed,
-        "action": action_of(game, choice.view, choice.move),
+        "action": move_racing.action_of(game, choice.view, choice.move),
         "name": game.name_move(choice.view, choice.move),
         **final.value(choice.move).figure(),
         "other": game.name_move(choice.view, other),
@@ -90,7 +82,7 @@ def review(
     for number, (choice, decision) in enumerate(real, 1):
         task = RolloutTask(setup, aim, replace(decision, number=number), legal_moves(game, choice.view))
         races.append(MoveRace(task, effort, protected=choice.move))
-    value_moves(runner, races)
+    move_racing.value_moves(runner, races)
     judged = [_judged(game, choice, race.last, len(choices)) for choice, race in zip(choices, races, strict=True)]
     judged.sort(key=lambda each: -(each["loss"]["value"] or 0))
     worst = judged[0]["number"] - 1
@@ -100,8 +92,8 @@ def review(
         "seat": choices[0].view.seat,
         "situations": len(choices),
         "choices": judged,
-        "options": option_rows(game, choices[worst].view, [races[worst].last]),
+        "options": move_racing.option_rows(game, choices[worst].view, [races[worst].last]),
         "can_weigh": True,
         "not_judged": [each.line.number for each in real_choices(game, every[len(weighed) :])],
-        **spent_in(races),
+        **move_racing.spent_in(races),
     }

@@ -11,19 +11,9 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from montecard.analyses.advice import branching
 from montecard.analyses.advice.aims import Aim
-from montecard.analyses.advice.branching import (
-    ACTION,
-    BLOCK,
-    CELL,
-    IS_CHOSEN,
-    IS_USUAL,
-    OUTCOME,
-    VALUE,
-    WHICH,
-    advised_players,
-    branches,
-)
+from montecard.analyses.advice.branching import ACTION, BLOCK, CELL, IS_CHOSEN, IS_USUAL, OUTCOME, VALUE, WHICH
 from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, GroupOption, Situation, described, value_name
 from montecard.analyses.advice.pairs import Pairs, best_ways, lead_sums, pair_sums, ways_within
 from montecard.analyses.experiment.question import digest
@@ -41,6 +31,7 @@ from montecard.strategies.text.vocabulary import actions_of, features_of
 BATCH_BLOCKS = 512
 MOST_OPTIONS = 16  # of one action
 MOST_BINS = (12, 8)  # with one feature, and with two
+LEAST_SHARE = 0.003  # of the situations, in one bin
 
 FIRST_SURVEY, SURVEY_SITUATIONS, SURVEY_DECISIONS = 64, 600, 2_000_000
 HALF_WIDTH = 0.0095  # of the intervals of a chance of winning, unless that would take more than MOST_DECISIONS
@@ -49,9 +40,6 @@ PICKING_SITUATIONS, PICKING_DECISIONS = 16_000, 8_000_000
 PICKING_BLOCKS_FROM = 2**40  # so that the first round shares no deal with the games that are reported
 
 SURVEY, PICKING, MEASURING = "survey", "picking", "measuring"
-
-
-LEAST_SHARE = 0.003
 
 
 @dataclass(frozen=True)
@@ -102,9 +90,8 @@ def bins_for(game: Game, feature: str, counts: Mapping[float, int], most: int) -
 def _count(tally: Tally, kind: str, rows: np.ndarray) -> None:
     """Adds up how often each row of numbers occurs, under a key that `_counted` reads."""
     found, counts = np.unique(rows, axis=0, return_counts=True)
-    add_to(
-        tally, {" ".join([kind, *map(repr, row)]): [n] for row, n in zip(found.tolist(), counts.tolist(), strict=True)}
-    )
+    for row, count in zip(found.tolist(), counts.tolist(), strict=True):
+        add_to(tally, {" ".join([kind, *map(repr, row)]): [count]})
 
 
 def _counted(tally: Tally, kind: str) -> dict[tuple[float, ...], int]:
@@ -152,7 +139,9 @@ class SituationTask:
         first_block += PICKING_BLOCKS_FROM * (self.stage == PICKING)
         for first in range(first_block, first_block + max(blocks, 1), BATCH_BLOCKS):
             size = min(BATCH_BLOCKS, first_block + blocks - first)
-            parts = [branches(setup, self.situation, self.aim, self.options, first, size) for setup in self.setups]
+            parts = [
+                branching.branches(setup, self.situation, self.aim, self.options, first, size) for setup in self.setups
+            ]
             rows = np.concatenate([rows for rows, _, _ in parts])
             rows = rows[np.argsort(rows[:, BLOCK], kind="stable")]
             is_usual = rows[:, IS_USUAL] == 1
@@ -338,7 +327,7 @@ def _counts(heading: AdviceBase, sample: SituationSample) -> SituationResult:
 def _result(heading: AdviceBase, sample: SituationSample, mixed: set[int]) -> SituationResult:
     task, pairs, game = sample.task, sample.pairs(), sample.task.setups[0].game
     names = [described(task.setups[-1].rules, task.situation, option, task.options) for option in task.options]
-    usual, seats = pairs.usual, sum(setup.games_per_block * advised_players(setup) for setup in task.setups)
+    usual, seats = pairs.usual, sum(setup.games_per_block * branching.advised_players(setup) for setup in task.setups)
     result: SituationResult = {
         **_counts(heading, sample),
         "per_game": mean_of(pairs.moments(usual, usual), 1, seats).interval().within(0.0, math.inf).figure(),

@@ -10,18 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from montecard.analyses.best_reply import replies
 from montecard.analyses.best_reply.decision_log import ACTION, FEATURES, MOVE, TEACHER_CHANCE, DecisionLog
-from montecard.analyses.best_reply.replies import (
-    DO,
-    MOST_TESTS,
-    NEVER,
-    ONLY,
-    FeatureTest,
-    Neighbourhood,
-    Reply,
-    SimpleRule,
-    simpler,
-)
+from montecard.analyses.best_reply.replies import DO, NEVER, ONLY, FeatureTest, Neighbourhood, Reply, SimpleRule
 from montecard.analyses.stats.blocks import compiled_once
 from montecard.analyses.stats.intervals import Estimate
 from montecard.sim.kernel.bits import count_bits, lowest_bit, without_lowest
@@ -163,9 +154,8 @@ class Agreement:
         self._columns = {word: FEATURES + place for place, word in enumerate(features_of(log.game))}
         self._sets_of = {each: FIRST_ACTION + place for place, each in enumerate([*actions, *sorted(set(tests))])}
         teacher_chance = log.rows[:, TEACHER_CHANCE]
-        teacher_chance = (
-            1 - np.log2(np.maximum(teacher_chance, UNLIKELY)) / np.log2(UNLIKELY) if by_odds else teacher_chance
-        )
+        if by_odds:
+            teacher_chance = 1 - np.log2(np.maximum(teacher_chance, UNLIKELY)) / np.log2(UNLIKELY)
         self._marks = np.rint(FULL_MARKS * teacher_chance).astype(np.int64)
         ranges = [self._range(each) for each in self._sets_of if isinstance(each, FeatureTest)]
         self._sets = np.zeros((len(log.starts) - 1, FIRST_ACTION + len(self._sets_of)), np.int64)
@@ -177,7 +167,7 @@ class Agreement:
         return [self._columns[test.feature], low, high, test.sign == "!="]
 
     def _row(self, rule: SimpleRule) -> list[int]:
-        row = [MODES.index(rule.mode), self._sets_of[rule.action], *[ALL] * MOST_TESTS, 0, 0, 0, 0]
+        row = [MODES.index(rule.mode), self._sets_of[rule.action], *[ALL] * replies.MOST_TESTS, 0, 0, 0, 0]
         row[TEST_1 : TEST_1 + len(rule.tests)] = map(self._sets_of.__getitem__, rule.tests)
         for place, (word, weight) in zip((PREFER, THEN), rule.weights if rule.prefer else (), strict=False):
             row[place : place + 2] = self._columns[word], weight
@@ -285,7 +275,7 @@ class Coach:
 
 def _parts(rule: SimpleRule) -> list[SimpleRule]:
     """The rule, each time without one of its parts."""
-    return [each.rules[0] for each in simpler(Reply(rules=(rule,))) if each.rules]
+    return [each.rules[0] for each in replies.simpler(Reply(rules=(rule,))) if each.rules]
 
 
 class _Grower:

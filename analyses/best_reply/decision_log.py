@@ -15,20 +15,9 @@ from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.play.recorder import DecisionRecorder, with_first
 from montecard.sim.engine.moments import Tally, add_to
+from montecard.sim.kernel import records
 from montecard.sim.kernel.marks import kernel
-from montecard.sim.kernel.records import (
-    Record,
-    Row,
-    address_of,
-    blank,
-    many,
-    nested,
-    reals,
-    record_at,
-    record_type,
-    whole,
-    wholes,
-)
+from montecard.sim.kernel.records import Record, Row, address_of, blank, record_at
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import FAILED, CompiledPolicy, Link, Nothing, ask
@@ -46,16 +35,18 @@ MOVES = ""  # the name for an action's count of legal moves
 class _SurveyParams(Record):
     """The parameters of the surveying player."""
 
-    base: Link = nested(Link)
-    samples: int = whole("their address")
+    base: Link = records.nested(Link)
+    samples: int = records.whole("their address")
 
 
 @functools.lru_cache(maxsize=64)
 def _samples_record(game: Game) -> type[Any]:
     """The layout of a survey's samples. Each action has rows of its count of moves and each feature's value."""
     width = 1 + len(features_of(game))
-    fields = {"seen": whole(), "applies": wholes(width), "values": reals(SAMPLES * width)}
-    return record_type("Samples", {"actions": many(record_type("ActionSamples", fields), len(game.actions))})
+    fields = {"seen": records.whole(), "applies": records.wholes(width), "values": records.reals(SAMPLES * width)}
+    return records.record_type(
+        "Samples", {"actions": records.many(records.record_type("ActionSamples", fields), len(game.actions))}
+    )
 
 
 @functools.lru_cache(maxsize=64)
@@ -138,24 +129,24 @@ UNUSED, OF_THE_VIEW, OF_THE_MOVE = range(3)
 class _LogParams(Record):
     """The parameters of the player whose choices are logged."""
 
-    player: Link = nested(Link)
-    base: Link = nested(Link)
-    teacher: Link = nested(Link)
-    moves_offset: int = whole("among a learned teacher's parameters; 0 for any other teacher")
-    odds_offset: int = whole()
-    notebook: int = whole("its address")
+    player: Link = records.nested(Link)
+    base: Link = records.nested(Link)
+    teacher: Link = records.nested(Link)
+    moves_offset: int = records.whole("among a learned teacher's parameters; 0 for any other teacher")
+    odds_offset: int = records.whole()
+    notebook: int = records.whole("its address")
 
 
 @functools.lru_cache(maxsize=64)
 def _notebook_record(game: Game) -> type[Any]:
     count = len(features_of(game))
     fields = {
-        "rows": whole(),
-        "choices": whole(),
-        "uses": wholes(len(game.actions) * count, "by action and feature"),
-        "cells": reals((MOST_ROWS + MOST_MOVES + 1) * (FEATURES + count)),
+        "rows": records.whole(),
+        "choices": records.whole(),
+        "uses": records.wholes(len(game.actions) * count, "by action and feature"),
+        "cells": records.reals((MOST_ROWS + MOST_MOVES + 1) * (FEATURES + count)),
     }
-    return record_type("Notebook", fields)
+    return records.record_type("Notebook", fields)
 
 
 @kernel

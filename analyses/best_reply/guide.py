@@ -5,17 +5,11 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from montecard.analyses.best_reply import search as searching
 from montecard.analyses.best_reply.coach import Coach
 from montecard.analyses.best_reply.decision_log import DecisionLog, log_decisions
 from montecard.analyses.best_reply.replies import Neighbourhood, Reply, RulesPolicy, SimpleRule, text_policy
-from montecard.analyses.best_reply.search import (
-    METRICS,
-    ReplySearch,
-    gain_over,
-    read_search_metric,
-    refuse_unsearchable,
-    round_budget,
-)
+from montecard.analyses.best_reply.search import METRICS, ReplySearch, gain_over
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.candidates import Candidate, has_rivals, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure
@@ -146,7 +140,9 @@ class _Guide:
     def _find(self, search: ReplySearch) -> int:
         """Searches with a coach, then blindly, and then cuts what earns too little. Returns the budget."""
         game, log = self.setup.game, self._log(search)
-        budget = self.budget or round_budget(USUAL_DECISIONS / max(log.decisions, 1), LEAST_BUDGET, MOST_BUDGET)
+        budget = self.budget or searching.round_budget(
+            USUAL_DECISIONS / max(log.decisions, 1), LEAST_BUDGET, MOST_BUDGET
+        )
         coach, log = self._coached(search, log, budget)
         search.climb(Neighbourhood(game, log.survey(), {}, MOST_RULES), budget * (1 - TIDYING))
         whole_rules = True  # these go first
@@ -267,7 +263,7 @@ def ask_guide(request: GuideRequest) -> Question:
     if more:
         error = refusal("conflicting_options", "guide takes one field of opponents: give --against only once")
         raise error.blaming("against", request.against)
-    measure = read_search_metric(game, request.metric)
+    measure = searching.read_search_metric(game, request.metric)
     usual, given = _usual_specs(game), {"against": against, "start": request.start, "teacher": request.teacher}
     specs = {name: usual[name] if spec is None else spec for name, spec in given.items()}
 
@@ -275,7 +271,7 @@ def ask_guide(request: GuideRequest) -> Question:
     table = set_up(game, [specs["against"]], players, request.rules, request.seed)
     start, teacher = player_from(game, spec_text(game, specs["start"])), player_from(game, specs["teacher"])
     setup, taught = (replace(table, players=(first, *table.players[1:])) for first in (start, teacher))
-    refuse_unsearchable(setup)
+    searching.refuse_unsearchable(setup)
 
     sparring = opponent = table.players[-1]
     if request.practice is not None or _usual_practice(game, opponent.spec) != opponent.spec:
@@ -286,9 +282,5 @@ def ask_guide(request: GuideRequest) -> Question:
     games = read_games(request.games)
     budget = None if request.budget is None else read_games(request.budget, "budget")
     guide = _Guide(request, setup, taught, _among(setup, sparring), list(others.values()), measure, games, budget)
-    identity = {
-        "teacher": taught.players[0].policy.identity,
-        "practice": sparring.policy.identity,
-        "metric": measure.name,
-    }
-    return Question("guide", setup.identity | identity, guide.answer)
+    asked = {"teacher": taught.players[0].policy.identity, "practice": sparring.policy.identity, "metric": measure.name}
+    return Question("guide", setup.identity | asked, guide.answer)

@@ -122,9 +122,8 @@ class Reply:
     @property
     def size(self) -> int:
         """How much there is to read."""
-        return len(self.parameters) + sum(
-            2 + len(rule.tests) + len(rule.weights) + (rule.mode == ONLY) for rule in self.rules
-        )
+        sizes = [2 + len(rule.tests) + len(rule.weights) + (rule.mode == ONLY) for rule in self.rules]
+        return len(self.parameters) + sum(sizes)
 
     def with_rule(self, place: int, *rules: SimpleRule) -> "Reply":
         """The reply with the rule at a place exchanged for these, or for none."""
@@ -139,9 +138,8 @@ def simpler(reply: Reply) -> Iterator[Reply]:
         yield reply.with_rule(place)
         for test in rule.tests:
             tests = tuple(each for each in rule.tests if each != test)
-            yield reply.with_rule(
-                place, rule._replace(tests=tests, mode=DO if rule.mode == ONLY and not tests else rule.mode)
-            )
+            mode = DO if rule.mode == ONLY and not tests else rule.mode
+            yield reply.with_rule(place, rule._replace(tests=tests, mode=mode))
         if rule.then:
             one = rule._replace(then="", then_low=False, lead=1)
             yield reply.with_rule(place, one)
@@ -211,9 +209,8 @@ class Neighbourhood:
             return [FeatureTest(feature, sign, value) for value in values for sign in ("==", "!=")[: len(values) - 1]]
         few = len(values) <= FEW_VALUES
         places = sorted({max(values.index(cut), 1) for cut in (values if few else _quantiles(counts, CUTS))})
-        tests = [FeatureTest(feature, ">=", values[at]) for at in places] + [
-            FeatureTest(feature, "<=", values[at - 1]) for at in places
-        ]
+        tests = [FeatureTest(feature, ">=", values[at]) for at in places]
+        tests += [FeatureTest(feature, "<=", values[at - 1]) for at in places]
         return tests + [FeatureTest(feature, "==", value) for value in values[1:-1] if few]
 
     def new_rules(self) -> list[SimpleRule]:
@@ -255,9 +252,8 @@ class Neighbourhood:
         for name, (field, usual) in self.parameters.items():
             changed = dict(reply.parameters)
             for value in _nearby(field, changed.pop(name, usual)):
-                yield replace(
-                    reply, parameters=tuple(sorted((changed | ({} if value == usual else {name: value})).items()))
-                )
+                parameters = changed if value == usual else changed | {name: value}
+                yield replace(reply, parameters=tuple(sorted(parameters.items())))
         for place, rule in enumerate(reply.rules):
             yield from (reply.with_rule(place, other) for other in self._variants(rule))
             rest = reply.with_rule(place).rules

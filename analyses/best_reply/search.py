@@ -208,10 +208,7 @@ class ReplySearch:
         return bool(proven), ranked
 
     def climb(self, neighbourhood: Neighbourhood, budget: float) -> None:
-        """Improves the reply in rounds.
-
-        A wide one tries every change; narrow ones, adjustments and the best new rules.
-        """
+        """Improves the reply in rounds: wide ones try every change, narrow ones adjustments and the best new rules."""
         rng, rules = np.random.default_rng(self.setup.seed), neighbourhood.new_rules()
         shortlist: list[SimpleRule] = []
         spent: set[Reply] = set()  # these wait for the others, in case the budget cannot try them all

@@ -9,15 +9,8 @@ import numpy as np
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics.expressions import Sloped, limits_of, sloped
 from montecard.analyses.metrics.terms import TermTask, term_limits
-from montecard.analyses.stats.intervals import (
-    LEAST_SEEN,
-    PATIENCE,
-    UNSEEN_SIZE,
-    ConfidenceInterval,
-    Estimate,
-    Limits,
-    rare_jump,
-)
+from montecard.analyses.stats import intervals
+from montecard.analyses.stats.intervals import LEAST_SEEN, PATIENCE, UNSEEN_SIZE, ConfidenceInterval, Estimate, Limits
 from montecard.analyses.stats.means import total_jump
 from montecard.sim.engine.moments import Moments, Tally
 from montecard.sim.errors import quoted, refusal
@@ -207,7 +200,7 @@ class DeltaMethod:
         """How far down, and up, one more block of a kind that has hardly been seen might move the expression."""
         terms, jumps = self.task.expression.terms, [0.0]
         for place, (seen, size) in self._shapes.items():
-            jump = rare_jump(size, seen, self.blocks)
+            jump = intervals.rare_jump(size, seen, self.blocks)
             if place in self._unseen:
                 jump = math.sqrt(LEAST_SEEN) if terms[place].counts else UNSEEN_SIZE
             jumps += [jump * slope for slope in self._slopes[place :: len(terms)]]
@@ -259,9 +252,8 @@ class DeltaMethod:
             column = side * len(self.task.expression.terms) + node.value
             scale, signed = float(self._scales[column]), self.tally["below 0"][node.value]
             # The root mean square of a rare large value says only whether it has turned up yet.
-            is_rare = (
-                self.tally["filled"][column] < self.blocks / 8 if signed else total_jump(self._moments, column, scale)
-            )
+            is_seldom_filled = self.tally["filled"][column] < self.blocks / 8
+            is_rare = is_seldom_filled if signed else total_jump(self._moments, column, scale)
             return abs(self._moments.mean(column)) / scale if is_rare else self._root_mean_square(column, self.blocks)
         if not node.parts:
             return abs(self._work_out(node, side, [])[0])

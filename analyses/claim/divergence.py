@@ -243,9 +243,7 @@ def _sharper(direct: ConfidenceInterval, test: SequentialTest, applies: float, d
 def too_rare(diverged: int, games: int) -> WhenApplies:
     """The conditional effect where too few of so many games diverged to measure it."""
     return {
-        "estimate": None,
-        "low": None,
-        "high": None,
+        **ConfidenceInterval().effect(),
         "value": None,
         "baseline": None,
         "verdict": UNDECIDED,

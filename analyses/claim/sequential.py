@@ -17,24 +17,14 @@ from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.metrics.expressions import sloped
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED
-from montecard.analyses.stats.blocks import firings
-from montecard.analyses.stats.intervals import (
-    CONFIDENCE,
-    LEAST_SEEN,
-    PATIENCE,
-    ConfidenceInterval,
-    Estimate,
-    shared_confidence,
-    win_rate_margin,
-)
+from montecard.analyses.stats import intervals
+from montecard.analyses.stats.intervals import CONFIDENCE, LEAST_SEEN, PATIENCE, ConfidenceInterval, Estimate
 from montecard.analyses.stats.sampling import BlockSample, play_until_precise
 from montecard.sim.parallel.runner import Runner
 
 FIRST_LOOK = 256  # blocks
 MOST_GROWTH = 64  # from one look to the next, since a small sample's variance is itself rough
 NEAR = 1 / 3  # of the margin: an interval that lies wholly so near to a zone's edge sits on that edge
-
-
 RATE_MARGIN = 0.005  # for a rate that is not a win rate, and the least for any other metric
 PILOT_SEED = 0
 
@@ -130,7 +120,7 @@ class SequentialTest(BlockSample[TermTask]):
     def _firings(self, side: int) -> dict[str, int]:
         """How often each rule of one side's first player decided."""
         setup = self.task.setups[side]
-        rows = firings(self.tally, setup, 1, f"{side} ")
+        rows = setup.firings(self.tally, 1, f"{side} ")
         return {row["rule"]: row["count"] for row in rows if row["player"] == setup.players[0].name}
 
     def look(self, bounds: Bounds, risk: float, interrupted: bool) -> int:
@@ -184,7 +174,7 @@ class SequentialTest(BlockSample[TermTask]):
 
 def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds) -> None:
     """Plays each test up to its last look. They share the risk, so that all their intervals hold together."""
-    risk = 1 - shared_confidence(len(tests))
+    risk = 1 - intervals.shared_confidence(len(tests))
     first_looks = {test: min(FIRST_LOOK, test.most_blocks) for test in tests}
     play_until_precise(runner, first_looks, lambda test: test.look(bounds, risk, runner.interrupted))
     if not any(test.blocks for test in tests):
@@ -197,7 +187,7 @@ def _for_win_rates(task: TermTask) -> float:
     with suppress(ZeroDivisionError):
         if all(term.is_win_rate for term in terms):
             _, slopes = sloped(task.expression.tree, [1 / players] * len(terms), players, [])
-            return float(max(abs(slopes), default=0)) * win_rate_margin(players)
+            return float(max(abs(slopes), default=0)) * intervals.win_rate_margin(players)
     return 0.0
 
 

@@ -85,19 +85,13 @@ class Curve:
         """The levels between which it may cross, and the stretch round the surest level, if that is sure."""
         signs, shown = self.signs(margin, critical_value()), self.signs(margin, _sure())
         surest, last = np.argmax((np.abs(self.values) - margin) / self.errors), len(signs) - 1
+        unclear: CurveShape = {"status": UNCLEAR, "estimate": None, "low": None, "high": None, "holds": None}
         if not shown[surest]:
-            return {
-                "status": UNCLEAR,
-                "estimate": None,
-                "low": self.levels[0],
-                "high": self.levels[last],
-                "holds": None,
-            }
+            return {**unclear, "low": self.levels[0], "high": self.levels[last]}
         others = np.flatnonzero(signs != shown[surest])
         start, stop = max(others[others < surest], default=-1) + 1, min(others[others > surest], default=last + 1) - 1
         return {
-            "status": UNCLEAR,
-            "estimate": None,
+            **unclear,
             "low": self.levels[max(others[0] - 1, 0)],
             "high": self.levels[min(others[-1] + 1, last)],
             "holds": "in part" if shown[surest] > 0 else "not in part",
@@ -222,10 +216,7 @@ class _TraitSearch:
         return max(games, min(MOST_MULTIPLE * games, affordable, self.test.most_blocks * own.games_per_block))
 
     def measure(self, points: Sequence[tuple[Mapping[str, float], str]], share: float) -> list[DeltaMethod]:
-        """Plays some points, each with that share of the budget.
-
-        A point is some traits' levels, and its deals' name.
-        """
+        """Plays some points, each with that share of the budget. A point is traits' levels, and its deals' name."""
         own, tasks = self.test.task, []
         for levels, deals in points:
             seed = derived_seed(own.setups[0].seed, deals)
@@ -273,11 +264,8 @@ def _rounded(value: float) -> float:
 
 
 def _converted(crossing: Crossing, convert: Callable[[float | None], float | None]) -> Crossing:
-    converted: Crossing = {
-        "estimate": convert(crossing["estimate"]),
-        "low": convert(crossing["low"]),
-        "high": convert(crossing["high"]),
-    }
+    estimate, low, high = map(convert, (crossing["estimate"], crossing["low"], crossing["high"]))
+    converted: Crossing = {"estimate": estimate, "low": low, "high": high}
     if "settled_from" in crossing:
         converted["settled_from"] = convert(crossing["settled_from"])
         converted["settled_to"] = convert(crossing["settled_to"])

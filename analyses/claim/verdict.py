@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from montecard.analyses.claim.divergence import conditional_effect, too_rare
 from montecard.analyses.claim.sequential import Bounds, SequentialTest, play_tests, usual_margins
 from montecard.analyses.claim.turning_point import turning_point
-from montecard.analyses.experiment.setup import Setup, shared_conditions
+from montecard.analyses.experiment.setup import Setup, pooled_firings, shared_conditions
 from montecard.analyses.metrics.expressions import Expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import DEPENDS, UNDECIDED, ClaimResult, ClaimRow, ClaimSides, ClubAverage
-from montecard.analyses.stats.blocks import pooled_firings
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import tr

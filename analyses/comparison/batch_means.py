@@ -15,15 +15,7 @@ from montecard.analyses.experiment.question import digest
 from montecard.analyses.metrics.expressions import Term
 from montecard.analyses.metrics.terms import term_games, term_rows
 from montecard.analyses.play.run import RunTask
-from montecard.analyses.stats.blocks import (
-    WHOLE_WIN,
-    Columns,
-    columns_of,
-    compiled_once,
-    count_firings,
-    count_negatives,
-    is_signed,
-)
+from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, compiled_once, count_negatives, is_signed
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
 from montecard.analyses.stats.means import gap_half_widths, total_jump
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
@@ -66,7 +58,7 @@ class BatchMeansTask(RunTask):
             rows, singles = term_rows(self.setup, self.terms, outcomes, tally)
             add_to(tally, {"blocks": moments_of(rows, layout.seats)})
             count_negatives(tally, [int(np.count_nonzero(each < 0)) for each in singles], layout.width)
-            count_firings(tally, self.setup, outcomes)
+            self.setup.count_firings(tally, outcomes)
             compiled_once(_add_to_batches)(rows, first_block, np.array(self.columns, np.uint64), batches)
             first_block += len(rows)
         return {**tally, "lanes": batches.T.ravel().tolist()}  # the key of stored sums
@@ -115,6 +107,5 @@ class BatchMeans:
         """Each seat's win rate, and for each pair of seats the half-width of their gap's interval."""
         layout = self.layout
         wins, scale = [layout.seat_win(seat) for seat in range(layout.seats)], layout.seats * WHOLE_WIN
-        return [self.moments.mean(win) / scale for win in wins], gap_half_widths(
-            self.moments, wins, [scale] * len(wins)
-        )
+        rates = [self.moments.mean(win) / scale for win in wins]
+        return rates, gap_half_widths(self.moments, wins, [scale] * len(wins))

@@ -35,6 +35,25 @@ class MeasureSet:
     measures: Sequence[Measure]
     rivals: tuple[Player, ...] = ()
 
+    @classmethod
+    def read(cls, game: Game, measures: Sequence[Measure], stronger: Any, weaker: Any) -> "MeasureSet":
+        """The measures, with the skill gap's players if it is among them."""
+        if not any(measure.skill for measure in measures):
+            if stronger is not None or weaker is not None:
+                raise refusal(
+                    "conflicting_options", "--stronger and --weaker are for the skill gap: add --measure skill_gap"
+                )
+            return cls(measures)
+        if None in (stronger, weaker) and not has_rivals(game):
+            raise refusal(
+                "game_lacks_part",
+                "{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker",
+                game=game.name,
+                stronger=STRONGER,
+                weaker=WEAKER,
+            )
+        return cls(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
+
     def about(self) -> MeasuresInfo:
         """What a result says of the measures."""
         stronger, weaker = [player.spec for player in self.rivals] or (None, None)
@@ -53,25 +72,6 @@ class MeasureSet:
 def has_rivals(game: Game) -> bool:
     """Whether the game has the skill gap's usual players."""
     return {STRONGER, WEAKER} <= strategies_of(game).keys()
-
-
-def measure_set(game: Game, measures: Sequence[Measure], stronger: Any = None, weaker: Any = None) -> MeasureSet:
-    """The measures, with the skill gap's players if it is among them."""
-    if not any(measure.skill for measure in measures):
-        if stronger is not None or weaker is not None:
-            raise refusal(
-                "conflicting_options", "--stronger and --weaker are for the skill gap: add --measure skill_gap"
-            )
-        return MeasureSet(measures)
-    if None in (stronger, weaker) and not has_rivals(game):
-        raise refusal(
-            "game_lacks_part",
-            "{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker",
-            game=game.name,
-            stronger=STRONGER,
-            weaker=WEAKER,
-        )
-    return MeasureSet(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
 
 
 class Arm(BlockSample[BatchMeansTask]):
@@ -174,18 +174,19 @@ def _retrained(setup: Setup) -> Setup:
     return replace(setup, players=tuple(Player(player.name, trained_anew(player.policy)) for player in setup.players))
 
 
-def retrained_twins(runner: Runner, candidates: Sequence[Candidate], games: int) -> dict[Candidate, Candidate]:
-    """A twin of each candidate that seats `learned`: on the same deals, with players trained on another seed."""
-    twins = {
-        each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
-        for each in candidates
-        if any(_is_learned(player) for setup in each.setups for player in setup.players)
-    }
-    play_up_to(runner, twins.values(), games)
-    return {each: twin for each, twin in twins.items() if twin.has_played}
+class Retraining:
+    """Plays a twin of each candidate that seats `learned`: on the same deals, with players trained on another seed."""
 
+    def __init__(self, runner: Runner, candidates: Sequence[Candidate], games: int) -> None:
+        twins = {
+            each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
+            for each in candidates
+            if any(_is_learned(player) for setup in each.setups for player in setup.players)
+        }
+        play_up_to(runner, twins.values(), games)
+        self.twins = {each: twin for each, twin in twins.items() if twin.has_played}
 
-def training_noise(twins: dict[Candidate, Candidate], measure: Measure) -> float | None:
-    """The most by which training the players again moved a measure."""
-    moves = [abs(twin.estimate(measure).value - each.estimate(measure).value) for each, twin in twins.items()]
-    return max((move for move in moves if not math.isnan(move)), default=None)
+    def noise(self, measure: Measure) -> float | None:
+        """The most by which training the players again moved a measure."""
+        moves = [abs(twin.estimate(measure).value - each.estimate(measure).value) for each, twin in self.twins.items()]
+        return max((move for move in moves if not math.isnan(move)), default=None)

@@ -202,13 +202,6 @@ class SeatAdvantage(Measure):
         return ConfidenceInterval(max(rates) - min(rates) if low > 0 else 0.0, low, high)
 
 
-def _of_metrics(game: Game) -> dict[str, Measure]:
-    return {
-        name: _Mean(name, name, percent=name in game.rates, leads=name in LEAD_METRICS, metric=name)
-        for name in {**game.metrics, **COMMON_METRICS, **LEAD_METRICS}
-    }
-
-
 def _formula(game: Game, text: str, players: int, label: str = "") -> Measure:
     expression = read_expression(game, text, players)
     # A ratio of two names has no spaces in its name, however it was typed.
@@ -232,7 +225,11 @@ def measures_of(game: Game) -> dict[str, Measure]:
         _formula(game, "comebacks", game.usual_players, msg("Comebacks")),
         _FirstPlayer("skill_gap", msg("Skill gap"), percent=True, share=True, skill=True),
     )
-    return _of_metrics(game) | {measure.name: measure for measure in own}
+    metrics = [
+        _Mean(name, name, percent=name in game.rates, leads=name in LEAD_METRICS, metric=name)
+        for name in {**game.metrics, **COMMON_METRICS, **LEAD_METRICS}
+    ]
+    return {measure.name: measure for measure in (*metrics, *own)}
 
 
 def _groups(game: Game) -> dict[str, Sequence[str]]:

@@ -5,7 +5,6 @@ import functools
 import itertools
 import math
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,22 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from montecard.analyses.commands import Specs, SweepRequest, TuneRequest
+from montecard.analyses.experiment import varying
 from montecard.analyses.experiment.question import read_seed
-from montecard.analyses.experiment.setup import (
-    Setup,
-    player_from,
-    set_up,
-    shared_conditions,
-)
-from montecard.analyses.experiment.varying import (
-    GAME,
-    games_compared,
-    has_option,
-    label_of,
-    option_in,
-    read_vary,
-    rules_for,
-)
+from montecard.analyses.experiment.setup import Setup, player_from, set_up, shared_conditions
+from montecard.analyses.experiment.varying import GAME, filled, rules_for
 from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import Values
 from montecard.analyses.results.tuning import SkippedPoint, SpaceConditions, Varied
@@ -53,8 +40,6 @@ from montecard.strategies.text.tokens import LARGEST_NUMBER
 PLAYERS, RULE, PARAMETER, PLACEHOLDER = "players", "rule", "parameter", "placeholder"
 EVERY_PARAMETER = "parameters"
 COVERED_POINTS = 400  # of a larger space, for a training that is to cover it
-
-_PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 
 
 @dataclass(frozen=True)
@@ -150,15 +135,7 @@ def _texts_in(values: Iterable[Any]) -> list[str]:
 
 
 def _placeholders_in(values: Iterable[Any]) -> set[str]:
-    return {normalize(name) for text in _texts_in(values) for name in _PLACEHOLDER.findall(text)}
-
-
-def _filled(given: Any, values: Values) -> Any:
-    if isinstance(given, list | tuple):
-        return type(given)(_filled(item, values) for item in given)
-    if isinstance(given, str):
-        return _PLACEHOLDER.sub(lambda name: format_value(values[normalize(name[1])]), given)
-    return given
+    return {normalize(name) for text in _texts_in(values) for name in varying.PLACEHOLDER_PATTERN.findall(text)}
 
 
 class Space:
@@ -175,12 +152,14 @@ class Space:
                 "rules must map each option's name to its value, and {rules} does not",
                 rules=quoted(rules),
             )
-        self.vary = read_vary(request.vary)
+        self.vary = varying.read_vary(request.vary)
         self.varies_game = self._names_games(rules or {})
-        self.games = (
-            games_compared(self.game, self.vary[GAME]) if self.varies_game else {label_of(self.game): self.game}
-        )
-        self.rules = {option_in([*self.games.values()], name).name: value for name, value in (rules or {}).items()}
+        self.games = {varying.label_of(self.game): self.game}
+        if self.varies_game:
+            self.games = varying.games_compared(self.game, self.vary[GAME])
+        self.rules = {
+            varying.option_in([*self.games.values()], name).name: value for name, value in (rules or {}).items()
+        }
         # Set-ups are also made during a search, and must then find their files as they would now.
         context = contextvars.copy_context()
         self._player = functools.lru_cache(4096)(lambda game, spec: context.run(player_from, game, spec))
@@ -189,7 +168,7 @@ class Space:
 
     def _names_games(self, rules: Mapping[str, Any]) -> bool:
         """Whether `game` is varied, and is no option, placeholder or parameter, any of which would win."""
-        if GAME not in self.vary or has_option(self.game, GAME):
+        if GAME not in self.vary or varying.has_option(self.game, GAME):
             return False
         if GAME in _placeholders_in([*self.specs, *self.fields, *rules.values()]):
             return False
@@ -244,7 +223,7 @@ class Space:
             return [Setting(name, GAME, list(self.games))]
         options = {normalize(option.name): option for game in reversed(self.games.values()) for option in game.options}
         first = self.specs[0]
-        known = parameters_of(self.game, _filled(first, firsts)) if isinstance(first, str) else {}
+        known = parameters_of(self.game, filled(first, firsts)) if isinstance(first, str) else {}
         parameters = {normalize(each): each for each in known}
         if name in options and name in parameters:
             raise refusal(
@@ -265,7 +244,7 @@ class Space:
                 "option", name, options, tr("in {game} (parameters can be varied only in a SPEC)", game=self.game.name)
             )
         for other in (spec for spec in (*self.specs[1:], *self.fields) if isinstance(spec, str)):
-            if name in map(normalize, parameters_of(self.game, _filled(other, firsts))):
+            if name in map(normalize, parameters_of(self.game, filled(other, firsts))):
                 raise refusal(
                     "bad_placeholder",
                     "{name} is a parameter of {other}, and only those of the first -p are varied by name. "
@@ -344,13 +323,11 @@ class Space:
         """Every choice of values, the last setting's changing fastest."""
         lists = [[fixed[each.name]] if fixed and each.name in fixed else each.values for each in self.settings]
         if (points := math.prod(map(len, lists))) > MAX_POINTS:
-            sizes = " × ".join(
-                tr("{count:,} of {each}", count=len(each.values), each=each.name) for each in self.settings
-            )
+            sizes = [tr("{count:,} of {each}", count=len(each.values), each=each.name) for each in self.settings]
             raise refusal(
                 "over_limit",
                 "{sizes} make {points:,} points, and the limit for a sweep is {max_points:,}",
-                sizes=sizes,
+                sizes=" × ".join(sizes),
                 points=points,
                 max_points=MAX_POINTS,
             )
@@ -403,10 +380,10 @@ class Space:
         return {game: Coverage(rule_sets) for game, rule_sets in found.items()}
 
     def _setup(self, values: Values, field: Any, seed: int, coverage: Coverage | None) -> Setup:
-        specs = _filled([*self.specs, *([] if field is None else [field])], values)
+        specs = filled([*self.specs, *([] if field is None else [field])], values)
         if parameters := {each.name: values[each.name] for each in self.settings if each.kind == PARAMETER}:
             specs = [with_parameters(self.game, specs[0], parameters), *(specs[1:] or specs)]
-        rules = {name: _filled(value, values) for name, value in self.rules.items()}
+        rules = {name: filled(value, values) for name, value in self.rules.items()}
         rules |= {each.name: values[each.name] for each in self.settings if each.kind == RULE}
         players = values.get(PLAYERS, self.players)
         if players is None and (len(self.specs) == 1 and len(specs) == 2):

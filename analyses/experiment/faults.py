@@ -10,6 +10,7 @@ import functools
 import linecache
 import random
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -88,12 +89,12 @@ def _quick_fault(game: Game) -> Fault | None:
     is_own = not game.home.built_in
     others = rng.sample(others, min(len(others), QUICK_TABLES if is_own else 2))
     attempt = _only(*(check for check in SILENT if is_own or check != "sampler"))
-    checks = [partial(_walk, usual, QUICK_STEPS, rng, attempt)]
+    checks: list[Callable[[], None]] = [partial(_walk, usual, QUICK_STEPS, rng, attempt)]
     checks += [partial(_walk, rules, QUICK_STEPS // max(len(others), 3), rng, attempt) for rules in others]
     if game.sample and is_own:
         checks.append(partial(check_determinizations, usual, rng, SAMPLERS_MISSED))
     if game.winners and is_own:
-        checks.append(partial(_check_winners, usual))
+        checks.append(lambda: check_direction(random_match(usual, 0).play(0, QUICK_GAMES)))
     for check in checks:
         try:
             check()
@@ -103,10 +104,6 @@ def _quick_fault(game: Game) -> Fault | None:
             if check is checks[0]:
                 break
     return None
-
-
-def _check_winners(rules: Rules) -> None:
-    check_direction(random_match(rules, 0).play(0, QUICK_GAMES))
 
 
 def _walk(rules: Rules, steps: int, rng: random.Random, attempt: Attempt) -> None:
@@ -210,7 +207,6 @@ def hidden_fault(match: Match, error: PlayError) -> Fault | None:
 
 def _met_at_random(rules: Rules) -> Fault | None:
     """The first error that the game's code raises in a few games played uncompiled."""
-
     attempt = _only("moves", "actions", "sampler")
     try:
         for seed in range(WALKS):

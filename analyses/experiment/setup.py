@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,9 +14,10 @@ from typing import Any, cast
 from montecard.analyses.commands import ReplayRequest, RunRequest, Specs
 from montecard.analyses.experiment.question import check_command, digest, read_seed
 from montecard.analyses.request import Number, as_list
-from montecard.analyses.results.shared import Conditions, FileRead, GameNaming, SharedConditions, Values
+from montecard.analyses.results.shared import Conditions, FileRead, Firing, GameNaming, SharedConditions, Values
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.engine.match import Match, Outcomes
+from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import InputError, MontecardError, PlayError, given_for, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game, whence
@@ -23,6 +25,7 @@ from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules, read_players, settle_rules
+from montecard.sim.parallel.runner import Played
 from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.file import UNFINISHED, UNLEARNED
 from montecard.strategies.learned.policy import ToTrain, Trained, learned_in
@@ -137,13 +140,9 @@ class Setup:
             (player.name, conduct, place if place in self.apart else None)
             for place, (player, conduct) in enumerate(zip(self.players, self._conduct, strict=True))
         ]
-        return [
-            Group(
-                self.players[first], self.rules.handicaps(first), [at for at, other in enumerate(keys) if other == key]
-            )
-            for first, key in enumerate(keys)
-            if keys.index(key) == first
-        ]
+        alike = [[place for place, other in enumerate(keys) if other == key] for key in keys]
+        firsts = [place for place, members in enumerate(alike) if members[0] == place]
+        return [Group(self.players[first], self.rules.handicaps(first), alike[first]) for first in firsts]
 
     @cached_property
     def group_names(self) -> list[str]:
@@ -260,6 +259,22 @@ class Setup:
             watcher(self, first_game, outcomes)
         return outcomes
 
+    def count_firings(self, tally: Tally, outcomes: Outcomes, prefix: str = "") -> None:
+        """Adds up how often each text rule decided in a batch. `prefix` keeps apart the set-ups that share a tally."""
+        for group, counts in zip(self.group_of, outcomes.counts, strict=True):
+            add_to(tally, {f"{prefix}fired {group} {rule}": [count] for rule, count in counts.items()})
+
+    def firings(self, tally: Tally, games: int, prefix: str = "") -> list[Firing]:
+        """A row for each rule of each group, to tell one that never applied. `per_game` is for one seat."""
+        rows: list[Firing] = []
+        for place, group in enumerate(self.groups):
+            start = f"{prefix}fired {place} "
+            for key, (count, *_) in tally.items():
+                if key.startswith(start):
+                    rule, per_game = key.removeprefix(start), count / games / len(group.members)
+                    rows.append({"player": group.player.name, "rule": rule, "count": count, "per_game": per_game})
+        return rows
+
     def _hint(self, error: PlayError) -> str:
         if self.game.origin and not self.game.events:
             return f"To look for other faults: {check_command(self.game)}"
@@ -327,6 +342,22 @@ def _untrained_in(setups: Iterable[Setup]) -> dict[str, dict[str, list[Any]]]:
             values = found.setdefault(spec, {}).setdefault(name, [])
             values += [value] * (value not in values)
     return found
+
+
+def pooled_firings(setups: Iterable[tuple[Setup, Played, str]]) -> list[Firing]:
+    """The `firings` over many set-ups, each of which comes with the prefix of its counts in the tally."""
+    counts: Counter[tuple[str, str]] = Counter()
+    seats_held: Counter[str] = Counter()
+    for setup, played, prefix in setups:
+        games = played.blocks * setup.games_per_block
+        for player in setup.players:
+            seats_held[player.name] += games
+        for row in setup.firings(played.tally, games, prefix):
+            counts[row["player"], row["rule"]] += row["count"]
+    return [
+        {"player": player, "rule": rule, "count": count, "per_game": count / seats_held[player]}
+        for (player, rule), count in counts.items()
+    ]
 
 
 def json_values(values: Mapping[str, Any]) -> Values:

@@ -16,10 +16,11 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
 from montecard.sim.model.rules import find_option
 from montecard.sim.parsing.ranges import MAX_POINTS, split_items
-from montecard.sim.parsing.values import normalize, read_list
+from montecard.sim.parsing.values import format_value, normalize, read_list
 
 GAME = "game"
 MOST_GAMES = 20
+PLACEHOLDER_PATTERN = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 
 
 def read_vary(vary: Any) -> dict[str, Any]:
@@ -48,6 +49,17 @@ def read_vary(vary: Any) -> dict[str, Any]:
 def _kept(values: Any) -> Any:
     """Values are read more than once, which a generator does not allow."""
     return list(itertools.islice(values, MAX_POINTS + 1)) if isinstance(values, Iterator) else values
+
+
+def filled(given: Any, values: Mapping[str, Any]) -> Any:
+    """A text, or a list or mapping of them, with values in its placeholders. Those that have none stay as they are."""
+    if isinstance(given, Mapping):
+        return {filled(key, values): filled(item, values) for key, item in given.items()}
+    if isinstance(given, list | tuple):
+        return type(given)(filled(item, values) for item in given)
+    if not isinstance(given, str):
+        return given
+    return PLACEHOLDER_PATTERN.sub(lambda name: format_value(values.get(normalize(name[1]), name[0])), given)
 
 
 def label_of(game: Game) -> str:

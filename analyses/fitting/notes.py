@@ -27,19 +27,12 @@ from montecard.sim.parsing.sheets import Cell, Line, read_sheet
 from montecard.sim.parsing.values import normalize, read_whole
 
 PLAYERS, GAMES = "players", "games"
-_SPELLINGS = {
-    PLAYERS: (
-        "players",
-        "player count",
-        "人数",
-        "プレイ人数",
-        "参加人数",
-        "参加者数",
-        "プレイヤー数",
-        "プレイヤー人数",
-    ),
-    GAMES: ("games", "games played", "game count", "games noted", "ゲーム数", "試合数", "対戦数", "プレイしたゲーム数"),
-}
+_SPELLINGS = [
+    (PLAYERS, ("players", "player count")),
+    (PLAYERS, ("人数", "プレイ人数", "参加人数", "参加者数", "プレイヤー数", "プレイヤー人数")),
+    (GAMES, ("games", "games played", "game count", "games noted")),
+    (GAMES, ("ゲーム数", "試合数", "対戦数", "プレイしたゲーム数")),
+]
 _FILLERS = {"number", "no", "of", "total", "the", "の", "した", "された", "を", "が", "に"}
 _REMARK = re.compile(r"(.*?) ?[(\[【](.*)")
 _UNITS = re.compile(
@@ -49,11 +42,11 @@ _UNITS = re.compile(
 LEAST_GAMES, LARGEST_COUNT, MOST_GAMES_A_ROW = 5, 10**6, 10_000
 TRIAL_GAMES, TRIAL_STEPS = 40, 1000
 _NOT_COUNTED = ("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
-_YES_OR_NO = dict.fromkeys(("yes", "y", "true", "はい", "○", "〇"), 1) | dict.fromkeys(
-    ("no", "n", "false", "いいえ", "×"), 0
-)
+_YES, _NO = ("yes", "y", "true", "はい", "○", "〇"), ("no", "n", "false", "いいえ", "×")
+_YES_OR_NO = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 _TOTAL = re.compile(r"\b((grand |sub)?totals?|sum)\b|合計|小計|総計|累計|^計$")
 _AVERAGE = re.compile(r"\b(averages?|avg|mean|median)\b|^(max|min|maximum|minimum|sd|stdev)$|平均|中央値|^最[大小]値?$")
+_SUMMARY = re.compile(f"{_TOTAL.pattern}|{_AVERAGE.pattern}")
 
 
 def _key(heading: str) -> str:
@@ -84,17 +77,14 @@ class Headings:
                 for spelling in (key, _uncounted(key)):
                     meanings.setdefault(spelling, set()).add(name)
             self.names |= {key: min(names) for key, names in meanings.items() if key and len(names) == 1}
-        self.names |= {_key(spelling): name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+        self.names |= {_key(spelling): name for name, spellings in _SPELLINGS for spelling in spellings}
         self.names |= {_key(name): name for name in docs}
 
     def _exactly(self, heading: str) -> str | None:
         return self.names.get(key := _key(heading)) or self.names.get(_uncounted(key))
 
     def name_of(self, heading: str) -> str | None:
-        """What a heading stands for.
-
-        Words in brackets count, unless they only give a unit or the metric's other name.
-        """
+        """What a heading stands for. Words in brackets count, unless they give a unit or the metric's other name."""
         if name := self._exactly(heading):
             return name
         if (parts := _REMARK.fullmatch(normalize(heading)[:200])) and (name := self._exactly(parts[1])):
@@ -218,22 +208,13 @@ def _ends_in_sum(column: list[Cell]) -> bool:
 
 def _without_summaries(body: list[Line], places: Collection[int]) -> list[Line]:
     """A word such as "average" makes a summary of a line whose figures bear it out, or if it cannot be a remark."""
-    labels = [
-        [
-            (at, text)
-            for at, cell in enumerate(line)
-            if _TOTAL.search(text := normalize(cell.text)) or _AVERAGE.search(text)
-        ]
-        for line in body
-    ]
+    texts = [[normalize(cell.text) for cell in line] for line in body]
+    labels = [[(at, text) for at, text in enumerate(own) if _SUMMARY.search(text)] for own in texts]
     games = [line for line, own in zip(body, labels, strict=True) if not own]
     worded = {at for line in games for at, cell in enumerate(line) if re.fullmatch(r"\D*[^\W\d]\D*", cell.text)}
     last_game = max((number for number, own in enumerate(labels) if not own), default=len(body))
-    above = [
-        line
-        for line, own in zip(body[: last_game + 1], labels, strict=False)
-        if not any(_TOTAL.search(text) for _, text in own)
-    ]
+    is_total = [any(_TOTAL.search(text) for _, text in own) for own in labels]
+    above = [line for number, line in enumerate(body[: last_game + 1]) if not is_total[number]]
     counts = {at: [each for line in above if not np.isnan(each := _figure(line[at]))] for at in places}
     usual = {at: (np.mean(each), np.median(each), min(each), max(each)) for at, each in counts.items() if each}
 
@@ -256,12 +237,9 @@ def _without_summaries(body: list[Line], places: Collection[int]) -> list[Line]:
 
 def _games(lines: list[Line], places: Collection[int], header: Line) -> list[Line]:
     """The lines that are games, and not headings again, totals, averages or remarks beneath the table."""
+    headings = {place: normalize(header[place].text) for place in places}
     body = [
-        line
-        for line in lines
-        if any(
-            _is_noted(line[place]) and normalize(line[place].text) != normalize(header[place].text) for place in places
-        )
+        line for line in lines if any(_is_noted(line[at]) and normalize(line[at].text) != headings[at] for at in places)
     ]
     while body and len(texts := [cell for cell in body[-1] if cell.text]) == 1:
         if texts[0].is_number or normalize(texts[0].text) in _YES_OR_NO:
@@ -317,11 +295,9 @@ def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
             least_games=LEAST_GAMES,
             count=int(sizes.sum()),
         )
+    sized = zip(body, sizes.tolist(), strict=True)
     rows = np.array(
-        [
-            [_count(game, name, line[columns[name]], size) / size for name in counted]
-            for line, size in zip(body, sizes.tolist(), strict=True)
-        ]
+        [[_count(game, name, line[columns[name]], size) / size for name in counted] for line, size in sized]
     )
     seats = np.full(len(body), given or game.usual_players)
     if PLAYERS in cells:

@@ -33,8 +33,6 @@ TEMPERING = 0.35  # the power of the likelihood from which a round draws its clu
 WITHIN_CROWD, WITHIN_PROPOSAL = 0.9, 0.6  # the chance that a dial lies in its spread: prior, and proposal
 ALIKE, CHANCE_ALIKE = 0.04, 0.5  # members may well be alike: their dials' variance is under this share of the most
 LEAST_SHARE = 0.15  # of a round, for each number of players
-
-
 PARTICLES, MOVES, MOST_STAGES = 2000, 8, 30
 Density = Callable[[np.ndarray], np.ndarray]
 
@@ -97,10 +95,8 @@ class Polynomial:
 def _best_polynomial(simulated: SimulatedClubs, floor: np.ndarray) -> Polynomial:
     """The degree that best foretells each club from the others."""
     fits = [Polynomial(simulated, degree, floor) for degree in range(1, MOST_DEGREE + 1)]
-    return min(
-        [fits[0], *(fit for fit in fits if len(fit.powers) * CLUBS_A_TERM <= len(simulated.games))],
-        key=lambda fit: fit.loss,
-    )
+    allowed = [fits[0], *(fit for fit in fits if len(fit.powers) * CLUBS_A_TERM <= len(simulated.games))]
+    return min(allowed, key=lambda fit: fit.loss)
 
 
 class Emulator:
@@ -185,14 +181,11 @@ class ClubsTask:
 
     setup: Setup
     metrics: tuple[str, ...]
+    games_per_block = 1
 
     @property
     def key(self) -> str:
         return digest(["clubs", self.setup.key, self.metrics])
-
-    @property
-    def games_per_block(self) -> int:
-        return 1
 
     @property
     def pace(self) -> Hashable:
@@ -200,9 +193,8 @@ class ClubsTask:
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
-        for outcomes in self.setup.batches(
-            first_block, blocks, leads=any(name in LEAD_METRICS for name in self.metrics)
-        ):
+        leads = any(name in LEAD_METRICS for name in self.metrics)
+        for outcomes in self.setup.batches(first_block, blocks, leads=leads):
             rows = np.column_stack([np.ones(len(outcomes.rows), np.int64), *map(outcomes.metric, self.metrics)])
             sums = np.zeros((CLUBS, rows.shape[1]), np.int64)
             np.add.at(sums, club_numbers(self.setup.players[0].policy, self.setup.seed, first_block, len(rows)), rows)
@@ -255,9 +247,7 @@ class ClubSMC:
         return np.sum([each.judged(settings)[0] for each in self.emulators.values()], axis=0)
 
     def _log_likelihood(self, settings: np.ndarray) -> np.ndarray:
-        """The emulators' likelihood, within earlier rounds' trust regions: a polynomial means nothing far from its
-        data.
-        """
+        """The emulators' likelihood, in earlier rounds' trust regions: a polynomial is no guide far from its data."""
         total = _judged(list(self.emulators.values()), settings)
         for emulators, least in self.trust_regions:
             total += np.minimum(_judged(emulators, settings) - least, 0) / TEMPERING

@@ -5,17 +5,8 @@ from typing import Any, cast
 
 from montecard.analyses.commands import GamesRequest
 from montecard.analyses.experiment.setup import json_values
-from montecard.analyses.results.inspection import (
-    Documented,
-    GameDescription,
-    GameList,
-    GameSummary,
-    OptionInfo,
-    OptionLimits,
-    ParameterInfo,
-    StrategyInfo,
-    WordInfo,
-)
+from montecard.analyses.results import inspection
+from montecard.analyses.results.inspection import GameDescription, GameList, GameSummary, WordInfo
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record, RecordField
 from montecard.sim.language import msg
@@ -46,7 +37,7 @@ def _summary(game: Game) -> GameSummary:
     }
 
 
-def _option(option: Option, game: Game) -> OptionInfo:
+def _option(option: Option, game: Game) -> inspection.OptionInfo:
     if isinstance(option.default, dict):
         values, counts = ", ".join(map(format_value, option.default.values())), ", ".join(map(str, option.default))
         default = msg("{values} for {counts} players", values=values, counts=counts)
@@ -58,21 +49,21 @@ def _option(option: Option, game: Game) -> OptionInfo:
         "default": default,
         "allowed": option.allowed,
         "stand_in": option.stand_in,
-        **cast(OptionLimits, option.accepts),
+        **cast(inspection.OptionLimits, option.accepts),
         "defaults": [json_values({"players": count, "value": option.default_for(count)}) for count in game.players],
     }
 
 
-def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> StrategyInfo:
-    listed: list[ParameterInfo] = [
+def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> inspection.StrategyInfo:
+    listed: list[inspection.ParameterInfo] = [
         {"name": key, "about": field.doc, "default": field.default, "low": field.low, "high": field.high}
         for key, field in parameters.items()
     ]
     return {"name": name, "about": doc, "parameters": listed}
 
 
-def _fields(layout: type[Record], path: str) -> list[Documented]:
-    found: list[Documented] = []
+def _fields(layout: type[Record], path: str) -> list[inspection.Documented]:
+    found: list[inspection.Documented] = []
     for name, field in layout.layout.items():
         full = f"{path}.{name}" + "".join(f"[{size}]" for size in (field.length, field.width) if size is not None)
         has_fields = field.holds_records and not issubclass(field.item, Pile)
@@ -96,17 +87,11 @@ def describe(game: Any) -> GameDescription:
     game = find_game(game)
     strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
     networks = [(MASTER, MASTER_DOC, PlayerParams), (LEARNED, LEARNED_DOC, OnDemandParams)]
-    strategies += [
-        _strategy(name, doc, params.layout)
-        for name, doc, params in networks
-        if name in strategy_names(game) and name not in strategies_of(game)
+    common: list[tuple[str, str, Mapping[str, RecordField]]] = [
+        (name, doc, params.layout) for name, doc, params in networks if name in strategy_names(game)
     ]
-    people = {PERSON: person_of(game).doc, CROWD: crowd_doc(game)}
-    strategies += [
-        _strategy(name, doc, dials_of(game) if name == PERSON else {})
-        for name, doc in people.items()
-        if name not in strategies_of(game)
-    ]
+    common += [(PERSON, person_of(game).doc, dials_of(game)), (CROWD, crowd_doc(game), {})]
+    strategies += [_strategy(name, doc, fields) for name, doc, fields in common if name not in strategies_of(game)]
     features: list[WordInfo] = [
         {
             "name": word,

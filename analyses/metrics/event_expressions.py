@@ -10,7 +10,7 @@ from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.language import tr
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
-from montecard.strategies.text.expressions import ARITHMETIC, COMPARISONS, Node, parse_expression
+from montecard.strategies.text.expressions import ARITHMETIC, COMPARISONS, Node
 from montecard.strategies.text.tokens import tidy
 
 PLAYER = "player"
@@ -25,11 +25,6 @@ def event_named(game: Game, name: str) -> Event:
     raise unknown("event", name, [event.name for event in game.events], within(game.name))
 
 
-def read_event_expression(event: Event, text: str) -> Node:
-    """Reads a condition or an amount, such as `trait == spice and pile >= 5`, into a tree for `work_out`."""
-    return bound(event, parse_expression(text))
-
-
 def refuse_names(event: Event, amount: Node) -> None:
     """Refuses to add up a field of names, such as cards or traits, whose numbers have no meaningful sum."""
     if amount.kind == "word" and (labels := event.labels.get(amount.value)):
@@ -42,7 +37,7 @@ def refuse_names(event: Event, amount: Node) -> None:
 
 
 def bound(event: Event, node: Node, labels: Sequence[str] = ()) -> Node:
-    """The tree with its names checked, and with a number for each label that is compared with its field."""
+    """A parsed condition or amount, for `work_out`: its names are checked, and a label becomes its field's number."""
     fields = {tidy(name): name for name in (*event.fields, *([PLAYER] if "seat" in event.fields else []))}
     if node.kind in ("word", "quote"):
         if node.kind == "word" and node.value in fields:

@@ -12,7 +12,7 @@ from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, watching
 from montecard.analyses.metrics.event_expressions import event_fields, event_named, names_player, work_out
 from montecard.analyses.metrics.expressions import PLAYER_TERMS, Expression, Term
-from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of, count_firings
+from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
 from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to, moments_of
@@ -91,7 +91,7 @@ class TermTask:
                 rows, singles = term_rows(setup, terms, outcomes)
                 parts.append(rows[:, -len(terms) :])
                 count_strays(tally, singles)
-                count_firings(tally, setup, outcomes, f"{side} ")
+                setup.count_firings(tally, outcomes, f"{side} ")
             sides.append(np.vstack(parts))
         return sides
 

@@ -11,20 +11,12 @@ import numpy as np
 from montecard.analyses.commands import EventsRequest
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup, set_up
-from montecard.analyses.metrics.event_expressions import (
-    PLAYER,
-    Fields,
-    event_fields,
-    event_named,
-    names_player,
-    read_event_expression,
-    refuse_names,
-    work_out,
-)
+from montecard.analyses.metrics import event_expressions
+from montecard.analyses.metrics.event_expressions import PLAYER, Fields, event_named, work_out
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results.play import EventGroup, EventsResult
 from montecard.analyses.results.shared import Figure, Values
-from montecard.analyses.stats.blocks import WHOLE_WIN, count_firings, firings
+from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.stats.means import mean_of, ratio_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of
@@ -36,7 +28,7 @@ from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.ranges import split_items
 from montecard.sim.parsing.values import normalize, read_list
-from montecard.strategies.text.expressions import Node
+from montecard.strategies.text.expressions import Node, parse_expression
 
 MAX_BY, MAX_MEANS, MAX_GROUPS = 3, 8, 5000
 GROUP = "group"
@@ -102,7 +94,11 @@ class EventTask:
     @property
     def repeats(self) -> int:
         """How often an event counts: once for each rotation that its game stands for, if players are told apart."""
-        return len(self.setup.players) // self.games_per_block if PLAYER in self.by or names_player(*self.trees) else 1
+        return (
+            len(self.setup.players) // self.games_per_block
+            if PLAYER in self.by or event_expressions.names_player(*self.trees)
+            else 1
+        )
 
     @property
     def outcomes(self) -> set[str]:
@@ -118,11 +114,11 @@ class EventTask:
         tally: Tally = {}
         for outcomes in self.setup.batches(first_block, blocks, [self.event]):
             self._add_batch(tally, outcomes)
-            count_firings(tally, self.setup, outcomes)
+            self.setup.count_firings(tally, outcomes)
         return tally
 
     def _add_batch(self, tally: Tally, outcomes: Outcomes) -> None:
-        games, fields = event_fields(outcomes, self.event, rotate=self.repeats > 1)
+        games, fields = event_expressions.event_fields(outcomes, self.event, rotate=self.repeats > 1)
         if self.outcomes:
             fields = {**_outcome_fields(outcomes, self.event, games, fields["seat"]), **fields}
         if self.where:
@@ -215,7 +211,7 @@ def _answer(runner: Runner, request: EventsRequest, task: EventTask, games: int)
         "seconds": sample.played.seconds,
         "confidence": CONFIDENCE,
         "rows": _rows(sample),
-        "firings": firings(sample.tally, setup, sample.games),
+        "firings": setup.firings(sample.tally, sample.games),
         "partial": sample.games < games,
         "command": replace(request, **setup.table, **task.asked, games=sample.games).command,
     }
@@ -231,9 +227,9 @@ def _field(event: Event, name: Any) -> str:
 
 def _tree(event: Event, flag: str, text: str) -> Node:
     try:
-        tree = read_event_expression(event, text)
+        tree = event_expressions.bound(event, parse_expression(text))
         if flag == "--mean":
-            refuse_names(event, tree)
+            event_expressions.refuse_names(event, tree)
         return tree
     except InputError as error:
         raise InputError(tr("in {flag} {text}: {error}", flag=flag, text=quoted(text), error=error)) from None

@@ -9,15 +9,7 @@ from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Question
 from montecard.analyses.results.play import PlayerRow, RunFigures, RunResult, SeatRow, WinRate, WinsAndScore
-from montecard.analyses.stats.blocks import (
-    WHOLE_WIN,
-    Columns,
-    block_rows,
-    columns_of,
-    count_firings,
-    firings,
-    is_signed,
-)
+from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, block_rows, columns_of, is_signed
 from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval
 from montecard.analyses.stats.means import gap_half_widths, mean_of, metric_mean, rate_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of
@@ -49,7 +41,7 @@ class RunTask:
         tally: Tally = {}
         for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
             add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), len(self.setup.players))})
-            count_firings(tally, self.setup, outcomes)
+            self.setup.count_firings(tally, outcomes)
         return tally
 
     def moments(self, played: Played) -> Moments:
@@ -121,7 +113,7 @@ def run_figures(sample: BlockSample[RunTask]) -> RunFigures:
         },
         "metrics": {name: estimate.value for name, estimate in metrics.items()},
         "metric_intervals": {name: [figure["low"], figure["high"]] for name, figure in intervals.items()},
-        "firings": firings(sample.tally, setup, sample.games),
+        "firings": setup.firings(sample.tally, sample.games),
     }
     if setup.adapts:
         figures["trained_on_demand"] = True

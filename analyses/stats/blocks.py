@@ -1,26 +1,22 @@
-"""Turns games into sums: blocks, the unit of every interval, and how often each rule of a text strategy decided.
+"""Turns games into blocks, the unit of every interval: one row of whole numbers a block.
 
-A block is one row of whole numbers. Each column is a sum over all rotations of the block's seating, so over as many
-games as there are players. Where the players are alike only one of those games is played, since the others would be the
-same, and it counts for all. Without the rules' counts, "no difference" may mean that a rule never applied.
+Each column is a sum over all rotations of the block's seating, so over as many games as there are players. Where the
+players are alike only one of those games is played, since the others would be the same, and it counts for all.
 """
 
 import functools
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.results.shared import Firing
 from montecard.sim.engine.driver import DECISIONS, SEATING, SEATING_BITS, WINNERS
 from montecard.sim.engine.match import Outcomes, metric_names
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.kernel.bits import count_bits
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import MAX_PLAYERS
-from montecard.sim.parallel.runner import Played
 
 WHOLE_WIN = 840  # any number of winners up to MAX_PLAYERS divides it
 _SHARES = np.array([0, *(WHOLE_WIN // winners for winners in range(1, MAX_PLAYERS + 1))])
@@ -146,37 +142,3 @@ def _below_zero(column: int) -> str:
 def is_signed(tally: Tally, column: int) -> bool:
     """Whether a metric was ever below 0, by a tally that `block_rows` was given."""
     return _below_zero(column) in tally
-
-
-def count_firings(tally: Tally, setup: Setup, outcomes: Outcomes, prefix: str = "") -> None:
-    """Adds a batch's counts to a tally. `prefix` keeps apart the set-ups that share one."""
-    for group, counts in zip(setup.group_of, outcomes.counts, strict=True):
-        add_to(tally, {f"{prefix}fired {group} {rule}": [count] for rule, count in counts.items()})
-
-
-def firings(tally: Tally, setup: Setup, games: int, prefix: str = "") -> list[Firing]:
-    """A row for each rule of each group. `per_game` is for one seat."""
-    rows: list[Firing] = []
-    for place, group in enumerate(setup.groups):
-        start = f"{prefix}fired {place} "
-        for key, (count, *_) in tally.items():
-            if key.startswith(start):
-                rule, per_game = key.removeprefix(start), count / games / len(group.members)
-                rows.append({"player": group.player.name, "rule": rule, "count": count, "per_game": per_game})
-    return rows
-
-
-def pooled_firings(setups: Iterable[tuple[Setup, Played, str]]) -> list[Firing]:
-    """The same over many set-ups, each of which comes with the prefix of its counts in the tally."""
-    counts: Counter[tuple[str, str]] = Counter()
-    seats_held: Counter[str] = Counter()
-    for setup, played, prefix in setups:
-        games = played.blocks * setup.games_per_block
-        for player in setup.players:
-            seats_held[player.name] += games
-        for row in firings(played.tally, setup, games, prefix):
-            counts[row["player"], row["rule"]] += row["count"]
-    return [
-        {"player": player, "rule": rule, "count": count, "per_game": count / seats_held[player]}
-        for (player, rule), count in counts.items()
-    ]

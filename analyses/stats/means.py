@@ -5,16 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from montecard.analyses.stats.intervals import (
-    ANYTHING,
-    CONFIDENCE,
-    LEAST_SEEN,
-    NOT_NEGATIVE,
-    Estimate,
-    critical_value,
-    rare_jump,
-    shared_confidence,
-)
+from montecard.analyses.stats import intervals
+from montecard.analyses.stats.intervals import ANYTHING, CONFIDENCE, LEAST_SEEN, NOT_NEGATIVE, Estimate
 from montecard.sim.engine.moments import Moments
 
 
@@ -35,7 +27,9 @@ def total_jump(moments: Moments, column: int, scale: float) -> float:
     """The `rare_jump` of a column that is never below 0, divided by `scale`."""
     if not (total := moments.total(column)):
         return 0.0
-    return rare_jump(moments.product(column, column) / total / scale, effective_blocks(moments, column), moments.blocks)
+    return intervals.rare_jump(
+        moments.product(column, column) / total / scale, effective_blocks(moments, column), moments.blocks
+    )
 
 
 def is_share(moments: Moments, column: int, scale: int) -> bool:
@@ -88,7 +82,7 @@ def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, sig
     if signed or not ratio:
         return Estimate(ratio, error, blocks, ANYTHING if signed else NOT_NEGATIVE)
     size = moments.product(top, top) / moments.total(top) * blocks / moments.total(bottom)
-    jump = rare_jump(size, effective_blocks(moments, top), blocks)
+    jump = intervals.rare_jump(size, effective_blocks(moments, top), blocks)
     return Estimate(ratio, error, blocks, NOT_NEGATIVE, jumps=(0.0, jump))
 
 
@@ -100,7 +94,7 @@ def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: 
     """
     blocks, error = moments.blocks, standard_error(moments, first, second, 1) / scale
     gap = Estimate((moments.total(first) - moments.total(second)) / blocks / scale, error, blocks, (-1.0, 1.0))
-    plain, (wide, _) = critical_value(confidence, blocks) * error, gap.half_widths(confidence)
+    plain, (wide, _) = intervals.critical_value(confidence, blocks) * error, gap.half_widths(confidence)
     if blocks >= LEAST_SEEN and (plain < abs(gap.value) <= wide or wide > math.sqrt(2) * plain):
         return replace(gap, trials=max(blocks, *(rate_of(moments, each, scale).trials for each in (first, second))))
     return gap
@@ -113,7 +107,7 @@ def gap_half_widths(
 
     Unless the columns were `crossed`, it assumes the worst: that one gains just what the other loses.
     """
-    confidence = shared_confidence(math.comb(len(columns), 2))
+    confidence = intervals.shared_confidence(math.comb(len(columns), 2))
     half_widths = [[0.0] * len(columns) for _ in columns]
     for a, b in itertools.combinations(range(len(columns)), 2):
         if crossed:

@@ -18,24 +18,15 @@ from montecard.analyses.experiment.setup import Setup
 from montecard.sim.compiler.reach import plain_function, read_code
 from montecard.sim.engine.match import Outcomes, metric_names
 from montecard.sim.errors import PlayError, refusal
+from montecard.sim.kernel import records
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import (
-    Record,
-    Row,
-    address_of,
-    blank,
-    copy_record,
-    reals,
-    record_at,
-    record_type,
-    whole,
-    wholes,
-)
+from montecard.sim.kernel.records import Record, Row, address_of, blank, copy_record, record_at
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.model.parts import MAX_PLAYERS
 from montecard.strategies.contract import generated
+from montecard.strategies.text.steps import holds
 
 Columns = dict[str, pa.Array]
 
@@ -154,24 +145,15 @@ def game_rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> 
 class DecisionRowLog(Record):
     """Where the logging rules write a line for each decision."""
 
-    lines: int = whole("their address")
-    capacity: int = whole()
-    count: int = whole("decisions so far, also those for which there was no room")
+    lines: int = records.whole("their address")
+    capacity: int = records.whole()
+    count: int = records.whole("decisions so far, also those for which there was no room")
 
 
 class ScoreRow(Record):
     """Room for every seat's score."""
 
-    values: Row = wholes(MAX_PLAYERS)
-
-
-@kernel
-def is_listed(move: int, moves: Row, count: int) -> bool:
-    """Whether a move is among the first `count` of a list."""
-    found = False
-    for place in range(count):
-        found |= moves[place] == move
-    return found
+    values: Row = records.wholes(MAX_PLAYERS)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -186,7 +168,7 @@ class _LoggingGame:
 
 def _writer(game: Game, named_by: list[str]) -> Callable[[Any, int, Any], None]:
     """The kernel `write(state, move, line)`. The mover has just been shown the view."""
-    names: dict[str, Any] = {"blank": blank, "is_listed": is_listed, "Moves": game.move_list, "Scores": ScoreRow}
+    names: dict[str, Any] = {"blank": blank, "holds": holds, "Moves": game.move_list, "Scores": ScoreRow}
     names |= {"score": game.score, "legal_moves": game.legal_moves, "nan": float("nan")}
     lines = [
         "def write(state, move, line):",
@@ -196,7 +178,7 @@ def _writer(game: Game, named_by: list[str]) -> Callable[[Any, int, Any], None]:
     ]
     for place, action in enumerate(game.actions):
         names[f"action_{place}"] = action.moves
-        lines.append(f"if action < 0 and is_listed(move, moves, action_{place}(view, moves)): action = {place}")
+        lines.append(f"if action < 0 and holds(moves, 0, action_{place}(view, moves), move): action = {place}")
     numbers = {SEAT: "state.mover", MOVE: "move", ACTION: "action", CHOICES: "legal_moves(view, moves)"}
     numbers |= {ELAPSED: f"state.metrics.{game.length}"}
     numbers |= {NAMED_BY + place: f"view.{name}" for place, name in enumerate(named_by)}
@@ -216,7 +198,9 @@ def _logging_game(game: Game) -> _LoggingGame:
     code = getattr(plain_function(name_move), "__code__", None)
     numbers = [name for name, field in game.view.layout.items() if field.item is np.int64 and field.length is None]
     named_by = [name for name in numbers if code and name in read_code(code)[2]]
-    line = record_type("Line", {"numbers": wholes(NAMED_BY + len(named_by)), "features": reals(len(game.features) + 1)})
+    line = records.record_type(
+        "Line", {"numbers": records.wholes(NAMED_BY + len(named_by)), "features": records.reals(len(game.features) + 1)}
+    )
     write, own_apply, size = _writer(game, named_by), game.apply, line.nbytes
 
     @kernel
@@ -227,7 +211,7 @@ def _logging_game(game: Game) -> _LoggingGame:
         log.count += 1
         own_apply(state, move)
 
-    state = record_type(game.state.__name__, {LOG: whole("the address of a DecisionLog")}, game.state)
+    state = records.record_type(game.state.__name__, {LOG: records.whole("the address of a DecisionLog")}, game.state)
     return _LoggingGame(dataclasses.replace(game, state=state, apply=apply), line, name_move, named_by)
 
 

@@ -15,38 +15,17 @@ from typing import Any
 from montecard.analyses.results import AnyResult
 from montecard.analyses.results.upgrade import upgraded
 from montecard.analyses.store import disk
-from montecard.analyses.store.disk import (
-    CLOSE_IT,
-    DECISIONS,
-    EVENTS,
-    GAMES,
-    LOCK,
-    SaveError,
-    is_plain_file,
-    locked,
-    read_file,
-    tell,
-    writing,
-)
+from montecard.analyses.store import manifest as manifests
+from montecard.analyses.store.disk import SaveError, is_plain_file, locked, read_file, tell, writing
 from montecard.analyses.store.ledger import LEDGER, Ledger, read_heading
-from montecard.analyses.store.manifest import (
-    MANIFEST,
-    RESULT,
-    Json,
-    Manifest,
-    checksum,
-    other_play,
-    parsed,
-    read_manifest,
-    require_same,
-)
+from montecard.analyses.store.manifest import MANIFEST, RESULT, Json, Manifest, parsed, read_manifest
 from montecard.analyses.training.on_demand import PLAYERS
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import command_text
 from montecard.sim.saving import DRAFT, drafted, put_in_place, write_file
 
-_LITTER = {LOCK, PLAYERS, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
+_LITTER = {disk.LOCK, PLAYERS, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
 _RUN_AGAIN = msg("Run the command that made it again: it goes on from what is saved")
 
 
@@ -109,7 +88,7 @@ class ResultFolder:
 
     def _put(self, files: Mapping[str, bytes], complete: bool) -> None:
         """Replaces all files that were drawn from a result. None goes until all the new ones have been written."""
-        listed, sums = self.manifest.files, {name: checksum(content) for name, content in files.items()}
+        listed, sums = self.manifest.files, {name: manifests.checksum(content) for name, content in files.items()}
         stale, in_use = [name for name in listed if name != RESULT and name not in files], []
         with writing(self.folder), ExitStack() as stack:
             for left in self.folder.glob(f"{DRAFT}*"):  # by a kill
@@ -137,7 +116,7 @@ class ResultFolder:
                     "{value} could not be replaced, and may show earlier figures. All else is saved. {close_it}, "
                     "and then: {value2}",
                     value=", ".join(str(self.folder / name) for name in in_use),
-                    close_it=tr(CLOSE_IT),
+                    close_it=tr(disk.CLOSE_IT),
                     value2=command_text("montecard", "report", self.folder),
                 )
             )
@@ -174,7 +153,7 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[ResultFolder, Ledger
             stored, ledger = stored_manifest(folder), Ledger(folder)
             ledger.read()
             if stored is not None and _holds_play(folder, stored, ledger):
-                require_same(stored, asked, folder)
+                manifests.require_same(stored, asked, folder)
                 if read_manifest(folder) is None:
                     tell(
                         tr(
@@ -183,8 +162,8 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[ResultFolder, Ledger
                             ledger=LEDGER,
                         )
                     )
-                require_same(heading := read_heading(folder) or stored, asked, folder)
-                if other := other_play(heading, asked):
+                manifests.require_same(heading := read_heading(folder) or stored, asked, folder)
+                if other := manifests.other_play(heading, asked):
                     ledger = _begun_anew(folder, asked, other)
                 asked = replace(stored, montecard=asked.montecard)
             try:
@@ -235,12 +214,12 @@ def _holds_play(folder: Path, manifest: Manifest, ledger: Ledger) -> bool:
 
 
 def _remove(folder: Path) -> None:
-    for name in (MANIFEST, LEDGER, LOCK):
+    for name in (MANIFEST, LEDGER, disk.LOCK):
         with suppress(OSError):
             (folder / name).unlink()
-    events = folder / EVENTS
+    events = folder / disk.EVENTS
     kinds = events.glob("*.parquet") if os.path.isdir(events) else ()  # noqa: PTH112, as below
-    for path in (*kinds, events, *(disk.rows_folder(folder, kind) for kind in (GAMES, DECISIONS))):
+    for path in (*kinds, events, *(disk.rows_folder(folder, kind) for kind in (disk.GAMES, disk.DECISIONS))):
         with suppress(OSError):
             path.rmdir()
 
@@ -328,7 +307,7 @@ def keep_earlier(folder: Path, manifest: Manifest, content: bytes) -> None:
     home = next(home for home in homes if not os.path.lexists(home))
     home.mkdir()
     write_file(home / RESULT, content)
-    replace(manifest, files={RESULT: [checksum(content)]}).save(home)
+    replace(manifest, files={RESULT: [manifests.checksum(content)]}).save(home)
     tell(
         tr(
             "{folder} held a result of {value:,} games that the new one does not include. It is kept. To see it: "

@@ -7,7 +7,6 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,12 +69,6 @@ def read_heading(folder: Path) -> Manifest | None:
         return None
 
 
-@dataclass
-class _OpenSpan:
-    request: BlockRange
-    played: Played
-
-
 class Ledger:
     """A folder's append-only file of sums, which is rewritten once most of it is out of date."""
 
@@ -85,7 +78,7 @@ class Ledger:
         self.has_saved = False  # whether the file holds any span
         self._heading = b""
         self._unsaved: list[bytes] = []
-        self._growing: _OpenSpan | None = None
+        self._growing: tuple[BlockRange, Played] | None = None  # the range being played, and its sums so far
         self._needed_bytes = 0
         self._file_bytes: int | None = None  # None while the file is not fit to be added to
 
@@ -125,8 +118,8 @@ class Ledger:
         """Takes the next piece of a range of blocks. The pieces come in order, from its start."""
         if first_block == request.start or self._growing is None:
             self._settle()
-            self._growing = _OpenSpan(request, Played())
-        self._growing.played.add(part)
+            self._growing = request, Played()
+        self._growing[1].add(part)
 
     def save(self) -> None:
         self._settle()
@@ -155,7 +148,7 @@ class Ledger:
         """Turns the request being played, as far as it has got, into a span."""
         if self._growing is None:
             return
-        request, played = self._growing.request, self._growing.played
+        request, played = self._growing
         key, start, stop = request.task.key, request.start, request.start + played.blocks
         ended = stop == request.stop
         if not any(span.start == start and span.stop == stop for span in self.spans.get(key, ())):

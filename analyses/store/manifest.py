@@ -102,9 +102,8 @@ def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
         found = list(dict.fromkeys(_differences(stored.experiment, asked.experiment, ())))
     if found:
         shown = "".join(f"\n  {line}" for line in found[:MOST_DIFFERENCES])
-        more = ("\n  " + tr("and {count:,} more", count=len(found) - MOST_DIFFERENCES)) * (
-            len(found) > MOST_DIFFERENCES
-        )
+        unshown = len(found) - MOST_DIFFERENCES
+        more = "\n  " + tr("and {count:,} more", count=unshown) if unshown > 0 else ""
         command = parsed(read_file(folder / RESULT)).get("command")
         made = "\n" + tr("It was made by: {command}", command=command[:500]) if isinstance(command, str) else ""
         raise refusal(

@@ -15,7 +15,7 @@ from typing import Any, cast
 
 from montecard.analyses.commands import StudyRequest
 from montecard.analyses.experiment.question import read_games, read_seed
-from montecard.analyses.experiment.varying import GAME, has_option, read_vary
+from montecard.analyses.experiment.varying import GAME, filled, has_option, read_vary
 from montecard.analyses.request import Question, flags_of
 from montecard.analyses.results import (
     AnsweredEntry,
@@ -26,24 +26,9 @@ from montecard.analyses.results import (
     Variation,
 )
 from montecard.analyses.results.shared import Values
-from montecard.analyses.study.outline import (
-    Outline,
-    StudyEntry,
-    Topic,
-    blamed,
-    featured_part,
-    find_outline,
-    option_names,
-    request_of,
-)
-from montecard.analyses.study.verdicts import (
-    CANNOT_DECIDE,
-    MEASURED,
-    compared,
-    joint_verdict,
-    question_verdict,
-    rows_of,
-)
+from montecard.analyses.study import verdicts
+from montecard.analyses.study.outline import Outline, StudyEntry, Topic, blamed, find_outline, option_names, request_of
+from montecard.analyses.study.verdicts import MEASURED
 from montecard.sim.errors import InputError, PlayError, refusal
 from montecard.sim.language import tr
 from montecard.sim.loading.registry import files_from, find_game
@@ -59,7 +44,6 @@ QUICK = {"games": 2_000, "max_games": 4_000, "budget": 50_000}
 
 _UNEXPLAINED = {"explain": False}  # explaining can take more games than the verdict did
 
-_PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 _FILE = re.compile(r"\.[a-z]{3,7}$")
 _TABLE = re.compile(r"\.([ct]sv|xls[xm])\b")
 _ESCAPED_PATH = re.compile(r"(?<!\\)\\[bfnrt][^\"]*\.(strategy|player|py|txt|[ct]sv|xls[xm])\b", re.IGNORECASE)
@@ -75,17 +59,6 @@ class Version:
     variations: list[tuple[Values, Question]]
 
 
-def _filled(value: Any, values: Values) -> Any:
-    """Other placeholders stay, for a sweep to fill."""
-    if isinstance(value, Mapping):
-        return {_filled(key, values): _filled(item, values) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_filled(item, values) for item in value]
-    if not isinstance(value, str):
-        return value
-    return _PLACEHOLDER.sub(lambda name: format_value(values.get(normalize(name[1]), name[0])), value)
-
-
 def _choices(entry: StudyEntry) -> Iterator[Values]:
     lists = {name: read_values(name, given, STEPS) for name, given in entry.each.items()}
     if (count := math.prod(map(len, lists.values())) * (1 + len(entry.also_with))) > MOST_VERSIONS:
@@ -96,7 +69,7 @@ def _choices(entry: StudyEntry) -> Iterator[Values]:
             most_versions=MOST_VERSIONS,
         )
     for name, values in lists.items():
-        if _filled(entry.options, {name: ""}) == entry.options:
+        if filled(entry.options, {name: ""}) == entry.options:
             raise refusal(
                 "bad_placeholder", "each gives values to {name}, and no option has {{{name}}} in it", name=name
             )
@@ -186,12 +159,12 @@ def versions_of(entry: StudyEntry, folder: Path, seed: Any, quick: bool) -> list
     with blamed(entry.place):
         versions = []
         for values in _choices(entry):
-            options = {"seed": seed} | (_UNEXPLAINED if entry.kind == "claim" else {}) | _filled(entry.options, values)
+            options = {"seed": seed} | (_UNEXPLAINED if entry.kind == "claim" else {}) | filled(entry.options, values)
             if entry.about["is_footnote"]:
                 with blamed("yardsticks"):
                     options["players"] = _one_count(options) or None
             question, variations = _ask(entry.kind, options, folder, quick), []
-            for change in _filled(entry.also_with, values):
+            for change in filled(entry.also_with, values):
                 rules = {name: format_value(value) for name, value in change.items() if name != "players"}
                 with blamed("also_with"):
                     variations.append((rules, _ask(entry.kind, _varied(options, change), folder, quick)))
@@ -223,17 +196,13 @@ def _answer_entry(runner: Runner, entry: StudyEntry, versions: Sequence[Version]
             for rules, question in version.variations:
                 varied = _result(runner, entry, question)
                 assert usual["kind"] == "claim" and varied["kind"] == "claim"
-                variations.append({"rules": rules, "result": varied, "compared": compared(usual, varied)})
+                variations.append({"rules": rules, "result": varied, "compared": verdicts.compared(usual, varied)})
     complete = len(played) == len(versions)
     runner.interrupted |= not complete
-    answer: AnsweredEntry = {
-        "kind": entry.kind,
-        **entry.about,
-        "versions": played,
-        "complete": complete,
-        "verdict": MEASURED,
-    }
-    return {**answer, "verdict": joint_verdict(rows_of(answer), needs, complete)} if entry.kind == "claim" else answer
+    answer = AnsweredEntry(kind=entry.kind, **entry.about, versions=played, complete=complete, verdict=MEASURED)
+    if entry.kind == "claim":
+        answer["verdict"] = verdicts.joint_verdict(verdicts.rows_of(answer), needs, complete)
+    return answer
 
 
 def _answer_topic(runner: Runner, topic: Topic, versions: Sequence[Sequence[Version]]) -> AnsweredQuestion:
@@ -242,10 +211,10 @@ def _answer_topic(runner: Runner, topic: Topic, versions: Sequence[Sequence[Vers
         _answer_entry(runner, entry, own, needs if entry.about["decides"] else "")
         for entry, own in zip(topic.entries, versions, strict=True)
     ]
-    verdict = CANNOT_DECIDE if topic.about["cannot_decide"] else MEASURED
+    verdict = verdicts.CANNOT_DECIDE if topic.about["cannot_decide"] else MEASURED
     if deciding := [entry for entry in entries if entry["decides"]]:
-        rows = [row for entry in deciding for row in rows_of(entry)]
-        judge = question_verdict if topic.about["is_question"] else joint_verdict
+        rows = [row for entry in deciding for row in verdicts.rows_of(entry)]
+        judge = verdicts.question_verdict if topic.about["is_question"] else verdicts.joint_verdict
         verdict = judge(rows, needs, all(entry["complete"] for entry in deciding))
     return {**topic.about, "verdict": verdict, "entries": [entry for entry in entries if entry["versions"]]}
 
@@ -282,7 +251,7 @@ def ask_study(request: StudyRequest, outline: Outline | None = None) -> Question
     """Checks every entry of the request's study, or of an `outline` that stands for a part of it."""
     quick, featured, trust = (read_switch(name, getattr(request, name)) for name in ("quick", "featured", "trust"))
     outline = outline or find_outline(request.file)
-    outline = featured_part(outline) if featured else outline
+    outline = outline.featured_part() if featured else outline
     folder, seed = outline.path.parent, read_seed(request.seed)
     with files_from(folder, trust):
         versions = [[versions_of(entry, folder, seed, quick) for entry in topic.entries] for topic in outline.topics]

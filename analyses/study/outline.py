@@ -63,6 +63,15 @@ class Outline:
     seed: int | None
     topics: list[Topic]
 
+    def featured_part(self) -> "Outline":
+        """The study with only its featured questions."""
+        topics = [each for each in self.topics if is_featured(each.about, (entry.about for entry in each.entries))]
+        if not topics:
+            raise refusal(
+                "bad_study", "{path} features no question: write featured = true under the main ones", path=self.path
+            )
+        return replace(self, topics=topics)
+
 
 def request_of(kind: str) -> type[Analysis]:
     """The request that an entry of this kind makes."""
@@ -159,11 +168,9 @@ def _parts(table: Values, kinds: Collection[str]) -> list[tuple[str, Values]]:
 
 
 def _place(path: Path, table: Values, name: str) -> str:
-    return (
-        tr("{path}, line {line}, {entry}", path=path, line=table[LINE], entry=name)
-        if LINE in table
-        else f"{path}, {name}"
-    )
+    if LINE in table:
+        return tr("{path}, line {line}, {entry}", path=path, line=table[LINE], entry=name)
+    return f"{path}, {name}"
 
 
 def _among(claim: StudyEntry, fields: Any) -> StudyEntry:
@@ -179,14 +186,7 @@ def _seated(claim: StudyEntry, table: Values, shared: Values) -> list[StudyEntry
         raise refusal("conflicting_options", "among and {key} both say who plays: keep one of them", key=own[0])
     fields = table.get("among", None if own else shared.get("among"))
     yardsticks = table.get("yardsticks", shared.get("yardsticks") if claim.about["decides"] and fields else None)
-    about: EntryHeading = {
-        **claim.about,
-        "decides": False,
-        "is_footnote": True,
-        "featured": False,
-        "charts": 0,
-        "notes": [],
-    }
+    about = claim.about | {"decides": False, "is_footnote": True, "featured": False, "charts": 0, "notes": []}
     footnote = replace(claim, about=about, options=claim.options | {"explain": False}, also_with=[])
     return [_among(claim, fields) if fields else claim, *([_among(footnote, yardsticks)] if yardsticks else [])]
 
@@ -262,35 +262,22 @@ def _question(path: Path, given: Values, number: int, shared: Values) -> Topic:
             raise refusal(
                 "bad_study", 'it has no entry: add one, such as [[question.claim]], or a reason, cannot_decide = "..."'
             )
-    places = [_place(path, part, f"{name}, {kind}{_named(part)}") for kind, part in parts]
-    entries = [
-        entry
-        for (kind, part), place in zip(parts, places, strict=True)
-        for entry in _entries(kind, part, place, shared, not about["cannot_decide"])
-    ]
+    entries = []
+    for kind, part in parts:
+        place = _place(path, part, f"{name}, {kind}{_named(part)}")
+        entries += _entries(kind, part, place, shared, not about["cannot_decide"])
     return Topic(about, entries)
 
 
 def _alone(path: Path, kind: str, given: Values, number: int, shared: Values) -> Topic:
     entries = _entries(kind, given, _place(path, given, f"{kind}{_named(given) or f' (entry {number})'}"), shared, True)
-    return Topic(
-        _heading({"id": entries[0].about["id"], "title": entries[0].about["title"]}, is_question=False), entries
-    )
+    names = {"id": entries[0].about["id"], "title": entries[0].about["title"]}
+    return Topic(_heading(names, is_question=False), entries)
 
 
 def is_featured(question: QuestionHeading, entries: Iterable[EntryHeading]) -> bool:
     """Whether a question, or any of its entries, is marked as one of the study's main ones."""
     return question.get("featured", False) or any(entry["featured"] for entry in entries)
-
-
-def featured_part(outline: Outline) -> Outline:
-    """The study with only its featured questions."""
-    topics = [each for each in outline.topics if is_featured(each.about, (entry.about for entry in each.entries))]
-    if not topics:
-        raise refusal(
-            "bad_study", "{path} features no question: write featured = true under the main ones", path=outline.path
-        )
-    return replace(outline, topics=topics)
 
 
 def read_outline(path: Path) -> Outline:

@@ -21,11 +21,6 @@ def rows_of(entry: AnsweredEntry) -> list[ClaimRow]:
     ]
 
 
-def shown_by_turning(row: ClaimRow) -> set[str]:
-    """The verdicts that the search for a turning point showed at some of the field's tables."""
-    return shown_verdicts(row["turning_point"])
-
-
 def settling_rows(rows: Sequence[ClaimRow], needs: str) -> list[ClaimRow]:
     """The test that settles each field and player count: the worst if all are needed, the best if any will do."""
     tables: dict[tuple[str, int], list[ClaimRow]] = {}
@@ -45,7 +40,7 @@ def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> st
     """Over many tests some effect is nearly always too small to matter, so `depends` is kept for opposite results."""
     found = {row["verdict"] for row in (settling_rows(rows, needs) if needs else rows)}
     if not needs:
-        found = found.union(*map(shown_by_turning, rows))
+        found = found.union(*(shown_verdicts(row["turning_point"]) for row in rows))
     if found >= {SUPPORTED, REFUTED} and not needs:
         return DEPENDS
     for verdict in (SUPPORTED, REFUTED):

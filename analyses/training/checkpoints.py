@@ -36,12 +36,8 @@ def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
     about["metric"] = trainer.config.rewards.metric
     if not trainer.is_over:
         steps = {name: learner.steps for name, learner in state.learners.items()}
-        about["standing"] = {
-            "batches": state.batches,
-            "steps": steps,
-            "wins": state.wins.tolist(),
-            "averaged": state.averaged,
-        }
+        wins = state.wins.tolist()
+        about["standing"] = {"batches": state.batches, "steps": steps, "wins": wins, "averaged": state.averaged}
         kept = {name: learner.state.astype("<f4").tobytes() for name, learner in state.learners.items()}
         kept["mean"] = state.mean.astype("<f4").tobytes()
         for place, network in enumerate(state.copies):

@@ -114,21 +114,16 @@ class TrainingConfig:
 def _survey(binding: NetworkBinding, league: League, recipe: Recipe) -> Iterator[tuple[TrajectoryRecorder, Outcomes]]:
     """The scripted strategies, the fields and the start play each other, and one seat of each table is watched."""
     game, rng = league.game, np.random.default_rng(recipe.seed)
-    policies = [
-        *(scripted_policy(strategy, {}) for strategy in league.scripted),
-        *league.fields,
-        *filter(None, [recipe.start]),
-    ]
+    scripted = [scripted_policy(strategy, {}) for strategy in league.scripted]
+    policies = [*scripted, *league.fields, *filter(None, [recipe.start])]
     blank = binding.program(blank_network(()))
     order = np.resize(rng.permutation(len(league.rules)), UNCOMPILED_TABLES if game.uncompiled else SURVEY_TABLES)
     by_count = {rules.players: rules for rules in league.rules}  # no player count may be missed
     for rules in [*by_count.values(), *(league.rules[place] for place in order.tolist())]:
         picks = rng.integers(len(policies), size=1 if rng.random() < 0.5 else rules.players)
         seats = [policies[pick] for pick in np.resize(picks, rules.players)]
-        watched, programs = (
-            int(rng.integers(rules.players)),
-            [under_rules(seat, rules).program(game) for seat in seats],
-        )
+        watched = int(rng.integers(rules.players))
+        programs = [under_rules(seat, rules).program(game) for seat in seats]
         recording, seed = TrajectoryRecorder(binding, blank, programs[watched], raw=True), int(rng.integers(2**62))
         programs[watched] = recording.program
         for tries in range(MOST_TRIES):
@@ -223,10 +218,7 @@ def _of_rules(rule_sets: Sequence[Rules]) -> list[Input]:
 def choose_inputs(
     encoder: Encoder, recordings: Iterable[TrajectoryRecorder], rule_sets: Sequence[Rules]
 ) -> dict[str, tuple[Input, ...]]:
-    """A network's inputs, from raw recordings and the rules.
-
-    A value that is constant, or equals another, is left out.
-    """
+    """A network's inputs, from raw recordings and the rules. A value that is constant or repeats another has none."""
     width, move_width = encoder.values.nbytes // WORD, encoder.move_values.nbytes // WORD
     views, actions, moves = [], [], []
     for recording in recordings:
@@ -279,9 +271,8 @@ def widened(network: Network, sources: tuple[str, ...], found: Mapping[str, tupl
             if before is None or before.is_set:
                 picked += np.where(levels < (before.levels if before else 0), start + levels, -1).tolist()
             else:
-                values = np.where(
-                    levels == each.usual, before.low + before.usual * before.step, each.low + levels * each.step
-                )
+                usual = before.low + before.usual * before.step
+                values = np.where(levels == each.usual, usual, each.low + levels * each.step)
                 picked += (start + np.clip((values - before.low) // before.step, 0, before.levels - 1)).tolist()
     tables = {name: np.pad(network.weights[name], ((0, 1), (0, 0)))[picked] for name, picked in picks.items()}
     return Network(sources, inputs, {**network.weights, **tables})

@@ -48,10 +48,7 @@ def _basis(bundles: Iterable[tuple[Input, ...]], first: list[np.ndarray]) -> tup
 
 
 class Learner:
-    """A network with its Adam state and magnet, which with `steps` are all that changes.
-
-    With no weights it starts at random.
-    """
+    """A network, random if it has no weights. Its Adam state and magnet, with `steps`, are all that changes."""
 
     def __init__(self, network: Network, rng: np.random.Generator) -> None:
         self._network, moves = network, [own for action, own in network.inputs.items() if action != VIEW]
@@ -117,14 +114,12 @@ class Learner:
             weights = self._weights(self.state[0])
 
             def of_shard(rows: np.ndarray, weights: Mapping[str, np.ndarray] = weights) -> dict[str, np.ndarray]:
-                sample = Minibatch(
-                    trajectories.decisions[rows], trajectories.tokens, advantages[rows], trajectories.returns[rows]
-                )
+                decisions, returns = trajectories.decisions[rows], trajectories.returns[rows]
+                sample = Minibatch(decisions, trajectories.tokens, advantages[rows], returns)
                 return gradient(weights, magnet, sample, coefs)
 
-            total, *others = over_shards(
-                of_shard, [np.sort(rows) for rows in np.array_split(step, SHARDS) if len(rows)]
-            )
+            shards = [np.sort(rows) for rows in np.array_split(step, SHARDS) if len(rows)]
+            total, *others = over_shards(of_shard, shards)
             for name in total:
                 for other in others:
                     total[name] += other[name]

@@ -164,10 +164,7 @@ def gradient(weights: Weights, magnet: Weights, minibatch: Minibatch, coefs: Los
 
 @_vectorised
 def adam(state: np.ndarray, grads: np.ndarray, scale: float, rate: float, steps: int, ema_rate: float) -> None:
-    """One step of Adam.
-
-    The rows of `state` are the parameters, their two moments, and the magnet, their moving average.
-    """
+    """One step of Adam. `state` has rows for the parameters, their two moments, and the magnet (their EMA)."""
     parameters, means, squares, magnet = state[0], state[1], state[2], state[3]
     size, unit = np.float32(rate * np.sqrt(1 - 0.999**steps) / (1 - 0.9**steps)), np.float32(scale)
     for place in range(len(grads)):

@@ -27,16 +27,9 @@ from montecard.sim.model.rules import Rules, settle_rules
 from montecard.sim.parallel.runner import Progress
 from montecard.sim.saving import write_file
 from montecard.strategies.contract import Policy, settle_params
+from montecard.strategies.learned import policy as learned
 from montecard.strategies.learned.file import SUFFIX, UNFINISHED, PlayerFile
-from montecard.strategies.learned.policy import (
-    LEARNED,
-    OnDemandParams,
-    ToTrain,
-    Trained,
-    changed,
-    master_of,
-    under_rules,
-)
+from montecard.strategies.learned.policy import LEARNED, ToTrain, Trained
 
 if TYPE_CHECKING:
     from montecard.analyses.training.trainer import Trainer
@@ -97,14 +90,14 @@ class Coverage:
 
     def seat(self, policy: Policy, rules: Rules) -> Policy:
         """The policy, with its learned player meant for these rules. Nothing is trained until that is asked for."""
-        return under_rules(changed(policy, self._with_trainer), rules)
+        return learned.under_rules(learned.changed(policy, self._with_trainer), rules)
 
     def _with_trainer(self, player: Trained | ToTrain) -> Policy:
         master = player if isinstance(player, Trained) else player.master
         if master and not (master.adapts and self.is_new_to(master.file)):
             return master
         if isinstance(player, Trained):
-            player = ToTrain(player.text, settle_params(LEARNED, OnDemandParams.layout, player.values), master)
+            player = ToTrain(player.text, settle_params(LEARNED, learned.OnDemandParams.layout, player.values), master)
         games, seed = int(player.values["games"]), int(player.values["seed"])
         return replace(player, trainer=functools.partial(self._player, games, seed))
 
@@ -118,14 +111,13 @@ class Coverage:
         game, rule_sets, start = self.rule_sets[0].game, self.rule_sets, None
         effort = ADAPTING_EFFORT * min(math.sqrt(len(rule_sets)), MOST_BREADTH)
         if game.extras.master:
-            start = Trained(LEARNED, {"temperature": 1.0}, master_of(game.home))
+            start = Trained(LEARNED, {"temperature": 1.0}, learned.master_of(game.home))
         elif set(map(_key, rule_sets)) <= set(map(_key, defaults := _default_rules(game))):
             rule_sets, effort = defaults, FRESH_EFFORT + ADAPTING_EFFORT
         else:
             effort += FRESH_EFFORT
-        return Recipe(
-            rule_sets, seed, start=start, games=round(games * effort / ADAPTING_EFFORT) or None, effort=effort
-        )
+        budget = round(games * effort / ADAPTING_EFFORT) or None
+        return Recipe(rule_sets, seed, start=start, games=budget, effort=effort)
 
 
 def _key(rules: Rules) -> str:
@@ -160,6 +152,9 @@ def _kept_or_trained(recipe: Recipe) -> PlayerFile:
                     write_file(path, bytes(file))
         return file
 
+    def save(**more: Any) -> PlayerFile:
+        return keep(checkpoint_of(recipe, trainer, **more))
+
     with _one_at_a_time:
         kept = {path: file for path in paths if (file := file_at(path))}
         if not (file := next((each for each in kept.values() if each.flaw != UNFINISHED), None)):
@@ -169,14 +164,7 @@ def _kept_or_trained(recipe: Recipe) -> PlayerFile:
                 _tell(_notice(recipe))
             if kept:
                 resume(trainer, max(kept, key=lambda path: kept[path].training["games"]))
-            watch = _time_teller(trainer, context.progress)
-            file = train(
-                trainer,
-                context.jobs,
-                context.progress,
-                lambda **more: keep(checkpoint_of(recipe, trainer, **more)),
-                watch,
-            )
+            file = train(trainer, context.jobs, context.progress, save, _time_teller(trainer, context.progress))
             context.progress.describe(tr("Playing"))
         context.known[recipe.key] = keep(file)
     return file
@@ -220,4 +208,4 @@ def trained_anew(policy: Policy) -> Policy:
             return each
         return replace(each, values={**each.values, "seed": each.values["seed"] + 1})
 
-    return changed(policy, reseeded)
+    return learned.changed(policy, reseeded)

@@ -11,18 +11,8 @@ from montecard.analyses.training.league import LEARNER, LineUp
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import PlayError
-from montecard.sim.kernel.records import (
-    WORD,
-    Record,
-    Row,
-    address_of,
-    copy_bytes,
-    many,
-    nested,
-    record_at,
-    whole,
-    wholes,
-)
+from montecard.sim.kernel import records
+from montecard.sim.kernel.records import WORD, Record, address_of, copy_bytes, record_at
 from montecard.sim.kernel.streams import Stream, subkey
 from montecard.sim.model.parts import BaseView
 from montecard.sim.model.programs import CompiledPolicy, Link, Nothing, ask, layered
@@ -39,36 +29,36 @@ TOKEN = 4  # bytes
 class TrajectoryLog(Record):
     """Where a recorder writes. Both counts go on past their room, and then say how much it would have taken."""
 
-    decisions: int = whole("an address")
-    decision_count: int = whole()
-    decision_room: int = whole()
-    tokens: int = whole("an address")
-    token_count: int = whole()
-    token_room: int = whole()
+    decisions: int = records.whole("an address")
+    decision_count: int = records.whole()
+    decision_room: int = records.whole()
+    tokens: int = records.whole("an address")
+    token_count: int = records.whole()
+    token_room: int = records.whole()
 
 
 class CopiedSpan(Record):
     """A stretch of the learner's parameters that is copied to the log at each decision."""
 
-    offset: int = whole()
-    size: int = whole()
-    size_a_move: int = whole()
-    size_a_token: int = whole()
+    offset: int = records.whole()
+    size: int = records.whole()
+    size_a_move: int = records.whole()
+    size_a_token: int = records.whole()
 
 
 class RecorderParams(Record):
     """The parameters of the layer that records a learner."""
 
-    learner: Link = nested(Link)
-    teacher: Link = nested(Link, "if there is one, its move is played and recorded")
-    log: int = whole("an address")
-    parts: Any = many(CopiedSpan, 3)
+    learner: Link = records.nested(Link)
+    teacher: Link = records.nested(Link, "if there is one, its move is played and recorded")
+    log: int = records.whole("an address")
+    parts: Any = records.many(CopiedSpan, 3)
 
 
 class DecisionRow(Record):
     """One decision in the log."""
 
-    at: Row = wholes(COLUMNS)
+    at: records.Row = records.wholes(COLUMNS)
 
 
 def _record(view: BaseView, params: RecorderParams, memory: Record, rng: Stream) -> int:
@@ -144,9 +134,8 @@ class TrajectoryRecorder:
             moves.offset, moves.size_a_move = layout["move_values"].offset, layout["move_values"].item_size
         else:
             params.parts[0].offset, params.parts[0].size_a_token = binding.strategy.params.nbytes, TOKEN
-        self.program = layered(
-            CompiledPolicy(_compiled(_record), bytes(params), 0), RecorderParams.layout["learner"].offset, learner
-        )
+        recorder = CompiledPolicy(_compiled(_record), bytes(params), 0)
+        self.program = layered(recorder, RecorderParams.layout["learner"].offset, learner)
         if teacher:
             self.program = layered(self.program, RecorderParams.layout["teacher"].offset, teacher)
         self._log.decision_count, self._log.token_count = 2**13, 2**21
@@ -196,10 +185,10 @@ class Trajectories:
 
 def concatenated(parts: Sequence[Trajectories]) -> Trajectories:
     """Several line-ups' trajectories as one."""
-    whole = Trajectories(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
+    joined = Trajectories(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
     starts = np.cumsum([0, *(len(part.tokens) for part in parts[:-1])])
-    whole.decisions[:, START] += np.repeat(starts, [len(part.decisions) for part in parts])
-    return whole
+    joined.decisions[:, START] += np.repeat(starts, [len(part.decisions) for part in parts])
+    return joined
 
 
 BOOTSTRAP = 0.2  # the weight of each later value in a return: 1 - λ, in GAE

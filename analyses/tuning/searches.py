@@ -145,9 +145,8 @@ def usual_choice(settings: Sequence[Setting]) -> Combination:
         if setting.is_numeric and isinstance(setting.usual, int | float):
             choice.append(setting.values[int(np.abs(np.array(setting.values) - setting.usual).argmin())])
         else:
-            choice.append(
-                setting.usual if setting.usual in setting.values else setting.values[len(setting.values) // 2]
-            )
+            middle = setting.values[len(setting.values) // 2]
+            choice.append(setting.usual if setting.usual in setting.values else middle)
     return tuple(choice)
 
 

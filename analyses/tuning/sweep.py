@@ -13,16 +13,7 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.analyses.commands import SweepRequest
-from montecard.analyses.comparison.candidates import (
-    Candidate,
-    MeasureSet,
-    has_rivals,
-    measure_set,
-    play_up_to,
-    retrained_twins,
-    spent_on,
-    training_noise,
-)
+from montecard.analyses.comparison.candidates import Candidate, MeasureSet, Retraining, has_rivals, play_up_to, spent_on
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import digest, read_games
@@ -148,7 +139,7 @@ def _measured_in_each(space: Space, shown: Sequence[Measure], stronger: Any, wea
         if len({measures[place].label for measures in own}) > 1:
             for measures in own:
                 measures[place] = replace(measures[place], label=name)
-    return {game: measure_set(game, measures, stronger, weaker) for game, measures in zip(games, own, strict=True)}
+    return {game: MeasureSet.read(game, measures, stronger, weaker) for game, measures in zip(games, own, strict=True)}
 
 
 def _groups(space: Space, candidates: Sequence[Candidate]) -> dict[int, list[int]]:
@@ -205,7 +196,7 @@ def ask_sweep(request: SweepRequest) -> Question:
     def answer(runner: Runner) -> SweepResult:
         candidates = [Candidate(values, setups, by_game[setups[0].game]) for values, setups in points]
         play_up_to(runner, candidates, games)
-        twins = retrained_twins(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], games)
+        again = Retraining(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], games)
         if not (played := [candidate for candidate in candidates if candidate.has_played]):
             raise KeyboardInterrupt
         with _uncollected():
@@ -217,10 +208,10 @@ def ask_sweep(request: SweepRequest) -> Question:
                 "kind": "sweep",
                 **space.conditions([setups[0] for _, setups in points]),
                 **measured.about(),
-                **spent_on([*played, *twins.values()]),
+                **spent_on([*played, *again.twins.values()]),
                 "confidence": CONFIDENCE,
                 "rows": _rows(played, estimates, groups),
-                "training_noise": {each.name: training_noise(twins, each) for each in measured.measures if twins},
+                "training_noise": {each.name: again.noise(each) for each in measured.measures if again.twins},
                 "extremes": list(_extremes(estimates, groups)),
                 "effects": switch_effects(estimates, [each.label for each in played], full_grids, switches),
                 "partial": runner.interrupted,

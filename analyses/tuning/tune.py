@@ -5,15 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import TuneRequest
-from montecard.analyses.comparison.candidates import (
-    Candidate,
-    MeasureSet,
-    measure_set,
-    play_up_to,
-    retrained_twins,
-    spent_on,
-    training_noise,
-)
+from montecard.analyses.comparison.candidates import Candidate, MeasureSet, Retraining, play_up_to, spent_on
 from montecard.analyses.comparison.measures import Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, InvalidPoint, Setting, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import derived_seed, digest, read_games
@@ -103,7 +95,7 @@ class _Tuning:
         tried = [each for each in race.candidates if each.has_played]
         rivals = [each for each in tried if each is not pick and race.allows(each) is not False]
         second = min(rivals, key=objective.loss, default=None)
-        twins = retrained_twins(runner, [pick, second] if second else [], self.games)
+        again = Retraining(runner, [pick, second] if second else [], self.games)
         lead = objective.loss(second) - objective.loss(pick) if second else math.inf
         found: TunedPick = {
             "players": players,
@@ -117,12 +109,12 @@ class _Tuning:
             "requirements": [],
             "precision": race.precision if math.isfinite(race.precision) else None,
             "lead": lead if math.isfinite(lead) else None,
-            "training_noise": training_noise(twins, objective.measure),
+            "training_noise": again.noise(objective.measure),
             "as_good": len(race.standing) - 1,
             "runners_up": [_row(each) for each in race.standing[1 : 1 + MOST_RUNNERS_UP]],
             "tried": [_row(each) for each in tried],
             "at_edge": [each.name for each in self.space.searched if _may_gain(each, race, self.space)],
-            **spent_on([*evolved, *race.candidates, check, *twins.values()]),
+            **spent_on([*evolved, *race.candidates, check, *again.twins.values()]),
         }
         return self._with_check(found, check, race, played) if check.has_played else found
 
@@ -268,7 +260,8 @@ def _measures(space: Space, request: TuneRequest, objective: Objective, chosen: 
     """What the objective needs, then what the user chose or, where rules vary, what they usually upset."""
     usual = [] if chosen or not any(each.kind == RULE for each in space.settings) else ["endings", "seat_advantage"]
     shown = [*objective.measures, *chosen, *read_measures(space.game, usual, space.fewest_players)]
-    return measure_set(space.game, list({each.name: each for each in shown}.values()), request.stronger, request.weaker)
+    distinct = list({each.name: each for each in shown}.values())
+    return MeasureSet.read(space.game, distinct, request.stronger, request.weaker)
 
 
 def ask_tune(request: TuneRequest) -> Question:

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.experiment.setup import set_up
-from montecard.analyses.metrics.event_expressions import event_named, read_event_expression, work_out
+from montecard.analyses.metrics.event_expressions import bound, event_named, work_out
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.sim.engine.moments import add_to
 from montecard.sim.errors import InputError
 from montecard.sim.loading.registry import find_game
+from montecard.strategies.text.expressions import parse_expression
 from tests.refusals import refused
 
 SPICY = find_game("spicy")
@@ -108,9 +109,9 @@ def test_a_divisor_that_may_be_0_gives_no_interval():
 def test_a_condition_may_guard_its_divisor():
     fields = {"hand": np.array([0, 1, 4]), "pile": np.array([5, 5, 5])}
     for text, expected in {"hand > 0 and pile / hand > 2": [0, 1, 0], "not hand or pile / hand < 2": [1, 0, 1]}.items():
-        assert work_out(read_event_expression(CHALLENGE, text), fields).tolist() == expected
+        assert work_out(bound(CHALLENGE, parse_expression(text)), fields).tolist() == expected
     with refused("bad_metric", "x > 0"):
-        work_out(read_event_expression(CHALLENGE, "pile / hand > 2"), fields)
+        work_out(bound(CHALLENGE, parse_expression("pile / hand > 2")), fields)
 
 
 @pytest.mark.parametrize(
