@@ -27,7 +27,7 @@ from montecard.analyses.training.on_demand import Coverage
 from montecard.analyses.training.recipe import Recipe
 from montecard.analyses.training.trainer import Trainer
 from montecard.sim.errors import InputError, given_for, quoted, refusal, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import normalize
@@ -184,11 +184,8 @@ def read_save(save: Any) -> Path:
             error = refusal("bad_file_name", "a player's file ends in .player, and {name} does not", name=quoted(save))
             raise error.blaming("save", save, [f"{save}{SUFFIX}"])
         if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-            raise refusal(
-                "cannot_write",
-                "cannot save the player as {path}: name a file in a folder that exists and can be written",
-                path=path,
-            )
+            message = msg("cannot save the player as {path}: name a file in a folder that exists and can be written")
+            raise refusal("cannot_write", message, path=path)
     return path
 
 

@@ -23,7 +23,7 @@ from montecard.analyses.stats.means import gap_of, mean_of, rate_of
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.spec import Player
@@ -224,12 +224,8 @@ def ask_tournament(request: TournamentRequest) -> Question:
     """Checks the entrants and their table."""
     game, specs = find_game(request.game), as_list(request.strategies)
     if not 2 <= len(specs) <= MAX_ENTRANTS:
-        raise refusal(
-            "over_limit",
-            "a tournament takes from 2 to {max_entrants} strategies, each after -p, not {count}",
-            max_entrants=MAX_ENTRANTS,
-            count=len(specs),
-        )
+        message = msg("a tournament takes from 2 to {max_entrants} strategies, each after -p, not {count}")
+        raise refusal("over_limit", message, max_entrants=MAX_ENTRANTS, count=len(specs))
     entrants = tuple(player_from(game, spec) for spec in specs)
     for name, count in Counter(player.name for player in entrants).items():
         if count > 1:
@@ -241,11 +237,8 @@ def ask_tournament(request: TournamentRequest) -> Question:
     if len(setup.players) < 2:
         raise refusal("conflicting_options", "a tournament needs tables of at least 2 players")
     for name in setup.rules.handicaps(0):
-        raise refusal(
-            "conflicting_options",
-            "{name} gives each listed player a handicap, but a tournament's players change places",
-            name=name,
-        )
+        message = msg("{name} gives each listed player a handicap, but a tournament's players change places")
+        raise refusal("conflicting_options", message, name=name)
     count = read_games(request.games)
     table: Values = setup.table | {"strategies": [each.spec for each in entrants]}
     command = replace(request, **table, games=count).command

@@ -16,6 +16,7 @@ from montecard.analyses.results.advice import AdviceBase, AdviceResult
 from montecard.analyses.results.shared import Values
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
+from montecard.sim.language import msg
 from montecard.sim.loading.registry import find_game
 from montecard.sim.notation.documents import Document, read_document
 from montecard.sim.notation.files import read_position, read_record
@@ -78,11 +79,8 @@ def _record(request: AdviseRequest) -> Subject:
     from montecard.analyses.advice.review import real_choices, review
 
     if request.game.sample is None:
-        raise refusal(
-            "game_lacks_part",
-            "a review needs a sampler, and {name} has none: give its Game a `sample` kernel",
-            name=request.game.name,
-        )
+        message = msg("a review needs a sampler, and {name} has none: give its Game a `sample` kernel")
+        raise refusal("game_lacks_part", message, name=request.game.name)
     path = request.record
     document, setup = _read(request, path, "record")
     seat = document.seat if request.seat is None else document.read_seat(normalize(request.seat))
@@ -92,14 +90,8 @@ def _record(request: AdviseRequest) -> Subject:
             "nothing_to_judge", "{path} breaks no rule, but seat {seat} makes no choice in it", path=path, seat=seat
         )
     if len(choices) > MOST_CHOICES:
-        raise refusal(
-            "over_limit",
-            "seat {seat} makes {count:,} choices in {path}, and the limit is {most_choices:,}",
-            seat=seat,
-            count=len(choices),
-            path=path,
-            most_choices=MOST_CHOICES,
-        )
+        message = msg("seat {seat} makes {count:,} choices in {path}, and the limit is {most_choices:,}")
+        raise refusal("over_limit", message, seat=seat, count=len(choices), path=path, most_choices=MOST_CHOICES)
     identity = sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in every)).hexdigest()
     return Subject([setup], identity, {"record": document.file, "seat": seat}, partial(review, setup, every))
 
@@ -116,13 +108,8 @@ def _subject(request: AdviseRequest) -> Subject:
         )
     for name, kind in BELONGS_TO.items():
         if as_list(getattr(request, name)) and kind != kinds[0]:
-            raise refusal(
-                "conflicting_options",
-                "--{name} goes with --{kind}, not with --{other}",
-                name=name,
-                kind=kind,
-                other=kinds[0],
-            )
+            message = msg("--{name} goes with --{kind}, not with --{other}")
+            raise refusal("conflicting_options", message, name=name, kind=kind, other=kinds[0])
     return {"action": _situation, "position": _position, "record": _record}[kinds[0]](request)
 
 

@@ -63,39 +63,27 @@ class Situation:
         text = f"{self.action} when {self.when}" if self.when else self.action
         script = read_script(game, text)
         if len(script.rules) > 1 or script.params or script.rules[0].preference:
-            raise refusal(
-                "bad_situation",
-                '--when takes one condition, and {when} is more: join tests with "and"',
-                when=quoted(self.when),
-            )
+            message = msg('--when takes one condition, and {when} is more: join tests with "and"')
+            raise refusal("bad_situation", message, when=quoted(self.when))
         return encode(game, script.rules[0], {})
 
 
 def read_situation(game: Game, action: Any, when: Any, by: list[Any], split: Any) -> Situation:
     """Checks the options of `advise` that name a kind of situation."""
     if not game.actions:
-        raise refusal(
-            "game_lacks_part",
-            "{name} has no actions, and a situation is named by one: give its Game some",
-            name=game.name,
-        )
+        message = msg("{name} has no actions, and a situation is named by one: give its Game some")
+        raise refusal("game_lacks_part", message, name=game.name)
     if (word := word_for(str(action))) not in actions_of(game):
         raise unknown("action", action, actions_of(game), within(game.name))
     names = tuple(dict.fromkeys(_feature_for(game, word, part) for each in by for part in normalize(each).split(",")))
     if len(names) > MOST_BY:
-        raise refusal(
-            "bad_situation",
-            "--by takes one or two features, and was given {count}: a chart has no room for more",
-            count=len(names),
-        )
+        message = msg("--by takes one or two features, and was given {count}: a chart has no room for more")
+        raise refusal("bad_situation", message, count=len(names))
     splits = {each: _usual_split(game, each) for each in actions_of(game)}
     if split is not None:
         if not features_of(game)[feature := _feature_for(game, word, split)].actions:
-            raise refusal(
-                "bad_situation",
-                "{feature} is the same for every move, so it cannot split them. Use --by {feature}",
-                feature=feature,
-            )
+            message = msg("{feature} is the same for every move, so it cannot split them. Use --by {feature}")
+            raise refusal("bad_situation", message, feature=feature)
         splits[word] = features_of(game).number(feature)
     condition = "" if when is None else str(when).strip()
     situation = Situation(word, condition.removeprefix("when "), names, tuple(splits.values()))

@@ -17,7 +17,7 @@ from montecard.analyses.results.shared import Spent
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, shared_confidence
 from montecard.analyses.stats.sampling import Goals, Race, run_races
 from montecard.sim.errors import refusal, unknown
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import normalize
@@ -63,11 +63,8 @@ def refuse_unsearchable(setup: Setup) -> None:
             spec=setup.players[0].policy.spec,
         )
     if not setup.game.actions:
-        raise refusal(
-            "game_lacks_part",
-            "{game} names no actions, so there are no rules to search: tune can vary parameters",
-            game=setup.game.name,
-        )
+        message = msg("{game} names no actions, so there are no rules to search: tune can vary parameters")
+        raise refusal("game_lacks_part", message, game=setup.game.name)
 
 
 def round_budget(games: float, least: int, most: int) -> int:

@@ -18,7 +18,7 @@ from montecard.analyses.request import Number, Question, as_list
 from montecard.analyses.results.claim import ClaimSides
 from montecard.analyses.results.shared import Values
 from montecard.sim.errors import given_for, quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import find_option, read_player_counts, settle_rules
@@ -131,11 +131,8 @@ def _read_bounds(request: ClaimRequest) -> Bounds:
     elif request.above is not None or request.below is not None:
         raise refusal("conflicting_options", "--between gives both bounds, so leave out --above and --below")
     elif len(pair := read_list(request.between)) != 2:
-        raise refusal(
-            "bad_bounds",
-            "between takes two numbers, the lower and the upper bound, not {between}",
-            between=quoted(request.between),
-        )
+        message = msg("between takes two numbers, the lower and the upper bound, not {between}")
+        raise refusal("bad_bounds", message, between=quoted(request.between))
     else:
         low, high = (_read_figure("between", each) for each in pair)
     if low > high:
@@ -163,19 +160,12 @@ def _read_entrants(game: Game, request: ClaimRequest) -> _Entrants:
     listed = [player_from(game, spec) for spec in as_list(request.strategies)]
     fields = [player_from(game, spec) for spec in as_list(request.against)]
     if len(fields) > MAX_FIELDS:
-        raise refusal(
-            "over_limit",
-            "a claim takes at most {max_fields} fields, and this one has {count}",
-            max_fields=MAX_FIELDS,
-            count=len(fields),
-        )
+        message = msg("a claim takes at most {max_fields} fields, and this one has {count}")
+        raise refusal("over_limit", message, max_fields=MAX_FIELDS, count=len(fields))
     for name, count in Counter(field.name for field in fields).items():
         if count > 1:
-            raise refusal(
-                "given_twice",
-                "--against names {name} twice: give each field once, under a name of its own",
-                name=quoted(name),
-            )
+            message = msg("--against names {name} twice: give each field once, under a name of its own")
+            raise refusal("given_twice", message, name=quoted(name))
     return _Entrants(first, rival, listed, fields)
 
 
@@ -212,11 +202,8 @@ def _in_other_game(setup: Setup, game: Game, request: ClaimRequest, field: Spec)
 
 def _other_rules(setup: Setup, versus_rules: Any) -> Setup:
     if not isinstance(versus_rules, Mapping):
-        raise refusal(
-            "wrong_type",
-            "versus_rules must map each option's name to its value, and {versus_rules} does not",
-            versus_rules=quoted(versus_rules),
-        )
+        message = msg("versus_rules must map each option's name to its value, and {versus_rules} does not")
+        raise refusal("wrong_type", message, versus_rules=quoted(versus_rules))
     return replace(setup, rules=settle_rules(setup.game, len(setup.players), {**setup.rules.given, **versus_rules}))
 
 
@@ -224,13 +211,10 @@ def _read_metric(text: str | None, game: Game, other_game: Game | None, players:
     with given_for("metric", text):
         expression = read_expression(game, "win_rate" if text is None else text, players)
         if other_game and read_expression(other_game, expression.text, players) != expression:
-            raise refusal(
-                "bad_metric",
-                "the metric {metric} counts one thing in {game} and another in {other}: name one that they share",
-                metric=quoted(expression.text),
-                game=game.name,
-                other=other_game.name,
+            message = msg(
+                "the metric {metric} counts one thing in {game} and another in {other}: name one that they share"
             )
+            raise refusal("bad_metric", message, metric=quoted(expression.text), game=game.name, other=other_game.name)
     return expression
 
 
@@ -238,11 +222,8 @@ def _read_margin(margin: Number) -> float | None:
     if margin is None:
         return None
     if (value := _read_figure("margin", margin)) <= 0:
-        raise refusal(
-            "bad_bounds",
-            "the margin must be above 0, such as 0.005, not {value:g}: no interval ever becomes that narrow",
-            value=value,
-        ).blaming("margin", margin)
+        message = msg("the margin must be above 0, such as 0.005, not {value:g}: no interval ever becomes that narrow")
+        raise refusal("bad_bounds", message, value=value).blaming("margin", margin)
     return value
 
 
@@ -253,20 +234,14 @@ def _check_rate(bounds: Bounds, margin: float | None, expression: Expression) ->
     what = tr("a win rate") if expression.terms[0].is_win_rate else tr("the rate {text}", text=quoted(expression.text))
     for bound in (bounds.above, bounds.below):
         if 1 < abs(bound) < math.inf:
-            raise refusal(
-                "bad_bounds",
-                "{what} lies from 0 to 1, so it cannot be {bound:g}. Did you mean {bound:g}%?",
-                what=what,
-                bound=bound,
-            )
+            message = msg("{what} lies from 0 to 1, so it cannot be {bound:g}. Did you mean {bound:g}%?")
+            raise refusal("bad_bounds", message, what=what, bound=bound)
     if margin and margin >= 1:
-        raise refusal(
-            "bad_bounds",
+        message = msg(
             "{what} lies from 0 to 1, so with a margin of {margin:g} no difference could matter. Did you "
-            "mean {margin:g}%?",
-            what=what,
-            margin=margin,
+            "mean {margin:g}%?"
         )
+        raise refusal("bad_bounds", message, what=what, margin=margin)
 
 
 def _lower_is_better(game: Game, expression: Expression) -> bool:

@@ -14,7 +14,7 @@ from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import DEPENDS, UNDECIDED, ClaimResult, ClaimRow, ClaimSides, ClubAverage
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.sim.errors import quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.contract import Policy
 from montecard.strategies.spec import SEARCH, Player
@@ -99,13 +99,11 @@ def judge(runner: Runner, claim: Claim) -> ClaimResult:
     play_tests(runner, tests, claim.bounds)
     games, measured = sum(test.games for test in tests), [test.sums for test in tests if test.interval.has_value]
     if not measured and not runner.interrupted:
-        raise refusal(
-            "no_value",
+        message = msg(
             "the metric {text} has no value: after {games:,} games its denominator is still 0. What "
-            "it divides by, or takes the mean of, does not happen with these strategies and rules",
-            text=quoted(claim.expression.text),
-            games=games,
+            "it divides by, or takes the mean of, does not happen with these strategies and rules"
         )
+        raise refusal("no_value", message, text=quoted(claim.expression.text), games=games)
     rows = [_row(scenario, test) for scenario, test in zip(claim.scenarios, tests, strict=True)]
     for row, scenario, test in zip(rows, claim.scenarios, tests, strict=True):
         _explain(runner, claim, scenario, test, row)

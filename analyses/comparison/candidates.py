@@ -18,6 +18,7 @@ from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, ave
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
 from montecard.analyses.training.on_demand import trained_anew
 from montecard.sim.errors import refusal
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
@@ -45,13 +46,8 @@ class MeasureSet:
                 )
             return cls(measures)
         if None in (stronger, weaker) and not has_rivals(game):
-            raise refusal(
-                "game_lacks_part",
-                "{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker",
-                game=game.name,
-                stronger=STRONGER,
-                weaker=WEAKER,
-            )
+            message = msg("{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker")
+            raise refusal("game_lacks_part", message, game=game.name, stronger=STRONGER, weaker=WEAKER)
         return cls(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
 
     def about(self) -> MeasuresInfo:

@@ -240,12 +240,8 @@ def read_measure(game: Game, text: Any, players: int) -> Measure:
     """A measure by its name, or any metric that a claim takes. `players` is the least at which it will be measured."""
     groups, known = _groups(game), measures_of(game)
     if normalize(text) in groups:
-        raise refusal(
-            "bad_metric",
-            "{text} stands for several measures: name one of {groups}",
-            text=normalize(text),
-            groups=", ".join(groups[normalize(text)]),
-        )
+        message = msg("{text} stands for several measures: name one of {groups}")
+        raise refusal("bad_metric", message, text=normalize(text), groups=", ".join(groups[normalize(text)]))
     spelt = {normalize(name): name for name in known}
     names = [spelt.get(normalize(word).replace("-", "_")) for word in normalize(text).split("/")]
     if len(names) == 1 and names[0]:
@@ -262,10 +258,6 @@ def read_measures(game: Game, given: Any, players: int) -> list[Measure]:
     words = [word for each in items for word in each if normalize(word)]
     found = [read_measure(game, name, players) for word in words for name in groups.get(normalize(word), [word])]
     if words and not found:
-        raise refusal(
-            "game_lacks_part",
-            "{game} has no metric for its endings. Choose from: {game2}",
-            game=game.name,
-            game2=", ".join(measures_of(game)),
-        )
+        message = msg("{game} has no metric for its endings. Choose from: {game2}")
+        raise refusal("game_lacks_part", message, game=game.name, game2=", ".join(measures_of(game)))
     return list({measure.name: measure for measure in found}.values())

@@ -23,7 +23,7 @@ from montecard.analyses.results.tuning import SkippedPoint, SpaceConditions, Var
 from montecard.analyses.training.on_demand import Coverage
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.kernel.records import RecordField
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
@@ -147,11 +147,8 @@ class Space:
         self.specs = [spec_text(self.game, spec) for spec in as_list(request.strategies) or [CROWD]]
         self.fields = [spec_text(self.game, spec) for spec in as_list(fields)]
         if not isinstance(rules, Mapping | None):
-            raise refusal(
-                "wrong_type",
-                "rules must map each option's name to its value, and {rules} does not",
-                rules=quoted(rules),
-            )
+            message = msg("rules must map each option's name to its value, and {rules} does not")
+            raise refusal("wrong_type", message, rules=quoted(rules))
         self.vary = varying.read_vary(request.vary)
         self.varies_game = self._names_games(rules or {})
         self.games = {varying.label_of(self.game): self.game}
@@ -226,13 +223,11 @@ class Space:
         known = parameters_of(self.game, filled(first, firsts)) if isinstance(first, str) else {}
         parameters = {normalize(each): each for each in known}
         if name in options and name in parameters:
-            raise refusal(
-                "conflicting_options",
+            message = msg(
                 "{name} is both a rule and a parameter of {first}: put a placeholder where it is meant, as "
-                "in --rule {name}={{x}} --vary x=...",
-                name=name,
-                first=quoted(first),
+                "in --rule {name}={{x}} --vary x=..."
             )
+            raise refusal("conflicting_options", message, name=name, first=quoted(first))
         if name in options:
             return [self._rule(options[name], given)]
         if name in parameters:
@@ -245,13 +240,11 @@ class Space:
             )
         for other in (spec for spec in (*self.specs[1:], *self.fields) if isinstance(spec, str)):
             if name in map(normalize, parameters_of(self.game, filled(other, firsts))):
-                raise refusal(
-                    "bad_placeholder",
+                message = msg(
                     "{name} is a parameter of {other}, and only those of the first -p are varied by name. "
-                    "Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=...",
-                    name=name,
-                    other=quoted(other),
+                    "Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=..."
                 )
+                raise refusal("bad_placeholder", message, name=name, other=quoted(other))
         where = tr(
             "to vary in {name} or {first}, and no {{{name2}}} in a SPEC or a rule",
             name=self.game.name,
@@ -262,11 +255,8 @@ class Space:
 
     def _rule(self, option: Option, given: Any) -> Setting:
         if option.name in self.rules:
-            raise refusal(
-                "conflicting_options",
-                "{option} is both set by --rule and varied by --vary: leave one out",
-                option=option.name,
-            )
+            message = msg("{option} is both set by --rule and varied by --vary: leave one out")
+            raise refusal("conflicting_options", message, option=option.name)
         if given is not None:
             values = read_values(option.name, given, self.steps)
         elif isinstance(option, Switch | Choice | Names):
@@ -274,13 +264,8 @@ class Space:
             values = ["none", *names] if isinstance(option, Names) else names
         else:
             hint = "FIRST:LAST" if isinstance(option, Whole) else "[1,2],[3,4]"
-            raise refusal(
-                "missing_option",
-                "--vary {option} needs values, as in {option}={hint}. It takes {allowed}",
-                option=option.name,
-                hint=hint,
-                allowed=option.allowed,
-            )
+            message = msg("--vary {option} needs values, as in {option}={hint}. It takes {allowed}")
+            raise refusal("missing_option", message, option=option.name, hint=hint, allowed=option.allowed)
         return Setting(option.name, RULE, [option.read(value) for value in values], given is None, option.default)
 
     def _parameter(self, name: str, field: RecordField, usual: float, given: Any) -> Setting:
@@ -288,11 +273,8 @@ class Space:
         if given is not None:
             values = read_values(name, given, self.steps, fractions=not whole)
         elif not is_bounded(field):
-            raise refusal(
-                "missing_option",
-                "the parameter {name} has no range of its own: give one, as in --vary {name}=0:10",
-                name=name,
-            )
+            message = msg("the parameter {name} has no range of its own: give one, as in --vary {name}=0:10")
+            raise refusal("missing_option", message, name=name)
         elif whole:
             values = read_values(name, range(int(field.low), int(field.high) + 1), self.steps)
         else:
@@ -324,13 +306,8 @@ class Space:
         lists = [[fixed[each.name]] if fixed and each.name in fixed else each.values for each in self.settings]
         if (points := math.prod(map(len, lists))) > MAX_POINTS:
             sizes = [tr("{count:,} of {each}", count=len(each.values), each=each.name) for each in self.settings]
-            raise refusal(
-                "over_limit",
-                "{sizes} make {points:,} points, and the limit for a sweep is {max_points:,}",
-                sizes=" × ".join(sizes),
-                points=points,
-                max_points=MAX_POINTS,
-            )
+            message = msg("{sizes} make {points:,} points, and the limit for a sweep is {max_points:,}")
+            raise refusal("over_limit", message, sizes=" × ".join(sizes), points=points, max_points=MAX_POINTS)
         names = [setting.name for setting in self.settings]
         return (dict(zip(names, choice, strict=True)) for choice in itertools.product(*lists))
 

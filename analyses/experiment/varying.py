@@ -11,6 +11,7 @@ from typing import Any
 
 from montecard.analyses.request import as_list
 from montecard.sim.errors import given_for, quoted, refusal
+from montecard.sim.language import msg
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Option
@@ -37,11 +38,8 @@ def read_vary(vary: Any) -> dict[str, Any]:
             if not each:
                 raise refusal("bad_pair", "--vary takes NAME=VALUES, such as end_depth=10:70, and one has no name")
             if each in found:
-                raise refusal(
-                    "given_twice",
-                    "--vary names {each} twice: list all its values in one, with commas",
-                    each=quoted(each),
-                )
+                message = msg("--vary names {each} twice: list all its values in one, with commas")
+                raise refusal("given_twice", message, each=quoted(each))
             found[each] = values
     return found
 

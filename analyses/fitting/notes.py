@@ -18,7 +18,7 @@ import numpy as np
 
 from montecard.analyses.results.shared import FileRead
 from montecard.sim.errors import InputError, quoted, refusal
-from montecard.sim.language import LANGUAGES, speaking, tr
+from montecard.sim.language import LANGUAGES, msg, speaking, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.position import Position
@@ -96,21 +96,15 @@ class Headings:
         found: dict[str, int] = {}
         for place, cell in enumerate(header):
             if (name := self.name_of(cell.text)) and found.setdefault(name, place) != place:
-                raise refusal(
-                    "bad_heading",
-                    "row {row}: two columns are headed {name}. Keep one, for the whole table",
-                    row=cell.row,
-                    name=name,
-                )
+                message = msg("row {row}: two columns are headed {name}. Keep one, for the whole table")
+                raise refusal("bad_heading", message, row=cell.row, name=name)
         unused = {key: name for key, name in self.names.items() if name not in found}
         for place, cell in enumerate(header):
             if cell.text and place not in found.values() and (near := _near(cell.text, unused)):
-                raise refusal(
-                    "bad_heading",
-                    'the column {heading} is not a metric. Did you mean "{near}"? If not, give it another heading',
-                    heading=quoted(cell.text),
-                    near=unused[near],
+                message = msg(
+                    'the column {heading} is not a metric. Did you mean "{near}"? If not, give it another heading'
                 )
+                raise refusal("bad_heading", message, heading=quoted(cell.text), near=unused[near])
         return found
 
 
@@ -171,13 +165,8 @@ def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
         if name in game.rates:
             return read_whole(name, _YES_OR_NO.get(text, text) if games == 1 else text, 0, games)
         if re.fullmatch(r"\d{1,3}\.\d{3}", text) and float(text) % 1:
-            raise refusal(
-                "bad_cell",
-                "{name} is a count, and {text} has a point in it: write {value}",
-                name=name,
-                text=quoted(text),
-                value=text.replace(".", ""),
-            )
+            message = msg("{name} is a count, and {text} has a point in it: write {value}")
+            raise refusal("bad_cell", message, name=name, text=quoted(text), value=text.replace(".", ""))
         least = -LARGEST_COUNT if text.startswith("-") and name in _signed(game) else 0
         return read_whole(name, re.sub(r"(?<=\d)[, ](?=\d{3}$)|(?<=\d)\.000$", "", text), least, LARGEST_COUNT)
     except InputError as error:
@@ -186,11 +175,8 @@ def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
 
 def _refuse_merged(name: str, cell: Cell) -> None:
     if cell.is_merged:
-        raise refusal(
-            "bad_cell",
-            "the cell of {name} is merged with another, so it could be a total or each one's: unmerge it",
-            name=name,
-        )
+        message = msg("the cell of {name} is merged with another, so it could be a total or each one's: unmerge it")
+        raise refusal("bad_cell", message, name=name)
 
 
 def _is_noted(cell: Cell) -> bool:
@@ -275,12 +261,8 @@ def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
     known = [len({name_of(cell.text) for cell in line} & set(headings.metrics)) for line in lines]
     if not any(known):
         headings.columns(lines[0] if lines else [])
-        raise refusal(
-            "bad_heading",
-            "no column is headed with a metric of {game}. They are: {metrics}",
-            game=game.name,
-            metrics=", ".join(headings.metrics),
-        )
+        message = msg("no column is headed with a metric of {game}. They are: {metrics}")
+        raise refusal("bad_heading", message, game=game.name, metrics=", ".join(headings.metrics))
     start = known.index(max(known))
     header, columns = lines[start], headings.columns(lines[start])
     body = _games(lines[start + 1 :], [columns[name] for name in headings.metrics if name in columns], header)
@@ -289,12 +271,8 @@ def _read(game: Game, path: str, lines: list[Line], players: Any) -> Notes:
     has_sizes = GAMES in cells and GAMES not in game.metrics and not _numbers_the_rows(cells[GAMES])
     sizes = np.array([_count(game, GAMES, cell) for cell in cells[GAMES]] if has_sizes else [1] * len(body), int)
     if sizes.sum() < LEAST_GAMES:
-        raise refusal(
-            "too_few_games",
-            "a fit needs at least {least_games} games, one to a row, and there are {count}",
-            least_games=LEAST_GAMES,
-            count=int(sizes.sum()),
-        )
+        message = msg("a fit needs at least {least_games} games, one to a row, and there are {count}")
+        raise refusal("too_few_games", message, least_games=LEAST_GAMES, count=int(sizes.sum()))
     sized = zip(body, sizes.tolist(), strict=True)
     rows = np.array(
         [[_count(game, name, line[columns[name]], size) / size for name in counted] for line, size in sized]

@@ -7,7 +7,7 @@ import numpy as np
 
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.errors import quoted, refusal, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import ARITHMETIC, COMPARISONS, Node
@@ -28,12 +28,10 @@ def event_named(game: Game, name: str) -> Event:
 def refuse_names(event: Event, amount: Node) -> None:
     """Refuses to add up a field of names, such as cards or traits, whose numbers have no meaningful sum."""
     if amount.kind == "word" and (labels := event.labels.get(amount.value)):
-        raise refusal(
-            "bad_metric",
-            "{value} is a name, not an amount. For the share of one, write a condition such as {value} == {labels}",
-            value=amount.value,
-            labels=quoted(labels[0]),
+        message = msg(
+            "{value} is a name, not an amount. For the share of one, write a condition such as {value} == {labels}"
         )
+        raise refusal("bad_metric", message, value=amount.value, labels=quoted(labels[0]))
 
 
 def bound(event: Event, node: Node, labels: Sequence[str] = ()) -> Node:
@@ -63,12 +61,8 @@ def _label_value(event: Event, word: str, labels: Sequence[str], fields: Sequenc
         raise unknown("label or field", word, [*labels, *fields], tr("in the event {name}", name=event.name))
     for field, own in event.labels.items():
         if word in map(tidy, own):
-            raise refusal(
-                "bad_metric",
-                "{word} is a value of the field {field}: write {field} == {word}",
-                word=quoted(word),
-                field=field,
-            )
+            message = msg("{word} is a value of the field {field}: write {field} == {word}")
+            raise refusal("bad_metric", message, word=quoted(word), field=field)
     raise unknown("field", word, fields, tr("in the event {name}", name=event.name))
 
 

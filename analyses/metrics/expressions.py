@@ -12,7 +12,7 @@ from montecard.analyses.metrics.event_expressions import bound, event_named, ref
 from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.match import metric_names
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node, parse_expression
 from montecard.strategies.text.tokens import tidy
@@ -83,12 +83,8 @@ class Expression:
 def read_expression(game: Game, text: Any, players: int) -> Expression:
     """Reads a metric as a user wrote it. `players` is the smallest table at which it will be measured."""
     if not isinstance(text, str) or not text.strip():
-        raise refusal(
-            "wrong_type",
-            'the metric must be text such as "win_rate" or "{length}", not {text}',
-            length=game.length,
-            text=quoted(text),
-        )
+        message = msg('the metric must be text such as "win_rate" or "{length}", not {text}')
+        raise refusal("wrong_type", message, length=game.length, text=quoted(text))
     try:
         parsed = parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
         reader = _MetricReader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
@@ -209,11 +205,8 @@ class _MetricReader:
             name = dotted[0].partition(_DOT)[0] if dotted else None
         if name is None or len(conditions) > 1:
             form = f"{function}(EVENT{'' if function == 'count' else '.FIELD'}"
-            raise refusal(
-                "bad_metric",
-                "write {form}) or {form} where CONDITION). A metric's name alone stands for its mean",
-                form=form,
-            )
+            message = msg("write {form}) or {form} where CONDITION). A metric's name alone stands for its mean")
+            raise refusal("bad_metric", message, form=form)
         event = event_named(self.game, name)
         condition = bound(event, _without_event(conditions[0], name)) if conditions else None
         counted = Term("event", event.name, _ONE, condition)
@@ -222,11 +215,8 @@ class _MetricReader:
         value = bound(event, _without_event(what, name))
         refuse_names(event, value)
         if not _is_whole(value):
-            raise refusal(
-                "bad_metric",
-                "{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets",
-                function=function,
-            )
+            message = msg("{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets")
+            raise refusal("bad_metric", message, function=function)
         described = value.kind == "word" and value.value in event.rates
         total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))
         return total if function == "sum" else Node("mean", None, (total, self._term(counted)))

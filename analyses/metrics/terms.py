@@ -17,6 +17,7 @@ from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to, moments_of
 from montecard.sim.errors import refusal
+from montecard.sim.language import msg
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.strategies.contract import Policy
 from montecard.strategies.crowd.draws import club_count, club_numbers
@@ -164,11 +165,7 @@ def _measure_events(setup: Setup, term: Term, outcomes: Outcomes, blocks: int) -
     named = {part.value: fields[part.value][chosen] for part in term.value.walk() if part.kind == "word"}
     values = work_out(term.value, named or {"": games[chosen]})
     if not np.all(np.abs(values) <= LARGEST_EVENT_VALUE):
-        raise refusal(
-            "over_limit",
-            "a value of one {term} event is beyond {largest_event_value:,}, the limit",
-            term=term.name,
-            largest_event_value=LARGEST_EVENT_VALUE,
-        )
+        message = msg("a value of one {term} event is beyond {largest_event_value:,}, the limit")
+        raise refusal("over_limit", message, term=term.name, largest_event_value=LARGEST_EVENT_VALUE)
     sums = np.bincount(games[chosen] // setup.games_per_block, values, blocks).astype(np.int64)
     return sums * (1 if rotate else len(setup.players) // setup.games_per_block), values

@@ -128,11 +128,8 @@ class EventTask:
         for text, column in zip(self.means, values[1:], strict=True):
             scaled = column * self.unit
             if np.any(np.abs(scaled - np.round(scaled)) > 1e-9) or np.any(np.abs(column) >= 2**31):
-                raise refusal(
-                    "over_limit",
-                    "--mean takes whole numbers of usual size, and {text} is not always one",
-                    text=quoted(text),
-                )
+                message = msg("--mean takes whole numbers of usual size, and {text} is not always one")
+                raise refusal("over_limit", message, text=quoted(text))
         add_to(tally, {"beyond 0 and 1": [int(np.count_nonzero((each < 0) | (each > 1))) for each in values]})
         add_to(tally, {"below 0": [int(np.count_nonzero(each < 0)) for each in values]})
         values = [np.round(each * self.unit) for each in values]
@@ -153,12 +150,8 @@ class EventTask:
             code = code * len(distinct) + places
         _, examples, group = np.unique(code, return_index=True, return_inverse=True)
         if len(examples) > MAX_GROUPS:
-            raise refusal(
-                "over_limit",
-                "--by {by} makes more than {max_groups:,} groups, the limit",
-                by=", ".join(self.by),
-                max_groups=MAX_GROUPS,
-            )
+            message = msg("--by {by} makes more than {max_groups:,} groups, the limit")
+            raise refusal("over_limit", message, by=", ".join(self.by), max_groups=MAX_GROUPS)
         return [" ".join([GROUP, *(str(column[example]) for column in columns)]) for example in examples], group
 
 
@@ -239,21 +232,14 @@ def ask_events(request: EventsRequest) -> Question:
     """Checks the event, its groups and its means."""
     setup = set_up(request.game, request.strategies, request.players, request.rules, request.seed, only_describes=True)
     if request.event is None:
-        raise refusal(
-            "missing_option",
-            "name an event with --event: {value}",
-            value=", ".join(each.name for each in setup.game.events),
-        )
+        message = msg("name an event with --event: {value}")
+        raise refusal("missing_option", message, value=", ".join(each.name for each in setup.game.events))
     kind = _with_outcomes(event_named(setup.game, str(request.event)))
     fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(request.by))))
     means = dict.fromkeys(text for given in as_list(request.mean) for text in split_items(str(given)))
     if len(fields) > MAX_BY or len(means) > MAX_MEANS:
-        raise refusal(
-            "over_limit",
-            "events takes --by at most {max_by} times and --mean at most {max_means} times",
-            max_by=MAX_BY,
-            max_means=MAX_MEANS,
-        )
+        message = msg("events takes --by at most {max_by} times and --mean at most {max_means} times")
+        raise refusal("over_limit", message, max_by=MAX_BY, max_means=MAX_MEANS)
     where = None if request.where is None else str(request.where)
     trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
     task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)

@@ -11,7 +11,7 @@ from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import as_list
 from montecard.analyses.results.play import ReplayResult
 from montecard.sim.errors import PlayError, quoted, refusal
-from montecard.sim.language import in_english
+from montecard.sim.language import in_english, msg
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.model.position import Position
@@ -29,11 +29,8 @@ def replay(request: ReplayRequest) -> ReplayResult:
     index = read_whole("game_index", request.game_index, 0, MAX_GAMES)
     seat = None if request.seat is None else read_whole("seat", request.seat, 0, len(setup.players) - 1)
     if not game.events:
-        raise refusal(
-            "game_lacks_part",
-            "{name} reports no events, and a replay is made of them: give its Game some",
-            name=game.name,
-        )
+        message = msg("{name} reports no events, and a replay is made of them: give its Game some")
+        raise refusal("game_lacks_part", message, name=game.name)
     result: ReplayResult = {
         "kind": "replay",
         **setup.conditions(),
@@ -106,9 +103,5 @@ def _save_record(path: Any, text: str) -> None:
             "in_the_way", "{path} is already there: give the record another name, or remove that file", path=path
         ) from None
     except (OSError, TypeError, ValueError, RuntimeError) as error:
-        raise refusal(
-            "cannot_write",
-            "cannot write the record {path}: {error}",
-            path=quoted(path),
-            error=getattr(error, "strerror", error),
-        ) from None
+        message = msg("cannot write the record {path}: {error}")
+        raise refusal("cannot_write", message, path=quoted(path), error=getattr(error, "strerror", error)) from None

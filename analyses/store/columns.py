@@ -21,7 +21,7 @@ from montecard.sim.errors import PlayError, refusal
 from montecard.sim.kernel import records
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Record, Row, address_of, blank, copy_record, record_at
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.model.parts import MAX_PLAYERS
@@ -229,18 +229,11 @@ def _lines(setup: Setup, first_game: int, outcomes: Outcomes) -> tuple[np.ndarra
     try:
         again = dataclasses.replace(setup.match, rules=rules).play(first_game, len(outcomes.rows))
     except PlayError as error:
-        raise refusal(
-            "faulty_game",
-            "a feature, an action or the score failed when decisions were kept: {error}. {advice}",
-            error=error,
-            advice=advice,
-        ) from None
+        message = msg("a feature, an action or the score failed when decisions were kept: {error}. {advice}")
+        raise refusal("faulty_game", message, error=error, advice=advice) from None
     if (again.scores != outcomes.scores).any() or (again.metric("decisions") != outcomes.metric("decisions")).any():
-        raise refusal(
-            "faulty_game",
-            "a feature, an action or the score changes the game when it is worked out. {advice}",
-            advice=advice,
-        )
+        message = msg("a feature, an action or the score changes the game when it is worked out. {advice}")
+        raise refusal("faulty_game", message, advice=advice)
     columns = lines.T.copy()
     return columns[:width], columns[width:].view(np.float64)
 

@@ -38,14 +38,8 @@ def writing(folder: Path) -> Iterator[None]:
         cause = os.strerror(error.errno) if error.errno else str(error)
         file = Path(error.filename2 or error.filename or folder)
         if isinstance(error, PermissionError) and is_plain_file(file):
-            raise SaveError(
-                tr(
-                    "cannot write to {file} ({cause}). {close_it}, and give the same command again",
-                    file=file,
-                    cause=cause,
-                    close_it=tr(CLOSE_IT),
-                )
-            ) from None
+            message = msg("cannot write to {file} ({cause}). {close_it}, and give the same command again")
+            raise SaveError(tr(message, file=file, cause=cause, close_it=tr(CLOSE_IT))) from None
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         advice = (
             tr("Make room, and the same command goes on from what was saved") if full else tr("Choose another folder")

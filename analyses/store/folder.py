@@ -49,20 +49,12 @@ def stored_manifest(folder: Path) -> Manifest | None:
         names = sorted({path.name for path in folder.iterdir() if not path.name.startswith(DRAFT)} - _LITTER)
     manifest = read_manifest(folder) or read_heading(folder)
     if manifest is None and {MANIFEST, LEDGER} <= set(names):
-        raise refusal(
-            "damaged",
-            "{folder} is cut short or damaged, and so is {ledger}. Use another folder",
-            folder=folder / MANIFEST,
-            ledger=LEDGER,
-        )
+        message = msg("{folder} is cut short or damaged, and so is {ledger}. Use another folder")
+        raise refusal("damaged", message, folder=folder / MANIFEST, ledger=LEDGER)
     if manifest is None and names:
         shown = ", ".join(map(quoted, names[:3])) + ", ..." * (len(names) > 3)
-        raise refusal(
-            "in_the_way",
-            "{folder} holds files that are not a stored result ({shown}). Use a new or empty folder",
-            folder=folder,
-            shown=shown,
-        )
+        message = msg("{folder} holds files that are not a stored result ({shown}). Use a new or empty folder")
+        raise refusal("in_the_way", message, folder=folder, shown=shown)
     return manifest
 
 
@@ -125,13 +117,8 @@ class ResultFolder:
         """Puts a draft in a file's place or, with none, removes the file. What montecard did not write is kept."""
         path, is_ours = self.folder / name, self._is_ours(name)
         if draft and os.path.lexists(path) and not is_ours:
-            tell(
-                tr(
-                    "{name} was not as montecard wrote it, and is kept as {path}",
-                    name=quoted(name),
-                    path=quoted(disk.set_aside(path)),
-                )
-            )
+            message = msg("{name} was not as montecard wrote it, and is kept as {path}")
+            tell(tr(message, name=quoted(name), path=quoted(disk.set_aside(path))))
         if draft:
             put_in_place(draft, path)
         elif is_ours:
@@ -155,13 +142,8 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[ResultFolder, Ledger
             if stored is not None and _holds_play(folder, stored, ledger):
                 manifests.require_same(stored, asked, folder)
                 if read_manifest(folder) is None:
-                    tell(
-                        tr(
-                            "{folder} was missing, cut short or damaged, and is mended from {ledger}",
-                            folder=folder / MANIFEST,
-                            ledger=LEDGER,
-                        )
-                    )
+                    message = msg("{folder} was missing, cut short or damaged, and is mended from {ledger}")
+                    tell(tr(message, folder=folder / MANIFEST, ledger=LEDGER))
                 manifests.require_same(heading := read_heading(folder) or stored, asked, folder)
                 if other := manifests.other_play(heading, asked):
                     ledger = _begun_anew(folder, asked, other)
@@ -198,14 +180,8 @@ def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
     if os.path.lexists(folder / LEDGER):
         with writing(folder):
             kept = disk.set_aside(folder / LEDGER)
-        tell(
-            tr(
-                "{folder} was played by {other}, so the study is played anew. The old sums are kept as {kept}",
-                folder=folder,
-                other=other,
-                kept=quoted(kept),
-            )
-        )
+        message = msg("{folder} was played by {other}, so the study is played anew. The old sums are kept as {kept}")
+        tell(tr(message, folder=folder, other=other, kept=quoted(kept)))
     return Ledger(folder)
 
 
@@ -230,39 +206,23 @@ def _manifest_to_read(folder: Path) -> Manifest:
     if (manifest := read_manifest(folder)) is not None:
         return manifest
     if read_heading(folder):
-        raise refusal(
-            "damaged",
-            "{folder} is missing, cut short or damaged. {run_again}",
-            folder=folder / MANIFEST,
-            run_again=tr(_RUN_AGAIN),
-        )
+        message = msg("{folder} is missing, cut short or damaged. {run_again}")
+        raise refusal("damaged", message, folder=folder / MANIFEST, run_again=tr(_RUN_AGAIN))
     if os.path.lexists(folder / MANIFEST):
         raise refusal("damaged", "{folder} is cut short, damaged or not montecard's", folder=folder / MANIFEST)
-    raise refusal(
-        "no_result",
-        "{folder} holds no stored result: it has no {manifest}. Give the folder that --out named",
-        folder=folder,
-        manifest=MANIFEST,
-    )
+    message = msg("{folder} holds no stored result: it has no {manifest}. Give the folder that --out named")
+    raise refusal("no_result", message, folder=folder, manifest=MANIFEST)
 
 
 def read_result(folder: Path) -> AnyResult:
     """The result that a folder holds, once its checksum agrees, with today's keys."""
     manifest, content = _manifest_to_read(folder), read_file(folder / RESULT)
     if content is None:
-        raise refusal(
-            "no_result",
-            "{folder} holds no result yet: its run is under way, or was stopped. {run_again}",
-            folder=folder,
-            run_again=tr(_RUN_AGAIN),
-        )
+        message = msg("{folder} holds no result yet: its run is under way, or was stopped. {run_again}")
+        raise refusal("no_result", message, folder=folder, run_again=tr(_RUN_AGAIN))
     if not manifest.owns(RESULT, content) or not (data := parsed(content)):
-        raise refusal(
-            "damaged",
-            "{folder} is cut short, damaged or edited. {run_again}",
-            folder=folder / RESULT,
-            run_again=tr(_RUN_AGAIN),
-        )
+        message = msg("{folder} is cut short, damaged or edited. {run_again}")
+        raise refusal("damaged", message, folder=folder / RESULT, run_again=tr(_RUN_AGAIN))
     return upgraded(data)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from montecard.analyses.store.disk import is_plain_file, read_file, tell
 from montecard.analyses.store.manifest import Json, Manifest, manifest_from, parsed
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parallel.runner import BlockRange, Played
 from montecard.sim.saving import write_file
 
@@ -91,12 +91,8 @@ class Ledger:
                 damaged += 1
         self.has_saved = bool(self.spans)
         if damaged:
-            tell(
-                tr(
-                    "{path} is cut short or damaged. All that is whole is used, and the rest is played again",
-                    path=self.path,
-                )
-            )
+            message = msg("{path} is cut short or damaged. All that is whole is used, and the rest is played again")
+            tell(tr(message, path=self.path))
         elif content.endswith(b"\n"):
             self._file_bytes = len(content)
 

@@ -12,7 +12,7 @@ from montecard.analyses.experiment.question import read_seed
 from montecard.analyses.request import Question
 from montecard.analyses.store.disk import read_file
 from montecard.sim.errors import quoted, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parallel.build_fingerprint import VERSIONS, build_fingerprint, describe_build, versions_in
 from montecard.sim.saving import write_file
 
@@ -72,14 +72,11 @@ def manifest_from(data: Json, folder: Path) -> Manifest | None:
     """A manifest from its JSON, or None if that is damaged or is no manifest."""
     number = data.get("format")
     if type(number) is int and number > FORMAT:
-        raise refusal(
-            "newer_format",
+        message = msg(
             "{folder} is stored in format {number}, which is newer than this montecard can read (format "
-            "{format}). Upgrade montecard to open it",
-            folder=folder,
-            number=number,
-            format=FORMAT,
+            "{format}). Upgrade montecard to open it"
         )
+        raise refusal("newer_format", message, folder=folder, number=number, format=FORMAT)
     shape = {"kind": str, "seed": int, "montecard": dict, "experiment": dict, "complete": bool, "files": dict}
     if number != FORMAT or any(type(data.get(name)) is not kind for name, kind in shape.items()):
         return None

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from montecard.analyses.store.disk import EVENTS, is_plain_file, kept_tables, rows_folder, tell
 from montecard.analyses.store.rows import IntervalSets, RowBatch, RowStore, RowTable, TableName
 from montecard.sim.errors import refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.saving import DRAFT, discard, finish, put_in_place
 
 GROUP_ROWS, GROUP_BATCHES = 1 << 15, 1000  # the most that wait in memory
@@ -28,12 +28,8 @@ _PART = re.compile(r"part-([0-9]{8})\.parquet")
 
 def _require_room(path: Path, kind: str) -> None:
     if os.path.lexists(path) and (path.is_symlink() or not path.is_dir()):
-        raise refusal(
-            "in_the_way",
-            "{path} is in the way: --keep-{kind} needs that name for a folder. Move it away",
-            path=path,
-            kind=kind,
-        )
+        message = msg("{path} is in the way: --keep-{kind} needs that name for a folder. Move it away")
+        raise refusal("in_the_way", message, path=path, kind=kind)
 
 
 class ParquetTable(RowTable):
@@ -57,12 +53,8 @@ class ParquetTable(RowTable):
                 self._number = int(part[1]) + 1
                 self._read_footer(path)
             elif not path.name.startswith((".", "_")):
-                raise refusal(
-                    "in_the_way",
-                    "{path} is not montecard's, and would be read as part of the {kind}. Move it away",
-                    path=path,
-                    kind=self.kind,
-                )
+                message = msg("{path} is not montecard's, and would be read as part of the {kind}. Move it away")
+                raise refusal("in_the_way", message, path=path, kind=self.kind)
 
     def _read_footer(self, path: Path) -> None:
         try:

@@ -30,7 +30,7 @@ from montecard.analyses.study import verdicts
 from montecard.analyses.study.outline import Outline, StudyEntry, Topic, blamed, find_outline, option_names, request_of
 from montecard.analyses.study.verdicts import MEASURED
 from montecard.sim.errors import InputError, PlayError, refusal
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import files_from, find_game
 from montecard.sim.model.rules import read_player_counts
 from montecard.sim.parallel.runner import Runner
@@ -62,12 +62,8 @@ class Version:
 def _choices(entry: StudyEntry) -> Iterator[Values]:
     lists = {name: read_values(name, given, STEPS) for name, given in entry.each.items()}
     if (count := math.prod(map(len, lists.values())) * (1 + len(entry.also_with))) > MOST_VERSIONS:
-        raise refusal(
-            "over_limit",
-            "each and also_with make {count:,} versions, and the limit for an entry is {most_versions}",
-            count=count,
-            most_versions=MOST_VERSIONS,
-        )
+        message = msg("each and also_with make {count:,} versions, and the limit for an entry is {most_versions}")
+        raise refusal("over_limit", message, count=count, most_versions=MOST_VERSIONS)
     for name, values in lists.items():
         if filled(entry.options, {name: ""}) == entry.options:
             raise refusal(
@@ -144,11 +140,8 @@ def _varied(options: Values, change: Values) -> Values:
     counts = read_player_counts(game, options.get("players"))
     players = read_player_counts(game, change.get("players")) or _one_count(options)
     if "players" in change and not set(players) <= set(counts):
-        raise refusal(
-            "conflicting_options",
-            "also_with has players={players}, and the claim's own players key must have them too",
-            players=format_value(players),
-        )
+        message = msg("also_with has players={players}, and the claim's own players key must have them too")
+        raise refusal("conflicting_options", message, players=format_value(players))
     if GAME in rules and not has_option(game, GAME):
         options = options | {GAME: rules.pop(GAME)}
     return options | _UNEXPLAINED | {"rules": options.get("rules", {}) | rules, "players": players or None}

@@ -15,7 +15,7 @@ from montecard.analyses.results import EntryHeading, QuestionHeading
 from montecard.analyses.results.shared import Values
 from montecard.analyses.study.document import LINE, read_document
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parsing.values import normalize, read_switch, read_whole
 
@@ -121,12 +121,8 @@ def _paragraphs(table: Values) -> list[str]:
 def settings_in(key: str, table: Any) -> Values:
     """TOML reads a name with a dot in it as a table within a table."""
     if not isinstance(table, Mapping):
-        raise refusal(
-            "bad_study",
-            "{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {table}",
-            key=key,
-            table=quoted(table),
-        )
+        message = msg("{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {table}")
+        raise refusal("bad_study", message, key=key, table=quoted(table))
     found: Values = {}
     for name, value in table.items():
         inner = settings_in(key, value) if isinstance(value, Mapping) else {"": value}
@@ -202,12 +198,8 @@ def _entries(kind: str, given: Values, place: str, shared: Values, may_decide: b
         seats = shared | table | options
         for key in (*options.keys() & {"strategies", "against"}, "among", "yardsticks"):
             if any(not isinstance(spec, str) for spec in as_list(seats.get(key))):
-                raise refusal(
-                    "bad_study",
-                    '{key} takes text in quotes, as in {key} = ["random"], not {options}',
-                    key=key,
-                    options=quoted(seats[key]),
-                )
+                message = msg('{key} takes text in quotes, as in {key} = ["random"], not {options}')
+                raise refusal("bad_study", message, key=key, options=quoted(seats[key]))
         for key in ("versus_rules", "vary"):
             if isinstance(options.get(key), Mapping):
                 options[key] = settings_in(key, options[key])
@@ -250,12 +242,10 @@ def _question(path: Path, given: Values, number: int, shared: Values) -> Topic:
             raise unknown("value", about["needs"], NEEDS, tr("for {name}", name="needs"))
         if not about["title"] and parts and LINE not in given and LINE in parts[0][1]:
             kind, line = parts[0][0], parts[0][1][LINE]
-            raise refusal(
-                "bad_study",
-                "[[question.{kind}]] on line {line} has no [[question]] above it: add one, or write [[{kind}]]",
-                kind=kind,
-                line=line,
+            message = msg(
+                "[[question.{kind}]] on line {line} has no [[question]] above it: add one, or write [[{kind}]]"
             )
+            raise refusal("bad_study", message, kind=kind, line=line)
         if not about["title"]:
             raise refusal("bad_study", 'a question needs its wording: write title = "..."')
         if not parts and not about["cannot_decide"]:

@@ -13,6 +13,7 @@ from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import Values
 from montecard.analyses.stats.intervals import PATIENCE, RISK, Estimate
 from montecard.sim.errors import given_for, quoted, refusal
+from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import format_value, normalize, read_real
 
@@ -26,12 +27,8 @@ def _read_level(measure: Measure, given: Any) -> float:
     text = normalize(given)
     level = read_real(measure.name, text[:-1]) / 100 if text.endswith("%") else read_real(measure.name, given)
     if measure.percent and not 0 <= level <= 1:
-        raise refusal(
-            "bad_aim",
-            "{measure} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%",
-            measure=measure.name,
-            text=text,
-        )
+        message = msg("{measure} lies between 0 and 1, and cannot be {text}: write a percentage as 0.25 or 25%")
+        raise refusal("bad_aim", message, measure=measure.name, text=text)
     return level
 
 
@@ -158,11 +155,8 @@ def read_objective(game: Game, request: TuneRequest, players: int) -> Objective:
             return Objective(aim, read_measure(game, text, players), None, requirements)
         name, sign, level = normalize(text).rpartition("=")
         if not sign or ")" in level:
-            raise refusal(
-                "bad_aim",
-                "--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form",
-                text=quoted(text),
-            )
+            message = msg("--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form")
+            raise refusal("bad_aim", message, text=quoted(text))
         measure = read_measure(game, name, players)
         is_fair = measure.share and normalize(level) == FAIR
         return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)
