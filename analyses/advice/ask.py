@@ -67,7 +67,7 @@ def _situation(request: AdviseRequest) -> Subject:
 
 
 def _position(request: AdviseRequest) -> Subject:
-    from montecard.analyses.advice.positions import advise_on_position
+    from montecard.analyses.advice.decisions import advise_on_position
 
     document, setup = _read(request, request.position, "position")
     told = read_position(document)
@@ -76,7 +76,7 @@ def _position(request: AdviseRequest) -> Subject:
 
 
 def _record(request: AdviseRequest) -> Subject:
-    from montecard.analyses.advice.review import real_choices, review
+    from montecard.analyses.advice.decisions import real_choices, review
 
     if request.game.sample is None:
         message = msg("a review needs a sampler, and {name} has none: give its Game a `sample` kernel")

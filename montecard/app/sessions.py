@@ -10,8 +10,7 @@ from typing import Any
 
 from montecard.analyses.advice.aims import read_aim
 from montecard.analyses.advice.ask import USUAL_TABLE
-from montecard.analyses.advice.positions import advise_on_decision
-from montecard.analyses.advice.review import weighed_decisions
+from montecard.analyses.advice.decisions import advise_on_decision, weighed_decisions
 from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Analysis

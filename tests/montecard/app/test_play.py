@@ -8,7 +8,7 @@ import pytest
 
 import montecard
 from benchmarks.app import any_move
-from montecard.analyses.advice.review import real_choices
+from montecard.analyses.advice.decisions import real_choices
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.play.replay import moves_of
 from montecard.app.tables import look_of
