@@ -9,29 +9,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
+from montecard.analyses.advice import move_racing
 from montecard.analyses.advice.aims import Aim
-from montecard.analyses.advice.move_racing import (
-    Effort,
-    MoveRace,
-    RacingRound,
-    action_of,
-    legal_moves,
-    option_rows,
-    spent_in,
-    value_moves,
-)
+from montecard.analyses.advice.move_racing import Effort, MoveRace, RacingRound, legal_moves
 from montecard.analyses.advice.replaying import count_replayable, play_can_tell
 from montecard.analyses.advice.rollouts import FILLINGS_A_BLOCK, DecisionPoint, RolloutTask
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.results.advice import (
-    AdviceBase,
-    JudgedChoice,
-    MoveOption,
-    PositionResult,
-    ReviewResult,
-    TurningLine,
-    WorldsInfo,
-)
+from montecard.analyses.results import advice
+from montecard.analyses.results.advice import AdviceBase, PositionResult, ReviewResult, TurningLine
 from montecard.analyses.results.shared import Spent
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
@@ -60,13 +45,13 @@ class PositionFindings(Spent):
     subject: Literal["position"]
     seat: int
     situations: int
-    options: list[MoveOption]
+    options: list[advice.MoveOption]
     is_clear: bool
-    worlds: WorldsInfo
+    worlds: advice.WorldsInfo
 
 
 def _findings(view: Any, race: MoveRace) -> PositionFindings:
-    options = option_rows(race.task.setup.game, view, race.history)
+    options = move_racing.option_rows(race.task.setup.game, view, race.history)
     lags = [option["behind"] for option in options[1:]]
     return {
         "subject": "position",
@@ -75,14 +60,14 @@ def _findings(view: Any, race: MoveRace) -> PositionFindings:
         "options": options,
         "is_clear": all((lag["low"] or 0) > 0 or (lag["high"] or 0) < 0 for lag in lags),
         "worlds": race.last.determinizations(),
-        **spent_in([race]),
+        **move_racing.spent_in([race]),
     }
 
 
 def advise_on_decision(runner: Runner, setup: Setup, view: Any, decision: DecisionPoint, aim: Aim) -> PositionFindings:
     """Values the moves of a view that leaves nothing out."""
     race = MoveRace(RolloutTask(setup, aim, decision, legal_moves(setup.game, view)), EFFORT)
-    value_moves(runner, [race])
+    move_racing.value_moves(runner, [race])
     return _findings(view, race)
 
 
@@ -124,7 +109,7 @@ def _turning_lines(
                 task = RolloutTask(setup, aim, _decision(found, len(played) + 1), each.moves)
                 races[each] = MoveRace(task, effort, best)
                 played.append(races[each])
-        value_moves(runner, list(races.values()))
+        move_racing.value_moves(runner, list(races.values()))
         regrets = {each: race.last.regret(best, len(races)) for each, race in races.items()}
         gains = {each: regret.gain for each, regret in regrets.items()}
         near = sorted((each for each in gains if gains[each].high > 0), key=lambda each: -gains[each].value)
@@ -150,7 +135,7 @@ def advise_on_position(
     fillings = _fillings(told, effort := EFFORT.with_determinizations(determinizations))
     view = fillings[0].view
     race = MoveRace(RolloutTask(setup, aim, _decision(fillings), legal_moves(setup.game, view)), effort)
-    value_moves(runner, [race])
+    move_racing.value_moves(runner, [race])
     lines, further = list[TurningLine](), list[MoveRace]()
     if not runner.interrupted:
         runner.progress.describe(tr("Trying what you left out"))
@@ -160,7 +145,7 @@ def advise_on_position(
         **_findings(view, race),
         "assumed": assumed_in(fillings),
         "turning_lines": lines,
-        **spent_in([race, *further]),
+        **move_racing.spent_in([race, *further]),
     }
 
 
@@ -169,7 +154,7 @@ def real_choices(game: Game, choices: Sequence[RecordedChoice]) -> list[Recorded
     return [choice for choice in choices if len(legal_moves(game, choice.view)) > 1]
 
 
-def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons: int) -> JudgedChoice:
+def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons: int) -> advice.JudgedChoice:
     other, loss, is_mistake = final.regret(choice.move, comparisons)
     # Where the others' strategies settle what they hold, the mistakes that we grant them can make so much of a loss.
     is_within_doubt = final.task.decision.past and not final.task.aim.is_score and loss.value <= MISTAKES
@@ -177,7 +162,7 @@ def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons:
         "number": final.task.decision.number,
         "line": choice.line.number,
         "text": choice.line.typed,
-        "action": action_of(game, choice.view, choice.move),
+        "action": move_racing.action_of(game, choice.view, choice.move),
         "name": game.name_move(choice.view, choice.move),
         **final.value(choice.move).figure(),
         "other": game.name_move(choice.view, other),
@@ -203,14 +188,9 @@ def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any,
 
 
 def review(
-    setup: Setup,
-    every: Sequence[RecordedChoice],
-    runner: Runner,
-    heading: AdviceBase,
-    aim: Aim,
-    determinizations: int | None,
+    setup: Setup, every: Sequence[RecordedChoice], runner: Runner, heading: AdviceBase, aim: Aim, size: int | None
 ) -> ReviewResult:
-    """Judges each real choice among `every` decision of a seat."""
+    """Judges each real choice among `every` decision of a seat, in `size` determinizations if that is given."""
     game, weighed = setup.game, weighed_decisions(runner, setup, [(each.view, each.move) for each in every])
     real = [(choice, each) for choice, each in zip(every, weighed, strict=False) if real_choices(game, [choice])]
     if not real:
@@ -222,11 +202,11 @@ def review(
             name=game.name,
         )
     choices = [choice for choice, _ in real]
-    effort, races = REVIEW_EFFORT.with_determinizations(determinizations), []
+    effort, races = REVIEW_EFFORT.with_determinizations(size), []
     for number, (choice, decision) in enumerate(real, 1):
         task = RolloutTask(setup, aim, replace(decision, number=number), legal_moves(game, choice.view))
         races.append(MoveRace(task, effort, protected=choice.move))
-    value_moves(runner, races)
+    move_racing.value_moves(runner, races)
     judged = [_judged(game, choice, race.last, len(choices)) for choice, race in zip(choices, races, strict=True)]
     judged.sort(key=lambda each: -(each["loss"]["value"] or 0))
     worst = judged[0]["number"] - 1
@@ -236,8 +216,8 @@ def review(
         "seat": choices[0].view.seat,
         "situations": len(choices),
         "choices": judged,
-        "options": option_rows(game, choices[worst].view, [races[worst].last]),
+        "options": move_racing.option_rows(game, choices[worst].view, [races[worst].last]),
         "can_weigh": True,
         "not_judged": [each.line.number for each in real_choices(game, every[len(weighed) :])],
-        **spent_in(races),
+        **move_racing.spent_in(races),
     }

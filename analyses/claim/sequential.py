@@ -158,11 +158,9 @@ class SequentialTest(BlockSample[TermTask]):
         if not sums.has_interval:
             return 4 * blocks
         if sums.half_width(self.confidence, blocks) > self.margin:
-            return next(
-                count
-                for count in look_counts(blocks)
-                if count >= MOST_GROWTH * blocks or sums.half_width(self.confidence, count) <= self.margin
-            )
+            for count in look_counts(blocks):
+                if count >= MOST_GROWTH * blocks or sums.half_width(self.confidence, count) <= self.margin:
+                    return count
         patience = next(look_counts(PATIENCE // self.task.games_per_block))
         if (sums.is_hardly_seen or self.never_applied) and self.games < PATIENCE:
             return min(4 * blocks, patience)
@@ -195,11 +193,11 @@ def _pilot(runner: Runner, task: TermTask, most_blocks: int) -> DeltaMethod:
     """A few games on fixed deals, or more until the metric has a value."""
     task = TermTask(tuple(replace(each, seed=PILOT_SEED) for each in task.setups), task.expression, is_kept=False)
     pilot, most = BlockSample(task), min(most_blocks, PATIENCE // task.games_per_block)
-    play_until_precise(
-        runner,
-        {pilot: min(FIRST_LOOK, most)},
-        lambda _: 0 if DeltaMethod(task, pilot.tally).levels else min(4 * pilot.blocks, most),
-    )
+
+    def blocks_needed(_: BlockSample[TermTask]) -> int:
+        return 0 if DeltaMethod(task, pilot.tally).levels else min(4 * pilot.blocks, most)
+
+    play_until_precise(runner, {pilot: min(FIRST_LOOK, most)}, blocks_needed)
     if runner.interrupted:
         raise KeyboardInterrupt
     return DeltaMethod(task, pilot.tally)

@@ -245,12 +245,8 @@ class Space:
                     "Put a placeholder in its brackets, as in ({name}={{x}}), and give --vary x=..."
                 )
                 raise refusal("bad_placeholder", message, name=name, other=quoted(other))
-        where = tr(
-            "to vary in {name} or {first}, and no {{{name2}}} in a SPEC or a rule",
-            name=self.game.name,
-            first=quoted(first),
-            name2=quoted(name)[1:-1],
-        )
+        message = msg("to vary in {name} or {first}, and no {{{name2}}} in a SPEC or a rule")
+        where = tr(message, name=self.game.name, first=quoted(first), name2=quoted(name)[1:-1])
         raise unknown("option or parameter", name, [*options, *known, PLAYERS], where)
 
     def _rule(self, option: Option, given: Any) -> Setting:

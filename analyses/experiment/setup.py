@@ -294,13 +294,8 @@ class Setup:
 
         player = self.players[culprit]
         cause = player.policy.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
-        return tr(
-            "{player} stopped the run in game {game}, seat {seat}: {cause}",
-            player=player.name,
-            game=error.game_index,
-            seat=error.seat,
-            cause=cause,
-        )
+        message = msg("{player} stopped the run in game {game}, seat {seat}: {cause}")
+        return tr(message, player=player.name, game=error.game_index, seat=error.seat, cause=cause)
 
 
 def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -> SharedConditions:
@@ -310,11 +305,8 @@ def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -
     """
     first, every = setups[0], [*setups, *compared]
     counts, rules = list(dict.fromkeys(len(setup.players) for setup in setups)), first.rules.values
-    shared = {
-        name: value
-        for name, value in rules.items()
-        if all(each.rules.values.get(name, value) == value for each in setups)
-    }
+    tables = [each.rules.values for each in setups]
+    shared = {name: value for name, value in rules.items() if all(each.get(name, value) == value for each in tables)}
     conditions: SharedConditions = {
         **cast(GameNaming, first.game.naming),
         "game_title": first.game.title,
@@ -394,11 +386,8 @@ def set_up(
         players = len(given) if len(given) >= game.players[0] else game.usual_players
     players = read_players(game, players)
     if len(given) > players:
-        raise refusal(
-            "conflicting_options",
-            "{count} strategies are too many for players={players}: give at most one for each seat",
-            count=len(given),
-            players=players,
-        ).blaming("strategies", strategies)
+        message = msg("{count} strategies are too many for players={players}: give at most one for each seat")
+        error = refusal("conflicting_options", message, count=len(given), players=players)
+        raise error.blaming("strategies", strategies)
     seated = (*given, *given[-1:] * (players - len(given)))
     return Setup(settle_rules(game, players, rules), seated, read_seed(seed), (), coverage, only_describes)

@@ -94,11 +94,8 @@ class EventTask:
     @property
     def repeats(self) -> int:
         """How often an event counts: once for each rotation that its game stands for, if players are told apart."""
-        return (
-            len(self.setup.players) // self.games_per_block
-            if PLAYER in self.by or event_expressions.names_player(*self.trees)
-            else 1
-        )
+        tells_apart = PLAYER in self.by or event_expressions.names_player(*self.trees)
+        return len(self.setup.players) // self.games_per_block if tells_apart else 1
 
     @property
     def outcomes(self) -> set[str]:

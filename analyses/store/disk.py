@@ -40,13 +40,11 @@ def writing(folder: Path) -> Iterator[None]:
         if isinstance(error, PermissionError) and is_plain_file(file):
             message = msg("cannot write to {file} ({cause}). {close_it}, and give the same command again")
             raise SaveError(tr(message, file=file, cause=cause, close_it=tr(CLOSE_IT))) from None
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = (
-            tr("Make room, and the same command goes on from what was saved") if full else tr("Choose another folder")
-        )
-        raise SaveError(
-            tr("cannot write to {folder} ({cause}). {advice}", folder=folder, cause=cause, advice=advice)
-        ) from None
+        advice = tr("Choose another folder")
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            advice = tr("Make room, and the same command goes on from what was saved")
+        message = tr("cannot write to {folder} ({cause}). {advice}", folder=folder, cause=cause, advice=advice)
+        raise SaveError(message) from None
 
 
 def rows_folder(folder: Path, kind: str, event: str = "") -> Path:

@@ -103,15 +103,13 @@ class ResultFolder:
             self.manifest.complete = complete
             self.manifest.save(self.folder)
         if in_use:
-            raise SaveError(
-                tr(
-                    "{value} could not be replaced, and may show earlier figures. All else is saved. {close_it}, "
-                    "and then: {value2}",
-                    value=", ".join(str(self.folder / name) for name in in_use),
-                    close_it=tr(disk.CLOSE_IT),
-                    value2=command_text("montecard", "report", self.folder),
-                )
+            message = msg(
+                "{value} could not be replaced, and may show earlier figures. All else is saved. {close_it}, "
+                "and then: {value2}"
             )
+            names = ", ".join(str(self.folder / name) for name in in_use)
+            command = command_text("montecard", "report", self.folder)
+            raise SaveError(tr(message, value=names, close_it=tr(disk.CLOSE_IT), value2=command))
 
     def _replace(self, name: str, draft: Path | None) -> None:
         """Puts a draft in a file's place or, with none, removes the file. What montecard did not write is kept."""
@@ -268,12 +266,8 @@ def keep_earlier(folder: Path, manifest: Manifest, content: bytes) -> None:
     home.mkdir()
     write_file(home / RESULT, content)
     replace(manifest, files={RESULT: [manifests.checksum(content)]}).save(home)
-    tell(
-        tr(
-            "{folder} held a result of {value:,} games that the new one does not include. It is kept. To see it: "
-            "{value2}",
-            folder=folder,
-            value=parsed(content).get("games", 0),
-            value2=command_text("montecard", "report", home),
-        )
+    message = msg(
+        "{folder} held a result of {value:,} games that the new one does not include. It is kept. To see it: {value2}"
     )
+    games, command = parsed(content).get("games", 0), command_text("montecard", "report", home)
+    tell(tr(message, folder=folder, value=games, value2=command))

@@ -103,14 +103,9 @@ def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
         more = "\n  " + tr("and {count:,} more", count=unshown) if unshown > 0 else ""
         command = parsed(read_file(folder / RESULT)).get("command")
         made = "\n" + tr("It was made by: {command}", command=command[:500]) if isinstance(command, str) else ""
-        raise refusal(
-            "other_experiment",
-            "{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder",
-            folder=folder,
-            shown=shown,
-            more=more,
-            made=made,
-        ).blaming("out", str(folder))
+        message = msg("{folder} holds another experiment, and is left as it is:{shown}{more}{made}\nUse another folder")
+        error = refusal("other_experiment", message, folder=folder, shown=shown, more=more, made=made)
+        raise error.blaming("out", str(folder))
 
 
 def other_play(stored: Manifest, asked: Manifest) -> str | None:
@@ -121,12 +116,8 @@ def other_play(stored: Manifest, asked: Manifest) -> str | None:
     if not there:
         return describe_build(stored.montecard)
     name = next(name for name in here | there if there.get(name) != here.get(name))
-    return tr(
-        "a montecard whose {part} had version {there}, where this has {here}",
-        part=name.replace("_", " "),
-        there=there.get(name),
-        here=here.get(name),
-    )
+    message = msg("a montecard whose {part} had version {there}, where this has {here}")
+    return tr(message, part=name.replace("_", " "), there=there.get(name), here=here.get(name))
 
 
 def _differences(stored: Any, asked: Any, path: tuple[str, ...]) -> Iterator[str]:

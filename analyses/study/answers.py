@@ -85,12 +85,10 @@ def _with_tables_in(folder: Path, options: Values) -> Values:
         if isinstance(options.get(key), Mapping):
             found[key] = {name: beside(value, _FILE) for name, value in options[key].items()}
     if _TABLE.search(normalize(options.get("vary"))):
-        found["vary"] = {
-            name: [beside(value, _TABLE) for value in read_values(name, given, STEPS)]
-            if _TABLE.search(normalize(given))
-            else given
-            for name, given in read_vary(options["vary"]).items()
-        }
+        found["vary"] = read_vary(options["vary"])
+        for name, given in found["vary"].items():
+            if _TABLE.search(normalize(given)):
+                found["vary"][name] = [beside(value, _TABLE) for value in read_values(name, given, STEPS)]
     return found
 
 

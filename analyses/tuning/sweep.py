@@ -22,7 +22,7 @@ from montecard.analyses.request import Question
 from montecard.analyses.results.shared import Figure, Values
 from montecard.analyses.results.tuning import Extremes, SkippedPoint, SweepResult, SweepRow, SwitchEffect
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, average, shared_confidence
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
@@ -114,12 +114,8 @@ def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[SpacePoint], l
     possible = {name: {values[name] for values, _ in points} for name in implied}
     for point in invalid:
         if not skip_invalid and all(point.values[name] in possible[name] for name in implied):
-            advice = tr(
-                "{count:,} of {total:,} points cannot be played: --skip-invalid skips them",
-                count=len(invalid),
-                total=len(points) + len(invalid),
-            )
-            raise point.refusal(advice)
+            advice = msg("{count:,} of {total:,} points cannot be played: --skip-invalid skips them")
+            raise point.refusal(tr(advice, count=len(invalid), total=len(points) + len(invalid)))
     return points, [point.about() for point in invalid]
 
 
