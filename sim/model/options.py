@@ -10,8 +10,7 @@ from typing import Any, ClassVar
 
 from montecard.sim.errors import refusal, unknown
 from montecard.sim.language import msg, tr
-from montecard.sim.parsing.columns import Wanted
-from montecard.sim.parsing.components import TableFigures, read_table
+from montecard.sim.parsing.components import TableFigures, Wanted, read_table
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import normalize, read_list, read_switch, read_whole
 
