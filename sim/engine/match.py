@@ -168,14 +168,12 @@ class Match:
             self._replayed[0] += count
             again = self._attempt(first_game, count, events, leads, 0)[0].rows if count else outcomes.rows[:0]
             for place in np.flatnonzero((again != outcomes.rows[:count]).any(axis=1)):
-                raise refusal(
-                    "faulty_game",
+                message = msg(
                     "game {first_game} went otherwise when it was played again with the same seed, so no "
                     "figure could be repeated. Look in {users} for luck that is not from rng or the state's "
-                    "streams, and for anything that is remembered outside memory or the state",
-                    first_game=first_game + place,
-                    users=" and ".join(users),
+                    "streams, and for anything that is remembered outside memory or the state"
                 )
+                raise refusal("faulty_game", message, first_game=first_game + place, users=" and ".join(users))
         return outcomes
 
     def _recorded(self, first: int, games: int, events: Sequence[Event], leads: bool) -> Outcomes:

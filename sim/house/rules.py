@@ -12,6 +12,7 @@ from montecard.sim.games import BUILT_IN
 from montecard.sim.house.hooks import Hook, Move, Noted, Rewiring, follower, hooked, nothing
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import RecordField, Row, blank, nested, record_type, whole
+from montecard.sim.language import msg
 from montecard.sim.loading.registry import find_game
 from montecard.sim.loading.rewriting import rewriter
 from montecard.sim.model.events import Event
@@ -28,11 +29,8 @@ def _base(game: Any) -> Game:
     """The game to be changed, as its author wrote it. A file must be imported, so that it travels with the new one."""
     if not isinstance(game, Game) and normalize(game).endswith(".py"):
         module = str(game).rpartition("/")[2].removesuffix(".py")
-        raise refusal(
-            "bad_game",
-            "to change a game of your own, write `from {module} import GAME as BASE`, and give BASE",
-            module=module,
-        )
+        message = msg("to change a game of your own, write `from {module} import GAME as BASE`, and give BASE")
+        raise refusal("bad_game", message, module=module)
     found = game if isinstance(game, Game) else find_game(game)
     return found.origin.game if found.origin else found
 
@@ -95,12 +93,8 @@ def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -
         )
     options = {option.name: option for option in base.options}
     for name in options.keys() & {option.name for option in added}:
-        raise refusal(
-            "bad_game",
-            '{base} has the option {name} already. To change its default: rules={{"{name}": ...}}',
-            base=base.name,
-            name=name,
-        )
+        message = msg('{base} has the option {name} already. To change its default: rules={{"{name}": ...}}')
+        raise refusal("bad_game", message, base=base.name, name=name)
     for name, value in defaults.items():
         option = find_option(base, name)
         options[option.name] = dataclasses.replace(option, default=option.read(value), stand_in="")
@@ -133,12 +127,8 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
     own_start, own_apply = rewired(limited(base.start)), rewired(limited(base.apply))
     own_score, rescore = limited(base.score), limited(score)
     for name in rewired.changes.keys() - rewired.met:
-        raise refusal(
-            "bad_game",
-            "the rules of {base} never call the `emit` of the event {name}, so nothing can follow it",
-            base=base.name,
-            name=name,
-        )
+        message = msg("the rules of {base} never call the `emit` of the event {name}, so nothing can follow it")
+        raise refusal("bad_game", message, base=base.name, name=name)
     follow = follower([(events[name], hook) for name, hook in after.items()], noted)
 
     @kernel

@@ -232,11 +232,8 @@ def _unpacked(parcel: bytes) -> Game:
     game = _admitted(found, spec, sources=content, typed=typed) if content else find_game(spec)
     # Digests cover bytecode, so only those of one Python can be compared.
     if python == sys.version_info[:2] and game.identity["reaches"] != reaches:
-        raise refusal(
-            "cluster_failed",
-            "on a worker, {spec} is another game: the data or the packages that it reads differ",
-            spec=spec,
-        )
+        message = msg("on a worker, {spec} is another game: the data or the packages that it reads differ")
+        raise refusal("cluster_failed", message, spec=spec)
     return game
 
 

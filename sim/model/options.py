@@ -183,22 +183,16 @@ class Figures(Option):
         if _is_path(value):
             return read_table(os.fspath(value), Wanted(*(getattr(self, name) for name in Wanted._fields)))
         if hasattr(value, "columns"):
-            raise refusal(
-                "wrong_type",
-                "{name} takes no data frame: give its column of figures, or the path of a CSV table",
-                name=self.name,
-            )
+            message = msg("{name} takes no data frame: give its column of figures, or the path of a CSV table")
+            raise refusal("wrong_type", message, name=self.name)
         items = read_list(value)
         if len(items) == 1 and isinstance(items[0], str):
             items = items[0].replace(";", " ").split()
         figures = tuple(read_whole(self.name, item, self.low, self.high) for item in items)
         if len(figures) not in self.lengths:
+            message = msg("{name} has {count} numbers, and takes {allowed}")
             raise refusal(
-                "rules_do_not_fit",
-                "{name} has {count} numbers, and takes {allowed}",
-                name=self.name,
-                count=len(figures),
-                allowed=self.allowed,
+                "rules_do_not_fit", message, name=self.name, count=len(figures), allowed=self.allowed
             ).blaming(self.name, value)
         return value if isinstance(value, TableFigures) else figures
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.errors import InputError, given_for, quoted, refusal, unknown, within
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Handicap, Option
 from montecard.sim.model.parts import BaseState
@@ -65,34 +65,21 @@ def read_players(game: Game, players: Any) -> int:
             raise
         counts = tr("{low} to {high}", low=low, high=high) if low < high else low
         if span := re.fullmatch(r"(\d+) ?(?:[-–~]|to|\.\.) ?(\d+)", with_colons(str(players))):
-            raise refusal(
-                "bad_players",
-                "write a range of player counts with a colon, as in {span}:{span2}. A sweep or a claim takes one",
-                span=span[1],
-                span2=span[2],
-            ) from None
+            message = msg(
+                "write a range of player counts with a colon, as in {span}:{span2}. A sweep or a claim takes one"
+            )
+            raise refusal("bad_players", message, span=span[1], span2=span[2]) from None
         if not re.search(r"\d", in_digits(normalize(players))):
-            raise refusal(
-                "bad_players",
+            message = msg(
                 "players is how many play ({counts}), not {players}. Name their strategies with -p, or in "
-                "Python after the game",
-                counts=counts,
-                players=quoted(players),
-            ) from None
+                "Python after the game"
+            )
+            raise refusal("bad_players", message, counts=counts, players=quoted(players)) from None
         if len(read_list(with_colons(str(players)).replace(":", ","))) > 1:
-            raise refusal(
-                "bad_players",
-                "this takes one player count ({counts}), not several. A sweep or a claim takes {players}",
-                counts=counts,
-                players=players,
-            ) from None
-        raise refusal(
-            "bad_players",
-            "{game} is for {counts} players, not {players}",
-            game=game.name,
-            counts=counts,
-            players=quoted(players)[1:-1],
-        ) from None
+            message = msg("this takes one player count ({counts}), not several. A sweep or a claim takes {players}")
+            raise refusal("bad_players", message, counts=counts, players=players) from None
+        message = msg("{game} is for {counts} players, not {players}")
+        raise refusal("bad_players", message, game=game.name, counts=counts, players=quoted(players)[1:-1]) from None
 
 
 def read_player_counts(game: Game, players: Any) -> list[int]:

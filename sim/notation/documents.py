@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from montecard.sim.errors import InputError, quoted, refusal, unknown
-from montecard.sim.language import tr, tr_in
+from montecard.sim.language import msg, tr, tr_in
 from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules, find_option, read_players, settle_rules
 from montecard.sim.notation.japanese import card_name, meaning
@@ -148,11 +148,8 @@ def _check_title(line: DocumentLine, kind: str) -> bool:
     if (titled := _KINDS.get(title[1], title[1])) != kind:
         raise refusal("bad_line", "this is another kind of file: give it with --{title}", title=titled)
     if read_whole(tr_in("kind", "version"), title[2] or VERSION, 1, 10**6) > VERSION:
-        raise refusal(
-            "newer_format",
-            "this montecard reads version {version} of the format, and a newer one is needed",
-            version=VERSION,
-        )
+        message = msg("this montecard reads version {version} of the format, and a newer one is needed")
+        raise refusal("newer_format", message, version=VERSION)
     return True
 
 
@@ -186,12 +183,8 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
             if line.head in ("rule", "rules"):
                 _read_rule(game, line, given)
             elif line.head in HEADER and header.setdefault(line.head, line) is not line:
-                raise refusal(
-                    "given_twice",
-                    '"{head}" is already on line {number}',
-                    head=line.head,
-                    number=header[line.head].number,
-                )
+                message = msg('"{head}" is already on line {number}')
+                raise refusal("given_twice", message, head=line.head, number=header[line.head].number)
             elif line.head not in HEADER and not _check_title(line, kind):
                 document.lines.append(line)
         if (entry := header.get("game")) and not game.is_called(entry.text):
@@ -204,12 +197,8 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
                 raise refusal("bad_line", "give the number of players, or a different name for each")
             told = read_players(game, len(document.names) or entry.text)
             if count not in (None, told):
-                raise refusal(
-                    "conflicting_options",
-                    "the file has {told} players, and the command asks for {count}",
-                    told=told,
-                    count=count,
-                )
+                message = msg("the file has {told} players, and the command asks for {count}")
+                raise refusal("conflicting_options", message, told=told, count=count)
             count = told
         document.line = None
         document.rules = settle_rules(game, count or game.usual_players, given)

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 
 from montecard.sim.errors import InputError, refusal, unknown, within
+from montecard.sim.language import msg
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
 from montecard.sim.notation.documents import VERSION, Document, DocumentLine, impossible, read_items, with_commas
@@ -29,11 +30,8 @@ def write_record(position: Position, moves: Sequence[int], seat: int | None, rng
     """The record of the game that some moves make of a fresh position. `rng` is its seed and block."""
     game, notation = position.game, notation_of(position.game)
     if seat is not None and not notation:
-        raise refusal(
-            "bad_line",
-            "a record of {name} cannot leave out what a seat did not see: write it without --seat",
-            name=game.name,
-        )
+        message = msg("a record of {name} cannot leave out what a seat did not see: write it without --seat")
+        raise refusal("bad_line", message, name=game.name)
     lines = [f"montecard record {VERSION}", f"game: {game.name}", f"players: {position.rules.players}"]
     lines += [f"seat: {seat}"] * (seat is not None)
     lines += [
@@ -59,12 +57,8 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
 def _follow_by_names(reader: RecordReader, rng: str) -> None:
     """Follows the record of a game with no notation, which tells the deal by its seed and each move by its name."""
     if len(numbers := read_items(rng)) != 2:
-        raise refusal(
-            "bad_line",
-            'a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one',
-            name=reader.game.name,
-            deal=DEAL,
-        )
+        message = msg('a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one')
+        raise refusal("bad_line", message, name=reader.game.name, deal=DEAL)
     seed, block = (read_whole(DEAL, number, 0, 2**63 - 1) for number in numbers)
     position = Position(reader.game, reader.document.rules.players, reader.document.rules.given, seed, block)
     reader.state = position.state
@@ -130,12 +124,8 @@ def read_record(document: Document, seat: int) -> list[RecordedChoice]:
             with suppress(InputError):
                 dealt.add(document.read_seat(line.head))
     if dealt and seat not in dealt:
-        raise impossible(
-            "{file} does not say what seat {seat} was dealt. Review seat {other}, with --seat",
-            file=document.file,
-            seat=seat,
-            other=min(dealt),
-        )
+        message = msg("{file} does not say what seat {seat} was dealt. Review seat {other}, with --seat")
+        raise impossible(message, file=document.file, seat=seat, other=min(dealt))
     choices, faults = list[RecordedChoice](), []
     for each in sorted(dealt | {seat}):
         try:
@@ -215,11 +205,8 @@ def read_position(document: Document) -> Told:
     """Reads a typed position, and checks that some way of filling in what it leaves out is legal."""
     game = document.rules.game
     if not (notation := notation_of(game)):
-        raise refusal(
-            "game_lacks_part",
-            "only the built-in games have typed positions. In {name}, name one with --action and --when",
-            name=game.name,
-        )
+        message = msg("only the built-in games have typed positions. In {name}, name one with --action and --when")
+        raise refusal("game_lacks_part", message, name=game.name)
     with document.blaming():
         told = Told(PositionLines(document, notation.keys), notation)
     return replace(told, views=[filling.view for filling in told.fillings(FIRST_FILLINGS)])

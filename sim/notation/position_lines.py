@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from montecard.sim.errors import refusal, unknown, within
+from montecard.sim.language import msg
 from montecard.sim.notation.documents import HEADER, HIDDEN, Document, DocumentLine, read_card, read_cards, read_items
 from montecard.sim.notation.japanese import meaning, numbered
 from montecard.sim.parsing.japanese import as_english
@@ -93,13 +94,8 @@ class PositionLines:
             return [None] * count
         items = [word for item in read_items(self.text(key)) for word in item.split()]
         if len(items) != count:
-            raise refusal(
-                "bad_line",
-                "{key} needs {count} numbers, and has {given}. Write ? for one that you do not know",
-                key=key,
-                count=count,
-                given=len(items),
-            )
+            message = msg("{key} needs {count} numbers, and has {given}. Write ? for one that you do not know")
+            raise refusal("bad_line", message, key=key, count=count, given=len(items))
         return [None if item in HIDDEN else read_whole(key, item, low, high) for item in items]
 
     def filled(self, key: str, low: int, high: int, defaults: list[int]) -> list[int]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from montecard.sim.errors import quoted, refusal, unknown, within
 from montecard.sim.kernel.records import copy_record
+from montecard.sim.language import msg
 from montecard.sim.model.parts import OVER
 from montecard.sim.notation.documents import Document, DocumentLine, impossible
 
@@ -101,11 +102,8 @@ class RecordReader:
                 raise impossible("that cannot happen now. The record needs a line with {words} here", words=words)
             if not any(verbs):
                 raise impossible("that cannot happen now. It is seat {seat} that moves", seat=seat)
-            raise impossible(
-                "that cannot happen now. The record needs a line of seat {seat} with {words} here",
-                seat=seat,
-                words=words,
-            )
+            message = msg("that cannot happen now. The record needs a line of seat {seat} with {words} here")
+            raise impossible(message, seat=seat, words=words)
         return self._ahead.pop(0)
 
     def actor(self, entry: RecordEntry) -> int:

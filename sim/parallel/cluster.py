@@ -111,11 +111,8 @@ class Cluster(Workers):
         try:
             self.client.wait_for_workers(1, timeout=self.join_seconds)
         except TimeoutError:
-            raise refusal(
-                "cluster_failed",
-                "the scheduler at {address} has no workers. Start one with: dask worker {address}",
-                address=self.address,
-            ) from None
+            message = msg("the scheduler at {address} has no workers. Start one with: dask worker {address}")
+            raise refusal("cluster_failed", message, address=self.address) from None
         # Dask's own answer comes first, since another Python may crash on any function that it is sent.
         for worker, versions in self.client.get_versions()["workers"].items():
             if (python := ".".join(versions["host"]["python"].split(".")[:2])) != PYTHON:
@@ -246,24 +243,18 @@ def connected(address: Any) -> Iterator[Cluster]:
             raise ValueError
     except Exception:
         example = tr("such as tcp://10.0.0.5:8786")
-        raise refusal(
-            "cluster_failed",
-            "--cluster takes a scheduler's address, {example}, not {address}",
-            example=example,
-            address=quoted(address),
-        ) from None
+        message = msg("--cluster takes a scheduler's address, {example}, not {address}")
+        raise refusal("cluster_failed", message, example=example, address=quoted(address)) from None
     with _quiet("distributed"), _quiet("distributed.client"), _quiet("tornado.application"):
         try:
             _knock(address)
             cluster = Cluster(Client(address, timeout=ANSWER_SECONDS, set_as_default=False), address)
         except Exception:
-            raise refusal(
-                "cluster_failed",
+            message = msg(
                 "no Dask scheduler answered at {address} within {answer_seconds:g} seconds. Give the address "
-                "that `dask scheduler` prints when it starts",
-                address=address,
-                answer_seconds=ANSWER_SECONDS,
-            ) from None
+                "that `dask scheduler` prints when it starts"
+            )
+            raise refusal("cluster_failed", message, address=address, answer_seconds=ANSWER_SECONDS) from None
         try:
             with cluster.failures_in_words():
                 cluster.greet()

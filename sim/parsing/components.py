@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from montecard.sim.errors import InputError, quoted, refusal, unknown
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.sheets import Cell, Line, read_sheet, squared
 from montecard.sim.parsing.values import normalize, read_whole
@@ -76,13 +76,8 @@ def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True
         found = [column for column, heading in headings.items() if any(mentions(heading, name) for name in names)]
     if len(found) > 1:
         one, other = (quoted(column.heading) for column in found[:2])
-        raise refusal(
-            "bad_heading",
-            'the columns {one} and {other} could both be "{names}": rename or remove one',
-            one=one,
-            other=other,
-            names=names[0],
-        )
+        message = msg('the columns {one} and {other} could both be "{names}": rename or remove one')
+        raise refusal("bad_heading", message, one=one, other=other, names=names[0])
     return found[0] if found else None
 
 
@@ -100,12 +95,8 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
     """The table's columns, without the titles above them and the totals and notes below."""
     first = next((place for place, line in enumerate(lines) if _is_data(lines, place)), None)
     if first is None:
-        raise refusal(
-            "bad_table",
-            "there are no numbers in it, and {option} takes {sizes}",
-            option=option.name,
-            sizes=option.sizes,
-        )
+        message = msg("there are no numbers in it, and {option} takes {sizes}")
+        raise refusal("bad_table", message, option=option.name, sizes=option.sizes)
     if grid := _grid(lines, option):
         return grid
     across = [line for line in lines[first:] if any(cell.is_number for cell in line)]
@@ -122,12 +113,8 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
         if any(cell.text for cell in cells) or (header >= 0 and _needs_figures(lines[header][place].text, option))
     ]
     if not columns:
-        raise refusal(
-            "bad_table",
-            "there are no rows under its headings, and {option} takes {sizes}",
-            option=option.name,
-            sizes=option.sizes,
-        )
+        message = msg("there are no rows under its headings, and {option} takes {sizes}")
+        raise refusal("bad_table", message, option=option.name, sizes=option.sizes)
     return columns
 
 
@@ -224,23 +211,12 @@ def read_table(path: str, option: Wanted) -> TableFigures:
         columns = find_columns(lines, option)
         figures, used = (_keyed if option.forms and len(columns) > 1 else _listed)(columns, option)
         if len(lines) > most_rows:
-            raise refusal(
-                "over_limit",
-                "it has more than {most_rows:,} rows, and {option} takes {sizes} numbers",
-                most_rows=most_rows,
-                option=option.name,
-                sizes=option.sizes,
-            )
+            message = msg("it has more than {most_rows:,} rows, and {option} takes {sizes} numbers")
+            raise refusal("over_limit", message, most_rows=most_rows, option=option.name, sizes=option.sizes)
         if len(figures) not in option.lengths:
             rows = tr("rows {first} to {last}", first=columns[0].cells[0].row, last=columns[0].cells[-1].row)
-            raise refusal(
-                "bad_table",
-                "{rows} give {count} numbers, and {option} takes {sizes}",
-                rows=rows,
-                count=len(figures),
-                option=option.name,
-                sizes=option.sizes,
-            )
+            message = msg("{rows} give {count} numbers, and {option} takes {sizes}")
+            raise refusal("bad_table", message, rows=rows, count=len(figures), option=option.name, sizes=option.sizes)
     except InputError as error:
         raise InputError(f"{path}{',' if isinstance(error, _RowError) else ':'} {error}", option.name, path) from None
     found = TableFigures(figures)
@@ -294,13 +270,8 @@ def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colum
         names = [_card_name(form, card) for card in missing[:MOST_MISSING_LISTED]]
         more = tr(" and {count} more", count=len(missing) - len(names)) if len(missing) > len(names) else ""
         before = found[next((card for card in cards[cards.index(missing[0]) :: -1] if card in found), min(found))]
-        raise refusal(
-            "bad_table",
-            "there is no row for {names}{more}. Add what is missing near row {row}",
-            names="; ".join(names),
-            more=more,
-            row=before.row,
-        )
+        message = msg("there is no row for {names}{more}. Add what is missing near row {row}")
+        raise refusal("bad_table", message, names="; ".join(names), more=more, row=before.row)
     return [_figure(found[card], option) for card in cards], [*keys, figures]
 
 
@@ -358,13 +329,11 @@ def _listed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colu
     if option.is_ordered:
         _refuse_names([column for column in columns if column not in (figures, index, counts)], option)
     if counts and _is_index(figures, option):
-        raise refusal(
-            "bad_heading",
+        message = msg(
             "cannot tell whether {heading} numbers the rows or holds the figures. Give a single column "
-            '"{column}", with a row for each',
-            heading=quoted(figures.heading),
-            column=option.column,
+            '"{column}", with a row for each'
         )
+        raise refusal("bad_heading", message, heading=quoted(figures.heading), column=option.column)
     if index:
         _check_index(index)
     if counts and len(columns) == 2:

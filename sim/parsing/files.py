@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from montecard.sim.errors import InputError, quoted, refusal, unknown
-from montecard.sim.language import tr_in
+from montecard.sim.language import msg, tr_in
 
 MAX_BYTES = 1_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
@@ -74,13 +74,11 @@ def read_text(path: str | Path, kind: str) -> str:
     decoded = next((each for each in readings if each.encoding == "utf_8"), readings.best())
     text, named = str(decoded), {"path": path, "kind": tr_in("kind", kind)}
     if "\0" in text and "\n" in text:
-        raise refusal(
-            "wrong_format",
+        message = msg(
             "{path}, line {line}: it has a NUL byte, which no text has, so the file may be damaged. Check that line, "
-            "and save the {kind} again",
-            line=text.partition("\0")[0].count("\n") + 1,
-            **named,
+            "and save the {kind} again"
         )
+        raise refusal("wrong_format", message, line=text.partition("\0")[0].count("\n") + 1, **named)
     if decoded is None or "\0" in text:
         raise refusal("wrong_format", "{path} is not a text file. Save the {kind} as plain text, in UTF-8", **named)
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

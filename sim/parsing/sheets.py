@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from montecard.sim.errors import InputError, quoted, refusal
+from montecard.sim.language import msg
 from montecard.sim.parsing.files import read_bytes, read_text
 from montecard.sim.parsing.japanese import in_digits
 from montecard.sim.parsing.values import format_value
@@ -36,11 +37,8 @@ class Cell:
 
     def saved_text(self) -> str:
         if self.is_unsaved:
-            raise refusal(
-                "bad_cell",
-                "the formula {text} has no saved value: open the file in a spreadsheet, and save it",
-                text=self.text,
-            )
+            message = msg("the formula {text} has no saved value: open the file in a spreadsheet, and save it")
+            raise refusal("bad_cell", message, text=self.text)
         return self.text
 
 
@@ -52,11 +50,8 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
     """The rows that hold anything, all of one width, without comments and empty columns. It stops at `most_rows`."""
     suffix, content = PurePath(path).suffix.lower(), read_bytes(path, kind)
     if suffix in OTHER_FORMATS or content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise refusal(
-            "wrong_format",
-            "{path} is in a format that cannot be read. Save it as .xlsx with no password, or as CSV",
-            path=path,
-        )
+        message = msg("{path} is in a format that cannot be read. Save it as .xlsx with no password, or as CSV")
+        raise refusal("wrong_format", message, path=path)
     is_workbook = suffix in (".xlsx", ".xlsm") and content.startswith(b"PK")
     lines: list[Line] = []
     cells = 0
@@ -65,13 +60,8 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
             continue
         number = row[min(row)].row
         if max(row) >= MAX_COLUMNS:
-            raise refusal(
-                "over_limit",
-                "{path}, row {number}: it has more than {max_columns:,} columns, the limit",
-                path=path,
-                number=number,
-                max_columns=MAX_COLUMNS,
-            )
+            message = msg("{path}, row {number}: it has more than {max_columns:,} columns, the limit")
+            raise refusal("over_limit", message, path=path, number=number, max_columns=MAX_COLUMNS)
         blank = Cell("", number)
         lines.append([row.get(column, blank) for column in range(max(row) + 1)])
         if (cells := cells + max(row) + 1) > MAX_CELLS:
@@ -118,12 +108,8 @@ def _workbook_rows(path: str, content: bytes) -> list[Row]:
             sheets[title] = list(rows.values())
     if len(sheets) > 1:
         names = ", ".join(map(quoted, sheets))
-        raise refusal(
-            "bad_table",
-            "{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV",
-            path=path,
-            names=names,
-        )
+        message = msg("{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV")
+        raise refusal("bad_table", message, path=path, names=names)
     return next(iter(sheets.values()), [])
 
 
@@ -137,13 +123,8 @@ def _csv_rows(path: str, kind: str) -> Iterator[Row]:
             filled = ((at, Cell(bare, done)) for at, cell in enumerate(row) if cell and (bare := _bare(cell)))
             yield dict(itertools.islice(filled, MAX_COLUMNS + 1))
     except (csv.Error, ValueError) as error:
-        raise refusal(
-            "cannot_read",
-            "{path}, row {done}: cannot be read as CSV ({error}). Check its quotes",
-            path=path,
-            done=done + 1,
-            error=error,
-        ) from None
+        message = msg("{path}, row {done}: cannot be read as CSV ({error}). Check its quotes")
+        raise refusal("cannot_read", message, path=path, done=done + 1, error=error) from None
 
 
 def _delimiter(text: str) -> str:

@@ -53,13 +53,10 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
             readings = [int(each) for each in (number, _number(value)) if each and each == int(each)]
             valid = [each for each in readings if low <= each <= high]
             fix = tr("write it with no point, as in {value}", value=(valid or readings)[0])
-            raise refusal(
-                "ambiguous_number",
-                "{name}={grouped} can be read in two ways: {fix}",
-                name=name,
-                grouped=grouped[0],
-                fix=fix,
-            ).blaming(name, value, valid)
+            message = msg("{name}={grouped} can be read in two ways: {fix}")
+            raise refusal("ambiguous_number", message, name=name, grouped=grouped[0], fix=fix).blaming(
+                name, value, valid
+            )
     nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():
         message, shown = msg("{name} must be a whole number from {low:,} to {high:,}, not {value}"), quoted(value)

@@ -14,6 +14,7 @@ import openpyxl
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from montecard.sim.errors import InputError, refusal
+from montecard.sim.language import msg
 
 MAX_BYTES, MAX_TAGS, MAX_MERGED = 20_000_000, 1_000_000, 100_000  # once it is unpacked
 
@@ -81,9 +82,5 @@ def visible_sheets(path: str, content: bytes) -> dict[str, WorkbookCells]:
     except InputError:
         raise
     except Exception as error:
-        raise refusal(
-            "cannot_read",
-            "{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV",
-            path=path,
-            error=error,
-        ) from None
+        message = msg("{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV")
+        raise refusal("cannot_read", message, path=path, error=error) from None

@@ -6,6 +6,7 @@ from typing import Any
 from montecard.sim.games.cheese.cards import CARDS
 from montecard.sim.games.cheese.state import BATCH, CHEESES_A_PLAYER, MAX_CHEESES, MAX_DECK, MAX_QUEUE, State
 from montecard.sim.kit import Choice, Figures, Whole, counted_cards, refusal
+from montecard.sim.language import msg
 
 COPIES = dict(zip(CARDS, (7, 2, 2, 1, 1, 1, 1), strict=True))
 POINTS = {"mouse": 1, "fat_mouse": 2, "king_mouse": 1, "cat": 3}
@@ -37,23 +38,16 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
     deck = counted_cards(copies)
     if len(deck) % BATCH or not BATCH <= len(deck) <= MAX_DECK:
         listed = ", ".join(f"copies.{card}={count}" for card, count in zip(CARDS, copies, strict=True))
-        raise refusal(
-            "rules_do_not_fit",
-            "a deck must be a multiple of {batch} cards, from {batch} to {max_deck}, and has {count} with {listed}",
-            batch=BATCH,
-            max_deck=MAX_DECK,
-            count=len(deck),
-            listed=listed,
+        message = msg(
+            "a deck must be a multiple of {batch} cards, from {batch} to {max_deck}, and has {count} with {listed}"
         )
+        raise refusal("rules_do_not_fit", message, batch=BATCH, max_deck=MAX_DECK, count=len(deck), listed=listed)
     cheeses = sorted(options["cheeses"])
     view.queue_count = CHEESES_A_PLAYER * view.players
     if len(cheeses) < view.queue_count:
+        message = msg("cheeses has {count} numbers, and {players} players need {queue_count}")
         raise refusal(
-            "rules_do_not_fit",
-            "cheeses has {count} numbers, and {players} players need {queue_count}",
-            count=len(cheeses),
-            players=view.players,
-            queue_count=view.queue_count,
+            "rules_do_not_fit", message, count=len(cheeses), players=view.players, queue_count=view.queue_count
         )
 
     rules.hand_limit, rules.cat_catch, rules.deck_size = options["hand_limit"], options["cat_catch"], len(deck)

@@ -15,6 +15,7 @@ from montecard.sim.games.moustache.objectives import (
 )
 from montecard.sim.games.moustache.state import ROUNDS, State
 from montecard.sim.kit import Choice, Figures, Names, Switch, Whole, refusal
+from montecard.sim.language import msg
 
 HAND_SIZES = {3: 12, 4: 10, 5: 8, 6: 7}
 JOKERS_EACH = {3: 3, 4: 0, 5: 1, 6: 0}
@@ -51,14 +52,11 @@ def _printed_stars(stars: Sequence[int], chameleons: bool) -> Sequence[int]:
     if len(stars) == NUMBERS:
         return (list(stars) * JOKER)[:animals]
     if len(stars) < animals:
-        raise refusal(
-            "rules_do_not_fit",
+        message = msg(
             "stars has {count} numbers and none for the chameleons: with chameleons=true, give {animals} "
-            "(the chameleons last), or {numbers} that hold for every colour",
-            count=len(stars),
-            animals=animals,
-            numbers=NUMBERS,
+            "(the chameleons last), or {numbers} that hold for every colour"
         )
+        raise refusal("rules_do_not_fit", message, count=len(stars), animals=animals, numbers=NUMBERS)
     return stars[:animals]
 
 
@@ -84,9 +82,6 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
         rules.objective_count = min(rules.objective_count, len(options["objectives"]))
         for place, name in enumerate(options["objectives"][: rules.objective_count]):
             if ABOUT_CHAMELEONS >> NAMES.index(name) & 1 and not chameleons:
-                raise refusal(
-                    "rules_do_not_fit",
-                    "the objective {name} does nothing without chameleons: set chameleons=true",
-                    name=name,
-                )
+                message = msg("the objective {name} does nothing without chameleons: set chameleons=true")
+                raise refusal("rules_do_not_fit", message, name=name)
             rules.fixed_objectives[place] = NAMES.index(name)

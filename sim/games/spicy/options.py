@@ -21,6 +21,7 @@ from montecard.sim.games.spicy.cards import (
 )
 from montecard.sim.games.spicy.state import MAX_CARDS, MAX_COPIES, MAX_WILDS, NOBODY, Rules, State, View
 from montecard.sim.kit import Choice, Switch, Whole, refusal
+from montecard.sim.language import msg
 
 OPTIONS = (
     Whole(
@@ -116,14 +117,11 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
             count2=(len(deck) - 1) // view.players,
         )
     if rules.end_depth > draw_pile:
-        raise refusal(
-            "rules_do_not_fit",
+        message = msg(
             "end_depth={end_depth} is deeper than the draw pile, which has {draw_pile} cards with {players} "
-            "players: set end_depth from 1 to {draw_pile}",
-            end_depth=rules.end_depth,
-            draw_pile=draw_pile,
-            players=view.players,
+            "players: set end_depth from 1 to {draw_pile}"
         )
+        raise refusal("rules_do_not_fit", message, end_depth=rules.end_depth, draw_pile=draw_pile, players=view.players)
     rules.deck_size = len(deck)
     rules.ask_orders = math.factorial(view.players - 1) if options["challenge_order"] == "random" else 1
     rules.legal_after[:DECLARATIONS] = _legal_after(options["start_it_up"], options["we_love_chili"])

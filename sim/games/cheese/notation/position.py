@@ -10,7 +10,7 @@ from montecard.sim.games.cheese.notation.record import NAMES, check_own, check_s
 from montecard.sim.games.cheese.rules import take
 from montecard.sim.games.cheese.state import BATCH, LAYING, MAX_QUEUE, PICKING, State, View
 from montecard.sim.kit import has_bit
-from montecard.sim.language import tr_in
+from montecard.sim.language import msg, tr_in
 from montecard.sim.notation import PositionLines, impossible, is_none, read_cards, read_items, read_whole
 
 KEYS = ("hand", "cheeses", "queue N", "decide", "at")
@@ -49,11 +49,8 @@ def _read_queues(lines: PositionLines, view: View) -> Queues:
     lines.blame()
     for seat in range(view.players):
         if sum(each.seat == seat for queue in queues for each in queue) > view.rules.deck_size:
-            raise impossible(
-                "seat {seat} has laid more than the {deck_size} cards of its deck",
-                seat=seat,
-                deck_size=view.rules.deck_size,
-            )
+            message = msg("seat {seat} has laid more than the {deck_size} cards of its deck")
+            raise impossible(message, seat=seat, deck_size=view.rules.deck_size)
     return queues
 
 
@@ -111,14 +108,11 @@ def _count_hands(view: View, held: int) -> None:
         draws = turns + (seat < view.seat) - sizes.laid // BATCH
         sizes.hand, sizes.deck = BATCH * (draws + 1) - sizes.laid, rules.deck_size - BATCH * (draws + 1)
         if draws < 0 or sizes.deck < 0 or not 0 <= sizes.hand <= rules.hand_limit:
-            raise impossible(
+            message = msg(
                 "seat {seat} cannot have laid {laid} cards in its {number} turns. You are taken to be seat "
-                '{own}: if seat 0 began and you are another, add "seat: N"',
-                seat=seat,
-                laid=sizes.laid,
-                number=turns + (seat < view.seat),
-                own=view.seat,
+                '{own}: if seat 0 began and you are another, add "seat: N"'
             )
+            raise impossible(message, seat=seat, laid=sizes.laid, number=turns + (seat < view.seat), own=view.seat)
         check_shown(view, seat)
     if own.laid == rules.deck_size:
         raise impossible("you have laid all your cards, so you have no choice to make")

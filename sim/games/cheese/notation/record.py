@@ -22,7 +22,7 @@ from montecard.sim.games.cheese.cards import (
 from montecard.sim.games.cheese.rules import start, take
 from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUE, View
 from montecard.sim.kit import clear, counted_cards, has_bit
-from montecard.sim.language import tr_in
+from montecard.sim.language import msg, tr_in
 from montecard.sim.notation import (
     BREAK,
     HIDDEN,
@@ -145,12 +145,8 @@ def _turn(reader: RecordReader) -> None:
     entry, sizes = reader.take(seat, "draw", "place"), view.seats[seat]
     if entry.verb == "draw":
         if not sizes.deck or sizes.hand + BATCH > view.rules.hand_limit:
-            raise impossible(
-                "seat {seat} cannot draw, with {hand} cards in hand and {deck} in its deck",
-                seat=seat,
-                hand=sizes.hand,
-                deck=sizes.deck,
-            )
+            message = msg("seat {seat} cannot draw, with {hand} cards in hand and {deck} in its deck")
+            raise impossible(message, seat=seat, hand=sizes.hand, deck=sizes.deck)
         held = list(reader.state.hands[seat].copies)
         reader.play(DRAW)
         return _take_up(reader, held, entry.text) if seat == reader.seat else None
@@ -172,12 +168,8 @@ def follow(reader: RecordReader) -> None:
     start(reader.state)
     sizes = [word for item in read_items(reader.take(None, "cheeses").text) for word in item.split()]
     if len(sizes) != view.queue_count:
-        raise impossible(
-            "{players} players have {queue_count} cheeses, and the line has {count}",
-            players=view.players,
-            queue_count=view.queue_count,
-            count=len(sizes),
-        )
+        message = msg("{players} players have {queue_count} cheeses, and the line has {count}")
+        raise impossible(message, players=view.players, queue_count=view.queue_count, count=len(sizes))
     for queue, size in zip(view.queues, sizes, strict=False):
         queue.cheese = read_whole(tr_in("kind", "cheese"), size, 1, MAX_QUEUE)
     _take_up(reader, [], reader.take(reader.seat, "dealt").text)

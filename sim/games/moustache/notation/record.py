@@ -20,6 +20,7 @@ from montecard.sim.games.moustache.state import (
 )
 from montecard.sim.games.moustache.tricks import animals_left
 from montecard.sim.kit import clear, count_bits, has_bit, left_of
+from montecard.sim.language import msg
 from montecard.sim.notation import (
     BREAK,
     Happening,
@@ -155,12 +156,8 @@ def _begin_round(reader: RecordReader) -> None:
     hand = card_set(view, read_cards(reader.take(reader.seat, "dealt").text, CARD_NAMES))
     jokers = view.rules.jokers_each * in_small_team(view, reader.seat)
     if count_bits(hand) != view.rules.hand_size or count_bits(hand & JOKERS) != jokers:
-        raise impossible(
-            "seat {seat} is dealt {hand_size} cards, of which {jokers} are jokers",
-            seat=reader.seat,
-            hand_size=view.rules.hand_size,
-            jokers=jokers,
-        )
+        message = msg("seat {seat} is dealt {hand_size} cards, of which {jokers} are jokers")
+        raise impossible(message, seat=reader.seat, hand_size=view.rules.hand_size, jokers=jokers)
     state.secrets[reader.seat].hand, view.carried_out = hand, 0
     clear(view.stretches[0])
     _show(reader, _read_shown(reader, hand), list(view.stretches[0].lacks))
@@ -171,12 +168,8 @@ def _own_cards(reader: RecordReader, verb: str, count: int) -> list[int]:
     cards, hand = read_cards(reader.take(reader.seat, verb).text, CARD_NAMES), reader.state.secrets[reader.seat].hand
     check_count(cards, count)
     if missing := card_set(reader.state.view, cards) & ~hand:
-        raise impossible(
-            "seat {seat} has no {cards}. It holds: {held}",
-            seat=reader.seat,
-            cards=names_of(missing),
-            held=names_of(hand),
-        )
+        message = msg("seat {seat} has no {cards}. It holds: {held}")
+        raise impossible(message, seat=reader.seat, cards=names_of(missing), held=names_of(hand))
     return cards
 
 
@@ -192,11 +185,8 @@ def _pick(reader: RecordReader) -> None:
     shown = _read_shown(reader, hand | secrets.reserve | (0 if is_pass else secrets.hand))
     for seat, cards in shown.items() if not is_pass else ():
         if cards & ~view.open_cards[seat] or count_bits(view.open_cards[seat] ^ cards) > 1:
-            raise impossible(
-                "seat {seat} had shown {cards}, and lays aside only one card",
-                seat=seat,
-                cards=names_of(view.open_cards[seat]),
-            )
+            message = msg("seat {seat} had shown {cards}, and lays aside only one card")
+            raise impossible(message, seat=seat, cards=names_of(view.open_cards[seat]))
         picks[seat] = listed(view.open_cards[seat] ^ cards)
     lacks = [0] * len(view.stretches[0].lacks) if is_pass else list(view.stretches[view.passes].lacks)
     reader.document.line = blamed

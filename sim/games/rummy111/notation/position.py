@@ -16,6 +16,7 @@ from montecard.sim.games.rummy111.state import (
     mark_card,
     starter,
 )
+from montecard.sim.language import msg
 from montecard.sim.notation import PositionLines, check_count, impossible
 
 KEYS = ("hand", "market", "taken", "decide", "scores", "round", "turn", "aside", "known N", "in order")
@@ -32,11 +33,8 @@ def _cards(
     if count and key in ("market", "taken"):
         check_count(cards, count)
     if count not in (None, len(cards)):
-        raise impossible(
-            'a hand has {count} cards, and the line has {given}. For another size, add "rule: hand_size=N"',
-            count=count,
-            given=len(cards),
-        )
+        message = msg('a hand has {count} cards, and the line has {given}. For another size, add "rule: hand_size=N"')
+        raise impossible(message, count=count, given=len(cards))
     if 0 in cards and not may_hide:
         raise impossible("each of these cards must be named")
     for card in filter(None, cards):

@@ -8,6 +8,7 @@ from montecard.sim.games.spicy.cards import CARD_NAMES, DECLARATIONS, OPENINGS, 
 from montecard.sim.games.spicy.notation.record import check_copies, read_declaration
 from montecard.sim.games.spicy.state import CHALLENGING, HISTORY, PASSED, PLAYED, State, View, remember
 from montecard.sim.kit import has_bit
+from montecard.sim.language import msg
 from montecard.sim.notation import PositionLines, impossible, read_cards
 
 KEYS = ("hand", "declared", "by", "pile", "before", "decide", "hands", "won", "scores", "trophies", "deck", "shown")
@@ -42,12 +43,8 @@ def _declarations(lines: PositionLines, view: View, top: int, rng: random.Random
         earlier = [each for each in _members(possible[place]) if has_bit(legal_after[each], run[-1])]
         if len(run) == 1 and "before" in lines:
             if (told := read_declaration(lines.text("before"))) not in earlier:
-                raise impossible(
-                    "{card} cannot come before {top} in a pile of {pile}",
-                    card=CARD_NAMES[told],
-                    top=CARD_NAMES[top],
-                    pile=view.pile,
-                )
+                message = msg("{card} cannot come before {top} in a pile of {pile}")
+                raise impossible(message, card=CARD_NAMES[told], top=CARD_NAMES[top], pile=view.pile)
             earlier = [told]
         run.append(rng.choice(earlier))
     if len(run) > 1 and "before" not in lines:
@@ -101,12 +98,8 @@ def _hand_sizes(lines: PositionLines, view: View, held: int, rng: random.Random)
     """The sizes, and the seats whose size is a guess."""
     told = lines.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
-        raise impossible(
-            "you are seat {seat}, and your hand has {held} cards, not {told}",
-            seat=view.seat,
-            held=held,
-            told=told[view.seat],
-        )
+        message = msg("you are seat {seat}, and your hand has {held} cards, not {told}")
+        raise impossible(message, seat=view.seat, held=held, told=told[view.seat])
     told[view.seat] = held
     for seat, size in enumerate(told):
         if size == 0 and (seat != view.owner or view.phase != CHALLENGING):
@@ -184,13 +177,11 @@ def _count_cards(lines: PositionLines, view: View, held: int, progress: float, r
         )
     if not least - ("deck" in lines and "scores" in lines) <= total() <= most:
         lines.blame()
-        raise impossible(
+        message = msg(
             "the hands, the pile and the cards won come to {total} cards, and at this point of a game they "
-            "must be {least} to {most}",
-            total=total(),
-            least=least,
-            most=most,
+            "must be {least} to {most}"
         )
+        raise impossible(message, total=total(), least=least, most=most)
     view.hand_sizes[:players], view.cards_won[:players], view.drawn = sizes, winnings(), max(total(), dealt)
     if guessed_sizes:
         lines.assume("hands", sizes)
