@@ -11,20 +11,11 @@ import numpy as np
 
 from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.records import Record
+from montecard.sim.model import parts
 from montecard.sim.model.events import Event
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option, Switch, Whole
-from montecard.sim.model.parts import (
-    MAX_PLAYERS,
-    Action,
-    BaseState,
-    BaseView,
-    Fact,
-    Feature,
-    Seats,
-    action_names,
-    options_to_view,
-)
+from montecard.sim.model.parts import Action, BaseState, BaseView, Fact, Feature, Seats
 from montecard.sim.parsing.values import normalize
 
 if TYPE_CHECKING:
@@ -77,8 +68,8 @@ def _numbers(game: "Game") -> Iterator[str]:
     counts = game.players
     if not (isinstance(counts, range) and counts and counts.step == 1):
         yield f"players is a number, or a range such as range(2, 7) for 2 to 6, and {quoted(counts)} is neither"
-    if counts[0] < 1 or counts[-1] > MAX_PLAYERS:
-        yield f"players runs from {counts[0]} to {counts[-1]}, and a table has from 1 to {MAX_PLAYERS} seats"
+    if counts[0] < 1 or counts[-1] > parts.MAX_PLAYERS:
+        yield f"players runs from {counts[0]} to {counts[-1]}, and a table has from 1 to {parts.MAX_PLAYERS} seats"
     bounds = {
         "usual_players": (counts[0], counts[-1]),
         "max_moves": (1, MOST_MOVES),
@@ -129,7 +120,7 @@ def _lists(game: "Game") -> Iterator[str]:
             yield f"{name} must be a list, with one {kind.__name__} or more in it"
         names = [normalize(item.name) for item in items]
         yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
-    actions = [action.name for action in game.actions] or list(dict.fromkeys(action_names(game.moves)))
+    actions = [action.name for action in game.actions] or list(dict.fromkeys(parts.action_names(game.moves)))
     for word in game.words:
         what = f"the {word.kind} {word.name}"
         if isinstance(word.actions, str):
@@ -179,7 +170,7 @@ def _options(game: "Game") -> Iterator[str]:
     for option in game.options:
         field = game.view.layout.get(option.name)
         has_field = field and field.item is np.int64 and field.length is None and option.name not in BaseView.layout
-        if game.prepare is options_to_view and not (has_field and isinstance(option, Whole | Switch)):
+        if game.prepare is parts.options_to_view and not (has_field and isinstance(option, Whole | Switch)):
             how = f'give the view a field "{option.name} = whole()", or ' * isinstance(option, Whole | Switch)
             yield f"the option {option.name} reaches no field: {how}write prepare(state, rules) to put it somewhere"
         for players in game.players:

@@ -15,22 +15,12 @@ from typing import Any
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Row, blank, nested, record_type, wholes
 from montecard.sim.kernel.streams import Stream, below
+from montecard.sim.model import parts
 from montecard.sim.model.definition import check_definition
 from montecard.sim.model.events import Event, Trace
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
 from montecard.sim.model.options import Option
-from montecard.sim.model.parts import (
-    Action,
-    BaseFeature,
-    BaseView,
-    Fact,
-    Feature,
-    Seats,
-    highest_scores,
-    lister,
-    lowest_scores,
-    options_to_view,
-)
+from montecard.sim.model.parts import Action, BaseFeature, BaseView, Fact, Feature, Seats
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import normalize
 
@@ -108,7 +98,7 @@ class Game:
     apply: Callable[[Any, int], None]
     score: Callable[[Any, Row], None]
 
-    prepare: Callable[[Any, Mapping[str, Any]], None] = options_to_view
+    prepare: Callable[[Any, Mapping[str, Any]], None] = parts.options_to_view
     observe: Callable[[Any, int], None] = _no_secrets
     name_move: Callable[[Any, int], str] = _move_by_number
     winners: Callable[[Any, Row], int] | None = None
@@ -139,9 +129,9 @@ class Game:
         settled, players = vars(self), vars(self)["players"]
         settled["players"] = range(players, players + 1) if isinstance(players, int) else players
         settled["title"] = self.title or self.name
-        settled["legal_moves"] = lister(self.legal_moves)
+        settled["legal_moves"] = parts.lister(self.legal_moves)
         if isinstance(self.actions, Sequence) and all(isinstance(each, Action) for each in self.actions):
-            settled["actions"] = [replace(each, moves=lister(each.moves)) for each in self.actions]
+            settled["actions"] = [replace(each, moves=parts.lister(each.moves)) for each in self.actions]
         if isinstance(self.moves, Sequence) and self.moves:
             settled["max_moves"] = self.max_moves or len(self.moves)
             if getattr(self.name_move, "func", self.name_move) in (_move_by_number, _move_by_name):
@@ -239,7 +229,7 @@ class Game:
     @property
     def best_scores(self) -> Callable[[Any, Row], int]:
         """The kernel that gives the seats which are in the lead."""
-        return lowest_scores if self.lowest_wins else highest_scores
+        return parts.lowest_scores if self.lowest_wins else parts.highest_scores
 
     @cached_property
     def recording_state(self) -> type[Any]:

@@ -3,21 +3,10 @@
 The view keeps no order of turns. Each placing is taken to be as late as the queues allow.
 """
 
+from montecard.sim.games.cheese import state as cheese
 from montecard.sim.games.cheese.cards import HIDE, MARKED, PICK, SHOW, UNKNOWN, UNKNOWN_MARKED
 from montecard.sim.games.cheese.rules import take
-from montecard.sim.games.cheese.state import (
-    BATCH,
-    FACING,
-    LAYING,
-    MAX_DECK,
-    PICKING,
-    TURN,
-    Hand,
-    State,
-    View,
-    is_face_down,
-    true_card,
-)
+from montecard.sim.games.cheese.state import Hand, State, View
 from montecard.sim.kit import (
     NO_MORE,
     Record,
@@ -38,8 +27,8 @@ from montecard.sim.kit import (
 class Hidden(Record):
     """The face-down cards of one seat."""
 
-    serials: Row = small(MAX_DECK)
-    is_marked: Row = small(MAX_DECK, "1 if all can see that it is a marked one")
+    serials: Row = small(cheese.MAX_DECK)
+    is_marked: Row = small(cheese.MAX_DECK, "1 if all can see that it is a marked one")
 
 
 @kernel
@@ -56,9 +45,9 @@ def _last_placing(view: View, seat: int) -> int:
         queue = view.queues[number]
         if queue.length and queue.owners[queue.length - 1] == seat:
             age = view.seats[seat].laid - queue.serials[queue.length - 1]
-            on_top += age <= BATCH
+            on_top += age <= cheese.BATCH
             last = number if age == 1 else last
-    return last if on_top == BATCH else -1
+    return last if on_top == cheese.BATCH else -1
 
 
 @outlined
@@ -68,12 +57,12 @@ def _reopen_turn(state: State) -> bool:
     while True:
         seat = state.mover = (state.mover or view.players) - 1
         sizes, queue = view.seats[seat], _last_placing(view, seat)
-        if queue >= 0 and sizes.hand + BATCH <= view.rules.hand_limit:
-            view.queue, view.slot = queue, BATCH - 1
+        if queue >= 0 and sizes.hand + cheese.BATCH <= view.rules.hand_limit:
+            view.queue, view.slot = queue, cheese.BATCH - 1
             return True
-        if sizes.hand < BATCH or sizes.deck + BATCH >= view.rules.deck_size:
+        if sizes.hand < cheese.BATCH or sizes.deck + cheese.BATCH >= view.rules.deck_size:
             return False
-        for _ in range(BATCH):
+        for _ in range(cheese.BATCH):
             _give_up(state.hands[seat], nth_card(state.hands[seat].copies, below(state.order, sizes.hand)))
             sizes.hand, sizes.deck = sizes.hand - 1, sizes.deck + 1
 
@@ -81,22 +70,22 @@ def _reopen_turn(state: State) -> bool:
 def take_back(state: State, step: int) -> tuple[int, int]:
     """Undoes the last pick, card laid or choice of side, and returns that move with how many cards were alike."""
     view = state.view
-    if view.phase == LAYING and view.slot == 0:
-        first, view.phase, view.queue = view.queue, PICKING, 0
+    if view.phase == cheese.LAYING and view.slot == 0:
+        first, view.phase, view.queue = view.queue, cheese.PICKING, 0
         return PICK + first, 1
-    if view.phase == LAYING:
+    if view.phase == cheese.LAYING:
         view.queue, view.slot = (view.queue or view.queue_count) - 1, view.slot - 1
-    elif view.phase in (TURN, PICKING) and not _reopen_turn(state):
+    elif view.phase in (cheese.TURN, cheese.PICKING) and not _reopen_turn(state):
         return NO_MORE
     queue, sizes, hand = view.queues[view.queue], view.seats[state.mover], state.hands[state.mover]
     place = queue.length - 1
-    card, shows = true_card(state, queue, place), queue.cards[place]
+    card, shows = cheese.true_card(state, queue, place), queue.cards[place]
     sizes.shown[shows] -= 1
-    if view.phase != FACING and view.slot and has_bit(MARKED, card) and not view.rules.must_hide:
-        view.phase, queue.cards[place] = FACING, UNKNOWN_MARKED
+    if view.phase != cheese.FACING and view.slot and has_bit(MARKED, card) and not view.rules.must_hide:
+        view.phase, queue.cards[place] = cheese.FACING, UNKNOWN_MARKED
         sizes.shown[UNKNOWN_MARKED] += 1
         return HIDE if shows == UNKNOWN_MARKED else SHOW, 1
-    view.phase, queue.length, sizes.hand, sizes.laid = LAYING, place, sizes.hand + 1, sizes.laid - 1
+    view.phase, queue.length, sizes.hand, sizes.laid = cheese.LAYING, place, sizes.hand + 1, sizes.laid - 1
     queue.cards[place] = queue.owners[place] = queue.serials[place] = hand.laid[sizes.laid] = 0
     take(hand, card)
     return card, int(hand.copies[card])
@@ -108,7 +97,7 @@ def _list_hidden(view: View, seat: int, hidden: Hidden) -> int:
     for number in range(view.queue_count):
         queue = view.queues[number]
         for place in range(queue.length):
-            if queue.owners[place] == seat and is_face_down(queue, place):
+            if queue.owners[place] == seat and cheese.is_face_down(queue, place):
                 hidden.serials[count], hidden.is_marked[count] = queue.serials[place], queue.cards[place] != UNKNOWN
                 count += 1
     return count

@@ -3,16 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from montecard.sim.games.moustache import objectives
 from montecard.sim.games.moustache.cards import ANIMALS, CHAMELEON, COLOURS, JOKER, JOKERS, NUMBERS, PLAIN
-from montecard.sim.games.moustache.objectives import (
-    ABOUT_CHAMELEONS,
-    BEGINNER,
-    BLACK,
-    EXPANSION,
-    NAMES,
-    NO_OBJECTIVE,
-    WHITE,
-)
 from montecard.sim.games.moustache.state import ROUNDS, State
 from montecard.sim.kit import Choice, Figures, Names, Switch, Whole, refusal
 from montecard.sim.language import msg
@@ -37,7 +29,7 @@ OPTIONS = (
         ),
         stand_in="a guess, as the sources say only that the middle numbers carry the stars",
     ),
-    Names("objectives", "the objectives, in order; drawn at random unless given", None, NAMES, ROUNDS),
+    Names("objectives", "the objectives, in order; drawn at random unless given", None, objectives.NAMES, ROUNDS),
     Choice("pool", "the objectives that are drawn from", "all", ("all", "beginner")),
     Whole("objective_count", "only so many rounds add an objective", ROUNDS, 0, ROUNDS),
     Switch("chameleons", "the expansion: 11 chameleons and four more objectives"),
@@ -61,7 +53,11 @@ def _printed_stars(stars: Sequence[int], chameleons: bool) -> Sequence[int]:
 
 
 def _pool(pool: str, chameleons: bool) -> int:
-    return BEGINNER if pool == "beginner" else (WHITE | BLACK) & ~(0 if chameleons else EXPANSION)
+    return (
+        objectives.BEGINNER
+        if pool == "beginner"
+        else (objectives.WHITE | objectives.BLACK) & ~(0 if chameleons else objectives.EXPANSION)
+    )
 
 
 def prepare(state: State, options: Mapping[str, Any]) -> None:
@@ -77,11 +73,11 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
     view.stars[: len(stars)], view.deck_stars = stars, sum(stars)
 
     rules.objective_count = options["objective_count"]
-    view.objectives[:] = state.objectives[:] = rules.fixed_objectives[:] = NO_OBJECTIVE
+    view.objectives[:] = state.objectives[:] = rules.fixed_objectives[:] = objectives.NO_OBJECTIVE
     if options["objectives"] is not None:
         rules.objective_count = min(rules.objective_count, len(options["objectives"]))
         for place, name in enumerate(options["objectives"][: rules.objective_count]):
-            if ABOUT_CHAMELEONS >> NAMES.index(name) & 1 and not chameleons:
+            if objectives.ABOUT_CHAMELEONS >> objectives.NAMES.index(name) & 1 and not chameleons:
                 message = msg("the objective {name} does nothing without chameleons: set chameleons=true")
                 raise refusal("rules_do_not_fit", message, name=name)
-            rules.fixed_objectives[place] = NAMES.index(name)
+            rules.fixed_objectives[place] = objectives.NAMES.index(name)

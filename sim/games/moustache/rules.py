@@ -1,40 +1,10 @@
 """The play of a round. Cards that all pass or lay aside at once are picked seat by seat, unseen, from the leader on."""
 
-from montecard.sim.games.moustache.cards import (
-    ANIMALS,
-    CARDS,
-    FIRST_CHAMELEON,
-    JOKER,
-    MONKEY,
-    NO_CARD,
-    NUMBERS,
-    PIGEON,
-    PINKS,
-    ZEROS,
-    colour_of,
-    number_of,
-)
+from montecard.sim.games.moustache import cards, rounds
+from montecard.sim.games.moustache import state as moustache
 from montecard.sim.games.moustache.events import HALF, LOW_HALF, PASS, PICK, PLAY, SHOW, SNATCH, TRICK
 from montecard.sim.games.moustache.objectives import PASS_THREE, PINK_OPEN, RESERVE_LAST, ZERO_PASSES
-from montecard.sim.games.moustache.rounds import (
-    OBJECTIVE_LUCK,
-    draw_objectives,
-    set_up_round,
-    settle_game,
-    settle_round,
-)
-from montecard.sim.games.moustache.state import (
-    NOBODY,
-    PASSING,
-    PLAYING,
-    RESERVING,
-    ROUNDS,
-    SNATCHING,
-    State,
-    View,
-    after_leader,
-    applies,
-)
+from montecard.sim.games.moustache.state import State, View
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
 from montecard.sim.kit import OVER, branch, clear, count_bits, either, has_bit, kernel, left_of, outlined, rarely
 
@@ -42,15 +12,15 @@ from montecard.sim.kit import OVER, branch, clear, count_bits, either, has_bit, 
 @kernel
 def start(state: State) -> None:
     """Draws the objectives, and starts the first round."""
-    branch(state.order, OBJECTIVE_LUCK)
-    draw_objectives(state, 0, state.order)
+    branch(state.order, rounds.OBJECTIVE_LUCK)
+    rounds.draw_objectives(state, 0, state.order)
     start_round(state)
 
 
 @outlined
 def start_round(state: State) -> None:
     """Sets a round up, and goes on to its first decision."""
-    set_up_round(state)
+    rounds.set_up_round(state)
     show_pinks(state)
     carry_on(state)
 
@@ -58,9 +28,9 @@ def start_round(state: State) -> None:
 @kernel
 def apply(state: State, move: int) -> None:
     """Makes a move: a card is played, snatched, or picked to pass or to reserve."""
-    if state.view.phase == PLAYING:
+    if state.view.phase == moustache.PLAYING:
         play(state, move)
-    elif rarely(state.view.phase == SNATCHING):
+    elif rarely(state.view.phase == moustache.SNATCHING):
         snatch(state, move)
     else:
         pick(state, move)
@@ -77,30 +47,30 @@ def carry_on(state: State) -> None:
             start_pass(state, 3)
             return
         if objective == RESERVE_LAST:
-            view.phase, view.picks_left, state.mover = RESERVING, 1, view.leader
+            view.phase, view.picks_left, state.mover = moustache.RESERVING, 1, view.leader
             return
-    view.phase, state.mover = PLAYING, view.leader
+    view.phase, state.mover = moustache.PLAYING, view.leader
 
 
 @kernel
-def start_pass(state: State, cards: int) -> None:
+def start_pass(state: State, count: int) -> None:
     """Has each seat pick so many cards for its left neighbour."""
     view = state.view
-    view.stretches[view.passes].passed = cards
-    view.phase, view.picks_left, state.mover = PASSING, cards, view.leader
+    view.stretches[view.passes].passed = count
+    view.phase, view.picks_left, state.mover = moustache.PASSING, count, view.leader
 
 
 @kernel
 def picks_each(view: View) -> int:
     """How many cards each seat is picking."""
-    return view.stretches[view.passes].passed if view.phase == PASSING else 1
+    return view.stretches[view.passes].passed if view.phase == moustache.PASSING else 1
 
 
 @kernel
 def pick(state: State, card: int) -> None:
     """The mover picks a card to pass or to reserve."""
     view, seat = state.view, state.mover
-    PICK.emit(state, seat=seat, card=card, stars=view.stars[card], reserved=view.phase == RESERVING)
+    PICK.emit(state, seat=seat, card=card, stars=view.stars[card], reserved=view.phase == moustache.RESERVING)
     state.secrets[seat].picked |= 1 << card
     view.picks_left -= 1
     if view.picks_left == 0:
@@ -114,7 +84,7 @@ def pick(state: State, card: int) -> None:
 @outlined
 def finish_picks(state: State) -> None:
     """Passes or lays aside the cards, once all have picked."""
-    if state.view.phase == PASSING:
+    if state.view.phase == moustache.PASSING:
         pass_left(state)
     else:
         lay_reserves(state)
@@ -128,11 +98,11 @@ def pass_left(state: State) -> None:
     view = state.view
     for seat in range(view.players):
         giver, taker = state.secrets[seat], state.secrets[left_of(view, seat)]
-        cards, giver.picked = giver.picked, 0
-        giver.hand ^= cards
-        taker.hand |= cards
-        giver.passed[view.passes] = taker.received[view.passes] = cards
-        PASS.emit(state, seat=seat, to=left_of(view, seat), low_cards=cards & LOW_HALF, high_cards=cards >> HALF)
+        gift, giver.picked = giver.picked, 0
+        giver.hand ^= gift
+        taker.hand |= gift
+        giver.passed[view.passes] = taker.received[view.passes] = gift
+        PASS.emit(state, seat=seat, to=left_of(view, seat), low_cards=gift & LOW_HALF, high_cards=gift >> HALF)
     view.passes += 1
 
 
@@ -163,19 +133,19 @@ def take_up_reserves(state: State) -> None:
 def show_pinks(state: State) -> None:
     """Under pink_open, each seat shows its pink cards."""
     view = state.view
-    if applies(view, PINK_OPEN):
+    if moustache.applies(view, PINK_OPEN):
         for seat in range(view.players):
-            pinks = state.secrets[seat].hand & PINKS
+            pinks = state.secrets[seat].hand & cards.PINKS
             view.open_cards[seat] = pinks
-            view.stretches[view.passes].lacks[seat] |= PINKS ^ pinks
-            SHOW.emit(state, seat=seat, numbers=pinks >> NUMBERS, count=count_bits(pinks))
+            view.stretches[view.passes].lacks[seat] |= cards.PINKS ^ pinks
+            SHOW.emit(state, seat=seat, numbers=pinks >> cards.NUMBERS, count=count_bits(pinks))
 
 
 @kernel
 def play(state: State, card: int) -> None:
     """The mover plays a card to the trick."""
     view, seat, trick = state.view, state.mover, state.view.trick
-    strays = (card < FIRST_CHAMELEON) & (not has_bit(trick.lead, card))
+    strays = (card < cards.FIRST_CHAMELEON) & (not has_bit(trick.lead, card))
     report_play(state, card, strays)
     state.secrets[seat].hand ^= 1 << card
     stretch = view.stretches[view.passes]
@@ -190,8 +160,8 @@ def play(state: State, card: int) -> None:
     lay(view, trick, card)
     if trick.size < view.players:
         state.mover = left_of(view, seat)
-    elif rarely(has_bit(trick.cards, MONKEY)) and animals_left(view, trick):
-        view.phase, state.mover = SNATCHING, view.played_by[MONKEY]
+    elif rarely(has_bit(trick.cards, cards.MONKEY)) and animals_left(view, trick):
+        view.phase, state.mover = moustache.SNATCHING, view.played_by[cards.MONKEY]
     else:
         settle_trick(state, 0)
 
@@ -208,7 +178,7 @@ def snatch(state: State, card: int) -> None:
     """The Monkey's player takes an animal, before the trick is settled."""
     SNATCH.emit(state, seat=state.mover, card=card, stars=state.view.stars[card])
     take(state.view, state.mover, 1 << card)
-    state.view.phase = PLAYING
+    state.view.phase = moustache.PLAYING
     settle_trick(state, 1 << card)
 
 
@@ -218,11 +188,11 @@ def settle_trick(state: State, snatched: int) -> None:
     view, trick = state.view, state.view.trick
     left = animals_left(view, trick)
     card = winning_card(view, trick, left)
-    winner = NOBODY if card == NO_CARD else view.played_by[card]
-    spoils = either(has_bit(trick.cards, PIGEON), 0, left ^ snatched)
+    winner = moustache.NOBODY if card == cards.NO_CARD else view.played_by[card]
+    spoils = either(has_bit(trick.cards, cards.PIGEON), 0, left ^ snatched)
     report_trick(state, winner, card, left, spoils)
     state.metrics.tricks += 1
-    if rarely(winner == NOBODY):
+    if rarely(winner == moustache.NOBODY):
         state.metrics.unwon_tricks += 1
     else:
         state.metrics.leader_tricks += winner == view.leader
@@ -236,7 +206,7 @@ def settle_trick(state: State, snatched: int) -> None:
 def next_trick(state: State) -> None:
     """Goes on to a pass, the next trick or the end of the round."""
     view = state.view
-    zero_passes = applies(view, ZERO_PASSES) & (view.trick.cards & ZEROS != 0)
+    zero_passes = moustache.applies(view, ZERO_PASSES) & (view.trick.cards & cards.ZEROS != 0)
     clear(view.trick)
     view.tricks_left -= 1
     state.mover = view.leader
@@ -252,9 +222,9 @@ def next_trick(state: State) -> None:
 @outlined
 def end_round(state: State) -> None:
     """Settles the round, and starts the next or ends the game."""
-    settle_round(state)
-    if state.view.round == ROUNDS - 1:
-        settle_game(state)
+    rounds.settle_round(state)
+    if state.view.round == moustache.ROUNDS - 1:
+        rounds.settle_game(state)
         state.mover = OVER
     else:
         state.view.round += 1
@@ -278,8 +248,8 @@ def report_play(state: State, card: int, strays: bool) -> None:
         trick=trick_number(view),
         position=view.trick.size + 1,
         card=card,
-        colour=colour_of(card),
-        number=either(colour_of(card) == JOKER, -1, number_of(card)),
+        colour=cards.colour_of(card),
+        number=either(cards.colour_of(card) == cards.JOKER, -1, cards.number_of(card)),
         stars=view.stars[card],
         off_colour=strays & (view.trick.lead != 0),
     )
@@ -288,7 +258,7 @@ def report_play(state: State, card: int, strays: bool) -> None:
 @kernel
 def report_trick(state: State, winner: int, card: int, left: int, spoils: int) -> None:
     """Reports a trick settled."""
-    view, discards = state.view, state.view.trick.cards & ANIMALS & ~left
+    view, discards = state.view, state.view.trick.cards & cards.ANIMALS & ~left
     TRICK.emit(
         state,
         round=view.round + 1,
@@ -296,11 +266,11 @@ def report_trick(state: State, winner: int, card: int, left: int, spoils: int) -
         objectives=count_bits(view.in_force),
         leader=view.leader,
         winner=winner,
-        winner_position=either(winner == NOBODY, 0, after_leader(view, winner) + 1),
+        winner_position=either(winner == moustache.NOBODY, 0, moustache.after_leader(view, winner) + 1),
         leader_won=winner == view.leader,
-        card=either(card == NO_CARD, CARDS, card),
+        card=either(card == cards.NO_CARD, cards.CARDS, card),
         stars=stars_on(view, spoils),
-        pigeon=has_bit(view.trick.cards, PIGEON),
+        pigeon=has_bit(view.trick.cards, cards.PIGEON),
         low_discards=discards & LOW_HALF,
         high_discards=discards >> HALF,
     )

@@ -1,34 +1,9 @@
 """The rules of MyRummy 111: the deal, a turn, and the scoring."""
 
-from montecard.sim.games.rummy111.events import (
-    DEAL,
-    ROUND,
-    report_hand,
-    report_place,
-    report_refresh,
-    report_score,
-    report_sorted,
-    report_take,
-)
+from montecard.sim.games.rummy111 import events
+from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.hands import all_clowns, is_sorted, put, scoring_run
-from montecard.sim.games.rummy111.state import (
-    ADD_LEFT,
-    CALL,
-    CALLING,
-    CARDS,
-    LOWEST,
-    MAX_HAND,
-    NOBODY,
-    PLACING,
-    REFRESH,
-    REPLACE,
-    SLOTS,
-    TAKING,
-    State,
-    mark_card,
-    remember_turn,
-    starter,
-)
+from montecard.sim.games.rummy111.state import State
 from montecard.sim.kit import (
     OVER,
     Row,
@@ -58,19 +33,19 @@ def start_round(state: State) -> None:
     view = state.view
     state.metrics.rounds += 1
     view.round += 1
-    view.phase, view.turns, view.slot, view.refreshed = TAKING, 0, 0, 0
-    state.mover = starter(view)
-    DEAL.emit(state, round=view.round, seat=state.mover)
+    view.phase, view.turns, view.slot, view.refreshed = rummy.TAKING, 0, 0, 0
+    state.mover = rummy.starter(view)
+    events.DEAL.emit(state, round=view.round, seat=state.mover)
     gather_cards(state)
     lay_market(state)
     # Position by position, so that a larger hand size leaves the first cards of each hand as they were.
-    for position in range(MAX_HAND):
+    for position in range(rummy.MAX_HAND):
         for seat in range(view.players):
             if position < view.hand_sizes[seat]:
                 state.hands[seat].cards[position] = draw(state)
     for seat in range(view.players):
         clear(view.known[seat])
-        report_hand(state, seat, True)
+        events.report_hand(state, seat, True)
 
 
 @kernel
@@ -78,9 +53,9 @@ def gather_cards(state: State) -> None:
     """Puts all the cards back into the draw pile."""
     view = state.view
     branch(state.cards, view.round)
-    for place in range(CARDS):
-        state.deck[place] = LOWEST + place
-    state.drawn, view.pile, view.aside_count, view.reshuffles = 0, CARDS, 0, 0
+    for place in range(rummy.CARDS):
+        state.deck[place] = rummy.LOWEST + place
+    state.drawn, view.pile, view.aside_count, view.reshuffles = 0, rummy.CARDS, 0, 0
     clear(view.out_of_reach)
     clear(view.reshuffled_in)
 
@@ -97,7 +72,7 @@ def draw(state: State) -> int:
 @kernel
 def lay_market(state: State) -> None:
     """Lays three cards face down. Reshuffling only at an empty pile is the same as putting the cards beneath it."""
-    for slot in range(SLOTS):
+    for slot in range(rummy.SLOTS):
         if rarely(state.view.pile == 0):
             reshuffle(state)
         state.market[slot] = draw(state)
@@ -113,42 +88,42 @@ def reshuffle(state: State) -> None:
         card = view.aside[place]
         state.deck[place] = card
         view.reshuffled_in[card] = view.reshuffles
-        mark_card(view.out_of_reach, card, False)
+        rummy.mark_card(view.out_of_reach, card, False)
     state.drawn, view.pile, view.aside_count = 0, view.aside_count, 0
 
 
 @kernel
 def apply(state: State, move: int) -> None:
     """Makes a move: a take, a refresh, a placing, a call or playing on."""
-    if move >= ADD_LEFT:
+    if move >= rummy.ADD_LEFT:
         place(state, move)
-    elif move < REFRESH:
+    elif move < rummy.REFRESH:
         take(state, move)
-    elif move == REFRESH:
+    elif move == rummy.REFRESH:
         refresh(state)
     else:
-        call_or_play_on(state, move == CALL)
+        call_or_play_on(state, move == rummy.CALL)
 
 
 @kernel
 def take(state: State, slot: int) -> None:
     """The mover takes the card in one of the market's slots."""
-    report_take(state, slot)
+    events.report_take(state, slot)
     state.metrics.blind_takes += state.view.market[slot] <= 0
-    state.view.phase, state.view.slot = PLACING, slot
+    state.view.phase, state.view.slot = rummy.PLACING, slot
 
 
 @kernel
 def refresh(state: State) -> None:
     """The mover sets the market's cards aside, and lays new ones."""
     view = state.view
-    report_refresh(state)
+    events.report_refresh(state)
     state.metrics.refreshes += 1
     view.refreshed = 1
-    for slot in range(SLOTS):
+    for slot in range(rummy.SLOTS):
         view.aside[view.aside_count + slot] = view.market[slot]
-        mark_card(view.out_of_reach, view.market[slot], True)
-    view.aside_count += SLOTS
+        rummy.mark_card(view.out_of_reach, view.market[slot], True)
+    view.aside_count += rummy.SLOTS
     lay_market(state)
 
 
@@ -159,16 +134,16 @@ def place(state: State, move: int) -> None:
     hand, card = state.hands[seat], state.market[slot]
     dropped = put(hand.cards, hand.size, move, card)
     put(view.known[seat].cards, hand.size, move, view.market[slot])
-    mark_card(view.out_of_reach, card, view.market[slot] > 0)
-    mark_card(view.out_of_reach, dropped, False)
-    report_place(state, move, dropped)
-    remember_turn(view, seat, move, dropped)
+    rummy.mark_card(view.out_of_reach, card, view.market[slot] > 0)
+    rummy.mark_card(view.out_of_reach, dropped, False)
+    events.report_place(state, move, dropped)
+    rummy.remember_turn(view, seat, move, dropped)
     state.market[slot] = view.market[slot] = dropped
     view.turns += 1
     state.metrics.turns += 1
-    state.metrics.end_moves += move < REPLACE
+    state.metrics.end_moves += move < rummy.REPLACE
     if rarely(is_sorted(hand)):
-        view.phase = CALLING
+        view.phase = rummy.CALLING
     else:
         end_turn(state)
 
@@ -176,7 +151,7 @@ def place(state: State, move: int) -> None:
 @outlined
 def call_or_play_on(state: State, calls: bool) -> None:
     """A mover with a sorted hand ends the round, or does not."""
-    report_sorted(state, calls)
+    events.report_sorted(state, calls)
     if calls:
         end_round(state, state.mover)
     else:
@@ -190,9 +165,9 @@ def end_turn(state: State) -> None:
     view = state.view
     if rarely(view.turns == view.rules.max_turns * view.players):
         state.metrics.stalled_rounds += 1
-        end_round(state, NOBODY)
+        end_round(state, rummy.NOBODY)
     else:
-        view.phase, view.refreshed = TAKING, 0
+        view.phase, view.refreshed = rummy.TAKING, 0
         state.mover = left_of(view, state.mover)
 
 
@@ -200,14 +175,14 @@ def end_turn(state: State) -> None:
 def end_round(state: State, caller: int) -> None:
     """The caller scores the whole hand and the others a run. The game ends once a total reaches the target."""
     view, rules, reached = state.view, state.view.rules, False
-    ROUND.emit(state, round=view.round, turns=view.turns, stalled=caller == NOBODY)
+    events.ROUND.emit(state, round=view.round, turns=view.turns, stalled=caller == rummy.NOBODY)
     for seat in range(view.players):
         hand = state.hands[seat]
         points = all_clowns(rules, hand) + rules.finish_bonus if seat == caller else scoring_run(rules, hand)[1]
         view.last_scores[seat] = points
         view.totals[seat] += points
         reached |= view.totals[seat] >= rules.target
-        report_score(state, seat, seat == caller)
+        events.report_score(state, seat, seat == caller)
     if reached:
         state.mover = OVER
     else:

@@ -1,35 +1,18 @@
 """Takes back the moves of the present round, so that determinizations can be weighed by how likely they were."""
 
+from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.hands import is_sorted, put
-from montecard.sim.games.rummy111.state import (
-    ADD_LEFT,
-    ADD_RIGHT,
-    HISTORY,
-    PLACING,
-    REFRESH,
-    REPLACE,
-    SLOTS,
-    TAKING,
-    State,
-    View,
-    entry_dropped,
-    entry_move,
-    entry_refreshed,
-    entry_seat,
-    entry_slot,
-    entry_taken,
-    mark_card,
-)
+from montecard.sim.games.rummy111.state import State, View
 from montecard.sim.kit import NO_MORE, Row, Stream, below, kernel, random_rival
 
 
 @kernel
 def _was_taken_face_up(view: View, card: int) -> bool:
     """Whether the table knew where a card was, before the turn that is being taken back dropped it."""
-    for turn in range(view.turns - view.players, max(view.turns - HISTORY, -1), -view.players):
-        entry = view.history[turn & HISTORY - 1]
-        if entry_taken(entry) == card or entry_dropped(entry) == card:
-            return entry_taken(entry) == card
+    for turn in range(view.turns - view.players, max(view.turns - rummy.HISTORY, -1), -view.players):
+        entry = view.history[turn & rummy.HISTORY - 1]
+        if rummy.entry_taken(entry) == card or rummy.entry_dropped(entry) == card:
+            return rummy.entry_taken(entry) == card
     return False
 
 
@@ -37,35 +20,40 @@ def _was_taken_face_up(view: View, card: int) -> bool:
 def _unplace(state: State) -> int:
     view = state.view
     view.turns -= 1
-    entry = view.history[view.turns & HISTORY - 1]
-    seat, slot, move, dropped = entry_seat(entry), entry_slot(entry), entry_move(entry), entry_dropped(entry)
+    entry = view.history[view.turns & rummy.HISTORY - 1]
+    seat, slot, move, dropped = (
+        rummy.entry_seat(entry),
+        rummy.entry_slot(entry),
+        rummy.entry_move(entry),
+        rummy.entry_dropped(entry),
+    )
     hand, was_known = state.hands[seat], _was_taken_face_up(view, dropped)
-    reverse = move if move >= REPLACE else ADD_LEFT + ADD_RIGHT - move
+    reverse = move if move >= rummy.REPLACE else rummy.ADD_LEFT + rummy.ADD_RIGHT - move
     state.market[slot] = put(hand.cards, hand.size, reverse, dropped)
     view.market[slot] = put(view.known[seat].cards, hand.size, reverse, dropped * was_known)
-    mark_card(view.out_of_reach, state.market[slot], False)
-    mark_card(view.out_of_reach, dropped, was_known)
-    state.mover, view.phase, view.slot, view.refreshed = seat, PLACING, slot, entry_refreshed(entry)
+    rummy.mark_card(view.out_of_reach, state.market[slot], False)
+    rummy.mark_card(view.out_of_reach, dropped, was_known)
+    state.mover, view.phase, view.slot, view.refreshed = seat, rummy.PLACING, slot, rummy.entry_refreshed(entry)
     return move
 
 
 def take_back(state: State, step: int) -> tuple[int, int]:
     """Undoes the last take, placing or refresh, and returns that move."""
     view = state.view
-    if view.phase == PLACING:
-        view.phase = TAKING
+    if view.phase == rummy.PLACING:
+        view.phase = rummy.TAKING
         if not view.refreshed:  # a pick among three face-down cards says nothing
             return view.slot, 1
-    if view.phase != TAKING or not view.refreshed:
-        is_told = view.turns and view.history[view.turns - 1 & HISTORY - 1]  # a typed position has no history
+    if view.phase != rummy.TAKING or not view.refreshed:
+        is_told = view.turns and view.history[view.turns - 1 & rummy.HISTORY - 1]  # a typed position has no history
         return (_unplace(state), 1) if is_told else NO_MORE
-    if view.aside_count < SLOTS:  # they have been reshuffled
+    if view.aside_count < rummy.SLOTS:  # they have been reshuffled
         return NO_MORE
-    view.refreshed, view.aside_count, view.pile = 0, view.aside_count - SLOTS, view.pile + SLOTS
-    for slot in range(SLOTS):
+    view.refreshed, view.aside_count, view.pile = 0, view.aside_count - rummy.SLOTS, view.pile + rummy.SLOTS
+    for slot in range(rummy.SLOTS):
         state.market[slot] = view.market[slot] = view.aside[view.aside_count + slot]
-        mark_card(view.out_of_reach, view.market[slot], False)
-    return REFRESH, 1
+        rummy.mark_card(view.out_of_reach, view.market[slot], False)
+    return rummy.REFRESH, 1
 
 
 @kernel
@@ -78,8 +66,8 @@ def _swap(view: View, cards: Row, place: int, others: Row, other: int) -> None:
 def vary(state: State, rng: Stream) -> int:
     """Swaps a hidden card of a hand, but never so as to sort it, since its holder would have called."""
     view = state.view
-    for slot in range(SLOTS):
-        if view.pile and view.market[slot] <= 0 and not (view.phase == PLACING and slot == view.slot):
+    for slot in range(rummy.SLOTS):
+        if view.pile and view.market[slot] <= 0 and not (view.phase == rummy.PLACING and slot == view.slot):
             _swap(view, state.market, slot, state.deck, state.drawn + below(rng, view.pile))
     seat = random_rival(view, rng)
     hand, known = state.hands[seat], view.known[seat].cards

@@ -2,25 +2,10 @@
 
 import random
 
+from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.cards import KINDS, NUMBER_WILD, SPICE_WILD
 from montecard.sim.games.spicy.moves import truth
-from montecard.sim.games.spicy.state import (
-    CHALLENGED,
-    CHALLENGING,
-    COPIED,
-    COPYING,
-    NOBODY,
-    PLAYED,
-    SEATS,
-    TUCKED,
-    State,
-    View,
-    entry_at,
-    entry_card,
-    entry_kind,
-    entry_seat,
-    oldest_entry,
-)
+from montecard.sim.games.spicy.state import State, View
 from montecard.sim.kit import (
     Record,
     Row,
@@ -53,7 +38,7 @@ class ByTruth(Record):
 class BySeat(Record):
     """A number for each seat."""
 
-    values: Row = wholes(SEATS)
+    values: Row = wholes(spicy.SEATS)
 
 
 @kernel
@@ -72,12 +57,12 @@ def sample(state: State, rng: Stream) -> None:
     place = stack_unseen(state)
     if view.owner == view.seat:
         state.top_card = truest_laid(view)
-    elif view.owner != NOBODY:
+    elif view.owner != spicy.NOBODY:
         deal_top_card(state, place, rng)
         place += 1
     deal_laid(state, deal_hands(state, place, rng), rng)
     state.worlds_end = sample_worlds_end(view, rng)
-    state.to_ask = sample_to_ask(view, rng) if CHALLENGING <= view.phase <= COPYING else 0
+    state.to_ask = sample_to_ask(view, rng) if spicy.CHALLENGING <= view.phase <= spicy.COPYING else 0
     for seat in range(view.players):
         state.metrics.trophies += view.trophies[seat]
 
@@ -115,12 +100,12 @@ def deal_top_card(state: State, place: int, rng: Stream) -> None:
 def count_shown(view: View, counts: Row) -> None:
     """Counts, by truth, the other seats' cards that challenges have shown."""
     owner, declaration = view.seat, 0
-    for index in range(oldest_entry(view), view.history_length):
-        entry = entry_at(view, index)
-        if entry_kind(entry) in (PLAYED, COPIED):
-            owner, declaration = entry_seat(entry), entry_card(entry)
-        elif entry_kind(entry) == CHALLENGED and owner != view.seat:
-            counts[truth(view, entry_card(entry), declaration)] += 1
+    for index in range(spicy.oldest_entry(view), view.history_length):
+        entry = spicy.entry_at(view, index)
+        if spicy.entry_kind(entry) in (spicy.PLAYED, spicy.COPIED):
+            owner, declaration = spicy.entry_seat(entry), spicy.entry_card(entry)
+        elif spicy.entry_kind(entry) == spicy.CHALLENGED and owner != view.seat:
+            counts[truth(view, spicy.entry_card(entry), declaration)] += 1
 
 
 @kernel
@@ -142,7 +127,7 @@ def deal_laid(state: State, place: int, rng: Stream) -> None:
     view, owed = state.view, blank(BySeat).values
     count_laid(view, owed)
     owed[view.seat] = 0
-    if view.owner != NOBODY:
+    if view.owner != spicy.NOBODY:
         owed[view.owner] -= 1
     seat = left_of(view, view.seat)
     for each in range(place, view.drawn):
@@ -159,14 +144,14 @@ def deal_laid(state: State, place: int, rng: Stream) -> None:
 @kernel
 def count_laid(view: View, counts: Row) -> None:
     """Counts, by seat, the cards laid and not shown, as far back as the history goes."""
-    owner = NOBODY
-    for index in range(oldest_entry(view), view.history_length):
-        entry = entry_at(view, index)
-        kind = entry_kind(entry)
-        if kind in (PLAYED, COPIED, TUCKED):
-            owner = entry_seat(entry)
+    owner = spicy.NOBODY
+    for index in range(spicy.oldest_entry(view), view.history_length):
+        entry = spicy.entry_at(view, index)
+        kind = spicy.entry_kind(entry)
+        if kind in (spicy.PLAYED, spicy.COPIED, spicy.TUCKED):
+            owner = spicy.entry_seat(entry)
             counts[owner] += 1
-        elif kind == CHALLENGED and owner != NOBODY:
+        elif kind == spicy.CHALLENGED and owner != spicy.NOBODY:
             counts[owner] -= 1
 
 
@@ -234,7 +219,7 @@ def scramble(state: State, seat: int, shuffler: random.Random) -> None:
         state.held[other] = sum(1 << card for card in set(counted_cards(state.hands[other].copies)))
     if view.owner != seat:
         state.top_card = shuffler.choice(
-            range(KINDS) if view.owner == NOBODY else counted_cards(state.hands[view.owner].laid)
+            range(KINDS) if view.owner == spicy.NOBODY else counted_cards(state.hands[view.owner].laid)
         )
 
     rng = Stream()
@@ -242,7 +227,7 @@ def scramble(state: State, seat: int, shuffler: random.Random) -> None:
         stream.key = stream.position = shuffler.getrandbits(63)
     if view.drawn < state.worlds_end:
         state.worlds_end = sample_worlds_end(view, rng)
-    if seat == state.mover and CHALLENGING <= view.phase <= COPYING:
+    if seat == state.mover and spicy.CHALLENGING <= view.phase <= spicy.COPYING:
         observed, view.seat = view.seat, seat
         state.to_ask = sample_to_ask(view, rng)
         view.seat = observed

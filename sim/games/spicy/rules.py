@@ -4,46 +4,10 @@ import itertools
 
 import numpy as np
 
-from montecard.sim.games.spicy.cards import (
-    CHALLENGE_COPY,
-    CHALLENGE_SPICE,
-    COPY,
-    DECLINE,
-    OPENINGS,
-    PASS,
-    STOP,
-    card_of,
-    declaration_of,
-    number_of,
-)
-from montecard.sim.games.spicy.events import (
-    DRAW,
-    END,
-    PASSING,
-    RAID,
-    TROPHY,
-    TUCKING_CARD,
-    report_challenge,
-    report_play,
-)
+from montecard.sim.games.spicy import cards, events
+from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.moves import best_truth, true_cards
-from montecard.sim.games.spicy.state import (
-    CHALLENGED,
-    CHALLENGING,
-    COPIED,
-    COPYING,
-    NOBODY,
-    PASSED,
-    PLAYED,
-    SEATS,
-    TOOK_TROPHY,
-    TUCKED,
-    TUCKING,
-    TURN,
-    State,
-    View,
-    remember,
-)
+from montecard.sim.games.spicy.state import State, View
 from montecard.sim.kit import (
     OVER,
     Row,
@@ -65,7 +29,7 @@ MOST_TUCKS = 2
 def _ask_orders() -> np.ndarray:
     """Every order of the other seats, by player count and owner, packed as `State.to_ask`. The first is clockwise."""
     orders = np.zeros((8, 8, 128), np.int16)
-    for players in range(2, SEATS + 1):
+    for players in range(2, spicy.SEATS + 1):
         offsets = np.array(list(itertools.permutations(range(1, players))))
         for owner in range(players):
             orders[players, owner, : len(offsets)] = ((owner + offsets) % players + 1) @ 8 ** np.arange(players - 1)
@@ -97,17 +61,17 @@ def place_worlds_end(state: State, rng: Stream) -> None:
 @kernel
 def apply(state: State, move: int) -> None:
     """Makes a move: a play, a pass, a challenge, a decline, a copy or a tuck."""
-    if move == DECLINE:
+    if move == cards.DECLINE:
         if state.to_ask:
             ask_next(state)
         else:
             all_declined(state)
-    elif move < PASS:
-        play(state, card_of(move), declaration_of(move), False)
-    elif rarely(move == PASS):
+    elif move < cards.PASS:
+        play(state, cards.card_of(move), cards.declaration_of(move), False)
+    elif rarely(move == cards.PASS):
         pass_turn(state)
-    elif move <= CHALLENGE_COPY:
-        settle_challenge(state, move - CHALLENGE_SPICE)
+    elif move <= cards.CHALLENGE_COPY:
+        settle_challenge(state, move - cards.CHALLENGE_SPICE)
     else:
         spice_it_up(state, move)
 
@@ -115,8 +79,8 @@ def apply(state: State, move: int) -> None:
 @outlined
 def spice_it_up(state: State, move: int) -> None:
     """Makes a move that only the Spice It Up variants have: a copy or a tuck."""
-    if move >= COPY:
-        play(state, card_of(move), state.view.declaration, True)
+    if move >= cards.COPY:
+        play(state, cards.card_of(move), state.view.declaration, True)
     else:
         tuck(state, move)
 
@@ -129,7 +93,7 @@ def deal(state: State, seat: int, count: int, dealt: bool) -> None:
         card = draw_card(state.deck, drawn, size, state.cards)
         state.hands[seat].copies[card] += 1
         held |= 1 << card
-        DRAW.emit(state, seat=seat, card=card, card_number=number_of(card), dealt=dealt)
+        events.DRAW.emit(state, seat=seat, card=card, card_number=cards.number_of(card), dealt=dealt)
     state.held[seat], view.drawn = held, first + count
     view.hand_sizes[seat] += count
 
@@ -156,39 +120,39 @@ def lay(state: State, seat: int, card: int) -> None:
 def play(state: State, card: int, declaration: int, is_copy: bool) -> None:
     """The mover lays a card with a declaration, and the others are asked to challenge."""
     view, seat = state.view, state.mover
-    if rarely(view.raider != NOBODY):
-        RAID.emit(state, seat=view.raider, cards=view.pile)
+    if rarely(view.raider != spicy.NOBODY):
+        events.RAID.emit(state, seat=view.raider, cards=view.pile)
         take_pile(view, view.raider)
     lie = not has_bit(true_cards(view, declaration), card)
     state.metrics.plays += 1
     state.metrics.lies += lie
-    report_play(state, card, declaration, lie, is_copy)
-    remember(view, COPIED if is_copy else PLAYED, seat, declaration, 0)
+    events.report_play(state, card, declaration, lie, is_copy)
+    spicy.remember(view, spicy.COPIED if is_copy else spicy.PLAYED, seat, declaration, 0)
 
     lay(state, seat, card)
     state.top_card = card
     view.declaration, view.legal = declaration, view.rules.legal_after[declaration]
-    view.owner, view.is_copy, view.passer, view.tucked = seat, is_copy, NOBODY, 0
-    if rarely(view.rules.spice_raider != 0) and number_of(declaration) == 4:
+    view.owner, view.is_copy, view.passer, view.tucked = seat, is_copy, spicy.NOBODY, 0
+    if rarely(view.rules.spice_raider != 0) and cards.number_of(declaration) == 4:
         view.raider = seat
-    if rarely(view.rules.change_your_luck != 0) and number_of(declaration) == 5 and view.hand_sizes[seat]:
-        view.phase = TUCKING
+    if rarely(view.rules.change_your_luck != 0) and cards.number_of(declaration) == 5 and view.hand_sizes[seat]:
+        view.phase = spicy.TUCKING
     else:
-        ask_round(state, CHALLENGING)
+        ask_round(state, spicy.CHALLENGING)
 
 
 @kernel
 def tuck(state: State, move: int) -> None:
     """The mover tucks a card beneath a 5, or stops and draws as many as were tucked."""
     view, seat = state.view, state.mover
-    if move != STOP:
-        TUCKING_CARD.emit(state, seat=seat, card=card_of(move))
-        remember(view, TUCKED, seat, 0, 0)
-        lay(state, seat, card_of(move))
+    if move != cards.STOP:
+        events.TUCKING_CARD.emit(state, seat=seat, card=cards.card_of(move))
+        spicy.remember(view, spicy.TUCKED, seat, 0, 0)
+        lay(state, seat, cards.card_of(move))
         view.tucked += 1
-    if move == STOP or view.tucked == MOST_TUCKS or view.hand_sizes[seat] == 0:
+    if move == cards.STOP or view.tucked == MOST_TUCKS or view.hand_sizes[seat] == 0:
         draw(state, seat, view.tucked)
-        ask_round(state, CHALLENGING)
+        ask_round(state, spicy.CHALLENGING)
         end_if_worlds_end(state)
 
 
@@ -197,14 +161,14 @@ def pass_turn(state: State) -> None:
     """The mover draws instead of playing. The top card can then be challenged again."""
     view, seat = state.view, state.mover
     state.metrics.passes += 1
-    PASSING.emit(state, seat=seat, pile=view.pile, hand=view.hand_sizes[seat], best_truth=best_truth(view))
-    remember(view, PASSED, seat, 0, 0)
+    events.PASSING.emit(state, seat=seat, pile=view.pile, hand=view.hand_sizes[seat], best_truth=best_truth(view))
+    spicy.remember(view, spicy.PASSED, seat, 0, 0)
     draw(state, seat, view.rules.pass_draw)
     view.passer = seat
-    if view.owner == NOBODY:
+    if view.owner == spicy.NOBODY:
         give_turn(state, left_of(view, seat))
     else:
-        ask_round(state, CHALLENGING)
+        ask_round(state, spicy.CHALLENGING)
     end_if_worlds_end(state)
 
 
@@ -228,7 +192,7 @@ def ask_next(state: State) -> None:
 @kernel
 def give_turn(state: State, seat: int) -> None:
     """Gives a seat the turn to play or pass."""
-    state.view.phase = TURN
+    state.view.phase = spicy.TURN
     state.mover = seat
 
 
@@ -236,14 +200,14 @@ def give_turn(state: State, seat: int) -> None:
 def all_declined(state: State) -> None:
     """Goes on when nobody has challenged or copied: to a trophy, a round of copying or the next turn."""
     view, owner = state.view, state.view.owner
-    if rarely(view.passer != NOBODY):
+    if rarely(view.passer != spicy.NOBODY):
         give_turn(state, left_of(view, view.passer))
     elif rarely(view.hand_sizes[owner] == 0):
-        view.owner = NOBODY
+        view.owner = spicy.NOBODY
         give_turn(state, left_of(view, owner))
-        award_trophy(state, owner, NOBODY)
-    elif rarely(view.rules.copy_cat != 0) and view.phase == CHALLENGING:
-        ask_round(state, COPYING)
+        award_trophy(state, owner, spicy.NOBODY)
+    elif rarely(view.rules.copy_cat != 0) and view.phase == spicy.CHALLENGING:
+        ask_round(state, spicy.COPYING)
     else:
         give_turn(state, left_of(view, owner))
 
@@ -252,7 +216,7 @@ def all_declined(state: State) -> None:
 def take_pile(view: View, seat: int) -> None:
     """A seat wins the pile's cards."""
     view.cards_won[seat] += view.pile
-    view.pile, view.raider = 0, NOBODY
+    view.pile, view.raider = 0, spicy.NOBODY
 
 
 @kernel
@@ -264,13 +228,13 @@ def settle_challenge(state: State, trait: int) -> None:
     winner, loser = either(caught, challenger, owner), either(caught, owner, challenger)
     state.metrics.challenges += 1
     state.metrics.challenges_won += caught
-    report_challenge(state, trait, caught)
-    remember(view, CHALLENGED, challenger, card, trait)
+    events.report_challenge(state, trait, caught)
+    spicy.remember(view, spicy.CHALLENGED, challenger, card, trait)
 
     view.shown[card] += 1
     state.hands[owner].laid[card] -= 1
     take_pile(view, winner)
-    view.legal, view.owner, view.is_copy = OPENINGS, NOBODY, 0
+    view.legal, view.owner, view.is_copy = cards.OPENINGS, spicy.NOBODY, 0
     give_turn(state, loser)
     if view.hand_sizes[owner] + caught == 0:
         award_trophy(state, owner, loser)
@@ -285,9 +249,9 @@ def award_trophy(state: State, owner: int, vain_challenger: int) -> None:
     view = state.view
     view.trophies[owner] += 1
     state.metrics.trophies += 1
-    TROPHY.emit(state, seat=owner, trophies=view.trophies[owner])
-    remember(view, TOOK_TROPHY, owner, 0, 0)
-    if vain_challenger != NOBODY:
+    events.TROPHY.emit(state, seat=owner, trophies=view.trophies[owner])
+    spicy.remember(view, spicy.TOOK_TROPHY, owner, 0, 0)
+    if vain_challenger != spicy.NOBODY:
         draw(state, vain_challenger, view.rules.penalty_draw)
     if view.trophies[owner] == view.rules.trophies_to_win:
         state.metrics.end_two_trophies = 1
@@ -312,7 +276,7 @@ def end_if_worlds_end(state: State) -> None:
 def end(state: State, ending: int) -> None:
     """Ends the game, in one of the `ENDINGS`."""
     state.mover = OVER
-    END.emit(state, ending=ending, plays=state.metrics.plays, pile=state.view.pile)
+    events.END.emit(state, ending=ending, plays=state.metrics.plays, pile=state.view.pile)
 
 
 @kernel

@@ -2,18 +2,7 @@
 
 from collections.abc import Sequence
 
-from montecard.sim.games.cheese.cards import (
-    CAT,
-    DOG,
-    DRAW,
-    HIDE,
-    KINDS,
-    KING_MOUSE,
-    MARKED_CAT,
-    MARKED_MOUSE,
-    MOUSE,
-    PICK,
-)
+from montecard.sim.games.cheese import cards
 from montecard.sim.games.cheese.features import card_of, cats, own_mice, placements_left, prey, queue_of, room, unseen
 from montecard.sim.games.cheese.state import BATCH, FACING, LAYING, MAX_QUEUES, SEATS, View, known_card, next_queue
 from montecard.sim.kit import (
@@ -32,16 +21,8 @@ from montecard.sim.kit import (
     whole,
     wholes,
 )
-from montecard.strategies.games.cheese.expert import (
-    WORST,
-    Desk,
-    begin_turn,
-    plan,
-    price_net,
-    price_of,
-    price_queues,
-    worth_of,
-)
+from montecard.strategies.games.cheese import expert
+from montecard.strategies.games.cheese.expert import Desk
 from montecard.strategies.games.cheese.prices import Weights
 from montecard.strategies.learned.observation import Observation
 
@@ -78,7 +59,7 @@ class Facts(Record):
     slot: int = whole()
     card: int = whole("the one being shown or hidden")
     placements_left: int = whole()
-    held: Row = wholes(KINDS)
+    held: Row = wholes(cards.KINDS)
     to_draw: Row = wholes(3, "its kings, cats and dogs")
     unseen: Row = wholes(3, "the others' kings, cats and dogs")
     to_come: Row = wholes(3, "the others' cats and dogs that are likely still to be laid, in quarters, and their turns")
@@ -99,8 +80,8 @@ def _kind(view: View, number: int, place: int) -> int:
         return 0
     card = known_card(view, queue, place)
     if queue.owners[place] == view.seat:
-        return 6 + int(card >= CAT) + int(card == DOG)
-    return 1 + int(card >= CAT) + max(card - MARKED_CAT, 0)
+        return 6 + int(card >= cards.CAT) + int(card == cards.DOG)
+    return 1 + int(card >= cards.CAT) + max(card - cards.MARKED_CAT, 0)
 
 
 @outlined
@@ -128,18 +109,18 @@ def _add_standings(view: View, memory: Memory, number: int) -> None:
 
 @outlined
 def _see_circle(view: View, weights: Weights, memory: Memory) -> None:
-    begin_turn(view, weights, memory.desk)
+    expert.begin_turn(view, weights, memory.desk)
     if memory.circled == memory.desk.turn:
         return
     memory.circled = memory.desk.turn
     clear(memory.standings)
     for number in range(view.queue_count):
-        price_net(view, weights, memory.desk, number)
+        expert.price_net(view, weights, memory.desk, number)
         _add_standings(view, memory, number)
-    memory.best = WORST
+    memory.best = expert.WORST
     for number in range(view.queue_count):
         sight = memory.sights[number]
-        sight.card, sight.worth = plan(view, memory.desk, number, WORST)
+        sight.card, sight.worth = expert.plan(view, memory.desk, number, expert.WORST)
         memory.best = max(memory.best, sight.worth)
         _see_queue(view, memory, number, view.queues[number].length)
 
@@ -147,9 +128,9 @@ def _see_circle(view: View, weights: Weights, memory: Memory) -> None:
 @kernel
 def _see_turn(view: View, weights: Weights, memory: Memory, facts: Facts) -> None:
     number, is_facing = view.queue, int(view.phase == FACING)
-    price_queues(view, weights, memory.desk, number, 0 if is_facing else BATCH - view.slot)
-    memory.best = 0.0 if is_facing else plan(view, memory.desk, number, WORST)[1]
-    facts.card = card_of(view, HIDE) if is_facing else 0
+    expert.price_queues(view, weights, memory.desk, number, 0 if is_facing else BATCH - view.slot)
+    memory.best = 0.0 if is_facing else expert.plan(view, memory.desk, number, expert.WORST)[1]
+    facts.card = card_of(view, cards.HIDE) if is_facing else 0
     for place in range(BATCH - view.slot):
         _see_queue(view, memory, number, view.queues[number].length - is_facing * (place == 0))
         for trait in range(TRAITS):
@@ -160,17 +141,17 @@ def _see_turn(view: View, weights: Weights, memory: Memory, facts: Facts) -> Non
 @kernel
 def _see_cards(view: View, memory: Memory, facts: Facts) -> None:
     copies, odds = view.rules.copies, memory.desk.outlook.odds
-    facts.to_draw[0], facts.to_draw[2] = copies[KING_MOUSE], copies[DOG]
-    facts.to_draw[1] = copies[CAT] + copies[MARKED_CAT]
-    for card in range(KINDS):
+    facts.to_draw[0], facts.to_draw[2] = copies[cards.KING_MOUSE], copies[cards.DOG]
+    facts.to_draw[1] = copies[cards.CAT] + copies[cards.MARKED_CAT]
+    for card in range(cards.KINDS):
         facts.held[card] = view.own.copies[card]
-        if card >= KING_MOUSE:
-            facts.to_draw[(card - KING_MOUSE + 1) // 2] -= view.own.copies[card]
+        if card >= cards.KING_MOUSE:
+            facts.to_draw[(card - cards.KING_MOUSE + 1) // 2] -= view.own.copies[card]
     for serial in range(view.seats[view.seat].laid):
-        if view.own.laid[serial] >= KING_MOUSE:
-            facts.to_draw[(view.own.laid[serial] - KING_MOUSE + 1) // 2] -= 1
-    facts.unseen[0], facts.unseen[2] = unseen(view, KING_MOUSE), unseen(view, DOG)
-    facts.unseen[1] = unseen(view, CAT) + unseen(view, MARKED_CAT)
+        if view.own.laid[serial] >= cards.KING_MOUSE:
+            facts.to_draw[(view.own.laid[serial] - cards.KING_MOUSE + 1) // 2] -= 1
+    facts.unseen[0], facts.unseen[2] = unseen(view, cards.KING_MOUSE), unseen(view, cards.DOG)
+    facts.unseen[1] = unseen(view, cards.CAT) + unseen(view, cards.MARKED_CAT)
     facts.to_come[0], facts.to_come[1] = int(4 * odds.cats), int(4 * odds.dogs)
     facts.to_come[2] = int(odds.cards / BATCH)
 
@@ -208,15 +189,15 @@ class MoveFacts(Record):
 @kernel
 def look_at(view: View, weights: Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
     """Works out the inputs about one move."""
-    if DRAW <= move <= HIDE:
+    if cards.DRAW <= move <= cards.HIDE:
         return
     number = queue_of(view, move)
-    facts.card = memory.sights[number].card if move >= PICK else move
-    card = either(facts.card == MARKED_MOUSE, MOUSE, facts.card)
-    worth = memory.sights[number].worth if move >= PICK else worth_of(view, memory.desk, number, card)
-    price = price_of(view, memory.desk, number, card)
+    facts.card = memory.sights[number].card if move >= cards.PICK else move
+    card = either(facts.card == cards.MARKED_MOUSE, cards.MOUSE, facts.card)
+    worth = memory.sights[number].worth if move >= cards.PICK else expert.worth_of(view, memory.desk, number, card)
+    price = expert.price_of(view, memory.desk, number, card)
     facts.regret, facts.price = int(min(3 * (memory.best - worth) + 0.99, 30.0)), int(min(max(2 * price, -16.0), 24.0))
-    for place in range(BATCH if move >= PICK else 0):
+    for place in range(BATCH if move >= cards.PICK else 0):
         for trait in range(TRAITS):
             facts.queues[TRAITS * place + trait] = memory.sights[number].traits[trait]
         number = next_queue(view, number)

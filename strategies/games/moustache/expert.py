@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from montecard.sim.games.moustache import objectives
+from montecard.sim.games.moustache import state as moustache
 from montecard.sim.games.moustache.cards import (
     BLUES,
     CARDS,
@@ -23,25 +25,7 @@ from montecard.sim.games.moustache.cards import (
     number_of,
 )
 from montecard.sim.games.moustache.features import is_ally, star_sign
-from montecard.sim.games.moustache.objectives import (
-    MOST_BLUE,
-    REVERSE_COLOURS,
-    SAME_NUMBERS,
-    THREE_TRICKS,
-    THREES_LOW,
-    TWOS_WIN,
-)
-from montecard.sim.games.moustache.state import (
-    PASSING,
-    PLAYING,
-    SEATS,
-    SNATCHING,
-    Trick,
-    View,
-    applies,
-    in_small_team,
-    team_size,
-)
+from montecard.sim.games.moustache.state import Trick, View
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
 from montecard.sim.kernel.streams import random_bits, scaled
 from montecard.sim.kit import (
@@ -129,14 +113,14 @@ def survey(view: View, weights: Weights, outlook: Outlook) -> None:
     """Works out the outlook of a decision."""
     outlook.unseen = view.rules.deck & ~(view.played | view.own.hand | view.own.reserve)
     outlook.hand = view.own.hand & ~view.own.picked
-    outlook.sign, outlook.rivals = star_sign(view), view.players - team_size(view, view.seat)
+    outlook.sign, outlook.rivals = star_sign(view), view.players - moustache.team_size(view, view.seat)
     outlook.per_unseen = 1 / count_bits(outlook.unseen)
-    if applies(view, MOST_BLUE):
+    if moustache.applies(view, objectives.MOST_BLUE):
         gap = abs(count_bits(view.taken[0] & BLUES) - count_bits(view.taken[1] & BLUES))
         if gap <= count_bits(BLUES & ~view.played | BLUES & view.trick.cards):
             outlook.blue = -outlook.sign * weights.blue * 4 / (3 + gap)
     outlook.win = weights.leading if view.tricks_left > 1 else 0.0
-    if applies(view, THREE_TRICKS):
+    if moustache.applies(view, objectives.THREE_TRICKS):
         outlook.win += weights.threes * _three_tricks_edge(view)
     deck_worth = outlook.sign * view.deck_stars + outlook.blue * NUMBERS
     outlook.others = (view.players - 1) * deck_worth / count_bits(view.rules.deck)
@@ -152,25 +136,29 @@ def price(view: View, outlook: Outlook, card: int) -> float:
 @kernel
 def _stronger_colours(view: View, card: int) -> int:
     first = NUMBERS * colour_of(card)
-    return either(applies(view, REVERSE_COLOURS), (1 << first) - 1, PLAIN >> first + NUMBERS << first + NUMBERS)
+    return either(
+        moustache.applies(view, objectives.REVERSE_COLOURS),
+        (1 << first) - 1,
+        PLAIN >> first + NUMBERS << first + NUMBERS,
+    )
 
 
 @kernel
 def chance_to_win(view: View, outlook: Outlook, card: int) -> float:
     """A card's chance to win an average trick. A chameleon is reckoned as the second strongest colour."""
     if card >= FIRST_CHAMELEON:
-        card = number_of(card) + NUMBERS * either(applies(view, REVERSE_COLOURS), 1, 2)
+        card = number_of(card) + NUMBERS * either(moustache.applies(view, objectives.REVERSE_COLOURS), 1, 2)
     unseen, stronger, colour = outlook.unseen, _stronger_colours(view, card), all_of_colour(colour_of(card))
     higher = colour & -(2 << card)
-    if applies(view, TWOS_WIN):
+    if moustache.applies(view, objectives.TWOS_WIN):
         stronger = either(has_bit(TWOS, card), stronger & TWOS, stronger | TWOS)
         higher = either(has_bit(TWOS, card), 0, higher)
     threats = float(count_bits(unseen & (stronger | higher)))
-    if applies(view, THREES_LOW):
+    if moustache.applies(view, objectives.THREES_LOW):
         threats += (1.0 if number_of(card) == 3 else 0.3) * (
             count_bits(unseen & (stronger | colour & (1 << card) - 1)) - threats
         )
-    if applies(view, SAME_NUMBERS):
+    if moustache.applies(view, objectives.SAME_NUMBERS):
         threats += count_bits(unseen & ZEROS << number_of(card) & ~stronger)
     safe, wins = 1 - threats * outlook.per_unseen, 1.0
     for _ in range(view.players):
@@ -217,9 +205,9 @@ class Guess(Record):
 
     one: Ending = nested(Ending)
     other: Ending = nested(Ending)
-    doubts: Row = reals(SEATS, "by place in the rest of the trick, from 0 to 1: a high one follows the lead")
-    picks: Row = wholes(SEATS, "by place, random bits")
-    cards: Row = wholes(SEATS, "by place; the last player has two")
+    doubts: Row = reals(moustache.SEATS, "by place in the rest of the trick, from 0 to 1: a high one follows the lead")
+    picks: Row = wholes(moustache.SEATS, "by place, random bits")
+    cards: Row = wholes(moustache.SEATS, "by place; the last player has two")
 
 
 class Desk(Record):
@@ -236,7 +224,7 @@ class Desk(Record):
 def _pool(view: View, outlook: Outlook, seat: int) -> int:
     """The set of cards that a seat may hold."""
     pool = outlook.unseen & ~view.stretches[view.passes].lacks[seat]
-    if view.passes == 0 and not in_small_team(view, seat):
+    if view.passes == 0 and not moustache.in_small_team(view, seat):
         pool &= ~JOKERS
     return pool
 
@@ -378,13 +366,13 @@ def _best_play(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
 def _best_pick(view: View, weights: Weights, desk: Desk) -> int:
     """The best card to snatch, to pass or to reserve."""
     outlook, loss = desk.outlook, RESERVING_LOSS
-    if view.phase == PASSING:
+    if view.phase == moustache.PASSING:
         loss = -weights.giving if is_ally(view, left_of(view, view.seat)) else PASSING_LOSS
     cards, best, best_worth = view.legal, NO_CARD, -1e9
     while cards:
         card = lowest_bit(cards)
         desk.keeping[card] = worth_keeping(view, weights, outlook, card)
-        if view.phase == SNATCHING:
+        if view.phase == moustache.SNATCHING:
             worth = price(view, outlook, card)
         else:
             worth = void_bonus(weights, outlook, card) - loss * desk.keeping[card]
@@ -398,7 +386,7 @@ def best_card(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
     """Prices every legal card, and returns the best."""
     clear(desk.outlook)
     survey(view, weights, desk.outlook)
-    if view.phase == PLAYING:
+    if view.phase == moustache.PLAYING:
         return _best_play(view, weights, desk, rng)
     return _best_pick(view, weights, desk)
 

@@ -9,25 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from montecard.sim.games.rummy111.state import (
-    ADD_LEFT,
-    ADD_RIGHT,
-    ASCENDING,
-    CALL,
-    CALLING,
-    DESCENDING,
-    EITHER,
-    HALF,
-    HIGHEST,
-    LOWEST,
-    MAX_HAND,
-    REPLACE,
-    SLOTS,
-    TAKING,
-    View,
-    cards_below,
-    mark_card,
-)
+from montecard.sim.games.rummy111 import state as rummy
+from montecard.sim.games.rummy111.state import View
 from montecard.sim.kit import (
     Record,
     Row,
@@ -75,10 +58,10 @@ class SortingPlan(Record):
     end: int = whole("the place of the last fixed point; the cards are at the places from 1 up to it")
     kept: int = whole("the set of places kept, both fixed points included")
     heights: Row = wholes(2, "the set of the kept cards' heights, held as a set of cards is")
-    points: Row = wholes(MAX_HAND + 2, "by place")
-    values: Row = wholes(MAX_HAND + 2, "by place, the worth of keeping its card")
-    chains: Row = wholes(MAX_HAND + 2, "by place, the worth of the best chain that ends there, plus that place")
-    previous: Row = wholes(MAX_HAND + 2, "by place, the one before it in that chain")
+    points: Row = wholes(rummy.MAX_HAND + 2, "by place")
+    values: Row = wholes(rummy.MAX_HAND + 2, "by place, the worth of keeping its card")
+    chains: Row = wholes(rummy.MAX_HAND + 2, "by place, the worth of the best chain that ends there, plus that place")
+    previous: Row = wholes(rummy.MAX_HAND + 2, "by place, the one before it in that chain")
 
 
 @kernel
@@ -129,26 +112,26 @@ def choose_kept(plan: SortingPlan) -> None:
     place, plan.kept = plan.previous[plan.end], 1 | 1 << plan.end
     clear(plan.heights)
     while place:
-        mark_card(plan.heights, plan.points[place] - STRIDE * place, True)
+        rummy.mark_card(plan.heights, plan.points[place] - STRIDE * place, True)
         plan.kept, place = plan.kept | 1 << place, plan.previous[place]
 
 
 @kernel
 def kept_below(plan: SortingPlan, height: int) -> int:
     """The set of kept places whose cards come before a new one."""
-    return plan.kept & (1 << nth_bit(plan.kept, cards_below(plan.heights, height) + 1)) - 1
+    return plan.kept & (1 << nth_bit(plan.kept, rummy.cards_below(plan.heights, height) + 1)) - 1
 
 
 @kernel
 def best_replacement(plan: SortingPlan, lower: int, height: int, value: int) -> int:
     """The worth, plus the move, of keeping the new card: in its own gap, or in place of a neighbour or two."""
-    higher, best = plan.kept ^ lower, -IMPOSSIBLE + REPLACE
+    higher, best = plan.kept ^ lower, -IMPOSSIBLE + rummy.REPLACE
     for place in range(max(highest_bit(lower) - 1, 1), min(lowest_bit(higher) + 2, plan.end)):
         left, right = highest_bit(lower & (1 << place) - 1), lowest_bit(higher & -(2 << place))
         point = STRIDE * place + height
         gaps = gap_cost(plan.points[left], point) + gap_cost(point, plan.points[right])
         stays = worth_to(plan, left) + worth_between(plan, right, plan.end)
-        best = max(best, stays + value - gaps + REPLACE + place - 1)
+        best = max(best, stays + value - gaps + rummy.REPLACE + place - 1)
     return best
 
 
@@ -174,7 +157,7 @@ def best_end_move(plan: SortingPlan, lower: int, height: int, value: int) -> int
     start, stop = plan.points[0], plan.points[plan.end]
     left = moved_worth(plan, staying(plan, 1) & ~lower, 1, STRIDE + height, stop)
     right = moved_worth(plan, staying(plan, -1) & lower, -1, start, STRIDE * (plan.end - 1) + height)
-    return value + max(left + ADD_LEFT, right + ADD_RIGHT)
+    return value + max(left + rummy.ADD_LEFT, right + rummy.ADD_RIGHT)
 
 
 @outlined
@@ -194,9 +177,9 @@ def holes(plan: SortingPlan) -> int:
 def best_waste(plan: SortingPlan) -> int:
     """The worth, plus the move, with a card that is not kept: it stops a hole, or moves the hand along by one."""
     start, stop = plan.points[0], plan.points[plan.end]
-    left = moved_worth(plan, staying(plan, 1), 1, start, stop) + ADD_LEFT
-    right = moved_worth(plan, staying(plan, -1), -1, start, stop) + ADD_RIGHT
-    in_hole = worth(plan) + REPLACE + lowest_bit(holes(plan)) - 1 if holes(plan) else -IMPOSSIBLE
+    left = moved_worth(plan, staying(plan, 1), 1, start, stop) + rummy.ADD_LEFT
+    right = moved_worth(plan, staying(plan, -1), -1, start, stop) + rummy.ADD_RIGHT
+    in_hole = worth(plan) + rummy.REPLACE + lowest_bit(holes(plan)) - 1 if holes(plan) else -IMPOSSIBLE
     return max(left, right, in_hole)
 
 
@@ -212,7 +195,7 @@ def fitting_cards(plan: SortingPlan) -> int:
     return count
 
 
-LOWER_CARDS, UPPER_CARDS = (1 << HALF) - (1 << LOWEST), (1 << HIGHEST + 1 - HALF) - 1
+LOWER_CARDS, UPPER_CARDS = (1 << rummy.HALF) - (1 << rummy.LOWEST), (1 << rummy.HIGHEST + 1 - rummy.HALF) - 1
 USUAL_CLOWNS = 2
 NEVER = 100
 WITHIN_REACH = 2 * UNIT  # a plan that lags by more is not worth pricing a card for
@@ -229,7 +212,7 @@ class Weights(Record):
         1.1, 0, 5, "how much a face-up card must gain, as a multiple of a face-down card's chance to fit"
     )
     loyalty: float = param(0.0, 0, NEVER, "how much better the other order must be to change to it; 100 never changes")
-    order: int = param(EITHER, 0, 2, "0 always sorts ascending, 1 descending, 2 whichever suits the hand")
+    order: int = param(rummy.EITHER, 0, 2, "0 always sorts ascending, 1 descending, 2 whichever suits the hand")
 
 
 class Memory(Record):
@@ -240,8 +223,8 @@ class Memory(Record):
     direction: int = whole("the one being followed")
     considered: int = whole("the set of directions whose plans are up to date and within reach")
     supply: Row = wholes(2, "the set of cards that are in hand or can still be had")
-    below: Row = wholes(MAX_HAND + 1, "by place, how many of those are lower than its card")
-    placings: Row = wholes(SLOTS, "by slot, best_placing for its face-up card, or 0 if that is not known")
+    below: Row = wholes(rummy.MAX_HAND + 1, "by place, how many of those are lower than its card")
+    placings: Row = wholes(rummy.SLOTS, "by slot, best_placing for its face-up card, or 0 if that is not known")
     wastes: Row = wholes(2, "by direction, best_waste")
     plans: Sequence[SortingPlan] = many(SortingPlan, 2, "by direction")
 
@@ -255,8 +238,8 @@ def supply_size(memory: Memory) -> int:
 @kernel
 def height_of(memory: Memory, card: int, direction: int) -> int:
     """A card's rank among those that can still be had, in the planned order."""
-    lower = cards_below(memory.supply, card)
-    return either(direction == DESCENDING, supply_size(memory) - lower, lower + 1)
+    lower = rummy.cards_below(memory.supply, card)
+    return either(direction == rummy.DESCENDING, supply_size(memory) - lower, lower + 1)
 
 
 @kernel
@@ -276,7 +259,7 @@ def make_plan(view: View, weights: Weights, memory: Memory, direction: int) -> N
     """Chooses the cards to keep for one order."""
     plan, end = memory.plans[direction], view.hand.size + 1
     top = supply_size(memory)
-    start, sign = (top, -1) if direction == DESCENDING else (1, 1)
+    start, sign = (top, -1) if direction == rummy.DESCENDING else (1, 1)
     keep, greed = in_units(weights.keep), in_units(weights.greed)
     for place in range(1, end):
         plan.points[place] = STRIDE * place + start + sign * memory.below[place]
@@ -291,19 +274,19 @@ def make_plans(view: View, weights: Weights, memory: Memory) -> None:
     """Plans afresh from the hand as it is, so that it does not matter who chose the earlier moves."""
     memory.supply[0], memory.supply[1] = LOWER_CARDS & ~view.out_of_reach[0], UPPER_CARDS & ~view.out_of_reach[1]
     for position in range(view.hand.size):
-        mark_card(memory.supply, view.hand.cards[position], True)
+        rummy.mark_card(memory.supply, view.hand.cards[position], True)
     for position in range(view.hand.size):
-        memory.below[position + 1] = cards_below(memory.supply, view.hand.cards[position])
+        memory.below[position + 1] = rummy.cards_below(memory.supply, view.hand.cards[position])
     clear(memory.placings)
     is_new = memory.round != view.round
     memory.round, memory.turns = view.round, view.turns
     if is_new:
-        memory.direction = ASCENDING if weights.order == EITHER else weights.order
+        memory.direction = rummy.ASCENDING if weights.order == rummy.EITHER else weights.order
     followed, other = memory.direction, 1 - memory.direction
     make_plan(view, weights, memory, followed)
     memory.considered = 1 << followed
     is_settled = 5 * count_bits(holes(memory.plans[followed])) <= 2 * view.hand.size
-    if weights.order != EITHER or (not is_new and (is_settled or weights.loyalty >= NEVER)):
+    if weights.order != rummy.EITHER or (not is_new and (is_settled or weights.loyalty >= NEVER)):
         return
     make_plan(view, weights, memory, other)
     lead = worth(memory.plans[other]) - worth(memory.plans[followed])
@@ -331,7 +314,7 @@ def choose_card(view: View, weights: Weights, memory: Memory) -> int:
     plan, move = memory.plans[memory.direction], take_blind(view)
     hope = weights.picky * (weights.keep + 1) * fitting_cards(plan) / supply_size(memory)
     best = max(worth(plan), memory.wastes[memory.direction]) + in_units(hope) + PLACES
-    for slot in range(SLOTS):
+    for slot in range(rummy.SLOTS):
         if view.market[slot] > 0:
             placed = memory.placings[slot] = best_placing(view, weights, memory, view.market[slot])
             best, move = max(best, placed), either(placed > best, slot, move)
@@ -340,13 +323,13 @@ def choose_card(view: View, weights: Weights, memory: Memory) -> int:
 
 def expert(view: View, weights: Weights, memory: Memory, rng: Stream) -> int:
     """Takes and places the card that does most for its plan, and calls at once."""
-    if view.phase == CALLING:
-        return CALL
-    if view.phase == TAKING and max(view.market[0], view.market[1], view.market[2]) <= 0:
+    if view.phase == rummy.CALLING:
+        return rummy.CALL
+    if view.phase == rummy.TAKING and max(view.market[0], view.market[1], view.market[2]) <= 0:
         return 0
-    if view.phase == TAKING or memory.round != view.round or memory.turns != view.turns:
+    if view.phase == rummy.TAKING or memory.round != view.round or memory.turns != view.turns:
         make_plans(view, weights, memory)
-    if view.phase == TAKING:
+    if view.phase == rummy.TAKING:
         return choose_card(view, weights, memory)
     known = memory.placings[view.slot] if view.market[view.slot] > 0 else 0
     return (known or best_placing(view, weights, memory, view.taken)) & PLACES - 1

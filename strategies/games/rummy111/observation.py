@@ -1,19 +1,9 @@
 """What a learned player knows in MyRummy 111: the expert's plan, what each move does to it, and the race for points."""
 
 from montecard.sim.games.rummy111 import hands
+from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.features import rival_known, rival_total
-from montecard.sim.games.rummy111.state import (
-    ADD_LEFT,
-    CALLING,
-    HIGHEST,
-    LOWEST,
-    PLACING,
-    REFRESH,
-    REPLACE,
-    Hand,
-    View,
-    turn_number,
-)
+from montecard.sim.games.rummy111.state import Hand, View
 from montecard.sim.kit import (
     Record,
     Stream,
@@ -30,21 +20,7 @@ from montecard.sim.kit import (
     whole,
 )
 from montecard.strategies.games.rummy111 import expert
-from montecard.strategies.games.rummy111.expert import (
-    PLACES,
-    STRIDE,
-    UNIT,
-    SortingPlan,
-    fitting_cards,
-    gap_cost,
-    holes,
-    kept_below,
-    moved_worth,
-    staying,
-    worth,
-    worth_between,
-    worth_to,
-)
+from montecard.strategies.games.rummy111.expert import SortingPlan
 from montecard.strategies.learned.observation import Observation
 
 
@@ -87,7 +63,7 @@ class Facts(Record):
 @kernel
 def _steps(amount: int, low: int, high: int) -> int:
     """A worth in steps that are fine near 0, and coarser further out."""
-    size = abs(amount) * 16 // UNIT
+    size = abs(amount) * 16 // expert.UNIT
     size = min(size, 6 + size // 4, 14 + size // 12)
     return min(max(either(amount < 0, -size, size), low), high)
 
@@ -98,7 +74,7 @@ def _see_next(view: View, memory: Memory, facts: Facts) -> None:
     for position in range(view.hand_sizes[seat]):
         card = view.known[seat].cards[position]
         facts.next_known += card > 0
-        slant += (card > 0) * (2 * card - LOWEST - HIGHEST) * (2 * position + 1 - view.hand_sizes[seat])
+        slant += (card > 0) * (2 * card - rummy.LOWEST - rummy.HIGHEST) * (2 * position + 1 - view.hand_sizes[seat])
     memory.next_order = int(slant > 0) - int(slant < 0)
 
 
@@ -124,25 +100,28 @@ def _use_to_next(view: View, memory: Memory, card: int) -> int:
 def look(view: View, weights: expert.Weights, memory: Memory, rng: Stream, facts: Facts) -> None:
     """Works out the inputs about a decision."""
     plans, rules, total = memory.plans, view.rules, view.totals[view.seat]
-    if view.phase != PLACING or plans.round != view.round or plans.turns != view.turns:
+    if view.phase != rummy.PLACING or plans.round != view.round or plans.turns != view.turns:
         expert.make_plans(view, weights, plans)
     plan = plans.plans[plans.direction]
-    if view.phase == PLACING:
+    if view.phase == rummy.PLACING:
         memory.best = expert.best_placing(view, weights, plans, view.taken)
-        memory.advice, memory.height = memory.best & PLACES - 1, expert.height_of(plans, view.taken, plans.direction)
-        memory.lower = kept_below(plan, memory.height)
-        facts.gain, facts.clowns = _steps(memory.best - worth(plan), -10, 30), rules.clowns[view.taken]
-    elif view.phase != CALLING:
+        memory.advice, memory.height = (
+            memory.best & expert.PLACES - 1,
+            expert.height_of(plans, view.taken, plans.direction),
+        )
+        memory.lower = expert.kept_below(plan, memory.height)
+        facts.gain, facts.clowns = _steps(memory.best - expert.worth(plan), -10, 30), rules.clowns[view.taken]
+    elif view.phase != rummy.CALLING:
         memory.advice = expert.choose_card(view, weights, plans)
     facts.phase, facts.players, facts.hand_size = view.phase, view.players, view.hand.size
-    facts.richest_run, facts.turn = rules.richest_run, min(turn_number(view), 30)
+    facts.richest_run, facts.turn = rules.richest_run, min(rummy.turn_number(view), 30)
     facts.to_target, facts.rival_to_target = min(rules.target - total, 60), min(rules.target - rival_total(view), 60)
     facts.lead = min(max(total - rival_total(view), -50), 50) >> 1
     facts.call_points = hands.all_clowns(rules, view.hand) + rules.finish_bonus
     facts.call_ends = min(max(rules.target - total - facts.call_points, -2), 12)
     facts.run_clowns = memory.run_clowns = hands.scoring_run(rules, view.hand)[1]
-    facts.holes, facts.fitting = count_bits(holes(plan)), min(fitting_cards(plan) >> 1, 50)
-    facts.worth = max(3 * worth(plan) // UNIT, -50)
+    facts.holes, facts.fitting = count_bits(expert.holes(plan)), min(expert.fitting_cards(plan) >> 1, 50)
+    facts.worth = max(3 * expert.worth(plan) // expert.UNIT, -50)
     facts.face_up = int(view.market[0] > 0) + int(view.market[1] > 0) + int(view.market[2] > 0)
     facts.rival_known = rival_known(view)
     _see_next(view, memory, facts)
@@ -164,24 +143,27 @@ class MoveFacts(Record):
 @kernel
 def _after_replacing(plan: SortingPlan, memory: Memory, value: int, place: int) -> tuple[int, int]:
     """The plan's worth and its kept cards, with the new card kept or not, whichever is better."""
-    before, after, point = (1 << place) - 1, -(2 << place), STRIDE * place + memory.height
+    before, after, point = (1 << place) - 1, -(2 << place), expert.STRIDE * place + memory.height
     lower, higher = memory.lower & before, (plan.kept ^ memory.lower) & after
     left, right = highest_bit(lower), lowest_bit(higher)
-    kept = worth_to(plan, left) + worth_between(plan, right, plan.end) + value
-    kept -= gap_cost(plan.points[left], point) + gap_cost(point, plan.points[right])
+    kept = expert.worth_to(plan, left) + expert.worth_between(plan, right, plan.end) + value
+    kept -= expert.gap_cost(plan.points[left], point) + expert.gap_cost(point, plan.points[right])
     left, right = highest_bit(plan.kept & before), lowest_bit(plan.kept & after)
-    wasted = worth_to(plan, left) + worth_between(plan, right, plan.end)
-    wasted -= gap_cost(plan.points[left], plan.points[right])
+    wasted = expert.worth_to(plan, left) + expert.worth_between(plan, right, plan.end)
+    wasted -= expert.gap_cost(plan.points[left], plan.points[right])
     return max(kept, wasted), count_bits(either(kept > wasted, lower | higher | 1 << place, plan.kept & ~(1 << place)))
 
 
 @kernel
 def _after_adding(plan: SortingPlan, memory: Memory, value: int, shift: int) -> tuple[int, int]:
-    start, stop, stay = plan.points[0], plan.points[plan.end], staying(plan, shift)
+    start, stop, stay = plan.points[0], plan.points[plan.end], expert.staying(plan, shift)
     beside = stay & either(shift > 0, ~memory.lower, memory.lower)
-    first, last = either(shift > 0, STRIDE + memory.height, start), STRIDE * (plan.end - 1) + memory.height
-    kept = value + moved_worth(plan, beside, shift, first, either(shift > 0, stop, last))
-    wasted = moved_worth(plan, stay, shift, start, stop)
+    first, last = (
+        either(shift > 0, expert.STRIDE + memory.height, start),
+        expert.STRIDE * (plan.end - 1) + memory.height,
+    )
+    kept = value + expert.moved_worth(plan, beside, shift, first, either(shift > 0, stop, last))
+    wasted = expert.moved_worth(plan, stay, shift, start, stop)
     return max(kept, wasted), 2 + either(kept > wasted, count_bits(beside) + 1, count_bits(stay))
 
 
@@ -189,12 +171,12 @@ def _after_adding(plan: SortingPlan, memory: Memory, value: int, shift: int) -> 
 def _look_at_placing(view: View, weights: expert.Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
     plan = memory.plans.plans[memory.plans.direction]
     value, hand = expert.value_of(view, weights, view.taken), blank(Hand)
-    if move >= REPLACE:
-        after, kept = _after_replacing(plan, memory, value, move - REPLACE + 1)
+    if move >= rummy.REPLACE:
+        after, kept = _after_replacing(plan, memory, value, move - rummy.REPLACE + 1)
     else:
-        after, kept = _after_adding(plan, memory, value, either(move == ADD_LEFT, 1, -1))
+        after, kept = _after_adding(plan, memory, value, either(move == rummy.ADD_LEFT, 1, -1))
     facts.gain, facts.fills = _steps(after - memory.best, -24, 0), max(kept - count_bits(plan.kept), -2)
-    facts.at_end = move < REPLACE
+    facts.at_end = move < rummy.REPLACE
     if facts.gain > -24 or facts.advised:  # the rest is not worth working out for a move that wrecks the hand
         copy_record(hand, view.hand)
         dropped = hands.put(hand.cards, hand.size, move, view.taken)
@@ -206,12 +188,12 @@ def _look_at_placing(view: View, weights: expert.Weights, memory: Memory, move: 
 @kernel
 def look_at(view: View, weights: expert.Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
     """Works out the inputs about one move."""
-    facts.advised = move == memory.advice and view.phase != CALLING
-    if move >= ADD_LEFT:
+    facts.advised = move == memory.advice and view.phase != rummy.CALLING
+    if move >= rummy.ADD_LEFT:
         _look_at_placing(view, weights, memory, move, facts)
-    elif move < REFRESH and view.market[move] > 0:
+    elif move < rummy.REFRESH and view.market[move] > 0:
         plans, card = memory.plans, view.market[move]
-        gain = plans.placings[move] - worth(plans.plans[plans.direction])
+        gain = plans.placings[move] - expert.worth(plans.plans[plans.direction])
         facts.gain, facts.clowns = _steps(gain, -10, 30), view.rules.clowns[card]
         facts.use_to_next = _use_to_next(view, memory, card)
 

@@ -2,23 +2,10 @@
 
 from collections.abc import Sequence
 
+from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.hands import mirrored
 from montecard.sim.games.rummy111.moves import is_legal
-from montecard.sim.games.rummy111.state import (
-    CALL,
-    CALLING,
-    CARDS,
-    HIGHEST,
-    LOWEST,
-    MAX_HAND,
-    PLACING,
-    PLAY_ON,
-    REPLACE,
-    SLOTS,
-    TAKING,
-    Hand,
-    View,
-)
+from montecard.sim.games.rummy111.state import Hand, View
 from montecard.sim.kit import (
     Record,
     Row,
@@ -72,8 +59,8 @@ class Order(Record):
 
     descending: int = whole()
     kept: int = whole("the set of their positions")
-    worth: Row = reals(MAX_HAND + 1, "by position, of the best cards to keep up to there")
-    before: Row = small(MAX_HAND + 1, "by position, the one kept before it")
+    worth: Row = reals(rummy.MAX_HAND + 1, "by position, of the best cards to keep up to there")
+    before: Row = small(rummy.MAX_HAND + 1, "by position, the one kept before it")
 
 
 class Turn(Record):
@@ -99,8 +86,8 @@ def rank_at(hand: Hand, position: int, descending: int) -> int:
     Just outside the hand stand one below the lowest and one above the highest.
     """
     if position < 0:
-        return LOWEST - 1
-    return rank(hand.cards[position], descending) if position < hand.size else HIGHEST + 1
+        return rummy.LOWEST - 1
+    return rank(hand.cards[position], descending) if position < hand.size else rummy.HIGHEST + 1
 
 
 @kernel
@@ -108,7 +95,7 @@ def cramp(hand: Hand, lower: int, higher: int, between: int) -> float:
     """What it costs, in cards, to have so few numbers for the positions between two kept cards."""
     if higher - lower <= between:
         return 1e9
-    wanted = ROOM * CARDS / hand.size * between
+    wanted = ROOM * rummy.CARDS / hand.size * between
     return between * max(wanted / (higher - lower) - 0.5, 0.0)
 
 
@@ -117,7 +104,7 @@ def read_order(hand: Hand, order: Order, descending: int) -> float:
     """Finds the cards to keep, and gives their count less the cramp."""
     for position in range(hand.size + 1):
         card = rank_at(hand, position, descending)
-        best, choice = -cramp(hand, LOWEST - 1, card, position), NOWHERE
+        best, choice = -cramp(hand, rummy.LOWEST - 1, card, position), NOWHERE
         for earlier in range(position):
             worth = order.worth[earlier] - cramp(hand, rank_at(hand, earlier, descending), card, position - earlier - 1)
             if worth > best:
@@ -153,13 +140,13 @@ def by_eye(view: View, turn: Turn, rng: Stream) -> int:
         turn.round, turn.turns = view.round, view.turns
         turn.descending = read_order(hand, turn.orders[1], 1) > read_order(hand, turn.orders[0], 0)
     order = turn.orders[turn.descending]
-    if view.phase == PLACING:
+    if view.phase == rummy.PLACING:
         spare = (1 << hand.size) - 1 - order.kept
         position = place_for(hand, order, view.taken, spare == 0)
         if position == NOWHERE or (spare and chance(rng, SLIPS)):
             position = random_bit(rng, spare) if spare else below(rng, hand.size)
-        return REPLACE + position
-    for slot in range(SLOTS):
+        return rummy.REPLACE + position
+    for slot in range(rummy.SLOTS):
         if view.market[slot] > 0 and place_for(hand, order, view.market[slot], False) != NOWHERE:
             return slot
     return take_blind(view)
@@ -168,24 +155,24 @@ def by_eye(view: View, turn: Turn, rng: Stream) -> int:
 @kernel
 def take(view: View, dials: Dials, move: int, usual: float, rng: Stream) -> int:
     """The take that was chosen, or another, so that it gambles on face-down cards as often as its dial says."""
-    is_blind = move >= SLOTS or view.market[move] <= 0
+    is_blind = move >= rummy.SLOTS or view.market[move] <= 0
     if view.refreshed or lean(is_blind, dials.gamble, usual, rng) == is_blind:
         return move
-    slot = below(rng, SLOTS)
+    slot = below(rng, rummy.SLOTS)
     return (slot if view.market[slot] > 0 else move) if is_blind else take_blind(view)
 
 
 def person(view: View, dials: Dials, turn: Turn, rng: Stream) -> int:
     """Plays a turn by thought or by eye, and gambles and plays on as its habits say."""
-    if view.phase == TAKING and not view.refreshed:
+    if view.phase == rummy.TAKING and not view.refreshed:
         turn.considers = chance(rng, dials.skill)
-    if view.phase == CALLING and chance(rng, dials.greed):
-        return PLAY_ON
+    if view.phase == rummy.CALLING and chance(rng, dials.greed):
+        return rummy.PLAY_ON
     if turn.considers:
         move = ask(dials.base, view, turn, 0, rng)
     else:
-        move = CALL if view.phase == CALLING else by_eye(view, turn, rng)
-    if view.phase != TAKING or not is_legal(view, move):
+        move = rummy.CALL if view.phase == rummy.CALLING else by_eye(view, turn, rng)
+    if view.phase != rummy.TAKING or not is_legal(view, move):
         return move
     return take(view, dials, move, USUAL_GAMBLE if turn.considers else BLIND_BY_EYE, rng)
 

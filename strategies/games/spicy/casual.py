@@ -1,18 +1,9 @@
 """A newcomer to Spicy: truthful when possible, shy of plain lies, and tempted by a large pile or a table of liars."""
 
+from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.cards import DECLINE, PASS, play_move
 from montecard.sim.games.spicy.moves import half_true_declarations, true_declarations, truth
-from montecard.sim.games.spicy.state import (
-    CHALLENGED,
-    CHALLENGING,
-    COPIED,
-    TURN,
-    View,
-    entry_at,
-    entry_card,
-    entry_kind,
-    oldest_entry,
-)
+from montecard.sim.games.spicy.state import View
 from montecard.sim.kit import Record, Stream, chance, kernel, random_bit, whole
 from montecard.strategies.contract import Strategy, param
 from montecard.strategies.games.spicy.reference import best_pair, challenge_at_random, copy_if_true
@@ -37,13 +28,13 @@ class Impression(Record):
 @kernel
 def distrust(view: View, impression: Impression) -> float:
     """About the share of the cards shown so far that were plain lies."""
-    for index in range(max(impression.read, oldest_entry(view)), view.history_length):
-        entry = entry_at(view, index)
-        if entry_kind(entry) <= COPIED:
-            impression.declaration = entry_card(entry)
-        elif entry_kind(entry) == CHALLENGED:
+    for index in range(max(impression.read, spicy.oldest_entry(view)), view.history_length):
+        entry = spicy.entry_at(view, index)
+        if spicy.entry_kind(entry) <= spicy.COPIED:
+            impression.declaration = spicy.entry_card(entry)
+        elif spicy.entry_kind(entry) == spicy.CHALLENGED:
             impression.shown += 1
-            impression.plain_lies += truth(view, entry_card(entry), impression.declaration) == 0
+            impression.plain_lies += truth(view, spicy.entry_card(entry), impression.declaration) == 0
     impression.read = view.history_length
     return impression.plain_lies / (impression.shown + 1)
 
@@ -63,9 +54,9 @@ def take_turn(view: View, params: Casual, rng: Stream) -> int:
 
 def casual(view: View, params: Casual, memory: Impression, rng: Stream) -> int:
     """Plays as truly as it can, and challenges last cards, and others on a whim."""
-    if view.phase == TURN:
+    if view.phase == spicy.TURN:
         return take_turn(view, params, rng)
-    if view.phase != CHALLENGING:
+    if view.phase != spicy.CHALLENGING:
         return copy_if_true(view)
     if view.hand_sizes[view.owner] == 0 or chance(rng, params.suspicion * view.pile + distrust(view, memory)):
         return challenge_at_random(view, rng)

@@ -9,43 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from montecard.sim.games.spicy.cards import (
-    CHALLENGE_COPY,
-    CHALLENGE_NUMBER,
-    CHALLENGE_SPICE,
-    DECLINE,
-    KINDS,
-    NUMBER_WILD,
-    ONES,
-    OPENINGS,
-    PASS,
-    SPICE_WILD,
-    STOP,
-    TUCK,
-    number_of,
-    numbers_in,
-    play_move,
-    whole_spices,
-)
+from montecard.sim.games.spicy import cards
+from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.moves import right_declarations, true_declarations, turned
-from montecard.sim.games.spicy.state import (
-    CHALLENGED,
-    CHALLENGING,
-    COPIED,
-    COPYING,
-    PASSED,
-    PLAYED,
-    SEATS,
-    TUCKED,
-    TURN,
-    View,
-    entry_at,
-    entry_card,
-    entry_kind,
-    entry_seat,
-    entry_trait,
-    oldest_entry,
-)
+from montecard.sim.games.spicy.state import View
 from montecard.sim.kit import (
     Record,
     Row,
@@ -92,7 +59,7 @@ def _truest_plays() -> np.ndarray:
     for choices in range(MOST_CHOICES + 1):
         true, on_spice, on_number = (3 * choices, 35 - 3 * choices, 5 + 6 * choices) if choices else (27, 68, 5)
         no_true, no_spice, no_number, neither = (
-            (1 - (true + cards) / 100) ** hands for cards in (0, on_spice, on_number, on_spice + on_number)
+            (1 - (true + more) / 100) ** hands for more in (0, on_spice, on_number, on_spice + on_number)
         )
         both = no_true - no_spice - no_number + neither
         chances[:, choices] = np.transpose(
@@ -122,26 +89,26 @@ class Reading(Record):
     pile: int = whole()
     owner: int = whole()
     declaration: int = whole()
-    shown: Row = small(KINDS, "by card")
+    shown: Row = small(cards.KINDS, "by card")
     odds: Row = reals(FAULTS, "by fault, the chances of the top card, before its owner's surprises")
     lowest: float = real("how many more of the others' declarations had the lowest number than their cards explain")
     challenges: float = real("made by the others")
     on_number: float = real("those that named the number, less those that named the spice")
     exposure: float = real("the sum, over all plays, of the pile")
-    habits: Sequence[Habits] = many(Habits, SEATS)
+    habits: Sequence[Habits] = many(Habits, spicy.SEATS)
     everyone: Habits = nested(Habits)
 
 
 @kernel
 def catch_up(view: View, reading: Reading, trust: float) -> None:
     """Takes in all that has happened since the last call, or as much as the history holds."""
-    for index in range(max(reading.read, oldest_entry(view)), view.history_length):
-        entry = entry_at(view, index)
-        if rarely(entry_kind(entry) != PLAYED):
+    for index in range(max(reading.read, spicy.oldest_entry(view)), view.history_length):
+        entry = spicy.entry_at(view, index)
+        if rarely(spicy.entry_kind(entry) != spicy.PLAYED):
             read_other(view, reading, entry)
         else:
-            if entry_seat(entry) != view.seat:
-                judge_play(view, reading, entry_seat(entry), entry_card(entry), trust)
+            if spicy.entry_seat(entry) != view.seat:
+                judge_play(view, reading, spicy.entry_seat(entry), spicy.entry_card(entry), trust)
             follow_pile(view, reading, entry)
     reading.read = view.history_length
 
@@ -149,23 +116,23 @@ def catch_up(view: View, reading: Reading, trust: float) -> None:
 @kernel
 def follow_pile(view: View, reading: Reading, entry: int) -> None:
     """Notes a card laid on the pile."""
-    if rarely(view.rules.spice_raider != 0) and number_of(reading.declaration) == 4:
+    if rarely(view.rules.spice_raider != 0) and cards.number_of(reading.declaration) == 4:
         reading.pile = 0
     reading.pile += 1
     reading.exposure += reading.pile
-    reading.owner, reading.declaration = entry_seat(entry), entry_card(entry)
+    reading.owner, reading.declaration = spicy.entry_seat(entry), spicy.entry_card(entry)
 
 
 @kernel
 def legal_then(view: View, reading: Reading) -> int:
     """The set of declarations that were legal at the point that has been read."""
-    return either(reading.pile == 0, OPENINGS, view.rules.legal_after[reading.declaration])
+    return either(reading.pile == 0, cards.OPENINGS, view.rules.legal_after[reading.declaration])
 
 
 @kernel
 def row_of(legal: int, hand: int) -> int:
     """The index in TRUEST_PLAYS at which the chances for a turn begin."""
-    return (min(hand, LARGE_HAND) * (MOST_CHOICES + 1) + either(legal == OPENINGS, 0, count_bits(legal))) * FAULTS
+    return (min(hand, LARGE_HAND) * (MOST_CHOICES + 1) + either(legal == cards.OPENINGS, 0, count_bits(legal))) * FAULTS
 
 
 @kernel
@@ -194,8 +161,8 @@ def heat(reading: Reading) -> float:
 def judge_play(view: View, reading: Reading, seat: int, declaration: int, trust: float) -> None:
     """Sets the odds of a card from its player's hand size and habits, and from the copies that are still unseen."""
     legal, habits = legal_then(view, reading), reading.habits[seat]
-    row, numbers = row_of(legal, view.hand_sizes[seat] + 1), numbers_in(legal)
-    choices, is_lowest = count_bits(numbers), number_of(declaration) - 1 == lowest_bit(numbers)
+    row, numbers = row_of(legal, view.hand_sizes[seat] + 1), cards.numbers_in(legal)
+    choices, is_lowest = count_bits(numbers), cards.number_of(declaration) - 1 == lowest_bit(numbers)
     habits.stuck += 1 - TRUEST_PLAYS[row + TRUE]
     reading.lowest += is_lowest - TELL_SLACK - (1 - TELL_SLACK) / choices
 
@@ -220,23 +187,23 @@ def set_odds(reading: Reading, true: float, spice: float, number: float, both: f
 @outlined
 def read_other(view: View, reading: Reading, entry: int) -> None:
     """Takes in an entry that is not a play: a challenge, a pass, a copy or a tuck."""
-    kind, seat = entry_kind(entry), entry_seat(entry)
-    if kind == CHALLENGED:
+    kind, seat = spicy.entry_kind(entry), spicy.entry_seat(entry)
+    if kind == spicy.CHALLENGED:
         if seat != view.seat:
             reading.challenges += 1
-            reading.on_number += (entry_trait(entry) == 1) - (entry_trait(entry) == 0)
+            reading.on_number += (spicy.entry_trait(entry) == 1) - (spicy.entry_trait(entry) == 0)
         if reading.owner != view.seat and reading.pile:
-            learn_from_card(view, reading, entry_card(entry))
+            learn_from_card(view, reading, spicy.entry_card(entry))
         reading.pile = 0
-        reading.shown[entry_card(entry)] += 1
-    elif kind == PASSED:
+        reading.shown[spicy.entry_card(entry)] += 1
+    elif kind == spicy.PASSED:
         reading.habits[seat].passes += 1
         reading.habits[seat].stuck += 1 - TRUEST_PLAYS[row_of(legal_then(view, reading), view.hand_sizes[seat])]
-    elif kind == COPIED:
+    elif kind == spicy.COPIED:
         # Nobody has to copy, so a copy is seldom a lie.
-        set_odds(reading, share_unseen(view, reading, entry_card(entry)), 0.05, 0.05, 0.05)
+        set_odds(reading, share_unseen(view, reading, spicy.entry_card(entry)), 0.05, 0.05, 0.05)
         follow_pile(view, reading, entry)
-    elif kind == TUCKED:
+    elif kind == spicy.TUCKED:
         reading.pile += 1
 
 
@@ -279,7 +246,7 @@ def top_card_faults(reading: Reading) -> tuple[float, float, float]:
 
 # By card, how often it can be played true, from 0 for a 4 to 1 for a 10.
 USE = np.array([0.5, 0.5, 0.5, 0, 0.1, 0.2, 0.35, 0.5, 0.7, 1] * 3 + [0, 0])
-FOURS_AND_FIVES = 0b11000 * ONES
+FOURS_AND_FIVES = 0b11000 * cards.ONES
 HAND_COST = 1.8  # a card in hand is a point lost, and a step from a trophy
 PASS_COST = 9.0  # it gives up the turn's chance of the pile, too
 LOW_LIES = 0.5  # the extra cost of spending a useful card on a lie
@@ -353,10 +320,10 @@ def consider_challenge(view: View, params: Expert, reading: Reading, rng: Stream
     """Challenges the trait that is likelier to be wrong, if that is worth it."""
     spice, number, both = top_card_faults(reading)
     if not worth_challenging(view, params, reading, both + (spice + number if view.is_copy else max(spice, number))):
-        return DECLINE
+        return cards.DECLINE
     if view.is_copy:
-        return CHALLENGE_COPY
-    return CHALLENGE_SPICE if spice - number > 0.05 * (uniform(rng) - 0.5) else CHALLENGE_NUMBER
+        return cards.CHALLENGE_COPY
+    return cards.CHALLENGE_SPICE if spice - number > 0.05 * (uniform(rng) - 0.5) else cards.CHALLENGE_NUMBER
 
 
 @kernel
@@ -369,18 +336,21 @@ def take_turn(view: View, params: Expert, reading: Reading, rng: Stream) -> int:
     on_number = min(max(on_number, 0.05), 0.95)
 
     true = turned(view, view.legal)
-    spice_right, number_right = whole_spices(true) | 1 << SPICE_WILD, numbers_in(true) * ONES | 1 << NUMBER_WILD
-    best, least, cards = 0, math.inf, view.held
-    while cards:
-        card = lowest_bit(cards)
+    spice_right, number_right = (
+        cards.whole_spices(true) | 1 << cards.SPICE_WILD,
+        cards.numbers_in(true) * cards.ONES | 1 << cards.NUMBER_WILD,
+    )
+    best, least, untried = 0, math.inf, view.held
+    while untried:
+        card = lowest_bit(untried)
         lie = 1 - (true >> card & 1)
         safety = max((spice_right >> card & 1) * (1 - on_number), (number_right >> card & 1) * on_number)
-        worth = (params.thrift + LOW_LIES * lie) * USE[card] + params.wild * (card >= SPICE_WILD)
+        worth = (params.thrift + LOW_LIES * lie) * USE[card] + params.wild * (card >= cards.SPICE_WILD)
         cost = stake * lie * (1 - safety) + worth
-        best, least, cards = either(cost < least, card, best), min(cost, least), without_lowest(cards)
+        best, least, untried = either(cost < least, card, best), min(cost, least), without_lowest(untried)
     if rarely(least - gain > PASS_COST * view.rules.pass_draw) and not (spice_right | number_right) >> best & 1:
-        return PASS
-    return play_move(best, declare(view, best, on_number > 0.5, rng))
+        return cards.PASS
+    return cards.play_move(best, declare(view, best, on_number > 0.5, rng))
 
 
 @kernel
@@ -398,17 +368,17 @@ def declare(view: View, card: int, number_first: bool, rng: Stream) -> int:
 def consider_tuck(view: View) -> int:
     """Tucks a 4 or a 5, which can seldom be played true."""
     awkward = view.held & FOURS_AND_FIVES
-    return TUCK + lowest_bit(awkward) if awkward else STOP
+    return cards.TUCK + lowest_bit(awkward) if awkward else cards.STOP
 
 
 def expert(view: View, params: Expert, memory: Reading, rng: Stream) -> int:
     """Reads what has happened since its last move, and weighs the risks of this one."""
     catch_up(view, memory, params.trust)
-    if view.phase == CHALLENGING:
+    if view.phase == spicy.CHALLENGING:
         return consider_challenge(view, params, memory, rng)
-    if view.phase == TURN:
+    if view.phase == spicy.TURN:
         return take_turn(view, params, memory, rng)
-    return copy_if_true(view) if view.phase == COPYING else consider_tuck(view)
+    return copy_if_true(view) if view.phase == spicy.COPYING else consider_tuck(view)
 
 
 EXPERT = Strategy(

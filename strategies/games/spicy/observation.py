@@ -5,38 +5,12 @@ Seats are counted from its own, and spices are told apart only as the declared o
 
 from collections.abc import Sequence
 
-from montecard.sim.games.spicy.cards import (
-    CHALLENGE_SPICE,
-    CHILIES,
-    NUMBER_WILD,
-    OPENINGS,
-    PASS,
-    SPICE_WILD,
-    TUCK,
-    card_of,
-    declaration_of,
-    number_of,
-    numbers_in,
-    spice_of,
-)
+from montecard.sim.games.spicy import cards
+from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.determinization import unseen
 from montecard.sim.games.spicy.moves import best_truth, true_declarations
 from montecard.sim.games.spicy.rules import points
-from montecard.sim.games.spicy.state import (
-    CHALLENGED,
-    COPIED,
-    NOBODY,
-    PASSED,
-    SEATS,
-    TOOK_TROPHY,
-    View,
-    entry_at,
-    entry_card,
-    entry_kind,
-    entry_seat,
-    entry_trait,
-    oldest_entry,
-)
+from montecard.sim.games.spicy.state import View
 from montecard.sim.kit import (
     Record,
     Row,
@@ -83,7 +57,7 @@ class Memory(Record):
     step: int = whole("how far the top card's number lay above the lowest legal one")
     choices: int = whole("the numbers that were legal for it")
     in_spice: Row = small(4, "by spice, the cards in hand")
-    tallies: Sequence[Tally] = many(Tally, SEATS)
+    tallies: Sequence[Tally] = many(Tally, spicy.SEATS)
 
 
 @kernel
@@ -94,12 +68,12 @@ def _size_of(pile: int) -> int:
 @kernel
 def _read_play(view: View, memory: Memory, seat: int, declaration: int) -> None:
     tally = memory.tallies[seat]
-    numbers = numbers_in(either(memory.pile == 0, OPENINGS, view.rules.legal_after[memory.declaration]))
-    memory.step, memory.choices = number_of(declaration) - 1 - lowest_bit(numbers), count_bits(numbers)
+    numbers = cards.numbers_in(either(memory.pile == 0, cards.OPENINGS, view.rules.legal_after[memory.declaration]))
+    memory.step, memory.choices = cards.number_of(declaration) - 1 - lowest_bit(numbers), count_bits(numbers)
     if memory.pile and memory.choices > 1:
         tally.plays += 1
         tally.lowest += memory.step == 0
-    tally.in_spice[spice_of(declaration)] += 1
+    tally.in_spice[cards.spice_of(declaration)] += 1
     tally.since_draw += 1
     memory.pile, memory.owner, memory.declaration = memory.pile + 1, seat, declaration
     for other in range(view.players):
@@ -120,18 +94,18 @@ def _read_challenge(view: View, memory: Memory, seat: int, card: int, trait: int
 
 @outlined
 def _catch_up(view: View, memory: Memory) -> None:
-    for index in range(max(memory.read, oldest_entry(view)), view.history_length):
-        entry = entry_at(view, index)
-        kind, seat = entry_kind(entry), entry_seat(entry)
+    for index in range(max(memory.read, spicy.oldest_entry(view)), view.history_length):
+        entry = spicy.entry_at(view, index)
+        kind, seat = spicy.entry_kind(entry), spicy.entry_seat(entry)
         tally = memory.tallies[seat]
-        if kind <= COPIED:
-            _read_play(view, memory, seat, entry_card(entry))
-        elif kind == CHALLENGED:
-            _read_challenge(view, memory, seat, entry_card(entry), entry_trait(entry))
-        elif kind == PASSED:
+        if kind <= spicy.COPIED:
+            _read_play(view, memory, seat, spicy.entry_card(entry))
+        elif kind == spicy.CHALLENGED:
+            _read_challenge(view, memory, seat, spicy.entry_card(entry), spicy.entry_trait(entry))
+        elif kind == spicy.PASSED:
             tally.passes, tally.since_draw = tally.passes + 1, 0
-            tally.passed_on |= int(memory.pile > 0) << spice_of(memory.declaration)
-        elif kind == TOOK_TROPHY:
+            tally.passed_on |= int(memory.pile > 0) << cards.spice_of(memory.declaration)
+        elif kind == spicy.TOOK_TROPHY:
             tally.in_spice[0] = tally.in_spice[1] = tally.in_spice[2] = tally.passed_on = tally.since_draw = 0
     memory.read = view.history_length
 
@@ -171,9 +145,9 @@ class Facts(Record):
     in_spice: int = whole()
     wilds: Row = wholes(2)
     numbers: Row = wholes(4, "cards in hand from 1 to 3, 4 to 6, 7 to 9, and 10")
-    hands: Row = wholes(SEATS)
-    leads: Row = wholes(SEATS)
-    trophies: Row = wholes(SEATS)
+    hands: Row = wholes(spicy.SEATS)
+    leads: Row = wholes(spicy.SEATS)
+    trophies: Row = wholes(spicy.SEATS)
     habits: Row = wholes(3 * 10)
 
 
@@ -190,7 +164,7 @@ def _add_habits(tally: Tally, habits: Row, start: int) -> None:
 
 @kernel
 def _see_habits(view: View, memory: Memory, habits: Row) -> None:
-    if view.owner != NOBODY:
+    if view.owner != spicy.NOBODY:
         _add_habits(memory.tallies[view.owner], habits, 0)
     for seat in range(view.players):
         _add_habits(memory.tallies[seat], habits, either(seat == view.seat, 20, 10))
@@ -203,20 +177,22 @@ def _see_habits(view: View, memory: Memory, habits: Row) -> None:
 
 @kernel
 def _see_pile(view: View, memory: Memory, facts: Facts) -> None:
-    spice = spice_of(view.declaration)
-    facts.top_number, facts.top_unseen = number_of(view.declaration), unseen(view, view.declaration)
+    spice = cards.spice_of(view.declaration)
+    facts.top_number, facts.top_unseen = cards.number_of(view.declaration), unseen(view, view.declaration)
     facts.top_step, facts.top_choices, facts.in_spice = memory.step, memory.choices, memory.in_spice[spice]
     for card in range(10 * spice, 10 * spice + 10):
         facts.spice_unseen += unseen(view, card)
         facts.higher_unseen += unseen(view, card) * (view.legal >> card & 1)
-    if view.owner != NOBODY:
+    if view.owner != spicy.NOBODY:
         tally = memory.tallies[view.owner]
         facts.owner, facts.owner_hand = 1 + seats_to(view, view.owner), 1 + view.hand_sizes[view.owner]
         facts.owner_trophies = view.trophies[view.owner]
         facts.owner_lead = points(view, view.owner) - points(view, view.seat)
         facts.owner_in_spice, facts.owner_passed_on = tally.in_spice[spice], tally.passed_on >> spice & 1
         facts.owner_since_draw, facts.is_copy = tally.since_draw, view.is_copy
-        facts.next_player = 1 + seats_to(view, left_of(view, either(view.passer == NOBODY, view.owner, view.passer)))
+        facts.next_player = 1 + seats_to(
+            view, left_of(view, either(view.passer == spicy.NOBODY, view.owner, view.passer))
+        )
 
 
 @kernel
@@ -228,9 +204,9 @@ def look(view: View, params: Record, memory: Memory, rng: Stream, facts: Facts) 
     facts.deck_left = min(view.players * rules.hand_size + rules.end_depth - view.drawn, 50)
     facts.variants[0], facts.variants[1], facts.variants[2] = rules.we_love_chili, rules.start_it_up, rules.turn_it_up
     facts.variants[3], facts.variants[4], facts.variants[5] = rules.spice_raider, rules.change_your_luck, rules.copy_cat
-    facts.raider = either(view.raider == NOBODY, 0, 1 + int(view.raider == seat))
+    facts.raider = either(view.raider == spicy.NOBODY, 0, 1 + int(view.raider == seat))
     facts.best_truth, facts.true_plays = best_truth(view), count_bits(true_declarations(view))
-    facts.wilds[0], facts.wilds[1] = own[SPICE_WILD], own[NUMBER_WILD]
+    facts.wilds[0], facts.wilds[1] = own[cards.SPICE_WILD], own[cards.NUMBER_WILD]
     for spice in range(3):
         memory.in_spice[spice] = 0
         for number in range(10):
@@ -265,14 +241,18 @@ class MoveFacts(Record):
 @kernel
 def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFacts) -> None:
     """Works out the inputs about one move."""
-    if PASS <= move < TUCK:
-        facts.trait = move - CHALLENGE_SPICE
+    if cards.PASS <= move < cards.TUCK:
+        facts.trait = move - cards.CHALLENGE_SPICE
         return
-    card, declared, rules = card_of(move), either(move < PASS, declaration_of(move), view.declaration), view.rules
+    card, declared, rules = (
+        cards.card_of(move),
+        either(move < cards.PASS, cards.declaration_of(move), view.declaration),
+        view.rules,
+    )
     facts.right = (rules.spice_right[declared] >> card & 1) + 2 * (rules.number_right[declared] >> card & 1)
-    facts.card = either(card < SPICE_WILD, number_of(card), card - SPICE_WILD + 11)
-    facts.card_spice, facts.number = memory.in_spice[spice_of(card)], number_of(declared)
-    facts.step = count_bits(numbers_in(view.legal) & CHILIES >> 11 - facts.number)
+    facts.card = either(card < cards.SPICE_WILD, cards.number_of(card), card - cards.SPICE_WILD + 11)
+    facts.card_spice, facts.number = memory.in_spice[cards.spice_of(card)], cards.number_of(declared)
+    facts.step = count_bits(cards.numbers_in(view.legal) & cards.CHILIES >> 11 - facts.number)
     facts.unseen = rules.copies - view.shown[declared] - view.own.copies[declared] - view.own.laid[declared]
     facts.followers = count_bits(rules.legal_after[declared] & view.held & ~(1 << card))
     facts.is_chili = rules.we_love_chili * (declared < 10)

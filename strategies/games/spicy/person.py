@@ -1,21 +1,9 @@
 """A person at Spicy: lies and challenges by temperament, and only sometimes works the position out."""
 
+from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.cards import COPY, DECLINE, KINDS, PASS, TUCK, card_of, declaration_of, play_move
 from montecard.sim.games.spicy.moves import is_legal, right_declarations, true_cards, true_declarations, truth
-from montecard.sim.games.spicy.state import (
-    CHALLENGED,
-    CHALLENGING,
-    COPIED,
-    COPYING,
-    SEATS,
-    TURN,
-    View,
-    entry_at,
-    entry_card,
-    entry_kind,
-    entry_seat,
-    oldest_entry,
-)
+from montecard.sim.games.spicy.state import View
 from montecard.sim.kit import (
     Record,
     Row,
@@ -84,20 +72,20 @@ class Recollection(Record):
     owner: int = whole("of the last card read")
     declaration: int = whole()
     shown: Row = small(KINDS, "by card")
-    lies: Row = wholes(SEATS, "by seat")
-    truths: Row = wholes(SEATS, "by seat")
+    lies: Row = wholes(spicy.SEATS, "by seat")
+    truths: Row = wholes(spicy.SEATS, "by seat")
 
 
 @kernel
 def recollect(view: View, dials: Dials, past: Recollection, rng: Stream) -> None:
     """Takes in the history since the last call, remembering only some of the cards shown."""
-    for index in range(max(past.read, oldest_entry(view)), view.history_length):
-        entry = entry_at(view, index)
-        if entry_kind(entry) <= COPIED:
-            past.owner, past.declaration = entry_seat(entry), entry_card(entry)
-        elif entry_kind(entry) == CHALLENGED and chance(rng, dials.memory):
-            was_true = truth(view, entry_card(entry), past.declaration) == 2
-            past.shown[entry_card(entry)] += 1
+    for index in range(max(past.read, spicy.oldest_entry(view)), view.history_length):
+        entry = spicy.entry_at(view, index)
+        if spicy.entry_kind(entry) <= spicy.COPIED:
+            past.owner, past.declaration = spicy.entry_seat(entry), spicy.entry_card(entry)
+        elif spicy.entry_kind(entry) == spicy.CHALLENGED and chance(rng, dials.memory):
+            was_true = truth(view, spicy.entry_card(entry), past.declaration) == 2
+            past.shown[spicy.entry_card(entry)] += 1
             past.truths[past.owner] += was_true
             past.lies[past.owner] += not was_true
     past.read = view.history_length
@@ -182,7 +170,7 @@ def take_turn(view: View, dials: Dials, strong: int, rng: Stream) -> int:
 def copy_or_tuck(view: View, dials: Dials, rng: Stream) -> int:
     """Copies with a true card, and now and then with any; tucks half the time."""
     move = copy_if_true(view)
-    if view.phase != COPYING:
+    if view.phase != spicy.COPYING:
         return TUCK + random_bit(rng, view.held) if below(rng, 2) else move
     return COPY + random_bit(rng, view.held) if move == DECLINE and chance(rng, 0.1 * dials.bluff) else move
 
@@ -194,9 +182,9 @@ def person(view: View, dials: Dials, past: Recollection, rng: Stream) -> int:
         strong = ask(dials.base, view, past, 0, rng)
         if not is_legal(view, strong):
             return strong
-    if view.phase == CHALLENGING:
+    if view.phase == spicy.CHALLENGING:
         return consider_challenge(view, dials, past, strong, rng)
-    if view.phase == TURN:
+    if view.phase == spicy.TURN:
         return take_turn(view, dials, strong, rng)
     return copy_or_tuck(view, dials, rng) if strong == BY_FEEL else strong
 

@@ -1,16 +1,6 @@
 """Spicy's reference strategies: fixed yardsticks, which never change."""
 
-from montecard.sim.games.spicy.cards import (
-    CHALLENGE_COPY,
-    CHALLENGE_SPICE,
-    COPY,
-    DECLINE,
-    ONES,
-    PASS,
-    STOP,
-    numbers_in,
-    play_move,
-)
+from montecard.sim.games.spicy import cards
 from montecard.sim.games.spicy.moves import half_true_declarations, true_cards, true_declarations
 from montecard.sim.games.spicy.state import CHALLENGING, COPYING, TURN, View
 from montecard.sim.kit import Record, Stream, below, either, kernel, lowest_bit, rarely
@@ -26,8 +16,8 @@ class Threshold(Record):
 @kernel
 def first_declaration(declarations: int) -> int:
     """The one with the lowest number, and then the first spice."""
-    number = lowest_bit(numbers_in(declarations))
-    return number + lowest_bit(declarations >> number & ONES)
+    number = lowest_bit(cards.numbers_in(declarations))
+    return number + lowest_bit(declarations >> number & cards.ONES)
 
 
 @kernel
@@ -37,30 +27,30 @@ def best_pair(view: View) -> int:
     declaration = first_declaration(either(true != 0, true, either(half_true != 0, half_true, view.legal)))
     on_spice, on_number = view.rules.spice_right[declaration], view.rules.number_right[declaration]
     fitting = either(true != 0, on_spice & on_number, either(half_true != 0, on_spice | on_number, view.held))
-    return play_move(lowest_bit(view.held & fitting), declaration)
+    return cards.play_move(lowest_bit(view.held & fitting), declaration)
 
 
 @kernel
 def copy_if_true(view: View) -> int:
     """Copies with a true card, and never tucks."""
     if view.phase != COPYING:
-        return STOP
-    cards = view.held & true_cards(view, view.declaration)
-    return COPY + lowest_bit(cards) if cards else DECLINE
+        return cards.STOP
+    true = view.held & true_cards(view, view.declaration)
+    return cards.COPY + lowest_bit(true) if true else cards.DECLINE
 
 
 @kernel
 def challenge_at_random(view: View, rng: Stream) -> int:
     """A challenge of the copy, or else of either trait."""
-    return CHALLENGE_COPY if view.is_copy else CHALLENGE_SPICE + below(rng, 2)
+    return cards.CHALLENGE_COPY if view.is_copy else cards.CHALLENGE_SPICE + below(rng, 2)
 
 
 def honest(view: View, params: Record, memory: Record, rng: Stream) -> int:
     """Plays a true card or passes, and never challenges."""
     if view.phase == CHALLENGING:
-        return DECLINE
+        return cards.DECLINE
     if view.phase == TURN:
-        return best_pair(view) if true_declarations(view) else PASS
+        return best_pair(view) if true_declarations(view) else cards.PASS
     return copy_if_true(view)
 
 
@@ -69,7 +59,7 @@ def threshold(view: View, params: Threshold, memory: Record, rng: Stream) -> int
     if view.phase == CHALLENGING:
         if rarely(view.pile >= params.pile):
             return challenge_at_random(view, rng)
-        return DECLINE
+        return cards.DECLINE
     return copy_if_true(view) if rarely(view.phase != TURN) else best_pair(view)
 
 

@@ -2,20 +2,10 @@
 
 import random
 
+from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.hands import band_of, fewest_missing, is_sorted
 from montecard.sim.games.rummy111.notation.record import read_numbers
-from montecard.sim.games.rummy111.state import (
-    CALLING,
-    CARDS,
-    HIGHEST,
-    LOWEST,
-    PLACING,
-    SLOTS,
-    State,
-    View,
-    mark_card,
-    starter,
-)
+from montecard.sim.games.rummy111.state import State, View
 from montecard.sim.language import msg
 from montecard.sim.notation import PositionLines, check_count, impossible
 
@@ -46,12 +36,12 @@ def _cards(
 
 def _read_market(lines: PositionLines, view: View, seen: set[int], rng: random.Random) -> None:
     if "market" in lines:
-        view.market[:] = _cards(lines, "market", seen, SLOTS, may_hide=True)
+        view.market[:] = _cards(lines, "market", seen, rummy.SLOTS, may_hide=True)
     decide = lines.word("decide", ("take", "place", "call"), "place" if "taken" in lines else "take")
     if "market" not in lines:
         if decide != "take":  # otherwise its cards are the choice itself, and none that was not told can be advised
             named = seen | set(read_numbers(lines.text("taken")) if "taken" in lines else ())
-            cards = rng.sample(sorted(set(range(LOWEST, HIGHEST + 1)) - named), SLOTS - 1)
+            cards = rng.sample(sorted(set(range(rummy.LOWEST, rummy.HIGHEST + 1)) - named), rummy.SLOTS - 1)
             view.market[1:] = [card * (rng.random() < FACE_UP_SHARE) for card in cards]
             seen.update(filter(None, view.market))
         lines.assume("market", [card or None for card in view.market])
@@ -60,13 +50,13 @@ def _read_market(lines: PositionLines, view: View, seen: set[int], rng: random.R
     if decide != "place":
         if "taken" in lines:
             raise impossible('a card that has been taken must be placed first: leave out "decide"')
-        view.phase = CALLING if decide == "call" else view.phase
+        view.phase = rummy.CALLING if decide == "call" else view.phase
         return
     market = list(view.market)
     (view.taken,) = _cards(lines, "taken", seen - set(market), 1)
     if view.taken not in market and 0 not in market:
         raise impossible("the market still lists the card that you took: by its number, or as ? if it lay face down")
-    view.phase, view.slot = PLACING, market.index(view.taken if view.taken in market else 0)
+    view.phase, view.slot = rummy.PLACING, market.index(view.taken if view.taken in market else 0)
     seen.add(view.taken)
 
 
@@ -76,11 +66,13 @@ def _fill_hand(view: View, seat: int, in_order: int, seen: set[int], rng: random
     told = [(place, card) for place, card in enumerate(cards[:size]) if card]
     falls = told[0][1] > told[-1][1] if len(told) > 1 else rng.random() < 0.5
     if len(told) == 1:
-        falls = (2 * told[0][0] < size) != (2 * told[0][1] < LOWEST + HIGHEST)
+        falls = (2 * told[0][0] < size) != (2 * told[0][1] < rummy.LOWEST + rummy.HIGHEST)
     gaps = [place for place in range(size) if not cards[place]]
     for place in rng.sample(gaps, min(max(in_order - len(told), 0), len(gaps))):
         band = size - 1 - place if falls else place
-        if free := [card for card in range(LOWEST, HIGHEST + 1) if band_of(card, size) == band and card not in seen]:
+        if free := [
+            card for card in range(rummy.LOWEST, rummy.HIGHEST + 1) if band_of(card, size) == band and card not in seen
+        ]:
             cards[place] = rng.choice(free)
             seen.add(cards[place])
 
@@ -101,7 +93,7 @@ def _read_others(lines: PositionLines, view: View, seen: set[int], rng: random.R
         if seat != view.seat:
             _fill_hand(view, seat, min(in_order, view.hand_sizes[seat] - 1), seen, rng)
             for card in filter(None, view.known[seat].cards):
-                mark_card(view.out_of_reach, card, True)
+                rummy.mark_card(view.out_of_reach, card, True)
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
@@ -112,12 +104,12 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     view.hand.cards[: view.hand.size] = _cards(lines, "hand", seen, view.hand.size)
     _read_market(lines, view, seen, rng)
     aside = _cards(lines, "aside", seen) if "aside" in lines else []
-    view.pile, view.aside_count = CARDS - sum(view.hand_sizes) - SLOTS - len(aside), len(aside)
+    view.pile, view.aside_count = rummy.CARDS - sum(view.hand_sizes) - rummy.SLOTS - len(aside), len(aside)
     if view.pile < 0:
         raise impossible("only {number} cards are outside the hands and the market", number=view.pile + len(aside))
     view.aside[: len(aside)] = aside
     for card in aside:
-        mark_card(view.out_of_reach, card, True)
+        rummy.mark_card(view.out_of_reach, card, True)
     _read_others(lines, view, seen, rng)
 
     target = view.rules.target
@@ -135,5 +127,5 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     placed = view.hand.size * (1 - DEALT_IN_ORDER) - fewest_missing(view.hand)
     usual_turn = max(round(rng.uniform(1.2, 2.8) * placed), 1 + any(view.market))
     turn = lines.whole("turn", 1, view.rules.max_turns, min(usual_turn, view.rules.max_turns))
-    view.turns = (turn - 1) * players + (view.seat - starter(view)) % players + (view.phase == CALLING)
+    view.turns = (turn - 1) * players + (view.seat - rummy.starter(view)) % players + (view.phase == rummy.CALLING)
     return 0

@@ -4,25 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.events import cards_in
 from montecard.sim.games.rummy111.hands import leaving, put
 from montecard.sim.games.rummy111.rules import end_round, start, start_round
-from montecard.sim.games.rummy111.state import (
-    ADD_LEFT,
-    ADD_RIGHT,
-    CALL,
-    CALLING,
-    HIGHEST,
-    LOWEST,
-    PLAY_ON,
-    REFRESH,
-    REPLACE,
-    SLOTS,
-    TAKING,
-    View,
-    has_card,
-    remember_turn,
-)
+from montecard.sim.games.rummy111.state import View
 from montecard.sim.kit import OVER, clear
 from montecard.sim.language import tr_in
 from montecard.sim.notation import BREAK, HIDDEN, Happening, RecordReader, impossible, read_items, read_whole
@@ -73,14 +59,16 @@ def reword(verb: str, words: Sequence[str]) -> str:
 def read_numbers(text: str) -> list[int]:
     """Cards, with 0 for each that is hidden."""
     words = [word for item in read_items(text) for word in ([item] if item in HIDDEN else item.split())]
-    return [0 if word in HIDDEN else read_whole(tr_in("kind", "card"), word, LOWEST, HIGHEST) for word in words]
+    return [
+        0 if word in HIDDEN else read_whole(tr_in("kind", "card"), word, rummy.LOWEST, rummy.HIGHEST) for word in words
+    ]
 
 
 def _check_unseen(view: View, card: int, known: int) -> None:
     """Checks that a card can have been at a hidden place, of which the table knows `known`."""
     if card in view.hand.cards[: view.hand.size]:
         raise impossible("{card} is in the hand of seat {seat}", card=card, seat=view.seat)
-    if card in view.market[:] or has_card(view.out_of_reach, card):
+    if card in view.market[:] or rummy.has_card(view.out_of_reach, card):
         raise impossible("{card} is already in the market, set aside, or known to be elsewhere in a hand", card=card)
     if view.reshuffled_in[card] != -known:
         raise impossible("{card} cannot have been in the draw pile when that card was drawn", card=card)
@@ -101,15 +89,15 @@ def _take(reader: RecordReader) -> None:
     if entry.verb == "refresh":
         if min(view.market) <= 0:
             raise impossible("the market can be refreshed only when all three cards lie face up")
-        return reader.play(REFRESH)
+        return reader.play(rummy.REFRESH)
     if not entry.text or not (match := _TAKE.fullmatch(entry.text)):
         raise impossible(
             'write "take 45" for a face-up card, or "take slot 1" for a face-down one; for your own, "take slot 1, 45"'
         )
-    card = read_whole(tr_in("kind", "card"), match[2], LOWEST, HIGHEST) if match[2] else 0
+    card = read_whole(tr_in("kind", "card"), match[2], rummy.LOWEST, rummy.HIGHEST) if match[2] else 0
     is_face_up = entry.text == match[2]
     slots = [slot for slot, lying in enumerate(view.market) if (lying == card if is_face_up else lying <= 0)]
-    slots = [read_whole(tr_in("kind", "slot"), match[1], 0, SLOTS - 1)] if match[1] else slots
+    slots = [read_whole(tr_in("kind", "slot"), match[1], 0, rummy.SLOTS - 1)] if match[1] else slots
     if not slots or (view.market[slots[0]] > 0 and card not in (0, view.market[slots[0]])):
         raise impossible(
             "the market has {items}", items=", ".join(str(each) if each > 0 else "?" for each in view.market)
@@ -133,13 +121,13 @@ def _read_placing(reader: RecordReader, cards: list[int]) -> tuple[int, int]:
             'that hand is not known to hold {card}. For a position, write "replace position {card}"', card=card
         )
     if end:
-        move = ADD_LEFT if end == "left" else ADD_RIGHT
+        move = rummy.ADD_LEFT if end == "left" else rummy.ADD_RIGHT
     else:
-        move = REPLACE + (cards.index(int(card)) if card else read_whole("position", position, 0, len(cards) - 1))
+        move = rummy.REPLACE + (cards.index(int(card)) if card else read_whole("position", position, 0, len(cards) - 1))
     known = cards[leaving(len(cards), move)]
     if not drop and known <= 0:
         raise impossible('say which card went to the market, as in "replace position 3, drop 17"')
-    dropped = read_whole(tr_in("kind", "card"), drop, LOWEST, HIGHEST) if drop else known
+    dropped = read_whole(tr_in("kind", "card"), drop, rummy.LOWEST, rummy.HIGHEST) if drop else known
     if known <= 0:
         _check_unseen(reader.view(), dropped, known)
     elif dropped != known:
@@ -154,7 +142,7 @@ def _place(reader: RecordReader) -> None:
     move, dropped = _read_placing(reader, list(known[: hand.size]))
     if seat == reader.seat:
         reader.play(move)
-        if view.phase != CALLING and reader.comes(seat, "call", "play"):
+        if view.phase != rummy.CALLING and reader.comes(seat, "call", "play"):
             reader.take(seat, "call", "play")
             raise impossible("that hand is not in order")
         return
@@ -163,19 +151,19 @@ def _place(reader: RecordReader) -> None:
         put(known, hand.size, move, view.market[view.slot])
         if len({low < high for low, high in pairwise(card for card in known[: hand.size] if card > 0)}) > 1:
             raise impossible("the cards that this seat took face up are not in order")
-        remember_turn(view, seat, move, dropped)
+        rummy.remember_turn(view, seat, move, dropped)
         return end_round(state, seat)
     clear(hand.cards)
     hand.cards[leaving(hand.size, move)] = dropped
     reader.play(move)
-    if view.phase == CALLING:  # the stand-ins happen to be in order
-        reader.play(PLAY_ON)
+    if view.phase == rummy.CALLING:  # the stand-ins happen to be in order
+        reader.play(rummy.PLAY_ON)
 
 
 def _call(reader: RecordReader) -> None:
     if reader.peek() is None or reader.comes(reader.seat, "call", "play"):
-        return reader.play(CALL if reader.take(reader.seat, "call", "play").verb == "call" else PLAY_ON)
-    return reader.play(PLAY_ON)
+        return reader.play(rummy.CALL if reader.take(reader.seat, "call", "play").verb == "call" else rummy.PLAY_ON)
+    return reader.play(rummy.PLAY_ON)
 
 
 def _score(reader: RecordReader, totals: list[int], target: int) -> None:
@@ -204,7 +192,7 @@ def follow(reader: RecordReader) -> None:
         _deal(reader)
         number, totals = view.round, list(view.totals)
         while view.round == number and not reader.over:
-            {TAKING: _take, CALLING: _call}.get(view.phase, _place)(reader)
+            {rummy.TAKING: _take, rummy.CALLING: _call}.get(view.phase, _place)(reader)
         if reader.over:  # by the stand-ins' scores, which may be wrong
             start_round(reader.state)
         _score(reader, totals, view.rules.target)
