@@ -40,14 +40,8 @@ def checks_everything() -> bool:
 @functools.cache
 def _toolchain() -> str:
     """What machine code depends on, other than the kernel itself."""
-    constants = (
-        events.ROW_WIDTH,
-        events.EVERY_EVENT,
-        list(events.Trace.layout),
-        programs.FAILED,
-        streams.STEP,
-        streams.SALT,
-    )
+    trace = events.ROW_WIDTH, events.EVERY_EVENT, list(events.Trace.layout)
+    constants = (*trace, programs.FAILED, streams.STEP, streams.SALT)
     settings = (config.BOUNDSCHECK, config.OPT, config.DEBUGINFO_DEFAULT, has_fast_pdep())
     return f"{sys.version} {numba.__version__} {np.__version__} {settings} {constants} {_OWN_SOURCE}"
 

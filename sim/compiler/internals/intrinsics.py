@@ -34,16 +34,19 @@ def _address(builder: Any, record: Any) -> Any:
 
 @_primitive
 def count_bits(_: Any, members: Any) -> Any:
+    """The size of a set."""
     return _on_wholes(INT, [members], lambda builder, value: builder.ctpop(value))
 
 
 @_primitive
 def lowest_bit(_: Any, members: Any) -> Any:
+    """The lowest member of a set, or 64."""
     return _on_wholes(INT, [members], lambda builder, value: builder.cttz(value, cgutils.false_bit))
 
 
 @_primitive
 def highest_bit(_: Any, members: Any) -> Any:
+    """The highest member of a set, or -1."""
     return _on_wholes(INT, [members], lambda b, value: b.sub(I64(63), b.ctlz(value, cgutils.false_bit)))
 
 
@@ -58,6 +61,8 @@ def has_fast_pdep() -> bool:
 
 @_primitive
 def nth_bit(_: Any, members: Any, n: Any) -> Any:
+    """The member that has `n` lower ones, by the pdep instruction where that is fast."""
+
     def build(builder: Any, value: Any, count: Any) -> Any:
         in_range, count = builder.icmp_unsigned("<", count, I64(64)), builder.and_(count, I64(63))
         if has_fast_pdep():
@@ -77,6 +82,8 @@ def nth_bit(_: Any, members: Any, n: Any) -> Any:
 
 @_primitive
 def has_bit(_: Any, members: Any, member: Any) -> Any:
+    """Whether a set holds a number."""
+
     def build(builder: Any, value: Any, place: Any) -> Any:
         return builder.trunc(builder.lshr(value, builder.and_(place, I64(63))), ir.IntType(1))
 
@@ -85,6 +92,8 @@ def has_bit(_: Any, members: Any, member: Any) -> Any:
 
 @_primitive
 def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """One of two numbers, by a select that LLVM is told not to turn into a branch."""
+
     def build(builder: Any, flag: Any, first: Any, second: Any) -> Any:
         choice = builder.select(builder.icmp_signed("!=", flag, I64(0)), first, second)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -95,11 +104,14 @@ def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 @_primitive
 def advanced(_: Any, position: Any, steps: Any) -> Any:
+    """A stream's position so many draws on."""
     return _on_wholes(INT, [position, steps], lambda b, start, count: b.add(start, b.mul(count, I64(streams.STEP))))
 
 
 @_primitive
 def mix(_: Any, value: Any) -> Any:
+    """SplitMix64's mixer."""
+
     def build(builder: Any, bits: Any) -> Any:
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             bits = builder.mul(builder.xor(bits, builder.lshr(bits, I64(shift))), I64(factor - 2**64))
@@ -110,6 +122,8 @@ def mix(_: Any, value: Any) -> Any:
 
 @_primitive
 def folded(_: Any, position: Any) -> Any:
+    """The 64 random bits at a stream's position, as wyrand makes them."""
+
     def build(builder: Any, value: Any) -> Any:
         product = builder.mul(builder.zext(value, I128), builder.zext(builder.xor(value, I64(streams.SALT)), I128))
         return builder.xor(builder.trunc(product, I64), builder.trunc(builder.lshr(product, I128(64)), I64))
@@ -119,28 +133,31 @@ def folded(_: Any, position: Any) -> Any:
 
 @_primitive
 def rarely(_: Any, condition: Any) -> Any:
+    """The condition, with a hint to LLVM that it is usually false."""
+
     def build(builder: Any, value: Any) -> Any:
         flag = builder.icmp_signed("!=", value, I64(0))
         expect = ir.FunctionType(flag.type, [flag.type, flag.type])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, expect, "llvm.expect.i1"), [flag, flag.type(0)]
-        )
+        function = cgutils.get_or_insert_function(builder.module, expect, "llvm.expect.i1")
+        return builder.call(function, [flag, flag.type(0)])
 
     return _on_wholes(types.boolean, [condition], build)
 
 
 @_primitive
 def scaled(_: Any, bits: Any, n: Any) -> Any:
+    """Maps 64 random bits to 0..n-1, as the upper half of their product with `n`."""
+
     def build(builder: Any, value: Any, count: Any) -> Any:
-        return builder.trunc(
-            builder.lshr(builder.mul(builder.zext(value, I128), builder.zext(count, I128)), I128(64)), I64
-        )
+        product = builder.mul(builder.zext(value, I128), builder.zext(count, I128))
+        return builder.trunc(builder.lshr(product, I128(64)), I64)
 
     return _on_wholes(INT, [bits, n], build)
 
 
 @_primitive
 def blank(_: Any, layout: Any) -> Any:
+    """A zeroed record on the stack."""
     record = layout.instance_type
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -155,6 +172,8 @@ def blank(_: Any, layout: Any) -> Any:
 
 @_primitive
 def copy_record(_: Any, target: Any, source: Any) -> Any:
+    """Copies a record over one that is at least as large."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         cgutils.raw_memcpy(builder, *(_address(builder, record) for record in arguments), I64(source.size), 1)
 
@@ -164,6 +183,8 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
 
 @_primitive
 def clear(_: Any, part: Any) -> Any:
+    """Sets a record, an array field or a pile to zero."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         is_row = isinstance(part, types.NestedArray)
         start = context.make_array(part)(context, builder, arguments[0]).data if is_row else arguments[0]
@@ -175,11 +196,13 @@ def clear(_: Any, part: Any) -> Any:
 
 @_primitive
 def address_of(_: Any, record: Any) -> Any:
+    """The address at which a record lies."""
     return INT(record), lambda context, builder, signature, arguments: builder.ptrtoint(arguments[0], I64)
 
 
 @_primitive
 def record_at(_: Any, layout: Any, address: Any) -> Any:
+    """The record that lies at an address."""
     record = layout.instance_type
     return record(layout, INT), lambda context, b, signature, values: b.inttoptr(
         values[1], context.get_value_type(record)
@@ -188,6 +211,7 @@ def record_at(_: Any, layout: Any, address: Any) -> Any:
 
 @_primitive
 def zero_bytes(_: Any, address: Any, count: Any) -> Any:
+    """Sets `count` bytes from an address to zero."""
     return _on_wholes(
         types.none, [address, count], lambda b, at, size: cgutils.memset(b, b.inttoptr(at, BYTES), size, 0)
     )
@@ -195,6 +219,8 @@ def zero_bytes(_: Any, address: Any, count: Any) -> Any:
 
 @_primitive
 def copy_bytes(_: Any, target: Any, source: Any, count: Any) -> Any:
+    """Copies `count` bytes between addresses, which may overlap."""
+
     def build(builder: Any, to: Any, start: Any, size: Any) -> None:
         cgutils.raw_memmove(builder, builder.inttoptr(to, BYTES), builder.inttoptr(start, BYTES), size, 1)
 
@@ -203,6 +229,8 @@ def copy_bytes(_: Any, target: Any, source: Any, count: Any) -> Any:
 
 @_primitive
 def call_program(_: Any, address: Any, view: Any, params: Any, memory: Any, rng: Any) -> Any:
+    """Calls the strategy at an address, as a C function of four pointers."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         target, params_at, memory_at = (builder.inttoptr(arguments[place], BYTES) for place in (0, 2, 3))
         given = [_address(builder, arguments[1]), params_at, memory_at, _address(builder, arguments[4])]
@@ -213,6 +241,8 @@ def call_program(_: Any, address: Any, view: Any, params: Any, memory: Any, rng:
 
 @_primitive
 def write_event(_: Any, state: Any, code: Any, values: Any) -> Any:
+    """Adds a row to a recording state's trace. For any other state it compiles to nothing."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         if "trace" not in state.fields:
             return

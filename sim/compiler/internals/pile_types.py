@@ -32,6 +32,8 @@ OPERATORS: dict[Any, tuple[Any, ...]] = {
 
 @_primitive
 def count_equal(_: Any, cards: Any, card: Any) -> Any:
+    """Counts a card in a pile's row, comparing up to 32 places at once."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start, short = context.make_array(cards)(context, builder, arguments[0]).data, builder.trunc(arguments[1], I16)
         count, done = I64(0), 0
@@ -50,6 +52,8 @@ def count_equal(_: Any, cards: Any, card: Any) -> Any:
 
 @register_model(PileIterator)
 class _IteratorModel(models.StructModel):
+    """The layout of a loop over a pile: the pile, and the next place."""
+
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, [("pile", kind.pile), ("place", types.EphemeralPointer(INT))])
 

@@ -19,6 +19,8 @@ llvmlite.binding.add_symbol(SYMBOL, ctypes.cast(from_compiled, ctypes.c_void_p).
 
 @_primitive
 def call_python(_: Any, call: Any, given: Any) -> Any:
+    """Writes the arguments into a `Call`, records and arrays by address, and hands it to Python."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def store(value: Any, offset: int) -> None:
             builder.store(value, cgutils.get_record_member(builder, arguments[0], offset, I64))

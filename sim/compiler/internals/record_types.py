@@ -77,6 +77,8 @@ class PileIterator(types.SimpleIteratorType):
 
 @register_model(PileType)
 class _PileModel(models.RecordModel):
+    """The layout of a pile: that of its record, which cannot be assigned."""
+
     def as_data(self, builder: Any, value: Any) -> Any:
         """Assigning would copy, where a list would be shared: `a, b = b, a` would lose one of them."""
         raise errors.UnsupportedError(CANNOT_ASSIGN)

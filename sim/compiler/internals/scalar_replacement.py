@@ -47,6 +47,7 @@ def _spans(kind: Any, start: int) -> Iterator[tuple[int, int]]:
 
 @_primitive
 def scratch(_: Any, layout: Any) -> Any:
+    """A record on the stack, marked with the bounds of its fields so that it can be taken apart."""
     record = layout.instance_type
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

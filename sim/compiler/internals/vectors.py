@@ -1,17 +1,20 @@
-"""Machine code for the primitives of `strategies.learned.vectors`, in LLVM's portable vectors."""
+"""Machine code, in LLVM's portable vectors, for the primitives of `strategies.learned.vectors` and `.text.ranking`."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from montecard.sim.compiler.internals.intrinsics import _primitive
-from montecard.sim.compiler.internals.record_types import I32, I64, INT
+from montecard.sim.compiler.internals.intrinsics import _on_wholes, _primitive
+from montecard.sim.compiler.internals.record_types import I8, I32, I64, INT
+from montecard.sim.model.parts import GRID_SIDE
 
 LANES = 16
 SHORTS, INTS, PAIR_SUMS = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(I32, LANES), ir.VectorType(I32, 8)
 HALF_SHORTS = ir.VectorType(ir.IntType(16), 8)
 QUAD_LONGS, QUAD_INTS = ir.VectorType(I64, 4), ir.VectorType(I32, 4)
+LINE, FLAGS = ir.VectorType(I8, GRID_SIDE), ir.VectorType(ir.IntType(1), GRID_SIDE)
+ROWS_AT_ONCE = 7  # most hands then take one turn of the loop, whose end is otherwise hard to foresee
 
 
 def _start(context: Any, builder: Any, kind: Any, row: Any) -> Any:
@@ -52,6 +55,11 @@ def _pair_sums(builder: Any, first: Any, second: Any) -> Any:
 
 @_primitive
 def pick_rows(_: Any, rows: Any, values: Any, quad: Any, skips: Any) -> Any:
+    """Writes the rows of the table that four inputs pick, and gives their count.
+
+    With `skips`, usual rows are left out.
+    """
+
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         def field(name: str, kind: Any = QUAD_LONGS) -> Any:
             return _load(builder, builder.ptrtoint(given[2], I64), quad.offset(name), kind)
@@ -77,6 +85,7 @@ def pick_rows(_: Any, rows: Any, values: Any, quad: Any, skips: Any) -> Any:
 
 @_primitive
 def add_rows(_: Any, sums: Any, start: Any, table: Any, rows: Any, count: Any) -> Any:
+    """Sets `sums` to the row at `start` plus the listed rows of a table."""
     size = 2 * sums.shape[0]
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -104,6 +113,7 @@ def add_rows(_: Any, sums: Any, start: Any, table: Any, rows: Any, count: Any) -
 
 @_primitive
 def multiply(_: Any, outputs: Any, inputs: Any, weights: Any, biases: Any, shift: Any) -> Any:
+    """One layer of a network: the rectified inputs times the weights, shifted down, plus the biases."""
     (width,), (depth,) = outputs.shape, inputs.shape
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -138,6 +148,8 @@ def multiply(_: Any, outputs: Any, inputs: Any, weights: Any, biases: Any, shift
 
 @_primitive
 def weigh(_: Any, inputs: Any, weights: Any) -> Any:
+    """The sum of the rectified inputs, each times its weight."""
+
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         source, total = _start(context, builder, inputs, values[0]), PAIR_SUMS(None)
         for at in range(0, 2 * inputs.shape[0], 2 * LANES):
@@ -148,3 +160,46 @@ def weigh(_: Any, inputs: Any, weights: Any) -> Any:
         return builder.sext(builder.extract_element(total, I32(0)), I64)
 
     return INT(inputs, INT), build
+
+
+def _line(builder: Any, address: Any) -> Any:
+    return builder.load(builder.inttoptr(address, LINE.as_pointer()), align=1)
+
+
+def _places_of(builder: Any, line: Any, byte: Any) -> Any:
+    first = builder.insert_element(LINE(None), byte, I32(0))
+    spread = builder.shuffle_vector(first, first, ir.VectorType(I32, GRID_SIDE)(None))
+    return builder.zext(builder.bitcast(builder.icmp_unsigned("==", line, spread), I32), I64)
+
+
+@_primitive
+def places_of(_: Any, address: Any, byte: Any) -> Any:
+    """The set of the places in a line of a grid that hold a byte."""
+    return _on_wholes(INT, [address, byte], lambda b, at, value: _places_of(b, _line(b, at), b.trunc(value, I8)))
+
+
+@_primitive
+def highest_in_grid(_: Any, address: Any, rows: Any, columns: Any) -> Any:
+    """The highest byte in some rows and columns of a grid, packed above the set of the columns that hold it."""
+
+    def build(builder: Any, start: Any, row_set: Any, column_set: Any) -> Any:
+        highest, left = (cgutils.alloca_once_value(builder, each) for each in (LINE(None), builder.trunc(row_set, I32)))
+        loop, end = builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(loop)
+        builder.position_at_end(loop)
+        line, members = builder.load(highest), builder.load(left)
+        for _ in range(ROWS_AT_ONCE):
+            row = builder.zext(builder.cttz(members, cgutils.false_bit), I64)
+            other = _line(builder, builder.add(start, builder.mul(row, I64(GRID_SIDE))))
+            line = builder.select(builder.icmp_unsigned(">", line, other), line, other)
+            members = builder.and_(members, builder.sub(members, I32(1)))
+        builder.store(line, highest)
+        builder.store(members, left)
+        builder.cbranch(builder.icmp_unsigned("!=", members, I32(0)), loop, end)
+        builder.position_at_end(end)
+        line = builder.select(builder.bitcast(builder.trunc(column_set, I32), FLAGS), line, LINE(None))
+        name = f"llvm.vector.reduce.umax.v{GRID_SIDE}i8"
+        best = builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(I8, [LINE]), name), [line])
+        return builder.or_(builder.shl(builder.zext(best, I64), I64(GRID_SIDE)), _places_of(builder, line, best))
+
+    return _on_wholes(INT, [address, rows, columns], build)
