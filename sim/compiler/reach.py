@@ -199,11 +199,8 @@ class Reach:
         self.unknown = self.unknown or what
 
     def _visit(self, value: Any) -> tuple[str, list[Any]]:
-        if (
-            value is None
-            or type(value) in (bool, int, float, complex, str, bytes, range)
-            or isinstance(value, PurePath)
-        ):
+        is_plain = value is None or type(value) in (bool, int, float, complex, str, bytes, range)
+        if is_plain or isinstance(value, PurePath):
             return repr(value), []
         if isinstance(value, np.ndarray | np.generic):
             content = value.tolist() if value.dtype.hasobject else hashlib.sha256(value.tobytes()).digest()

@@ -35,7 +35,6 @@ class Move(Record):
 @kernel
 def nothing(state: Any, happening: Any = 0) -> None:
     """The hook that stands where a house rule has none."""
-    pass
 
 
 def _kernel_of(lines: Sequence[str], **names: Any) -> Any:

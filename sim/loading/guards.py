@@ -158,9 +158,8 @@ def _with_strategies(game: Game, change: Callable[[Any], Any]) -> Game:
 
 def _rewritten(game: Game) -> Game:
     change = rewriter(reach_of(game, kernels_of(game)).functions)
-    return _with_strategies(
-        _with_kernels(game, lambda function, *_: change(function)), lambda each: change(each.choose)
-    )
+    changed = _with_kernels(game, lambda function, *_: change(function))
+    return _with_strategies(changed, lambda each: change(each.choose))
 
 
 def _bridged(game: Game, spec: str) -> Game:
@@ -200,18 +199,12 @@ def _field_features(game: Game) -> list[FieldFeature]:
     features = []
     for name, field in game.view.layout.items():
         is_pile = issubclass(field.item, Pile)
-        is_free = (
-            re.fullmatch(r"[^\W\d_]\w*", name)
-            and normalize(name) not in taken
-            and not any(hasattr(each, name) for each in ours)
-        )
+        is_taken = normalize(name) in taken or any(hasattr(each, name) for each in ours)
+        is_free = re.fullmatch(r"[^\W\d_]\w*", name) and not is_taken
         if is_free and field.length is None and (is_pile or not field.holds_records):
             doc = f"how many cards: {field.doc or name}" if is_pile else field.doc
-            features.append(
-                FieldFeature(
-                    name, doc, kernel(eval(f"lambda view: view.{name}{'.size' * is_pile}", {"__name__": __name__}))
-                )
-            )
+            value = eval(f"lambda view: view.{name}{'.size' * is_pile}", {"__name__": __name__})
+            features.append(FieldFeature(name, doc, kernel(value)))
     return features
 
 

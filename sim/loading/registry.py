@@ -87,7 +87,8 @@ def find_game(name: Any, *, folder: Path | None = None, trust: bool | None = Non
     A file is run afresh on each call. It is looked for in `folder`, and without `trust` is refused unread.
     """
     if isinstance(name, Game):
-        return name if name.built_in or name.origin else _given(name)
+        # Admitted afresh each time, since a notebook may have redefined what its functions call.
+        return name if name.built_in or name.origin else _admitted(name, name.name)
     if not isinstance(name, str | os.PathLike):
         raise refusal(
             "wrong_type", "a game is a name, the path of a Python file or a Game, not {name}", name=quoted(name)
@@ -188,11 +189,6 @@ def _uncompiled(game: Game) -> Game:
     return _remembered(found, origin.typed, was_sent=False) if origin.sources else found
 
 
-def _given(game: Game) -> Game:
-    """Admitted afresh each time, since a notebook may have redefined what its functions call."""
-    return _admitted(game, game.name)
-
-
 def _from_file(path: Path, typed: str) -> Game:
     read_text(path, _KIND)  # a missing file is no mistake in a game
     with _defining():
@@ -226,7 +222,8 @@ def _installed(name: str) -> Game:
 def _unpacked(parcel: bytes) -> Game:
     spec, typed, reaches, uncompiled, python, content = pickle.loads(parcel)
     if isinstance(content, bytes):
-        return _given(pickle.loads(content))
+        given = pickle.loads(content)
+        return _admitted(given, given.name)
     if content:
         found = dataclasses.replace(_game_in(content.load(), spec), uncompiled=uncompiled)
     game = _admitted(found, spec, sources=content, typed=typed) if content else find_game(spec)

@@ -155,11 +155,8 @@ def _compiled(node: Any, like: CodeType, imports: Sequence[str]) -> CodeType:
     outer.body = [node if isinstance(node, ast.FunctionDef) else ast.Expr(node)]
     if isinstance(node, ast.FunctionDef) and node.name not in like.co_freevars:
         outer.body.insert(0, ast.Global([node.name]))
-    around = next(
-        code
-        for code in codes_in(compile(ast.fix_missing_locations(module), like.co_filename, "exec", dont_inherit=True))
-        if code.co_name == "outer"
-    )
+    whole = compile(ast.fix_missing_locations(module), like.co_filename, "exec", dont_inherit=True)
+    around = next(code for code in codes_in(whole) if code.co_name == "outer")
     return [code for code in around.co_consts if isinstance(code, CodeType)][-1]
 
 

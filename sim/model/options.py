@@ -191,19 +191,14 @@ class Figures(Option):
         figures = tuple(read_whole(self.name, item, self.low, self.high) for item in items)
         if len(figures) not in self.lengths:
             message = msg("{name} has {count} numbers, and takes {allowed}")
-            raise refusal(
-                "rules_do_not_fit", message, name=self.name, count=len(figures), allowed=self.allowed
-            ).blaming(self.name, value)
+            error = refusal("rules_do_not_fit", message, name=self.name, count=len(figures), allowed=self.allowed)
+            raise error.blaming(self.name, value)
         return value if isinstance(value, TableFigures) else figures
 
     @property
     def allowed(self) -> str:
-        return msg(
-            "a list of {sizes} numbers from {low} to {high}, or a CSV table",
-            sizes=self.sizes,
-            low=self.low,
-            high=self.high,
-        )
+        values = {"sizes": self.sizes, "low": self.low, "high": self.high}
+        return msg("a list of {sizes} numbers from {low} to {high}, or a CSV table", **values)
 
 
 def _is_path(value: Any) -> bool:

@@ -195,10 +195,8 @@ Lister = Callable[[Any, Row], int]
 def lister(function: Any) -> Any:
     """Adapts a function that returns or yields its moves to the form `function(view, moves) -> count`."""
     written = getattr(function, "py_func", function)
-    if (
-        not (inspect.isfunction(written) and written.__code__.co_argcount == 1)
-        or written.__code__.co_flags & inspect.CO_VARARGS
-    ):
+    takes_one = inspect.isfunction(written) and written.__code__.co_argcount == 1
+    if not takes_one or written.__code__.co_flags & inspect.CO_VARARGS:
         return function
 
     @kernel

@@ -96,13 +96,9 @@ def find_option(game: Game, name: str) -> Option:
     family, dot, _ = normalize(name).partition(".")
     if dot and (members := [option.name for option in game.options if option.name.startswith(family + dot)]):
         # The nearest name would be another card's, which is never what was meant.
-        message = tr(
-            "no option {name} in {game}. Choose from: {members}.",
-            name=quoted(name),
-            game=game.name,
-            members=", ".join(members),
-        )
-        raise InputError(message, "rules", name, members, code="unknown_name")
+        message = msg("no option {name} in {game}. Choose from: {members}.")
+        error = refusal("unknown_name", message, name=quoted(name), game=game.name, members=", ".join(members))
+        raise error.blaming("rules", name, members)
     raise unknown("option", name, [option.name for option in game.options], within(game.name), "rules")
 
 
@@ -118,13 +114,9 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
         option = find_option(game, name)
         read[option.name] = value = option.read(value)
         if isinstance(option, Handicap) and value is not None and len(value) != players:
-            message = tr(
-                "{option} needs one number for each of the {players} players, and has {count}",
-                option=option.name,
-                players=players,
-                count=len(value),
-            )
-            raise InputError(message, option.name, value, code="rules_do_not_fit")
+            message = msg("{option} needs one number for each of the {players} players, and has {count}")
+            error = refusal("rules_do_not_fit", message, option=option.name, players=players, count=len(value))
+            raise error.blaming(option.name, value)
     values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
     prepared: Any = game.state()
     prepared.view.players = players

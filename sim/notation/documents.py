@@ -60,9 +60,9 @@ class Document:
             return self.names.index(text)
         if word.isdigit():
             return read_whole("seat", word, 0, players - 1)
-        offsets = {"me": 0, "i": 0, "you": 0, "left": 1, "right": -1} | (
-            {"opposite": players // 2} if players % 2 == 0 else {}
-        )
+        offsets = {"me": 0, "i": 0, "you": 0, "left": 1, "right": -1}
+        if players % 2 == 0:
+            offsets["opposite"] = players // 2
         if (side := meaning("seats", text)) not in offsets:
             raise unknown("seat", text, [*self.names, *map(str, range(players)), "me", "left", "right"])
         return (self.seat + offsets[side]) % players
@@ -173,10 +173,8 @@ def read_document(game: Game, path: Any, kind: str, players: Any, rules: Mapping
         )
     count = None if players is None else read_players(game, players)
     document = Document(str(path), kind, [], settle_rules(game, count or game.usual_players), [], 0)
-    given, header = (
-        {find_option(game, name).name: value for name, value in (rules or {}).items()},
-        dict[str, DocumentLine](),
-    )
+    given = {find_option(game, name).name: value for name, value in (rules or {}).items()}
+    header: dict[str, DocumentLine] = {}
     with document.blaming():
         for line in lines:
             document.line = line

@@ -70,7 +70,7 @@ class Progress:
         """Hears that so many more games are about to be played."""
 
     def advance(self, games: int) -> None:
-        pass
+        """Hears that so many more games have been played."""
 
     def check(self) -> None:
         """Is called often while games are played. It may raise KeyboardInterrupt, to stop them as Ctrl-C does."""

@@ -7,7 +7,7 @@ GREEN, PINK, ORANGE, BLUE, CHAMELEON, JOKER = range(6)
 COLOURS = ("green", "pink", "orange", "blue", "chameleon", "joker")
 FIRST_CHAMELEON = NUMBERS * CHAMELEON
 PIGEON, UNICORN, MONKEY, CARDS = range(NUMBERS * JOKER, NUMBERS * JOKER + 4)
-NO_CARD = NO_COLOUR = -1
+NO_CARD = -1
 
 CARD_NAMES = (
     *(f"{colour} {number}" for colour in COLOURS[:JOKER] for number in range(NUMBERS)),

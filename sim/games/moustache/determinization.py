@@ -97,9 +97,8 @@ def scramble(state: State, seat: int, shuffler: random.Random) -> None:
     state.undealt = renamed(state.undealt)
     for other in set(range(view.players)) - {seat}:
         secrets = state.secrets[other]
-        secrets.hand, secrets.reserve, state.dealt[other] = map(
-            renamed, (secrets.hand, secrets.reserve, state.dealt[other])
-        )
+        secrets.hand, secrets.reserve = renamed(secrets.hand), renamed(secrets.reserve)
+        state.dealt[other] = renamed(state.dealt[other])
         for passes in (secrets.passed, secrets.received):
             passes[:] = [renamed(cards) for cards in passes]
         _pick_afresh(state, other, rng)

@@ -76,11 +76,9 @@ def _tell_pass(event: SimpleNamespace, seat: int | None) -> str | None:
 
 
 def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
-    card = (
-        tr("{name} ({detail})", name=_name(event.card), detail=_stars(event.stars))
-        if event.stars
-        else _name(event.card)
-    )
+    card = _name(event.card)
+    if event.stars:
+        card = tr("{name} ({detail})", name=card, detail=_stars(event.stars))
     if event.position == 1:
         return tr("Seat {seat} leads trick {trick} with {card}.", seat=event.seat, trick=event.trick, card=card)
     told = msg("Seat {seat} plays {card}, off colour.") if event.off_colour else msg("Seat {seat} plays {card}.")

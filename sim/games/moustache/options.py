@@ -52,14 +52,6 @@ def _printed_stars(stars: Sequence[int], chameleons: bool) -> Sequence[int]:
     return stars[:animals]
 
 
-def _pool(pool: str, chameleons: bool) -> int:
-    return (
-        objectives.BEGINNER
-        if pool == "beginner"
-        else (objectives.WHITE | objectives.BLACK) & ~(0 if chameleons else objectives.EXPANSION)
-    )
-
-
 def prepare(state: State, options: Mapping[str, Any]) -> None:
     """Checks the options, and sets out the deck, its stars and the objectives."""
     view, rules, chameleons = state.view, state.view.rules, options["chameleons"]
@@ -67,7 +59,8 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
     rules.jokers_each = JOKERS_EACH[view.players] if options["jokers"] else 0
     rules.deck = (ANIMALS if chameleons else PLAIN) | (JOKERS if rules.jokers_each else 0)
     rules.crown = CROWNS.index(options["crown"]) if view.players % 2 else ANY_TEAM
-    rules.pool = _pool(options["pool"], chameleons)
+    every_objective = (objectives.WHITE | objectives.BLACK) & ~(0 if chameleons else objectives.EXPANSION)
+    rules.pool = objectives.BEGINNER if options["pool"] == "beginner" else every_objective
     rules.token_luck = options["token_luck"]
     stars = _printed_stars(options["stars"], chameleons)
     view.stars[: len(stars)], view.deck_stars = stars, sum(stars)

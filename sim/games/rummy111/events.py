@@ -49,10 +49,6 @@ _PLACES = (
 )
 
 
-def _tell_place(event: SimpleNamespace, seat: int | None) -> str:
-    return tr(_PLACES[event.placing], **vars(event))
-
-
 def _tell_sorted(event: SimpleNamespace, seat: int | None) -> str | None:
     if event.called:
         return tr("Seat {seat} calls.", seat=event.seat)
@@ -82,12 +78,7 @@ DEAL = Event(
 HAND = Event(
     "hand",
     "a hand as it was dealt, or after a turn",
-    {
-        "seat": "who holds it",
-        "dealt": "1 in the deal",
-        "size": "its cards",
-        **_PACKED,
-    },
+    {"seat": "who holds it", "dealt": "1 in the deal", "size": "its cards", **_PACKED},
     _tell_hand,
 )
 REFRESHING = Event(
@@ -123,7 +114,7 @@ PLACE = Event(
         "run_length": "cards in the run that would now score",
         "run_clowns": "that run's clowns",
     },
-    _tell_place,
+    lambda event, seat: tr(_PLACES[event.placing], **vars(event)),
     {"placing": PLACINGS},
 )
 SORTED = Event(

@@ -6,6 +6,7 @@ from typing import Any
 
 from montecard.sim.games.rummy111.state import CARDS, HIGHEST, LOWEST, MAX_HAND, SLOTS, State
 from montecard.sim.kit import Choice, Figures, Handicap, Whole, refusal
+from montecard.sim.language import msg
 
 STEP_LIMIT = 1_000_000
 MOST_DECISIONS_A_TURN = 4  # refresh, take, place, play on
@@ -45,16 +46,14 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
 
 
 def _check_deal(sizes: Sequence[int], option: str) -> None:
-    if sum(sizes) > CARDS - SLOTS:
-        raise refusal(
-            "rules_do_not_fit",
+    count, left = len(sizes), CARDS - SLOTS
+    if sum(sizes) > left:
+        message = msg(
             "{option} deals {sizes} cards to {count} players, and only {cards} are left beside the market: "
-            "that is {cards2} each at most",
-            option=option,
-            sizes=sum(sizes),
-            count=len(sizes),
-            cards=CARDS - SLOTS,
-            cards2=(CARDS - SLOTS) // len(sizes),
+            "that is {cards2} each at most"
+        )
+        raise refusal(
+            "rules_do_not_fit", message, option=option, sizes=sum(sizes), count=count, cards=left, cards2=left // count
         )
 
 

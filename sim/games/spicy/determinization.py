@@ -197,9 +197,8 @@ def all_cards(state: State) -> list[int]:
     """Every card: shown, held, laid or still to be drawn."""
     view = state.view
     places = [view.shown, *(row for hand in state.hands for row in (hand.copies, hand.laid))]
-    return [card for counts in places for card in counted_cards(counts)] + list(
-        state.deck[view.drawn : view.rules.deck_size]
-    )
+    to_draw = list(state.deck[view.drawn : view.rules.deck_size])
+    return [card for counts in places for card in counted_cards(counts)] + to_draw
 
 
 def scramble(state: State, seat: int, shuffler: random.Random) -> None:

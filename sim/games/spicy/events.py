@@ -43,29 +43,17 @@ _ENDS = (msg("One player's trophies win the game."), msg("The last trophy is tak
 
 def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
     told = _PLAYS[event.is_copy][seat in (None, event.seat)]
-    return joined(
-        tr(
-            told,
-            seat=event.seat,
-            declared=_name(event.declaration),
-            card=_name(event.card),
-            truth=tr(_TRUTHS[event.truth]),
-        ),
-        tr("Pile {pile}, hand {hand}.", pile=event.pile, hand=event.hand - 1),
-    )
+    names = {"declared": _name(event.declaration), "card": _name(event.card), "truth": tr(_TRUTHS[event.truth])}
+    sizes = tr("Pile {pile}, hand {hand}.", pile=event.pile, hand=event.hand - 1)
+    return joined(tr(told, seat=event.seat, **names), sizes)
 
 
 def _tell_challenge(event: SimpleNamespace, seat: int | None) -> str:
     shown = {"card": _name(event.card), "seat": event.seat if event.won else event.owner}
-    return joined(
-        tr(_CHALLENGES[event.trait], seat=event.seat, declared=_name(event.declaration)),
-        tr_n(
-            "It is {card}: seat {seat} takes {n} card.",
-            "It is {card}: seat {seat} takes {n} cards.",
-            event.pile,
-            **shown,
-        ),
+    outcome = tr_n(
+        "It is {card}: seat {seat} takes {n} card.", "It is {card}: seat {seat} takes {n} cards.", event.pile, **shown
     )
+    return joined(tr(_CHALLENGES[event.trait], seat=event.seat, declared=_name(event.declaration)), outcome)
 
 
 def _tell_raid(event: SimpleNamespace, seat: int | None) -> str:
@@ -141,12 +129,7 @@ CHALLENGE = Event(
     _tell_challenge,
     {**_CARDS, "trait": TRAITS},
 )
-RAID = Event(
-    "raid",
-    "a Spice Raider takes the pile",
-    {"seat": "the raider", "cards": "cards taken"},
-    _tell_raid,
-)
+RAID = Event("raid", "a Spice Raider takes the pile", {"seat": "the raider", "cards": "cards taken"}, _tell_raid)
 TUCKING_CARD = Event(
     "tuck",
     "a card is tucked beneath a 5",

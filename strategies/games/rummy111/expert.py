@@ -102,10 +102,8 @@ def choose_kept(plan: SortingPlan) -> None:
         to_first = to_second = -2 * IMPOSSIBLE
         for before in range(place - 1):
             point, chain = plan.points[before], plan.chains[before]
-            to_first, to_second = (
-                max(to_first, chain - gap_cost(point, first)),
-                max(to_second, chain - gap_cost(point, second)),
-            )
+            to_first = max(to_first, chain - gap_cost(point, first))
+            to_second = max(to_second, chain - gap_cost(point, second))
         if place > 1:
             _link(plan, place - 1, to_first)
         _link(plan, place, max(to_second, plan.chains[place - 1] - gap_cost(first, second)))

@@ -235,10 +235,8 @@ def chance_of(reading: Reading, fault: int, prior: float) -> float:
 @kernel
 def top_card_faults(reading: Reading) -> tuple[float, float, float]:
     """The chances that the top card is wrong on the spice alone, on the number alone, and on both."""
-    spice, number = (
-        chance_of(reading, WRONG_SPICE, HALF_TRUTH_PRIOR),
-        chance_of(reading, WRONG_NUMBER, HALF_TRUTH_PRIOR),
-    )
+    spice = chance_of(reading, WRONG_SPICE, HALF_TRUTH_PRIOR)
+    number = chance_of(reading, WRONG_NUMBER, HALF_TRUTH_PRIOR)
     habits = reading.habits[reading.owner]
     shift = min(max((spice + number) * habits.style / (habits.half_true + STYLE_PRIOR), -number), spice)
     return spice - shift, number + shift, chance_of(reading, WRONG_BOTH, PLAIN_LIE_PRIOR)

@@ -126,9 +126,8 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     for card in hand:
         take(view.own, card)
     told = lines.wholes("cheeses", view.queue_count, 1, MAX_QUEUE)
-    for queue, size, guess in zip(
-        view.queues, told, rng.sample(list(state.box[: state.box_size]), len(told)), strict=False
-    ):
+    guesses = rng.sample(list(state.box[: state.box_size]), len(told))
+    for queue, size, guess in zip(view.queues, told, guesses, strict=False):
         queue.cheese = size or guess
     if None in told:
         lines.assume("cheeses", [queue.cheese for queue in view.queues[: view.queue_count]])

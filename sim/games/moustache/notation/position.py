@@ -91,18 +91,15 @@ def _read_decision(lines: PositionLines, state: State, hand: int) -> None:
         if "trick" in lines and lines.cards("trick", CARD_NAMES):
             raise impossible("cards are passed or laid aside only between tricks")
         objective = PASS_THREE if view.phase == PASSING else RESERVE_LAST
-        is_first = (
-            applies(view, objective)
-            and count_bits(hand) + (view.reserved and order.index(RESERVE_LAST) < order.index(objective))
-            == view.rules.hand_size
-        )
+        has_reserved = view.reserved and applies(view, objective) and order.index(RESERVE_LAST) < order.index(objective)
+        is_first = applies(view, objective) and count_bits(hand) + has_reserved == view.rules.hand_size
         if not (is_first or (view.phase == PASSING and applies(view, ZERO_PASSES))):
             raise impossible(
                 "that needs the objective {card}, and the hand that a round begins with", card=NAMES[objective]
             )
         if is_first:
             view.carried_out = order.index(objective) + 1
-            view.reserved = view.reserved and order.index(RESERVE_LAST) < order.index(objective)
+            view.reserved = has_reserved
         view.picks_left = 3 if is_first and view.phase == PASSING else 1
         view.stretches[0].passed = view.picks_left * (view.phase == PASSING)
     picked = state.secrets[view.seat].picked = card_set(view, lines.cards("picked", CARD_NAMES))
@@ -181,9 +178,8 @@ def _fill_pinks(lines: PositionLines, view: View, shown: dict[int, int], free: l
     for seat in range(view.players):
         if seat not in shown:
             lines.assume(f"shows {seat}")
-            shown[seat] = (
-                sum(1 << free.pop() for _ in range(min(hand_size(view, seat), len(free)))) & PINKS & ~lacks[seat]
-            )
+            hand = sum(1 << free.pop() for _ in range(min(hand_size(view, seat), len(free))))
+            shown[seat] = hand & PINKS & ~lacks[seat]
         view.open_cards[seat] = shown[seat]
         lacks[seat] |= PINKS ^ shown[seat]
 
@@ -236,9 +232,8 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     _read_rounds(lines, state, rng)
     _read_decision(lines, state, hand)
     _read_teams(lines, view, hand, len(trick), rng)
-    if hand & JOKERS and not (
-        in_small_team(view, view.seat) or applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
-    ):
+    has_passes = applies(view, PASS_THREE) or applies(view, ZERO_PASSES)
+    if hand & JOKERS and not (in_small_team(view, view.seat) or has_passes):
         lines.blame("hand")
         raise impossible("only the smaller team is dealt jokers")
     for _ in range(ATTEMPTS):

@@ -120,10 +120,8 @@ def _hand_sizes(lines: PositionLines, view: View, held: int, rng: random.Random)
 
 def _trophies(lines: PositionLines, view: View, progress: float, rng: random.Random) -> None:
     rules, players = view.rules, view.players
-    could = [
-        (score or 0) >= rules.trophy_points / 2 or score is None
-        for score in lines.wholes("scores", players, -999, 9999)
-    ]
+    scores = lines.wholes("scores", players, -999, 9999)
+    could = [score is None or score >= rules.trophy_points / 2 for score in scores]
     guesses = [int(each and rng.random() < progress * TROPHY_CHANCE / players**3) for each in could]
     view.trophies[:players] = lines.filled("trophies", 0, rules.trophies, guesses)
     told = lines.wholes("trophies", players, 0, rules.trophies)

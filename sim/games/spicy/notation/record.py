@@ -94,11 +94,8 @@ class _SeatFollower:
         """Reads the cards that the seat has just been given."""
         reader, rules = self.reader, self.view.rules
         due = self.view.hand_sizes[self.me] - len(self.hand)
-        cards = (
-            read_cards(reader.take(self.me, verb).text, CARD_NAMES)
-            if due and (not reader.over or reader.comes(self.me, verb))
-            else []
-        )
+        has_line = due and (not reader.over or reader.comes(self.me, verb))
+        cards = read_cards(reader.take(self.me, verb).text, CARD_NAMES) if has_line else []
         is_cut_short = rules.end_jitter and len(cards) < due and (reader.peek() is None or reader.comes(None, "end"))
         if len(cards) != due and not (is_cut_short or (reader.over and not cards)):
             raise impossible(
