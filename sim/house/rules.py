@@ -118,12 +118,11 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
     before_start, before_move = before.pop(START, nothing), before.pop(MOVE, nothing)
     after_start, after_move = after.pop(START, nothing), after.pop(MOVE, nothing)
     places, events = {name: place for place, name in enumerate(after)}, {event.name: event for event in base.events}
-    rewired = Rewiring(
-        {
-            name: functools.partial(hooked, before=before.get(name), place=places.get(name), noted=noted)
-            for name in before | after
-        }
-    )
+    changes = {
+        name: functools.partial(hooked, before=before.get(name), place=places.get(name), noted=noted)
+        for name in before | after
+    }
+    rewired = Rewiring(changes)
     own_start, own_apply = rewired(limited(base.start)), rewired(limited(base.apply))
     own_score, rescore = limited(base.score), limited(score)
     for name in rewired.changes.keys() - rewired.met:

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 
 from montecard.sim.compiler.reach import is_installed, place_in
 from montecard.sim.errors import InputError, quoted, refusal
+from montecard.sim.language import msg
 from montecard.sim.parsing.files import read_text
 
 _KIND = "Python file"
@@ -207,8 +208,5 @@ def pickled_with(value: Any, homes: Iterable[str]) -> bytes:
 
 def untrusted(name: str) -> InputError:
     """The refusal to run a Python file that a study names."""
-    return refusal(
-        "untrusted",
-        "{file} is Python code, which can do anything on your computer. If you trust it, add --trust",
-        file=quoted(name),
-    )
+    message = msg("{file} is Python code, which can do anything on your computer. If you trust it, add --trust")
+    return refusal("untrusted", message, file=quoted(name))

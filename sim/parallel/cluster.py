@@ -73,12 +73,8 @@ def _mismatch(worker: str, found: dict[str, str]) -> InputError:
         message = msg("{worker} has Python {other}, and this is Python {own}. Start every worker with the same Python")
         return InputError(tr(message, worker=worker, other=found["python"], own=PYTHON), code="cluster_failed")
     has = describe_build(found) if found else tr("no montecard")
-    return refusal(
-        "cluster_failed",
-        "{worker} has {has}. Install the same montecard on every worker, and start them again",
-        worker=worker,
-        has=has,
-    )
+    message = msg("{worker} has {has}. Install the same montecard on every worker, and start them again")
+    return refusal("cluster_failed", message, worker=worker, has=has)
 
 
 def _backend(cluster: "Cluster") -> Any:

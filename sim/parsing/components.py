@@ -84,11 +84,8 @@ def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True
 def no_headings(option: Wanted) -> InputError:
     """The refusal of a table whose columns cannot be told apart."""
     layouts = [",".join([*form, option.column]) for form in option.forms] or [option.column, f"{option.column},count"]
-    return refusal(
-        "bad_heading",
-        "cannot tell which column is which. Head the columns {layouts}",
-        layouts=tr(" or ").join(map(quoted, layouts)),
-    )
+    message = msg("cannot tell which column is which. Head the columns {layouts}")
+    return refusal("bad_heading", message, layouts=tr(" or ").join(map(quoted, layouts)))
 
 
 def find_columns(lines: list[Line], option: Wanted) -> list[Column]:

@@ -72,12 +72,8 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
 
 
 def _too_large(rows: int, columns: int) -> InputError:
-    return refusal(
-        "over_limit",
-        "a table of {count:,} rows and {count2:,} columns is far larger than any game needs",
-        count=rows,
-        count2=columns,
-    )
+    message = msg("a table of {count:,} rows and {count2:,} columns is far larger than any game needs")
+    return refusal("over_limit", message, count=rows, count2=columns)
 
 
 def squared(lines: list[Line]) -> list[Line]:

@@ -40,11 +40,8 @@ class _CellParser(WorkSheetParser):
 
 
 def _too_large(path: str) -> InputError:
-    return refusal(
-        "over_limit",
-        "{path} unpacks to far more than any table needs. Copy the table to a new file, or save it as CSV",
-        path=path,
-    )
+    message = msg("{path} unpacks to far more than any table needs. Copy the table to a new file, or save it as CSV")
+    return refusal("over_limit", message, path=path)
 
 
 def _cells(path: str, sheet: Any) -> WorkbookCells:

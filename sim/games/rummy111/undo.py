@@ -21,12 +21,8 @@ def _unplace(state: State) -> int:
     view = state.view
     view.turns -= 1
     entry = view.history[view.turns & rummy.HISTORY - 1]
-    seat, slot, move, dropped = (
-        rummy.entry_seat(entry),
-        rummy.entry_slot(entry),
-        rummy.entry_move(entry),
-        rummy.entry_dropped(entry),
-    )
+    seat, slot = rummy.entry_seat(entry), rummy.entry_slot(entry)
+    move, dropped = rummy.entry_move(entry), rummy.entry_dropped(entry)
     hand, was_known = state.hands[seat], _was_taken_face_up(view, dropped)
     reverse = move if move >= rummy.REPLACE else rummy.ADD_LEFT + rummy.ADD_RIGHT - move
     state.market[slot] = put(hand.cards, hand.size, reverse, dropped)

@@ -217,9 +217,8 @@ def scramble(state: State, seat: int, shuffler: random.Random) -> None:
     for other in others:
         state.held[other] = sum(1 << card for card in set(counted_cards(state.hands[other].copies)))
     if view.owner != seat:
-        state.top_card = shuffler.choice(
-            range(KINDS) if view.owner == spicy.NOBODY else counted_cards(state.hands[view.owner].laid)
-        )
+        possible = range(KINDS) if view.owner == spicy.NOBODY else counted_cards(state.hands[view.owner].laid)
+        state.top_card = shuffler.choice(possible)
 
     rng = Stream()
     for stream in (rng, state.cards, state.order):

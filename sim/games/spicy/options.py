@@ -107,15 +107,12 @@ def prepare(state: State, options: Mapping[str, Any]) -> None:
     deck = full_deck(rules)
     draw_pile = len(deck) - view.players * rules.hand_size
     if draw_pile < 1:
-        raise refusal(
-            "rules_do_not_fit",
+        message = msg(
             "a deck of {count} cards cannot deal hand_size={hand_size} to {players} players and leave a draw "
-            "pile: hand_size can be at most {count2}",
-            count=len(deck),
-            hand_size=rules.hand_size,
-            players=view.players,
-            count2=(len(deck) - 1) // view.players,
+            "pile: hand_size can be at most {count2}"
         )
+        values = {"count": len(deck), "hand_size": rules.hand_size, "players": view.players}
+        raise refusal("rules_do_not_fit", message, count2=(len(deck) - 1) // view.players, **values)
     if rules.end_depth > draw_pile:
         message = msg(
             "end_depth={end_depth} is deeper than the draw pile, which has {draw_pile} cards with {players} "

@@ -136,11 +136,8 @@ def price(view: View, outlook: Outlook, card: int) -> float:
 @kernel
 def _stronger_colours(view: View, card: int) -> int:
     first = NUMBERS * colour_of(card)
-    return either(
-        moustache.applies(view, objectives.REVERSE_COLOURS),
-        (1 << first) - 1,
-        PLAIN >> first + NUMBERS << first + NUMBERS,
-    )
+    later_colours = PLAIN >> first + NUMBERS << first + NUMBERS
+    return either(moustache.applies(view, objectives.REVERSE_COLOURS), (1 << first) - 1, later_colours)
 
 
 @kernel
@@ -155,9 +152,8 @@ def chance_to_win(view: View, outlook: Outlook, card: int) -> float:
         higher = either(has_bit(TWOS, card), 0, higher)
     threats = float(count_bits(unseen & (stronger | higher)))
     if moustache.applies(view, objectives.THREES_LOW):
-        threats += (1.0 if number_of(card) == 3 else 0.3) * (
-            count_bits(unseen & (stronger | colour & (1 << card) - 1)) - threats
-        )
+        threats_if_low = count_bits(unseen & (stronger | colour & (1 << card) - 1))
+        threats += (1.0 if number_of(card) == 3 else 0.3) * (threats_if_low - threats)
     if moustache.applies(view, objectives.SAME_NUMBERS):
         threats += count_bits(unseen & ZEROS << number_of(card) & ~stronger)
     safe, wins = 1 - threats * outlook.per_unseen, 1.0

@@ -105,10 +105,8 @@ def look(view: View, weights: expert.Weights, memory: Memory, rng: Stream, facts
     plan = plans.plans[plans.direction]
     if view.phase == rummy.PLACING:
         memory.best = expert.best_placing(view, weights, plans, view.taken)
-        memory.advice, memory.height = (
-            memory.best & expert.PLACES - 1,
-            expert.height_of(plans, view.taken, plans.direction),
-        )
+        memory.advice = memory.best & expert.PLACES - 1
+        memory.height = expert.height_of(plans, view.taken, plans.direction)
         memory.lower = expert.kept_below(plan, memory.height)
         facts.gain, facts.clowns = _steps(memory.best - expert.worth(plan), -10, 30), rules.clowns[view.taken]
     elif view.phase != rummy.CALLING:
@@ -158,10 +156,8 @@ def _after_replacing(plan: SortingPlan, memory: Memory, value: int, place: int) 
 def _after_adding(plan: SortingPlan, memory: Memory, value: int, shift: int) -> tuple[int, int]:
     start, stop, stay = plan.points[0], plan.points[plan.end], expert.staying(plan, shift)
     beside = stay & either(shift > 0, ~memory.lower, memory.lower)
-    first, last = (
-        either(shift > 0, expert.STRIDE + memory.height, start),
-        expert.STRIDE * (plan.end - 1) + memory.height,
-    )
+    first = either(shift > 0, expert.STRIDE + memory.height, start)
+    last = expert.STRIDE * (plan.end - 1) + memory.height
     kept = value + expert.moved_worth(plan, beside, shift, first, either(shift > 0, stop, last))
     wasted = expert.moved_worth(plan, stay, shift, start, stop)
     return max(kept, wasted), 2 + either(kept > wasted, count_bits(beside) + 1, count_bits(stay))

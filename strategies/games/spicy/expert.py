@@ -334,10 +334,8 @@ def take_turn(view: View, params: Expert, reading: Reading, rng: Stream) -> int:
     on_number = min(max(on_number, 0.05), 0.95)
 
     true = turned(view, view.legal)
-    spice_right, number_right = (
-        cards.whole_spices(true) | 1 << cards.SPICE_WILD,
-        cards.numbers_in(true) * cards.ONES | 1 << cards.NUMBER_WILD,
-    )
+    spice_right = cards.whole_spices(true) | 1 << cards.SPICE_WILD
+    number_right = cards.numbers_in(true) * cards.ONES | 1 << cards.NUMBER_WILD
     best, least, untried = 0, math.inf, view.held
     while untried:
         card = lowest_bit(untried)

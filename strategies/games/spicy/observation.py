@@ -190,9 +190,8 @@ def _see_pile(view: View, memory: Memory, facts: Facts) -> None:
         facts.owner_lead = points(view, view.owner) - points(view, view.seat)
         facts.owner_in_spice, facts.owner_passed_on = tally.in_spice[spice], tally.passed_on >> spice & 1
         facts.owner_since_draw, facts.is_copy = tally.since_draw, view.is_copy
-        facts.next_player = 1 + seats_to(
-            view, left_of(view, either(view.passer == spicy.NOBODY, view.owner, view.passer))
-        )
+        last_mover = either(view.passer == spicy.NOBODY, view.owner, view.passer)
+        facts.next_player = 1 + seats_to(view, left_of(view, last_mover))
 
 
 @kernel
@@ -244,11 +243,8 @@ def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFa
     if cards.PASS <= move < cards.TUCK:
         facts.trait = move - cards.CHALLENGE_SPICE
         return
-    card, declared, rules = (
-        cards.card_of(move),
-        either(move < cards.PASS, cards.declaration_of(move), view.declaration),
-        view.rules,
-    )
+    card, rules = cards.card_of(move), view.rules
+    declared = either(move < cards.PASS, cards.declaration_of(move), view.declaration)
     facts.right = (rules.spice_right[declared] >> card & 1) + 2 * (rules.number_right[declared] >> card & 1)
     facts.card = either(card < cards.SPICE_WILD, cards.number_of(card), card - cards.SPICE_WILD + 11)
     facts.card_spice, facts.number = memory.in_spice[cards.spice_of(card)], cards.number_of(declared)

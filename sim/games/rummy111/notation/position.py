@@ -121,9 +121,8 @@ def position(lines: PositionLines, state: State, rng: random.Random) -> int:
     lines.suppose_by_seat("scores", told, *(nothing | {seat: target * 9 // 10} for seat in (view.seat, left)))
     if max(view.totals) >= view.rules.target:
         raise impossible("the game ends when a total reaches {target}", target=view.rules.target)
-    view.round = lines.whole(
-        "round", 1, 1000, 1 + (-(-max(view.totals) // ROUND_POINTS) if "scores" in lines else done)
-    )
+    done = -(-max(view.totals) // ROUND_POINTS) if "scores" in lines else done
+    view.round = lines.whole("round", 1, 1000, 1 + done)
     placed = view.hand.size * (1 - DEALT_IN_ORDER) - fewest_missing(view.hand)
     usual_turn = max(round(rng.uniform(1.2, 2.8) * placed), 1 + any(view.market))
     turn = lines.whole("turn", 1, view.rules.max_turns, min(usual_turn, view.rules.max_turns))
