@@ -123,6 +123,7 @@ class Rewiring:
             return value
         module = ModuleType(value.__name__)
         vars(module).update(vars(value), **changed)
+        module.__name__ += " (rewired)"  # under its own name, it would be pickled as the unchanged module
         return module
 
     def _function(self, function: FunctionType) -> FunctionType:
