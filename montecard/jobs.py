@@ -14,6 +14,8 @@ from montecard.sim.parallel.runner import Progress
 
 
 class _Follower(Progress):
+    """Keeps what a job says of its progress, and raises KeyboardInterrupt in it once it is cancelled."""
+
     def __init__(self) -> None:
         self.doing, self.games, self.expected = "", 0, 0
         self.begun, self.plays, self.cancelled = threading.Event(), False, False

@@ -205,8 +205,12 @@ def _answer_topic(runner: Runner, topic: Topic, versions: Sequence[Sequence[Vers
     verdict = verdicts.CANNOT_DECIDE if topic.about["cannot_decide"] else MEASURED
     if deciding := [entry for entry in entries if entry["decides"]]:
         rows = [row for entry in deciding for row in verdicts.rows_of(entry)]
-        judge = verdicts.question_verdict if topic.about["is_question"] else verdicts.joint_verdict
-        verdict = judge(rows, needs, all(entry["complete"] for entry in deciding))
+        complete = all(entry["complete"] for entry in deciding)
+        if topic.about["is_question"]:
+            possible = {each for entry in deciding for each in verdicts.possible_verdicts(entry)}
+            verdict = verdicts.question_verdict(rows, needs, complete, possible)
+        else:
+            verdict = verdicts.joint_verdict(rows, needs, complete)
     return {**topic.about, "verdict": verdict, "entries": [entry for entry in entries if entry["versions"]]}
 
 

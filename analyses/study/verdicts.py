@@ -1,6 +1,6 @@
 """Works out a question's verdict from those of its claims, and whether a variation changes a claim's."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
@@ -36,15 +36,32 @@ def joint_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> str:
     return verdict if complete or (verdict == DEPENDS and not needs) else UNDECIDED
 
 
-def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> str:
-    """Over many tests some effect is nearly always too small to matter, so `depends` is kept for opposite results."""
+def possible_verdicts(entry: AnsweredEntry) -> set[str]:
+    """Which of `supported` and `refuted` an entry's undecided rows could come to, by the zones that they reach."""
+    found = set()
+    for result in (each for version in entry["versions"] if (each := version["result"])["kind"] == "claim"):
+        for row in (row for row in result["fields"] if row["verdict"] == UNDECIDED):
+            bounds = [bound for bound in (result["above"], result["below"]) if bound is not None]
+            if row["baseline"] is None or row["low"] is None or row["high"] is None or len(bounds) > 1:
+                return {SUPPORTED, REFUTED}
+            over, under = (SUPPORTED, REFUTED) if result["below"] is None else (REFUTED, SUPPORTED)
+            found |= {over} if row["high"] > bounds[0] + row["margin"] else set()
+            found |= {under} if row["low"] < bounds[0] - row["margin"] else set()
+    return found
+
+
+def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool, possible: Set[str]) -> str:
+    """A question's verdict from its tests, of which the undecided ones could still come to the `possible` verdicts.
+
+    Over many tests some effect is nearly always too small to matter, so `depends` is kept for opposite results.
+    """
     found = {row["verdict"] for row in (settling_rows(rows, needs) if needs else rows)}
     if not needs:
         found = found.union(*(shown_verdicts(row["turning_point"]) for row in rows))
     if found >= {SUPPORTED, REFUTED} and not needs:
         return DEPENDS
-    for verdict in (SUPPORTED, REFUTED):
-        if complete and found == {verdict, EQUAL}:
+    for verdict, opposite in ((SUPPORTED, REFUTED), (REFUTED, SUPPORTED)):
+        if complete and found - {UNDECIDED} == {verdict, EQUAL} and not (UNDECIDED in found and opposite in possible):
             return f"{verdict} or no effect"
     return joint_verdict(rows, needs, complete)
 

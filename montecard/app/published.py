@@ -32,6 +32,8 @@ def published_claims(game: Game) -> dict[str, Outline]:
 
 
 class _OneClaim(StudyRequest):
+    """The request for a study that has only one of a built-in study's questions."""
+
     claim: Outline | None = None
 
     def ask(self) -> Question:

@@ -78,6 +78,8 @@ def _check_depth(depth: int) -> None:
 
 
 class _Parser:
+    """Reads an expression from tokens, by precedence climbing."""
+
     def __init__(self, tokens: Tokens, reserved: Collection[str]) -> None:
         self.tokens, self.reserved = tokens, reserved
         self.brackets = 0

@@ -75,6 +75,8 @@ def encode(game: Game, rule: TextRule, values: Mapping[str, float]) -> bytes:
 
 
 class _Encoder:
+    """Turns an expression's tree into operations for the stack machine."""
+
     def __init__(self, features: Features, values: Mapping[str, float]) -> None:
         self.features, self.values, self.draws = features, values, 0
 

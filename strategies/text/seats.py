@@ -71,6 +71,7 @@ def seats_of(game: Game) -> dict[str, Seats]:
 
 @functools.lru_cache(maxsize=64)
 def facts_of(game: Game) -> dict[str, Fact]:
+    """What a rule can say about a seat: the game's own facts, and those that every game has."""
     own = {fact.name: fact for fact in game.facts}
     common = (*_standings(game)[1], _OFFSET) if seats_of(game) else ()
     return own | {fact.name: fact for fact in common if fact.name not in own}
@@ -87,11 +88,12 @@ def _membership(word: str, seats: Seats) -> Fact:
 
 @functools.lru_cache(maxsize=64)
 def all_facts(game: Game) -> dict[str, Fact]:
-    """Also those that `owner == leader` stands for, such as `is_leader`."""
+    """A game's facts, with those that `owner == leader` stands for, such as `is_leader`."""
     return {f"is_{word}": _membership(word, seats) for word, seats in seats_of(game).items()} | facts_of(game)
 
 
 def seat_word(who: str, fact: str, way: int = FIRST) -> str:
+    """The word for a fact about some seats, such as `owner.hand` or `max(others.score)`."""
     return f"{WAYS[way]}({who}.{fact})" if way else f"{who}.{fact}"
 
 
@@ -134,7 +136,7 @@ _NAMES |= {"lowest_bit": lowest_bit, "without_lowest": without_lowest}
 
 @functools.lru_cache(maxsize=1024)
 def seat_feature(game: Game, word: str) -> Feature:
-    """It is 0 where the word names nobody. Raises KeyError unless it is one of `seat_words`."""
+    """The feature for one of `seat_words`, which is 0 where the word names nobody. Any other raises KeyError."""
     way, who, name = seat_words(game)[word]
     seats, fact = seats_of(game)[who], all_facts(game)[name]
     actions = [each for each in fact.actions or seats.actions if each in (seats.actions or fact.actions)]

@@ -131,6 +131,8 @@ def _divides(node: Node) -> bool:
 
 
 class _Writer:
+    """Writes an expression's tree as Python source, and gathers the numbers that it reads."""
+
     def __init__(self, game: Game) -> None:
         self.features = features_of(game)
         self.numbers: list[Node] = []

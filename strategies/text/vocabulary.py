@@ -45,11 +45,12 @@ def features_of(game: Game) -> Features:
 
 @functools.lru_cache(maxsize=64)
 def actions_of(game: Game) -> dict[str, Action]:
+    """A game's actions, by the words that rules use for them."""
     return {word_for(action.name): action for action in game.actions}
 
 
 @functools.lru_cache(maxsize=64)
 def labels_of(game: Game) -> dict[str, dict[str, int]]:
-    """For each feature that has labels, the value of each."""
+    """The value of each label, for each feature that has labels."""
     labelled = {word: feature.labels for word, feature in features_of(game).items() if feature.labels}
     return {word: {word_for(label): value for value, label in enumerate(labels)} for word, labels in labelled.items()}

@@ -1,6 +1,6 @@
 import pytest
 
-from montecard.analyses.study.verdicts import joint_verdict, question_verdict
+from montecard.analyses.study.verdicts import joint_verdict, possible_verdicts, question_verdict
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"
 
@@ -35,7 +35,14 @@ def test_a_question_has_the_verdict_that_its_tests_give(verdicts, agreed, needin
     ],
 )
 def test_advice_that_never_hurts_is_told_from_advice_that_may(verdicts, expected):
-    assert question_verdict(list(map(row, verdicts)), "", complete=True) == expected
+    assert question_verdict(list(map(row, verdicts)), "", True, {YES, NO}) == expected
+
+
+@pytest.mark.parametrize(("estimate", "expected"), [(-0.02, "refuted or no effect"), (0.02, "depends")])
+def test_a_test_on_the_margin_counts_only_for_the_zones_that_it_touches(estimate, expected):
+    rows = [row(NO), row(SAME), row(OPEN, estimate=estimate) | {"baseline": 0.25, "margin": 0.02}]
+    entry = {"versions": [{"result": {"kind": "claim", "above": 0.0, "below": None, "fields": rows}}]}
+    assert question_verdict(rows, "", True, possible_verdicts(entry)) == expected
 
 
 def test_what_is_needed_is_judged_table_by_table():
@@ -50,4 +57,4 @@ def test_a_question_with_claims_left_to_play_is_undecided():
 @pytest.mark.parametrize(("holds", "verdict"), [("above", "depends"), (None, "refuted or no effect")])
 def test_advice_that_helps_some_of_a_crowd_is_not_said_to_help_nobody(holds, verdict):
     rows = [row(NO, players=2), row(SAME) | {"turning_point": {"holds": holds, "trait": "bluff"}}]
-    assert question_verdict(rows, "", complete=True) == verdict
+    assert question_verdict(rows, "", True, set()) == verdict
