@@ -1,1 +1,1 @@
-"""Questions put to the engine. Each analysis returns its figures as plain JSON data."""
+"""The analyses behind the commands. Each checks a request, plays games, and returns its figures as JSON data."""

@@ -49,7 +49,7 @@ def _games(share: float, budget: int) -> int:
 
 @dataclass
 class _Learning:
-    """One `learn`. `table` has the rules of the curve and the check. Each field gets a curve, the first the check."""
+    """One run of `learn`. Each field gets a learning curve, and the first the final check, under `table`'s rules."""
 
     recipe: Recipe
     path: Path
@@ -79,7 +79,7 @@ class _Learning:
         return points
 
     def _save(self, file: PlayerFile) -> PlayerFile:
-        """What another training left under that name is kept."""
+        """Writes the player's file. Any file of that name from another training is first renamed and kept."""
         with self._writing(), drafted(self.path.parent, bytes(file)) as draft:
             if os.path.lexists(self.path) and not self._own_file():
                 tell(tr("What {path} held before is kept as {name}", path=self.path, name=quoted(set_aside(self.path))))
@@ -130,7 +130,7 @@ class _Learning:
             return saved
 
     def _trained(self, runner: Runner) -> PlayerFile:
-        """Under a lock, so that no other training can claim the file."""
+        """The trained player, after any training that is left. A lock keeps other trainings from the file."""
         lock = self.path.with_name(f".{self.path.name}.lock")
         with self._writing():
             held = filelock.FileLock(lock).acquire(blocking=False)
@@ -196,7 +196,7 @@ def unfinished_seed(request: LearnRequest) -> int | None:
 
 
 def _as_it_is(start: Player) -> Player:
-    """A master that is to be trained further need not adapt first."""
+    """The starting player with on-demand adaptation switched off, since it is about to be trained anyway."""
     policy = changed(start.policy, lambda each: replace(each, adapts=False) if isinstance(each, Trained) else each)
     return Player(start.name, policy)
 

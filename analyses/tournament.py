@@ -1,4 +1,4 @@
-"""A tournament: all strategies at mixed tables, which rank them, and each alone against a field of each other one."""
+"""The `tournament` command: ranks strategies at mixed tables, and plays each alone against copies of each other."""
 
 import itertools
 import math
@@ -38,7 +38,7 @@ ABOVE, BELOW, EVEN, UNCLEAR = "above", "below", "even", "unclear"  # a newcomer'
 
 
 def line_ups(entrants: int, players: int) -> list[LineUp]:
-    """Tables as mixed as can be, at which every entrant holds as many seats: all such, unless they are too many."""
+    """The most mixed tables possible, which give all entrants equally many seats; a selection if there are too many."""
     rounds, extra = divmod(players, entrants)
     if players > 2 and math.comb(entrants, extra) > MOST_TABLES:
         tables = _balanced_selection(entrants, players)
@@ -153,7 +153,7 @@ def _pairing(sample: BlockSample[RunTask], confidence: float) -> PairingRow:
 
 
 def cycles(names: Sequence[str], pairings: Sequence[PairingRow]) -> list[list[str]]:
-    """The circles of strategies in which each beats the next: a shortest one through each that is in any.
+    """The cycles of strategies in which each beats the next: a shortest one through each strategy that is in any.
 
     A beats B if a lone A wins more than its share among Bs, and a lone B less than its share among As.
     """

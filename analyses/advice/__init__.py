@@ -1,1 +1,1 @@
-"""What each choice is worth: in a kind of situation, in one position, and throughout a recorded game."""
+"""The `advise` command: what each choice is worth in a kind of situation, in a position, or in a recorded game."""

@@ -1,4 +1,4 @@
-"""How a rollout ends: in the outcome that advice aims at, which is a win or a score, or else in a failure."""
+"""The outcome that `advise` judges a rollout by (a win or a score), and the messages for rollouts that fail."""
 
 import functools
 import math
@@ -44,14 +44,14 @@ class Aim:
         return {"name": self.name, "label": LABELS[self.name], "percent": rate, "share": rate, "sign": self.sign}
 
     def shifted(self, base: ConfidenceInterval, change: ConfidenceInterval) -> ConfidenceInterval:
-        """A figure plus a change, with an interval that allows for the errors of both, and stays possible."""
+        """A figure plus a change. The interval allows for both errors, and a win rate is clipped to 0 to 1."""
         value, half_width = base.value + change.value, math.hypot(base.half_width, change.half_width)
         ends = [value, value - half_width, value + half_width] if math.isfinite(half_width) else [value]
         return ConfidenceInterval(*(end if self.is_score else min(max(end, 0.0), 1.0) for end in ends))
 
 
 def read_aim(game: Game, metric: str | None) -> Aim:
-    """The aim after --metric."""
+    """The aim that --metric names: the win rate, by default, or the score."""
     if (name := normalize(metric or "win_rate")) not in LABELS:
         raise unknown("metric", metric, LABELS, within("advise"))
     return Aim(name, game.score_sign if name == "score" else 1)

@@ -1,4 +1,4 @@
-"""Checks what `advise` was asked about: a kind of situation, a position or a record."""
+"""Checks a request for `advise`, which is about a kind of situation, a position or a recorded game."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A driver that copies the game wherever a situation arises, and plays each option out on the same luck.
+"""A game loop that copies the game wherever a situation arises, and plays each option out on the same random numbers.
 
 Games are dealt and played just as in a run, so the hidden cards lie as the players' own moves imply.
 """
@@ -54,7 +54,7 @@ class Branching(driver.DriverJob):
 
 @kernel
 def _note(job: Branching, rows: np.ndarray, sorting: Any, place: int, which: int, usual: int, outcome: int) -> None:
-    """Writes a row. `place` and `usual` are places among the legal moves; `which` is -1 in a situation's first."""
+    """Writes a row. `place` and `usual` index the legal moves; `which` is -1 in a situation's first row."""
     if job.rows < len(rows):
         row, group = rows[job.rows], sorting.groups[place]
         row[BLOCK], row[IS_USUAL], row[OUTCOME] = job.game // job.rotations, which < 0, outcome
@@ -67,7 +67,7 @@ def _note(job: Branching, rows: np.ndarray, sorting: Any, place: int, which: int
 
 @kernel
 def _place_within(sorting: Any, group: int, move: int) -> int:
-    """The place of a move among the legal ones, or -1 if it is not in that group."""
+    """The index of a move among the legal ones, or -1 if the move is not in that group."""
     for place in range(sorting.count):
         if sorting.moves[place] == move and sorting.groups[place] == group:
             return place
@@ -76,7 +76,7 @@ def _place_within(sorting: Any, group: int, move: int) -> int:
 
 @outlined
 def _own_pick(job: Branching, view: Any, sorting: Any, chair: Chair, group: int) -> int:
-    """The place of the player's own move in a group, if it makes any of them with other luck, or else of any."""
+    """The index of the move in a group that the player picks when asked again, or else of a random one in it."""
     pick, count = 0, 0
     for place in range(sorting.count):
         if sorting.groups[place] == group:
@@ -139,7 +139,7 @@ def _build_brancher(game: Game) -> Callable[..., int]:
     def branch_out(
         job: Branching, work: Workplace, state: Any, sorting: Any, move: int, options: np.ndarray, rows: np.ndarray
     ) -> int:
-        """The first row gets the seat in place of its outcome, which the game itself will give."""
+        """Plays out each option. The first row holds the seat until the real game gives its outcome."""
         seat, usual, twin, seats = state.mover, -1, blank(layout), blank(Workplace)
         for place in range(sorting.count):
             if sorting.moves[place] == move:
@@ -226,14 +226,14 @@ def _driver(game: Game) -> Callable[[int, np.ndarray, np.ndarray], int]:
 
 
 def advised_players(setup: Setup) -> int:
-    """The first player, or all where all are alike."""
+    """The number of players whose situations count: all if they are alike, and otherwise only the first."""
     return len(setup.players) if setup.games_per_block == 1 else 1
 
 
 def branches(
     setup: Setup, situation: Situation, aim: Aim, options: Sequence[GroupOption], first_block: int, blocks: int
 ) -> tuple[np.ndarray, int, int]:
-    """The rows of some blocks, the number of branches that were played out, and the decisions of the games."""
+    """Plays some blocks. Returns their rows, the count of branches played out, and that of the games' decisions."""
     game, job, sorting = setup.game, Branching(), grouping.sorting_record(setup.game)()
     if game.is_checked:
         setup.play(0, 0)  # it explains a game that does not compile

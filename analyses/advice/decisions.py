@@ -72,7 +72,7 @@ def advise_on_decision(runner: Runner, setup: Setup, view: Any, decision: Decisi
 
 
 def _fillings(told: Told, effort: Effort) -> list[Filling]:
-    """Enough fillings for no two blocks to share one, so that the intervals allow for the luck of the guesses."""
+    """Random completions of a position, enough for no two blocks to share one, so intervals allow for the guessing."""
     return told.fillings(min(effort.most, EFFORT.most) * FILLINGS_A_BLOCK)
 
 
@@ -85,7 +85,7 @@ class Assumption(NamedTuple):
 
 
 def _fitting(setup: Setup, told: Told, assumption: Assumption, effort: Effort, legal: set[int]) -> list[Filling]:
-    """The fillings with the assumed line: none, if it does not fit the position or gives it other moves."""
+    """The position's completions with the assumed line added; none if the line conflicts or changes the legal moves."""
     with suppress(InputError):
         found = _fillings(told.with_line(assumption.key, assumption.value), effort)
         return found if set(legal_moves(setup.game, found[0].view)) == legal else []
@@ -174,7 +174,7 @@ def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons:
 
 
 def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any, int]]) -> list[DecisionPoint]:
-    """The first of a seat's decisions, forced ones too: as many as have determinizations that fit the play."""
+    """A seat's decisions, forced ones too, from the first for as long as determinizations can fit the play so far."""
     past = tuple((bytes(view), move) for view, move in choices)
     decisions = [DecisionPoint((view,), (WINDOW,)) for view, _ in past]
     if setup.game.take_back:

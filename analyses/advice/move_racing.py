@@ -26,7 +26,7 @@ FEW_DETERMINIZATIONS, MANY_MISTAKES = 0.25, 0.5  # shares of the determinization
 
 @dataclass(frozen=True)
 class Effort:
-    """The size of a race. Its final has from `least` to `most` blocks, as many as give a win rate that `half_width`."""
+    """A race's size. The final has `least` to `most` blocks: enough for a win rate's interval of `half_width`."""
 
     rounds: tuple[tuple[int, int], ...]  # each one's blocks, and how many moves go on
     least: int
@@ -34,7 +34,7 @@ class Effort:
     half_width: float
 
     def with_determinizations(self, count: int | None) -> "Effort":
-        """The effort whose final has just so many, if a number is given."""
+        """This effort, rescaled so that the final has about `count` determinizations. None changes nothing."""
         if count is None:
             return self
         final = max(-(-count // DETERMINIZATIONS), 2)
@@ -43,7 +43,7 @@ class Effort:
 
 
 class Regret(NamedTuple):
-    """The best move other than a given one, what it gains over that, and whether the gain stands out."""
+    """The best move other than a given one, its gain over that one, and whether the gain is significant."""
 
     move: int
     gain: ConfidenceInterval
@@ -77,7 +77,7 @@ class RacingRound(BlockSample[RolloutTask]):
         return self._interval(moments.mean(own) - moments.mean(its), standard_error(moments, own, its, 1), -1.0)
 
     def _interval(self, mean: float, error: float, least: float) -> ConfidenceInterval:
-        """The error goes by the blocks, and the room for outcomes that were never seen by their determinizations."""
+        """A mean's interval. Blocks give its error, and determinizations its allowance for unseen outcomes."""
         scale, trials = (
             DETERMINIZATIONS * self.task.aim.scale,
             FEW_DETERMINIZATIONS * self.moments.total(rollouts.COUNT),
@@ -86,14 +86,14 @@ class RacingRound(BlockSample[RolloutTask]):
         return interval if self.task.aim.is_score else interval.within(least, 1.0)
 
     def regret(self, move: int, comparisons: int) -> Regret:
-        """What is lost by making a move, as one of so many comparisons."""
+        """What `move` loses against the best other move. Significance is corrected for `comparisons` tests."""
         other = next(each for each in self.ranked() if each != move)
         gain = self.difference(other, move) if self.task.aim.sign > 0 else self.difference(move, other)
         widening = critical_value(shared_confidence(comparisons), self.blocks) / critical_value(blocks=self.blocks)
         return Regret(other, gain, gain.value > widening * (gain.value - gain.low))
 
     def blocks_needed(self, effort: Effort) -> int:
-        """The blocks at which a final's widest interval would be narrow enough. A score has no such scale."""
+        """The blocks needed for a final's widest interval to be narrow enough; a fixed count for a score."""
         if self.task.aim.is_score:
             return min(2 * effort.least, effort.most)
         best, *others = self.ranked()
@@ -102,7 +102,7 @@ class RacingRound(BlockSample[RolloutTask]):
         return math.ceil(min(1.05 * self.blocks * excess**2, effort.most)) if excess > 1 else 0
 
     def determinizations(self) -> WorldsInfo:
-        """How many there were, their effective sample size, and how well they fit the play."""
+        """The count of determinizations, their effective sample size, and how well they fit the play so far."""
         moments, width = self.moments, self.task.width
         count, weighed = moments.total(rollouts.COUNT), moments.total(width + rollouts.WEIGHED)
         spread = moments.total(width + rollouts.SQUARES) / count - (moments.total(rollouts.FIRST_MOVE) / count) ** 2
@@ -120,7 +120,7 @@ class RacingRound(BlockSample[RolloutTask]):
 
 
 class MoveRace(Race[int]):
-    """A race among one decision's moves. A set number survive each round, and a `protected` move is always one."""
+    """A race among one decision's moves. A set number survive each round, always including a `protected` move."""
 
     def __init__(self, task: RolloutTask, effort: Effort, protected: int | None = None) -> None:
         super().__init__(task.moves, len(effort.rounds))
@@ -172,7 +172,7 @@ def action_of(game: Game, view: Any, move: int) -> str:
 
 
 def option_rows(game: Game, view: Any, rounds: Sequence[RacingRound]) -> list[MoveOption]:
-    """Every move, best first. One that dropped out has the best one's value, less its lag in its last round."""
+    """A row for every move, best first. An eliminated move gets the best one's value less its lag in its last round."""
     final, rows = rounds[-1], list[tuple[float, MoveOption]]()
     best, aim = final.ranked()[0], final.task.aim
     for move in rounds[0].task.moves:

@@ -1,4 +1,4 @@
-"""A kind of situation, and how its legal moves are sorted into the options that a player thinks of."""
+"""Reads a kind of situation for `advise`, and groups its legal moves into the options that a player thinks of."""
 
 import contextlib
 import functools
@@ -51,7 +51,7 @@ class GroupOption(NamedTuple):
 
 @dataclass(frozen=True)
 class Situation:
-    """An action and a condition. `splits` has, for each action, the feature that parts its moves into options."""
+    """An action and a condition. `splits` has, for each action, the feature that divides its moves into options."""
 
     action: str
     when: str
@@ -107,7 +107,7 @@ def _usual_split(game: Game, action: str) -> int:
 
 
 def described(rules: Rules, situation: Situation, option: GroupOption, options: Sequence[GroupOption]) -> OptionName:
-    """An option's `action` and `name`. One that is only a part of its group also has the parts of that name."""
+    """An option's `action` and `name`. An option that picks within a group of moves also gets its name's parts."""
     group, action = _group_name(rules, situation, option), list(actions_of(rules.game))[option.action]
     if option.how == NAMED:
         move = _move_name(rules, option.action, option.what)
@@ -143,13 +143,13 @@ def _group_name(rules: Rules, situation: Situation, option: GroupOption) -> str:
 
 
 def value_name(game: Game, feature: str, value: float) -> str:
-    """A feature's value as a user reads it: its label, or four figures."""
+    """A feature's value as a user reads it: its label, or the number to four significant digits."""
     labels = features_of(game)[feature].labels
     return labels[int(value)] if value in range(len(labels)) else format_value(float(f"{value:.4g}"))
 
 
 def _move_name(rules: Rules, action: int, move: int) -> str:
-    """A move's name, which it has only in a view where it is legal, so random play looks for one."""
+    """A move's name. Naming needs a view in which the move is legal, so random play looks for one."""
     game, rng, position = rules.game, random.Random(0), None
     for block in range(NAMING_STEPS):
         if position is None or position.over:
@@ -190,7 +190,7 @@ def sorting_record(game: Game) -> type[Any]:
 
 @kernel
 def group_place(sorting: Any, action: int, value: float) -> int:
-    """The place of a group, or `group_count` if there is none such."""
+    """The index of a group, or `group_count` if there is no such group."""
     group = 0
     while group < sorting.group_count and (sorting.actions[group] != action or sorting.values[group] != value):
         group += 1
@@ -208,7 +208,7 @@ def _file_move(sorting: Any, move: int, action: int, value: float) -> None:
 
 @functools.lru_cache(maxsize=64)
 def sorter_of(game: Game) -> Callable[[Any, Any], bool]:
-    """The kernel `sort_moves(view, sorting)`, which tells whether the situation is at hand, and if so sorts it."""
+    """The kernel `sort_moves(view, sorting)`, which says whether the situation applies, and if so groups the moves."""
     read, interpret, list_action = feature_reader(game), interpreter_of(game), action_lister(game)
     actions = len(game.actions)
 

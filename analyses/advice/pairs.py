@@ -32,7 +32,7 @@ SUMS_A_PAIR = 5
 
 
 class Lead(NamedTuple):
-    """How much better a way did than the player's own pick, in the situations that offered it."""
+    """How much better a way of picking a move did than the player's own pick, in the situations that offered it."""
 
     offered: int
     mean: float
@@ -121,7 +121,7 @@ def pair_sums(outcomes: np.ndarray, offered: np.ndarray, blocks: np.ndarray) -> 
 
 @dataclass(frozen=True)
 class Pairs:
-    """Options are known by their places. The one after the last is the usual move, which is always on offer."""
+    """Pairwise comparisons of options, by index. Index `usual` is the player's own move, which is always on offer."""
 
     aim: Aim
     blocks: int
@@ -135,7 +135,7 @@ class Pairs:
         return Moments([self.blocks, *self.sums[start : start + SUMS_A_PAIR]], 2)
 
     def offered(self, first: int, second: int) -> int:
-        """The number of situations that offer both."""
+        """The number of situations that offer both options."""
         return self.moments(first, second).total(1)
 
     def _ratio(self, first: int, second: int) -> ConfidenceInterval:
@@ -151,7 +151,7 @@ class Pairs:
         return self._ratio(option, option)
 
     def difference(self, first: int, second: int) -> ConfidenceInterval:
-        """The first less the second, where both are on offer. It has no value if they never are."""
+        """The first option's mean outcome less the second's, where both are on offer; no value if never."""
         return ConfidenceInterval.exact(0.0) if first == second else self._ratio(first, second)
 
     def beats(self, first: int, second: int) -> bool:
@@ -192,13 +192,13 @@ class Pairs:
         return order
 
     def level(self, option: int) -> ConfidenceInterval:
-        """An option's value on the best one's footing, so that it gains nothing from where it is offered."""
+        """The best option's value plus this one's difference from it, so that where it is offered cannot bias it."""
         best = self.ranked[0]
         own, behind = self.value(option), self.difference(option, best)
         counts = {self.offered(option, option), self.offered(option, best), self.offered(best, best)}
         return own if len(counts) == 1 or not behind.has_value else self.aim.shifted(self.value(best), behind)
 
     def rivals(self) -> list[int]:
-        """The options that meet the best one, and that it does not clearly beat."""
+        """The options that are ever on offer together with the best one, and that it does not clearly beat."""
         best, *others = self.ranked
         return [other for other in others if self.offered(best, other) and not self.beats(best, other)]

@@ -56,12 +56,12 @@ class Replay(Record):
 
 
 def past_rows(past: Past) -> np.ndarray:
-    """A row for each decision: the words of its view, and then its move."""
+    """A row for each decision: its view as 64-bit integers, and then its move."""
     return np.array([[*np.frombuffer(view, np.int64), move] for view, move in past], np.int64)
 
 
 def take_places(job: Replay, setup: Setup, seat: int) -> list[Any]:
-    """Seats the first player at `seat`, and the others clockwise. Keep the memory that it returns alive."""
+    """Seats the first player at `seat`, and the others clockwise. The caller must keep the returned buffers alive."""
     job.prepared, job.seat, job.step_limit = address_of(setup.rules.prepared), seat, setup.game.step_limit
     chairs = [job.work.seats[(seat + player) % len(setup.players)] for player in range(len(setup.players))]
     return [seat_program(program, chair) for program, chair in zip(setup.match.programs, chairs, strict=True)]
@@ -211,7 +211,7 @@ def _keeps_secrets(position: Position, rng: Stream) -> bool:
 
 
 def play_can_tell(rules: Rules) -> bool:
-    """Whether a seat's moves can say anything about what is hidden, by some games of random play."""
+    """Whether a seat's moves can reveal any hidden information, judged by a few games of random play."""
     chooser, rng = random.Random(0), Stream()
     for block in range(PROBED_GAMES):
         position = Position(rules.game, rules.players, rules.given, block=block)

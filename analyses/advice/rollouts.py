@@ -1,4 +1,4 @@
-"""Rolls out some moves of one decision, each in the same determinizations and on the same luck."""
+"""Rolls out some moves of one decision, each in the same determinizations and on the same random numbers."""
 
 import functools
 from collections.abc import Callable, Hashable
@@ -135,7 +135,7 @@ def _compiled(game: Game, by_replay: bool) -> Callable[..., int]:
 
 @dataclass(frozen=True)
 class DecisionPoint:
-    """A decision as its seat saw it. `views` are ways to fill that in, which are taken in turn.
+    """A decision as its seat saw it. `views` are the possible completions of its view, which are used in turn.
 
     For each, `windows` has how many last moves may be weighed. With a `past`, which ends in this decision, the
     determinizations come from replaying it.
@@ -148,7 +148,7 @@ class DecisionPoint:
 
     @functools.cached_property
     def words(self) -> np.ndarray:
-        """A row for each view."""
+        """The views as an array of 64-bit integers, with a row for each view."""
         return np.frombuffer(b"".join(self.views), np.int64).reshape(len(self.views), -1)
 
 

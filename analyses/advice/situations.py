@@ -1,4 +1,4 @@
-"""Advice on a kind of situation.
+"""Advice on a kind of situation, which an action and a condition define (`advise --action --when`).
 
 A survey finds its groups of moves and how often it arises. A first round finds the best way to pick from each group,
 and then the options are played out in other games.
@@ -44,7 +44,7 @@ SURVEY, PICKING, MEASURING = "survey", "picking", "measuring"
 
 @dataclass(frozen=True)
 class Bins:
-    """The steps of a feature along a chart's axis. The outer two take in all that lies beyond them."""
+    """The bins of a feature along a chart's axis. The outer two include all the values beyond them."""
 
     feature: str
     starts: tuple[float, ...]
@@ -53,7 +53,7 @@ class Bins:
         return np.searchsorted(self.starts[1:], values, side="right")
 
     def about(self, game: Game, met: Mapping[float, int]) -> FeatureAxis:
-        """The axis as JSON data. Each bin is named by the least and the most of the values that were `met` in it."""
+        """The axis as JSON data. Each bin is named by the lowest and highest of the values that were `met` in it."""
         inside: list[list[float]] = [[] for _ in self.starts]
         for value, place in zip(sorted(met), self.places(np.array(sorted(met))), strict=True):
             inside[place].append(value)
@@ -200,7 +200,7 @@ class SituationSample(BlockSample[SituationTask]):
         return Pairs(self.task.aim, self.blocks, self.tally[key], len(self.task.options))
 
     def affordable(self, blocks: float, decisions: int) -> int:
-        """The blocks wanted, or as many as take so many decisions; and more, where they are spread over cells."""
+        """`blocks`, capped at a cost of `decisions`, and then scaled by the square root of the count of cells."""
         _, _, branched, outside = (total / self.blocks for total in self.tally["met"])
         cost = outside + branched * max(outside / 2 / self.task.games_per_block, 1)  # a branch is half a game
         return math.ceil(math.prod(len(bins.starts) for bins in self.task.bins) ** 0.5 * min(blocks, decisions / cost))
@@ -223,7 +223,7 @@ def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> Sit
 
 
 def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
-    """The task in which an action with too many moves to list has become one group."""
+    """The task, with each action that has too many moves to list merged into one group."""
     game, splits = task.setups[0].game, list(task.situation.splits)
     for action, split in enumerate(splits):
         count = sum(each == action and value != OUTSIDE for each, value in _counted(tally, "group"))
@@ -270,7 +270,7 @@ def _options(
 
 
 def _blocks_needed(sample: SituationSample) -> int:
-    """The blocks for the final figures, by the spread so far and never by who is ahead."""
+    """The blocks needed for the final figures, judged by the variance so far and never by which option is ahead."""
     if not (with_one := sample.tally["met"][1]):
         return 0
     wanted, pairs = SCORE_BLOCKS * sample.blocks / with_one, sample.pairs()

@@ -1,1 +1,1 @@
-"""The search for text rules that beat a field."""
+"""The `exploit` and `guide` commands, which search for text rules that beat given opponents (the field)."""

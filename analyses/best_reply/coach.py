@@ -1,7 +1,7 @@
-"""The coach of `guide`, which proposes changes that make a reply play more like a teacher. Games judge them.
+"""The coach of `guide`, which proposes changes that make text rules play more like a strong strategy (the teacher).
 
-To see how well rules agree with the teacher, they are followed through logged choices, and no game is played. A set of
-a choice's moves is a whole number, with a bit for each of its rows, so that a test costs one `&`.
+Games then judge the proposals. Agreement with the teacher is scored in marks, by following the rules through logged
+choices without playing. A set of a choice's moves is a bit mask over its rows, so that a test costs one `&`.
 """
 
 from collections import Counter
@@ -71,7 +71,7 @@ def _preferred(rule: np.ndarray, rows: np.ndarray, head: int, moves: int) -> int
 
 @kernel
 def _mark(marks: np.ndarray, head: int, moves: int, usual: int) -> int:
-    """The mark of the base's move if it is among these, and otherwise the mean mark of these."""
+    """The mark of the base strategy's move if it is among `moves`, and otherwise the mean mark of `moves`."""
     if moves & usual:
         return marks[head]
     total, count = 0, count_bits(moves)
@@ -83,7 +83,7 @@ def _mark(marks: np.ndarray, head: int, moves: int, usual: int) -> int:
 
 @kernel
 def _apply(rule: np.ndarray, sets: np.ndarray, left: int) -> tuple[int, int]:
-    """The moves among which a rule decides, if it does; and those that are left after it."""
+    """Applies one rule. Returns the moves that it picks among (0 if it does not decide), and the moves still left."""
     own = left & sets[rule[OWN]]
     met = own & sets[rule[TEST_1]] & sets[rule[TEST_2]] & sets[rule[TEST_3]]
     if met and rule[MODE] != IS_NEVER:
@@ -143,7 +143,7 @@ def _add_effects(
 
 
 class Agreement:
-    """Marks rules by how like a teacher's their moves are.
+    """Scores rules, in marks, by how closely their moves agree with a teacher's.
 
     A move's mark is the teacher's chance of making it, which rewards making the teacher's favourite; or with `by_odds`
     the logarithm of that, which rewards avoiding what the teacher would never do.
@@ -176,7 +176,7 @@ class Agreement:
     def effects(
         self, above: Sequence[SimpleRule], trials: Sequence[SimpleRule], below: Sequence[SimpleRule]
     ) -> np.ndarray:
-        """The marks that each of some rules for one action gains and loses, when it is put between others."""
+        """The marks that each rule of `trials`, all for one action, gains and loses between `above` and `below`."""
         effects, log = np.zeros((len(trials), 2), np.int64), self._log
         if trials:
             tables = [np.array([*map(self._row, each)], np.int64).reshape(-1, WIDTH) for each in (above, trials, below)]
@@ -194,7 +194,7 @@ class _Proposal(NamedTuple):
 
 
 class _Report(NamedTuple):
-    """What the games made of a proposal."""
+    """The gain that games measured for a proposal, with the promise that it had."""
 
     round: int
     promise: float
@@ -202,7 +202,7 @@ class _Report(NamedTuple):
 
 
 class Coach:
-    """Proposes replies, each with the gain that it expects by what the marks of its earlier proposals were worth."""
+    """Proposes replies, and predicts each one's gain from what the marks of earlier proposals were worth in games."""
 
     def __init__(self) -> None:
         self._failures, self._refuted, self._round = Counter[Hashable](), set[SimpleRule](), 0
@@ -213,7 +213,7 @@ class Coach:
         return self._round % 2 == 1
 
     def _rate(self, memory: float) -> float:
-        """The gain for a mark of this round's kind, by least squares. A report fades to `memory` in a round."""
+        """The gain per mark of this round's kind, by least squares. Weights decay by `memory` in each round."""
         alike = [each for each in self._reports if each.round % 2 == self._round % 2]
         weighed = [(each.promise * each.gain.blocks * memory ** (self._round - each.round), each) for each in alike]
         whole = sum(weight * each.promise for weight, each in weighed)
@@ -254,7 +254,7 @@ class Coach:
         return {shifts[pick]: 0.0 for pick in picks} | {each.reply: rate * each.promise for each in self._proposed}
 
     def hear(self, gains: Mapping[Reply, Estimate]) -> None:
-        """Learns from the gains of its last proposals. It does not propose the rule of a loser again."""
+        """Learns from the measured gains of the last proposals. A rule that clearly lost is not proposed again."""
         best = dict.fromkeys((each.theme for each in self._proposed), 0.0)
         for each in self._proposed:
             if gain := gains.get(each.reply):
@@ -268,13 +268,13 @@ class Coach:
         self._refuted |= rules
 
     def cuts(self, reply: Reply, log: DecisionLog) -> dict[Reply, float]:
-        """The reply without each of its rules, and without each part of one."""
+        """The reply without each rule, or each part of a rule, in turn, with the gain predicted for that cut."""
         rate = self._rate(1.0) / log.games
         return {changed: rate * marks for changed, marks in _Grower(log, reply, self._by_odds).cuts()}
 
 
 def _parts(rule: SimpleRule) -> list[SimpleRule]:
-    """The rule, each time without one of its parts."""
+    """The variants of a rule that each lack one of its parts."""
     return [each.rules[0] for each in replies.simpler(Reply(rules=(rule,))) if each.rules]
 
 
@@ -321,7 +321,7 @@ class _Grower:
             yield from (self.reply.with_rule(place, each) for each in self.neighbourhood.shifted(rule, 1))
 
     def _grown(self, above: Rules, seeds: list[SimpleRule], below: Rules) -> dict[SimpleRule, int]:
-        """The seeds and the best few rules of each step, with their gains over having no rule there."""
+        """Beam search from `seeds`: returns them and each step's best rules, with their gains over no rule."""
         effects = self.agreement.effects(above, seeds, below)
         kept, seen, beam = dict(zip(seeds, (effects @ (1, -1)).tolist(), strict=True)), set(seeds), seeds
         for _ in range(STEPS if len(seeds) == 1 else STEPS // 2):

@@ -1,4 +1,4 @@
-"""What a player meets in play, from which a search picks the features and numbers for its rules.
+"""Records the decisions that a player faces, from which a search picks the features and numbers for its rules.
 
 `exploit` needs only a survey: counts of the values that features take. `guide` needs a log of whole choices, with a
 teacher's chance of making each move.
@@ -151,7 +151,7 @@ def _notebook_record(game: Game) -> type[Any]:
 
 @kernel
 def _teacher_chance(params: _LogParams, taught: int, move: int) -> float:
-    """The teacher's chance of making a move. Of one that is no network, only the move that it made is known."""
+    """The teacher's probability of a move. Unless it is a network, that is 1 for the move it made, and else 0."""
     if not params.odds_offset:
         return 1.0 * (move == taught)
     at = address_of(params.teacher) + params.teacher.params_offset
@@ -240,7 +240,7 @@ class DecisionLog:
         return tally
 
     def telling(self) -> set[tuple[str, str]]:
-        """Each action with each feature that ever told two of its moves apart."""
+        """The (action, feature) pairs for which the feature ever differed between two moves of one choice."""
         actions, words = list(actions_of(self.game)), list(features_of(self.game))
         one, other = self.rows[:-1], self.rows[1:]
         differs = (one[:, FEATURES:] != other[:, FEATURES:]) & (one[:, [ACTION]] == other[:, [ACTION]])
@@ -252,13 +252,13 @@ class DecisionLog:
 
     @functools.cached_property
     def rivals(self) -> dict[str, set[str]]:
-        """The actions that were ever legal along with each, itself included."""
+        """For each action, the actions that were ever legal at the same time, itself included."""
         met = {action: self._choices_with(number) for number, action in enumerate(actions_of(self.game))}
         return {one: {one, *(other for other in met if np.isin(met[one], met[other]).any())} for one in met}
 
 
 def log_decisions(setup: Setup, player: Policy, teacher: Policy) -> DecisionLog:
-    """Logs the choices of `player` in the first player's place, with what that one and the teacher would have done."""
+    """Logs the choices of `player`, seated first, with the moves of the set-up's first player and of the teacher."""
     game, features = setup.game, features_of(setup.game)
     book = _notebook_record(game)()
     book.uses[:] = [

@@ -1,4 +1,4 @@
-"""A guide: strong play boiled down to a few rules, each with its worth, measured on fresh seeds."""
+"""The `guide` command: distils strong play into a few text rules, and measures each one's worth on fresh seeds."""
 
 import math
 import time
@@ -41,7 +41,7 @@ ELSEWHERE = 1 / 4  # the share of the final games for each other field
 
 
 def share_of(part: Estimate, whole: Estimate) -> Figure | None:
-    """One gain as a share of another. There is none unless the whole is clearly above 0."""
+    """One gain as a share of another, or None unless `whole` is clearly above 0."""
     return (part / whole).interval().figure() if whole.bounds()[0] > 0 else None
 
 
@@ -50,7 +50,7 @@ def _among(setup: Setup, opponent: Player) -> Setup:
 
 
 def _decisions(game: Game, rivals: Mapping[str, set[str]]) -> dict[str, int]:
-    """A number for each action's kind of decision. Actions that are ever legal together have the same."""
+    """A number for each action's kind of decision. Actions that are ever legal together get the same number."""
     kinds = dict(rivals)
     for action in rivals:
         joined = set[str]().union(*(kind for kind in kinds.values() if action in kind))
@@ -117,7 +117,7 @@ class _Guide:
         return log
 
     def _coached(self, search: ReplySearch, log: DecisionLog, budget: float) -> tuple[Coach, DecisionLog]:
-        """Spends the budget on what a coach proposes. `log` is the start's; it gives that of the guide so far."""
+        """Tries a coach's proposals. Takes the starting strategy's `log`, and returns the coach and latest log."""
         coach, taught = Coach(), search.reply
         openings = coach.openings(self._log(search, self.taught.players[0].policy))
         search.take_best(dict.fromkeys(openings, 0.0), budget * OPENING)
@@ -195,7 +195,7 @@ class _Guide:
     def _play_checks(
         self, search: ReplySearch, rules: tuple[SimpleRule, ...]
     ) -> tuple[list[Candidate[str]], list[list[Candidate[str]]]]:
-        """The guide, the start, the teacher and the guide without each rule; and the first two among other fields."""
+        """Plays the guide, start, teacher and guide less each rule; and the first two against other fields."""
         game, base = self.setup.game, self.setup.players[0].policy
         shorter = [RulesPolicy(Reply(rules=rules).with_rule(place).rules, base) for place in range(len(rules))]
         # Under a layer, even a player like the others goes round the table, and so gets the same deals as the guide.
@@ -243,7 +243,7 @@ class _Guide:
 
 
 def _has_players(game: Game) -> bool:
-    """Whether a beginner, an expert and a master come with these very rules."""
+    """Whether the game comes with a beginner, an expert and a master, and is not a house-rules variant."""
     return bool(game.extras.master) and has_rivals(game) and not game.base
 
 

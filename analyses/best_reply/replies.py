@@ -1,4 +1,4 @@
-"""Replies: a starting strategy with changed parameters and some simple text rules, and the small changes to one.
+"""The candidates of a search, or replies: a strategy with changed parameters and simple text rules on top.
 
 `RulesPolicy` plays such rules without waiting for the compiler.
 """
@@ -37,7 +37,7 @@ LEADS = (10, 100, 1000)
 
 
 class FeatureTest(NamedTuple):
-    """A test of one feature. `sign` is >=, <=, == or !=."""
+    """A comparison of one feature with a value. `sign` is >=, <=, == or !=."""
 
     feature: str
     sign: str
@@ -73,7 +73,7 @@ class SimpleRule(NamedTuple):
         return [each for each in both if each[0]]
 
     def tests_in_order(self, game: Game) -> list[FeatureTest]:
-        """Its tests, with those of the view first, where they are made once and not for each move."""
+        """The tests, with those of the view first, so that they are evaluated once and not for each move."""
         return sorted(self.tests, key=lambda test: bool(features_of(game)[test.feature].actions))
 
     def text(self, game: Game) -> str:
@@ -93,7 +93,7 @@ def _encoded(game: Game, rule: SimpleRule) -> bytes:
 
 @dataclass(frozen=True)
 class RulesPolicy(PolicyWrapper):
-    """Rules over a base, for a search's own use: its `spec` leaves them out."""
+    """Interpreted rules over a base strategy, for a search's own use. Its `spec` omits the rules."""
 
     rules: tuple[SimpleRule, ...]
     base: Policy
@@ -121,17 +121,17 @@ class Reply:
 
     @property
     def size(self) -> int:
-        """How much there is to read."""
+        """The reply's complexity: a weighted count of its parameters, rules, tests and preferences."""
         sizes = [2 + len(rule.tests) + len(rule.weights) + (rule.mode == ONLY) for rule in self.rules]
         return len(self.parameters) + sum(sizes)
 
     def with_rule(self, place: int, *rules: SimpleRule) -> "Reply":
-        """The reply with the rule at a place exchanged for these, or for none."""
+        """The reply with the rule at index `place` replaced by `rules`, or removed if none are given."""
         return replace(self, rules=(*self.rules[:place], *rules, *self.rules[place + 1 :]))
 
 
 def simpler(reply: Reply) -> Iterator[Reply]:
-    """The reply without one of its parts."""
+    """Each variant of a reply that lacks one of its parts."""
     for left_out in reply.parameters:
         yield replace(reply, parameters=tuple(each for each in reply.parameters if each != left_out))
     for place, rule in enumerate(reply.rules):
@@ -173,7 +173,7 @@ def _tells(game: Game, feature: str, counts: Mapping[float, int]) -> bool:
 
 
 class Neighbourhood:
-    """The changes worth trying, from a survey of the values that each action's features take."""
+    """The changes to a reply that are worth trying, from a survey of the values that each action's features take."""
 
     def __init__(
         self,
@@ -240,7 +240,7 @@ class Neighbourhood:
                 yield rule._replace(tests=tuple(sorted([*rule.tests, test])))
 
     def lead(self, action: str, first: str, second: str) -> int:
-        """A power of ten by which one feature outweighs any difference in another; 0 if it would be unwieldy."""
+        """A power of ten by which one feature outweighs any difference in another; 0 if none up to 1000 does."""
         major, minor = (sorted(self.seen[action].get(word, ())) for word in (first, second))
         if len(major) < 2:
             return 0
@@ -260,7 +260,7 @@ class Neighbourhood:
             yield from (replace(reply, rules=rules) for rules in ((rule, *rest), (*rest, rule)))
 
     def shifted(self, rule: SimpleRule, steps: int) -> Iterator[SimpleRule]:
-        """The rule with the number in one test moved, by up to so many of the values that its feature takes."""
+        """Variants of a rule with one test's number moved by up to `steps` of the values that its feature takes."""
         for test in rule.tests:
             counts = self.seen.get(rule.action, {}).get(test.feature, {})
             shares = np.linspace(0, 1, MOST_LEVELS).tolist()

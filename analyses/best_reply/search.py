@@ -1,4 +1,4 @@
-"""The search that `exploit` and `guide` share: it changes a reply one step at a time, as far as games bear that out."""
+"""The hill-climbing search of `exploit` and `guide`, which keeps each change to a strategy that games support."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -68,7 +68,7 @@ def refuse_unsearchable(setup: Setup) -> None:
 
 
 def round_budget(games: float, least: int, most: int) -> int:
-    """A default budget, to one figure. It goes by the work in a game and not the clock, so that a seed fixes it."""
+    """A default budget, to one significant digit. Callers count work and not time, so that a seed fixes the result."""
     return int(float(f"{min(max(games, least), most):.1g}"))
 
 
@@ -119,10 +119,10 @@ class HalvingRace(Race[Candidate[Reply]]):
 
 
 class ReplySearch:
-    """Climbs from the start, one change at a time.
+    """Hill-climbs from the starting strategy, one change at a time.
 
     `climb` tries all changes blindly, so it keeps one only if it gains again on fresh deals, and `prune` drops what is
-    not shown to earn. The other steps are for a few changes that a coach vouches for, and ask less.
+    not shown to gain. The other methods are for the few changes that a coach proposes, and need less evidence.
     """
 
     def __init__(
@@ -148,7 +148,7 @@ class ReplySearch:
         ]
 
     def checker(self, setup: Setup, policy: Policy) -> Candidate[str]:
-        """A policy in the first player's place, on deals that no search sees, the same for every policy."""
+        """A candidate with `policy` as first player, on deals that no search sees and that all policies share."""
         return self._candidate(setup.players[-1].name, setup, policy, "check")
 
     def count(self, spent: Spent) -> None:
@@ -168,7 +168,7 @@ class ReplySearch:
         }
 
     def _gains(self, replies: Sequence[Reply], games: float) -> dict[Reply, Estimate]:
-        """Each reply's gain over the present one, in so many fresh games each. There are none after Ctrl-C."""
+        """Each reply's gain over the present one, in `games` fresh games each. Empty after Ctrl-C."""
         present, *others = candidates = self._fresh_candidates(replies)
         if others:
             play_up_to(self.runner, candidates, max(int(games), FEWEST_GAMES))
@@ -183,7 +183,7 @@ class ReplySearch:
         keeps_idle: bool = False,
         expected: Mapping[Reply, float] | None = None,
     ) -> dict[Reply, Estimate]:
-        """The replies' gains in a race of so many games in all, the most promising first. None after Ctrl-C."""
+        """The replies' gains in a race of `games` games in all, the most promising first. Empty after Ctrl-C."""
         self.tried.update(replies)
         candidates = self._fresh_candidates(replies)
         race = HalvingRace(candidates, games, finalists, keeps_idle, expected)
@@ -193,7 +193,7 @@ class ReplySearch:
         return {each.label: race.gains[each.label] for each in ranked}
 
     def _round(self, replies: Sequence[Reply], games: float) -> tuple[bool, list[Reply]]:
-        """Tries some replies, as many as the games allow. Whether one was taken, and their ranking."""
+        """Tries as many replies as the games allow. Returns whether one was adopted, and their ranking."""
         replies = [reply for reply in dict.fromkeys(replies) if reply != self.reply]
         entrants = replies[: max(int(games / SIFTED_GAMES), SHORTLIST)]
         ranked = list(self._race(entrants, games * (1 - PROOF_SHARE), FINALISTS))
@@ -243,7 +243,7 @@ class ReplySearch:
         return self._race(list(expected), games, 1, keeps_idle, expected) if expected else {}
 
     def take_best(self, expected: Mapping[Reply, float], games: float) -> dict[Reply, Estimate]:
-        """Of some replies, each with the gain expected of it, takes the best if it seems to gain. Gives their gains."""
+        """Races replies, given with their expected gains, and adopts the best if it seems to gain. Returns gains."""
         gains = self._coached_race(expected, games, keeps_idle=False)
         for best in list(gains)[:1]:
             gain = _shrunk(gains[best], expected[best], len(self.setup.players))
@@ -253,13 +253,13 @@ class ReplySearch:
         return gains
 
     def drop_least(self, expected: Mapping[Reply, float], games: float) -> None:
-        """Takes the best of some simpler replies."""
+        """Races some simpler replies, and adopts the best of them even if it loses."""
         self.reply = next(iter(self._coached_race(expected, games, keeps_idle=True)), self.reply)
 
     def drop_trifle(self, expected: Mapping[Reply, float], games: float) -> bool:
-        """Tries the best of some simpler replies again on fresh deals, and says whether it was taken.
+        """Tries the best of some simpler replies again on fresh deals, and says whether it was adopted.
 
-        It must lose little: surely, unless it is a whole rule shorter. Each reply gets one chance.
+        That reply must lose little, with a standard error to spare unless it drops a whole rule. Each gets one chance.
         """
         untried = {reply: gain for reply, gain in expected.items() if reply not in self.refused}
         for best in list(self._coached_race(untried, games / 2, keeps_idle=True))[:1]:

@@ -1,1 +1,1 @@
-"""Claims, which are played until a verdict can be given."""
+"""The `claim` command, which tests a statement about a game by playing until it can give a verdict."""

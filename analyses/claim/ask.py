@@ -170,7 +170,7 @@ def _read_entrants(game: Game, request: ClaimRequest) -> _Entrants:
 
 
 def _scenarios(request: ClaimRequest, game: Game, other_game: Game | None, entrants: _Entrants) -> list[Scenario]:
-    """A scenario for each field and player count. Players that are trained on demand are trained once for all."""
+    """A scenario for each field and player count. Players that are trained on demand share one training per game."""
     (first, rival, listed, fields), rules = entrants, request.rules
     if other_game and isinstance(rules, Mapping):
         rules = rules_for(game, {option_in([game, other_game], name).name: value for name, value in rules.items()})
@@ -245,7 +245,7 @@ def _check_rate(bounds: Bounds, margin: float | None, expression: Expression) ->
 
 
 def _lower_is_better(game: Game, expression: Expression) -> bool:
-    """Whether the metric is made of scores, and rises with the first player's, in a game that the lowest score wins."""
+    """Whether the lowest score wins the game, and the metric is made of scores and rises with the first player's."""
     terms, own = expression.terms, Term("score", 0)
     if not (game.lowest_wins and own in terms and all(term.kind == "score" for term in terms)):
         return False

@@ -74,7 +74,7 @@ class DeltaMethod:
         return max(math.fsum((self._covariances * np.outer(slopes, slopes)).ravel()), 0.0)
 
     def _work_out(self, node: Node, side: int, divisors: list[Sloped]) -> Sloped:
-        """A node's value at one side. Its slopes, and its divisors', are by every column of both sides."""
+        """A node's value and gradient at one set-up. All gradients span the columns of both set-ups."""
         count, own = len(self.task.expression.terms), list[Sloped]()
         columns = range(side * count, (side + 1) * count)
         means = [self._moments.total(column) / (self.blocks * int(self._scales[column])) for column in columns]
@@ -85,7 +85,7 @@ class DeltaMethod:
 
     @cached_property
     def _worked(self) -> tuple[list[Sloped], list[Sloped]]:
-        """Each side's value, and all the divisors. Both are empty if one of those is 0."""
+        """Each set-up's value, and all the divisors, with their gradients. Both are empty if a divisor is 0."""
         expression = self.task.expression
         divisors: list[Sloped] = []
         try:
@@ -130,7 +130,7 @@ class DeltaMethod:
         return self._variance(self._slopes), float(np.max(np.abs(self._slopes) * sizes)) or 1.0
 
     def _projected(self, blocks: int) -> Estimate:
-        """The estimate if so many blocks had the spread that has been seen, and no rare large values."""
+        """The estimate after `blocks` blocks, assuming the variance seen so far and no rare large values."""
         variance, unit = self._spread
         return Estimate(self.value, math.sqrt(variance / blocks), blocks, unit=unit, jumps=(unit, unit))
 
@@ -147,8 +147,8 @@ class DeltaMethod:
     def clubs(self) -> tuple[float, bool]:
         """The standard deviation of the true value from one fitted club to another, and whether it is clearly above 0.
 
-        A one-way analysis of variance takes out what the luck of the games has added. That luck can also hide a real
-        spread, so the variance is the posterior mean under a flat prior on those above 0, which is never 0.
+        A one-way analysis of variance takes out the games' sampling noise. That noise can also hide a real spread, so
+        the variance is the posterior mean under a flat prior on positive values, which is never 0.
         """
         sums = np.array(self.tally.get("clubs", []), float).reshape(-1, 1 + len(self._scales))
         counts, sums = sums[sums[:, 0] > 0, 0], sums[sums[:, 0] > 0, 1:]
@@ -187,7 +187,7 @@ class DeltaMethod:
 
     @property
     def is_never_seen(self) -> bool:
-        """Whether it is 0 for the reason that something in it has never happened."""
+        """Whether the expression is 0 because something that it counts has never happened."""
         nothing = [place for place in self._unseen if not self.tally["below 0"][place]]
         return bool(nothing and self.levels) and not any(self.levels) and self.is_constant
 
@@ -207,7 +207,7 @@ class DeltaMethod:
         return -min(jumps), max(jumps)
 
     def interval(self, confidence: float, for_one_club: bool = True) -> ConfidenceInterval:
-        """The expression's interval. Against a fitted file it is for the true club, or else for their average."""
+        """The expression's interval. Against fitted clubs it is for one club, or else for their average."""
         if not self.levels:
             return ConfidenceInterval()
         of_any_size = any(not self.task.expression.terms[place].counts for place in self._unseen)
@@ -238,7 +238,7 @@ class DeltaMethod:
 
     @property
     def is_rate(self) -> bool:
-        """Whether it is a share, or a sum or difference of shares and fixed numbers."""
+        """Whether the expression is a share, or a sum or difference of shares and constants."""
         parts = self.task.expression.summands
         return all(part in self._shares for part in parts if any(each.kind == "term" for each in part.walk()))
 

@@ -1,8 +1,9 @@
 """The conditional effect of advice: its worth in the games in which it changes a move, where two strategies diverge.
 
-A claim's own games cannot show which those are. A rule that draws a random number, or spares its base one, shifts all
-the luck that follows. So some games are played again with fresh luck for each decision, the same for both strategies,
-while the second shadows the first. Games that never diverge are then the very same on both sides.
+A claim's own games cannot show which games those are. A rule that draws a random number, or spares its base strategy
+one, shifts all the random numbers that follow. So some games are played again with a fresh random stream for each
+decision, the same for both strategies, while the second strategy is asked what it would do (it shadows the first).
+Games that never diverge are then identical on both sides.
 """
 
 import functools
@@ -43,7 +44,7 @@ ENOUGH_DIVERGENCES, ENOUGH_DECISIONS = 2000, 1_000_000
 
 
 class DecisionStream(Record):
-    """A random stream that knows where the present decision's luck begins."""
+    """A random stream that remembers the position at which the present decision's numbers begin."""
 
     stream: Stream = nested(Stream)
     start: int = whole()
@@ -67,7 +68,7 @@ class ShadowMemory(Record):
 
 
 class RewindParams(Record):
-    """The parameters of a layer that starts a decision's luck again."""
+    """The parameters of a layer that rewinds the random stream to the start of the decision."""
 
     base: Link = nested(Link)
     label: int = whole()
@@ -128,7 +129,7 @@ def _address(choose: Callable[..., int], params: type[Record], memory: type[Reco
 
 @dataclass(frozen=True)
 class _Rewound(PolicyWrapper):
-    """Gives its base the decision's luck from the start, or with a `label` other luck. It needs `_shadowed`."""
+    """Restarts the decision's random numbers for its base, or with a `label` gives others. It needs `_shadowed`."""
 
     base: Policy
     label: int = 0
@@ -151,7 +152,7 @@ class _Rewound(PolicyWrapper):
 
 
 def _with_common_rng(policy: Policy) -> Policy:
-    """The policy, with luck of their own for any rules that draw before their base is asked."""
+    """The policy, with separate random numbers for any rules that call `chance` before their base is asked."""
     if not isinstance(policy, TextPolicy | Drawn):
         return policy
     base = _with_common_rng(policy.base)
@@ -162,7 +163,7 @@ def _with_common_rng(policy: Policy) -> Policy:
 
 
 def _shadowed(setup: Setup, shadow: Policy | None = None, flags: np.ndarray | None = None) -> Setup:
-    """The set-up with fresh luck for each of its first player's decisions.
+    """The set-up with a fresh random stream for each of its first player's decisions.
 
     `flags` has a row of sorted keys, and a row that marks those of the games in which the shadow would have differed.
     """
@@ -175,7 +176,7 @@ def _shadowed(setup: Setup, shadow: Policy | None = None, flags: np.ndarray | No
 
 
 def _only(outcomes: Outcomes, kept: np.ndarray) -> Outcomes:
-    """The other games are left with no winner, score, metric or event."""
+    """The outcomes, with the winners, scores, metrics and events of the games that are not `kept` cleared."""
     rows = outcomes.rows * kept[:, None]
     rows[:, SEATING] = outcomes.rows[:, SEATING]
     return replace(outcomes, rows=rows, trace=outcomes.trace[kept[outcomes.trace[:, 1]]])
@@ -183,7 +184,7 @@ def _only(outcomes: Outcomes, kept: np.ndarray) -> Outcomes:
 
 @dataclass(frozen=True)
 class DivergenceTask(TermTask):
-    """Adds up each term over the games that diverged alone, and the last term counts those."""
+    """Adds up each term over only the games that diverged. The last term counts those games."""
 
     @cached_property
     def key(self) -> str:
@@ -214,7 +215,7 @@ class DivergenceTask(TermTask):
 
 
 def _given_divergence(expression: Expression) -> Expression:
-    """Each mean for one game becomes a mean for one game that diverged."""
+    """The expression with each mean per game turned into a mean per game that diverged."""
     diverged = Node("term", len(expression.terms))
 
     def divided(node: Node) -> Node:
@@ -226,8 +227,9 @@ def _given_divergence(expression: Expression) -> Expression:
 
 
 def _sharper(direct: ConfidenceInterval, test: SequentialTest, applies: float, doubt: float) -> ConfidenceInterval:
-    """A plain mean differs only in games that diverge, so the claim's own games, which may be far more, measure it too.
+    """The narrower of `direct` and the claim's own interval divided by `applies`, the share of games that diverge.
 
+    A plain mean differs only in games that diverge, so the claim's own games, which may be far more, measure it too.
     `doubt` is the half-width of the interval of `applies`, as a share of it.
     """
     whole = test.interval

@@ -67,13 +67,13 @@ class Bounds:
         return any(all(abs(end - edge) <= NEAR * margin for end in ends) for edge in edges)
 
     def touches(self, sums: DeltaMethod) -> bool:
-        """Whether a quantity has been on a bound in every block, where no number of such blocks can settle it."""
+        """Whether an unpaired quantity has equalled a bound in every block, so that more such blocks cannot help."""
         on_one = sums.is_constant and any(math.isclose(sums.value, each) for each in (self.above, self.below))
         return on_one and not sums.is_paired
 
 
 def spent(test: int, is_last: bool) -> float:
-    """The part of the risk that a test spends, counted from 1. The last spends all that the others have left."""
+    """The share of the error rate that test number `test`, from 1, spends (alpha spending). The last takes the rest."""
     return 1 / test if is_last else 1 / (test * (test + 1))
 
 
@@ -109,7 +109,7 @@ class SequentialTest(BlockSample[TermTask]):
 
     @property
     def never_applied(self) -> bool:
-        """Whether nothing that sets two strategies apart has come into play, so that the games say nothing of it."""
+        """Whether the difference between two strategies never came into play, so the games cannot measure it."""
         if not (self.compares and self.blocks) or self.is_certain:
             return False
         own, other = self._firings(0), self._firings(1)
@@ -190,7 +190,7 @@ def _for_win_rates(task: TermTask) -> float:
 
 
 def _pilot(runner: Runner, task: TermTask, most_blocks: int) -> DeltaMethod:
-    """A few games on fixed deals, or more until the metric has a value."""
+    """A pilot sample: a few games on fixed deals, extended until the metric has a value."""
     task = TermTask(tuple(replace(each, seed=PILOT_SEED) for each in task.setups), task.expression, is_kept=False)
     pilot, most = BlockSample(task), min(most_blocks, PATIENCE // task.games_per_block)
 

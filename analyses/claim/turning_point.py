@@ -1,4 +1,4 @@
-"""Which trait of a field changes a claim's figure most, and where the claim turns from false to true.
+"""Finds which trait of the opponents affects a claim most, and the level at which the claim turns true or false.
 
 A first set of games fixes the traits at the ends of their ranges, for all the opponents, and picks one. Fresh games
 then measure that one at several levels, so that nothing reported has paid for the choice. No shape is assumed for the
@@ -41,7 +41,7 @@ _SHOWN = {
 
 
 def _sure() -> float:
-    """The standard errors at which a level is shown to lie beyond a value: 2.5% a side, shared among the levels."""
+    """The critical value for showing that a level lies beyond a value: 2.5% a side, shared among the levels."""
     return critical_value(shared_confidence(LEVELS))
 
 
@@ -55,7 +55,7 @@ class CurveShape(Crossing):
 
 @dataclass(frozen=True)
 class Curve:
-    """A claim's figure less its bound, so above 0 where it holds, with its standard error, at some rising levels."""
+    """A claim's figure less its bound (positive where it holds), with standard errors, at rising levels of a trait."""
 
     levels: np.ndarray
     values: np.ndarray
@@ -82,7 +82,7 @@ class Curve:
         return np.unique([self.levels[each.argmax()] for each in leads if least < each.max() <= _sure()])
 
     def _unclear(self, margin: float) -> CurveShape:
-        """The levels between which it may cross, and the stretch round the surest level, if that is sure."""
+        """A curve with no proven turn: where it may cross, and any settled stretch round its clearest level."""
         signs, shown = self.signs(margin, critical_value()), self.signs(margin, _sure())
         surest, last = np.argmax((np.abs(self.values) - margin) / self.errors), len(signs) - 1
         unclear: CurveShape = {"status": UNCLEAR, "estimate": None, "low": None, "high": None, "holds": None}
@@ -208,7 +208,7 @@ class _TraitSearch:
 
     @cached_property
     def budget(self) -> float:
-        """The search's games, which go by the work in a game and not by the clock, so that a seed fixes the result."""
+        """The games for the search. They depend on a game's decisions and not on time, so a seed fixes them."""
         own, games = self.test.task, self.test.games
         work = read_expression(own.setups[0].game, "decisions", 1)
         samples = self._play([TermTask(own.setups[:1], work, is_kept=False)], 0, LEAST_SEEN)
@@ -216,7 +216,7 @@ class _TraitSearch:
         return max(games, min(MOST_MULTIPLE * games, affordable, self.test.most_blocks * own.games_per_block))
 
     def measure(self, points: Sequence[tuple[Mapping[str, float], str]], share: float) -> list[DeltaMethod]:
-        """Plays some points, each with that share of the budget. A point is traits' levels, and its deals' name."""
+        """Plays each point for `share` of the budget. A point is the traits' levels and a name for its deals."""
         own, tasks = self.test.task, []
         for levels, deals in points:
             seed = derived_seed(own.setups[0].seed, deals)
@@ -237,7 +237,7 @@ class _TraitSearch:
         return traits[np.abs([each.value for each in samples] @ design).argmax()] if samples else None
 
     def shares(self, trait: Trait, levels: np.ndarray) -> np.ndarray | None:
-        """What could be counted at a table of the field, at each level; None if that cannot tell the levels apart."""
+        """The observable rate that each level of a trait produces; None if no rate tells the levels apart."""
         if not trait.counted:
             return levels if trait.habit else None
         own = self.test.task.setups[0]
@@ -259,7 +259,7 @@ def shown_verdicts(turn: CurveShape | None) -> set[str]:
 
 
 def _rounded(value: float) -> float:
-    """Processors may differ in a fit's last digits."""
+    """A value to six significant digits, since processors may differ in a fit's last digits."""
     return float(f"{value:.6g}")
 
 
@@ -275,7 +275,7 @@ def _converted(crossing: Crossing, convert: Callable[[float | None], float | Non
 def turning_point(
     runner: Runner, test: SequentialTest, bounds: Bounds, compares_strategies: bool
 ) -> TurningPoint | None:
-    """How a claim varies with its opponents' traits. None unless they draw some, and the claim has one bound."""
+    """How a claim varies with its opponents' traits. None unless they have random traits and it has one bound."""
     setups, sign = test.task.setups, math.isfinite(bounds.above) - math.isfinite(bounds.below)
     if not sign or not (traits := _traits(setups)) or test.blocks < FEWEST_BLOCKS:
         return None

@@ -54,7 +54,7 @@ class Scenario:
 
     @property
     def sides_alike(self) -> bool:
-        """Whether it has two sides, which play the very same games."""
+        """Whether the scenario has two set-ups that play exactly the same games."""
         conduct = [
             (each.game.identity, each.rules.values, [player.policy.identity for player in each.players])
             for each in self.setups

@@ -92,7 +92,7 @@ class BatchMeans:
         return Estimate(value, errors, self.blocks, limits, jumps=(max(-jump, 0), max(jump, 0)), is_unseen=is_unseen)
 
     def _jump(self, column: int, scale: float, errors: np.ndarray, limits: Limits) -> float:
-        """The `rare_jump`: by the sums of a column that is mostly 0, and by the batches of any other."""
+        """A column's `rare_jump`, found from its sums if it is mostly 0, and otherwise from its batches."""
         if math.isfinite(limits[1]):
             return 0.0
         if limits[0] == 0 and (jump := total_jump(self.moments, column, scale)):

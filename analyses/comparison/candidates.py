@@ -1,4 +1,4 @@
-"""A candidate: one choice of settings, with its games so far at each set-up (an arm) that its measures need."""
+"""The candidates that sweeps and searches compare: each is a choice of settings, with the games played for it."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ Label = TypeVar("Label")
 
 @dataclass(frozen=True)
 class MeasureSet:
-    """What is measured, and who sits at the skill gap's table: the stronger player, then the weaker."""
+    """The measures to estimate. `rivals` are the stronger and the weaker player, if the skill gap is among them."""
 
     measures: Sequence[Measure]
     rivals: tuple[Player, ...] = ()
@@ -89,7 +89,7 @@ class Arm(BlockSample[BatchMeansTask]):
 
 
 class Candidate(Generic[Label]):
-    """One choice of settings, which the `label` names. A measure is its average over a set-up for each field."""
+    """One choice of settings, named by `label`. Its measures are averaged over its set-ups, one for each field."""
 
     def __init__(self, label: Label, setups: Sequence[Setup], measured: MeasureSet) -> None:
         self.label, self.setups, self.measured = label, setups, measured
@@ -114,7 +114,7 @@ class Candidate(Generic[Label]):
         return all(arm.blocks for arm in self.arms)
 
     def estimate(self, measure: Measure) -> Estimate:
-        """A measure by batches, in which form candidates are compared."""
+        """A measure's batch-means estimate, which allows paired comparisons between candidates."""
         measure = next((own for own in self.measured.measures if own.name == measure.name), measure)  # in its own game
         return average([measure.estimate(arm.means) for arm in self._arms_for(measure)])
 
@@ -171,7 +171,7 @@ def _retrained(setup: Setup) -> Setup:
 
 
 class Retraining:
-    """Plays a twin of each candidate that seats `learned`: on the same deals, with players trained on another seed."""
+    """Measures training noise: plays each candidate with `learned` again, with players trained on another seed."""
 
     def __init__(self, runner: Runner, candidates: Sequence[Candidate], games: int) -> None:
         twins = {

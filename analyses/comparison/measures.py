@@ -64,10 +64,10 @@ class Measure(ABC):
 
     @abstractmethod
     def estimate(self, means: BatchMeans) -> Estimate:
-        """The figure by batches, in which form set-ups are compared."""
+        """The batch-means estimate, which allows paired comparisons between set-ups."""
 
     def interval(self, means: BatchMeans) -> ConfidenceInterval:
-        """The figure as it is reported, which for what `run` shows is just as it does."""
+        """The figure as it is reported. A figure that `run` also shows gets the same interval as there."""
         return self.estimate(means).interval()
 
     def about(self) -> MeasureInfo:
@@ -237,7 +237,7 @@ def _groups(game: Game) -> dict[str, Sequence[str]]:
 
 
 def read_measure(game: Game, text: Any, players: int) -> Measure:
-    """A measure by its name, or any metric that a claim takes. `players` is the least at which it will be measured."""
+    """A measure by its name, or any metric that a claim takes. `players` is the smallest count to be measured."""
     groups, known = _groups(game), measures_of(game)
     if normalize(text) in groups:
         message = msg("{text} stands for several measures: name one of {groups}")

@@ -1,4 +1,4 @@
-"""A space: the settings that a sweep or a tuning varies, and the set-ups that each choice of them gives."""
+"""The search space of a sweep or a tuning: the settings that vary, and the set-ups for each choice of values."""
 
 import contextvars
 import functools
@@ -102,7 +102,7 @@ def with_parameters(game: Game, spec: str, values: Values) -> str:
 
 
 def parameters_of(game: Game, spec: str) -> dict[str, tuple[RecordField, float]]:
-    """What may be set in a SPEC's brackets, and its value there."""
+    """The parameters that a SPEC's brackets can set, each with its definition and its value in this SPEC."""
     head = replace(split_spec(spec, strategy_names(game)), layers=())
     fields, typed = player_from(game, head.text).policy.parameters, split_arguments(head.arguments)
     given = {name: middle(typed[normalize(name)]) for name in fields if normalize(name) in typed}
@@ -139,7 +139,7 @@ def _placeholders_in(values: Iterable[Any]) -> set[str]:
 
 
 class Space:
-    """The settings that a request varies. Each of the `fields` makes a table; a range of fractions has `steps`."""
+    """The settings that a request varies. Each of `fields` gets its own set-up; `steps` divides a real range."""
 
     def __init__(self, request: SweepRequest | TuneRequest, steps: int, fields: Specs = None) -> None:
         players, rules = request.players, request.rules
@@ -164,7 +164,7 @@ class Space:
         self.players = None if players is None else read_values(PLAYERS, players, 1)[0]
 
     def _names_games(self, rules: Mapping[str, Any]) -> bool:
-        """Whether `game` is varied, and is no option, placeholder or parameter, any of which would win."""
+        """Whether `--vary game` names games. An option, placeholder or parameter called `game` takes precedence."""
         if GAME not in self.vary or varying.has_option(self.game, GAME):
             return False
         if GAME in _placeholders_in([*self.specs, *self.fields, *rules.values()]):
@@ -280,12 +280,12 @@ class Space:
 
     @property
     def searched(self) -> list[Setting]:
-        """The settings but for the player count, which is never a matter of choice."""
+        """The settings other than the player count, which a search never chooses."""
         return [setting for setting in self.settings if setting.kind != PLAYERS]
 
     @property
     def player_counts(self) -> Sequence[int]:
-        """The counts that are varied, if any are."""
+        """The player counts that are varied, if any."""
         return next((each.values for each in self.settings if each.kind == PLAYERS), ())
 
     @property
@@ -388,7 +388,7 @@ class Space:
 
     @property
     def table(self) -> Values:
-        """The options of a request for this very space, but for its fields."""
+        """The options of a request that give this space, apart from its fields."""
         counts = self.player_counts or self.players
         varied = self.vary | ({GAME: ",".join(game.spec for game in self.games.values())} if self.varies_game else {})
         vary = [key if given is None else f"{key}={_typed(given)}" for key, given in varied.items()]

@@ -1,1 +1,1 @@
-"""What every analysis starts from: a question, and the set-ups that it plays."""
+"""What every analysis starts from: checked input, and the set-ups (rules, players and a seed) that it plays."""

@@ -76,7 +76,7 @@ def refuse_faulty(game: Game) -> None:
 
 
 def _quick_fault(game: Game) -> Fault | None:
-    """The first fault of the `SILENT` kinds in a few uncompiled games. Any other stops the play that meets it."""
+    """The first `SILENT` fault in a few uncompiled games, if any. Other faults stop a run when it meets them."""
     rng, tables = random.Random(0), dict[str, Rules]()
     for players, given in tables_to_check(game, rng):
         with suppress(InputError):
@@ -107,7 +107,7 @@ def _quick_fault(game: Game) -> Fault | None:
 
 
 def _walk(rules: Rules, steps: int, rng: random.Random, attempt: Attempt) -> None:
-    """Checks as many games move by move as have about so many decisions in all."""
+    """Checks games move by move, for about `steps` decisions in all."""
     position, length = Position(rules.game, rules.players, rules.given), 0
     while length < steps and (moves := position.moves()):
         position.play(rng.choice(moves))
@@ -124,7 +124,7 @@ def _ran_out_of_moves(game: Game, error: BaseException) -> bool:
 
 
 def explained(game: Game, error: BaseException, check: str = "") -> Fault:
-    """A Fault for whatever the game's code raised, with the place in front. `check` is the one that was running."""
+    """A Fault for an error in the game's code, prefixed with its file and line. `check` is the running check."""
     written = _written(game)
     if isinstance(error, Fault):
         hook = getattr(written, error.hook, None)
@@ -151,7 +151,7 @@ def _only(*checks: str) -> Attempt:
 
 
 def _replayed(match: Match, index: int) -> tuple[Position | None, BaseException | None]:
-    """A game's last decision, and what its rules raised."""
+    """Replays a game uncompiled. Returns the position at its last decision, or else the error that its rules raised."""
     game, last = match.rules.game, list[Any]()
 
     def observe(state: Any, seat: int) -> None:

@@ -1,4 +1,4 @@
-"""What every question is made with: its count of games, its seeds, and the digests that identify it."""
+"""Helpers for every analysis: checked game counts and seeds, derived seeds, and the hashes that identify it."""
 
 import hashlib
 import json

@@ -65,7 +65,7 @@ def player_from(game: Game, spec: Any) -> Player:
 
 
 def _faults() -> Any:
-    """Imported late, since a built-in game that plays well has no need of it."""
+    """The module `faults`, imported late since a built-in game that does not fail has no need of it."""
     from montecard.analyses.experiment import faults
 
     return faults
@@ -155,7 +155,7 @@ class Setup:
 
     @cached_property
     def games_per_block(self) -> int:
-        """Rotating players who are all alike would only repeat the same game."""
+        """One game for each rotation of the players; just one if all are alike, as rotating would repeat it."""
         return 1 if all(conduct == self._conduct[0] for conduct in self._conduct) else len(self.players)
 
     def blocks_for(self, games: int) -> int:
@@ -194,13 +194,13 @@ class Setup:
         return bool(self._learned) and not self.untrained()
 
     def untrained(self) -> dict[str, Values]:
-        """What is new in these rules, for each learned player that was not trained on them."""
+        """For each learned player, the values in these rules that it was not trained on, if any."""
         found = {each.spec: each.file.outside(self.rules) for each in self._learned if isinstance(each, Trained)}
         return {spec: new for spec, new in found.items() if new}
 
     @cached_property
     def pace(self) -> Hashable:
-        """The same for set-ups that differ only in numbers of like size, as the points of a sweep mostly do."""
+        """A key for set-ups of similar speed: those that differ only in numbers of like size, as in a sweep."""
         return self.game, frozenset(re.sub(r"\d", "0", re.sub(r"\.\d+", "", each.policy.spec)) for each in self.players)
 
     def conditions(self) -> Conditions:
@@ -265,7 +265,7 @@ class Setup:
             add_to(tally, {f"{prefix}fired {group} {rule}": [count] for rule, count in counts.items()})
 
     def firings(self, tally: Tally, games: int, prefix: str = "") -> list[Firing]:
-        """A row for each rule of each group, to tell one that never applied. `per_game` is for one seat."""
+        """How often each text rule of each group decided, which exposes idle rules. `per_game` is for one seat."""
         rows: list[Firing] = []
         for place, group in enumerate(self.groups):
             start = f"{prefix}fired {place} "
@@ -281,7 +281,7 @@ class Setup:
         return f"To see that game: {ReplayRequest(**self.table, game_index=error.game_index).command}"
 
     def blame(self, error: PlayError) -> str:
-        """Whose fault it was that the match failed, and at which line."""
+        """A message that says whether the game or a player made the match fail, and at which line."""
         if fault := _faults().game_fault(self.match, error):
             return f"the rules of {self.game.name} failed in game {error.game_index}: {fault}"
         if error.player is None:
@@ -358,7 +358,7 @@ def json_values(values: Mapping[str, Any]) -> Values:
 
 
 def covering(setups: Sequence[Setup]) -> list[Setup]:
-    """The set-ups, with one training for all those of a game."""
+    """The set-ups, changed so that all those of one game share one on-demand training of their players."""
     games = {each.game: Coverage([other.rules for other in setups if other.game is each.game]) for each in setups}
     return [dataclasses.replace(each, coverage=games[each.game]) for each in setups]
 

@@ -45,12 +45,12 @@ def read_vary(vary: Any) -> dict[str, Any]:
 
 
 def _kept(values: Any) -> Any:
-    """Values are read more than once, which a generator does not allow."""
+    """The values, with an iterator turned into a list, since they are read more than once."""
     return list(itertools.islice(values, MAX_POINTS + 1)) if isinstance(values, Iterator) else values
 
 
 def filled(given: Any, values: Mapping[str, Any]) -> Any:
-    """A text, or a list or mapping of them, with values in its placeholders. Those that have none stay as they are."""
+    """A text, or a list or mapping of texts, with its placeholders filled in. Those with no value are left alone."""
     if isinstance(given, Mapping):
         return {filled(key, values): filled(item, values) for key, item in given.items()}
     if isinstance(given, list | tuple):
@@ -61,7 +61,7 @@ def filled(given: Any, values: Mapping[str, Any]) -> Any:
 
 
 def label_of(game: Game) -> str:
-    """What a comparison calls it: a file as it was typed."""
+    """A game's label in a comparison: its SPEC, or for a compiled game from a file, the name as it was typed."""
     return (game.origin.typed if game.origin and not game.uncompiled else "") or game.spec
 
 
@@ -98,5 +98,5 @@ def option_in(games: Sequence[Game], name: str) -> Option:
 
 
 def rules_for(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
-    """A rule holds in those of the games that have its option."""
+    """The entries of `rules` that name an option of this game."""
     return {name: value for name, value in rules.items() if has_option(game, name)}

@@ -1,1 +1,1 @@
-"""Fitting people to a club's own notes."""
+"""The `fit` command, which fits simulated players to the results noted by a real group of players (a club)."""

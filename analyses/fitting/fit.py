@@ -1,4 +1,4 @@
-"""A fit: the clubs that could have produced a club's notes, saved as a file that is a SPEC."""
+"""Runs `fit`: finds simulated groups (clubs) that match a real group's noted results, and saves them as a SPEC."""
 
 import math
 import os
@@ -62,7 +62,7 @@ def _dials(smc: ClubSMC, settings: np.ndarray, fits: bool) -> Iterator[FittedDia
 
 
 def _compared(smc: ClubSMC, players: int, check: RunResult) -> Iterator[FittedMetric]:
-    """Each metric's mean in the notes, with the interval that so few games give it, and in the saved clubs."""
+    """Each metric's mean in the notes, with its sampling interval, beside its mean in the saved clubs."""
     noted, emulator = smc.notes.games[players][:, smc.counted(players)], smc.emulators[players]
     tests = sum(len(smc.metrics(count)) for count in smc.tables)
     for place, name in enumerate(smc.metrics(players)):
@@ -167,7 +167,7 @@ def _file_to_save(results: str, save: Any) -> Path:
 
 
 def _refuse_edited(path: Path) -> None:
-    """Refuses to replace a file unless its last line has the digest of all the others, as a fit leaves it."""
+    """Refuses to replace a file unless it is as a fit left it, with the digest of the rest on its last line."""
     if not path.exists():
         return
     text, _, seal = read_text(path, "crowd file").rpartition(SEAL)

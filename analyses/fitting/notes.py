@@ -1,4 +1,4 @@
-"""Reads a club's notes: a row for each game, or for several, and a column for each metric that was counted.
+"""Reads a group's noted results for `fit`: a row for each game, or for several, and a column for each metric.
 
 A column may be headed by any name that montecard prints for its metric.
 """
@@ -92,7 +92,7 @@ class Headings:
         return None
 
     def columns(self, header: Line) -> dict[str, int]:
-        """The place of each known column. A heading that may be meant for a metric which has none is refused."""
+        """The index of each known column. Refuses a heading that looks like a misspelling of a missing one."""
         found: dict[str, int] = {}
         for place, cell in enumerate(header):
             if (name := self.name_of(cell.text)) and found.setdefault(name, place) != place:
@@ -109,7 +109,7 @@ class Headings:
 
 
 def _near(heading: str, keys: Collection[str]) -> str | None:
-    """The key that a heading has before a remark in brackets, or for which it is a slip, as "Player 1" is not."""
+    """The key that a heading nearly matches, ignoring a remark in brackets. Headings like "Player 1" match none."""
     key = _key(re.sub(r"[(\[【].*", "", normalize(heading)[:100]))
     if re.fullmatch(r"\d* ?(game|player|ゲーム|試合|プレイヤー)\d*", key):
         return None
@@ -137,7 +137,7 @@ class Notes:
 
 @functools.lru_cache(maxsize=4)
 def _signed(game: Game) -> set[str]:
-    """The metrics that can be below 0. A user's game does not say, so it is played."""
+    """The metrics that can be below 0. A user's game does not declare them, so random games look for them."""
     signed, rng = {"margin"} if game.winners else set(), random.Random(0)
     for seed in range(0 if game.built_in else TRIAL_GAMES):
         with suppress(Exception):  # a game that fails is explained once the fit plays it
@@ -151,7 +151,7 @@ def _signed(game: Game) -> set[str]:
 
 
 def _count(game: Game, name: str, cell: Cell, games: int = 1) -> float:
-    """What a cell says of so many games together."""
+    """The checked number in a cell that covers `games` games, or NaN if nothing was counted."""
     try:
         text = normalize(cell.saved_text())
         if name == GAMES and name not in game.metrics:
@@ -193,7 +193,7 @@ def _ends_in_sum(column: list[Cell]) -> bool:
 
 
 def _without_summaries(body: list[Line], places: Collection[int]) -> list[Line]:
-    """A word such as "average" makes a summary of a line whose figures bear it out, or if it cannot be a remark."""
+    """Drops lines labelled "total", "average" or the like, if the figures agree or the label cannot be a remark."""
     texts = [[normalize(cell.text) for cell in line] for line in body]
     labels = [[(at, text) for at, text in enumerate(own) if _SUMMARY.search(text)] for own in texts]
     games = [line for line, own in zip(body, labels, strict=True) if not own]

@@ -1,4 +1,4 @@
-"""Sequential Monte Carlo over clubs: each round simulates clubs from the last one's tempered posterior.
+"""Fits simulated players' parameters (dials) to a real group's (club's) noted games, by sequential Monte Carlo.
 
 An emulator says how likely the notes are for any setting of the dials, from games that were played at other settings.
 A polynomial in the dials stands for the mean of each metric. The notes' means are taken to be normal about it (a
@@ -39,7 +39,7 @@ Density = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class SimulatedClubs:
-    """Each simulated club's `settings`, `games` and metrics' `means`. `scatter` sums the products about those."""
+    """Each simulated club's settings, game count and metric means, and the pooled within-club scatter matrix."""
 
     settings: np.ndarray
     games: np.ndarray
@@ -57,7 +57,7 @@ def _whitener(covariance: np.ndarray) -> np.ndarray:
 
 
 def excess(found: np.ndarray, expected: np.ndarray, samples: float) -> np.ndarray:
-    """What a sample's covariance has beyond the expected one, in the directions where luck cannot explain it."""
+    """The part of the sample covariance `found` that exceeds `expected` by more than sampling noise explains."""
     if samples < 1:
         return np.zeros_like(found)
     root = np.linalg.cholesky(expected)
@@ -68,7 +68,7 @@ def excess(found: np.ndarray, expected: np.ndarray, samples: float) -> np.ndarra
 
 
 class Polynomial:
-    """Weighted least squares. `residual` is the covariance of the errors, scaled to one game."""
+    """A polynomial fit by weighted least squares. `residual` is the covariance of its errors, scaled to one game."""
 
     def __init__(self, simulated: SimulatedClubs, degree: int, floor: np.ndarray) -> None:
         self.centre, self.scale = simulated.settings.mean(0), simulated.settings.std(0) + 1e-6
@@ -93,7 +93,7 @@ class Polynomial:
 
 
 def _best_polynomial(simulated: SimulatedClubs, floor: np.ndarray) -> Polynomial:
-    """The degree that best foretells each club from the others."""
+    """The polynomial fit with the lowest leave-one-out error, among the degrees that there are enough clubs for."""
     fits = [Polynomial(simulated, degree, floor) for degree in range(1, MOST_DEGREE + 1)]
     allowed = [fits[0], *(fit for fit in fits if len(fit.powers) * CLUBS_A_TERM <= len(simulated.games))]
     return min(allowed, key=lambda fit: fit.loss)
@@ -133,7 +133,7 @@ class Emulator:
 
 
 class Prior:
-    """The prior of a setting: even over its spread with the chance `within`, and otherwise from 0 to 1."""
+    """A mixture prior for each coordinate: uniform on its spread with probability `within`, else uniform on 0 to 1."""
 
     def __init__(self, spreads: np.ndarray, within: np.ndarray) -> None:
         self.low, self.high, self.within = spreads[:, 0], spreads[:, 1], within
@@ -177,7 +177,7 @@ def sample_posterior(prior: Prior, log_likelihood: Density, power: float, rng: n
 
 @dataclass(frozen=True)
 class ClubsTask:
-    """Sums each club's games and metrics, and the metrics' products over all clubs."""
+    """Plays games, and totals each club's game count and metrics, and the metrics' cross-products over all clubs."""
 
     setup: Setup
     metrics: tuple[str, ...]
@@ -212,7 +212,7 @@ class ClubsTask:
 
 
 class ClubSMC:
-    """Finds the posterior of a club's setting: the middle of each dial, then the variance between members from 0 to 1.
+    """Estimates the posterior of a club's setting: each dial's mean, then one number (0 to 1) for members' variance.
 
     `tables` has a set-up for each number of players, with a `person` in every seat.
     """
@@ -227,7 +227,7 @@ class ClubSMC:
         self.spent = Played()
 
     def club(self, setting: np.ndarray) -> dict[str, str]:
-        """A setting as the ranges of its dials. At most, members differ as much as in `crowd`."""
+        """A setting as a range for each dial. No range is wider than that dial's spread in `crowd`."""
         middles, widths = setting[:-1], np.diff(self.spreads[:-1])[:, 0]
         half_width = setting[-1] ** 0.5 * np.minimum(np.minimum(middles, 1 - middles), widths / 2)
         ends = zip(self.dials, middles - half_width, middles + half_width, strict=True)
@@ -247,7 +247,7 @@ class ClubSMC:
         return np.sum([each.judged(settings)[0] for each in self.emulators.values()], axis=0)
 
     def _log_likelihood(self, settings: np.ndarray) -> np.ndarray:
-        """The emulators' likelihood, in earlier rounds' trust regions: a polynomial is no guide far from its data."""
+        """The log likelihood, penalised outside earlier rounds' trust regions, as polynomials extrapolate badly."""
         total = _judged(list(self.emulators.values()), settings)
         for emulators, least in self.trust_regions:
             total += np.minimum(_judged(emulators, settings) - least, 0) / TEMPERING

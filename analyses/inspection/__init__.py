@@ -1,1 +1,1 @@
-"""Looks at a game itself: what it offers, and whether it keeps the contract."""
+"""The `games` and `check` commands: what a game offers, and whether its code keeps the game contract."""

@@ -1,4 +1,4 @@
-"""A check: the conformance suite on one game, over its player counts and a spread of its options."""
+"""The `check` command: runs the conformance suite on one game, over its player counts and a range of options."""
 
 import random
 from collections.abc import Callable
@@ -53,7 +53,7 @@ SAMPLERS_MISSED = 1e-4
 
 
 def _missing(game: Game) -> dict[str, str]:
-    """The checks that this game gives too little for, with what would make each possible."""
+    """The checks for which this game lacks a part, each with a message on what is missing."""
     needs = {
         "cards": (game.all_cards, msg("give the Game all_cards(state), which lists every card wherever it is")),
         "leak": (
@@ -72,7 +72,7 @@ def _missing(game: Game) -> dict[str, str]:
 
 
 def _check_view_kept(rules: Rules, strategy: Strategy, seed: int) -> None:
-    """A game's own strategy is handed the view itself, so one that wrote to it would change the game."""
+    """Checks that a game's own strategy does not write to the view, since it gets the real one and not a copy."""
     position, params, rng = Position(rules.game, rules.players, rules.given, seed), strategy.params(), Stream()
     memories = [strategy.memory() for _ in range(rules.players)]
     for name, parameter in strategy.parameters.items():
@@ -197,7 +197,7 @@ def _loaded(name: Any, inspection: _Inspection) -> Game | None:
 
 
 def check(request: CheckRequest) -> CheckResult:
-    """Runs every check on a game. One that cannot be loaded fails the first."""
+    """Runs every check on a game. A game that cannot be loaded fails the check `definition`."""
     name, count = request.game, read_games(request.games)
     inspection = _Inspection(read_seed(request.seed), min(count, 100_000))
     game = _loaded(name, inspection)

@@ -1,4 +1,4 @@
-"""What there is to know about the games, for `montecard games`."""
+"""The `games` command: lists the built-in games, or describes one game."""
 
 from collections.abc import Mapping
 from typing import Any, cast

@@ -26,7 +26,7 @@ def event_named(game: Game, name: str) -> Event:
 
 
 def refuse_names(event: Event, amount: Node) -> None:
-    """Refuses to add up a field of names, such as cards or traits, whose numbers have no meaningful sum."""
+    """Refuses to add up a field whose values are labels, such as cards or traits, since the sum means nothing."""
     if amount.kind == "word" and (labels := event.labels.get(amount.value)):
         message = msg(
             "{value} is a name, not an amount. For the share of one, write a condition such as {value} == {labels}"
@@ -35,7 +35,7 @@ def refuse_names(event: Event, amount: Node) -> None:
 
 
 def bound(event: Event, node: Node, labels: Sequence[str] = ()) -> Node:
-    """A parsed condition or amount, for `work_out`: its names are checked, and a label becomes its field's number."""
+    """Checks a parsed expression's names against the event, and replaces labels with their codes, for `work_out`."""
     fields = {tidy(name): name for name in (*event.fields, *([PLAYER] if "seat" in event.fields else []))}
     if node.kind in ("word", "quote"):
         if node.kind == "word" and node.value in fields:
@@ -67,12 +67,12 @@ def _label_value(event: Event, word: str, labels: Sequence[str], fields: Sequenc
 
 
 def names_player(*nodes: Node | None) -> bool:
-    """Whether any of the trees uses the field `player`."""
+    """Whether any of the parsed expressions uses the field `player`."""
     return any(part[:2] == ("word", PLAYER) for node in nodes if node for part in node.walk())
 
 
 def event_fields(outcomes: Outcomes, event: Event, rotate: bool = False) -> tuple[np.ndarray, Fields]:
-    """The row of each event's game, and the events' fields with `player` added.
+    """The index of each event's game among the outcomes, and the events' fields with `player` added.
 
     Players who are alike play one game a block, with player 0 in seat 0. `rotate` repeats each event for every rotation
     of that seating, so that a player is not mistaken for a seat.
@@ -90,7 +90,7 @@ def event_fields(outcomes: Outcomes, event: Event, rotate: bool = False) -> tupl
 
 
 def work_out(node: Node, fields: Fields) -> np.ndarray:
-    """A bound tree's value for each event, where true is 1 and false is 0."""
+    """Evaluates an expression from `bound` for each event. True is 1 and false is 0."""
     count = len(next(iter(fields.values())))
     with np.errstate(all="ignore"):
         return np.broadcast_to(_value(node, fields, np.ones(count, bool)), count)

@@ -1,4 +1,4 @@
-"""A metric expression: arithmetic over terms, each of which is a mean for one game. Reads one, and works it out."""
+"""Parses and evaluates metric expressions: arithmetic over terms, each of which is a mean per game."""
 
 import math
 import re
@@ -55,7 +55,7 @@ class Term:
 
     @property
     def counts(self) -> bool:
-        """Whether all that it adds up is 1 or 0."""
+        """Whether every value that the term adds up is 1 or 0."""
         return self.yes_or_no or (self.kind == "event" and self.value == _ONE)
 
 
@@ -226,7 +226,7 @@ Sloped = tuple[float, np.ndarray]  # a value, and its derivative by each term
 
 
 def sloped(node: Node, terms: Sequence[float], players: int, divisors: list[Sloped]) -> Sloped:
-    """A tree's value and its gradient by the terms. Each divisor is added to the list, and raises if it is 0."""
+    """A tree's value and its gradient by the terms. Appends each divisor to `divisors`, and raises if one is 0."""
     slopes = np.zeros(len(terms))
     if node.kind == "term":
         slopes[node.value] = 1
@@ -248,7 +248,7 @@ def sloped(node: Node, terms: Sequence[float], players: int, divisors: list[Slop
 
 
 def limits_of(node: Node, terms: Sequence[Limits], players: int, shares: Collection[Node]) -> Limits:
-    """The least and the most that a tree could be, given those of its terms. `shares` lie from 0 to 1."""
+    """A tree's lower and upper bounds, given those of its terms. The nodes in `shares` lie from 0 to 1."""
     if node.kind == "term":
         return terms[node.value]
     if node in shares:

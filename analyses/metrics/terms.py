@@ -56,7 +56,7 @@ class TermTask:
 
     @property
     def scales(self) -> np.ndarray:
-        """What each column's mean is divided by, to be for one game."""
+        """The divisor that turns each column's mean per block into a mean per game."""
         return np.array([term_scale(setup, term) for setup in self.setups for term in self.expression.terms], float)
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
@@ -114,7 +114,7 @@ def needs_leads(terms: Sequence[Term]) -> bool:
 
 
 def term_games(setup: Setup, terms: Sequence[Term], first: int, blocks: int, leads: bool = False) -> Iterator[Outcomes]:
-    """The batches of some blocks, with all recorded that the terms need."""
+    """Plays some blocks in batches, and records any events and leads that the terms need."""
     events = [event_named(setup.game, name) for name in dict.fromkeys(t.name for t in terms if t.kind == "event")]
     return setup.batches(first, blocks, events, leads or needs_leads(terms))
 
@@ -129,14 +129,14 @@ def term_rows(
 
 
 def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limits:
-    """What a term could be. Players who are alike share their wins, so each of three wins a third at most."""
+    """A term's lower and upper bounds. Identical players share their wins, so each of three wins at most a third."""
     if term.kind == "win_rate":
         return 0.0, 1 / len(setup.groups[setup.group_of[term.name]].members)
     return ANYTHING if signed else (0.0, 1.0 if is_share else math.inf)
 
 
 def term_scale(setup: Setup, term: Term) -> int:
-    """What a term's sum in a block is divided by, to be for one game."""
+    """The divisor that turns a term's sum in a block into a value per game."""
     seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
     return len(setup.players) * seats * (WHOLE_WIN if term.is_win_rate else 1)
 

@@ -1,4 +1,4 @@
-"""Event statistics: how often something happens and with what outcome, in groups."""
+"""The `events` command: how often an event happens and with what outcome, grouped by its fields."""
 
 import copy
 import itertools
@@ -41,7 +41,7 @@ OUTCOMES = {
 
 
 def _with_outcomes(event: Event) -> Event:
-    """The event as --by, --mean and --where know it."""
+    """The event with the fields `win` and `final_score` added if it has a seat, for --by, --mean and --where."""
     if "seat" not in event.fields:
         return event
     twin = copy.copy(event)  # it may have more fields than one that is emitted

@@ -1,4 +1,4 @@
-"""Seats a kernel of an analysis at the table, so that it sees one player's decisions in ordinary games."""
+"""Wraps a player's strategy in an analysis's own compiled code, which sees its decisions in ordinary games."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from montecard.strategies.spec import Player
 
 @dataclass(frozen=True, eq=False)
 class DecisionRecorder(PolicyWrapper):
-    """Plays as `base` does, through the program that `build` gives, which notes each decision.
+    """Plays as `base` does, through the compiled wrapper that `build` returns, which records each decision.
 
     That program's parameters begin with a `Link` to the base, and then have one to each strategy that is `consulted`.
     """

@@ -1,4 +1,4 @@
-"""Tells one game of a run move by move, and writes its record."""
+"""The `replay` command: narrates one game of a run move by move, and can write its record."""
 
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,7 @@ from montecard.sim.saving import write_file
 
 
 def replay(request: ReplayRequest) -> ReplayResult:
-    """Tells one game. A game that fails is told up to its failure, which `error` then explains."""
+    """Narrates one game. A game that fails is narrated up to its failure, which the result's `error` explains."""
     game = find_game(request.game)
     usual = None if game.extras.master and not game.base else "random"  # a game in the making cannot wait for training
     strategies, seed = as_list(request.strategies) or usual, drawn_seed() if request.seed is None else request.seed

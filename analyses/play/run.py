@@ -1,4 +1,4 @@
-"""A run: one table played many times, for win rates, scores and metrics."""
+"""The `run` command: plays one set-up many times, for win rates, scores and metrics."""
 
 import itertools
 from collections.abc import Hashable
@@ -20,7 +20,7 @@ from montecard.sim.parallel.runner import Played, Runner
 
 @dataclass(frozen=True)
 class RunTask:
-    """The sums of all of a block's columns, with the products among the seats' wins."""
+    """Plays a set-up, and sums every column of its blocks, with the cross-products of the seats' wins."""
 
     setup: Setup
     leads: bool = False
@@ -81,7 +81,7 @@ def _seat(columns: Columns, moments: Moments, seat: int) -> SeatRow:
 
 
 def _ahead(moments: Moments, columns: list[int], scales: list[int], crossed: bool) -> list[list[int]]:
-    """Each two places of which the first is shown to win more often, when all pairs are paid for."""
+    """The index pairs whose first wins significantly more often, after correcting for multiple comparisons."""
     rates = [moments.mean(column) / scale for column, scale in zip(columns, scales, strict=True)]
     widths = gap_half_widths(moments, columns, scales, crossed)
     return [[a, b] for a, b in itertools.permutations(range(len(rates)), 2) if rates[a] - rates[b] > widths[a][b]]

@@ -1,4 +1,4 @@
-"""The type of each command's result: the JSON that `--json` prints, `--out` stores and a report words.
+"""The type of each command's result: the JSON that `--json` prints, `--out` stores and a report presents.
 
 That of `study` is here, since it holds results of the other kinds.
 A key that an earlier version did not store may be None: see `upgrade`.

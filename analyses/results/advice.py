@@ -21,7 +21,7 @@ class AdviceBase(SharedConditions, Sampled, Answered):
 
 
 class OptionName(TypedDict):
-    """The name of a choice. One that is only a part of its `group` of moves also has the parts of that name."""
+    """The name of a choice. A choice that picks within a `group` of moves also has the parts of its name."""
 
     action: str
     name: str
@@ -46,7 +46,7 @@ class SituationOption(OptionRow):
 
 
 class FeatureBin(TypedDict):
-    """A stretch of a feature's values."""
+    """A range of a feature's values."""
 
     name: str
     least: float
@@ -97,13 +97,13 @@ class SituationResult(AdviceBase):
 
 
 class MoveOption(OptionRow):
-    """A move in a position, and the number of worlds in which it was played out."""
+    """A move in a position, and the number of determinizations (`worlds`) in which it was played out."""
 
     worlds: int
 
 
 class WorldsInfo(TypedDict):
-    """How many worlds were played, how many independent ones they count as, and how well they fit the play."""
+    """The count of determinizations, their effective sample size, and how well they fit the play so far."""
 
     count: int
     effective: int

@@ -31,7 +31,7 @@ class WhenApplies(JudgedEffect):
 
 
 class ClubAverage(Effect):
-    """The effect over all the clubs that fit a user's notes."""
+    """The effect averaged over all the simulated groups (clubs) that `fit` matched to a user's noted games."""
 
     spread: float
     depends: bool
@@ -48,7 +48,7 @@ class CurvePoint(TypedDict):
 
 
 class Crossing(Effect):
-    """Where a claim turns. One that is not shown to turn may have a stretch in which it is settled."""
+    """Where a claim turns true or false. A claim that is not shown to turn may have a range in which it is settled."""
 
     settled_from: NotRequired[float | None]
     settled_to: NotRequired[float | None]

@@ -33,7 +33,7 @@ class CheckResult(Answered):
 
 
 class Documented(TypedDict):
-    """One of a game's words, with its meaning."""
+    """The name of something in a game, such as an action or a metric, with its description."""
 
     name: str
     about: str

@@ -18,7 +18,7 @@ class SearchAccount(Sampled):
 
 
 class ReplyResult(Conditions, SearchAccount):
-    """What `exploit` and `guide` share. `check` and the figures are None if it was interrupted before fresh seeds."""
+    """What `exploit` and `guide` share. `check` and the figures are None if Ctrl-C came before the final check."""
 
     against: str
     start: str
@@ -119,7 +119,7 @@ class LearnResult(SpaceConditions, shared.Spent, Answered):
 
 
 class FittedDial(shared.Interval):
-    """A dial's mean in the club, beside its spread in `crowd`."""
+    """The fitted mean of one parameter (dial) of a group's players, beside that parameter's range in `crowd`."""
 
     name: str
     about: str
@@ -130,7 +130,7 @@ class FittedDial(shared.Interval):
 
 
 class FittedMetric(TypedDict):
-    """A metric's mean in the notes, and in the saved clubs."""
+    """A metric's mean in the user's noted games, and in the simulated groups that were saved."""
 
     players: int
     metric: str

@@ -13,7 +13,7 @@ class Interval(TypedDict):
 
 
 class Figure(Interval):
-    """An estimate with its interval. It is None if what it divides by never happened."""
+    """An estimate with its interval. `value` is None if its denominator was 0."""
 
     value: float | None
 
@@ -39,7 +39,7 @@ class Firing(TypedDict):
 
 
 class FileRead(TypedDict):
-    """The part of a user's table that a result rests on."""
+    """The rows and columns of a user's CSV file or workbook that a result rests on."""
 
     file: str
     rows: int

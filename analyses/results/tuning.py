@@ -38,7 +38,7 @@ class SkippedPoint(TypedDict):
 
 
 class SweepRow(RunFigures):
-    """One point of a sweep. Its `changes` are from the row at the place `baseline`."""
+    """One point of a sweep. Its `changes` are its differences from the row at index `baseline`."""
 
     values: Values
     measures: dict[str, Figure]
@@ -47,7 +47,7 @@ class SweepRow(RunFigures):
 
 
 class Extremes(TypedDict):
-    """The places of the rows that may be highest and lowest in a measure, at one player count or over all."""
+    """The indices of the rows that may be highest and lowest in a measure, at one player count or over all."""
 
     measure: str
     players: int | None
@@ -102,7 +102,7 @@ class PassedOver(TriedPoint):
 
 
 class TunedPick(Spent):
-    """A tuning's answer for one player count. One whose `outcome` is "unchecked" lacks the last three keys."""
+    """A tuning's answer for one player count. The last three keys are absent if `outcome` is "unchecked"."""
 
     players: int
     best: Values

@@ -1,4 +1,4 @@
-"""Gives a result that an earlier version stored the keys of today's, so that nothing else need allow for old ones.
+"""Adds today's keys to a result that an earlier version stored, so that no other code need allow for old results.
 
 Nothing that was stored is changed, and nothing is made up: what was not measured is None.
 """
@@ -47,7 +47,7 @@ def _parts(data: object, path: str) -> Iterator[dict[str, Any]]:
 
 
 def upgraded(stored: dict[str, Any]) -> AnyResult:
-    """A result as it was read from JSON, with the keys added that it and the results within it lack."""
+    """Adds the missing keys, in place, to a result read from JSON and to the results nested in it."""
     kind = stored.get("subject", stored.get("kind"))  # each subject of `advise` has keys of its own
     for (added_to, path), added in _ADDED.items():
         for part in _parts(stored, path) if added_to == kind else ():

@@ -1,4 +1,4 @@
-"""Turns games into blocks, the unit of every interval: one row of whole numbers a block.
+"""Sums games into blocks, a row of integers each. A block is one deal, and the sampling unit of every interval.
 
 Each column is a sum over all rotations of the block's seating, so over as many games as there are players. Where the
 players are alike only one of those games is played, since the others would be the same, and it counts for all.
@@ -140,5 +140,5 @@ def _below_zero(column: int) -> str:
 
 
 def is_signed(tally: Tally, column: int) -> bool:
-    """Whether a metric was ever below 0, by a tally that `block_rows` was given."""
+    """Whether a metric was ever below 0, according to a tally that `block_rows` has filled."""
     return _below_zero(column) in tally

@@ -20,7 +20,7 @@ FEW_BLOCKS = 200
 LEAST_SEEN = 30  # a quantity whose spread comes from fewer blocks has hardly been seen
 PATIENCE = 100_000  # games, before anything is concluded from what has hardly been seen
 UNSEEN_SIZE = 100.0  # what is then allowed, in one block, for a quantity that has never been seen
-Limits = tuple[float, float]  # the least and the most that a figure could be
+Limits = tuple[float, float]  # the lower and upper bounds on what a figure could be
 ANYTHING, NOT_NEGATIVE = (-math.inf, math.inf), (0.0, math.inf)
 
 
@@ -43,7 +43,7 @@ def shared_confidence(comparisons: int) -> float:
 
 
 def win_rate_margin(players: int) -> float:
-    """The smallest change in a win rate that matters, unless the user says: a twenty-fifth of the fair share."""
+    """The default for the smallest change in a win rate that matters: 1/25 of the fair share, 1 / players."""
     return 1 / (25 * players)
 
 
@@ -58,7 +58,7 @@ def rare_jump(size: float, seen: float, blocks: float) -> float:
 
 @dataclass(frozen=True)
 class ConfidenceInterval:
-    """A value and the ends of its interval. They are infinite where the games are too few, and it is NaN with none."""
+    """A value and its interval. The ends are infinite with too few games, and the value is NaN with none."""
 
     value: float = math.nan
     low: float = -math.inf
@@ -86,7 +86,7 @@ class ConfidenceInterval:
         return self.low > 0 or self.high < 0
 
     def within(self, least: float, most: float) -> "ConfidenceInterval":
-        """The interval cut to what is possible."""
+        """The interval clipped to the range from `least` to `most`."""
         return ConfidenceInterval(self.value, max(self.low, least), min(self.high, most)) if self.has_ends else self
 
     def figure(self) -> Figure:
@@ -95,7 +95,7 @@ class ConfidenceInterval:
         return {"value": self.value if self.has_value else None, "low": low, "high": high}
 
     def effect(self) -> Effect:
-        """The same under a claim's keys."""
+        """The interval as JSON data for a claim, whose key for the value is `estimate`."""
         figure = self.figure()
         return {"estimate": figure["value"], "low": figure["low"], "high": figure["high"]}
 
@@ -105,7 +105,7 @@ class Estimate:
     """A value, NaN if the games leave it undefined, with all that its interval depends on.
 
     `errors` is the standard error or, from batch means, each batch's signed part of it. Estimates from the same
-    batches can be subtracted and divided, and the luck that they share then cancels.
+    batches can be subtracted and divided, and the noise that they share then cancels.
     """
 
     value: float
@@ -189,7 +189,7 @@ class Estimate:
         return replace(self, value=self.value - amount, limits=limits, is_rate=False)
 
     def at_share(self, fair_share: float) -> "Estimate":
-        """What it would be at another player count, as the same multiple of the fair share."""
+        """The estimate rescaled to another player count, as the same multiple of the fair share."""
         if (factor := fair_share / self.fair_share) == 1:
             return self
         limits, jumps, bias = ((low * factor, high * factor) for low, high in (self.limits, self.jumps, self.bias))

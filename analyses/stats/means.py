@@ -19,7 +19,7 @@ def standard_error(moments: Moments, column: int, other: int = 0, factor: float 
 
 
 def effective_blocks(moments: Moments, column: int) -> float:
-    """How many blocks have in effect made a column's total: few, if it is mostly 0."""
+    """The effective number of blocks behind a column's total, which is small if the column is mostly 0."""
     return moments.total(column) ** 2 / moments.product(column, column)
 
 
@@ -87,10 +87,10 @@ def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, sig
 
 
 def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
-    """One rate less another, block by block.
+    """One rate less another, paired block by block.
 
-    A block may hold many games. Where the room for unseen blocks would hide what those show at this `confidence`, that
-    room goes by the rates' effective sample size.
+    A block may hold many games. Where the allowance for unseen outcomes would hide a gap that is significant at this
+    `confidence`, or would dominate the interval, the allowance uses the rates' effective sample size.
     """
     blocks, error = moments.blocks, standard_error(moments, first, second, 1) / scale
     gap = Estimate((moments.total(first) - moments.total(second)) / blocks / scale, error, blocks, (-1.0, 1.0))

@@ -1,4 +1,4 @@
-"""Sequential sampling: a sample of blocks grows until it is precise enough, or until a race has dropped its losers."""
+"""Sequential sampling: plays more blocks until an estimate is precise enough, or a race has dropped its losers."""
 
 import math
 from abc import ABC, abstractmethod

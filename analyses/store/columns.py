@@ -37,7 +37,7 @@ NAMED_BY = SCORES + MAX_PLAYERS
 
 
 def categories(choices: Sequence[str | None], picks: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
-    """A column of categories. A choice that is None is missing too."""
+    """A dictionary-encoded column of `choices[picks]`. It is null where `missing`, or where the choice is None."""
     texts = [choice and choice.encode("utf-8", "replace").decode() for choice in choices]
     distinct = {text: place for place, text in enumerate(dict.fromkeys(text for text in texts if text is not None))}
     places = np.array([-1 if text is None else distinct[text] for text in texts], np.int32)[picks]
@@ -94,7 +94,7 @@ def by_seat(name: str, held: Sequence[pa.Array], seats: int) -> Columns:
 
 
 def table_of(ours: Columns, own: Columns, prefix: str) -> pa.Table:
-    """A table of our columns and the game's `own`. One of those whose name is taken gets the prefix."""
+    """A table of montecard's columns and the game's `own`. An own column whose name is taken gets the prefix."""
     columns = dict(ours)
     for name, column in own.items():
         while name in columns:

@@ -1,4 +1,4 @@
-"""The files of a result's folder: their names, the lock, and the system's errors in words. No link is followed."""
+"""File helpers for a result's folder: names, the lock, and readable OS errors. No symbolic link is followed."""
 
 import errno
 import logging
@@ -31,7 +31,7 @@ class SaveError(MontecardError):
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
-    """Puts the system's errors into words."""
+    """Turns an OSError within the block into a SaveError that says what to do."""
     try:
         yield
     except OSError as error:
@@ -84,7 +84,7 @@ def read_file(path: Path) -> bytes | None:
 
 
 def set_aside(path: Path) -> str:
-    """Frees a name, and returns the one under which its file is kept."""
+    """Renames a file to an unused name with `.old` in it, and returns that name."""
     other = path
     while os.path.lexists(other):
         other = other.with_stem(f"{other.stem}.old")

@@ -79,7 +79,7 @@ class ResultFolder:
         self._put(files, self.manifest.complete)
 
     def _put(self, files: Mapping[str, bytes], complete: bool) -> None:
-        """Replaces all files that were drawn from a result. None goes until all the new ones have been written."""
+        """Replaces a result's files. No old file is removed until all the new ones have been written."""
         listed, sums = self.manifest.files, {name: manifests.checksum(content) for name, content in files.items()}
         stale, in_use = [name for name in listed if name != RESULT and name not in files], []
         with writing(self.folder), ExitStack() as stack:
@@ -165,7 +165,7 @@ def opened(folder: Path, asked: Manifest) -> Iterator[tuple[ResultFolder, Ledger
 
 
 def _begun_anew(folder: Path, asked: Manifest, other: str) -> Ledger:
-    """A fresh ledger for a folder whose sums are of no use. Only a study, which outlives its edits, may have one."""
+    """A fresh ledger for a folder whose sums come from another version. Only a study may restart like this."""
     if asked.kind != "study":
         raise refusal(
             "other_version",
@@ -247,12 +247,12 @@ def _figures(answer: Json) -> str:
 
 
 def _terms(answer: Json) -> list[object]:
-    """What two answers from the same games can be judged by, and the player that each names."""
+    """The margin, strategy and precisions of an answer, which can differ between answers from the same games."""
     return [answer.get("margin"), answer.get("strategy"), *(each["precision"] for each in answer.get("answers", ()))]
 
 
 def covers(new: Json, old: Json) -> bool:
-    """Whether one result of an experiment makes another needless. A study must still have each finished answer."""
+    """Whether result `new` makes `old`, of the same experiment, redundant. A study must keep each finished answer."""
     if _terms(new) != _terms(old):
         return False
     finished = {_figures(answer) for answer in _answers(old) if not answer.get("partial")}

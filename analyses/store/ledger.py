@@ -1,4 +1,4 @@
-"""The ledger: the sums of every span of blocks that has been played, by task.
+"""The ledger: a file of the sums of every range of blocks played, by task, from which an analysis resumes.
 
 Each line of its file is a fact that stands alone, under a checksum, so a line that is cut short costs only itself.
 """

@@ -109,7 +109,7 @@ def require_same(stored: Manifest, asked: Manifest, folder: Path) -> None:
 
 
 def other_play(stored: Manifest, asked: Manifest) -> str | None:
-    """The montecard that played a folder, in words, if its sums cannot be added to."""
+    """A description of the montecard version that played a folder if its sums cannot be added to; else None."""
     there, here = versions_in(stored.montecard), versions_in(asked.montecard)
     if there == here:
         return None

@@ -146,7 +146,7 @@ class ParquetRowStore(RowStore):
         return self.tables[name]
 
     def require_room(self, batches: list[RowBatch], games: int, games_left: int) -> None:
-        """A folder has no limit."""
+        """Does nothing, since the limit on memory does not apply to rows that go to a folder."""
 
     def save(self) -> None:
         for (kind, _), table in self.tables.items():

@@ -183,7 +183,7 @@ class RowStore:
             )
 
     def save(self) -> None:
-        """Makes what it has last. Rows in memory need nothing."""
+        """Saves the rows durably. A store in memory has nothing to do."""
 
     def abandon(self) -> None:
         """Drops what has not been saved."""

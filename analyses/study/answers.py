@@ -74,7 +74,7 @@ def _choices(entry: StudyEntry) -> Iterator[Values]:
 
 
 def _with_tables_in(folder: Path, options: Values) -> Values:
-    """The tables that rules name are looked for beside the study."""
+    """The options, with the paths of any data files that rules name made relative to the study's folder."""
 
     def beside(value: Any, ending: re.Pattern[str]) -> Any:
         is_file = isinstance(value, str) and ending.search(normalize(value)) and not value.startswith("~")
@@ -93,13 +93,13 @@ def _with_tables_in(folder: Path, options: Values) -> Values:
 
 
 def _in_keys(message: str, kind: str) -> str:
-    """An analysis's message names flags, and the reader of this one has written keys."""
+    """A message with its command-line flags replaced by the keys that a study file uses for them."""
     keys = {flag.spelled(name): name for name, flag in flags_of(request_of(kind)).items() if name in option_names(kind)}
     return _FLAG.sub(lambda flag: keys.get(flag[0], flag[0]), message)
 
 
 def _refuse_escapes(options: Values) -> None:
-    """TOML has read the \\t of a Windows path as a tab, which is then the real cause of an error."""
+    """Refuses a Windows path in which TOML has read a backslash as an escape, the real cause of another error."""
     for key, value in options.items():
         for text in re.findall(r'"(?:\\.|[^"\\])*"', json.dumps(value, default=str, ensure_ascii=False)):
             if _ESCAPED_PATH.search(text):

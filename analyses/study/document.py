@@ -45,7 +45,10 @@ def _evened(text: str) -> str:
 
 
 def _tidied(text: str, lists: Collection[str], numbered: bool) -> str:
-    """Valid TOML keeps its meaning, but for the case of its keys. Lines keep their numbers unless `numbered`."""
+    """The text with common typing slips mended. Valid TOML keeps its meaning, except for the case of its keys.
+
+    Lines keep their numbers unless `numbered`, which adds a LINE key under each heading.
+    """
     line, counted_to = 1, 0
 
     def tidy(piece: re.Match[str]) -> str:
@@ -72,7 +75,7 @@ def _fraction(text: str) -> float:
 
 
 def read_document(path: Path, lists: Collection[str]) -> dict[str, Any]:
-    """Tables under a heading made of the words in `lists` come as lists, each with its line under the key LINE."""
+    """Parses a study. Tables under headings made of the words in `lists` come as lists, with their line under LINE."""
     text = read_text(path, "study file")
     try:
         tomllib.loads(_tidied(text, lists, numbered=False))

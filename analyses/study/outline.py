@@ -119,7 +119,7 @@ def _paragraphs(table: Values) -> list[str]:
 
 
 def settings_in(key: str, table: Any) -> Values:
-    """TOML reads a name with a dot in it as a table within a table."""
+    """A TOML table of names and values, flattened, since TOML reads a dotted name as a nested table."""
     if not isinstance(table, Mapping):
         message = msg("{key} takes names and values, as in {key} = {{ NAME = VALUE }}, not {table}")
         raise refusal("bad_study", message, key=key, table=quoted(table))
@@ -131,7 +131,7 @@ def settings_in(key: str, table: Any) -> Values:
 
 
 def _inherited(shared: Values, table: Values, keys: Collection[str]) -> Values:
-    """Rules add up. Any other setting replaces the one above it."""
+    """The shared settings, overridden by a table's own. `rules` are merged, and any other setting is replaced."""
     found = shared | {key: value for key, value in table.items() if key in keys}
     if "rules" in found:
         found["rules"] = shared.get("rules", {}) | settings_in("rules", table.get("rules", {}))
@@ -139,7 +139,7 @@ def _inherited(shared: Values, table: Values, keys: Collection[str]) -> Values:
 
 
 def _shared_with(kind: str, table: Values, shared: Values) -> Values:
-    """A field is shared among claims about one strategy, and a table of strategies among all other entries."""
+    """The shared settings that an entry inherits: `against` only if it has a `strategy`, and else `strategies`."""
     idle = "strategies" if "strategy" in table else "against"
     return {key: value for key, value in shared.items() if key in option_names(kind) and key != idle}
 
@@ -176,7 +176,7 @@ def _among(claim: StudyEntry, fields: Any) -> StudyEntry:
 
 
 def _seated(claim: StudyEntry, table: Values, shared: Values) -> list[StudyEntry]:
-    """The claim among its fields, and then its footnote. One that seats its own players takes neither from above."""
+    """The claim with its `among` fields, then any `yardsticks` footnote. One with its own players inherits neither."""
     own = [key for key in ("strategies", "against") if key in table]
     if own and "among" in table:
         raise refusal("conflicting_options", "among and {key} both say who plays: keep one of them", key=own[0])
@@ -289,7 +289,7 @@ def read_outline(path: Path) -> Outline:
 
 
 def _study_file(given: str) -> Path:
-    """A bare word is a built-in study's name, unless a file has it."""
+    """The path of a study. A bare word names a built-in study, unless a file has that name."""
     path, built_in = Path(os.path.expanduser(given)), sorted(BUILT_IN.glob("*.toml"))  # noqa: PTH111
     if os.path.isfile(path) or path.suffix or len(path.parts) > 1:  # noqa: PTH113, as Path's raise for odd names
         return path

@@ -30,14 +30,14 @@ def settling_rows(rows: Sequence[ClaimRow], needs: str) -> list[ClaimRow]:
 
 
 def joint_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool) -> str:
-    """No verdict that a claim not yet played could overturn."""
+    """The combined verdict of some rows. It is `undecided` while a claim not yet played could overturn it."""
     settling = settling_rows(rows, needs) if needs else rows
     verdict = overall_verdict(settling)[0] if rows else UNDECIDED
     return verdict if complete or (verdict == DEPENDS and not needs) else UNDECIDED
 
 
 def possible_verdicts(entry: AnsweredEntry) -> set[str]:
-    """Which of `supported` and `refuted` an entry's undecided rows could come to, by the zones that they reach."""
+    """Which of `supported` and `refuted` an entry's undecided rows could become, by where their intervals reach."""
     found = set()
     for result in (each for version in entry["versions"] if (each := version["result"])["kind"] == "claim"):
         for row in (row for row in result["fields"] if row["verdict"] == UNDECIDED):

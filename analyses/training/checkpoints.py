@@ -1,4 +1,4 @@
-"""Checkpoints: a training runs into a player's file, goes on from an unfinished one, and is judged when it ends."""
+"""Runs a training with checkpoints in a player's file, resumes an unfinished one, and checks that it has learned."""
 
 import time
 import zipfile
@@ -46,7 +46,10 @@ def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
 
 
 def resume(trainer: Trainer, path: Path) -> bool:
-    """Takes up an unfinished file of the same recipe. One that is damaged changes nothing, and gives False."""
+    """Restores a trainer from an unfinished file of the same recipe.
+
+    A damaged file changes nothing, and gives False.
+    """
     fresh, network = trainer.state, trainer.config.network
     try:
         file = read_player_file(path)

@@ -106,7 +106,7 @@ class TrainingConfig:
         return min(IMITATED_DECISIONS / self.decisions / 4, MOST_IMITATED * self.games) if self.teacher else 0
 
     def games_at(self, line_up: LineUp) -> int:
-        """Games for one line-up: each gives about as many decisions, and a small budget is still many batches."""
+        """The games for a line-up, so that all give about equal decisions and small budgets have many batches."""
         share = min(self.games * self.decisions / FEWEST_BATCHES / self.schedule.batch_size, 1)
         return max(round(share * LINE_UP_DECISIONS / self.decisions / line_up.seats.count(LEARNER)), 1)
 

@@ -1,4 +1,4 @@
-"""The league: who sits with the learner at each table of its training, and under which rules."""
+"""The league of opponents: who plays against the learner at each table of its training, and under which rules."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ SHARES = {"itself": 0.15, "with the reply": 0.35, "scripted": 0.17, "people": 0.
 
 
 class PerturbedCopy(NamedTuple):
-    """The learner's copy of that age, 0 being the present one, made careless or given leanings for some actions."""
+    """A snapshot of the learner or its reply (`age` 0 is the present learner), with a temperature and action biases."""
 
     age: int
     temperature: float
@@ -31,7 +31,7 @@ Seat = str | Policy | PerturbedCopy
 
 
 class LineUp(NamedTuple):
-    """The seats and rules of one table. `scripted` is the place of the strategy that holds all other seats, if any."""
+    """The seats and rules of one table. `scripted` is the index of the scripted strategy in all other seats, if any."""
 
     rules: Rules
     seats: list[Seat]

@@ -22,7 +22,7 @@ ShardMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 def _shared_parts(each: Input) -> np.ndarray:
-    """The basis functions that an input's levels share: a slope, and for many levels a tent at every few."""
+    """The basis functions that an input's levels share: a slope and, with many levels, evenly spaced hat functions."""
     levels = np.arange(each.levels)[:, None]
     if each.is_set or each.levels < 3:
         return np.zeros((each.levels, 0))
@@ -48,7 +48,10 @@ def _basis(bundles: Iterable[tuple[Input, ...]], first: list[np.ndarray]) -> tup
 
 
 class Learner:
-    """A network, random if it has no weights. Its Adam state and magnet, with `steps`, are all that changes."""
+    """A network in training, random at first if it has no weights.
+
+    Only `steps` and `state` change. `state` has the parameters, Adam's moments, and the parameters' EMA (the magnet).
+    """
 
     def __init__(self, network: Network, rng: np.random.Generator) -> None:
         self._network, moves = network, [own for action, own in network.inputs.items() if action != VIEW]

@@ -25,7 +25,7 @@ class LossWeights(NamedTuple):
     """The coefficients of the terms that are added to PPO's clipped loss."""
 
     ent_coef: float  # of the policy's entropy, which is taken off
-    barrier_coef: float  # of the cross-entropy with even chances, which unlike entropy lifts a move that is nearly lost
+    barrier_coef: float  # of the cross-entropy with uniform play, which unlike entropy lifts a nearly lost move
     kl_coef: float  # of the divergence from the magnet
     imitation: float  # above 0, PPO's loss gives way to the cross-entropy with the move made, taught with this chance
     vf_coefs: tuple[float, float]  # of the squared error of each kind of value

@@ -38,7 +38,7 @@ PLAYERS = "players"  # the folder
 ADAPTING_EFFORT = 0.1  # of the usual budget of `learn`
 FRESH_EFFORT = 0.5  # on top of that, for a player that starts from nothing
 MOST_BREADTH = 4  # adapting to n rule sets takes the square root of n times the effort for one, up to this
-TIMING_SECONDS = 5  # of training, from which the rest is foretold
+TIMING_SECONDS = 5  # of training, from which the time left is estimated
 
 _tell = logging.getLogger("montecard").warning
 
@@ -89,7 +89,7 @@ class Coverage:
         return self._is_new[file.digest]
 
     def seat(self, policy: Policy, rules: Rules) -> Policy:
-        """The policy, with its learned player meant for these rules. Nothing is trained until that is asked for."""
+        """The policy with its learned players set up for these rules. Any training waits until they are needed."""
         return learned.under_rules(learned.changed(policy, self._with_trainer), rules)
 
     def _with_trainer(self, player: Trained | ToTrain) -> Policy:
@@ -184,7 +184,7 @@ def _notice(recipe: Recipe) -> str:
 
 
 def _time_teller(trainer: "Trainer", progress: Progress) -> Callable[[], None]:
-    """A callback that says after each stage how long the rest will take. The first compiles, and is not timed."""
+    """A callback that estimates the time left after each stage. The first stage compiles, and so is not timed."""
     marks: list[tuple[float, int]] = []
 
     def watch() -> None:

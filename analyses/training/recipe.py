@@ -1,4 +1,4 @@
-"""A recipe: what a training is asked for, which together with the machine fixes the player."""
+"""The specification of a training (a recipe), which together with the machine determines the trained player."""
 
 import hashlib
 import json

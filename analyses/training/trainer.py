@@ -1,4 +1,4 @@
-"""The training loop: PPO (Schulman et al., 2017) in a league, with a KL pull towards a slowly moving magnet policy.
+"""The training loop: PPO (Schulman et al., 2017) in a league, with a KL pull to an EMA of the policy (the magnet).
 
 While the learners are updated on one batch of games, the next is played by the networks as they were before. That keeps
 the cores busy, and is the same with any number of threads. A stage of batches depends only on the seed and on the state
@@ -76,7 +76,7 @@ class Trainer:
         return self.state.games >= self.config.games
 
     def network(self) -> Network:
-        """The player so far: the learner's magnet, or the mean of that, since they are steadier."""
+        """The player so far. After SETTLED_STEPS that is the magnet, or its running mean, which are steadier."""
         learner = self.state.learners[LEARNER]
         steadier = self.state.mean if self.state.averaged else learner.magnet
         network = learner.network(steadier if learner.steps > SETTLED_STEPS else None)
@@ -167,7 +167,7 @@ class Trainer:
             learner.update(trajectories, advantages, coefs, learning_rate, schedule.ema_rate, rng, over_shards)
 
     def _renew_league(self, state: TrainerState) -> None:
-        """Freezes a copy of the learner now and then; and one of the reply, which then starts afresh."""
+        """At intervals, freezes copies of the learner and of the reply (its exploiter), which then restarts."""
         begun, ended, learners = self.state.games / self.config.games, state.games / self.config.games, state.learners
         if int(ended * COPIES) > int(begun * COPIES):
             state.copies.append(learners[LEARNER].network())

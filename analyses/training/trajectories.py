@@ -27,7 +27,7 @@ TOKEN = 4  # bytes
 
 
 class TrajectoryLog(Record):
-    """Where a recorder writes. Both counts go on past their room, and then say how much it would have taken."""
+    """A recorder's buffers. Both counts go on past their capacity, and then give the size that is needed."""
 
     decisions: int = records.whole("an address")
     decision_count: int = records.whole()
@@ -287,7 +287,7 @@ def play_line_up(
     seed: int,
     games: int,
 ) -> LineUpResult:
-    """Plays and records a line-up. A seat that is named by a word is a learner's."""
+    """Plays a line-up, and records its learners' decisions. A seat that is given as a string is a learner's."""
     pairs = list(zip(line_up.seats, programs, strict=True))
     learning = {seat: program for seat, program in pairs if isinstance(seat, str)}
     recordings = {name: TrajectoryRecorder(binding, program, teacher) for name, program in learning.items()}

@@ -1,4 +1,4 @@
-"""What a tuning aims at, and what it must keep to."""
+"""The objective of `tune`: a measure to minimise, maximise or bring to a target, and requirements on measures."""
 
 import math
 import re
@@ -57,12 +57,12 @@ class Requirement:
         return abs(value - bound) / (abs(bound) or 1)
 
     def seems_met(self, candidate: Candidate) -> bool:
-        """Whether the estimate lies in the range, less half of what picking the largest of several may have added."""
+        """Whether the estimate lies in the range, once half of its possible selection bias is subtracted."""
         found = candidate.estimate(self.measure)
         return self.low <= found.value - found.bias[0] / 2 <= self.high
 
     def verdict(self, candidate: Candidate, risk: float = RISK) -> bool | None:
-        """Whether a candidate meets it. None if the interval reaches both sides of a bound, or the size is unknown."""
+        """Whether a candidate meets the requirement. None if its interval spans a bound, or data are too few."""
         found = candidate.estimate(self.measure)
         interval = found.interval(1 - risk)
         if not interval.has_ends or (found.is_unseen and candidate.games < PATIENCE * len(candidate.arms)):
@@ -112,7 +112,7 @@ class Objective:
         return 1 / len(candidate.setups[0].players) if self.level is None else self.level
 
     def losses(self, candidate: Candidate) -> list[Estimate]:
-        """How bad a candidate is, and for a target also how bad if it truly lies on the other side."""
+        """A candidate's loss and, for a target, also its loss if it truly lies on the other side of the target."""
         estimate = candidate.estimate(self.measure)
         if self.aim != TARGET:
             return [estimate if self.aim == MINIMIZE else -estimate]

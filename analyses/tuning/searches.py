@@ -69,7 +69,7 @@ class TuningRace(Race[Candidate]):
         return self.objective.allows(candidate, self.risk)
 
     def goals(self, number: int) -> Goals:
-        """After the first round, only as many play as its share of the budget can carry: two, if the rest can."""
+        """The round's goals. After round 0, as many play as its share of the budget allows; two if the rest can pay."""
         games, left = self.schedule[number], self.games_left
         playing, cost = list[Candidate](), 0
         for candidate in self.standing:
@@ -92,7 +92,7 @@ class TuningRace(Race[Candidate]):
         return standing
 
     def _behind(self, candidate: Candidate, leader: Candidate) -> float:
-        """The least by which one candidate is worse than another, whichever side of a target that other truly lies."""
+        """A lower bound on how much worse `candidate` is than `leader`, on either side of a target."""
         own = self.objective.losses(candidate)[0]
         return min((own - loss).bounds(1 - self.risk)[0] for loss in self.objective.losses(leader))
 
@@ -132,7 +132,7 @@ class TuningRace(Race[Candidate]):
         self.standing, self.precision = [pick, *others], self._most_gained(others, pick)
 
     def spread_the_rest(self, runner: Runner) -> None:
-        """Shares what is left of the budget among all, since those that dropped out early are only rough."""
+        """Shares the remaining budget among all candidates, since early drop-outs have only rough figures."""
         arms = [arm for candidate in self.candidates for arm in candidate.arms]
         fewest, rounding = min(arm.games for arm in arms), max(arm.task.games_per_block for arm in arms) - 1
         play_up_to(runner, self.candidates, min(fewest + self.games_left // len(arms) - rounding, self.games))

@@ -1,4 +1,4 @@
-"""A sweep: every combination of some settings, played on the same deals, and the paired comparisons among them.
+"""The `sweep` command: plays every combination of some settings on the same deals, and compares them in pairs.
 
 Each kind of comparison is one family, whose intervals hold all at once. Win rates at different player counts are
 compared as multiples of the fair share.
@@ -52,7 +52,7 @@ def _comparable(estimates: Sequence[Estimate], places: Sequence[int]) -> dict[in
 
 
 def highest(estimates: Sequence[Estimate], places: Sequence[int]) -> list[int]:
-    """The place of the highest estimate, then those of all that may truly be the highest."""
+    """The index of the highest estimate, then the indices of all that may truly be the highest."""
     found = _comparable(estimates, places)
     known = sorted(found, key=lambda at: -found[at].value)
     confidence = shared_confidence(len(known) - 1)
@@ -60,7 +60,7 @@ def highest(estimates: Sequence[Estimate], places: Sequence[int]) -> list[int]:
 
 
 def any_differ(estimates: Sequence[Estimate], places: Sequence[int], families: int) -> bool:
-    """Whether two of the points are shown to differ. The ends were picked from all pairs, so all are paid for."""
+    """Whether two of the points differ significantly, after correcting for all pairs and for `families` of tests."""
     known = sorted(_comparable(estimates, places).values(), key=lambda each: each.value)
     confidence = shared_confidence(math.comb(len(known), 2) * families)
     pairs = itertools.chain(((known[-1], low) for low in known[:-1]), ((high, known[0]) for high in known[1:-1]))
@@ -108,7 +108,7 @@ def _uncollected() -> Iterator[None]:
 
 
 def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[SpacePoint], list[SkippedPoint]]:
-    """The points to play, and those left out. Names that the user did not type are left out without being asked."""
+    """The points to play, and those skipped. Implied values that never work are skipped without --skip-invalid."""
     points, invalid = space.points(space.grid())
     implied = [each.name for each in space.settings if each.implied and not each.is_switch]
     possible = {name: {values[name] for values, _ in points} for name in implied}
@@ -128,7 +128,7 @@ def _usual_measures(space: Space, points: Sequence[SpacePoint]) -> Sequence[str]
 
 
 def _measured_in_each(space: Space, shown: Sequence[Measure], stronger: Any, weaker: Any) -> dict[Game, MeasureSet]:
-    """Games that are compared must all have each measure, though `length` may count other things in each."""
+    """The measures for each game that is compared. All must have each one, though `length` may count other things."""
     games, names = list(space.games.values()), [measure.name for measure in shown]
     own = [read_measures(game, names, space.fewest_players) for game in games] if space.varies_game else [list(shown)]
     for place, name in enumerate(names):
@@ -139,7 +139,7 @@ def _measured_in_each(space: Space, shown: Sequence[Measure], stronger: Any, wea
 
 
 def _groups(space: Space, candidates: Sequence[Candidate]) -> dict[int, list[int]]:
-    """The places of the points that are compared: those of each player count, or under 0 all, if only that varies."""
+    """The indices of the points to compare, by player count; or all under the key 0, if only that count varies."""
     only_players = [each.kind for each in space.settings if len(each.values) > 1] == [PLAYERS]
     groups: dict[int, list[int]] = {}
     for place, candidate in enumerate(candidates):

@@ -1,4 +1,4 @@
-"""A tuning: finds the settings that best meet an objective, for each player count, and measures them on fresh seeds."""
+"""The `tune` command: finds the best settings for an objective at each player count, and checks them afresh."""
 
 import math
 from collections.abc import Sequence
@@ -178,7 +178,7 @@ class _Tuning:
         return [{"requirement": each.text, "met": verdict} for each, verdict in pairs]
 
     def _passed_over(self, candidates: Sequence[Candidate], risk: float) -> PassedOver:
-        """The best of some that serve the aim better than the pick, and are not known to meet the requirements."""
+        """The best of the candidates that beat the pick on the aim but are not known to meet the requirements."""
         best = min(candidates, key=self.objective.loss)
         requirements = self._requirements([each.verdict(best, risk) for each in self.objective.requirements])
         return {**_row(best), "requirements": requirements, "reaches": self._reaches(best)}
@@ -246,7 +246,7 @@ def _grid(space: Space, fixed: Values) -> _SearchGrid:
 
 
 def _refuse_invalid(space: Space, grids: Sequence[_SearchGrid]) -> None:
-    """A choice may be left out for some player counts, but not for all, unless the user never typed it."""
+    """Refuses a choice that cannot be played at any player count, unless a value that was only implied rules it out."""
     names, implied = [each.name for each in space.searched], [each.name for each in space.searched if each.implied]
     valid = [point.values for grid in grids for point in grid.points]
     choices = {tuple(values[name] for name in names) for values in valid}
