@@ -50,7 +50,7 @@ class InputError(MontecardError, ValueError):
         self._code, self._cause = code, None if option is None else (option, value, list(nearest))
 
     def blaming(self, option: str, value: Any = None, nearest: Iterable[Any] = ()) -> Self:
-        """Names the value that is at fault."""
+        """Records the option and the value that are at fault, and the nearest valid values. Returns the error."""
         self._cause = option, value, list(nearest)
         return self
 
@@ -83,7 +83,7 @@ def refusal(code: Code, message: str, /, **values: Any) -> InputError:
 
 @contextmanager
 def given_for(option: str, value: Any) -> Iterator[None]:
-    """Makes an InputError in its block blame this value, unless it blames something more exact."""
+    """Attributes an InputError raised in the `with` block to this option and value, unless it already names one."""
     try:
         yield
     except InputError as error:
@@ -111,7 +111,7 @@ def quoted(value: object, most: int = 80) -> str:
 
 
 def near(word: str, choices: Iterable[str]) -> list[str]:
-    """The choices that the word may be a slip for, likeliest first."""
+    """The choices of which the word may be a misspelling, likeliest first."""
     known = {choice.casefold(): choice for choice in choices}
     return [known[match] for match in difflib.get_close_matches(word[:100].casefold(), known)]
 
@@ -139,7 +139,7 @@ def unknown(kind: str, word: object, choices: Iterable[str], where: str = "", op
 
 
 def within(name: object) -> str:
-    """The usual `where` of `unknown`."""
+    """The translated phrase "in NAME", for the `where` argument of `unknown`."""
     return tr("in {name}", name=name)
 
 

@@ -1,4 +1,4 @@
-"""The language of all that people read. The code holds the English, and `montecard/locale/` the translations.
+"""Translates user-facing text. The code holds the English, and `montecard/locale/` the translations.
 
 A message is a whole sentence, with its values named in braces: `tr("Seat {seat} wins.", seat=2)`.
 """
@@ -42,7 +42,7 @@ def language() -> str:
 
 @contextmanager
 def speaking(code: str | None) -> Iterator[None]:
-    """Puts the messages of its block in that language. None leaves the language as it is."""
+    """Sets the language of messages within the `with` block. None leaves the language as it is."""
     token = _chosen.set(code or _chosen.get())
     try:
         yield
@@ -51,13 +51,13 @@ def speaking(code: str | None) -> Iterator[None]:
 
 
 def carried(work: Callable[..., Any]) -> Callable[..., Any]:
-    """The function, speaking the present language on whatever thread calls it."""
+    """Wraps a function so that it uses the current language, whichever thread later calls it."""
     return speaking(language())(work)
 
 
 @functools.cache
 def _translations(code: str) -> gettext.NullTranslations:
-    """Compiled in memory, so that no compiled file can fall behind its source."""
+    """A language's catalogue, compiled in memory from its .po files so that it can never be out of date."""
     if code == "en":
         return gettext.NullTranslations()
     from babel.messages import Catalog, mofile, pofile
@@ -73,7 +73,7 @@ def _translations(code: str) -> gettext.NullTranslations:
 
 
 class _Remembered(str):
-    """English that knows the message and values that it was made of."""
+    """Formatted English text that keeps its template and values, so that `tr` can translate it later."""
 
     def __new__(cls, message: str, values: dict[str, Any]) -> Self:
         return super().__new__(cls, message.format(**values))
@@ -92,7 +92,7 @@ class _Paired(str):
 
 
 def in_english(say: Callable[[], list[str]]) -> list[str]:
-    """Lines for a result's data, made by code that calls `tr` itself. `tr` gives each back in the present language."""
+    """Returns the lines of `say()` in English, each carrying its current translation for `tr` to show."""
     if language() == "en":
         return say()
     with speaking("en"):
@@ -103,9 +103,9 @@ def in_english(say: Callable[[], list[str]]) -> list[str]:
 
 
 def msg(message: str, /, **values: Any) -> str:
-    """Marks a message and leaves it in English, for a constant or a result's data. `tr` translates it when shown.
+    """Marks text for a later `tr` and leaves it in English, for a constant or a result's data.
 
-    One with values can be translated until it is stored or joined to other text.
+    Text with values stays translatable until it is saved or joined to other text.
     """
     return _Remembered(message, values) if values else message
 
@@ -122,18 +122,18 @@ def tr(message: str, /, **values: Any) -> str:
 
 
 def tr_n(one: str, many: str, n: float, /, **values: Any) -> str:
-    """A message that depends on a count, which it has as `{n}`."""
+    """Translates a message with a singular and a plural form, chosen by `n`. Either form may use `{n}`."""
     return _translations(language()).ngettext(one, many, 1 if n == 1 else 2).format(n=n, **values)
 
 
 def tr_in(context: str, message: str, /, **values: Any) -> str:
-    """A message whose English has another translation elsewhere, as "Score" may."""
+    """Like `tr`, with a context that tells apart meanings of the same English (gettext's `pgettext`)."""
     text = _translations(language()).pgettext(context, message)
     return text.format(**values) if values else text
 
 
 def joined(*sentences: str) -> str:
-    """Whole sentences, one after another. Japanese puts no space after its full stop."""
+    """Joins sentences with spaces, except after a Japanese full stop, question mark or exclamation mark."""
     text = ""
     for sentence in filter(None, sentences):
         text += sentence if not text or text.endswith(("。", "？", "！")) else f" {sentence}"

@@ -1,4 +1,4 @@
-"""The folder of compiled code: one file for each key. A folder that cannot be used only means compiling again."""
+"""The disk cache of compiled code, with one file for each key. If it is unusable, code is compiled again."""
 
 import contextlib
 import functools
@@ -45,7 +45,7 @@ def save(key: str, content: bytes) -> None:
 
 @functools.cache
 def _prune(place: Path) -> None:
-    """Once in a process, drops the longest unused half of a full folder."""
+    """Deletes the least recently used half of the cache if it has over MOST_FILES files. Runs once in a process."""
     files = list(place.glob("*.kernel"))
     if len(files) > MOST_FILES:
         for file in sorted(files, key=lambda file: file.stat().st_atime)[: len(files) // 2]:

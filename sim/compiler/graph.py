@@ -31,7 +31,7 @@ _dispatchers: dict[tuple[object, ...], Any] = {}
 
 @dataclass(frozen=True)
 class _Linked:
-    """A value as compiled code sees it. It is `lasting` if the fingerprint would tell it apart in any later run."""
+    """A value prepared for compiled code. It is `lasting` (cacheable) if its fingerprint is valid across runs."""
 
     value: Any
     fingerprint: str
@@ -48,7 +48,7 @@ class CompiledProgram:
 
     @functools.cached_property
     def kernel(self) -> Any:
-        """The strategy as a kernel for others to inline. It keeps its own checks, and its globals' first values."""
+        """The strategy as an inlinable kernel. It keeps its bounds checks, and its globals as first compiled."""
         old, label = self.entry.value.py_func, f"{self.entry.fingerprint} inline"
         copy = types.FunctionType(old.__code__, old.__globals__, old.__name__, old.__defaults__, old.__closure__)
         made = internals.dispatcher(copy, label, "inline", lasting=self.entry.lasting, checked=self.checked)
@@ -72,7 +72,7 @@ def _is_library(value: Any) -> bool:
 
 
 class _Linker:
-    """Replaces each function, record and constant in a function's reach by what compiled code needs."""
+    """Replaces each function, record and constant that a function can reach by its form for compiled code."""
 
     def __init__(self, checked: bool) -> None:
         self.checked = checked
@@ -159,9 +159,9 @@ def _is_switched_off() -> bool:
 
 
 def compiled(function: Callable[..., Any], checked: bool = False) -> Any:
-    """The function, to be called from Python with numbers and arrays. It compiles on its first call, and frees the GIL.
+    """Wraps a function for calls from Python with numbers and arrays. It compiles on first call and frees the GIL.
 
-    `checked` is for users' code: bounds checks, Python's errors for division by zero, and leave to allocate.
+    `checked` is for users' code: it adds bounds checks and Python's errors for division by zero, and allows allocation.
     """
     return function if _is_switched_off() else _Linker(checked).function(function, "python").value
 

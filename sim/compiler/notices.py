@@ -1,4 +1,4 @@
-"""Tells whoever listens that the compiler has work to do, which takes seconds."""
+"""Notifies listeners when a function is about to be compiled, which can take seconds."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

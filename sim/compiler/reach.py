@@ -1,4 +1,4 @@
-"""The one reader of bytecode. A function's *reach* is all the code and data that it can get at. No Numba is needed."""
+"""Reads bytecode, without Numba, to find and hash a function's *reach*: all the code and data it can access."""
 
 import builtins
 import contextlib
@@ -44,7 +44,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 @functools.lru_cache(maxsize=4096)
 def _steps(code: CodeType) -> list[dis.Instruction]:
-    """The instructions of some code, with those that Python 3.13 fuses, such as STORE_FAST_LOAD_FAST, parted again."""
+    """A code object's instructions, with Python 3.13's combined ones, such as STORE_FAST_LOAD_FAST, split in two."""
     steps = []
     for step in dis.get_instructions(code):
         if len(fused := re.findall(r"(?:LOAD|STORE)_FAST", step.opname)) == 2:
@@ -56,7 +56,7 @@ def _steps(code: CodeType) -> list[dis.Instruction]:
 
 @functools.lru_cache(maxsize=4096)
 def read_code(code: CodeType) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
-    """A digest of what the code does, with no path or line in it; the globals that it reads; and all its names."""
+    """Returns a hash of the code that ignores paths and lines, the globals that it reads, and all its names."""
     read = {step.argval for inner in codes_in(code) for step in _steps(inner) if step.opname == "LOAD_GLOBAL"}
     names = {name for inner in codes_in(code) for name in inner.co_names}
     constants = [
@@ -81,7 +81,7 @@ def place_of(function: Any) -> str:
 
 
 def as_written(function: Any) -> Any:
-    """The user's own function, for one of ours that stands for it."""
+    """The user's original function behind a montecard or Numba wrapper."""
     return as_written(function.stands_for) if hasattr(function, "stands_for") else plain_function(function)
 
 
@@ -91,7 +91,7 @@ def plain_function(value: Any) -> Any:
 
 
 def home_of(value: Any) -> str:
-    """The name of the module that a value is, or comes from. A method comes from where its object's class does."""
+    """The name of the module that a value is or comes from. For a bound method, that of its object's class."""
     if inspect.isroutine(value) and (owner := getattr(value, "__self__", None)) is not None:
         value = owner
     if isinstance(value, ModuleType):
@@ -144,10 +144,11 @@ def _uses_in(code: CodeType, scope: Mapping[str, Any], imported: dict[str, Any])
 
 
 class Reach:
-    """The reach of some functions, or of an object that holds them. `package` is the user's own even if installed.
+    """All the code and data that some functions, or an object that holds them, can access.
 
-    `functions`, their `uses` and `homes` (modules, by name) are the user's own. `digest` covers all the code and data,
-    even what was read from a file. `unknown` names the first thing for which it cannot vouch, if there is one.
+    `functions`, their `uses` and `homes` (module names) list only the user's own code, which includes `package` even if
+    it is installed. `digest` hashes all the code and data, even what was read from a file. `unknown` names the first
+    thing that the digest cannot cover, if there is one.
     """
 
     def __init__(self, start: Any, package: str = "") -> None:

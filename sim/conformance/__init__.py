@@ -1,1 +1,1 @@
-"""What every game must do, checked by playing it at random, both uncompiled and compiled with bounds checks."""
+"""Checks that a game keeps the game contract, by random play, both uncompiled and compiled with bounds checks."""

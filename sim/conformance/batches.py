@@ -1,4 +1,4 @@
-"""Checks the compiled game: it stays within its arrays, the seed fixes it, and it is the game that replays show."""
+"""Checks that a compiled game stays within its arrays, is fixed by its seed, and matches its uncompiled replay."""
 
 import functools
 from typing import Any
@@ -33,7 +33,7 @@ def random_match(rules: Rules, seed: int) -> Match:
 
 
 def check_direction(batch: Outcomes) -> None:
-    """Checks that `winners` agrees with `lowest_wins`, by which margins, leads and strategies go."""
+    """Checks that `winners` agrees with `lowest_wins`, on which margins, leads and strategies rely."""
     game = batch.rules.game
     merits = batch.scores * game.score_sign
     best, worst = (merits == end(merits, axis=1, keepdims=True) for end in (np.max, np.min))

@@ -49,7 +49,7 @@ def _seen(position: Position) -> Contents:
 
 
 def _seen_later(position: Position, picks: list[float]) -> Contents:
-    """What the seats see after some picks among the legal moves, which bring out a deck's order and secret moves."""
+    """The seats' views and scores after the moves that `picks` select, which expose deck order and secret moves."""
     position = copy.copy(position)
     for pick in picks:
         if moves := position.moves():
@@ -58,7 +58,7 @@ def _seen_later(position: Position, picks: list[float]) -> Contents:
 
 
 def _odd_fields(positions: list[Contents]) -> list[str]:
-    """The fields in which the first world is unlike all the others, if no other world is so in as many ways."""
+    """The fields in which the first position differs from all others; none unless it is the greatest outlier."""
     oddities: list[list[str]] = [[] for _ in positions]
     for key in positions[0]:
         fields = [position[key] for position in positions]
@@ -78,7 +78,7 @@ def _odd_fields(positions: list[Contents]) -> list[str]:
 
 
 def _real_position(rules: Rules, rng: random.Random) -> Position | None:
-    """A decision of a new game. Later ones are likelier, since more is known there that a sampler must respect."""
+    """A random position from a new game. Later ones are likelier, as they give a sampler more to respect."""
     position, chosen = Position(rules.game, rules.players, rules.given, rng.getrandbits(63)), None
     for step in range(MOST_STEPS):
         if not (moves := position.moves()):
@@ -90,9 +90,10 @@ def _real_position(rules: Rules, rng: random.Random) -> Position | None:
 
 
 def check_determinizations(rules: Rules, rng: random.Random, misses: float) -> None:
-    """Checks that a game's determinizations are like real games.
+    """Checks that a game's determinizations (sampled guesses at the hidden cards) are like real games.
 
-    `misses` is the chance of passing a sampler with which the real game stands out in the share `FAULTY`.
+    `misses` is the chance of wrongly passing a sampler under which the real game stands out in a share `FAULTY` of
+    games.
     """
     oddities: list[list[list[str]]] = [[], []]  # at once, and some moves later: the fields of each game that stood out
     for games in range(1, MOST_GAMES + 1):

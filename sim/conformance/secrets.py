@@ -1,4 +1,4 @@
-"""Checks that a view holds nothing that its seat cannot know, and that determinizations fit it."""
+"""Checks that a view holds nothing that its seat cannot know, and that sampled hidden cards fit the view."""
 
 import copy
 import random
@@ -17,7 +17,7 @@ MOVES_TRIED = 12
 
 
 def view_of(position: Position, seat: int) -> Any:
-    """What any seat would see if it were to move."""
+    """The view that `seat` would have if it were to move."""
     state = copy.copy(position.state)
     state.view.seat = seat
     position.game.observe(state, seat)
@@ -25,7 +25,7 @@ def view_of(position: Position, seat: int) -> Any:
 
 
 def determinize(position: Position, shuffler: random.Random) -> Position:
-    """A determinization, made as search makes one: from the mover's view alone."""
+    """A copy of the position whose hidden parts are sampled from the mover's view alone, as search does it."""
     assert position.game.sample
     sampled, rng = copy.copy(position), Stream()
     sampled.state = position.game.recording_state()
@@ -77,9 +77,9 @@ def check_nothing_left(position: Position, places: np.ndarray) -> None:
 
 
 def check_no_leak(position: Position, rng: random.Random) -> None:
-    """Changes what the mover cannot know, then plays both worlds on for as long as they tell that seat one story.
+    """Scrambles what the mover cannot know, and checks that the mover's view stays the same.
 
-    The second part finds a secret that a later move writes into the public part of the view.
+    Both games then go on while that seat is told the same events, to find a secret that a later move makes public.
     """
     game, seat = position.game, position.mover
     real, twin = copy.copy(position), copy.copy(position)
@@ -107,7 +107,7 @@ def check_no_leak(position: Position, rng: random.Random) -> None:
 
 
 def _follow(twin: Position, moves: list[int], real: Position, seat: int) -> Position | None:
-    """The twin after the first of these moves that looks to `seat` like the last move in the real world."""
+    """The twin position after the first of `moves` that `seat` cannot tell from the real game's last move."""
     for move in moves:
         if move in twin.moves():
             after = copy.copy(twin)

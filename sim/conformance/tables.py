@@ -28,7 +28,7 @@ def _extremes(option: Option, players: int, rng: random.Random) -> list[Any]:
 
 
 def tables_to_check(game: Game, rng: random.Random) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The simplest first, so that a fault is reported with the fewest changes that show it."""
+    """Yields player counts with options, simplest first, so that a fault is reported in its simplest set-up."""
     yield from ((players, {}) for players in (game.usual_players, *game.players))
     for option in game.options:
         for place, players in enumerate(dict.fromkeys([game.players[-1], game.players[0]])):

@@ -1,7 +1,7 @@
-"""Finds leaks by what a game's events tell each seat.
+"""Finds hidden information that leaks into a view, by comparing a game with slightly changed copies (twins).
 
-A twin of a game differs from it in one random draw or one move. A seat that has been told the same in both must see the
-same in both.
+A twin differs from the game in one random draw or one move. A seat whose events are the same in both must have the same
+view in both. For games without events, there are two weaker checks.
 """
 
 import copy
@@ -29,7 +29,7 @@ LEAST_MOVES, MOST_MOVES = 3, 6  # with only two, any field that tells them apart
 
 
 class _DrawCounter:
-    """Counts the draws from a game's streams, and gives other bits for one of them."""
+    """Counts the draws from a game's random streams, and changes the outcome of draw number `changed_draw`."""
 
     def __init__(self) -> None:
         self.draws, self.changed_draw, self.bits, self.is_due = 0, -1, 0, False
@@ -109,7 +109,7 @@ def _compare(real: list[_Turn], twin: Iterator[_Turn], knowing: int | None, secr
 
 
 def _numbers(record: Record, path: str = "") -> Iterator[tuple[str, np.ndarray]]:
-    """Each field of numbers, however deep, as an array that can be written to."""
+    """Yields the path of each numeric field, however deeply nested, with a writable array of its values."""
     for name, field in record.layout.items():
         if not field.holds_records:
             yield path + name, record.raw[field.offset : field.offset + field.nbytes].view(field.item)
@@ -192,7 +192,7 @@ def check_move_not_betrayed(position: Position, rng: random.Random) -> None:
 
 
 def _is_pending(position: Position, move: int, name: str, place: int, other: int, rng: random.Random) -> bool:
-    """Whether the move sets this hidden number, and does not add to it, and `other` there would change the game."""
+    """Whether the move overwrites this hidden number (not adds to it), and `other` there would change the game."""
     real, twin = _after(position, move), copy.copy(position)
     _hidden(twin)[name][place] += 1
     with suppress(IndexError, ValueError, ArithmeticError):  # the changed state may be one that cannot arise

@@ -1,1 +1,1 @@
-"""Plays games: the driver, a match of seated programs, and the sums that stand for its games."""
+"""Plays games: the compiled game loop, matches between compiled strategies, and the sums of their outcomes."""

@@ -1,4 +1,4 @@
-"""The one driver, which plays any game with any programs and writes a row of outcomes for each game."""
+"""The game loop (driver), which plays any game with any compiled strategies and writes one result row a game."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -39,7 +39,7 @@ NOBODY = MAX_PLAYERS
 
 
 class Chair(Record):
-    """A program with its working memory, all by address."""
+    """One player's compiled strategy: the addresses of its code, parameters and memory, and its random stream."""
 
     address: int = whole()
     params: int = whole()
@@ -50,7 +50,7 @@ class Chair(Record):
 
 
 class DriverJob(Record):
-    """What the driver is to play, and how far it got."""
+    """The game loop's input (seed, first game and players), and its report of progress and of any bad move."""
 
     seed: int = whole()
     rotations: int = whole("games in a block")
@@ -79,7 +79,7 @@ class Workplace(Record):
 
 @kernel
 def draw_seating(job: DriverJob, work: Workplace, players: int, key: int) -> None:
-    """Draws the block's order of players, unless seats are fixed."""
+    """Shuffles the players once for a block (the games that rotate one seating), unless seats are fixed."""
     stream = blank(Stream)
     open_stream(stream, subkey(key, SEATING_STREAM))
     for player in range(players):
@@ -169,7 +169,7 @@ def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callabl
 
 
 def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[DriverJob, Any], None]]:
-    """What makes the state, and the kernel that sets it up for a game. A fused driver has the rules as constants."""
+    """Returns the state's allocator, and a kernel that resets the state from the job or the constant `prepared`."""
     plain_state = game.state
 
     @kernel
@@ -187,10 +187,10 @@ def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[Dri
 def build_driver(
     game: Game, recording: bool, choose: Any = call_program, prepared: np.ndarray | None = None, watched: bool = True
 ) -> Callable[[int, np.ndarray, np.ndarray], int]:
-    """The kernel `drive(address of a DriverJob, rows, leads)`, which plays one game for each row and returns a status.
+    """Builds the kernel `drive(job_address, rows, leads)`, which plays one game a row and returns a status.
 
-    Only a recording driver reports events, and follows the lead if `leads` has room for an entry a decision.
-    A fused one has the strategies in `choose` and the words of its `prepared` state compiled in.
+    With `recording`, it logs events, and also who is ahead if `leads` has room for one entry for each decision. For a
+    fused (specialised) driver, the strategies in `choose` and the starting state `prepared` are compiled in.
     """
     start, observe, apply, score = game.start, game.observe, game.apply, game.score
     is_legal, winning_seats, sign = game.allows, game.winning_seats, game.score_sign

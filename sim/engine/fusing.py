@@ -1,4 +1,4 @@
-"""Fused drivers: each is compiled for one set of rules and strategies, once a run is long enough to repay that."""
+"""Speeds up long runs with fused drivers: game loops that have one set of rules and strategies compiled in."""
 
 import functools
 import math
@@ -41,9 +41,9 @@ def _chooser(number: int, choose: Any, params: Any, memory: Any, others: Any) ->
 
 
 class Fusion:
-    """The fused driver of one line-up and one set of rules, and the count of work that decides when to compile it.
+    """The fused driver for one set of strategies and rules, and the count of work that decides when to compile it.
 
-    `drive` is None until it is ready. It knows a program by its place in `addresses`.
+    `drive` is None until it is ready. It identifies each strategy by its index in `addresses`.
     """
 
     def __init__(self, game: Game, prepared: bytes, addresses: tuple[int, ...], watched: bool) -> None:
@@ -64,9 +64,9 @@ class Fusion:
         return compiled(built, self.game.is_checked)
 
     def consider(self, rows: np.ndarray, rotations: int, agrees: Callable[[Any], bool]) -> None:
-        """Hears of a batch that was played unfused. `agrees(drive)` tells whether a driver plays the same games.
+        """Counts a batch that the usual driver played, and compiles the fused one once that is worth it.
 
-        Other threads play on while one compiles.
+        `agrees(drive)` tells whether a driver plays the same games. Other threads play on while one compiles.
         """
         if self._due == math.inf or len(rows) < FEWEST_GAMES or not self._lock.acquire(blocking=False):
             return
@@ -90,7 +90,7 @@ _fusion = functools.lru_cache(maxsize=256)(Fusion)
 
 
 def fusion_for(rules: Rules, programs: Sequence[CompiledPolicy]) -> Fusion | None:
-    """The Fusion of all matches that differ only in their seeds and their strategies' numbers, if these can fuse."""
+    """The Fusion shared by matches that differ only in seed and strategy parameters; None if they cannot fuse."""
     if rules.game.uncompiled or not all(program.fusible for program in programs):
         return None
     watched = any(each.written_by_user for each in programs)
@@ -98,5 +98,5 @@ def fusion_for(rules: Rules, programs: Sequence[CompiledPolicy]) -> Fusion | Non
 
 
 def kinds_among(programs: Sequence[CompiledPolicy]) -> tuple[int, ...]:
-    """The programs' different addresses. A fused driver knows a program by its place among them."""
+    """The strategies' distinct code addresses. A fused driver identifies a strategy by its index among them."""
     return tuple(dict.fromkeys(program.address for program in programs))

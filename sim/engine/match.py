@@ -1,4 +1,4 @@
-"""A match: rules, a program for each player and a seed. It plays any of its games on request."""
+"""Plays any requested games of a match, which is a set of rules, a compiled strategy for each player and a seed."""
 
 import functools
 import time
@@ -37,7 +37,7 @@ np.empty(16 * 2**20, np.uint8)
 
 @dataclass(frozen=True)
 class Outcomes:
-    """A batch of games, one row each.
+    """The results of a batch of games, one row each.
 
     `trace` has a row for each event: its code, its game's row, its fields. `counts` has each player's counters.
     """
@@ -83,7 +83,7 @@ def metric_names(game: Game) -> list[str]:
 class BatchMemory:
     """The layout of a batch's DriverJob, parameters and memories, on cache lines that no other thread writes.
 
-    It is planned once, since laying it out holds the GIL.
+    The layout is computed once for each match, since computing it holds the GIL.
     """
 
     def __init__(self, rules: Rules, programs: Sequence[CompiledPolicy], seed: int, rotations: int) -> None:
@@ -122,7 +122,7 @@ class BatchMemory:
 
 
 def seat_program(program: CompiledPolicy, chair: Chair) -> np.ndarray:
-    """Gives one program its parameters and memory outside a batch. The caller keeps the returned array alive."""
+    """Allocates a strategy's parameters and memory outside a batch. The caller must keep the result alive."""
     margin, params = CACHE_LINE // WORD, len(program.params) // WORD
     space = np.zeros(2 * margin + params + program.memory_size // WORD, np.int64)[margin:]
     space[:params] = np.frombuffer(program.params, np.int64)
@@ -141,9 +141,10 @@ def _driver(game: Game, recording: bool, checked: bool) -> Callable[..., int]:
 
 @dataclass(frozen=True)
 class Match:
-    """Game `i` is rotation `i % rotations` of block `i // rotations`. `rotations` is 1 or the number of players.
+    """Rules, a compiled strategy for each player, and a seed, which together fix every game.
 
-    `uncompiled` runs the game's rules as plain Python, for a traceback; `checked` adds bounds checks to built-in ones.
+    Game `i` is seat rotation `i % rotations` of block (deal) `i // rotations`. `rotations` is 1 or the player count.
+    `uncompiled` runs the rules as plain Python, for a traceback; `checked` adds bounds checks to built-in games.
     """
 
     rules: Rules
@@ -207,7 +208,7 @@ class Match:
         return usual
 
     def _fused(self, drive: Callable[..., int], first: int, games: int) -> Outcomes | None:
-        """A batch by a fused driver, or None if it fails: only the usual driver can tell whose fault that is."""
+        """Plays a batch with a fused driver. Returns None on failure, as only the usual driver can assign blame."""
         try:
             return self._attempt(first, games, (), False, 0, drive)[0]
         except PlayError:
@@ -261,7 +262,7 @@ class Match:
 
 
 def stuck() -> list[str]:
-    """A sentence on each user's strategy that is still making one and the same move, for after Ctrl-C."""
+    """One message for each user's strategy that seems stuck on a single move, to be shown after Ctrl-C."""
 
     def decisions() -> dict[Any, str]:
         return {

@@ -1,6 +1,6 @@
-"""Sums that stand for any number of blocks.
+"""Sufficient statistics (counts, sums and sums of products) for the means and covariances of blocks of games.
 
-They are whole numbers of any size, so they add up exactly, in any order: figures cannot depend on workers or chunks.
+They are integers of any size, so they add up exactly in any order: figures cannot depend on workers or chunks.
 """
 
 import functools
@@ -45,7 +45,7 @@ def _compiled_accumulate() -> Callable[[np.ndarray, int, np.ndarray], int]:
 
 
 def moments_of(rows: np.ndarray, crossed: int | None = None) -> list[int]:
-    """The Moments of a matrix with one row a block, with the products among its first `crossed` columns (or all)."""
+    """The `Moments` sums of a matrix of blocks (rows), with cross-products of the first `crossed` columns, or all."""
     rows = np.ascontiguousarray(rows, np.int64)
     width = rows.shape[1]
     crossed = width if crossed is None else crossed
@@ -58,7 +58,7 @@ def moments_of(rows: np.ndarray, crossed: int | None = None) -> list[int]:
 
 @dataclass(frozen=True)
 class Moments:
-    """Reads what `moments_of` gives, or a sum of such: the count of blocks, totals, squares, then products."""
+    """Reads a list from `moments_of`, or a sum of such lists: block count, totals, squares, then cross-products."""
 
     sums: list[int]
     width: int
@@ -81,6 +81,6 @@ class Moments:
         return self.total(column) / self.blocks
 
     def covariance(self, first: int, second: int) -> float:
-        """Between two columns, from block to block; 0 while there is only one block."""
+        """The sample covariance of two columns over the blocks; 0 while there is only one block."""
         spread = self.blocks * self.product(first, second) - self.total(first) * self.total(second)
         return spread / (self.blocks * max(self.blocks - 1, 1))

@@ -1,1 +1,1 @@
-"""House rules: a game that is another one, with something done before or after some of what happens in it."""
+"""House rules: variants of a game that run extra functions before or after its start, its moves or its events."""

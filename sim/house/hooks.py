@@ -1,4 +1,4 @@
-"""Joins a house rule's functions to a game's kernels. The game's own code is copied, and so loses no speed."""
+"""Hooks a house rule's functions into a game's kernels. The game's code is copied, and so loses no speed."""
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
@@ -19,14 +19,14 @@ TOO_MANY = f"the events of one move that a house rule comes after hold more than
 
 
 class Noted(Record):
-    """The events that wait for the end of the move: for each, its place among those waited for, then its fields."""
+    """A queue of events whose hooks run after the move: for each, the index of its hook and then its fields."""
 
     count: int = whole()
     numbers: Row = wholes(MOST_NOTED, bits=32)
 
 
 class Move(Record):
-    """What a house rule before or after a move is told of it."""
+    """The `move` argument of a house rule that runs before or after a move."""
 
     seat: int = whole("who makes it")
     number: int = whole("the move")
@@ -38,7 +38,7 @@ def nothing(state: Any, happening: Any = 0) -> None:
 
 
 def _kernel_of(lines: Sequence[str], **names: Any) -> Any:
-    """Numba takes keywords and fields only where they are spelt out. Events have checked the names of their fields."""
+    """Makes a kernel from source lines, as Numba needs names spelt out. `Event` has validated the field names."""
     scope = {"__name__": __name__, "_blank": blank, "_rarely": rarely, "_Fault": Fault, **names}
     exec(compile("\n    ".join(lines), "<house rules>", "exec"), scope)
     return kernel(scope["wired"])
@@ -49,7 +49,7 @@ def _fields_of(event: Event) -> type[Any]:
 
 
 def hooked(event: Event, before: Hook | None, place: int | None, noted: str) -> Event:
-    """The event, whose `emit` first calls `before`, and notes it under `place` in the state's field `noted`."""
+    """A copy of the event whose `emit` calls `before`, then queues it for hook `place` in the state's `noted` field."""
     fields = list(event.fields)
     lines = [f"def wired(state, {', '.join(fields)}):"]
     if before:
@@ -68,7 +68,7 @@ def hooked(event: Event, before: Hook | None, place: int | None, noted: str) -> 
 
 
 def follower(after: Sequence[tuple[Event, Hook]], noted: str) -> Hook:
-    """The kernel that hands each noted event to its function, in the order in which they happened."""
+    """Builds the kernel that passes each queued event to its `after` hook, in the order in which they happened."""
     if not after:
         return nothing
     names: dict[str, Any] = {}
@@ -86,7 +86,7 @@ def follower(after: Sequence[tuple[Event, Hook]], noted: str) -> Hook:
 
 
 class Rewiring:
-    """Copies the functions that lead to some events, with other events in their place. `met` names those it found."""
+    """Copies the functions that can reach certain events, with those events replaced. `met` names those found."""
 
     def __init__(self, changes: Mapping[str, Callable[[Event], Event]]) -> None:
         self.changes = changes
@@ -94,7 +94,7 @@ class Rewiring:
         self._copies: dict[Any, Any] = {}
 
     def __call__(self, value: Any, names: Sequence[str] = ()) -> Any:
-        """The value itself, if it leads to none of them. `names` are those in the code that reads it."""
+        """A rewired copy, or the value itself if it reaches no such event. `names` are those its reader uses."""
         found = plain_function(value)
         if not isinstance(found, Event | FunctionType | ModuleType):
             return value

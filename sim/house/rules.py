@@ -1,4 +1,4 @@
-"""Makes a game of another one and some house rules."""
+"""Builds a new Game from an existing one and some house rules."""
 
 import dataclasses
 import functools
@@ -26,7 +26,7 @@ START, MOVE = "start", "move"
 
 
 def _base(game: Any) -> Game:
-    """The game to be changed, as its author wrote it. A file must be imported, so that it travels with the new one."""
+    """The game to be changed, as its author wrote it. A path is refused: only an import is sent on to workers."""
     if not isinstance(game, Game) and normalize(game).endswith(".py"):
         module = str(game).rpartition("/")[2].removesuffix(".py")
         message = msg("to change a game of your own, write `from {module} import GAME as BASE`, and give BASE")
@@ -65,7 +65,7 @@ def _hooks(base: Game, when: str, given: Mapping[str, Hook] | None) -> dict[str,
 
 
 def _extended(layout: type[Any], what: str, added: Mapping[str, RecordField] | None) -> type[Any]:
-    """The record with further fields at its end, so that what was written for it still fits."""
+    """A record type with the `added` fields at its end, so that code written for `layout` still works."""
     if not isinstance(added or {}, Mapping) or not all(isinstance(f, RecordField) for f in (added or {}).values()):
         raise refusal(
             "bad_game", '{what} maps each new name to a field, as in {what}={{"bonus": whole("points won")}}', what=what

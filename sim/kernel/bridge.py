@@ -1,6 +1,6 @@
-"""The way from compiled code back to plain Python, for the functions of a game that runs uncompiled.
+"""Lets compiled code call plain Python, for the functions of a game that runs uncompiled.
 
-Compiled code names such a function by its place in a list, and not by an address, so that it can be cached.
+Compiled code names such a function by its index in a table, and not by an address, so that it can be cached.
 """
 
 import _thread
@@ -73,7 +73,7 @@ def _called(function: int, arguments: tuple[Any, ...], call: Call) -> None:
 
 
 def bridged(key: Hashable, function: Callable[..., Any], readers: Sequence[Reader], gives: str) -> Callable[..., Any]:
-    """A kernel that calls a plain function. `gives` is its result, in terms of `call`. One `key` has one function."""
+    """Builds a kernel that calls a plain function and returns the expression `gives`. A `key` has one function."""
     place = _places.setdefault(key, len(_places))
     _functions[place] = function, readers
     names = ", ".join(f"argument_{number}" for number in range(len(readers)))

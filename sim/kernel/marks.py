@@ -14,24 +14,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compiled, and inlined into its callers."""
+    """Marks a function to be compiled, and inlined into its callers."""
     vars(function)["compiled_as"] = "inline"
     return function
 
 
 def outlined(function: Function) -> Function:
-    """Compiled, and called rather than inlined: for long or rare work, which would slow the compiler or the loop."""
+    """Marks a function to be compiled but not inlined: long or rare work would slow the compiler or the loop."""
     vars(function)["compiled_as"] = "call"
     return function
 
 
 def trusted(function: Function) -> Function:
-    """A kernel that reaches only built-in code, which then has no bounds checks even where its caller has."""
+    """Marks a kernel that reaches only built-in code. It has no bounds checks, even where its caller has them."""
     vars(function)["is_trusted"] = True
     return kernel(function)
 
 
 def primitive(function: Function) -> Function:
-    """The Python twin of the intrinsic of the same name in `sim.compiler.internals`."""
+    """Marks a function as the Python version of the intrinsic of the same name in `sim.compiler.internals`."""
     vars(function)["compiled_as"] = "primitive"
     return function

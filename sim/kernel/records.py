@@ -165,12 +165,12 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 def whole(doc: str = "") -> Any:
-    """A whole number of 64 bits."""
+    """Declares a field that holds a 64-bit integer."""
     return RecordField(np.int64, None, doc)
 
 
 def real(doc: str = "") -> Any:
-    """A number with a fraction."""
+    """Declares a field that holds a 64-bit float."""
     return RecordField(np.float64, None, doc)
 
 
@@ -180,14 +180,14 @@ def not_a_field(layout: type, name: str) -> str:
 
 
 def read_sizes(example: str, *sizes: Any) -> list[int]:
-    """The sizes of a field, or a TypeError that shows the example."""
+    """Returns a field's sizes if all are positive integers, and otherwise raises a TypeError that shows `example`."""
     if not all(isinstance(size, int | np.integer) and size > 0 for size in sizes):
         raise TypeError(f"the size of a field comes first, and is a whole number from 1 up, as in {example}")
     return [int(size) for size in sizes]
 
 
 def _array(item: Any, length: Any, width: Any, doc: str) -> RecordField:
-    """A second size makes a table with two indexes."""
+    """Declares an array field. A number for `width` makes it two-dimensional; text there is taken as `doc`."""
     if isinstance(width, str):
         width, doc = None, width
     sizes = [length] * (length != 0) + [width] * (width is not None)
@@ -196,27 +196,27 @@ def _array(item: Any, length: Any, width: Any, doc: str) -> RecordField:
 
 
 def wholes(length: int, width: int | str | None = None, doc: str = "", bits: int = 64) -> Any:
-    """An array of signed whole numbers of 16, 32 or 64 bits."""
+    """Declares a field that holds an array of signed integers of 16, 32 or 64 bits."""
     return _array(np.dtype(f"int{bits}").type, length, width, doc)
 
 
 def small(length: int, width: int | str | None = None, doc: str = "") -> Any:
-    """An array of whole numbers from -128 to 127."""
+    """Declares a field that holds an array of integers from -128 to 127."""
     return _array(np.int8, length, width, doc)
 
 
 def reals(length: int, width: int | str | None = None, doc: str = "") -> Any:
-    """An array of numbers with fractions."""
+    """Declares a field that holds an array of 64-bit floats."""
     return _array(np.float64, length, width, doc)
 
 
 def nested(layout: type[Record], doc: str = "") -> Any:
-    """A record within this one."""
+    """Declares a field that holds another record."""
     return RecordField(layout, None, doc)
 
 
 def many(layout: type[Record], length: int, doc: str = "") -> Any:
-    """An array of records."""
+    """Declares a field that holds an array of records."""
     return RecordField(layout, length, doc)
 
 

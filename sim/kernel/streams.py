@@ -1,4 +1,4 @@
-"""Random streams, started afresh for each use in each block: keys by SplitMix64's mixer, draws by wyrand."""
+"""Seeded random number streams, one for each purpose in each deal. SplitMix64 mixes the keys, and wyrand draws."""
 
 from montecard.sim.kernel.bits import count_bits, nth_bit
 from montecard.sim.kernel.marks import kernel, primitive

@@ -1,4 +1,4 @@
-"""Wraps a user's game so that a fault stops it, where the driver would trust a built-in game and give wrong figures."""
+"""Wraps a user's game in run-time checks, so that a fault raises an error instead of giving wrong figures."""
 
 import dataclasses
 import re
@@ -31,7 +31,7 @@ GIVES = {"is_legal": "call.fraction != 0", "take_back": "call.result, call.secon
 
 
 class HookError(InputError):
-    """A failure of one of a game's plain functions, as against `prepare` refusing some options."""
+    """A failure in one of a game's uncompiled functions, as opposed to `prepare` refusing some options."""
 
     usual_code = "faulty_game"
 
@@ -84,7 +84,7 @@ def _guarded_kernels(game: Game) -> dict[str, Any]:
 
 
 def reach_of(game: Game, part: Any = None) -> Reach:
-    """The reach of a game as its author wrote it, or of one of its parts."""
+    """The `Reach` (all accessible code and data) of a game as its author wrote it, or of one of its parts."""
     return Reach((game.origin.game if game.origin else game) if part is None else part, game.state.__module__)
 
 
@@ -95,7 +95,7 @@ def kernels_of(game: Game) -> list[Any]:
 
 
 def no_field(name: str, layouts: Sequence[type[Record]]) -> str:
-    """Why none of these records has the name."""
+    """An error message for a field `name` that none of these records has, with a hint."""
     for layout in layouts:
         if hasattr(layout, name) and name not in layout.layout and not issubclass(layout, Pile):
             return not_a_field(layout, name)
@@ -119,7 +119,7 @@ def cause_of(error: BaseException) -> str:
 
 
 def _explaining(game: Game, name: str, function: Callable[..., Any], *results: Any) -> Callable[..., Any]:
-    """A plain function whose failures name their line. It must return one of `results`, if any are given."""
+    """Wraps a function so that its errors name the user's line. It must return one of the types `results`, if any."""
 
     def explained(*arguments: Any) -> Any:
         try:
@@ -138,7 +138,7 @@ def _explaining(game: Game, name: str, function: Callable[..., Any], *results: A
 
 
 def _with_kernels(game: Game, change: Callable[[Any, str, str], Any]) -> Game:
-    """The game with `change(kernel, its name, its arguments)` for each of its kernels but the strategies."""
+    """A copy of the game with each kernel, strategies aside, replaced by `change(kernel, name, arguments)`."""
     changed = iter([change(function, name, arguments) for name, function, arguments in hooks(game, KERNELS)])
     own: dict[str, Any] = {name: next(changed) for name in KERNELS if getattr(game, name) is not None}
     for kind, part in (("actions", "moves"), ("features", "value"), ("facts", "value"), ("seats", "value")):
@@ -163,7 +163,7 @@ def _rewritten(game: Game) -> Game:
 
 
 def _bridged(game: Game, spec: str) -> Game:
-    """The rest of montecard stays compiled, and calls back to Python for each of the game's own functions."""
+    """A copy of the game whose functions run as plain Python, called from the rest of montecard's compiled code."""
     key, states = (reach_of(game).digest, spec), {each.nbytes: each for each in (game.state, game.recording_state)}
 
     def record(layout: Any) -> Reader:
@@ -209,7 +209,7 @@ def _field_features(game: Game) -> list[FieldFeature]:
 
 
 def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
-    """Lets a rule name one move, as in `bid when which == bid_7`, where nothing else tells an action's moves apart."""
+    """The feature `which`, as in `bid when which == bid_7`, for actions whose moves no other feature tells apart."""
     told = {action for feature in game.features for action in feature.actions}
     names = action_names(game.moves) if not game.actions else []
     actions = [name for name in dict.fromkeys(names) if names.count(name) > 1 and name not in told]

@@ -39,9 +39,9 @@ class DefinitionError(InputError):
 
 @dataclasses.dataclass(frozen=True)
 class Origin:
-    """Where a user's game came from, which is also how it gets to a worker.
+    """Where a user's game came from, which also decides how it is sent to a worker.
 
-    `game` is as its author wrote it. One with no `sources` that is not `installed` was given as an object.
+    `game` is as its author wrote it. A game that has no `sources` and is not `installed` was given as an object.
     """
 
     game: Game
@@ -59,7 +59,7 @@ class Origin:
 
     @functools.cached_property
     def packed(self) -> tuple[Any, ...]:
-        """The game for pickle: the file's text, the pickled Game, or only the name of an installed one."""
+        """The game's `__reduce__` value, holding the file's text, the pickled Game or an installed game's name."""
         content = self.sources or (None if self.installed else pickled_with(self.game, reach_of(self.game).homes))
         return unpack_game, (
             pickle.dumps((self.spec, self.typed, self.reaches, self.game.uncompiled, sys.version_info[:2], content)),
@@ -68,7 +68,7 @@ class Origin:
 
 @contextmanager
 def files_from(folder: Path, trust: bool) -> Iterator[None]:
-    """Has games' and strategies' files looked for in `folder` within the block. Python ones then need `trust`."""
+    """Looks for game and strategy files in `folder` within the `with` block. Python files load only with `trust`."""
     token = whence.set((folder, trust))
     try:
         yield
@@ -144,7 +144,7 @@ def _entry_points() -> dict[str, Any]:
 
 
 def _admitted(game: Game, spec: str, **whence: Any) -> Game:
-    """The game as analyses play it: guarded, and knowing its origin."""
+    """A user's game made ready for play: wrapped in run-time checks, and with its `origin` set."""
     for name in BUILT_IN:
         if normalize(game.name) == name or normalize(game.title) == normalize(_built_in(name).title):
             message = msg(
@@ -158,7 +158,7 @@ def _admitted(game: Game, spec: str, **whence: Any) -> Game:
 
 
 def _game_in(module: Any, place: str, found: Any = None) -> Game:
-    """A module's `GAME`, or the one that was found in it, with the module's `STRATEGIES`."""
+    """The game `found`, or else the module's `GAME`, with the module's `STRATEGIES` added."""
     game = getattr(module, "GAME", None) if found is None else found
     if not isinstance(game, Game):
         others = [name for name, value in vars(module).items() if isinstance(value, Game)]

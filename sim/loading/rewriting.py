@@ -37,7 +37,7 @@ class EndlessLoopError(RuntimeError):
 
 
 def _code(text: str, at: ast.AST, **parts: Any) -> list[Any]:
-    """Statements that stand at the line of `at`, with `parts` in place of those names."""
+    """Parses `text` into statements at the line of `at`, replacing each name in `parts` by its syntax tree."""
 
     class Filler(ast.NodeTransformer):
         def visit_Name(self, name: ast.Name) -> Any:
@@ -90,7 +90,7 @@ class _Easer(ast.NodeTransformer):
 
 
 def _loops(loops: Sequence[ast.comprehension], steps: list[ast.stmt]) -> list[ast.stmt]:
-    """The clauses of a comprehension as statements."""
+    """Turns a comprehension's clauses into nested `for` and `if` statements around `steps`."""
     for loop in reversed(loops):
         for test in reversed(loop.ifs):
             steps = [ast.copy_location(ast.If(test, steps, []), test)]
@@ -99,7 +99,7 @@ def _loops(loops: Sequence[ast.comprehension], steps: list[ast.stmt]) -> list[as
 
 
 class _MoveWriter(ast.NodeTransformer):
-    """Makes the statements of `function(view)` those of `function(view, _moves)`."""
+    """Rewrites a function that returns or yields moves to write them into `_moves` and return their count."""
 
     def __init__(self, yields: bool) -> None:
         self.yields = yields
@@ -161,7 +161,7 @@ def _compiled(node: Any, like: CodeType, imports: Sequence[str]) -> CodeType:
 
 
 def _tree(code: CodeType) -> tuple[Any, Sequence[str]] | None:
-    """A copy of the function's tree, unless its source is missing or stale, and the imports around it."""
+    """A copy of a function's syntax tree, and its file's imported names. None if the source is missing or stale."""
     nodes = _parsed("".join(linecache.getlines(code.co_filename)))
     aliases = [alias for node in nodes if isinstance(node, ast.Import | ast.ImportFrom) for alias in node.names]
     imported = [(alias.asname or alias.name).partition(".")[0] for alias in aliases if alias.name != "*"]
@@ -196,7 +196,7 @@ def _writing_moves(code: CodeType) -> CodeType | None:
 
 
 def rewriter(functions: Sequence[FunctionType]) -> Callable[[Any], Any]:
-    """Maps the functions to changed copies that call one another. The user's own stay as they are."""
+    """Returns a map from each function to its rewritten copy. The copies call one another; originals are unchanged."""
     codes = {function: _eased(function.__code__) for function in functions}
     copied = _copier(codes) if any(code is not each.__code__ for each, code in codes.items()) else lambda item: item
 

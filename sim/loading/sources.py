@@ -44,12 +44,12 @@ class Sources:
 
     @property
     def digest(self) -> str:
-        """Changes with any edit, but not with the folder."""
+        """A hash of the modules' text, which does not depend on the folder that they are in."""
         texts = sorted((name, file.text) for name, file in self.files.items() if name != self.main)
         return hashlib.sha256(repr((self.files[self.main].text, texts)).encode()).hexdigest()
 
     def load(self) -> ModuleType:
-        """Runs the kept text, and reads no file."""
+        """Runs the stored text of the main module and returns the module. No file is read."""
         return _Loader(dict(self.files), None).run(self.main)
 
 

@@ -1,4 +1,4 @@
-"""How a seed and a block fix the luck: the cards, the table's other luck, the seating and each seat have a stream."""
+"""Derives a deal's random streams from the seed: for the cards, other chance events, the seating and each seat."""
 
 from typing import Any
 
@@ -16,6 +16,6 @@ def block_key(seed: int, block: int) -> int:
 
 @kernel
 def open_table_streams(state: Any, key: int) -> None:
-    """Starts a state's two streams of luck from a block's key."""
+    """Starts a state's two random streams, `cards` and `order`, from a block's key."""
     open_stream(state.cards, subkey(key, CARDS_STREAM))
     open_stream(state.order, subkey(key, ORDER_STREAM))

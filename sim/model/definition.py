@@ -42,7 +42,7 @@ PLAIN = {"prepare": "state, rules", "name_move": "view, move", "all_cards": "sta
 
 
 def check_definition(game: "Game") -> None:
-    """Each part is looked at only once those before it are sound."""
+    """Raises an InputError for the first mistake in a Game. Each check assumes that the earlier ones passed."""
     for part in (_numbers, _state, _metrics, _lists, _functions, _options):
         for mistake in part(game):
             raise InputError(mistake, code="bad_game")
@@ -136,7 +136,7 @@ def _lists(game: "Game") -> Iterator[str]:
 
 
 def hooks(game: "Game", kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]:
-    """The game's KERNELS or PLAIN functions, each with what to call it and its arguments."""
+    """Yields the game's KERNELS or PLAIN functions, each as (name for messages, function, argument names)."""
     for name, arguments in kinds.items():
         if getattr(game, name) is not None or name in ("start", "legal_moves", "apply", "score"):
             yield name, getattr(game, name), arguments

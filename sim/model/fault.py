@@ -1,4 +1,4 @@
-"""A breach of the game contract."""
+"""The error for a game that breaks the game contract, and a comparison of records for its messages."""
 
 from montecard.sim.errors import MontecardError
 from montecard.sim.kernel.records import Record

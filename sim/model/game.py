@@ -1,4 +1,4 @@
-"""The game contract: a step machine over one fixed-size record."""
+"""Defines `Game`, the contract that every game fulfils: a state machine over one fixed-size record."""
 
 import pkgutil
 import random
@@ -144,7 +144,7 @@ class Game:
 
     @property
     def built_in(self) -> bool:
-        """Whether it is one of ours, compiled with no bounds checks or guards. A changed copy is a user's game."""
+        """Whether the game ships with montecard, and so needs no bounds checks or guards. A copy does not count."""
         home = sys.modules.get(f"montecard.sim.games.{self.name}")
         return getattr(home, "GAME", None) is self
 
@@ -166,13 +166,13 @@ class Game:
 
     @property
     def naming(self) -> dict[str, Any]:
-        """The keys of a result by which reports find the game's words. They have a built-in game's already."""
+        """The entries of a result by which reports find the game's display names. Built-in names are omitted."""
         own = {"display_names": self.names} if self.extras.names and not self.home.built_in else {}
         return {"game": self.name, **({"house_rules_of": self.home.name} if self.base else {}), **own}
 
     @property
     def home(self) -> "Game":
-        """The game that this one is, but for any house rules."""
+        """The original game beneath any house rules, or this game if it has none."""
         return self.base.home if self.base else self
 
     def is_called(self, text: str) -> bool:
@@ -213,17 +213,17 @@ class Game:
 
     @cached_property
     def rates(self) -> frozenset[str]:
-        """The metrics that are 1 or 0, for yes or no, those that every game has included."""
+        """The names of the metrics that are 1 or 0, for yes or no, including those that every game has."""
         return rates_among(COMMON_METRICS | LEAD_METRICS | self.metrics)
 
     @cached_property
     def endings(self) -> list[str]:
-        """The rates that say in which way a game ended."""
+        """The names of the yes-or-no metrics `end_...`, which say how a game ended."""
         return [name for name in self.metrics if name.startswith("end_") and name in self.rates]
 
     @property
     def score_sign(self) -> int:
-        """1 or -1: a score times this is higher the better it is."""
+        """1 if a higher score is better, and -1 if a lower one is."""
         return -1 if self.lowest_wins else 1
 
     @property
@@ -233,7 +233,7 @@ class Game:
 
     @cached_property
     def recording_state(self) -> type[Any]:
-        """The state with a trace added, for which kernels compile their events in."""
+        """The state type with an event trace added. Kernels record events only when compiled for this type."""
         return record_type("Recording", {"trace": nested(Trace)}, self.state)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The metrics that every game has, and the one wording of a description that carries a meaning."""
+"""The metrics that every game has, and how a description such as "1 if ..." marks a yes-or-no value."""
 
 import re
 from collections.abc import Mapping
@@ -18,5 +18,5 @@ _YES_OR_NO = re.compile(r"1 (if|unless|for|in|when|while|once)\b")
 
 
 def rates_among(descriptions: Mapping[str, str]) -> frozenset[str]:
-    """The names that are described as "1 if ..." or the like. A definition calls this once, and keeps the answer."""
+    """The names of the yes-or-no values: those described as "1 if ..." or the like. Callers keep the answer."""
     return frozenset(name for name, doc in descriptions.items() if _YES_OR_NO.match(str(doc)))

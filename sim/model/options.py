@@ -44,7 +44,7 @@ class Option:
 
     @property
     def accepts(self) -> dict[str, Any]:
-        """The same as JSON data, from which a form can be made."""
+        """The valid values as JSON data, from which a form can be made."""
         bounds = {name: getattr(self, name) for name in ("low", "high", "most") if hasattr(self, name)}
         lists = {name: list(getattr(self, name)) for name in ("choices", "lengths") if hasattr(self, name)}
         return {"type": self.type, **bounds, **lists}
@@ -109,7 +109,7 @@ def _chosen(name: str, value: Any, choices: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Names(Option):
-    """An ordered list of different names. `none` is the empty list; None, typed as `random`, leaves it to the game."""
+    """An option that is an ordered list of distinct names. `none` is empty; None (`random`) lets the game pick."""
 
     type = "names"
     choices: Sequence[str]
@@ -155,11 +155,11 @@ class Handicap(Option):
 
 @dataclass(frozen=True)
 class Figures(Option):
-    """Figures printed on the components, given as a list or as the path of a CSV table.
+    """An option for the numbers printed on a game's components, given as a list or as the path of a CSV table.
 
-    `column` names the figure in a table. Each of `forms` maps the table's other columns to the values that they run
-    through, the last fastest, and so fixes a length and an order for the list. With no forms, `counts` bounds the
-    list's length. If that may vary, the order of the figures means nothing.
+    `column` is the heading of the numbers in a table. Each of `forms` maps the table's other columns to their values,
+    the last varying fastest, and so fixes a length and an order for the list. With no forms, `counts` bounds the list's
+    length. If the length may vary, the order of the numbers means nothing.
     """
 
     type = "figures"
@@ -202,7 +202,7 @@ class Figures(Option):
 
 
 def _is_path(value: Any) -> bool:
-    """Text is a path if it ends as a file's name does, or has a letter and is no list."""
+    """Whether a value is a path. Text is one if it has a file extension, or has a letter and is not a list."""
     if not isinstance(value, str):
         return isinstance(value, os.PathLike)
     has_letter = any(letter.isalpha() for letter in value)

@@ -41,10 +41,11 @@ class BaseState(Record):
 
 @dataclass(frozen=True)
 class MoveGrid:
-    """Says that a built-in action's legal moves are `GRID_SIDE * row + column`, for all of two sets, in rising order.
+    """Describes a built-in action whose legal moves are `GRID_SIDE * row + column` for all pairs, in rising order.
 
-    `rows(view)` is empty at just those decisions that have none. The `fixed` features depend only on the move and
-    on `variant(view)`, a number from 0 up; `views()` gives a view of each variant.
+    `rows(view)` and `columns(view)` give bit sets, and `rows` is empty exactly when the action has no legal move. The
+    `fixed` features depend only on the move and on `variant(view)`, a number from 0 up; `views()` gives a view of each
+    variant.
     """
 
     rows: Callable[[Any], int]
@@ -126,7 +127,7 @@ class Fact(BaseFeature):
 
 @dataclass(frozen=True)
 class Seats(BaseFeature):
-    """A word for a seat, or for `several`, as in `owner.hand`. `value(view)` gives their set, as bits."""
+    """A word for one seat or `several`, such as `owner` in `owner.hand`. `value(view)` gives them as a bit mask."""
 
     kind = "seat word"
     several: bool = False

@@ -20,7 +20,7 @@ MOST_EVENTS_A_MOVE = 1024
 
 
 class Position:
-    """A game in progress, dealt as that block of that seed is, with player i in seat i.
+    """An uncompiled game in progress, with the deal of the given seed and block, and player i in seat i.
 
     `state` may be edited freely.
     """

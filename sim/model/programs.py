@@ -1,8 +1,8 @@
-"""Compiled policies, or programs for short: strategies as the driver sees them.
+"""Compiled strategies, called programs for short, in the form in which the game loop calls them.
 
-A program is the address of `choose(view, params, memory, rng) -> move`, with its parameters and the size of its
-memory. The driver calls it by address, so a new line-up compiles nothing until a long run fuses it. A program may
-be laid over a base, which it reaches through a `Link` among its parameters.
+A program is the address of `choose(view, params, memory, rng) -> move`, with its parameters and the size of its memory.
+The loop calls it by address, so new players need no new loop, until a long run inlines (fuses) them. A program may wrap
+another one, its base, which it calls through a `Link` among its parameters.
 """
 
 import ctypes
@@ -27,7 +27,7 @@ class Nothing(Record):
 
 
 class Link(Record):
-    """The place of a program's base. It holds offsets, not addresses, so that each worker can have its own copy."""
+    """Locates the base strategy that a program wraps. Data is found by offset, so each worker can have a copy."""
 
     address: int = whole()
     params_offset: int = whole("from this link to the base's parameters")
@@ -52,7 +52,7 @@ class CompiledPolicy:
 
 
 def layered(top: CompiledPolicy, link_offset: int, base: CompiledPolicy, memories: int = 1) -> CompiledPolicy:
-    """Lays `top`, whose parameters have a Link at `link_offset`, over `base`, which gets so many separate memories."""
+    """Makes `top`, whose parameters have a Link at `link_offset`, wrap `base`, which gets `memories` memories."""
     link = Link()
     link.address, link.params_offset = base.address, len(top.params) - link_offset
     link.memory_offset, link.memory_size = top.memory_size, base.memory_size
@@ -68,7 +68,7 @@ def layered(top: CompiledPolicy, link_offset: int, base: CompiledPolicy, memorie
 
 
 def callback(choose: Callable[[int, int, int, int], int]) -> tuple[int, Any]:
-    """An address that leads to a Python function of four addresses, which must not raise; and what keeps it valid."""
+    """A C address for a Python function of four addresses, which must not raise, and the object keeping it valid."""
     owner = CONVENTION(choose)
     return ctypes.cast(owner, ctypes.c_void_p).value or 0, owner
 
@@ -85,7 +85,7 @@ def _uncompiled(function: Callable[..., int], layouts: tuple[Any, ...]) -> tuple
 
 
 def uncompiled_address(function: Callable[..., int], layouts: tuple[Any, ...]) -> int:
-    """A program that runs as plain Python. The address holds for the life of the process."""
+    """The address of a strategy that runs as plain Python. It stays valid for the life of the process."""
     return _uncompiled(function, layouts)[0]
 
 

@@ -1,4 +1,4 @@
-"""A game's rules for one table: every option settled and checked, and the state that each game starts from."""
+"""Checks a game's options for one player count, fills in the defaults, and prepares the starting state."""
 
 import re
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class Rules:
 
     @property
     def stand_ins(self) -> list[Option]:
-        """The options whose guessed defaults are in use."""
+        """The options that were left at a default which is only a guess at the published game's value."""
         return [option for option in self.game.options if option.stand_in and option.name not in self.given]
 
     @property
@@ -41,7 +41,7 @@ class Rules:
         return [{"option": name, **each.source} for name, each in self.given.items() if isinstance(each, TableFigures)]
 
     def briefer(self) -> "Rules | None":
-        """The same game with one option fewer, if any only says again what the others and the defaults do."""
+        """The same rules with one redundant option left out of `given`, or None if no option is redundant."""
         for name in self.given:
             with suppress(InputError):
                 rest = {other: value for other, value in self.given.items() if other != name}
@@ -50,7 +50,7 @@ class Rules:
         return None
 
     def handicaps(self, player: int) -> dict[str, int]:
-        """The options that follow this player from seat to seat."""
+        """One player's value of each handicap option that is set. Handicaps follow a player from seat to seat."""
         names = [option.name for option in self.game.options if isinstance(option, Handicap)]
         return {name: self.values[name][player] for name in names if self.values[name] is not None}
 

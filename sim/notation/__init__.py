@@ -1,4 +1,4 @@
-"""How players speak and write of a game: its options, a record of it, and a position in it."""
+"""The text formats for game records and typed positions, and the `Notation` by which a game defines its own."""
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What records and positions share: lines of the form `head: text`, a header, and the names of seats and cards."""
+"""Parsing shared by game records and typed positions: `head: text` lines, the header, and seat and card names."""
 
 import functools
 import re
@@ -43,7 +43,7 @@ class _Placed(InputError):
 
 @dataclass
 class Document:
-    """A file with its header settled. `seat` is its writer's, and `line` the one that an error is blamed on."""
+    """A record or position file with its header parsed. `seat` is the writer's; errors are reported at `line`."""
 
     file: str
     kind: str  # "record" or "position"
@@ -107,13 +107,13 @@ def _squeezed(name: str) -> str:
 
 @functools.lru_cache(maxsize=32)
 def _spellings(names: tuple[str, ...]) -> dict[str, int]:
-    """Each name also with its words the other way round: "7 chili"."""
+    """Maps each name to its index, and also the name with its words reversed, as in "7 chili"."""
     turned = {_squeezed(" ".join(reversed(name.split()))): place for place, name in enumerate(names)}
     return turned | {_squeezed(name): place for place, name in enumerate(names)}
 
 
 def read_card(text: str, names: Sequence[str], kind: str = "card") -> int:
-    """The place of a name among `names`."""
+    """The index in `names` of the card that text names. An unknown name raises an InputError."""
     if (place := _spellings(tuple(names)).get(_squeezed(card_name(text, names)))) is None:
         raise unknown(kind, text, names)
     return place
@@ -130,7 +130,7 @@ def with_commas(text: str) -> str:
 
 
 def read_cards(text: str, names: Sequence[str], kind: str = "card") -> list[int]:
-    """The places among `names` of a list of names."""
+    """The index in `names` of each card in a typed list."""
     return [] if is_none(text) else [read_card(item, names, kind) for item in read_items(text)]
 
 

@@ -1,4 +1,4 @@
-"""Writes and reads the two kinds of file: the record of a game, and a position."""
+"""Writes and reads game records, and reads typed positions, filling in what a position leaves out."""
 
 import copy
 import random
@@ -27,7 +27,7 @@ DEAL = "deal"
 
 
 def write_record(position: Position, moves: Sequence[int], seat: int | None, rng: tuple[int, int]) -> list[str]:
-    """The record of the game that some moves make of a fresh position. `rng` is its seed and block."""
+    """Plays `moves` from a fresh position and returns the record's lines. `rng` is the deal's seed and block."""
     game, notation = position.game, notation_of(position.game)
     if seat is not None and not notation:
         message = msg("a record of {name} cannot leave out what a seat did not see: write it without --seat")
@@ -55,7 +55,7 @@ def _happenings(position: Position, moves: Sequence[int]) -> Iterator[Happening]
 
 
 def _follow_by_names(reader: RecordReader, rng: str) -> None:
-    """Follows the record of a game with no notation, which tells the deal by its seed and each move by its name."""
+    """Replays a record of a game with no notation. Such a record gives the deal by seed and the moves by name."""
     if len(numbers := read_items(rng)) != 2:
         message = msg('a record of {name} begins "{deal}: SEED, BLOCK". Let replay --record write one')
         raise refusal("bad_line", message, name=reader.game.name, deal=DEAL)
@@ -112,7 +112,7 @@ def _in_english(document: Document, line: DocumentLine) -> DocumentLine:
 
 
 def read_record(document: Document, seat: int) -> list[RecordedChoice]:
-    """The choices of one seat in a record, which is also checked as each other seat with known cards saw it."""
+    """The choices of one seat in a record. The record is also checked for each other seat whose deal it gives."""
     document, dealt, lines = copy.copy(document), set(), []
     with document.blaming():
         for line in document.lines:
@@ -140,7 +140,7 @@ def read_record(document: Document, seat: int) -> list[RecordedChoice]:
 
 
 class Filling(NamedTuple):
-    """A position's view, with guesses for what it leaves out. `moves_told` of its last moves are not made up."""
+    """One completion of a typed position: a view with guesses for the gaps. Its last `moves_told` moves are real."""
 
     view: Any
     moves_told: int
@@ -150,7 +150,7 @@ class Filling(NamedTuple):
 
 @dataclass(frozen=True)
 class Told:
-    """A position as it was typed. `views` are those of its first few fillings, which tell it from other positions."""
+    """A position as it was typed. `views` are its first few completions, which tell it from other positions."""
 
     sheet: PositionLines
     notation: Notation
@@ -165,7 +165,7 @@ class Told:
         return Filling(state.view, moves_told, sheet.assumed, sheet.supposed)
 
     def fillings(self, count: int) -> list[Filling]:
-        """Up to so many, all with the same legal moves. A guess that does not fit what was told is dropped."""
+        """Up to `count` completions, all with the same legal moves. Guesses that contradict the text are dropped."""
         game, errors = self.sheet.document.rules.game, list[InputError]()
         found, moves = defaultdict[frozenset[int], list[Filling]](list), game.move_list().moves
         for number in range(max(ATTEMPTS_A_FILLING * count, FIRST_ATTEMPTS)):
@@ -187,14 +187,14 @@ class Told:
 
 
 def assumed_in(fillings: Sequence[Filling]) -> dict[str, str | None]:
-    """Each line that was filled in: as it would be typed, or None if it differs among the fillings."""
+    """Maps each key that was filled in to its value as typed text, or to None if the fillings have no one value."""
     keys = dict.fromkeys(key for filling in fillings for key in filling.assumed)
     values = {key: {filling.assumed.get(key) for filling in fillings} for key in keys}
     return {key: each.pop() if len(each) == 1 else None for key, each in values.items()}
 
 
 def missing_lines(fillings: Sequence[Filling]) -> Iterator[tuple[str, str]]:
-    """Keys and values of lines that the position might have had."""
+    """Yields (key, value) for plausible lines that the position left out and whose guessed values vary."""
     for key, fixed in assumed_in(fillings).items():
         if fixed is None and all(key in filling.assumed for filling in fillings):
             drawn = [value for value in dict.fromkeys(filling.assumed[key] for filling in fillings) if value]

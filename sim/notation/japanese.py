@@ -58,7 +58,7 @@ def _printed(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def card_name(text: str, names: Sequence[str]) -> str:
-    """A name as we print it, or with its words in Japanese: ワサビの7, わさび 7."""
+    """The English for a card's Japanese name, either as montecard prints it or word by word: ワサビの7, わさび 7."""
     if text.isascii():
         return text
     if printed := _printed(tuple(names)).get(_folded(text)):
@@ -72,7 +72,7 @@ def card_name(text: str, names: Sequence[str]) -> str:
 
 
 def _run_words(game: str, run: str, lexicon: Mapping[str, str], parts: Sequence[str]) -> list[str]:
-    """Japanese has no spaces, so the longest word that is known comes first."""
+    """Splits unspaced Japanese text by the longest known word at each step, and returns the words in English."""
     words = list[str]()
     while run:
         for size in range(min(len(run), LONGEST_WORD), 0, -1):
@@ -88,7 +88,7 @@ def _run_words(game: str, run: str, lexicon: Mapping[str, str], parts: Sequence[
 
 
 def line_words(game: str, text: str, cards: Sequence[str]) -> list[str]:
-    """The words of what a seat did, in English but in their own order. A card, or a place with its number, is one."""
+    """A record line's words in English, in their Japanese order. A card's name or "slot 2" counts as one word."""
     names = set(map(normalize, cards))
     lexicon = {key: name for key, name in _printed(tuple(cards)).items() if not name[-1].isdigit()}
     lexicon |= _meanings("words") | _meanings(f"{game}.words")

@@ -17,11 +17,11 @@ def _typed(value: Any) -> str:
 
 
 class PositionLines:
-    """The lines of a typed position, by key. Whichever was read last is blamed for an error.
+    """The lines of a typed position, by key. An error is reported at the line that was read last.
 
-    A key that ends in N stands for several lines, such as `queue 0` and `queue 1`. `assumed` has each left-out key that
-    was filled in: as it would be typed, or None if it is not worth typing. `supposed` has values for some of those keys
-    that are as far apart as is plausible.
+    A key that ends in N stands for several lines, such as `queue 0` and `queue 1`. `assumed` maps each omitted key to
+    the value filled in, as typed text, or to None if that is not worth typing. `supposed` maps some of those keys to
+    plausible extreme values, which test whether the guess matters.
     """
 
     def __init__(self, document: Document, keys: Sequence[str]) -> None:
@@ -50,7 +50,7 @@ class PositionLines:
         return key in self._lines
 
     def blame(self, key: str = "") -> None:
-        """Blames that key's line from now on, or the whole file."""
+        """Reports later errors at that key's line, or for the whole file if there is no such line."""
         self.document.line = self._lines.get(key)
 
     def text(self, key: str) -> str:
@@ -78,7 +78,7 @@ class PositionLines:
             self.supposed[key] = list(map(_typed, values))
 
     def suppose_by_seat(self, key: str, told: Sequence[int | None], *cases: Mapping[int, int]) -> None:
-        """Like `suppose`, for a list that has gaps. Each case has numbers for some seats."""
+        """Like `suppose`, for a list by seat that has gaps. Each case gives numbers for some seats."""
         lists = ([case.get(seat) if each is None else each for seat, each in enumerate(told)] for case in cases)
         self.supposed[key] = [_typed(each) for each in lists if each != list(told)]
 

@@ -1,6 +1,6 @@
-"""Follows a record through a game's rules, as one seat knew it.
+"""Replays a written game record through the game's rules, with only what one seat knew.
 
-The state's hidden cards are only stand-ins, which the game's `follow` replaces as the record shows them.
+The state's hidden cards are only placeholders, which the notation's `follow` replaces as the record reveals them.
 """
 
 import copy
@@ -92,7 +92,7 @@ class RecordReader:
         return entry is not None and entry.verb in verbs and seat in (None, entry.seat)
 
     def take(self, seat: int | None, *verbs: str) -> RecordEntry:
-        """The next entry, which must be as `comes` has it. Errors from now on are blamed on its line."""
+        """Consumes the next entry, which must satisfy `comes`. Later errors are reported at its line."""
         if (entry := self.peek()) is None or entry.verb == END:
             raise RecordEnds
         self.document.line = entry.line
@@ -112,13 +112,13 @@ class RecordReader:
         return entry.seat
 
     def view(self) -> Any:
-        """The state's own view, as the seat has it."""
+        """The reviewed seat's view. It is the state's own view record, and not a copy."""
         self.state.view.seat = self.seat
         self.game.observe(self.state, self.seat)
         return self.state.view
 
     def note(self, move: int) -> None:
-        """Keeps a move of the seat's own as one of its choices, if the rules allow it."""
+        """Adds a move of the reviewed seat to `choices`, or raises an InputError if the move is illegal."""
         view = self.view()
         if not self.game.allows(view, move):
             raise impossible("the rules do not allow {move} here", move=quoted(self.game.name_move(view, move)))
@@ -126,7 +126,7 @@ class RecordReader:
         self.choices.append(RecordedChoice(copy.copy(view), move, self.document.line))
 
     def play(self, move: int) -> None:
-        """Makes the mover's move. Another seat's is not checked, since its cards are stand-ins."""
+        """Makes the mover's move. Other seats' moves are not checked, since their cards are placeholders."""
         if self.state.mover == self.seat:
             self.note(move)
         self.game.apply(self.state, move)

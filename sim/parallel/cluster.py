@@ -1,4 +1,4 @@
-"""Plays chunks on a Dask cluster, through joblib's back end for it."""
+"""Plays chunks (batches of games) on a Dask cluster, through joblib's Dask back end."""
 
 import asyncio
 import functools
@@ -50,7 +50,7 @@ def play_parcels(parcels: list[Parcel]) -> Answer:
 
 
 def _visitor() -> Callable[..., Any]:
-    """A function that is sent whole, so that it runs on a worker whatever montecard that has, or none."""
+    """Returns the function that workers run. It is pickled by value, so it runs even where montecard is missing."""
 
     def visit(wanted: dict[str, str], parcels: list[Parcel]) -> Any:
         if (python := "{}.{}".format(*sys.version_info)) != PYTHON:
@@ -82,7 +82,7 @@ def _backend(cluster: "Cluster") -> Any:
 
     class Backend(DaskDistributedBackend):
         def effective_n_jobs(self, n_jobs: int) -> int:
-            """For one job, joblib would play here."""
+            """At least 2, since with one job joblib would play locally and not on the cluster."""
             return max(cluster.count, 2)
 
     return Backend(client=cluster.client)
@@ -103,7 +103,7 @@ class Cluster(Workers):
         self._checked_at = self._manned_at = time.monotonic()
 
     def greet(self) -> None:
-        """Waits for a worker, and makes sure that all would play as this machine does."""
+        """Waits for a worker, and checks that all workers have this machine's Python version and montecard build."""
         try:
             self.client.wait_for_workers(1, timeout=self.join_seconds)
         except TimeoutError:
@@ -164,7 +164,7 @@ class Cluster(Workers):
             raise self._stopped(tr("gave up a chunk ({error})", error=f"{type(error).__name__}: {error}")) from error
 
     def check(self) -> None:
-        """joblib would wait for ever on a chunk that the cluster has given up."""
+        """Raises if the cluster is gone or has given up a chunk, for which joblib would wait for ever."""
         if time.monotonic() < self._checked_at + CHECK_SECONDS:
             return
         with self.failures_in_words():
@@ -194,7 +194,7 @@ class Cluster(Workers):
 
 
 def _knock(address: str) -> None:
-    """A client would wait for ever at a port that accepts and says nothing."""
+    """Raises unless the address answers in time. A Dask client would wait for ever at a silent open port."""
     from distributed import Security
     from distributed.comm import connect
 
@@ -212,7 +212,7 @@ def _knock(address: str) -> None:
 
 @contextmanager
 def _quiet(name: str) -> Iterator[None]:
-    """Dask logs, with tracebacks, what is reported here in a sentence."""
+    """Silences a logger within the `with` block. Dask logs tracebacks for failures that we report in a sentence."""
     logger = logging.getLogger(name)
     level = logger.level
     logger.setLevel(logging.CRITICAL + 1)

@@ -1,4 +1,4 @@
-"""Plays blocks in parallel, in short chunks, and keeps only their sums."""
+"""Plays blocks (the games of one deal) on parallel workers, in short chunks, and keeps only their sums."""
 
 import math
 import queue
@@ -31,7 +31,7 @@ class Task(Protocol):
 
     @property
     def pace(self) -> Hashable:
-        """Equal for tasks that take about as long a game, so that they need not each be timed."""
+        """A key shared by tasks whose games take about equally long, so that only one of them need be timed."""
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         """The sums of some blocks. A call for no blocks compiles all that is needed."""
@@ -48,7 +48,7 @@ class BlockRange:
 
 @dataclass
 class Played:
-    """The first `blocks` blocks of a request: all of them, unless the user interrupted."""
+    """The sums and time of a request's first `blocks` blocks: all of them, unless the user interrupted."""
 
     blocks: int = 0
     tally: Tally = field(default_factory=dict)
@@ -61,16 +61,16 @@ class Played:
 
 
 class Progress:
-    """A listener to how a run goes. This one tells nobody."""
+    """Receives reports of a run's progress. This base class ignores them."""
 
     def describe(self, text: str) -> None:
-        """Says what is being worked on."""
+        """Receives a description of the current work."""
 
     def expect(self, games: int) -> None:
-        """Hears that so many more games are about to be played."""
+        """Is told that `games` more games are about to be played."""
 
     def advance(self, games: int) -> None:
-        """Hears that so many more games have been played."""
+        """Is told that `games` more games have been played."""
 
     def check(self) -> None:
         """Is called often while games are played. It may raise KeyboardInterrupt, to stop them as Ctrl-C does."""
@@ -90,7 +90,7 @@ Timed = Callable[[list[Call], Answer], None]
 
 
 def play_chunk(calls: Sequence[Call]) -> Answer:
-    """Each call's sums and seconds. A failure is returned, so that users hear of the first, not of the quickest."""
+    """Each call's sums and seconds. An error is returned, not raised, so that errors are reported in game order."""
     timed = []
     for task, first_block, blocks, ahead in calls:
         outlook.set(ahead)
@@ -112,9 +112,9 @@ class Workers:
         self.count = count
 
     def answers(self, chunks: Iterator[list[Call]], brief: bool, timed: Timed) -> Iterator[Answer]:
-        """Plays chunks, which are drawn as workers fall free, and gives their answers in order.
+        """Plays chunks, which are drawn as workers become free, and yields their answers in order.
 
-        `timed` hears of each at once. joblib looks for answers only every 10 ms, and the next chunks' size cannot wait.
+        `timed` is called as each chunk ends: joblib polls only every 10 ms, too late to size the next chunks.
         """
         import joblib
 
@@ -132,10 +132,10 @@ class Workers:
 
 @dataclass
 class _Timing:
-    """How long the games of one pace take, from which pieces are sized.
+    """The measured time a game for tasks of one `pace`, from which pieces of work are sized.
 
-    Time that does not go into games, such as waiting for the interpreter, looks like slow games. Smaller pieces would
-    make that worse, and so on down to single blocks: hence the floors under a piece's size.
+    Overhead, such as waiting for the interpreter, looks like slow games. Smaller pieces would make that worse, and so
+    on down to single blocks, which is why a piece's size has lower bounds.
     """
 
     least_seconds: float = 0.0  # for a piece: several times what a call costs with no games
@@ -207,7 +207,7 @@ class Runner:
         return results
 
     def _arrived(self, request: BlockRange, first_block: int, part: Played) -> None:
-        """Hears of each piece, in order, on a thread that Ctrl-C does not reach. It may set `interrupted`."""
+        """A hook called for each piece, in order, on a thread safe from Ctrl-C. It may set `interrupted`."""
 
     def _next_letter(self, mail: queue.SimpleQueue[Any]) -> tuple[int, Played] | None:
         while True:
@@ -247,7 +247,7 @@ class Runner:
             mail.put(error)
 
     def _answers(self, requests: Sequence[BlockRange], halt: threading.Event) -> Iterator[tuple[list[Piece], Answer]]:
-        """Chunks go out in rounds. One ends when workers come or go, or when answers pile up and would fill memory."""
+        """Yields chunks with their answers, in rounds that end if the worker count changes or answers pile up."""
         chunks, handed_out = self._chunks(requests), deque[list[Piece]]()
         brief, finished = self._is_brief(requests), threading.Event()
 
@@ -277,7 +277,7 @@ class Runner:
         return seconds < 4 * self.workers.least_seconds
 
     def _chunks(self, requests: Sequence[BlockRange]) -> Iterator[list[Piece]]:
-        """Sized by the timings so far, and smaller towards the end, so that all workers finish together."""
+        """Cuts the requests into chunks by the timings so far, smaller at the end so workers finish together."""
         games_left, workers = _games_in(requests), self.workers
         chunk, planned = list[Piece](), 0.0
         for place, request in enumerate(requests):

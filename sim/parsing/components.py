@@ -1,6 +1,6 @@
-"""Reads the figures of a stand-in from a user's table. `docs/tables.md` shows the layouts.
+"""Reads the numbers printed on a game's components from a user's table. `docs/tables.md` shows the layouts.
 
-Its columns are found first: under titles, above totals, turned on their side or laid out as a grid.
+The columns are found first. They may lie under titles or above totals, be transposed, or be laid out as a grid.
 """
 
 import itertools
@@ -58,7 +58,7 @@ class Column:
 
 
 def _words(text: str) -> list[str]:
-    """The words of a heading, spelt so that Colors, colour, COLOUR and 色 are one."""
+    """The words of a heading, normalised so that Colors, colour, COLOUR and 色 are equal."""
     words = re.findall(r"[^\W_]+", as_english(normalize(text)))
     return [as_english(word).replace("colour", "color").removesuffix("s") for word in words]
 
@@ -121,7 +121,7 @@ def _needs_figures(heading: str, option: Wanted) -> bool:
 
 
 def _is_data(lines: list[Line], place: int) -> bool:
-    """A title may hold a number too, such as a year, but the headings then follow it."""
+    """Whether a line has a number and is not a title. A title may hold a year, but headings then follow it."""
     below = [cell for line in lines[place + 1 : place + 2] for cell in line if cell.text]
     above_headings = place < len(lines) - 2 and len(below) > 1 and not any(cell.is_number for cell in below)
     is_title = above_headings and not all(cell.is_number for cell in lines[place] if cell.text) and place < 2
@@ -129,7 +129,7 @@ def _is_data(lines: list[Line], place: int) -> bool:
 
 
 def _header(lines: list[Line], option: Wanted) -> int:
-    """Which of the lines, the last being the first with a number, holds the headings; -1 if none does."""
+    """The index of the headings among `lines`, whose last is the first line of data; -1 if there are none."""
     above = range(len(lines) - 1)
     width = {place: sum(bool(cell.text) for cell in lines[place]) for place in above}
     named = [place for place in above if any(mentions(cell.text, option.column) for cell in lines[place])]
@@ -155,7 +155,7 @@ def _without_footer(lines: list[Line], headings: Line) -> list[Line]:
 def _is_note(line: Line) -> bool:
     """Whether a line is a note.
 
-    In a single column only the likes of "Source: the box" are, as a word may be a figure.
+    In a one-column table, only a line such as "Source: the box" counts, since a lone word may be a spelt-out number.
     """
     shape = r"\D\S* \S" if len(line) > 1 else r"\D+: \S+ ?\D"
     return not any(cell.text for cell in line[1:]) and re.match(shape, line[0].text) is not None
@@ -243,14 +243,14 @@ def _row_number(cell: Cell) -> int:
 
 
 def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
-    """Notes the row of something that may have only one."""
+    """Records the row of `key` in `rows`, and refuses a key that already has one."""
     if key in rows:
         raise _RowError(cell, tr("{name} is already in row {row}", name=name, row=rows[key].row))
     rows[key] = cell
 
 
 def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Column]]:
-    """A figure for each card of one of the option's forms, and the columns that were used."""
+    """Reads a table whose rows name their cards. Returns the figures in card order, and the columns used."""
     figures = headed(columns, [option.column]) or columns[-1]
     others = [column for column in columns if column is not figures]
     is_guessed = not mentions(figures.heading or "", option.column)
@@ -273,7 +273,7 @@ def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colum
 
 
 def _form(columns: list[Column], option: Wanted) -> tuple[Form, Sequence[Column]]:
-    """The form that the headings name or, where they name none, that the cells fit best; and its columns."""
+    """The option's layout that the headings name or, failing that, that the cells fit best, and its key columns."""
     named = [(form, [column for key in form if (column := headed(columns, [key]))]) for form in option.forms]
     readings: list[tuple[Form, Sequence[Column]]] = [
         (form, keys) for form, keys in named if len(set(keys)) == len(form) and not _is_wider(columns, form, option)
@@ -286,13 +286,13 @@ def _form(columns: list[Column], option: Wanted) -> tuple[Form, Sequence[Column]
 
 
 def _is_wider(columns: list[Column], form: Form, option: Wanted) -> bool:
-    """Whether a further key, under an unknown heading, is the reason for more rows than the form has cards."""
+    """Whether the table has too many rows for `form`, and as many columns as a form with more keys needs."""
     has_spare_rows = len(columns[0].cells) > 2 * math.prod(map(len, form.values()))
     return has_spare_rows and any(len(form) < len(other) == len(columns) for other in option.forms)
 
 
 def _misfit(form: Form, columns: Sequence[Column]) -> tuple[int, int]:
-    """The cells that name no card of the form, and then its size, so that the smallest form that fits comes first."""
+    """A sort key for forms: the number of cells that match no value of the form, and then its number of cards."""
     strange = sum(
         find_key(cell, form[key]) is None for key, column in zip(form, columns, strict=True) for cell in column.cells
     )
@@ -300,7 +300,7 @@ def _misfit(form: Form, columns: Sequence[Column]) -> tuple[int, int]:
 
 
 def _filled_down(column: Column) -> list[Cell]:
-    """A word in merged cells is saved only in the first of them."""
+    """The column's cells, with each word repeated into the blanks below it, as merged cells save it only once."""
     cells: list[Cell] = []
     for cell in column.cells:
         is_merged = not cell.text and cells and not cells[-1].is_number
@@ -348,7 +348,7 @@ def _listed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colu
 
 
 def _refuse_names(others: list[Column], option: Wanted) -> None:
-    """Rows that have names must not be read by their order, which a spreadsheet changes at a click."""
+    """Refuses a table with named rows that would be read by position, since sorting it would change the result."""
     for column in others:
         names = [cell.text for cell in column.cells if cell.text]
         if 2 * len(names) > len(column.cells) and len(set(names)) > 1 and not headed([column], NOTE_HEADINGS):
@@ -364,7 +364,7 @@ def _refuse_names(others: list[Column], option: Wanted) -> None:
 
 
 def _roles(columns: list[Column], option: Wanted) -> tuple[Column, Column | None, Column | None]:
-    """The figures, and the row numbers and the counts if there are any."""
+    """Returns the column of figures, and the columns of row numbers and of counts, or None for each that is absent."""
     if len(columns) == 1:
         return columns[0], None, None
     named = headed(columns, [option.column])
@@ -399,14 +399,14 @@ def _figures_and_index(columns: list[Column], option: Wanted) -> tuple[Column, C
 
 
 def _is_index(column: Column, option: Wanted) -> bool:
-    """Row numbers rise by one from 0 or 1, but for a slip or two that `_check_index` then names."""
+    """Whether a column numbers the rows from 0 or 1. A slip or two is allowed, for `_check_index` to report."""
     numbers = [int(cell.text.lstrip("#")) if re.fullmatch("#?[0-9]{1,9}", cell.text) else -1 for cell in column.cells]
     steps = Counter(after - before for before, after in itertools.pairwise(numbers))
     return numbers[0] in (0, 1) and steps[1] >= max(len(numbers) - 3, min(option.lengths) - 1)
 
 
 def _may_be_counts(figures: Column, index: Column, option: Wanted) -> bool:
-    """Under unknown headings, rows numbered from 1 could as well be the figures 1, 2, 3, ... and how many of each."""
+    """Whether, under unknown headings, `index` could instead be the figures 1, 2, ... and `figures` their counts."""
     if headed([figures], [option.column]) or headed([index], INDEX_HEADINGS, loosely=False):
         return False
     starts_as_figure = _row_number(index.cells[0]) >= option.low
@@ -414,7 +414,7 @@ def _may_be_counts(figures: Column, index: Column, option: Wanted) -> bool:
 
 
 def _check_kinds(figures: Column, counts: Column, option: Wanted) -> None:
-    """Each kind has one row, unless every row stands for a single card."""
+    """Refuses a figure that appears in two rows of a table with counts, unless every count is 1."""
     if all(count.text == "1" for count in counts.cells):
         return
     rows: dict[int, Cell] = {}

@@ -1,4 +1,4 @@
-"""Reads text files as people really save them."""
+"""Reads users' text files in any common encoding, with a size limit and clear errors."""
 
 import math
 import os
@@ -18,7 +18,7 @@ _gate: ContextVar[Callable[[Path], None] | None] = ContextVar("gate", default=No
 
 @contextmanager
 def gated(gate: Callable[[Path], None]) -> Iterator[None]:
-    """Shows `gate` each user's file that its block looks for. The gate may refuse one with an InputError."""
+    """Calls `gate` on each user's file that the `with` block looks for. It may refuse one with an InputError."""
     token = _gate.set(gate)
     try:
         yield
@@ -27,7 +27,7 @@ def gated(gate: Callable[[Path], None]) -> Iterator[None]:
 
 
 def admitted(file: Path) -> Path:
-    """The path, once the present gate has let it through."""
+    """Returns the path, after the check that `gated` installed, if any, has accepted it."""
     if gate := _gate.get():
         gate(file)
     return file

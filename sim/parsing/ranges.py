@@ -18,10 +18,10 @@ _STARTS_AS_RANGE = re.compile(r"[-+.\d\s_e]*(:|\.\.\.?\s*\d)|[\d.]+\s*([-–~]|t
 
 
 def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> list[Any]:
-    """The values in a list, with its ranges written out.
+    """The values in a list, with its ranges expanded.
 
-    A range with no step goes up by 1, unless an end has a fraction, or it is 0:1 and of `fractions`. Then it gets
-    about `steps` round steps.
+    A range with no step goes up by 1. It is instead cut into about `steps` round steps if an end has a decimal point,
+    or if it is 0:1 and `fractions` is true.
     """
     if isinstance(given, range) and given[MAX_POINTS:]:
         raise _too_many(name, given)
@@ -43,14 +43,14 @@ def read_values(name: str, given: Any, steps: int, fractions: bool = False) -> l
 
 
 def with_colons(text: str) -> str:
-    """A range as Japanese writes it, such as １〜３ or 2人から6人, as 1:3 or 2:6. Other text is only made plain."""
+    """Rewrites a Japanese range, such as １〜３ or 2人から6人, as 1:3 or 2:6. Other text is only normalised."""
     ends = [in_digits(normalize(end)) for end in re.split("[〜～~:：]|から", text.strip().removesuffix("まで"))]
     is_range = len(ends) > 1 and not text.isascii() and not any(isinstance(_as_number(end), str) for end in ends)
     return ":".join(ends) if is_range else normalize(text)
 
 
 def split_items(text: str) -> list[str]:
-    """Parts text at the commas that stand outside brackets and quotes."""
+    """Splits text at the commas that are outside brackets and quotes."""
     depth, start, items = 0, 0, []
     for mark in _MARKS.finditer(text):
         depth += (mark[0] in "([（") - (mark[0] in ")]）")
@@ -120,7 +120,7 @@ def _plain_number(number: Decimal) -> float:
 
 
 def spread(low: float, high: float, steps: int) -> list[float]:
-    """Both ends, and the round numbers between them that make at least so many steps."""
+    """`low`, `high` and the round numbers between them, which cut the range into at least `steps` steps."""
     first, last = Decimal(repr(low)), Decimal(repr(high))
     if first == last:
         return [_plain_number(first)]

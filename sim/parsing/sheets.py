@@ -77,7 +77,7 @@ def _too_large(rows: int, columns: int) -> InputError:
 
 
 def squared(lines: list[Line]) -> list[Line]:
-    """The lines with a cell in each column that any of them uses, and in no other."""
+    """Pads the lines to one width, and drops the columns that are empty in all of them."""
     used = sorted({column for line in lines for column, cell in enumerate(line) if cell.text})
     if len(used) * len(lines) > MAX_CELLS:
         raise _too_large(len(lines), len(used))
@@ -135,13 +135,13 @@ def _delimiter(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """A cell's text less the marks that keep a number as text, or a counter such as 枚, and with a decimal point."""
+    """A cell's text without a leading =, quotes or a counter such as 枚, and with a decimal comma as a point."""
     text = " ".join(text.split()).removeprefix("=").strip("\"'\u2018\u2019\u201c\u201d ")
     return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", in_digits(text) if text[:1].isdigit() else text)
 
 
 def _is_comment(row: Row, is_workbook: bool) -> bool:
-    """Whether a row is a comment: not a lone # over row numbers, the heading "# of plays", #1 or a formula's #REF!."""
+    """Whether a row is a comment. A lone # over row numbers, "# of plays", #1 and #REF! do not start one."""
     first, *others = (cell for _, cell in sorted(row.items()))
     if 0 not in row or not re.match(r"```|#(?![A-Z/0]+[!?]$|N/A$|#*$)", first.text):
         return False

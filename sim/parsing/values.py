@@ -22,14 +22,14 @@ _SWITCHES = {"true": True, "on": True, "yes": True, "1": True, "false": False, "
 
 
 class Pointed(int):
-    """A number that was typed as 10.000. That is ten where fractions are taken, and ambiguous where they are not."""
+    """An integer typed like 10.000, which means ten where fractions are allowed and is ambiguous elsewhere."""
 
     def __str__(self) -> str:
         return f"{int(self)}.000"
 
 
 def normalize(text: object) -> str:
-    """Text with full-width forms, letter case and outer spaces evened out."""
+    """Text in Unicode NFKC form (so without full-width letters), case-folded and stripped of outer spaces."""
     return unicodedata.normalize("NFKC", str(text)).replace("\u2212", "-").strip().casefold()
 
 
@@ -113,7 +113,7 @@ def format_value(value: Any) -> str:
 
 
 def command_text(*words: object) -> str:
-    """A command line, in double quotes where all shells read those alike, or else quoted for this system's."""
+    """Joins words into a command line, in double quotes where all shells agree, or else in this system's quoting."""
 
     def in_quotes(word: str) -> str:
         if shlex.quote(word) == word:

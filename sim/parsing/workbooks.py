@@ -20,7 +20,7 @@ MAX_BYTES, MAX_TAGS, MAX_MERGED = 20_000_000, 1_000_000, 100_000  # once it is u
 
 
 class WorkbookCell(NamedTuple):
-    """The value of a workbook's cell. An unsaved one has its formula instead."""
+    """A cell's value. For a formula with no saved result, `value` is the formula and `is_unsaved` is true."""
 
     value: Any
     is_merged: bool = False

@@ -1,4 +1,4 @@
-"""Lazily compiled functions, their cache and their addresses."""
+"""Builds Numba dispatchers that compile lazily and use montecard's cache, and finds their code's addresses."""
 
 import copy
 import functools
@@ -90,7 +90,7 @@ class _Dispatcher(CPUDispatcher):
     """Numba's dispatcher, with fewer signatures and with symbol names that are safe to cache."""
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        """Widens whole numbers, so that a kernel is compiled once and not for each constant that it is called with."""
+        """Widens integers to 64 bits, so that a kernel compiles once and not for each constant argument."""
 
         def widened(kind: Any) -> Any:
             kind = types.unliteral(kind)
@@ -110,7 +110,7 @@ class _Dispatcher(CPUDispatcher):
 
 
 def dispatcher(function: Any, fingerprint: str, role: Role, *, lasting: bool, checked: bool) -> Any:
-    """A lazily compiled function. Only a `checked` one may allocate."""
+    """Makes the Numba dispatcher that compiles a function lazily. Only a `checked` function may allocate memory."""
     options = {
         "nopython": True,
         "nogil": True,

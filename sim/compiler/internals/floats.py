@@ -1,7 +1,7 @@
-"""Sums over listed rows of 32-bit floats, for training. Numba leaves loops this short without vectors.
+"""Vectorised sums over chosen rows of a float32 table, for training. Numba does not vectorise loops this short.
 
-The arrays are contiguous, a table's width is a multiple of 32, and the list is a count at `tokens[start]` followed by
-so many rows' numbers. Nothing is checked.
+The arrays must be contiguous, and the table's width a multiple of 32. `tokens[start]` is the number of chosen rows, and
+their indexes follow it. Nothing is checked.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ FLOATS = ir.VectorType(ir.FloatType(), LANES)
 
 
 def _by_columns(work: Callable[..., None]) -> Callable[..., None]:
-    """The code of an intrinsic of (rows, place, table, tokens, start), from its `work` on each LANES columns."""
+    """Builds an intrinsic of (rows, place, table, tokens, start) that runs `work` on LANES columns at a time."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         rows, table, tokens = (context.make_array(signature.args[at])(context, builder, values[at]) for at in (0, 2, 3))
@@ -45,7 +45,7 @@ def _add(builder: Any, target: Any, addend: Any) -> None:
 
 @intrinsic
 def add_listed(_: Any, rows: Any, place: Any, table: Any, tokens: Any, start: Any) -> Any:
-    """Adds the table's listed rows to `rows[place]`, and turns what is then below 0 into 0."""
+    """Adds the table's listed rows to `rows[place]`, and then sets its negative entries to 0 (a ReLU)."""
 
     def work(builder: Any, own: Any, each_listed: Any) -> None:
         total = cgutils.alloca_once_value(builder, builder.load(own, align=4))

@@ -1,4 +1,4 @@
-"""Machine code for the functions marked `@primitive`. Each carries its twin's name, and must give the same results."""
+"""Numba intrinsics for `@primitive` functions. Each must match its Python version in name and in results."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ def _primitive(typer: Callable[..., Any]) -> Any:
 
 
 def _on_wholes(result: Any, arguments: Sequence[Any], build: Callable[..., Any]) -> Any:
-    """The typing and code of an intrinsic of whole numbers, from `build(builder, *values)`."""
+    """The signature and code generator of an intrinsic that takes integers, from `build(builder, *values)`."""
     if not all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments):
         return None
     return result(*[INT] * len(arguments)), lambda context, builder, signature, values: build(builder, *values)
@@ -34,25 +34,25 @@ def _address(builder: Any, record: Any) -> Any:
 
 @_primitive
 def count_bits(_: Any, members: Any) -> Any:
-    """The size of a set."""
+    """The number of set bits."""
     return _on_wholes(INT, [members], lambda builder, value: builder.ctpop(value))
 
 
 @_primitive
 def lowest_bit(_: Any, members: Any) -> Any:
-    """The lowest member of a set, or 64."""
+    """The index of the lowest set bit, or 64 if there is none."""
     return _on_wholes(INT, [members], lambda builder, value: builder.cttz(value, cgutils.false_bit))
 
 
 @_primitive
 def highest_bit(_: Any, members: Any) -> Any:
-    """The highest member of a set, or -1."""
+    """The index of the highest set bit, or -1 if there is none."""
     return _on_wholes(INT, [members], lambda b, value: b.sub(I64(63), b.ctlz(value, cgutils.false_bit)))
 
 
 @functools.cache
 def has_fast_pdep() -> bool:
-    """AMD processors before Zen 3 have the instruction, but take hundreds of cycles for it."""
+    """Whether the target CPU is known to have a fast pdep. On AMD before Zen 3, it takes hundreds of cycles."""
     if config.CPU_NAME or config.CPU_FEATURES is not None:
         return False
     slow = llvmlite.binding.get_host_cpu_name() in ("bdver4", "znver1", "znver2")
@@ -61,7 +61,7 @@ def has_fast_pdep() -> bool:
 
 @_primitive
 def nth_bit(_: Any, members: Any, n: Any) -> Any:
-    """The member that has `n` lower ones, by the pdep instruction where that is fast."""
+    """The index of the set bit that has `n` set bits below it. Uses the pdep instruction where that is fast."""
 
     def build(builder: Any, value: Any, count: Any) -> Any:
         in_range, count = builder.icmp_unsigned("<", count, I64(64)), builder.and_(count, I64(63))
@@ -82,7 +82,7 @@ def nth_bit(_: Any, members: Any, n: Any) -> Any:
 
 @_primitive
 def has_bit(_: Any, members: Any, member: Any) -> Any:
-    """Whether a set holds a number."""
+    """Whether the bit at index `member` is set."""
 
     def build(builder: Any, value: Any, place: Any) -> Any:
         return builder.trunc(builder.lshr(value, builder.and_(place, I64(63))), ir.IntType(1))
@@ -104,7 +104,7 @@ def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 @_primitive
 def advanced(_: Any, position: Any, steps: Any) -> Any:
-    """A stream's position so many draws on."""
+    """A random stream's position after `steps` more draws."""
     return _on_wholes(INT, [position, steps], lambda b, start, count: b.add(start, b.mul(count, I64(streams.STEP))))
 
 

@@ -1,4 +1,4 @@
-"""How a function is compiled: as a part, which is only linked, or as a whole, which is optimised and loaded."""
+"""Numba pipelines for a helper ("part"), which is only linked, and an entry point ("whole"), which is optimised."""
 
 from typing import Any
 
@@ -33,10 +33,10 @@ def _run(codegen: Any, module: Any, *names: str) -> None:
 
 
 class PartLibrary(JITCodeLibrary):
-    """Code that is only linked into its callers. It is optimised there, once, and not at every level."""
+    """The code of a helper, which is only linked into its callers. It is optimised once, with the entry point."""
 
     def _optimize_functions(self, module: Any) -> None:
-        """Each call leaves the address of a Python object behind, unused, which would keep this from the cache."""
+        """Removes the unused Python object address that each call leaves, which would prevent caching."""
         module.data_layout = self._codegen._data_layout
         _run(self._codegen, module, "sroa", "dead_code_elimination", "global_dead_code_eliminate")
 
@@ -84,7 +84,7 @@ class _WholeLibrary(JITCodeLibrary):
         return any(function.name == name for function in self._final_module.functions)
 
     def _replace_scalars(self) -> None:
-        """A record comes apart only where all the code that uses it is in one function."""
+        """Splits scratch records into variables. It inlines first, as all uses must be in one function."""
         module = self._final_module
         _run(self._codegen, module, *_INLINING)
         if inlined_size(str(module)) <= MOST_LINES_INLINED:
@@ -105,7 +105,7 @@ class _WholeLibrary(JITCodeLibrary):
 
 
 def _add_door(function: Any) -> None:
-    """Numba's functions return a status, and their result through memory. A door returns the move, or FAILED."""
+    """Adds a C wrapper that returns the move or FAILED. Numba returns a status, and the result through memory."""
     result, exception, *records = function.ftype.args
     door = ir.Function(function.module, ir.FunctionType(I64, records), function.name + DOOR)
     for record in door.args:
@@ -123,7 +123,7 @@ class WholePipeline(compiler.CompilerBase):
     library_class: type = _WholeLibrary
 
     def define_pipelines(self) -> list[Any]:
-        """Numba's own, less the check that takes any attribute named `view` for NumPy's method."""
+        """Numba's passes plus our safeguards, minus the check that takes any `.view` for NumPy's method."""
         self.state.library = self.library_class(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
         self.state.library.role = self.state.func_id.func.role

@@ -24,7 +24,7 @@ INT = types.int64
 
 
 class RowType(types.NestedArray):
-    """An array field. It takes no negative index, which spares each access the wrap-around."""
+    """The Numba type of an array field. It allows no negative index, so that no access needs to wrap around."""
 
     def __init__(self, dtype: Any, shape: tuple[int]) -> None:
         super().__init__(dtype, shape)
@@ -32,9 +32,9 @@ class RowType(types.NestedArray):
 
 
 class RecordType(types.Record):
-    """A record's type.
+    """The Numba type of a record.
 
-    Its name is short, and it never converts to a record that it extends, which would drop events.
+    Its name is short. It never converts to the type of a record that it extends, since that would drop events.
     """
 
     def __init__(self, name: str, fields: list[Any], size: int) -> None:
@@ -42,12 +42,12 @@ class RecordType(types.Record):
         self.name = f"{name}#{hashlib.sha256(str(self).encode()).hexdigest()[:12]}"
 
     def __repr__(self) -> str:
-        """The cache's key holds it, and Numba's own leaves out the name, by which overloads are told apart."""
+        """The type's name, for cache keys. Numba's own repr omits the name, which tells overloads apart."""
         return self.name
 
     @property
     def dtype(self) -> np.dtype:
-        """NumPy has no type for a pile, and only the size is needed."""
+        """An opaque dtype of the record's size: NumPy has no type for a pile, and only the size is needed."""
         return np.dtype((np.void, self.size))
 
     def can_convert_to(self, context: Any, other: Any) -> None:
@@ -55,7 +55,7 @@ class RecordType(types.Record):
 
 
 class PileType(types.IterableType):
-    """A pile's type. It is laid out as `record`, but Numba would read a record's `[0]` as its first field."""
+    """The Numba type of a pile. It is no Record type, since Numba reads a record's `[0]` as its first field."""
 
     def __init__(self, record: RecordType) -> None:
         self.record, self.size, self.members, self.bitwidth = record, record.size, record.members, record.bitwidth
@@ -77,10 +77,10 @@ class PileIterator(types.SimpleIteratorType):
 
 @register_model(PileType)
 class _PileModel(models.RecordModel):
-    """The layout of a pile: that of its record, which cannot be assigned."""
+    """A pile's data model: the same as its record's, except that a pile cannot be assigned."""
 
     def as_data(self, builder: Any, value: Any) -> Any:
-        """Assigning would copy, where a list would be shared: `a, b = b, a` would lose one of them."""
+        """Refuses assignment. It would copy where a list is shared, so `a, b = b, a` would lose a pile."""
         raise errors.UnsupportedError(CANNOT_ASSIGN)
 
 

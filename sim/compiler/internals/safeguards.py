@@ -21,7 +21,7 @@ def _require_value(_: Any, is_set: Any) -> Any:
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class CheckUnsetVariables(FunctionPass):
-    """Numba reads a variable that was never set as 0. Each one that may be unset gets a flag, tested at each use."""
+    """Makes reading an unset variable raise, where Numba would give 0. A flag is tested at each doubtful use."""
 
     _name = "montecard_check_unset_variables"
 
@@ -71,7 +71,7 @@ def _guarded(statement: Any, flags: dict[str, Any], scope: Any) -> list[Any]:
 
 @register_pass(mutates_CFG=False, analysis_only=True)
 class RefuseTruthAsMove(AnalysisPass):
-    """Numba makes True a 1 where another path gives a number."""
+    """Refuses a strategy that returns a bool on one path and a number on another. Numba would make True a 1."""
 
     _name = "montecard_refuse_truth_as_move"
 

@@ -1,11 +1,11 @@
-"""Takes `scratch` records apart, so that each field is a variable of its own.
+"""Splits `scratch` records into one variable for each field (scalar replacement of aggregates).
 
-LLVM keeps a record in memory, whole, once any of its arrays has an index that varies. Apart, its numbers can live in
-registers or be constants, and a field that nothing reads is never written. llvmlite cannot change instructions, so this
-works on their text, after inlining and before any pass has merged the steps of an address.
+LLVM keeps a whole record in memory once any of its arrays has a variable index. After the split, its numbers can live
+in registers or be constants, and a field that nothing reads is never written. llvmlite cannot change instructions, so
+this module edits their text, after inlining and before any pass has merged the steps of an address.
 
-It rests on one rule, which bounds checks enforce: a pointer to a field is used only for that field. Where a pointer
-goes out of sight, as into a call, the largest field or record that begins there stays in one piece.
+The split relies on one rule, which bounds checks enforce: a pointer to a field is used only for that field. Where a
+pointer escapes, as into a call, the largest field or record that begins there stays in one piece.
 """
 
 import functools
@@ -38,7 +38,7 @@ _LIFETIME = re.compile(r"\s*call void @llvm\.lifetime\.")
 
 
 def _spans(kind: Any, start: int) -> Iterator[tuple[int, int]]:
-    """The bytes of a record, and then of each of its fields."""
+    """Yields the byte range of a record, and then those of its fields, recursively."""
     yield start, start + kind.size
     starts = [*(kind.offset(name) for name, _ in kind.members), kind.size]
     for (_, member), (first, end) in zip(kind.members, pairwise(starts), strict=True):
@@ -83,7 +83,7 @@ class _Record:
 
 
 def _pointers(lines: list[str]) -> dict[str, tuple[_Record, int]]:
-    """The names of a function that point to a known place in a scratch record."""
+    """Maps each LLVM name in a function that points into a scratch record to that record and the offset."""
     known: dict[str, tuple[_Record, int]] = {}
     slots = {line.partition(" = alloca ")[0].strip() for line in lines if " = alloca " in line}
     steps = [(step[1], step[2], int(step[3] or 0)) for step in map(_STEP.match, lines) if step]
@@ -99,7 +99,7 @@ def _pointers(lines: list[str]) -> dict[str, tuple[_Record, int]]:
 
 
 def _in_parts(block: re.Match[str], known: dict[str, tuple[_Record, int]], label: str) -> Iterator[str]:
-    """A copy or a clearing, piece by piece."""
+    """Rewrites a memcpy or a memset as one call for each piece of the split records."""
     size, sides = int(block[4]), [name for name in block.group(2, 3) if name]
     cuts = {cut - known[name][1] for name in sides if name in known for cut in known[name][0].cuts}
     for start, end in pairwise([0, *sorted(cut for cut in cuts if 0 < cut < size), size]):
@@ -143,7 +143,7 @@ def scalars_replaced(module: str) -> str:
 
 
 def inlined_size(module: str) -> int:
-    """The lines of the longest function, were all that it calls written out in it."""
+    """The number of lines that the module's longest function would have if all its calls were inlined."""
     symbol = r'@("[^"]*"|[-\w$.]+)\('
     bodies = dict(re.findall(rf"^define [^@]*{symbol}(.*?)^}}$", module, flags=re.MULTILINE | re.DOTALL))
 

@@ -43,21 +43,21 @@ def _bounded(builder: Any, vector: Any, sign: str, bound: Any) -> Any:
 
 
 def _differing(builder: Any, first: Any, second: Any) -> Any:
-    """The set of the lanes in which two vectors differ."""
+    """A bit mask of the lanes in which two vectors differ."""
     return builder.zext(builder.bitcast(builder.icmp_signed("!=", first, second), ir.IntType(first.type.count)), I64)
 
 
 def _pair_sums(builder: Any, first: Any, second: Any) -> Any:
-    """The products, added up in pairs: x86's pmaddwd, which LLVM recognises."""
+    """Multiplies two vectors and adds neighbouring products. LLVM recognises this as x86's pmaddwd."""
     products = builder.mul(builder.sext(first, INTS), builder.sext(second, INTS))
     return builder.add(*(_picked(builder, products, range(start, LANES, 2)) for start in (0, 1)))
 
 
 @_primitive
 def pick_rows(_: Any, rows: Any, values: Any, quad: Any, skips: Any) -> Any:
-    """Writes the rows of the table that four inputs pick, and gives their count.
+    """Quantises four inputs, writes the index of each one's table row to `rows`, and returns how many it wrote.
 
-    With `skips`, usual rows are left out.
+    With `skips`, an index that equals its input's `usual` one is left out.
     """
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
@@ -174,13 +174,13 @@ def _places_of(builder: Any, line: Any, byte: Any) -> Any:
 
 @_primitive
 def places_of(_: Any, address: Any, byte: Any) -> Any:
-    """The set of the places in a line of a grid that hold a byte."""
+    """A bit mask of the positions at which the grid row at `address` holds `byte`."""
     return _on_wholes(INT, [address, byte], lambda b, at, value: _places_of(b, _line(b, at), b.trunc(value, I8)))
 
 
 @_primitive
 def highest_in_grid(_: Any, address: Any, rows: Any, columns: Any) -> Any:
-    """The highest byte in some rows and columns of a grid, packed above the set of the columns that hold it."""
+    """The highest byte in some rows and columns of a grid, shifted above a bit mask of the columns holding it."""
 
     def build(builder: Any, start: Any, row_set: Any, column_set: Any) -> Any:
         highest, left = (cgutils.alloca_once_value(builder, each) for each in (LINE(None), builder.trunc(row_set, I32)))

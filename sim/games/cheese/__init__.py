@@ -1,4 +1,4 @@
-"""Go da Cheese, by Hisashi Hayashi. The manual page `docs/games/cheese.md` lists the readings and stand-ins."""
+"""Go da Cheese, by Hisashi Hayashi. `docs/games/cheese.md` lists the rule interpretations and guessed values."""
 
 from pathlib import Path
 

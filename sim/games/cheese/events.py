@@ -1,4 +1,4 @@
-"""What happens in Go da Cheese, as figures and in words."""
+"""The events that Go da Cheese reports: their fields for statistics, and their text for replays."""
 
 from types import SimpleNamespace
 

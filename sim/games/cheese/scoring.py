@@ -34,7 +34,7 @@ class TurnedQueue(Record):
 
 
 class Takings(Record):
-    """Points by seat."""
+    """Each seat's points from caught cats, from caught mice and from cheese."""
 
     cats: Row = wholes(SEATS)
     catches: Row = wholes(SEATS)

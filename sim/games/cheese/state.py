@@ -1,4 +1,4 @@
-"""Go da Cheese's records."""
+"""The data layouts of Go da Cheese: its state, a seat's view, its options and its metrics."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Moustache, by Alexandre Aguilar and Jules Messaud. The manual page `docs/games/moustache.md` lists the readings."""
+"""Moustache, by Alexandre Aguilar and Jules Messaud. `docs/games/moustache.md` lists the rule interpretations."""
 
 from pathlib import Path
 

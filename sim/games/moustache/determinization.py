@@ -79,7 +79,7 @@ def all_cards(state: State) -> list[int]:
 
 
 def scramble(state: State, seat: int, shuffler: random.Random) -> None:
-    """Renames the cards that the seat cannot place, and draws picks, tokens, objectives and all luck to come afresh."""
+    """Permutes the cards that the seat cannot locate, and redraws picks, tokens, objectives and the random streams."""
     view, own = state.view, state.secrets[seat]
     hidden = view.rules.deck & ~(view.played | own.hand | own.reserve | (PINKS if applies(view, PINK_OPEN) else 0))
     for cards in own.passed:

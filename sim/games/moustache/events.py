@@ -1,4 +1,4 @@
-"""What happens in Moustache, as figures and in words."""
+"""The events that Moustache reports: their fields for statistics, and their text for replays."""
 
 from types import SimpleNamespace
 

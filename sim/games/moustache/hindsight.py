@@ -54,7 +54,7 @@ class Draft(Record):
 
 
 class Holders(Record):
-    """The blank that has each card."""
+    """For each card, the blank (unknown card) to which it is assigned."""
 
     blanks: Row = small(CARDS, "by card, the blank that has it")
 

@@ -1,4 +1,4 @@
-"""The two ends of a round: the objective, the teams and the deal; the count and the tokens."""
+"""Sets up a round of Moustache (objective, teams and deal) and scores it (stars and tokens)."""
 
 from montecard.sim.games.moustache.cards import ANIMALS, BLUES, JOKERS, UNICORN, all_of_colour
 from montecard.sim.games.moustache.events import COUNT, DEAL, HALF, LOW_HALF, OUTCOME, ROUND, TOTAL

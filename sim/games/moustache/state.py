@@ -1,4 +1,4 @@
-"""Moustache's records. A set of cards, seats or objectives is one whole number, with a bit for each member."""
+"""The data layouts of Moustache's state and view. A set of cards, seats or objectives is a bit mask."""
 
 from collections.abc import Sequence
 

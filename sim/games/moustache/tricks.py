@@ -1,4 +1,4 @@
-"""Who wins a trick, and with what in it. These read only public facts, so strategies may try them on made-up tricks."""
+"""Finds a trick's winner and the cards won. Only public facts are read, so strategies may try made-up tricks."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""MyRummy 111, by Steffen Benndorf. The manual page `docs/games/rummy111.md` lists the readings and stand-ins."""
+"""MyRummy 111, by Steffen Benndorf. `docs/games/rummy111.md` lists the rule interpretations and guessed values."""
 
 from pathlib import Path
 

@@ -1,7 +1,7 @@
-"""The cards that a seat cannot see, and other ways in which they might lie.
+"""Deals the cards that a seat cannot see at random, for search and for the checks that nothing leaks.
 
-A hidden card is known only by the reshuffle that it was last in, and a hidden place by the reshuffle that its card
-came from. Any deal that matches the two is as likely as any other.
+A hidden card is known only by the reshuffle that it was last in, and a hidden place by the reshuffle that its card came
+from. Any deal that matches the two is as likely as any other.
 """
 
 import random
@@ -75,7 +75,7 @@ def all_cards(state: State) -> list[int]:
 
 
 def _hidden_places(state: State, seat: int) -> list[tuple[Row, int, int]]:
-    """Each as a row of cards, a place in it, and what the table knows of its card."""
+    """The places that `seat` cannot see, each as (array, index, what is publicly known of its card)."""
     view = state.view
     places = [(state.deck, state.drawn + place, -view.reshuffles) for place in range(view.pile)]
     in_hand = view.slot if view.phase == PLACING and seat == state.mover else None

@@ -1,4 +1,4 @@
-"""What happens in MyRummy 111, as figures and in words."""
+"""The events that MyRummy 111 reports: their fields for statistics, and their text for replays."""
 
 from types import SimpleNamespace
 

@@ -1,4 +1,4 @@
-"""What can be said of a hand: its order, its runs and its clowns."""
+"""Evaluates a MyRummy hand: how nearly it is sorted, its runs, and its clowns (the cards' points)."""
 
 from montecard.sim.games.rummy111.state import (
     ADD_LEFT,

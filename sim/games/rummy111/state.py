@@ -1,7 +1,7 @@
-"""MyRummy 111's records. A card is its number, from 2 to 111.
+"""The data layouts of MyRummy 111's state and view. A card is its number, from 2 to 111.
 
-Where the view tells of a card that may be hidden, a value above 0 is the card. Any other is minus the count of
-reshuffles before the card was drawn, which is all that the table knows of it.
+In a view's field for a card that may be hidden, a value above 0 is the card. Any other value is minus the number of
+reshuffles before the card was drawn, which is all that is publicly known of it.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Spicy, a bluffing game by Zoltán Győri. The manual page `docs/games/spicy.md` lists the readings and stand-ins."""
+"""Spicy, a bluffing game by Zoltán Győri. `docs/games/spicy.md` lists rule interpretations and guessed values."""
 
 from pathlib import Path
 

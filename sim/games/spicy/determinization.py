@@ -202,7 +202,7 @@ def all_cards(state: State) -> list[int]:
 
 
 def scramble(state: State, seat: int, shuffler: random.Random) -> None:
-    """Shuffles all that a seat cannot know, and draws the luck to come afresh."""
+    """Shuffles all that a seat cannot know, and reseeds the random streams."""
     view, size = state.view, state.view.rules.deck_size
     others = [other for other in range(view.players) if other != seat]
     places = [row for other in others for row in (state.hands[other].copies, state.hands[other].laid)]

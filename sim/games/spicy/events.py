@@ -1,4 +1,4 @@
-"""What happens in Spicy, as figures and in words."""
+"""The events that Spicy reports: their fields for statistics, and their text for replays."""
 
 from types import SimpleNamespace
 

@@ -76,7 +76,7 @@ def _right_cards(turn_it_up: bool) -> tuple[list[int], list[int]]:
 
 
 def truth_table() -> np.ndarray:
-    """The truth of every play, without and then with turn_it_up."""
+    """For each card and declaration, the traits (0 to 2) that are right, without and then with turn_it_up."""
     table = np.zeros((2, KINDS, KINDS), np.int8)
     for turn_it_up in (0, 1):
         for right in _right_cards(bool(turn_it_up)):
@@ -85,7 +85,7 @@ def truth_table() -> np.ndarray:
 
 
 def views_by_turn_it_up() -> list[View]:
-    """Two views, with no more in them than which cards are right."""
+    """Two views, without and with turn_it_up, that are blank but for the tables of which cards are right."""
     views = [View(), View()]
     for turn_it_up, rules in enumerate(view.rules for view in views):
         rules.turn_it_up = turn_it_up

@@ -1,4 +1,4 @@
-"""Spicy's records."""
+"""The data layouts of Spicy: its state, a seat's view, its options and its metrics."""
 
 from collections.abc import Sequence
 

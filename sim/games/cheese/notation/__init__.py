@@ -1,4 +1,4 @@
-"""How players speak and write of Go da Cheese."""
+"""The text notation for game records and typed positions of Go da Cheese."""
 
 from montecard.sim.games.cheese.notation import position, record
 from montecard.sim.language import msg

@@ -1,4 +1,4 @@
-"""A position of Go da Cheese, as a player tells it. The others' hands and decks follow from the count of turns."""
+"""Reads a typed position of Go da Cheese. The others' hand and deck sizes follow from the count of turns."""
 
 import random
 import re
@@ -55,7 +55,7 @@ def _read_queues(lines: PositionLines, view: View) -> Queues:
 
 
 def _peeled(queues: Queues, me: int, first: int, count: int) -> Queues | None:
-    """The queues without a placing that lies at their backs, or None if there is none such."""
+    """The queues without the `count` cards that one turn laid last, from queue `first` on; None if no turn fits."""
     numbers = [(first + slot) % len(queues) for slot in range(count)]
     backs = [queues[number][-1] for number in numbers if queues[number]]
     if len(backs) < count or len({each.seat for each in backs}) > 1:
@@ -68,7 +68,7 @@ def _peeled(queues: Queues, me: int, first: int, count: int) -> Queues | None:
 
 
 def _placings(queues: Queues, me: int, dead_ends: set[tuple[int, ...]]) -> list[Placing] | None:
-    """An order in which whole placings can have made the queues."""
+    """A sequence of three-card placings that could have built the queues, or None if there is none."""
     lengths = tuple(map(len, queues))
     if not any(lengths):
         return []

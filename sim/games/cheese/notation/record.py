@@ -1,4 +1,4 @@
-"""The record of a game of Go da Cheese. A turn is one line."""
+"""Writes and replays game records of Go da Cheese. A turn is one line."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -101,7 +101,7 @@ def check_own(view: View) -> None:
 
 
 def _take_up(reader: RecordReader, held: list[int], text: str) -> None:
-    """Replaces the stand-ins that the seat has just drawn. `held` counts its cards from before."""
+    """Replaces the placeholder cards just drawn by those that `text` names. `held` counts the earlier cards."""
     hand, cards = reader.state.hands[reader.seat], notation.read_cards(text, NAMES)
     if len(cards) != BATCH:
         raise notation.impossible("name the {batch} cards that seat {seat} gets", batch=BATCH, seat=reader.seat)

@@ -1,4 +1,4 @@
-"""How players speak and write of Moustache."""
+"""The text notation for game records and typed positions of Moustache."""
 
 from montecard.sim.games.moustache.cards import CARD_NAMES
 from montecard.sim.games.moustache.notation import position, record

@@ -1,4 +1,4 @@
-"""A position of Moustache, as a player tells it. It forgets the passes, and takes the hands as they are now."""
+"""Reads a typed position of Moustache. Earlier passes are ignored, and the hands are taken as they are now."""
 
 import copy
 import random
@@ -139,7 +139,7 @@ def _note_play(view: View, seat: int, card: int) -> None:
 
 
 def _fill_tricks(lines: PositionLines, view: View, played: list[int], free: list[int], rng: random.Random) -> None:
-    """The finished tricks: the told cards and others at random, each trick taken by either team."""
+    """Makes up the finished tricks from the typed cards and random others, and gives each trick to a team."""
     done, ours = view.rules.hand_size - view.tricks_left, view.team[view.seat]
     if len(played) > done * view.players:
         lines.blame("played")

@@ -1,4 +1,4 @@
-"""The record of a game of Moustache. The others' hands hold only the pink cards that they show."""
+"""Writes and replays game records of Moustache. In a replay, other hands hold only the pink cards they show."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
@@ -139,7 +139,7 @@ def _read_shown(reader: RecordReader, own: int) -> dict[int, int]:
 
 
 def _show(reader: RecordReader, shown: dict[int, int], lacks: list[int]) -> None:
-    """Undoes what the stand-ins have shown."""
+    """Replaces what the other seats' placeholder cards revealed by the pink cards that the record shows."""
     view = reader.state.view
     view.stretches[view.passes].lacks[:] = lacks
     for seat in set(range(view.players)) - {reader.seat}:
@@ -197,7 +197,7 @@ def _pick(reader: RecordReader) -> None:
 
 
 def _check_play(view: View, seat: int, card: int) -> None:
-    """Whether another seat can have played a card, by all that the view's seat knows."""
+    """Raises an InputError if another seat cannot have played a card, given all that the view's seat knows."""
     card_set(view, [card], view.played | view.own.hand | view.own.reserve)
     is_last_trick = view.reserved_in >= 0 and not view.reserved
     if has_bit(view.stretches[view.passes].lacks[seat], card) and not is_last_trick:

@@ -1,4 +1,4 @@
-"""How players speak and write of MyRummy 111."""
+"""The text notation for game records and typed positions of MyRummy 111."""
 
 from montecard.sim.games.rummy111.notation import position, record
 from montecard.sim.language import msg

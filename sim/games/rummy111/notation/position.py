@@ -1,4 +1,4 @@
-"""A position of MyRummy 111, as a player tells it."""
+"""Reads a typed position of MyRummy 111, and guesses what it leaves out."""
 
 import random
 
@@ -61,7 +61,7 @@ def _read_market(lines: PositionLines, view: View, seen: set[int], rng: random.R
 
 
 def _fill_hand(view: View, seat: int, in_order: int, seen: set[int], rng: random.Random) -> None:
-    """Gives another seat so many cards in order, as if it had taken them face up."""
+    """Makes up known cards for another seat until it has about `in_order` in order, as if taken face up."""
     size, cards = view.hand_sizes[seat], view.known[seat].cards
     told = [(place, card) for place, card in enumerate(cards[:size]) if card]
     falls = told[0][1] > told[-1][1] if len(told) > 1 else rng.random() < 0.5
@@ -97,7 +97,7 @@ def _read_others(lines: PositionLines, view: View, seen: set[int], rng: random.R
 
 
 def position(lines: PositionLines, state: State, rng: random.Random) -> int:
-    """Fills the view from a position's lines. It tells no earlier moves."""
+    """Fills the view from a position's lines. Returns 0, since such a position gives no earlier moves."""
     view, players, seen = state.view, state.view.players, set[int]()
     view.hand_sizes[:players] = state.sizes_by_player[:players]
     view.hand.size = view.hand_sizes[view.seat]

@@ -1,4 +1,4 @@
-"""The record of a game of MyRummy 111. It has each round's scores, since they rest on hands that a seat cannot see."""
+"""Writes and replays game records of MyRummy 111. They list each round's scores, which depend on hidden hands."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

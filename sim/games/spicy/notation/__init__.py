@@ -1,4 +1,4 @@
-"""How players speak and write of Spicy."""
+"""The text notation for game records and typed positions of Spicy."""
 
 from montecard.sim.games.spicy.cards import CARD_NAMES
 from montecard.sim.games.spicy.notation import position, record

@@ -1,4 +1,4 @@
-"""A position of Spicy, as a player tells it."""
+"""Reads a typed position of Spicy, and guesses what it leaves out."""
 
 import functools
 import itertools
@@ -95,7 +95,7 @@ def _rivals(lines: PositionLines, view: View) -> list[int]:
 
 
 def _hand_sizes(lines: PositionLines, view: View, held: int, rng: random.Random) -> tuple[list[int], list[int]]:
-    """The sizes, and the seats whose size is a guess."""
+    """Returns each seat's hand size, and the seats whose size is a guess."""
     told = lines.wholes("hands", view.players, 0, view.rules.deck_size)
     if told[view.seat] not in (None, held):
         message = msg("you are seat {seat}, and your hand has {held} cards, not {told}")
@@ -131,7 +131,7 @@ def _trophies(lines: PositionLines, view: View, progress: float, rng: random.Ran
 
 
 def _count_cards(lines: PositionLines, view: View, held: int, progress: float, rng: random.Random) -> None:
-    """Every card drawn is in a hand, in the pile or won. Guesses are moved until that adds up."""
+    """Sets hand sizes and cards won, adjusting guesses until each card drawn is in a hand, in the pile or won."""
     rules, players = view.rules, view.players
     sizes, guessed_sizes = _hand_sizes(lines, view, held, rng)
     won, scores = lines.wholes("won", players, 0, rules.deck_size), lines.wholes("scores", players, -999, 9999)

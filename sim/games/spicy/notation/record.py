@@ -1,4 +1,4 @@
-"""The record of a game of Spicy. Declines are left out, but for one that came before another's challenge or copy."""
+"""Writes and replays game records of Spicy. A decline is written only if another seat then challenged or copied."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -84,7 +84,7 @@ def check_copies(view: View, card: int, more: int = 0) -> None:
 
 
 class _SeatFollower:
-    """Follows a record as one seat knew it. `hand` has its true cards; any others that are dealt are stand-ins."""
+    """Replays a record as one seat knew it. `hand` has that seat's real cards; all others are placeholders."""
 
     def __init__(self, reader: RecordReader) -> None:
         self.reader, self.state, self.view, self.me = reader, reader.state, reader.state.view, reader.seat
@@ -118,7 +118,7 @@ class _SeatFollower:
         self.take_up("draw")
 
     def card_laid(self, text: str) -> int:
-        """A stand-in, if it is another seat's."""
+        """The card that `text` names, which must be in hand, or a placeholder if another seat is moving."""
         if self.state.mover != self.me:
             return 0
         if (card := read_card(text, CARD_NAMES)) not in self.hand:
@@ -152,7 +152,7 @@ class _SeatFollower:
         return self.play(TUCK + card, card)
 
     def ask_round(self) -> None:
-        """The seat declined if nobody acted, if the record says so, or if it was sure to be asked first."""
+        """Replays a challenge or copy round. Our seat declined if nobody acted, a line says so or it was first."""
         reader, view, verb = self.reader, self.view, "challenge" if self.view.phase == CHALLENGING else "copy"
         declines = 0
         while (entry := reader.peek(declines)) and entry.verb == "decline":
