@@ -78,7 +78,7 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def _answer(name: str, as_json: bool, options: dict[str, Any]) -> int:
-    """Prints a command's result. What a user's own code prints goes aside, where it would spoil the JSON."""
+    """Runs a command, prints its result, and returns the exit status. With JSON, users' prints go to stderr."""
     from montecard.analyses.commands import REQUESTS
     from montecard.commands import public_function
     from montecard.pipeline import needs_a_folder
@@ -106,7 +106,7 @@ def _answer(name: str, as_json: bool, options: dict[str, Any]) -> int:
 
 
 def _hear_ctrl_c() -> list[bool]:
-    """Gives a list that fills on Ctrl-C. An import may turn that into another error, or swallow it in a clean-up."""
+    """Returns a list that fills on Ctrl-C, since an import may swallow KeyboardInterrupt or raise another error."""
     heard = []
 
     def interrupt(*_: Any) -> None:

@@ -14,7 +14,7 @@ from montecard.sim.parallel.runner import Progress
 
 
 class _Follower(Progress):
-    """Keeps what a job says of its progress, and raises KeyboardInterrupt in it once it is cancelled."""
+    """Records a job's progress, and raises KeyboardInterrupt in the job once it is cancelled."""
 
     def __init__(self) -> None:
         self.doing, self.games, self.expected = "", 0, 0
@@ -56,7 +56,7 @@ class Job:
 
     @property
     def progress(self) -> dict[str, Any]:
-        """How far it is. `state` is running, done, cancelled or failed, and `expected` may grow."""
+        """The job's progress. `state` is running, done, cancelled or failed. The `expected` games may grow."""
         told, state = self._follower, "running"
         if self._outcome.done():
             is_whole = not self._outcome.exception() and not getattr(self._outcome.result(), "partial", False)
@@ -64,16 +64,16 @@ class Job:
         return {"state": state, "doing": told.doing, "games": told.games, "expected": told.expected}
 
     def cancel(self) -> None:
-        """Stops it as Ctrl-C would: the result is then partial, and a folder keeps what was played."""
+        """Stops the job as Ctrl-C would: the result is then partial, and an `out` folder keeps what was played."""
         self._follower.cancelled = True
 
     def result(self, timeout: float | None = None) -> Result:
-        """Waits for it, or raises TimeoutError after so many seconds. It raises whatever stopped the command."""
+        """Waits for the result, or raises TimeoutError after `timeout` seconds. A failed command raises its error."""
         return self._outcome.result(timeout)
 
 
 def start(command: Callable[..., Result], /, *arguments: Any, **options: Any) -> Job:
-    """Starts a command, as in `start(montecard.run, "spicy")`. Bad input is raised, and it returns as play begins."""
+    """Starts a command, as in `start(montecard.run, "spicy")`, and returns once play begins. Bad input raises."""
     if not callable(command):
         message = msg("start takes a command such as montecard.run, not {command}")
         raise refusal("wrong_type", message, command=quoted(command)).blaming("command", command)

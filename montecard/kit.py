@@ -1,4 +1,4 @@
-"""All that a game and its strategies are written with. See `your-game.md` and `house-rules.md` in the manual."""
+"""The public API for writing a game and its strategies. See `your-game.md` and `house-rules.md` in the manual."""
 
 from montecard.position import Position
 from montecard.sim import kit as _kit

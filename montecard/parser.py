@@ -26,7 +26,7 @@ COMMON = {
 
 
 def flags_for(name: str) -> dict[str, Flag]:
-    """All that a command takes, by option. The name of the program as a whole is empty."""
+    """A command's flags, by option name. The empty `name` means the program as a whole."""
     own = flags_of(declaration(name)) if name else {"version": VERSION}
     return own | ({"json": JSON} if name in (*REQUESTS, "report") else {}) | COMMON
 
@@ -60,7 +60,7 @@ def _pairs(flag: str, texts: Sequence[str]) -> dict[str, str]:
 
 
 def _given(name: str, words: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    """The options that the words give, and the words that are left. A group's options end at its command."""
+    """Returns a command's options and the words left over. A command group's options end at its subcommand."""
     flags, is_group = flags_for(name), name in ("", "new")
     settings = {"allow_extra_args": True, "allow_interspersed_args": not is_group}
     parser = click.Command(name, settings, params=[_parameter(*each) for each in flags.items()], add_help_option=False)
@@ -90,7 +90,7 @@ def _defaults(name: str) -> dict[str, Any]:
 
 
 def parse(words: Sequence[str], name: str = "") -> tuple[str, dict[str, Any]]:
-    """The command that the words name, and its options. It is a group of commands only if no more was named."""
+    """The command that the words name, and its options. It is a group, such as `new`, if no subcommand follows."""
     given, left = _given(name, words)
     if given.keys() & {"help", "version"} or (_members(name) and not left):
         return name, given

@@ -1,4 +1,4 @@
-"""The one road from a request to its result: check it, find the workers, play, and store the answer with its report."""
+"""Takes every request to its result: checks it, finds the workers, plays, and stores the result and its report."""
 
 import logging
 import pkgutil
@@ -34,7 +34,7 @@ drawing_lock = threading.Lock()  # matplotlib's settings are shared by all threa
 
 
 def answer(request: Request) -> Result:
-    """The result of any request. With no seed, an analysis takes its files' or its folder's, or else draws one."""
+    """Runs any request. With no seed, an analysis uses that of its input files, of its folder, or a random one."""
     if not isinstance(request, Analysis):
         with progress_shown() as progress:
             if request.name == "check":  # it may take long, and has no runner to say that it has begun
@@ -67,14 +67,14 @@ def answer(request: Request) -> Result:
 
 
 def needs_a_folder(kind: str) -> InputError:
-    """The error for rows that are to be kept and have nowhere to go."""
+    """The error for a `--keep-...` option that was given without `--out`."""
     error = refusal("missing_option", "--keep-{kind} needs --out DIR, the folder to keep them in", kind=kind)
     return error.blaming(f"keep_{kind}", True)
 
 
 @contextmanager
 def running(request: Analysis, progress: Progress, folder: Path | None = None) -> Iterator[Runner]:
-    """A runner on the request's threads or cluster. Within this, players are trained on demand with the same."""
+    """Yields a runner on the request's threads or cluster. Training on demand in the block uses as many threads."""
     jobs = joblib.cpu_count() if request.jobs is None else read_whole("jobs", request.jobs, 1, MAX_JOBS)
     found: AbstractContextManager[Workers] = nullcontext(Workers(jobs))
     if request.cluster is not None:

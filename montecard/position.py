@@ -17,7 +17,7 @@ from montecard.sim.parsing.values import read_whole
 
 
 class Seated:
-    """A strategy in a seat, with the memory and the luck that it would have in the block of a run with that `key`."""
+    """A strategy in a seat, with the memory and random stream that it would have in the block with this `key`."""
 
     def __init__(self, program: CompiledPolicy, key: int, seat: int) -> None:
         self.program, self.rng = program, Stream()
@@ -55,7 +55,7 @@ class Position(position.Position):
     def ask(self, strategy: Any) -> int:
         """The move that a strategy, given as for `montecard.run`, would make for the mover. It is not played.
 
-        A strategy keeps a memory and a stream of luck for each seat, from one call to the next.
+        A strategy keeps a memory and a random stream for each seat, from one call to the next.
         """
         view = self.view()
         if strategy not in self._setups:

@@ -1,4 +1,4 @@
-"""What every analysis returns."""
+"""`Result`, which every command returns: its data, its pandas tables, and its display in a terminal or notebook."""
 
 import copy
 import sys

@@ -1,4 +1,4 @@
-"""What a Python strategy is written with."""
+"""The public API for writing a strategy as a Python function."""
 
 from montecard.sim.kernel.records import Record, real, reals, whole, wholes
 from montecard.sim.kernel.streams import chance, uniform

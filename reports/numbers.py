@@ -1,4 +1,4 @@
-"""How numbers, and figures with their intervals, are read and written, on pages and in charts."""
+"""Formats numbers and figures (estimates with their confidence intervals) for report pages and charts."""
 
 import math
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ NO_FIGURE: Figure = {"value": None, "low": None, "high": None}
 
 
 def known(value: T | None) -> T:
-    """A part of a result that may be None elsewhere, and cannot be here."""
+    """Returns an optional value that must be present here, and raises ValueError if it is None."""
     if value is None:
         raise ValueError("a figure is missing")
     return value
@@ -41,7 +41,7 @@ def side_of(interval: Interval, bound: float = 0) -> int:
 
 
 def is_clear(change: Interval) -> bool:
-    """Whether a difference's interval leaves out 0."""
+    """Whether a difference is statistically significant: its interval excludes 0."""
     return side_of(change) != 0
 
 
@@ -71,7 +71,7 @@ def number(value: float | None, places: int = 2, signed: bool = False) -> str:
 
 
 def significant(value: float, digits: int) -> str:
-    """A number rounded to so many digits, and never with an exponent."""
+    """A number rounded to `digits` significant digits, written with no exponent."""
     return f"{Decimal(f'{value:.{digits}g}'):,f}"
 
 

@@ -1,6 +1,6 @@
-"""A page: what a result says, before it is given the form of a terminal, HTML or Markdown.
+"""A page: the text, tables and charts that report a result, before rendering as terminal text, HTML or Markdown.
 
-All strings here are plain text. Each form escapes them for itself.
+All strings here are plain text. Each output format escapes them for itself.
 """
 
 import re
@@ -16,7 +16,7 @@ Codes = Mapping[str, Mapping[str, object]]
 
 
 class Finding(str):
-    """Sentences about a result. `codes` has each one's code, which no rewording changes, with the values in it."""
+    """Sentences about a result. `codes` maps each sentence's stable identifier to the values in that sentence."""
 
     codes: Codes
 
@@ -51,7 +51,7 @@ def paragraph(*sentences: str) -> Finding:
 
 
 class Advised(str):
-    """A condition and what to do about it. Beneath a chart, where no command is at hand, only `fact` is shown."""
+    """A caveat of a result, followed by advice on what to do about it. A chart's footnote shows only `fact`."""
 
     fact: str
 
@@ -63,7 +63,7 @@ class Advised(str):
 
 @dataclass(frozen=True)
 class TextGrid:
-    """A table to read, already worded. The first `text_columns` columns align left, the others right."""
+    """A table for display, with cells as text. The first `text_columns` columns align left, the others right."""
 
     title: str
     header: Sequence[str]

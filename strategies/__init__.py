@@ -1,1 +1,1 @@
-"""Strategies: their contract, the ways to name one, and those of each game."""
+"""Strategies (ways of choosing moves): their interface, the text that names one, and each game's own."""

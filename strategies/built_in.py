@@ -95,7 +95,7 @@ def _check_own(game: Game, strategy: Any, taken: Collection[str]) -> None:
 def _why_it_failed(
     game: Game, strategy: Strategy, program: CompiledPolicy, replay: Callable[[CompiledPolicy], None]
 ) -> str | None:
-    """Plays the failed game again with the strategy uncompiled."""
+    """Replays the failed game with the strategy uncompiled, and returns the cause if one shows."""
     found: list[str] = []
     layouts = (game.view, strategy.params, strategy.memory, Stream)
     address, owner = plain_program(game, choose := as_written(strategy.choose), layouts, choose, found)

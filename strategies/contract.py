@@ -1,6 +1,7 @@
-"""The strategy contract.
+"""The interface that every strategy implements.
 
-A `Strategy` is a kernel that a game ships. A `Policy` is any strategy with its parameters settled, ready to be seated.
+A `Strategy` is a kernel (a compiled function) that a game ships. A `Policy` is any strategy with values for all its
+parameters, ready to play. A policy may be a layer, which leaves some decisions to another policy, its base.
 """
 
 import functools
@@ -45,7 +46,7 @@ class Strategy:
 
 
 class InPython(str):
-    """The SPEC of a function that was handed over in Python, which no shell could name. `code` gives it in Python."""
+    """The SPEC (name) of a function passed in Python, which no shell could name. `code` is its Python expression."""
 
     __slots__ = ("code",)
     code: str
@@ -78,15 +79,15 @@ class Policy(ABC):
     @property
     @abstractmethod
     def parameters(self) -> Mapping[str, RecordField]:
-        """What may be set in brackets after its name, with defaults and ranges."""
+        """The parameters that may be set in brackets after the strategy's name, with defaults and ranges."""
 
     @abstractmethod
     def program(self, game: Game) -> CompiledPolicy:
-        """Compiles it, unless this process or the cache already has its code."""
+        """Returns the policy as compiled code, which is reused if this process or the cache has it."""
 
     @property
     def asked_always(self) -> bool:
-        """Whether a layer must ask it even at the decisions that the layer makes alone, as for its memory's sake."""
+        """Whether a layer above must call this policy at every decision, e.g. to keep its memory current."""
         return False
 
     def layers(self) -> Iterator["Policy"]:
@@ -96,22 +97,22 @@ class Policy(ABC):
             yield from base.layers()
 
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
-        """The byte offsets in its compiled parameters of each one that may be drawn from a range."""
+        """The byte offsets, in the compiled parameters, of each parameter that may be drawn from a range."""
         return {name: [field.offset] for name, field in self.parameters.items() if field.name == name}
 
     def explain_failure(self, game: Game, replay: Callable[[CompiledPolicy], None]) -> str | None:
-        """Why it failed, if it can tell. `replay` plays the failed game again, with another program in its place."""
+        """Why the policy failed, if known. `replay` reruns the failed game with other compiled code in its place."""
         return None
 
 
 class PolicyWrapper(Policy):
-    """A policy that is laid over a base, and that fails only if its base does."""
+    """A policy that wraps another one (its base), and that fails only if its base does."""
 
     base: Policy
 
     @abstractmethod
     def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
-        """The compiled policy of this layer over that of its base."""
+        """Compiles this layer, and links it to the compiled `base`."""
 
     @property
     def spec(self) -> str:
@@ -155,7 +156,7 @@ def given_values(values: Mapping[str, float], given: Mapping[str, Any]) -> dict[
 
 
 def versioned(name: str, version: int) -> dict[str, Any]:
-    """The start of a built-in strategy's identity. Version 1 goes unsaid, as it does in the oldest stored results."""
+    """The start of a built-in strategy's identity. Version 1 is omitted, as in the oldest stored results."""
     return {"built_in": name} | ({"version": version} if version > 1 else {})
 
 

@@ -44,9 +44,9 @@ def _with_code(path: str, line: int | None, cause: str) -> str:
 def plain_program(
     game: Game, function: Any, layouts: Sequence[type[Record]], call: Callable[..., Any], found: list[str] | None
 ) -> tuple[int, Any]:
-    """An address that leads to a user's function run uncompiled, through `call(view, params, memory, rng)`.
+    """Makes a C callback that runs a user's function uncompiled, through `call(view, params, memory, rng)`.
 
-    Why it failed is added to `found`, if that is given. The second result keeps the address valid.
+    Returns its address, and an object that must be kept alive while it is used. Causes of failure are added to `found`.
     """
 
     def choose(*addresses: int) -> int:
@@ -69,7 +69,7 @@ def plain_program(
 
 
 def _raised(function: Callable[..., Any], error: BaseException) -> str:
-    """The last line of the user's that was running."""
+    """The message for an exception, with the last line of the user's code that was running."""
     step = Reach(function).last_line(error)
     cause = cause_of(error)
     return _with_code(*step, cause) if step else f"{place_of(function)}: {cause}"
@@ -108,7 +108,7 @@ def _bad_result(game: Game, view: Any, function: Callable[..., Any], line: int, 
 
 
 def misspelt(reach: Reach, layouts: Sequence[type[Record] | None], error: Exception) -> str | None:
-    """The place of a name that does not exist, if that is what stopped the compiler."""
+    """The message for a name that does not exist, with its place, if that is what stopped the compiler."""
     for use in reach.uses:
         if use.is_undefined:
             return f"{use.place}: {quoted(use.name)} is not defined"
@@ -138,7 +138,7 @@ def shared_state(reach: Reach, error: Exception) -> str | None:
 
 
 def _walrus(reach: Reach, error: Exception) -> str | None:
-    """The place of a `:=`, if that stopped the compiler. Numba loses its value, and names no line."""
+    """The message for a `:=`, with its place, if that stopped the compiler. Numba itself names no line for it."""
     if re.search(r"Type of variable '\$\S+' cannot be determined", str(error)):
         codes = [each.__code__ for each in reach.functions]
         for place in ((code.co_filename, line) for code in codes for _, _, line in code.co_lines() if line):
@@ -148,9 +148,9 @@ def _walrus(reach: Reach, error: Exception) -> str | None:
 
 
 def not_compiled(reach: Reach, error: Exception, whole: str, cause: str = "") -> str:
-    """The first line of the user's that the compiler's message names, and the cause or the gist of that message.
+    """The message for a compiler error: the first line of the user's code that it names, and `cause` or a summary.
 
-    Where it names no line, `whole` stands for the place.
+    If the error names no such line, `whole` is given as the place.
     """
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     if mistake := _walrus(reach, error):

@@ -1,9 +1,10 @@
 """`search`: information-set Monte Carlo, for any game with a sampler.
 
-At each decision it deals worlds that fit its view and the others' play, tries each candidate move in the same worlds,
-and lets its base play them out in every seat. The weaker half of the candidates drops out after each round (sequential
-halving: Karnin, Koren and Somekh, 2013). The base's own move always stays in, and is kept unless another is clearly
-better twice over: a game has so many decisions that one test alone lets too many worse moves through.
+At each decision it samples worlds (deals of the hidden cards) that fit its view and the others' play, and tries each
+candidate move in the same worlds. Another strategy, its base, plays them out in every seat. The weaker half of the
+candidates drops out after each round (sequential halving: Karnin, Koren and Somekh, 2013). The base's own move always
+stays in, and is kept unless another is clearly better in two separate tests: a game has so many decisions that one test
+alone lets too many worse moves through.
 """
 
 import functools
@@ -107,7 +108,7 @@ class SearchScratch(Record):
 
 @kernel
 def _enter(halving: Halving, moves: Row, count: int, base_move: int, most: int, rng: Stream) -> None:
-    """The base's move and, in random order, as many others as there are rollouts for."""
+    """Sets the candidates: the base's move, and then others in random order, up to `most` in all."""
     halving.candidates[0].move, halving.alive = base_move, 1
     for drawn in range(count):
         pick = drawn + below(rng, count - drawn)
@@ -119,7 +120,7 @@ def _enter(halving: Halving, moves: Row, count: int, base_move: int, most: int, 
 
 @outlined
 def _rank(halving: Halving) -> None:
-    """Sorts the challengers, best first."""
+    """Sorts the candidates other than the base's move, best first."""
     spare = blank(CandidateMove)
     for done in range(2, halving.alive):
         copy_record(spare, halving.candidates[done])
@@ -132,7 +133,7 @@ def _rank(halving: Halving) -> None:
 
 @kernel
 def _start_afresh(halving: Halving) -> None:
-    """The best of many looks better than it is, so its duel with the base's move counts new worlds only."""
+    """Resets the leading candidate's sums, so that its test against the base's move has no selection bias."""
     halving.worlds, halving.candidates[1].gain, halving.candidates[1].gain_squared = 0, 0.0, 0.0
 
 
@@ -157,7 +158,7 @@ def _build_judge(game: Game) -> Callable[[Any, int, CompiledParams, Workplace], 
 
     @outlined
     def judge(state: Any, me: int, params: CompiledParams, work: Workplace) -> float:
-        """Plays on until a learned base has a real choice in a seat, and gives what it expects then; -1 at the end."""
+        """Plays until seat `me` has a real choice, and returns the network's value; -1 if over, NaN on failure."""
         while state.mover != OVER:
             seat = state.view.seat = state.mover
             observe(state, seat)
@@ -224,7 +225,7 @@ def _strategy(game: Game) -> Strategy:
         scratch: SearchScratch,
         rng: Stream,
     ) -> bool:
-        """A chain begins afresh if `world.mover` is OVER. False if the base failed."""
+        """Rolls out each candidate in `count` worlds, from a new chain if `world.mover` is OVER. False on failure."""
         for _ in range(count):
             if world.mover == OVER:
                 scratch.chain.window = params.recall

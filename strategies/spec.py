@@ -1,4 +1,4 @@
-"""Reads a SPEC: the one way of naming a strategy."""
+"""Turns a SPEC, the text that names a strategy (such as `casual but challenge when pile >= 5`), into a player."""
 
 import os
 import re
@@ -33,7 +33,7 @@ SEARCH, DEFAULT_BASE = "search", "random"
 
 @dataclass(frozen=True)
 class Player:
-    """A strategy under the name that results show. `spec` names both."""
+    """A strategy with the name that results show for it. `spec` is the text that gives both."""
 
     name: str
     policy: Policy
@@ -47,7 +47,7 @@ class Player:
 
 
 def strategy_names(game: Game) -> list[str]:
-    """Every strategy that a SPEC can name in this game. The game's own win over those of the same name here."""
+    """Every strategy name that a SPEC can use in this game. A game's own strategy hides a generic namesake."""
     return list(
         dict.fromkeys([*strategies_of(game), *[MASTER] * bool(game.extras.master), LEARNED, PERSON, CROWD, SEARCH])
     )
@@ -94,7 +94,7 @@ def read_player(game: Game, spec: Any, *, folder: Path | None = None, trust: boo
 
 
 def _refuse_slips(game: Game, spec: str) -> None:
-    """Two likely mistakes, whose `=` would otherwise be blamed as a label's."""
+    """Explains two likely mistakes, rules with no strategy and parameters with no brackets, whose `=` misleads."""
     text, starts = normalize(spec), "|".join(map(re.escape, ["never", *actions_of(game)]))
     rules = re.match(rf"(?:but )?((?:{starts})(?: (?:only|when|prefer|{starts})\b.*)?)$", text, re.DOTALL)
     if rules and " but " not in text and text not in strategies_of(game):
@@ -222,7 +222,7 @@ class _Reader:
         return person_policy(self.game, self.policy(str(base or strongest)), given, names_base=base is not None)
 
     def _clubs(self, name: str, clubs: list[dict[str, str]], given: dict[str, Any]) -> Policy:
-        """People whose dials are those of one of the clubs, except for the dials that are given."""
+        """A `person` that draws its parameters from one of `clubs` (sets of ranges), except for those in `given`."""
         shown = with_ranges(self._person(at_lows(given)), given).spec
         people = self._person(at_lows({**clubs[0], **given}))
         return in_clubs(name + shown.removeprefix(PERSON), people, [{**club, **given} for club in clubs])

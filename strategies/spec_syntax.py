@@ -1,4 +1,4 @@
-"""Takes a SPEC apart: `[LABEL=] [uncompiled] NAME-OR-FILE[:FUNCTION] [(NAME=VALUE, ...)] [but RULES]...`"""
+"""Parses a strategy SPEC: `[LABEL=] [uncompiled] NAME-OR-FILE[:FUNCTION] [(NAME=VALUE, ...)] [but RULES]...`"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -63,7 +63,7 @@ def _unquoted(text: str) -> str:
 
 
 def file_text(path: str) -> str:
-    """A file's name as a SPEC has it."""
+    """A file's name as it is written in a SPEC, in quotes if it needs them."""
     is_plain = re.fullmatch(r"[\w./\\:~-]+\.(strategy|txt|py|player|crowd)", path) and not re.search(
         r"\.(strategy|txt|py|player|crowd):", path
     )
@@ -71,7 +71,7 @@ def file_text(path: str) -> str:
 
 
 def label_text(label: str) -> str:
-    """A label as a SPEC has it."""
+    """A label as it is written in a SPEC, in quotes if it needs them."""
     is_plain = re.fullmatch(r"[\w.-]+( [\w.-]+)*", label) and not _BUT.search(label.translate(NARROW))
     return label if is_plain and len(label) < LONGEST_BARE_NAME else in_quotes(label)
 
@@ -83,7 +83,7 @@ def split_spec(text: str, names: Collection[str]) -> Parts:
 
 
 def split_label(text: str, names: Collection[str]) -> tuple[str | None, str]:
-    """The label, if any, and the rest. It ends at the first `=` after which a strategy is named."""
+    """Splits a SPEC into its label, if any, and the rest. The label ends at the first `=` that a strategy follows."""
     if match := _QUOTED_LABEL.match(text):
         return _unquoted(match[1]), text[match.end() :]
     ends = [match.start() for match in re.finditer("[=＝]", text[:LONGEST_BARE_NAME])]

@@ -1,4 +1,4 @@
-"""Working, commented strategy files to start from, written in a game's own words."""
+"""The commented starter files that `montecard new strategy` writes, with a game's own actions and features."""
 
 import keyword
 import textwrap

@@ -1,1 +1,1 @@
-"""What builds the manual. It is no part of the installed package."""
+"""Scripts that generate parts of the manual. They are not part of the installed package."""

@@ -74,7 +74,7 @@ class ManualEntry:
 
     @property
     def verdict(self) -> str:
-        """The verdict with all that qualifies it, since it also stands alone in a table."""
+        """The verdict with all its qualifications, since it also stands alone in a summary table."""
         verdict = tr(self.page.verdict)
         if self.page.verdict == DEPENDS and (found := claim_sentences.causes(self.tests, self.question["needs"])):
             verdict = tr("depends on {causes}", causes=found)
@@ -120,7 +120,7 @@ def _chosen(findings: Sequence[ManualEntry], name: str) -> ManualEntry:
 
 
 def _compact(page: Page) -> TextGrid:
-    """A sweep's first grid. One measure, by a setting and the player count, gets a column for each count."""
+    """A sweep's first table. If it is one measure by a setting and the player count, the counts become columns."""
     grid = page.grids[0]
     if len(grid.header) != 3 or grid.header[1] != tr("number of players"):
         return grid
@@ -205,7 +205,7 @@ def _page(
 
 
 def _readme_part(featured: Sequence[ManualEntry], manual: str) -> Iterator[str]:
-    """The README's answers. The first has its chart."""
+    """The Markdown blocks of the README's featured answers. Only the first answer has a chart."""
     for each in featured:
         yield f"> {escaped(each.wording)}\n\n{markdown.answer(each.page)}"
         if each is featured[0]:

@@ -1,4 +1,4 @@
-"""The workbench in the browser: forms that ask the public commands' questions, and pages that show their answers."""
+"""The local web app: forms that run montecard's commands, and pages that show their results."""
 
 import sys
 from types import ModuleType
@@ -6,7 +6,7 @@ from typing import Any
 
 
 class _Command(ModuleType):
-    """Once it is imported, this package stands where the function `montecard.app` stood, so it can be called too."""
+    """Makes this package callable, since importing it shadows the function `montecard.app`."""
 
     def __call__(self, *arguments: Any, **options: Any) -> None:
         sys.modules["montecard"].__getattr__("app")(*arguments, **options)

@@ -1,4 +1,4 @@
-"""What was typed, what is wrong with it, and the fields that every form shares: the table and the rules."""
+"""Reads and validates the app's HTML forms, and the fields that they all share: the opponents and the rules."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,14 +29,14 @@ MOST_FILES = 20
 
 
 def number_options(command: str) -> dict[str, Flag]:
-    """The options of a command that are plain numbers. A form gives each from the field of its name."""
+    """A command's numeric options. A form reads each from the field of the same name."""
     flags, asked = flags_of(REQUESTS[command]), REQUESTS[command].options()
     return {name: flag for name, flag in flags.items() if name in asked and flag.metavar in ("N", "S", "X")}
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """What is wrong in a field. `marked` is its text in three parts, with the fault in the middle and its `mend`."""
+    """A form field's error. `marked` is its text as (before, fault, after), and `mend` a suggested replacement."""
 
     message: str
     marked: tuple[str, str, str] | None = None
@@ -57,7 +57,7 @@ def _mistake(error: MontecardError, typed: str) -> Mistake:
 
 @dataclass
 class Form:
-    """The fields of a request, with their mistakes. `fit` has the options of a club's fit that must come first."""
+    """A submitted form's values and errors. `fit` has the options of a `fit` command that must run first."""
 
     values: dict[str, list[str]]
     uploads: dict[str, tuple[str, bytes]] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class Form:
 
     @contextmanager
     def blaming(self, name: str, always: bool = False) -> Iterator[None]:
-        """An error is put beside the field that it names, if there is one, and otherwise beside this one."""
+        """Records an error from the block against the field that it names, or else (or if `always`) field `name`."""
         try:
             yield
         except MontecardError as error:
@@ -99,7 +99,7 @@ class Form:
             self.errors.setdefault(name, _mistake(error, self[name]))
 
     def file(self, name: str, endings: Sequence[str] = TABLES) -> str:
-        """An upload takes the place of its field's text, so that it need not be chosen again after a mistake."""
+        """Saves any upload, and returns the field's file name, which the form keeps so that it survives a mistake."""
         if name in self.uploads:
             with self.blaming(name, always=True):
                 self.values[name] = [keep_file(*self.uploads[name], endings)]
@@ -123,14 +123,14 @@ def clubs() -> list[str]:
 
 
 def table_defaults(game: Game) -> dict[str, object]:
-    """What the fields about the table begin with."""
+    """The initial values of the form fields about the opponents and the player count."""
     dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
     own = list(strategies_of(game))[-1]
     return {"table": CROWD, "other": own, "players": game.usual_players, **dials}
 
 
 def _read_club(form: Form, game: Game) -> str:
-    """The crowd's file is named after all that decides it, so that no other fit replaces it."""
+    """Plans a `fit` to a group's results, and returns its SPEC. The file's name hashes the inputs, to be unique."""
     results = form.file("club") or form.need("club")
     fit = {"results": results, "rules": read_rules(form, game), "players": form["club_players"] or None, "seed": 1}
     save = FILES / f"{Path(results).stem}-{digest([game.name, fit])[:6]}{CLUBS_SUFFIX}"
@@ -139,7 +139,7 @@ def _read_club(form: Form, game: Game) -> str:
 
 
 def read_table(form: Form, game: Game) -> str:
-    """The SPEC of the others at the table."""
+    """The SPEC (the strategy's text) of the opponents that the form describes."""
     kind = form["table"]
     if kind == "club":
         return _read_club(form, game)

@@ -1,4 +1,4 @@
-"""What the things in a game's description are called in a list."""
+"""Display names for a game's strategies, options and so on, as the app's forms list them."""
 
 import functools
 from typing import cast

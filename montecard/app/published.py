@@ -1,4 +1,4 @@
-"""What comes with a built-in game: its guide, and the claims of its study that have a verdict and a source."""
+"""The ready-made content of a built-in game, for the app: its guide, and its study's testable, sourced claims."""
 
 import functools
 import json

@@ -1,4 +1,4 @@
-"""What has been asked: each question runs as a job that shows progress, is stored, and goes on after a restart."""
+"""Runs the app's commands (questions) as background jobs, which show progress, are stored, and resume on restart."""
 
 import logging
 import shutil
@@ -36,7 +36,7 @@ class Waiting:
 
 
 class JobMonitor:
-    """Follows a job. It is taken to wait for the compiler if that has begun something since the job last moved on."""
+    """Tracks a job's progress. The job counts as compiling if any compilation began since it last advanced."""
 
     compiled_at = 0.0
 
@@ -67,10 +67,10 @@ class JobMonitor:
 
 @dataclass(frozen=True)
 class Asked:
-    """A question as the workspace keeps it: `montecard.COMMAND(game, **options)`. A result that the command line stored
-    has no `command`.
+    """A stored question: the call `montecard.COMMAND(game, **options)`. A command-line result has no `command`.
 
-    `fields` is what was typed on `screen`. It waits for the question `after`, and a review is of the session `sitting`.
+    `fields` is what was typed on `screen`. `after` names a question that must finish first. For a review, `sitting`
+    names the played game.
     """
 
     command: str = ""
@@ -103,7 +103,7 @@ class Questions:
         raise Missing(name)
 
     def all(self) -> dict[str, Asked]:
-        """The newest first."""
+        """All questions by name, the newest first."""
         stored = {file.parent.name: Asked(time=file.stat().st_mtime) for file in RESULTS.glob(f"*/{RESULT}")}
         return dict(sorted((stored | self._repository.all()).items(), key=lambda pair: -pair[1].time))
 
@@ -128,14 +128,14 @@ class Questions:
         return montecard.start(command, self.games[asked.game], **options)
 
     def ask(self, asked: Asked) -> str:
-        """Bad input is raised, and leaves nothing behind."""
+        """Starts a question, and returns its name. Bad input raises an error, and leaves nothing stored."""
         name, run = new_name(asked.command), JobMonitor()
         run.job = None if asked.after else self._start(name, asked)
         self._follow(name, asked, run)
         return name
 
     def ask_once(self, asked: Asked) -> str:
-        """The same question is not asked again."""
+        """Like `ask`, but returns an identical earlier question if there is one, and resumes it if unfinished."""
         for name, other in self._repository.all().items():
             if (other.command, other.game, other.options) == (asked.command, asked.game, asked.options):
                 if other.state != DONE:
@@ -206,13 +206,13 @@ class Questions:
             self._repository.remove(name)
 
     def resume(self) -> None:
-        """Takes up what was running when the app last ended."""
+        """Resumes the questions that were running when the app last ended."""
         for name, asked in reversed(self.all().items()):
             if asked.state == RUNNING:
                 self.go_on(name)
 
     def close(self) -> None:
-        """What is running saves its games, and stays marked as running."""
+        """Stops all jobs. They save their games, and stay marked as running so that they resume at the next start."""
         self._closing, runs = True, list(self._runs.values())
         for run in runs:
             run.cancel()

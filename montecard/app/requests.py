@@ -52,7 +52,7 @@ class AppState:
 
 
 def _games(own: Sequence[Any]) -> dict[str, Game]:
-    """The user's own come first. A file is named in full, since its commands are repeated in the workspace."""
+    """The app's games by name, the user's first. Paths are made absolute, since commands run in the workspace."""
     games: dict[str, Game] = {}
     for given in own:
         is_file = not isinstance(given, Game) and Path(given).expanduser().is_file()
@@ -78,7 +78,7 @@ def opened(folder: Path, own_games: Sequence[Any] = ()) -> Iterator[AppState]:
 
 
 def compile_templates() -> None:
-    """Compiles every template before any work starts, with which a page would have to share the interpreter."""
+    """Compiles every template up front, since a page would later compete with running jobs for the interpreter."""
     for name in _TEMPLATES.list_templates():
         _TEMPLATES.get_template(name)
 
@@ -93,7 +93,7 @@ class PageRequest:
 
     @property
     def game(self) -> Game:
-        """The one that the form names, or else the one that was last looked at."""
+        """The game that the form names, or else the one last viewed, or else the first."""
         games = self.app.games
         if self.form["game"] and self.form["game"] not in games:
             raise Missing(self.form["game"])
@@ -102,7 +102,7 @@ class PageRequest:
 
     @property
     def is_partial(self) -> bool:
-        """Whether htmx asks, for a part of a page."""
+        """Whether the request is from htmx, and so wants only a part of a page."""
         return "hx-request" in self.http.headers
 
     @property
@@ -134,7 +134,7 @@ class PageRequest:
         return Response(headers={"HX-Redirect": path}) if self.is_partial else RedirectResponse(path, 303)
 
     def ask(self, asked: Asked, blamed: str) -> Response | None:
-        """Leads to the answer, unless the form has a mistake. One that names no field is put beside `blamed`."""
+        """Starts a question and redirects to it; None on a form error, which by default goes to field `blamed`."""
         form, questions = self.form, self.app.questions
         options = form.given(*number_options(asked.command)) | asked.options
         asked = replace(asked, game=self.game.name, options=options, screen=self.path, fields=form.values)
@@ -151,7 +151,7 @@ Handler = Callable[..., Response]
 
 
 def _language_of(request: Request, usual: str) -> str:
-    """The one that was chosen here; or the app's, if that is not English; or the browser's."""
+    """A request's language: the one chosen in the app, else the app's own if not English, else the browser's."""
     browsers = [each.partition(";")[0] for each in request.headers.get("accept-language", "").split(",")]
     wishes = [request.cookies.get(LANGUAGE_COOKIE), None if usual == "en" else usual, *browsers]
     return next(filter(None, map(named_language, wishes)), usual)
@@ -177,7 +177,7 @@ def endpoint(app: AppState, handler: Handler, usual_language: str) -> Callable[[
 
 
 def _switch_language(request: PageRequest) -> Response:
-    """The page that asked loads itself again."""
+    """Stores the chosen language in a cookie, and has the page reload."""
     response = Response(headers={"HX-Refresh": "true"})
     response.set_cookie(LANGUAGE_COOKIE, named_language(request.form["language"]) or "en", max_age=A_YEAR)
     return response

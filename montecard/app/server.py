@@ -53,9 +53,10 @@ def _refusal() -> Response:
 
 
 class Guard:
-    """The token in the printed address is exchanged for a cookie, so that it stays out of links and pictures.
+    """Middleware that admits only requests with the app's secret token, from its own host and origin.
 
-    A browser sends a cookie to every port of a host, so this one is kept to `home`, a path that no other server knows.
+    The token in the printed address is exchanged for a cookie, so that it stays out of links and screenshots. A browser
+    sends a cookie to every port of a host, so this one is limited to `home`, a path no other server knows.
     """
 
     def __init__(self, app: ASGIApp, port: int, token: str, home: str) -> None:

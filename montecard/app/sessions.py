@@ -34,9 +34,9 @@ from montecard.sim.parsing.values import read_whole
 
 @dataclass(frozen=True)
 class SavedSession:
-    """A game as the workspace keeps it, with all seats' `moves`.
+    """A saved game, with all seats' `moves`.
 
-    Its seed tells every card, so no page shows it early.
+    Its seed reveals every card, so no page shows the seed before the game is over.
     """
 
     game: str
@@ -94,7 +94,7 @@ class Session:
         return Position(self.setup.game, len(self.setup.players), self.setup.rules.given, self.setup.seed)
 
     def _take_seats(self, runner: Runner) -> Mapping[str, object]:
-        """The strategies are asked again at each move that was made, for their memories' sake."""
+        """Sets up the opponents and replays the saved moves, asking the strategies again to rebuild their memories."""
         runner.progress.describe(tr("Dealing"))
         self.setup.key  # noqa: B018, since it may train a player
         key = block_key(self.setup.seed, 0)
@@ -142,7 +142,7 @@ class Session:
         self._play_on([move])
 
     def start_hint(self, view: Any) -> None:
-        """Starts `advise` on the player's very view. With no worlds that fit the play, its `options` are one move."""
+        """Starts `advise` on this view. If hidden cards cannot be sampled, the hint is just the adviser's move."""
         game, saved = self.setup.game, self.saved
         setup = set_up(game, [self.adviser, saved.opponents], saved.players, saved.rules, self.advice_seed)
 
@@ -165,7 +165,7 @@ class Session:
         return Moment(self.position, self.seat, self._since)
 
     def _turns(self) -> Iterator[tuple[Position, int, int]]:
-        """The person's turns so far: the position, where its news begins, and the move."""
+        """The person's turns so far: the position, the log index at their previous turn, and the move made."""
         position, since = self.dealt(), 0
         for move in self.saved.moves:
             if position.mover == self.seat:
@@ -178,7 +178,7 @@ class Session:
         return (turn for turn in self._turns() if len(turn[0].moves()) > 1)
 
     def choice(self, number: int) -> Moment:
-        """Counted from 1."""
+        """The game as it stood at one of `choices`, counted from 1."""
         for position, since, _ in itertools.islice(self.choices(), number - 1, None):
             return Moment(position, self.seat, since)
         raise Missing(number)
@@ -197,7 +197,7 @@ class Sessions:
         self._open: dict[str, Session] = {}
 
     def all(self) -> dict[str, SavedSession]:
-        """The newest first."""
+        """All saved games by name, the newest first."""
         return dict(sorted(self._repository.all().items(), key=lambda pair: -pair[1].time))
 
     def _sit(self, name: str, saved: SavedSession) -> None:

@@ -37,7 +37,7 @@ _in_use = threading.Lock()  # Windows neither replaces nor removes a file while 
 
 
 class Missing(LookupError):
-    """An address names something that is not in the workspace, perhaps since another tab deleted it."""
+    """A URL names something that is not in the workspace, perhaps since another tab deleted it."""
 
 
 @contextmanager
@@ -59,7 +59,7 @@ def working_in(folder: Path) -> Iterator[None]:
 
 
 def secret_path() -> str:
-    """The same at each start, so that a page that is still open goes on once the new address has been opened."""
+    """The app's secret URL prefix. It survives restarts, so that old tabs work once the new address is opened."""
     file = Path(".address")
     if not (file.is_file() and re.fullmatch(rb"/[0-9a-f]{16}", file.read_bytes())):
         with writing(Path()):
@@ -87,7 +87,7 @@ def new_name(kind: str) -> str:
 
 
 def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
-    """Gives the name under which it is kept. No other file is replaced, since a stored result may rest on it."""
+    """Saves a file in the workspace, and returns its path. It never replaces another, which a result may rest on."""
     given = PureWindowsPath(unicodedata.normalize("NFKC", name))
     if (ending := given.suffix.casefold()) not in endings:
         kinds = ", ".join(endings)
@@ -104,7 +104,7 @@ def keep_file(name: str, content: bytes, endings: Sequence[str] = TEXTS) -> str:
 
 
 class Repository(Generic[Note]):
-    """A folder of dataclasses, each a JSON file. One that is damaged is passed over, and left as it is."""
+    """A folder of dataclass instances, one JSON file each. A damaged file is skipped, and left as it is."""
 
     def __init__(self, folder: Path, kind: type[Note]) -> None:
         self.folder, self.kind = folder, kind
@@ -130,5 +130,5 @@ class Repository(Generic[Note]):
 
 
 def is_plain_name(name: str) -> bool:
-    """Whether it can only lead to something directly within a folder."""
+    """Whether a name is safe as a file name: it can lead only to something directly within a folder."""
     return bool(re.fullmatch(r"[^./\\:\0][^/\\:\0]{0,200}", name))

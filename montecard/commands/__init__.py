@@ -1,4 +1,4 @@
-"""The public function of each command. Most are made from their request, and the rest have a module here."""
+"""Builds each command's public function: most from a request class, and the rest from a module here."""
 
 import functools
 import inspect

@@ -1,4 +1,4 @@
-"""The command `app`, which serves the workbench."""
+"""The command `app`, which serves the local web app."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any

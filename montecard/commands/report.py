@@ -1,4 +1,4 @@
-"""What opens a stored result: `montecard.load`, `report`, which draws it again, and `plot`, which draws one chart."""
+"""Opens stored results: `load` returns one, `report` redraws its report, and `plot` draws one of its charts."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence

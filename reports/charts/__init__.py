@@ -149,7 +149,7 @@ Chart = Forest | Curves | HeatMap
 
 
 def _parts(part: Any) -> list[str]:
-    """The fields that may hold text. A chart's name is that of its files."""
+    """The names of the dataclass fields that may hold labels. A chart's `name` is left out, as it names files."""
     return [each.name for each in fields(part) if each.name != "name" or not isinstance(part, Chart)]
 
 

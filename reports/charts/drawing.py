@@ -90,7 +90,7 @@ def _forest_keys(chart: Forest) -> Handles:
 
 
 def _forest(chart: Forest, footnotes: Sequence[str]) -> Figure:
-    """A row's name and figure stand above its bar, so that the bars have the whole width."""
+    """Draws a forest plot. A row's name and figure stand above its bar, so that the bars have the whole width."""
     room, keys = WIDTH - 0.5, _forest_keys(chart)
     notes = [wrapped(_note(point, chart.axis), room / 2, most_lines=3) for point in chart.points]
     names = [
@@ -197,7 +197,7 @@ def _cell_values(chart: HeatMap) -> list[float]:
 
 
 def _coloured(cell: Point, axis: Axis) -> float | None:
-    """A cell's value, unless it cannot be told from the reference: then it has no colour, however large it is."""
+    """The value that sets a cell's colour. None if its interval includes the reference, however large it is."""
     if axis.reference is None or cell.low is None or cell.high is None or cell.low == cell.high:
         return cell.value
     return None if cell.low <= axis.reference <= cell.high else cell.value
@@ -214,7 +214,7 @@ def _colour_scale(chart: HeatMap) -> tuple[Colormap, Normalize]:
 
 
 def _number_cells(axes: Axes, sheet: HeatSheet, chart: HeatMap, image: Any) -> None:
-    """Writes each cell's value, to the same places: three digits for the largest, or for rates one place."""
+    """Writes each cell's value, all to the same decimals: enough for three digits in the largest, or 1 for rates."""
     axis, largest = chart.axis, max(map(abs, _cell_values(chart)), default=0) or 1
     form, places = (percent, 1) if axis.percent else (number, max(2 - math.floor(math.log10(largest)), 0))
     for row, cells in enumerate(sheet.cells):

@@ -1,4 +1,4 @@
-"""The one look of all charts: fonts, the fitting of text, and the title, footnote, legend and axis round the data."""
+"""The style that all charts share: fonts, text wrapping, and the layout of title, footnote, legend and axis."""
 
 import functools
 import importlib.util
@@ -122,7 +122,7 @@ def height_of(text: str, size: float = TEXT) -> float:
 
 
 def wrapped(text: object, inches: float, size: float = TEXT, most_lines: int = 6) -> str:
-    """A text broken into lines that fit, between words where it can be, and cut short after so many."""
+    """Wraps text to a width in inches, between words where possible, and truncates it after `most_lines`."""
     clean = "".join(letter if letter.isprintable() else " " for letter in str(text)[:2000])
     lines = [""]
     for word in _PIECE.findall(clean):
@@ -210,7 +210,7 @@ def set_value_axis(axes: Axes, axis: Axis, upright: bool, inches: float) -> Hand
 
 
 def slanted(labels: Sequence[str], inches_each: float) -> tuple[list[str], bool, float]:
-    """Labels for a level axis: their text, whether they must stand upright to fit, and the height that they take."""
+    """Fits x-axis labels. Returns their wrapped text, whether they must be vertical, and their height in inches."""
     longest_word = max(width_of(word) for label in labels for word in [*re.findall("[!-~]+|[ァ-ヶー]+", label), ""])
     if longest_word <= inches_each - 0.08:
         level = [wrapped(label, inches_each - 0.08, TEXT, 4) for label in labels]

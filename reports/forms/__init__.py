@@ -1,1 +1,1 @@
-"""The forms that a page takes: terminal, HTML, Markdown, CSV and Parquet."""
+"""The output formats of a report page: terminal, HTML, Markdown, CSV and Parquet."""

@@ -24,7 +24,7 @@ _TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A chart, as the content of its files by ending."""
+    """A rendered chart. `files` has the content of its files, by extension."""
 
     stem: str
     title: str
@@ -68,7 +68,7 @@ def file_stem(anchor: str, *words: str) -> str:
 
 
 def _cell(value: object) -> object:
-    """Spreadsheets run text that starts like a formula, unless an apostrophe stands before it."""
+    """A value for a CSV cell. Text that starts like a formula gets an apostrophe, so that no spreadsheet runs it."""
     if isinstance(value, bool | list | tuple):
         value = format_value(value)
     is_formula = isinstance(value, str) and unicodedata.normalize("NFKC", value).lstrip().startswith(tuple("=+-@"))
@@ -83,7 +83,7 @@ def as_csv(rows: Rows) -> bytes:
 
 
 def footnotes(page: Page) -> list[str]:
-    """A page's conditions as they stand beneath its charts, which are read where no command is at hand."""
+    """A page's conditions as footnotes for its charts, without the advice on commands, which is of no use there."""
     return [line.fact if isinstance(line, Advised) else line for line in page.conditions]
 
 
@@ -112,7 +112,7 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
 
 
 def _anchored(page: Page, anchor: str) -> list[tuple[str, Page]]:
-    """Each section, after what its files' names begin with."""
+    """Each section of a page, as a pair of its file name prefix and the section."""
     numbered = enumerate(page.sections, 1)
     return [(file_stem(anchor, f"{at:02}", each.english_title or each.title), each) for at, each in numbered]
 

@@ -11,7 +11,7 @@ from montecard.sim.language import speaking, tr
 
 
 def escaped(text: str) -> str:
-    """A text on one line, with nothing that Markdown, its maths or HTML would act on."""
+    """Puts text on one line, and escapes whatever Markdown, its maths or HTML would interpret."""
     line = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;")
     line = re.sub(
         r"[\\`*\[\]|$~#]|(?<!\w)_|_(?!\w)|^[>=]|^[+-](?![\d.]*\d)|(?<=\w):(?=//)|(?<=www)\.", r"\\\g<0>", line

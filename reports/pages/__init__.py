@@ -1,4 +1,4 @@
-"""One module for each kind of result, named after it, whose `page(data)` words it."""
+"""One module for each kind of result, named after it, whose `page(data)` builds that result's report page."""
 
 import importlib
 import importlib.util
@@ -24,6 +24,6 @@ def page_of(data: Mapping[str, object]) -> Page:
 
 
 def _with_tables_of(english: Page, page: Page) -> Page:
-    """Programs read the tables and the files' names, so they are the same in every language."""
+    """Gives a translated page the English page's data tables and file names, since programs read those."""
     sections = [_with_tables_of(*pair) for pair in zip(english.sections, page.sections, strict=True)]
     return replace(page, tables=english.tables, sections=sections, english_title=english.title)

@@ -1,4 +1,4 @@
-"""The pages of `advise`: on one position, on a recorded game, and on a kind of situation."""
+"""The report pages of `advise`, which finds the best move: in a position, a recorded game or a kind of situation."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -31,7 +31,7 @@ def _assumptions(data: PositionResult) -> Iterator[Finding]:
 
 
 def _turns(data: PositionResult) -> Iterator[str]:
-    """The lines that were left out, and would change the choice."""
+    """Sentences on the lines that the user left out of the position, and that would change the best move."""
     if keys := wording.listed(f'"{each["key"]}"' for each in data["turning_lines"]):
         yield say("depends_on_missing", "But the choice depends on what you left out: add {keys}.", keys=keys)
     for each in data["turning_lines"][:MOST_TURNS]:
@@ -55,7 +55,7 @@ def _position_warnings(data: PositionResult) -> Iterator[Finding]:
 
 
 def _position_page(data: PositionResult) -> Page:
-    """Words the best move in a position, and what was assumed about it."""
+    """Builds the page on the best move in a position, and on what was assumed about it."""
     metric, options = data["metric"], data["options"]
     rows = [[*advice.option_cells(data, each), f"{each['worlds']:,}"] for each in options[: advice.MOST_DRAWN]]
     title = tr("Every move")
@@ -111,7 +111,7 @@ def _costliest(data: ReviewResult) -> TextGrid:
 
 
 def _course(data: ReviewResult, in_order: list[JudgedChoice]) -> TextGrid:
-    """The chart in a few figures, for a terminal."""
+    """A small table of the seat's prospects over the game, which stands in for the chart in a terminal."""
     places = sorted({round(step * (len(in_order) - 1) / (COURSE_STEPS - 1)) for step in range(COURSE_STEPS)})
     figures = [alone(data["metric"], in_order[place]) for place in places]
     header = [tr("Line"), *(str(in_order[place]["line"]) for place in places)]
@@ -140,7 +140,7 @@ def _review_warnings(data: ReviewResult, in_order: list[JudgedChoice]) -> Iterat
 
 
 def _review_page(data: ReviewResult) -> Page:
-    """Words a review: the costliest choice, and the seat's chances over the game."""
+    """Builds the page that reviews a recorded game: the costliest choice, and the seat's chances over time."""
     in_order = sorted(data["choices"], key=lambda each: each["number"])
     rows = [advice.flat({**each, "worlds": each["worlds"]["count"]}) for each in data["choices"]]
     note = say("no_hindsight", "Each choice is judged by what the seat could know then, and not by how the cards fell.")
@@ -325,7 +325,7 @@ def _situation_tables(data: SituationResult) -> dict[str, Rows]:
 
 
 def _situation_page(data: SituationResult) -> Page:
-    """Words the best choice in a kind of situation, and how it varies with the features after --by."""
+    """Builds the page on the best choice in a kind of situation, and how it varies with the --by features."""
     game, action = tr(data["game_title"]), display_name(data, "action", data["action"])
     title, warnings, conditions = wording.labelled(game, action), wording.warnings(data), advice.conditions(data)
     if data["when"]:
@@ -359,7 +359,7 @@ def _situation_page(data: SituationResult) -> Page:
 
 
 def page(data: results.AdviceResult) -> Page:
-    """Words advice on any subject."""
+    """Builds the page for advice on a position, a recorded game or a kind of situation."""
     if data["subject"] == "situation":
         return _situation_page(data)
     return _position_page(data) if data["subject"] == "position" else _review_page(data)

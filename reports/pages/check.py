@@ -49,7 +49,7 @@ def _finding(data: CheckResult) -> Finding:
 
 
 def page(data: CheckResult) -> Page:
-    """Words a check. What was not checked stands apart, so that it cannot be read as a pass."""
+    """Builds the page of a game's checks. Skipped checks are listed apart, so that none is read as a pass."""
     checks, made, others, flat = data["checks"], [], [], []
     for row in checks:
         flat.append({key: row[key] for key in ("check", "status", "about", "detail")} | {"table": _table(row)})

@@ -1,4 +1,4 @@
-"""The page of a claim."""
+"""The report page of `claim`, which tests a statement about strategies or rules and gives a verdict."""
 
 from collections.abc import Iterator
 
@@ -72,7 +72,7 @@ def _is_diluted(row: ClaimRow) -> bool:
 
 
 def _shared_lean(data: ClaimResult, code: str, sentences: dict[tuple[bool, int], str]) -> Finding:
-    """The sentence for the side to which all rows lean, if there is one."""
+    """The sentence for the side of the claim's bound on which all rows' intervals lie, if they share one."""
     side, *others = {claim_parts.lean(data, row) for row in data["fields"]}
     if others or not side:
         return NOTHING
@@ -118,7 +118,7 @@ def _headline(data: ClaimResult, is_brief: bool = False) -> Finding:
 
 
 def _levels(data: ClaimResult, row: ClaimRow) -> list[str]:
-    """Each side's own value, to as many places as their difference."""
+    """The values of a comparison's two sides, as text with as many decimals as their difference."""
     places = len(effect_cells(data, row)[0].partition(".")[2]) or 2
     return [(percent if data["is_rate"] else number)(each, places) for each in (row["value"], row["baseline"])]
 
@@ -164,7 +164,7 @@ def _finding(data: ClaimResult, cases: Cases) -> Finding:
 
 
 def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
-    """What the finding leaves out about when the claim holds."""
+    """Notes on when the claim holds, beyond what the page's main finding says."""
     several = len(cases) > 1
     for case in cases:
         row = case.row
@@ -272,7 +272,7 @@ def axis_of(data: ClaimResult) -> Axis:
 
 
 def _charts(data: ClaimResult, cases: Cases) -> list[Chart]:
-    """A claim's charts. One field's turning point says more than its one figure, and so comes first."""
+    """A claim's charts. With only one row, its turning point's curve says more than its figure, and comes first."""
     points, axis = [], axis_of(data)
     for case in cases:
         count = case.row["players"]
@@ -299,7 +299,7 @@ def _tables(data: ClaimResult) -> dict[str, Rows]:
 
 
 def page(data: ClaimResult) -> Page:
-    """Words a claim: its verdict, the size of its effect, and when it holds."""
+    """Builds the page of a claim: its verdict, the size of its effect, and when it holds."""
     cases = [claim_parts.ReportedCase(data, row, {}) for row in data["fields"]]
     return Page(
         title=tr("{game}: the claim that {claim}", game=tr(data["game_title"]), claim=claim_parts.statement(data)),

@@ -1,4 +1,4 @@
-"""The page of event statistics."""
+"""The report page of `events`, which counts and averages the events that a game reports."""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +32,7 @@ def _where(data: EventsResult, row: EventGroup, fields: Sequence[str]) -> str:
 
 
 def _events(data: EventsResult) -> str:
-    """What is counted."""
+    """The name of the events that are counted, with their condition if there is one."""
     if (events := display_name(data, "event", data["event"])) == data["event"]:
         events = tr("{event} events", event=events)
     return tr("{events} where {condition}", events=events, condition=data["where"]) if data["where"] else events
@@ -45,7 +45,7 @@ def _axis_label(data: EventsResult, name: str) -> str:
 
 
 def _with_seats(data: EventsResult) -> list[EventGroup]:
-    """The rows, with each player named with its seats where these differ: its count of events is for all of them."""
+    """The rows, with each player's seat count in its name if these differ, since it totals events over its seats."""
     seats = {row["name"]: row["count"] for row in data["players"]}
     if "player" not in data["by"] or len(set(seats.values())) == 1:
         return data["rows"]
@@ -60,7 +60,7 @@ def _with_seats(data: EventsResult) -> list[EventGroup]:
 
 
 def _finding(data: EventsResult, what: str, is_rate: bool, groups: Groups) -> Finding:
-    """Names two groups only if they are well measured, and differ by more than the luck of so many groups would."""
+    """The headline. It names two groups only if they are common and differ, allowing for multiple comparisons."""
     if len(groups) == 1:
         value, interval = with_interval(**groups[0][1], as_percent=is_rate)
         group = _where(data, groups[0][0], data["by"])
@@ -134,7 +134,7 @@ def _grid(data: EventsResult) -> TextGrid:
 
 
 def page(data: EventsResult) -> Page:
-    """Words the statistics of one kind of event. The first chart's title is the finding."""
+    """Builds the page of statistics for one kind of event. The first chart's title is the finding."""
     charts = list(_charts(data)) if data["rows"] else []
     headline = charts[0].title if charts else say("no_event", "No such event happened.")
     table = wording.listed(

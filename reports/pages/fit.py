@@ -1,4 +1,4 @@
-"""The page of a fit."""
+"""The report page of `fit`, which fits simulated players' parameters (dials) to a real group's game records."""
 
 from collections.abc import Iterator
 from pathlib import PureWindowsPath  # which takes either kind of slash
@@ -82,7 +82,7 @@ def _metric_grid(data: FitResult) -> TextGrid:
 
 
 def _dial(data: FitResult, row: FittedDial) -> str:
-    """A dial in the reader's words, with the name that `person` knows it by."""
+    """A parameter's display name, with the name that `person` takes in brackets if that differs."""
     name = display_name(data, "parameter", row["name"])
     return capital(name if name == row["name"] else with_detail(name, row["name"]))
 
@@ -115,7 +115,7 @@ def _charts(data: FitResult) -> list[Chart]:
 
 
 def page(data: FitResult) -> Page:
-    """Words a fit: whether simulated people match the notes, and what that says of the club's dials."""
+    """Builds the page of a fit: whether simulated players match the records, and the estimated parameters."""
     file = PureWindowsPath(data["results"]).name
     return Page(
         title=tr("{game}: the people behind {file}", game=tr(data["game_title"]), file=file),

@@ -56,7 +56,7 @@ def _meanings(title: str, words: Sequence[Documented]) -> TextGrid:
 
 
 def page(data: inspection.GameList | GameDescription) -> Page:
-    """Words the list of games, or all that one game declares."""
+    """Builds the page that lists the games, or the one with all that one game declares."""
     if "games" in data:
         rows = [[game["name"], tr(game["title"]), _players(game), tr(game["about"])] for game in data["games"]]
         return Page(

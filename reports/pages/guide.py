@@ -1,4 +1,4 @@
-"""The page of a guide."""
+"""The report page of `guide`, which finds a few rules that a person can follow to play better."""
 
 from collections.abc import Iterator
 
@@ -19,13 +19,13 @@ def _names(data: GuideResult) -> dict[str, str]:
 
 
 def _figures(data: GuideResult) -> dict[str, Figure]:
-    """The three players' figures, for a guide that was measured."""
+    """The figures of the starting strategy, the guide and its teacher, for a guide that was measured."""
     figures = {"start": data["start_figure"], "guide": data["guide_figure"], "teacher": data["teacher_figure"]}
     return {name: known(figure) for name, figure in figures.items()}
 
 
 def _fields(data: GuideResult) -> list[GuideGain]:
-    """The gain against the guide's own field, and then against the others."""
+    """The guide's gain against the opponents that it was made for, and then against other opponents."""
     start, guide, _ = _figures(data).values()
     own = GuideGain(field=data["against"], start_figure=start, guide_figure=guide, gain=known(data["gain"]))
     return [own, *data["elsewhere"]]
@@ -132,7 +132,7 @@ def _tables(data: GuideResult) -> dict[str, Rows]:
 
 
 def page(data: GuideResult) -> Page:
-    """Words a guide: its rules as steps, and what they gain."""
+    """Builds the page of a guide: its rules as numbered steps, and what they gain."""
     unmeasured = say("unmeasured", "These are the rules so far. They were not measured on fresh seeds.")
     method = msg(
         "Rules were proposed by how well they agree with the {teacher}, and kept if games bore them out. "

@@ -1,4 +1,4 @@
-"""The page of a training."""
+"""The report page of `learn`, which trains a neural-network player."""
 
 from montecard.analyses.results.play import PlayerRow, RunResult
 from montecard.analyses.results.players import LearnResult
@@ -67,7 +67,7 @@ def _note(data: LearnResult) -> Finding:
 
 
 def page(data: LearnResult) -> Page:
-    """Words a training: how the player does on fresh seeds, and its learning curve."""
+    """Builds the page of a training: how the player does on fresh seeds, and its learning curve."""
     check = data["check"]
     return Page(
         title=tr("{game}: a learned player, saved as {file}", game=tr(data["game_title"]), file=data["strategy"]),

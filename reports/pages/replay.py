@@ -1,4 +1,4 @@
-"""The page of a replay."""
+"""The report page of `replay`, which shows one game move by move."""
 
 from montecard.analyses.results.play import ReplayResult
 from montecard.reports.page import Page, TextGrid, non_empty, paragraph, say
@@ -8,7 +8,7 @@ from montecard.sim.language import msg, tr, tr_in
 
 
 def page(data: ReplayResult) -> Page:
-    """Words one game: who sat where, its story, and how it ended."""
+    """Builds the page of one game: who sat where, what happened, and how it ended."""
     seating, rows = [], []
     for row in data["seats"]:
         name, share = player_name(data, row["player"]), row["win_share"]

@@ -1,4 +1,4 @@
-"""The page of a run."""
+"""The report page of `run`, which plays many games and measures win rates, scores and metrics."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ def win_cells(row: WinsAndScore) -> list[str]:
 
 
 def win_header() -> list[str]:
-    """The headings of those three cells."""
+    """The column headings for `win_cells`."""
     return [tr("Win rate"), tr("95% interval"), tr("Score")]
 
 
@@ -49,7 +49,7 @@ def _is_apart(upper: WinsAndScore, lower: WinsAndScore) -> bool:
 
 
 def _standing(data: RunResult, key: str) -> Finding:
-    """Names a leader only if it is shown to be ahead of all the others, and else the widest gap that is shown."""
+    """The sentence on who wins most: a leader that is clearly ahead of all others, else the widest clear gap."""
     rows, names = _rows(data, key), _in_sentence(data, key, first=True)
     rates = [alone(RATE, wins(row)) for row in rows]
     leader, *others = places = sorted(range(len(rows)), key=lambda place: -rows[place]["win_rate"])
@@ -77,19 +77,19 @@ def _forest(data: RunResult, key: str) -> Forest:
 
 
 def player_grid(data: RunResult) -> TextGrid:
-    """The grid of a run's players."""
+    """The display table of a run's players."""
     named = zip(_player_names(data), data["players"], strict=True)
     rows = [[name, str(row["count"]), *win_cells(row)] for name, row in named]
     return TextGrid(tr("Players, for each seat held"), [tr("Player"), tr("Seats"), *win_header()], rows)
 
 
 def player_table(data: RunResult) -> Rows:
-    """The table of a run's players."""
+    """The data rows of a run's players, for export."""
     return [{**row, "handicap": wording.settings(row["handicap"])} for row in data["players"]]
 
 
 def page(data: RunResult) -> Page:
-    """Words a run: who wins most often, or among like players which seat does."""
+    """Builds the page of a run: which player wins most often or, if all play alike, which seat does."""
     keys, names = ["players", "seats"] if len(data["players"]) > 1 else ["seats"], _player_names(data)
     metrics, metric_rows = [], []
     for name, mean in data["metrics"].items():

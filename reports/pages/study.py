@@ -1,4 +1,4 @@
-"""The page of a study: a section for each question, and within it one for each entry."""
+"""The report page of a study (a file of questions): a section per question, and within it one per entry."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -145,7 +145,7 @@ def _claim_page(entry: AnsweredEntry) -> Page:
 
 
 def _version(version: PlayedVersion) -> str:
-    """The values of a version in words, where a strategy is the field."""
+    """Describes a version's values in words. A value that names a strategy is described as the opponents."""
     result, words = version["result"], []
     specs = result["strategies"] if result["kind"] in ("sweep", "tune", "tournament") else []
     company = msg("among {field}") if len(set(map(base_of, specs))) < 2 else msg("against {field}")
@@ -182,14 +182,14 @@ def labels(questions: Sequence[AnsweredQuestion]) -> list[str]:
 
 
 def _within_question(entry: AnsweredEntry, page: Page, has_verdict: bool) -> Page:
-    """An entry's page as a section. Only one that decides has a verdict, and its warnings are the question's."""
+    """An entry's page as a section. Only a deciding entry keeps its verdict; its warnings go to the question."""
     if entry["decides"]:
         return replace(page, warnings=[])
     return replace(page, title=tr("Also: {title}", title=page.title) if has_verdict else page.title, verdict="")
 
 
 def question_notes(question: AnsweredQuestion) -> Iterator[Finding]:
-    """A question's source, its author's notes, and how many of its tests it needs."""
+    """Notes on a question: its source, its author's notes, and whether all its tests must hold or any one."""
     if question["source"]:
         yield say("source", "Source: {source}.", source=unstopped(tr(question["source"])))
     yield from _authors(question["notes"])
@@ -267,7 +267,7 @@ def _highlights(questions: Sequence[AnsweredQuestion]) -> list[int]:
 
 
 def page(data: StudyResult) -> Page:
-    """Words a study: its highlights, and then each question."""
+    """Builds the page of a study: its highlights, and then each question."""
     sections = list(map(question_page, data["questions"], labels(data["questions"])))
     warnings = wording.warnings(data)
     if left := data["questions_left"]:

@@ -1,4 +1,4 @@
-"""The page of a tournament."""
+"""The report page of `tournament`, which ranks strategies and plays each alone against a table of each other."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,7 @@ def _fields(data: TournamentResult) -> Finding:
 
 
 def _pairings(data: TournamentResult) -> list[list[PairingRow]]:
-    """The pairings in a square, by the rank of the lone player and then that of the field."""
+    """The pairings as a matrix in rank order: a row for each lone player, and a column for its opponents."""
     found = {(row["strategy"], row["against"]): row for row in data["pairings"]}
     return [[found[lone["name"], field["name"]] for field in data["ranking"]] for lone in data["ranking"]]
 
@@ -96,7 +96,7 @@ def _cycles(data: TournamentResult) -> Iterator[Finding]:
 
 
 def page(data: TournamentResult) -> Page:
-    """Words a tournament: who ranks first, and which fields can be beaten."""
+    """Builds the page of a tournament: who ranks first, and which strategies a lone newcomer can beat."""
     names = [player_name(data, row["name"]) for row in data["ranking"]]
     return Page(
         title=tr("{game}: a tournament of {n} strategies", game=tr(data["game_title"]), n=len(names)),

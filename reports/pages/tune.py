@@ -1,4 +1,4 @@
-"""The page of a tuning."""
+"""The report page of `tune`, a search for settings that minimise, maximise or hit a target for a measure."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -34,19 +34,19 @@ def _varies_one_seat(data: TuneResult) -> bool:
 
 
 def _choice(data: TuneResult, values: Values, otherwise: str = "") -> str:
-    """The searched settings as they are typed. `otherwise` stands for them if they are many."""
+    """The searched settings' values in command-line form, or `otherwise` if given and there are over three."""
     if otherwise and len(_searched(data)) > MOST_NAMED:
         return otherwise
     return wording.settings({setting["name"]: values[setting["name"]] for setting in _searched(data)})
 
 
 def _noun(data: TuneResult) -> str:
-    """The measure that is aimed at."""
+    """The name of the measure that is being optimised."""
     return measured.noun(data, data["measures"][0])
 
 
 def _room(measure: MeasureInfo, precision: float) -> str:
-    """The room to improve, rounded up to two digits since it is a bound."""
+    """The most by which another value could beat the pick, as text, rounded up to two significant digits."""
     bound = Context(2, ROUND_UP).create_decimal(f"{precision * (100 if measure['percent'] else 1):.10g}")
     return in_points(measure, f"{bound:,f}")
 
@@ -66,7 +66,7 @@ def _aim(data: TuneResult) -> str:
 
 
 def _passed_over(answer: TunedPick, met: bool | None) -> tuple[PassedOver | None, str]:
-    """The best value that serves the aim better and breaks requirements (or, for None, may), and those requirements."""
+    """The best value that beats the pick but breaks (`met=False`) or may break (None) requirements, and which."""
     for row in answer.get("passed_over", ()):
         verdicts = [each["met"] for each in row["requirements"]]
         if (False in verdicts) == (met is False):
@@ -75,7 +75,7 @@ def _passed_over(answer: TunedPick, met: bool | None) -> tuple[PassedOver | None
 
 
 def _out_of_reach(data: TuneResult, answers: Sequence[TunedPick]) -> Finding:
-    """Why no value reaches the target. One that does, and is ruled out by a requirement, must not go unmentioned."""
+    """The sentence on why the target was missed. It names a closer value that a requirement ruled out, if any."""
     aim = f"{_noun(data)} = {_target(data)}"
     for answer in answers:
         row, broken = _passed_over(answer, False)
@@ -90,7 +90,7 @@ def _out_of_reach(data: TuneResult, answers: Sequence[TunedPick]) -> Finding:
 
 
 def _failure(data: TuneResult) -> Finding:
-    """Why there is nothing to recommend, at some player counts. Empty if there is at all of them."""
+    """The sentence on why some player counts have no recommendation. Empty if all of them have one."""
     for outcome in ("requirements not met", "undefined", "out of reach"):
         if not (answers := [each for each in data["answers"] if each["outcome"] == outcome]):
             continue
@@ -110,7 +110,7 @@ def _failure(data: TuneResult) -> Finding:
 
 
 def _is_open(data: TuneResult, answer: TunedPick) -> bool:
-    """Whether a race ruled out no value at all, so that its pick may be luck."""
+    """Whether all values were compared (a race) and none was ruled out, so that the pick may be due to chance."""
     return data["method"] == "race" and 0 < answer["as_good"] == len(answer["tried"]) - 1
 
 
@@ -151,7 +151,7 @@ def _headline(data: TuneResult) -> Finding:
 
 
 def _rivals(data: TuneResult, answer: TunedPick) -> Finding:
-    """How sure the pick is, in words."""
+    """The sentence on how many other values may be as good as the pick, and how much better they could be."""
     count = answer["as_good"]
     if _failure(data) or (not count and len(answer["tried"]) < 2):
         return NOTHING
@@ -171,6 +171,7 @@ def _rivals(data: TuneResult, answer: TunedPick) -> Finding:
 
 
 def _fresh(measure: MeasureInfo, answer: TunedPick) -> str:
+    """The pick's figure for a measure, from new games on fresh seeds, as text."""
     figure = answer["measures"].get(measure["name"], NO_FIGURE)
     return measured.with_seats(in_full(measure, figure), measure, figure, answer["checks"])
 
@@ -250,6 +251,7 @@ def _curves(data: TuneResult, setting: Varied) -> Curves:
 
 
 def _forest(data: TuneResult) -> Forest:
+    """A forest plot of the pick and the runners-up."""
     measure, points = data["measures"][0], []
     for answer in data["answers"]:
         count = f", {player_count(answer['players'])}" if len(data["answers"]) > 1 else ""
@@ -262,13 +264,13 @@ def _forest(data: TuneResult) -> Forest:
 
 
 def _raced_number(data: TuneResult) -> Varied | None:
-    """The setting, if only one number was searched and all its values were raced."""
+    """The searched setting, if it is the only one, is numeric, and had all its values compared (a race)."""
     setting, *others = _searched(data)
     return setting if data["method"] == "race" and not others and is_numeric(setting) else None
 
 
 def _untried_gap(data: TuneResult, answer: TunedPick) -> Iterator[Finding]:
-    """The warning that the target lies between the pick and its neighbour, as do whole numbers that were not tried."""
+    """Warns if the target lies between the pick and a neighbouring value that is more than 1 away."""
     if answer["outcome"] != "nearest" or not (setting := _raced_number(data)):
         return
     name, measure, target = setting["name"], data["measures"][0]["name"], known(answer["target"])
@@ -361,7 +363,7 @@ def _tables(data: TuneResult) -> dict[str, Rows]:
 
 
 def page(data: TuneResult) -> Page:
-    """Words a tuning: the pick for each player count, its figure on fresh seeds, and how sure it is."""
+    """Builds the page of a tuning: the pick for each player count, its figure on fresh seeds, and its certainty."""
     settings, who, number = _searched(data), measured.strategies(data), _raced_number(data)
     names = listed(measured.setting_name(data, each) for each in settings)
     if len(settings) > MOST_NAMED:

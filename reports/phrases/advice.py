@@ -1,4 +1,4 @@
-"""What the pages of `advise` share."""
+"""The move names, sentences, table cells and chart that the report pages of `advise` share."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -30,7 +30,7 @@ def _options(data: AdviceResult) -> Sequence[OptionRow]:
 
 
 def named(data: AdviceResult, choice: str, is_clear: bool = True) -> str:
-    """A group of moves, or one move, in the reader's language. A group can look like a move, so it comes first."""
+    """The display name of a move or a group of moves. Groups are looked up first, as one can look like a move."""
     if not is_clear:
         return tr("{choice} (not clear)", choice=named(data, choice))
     option = next((each for each in _options(data) if each["name"] == choice and "group" in each), None)
@@ -64,7 +64,7 @@ def amount(metric: AdviceMetric, difference: Figure) -> str:
 
 
 def change_cells(metric: AdviceMetric, difference: Figure) -> tuple[str, str]:
-    """A difference and its interval, as two cells. Those of a choice from itself are empty."""
+    """A difference and its interval, as two cells. Both are empty for a choice compared with itself."""
     if difference["value"] is None:
         return "-", ""
     return figure_cells(metric, difference, is_change=True) if difference["value"] or difference["low"] else ("", "")
@@ -126,7 +126,7 @@ def flat(row: Mapping[str, object]) -> dict[str, object]:
 
 
 def conditions(data: AdviceResult) -> list[str]:
-    """The conditions of advice, with whom you play on as, and among whom."""
+    """The lines on the table that advice holds for, with the strategies assumed for the user and the others."""
     you, *others = data["players"]
     field = wording.listed(name for name, _ in groupby(field_name(data, each) for each in others))
     said = msg("you play on as {you}, among {field}") if others else msg("you play on as {you}")

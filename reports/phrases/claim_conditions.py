@@ -1,4 +1,4 @@
-"""Words for when a claim holds: where its advice applies, at which tables it turns, and for which club."""
+"""Sentences and charts on when a claim holds: how often its advice applies, and where its verdict flips."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -61,7 +61,7 @@ def how_often(entry: AnsweredEntry) -> Iterator[Finding]:
 
 
 def _place(turn: TurningPoint, point: CurvePoint) -> float:
-    """A point's level, in what can be counted at a table if there is such a thing."""
+    """A curve point's x value: the observable rate of the opponents' habit if there is one, else the parameter."""
     return known(point["share"]) if turn["habit"] else point["level"]
 
 
@@ -97,7 +97,7 @@ def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:
 
 
 def turning(claim: ClaimResult, turn: TurningPoint) -> Finding:
-    """One sentence on where a claim turns, which is also the chart's title."""
+    """The sentence on the value of the opponents' trait at which a verdict flips. It is also the chart's title."""
     if turn["status"] != "turns":
         return _no_turn(claim, turn)
     ends = turn["share"] if turn["habit"] else turn
@@ -135,7 +135,7 @@ def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
 
 
 def turning_points(entry: AnsweredEntry) -> Iterator[Finding]:
-    """A study's turning points, each with its size at both ends: alone, one would seem to contradict the average."""
+    """A study entry's turning points, each with the effect at both ends, lest it seem to contradict the average."""
     for case in cases_of(entry):
         if not (turn := case.row["turning_point"]):
             continue

@@ -1,4 +1,4 @@
-"""The parts of a claim in words, for its own page and a study's alike: what it says, its figures, and its cases."""
+"""Phrases for a claim's statement, its figures and its cases (rows), shared by the pages of claims and studies."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -25,7 +25,7 @@ def is_paired(claim: ClaimResult) -> bool:
 
 
 def has_zones(claim: ClaimResult) -> bool:
-    """Whether the margin sets apart effects that are too small to matter."""
+    """Whether the claim is a one-sided comparison, in which an effect within the margin is too small to matter."""
     return is_paired(claim) and None in (claim["above"], claim["below"])
 
 
@@ -97,7 +97,7 @@ def bound(claim: ClaimResult, value: float) -> str:
 
 
 def margin(claim: ClaimResult) -> str:
-    """The margin of a claim's rows, or the range of theirs."""
+    """The margin (the smallest difference that matters) as text: a range, if the claim's rows differ in it."""
     own = sorted({float(f"{row['margin']:.3g}") for row in claim["fields"]})
     if len(own) == 1:
         return bound(claim, own[0])
@@ -155,7 +155,7 @@ def effect_cells(claim: ClaimResult, effect: Effect) -> tuple[str, str]:
 
 
 def effect_header(claim: ClaimResult) -> list[str]:
-    """The headings of those two cells."""
+    """The column headings for `effect_cells`."""
     difference = tr("Difference (points)") if claim["is_rate"] else tr("Difference")
     return [difference if is_paired(claim) else tr("Estimate"), tr("95% interval")]
 
@@ -170,7 +170,7 @@ def effect_in_full(claim: ClaimResult, effect: Effect) -> str:
 
 @dataclass(frozen=True)
 class ReportedCase:
-    """One row of a claim: a field and a player count. In a study it also has its version's values, and its entry."""
+    """One row of a claim: its opponents (the field) and a player count. In a study, also its version and entry."""
 
     claim: ClaimResult
     row: ClaimRow
@@ -188,7 +188,7 @@ class ReportedCase:
 
     @property
     def is_among_equals(self) -> bool:
-        """Whether the field plays the player's own strategy. In a study, the strategy that it is to beat counts."""
+        """Whether the opponents play the tested strategy. In a study's comparison, the baseline counts instead."""
         if not self.entry:
             return not self.claim["beats"] and self.claim["strategy"] == self.row["against"]
         own, against = self.claim["beats"] or self.claim["strategy"], self.row["against"]
@@ -196,7 +196,7 @@ class ReportedCase:
 
     @property
     def version(self) -> str:
-        """The version's values in words, but for those that the field already says."""
+        """The study version's values in words, except those that the opponents' name already gives."""
         words = []
         for name, value in self.values.items():
             is_field = self.row["against"] in (value, split_label(str(value), ())[0])
@@ -217,7 +217,7 @@ class ReportedCase:
 
     @property
     def company(self) -> str:
-        """The field in a phrase, such as "among masters"."""
+        """The opponents in a phrase, such as "among masters"."""
         return tr(msg("among {field}") if self.is_among_equals else msg("against {field}"), field=self.field)
 
     @property
@@ -264,7 +264,7 @@ def by_verdict(cases: Cases) -> dict[str, list[ReportedCase]]:
 
 
 def place(cases: Cases, every: Cases = ()) -> str:
-    """The versions, fields and player counts of some cases, leaving out whatever does not set them apart in `every`."""
+    """A phrase for some cases' versions, opponents and player counts, omitting any that cover all of `every`."""
     version, field, players = (
         listed(own) if len(own := dict.fromkeys(map(aspect, cases))) != len(set(map(aspect, every))) else ""
         for aspect in ASPECTS
@@ -285,17 +285,17 @@ def place(cases: Cases, every: Cases = ()) -> str:
 
 
 def all_of(places: Iterable[str]) -> str:
-    """Several places, each of which may hold a list of its own, in one phrase."""
+    """Joins several `place` phrases, each of which may contain a list, into one."""
     return tr_in("places", ", and ").join(places)
 
 
 def _is_block(cases: Cases, every: Cases) -> bool:
-    """Whether the cases' versions, fields and player counts, each with each, make no other case."""
+    """Whether `cases` has every case of `every` that combines their versions, opponents and player counts."""
     return len(cases) == sum(all(aspect(case) in set(map(aspect, cases)) for aspect in ASPECTS) for case in every)
 
 
 def _grouped(cases: Cases, aspect: Aspect) -> list[list[ReportedCase]]:
-    """Cases by one aspect, with those of its values together that are alike in the others. The largest is first."""
+    """Groups cases by one aspect, merging its values whose cases match in the other aspects. Largest first."""
     groups: dict[frozenset[tuple[str, ...]], list[ReportedCase]] = {}
     for key in dict.fromkeys(map(aspect, cases)):
         own = [case for case in cases if aspect(case) == key]
@@ -305,7 +305,7 @@ def _grouped(cases: Cases, aspect: Aspect) -> list[list[ReportedCase]]:
 
 
 def exact_place(cases: Cases, every: Cases) -> str:
-    """Which of `every` some cases are: by name if that is exact and short, and else by number."""
+    """A phrase that picks `cases` out of `every`: by name if that is exact and short, else as a count."""
     ways = [_grouped(cases, aspect) for aspect in ASPECTS[::-1]] + [[[case] for case in cases]] * (len(cases) == 2)
     exact = [groups for groups in ways if all(_is_block(each, every) for each in groups)]
     if 0 < len(groups := min(exact, key=len, default=[])) <= MOST_PLACES_NAMED:
@@ -314,7 +314,7 @@ def exact_place(cases: Cases, every: Cases) -> str:
 
 
 def spread(cases: Cases, signed: bool = True) -> str:
-    """The range of some cases' estimates. Without their signs they are sizes, of changes that all go one way."""
+    """The range of some cases' estimates, as text. Use `signed=False` for the sizes of changes of one sign."""
     estimates = [(value, case.estimate) for case in cases if (value := case.row["estimate"]) is not None]
     if not signed:
         estimates = [(abs(value), text.lstrip("+-")) for value, text in estimates]

@@ -1,4 +1,4 @@
-"""Short sentences about what claims found: where, what the yardsticks gave, and whether it holds under other rules."""
+"""Sentences on claims' results: where they hold, against fixed baselines (yardsticks), and under other rules."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -182,7 +182,7 @@ def verdicts_by_place(cases: Cases) -> dict[str, Finding]:
 
 
 def _causes(cases: Cases) -> str:
-    """Whatever changes the verdict when all else stays the same."""
+    """Names the factors, such as the opponents or the player count, that change the verdict on their own."""
     aspects: tuple[claim_parts.Aspect, ...] = (
         lambda case: case.entry["title"] if case.entry else "",
         *claim_parts.ASPECTS,
@@ -219,7 +219,7 @@ def by_table(entries: Sequence[AnsweredEntry], needs: str) -> Finding:
 
 
 def _is_measurement(entry: AnsweredEntry, cases: Cases) -> bool:
-    """Whether an entry's bound says nothing, and its figure all."""
+    """Whether an entry only measures a figure, so that its verdict against the bound is of no interest."""
     claim = cases[0].claim
     is_above_0 = (claim["above"], claim["below"]) == (0, None) and set(by_verdict(cases)) == {SUPPORTED}
     return not claim_parts.is_paired(claim) and (is_above_0 or not entry["decides"])
@@ -307,7 +307,7 @@ def figures_grid(entry: AnsweredEntry) -> TextGrid:
 
 
 def yardsticks(entries: Sequence[AnsweredEntry]) -> Iterator[Finding]:
-    """A sentence for each footnote among the entries."""
+    """A sentence for each entry that is a footnote: a test against fixed baseline strategies."""
     for entry in (each for each in entries if each["is_footnote"]):
         cases, figures = cases_of(entry), []
         for case in cases:
@@ -321,7 +321,7 @@ def yardsticks(entries: Sequence[AnsweredEntry]) -> Iterator[Finding]:
 
 
 def reversals(entries: Sequence[AnsweredEntry]) -> Iterator[Finding]:
-    """The yardsticks that go the way that no deciding test of their size does: too much to leave to a footnote."""
+    """Sentences on baseline tests whose clear verdict no deciding test with as many players shares."""
     decided = cases_of(*(entry for entry in entries if entry["decides"]))
 
     def is_alone(case: ReportedCase) -> bool:
@@ -351,7 +351,7 @@ def sensitivity(entries: Sequence[AnsweredEntry]) -> str:
 
 
 def _under_variation(tests: Sequence[tuple[ReportedCase, VerdictChange]]) -> tuple[str, int, int, str]:
-    """The gravest thing that one variation does, in how many of how many tests, and how their verdicts turn."""
+    """A rule variation's most serious effect on verdicts, in how many of how many tests, and the changes as text."""
     standing = next(each for each in _UNDER if any(how["standing"] == each for _, how in tests))
     if standing == HOLDS:
         return HOLDS, 0, 0, ""

@@ -1,4 +1,4 @@
-"""How the pages of sweeps, tunings and searches word and draw their measures and settings."""
+"""Labels, sentences and chart axes for measures and settings, shared by the pages of sweeps, tunings and searches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ MOST_SKIPPED_NAMED = 6
 
 
 def _is_a_metric(measure: MeasureInfo) -> bool:
-    """Whether a measure is one of the game's metrics, or a ratio of them, and has no label but their names."""
+    """Whether a measure's label is just its name, as for a game's metric or a ratio of metrics."""
     return measure["label"].replace(" ", "") == measure["name"].replace(" ", "")
 
 
@@ -48,7 +48,7 @@ def strategies(data: Varying) -> str:
 
 
 def setting_name(data: GameNaming, setting: Varied) -> str:
-    """A setting in the reader's words. A placeholder that is named after a parameter is taken to stand for it."""
+    """A setting's display name. A `{placeholder}` is looked up as if it were a parameter of that name."""
     kind = "parameter" if setting["kind"] in ("parameter", "placeholder") else "option"
     return display_name(data, kind, setting["name"])
 
@@ -64,13 +64,13 @@ def is_numeric(setting: Varied) -> bool:
 
 
 def sole_setting(data: GameNaming, varied: Iterable[Varied]) -> Varied | None:
-    """The one number that varies besides the player count, if players have a name for it."""
+    """The only varied setting besides the player count, if it is numeric and has a display name; else None."""
     own = besides_players(varied)
     return own[0] if len(own) == 1 and is_numeric(own[0]) and setting_name(data, own[0]) != own[0]["name"] else None
 
 
 def with_seats(text: str, measure: MeasureInfo, figure: Figure, runs: Sequence[RunFigures]) -> str:
-    """A figure's text and, for a seat advantage that is clear, whom it favours over some runs."""
+    """Adds "for seat X over seat Y" to the text of a non-zero seat advantage. Other text is unchanged."""
     if measure["name"] != "seat_advantage" or not figure["value"]:
         return text
     rates = [sum(seat["win_rate"] for seat in seats) for seats in zip(*(run["seats"] for run in runs), strict=True)]
@@ -79,18 +79,18 @@ def with_seats(text: str, measure: MeasureInfo, figure: Figure, runs: Sequence[R
 
 
 def amount(measure: MeasureInfo, size: float) -> str:
-    """A change or a gap, to two digits."""
+    """The size of a change or a gap, as text with two significant digits and its unit."""
     return in_points(measure, significant(size * (100 if measure["percent"] else 1), 2))
 
 
 def is_never_seen(measure: MeasureInfo, rows: Sequence[SweepRow | TriedPoint]) -> bool:
-    """Whether a measure was 0 at every point. A seat advantage is 0 for another reason: that it is not clear."""
+    """Whether a measure was 0 at every point. False for a seat advantage, whose 0 only means "not significant"."""
     figures = [row["measures"][measure["name"]] for row in rows]
     return measure["name"] != "seat_advantage" and all(each["value"] == each["low"] == 0 for each in figures)
 
 
 def margin_of(data: ReplyResult) -> float:
-    """The margin of a search's gain: a claim's usual one if it is about winning, and else 0."""
+    """The smallest gain that matters: the usual win-rate margin for a share of wins, and otherwise 0."""
     return win_rate_margin(data["player_count"]) if data["metric"]["share"] else 0.0
 
 
@@ -114,7 +114,7 @@ def axis_for(data: GameNaming, measure: MeasureInfo, counts: Sequence[int]) -> A
 
 
 def panel(measure: MeasureInfo, axis: Axis, series: Sequence[Series]) -> Panel:
-    """A measure's curves. A seat advantage is 0 until it is clear: where its curve would leap, its least is drawn."""
+    """A measure's chart panel. It plots lower bounds if a seat-advantage curve mixes zero and non-zero points."""
     shown = [{bool(point.value) for point in each.points} for each in series]
     if measure["name"] != "seat_advantage" or {False, True} not in shown:
         return Panel(axis, series)
@@ -123,7 +123,7 @@ def panel(measure: MeasureInfo, axis: Axis, series: Sequence[Series]) -> Panel:
 
 
 def x_label(data: Varying, setting: Varied) -> str:
-    """A setting's label on a chart. A placeholder's name says little without the place where it stands."""
+    """A setting's axis label. An unnamed numeric placeholder is shown with the text in which it stands."""
     texts = [*data["strategies"], *(f"{name}={value}" for name, value in data["changed_rules"].items())]
     uses = [text for text in texts if f"{{{setting['name']}}}" in text]
     name = setting_name(data, setting)
@@ -135,7 +135,7 @@ def x_label(data: Varying, setting: Varied) -> str:
 
 
 def flat_point(data: Varying, values: Values, figures: Mapping[str, Figure], **more: object) -> dict[str, object]:
-    """A point as a row of a table, with one type a column. A measure named as a setting is gets `mean_` before it."""
+    """One table row of settings and figures, one type a column. A measure with a setting's name gets `mean_`."""
     cells: dict[str, object] = {}
     for setting in data["varied"]:
         value, kinds = values[setting["name"]], {type(each) for each in setting["values"]}

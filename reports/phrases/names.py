@@ -1,7 +1,7 @@
-"""What a player calls a game's strategies, options, metrics, actions, features and moves.
+"""Display names for a game's strategies, options, metrics, actions, features and moves.
 
-`names.toml` here and in `sim/model/` have those that all games share, and a game may bring its own. A key
-with `{values}` stands for all names of that form. Whatever has no entry keeps the name that commands know it by.
+The files `names.toml` here and in `sim/model/` have the names that all games share, and a game may bring its own. A key
+with `{values}` stands for all names of that form. Whatever has no entry keeps the name that commands use.
 """
 
 import functools
@@ -35,7 +35,7 @@ def names_in(game: str) -> dict[str, dict[str, str]]:
 
 @functools.lru_cache(1000)
 def parsed(player: str) -> Parts:
-    """A player's name, taken apart as a SPEC. A label that is no SPEC is all name."""
+    """Parses a player's name as a strategy SPEC. A label that does not parse is kept whole, as the name."""
     try:
         return split_parts(player)
     except InputError:
@@ -48,7 +48,7 @@ def base_of(player: str) -> Parts:
 
 
 def display_name(data: GameNaming, kind: str, name: str) -> str:
-    """A code name in the reader's words. `kind` is a table of `names.toml`: a field is what all the others play."""
+    """The display name for a code name. `kind` is a table of `names.toml`; "field" has names for opponents."""
     names = names_in(data.get("house_rules_of") or data["game"])[kind] | data.get("display_names", {}).get(kind, {})
     if name in names and "{" not in name:
         return tr(names[name])
@@ -87,5 +87,5 @@ def the_player(data: GameNaming, spec: str, first: bool = False) -> str:
 
 
 def capital(words: str) -> str:
-    """Words as they start a sentence or a label. A code name keeps its letters."""
+    """Capitalizes the first letter, unless the first word looks like a code name."""
     return words if re.match(r"[^ ]*[_(.=]", words) else words[:1].upper() + words[1:]

@@ -81,7 +81,7 @@ def _plain_order(data: GuideResult, action: str) -> str:
 
 
 def _order(data: GuideResult, rule: GuideRule) -> tuple[str, list[GuideTest], list[str]]:
-    """What to do, and the tests and preferences that this leaves unsaid."""
+    """A rule's instruction in words, with the tests and preferences that the instruction does not express."""
     orders, action, tests = names_in(data["game"])["order"], rule["action"], rule["tests"]
     wishes = [_preference(data, each) for each in rule["prefer"]]
     for test in tests:
@@ -95,7 +95,7 @@ def _order(data: GuideResult, rule: GuideRule) -> tuple[str, list[GuideTest], li
 
 
 def _sentence(rule: GuideRule, last: GuideRule | None, order: str, when: str) -> str:
-    """An order as a sentence. `last` is the rule before, if that is for the same kind of decision."""
+    """An instruction as a sentence. `last` is the previous rule, if that is for the same kind of decision."""
     if when:
         return tr("If {conditions}, {order}.", conditions=when, order=order)
     if last and last["mode"] != "never":

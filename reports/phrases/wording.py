@@ -178,7 +178,7 @@ def warnings(data: PlayedResult | StudyResult, firings: Iterable[Firing] = ()) -
 
 
 def firing_grids(firings: Sequence[Firing]) -> list[TextGrid]:
-    """The grid of how often each text rule decided, if there are any."""
+    """The table of how often each text rule decided a move, in a list that is empty if there are no rules."""
     rows = [[row["player"], row["rule"], f"{row['count']:,}", number(row["per_game"], 3)] for row in firings]
     header = [tr("Player"), tr("Rule"), tr("Times"), tr("A game")]
     return non_empty(TextGrid(tr("How often each rule decided"), header, rows, 2))

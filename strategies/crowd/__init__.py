@@ -1,1 +1,1 @@
-"""Tables of people: parameters that are drawn for each seat and game, `person`, `crowd`, and fitted clubs."""
+"""Simulated human players: `person`, `crowd` (random styles for each seat and game), and fitted groups."""

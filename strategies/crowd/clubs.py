@@ -1,4 +1,7 @@
-"""The `.crowd` file: one `person(...)` a line, each of them a club that fills the whole table for a game."""
+"""Reads and writes `.crowd` files, in which `fit` saves simulated groups of players (clubs).
+
+Each `person(...)` line is one club, and gives ranges for its parameters (dials). One club fills all seats of a game.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,7 +33,7 @@ def clubs_text(game: Game, clubs: Iterable[Mapping[str, Any]], comments: Sequenc
 
 
 def read_clubs(game: Game, path: Path) -> list[dict[str, str]]:
-    """Each club's dials, as typed."""
+    """Reads a `.crowd` file, and returns each club's parameters as they were typed."""
     clubs: list[dict[str, str]] = []
     for number, typed in enumerate(read_text(path, "crowd file").splitlines(), 1):
         line = typed.translate(NARROW).partition("#")[0].strip("\ufeff \t")
@@ -69,7 +72,7 @@ def _read_club(game: Game, line: str) -> dict[str, str]:
 
 
 def _ranges(dials: Mapping[str, Any], club: Mapping[str, Any]) -> dict[str, Range]:
-    """A range for every dial, which has no width unless it was given one."""
+    """A club's range for every dial. A dial that was not given a range gets one of zero width."""
     given = {name: value for name, value in club.items() if name != "base"}
     values = settle_params(PERSON, dials, at_lows(given))
     fixed = {name: Range(name, value, value, whole=False) for name, value in values.items()}

@@ -1,4 +1,4 @@
-"""What a game's `person` is written with: its dials, and how they bend a choice."""
+"""Building blocks for a game's `person`, the simulated human: its parameters (dials), and biased choices."""
 
 import math
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ from montecard.sim.model.programs import Link
 
 @dataclass
 class Dial(RecordField):
-    """A share, from 0 to 1. `crowd` draws it from `spread`.
+    """A parameter of a simulated person, from 0 to 1. `crowd` draws it uniformly from the range `spread`.
 
-    `habit` says of a whole table what the dial means, with a hole for a `{share}`. That is the dial itself or, if
-    `counted` names two metrics, the first over the second.
+    `habit` is a sentence on what the dial means for a whole table, with a placeholder `{share}`. That share is the
+    dial's value or, if `counted` names two metrics, the first divided by the second.
     """
 
     spread: tuple[float, float] = (-math.inf, math.inf)
@@ -33,7 +33,7 @@ def dial(
 
 
 class Style(Record):
-    """The start of every person's parameters. The base is the strong player whose moves it sometimes finds."""
+    """The parameters that every `person` starts with. `base` links to the strong player that it sometimes copies."""
 
     base: Link = nested(Link)
     skill: float = dial(
@@ -46,6 +46,6 @@ class Style(Record):
 
 @kernel
 def lean(wish: bool, setting: float, usual: float, rng: Stream) -> bool:
-    """Bends a strong player's yes or no, which is yes for a `usual` share, so that it is yes for about `setting`."""
+    """Randomly flips a yes/no `wish`, which is yes at the rate `usual`, so that its rate becomes about `setting`."""
     draw = uniform(rng)
     return draw * usual < setting if wish else draw * (1 - usual) < setting - usual

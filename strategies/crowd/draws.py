@@ -1,7 +1,8 @@
-"""Draws a strategy's parameters anew for each seat and game, and tells analyses what was drawn.
+"""Draws a strategy's parameters from ranges, anew for each seat and game, and tells analyses what was drawn.
 
-A draw depends only on the seed, the block, the seat and the parameter's name. It takes nothing from the seat's stream.
-So it is the same for whatever is compared, and under any rules that are laid over the strategy.
+A club is one set of ranges, shared by all seats of a game. A draw depends only on the seed, the block (the deal), the
+seat and the parameter's name, and uses none of the seat's random numbers. So it is the same for whatever is compared,
+and under any text rules that are laid over the strategy.
 """
 
 import functools
@@ -33,7 +34,7 @@ _UNDO_FIRST, _UNDO_SECOND = (
 
 
 class DrawHeader(Record):
-    """The places follow it, and then each club's span of each parameter."""
+    """The start of the compiled parameters. `DrawTarget`s follow, then a `DrawRange` for each club and parameter."""
 
     base: Link = nested(Link)
     places: int = whole()
@@ -82,9 +83,9 @@ def _unshifted(value: int, by: int) -> int:
 
 @kernel
 def _key_of_block(seat_key: int, seat: int) -> int:
-    """Undoes `subkey`, since a strategy is given its seat's key alone, and all seats must draw the same club.
+    """Recovers the block's random key from a seat's, which is all that a strategy gets, by inverting `subkey`.
 
-    It relies on the wrapping of compiled products.
+    All seats need that key to draw the same club. This relies on 64-bit overflow in compiled multiplication.
     """
     position = _unshifted(_unshifted(_unshifted(seat_key, 31) * _UNDO_SECOND, 27) * _UNDO_FIRST, 30)
     return advanced(position, -(FIRST_SEAT_STREAM + seat + 1))
@@ -113,7 +114,11 @@ def _draw(view: BaseView, header: DrawHeader, memory: WholeWord, rng: Stream) ->
 
 
 def _choose(view: BaseView, header: DrawHeader, memory: WholeWord, rng: Stream) -> int:
-    """The memory has a 1 once the values follow it. Several memories may share the parameters, as in a search."""
+    """Writes this game's drawn values into the base's parameters, and returns the base's move.
+
+    The memory holds a 1 once the values are drawn, and then the values. They are written at every call, since several
+    memories may share the parameters, as in a search.
+    """
     if not memory.value:
         _draw(view, header, memory, rng)
     for number in range(header.places):
@@ -128,7 +133,7 @@ def _choose(view: BaseView, header: DrawHeader, memory: WholeWord, rng: Stream) 
 
 
 def _tabulate(seed: int, first: int, spans: np.ndarray, clubs: np.ndarray, values: np.ndarray) -> None:
-    """Fills in each block's club and each seat's draws. `spans` has the spans' address and the count of clubs."""
+    """Fills in each block's club and each seat's draws. `spans` holds the ranges' address and the club count."""
     for block in range(len(clubs)):
         key, drawn = block_key(seed, first + block), values.shape[2]
         clubs[block] = _club(key, spans[1])
@@ -154,7 +159,7 @@ def _tabulator() -> Callable[..., None]:
 
 @dataclass(frozen=True)
 class Drawn(PolicyWrapper):
-    """Each of `clubs` has a range for the same parameters of the base. One club is drawn for all seats of a game."""
+    """Draws its base's parameters. Each game picks one of `clubs`, whose ranges then serve for all seats."""
 
     text: str
     base: Policy
@@ -206,7 +211,7 @@ class Drawn(PolicyWrapper):
 
 
 def with_ranges(policy: Policy, given: Mapping[str, Any]) -> Policy:
-    """Has a policy, which was made with the low end of each range that is given, draw from those ranges."""
+    """Wraps a policy, built with the low end of each range in `given`, so that it draws from those ranges."""
     text = policy.spec
     if not (ranges := read_ranges(text, policy.parameters, given)):
         return policy
@@ -233,7 +238,7 @@ def _layers(policy: Policy) -> list[Drawn]:
 
 
 def _sources(policy: Policy) -> dict[str, tuple[Drawn, str]]:
-    """The topmost layer that draws each trait, and that layer's name for it."""
+    """For each parameter that varies, the topmost layer that draws it, and that layer's name for it."""
     found: dict[str, tuple[Drawn, str]] = {}
     for layer in _layers(policy):
         for name, each in layer.clubs[0].items():
@@ -243,7 +248,7 @@ def _sources(policy: Policy) -> dict[str, tuple[Drawn, str]]:
 
 
 def traits_of(policy: Policy) -> tuple[Trait, ...]:
-    """What a policy and its bases draw."""
+    """The parameters that a policy and its bases draw at random, each with its overall range."""
     traits = []
     for trait, (layer, name) in _sources(policy).items():
         field, ranges = layer.parameters[name], [club[name] for club in layer.clubs]
@@ -265,7 +270,7 @@ def club_numbers(policy: Policy, seed: int, first_block: int, blocks: int) -> np
 
 
 def pinned(policy: Any, trait: str, value: float) -> Policy:
-    """The policy with one trait fixed, and all other draws as they were. Its `spec` does not show the change."""
+    """The policy with one drawn parameter fixed, and all other draws unchanged. Its `spec` does not show this."""
 
     if not _layers(policy):
         return policy

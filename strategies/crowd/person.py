@@ -1,4 +1,4 @@
-"""`person`: a fallible player with a style, laid over the strongest player that a game has."""
+"""`person`: a simulated, fallible human. It wraps a strong player (its base), and has style parameters (dials)."""
 
 import functools
 from collections.abc import Mapping
@@ -26,9 +26,9 @@ VERSION = 1  # it rises whenever a seed comes to give another game with any game
 
 @functools.lru_cache(maxsize=64)
 def person_of(game: Game) -> Strategy:
-    """A game's `person`.
+    """A game's `person` strategy, or a generic one that mixes strong and random moves.
 
-    Its parameters are a `Style`, and it asks its base only at decisions that it thinks through.
+    Its parameters are a `Style`. It calls its base only at the share of decisions that `skill` sets.
     """
     if own := game.extra("person"):
         return own

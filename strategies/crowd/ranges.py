@@ -18,7 +18,7 @@ _BETWEEN = re.compile(r":|(?<=[\d%]) ?(?:[〜~–-]|から|\.\.|to) ?(?=[\d.])")
 
 @dataclass(frozen=True)
 class Range:
-    """The range of a parameter. It keeps that parameter's `name` when a file hands it on to its base."""
+    """A parameter's range. It keeps its original `name` when a strategy file passes it on to its base."""
 
     name: str
     low: float
@@ -55,7 +55,7 @@ def at_lows(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def middle(value: Any) -> Any:
-    """A range's middle, which is a whole number if the range may be of those. Any other value stays as it is."""
+    """A range's midpoint, rounded down if the ends are integers over 1 apart. Any other value is unchanged."""
     if not (ends := _ends(value)):
         return value
     low, high = map(float, ends)

@@ -34,11 +34,11 @@ _NO_OBSERVATION = Observation(_see_nothing, _see_nothing, Nothing, Nothing)
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """The kernels that encode a view and its legal moves as numbers. Both kinds of values are records that read as a
-    row of whole numbers, in the order of their names.
+    """The kernels that encode a view and its legal moves as records of integers, in the order of their names.
 
-    list_moves(view, spare, moves, actions) -> count lists the legal moves, and the place of each one's action see(view,
-    params, memory, rng, values) see_move(view, params, memory, action, move, values)
+    list_moves(view, spare, moves, actions) -> count          lists the legal moves, and each one's action index
+    encode_view(view, params, memory, rng, values)            fills a record of the type `values`
+    encode_move(view, params, memory, action, move, values)   fills a record of the type `move_values`
     """
 
     observation: Observation

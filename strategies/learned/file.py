@@ -53,7 +53,7 @@ class PlayerFile:
 
     @functools.cached_property
     def digest(self) -> str:
-        """Of all that decides how it plays."""
+        """A hash of all that decides how the player plays."""
         network = self.network
         weights = b"".join(network.weights[name].astype("<i2").tobytes() for name in shapes(network.inputs))
         return hashlib.sha256(
@@ -62,13 +62,13 @@ class PlayerFile:
 
     @property
     def flaw(self) -> str | None:
-        """Why no verdict may rest on it, if so: UNFINISHED or UNLEARNED."""
+        """UNFINISHED or UNLEARNED if the training was too flawed for a verdict to rest on it, and otherwise None."""
         if not self.training["finished"]:
             return UNFINISHED
         return None if self.training.get("learned", True) else UNLEARNED
 
     def outside(self, rules: Rules) -> dict[str, Any]:
-        """What it was not trained for: `game`, `players`, or options with their values."""
+        """The parts of `rules` that the player was not trained for: `game`, `players`, or options, with values."""
         trained, varied = self.training["rules"], self.training["varied"]
         found: dict[str, Any] = {} if rules.game.identity == self.game else {"game": rules.game.name}
         if str(rules.players) not in trained:

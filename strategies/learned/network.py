@@ -1,9 +1,8 @@
-"""A learned player's network, in whole numbers.
+"""The layout of a learned player's neural network, which uses only integer arithmetic.
 
-Each input picks a row of a table by its value, and a set picks one for each member. The view's rows add up to the first
-layer. Two more layers give the outputs: shifts, gates and values. A move's own rows are added to the shifts, and what
-is above 0 is weighed by the gates, which gives the move's logit. So the network runs once a decision, and a move costs
-little.
+Each input selects a row of an embedding table by its value, and a set selects one for each member. The view's rows add
+up to the first layer. Two more layers give the outputs: shifts, gates and values. A move's logit is the dot product of
+the gates with ReLU(shifts + the move's own rows). So the network runs once a decision, and a move costs little.
 """
 
 from collections.abc import Mapping
@@ -24,7 +23,7 @@ RULE = "rule "  # starts the name of an input that is one of the game's options
 
 
 class Input(NamedTuple):
-    """A value becomes one of `levels`, counted from `low` in steps of `step`. A set has a level for each member.
+    """How a value is binned: into `levels`, counted from `low` in steps of `step`. A set has a level per member.
 
     The `usual` level has a row of zeros, which play skips. For a set, `step` is 0.
     """
@@ -59,7 +58,7 @@ class Network:
 
 
 def first_rows(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, list[int]]:
-    """Where each action's rows lie: the one that always counts, each input's first, and the one after its last."""
+    """For each action, the indices of its bias row, of each input's first row, and of the row after its last."""
     rows, start = {}, 1  # the moves' row 0 is zeros, for an action that the player has never met
     for action, own in inputs.items():
         rows[action] = list(accumulate([0 if action == VIEW else start, 1, *(each.levels for each in own)]))
@@ -81,7 +80,7 @@ def shapes(inputs: Mapping[str, tuple[Input, ...]]) -> dict[str, tuple[int, ...]
 
 
 def scale_of(name: str) -> int:
-    """What stands for 1.0 among the weights of that name."""
+    """The integer that stands for 1.0 in the array of weights with that name."""
     return 2**WEIGHT_BITS if name in ("second", "outputs") else ONE
 
 

@@ -1,7 +1,7 @@
-"""What a learned player can know at a decision: named whole numbers about its view, and about each legal move.
+"""A learned player's observation: named integers about its view of the game, and about each legal move.
 
-They come from the view alone. By default they are its fields, the game's features and the move's number. A built-in
-game declares better ones, as `Observation`.
+They come from the view alone. By default they are the view's fields, the game's features and the move's number. A
+built-in game declares better ones, as `Observation`.
 """
 
 import functools
@@ -30,12 +30,13 @@ MOST_ITEMS, MOST_VALUES = 128, 768  # in one field of the view, and in all: what
 
 @dataclass(frozen=True)
 class Observation:
-    """The observation that a game declares for its learned players. `look(view, params, memory, rng, facts)` runs once,
-    and `look_at(view, params, memory, move, facts)` by move.
+    """The inputs that a game declares for its learned players.
 
-    Both kinds of facts are records of `whole` and `wholes`, zero at first. Players name them, so a fact keeps its
-    meaning for good. `params` holds its defaults. `teacher` is the strategy that learning starts by imitating.
-    `temperature` is for a player from a league: 1 where it must be hard to read, and less where it has little to hide.
+    `look(view, params, memory, rng, facts)` runs once a decision, and `look_at(view, params, memory, move, facts)` once
+    a move. Both fill records of `whole` and `wholes`, zero at first. Stored players refer to facts by name, so a fact
+    must never change its meaning. `params` holds its defaults. `teacher` is the strategy that learning starts by
+    imitating. `temperature` is for a player trained in a league: 1 where it must be unpredictable, and less where it
+    has little to hide.
     """
 
     look: Callable[[Any, Any, Any, Stream, Any], None]
@@ -88,19 +89,19 @@ def fact_names(facts: type[Any]) -> list[str]:
 
 @kernel
 def in_fractions(value: float) -> int:
-    """A real number as a whole count of FRACTIONS. One that is not a number counts as 0."""
+    """A real number in fixed point, as a count of 1 / FRACTIONS. NaN becomes 0."""
     return int(min(max(value, -1e12), 1e12) * FRACTIONS) if value == value else 0
 
 
 @kernel
 def seat_after(view: Any, seats: int) -> int:
-    """The seat so many places to the left. Past the players, it is that place itself, which no game fills."""
+    """The seat `seats` places to the left. From the player count up, `seats` itself, which is an unused seat."""
     return (view.seat + seats) % view.players if seats < view.players else seats
 
 
 @kernel
 def members(pile: Pile, word: int) -> int:
-    """The set of a pile's cards from 0 to 62, or of the 63 that follow."""
+    """A bit set of the pile's cards: those from 0 to 62 if `word` is 0, and the next 63 if it is 1."""
     found = 0
     for card in pile:
         found |= int(card // SET_SIZE == word) << card % SET_SIZE
@@ -114,7 +115,7 @@ def from_top(pile: Pile, depth: int) -> int:
 
 
 def _pile(layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[InputSource]:
-    """What it holds matters more than where, but for the last few cards."""
+    """The inputs for a pile: its size, which cards it holds and how many, and the order of only the top few."""
     index = f"i{len(shape)}"
     yield InputSource(f"{name}.size", f"len({code})", shape)
     yield InputSource(f"{name}.members[{{}}]", f"members({code}, {index})", (*shape, 2))
@@ -125,7 +126,7 @@ def _pile(layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> It
 
 
 def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[InputSource]:
-    """An array with an item for each seat comes twice: as it is, and counted from the mover's seat, as `[+1]`."""
+    """The inputs for a record's fields. A per-seat array comes twice: as it is, and from the mover, as `[+1]`."""
     for word, field in layout.layout.items():
         index, forms = f"i{len(shape)}", [("", "", shape)]
         if field.length is not None:

@@ -1,4 +1,4 @@
-"""Plays a network: the kernel, and the program that seats it. Its weights lie outside, shared by all seats."""
+"""Compiled inference for a learned player's network. The weights are stored once, and shared by all seats."""
 
 import functools
 import struct
@@ -67,7 +67,7 @@ class Outputs(Record):
 
 
 class SetInput(Record):
-    """A value, joined to an input that takes it as a set."""
+    """Binds one observed value, a bit set, to the network's rows for its members."""
 
     value: int = whole("its place among the values")
     members: int = whole("those that have a row")
@@ -124,9 +124,9 @@ class NetworkState(Record):
 
 @kernel
 def _tokenise(net: Any, group: InputGroup, values_address: int, skips: bool) -> int:
-    """Appends the rows that some values pick, after their count, and returns the address of the first.
+    """Appends the count and the indices of the rows that some values select, and returns the first's address.
 
-    A move's rows are short, and it is quicker to add them all than to skip some, since their count is then foreseen.
+    A move's rows are short, so adding them all is quicker than skipping some: the processor then predicts their count.
     """
     tokens_address = address_of(net) + net.tokens_offset
     tokens, values = record_at(TokenArray, tokens_address).at, record_at(WordArray, values_address).at
@@ -242,7 +242,7 @@ def _set_inputs(sets: Sequence[Joined]) -> bytes:
 
 
 class NetworkBinding:
-    """Binds a network's inputs to a game's values by name. One that the game lacks stays at its usual level."""
+    """Binds a network's inputs to a game's values by name. An input that the game lacks stays at its usual level."""
 
     def __init__(self, game: Game, network: Network) -> None:
         self.game, self.encoder = game, encoder_of(game, network.sources)
@@ -287,7 +287,7 @@ class NetworkBinding:
         return replace(program, params=bytes(params) + room, owners=(*program.owners, *self._wires, *arrays))
 
     def under(self, rules: Rules, program: CompiledPolicy) -> CompiledPolicy:
-        """One of these compiled policies, told the rules: each input that is an option always picks the same row."""
+        """A copy of `program` for these rules: each input that is a game option is fixed at that option's value."""
         if not self._rule_inputs:
             return program
         values, constant = rule_inputs(rules), []
@@ -312,6 +312,6 @@ def _aligned(weights: np.ndarray) -> np.ndarray:
 
 @kernel
 def expected_win(base: Link) -> float:
-    """The share of the win that a learned base expected when it was last asked; -1 if its move was forced."""
+    """A learned base's value estimate (its share of the win) at its last call; -1 if its move was forced."""
     net = record_at(NetworkState, address_of(base) + base.params_offset)
     return min(max(net.out.at[VALUES + WIN] / ONE, 0.0), 1.0) if net.count > 1 else -1.0

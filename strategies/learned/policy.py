@@ -1,4 +1,4 @@
-"""The three ways to name a learned player: its file, `master`, and `learned`."""
+"""Policies for neural-network players: a `.player` file, a game's shipped `master`, and `learned` on demand."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -37,9 +37,9 @@ class OnDemandParams(PlayerParams):
 
 @dataclass(frozen=True)
 class Trained(Policy):
-    """A player from a file. One that `adapts` gives way to a `ToTrain` under rules that it has not met.
+    """A player from a file. If it `adapts`, a `ToTrain` replaces it under rules that it was not trained for.
 
-    A set-up gives it its `rules`, if the network has options among its inputs.
+    The experiment's set-up fills in `rules`, if the network has game options among its inputs.
     """
 
     text: str
@@ -70,9 +70,9 @@ class Trained(Policy):
 
 @dataclass(frozen=True)
 class ToTrain(Policy):
-    """A player that is trained on demand: `learned`, or the adapted stand-in for a `master`.
+    """A player that is trained on demand: `learned`, or a `master` that is adapted to new rules.
 
-    A set-up gives it its `rules` and a `trainer`, which gives the same file whenever it is asked.
+    The experiment's set-up fills in `rules`, and a `trainer` that returns the same file at every call.
     """
 
     text: str
@@ -165,7 +165,7 @@ def learned_in(policy: Policy) -> list[Trained | ToTrain]:
 
 
 def changed(policy: Any, change: Callable[[Trained | ToTrain], Policy]) -> Policy:
-    """The policy, with the learned player at the bottom of its layers changed. If that stays, so does the policy."""
+    """Applies `change` to the learned player beneath a policy's layers. With no change, returns the same object."""
     if isinstance(policy, Trained | ToTrain):
         return change(policy)
     base = getattr(policy, "base", None)

@@ -1,7 +1,7 @@
-"""Sums over rows of 16-bit numbers, which compile to vector instructions.
+"""The network's arithmetic on rows of 16-bit integers, which compiles to vector (SIMD) instructions.
 
-All is in whole numbers, which wrap alike everywhere, so that no processor gives another result. The length of each row
-that is summed is a multiple of 16, and a layer has at most 128 inputs.
+Integers overflow alike everywhere, so every processor gives the same result. The length of each row that is summed is a
+multiple of 16, and a layer has at most 128 inputs.
 """
 
 import ctypes
@@ -16,10 +16,10 @@ QUAD = 4
 
 
 class Quad(Record):
-    """How four values that lie side by side pick their rows. One with no input has zeros throughout.
+    """How four adjacent values select their embedding rows. A value that feeds no input has zeros throughout.
 
-    A value is held between `low` and `high`, which are less than 2^32 apart. Its distance from `low` is divided by a
-    step, as a product with `factor` that is shifted down, and added to `row`.
+    A value is clamped between `low` and `high`, which are less than 2^32 apart. Its distance from `low` is divided by
+    the step (multiplied by `factor` and shifted right by `shift`), and added to `row`.
     """
 
     low: Row = wholes(QUAD)
@@ -63,7 +63,7 @@ def add_rows(sums: Row, start: int, table: int, rows: int, count: int) -> None:
 
 @primitive
 def multiply(outputs: Row, inputs: Row, weights: int, biases: int, shift: int) -> None:
-    """A layer, in which negative inputs count as 0. Its weights lie by pair of inputs, output, and one of the pair."""
+    """A dense layer on ReLU(inputs). The weights are indexed by pair of inputs, output, and member of the pair."""
     matrix = _read(weights, len(inputs) * len(outputs)).reshape(-1, len(outputs), 2).astype(np.int32)
     sums = (matrix * _rectified(inputs).reshape(-1, 1, 2)).sum(axis=(0, 2), dtype=np.int32)
     outputs[:] = np.clip((sums >> shift) + _read(biases, len(outputs)), -(2**15), 2**15 - 1)
@@ -71,5 +71,5 @@ def multiply(outputs: Row, inputs: Row, weights: int, biases: int, shift: int) -
 
 @primitive
 def weigh(inputs: Row, weights: int) -> int:
-    """One output, in which negative inputs count as 0."""
+    """The dot product of ReLU(inputs) with the weights at an address."""
     return int((_rectified(inputs) * _read(weights, len(inputs))).sum(dtype=np.int32))

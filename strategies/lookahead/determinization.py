@@ -1,4 +1,4 @@
-"""Determinizations that fit the play: hidden cards, each way as likely as it makes the moves that were seen.
+"""Samples determinizations (worlds): deals of the hidden cards, weighted by the likelihood of the moves seen.
 
 They come from a Markov chain (Metropolis). A state is changed a little by the game's `vary`, its moves are taken back,
 and a model of each player is asked what it would have done, with no memory and with random numbers that are part of the
@@ -29,7 +29,7 @@ NEW_LUCK_EVERY = 4
 
 
 class Chain(Record):
-    """The state of the Markov chain. Its arrays go by move taken back, from the last one."""
+    """The state of the Markov chain. Its arrays are indexed by move taken back, the latest first."""
 
     costs: Row = reals(WINDOW, "minus the log of its likelihood")
     is_mistake: Row = small(WINDOW)
@@ -91,7 +91,7 @@ def _build_weigher(game: Game) -> Callable[..., bool]:
 
     @outlined
     def weigh(world: Any, chain: Chain, keys: Row, seats: int, found: Chain, most: float, work: Workplace) -> bool:
-        """Finds the costs of some seats' moves, and who made each. False as soon as their sum is past `most`."""
+        """Finds who made each move, and the negative log-likelihoods for `seats`. False once they pass `most`."""
         past, moves = blank(layout), blank(move_list).moves
         copy_record(past, world)
         for step in range(chain.window):
@@ -122,7 +122,7 @@ def _build_weigher(game: Game) -> Callable[..., bool]:
 
 @kernel
 def _allowance(rng: Stream) -> float:
-    """Draws by how much a change may raise the cost and still be accepted."""
+    """Draws the Metropolis threshold: by how much a proposal may raise the cost and still be accepted."""
     return -math.log(1 - uniform(rng))
 
 

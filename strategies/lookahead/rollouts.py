@@ -1,4 +1,4 @@
-"""Plays a game on from the middle: for search, and for advice."""
+"""Rollouts: plays a game onward from a given state, for search and for advice."""
 
 import functools
 from collections.abc import Callable
@@ -21,7 +21,7 @@ def ask_chair(chair: Chair, view: Any) -> int:
 
 @kernel
 def start_afresh(chair: Chair, key: int) -> None:
-    """Gives a player an empty memory, and new luck."""
+    """Clears a player's memory, and reseeds its random stream with `key`."""
     zero_bytes(chair.memory, chair.memory_size)
     open_stream(chair.rng, key)
 

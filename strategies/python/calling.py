@@ -1,4 +1,4 @@
-"""How a user's function is called: with copies of what its arguments name, and with a check of what comes back."""
+"""Adapts a user's function to the engine: passes copies of the arguments that it names, and checks its result."""
 
 import functools
 import inspect
@@ -157,7 +157,7 @@ def call(view, params, memory, rng):
 
 
 def wrap(game: Game, function: Callable[..., Any], signature: Signature, is_compiled: bool) -> CallAdapter:
-    """The parameters are `room`, for the copies unless they are on the stack, and then the function's own."""
+    """Builds the adapter. Its parameters are `room` (for the copies, unless on the stack), then the function's."""
     copies, fill = _copies(game)
     on_stack = is_compiled and copies.nbytes <= MOST_BYTES_ON_STACK
     supplied = {

@@ -79,9 +79,9 @@ class Code:
         return read_signature(self.function)
 
     def identity(self, is_compiled: bool) -> dict[str, str]:
-        """What tells this code from any other.
+        """Digests that tell this code from any other.
 
-        It covers what the text cannot show, such as weights read from a file.
+        They cover what the source text cannot show, such as weights read from a file.
         """
         known = {"function": self.name, "source": self.sources.digest} if self.sources else {}
         known |= {"reaches": self.reach.digest, "memory": Reach(self.signature.memory).digest}

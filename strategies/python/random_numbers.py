@@ -1,4 +1,4 @@
-"""Random numbers for users' code: ours, with the checks that built-in kernels go without, and no others."""
+"""Random numbers for users' code: a `below` that checks its argument, and the refusal of unseeded generators."""
 
 import re
 from types import ModuleType
@@ -15,7 +15,7 @@ _LOOKED_INTO = re.compile(r"LOAD_(ATTR|METHOD)|STORE|IMPORT_FROM|POP_TOP|SWAP")
 
 
 def _is_unseeded(use: Use) -> bool:
-    """A generator that is made from a number may be sound. Replaying games will tell, as it does of all else."""
+    """Whether code uses an unseeded random source. A generator given a seed passes: replaying games tests it."""
     if not f"{home_of(use.value)}.".startswith(_UNSEEDED) or (
         _LOOKED_INTO.match(use.then) and isinstance(use.value, ModuleType)
     ):

@@ -82,7 +82,7 @@ def _about_a_move(game: Game, word: str, feature: Feature) -> Callable[[Any, int
 
 
 class GameFunctions(ModuleType):
-    """A module, since that is what the compiler can look into."""
+    """A game's actions, features and labels as attributes. It is a module, since Numba can look into those."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(f"montecard.words.{game.name}")
@@ -107,7 +107,7 @@ def _vocabulary(game: Game) -> tuple[list[str], ...]:
 
 
 def check_words(game: Game, reach: Reach) -> None:
-    """Refuses two slips that would play on with wrong values: another game's words, and a feature with no call."""
+    """Refuses two mistakes that would give wrong values silently: another game's `words`, and an uncalled feature."""
     found = [use for use in reach.uses if isinstance(use.owner, GameFunctions)]
     if (
         found

@@ -1,1 +1,1 @@
-"""The text language: advice as an ordered list of rules. It cannot run code."""
+"""Text strategies: ordered rules such as `challenge when pile >= 5`. The language cannot run arbitrary code."""

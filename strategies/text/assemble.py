@@ -1,4 +1,4 @@
-"""Joins the rules of a strategy into one kernel, and lays out their numbers as its parameters."""
+"""Generates one compiled function from a text strategy's rules, whose numbers become its parameters."""
 
 import functools
 import re
@@ -81,7 +81,7 @@ class RuleKernel:
 
 
 class Assembly(NamedTuple):
-    """A kernel with its parameters: the work record and then, at `offsets`, each rule's record, firings first."""
+    """A kernel and its parameters: scratch memory, then at `offsets` each rule's record, its firing count first."""
 
     kernel: RuleKernel
     params: bytes
@@ -115,7 +115,7 @@ def assemble(
 
 
 class _Group(NamedTuple):
-    """One rule, or those that share a table, with the ranks that they need."""
+    """One rule, or several that share a table of move ranks. `ranks` is how many they need, or 0 for no table."""
 
     rules: list[TextRule]
     ranks: int
@@ -231,7 +231,7 @@ def _after_listing(game: Game) -> Callable[..., int]:
 
 
 def _code_size(function: Any, seen: set[Any]) -> int:
-    """The bytecode of a function and of those that it names."""
+    """The size in bytes of a function's bytecode, with that of the functions that it refers to."""
     if not isinstance(function, FunctionType) or function in seen or vars(function).get("compiled_as") == "primitive":
         return 0
     seen.add(function)

@@ -37,8 +37,10 @@ _BINDING = {sign: level for level, (_, signs) in enumerate(_LEVELS) if level not
 class Node(NamedTuple):
     """A node of an expression's tree. By `kind`, `value` is:
 
-    number the number word, quote, call the name; a call's parts are its arguments arithmetic, compare, and, or the
-    signs between the parts, which are worked from the left minus, not nothing
+    number                         the number
+    word, quote, call              the name; a call's parts are its arguments
+    arithmetic, compare, and, or   the operators between the parts, which apply from the left
+    minus, not                     None
     """
 
     kind: str

@@ -1,4 +1,4 @@
-"""What to say about a word that a rule cannot use, so that the next try succeeds."""
+"""Error messages, with suggestions, for a word that a text rule cannot use."""
 
 import difflib
 import re
@@ -33,7 +33,7 @@ _SAID_FOR = {
 
 
 def _meant(word: str, choices: Collection[str]) -> str | None:
-    """The choice that a word is a slip for, or another name of."""
+    """The choice of which a word is a synonym or a misspelling, if any."""
     slips = difflib.get_close_matches(word[:100], choices, 1, _LIKE_A_SLIP)
     return next(
         iter([*(each for each, said in _SAID_FOR.items() if word in said.split() and each in choices), *slips]), None
@@ -102,7 +102,7 @@ def no_feature(game: Game, action: str, word: str, params: Collection[str]) -> I
 
 
 def no_seat_word(game: Game, who: str, fact: str) -> InputError:
-    """The error for a `who.fact` of which the game lacks a part."""
+    """The error for a `who.fact` whose seat word or fact the game does not have."""
     seats, facts, typed = seats_of(game), facts_of(game), quoted(f"{who}.{fact}")
     if not seats:
         return refusal(

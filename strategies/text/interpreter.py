@@ -1,6 +1,7 @@
-"""Runs rules as data, where compiling would take minutes: the far end of a long strategy, and a search's candidates.
+"""Interprets text rules where compiling would take minutes: a long strategy's tail, and a search's candidates.
 
-A rule is a `RuleHeader` and then the operations of a stack machine: those of its guard, its test and its score.
+A rule is a `RuleHeader` and then the operations of a stack machine: those of its guard (the condition on the view), its
+test (the condition on a move) and its score.
 """
 
 import functools
@@ -81,7 +82,7 @@ class _Encoder:
         self.features, self.values, self.draws = features, values, 0
 
     def joined(self, code: int, parts: Sequence[Node]) -> bytes:
-        """Gives 0 for false, and any other number for true."""
+        """The operations that join `parts` by AND or OR. They leave 0 for false, and any other number for true."""
         first, *others = map(self.code, parts)
         return first + _skipping([(code, 0, part) for part in others], b"")
 
@@ -111,7 +112,7 @@ class _Encoder:
 
 
 def _skipping(links: list[tuple[int, int, bytes]], rest: bytes) -> bytes:
-    """Each link is an operation that may skip to the end, and the code that follows it."""
+    """Encodes short-circuiting. Each link is an operation that may skip to the end, and the code after it."""
     for code, outcomes, following in reversed(links):
         rest = _operation(code, 0, outcomes, len(following) + len(rest)) + following + rest
     return rest
@@ -166,7 +167,7 @@ def _machine(game: Game) -> Callable[[Any, Any, int, int, int], float]:
 
     @outlined
     def run(view: Any, work: Any, move: int, at: int, length: int) -> float:
-        """`top` is the top of the stack, which has `depth` more numbers beneath it."""
+        """Runs the `length` bytes of operations at `at`. `top` is the stack's top, with `depth` numbers beneath."""
         top, depth, end = 0.0, 0, at + length
         while at < end:
             step = record_at(Operation, at)
@@ -193,7 +194,7 @@ def _machine(game: Game) -> Callable[[Any, Any, int, int, int], float]:
 
     @kernel
     def value_of(view: Any, work: Any, move: int, at: int, length: int) -> float:
-        """Most tests and scores are one operation, which is quicker without the machine."""
+        """An expression's value. Most are a single operation, which is quicker without the stack machine."""
         first = record_at(Operation, at)
         if length == OPERATION and first.code <= BOUND:
             return of_feature(view, move, first)

@@ -1,4 +1,4 @@
-"""Text rules laid over a base."""
+"""The policy of a text strategy: its rules decide first, and another strategy (its base) decides the rest."""
 
 import contextlib
 import traceback
@@ -62,7 +62,7 @@ class TextPolicy(Policy):
         return self.base.asked_always
 
     def places(self, game: Game) -> Mapping[str, Sequence[int]]:
-        """A parameter lies wherever a rule names it, which shows when it is given a number that no rule can have."""
+        """Finds each parameter's byte offsets, by assembling the rules with marker values that no rule can have."""
         marks = {name: LARGEST_NUMBER * (2 + number) for number, name in enumerate(self.values)}
         words = np.frombuffer(self._assembled(game, marks).params if self.script.rules else b"", np.float64)
         return {name: (WORD * np.flatnonzero(words == mark)).tolist() for name, mark in marks.items()}
@@ -123,9 +123,9 @@ def _rules_in(policy: Policy) -> dict[str, tuple[TextRule, Mapping[str, float]]]
 def refuse_idle_advice(game: Game, first: Policy, second: Policy, counts: Sequence[int]) -> None:
     """Refuses a comparison of two strategies whose difference can never apply.
 
-    That is a rule of only one of them that contradicts itself, or a layer that is all the difference between them if
-    none of its rules can apply at these player counts. Other commands let these pass, since a sweep over a rule's
-    numbers may well take in such a point.
+    There are two cases: a rule that only one of them has contradicts itself, or they differ by one layer of rules, none
+    of which can apply at these player counts. Other commands let these pass, since a sweep over a rule's numbers may
+    well include such a point.
     """
     for own, other in ((first, second), (second, first)):
         theirs = _rules_in(other)

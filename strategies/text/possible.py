@@ -22,7 +22,7 @@ def _points(values: Sequence[float]) -> list[Span]:
 
 
 def declared_values(game: Game, word: str) -> list[Span]:
-    """What a feature can be. One with labels may also be below 0, for none of them."""
+    """The intervals that a feature's value can lie in. A feature with labels may also be negative, for no label."""
     feature = features_of(game)[word]
     if feature in COMMON_FEATURES:
         return _points(game.players if word == "players" else range(max(game.players)))
@@ -85,7 +85,7 @@ def _span(node: Node, known: Mapping[Node, Span]) -> Span:
 
 
 def _cut(spans: Sequence[Span], at: Sequence[float]) -> list[Span]:
-    """An unbounded feature's values, as each of the numbers and each stretch between two."""
+    """Splits an unbounded feature's range into the points `at` and the open intervals around them."""
     if list(spans) != [ANY]:
         return list(spans)
     ends = itertools.pairwise([-math.inf, *at, math.inf])
@@ -116,7 +116,7 @@ def can_hold(
 
 
 def out_of_range(game: Game, condition: Node) -> list[str]:
-    """The features whose declared ranges, each taken whole, leave a condition no way to hold. None if it has one."""
+    """The features whose declared bounds make a condition impossible. Empty if those bounds are not at fault."""
     spans = {node: declared_values(game, node.value) for node in condition.walk() if node.kind == "feature"}
     known = {node: (each[0][0], each[-1][1]) for node, each in spans.items() if each != [ANY]}
     if _truth(_span(condition, known))[1] or not _truth(_span(condition, {}))[1]:

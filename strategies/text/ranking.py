@@ -1,7 +1,8 @@
-"""Rules about an action with a `MoveGrid`, turned into a table that ranks all its moves, so that none need be listed.
+"""Speeds up text rules by precomputing a rank for every move of a `MoveGrid`, so that no move need be listed.
 
-That works where a rule tests and scores a move by the grid's fixed features alone. Several such rules in a row share a
-table, in which an earlier rule's moves rank higher. A move that meets none has rank 0.
+A grid is an action whose moves are all pairs of a row and a column, such as a card and a declaration. Ranking works
+where a rule tests and scores a move by the grid's fixed features alone. Several such rules in a row share a table, in
+which an earlier rule's moves rank higher. A move that meets none has rank 0.
 """
 
 import functools
@@ -48,13 +49,13 @@ BY_COLUMN = RankTable.layout["by_column"].offset
 
 @primitive
 def places_of(address: int, byte: int) -> int:
-    """The set of places in a Line that have this rank."""
+    """The bit set of the places in the `RankRow` at `address` whose rank is `byte`."""
     return sum(1 << place for place, rank in enumerate(record_at(RankRow, address).ranks) if rank & 255 == byte)
 
 
 @primitive
 def highest_in_grid(address: int, rows: int, columns: int) -> int:
-    """The highest rank in some rows and columns of a Table, shifted above the set of the columns that have it."""
+    """The highest rank in some rows and columns of a `RankTable`, shifted above the set of columns that have it."""
     places, ranks = np.arange(GRID_SIDE), np.asarray(record_at(RankTable, address).by_row).view(np.uint8)
     line = ranks.reshape(-1, GRID_SIDE)[np.flatnonzero(rows >> places & 1)].max(0, initial=0) * (columns >> places & 1)
     return int(line.max() << GRID_SIDE | (1 << places)[line == line.max()].sum())
@@ -144,7 +145,7 @@ def _words(node: Node) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=256)
 def _kinds(game: Game, words: tuple[str, ...]) -> tuple[list[dict[str, float]], np.ndarray]:
-    """The values that these features take together, and for each variant and move the place of its own."""
+    """The distinct combinations of these features' values, and each variant and move's index among them."""
     if not words:
         return [{}], np.zeros(len(_grid(game).views()) * CELLS, int)
     kinds, places = np.unique(np.column_stack([_values(game, word) for word in words]), axis=0, return_inverse=True)
@@ -184,7 +185,7 @@ def ranks_needed(game: Game, rule: TextRule) -> int:
 
 
 def ranking(game: Game, rules: Sequence[TextRule]) -> bytes:
-    """The record of the ranker's layout, for rules that need at most MOST_RANKS in all."""
+    """The bytes of the rank tables (`Ranker.layout`) for rules that need at most MOST_RANKS ranks in all."""
     made = ranker_of(game).layout()
     ranks, rule_of = np.zeros(len(made.tables) * CELLS, int), [0]
     for place, rule in reversed(list(enumerate(rules))):

@@ -35,7 +35,7 @@ _CARRIED_OVER = ("and", "or", "when", "prefer")
 
 @dataclass(frozen=True)
 class Statement:
-    """One statement, and how a message says where it stands."""
+    """One statement of a text strategy. `place` says where it stands, for error messages."""
 
     text: str
     place: str
@@ -231,7 +231,7 @@ def _range_of(game: Game, word: str) -> str:
 
 
 def _check_object(game: Game, tokens: Tokens, action: str, start: str) -> None:
-    """Finds `never lay dog` and `challenge the leader`, and says how they are written."""
+    """Refuses an object after the action, as in `never lay dog`, and shows how to write it with `when`."""
     words = [token.text for token in tokens.rest]
     words = words[1:] if words[:1] in (["a"], ["an"], ["the"], ["my"], ["your"]) else words
     if words and words[0] not in KEYWORDS and (condition := condition_for(game, action, words[0])):
@@ -240,7 +240,7 @@ def _check_object(game: Game, tokens: Tokens, action: str, start: str) -> None:
 
 
 def _check_split_words(game: Game, text: str, params: Mapping[str, RecordField]) -> None:
-    """Finds `owner hand` for `owner_hand`, whose first half alone would get a misleading suggestion."""
+    """Refuses `owner hand` written for `owner_hand`, whose first half alone would get a misleading suggestion."""
     features = features_of(game)
     for match in re.finditer(r"\b(\w+)(?=([ -])(\w+))", text):
         first, gap, second = match.groups()

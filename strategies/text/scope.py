@@ -1,4 +1,4 @@
-"""What the words of an expression mean in a game."""
+"""Resolves the names in a text rule's expressions to a game's features, labels and the strategy's parameters."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Scope:
     def condition(self, node: Node) -> Node:
         """Resolves a condition.
 
-        A bare number is refused: `when truth` would take in half-truths, and `when 30%` all.
+        A numeric value is refused: `when truth` would also match half-truths, and `when 30%` would always hold.
         """
         settled = self.settle(node)
         if settled.kind == "number" and settled.value not in (0, 1):
@@ -62,7 +62,7 @@ class Scope:
         return settled
 
     def preference(self, node: Node) -> Node:
-        """Resolves what follows `prefer`. What is the same for every move is refused, since all would be tied."""
+        """Resolves what follows `prefer`. A number or a feature of the view is refused, since all moves would tie."""
         settled, features = self.settle(node), features_of(self.game)
         bare = settled.parts[0] if settled.kind == "minus" else settled
         own = [word for word, each in features.items() if self.action in map(word_for, each.actions)]
@@ -104,7 +104,7 @@ class Scope:
             )
 
     def _side(self, sides: tuple[Node, ...], place: int) -> Node:
-        """Beside a feature that has labels, a word is first of all one of them."""
+        """Resolves one side of a comparison. Beside a feature with labels, a word is first tried as a label."""
         side, labels = sides[place], labels_of(self.game)
         beside = (*sides[max(place - 1, 0) : place], *sides[place + 1 : place + 2])
         labelled = [other.value for other in beside if other.kind == "word" and other.value in labels]
@@ -231,7 +231,7 @@ def _check_call(call: Node) -> None:
 
 
 def check_param_name(game: Game, name: str) -> None:
-    """Refuses a parameter's name that is taken. It may hide a seat, a fact or a field of the view."""
+    """Refuses a parameter name that is taken. A parameter may shadow a seat word, a fact or a field of the view."""
     if "." in name:
         raise refusal("bad_text_rule", "the name of a parameter has no point in it, and {name} has", name=quoted(name))
     taken: dict[str, Collection[str]] = {

@@ -1,4 +1,4 @@
-"""Words such as `owner.hand` and `max(others.score)`: each is a feature, made of a word for seats and a fact."""
+"""Features about seats in text rules, such as `owner.hand` and `max(others.score)`: a seat word and a fact."""
 
 import functools
 import math
@@ -99,7 +99,7 @@ def seat_word(who: str, fact: str, way: int = FIRST) -> str:
 
 @functools.lru_cache(maxsize=64)
 def seat_words(game: Game) -> dict[str, tuple[int, str, str]]:
-    """Every such word, with its way, seats and fact, in the order in which `seat_reader` numbers them."""
+    """Every `seat_word`, with its way (an index in WAYS), seats and fact, in the order that `seat_reader` uses."""
     return {
         seat_word(who, fact, way): (way, who, fact)
         for fact in all_facts(game)
@@ -136,7 +136,7 @@ _NAMES |= {"lowest_bit": lowest_bit, "without_lowest": without_lowest}
 
 @functools.lru_cache(maxsize=1024)
 def seat_feature(game: Game, word: str) -> Feature:
-    """The feature for one of `seat_words`, which is 0 where the word names nobody. Any other raises KeyError."""
+    """The feature for one of `seat_words`. It is 0 when no seat matches. Any other word raises KeyError."""
     way, who, name = seat_words(game)[word]
     seats, fact = seats_of(game)[who], all_facts(game)[name]
     actions = [each for each in fact.actions or seats.actions if each in (seats.actions or fact.actions)]

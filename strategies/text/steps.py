@@ -1,4 +1,4 @@
-"""The kernels that all text strategies of a game share, and the record in which they work."""
+"""Compiled helpers and scratch memory for listing, filtering and picking moves in text strategies."""
 
 import functools
 import math
@@ -37,7 +37,7 @@ def divisor(value: float) -> float:
 
 @kernel
 def keep_all(work: Any, listed: Any) -> int:
-    """Keeps all the moves that are left in a list, and gives their count."""
+    """Copies the listed moves that are not struck out into `work.kept`, and returns their count."""
     # Most lists are so short that a call to copy memory, which the loop becomes, would cost more than the rule.
     work.kept[0], work.kept[1] = listed.moves[0], listed.moves[1]
     for place in range(2, listed.left):
@@ -47,13 +47,13 @@ def keep_all(work: Any, listed: Any) -> int:
 
 @kernel
 def batch_end(start: int, length: int) -> int:
-    """The end of the next batch of moves whose tests fit the bits of one number."""
+    """The end index of the next batch of at most BATCH moves, so that one integer holds a bit for each."""
     return min(start + BATCH, length)
 
 
 @kernel
 def keep_if_best(work: Any, count: int, best: float, move: int, score: float) -> tuple[int, float]:
-    """The new count of kept moves, and their score. A score that is not a number counts as the lowest."""
+    """Keeps `move` if it ties or beats `best`, and returns the new count and best score. NaN counts as lowest."""
     score = score if score > LOWEST else LOWEST
     count = either(score > best, 0, count)
     work.kept[count] = move
@@ -62,7 +62,7 @@ def keep_if_best(work: Any, count: int, best: float, move: int, score: float) ->
 
 @kernel
 def holds(moves: Row, start: int, end: int, move: int) -> bool:
-    """Whether a move is in a stretch of a list."""
+    """Whether `move` is in `moves[start:end]`."""
     found = False
     while start < end:
         found |= moves[start] == move
@@ -78,7 +78,7 @@ def is_struck(listed: Any, move: int) -> bool:
 
 @kernel
 def break_tie(work: Any, count: int, base_move: int, rng: Stream) -> int:
-    """The base's move if it is among the kept ones, and otherwise one of those at random."""
+    """The base strategy's move if it was kept (or is FAILED), and otherwise a random kept move."""
     if base_move == FAILED or holds(work.kept, 0, count, base_move):
         return base_move
     return work.kept[below(rng, count)]
@@ -86,7 +86,7 @@ def break_tie(work: Any, count: int, base_move: int, rng: Stream) -> int:
 
 @kernel
 def _move_to_the_end(listed: Any, kept: Row, count: int) -> None:
-    """Puts `kept`, which is in the order of the list, behind the rest of the moves that are left."""
+    """Moves the `kept` moves to the end of those not struck out. They must be in list order."""
     found = 0
     for place in range(listed.left):
         move = listed.moves[place]
@@ -118,17 +118,17 @@ def action_lister(game: Game) -> Callable[[Any, int, Row], int]:
 
 
 def grid_of(game: Game) -> tuple[int, MoveGrid] | None:
-    """The number and grid of the action that has one. House rules could make a grid untrue."""
+    """The index and grid of the first GridAction, in built-in games only: house rules could make a grid untrue."""
     found = [(number, each.grid) for number, each in enumerate(game.actions) if isinstance(each, GridAction)]
     return found[0] if found and game.built_in else None
 
 
 @dataclass(frozen=True)
 class Steps:
-    """The kernels with which a game's rules list and strike out moves. `work` lies among a program's parameters, of
-    which each worker has a copy, so that it need never be zeroed.
+    """One game's kernels for listing moves and striking them out, as a text strategy's rules call them.
 
-    An opener lists an action's moves. That of a grid only counts them, and leaves the rest to `list_grid`.
+    `work` is their scratch record. It lies among the compiled parameters, which each worker copies, and is never
+    zeroed. An opener lists an action's moves. A grid's opener only counts them, and `list_grid` lists them if needed.
     """
 
     work: type[Any]
@@ -205,7 +205,7 @@ def steps_of(game: Game) -> Steps:
 
     @kernel
     def strike_all(view: Any, work: Any, listed: Any) -> int:
-        """Strikes out what is left of an action, unless no move would remain. Gives 1 if it did."""
+        """Strikes out an action's remaining moves, unless no legal move would remain. Returns 1 if it did."""
         # Nothing reads this list, so the compiler drops it and only counts.
         if legal_moves(view, blank(move_list).moves) == work.struck + listed.left:
             return 0

@@ -1,4 +1,4 @@
-"""Splits a line into words, numbers and signs, however it was typed."""
+"""The tokenizer of text rules. It accepts any case, full-width letters and typographic signs."""
 
 import re
 from typing import NamedTuple
@@ -75,7 +75,7 @@ def number_in(token: Token) -> float:
 
 
 class Tokens:
-    """A line that is being read from the left."""
+    """A cursor over the tokens of one line."""
 
     def __init__(self, text: str) -> None:
         self._tokens: list[Token] = []
@@ -109,7 +109,7 @@ class Tokens:
 
     @property
     def after(self) -> str:
-        """Where the reading stands, for a message."""
+        """The cursor's position in words, for an error message."""
         if not self._place:
             return tr("at the start")
         return tr("after {word}", word=quoted(self._tokens[self._place - 1].text.strip(_QUOTES)))

@@ -80,7 +80,7 @@ def _translate(game: Game, rule: TextRule, saved: Mapping[str, str], to_save: li
 
 
 def translate_ranked(game: Game, rules: Sequence[TextRule]) -> tuple[Shape, list[Node]]:
-    """The same for rules that share a table, and so the part of their condition that is about the view."""
+    """Like `translate`, for rules that share one table of move ranks, and so one condition on the view."""
     writer = _Writer(game)
     body = _opening("grid_rows(view)", writer, writer.all_of(split_condition(game, rules[0].condition)[0]))
     body += ["return best_ranked(view, work, own)"]
@@ -100,7 +100,7 @@ def _indented(lines: list[str]) -> list[str]:
 
 
 def _loop(saving: list[str], test: str, keep: list[str]) -> list[str]:
-    """Which moves pass the test is a matter of luck, so they are gathered as bits, with no branch.
+    """The source of a loop over moves. Test results are unpredictable, so they are gathered as bits, branch-free.
 
     These are `while` loops, which compile faster than those over a range.
     """

@@ -19,7 +19,7 @@ def word_for(name: str) -> str:
 
 
 class Features(dict[str, Feature]):
-    """Words about seats, such as `owner.hand`, are too many to list, but they can be looked up."""
+    """A game's features by word. Those about seats, such as `owner.hand`, are not listed but made on lookup."""
 
     game: Game
 
@@ -27,7 +27,7 @@ class Features(dict[str, Feature]):
         return seat_feature(self.game, word)
 
     def number(self, word: str) -> int:
-        """Its place among all words, those about seats coming last."""
+        """A feature's index among all features, with those about seats last."""
         return list(self).index(word) if word in self else len(self) + list(seat_words(self.game)).index(word)
 
     def word(self, number: int) -> str:

@@ -1,4 +1,4 @@
-"""Test advice: `claim`, for a rule that is laid over a player."""
+"""The screen "Test advice": runs `claim` on whether adding a text rule improves a strategy."""
 
 from starlette.responses import Response
 

@@ -1,4 +1,4 @@
-"""What should I do? `advise`, on a position, a kind of situation or a record; and `guide`."""
+"""The screen "What should I do?": runs `advise` on a position, a kind of situation or a record, or `guide`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -51,7 +51,7 @@ def check(request: PageRequest) -> Response:
 
 
 def _ask_of_position(request: PageRequest, options: dict[str, object]) -> Response | None:
-    """Advice reads a position from a file, of which the player need not hear."""
+    """Starts `advise` on a typed position. It is saved as a file, whose name is kept out of error messages."""
     form, file = request.form, ""
     with form.blaming("position", always=True):
         file = keep_file(f"{new_name('position')}.txt", f"{form.need('position')}\n".encode())

@@ -1,4 +1,4 @@
-"""Play: a game against strategies, with hints and a review."""
+"""The screen "Play": the user plays a game against strategies, with hints and a review."""
 
 from contextlib import suppress
 from typing import Any
@@ -42,7 +42,7 @@ def begin(request: PageRequest) -> Response:
 
 
 def _outcome(monitor: JobMonitor, seconds: float = PATIENCE) -> Any:
-    """A job's data, or how far it is. Whatever stopped the job is raised."""
+    """A job's result, or its progress if it is not done within `seconds`. A failed job raises its error."""
     with suppress(TimeoutError):
         return monitor.job and monitor.job.result(seconds).to_dict()
     return monitor.waiting()
@@ -100,7 +100,7 @@ def table(request: PageRequest, name: str, notice: str = "") -> Response:
 
 
 def _chosen(form: Form) -> int | None:
-    """A move that is chosen in two steps comes as two numbers, which add up to it."""
+    """The move that the form gives, or None. One that is chosen in two steps is the sum of two numbers."""
     parts, needed = (form.all("move"), 1) if form["move"] else (form.all("part"), 2)
     with suppress(ValueError):
         return sum(map(int, parts)) if len(parts) == needed else None
@@ -148,7 +148,7 @@ def review(request: PageRequest, name: str) -> Response:
 
 
 def choice(request: PageRequest, name: str, number: int) -> Response:
-    """The table as it was, with what the review says of that choice."""
+    """Shows the table at an earlier choice, with what the review says of that choice."""
     session = _ready(request, name)
     result = stored(session.saved.review) if session.saved.review else None
     judged = {each["number"]: each for each in reviewed_choices(result.data if result else None)}

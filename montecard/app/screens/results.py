@@ -1,4 +1,4 @@
-"""My results: the stored results of the workspace, shown as their pages word them."""
+"""The screen "My results": lists, shows, exports and manages the workspace's stored results."""
 
 import functools
 import json
@@ -56,7 +56,7 @@ class Stored:
 
 @functools.lru_cache(maxsize=1024)
 def _read(folder: str, stamp: int, language: str) -> Stored:
-    """A study of one question is shown as that question."""
+    """Loads a result, cached by file time and language. A study of one question is shown as that question."""
     result = montecard.load(folder)
     page = result._page
     if result.kind == "study" and len(page.sections) == 1:
@@ -87,7 +87,7 @@ def _asked(request: PageRequest, name: str) -> Asked:
 
 
 def _subject(request: PageRequest, asked: Asked) -> str:
-    """What a question is called until it has an answer. Advice keeps that name."""
+    """A question's title until it has a result. A test of advice keeps this title afterwards."""
     game, subject = request.app.games.get(asked.game), "".join(asked.fields.get("rule", []))
     usual = msg("Review my game") if asked.sitting else SUBJECTS.get(asked.command, "")
     subject = subject or tr(asked.options.get("claim") or usual)
@@ -95,7 +95,7 @@ def _subject(request: PageRequest, asked: Asked) -> str:
 
 
 def _entry(request: PageRequest, name: str, asked: Asked) -> dict[str, object]:
-    """A folder that cannot be read is listed with the reason, so that it can still be deleted."""
+    """The template's values for one result. An unreadable one gets its error, so that it can still be deleted."""
     waiting, error, result = request.app.questions.waiting(name), asked.error, None
     try:
         result = stored(name)
@@ -172,7 +172,7 @@ def _file(request: PageRequest, name: str, part: str, ending: str, content: byte
 
 @functools.lru_cache(maxsize=64)
 def _image(result: Stored, number: int, ending: str) -> bytes:
-    """Drawn anew, since the folder's own is in the language of the day on which it was asked for."""
+    """Renders a chart anew, since the stored image is in whichever language the result was asked for."""
     from montecard.reports.charts.drawing import images
 
     chart, page = result.charts[number]

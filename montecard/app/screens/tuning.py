@@ -1,4 +1,4 @@
-"""Tune a rule: `tune` for a number, and `sweep` for variants."""
+"""The screen "Tune a rule": runs `tune` for a numeric option, or `sweep` for variants."""
 
 from starlette.responses import Response
 

@@ -58,7 +58,7 @@ def _value(feature: Feature, view: Any) -> str:
 
 
 def _lists(game: Game, view: Any, with_arrays: bool) -> Iterator[dict[str, object]]:
-    """Each has rows, of a label and some numbers. One with a place for every possible seat is taken to be by seat."""
+    """The view's piles and arrays as labelled rows. An array as long as the most players is taken to be by seat."""
     for name, field in game.view.layout.items():
         value, by_seat = getattr(view, name), field.length == game.players[-1]
         are_cards = issubclass(field.item, Pile)
@@ -77,7 +77,7 @@ def _lists(game: Game, view: Any, with_arrays: bool) -> Iterator[dict[str, objec
 
 
 def plain_look(game: Game) -> Look:
-    """A game that declares features is shown by those, since its bare fields may be sets of bits."""
+    """The generic display of any game. It prefers declared features to raw fields, which may be bit sets."""
     of_view = [each for each in game.features if not each.actions]
     declared = [each for each in of_view if not isinstance(each, FieldFeature)]
     left_out = {*BaseView.layout, *(option.name for option in game.options)}
@@ -85,7 +85,7 @@ def plain_look(game: Game) -> Look:
     fields = [each for each in of_view if each.name not in left_out | piles]
 
     def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
-        """A declared feature need have no value once the game is over."""
+        """The template's values. Declared features are left out with no legal move, as they may be undefined."""
         shown = declared * bool(moves) if declared else fields
         facts = [{"name": each.name.replace("_", " "), "doc": each.doc, "value": _value(each, view)} for each in shown]
         return {"facts": facts, "lists": list(_lists(game, view, not declared))}
@@ -94,5 +94,5 @@ def plain_look(game: Game) -> Look:
 
 
 def look_of(game: Game) -> Look:
-    """House rules are played at the table of the game that they change."""
+    """How the app displays a game. A game with house rules is displayed as the game that they change."""
     return game.extra("look") or plain_look(game)

@@ -1,4 +1,4 @@
-"""Go da Cheese's table."""
+"""How the app displays a game of Go da Cheese: card faces, queues, hand and prompt."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,7 +21,7 @@ _FACES = (  # by card, and then for those that lie face down: the name, the icon
 
 
 def face(card: int, seat: int, named: bool = False) -> Face:
-    """How a card is drawn, in its owner's colour."""
+    """A card's appearance on screen: its name, icon, corner mark and owner's colour."""
     name, icon, corner = _FACES[card]
     return Face(tr(name), f"owner-{seat}", corner, icon, tr(name) * named)
 

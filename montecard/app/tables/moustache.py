@@ -1,4 +1,4 @@
-"""Moustache's table."""
+"""How the app displays a game of Moustache: card faces, tricks, objectives, hand and prompt."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +16,7 @@ _PROMPTS = (
 
 
 def face(view: Any, card: int) -> Face:
-    """How a card is drawn, with its stars."""
+    """A card's appearance on screen, with its stars."""
     name = tr(cards.CARD_NAMES[card])
     if card >= cards.PIGEON:
         return Face(name, "wild", "", "joker", name)

@@ -1,4 +1,4 @@
-"""MyRummy 111's table."""
+"""How the app displays a game of MyRummy 111: card faces, market, hand and prompt."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +22,7 @@ _PROMPTS = {
 
 
 def face(view: Any, card: int) -> Face:
-    """How a card is drawn, with its clowns."""
+    """A card's appearance on screen, with its clowns."""
     if card <= 0:
         return Face(tr("a face-down card"))
     clowns = view.rules.clowns[card]

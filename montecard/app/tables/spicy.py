@@ -1,4 +1,4 @@
-"""Spicy's table."""
+"""How the app displays a game of Spicy: card faces, pile, hand and prompt."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ _PROMPTS = {
 
 
 def face(card: int) -> Face:
-    """How a card is drawn."""
+    """A card's appearance on screen."""
     if card == cards.SPICE_WILD:
         return Face(tr("spice wild"), "wild", "", "spices", tr("any spice"))
     if card == cards.NUMBER_WILD:
@@ -32,7 +32,7 @@ def _last_shown(view: Any) -> Face | None:
 
 
 def table(view: Any, moves: Sequence[int]) -> dict[str, object]:
-    """A play is chosen in two parts, its card and its declaration."""
+    """The template's values. A play is chosen in two steps: its card, and then its declaration."""
     laying = {cards.card_of(move): move for move in moves if move >= cards.TUCK}
     declarations = sorted({cards.declaration_of(move) for move in moves if move < cards.PASS})
     held = [card for card in range(cards.KINDS) for _ in range(view.own.copies[card])]

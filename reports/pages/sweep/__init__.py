@@ -1,4 +1,4 @@
-"""The page of a sweep."""
+"""The report page of `sweep`, which measures every combination (point) of some settings' values."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -68,7 +68,7 @@ def _starred(data: SweepResult, changes: Mapping[str, Figure]) -> list[str]:
 
 
 def _named_changes(data: SweepResult) -> list[TextGrid]:
-    """The grid of changes for one list of names, such as variants, of which the first is the yardstick."""
+    """The table of changes from the first value, if one non-numeric setting varies, such as a list of variants."""
     varied = measured.besides_players(moving(data))
     if len(varied) != 1 or is_numeric(varied[0]) or data["effects"]:
         return []
@@ -109,7 +109,7 @@ def _tables(data: SweepResult) -> dict[str, Rows]:
 
 
 def _idle_values(data: SweepResult, setting: Varied) -> Iterator[Finding]:
-    """Values of a rule that left every figure as the first value did: "no effect" then only means "never used"."""
+    """Warns of an option's values that gave the very same figures as its first, since it was then never used."""
     name, (first, *others) = setting["name"], setting["values"]
     figures: dict[object, dict[object, object]] = {value: {} for value in setting["values"]}
     for row in data["rows"]:
@@ -166,14 +166,14 @@ def _other_findings(data: SweepResult, headline: str) -> list[Finding]:
 
 
 def further_findings(data: SweepResult) -> Sequence[str]:
-    """What the page's finding leaves out: a sentence for each other measure."""
+    """The sentences on the measures that the page's main finding leaves out."""
     drawn = charts_of(data)
     titles = [chart.title for chart in drawn if chart.name.endswith("_effects")]
     return titles[1:] or _other_findings(data, drawn[0].title if drawn else "")
 
 
 def page(data: SweepResult) -> Page:
-    """Words a sweep. The first chart's title is the finding."""
+    """Builds the page of a sweep. The first chart's title is the finding."""
     drawn, first, who = charts_of(data), data["measures"][0], measured.strategies(data)
     figure = data["rows"][0]["measures"][first["name"]]
     names = wording.listed(setting_name(data, each) for each in moving(data))

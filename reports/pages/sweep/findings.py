@@ -1,4 +1,4 @@
-"""What a sweep found about each measure: charts, and as their titles sentences that its paired intervals support."""
+"""A sweep's charts for each measure. Their titles are findings, which rest on paired confidence intervals."""
 
 import itertools
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ def gap(data: SweepResult, measure: MeasureInfo, group: Extremes) -> float:
 
 
 def is_across_counts(data: SweepResult, measure: MeasureInfo) -> bool:
-    """Whether a measure's points are compared as multiples of the fair share."""
+    """Whether a measure is compared as a multiple of the fair share (1 / players), as only the count varies."""
     return bool(measure.get("per_share")) and [each["kind"] for each in moving(data)] == ["players"]
 
 
@@ -86,7 +86,7 @@ def _most_moved(data: SweepResult, measure: MeasureInfo, groups: Sequence[Extrem
 
 
 def _causes(data: SweepResult) -> str:
-    """The settings, joined by "or": that points differ does not show that each of several matters."""
+    """The varied settings' names, joined by "or", since a difference does not show which of them matters."""
     names = [setting_name(data, each) for each in measured.besides_players(moving(data))]
     return listed(names, "or") or tr("the number of players")
 
@@ -104,7 +104,7 @@ def no_effect(data: SweepResult, measures: Sequence[MeasureInfo]) -> Finding:
 
 
 def _along(data: SweepResult, measure: MeasureInfo, setting: Varied, groups: Sequence[Extremes]) -> Finding:
-    """The finding for one number that has a name. Empty unless it is about winning, or its extremes are at its ends."""
+    """The finding for one named numeric setting. Empty unless it is on win rates, or its extremes are its ends."""
     name, rows = setting_name(data, setting), data["rows"]
     values = [format_value(row["values"][setting["name"]]) for row in rows]
     if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
@@ -167,7 +167,7 @@ def _counts(data: SweepResult) -> list[int]:
 
 
 def _in_shares(point: Point) -> Point:
-    """A point whose place is its player count, as a multiple of the fair share."""
+    """Rescales a point, whose x is its player count, to a multiple of the fair share (1 / players)."""
     value, low, high = (each and each * point.at for each in (point.value, point.low, point.high))
     return replace(point, value=value, low=low, high=high)
 

@@ -31,7 +31,7 @@ def roomiest_queue(view: View, rng: Stream) -> int:
 
 @kernel
 def fitting_cards(view: View) -> int:
-    """A dog behind a cat, a cat behind two or more mice, else a mouse; failing those, anything."""
+    """The cards to pick from: a dog behind a cat, a cat behind two or more mice, else a mouse, else any held."""
     held, length = view.own.held, view.queues[view.queue].length
     if held & DOGS and is_cat(last_rival(view, view.queue, length)):
         return DOGS

@@ -1,4 +1,4 @@
-"""Go da Cheese's expert. It works each turn out afresh, so moves that it did not choose cannot mislead it."""
+"""Go da Cheese's heuristic expert. It evaluates each turn afresh, so moves chosen by others cannot mislead it."""
 
 from collections.abc import Sequence
 
@@ -40,7 +40,7 @@ WORST = -1e18
 
 
 class Desk(Record):
-    """The expert's prices of the queues. They hold for a whole turn, since that lays only one card in each."""
+    """The expert's cache of card values (prices) by queue. It is valid for a turn, which lays one card a queue."""
 
     turn: int = whole("as `turn_of` has it")
     priced: int = whole("the set of queues")
@@ -67,7 +67,7 @@ def begin_turn(view: View, weights: Weights, desk: Desk) -> None:
 
 @kernel
 def price_net(view: View, weights: Weights, desk: Desk, number: int) -> None:
-    """Prices a queue, less what each card would earn if it were kept."""
+    """Computes each card's value in one queue, minus the value of keeping that card."""
     points, prices = view.rules.points, desk.queues[number].cards
     patience = 1 + weights.patience * (placements_left(view) - 2)
     hold_cat = weights.hold_cat * patience * points[MOUSE] * min(view.rules.cat_catch / 3, 1.5)
@@ -117,7 +117,7 @@ def best_card(prices: Prices, cards: int) -> float:
 
 @kernel
 def best_pair(view: View, desk: Desk, number: int, cards: int, spent: int) -> float:
-    """The worth of the best two cards for this queue and the next, when one of `spent` has gone."""
+    """The value of the best two cards for this queue and the next, once a copy of the card `spent` is used."""
     best, untried, last = WORST, cards, desk.queues[next_queue(view, number)]
     while untried:
         card = lowest_bit(untried)
@@ -146,7 +146,7 @@ def worth_of(view: View, desk: Desk, number: int, card: int) -> float:
 
 @kernel
 def most_to_follow(view: View, desk: Desk, number: int) -> float:
-    """What the rest of the turn would be worth if it never ran short of a card."""
+    """An upper bound on the value of the rest of the turn, which ignores how many copies of a card are held."""
     second = next_queue(view, number)
     most = desk.queues[second].most if view.slot < 2 else 0.0
     return most + desk.queues[next_queue(view, second)].most if view.slot == 0 else most
@@ -154,7 +154,7 @@ def most_to_follow(view: View, desk: Desk, number: int) -> float:
 
 @outlined
 def plan(view: View, desk: Desk, number: int, best: float) -> tuple[int, float]:
-    """The best card for a queue and its worth, if that is above `best`."""
+    """The best card for a queue and its value. If none exceeds `best`, returns an arbitrary card and `best`."""
     untried, hope = choices(view), most_to_follow(view, desk, number)
     choice = lowest_bit(untried)
     while untried:
@@ -200,7 +200,7 @@ def wants_cards(view: View, weights: Weights) -> bool:
 
 
 def expert(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
-    """Draws first, then makes the turn that its prices put highest."""
+    """Draws first, and then plays the turn with the highest estimated value."""
     if view.phase == TURN:
         return DRAW if may_draw(view) and wants_cards(view, weights) else PLACE
     if view.phase == FACING:

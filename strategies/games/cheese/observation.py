@@ -1,4 +1,4 @@
-"""What a learned player knows in Go da Cheese: the queues at hand, the standings, and the expert's prices."""
+"""A learned player's inputs in Go da Cheese: the relevant queues, the standings, and the expert's move values."""
 
 from collections.abc import Sequence
 
@@ -74,7 +74,7 @@ class Facts(Record):
 
 @kernel
 def _kind(view: View, number: int, place: int) -> int:
-    """0 for no card; the others' cards as they show, from 1; then its own mouse, cat and dog."""
+    """Codes the card at a place: 0 for none, 1 to 5 for a rival's as it shows, 6 to 8 for own mouse, cat, dog."""
     queue = view.queues[number]
     if place < 0:
         return 0

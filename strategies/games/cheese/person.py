@@ -1,4 +1,4 @@
-"""A person at Go da Cheese: judges most queues by their look, and has habits of drawing, hiding and hunting."""
+"""A simulated human for Go da Cheese: judges queues at a glance, with habits of drawing, hiding and hunting."""
 
 from montecard.sim.games.cheese.cards import DRAW, HIDE, PICK, PLACE, SHOW
 from montecard.sim.games.cheese.moves import may_draw, may_place, random_move

@@ -123,7 +123,7 @@ class Spot(Record):
 
 
 class Outlook(Record):
-    """What holds for all queues."""
+    """The estimates that the prices of all queues share: the odds of hidden cards, and the risks to come."""
 
     odds: Odds = nested(Odds)
     spite: float = real("the cost of one point for one other player")
@@ -146,13 +146,13 @@ class Prices(Record):
 
 @kernel
 def clamped(chance: float) -> float:
-    """A chance, kept from 0 to 1."""
+    """A probability, clamped to the range 0 to 1."""
     return min(max(chance, 0.0), 1.0)
 
 
 @kernel
 def either_of(chance: float, other: float) -> float:
-    """The chance of at least one of two independent things."""
+    """The probability of at least one of two independent events."""
     return chance + other - chance * other
 
 
@@ -194,7 +194,7 @@ def dog_beside(queue: Queue, outlook: Outlook, cat: int, place: int) -> float:
 
 @kernel
 def hunt(view: View, queue: Queue, outlook: Outlook, cat: int) -> float:
-    """Lets a possible cat loose on the mice in front. Returns what stopping it would be worth."""
+    """Lowers the safety of the mice in front of a possible cat. Returns the value of stopping that cat."""
     free = 1 - either_of(dog_beside(queue, outlook, cat, cat - 1), dog_beside(queue, outlook, cat, cat + 1))
     reach, left, place, harm = outlook.spots[cat].cat * free, view.rules.cat_catch, cat - 1, 0.0
     while place >= 0 and left > 0:
@@ -208,7 +208,7 @@ def hunt(view: View, queue: Queue, outlook: Outlook, cat: int) -> float:
 
 @kernel
 def line_up(queue: Queue, outlook: Outlook) -> tuple[float, float]:
-    """Sets each mouse's chance of eating. Returns that of one more, unclamped, and the worth of pushing all back."""
+    """Sets each mouse's chance of eating. Returns a new mouse's (unclamped), and the value of pushing all back."""
     eats, push = 0.5 + (queue.cheese - 0.5 - outlook.late_kings) * outlook.slope, 0.0
     for place in range(queue.length):
         spot = outlook.spots[place]
@@ -222,7 +222,7 @@ def line_up(queue: Queue, outlook: Outlook) -> tuple[float, float]:
 
 @kernel
 def own_catch(view: View, queue: Queue, outlook: Outlook) -> tuple[float, float]:
-    """The worth of the mice that a cat at the back would take, and of its owner's mice that stand within reach."""
+    """The value of the mice that the mover's cat at the back would take, and of the mover's own mice in reach."""
     reach, left, place, worth, waiting, exposed = 1.0, view.rules.cat_catch, queue.length - 1, 0.0, 0.0, 0.0
     while place >= 0 and left > 0:
         spot = outlook.spots[place]

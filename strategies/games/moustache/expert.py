@@ -1,4 +1,4 @@
-"""Moustache's expert: prices each card on this trick, over guesses at the cards to come, less its worth if kept."""
+"""Moustache's heuristic expert: a card's value is its gain over sampled trick endings, minus its value if kept."""
 
 import math
 from collections.abc import Sequence
@@ -78,9 +78,9 @@ class Weights(Record):
 
 
 class Outlook(Record):
-    """What holds for all cards at a decision.
+    """The estimates that all cards share at one decision.
 
-    Worths are stars of lead over the other team, negated under fewest_stars.
+    Values are in stars of lead over the other team, negated under fewest_stars.
     """
 
     unseen: int = whole("the set of cards that others may hold")
@@ -101,7 +101,7 @@ def _chance_of_three(won: int, to_come: int) -> float:
 
 @kernel
 def _three_tricks_edge(view: View) -> float:
-    """Half of what winning this trick, rather than losing it, adds to the lead in chances of exactly three tricks."""
+    """Half of what winning this trick, not losing it, adds to the team's lead in P(exactly three tricks)."""
     team, to_come = view.team[view.seat], view.tricks_left - 1
     ours, theirs = view.tricks_won[team], view.tricks_won[1 - team]
     if_won = _chance_of_three(ours + 1, to_come) - _chance_of_three(theirs, to_come)
@@ -110,7 +110,7 @@ def _three_tricks_edge(view: View) -> float:
 
 @kernel
 def survey(view: View, weights: Weights, outlook: Outlook) -> None:
-    """Works out the outlook of a decision."""
+    """Fills in the `Outlook` for a decision."""
     outlook.unseen = view.rules.deck & ~(view.played | view.own.hand | view.own.reserve)
     outlook.hand = view.own.hand & ~view.own.picked
     outlook.sign, outlook.rivals = star_sign(view), view.players - moustache.team_size(view, view.seat)
@@ -175,7 +175,7 @@ def worth_keeping(view: View, weights: Weights, outlook: Outlook, card: int) -> 
 
 @kernel
 def void_bonus(weights: Weights, outlook: Outlook, card: int) -> float:
-    """What parting with a card is worth for the freedom of lacking its colour. Wild cards give freedom if kept."""
+    """The value of playing a card, for getting closer to a void in its colour. It is negative for a wild card."""
     if card >= FIRST_CHAMELEON:
         return -weights.voids
     return weights.voids / count_bits(outlook.hand & all_of_colour(colour_of(card)))
@@ -197,7 +197,7 @@ class Ending(Record):
 
 
 class Guess(Record):
-    """Two endings, which differ in the last player's card. Its luck serves for every card being priced."""
+    """Two sampled endings that differ in the last player's card. All candidate cards share its random numbers."""
 
     one: Ending = nested(Ending)
     other: Ending = nested(Ending)
@@ -207,7 +207,7 @@ class Guess(Record):
 
 
 class Desk(Record):
-    """The expert's workings for its last decision. Nothing carries over to the next."""
+    """The expert's scratch memory for one decision. Nothing carries over to the next."""
 
     outlook: Outlook = nested(Outlook)
     worths: Row = reals(CARDS, "by legal card")
@@ -227,7 +227,7 @@ def _pool(view: View, outlook: Outlook, seat: int) -> int:
 
 @kernel
 def _guess_card(view: View, outlook: Outlook, trick: Trick, seat: int, pool: int, doubt: float, pick: int) -> int:
-    """A card of the lead colour, as often as the seat should hold one; otherwise any other."""
+    """Samples a seat's card: of the lead colour as often as the seat should hold one, and otherwise any other."""
     pool &= ~trick.cards
     if rarely(pool == 0):  # earlier guesses have used up all that it could hold
         pool = outlook.unseen & ~trick.cards
@@ -263,7 +263,7 @@ def _worth_of_trick(view: View, outlook: Outlook, trick: Trick, ours: int, stars
 
 @kernel
 def _worth_with(view: View, outlook: Outlook, ending: Ending, first: int, card: int) -> float:
-    """The ending was made with `first`. Another card of its colour would change nothing else."""
+    """The value of an ending that was built with the card `first`, with `card`, of the same colour, in its place."""
     trick, swap = blank(Trick), 1 << first ^ 1 << card
     copy_record(trick, ending.trick)
     trick.cards ^= swap
@@ -280,7 +280,7 @@ def _lay_next(view: View, ending: Ending, card: int, ally: int) -> None:
 
 @kernel
 def _finish(view: View, desk: Desk, opening: Ending, count: int, is_new: bool) -> int:
-    """Plays out some guesses, and returns the last seat. Unless the lead colour `is_new`, their cards stand."""
+    """Plays out `count` sampled endings, and returns the last seat. Cards are resampled only if the lead `is_new`."""
     outlook, seat, last = desk.outlook, view.seat, view.players - opening.trick.size - 1
     for number in range(count):
         copy_record(desk.guesses[number].one, opening)
@@ -303,14 +303,14 @@ def _finish(view: View, desk: Desk, opening: Ending, count: int, is_new: bool) -
 
 @kernel
 def _alike(legal: int) -> int:
-    """The lowest of some cards, with those that change the rest of a trick as it does: the others of its colour."""
+    """The lowest card of `legal` and, if it is plain, the others of its colour, which affect the trick alike."""
     first = lowest_bit(legal)
     return legal & (all_of_colour(colour_of(first)) & PLAIN | 1 << first)
 
 
 @kernel
 def _add_guesses(view: View, weights: Weights, desk: Desk, count: int, rng: Stream) -> None:
-    """Adds what each card would gain in some guesses, in which the last player has two cards to choose from."""
+    """Adds each card's gain over `count` sampled endings, in which the last player has two cards to choose from."""
     for number in range(count):
         for place in range(view.players - view.trick.size):
             desk.guesses[number].doubts[place], desk.guesses[number].picks[place] = uniform(rng), random_bits(rng)

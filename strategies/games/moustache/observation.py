@@ -1,6 +1,6 @@
-"""What a learned player knows in Moustache: the round, the race for the game, and the expert's price for each card.
+"""A learned player's inputs in Moustache: the round, the standings, and the expert's value for each card.
 
-Stars carry the sign that makes more of them better.
+Stars are signed so that more is always better.
 """
 
 from montecard.sim.games.moustache.cards import BLUES, CARDS, JOKERS, PIGEON, all_of_colour, colour_of, number_of

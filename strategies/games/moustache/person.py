@@ -1,4 +1,4 @@
-"""A person at Moustache: mostly plays the trick as it lies, and has habits of leading and of feeding a partner."""
+"""A simulated human for Moustache: mostly judges the trick as it lies, with habits of leading and of giving stars."""
 
 from montecard.sim.games.moustache.features import is_ours, star_sign, strength, winning_seat
 from montecard.sim.games.moustache.moves import is_legal
@@ -46,13 +46,13 @@ def best_cards(view: View, by_stars: bool) -> int:
 
 @kernel
 def steered(view: View, move: int, best: int, wanted: bool, rng: Stream) -> int:
-    """The move, or another if it is not among the `best` cards when one is `wanted`, or the other way round."""
+    """Returns `move` or, where possible, a random substitute, so that it is among `best` exactly when `wanted`."""
     cards = either(wanted, best, view.legal & ~best)
     return move if cards == 0 or has_bit(cards, move) else random_bit(rng, cards)
 
 
 def person(view: View, dials: Dials, memory: Record, rng: Stream) -> int:
-    """Picks a card by thought or by look, and then leads and feeds as its habits say."""
+    """Picks a card as the strong player would or by a glance, then adjusts leads and last cards to its habits."""
     considers = chance(rng, dials.skill)
     if considers:
         move = ask(dials.base, view, memory, 0, rng)

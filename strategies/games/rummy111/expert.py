@@ -72,7 +72,7 @@ def gap_cost(left: int, right: int) -> int:
 
 @kernel
 def worth_to(plan: SortingPlan, place: int) -> int:
-    """The worth of the best chain that ends at a place."""
+    """The value of the best chain (an ordered subsequence of the hand) that ends at a place."""
     return plan.chains[place] - place
 
 
@@ -96,7 +96,7 @@ def _link(plan: SortingPlan, place: int, best: int) -> None:
 
 @outlined
 def choose_kept(plan: SortingPlan) -> None:
-    """Finds the best chain to each place, two places at a time, which halves the passes over those before."""
+    """Finds the best chain to each place by dynamic programming, two places a pass, and marks the cards kept."""
     for place in range(2 - plan.end % 2, plan.end + 1, 2):
         first, second = plan.points[place - 1], plan.points[place]
         to_first = to_second = -2 * IMPOSSIBLE
@@ -122,7 +122,7 @@ def kept_below(plan: SortingPlan, height: int) -> int:
 
 @kernel
 def best_replacement(plan: SortingPlan, lower: int, height: int, value: int) -> int:
-    """The worth, plus the move, of keeping the new card: in its own gap, or in place of a neighbour or two."""
+    """The best way to keep the new card in its own gap or over a neighbour or two, packed as value + move."""
     higher, best = plan.kept ^ lower, -IMPOSSIBLE + rummy.REPLACE
     for place in range(max(highest_bit(lower) - 1, 1), min(lowest_bit(higher) + 2, plan.end)):
         left, right = highest_bit(lower & (1 << place) - 1), lowest_bit(higher & -(2 << place))
@@ -151,7 +151,7 @@ def staying(plan: SortingPlan, shift: int) -> int:
 
 @kernel
 def best_end_move(plan: SortingPlan, lower: int, height: int, value: int) -> int:
-    """The worth, plus the move, of keeping the new card at an end."""
+    """The best way to keep the new card at an end of the hand, packed as value + move."""
     start, stop = plan.points[0], plan.points[plan.end]
     left = moved_worth(plan, staying(plan, 1) & ~lower, 1, STRIDE + height, stop)
     right = moved_worth(plan, staying(plan, -1) & lower, -1, start, STRIDE * (plan.end - 1) + height)
@@ -160,7 +160,7 @@ def best_end_move(plan: SortingPlan, lower: int, height: int, value: int) -> int
 
 @outlined
 def best_use(plan: SortingPlan, height: int, value: int) -> int:
-    """The worth, plus the move, of the best way to keep a new card."""
+    """The best way to keep a new card, packed as value + move: the move is in the low bits."""
     lower = kept_below(plan, height)
     return max(best_replacement(plan, lower, height, value), best_end_move(plan, lower, height, value))
 
@@ -173,7 +173,7 @@ def holes(plan: SortingPlan) -> int:
 
 @outlined
 def best_waste(plan: SortingPlan) -> int:
-    """The worth, plus the move, with a card that is not kept: it stops a hole, or moves the hand along by one."""
+    """The best use of a card that is not kept (put in a hole, or shifting the hand), packed as value + move."""
     start, stop = plan.points[0], plan.points[plan.end]
     left = moved_worth(plan, staying(plan, 1), 1, start, stop) + rummy.ADD_LEFT
     right = moved_worth(plan, staying(plan, -1), -1, start, stop) + rummy.ADD_RIGHT
@@ -183,7 +183,7 @@ def best_waste(plan: SortingPlan) -> int:
 
 @kernel
 def fitting_cards(plan: SortingPlan) -> int:
-    """How many cards lie in gaps that have a hole."""
+    """How many obtainable cards would fit between two kept cards that have a hole between them."""
     count, gaps = 0, plan.kept & holes(plan) << 1
     while gaps:
         right = lowest_bit(gaps)
@@ -242,7 +242,7 @@ def height_of(memory: Memory, card: int, direction: int) -> int:
 
 @kernel
 def in_units(weight: float) -> int:
-    """A weight in the whole numbers of a plan."""
+    """Converts a weight to the fixed-point integers that plans use."""
     return int(weight * (UNIT // PLACES)) * PLACES
 
 
@@ -296,7 +296,7 @@ def make_plans(view: View, weights: Weights, memory: Memory) -> None:
 
 @outlined
 def best_placing(view: View, weights: Weights, memory: Memory, card: int) -> int:
-    """The worth of the hand with the card placed as well as it can be, plus that move."""
+    """The best way to place a card in the hand, packed as value + move: the move is in the low bits."""
     best = -IMPOSSIBLE
     for direction in range(2):
         if memory.considered >> direction & 1:
@@ -308,7 +308,7 @@ def best_placing(view: View, weights: Weights, memory: Memory, card: int) -> int
 
 @kernel
 def choose_card(view: View, weights: Weights, memory: Memory) -> int:
-    """The face-up card that gains most, if it beats the hope of a face-down one."""
+    """The move that takes the best face-up card, or a face-down card if that is expected to gain more."""
     plan, move = memory.plans[memory.direction], take_blind(view)
     hope = weights.picky * (weights.keep + 1) * fitting_cards(plan) / supply_size(memory)
     best = max(worth(plan), memory.wastes[memory.direction]) + in_units(hope) + PLACES

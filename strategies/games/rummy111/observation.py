@@ -1,4 +1,4 @@
-"""What a learned player knows in MyRummy 111: the expert's plan, what each move does to it, and the race for points."""
+"""A learned player's inputs in MyRummy 111: the expert's plan, each move's effect on it, and the standings."""
 
 from montecard.sim.games.rummy111 import hands
 from montecard.sim.games.rummy111 import state as rummy
@@ -62,7 +62,7 @@ class Facts(Record):
 
 @kernel
 def _steps(amount: int, low: int, high: int) -> int:
-    """A worth in steps that are fine near 0, and coarser further out."""
+    """Quantizes a value, finely near 0 and more coarsely further out, and clamps it from `low` to `high`."""
     size = abs(amount) * 16 // expert.UNIT
     size = min(size, 6 + size // 4, 14 + size // 12)
     return min(max(either(amount < 0, -size, size), low), high)

@@ -1,4 +1,4 @@
-"""A person at MyRummy 111: keeps the cards that already stand in order, and fills the gaps between them by eye."""
+"""A simulated human for MyRummy 111: keeps the cards that are already in order, and fills the gaps by eye."""
 
 from collections.abc import Sequence
 
@@ -92,7 +92,7 @@ def rank_at(hand: Hand, position: int, descending: int) -> int:
 
 @kernel
 def cramp(hand: Hand, lower: int, higher: int, between: int) -> float:
-    """What it costs, in cards, to have so few numbers for the positions between two kept cards."""
+    """The penalty, in cards, for having too few numbers to fill the positions between two kept cards."""
     if higher - lower <= between:
         return 1e9
     wanted = ROOM * rummy.CARDS / hand.size * between
@@ -101,7 +101,7 @@ def cramp(hand: Hand, lower: int, higher: int, between: int) -> float:
 
 @outlined
 def read_order(hand: Hand, order: Order, descending: int) -> float:
-    """Finds the cards to keep, and gives their count less the cramp."""
+    """Finds the cards to keep in one direction, and returns their count (plus 1) minus their `cramp` penalties."""
     for position in range(hand.size + 1):
         card = rank_at(hand, position, descending)
         best, choice = -cramp(hand, rummy.LOWEST - 1, card, position), NOWHERE
@@ -154,7 +154,7 @@ def by_eye(view: View, turn: Turn, rng: Stream) -> int:
 
 @kernel
 def take(view: View, dials: Dials, move: int, usual: float, rng: Stream) -> int:
-    """The take that was chosen, or another, so that it gambles on face-down cards as often as its dial says."""
+    """The chosen move for taking a card, or another, so that it takes face-down cards at the rate `gamble`."""
     is_blind = move >= rummy.SLOTS or view.market[move] <= 0
     if view.refreshed or lean(is_blind, dials.gamble, usual, rng) == is_blind:
         return move

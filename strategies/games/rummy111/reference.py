@@ -1,4 +1,4 @@
-"""MyRummy 111's reference strategy: a fixed yardstick, which never changes."""
+"""MyRummy 111's reference strategy: a fixed baseline, which never changes."""
 
 from montecard.sim.games.rummy111.hands import band_of
 from montecard.sim.games.rummy111.state import CALL, CALLING, PLACING, REFRESH, REPLACE, SLOTS, Hand, View
@@ -8,13 +8,13 @@ from montecard.strategies.contract import Strategy
 
 @kernel
 def is_home(hand: Hand, position: int) -> bool:
-    """Whether the card at a position is in that position's band."""
+    """Whether the card at a position is in that position's band: its equal share of the range of numbers."""
     return band_of(hand.cards[position], hand.size) == position
 
 
 @kernel
 def take_blind(view: View) -> int:
-    """The first face-down card; or a refresh, after which that is the first slot."""
+    """The move that takes the first face-down card or, if there is none, that refreshes the market."""
     for slot in range(SLOTS):
         if view.market[slot] <= 0:
             return slot
@@ -23,7 +23,7 @@ def take_blind(view: View) -> int:
 
 @kernel
 def position_for(hand: Hand, card: int) -> int:
-    """The position of a card's band or, if that is well filled, the first that is not."""
+    """The position of a card's band or, if a card of that band is there, the first with a misplaced card."""
     belongs = band_of(card, hand.size)
     if is_home(hand, belongs):
         for position in range(hand.size):

@@ -1,7 +1,7 @@
-"""Spicy's expert: it prices each challenge in chances of winning, and each play by its risk and the card spent.
+"""Spicy's heuristic expert: it values a challenge by its chance of winning, and a play by its risk and cost.
 
-The weights with which it reads the table are round figures that balance learning fast against being led
-astray by an opponent who acts a part.
+The weights of its opponent model are round figures, which balance learning fast against being misled by an opponent who
+fakes a style.
 """
 
 import math
@@ -50,9 +50,10 @@ FIRST_TELL, TELL_STEP, TELL_SLACK = 0.35, 0.57, 0.27
 
 
 def _truest_plays() -> np.ndarray:
-    """The chances of a hand's truest play, by hand size and count of legal declarations (0 for an empty pile).
+    """The probabilities of the faults of a hand's most truthful play, by hand size and legal declarations.
 
-    Hands are taken to come from the usual deck, and a player who can be right on either trait to toss a coin.
+    An empty pile counts as 0 declarations. Hands are assumed to come from the usual deck, and a player who can be right
+    on either trait is assumed to pick one at random.
     """
     chances = np.zeros((LARGE_HAND + 1, MOST_CHOICES + 1, FAULTS))
     hands = np.arange(LARGE_HAND + 1)
@@ -72,7 +73,7 @@ TRUEST_PLAYS = _truest_plays()
 
 
 class Habits(Record):
-    """What an opponent has given away."""
+    """Statistics of how an opponent has been seen to pass and to lie."""
 
     stuck: float = real("turns on which it is expected to have had no true card")
     passes: float = real()
@@ -83,7 +84,7 @@ class Habits(Record):
 
 
 class Reading(Record):
-    """The game up to the last entry read."""
+    """The expert's model of the game and its opponents, up to the last history entry that it has read."""
 
     read: int = whole("entries of the history taken in")
     pile: int = whole()
@@ -143,9 +144,9 @@ def share_unseen(view: View, reading: Reading, card: int) -> float:
 
 @kernel
 def tell(reading: Reading) -> float:
-    """How far the others tell their lies with the lowest legal number, from 0 to 1.
+    """How strongly the opponents tend to declare the lowest legal number when they lie, from 0 to 1.
 
-    Nobody holds that number more often than chance allows, so any excess is lies. It is judged over the whole table,
+    Nobody holds that number more often than chance allows, so any excess is lies. It is estimated over the whole table,
     which one player cannot fake.
     """
     return min(max(FIRST_TELL + TELL_STEP * reading.lowest, 0.0), 1.0)
@@ -153,7 +154,7 @@ def tell(reading: Reading) -> float:
 
 @kernel
 def heat(reading: Reading) -> float:
-    """The chance that one of the others challenges a play, for each card in the pile."""
+    """The estimated chance that an opponent challenges a play, per card in the pile."""
     return (reading.challenges + 1) / (reading.exposure + 16)
 
 
@@ -209,7 +210,7 @@ def read_other(view: View, reading: Reading, entry: int) -> None:
 
 @kernel
 def learn_from_card(view: View, reading: Reading, card: int) -> None:
-    """Compares a card shown with what was expected. It says most about its owner, and something about everyone."""
+    """Updates the opponent model from a revealed card: fully for its owner, and partly for everyone."""
     rules, odds, habits = view.rules, reading.odds, reading.habits[reading.owner]
     found = WRONG_BOTH - WRONG_SPICE * (rules.spice_right[reading.declaration] >> card & 1)
     found -= WRONG_NUMBER * (rules.number_right[reading.declaration] >> card & 1)
@@ -266,13 +267,13 @@ class Expert(Record):
 
 @kernel
 def odds_for(points: float, scale: float) -> float:
-    """The factor by which so many points multiply a player's odds of winning: a quick exponential."""
+    """The factor by which `points` multiply a player's odds of winning: an exponential, from a lookup table."""
     return POWERS[int(min(max(points * scale, -511.0), 511.0) + 512.5) & 1023]
 
 
 @kernel
 def standing(view: View, seat: int) -> float:
-    """A seat's score, with each card in hand at its fuller cost."""
+    """A seat's score, with each card in hand counted as a loss of HAND_COST points."""
     return view.cards_won[seat] + view.rules.trophy_points * view.trophies[seat] - HAND_COST * view.hand_sizes[seat]
 
 
@@ -291,7 +292,7 @@ def share_of_pile(view: View, params: Expert, reading: Reading) -> float:
 
 @kernel
 def worth_challenging(view: View, params: Expert, reading: Reading, success: float) -> bool:
-    """Compares its chances of winning the game. Each player's odds grow with their standing; its own are 1."""
+    """Whether challenging beats declining in the chance to win the game, with odds exponential in `standing`."""
     rules, last_card = view.rules, view.hand_sizes[view.owner] == 0
     if rarely(last_card) and view.trophies[view.owner] + 1 == rules.trophies_to_win:
         return True
@@ -351,7 +352,7 @@ def take_turn(view: View, params: Expert, reading: Reading, rng: Stream) -> int:
 
 @kernel
 def declare(view: View, card: int, number_first: bool, rng: Stream) -> int:
-    """A truest declaration for a card: by chance, to give nothing away, and rather high, to corner the next seat."""
+    """A most truthful declaration for a card: random, to reveal nothing, but biased high, to corner the next seat."""
     by_spice, by_number = right_declarations(view, card)
     by_spice, by_number = by_spice & view.legal, by_number & view.legal
     first, second = either(number_first, by_number, by_spice), either(number_first, by_spice, by_number)

@@ -1,4 +1,4 @@
-"""What a learned player knows in Spicy: its hand as it bears on the pile, and what each player has given away.
+"""A learned player's inputs in Spicy: how its hand fits the pile, and what each player has been seen to do.
 
 Seats are counted from its own, and spices are told apart only as the declared one and the others.
 """

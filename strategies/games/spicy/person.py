@@ -1,4 +1,4 @@
-"""A person at Spicy: lies and challenges by temperament, and only sometimes works the position out."""
+"""A simulated human for Spicy: lies and challenges by habit, and only sometimes follows a strong player."""
 
 from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.cards import COPY, DECLINE, KINDS, PASS, TUCK, card_of, declaration_of, play_move
@@ -102,7 +102,7 @@ def suspicion(view: View, past: Recollection) -> float:
 
 @kernel
 def consider_challenge(view: View, dials: Dials, past: Recollection, strong: int, rng: Stream) -> int:
-    """Challenges or declines: the strong move, leant towards its dial, or else by feel."""
+    """Challenges or declines: the `strong` move, biased towards the rate `challenge`, or else by a rough rule."""
     is_last, wish = view.hand_sizes[view.owner] == 0, strong != DECLINE
     if strong != BY_FEEL:
         challenges = wish if is_last else lean(wish, dials.challenge, USUAL_CHALLENGE, rng)
@@ -126,7 +126,7 @@ def false_declarations(view: View, card: int, plain_lie: bool) -> int:
 
 @outlined
 def tell_lie(view: View, plain_lie: bool, rng: Stream) -> int:
-    """A random lie of that kind, half the time with the lowest number that will do. PASS if there is none."""
+    """A random lie, wrong on both traits if `plain_lie`, else on one; half the time the lowest. PASS if none."""
     cards, fitting = view.held, 0
     while cards:
         fitting |= int(false_declarations(view, lowest_bit(cards), plain_lie) != 0) << lowest_bit(cards)
@@ -150,7 +150,7 @@ def tell_truth(view: View, rng: Stream) -> int:
 
 @kernel
 def take_turn(view: View, dials: Dials, strong: int, rng: Stream) -> int:
-    """Plays or passes, lying as often and as barely as its dials say."""
+    """Plays or passes. The dials set how often it lies, and how often a lie is wrong on both traits."""
     if strong != BY_FEEL:
         right = 2 if strong == PASS else truth(view, card_of(strong), declaration_of(strong))
         lies = lean(right < 2, dials.bluff, USUAL_BLUFF, rng)
@@ -176,7 +176,7 @@ def copy_or_tuck(view: View, dials: Dials, rng: Stream) -> int:
 
 
 def person(view: View, dials: Dials, past: Recollection, rng: Stream) -> int:
-    """Moves by thought or by feel, and lies and challenges as its habits say."""
+    """Follows the strong player or rough rules, and lies and challenges as often as its dials say."""
     strong = BY_FEEL
     if chance(rng, dials.skill):
         strong = ask(dials.base, view, past, 0, rng)

@@ -1,4 +1,4 @@
-"""Spicy's reference strategies: fixed yardsticks, which never change."""
+"""Spicy's reference strategies: fixed baselines, which never change."""
 
 from montecard.sim.games.spicy import cards
 from montecard.sim.games.spicy.moves import half_true_declarations, true_cards, true_declarations
@@ -15,14 +15,14 @@ class Threshold(Record):
 
 @kernel
 def first_declaration(declarations: int) -> int:
-    """The one with the lowest number, and then the first spice."""
+    """Of a set of declarations, the one with the lowest number, and then the first spice."""
     number = lowest_bit(cards.numbers_in(declarations))
     return number + lowest_bit(declarations >> number & cards.ONES)
 
 
 @kernel
 def best_pair(view: View) -> int:
-    """The play with the highest truth; ties go to the first declaration, and then to card order."""
+    """The play that is right on the most traits. Ties go to the first declaration, and then to card order."""
     true, half_true = true_declarations(view), half_true_declarations(view)
     declaration = first_declaration(either(true != 0, true, either(half_true != 0, half_true, view.legal)))
     on_spice, on_number = view.rules.spice_right[declaration], view.rules.number_right[declaration]
