@@ -211,7 +211,9 @@ def _logging_game(game: Game) -> _LoggingGame:
         log.count += 1
         own_apply(state, move)
 
-    state = records.record_type(game.state.__name__, {LOG: records.whole("the address of a DecisionLog")}, game.state)
+    state = records.record_type(
+        game.state.__name__, {LOG: records.whole("the address of a DecisionRowLog")}, game.state
+    )
     return _LoggingGame(dataclasses.replace(game, state=state, apply=apply), line, name_move, named_by)
 
 

@@ -98,8 +98,8 @@ def _club(key: int, clubs: int) -> int:
 
 @kernel
 def _value(seat_key: int, span: DrawRange) -> float:
-    rng = (subkey(seat_key, span.label) & 2**53 - 1) / 2.0**53
-    step = rng * (span.high - span.low + span.is_whole)
+    share = (subkey(seat_key, span.label) & 2**53 - 1) / 2.0**53
+    step = share * (span.high - span.low + span.is_whole)
     return span.low + (1.0 * int(step) if span.is_whole else step)
 
 
