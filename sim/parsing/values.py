@@ -10,8 +10,6 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
 from montecard.sim.errors import InputError, quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.japanese import as_english, in_digits
@@ -98,7 +96,7 @@ def read_list(value: Any) -> list[Any]:
     if isinstance(value, str):
         text = unicodedata.normalize("NFKC", value).replace("\u3001", ",").strip().removeprefix("[").removesuffix("]")
         return [item.strip() for item in text.split(",")] if text.strip() else []
-    if isinstance(value, np.ndarray):
+    if hasattr(value, "flat"):  # a NumPy array, found so because `--help` would otherwise wait for NumPy's import
         return list(value.ravel().tolist())
     return list(value) if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) else [value]
 

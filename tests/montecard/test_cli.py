@@ -95,7 +95,7 @@ def test_help_imports_nothing_heavy():
     code = "import sys; from montecard.cli import invoke; invoke(['--help']); print(*sys.modules)"
     words = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split())
     assert set(ORDER) <= words
-    assert not words & {"numba", "pandas", "matplotlib", "scipy"}
+    assert not words & {"numba", "numpy", "pandas", "matplotlib", "scipy"}
 
 
 def test_a_terminal_is_told_of_compiling_and_a_pipe_gets_only_the_result(tmp_path):
