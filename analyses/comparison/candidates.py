@@ -1,7 +1,7 @@
 """The candidates that sweeps and searches compare: each is a choice of settings, with the games played for it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -12,7 +12,7 @@ from montecard.analyses.experiment.setup import Setup, player_from
 from montecard.analyses.play.run import run_result
 from montecard.analyses.results.play import RunResult
 from montecard.analyses.results.shared import Figure, Spent, Values
-from montecard.analyses.results.tuning import MeasuresInfo
+from montecard.analyses.results.tuning import DoNothing, MeasuresInfo
 from montecard.analyses.stats.blocks import columns_of
 from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, average
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
@@ -155,6 +155,19 @@ def goals_for(candidates: Iterable[Candidate], games: int) -> Goals:
 def play_up_to(runner: Runner, candidates: Iterable[Candidate], games: int) -> None:
     """Brings every arm of the candidates up to so many games."""
     extend(runner, goals_for(candidates, games))
+
+
+def do_nothing_row(idle: Candidate, best: Mapping[str, Estimate], confidence: float) -> DoNothing:
+    """The figures of the candidate that does nothing, and by how much the `best` estimate of each measure passes it."""
+    measures = [measure for measure in idle.measured.measures if measure.name in best]
+    return {
+        "players": len(idle.setups[0].players),
+        "strategy": idle.setups[0].players[0].policy.spec,
+        "measures": idle.figures(),
+        "gains": {
+            each.name: (best[each.name] - idle.estimate(each)).interval(confidence).figure() for each in measures
+        },
+    }
 
 
 def spent_on(candidates: Sequence[Candidate]) -> Spent:

@@ -138,6 +138,10 @@ def _placeholders_in(values: Iterable[Any]) -> set[str]:
     return {normalize(name) for text in _texts_in(values) for name in varying.PLACEHOLDER_PATTERN.findall(text)}
 
 
+def _has_holes(text: str) -> bool:
+    return bool(_placeholders_in([text]))
+
+
 class Space:
     """The settings that a request varies. Each of `fields` gets its own set-up; `steps` divides a real range."""
 
@@ -327,6 +331,29 @@ class Space:
         if not points:
             raise invalid[0].error
         return points, invalid
+
+    def doing_nothing(self, values: Values, seed: int | None = None) -> list[Setup]:
+        """A point's set-ups, with a first player that has none of the rules or parameters that vary.
+
+        There are none if anything else varies besides the player count, or if nothing would be left of that player.
+        """
+        first, elsewhere = self.specs[0], _placeholders_in([*self.specs[1:], *self.fields, *self.rules.values()])
+        is_own = [each.kind in (PARAMETER, PLACEHOLDER) and each.name not in elsewhere for each in self.searched]
+        if not (is_own and all(is_own) and isinstance(first, str)):
+            return []
+        try:
+            parts = split_spec(first, strategy_names(self.game))
+            fixed = {name: text for name, text in split_arguments(parts.arguments).items() if not _has_holes(text)}
+            layers = tuple(layer for layer in parts.layers if not _has_holes(layer))
+            plain = replace(parts, arguments="", layers=layers, label=None).with_arguments(fixed)
+            player = self._player(self.game, plain.text)
+        except InputError:
+            return []
+        is_alone = self.specs[1:] or self.fields or any(each.kind == PARAMETER for each in self.searched)
+        return [
+            replace(each, players=(player, *(each.players[1:] if is_alone else [player] * (len(each.players) - 1))))
+            for each in self.setups(values, seed)
+        ]
 
     def _game_at(self, values: Values) -> Game:
         return self.games[values[GAME]] if self.varies_game else self.game

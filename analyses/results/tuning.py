@@ -68,12 +68,22 @@ class SwitchEffect(Figure, _With):
     switch: str
 
 
+class DoNothing(TypedDict):
+    """The first player without the rules or parameters that vary. `gains` are those of the best point over it."""
+
+    players: int
+    strategy: str
+    measures: dict[str, Figure]
+    gains: dict[str, Figure]
+
+
 class SweepResult(SpaceConditions, MeasuresInfo, Sampled, Answered):
     """The result of `sweep`."""
 
     kind: Literal["sweep"]
     rows: list[SweepRow]
     extremes: list[Extremes]
+    do_nothing: list[DoNothing]
     effects: list[SwitchEffect]
     training_noise: dict[str, float | None]  # by measure, how far training the players again moved it
     skipped: list[SkippedPoint]
@@ -120,6 +130,7 @@ class TunedPick(Spent):
     runners_up: list[TriedPoint]
     tried: list[TriedPoint]
     at_edge: list[str]
+    do_nothing: DoNothing | None
     commands: NotRequired[list[str]]
     others_may_meet: NotRequired[bool]
     passed_over: NotRequired[list[PassedOver]]

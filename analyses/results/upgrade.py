@@ -16,10 +16,10 @@ _ADDED: dict[tuple[str, str], dict[str, object]] = {
     ("claim", "fields"): dict.fromkeys(
         ["on_edge", "never_applied", "never_seen", "never_varied", "clubs", "applies", "when_applies", "turning_point"]
     ),
-    ("sweep", ""): {"adapts": False, "training_noise": {}},
+    ("sweep", ""): {"adapts": False, "training_noise": {}, "do_nothing": []},
     ("sweep", "rows"): {"ahead": None},
     ("tune", ""): {"adapts": False, "lowest_wins": None},
-    ("tune", "answers"): {"lead": None, "training_noise": None},
+    ("tune", "answers"): {"lead": None, "training_noise": None, "do_nothing": None},
     ("exploit", ""): {"lower_is_better": False, "learn_command": None},
     ("situation", "cells.options"): {"offered": None},
     ("position", ""): {"turning_lines": []},

@@ -13,14 +13,22 @@ from dataclasses import replace
 from typing import Any
 
 from montecard.analyses.commands import SweepRequest
-from montecard.analyses.comparison.candidates import Candidate, MeasureSet, Retraining, has_rivals, play_up_to, spent_on
+from montecard.analyses.comparison.candidates import (
+    Candidate,
+    MeasureSet,
+    Retraining,
+    do_nothing_row,
+    has_rivals,
+    play_up_to,
+    spent_on,
+)
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.play.run import run_figures
 from montecard.analyses.request import Question
 from montecard.analyses.results.shared import Figure, Values
-from montecard.analyses.results.tuning import Extremes, SkippedPoint, SweepResult, SweepRow, SwitchEffect
+from montecard.analyses.results.tuning import DoNothing, Extremes, SkippedPoint, SweepResult, SweepRow, SwitchEffect
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, average, shared_confidence
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
@@ -176,6 +184,18 @@ def _extremes(estimates: Estimates, groups: dict[int, list[int]]) -> Iterator[Ex
             }
 
 
+def _do_nothing_rows(idle: Sequence[Candidate], played: Sequence[Candidate], estimates: Estimates) -> list[DoNothing]:
+    """For each player count, what doing nothing gives, and how far the highest point of each measure lies above it."""
+    rows, confidence = [], shared_confidence(len(played))
+    for candidate in idle:
+        count = len(candidate.setups[0].players)
+        places = [place for place, each in enumerate(played) if len(each.setups[0].players) == count]
+        if candidate.has_played and places:
+            best = {name: each[top[0]] for name, each in estimates.items() if (top := highest(each, places))}
+            rows.append(do_nothing_row(candidate, best, confidence))
+    return rows
+
+
 @_uncollected()
 def ask_sweep(request: SweepRequest) -> Question:
     """Checks every point of a sweep, and its measures."""
@@ -191,7 +211,9 @@ def ask_sweep(request: SweepRequest) -> Question:
 
     def answer(runner: Runner) -> SweepResult:
         candidates = [Candidate(values, setups, by_game[setups[0].game]) for values, setups in points]
-        play_up_to(runner, candidates, games)
+        one_of_each_count = {len(setups[0].players): values for values, setups in points}.values()
+        idle = [Candidate(None, setups, measured) for setups in map(space.doing_nothing, one_of_each_count) if setups]
+        play_up_to(runner, [*candidates, *idle], games)
         again = Retraining(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], games)
         if not (played := [candidate for candidate in candidates if candidate.has_played]):
             raise KeyboardInterrupt
@@ -204,11 +226,12 @@ def ask_sweep(request: SweepRequest) -> Question:
                 "kind": "sweep",
                 **space.conditions([setups[0] for _, setups in points]),
                 **measured.about(),
-                **spent_on([*played, *again.twins.values()]),
+                **spent_on([*played, *idle, *again.twins.values()]),
                 "confidence": CONFIDENCE,
                 "rows": _rows(played, estimates, groups),
                 "training_noise": {each.name: again.noise(each) for each in measured.measures if again.twins},
                 "extremes": list(_extremes(estimates, groups)),
+                "do_nothing": _do_nothing_rows(idle, played, estimates),
                 "effects": switch_effects(estimates, [each.label for each in played], full_grids, switches),
                 "partial": runner.interrupted,
                 "skipped": skipped,

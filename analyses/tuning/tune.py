@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import TuneRequest
-from montecard.analyses.comparison.candidates import Candidate, MeasureSet, Retraining, play_up_to, spent_on
+from montecard.analyses.comparison.candidates import (
+    Candidate,
+    MeasureSet,
+    Retraining,
+    do_nothing_row,
+    play_up_to,
+    spent_on,
+)
 from montecard.analyses.comparison.measures import Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, InvalidPoint, Setting, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import derived_seed, digest, read_games
@@ -89,7 +96,9 @@ class _Tuning:
         race, evolved = self._search(runner, grid)
         pick, fresh = race.pick, derived_seed(self.space.seed, "check")
         check = Candidate(pick.label, self.space.setups(pick.label, fresh), self.measured)
-        play_up_to(runner, [check], self.games)
+        unchanged = self.space.doing_nothing(pick.label, fresh) if objective.aim != TARGET else []
+        idle = [Candidate(None, unchanged, self.measured)] if unchanged else []
+        play_up_to(runner, [check, *idle], self.games)
         if not (played := [each for each in (*evolved, *race.candidates) if each.has_played]):
             raise KeyboardInterrupt
         tried = [each for each in race.candidates if each.has_played]
@@ -114,8 +123,12 @@ class _Tuning:
             "runners_up": [_row(each) for each in race.standing[1 : 1 + MOST_RUNNERS_UP]],
             "tried": [_row(each) for each in tried],
             "at_edge": [each.name for each in self.space.searched if _may_gain(each, race, self.space)],
-            **spent_on([*evolved, *race.candidates, check, *again.twins.values()]),
+            "do_nothing": None,
+            **spent_on([*evolved, *race.candidates, check, *idle, *again.twins.values()]),
         }
+        if idle and idle[0].has_played and check.has_played:
+            best = {objective.measure.name: check.estimate(objective.measure)}
+            found["do_nothing"] = do_nothing_row(idle[0], best, CONFIDENCE)
         return self._with_check(found, check, race, played) if check.has_played else found
 
     def _search(self, runner: Runner, grid: _SearchGrid) -> tuple[TuningRace, list[Candidate]]:

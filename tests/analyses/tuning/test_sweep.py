@@ -275,3 +275,33 @@ def test_learned_players_are_trained_again_to_measure_the_noise_of_training():
     assert swept.adapts and swept.training_noise["score"] > 0 and "not_adapted" not in findings(swept)
     (answer,) = montecard.tune(LOTTERY, "learned(games=300)", maximize="score", **options).answers
     assert answer["lead"] > answer["training_noise"] > 0
+
+
+@pytest.mark.parametrize(
+    ("first", "vary", "nothing"),
+    [
+        ("honest but challenge when pile >= {k}", "k=2,4", "honest"),
+        ("threshold(pile={k}) but never pass", "k=2,4", "threshold but never pass"),
+        ("threshold(pile=3)", "pile=2,4", "threshold(pile=3)"),
+    ],
+)
+def test_doing_nothing_is_the_first_player_without_what_varies(first, vary, nothing):
+    table = {"players": 3, "games": 600, "seed": 1}
+    result = montecard.sweep("spicy", [first, "random"], vary=vary, **table).to_dict()
+    (row,), run = result["do_nothing"], montecard.run("spicy", [nothing, "random"], **table).to_dict()
+    assert row["strategy"] == nothing
+    assert row["measures"]["win_rate"]["value"] == pytest.approx(run["players"][0]["win_rate"])
+    best = max(each["measures"]["win_rate"]["value"] for each in result["rows"])
+    assert row["gains"]["win_rate"]["value"] == pytest.approx(best - run["players"][0]["win_rate"])
+
+
+@pytest.mark.parametrize(
+    ("strategies", "vary"),
+    [
+        (["{style}", "random"], "style=honest,threshold"),
+        (["honest", "threshold(pile={k})"], "k=2,4"),
+        ("honest", "copy_cat"),
+    ],
+)
+def test_there_is_no_doing_nothing_where_more_than_the_first_players_choice_varies(strategies, vary):
+    assert montecard.sweep("spicy", strategies, players=3, vary=vary, games=60, seed=1).do_nothing == []
