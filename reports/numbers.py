@@ -1,7 +1,8 @@
 """Formats numbers and figures (estimates with their confidence intervals) for report pages and charts."""
 
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import TypedDict, TypeVar
 
@@ -19,6 +20,7 @@ class PercentOrNot(TypedDict):
 
 
 RATE: PercentOrNot = {"percent": True}
+MOST_EXTRA_PLACES = 2  # to tell figures apart
 NO_FIGURE: Figure = {"value": None, "low": None, "high": None}
 
 
@@ -103,8 +105,39 @@ def with_interval(
     form = percent if as_percent else number
     if low is None or high is None:
         return form(value, signed=signed), tr("too few games")
+    if as_percent and not signed and value is not None and 0 <= value <= 1:
+        low, high = max(low, 0), min(high, 1)
     places = decimals(100 * low, 100 * high, 1, 3) if as_percent else decimals(low, high, 2)
     return form(value, places, signed), span(form(low, places, signed), form(high, places, signed))
+
+
+def _places_that_matter(figure: Figure, scale: int) -> int:
+    """The decimal places for two significant digits, or three below 2, and none that its interval makes idle."""
+    size = abs(known(figure["value"])) * scale
+    places = max(0, 1 - math.floor(math.log10(size / (1 if size >= 2 else 2)))) if size else 0
+    if figure["low"] is None or figure["high"] is None or is_exact(figure):
+        return min(places, 4)
+    return min(places, decimals(scale * figure["low"], scale * figure["high"], least=0, most=6) + 1)
+
+
+def side_by_side(figures: Sequence[Figure], as_percent: bool = False, signed: bool = False) -> list[str]:
+    """Some figures with as many digits as matter: the same for all, and enough to tell those apart that differ."""
+    form, scale = (percent, 100) if as_percent else (number, 1)
+    given = sorted((each for each in figures if each["value"] is not None), key=lambda each: known(each["value"]))
+    places = _places_that_matter(max(given, key=lambda each: abs(known(each["value"]))), scale) if given else 0
+    pairs = itertools.pairwise(given)
+    apart = [(low["value"], high["value"]) for low, high in pairs if side_of(high, low["high"] or 0) > 0]
+    ends = (0, 1) if as_percent and not signed else (0,)  # a figure that is not nothing or all must not read so
+    apart += [(each["value"], end) for each in given for end in ends if side_of(each, end)]
+    for _ in range(MOST_EXTRA_PLACES):
+        places += any(form(one, places) == form(other, places) for one, other in apart)
+    return [form(each["value"], places, signed) for each in figures]
+
+
+def briefly(measure: PercentOrNot, figure: Figure, is_change: bool = False) -> str:
+    """A figure for a sentence, with as many digits as matter, such as "32%", "19" or "+1.2 points"."""
+    (text,) = side_by_side([figure], measure["percent"], is_change)
+    return in_points(measure, text) if is_change else text
 
 
 def figure_cells(measure: PercentOrNot, figure: Figure, is_change: bool = False) -> tuple[str, str]:

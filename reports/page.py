@@ -50,6 +50,12 @@ def paragraph(*sentences: str) -> Finding:
     return Finding(joined(*sentences), {code: values for each in findings for code, values in each.codes.items()})
 
 
+def first_sentence(text: str) -> tuple[str, str]:
+    """A text's first sentence, and the rest."""
+    first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z\d\"“])|(?<=。)(?![」）])", text, maxsplit=1)
+    return first, "".join(rest)
+
+
 class Advised(str):
     """A caveat of a result, followed by advice on what to do about it. A chart's footnote shows only `fact`."""
 
@@ -111,8 +117,12 @@ class Page:
     @property
     def opening(self) -> tuple[str, str]:
         """The finding's first sentence, and the rest."""
-        first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z\d\"“])|(?<=。)", self.finding, maxsplit=1)
-        return first, "".join(rest)
+        return first_sentence(self.finding)
+
+    def has_said(self, chart: Chart) -> bool:
+        """Whether the page's heading or finding has the chart's title already."""
+        title = first_sentence(chart.title)[0].rstrip(".。")
+        return bool(title) and (title in self.finding or title in self.title)
 
     def with_sections(self) -> list["Page"]:
         """This page and all within it, in reading order."""

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from montecard.analyses.request import File, Flag
-from montecard.reports.charts import Chart, relabelled
+from montecard.reports.charts import Chart
+from montecard.reports.charts.labels import relabelled
 from montecard.reports.page import Page
 from montecard.result import Result, with_rows
 from montecard.sim.errors import InputError, quoted, read_language, refusal, unknown

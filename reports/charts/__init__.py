@@ -1,15 +1,14 @@
-"""The three kinds of chart, as data. `reports.charts.drawing` draws them, and alone imports matplotlib.
+"""The three kinds of chart, as data. `grammar` arranges figures into them, and `drawing` draws them.
 
-A chart's `name` names its files, and its `title` states the finding. `marked_label` is the legend's entry for the
-points that are marked.
+`marked_label` is the legend's entry for the points that are marked.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from montecard.sim.errors import refusal, unknown
-from montecard.sim.language import msg, tr
+from montecard.analyses.results.shared import Figure
+from montecard.sim.language import tr
 
 MOST_NUMBERED_CELLS = 16  # along one side of a heat map; a larger one has colours alone
 
@@ -19,7 +18,7 @@ class Axis:
     """The axis of a chart's values. A line marks `reference`, and a shade `band`.
 
     With `percent`, 0.25 is shown as 25%. A `change` is a difference: it is shown with its sign and, with `percent`, in
-    percentage points.
+    percentage points. `times` are multiples of the fair share. `idle_label` names the line of the points' `idle`.
     """
 
     label: str
@@ -29,6 +28,8 @@ class Axis:
     band: tuple[float, float] | None = None
     band_label: str = ""
     change: bool = False
+    times: bool = False
+    idle_label: str = ""
 
     def __post_init__(self) -> None:
         if self.change and self.reference == 0 and not self.reference_label:  # every mark is in the legend
@@ -40,13 +41,18 @@ class Axis:
         return tr("{name} ({detail})", name=self.label, detail=tr("percentage points")) if needs_unit else self.label
 
     def tick(self, value: float, _: object = None) -> str:
-        """The label of a rate on this axis."""
-        return f"{round(100 * value, 8) + 0.0:g}".replace("-", "−") + "%" * (not self.change)
+        """The label of a value on this axis."""
+        shown = round(value * (100 if self.percent else 1), 10) + 0.0
+        unit = "×" if self.times else "%" * (self.percent and not self.change)
+        return f"{shown:{'+' * bool(self.change and shown)},.10g}".replace("-", "−") + unit
 
 
 @dataclass(frozen=True)
 class Point:
-    """An estimate with its interval, `at` a number or a name. A `marked` one stands out; `note` is a word beside it."""
+    """An estimate with its interval, `at` a number or a name. A `marked` one stands out; `note` is a word beside it.
+
+    A win rate, or a change in one, has its fair `share`. A choice has as `idle` what doing nothing would give.
+    """
 
     at: Any
     value: float | None
@@ -54,21 +60,64 @@ class Point:
     high: float | None = None
     marked: bool = False
     note: str = ""
+    share: float | None = None
+    idle: float | None = None
 
     @property
-    def figure(self) -> dict[str, float | None]:
+    def figure(self) -> Figure:
         return {"value": self.value, "low": self.low, "high": self.high}
 
 
 @dataclass(frozen=True)
-class Forest:
-    """A forest plot: a row for each point, with its name, and a dot with its interval."""
+class Level:
+    """One value of a dimension: where it is `at` on an axis, and its `name` in a legend or above a panel."""
+
+    at: float | str
+    name: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One figure, with its level in each dimension. Its point's `at` is left to the arrangement."""
+
+    levels: Mapping[str, Level]
+    axis: Axis
+    point: Point
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A chart's figures before they are arranged. `dimensions` has the axis label for each name that `plot` takes."""
+
+    dimensions: Mapping[str, str]
+    items: Sequence[Reading]
+
+
+@dataclass(frozen=True)
+class Titled:
+    """What all charts have. `name` names its files, and `title` states the finding. With `readings`, it can be
+    arranged in other ways."""
 
     name: str
     title: str
+    _: KW_ONLY
+    subtitle: str = ""
+    readings: Readings | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Forest(Titled):
+    """A forest plot: a row for each point, highest first unless it `keeps_order`, and a dot with its interval."""
+
     axis: Axis
     points: Sequence[Point]
     marked_label: str = ""
+    keeps_order: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.keeps_order:
+            ranked = sorted(self.points, key=lambda point: (point.value is None, -(point.value or 0)))
+            object.__setattr__(self, "points", ranked)
 
     def rows(self) -> list[dict[str, object]]:
         """The figures that the chart shows."""
@@ -93,11 +142,9 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Curves:
+class Curves(Titled):
     """Lines with bands over numbers, or dots with bars over names. Several panels make small multiples."""
 
-    name: str
-    title: str
     x_label: str
     panels: Sequence[Panel]
     marked_label: str = ""
@@ -120,14 +167,12 @@ class HeatSheet:
 
 
 @dataclass(frozen=True)
-class HeatMap:
+class HeatMap(Titled):
     """A heat map, or small multiples of one.
 
     Colours diverge from the axis's `reference`, if it has one, and a cell whose interval holds it is grey.
     """
 
-    name: str
-    title: str
     axis: Axis
     row_label: str
     row_names: Sequence[str]
@@ -146,47 +191,3 @@ class HeatMap:
 
 
 Chart = Forest | Curves | HeatMap
-
-
-def _parts(part: Any) -> list[str]:
-    """The names of the dataclass fields that may hold labels. A chart's `name` is left out, as it names files."""
-    return [each.name for each in fields(part) if each.name != "name" or not isinstance(part, Chart)]
-
-
-def _texts(part: Any) -> Iterator[str]:
-    if isinstance(part, str):
-        yield from [part] * bool(part)
-    elif is_dataclass(part) or isinstance(part, list | tuple):
-        for each in [getattr(part, name) for name in _parts(part)] if is_dataclass(part) else part:
-            yield from _texts(each)
-
-
-def _renamed(part: Any, names: Mapping[str, str]) -> Any:
-    if isinstance(part, str):
-        return str(names.get(part, part))
-    if is_dataclass(part) and not isinstance(part, type):
-        return replace(part, **{name: _renamed(getattr(part, name), names) for name in _parts(part)})
-    return [_renamed(each, names) for each in part] if isinstance(part, list | tuple) else part
-
-
-def relabelled(chart: Chart, title: str | None, x: str | None, y: str | None, names: Mapping[str, str]) -> Chart:
-    """A chart in the user's own words. None leaves a label as it is, and `names` replaces any other whole label."""
-    known = list(dict.fromkeys(_texts(chart)))
-    for name in names.keys() - set(known):
-        raise unknown("label", name, [text for text in known if text != chart.title], tr("in this chart"), "labels")
-    chart = _renamed(chart, names)
-    if title is not None:
-        chart = replace(chart, title=title)
-    if isinstance(chart, HeatMap):
-        x, y = chart.column_label if x is None else x, chart.row_label if y is None else y
-        return replace(chart, column_label=x, row_label=y)
-    if isinstance(chart, Forest):
-        if y is not None:
-            message = msg("this chart has names down its side, and no y-axis: change them with --label")
-            raise refusal("bad_label", message).blaming("y_label", y)
-        return chart if x is None else replace(chart, axis=replace(chart.axis, label=x))
-    if y is not None and len({panel.axis.label for panel in chart.panels}) > 1:
-        message = msg("this chart has several y-axes: change each one's text with --label")
-        raise refusal("bad_label", message).blaming("y_label", y)
-    panels = [panel if y is None else replace(panel, axis=replace(panel.axis, label=y)) for panel in chart.panels]
-    return replace(chart, x_label=chart.x_label if x is None else x, panels=panels)

@@ -24,11 +24,12 @@ _TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A rendered chart. `files` has the content of its files, by extension."""
+    """A rendered chart. `files` has its files' content by extension, and `on_page` the SVG that its page shows."""
 
     stem: str
     title: str
     files: dict[str, bytes]
+    on_page: bytes
 
     @property
     def inches(self) -> float:
@@ -87,10 +88,16 @@ def footnotes(page: Page) -> list[str]:
     return [line.fact if isinstance(line, Advised) else line for line in page.conditions]
 
 
+def _exhibit(stem: str, chart: Chart, page: Page, formats: Sequence[str]) -> Exhibit:
+    from montecard.reports.charts.drawing import UNTITLED, images
+
+    files = images(chart, footnotes(page), [*formats, *[UNTITLED] * page.has_said(chart)])
+    on_page = files.pop(UNTITLED, files["svg"])
+    return Exhibit(stem, chart.title, files | {"csv": as_csv(chart.rows())}, on_page)
+
+
 def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Exported:
     """Draws the charts and writes the tables of a page and its sections. Their names begin with `anchor`."""
-    from montecard.reports.charts.drawing import images
-
     taken: set[str] = set()
 
     def stem(*words: str) -> str:
@@ -101,12 +108,8 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
         return name
 
     tables = {f"{stem(name)}.csv": as_csv(rows) for name, rows in page.tables.items() if rows}
-    foot = footnotes(page)
     with speaking(page.language):
-        exhibits = [
-            Exhibit(stem(each.name, "chart"), each.title, images(each, foot, formats) | {"csv": as_csv(each.rows())})
-            for each in page.charts
-        ]
+        exhibits = [_exhibit(stem(each.name, "chart"), each, page, formats) for each in page.charts]
     sections = [export(section, formats, name) for name, section in _anchored(page, anchor)]
     return Exported(page, anchor, exhibits, tables, sections)
 

@@ -7,8 +7,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from montecard import InputError
-from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series, relabelled
+from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series
 from montecard.reports.charts.drawing import draw, images
+from montecard.reports.charts.labels import relabelled
 from montecard.reports.charts.style import wrapped
 
 NAMES = [f"{n}: expert but challenge only when pile >= {n}; never pass when hand < 3" for n in range(10)]
@@ -89,13 +90,13 @@ def test_the_colour_bar_of_a_rate_stays_between_none_and_all():
 
 
 def test_cells_share_their_decimal_places():
-    assert {"0.0150", "0.0000", "-0.0028"} <= texts(one_row(Axis("Lies"), 0.015, 2.4e-5, -0.0028))
+    assert {"0.0150", "0.0000", "−0.0028"} <= texts(one_row(Axis("Lies"), 0.015, 2.4e-5, -0.0028))
 
 
 def test_a_change_in_a_rate_is_in_points_and_one_that_rounds_to_nothing_has_no_sign():
     changes = [Point("a", -0.126, -0.146, -0.106), Point("b", -0.0001, -0.02, 0.02)]
     found = texts(Forest("forest", "Title", Axis("Gain", True, 0.0, change=True), changes))
-    assert {"Gain (percentage points)", "-12.6", "0.0"} <= {text.strip() for text in found}
+    assert {"Gain (percentage points)", "−13", "0"} <= {text.strip() for text in found}
     assert not any("%" in text for text in found if "95%" not in text)
 
 
