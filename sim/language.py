@@ -17,6 +17,7 @@ from typing import Any, Self
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
 _CODES = {"en": "en", "english": "en", "英語": "en", "ja": "ja", "jp": "ja", "japanese": "ja", "日本語": "ja"}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 _chosen: contextvars.ContextVar[str | None] = contextvars.ContextVar("language", default=None)
 
@@ -130,6 +131,14 @@ def tr_in(context: str, message: str, /, **values: Any) -> str:
     """Like `tr`, with a context that tells apart meanings of the same English (gettext's `pgettext`)."""
     text = _translations(language()).pgettext(context, message)
     return text.format(**values) if values else text
+
+
+def ordinal(number: int) -> str:
+    """A place counted from 1, such as "third". Sentences use these for what files and rules count from 0."""
+    if language() != "en":
+        return tr_in("ordinal", "{number}th", number=number)
+    ending = "th" if number % 100 // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return _ORDINALS[number - 1] if 1 <= number <= len(_ORDINALS) else f"{number}{ending}"
 
 
 def joined(*sentences: str) -> str:

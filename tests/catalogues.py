@@ -13,6 +13,7 @@ from pathlib import Path
 
 from babel.messages import Catalog, extract, pofile
 
+from montecard.reports.phrases.lexicon import TRANSLATED_APART
 from montecard.sim.games import BUILT_IN
 from montecard.sim.language import LANGUAGES, speaking
 
@@ -47,6 +48,8 @@ def _in_python(file):
             yield node.lineno, (texts[1], texts[2]), None
         elif name == "tr_n" and texts[0]:
             yield node.lineno, (texts[0], texts[1]), None
+        elif name == "phrase" and texts[0]:
+            yield node.lineno, texts[0], "phrase"
         elif name == "tr_in" and texts[1]:
             yield node.lineno, texts[1], texts[0]
         elif name in KINDS and texts[KINDS[name] :] and texts[KINDS[name]]:
@@ -77,8 +80,9 @@ def _marked():
             elif source.startswith("montecard/studies/"):
                 yield from ((source, words, None) for words in _in_study(file) if words)
             elif file.name == "names.toml":
-                kinds = tomllib.loads(file.read_text("utf-8")).values()
-                yield from ((source, words, None) for names in kinds for words in names.values())
+                for kind, names in tomllib.loads(file.read_text("utf-8")).items():
+                    context = kind if kind in TRANSLATED_APART else None
+                    yield from ((source, words, context) for words in names.values() if isinstance(words, str))
     yield from (
         ("sim/parsing/files.py", kind, "kind")
         for kind in ("CSV table", "Python file", "record", "position", "declaration", "objective")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from montecard.app.published import shipped_guide
 from montecard.reports.pages import page_of
-from montecard.reports.phrases.rules import terms
+from montecard.reports.pages.guide import terms
 from montecard.sim.language import speaking
 
 PAGES = Path(__file__).parents[1] / "docs" / "games"

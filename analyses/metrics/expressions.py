@@ -86,7 +86,7 @@ def read_expression(game: Game, text: Any, players: int) -> Expression:
         message = msg('the metric must be text such as "win_rate" or "{length}", not {text}')
         raise refusal("wrong_type", message, length=game.length, text=quoted(text))
     try:
-        parsed = parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
+        parsed = parse_metric(text)
         reader = _MetricReader(game, players, [], Node("word", COMEBACKS[1]) in parsed.walk())
         tree = reader.read(parsed)
         if not reader.terms:
@@ -99,6 +99,27 @@ def read_expression(game: Game, text: Any, players: int) -> Expression:
             cause = cause.replace('","', '"where"')
         raise InputError(tr("in the metric {text}: {cause}", text=quoted(text), cause=cause)) from None
     return Expression(" ".join(text.split()), tree, tuple(reader.terms))
+
+
+def parse_metric(text: str) -> Node:
+    """A metric's tree as it was written, before any game gives its words a meaning."""
+    return parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
+
+
+def over_events(call: Node) -> tuple[str, Node | None, Node | None]:
+    """The event of a parsed `mean`, `sum` or `count`, what is added up (None for a count), and any condition."""
+    function, (what, *conditions) = call.value, call.parts
+    dotted = [part.value for part in what.walk() if part.kind == "word" and _DOT in part.value]
+    if function == "count":
+        name = what.value if what.kind == "word" and not dotted else None
+    else:
+        name = dotted[0].partition(_DOT)[0] if dotted else None
+    if name is None or len(conditions) > 1:
+        form = f"{function}(EVENT{'' if function == 'count' else '.FIELD'}"
+        message = msg("write {form}) or {form} where CONDITION). A metric's name alone stands for its mean")
+        raise refusal("bad_metric", message, form=form)
+    condition = _without_event(conditions[0], name) if conditions else None
+    return name, None if function == "count" else _without_event(what, name), condition
 
 
 def _respelt(match: re.Match[str]) -> str:
@@ -197,22 +218,13 @@ class _MetricReader:
         return self._term(Term(name, int(first.value), yes_or_no=name.endswith("win_rate")))
 
     def _over_events(self, node: Node) -> Node:
-        function, (what, *conditions) = node.value, node.parts
-        dotted = [part.value for part in what.walk() if part.kind == "word" and _DOT in part.value]
-        if function == "count":
-            name = what.value if what.kind == "word" and not dotted else None
-        else:
-            name = dotted[0].partition(_DOT)[0] if dotted else None
-        if name is None or len(conditions) > 1:
-            form = f"{function}(EVENT{'' if function == 'count' else '.FIELD'}"
-            message = msg("write {form}) or {form} where CONDITION). A metric's name alone stands for its mean")
-            raise refusal("bad_metric", message, form=form)
+        function, (name, what, condition) = node.value, over_events(node)
         event = event_named(self.game, name)
-        condition = bound(event, _without_event(conditions[0], name)) if conditions else None
+        condition = condition and bound(event, condition)
         counted = Term("event", event.name, _ONE, condition)
-        if function == "count":
+        if what is None:
             return self._term(counted)
-        value = bound(event, _without_event(what, name))
+        value = bound(event, what)
         refuse_names(event, value)
         if not _is_whole(value):
             message = msg("{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets")

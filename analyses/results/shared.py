@@ -27,6 +27,7 @@ class MeasureInfo(TypedDict):
     share: bool  # whether it is a win rate, and so has a fair share
     per_share: NotRequired[bool]  # whether player counts are compared in multiples of the fair share
     metric: NotRequired[str]  # the game's metric that it reads
+    is_named: NotRequired[bool]  # whether the label is the user's own
 
 
 class Firing(TypedDict):
@@ -52,7 +53,8 @@ class GameNaming(TypedDict):
 
     game: str
     house_rules_of: NotRequired[str]
-    display_names: NotRequired[dict[str, dict[str, str]]]
+    display_names: NotRequired[dict[str, dict[str, Any]]]
+    descriptions: NotRequired[dict[str, dict[str, str]]]  # by kind and name, what a user's game says of its own words
 
 
 class GameConditions(GameNaming):

@@ -2,15 +2,51 @@
 
 from collections.abc import Iterator
 
-from montecard.analyses.results.players import GuideGain, GuideResult
+from montecard.analyses.results.players import GuideGain, GuideResult, GuideRule
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Chart, Forest
 from montecard.reports.numbers import alone, figure_cells, flat_figure, known, percent, side_of, span
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.phrases import measured, wording
+from montecard.reports.phrases.conditions import Speaker
+from montecard.reports.phrases.grammar import phrase
+from montecard.reports.phrases.lexicon import entries
 from montecard.reports.phrases.names import capital, display_name, field_name, player_name
-from montecard.reports.phrases.rules import gist, has_name, in_words, terms
+from montecard.reports.phrases.rules import parse_rules, rule_words
 from montecard.sim.language import joined, msg, tr
+
+
+def _instruction(data: GuideResult, rule: GuideRule, last: GuideRule | None) -> str:
+    """One rule in words. `last` is the rule above it, if that is for the same kind of decision."""
+    (parsed,), speaker = known(parse_rules(rule["text"])), Speaker(data)
+    is_open = rule["mode"] == "never" or rule["prefer"] or any(test["narrows"] for test in rule["tests"])
+    words = rule_words(speaker, parsed, insists=False)
+    if not (is_open or rule["has_rivals"]):
+        return phrase("{order} as usual", order=words)
+    if rule["mode"] == "never" or any(not test["narrows"] for test in rule["tests"]):
+        return words
+    if not last or last["mode"] == "never":
+        return rule_words(speaker, parsed, insists=rule["has_rivals"] or bool(rule["tests"]))
+    if last["mode"] == "only" and last["action"] == rule["action"]:
+        return phrase("if you must, {order}", order=words)
+    return phrase("otherwise, {order}", order=words)
+
+
+def in_words(data: GuideResult) -> list[str]:
+    """Each rule of a guide as a sentence, which may follow on from the one above it."""
+    rules = data["advice"]
+    return [
+        wording.sentence(
+            capital(_instruction(data, rule, last if last and last["decision"] == rule["decision"] else None))
+        )
+        for last, rule in zip([None, *rules], rules, strict=False)
+    ]
+
+
+def terms(data: GuideResult) -> list[Finding]:
+    """Sentences that explain the words in a guide's rules."""
+    explained = entries(data, "term")
+    return list(dict.fromkeys(say("term", explained[word]) for word in data["meanings"] if word in explained))
 
 
 def _names(data: GuideResult) -> dict[str, str]:
@@ -104,7 +140,9 @@ def _grids(data: GuideResult) -> Iterator[TextGrid]:
         title = capital(tr("{metric} at other tables", metric=display_name(data, "metric", metric["name"])))
         header = [tr("Opponents"), tr("Without the rules"), tr("With the rules"), tr("Gain"), interval]
         yield TextGrid(title, header, rows)
-    unnamed = [[word, tr(doc)] for word, doc in data["meanings"].items() if doc and not has_name(data, word)]
+    named = {*entries(data, "action"), *entries(data, "feature"), *entries(data, "condition")}
+    meanings = {word: doc for word, doc in data["meanings"].items() if doc and word not in named}
+    unnamed = [[capital(display_name(data, "feature", word)), tr(doc)] for word, doc in meanings.items()]
     yield from non_empty(TextGrid(tr("What the words mean"), [tr("Word"), tr("Meaning")], unnamed, 2))
 
 
@@ -115,8 +153,10 @@ def _charts(data: GuideResult) -> Iterator[Chart]:
     axis = measured.axis_for(data, data["metric"], [data["player_count"]])
     yield Forest("guide", wording.unstopped(_headline(data)), axis, players)
     if data["advice"]:
-        rules = enumerate(data["advice"], 1)
-        points = [wording.point_at(f"{at}. {capital(gist(data, rule))}", known(rule["worth"])) for at, rule in rules]
+        rules = enumerate(zip(in_words(data), data["advice"], strict=True), 1)
+        points = [
+            wording.point_at(f"{at}. {wording.unstopped(said)}", known(rule["worth"])) for at, (said, rule) in rules
+        ]
         axis = Axis(tr("Worth"), data["metric"]["percent"], 0, change=True)
         yield Forest("worth", tr("What each rule is worth"), axis, points)
 

@@ -11,8 +11,11 @@ from montecard.analyses.stats.intervals import win_rate_margin
 from montecard.reports.charts import Axis, Panel, Series
 from montecard.reports.numbers import flat_figure, in_points, known, significant
 from montecard.reports.page import NOTHING, Finding, say, say_n
-from montecard.reports.phrases.names import capital, display_name, field_name, player_name
-from montecard.reports.phrases.wording import listed, settings, win_axis
+from montecard.reports.phrases.grammar import phrase
+from montecard.reports.phrases.lexicon import seat_name
+from montecard.reports.phrases.metrics import metric_name
+from montecard.reports.phrases.names import capital, display_name, field_name, placeholder_name, player_name, value_name
+from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, settings, win_axis
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import format_value
 
@@ -27,9 +30,11 @@ def _is_a_metric(measure: MeasureInfo) -> bool:
 
 def label(data: GameNaming, measure: MeasureInfo) -> str:
     """A measure's label in the reader's words, for a heading or an axis."""
-    metric = display_name(data, "metric", measure.get("metric", ""))
+    if measure.get("is_named"):
+        return measure["label"]
     if _is_a_metric(measure):
-        return " / ".join(display_name(data, "metric", part) for part in measure["label"].split(" / "))
+        return metric_name(data, measure["label"])
+    metric = "metric" in measure and metric_name(data, measure["metric"])
     if metric and measure["name"] == "length":
         return tr("Length ({metric})", metric=metric)
     if metric and measure["name"] == "length_spread":
@@ -39,7 +44,7 @@ def label(data: GameNaming, measure: MeasureInfo) -> str:
 
 def noun(data: GameNaming, measure: MeasureInfo) -> str:
     """A measure's name within a sentence."""
-    return label(data, measure) if _is_a_metric(measure) else label(data, measure).lower()
+    return label(data, measure) if _is_a_metric(measure) or measure.get("is_named") else label(data, measure).lower()
 
 
 def strategies(data: Varying) -> str:
@@ -48,9 +53,27 @@ def strategies(data: Varying) -> str:
 
 
 def setting_name(data: GameNaming, setting: Varied) -> str:
-    """A setting's display name. A `{placeholder}` is looked up as if it were a parameter of that name."""
-    kind = "parameter" if setting["kind"] in ("parameter", "placeholder") else "option"
-    return display_name(data, kind, setting["name"])
+    """A setting's display name. A `{placeholder}` is named after what it stands for."""
+    if setting["kind"] == "placeholder":
+        return placeholder_name(data, setting["name"])
+    if setting["kind"] == "game":
+        return phrase("game")
+    return display_name(data, "parameter" if setting["kind"] == "parameter" else "option", setting["name"])
+
+
+def settings_in_words(data: Varying, values: Values) -> str:
+    """One choice of the varied settings, such as "depth of the end card: 30, with Copy Cat"."""
+    words = []
+    for setting in (each for each in data["varied"] if each["name"] in values):
+        value = values[setting["name"]]
+        if setting["kind"] == "players":
+            words.append(player_count(value))
+        elif setting["kind"] == "rule":
+            words.append(rules_in_words(data, {setting["name"]: value}))
+        else:
+            said = value_name(data, setting["name"], value)
+            words.append(said if isinstance(value, str) else labelled(setting_name(data, setting), said))
+    return tr(", ").join(words)
 
 
 def besides_players(varied: Iterable[Varied]) -> list[Varied]:
@@ -64,18 +87,18 @@ def is_numeric(setting: Varied) -> bool:
 
 
 def sole_setting(data: GameNaming, varied: Iterable[Varied]) -> Varied | None:
-    """The only varied setting besides the player count, if it is numeric and has a display name; else None."""
+    """The only varied setting besides the player count, if it is numeric; else None."""
     own = besides_players(varied)
-    return own[0] if len(own) == 1 and is_numeric(own[0]) and setting_name(data, own[0]) != own[0]["name"] else None
+    return own[0] if len(own) == 1 and is_numeric(own[0]) else None
 
 
 def with_seats(text: str, measure: MeasureInfo, figure: Figure, runs: Sequence[RunFigures]) -> str:
-    """Adds "for seat X over seat Y" to the text of a non-zero seat advantage. Other text is unchanged."""
+    """Adds "for the first seat over the third seat" to a seat advantage that is not 0, and to nothing else."""
     if measure["name"] != "seat_advantage" or not figure["value"]:
         return text
     rates = [sum(seat["win_rate"] for seat in seats) for seats in zip(*(run["seats"] for run in runs), strict=True)]
     best, worst = rates.index(max(rates)), rates.index(min(rates))
-    return tr("{figure} for seat {best} over seat {worst}", figure=text, best=best, worst=worst)
+    return tr("{figure} for {best} over {worst}", figure=text, best=seat_name(best), worst=seat_name(worst))
 
 
 def amount(measure: MeasureInfo, size: float) -> str:
@@ -123,15 +146,9 @@ def panel(measure: MeasureInfo, axis: Axis, series: Sequence[Series]) -> Panel:
 
 
 def x_label(data: Varying, setting: Varied) -> str:
-    """A setting's axis label. An unnamed numeric placeholder is shown with the text in which it stands."""
-    texts = [*data["strategies"], *(f"{name}={value}" for name, value in data["changed_rules"].items())]
-    uses = [text for text in texts if f"{{{setting['name']}}}" in text]
-    name = setting_name(data, setting)
-    if setting["kind"] == "parameter":
-        return tr("{setting}, of the first player alone", setting=name)
-    if len(uses) == 1 and is_numeric(setting) and name == setting["name"]:
-        return tr("{setting}, in {text}", setting=setting["name"], text=uses[0])
-    return capital(name) if name != setting["name"] else name
+    """A setting's axis label."""
+    name = capital(setting_name(data, setting))
+    return tr("{setting}, of the first player alone", setting=name) if setting["kind"] == "parameter" else name
 
 
 def flat_point(data: Varying, values: Values, figures: Mapping[str, Figure], **more: object) -> dict[str, object]:

@@ -9,7 +9,9 @@ from montecard.analyses.results.shared import Figure, FileRead, Firing, GameCond
 from montecard.reports.charts import Axis, Point
 from montecard.reports.numbers import number, percent, with_detail
 from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
-from montecard.reports.phrases.names import capital, display_name, player_name, value_name
+from montecard.reports.phrases.lexicon import entry
+from montecard.reports.phrases.names import added_rules, base_of, capital, display_name, parsed, player_name, value_name
+from montecard.reports.phrases.rules import rule_name
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
 from montecard.sim.parsing.values import format_value
 
@@ -82,19 +84,18 @@ def settings(values: Values) -> str:
 
 
 def rules_in_words(data: GameNaming, values: Values) -> str:
-    """Rules in a player's words, such as "Copy Cat, hand size 5". One that has no name is written as it is typed."""
+    """Rules in a player's words, such as "with Copy Cat, hand size: 5"."""
     words = []
     for name, value in values.items():
-        said, typed = display_name(data, "option", name), settings({name: value})
-        if (whole := display_name(data, "rule", typed)) != typed:
+        said = display_name(data, "option", name)
+        if whole := entry(data, "rule", settings({name: value})):
             words.append(whole)
-        elif said == name or value is None:
-            words.append(typed)
         elif isinstance(value, bool):
             words.append(tr("with {rule}", rule=said) if value else tr("without {rule}", rule=said))
-        else:
-            words.append(labelled(said, tr(value_name(data, name, _typed(value)))))
-    return tr(", ").join(filter(None, words))
+        elif value is not None:
+            is_long = isinstance(value, list) and len(value) > LONGEST_LIST
+            words.append(labelled(said, _typed(value) if is_long else value_name(data, name, value)))
+    return tr(", ").join(words)
 
 
 def untrained(data: GameConditions) -> Iterator[Advised]:
@@ -174,11 +175,22 @@ def warnings(data: PlayedResult | StudyResult, firings: Iterable[Firing] = ()) -
         totals[row["player"], row["rule"]] += row["count"]
     said = msg('The rule "{rule}" of {player} never applied, so these figures say nothing about it.')
     idle = [pair for pair, count in totals.items() if not count]
-    return found + [say("idle_rule", said, rule=rule, player=player) for player, rule in idle]
+    if data["kind"] == "study":
+        return found
+    return found + [
+        say("idle_rule", said, rule=rule_name(data, rule), player=_without_rules(data, player)) for player, rule in idle
+    ]
 
 
-def firing_grids(firings: Sequence[Firing]) -> list[TextGrid]:
+def _without_rules(data: GameNaming, player: str) -> str:
+    """A player's name beside one of its rules, which the name need not repeat."""
+    return player_name(data, base_of(player).text if added_rules(data, parsed(player).layers) else player)
+
+
+def firing_grids(firings: Sequence[Firing], data: GameNaming | None = None) -> list[TextGrid]:
     """The table of how often each text rule decided a move, in a list that is empty if there are no rules."""
     rows = [[row["player"], row["rule"], f"{row['count']:,}", number(row["per_game"], 3)] for row in firings]
+    if data:
+        rows = [[_without_rules(data, player), rule_name(data, rule), *figures] for player, rule, *figures in rows]
     header = [tr("Player"), tr("Rule"), tr("Times"), tr("A game")]
     return non_empty(TextGrid(tr("How often each rule decided"), header, rows, 2))

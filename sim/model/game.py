@@ -167,8 +167,23 @@ class Game:
     @property
     def naming(self) -> dict[str, Any]:
         """The entries of a result by which reports find the game's display names. Built-in names are omitted."""
-        own = {"display_names": self.names} if self.extras.names and not self.home.built_in else {}
+        own: dict[str, Any] = {"display_names": self.names} if self.extras.names and not self.home.built_in else {}
+        if not self.built_in:
+            shipped = self.home._descriptions if self.home.built_in else {}
+            new = {
+                kind: dict(docs.items() - shipped.get(kind, {}).items()) for kind, docs in self._descriptions.items()
+            }
+            own["descriptions"] = {kind: dict(sorted(docs.items())) for kind, docs in new.items() if docs}
         return {"game": self.name, **({"house_rules_of": self.home.name} if self.base else {}), **own}
+
+    @property
+    def _descriptions(self) -> dict[str, dict[str, str]]:
+        """What it says of each of its words, under the kinds of `names`."""
+        kinds: dict[str, Sequence[Any]] = {"action": self.actions, "feature": self.features, "fact": self.facts}
+        kinds |= {"who": self.seats, "option": self.options, "strategy": self.strategies}
+        docs = {kind: {each.name: str(each.doc) for each in things} for kind, things in kinds.items()}
+        told = {f"{event.name}.{name}": str(doc) for event in self.events for name, doc in event.fields.items()}
+        return docs | {"metric": {name: str(doc) for name, doc in self.metrics.items()}, "event_field": told}
 
     @property
     def home(self) -> "Game":
