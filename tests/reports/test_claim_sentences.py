@@ -150,9 +150,9 @@ def test_a_variation_holds_changes_or_is_a_close_call():
     varied = {"same": row(YES), "near": row(SAME, estimate=0.004), "far": row(NO, estimate=-0.05), "short": row(OPEN)}
     found = robustness([entry(claim(row(YES, estimate=0.01)), **{name: claim(each) for name, each in varied.items()})])
     assert said(found, "rules", "some", "count") == [
-        ("rules_change_nothing", "same=1", 0, 0),
-        ("rules_change_close_call", "near=1", 1, 1),
-        ("rules_change_result", "far=1", 1, 1),
-        ("rules_not_compared", "short=1", 1, 1),
+        ("rules_change_nothing", "same: 1", 0, 0),
+        ("rules_change_close_call", "near: 1", 1, 1),
+        ("rules_change_result", "far: 1", 1, 1),
+        ("rules_not_compared", "short: 1", 1, 1),
     ]
     assert found.codes["rules_change_result"]["turns"] == "against a with 4 players, supported becomes refuted"

@@ -28,8 +28,8 @@ def test_every_finding_has_a_code_which_is_the_same_in_every_language(fixture):
 @pytest.mark.parametrize(
     ("spec", "name"),
     [
-        ("casual(suspicion=0.2)", "casual player (suspicion=0.2)"),
-        ("casual(suspicion=0.2) but never pass", "casual(suspicion=0.2) but never pass"),
+        ("casual(suspicion=0.2)", "casual player (suspicion 0.2)"),
+        ("casual(suspicion=0.2) but never pass", "casual player (suspicion 0.2; never pass)"),
         ("threshold(pile=3)", "3-card challenger"),
         ("casual (mine", "casual (mine"),
     ],

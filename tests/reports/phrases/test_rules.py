@@ -59,7 +59,8 @@ SPICY = {"game": "spicy"}
         (
             "spicy",
             "play prefer truth + step",
-            "Play a card whenever you can, going for the move where how true the card is plus the jump in the number is highest",
+            "Play a card whenever you can, going for the move where how true the card is plus the jump in the number "
+            "is highest",
         ),
         (
             "spicy",
@@ -77,7 +78,8 @@ SPICY = {"game": "spicy"}
         (
             "spicy",
             "challenge when pile > 2 * (hand + 1)",
-            "Challenge when the number of cards in the pile is more than 2 times (the number of cards in your hand plus 1)",
+            "Challenge when the number of cards in the pile is more than 2 times (the number of cards in your hand "
+            "plus 1)",
         ),
         (
             "spicy",
@@ -88,7 +90,8 @@ SPICY = {"game": "spicy"}
         (
             "spicy",
             "challenge when is_copy or (pile > 5 and after_pass)",
-            "Challenge when that card is a copy or both the pile holds more than five cards and somebody has passed since",
+            "Challenge when that card is a copy or both the pile holds more than five cards and somebody has passed "
+            "since",
         ),
         ("cheese", "lay when card == cat and behind", "Lay a cat when you are behind"),
         (
