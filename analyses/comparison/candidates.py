@@ -58,7 +58,7 @@ class MeasureSet:
     def options(self, chosen: Sequence[Measure]) -> Values:
         """The options of a request for these measures, of which the user chose some."""
         rivals = dict(zip(("stronger", "weaker"), (player.spec for player in self.rivals), strict=False))
-        return {"measures": [measure.name for measure in chosen], **rivals}
+        return {"measures": [measure.typed for measure in chosen], **rivals}
 
     @property
     def identity(self) -> object:

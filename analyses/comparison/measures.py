@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.comparison.batch_means import BatchMeans
-from montecard.analyses.metrics.expressions import Expression, Sloped, Term, limits_of, read_expression, sloped
+from montecard.analyses.metrics.expressions import (
+    Expression,
+    Sloped,
+    Term,
+    limits_of,
+    read_expression,
+    sloped,
+    split_name,
+    with_name,
+)
 from montecard.analyses.metrics.terms import needs_leads, term_limits, term_scale
 from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import MeasureInfo
@@ -39,6 +48,12 @@ class Measure(ABC):
     leads: bool = False  # whether it needs the slower driver that follows the lead
     skill: bool = False  # whether it is read at the skill gap's own table
     metric: str = ""  # the one that it is worked out from, if there is just one
+    given_name: str = ""  # the user's own name for it
+
+    @property
+    def typed(self) -> str:
+        """The measure as a command takes it."""
+        return with_name(self.given_name, self.name)
 
     @property
     def per_share(self) -> bool:
@@ -77,6 +92,8 @@ class Measure(ABC):
             about["metric"] = self.metric
         if self.per_share:
             about["per_share"] = True
+        if self.given_name:
+            about["label"], about["is_named"] = self.given_name, True
         return about
 
 
@@ -237,7 +254,12 @@ def _groups(game: Game) -> dict[str, Sequence[str]]:
 
 
 def read_measure(game: Game, text: Any, players: int) -> Measure:
-    """A measure by its name, or any metric that a claim takes. `players` is the smallest count to be measured."""
+    """A measure, or any metric that a claim takes, perhaps after `NAME:`. `players` is the smallest count measured."""
+    given_name, text = split_name(text)
+    return replace(_unnamed_measure(game, text, players), given_name=given_name)
+
+
+def _unnamed_measure(game: Game, text: Any, players: int) -> Measure:
     groups, known = _groups(game), measures_of(game)
     if normalize(text) in groups:
         message = msg("{text} stands for several measures: name one of {groups}")
@@ -260,4 +282,10 @@ def read_measures(game: Game, given: Any, players: int) -> list[Measure]:
     if words and not found:
         message = msg("{game} has no metric for its endings. Choose from: {game2}")
         raise refusal("game_lacks_part", message, game=game.name, game2=", ".join(measures_of(game)))
-    return list({measure.name: measure for measure in found}.values())
+    return distinct(found)
+
+
+def distinct(measures: Sequence[Measure]) -> list[Measure]:
+    """Each measure once, in order, and under the user's name for it if any of its copies has one."""
+    named = {measure.name: measure for measure in measures if measure.given_name}
+    return list(({measure.name: measure for measure in measures} | named).values())

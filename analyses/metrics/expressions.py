@@ -14,6 +14,7 @@ from montecard.sim.engine.match import metric_names
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
+from montecard.strategies.spec_syntax import in_quotes
 from montecard.strategies.text.expressions import Node, parse_expression
 from montecard.strategies.text.tokens import tidy
 
@@ -26,6 +27,7 @@ EVENT_FUNCTIONS = ("mean", "count", "sum")
 # The parser of text strategies knows neither `event.field` nor `where`, so they reach it as one word and a comma.
 _DOT = "__dot__"
 _SPELLINGS = re.compile(r"""("[^"]*"|'[^']*')|\b([^\W\d]\w*)\.(?=[^\W\d])|\bwhere\b""")
+_LABEL = re.compile(r"""\s*(?:"((?:[^"]|"")+)"|“([^”]+)”|([^"“:：<>=＜＞＝≤≥]+?))\s*[:：](.*)""", re.DOTALL)
 _SWEPT_ONLY = ("length_spread", "seat_advantage", "skill_gap")
 _CONDITIONS = ("compare", "and", "or", "not")
 _ONE = Node("number", 1.0)
@@ -61,7 +63,10 @@ class Term:
 
 @dataclass(frozen=True)
 class Expression:
-    """A parsed metric. Its nodes are number, players, term (a place in `terms`), minus, arithmetic and mean."""
+    """A parsed metric. Its nodes are number, players, term (a place in `terms`), minus, arithmetic and mean.
+
+    `text` is as it was typed, with any name that the user gave it.
+    """
 
     text: str
     tree: Node
@@ -101,9 +106,25 @@ def read_expression(game: Game, text: Any, players: int) -> Expression:
     return Expression(" ".join(text.split()), tree, tuple(reader.terms))
 
 
+def split_name(text: Any) -> tuple[str, Any]:
+    """Splits `NAME: MEASURE` into the user's name for a measure, which is empty if there is none, and the rest.
+
+    A name that is not in quotes has no sign of comparison, so `length=25:35` has none.
+    """
+    if not (found := isinstance(text, str) and _LABEL.fullmatch(text)):
+        return "", text
+    return (found[1] or "").replace('""', '"') or found[2] or found[3], found[4].strip()
+
+
+def with_name(name: str, text: str) -> str:
+    """A measure under a name, as it is typed."""
+    is_plain = re.fullmatch(r"[\w.'%-]+( [\w.'%-]+)*", name)
+    return f"{name if is_plain else in_quotes(name)}: {text}" if name else text
+
+
 def parse_metric(text: str) -> Node:
-    """A metric's tree as it was written, before any game gives its words a meaning."""
-    return parse_expression(_SPELLINGS.sub(_respelt, tidy(text)))
+    """A metric's tree as it was written, without any name, and before a game gives its words a meaning."""
+    return parse_expression(_SPELLINGS.sub(_respelt, tidy(split_name(text)[1])))
 
 
 def over_events(call: Node) -> tuple[str, Node | None, Node | None]:

@@ -9,6 +9,7 @@ from typing import Any
 from montecard.analyses.commands import TuneRequest
 from montecard.analyses.comparison.candidates import Candidate
 from montecard.analyses.comparison.measures import Measure, read_measure
+from montecard.analyses.metrics.expressions import split_name, with_name
 from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import Values
 from montecard.analyses.stats.intervals import PATIENCE, RISK, Estimate
@@ -73,7 +74,8 @@ class Requirement:
 
 
 def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
-    found = _REQUIREMENT.fullmatch(normalize(text).replace("≤", "<=").replace("≥", ">="))
+    given_name, bounded = split_name(text)
+    found = _REQUIREMENT.fullmatch(normalize(bounded).replace("≤", "<=").replace("≥", ">="))
     if not found or (found[2].startswith("=") and found[3].count(":") != 1):
         raise refusal(
             "bad_aim",
@@ -81,7 +83,7 @@ def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
             "shell, < and > need the quotes",
             text=quoted(text),
         )
-    measure = read_measure(game, found[1], players)
+    measure = read_measure(game, with_name(given_name, found[1]), players)
     levels = [_read_level(measure, word) for word in (found[3].split(":") if found[2][0] == "=" else [found[3]])]
     low, high = {"<": [-math.inf, *levels], ">": [*levels, math.inf], "=": levels}[found[2][0]]
     if low > high:
@@ -106,7 +108,8 @@ class Objective:
     def options(self) -> Values:
         """The options of a request for this objective."""
         level = f"={FAIR if self.level is None else format_value(self.level)}" * (self.aim == TARGET)
-        return {self.aim: self.measure.name + level, "require": [each.text for each in self.requirements]}
+        required = [with_name(each.measure.given_name, each.text) for each in self.requirements]
+        return {self.aim: self.measure.typed + level, "require": required}
 
     def target(self, candidate: Candidate) -> float:
         return 1 / len(candidate.setups[0].players) if self.level is None else self.level
@@ -153,10 +156,11 @@ def read_objective(game: Game, request: TuneRequest, players: int) -> Objective:
     with given_for(aim, text):
         if aim != TARGET:
             return Objective(aim, read_measure(game, text, players), None, requirements)
-        name, sign, level = normalize(text).rpartition("=")
+        given_name, aimed = split_name(text)
+        name, sign, level = normalize(aimed).rpartition("=")
         if not sign or ")" in level:
             message = msg("--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form")
             raise refusal("bad_aim", message, text=quoted(text))
-        measure = read_measure(game, name, players)
+        measure = read_measure(game, with_name(given_name, name), players)
         is_fair = measure.share and normalize(level) == FAIR
         return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)

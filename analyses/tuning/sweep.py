@@ -137,12 +137,12 @@ def _usual_measures(space: Space, points: Sequence[SpacePoint]) -> Sequence[str]
 
 def _measured_in_each(space: Space, shown: Sequence[Measure], stronger: Any, weaker: Any) -> dict[Game, MeasureSet]:
     """The measures for each game that is compared. All must have each one, though `length` may count other things."""
-    games, names = list(space.games.values()), [measure.name for measure in shown]
+    games, names = list(space.games.values()), [measure.typed for measure in shown]
     own = [read_measures(game, names, space.fewest_players) for game in games] if space.varies_game else [list(shown)]
-    for place, name in enumerate(names):
+    for place in range(len(names)):
         if len({measures[place].label for measures in own}) > 1:
             for measures in own:
-                measures[place] = replace(measures[place], label=name)
+                measures[place] = replace(measures[place], label=measures[place].name)
     return {game: MeasureSet.read(game, measures, stronger, weaker) for game, measures in zip(games, own, strict=True)}
 
 

@@ -13,7 +13,7 @@ from montecard.analyses.comparison.candidates import (
     play_up_to,
     spent_on,
 )
-from montecard.analyses.comparison.measures import Measure, read_measures
+from montecard.analyses.comparison.measures import Measure, distinct, read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, InvalidPoint, Setting, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import derived_seed, digest, read_games
 from montecard.analyses.experiment.setup import Setup
@@ -273,8 +273,7 @@ def _measures(space: Space, request: TuneRequest, objective: Objective, chosen: 
     """What the objective needs, then what the user chose or, where rules vary, what they usually upset."""
     usual = [] if chosen or not any(each.kind == RULE for each in space.settings) else ["endings", "seat_advantage"]
     shown = [*objective.measures, *chosen, *read_measures(space.game, usual, space.fewest_players)]
-    distinct = list({each.name: each for each in shown}.values())
-    return MeasureSet.read(space.game, distinct, request.stronger, request.weaker)
+    return MeasureSet.read(space.game, distinct(shown), request.stronger, request.weaker)
 
 
 def ask_tune(request: TuneRequest) -> Question:

@@ -1,6 +1,6 @@
 """Puts a metric expression, such as `challenges_won / challenges`, into words."""
 
-from montecard.analyses.metrics.expressions import EVENT_FUNCTIONS, over_events, parse_metric
+from montecard.analyses.metrics.expressions import EVENT_FUNCTIONS, over_events, parse_metric, split_name
 from montecard.analyses.results.shared import GameNaming
 from montecard.reports.phrases.comparisons import CONDITIONS, as_tests, conjuncts, joining, settled
 from montecard.reports.phrases.conditions import Speaker, worked_out
@@ -73,11 +73,12 @@ def _name(data: GameNaming, node: Node, is_nested: bool = False) -> str:
 def metric_name(data: GameNaming, text: str) -> str:
     """What a metric or an expression over metrics is called, with no article. Other text stays as it is."""
     try:
-        return entry(data, "metric", text) or _name(data, parse_metric(text))
+        return split_name(text)[0] or entry(data, "metric", text) or _name(data, parse_metric(text))
     except (InputError, LookupError, TypeError, ValueError):
         return text
 
 
 def the_metric(data: GameNaming, text: str) -> str:
     """A metric's name as the subject of a sentence."""
-    return definite(metric_name(data, text))
+    name = split_name(text)[0]
+    return phrase("“{name}”", name=name) if name else definite(metric_name(data, text))
