@@ -25,16 +25,16 @@ def test_any_name_can_be_typed(name, text):
 
 def test_a_claims_metric_has_its_name_and_its_figure():
     plain, named = (
-        montecard.claim("spicy", **TABLE, metric=f"{name}lies / plays", above=0.1, max_games=400)
+        montecard.claim("spicy", **TABLE, metric=f"{name}lies / plays", above=0.1, max_games=400).to_dict()
         for name in ("", "Bluff Rate: ")
     )
     assert named["fields"] == plain["fields"]
-    assert "Bluff Rate" in named._page.title and "Bluff Rate: lies / plays" in named["command"]
+    assert "Bluff Rate" in montecard.Result(named)._page.title and "Bluff Rate: lies / plays" in named["command"]
 
 
 def test_a_tuning_keeps_its_measures_names_in_its_command(capsys):
     aims = {"target": "Game Length：plays=30", "require": '"Ties, all": ties<=0.5', "measures": "plays"}
-    tuned = montecard.tune("spicy", **TABLE, vary="end_depth=20,40", **aims, games=200, budget=400)
+    tuned = montecard.tune("spicy", **TABLE, vary="end_depth=20,40", **aims, games=200, budget=400).to_dict()
     assert [(each["name"], each["label"]) for each in tuned["measures"]] == [
         ("plays", "Game Length"),
         ("ties", "Ties, all"),
