@@ -68,7 +68,7 @@ def names(cards):
 
 def tell_hand(event, seat):
     cards = sum(getattr(event, suit) << RANKS * place for place, suit in enumerate(SUIT_NAMES))
-    return f"Seat {event.seat} holds {names(cards)}." if seat in (None, event.seat) else None
+    return f"Seat {event.seat + 1} holds {names(cards)}." if seat in (None, event.seat) else None
 
 
 def tell_deal(event, seat):
@@ -76,7 +76,7 @@ def tell_deal(event, seat):
 
 
 def tell_pass(event, seat):
-    return f"Seat {event.seat} passes {CARD_NAMES[event.card]}." if seat in (None, event.seat) else None
+    return f"Seat {event.seat + 1} passes {CARD_NAMES[event.card]}." if seat in (None, event.seat) else None
 
 
 DEAL = Event("deal", "a deal begins", {"direction": "of the pass"}, tell_deal, {"direction": DIRECTIONS})
@@ -91,17 +91,17 @@ PLAY = Event(
     "play",
     "a card is played",
     {"seat": "who plays", "card": "which", "trick": "counted from 1"},
-    lambda event, seat: f"Seat {event.seat} plays {CARD_NAMES[event.card]}.",
+    lambda event, seat: f"Seat {event.seat + 1} plays {CARD_NAMES[event.card]}.",
     {"card": CARD_NAMES},
 )
 TRICK = Event(
     "trick",
     "a trick is taken",
     {"seat": "who takes it", "points": "in it", "trick": "counted from 1"},
-    lambda event, seat: f"Seat {event.seat} takes trick {event.trick}. Points in it: {event.points}.",
+    lambda event, seat: f"Seat {event.seat + 1} takes trick {event.trick}. Points in it: {event.points}.",
 )
 MOON = Event(
-    "moon", "all points are taken", {"seat": "by whom"}, lambda event, seat: f"Seat {event.seat} shoots the moon."
+    "moon", "all points are taken", {"seat": "by whom"}, lambda event, seat: f"Seat {event.seat + 1} shoots the moon."
 )
 
 

@@ -33,7 +33,7 @@ class State(BaseState):
 
 
 def tell_deal(event, seat):
-    return f"Seat {event.seat} is dealt the {CARDS[event.card]}." if seat in (None, event.seat) else None
+    return f"Seat {event.seat + 1} is dealt the {CARDS[event.card]}." if seat in (None, event.seat) else None
 
 
 DEAL = Event("deal", "a card is dealt", {"seat": "who gets it", "card": "which"}, tell_deal, {"card": CARDS})
@@ -41,14 +41,14 @@ MOVE = Event(
     "move",
     "a player checks, bets, folds or calls",
     {"seat": "who moves", "move": "what they do", "card": "what they hold"},
-    lambda event, seat: f"Seat {event.seat} {MOVES[event.move]}s.",
+    lambda event, seat: f"Seat {event.seat + 1} {MOVES[event.move]}s.",
     {"move": MOVES, "card": CARDS},
 )
 SHOWDOWN = Event(
     "showdown",
     "the cards are compared",
     {"seat": "who wins", "high": "the winning card", "low": "the losing card"},
-    lambda event, seat: f"Seat {event.seat} wins with the {CARDS[event.high]} against the {CARDS[event.low]}.",
+    lambda event, seat: f"Seat {event.seat + 1} wins with the {CARDS[event.high]} against the {CARDS[event.low]}.",
     {"high": CARDS, "low": CARDS},
 )
 

@@ -40,7 +40,7 @@ class State(BaseState):
 
 
 def tell_deal(event, seat):
-    return f"Seat {event.seat} is dealt a {CARDS[event.card]}." if seat in (None, event.seat) else None
+    return f"Seat {event.seat + 1} is dealt a {CARDS[event.card]}." if seat in (None, event.seat) else None
 
 
 DEAL = Event("deal", "a card is dealt", {"seat": "who gets it", "card": "which"}, tell_deal, {"card": CARDS})
@@ -55,14 +55,14 @@ MOVE = Event(
     "move",
     "a player folds, calls or raises",
     {"seat": "who moves", "move": "what they do", "card": "what they hold"},
-    lambda event, seat: f"Seat {event.seat} {MOVES[event.move]}s.",
+    lambda event, seat: f"Seat {event.seat + 1} {MOVES[event.move]}s.",
     {"move": MOVES, "card": CARDS},
 )
 SHOW = Event(
     "show",
     "a card is shown",
     {"seat": "whose", "card": "which"},
-    lambda event, seat: f"Seat {event.seat} shows a {CARDS[event.card]}.",
+    lambda event, seat: f"Seat {event.seat + 1} shows a {CARDS[event.card]}.",
     {"card": CARDS},
 )
 

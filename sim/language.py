@@ -1,6 +1,6 @@
 """Translates user-facing text. The code holds the English, and `montecard/locale/` the translations.
 
-A message is a whole sentence, with its values named in braces: `tr("Seat {seat} wins.", seat=2)`.
+A message is a whole sentence, with its values named in braces: `tr("{name} wins.", name=name)`.
 """
 
 import contextvars
@@ -9,6 +9,7 @@ import gettext
 import io
 import locale
 import re
+import string
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -73,11 +74,25 @@ def _translations(code: str) -> gettext.NullTranslations:
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
+class _Ordinals(string.Formatter):
+    """Writes `{seat:nth}`, for a number that counts from 0, as an ordinal; and `{seat:Nth}` with a capital."""
+
+    def format_field(self, value: Any, format_spec: str) -> Any:
+        if format_spec not in ("nth", "Nth"):
+            return format(value, format_spec)
+        return ordinal(value + 1) if format_spec == "nth" else ordinal(value + 1).capitalize()
+
+
+def _filled(text: str, values: dict[str, Any]) -> str:
+    return _Ordinals().vformat(text, (), values) if "th}" in text else text.format(**values)
+
+
 class _Remembered(str):
     """Formatted English text that keeps its template and values, so that `tr` can translate it later."""
 
     def __new__(cls, message: str, values: dict[str, Any]) -> Self:
-        return super().__new__(cls, message.format(**values))
+        with speaking("en"):
+            return super().__new__(cls, _filled(message, values))
 
     def __init__(self, message: str, values: dict[str, Any]) -> None:
         self.message, self.values = message, values
@@ -119,18 +134,18 @@ def tr(message: str, /, **values: Any) -> str:
         return tr(message.message, **message.values)
     text = _translations(language()).gettext(message) if message else message
     inner = {name: tr(value) if isinstance(value, _Remembered) else value for name, value in values.items()}
-    return text.format(**inner) if values else text
+    return _filled(text, inner) if values else text
 
 
 def tr_n(one: str, many: str, n: float, /, **values: Any) -> str:
     """Translates a message with a singular and a plural form, chosen by `n`. Either form may use `{n}`."""
-    return _translations(language()).ngettext(one, many, 1 if n == 1 else 2).format(n=n, **values)
+    return _filled(_translations(language()).ngettext(one, many, 1 if n == 1 else 2), {"n": n, **values})
 
 
 def tr_in(context: str, message: str, /, **values: Any) -> str:
     """Like `tr`, with a context that tells apart meanings of the same English (gettext's `pgettext`)."""
     text = _translations(language()).pgettext(context, message)
-    return text.format(**values) if values else text
+    return _filled(text, values) if values else text
 
 
 def ordinal(number: int) -> str:

@@ -115,7 +115,7 @@ class Session:
             while not position.over and position.mover != self.seat:
                 move = self._seated[position.mover].choose(view := position.view())
                 if not game.allows(view, move) or len(self.saved.moves) + len(moves) > game.step_limit:
-                    raise MontecardError(tr("The player in seat {seat} cannot go on.", seat=position.mover))
+                    raise MontecardError(tr("The player in the {seat:nth} seat cannot go on.", seat=position.mover))
                 position.play(move)
                 moves.append(move)
         finally:

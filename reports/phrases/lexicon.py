@@ -15,7 +15,7 @@ from typing import Any
 
 from montecard.analyses.results.shared import GameNaming
 from montecard.sim.games import BUILT_IN
-from montecard.sim.language import ordinal, tr, tr_in
+from montecard.sim.language import tr, tr_in
 from montecard.strategies.text.vocabulary import word_for
 
 LONGEST_DESCRIPTION = 7  # in words: a longer one is no name
@@ -95,4 +95,4 @@ def label_name(data: GameNaming, label: str) -> str:
 
 def seat_name(seat: int) -> str:
     """A seat as sentences have it: seat 0 is "the first seat". An ordinal is not mistaken for the number in files."""
-    return tr("the {nth} seat", nth=ordinal(seat + 1))
+    return tr("the {seat:nth} seat", seat=seat)

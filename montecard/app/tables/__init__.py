@@ -68,7 +68,9 @@ def _lists(game: Game, view: Any, with_arrays: bool) -> Iterator[dict[str, objec
         if field.length is None or not (are_cards or by_seat or field.width):
             rows = [("", list(value))]
         else:
-            labels = [tr("Seat {seat}", seat=seat) for seat in range(view.players)] if by_seat else range(field.length)
+            labels = (
+                [tr("{seat:Nth} seat", seat=seat) for seat in range(view.players)] if by_seat else range(field.length)
+            )
             rows = [
                 (str(label), list(row) if are_cards or field.width else [row])
                 for label, row in zip(labels, value, strict=False)

@@ -28,9 +28,9 @@ def face(card: int, seat: int, named: bool = False) -> Face:
 
 def _prompt(view: Any) -> str:
     if view.phase == state.LAYING and view.slot == 0:
-        return tr("Pick the card that goes face down into queue {queue}.", queue=view.queue)
+        return tr("Pick the card that goes face down into the {queue:nth} queue.", queue=view.queue)
     if view.phase == state.LAYING:
-        return tr("Pick the card that goes face up into queue {queue}.", queue=view.queue)
+        return tr("Pick the card that goes face up into the {queue:nth} queue.", queue=view.queue)
     if view.phase == state.PICKING:
         return tr("Pick the queue for your first card. The next two queues get the others.")
     return tr("Do you draw or place?") if view.phase == state.TURN else tr("A marked card may stay face down.")

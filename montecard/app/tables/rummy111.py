@@ -38,7 +38,7 @@ def label(view: Any, move: int) -> str:
         return tr("Replace {card}", card=view.hand.cards[move - state.REPLACE])
     if view.market[move] > 0:
         return tr("Take {card}", card=view.market[move])
-    return tr("Take the face-down card in slot {slot}", slot=move)
+    return tr("Take the face-down card in the {slot:nth} place", slot=move)
 
 
 def table(view: Any, moves: Sequence[int]) -> dict[str, object]:

@@ -21,28 +21,32 @@ def _tell_draw(event: SimpleNamespace, seat: int | None) -> str:
     cards = tr("3 cards")
     if seat in (None, event.seat):
         cards = tr(", ").join(map(_name, sorted((event.first, event.second, event.third))))
-    told = msg("Seat {seat} is dealt {cards}.") if event.dealt else msg("Seat {seat} draws {cards}.")
+    told = msg("The {seat:nth} seat is dealt {cards}.") if event.dealt else msg("The {seat:nth} seat draws {cards}.")
     return tr(told, seat=event.seat, cards=cards)
 
 
 def _tell_lay(event: SimpleNamespace, seat: int | None) -> str:
     if event.shows >= UNKNOWN:
-        told = msg("Seat {seat} lays a {card} face down in queue {queue} (cheese {cheese}, {ahead} ahead).")
+        told = msg(
+            "The {seat:nth} seat lays a {card} face down in the {queue:nth} queue (cheese {cheese}, {ahead} ahead)."
+        )
     else:
-        told = msg("Seat {seat} lays a {card} face up in queue {queue} (cheese {cheese}, {ahead} ahead).")
+        told = msg(
+            "The {seat:nth} seat lays a {card} face up in the {queue:nth} queue (cheese {cheese}, {ahead} ahead)."
+        )
     return tr(told, **vars(event) | {"card": _name(event.card if seat in (None, event.seat) else event.shows)})
 
 
 def _tell_face(event: SimpleNamespace, seat: int | None) -> str:
     if event.hidden:
-        return tr("Seat {seat} keeps it face down.", seat=event.seat)
-    return tr("Seat {seat} turns it up: a {card}.", seat=event.seat, card=_name(event.card))
+        return tr("The {seat:nth} seat keeps it face down.", seat=event.seat)
+    return tr("The {seat:nth} seat turns it up: a {card}.", seat=event.seat, card=_name(event.card))
 
 
 def _tell_reveal(event: SimpleNamespace, seat: int | None) -> str:
     return tr_n(
-        "Queue {queue} (cheese {cheese}) is turned up: {n} card.",
-        "Queue {queue} (cheese {cheese}) is turned up: {n} cards.",
+        "The {queue:nth} queue (cheese {cheese}) is turned up: {n} card.",
+        "The {queue:nth} queue (cheese {cheese}) is turned up: {n} cards.",
         event.length,
         **vars(event),
     )
@@ -50,14 +54,18 @@ def _tell_reveal(event: SimpleNamespace, seat: int | None) -> str:
 
 def _fate(event: SimpleNamespace) -> str:
     if event.fate == CAUGHT and event.is_cat:
-        return msg("Seat {seat}'s {card} is caught by seat {captor}'s dog.")
+        return msg("The {seat:nth} seat's {card} is caught by the {captor:nth} seat's dog.")
     if event.fate == CAUGHT:
-        return msg("Seat {seat}'s {card} is caught by seat {captor}'s cat.")
+        return msg("The {seat:nth} seat's {card} is caught by the {captor:nth} seat's cat.")
     if event.fate == HUNTED:
-        return msg("Seat {seat}'s {card} catches {prey}, for {points}.")
+        return msg("The {seat:nth} seat's {card} catches {prey}, for {points}.")
     if event.fate == ATE:
-        return msg("Seat {seat}'s {card} eats, for {points}.")
-    return msg("Seat {seat}'s {card} goes hungry.") if event.is_mouse else msg("Seat {seat}'s {card} catches nothing.")
+        return msg("The {seat:nth} seat's {card} eats, for {points}.")
+    return (
+        msg("The {seat:nth} seat's {card} goes hungry.")
+        if event.is_mouse
+        else msg("The {seat:nth} seat's {card} catches nothing.")
+    )
 
 
 def _tell_fate(event: SimpleNamespace, seat: int | None) -> str:
@@ -70,7 +78,7 @@ def _tell_fate(event: SimpleNamespace, seat: int | None) -> str:
 
 def _tell_result(event: SimpleNamespace, seat: int | None) -> str:
     return tr(
-        "Seat {seat} scores {score}: {cat_points} for cats, {catch_points} for caught mice and "
+        "The {seat:nth} seat scores {score}: {cat_points} for cats, {catch_points} for caught mice and "
         "{cheese_points} for fed mice.",
         **vars(event),
     )
@@ -80,7 +88,9 @@ CHEESE = Event(
     "cheese",
     "a cheese is laid in the circle",
     _QUEUE,
-    lambda event, seat: tr("The cheese of queue {queue} feeds {cheese}.", queue=event.queue, cheese=event.cheese),
+    lambda event, seat: tr(
+        "The cheese of the {queue:nth} queue feeds {cheese}.", queue=event.queue, cheese=event.cheese
+    ),
 )
 DRAWING = Event(
     "draw",
@@ -100,7 +110,9 @@ PICKED = Event(
     "pick",
     "a player picks the first of three queues",
     {"seat": "who picks", **_QUEUE, **_AHEAD, "hand": "the player's cards", "deck": "cards in the player's deck"},
-    lambda event, seat: tr("Seat {seat} places 3 of {hand} cards, starting at queue {queue}.", **vars(event)),
+    lambda event, seat: tr(
+        "The {seat:nth} seat places 3 of {hand} cards, starting at the {queue:nth} queue.", **vars(event)
+    ),
 )
 LAY = Event(
     "lay",

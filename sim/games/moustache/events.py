@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from montecard.sim.games.moustache.cards import CARD_NAMES, COLOURS, NUMBERS, listed
 from montecard.sim.games.moustache.objectives import EFFECTS, NAMES, NO_OBJECTIVE
 from montecard.sim.kit import Event
-from montecard.sim.language import joined, msg, tr, tr_n
+from montecard.sim.language import joined, msg, ordinal, tr, tr_n
 
 # A field has 32 bits, so a set of cards takes two.
 HALF = 29
@@ -27,10 +27,10 @@ def _cards(low: int, high: int = 0) -> str:
 
 
 def _seats(seats: int) -> str:
-    *others, last = map(str, listed(seats))
+    *others, last = (ordinal(seat + 1) for seat in listed(seats))
     if others:
-        return tr("seats {others} and {last}", others=tr(", ").join(others), last=last)
-    return tr("seat {seat}", seat=last)
+        return tr("the {others} and {last} seats", others=tr(", ").join(others), last=last)
+    return tr("the {seat:nth} seat", seat=listed(seats)[0])
 
 
 def _stars(count: int) -> str:
@@ -41,38 +41,40 @@ def _tell_round(event: SimpleNamespace, seat: int | None) -> str:
     news = tr("No new objective.")
     if event.objective != NO_OBJECTIVE:
         name = NAMES[event.objective]
-        news = tr("New objective {name}: {effect}.", name=tr(name), effect=tr(EFFECTS[name]))
+        news = tr("New objective: {effect}.", effect=tr(EFFECTS[name]))
     return joined(
         tr("Round {round}.", round=event.round),
         news,
         tr("Teams: {one} against {other}.", one=_seats(event.crown_team), other=_seats(event.other_team)),
-        tr("Seat {seat} has the crown.", seat=event.crown),
+        tr("The {seat:nth} seat has the crown.", seat=event.crown),
     )
 
 
 def _tell_deal(event: SimpleNamespace, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
         return None
-    return tr("Seat {seat} is dealt {cards}.", seat=event.seat, cards=_cards(event.low_cards, event.high_cards))
+    return tr("The {seat:nth} seat is dealt {cards}.", seat=event.seat, cards=_cards(event.low_cards, event.high_cards))
 
 
 def _tell_show(event: SimpleNamespace, seat: int | None) -> str:
-    told = msg("Seat {seat} shows {cards}.") if event.numbers else msg("Seat {seat} shows no pink card.")
+    told = (
+        msg("The {seat:nth} seat shows {cards}.") if event.numbers else msg("The {seat:nth} seat shows no pink card.")
+    )
     return tr(told, seat=event.seat, cards=_cards(event.numbers << NUMBERS))
 
 
 def _tell_pick(event: SimpleNamespace, seat: int | None) -> str:
     card = _name(event.card) if seat in (None, event.seat) else tr("a card")
     if event.reserved:
-        return tr("Seat {seat} picks {card} for the last trick.", seat=event.seat, card=card)
-    return tr("Seat {seat} picks {card} to pass.", seat=event.seat, card=card)
+        return tr("The {seat:nth} seat picks {card} for the last trick.", seat=event.seat, card=card)
+    return tr("The {seat:nth} seat picks {card} to pass.", seat=event.seat, card=card)
 
 
 def _tell_pass(event: SimpleNamespace, seat: int | None) -> str | None:
     if seat not in (None, event.seat, event.to):
         return None
     cards = _cards(event.low_cards, event.high_cards)
-    return tr("Seat {seat} passes {cards} to seat {to}.", seat=event.seat, cards=cards, to=event.to)
+    return tr("The {seat:nth} seat passes {cards} to the {to:nth} seat.", seat=event.seat, cards=cards, to=event.to)
 
 
 def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
@@ -80,8 +82,12 @@ def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
     if event.stars:
         card = tr("{name} ({detail})", name=card, detail=_stars(event.stars))
     if event.position == 1:
-        return tr("Seat {seat} leads trick {trick} with {card}.", seat=event.seat, trick=event.trick, card=card)
-    told = msg("Seat {seat} plays {card}, off colour.") if event.off_colour else msg("Seat {seat} plays {card}.")
+        return tr("The {seat:nth} seat leads trick {trick} with {card}.", seat=event.seat, trick=event.trick, card=card)
+    told = (
+        msg("The {seat:nth} seat plays {card}, off colour.")
+        if event.off_colour
+        else msg("The {seat:nth} seat plays {card}.")
+    )
     return tr(told, seat=event.seat, card=card)
 
 
@@ -91,9 +97,9 @@ def _tell_trick(event: SimpleNamespace, seat: int | None) -> str:
     if event.winner < 0:
         return joined(opening, tr("Nobody wins the trick."))
     if event.pigeon:
-        told = msg("Seat {seat} wins the trick with {card}, but the Pigeon discards it.")
+        told = msg("The {seat:nth} seat wins the trick with {card}, but the Pigeon discards it.")
     else:
-        told = msg("Seat {seat} wins the trick with {card} and takes {stars}.")
+        told = msg("The {seat:nth} seat wins the trick with {card} and takes {stars}.")
     return joined(opening, tr(told, seat=event.winner, card=_name(event.card), stars=_stars(event.stars)))
 
 
@@ -117,8 +123,8 @@ def _tell_count(event: SimpleNamespace, seat: int | None) -> str:
 
 def _tell_outcome(event: SimpleNamespace, seat: int | None) -> str | None:
     if event.won and seat in (None, event.seat):
-        return tr("Seat {seat} draws a token worth {token}.", seat=event.seat, token=event.token)
-    return tr("Seat {seat} draws a token.", seat=event.seat) if event.won else None
+        return tr("The {seat:nth} seat draws a token worth {token}.", seat=event.seat, token=event.token)
+    return tr("The {seat:nth} seat draws a token.", seat=event.seat) if event.won else None
 
 
 ROUND = Event(
@@ -175,7 +181,7 @@ SNATCH = Event(
     "snatch",
     "the Monkey's player picks an animal from the trick",
     {"seat": "who picks", "card": "the animal", "stars": "its stars"},
-    lambda event, seat: tr("Seat {seat}'s Monkey snatches {card}.", seat=event.seat, card=_name(event.card)),
+    lambda event, seat: tr("The {seat:nth} seat's Monkey snatches {card}.", seat=event.seat, card=_name(event.card)),
     _CARD,
 )
 TRICK = Event(
@@ -246,7 +252,7 @@ TOTAL = Event(
         "par_lead_3": "its par after round 3, less the best of the others'",
         "par_lead_4": "its par after round 4, less the best of the others'",
     },
-    lambda event, seat: tr("Seat {seat}'s tokens add up to {total}.", seat=event.seat, total=event.total),
+    lambda event, seat: tr("The {seat:nth} seat's tokens add up to {total}.", seat=event.seat, total=event.total),
 )
 
 EVENTS = (PLAY, TRICK, COUNT, OUTCOME, TOTAL, ROUND, DEAL, SHOW, PICK, PASS, SNATCH)

@@ -24,43 +24,45 @@ def cards_in(event: SimpleNamespace) -> str:
 
 def _tell_hand(event: SimpleNamespace, seat: int | None) -> str | None:
     if seat not in (None, event.seat):
-        return tr("Seat {seat} is dealt {size} cards.", **vars(event)) if event.dealt else None
-    told = msg("Seat {seat} is dealt {cards}.") if event.dealt else msg("Seat {seat} holds {cards}.")
+        return tr("The {seat:nth} seat is dealt {size} cards.", **vars(event)) if event.dealt else None
+    told = msg("The {seat:nth} seat is dealt {cards}.") if event.dealt else msg("The {seat:nth} seat holds {cards}.")
     return tr(told, seat=event.seat, cards=cards_in(event))
 
 
 def _tell_refresh(event: SimpleNamespace, seat: int | None) -> str:
-    told = tr("Seat {seat} refreshes: {first}, {second} and {third} are set aside.", **vars(event))
+    told = tr("The {seat:nth} seat refreshes: {first}, {second} and {third} are set aside.", **vars(event))
     return joined(told, tr("All cards set aside are shuffled and go beneath the draw pile.") * event.reshuffled)
 
 
 def _tell_take(event: SimpleNamespace, seat: int | None) -> str:
     if event.face_up:
-        return tr("Seat {seat} takes {card} from slot {slot}.", **vars(event))
+        return tr("The {seat:nth} seat takes {card} from the {slot:nth} place.", **vars(event))
     if seat in (None, event.seat):
-        return tr("Seat {seat} takes the face-down card from slot {slot}: {card}.", **vars(event))
-    return tr("Seat {seat} takes the face-down card from slot {slot}.", **vars(event))
+        return tr("The {seat:nth} seat takes the face-down card from the {slot:nth} place: {card}.", **vars(event))
+    return tr("The {seat:nth} seat takes the face-down card from the {slot:nth} place.", **vars(event))
 
 
 _PLACES = (
-    msg("Seat {seat} adds it at the left end, and {dropped} goes face up into slot {slot}."),
-    msg("Seat {seat} adds it at the right end, and {dropped} goes face up into slot {slot}."),
-    msg("Seat {seat} puts it at position {position}, and {dropped} goes face up into slot {slot}."),
+    msg("The {seat:nth} seat adds it at the left end, and {dropped} goes face up into the {slot:nth} place."),
+    msg("The {seat:nth} seat adds it at the right end, and {dropped} goes face up into the {slot:nth} place."),
+    msg("The {seat:nth} seat puts it {position:nth} in hand, and {dropped} goes face up into the {slot:nth} place."),
 )
 
 
 def _tell_sorted(event: SimpleNamespace, seat: int | None) -> str | None:
     if event.called:
-        return tr("Seat {seat} calls.", seat=event.seat)
-    return tr("Seat {seat} could call, and plays on.", seat=event.seat) if seat in (None, event.seat) else None
+        return tr("The {seat:nth} seat calls.", seat=event.seat)
+    return tr("The {seat:nth} seat could call, and plays on.", seat=event.seat) if seat in (None, event.seat) else None
 
 
 def _tell_score(event: SimpleNamespace, seat: int | None) -> str:
     if event.called:
-        return tr("Seat {seat} scores {points} for {hand_clowns} clowns and the call, and has {total}.", **vars(event))
+        return tr(
+            "The {seat:nth} seat scores {points} for {hand_clowns} clowns and the call, and has {total}.", **vars(event)
+        )
     if seat in (None, event.seat):
-        return tr("Seat {seat} scores {points} for a run of {run_length}, and has {total}.", **vars(event))
-    return tr("Seat {seat} scores {points}, and has {total}.", **vars(event))
+        return tr("The {seat:nth} seat scores {points} for a run of {run_length}, and has {total}.", **vars(event))
+    return tr("The {seat:nth} seat scores {points}, and has {total}.", **vars(event))
 
 
 def _tell_round(event: SimpleNamespace, seat: int | None) -> str:
@@ -73,7 +75,7 @@ DEAL = Event(
     "deal",
     "a round begins",
     {"round": _WHEN["round"], "seat": "who starts"},
-    lambda event, seat: tr("Round {round}: seat {seat} starts, and the market lies face down.", **vars(event)),
+    lambda event, seat: tr("Round {round}: the {seat:nth} seat starts, and the market lies face down.", **vars(event)),
 )
 HAND = Event(
     "hand",

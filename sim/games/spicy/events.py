@@ -23,20 +23,26 @@ def _secret(event: SimpleNamespace, seat: int | None) -> str:
 
 def _tell_draw(event: SimpleNamespace, seat: int | None) -> str | None:
     if not event.dealt:
-        return tr("Seat {seat} draws {cards}.", seat=event.seat, cards=_secret(event, seat))
+        return tr("The {seat:nth} seat draws {cards}.", seat=event.seat, cards=_secret(event, seat))
     if seat in (None, event.seat):
-        return tr("Seat {seat} is dealt {cards}.", seat=event.seat, cards=_name(event.card))
+        return tr("The {seat:nth} seat is dealt {cards}.", seat=event.seat, cards=_name(event.card))
     return None
 
 
 _PLAYS = (  # by whether it is a copy, and whether the card is known
-    (msg("Seat {seat} declares {declared}."), msg("Seat {seat} declares {declared} with {card} ({truth}).")),
-    (msg("Seat {seat} copies {declared}."), msg("Seat {seat} copies {declared} with {card} ({truth}).")),
+    (
+        msg("The {seat:nth} seat declares {declared}."),
+        msg("The {seat:nth} seat declares {declared} with {card} ({truth})."),
+    ),
+    (
+        msg("The {seat:nth} seat copies {declared}."),
+        msg("The {seat:nth} seat copies {declared} with {card} ({truth})."),
+    ),
 )
 _CHALLENGES = (
-    msg("Seat {seat} challenges the spice of {declared}."),
-    msg("Seat {seat} challenges the number of {declared}."),
-    msg("Seat {seat} challenges the copy of {declared}."),
+    msg("The {seat:nth} seat challenges the spice of {declared}."),
+    msg("The {seat:nth} seat challenges the number of {declared}."),
+    msg("The {seat:nth} seat challenges the copy of {declared}."),
 )
 _ENDS = (msg("One player's trophies win the game."), msg("The last trophy is taken."), msg("World's End shows."))
 
@@ -51,15 +57,18 @@ def _tell_play(event: SimpleNamespace, seat: int | None) -> str:
 def _tell_challenge(event: SimpleNamespace, seat: int | None) -> str:
     shown = {"card": _name(event.card), "seat": event.seat if event.won else event.owner}
     outcome = tr_n(
-        "It is {card}: seat {seat} takes {n} card.", "It is {card}: seat {seat} takes {n} cards.", event.pile, **shown
+        "It is {card}: the {seat:nth} seat takes {n} card.",
+        "It is {card}: the {seat:nth} seat takes {n} cards.",
+        event.pile,
+        **shown,
     )
     return joined(tr(_CHALLENGES[event.trait], seat=event.seat, declared=_name(event.declaration)), outcome)
 
 
 def _tell_raid(event: SimpleNamespace, seat: int | None) -> str:
     return tr_n(
-        "Seat {seat} raids {n} card from beneath the next card.",
-        "Seat {seat} raids {n} cards from beneath the next card.",
+        "The {seat:nth} seat raids {n} card from beneath the next card.",
+        "The {seat:nth} seat raids {n} cards from beneath the next card.",
         event.cards,
         seat=event.seat,
     )
@@ -104,7 +113,7 @@ PASSING = Event(
         "hand": "the player's cards, before drawing",
         "best_truth": "the highest truth that the player could have played",
     },
-    lambda event, seat: tr("Seat {seat} passes.", seat=event.seat),
+    lambda event, seat: tr("The {seat:nth} seat passes.", seat=event.seat),
 )
 CHALLENGE = Event(
     "challenge",
@@ -134,14 +143,16 @@ TUCKING_CARD = Event(
     "tuck",
     "a card is tucked beneath a 5",
     {"seat": "who tucks", "card": "the card"},
-    lambda event, seat: tr("Seat {seat} tucks {card}.", seat=event.seat, card=_secret(event, seat)),
+    lambda event, seat: tr("The {seat:nth} seat tucks {card}.", seat=event.seat, card=_secret(event, seat)),
     {"card": CARD_NAMES},
 )
 TROPHY = Event(
     "trophy",
     "a trophy is taken",
     {"seat": "who takes it", "trophies": "that player's trophies, this one included"},
-    lambda event, seat: tr("Seat {seat} takes a trophy, and has {trophies}.", seat=event.seat, trophies=event.trophies),
+    lambda event, seat: tr(
+        "The {seat:nth} seat takes a trophy, and has {trophies}.", seat=event.seat, trophies=event.trophies
+    ),
 )
 END = Event(
     "end",

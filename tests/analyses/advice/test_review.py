@@ -39,7 +39,7 @@ def kuhn_record(tmp_path, first, second):
     players = ["random but bet; call"]
     for index in range(100):
         lines = montecard.replay(KUHN, players, game_index=index, seed=1).lines
-        if lines[:2] == [f"Seat 0 is dealt the {first}.", f"Seat 1 is dealt the {second}."]:
+        if lines[:2] == [f"Seat 1 is dealt the {first}.", f"Seat 2 is dealt the {second}."]:
             montecard.replay(KUHN, players, game_index=index, seed=1, record=(path := tmp_path / f"{first}.txt"))
             return path
     raise AssertionError

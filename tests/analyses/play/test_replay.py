@@ -40,5 +40,5 @@ def test_a_replay_is_the_very_game_that_the_batch_counted(name):
 
 def test_a_seat_is_told_only_its_own_cards():
     everything, own = (montecard.replay("spicy", ["threshold"], seed=1, seat=seat).lines for seat in (None, 2))
-    assert any(line.startswith("Seat 0 declares") and " with " in line for line in everything)
-    assert {line[:6] for line in own if " with " in line or " dealt " in line} == {"Seat 2"}
+    assert any(line.startswith("The first seat declares") and " with " in line for line in everything)
+    assert {line[:14] for line in own if " with " in line or " dealt " in line} == {"The third seat"}

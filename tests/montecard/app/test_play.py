@@ -109,7 +109,9 @@ def test_a_users_game_shows_the_piles_and_numbers_of_the_view():
     card = position.view().card
     position.play(0)
     table = look_of(game).table(position.view(), position.moves())
-    assert [each["rows"] for each in table["lists"]] == [[("Seat 0", [card]), ("Seat 1", []), ("Seat 2", [])]]
+    assert [each["rows"] for each in table["lists"]] == [
+        [("First seat", [card]), ("Second seat", []), ("Third seat", [])]
+    ]
     assert [each["name"] for each in table["facts"]] == ["card", "pot", "left", "purse", "cost"]
 
 

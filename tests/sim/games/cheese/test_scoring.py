@@ -59,7 +59,7 @@ def test_the_worked_example_scores_seventeen():
     assert position.scores == [17, 0, 0]
     assert (metrics.cat_points, metrics.catch_points, metrics.cheese_points) == (6, 6, 5)
     assert (metrics.cats_caught, metrics.mice_caught, metrics.mice_fed, metrics.cheese_left) == (2, 5, 3, 15)
-    assert position.story()[-3] == "Seat 0 scores 17: 6 for cats, 6 for caught mice and 5 for fed mice."
+    assert position.story()[-3] == "The first seat scores 17: 6 for cats, 6 for caught mice and 5 for fed mice."
     assert [(event.idle_cats, event.rank, event.won_alone) for event in position.events("result")] == [
         (0, 1, 1),
         (1, 2, 0),
@@ -74,11 +74,11 @@ def test_a_tie_is_shared():
 def test_the_replay_tells_each_card_s_fate():
     position = finished("1 fat_mouse, 0 cat, 2 mouse, 1 mouse, 2 dog", cheese=1)
     assert [line.strip() for line in position.story() if line.startswith(" ")] == [
-        "1. Seat 1's fat mouse is caught by seat 0's cat.",
-        "2. Seat 0's cat catches 1 mouse, for 2 points.",
-        "3. Seat 2's mouse eats, for 1 point.",
-        "4. Seat 1's mouse goes hungry.",
-        "5. Seat 2's dog catches nothing.",
+        "1. The second seat's fat mouse is caught by the first seat's cat.",
+        "2. The first seat's cat catches 1 mouse, for 2 points.",
+        "3. The third seat's mouse eats, for 1 point.",
+        "4. The second seat's mouse goes hungry.",
+        "5. The third seat's dog catches nothing.",
     ]
     assert [event.behind_cat for event in position.events("fate")] == [0, 0, 1, 0, 0]
     assert [event.cats_ahead for event in position.events("fate")] == [0, 0, 1, 1, 1]

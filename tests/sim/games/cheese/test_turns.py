@@ -112,11 +112,11 @@ def test_only_its_owner_knows_a_face_down_card():
     view = position.view()
     assert [known_card(view, queue, 0) for queue in view.queues[:2]] == [UNKNOWN, UNKNOWN_MARKED]
     assert position.story(1)[-4:-1] == [
-        "Seat 0 lays a card face down in queue 0 (cheese 3, 0 ahead).",
-        "Seat 0 lays a marked card face down in queue 1 (cheese 3, 0 ahead).",
-        "Seat 0 keeps it face down.",
+        "The first seat lays a card face down in the first queue (cheese 3, 0 ahead).",
+        "The first seat lays a marked card face down in the second queue (cheese 3, 0 ahead).",
+        "The first seat keeps it face down.",
     ]
-    assert position.story(0)[-4] == "Seat 0 lays a cat face down in queue 0 (cheese 3, 0 ahead)."
+    assert position.story(0)[-4] == "The first seat lays a cat face down in the first queue (cheese 3, 0 ahead)."
 
 
 @pytest.mark.parametrize(("rules", "cards", "turns"), [({}, 15, 9), ({"copies.dog": 4, "hand_limit": 12}, 18, 11)])

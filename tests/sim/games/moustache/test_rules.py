@@ -82,10 +82,10 @@ def test_open_cards_show_no_pick_until_everyone_has_picked():
 def test_a_seat_is_told_only_the_passes_that_concern_it():
     table = play(position("g0 g1", "p1 p2", "o1 o2", objectives="zero_passes"), "g0 p1 o1 o2 g1 p2")
     assert table.story(0)[3:] == [
-        "Seat 2 wins the trick with orange 1 and takes 0 stars.",
-        "Seat 2 picks a card to pass.",
-        "Seat 0 picks green 1 to pass.",
-        "Seat 1 picks a card to pass.",
-        "Seat 0 passes green 1 to seat 1.",
-        "Seat 2 passes orange 2 to seat 0.",
+        "The third seat wins the trick with orange 1 and takes 0 stars.",
+        "The third seat picks a card to pass.",
+        "The first seat picks green 1 to pass.",
+        "The second seat picks a card to pass.",
+        "The first seat passes green 1 to the second seat.",
+        "The third seat passes orange 2 to the first seat.",
     ]

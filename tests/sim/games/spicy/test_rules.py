@@ -216,8 +216,8 @@ def test_a_pile_left_on_the_table_counts_for_nobody_and_a_tie_is_shared():
 def test_a_story_names_a_face_down_card_only_to_its_owner():
     table = position(TWO)
     table.play("play pepper 7 as chili 2")
-    assert table.story(0) == table.story() == ["Seat 0 declares chili 2 with pepper 7 (a lie). Pile 1, hand 1."]
-    assert table.story(1) == ["Seat 0 declares chili 2. Pile 1, hand 1."]
+    assert table.story(0) == table.story() == ["The first seat declares chili 2 with pepper 7 (a lie). Pile 1, hand 1."]
+    assert table.story(1) == ["The first seat declares chili 2. Pile 1, hand 1."]
 
 
 @pytest.mark.parametrize(("after", "restart"), [(None, 0), ("chili 1", 0), ("chili 10", 1)])
