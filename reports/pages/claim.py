@@ -5,20 +5,17 @@ from collections.abc import Iterator
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow
 from montecard.analyses.stats.intervals import PATIENCE
-from montecard.reports.charts import Axis, Chart, Forest
 from montecard.reports.numbers import known, number, percent
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, paragraph, say
-from montecard.reports.phrases import claim_conditions, claim_parts, wording
+from montecard.reports.phrases import claim_charts, claim_conditions, claim_parts, wording
+from montecard.reports.phrases.claim_charts import axis_of as axis_of
 from montecard.reports.phrases.claim_parts import Cases, effect_cells, is_advice, is_paired, measure, sides
 from montecard.reports.phrases.claim_sentences import CAUSES, verdicts_by_place
 from montecard.reports.phrases.names import capital, the_player
-from montecard.sim.language import msg, tr, tr_n
+from montecard.sim.language import msg, tr
 
 WIDE_MARGIN = 0.1  # for a rate
-MOST_TURNING_CHARTS = 6
 _ON_ADVICE = {
-    SUPPORTED: msg("Supported: this is good advice."),
-    REFUTED: msg("Refuted: this is bad advice."),
     EQUAL: msg("No practical difference: over all games, this advice hardly matters."),
     UNDECIDED: msg("Undecided: these games cannot tell whether this is good advice."),
 }
@@ -54,6 +51,10 @@ _ON_MARGIN = {
         "that matters."
     ),
 }
+
+
+def _cases(data: ClaimResult) -> Cases:
+    return [claim_parts.ReportedCase(data, row, {}) for row in data["fields"]]
 
 
 def _is_explained(row: ClaimRow) -> bool:
@@ -110,6 +111,8 @@ def _headline(data: ClaimResult, is_brief: bool = False) -> Finding:
     turns = any(shown_verdicts(row["turning_point"]) - {verdict} for row in fields)
     if turns and verdict in _ON_AVERAGE and (is_brief or verdict == EQUAL):
         return say("verdict_on_average", _ON_AVERAGE[verdict], verdict=verdict)
+    if is_brief and is_advice(data) and verdict in (SUPPORTED, REFUTED):
+        return claim_charts.verdict_on_advice(_cases(data))
     if is_brief and is_advice(data):
         sentences = _ON_ADVICE
     else:
@@ -121,6 +124,11 @@ def _levels(data: ClaimResult, row: ClaimRow) -> list[str]:
     """The values of a comparison's two sides, as text with as many decimals as their difference."""
     places = len(effect_cells(data, row)[0].partition(".")[2]) or 2
     return [(percent if data["is_rate"] else number)(each, places) for each in (row["value"], row["baseline"])]
+
+
+def _has_figures(data: ClaimResult) -> bool:
+    """Whether the headline says how large the effect is."""
+    return "size" in _headline(data, is_brief=True).codes.get("verdict", {})
 
 
 def _size(data: ClaimResult, row: ClaimRow) -> Finding:
@@ -139,7 +147,9 @@ def _size(data: ClaimResult, row: ClaimRow) -> Finding:
     if is_advice(data):
         what = measure(data)
         said = msg("With it {measure} is {level}, and without it {baseline}: a difference of {gap}.")
-    (level, baseline), gap = _levels(data, row), claim_parts.effect_in_full(data, row)
+    if _has_figures(data):
+        said = msg("The difference is {gap}.")
+    (level, baseline), gap = claim_charts.levels(data, row), claim_parts.effect_in_full(data, row)
     return say("difference", said, measure=what, level=level, baseline=baseline, gap=gap, **sides(data))
 
 
@@ -156,8 +166,9 @@ def _finding(data: ClaimResult, cases: Cases) -> Finding:
         applies = claim_conditions.where_it_applies(data, row) if _is_diluted(row) else ""
         return paragraph(headline, _size(data, row), where, turning, applies)
     if len({case.status for case in cases}) > 1:
+        headline = claim_charts.where_it_helps(cases) or headline
         return paragraph(headline, *verdicts_by_place(cases).values(), where)
-    if row["never_applied"]:
+    if row["never_applied"] or _has_figures(data):
         return paragraph(headline, where)
     said = msg("The difference in {measure} is {figure}.") if is_paired(data) else msg("It comes to {figure}.")
     return paragraph(headline, say("comes_to", said, measure=measure(data), figure=claim_parts.spread(cases)), where)
@@ -258,34 +269,6 @@ def _grids(data: ClaimResult, cases: Cases) -> Iterator[TextGrid]:
         yield TextGrid(tr("In the games in which a move is changed"), [*start, tr("Games changed"), *figures], rows, 2)
 
 
-def axis_of(data: ClaimResult) -> Axis:
-    """The axis of a claim's effect, with its bounds and its margin."""
-    rate, above, below = data["is_rate"], data["above"], data["below"]
-    label = capital(claim_parts.change(data) if is_paired(data) else measure(data))
-    if above is not None and below is not None:
-        return Axis(label, rate, band=(above, below), band_label=tr("claimed range"), change=is_paired(data))
-    bound = known(below if above is None else above)
-    if not is_paired(data):
-        return Axis(label, rate, bound, tr("claimed bound"))
-    band, mark = (bound - data["margin"], bound + data["margin"]), tr("claimed bound") if bound else tr("no difference")
-    return Axis(label, rate, bound, mark, band, tr("too small to matter"), True)
-
-
-def _charts(data: ClaimResult, cases: Cases) -> list[Chart]:
-    """A claim's charts. With only one row, its turning point's curve says more than its figure, and comes first."""
-    points, axis = [], axis_of(data)
-    for case in cases:
-        count = case.row["players"]
-        name = tr_n("against {field}, {n} player", "against {field}, {n} players", count, field=case.field)
-        points.append(wording.point_at(name, claim_parts.as_figure(case.row), note=tr(case.status)))
-    forest = Forest("fields", _headline(data).removesuffix("."), axis, points)
-    turning = [case for case in cases if case.row["turning_point"]][:MOST_TURNING_CHARTS]
-    if turning and len(cases) == 1:
-        return [claim_conditions.turning_chart("turning_point", turning[0], axis), forest]
-    numbered = enumerate(turning, 1)
-    return [forest, *(claim_conditions.turning_chart(f"turning_point_{at}", case, axis) for at, case in numbered)]
-
-
 def _tables(data: ClaimResult) -> dict[str, Rows]:
     fields, curves, nested = [], [], ("when_applies", "turning_point", "clubs")
     for row in data["fields"]:
@@ -300,15 +283,19 @@ def _tables(data: ClaimResult) -> dict[str, Rows]:
 
 def page(data: ClaimResult) -> Page:
     """Builds the page of a claim: its verdict, the size of its effect, and when it holds."""
-    cases = [claim_parts.ReportedCase(data, row, {}) for row in data["fields"]]
+    slips, data = list(_missing_percent_signs(data)), claim_parts.as_shown(data)
+    cases, game = _cases(data), tr(data["game_title"])
+    title = tr("{game}: the claim that {claim}", game=game, claim=claim_parts.statement(data))
+    if advice := claim_parts.advice_name(data):
+        title = tr("{game}: is {advice} good advice?", game=game, advice=advice)
     return Page(
-        title=tr("{game}: the claim that {claim}", game=tr(data["game_title"]), claim=claim_parts.statement(data)),
+        title=title,
         finding=_finding(data, cases),
         verdict=data["verdict"],
-        warnings=[*wording.warnings(data, data["firings"]), *_missing_percent_signs(data), *_warnings(cases)],
+        warnings=[*wording.warnings(data, data["firings"]), *slips, *_warnings(cases)],
         notes=[*_when_it_holds(data, cases), *_notes(data, cases)],
-        grids=[*_grids(data, cases), *wording.firing_grids(data["firings"])],
-        charts=_charts(data, cases),
+        grids=[*_grids(data, cases), *wording.firing_grids(data["firings"], data)],
+        charts=claim_charts.charts(cases, _headline(data), _headline(data, is_brief=True)),
         tables=_tables(data),
-        conditions=wording.conditions(data),
+        conditions=wording.conditions(data, claim_charts.who_played(cases)),
     )

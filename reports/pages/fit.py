@@ -5,10 +5,12 @@ from pathlib import PureWindowsPath  # which takes either kind of slash
 
 from montecard.analyses.results.players import FitResult, FittedDial
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
-from montecard.reports.numbers import decimals_in, number, span, with_detail, with_interval
-from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
+from montecard.reports.numbers import decimals_in, number, percent, span, with_detail, with_interval
+from montecard.reports.page import NOTHING, Finding, Page, TextGrid, paragraph, say
+from montecard.reports.phrases.grammar import phrase
+from montecard.reports.phrases.lexicon import spaced
 from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import conditions, listed, unstopped
+from montecard.reports.phrases.wording import conditions, fitting, listed
 from montecard.sim.language import msg, tr, tr_in
 
 STATES = {"fixed": msg("fixed"), "narrowed": msg("narrowed"), "open": msg("not fixed"), "misfit": msg("no fit")}
@@ -31,6 +33,20 @@ def _learnt(data: FitResult) -> Finding:
     if narrowed := _named(data, "narrowed"):
         return say("dials_narrowed", "The notes give only a rough idea of your players' {dials}.", dials=narrowed)
     return say("little_learnt", "The notes say little about how your players play.")
+
+
+def _estimates(data: FitResult) -> Finding:
+    """The figures that the notes pin down."""
+    fixed = [row for row in data["dials"] if row["state"] == "fixed" and data["fits"]]
+    figures = listed(
+        phrase(
+            "{parameter} {value}",
+            parameter=display_name(data, "parameter", row["name"]),
+            value=percent(row["estimate"], 0),
+        )
+        for row in fixed
+    )
+    return say("dial_estimates", "On average they come to {figures}.", figures=figures) if fixed else NOTHING
 
 
 def _verdict(data: FitResult) -> Finding:
@@ -100,26 +116,35 @@ def _panel(data: FitResult, metric: str) -> Panel:
     rows = [(str(row["players"]), row) for row in data["metrics"] if row["metric"] == metric]
     noted = [Point(at, row["observed"], row["observed_low"], row["observed_high"]) for at, row in rows]
     series = [Series(tr("Observed"), noted), Series(tr("Simulated"), [Point(at, row["simulated"]) for at, row in rows])]
-    return Panel(Axis(display_name(data, "metric", metric)), series)
+    return Panel(Axis(capital(display_name(data, "metric", metric))), series)
 
 
 def _charts(data: FitResult) -> list[Chart]:
     points = [
-        Point(_dial(data, row), row["estimate"], row["low"], row["high"], note=tr(STATES[row["state"]]))
+        Point(
+            capital(display_name(data, "parameter", row["name"])),
+            row["estimate"],
+            row["low"],
+            row["high"],
+            note=tr(STATES[row["state"]]),
+        )
         for row in data["dials"]
     ]
     panels = [_panel(data, metric) for metric in dict.fromkeys(row["metric"] for row in data["metrics"])]
-    dials = Forest("dials", unstopped(_learnt(data)), Axis(tr("The club's average, from 0 to 1")), points)
-    metrics = Curves("metrics", unstopped(_verdict(data)), tr_in("count", "Players"), panels)
+    axis = Axis(tr("The average of your players"), percent=True)
+    dials = Forest("dials", fitting(_learnt(data), tr("What the notes say about your players")), axis, points)
+    metrics = Curves(
+        "metrics", fitting(_verdict(data), tr("No crowd fits these notes")), tr_in("count", "Players"), panels
+    )
     return [dials, metrics] if data["fits"] else [metrics]
 
 
 def page(data: FitResult) -> Page:
     """Builds the page of a fit: whether simulated players match the records, and the estimated parameters."""
-    file = PureWindowsPath(data["results"]).name
+    file = phrase("“{name}”", name=spaced(PureWindowsPath(data["results"]).stem))
     return Page(
         title=tr("{game}: the people behind {file}", game=tr(data["game_title"]), file=file),
-        finding=paragraph(_verdict(data), _learnt(data)),
+        finding=paragraph(_verdict(data), _learnt(data), _estimates(data)),
         warnings=list(_warnings(data)),
         notes=list(_notes(data)),
         lines=[data["strategy"]] if data["fits"] else [],

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from montecard.analyses.results.players import GuideGain, GuideResult, GuideRule
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Chart, Forest
-from montecard.reports.numbers import alone, figure_cells, flat_figure, known, percent, side_of, span
+from montecard.reports.numbers import (
+    alone,
+    briefly,
+    figure_cells,
+    flat_figure,
+    known,
+    percent,
+    side_by_side,
+    side_of,
+    span,
+)
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.phrases import measured, wording
 from montecard.reports.phrases.conditions import Speaker
@@ -60,6 +70,10 @@ def _figures(data: GuideResult) -> dict[str, Figure]:
     return {name: known(figure) for name, figure in figures.items()}
 
 
+def _briefly(data: GuideResult) -> list[str]:
+    return side_by_side(list(_figures(data).values()), data["metric"]["percent"])
+
+
 def _fields(data: GuideResult) -> list[GuideGain]:
     """The guide's gain against the opponents that it was made for, and then against other opponents."""
     start, guide, _ = _figures(data).values()
@@ -77,7 +91,7 @@ def _headline(data: GuideResult) -> Finding:
     if side_of(known(data["gain"])) <= 0:
         said = msg("On fresh deals, these rules were not shown to help the {start} against {field}.")
         return say("no_gain", said, **_names(data))
-    before, after, _ = (alone(data["metric"], figure) for figure in _figures(data).values())
+    before, after, _ = _briefly(data)
     told = {"metric": display_name(data, "metric", data["metric"]["name"]), "before": before, "after": after}
     return say_n(
         "gain",
@@ -89,7 +103,7 @@ def _headline(data: GuideResult) -> Finding:
 
 
 def _gap(data: GuideResult) -> Finding:
-    told = {"teacher": _names(data)["teacher"], "figure": alone(data["metric"], _figures(data)["teacher"])}
+    told = {"teacher": _names(data)["teacher"], "figure": _briefly(data)[2]}
     if _headline(data).code != "gain":
         return say("teacher", "The {teacher} reaches {figure}.", **told)
     if (share := data["gap_closed"]) is None:
@@ -102,7 +116,10 @@ def _gap(data: GuideResult) -> Finding:
 def _steps(data: GuideResult) -> list[str]:
     """Each rule in plain words, with its worth."""
     return [
-        joined(words, tr("({worth})", worth=_change_cells(data, rule["worth"])[0]) if rule["worth"] else "")
+        joined(
+            words,
+            tr("({worth})", worth=briefly(data["metric"], rule["worth"], is_change=True)) if rule["worth"] else "",
+        )
         for words, rule in zip(in_words(data), data["advice"], strict=True)
     ]
 
@@ -130,8 +147,8 @@ def _notes(data: GuideResult) -> list[Finding]:
 def _grids(data: GuideResult) -> Iterator[TextGrid]:
     metric, interval = data["metric"], tr("95% interval")
     if data["advice"] and data["check"]:
-        rules = enumerate(data["advice"], 1)
-        rows = [[str(place), rule["text"], *_change_cells(data, known(rule["worth"]))] for place, rule in rules]
+        rules = enumerate(zip(in_words(data), data["advice"], strict=True), 1)
+        rows = [[str(at), said, *_change_cells(data, known(rule["worth"]))] for at, (said, rule) in rules]
         yield TextGrid(tr("What each rule is worth"), ["", tr("Rule"), tr("Worth"), interval], rows, 2)
         rows = []
         for row in _fields(data):
@@ -147,18 +164,36 @@ def _grids(data: GuideResult) -> Iterator[TextGrid]:
 
 
 def _charts(data: GuideResult) -> Iterator[Chart]:
-    names = _names(data) | {"guide": tr("with the rules")}
+    metric, headline, names = data["metric"], _headline(data), _names(data)
+    names["guide"] = tr("{start}, with the rules", start=names["start"])
     shown = {key: figure for key, figure in _figures(data).items() if data["advice"] or key != "guide"}
-    players = [wording.point_at(names[key], figure, key == "guide") for key, figure in shown.items()]
-    axis = measured.axis_for(data, data["metric"], [data["player_count"]])
-    yield Forest("guide", wording.unstopped(_headline(data)), axis, players)
+    players = [wording.point_at(capital(names[key]), figure, key == "guide") for key, figure in shown.items()]
+    short = tr("No rule was shown to help")
+    if told := headline.codes.get("gain"):
+        short = tr("These rules take the {metric} from {before} to {after}", **told)
+    axis, against = measured.axis_for(data, metric, [data["player_count"]]), tr("Each plays against {field}.", **names)
+    title = wording.fitting(headline, short)
+    yield Forest("guide", title, axis, players, subtitle=against * (title == short))
     if data["advice"]:
         rules = enumerate(zip(in_words(data), data["advice"], strict=True), 1)
         points = [
             wording.point_at(f"{at}. {wording.unstopped(said)}", known(rule["worth"])) for at, (said, rule) in rules
         ]
-        axis = Axis(tr("Worth"), data["metric"]["percent"], 0, change=True)
-        yield Forest("worth", tr("What each rule is worth"), axis, points)
+        best, *others = sorted(points, key=lambda point: -known(point.value))
+        title = tr("What each rule is worth")
+        if others and all(side_of(best.figure, each.high or 0) > 0 for each in others):
+            said = msg("Rule {number} matters most: it is worth {worth}")
+            title = tr(said, number=points.index(best) + 1, worth=briefly(metric, best.figure, True).lstrip("+"))
+        lost = tr("A rule's worth is what the {start} loses by forgetting that one alone.", **names)
+        lost = joined(tr("Follow the first rule that fits."), lost)
+        yield Forest(
+            "worth",
+            title,
+            Axis(tr("Worth"), metric["percent"], 0, change=True),
+            points,
+            keeps_order=True,
+            subtitle=lost,
+        )
 
 
 def _tables(data: GuideResult) -> dict[str, Rows]:

@@ -3,11 +3,11 @@
 from montecard.analyses.results.play import PlayerRow, RunResult
 from montecard.analyses.results.players import LearnResult
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
-from montecard.reports.numbers import RATE, figure_cells, percent, wins, with_interval
+from montecard.reports.numbers import RATE, briefly, figure_cells, percent, side_by_side, wins, with_interval
 from montecard.reports.page import Finding, Page, paragraph, say
 from montecard.reports.pages.run import player_grid, player_table
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import field_name
+from montecard.reports.phrases.names import display_name, field_name
 from montecard.sim.language import msg, tr
 
 
@@ -26,7 +26,7 @@ def _finding(data: LearnResult, check: RunResult | None) -> Finding:
         said = msg("Against {field}, the player scores {score} a game ({interval}).")
         others = tr("Each opponent scores {score}.", score=_score(check["players"][-1])[0])
         return paragraph(say("scores", said, field=field, score=score, interval=interval), others)
-    rate, interval = figure_cells(RATE, wins(player))
+    rate, interval = briefly(RATE, wins(player)), figure_cells(RATE, wins(player))[1]
     said = msg("Against {field}, the player wins {rate} of its games ({interval}).")
     fair = tr("With {count} players, a fair share is {fair}.", count=count, fair=percent(1 / count))
     return paragraph(say("wins", said, field=field, rate=rate, interval=interval), fair)
@@ -41,13 +41,21 @@ def _curve(data: LearnResult) -> Curves:
         sign, axis = 1, wording.win_axis(tr("Win rate with {count} players", count=count), count)
     else:
         sign, axis = data["score_sign"], Axis(tr("Score with {count} players", count=count))
+    before, after = side_by_side([points[0].figure, points[-1].figure], axis.percent)
+    measure = display_name(data, "metric", "win_rate" if axis.percent else "score")
     worse, better = (points[0], points[-1])[::sign]
     if worse.high is not None and better.low is not None and better.low > worse.high:
-        title = tr("Training made the player better against {field}", field=field)
+        title = tr("Training took the {measure} from {before} to {after}", measure=measure, before=before, after=after)
     else:
-        title = tr("Training did not make the player clearly better against {field}", field=field)
+        title = tr("Training did not make the player clearly better")
     curves = [Series(tr("against {field}", field=field_name(data, name)), each) for name, each in series.items()]
-    return Curves("curve", title, tr("Games of training"), [Panel(axis, curves)])
+    return Curves(
+        "curve",
+        title,
+        tr("Games of training"),
+        [Panel(axis, curves)],
+        subtitle=tr("That is against {field}.", field=field),
+    )
 
 
 def _note(data: LearnResult) -> Finding:
@@ -70,10 +78,10 @@ def page(data: LearnResult) -> Page:
     """Builds the page of a training: how the player does on fresh seeds, and its learning curve."""
     check = data["check"]
     return Page(
-        title=tr("{game}: a learned player, saved as {file}", game=tr(data["game_title"]), file=data["strategy"]),
+        title=tr("{game}: a learned player", game=tr(data["game_title"])),
         finding=_finding(data, check),
         warnings=wording.warnings(data),
-        notes=[_note(data)],
+        notes=[paragraph(say("saved", "It is saved as {file}.", file=data["strategy"]), _note(data))],
         grids=[player_grid(check)] if check else [],
         charts=[_curve(data)],
         tables={"curve": data["curve"], **({"players": player_table(check)} if check else {})},

@@ -11,10 +11,11 @@ from montecard.reports.page import NOTHING, Finding, paragraph, say
 from montecard.reports.phrases import claim_parts
 from montecard.reports.phrases.claim_parts import ReportedCase, cases_of, place, spread
 from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import listed
+from montecard.reports.phrases.wording import fitting, listed, sentence
 from montecard.sim.language import msg, tr
 
 RARE_MOVE, RARE_HABIT = 0.02, 0.28  # smaller shares are written as odds, such as "1 in 4"
+_IN_PART = {"in part": msg("Good advice where {condition}"), "not in part": msg("Bad advice where {condition}")}
 _NO_TURN = {  # by where it holds, and whether it is advice
     ("everywhere", True): msg("There is no turning point: it is good advice wherever {condition}."),
     ("everywhere", False): msg("There is no turning point: the claim holds wherever {condition}."),
@@ -97,7 +98,7 @@ def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:
 
 
 def turning(claim: ClaimResult, turn: TurningPoint) -> Finding:
-    """The sentence on the value of the opponents' trait at which a verdict flips. It is also the chart's title."""
+    """The sentence on the value of the opponents' trait at which a verdict flips."""
     if turn["status"] != "turns":
         return _no_turn(claim, turn)
     ends = turn["share"] if turn["habit"] else turn
@@ -127,7 +128,11 @@ def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
     elif others:
         chosen = tr("No trait of the opponents was shown to matter. The nearest was {trait}.", trait=trait)
     if turn["status"] == "turns":
-        where = tr("It turns at {trait}={level}.", trait=turn["trait"], level=significant(known(turn["estimate"]), 2))
+        where = tr(
+            "It turns where their {trait} is set to {level}.",
+            trait=trait,
+            level=significant(known(turn["estimate"]), 2),
+        )
     how = msg(
         "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games."
     )
@@ -174,4 +179,21 @@ def turning_chart(name: str, case: ReportedCase, axis: Axis) -> Curves:
     if axis.band and axis.reference is not None:
         axis = replace(axis, band=(axis.reference - margin, axis.reference + margin))
     what = tr("The claim that {claim}, {where}", claim=claim_parts.statement(claim), where=place([case]))
-    return Curves(name, turning(claim, turn).removesuffix("."), label, [Panel(axis, series, what)], tr("turning point"))
+    panels = [Panel(axis, series)]
+    return Curves(name, _turning_title(claim, turn), label, panels, tr("turning point"), subtitle=sentence(what))
+
+
+def _turning_title(claim: ClaimResult, turn: TurningPoint) -> str:
+    found, trait = turning(claim, turn), display_name(claim, "parameter", turn["trait"])
+    if found.code == "turns":
+        said = (
+            msg("Good advice only if {condition}") if claim_parts.is_advice(claim) else msg("True only if {condition}")
+        )
+        short = tr(said, condition=found.codes["turns"]["condition"])
+        return fitting(short, tr("The verdict depends on the opponents' {trait}", trait=trait))
+    if found.code == "no_turn":
+        return tr("The verdict is the same whatever the opponents' {trait}", trait=trait)
+    told, short = found.codes[found.code], ""
+    if claim_parts.is_advice(claim) and told.get("holds") in _IN_PART:
+        short = tr(_IN_PART[str(told["holds"])], condition=told["condition"])
+    return fitting(short, tr("How the effect varies with the opponents' {trait}", trait=trait))

@@ -1,22 +1,46 @@
 """Phrases for a claim's statement, its figures and its cases (rows), shared by the pages of claims and studies."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from montecard.analyses.metrics.expressions import split_name
 from montecard.analyses.results import AnsweredEntry
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow, Effect
 from montecard.analyses.results.shared import Figure, Values
 from montecard.analyses.study.outline import TABLE
 from montecard.reports import numbers
 from montecard.reports.numbers import known, number, percent, span, with_detail
-from montecard.reports.phrases.names import base_of, display_name, field_name, parsed, player_name, the_player
+from montecard.reports.phrases.grammar import phrase
+from montecard.reports.phrases.lexicon import entry
+from montecard.reports.phrases.metrics import metric_name, the_metric
+from montecard.reports.phrases.names import (
+    MOST_RULES_NAMED,
+    added_rules,
+    base_of,
+    capital,
+    display_name,
+    field_name,
+    game_name,
+    parsed,
+    player_name,
+    the_player,
+    value_name,
+)
+from montecard.reports.phrases.rules import OTHERWISE, rule_name
 from montecard.reports.phrases.wording import listed, rules_in_words, settings
-from montecard.sim.language import msg, tr, tr_in
+from montecard.sim.language import msg, speaking, tr, tr_in
 from montecard.strategies.spec_syntax import split_label
 
 MOST_PLACES_NAMED = 3
+SMALLEST_ROUNDED = 0.001  # a smaller figure keeps all its digits, lest it read as 0
 ON_BOUND, ON_MARGIN, NEVER_APPLIED = msg("on the bound"), msg("on the margin"), msg("never applied")
+
+
+def as_shown(claim: ClaimResult) -> ClaimResult:
+    """A claim whose figures are percentages if its metric is a ratio that the game calls a share."""
+    with speaking("en"):
+        is_share = metric_name(claim, split_name(claim["metric"])[1]).startswith("share of ")
+    return claim | {"is_rate": True} if is_share and "/" in claim["metric"] and "*" not in claim["metric"] else claim
 
 
 def is_paired(claim: ClaimResult) -> bool:
@@ -45,35 +69,60 @@ def is_advice(claim: ClaimResult) -> bool:
     return bool(claim["is_advice"]) and is_plain_comparison(claim) and claim["metric"] in ("win_rate", "score")
 
 
-def _added_rules(claim: ClaimResult) -> str:
-    """The rules that advice lays over the other strategy, if its name shows them."""
+def advised_rules(claim: ClaimResult) -> list[str]:
+    """The rules that advice lays over the other strategy, as sentences. Those of a file are known by their firings."""
     own, other = claim["strategy"], claim["beats"]
-    if not (other and is_advice(claim) and base_of(own) == base_of(other)):
-        return ""
-    return " but ".join(layer.strip() for layer in parsed(own).layers[len(parsed(other).layers) :])
+    if not (other and is_advice(claim)):
+        return []
+    if base_of(own) == base_of(other):
+        return list(map(capital, added_rules(claim, parsed(own).layers[len(parsed(other).layers) :])))
+    fired = {name: [row["rule"] for row in claim["firings"] if row["player"] == name] for name in (own, other)}
+    texts = [rule for rule in fired[own] if rule not in fired[other] and not rule.endswith(OTHERWISE)]
+    return [rule_name(claim, rule, claim.get("parameters", {}).get(own)) for rule in texts]
+
+
+def advice_name(claim: ClaimResult) -> str:
+    """Advice in quotation marks: its rules if they are few, or else its label or file. Empty if it is no advice."""
+    rules = advised_rules(claim)
+    if 0 < len(rules) <= MOST_RULES_NAMED:
+        return listed(phrase("“{name}”", name=rule) for rule in rules)
+    if rules and base_of(claim["strategy"]) == base_of(known(claim["beats"])):
+        return tr("“{rule}” with {count} more rules", rule=rules[0], count=len(rules) - 1)
+    name = player_name(claim, claim["strategy"])
+    return "" if not rules else phrase("“{name}”", name=name) if name == claim["strategy"] else name
 
 
 def measure(claim: ClaimResult) -> str:
     """What a claim measures, such as "the win rate"."""
     metric, player = claim["metric"], the_player(claim, claim["strategy"])
-    if seat := re.fullmatch(r"seat_(win_rate|score)\((\d)\)", metric):
-        said = msg("the score of seat {seat}") if seat[1] == "score" else msg("the win rate of seat {seat}")
-        return tr(said, seat=seat[2])
     if metric == "win_rate":
         return tr("the win rate") if claim["beats"] else tr("the win rate of {player}", player=player)
     if metric == "score":
         return tr("the score") if claim["beats"] else tr("the score of {player}", player=player)
-    return tr('"{metric}"', metric=display_name(claim, "metric", metric))
+    return the_metric(claim, metric, claim["is_rate"])
+
+
+def _rules_set(claim: ClaimResult, values: Values) -> str:
+    """Rules as they follow "with", such as "Copy Cat on"."""
+    words = []
+    for name, value in values.items():
+        told = {"rule": display_name(claim, "option", name), "value": value_name(claim, name, value)}
+        if isinstance(value, bool):
+            words.append(tr("{rule} {value}", **told))
+        elif value is not None:
+            words.append(entry(claim, "rule", settings({name: value})) or tr("{rule} set to {value}", **told))
+    return listed(words)
 
 
 def sides(claim: ClaimResult) -> dict[str, str]:
     """The names of a comparison's two sides, as `own` and `other`."""
     if claim["beats"]:
         return {"own": the_player(claim, claim["strategy"]), "other": the_player(claim, claim["beats"])}
-    changed = settings(claim["versus_rules"])
+    changed = _rules_set(claim, claim["versus_rules"])
     if games := claim["versus_game"]:
-        return {"own": games["own"], "other": f"{games['other']} ({changed})" if changed else games["other"]}
-    own = settings({name: claim["rules"].get(name) for name in claim["versus_rules"]})
+        own, other = game_name(games["own"]), game_name(games["other"])
+        return {"own": own, "other": with_detail(games["other"] if own == other else other, changed)}
+    own = _rules_set(claim, {name: claim["rules"].get(name) for name in claim["versus_rules"]})
     return {"own": own or tr("the default"), "other": changed or tr("the default")}
 
 
@@ -117,10 +166,10 @@ def lean(claim: ClaimResult, effect: Effect) -> int:
 def statement(claim: ClaimResult) -> str:
     """What was claimed, as a clause."""
     above, below, what, named = claim["above"], claim["below"], measure(claim), sides(claim)
-    if rules := _added_rules(claim):
+    if rules := advice_name(claim):
         if claim["metric"] == "win_rate":
-            return tr("“{rules}” helps {other} to win", rules=rules, **named)
-        return tr("“{rules}” gives {other} a better score", rules=rules, **named)
+            return tr("{rules} helps {other} to win", rules=rules, **named)
+        return tr("{rules} gives {other} a better score", rules=rules, **named)
     if is_about_winning(claim):
         return tr("{own} beats {other}", **named)
     if is_plain_comparison(claim) and claim["metric"] == "score":
@@ -222,9 +271,9 @@ class ReportedCase:
 
     @property
     def estimate(self) -> str:
-        """The estimate as it stands in a sentence. A study has so many that it rounds them further."""
+        """The estimate as it stands in a sentence. Tables have more digits."""
         row, paired = self.row, is_paired(self.claim)
-        if not self.entry:
+        if not self.entry and row["estimate"] and abs(row["estimate"]) < SMALLEST_ROUNDED:
             return effect_cells(self.claim, row)[0]
         if self.claim["is_rate"]:
             return percent(row["estimate"], 1, paired).removesuffix("%" * paired)
@@ -249,11 +298,11 @@ ASPECTS: tuple[Aspect, ...] = (
 def cases_of(*entries: AnsweredEntry) -> list[ReportedCase]:
     """The rows of those of a study's entries that are claims, in all their versions."""
     cases = []
-    for entry in entries:
-        for version in entry["versions"]:
-            claim = version["result"]
-            if claim["kind"] == "claim":
-                cases += [ReportedCase(claim, row, version["values"], entry) for row in claim["fields"]]
+    for answered in entries:
+        for version in answered["versions"]:
+            if version["result"]["kind"] == "claim":
+                claim = as_shown(version["result"])
+                cases += [ReportedCase(claim, row, version["values"], answered) for row in claim["fields"]]
     return cases
 
 

@@ -13,7 +13,15 @@ from montecard.reports.page import Finding, TextGrid, paragraph, say
 from montecard.reports.phrases import claim_parts
 from montecard.reports.phrases.claim_parts import Cases, ReportedCase, by_verdict, cases_of, exact_place, place, spread
 from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, sentence, unstopped
+from montecard.reports.phrases.wording import (
+    fitting,
+    labelled,
+    listed,
+    player_count,
+    rules_in_words,
+    sentence,
+    unstopped,
+)
 from montecard.sim.language import joined, msg, tr
 
 MOST_FIGURES_LISTED = 4
@@ -129,7 +137,7 @@ def _is_about_direction(claim: ClaimResult) -> bool:
     return claim_parts.is_paired(claim) and {claim["above"], claim["below"]} == {0, None}
 
 
-def _claimed(claim: ClaimResult) -> str:
+def claimed(claim: ClaimResult) -> str:
     """A claim's bounds, such as "between 45% and 55%"."""
     above, below = (None if end is None else claim_parts.bound(claim, end) for end in (claim["above"], claim["below"]))
     if above and below:
@@ -165,7 +173,7 @@ def _outcome_of(cases: Cases) -> str:
 
 def _said(message: str, cases: Cases, every: Cases = (), **more: str) -> Finding:
     """A message about cases of one verdict, filled in with their figures and, among `every`, their place."""
-    figures = {"claimed": _claimed(cases[0].claim), "figure": spread(cases), "size": spread(cases, signed=False)}
+    figures = {"claimed": claimed(cases[0].claim), "figure": spread(cases), "size": spread(cases, signed=False)}
     code = "unclear" if _outcome_of(cases) == "near_limit" else _outcome_of(cases)
     return say(code, message, **figures, where=exact_place(cases, every) if every else "", **more)
 
@@ -277,7 +285,9 @@ def gist(entry: AnsweredEntry, test: str) -> str:
     parts = verdicts_by_place(cases) if len(by_verdict(cases)) > 1 and not _is_measurement(entry, cases) else {}
     clear = [verdict for verdict in _TITLES if verdict in parts]
     if len(clear) == 1 and claim_parts.is_about_winning(cases[0].claim):
-        return _said(_TITLES[clear[0]], by_verdict(cases)[clear[0]], cases, test=unstopped(test))
+        whole = _said(_TITLES[clear[0]], by_verdict(cases)[clear[0]], cases, test=unstopped(test))
+        if fitting(whole, ""):
+            return whole
     return joined(sentence(test), joined(*(parts[verdict] for verdict in clear)) or _headline(entry, cases))
 
 
@@ -287,6 +297,12 @@ def _cell(case: ReportedCase, is_judged: bool) -> str:
         return "-"
     half_width = (100 if claim["is_rate"] else 1) * (row["high"] - row["low"]) / 2
     figure = f"{case.estimate} ±{number(half_width, decimals_in(case.estimate))}"
+    if (
+        claim["is_rate"]
+        and not claim_parts.is_paired(claim)
+        and abs(known(row["estimate"]) - 0.5) + half_width / 100 > 0.5
+    ):
+        figure = with_detail(case.estimate, claim_parts.effect_cells(claim, row)[1])  # ± would pass 0% or 100%
     if claim_parts.is_paired(claim) and claim["is_rate"]:
         figure = with_detail(f"{percent(row['baseline'])} → {percent(row['value'])}", figure)
     note = _NOTES[_outcome_of([case])]
@@ -336,7 +352,7 @@ def reversals(entries: Sequence[AnsweredEntry]) -> Iterator[Finding]:
 def varied_cases(*entries: AnsweredEntry) -> list[tuple[Values, ReportedCase, VerdictChange]]:
     """Each row of each variation: its rules, its case, and how its verdict compares."""
     return [
-        (each["rules"], ReportedCase(each["result"], row, version["values"], entry), comparison)
+        (each["rules"], ReportedCase(claim_parts.as_shown(each["result"]), row, version["values"], entry), comparison)
         for entry in entries
         for version in entry["versions"]
         for each in version["variations"]

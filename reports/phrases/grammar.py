@@ -91,10 +91,11 @@ def agreeing(words: str, is_one: bool = False, is_you: bool = False) -> str:
     return re.sub(r"\b([a-z]+)/([a-z]+)\b", r"\2" if is_you else r"\1", words)
 
 
-def quantity(name: str) -> str:
+def quantity(name: str, is_share: bool = False) -> str:
     """A name as a singular subject, as in "the declared number" or "the number of cards in the pile"."""
-    if not re.match(r"(how|what|whether|where)\b", name) and _PLURAL.search(_AFTER_HEAD.split(name)[0]):
-        return phrase("the number of {things}", things=name) if name.isascii() else name
+    is_plural = not re.match(r"(how|what|whether|where)\b", name) and _PLURAL.search(_AFTER_HEAD.split(name)[0])
+    if is_plural and language() == "en":
+        return f"the share of {name}" if is_share else f"the number of {name}"
     return definite(name)
 
 

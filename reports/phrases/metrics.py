@@ -4,7 +4,7 @@ from montecard.analyses.metrics.expressions import EVENT_FUNCTIONS, over_events,
 from montecard.analyses.results.shared import GameNaming
 from montecard.reports.phrases.comparisons import CONDITIONS, as_tests, conjuncts, joining, settled
 from montecard.reports.phrases.conditions import Speaker, worked_out
-from montecard.reports.phrases.grammar import definite, in_digits, phrase
+from montecard.reports.phrases.grammar import in_digits, phrase, quantity
 from montecard.reports.phrases.lexicon import entries, entry, name_of, seat_name, spaced
 from montecard.sim.errors import InputError
 from montecard.sim.language import ordinal, tr
@@ -78,7 +78,7 @@ def metric_name(data: GameNaming, text: str) -> str:
         return text
 
 
-def the_metric(data: GameNaming, text: str) -> str:
-    """A metric's name as the subject of a sentence."""
+def the_metric(data: GameNaming, text: str, is_rate: bool) -> str:
+    """A metric's name as the subject of a sentence, such as "the number of cards played"."""
     name = split_name(text)[0]
-    return phrase("“{name}”", name=name) if name else definite(metric_name(data, text))
+    return phrase("“{name}”", name=name) if name else quantity(metric_name(data, text), is_rate)

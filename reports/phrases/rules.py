@@ -20,7 +20,7 @@ from montecard.strategies.text.scope import KEYWORDS
 from montecard.strategies.text.tokens import END, NARROW, Tokens
 
 USUAL_SPAN = 99  # how far a feature is taken to vary, if the game gives no bounds for it
-_OTHERWISE = " (otherwise never)"  # ends the name under which an `only when` counts the moves that it struck out
+OTHERWISE = " (otherwise never)"  # ends the name under which an `only when` counts the moves that it struck out
 
 
 @dataclass(frozen=True)
@@ -221,9 +221,9 @@ def rule_name(data: GameNaming, text: str, values: Mapping[str, float] | None = 
     It also takes the names under which firings are counted. `values` has those of the rules' parameters.
     """
     rule, _, number = text.partition(" #")
-    if not (said := rule_list(data, rule.removesuffix(_OTHERWISE), values)):
+    if not (said := rule_list(data, rule.removesuffix(OTHERWISE), values)):
         return text
     words = capital(phrase("; ").join(said))
-    if rule.endswith(_OTHERWISE):
+    if rule.endswith(OTHERWISE):
         words = phrase("{rule} (times that it forbade the move)", rule=words)
     return phrase("{rule} (copy {number})", rule=words, number=number) if number.isdigit() else words

@@ -1,5 +1,6 @@
 """The phrases that all pages share: lists, settings, and the conditions and warnings of any result."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PureWindowsPath  # which takes either kind of slash
@@ -10,12 +11,22 @@ from montecard.reports.charts import Axis, Point
 from montecard.reports.numbers import number, percent, with_detail
 from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
 from montecard.reports.phrases.lexicon import entry
-from montecard.reports.phrases.names import added_rules, base_of, capital, display_name, parsed, player_name, value_name
+from montecard.reports.phrases.names import (
+    added_rules,
+    base_of,
+    capital,
+    display_name,
+    parsed,
+    player_name,
+    the_player,
+    value_name,
+)
 from montecard.reports.phrases.rules import rule_name
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
 from montecard.sim.parsing.values import format_value
 
 LONGEST_LIST = 15  # of numbers in a setting; a longer one is only counted
+LONGEST_TITLE, WIDE_LETTER = 82, 1.85  # in Latin letters
 _FLAWS = {
     "unfinished": msg("The training of {player} is unfinished, so these figures show that player, and not the game."),
     "unlearned": msg("The training of {player} failed: it plays no better than at random, though choices matter."),
@@ -50,6 +61,15 @@ def sentence(text: str) -> str:
 def unstopped(text: str) -> str:
     """A sentence without its full stop."""
     return text.rstrip(".。")
+
+
+def fitting(*titles: str) -> str:
+    """The first of some titles that fits two lines of a chart, or else the last. A wide letter counts nearly twice."""
+
+    def width(title: str) -> float:
+        return sum(WIDE_LETTER if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in title)
+
+    return unstopped(next((title for title in titles if title and width(title) <= LONGEST_TITLE), titles[-1]))
 
 
 def player_count(count: int) -> str:
@@ -160,7 +180,9 @@ def translation_note() -> str:
 
 def warnings(data: PlayedResult | StudyResult, firings: Iterable[Firing] = ()) -> list[Finding]:
     """The warnings of any result: that a player's training is flawed, that it is partial, that a rule never applied."""
-    flaws = {} if data["kind"] == "study" else data.get("flawed_players", {})
+    flaws = {}
+    if data["kind"] != "study":
+        flaws = {the_player(data, player): flaw for player, flaw in data.get("flawed_players", {}).items()}
     found = [say(f"{flaw}_player", _FLAWS[flaw], player=player) for player, flaw in flaws.items()]
     if data["partial"] and data["kind"] != "replay":
         partial = say_n(
@@ -178,8 +200,13 @@ def warnings(data: PlayedResult | StudyResult, firings: Iterable[Firing] = ()) -
     if data["kind"] == "study":
         return found
     return found + [
-        say("idle_rule", said, rule=rule_name(data, rule), player=_without_rules(data, player)) for player, rule in idle
+        say("idle_rule", said, rule=_fired(data, player, rule), player=_without_rules(data, player))
+        for player, rule in idle
     ]
+
+
+def _fired(data: GameConditions, player: str, rule: str) -> str:
+    return rule_name(data, rule, data.get("parameters", {}).get(player))
 
 
 def _without_rules(data: GameNaming, player: str) -> str:
@@ -187,10 +214,10 @@ def _without_rules(data: GameNaming, player: str) -> str:
     return player_name(data, base_of(player).text if added_rules(data, parsed(player).layers) else player)
 
 
-def firing_grids(firings: Sequence[Firing], data: GameNaming | None = None) -> list[TextGrid]:
+def firing_grids(firings: Sequence[Firing], data: GameConditions | None = None) -> list[TextGrid]:
     """The table of how often each text rule decided a move, in a list that is empty if there are no rules."""
     rows = [[row["player"], row["rule"], f"{row['count']:,}", number(row["per_game"], 3)] for row in firings]
     if data:
-        rows = [[_without_rules(data, player), rule_name(data, rule), *figures] for player, rule, *figures in rows]
+        rows = [[_without_rules(data, player), _fired(data, player, rule), *figures] for player, rule, *figures in rows]
     header = [tr("Player"), tr("Rule"), tr("Times"), tr("A game")]
     return non_empty(TextGrid(tr("How often each rule decided"), header, rows, 2))
