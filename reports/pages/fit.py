@@ -8,7 +8,6 @@ from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, 
 from montecard.reports.numbers import decimals_in, number, percent, span, with_detail, with_interval
 from montecard.reports.page import NOTHING, Finding, Page, TextGrid, paragraph, say
 from montecard.reports.phrases.grammar import phrase
-from montecard.reports.phrases.lexicon import spaced
 from montecard.reports.phrases.names import capital, display_name
 from montecard.reports.phrases.wording import conditions, fitting, listed
 from montecard.sim.language import msg, tr, tr_in
@@ -141,12 +140,12 @@ def _charts(data: FitResult) -> list[Chart]:
 
 def page(data: FitResult) -> Page:
     """Builds the page of a fit: whether simulated players match the records, and the estimated parameters."""
-    file = phrase("“{name}”", name=spaced(PureWindowsPath(data["results"]).stem))
+    file = PureWindowsPath(data["results"]).name
     return Page(
-        title=tr("{game}: the people behind {file}", game=tr(data["game_title"]), file=file),
+        title=tr("{game}: how your players play", game=tr(data["game_title"])),
         finding=paragraph(_verdict(data), _learnt(data), _estimates(data)),
         warnings=list(_warnings(data)),
-        notes=list(_notes(data)),
+        notes=[say("notes_file", "The notes are those in {file}.", file=file), *_notes(data)],
         lines=[data["strategy"]] if data["fits"] else [],
         grids=[_metric_grid(data), _dial_grid(data)] if data["fits"] else [_metric_grid(data)],
         charts=_charts(data),

@@ -85,7 +85,7 @@ def advice_name(claim: ClaimResult) -> str:
     """Advice in quotation marks: its rules if they are few, or else its label or file. Empty if it is no advice."""
     rules = advised_rules(claim)
     if 0 < len(rules) <= MOST_RULES_NAMED:
-        return listed(phrase("“{name}”", name=rule) for rule in rules)
+        return phrase("“{name}”", name=phrase("; ").join(rules))
     if rules and base_of(claim["strategy"]) == base_of(known(claim["beats"])):
         return tr("“{rule}” with {count} more rules", rule=rules[0], count=len(rules) - 1)
     name = player_name(claim, claim["strategy"])

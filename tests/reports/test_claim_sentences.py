@@ -104,9 +104,9 @@ def test_advice_that_splits_opens_with_where_not_to_follow_it():
 @pytest.mark.parametrize(
     ("strategy", "beats", "rules"),
     [
-        ("casual but never pass", "casual", "“never pass”"),
-        ("casual but never pass but never challenge", "casual but never pass", "“never challenge”"),
-        ('"all but me.strategy" but never pass', '"all but me.strategy"', "“never pass”"),
+        ("casual but never pass", "casual", "“Never pass”"),
+        ("casual but never pass but never challenge", "casual but never pass", "“Never challenge”"),
+        ('"all but me.strategy" but never pass', '"all but me.strategy"', "“Never pass”"),
         ("my label!", "casual", "my label! beats"),
     ],
 )

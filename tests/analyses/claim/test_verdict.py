@@ -286,13 +286,14 @@ def test_a_claim_that_makes_no_sense_is_refused_with_the_cause(options, cause):
         ({**EAGER, "strategy": "threshold(pile=6)", "players": "2,4"}, "It depends on the number of players"),
         ({**EAGER, "max_games": 1}, "too few games"),
         ({**RATIO, "between": (0.3, 0.4)}, "That is among "),
-        ({**RATIO, "below": 0, "versus_rules": {"end_depth": 9}}, "is lower with end_depth=39 than with end_depth=9"),
+        ({**RATIO, "below": 0, "versus_rules": {"end_depth": 9}}, "with depth of the end card set to 39 than with"),
     ],
 )
 def test_the_verdict_is_put_in_words_with_its_conditions(options, words):
     result = montecard.claim("spicy", **{"seed": 1, "max_games": 3000, "jobs": 1, **options})
     assert words in repr(result)
-    assert len(result._page.charts[0].points) == len(result.fields)
+    both_sides = len(result.fields) == 1 and "between" not in options and result.fields.baseline.notna().all()
+    assert len(result._page.charts[0].rows()) == len(result.fields) + both_sides
 
 
 @pytest.mark.parametrize(
@@ -384,7 +385,7 @@ def test_an_interval_stays_within_what_is_possible(metric, most):
 def test_where_the_lowest_score_wins_the_lower_scorer_beats_the_other(metric):
     options = {"strategy": "random but fold; check", "beats": "random", "metric": metric, "margin": 0.1}
     data = montecard.claim(LOW_KUHN, **options, seed=1, jobs=1).to_dict()
-    said = "gives the random player a better score" if metric == "score" else "than with the random player"
+    said = "good advice?" if metric == "score" else "than with the random player"
     assert data["verdict"] == "supported" and page_of(data).title.endswith(said)
 
 
