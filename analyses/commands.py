@@ -70,7 +70,7 @@ class RunRequest(Analysis, command="run", handler="play.run:ask_run"):
     game: GameName
     strategies: Strategies = None
     _: KW_ONLY
-    players: Players = None
+    players: PlayerCounts = None
     rules: Rules = None
     games: Games = USUAL_GAMES
 
@@ -105,10 +105,10 @@ class EventsRequest(Analysis, command="events", handler="play.events:ask_events"
     game: GameName
     strategies: Strategies = None
     _: KW_ONLY
-    players: Players = None
+    players: PlayerCounts = None
     rules: Rules = None
     event: Annotated[str | None, Flag("NAME", "The kind of event.")] = None
-    by: Annotated[Texts, Flag("FIELD", "Group by a field, or by player.", "many")] = None
+    by: Annotated[Texts, Flag("FIELD", "Group by a field, by player, or by the number of players.", "many")] = None
     mean: Annotated[Texts, Flag("FIELD", "Average a field or a condition.", "many")] = None
     where: Annotated[str | None, Flag("CONDITION", "Only events that meet this.")] = None
     games: Games = USUAL_GAMES
@@ -161,7 +161,7 @@ class TournamentRequest(Analysis, command="tournament", handler="tournament:ask_
     game: GameName
     strategies: Annotated[Specs, Flag("SPEC", "An entrant. Give two or more.", "many", "--player", "-p")] = None
     _: KW_ONLY
-    players: Annotated[Number, Flag("N", "Players at a table. By default, the usual.")] = None
+    players: PlayerCounts = None
     rules: Rules = None
     games: Annotated[Number, Flag("N", "Games for each pairing.")] = 20_000
 
@@ -295,7 +295,7 @@ class AdviseRequest(Analysis, command="advise", handler="advice.ask:ask_advice")
         None
     )
     _: KW_ONLY
-    players: Players = None
+    players: PlayerCounts = None
     rules: Rules = None
     action: Annotated[str | None, Flag("NAME", "The choice that you are weighing.")] = None
     when: Annotated[str | None, Flag("CONDITION", "The situation, as in a text rule.")] = None

@@ -33,7 +33,6 @@ class Flag:
     takes: Literal["one", "two", "many", "pairs", "argument", "arguments"] = "one"
     name: str = ""
     short: str = ""
-    is_required: bool = False
 
     def spelled(self, option: str) -> str:
         """The flag as it is typed, in its short form if it has one."""
@@ -68,6 +67,11 @@ class Question:
     kind: str
     identity: dict[str, Any]
     answer: "Callable[[Runner], AnyResult]"
+
+    @property
+    def has_one_table(self) -> bool:
+        """Whether all its games have the same number of players."""
+        return self.kind in ("run", "events") and "player_counts" not in self.identity
 
 
 @dataclass_transform(frozen_default=True)

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from montecard.analyses.commands import TournamentRequest
+from montecard.analyses.experiment.by_players import by_players, setups_for
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, player_from, pooled_firings, set_up
+from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, player_from, pooled_firings
 from montecard.analyses.play.run import RunTask, win_figures
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results.play import FieldStatus, PairingRow, RankGap, RankRow, TournamentResult
@@ -184,7 +185,7 @@ def _answer(runner: Runner, setup: Setup, entrants: Sequence[Player], games: int
     """Plays the mixed tables, and `games` for each pairing, with the rules and the seed of `setup`."""
 
     def seated(line_up: Sequence[int]) -> Setup:
-        return Setup(setup.rules, tuple(entrants[entrant] for entrant in line_up), setup.seed)
+        return replace(setup, players=tuple(entrants[entrant] for entrant in line_up))
 
     names, count, players = tuple(player.name for player in entrants), len(entrants), len(setup.players)
     mixed = BlockSample(MixedTask(tuple(map(seated, line_ups(count, players))), names))
@@ -233,15 +234,20 @@ def ask_tournament(request: TournamentRequest) -> Question:
             error = refusal("given_twice", "{name} is entered twice: {advice}", name=quoted(name), advice=advice)
             raise error.blaming("strategies", name)
     players = game.usual_players if request.players is None else request.players
-    setup = set_up(game, [entrants[0]], players, request.rules, request.seed)
-    if len(setup.players) < 2:
+    setups = setups_for(replace(request, players=players), entrants[:1])
+    if len(setups[0].players) < 2:
         raise refusal("conflicting_options", "a tournament needs tables of at least 2 players")
-    for name in setup.rules.handicaps(0):
+    for name in (name for setup in setups for name in setup.rules.handicaps(0)):
         message = msg("{name} gives each listed player a handicap, but a tournament's players change places")
         raise refusal("conflicting_options", message, name=name)
-    count = read_games(request.games)
-    table: Values = setup.table | {"strategies": [each.spec for each in entrants]}
-    command = replace(request, **table, games=count).command
+    asked: Values = {"strategies": [each.spec for each in entrants], "games": read_games(request.games)}
     listed = [{"name": each.name, "strategy": each.policy.identity} for each in entrants]
-    identity = setup.identity | {"players": listed, "seats": len(setup.players)}
-    return Question("tournament", identity, lambda runner: _answer(runner, setup, entrants, count, command))
+
+    def ask(setup: Setup) -> Question:
+        command = replace(request, **setup.table | asked).command
+        identity = setup.identity | {"players": listed, "seats": len(setup.players)}
+        return Question(
+            "tournament", identity, lambda runner: _answer(runner, setup, entrants, asked["games"], command)
+        )
+
+    return by_players(request, setups, ask, **asked)

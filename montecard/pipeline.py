@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from montecard.analyses.store.folder import ResultFolder
 
 MAX_JOBS = 1024
-ONE_TABLE = ("run", "events")  # all other commands may seat several numbers of players
 
 drawing_lock = threading.Lock()  # matplotlib's settings are shared by all threads
 
@@ -56,7 +55,7 @@ def answer(request: Request) -> Result:
                 from montecard.analyses.store.resuming import StoringRunner
                 from montecard.analyses.store.rows import RowStore
 
-                rows = RowStore(request.kept_rows, question.kind not in ONE_TABLE)
+                rows = RowStore(request.kept_rows, not question.has_one_table)
                 result = Result(_play(question, StoringRunner(runner.workers, progress, None, rows)))
                 result = with_rows(result, rows.sources())
             else:
@@ -115,7 +114,7 @@ def _answer_into(folder: Path, request: Analysis, question: Question, plain: Run
             from montecard.analyses.store.parquet_rows import ParquetRowStore
 
             with writing(folder):
-                rows = ParquetRowStore(folder, request.kept_rows, question.kind not in ONE_TABLE)
+                rows = ParquetRowStore(folder, request.kept_rows, not question.has_one_table)
         runner, save = StoringRunner(plain.workers, plain.progress, ledger, rows), True
         try:
             result = Result(_play(question, runner))

@@ -9,8 +9,9 @@ from typing import Any
 
 from montecard.analyses.advice.aims import Aim, read_aim
 from montecard.analyses.commands import AdviseRequest
+from montecard.analyses.experiment.by_players import PLAYERS, by_players, setups_for
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.setup import Setup, covering, set_up, shared_conditions
+from montecard.analyses.experiment.setup import Setup, set_up, shared_conditions
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results.advice import AdviceBase, AdviceResult
 from montecard.analyses.results.shared import Values
@@ -36,7 +37,7 @@ class Subject:
     setups: list[Setup]  # one for each number of players
     identity: str
     asked: Values
-    advise: Callable[[Runner, AdviceBase, Aim, int | None], AdviceResult]
+    advise: Callable[[Setup], Callable[[Runner, AdviceBase, Aim, int | None], AdviceResult]]
 
 
 def _read(request: AdviseRequest, path: Any, kind: str) -> tuple[Document, Setup]:
@@ -55,15 +56,12 @@ def _situation(request: AdviseRequest) -> Subject:
 
     game, players = request.game, request.players
     situation = read_situation(game, request.action, request.when, as_list(request.by), request.split)
-    counts = [players]
-    if players is None and "players" in situation.by:
-        counts = [count for count in game.players if count >= len(request.strategies)] or counts
-    elif players is None and len(request.strategies) <= 2:  # "-p YOU -p FIELD" is about a usual table, not one of two
-        counts = [max(game.usual_players, len(request.strategies))]
-    setups = covering([set_up(game, request.strategies, count, request.rules, request.seed) for count in counts])
+    every = PLAYERS in situation.by
+    if players is None and not every and len(request.strategies) <= 2:
+        players = max(game.usual_players, len(request.strategies))  # "-p YOU -p FIELD" is not about a table of two
+    setups = setups_for(replace(request, players=players), request.strategies, every)
     asked: Values = {"action": situation.action, "when": situation.when or None, "by": list(situation.by)}
-    asked |= {"players": None} if setups[1:] else {}
-    return Subject(setups, digest(asdict(situation)), asked, partial(advise_on_situation, setups, situation))
+    return Subject(setups, digest(asdict(situation)), asked, lambda at: partial(advise_on_situation, at, situation))
 
 
 def _position(request: AdviseRequest) -> Subject:
@@ -72,7 +70,7 @@ def _position(request: AdviseRequest) -> Subject:
     document, setup = _read(request, request.position, "position")
     told = read_position(document)
     identity = sha256(b"".join(map(bytes, told.views))).hexdigest()
-    return Subject([setup], identity, {"position": document.file}, partial(advise_on_position, setup, told))
+    return Subject([setup], identity, {"position": document.file}, lambda at: partial(advise_on_position, at, told))
 
 
 def _record(request: AdviseRequest) -> Subject:
@@ -93,7 +91,7 @@ def _record(request: AdviseRequest) -> Subject:
         message = msg("seat {seat} makes {count:,} choices in {path}, and the limit is {most_choices:,}")
         raise refusal("over_limit", message, seat=seat, count=len(choices), path=path, most_choices=MOST_CHOICES)
     identity = sha256(b"".join(bytes(choice.view) + b"%d" % choice.move for choice in every)).hexdigest()
-    return Subject([setup], identity, {"record": document.file, "seat": seat}, partial(review, setup, every))
+    return Subject([setup], identity, {"record": document.file, "seat": seat}, lambda at: partial(review, at, every))
 
 
 def _subject(request: AdviseRequest) -> Subject:
@@ -119,12 +117,12 @@ def ask_advice(request: AdviseRequest) -> Question:
     aim, count = read_aim(game, request.metric), None if request.games is None else read_games(request.games)
     seated = as_list(request.strategies) or (list(USUAL_TABLE) if game.extras.master else ["crowd"])
     subject = _subject(replace(request, game=game, strategies=seated))
-    setup, counts = subject.setups[-1], [len(each.players) for each in subject.setups]
+    asked: Values = subject.asked | {"metric": aim.name, "games": count}
 
-    def answer(runner: Runner) -> AdviceResult:
+    def answer(setup: Setup, runner: Runner) -> AdviceResult:
         heading: AdviceBase = {
             "kind": "advise",
-            **shared_conditions(subject.setups),
+            **shared_conditions([setup]),
             "players": [player.name for player in setup.players],
             "metric": aim.about(),
             "confidence": CONFIDENCE,
@@ -132,11 +130,14 @@ def ask_advice(request: AdviseRequest) -> Question:
             "games": 0,
             "seconds": 0.0,
             "partial": False,
-            "command": replace(request, **setup.table | subject.asked, metric=aim.name, games=count).command,
+            "command": replace(request, **setup.table | asked).command,
         }
-        result = subject.advise(runner, heading, aim, count)
+        result = subject.advise(setup)(runner, heading, aim, count)
         result["partial"] = runner.interrupted
         return result
 
-    asked = {"metric": aim.name, "subject": subject.identity, **({"player_counts": counts} if counts[1:] else {})}
-    return Question("advise", setup.identity | asked, answer)
+    def ask(setup: Setup) -> Question:
+        identity = setup.identity | {"metric": aim.name, "subject": subject.identity}
+        return Question("advise", identity, partial(answer, setup))
+
+    return by_players(request, subject.setups, ask, **asked)

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
@@ -18,7 +19,14 @@ from montecard.analyses.advice.options import BY_MOVE, OUTSIDE, WHOLE, GroupOpti
 from montecard.analyses.advice.pairs import Pairs, best_ways, lead_sums, pair_sums, ways_within
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.results.advice import AdviceBase, FeatureAxis, OptionName, SituationCell, SituationResult
+from montecard.analyses.results.advice import (
+    AdviceBase,
+    FeatureAxis,
+    FeatureBin,
+    OptionName,
+    SituationCell,
+    SituationResult,
+)
 from montecard.analyses.stats.means import mean_of
 from montecard.analyses.stats.sampling import BlockSample, play_until_precise
 from montecard.sim.engine.moments import Tally, add_to
@@ -57,16 +65,13 @@ class Bins:
         inside: list[list[float]] = [[] for _ in self.starts]
         for value, place in zip(sorted(met), self.places(np.array(sorted(met))), strict=True):
             inside[place].append(value)
-        ends = [
-            (values[0], values[-1]) if values else (start, start)
-            for start, values in zip(self.starts, inside, strict=True)
-        ]
-        names = [" to ".join(dict.fromkeys(value_name(game, self.feature, end) for end in pair)) for pair in ends]
-        return {
-            "name": self.feature,
-            "is_named": bool(features_of(game)[self.feature].labels),
-            "bins": [{"name": name, "least": low, "most": high} for name, (low, high) in zip(names, ends, strict=True)],
-        }
+        bins: list[FeatureBin] = []
+        for start, values in zip(self.starts, inside, strict=True):
+            low, high = (values[0], values[-1]) if values else (start, start)
+            name = " to ".join(dict.fromkeys(value_name(game, self.feature, end) for end in (low, high)))
+            mean = fmean(values, [met[value] for value in values]) if low < high else low
+            bins.append({"name": name, "least": low, "most": high, "mean": mean})
+        return {"name": self.feature, "is_named": bool(features_of(game)[self.feature].labels), "bins": bins}
 
 
 def bins_for(game: Game, feature: str, counts: Mapping[float, int], most: int) -> Bins:
@@ -109,12 +114,9 @@ def _cell_key(places: Sequence[int]) -> str:
 
 @dataclass(frozen=True)
 class SituationTask:
-    """Plays one stage, at each of some set-ups that differ in their number of players.
+    """Plays one stage. A survey only counts; the others have sums for all situations, and for each cell."""
 
-    A survey only counts. The other stages have sums for all situations, and for each cell.
-    """
-
-    setups: tuple[Setup, ...]
+    setup: Setup
     situation: Situation
     aim: Aim
     stage: str = SURVEY
@@ -124,29 +126,25 @@ class SituationTask:
     @property
     def key(self) -> str:
         asked = asdict(self.situation), self.aim.name, self.stage, repr(self.options), repr(self.bins)
-        return digest(["advise", [setup.key for setup in self.setups], *asked])
+        return digest(["advise", [self.setup.key], *asked])
 
     @property
     def games_per_block(self) -> int:
-        return sum(setup.games_per_block for setup in self.setups)
+        return self.setup.games_per_block
 
     @property
     def pace(self) -> Hashable:
-        return "advise", tuple(setup.pace for setup in self.setups), self.situation, self.aim, self.stage
+        return "advise", self.setup.pace, self.situation, self.aim, self.stage
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
         first_block += PICKING_BLOCKS_FROM * (self.stage == PICKING)
         for first in range(first_block, first_block + max(blocks, 1), BATCH_BLOCKS):
             size = min(BATCH_BLOCKS, first_block + blocks - first)
-            parts = [
-                branching.branches(setup, self.situation, self.aim, self.options, first, size) for setup in self.setups
-            ]
-            rows = np.concatenate([rows for rows, _, _ in parts])
+            rows, *effort = branching.branches(self.setup, self.situation, self.aim, self.options, first, size)
             rows = rows[np.argsort(rows[:, BLOCK], kind="stable")]
             is_usual = rows[:, IS_USUAL] == 1
             usual, others, owners = rows[is_usual], rows[~is_usual], (np.cumsum(is_usual) - 1)[~is_usual]
-            effort = [sum(part[1] for part in parts), sum(part[2] for part in parts)]
             add_to(tally, {"met": [len(usual), len(np.unique(usual[:, BLOCK])), *effort]})
             for axis, feature in enumerate(self.situation.by):
                 if np.isnan(usual[:, CELL + axis]).any():
@@ -224,7 +222,7 @@ def _survey(runner: Runner, task: SituationTask, most_blocks: int | None) -> Sit
 
 def _with_few_groups(task: SituationTask, tally: Tally) -> SituationTask:
     """The task, with each action that has too many moves to list merged into one group."""
-    game, splits = task.setups[0].game, list(task.situation.splits)
+    game, splits = task.setup.game, list(task.situation.splits)
     for action, split in enumerate(splits):
         count = sum(each == action and value != OUTSIDE for each, value in _counted(tally, "group"))
         if count > MOST_OPTIONS and split == BY_MOVE:
@@ -252,7 +250,7 @@ def _options(
         times = {int(move): each for (*key, move), each in moves.items() if key == [action, value]}
         if sum(times.values()) > count:
             shares = {move: each / count for move, each in times.items()}
-            options += ways_within(task.setups[0].game, group, shares, group.action in mixed)
+            options += ways_within(task.setup.game, group, shares, group.action in mixed)
     if all(option == option.group for option in options):
         return options
     runner.progress.describe(tr("Looking for the best move of each kind"))
@@ -325,9 +323,9 @@ def _counts(heading: AdviceBase, sample: SituationSample) -> SituationResult:
 
 
 def _result(heading: AdviceBase, sample: SituationSample, mixed: set[int]) -> SituationResult:
-    task, pairs, game = sample.task, sample.pairs(), sample.task.setups[0].game
-    names = [described(task.setups[-1].rules, task.situation, option, task.options) for option in task.options]
-    usual, seats = pairs.usual, sum(setup.games_per_block * branching.advised_players(setup) for setup in task.setups)
+    task, pairs, game = sample.task, sample.pairs(), sample.task.setup.game
+    names = [described(task.setup.rules, task.situation, option, task.options) for option in task.options]
+    usual, seats = pairs.usual, task.games_per_block * branching.advised_players(task.setup)
     result: SituationResult = {
         **_counts(heading, sample),
         "per_game": mean_of(pairs.moments(usual, usual), 1, seats).interval().within(0.0, math.inf).figure(),
@@ -358,10 +356,10 @@ def _result(heading: AdviceBase, sample: SituationSample, mixed: set[int]) -> Si
 
 
 def advise_on_situation(
-    setups: Sequence[Setup], situation: Situation, runner: Runner, heading: AdviceBase, aim: Aim, games: int | None
+    setup: Setup, situation: Situation, runner: Runner, heading: AdviceBase, aim: Aim, games: int | None
 ) -> SituationResult:
     """Surveys the situation, finds the best way to pick from each group of moves, and measures those options."""
-    task, game, by = SituationTask(tuple(setups), situation, aim), setups[0].game, situation.by
+    task, game, by = SituationTask(setup, situation, aim), setup.game, situation.by
     blocks = -(-games // task.games_per_block) if games else None
     runner.progress.describe(tr("Looking for the situation"))
     seen = _survey(runner, task, blocks)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from montecard.analyses.commands import EventsRequest
+from montecard.analyses.experiment.by_players import PLAYERS, by_players, setups_for
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.setup import Setup, set_up
+from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics import event_expressions
 from montecard.analyses.metrics.event_expressions import PLAYER, Fields, event_named, work_out
 from montecard.analyses.request import Question, as_list
@@ -24,6 +25,7 @@ from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import msg, tr
+from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import Event
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.ranges import split_items
@@ -208,7 +210,7 @@ def _answer(runner: Runner, request: EventsRequest, task: EventTask, games: int)
 
 
 def _field(event: Event, name: Any) -> str:
-    fields = [*event.fields, *([PLAYER] if "seat" in event.fields else [])]
+    fields = [*event.fields, *([PLAYER] if "seat" in event.fields else []), PLAYERS]
     for field in fields:
         if normalize(field) == normalize(name):
             return field
@@ -227,20 +229,27 @@ def _tree(event: Event, flag: str, text: str) -> Node:
 
 def ask_events(request: EventsRequest) -> Question:
     """Checks the event, its groups and its means."""
-    setup = set_up(request.game, request.strategies, request.players, request.rules, request.seed, only_describes=True)
+    game = find_game(request.game)
     if request.event is None:
         message = msg("name an event with --event: {value}")
-        raise refusal("missing_option", message, value=", ".join(each.name for each in setup.game.events))
-    kind = _with_outcomes(event_named(setup.game, str(request.event)))
-    fields = dict.fromkeys(_field(kind, name) for name in itertools.chain(*map(read_list, as_list(request.by))))
+        raise refusal("missing_option", message, value=", ".join(each.name for each in game.events))
+    kind = _with_outcomes(event_named(game, str(request.event)))
+    by = [_field(kind, name) for name in itertools.chain(*map(read_list, as_list(request.by)))]
+    fields = dict.fromkeys(name for name in by if name != PLAYERS or name in kind.fields)
     means = dict.fromkeys(text for given in as_list(request.mean) for text in split_items(str(given)))
     if len(fields) > MAX_BY or len(means) > MAX_MEANS:
         message = msg("events takes --by at most {max_by} times and --mean at most {max_means} times")
         raise refusal("over_limit", message, max_by=MAX_BY, max_means=MAX_MEANS)
     where = None if request.where is None else str(request.where)
     trees = (_tree(kind, "--where", where or "1"), *(_tree(kind, "--mean", text) for text in means))
-    task = EventTask(setup, kind.name, tuple(fields), tuple(means), where, trees)
+    setups = setups_for(request, request.strategies, every=len(fields) < len(set(by)), describes=True)
+    task = EventTask(setups[0], kind.name, tuple(fields), tuple(means), where, trees)
     if WIN in task.outcomes and WIN in task.by:
         raise refusal("bad_metric", 'a win may be shared, so --by cannot take it. Use --where "win > 0", or --mean win')
     count = read_games(request.games)
-    return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, request, task, count))
+
+    def ask(setup: Setup) -> Question:
+        own = replace(task, setup=setup)
+        return Question("events", setup.identity | task.asked, lambda runner: _answer(runner, request, own, count))
+
+    return by_players(request, setups, ask, **task.asked, games=count)

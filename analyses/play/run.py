@@ -5,8 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from montecard.analyses.commands import RunRequest
+from montecard.analyses.experiment.by_players import by_players, setups_for
 from montecard.analyses.experiment.question import digest, read_games
-from montecard.analyses.experiment.setup import Setup, set_up
+from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.request import Question
 from montecard.analyses.results.play import PlayerRow, RunFigures, RunResult, SeatRow, WinRate, WinsAndScore
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, block_rows, columns_of, is_signed
@@ -133,6 +134,9 @@ def play_run(runner: Runner, setup: Setup, games: int) -> RunResult:
 
 def ask_run(request: RunRequest) -> Question:
     """Checks a run, which then plays the games that were asked for."""
-    setup = set_up(request.game, request.strategies, request.players, request.rules, request.seed, only_describes=True)
-    count = read_games(request.games)
-    return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))
+    setups, count = setups_for(request, request.strategies, describes=True), read_games(request.games)
+
+    def ask(setup: Setup) -> Question:
+        return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))
+
+    return by_players(request, setups, ask, games=count)

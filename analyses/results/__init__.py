@@ -4,17 +4,29 @@ That of `study` is here, since it holds results of the other kinds.
 A key that an earlier version did not store may be None: see `upgrade`.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Generic, Literal, NotRequired, TypedDict, TypeVar
 
-from montecard.analyses.results.advice import AdviceResult
+from montecard.analyses.results.advice import AdviceResult, SituationResult
 from montecard.analyses.results.claim import ClaimResult
 from montecard.analyses.results.inspection import CheckResult, GameDescription, GameList
 from montecard.analyses.results.play import EventsResult, ReplayResult, RunResult, TournamentResult
 from montecard.analyses.results.players import ExploitResult, FitResult, GuideResult, LearnResult
-from montecard.analyses.results.shared import Answered, Spent, Values
+from montecard.analyses.results.shared import Answered, Sampled, SharedConditions, Spent, Values
 from montecard.analyses.results.tuning import SweepResult, TuneResult
 
-EntryResult = RunResult | EventsResult | ClaimResult | TournamentResult | SweepResult | TuneResult | ExploitResult
+OneCount = TypeVar("OneCount", RunResult, EventsResult, TournamentResult, SituationResult)
+
+
+class ByPlayers(SharedConditions, Sampled, Answered, Generic[OneCount]):
+    """The result of a command that is about one table, when it is given several player counts."""
+
+    kind: Literal["run", "events", "tournament", "advise"]
+    by_players: list[OneCount]
+
+
+EntryResult = (
+    RunResult | EventsResult | ClaimResult | TournamentResult | SweepResult | TuneResult | ExploitResult | ByPlayers
+)
 
 
 class VerdictChange(TypedDict):

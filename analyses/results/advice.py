@@ -46,11 +46,12 @@ class SituationOption(OptionRow):
 
 
 class FeatureBin(TypedDict):
-    """A range of a feature's values."""
+    """A range of a feature's values, and their `mean` over the situations in it."""
 
     name: str
     least: float
     most: float
+    mean: float | None
 
 
 class FeatureAxis(TypedDict):

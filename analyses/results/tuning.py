@@ -41,6 +41,7 @@ class SweepRow(RunFigures):
     """One point of a sweep. Its `changes` are its differences from the row at index `baseline`."""
 
     values: Values
+    is_usual: bool  # whether it has the usual value of every setting, all of which are rules
     measures: dict[str, Figure]
     baseline: int
     changes: dict[str, Figure]

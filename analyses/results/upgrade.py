@@ -17,17 +17,19 @@ _ADDED: dict[tuple[str, str], dict[str, object]] = {
         ["on_edge", "never_applied", "never_seen", "never_varied", "clubs", "applies", "when_applies", "turning_point"]
     ),
     ("sweep", ""): {"adapts": False, "training_noise": {}, "do_nothing": []},
-    ("sweep", "rows"): {"ahead": None},
+    ("sweep", "rows"): {"ahead": None, "is_usual": False},
     ("tune", ""): {"adapts": False, "lowest_wins": None},
     ("tune", "answers"): {"lead": None, "training_noise": None, "do_nothing": None},
     ("exploit", ""): {"lower_is_better": False, "learn_command": None},
     ("situation", "cells.options"): {"offered": None},
+    ("situation", "by.bins"): {"mean": None},
     ("position", ""): {"turning_lines": []},
     ("record", ""): {"not_judged": []},
     ("study", "questions"): {"source": ""},
     ("study", "questions.entries"): {"is_footnote": False, "featured": False},
 }
 _INNER_RESULTS = (
+    "by_players",
     "check",
     "answers.check",
     "answers.checks",
@@ -48,7 +50,8 @@ def _parts(data: object, path: str) -> Iterator[dict[str, Any]]:
 
 def upgraded(stored: dict[str, Any]) -> AnyResult:
     """Adds the missing keys, in place, to a result read from JSON and to the results nested in it."""
-    kind = stored.get("subject", stored.get("kind"))  # each subject of `advise` has keys of its own
+    # Each subject of `advise` has keys of its own, and a result at several player counts only holds others.
+    kind = None if "by_players" in stored else stored.get("subject", stored.get("kind"))
     for (added_to, path), added in _ADDED.items():
         for part in _parts(stored, path) if added_to == kind else ():
             part.update({key: copy.copy(value) for key, value in added.items() if key not in part})

@@ -23,15 +23,17 @@ from montecard.analyses.comparison.candidates import (
     spent_on,
 )
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
-from montecard.analyses.comparison.space import PLAYERS, Space, SpacePoint, shown_values
+from montecard.analyses.comparison.space import PLAYERS, RULE, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.play.run import run_figures
 from montecard.analyses.request import Question
 from montecard.analyses.results.shared import Figure, Values
 from montecard.analyses.results.tuning import DoNothing, Extremes, SkippedPoint, SweepResult, SweepRow, SwitchEffect
 from montecard.analyses.stats.intervals import CONFIDENCE, Estimate, average, shared_confidence
+from montecard.sim.errors import InputError
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
+from montecard.sim.model.rules import Rules, settle_rules
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_switch
 
@@ -155,13 +157,30 @@ def _groups(space: Space, candidates: Sequence[Candidate]) -> dict[int, list[int
     return groups
 
 
-def _rows(candidates: Sequence[Candidate], estimates: Estimates, groups: dict[int, list[int]]) -> list[SweepRow]:
+def _is_usual(space: Space, rules: Rules) -> bool:
+    """Whether only rules are varied, and a point has the values that they would have had anyway."""
+    varied = {each.name for each in space.searched}
+    if not varied or any(each.kind != RULE for each in space.searched):
+        return False
+    try:
+        usual = settle_rules(
+            rules.game, rules.players, {name: rules.given[name] for name in rules.given.keys() - varied}
+        )
+    except InputError:
+        return False
+    return usual.values == rules.values
+
+
+def _rows(
+    space: Space, candidates: Sequence[Candidate], estimates: Estimates, groups: dict[int, list[int]]
+) -> list[SweepRow]:
     """Each point's figures, and its changes from the first of its group."""
     firsts = {place: places[0] for places in groups.values() for place in places}
     baselines = [firsts[place] for place in range(len(candidates))]
     return [
         {
             "values": shown_values(candidate.label),
+            "is_usual": _is_usual(space, candidate.setups[0].rules),
             **run_figures(candidate.own[0]),
             "measures": candidate.figures(),
             "baseline": baseline,
@@ -228,7 +247,7 @@ def ask_sweep(request: SweepRequest) -> Question:
                 **measured.about(),
                 **spent_on([*played, *idle, *again.twins.values()]),
                 "confidence": CONFIDENCE,
-                "rows": _rows(played, estimates, groups),
+                "rows": _rows(space, played, estimates, groups),
                 "training_noise": {each.name: again.noise(each) for each in measured.measures if again.twins},
                 "extremes": list(_extremes(estimates, groups)),
                 "do_nothing": _do_nothing_rows(idle, played, estimates),
