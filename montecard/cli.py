@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import montecard
-from montecard.sim.errors import MontecardError, PlayError, read_language
+from montecard.sim.errors import MontecardError, PlayError, read_language, refusal
 from montecard.sim.language import msg, speaking, tr
 
 FAULTY, BAD_INPUT, INTERRUPTED = 1, 2, 130  # the exit statuses
@@ -60,8 +60,7 @@ def _run(arguments: Sequence[str]) -> int:
         elif name in KINDS_OF_FILE:
             print(tr("Wrote {file}. Its first lines say how to run it.", file=declaration(name)(**options)))
         elif name == "plot":
-            montecard.plot(**options)
-            print(tr("Wrote {file}.", file=options["save"]))
+            print(_plot(options))
         elif name == "app":
             with suppress(KeyboardInterrupt):
                 public_function(name)(**options)
@@ -75,6 +74,16 @@ def _run(arguments: Sequence[str]) -> int:
     except MontecardError as error:
         return _failed(error)
     return 0
+
+
+def _plot(options: dict[str, Any]) -> str:
+    """Draws a chart or, if it is only told which result, lists them."""
+    if "save" in options:
+        montecard.plot(**options)
+        return tr("Wrote {file}.", file=options["save"])
+    if options.keys() - {"result", "chart", "listing"}:
+        raise refusal("bad_usage", "{name} is missing.", name="--save")
+    return str(montecard.plot(options["result"], options.get("chart"), listing=True))
 
 
 def _answer(name: str, as_json: bool, options: dict[str, Any]) -> int:

@@ -101,7 +101,7 @@ def parse(words: Sequence[str], name: str = "") -> tuple[str, dict[str, Any]]:
     if left:
         raise _misused(tr("This command has no use for {name}. Put text with spaces in quotes.", name=" ".join(left)))
     for option, flag in flags_for(name).items():
-        if option not in given and (flag.is_required or _defaults(name).get(option) is inspect.Parameter.empty):
+        if option not in given and _defaults(name).get(option) is inspect.Parameter.empty:
             shown = flag.metavar if flag.takes == "argument" else flag.in_full(option)
             raise _misused(tr("{name} is missing.", name=shown))
     return name, given

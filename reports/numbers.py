@@ -8,6 +8,7 @@ from typing import TypedDict, TypeVar
 
 from montecard.analyses.results.play import WinRate
 from montecard.analyses.results.shared import Figure, Interval
+from montecard.analyses.stats.intervals import critical_value, shared_confidence
 from montecard.sim.language import tr, tr_n
 
 T = TypeVar("T")
@@ -39,7 +40,12 @@ def wins(row: WinRate) -> Figure:
 def side_of(interval: Interval, bound: float = 0) -> int:
     """1 if an interval lies wholly above a bound, -1 if wholly below it, and else 0."""
     low, high = interval["low"], interval["high"]
-    return 0 if low is None or high is None else (low > bound) - (high < bound)
+    return 0 if low is None or high is None else int(low > bound) - int(high < bound)
+
+
+def is_above(upper: Interval, lower: Interval) -> bool:
+    """Whether one interval lies wholly above another."""
+    return lower["high"] is not None and side_of(upper, lower["high"]) > 0
 
 
 def is_clear(change: Interval) -> bool:
@@ -50,6 +56,15 @@ def is_clear(change: Interval) -> bool:
 def is_exact(interval: Interval) -> bool:
     """Whether an interval has no width."""
     return interval["low"] is not None and interval["low"] == interval["high"]
+
+
+def widened(figure: Figure, comparisons: int) -> Figure:
+    """A figure whose interval is stretched so that it allows for so many comparisons."""
+    value, low, high = figure["value"], figure["low"], figure["high"]
+    if value is None or low is None or high is None:
+        return figure
+    stretch = critical_value(shared_confidence(comparisons)) / critical_value()
+    return {"value": value, "low": value + stretch * (low - value), "high": value + stretch * (high - value)}
 
 
 def decimals(low: float | None, high: float | None, least: int = 1, most: int = 4) -> int:
@@ -126,7 +141,7 @@ def side_by_side(figures: Sequence[Figure], as_percent: bool = False, signed: bo
     given = sorted((each for each in figures if each["value"] is not None), key=lambda each: known(each["value"]))
     places = _places_that_matter(max(given, key=lambda each: abs(known(each["value"]))), scale) if given else 0
     pairs = itertools.pairwise(given)
-    apart = [(low["value"], high["value"]) for low, high in pairs if side_of(high, low["high"] or 0) > 0]
+    apart = [(low["value"], high["value"]) for low, high in pairs if is_above(high, low)]
     ends = (0, 1) if as_percent and not signed else (0,)  # a figure that is not nothing or all must not read so
     apart += [(each["value"], end) for each in given for end in ends if side_of(each, end)]
     for _ in range(MOST_EXTRA_PLACES):

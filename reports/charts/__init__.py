@@ -87,10 +87,14 @@ class Reading:
 
 @dataclass(frozen=True)
 class Readings:
-    """A chart's figures before they are arranged. `dimensions` has the axis label for each name that `plot` takes."""
+    """A chart's figures before they are arranged. `dimensions` has the axis label for each name that `plot` takes.
+
+    Rows of a forest plot are sorted by value, unless the figures have an order of their own, as seats do.
+    """
 
     dimensions: Mapping[str, str]
     items: Sequence[Reading]
+    is_ordered: bool = False
 
 
 @dataclass(frozen=True)

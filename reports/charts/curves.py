@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from montecard.reports.charts import Curves, Panel, Point, Series, frame, style
 from montecard.reports.charts.frame import Frame, Handles, Setting
@@ -63,7 +64,7 @@ def _shifts(grid: _Grid, panel: Panel, span: float) -> list[float] | None:
     step = min((high - low for low, high in itertools.pairwise(places)), default=math.inf)
     if grid.is_joined and not _collide(grid, panel, span):
         return [0.0] * count if step >= MARK * grid.inch else None
-    if grid.is_joined and count * MARK * grid.inch > 0.6 * step:
+    if grid.is_joined and (step != 1 or count * MARK * grid.inch > 0.6):  # only a count can be moved and still be read
         return None
     return [(place - (count - 1) / 2) * MARK * grid.inch for place in range(count)]
 
@@ -94,6 +95,14 @@ def _notes(axes: Axes, grid: _Grid, series: Series) -> None:
             axes.margins(x=0.12, y=0.14 + 0.07 * note.count("\n"))
 
 
+def _through(axes: Axes, grid: _Grid, places: ArrayLike, heights: np.ndarray, look: dict[str, Any]) -> None:
+    """Draws a line through some points or, over names, a short one at each."""
+    if grid.is_joined:
+        axes.plot(places, heights, **look)
+    else:
+        axes.hlines(heights, np.subtract(places, 0.45), np.add(places, 0.45), **look)
+
+
 def _yardsticks(axes: Axes, grid: _Grid, panel: Panel, colours: Sequence[str]) -> None:
     """Draws each yardstick once if all series share it, and else for each series in its colour."""
     points = _points([panel])
@@ -102,14 +111,12 @@ def _yardsticks(axes: Axes, grid: _Grid, panel: Panel, colours: Sequence[str]) -
         places, heights = np.array(marks).T
         if len(set(heights)) == 1:
             axes.axhline(heights[0], **each.look)
-        elif len(set(places)) == len(places) and grid.is_joined:
-            axes.plot(places, heights, **each.look)
         elif len(set(places)) == len(places):
-            axes.hlines(heights, places - 0.4, places + 0.4, **each.look)
+            _through(axes, grid, places, heights, each.look)
         else:
             for series, colour in zip(panel.series, colours, strict=True):
                 own: dict[str, Any] = each.look | {"color": colour}
-                axes.plot([grid.place(point) for point in series.points], each.heights(series.points), **own)
+                _through(axes, grid, [grid.place(point) for point in series.points], each.heights(series.points), own)
 
 
 def _span(panels: Sequence[Panel]) -> float:
@@ -169,6 +176,8 @@ def draw(chart: Curves, setting: Setting) -> Frame:
     for place, (axes, panel, title) in enumerate(zip(panels, chart.panels, titles, strict=True)):
         if first_with.setdefault(panel.axis.label, axes) is not axes:
             axes.sharey(first_with[panel.axis.label])
+        if place:
+            axes.sharex(panels[0])
         shifts = _shifts(grid, panel, _span([each for each in chart.panels if each.axis.label == panel.axis.label]))
         for at, series in enumerate(panel.series):
             handles[series.name] = _curve(axes, grid, series, looks.index(series.name), shifts[at] if shifts else None)

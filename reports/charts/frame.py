@@ -26,6 +26,7 @@ WIDE = (8.0, 4.5)  # inches: a slide, of 1920 by 1080 pixels
 MARGIN = 0.15  # inches
 BOLD = 1.18  # how much wider bold text is
 TITLE_SIZES, SUBTITLE = (TITLE, 12.0, 11.0), 10.0
+MOST_FURTHER_LINES = 3  # of a finding, beyond its first sentence
 LEGEND_KEY, KEY_SIZE = 0.6, 10.0
 FAIR_LINE: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1, "zorder": 1}
 IDLE_LINE: dict[str, Any] = {"color": INK, "linestyle": ":", "linewidth": 1.4, "zorder": 1}
@@ -67,13 +68,14 @@ def _heading(chart: Chart, inches: float) -> tuple[str, float, str]:
     A sentence that is too long even in small letters goes there whole, and the title then only names the measure.
     """
     first, rest = first_sentence(chart.title)
+    rest *= wrapped(rest, inches, SUBTITLE).count("\n") < MOST_FURTHER_LINES  # the page has it, however long
     room = inches / (BOLD if language() == "en" else 1)
     for size in TITLE_SIZES:
         title = wrapped(first.removesuffix(".").removesuffix("。"), room, size, 3)
         if title.count("\n") < 2:
             return title, size, joined(rest, chart.subtitle)
     axis = chart.panels[0].axis if isinstance(chart, Curves) else chart.axis
-    return wrapped(axis.label, room, TITLE, 2), TITLE, joined(chart.title, chart.subtitle)
+    return wrapped(axis.label, room, TITLE, 2), TITLE, joined(first, rest, chart.subtitle)
 
 
 class Frame:

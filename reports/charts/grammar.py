@@ -139,7 +139,9 @@ def arranged(heading: Titled, readings: Readings, marked_label: str = "", roles:
     if has_one_axis and is_named and not (others or given.x) and len(items) <= MOST_FOREST_ROWS:
         points = [replace(each.point, at=each.levels[x].name) for each in items]
         told = _fields(heading, readings, 1)
-        return Forest(**told, axis=items[0].axis, points=points, marked_label=marked_label)
+        return Forest(
+            **told, axis=items[0].axis, points=points, marked_label=marked_label, keeps_order=readings.is_ordered
+        )
     if has_one_axis and roles.lines and not given.lines and len(_levels(items, roles.lines)) > MOST_LINES:
         return heat_map(heading, readings, roles.lines, x, marked_label)
     return _curves(heading, readings, roles, marked_label)

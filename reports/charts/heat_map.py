@@ -81,8 +81,8 @@ def draw(chart: HeatMap, setting: Setting) -> Frame:
     inner = width / columns - 0.2 - left
     labels, upright, below = style.slanted([chart.column_names[at] for at in shown_columns], inner / len(shown_columns))
     titles = [wrapped(sheet.title, inner, most_lines=3) for sheet in chart.sheets]
-    tall = max(len(names) * (max(map(height_of, names)) + (0.17 if numbered else 0.03)), 1.8)
-    height = math.ceil(count / columns) * (tall + below + max(map(height_of, titles)) + 0.6) + 1.0
+    tall = max(len(names) * (max(map(height_of, names)) + (0.17 if numbered else 0.03)), 1.8 if count == 1 else 1.0)
+    height = math.ceil(count / columns) * (tall + below + max(map(height_of, titles)) + 0.35) + 1.25
     has_bold = numbered and any(cell.marked for sheet in chart.sheets for row in sheet.cells for cell in row)
     bold = [tr("In bold: {meaning}.", meaning=chart.marked_label)] * bool(has_bold and chart.marked_label)
     shown = [
@@ -103,7 +103,7 @@ def draw(chart: HeatMap, setting: Setting) -> Frame:
             _number_cells(axes, sheet, chart, image)
         axes.set_xticks(shown_columns, labels, rotation=90 * upright)
         axes.set_yticks(shown_rows, names)
-        axes.set_xlabel(wrapped(chart.column_label, inner, most_lines=2))
+        axes.set_xlabel(wrapped(chart.column_label, inner, most_lines=2) * (axes in panels[-columns:]))
         axes.set_ylabel(wrapped(chart.row_label, tall, most_lines=2))
         axes.set_title(title, loc="left")
         axes.tick_params(length=0)
@@ -112,8 +112,8 @@ def draw(chart: HeatMap, setting: Setting) -> Frame:
     bar = frame.figure.colorbar(
         image, ax=panels, format=ticks, location="bottom", pad=0.2 / height, fraction=0.2 / height, aspect=inner / 0.15
     )
-    if chart.axis.percent and not chart.axis.change:
-        bar.ax.set_xlim(max(scale.vmin or 0, 0), min(scale.vmax or 1, 1))
+    if (chart.axis.percent or chart.axis.times) and not chart.axis.change:
+        bar.ax.set_xlim(max(scale.vmin or 0, 0), min(scale.vmax or 1, 1 if chart.axis.percent else math.inf))
     label = chart.axis.caption
     if chart.axis.reference is not None:
         bar.ax.axvline(chart.axis.reference, color=INK, linestyle="--", linewidth=1)

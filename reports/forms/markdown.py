@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from montecard.reports.forms.exports import Exhibit, Exported
-from montecard.reports.page import Page, TextGrid
-from montecard.reports.phrases.wording import translation_note
+from montecard.reports.page import Page, TextGrid, first_sentence
+from montecard.reports.phrases.wording import translation_note, unstopped
 from montecard.sim.language import speaking, tr
 
 
@@ -44,7 +44,7 @@ def _heading(page: Page) -> str:
 
 
 def _image(exhibit: Exhibit) -> str:
-    return f"![{escaped(exhibit.title)}]({quote(exhibit.stem)}.png)"
+    return f"![{escaped(first_sentence(exhibit.title)[0])}]({quote(exhibit.stem)}.png)"
 
 
 def _highlights(part: Exported) -> Iterator[str]:
@@ -59,7 +59,9 @@ def _highlights(part: Exported) -> Iterator[str]:
 def _blocks(part: Exported, level: int) -> Iterator[str]:
     page = part.page
     yield f"{'#' * level} {_heading(page) if level > 1 else escaped(page.title)}"
-    yield answer(page)
+    titles = [unstopped(first_sentence(each.title)[0]) for each in part.exhibits]
+    leads = titles[:1] == [unstopped(page.opening[0])]  # the first chart then gives the answer, in its title
+    yield from [_image(part.exhibits[0]), escaped(page.opening[1])] if leads else [answer(page)]
     yield "\n".join(f"{place}. {escaped(step)}" for place, step in enumerate(page.steps, 1))
     yield from (f"> **{tr('Warning')}:** {escaped(warning)}" for warning in page.warnings)
     if page.highlights:
@@ -67,7 +69,7 @@ def _blocks(part: Exported, level: int) -> Iterator[str]:
     yield from map(escaped, page.notes)
     if page.lines:
         yield fenced(page.lines)
-    yield from map(_image, part.exhibits)
+    yield from map(_image, part.exhibits[leads:])
     for grid in page.grids:
         yield f"**{escaped(grid.title)}**" * bool(grid.title)
         yield table(grid)

@@ -1,4 +1,7 @@
-"""One module for each kind of result, named after it, whose `page(data)` builds that result's report page."""
+"""One module for each kind of result, named after it, whose `page(data)` builds that result's report page.
+
+A kind that can hold one result for each of several player counts also has a `page_by_players`.
+"""
 
 import importlib
 import importlib.util
@@ -15,7 +18,8 @@ def page_of(data: Mapping[str, object]) -> Page:
     kind = str(data.get("kind"))
     if not (kind.isascii() and kind.isalpha() and importlib.util.find_spec(f"{__name__}.{kind}")):
         raise refusal("newer_format", "this version of montecard knows no result of the kind {kind}", kind=quoted(kind))
-    worded = importlib.import_module(f"{__name__}.{kind}").page
+    module = importlib.import_module(f"{__name__}.{kind}")
+    worded = module.page_by_players if "by_players" in data else module.page
     page: Page = replace(worded(data), command=data.get("command", ""))
     if language() == "en":
         return page

@@ -1,117 +1,175 @@
 """The report page of `events`, which counts and averages the events that a game reports."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple, replace
+from typing import NamedTuple
 
+from montecard.analyses.results import ByPlayers
 from montecard.analyses.results.play import EventGroup, EventsResult
 from montecard.analyses.results.shared import Figure
-from montecard.analyses.stats.intervals import critical_value, shared_confidence
-from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
-from montecard.reports.numbers import flat_figure, known, significant, with_detail, with_interval
-from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
-from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, display_name, player_name
+from montecard.reports.charts import Axis, Chart, Level, Point, Reading, Readings, Titled
+from montecard.reports.charts.grammar import PLAYERS, arranged, level, varying
+from montecard.reports.numbers import flat_figure, is_above, known, side_by_side, significant, widened, with_interval
+from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say
+from montecard.reports.pages import by_players
+from montecard.reports.phrases import condition_name, wording
+from montecard.reports.phrases.conditions import amount_name
+from montecard.reports.phrases.grammar import definite, phrase, quantity
+from montecard.reports.phrases.metrics import event_name
+from montecard.reports.phrases.names import capital, display_name, player_name, value_name
+from montecard.reports.phrases.trends import direction
 from montecard.sim.language import msg, tr, tr_n
+from montecard.sim.parsing.values import format_value
 
 LEAST_EVENTS_DRAWN = 30
-MOST_SERIES, MOST_PANELS, MOST_ROWS = 12, 12, 60
-Groups = list[tuple[EventGroup, Figure]]  # one figure of each group: a mean, or its number of events in a game
+RARE = 0.01  # of the largest group's events: a smaller group is left out of the headline
+WIN = "win"
+
+
+class Counted(NamedTuple):
+    """A group of events at one player count."""
+
+    part: EventsResult
+    row: EventGroup
 
 
 def _field(data: EventsResult, name: str) -> str:
     return display_name(data, "event_field", name)
 
 
-def _value(data: EventsResult, row: EventGroup, field: str) -> object:
-    if not isinstance(value := row["values"][field], str):
-        return value
-    return player_name(data, value) if field == "player" else tr(value)
-
-
-def _where(data: EventsResult, row: EventGroup, fields: Sequence[str]) -> str:
-    return tr(", ").join(wording.labelled(_field(data, field), _value(data, row, field)) for field in fields)
-
-
 def _events(data: EventsResult) -> str:
     """The name of the events that are counted, with their condition if there is one."""
-    if (events := display_name(data, "event", data["event"])) == data["event"]:
-        events = tr("{event} events", event=events)
-    return tr("{events} where {condition}", events=events, condition=data["where"]) if data["where"] else events
+    return event_name(data, data["event"], condition_name(data, data["where"]) if data["where"] else "")
 
 
-def _axis_label(data: EventsResult, name: str) -> str:
-    if (said := _field(data, name)) != name or not (meaning := data["meanings"].get(name)):
-        return capital(said)
-    return f"{name}: {tr(meaning)}"
+def _level(data: EventsResult, field: str, value: object, has_seats: bool) -> Level:
+    """A field's value. A total over a player's seats says how many those are, if the players' numbers differ."""
+    name, seats = value_name(data, field, value), {row["name"]: row["count"] for row in data["players"]}
+    if field == "player" and has_seats and value in seats and len(set(seats.values())) > 1:
+        return level(tr_n("{player} in {n} seat", "{player} in {n} seats", seats[str(value)], player=name))
+    if isinstance(value, str):
+        return level(name)
+    return Level(
+        value if isinstance(value, int) and name == format_value(value) else name,
+        wording.labelled(_field(data, field), name),
+    )
 
 
-def _with_seats(data: EventsResult) -> list[EventGroup]:
-    """The rows, with each player's seat count in its name if these differ, since it totals events over its seats."""
-    seats = {row["name"]: row["count"] for row in data["players"]}
-    if "player" not in data["by"] or len(set(seats.values())) == 1:
-        return data["rows"]
-    names = {
-        name: tr_n("{player} in {n} seat", "{player} in {n} seats", count, player=player_name(data, name))
-        for name, count in seats.items()
+def _levels(group: Counted, has_seats: bool = False) -> dict[str, Level]:
+    own = {field: _level(group.part, field, value, has_seats) for field, value in group.row["values"].items()}
+    return {
+        PLAYERS: by_players.level_of(group.part["player_count"]),
+        "event": level(capital(_events(group.part))),
+        **own,
     }
-    return [
-        row | {"values": row["values"] | {"player": names.get(row["values"]["player"], row["values"]["player"])}}
-        for row in data["rows"]
-    ]
 
 
-def _finding(data: EventsResult, what: str, is_rate: bool, groups: Groups) -> Finding:
+def _dimensions(groups: Sequence[Counted]) -> dict[str, str]:
+    """The fields after --by and the player count, which comes first unless the first field is a number."""
+    data, first = groups[0].part, _levels(groups[0])
+    fields = [(field, capital(_field(data, field))) for field in data["by"]]
+    place = int(bool(fields) and not isinstance(first[data["by"][0]].at, str))
+    counts = by_players.dimension().items() if groups[-1].part is not data else ()
+    return dict([*fields[:place], *counts, *fields[place:]]) or {"event": ""}
+
+
+def _where(data: EventsResult, reading: Reading, dimensions: Sequence[str]) -> str:
+    """A group within a sentence, such as "when the pile holds two cards, with 6 players"."""
+    words = []
+    for name, (at, said) in ((name, astuple(reading.levels[name])) for name in dimensions):
+        if name not in data["by"]:
+            words.append(tr("with {counts}", counts=said))
+        elif isinstance(at, str):
+            words.append(tr('for "{group}"', group=said))
+        else:
+            words.append(phrase("when {condition}", condition=condition_name(data, f"{name} == {at}")))
+    return tr(", ").join(words)
+
+
+def _trend(readings: Readings, common: Sequence[Reading]) -> int:
+    """1 or -1 if the figure rises, or falls, along a numeric first dimension in every group of the others; else 0."""
+    along, *others = varying(readings)
+    if any(isinstance(each.levels[along].at, str) for each in common):
+        return 0
+    lines: dict[str, list[Figure]] = {}
+    for each in sorted(common, key=lambda each: each.levels[along].at):
+        lines.setdefault(str([each.levels[name].name for name in others]), []).append(each.point.figure)
+    directions = {direction(line) for line in lines.values()}
+    return directions.pop() if len(directions) == 1 else 0
+
+
+def _finding(data: EventsResult, what: str, readings: Readings, common: Sequence[Reading]) -> Finding:
     """The headline. It names two groups only if they are common and differ, allowing for multiple comparisons."""
-    if len(groups) == 1:
-        value, interval = with_interval(**groups[0][1], as_percent=is_rate)
-        group = _where(data, groups[0][0], data["by"])
-        said = msg("{what} is {value} ({interval}) for {group}.") if group else msg("{what} is {value} ({interval}).")
-        return say("one_group", said, what=what, value=value, interval=interval, group=group)
-    by, most = wording.listed(_field(data, field) for field in data["by"]), max(row["events"] for row, _ in groups)
-    common = [(row, figure) for row, figure in groups if row["events"] >= most / 100]
-    sure = sorted((each for each in common if each[1]["low"] is not None), key=lambda each: known(each[1]["value"]))
-    stretch, texts, lows, highs = critical_value(shared_confidence(len(sure))) / critical_value(), [], [], []
-    for row, figure in sure:
-        middle, text = known(figure["value"]), with_interval(**figure, as_percent=is_rate)[0]
-        texts.append(with_detail(text, _where(data, row, data["by"])))
-        lows.append(middle + stretch * (known(figure["low"]) - middle))
-        highs.append(middle + stretch * (known(figure["high"]) - middle))
-    if sure and highs[0] < lows[-1]:
-        whole = say("runs_from", "{what} runs from {least} to {most}.", what=what, least=texts[0], most=texts[-1])
-        return paragraph(whole, tr("That leaves rare groups aside.") if len(common) < len(groups) else "")
-    if sure and min(highs) < max(lows):
-        one, other = texts[highs.index(min(highs))], texts[lows.index(max(lows))]
-        said = msg("{what} differs by {by}, as between {one} and {other}.")
-        return say("groups_differ", said, what=what, by=by, one=one, other=other)
-    return say("no_clear_difference", "{what} shows no clear difference by {by}.", what=what, by=by)
-
-
-def _chart(data: EventsResult, name: str, what: str, axis: Axis, groups: Groups) -> Chart:
-    by, title = data["by"], _finding(data, what, axis.percent, groups)
-    points = [wording.point_at(_value(data, row, by[0]) if by else _events(data), figure) for row, figure in groups]
-    if not by or (len(by) == 1 and isinstance(points[0].at, str) and len(points) <= MOST_ROWS):
-        return Forest(name, title, axis, points)
-    panels: dict[str, dict[str, list[Point]]] = {}
-    for (row, _), point in zip(groups, points, strict=True):
-        panels.setdefault(_where(data, row, by[2:]), {}).setdefault(_where(data, row, by[1:2]), []).append(point)
-    drawn = [
-        Panel(axis, [Series(*each) for each in list(series.items())[:MOST_SERIES]], heading)
-        for heading, series in list(panels.items())[:MOST_PANELS]
+    dimensions, is_rate = varying(readings), readings.items[0].axis.percent
+    if not dimensions:
+        (value,) = side_by_side([readings.items[0].point.figure], is_rate)
+        return say("one_group", "{what} is {value}.", what=what, value=value)
+    labels = [quantity(label[:1].lower() + label[1:]) for label in map(readings.dimensions.__getitem__, dimensions)]
+    sure = sorted((each for each in common if each.point.low is not None), key=lambda each: known(each.point.value))
+    wide = [widened(each.point.figure, len(sure)) for each in sure]
+    apart = [(low, high) for low in range(len(sure)) for high in range(len(sure)) if is_above(wide[high], wide[low])]
+    if not apart:
+        said = msg("{what} shows no clear difference by {by}.")
+        return say("no_clear_difference", said, what=what, by=wording.listed(labels, "or"))
+    ends = [
+        sure[at] for at in max(apart, key=lambda pair: known(wide[pair[1]]["value"]) - known(wide[pair[0]]["value"]))
     ]
-    if len(panels) > MOST_PANELS or max(map(len, panels.values())) > MOST_SERIES:
-        title = paragraph(title, tr("Only the first groups are drawn."))
-    return Curves(name, title, _axis_label(data, by[0]), drawn)
+    least, most = side_by_side([each.point.figure for each in ends], is_rate)
+    told = {"what": what, "least": least, "most": most, "by": labels[0]}
+    rare = tr("That leaves rare groups aside.") * (len(common) < len(readings.items))
+    if trend := _trend(readings, sure):
+        said = msg("{what} rises with {by}.") if trend > 0 else msg("{what} falls with {by}.")
+        return paragraph(
+            say("rises" if trend > 0 else "falls", said, **told), tr("It runs from {least} to {most}.", **told), rare
+        )
+    told |= {"low": _where(data, ends[0], dimensions), "high": _where(data, ends[1], dimensions)}
+    if (0, len(sure) - 1) in apart:
+        headline = say("runs_from", "{what} runs from {least} to {most}.", **told)
+    else:
+        headline = say("groups_differ", "{what} differs by {by}.", **told | {"by": wording.listed(labels, "or")})
+    return paragraph(headline, tr("It is {least} {low}, and {most} {high}.", **told), rare)
 
 
-def _charts(data: EventsResult) -> Iterator[Chart]:
+def _chart(name: str, what: str, axis: Axis, groups: Sequence[Counted], figures: Sequence[Figure]) -> Chart:
+    items, most = [], max(group.row["events"] for group in groups)
+    for group, figure in zip(groups, figures, strict=True):
+        share = 1 / group.part["player_count"] if name == f"mean {WIN}" else None
+        items.append(Reading(_levels(group, name == "count"), axis, Point(None, **figure, share=share)))
+    readings = Readings(_dimensions(groups), items)
+    common = [item for item, group in zip(items, groups, strict=True) if group.row["events"] >= RARE * most]
+    return arranged(Titled(name, _finding(groups[0].part, capital(what), readings, common)), readings)
+
+
+def _mean_names(data: EventsResult, text: str, is_rate: bool) -> tuple[str, str]:
+    """What a mean is called as the subject of a sentence, and on an axis."""
+    if text == WIN:
+        return phrase("the win rate after {events}", events=_events(data)), tr("Win rate")
+    if is_rate:
+        share = phrase("share of {events}", events=event_name(data, data["event"], condition_name(data, text)))
+        return definite(share), capital(share)
+    mean = phrase(
+        "average {amount} over {events}", amount=amount_name(data, text), events=event_name(data, data["event"])
+    )
+    return definite(mean), capital(mean)
+
+
+def _charts(groups: Sequence[Counted]) -> Iterator[Chart]:
     """A chart of each mean, and then one of the number of events."""
-    rows = [row for row in data["rows"] if row["events"] >= LEAST_EVENTS_DRAWN] or data["rows"]
+    drawn, data = [each for each in groups if each.row["events"] >= LEAST_EVENTS_DRAWN] or groups, groups[0].part
+    among = tr("These are the {events}.", events=_events(data)) * bool(data["where"])
     for text in data["mean"]:
-        axis = Axis(_axis_label(data, text), percent=text in data["rates"])
-        said = msg('The rate of "{field}" in {events}') if axis.percent else msg('The mean of "{field}" in {events}')
-        what = tr(said, field=_field(data, text), events=_events(data))
-        yield _chart(data, f"mean {text}", what, axis, [(row, row["means"][text]) for row in rows])
-    what = tr("The number of {events} in a game", events=_events(data))
-    yield _chart(data, "count", what, Axis(tr("Events a game")), [(row, row["per_game"]) for row in _with_seats(data)])
+        is_rate = all(text in each.part["rates"] for each in groups)
+        what, label = _mean_names(data, text, is_rate)
+        chart = _chart(f"mean {text}", what, Axis(label, is_rate), drawn, [each.row["means"][text] for each in drawn])
+        yield replace(chart, subtitle=paragraph(chart.subtitle, among))
+    what, axis = tr("The number of {events} in a game", events=_events(data)), Axis(tr("Times in a game"), reference=0)
+    yield _chart("count", what, axis, groups, [each.row["per_game"] for each in groups])
+
+
+def _is_constant(chart: Chart) -> bool:
+    """Whether each of a chart's figures is the same in every event."""
+    points = [each.point for each in known(chart.readings).items]
+    return chart.name != "count" and len({point.value for point in points}) == 1 and len(points) > 1
 
 
 def _flat(row: EventGroup) -> dict[str, object]:
@@ -121,31 +179,53 @@ def _flat(row: EventGroup) -> dict[str, object]:
     return flat
 
 
-def _grid(data: EventsResult) -> TextGrid:
-    header, rows = [*(capital(_field(data, field)) for field in data["by"]), tr("Events"), tr("A game")], []
+def _grid(groups: Sequence[Counted]) -> TextGrid:
+    data, rows = groups[0].part, []
+    dimensions: Mapping[str, str] = {name: label for name, label in _dimensions(groups).items() if label}
+    header = [*dimensions.values(), tr("Events"), tr("A game")]
     header += [word for text in data["mean"] for word in (capital(_field(data, text)), tr("95% interval"))]
-    for row in _with_seats(data):
-        cells = [str(_value(data, row, field)) for field in row["values"]]
-        cells += [f"{row['events']:,}", significant(known(row["per_game"]["value"]), 3)]
-        for text, mean in row["means"].items():
-            cells += with_interval(**mean, as_percent=text in data["rates"])
+    for group in groups:
+        cells = [str(_levels(group, has_seats=True)[name].at) for name in dimensions]
+        cells += [f"{group.row['events']:,}", significant(known(group.row["per_game"]["value"]), 3)]
+        for text, mean in group.row["means"].items():
+            cells += with_interval(**mean, as_percent=text in group.part["rates"])
         rows.append(cells)
-    return TextGrid(tr("Events"), header, rows, len(data["by"]))
+    return TextGrid(tr("Events"), header, rows, len(dimensions))
+
+
+def _players(data: EventsResult) -> str:
+    return wording.listed(dict.fromkeys(player_name(data, row["name"]) for row in data["players"]))
+
+
+def _answered(page: Page, parts: Sequence[EventsResult]) -> Page:
+    """A page with the answer for some player counts. The first chart's title is the finding."""
+    groups = [Counted(part, row) for part in parts for row in part["rows"]]
+    charts = sorted(_charts(groups), key=_is_constant) if groups else []
+    return replace(
+        page,
+        title=wording.labelled(tr(parts[0]["game_title"]), _events(parts[0])),
+        finding=paragraph(charts[0].title) if charts else say("no_event", "No such event happened."),
+        grids=[*non_empty(*[_grid(groups)] if groups else []), *page.grids],
+        charts=charts,
+    )
+
+
+def _unanswered(data: EventsResult) -> Page:
+    return Page(
+        title="",
+        warnings=wording.warnings(data, data["firings"]),
+        grids=wording.firing_grids(data["firings"], data),
+        tables={"rows": [_flat(row) for row in data["rows"]], "firings": data["firings"]},
+        conditions=wording.conditions(data, _players(data)),
+    )
 
 
 def page(data: EventsResult) -> Page:
-    """Builds the page of statistics for one kind of event. The first chart's title is the finding."""
-    charts = list(_charts(data)) if data["rows"] else []
-    headline = charts[0].title if charts else say("no_event", "No such event happened.")
-    table = wording.listed(
-        tr("{count} × {player}", count=row["count"], player=player_name(data, row["name"])) for row in data["players"]
-    )
-    return Page(
-        title=wording.labelled(tr(data["game_title"]), _events(data)),
-        finding=paragraph(headline, tr("The players were {table}.", table=table)),
-        warnings=wording.warnings(data, data["firings"]),
-        grids=[*([_grid(data)] if charts else []), *wording.firing_grids(data["firings"])],
-        charts=charts,
-        tables={"rows": [_flat(row) for row in data["rows"]], "firings": data["firings"]},
-        conditions=wording.conditions(data, table),
-    )
+    """Builds the page of statistics for one kind of event."""
+    return _answered(_unanswered(data), [data])
+
+
+def page_by_players(data: ByPlayers[EventsResult]) -> Page:
+    """Builds the page of statistics for one kind of event at several player counts."""
+    parts = data["by_players"]
+    return _answered(by_players.joined_pages(data, _unanswered, _players(parts[0])), parts)

@@ -147,7 +147,9 @@ def _claim_page(entry: AnsweredEntry) -> Page:
 def _version(version: PlayedVersion) -> str:
     """Describes a version's values in words. A value that names a strategy is described as the opponents."""
     result, words = version["result"], []
-    specs = result["strategies"] if result["kind"] in ("sweep", "tune", "tournament") else []
+    specs = (
+        result["strategies"] if "by_players" not in result and result["kind"] in ("sweep", "tune", "tournament") else []
+    )
     company = msg("among {field}") if len(set(map(base_of, specs))) < 2 else msg("against {field}")
     for name, value in version["values"].items():
         field = field_name(result, str(value))

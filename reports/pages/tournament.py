@@ -1,14 +1,20 @@
 """The report page of `tournament`, which ranks strategies and plays each alone against a table of each other."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from montecard.analyses.results import ByPlayers
 from montecard.analyses.results.play import PairingRow, RankRow, TournamentResult
-from montecard.reports.charts import Chart, Forest, HeatMap, HeatSheet, Point
-from montecard.reports.numbers import RATE, alone, figure_cells, number, percent, span, wins
+from montecard.reports.charts import Axis, Chart, Point, Reading, Readings, Titled
+from montecard.reports.charts.grammar import PLAYERS, arranged, heat_map, level
+from montecard.reports.numbers import RATE, briefly, figure_cells, number, percent, span, wins
 from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
+from montecard.reports.pages import by_players
+from montecard.reports.pages.by_players import Contender, Standings, win_readings
 from montecard.reports.pages.run import win_header
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import field_name, player_name, the_player
+from montecard.reports.phrases.names import capital, field_name, player_name, the_player
 from montecard.sim.language import msg, tr, tr_n
 
 MOST_NAMED = 3
@@ -30,9 +36,9 @@ def _leaders(data: TournamentResult) -> Finding:
     level = {pair["second"] for pair in data["differences"] if pair["first"] == best["name"] and pair["tie"]}
     if tied := [row for row in others if row["name"] in level]:
         names = _some([player_name(data, row["name"]) for row in (best, *tied)])
-        return say("tie", "{names} tie for first place at mixed tables, as far as these games can tell.", names=names)
-    told = {"name": the_player(data, best["name"], first=True), "rate": alone(RATE, wins(best))}
-    return say("leader", "{name} ranks first at mixed tables, winning {rate} of its games.", **told)
+        return say("tie", "{names} are too close to call for first place.", names=capital(names))
+    told = {"name": the_player(data, best["name"], first=True), "rate": briefly(RATE, wins(best))}
+    return say("leader", "{name} wins most often, {rate} of its games.", **told)
 
 
 def _fields(data: TournamentResult) -> Finding:
@@ -54,17 +60,35 @@ def _pairings(data: TournamentResult) -> list[list[PairingRow]]:
     return [[found[lone["name"], field["name"]] for field in data["ranking"]] for lone in data["ranking"]]
 
 
-def _charts(data: TournamentResult, names: list[str]) -> Iterator[Chart]:
-    axis = wording.win_axis(tr("Win rate"), data["player_count"])
-    cells = [
-        [Point(None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above") for row in line]
-        for line in _pairings(data)
-    ]
-    title, marked = _fields(data).removesuffix("."), tr("clearly above the fair share")
-    yield HeatMap("pairings", title, axis, tr("Lone player"), names, tr("Against"), names, [HeatSheet(cells)], marked)
-    ranked = zip(names, data["ranking"], strict=True)
-    points = [wording.point_at(name, wins(row), note=tr("rank {rank}", rank=_rank(row))) for name, row in ranked]
-    yield Forest("ranking", _leaders(data).removesuffix("."), axis, points)
+def _standings(data: TournamentResult) -> Standings:
+    """The entrants' win rates at mixed tables, in the order in which they were entered."""
+    rates = {row["name"]: wins(row) for row in data["ranking"]}
+    entrants = [Contender(player_name(data, name), the_player(data, name), rates[name]) for name in data["strategies"]]
+    return Standings(data["player_count"], entrants)
+
+
+def _ranking_chart(parts: Sequence[TournamentResult], title: str) -> Chart:
+    heading = Titled(
+        "ranking", title, subtitle=tr("The strategies are mixed at each table, and take turns in the seats.")
+    )
+    return arranged(heading, win_readings(list(map(_standings, parts)), "strategy", tr("Strategy")))
+
+
+def _pairings_chart(parts: Sequence[TournamentResult], title: str) -> Chart:
+    items, axis = [], Axis(tr("Win rate"), percent=True)
+    for part in parts:
+        count = part["player_count"]
+        for row in itertools.chain(*_pairings(part)):
+            lone, field = level(player_name(part, row["strategy"])), level(field_name(part, row["against"]))
+            point = Point(
+                None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above", "", 1 / count
+            )
+            items.append(
+                Reading({"strategy": lone, "against": field, PLAYERS: by_players.level_of(count)}, axis, point)
+            )
+    dimensions = {**by_players.dimension(), "strategy": tr("Lone player"), "against": tr("Against")}
+    heading = Titled("pairings", title, subtitle=tr("Each row plays alone against a table of each column."))
+    return heat_map(heading, Readings(dimensions, items), "strategy", "against", tr("clearly above the fair share"))
 
 
 def _grids(data: TournamentResult, names: list[str]) -> Iterator[TextGrid]:
@@ -91,20 +115,43 @@ def _cycles(data: TournamentResult) -> Iterator[Finding]:
     if not data["cycles"] and len(data["ranking"]) > 2:
         yield say("no_cycle", "No cycle (A beats B beats C beats A) was found.")
     for cycle in data["cycles"]:
-        chain = " > ".join(player_name(data, name) for name in (*cycle, cycle[0]))
+        chain = tr(", ").join(player_name(data, name) for name in (*cycle, cycle[0]))
         yield say("cycle", "A cycle, in which each beats the next: {chain}.", chain=chain)
+
+
+def _title(data: TournamentResult) -> str:
+    return tr("{game}: a tournament of {n} strategies", game=tr(data["game_title"]), n=len(data["strategies"]))
 
 
 def page(data: TournamentResult) -> Page:
     """Builds the page of a tournament: who ranks first, and which strategies a lone newcomer can beat."""
     names = [player_name(data, row["name"]) for row in data["ranking"]]
     return Page(
-        title=tr("{game}: a tournament of {n} strategies", game=tr(data["game_title"]), n=len(names)),
+        title=_title(data),
         finding=paragraph(_leaders(data), wording.fair_share(data["player_count"]), _fields(data)),
         warnings=wording.warnings(data, data["firings"]),
         notes=list(_cycles(data)),
-        grids=[*_grids(data, names), *wording.firing_grids(data["firings"])],
-        charts=list(_charts(data, names)),
+        grids=[*_grids(data, names), *wording.firing_grids(data["firings"], data)],
+        charts=[_ranking_chart([data], _leaders(data)), _pairings_chart([data], _fields(data))],
         tables={name: data[name] for name in ("ranking", "differences", "pairings", "fields", "firings")},
         conditions=wording.conditions(data),
+    )
+
+
+def page_by_players(data: ByPlayers[TournamentResult]) -> Page:
+    """Builds the page of a tournament at several player counts: who wins most often at each."""
+    parts = data["by_players"]
+    standings = list(map(_standings, parts))
+    finding, unbeaten = by_players.leaders(standings), set.intersection(*(set(part["unbeaten"]) for part in parts))
+    alone = say("all_beaten", "No strategy is shown to be safe from a lone newcomer at every player count.")
+    if names := _some([field_name(data, name) for name in parts[0]["strategies"] if name in unbeaten], "or"):
+        alone = say("unbeaten", "No other entrant, playing alone, beats a field of {names}.", names=names)
+    cycles = [by_players.at_count(part, each) for part in parts if part["cycles"] for each in _cycles(part)]
+    return replace(
+        by_players.joined_pages(data, page),
+        title=_title(parts[0]),
+        finding=finding,
+        notes=[alone, *cycles],
+        grids=[by_players.win_grid(standings, tr("Strategy"))],
+        charts=[_ranking_chart(parts, finding), _pairings_chart(parts, alone)],
     )

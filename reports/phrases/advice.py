@@ -1,4 +1,4 @@
-"""The move names, sentences, table cells and chart that the report pages of `advise` share."""
+"""The move names, sentences and table cells that the report pages of `advise` share."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -6,11 +6,10 @@ from itertools import groupby
 from montecard.analyses.results.advice import AdviceMetric, AdviceResult, OptionRow, PositionResult, SituationResult
 from montecard.analyses.results.shared import Figure
 from montecard.reports import numbers
-from montecard.reports.charts import Axis, Forest
 from montecard.reports.numbers import figure_cells, is_clear, known, with_detail
 from montecard.reports.page import Finding, paragraph, say
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import display_name, field_name, names_in, player_name
+from montecard.reports.phrases.names import capital, display_name, field_name, names_in, player_name
 from montecard.sim.language import msg, tr
 
 MOST_DRAWN = 15
@@ -81,19 +80,20 @@ def option_cells(data: AdviceResult, option: OptionRow) -> list[str]:
     return [named(data, option["name"]), *figure_cells(metric, option), *change_cells(metric, option["behind"])]
 
 
-def _headline(data: AdviceResult) -> Finding:
+def headline(data: AdviceResult) -> Finding:
+    """The sentence on which choice is best, and whether another may be as good."""
     best, sign = named(data, data["options"][0]["name"]), data["metric"]["sign"]
     rivals = [each["name"] for each, behind in _met(data) if sign * behind > 0 or not is_clear(each["behind"])]
     if len(data["options"]) == 1:
         return say("only_choice", 'The only choice is "{best}".', best=best)
     if not _met(data):
-        return say("never_met", '"{best}" is never on offer together with another choice.', best=best)
+        return say("never_met", '"{best}" is never on offer together with another choice.', best=capital(best))
     if not rivals:
         return say("best_choice", 'The best choice is "{best}".', best=best)
     said = msg('"{best}" does best, but "{rival}" may be as good.')
     if len(rivals) > 1:
         said = msg('"{best}" does best, but {count} other choices may be as good.')
-    return say("close_choice", said, best=best, count=len(rivals), rival=named(data, rivals[0]))
+    return say("close_choice", said, best=capital(best), count=len(rivals), rival=named(data, rivals[0]))
 
 
 def finding(data: SituationResult | PositionResult) -> Finding:
@@ -106,14 +106,7 @@ def finding(data: SituationResult | PositionResult) -> Finding:
     said = msg("With it, your score is {figure}.")
     if metric["percent"]:
         said = msg("With it, your chance of winning is {figure}.")
-    return paragraph(_headline(data), lead, say("worth", said, figure=numbers.in_full(metric, data["options"][0])))
-
-
-def options_chart(data: AdviceResult) -> Forest:
-    """The chart of the best choices."""
-    shown, axis = _options(data)[:MOST_DRAWN], Axis(tr(data["metric"]["label"]), data["metric"]["percent"])
-    points = [wording.point_at(named(data, each["name"]), each, each is shown[0]) for each in shown]
-    return Forest("options", wording.unstopped(_headline(data)), axis, points, tr("best result"))
+    return paragraph(headline(data), lead, say("worth", said, figure=numbers.briefly(metric, data["options"][0])))
 
 
 def flat(row: Mapping[str, object]) -> dict[str, object]:
@@ -125,9 +118,14 @@ def flat(row: Mapping[str, object]) -> dict[str, object]:
     return cells
 
 
-def conditions(data: AdviceResult) -> list[str]:
-    """The lines on the table that advice holds for, with the strategies assumed for the user and the others."""
+def company(data: AdviceResult) -> str:
+    """The strategies that are assumed for the user and for the others."""
     you, *others = data["players"]
     field = wording.listed(name for name, _ in groupby(field_name(data, each) for each in others))
     said = msg("you play on as {you}, among {field}") if others else msg("you play on as {you}")
-    return wording.conditions(data, tr(said, you=player_name(data, you), field=field))
+    return tr(said, you=player_name(data, you), field=field)
+
+
+def conditions(data: AdviceResult) -> list[str]:
+    """The lines on the table that advice holds for."""
+    return wording.conditions(data, company(data))

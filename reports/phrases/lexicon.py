@@ -20,7 +20,7 @@ from montecard.strategies.text.vocabulary import word_for
 
 LONGEST_DESCRIPTION = 7  # in words: a longer one is no name
 # Their names are bare words such as "passes", which mean something else in other messages.
-TRANSLATED_APART = frozenset({"event", "event_field", "fact", "label", "who", "several", "each"})
+TRANSLATED_APART = frozenset({"event", "event_field", "fact", "label", "who", "several", "each", "switches"})
 _DESCRIBED = frozenset({"feature", "fact", "who", "metric", "option", "event_field"})
 _PLAIN_WORDS = re.compile(r"(?!\d)[^_=<>*/{}`\"]+")
 

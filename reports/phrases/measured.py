@@ -1,20 +1,27 @@
 """Labels, sentences and chart axes for measures and settings, shared by the pages of sweeps, tunings and searches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from montecard.analyses.results.play import RunFigures
 from montecard.analyses.results.players import ReplyResult
 from montecard.analyses.results.shared import Figure, GameNaming, MeasureInfo, Values
 from montecard.analyses.results.tuning import SkippedPoint, SweepResult, SweepRow, TriedPoint, TuneResult, Varied
 from montecard.analyses.stats.intervals import win_rate_margin
-from montecard.reports.charts import Axis, Panel, Series
+from montecard.reports.charts import Axis
 from montecard.reports.numbers import flat_figure, in_points, known, significant
 from montecard.reports.page import NOTHING, Finding, say, say_n
-from montecard.reports.phrases.grammar import phrase
-from montecard.reports.phrases.lexicon import seat_name
+from montecard.reports.phrases.grammar import phrase, quantity
+from montecard.reports.phrases.lexicon import entry, seat_name
 from montecard.reports.phrases.metrics import metric_name
-from montecard.reports.phrases.names import capital, display_name, field_name, placeholder_name, player_name, value_name
+from montecard.reports.phrases.names import (
+    capital,
+    display_name,
+    field_name,
+    placeholder_name,
+    player_name,
+    the_player,
+    value_name,
+)
 from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, settings, win_axis
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import format_value
@@ -47,9 +54,22 @@ def noun(data: GameNaming, measure: MeasureInfo) -> str:
     return label(data, measure) if _is_a_metric(measure) or measure.get("is_named") else label(data, measure).lower()
 
 
+def the_measure(data: GameNaming, measure: MeasureInfo) -> str:
+    """A measure as the subject of a sentence, such as "the length of the game"."""
+    own = "" if measure.get("is_named") else entry(data, "subject", measure["name"])
+    return own or quantity(noun(data, measure))
+
+
 def strategies(data: Varying) -> str:
     """The strategies at the table, as a list in words."""
     return listed(dict.fromkeys(player_name(data, each) for each in data["strategies"]))
+
+
+def line_up(data: Varying) -> str:
+    """The sentence on who plays against whom, for a chart. Empty if all seats play alike."""
+    first, *others = data["strategies"] + (data["against"] if data["kind"] == "tune" else [])
+    fields = listed(dict.fromkeys(field_name(data, each) for each in others))
+    return tr("{players} plays against {field}.", players=the_player(data, first, True), field=fields) if others else ""
 
 
 def setting_name(data: GameNaming, setting: Varied) -> str:
@@ -134,15 +154,6 @@ def axis_for(data: GameNaming, measure: MeasureInfo, counts: Sequence[int]) -> A
     if measure["share"] and len(set(counts)) == 1:
         return win_axis(label(data, measure), counts[0])
     return Axis(label(data, measure), measure["percent"])
-
-
-def panel(measure: MeasureInfo, axis: Axis, series: Sequence[Series]) -> Panel:
-    """A measure's chart panel. It plots lower bounds if a seat-advantage curve mixes zero and non-zero points."""
-    shown = [{bool(point.value) for point in each.points} for each in series]
-    if measure["name"] != "seat_advantage" or {False, True} not in shown:
-        return Panel(axis, series)
-    least = [replace(each, points=[replace(point, value=point.low) for point in each.points]) for each in series]
-    return Panel(replace(axis, label=tr("{measure}, at least", measure=axis.label)), least)
 
 
 def x_label(data: Varying, setting: Varied) -> str:

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath  # which takes either kind of slash
 from montecard.analyses.results import PlayedResult, StudyResult
 from montecard.analyses.results.shared import Figure, FileRead, Firing, GameConditions, GameNaming, Values
 from montecard.reports.charts import Axis, Point
-from montecard.reports.numbers import number, percent, with_detail
+from montecard.reports.numbers import number, percent, span, with_detail
 from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
 from montecard.reports.phrases.lexicon import entry
 from montecard.reports.phrases.names import (
@@ -75,6 +75,12 @@ def fitting(*titles: str) -> str:
 def player_count(count: int) -> str:
     """A number of players, such as "4 players"."""
     return tr_n("{n} player", "{n} players", count)
+
+
+def counts_listed(counts: Iterable[int], joint: str = "and") -> str:
+    """Some player counts, such as "2 and 4" or, for three or more in a row, "2 to 6"."""
+    every = sorted(counts)
+    return span(every[0], every[-1]) if 2 < len(every) == every[-1] - every[0] + 1 else listed(every, joint)
 
 
 def fair_share(players: int) -> Finding:
@@ -156,7 +162,7 @@ def conditions(data: PlayedResult, who: str = "") -> list[str]:
     They are also a chart's footnote, so `who` names the strategies where its title and labels may not.
     """
     counts, usual = data["player_count"], tr("default rules")
-    players = tr("{players} players", players=listed(counts if isinstance(counts, list) else [counts]))
+    players = tr("{players} players", players=counts_listed(counts if isinstance(counts, list) else [counts]))
     if data["kind"] in ("sweep", "tune", "learn") and any(each["kind"] == "rule" for each in data["varied"]):
         usual = tr("otherwise default rules")
     if data["kind"] == "replay":

@@ -123,7 +123,7 @@ def _larger(asked: Asked, data: AnyResult) -> dict[str, object]:
         fewest = max(row["games"] for row in data["fields"]) * len(data["fields"]) * GROWTH
         return {"min_games": min(fewest, MAX_GAMES), "max_games": None}
     games = asked.options.get("games")
-    if asked.command == "advise" and data["kind"] == "advise" and not games:
+    if asked.command == "advise" and data["kind"] == "advise" and "by_players" not in data and not games:
         counts = [each["worlds"]["count"] for each in reviewed_choices(data)]
         games = data["worlds"]["count"] if data["subject"] == "position" else max(counts, default=data["games"])
     return {"games": min(read_games(games) * GROWTH, MAX_GAMES)} if games else {}
@@ -171,13 +171,14 @@ def _file(request: PageRequest, name: str, part: str, ending: str, content: byte
 
 
 @functools.lru_cache(maxsize=64)
-def _image(result: Stored, number: int, ending: str) -> bytes:
+def _image(result: Stored, number: int, ending: str, is_on_page: bool) -> bytes:
     """Renders a chart anew, since the stored image is in whichever language the result was asked for."""
-    from montecard.reports.charts.drawing import images
+    from montecard.reports.charts.drawing import UNTITLED, images
 
     chart, page = result.charts[number]
+    form = UNTITLED if is_on_page and page.has_said(chart) else ending
     with drawing_lock:
-        return images(chart, footnotes(page), [ending])[ending]
+        return images(chart, footnotes(page), [form])[form]
 
 
 def chart(request: PageRequest, name: str, number: int, ending: str) -> Response:
@@ -185,8 +186,8 @@ def chart(request: PageRequest, name: str, number: int, ending: str) -> Response
     result = _result(request, name)
     if number >= len(result.charts) or ending not in ("svg", "png", "csv"):
         raise Missing(number)
-    shown = result.charts[number][0]
-    content = as_csv(shown.rows()) if ending == "csv" else _image(result, number, ending)
+    shown, is_on_page = result.charts[number][0], ending == "svg" and bool(request.form["on_page"])
+    content = as_csv(shown.rows()) if ending == "csv" else _image(result, number, ending, is_on_page)
     return _file(request, name, shown.name, ending, content)
 
 

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from montecard.analyses.results.shared import Figure, MeasureInfo
 from montecard.analyses.results.tuning import SweepResult, Varied
-from montecard.reports.charts import Forest
-from montecard.reports.numbers import alone, figure_cells, in_full, is_clear
+from montecard.reports.numbers import alone, figure_cells, in_full, is_clear, is_exact
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say
-from montecard.reports.pages.sweep.findings import charts_of, differing, finding, gap, moving, no_effect, point_name
+from montecard.reports.pages.sweep.charts import charts_of
+from montecard.reports.pages.sweep.findings import differing, finding, gap, moving, no_effect, point_name
 from montecard.reports.phrases import measured, wording
 from montecard.reports.phrases.measured import is_numeric, label, setting_name, with_seats
-from montecard.reports.phrases.names import display_name, value_name
+from montecard.reports.phrases.names import capital, display_name, value_name
 from montecard.sim.language import msg, tr
-from montecard.sim.parsing.values import format_value
 
 MOST_LINES = 320
 MOST_MEASURES_WITH_INTERVALS = 2
@@ -117,7 +115,9 @@ def _idle_values(data: SweepResult, setting: Varied) -> Iterator[Finding]:
         figures[row["values"][name]][rest] = row["games"], row["metrics"], row["seats"]
     idle = [value for value in others if figures[value] and figures[value] == figures[first]]
     if idle and (idle == others or not is_numeric(setting)):
-        what = name if idle == others else f"{name}={wording.listed(map(format_value, idle), 'or')}"
+        what = setting_name(data, setting)
+        if idle != others:
+            what = wording.labelled(what, wording.listed((value_name(data, name, each) for each in idle), "or"))
         said = msg("With {players}, {what} changed no game at all. It may matter to players who make use of it.")
         yield say("idle_setting", said, players=measured.strategies(data), what=what)
 
@@ -158,7 +158,7 @@ def _other_findings(data: SweepResult, headline: str) -> list[Finding]:
     """A sentence for each measure that the headline is not about, unless a grid of changes says it better."""
     if data["effects"] or _named_changes(data) or len(data["rows"]) < 2:
         return []
-    others = [measure for measure in data["measures"] if not headline.startswith(finding(data, measure))]
+    others = [measure for measure in data["measures"] if headline != finding(data, measure)]
     sentences = [finding(data, measure) for measure in others if differing(data, measure)]
     if unmoved := [measure for measure in others if not differing(data, measure)]:
         sentences.append(no_effect(data, unmoved))
@@ -172,16 +172,24 @@ def further_findings(data: SweepResult) -> Sequence[str]:
     return titles[1:] or _other_findings(data, drawn[0].title if drawn else "")
 
 
+def _sole_point(data: SweepResult) -> Finding:
+    """The finding where nothing was varied: the first measure that is neither fixed nor nothing."""
+    figures = data["rows"][0]["measures"]
+    telling = (
+        each for each in data["measures"] if figures[each["name"]]["value"] and not is_exact(figures[each["name"]])
+    )
+    measure = next(telling, data["measures"][0])
+    level = with_seats(in_full(measure, figures[measure["name"]]), measure, figures[measure["name"]], data["rows"][:1])
+    found = say("one_point", "{measure}: {figure}.", measure=capital(label(data, measure)), figure=level)
+    return paragraph(found, wording.fair_share(data["rows"][0]["player_count"]) if measure["share"] else "")
+
+
 def page(data: SweepResult) -> Page:
     """Builds the page of a sweep. The first chart's title is the finding."""
-    drawn, first, who = charts_of(data), data["measures"][0], measured.strategies(data)
-    figure = data["rows"][0]["measures"][first["name"]]
+    drawn, who = charts_of(data), measured.strategies(data)
     names = wording.listed(setting_name(data, each) for each in moving(data))
-    level = with_seats(in_full(first, figure), first, figure, data["rows"][:1])
-    one_point = say("one_point", "{measure}: {figure}.", measure=label(data, first), figure=level)
-    headline, fair = drawn[0].title if drawn else one_point, ""
-    is_level = not drawn or (not isinstance(drawn[0], Forest) and headline == finding(data, first))
-    if first["share"] and is_level and isinstance(data["player_count"], int):
+    headline, fair = drawn[0].title if drawn else _sole_point(data), ""
+    if drawn and drawn[0].name in ("win_rate", "win_rate_map") and isinstance(data["player_count"], int):
         fair = wording.fair_share(data["player_count"])
     title = msg("{game}: {players}, by {settings}") if names else msg("{game}: {players}")
     return Page(
@@ -190,7 +198,7 @@ def page(data: SweepResult) -> Page:
         warnings=list(_warnings(data)),
         notes=[*_other_findings(data, headline), *measured.notes(data)],
         grids=[*_effects(data), *_named_changes(data), _points(data)] if names else [_one_point(data)],
-        charts=[replace(chart, title=chart.title.removesuffix(".")) for chart in drawn],
+        charts=drawn,
         tables=_tables(data),
-        conditions=wording.conditions(data, who),
+        conditions=wording.conditions(data, "" if drawn and measured.line_up(data) else who),
     )

@@ -1,31 +1,26 @@
-"""A sweep's charts for each measure. Their titles are findings, which rest on paired confidence intervals."""
+"""The sentences that say what a sweep found. They rest on paired confidence intervals."""
 
-import itertools
 from collections.abc import Sequence
-from dataclasses import replace
+from statistics import fmean
 
-from montecard.analyses.results.shared import Figure, MeasureInfo
-from montecard.analyses.results.tuning import Extremes, SweepResult, SweepRow, Varied
-from montecard.reports import charts
-from montecard.reports.charts import Axis, Chart, Curves, Forest, HeatMap, HeatSheet, Panel, Point, Series
-from montecard.reports.numbers import NO_FIGURE, alone, is_clear, known, number, with_detail
+from montecard.analyses.experiment.varying import filled
+from montecard.analyses.results.shared import Figure, MeasureInfo, Values
+from montecard.analyses.results.tuning import DoNothing, Extremes, SweepResult, SweepRow, Varied
+from montecard.reports.numbers import briefly, is_clear, known, number, side_by_side, side_of, significant, span
 from montecard.reports.page import NOTHING, Finding, paragraph, say
-from montecard.reports.phrases import measured
-from montecard.reports.phrases.measured import axis_for, is_numeric, label, noun, setting_name, x_label
-from montecard.reports.phrases.names import capital, display_name, field_name, value_name
-from montecard.reports.phrases.wording import listed, player_count, point_at, settings
-from montecard.sim.language import msg, tr, tr_n
-from montecard.sim.parsing.values import format_value
+from montecard.reports.pages import by_players
+from montecard.reports.pages.by_players import counts_in_words
+from montecard.reports.phrases import measured, trends
+from montecard.reports.phrases.grammar import in_digits, quantity, spelled
+from montecard.reports.phrases.lengths import in_units, is_length
+from montecard.reports.phrases.lexicon import entry
+from montecard.reports.phrases.measured import setting_name, settings_in_words
+from montecard.reports.phrases.names import added_rules, capital, parsed
+from montecard.reports.phrases.wording import listed
+from montecard.sim.language import msg, tr, tr_in, tr_n
 
 MOST_NAMED = 3
-_MOVES = {  # by whether the setting has a first value to start from, and whether the measure rises
-    (False, False): msg("{name} lowers the {measure} by {size}."),
-    (False, True): msg("{name} raises the {measure} by {size}."),
-    (True, False): msg("Changing {setting} from {first} to {name} lowers the {measure} by {size}."),
-    (True, True): msg("Changing {setting} from {first} to {name} raises the {measure} by {size}."),
-}
-MOST_SHEETS = 24
-MOST_ROWS = 120
+SAME_SLOPE = 1.25  # the most by which slopes may differ, as a ratio, to be given as one
 
 
 def moving(data: SweepResult) -> list[Varied]:
@@ -35,14 +30,18 @@ def moving(data: SweepResult) -> list[Varied]:
 
 
 def point_name(data: SweepResult, row: SweepRow) -> str:
-    """A point's settings as they are typed. The player count is among them only if nothing else moves."""
-    names = [setting["name"] for setting in moving(data)]
-    return settings({name: row["values"][name] for name in names if name != "players" or len(names) == 1})
+    """A point's settings in words. The player count is among them only if nothing else moves."""
+    names = [setting["name"] for setting in measured.besides_players(moving(data)) or moving(data)]
+    return settings_in_words(data, {name: row["values"][name] for name in names})
+
+
+def _groups(data: SweepResult, measure: MeasureInfo) -> list[Extremes]:
+    return [each for each in data["extremes"] if each["measure"] == measure["name"] and each["highest"]]
 
 
 def differing(data: SweepResult, measure: MeasureInfo) -> list[Extremes]:
     """A measure's extremes, at the player counts where two points clearly differ in it."""
-    return [each for each in data["extremes"] if each["measure"] == measure["name"] and each["differ"]]
+    return [each for each in _groups(data, measure) if each["differ"]]
 
 
 def gap(data: SweepResult, measure: MeasureInfo, group: Extremes) -> float:
@@ -56,244 +55,323 @@ def is_across_counts(data: SweepResult, measure: MeasureInfo) -> bool:
     return bool(measure.get("per_share")) and [each["kind"] for each in moving(data)] == ["players"]
 
 
-def _level(measure: MeasureInfo, row: SweepRow) -> str:
-    figure = row["measures"][measure["name"]]
-    return measured.with_seats(alone(measure, figure), measure, figure, [row])
+def doing_nothing(data: SweepResult, count: int | None) -> DoNothing | None:
+    """What the first player gets at a player count without the rules or parameters that vary, if that was played."""
+    return next((each for each in data["do_nothing"] if each["players"] == count), None)
 
 
-def _at(data: SweepResult, measure: MeasureInfo, places: Sequence[int]) -> str:
-    """The point at which a measure is at its extreme, and the points that may equal it."""
-    level = _level(measure, row := data["rows"][places[0]])
-    if is_across_counts(data, measure):
-        times = number(known(row["measures"][measure["name"]]["value"]) * row["player_count"], 2)
-        level = tr("{level}, or {times} times the fair share", level=level, times=times)
-    others = [point_name(data, data["rows"][place]) for place in places[1:]]
-    if len(places) > MOST_NAMED or (others and len(moving(data)) > 2):
-        others = [tr_n("{n:,} other too close to call", "{n:,} others too close to call", len(others))]
-    return listed([with_detail(point_name(data, row), level), *others], "or")
+def _is_no_gain(data: SweepResult, measure: MeasureInfo, group: Extremes) -> bool:
+    idle = doing_nothing(data, group["players"])
+    return bool(idle and side_of(idle["gains"][measure["name"]]) <= 0)
 
 
-def _most_moved(data: SweepResult, measure: MeasureInfo, groups: Sequence[Extremes]) -> str:
-    """The span of a measure, at the player count where that is widest."""
-    widest = max(
-        groups, key=lambda each: gap(data, measure, each) * (known(each["players"]) if measure.get("per_share") else 1)
-    )
-    rows = (data["rows"][widest[end][0]] for end in ("lowest", "highest"))
-    low, high = (tr("{level} at {point}", level=_level(measure, row), point=point_name(data, row)) for row in rows)
-    if len(groups) > 1:
-        return tr("with {players} players, from {low} to {high}", players=widest["players"], low=low, high=high)
-    return tr("from {low} to {high}", low=low, high=high)
+def _edge(data: SweepResult, group: Extremes) -> int:
+    """1 if the highest point has the largest value of a sole numeric setting, -1 if the smallest, and else 0."""
+    if not (setting := measured.sole_setting(data, moving(data))):
+        return 0
+    value = data["rows"][group["highest"][0]]["values"][setting["name"]]
+    return int(value == max(setting["values"])) - int(value == min(setting["values"]))
+
+
+def best_places(data: SweepResult, measure: MeasureInfo) -> set[int]:
+    """The rows with the highest win rate, but for any at the edge of the range or no better than doing nothing."""
+    groups = differing(data, measure) if measure["name"] == "win_rate" and not is_across_counts(data, measure) else []
+    if len(groups) > 1 and not measured.sole_setting(data, moving(data)):
+        return set()  # the highest line shows itself
+    return {each["highest"][0] for each in groups if not (_edge(data, each) or _is_no_gain(data, measure, each))}
 
 
 def _causes(data: SweepResult) -> str:
     """The varied settings' names, joined by "or", since a difference does not show which of them matters."""
-    names = [setting_name(data, each) for each in measured.besides_players(moving(data))]
-    return listed(names, "or") or tr("the number of players")
+    names = [quantity(setting_name(data, each)) for each in measured.besides_players(moving(data))]
+    return tr("these settings") if names[MOST_NAMED:] else listed(names, "or") or tr("the number of players")
+
+
+def _subject(data: SweepResult, measure: MeasureInfo) -> str:
+    subject = measured.the_measure(data, measure)
+    return tr("{measure} relative to the fair share", measure=subject) if is_across_counts(data, measure) else subject
 
 
 def no_effect(data: SweepResult, measures: Sequence[MeasureInfo]) -> Finding:
     """The sentence for measures in which no two points clearly differ."""
-    said = msg("{measure} relative to the fair share")
-    nouns = [
-        tr(said, measure=noun(data, each)) if is_across_counts(data, each) else noun(data, each) for each in measures
-    ]
-    told = {"causes": _causes(data), "measures": listed(nouns, "or")}
+    told = {"causes": _causes(data), "measures": listed((_subject(data, each) for each in measures), "or")}
     if all(measured.is_never_seen(each, data["rows"]) for each in measures):
         return say("never_seen", "No clear effect of {causes} on {measures}: never seen at any point.", **told)
     return say("no_effect", "No clear effect of {causes} on {measures}.", **told)
 
 
-def _along(data: SweepResult, measure: MeasureInfo, setting: Varied, groups: Sequence[Extremes]) -> Finding:
-    """The finding for one named numeric setting. Empty unless it is on win rates, or its extremes are its ends."""
-    name, rows = setting_name(data, setting), data["rows"]
-    values = [format_value(row["values"][setting["name"]]) for row in rows]
-    if measure["name"] == "win_rate" and 1 < len(groups) <= MOST_NAMED:
-        found = [say("win_rate_depends", "The win rate depends on the {setting}.", setting=name)]
-        most = format_value(max(setting["values"]))
-        for group in groups:
-            said = msg("With {players} players, no value is clearly best.")
-            if group["differ"]:
-                said = msg("With {players} players, the best is {values}.")
-            best = listed((values[place] for place in sorted(group["highest"])), "or")
-            found.append(say("best_values", said, players=group["players"], values=best))
-        if any(values[place] == most for group in differing(data, measure) for place in group["highest"]):
-            said = msg("Nothing above {most} was tried, and that may be better still.")
-            found.append(say("best_at_edge", said, most=most))
-        return paragraph(*found)
-    ends, last = (groups[0]["lowest"], groups[0]["highest"]), len(rows) - 1
-    if groups[1:] or not any(0 in first and last in second for first, second in (ends, ends[::-1])):
+def _levels(data: SweepResult, measure: MeasureInfo, places: Sequence[int]) -> list[str]:
+    """A measure at some rows, with as many digits as matter."""
+    rows = [data["rows"][place] for place in places]
+    figures, levels = [row["measures"][measure["name"]] for row in rows], []
+    for row, figure, text in zip(rows, figures, side_by_side(figures, measure["percent"]), strict=True):
+        levels.append(measured.with_seats(text, measure, figure, [row]))
+        if is_across_counts(data, measure):
+            times = number(known(figure["value"]) * row["player_count"], 1)
+            levels[-1] = tr("{level}, or {times} times the fair share", level=levels[-1], times=times)
+    return levels
+
+
+def _values(values: Sequence[float]) -> str:
+    """Some values in order, or the ends of their range if they are many."""
+    if len(values) <= MOST_NAMED:
+        return listed(map(in_digits, values), "or")
+    return span(in_digits(values[0]), in_digits(values[-1]))
+
+
+def _points(data: SweepResult, places: Sequence[int]) -> str:
+    """The point at which a measure is at its extreme, and the points that may equal it."""
+    setting, *more = moving(data)
+    if measured.is_numeric(setting) and not measured.besides_players(more):
+        values = sorted(data["rows"][place]["values"][setting["name"]] for place in places)
+        return counts_in_words(values) if setting["kind"] == "players" else _values(values)
+    first, *others = (point_name(data, data["rows"][place]) for place in places)
+    if len(places) > MOST_NAMED or (others and len(measured.besides_players(moving(data))) > 1):
+        others = [tr_n("{n:,} other too close to call", "{n:,} others too close to call", len(others))]
+    return listed([first, *others], "or")
+
+
+def _widest(data: SweepResult, measure: MeasureInfo) -> Extremes:
+    """A measure's extremes at the player count where they lie furthest apart."""
+
+    def width(group: Extremes) -> float:
+        return gap(data, measure, group) * ((group["players"] or 1) if measure.get("per_share") else 1)
+
+    return max(differing(data, measure), key=width)
+
+
+def _extent(data: SweepResult, measure: MeasureInfo, has_trend: bool) -> list[Finding]:
+    """The sentences on how far a measure ranges and, unless a trend says so, on where it is highest and lowest."""
+    group = _widest(data, measure)
+    least, most = _levels(data, measure, [group["lowest"][0], group["highest"][0]])
+    told = {"measure": _subject(data, measure), "least": least, "most": most}
+    ranges = say("runs_from", "{measure} runs from {least} to {most}.", **told | {"measure": capital(told["measure"])})
+    where = {"high": _points(data, group["highest"]), "low": _points(data, group["lowest"])}
+    said = msg("It is highest at {high}, and lowest at {low}.")
+    if not measured.sole_setting(data, moving(data)):
+        said = msg("It is highest with {high}, and lowest with {low}.")
+    ends = NOTHING if has_trend else say("highest_and_lowest", said, **where)
+    has_counts = len(_groups(data, measure)) > 1
+    return [*(by_players.grouped({known(group["players"]): ranges}) if has_counts else [ranges]), ends]
+
+
+def _rule_at(data: SweepResult, values: Values) -> str:
+    """The first player's one added rule with any of a point's values in it, if it is that rule that varies."""
+    spec, layers = data["strategies"][0], parsed(data["strategies"][0]).layers
+    rules = added_rules(data, parsed(filled(spec, values)).layers)
+    is_varied = parsed(filled(spec, data["rows"][0]["values"])).layers != layers
+    return capital(rules[0]) if len(rules) == 1 and is_varied else ""
+
+
+def _best(data: SweepResult, measure: MeasureInfo, group: Extremes) -> Finding:
+    """Which choice wins most often at one player count."""
+    rows, setting = (
+        [data["rows"][place] for place in sorted(group["highest"])],
+        measured.sole_setting(data, moving(data)),
+    )
+    if not group["differ"] and not (doing_nothing(data, group["players"]) and _is_no_gain(data, measure, group)):
+        return no_effect(data, [measure])
+    if _is_no_gain(data, measure, group):
+        said = msg("Nothing that was tried clearly beats doing nothing.")
+        if rule := _rule_at(data, {}):
+            said = msg('No version of "{rule}" clearly beats doing nothing.')
+        return say("no_gain", said, rule=rule)
+    if not setting:
+        return say("highest", "The best is {points}.", points=_points(data, group["highest"]))
+    name, values = quantity(setting_name(data, setting)), _points(data, group["highest"])
+    if edge := _edge(data, group):
+        said = msg("The win rate is highest when {setting} is {value}, the most that was tried.")
+        if edge < 0:
+            said = msg("The win rate is highest when {setting} is {value}, the least that was tried.")
+        return say("best_at_edge", said, setting=name, value=in_digits((max if edge > 0 else min)(setting["values"])))
+    if len(rows) == 1 and (rule := _rule_at(data, rows[0]["values"])):
+        return say("best_values", 'The best rule is "{rule}".', rule=rule, values=values)
+    return say("best_values", "The win rate is highest when {setting} is {values}.", setting=name, values=values)
+
+
+def _worth(data: SweepResult, measure: MeasureInfo, group: Extremes) -> str:
+    """The sentence on what the best choice wins, beside doing nothing."""
+    best, idle = data["rows"][group["highest"][0]]["measures"][measure["name"]], doing_nothing(data, group["players"])
+    if not idle:
+        return tr("It wins {rate}.", rate=briefly(measure, best))
+    rate, nothing = side_by_side([best, idle["measures"][measure["name"]]], as_percent=True)
+    return tr("The best that was tried wins {rate}, and doing nothing wins {nothing}.", rate=rate, nothing=nothing)
+
+
+def _choices(data: SweepResult, measure: MeasureInfo) -> Finding:
+    """The finding on the win rate: which choice is best, at each player count."""
+    first, *others = groups = _groups(data, measure)
+    verdicts = {known(each["players"]): _best(data, measure, each) for each in groups}
+    if not others:
+        return paragraph(*verdicts.values(), _worth(data, measure, first))
+    if {each.code for each in verdicts.values()} <= {"highest", "no_effect"} and not measured.sole_setting(
+        data, moving(data)
+    ):
+        alone = {known(each["players"]): each["differ"] and not each["highest"][1:] for each in groups}
+        tops = {known(each["players"]): _points(data, each["highest"][:1]) for each in groups}
+        return by_players.who_leads({count: top * alone[count] for count, top in tops.items()})
+    if len(set(verdicts.values())) == 1:
+        return paragraph(verdicts[known(first["players"])], tr("That holds at every player count."))
+    rivals = [{point_name(data, data["rows"][place]) for place in each["highest"]} for each in groups]
+    lead = say("best_depends", "The best choice depends on the number of players.")
+    if set.intersection(*rivals):
+        lead = _trend(data, measure) or say(
+            "win_rate_depends", "The win rate depends on {causes}.", causes=_causes(data)
+        )
+    return paragraph(lead, *by_players.grouped(verdicts))
+
+
+def _lines(data: SweepResult, measure: MeasureInfo, setting: Varied) -> list[tuple[list[float], list[Figure]]]:
+    """A numeric setting's values with a measure's figures, for each choice of the other settings."""
+    lines: dict[str, tuple[list[float], list[Figure]]] = {}
+    for row in sorted(data["rows"], key=lambda row: row["values"][setting["name"]]):
+        values, figures = lines.setdefault(str(row["values"] | {setting["name"]: None}), ([], []))
+        values.append(row["values"][setting["name"]])
+        figures.append(row["measures"][measure["name"]])
+    return list(lines.values())
+
+
+def _per_step(data: SweepResult, measure: MeasureInfo, setting: Varied) -> Finding:
+    """The sentence on what each step of a whole-numbered setting adds, if that is about the same all along."""
+    slopes = [trends.slope(*line) for line in _lines(data, measure, setting)]
+    steps = [slope for slope in slopes if slope is not None]
+    if len(steps) < len(slopes) or not all(isinstance(value, int) for value in setting["values"]):
         return NOTHING
-    said = msg("{measure}: {start} when the {setting} is {first}, and {end} when it is {last}.")
-    told = {"first": values[0], "start": _level(measure, rows[0]), "last": values[-1], "end": _level(measure, rows[-1])}
-    return say("from_end_to_end", said, measure=capital(noun(data, measure)), setting=name, **told)
+    if not 1 / SAME_SLOPE <= min(steps) / max(steps) <= SAME_SLOPE:
+        return NOTHING
+    step = entry(data, "step", setting["name"]) or tr(
+        "step of 1 in {setting}", setting=quantity(setting_name(data, setting))
+    )
+    size = abs(fmean(steps))
+    rough = round(size) if abs(size - round(size)) <= 0.1 * size else float(significant(size, 2).replace(",", ""))
+    if amount := in_units(data, measure, rough):
+        said = (
+            msg("Each {step} adds about {amount}.")
+            if steps[0] > 0
+            else msg("Each {step} shortens the game by about {amount}.")
+        )
+    else:
+        amount = measured.amount(measure, size)
+        said = (
+            msg("Each {step} raises {measure} by about {amount}.")
+            if steps[0] > 0
+            else msg("Each {step} lowers {measure} by about {amount}.")
+        )
+    return say("per_step", said, step=step, amount=amount, measure=_subject(data, measure), slope=fmean(steps))
+
+
+def _trend(data: SweepResult, measure: MeasureInfo) -> Finding:
+    """The sentence on the first numeric setting along which a measure rises, or falls, whatever the others are."""
+    settings = [] if is_across_counts(data, measure) else measured.besides_players(moving(data)) or moving(data)
+    for setting in filter(measured.is_numeric, settings):
+        directions = {trends.direction(figures) for _, figures in _lines(data, measure, setting)}
+        told = {"measure": capital(_subject(data, measure)), "setting": quantity(setting_name(data, setting))}
+        if directions == {1}:
+            return _per_step(data, measure, setting) or say("rises", "{measure} rises with {setting}.", **told)
+        if directions == {-1}:
+            return _per_step(data, measure, setting) or say("falls", "{measure} falls as {setting} rises.", **told)
+    return NOTHING
 
 
 def finding(data: SweepResult, measure: MeasureInfo) -> Finding:
-    """What a sweep shows about one measure."""
-    groups, clear = [each for each in data["extremes"] if each["measure"] == measure["name"]], differing(data, measure)
+    """What a sweep shows about one measure. The first sentence can stand alone, as a chart's title."""
+    groups, clear = _groups(data, measure), differing(data, measure)
+    is_choice = measure["name"] == "win_rate" and not is_across_counts(data, measure) and groups
+    if is_choice and (clear or data["do_nothing"]):
+        return _choices(data, measure)
     if not clear:
         return no_effect(data, [measure])
-    if (setting := measured.sole_setting(data, moving(data))) and (sentence := _along(data, measure, setting, groups)):
-        return sentence
-    if len(groups) > 1:
-        told = {"causes": _causes(data), "measure": noun(data, measure), "span": _most_moved(data, measure, clear)}
-        if len(clear) == len(groups):
-            return say("changes_at_every_count", "At every player count, {causes} changes {measure}: {span}.", **told)
-        told["players"] = listed(each["players"] for each in clear)
-        return say("changes_at_some_counts", "With {players} players, {causes} changes {measure}: {span}.", **told)
-    top = _at(data, measure, clear[0]["highest"])
-    if measure["name"] != "win_rate" or is_across_counts(data, measure):
-        told = {"measure": capital(noun(data, measure)), "top": top, "bottom": _at(data, measure, clear[0]["lowest"])}
-        return say("highest_and_lowest", "{measure}: highest at {top}, and lowest at {bottom}.", **told)
-    field, *others = dict.fromkeys(data["strategies"][1:] or data["strategies"])
-    if others or "{" in field:
-        return say("highest", "The win rate is highest at {top}.", top=top)
-    return say("highest", "Against {field}, the win rate is highest at {top}.", field=field_name(data, field), top=top)
+    told = {"measure": capital(_subject(data, measure)), "causes": _causes(data)}
+    if is_across_counts(data, measure):
+        lead = say("highest", "{measure} is highest with {top}.", top=_points(data, clear[0]["highest"]), **told)
+        return paragraph(lead, _at_each_end(data, measure, clear[0]))
+    if len(clear) < len(groups):
+        counts = counts_in_words(known(each["players"]) for each in clear)
+        lead = say("changes_at_some_counts", "{measure} depends on {causes} with {counts}.", counts=counts, **told)
+        return paragraph(lead, *_extent(data, measure, False))
+    trend = _trend(data, measure)
+    return paragraph(trend, *_extent(data, measure, bool(trend) and len(measured.besides_players(moving(data))) < 2))
 
 
-def largest(data: SweepResult, measure: MeasureInfo, named: Sequence[tuple[str, Figure]], **start: str) -> Finding:
-    """The largest clear change, if any. `start` has the `setting` and its `first` value, except for switches."""
-    if not (clear := [(name, change) for name, change in named if is_clear(change)]):
+def _at_each_end(data: SweepResult, measure: MeasureInfo, group: Extremes) -> Finding:
+    """The sentence on a measure at the player counts where it is highest and lowest."""
+    places = [group["highest"][0], group["lowest"][0]]
+    (most, least), (high, low) = _levels(data, measure, places), (_points(data, [place]) for place in places)
+    said = msg("With {high} it is {most}, and with {low} it is {least}.")
+    return say("highest_and_lowest", said, high=high, most=most, low=low, least=least)
+
+
+def _one_move(data: SweepResult, measure: MeasureInfo, name: str, change: Figure) -> Finding:
+    """The sentence on what one switch or one value does."""
+    size, is_up = briefly(measure, change, is_change=True).lstrip("+-"), known(change["value"]) > 0
+    told = {"name": capital(name), "measure": _subject(data, measure), "size": size}
+    if is_length(data, measure):
+        told["size"] = in_units(data, measure, float(size.replace(",", ""))) or size
+        said = msg("{name} lengthens the game by {size}.") if is_up else msg("{name} shortens the game by {size}.")
+    else:
+        said = msg("{name} raises {measure} by {size}.") if is_up else msg("{name} lowers {measure} by {size}.")
+    return say("largest_change", said, **told)
+
+
+def _tally(data: SweepResult, measure: MeasureInfo, things: str, up: int, down: int) -> str:
+    """The clause on how many of some `things` raise a measure and how many lower it. The larger number comes first."""
+    more, fewer = max(up, down), min(up, down)
+    told = {"count": spelled(more), "things": things, "measure": _subject(data, measure), "fewer": spelled(fewer)}
+    if is_length(data, measure) and up >= down:
+        first, second = (
+            tr("{count} {things} lengthen the game", **told),
+            tr_n("{fewer} shortens it", "{fewer} shorten it", fewer, **told),
+        )
+    elif is_length(data, measure):
+        first, second = (
+            tr("{count} {things} shorten the game", **told),
+            tr_n("{fewer} lengthens it", "{fewer} lengthen it", fewer, **told),
+        )
+    elif up >= down:
+        first, second = (
+            tr("{count} {things} raise {measure}", **told),
+            tr_n("{fewer} lowers it", "{fewer} lower it", fewer, **told),
+        )
+    else:
+        first, second = (
+            tr("{count} {things} lower {measure}", **told),
+            tr_n("{fewer} raises it", "{fewer} raise it", fewer, **told),
+        )
+    return tr_in("clauses", "{first} and {second}", first=first, second=second) if fewer else first
+
+
+def moves(data: SweepResult, measure: MeasureInfo, changes: Sequence[tuple[str, int, Figure]], things: str) -> Finding:
+    """What some switches or values do to a measure, given each one's name, player count and change.
+
+    `things` is what several of them are called. The finding is empty if no change is clear.
+    """
+    clear = [(name, count, change) for name, count, change in changes if is_clear(change)]
+    if not clear:
         return NOTHING
-    name, change = max(clear, key=lambda pair: abs(known(pair[1]["value"])))
-    said, size = _MOVES[bool(start), known(change["value"]) > 0], alone(measure, change, is_change=True).lstrip("+-")
-    others = tr_n("One more has a clear effect.", "Another {n:,} have a clear effect.", len(clear) - 1)
-    found = say("largest_change", said, name=name, measure=noun(data, measure), size=size, **start)
-    return paragraph(found, others if len(clear) > 1 else "")
-
-
-def _counts(data: SweepResult) -> list[int]:
-    return sorted({row["player_count"] for row in data["rows"]})
-
-
-def _in_shares(point: Point) -> Point:
-    """Rescales a point, whose x is its player count, to a multiple of the fair share (1 / players)."""
-    value, low, high = (each and each * point.at for each in (point.value, point.low, point.high))
-    return replace(point, value=value, low=low, high=high)
-
-
-def _panel(data: SweepResult, measure: MeasureInfo, along: Varied) -> Panel:
-    name, numeric = measure["name"], is_numeric(along)
-    best = {each["highest"][0] for each in differing(data, measure) if name == "win_rate"}
-    lines: dict[str, list[Point]] = {}
-    for place, row in enumerate(data["rows"]):
-        line = lines.setdefault("" if along["kind"] == "players" else player_count(row["player_count"]), [])
-        value = row["values"][along["name"]]
-        at = value if numeric else value_name(data, along["name"], value)
-        line.append(point_at(at, row["measures"][name], place in best))
-    series = [Series(key, sorted(line, key=lambda point: point.at) if numeric else line) for key, line in lines.items()]
-    if not is_across_counts(data, measure):
-        return measured.panel(measure, axis_for(data, measure, _counts(data)), series)
-    axis = Axis(tr("{measure}, as a multiple of the fair share", measure=label(data, measure)))
-    if measure["percent"] and name != "seat_advantage":
-        axis = replace(axis, reference=1.0, reference_label=tr("fair share"))
-    return measured.panel(measure, axis, [Series("", list(map(_in_shares, series[0].points)))])
-
-
-def _curves(data: SweepResult, along: Varied) -> list[Chart]:
-    """The curves along one setting. The win rate has a chart to itself, and all other measures share one."""
-    measures, found = data["measures"], list[Chart]()
-    for part in filter(None, [measures[:1], measures[1:]] if measures[0]["name"] == "win_rate" else [measures]):
-        leading = next((each for each in part if differing(data, each)), part[0])
-        name, panels = part[0]["name"] if len(part) == 1 else "measures", [_panel(data, each, along) for each in part]
-        found.append(Curves(name, finding(data, leading), x_label(data, along), panels, tr("the highest")))
-    return found
-
-
-def _heat_map(data: SweepResult, measure: MeasureInfo) -> HeatMap:
-    across, down, *others = sorted(moving(data), key=lambda each: (each["kind"] == "players", -len(each["values"])))
-    order, title, sheets = [each["name"] for each in (down, across, *others)], finding(data, measure), []
-    found = {tuple(row["values"][name] for name in order): row["measures"][measure["name"]] for row in data["rows"]}
-    rests = list(itertools.product(*(each["values"] for each in others)))
-    for rest in rests[:MOST_SHEETS]:
-        cells = [
-            [point_at(None, found.get((y, x, *rest), NO_FIGURE)) for x in across["values"]] for y in down["values"]
-        ]
-        sheets.append(HeatSheet(cells, settings(dict(zip(order[2:], rest, strict=True)))))
-    if len(rests) > MOST_SHEETS:
-        title = paragraph(title, tr("These are the first {shown} of {n:,} maps.", shown=MOST_SHEETS, n=len(rests)))
-    rows, columns = ([value_name(data, each["name"], value) for value in each["values"]] for each in (down, across))
-    name, axis = f"{measure['name']}_map", axis_for(data, measure, _counts(data))
-    return HeatMap(name, title, axis, x_label(data, down), rows, x_label(data, across), columns, sheets)
-
-
-def _change_axis(data: SweepResult, measure: MeasureInfo, message: str, **values: str) -> Axis:
-    return Axis(tr(message, measure=label(data, measure), **values), measure["percent"], 0.0, change=True)
-
-
-def _forest(name: str, title: str, axis: Axis, named: Sequence[tuple[str, Figure]]) -> Forest:
-    points = [point_at(at, change, is_clear(change), tr("clear") * is_clear(change)) for at, change in named]
-    return Forest(name, title, axis, points, tr("a clear change"))
-
-
-def _with_count(data: SweepResult, name: str, count: int) -> str:
-    return tr("{name} with {players} players", name=name, players=count) if len(_counts(data)) > 1 else name
-
-
-def _changes(data: SweepResult, measure: MeasureInfo, along: Varied) -> Forest:
-    values = [value_name(data, along["name"], row["values"][along["name"]]) for row in data["rows"]]
-    changed = [(value, row) for value, row in zip(values, data["rows"], strict=True) if row["changes"]]
-    named = [(_with_count(data, value, row["player_count"]), row["changes"][measure["name"]]) for value, row in changed]
-    axis = _change_axis(data, measure, msg("{measure}: change from {first}"), first=values[0])
-    told = {"setting": measured.setting_name(data, along), "first": values[0]}
-    said = msg("No value of {setting} clearly changes the {measure}.")
-    nothing = say("no_effect", said, measure=noun(data, measure), **told)
-    return _forest(f"{measure['name']}_changes", largest(data, measure, named, **told) or nothing, axis, named)
-
-
-def _effects(data: SweepResult, measure: MeasureInfo) -> Forest:
-    rows = [row for row in data["effects"] if row["measure"] == measure["name"] and not row["with"]]
-    named = [(_with_count(data, display_name(data, "option", row["switch"]), row["players"]), row) for row in rows]
-    axis = _change_axis(data, measure, msg("{measure}: change when switched on"))
-    nothing = say("no_effect", "None of them clearly changes the {measure}.", measure=noun(data, measure))
-    return _forest(f"{measure['name']}_effects", largest(data, measure, named) or nothing, axis, named)
-
-
-def _interactions(data: SweepResult, measure: MeasureInfo) -> HeatMap:
-    rows = [row for row in data["effects"] if row["measure"] == measure["name"] and row["with"]]
-    names, sheets = list(dict.fromkeys(name for row in rows for name in (row["switch"], row["with"]))), []
-    found: dict[tuple[int, str, str], Figure] = {(row["players"], row["switch"], row["with"]): row for row in rows}
-    for count in dict.fromkeys(row["players"] for row in rows):
-        grid = [[found.get((count, x, y), NO_FIGURE) for x in names[:-1]] for y in names[1:]]
-        cells = [[point_at(None, cell, is_clear(cell), "*" * is_clear(cell)) for cell in line] for line in grid]
-        sheets.append(HeatSheet(cells, player_count(count) if len(_counts(data)) > 1 else ""))
-    told = {"n": sum(map(is_clear, rows)), "pairs": len(rows), "measure": noun(data, measure)}
-    title = say("interactions", "{n} of {pairs} pairs of switches clearly interact on {measure}.", **told)
-    if told["n"] and len(names) - 1 <= charts.MOST_NUMBERED_CELLS:
-        title = paragraph(title, tr("They have a star."))
-    axis = _change_axis(data, measure, msg("{measure}: interaction"))
-    names = [display_name(data, "option", name) for name in names]
-    return HeatMap(f"{measure['name']}_interactions", title, axis, "", names[1:], "", names[:-1], sheets)
-
-
-def _shows_a_change(forest: Forest) -> bool:
-    return any(point.marked for point in forest.points)
-
-
-def _clear_first(forests: Sequence[Forest]) -> list[Chart]:
-    return [*sorted(forests, key=lambda forest: not _shows_a_change(forest))]
-
-
-def charts_of(data: SweepResult) -> list[Chart]:
-    """The charts that suit what was varied, with the most telling first."""
-    varied, measures = moving(data), data["measures"]
-    if not varied or len(data["rows"]) < 2:
-        return []
-    others, switches = measured.besides_players(varied), {row["switch"] for row in data["effects"]}
-    effects = _clear_first([_effects(data, measure) for measure in measures if switches])
-    effects += [_interactions(data, measure) for measure in measures if len(switches) > 1]
-    if switches and len(switches) == len(others):
-        return effects
-    by_effect = sorted(measures, key=lambda measure: not differing(data, measure))
-    maps: list[Chart] = [_heat_map(data, measure) for measure in by_effect if len(varied) > 1]
-    if len(others) > 1:
-        return maps + effects
-    curves = _curves(data, varied[0])
-    if is_numeric(varied[0]):
-        return curves + maps[:1]
-    changed = [_changes(data, each, varied[0]) for each in measures]
-    # Changes from the first value are fewer comparisons than all pairs, and may be clear where those are not.
-    paired = zip(measures, changed, strict=True)
-    titles = {str(no_effect(data, [measure])): forest.title for measure, forest in paired if _shows_a_change(forest)}
-    forests = _clear_first(changed) if len(data["rows"]) <= MOST_ROWS else []
-    return forests + [replace(chart, title=titles.get(chart.title, chart.title)) for chart in curves]
+    name, count, change = max(clear, key=lambda each: abs(known(each[2]["value"])))
+    named = (
+        name
+        if len({each[1] for each in changes}) == 1
+        else tr("with {players} players, {name}", name=name, players=count)
+    )
+    largest, signs = _one_move(data, measure, named, change), dict[str, set[int]]()
+    for other, _, figure in clear:
+        signs.setdefault(other, set()).add(side_of(figure))
+    up, down = (list(signs.values()).count({sign}) for sign in (1, -1))
+    turning = [other for other, own in signs.items() if len(own) > 1]
+    both = tr("The direction depends on the number of players for: {names}.", names=listed(turning)) * bool(turning)
+    if max(up, down) < 2:
+        rivals = [each for each in clear if each[0] != name][:1]
+        return paragraph(
+            largest, *(_one_move(data, measure, each[0], each[2]) for each in rivals if named == name), both
+        )
+    least = min(abs(known(change["low"])), abs(known(change["high"])))
+    is_most = all(
+        least > max(abs(each[2]["low"] or 0), abs(each[2]["high"] or 0)) for each in changes if each[0] != name
+    )
+    said = msg("{tally}, {name} most.") if is_most else msg("{tally}.")
+    return paragraph(
+        say("tally", said, tally=capital(_tally(data, measure, things, up, down)), name=name, up=up, down=down),
+        largest,
+        both,
+    )

@@ -92,7 +92,7 @@ def test_the_answer_opens_with_what_the_choice_depends_on():
             montecard.advise(KUHN, "random", action="call", by=by, when="card >= 0", metric="score", games=4000, seed=1)
         )
 
-    assert next(iter(finding("card").items())) == ("depends", {"features": "card"})
+    assert next(iter(finding("card").items())) == ("depends", {"features": "your card"})
     assert "depends" not in finding("seat")
 
 

@@ -26,7 +26,7 @@ def test_player_counts_are_compared_as_multiples_of_the_fair_share(name):
     data = montecard.sweep(RAFFLE, [bold, meek], **options, **rivals).to_dict()
     (found,), (change,) = data["extremes"], data["rows"][1]["changes"].values()
     if "-" in name:  # 0.8 of the share with two, and 0.48 with six
-        assert found["highest"] == [0] and "times the fair share" in findings(data)["highest_and_lowest"]["top"]
+        assert found["highest"] == [0] and "times the fair share" in findings(data)["highest_and_lowest"]["most"]
         assert change["low"] <= (0.48 - 0.8) / 6 <= change["high"]
     else:
         assert not found["differ"] and change["low"] <= 0 <= change["high"]

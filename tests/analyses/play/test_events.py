@@ -83,13 +83,13 @@ def _finding(means, events=1000):
 
 def test_the_luck_of_many_groups_is_not_called_a_difference():
     assert "no_clear_difference" in _finding([(10 + noise, 1) for noise in np.linspace(-2.5, 2.5, 100)])
-    said = _finding([(7.5, 1), (12.5, 1)])["runs_from"]
-    assert (said["least"], said["most"]) == ("7.50 (pile: 0)", "12.50 (pile: 1)")
+    said = _finding([(7.5, 1), (12.5, 1)])["rises"]
+    assert (said["least"], said["most"]) == ("8", "12")
 
 
 def test_a_vague_group_does_not_hide_a_difference_between_others():
     said = _finding([(3, 0.1), (4, 0.1), (5, 9)])["groups_differ"]
-    assert (said["one"], said["other"]) == ("3.00 (pile: 0)", "4.00 (pile: 1)")
+    assert (said["least"], said["most"], said["high"]) == ("3.0", "4.0", "when the pile holds exactly one card")
 
 
 def test_a_players_count_of_events_names_the_seats_that_it_is_for():
@@ -124,5 +124,5 @@ def test_a_rare_group_is_shown_without_an_exponent():
 def test_a_chart_names_its_condition_and_its_players():
     result = montecard.events("spicy", "casual", event="challenge", mean="won", where="is_wild", games=200, seed=1)
     page = page_of(result.to_dict())
-    assert all("where is_wild " in chart.title for chart in page.charts)
-    assert page.conditions[0].startswith("Spicy, 4 players (4 × casual player), default rules.")
+    assert all("wild" in chart.title + chart.subtitle for chart in page.charts)
+    assert page.conditions[0].startswith("Spicy, 4 players (casual player), default rules.")

@@ -91,7 +91,12 @@ def test_a_metric_that_can_be_negative_keeps_its_whole_interval():
 
 def test_the_finding_names_two_seats_that_differ_though_none_leads_all():
     finding = page_of(montecard.run("spicy", "casual", players=4, games=5000, seed=1, jobs=1).to_dict()).finding
-    assert finding.codes["ahead"] == {"name": "Seat 0", "other": "seat 3", "rate": "27.0%", "less": "22.8%"}
+    assert finding.codes["ahead"] == {
+        "name": "The first seat",
+        "other": "the fourth seat",
+        "rate": "27%",
+        "less": "23%",
+    }
 
 
 def test_the_finding_names_two_players_that_differ_though_none_leads_all():

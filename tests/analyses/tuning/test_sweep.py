@@ -72,7 +72,7 @@ def test_switches_get_their_main_effects_and_interactions():
     nothing = {("idle", ""): 0, ("early", "idle"): 0, ("late", "idle"): 0}
     assert effects == pytest.approx({("early", ""): 4, ("late", ""): 5, ("early", "late"): 4, **nothing})
     largest = findings(result)["largest_change"]
-    assert (largest["name"], largest["measure"], float(largest["size"])) == ("late", "length (steps)", 5)
+    assert (largest["name"], largest["measure"], float(largest["size"])) == ("Late", "the length of the game", 5)
 
 
 def test_noise_in_seat_advantage_is_not_called_an_effect():
@@ -80,10 +80,51 @@ def test_noise_in_seat_advantage_is_not_called_an_effect():
     assert sum("no_effect" not in findings(sweep(DICE, seed=seed, **options)) for seed in range(40)) <= 2
 
 
-def test_the_title_names_the_best_value_and_the_chart_marks_the_fair_share():
-    chart = page_of(sweep("spicy", PILES, players=4, vary="k=3:6", games=2000).to_dict()).charts[0]
-    assert chart.title == "Against 5-card challengers, the win rate is highest at k=5 (25.0%)"
-    assert chart.panels[0].axis.reference == 0.25
+def test_the_title_names_the_best_rule_and_the_chart_has_the_fair_share_and_doing_nothing():
+    table = ["honest but challenge when pile >= {k}", "casual"]
+    data = sweep("spicy", table, players=4, vary="k=1,6,30", games=4000).to_dict()
+    chart = page_of(data).charts[0]
+    points, nothing = chart.panels[0].series[0].points, data["do_nothing"][0]["measures"]["win_rate"]["value"]
+    assert chart.title.startswith('The best rule is "Challenge once the pile holds six cards".')
+    assert [(point.marked, point.share, point.idle) for point in points] == [
+        (k == 6, 0.25, nothing) for k in (1, 6, 30)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("table", "vary", "code"),
+    [
+        (["honest but challenge when pile >= {k}", "casual"], "k=1,2,6", "best_at_edge"),
+        (PILES, "k=3:6", "no_gain"),
+    ],
+)
+def test_a_best_value_is_not_circled_at_the_edge_or_if_doing_nothing_is_as_good(table, vary, code):
+    chart = page_of(sweep("spicy", table, players=4, vary=vary, games=2000).to_dict()).charts[0]
+    assert chart.title.code == code
+    assert not any(point.marked for point in chart.panels[0].series[0].points)
+
+
+def test_a_straight_line_is_told_as_what_each_step_adds():
+    page = page_of(sweep("spicy", "casual", vary="end_depth=19:69:10", games=500).to_dict())
+    assert page.opening[0] == "Each card above the end card adds about one play."
+
+
+def test_switches_are_told_as_how_many_lengthen_the_game_and_how_many_shorten_it():
+    data = sweep("spicy", "casual", vary="we_love_chili,start_it_up,copy_cat", measures="plays", games=10).to_dict()
+    sizes = {"we_love_chili": 1.0, "start_it_up": 0.5, "copy_cat": -3.0}
+    for row in data["effects"]:
+        row |= {"value": sizes[row["switch"]], "low": sizes[row["switch"]] - 0.2, "high": sizes[row["switch"]] + 0.2}
+    page = page_of(data)
+    assert page.finding == (
+        "Two cards lengthen the game and one shortens it, Copy Cat most. Copy Cat shortens the game by three plays."
+    )
+    assert [point.at for point in page.charts[0].points] == ["We Love Chili", "Start It Up", "Copy Cat"]
+
+
+@pytest.mark.parametrize("vary", ["end_depth=10,30", "copy_cat", "players=2,3"])
+def test_a_measure_that_did_not_vary_is_never_the_headline(vary):
+    page = page_of(sweep("spicy", "honest", vary=vary, measures="win_rate,plays", games=300).to_dict())
+    assert page.charts[0].name.startswith("plays")
 
 
 @pytest.mark.parametrize(
@@ -94,7 +135,8 @@ def test_the_title_names_the_best_value_and_the_chart_marks_the_fair_share():
         (["base=0:2", "players=2,3"], "Curves"),
         (["base=0:2", "tilt=0,50"], "HeatMap"),
         (["base=0:2", "tilt=0,50", "early"], "HeatMap"),
-        (["early", "late", "players=2,3"], "Forest"),
+        (["early", "late", "players=2,3"], "Curves"),
+        (["early", "late"], "Forest"),
     ],
 )
 @pytest.mark.parametrize("games", [1, 100])
@@ -181,16 +223,15 @@ def test_the_ends_of_many_equal_points_are_seldom_said_to_differ():
 
 def test_the_finding_says_how_much_a_measure_moves_and_which_do_not():
     page = page_of(sweep(DICE, players="2:3", vary="base=0,10", measures="ties,cost").to_dict())
-    said = page.finding.codes["changes_at_every_count"]
-    assert (said["causes"], said["measure"]) == ("base", "cost")
-    assert "from 0.00 at base=0 to 20.00 at base=10" in said["span"].replace(".000", ".00")
-    assert page.notes[0].codes == {"never_seen": {"causes": "base", "measures": "ties"}}
+    said = page.finding.codes["runs_from"]
+    assert page.finding.code == "rises" and (said["least"], said["most"]) == ("0", "20")
+    assert page.notes[0].codes["never_seen"]["measures"] == "the share of tied games"
     assert page.notes[1].code == "not_adapted"
 
 
 def test_a_rule_that_changed_no_game_is_pointed_out():
     (warning,) = page_of(sweep(DICE, vary="early,idle").to_dict()).warnings
-    assert warning.codes["idle_setting"]["what"] == "idle"
+    assert warning.codes["idle_setting"]["what"] == "does nothing"
 
 
 def test_a_seat_advantage_that_is_only_sometimes_clear_is_drawn_at_its_least_and_never_as_negative():
@@ -216,16 +257,14 @@ def test_values_may_come_from_a_generator_or_from_linspace():
 
 def test_a_title_does_not_credit_each_of_several_settings_with_an_effect():
     page = page_of(sweep(DICE, players="2:3", vary=["base=0,10", "tilt=0,1"], measures="cost").to_dict())
-    assert page.finding.codes["changes_at_every_count"]["causes"] == "base or tilt"
+    assert page.finding.code == "rises" and "tilt" not in page.opening[0]
     assert "2 and 3 players (random player), otherwise default rules" in page.conditions[0]
 
 
 def test_no_chart_denies_an_effect_that_another_shows():
     data = sweep("cheese", "casual", vary="cat_reach", measures="cat_points", games=2000).to_dict()
     data["extremes"][0]["differ"] = False
-    assert {chart.title.split(" to ")[0] for chart in page_of(data).charts} == {
-        "Changing a cat's reach from a number of mice"
-    }
+    assert {chart.title.code for chart in page_of(data).charts} == {"largest_change"}
 
 
 def test_a_win_rate_among_players_who_are_all_alike_gets_a_warning():
@@ -245,7 +284,7 @@ def test_a_sweep_that_was_cut_short_says_how_many_points_it_covers():
 
 def test_a_seat_advantage_names_the_favoured_seat():
     page = page_of(sweep(DICE, vary="tilt=0,30", measures="seat_advantage").to_dict())
-    assert "for seat 0 over seat" in page.finding and "for seat 0" in page.grids[0].rows[1][1]
+    assert "for the first seat over" in page.finding and "for the first seat" in page.grids[0].rows[1][1]
     assert "seat" not in page.grids[0].rows[0][1]
 
 
@@ -265,7 +304,7 @@ def test_an_effect_no_larger_than_the_noise_of_training_gets_a_warning():
     data = sweep(DICE, vary="base=0,10", measures="cost").to_dict()
     assert page_of({**data, "training_noise": {"cost": 1.0}}).warnings == []
     (warning,) = page_of({**data, "training_noise": {"cost": 15.0}}).warnings
-    assert warning.codes == {"training_noise": {"measure": "cost", "noise": "15", "effect": "20"}}
+    assert warning.codes == {"training_noise": {"measure": "twice base", "noise": "15", "effect": "20"}}
 
 
 @pytest.mark.slow

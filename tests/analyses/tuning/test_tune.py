@@ -138,7 +138,7 @@ def test_the_finding_says_how_sure_the_pick_is():
     rivals = finding(vary="idle", maximize="steps")["others_as_good"]
     assert rivals["n"] == 1 and rivals["room"].startswith("0.0")
     pick = finding(vary="base=0:9", target="steps=7.625")["pick"]
-    assert (pick["measure"], pick["target"]) == ("steps", "7.625") and pick["pick"].startswith("base=")
+    assert pick["aim"].endswith("nearest to 7.625") and pick["pick"] == "3"
     assert "no_value" in finding(vary="tilt=0:3", minimize="steps/cost")
 
 
@@ -191,11 +191,12 @@ def test_a_rare_metric_does_not_meet_a_requirement_by_never_turning_up():
     assert {tune(LOTTERY, **options, seed=seed).best["prize"] for seed in range(5)} == {100}
 
 
-@pytest.mark.parametrize(("target", "choice", "reaches"), [(7.5, "base=3", True), (2, "base=0", False)])
+@pytest.mark.parametrize(("target", "choice", "reaches"), [(7.5, "base: 3", True), (2, "base: 0", False)])
 def test_a_value_that_only_a_requirement_rules_out_is_named(target, choice, reaches):
     page = page_of(tune(DICE, vary="base=0:9", target={"steps": target}, require="cost>=13").to_dict())
     said = page.finding.codes["blocked_by_requirement"]
-    assert (said["choice"], said["reaches"], said["broken"]) == (choice, reaches, "cost>=13") and not page.warnings
+    assert (said["choice"], said["reaches"], said["broken"]) == (choice, reaches, "the twice base is at least 13")
+    assert not page.warnings
 
 
 @pytest.mark.parametrize("measure", ["challenges", "challenges/plays"])
@@ -223,7 +224,7 @@ def test_a_wider_range_is_advised_only_where_it_could_help(options, edges):
 
 
 def test_a_measure_that_was_never_seen_is_said_to_be():
-    assert findings(tune(DICE, vary="tilt=3:7", maximize="cost", games=500))["never_seen"] == {"measure": "cost"}
+    assert findings(tune(DICE, vary="tilt=3:7", maximize="cost", games=500))["never_seen"] == {"measure": "twice base"}
 
 
 def test_aims_and_requirements_take_the_arithmetic_of_a_claim():
