@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from montecard.sim.model import parts
 from montecard.sim.model.events import Event
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option, Switch, Whole
+from montecard.sim.model.pace import ANY_DECISION, MOST_SECONDS
 from montecard.sim.model.parts import Action, BaseState, BaseView, Fact, Feature, Seats
 from montecard.sim.parsing.values import normalize
 
@@ -38,7 +39,13 @@ KERNELS = {
     "take_back": "state, step",
     "vary": "state, rng",
 }
-PLAIN = {"prepare": "state, rules", "name_move": "view, move", "all_cards": "state", "scramble": "state, seat, luck"}
+PLAIN = {
+    "prepare": "state, rules",
+    "name_move": "view, move",
+    "tell_move": "view, move",
+    "all_cards": "state",
+    "scramble": "state, seat, luck",
+}
 
 
 def check_definition(game: "Game") -> None:
@@ -130,6 +137,13 @@ def _lists(game: "Game") -> Iterator[str]:
                 yield f"{what} names no action {quoted(name)}. {suggestion(name, actions)}"
         if not isinstance(word, Feature) and not re.fullmatch(r"[a-z][a-z0-9_]*", str(word.name)):
             yield f"{what} needs a name of small letters, digits and _"
+    if not isinstance(game.seconds, Mapping):
+        yield 'seconds maps each action to the seconds that it takes, as in: seconds={"play": 8, "pass": 2}'
+    for name, seconds in game.seconds.items():
+        if name not in (*actions, ANY_DECISION):
+            yield f"seconds names no action {quoted(name)}. {suggestion(str(name), [*actions, ANY_DECISION])}"
+        if type(seconds) not in (int, float) or not 0 <= seconds <= MOST_SECONDS:
+            yield f"the seconds of {name} must be a number from 0 to {MOST_SECONDS:g}, not {quoted(seconds)}"
     for event in game.events:
         for name in event.labels.keys() - event.fields:
             yield f"the event {event.name} has labels for {quoted(name)}, which is not one of its fields"

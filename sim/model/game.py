@@ -77,6 +77,7 @@ class Game:
     Plain Python:
       prepare(state, rules)        optional: writes the options into a blank state, or raises InputError
       name_move(view, move)        optional: a legal move in words, different for each
+      tell_move(view, move)        optional: a move as advice says it, where its name has a place and not the card
       all_cards(state)             optional, for checks: every card, wherever it is; the same throughout a game
       scramble(state, seat, rng)   optional, for checks: changes at random what `seat` cannot know
     """
@@ -91,6 +92,7 @@ class Game:
     max_moves: int = 0  # by default as many as are named
     moves: Sequence[str] = ()  # names for the moves 0, 1, ...; with no `actions`, their first words are the actions
     length: str = ""  # the metric that counts up a game's length; it may be left out if there is only one
+    seconds: Mapping[str, float] = field(default_factory=dict)  # that people take over each action, for `minutes`
     lowest_wins: bool = False  # whether a lower score is the better one
 
     start: Callable[[Any], None]
@@ -101,6 +103,7 @@ class Game:
     prepare: Callable[[Any, Mapping[str, Any]], None] = parts.options_to_view
     observe: Callable[[Any, int], None] = _no_secrets
     name_move: Callable[[Any, int], str] = _move_by_number
+    tell_move: Callable[[Any, int], str] | None = None
     winners: Callable[[Any, Row], int] | None = None
     is_legal: Callable[[Any, int], bool] | None = None
     random_move: Callable[[Any, Stream], int] | None = None

@@ -16,6 +16,7 @@ GAME = Game(
     state=State,
     max_moves=moves.MAX_MOVES,
     length="turns",
+    seconds={"draw": 6, "place": 4, "pick": 14, "lay": 7, "show": 3, "hide": 3},
     options=options.OPTIONS,
     events=events.EVENTS,
     actions=features.ACTIONS,

@@ -16,6 +16,7 @@ GAME = Game(
     state=State,
     max_moves=moves.MAX_MOVES,
     length="tricks",
+    seconds={"play": 7, "pass": 5, "reserve": 8, "snatch": 8},
     step_limit=1000,
     options=options.OPTIONS,
     events=events.EVENTS,

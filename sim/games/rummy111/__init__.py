@@ -16,6 +16,13 @@ GAME = Game(
     state=State,
     max_moves=moves.MAX_MOVES,
     length="turns",
+    seconds={
+        "take": 8,
+        "refresh": 6,
+        "place": 10,
+        "call": 60,
+        "play_on": 5,
+    },  # a call includes scoring and the next deal
     step_limit=options.STEP_LIMIT,
     horizon=12,  # a few turns: random play soon undoes any hand
     options=options.OPTIONS,
@@ -33,6 +40,7 @@ GAME = Game(
     score=rules.score,
     winners=rules.winners,
     name_move=moves.name_move,
+    tell_move=moves.tell_move,
     sample=determinization.sample,
     take_back=undo.take_back,
     vary=undo.vary,

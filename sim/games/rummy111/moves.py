@@ -70,3 +70,10 @@ def random_move(view: View, rng: Stream) -> int:
 def name_move(view: View, move: int) -> str:
     """A move in words."""
     return _NAMES.get(move) or (f"take slot {move}" if move < SLOTS else f"replace position {move - REPLACE}")
+
+
+def tell_move(view: View, move: int) -> str:
+    """A move by the card that it takes or replaces, if that can be seen."""
+    if move >= REPLACE:
+        return f"replace the {view.hand.cards[move - REPLACE]}"
+    return f"take the {view.market[move]}" if move < SLOTS and view.market[move] > 0 else name_move(view, move)

@@ -16,6 +16,7 @@ GAME = Game(
     state=State,
     max_moves=moves.MAX_MOVES,
     length="plays",
+    seconds={"play": 13, "pass": 7, "challenge": 18, "copy": 6, "tuck": 4, "decline": 0.5},
     options=options.OPTIONS,
     events=events.EVENTS,
     actions=features.ACTIONS,
