@@ -158,7 +158,7 @@ def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons:
     other, loss, is_mistake = final.regret(choice.move, comparisons)
     # Where the others' strategies settle what they hold, the mistakes that we grant them can make so much of a loss.
     is_within_doubt = final.task.decision.past and not final.task.aim.is_score and loss.value <= MISTAKES
-    return {
+    judged: advice.JudgedChoice = {
         "number": final.task.decision.number,
         "line": choice.line.number,
         "text": choice.line.typed,
@@ -171,6 +171,9 @@ def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons:
         "is_mistake": is_mistake and not is_within_doubt,
         "worlds": final.determinizations(),
     }
+    if game.tell_move:
+        judged["told"], judged["other_told"] = (game.tell_move(choice.view, each) for each in (choice.move, other))
+    return judged
 
 
 def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any, int]]) -> list[DecisionPoint]:

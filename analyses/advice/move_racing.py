@@ -186,6 +186,8 @@ def option_rows(game: Game, view: Any, rounds: Sequence[RacingRound]) -> list[Mo
             "behind": behind.figure(),
             "worlds": last.moments.total(rollouts.COUNT),
         }
+        if game.tell_move:
+            row["told"] = game.tell_move(view, move)
         rows.append((aim.sign * value.value, row))
     return [row for _, row in sorted(rows, key=lambda each: (-each[0], -each[1]["worlds"]))]
 

@@ -101,6 +101,7 @@ class MoveOption(OptionRow):
     """A move in a position, and the number of determinizations (`worlds`) in which it was played out."""
 
     worlds: int
+    told: NotRequired[str]  # the move by its card, where its name has only a place
 
 
 class WorldsInfo(TypedDict):
@@ -144,6 +145,8 @@ class JudgedChoice(Figure):
     action: str
     name: str
     other: str
+    told: NotRequired[str]  # these two name the moves by their cards
+    other_told: NotRequired[str]
     other_value: Figure
     loss: Figure
     is_mistake: bool

@@ -8,7 +8,6 @@ from montecard.analyses.stats.intervals import PATIENCE
 from montecard.reports.numbers import known, number, percent
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, paragraph, say
 from montecard.reports.phrases import claim_charts, claim_conditions, claim_parts, wording
-from montecard.reports.phrases.claim_charts import axis_of as axis_of
 from montecard.reports.phrases.claim_parts import Cases, effect_cells, is_advice, is_paired, measure, sides
 from montecard.reports.phrases.claim_sentences import CAUSES, verdicts_by_place
 from montecard.reports.phrases.names import capital, the_player

@@ -1,6 +1,7 @@
 """The report page of `fit`, which fits simulated players' parameters (dials) to a real group's game records."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PureWindowsPath  # which takes either kind of slash
 
 from montecard.analyses.results.players import FitResult, FittedDial
@@ -111,10 +112,16 @@ def _dial_grid(data: FitResult) -> TextGrid:
     return TextGrid(tr("Dials"), header, rows, 2)
 
 
+def _has_one_count(data: FitResult) -> bool:
+    return len({row["players"] for row in data["metrics"]}) == 1
+
+
 def _panel(data: FitResult, metric: str) -> Panel:
     rows = [(str(row["players"]), row) for row in data["metrics"] if row["metric"] == metric]
     noted = [Point(at, row["observed"], row["observed_low"], row["observed_high"]) for at, row in rows]
     series = [Series(tr("Observed"), noted), Series(tr("Simulated"), [Point(at, row["simulated"]) for at, row in rows])]
+    if _has_one_count(data):
+        series = [Series("", [replace(each.points[0], at=each.name) for each in series])]
     return Panel(Axis(capital(display_name(data, "metric", metric))), series)
 
 
@@ -130,11 +137,10 @@ def _charts(data: FitResult) -> list[Chart]:
         for row in data["dials"]
     ]
     panels = [_panel(data, metric) for metric in dict.fromkeys(row["metric"] for row in data["metrics"])]
+    x_label = "" if _has_one_count(data) else tr("Number of players")
     axis = Axis(tr("The average of your players"), percent=True)
     dials = Forest("dials", fitting(_learnt(data), tr("What the notes say about your players")), axis, points)
-    metrics = Curves(
-        "metrics", fitting(_verdict(data), tr("No crowd fits these notes")), tr_in("count", "Players"), panels
-    )
+    metrics = Curves("metrics", fitting(_verdict(data), tr("No crowd fits these notes")), x_label, panels)
     return [dials, metrics] if data["fits"] else [metrics]
 
 

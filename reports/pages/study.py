@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from montecard.analyses.results import AnsweredEntry, AnsweredQuestion, PlayedVersion, StudyResult
-from montecard.analyses.results.claim import DEPENDS, REFUTED, SUPPORTED, ClaimResult
+from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult
 from montecard.analyses.study.outline import is_featured
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import with_detail
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages import page_of, sweep
-from montecard.reports.pages.claim import axis_of
 from montecard.reports.phrases import claim_parts, claim_sentences, wording
+from montecard.reports.phrases.claim_charts import axis_of
 from montecard.reports.phrases.claim_conditions import how_often, turning_points
 from montecard.reports.phrases.claim_parts import Cases, cases_of, place
 from montecard.reports.phrases.claim_sentences import outcome, robustness, varied_cases, verdict_note
@@ -21,13 +21,21 @@ from montecard.sim.language import joined, msg, tr
 
 MOST_HIGHLIGHTS = 3  # of our own choosing, where a study features none
 LEAST_COUNTS_ON_A_LINE = 4  # with fewer player counts, each test has a row of its own
-KEY = msg(
-    "Supported and refuted rest on 95% intervals. No practical difference means that any effect is too small to "
-    "matter. Supported or no effect means that some tests support the claim and the rest find no effect, and "
-    "likewise for refuted. Depends means that the tests disagree, and undecided that the games ran out first. A test "
-    "is one kind of opponent at one number of players. A change in a rate is in percentage points: from 25% to 27% "
-    "is +2 points. A stand-in is a guess at a figure that the game's makers have not published."
-)
+_TERMS = {
+    **dict.fromkeys((SUPPORTED, REFUTED), msg("Supported and refuted rest on 95% intervals.")),
+    EQUAL: msg("No practical difference means that any effect is too small to matter."),
+    "supported or no effect": msg(
+        "Supported or no effect means that some tests support the claim, and the rest find no effect."
+    ),
+    "refuted or no effect": msg(
+        "Refuted or no effect means that some tests go against the claim, and the rest find no effect."
+    ),
+    DEPENDS: msg("Depends means that the tests disagree."),
+    UNDECIDED: msg("Undecided means that the games ran out first."),
+    "test": msg("A test is one kind of opponent at one number of players."),
+    "points": msg("A change in a rate is in percentage points: from 25% to 27% is +2 points."),
+    "stand-in": msg("A stand-in is a guess at a figure that the game's makers have not published."),
+}
 _ANSWERS = {
     "supported": msg("Every test supports this."),
     "refuted": msg("Every test goes against this."),
@@ -108,7 +116,7 @@ def _claim_chart(entry: AnsweredEntry, cases: Cases, title: str) -> Chart:
     for count, case, point in sorted(zip(counts, cases, points, strict=True), key=lambda each: each[0]):
         lines.setdefault(case.company, []).append(replace(point, at=count, marked=False))
     axis = replace(axis, band=None, band_label="") if paired else axis  # its shade would pass for an interval's
-    return Curves("tests", title, tr("Players"), [Panel(axis, [Series(*line) for line in lines.items()])])
+    return Curves("tests", title, tr("Number of players"), [Panel(axis, [Series(*line) for line in lines.items()])])
 
 
 def _claim_page(entry: AnsweredEntry) -> Page:
@@ -122,10 +130,10 @@ def _claim_page(entry: AnsweredEntry) -> Page:
         method.insert(0, tr("Tested: {claims}.", claims=wording.listed(dict.fromkeys(statements))))
     if len(claims) > 1:
         method.append(tr("The intervals of different versions are not widened for each other."))
-    curves = [chart for page in pages for chart in page.charts if isinstance(chart, Curves)]
+    curves = [chart for page in pages for chart in page.charts[1:]]  # those of turning points
     if entry["title"] and len(explained := [case for case in cases if case.row["turning_point"]]) == 1:
         about = with_detail(unstopped(title), place(explained))
-        curves = [replace(each, panels=[replace(each.panels[0], title=about)]) for each in curves]
+        curves = [replace(each, subtitle=sentence(about)) for each in curves]
     commands = []
     for version in entry["versions"]:
         commands += [version["result"]["command"], *(each["result"]["command"] for each in version["variations"])]
@@ -167,7 +175,9 @@ def entry_pages(entry: AnsweredEntry) -> list[Page]:
         own, title = page_of(result), with_detail(tr(entry["title"]), values)
         # A chart is published alone, where only these words say what was asked, and of which version.
         lead, title = (title, title) if entry["title"] else (values, own.title)
-        charts = [replace(chart, title=joined(sentence(lead), chart.title)) for chart in own.charts[: entry["charts"]]]
+        charts = [
+            replace(chart, subtitle=joined(sentence(lead), chart.subtitle)) for chart in own.charts[: entry["charts"]]
+        ]
         finding = paragraph(own.finding, *(sweep.further_findings(result) if result["kind"] == "sweep" else []))
         notes = _authors(entry["notes"])
         pages.append(replace(own, title=title, finding=finding, notes=notes, method=own.notes, charts=charts))
@@ -268,6 +278,20 @@ def _highlights(questions: Sequence[AnsweredQuestion]) -> list[int]:
     return sorted(ranked[:MOST_HIGHLIGHTS])
 
 
+def _key(data: StudyResult, sections: Sequence[Page]) -> str:
+    """Explains those of a study's terms that its report uses."""
+    entries = [entry for question in data["questions"] for entry in question["entries"]]
+    cases, pages = cases_of(*entries), [page for section in sections for page in section.with_sections()]
+    used = {page.verdict for page in pages} | {case.row["verdict"] for case in cases}
+    results = [version["result"] for entry in entries for version in entry["versions"]]
+    is_used = {
+        "test": bool(cases),
+        "points": any(case.claim["is_rate"] and claim_parts.is_paired(case.claim) for case in cases),
+        "stand-in": any(result.get("stand_ins") for result in results),
+    }
+    return joined(*dict.fromkeys(tr(said) for term, said in _TERMS.items() if is_used.get(term, term in used)))
+
+
 def page(data: StudyResult) -> Page:
     """Builds the page of a study: its highlights, and then each question."""
     sections = list(map(question_page, data["questions"], labels(data["questions"])))
@@ -282,7 +306,10 @@ def page(data: StudyResult) -> Page:
         warnings=warnings,
         notes=_authors(data["notes"]),
         tables=_tables(data, sections),
-        conditions=[tr(KEY), tr("{games:,} games in all, seed {seed}.", games=data["games"], seed=data["seed"])],
+        conditions=[
+            *filter(None, [_key(data, sections)]),
+            tr("{games:,} games in all, seed {seed}.", games=data["games"], seed=data["seed"]),
+        ],
         sections=sections,
         highlights=_highlights(data["questions"]),
     )

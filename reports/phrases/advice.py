@@ -9,11 +9,12 @@ from montecard.reports import numbers
 from montecard.reports.numbers import figure_cells, is_clear, known, with_detail
 from montecard.reports.page import Finding, paragraph, say
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import capital, display_name, field_name, names_in, player_name
+from montecard.reports.phrases.lexicon import entry
+from montecard.reports.phrases.names import capital, display_name, field_name, player_name
 from montecard.sim.language import msg, tr
 
 MOST_DRAWN = 15
-NAME_PARTS = ("group", "move", "feature", "lowest")
+NAME_PARTS = ("group", "move", "feature", "lowest", "told", "other_told")
 BAD_FIT = msg(
     "The others made moves that their strategies seldom would, whatever their cards, so their play said little "
     "about those cards. Name strategies that are more like them with -p."
@@ -32,6 +33,8 @@ def named(data: AdviceResult, choice: str, is_clear: bool = True) -> str:
     """The display name of a move or a group of moves. Groups are looked up first, as one can look like a move."""
     if not is_clear:
         return tr("{choice} (not clear)", choice=named(data, choice))
+    if data["subject"] == "position":
+        choice = next((each.get("told", choice) for each in data["options"] if each["name"] == choice), choice)
     option = next((each for each in _options(data) if each["name"] == choice and "group" in each), None)
     if option is None:
         return group if (group := tr(choice)) != choice else tr(display_name(data, "move", choice))
@@ -40,8 +43,8 @@ def named(data: AdviceResult, choice: str, is_clear: bool = True) -> str:
         return wording.labelled(group, tr(display_name(data, "move", option["move"])))
     if "feature" not in option:
         return tr("{choice}, by your usual pick", choice=group)
-    if words := names_in(data["game"])["lowest" if option["lowest"] else "highest"].get(option["feature"]):
-        return with_detail(group, tr(words))
+    if words := entry(data, "lowest" if option["lowest"] else "highest", option["feature"]):
+        return with_detail(group, words)
     feature = display_name(data, "feature", option["feature"])
     if option["lowest"]:
         return tr("{choice}, with the lowest {feature}", choice=group, feature=feature)

@@ -179,6 +179,8 @@ def turning_chart(name: str, case: ReportedCase, axis: Axis) -> Curves:
     if axis.band and axis.reference is not None:
         axis = replace(axis, band=(axis.reference - margin, axis.reference + margin))
     what = tr("The claim that {claim}, {where}", claim=claim_parts.statement(claim), where=place([case]))
+    if advice := claim_parts.advice_name(claim):
+        what = tr("The advice {advice}, {where}", advice=advice, where=place([case]))
     panels = [Panel(axis, series)]
     return Curves(name, _turning_title(claim, turn), label, panels, tr("turning point"), subtitle=sentence(what))
 

@@ -8,10 +8,10 @@ from montecard.analyses.results.shared import Figure, GameNaming, MeasureInfo, V
 from montecard.analyses.results.tuning import SkippedPoint, SweepResult, SweepRow, TriedPoint, TuneResult, Varied
 from montecard.analyses.stats.intervals import win_rate_margin
 from montecard.reports.charts import Axis
-from montecard.reports.numbers import flat_figure, in_points, known, significant
+from montecard.reports.numbers import flat_figure, in_points, known, percent, significant, span, with_detail
 from montecard.reports.page import NOTHING, Finding, say, say_n
 from montecard.reports.phrases.grammar import phrase, quantity
-from montecard.reports.phrases.lexicon import entry, seat_name
+from montecard.reports.phrases.lexicon import entries, entry, filled_in, seat_name
 from montecard.reports.phrases.metrics import metric_name
 from montecard.reports.phrases.names import (
     capital,
@@ -21,6 +21,7 @@ from montecard.reports.phrases.names import (
     player_name,
     the_player,
     value_name,
+    varied_option,
 )
 from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, settings, win_axis
 from montecard.sim.language import msg, tr
@@ -28,6 +29,7 @@ from montecard.sim.parsing.values import format_value
 
 Varying = SweepResult | TuneResult
 MOST_SKIPPED_NAMED = 6
+WIDE_RANGE = 0.1  # of shares of games: a wider one is given with the points at its ends
 
 
 def _is_a_metric(measure: MeasureInfo) -> bool:
@@ -174,6 +176,41 @@ def flat_point(data: Varying, values: Values, figures: Mapping[str, Figure], **m
     for name, figure in figures.items():
         cells |= flat_figure(f"mean_{name}" if name in taken else name, figure)
     return cells
+
+
+def _at_answers(data: Varying) -> list[tuple[Values, RunFigures]]:
+    """The games behind each point of a sweep, or behind each pick of a tuning."""
+    if data["kind"] == "sweep":
+        return [(row["values"], row) for row in data["rows"]]
+    return [({"players": each["players"]}, run) for each in data["answers"] for run in each["checks"]]
+
+
+def limit_reached(data: Varying) -> Finding:
+    """How often a varied limit on the game's length, such as an end card, is what ends it. A game's `reached` table
+    has the sentence, under the option and the metric that says so."""
+    for setting in data["varied"]:
+        option = varied_option(data, setting["name"]) if setting["kind"] == "placeholder" else setting["name"]
+        for key in (key for key in entries(data, "reached") if key.partition(" ")[0] == option):
+            metric = key.partition(" ")[2]
+            shares = [(run["metrics"][metric], at) for at, run in _at_answers(data) if metric in run["metrics"]]
+            if not shares:
+                continue
+            (least, low_at), (most, high_at) = (pick(shares, key=lambda each: each[0]) for pick in (min, max))
+            if most - least < WIDE_RANGE:
+                low, high = (_share_of_games(each) for each in (least, most))
+            else:
+                low, high = (
+                    with_detail(_share_of_games(each), settings_in_words(data, at))
+                    for each, at in ((least, low_at), (most, high_at))
+                )
+            said = filled_in(entry(data, "reached", key), share=low if low == high else span(low, high))
+            return Finding(said, {"limit_reached": {"metric": metric, "least": least, "most": most}})
+    return NOTHING
+
+
+def _share_of_games(share: float) -> str:
+    """A whole percentage, or tenths where that would read as all or none."""
+    return percent(share, int(0 < share < 0.01 or 0.99 < share < 1))
 
 
 def notes(data: Varying) -> Iterator[Finding]:

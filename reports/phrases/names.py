@@ -15,7 +15,6 @@ from montecard.reports.phrases.conditions import Speaker, amount_name
 from montecard.reports.phrases.grammar import capital as capital
 from montecard.reports.phrases.grammar import in_digits, phrase
 from montecard.reports.phrases.lexicon import entries, entry, filled_in, label_name, name_of, seat_name, spaced
-from montecard.reports.phrases.lexicon import names_in as names_in
 from montecard.reports.phrases.metrics import event_name, metric_name
 from montecard.reports.phrases.rules import parse_rules, plain_order, rule_list, rule_name
 from montecard.sim.errors import InputError
@@ -254,6 +253,12 @@ def _role(data: GameNaming, name: str) -> tuple[str, str]:
     """A placeholder's one role. Both parts are empty if it has none, or several. One in every seat is a strategy."""
     roles = set(_roles(data, name))
     return max(roles) if len(roles) == 1 or {kind for kind, _ in roles} == {"strategy", "field"} else ("", "")
+
+
+def varied_option(data: GameNaming, placeholder: str) -> str:
+    """The option whose value a placeholder is, if it is just that."""
+    kind, option = _role(data, placeholder)
+    return option if kind == "option" else ""
 
 
 def placeholder_name(data: GameNaming, name: str) -> str:

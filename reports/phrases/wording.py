@@ -113,7 +113,7 @@ def rules_in_words(data: GameNaming, values: Values) -> str:
     """Rules in a player's words, such as "with Copy Cat, hand size: 5"."""
     words = []
     for name, value in values.items():
-        said = display_name(data, "option", name)
+        said = entry(data, "option", name) or entry(data, "parameter", name) or display_name(data, "option", name)
         if whole := entry(data, "rule", settings({name: value})):
             words.append(whole)
         elif isinstance(value, bool):
@@ -220,10 +220,16 @@ def _without_rules(data: GameNaming, player: str) -> str:
     return player_name(data, base_of(player).text if added_rules(data, parsed(player).layers) else player)
 
 
-def firing_grids(firings: Sequence[Firing], data: GameConditions | None = None) -> list[TextGrid]:
+def firing_grids(firings: Sequence[Firing], data: GameConditions) -> list[TextGrid]:
     """The table of how often each text rule decided a move, in a list that is empty if there are no rules."""
-    rows = [[row["player"], row["rule"], f"{row['count']:,}", number(row["per_game"], 3)] for row in firings]
-    if data:
-        rows = [[_without_rules(data, player), _fired(data, player, rule), *figures] for player, rule, *figures in rows]
+    rows = [
+        [
+            _without_rules(data, row["player"]),
+            _fired(data, row["player"], row["rule"]),
+            f"{row['count']:,}",
+            number(row["per_game"], 3),
+        ]
+        for row in firings
+    ]
     header = [tr("Player"), tr("Rule"), tr("Times"), tr("A game")]
     return non_empty(TextGrid(tr("How often each rule decided"), header, rows, 2))

@@ -112,7 +112,7 @@ def test_the_command_under_an_entry_repeats_it(result, capsys):
 def test_yardsticks_are_a_footnote_at_one_player_count(result):
     rows = result.effects[result.effects["against"] == "random"]
     assert (list(rows["players"]), list(rows["decides"])) == ([4, 4], [False, False])
-    assert result._page.sections[1].notes[-1].startswith("Yardsticks for “Playing well”, with 4 players: for k=4, +")
+    assert result._page.sections[1].notes[-1].startswith("Yardsticks for “Playing well”, with 4 players: for k: 4, +")
 
 
 def test_advice_among_a_field_goes_to_one_of_that_table_and_can_be_explained(tmp_path):
@@ -186,7 +186,7 @@ def test_findings_are_written_from_the_result(result, tmp_path):
         "**Verdict: supported.**\n\nSource: A friend.",
         "**Verdict: beyond simulation.**\n\nThis is our own question.",
         "No result changes under other rules (depth of the end card: 30). Those rules were tried only with 4 players.",
-        "| k=4, 3 players | wins more: ",
+        "| k: 4, 3 players | wins more: ",
         "The others wait for five.",
         "![Which pile? Against 5-card challengers, the win rate is highest at k=5",
     ):

@@ -25,8 +25,17 @@ def _finding(data: ReviewResult) -> Iterator[Finding]:
     told = {"seat": seat_name(data["seat"]), "count": data["situations"]}
     if mistakes := [each for each in data["choices"] if each["is_mistake"]]:
         worst, said = mistakes[0], msg('The costliest choice was "{move}" (choice {number}, at line {line}).')
-        yield say("costliest", said, move=advice.named(data, worst["name"]), number=worst["number"], line=worst["line"])
-        better, loss = advice.named(data, worst["other"]), advice.amount(data["metric"], worst["loss"])
+        yield say(
+            "costliest",
+            said,
+            move=advice.named(data, worst.get("told", worst["name"])),
+            number=worst["number"],
+            line=worst["line"],
+        )
+        better, loss = (
+            advice.named(data, worst.get("other_told", worst["other"])),
+            advice.amount(data["metric"], worst["loss"]),
+        )
         yield say("better_move", '"{move}" was better by {amount}.', move=better, amount=loss)
         yield say_n(
             "mistakes",
@@ -50,7 +59,10 @@ def _costliest(data: ReviewResult) -> TextGrid:
     metric, rows = data["metric"], []
     for place, each in enumerate(each for each in data["choices"] if known(each["loss"]["value"]) > 0):
         if place < FEWEST_LISTED or each["is_mistake"]:
-            moves = advice.named(data, each["name"]), advice.named(data, each["other"], each["is_mistake"])
+            moves = (
+                advice.named(data, each.get("told", each["name"])),
+                advice.named(data, each.get("other_told", each["other"]), each["is_mistake"]),
+            )
             figures = alone(metric, each), alone(metric, each["other_value"])
             rows.append([str(each["line"]), *moves, *figures, *advice.change_cells(metric, each["loss"])])
     header = [tr("Line"), tr("Your move"), tr("Better move"), tr(metric["label"]), tr("With the better")]

@@ -194,7 +194,7 @@ def page(data: SweepResult) -> Page:
     title = msg("{game}: {players}, by {settings}") if names else msg("{game}: {players}")
     return Page(
         title=tr(title, game=tr(data["game_title"]), players=who, settings=names),
-        finding=paragraph(headline, fair),
+        finding=paragraph(headline, fair, measured.limit_reached(data)),
         warnings=list(_warnings(data)),
         notes=[*_other_findings(data, headline), *measured.notes(data)],
         grids=[*_effects(data), *_named_changes(data), _points(data)] if names else [_one_point(data)],

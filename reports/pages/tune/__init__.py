@@ -193,7 +193,7 @@ def page(data: TuneResult) -> Page:
         who = tr("{players} against {field}", players=who, field=fields)
     return Page(
         title=tr("{game}: tuning {settings}, for {players}", game=tr(data["game_title"]), settings=names, players=who),
-        finding=finding(data),
+        finding=paragraph(finding(data), measured.limit_reached(data)),
         warnings=list(_warnings(data)),
         notes=list(_notes(data)),
         grids=non_empty(*_picks(data), _fields(data), _runners_up(data)),

@@ -22,7 +22,7 @@ from montecard.reports.phrases import measured, settings_chart
 from montecard.reports.phrases.grammar import in_digits, quantity
 from montecard.reports.phrases.measured import is_numeric
 from montecard.reports.phrases.wording import player_count
-from montecard.sim.language import tr
+from montecard.sim.language import joined, tr
 
 
 def _deserves_a_mark(data: TuneResult, answer: TunedPick) -> bool:
@@ -98,7 +98,8 @@ def _forest(data: TuneResult, heading: Titled) -> Forest:
 
 def charts_of(data: TuneResult) -> list[Chart]:
     """The picks, the measure that was aimed at, and then the other measures."""
-    heading, setting = Titled("picks", headline(data), subtitle=measured.line_up(data)), raced_number(data)
+    subtitle = joined(measured.line_up(data), measured.limit_reached(data))
+    heading, setting = Titled("picks", headline(data), subtitle=subtitle), raced_number(data)
     if not setting:
         return [_forest(data, heading)]
     aimed, *others = data["measures"]
