@@ -14,9 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Bbox
 
-from montecard.reports.charts import Axis, Chart, Curves, Point
+from montecard.reports.charts import Axis, Chart, Curves, Point, svg
 from montecard.reports.charts.style import FAINT, INK, MUTED, SMALL, TEXT, TITLE, height_of, width_of, wrapped
 from montecard.reports.page import first_sentence
 from montecard.sim.language import joined, language, tr
@@ -98,10 +97,10 @@ class Frame:
         self.figure: Figure = ChartFigure(figsize=(width, total), dpi=100)
         place = (0.01, below / total, 0.98, 1 - (above + legend + below) / total)
         self.figure.set_layout_engine("constrained", rect=place, h_pad=0.08)
-        self.title = self.figure.text(left, 1 - MARGIN / total, title, size=size, weight="bold", va="top")
+        heading = self.figure.text(left, 1 - MARGIN / total, title, size=size, weight="bold", va="top")
+        heading.set_gid(svg.title_id(under_title - 0.05))
         self.figure.text(left, 1 - under_title / total, subtitle, size=SUBTITLE, va="top")
         self.figure.text(left, MARGIN / 2 / total, foot, size=SMALL, color=MUTED, va="bottom")
-        self.below_title = Bbox.from_bounds(0, 0, width, total - under_title + 0.05)
         self.legend_corner = (left, 1 - above / total)
 
     def _legend_shape(self, room: float) -> tuple[int, float]:

@@ -21,8 +21,6 @@ MARKERS = ("o", "s", "^", "D", "v", "P")
 DASHES = ("-", (0, (5, 1.5)), "-.", (0, (2, 1)))
 TEXT, SMALL, TITLE = 11.0, 9.0, 13.0  # points
 LINE = 1.3 / 72  # inches of height for each point of a line's size
-# An SVG's text is set in the reader's fonts, and these have the Japanese shapes of the letters.
-SVG_FONTS = "'DejaVu Sans', Verdana, 'Hiragino Sans', 'Yu Gothic', Meiryo, 'Noto Sans CJK JP', IPAexGothic, sans-serif"
 
 # Japanese may break between any two letters, but not within a word in katakana, nor next to its punctuation.
 _WIDE, _OPENING, _CLOSING = "\u3000-\u9fff\uff01-\uff5e", "「（(", "、。」）？！：,ー)"

@@ -12,6 +12,7 @@ from pathlib import Path
 import jinja2
 
 from montecard.reports.charts import Chart
+from montecard.reports.charts.svg import untitled
 from montecard.reports.page import Advised, Page, Rows
 from montecard.reports.phrases.wording import translation_note
 from montecard.sim.language import speaking, tr
@@ -89,10 +90,10 @@ def footnotes(page: Page) -> list[str]:
 
 
 def _exhibit(stem: str, chart: Chart, page: Page, formats: Sequence[str]) -> Exhibit:
-    from montecard.reports.charts.drawing import UNTITLED, images
+    from montecard.reports.charts.drawing import images
 
-    files = images(chart, footnotes(page), [*formats, *[UNTITLED] * page.has_said(chart)])
-    on_page = files.pop(UNTITLED, files["svg"])
+    files = images(chart, footnotes(page), formats)
+    on_page = untitled(files["svg"]) if page.has_said(chart) else files["svg"]
     return Exhibit(stem, chart.title, files | {"csv": as_csv(chart.rows())}, on_page)
 
 

@@ -2,7 +2,9 @@
 
 import functools
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, cast
 from urllib.parse import quote
 
@@ -12,14 +14,15 @@ import montecard
 from montecard.analyses.experiment.question import MAX_GAMES, read_games
 from montecard.analyses.results import AnyResult
 from montecard.analyses.results.advice import JudgedChoice, ReviewResult
+from montecard.analyses.store.disk import read_file
 from montecard.analyses.store.manifest import RESULT
 from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
 from montecard.app.requests import Handler, PageRequest
 from montecard.app.workspace import RESULTS, Missing
 from montecard.pipeline import drawing_lock
-from montecard.reports.charts import Chart
-from montecard.reports.forms.exports import as_csv, export, file_stem, footnotes, html_document
+from montecard.reports.charts import Chart, svg
+from montecard.reports.forms.exports import as_csv, export, file_stem, footnotes, html_document, named_charts
 from montecard.reports.page import Page
 from montecard.reports.phrases.advice import amount, named
 from montecard.sim.errors import MontecardError
@@ -40,11 +43,12 @@ TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": 
 
 @dataclass(frozen=True, eq=False)
 class Stored:
-    """A stored result with its page, and the time of its file."""
+    """A stored result with its page, the time of its file, and the paths of its charts' files, less their endings."""
 
     data: AnyResult
     page: Page
     stamp: int
+    files: Sequence[Path] = ()
 
     @functools.cached_property
     def charts(self) -> list[tuple[Chart, Page]]:
@@ -58,12 +62,12 @@ class Stored:
 def _read(folder: str, stamp: int, language: str) -> Stored:
     """Loads a result, cached by file time and language. A study of one question is shown as that question."""
     result = montecard.load(folder)
-    page = result._page
+    page, files = result._page, [Path(folder, stem) for stem, _, _ in named_charts(result._page)]
     if result.kind == "study" and len(page.sections) == 1:
         (question,) = page.sections
         command = "\n".join(each.command for each in question.with_sections() if each.command)
         page = replace(question, warnings=[*page.warnings, *question.warnings], command=command)
-    return Stored(cast(AnyResult, result._data), page, stamp)
+    return Stored(cast(AnyResult, result._data), page, stamp, files)
 
 
 @functools.cache
@@ -171,14 +175,17 @@ def _file(request: PageRequest, name: str, part: str, ending: str, content: byte
 
 
 @functools.lru_cache(maxsize=64)
-def _image(result: Stored, number: int, ending: str, is_on_page: bool) -> bytes:
-    """Renders a chart anew, since the stored image is in whichever language the result was asked for."""
-    from montecard.reports.charts.drawing import UNTITLED, images
-
+def _image(result: Stored, number: int, ending: str) -> bytes:
+    """A chart's stored image or, if that is in another language or says something else, one that is drawn anew."""
     chart, page = result.charts[number]
-    form = UNTITLED if is_on_page and page.has_said(chart) else ending
+    if result.files:
+        drawing, image = (read_file(Path(f"{result.files[number]}.{form}")) for form in ("svg", ending))
+        if drawing and image and svg.shows(drawing, chart, footnotes(page)):
+            return image
+    from montecard.reports.charts.drawing import images
+
     with drawing_lock:
-        return images(chart, footnotes(page), [form])[form]
+        return images(chart, footnotes(page), [ending])[ending]
 
 
 def chart(request: PageRequest, name: str, number: int, ending: str) -> Response:
@@ -186,8 +193,10 @@ def chart(request: PageRequest, name: str, number: int, ending: str) -> Response
     result = _result(request, name)
     if number >= len(result.charts) or ending not in ("svg", "png", "csv"):
         raise Missing(number)
-    shown, is_on_page = result.charts[number][0], ending == "svg" and bool(request.form["on_page"])
-    content = as_csv(shown.rows()) if ending == "csv" else _image(result, number, ending, is_on_page)
+    shown, page = result.charts[number]
+    content = as_csv(shown.rows()) if ending == "csv" else _image(result, number, ending)
+    if ending == "svg" and request.form["on_page"] and page.has_said(shown):
+        content = svg.untitled(content)
     return _file(request, name, shown.name, ending, content)
 
 
