@@ -1,7 +1,8 @@
 """The report page of `events`, which counts and averages the events that a game reports."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 from montecard.analyses.results import ByPlayers
@@ -13,13 +14,14 @@ from montecard.reports.numbers import flat_figure, is_above, known, side_by_side
 from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say
 from montecard.reports.pages import by_players
 from montecard.reports.phrases import condition_name, wording
-from montecard.reports.phrases.conditions import amount_name
+from montecard.reports.phrases.conditions import Speaker, amount_name
 from montecard.reports.phrases.grammar import definite, phrase, quantity
 from montecard.reports.phrases.metrics import event_name
 from montecard.reports.phrases.names import capital, display_name, player_name, value_name
 from montecard.reports.phrases.trends import direction
 from montecard.sim.language import msg, tr, tr_n
 from montecard.sim.parsing.values import format_value
+from montecard.strategies.text.expressions import Node
 
 LEAST_EVENTS_DRAWN = 30
 RARE = 0.01  # of the largest group's events: a smaller group is left out of the headline
@@ -73,17 +75,26 @@ def _dimensions(groups: Sequence[Counted]) -> dict[str, str]:
     return dict([*fields[:place], *counts, *fields[place:]]) or {"event": ""}
 
 
-def _where(data: EventsResult, reading: Reading, dimensions: Sequence[str]) -> str:
+def _where(group: Counted, dimensions: Sequence[str]) -> str:
     """A group within a sentence, such as "when the pile holds two cards, with 6 players"."""
-    words = []
-    for name, (at, said) in ((name, astuple(reading.levels[name])) for name in dimensions):
-        if name not in data["by"]:
-            words.append(tr("with {counts}", counts=said))
-        elif isinstance(at, str):
-            words.append(tr('for "{group}"', group=said))
+    words, levels = [], _levels(group)
+    for name in dimensions:
+        if name not in group.row["values"]:
+            words.append(tr("with {counts}", counts=levels[name].name))
+        elif isinstance(value := group.row["values"][name], str):
+            words.append(tr('for "{group}"', group=levels[name].name))
         else:
-            words.append(phrase("when {condition}", condition=condition_name(data, f"{name} == {at}")))
+            words.append(phrase("when {condition}", condition=condition_name(group.part, f"{name} == {value}")))
     return tr(", ").join(words)
+
+
+def _cause(data: EventsResult, name: str) -> str:
+    """A dimension within a sentence, such as "the number of cards in the pile" or "whether the card is a lie"."""
+    if name not in data["by"]:
+        return tr("the number of players")
+    if Speaker(data, data["event"]).is_yes_or_no(Node("word", name)):
+        return phrase("whether {condition}", condition=condition_name(data, name))
+    return quantity(_field(data, name))
 
 
 def _trend(readings: Readings, common: Sequence[Reading]) -> int:
@@ -98,46 +109,43 @@ def _trend(readings: Readings, common: Sequence[Reading]) -> int:
     return directions.pop() if len(directions) == 1 else 0
 
 
-def _finding(data: EventsResult, what: str, readings: Readings, common: Sequence[Reading]) -> Finding:
+def _finding(what: str, readings: Readings, common: Sequence[tuple[Counted, Reading]], is_count: bool) -> Finding:
     """The headline. It names two groups only if they are common and differ, allowing for multiple comparisons."""
     dimensions, is_rate = varying(readings), readings.items[0].axis.percent
     if not dimensions:
         (value,) = side_by_side([readings.items[0].point.figure], is_rate)
         return say("one_group", "{what} is {value}.", what=what, value=value)
-    labels = [quantity(label[:1].lower() + label[1:]) for label in map(readings.dimensions.__getitem__, dimensions)]
-    sure = sorted((each for each in common if each.point.low is not None), key=lambda each: known(each.point.value))
-    wide = [widened(each.point.figure, len(sure)) for each in sure]
-    apart = [(low, high) for low in range(len(sure)) for high in range(len(sure)) if is_above(wide[high], wide[low])]
+    causes = [_cause(common[0][0].part, name) for name in dimensions]
+    sure = sorted(
+        (each for each in common if each[1].point.low is not None), key=lambda each: known(each[1].point.value)
+    )
+    figures, told = [reading.point.figure for _, reading in sure], {"what": what, "by": wording.listed(causes, "or")}
+    wide = [widened(figure, len(sure)) for figure in figures]
+    apart = [(low, high) for low, high in combinations(range(len(sure)), 2) if is_above(wide[high], wide[low])]
     if not apart:
-        said = msg("{what} shows no clear difference by {by}.")
-        return say("no_clear_difference", said, what=what, by=wording.listed(labels, "or"))
-    ends = [
-        sure[at] for at in max(apart, key=lambda pair: known(wide[pair[1]]["value"]) - known(wide[pair[0]]["value"]))
-    ]
-    least, most = side_by_side([each.point.figure for each in ends], is_rate)
-    told = {"what": what, "least": least, "most": most, "by": labels[0]}
-    rare = tr("That leaves rare groups aside.") * (len(common) < len(readings.items))
-    if trend := _trend(readings, sure):
+        return say("no_clear_difference", "{what} shows no clear difference by {by}.", **told)
+    low, high = max(apart, key=lambda pair: known(figures[pair[1]]["value"]) - known(figures[pair[0]]["value"]))
+    told["least"], told["most"] = side_by_side([figures[low], figures[high]], is_rate)
+    told |= {"low": _where(sure[low][0], dimensions), "high": _where(sure[high][0], dimensions)}
+    detail = tr("It is {least} {low}, and {most} {high}.", **told)
+    if not is_count and (trend := _trend(readings, [reading for _, reading in sure])):
         said = msg("{what} rises with {by}.") if trend > 0 else msg("{what} falls with {by}.")
-        return paragraph(
-            say("rises" if trend > 0 else "falls", said, **told), tr("It runs from {least} to {most}.", **told), rare
-        )
-    told |= {"low": _where(data, ends[0], dimensions), "high": _where(data, ends[1], dimensions)}
-    if (0, len(sure) - 1) in apart:
+        headline = say("rises" if trend > 0 else "falls", said, **told | {"by": causes[0]})
+    elif not is_count and (low, high) == (0, len(sure) - 1):
         headline = say("runs_from", "{what} runs from {least} to {most}.", **told)
     else:
-        headline = say("groups_differ", "{what} differs by {by}.", **told | {"by": wording.listed(labels, "or")})
-    return paragraph(headline, tr("It is {least} {low}, and {most} {high}.", **told), rare)
+        headline = say("groups_differ", "{what} differs by {by}.", **told)
+    return paragraph(headline, detail, tr("That leaves rare groups aside.") * (len(common) < len(readings.items)))
 
 
 def _chart(name: str, what: str, axis: Axis, groups: Sequence[Counted], figures: Sequence[Figure]) -> Chart:
-    items, most = [], max(group.row["events"] for group in groups)
+    items, most, is_count = [], max(group.row["events"] for group in groups), name == "count"
     for group, figure in zip(groups, figures, strict=True):
         share = 1 / group.part["player_count"] if name == f"mean {WIN}" else None
-        items.append(Reading(_levels(group, name == "count"), axis, Point(None, **figure, share=share)))
+        items.append(Reading(_levels(group, is_count), axis, Point(None, **figure, share=share)))
     readings = Readings(_dimensions(groups), items)
-    common = [item for item, group in zip(items, groups, strict=True) if group.row["events"] >= RARE * most]
-    return arranged(Titled(name, _finding(groups[0].part, capital(what), readings, common)), readings)
+    common = [(group, item) for group, item in zip(groups, items, strict=True) if group.row["events"] >= RARE * most]
+    return arranged(Titled(name, _finding(capital(what), readings, common, is_count)), readings)
 
 
 def _mean_names(data: EventsResult, text: str, is_rate: bool) -> tuple[str, str]:

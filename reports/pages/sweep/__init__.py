@@ -173,14 +173,12 @@ def further_findings(data: SweepResult) -> Sequence[str]:
 
 
 def _sole_point(data: SweepResult) -> Finding:
-    """The finding where nothing was varied: the first measure that is neither fixed nor nothing."""
+    """The finding where nothing was varied. A mean that is exactly a whole number did not vary, and is passed over."""
     figures = data["rows"][0]["measures"]
-    telling = (
-        each for each in data["measures"] if figures[each["name"]]["value"] and not is_exact(figures[each["name"]])
-    )
-    measure = next(telling, data["measures"][0])
+    telling = (each for each in data["measures"] if (figures[each["name"]]["value"] or 0) % 1)
+    measure = next((each for each in telling if not is_exact(figures[each["name"]])), data["measures"][0])
     level = with_seats(in_full(measure, figures[measure["name"]]), measure, figures[measure["name"]], data["rows"][:1])
-    found = say("one_point", "{measure}: {figure}.", measure=capital(label(data, measure)), figure=level)
+    found = say("one_point", "{what} is {value}.", what=capital(measured.the_measure(data, measure)), value=level)
     return paragraph(found, wording.fair_share(data["rows"][0]["player_count"]) if measure["share"] else "")
 
 

@@ -128,6 +128,7 @@ def _effects(data: SweepResult, measure: MeasureInfo) -> Chart:
     things, *others = {entry(data, "switches", row["switch"]) for row in rows}
     title = findings.moves(data, measure, changes, things if things and not others else tr("rules"))
     nothing = say("no_effect", "None of these clearly changes {measure}.", measure=measured.the_measure(data, measure))
+    nothing = nothing if len(moving(data)) > 1 else findings.no_effect(data, [measure])
     heading, axis = (
         Titled(f"{measure['name']}_effects", title or nothing, subtitle=measured.line_up(data)),
         _change_axis(data, measure, tr("without it")),
@@ -190,14 +191,12 @@ def _along_one_setting(data: SweepResult, setting: Varied) -> list[Chart]:
     if is_numeric(setting):
         return levels + [_heat_map(data, lead) for _ in moving(data)[1:]]
     changes = _clear_first([_changes(data, each, setting) for each in measures])
-    if lead["name"] == "win_rate" and differing(data, lead):
-        return [levels[0], *changes, *levels[1:]]
     # Changes from the first value are fewer comparisons than all pairs, and may be clear where those are not.
-    clearer = {f"{each.name.removesuffix('_changes')}": each.title for each in changes if _shows_a_change(each)}
-    unclear = [each for each in levels if not _shows_a_change(each)]
-    return changes + [
-        replace(each, title=clearer.get(each.name, each.title)) if each in unclear else each for each in levels
+    clearer = {each.name.removesuffix("_changes"): each.title for each in changes if _shows_a_change(each)}
+    levels = [
+        each if _shows_a_change(each) else replace(each, title=clearer.get(each.name, each.title)) for each in levels
     ]
+    return [levels[0], *changes, *levels[1:]] if lead["name"] == "win_rate" else changes + levels
 
 
 def charts_of(data: SweepResult) -> list[Chart]:

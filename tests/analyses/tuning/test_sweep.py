@@ -121,6 +121,10 @@ def test_switches_are_told_as_how_many_lengthen_the_game_and_how_many_shorten_it
     assert [point.at for point in page.charts[0].points] == ["We Love Chili", "Start It Up", "Copy Cat"]
 
 
+def test_the_fixed_length_of_a_game_is_not_its_headline():
+    assert "length" not in findings(sweep("cheese", "casual", games=300))["one_point"]["what"]
+
+
 @pytest.mark.parametrize("vary", ["end_depth=10,30", "copy_cat", "players=2,3"])
 def test_a_measure_that_did_not_vary_is_never_the_headline(vary):
     page = page_of(sweep("spicy", "honest", vary=vary, measures="win_rate,plays", games=300).to_dict())
