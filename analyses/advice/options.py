@@ -107,7 +107,18 @@ def _usual_split(game: Game, action: str) -> int:
 
 
 def described(rules: Rules, situation: Situation, option: GroupOption, options: Sequence[GroupOption]) -> OptionName:
-    """An option's `action` and `name`. An option that picks within a group of moves also gets its name's parts."""
+    """An option's `action` and `name`, and the parts of that name, from which a report words it."""
+    game, split = rules.game, situation.splits[option.action]
+    named, notation = _named(rules, situation, option, options), notation_of(game.home)
+    if option.value == OUTSIDE:
+        return named | {"is_outside": True}
+    if split in (WHOLE, BY_MOVE) or (notation and split == _usual_split(game, named["action"])):
+        return named
+    feature = features_of(game).word(split)
+    return named | {"test": f"{feature} == {value_name(game, feature, option.value).replace(' ', '_')}"}
+
+
+def _named(rules: Rules, situation: Situation, option: GroupOption, options: Sequence[GroupOption]) -> OptionName:
     group, action = _group_name(rules, situation, option), list(actions_of(rules.game))[option.action]
     if option.how == NAMED:
         move = _move_name(rules, option.action, option.what)

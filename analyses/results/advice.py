@@ -26,6 +26,8 @@ class OptionName(TypedDict):
     action: str
     name: str
     group: NotRequired[str]
+    is_outside: NotRequired[bool]  # whether its moves are those that fail the condition after --when
+    test: NotRequired[str]  # the condition that its moves meet, under --split
     move: NotRequired[str]
     feature: NotRequired[str]
     lowest: NotRequired[bool]

@@ -16,7 +16,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from montecard.reports.charts import Axis, Chart, Curves, Point, svg
-from montecard.reports.charts.style import FAINT, INK, MUTED, SMALL, TEXT, TITLE, height_of, width_of, wrapped
+from montecard.reports.charts.style import FAINT, INK, MUTED, SMALL, TEXT, TITLE, balanced, height_of, width_of, wrapped
 from montecard.reports.page import first_sentence
 from montecard.sim.language import joined, language, tr
 
@@ -70,7 +70,7 @@ def _heading(chart: Chart, inches: float) -> tuple[str, float, str]:
     rest *= wrapped(rest, inches, SUBTITLE).count("\n") < MOST_FURTHER_LINES  # the page has it, however long
     room = inches / (BOLD if language() == "en" else 1)
     for size in TITLE_SIZES:
-        title = wrapped(first.removesuffix(".").removesuffix("。"), room, size, 3)
+        title = balanced(first.removesuffix(".").removesuffix("。"), room, size)
         if title.count("\n") < 2:
             return title, size, joined(rest, chart.subtitle)
     axis = chart.panels[0].axis if isinstance(chart, Curves) else chart.axis

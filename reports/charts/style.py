@@ -106,6 +106,13 @@ def wrapped(text: object, inches: float, size: float = TEXT, most_lines: int = 6
     return "\n".join(line.strip() for line in lines)
 
 
+def balanced(text: str, inches: float, size: float) -> str:
+    """Wraps text as `wrapped` does, but into lines of like length, so that no word is left alone on the last."""
+    lines = wrapped(text, inches, size)
+    narrower = (wrapped(text, inches * share, size) for share in (0.6, 0.7, 0.8, 0.9) if "\n" in lines)
+    return next((each for each in narrower if each.count("\n") == lines.count("\n")), lines)
+
+
 def slanted(labels: Sequence[str], inches_each: float) -> tuple[list[str], bool, float]:
     """Fits x-axis labels. Returns their wrapped text, whether they must be vertical, and their height in inches."""
     longest_word = max(width_of(word) for label in labels for word in [*re.findall("[!-~]+|[ァ-ヶー]+", label), ""])

@@ -75,9 +75,9 @@ def _dimensions(groups: Sequence[Counted]) -> dict[str, str]:
     return dict([*fields[:place], *counts, *fields[place:]]) or {"event": ""}
 
 
-def _where(group: Counted, dimensions: Sequence[str]) -> str:
+def _where(group: Counted, dimensions: Sequence[str], has_seats: bool) -> str:
     """A group within a sentence, such as "when the pile holds two cards, with 6 players"."""
-    words, levels = [], _levels(group)
+    words, levels = [], _levels(group, has_seats)
     for name in dimensions:
         if name not in group.row["values"]:
             words.append(tr("with {counts}", counts=levels[name].name))
@@ -126,7 +126,7 @@ def _finding(what: str, readings: Readings, common: Sequence[tuple[Counted, Read
         return say("no_clear_difference", "{what} shows no clear difference by {by}.", **told)
     low, high = max(apart, key=lambda pair: known(figures[pair[1]]["value"]) - known(figures[pair[0]]["value"]))
     told["least"], told["most"] = side_by_side([figures[low], figures[high]], is_rate)
-    told |= {"low": _where(sure[low][0], dimensions), "high": _where(sure[high][0], dimensions)}
+    told |= {"low": _where(sure[low][0], dimensions, is_count), "high": _where(sure[high][0], dimensions, is_count)}
     detail = tr("It is {least} {low}, and {most} {high}.", **told)
     if not is_count and (trend := _trend(readings, [reading for _, reading in sure])):
         said = msg("{what} rises with {by}.") if trend > 0 else msg("{what} falls with {by}.")

@@ -11,10 +11,11 @@ from montecard.reports.page import Finding, paragraph, say
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.lexicon import entry
 from montecard.reports.phrases.names import capital, display_name, field_name, player_name
+from montecard.reports.phrases.rules import plain_order, rule_list
 from montecard.sim.language import msg, tr
 
 MOST_DRAWN = 15
-NAME_PARTS = ("group", "move", "feature", "lowest", "told", "other_told")
+NAME_PARTS = ("group", "is_outside", "test", "move", "feature", "lowest", "told", "other_told")
 BAD_FIT = msg(
     "The others made moves that their strategies seldom would, whatever their cards, so their play said little "
     "about those cards. Name strategies that are more like them with -p."
@@ -29,16 +30,26 @@ def _options(data: AdviceResult) -> Sequence[OptionRow]:
     return data["options"]
 
 
+def _group(data: AdviceResult, option: OptionRow) -> str:
+    """The name of the group of moves from which a choice picks."""
+    order = plain_order(data, option["action"])
+    if option.get("is_outside"):
+        return tr("{action}, outside the condition", action=order)
+    return rule_list(data, f"{option['action']} when {option['test']}")[0] if "test" in option else tr(option["group"])
+
+
 def named(data: AdviceResult, choice: str, is_clear: bool = True) -> str:
     """The display name of a move or a group of moves. Groups are looked up first, as one can look like a move."""
     if not is_clear:
         return tr("{choice} (not clear)", choice=named(data, choice))
     if data["subject"] == "position":
         choice = next((each.get("told", choice) for each in data["options"] if each["name"] == choice), choice)
-    option = next((each for each in _options(data) if each["name"] == choice and "group" in each), None)
-    if option is None:
+    option = next((each for each in _options(data) if each["name"] == choice), None)
+    if option is None or not option.keys() & {"group", "is_outside", "test"}:
         return group if (group := tr(choice)) != choice else tr(display_name(data, "move", choice))
-    group = tr(option["group"])
+    group = _group(data, option)
+    if "group" not in option:
+        return group
     if "move" in option:
         return wording.labelled(group, tr(display_name(data, "move", option["move"])))
     if "feature" not in option:

@@ -68,7 +68,8 @@ def _move_name(data: GameNaming, move: str) -> str:
     if "{" not in move and (words := entry(data, "move", move)):
         return words
     for form in entries(data, "move"):
-        if found := re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[\\w .]+?)", re.escape(form)), move):
+        pattern = r"(?P<\1>(?!an? |the )[\\w .]+?)"  # one that has an article is in words already
+        if found := re.fullmatch(re.sub(r"\\{(\w+)\\}", pattern, re.escape(form)), move):
             values = {key: label_name(data, value) for key, value in found.groupdict().items()}
             nth = {"nth": ordinal(int(values["nth"]) + 1)} if values.get("nth", "").isdigit() else {}
             return filled_in(entry(data, "move", form), **values | nth)

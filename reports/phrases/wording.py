@@ -85,7 +85,7 @@ def counts_listed(counts: Iterable[int], joint: str = "and") -> str:
 
 def fair_share(players: int) -> Finding:
     """The sentence that gives the fair share of wins."""
-    return say("fair_share", "A fair share is {share}.", share=percent(1 / players))
+    return say("fair_share", "A fair share is {share}.", share=percent(1 / players, 0 if 100 % players == 0 else 1))
 
 
 def win_axis(label: str, players: int) -> Axis:

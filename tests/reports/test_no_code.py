@@ -1,6 +1,7 @@
 """No chart or headline of the four games shows a code name, a brace or an operator, in either language."""
 
 import functools
+import re
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,9 @@ def _results(game):
         yield montecard.claim(game, strategy=mine, beats="random", **asked)
         yield montecard.claim(game, "casual", metric=ratio, above=0.5, **asked)
     table = {"seed": 1, "games": 10}
+    for feature in about["features"]:
+        if action in feature["actions"] and feature["values"]:
+            yield montecard.advise(game, "casual", action=action, split=feature["name"], seed=1, games=2)
     for event in about["events"]:
         for field in event["fields"]:
             yield montecard.events(game, "casual", event=event["name"], by=field, **table)
@@ -83,6 +87,7 @@ def test_no_chart_or_headline_shows_code(game, language):
         texts = {str(text) for data in every for text in read_by_people(data)}
     assert len(texts) > 100
     assert [text for text in texts if code_in(text)] == []
+    assert [text for text in texts if re.search(r"\b(an?|the) (an?|the)\b", text, re.IGNORECASE)] == []
     if language == "ja":
         assert [text for text in texts if set(latin_in(text)) - NAMES - {"Careful"}] == []
 

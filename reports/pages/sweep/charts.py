@@ -15,7 +15,7 @@ from montecard.reports.pages.sweep.findings import differing, finding, moving
 from montecard.reports.phrases import measured, settings_chart
 from montecard.reports.phrases.grammar import quantity
 from montecard.reports.phrases.lexicon import entry
-from montecard.reports.phrases.measured import is_numeric
+from montecard.reports.phrases.measured import is_numeric, noun
 from montecard.reports.phrases.names import display_name, value_name
 from montecard.reports.phrases.wording import player_count, point_at
 from montecard.sim.language import tr
@@ -72,7 +72,7 @@ def _heat_map(data: SweepResult, measure: MeasureInfo) -> HeatMap:
 
 def _change_axis(data: SweepResult, measure: MeasureInfo, unchanged: str = "") -> Axis:
     return Axis(
-        tr("Change in {measure}", measure=measured.the_measure(data, measure)),
+        tr("Change in {measure}", measure=noun(data, measure)),
         measure["percent"],
         0.0,
         unchanged,
