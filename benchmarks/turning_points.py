@@ -5,14 +5,15 @@ advice turns where the opponent bets a third of its jacks.
 """
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from benchmarks.measure import report
-from montecard.analyses.claim.turning_point import LEVELS, Curve, trace
+from montecard.analyses.claim.curves import LEVELS, Reading, Tracing, trace
+from montecard.analyses.claim.task import BINS
 from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.results.shared import Values
 from montecard.sim.parallel.runner import Runner
@@ -48,20 +49,31 @@ NOT_TURNING: dict[str, Shape] = {
     "flat, then a step": lambda x: (x > 0.9) / 2,
     "fading": lambda x: np.exp(-12 * x),
 }
-ERRORS, MARGIN = (0.005, 0.02, 0.05), 0.05
+ERRORS, MARGIN, TRAITS = (0.005, 0.02, 0.05), 0.05, 5
+
+
+def _tracing(shape: Shape, error: float, margin: float, rng: np.random.Generator) -> Tracing:
+    """A trait whose games are normal noise round a curve. The claim's own games give each level about `error`."""
+    truths = shape((np.arange(8 * BINS) + 0.5) / (8 * BINS)).reshape(BINS, -1).mean(axis=1)
+    bin_error = error * (BINS / (LEVELS - 1)) ** 0.5
+    bins = rng.normal(truths, bin_error)
+
+    def window(start: int, stop: int) -> tuple[float, float]:
+        return bins[start:stop].mean(), bin_error / (stop - start) ** 0.5
+
+    def measure(levels: np.ndarray, multiples: Sequence[float], deals: str) -> list[Reading]:
+        errors = error / np.sqrt(multiples)
+        return list(map(Reading, levels, rng.normal(shape(levels), errors), errors))
+
+    return Tracing(window, measure, np.linspace(0, 1, LEVELS), margin, TRAITS, error)
 
 
 def searched(shape: Shape, error: float, margin: float, repetitions: int) -> list[Values]:
-    """What the search finds when each level is measured with normal noise, in place of games."""
-    rng = np.random.default_rng(1)
-
-    def measure(levels: np.ndarray, multiple: float, deals: str) -> Curve:
-        return Curve(
-            levels, rng.normal(shape(levels), error / multiple**0.5), np.full(len(levels), error / multiple**0.5)
-        )
-
-    curves = [trace(measure, np.linspace(0, 1, LEVELS), margin) for _ in range(repetitions)]
-    return [curve.crossing(margin) for curve in curves if curve]
+    """What the search finds among several traits, of which one has this curve, and the others its average."""
+    rng, average = np.random.default_rng(1), shape(np.linspace(0, 1, 1000)).mean()
+    shapes = [shape, *[lambda x: average + 0 * x] * (TRAITS - 1)]
+    traced = [trace([_tracing(each, error, margin, rng) for each in shapes]) for _ in range(repetitions)]
+    return [found for _, _, found in filter(None, traced)]
 
 
 def coverage(name: str, error: float, margin: float, repetitions: int) -> float:

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
@@ -14,6 +15,7 @@ import pytest
 from montecard.analyses.experiment.setup import Setup
 from montecard.cli import invoke
 from montecard.reports.forms import folder as report_folder
+from montecard.sim.engine.forks import Forks
 from montecard.sim.parallel.runner import THREAD_NAME
 
 ROOT = Path(__file__).parents[1]
@@ -36,19 +38,25 @@ def stand_in_report(page):
     return {"index.html": page.command.encode(), "report.md": page.title.encode()}
 
 
+@contextmanager
 def watching_all(hear):
     """Within this, `hear(games)` is told of each batch that this process begins, on any thread."""
     for thread in threading.enumerate():
         if thread.name == THREAD_NAME:  # an interrupted run's last chunks
             thread.join(10)
             thread.name = "waited for"
-    play = Setup.play
+    play, fork = Setup.play, Forks.play
 
     def watched(setup, first_game, games, *others, **named):
         hear(games)
         return play(setup, first_game, games, *others, **named)
 
-    return mock.patch.object(Setup, "play", watched)
+    def forked(forks, first_block, blocks, *others):
+        hear(blocks * sum(forks.rules.players if entrant else 1 for entrant in forks.entrants))
+        return fork(forks, first_block, blocks, *others)
+
+    with mock.patch.object(Setup, "play", watched), mock.patch.object(Forks, "play", forked):
+        yield
 
 
 def child(module, *arguments, **options):

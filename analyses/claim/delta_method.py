@@ -55,6 +55,10 @@ class DeltaMethod:
     def games(self) -> int:
         return self.blocks * self.task.games_per_block
 
+    def total(self, column: int) -> int:
+        """The sum of one set-up's term over all blocks."""
+        return self._moments.total(column)
+
     @property
     def differed(self) -> int:
         return self.tally["differed"][0]

@@ -191,7 +191,8 @@ def _for_win_rates(task: TermTask) -> float:
 
 def _pilot(runner: Runner, task: TermTask, most_blocks: int) -> DeltaMethod:
     """A pilot sample: a few games on fixed deals, extended until the metric has a value."""
-    task = TermTask(tuple(replace(each, seed=PILOT_SEED) for each in task.setups), task.expression, is_kept=False)
+    setups = tuple(replace(each, seed=PILOT_SEED, paired_luck=False) for each in task.setups)
+    task = TermTask(setups, task.expression, is_kept=False)
     pilot, most = BlockSample(task), min(most_blocks, PATIENCE // task.games_per_block)
 
     def blocks_needed(_: BlockSample[TermTask]) -> int:

@@ -1,38 +1,38 @@
 """Finds which trait of the opponents affects a claim most, and the level at which the claim turns true or false.
 
-A first set of games fixes the traits at the ends of their ranges, for all the opponents, and picks one. Fresh games
-then measure that one at several levels, so that nothing reported has paid for the choice. No shape is assumed for the
-curve: a fitted one finds turns where the truth is flat, and misplaces them where it bends.
+Each of the claim's own games has opponents whose traits were drawn at random, and are known. So a regression on them
+picks the trait, and the games whose opponents average each level of it give the curve. Fresh games confirm its ends,
+which chance seldom brings about, and any level that is in doubt.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
-from typing import NotRequired
 
 import numpy as np
 
+from montecard.analyses.claim.curves import LEVELS, CurveShape, Reading, Tracing, Window, trace
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import Bounds, SequentialTest
+from montecard.analyses.claim.task import BINS, ClaimTask
 from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics.expressions import read_expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, Crossing, CurvePoint, TurningPoint
-from montecard.analyses.stats.intervals import LEAST_SEEN, Estimate, critical_value, shared_confidence
+from montecard.analyses.stats.intervals import Estimate, critical_value
 from montecard.analyses.stats.sampling import BlockSample, extend
+from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.crowd.draws import Trait, pinned, traits_of
 from montecard.strategies.spec import Player
 
-LEVELS, FINER_LEVELS = 9, 4  # the second are added round a turn
-CHOOSING_SHARE = 0.4
-FURTHER = 4  # times the games, for a level that is played again or added
-# The search plays as many games as the claim did, or up to so many times more while that costs few decisions.
-MOST_MULTIPLE, USUAL_DECISIONS = 16, 8_000_000
-FEWEST_BLOCKS, COUNTING_GAMES = 128, 500  # at one level
-TURNS, STEADY, UNCLEAR = "turns", "steady", "unclear"
+# A claim that took few games gets more for its curve: up to so many times its own, while that costs few decisions.
+MOST_MULTIPLE, USUAL_DECISIONS = 16, 1_000_000
+# A fresh level has a share of the curve's blocks, or more while that costs few decisions.
+LEVEL_SHARE, LEVEL_DECISIONS = 1 / 48, 200_000
+FEWEST_BLOCKS, COUNTING_GAMES = 128, 200  # at one level
 _SHOWN = {
     **{side: {SUPPORTED, REFUTED} for side in ("above", "below")},
     **{where: {SUPPORTED} for where in ("everywhere", "in part")},
@@ -40,165 +40,33 @@ _SHOWN = {
 }
 
 
-def _sure() -> float:
-    """The critical value for showing that a level lies beyond a value: 2.5% a side, shared among the levels."""
-    return critical_value(shared_confidence(LEVELS))
-
-
-class CurveShape(Crossing):
-    """Whether a curve turns, at which levels, and where the claim holds."""
-
-    status: str
-    holds: str | None
-    turns_again: NotRequired[bool]
-
-
-@dataclass(frozen=True)
-class Curve:
-    """A claim's figure less its bound (positive where it holds), with standard errors, at rising levels of a trait."""
-
-    levels: np.ndarray
-    values: np.ndarray
-    errors: np.ndarray
-
-    def joined(self, other: "Curve") -> "Curve":
-        """The curve with further measurements. A level that both have gets their weighted mean."""
-        levels, places = np.unique(np.append(self.levels, other.levels), return_inverse=True)
-        weights, values = np.append(self.errors, other.errors) ** -2.0, np.append(self.values, other.values)
-        total = np.bincount(places, weights)
-        return Curve(levels, np.bincount(places, weights * values) / total, total**-0.5)
-
-    def signs(self, margin: float, critical: float) -> np.ndarray:
-        """Each level's side: 1 or -1 where it is shown to lie beyond the margin, and else 0."""
-        return np.sign(self.values) * (np.abs(self.values) - margin > critical * self.errors)
-
-    def doubtful(self, margin: float) -> np.ndarray:
-        """The likeliest level on each side on which the curve may pass the margin, and is not shown to.
-
-        More doubt is allowed once it is shown to pass on the other side.
-        """
-        leads = [(side * self.values - margin) / self.errors for side in (1, -1)]
-        least = -1 if np.max(leads) > _sure() else 0
-        return np.unique([self.levels[each.argmax()] for each in leads if least < each.max() <= _sure()])
-
-    def _unclear(self, margin: float) -> CurveShape:
-        """A curve with no proven turn: where it may cross, and any settled stretch round its clearest level."""
-        signs, shown = self.signs(margin, critical_value()), self.signs(margin, _sure())
-        surest, last = np.argmax((np.abs(self.values) - margin) / self.errors), len(signs) - 1
-        unclear: CurveShape = {"status": UNCLEAR, "estimate": None, "low": None, "high": None, "holds": None}
-        if not shown[surest]:
-            return {**unclear, "low": self.levels[0], "high": self.levels[last]}
-        others = np.flatnonzero(signs != shown[surest])
-        start, stop = max(others[others < surest], default=-1) + 1, min(others[others > surest], default=last + 1) - 1
-        return {
-            **unclear,
-            "low": self.levels[max(others[0] - 1, 0)],
-            "high": self.levels[min(others[-1] + 1, last)],
-            "holds": "in part" if shown[surest] > 0 else "not in part",
-            "settled_from": self.levels[start],
-            "settled_to": self.levels[stop],
-        }
-
-    def _passed(self, places: range, side: int) -> int:
-        """The first of some places by which it has surely been on that side of 0: as that level shows alone, or pooled
-        with those just before it. The last of them is known to be there.
-        """
-        weights, values = self.errors[places] ** -2.0, side * self.values[places]
-        for end in range(len(places)):
-            back = slice(end, None, -1)
-            if np.any(np.cumsum((weights * values)[back]) > _sure() * np.sqrt(np.cumsum(weights[back]))):
-                return places[end]
-        return places[-1]
-
-    def _turn(self, margin: float) -> CurveShape:
-        """Where the curve turns: between the nearest levels by which it has surely been on each side of 0.
-
-        The estimate is where the best fit that only rises, or only falls, passes 0 between them.
-        """
-        from scipy.optimize import isotonic_regression
-
-        sides, shown = self.signs(0, _sure()), self.signs(margin, _sure())
-        first, last = sorted(np.argmax((side * self.values - margin) / self.errors) for side in (1, -1))
-        close = self._passed(range(first + 1, last + 1), sides[last])
-        start = self._passed(range(close - 1, first - 1, -1), sides[first])
-        levels, values, errors = (each[start : close + 1] for each in (self.levels, self.values, self.errors))
-        rising = isotonic_regression(sides[last] * values, weights=errors**-2.0).x
-        return {
-            "status": TURNS,
-            "estimate": float(np.interp(0, rising, levels)),
-            "low": levels[0],
-            "high": levels[-1],
-            "holds": "above" if sides[last] > 0 else "below",
-            "turns_again": int(np.count_nonzero(np.diff(shown[shown != 0]))) > 1,
-        }
-
-    def crossing(self, margin: float) -> CurveShape:
-        """Whether and where the curve turns, which it does only if it is shown to pass the margin on both sides.
-
-        What is said of all levels at once needs no correction for their number: it is wrong only if it is of the worst.
-        """
-        signs, shown = self.signs(margin, critical_value()), self.signs(margin, _sure())
-        steady: CurveShape = {"status": STEADY, "estimate": None, "low": None, "high": None, "holds": EQUAL}
-        if abs(signs.sum()) == len(signs):
-            return {**steady, "holds": "everywhere" if signs[0] > 0 else "nowhere"}
-        if np.all(np.abs(self.values) + critical_value() * self.errors <= margin):
-            return steady
-        return self._turn(margin) if shown.min() < 0 < shown.max() else self._unclear(margin)
-
-
-Measuring = Callable[[np.ndarray, float, str], Curve | None]  # by levels, a multiple of the games, a name for the deals
-
-
-def trace(measure: Measuring, levels: np.ndarray, margin: float, is_whole: bool = False) -> Curve | None:
-    """Measures all the levels, then again any that may show a turn, then some finer ones round a turn."""
-    if not (curve := measure(levels, 1, "level")):
-        return None
-    for deals in ("again", "once more"):
-        if len(doubtful := curve.doubtful(margin)) and (again := measure(doubtful, FURTHER, deals)):
-            curve = curve.joined(again)
-    found = curve.crossing(margin)
-    if found["status"] == TURNS and found["low"] is not None and found["high"] is not None:
-        finer = np.linspace(found["low"], found["high"], FINER_LEVELS + 2)[1:-1]
-        if closer := measure(np.unique(finer.round() if is_whole else finer.round(12)), FURTHER, "finer"):
-            curve = curve.joined(closer)
-    return curve
-
-
-def _traits(setups: Sequence[Setup]) -> list[Trait]:
-    found = {trait.name: trait for player in setups[0].players[1:] for trait in traits_of(player.policy)}
-    return [trait for trait in found.values() if trait.low < trait.high]
-
-
-def _with_traits(setup: Setup, levels: Mapping[str, float], seed: int, everyone: bool) -> Setup:
-    fixed = setup.players
-    for trait, level in levels.items():
-        fixed = tuple(Player(player.name, pinned(player.policy, trait, level)) for player in fixed)
+def _with_trait(setup: Setup, trait: Trait, level: float, seed: int, everyone: bool) -> Setup:
+    fixed = tuple(Player(player.name, pinned(player.policy, trait.name, level)) for player in setup.players)
     return replace(setup, players=fixed if everyone else (setup.players[0], *fixed[1:]), seed=seed)
-
-
-def _design(traits: int) -> np.ndarray:
-    """A row for each table, with 1 where a trait is at its highest and -1 at its lowest.
-
-    It is a Hadamard matrix folded over: every table tells of every trait, and no pair of traits can pass for a third.
-    """
-    from scipy.linalg import hadamard
-
-    square = hadamard(2 ** math.ceil(math.log2(traits)))
-    return np.vstack([square, -square])[:, :traits]
 
 
 @dataclass
 class _TraitSearch:
-    """Plays a claim again with its opponents' traits fixed at chosen levels."""
+    """Reads a claim's games by their opponents' traits, and plays it again with a trait fixed at chosen levels.
+
+    Its figures are the claim's less its `bound`, times the `sign` that makes them positive where it holds. Its numbers
+    of games depend on a game's decisions and not on time, so a seed fixes them.
+    """
 
     runner: Runner
     test: SequentialTest
-    everyone: bool  # whether the first player is one of the field
+    task: ClaimTask
+    bound: float
+    sign: int
     games: int = 0
 
-    def _play(self, tasks: Sequence[TermTask], games: float, fewest: int) -> list[DeltaMethod]:
+    @property
+    def has_clubs(self) -> bool:
+        return "clubs" in self.test.tally
+
+    def _play(self, blocks: Mapping[TermTask, float]) -> list[DeltaMethod]:
         """Each task's sums; or none at all, if the user interrupted or the metric has no interval somewhere."""
-        goals = {BlockSample(task): max(int(games / task.games_per_block), fewest) for task in tasks}
+        goals = {BlockSample(task): max(int(count), FEWEST_BLOCKS) for task, count in blocks.items()}
         extend(self.runner, goals)
         if self.runner.interrupted:
             return []
@@ -206,35 +74,63 @@ class _TraitSearch:
         samples = [DeltaMethod(each.task, each.tally) for each in goals]
         return samples if all(each.has_interval for each in samples) else []
 
+    def _affordable(self, decisions: float, games_per_block: int) -> float:
+        """The blocks that take so many decisions, or as many as the claim itself was allowed."""
+        per_game = self.test.tally["decisions"][0] / self.test.blocks / len(self.task.setups[0].players)
+        return min(decisions / max(per_game * games_per_block, 1), self.test.most_blocks)
+
     @cached_property
-    def budget(self) -> float:
-        """The games for the search. They depend on a game's decisions and not on time, so a seed fixes them."""
-        own, games = self.test.task, self.test.games
-        work = read_expression(own.setups[0].game, "decisions", 1)
-        samples = self._play([TermTask(own.setups[:1], work, is_kept=False)], 0, LEAST_SEEN)
-        affordable = USUAL_DECISIONS / max([1, *(each.value for each in samples)])
-        return max(games, min(MOST_MULTIPLE * games, affordable, self.test.most_blocks * own.games_per_block))
+    def sums(self) -> DeltaMethod:
+        """The sums of the claim's own games, and of more like them if those were few."""
+        own, blocks, tally = self.task, self.test.blocks, Tally()
+        add_to(tally, self.test.tally)
+        more = min(MOST_MULTIPLE * blocks, self._affordable(USUAL_DECISIONS, own.games_per_block)) - blocks
+        if more > blocks / 4:
+            setups = tuple(replace(each, seed=derived_seed(each.seed, "curve")) for each in own.setups)
+            for further in self._play({replace(own, setups=setups, is_kept=False): more}):
+                add_to(tally, further.tally)
+        return DeltaMethod(own, tally)
 
-    def measure(self, points: Sequence[tuple[Mapping[str, float], str]], share: float) -> list[DeltaMethod]:
-        """Plays each point for `share` of the budget. A point is the traits' levels and a name for its deals."""
-        own, tasks = self.test.task, []
-        for levels, deals in points:
-            seed = derived_seed(own.setups[0].seed, deals)
-            setups = tuple(_with_traits(setup, levels, seed, self.everyone) for setup in own.setups)
-            tasks.append(TermTask(setups, own.expression, is_kept=False))
-        return self._play(tasks, share * self.budget, FEWEST_BLOCKS)
+    def window(self, trait: Trait) -> Window:
+        """The figure over any stretch of a trait's bins."""
+        bins, width = np.array(self.sums.tally[f"trait {trait.name}"], object).reshape(BINS, -1), len(self.task.scales)
 
-    def choose(self, traits: Sequence[Trait]) -> Trait | None:
-        """The trait whose two ends differ most, by a factorial design."""
-        if len(traits) == 1:
-            return traits[0]
-        design = _design(len(traits))
-        tables = [
-            {each.name: each.high if end > 0 else each.low for each, end in zip(traits, row, strict=True)}
-            for row in design
-        ]
-        samples = self.measure([(levels, "traits") for levels in tables], CHOOSING_SHARE / len(tables))
-        return traits[np.abs([each.value for each in samples] @ design).argmax()] if samples else None
+        def sums_over(start: int, stop: int) -> DeltaMethod:
+            totals = bins[start:stop].sum(axis=0).tolist()
+            return DeltaMethod(self.task, {"blocks": totals[:-width], "filled": totals[-width:]})
+
+        # The games of a block share a deal. If that makes them agree, they are worth less than independent ones.
+        clustering = max(self.sums.error / sums_over(0, BINS).error, 1)
+
+        def figure(start: int, stop: int) -> tuple[float, float] | None:
+            if bins[start:stop, 0].sum() < FEWEST_BLOCKS or not (sums := sums_over(start, stop)).has_interval:
+                return None
+            return self.sign * (sums.value - self.bound), sums.error * clustering
+
+        return figure
+
+    def tracing(self, trait: Trait) -> Tracing:
+        """The plan for a trait's curve. Clubs tie their traits together, so there only fresh games can tell of one."""
+        own, seats = self.task, len(self.task.setups[0].players)
+        games = own.games_per_block if own.is_about_everyone else seats * len(own.setups)
+        cheap = min(self._affordable(LEVEL_DECISIONS, games), self.sums.blocks / MOST_MULTIPLE)
+        usual = max(cheap, self.sums.blocks * (1 / LEVELS if self.has_clubs else LEVEL_SHARE), FEWEST_BLOCKS)
+
+        def measure(at: np.ndarray, multiples: Sequence[float], deals: str) -> list[Reading] | None:
+            blocks: dict[TermTask, float] = {}
+            for place, (level, multiple) in enumerate(zip(at.tolist(), multiples, strict=True)):
+                seed = derived_seed(own.setups[0].seed, f"{deals} {place}")
+                setups = tuple(_with_trait(each, trait, level, seed, own.is_about_everyone) for each in own.setups)
+                task = ClaimTask(setups, own.expression, is_kept=False, is_forked=own.is_forked)
+                blocks[task] = usual + (multiple - 1) * max(cheap, FEWEST_BLOCKS)
+            found = zip(at.tolist(), self._play(blocks), strict=False)
+            return [Reading(level, self.sign * (each.value - self.bound), each.error) for level, each in found] or None
+
+        levels = np.linspace(trait.low, trait.high, LEVELS)
+        levels = np.unique(levels.round()) if trait.whole else levels
+        margin, error = self.test.margin * self.sums.is_paired, self.sums.error * math.sqrt(self.sums.blocks / usual)
+        how = not self.has_clubs, self.has_clubs or cheap >= self.sums.blocks / MOST_MULTIPLE, trait.whole
+        return Tracing(self.window(trait), measure, levels, margin, len(own.traits), error, *how)
 
     def shares(self, trait: Trait, levels: np.ndarray) -> np.ndarray | None:
         """The observable rate that each level of a trait produces; None if no rate tells the levels apart."""
@@ -242,11 +138,14 @@ class _TraitSearch:
             return levels if trait.habit else None
         own = self.test.task.setups[0]
         field = next(player for player in own.players[1:] if trait in traits_of(player.policy))
-        alone, seed = replace(own, players=(field,) * len(own.players), apart=()), derived_seed(own.seed, "counting")
+        alone, seed = (
+            replace(own, players=(field,) * len(own.players), apart=(), paired_luck=False),
+            derived_seed(own.seed, "counting"),
+        )
         ratio = read_expression(own.game, " / ".join(trait.counted), len(own.players))
-        tables = [_with_traits(alone, {trait.name: level}, seed, True) for level in levels]
+        tables = [_with_trait(alone, trait, level, seed, True) for level in levels]
         tasks = [TermTask((table,), ratio, is_kept=False) for table in tables]
-        if not (samples := self._play(tasks, COUNTING_GAMES, 2)):
+        if not (samples := self._play(dict.fromkeys(tasks, COUNTING_GAMES))):
             return None
         counted = np.array([each.value for each in samples])
         steady = (np.maximum if counted[-1] > counted[0] else np.minimum).accumulate(counted)
@@ -272,29 +171,19 @@ def _converted(crossing: Crossing, convert: Callable[[float | None], float | Non
     return converted
 
 
-def turning_point(
-    runner: Runner, test: SequentialTest, bounds: Bounds, compares_strategies: bool
-) -> TurningPoint | None:
-    """How a claim varies with its opponents' traits. None unless they have random traits and it has one bound."""
-    setups, sign = test.task.setups, math.isfinite(bounds.above) - math.isfinite(bounds.below)
-    if not sign or not (traits := _traits(setups)) or test.blocks < FEWEST_BLOCKS:
+def turning_point(runner: Runner, test: SequentialTest, bounds: Bounds) -> TurningPoint | None:
+    """How a claim varies with its opponents' traits. None unless its task has added them up."""
+    task, sign = test.task, 1 if math.isfinite(bounds.above) else -1
+    if not isinstance(task, ClaimTask) or not (traits := task.traits) or test.blocks < FEWEST_BLOCKS:
         return None
-    search = _TraitSearch(runner, test, not compares_strategies and setups[0].games_per_block == 1)
-    if not (trait := search.choose(traits)):
+    bound = bounds.above if sign > 0 else bounds.below
+    search = _TraitSearch(runner, test, task, bound, sign)
+    tracings = [search.tracing(trait) for trait in traits]
+    if not (traced := trace(tracings)):
         return None
-    levels = np.linspace(trait.low, trait.high, LEVELS)
-    levels = np.unique(levels.round()) if trait.whole else levels
-    bound, share = bounds.above if sign > 0 else bounds.below, (1 - CHOOSING_SHARE * (len(traits) > 1)) / len(levels)
-    margin = test.margin * test.sums.is_paired
-
-    def measure(at: np.ndarray, multiple: float, deals: str) -> Curve | None:
-        points = [({trait.name: level}, f"{deals} {place}") for place, level in enumerate(at.tolist())]
-        figures = [(sign * (each.value - bound), each.error) for each in search.measure(points, multiple * share)]
-        return Curve(at, *np.array(figures).T) if figures else None
-
-    if not (curve := trace(measure, levels, margin, trait.whole)):
-        return None
-    found, shares = curve.crossing(margin), search.shares(trait, levels)
+    place, curve, found = traced
+    trait, levels, margin = traits[place], tracings[place].levels, tracings[place].margin
+    shares = search.shares(trait, levels)
     if runner.interrupted:
         return None
 
@@ -319,4 +208,5 @@ def turning_point(
         "share": _converted(found, share_at),
         "curve": [row(level) for level in levels.tolist()],
         "games": search.games,
+        "by_average": not search.has_clubs,
     }

@@ -3,16 +3,17 @@
 import itertools
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from montecard.analyses.claim.divergence import conditional_effect, too_rare
 from montecard.analyses.claim.sequential import Bounds, SequentialTest, play_tests, usual_margins
+from montecard.analyses.claim.task import ClaimTask, opponents_traits
 from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.experiment.setup import Setup, pooled_firings, shared_conditions
 from montecard.analyses.metrics.expressions import Expression
 from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import DEPENDS, UNDECIDED, ClaimResult, ClaimRow, ClaimSides, ClubAverage
-from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
+from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.parallel.runner import Runner
@@ -140,8 +141,19 @@ def _most_blocks(claim: Claim, scenario: Scenario, task: TermTask) -> int:
     return max((usual if claim.max_games is None else claim.max_games // count) // task.games_per_block, 1)
 
 
+def _task(claim: Claim, scenario: Scenario) -> TermTask:
+    """What plays a scenario. Two strategies are forked, with paired luck, so that they part only where they differ."""
+    setups, is_forked = scenario.setups, claim.sides["beats"] is not None
+    explains = scenario.players in claim.explained and not scenario.is_certain(claim.expression)
+    traits = opponents_traits(setups[0]) if explains and claim.bounds.only is not None else ()
+    if not (is_forked or traits):
+        return TermTask(setups, claim.expression)
+    setups = tuple(replace(setup, paired_luck=is_forked) for setup in setups)
+    return ClaimTask(setups, claim.expression, is_forked=is_forked, explains=explains, traits=traits)
+
+
 def _tests(runner: Runner, claim: Claim) -> list[SequentialTest]:
-    tasks = [TermTask(scenario.setups, claim.expression) for scenario in claim.scenarios]
+    tasks = [_task(claim, scenario) for scenario in claim.scenarios]
     most = [_most_blocks(claim, scenario, task) for scenario, task in zip(claim.scenarios, tasks, strict=True)]
     margins = [claim.margin] * len(tasks) if claim.margin else usual_margins(runner, tasks, most)
     return [
@@ -192,20 +204,16 @@ def _row(scenario: Scenario, test: SequentialTest) -> ClaimRow:
 
 
 def _explain(runner: Runner, claim: Claim, scenario: Scenario, test: SequentialTest, row: ClaimRow) -> None:
-    """Adds to a row when the claim holds: in which games, and at which tables. This takes games of its own."""
+    """Adds to a row when the claim holds: in which games, and at which tables."""
     if test.compares and scenario.sides_alike:
         row["applies"], row["when_applies"] = 0.0, too_rare(0, 0)
     if scenario.players not in claim.explained or runner.interrupted or test.is_certain or not test.interval.has_value:
         return
-    if test.never_applied and test.is_advice:
-        row["applies"], row["when_applies"] = 0.0, too_rare(0, 2 * test.blocks * scenario.players)
-    elif test.compares:
-        runner.progress.describe(tr("Finding where the strategies part"))
-        confidence = shared_confidence(len(claim.scenarios))
-        row["applies"], row["when_applies"] = conditional_effect(runner, test, claim.bounds, confidence)
+    if test.compares:
+        row["applies"], row["when_applies"] = conditional_effect(test, claim.bounds)
     if not (row["when_applies"] and row["when_applies"]["too_rare"]) and not row["never_seen"]:
         runner.progress.describe(tr("Looking for a turning point"))
-        row["turning_point"] = turning_point(runner, test, claim.bounds, test.compares)
+        row["turning_point"] = turning_point(runner, test, claim.bounds)
 
 
 def overall_verdict(rows: Sequence[ClaimRow]) -> tuple[str, list[str]]:

@@ -6,11 +6,13 @@ independent, so the scatter of any weighted sum of set-ups from batch to batch g
 
 import functools
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from montecard.analyses.comparison.joint import JointTask
+from montecard.analyses.experiment.family import family_of
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.metrics.expressions import Term
 from montecard.analyses.metrics.terms import term_games, term_rows
@@ -18,6 +20,7 @@ from montecard.analyses.play.run import RunTask
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, compiled_once, count_negatives, is_signed
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
 from montecard.analyses.stats.means import gap_half_widths, total_jump
+from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.parallel.runner import Played
 
@@ -51,10 +54,22 @@ class BatchMeansTask(RunTask):
     def pace(self) -> Hashable:
         return super().pace, self.terms
 
+    @property
+    def kin(self) -> Hashable | None:
+        """A key shared by the tasks that can be `joined`."""
+        return (family := family_of(self.setup)) and (family, self.leads, self.terms)
+
+    def joined(self, tasks: Sequence["BatchMeansTask"]) -> JointTask:
+        return JointTask(tasks)
+
     def __call__(self, first_block: int, blocks: int) -> Tally:
+        return self.sums(first_block, term_games(self.setup, self.terms, first_block, blocks, self.leads))
+
+    def sums(self, first_block: int, played: Iterable[Outcomes]) -> Tally:
+        """The sums of the set-up's games of some consecutive blocks."""
         tally: Tally = {}
         layout, batches = columns_of(self.setup), np.zeros((BATCHES, 1 + len(self.columns)), np.int64)
-        for outcomes in term_games(self.setup, self.terms, first_block, blocks, self.leads):
+        for outcomes in played:
             rows, singles = term_rows(self.setup, self.terms, outcomes, tally)
             add_to(tally, {"blocks": moments_of(rows, layout.seats)})
             count_negatives(tally, [int(np.count_nonzero(each < 0)) for each in singles], layout.width)

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from montecard.analyses.commands import ReplayRequest, RunRequest, Specs
+from montecard.analyses.experiment.paired_luck import with_paired_luck
 from montecard.analyses.experiment.question import check_command, digest, read_seed
 from montecard.analyses.request import Number, as_list
 from montecard.analyses.results.shared import Conditions, FileRead, Firing, GameNaming, SharedConditions, Values
@@ -26,6 +27,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules, read_players, settle_rules
 from montecard.sim.parallel.runner import Played
+from montecard.strategies.contract import Policy
 from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.file import UNFINISHED, UNLEARNED
 from montecard.strategies.learned.policy import ToTrain, Trained, learned_in
@@ -64,6 +66,16 @@ def player_from(game: Game, spec: Any) -> Player:
         return read_player(game, spec, folder=folder, trust=trust)
 
 
+@functools.lru_cache(maxsize=64)
+def reads_seating(game: Game) -> bool:
+    """Whether a user's rules look at which player has a seat, and so may treat players differently."""
+    if not game.origin:
+        return False
+    from montecard.sim.loading.guards import reach_of
+
+    return any(use.name == "seating" for use in reach_of(game).uses)
+
+
 def _faults() -> Any:
     """The module `faults`, imported late since a built-in game that does not fail has no need of it."""
     from montecard.analyses.experiment import faults
@@ -86,7 +98,8 @@ class Setup:
     given. `apart` ones get a group of their own.
 
     Players that are trained on demand are trained for the `coverage`, which by default has these rules alone. A set-up
-    that `only_describes` gives no verdict, and so may seat a player whose training failed or is unfinished.
+    that `only_describes` gives no verdict, and so may seat a player whose training failed or is unfinished. With
+    `paired_luck`, each decision has random numbers of its own.
     """
 
     rules: Rules
@@ -95,6 +108,7 @@ class Setup:
     apart: tuple[int, ...] = ()
     coverage: Coverage | None = None
     only_describes: bool = False
+    paired_luck: bool = False
 
     def __post_init__(self) -> None:
         if not (learned := self._learned):
@@ -156,7 +170,8 @@ class Setup:
     @cached_property
     def games_per_block(self) -> int:
         """One game for each rotation of the players; just one if all are alike, as rotating would repeat it."""
-        return 1 if all(conduct == self._conduct[0] for conduct in self._conduct) else len(self.players)
+        is_alike = all(conduct == self._conduct[0] for conduct in self._conduct)
+        return 1 if is_alike and not (self.paired_luck and reads_seating(self.game)) else len(self.players)
 
     def blocks_for(self, games: int) -> int:
         return -(-games // self.games_per_block)
@@ -168,6 +183,7 @@ class Setup:
             "rules": json_values(self.rules.values),
             "players": [{"name": player.name, "strategy": player.policy.identity} for player in self.players],
             "seed": self.seed,
+            **({"paired_luck": True} if self.paired_luck else {}),
             # A user's `prepare` may read a file.
             **({"prepared": digest(bytes(self.rules.prepared).hex())} if self.game.origin else {}),
         }
@@ -221,9 +237,14 @@ class Setup:
         return RunRequest(**self.table, games=games).command
 
     @cached_property
-    def match(self) -> Match:
+    def policies(self) -> list[Policy]:
+        """Each player's strategy as it is played here."""
         self._refuse_flawed(self._learned)
-        program = functools.cache(lambda group: self.groups[group].player.policy.program(self.game))
+        return [with_paired_luck(each.policy) if self.paired_luck else each.policy for each in self.players]
+
+    @cached_property
+    def match(self) -> Match:
+        program = functools.cache(lambda group: self.policies[self.groups[group].members[0]].program(self.game))
         return Match(self.rules, [program(group) for group in self.group_of], self.seed, self.games_per_block)
 
     @cached_property
@@ -255,9 +276,13 @@ class Setup:
             if isinstance(error, MontecardError) or not (fault := _faults().compile_fault(self.rules, error)):
                 raise
             raise InputError(str(fault), code="faulty_game") from None
+        self.show_watcher(first_game, outcomes)
+        return outcomes
+
+    def show_watcher(self, first_game: int, outcomes: Outcomes) -> None:
+        """Hands some of the set-up's games to whoever is `watching`."""
         if watcher := _watcher.get():
             watcher(self, first_game, outcomes)
-        return outcomes
 
     def count_firings(self, tally: Tally, outcomes: Outcomes, prefix: str = "") -> None:
         """Adds up how often each text rule decided in a batch. `prefix` keeps apart the set-ups that share a tally."""
@@ -292,8 +317,8 @@ class Setup:
             programs = [program if place == culprit else other for place, other in enumerate(self.match.programs)]
             dataclasses.replace(self.match, programs=programs).play(error.game_index, 1)
 
-        player = self.players[culprit]
-        cause = player.policy.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
+        player, policy = self.players[culprit], self.policies[culprit]
+        cause = policy.explain_failure(self.game, replay) or _faults().hidden_fault(self.match, error) or error
         message = msg("{player} stopped the run in game {game}, seat {seat}: {cause}")
         return tr(message, player=player.name, game=error.game_index, seat=error.seat, cause=cause)
 

@@ -14,10 +14,13 @@ from montecard.analyses.metrics.event_expressions import event_fields, event_nam
 from montecard.analyses.metrics.expressions import PLAYER_TERMS, Expression, Term
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
 from montecard.analyses.stats.intervals import ANYTHING, Limits
+from montecard.sim.engine.driver import WINNERS
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Tally, add_to, moments_of
 from montecard.sim.errors import refusal
 from montecard.sim.language import msg
+from montecard.sim.model.events import Event
+from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.strategies.contract import Policy
 from montecard.strategies.crowd.draws import club_count, club_numbers
@@ -65,13 +68,9 @@ class TermTask:
             count = min(BATCH_GAMES, first_block + blocks - first)
             with nullcontext() if self.is_kept else watching(lambda *_: None):
                 sides = self.sides(first, count, tally)
-            rows = np.hstack(sides)
-            differed = int(np.count_nonzero((sides[0] != sides[-1]).any(axis=1)))
-            filled = np.count_nonzero(rows, axis=0).tolist()
-            add_to(tally, {"blocks": moments_of(rows), "filled": filled, "differed": [differed]})
-            own = sides[0] - sides[1] if sides[1:] else sides[0]
-            add_to(tally, {"powers": [total for column in own.T for total in _powers(column)]})
+            add_sums(tally, sides)
             if self._fitted:
+                rows = np.hstack(sides)
                 by_club = np.zeros((club_count(self._fitted), 1 + rows.shape[1]), np.int64)
                 clubs = club_numbers(self._fitted, self.setups[0].seed, first, count)
                 np.add.at(by_club, clubs, np.column_stack([np.ones(count, np.int64), rows]))
@@ -85,16 +84,28 @@ class TermTask:
 
     def sides(self, first_block: int, blocks: int, tally: Tally) -> list[np.ndarray]:
         """Plays each set-up, and gives its rows: one for each block, with a column for each term."""
-        terms, sides = self.expression.terms, []
-        for side, setup in enumerate(self.setups):
-            parts = []
-            for outcomes in term_games(setup, terms, first_block, blocks):
-                rows, singles = term_rows(setup, terms, outcomes)
-                parts.append(rows[:, -len(terms) :])
-                count_strays(tally, singles)
-                setup.count_firings(tally, outcomes, f"{side} ")
-            sides.append(np.vstack(parts))
-        return sides
+        batches = (term_games(setup, self.expression.terms, first_block, blocks) for setup in self.setups)
+        return [np.vstack([self.side_rows(side, each, tally) for each in own]) for side, own in enumerate(batches)]
+
+    def side_rows(self, side: int, outcomes: Outcomes, tally: Tally) -> np.ndarray:
+        """The rows of one batch of a set-up's games. The tally gets their strays and firings."""
+        setup, terms = self.setups[side], self.expression.terms
+        rows, singles = term_rows(setup, terms, outcomes)
+        count_strays(tally, singles)
+        setup.count_firings(tally, outcomes, f"{side} ")
+        return rows[:, -len(terms) :]
+
+
+def add_sums(tally: Tally, sides: Sequence[np.ndarray], prefix: str = "") -> None:
+    """Adds the `blocks`, `filled`, `differed` and `powers` of each side's rows to a tally, under a prefix."""
+    rows, own = np.hstack(sides), sides[0] - sides[1] if sides[1:] else sides[0]
+    sums = {
+        "blocks": moments_of(rows),
+        "filled": np.count_nonzero(rows, axis=0).tolist(),
+        "differed": [int(np.count_nonzero((sides[0] != sides[-1]).any(axis=1)))],
+        "powers": [total for column in own.T for total in _powers(column)],
+    }
+    add_to(tally, {prefix + key: values for key, values in sums.items()})
 
 
 def count_strays(tally: Tally, singles: Sequence[np.ndarray]) -> None:
@@ -113,10 +124,14 @@ def needs_leads(terms: Sequence[Term]) -> bool:
     return any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
 
 
+def events_for(game: Game, terms: Sequence[Term]) -> list[Event]:
+    """The kinds of event that some terms need."""
+    return [event_named(game, name) for name in dict.fromkeys(term.name for term in terms if term.kind == "event")]
+
+
 def term_games(setup: Setup, terms: Sequence[Term], first: int, blocks: int, leads: bool = False) -> Iterator[Outcomes]:
     """Plays some blocks in batches, and records any events and leads that the terms need."""
-    events = [event_named(setup.game, name) for name in dict.fromkeys(t.name for t in terms if t.kind == "event")]
-    return setup.batches(first, blocks, events, leads or needs_leads(terms))
+    return setup.batches(first, blocks, events_for(setup.game, terms), leads or needs_leads(terms))
 
 
 def term_rows(
@@ -126,6 +141,27 @@ def term_rows(
     rows = block_rows(setup, outcomes, tally)
     found = [_measure(setup, term, outcomes, rows) for term in terms]
     return np.column_stack([rows, *(sums for sums, _ in found)]) if terms else rows, [values for _, values in found]
+
+
+def game_terms(setup: Setup, terms: Sequence[Term], outcomes: Outcomes) -> np.ndarray:
+    """Each term's value in each game, for outcomes with every rotation of the seating. A block's add up to its row."""
+    return np.column_stack([_by_game(setup, term, outcomes) for term in terms])
+
+
+def _by_game(setup: Setup, term: Term, outcomes: Outcomes) -> np.ndarray:
+    if term.kind == "metric":
+        return outcomes.metric(term.name)
+    if term.kind == "event":
+        return np.bincount(*_event_values(setup, term, outcomes, False), len(outcomes.rows)).astype(np.int64)
+    by_seat = outcomes.scores
+    if term.is_win_rate:
+        seats = np.arange(len(setup.players))
+        wins = np.arange(2 ** len(seats))[:, None] >> seats & 1
+        by_seat = (wins * WHOLE_WIN // np.maximum(wins.sum(axis=1, keepdims=True), 1))[outcomes.rows[:, WINNERS]]
+    if term.kind not in PLAYER_TERMS:
+        return by_seat[:, term.name]
+    is_member = np.equal(setup.group_of, setup.group_of[term.name])
+    return np.einsum("ij,ij->i", by_seat, is_member[outcomes.seating])
 
 
 def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limits:
@@ -160,6 +196,13 @@ def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> 
 
 def _measure_events(setup: Setup, term: Term, outcomes: Outcomes, blocks: int) -> tuple[np.ndarray, np.ndarray]:
     rotate = setup.games_per_block == 1 and names_player(term.value, term.condition)
+    games, values = _event_values(setup, term, outcomes, rotate)
+    sums = np.bincount(games // setup.games_per_block, values, blocks).astype(np.int64)
+    return sums * (1 if rotate else len(setup.players) // setup.games_per_block), values
+
+
+def _event_values(setup: Setup, term: Term, outcomes: Outcomes, rotate: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The game and the value of each event that a term counts."""
     games, fields = event_fields(outcomes, event_named(setup.game, term.name), rotate)
     chosen = slice(None) if term.condition is None else work_out(term.condition, fields) != 0
     named = {part.value: fields[part.value][chosen] for part in term.value.walk() if part.kind == "word"}
@@ -167,5 +210,4 @@ def _measure_events(setup: Setup, term: Term, outcomes: Outcomes, blocks: int) -
     if not np.all(np.abs(values) <= LARGEST_EVENT_VALUE):
         message = msg("a value of one {term} event is beyond {largest_event_value:,}, the limit")
         raise refusal("over_limit", message, term=term.name, largest_event_value=LARGEST_EVENT_VALUE)
-    sums = np.bincount(games[chosen] // setup.games_per_block, values, blocks).astype(np.int64)
-    return sums * (1 if rotate else len(setup.players) // setup.games_per_block), values
+    return games[chosen], values

@@ -38,7 +38,7 @@ class ClubAverage(Effect):
 
 
 class CurvePoint(TypedDict):
-    """The effect when all opponents have one `level` of a trait, which shows as a `share` of some habit."""
+    """The effect when the opponents have one `level` of a trait, which shows as a `share` of some habit."""
 
     level: float
     share: float | None
@@ -67,7 +67,8 @@ class TurningPoint(Crossing):
     turns_again: NotRequired[bool]
     share: Crossing  # in shares of the habit, and not in levels
     curve: list[CurvePoint]
-    games: int
+    games: int  # beyond the claim's own
+    by_average: NotRequired[bool]  # whether inner levels are from games whose opponents only average them
 
 
 class ClaimRow(JudgedEffect):

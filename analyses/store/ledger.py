@@ -78,7 +78,7 @@ class Ledger:
         self.has_saved = False  # whether the file holds any span
         self._heading = b""
         self._unsaved: list[bytes] = []
-        self._growing: tuple[BlockRange, Played] | None = None  # the range being played, and its sums so far
+        self._growing: dict[int, tuple[BlockRange, Played]] = {}  # ranges being played, and their sums
         self._needed_bytes = 0
         self._file_bytes: int | None = None  # None while the file is not fit to be added to
 
@@ -112,10 +112,12 @@ class Ledger:
 
     def add(self, request: BlockRange, first_block: int, part: Played) -> None:
         """Takes the next piece of a range of blocks. The pieces come in order, from its start."""
-        if first_block == request.start or self._growing is None:
-            self._settle()
-            self._growing = request, Played()
-        self._growing[1].add(part)
+        name = id(request)  # two requests may be for the same blocks of equal tasks
+        if first_block == request.start:
+            self._growing[name] = request, Played()
+        self._growing[name][1].add(part)
+        if first_block + part.blocks == request.stop:
+            self._enter_played(*self._growing.pop(name))
 
     def save(self) -> None:
         self._settle()
@@ -141,10 +143,11 @@ class Ledger:
             os.fsync(file.fileno())
 
     def _settle(self) -> None:
-        """Turns the request being played, as far as it has got, into a span."""
-        if self._growing is None:
-            return
-        request, played = self._growing
+        """Turns each range that is being played, as far as it has got, into a span."""
+        for request, played in self._growing.values():
+            self._enter_played(request, played)
+
+    def _enter_played(self, request: BlockRange, played: Played) -> None:
         key, start, stop = request.task.key, request.start, request.start + played.blocks
         ended = stop == request.stop
         if not any(span.start == start and span.stop == stop for span in self.spans.get(key, ())):
@@ -152,8 +155,6 @@ class Ledger:
             line = _line({**about, "sums": played.tally})
             self._enter(key, Span(start, stop, ended, line))
             self._unsaved.append(line)
-        if ended:
-            self._growing = None
 
     def _enter(self, key: str, new: Span) -> None:
         """Adds a span, and drops the shorter, unfinished spans that began at the same block."""

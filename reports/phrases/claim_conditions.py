@@ -136,6 +136,11 @@ def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
     how = msg(
         "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games."
     )
+    if turn.get("by_average"):
+        how = msg(
+            "The curve sorts the claim's own games by the opponents' average {trait}. Its ends are from fresh games, "
+            "with the same {trait} for all opponents. The search took {games:,} more games."
+        )
     return paragraph(chosen, where, say("turn_method", how, trait=trait, games=turn["games"]))
 
 

@@ -135,8 +135,13 @@ def _write_leads(work: Workplace, leads: np.ndarray, winners: int, row: np.ndarr
     row[COMEBACKS] = at_half_time != NOBODY and not has_bit(winners, at_half_time)
 
 
-def _recorders(game: Game, recording: bool, metrics: type[Any]) -> tuple[Callable[..., None], ...]:
+def _metric_values(game: Game) -> type[Any]:
+    return record_type("MetricValues", {"values": wholes(len(game.metrics))})
+
+
+def recorders(game: Game, recording: bool) -> tuple[Callable[..., None], ...]:
     """Three kernels that a recording driver runs before a game, after each move, and at the end."""
+    metrics = _metric_values(game)
     score, best_scores, length = game.score, game.best_scores, list(game.metrics).index(game.length)
 
     @kernel
@@ -184,20 +189,10 @@ def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[Dri
     return (blank, from_job) if prepared is None else (scratch, from_constants)
 
 
-def build_driver(
-    game: Game, recording: bool, choose: Any = call_program, prepared: np.ndarray | None = None, watched: bool = True
-) -> Callable[[int, np.ndarray, np.ndarray], int]:
-    """Builds the kernel `drive(job_address, rows, leads)`, which plays one game a row and returns a status.
-
-    With `recording`, it logs events, and also who is ahead if `leads` has room for one entry for each decision. For a
-    fused (specialised) driver, the strategies in `choose` and the starting state `prepared` are compiled in.
-    """
-    start, observe, apply, score = game.start, game.observe, game.apply, game.score
-    is_legal, winning_seats, sign = game.allows, game.winning_seats, game.score_sign
-    layout, (new, reset) = game.recording_state if recording else game.state, _opener(game, prepared)
-    metric_count = len(game.metrics)
-    metrics = record_type("MetricValues", {"values": wholes(metric_count)})
-    before, after_move, at_end = _recorders(game, recording, metrics)
+def outcome_writer(game: Game) -> Callable[[Workplace, Any, np.ndarray], None]:
+    """The kernel `write_outcome(work, state, row)`, which notes a finished game's winners, metrics and scores."""
+    score, winning_seats, sign = game.score, game.winning_seats, game.score_sign
+    metric_count, metrics = len(game.metrics), _metric_values(game)
 
     @kernel
     def write_outcome(work: Workplace, state: Any, row: np.ndarray) -> None:
@@ -211,6 +206,21 @@ def build_driver(
             row[GAME_METRICS + metric] = values[metric]
         for seat in range(state.view.players):
             row[GAME_METRICS + metric_count + seat] = work.scores[seat]
+
+    return write_outcome
+
+
+def build_driver(
+    game: Game, recording: bool, choose: Any = call_program, prepared: np.ndarray | None = None, watched: bool = True
+) -> Callable[[int, np.ndarray, np.ndarray], int]:
+    """Builds the kernel `drive(job_address, rows, leads)`, which plays one game a row and returns a status.
+
+    With `recording`, it logs events, and also who is ahead if `leads` has room for one entry for each decision. For a
+    fused (specialised) driver, the strategies in `choose` and the starting state `prepared` are compiled in.
+    """
+    start, observe, apply, is_legal = game.start, game.observe, game.apply, game.allows
+    layout, (new, reset) = game.recording_state if recording else game.state, _opener(game, prepared)
+    write_outcome, (before, after_move, at_end) = outcome_writer(game), recorders(game, recording)
 
     def drive(job_address: int, rows: np.ndarray, leads: np.ndarray) -> int:
         job, work, state = record_at(DriverJob, job_address), blank(Workplace), new(layout)

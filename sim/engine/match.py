@@ -2,7 +2,8 @@
 
 import functools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +30,7 @@ STUCK_SECONDS, WATCHED_SECONDS = 1.0, 0.3
 
 CACHE_LINE = 64
 _BY_ADDRESS = ("address", "params", "memory")
-_under_way: dict[DriverJob, tuple["Match", float]] = {}  # each with when it began
+_under_way: dict[DriverJob, tuple[Sequence[CompiledPolicy], float]] = {}  # each with its programs, and when it began
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Else each batch would fault in new pages.
 np.empty(16 * 2**20, np.uint8)
@@ -160,10 +161,7 @@ class Match:
         outcomes = (
             self._recorded(first_game, games, events, leads) if events or leads else self._plain(first_game, games)
         )
-        users = dict.fromkeys(program.written_by_user for program in self.programs if program.written_by_user)
-        if self.rules.game.uncompiled and not self.uncompiled:
-            users[self.rules.game.spec] = None
-        if users:
+        if users := self.users:
             done = self._replayed[0]
             count = min(max(FIRST_REPLAYED - done, games // ONE_REPLAYED_IN * (done < MOST_REPLAYED)), games)
             self._replayed[0] += count
@@ -176,6 +174,12 @@ class Match:
                 )
                 raise refusal("faulty_game", message, first_game=first_game + place, users=" and ".join(users))
         return outcomes
+
+    @functools.cached_property
+    def users(self) -> list[str]:
+        """The names of the users' code in the match that might take luck from elsewhere."""
+        users = [program.written_by_user for program in self.programs if program.written_by_user]
+        return [*dict.fromkeys(users), *[self.rules.game.spec] * (self.rules.game.uncompiled and not self.uncompiled)]
 
     def _recorded(self, first: int, games: int, events: Sequence[Event], leads: bool) -> Outcomes:
         capacity = 128 * games + 4096 if events else 0
@@ -244,14 +248,12 @@ class Match:
             drive = _driver(game, recording, self.checked or game.is_checked)
             drive(address_of(job), rows[:0], leads)  # so that a failure to compile is not blamed on a game
         try:
-            _under_way[job] = self, time.monotonic()
-            status = drive(address_of(job), rows, leads)
+            with under_way(job, self.programs):
+                status = drive(address_of(job), rows, leads)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             message = msg("the rules of {game} failed in game {game2} ({cause})")
             raise PlayError(tr(message, game=game.name, game2=job.game, cause=cause), job.game) from error
-        finally:
-            del _under_way[job]
         if status == driver.ENDLESS:
             message = msg("game {game} had not ended after {step_limit:,} decisions, the limit")
             raise PlayError(tr(message, game=job.game, step_limit=game.step_limit), job.game)
@@ -261,13 +263,23 @@ class Match:
             raise PlayError(message, job.game, job.seat, job.player)
 
 
+@contextmanager
+def under_way(job: DriverJob, programs: Sequence[CompiledPolicy]) -> Iterator[None]:
+    """Lets `stuck` watch a job within the block. The job's `deciding` is an index into `programs`."""
+    _under_way[job] = programs, time.monotonic()
+    try:
+        yield
+    finally:
+        del _under_way[job]
+
+
 def stuck() -> list[str]:
     """One message for each user's strategy that seems stuck on a single move, to be shown after Ctrl-C."""
 
     def decisions() -> dict[Any, str]:
         return {
-            (job.game, job.deciding, id(job)): match.programs[job.deciding % MAX_PLAYERS].written_by_user
-            for job, (match, began) in list(_under_way.items())
+            (job.game, job.deciding, id(job)): programs[job.deciding % MAX_PLAYERS].written_by_user
+            for job, (programs, began) in list(_under_way.items())
             if job.deciding and time.monotonic() - began > STUCK_SECONDS
         }
 

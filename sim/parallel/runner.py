@@ -13,6 +13,7 @@ from montecard.sim.engine.fusing import outlook
 from montecard.sim.engine.moments import Tally, add_to
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import carried
+from montecard.sim.parallel.joining import joined, parts_of
 
 THREAD_NAME = "montecard"
 GROWTH = 16  # a piece is at most so many times the largest that has been timed
@@ -20,7 +21,10 @@ LONG_SECONDS = 1.0  # a piece that takes longer was too large, whatever else may
 
 
 class Task(Protocol):
-    """Work that can be cut anywhere between blocks. It can be pickled, and called from several threads at once."""
+    """Work that can be cut anywhere between blocks. It can be pickled, and called from several threads at once.
+
+    It may have a `kin`, for `joining`.
+    """
 
     @property
     def key(self) -> str:
@@ -223,23 +227,27 @@ class Runner:
 
     def _work(self, requests: Sequence[BlockRange], mail: queue.SimpleQueue[Any], halt: threading.Event) -> None:
         try:
-            for pace, task in {request.task.pace: request.task for request in requests}.items():
+            joints = joined(requests)
+            ranges = [BlockRange(joint.task, joint.start, joint.stop) for joint in joints]
+            for pace, task in {each.task.pace: each.task for each in ranges}.items():
                 if halt.is_set():
                     return
                 if pace not in self._timings:
                     self._timings[pace] = _warmed_up(task)
             clock = time.perf_counter()
             # After a halt the chunks under way are still taken, since joblib complains of any that are left.
-            for chunk, answer in self._answers(requests, halt):
+            for chunk, answer in self._answers(ranges, halt):
                 if isinstance(answer, BaseException):
                     mail.put(answer)
                     halt.set()
                 elif not halt.is_set():
                     before, clock = clock, time.perf_counter()
                     for (place, first, blocks), (tally, _) in zip(chunk, answer, strict=True):
-                        part = Played(blocks, tally, (clock - before) / len(chunk))
-                        self._arrived(requests[place], first, part)
-                        mail.put((place, part))
+                        places = joints[place].places
+                        for member, own in zip(places, parts_of(tally), strict=True):
+                            part = Played(blocks, own, (clock - before) / len(chunk) / len(places))
+                            self._arrived(requests[member], first, part)
+                            mail.put((member, part))
                     if self.interrupted:
                         halt.set()
             mail.put(None)

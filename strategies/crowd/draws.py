@@ -258,6 +258,13 @@ def traits_of(policy: Policy) -> tuple[Trait, ...]:
     return tuple(traits)
 
 
+def trait_values(policy: Policy, seed: int, first_block: int, blocks: int, seats: int) -> dict[str, np.ndarray]:
+    """What a policy draws for each of its traits, by block and seat."""
+    drawn = {id(layer): layer.tabulated(seed, first_block, blocks, seats)[1] for layer in _layers(policy)}
+    sources = _sources(policy).items()
+    return {trait: drawn[id(layer)][:, :, list(layer.clubs[0]).index(name)] for trait, (layer, name) in sources}
+
+
 def club_count(policy: Policy) -> int:
     """How many clubs a strategy draws from."""
     return max((len(layer.clubs) for layer in _layers(policy)), default=1)

@@ -67,17 +67,14 @@ def test_no_practical_difference_comes_with_the_worth_where_it_applies():
     assert page_of(data).finding.codes["when_applies"]["gap"].startswith("+3.0")
 
 
-def test_the_further_games_are_the_same_for_any_jobs_and_are_not_kept(tmp_path):
-
+def test_the_figures_are_the_same_for_any_jobs_and_every_game_can_be_kept(tmp_path):
     one, kept = (
         claim("random but call when card == 1", **how) for how in ({}, {"jobs": 2, "out": tmp_path, "keep_games": True})
     )
     assert one["fields"] == kept["fields"] and len(pd.read_parquet(tmp_path / GAMES)) == kept["games"]
 
 
-def test_the_worth_of_common_advice_rests_on_all_the_games_of_the_verdict(monkeypatch):
-    monkeypatch.setattr("montecard.analyses.claim.divergence.ENOUGH_DECISIONS", 0)
-    monkeypatch.setattr("montecard.analyses.claim.divergence.ENOUGH_DIVERGENCES", 200)
+def test_the_worth_of_common_advice_rests_on_all_the_games_of_the_verdict():
     (row,) = claim("random but call when card == 1", margin=0.003)["fields"]
     found = row["when_applies"]
     assert found["estimate"] * row["applies"] == pytest.approx(row["estimate"])

@@ -3,12 +3,16 @@ import pytest
 
 import montecard
 from benchmarks.turning_points import ERRORS, MARGIN, NOT_TURNING, SHAPES, TURNING, claim, coverage, false_turns, record
-from montecard.analyses.claim.turning_point import Curve
+from montecard.analyses.claim.curves import Curve
 from montecard.reports.pages import page_of
 from tests.analyses.toy_games import KUHN
 from tests.findings import findings
 
 LEVELS = np.linspace(0, 1, 9)
+
+
+def curve(values, error=0.01):
+    return Curve(LEVELS, np.array(values), np.full(9, error), np.zeros(9))
 
 
 def test_the_trait_that_matters_is_found_with_the_level_at_which_advice_turns(tmp_path):
@@ -52,7 +56,7 @@ def test_a_curve_that_lies_on_a_zones_edge_for_a_stretch_seldom_turns(shape, mar
     ],
 )
 def test_a_turning_point_obeys_the_margin(values, status, holds):
-    found = Curve(LEVELS, values, np.full(9, 0.01)).crossing(1)
+    found = curve(values).crossing(1)
     assert (found["status"], found["holds"]) == (status, holds)
 
 
@@ -64,7 +68,7 @@ def test_advice_that_hardly_matters_at_any_table_is_called_neither_good_nor_bad(
 
 
 def test_a_curve_that_turns_twice_says_so():
-    assert Curve(LEVELS, (LEVELS - 0.5) ** 2 - 0.1, np.full(9, 0.01)).crossing(0)["turns_again"]
+    assert curve((LEVELS - 0.5) ** 2 - 0.1).crossing(0)["turns_again"]
 
 
 @pytest.mark.slow
@@ -111,6 +115,6 @@ def test_the_spread_between_clubs_is_never_taken_to_be_0_so_that_one_fit_gives_i
 
 
 def test_a_curve_that_only_fades_says_where_it_is_settled():
-    found = Curve(LEVELS, np.array([-9, -6, -3, 0, 1, 2.1, 1, 0, 1]), np.ones(9)).crossing(0)
+    found = curve([-9, -6, -3, 0, 1, 2.1, 1, 0, 1], 1).crossing(0)
     assert (found["status"], found["holds"]) == ("unclear", "not in part")
     assert [found[key] for key in ("settled_from", "settled_to", "low", "high")] == [0, 0.25, 0.25, 1]
