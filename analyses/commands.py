@@ -46,6 +46,7 @@ Measures = Annotated[
         "--measure",
     ),
 ]
+PairedLuck = Annotated[bool, Flag("", "Give each decision luck of its own, as a claim about two strategies does.")]
 SkipInvalid = Annotated[bool, Flag("", "Skip the points that cannot be played.")]
 Stronger = Annotated[Spec, Flag("SPEC", "For skill_gap; by default expert.")]
 Weaker = Annotated[Spec, Flag("SPEC", "For skill_gap; by default casual.")]
@@ -73,6 +74,7 @@ class RunRequest(Analysis, command="run", handler="play.run:ask_run"):
     players: PlayerCounts = None
     rules: Rules = None
     games: Games = USUAL_GAMES
+    paired_luck: PairedLuck = False
 
 
 class ReplayRequest(Request, command="replay", handler="play.replay:replay"):
@@ -91,6 +93,7 @@ class ReplayRequest(Request, command="replay", handler="play.replay:replay"):
     game_index: Annotated[Number, Flag("I", "Which game of the run, counted from 0.")] = 0
     seat: Annotated[Number, Flag("S", "Show only what this seat knew.")] = None
     record: Annotated[File, Flag("FILE", "Also write its record, for advise.")] = None
+    paired_luck: PairedLuck = False
     seed: Annotated[Number, Flag("S", "Fixes the luck. By default one is drawn and printed.")] = None
 
 

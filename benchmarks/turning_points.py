@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measure import report
-from montecard.analyses.claim.curves import LEVELS, Reading, Tracing, trace
+from montecard.analyses.claim.curves import FURTHER, LEVELS, Reading, Tracing, trace
 from montecard.analyses.claim.task import BINS
 from montecard.analyses.commands import ClaimRequest
 from montecard.analyses.results.shared import Values
@@ -65,7 +65,7 @@ def _tracing(shape: Shape, error: float, margin: float, rng: np.random.Generator
         errors = error / np.sqrt(multiples)
         return list(map(Reading, levels, rng.normal(shape(levels), errors), errors))
 
-    return Tracing(window, measure, np.linspace(0, 1, LEVELS), margin, TRAITS, error)
+    return Tracing(window, measure, np.linspace(0, 1, LEVELS), margin, TRAITS, error, error / FURTHER**0.5)
 
 
 def searched(shape: Shape, error: float, margin: float, repetitions: int) -> list[Values]:

@@ -17,6 +17,7 @@ from montecard.analyses.stats.intervals import critical_value, shared_confidence
 LEVELS, FINER_LEVELS = 9, 4  # the second are added round a turn
 FURTHER = 4  # times the usual games, for a level that is played again, and at most for one that must be precise
 SURE_ENOUGH = 3.2  # standard errors from a value at which a level is shown to lie beyond it 9 times in 10
+PROMISING = 1.5  # standard errors beyond the margin that further games must promise for a turn
 CLEAR_TRAIT = 6.0  # a trait that does not matter explains so much 1 time in 20
 WINDOWS = (1, 2, 4, 8)  # the widths, in bins, at which a turn is looked for
 TURNS, STEADY, UNCLEAR = "turns", "steady", "unclear"
@@ -66,14 +67,15 @@ class Curve:
         """Each level's side: 1 or -1 where it is shown to lie beyond the margin, and else 0."""
         return np.sign(self.values) * (np.abs(self.values) - margin > critical * self.errors)
 
-    def doubtful(self, margin: float) -> np.ndarray:
-        """The likeliest level on each side on which the curve may pass the margin, and is not shown to.
-
-        More doubt is allowed once it is shown to pass on the other side.
+    def doubtful(self, margin: float, error: float) -> np.ndarray:
+        """The likeliest level on each side on which the curve is not shown to pass the margin, but might well be, after
+        a further reading with such an `error`. More doubt is allowed once it is shown to pass on the other side.
         """
         leads = [(side * self.values - margin) / self.errors for side in (1, -1)]
-        least = -1 if np.max(leads) > _sure() else 1
-        return np.unique([self.levels[each.argmax()] for each in leads if least < each.max() <= _sure()])
+        least = PROMISING if np.max(leads) > _sure() else _sure()
+        hopes = [each * np.hypot(1, self.errors / error) for each in leads]
+        open_sides = [hope for lead, hope in zip(leads, hopes, strict=True) if lead.max() <= _sure()]
+        return np.unique([self.levels[hope.argmax()] for hope in open_sides if hope.max() > least])
 
     def _unclear(self, margin: float) -> CurveShape:
         """A curve with no proven turn: where it may cross, and any settled stretch round its clearest level."""
@@ -154,7 +156,8 @@ def _explained_variation(window: Window) -> float:
 
 @dataclass(frozen=True)
 class Tracing:
-    """Traces the curve of one of so many `traits`. `error` is that of a level's usual fresh games.
+    """Traces the curve of one of so many `traits`. `error` is that of a level's usual fresh games, and
+    `further_error` that of FURTHER games.
 
     Unless the claim's games `can_tell` of this trait apart from the others, they only help to pick it. If it `refines`,
     fresh games round a turn are worth their time.
@@ -166,6 +169,7 @@ class Tracing:
     margin: float
     traits: int
     error: float
+    further_error: float
     can_tell: bool = True
     refines: bool = True
     is_whole: bool = False
@@ -207,7 +211,7 @@ class Tracing:
     def finish(self, readings: list[Reading]) -> tuple[Curve, CurveShape]:
         """Plays again any level that may show a turn, judges the curve, and closes in on any turn."""
         for deals in ("again", "once more"):
-            if len(doubtful := Curve.of(readings).doubtful(self.margin)):
+            if len(doubtful := Curve.of(readings).doubtful(self.margin, self.further_error)):
                 readings = readings + (self.measure(doubtful, [FURTHER] * len(doubtful), deals) or [])
         curve, detail = Curve.of(readings), functools.cache(self._detail)
         found = curve.crossing(self.margin, detail)

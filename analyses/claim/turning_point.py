@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from montecard.analyses.claim.curves import LEVELS, CurveShape, Reading, Tracing, Window, trace
+from montecard.analyses.claim.curves import FURTHER, LEVELS, CurveShape, Reading, Tracing, Window, trace
 from montecard.analyses.claim.delta_method import DeltaMethod
 from montecard.analyses.claim.sequential import Bounds, SequentialTest
 from montecard.analyses.claim.task import BINS, ClaimTask
@@ -32,7 +32,7 @@ from montecard.strategies.spec import Player
 MOST_MULTIPLE, USUAL_DECISIONS = 16, 1_000_000
 # A fresh level has a share of the curve's blocks, or more while that costs few decisions.
 LEVEL_SHARE, LEVEL_DECISIONS = 1 / 48, 200_000
-FEWEST_BLOCKS, COUNTING_GAMES = 128, 200  # at one level
+FEWEST_BLOCKS, COUNTING_GAMES = 128, 160  # at one level
 _SHOWN = {
     **{side: {SUPPORTED, REFUTED} for side in ("above", "below")},
     **{where: {SUPPORTED} for where in ("everywhere", "in part")},
@@ -116,38 +116,42 @@ class _TraitSearch:
         cheap = min(self._affordable(LEVEL_DECISIONS, games), self.sums.blocks / MOST_MULTIPLE)
         usual = max(cheap, self.sums.blocks * (1 / LEVELS if self.has_clubs else LEVEL_SHARE), FEWEST_BLOCKS)
 
+        def blocks_for(multiple: float) -> float:
+            return usual + (multiple - 1) * max(cheap, FEWEST_BLOCKS)
+
         def measure(at: np.ndarray, multiples: Sequence[float], deals: str) -> list[Reading] | None:
             blocks: dict[TermTask, float] = {}
             for place, (level, multiple) in enumerate(zip(at.tolist(), multiples, strict=True)):
                 seed = derived_seed(own.setups[0].seed, f"{deals} {place}")
                 setups = tuple(_with_trait(each, trait, level, seed, own.is_about_everyone) for each in own.setups)
                 task = ClaimTask(setups, own.expression, is_kept=False, is_forked=own.is_forked)
-                blocks[task] = usual + (multiple - 1) * max(cheap, FEWEST_BLOCKS)
+                blocks[task] = blocks_for(multiple)
             found = zip(at.tolist(), self._play(blocks), strict=False)
             return [Reading(level, self.sign * (each.value - self.bound), each.error) for level, each in found] or None
 
         levels = np.linspace(trait.low, trait.high, LEVELS)
         levels = np.unique(levels.round()) if trait.whole else levels
-        margin, error = self.test.margin * self.sums.is_paired, self.sums.error * math.sqrt(self.sums.blocks / usual)
+        errors = [self.sums.error * math.sqrt(self.sums.blocks / blocks_for(multiple)) for multiple in (1, FURTHER)]
+        margin = self.test.margin * self.sums.is_paired
         how = not self.has_clubs, self.has_clubs or cheap >= self.sums.blocks / MOST_MULTIPLE, trait.whole
-        return Tracing(self.window(trait), measure, levels, margin, len(own.traits), error, *how)
+        return Tracing(self.window(trait), measure, levels, margin, len(own.traits), errors[0], errors[1], *how)
 
     def shares(self, trait: Trait, levels: np.ndarray) -> np.ndarray | None:
         """The observable rate that each level of a trait produces; None if no rate tells the levels apart."""
         if not trait.counted:
             return levels if trait.habit else None
-        own = self.test.task.setups[0]
+        own, counted_at = self.test.task.setups[0], levels[::2] if len(levels) == LEVELS else levels
         field = next(player for player in own.players[1:] if trait in traits_of(player.policy))
         alone, seed = (
             replace(own, players=(field,) * len(own.players), apart=(), paired_luck=False),
             derived_seed(own.seed, "counting"),
         )
         ratio = read_expression(own.game, " / ".join(trait.counted), len(own.players))
-        tables = [_with_trait(alone, trait, level, seed, True) for level in levels]
+        tables = [_with_trait(alone, trait, level, seed, True) for level in counted_at]
         tasks = [TermTask((table,), ratio, is_kept=False) for table in tables]
         if not (samples := self._play(dict.fromkeys(tasks, COUNTING_GAMES))):
             return None
-        counted = np.array([each.value for each in samples])
+        counted = np.interp(levels, counted_at, [each.value for each in samples])
         steady = (np.maximum if counted[-1] > counted[0] else np.minimum).accumulate(counted)
         return steady if np.abs(steady - counted).max() < abs(counted[-1] - counted[0]) / 10 else None
 

@@ -11,17 +11,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from montecard.analyses.comparison.joint import JointTask
-from montecard.analyses.experiment.family import family_of
+from montecard.analyses.experiment.family import Family, family_of
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.metrics.expressions import Term
-from montecard.analyses.metrics.terms import term_games, term_rows
+from montecard.analyses.metrics.terms import events_for, needs_leads, term_games, term_rows
 from montecard.analyses.play.run import RunTask
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, compiled_once, count_negatives, is_signed
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
 from montecard.analyses.stats.means import gap_half_widths, total_jump
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.parallel.joining import JointTally
 from montecard.sim.parallel.runner import Played
 
 BATCHES = 64  # a power of two
@@ -59,8 +59,10 @@ class BatchMeansTask(RunTask):
         """A key shared by the tasks that can be `joined`."""
         return (family := family_of(self.setup)) and (family, self.leads, self.terms)
 
-    def joined(self, tasks: Sequence["BatchMeansTask"]) -> JointTask:
-        return JointTask(tasks)
+    def joined(self, tasks: Sequence["BatchMeansTask"]) -> "JointTask | None":
+        """One task for them all, unless the field decides so quickly that forking would cost more than it saves."""
+        field = self.setup.match.programs[1:]
+        return JointTask(tasks) if any(each.memory_size or each.written_by_user for each in field) else None
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         return self.sums(first_block, term_games(self.setup, self.terms, first_block, blocks, self.leads))
@@ -80,6 +82,39 @@ class BatchMeansTask(RunTask):
 
     def moments(self, played: Played) -> Moments:
         return Moments(played.tally["blocks"], columns_of(self.setup).width + len(self.terms))
+
+
+@dataclass(frozen=True)
+class JointTask:
+    """Plays the tasks of one `kin` as a family, and gives each the sums that it would have had alone."""
+
+    tasks: Sequence[BatchMeansTask]
+
+    @functools.cached_property
+    def key(self) -> str:
+        return digest([task.key for task in self.tasks])
+
+    @functools.cached_property
+    def games_per_block(self) -> int:
+        return sum(task.games_per_block for task in self.tasks)
+
+    @functools.cached_property
+    def pace(self) -> Hashable:
+        return "joint", frozenset(task.pace for task in self.tasks)
+
+    @functools.cached_property
+    def _family(self) -> Family:
+        return Family(tuple(task.setup for task in self.tasks))
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        first, tally = self.tasks[0], JointTally()
+        events, leads = events_for(first.setup.game, first.terms), first.leads or needs_leads(first.terms)
+        tally.parts = [{} for _ in self.tasks]
+        for batch in self._family.batches(first_block, blocks, events, leads):
+            for task, part, (outcomes, _) in zip(self.tasks, tally.parts, batch, strict=True):
+                add_to(part, task.sums(first_block, [outcomes]))
+            first_block += len(batch[0].leaves)
+        return tally
 
 
 class BatchMeans:

@@ -230,7 +230,8 @@ class Setup:
         while len(specs) > 1 and specs[-1] == specs[-2]:
             specs.pop()
         seats = {"strategies": specs, "players": len(self.players)}
-        return {"game": self.game.spec, **seats, "rules": self.rules.given, "seed": self.seed}
+        luck = {"paired_luck": True} if self.paired_luck else {}
+        return {"game": self.game.spec, **seats, "rules": self.rules.given, "seed": self.seed, **luck}
 
     def run_command(self, games: int | None = None) -> str:
         """The `montecard run` that plays these games."""

@@ -16,7 +16,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.model.events import read_trace, story
 from montecard.sim.model.position import Position
 from montecard.sim.model.programs import CONVENTION, CompiledPolicy, callback
-from montecard.sim.parsing.values import read_whole
+from montecard.sim.parsing.values import read_switch, read_whole
 from montecard.sim.saving import write_file
 
 
@@ -26,6 +26,7 @@ def replay(request: ReplayRequest) -> ReplayResult:
     usual = None if game.extras.master and not game.base else "random"  # a game in the making cannot wait for training
     strategies, seed = as_list(request.strategies) or usual, drawn_seed() if request.seed is None else request.seed
     setup = set_up(game, strategies, request.players, request.rules, seed, only_describes=True, may_be_faulty=True)
+    setup = replace(setup, paired_luck=read_switch("paired_luck", request.paired_luck))
     index = read_whole("game_index", request.game_index, 0, MAX_GAMES)
     seat = None if request.seat is None else read_whole("seat", request.seat, 0, len(setup.players) - 1)
     if not game.events:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import RunRequest
 from montecard.analyses.experiment.by_players import by_players, setups_for
@@ -17,6 +17,7 @@ from montecard.analyses.stats.sampling import BlockSample, sample_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.parallel.runner import Played, Runner
+from montecard.sim.parsing.values import read_switch
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,8 @@ def play_run(runner: Runner, setup: Setup, games: int) -> RunResult:
 def ask_run(request: RunRequest) -> Question:
     """Checks a run, which then plays the games that were asked for."""
     setups, count = setups_for(request, request.strategies, describes=True), read_games(request.games)
+    if read_switch("paired_luck", request.paired_luck):
+        setups = [replace(setup, paired_luck=True) for setup in setups]
 
     def ask(setup: Setup) -> Question:
         return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))

@@ -68,7 +68,7 @@ class TurningPoint(Crossing):
     share: Crossing  # in shares of the habit, and not in levels
     curve: list[CurvePoint]
     games: int  # beyond the claim's own
-    by_average: NotRequired[bool]  # whether inner levels are from games whose opponents only average them
+    by_average: bool  # whether inner levels are from games whose opponents only average them
 
 
 class ClaimRow(JudgedEffect):

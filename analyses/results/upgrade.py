@@ -16,6 +16,7 @@ _ADDED: dict[tuple[str, str], dict[str, object]] = {
     ("claim", "fields"): dict.fromkeys(
         ["on_edge", "never_applied", "never_seen", "never_varied", "clubs", "applies", "when_applies", "turning_point"]
     ),
+    ("claim", "fields.turning_point"): {"by_average": False},
     ("sweep", ""): {"adapts": False, "training_noise": {}, "do_nothing": []},
     ("sweep", "rows"): {"ahead": None, "is_usual": False},
     ("tune", ""): {"adapts": False, "lowest_wins": None},

@@ -136,7 +136,7 @@ def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
     how = msg(
         "The curve is from fresh games, with the same {trait} for all opponents. The search took {games:,} games."
     )
-    if turn.get("by_average"):
+    if turn["by_average"]:
         how = msg(
             "The curve sorts the claim's own games by the opponents' average {trait}. Its ends are from fresh games, "
             "with the same {trait} for all opponents. The search took {games:,} more games."

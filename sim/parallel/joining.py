@@ -29,7 +29,7 @@ class Joint(NamedTuple):
 def joined(requests: Sequence[Any]) -> list[Joint]:
     """The requests, with those joined that are for the same blocks of tasks with the same `kin`, other than None.
 
-    Such a task's `joined(tasks)` gives one task for them all, which returns a JointTally.
+    Such a task's `joined(tasks)` gives one for them all, which returns a JointTally; or None if that gains nothing.
     """
     groups: list[list[int]] = []
     filling: dict[Hashable, list[int]] = {}
@@ -43,8 +43,11 @@ def joined(requests: Sequence[Any]) -> list[Joint]:
     found = []
     for places in groups:
         first, tasks = requests[places[0]], [requests[place].task for place in places]
-        found.append(Joint(first.task.joined(tasks) if tasks[1:] else first.task, first.start, first.stop, places))
-    return found
+        if tasks[1:] and (task := first.task.joined(tasks)):
+            found.append(Joint(task, first.start, first.stop, places))
+        else:
+            found += [Joint(requests[place].task, first.start, first.stop, [place]) for place in places]
+    return sorted(found, key=lambda joint: joint.places[0])
 
 
 def parts_of(tally: Tally) -> list[Tally]:

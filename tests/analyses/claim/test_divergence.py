@@ -79,3 +79,21 @@ def test_the_worth_of_common_advice_rests_on_all_the_games_of_the_verdict():
     found = row["when_applies"]
     assert found["estimate"] * row["applies"] == pytest.approx(row["estimate"])
     assert found["low"] <= 1 <= found["high"] and found["value"] - found["baseline"] == pytest.approx(found["estimate"])
+
+
+def test_a_kept_game_is_the_one_that_its_set_up_runs(tmp_path):
+    claim("random but call when card == 1 and chance(0.5)", max_games=600, out=tmp_path / "claim", keep_games=True)
+    kept = pd.read_parquet(tmp_path / "claim" / GAMES).sort_values("game_index")
+    kept = kept[kept.setup.str.contains("chance")]
+    assert kept.setup.str.contains("--paired-luck").all()
+    players = ["random but call when card == 1 and chance(0.5)", "random"]
+    montecard.run(KUHN, players, games=len(kept), seed=1, paired_luck=True, out=tmp_path / "run", keep_games=True)
+    assert list(pd.read_parquet(tmp_path / "run" / GAMES).sort_values("game_index").score_0) == list(kept.score_0)
+
+
+def test_paired_luck_leaves_the_chances_of_a_strategy_as_they_were():
+    # Were the second decision of a game to draw the first one's number again, it would always fold after a check.
+    players = ["random but check when chance(0.5); bet; fold when chance(0.5); call", "random but bet; call"]
+    scores = [montecard.run(KUHN, players, games=200_000, seed=1, paired_luck=each).players for each in (False, True)]
+    plain, paired = (each.iloc[0] for each in scores)
+    assert abs(plain.score - paired.score) < plain.score_high - plain.score_low

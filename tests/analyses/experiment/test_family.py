@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import montecard
-from montecard.analyses.comparison.joint import JointTask
+from montecard.analyses.comparison.batch_means import BatchMeansTask, JointTask
 from montecard.analyses.experiment.family import Family, family_of
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.metrics.expressions import read_expression
@@ -15,6 +15,7 @@ from montecard.sim.errors import PlayError
 from montecard.sim.kit import chance
 from montecard.sim.loading.registry import find_game
 from tests.analyses.toy_games import KUHN
+from tests.storing import watching_all
 
 FIVE, THREE = "challenge when pile >= 5", "challenge when pile >= 3 and chance(0.5)"
 
@@ -110,13 +111,14 @@ def test_the_terms_of_single_games_add_up_to_those_of_their_block():
     assert np.array_equal(by_game, term_rows(setup, terms, outcomes)[0][:, -len(terms) :])
 
 
-def test_a_sweep_has_the_same_figures_whether_or_not_its_points_are_forked(monkeypatch):
-    def figures(way):
-        monkeypatch.setattr(JointTask, "_alone", way)
-        monkeypatch.setattr(JointTask, "_forked", way)
-        options = {"players": 4, "vary": "n=3:7", "games": 2000, "seed": 1}
+def test_a_sweep_has_the_same_figures_whether_or_not_its_points_are_forked(monkeypatch, tmp_path):
+    def figures(joined, **more):
+        monkeypatch.setattr(BatchMeansTask, "joined", lambda _, tasks: JointTask(tasks) if joined else None)
+        options = {"players": 4, "vary": "n=3:7", "games": 2000, "seed": 1, **more}
         rows = montecard.sweep("spicy", ["threshold but challenge when pile >= {n}", "threshold"], **options).to_dict()
         return [row | {"seconds": 0} for row in rows["rows"]]
 
-    alone, forked = JointTask._alone, JointTask._forked
-    assert figures(alone) == figures(forked)
+    alone = figures(False)
+    assert figures(True, out=tmp_path) == alone
+    with watching_all((played := []).append):
+        assert figures(False, out=tmp_path) == alone and not sum(played)
