@@ -14,6 +14,21 @@ from montecard.sim.kernel.bits import (
     without_lowest,
 )
 from montecard.sim.kernel.decks import counted_cards, draw_card, nth_card, shuffle
+from montecard.sim.kernel.lanes import (
+    Lanes,
+    converted,
+    lane_max,
+    lane_set,
+    lane_sum,
+    lanes,
+    lanes_in,
+    lanes_of,
+    larger,
+    looked_up,
+    read_lanes,
+    smaller,
+    write_lanes,
+)
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.piles import pile, piles
 from montecard.sim.kernel.records import (
@@ -27,6 +42,7 @@ from montecard.sim.kernel.records import (
     real,
     reals,
     small,
+    unwritten,
     whole,
     wholes,
 )
@@ -40,6 +56,8 @@ from montecard.sim.model.parts import (
     Action,
     BaseState,
     BaseView,
+    BulkFact,
+    BulkFeature,
     Fact,
     Feature,
     GridAction,

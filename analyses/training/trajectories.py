@@ -18,8 +18,8 @@ from montecard.sim.model.parts import BaseView
 from montecard.sim.model.programs import CompiledPolicy, Link, Nothing, ask, layered
 from montecard.sim.parsing.values import command_text
 from montecard.strategies.contract import Policy
-from montecard.strategies.learned.network import ONE, POINTS, VALUES, WIN
-from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray
+from montecard.strategies.learned.network import ONE, POINTS, WIN
+from montecard.strategies.learned.playing import NetworkBinding, NetworkState, WordArray, value_of
 
 # A decision's row. KEY is that of its seat's stream, which tells its game; START is the place of its first token.
 KEY, SEAT, START, COUNT, CHOSEN, ODDS, ALL_ODDS, WIN_VALUE, POINTS_VALUE, COLUMNS = range(10)
@@ -75,7 +75,7 @@ def _record(view: BaseView, params: RecorderParams, memory: Record, rng: Stream)
         row = record_at(DecisionRow, log.decisions + log.decision_count * COLUMNS * WORD).at
         row[KEY], row[SEAT], row[START] = rng.key, view.seat, log.token_count
         row[COUNT], row[CHOSEN], row[ODDS], row[ALL_ODDS] = net.count, net.chosen, net.odds, net.all_odds
-        row[WIN_VALUE], row[POINTS_VALUE] = net.out.at[VALUES + WIN], net.out.at[VALUES + POINTS]
+        row[WIN_VALUE], row[POINTS_VALUE] = value_of(net, WIN), value_of(net, POINTS)
     log.decision_count += 1
     for place in range(3):
         part = params.parts[place]

@@ -19,6 +19,7 @@ import numpy as np
 from montecard.sim.compiler import internals
 from montecard.sim.compiler.internals import pile_types, python_calls  # noqa: F401, since importing adds an intrinsic
 from montecard.sim.compiler.reach import plain_function, read_code
+from montecard.sim.kernel.lanes import LaneArray, lanes_of
 from montecard.sim.kernel.records import Record
 from montecard.sim.model.events import Event
 from montecard.sim.model.programs import uncompiled_address
@@ -86,9 +87,9 @@ class _Linker:
         if value is None or type(value) in (bool, int, float, complex, str, bytes) or isinstance(value, np.generic):
             return _Linked(value, repr(value))
         if isinstance(value, np.ndarray | range):
-            value = np.array(value)
+            value = lanes_of(value) if isinstance(value, LaneArray) else np.array(value)
             content = hashlib.sha256(value.tobytes()).hexdigest()
-            return _Linked(value, f"{value.dtype} {value.shape} {content}")
+            return _Linked(value, f"{'lanes ' * isinstance(value, LaneArray)}{value.dtype} {value.shape} {content}")
         if type(value) is tuple:
             items = [self.value(item, names) for item in value]
             return _joined(tuple(item.value for item in items), "tuple", items)

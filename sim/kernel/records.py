@@ -232,6 +232,12 @@ def blank(layout: type[AnyRecord]) -> AnyRecord:
 
 
 @primitive
+def unwritten(layout: type[AnyRecord]) -> AnyRecord:
+    """Like `blank`, for a record too large to zero each time. Each number must be written before it is read."""
+    return layout()
+
+
+@primitive
 def scratch(layout: type[AnyRecord]) -> AnyRecord:
     """A record to work in, whose fields must be written before they are read, and may be kept in registers."""
     return layout()

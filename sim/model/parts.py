@@ -115,6 +115,16 @@ class Feature(BaseFeature):
     labels: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class BulkFeature(Feature):
+    """A feature of a move that takes little longer for all the legal moves than for one.
+
+    `values(view, moves, count, values)` writes `value(view, moves[i])` to `values[i]`, for moves of one action.
+    """
+
+    values: Callable[[Any, Row, int, Row], None] | None = None
+
+
 class FieldFeature(Feature):
     """A feature that a user's game gets without declaring it, for a field of its view."""
 
@@ -123,6 +133,13 @@ class Fact(BaseFeature):
     """A number that the mover knows of any seat, `value(view, seat)`. One named `score` says who the `leader` is."""
 
     kind, about = "fact", "view, seat"
+
+
+@dataclass(frozen=True)
+class BulkFact(Fact):
+    """A fact that takes little longer for all the seats than for one. `values(view, values)` writes it by seat."""
+
+    values: Callable[[Any, Row], None] | None = None
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ _NO_OBSERVATION = Observation(_see_nothing, _see_nothing, Nothing, Nothing)
 class Encoder:
     """The kernels that encode a view and its legal moves as records of integers, in the order of their names.
 
-    list_moves(view, spare, moves, actions) -> count          lists the legal moves, and each one's action index
+    list_moves(view, spare, moves, actions, ends) -> count    lists the moves, their actions, and each action's end
     encode_view(view, params, memory, rng, values)            fills a record of the type `values`
     encode_move(view, params, memory, action, move, values)   fills a record of the type `move_values`
     """
@@ -80,9 +80,10 @@ def _lister(game: Game) -> Callable[..., int]:
         lines += [
             f"for place in range(action_{place}(view, spare)):",
             f"    moves[count], actions[count], count = spare[place], {place}, count + 1",
+            f"ends[{place}] = count",
         ]
     names = {f"action_{place}": action.moves for place, action in enumerate(actions)}
-    return _kernel("list_moves(view, spare, moves, actions)", [*lines, "return count"], [], names)
+    return _kernel("list_moves(view, spare, moves, actions, ends)", [*lines, "return count"], [], names)
 
 
 def _values(facts: type[Record], sources: Sequence[InputSource]) -> tuple[list[str], type[Any]]:

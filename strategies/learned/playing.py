@@ -1,26 +1,31 @@
 """Compiled inference for a learned player's network. The weights are stored once, and shared by all seats."""
 
 import functools
+import math
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any, cast
 
 import numpy as np
 
+from montecard.sim.engine.match import CACHE_LINE
 from montecard.sim.kernel.bits import lowest_bit, without_lowest
-from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.lanes import Lanes, lanes, read_lanes, write_lanes
+from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import (
     WORD,
     Record,
     Row,
     address_of,
     clear,
+    copy_record,
     many,
     nested,
     record_at,
     record_type,
+    unwritten,
     whole,
     wholes,
 )
@@ -31,39 +36,44 @@ from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Strategy, strategy_program
 from montecard.strategies.learned.encoder import Encoder, encoder_of
 from montecard.strategies.learned.network import (
-    FIRST,
     GATES,
     MOST_LEVELS,
     MOST_STEP,
     MOVE,
     ONE,
-    OUTPUTS,
     RULE,
     SECOND,
     SHIFTS,
     VALUES,
     VIEW,
-    WEIGHT_BITS,
     WIN,
     Input,
     Network,
     first_rows,
 )
 from montecard.strategies.learned.observation import rule_inputs
-from montecard.strategies.learned.vectors import QUAD, Quad, add_rows, multiply, pick_rows, weigh
+from montecard.strategies.learned.vectors import (
+    NO_PAIR,
+    OCTET,
+    LayerRow,
+    Octet,
+    Weights,
+    append_unusual,
+    eight_rows,
+    forward,
+    move_row,
+    narrowed,
+    picked_rows,
+    weigh,
+)
 
 LOGIT = ONE * ONE  # 1.0 as a logit holds it
 STEPS, MOST_STEPS = 64, 1023  # a logit is rounded to 1 / STEPS, and a move that far behind the best is never made
 SHARPNESS_BITS, STEP_BITS, SPAN_BITS = 8, 12, (MOST_LEVELS * MOST_STEP - 1).bit_length()
 # e^(-step / STEPS), by multiplying whole numbers, since exp differs in its last digit from one library to another.
 ODDS = np.array([*accumulate(range(MOST_STEPS - 1), lambda odds, _: odds * 4228380000 >> 32, initial=2**40), 0])
+LOWEST_LOGIT = -(2**62)
 _ANY_LENGTH = 2**20
-
-
-class Outputs(Record):
-    """The network's last layer: shifts, gates and values."""
-
-    at: Row = wholes(OUTPUTS, bits=16)
 
 
 class SetInput(Record):
@@ -78,14 +88,15 @@ class InputGroup(Record):
     """The bound inputs of the view, or of one action."""
 
     row: int = whole("the one that always counts")
-    quads: int = whole("an address")
-    quad_count: int = whole()
+    octets: int = whole("an address")
+    octet_count: int = whole()
     sets: int = whole("an address")
     set_count: int = whole()
+    width: int = whole("the rows that each of the action's moves takes, a multiple of OCTET")
     lean: int = whole("added to the logit of each of the action's moves")
 
 
-QUAD_SIZE, SET_INPUT_SIZE = Quad.nbytes, SetInput.nbytes
+OCTET_SIZE, SET_INPUT_SIZE, LAYER_ROW = Octet.nbytes, SetInput.nbytes, LayerRow.nbytes
 
 
 class WordArray(Record):
@@ -103,12 +114,7 @@ class TokenArray(Record):
 class NetworkState(Record):
     """The start of every learned player's parameters: the addresses of its weights, and its last activations."""
 
-    view_rows: int = whole()
-    second: int = whole()
-    second_bias: int = whole()
-    outputs: int = whole()
-    outputs_bias: int = whole()
-    move_rows: int = whole()
+    weights: Weights = nested(Weights)
     sharpness: int = whole("1 over the temperature")
     tokens_offset: int = whole()
     tokens: int = whole("how many were written")
@@ -116,63 +122,92 @@ class NetworkState(Record):
     chosen: int = whole("the move's place among them")
     odds: int = whole("of that move")
     all_odds: int = whole()
-    first: Row = wholes(FIRST, bits=16)
-    hidden: Row = wholes(SECOND, bits=16)
-    out: Outputs = nested(Outputs)
-    shifted: Row = wholes(MOVE, bits=16)
+    hidden: Lanes = lanes(SECOND, np.int16)
+    outputs: Row = wholes(VALUES, "the shifts and the gates", bits=16)
 
 
 @kernel
-def _tokenise(net: Any, group: InputGroup, values_address: int, skips: bool) -> int:
-    """Appends the count and the indices of the rows that some values select, and returns the first's address.
-
-    A move's rows are short, so adding them all is quicker than skipping some: the processor then predicts their count.
-    """
-    tokens_address = address_of(net) + net.tokens_offset
-    tokens, values = record_at(TokenArray, tokens_address).at, record_at(WordArray, values_address).at
-    start = net.tokens
-    tokens[start + 1], end = group.row, start + 2
-    for place in range(group.quad_count):
-        quad = record_at(Quad, group.quads + place * QUAD_SIZE)
-        end += pick_rows(tokens_address + 4 * end, values_address + WORD * quad.value, quad, skips)
+def _append_members(tokens: Row, end: int, group: InputGroup, values: Row) -> int:
+    """Writes the rows that the members of a group's sets select from `tokens[end]` on, and returns the new end."""
     for place in range(group.set_count):
         wire = record_at(SetInput, group.sets + place * SET_INPUT_SIZE)
         members = values[wire.value] & wire.members
         while members:
             tokens[end], end, members = wire.row + lowest_bit(members), end + 1, without_lowest(members)
-    tokens[start], net.tokens = end - start - 1, end
-    return tokens_address + 4 * (start + 1)
-
-
-@outlined
-def _forward(net: Any, group: InputGroup, values_address: int) -> None:
-    net.tokens = 0
-    rows = _tokenise(net, group, values_address, True)
-    add_rows(net.first, net.view_rows, net.view_rows, rows + 4, net.tokens - 2)
-    multiply(net.hidden, net.first, net.second, net.second_bias, WEIGHT_BITS)
-    multiply(net.out.at, net.hidden, net.outputs, net.outputs_bias, WEIGHT_BITS)
+    return end
 
 
 @kernel
-def _logit(net: Any, group: InputGroup, values_address: int) -> int:
-    start, out = net.tokens, address_of(net.out)
-    rows = _tokenise(net, group, values_address, False)
-    add_rows(net.shifted, out + 2 * SHIFTS, net.move_rows, rows, net.tokens - start - 1)
-    return weigh(net.shifted, out + 2 * GATES) + group.lean
+def _see_view(net: NetworkState, tokens: Row, group: InputGroup, values: Row) -> int:
+    """Runs the network on the view's values, and returns the end of their tokens."""
+    tokens[1], end = group.row, 2
+    for place in range(group.octet_count):
+        octet = record_at(Octet, group.octets + place * OCTET_SIZE)
+        end = append_unusual(tokens, end, picked_rows(values, octet), octet)
+    end = _append_members(tokens, end, group, values)
+    tokens[0] = end - 1
+    net.hidden, outputs = forward(net.weights, tokens, 2, end)
+    write_lanes(net.outputs, 0, outputs)
+    return end
+
+
+@kernel
+def _tokenise_moves(tokens: Row, start: int, group: InputGroup, values: int, size: int, count: int) -> None:
+    """Writes the tokens of `count` moves of one action, whose values lie `size` bytes apart from an address on.
+
+    Each move gets `group.width` rows, padded with the row of zeros, so that the processor can predict their count.
+    """
+    stride, row, width = group.width + 2, group.row, group.width
+    for place in range(group.octet_count):
+        octet, at = unwritten(Octet), start
+        copy_record(octet, record_at(Octet, group.octets + place * OCTET_SIZE))
+        for move in range(count):
+            rows = picked_rows(record_at(WordArray, values + move * size).at, octet)
+            write_lanes(tokens, at + 2 + place * OCTET, rows)
+            tokens[at], tokens[at + 1], at = width + 1, row, at + stride
+    for move in range(count if group.set_count or not group.octet_count else 0):
+        at, own = start + move * stride, record_at(WordArray, values + move * size).at
+        tokens[at], tokens[at + 1] = width + 1, row
+        for spare in range(_append_members(tokens, at + 2 + group.octet_count * OCTET, group, own), at + stride):
+            tokens[spare] = 0
+
+
+@kernel
+def _score_moves(net: NetworkState, tokens: Row, at: int, group: InputGroup, logits: Row, first: int, end: int) -> int:
+    """Writes the logits of the moves from `first` to `end`, whose tokens start `at` a place, and returns the best."""
+    table, width, lean, best = net.weights.move_rows, group.width, group.lean, LOWEST_LOGIT
+    start, gates = (
+        read_lanes(net.outputs, SHIFTS, MOVE) + move_row(table, group.row),
+        read_lanes(net.outputs, GATES, MOVE),
+    )
+    for place in range(first, end):
+        sums, at, stop = start, at + 2, at + 2 + width
+        while at < stop:
+            sums, at = sums + eight_rows(table, tokens, at), at + OCTET
+        logits[place] = logit = weigh(sums, gates) + lean
+        best = max(best, logit)
+    return best
+
+
+@kernel
+def value_of(net: NetworkState, kind: int) -> int:
+    """The network's WIN or POINTS at its last call. Play needs neither, so they are worked out only when asked for."""
+    sums = weigh(net.hidden, record_at(LayerRow, net.weights.values + kind * LAYER_ROW).numbers)
+    return narrowed(sums, record_at(LayerRow, net.weights.values_bias).numbers[kind])
 
 
 @kernel
 def _draw(net: Any, logits: Row, best: int, rng: Stream) -> None:
     """Samples a move from the softmax of the logits, which it turns into odds."""
-    net.all_odds = 0
-    for place in range(net.count):
-        behind = (best - logits[place]) * net.sharpness >> SHARPNESS_BITS + STEP_BITS - 1
-        logits[place] = ODDS[min(behind + 1 >> 1, MOST_STEPS)]
-        net.all_odds += logits[place]
-    left, place = below(rng, net.all_odds), 0
-    while left >= logits[place]:
-        left, place = left - logits[place], place + 1
-    net.chosen, net.odds = place, logits[place]
+    count, sharpness, all_odds = net.count, net.sharpness, 0
+    for place in range(count):
+        behind = (best - logits[place]) * sharpness >> SHARPNESS_BITS + STEP_BITS - 1
+        logits[place] = ODDS[min(behind + 1 >> 1, MOST_STEPS) & MOST_STEPS]  # the mask spares a test of the sign
+        all_odds += logits[place]
+    left, chosen = below(rng, all_odds), 0
+    while left >= logits[chosen]:
+        left, chosen = left - logits[chosen], chosen + 1
+    net.chosen, net.odds, net.all_odds = chosen, logits[chosen], all_odds
 
 
 @functools.lru_cache(maxsize=64)
@@ -184,11 +219,13 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         encoder.encode_move,
         game.max_moves,
     )
+    values_size = encoder.move_values.nbytes
     fields = {
         "network": nested(NetworkState),
         "moves": wholes(most),
         "actions": wholes(most),
         "logits": wholes(most),
+        "ends": wholes(len(encoder.actions)),
         "values": nested(encoder.values),
         "move_values": many(encoder.move_values, most),
         "observation": nested(encoder.observation.params),
@@ -198,7 +235,7 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
 
     def choose(view: Any, params: Any, memory: Any, rng: Stream) -> int:
         net = params.network
-        net.count = list_moves(view, params.logits, params.moves, params.actions)
+        net.count = list_moves(view, params.logits, params.moves, params.actions, params.ends)
         if net.count < 2:
             return params.moves[0]
         clear(params.values)
@@ -208,12 +245,14 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
             encode_move(
                 view, params.observation, memory, params.actions[place], params.moves[place], params.move_values[place]
             )
-        _forward(net, params.view, address_of(params.values))
-        best = -(2**62)
-        for place in range(net.count):
-            group = params.bundles[params.actions[place]]
-            params.logits[place] = _logit(net, group, address_of(params.move_values[place]))
-            best = max(best, params.logits[place])
+        tokens, best, first = record_at(TokenArray, address_of(net) + net.tokens_offset).at, LOWEST_LOGIT, 0
+        at = _see_view(net, tokens, params.view, record_at(WordArray, address_of(params.values)).at)
+        while first < net.count:
+            group, end = params.bundles[params.actions[first]], params.ends[params.actions[first]]
+            _tokenise_moves(tokens, at, group, address_of(params.move_values[first]), values_size, end - first)
+            best = max(best, _score_moves(net, tokens, at, group, params.logits, first, end))
+            first, at = end, at + (end - first) * (group.width + 2)
+        net.tokens = at
         _draw(net, params.logits, best, rng)
         return params.moves[net.chosen]
 
@@ -223,18 +262,25 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
 Joined = tuple[int, Input, int]  # a value's place, its input, and that input's first row
 
 
-def _quads(numbers: Sequence[Joined]) -> bytes:
-    quads: list[Quad] = []
+def _octets(numbers: Sequence[Joined]) -> bytes:
+    octets: list[Octet] = []
     lane = 0
     for value, each, row in sorted(numbers):
-        if not (quads and lane < value - quads[-1].value < QUAD):
-            quads.append(Quad())
-            quads[-1].value = value
-        quad, lane = quads[-1], value - quads[-1].value
-        quad.low[lane], quad.high[lane] = each.low, each.low + each.levels * each.step - 1
-        quad.shift[lane] = shift = SPAN_BITS + (each.step - 1).bit_length()  # enough for an exact quotient
-        quad.factor[lane], quad.row[lane], quad.usual[lane] = -(-(2**shift) // each.step), row, row + each.usual
-    return b"".join(map(bytes, quads))
+        if not (octets and lane < value - octets[-1].value < OCTET):
+            octets.append(Octet())
+            octets[-1].value = value
+        lane, shift = value - octets[-1].value, SPAN_BITS + (each.step - 1).bit_length()  # for an exact quotient
+        numbers_by_field = {
+            "low": each.low,
+            "high": each.low + each.levels * each.step - 1,
+            "factor": -(-(2**shift) // each.step),
+            "shift": shift,
+            "row": row,
+            "usual": row + each.usual,
+        }
+        for name, number in numbers_by_field.items():
+            setattr(octets[-1], name, np.where(np.arange(OCTET) == lane, number, getattr(octets[-1], name)))
+    return b"".join(map(bytes, octets))
 
 
 def _set_inputs(sets: Sequence[Joined]) -> bytes:
@@ -258,14 +304,15 @@ class NetworkBinding:
             own = zip(network.inputs.get(action, ()), starts, strict=False)
             joined = [(places[each.name], each, row) for each, row in own if each.name in places]
             numbers, sets = ([each for each in joined if each[1].is_set == kind] for kind in (False, True))
-            self._wires += [np.frombuffer(each, np.int64) for each in (_quads(numbers), _set_inputs(sets))]
-            quads, wires = self._wires[-2:]
-            group.quads, group.quad_count = quads.ctypes.data, quads.nbytes // QUAD_SIZE
+            self._wires += [_aligned(each) for each in (_octets(numbers), _set_inputs(sets))]
+            octets, wires = self._wires[-2:]
+            group.octets, group.octet_count = octets.ctypes.data, octets.nbytes // OCTET_SIZE
             group.sets, group.set_count = wires.ctypes.data, len(sets)
-            tokens.append(2 + QUAD * group.quad_count + sum(each.levels for _, each, _ in sets))
+            group.width = OCTET * (group.octet_count + math.ceil(sum(each.levels for _, each, _ in sets) / OCTET))
+            tokens.append(2 + group.width)
         own = zip(network.inputs[VIEW], rows[VIEW][1:], strict=False)
         self._rule_inputs = [(each, row) for each, row in own if each.name.startswith(RULE)]
-        tokens[0] += QUAD * len(self._rule_inputs)
+        tokens[0] += OCTET * len(self._rule_inputs)
         for name, field in self.encoder.observation.params.layout.items():
             setattr(self._params.observation, name, field.default)
         self._params.network.tokens_offset = self._params.nbytes
@@ -274,11 +321,9 @@ class NetworkBinding:
     def program(self, network: Network, temperature: float = 1.0, leans: Sequence[float] = ()) -> CompiledPolicy:
         """The compiled policy of any network with the same inputs. `leans` are added to the logits, by action."""
         params, arrays = self._params.__copy__(), []
-        for name, weights in network.weights.items():
-            if name in ("second", "outputs"):
-                weights = weights.reshape(-1, 2, weights.shape[1]).transpose(0, 2, 1)
-            arrays.append(_aligned(weights))
-            setattr(params.network, name, arrays[-1].ctypes.data)
+        for name, weights in _laid_out(network.weights).items():
+            arrays.append(_aligned(weights.astype(np.int16).tobytes()))
+            setattr(params.network.weights, name, arrays[-1].ctypes.data)
         params.network.sharpness = round(2**SHARPNESS_BITS / max(temperature * network.temperature, 2**-16))
         for group, lean in zip(params.bundles, leans, strict=False):
             group.lean = round(lean * LOGIT)
@@ -295,18 +340,34 @@ class NetworkBinding:
             level = (values[each.name] - each.low) // each.step if each.name in values else each.usual
             level = min(max(level, 0), each.levels - 1)
             constant.append((0, Input(each.name, 0, 1, 1, each.usual - level), row + level))
-        quads = np.concatenate([self._wires[0], np.frombuffer(_quads(constant), np.int64)])
+        octets = _aligned(self._wires[0].tobytes() + _octets(constant))
         params, start = bytearray(program.params), self.strategy.params.layout["view"].offset
-        for name, value in (("quads", quads.ctypes.data), ("quad_count", quads.nbytes // QUAD_SIZE)):
+        for name, value in (("octets", octets.ctypes.data), ("octet_count", octets.nbytes // OCTET_SIZE)):
             struct.pack_into("q", params, start + InputGroup.layout[name].offset, value)
-        return replace(program, params=bytes(params), owners=(*program.owners, quads))
+        return replace(program, params=bytes(params), owners=(*program.owners, octets))
 
 
-def _aligned(weights: np.ndarray) -> np.ndarray:
+def _laid_out(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A network's arrays in the forms that `Weights` describes."""
+
+    def by_pairs(matrix: np.ndarray) -> np.ndarray:
+        padded = np.pad(matrix, ((0, 2 * NO_PAIR + 2 - len(matrix)), (0, 0)))
+        return padded.reshape(-1, 2, matrix.shape[1]).transpose(0, 2, 1)
+
+    return {
+        **weights,
+        "second": by_pairs(weights["second"]),
+        "outputs": by_pairs(weights["outputs"][:, :VALUES]),
+        "values": weights["outputs"][:, VALUES:].T,
+        "values_bias": np.resize(weights["outputs_bias"][VALUES:], SECOND),
+    }
+
+
+def _aligned(content: bytes) -> np.ndarray:
     """A copy that starts on a cache line."""
-    space = np.empty(weights.size + 32, np.int16)
-    copy = space[-space.ctypes.data % 64 // 2 :][: weights.size].reshape(weights.shape)
-    copy[...] = weights
+    space = np.empty(len(content) + CACHE_LINE, np.uint8)
+    copy = space[-space.ctypes.data % CACHE_LINE :][: len(content)]
+    copy[:] = np.frombuffer(content, np.uint8)
     return copy
 
 
@@ -314,4 +375,4 @@ def _aligned(weights: np.ndarray) -> np.ndarray:
 def expected_win(base: Link) -> float:
     """A learned base's value estimate (its share of the win) at its last call; -1 if its move was forced."""
     net = record_at(NetworkState, address_of(base) + base.params_offset)
-    return min(max(net.out.at[VALUES + WIN] / ONE, 0.0), 1.0) if net.count > 1 else -1.0
+    return min(max(value_of(net, WIN) / ONE, 0.0), 1.0) if net.count > 1 else -1.0

@@ -9,6 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 
+from montecard.sim.compiler.internals.lane_types import BIT, LanesType, call_llvm, common_type, filled
 from montecard.sim.compiler.internals.record_types import BYTES, I32, I64, I128, INT, PileType
 from montecard.sim.kernel import streams
 from montecard.sim.model import events
@@ -28,6 +29,23 @@ def _on_wholes(result: Any, arguments: Sequence[Any], build: Callable[..., Any])
     return result(*[INT] * len(arguments)), lambda context, builder, signature, values: build(builder, *values)
 
 
+def _on_sets(result: Any, arguments: Sequence[Any], build: Callable[..., Any], on_vectors: Any = None) -> Any:
+    """Like `_on_wholes`, for lanes too. Those are built by `on_vectors`, or else one lane after another."""
+    if not (given := common_type(*arguments)):
+        return _on_wholes(result, arguments, build)
+    gives = LanesType(str(result), given.count)
+
+    def by_lane(builder: Any, *vectors: Any) -> Any:
+        found = gives.vector(None)
+        for lane in map(I32, range(gives.count)):
+            number = build(builder, *(builder.extract_element(each, lane) for each in vectors))
+            found = builder.insert_element(found, number, lane)
+        return found
+
+    signature = gives(*[LanesType("int64", given.count)] * len(arguments))
+    return signature, lambda context, builder, _, vectors: (on_vectors or by_lane)(builder, *vectors)
+
+
 def _address(builder: Any, record: Any) -> Any:
     return builder.bitcast(record, BYTES)
 
@@ -35,19 +53,29 @@ def _address(builder: Any, record: Any) -> Any:
 @_primitive
 def count_bits(_: Any, members: Any) -> Any:
     """The number of set bits."""
-    return _on_wholes(INT, [members], lambda builder, value: builder.ctpop(value))
+    return _on_sets(
+        INT, [members], lambda b, value: b.ctpop(value), lambda b, v: call_llvm(b, "llvm.ctpop.{}", v.type, v)
+    )
 
 
 @_primitive
 def lowest_bit(_: Any, members: Any) -> Any:
     """The index of the lowest set bit, or 64 if there is none."""
-    return _on_wholes(INT, [members], lambda builder, value: builder.cttz(value, cgutils.false_bit))
+
+    def on_vectors(builder: Any, sets: Any) -> Any:
+        return call_llvm(builder, "llvm.cttz.{}", sets.type, sets, BIT(0))
+
+    return _on_sets(INT, [members], lambda builder, value: builder.cttz(value, cgutils.false_bit), on_vectors)
 
 
 @_primitive
 def highest_bit(_: Any, members: Any) -> Any:
     """The index of the highest set bit, or -1 if there is none."""
-    return _on_wholes(INT, [members], lambda b, value: b.sub(I64(63), b.ctlz(value, cgutils.false_bit)))
+
+    def on_vectors(builder: Any, sets: Any) -> Any:
+        return builder.sub(filled(sets.type, 63), call_llvm(builder, "llvm.ctlz.{}", sets.type, sets, BIT(0)))
+
+    return _on_sets(INT, [members], lambda b, value: b.sub(I64(63), b.ctlz(value, cgutils.false_bit)), on_vectors)
 
 
 @functools.cache
@@ -77,7 +105,7 @@ def nth_bit(_: Any, members: Any, n: Any) -> Any:
             rest = builder.load(slot)
         return builder.cttz(rest, cgutils.false_bit)
 
-    return _on_wholes(INT, [members, n], build)
+    return _on_sets(INT, [members, n], build)
 
 
 @_primitive
@@ -87,12 +115,20 @@ def has_bit(_: Any, members: Any, member: Any) -> Any:
     def build(builder: Any, value: Any, place: Any) -> Any:
         return builder.trunc(builder.lshr(value, builder.and_(place, I64(63))), ir.IntType(1))
 
-    return _on_wholes(types.boolean, [members, member], build)
+    def on_vectors(builder: Any, sets: Any, places: Any) -> Any:
+        shifted = builder.lshr(sets, builder.and_(places, filled(places.type, 63)))
+        return builder.trunc(shifted, ir.VectorType(BIT, sets.type.count))
+
+    return _on_sets(types.boolean, [members, member], build, on_vectors)
 
 
 @_primitive
 def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """One of two numbers, by a select that LLVM is told not to turn into a branch."""
+    if given := common_type(condition, if_true, if_false):
+        flags = LanesType(bool, given.count)
+        result = common_type(flags, if_true, if_false)
+        return result(flags, result, result), lambda context, builder, signature, values: builder.select(*values)
 
     def build(builder: Any, flag: Any, first: Any, second: Any) -> Any:
         choice = builder.select(builder.icmp_signed("!=", flag, I64(0)), first, second)
@@ -152,22 +188,33 @@ def scaled(_: Any, bits: Any, n: Any) -> Any:
         product = builder.mul(builder.zext(value, I128), builder.zext(count, I128))
         return builder.trunc(builder.lshr(product, I128(64)), I64)
 
-    return _on_wholes(INT, [bits, n], build)
+    return _on_sets(INT, [bits, n], build)
 
 
-@_primitive
-def blank(_: Any, layout: Any) -> Any:
-    """A zeroed record on the stack."""
+def _on_stack(layout: Any, is_zeroed: bool) -> Any:
     record = layout.instance_type
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         with builder.goto_entry_block():
             slot = builder.alloca(context.get_data_type(record))
             slot.align = 64
-        cgutils.memset(builder, _address(builder, slot), I64(record.size), 0)
+        if is_zeroed:
+            cgutils.memset(builder, _address(builder, slot), I64(record.size), 0)
         return slot
 
     return record(layout), build
+
+
+@_primitive
+def blank(_: Any, layout: Any) -> Any:
+    """A zeroed record on the stack."""
+    return _on_stack(layout, True)
+
+
+@_primitive
+def unwritten(_: Any, layout: Any) -> Any:
+    """A record on the stack that holds whatever lay there."""
+    return _on_stack(layout, False)
 
 
 @_primitive

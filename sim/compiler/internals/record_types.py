@@ -15,7 +15,9 @@ from numba.core.datamodel import models
 from numba.extending import lower_builtin, register_model
 from numba.np import arrayobj
 
+from montecard.sim.compiler.internals.lane_types import LanesType
 from montecard.sim.kernel import piles
+from montecard.sim.kernel.lanes import LanesField
 from montecard.sim.kernel.records import CANNOT_ASSIGN
 
 I8, I16, I32, I64, I128 = (ir.IntType(bits) for bits in (8, 16, 32, 64, 128))
@@ -119,6 +121,7 @@ def numba_type(layout: Any) -> Any:
         item = numba_type(field.item) if field.holds_records else numba.from_dtype(np.dtype(field.item))
         kind = item if field.length is None else RowType(item, (field.length,))
         kind = kind if field.width is None else types.NestedArray(item, (field.length, field.width))
+        kind = LanesType(field.item, field.length or 0) if isinstance(field, LanesField) else kind
         fields.append((name, {"type": kind, "offset": field.offset}))
     record = RecordType(layout.__name__, fields, layout.nbytes)
     return PileType(record) if issubclass(layout, piles.Pile) else record

@@ -1,165 +1,217 @@
-"""Machine code, in LLVM's portable vectors, for the primitives of `strategies.learned.vectors` and `.text.ranking`."""
+"""Machine code for the primitives of `sim.kernel.lanes` and `strategies.text.ranking`."""
 
 from typing import Any
 
+import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.np.numpy_support import as_dtype
 
 from montecard.sim.compiler.internals.intrinsics import _on_wholes, _primitive
-from montecard.sim.compiler.internals.record_types import I8, I32, I64, INT
+from montecard.sim.compiler.internals.lane_types import LanesType, call_llvm, common_type, compare, filled, shuffled
+from montecard.sim.compiler.internals.record_types import I8, I32, I64, INT, RowType
+from montecard.sim.kernel.records import WORD
 from montecard.sim.model.parts import GRID_SIDE
 
-LANES = 16
-SHORTS, INTS, PAIR_SUMS = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(I32, LANES), ir.VectorType(I32, 8)
-HALF_SHORTS = ir.VectorType(ir.IntType(16), 8)
-QUAD_LONGS, QUAD_INTS = ir.VectorType(I64, 4), ir.VectorType(I32, 4)
+VECTOR_BYTES, MOST_VECTORS = 64, 4  # of a table in which AVX-512 looks numbers up without reading memory for each
+_PERMUTES = {1: "qi", 2: "hi", 4: "si", 8: "di"}  # by the bytes in a lane
 LINE, FLAGS = ir.VectorType(I8, GRID_SIDE), ir.VectorType(ir.IntType(1), GRID_SIDE)
 ROWS_AT_ONCE = 7  # most hands then take one turn of the loop, whose end is otherwise hard to foresee
 
 
-def _start(context: Any, builder: Any, kind: Any, row: Any) -> Any:
-    return builder.ptrtoint(context.make_array(kind)(context, builder, row).data, I64)
+def _room(row: RowType) -> int:
+    """A row's length, with the zeros that fill up its last word."""
+    size = as_dtype(row.dtype).itemsize
+    return int(-(-row.shape[0] * size // WORD) * WORD // size)
 
 
-def _pointer(builder: Any, address: Any, offset: int, kind: Any) -> Any:
-    return builder.inttoptr(builder.add(address, I64(offset)), kind.as_pointer())
+def _refuse_if(context: Any, builder: Any, is_outside: Any) -> None:
+    if context.enable_boundscheck:
+        with cgutils.if_unlikely(builder, is_outside):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
 
 
-def _load(builder: Any, address: Any, offset: int = 0, kind: Any = SHORTS) -> Any:
-    return builder.load(_pointer(builder, address, offset, kind), align=2)
-
-
-def _picked(builder: Any, vector: Any, lanes: Any) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(I32, len(lanes)), list(lanes)))
-
-
-def _spread(builder: Any, value: Any) -> Any:
-    return _picked(builder, builder.insert_element(PAIR_SUMS(None), value, I32(0)), [0] * 8)
-
-
-def _bounded(builder: Any, vector: Any, sign: str, bound: Any) -> Any:
-    limit = vector.type([bound] * vector.type.count) if isinstance(bound, int) else bound
-    return builder.select(builder.icmp_signed(sign, vector, limit), vector, limit)
-
-
-def _differing(builder: Any, first: Any, second: Any) -> Any:
-    """A bit mask of the lanes in which two vectors differ."""
-    return builder.zext(builder.bitcast(builder.icmp_signed("!=", first, second), ir.IntType(first.type.count)), I64)
-
-
-def _pair_sums(builder: Any, first: Any, second: Any) -> Any:
-    """Multiplies two vectors and adds neighbouring products. LLVM recognises this as x86's pmaddwd."""
-    products = builder.mul(builder.sext(first, INTS), builder.sext(second, INTS))
-    return builder.add(*(_picked(builder, products, range(start, LANES, 2)) for start in (0, 1)))
+def _pointer(context: Any, builder: Any, kind: RowType, row: Any, start: Any, count: int) -> Any:
+    _refuse_if(context, builder, builder.icmp_unsigned(">=", start, I64(max(_room(kind) - count + 1, 0))))
+    first = builder.gep(context.make_array(kind)(context, builder, row).data, [start], inbounds=True)
+    return builder.bitcast(first, LanesType(as_dtype(kind.dtype), count).vector.as_pointer())
 
 
 @_primitive
-def pick_rows(_: Any, rows: Any, values: Any, quad: Any, skips: Any) -> Any:
-    """Quantises four inputs, writes the index of each one's table row to `rows`, and returns how many it wrote.
-
-    With `skips`, an index that equals its input's `usual` one is left out.
-    """
-
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        def field(name: str, kind: Any = QUAD_LONGS) -> Any:
-            return _load(builder, builder.ptrtoint(given[2], I64), quad.offset(name), kind)
-
-        numbers = _bounded(builder, _load(builder, given[1], 0, QUAD_LONGS), ">", field("low"))
-        numbers = builder.sub(_bounded(builder, numbers, "<", field("high")), field("low"))
-        halves = (builder.and_(each, QUAD_LONGS([2**32 - 1] * 4)) for each in (numbers, field("factor")))
-        levels = builder.trunc(builder.lshr(builder.mul(*halves), field("shift")), QUAD_INTS)
-        picked, count = builder.add(levels, field("row", QUAD_INTS)), cgutils.alloca_once_value(builder, I64(4))
-        builder.store(picked, _pointer(builder, given[0], 0, QUAD_INTS), align=4)
-        with builder.if_then(given[3]):
-            kept = _differing(builder, picked, field("usual", QUAD_INTS))
-            for lane in range(1, 4):
-                place = builder.shl(builder.ctpop(builder.and_(kept, I64(2**lane - 1))), I64(2))
-                builder.store(
-                    builder.extract_element(picked, I32(lane)), _pointer(builder, builder.add(given[0], place), 0, I32)
-                )
-            builder.store(builder.ctpop(kept), count)
-        return builder.load(count)
-
-    return INT(INT, INT, quad, types.boolean), build
-
-
-@_primitive
-def add_rows(_: Any, sums: Any, start: Any, table: Any, rows: Any, count: Any) -> Any:
-    """Sets `sums` to the row at `start` plus the listed rows of a table."""
-    size = 2 * sums.shape[0]
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        offsets = range(0, size, 2 * LANES)
-        totals = {at: cgutils.alloca_once_value(builder, _load(builder, values[1], at)) for at in offsets}
-
-        def add(place: Any) -> None:
-            number = _load(builder, builder.add(values[3], builder.mul(place, I64(4))), 0, I32)
-            row = builder.add(values[2], builder.mul(builder.zext(number, I64), I64(size)))
-            for at, total in totals.items():
-                builder.store(builder.add(builder.load(total), _load(builder, row, at)), total)
-
-        in_fours = builder.and_(values[4], I64(-4))
-        with cgutils.for_range_slice(builder, I64(0), in_fours, I64(4)) as (place, _):
-            for step in range(4):
-                add(builder.add(place, I64(step)))
-        with cgutils.for_range_slice(builder, in_fours, values[4], I64(1)) as (place, _):
-            add(place)
-        target = _start(context, builder, sums, values[0])
-        for at, total in totals.items():
-            builder.store(builder.load(total), _pointer(builder, target, at, SHORTS), align=2)
-
-    return types.none(sums, INT, INT, INT, INT), build
-
-
-@_primitive
-def multiply(_: Any, outputs: Any, inputs: Any, weights: Any, biases: Any, shift: Any) -> Any:
-    """One layer of a network: the rectified inputs times the weights, shifted down, plus the biases."""
-    (width,), (depth,) = outputs.shape, inputs.shape
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        source, target = _start(context, builder, inputs, values[1]), _start(context, builder, outputs, values[0])
-        rectified = builder.ptrtoint(cgutils.alloca_once(builder, SHORTS, depth // LANES), I64)
-        alive = I64(0)  # the set of the pairs of inputs that are not both 0: the rest are passed over
-        for at in range(0, 2 * depth, 2 * LANES):
-            part = _bounded(builder, _load(builder, source, at), ">", 0)
-            builder.store(part, _pointer(builder, rectified, at, SHORTS), align=2)
-            found = _differing(builder, builder.bitcast(part, PAIR_SUMS), PAIR_SUMS(None))
-            alive = builder.or_(alive, builder.shl(found, I64(at // 4)))
-        totals = {at: cgutils.alloca_once_value(builder, PAIR_SUMS(None)) for at in range(0, width, 8)}
-        left = cgutils.alloca_once_value(builder, alive)
-        with cgutils.for_range(builder, builder.ctpop(alive)):
-            members = builder.load(left)
-            index = builder.cttz(members, cgutils.true_bit)
-            builder.store(builder.and_(members, builder.sub(members, I64(1))), left)
-            pair = _load(builder, builder.add(rectified, builder.mul(index, I64(4))), 0, I32)
-            pairs = builder.bitcast(_spread(builder, pair), SHORTS)
-            row = builder.add(values[2], builder.mul(index, I64(4 * width)))
-            for at, total in totals.items():
-                products = _pair_sums(builder, pairs, _load(builder, row, 4 * at))
-                builder.store(builder.add(builder.load(total), products), total)
-        for at, total in totals.items():
-            part = builder.ashr(builder.load(total), _spread(builder, builder.trunc(values[4], I32)))
-            part = builder.add(part, builder.sext(_load(builder, values[3], 2 * at, HALF_SHORTS), PAIR_SUMS))
-            part = _bounded(builder, _bounded(builder, part, ">", -(2**15)), "<", 2**15 - 1)
-            builder.store(builder.trunc(part, HALF_SHORTS), _pointer(builder, target, 2 * at, HALF_SHORTS), align=2)
-
-    return types.none(outputs, inputs, INT, INT, INT), build
-
-
-@_primitive
-def weigh(_: Any, inputs: Any, weights: Any) -> Any:
-    """The sum of the rectified inputs, each times its weight."""
+def read_lanes(_: Any, row: Any, start: Any, count: Any) -> Any:
+    """Loads a vector from an array field."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        source, total = _start(context, builder, inputs, values[0]), PAIR_SUMS(None)
-        for at in range(0, 2 * inputs.shape[0], 2 * LANES):
-            rectified = _bounded(builder, _load(builder, source, at), ">", 0)
-            total = builder.add(total, _pair_sums(builder, rectified, _load(builder, values[1], at)))
-        for half in (4, 2, 1):
-            total = builder.add(_picked(builder, total, range(half)), _picked(builder, total, range(half, 2 * half)))
-        return builder.sext(builder.extract_element(total, I32(0)), I64)
+        return builder.load(_pointer(context, builder, row, values[0], values[1], count.literal_value), align=1)
 
-    return INT(inputs, INT), build
+    return LanesType(as_dtype(row.dtype), count.literal_value)(row, INT, count), build
+
+
+@_primitive
+def write_lanes(_: Any, row: Any, start: Any, values: Any) -> Any:
+    """Stores a vector in an array field."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        vector = context.cast(builder, given[2], values, LanesType(as_dtype(row.dtype), values.count))
+        builder.store(vector, _pointer(context, builder, row, given[0], given[1], values.count), align=1)
+
+    return (types.none(row, INT, values), build) if isinstance(values, LanesType) else None
+
+
+def _permuted(context: Any, builder: Any, kind: RowType, row: Any, indexes: Any) -> Any:
+    """Looks numbers up with AVX-512's permutations, in each 64 bytes of the row in turn."""
+    size = as_dtype(kind.dtype).itemsize
+    width, count = VECTOR_BYTES // size, indexes.type.count
+    vector, places = ir.VectorType(ir.IntType(8 * size), width), [min(lane, count) for lane in range(width)]
+    wide, found = shuffled(builder, indexes, places), None
+    for start in range(0, kind.shape[0], width):
+        length = min(width, _room(kind) - start)
+        part = builder.load(_pointer(context, builder, kind, row, I64(start), length), align=1)
+        part = builder.bitcast(shuffled(builder, part, [min(lane, length) for lane in range(width)]), vector)
+        part = call_llvm(builder, f"llvm.x86.avx512.permvar.{_PERMUTES[size]}.512", vector, part, wide)
+        found = builder.select(builder.icmp_unsigned("<", wide, filled(vector, start)), found, part) if found else part
+    return shuffled(builder, found, range(count))
+
+
+@_primitive
+def looked_up(_: Any, row: Any, indexes: Any) -> Any:
+    """A vector of a row's numbers. It is not a gather instruction, which is slower than a load for each lane."""
+    if not isinstance(indexes, LanesType):
+        return None
+    result = LanesType(as_dtype(row.dtype), indexes.count)
+    size = result.item.itemsize
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = context.cast(builder, values[1], indexes, LanesType(np.int64, indexes.count))
+        outside = builder.icmp_unsigned(">=", wide, filled(wide.type, row.shape[0]))
+        _refuse_if(context, builder, call_llvm(builder, "llvm.vector.reduce.or.{}", ir.IntType(1), outside))
+        fits = size * result.count <= VECTOR_BYTES and size * row.shape[0] <= MOST_VECTORS * VECTOR_BYTES
+        if fits and "+avx512vbmi" in context.codegen()._tm_features.split(","):
+            narrow = context.cast(builder, values[1], indexes, LanesType(f"i{size}", indexes.count))
+            return builder.bitcast(_permuted(context, builder, row, values[0], narrow), result.vector)
+        first, found = context.make_array(row)(context, builder, values[0]).data, result.vector(None)
+        for lane in map(I32, range(result.count)):
+            number = builder.load(builder.gep(first, [builder.extract_element(wide, lane)], inbounds=True))
+            found = builder.insert_element(found, number, lane)
+        return found
+
+    return result(row, indexes), build
+
+
+def _on_lanes(result: Any, arguments: list[Any], build: Any) -> Any:
+    """The signature and code generator of an intrinsic, from `build(builder, *values)`."""
+    return result(*arguments), lambda context, builder, signature, values: build(builder, *values)
+
+
+@_primitive
+def converted(_: Any, values: Any, item: Any) -> Any:
+    """Converts each lane to another type."""
+    if not isinstance(values, LanesType):
+        return None
+    result = LanesType(as_dtype(item.instance_type), values.count)
+    return result(values, item), lambda context, b, signature, given: context.cast(b, given[0], values, result)
+
+
+@_primitive
+def regrouped(_: Any, values: Any, item: Any) -> Any:
+    """A vector's bytes as lanes of another type."""
+    kind = as_dtype(item.instance_type)
+    result = LanesType(kind, values.count * values.item.itemsize // kind.itemsize)
+    return _on_lanes(result, [values, item], lambda builder, vector, _: builder.bitcast(vector, result.vector))
+
+
+@_primitive
+def repeated(_: Any, values: Any, times: Any) -> Any:
+    """A vector several times over."""
+    if not isinstance(times, types.IntegerLiteral):
+        return None
+    places = [*range(values.count)] * times.literal_value
+    return _on_lanes(LanesType(values.item, len(places)), [values, times], lambda b, own, _: shuffled(b, own, places))
+
+
+@_primitive
+def packed(_: Any, values: Any, kept: Any) -> Any:
+    """Moves some lanes to the front."""
+
+    def build(builder: Any, vector: Any, flags: Any) -> Any:
+        return call_llvm(builder, "llvm.experimental.vector.compress.{}", vector.type, vector, flags, vector.type(None))
+
+    return _on_lanes(values, [values, kept], build)
+
+
+@_primitive
+def pair_sums(_: Any, first: Any, second: Any) -> Any:
+    """Multiplies two vectors and adds neighbouring products. LLVM recognises this as x86's pmaddwd or vpdpwssd."""
+
+    def build(builder: Any, *vectors: Any) -> Any:
+        products = builder.mul(*(builder.sext(each, ir.VectorType(I32, first.count)) for each in vectors))
+        return builder.add(*(shuffled(builder, products, range(start, first.count, 2)) for start in (0, 1)))
+
+    return _on_lanes(LanesType(np.int32, first.count // 2), [first, second], build)
+
+
+def _reduced(way: str, values: Any) -> Any:
+    def build(builder: Any, vector: Any) -> Any:
+        return builder.sext(call_llvm(builder, f"llvm.vector.reduce.{way}.{{}}", values.element, vector), I64)
+
+    return _on_lanes(INT, [values], build) if isinstance(values, LanesType) and values.item.kind == "i" else None
+
+
+@_primitive
+def lane_sum(_: Any, values: Any) -> Any:
+    """The sum of a vector's lanes."""
+    return _reduced("add", values)
+
+
+@_primitive
+def lane_max(_: Any, values: Any) -> Any:
+    """The highest of a vector's lanes."""
+    return _reduced("smax", values)
+
+
+@_primitive
+def lane_set(_: Any, truths: Any) -> Any:
+    """A bit mask of the lanes that are true."""
+    if not isinstance(truths, LanesType):
+        return None
+    return _on_lanes(INT, [truths], lambda b, flags: b.zext(b.bitcast(flags, ir.IntType(truths.count)), I64))
+
+
+@_primitive
+def lanes_in(_: Any, members: Any, count: Any) -> Any:
+    """A bit mask as a vector of truths."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    result = LanesType(bool, count.literal_value)
+    return _on_lanes(
+        result, [INT, count], lambda b, at, _: b.bitcast(b.trunc(at, ir.IntType(result.count)), result.vector)
+    )
+
+
+def _extreme(sign: str, first: Any, second: Any) -> Any:
+    numbers = numba.float64 if any(isinstance(each, types.Float) for each in (first, second)) else INT
+    kind = common_type(first, second) or numbers
+
+    def build(builder: Any, one: Any, other: Any) -> Any:
+        rules = kind if isinstance(kind, LanesType) else LanesType(as_dtype(kind), 1)
+        return builder.select(compare(builder, sign, rules, other, one), other, one)
+
+    return _on_lanes(kind, [kind, kind], build)
+
+
+@_primitive
+def larger(_: Any, first: Any, second: Any) -> Any:
+    """The larger of two numbers, in each lane."""
+    return _extreme(">", first, second)
+
+
+@_primitive
+def smaller(_: Any, first: Any, second: Any) -> Any:
+    """The smaller of two numbers, in each lane."""
+    return _extreme("<", first, second)
 
 
 def _line(builder: Any, address: Any) -> Any:

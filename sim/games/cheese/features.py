@@ -6,8 +6,10 @@ from montecard.sim.games.cheese.cards import (
     CAT,
     DOG,
     DRAW,
+    FAT_MOUSE,
     HIDE,
     KINDS,
+    KING_MOUSE,
     MARKED,
     MARKED_CAT,
     MARKED_MOUSE,
@@ -18,12 +20,14 @@ from montecard.sim.games.cheese.cards import (
     UNKNOWN,
 )
 from montecard.sim.games.cheese.moves import legal_set
-from montecard.sim.games.cheese.scoring import Takings, TurnedQueue, before, cats_of, mice_of, prey_of, settle, total
-from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUES, Queue, View, known_card, next_queue
+from montecard.sim.games.cheese.scoring import Takings, TurnedQueue, before, prey_of, settle, total
+from montecard.sim.games.cheese.state import BATCH, FACING, MAX_QUEUES, Queue, View, next_queue
 from montecard.sim.kit import (
     Action,
+    BulkFact,
     Fact,
     Feature,
+    Lanes,
     Row,
     Seats,
     blank,
@@ -31,13 +35,18 @@ from montecard.sim.kit import (
     either,
     has_bit,
     kernel,
+    lane_set,
     list_bits,
+    looked_up,
     outlined,
+    rarely,
+    read_lanes,
 )
 
 PLAIN_CARDS = ("mouse", "fat_mouse", "king_mouse", "cat", "dog")
 WITH_A_CARD = ("lay", "show", "hide")
 WITH_A_QUEUE = ("pick", *WITH_A_CARD)
+STRETCH, ALL_PLACES = 16, 64  # lanes: enough for most queues, and for any
 
 # About the first `length` cards of a queue.
 Measure = Callable[[View, int, int], int]
@@ -82,22 +91,43 @@ def plain_card(card: int) -> int:
 
 
 @kernel
+def known_cards(view: View, queue: Queue, start: int) -> Lanes:
+    """`known_card` for STRETCH places of a queue. Those past its end mean nothing."""
+    own = looked_up(view.own.laid, read_lanes(queue.serials, start, STRETCH))
+    return either(read_lanes(queue.owners, start, STRETCH) == view.seat, own, read_lanes(queue.cards, start, STRETCH))
+
+
+@kernel
+def _places_from(view: View, queue: Queue, start: int, lowest: int, highest: int) -> int:
+    cards = known_cards(view, queue, start)
+    return lane_set((cards >= lowest) & (cards <= highest)) << start
+
+
+@kernel
+def places_of(view: View, number: int, length: int, lowest: int, highest: int) -> int:
+    """The set of a queue's first places at which the mover knows of a card from `lowest` to `highest`."""
+    places, start = _places_from(view, view.queues[number], 0, lowest, highest), STRETCH
+    while rarely(start < length):
+        places, start = places | _places_from(view, view.queues[number], start, lowest, highest), start + STRETCH
+    return places & before(length)
+
+
+@kernel
+def laid_by(queue: Queue, length: int, seat: int) -> int:
+    """The set of a queue's first places that hold a seat's cards."""
+    return lane_set(read_lanes(queue.owners, 0, ALL_PLACES) == seat) & before(length)
+
+
+@kernel
 def mice(view: View, number: int, length: int) -> int:
     """The mice among a queue's first cards, counting the others' face-down cards."""
-    count = 0
-    for place in range(length):
-        card = known_card(view, view.queues[number], place)
-        count += card < CAT or card >= UNKNOWN
-    return count
+    return length - count_bits(places_of(view, number, length, CAT, DOG))
 
 
 @kernel
 def own_mice(view: View, number: int, length: int) -> int:
     """The mover's mice among a queue's first cards."""
-    queue, count = view.queues[number], 0
-    for place in range(length):
-        count += queue.owners[place] == view.seat and known_card(view, queue, place) < CAT
-    return count
+    return count_bits(laid_by(view.queues[number], length, view.seat) & ~places_of(view, number, length, CAT, DOG))
 
 
 @kernel
@@ -107,32 +137,30 @@ def room(view: View, number: int, length: int) -> int:
 
 
 @kernel
+def prey_places(view: View, number: int, length: int) -> int:
+    """The set of the mice that the mover's cat would catch, laid behind a queue's first cards."""
+    hunters = places_of(view, number, length, CAT, DOG)
+    return prey_of(view.rules, length, hunters, ~(hunters | laid_by(view.queues[number], length, view.seat)))
+
+
+@kernel
 def prey(view: View, number: int, length: int) -> int:
-    """The mice that the mover's cat would catch, laid behind a queue's first cards."""
-    queue, count = view.queues[number], 0
-    reach = max(length - view.rules.cat_catch, 0) if view.rules.reach_by_places else 0
-    for place in range(reach, length):
-        if CAT <= known_card(view, queue, place) <= DOG:
-            count = 0
-        else:
-            count += queue.owners[place] != view.seat
-    return min(count, view.rules.cat_catch)
+    """How many mice that cat would catch."""
+    return count_bits(prey_places(view, number, length))
 
 
 @kernel
 def cats(view: View, number: int, length: int) -> int:
     """The cats among a queue's first cards that are face up or the mover's."""
-    count = 0
-    for place in range(length):
-        count += is_cat(known_card(view, view.queues[number], place))
-    return count
+    return count_bits(places_of(view, number, length, CAT, MARKED_CAT))
 
 
 @kernel
 def last_rival(view: View, number: int, length: int) -> int:
     """What the last card shows, if it is another player's; else -1."""
     queue = view.queues[number]
-    return queue.cards[length - 1] if length and queue.owners[length - 1] != view.seat else -1
+    last = max(length - 1, 0)
+    return either((length > 0) & (queue.owners[last] != view.seat), queue.cards[last], -1)
 
 
 @kernel
@@ -247,32 +275,45 @@ FEATURES = (
 
 
 @kernel
-def line_as_it_looks(view: View, queue: Queue, length: int, line: TurnedQueue) -> None:
+def line_as_it_looks(view: View, queue: Queue, line: TurnedQueue) -> None:
     """Turns a queue up as the view's seat sees it, with the others' face-down cards as plain mice."""
-    for place in range(length):
-        card = known_card(view, queue, place)
-        line.of_card[either(card >= UNKNOWN, MOUSE, card)] |= 1 << place
-        line.of_seat[queue.owners[place]] |= 1 << place
+    for start in range(0, max(queue.length, 1), STRETCH):
+        cards, inside = known_cards(view, queue, start), before(queue.length)
+        line.of_card[MOUSE] |= lane_set((cards <= MARKED_MOUSE) | (cards >= UNKNOWN)) << start & inside
+        line.of_card[FAT_MOUSE] |= lane_set(cards == FAT_MOUSE) << start & inside
+        line.of_card[KING_MOUSE] |= lane_set(cards == KING_MOUSE) << start & inside
+        line.of_card[CAT] |= lane_set((cards == CAT) | (cards == MARKED_CAT)) << start & inside
+        line.of_card[DOG] |= lane_set(cards == DOG) << start & inside
+    for seat in range(view.players):
+        line.of_seat[seat] = laid_by(queue, queue.length, seat)
 
 
 @outlined
-def apparent_score(view: View, seat: int) -> int:
-    """A seat's points if the queues were scored as they look."""
+def apparent_scores(view: View, scores: Row) -> None:
+    """Each seat's points if the queues were scored as they look."""
     takings = blank(Takings)
     for number in range(view.queue_count):
         queue, line = view.queues[number], blank(TurnedQueue)
-        line_as_it_looks(view, queue, queue.length, line)
+        line_as_it_looks(view, queue, line)
         settle(view, queue, line, takings)
-    return total(takings, seat)
+    for seat in range(view.players):
+        scores[seat] = total(takings, seat)
 
 
-@outlined
+@kernel
+def apparent_score(view: View, seat: int) -> int:
+    """One of the `apparent_scores`."""
+    scores = blank(Takings).cheese
+    apparent_scores(view, scores)
+    return scores[seat]
+
+
+@kernel
 def seat_mice(view: View, seat: int, move: int, only_prey: bool) -> int:
     """A seat's mice in the move's queue, or only those that a cat laid now would catch."""
-    line, length = blank(TurnedQueue), cards_ahead(view, move)
-    line_as_it_looks(view, view.queues[queue_of(view, move)], length, line)
-    prey = prey_of(view.rules, length, cats_of(line) | line.of_card[DOG], mice_of(line) & ~line.of_seat[view.seat])
-    return count_bits(either(only_prey, prey, before(length)) & mice_of(line) & line.of_seat[seat])
+    number, length = queue_of(view, move), cards_ahead(view, move)
+    places = prey_places(view, number, length) if only_prey else ~places_of(view, number, length, CAT, DOG)
+    return count_bits(places & laid_by(view.queues[number], length, seat))
 
 
 @kernel
@@ -284,10 +325,11 @@ def in_front(view: View, move: int) -> int:
 
 SEAT_WORDS = (Seats("in_front", "the owner of the last card in the queue", in_front, WITH_A_QUEUE),)
 FACTS = (
-    Fact(
+    BulkFact(
         "score",
         "its points if the queues were scored now, with the others' face-down cards as plain mice",
         apparent_score,
+        values=apparent_scores,
     ),
     Fact("hand", "cards in its hand", lambda view, seat: view.seats[seat].hand),
     Fact("deck_left", "cards in its deck", lambda view, seat: view.seats[seat].deck),

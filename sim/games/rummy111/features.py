@@ -1,28 +1,56 @@
 """The features and facts that text strategies have for MyRummy 111."""
 
 from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from montecard.sim.games.rummy111 import hands
 from montecard.sim.games.rummy111.events import DIRECTIONS, PLACINGS
+from montecard.sim.games.rummy111.hands import AT_ONCE, LANE, Hands
 from montecard.sim.games.rummy111.moves import legal_moves, may_refresh
 from montecard.sim.games.rummy111.state import (
     ADD_LEFT,
     CALL,
     CALLING,
     CARDS,
+    MAX_HAND,
     PLACING,
     PLAY_ON,
     REFRESH,
     REPLACE,
     SLOTS,
     TAKING,
-    Hand,
     View,
     turn_number,
 )
-from montecard.sim.kit import Action, Fact, Feature, Row, blank, copy_record, kernel, outlined
+from montecard.sim.kit import (
+    Action,
+    BulkFeature,
+    Fact,
+    Feature,
+    Lanes,
+    Record,
+    Row,
+    blank,
+    count_bits,
+    either,
+    kernel,
+    lane_max,
+    lane_set,
+    lane_sum,
+    lanes_of,
+    outlined,
+    read_lanes,
+    smaller,
+    unwritten,
+    wholes,
+)
 
 WITH_A_CARD = ("take", "place")
+POSITIONS = lanes_of(range(MAX_HAND), np.int16)
+
+Measure = Callable[[View, Hands], Lanes]
 
 
 @kernel
@@ -81,12 +109,15 @@ def rival_total(view: View) -> int:
 
 
 @kernel
+def known_hand(view: View, seat: int) -> Lanes:
+    """By position, the card if the seat took it face up, and otherwise 0 or less."""
+    return either(view.hand_sizes[seat] > POSITIONS, read_lanes(view.known[seat].cards, 0, MAX_HAND), 0)
+
+
+@kernel
 def known_cards(view: View, seat: int) -> int:
     """The cards that a seat took face up and still holds."""
-    count = 0
-    for position in range(view.hand_sizes[seat]):
-        count += view.known[seat].cards[position] > 0
-    return count
+    return count_bits(lane_set(known_hand(view, seat) > 0))
 
 
 @kernel
@@ -118,61 +149,74 @@ def off_band(view: View, move: int, card: int) -> int:
     return abs(hands.landing(view.hand.size, move) - hands.band_of(card, view.hand.size))
 
 
-def _once_placed(measure: Callable[[View, Hand], int]) -> Callable[[View, int, int], int]:
+class _Listed(Record):
+    """One move, and a feature's value for it."""
+
+    moves: Row = wholes(1)
+    values: Row = wholes(1)
+
+
+def _as_it_is(measure: Measure) -> Callable[[View], int]:
+    return outlined(lambda view: measure(view, hands.spread(view.rules, view.hand, unwritten(Hands)))[0])
+
+
+def _once_placed(name: str, doc: str, measure: Measure, actions: tuple[str, ...], sign: int, gain: bool) -> BulkFeature:
+    """A measure of the hand as a move leaves it, or else its `gain`. A take has the highest, times `sign`, of any."""
+    now = _as_it_is(measure)
+
     @outlined
-    def once_placed(view: View, card: int, move: int) -> int:
-        hand = blank(Hand)
-        copy_record(hand, view.hand)
-        hands.put(hand.cards, hand.size, move, card)
-        return measure(view, hand)
-
-    return once_placed
-
-
-def _now_and_after(name: str, doc: str, measure: Callable[[View, Hand], int], best: str) -> tuple[Feature, Feature]:
-    """A measure of the hand as it is, and as a move would leave it. `best` is "lowest" or "highest"."""
-    sign = 1 if best == "highest" else -1
-    once_placed = _once_placed(measure)
+    def from_move(view: View, card: int, first: int) -> Lanes:
+        return measure(view, hands.placed(view.rules, view.hand, card, first, unwritten(Hands)))
 
     @kernel
-    def after(view: View, move: int) -> int:
-        card = card_of(view, move)
-        if move >= SLOTS:
-            return once_placed(view, card, move)
-        if card == 0:
-            return measure(view, view.hand)
-        most = sign * once_placed(view, card, ADD_LEFT)
-        for placing in range(ADD_LEFT + 1, REPLACE + view.hand.size):
-            most = max(most, sign * once_placed(view, card, placing))
+    def best_placed(view: View, card: int) -> int:
+        most, end = -CARDS * CARDS, REPLACE + view.hand.size
+        for first in range(ADD_LEFT, end, AT_ONCE):
+            most = max(most, lane_max(either(LANE + first < end, sign * from_move(view, card, first), most)))
         return sign * most
 
+    @outlined
+    def values(view: View, moves: Row, count: int, found: Row) -> None:
+        first, measured, before, is_measured = -AT_ONCE, LANE, 0, False
+        for place in range(count):
+            move, card = moves[place], card_of(view, moves[place])
+            if gain != (card == 0) and not is_measured:
+                before, is_measured = now(view), True
+            if move >= SLOTS and not first <= move < first + AT_ONCE:
+                first, measured = move, from_move(view, card, move)
+            after = measured[move - first] if move >= SLOTS else best_placed(view, card) if card else before
+            found[place] = after - gain * before
+
+    @kernel
+    def value(view: View, move: int) -> int:
+        listed = blank(_Listed)
+        listed.moves[0] = move
+        values(view, listed.moves, 1, listed.values)
+        return listed.values[0]
+
+    return BulkFeature(name, doc, value, actions, values=values)
+
+
+def _now_and_after(name: str, doc: str, measure: Measure, best: str, now: Any = None) -> tuple[Feature, Feature]:
+    """A measure of the hand as it is, and as a move would leave it. `best` is "lowest" or "highest"."""
     after_doc = f"{name} once the card is placed; for a take, the {best} possible, or {name} itself if face down"
-    return (
-        Feature(name, doc, lambda view: measure(view, view.hand)),
-        Feature(f"{name}_after", after_doc, after, WITH_A_CARD),
+    after = _once_placed(
+        f"{name}_after", after_doc, kernel(measure), WITH_A_CARD, 1 if best == "highest" else -1, False
     )
-
-
-_KEEPERS, _KEEPERS_AFTER = _now_and_after(
-    "keepers",
-    "the most cards that are in one order and leave room in their gaps: 6 numbers a position, in a hand of 12",
-    lambda view, hand: hands.keepers(hand)[0],
-    "highest",
-)
-keepers_after = _KEEPERS_AFTER.value
-fitting_once_placed = _once_placed(lambda view, hand: hands.keepers(hand)[1])
+    return Feature(name, doc, now or _as_it_is(measure)), after
 
 
 @kernel
-def new_keepers(view: View, move: int) -> int:
-    """The keepers that a move adds to the hand."""
-    return int(keepers_after(view, move)) - hands.keepers(view.hand)[0] if card_of(view, move) else 0
+def _keepers(view: View, placed: Hands) -> Lanes:
+    return hands.keepers_in(placed)[0]
 
 
 @kernel
-def fitting_after(view: View, move: int) -> int:
-    """The numbers in the gaps between keepers, once the card is placed."""
-    return fitting_once_placed(view, view.taken, move)
+def _clowns(view: View, placed: Hands) -> Lanes:
+    clowns = 0 * LANE
+    for position in range(placed.size):
+        clowns += placed.at[position].clowns
+    return clowns
 
 
 ACTIONS = (
@@ -203,30 +247,29 @@ FEATURES = (
     *_now_and_after(
         "missing",
         "the fewest cards that you must replace, where they stand, to sort your hand",
-        lambda view, hand: hands.fewest_missing(hand),
+        lambda view, placed: smaller(hands.missing_in(placed, False), hands.missing_in(placed, True)),
         "lowest",
+        lambda view: hands.fewest_missing(view.hand),
     ),
     *_now_and_after(
-        "missing_up", "missing, for ascending order", lambda view, hand: hands.missing(hand, False), "lowest"
+        "missing_up", "missing, for ascending order", lambda view, placed: hands.missing_in(placed, False), "lowest"
     ),
     *_now_and_after(
-        "missing_down", "missing, for descending order", lambda view, hand: hands.missing(hand, True), "lowest"
+        "missing_down", "missing, for descending order", lambda view, placed: hands.missing_in(placed, True), "lowest"
     ),
     *_now_and_after(
         "run_length",
         "cards in the run that would score",
-        lambda view, hand: hands.scoring_run(view.rules, hand)[0],
+        lambda view, placed: hands.scoring_runs(view.rules, placed)[0],
         "highest",
     ),
     *_now_and_after(
         "run_clowns",
         "clowns in the run that would score",
-        lambda view, hand: hands.scoring_run(view.rules, hand)[1],
+        lambda view, placed: hands.scoring_runs(view.rules, placed)[1],
         "highest",
     ),
-    *_now_and_after(
-        "hand_clowns", "clowns in your hand", lambda view, hand: hands.all_clowns(view.rules, hand), "highest"
-    ),
+    *_now_and_after("hand_clowns", "clowns in your hand", _clowns, "highest"),
     Feature("card", "the card's number; 0 if it is still face down", card_of, WITH_A_CARD),
     Feature(
         "clowns",
@@ -263,11 +306,20 @@ FEATURES = (
         lambda view, move: off_band(view, move, hands.mirrored(view.taken)),
         ("place",),
     ),
-    _KEEPERS,
-    _KEEPERS_AFTER,
-    Feature("new_keepers", "keepers_after less keepers", new_keepers, WITH_A_CARD),
-    Feature(
-        "fitting_after", "the numbers in the gaps between keepers, once the card is placed", fitting_after, ("place",)
+    *_now_and_after(
+        "keepers",
+        "the most cards that are in one order and leave room in their gaps: 6 numbers a position, in a hand of 12",
+        _keepers,
+        "highest",
+    ),
+    _once_placed("new_keepers", "keepers_after less keepers", _keepers, WITH_A_CARD, 1, True),
+    _once_placed(
+        "fitting_after",
+        "the numbers in the gaps between keepers, once the card is placed",
+        kernel(lambda view, placed: hands.keepers_in(placed)[1]),
+        ("place",),
+        1,
+        False,
     ),
 )
 
@@ -275,28 +327,18 @@ FEATURES = (
 @kernel
 def slope(view: View, seat: int) -> int:
     """Above 0 if the cards that the seat is known to hold suit an ascending hand better than a descending one."""
-    size, lean = view.hand_sizes[seat], 0
-    for position in range(size):
-        card = int(view.known[seat].cards[position])
-        if card > 0:
-            lean += abs(hands.band_of(hands.mirrored(card), size) - position) - abs(
-                hands.band_of(card, size) - position
-            )
-    return lean
+    size, known = view.hand_sizes[seat], known_hand(view, seat)
+    off_down, off_up = hands.band_of(hands.mirrored(known), size) - POSITIONS, hands.band_of(known, size) - POSITIONS
+    return lane_sum(either(known > 0, abs(off_down) - abs(off_up), 0))
 
 
-@outlined
+@kernel
 def wants(view: View, seat: int, card: int) -> int:
     """Whether the card's place in an evenly spread hand is free of the known cards, and in order with them all."""
-    size, lean = view.hand_sizes[seat], slope(view, seat)
-    if card == 0 or lean == 0:
-        return 0
-    place = hands.band_of(card if lean > 0 else hands.mirrored(card), size)
-    for position in range(size):
-        known = int(view.known[seat].cards[position])
-        if known > 0 and (known - card) * (position - place) * lean <= 0:
-            return 0
-    return 1
+    known, lean = known_hand(view, seat), slope(view, seat)
+    place = hands.band_of(either(lean > 0, card, hands.mirrored(card)), view.hand_sizes[seat])
+    clashes = (known > 0) & ((known - card) * (POSITIONS - place) * either(lean > 0, 1, -1) <= 0)
+    return int((card != 0) & (lean != 0) & (lane_set(clashes) == 0))
 
 
 FACTS = (

@@ -8,6 +8,7 @@ from montecard.sim.games.cheese.cards import (
     DRAW,
     FAT_MOUSE,
     HIDE,
+    KINDS,
     KING_MOUSE,
     MARKED_CAT,
     MARKED_MOUSE,
@@ -17,26 +18,52 @@ from montecard.sim.games.cheese.cards import (
 )
 from montecard.sim.games.cheese.features import is_cat, placements_left
 from montecard.sim.games.cheese.moves import may_draw
-from montecard.sim.games.cheese.state import BATCH, FACING, MAX_DECK, MAX_QUEUES, PICKING, TURN, View, next_queue
+from montecard.sim.games.cheese.state import BATCH, FACING, MAX_DECK, PICKING, TURN, View, next_queue
 from montecard.sim.kit import (
+    Lanes,
     Record,
+    Row,
     Stream,
     below,
+    blank,
     count_bits,
     either,
-    has_bit,
     kernel,
+    lanes_in,
+    larger,
     lowest_bit,
     many,
     nested,
     outlined,
+    read_lanes,
+    reals,
+    unwritten,
     whole,
+    wholes,
     without_lowest,
+    write_lanes,
 )
 from montecard.strategies.contract import Strategy
-from montecard.strategies.games.cheese.prices import FIRST_CAT, Outlook, Prices, Weights, look_ahead, price_queue
+from montecard.strategies.games.cheese.prices import (
+    AT_ONCE,
+    FIRST_CAT,
+    QUEUES,
+    Lines,
+    Outlook,
+    Prices,
+    Weights,
+    look_ahead,
+    price_lines,
+    read_queues,
+)
 
 WORST = -1e18
+
+
+class PriceRow(Record):
+    """One card's worth in each queue. The first two come again after the last, since the queues form a circle."""
+
+    queues: Row = reals(3 * AT_ONCE)
 
 
 class Desk(Record):
@@ -45,7 +72,10 @@ class Desk(Record):
     turn: int = whole("as `turn_of` has it")
     priced: int = whole("the set of queues")
     outlook: Outlook = nested(Outlook)
-    queues: Sequence[Prices] = many(Prices, MAX_QUEUES)
+    prices: Sequence[PriceRow] = many(PriceRow, KINDS + 1, "by card, and FIRST_CAT")
+    worths: Row = reals(KINDS, "by card, its `worth_of` in the first queue of the last `plan`")
+    turns: Row = reals(2 * AT_ONCE, "by queue, the worth of the best turn that starts there")
+    first_cards: Row = wholes(2 * AT_ONCE, "by queue, that turn's first card")
 
 
 @kernel
@@ -65,32 +95,36 @@ def begin_turn(view: View, weights: Weights, desk: Desk) -> None:
         look_ahead(view, weights, desk.outlook)
 
 
-@kernel
-def price_net(view: View, weights: Weights, desk: Desk, number: int) -> None:
-    """Computes each card's value in one queue, minus the value of keeping that card."""
-    points, prices = view.rules.points, desk.queues[number].cards
+@outlined
+def price_net(view: View, weights: Weights, desk: Desk, first: int, wanted: int, lines: Lines) -> None:
+    """Computes each card's value, minus that of keeping it, in the `wanted` ones of AT_ONCE queues from `first` on."""
+    points, prices = view.rules.points, blank(Prices)
     patience = 1 + weights.patience * (placements_left(view) - 2)
     hold_cat = weights.hold_cat * patience * points[MOUSE] * min(view.rules.cat_catch / 3, 1.5)
-    price_queue(view, view.queues[number], weights, desk.outlook, prices)
-    prices[MOUSE] -= weights.hold_mouse * points[MOUSE]
-    prices[FAT_MOUSE] -= weights.hold_mouse * points[FAT_MOUSE]
-    prices[KING_MOUSE] -= weights.hold_king * points[KING_MOUSE]
-    prices[CAT] -= hold_cat
-    prices[MARKED_CAT] -= hold_cat
-    prices[FIRST_CAT] -= hold_cat
-    prices[DOG] -= weights.hold_dog * patience * points[CAT]
-    desk.queues[number].most = best_card(desk.queues[number], choices(view))
-    desk.priced |= 1 << number
+    read_queues(view, first, wanted, desk.outlook.odds, lines)
+    price_lines(view, lines, weights, desk.outlook, prices)
+    prices.of[MOUSE].worth -= weights.hold_mouse * points[MOUSE]
+    prices.of[FAT_MOUSE].worth -= weights.hold_mouse * points[FAT_MOUSE]
+    prices.of[KING_MOUSE].worth -= weights.hold_king * points[KING_MOUSE]
+    prices.of[CAT].worth -= hold_cat
+    prices.of[MARKED_CAT].worth -= hold_cat
+    prices.of[FIRST_CAT].worth -= hold_cat
+    prices.of[DOG].worth -= weights.hold_dog * patience * points[CAT]
+    for card in range(KINDS + 1):
+        row, is_wanted = desk.prices[card].queues, lanes_in(wanted >> first, AT_ONCE)
+        write_lanes(row, first, either(is_wanted, prices.of[card].worth, read_lanes(row, first, AT_ONCE)))
+        row[view.queue_count], row[view.queue_count + 1] = row[0], row[1]
+    desk.priced |= wanted & (1 << first + AT_ONCE) - 1
 
 
-@outlined
+@kernel
 def price_queues(view: View, weights: Weights, desk: Desk, number: int, count: int) -> None:
     """Prices `count` queues from `number` on."""
     begin_turn(view, weights, desk)
-    for _ in range(count):
-        if not has_bit(desk.priced, number):
-            price_net(view, weights, desk, number)
-        number = next_queue(view, number)
+    reached = (1 << count) - 1 << number
+    wanted = (reached | reached >> view.queue_count) & (1 << view.queue_count) - 1 & ~desk.priced
+    while wanted & ~desk.priced:
+        price_net(view, weights, desk, lowest_bit(wanted & ~desk.priced) & -AT_ONCE, wanted, unwritten(Lines))
 
 
 @kernel
@@ -107,73 +141,78 @@ def choices(view: View) -> int:
 
 
 @kernel
-def best_card(prices: Prices, cards: int) -> float:
-    """The highest price of any of some cards."""
-    best = WORST
+def _prices(desk: Desk, card: int, first: int) -> Lanes:
+    return read_lanes(desk.prices[card].queues, first, AT_ONCE)
+
+
+@kernel
+def best_card(desk: Desk, first: int, cards: int) -> Lanes:
+    """The highest price of any of some cards, in each queue from `first` on."""
+    best = WORST + 0 * QUEUES
     while cards:
-        best, cards = max(best, prices.cards[lowest_bit(cards)]), without_lowest(cards)
+        best, cards = larger(best, _prices(desk, lowest_bit(cards), first)), without_lowest(cards)
     return best
 
 
 @kernel
-def best_pair(view: View, desk: Desk, number: int, cards: int, spent: int) -> float:
-    """The value of the best two cards for this queue and the next, once a copy of the card `spent` is used."""
-    best, untried, last = WORST, cards, desk.queues[next_queue(view, number)]
+def best_pair(view: View, desk: Desk, first: int, cards: int, spent: int) -> Lanes:
+    """The value of the best two cards for each queue and the next, once a copy of the card `spent` is used."""
+    best, untried = WORST + 0 * QUEUES, cards
     while untried:
-        card = lowest_bit(untried)
+        card, untried = lowest_bit(untried), without_lowest(untried)
         rest = cards ^ int(copies_of(view, card) - (card == spent) == 1) << card
-        best, untried = max(best, desk.queues[number].cards[card] + best_card(last, rest)), without_lowest(untried)
+        best = larger(best, _prices(desk, card, first) + best_card(desk, first + 1, rest))
     return best
 
 
 @kernel
-def price_of(view: View, desk: Desk, number: int, card: int) -> float:
-    """A card's price in a queue, at this point of the turn."""
-    return desk.queues[number].cards[either((view.slot == 0) & is_cat(card), FIRST_CAT, card)]
+def as_laid(view: View, card: int) -> int:
+    """The card whose price a card has at this point of the turn."""
+    return either((view.slot == 0) & is_cat(card), FIRST_CAT, card)
 
 
 @kernel
-def worth_of(view: View, desk: Desk, number: int, card: int) -> float:
-    """The worth of a card in a queue, together with the turn's best remaining cards in the next queues."""
-    rest, following = choices(view) ^ int(copies_of(view, card) == 1) << card, next_queue(view, number)
-    worth = price_of(view, desk, number, card)
+def worth_of(view: View, desk: Desk, first: int, card: int) -> Lanes:
+    """The worth of a card in each queue from `first` on, with the turn's best remaining cards in the next queues."""
+    rest, worth = choices(view) ^ int(copies_of(view, card) == 1) << card, _prices(desk, as_laid(view, card), first)
     if view.slot == 0:
-        worth += best_pair(view, desk, following, rest, card)
+        worth += best_pair(view, desk, first + 1, rest, card)
     elif view.slot == 1:
-        worth += best_card(desk.queues[following], rest)
+        worth += best_card(desk, first + 1, rest)
     return worth
 
 
-@kernel
-def most_to_follow(view: View, desk: Desk, number: int) -> float:
-    """An upper bound on the value of the rest of the turn, which ignores how many copies of a card are held."""
-    second = next_queue(view, number)
-    most = desk.queues[second].most if view.slot < 2 else 0.0
-    return most + desk.queues[next_queue(view, second)].most if view.slot == 0 else most
-
-
 @outlined
-def plan(view: View, desk: Desk, number: int, best: float) -> tuple[int, float]:
-    """The best card for a queue and its value. If none exceeds `best`, returns an arbitrary card and `best`."""
-    untried, hope = choices(view), most_to_follow(view, desk, number)
-    choice = lowest_bit(untried)
+def plan(view: View, desk: Desk, first: int) -> tuple[Lanes, Lanes]:
+    """The best card for each queue from `first` on, and its value."""
+    untried = choices(view)
+    choice, best = lowest_bit(untried) + 0 * QUEUES, WORST + 0 * QUEUES
     while untried:
         card, untried = lowest_bit(untried), without_lowest(untried)
-        if price_of(view, desk, number, card) + hope > best:
-            worth = worth_of(view, desk, number, card)
-            choice, best = either(worth > best, card, choice), max(best, worth)
+        worth = worth_of(view, desk, first, card)
+        choice, best, desk.worths[card] = either(worth > best, card, choice), larger(best, worth), worth[0]
     return choice, best
+
+
+@kernel
+def plan_circle(view: View, desk: Desk) -> None:
+    """Finds the best turn that starts at each queue."""
+    for first in range(0, view.queue_count, AT_ONCE):
+        cards, worths = plan(view, desk, first)
+        write_lanes(desk.first_cards, first, cards)
+        write_lanes(desk.turns, first, worths)
 
 
 @kernel
 def best_queue(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
     """The queue at which the best turn starts."""
     price_queues(view, weights, desk, 0, view.queue_count)
+    plan_circle(view, desk)
     number = below(rng, view.queue_count)  # so that ties favour no queue
     choice, best = number, WORST
     for _ in range(view.queue_count):
-        worth = plan(view, desk, number, best)[1]
-        choice, best, number = either(worth > best, number, choice), worth, next_queue(view, number)
+        worth = desk.turns[number]
+        choice, best, number = either(worth > best, number, choice), max(best, worth), next_queue(view, number)
     return choice
 
 
@@ -183,7 +222,7 @@ def card_to_lay(view: View, weights: Weights, desk: Desk) -> int:
     card = lowest_bit(choices(view))
     if count_bits(choices(view)) > 1:
         price_queues(view, weights, desk, view.queue, BATCH - view.slot)
-        card = plan(view, desk, view.queue, WORST)[0]
+        card = plan(view, desk, view.queue)[0][0]
     # A marked card is wasted as the first card, which is face down anyway.
     if is_cat(card) and view.slot == 0 and view.own.copies[CAT]:
         return CAT

@@ -1,10 +1,12 @@
 """What each card would be worth at the back of a queue: its owner's expected points, less a share of the others'.
 
 The odds of face-down cards come from a count of the face-up ones. Chances are multiplied as if those cards were
-independent, which needs no sampling and so has no noise.
+independent, which needs no sampling and so has no noise. Several queues are priced at once, one to a lane.
 """
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from montecard.sim.games.cheese.cards import (
     CAT,
@@ -18,13 +20,40 @@ from montecard.sim.games.cheese.cards import (
     UNKNOWN,
     UNKNOWN_MARKED,
 )
-from montecard.sim.games.cheese.state import MAX_QUEUE, SEATS, Queue, View, known_card
-from montecard.sim.kit import Record, Row, kernel, many, nested, real, reals
+from montecard.sim.games.cheese.features import STRETCH, known_cards
+from montecard.sim.games.cheese.state import MAX_QUEUE, SEATS, View
+from montecard.sim.kit import (
+    Lanes,
+    Record,
+    Row,
+    converted,
+    either,
+    has_bit,
+    kernel,
+    lane_set,
+    lanes,
+    lanes_of,
+    larger,
+    looked_up,
+    many,
+    nested,
+    read_lanes,
+    real,
+    reals,
+    small,
+    smaller,
+    whole,
+    wholes,
+    write_lanes,
+)
 from montecard.strategies.contract import param
 
 TINY = 1e-9
 EATS_IF_SPARED = 0.5
 FIRST_CAT = KINDS  # either cat as a turn's first card, where nothing gives it away
+AT_ONCE, PLACES = 8, 64  # queues, and room for the places of each
+QUEUES = lanes_of(range(AT_ONCE))
+GUESSES = KINDS + 2 * SEATS
 
 
 class Weights(Record):
@@ -44,21 +73,16 @@ class Weights(Record):
     draw_to: int = param(6, 3, 36, "the hand that it draws up to before placing, if hand_limit allows")
 
 
-class CardOdds(Record):
-    """The chances of what one card is."""
-
-    mouse: float = real()
-    cat: float = real()
-    dog: float = real()
-    points: float = real("its points if it is a mouse, times the chance of that")
-
-
 class Odds(Record):
-    """What the face-down cards may be, and what is still to come."""
+    """What the face-down cards may be, and what is still to come.
 
-    guesses: Sequence[CardOdds] = many(
-        CardOdds, KINDS + 2 * SEATS, "each known card; then by seat, UNKNOWN and UNKNOWN_MARKED"
-    )
+    The chances of what a card is are for each known card, and then by seat, for UNKNOWN and UNKNOWN_MARKED.
+    """
+
+    mouse: Row = reals(GUESSES)
+    cat: Row = reals(GUESSES)
+    dog: Row = reals(GUESSES)
+    points: Row = reals(GUESSES, "its points if it is a mouse, times the chance of that")
     cards: float = real("cards that the others have still to lay")
     cats: float = real("the cats expected among those")
     dogs: float = real()
@@ -67,8 +91,8 @@ class Odds(Record):
 
 @kernel
 def guess_index(card: int, owner: int) -> int:
-    """A card's place in `Odds.guesses`, by what it shows and who laid it."""
-    return card + 2 * owner * (card >= UNKNOWN)
+    """A card's place among the `Odds`, by what it shows and who laid it."""
+    return card + either(card >= UNKNOWN, 2 * owner, 0)
 
 
 @kernel
@@ -77,20 +101,20 @@ def count_rival(view: View, seat: int, suspicion: float, odds: Odds) -> None:
     sizes, copies, points = view.seats[seat], view.rules.copies, view.rules.points
     shown, to_come = sizes.shown, sizes.hand + sizes.deck
     marked_cats, marked_mice = copies[MARKED_CAT] - shown[MARKED_CAT], copies[MARKED_MOUSE] - shown[MARKED_MOUSE]
-    marked = odds.guesses[guess_index(UNKNOWN_MARKED, seat)]
-    marked.cat = marked_cats / (marked_cats + marked_mice + TINY)
-    marked.mouse = 1 - marked.cat
-    marked.points = marked.mouse * points[MOUSE]
+    marked, unknown = guess_index(UNKNOWN_MARKED, seat), guess_index(UNKNOWN, seat)
+    odds.cat[marked] = marked_cats / (marked_cats + marked_mice + TINY)
+    odds.mouse[marked] = 1 - odds.cat[marked]
+    odds.points[marked] = odds.mouse[marked] * points[MOUSE]
 
-    cats = copies[CAT] - shown[CAT] + max(marked_cats - marked.cat * shown[UNKNOWN_MARKED], 0.0)
+    cats = copies[CAT] - shown[CAT] + max(marked_cats - odds.cat[marked] * shown[UNKNOWN_MARKED], 0.0)
     dogs, kings = copies[DOG] - shown[DOG], copies[KING_MOUSE] - shown[KING_MOUSE]
     mice = 1 / max(shown[UNKNOWN] + to_come - cats - dogs, 1.0)
     share = 1 / (suspicion * shown[UNKNOWN] + to_come + TINY)
     each = min(suspicion * share, 1 / (cats + dogs + TINY))
     extra = (copies[FAT_MOUSE] - shown[FAT_MOUSE]) * (points[FAT_MOUSE] - points[MOUSE])
-    unknown = odds.guesses[guess_index(UNKNOWN, seat)]
-    unknown.cat, unknown.dog, unknown.mouse = cats * each, dogs * each, 1 - (cats + dogs) * each
-    unknown.points = unknown.mouse * (points[MOUSE] + (extra + kings * (points[KING_MOUSE] - points[MOUSE])) * mice)
+    odds.cat[unknown], odds.dog[unknown], odds.mouse[unknown] = cats * each, dogs * each, 1 - (cats + dogs) * each
+    extra += kings * (points[KING_MOUSE] - points[MOUSE])
+    odds.points[unknown] = odds.mouse[unknown] * (points[MOUSE] + extra * mice)
 
     odds.cards += to_come
     odds.cats += cats * to_come * share
@@ -102,24 +126,37 @@ def count_rival(view: View, seat: int, suspicion: float, odds: Odds) -> None:
 def count_cards(view: View, suspicion: float, odds: Odds) -> None:
     """Works out the odds of every card, from those that are face up."""
     for card in range(CAT):
-        odds.guesses[card].mouse, odds.guesses[card].points = 1, view.rules.points[card]
-    odds.guesses[CAT].cat = odds.guesses[MARKED_CAT].cat = odds.guesses[DOG].dog = 1
+        odds.mouse[card], odds.points[card] = 1, view.rules.points[card]
+    odds.cat[CAT] = odds.cat[MARKED_CAT] = odds.dog[DOG] = 1
     for seat in range(view.players):
         if seat != view.seat:
             count_rival(view, seat, suspicion, odds)
 
 
 class Spot(Record):
-    """A card in the queue being priced."""
+    """The card at one place in each of the queues being priced. Past a queue's end, its chances and points are 0."""
 
-    mouse: float = real("the chance that it is a mouse")
-    cat: float = real()
-    dog: float = real()
-    points: float = real("its expected points as a mouse")
-    rival: float = real("1 if it is another player's")
-    safe: float = real("the chance that no cat now in the queue takes it")
-    eats: float = real("its chance of eating if it is safe")
-    nearly: float = real("what that chance gains if one mouse in front goes")
+    owner: Lanes = lanes(AT_ONCE)
+    mouse: Lanes = lanes(AT_ONCE, np.float64, "the chance that it is a mouse")
+    cat: Lanes = lanes(AT_ONCE, np.float64)
+    dog: Lanes = lanes(AT_ONCE, np.float64)
+    points: Lanes = lanes(AT_ONCE, np.float64, "its expected points as a mouse")
+    rival: Lanes = lanes(AT_ONCE, np.float64, "1 if it is another player's")
+    safe: Lanes = lanes(AT_ONCE, np.float64, "the chance that no cat now in the queue takes it")
+    eats: Lanes = lanes(AT_ONCE, np.float64, "its chance of eating if it is safe")
+    nearly: Lanes = lanes(AT_ONCE, np.float64, "what that chance gains if one mouse in front goes")
+
+
+class Lines(Record):
+    """The queues being priced."""
+
+    spots: Sequence[Spot] = many(Spot, MAX_QUEUE + 1, "by place")
+    codes: Row = small(
+        AT_ONCE * PLACES, "by queue and place: 8 times the card's `guess_index`, plus its owner, less 64"
+    )
+    lengths: Row = wholes(AT_ONCE)
+    cheeses: Row = wholes(AT_ONCE)
+    longest: int = whole()
 
 
 class Outlook(Record):
@@ -134,20 +171,24 @@ class Outlook(Record):
     next_cat: float = real("the chance that a queue's next card is another player's cat")
     next_dog: float = real("the same for a dog")
     late_kings: float = real("kings that will jump an average queue")
-    spots: Sequence[Spot] = many(Spot, MAX_QUEUE)
+
+
+class Price(Record):
+    """The worth of one card in each of the queues being priced."""
+
+    worth: Lanes = lanes(AT_ONCE, np.float64)
 
 
 class Prices(Record):
-    """The worth of each card in one queue."""
+    """The worth of each card in each of the queues being priced."""
 
-    cards: Row = reals(KINDS + 1, "by card, and FIRST_CAT")
-    most: float = real("of the cards in hand when it was priced")
+    of: Sequence[Price] = many(Price, KINDS + 1, "by card, and FIRST_CAT")
 
 
 @kernel
 def clamped(chance: float) -> float:
     """A probability, clamped to the range 0 to 1."""
-    return min(max(chance, 0.0), 1.0)
+    return smaller(larger(chance, 0.0), 1.0)
 
 
 @kernel
@@ -175,43 +216,60 @@ def look_ahead(view: View, weights: Weights, outlook: Outlook) -> None:
 
 
 @kernel
-def read_queue(view: View, queue: Queue, outlook: Outlook) -> None:
-    """Notes the odds of each card in a queue."""
-    for place in range(queue.length):
-        owner, spot = queue.owners[place], outlook.spots[place]
-        guess = outlook.odds.guesses[guess_index(known_card(view, queue, place), owner)]
-        spot.mouse, spot.cat, spot.dog, spot.points = guess.mouse, guess.cat, guess.dog, guess.points
-        spot.rival, spot.safe = owner != view.seat, 1
+def read_queues(view: View, first: int, wanted: int, odds: Odds, lines: Lines) -> None:
+    """Notes the odds of each card in the queues from `first` on. Those not in the set `wanted` count as empty."""
+    lines.longest = 0
+    for lane in range(AT_ONCE):
+        queue = view.queues[min(first + lane, view.queue_count - 1)]
+        lines.lengths[lane], lines.cheeses[lane] = queue.length * has_bit(wanted, first + lane), queue.cheese
+        lines.longest = max(lines.longest, lines.lengths[lane])
+    for start in range(0, lines.longest, STRETCH):
+        for lane in range(AT_ONCE):
+            queue = view.queues[min(first + lane, view.queue_count - 1)]
+            owners = read_lanes(queue.owners, start, STRETCH)
+            index = guess_index(known_cards(view, queue, start), owners)
+            write_lanes(lines.codes, lane * PLACES + start, 8 * (index - 8) + owners)
+    for place in range(lines.longest):
+        spot, inside = lines.spots[place], place < read_lanes(lines.lengths, 0, AT_ONCE)
+        codes = converted(looked_up(lines.codes, QUEUES * PLACES + place), np.int64)
+        spot.owner, index = codes & 7, (codes >> 3) + 8
+        spot.mouse = either(inside, looked_up(odds.mouse, index), 0.0)
+        spot.cat = either(inside, looked_up(odds.cat, index), 0.0)
+        spot.dog = either(inside, looked_up(odds.dog, index), 0.0)
+        spot.points = either(inside, looked_up(odds.points, index), 0.0)
+        spot.rival, spot.safe = inside & (spot.owner != view.seat), 1.0
 
 
 @kernel
-def dog_beside(queue: Queue, outlook: Outlook, cat: int, place: int) -> float:
+def dog_beside(lines: Lines, cat: int, place: int) -> Lanes:
     """The chance that the card at a place is a dog that would take the cat beside it."""
-    if 0 <= place < queue.length and queue.owners[place] != queue.owners[cat]:
-        return outlook.spots[place].dog
-    return 0.0
+    spot = lines.spots[either((place >= 0) & (place < lines.longest), place, cat)]
+    return either(spot.owner != lines.spots[cat].owner, spot.dog, 0.0)
 
 
 @kernel
-def hunt(view: View, queue: Queue, outlook: Outlook, cat: int) -> float:
+def hunt(view: View, lines: Lines, spite: float, cat: int) -> Lanes:
     """Lowers the safety of the mice in front of a possible cat. Returns the value of stopping that cat."""
-    free = 1 - either_of(dog_beside(queue, outlook, cat, cat - 1), dog_beside(queue, outlook, cat, cat + 1))
-    reach, left, place, harm = outlook.spots[cat].cat * free, view.rules.cat_catch, cat - 1, 0.0
-    while place >= 0 and left > 0:
-        spot, is_prey = outlook.spots[place], queue.owners[place] != queue.owners[cat]
-        spot.safe -= reach * is_prey
-        harm += reach * is_prey * spot.points * (outlook.spite + (1 - spot.rival) * EATS_IF_SPARED)
+    free = 1 - either_of(dog_beside(lines, cat, cat - 1), dog_beside(lines, cat, cat + 1))
+    left = either(lines.spots[cat].cat > 0, view.rules.cat_catch, 0)
+    reach, place, harm = lines.spots[cat].cat * free, cat - 1, 0.0 * QUEUES
+    while place >= 0 and lane_set(left > 0):
+        spot = lines.spots[place]
+        is_prey = spot.owner != lines.spots[cat].owner
+        risk = either(is_prey & (left > 0), reach, 0.0)
+        spot.safe -= risk
+        harm += risk * spot.points * (spite + (1 - spot.rival) * EATS_IF_SPARED)
         reach *= spot.mouse
         left, place = left - (is_prey | view.rules.reach_by_places), place - 1
     return harm
 
 
 @kernel
-def line_up(queue: Queue, outlook: Outlook) -> tuple[float, float]:
+def line_up(lines: Lines, outlook: Outlook) -> tuple[Lanes, Lanes]:
     """Sets each mouse's chance of eating. Returns a new mouse's (unclamped), and the value of pushing all back."""
-    eats, push = 0.5 + (queue.cheese - 0.5 - outlook.late_kings) * outlook.slope, 0.0
-    for place in range(queue.length):
-        spot = outlook.spots[place]
+    eats, push = 0.5 + (read_lanes(lines.cheeses, 0, AT_ONCE) - 0.5 - outlook.late_kings) * outlook.slope, 0.0 * QUEUES
+    for place in range(lines.longest):
+        spot = lines.spots[place]
         spot.eats = clamped(eats)
         spot.nearly = clamped(eats + outlook.slope) - spot.eats
         stake = spot.points * spot.safe * (1 - spot.rival * (1 + outlook.spite))
@@ -221,39 +279,40 @@ def line_up(queue: Queue, outlook: Outlook) -> tuple[float, float]:
 
 
 @kernel
-def own_catch(view: View, queue: Queue, outlook: Outlook) -> tuple[float, float]:
+def own_catch(view: View, lines: Lines, spite: float) -> tuple[Lanes, Lanes]:
     """The value of the mice that the mover's cat at the back would take, and of the mover's own mice in reach."""
-    reach, left, place, worth, waiting, exposed = 1.0, view.rules.cat_catch, queue.length - 1, 0.0, 0.0, 0.0
-    while place >= 0 and left > 0:
-        spot = outlook.spots[place]
-        worth += reach * spot.rival * (spot.points * (1 + outlook.spite * spot.eats) + spot.mouse * waiting)
+    worth = waiting = exposed = 0.0 * QUEUES
+    reach, left = worth + 1, view.rules.cat_catch + 0 * QUEUES
+    for place in range(lines.longest - 1, -1, -1):
+        spot, inside = lines.spots[place], place < read_lanes(lines.lengths, 0, AT_ONCE)
+        reach = either(left > 0, reach, 0.0)
+        worth += reach * spot.rival * (spot.points * (1 + spite * spot.eats) + spot.mouse * waiting)
         waiting += (1 - spot.rival) * spot.points * spot.nearly
         exposed += reach * (1 - spot.rival) * spot.points
-        reach *= spot.mouse
-        left, place = left - (int(spot.rival) | view.rules.reach_by_places), place - 1
+        reach = either(inside, reach * spot.mouse, reach)
+        left -= inside & ((spot.rival > 0) | (view.rules.reach_by_places != 0))
     return worth, exposed
 
 
 @kernel
-def price_queue(view: View, queue: Queue, weights: Weights, outlook: Outlook, prices: Row) -> None:
-    """Prices each card at the back of a queue."""
-    points, spite = view.rules.points, outlook.spite
-    read_queue(view, queue, outlook)
-    harm = last_cat = last_dog = 0.0
-    for place in range(queue.length):
-        harm = hunt(view, queue, outlook, place) if outlook.spots[place].cat > 0 else 0.0
-    if queue.length:
-        last = outlook.spots[queue.length - 1]
-        last_cat, last_dog, harm = last.cat * last.rival, last.dog * last.rival, harm * last.rival
-    eats, push = line_up(queue, outlook)
-    catch, exposed = own_catch(view, queue, outlook)
+def price_lines(view: View, lines: Lines, weights: Weights, outlook: Outlook, prices: Prices) -> None:
+    """Prices each card at the back of each queue that has been read."""
+    points, spite, of = view.rules.points, outlook.spite, prices.of
+    harm = last_cat = last_dog = 0.0 * QUEUES
+    for place in range(lines.longest):
+        spot, is_last = lines.spots[place], place + 1 == read_lanes(lines.lengths, 0, AT_ONCE)
+        harm = either(is_last, hunt(view, lines, spite, place) * spot.rival, harm)
+        last_cat = either(is_last, spot.cat * spot.rival, last_cat)
+        last_dog = either(is_last, spot.dog * spot.rival, last_dog)
+    eats, push = line_up(lines, outlook)
+    catch, exposed = own_catch(view, lines, spite)
 
     risk = outlook.cat_risk
-    prices[MOUSE] = points[MOUSE] * ((1 - risk) * clamped(eats) - risk * spite)
-    prices[FAT_MOUSE] = points[FAT_MOUSE] * ((1 - risk) * clamped(eats) - risk * spite)
-    prices[KING_MOUSE] = (1 - risk) * (points[KING_MOUSE] + push) - risk * spite * points[KING_MOUSE]
+    of[MOUSE].worth = points[MOUSE] * ((1 - risk) * clamped(eats) - risk * spite)
+    of[FAT_MOUSE].worth = points[FAT_MOUSE] * ((1 - risk) * clamped(eats) - risk * spite)
+    of[KING_MOUSE].worth = (1 - risk) * (points[KING_MOUSE] + push) - risk * spite * points[KING_MOUSE]
     guard, loss = weights.guard * exposed * risk, catch + spite * points[CAT]
-    prices[CAT] = guard + catch - loss * either_of(last_dog, outlook.dog_risk)
-    prices[MARKED_CAT] = guard + catch - loss * either_of(last_dog, outlook.marked_risk)
-    prices[FIRST_CAT] = guard + catch - loss * either_of(last_dog, outlook.next_dog)
-    prices[DOG] = guard + (last_cat + outlook.next_cat) * points[CAT] + harm
+    of[CAT].worth = guard + catch - loss * either_of(last_dog, outlook.dog_risk)
+    of[MARKED_CAT].worth = guard + catch - loss * either_of(last_dog, outlook.marked_risk)
+    of[FIRST_CAT].worth = guard + catch - loss * either_of(last_dog, outlook.next_dog)
+    of[DOG].worth = guard + (last_cat + outlook.next_cat) * points[CAT] + harm

@@ -1,27 +1,47 @@
 """A learned player's inputs in MyRummy 111: the expert's plan, each move's effect on it, and the standings."""
 
+import numpy as np
+
 from montecard.sim.games.rummy111 import hands
 from montecard.sim.games.rummy111 import state as rummy
-from montecard.sim.games.rummy111.features import rival_known, rival_total
-from montecard.sim.games.rummy111.state import Hand, View
+from montecard.sim.games.rummy111.features import POSITIONS, known_cards, known_hand, rival_known, rival_total
+from montecard.sim.games.rummy111.state import MAX_HAND, View
 from montecard.sim.kit import (
+    Lanes,
     Record,
+    Row,
     Stream,
     blank,
-    copy_record,
+    converted,
     count_bits,
     either,
     highest_bit,
     kernel,
+    lane_set,
+    lane_sum,
+    lanes,
     left_of,
     lowest_bit,
     nested,
-    outlined,
+    read_lanes,
+    unwritten,
     whole,
+    wholes,
+    write_lanes,
 )
 from montecard.strategies.games.rummy111 import expert
 from montecard.strategies.games.rummy111.expert import SortingPlan
 from montecard.strategies.learned.observation import Observation
+
+PLACINGS = 3 * hands.AT_ONCE  # room for all of them
+STEPS = np.array([min(size, 6 + size // 4, 14 + size // 12) for size in range(256)])  # the last is beyond any clamp
+FAR = 1000  # from any card
+
+
+class _Neighbours(Record):
+    """A known hand, with a zero before and after it."""
+
+    cards: Row = wholes(MAX_HAND + 2, bits=16)
 
 
 class Memory(Record):
@@ -34,6 +54,10 @@ class Memory(Record):
     best: int = whole("the worth of the hand with it placed as well as can be")
     next_order: int = whole("1 if the next player's known cards rise, -1 if they fall, or 0")
     run_clowns: int = whole()
+    floors: Lanes = lanes(MAX_HAND, np.int16, "by the next player's position, what a card there must exceed")
+    ceilings: Lanes = lanes(MAX_HAND, np.int16, "and what it must stay below, each times `next_order`")
+    lengths: Row = wholes(PLACINGS, "by placing move, from the first: of the run that would then score", bits=32)
+    clowns: Row = wholes(PLACINGS, "likewise", bits=32)
 
 
 class Facts(Record):
@@ -63,37 +87,30 @@ class Facts(Record):
 @kernel
 def _steps(amount: int, low: int, high: int) -> int:
     """Quantizes a value, finely near 0 and more coarsely further out, and clamps it from `low` to `high`."""
-    size = abs(amount) * 16 // expert.UNIT
-    size = min(size, 6 + size // 4, 14 + size // 12)
+    size = STEPS[min(abs(amount) // (expert.UNIT // 16), 255) & 255]  # the mask spares the test for a negative index
     return min(max(either(amount < 0, -size, size), low), high)
 
 
 @kernel
 def _see_next(view: View, memory: Memory, facts: Facts) -> None:
-    seat, slant = left_of(view, view.seat), 0
-    for position in range(view.hand_sizes[seat]):
-        card = view.known[seat].cards[position]
-        facts.next_known += card > 0
-        slant += (card > 0) * (2 * card - rummy.LOWEST - rummy.HIGHEST) * (2 * position + 1 - view.hand_sizes[seat])
-    memory.next_order = int(slant > 0) - int(slant < 0)
+    seat, row = left_of(view, view.seat), blank(_Neighbours).cards
+    known, size = known_hand(view, seat), view.hand_sizes[seat]
+    slants = (2 * known - rummy.LOWEST - rummy.HIGHEST) * (2 * POSITIONS + 1 - size)
+    slant = lane_sum(converted(either(known > 0, slants, 0), np.int32))
+    facts.next_known, memory.next_order = known_cards(view, seat), int(slant > 0) - int(slant < 0)
+    write_lanes(row, 1, known)
+    before, after = read_lanes(row, 0, MAX_HAND), read_lanes(row, 2, MAX_HAND)
+    memory.floors = either((known > 0) | (size <= POSITIONS), FAR, either(before > 0, before * memory.next_order, -FAR))
+    memory.ceilings = either(after > 0, after * memory.next_order, FAR)
 
 
-@outlined
+@kernel
 def _use_to_next(view: View, memory: Memory, card: int) -> int:
     """0 if nothing is known of the next player; else 1, plus the unknown places in its hand that the card suits."""
-    seat = left_of(view, view.seat)
-    size, known, suited = view.hand_sizes[seat], view.known[seat].cards, 0
-    if memory.next_order == 0:
-        return 0
-    band = hands.band_of(card if memory.next_order > 0 else hands.mirrored(card), size)
-    for position in range(max(band - 1, 0), min(band + 2, size)):
-        before = known[position - 1] if position else 0
-        after = known[position + 1] if position + 1 < size else 0
-        fits = (before <= 0 or (card - before) * memory.next_order > 0) and (
-            after <= 0 or (after - card) * memory.next_order > 0
-        )
-        suited += known[position] <= 0 and fits
-    return 1 + suited
+    order, size = memory.next_order, view.hand_sizes[left_of(view, view.seat)]
+    fits = lane_set((memory.floors < card * order) & (card * order < memory.ceilings))
+    near = 0b111 << hands.band_of(either(order > 0, card, hands.mirrored(card)), size) >> 1
+    return either(order == 0, 0, 1 + count_bits(fits & near))
 
 
 @kernel
@@ -107,6 +124,11 @@ def look(view: View, weights: expert.Weights, memory: Memory, rng: Stream, facts
         memory.best = expert.best_placing(view, weights, plans, view.taken)
         memory.advice = memory.best & expert.PLACES - 1
         memory.height = expert.height_of(plans, view.taken, plans.direction)
+        for start in range(0, view.hand.size + 2, hands.AT_ONCE):
+            placed = hands.placed(rules, view.hand, view.taken, rummy.ADD_LEFT + start, unwritten(hands.Hands))
+            lengths, clowns = hands.scoring_runs(rules, placed)
+            write_lanes(memory.lengths, start, lengths)
+            write_lanes(memory.clowns, start, clowns)
         memory.lower = expert.kept_below(plan, memory.height)
         facts.gain, facts.clowns = _steps(memory.best - expert.worth(plan), -10, 30), rules.clowns[view.taken]
     elif view.phase != rummy.CALLING:
@@ -166,19 +188,18 @@ def _after_adding(plan: SortingPlan, memory: Memory, value: int, shift: int) -> 
 @kernel
 def _look_at_placing(view: View, weights: expert.Weights, memory: Memory, move: int, facts: MoveFacts) -> None:
     plan = memory.plans.plans[memory.plans.direction]
-    value, hand = expert.value_of(view, weights, view.taken), blank(Hand)
+    value = expert.value_of(view, weights, view.taken)
     if move >= rummy.REPLACE:
         after, kept = _after_replacing(plan, memory, value, move - rummy.REPLACE + 1)
     else:
         after, kept = _after_adding(plan, memory, value, either(move == rummy.ADD_LEFT, 1, -1))
     facts.gain, facts.fills = _steps(after - memory.best, -24, 0), max(kept - count_bits(plan.kept), -2)
     facts.at_end = move < rummy.REPLACE
-    if facts.gain > -24 or facts.advised:  # the rest is not worth working out for a move that wrecks the hand
-        copy_record(hand, view.hand)
-        dropped = hands.put(hand.cards, hand.size, move, view.taken)
-        facts.clowns, facts.use_to_next = view.rules.clowns[dropped], _use_to_next(view, memory, dropped)
-        length, clowns = hands.scoring_run(view.rules, hand)
-        facts.run_gain, facts.sorts = clowns - memory.run_clowns, length == hand.size
+    dropped, placing = view.hand.cards[hands.leaving(view.hand.size, move)], move - rummy.ADD_LEFT
+    counts = (facts.gain > -24) | facts.advised  # the rest is 0 for a move that wrecks the hand
+    facts.clowns, facts.use_to_next = counts * view.rules.clowns[dropped], counts * _use_to_next(view, memory, dropped)
+    facts.run_gain = counts * (memory.clowns[placing] - memory.run_clowns)
+    facts.sorts = counts & (memory.lengths[placing] == view.hand.size)
 
 
 @kernel

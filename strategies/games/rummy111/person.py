@@ -1,27 +1,35 @@
 """A simulated human for MyRummy 111: keeps the cards that are already in order, and fills the gaps by eye."""
 
-from collections.abc import Sequence
+import numpy as np
 
 from montecard.sim.games.rummy111 import state as rummy
 from montecard.sim.games.rummy111.hands import mirrored
 from montecard.sim.games.rummy111.moves import is_legal
-from montecard.sim.games.rummy111.state import Hand, View
+from montecard.sim.games.rummy111.state import MAX_HAND, Hand, View
 from montecard.sim.kit import (
     Record,
     Row,
     Stream,
     below,
     chance,
+    converted,
+    either,
     has_bit,
     highest_bit,
     kernel,
+    lane_set,
+    lanes_of,
+    larger,
     lowest_bit,
-    many,
+    nested,
     outlined,
     random_bit,
+    read_lanes,
     reals,
-    small,
+    unwritten,
     whole,
+    wholes,
+    write_lanes,
 )
 from montecard.sim.language import msg
 from montecard.sim.model.programs import ask
@@ -30,6 +38,8 @@ from montecard.strategies.crowd.dials import Style, dial, lean
 from montecard.strategies.games.rummy111.reference import take_blind
 
 NOWHERE = -1
+AT_ONCE = 8
+LANE = lanes_of(range(AT_ONCE))
 ROOM = 0.45  # of an even spread: the numbers that it likes to have for each position still to be filled
 USUAL_GAMBLE = 0.3  # about a strong player's. At this setting its takes are left as they are.
 SLIPS = 0.2  # the share of its unconsidered cards for which it fails to see a place
@@ -59,8 +69,14 @@ class Order(Record):
 
     descending: int = whole()
     kept: int = whole("the set of their positions")
-    worth: Row = reals(rummy.MAX_HAND + 1, "by position, of the best cards to keep up to there")
-    before: Row = small(rummy.MAX_HAND + 1, "by position, the one kept before it")
+
+
+class Chains(Record):
+    """The best cards to keep up to each position of a hand, and up to one past its end."""
+
+    ranks: Row = wholes(rummy.MAX_HAND + AT_ONCE)
+    worth: Row = reals(rummy.MAX_HAND + AT_ONCE, "of those before it")
+    before: Row = wholes(rummy.MAX_HAND + AT_ONCE, "the position of the last of those")
 
 
 class Turn(Record):
@@ -69,14 +85,13 @@ class Turn(Record):
     considers: int = whole("1 if it is thinking this turn through")
     round: int = whole("in which it last read its hand")
     turns: int = whole("of that round")
-    descending: int = whole("1 if that was the better way to read it")
-    orders: Sequence[Order] = many(Order, 2)
+    order: Order = nested(Order)
 
 
 @kernel
 def rank(card: int, descending: int) -> int:
     """A card's number, mirrored if the hand is read in descending order."""
-    return mirrored(card) if descending else card
+    return either(descending != 0, mirrored(card), card)
 
 
 @kernel
@@ -85,61 +100,79 @@ def rank_at(hand: Hand, position: int, descending: int) -> int:
 
     Just outside the hand stand one below the lowest and one above the highest.
     """
-    if position < 0:
-        return rummy.LOWEST - 1
-    return rank(hand.cards[position], descending) if position < hand.size else rummy.HIGHEST + 1
+    inside = rank(hand.cards[position & MAX_HAND - 1], descending)
+    return either(position < 0, rummy.LOWEST - 1, either(position < hand.size, inside, rummy.HIGHEST + 1))
 
 
 @kernel
 def cramp(hand: Hand, lower: int, higher: int, between: int) -> float:
     """The penalty, in cards, for having too few numbers to fill the positions between two kept cards."""
-    if higher - lower <= between:
-        return 1e9
     wanted = ROOM * rummy.CARDS / hand.size * between
-    return between * max(wanted / (higher - lower) - 0.5, 0.0)
+    penalty = between * larger(wanted / larger(higher - lower, 1) - 0.5, 0.0)
+    return larger(penalty, 1e9 * (higher - lower <= between))
+
+
+@kernel
+def _extend(hand: Hand, chains: Chains, start: int, earlier: int) -> None:
+    """Lets the chains from the position `start` on go through an earlier card, where that is better."""
+    positions, ranks = LANE + start, read_lanes(chains.ranks, start, AT_ONCE)
+    worth = chains.worth[earlier] + 1 - cramp(hand, chains.ranks[earlier], ranks, positions - earlier - 1)
+    best, choice = read_lanes(chains.worth, start, AT_ONCE), read_lanes(chains.before, start, AT_ONCE)
+    is_better = (worth > best) & (positions > earlier)
+    write_lanes(chains.worth, start, either(is_better, worth, best))
+    write_lanes(chains.before, start, either(is_better, earlier, choice))
+
+
+@kernel
+def _begin(hand: Hand, chains: Chains, start: int, descending: int) -> None:
+    """Starts the chains from the position `start` on, each with no card before it."""
+    ranks = rank(converted(read_lanes(hand.cards, start & MAX_HAND - 1, AT_ONCE), np.int64), descending)
+    ranks = either(LANE + start < hand.size, ranks, rummy.HIGHEST + 1)
+    write_lanes(chains.ranks, start, ranks)
+    write_lanes(chains.worth, start, -cramp(hand, rummy.LOWEST - 1, ranks, LANE + start))
+    write_lanes(chains.before, start, NOWHERE + 0 * LANE)
 
 
 @outlined
-def read_order(hand: Hand, order: Order, descending: int) -> float:
-    """Finds the cards to keep in one direction, and returns their count (plus 1) minus their `cramp` penalties."""
-    for position in range(hand.size + 1):
-        card = rank_at(hand, position, descending)
-        best, choice = -cramp(hand, rummy.LOWEST - 1, card, position), NOWHERE
-        for earlier in range(position):
-            worth = order.worth[earlier] - cramp(hand, rank_at(hand, earlier, descending), card, position - earlier - 1)
-            if worth > best:
-                best, choice = worth, earlier
-        order.worth[position], order.before[position] = best + 1, choice
-    order.descending, order.kept, last = descending, 0, int(order.before[hand.size])
+def read_order(hand: Hand, order: Order) -> None:
+    """Finds the direction and the cards to keep that give the highest count, less their `cramp` penalties."""
+    up, down = unwritten(Chains), unwritten(Chains)
+    for start in range(0, hand.size + 1, AT_ONCE):
+        _begin(hand, up, start, 0)
+        _begin(hand, down, start, 1)
+        for earlier in range(min(start + AT_ONCE - 1, hand.size)):  # both ways, so that neither waits for itself
+            _extend(hand, up, start, earlier)
+            _extend(hand, down, start, earlier)
+    order.descending = down.worth[hand.size] + 1 > up.worth[hand.size] + 1
+    before = down.before if order.descending else up.before
+    order.kept, last = 0, before[hand.size]
     while last != NOWHERE:
-        order.kept, last = order.kept | 1 << last, int(order.before[last])
-    return order.worth[hand.size]
+        order.kept, last = order.kept | 1 << last, before[last]
 
 
 @outlined
 def place_for(hand: Hand, order: Order, card: int, any_position: bool) -> int:
     """The open position at which a card helps most, or NOWHERE. With `any_position` it may replace a kept card."""
     choice, best, card = NOWHERE, -1e6 if any_position else 0.0, rank(card, order.descending)
-    for position in range(hand.size):
+    lower_kept = order.kept & lane_set(rank(read_lanes(hand.cards, 0, MAX_HAND), order.descending) < card)
+    for position in range(max(highest_bit(lower_kept), 0), min(lowest_bit(order.kept ^ lower_kept) + 1, hand.size)):
         left = highest_bit(order.kept & (1 << position) - 1)
         right = min(lowest_bit(order.kept & -(2 << position)), hand.size)
         lower, higher = rank_at(hand, left, order.descending), rank_at(hand, right, order.descending)
-        if lower < card < higher and (any_position or not has_bit(order.kept, position)):
+        if any_position or not has_bit(order.kept, position):
             gain = 1 + cramp(hand, lower, higher, right - left - 1)
             gain -= cramp(hand, lower, card, position - left - 1) + cramp(hand, card, higher, right - position - 1)
-            if gain > best:
-                choice, best = position, gain
+            choice, best = either(gain > best, position, choice), larger(best, gain)
     return choice
 
 
 @outlined
 def by_eye(view: View, turn: Turn, rng: Stream) -> int:
     """Places the card taken; or takes a face-up card that helps, if there is one."""
-    hand = view.hand
+    hand, order = view.hand, turn.order
     if turn.round != view.round or turn.turns != view.turns:
         turn.round, turn.turns = view.round, view.turns
-        turn.descending = read_order(hand, turn.orders[1], 1) > read_order(hand, turn.orders[0], 0)
-    order = turn.orders[turn.descending]
+        read_order(hand, order)
     if view.phase == rummy.PLACING:
         spare = (1 << hand.size) - 1 - order.kept
         position = place_for(hand, order, view.taken, spare == 0)

@@ -7,41 +7,47 @@ from collections.abc import Sequence
 
 from montecard.sim.games.spicy import cards
 from montecard.sim.games.spicy import state as spicy
-from montecard.sim.games.spicy.determinization import unseen
+from montecard.sim.games.spicy.cards import KINDS
 from montecard.sim.games.spicy.moves import best_truth, true_declarations
 from montecard.sim.games.spicy.rules import points
 from montecard.sim.games.spicy.state import View
 from montecard.sim.kit import (
+    Lanes,
     Record,
     Row,
     Stream,
     count_bits,
     either,
     kernel,
+    lane_sum,
+    lanes_in,
     left_of,
     lowest_bit,
     many,
+    nested,
     outlined,
+    read_lanes,
     seats_to,
     small,
     whole,
     wholes,
+    write_lanes,
 )
 from montecard.strategies.learned.observation import Observation
 
 SMALL_PILE, LARGE_PILE = 2, 5
+# A seat's habits, by their places among the inputs: its cards that challenges showed, by wrong traits (1 for the spice,
+# 2 for the number); its challenges, by the size of the pile; its challenges of the number, less those of the spice;
+# its passes; and 2 for each declaration of the lowest of several legal numbers on a pile, less 1 for each other one.
+SHOWN, CHALLENGES, ON_NUMBER, PASSES, LOWEST, HABITS = 0, 4, 7, 8, 9, 10
+OWNER, OTHERS, OWN = range(0, 3 * HABITS, HABITS)  # whose habits
 
 
 class Tally(Record):
-    """What one seat has been seen to do."""
+    """What one seat, or the whole table, has been seen to do."""
 
-    plays: int = whole("on a pile, with a choice of number")
-    lowest: int = whole("of those, the ones that declared the lowest legal number")
-    passes: int = whole()
-    shown: Row = wholes(4, "its cards that challenges showed, by wrong traits: 1 for the spice, 2 for the number")
-    chances: Row = wholes(3, "the others' plays, by the size of the pile: small, middling or large")
-    challenges: Row = wholes(3, "its challenges, likewise")
-    on_number: int = whole("its challenges of the number, less those of the spice")
+    habits: Row = wholes(HABITS)
+    plays: Row = wholes(3, "by the size of the pile: small, middling or large")
     in_spice: Row = wholes(3, "by spice, its plays since it last had a new hand")
     passed_on: int = whole("the set of spices on which it has passed")
     since_draw: int = whole("its plays since it last drew")
@@ -57,7 +63,10 @@ class Memory(Record):
     step: int = whole("how far the top card's number lay above the lowest legal one")
     choices: int = whole("the numbers that were legal for it")
     in_spice: Row = small(4, "by spice, the cards in hand")
+    unseen: Row = small(KINDS, "by plain card, the copies that the seat has not seen")
+    numbers: int = whole("the set of the numbers that may be declared")
     tallies: Sequence[Tally] = many(Tally, spicy.SEATS)
+    everyone: Tally = nested(Tally)
 
 
 @kernel
@@ -66,28 +75,32 @@ def _size_of(pile: int) -> int:
 
 
 @kernel
+def _note(memory: Memory, seat: int, habit: int, amount: int) -> None:
+    memory.tallies[seat].habits[habit] += amount
+    memory.everyone.habits[habit] += amount
+
+
+@kernel
 def _read_play(view: View, memory: Memory, seat: int, declaration: int) -> None:
     tally = memory.tallies[seat]
     numbers = cards.numbers_in(either(memory.pile == 0, cards.OPENINGS, view.rules.legal_after[memory.declaration]))
     memory.step, memory.choices = cards.number_of(declaration) - 1 - lowest_bit(numbers), count_bits(numbers)
-    if memory.pile and memory.choices > 1:
-        tally.plays += 1
-        tally.lowest += memory.step == 0
+    _note(memory, seat, LOWEST, either((memory.pile > 0) & (memory.choices > 1), 3 * (memory.step == 0) - 1, 0))
     tally.in_spice[cards.spice_of(declaration)] += 1
     tally.since_draw += 1
     memory.pile, memory.owner, memory.declaration = memory.pile + 1, seat, declaration
-    for other in range(view.players):
-        memory.tallies[other].chances[_size_of(memory.pile)] += other != seat
+    tally.plays[_size_of(memory.pile)] += 1
+    memory.everyone.plays[_size_of(memory.pile)] += 1
 
 
 @kernel
 def _read_challenge(view: View, memory: Memory, seat: int, card: int, trait: int) -> None:
-    tally, rules = memory.tallies[seat], view.rules
-    tally.challenges[_size_of(memory.pile)] += 1
-    tally.on_number += int(trait == 1) - int(trait == 0)
+    rules = view.rules
+    _note(memory, seat, CHALLENGES + _size_of(memory.pile), 1)
+    _note(memory, seat, ON_NUMBER, int(trait == 1) - int(trait == 0))
     wrong = 3 - (rules.spice_right[memory.declaration] >> card & 1)
     wrong -= 2 * (rules.number_right[memory.declaration] >> card & 1)
-    memory.tallies[memory.owner].shown[wrong] += 1
+    _note(memory, memory.owner, SHOWN + wrong, 1)
     memory.tallies[either(wrong & trait + 1 != 0, memory.owner, seat)].since_draw = 0
     memory.pile = 0
 
@@ -103,7 +116,8 @@ def _catch_up(view: View, memory: Memory) -> None:
         elif kind == spicy.CHALLENGED:
             _read_challenge(view, memory, seat, spicy.entry_card(entry), spicy.entry_trait(entry))
         elif kind == spicy.PASSED:
-            tally.passes, tally.since_draw = tally.passes + 1, 0
+            _note(memory, seat, PASSES, 1)
+            tally.since_draw = 0
             tally.passed_on |= int(memory.pile > 0) << cards.spice_of(memory.declaration)
         elif kind == spicy.TOOK_TROPHY:
             tally.in_spice[0] = tally.in_spice[1] = tally.in_spice[2] = tally.passed_on = tally.since_draw = 0
@@ -113,7 +127,7 @@ def _catch_up(view: View, memory: Memory) -> None:
 class Facts(Record):
     """The learner's inputs about a decision. Stored players know them by these names.
 
-    `habits` are for the top card's owner, the others together, and the seat itself, as in `_add_habits`.
+    `habits` are for the top card's owner, the others together, and the seat itself.
     """
 
     phase: int = whole()
@@ -148,41 +162,40 @@ class Facts(Record):
     hands: Row = wholes(spicy.SEATS)
     leads: Row = wholes(spicy.SEATS)
     trophies: Row = wholes(spicy.SEATS)
-    habits: Row = wholes(3 * 10)
-
-
-@kernel
-def _add_habits(tally: Tally, habits: Row, start: int) -> None:
-    for wrong in range(4):
-        habits[start + wrong] += tally.shown[wrong]
-    for size in range(3):
-        habits[start + 4 + size] += tally.challenges[size]
-    habits[start + 7] += tally.on_number
-    habits[start + 8] += tally.passes
-    habits[start + 9] += 3 * tally.lowest - tally.plays
+    habits: Row = wholes(3 * HABITS)
 
 
 @kernel
 def _see_habits(view: View, memory: Memory, habits: Row) -> None:
-    if view.owner != spicy.NOBODY:
-        _add_habits(memory.tallies[view.owner], habits, 0)
-    for seat in range(view.players):
-        _add_habits(memory.tallies[seat], habits, either(seat == view.seat, 20, 10))
+    own, everyone = memory.tallies[view.seat], memory.everyone
+    for start in (0, HABITS - 8):
+        if view.owner != spicy.NOBODY:
+            write_lanes(habits, OWNER + start, read_lanes(memory.tallies[view.owner].habits, start, 8))
+        write_lanes(habits, OTHERS + start, read_lanes(everyone.habits, start, 8) - read_lanes(own.habits, start, 8))
+        write_lanes(habits, OWN + start, read_lanes(own.habits, start, 8))
     for size in range(3):
-        chances = 0
-        for seat in range(view.players):
-            chances += memory.tallies[seat].chances[size] * (seat != view.seat)
-        habits[14 + size] = int(24 * (habits[14 + size] + 0.3) / (chances + 2))
+        chances = (view.players - 2) * everyone.plays[size] + own.plays[size]  # that the others had to challenge
+        challenges = everyone.habits[CHALLENGES + size] - own.habits[CHALLENGES + size]
+        habits[OTHERS + CHALLENGES + size] = int(24 * (challenges + 0.3) / (chances + 2))
+
+
+@kernel
+def _by_card(counts: Row) -> Lanes:
+    return read_lanes(counts, 0, KINDS)
+
+
+@kernel
+def _total(counts: Lanes, members: int) -> int:
+    return lane_sum(either(lanes_in(members, KINDS), counts, 0))
 
 
 @kernel
 def _see_pile(view: View, memory: Memory, facts: Facts) -> None:
     spice = cards.spice_of(view.declaration)
-    facts.top_number, facts.top_unseen = cards.number_of(view.declaration), unseen(view, view.declaration)
+    facts.top_number, facts.top_unseen = cards.number_of(view.declaration), memory.unseen[view.declaration]
     facts.top_step, facts.top_choices, facts.in_spice = memory.step, memory.choices, memory.in_spice[spice]
-    for card in range(10 * spice, 10 * spice + 10):
-        facts.spice_unseen += unseen(view, card)
-        facts.higher_unseen += unseen(view, card) * (view.legal >> card & 1)
+    facts.spice_unseen = _total(_by_card(memory.unseen), cards.CHILIES << 10 * spice)
+    facts.higher_unseen = _total(_by_card(memory.unseen), cards.CHILIES << 10 * spice & view.legal)
     if view.owner != spicy.NOBODY:
         tally = memory.tallies[view.owner]
         facts.owner, facts.owner_hand = 1 + seats_to(view, view.owner), 1 + view.hand_sizes[view.owner]
@@ -206,11 +219,12 @@ def look(view: View, params: Record, memory: Memory, rng: Stream, facts: Facts) 
     facts.raider = either(view.raider == spicy.NOBODY, 0, 1 + int(view.raider == seat))
     facts.best_truth, facts.true_plays = best_truth(view), count_bits(true_declarations(view))
     facts.wilds[0], facts.wilds[1] = own[cards.SPICE_WILD], own[cards.NUMBER_WILD]
+    write_lanes(memory.unseen, 0, rules.copies - _by_card(view.shown) - _by_card(own) - _by_card(view.own.laid))
+    memory.numbers = cards.numbers_in(view.legal)
     for spice in range(3):
-        memory.in_spice[spice] = 0
-        for number in range(10):
-            memory.in_spice[spice] += own[10 * spice + number]
-            facts.numbers[number // 3] += own[10 * spice + number]
+        memory.in_spice[spice] = _total(_by_card(own), cards.CHILIES << 10 * spice)
+    for group in range(4):
+        facts.numbers[group] = _total(_by_card(own), (cards.ONE_TO_THREE << 3 * group & cards.CHILIES) * cards.ONES)
     facts.trophies_left, facts.lead = rules.trophies, 100
     for place in range(view.players):
         facts.hands[place], facts.trophies[place] = 1 + view.hand_sizes[seat], view.trophies[seat]
@@ -238,20 +252,25 @@ class MoveFacts(Record):
 
 
 @kernel
-def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFacts) -> None:
-    """Works out the inputs about one move."""
-    if cards.PASS <= move < cards.TUCK:
-        facts.trait = move - cards.CHALLENGE_SPICE
-        return
-    card, rules = cards.card_of(move), view.rules
-    declared = either(move < cards.PASS, cards.declaration_of(move), view.declaration)
+def _look_at_card(view: View, memory: Memory, card: int, declared: int, facts: MoveFacts) -> None:
+    rules = view.rules
     facts.right = (rules.spice_right[declared] >> card & 1) + 2 * (rules.number_right[declared] >> card & 1)
     facts.card = either(card < cards.SPICE_WILD, cards.number_of(card), card - cards.SPICE_WILD + 11)
     facts.card_spice, facts.number = memory.in_spice[cards.spice_of(card)], cards.number_of(declared)
-    facts.step = count_bits(cards.numbers_in(view.legal) & cards.CHILIES >> 11 - facts.number)
-    facts.unseen = rules.copies - view.shown[declared] - view.own.copies[declared] - view.own.laid[declared]
+    facts.step, facts.unseen = count_bits(memory.numbers & (1 << facts.number - 1) - 1), memory.unseen[declared]
     facts.followers = count_bits(rules.legal_after[declared] & view.held & ~(1 << card))
-    facts.is_chili = rules.we_love_chili * (declared < 10)
+    facts.is_chili = either(declared < 10, rules.we_love_chili, 0)
+
+
+@kernel
+def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFacts) -> None:
+    """Works out the inputs about one move."""
+    if move < cards.PASS:
+        _look_at_card(view, memory, move >> 5 & KINDS - 1, cards.declaration_of(move), facts)
+    elif move < cards.TUCK:
+        facts.trait = move - cards.CHALLENGE_SPICE
+    else:
+        _look_at_card(view, memory, cards.card_of(move), view.declaration, facts)
 
 
 OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory)

@@ -5,45 +5,68 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from montecard.sim.compiler.graph import compiled
-from montecard.sim.kernel.records import Record, address_of, record_at, whole, wholes
-from montecard.strategies.learned.network import MOST_LEVELS, MOST_STEP, Input
-from montecard.strategies.learned.playing import _quads
-from montecard.strategies.learned.vectors import Quad, add_rows, multiply, pick_rows, weigh
+from montecard.sim.kernel.lanes import write_lanes
+from montecard.sim.kernel.records import Record, address_of, nested, record_at, whole, wholes
+from montecard.strategies.learned.network import (
+    FIRST,
+    MOST_LEVELS,
+    MOST_STEP,
+    SECOND,
+    VALUES,
+    VIEW,
+    WEIGHT_BITS,
+    Input,
+    shapes,
+)
+from montecard.strategies.learned.playing import NetworkState, _aligned, _laid_out, _octets, value_of
+from montecard.strategies.learned.vectors import OCTET, Octet, append_unusual, forward, picked_rows
 
 
-class Layers(Record):
-    first = wholes(32, bits=16)
-    second = wholes(48, bits=16)
-    logit = whole()
+class Slate(Record):
+    net = nested(NetworkState)
+    tokens = wholes(64, bits=32)
+    count = whole()
+    values = wholes(OCTET)
 
 
-def forward(address, weights, rows, count, shift):
-    layers = record_at(Layers, address)
-    add_rows(layers.first, weights, weights + 64, rows, count)
-    multiply(layers.second, layers.first, weights, weights + 2, shift)
-    layers.logit = weigh(layers.second, weights + 6)
+def run_network(address):
+    slate = record_at(Slate, address)
+    slate.net.hidden, outputs = forward(slate.net.weights, slate.tokens, 0, slate.count)
+    write_lanes(slate.net.outputs, 0, outputs)
+    slate.values[0], slate.values[1] = value_of(slate.net, 0), value_of(slate.net, 1)
 
 
-machine_code = functools.cache(lambda: compiled(forward))
+machine_code = functools.cache(compiled)
 
 
-@settings(max_examples=60)
-@given(st.integers(0, 2**32), st.sampled_from([3, 500, 2**15]), st.lists(st.integers(0, 40)), st.integers(0, 20))
-def test_machine_code_and_python_agree_even_where_sums_wrap(seed, size, listed, shift):
-    weights, rows = np.random.default_rng(seed).integers(-size, size, 32 * 48, np.int16), np.array(listed, np.int32)
-    slow, fast = Layers(), Layers()
-    for function, layers in ((forward, slow), (machine_code(), fast)):
-        function(address_of(layers), weights.ctypes.data, rows.ctypes.data, len(rows), shift)
-    assert bytes(slow) == bytes(fast)
-    table = weights.reshape(-1, 32).astype(np.int64)
-    assert list(fast.first) == (table[0] + table[1:][rows].sum(axis=0)).astype(np.int16).tolist()
+def dense(inputs, weights, biases):
+    sums = (np.maximum(inputs, 0).astype(np.int64) @ weights).astype(np.int32)
+    return np.clip((sums >> WEIGHT_BITS) + biases, -(2**15), 2**15 - 1)
 
 
-def pick(rows, values, quad, skips):
-    return pick_rows(rows, values, record_at(Quad, quad), skips != 0)
+@settings(max_examples=40)
+@given(st.integers(0, 2**32), st.sampled_from([3, 500, 2**15]), st.lists(st.integers(1, 40), max_size=64))
+def test_the_network_is_its_matrix_products_even_where_sums_wrap(seed, size, listed):
+    rng, sizes = np.random.default_rng(seed), shapes({VIEW: (Input("", 0, 1, 40, 0),)})
+    weights = {name: rng.integers(-size, size, shape, np.int16) for name, shape in sizes.items()}
+    first = weights["view_rows"][[0, *listed]].sum(axis=0).astype(np.int16)
+    hidden = dense(first, weights["second"], weights["second_bias"])
+    expected = dense(hidden, weights["outputs"], weights["outputs_bias"]).tolist()
+    assert (len(first), len(hidden)) == (FIRST, SECOND)
+    arrays = {name: _aligned(each.tobytes()) for name, each in _laid_out(weights).items()}
+    for function in (run_network, machine_code(run_network)):
+        slate = Slate()
+        slate.count, slate.tokens[: len(listed)] = len(listed), listed
+        for name, array in arrays.items():
+            setattr(slate.net.weights, name, array.ctypes.data)
+        function(address_of(slate))
+        assert [*slate.net.outputs, *slate.values[:2]] == expected[: VALUES + 2]
 
 
-picker = functools.cache(lambda: compiled(pick))
+def pick(address, octet_address):
+    slate, octet = record_at(Slate, address), record_at(Octet, octet_address)
+    write_lanes(slate.tokens, 0, picked_rows(slate.values, octet))
+    return append_unusual(slate.tokens, OCTET, picked_rows(slate.values, octet), octet)
 
 
 @st.composite
@@ -60,14 +83,14 @@ def input_and_value(draw):
 
 
 @settings(max_examples=100)
-@given(st.lists(input_and_value(), min_size=4, max_size=4), st.booleans())
-def test_a_value_picks_the_row_of_its_level(pairs, skips):
-    quad = np.frombuffer(_quads([(lane, each, 5000 * lane) for lane, (each, _) in enumerate(pairs)]), np.int64)
-    values, expected = np.array([value for _, value in pairs]), []
-    for lane, (each, value) in enumerate(pairs):
-        level = min(max((value - each.low) // each.step, 0), each.levels - 1)
-        expected += [] if skips and level == each.usual else [5000 * lane + level]
-    for function in (pick, picker()):
-        rows = np.zeros(4, np.int32)
-        count = function(rows.ctypes.data, values.ctypes.data, quad.ctypes.data, int(skips))
-        assert rows[:count].tolist() == expected
+@given(st.lists(input_and_value(), min_size=OCTET, max_size=OCTET))
+def test_a_value_picks_the_row_of_its_level(pairs):
+    octet = _aligned(_octets([(lane, each, 5000 * lane) for lane, (each, _) in enumerate(pairs)]))
+    levels = [min(max((value - each.low) // each.step, 0), each.levels - 1) for each, value in pairs]
+    rows = [5000 * lane + level for lane, level in enumerate(levels)]
+    unusual = [row for row, level, (each, _) in zip(rows, levels, pairs, strict=True) if level != each.usual]
+    for function in (pick, machine_code(pick)):
+        slate = Slate()
+        slate.values[:] = [value for _, value in pairs]
+        end = function(address_of(slate), octet.ctypes.data)
+        assert slate.tokens[:end].tolist() == rows + unusual

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from montecard.sim.games.rummy111 import GAME
-from montecard.sim.games.rummy111.hands import keepers
-from montecard.sim.games.rummy111.state import EITHER, Hand
+from montecard.sim.games.rummy111.hands import Hands, keepers_in, spread
+from montecard.sim.games.rummy111.state import EITHER, Hand, Rules
 from tests.sim.games.rummy111.positions import NEARLY, position
 
 FEATURES = {feature.name: feature.value for feature in GAME.features}
@@ -70,7 +70,7 @@ def _keepers_by_trying_all(cards):
 def test_keepers_are_the_most_cards_in_order_with_room_in_their_gaps(cards):
     hand = Hand()
     hand.size, hand.cards[: len(cards)] = len(cards), cards
-    assert keepers(hand) == _keepers_by_trying_all(cards)
+    assert tuple(each[0] for each in keepers_in(spread(Rules(), hand, Hands()))) == _keepers_by_trying_all(cards)
 
 
 def test_a_card_adds_a_keeper_only_if_it_is_seen_and_fits():
