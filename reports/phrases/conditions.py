@@ -17,7 +17,7 @@ from typing import Any, cast
 from montecard.analyses.results.shared import GameNaming
 from montecard.reports.phrases import comparisons, lexicon
 from montecard.reports.phrases.comparisons import BETWEEN, CONDITIONS, HOLE, as_tests, settled, values_passing
-from montecard.reports.phrases.grammar import agreeing, all_of, any_of, in_digits, phrase, quantity, spelled
+from montecard.reports.phrases.grammar import agreeing, all_of, any_of, in_digits, negated, phrase, quantity, spelled
 from montecard.reports.phrases.lexicon import entries, entry, filled_in, label_name, name_of
 from montecard.sim.errors import InputError
 from montecard.sim.language import ordinal, tr
@@ -317,7 +317,7 @@ class Speaker:
         clause = self._clause(subject) or phrase(
             "it is {kind}", kind=lexicon.spaced(subject.keys[-1].removeprefix("is_"))
         )
-        clause = clause if is_yes else phrase("it is not so that {clause}", clause=clause)
+        clause = clause if is_yes else negated(clause)
         return phrase("for {who}, {clause}", who=subject.who, clause=clause) if subject.who else clause
 
     def _compared(self, test: Node) -> str:

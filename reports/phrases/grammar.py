@@ -95,13 +95,22 @@ def quantity(name: str, is_share: bool = False) -> str:
     """A name as a singular subject, as in "the declared number" or "the number of cards in the pile"."""
     is_plural = not re.match(r"(how|what|whether|where)\b", name) and _PLURAL.search(_AFTER_HEAD.split(name)[0])
     if is_plural and language() == "en":
-        return f"the share of {name}" if is_share else f"the number of {name}"
+        return f"the {'share' if is_share else 'number'} of {name.removeprefix('the ')}"
     return definite(name)
 
 
 def definite(name: str) -> str:
     """A name with "the", unless it has such a word already or is a proper name."""
     return name if _DETERMINER.match(name) else phrase("the {thing}", thing=name)
+
+
+def negated(clause: str) -> str:
+    """The opposite of a clause in a user's words."""
+    plain, verbs = re.subn(r"\b(is|are|was|were)\b", r"\1 not", clause)
+    is_simple = (
+        verbs == 1 and language() == "en" and not re.search(r"\b(not|no|and|or|that|who|an?y?|some\w*)\b", clause)
+    )
+    return plain if is_simple else phrase("it is not so that {clause}", clause=clause)
 
 
 def capital(words: str) -> str:

@@ -22,6 +22,8 @@ LONGEST_DESCRIPTION = 7  # in words: a longer one is no name
 # Their names are bare words such as "passes", which mean something else in other messages.
 TRANSLATED_APART = frozenset({"event", "event_field", "fact", "label", "who", "several", "each", "switches"})
 _DESCRIBED = frozenset({"feature", "fact", "who", "metric", "option", "event_field"})
+_SEQUEL = re.compile(r"(that|which|who|in|on|of|from|for|to|at|by|with) ")  # goes on from the word itself
+_NO_NAME = re.compile(r"\bits?\b|\d to \d")  # leans on another description, or is only a range
 _PLAIN_WORDS = re.compile(r"(?!\d)[^_=<>*/{}`\"]+")
 
 
@@ -81,7 +83,9 @@ def name_of(data: GameNaming, kind: str, *keys: str) -> str:
         return words
     text = next(filter(None, (description(data, kind, key) for key in keys)), "") if kind in _DESCRIBED else ""
     start = clause_in(text) * (kind != "metric") or re.split(r"[;:,(]", text)[0].strip(" .")
-    if _PLAIN_WORDS.fullmatch(start) and len(start.split()) <= LONGEST_DESCRIPTION and not start.startswith("it"):
+    if _SEQUEL.match(start):
+        start = f"{spaced(keys[-1])} {start}"
+    if _PLAIN_WORDS.fullmatch(start) and len(start.split()) <= LONGEST_DESCRIPTION and not _NO_NAME.search(start):
         return start
     return spaced(keys[-1])
 

@@ -160,3 +160,18 @@ def test_no_condition_shares_its_words_and_so_its_translation_with_a_name(name):
     """In Japanese the name of a fact ends in "whether or not"."""
     conditions = {words for kind in ("condition", "event_condition") for words in names_in(name)[kind].values()}
     assert not conditions & set(names_in(name)["feature"].values())
+
+
+@pytest.mark.parametrize(
+    ("description", "name"),
+    [
+        ("the card on offer", "the card on offer"),
+        ("that each player starts with", "top chips that each player starts with"),
+        ("the chips on it", "top chips"),
+        ("from 2 to 14, the ace", "top chips"),
+        ("a_b + c", "top chips"),
+    ],
+)
+def test_a_users_word_is_named_by_its_description_if_that_stands_alone(description, name):
+    data = {"game": "mine", "descriptions": {"feature": {"top_chips": description}}}
+    assert display_name(data, "feature", "top_chips") == name

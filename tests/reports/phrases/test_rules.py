@@ -154,8 +154,7 @@ def test_a_users_game_is_worded_from_the_descriptions_in_its_result():
     described = {"pot": "chips in the pot", "is_red": "1 if the card is red", "top_rank": "0 to 12; see the_table"}
     data = {"game": "mine", "descriptions": {"action": {"go_on": ""}, "feature": described}}
     assert rule_name(data, "go_on when pot >= 3 and not is_red and top_rank < 4") == (
-        "Go on when the number of chips in the pot is at least 3, it is not so that the card is red and "
-        "the top rank is less than 4"
+        "Go on when the number of chips in the pot is at least 3, the card is not red and the top rank is less than 4"
     )
 
 
