@@ -24,6 +24,7 @@ Strategies = Annotated[
 Players = Annotated[Number, Flag("N", "The number of players.")]
 PlayerCounts = Annotated[Number | Sequence[int], Flag("N", "Player counts, such as 4 or 3,5 or 2:6.")]
 Rules = Annotated[Values, Flag("NAME=VALUE", "Changes a rule. May be repeated.", "pairs", "--rule")]
+Pace = Annotated[Values, Flag("ACTION=SECONDS", "How long an action takes, for minutes. May be repeated.", "pairs")]
 Games = Annotated[Number, Flag("N", "How many games to play, such as 1e6.")]
 Budget = Annotated[Number, Flag("N", "Games for the search.")]
 Objective = Annotated[str | None, Flag("NAME", "win_rate (the default) or score.")]
@@ -73,6 +74,7 @@ class RunRequest(Analysis, command="run", handler="play.run:ask_run"):
     _: KW_ONLY
     players: PlayerCounts = None
     rules: Rules = None
+    pace: Pace = None
     games: Games = USUAL_GAMES
     paired_luck: PairedLuck = False
 
@@ -148,6 +150,7 @@ class ClaimRequest(Analysis, command="claim", handler="claim.ask:ask_claim"):
     max_games: Annotated[Number, Flag("N", "The most games to play in all.")] = None
     players: PlayerCounts = None
     rules: Rules = None
+    pace: Pace = None
     # For studies: whether to find where advice applies and where the claim turns, or at which player counts.
     explain: bool | Number = True
 
@@ -182,6 +185,7 @@ class SweepRequest(Analysis, command="sweep", handler="tuning.sweep:ask_sweep"):
     _: KW_ONLY
     players: PlayerCounts = None
     rules: Rules = None
+    pace: Pace = None
     vary: Vary = None
     measures: Measures = None
     stronger: Stronger = None
@@ -205,6 +209,7 @@ class TuneRequest(Analysis, command="tune", handler="tuning.tune:ask_tune"):
     against: Annotated[Specs, Flag("FIELD", "Fills the other seats. Repeat it to average over several.", "many")] = None
     players: PlayerCounts = None
     rules: Rules = None
+    pace: Pace = None
     vary: Vary = None
     target: Annotated[Texts | Values, Flag("MEASURE=VALUE", "Come close to this.", "many")] = None
     minimize: Annotated[Texts, Flag("MEASURE", "Make this small.", "many")] = None

@@ -90,6 +90,7 @@ def ask_claim(request: ClaimRequest) -> Question:
         max_games=max_games,
         players=",".join(map(str, counts)),
         rules={**(rules_for(other_game, request.rules or {}) if other_game else {}), **setup.rules.given},
+        pace=setup.seconds,
         seed=setup.seed,
     )
     explained = _explained(game, request.explain, counts)
@@ -181,7 +182,7 @@ def _scenarios(request: ClaimRequest, game: Game, other_game: Game | None, entra
     compared = []
     for line_up, field in zip(line_ups, as_list(request.against) or [None], strict=True):
         for count in read_player_counts(game, request.players) or usual:
-            own = replace(set_up(game, line_up, count, rules, request.seed), apart=(0,))
+            own = replace(set_up(game, line_up, count, rules, request.seed, pace=request.pace), apart=(0,))
             if rival:
                 compared.append([own, replace(own, players=(rival, *own.players[1:]))])
                 continue
@@ -196,7 +197,9 @@ def _in_other_game(setup: Setup, game: Game, request: ClaimRequest, field: Spec)
     """The same table in another game. The strategies are read again, since a name may mean something else there."""
     specs = [spec for spec in (request.strategy, *as_list(request.strategies), field) if spec is not None]
     with given_for("versus_game", game.spec):
-        other = set_up(game, specs, len(setup.players), rules_for(game, request.rules or {}), setup.seed)
+        other = set_up(
+            game, specs, len(setup.players), rules_for(game, request.rules or {}), setup.seed, pace=request.pace
+        )
     return replace(other, apart=(0,))
 
 

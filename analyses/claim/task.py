@@ -8,12 +8,13 @@ import numpy as np
 
 from montecard.analyses.experiment.family import Family
 from montecard.analyses.experiment.question import digest
-from montecard.analyses.experiment.setup import BATCH_GAMES, Setup
+from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, watching
 from montecard.analyses.metrics.terms import (
     TermTask,
     add_sums,
     events_for,
     game_terms,
+    needs_clock,
     needs_leads,
     term_games,
 )
@@ -40,7 +41,7 @@ def _rotated(outcomes: Outcomes, like: Outcomes) -> Outcomes:
     rows, trace = np.repeat(outcomes.rows, seats, axis=0), np.repeat(outcomes.trace, seats, axis=0)
     rows[:, SEATING] = like.rows[:, SEATING]
     trace[:, 1] = trace[:, 1] * seats + np.arange(len(trace)) % seats
-    return replace(outcomes, rows=rows, trace=trace)
+    return replace(outcomes, rows=rows, trace=trace, ticks=np.repeat(outcomes.ticks, seats))
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,23 @@ class ClaimTask(TermTask):
     def _family(self) -> Family:
         return Family(self.setups)
 
+    def _timed(self, setup: Setup, outcomes: Outcomes, first_block: int) -> Outcomes:
+        """Forked games with their minutes, if those are measured. Forks have no clock, so they are played again."""
+        if not needs_clock(self.expression.terms):
+            return outcomes
+        with watching(lambda *_: None):
+            again = setup.play(first_block * setup.games_per_block, len(outcomes.rows), timed=True)
+        return replace(outcomes, ticks=again.ticks)
+
     def _batches(self, first_block: int, blocks: int) -> Iterator[tuple[list[Outcomes], np.ndarray | None]]:
         """Both sides' games of the same blocks and, if forked, whether they diverged, by block and rotation."""
         terms, seats = self.expression.terms, len(self.setups[0].players)
         events = events_for(self.setups[0].game, terms)
         if self.is_forked:
             for own, other in self._family.batches(first_block, blocks, events, needs_leads(terms)):
-                yield [own.outcomes, other.outcomes], own.leaves != other.leaves
+                sides = zip(self.setups, (own.outcomes, other.outcomes), strict=True)
+                yield [self._timed(*side, first_block) for side in sides], own.leaves != other.leaves
+                first_block += len(own.leaves)
             return
         step = BATCH_GAMES // seats // (64 if events else 1)
         for first in range(first_block, first_block + max(blocks, 1), step):

@@ -14,7 +14,7 @@ import numpy as np
 from montecard.analyses.experiment.family import Family, family_of
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.metrics.expressions import Term
-from montecard.analyses.metrics.terms import events_for, needs_leads, term_games, term_rows
+from montecard.analyses.metrics.terms import events_for, needs_clock, needs_leads, term_games, term_rows
 from montecard.analyses.play.run import RunTask
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, compiled_once, count_negatives, is_signed
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
@@ -57,6 +57,8 @@ class BatchMeansTask(RunTask):
     @property
     def kin(self) -> Hashable | None:
         """A key shared by the tasks that can be `joined`."""
+        if needs_clock(self.terms):  # forks have none
+            return None
         return (family := family_of(self.setup)) and (family, self.leads, self.terms)
 
     def joined(self, tasks: Sequence["BatchMeansTask"]) -> "JointTask | None":

@@ -29,6 +29,7 @@ from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
+from montecard.sim.model.pace import MINUTES
 from montecard.sim.parsing.ranges import split_items
 from montecard.sim.parsing.values import normalize, read_list
 from montecard.strategies.text.expressions import Node
@@ -246,7 +247,7 @@ def measures_of(game: Game) -> dict[str, Measure]:
         _Mean(name, name, percent=name in game.rates, leads=name in LEAD_METRICS, metric=name)
         for name in {**game.metrics, **COMMON_METRICS, **LEAD_METRICS}
     ]
-    return {measure.name: measure for measure in (*metrics, *own)}
+    return {measure.name: measure for measure in (_formula(game, MINUTES, game.usual_players), *metrics, *own)}
 
 
 def _groups(game: Game) -> dict[str, Sequence[str]]:

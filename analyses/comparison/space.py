@@ -27,6 +27,7 @@ from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Names, Option, Switch, Whole
+from montecard.sim.model.pace import read_pace
 from montecard.sim.model.rules import Rules, read_players
 from montecard.sim.parsing.ranges import MAX_POINTS, read_values, spread
 from montecard.sim.parsing.values import format_value, normalize
@@ -153,6 +154,7 @@ class Space:
         if not isinstance(rules, Mapping | None):
             message = msg("rules must map each option's name to its value, and {rules} does not")
             raise refusal("wrong_type", message, rules=quoted(rules))
+        self.pace = read_pace(self.game, request.pace)
         self.vary = varying.read_vary(request.vary)
         self.varies_game = self._names_games(rules or {})
         self.games = {varying.label_of(self.game): self.game}
@@ -392,7 +394,7 @@ class Space:
         if players is None and self.varies_game:  # each game may have another usual count
             players = self.fewest_players
         seated: list[Player] = [self._player(game, spec) for spec in specs]
-        return set_up(game, seated, players, rules_for(game, rules), seed, coverage=coverage)
+        return set_up(game, seated, players, rules_for(game, rules), seed, coverage=coverage, pace=self.pace)
 
     def conditions(self, setups: Sequence[Setup]) -> SpaceConditions:
         """What holds for all these set-ups."""
@@ -420,8 +422,11 @@ class Space:
         varied = self.vary | ({GAME: ",".join(game.spec for game in self.games.values())} if self.varies_game else {})
         vary = [key if given is None else f"{key}={_typed(given)}" for key, given in varied.items()]
         players = None if PLAYERS in self.vary or counts is None else format_value(counts)
-        seats = {"strategies": self.names(self.specs), "players": players}
-        return {"game": self.game.spec, **seats, "rules": self.rules, "vary": vary, "seed": self.seed}
+        seats, pace = (
+            {"strategies": self.names(self.specs), "players": players},
+            {"pace": self.pace} if self.pace else {},
+        )
+        return {"game": self.game.spec, **seats, "rules": self.rules, "vary": vary, "seed": self.seed, **pace}
 
 
 def _typed(given: Any) -> str:

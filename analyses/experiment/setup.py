@@ -24,6 +24,7 @@ from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game, whence
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
+from montecard.sim.model.pace import MINUTES, TICKS_A_SECOND, pace_of, read_pace
 from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules, read_players, settle_rules
 from montecard.sim.parallel.runner import Played
@@ -32,6 +33,7 @@ from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.file import UNFINISHED, UNLEARNED
 from montecard.strategies.learned.policy import ToTrain, Trained, learned_in
 from montecard.strategies.spec import Player, read_player
+from montecard.strategies.text.policy import TextPolicy
 
 BATCH_GAMES = 32_768  # few enough for the processor's last cache, and enough to hide Python's share
 _REFUSALS = {
@@ -109,6 +111,7 @@ class Setup:
     coverage: Coverage | None = None
     only_describes: bool = False
     paired_luck: bool = False
+    seconds: Mapping[str, float] = dataclasses.field(default_factory=dict)  # by action, as given with --pace
 
     def __post_init__(self) -> None:
         if not (learned := self._learned):
@@ -184,6 +187,7 @@ class Setup:
             "players": [{"name": player.name, "strategy": player.policy.identity} for player in self.players],
             "seed": self.seed,
             **({"paired_luck": True} if self.paired_luck else {}),
+            **({"pace": dict(self.seconds)} if self.seconds else {}),
             # A user's `prepare` may read a file.
             **({"prepared": digest(bytes(self.rules.prepared).hex())} if self.game.origin else {}),
         }
@@ -231,7 +235,8 @@ class Setup:
             specs.pop()
         seats = {"strategies": specs, "players": len(self.players)}
         luck = {"paired_luck": True} if self.paired_luck else {}
-        return {"game": self.game.spec, **seats, "rules": self.rules.given, "seed": self.seed, **luck}
+        pace = {"pace": dict(self.seconds)} if self.seconds else {}
+        return {"game": self.game.spec, **seats, "rules": self.rules.given, "seed": self.seed, **luck, **pace}
 
     def run_command(self, games: int | None = None) -> str:
         """The `montecard run` that plays these games."""
@@ -255,19 +260,26 @@ class Setup:
         return [places[player] for player in range(len(self.players))]
 
     def batches(
-        self, first_block: int, blocks: int, events: Sequence[Event] = (), leads: bool = False
+        self, first_block: int, blocks: int, events: Sequence[Event] = (), leads: bool = False, timed: bool = False
     ) -> Iterator[Outcomes]:
         """The games of some blocks, in batches of whole blocks. No blocks give one empty batch."""
         size, step = self.games_per_block, BATCH_GAMES // self.games_per_block // (64 if events else 1)
         for first in range(first_block, first_block + max(blocks, 1), step):
-            yield self.play(first * size, min(step, first_block + blocks - first) * size, events, leads)
+            yield self.play(first * size, min(step, first_block + blocks - first) * size, events, leads, timed=timed)
 
     def play(
-        self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False, hints: bool = True
+        self,
+        first_game: int,
+        games: int,
+        events: Sequence[Event] = (),
+        leads: bool = False,
+        hints: bool = True,
+        timed: bool = False,
     ) -> Outcomes:
         """Plays some games. If one fails, the error lays the `blame`, and with `hints` says how to see more."""
+        pace = [round(each * TICKS_A_SECOND) for each in pace_of(self.game, self.seconds).values()] if timed else ()
         try:
-            outcomes = self.match.play(first_game, games, events, leads)
+            outcomes = self.match.play(first_game, games, events, leads, pace)
         except PlayError as error:
             message = f"{self.blame(error)}\n{self._hint(error)}" if hints else self.blame(error)
             explained = PlayError(message, error.game_index, error.seat, error.player)
@@ -304,7 +316,8 @@ class Setup:
     def _hint(self, error: PlayError) -> str:
         if self.game.origin and not self.game.events:
             return f"To look for other faults: {check_command(self.game)}"
-        return f"To see that game: {ReplayRequest(**self.table, game_index=error.game_index).command}"
+        table = {name: value for name, value in self.table.items() if name != "pace"}
+        return f"To see that game: {ReplayRequest(**table, game_index=error.game_index).command}"
 
     def blame(self, error: PlayError) -> str:
         """A message that says whether the game or a player made the match fail, and at which line."""
@@ -343,6 +356,13 @@ def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -
         "stand_ins": {option.name: option.stand_in for setup in every for option in setup.rules.stand_ins},
         "seed": first.seed,
     }
+    if MINUTES not in first.game.metrics:
+        conditions["pace"] = pace_of(first.game, first.seconds)
+    layers = [(each.name, layer) for setup in every for each in setup.players for layer in each.policy.layers()]
+    if values := {
+        name: dict(own.values) for name, own in reversed(layers) if isinstance(own, TextPolicy) and own.values
+    }:
+        conditions["parameters"] = values
     if untrained := _untrained_in(every):
         conditions["untrained"] = untrained
     if files := {repr(source): source for setup in every for source in setup.rules.files_read}:
@@ -399,6 +419,7 @@ def set_up(
     coverage: Coverage | None = None,
     only_describes: bool = False,
     may_be_faulty: bool = False,
+    pace: Any = None,
 ) -> Setup:
     """Checks a table as users give it. The last strategy fills the remaining seats; with none, `crowd` fills all.
 
@@ -416,4 +437,5 @@ def set_up(
         error = refusal("conflicting_options", message, count=len(given), players=players)
         raise error.blaming("strategies", strategies)
     seated = (*given, *given[-1:] * (players - len(given)))
-    return Setup(settle_rules(game, players, rules), seated, read_seed(seed), (), coverage, only_describes)
+    settled = settle_rules(game, players, rules)
+    return Setup(settled, seated, read_seed(seed), (), coverage, only_describes, seconds=read_pace(game, pace))

@@ -14,6 +14,7 @@ from montecard.sim.loading.registry import find_game, game_names
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
 from montecard.sim.model.options import Option
+from montecard.sim.model.pace import MINUTES, MINUTES_DOC
 from montecard.sim.model.parts import Fact, Seats
 from montecard.sim.parsing.values import format_value
 from montecard.strategies.built_in import strategies_of
@@ -92,6 +93,7 @@ def describe(game: Any) -> GameDescription:
     ]
     common += [(PERSON, person_of(game).doc, dials_of(game)), (CROWD, crowd_doc(game), {})]
     strategies += [_strategy(name, doc, fields) for name, doc, fields in common if name not in strategies_of(game)]
+    metrics = game.metrics | COMMON_METRICS | LEAD_METRICS | {MINUTES: game.metrics.get(MINUTES, MINUTES_DOC)}
     features: list[WordInfo] = [
         {
             "name": word,
@@ -110,9 +112,7 @@ def describe(game: Any) -> GameDescription:
         "features": features,
         "seats": _about_seats(seats_of(game)),
         "facts": _about_seats(facts_of(game)),
-        "metrics": [
-            {"name": name, "about": doc} for name, doc in (game.metrics | COMMON_METRICS | LEAD_METRICS).items()
-        ],
+        "metrics": [{"name": name, "about": doc} for name, doc in metrics.items()],
         "events": [{"name": event.name, "about": event.doc, "fields": dict(event.fields)} for event in game.events],
         "view": _fields(game.view, "view"),
     }

@@ -14,6 +14,7 @@ from montecard.sim.engine.match import metric_names
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
+from montecard.sim.model.pace import MINUTES
 from montecard.strategies.spec_syntax import in_quotes
 from montecard.strategies.text.expressions import Node, parse_expression
 from montecard.strategies.text.tokens import tidy
@@ -35,7 +36,7 @@ _ONE = Node("number", 1.0)
 
 @dataclass(frozen=True)
 class Term:
-    """One mean that an expression needs: of a metric, of an event, or of a player's or seat's win or score.
+    """One mean that an expression needs: of a metric, the minutes, an event, or a player's or seat's win or score.
 
     A player's or seat's `name` is a number. An event's term adds up `value` over the events that meet `condition`.
     `yes_or_no` says that what is added up is a win, a condition, or a metric or field that is declared to be 1 or 0.
@@ -211,6 +212,8 @@ class _MetricReader:
             return self._metric(self.game.length)
         if word in metrics:
             return self._metric(metrics[word])
+        if word == MINUTES:
+            return self._term(Term(MINUTES, MINUTES))
         if word in _SWEPT_ONLY:
             raise refusal(
                 "bad_metric",
@@ -223,7 +226,9 @@ class _MetricReader:
             raise refusal("bad_metric", "{word} needs a seat, as in {word}(0)", word=word)
         if _DOT in word:
             raise refusal("bad_metric", "{word} is a field of an event: write mean({word}) or sum({word})", word=word)
-        raise unknown("metric", word, [*PLAYER_TERMS, "length", *metrics.values(), *SEAT_TERMS], within(self.game.name))
+        raise unknown(
+            "metric", word, [*PLAYER_TERMS, "length", *metrics.values(), MINUTES, *SEAT_TERMS], within(self.game.name)
+        )
 
     def _call(self, node: Node) -> Node:
         name, (first, *rest) = node.value, node.parts

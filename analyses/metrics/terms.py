@@ -22,6 +22,7 @@ from montecard.sim.language import msg
 from montecard.sim.model.events import Event
 from montecard.sim.model.game import Game
 from montecard.sim.model.metrics import LEAD_METRICS
+from montecard.sim.model.pace import MINUTES, TICKS_A_SECOND
 from montecard.strategies.contract import Policy
 from montecard.strategies.crowd.draws import club_count, club_numbers
 
@@ -124,14 +125,19 @@ def needs_leads(terms: Sequence[Term]) -> bool:
     return any(term.kind == "metric" and term.name in LEAD_METRICS for term in terms)
 
 
+def needs_clock(terms: Sequence[Term]) -> bool:
+    """Whether any term needs the games to be timed."""
+    return any(term.kind == MINUTES for term in terms)
+
+
 def events_for(game: Game, terms: Sequence[Term]) -> list[Event]:
     """The kinds of event that some terms need."""
     return [event_named(game, name) for name in dict.fromkeys(term.name for term in terms if term.kind == "event")]
 
 
 def term_games(setup: Setup, terms: Sequence[Term], first: int, blocks: int, leads: bool = False) -> Iterator[Outcomes]:
-    """Plays some blocks in batches, and records any events and leads that the terms need."""
-    return setup.batches(first, blocks, events_for(setup.game, terms), leads or needs_leads(terms))
+    """Plays some blocks in batches, and records any events, leads and time that the terms need."""
+    return setup.batches(first, blocks, events_for(setup.game, terms), leads or needs_leads(terms), needs_clock(terms))
 
 
 def term_rows(
@@ -151,6 +157,8 @@ def game_terms(setup: Setup, terms: Sequence[Term], outcomes: Outcomes) -> np.nd
 def _by_game(setup: Setup, term: Term, outcomes: Outcomes) -> np.ndarray:
     if term.kind == "metric":
         return outcomes.metric(term.name)
+    if term.kind == MINUTES:
+        return outcomes.ticks
     if term.kind == "event":
         return np.bincount(*_event_values(setup, term, outcomes, False), len(outcomes.rows)).astype(np.int64)
     by_seat = outcomes.scores
@@ -174,7 +182,8 @@ def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limit
 def term_scale(setup: Setup, term: Term) -> int:
     """The divisor that turns a term's sum in a block into a value per game."""
     seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
-    return len(setup.players) * seats * (WHOLE_WIN if term.is_win_rate else 1)
+    unit = WHOLE_WIN if term.is_win_rate else 60 * TICKS_A_SECOND if term.kind == MINUTES else 1
+    return len(setup.players) * seats * unit
 
 
 def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -191,6 +200,9 @@ def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> 
             return rows[:, columns.seat_score(term.name)], outcomes.scores
         case "metric":
             return rows[:, columns.metric(term.name)], outcomes.metric(term.name)
+        case "minutes":
+            by_block = outcomes.ticks.reshape(-1, setup.games_per_block).sum(axis=1)
+            return by_block * (len(setup.players) // setup.games_per_block), outcomes.ticks
     return _measure_events(setup, term, outcomes, len(rows))
 
 

@@ -1,13 +1,17 @@
 """The `run` command: plays one set-up many times, for win rates, scores and metrics."""
 
 import itertools
+import math
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from montecard.analyses.commands import RunRequest
 from montecard.analyses.experiment.by_players import by_players, setups_for
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.metrics.expressions import read_expression
+from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.request import Question
 from montecard.analyses.results.play import PlayerRow, RunFigures, RunResult, SeatRow, WinRate, WinsAndScore
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, block_rows, columns_of, is_signed
@@ -16,8 +20,11 @@ from montecard.analyses.stats.means import gap_half_widths, mean_of, metric_mean
 from montecard.analyses.stats.sampling import BlockSample, sample_of
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
+from montecard.sim.model.pace import MINUTES, read_pace
 from montecard.sim.parallel.runner import Played, Runner
 from montecard.sim.parsing.values import read_switch
+
+TIMED_ONE_IN, MOST_TIMED = 10, 10_000  # of a run's games, for its minutes; with --pace, all up to the most
 
 
 @dataclass(frozen=True)
@@ -133,13 +140,28 @@ def play_run(runner: Runner, setup: Setup, games: int) -> RunResult:
     return run_result(sample_of(runner, RunTask(setup), setup.blocks_for(games)), games)
 
 
+def _timed_run(runner: Runner, setup: Setup, games: int) -> RunResult:
+    """A run with its minutes. A clock would slow the quickest players, so only its first games are played with one."""
+    result = play_run(runner, setup, games)
+    if MINUTES in setup.game.metrics or runner.interrupted:
+        return result
+    timed = min(games if setup.seconds else max(games // TIMED_ONE_IN, 2 * setup.games_per_block), games, MOST_TIMED)
+    task = TermTask((setup,), read_expression(setup.game, MINUTES, len(setup.players)), is_kept=False)
+    with suppress(KeyboardInterrupt):
+        moments = Moments(sample_of(runner, task, setup.blocks_for(timed)).tally["blocks"], 1)
+        minutes = mean_of(moments, 0, int(task.scales[0])).interval().within(0.0, math.inf)
+        result["metrics"][MINUTES] = minutes.value
+        result["metric_intervals"][MINUTES] = [minutes.figure()["low"], minutes.figure()["high"]]
+    return result
+
+
 def ask_run(request: RunRequest) -> Question:
     """Checks a run, which then plays the games that were asked for."""
     setups, count = setups_for(request, request.strategies, describes=True), read_games(request.games)
-    if read_switch("paired_luck", request.paired_luck):
-        setups = [replace(setup, paired_luck=True) for setup in setups]
+    seconds, paired_luck = read_pace(setups[0].game, request.pace), read_switch("paired_luck", request.paired_luck)
+    setups = [replace(setup, seconds=seconds, paired_luck=paired_luck) for setup in setups]
 
     def ask(setup: Setup) -> Question:
-        return Question("run", setup.identity, lambda runner: play_run(runner, setup, count))
+        return Question("run", setup.identity, lambda runner: _timed_run(runner, setup, count))
 
     return by_players(request, setups, ask, games=count)

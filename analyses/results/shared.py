@@ -69,6 +69,7 @@ class GameConditions(GameNaming):
     untrained: NotRequired[dict[str, dict[str, list[Any]]]]  # by learned player and rule, the values new to it
     files_read: NotRequired[list[FileRead]]
     flawed_players: NotRequired[dict[str, str]]
+    pace: NotRequired[dict[str, float]]  # by action, the seconds on which any minutes rest
     parameters: NotRequired[dict[str, dict[str, float]]]  # by player, the values of its text rules' parameters
 
 

@@ -22,7 +22,7 @@ from montecard.sim.parsing.values import normalize, read_switch, read_whole
 BUILT_IN = Path(str(resources.files("montecard"))) / "studies"
 KINDS = ("run", "events", "claim", "tournament", "sweep", "tune", "exploit")
 _RETRIALS = ("among", "yardsticks", "also_with")  # where a claim is tried
-SHARED = ("game", "players", "rules", "games", "strategies", "against", "margin", "max_games", *_RETRIALS)
+SHARED = ("game", "players", "rules", "pace", "games", "strategies", "against", "margin", "max_games", *_RETRIALS)
 NEEDS = ("all", "any")
 MOST_CHARTS = 100
 TABLE = "table"  # the placeholder that `among` and `yardsticks` fill

@@ -86,7 +86,7 @@ def as_csv(rows: Rows) -> bytes:
 
 def footnotes(page: Page) -> list[str]:
     """A page's conditions as footnotes for its charts, without the advice on commands, which is of no use there."""
-    return [line.fact if isinstance(line, Advised) else line for line in page.conditions]
+    return list(filter(None, (line.fact if isinstance(line, Advised) else line for line in page.conditions)))
 
 
 def _exhibit(stem: str, chart: Chart, page: Page, formats: Sequence[str]) -> Exhibit:

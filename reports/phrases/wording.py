@@ -2,14 +2,17 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath  # which takes either kind of slash
+from typing import Any, cast
 
+from montecard.analyses.metrics.expressions import parse_metric
 from montecard.analyses.results import PlayedResult, StudyResult
 from montecard.analyses.results.shared import Figure, FileRead, Firing, GameConditions, GameNaming, Values
 from montecard.reports.charts import Axis, Point
 from montecard.reports.numbers import number, percent, span, with_detail
 from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
+from montecard.reports.phrases.grammar import phrase
 from montecard.reports.phrases.lexicon import entry
 from montecard.reports.phrases.names import (
     added_rules,
@@ -23,7 +26,9 @@ from montecard.reports.phrases.names import (
 )
 from montecard.reports.phrases.rules import rule_name
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
+from montecard.sim.model.pace import MINUTES
 from montecard.sim.parsing.values import format_value
+from montecard.strategies.text.expressions import Node
 
 LONGEST_LIST = 15  # of numbers in a setting; a longer one is only counted
 LONGEST_TITLE, WIDE_LETTER = 82, 1.85  # in Latin letters
@@ -156,6 +161,30 @@ def _file_read(source: FileRead) -> str:
     return tr("Read from {file}: {rows:,} rows, and the columns {columns}.", rows=source["rows"], **told)
 
 
+def _shows_minutes(data: PlayedResult) -> bool:
+    result = cast(Mapping[str, Any], data)
+    if data["kind"] == "run":
+        return any(MINUTES in each["metrics"] for each in result.get("by_players", [result]))
+    texts = [result["metric"]] if data["kind"] == "claim" else [each["name"] for each in result.get("measures", ())]
+    return any(Node("word", MINUTES) in parse_metric(text).walk() for text in texts)
+
+
+def _pace(data: PlayedResult) -> Iterator[Advised]:
+    """The line on the pace that a result's minutes assume. A run's charts show none, and so need no footnote."""
+    if not ((pace := data.get("pace")) and _shows_minutes(data)):
+        return
+    if len(set(pace.values())) == 1:
+        said = tr("Minutes assume {seconds:g} seconds for each decision.", seconds=max(pace.values()))
+    else:
+        each = [
+            phrase("{action} {seconds}", action=display_name(data, "action", name), seconds=f"{seconds:g}")
+            for name, seconds in pace.items()
+        ]
+        said = tr("Minutes assume this pace, in seconds: {pace}.", pace=tr(", ").join(each))
+    advice = tr("Give your table's own with --pace {action}=SECONDS.", action=next(iter(pace)))
+    yield Advised("", joined(said, advice)) if data["kind"] == "run" else Advised(said, advice)
+
+
 def conditions(data: PlayedResult, who: str = "") -> list[str]:
     """The lines that say for which table a result holds.
 
@@ -174,6 +203,7 @@ def conditions(data: PlayedResult, who: str = "") -> list[str]:
     return [
         Advised(joined(table, played), tr("The rules as typed: {rules}.", rules=typed) if changed != typed else ""),
         *(_stand_in(data, name, reason) for name, reason in data["stand_ins"].items()),
+        *_pace(data),
         *map(_file_read, data.get("files_read", ())),
         *untrained(data),
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from montecard.sim.kernel.bits import rarely
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import WORD, Record, Row, record_at, whole
+from montecard.sim.kernel.records import WORD, Record, Row, record_at, scratch, whole
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import Action, GridAction
 
@@ -38,17 +39,23 @@ def _action_finder(actions: Sequence[tuple[int, Action]]) -> Callable[[Any, int,
 
 
 @kernel
-def no_clock(pace: int, total: int, view: Any, move: int, moves: Row) -> None:
+def no_clock(job: Any, place: int, view: Any, move: int) -> None:
     """Stands in for a clock in a driver that has none."""
 
 
-def clock_of(game: Game) -> Callable[[int, int, Any, int, Row], None]:
-    """The kernel that adds a move's ticks, from the array at the address `pace`, to the number at `total`."""
+def clock_of(game: Game) -> Callable[[Any, int, Any, int], None]:
+    """The kernel that adds a move's ticks to those of the batch's game at `place`, if the job has a `pace`."""
     # A grid has the most moves, and as the last action it is never listed.
     action_of = _action_finder(sorted(enumerate(game.actions), key=lambda each: isinstance(each[1], GridAction)))
+    move_list = game.move_list
 
     @outlined
-    def time_move(pace: int, total: int, view: Any, move: int, moves: Row) -> None:
-        record_at(Ticks, total).count += record_at(Ticks, pace + WORD * action_of(view, move, moves)).count
+    def ticks_of(pace: int, view: Any, move: int) -> int:
+        return record_at(Ticks, pace + WORD * action_of(view, move, scratch(move_list).moves)).count
+
+    @kernel
+    def time_move(job: Any, place: int, view: Any, move: int) -> None:
+        if rarely(job.pace != 0):
+            record_at(Ticks, job.ticks + WORD * place).count += ticks_of(job.pace, view, move)
 
     return time_move

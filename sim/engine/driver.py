@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from montecard.sim.engine.clock import clock_of, no_clock
 from montecard.sim.kernel.bits import count_bits, either, has_bit, lowest_bit, rarely
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import (
@@ -59,6 +60,8 @@ class DriverJob(Record):
     prepared: int = whole("the address of the state that each game starts from")
     players: Sequence[Chair] = many(Chair, MAX_PLAYERS)
     trace: Trace = nested(Trace)
+    pace: int = whole("if the games are timed, the address of each action's ticks")
+    ticks: int = whole("and the address of each game's total")
 
     game: int = whole("the index of the game being played")
     deciding: int = whole("in a watched game: the player, plus MAX_PLAYERS times the steps that are left")
@@ -211,13 +214,20 @@ def outcome_writer(game: Game) -> Callable[[Workplace, Any, np.ndarray], None]:
 
 
 def build_driver(
-    game: Game, recording: bool, choose: Any = call_program, prepared: np.ndarray | None = None, watched: bool = True
+    game: Game,
+    recording: bool,
+    choose: Any = call_program,
+    prepared: np.ndarray | None = None,
+    watched: bool = True,
+    has_clock: bool = False,
 ) -> Callable[[int, np.ndarray, np.ndarray], int]:
     """Builds the kernel `drive(job_address, rows, leads)`, which plays one game a row and returns a status.
 
     With `recording`, it logs events, and also who is ahead if `leads` has room for one entry for each decision. For a
-    fused (specialised) driver, the strategies in `choose` and the starting state `prepared` are compiled in.
+    fused (specialised) driver, the strategies in `choose` and the starting state `prepared` are compiled in. One that
+    `has_clock` can time the games.
     """
+    time_move = clock_of(game) if has_clock else no_clock
     start, observe, apply, is_legal = game.start, game.observe, game.apply, game.allows
     layout, (new, reset) = game.recording_state if recording else game.state, _opener(game, prepared)
     write_outcome, (before, after_move, at_end) = outcome_writer(game), recorders(game, recording)
@@ -252,6 +262,7 @@ def build_driver(
                 if rarely(not is_legal(state.view, move)):
                     job.seat, job.player, job.move = seat, state.seating[seat], move
                     return BAD_MOVE
+                time_move(job, place, state.view, move)
                 apply(state, move)
                 after_move(job, work, state, leads, row)
 

@@ -4,7 +4,7 @@ import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -41,12 +41,14 @@ class Outcomes:
     """The results of a batch of games, one row each.
 
     `trace` has a row for each event: its code, its game's row, its fields. `counts` has each player's counters.
+    `ticks` has each game's duration, if the games were timed.
     """
 
     rules: Rules
     rows: np.ndarray
     trace: np.ndarray
     counts: list[dict[str, int]]
+    ticks: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     @property
     def scores(self) -> np.ndarray:
@@ -134,10 +136,10 @@ def seat_program(program: CompiledPolicy, chair: Chair) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=64)
-def _driver(game: Game, recording: bool, checked: bool) -> Callable[..., int]:
+def _driver(game: Game, recording: bool, checked: bool, has_clock: bool) -> Callable[..., int]:
     from montecard.sim.compiler.graph import compiled
 
-    return compiled(driver.build_driver(game, recording), checked)
+    return compiled(driver.build_driver(game, recording, has_clock=has_clock), checked)
 
 
 @dataclass(frozen=True)
@@ -156,11 +158,20 @@ class Match:
     checked: bool = False
     _replayed: list[int] = field(default_factory=lambda: [0], init=False, repr=False, compare=False)
 
-    def play(self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False) -> Outcomes:
-        """Plays games, recording at least the given kinds of event, and following the lead if asked. Thread-safe."""
-        outcomes = (
-            self._recorded(first_game, games, events, leads) if events or leads else self._plain(first_game, games)
-        )
+    def play(
+        self, first_game: int, games: int, events: Sequence[Event] = (), leads: bool = False, pace: Sequence[int] = ()
+    ) -> Outcomes:
+        """Plays games, recording at least the given kinds of event, and following the lead if asked. Thread-safe.
+
+        With a `pace`, which has the ticks that each action takes, it times them.
+        """
+        varied = pace if len(set(pace)) > 1 else ()  # an even pace needs no clock
+        if events or leads or varied:
+            outcomes = self._recorded(first_game, games, events, leads, varied)
+        else:
+            outcomes = self._plain(first_game, games)
+        if pace and not varied:
+            outcomes = replace(outcomes, ticks=pace[0] * outcomes.metric("decisions"))
         if users := self.users:
             done = self._replayed[0]
             count = min(max(FIRST_REPLAYED - done, games // ONE_REPLAYED_IN * (done < MOST_REPLAYED)), games)
@@ -181,10 +192,10 @@ class Match:
         users = [program.written_by_user for program in self.programs if program.written_by_user]
         return [*dict.fromkeys(users), *[self.rules.game.spec] * (self.rules.game.uncompiled and not self.uncompiled)]
 
-    def _recorded(self, first: int, games: int, events: Sequence[Event], leads: bool) -> Outcomes:
+    def _recorded(self, first: int, games: int, events: Sequence[Event], leads: bool, pace: Sequence[int]) -> Outcomes:
         capacity = 128 * games + 4096 if events else 0
         while True:
-            outcomes, needed = self._attempt(first, games, events, leads, capacity)
+            outcomes, needed = self._attempt(first, games, events, leads, capacity, pace=pace)
             if needed <= capacity:
                 return outcomes
             capacity = needed
@@ -219,7 +230,14 @@ class Match:
             return None
 
     def _attempt(
-        self, first: int, games: int, events: Sequence[Event], leads: bool, room: int, fused: Any = None
+        self,
+        first: int,
+        games: int,
+        events: Sequence[Event],
+        leads: bool,
+        room: int,
+        fused: Any = None,
+        pace: Sequence[int] = (),
     ) -> tuple[Outcomes, int]:
         game = self.rules.game
         space, job = self._memory.laid_out(bool(fused))
@@ -228,6 +246,9 @@ class Match:
             job.trace.wanted = events[0].code if len(events) == 1 else EVERY_EVENT
             job.trace.rows, job.trace.capacity = trace.ctypes.data, room
         rows = np.empty((games, driver.GAME_METRICS + len(game.metrics) + self.rules.players), np.int64)
+        by_action, ticks = np.array(pace, np.int64), np.zeros(games if pace else 0, np.int64)
+        if pace:
+            job.pace, job.ticks = by_action.ctypes.data, ticks.ctypes.data
 
         try:
             lead_rows = np.empty((game.step_limit + 2 if leads else 0, 2), np.int64)
@@ -236,16 +257,17 @@ class Match:
             error.trace = trace[: job.trace.count]
             raise
         written = job.trace.count if events else 0
-        return Outcomes(self.rules, rows, trace[:written], self._memory.counts(space)), written
+        return Outcomes(self.rules, rows, trace[:written], self._memory.counts(space), ticks), written
 
     def _drive(self, job: DriverJob, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
         game = self.rules.game
+        has_clock = bool(job.pace) or (len(set(game.seconds.values())) > 1 and not recording)  # as `run` will need it
         if fused:
             drive = fused
         elif self.uncompiled:
-            drive = driver.build_driver(game, recording)
+            drive = driver.build_driver(game, recording, has_clock=has_clock)
         else:
-            drive = _driver(game, recording, self.checked or game.is_checked)
+            drive = _driver(game, recording, self.checked or game.is_checked, has_clock)
             drive(address_of(job), rows[:0], leads)  # so that a failure to compile is not blamed on a game
         try:
             with under_way(job, self.programs):

@@ -65,3 +65,12 @@ def test_advice_names_the_card_and_not_its_place(tmp_path):
     result = montecard.advise("rummy111", "casual", position=position, games=20, seed=1, jobs=1)
     assert {row[0] for row in result._page.grids[0].rows} >= {"take the 28", "take the 3", "take the 110"}
     assert "take slot 0" in set(result.options.name)
+
+
+def test_the_rules_of_a_file_are_worded_with_their_parameters(tmp_path):
+    file = tmp_path / "my_tip.strategy"
+    file.write_text("extends threshold\nparam limit = 3\nchallenge when owner == leader and pile >= limit\n")
+    page = advice(file)._page
+    assert (
+        WORDS in page.title and WORDS in page.charts[0].subtitle and page.grids[-1].rows[0][:2] == ["“my tip”", WORDS]
+    )
