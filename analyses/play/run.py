@@ -3,28 +3,27 @@
 import itertools
 import math
 from collections.abc import Hashable
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import cast
 
 from montecard.analyses.commands import RunRequest
 from montecard.analyses.experiment.by_players import by_players, setups_for
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup
-from montecard.analyses.metrics.expressions import read_expression
-from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.request import Question
 from montecard.analyses.results.play import PlayerRow, RunFigures, RunResult, SeatRow, WinRate, WinsAndScore
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, block_rows, columns_of, is_signed
 from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval
 from montecard.analyses.stats.means import gap_half_widths, mean_of, metric_mean, rate_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of
+from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
-from montecard.sim.model.pace import MINUTES, read_pace
+from montecard.sim.model.pace import MINUTES, TICKS_A_SECOND, read_pace
 from montecard.sim.parallel.runner import Played, Runner
 from montecard.sim.parsing.values import read_switch
 
-TIMED_ONE_IN, MOST_TIMED = 10, 10_000  # of a run's games, for its minutes; with --pace, all up to the most
+TIMED_GAMES = 2000  # enough for a game's length to a few seconds
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,13 @@ class RunTask:
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
         for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
-            add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), len(self.setup.players))})
-            self.setup.count_firings(tally, outcomes)
+            self.add(tally, outcomes)
         return tally
+
+    def add(self, tally: Tally, outcomes: Outcomes) -> None:
+        """Adds a batch's sums to a tally."""
+        add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), len(self.setup.players))})
+        self.setup.count_firings(tally, outcomes)
 
     def moments(self, played: Played) -> Moments:
         return Moments(played.tally["blocks"], columns_of(self.setup).width)
@@ -140,16 +143,34 @@ def play_run(runner: Runner, setup: Setup, games: int) -> RunResult:
     return run_result(sample_of(runner, RunTask(setup), setup.blocks_for(games)), games)
 
 
+@dataclass(frozen=True)
+class TimedRunTask(RunTask):
+    """A run that also sums its minutes. A clock slows the quickest players, so only its first games are timed, unless
+    the user has given a pace."""
+
+    @property
+    def key(self) -> str:
+        return digest([super().key, MINUTES])
+
+    def __call__(self, first_block: int, blocks: int) -> Tally:
+        setup, tally = self.setup, Tally()
+        timed = blocks if setup.seconds else min(max(setup.blocks_for(TIMED_GAMES) - first_block, 0), blocks)
+        for outcomes in setup.batches(first_block, timed, timed=True) if timed else ():
+            self.add(tally, outcomes)
+            add_to(tally, {MINUTES: moments_of(outcomes.ticks.reshape(-1, setup.games_per_block).sum(axis=1)[:, None])})
+        if timed < blocks or not blocks:
+            add_to(tally, super().__call__(first_block + timed, blocks - timed))
+        return tally
+
+
 def _timed_run(runner: Runner, setup: Setup, games: int) -> RunResult:
-    """A run with its minutes. A clock would slow the quickest players, so only its first games are played with one."""
-    result = play_run(runner, setup, games)
-    if MINUTES in setup.game.metrics or runner.interrupted:
-        return result
-    timed = min(games if setup.seconds else max(games // TIMED_ONE_IN, 2 * setup.games_per_block), games, MOST_TIMED)
-    task = TermTask((setup,), read_expression(setup.game, MINUTES, len(setup.players)), is_kept=False)
-    with suppress(KeyboardInterrupt):
-        moments = Moments(sample_of(runner, task, setup.blocks_for(timed)).tally["blocks"], 1)
-        minutes = mean_of(moments, 0, int(task.scales[0])).interval().within(0.0, math.inf)
+    """A run with its minutes, unless the game has a metric of that name itself."""
+    if MINUTES in setup.game.metrics:
+        return play_run(runner, setup, games)
+    sample = sample_of(runner, cast(RunTask, TimedRunTask(setup)), setup.blocks_for(games))
+    result, scale = run_result(sample, games), setup.games_per_block * 60 * TICKS_A_SECOND
+    if MINUTES in sample.tally:
+        minutes = mean_of(Moments(sample.tally[MINUTES], 1), 0, scale).interval().within(0.0, math.inf)
         result["metrics"][MINUTES] = minutes.value
         result["metric_intervals"][MINUTES] = [minutes.figure()["low"], minutes.figure()["high"]]
     return result

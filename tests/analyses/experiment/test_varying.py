@@ -65,7 +65,7 @@ def test_a_sweep_plays_each_game_on_the_same_deals(capsys):
     change = second["changes"]["seat_score(1)"]
     assert change["value"] == pytest.approx(2) and change["high"] - change["low"] < 0.1  # unpaired, it would be 0.4
     assert [row["measures"] for row in again(result, capsys)["rows"]] == [first["measures"], second["measures"]]
-    assert "kind.py" in repr(result)
+    assert "Kind raises" in repr(result)
 
 
 def test_a_placeholder_named_game_keeps_its_meaning():
@@ -82,7 +82,7 @@ def test_a_claim_compares_two_games(capsys):
     assert (
         result.verdict == "supported" and row["low"] < 11 / 72 < row["high"]
     )  # 6 ties in 36 are won, and 5 losses tied
-    assert "is higher with kind.py than with dice.py" in " ".join(repr(result).split())
+    assert "is higher with kind than with dice" in " ".join(repr(result).split())
     assert again(result, capsys)["fields"] == [row]
     turned = montecard.claim("dice.py", "random", versus_game="kind.py", versus_rules={"last_seat_bonus": 9}, **asked)
     assert turned.verdict == "refuted" and turned.to_dict()["fields"][0]["baseline"] == 1

@@ -33,7 +33,7 @@ def test_each_move_takes_the_seconds_of_its_action():
         ("rummy111", "place", "turns", {"max_turns": 20}),
     ],
 )
-def test_a_run_with_a_pace_times_all_its_games(game, action, metric, rules):
+def test_a_runs_minutes_are_those_of_its_games(game, action, metric, rules):
     run = montecard.run(game, ["casual", "random"], rules=rules, pace={"decision": 0, action: 60}, games=60, **QUICK)
     assert run.to_dict()["metrics"]["minutes"] == pytest.approx(run.to_dict()["metrics"][metric])
 
@@ -118,3 +118,11 @@ def test_a_study_gives_its_pace_to_every_question(tmp_path):
     (question,) = montecard.study(study, **QUICK).to_dict()["questions"]
     (row,) = question["entries"][0]["versions"][0]["result"]["rows"]
     assert row["measures"]["minutes"]["value"] == pytest.approx(row["measures"]["plays"]["value"])
+
+
+def test_a_long_run_times_its_first_games_however_it_is_split():
+    short, long, shared = (
+        montecard.run("spicy", ["threshold", "honest"], players=3, games=games, seed=1, jobs=jobs).to_dict()["metrics"]
+        for games, jobs in ((2000, 1), (9000, 1), (9000, 2))
+    )
+    assert short["minutes"] == long["minutes"] == shared["minutes"] and short["plays"] != long["plays"]

@@ -36,6 +36,7 @@ def test_each_row_is_the_run_of_that_point():
     for row in sweep("spicy", PILES, players=4, vary={"k": "4:5", "end_depth": [20, 40]}).rows:
         specs, rules = [PILES[0].format(**row["values"]), PILES[1]], {"end_depth": row["values"]["end_depth"]}
         run = montecard.run("spicy", specs, players=4, rules=rules, games=400, seed=1, jobs=1).to_dict()
+        del run["metrics"]["minutes"]  # which a sweep measures only if it is asked to
         assert all(row[key] == run[key] for key in ("games", "rules", "players", "seats", "metrics"))
 
 
