@@ -13,7 +13,7 @@ import montecard
 from benchmarks.measure import ratio_of, report
 from montecard.sim.engine import fusing
 
-SECONDS, ROUNDS = 0.08, 5  # of a trial
+SECONDS, ROUNDS = 0.1, 5  # of a trial
 RULES = {
     "spicy": (
         "threshold but never play when truth < 2 and next.challenge_rate > 0.2",
@@ -67,12 +67,13 @@ def decisions_a_processor_second(game: str, spec: str, games: int) -> float:
 def trial_of(game: str, spec: str) -> partial[float]:
     """A run that takes about SECONDS, and has been compiled."""
     games, took = 600, 0.0
-    for _ in range(3):
-        games = max(round(games * SECONDS / (took or SECONDS)), 600)
+    decisions_a_processor_second(game, spec, games)
+    while took < SECONDS / 2:
+        games = round(games * SECONDS / (took or SECONDS))
         began = time.process_time()
         decisions_a_processor_second(game, spec, games)
         took = time.process_time() - began
-    return partial(decisions_a_processor_second, game, spec, games)
+    return partial(decisions_a_processor_second, game, spec, round(games * SECONDS / took))
 
 
 def share_of_base(game: str, spec: str) -> float:

@@ -61,6 +61,7 @@ from montecard.sim.model.parts import (
     Fact,
     Feature,
     GridAction,
+    GridVariants,
     MoveGrid,
     Seats,
     highest_scores,

@@ -32,6 +32,7 @@ _READERS = (
 )
 SELF_CONTAINED, READERS = frozenset(_SELF_CONTAINED.split()), frozenset(_READERS.split())
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+LOOP, DEEPEST = 5, 12  # for `rough_cost`: the turns of a usual loop, and the calls within calls that are followed
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -141,6 +142,19 @@ def _uses_in(code: CodeType, scope: Mapping[str, Any], imported: dict[str, Any])
         yield Use(
             name, place_in(code.co_filename, step.positions and step.positions.lineno), owner, value, then, undefined
         )
+
+
+@functools.lru_cache(maxsize=4096)
+def rough_cost(function: Any, depth: int = 0) -> int:
+    """A guess at the work in one call: the steps of a function and all that it calls, times LOOP if it loops."""
+    function = plain_function(function)
+    if not isinstance(function, FunctionType) or vars(function).get("compiled_as") == "primitive" or depth > DEEPEST:
+        return 0
+    code, cells = function.__code__, [cell.cell_contents for cell in function.__closure__ or ()]
+    uses = _uses_in(code, function.__globals__ | dict(zip(code.co_freevars, cells, strict=True)), {})
+    called = sum(rough_cost(use.value, depth + 1) for use in uses if callable(use.value))
+    has_loop = any("JUMP_BACKWARD" in step.opname for step in _steps(code))
+    return (len(_steps(code)) + called) * (LOOP if has_loop else 1)
 
 
 class Reach:

@@ -40,19 +40,28 @@ class BaseState(Record):
 
 
 @dataclass(frozen=True)
+class GridVariants:
+    """Some features of a grid's moves that depend only on the move and on `number(view)`, which counts from 0.
+
+    `views()` gives a view for each number.
+    """
+
+    features: Sequence[str]
+    number: Callable[[Any], int]
+    views: Callable[[], Sequence[Any]]
+
+
+@dataclass(frozen=True)
 class MoveGrid:
     """Describes a built-in action whose legal moves are `GRID_SIDE * row + column` for all pairs, in rising order.
 
-    `rows(view)` and `columns(view)` give bit sets, and `rows` is empty exactly when the action has no legal move. The
-    `fixed` features depend only on the move and on `variant(view)`, a number from 0 up; `views()` gives a view of each
-    variant.
+    `rows(view)` and `columns(view)` give bit sets, and `rows` is empty exactly when the action has no legal move. Each
+    of the `variants` is finer than the one before: its number, modulo that one's count, is that one's number.
     """
 
     rows: Callable[[Any], int]
     columns: Callable[[Any], int]
-    fixed: Sequence[str]
-    variant: Callable[[Any], int]
-    views: Callable[[], Sequence[Any]]
+    variants: Sequence[GridVariants]
 
 
 @kernel
@@ -115,14 +124,14 @@ class Feature(BaseFeature):
     labels: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BulkFeature(Feature):
     """A feature of a move that takes little longer for all the legal moves than for one.
 
     `values(view, moves, count, values)` writes `value(view, moves[i])` to `values[i]`, for moves of one action.
     """
 
-    values: Callable[[Any, Row, int, Row], None] | None = None
+    values: Callable[[Any, Row, int, Row], None]
 
 
 class FieldFeature(Feature):
@@ -135,11 +144,11 @@ class Fact(BaseFeature):
     kind, about = "fact", "view, seat"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BulkFact(Fact):
     """A fact that takes little longer for all the seats than for one. `values(view, values)` writes it by seat."""
 
-    values: Callable[[Any, Row], None] | None = None
+    values: Callable[[Any, Row], None]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ import numpy as np
 
 from montecard.sim.compiler.reach import place_of
 from montecard.sim.errors import InputError, quoted, suggestion
+from montecard.sim.kernel.bits import either
+from montecard.sim.kernel.lanes import lanes_in, lanes_of, write_lanes
 from montecard.sim.kernel.marks import kernel, trusted
 from montecard.sim.kernel.records import (
     Record,
@@ -28,6 +30,7 @@ from montecard.sim.kernel.records import (
 )
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
+from montecard.sim.model.parts import GRID_SIDE
 from montecard.sim.model.programs import FAILED, Nothing
 from montecard.sim.parsing.values import normalize, read_switch
 from montecard.strategies.contract import generated, settle_params
@@ -40,6 +43,7 @@ MEMORY_LENGTH = 256
 MAX_MEMORY_BYTES = 1_000_000
 LARGEST_WHOLE = 2**63 - 1
 MOST_BYTES_ON_STACK = 128 * 1024
+NO_COLUMNS = lanes_of([0] * GRID_SIDE, np.int32)
 
 
 class PlainMemory(Record):
@@ -119,6 +123,11 @@ def _append(copies: Any, moves: Row, count: int) -> None:
     copies.count += count
 
 
+@kernel
+def _note_grid(seen: Any, rows: int, columns: int) -> None:
+    write_lanes(seen._columns, 0, either(lanes_in(rows, GRID_SIDE), columns, NO_COLUMNS))
+
+
 @functools.lru_cache(maxsize=64)
 def _copies(game: Game) -> tuple[type[Any], Callable[[Any, Any], None]]:
     """The record of what users' code may touch, and the kernel that fills it. The compiler drops what is not read."""
@@ -127,10 +136,13 @@ def _copies(game: Game) -> tuple[type[Any], Callable[[Any, Any], None]]:
     for number, action in enumerate(game.actions):
         names[f"list_{number}"] = action.moves
         lines += [f"seen._count_{number} = count = list_{number}(view, seen._moves_{number})"]
-        lines += [f"if count: append(copies, seen._moves_{number}, count)"]
+        if number == 0 and game.built_in:  # its listers are quicker than a copy
+            lines += ["copies.count = list_0(view, copies.moves)"]
+        else:
+            lines += [f"if count: append(copies, seen._moves_{number}, count)"]
     if grid := grid_of(game):
-        names |= {"rows": grid[1].rows, "columns": grid[1].columns}
-        lines += ["seen._rows, seen._columns = rows(view), columns(view)"]
+        names |= {"rows": grid[1].rows, "columns": grid[1].columns, "note_grid": _note_grid}
+        lines += ["note_grid(seen, rows(view), columns(view))"]
     lines += [f"seen._has_grid = {int(bool(grid))}"]
     if not game.actions:
         lines += ["copies.count = legal_moves(view, copies.moves)"]

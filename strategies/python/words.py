@@ -8,12 +8,12 @@ from typing import Any
 
 from montecard.sim.compiler.reach import Reach
 from montecard.sim.errors import InputError, suggestion
-from montecard.sim.kernel.bits import rarely
+from montecard.sim.kernel.bits import has_bit, rarely
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Row, record_type, whole, wholes
 from montecard.sim.loading.registry import game_in_play
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import GRID_SIDE, Feature, in_grid
+from montecard.sim.model.parts import GRID_SIDE, Feature
 from montecard.strategies.contract import generated
 from montecard.strategies.text.steps import grid_of
 from montecard.strategies.text.vocabulary import actions_of, features_of, labels_of, word_for
@@ -29,7 +29,8 @@ _IS_IN_GRID = f"(in_grid(view, move) if view._has_grid else {_IS_LISTED})"
 @functools.lru_cache(maxsize=64)
 def users_view(game: Game) -> type[Any]:
     """The copy of the view that users' code gets. It also has each action's legal moves, and the sets of a grid."""
-    listing = {"_place": whole("where the last move that was looked up lies"), "_rows": whole(), "_columns": whole()}
+    listing = {"_place": whole("where the last move that was looked up lies")}
+    listing["_columns"] = wholes(GRID_SIDE, "by row of a grid, the set of its legal columns", bits=32)
     listing["_has_grid"] = whole("0 under house rules, where the game's words still serve")
     for action in range(len(game.actions)):
         listing |= {f"_count_{action}": whole(), f"_moves_{action}": wholes(max(game.max_moves, 2))}
@@ -53,7 +54,7 @@ def _is_listed(view: Any, moves: Row, count: int, move: int) -> bool:
 def _is_in_grid(view: Any, move: Any) -> bool:
     if move is None or not 0 <= move < GRID_SIDE * GRID_SIDE or move != int(move):
         return False
-    return in_grid(view._rows, view._columns, int(move))
+    return has_bit(view._columns[int(move) // GRID_SIDE], int(move) % GRID_SIDE)
 
 
 def _moves_of(action: int) -> Callable[[Any], Row]:

@@ -3,13 +3,13 @@
 import functools
 import re
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from montecard.sim.kernel.bits import lowest_bit
+from montecard.sim.kernel.bits import has_bit
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import WORD, address_of, nested, real, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream, uniform
@@ -18,9 +18,18 @@ from montecard.sim.model.programs import FAILED, Nothing, ask
 from montecard.strategies.contract import Strategy, generated
 from montecard.strategies.text import steps
 from montecard.strategies.text.interpreter import encode, interpreter_of
-from montecard.strategies.text.ranking import MOST_RANKS, RANKED, ranker_of, ranking, ranks_needed
+from montecard.strategies.text.ranking import (
+    MOST_RANKS,
+    RANKED,
+    ranking,
+    ranking_kernels,
+    ranking_record,
+    ranks_needed,
+    variants_needed,
+)
 from montecard.strategies.text.rules import TextRule
-from montecard.strategies.text.translate import Shape, split_condition, translate, translate_ranked
+from montecard.strategies.text.stages import guard_and_test
+from montecard.strategies.text.translate import Shape, translate, translate_ranked, worth_remembering
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
 # These keep the wait for the compiler to a few seconds. Rules that share a table count as one.
@@ -33,6 +42,7 @@ def choose(view, params, memory, rng):
     work = params.work
     {ask_first}
     {none_struck}
+    {none_known}
     {open_lists}
     count = {rules}
     {count_ranked}
@@ -50,18 +60,19 @@ _COUNT_RANKED = """\
 if count == RANKED:{ask_ahead}
         count = keep_only(view, work)"""
 # Whether the best moves are one or several is a branch that is often mispredicted. A base that is compiled in, and has
-# neither remembered nor drawn anything, can be asked without a trace. If it agrees, the answer is the same either way.
+# neither remembered nor drawn anything, can be asked without a trace, so the answer is the same either way.
 _ASK_AHEAD = """
         position = rng.position
         move = base(view, params.base, memory, rng)
-        if rng.position == position and is_best(view, work, move):
-            return move
+        if rng.position == position:
+            return break_ranked_tie(view, work, move, rng)
         rng.position = position"""
 _CHECK_TIED = "if count == RANKED:\n        return break_ranked_tie(view, work, move, rng)"
 _CHECK_STRUCK = """\
 if work.struck:
-        {list_grid}
+        {list_struck}
         if {struck}:
+            {list_opened}
             return any_left(view, work, {opened}, rng)"""
 
 
@@ -96,11 +107,14 @@ def assemble(
     With `asks_first` the base is asked at every decision, and not only when the rules leave a choice.
     """
     groups = _compiled_groups(game, rules)
-    unranked = [group.rules[0] for group in groups if not group.ranks]
-    alone = translate(game, unranked)
+    listing = [group.rules[0] for group in groups if group.rules[0].never or not group.ranks]
+    remembered = worth_remembering(game, [group.rules[0] for group in groups])
     shapes, parts = [], [bytes(steps.steps_of(game).work.nbytes)]  # after the first, each begins with a rule's firings
     for group in groups:
-        shape, numbers = translate_ranked(game, group.rules) if group.ranks else next(alone)
+        if group.ranks:
+            shape, numbers = translate_ranked(game, group.rules, variants_needed(game, group.rules), remembered)
+        else:
+            shape, numbers = translate(game, group.rules[0], remembered)
         shapes.append(shape)
         filling = (values[node.value] if node.kind == "param" else node.value for node in numbers)
         parts += [bytes(WORD)] * len(group.rules)
@@ -108,7 +122,7 @@ def assemble(
     rest = [encode(game, rule, values) for rule in rules[len(parts) - 1 :]]
 
     numbers_of = {action: number for number, action in enumerate(actions_of(game))}
-    opened = tuple(sorted({numbers_of[rule.action] for rule in [*unranked, *rules[len(parts) - 1 :]]}))
+    opened = tuple(sorted({numbers_of[rule.action] for rule in [*listing, *rules[len(parts) - 1 :]]}))
     struck = tuple(sorted({numbers_of[rule.action] for rule in rules if rule.never}))
     made = _kernel(game, tuple(shapes), sum(map(len, rest)), opened, struck, base, asks_first)
     return Assembly(made, b"".join(parts + rest), list(accumulate(map(len, parts + rest)))[:-1])
@@ -125,15 +139,15 @@ def _compiled_groups(game: Game, rules: Sequence[TextRule]) -> list[_Group]:
     groups, terms, struck, is_open = list[_Group](), 0, set[str](), False
     for rule in rules:
         ranks = 0 if rule.action in struck else ranks_needed(game, rule)
-        guard = split_condition(game, rule.condition)[0]
-        if ranks and is_open and not guard and groups[-1].ranks + ranks <= MOST_RANKS:
+        guard = guard_and_test(game, rule.condition)[0]
+        if ranks and is_open and not (guard or rule.never) and groups[-1].ranks + ranks <= MOST_RANKS:
             groups[-1] = _Group([*groups[-1].rules, rule], groups[-1].ranks + ranks)
             continue
         terms += sum(1 for _ in ((node for part in guard for node in part.walk()) if ranks else rule.nodes))
         if len(groups) == MOST_RULES_COMPILED or terms > MOST_TERMS_COMPILED:
             return groups[:FIRST_RULES_COMPILED]
         groups.append(_Group([rule], ranks))
-        is_open = bool(ranks) and not guard
+        is_open = bool(ranks) and not (guard or rule.never)
         struck |= {rule.action} if rule.never else set()
     return groups
 
@@ -143,33 +157,31 @@ def _names(game: Game) -> dict[str, Any]:
     """All that generated code can reach, but for the features."""
     own = steps.steps_of(game)
     functions = (
-        *(steps.real, steps.divisor, steps.batch_end, steps.keep_all, steps.keep_if_best, steps.is_struck),
-        *(steps.break_tie, own.strike_all, own.strike_kept, own.any_left, address_of, ask, lowest_bit, uniform),
+        *(steps.real, steps.divisor, steps.remember, steps.grid_move, steps.keep_all, steps.keep_if_best),
+        *(steps.is_struck, steps.break_tie, own.strike_all, own.strike_kept, own.any_left),
+        *(address_of, ask, has_bit, uniform),
     )
-    grid = steps.grid_of(game)
     return {
-        **({**vars(ranker_of(game)), "grid_rows": grid[1].rows} if grid else {}),
-        "list_grid": own.list_grid,
         "RANKED": RANKED,
         "LOWEST": steps.LOWEST,
         "FAILED": FAILED,
         **{function.__name__: function for function in functions},
         **{f"open_{number}": opener for number, opener in enumerate(own.openers)},
+        **{f"list_{number}": lister for number, lister in enumerate(own.listers)},
+        **(ranking_kernels(game) if steps.grid_of(game) else {}),
     }
 
 
 @functools.lru_cache(maxsize=256)
-def _rule_record(game: Game, numbers: int, ranked: int) -> type[Any]:
+def _rule_record(game: Game, numbers: int, ranked: int, variants: int) -> type[Any]:
     fields = {"fired": wholes(ranked) if ranked else whole(), **{f"number_{place}": real() for place in range(numbers)}}
-    return record_type("Own", fields | ({"ranking": nested(ranker_of(game).layout)} if ranked else {}))
+    return record_type("Own", fields | ({"ranking": nested(ranking_record(game, variants))} if ranked else {}))
 
 
 @functools.lru_cache(maxsize=4096)
 def _rule_function(game: Game, source: str) -> Callable[..., int]:
-    features = features_of(game)
-    used = {
-        f"feature_{each}": features[features.word(int(each))].value for each in re.findall(r"feature_(\d+)", source)
-    }
+    features, named = features_of(game), re.findall(r"(\w+)_of_(\d+)", source)
+    used = {f"{part}_of_{number}": getattr(features[features.word(int(number))], part) for part, number in named}
     return kernel(generated(source, _names(game) | used))
 
 
@@ -186,48 +198,59 @@ def _kernel(
     names, fields, calls = dict(_names(game)), {"work": nested(steps.steps_of(game).work)}, []
     for place, shape in enumerate(shapes):
         names[f"rule_{place}"] = _rule_function(game, shape.source)
-        fields[f"own_{place}"] = nested(_rule_record(game, shape.numbers, shape.ranked))
+        fields[f"own_{place}"] = nested(_rule_record(game, shape.numbers, shape.ranked, shape.variants))
         calls.append(f"rule_{place}(view, work, params.own_{place}, rng)")
-    has_grid = (steps.grid_of(game) or [None])[0] in opened
     if interpreted_bytes:
-        names["interpret"] = _after_listing(game) if has_grid else interpreter_of(game)
+        names["interpret"] = _after_listing(game, opened)
         fields["rest"] = nested(record_type("Rest", {"words": wholes(interpreted_bytes // WORD)}))
         calls.append(f"interpret(view, work, address_of(params.rest), {interpreted_bytes}, rng)")
     inlined = base if base and _code_size(base.choose, set()) <= MOST_CODE_INLINED else None
     if inlined:
         # The base's parameters lie just behind the rules', and its memory is all the memory.
         names["base"], fields["base"] = inlined.choose, nested(inlined.params)
-    check_struck = _CHECK_STRUCK.format(
-        list_grid="list_grid(view, work)" if has_grid else "",
-        struck=" or ".join(f"is_struck(work.lists[{action}], move)" for action in struck),
-        opened=sum(1 << action for action in opened),
-    )
     asking = "move = base(view, params.base, memory, rng)" if inlined else "move = ask(work.base, view, memory, 0, rng)"
-    is_ranked = any(shape.ranked for shape in shapes)
+    is_ranked = any("best_ranked" in shape.source for shape in shapes)
     asks_ahead = bool(inlined and inlined.memory is Nothing and not asks_first)
     source = _CHOOSE.format(
         count_ranked=_COUNT_RANKED.format(ask_ahead=_ASK_AHEAD * asks_ahead) * is_ranked,
+        none_known="work.known = 0" if any("work.known" in shape.source for shape in shapes) else "",
         none_struck="work.struck = 0" if struck else "",
         open_lists="\n    ".join(f"open_{action}(view, work)" for action in opened),
         rules=" or ".join(calls),
         ask_first=asking + _CHECK_FAILED if asks_first else "",
         ask_last="" if asks_first else asking,
         check_tied=_CHECK_TIED * is_ranked,
-        check_struck=check_struck if struck else "",
+        check_struck=_check_struck(game, opened, struck) if struck else "",
     )
     layouts = (game.view, record_type("Rules", fields), inlined.memory if inlined else Nothing, Stream)
     return RuleKernel(game, generated(source, names), layouts)
 
 
-def _after_listing(game: Game) -> Callable[..., int]:
-    interpret, list_grid = interpreter_of(game), steps.steps_of(game).list_grid
+def _listing(actions: Iterable[int]) -> str:
+    return "; ".join(f"list_{action}(view, work)" for action in actions)
 
-    @kernel
-    def list_and_interpret(view: Any, work: Any, at: int, length: int, rng: Stream) -> int:
-        list_grid(view, work)
-        return interpret(view, work, at, length, rng)
 
-    return list_and_interpret
+def _check_struck(game: Game, opened: tuple[int, ...], struck: tuple[int, ...]) -> str:
+    grid = (steps.grid_of(game) or [None])[0]
+    tests = (
+        "is_struck_in_grid(view, work, move)" if action == grid else f"is_struck(work.lists[{action}], move)"
+        for action in struck
+    )
+    return _CHECK_STRUCK.format(
+        list_struck=_listing(action for action in struck if action != grid),
+        struck=" or ".join(tests),
+        list_opened=_listing(opened),
+        opened=sum(1 << action for action in opened),
+    )
+
+
+def _after_listing(game: Game, opened: tuple[int, ...]) -> Callable[..., int]:
+    lines = [
+        "def rest(view, work, at, length, rng):",
+        _listing(opened),
+        "return interpret(view, work, at, length, rng)",
+    ]
+    return kernel(generated("\n    ".join(lines), _names(game) | {"interpret": interpreter_of(game)}))
 
 
 def _code_size(function: Any, seen: set[Any]) -> int:

@@ -19,8 +19,8 @@ from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
 from montecard.strategies.text.seats import seat_reader, seats_of
+from montecard.strategies.text.stages import guard_and_test, with_draws
 from montecard.strategies.text.steps import LOWEST, action_lister, break_tie, divisor, is_struck, keep_if_best, steps_of
-from montecard.strategies.text.translate import split_condition
 from montecard.strategies.text.vocabulary import Features, actions_of, features_of
 
 FEATURE, BOUND, NUMBER, DRAW = range(4)  # these push a value; BOUND compares a feature with a number
@@ -69,17 +69,18 @@ def _operation(code: int, index: int = 0, outcomes: int = 0, skip: int = 0, numb
 def encode(game: Game, rule: TextRule, values: Mapping[str, float]) -> bytes:
     """A rule as the bytes that the interpreter runs."""
     encoder = _Encoder(features_of(game), values)
-    code = [encoder.joined(AND, parts) if parts else b"" for parts in split_condition(game, rule.condition)]
-    code.append(encoder.code(rule.preference) if rule.preference else b"")
+    condition, preference, draws = with_draws(rule)
+    code = [encoder.joined(AND, parts) if parts else b"" for parts in guard_and_test(game, condition)]
+    code.append(encoder.code(preference) if preference else b"")
     action = list(actions_of(game)).index(rule.action)
-    return struct.pack("7q", 0, action, rule.never, encoder.draws, *map(len, code)) + b"".join(code)
+    return struct.pack("7q", 0, action, rule.never, draws, *map(len, code)) + b"".join(code)
 
 
 class _Encoder:
     """Turns an expression's tree into operations for the stack machine."""
 
     def __init__(self, features: Features, values: Mapping[str, float]) -> None:
-        self.features, self.values, self.draws = features, values, 0
+        self.features, self.values = features, values
 
     def joined(self, code: int, parts: Sequence[Node]) -> bytes:
         """The operations that join `parts` by AND or OR. They leave 0 for false, and any other number for true."""
@@ -93,9 +94,8 @@ class _Encoder:
             return _operation(FEATURE, self.features.number(node.parts[0].value), number=-1.0)
         if not node.parts:
             return _operation(NUMBER, number=self.values[node.value] if node.kind == "param" else node.value)
-        if node[:2] == ("call", "chance"):
-            self.draws += 1
-            return _operation(DRAW, self.draws - 1) + self.code(node.parts[0]) + _operation(COMPARE, 0, LESS)
+        if node.kind == "draw":
+            return _operation(DRAW, node.value) + self.code(node.parts[0]) + _operation(COMPARE, 0, LESS)
         if node.kind in ("and", "or"):
             return self.joined(_CODES[node.kind], node.parts) + _operation(TRUTH)
         if node.kind == "compare" and [part.kind for part in node.parts] == ["feature", "number"]:

@@ -3,12 +3,15 @@
 import functools
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.kernel.bits import either, has_bit, lowest_bit, without_lowest
+from montecard.sim.kernel.lanes import larger
 from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.records import Record, Row, reals, unwritten
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import BaseFeature, Fact, Feature, Seats, left_of, seats_to
+from montecard.sim.model.parts import MAX_PLAYERS, BaseFeature, BulkFact, Fact, Feature, Seats, left_of, seats_to
 from montecard.strategies.contract import generated
 
 ME, SCORE = "me", "score"
@@ -30,26 +33,43 @@ _SEATS = (
 _OFFSET = Fact("offset", "seats from you to it, clockwise: 1 is your left neighbour", seats_to)
 
 
+class _BySeat(Record):
+    """A fact's value for each seat."""
+
+    values: Row = reals(MAX_PLAYERS)
+
+
+def _reader(fact: Fact) -> tuple[Callable[..., None], Callable[..., float]]:
+    """The kernels `prepare(view, ready)` and `read(view, seat, ready)`, which read a fact about several seats."""
+    value = fact.value
+    if isinstance(fact, BulkFact):
+        return fact.values, kernel(lambda view, seat, ready: ready[seat])
+    return kernel(lambda view, ready: None), kernel(lambda view, seat, ready: value(view, seat))
+
+
 def _standings(game: Game) -> tuple[tuple[Seats, ...], tuple[Fact, ...]]:
     """The words that follow from a game's `score`, if it has one."""
-    scores = [fact.value for fact in game.facts if fact.name == SCORE and not fact.actions]
+    scores = [fact for fact in game.facts if fact.name == SCORE and not fact.actions]
     if not scores:
         return (), ()
-    score, sign = scores[0], game.score_sign
+    (prepare, score), sign = _reader(scores[0]), game.score_sign
 
-    @outlined
+    @kernel
     def best(view: Any, direction: int) -> int:
-        seats, most = 0, -math.inf
+        seats, most, ready = 0, -math.inf, unwritten(_BySeat).values
+        prepare(view, ready)
         for seat in range(view.players):
-            value = direction * score(view, seat) * 1.0
-            seats, most = either(value > most, 0, seats) | int(value >= most) << seat, max(most, value)
+            value = direction * score(view, seat, ready) * 1.0
+            seats, most = either(value > most, 0, seats) | int(value >= most) << seat, larger(most, value)
         return seats
 
     @outlined
     def rank(view: Any, seat: int) -> int:
-        own, better = sign * score(view, seat), 0
+        ready = unwritten(_BySeat).values
+        prepare(view, ready)
+        own, better = sign * score(view, seat, ready), 0
         for other in range(view.players):
-            better += sign * score(view, other) > own
+            better += sign * score(view, other, ready) > own
         return better + 1
 
     return (
@@ -111,6 +131,7 @@ def seat_words(game: Game) -> dict[str, tuple[int, str, str]]:
 @kernel
 def _considered(view: Any, seats: int, way: int) -> int:
     """The seats, or just the first of them clockwise from the mover's left."""
+    seats &= _everyone(view)
     later = seats & -(2 << view.seat)
     first = either(later != 0, later, seats)
     return either(way == FIRST, first & -first, seats)
@@ -121,17 +142,33 @@ def _joined(way: int, is_first: bool, so_far: float, value: float) -> float:
     return value if is_first else max(so_far, value) if way == HIGHEST else min(so_far, value)
 
 
-_VALUE = """\
-def value({arguments}):
-    seats = left = considered(view, {members} & everyone(view), {way})
-    result = 0.0
+_OVER_SEATS = """\
+def over({arguments}, seats):
+    left, result = seats, 0.0
+    {prepare}
     while left:
         seat = lowest_bit(left)
         result, left = joined({way}, left == seats, result, {fact} * 1.0), without_lowest(left)
     return result
 """
-_NAMES = {"considered": _considered, "joined": _joined, "everyone": _everyone}
-_NAMES |= {"lowest_bit": lowest_bit, "without_lowest": without_lowest}
+_OF_ONE_SEAT = """\
+def over({arguments}, seats):
+    seat = lowest_bit(seats)
+    return {fact} * 1.0 if seats else 0.0
+"""
+_PREPARE = "ready = unwritten(BySeat).values; all_at_once(view, ready)"
+_NAMES: dict[str, Any] = {"joined": _joined, "lowest_bit": lowest_bit, "without_lowest": without_lowest}
+_NAMES |= {"unwritten": unwritten, "BySeat": _BySeat}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeatFeature(Feature):
+    """A fact about some seats. Where those are the same for every move, `seats(view)` gives them, and the feature of a
+    move is `over(view, move, seats)`.
+    """
+
+    seats: Callable[[Any], int] | None
+    over: Callable[..., float]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -140,14 +177,19 @@ def seat_feature(game: Game, word: str) -> Feature:
     way, who, name = seat_words(game)[word]
     seats, fact = seats_of(game)[who], all_facts(game)[name]
     actions = [each for each in fact.actions or seats.actions if each in (seats.actions or fact.actions)]
-    source = _VALUE.format(
-        arguments="view, move" if actions else "view",
-        members=f"members({seats.arguments})",
+    arguments, at_once = "view, move" if actions else "view", fact.values if isinstance(fact, BulkFact) else None
+    source = (_OF_ONE_SEAT if way == FIRST else _OVER_SEATS).format(
+        arguments=arguments,
         way=way,
-        fact=f"fact({fact.arguments})",
+        prepare=_PREPARE if at_once else "",
+        fact="ready[seat]" if at_once and way != FIRST else f"fact({fact.arguments})",
     )
-    value = kernel(generated(source, _NAMES | {"members": seats.value, "fact": fact.value}))
-    return Feature(name, fact.doc, value, actions)
+    over = kernel(generated(source, _NAMES | {"fact": fact.value, "all_at_once": at_once}))
+    source = f"def among({seats.arguments}): return considered(view, members({seats.arguments}), {way})"
+    among = kernel(generated(source, {"considered": _considered, "members": seats.value}))
+    source = f"def value({arguments}): return over({arguments}, among({seats.arguments}))"
+    value = kernel(generated(source, {"over": over, "among": among}))
+    return SeatFeature(name, fact.doc, value, actions, seats=None if seats.actions else among, over=over)
 
 
 def _by_number(arguments: str, words: list[BaseFeature]) -> Callable[..., Any]:
@@ -163,12 +205,18 @@ def _by_number(arguments: str, words: list[BaseFeature]) -> Callable[..., Any]:
 def seat_reader(game: Game) -> Callable[[Any, int, int], float]:
     """The kernel `read(view, move, the place of a word in seat_words)`, for a game that has any."""
     ways, count = len(WAYS), len(seats_of(game))
-    source = _VALUE.format(
+    members = _by_number("view, move", list(seats_of(game).values()))
+    fact = _by_number("view, seat, move", list(all_facts(game).values()))
+    source = _OVER_SEATS.format(
         arguments="view, move, number",
-        members=f"members(view, move, number // {ways} % {count})",
+        prepare="",
         way=f"number % {ways}",
         fact=f"fact(view, seat, move, number // {ways * count})",
     )
-    members = _by_number("view, move", list(seats_of(game).values()))
-    fact = _by_number("view, seat, move", list(all_facts(game).values()))
-    return outlined(generated(source, _NAMES | {"members": members, "fact": fact}))
+    over = kernel(generated(source, _NAMES | {"fact": fact}))
+
+    @outlined
+    def read(view: Any, move: int, number: int) -> float:
+        return over(view, move, number, _considered(view, members(view, move, number // ways % count), number % ways))
+
+    return read

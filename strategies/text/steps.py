@@ -6,19 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from montecard.sim.kernel.bits import count_bits, either, has_bit, rarely
+from montecard.sim.kernel.bits import either, rarely
+from montecard.sim.kernel.lanes import larger
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import Row, blank, many, nested, reals, record_type, whole, wholes
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.game import Game
-from montecard.sim.model.parts import GridAction, MoveGrid
+from montecard.sim.model.parts import GRID_SIDE, GridAction, MoveGrid
 from montecard.sim.model.programs import FAILED, Link
+from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import MAX_DEPTH
 from montecard.strategies.text.tokens import MAX_TOKENS
 
 LOWEST = -math.inf
-SAVED_FEATURES = 3
-BATCH = 62  # moves whose tests fit the bits of one number
+COLUMNS, REMEMBERED = 3, 8  # features: of a move, worked out ahead of a loop; of the view, kept through a decision
 
 
 @kernel
@@ -46,18 +47,25 @@ def keep_all(work: Any, listed: Any) -> int:
 
 
 @kernel
-def batch_end(start: int, length: int) -> int:
-    """The end index of the next batch of at most BATCH moves, so that one integer holds a bit for each."""
-    return min(start + BATCH, length)
+def remember(work: Any, slot: int, value: float) -> float:
+    """Keeps a feature's value for the rest of the decision, and returns it."""
+    work.values[slot], work.known = value, work.known | 1 << slot
+    return value
+
+
+@kernel
+def grid_move(move: int) -> int:
+    """A move of a grid as it is. The compiler then knows its range, and drops a feature's code for other moves."""
+    return move & GRID_SIDE * GRID_SIDE - 1
 
 
 @kernel
 def keep_if_best(work: Any, count: int, best: float, move: int, score: float) -> tuple[int, float]:
     """Keeps `move` if it ties or beats `best`, and returns the new count and best score. NaN counts as lowest."""
-    score = score if score > LOWEST else LOWEST
+    score = larger(LOWEST, score)
     count = either(score > best, 0, count)
     work.kept[count] = move
-    return count + (score >= best), score if score > best else best
+    return count + (score >= best), larger(best, score)
 
 
 @kernel
@@ -128,50 +136,59 @@ class Steps:
     """One game's kernels for listing moves and striking them out, as a text strategy's rules call them.
 
     `work` is their scratch record. It lies among the compiled parameters, which each worker copies, and is never
-    zeroed. An opener lists an action's moves. A grid's opener only counts them, and `list_grid` lists them if needed.
+    zeroed. By action, an opener counts the legal moves, and a lister lists them if that has not yet been done.
     """
 
     work: type[Any]
     openers: tuple[Callable[[Any, Any], None], ...]
-    list_grid: Callable[[Any, Any], None]
+    listers: tuple[Callable[[Any, Any], None], ...]
     strike_all: Callable[[Any, Any, Any], int]
     strike_kept: Callable[[Any, Any, Any, int], int]
     any_left: Callable[[Any, Any, int, Stream], int]
 
 
-def _opener(number: int, list_moves: Callable[[Any, Row], int]) -> Callable[[Any, Any], None]:
+def _opener_and_lister(game: Game, number: int) -> tuple[Callable[[Any, Any], None], Callable[[Any, Any], None]]:
+    """In a built-in game, counting moves is much quicker than listing them. A user's game lists them at once."""
+    list_moves, move_list = game.actions[number].moves, game.move_list
+
     @kernel
-    def open_list(view: Any, work: Any) -> None:
+    def open_listed(view: Any, work: Any) -> None:
         listed = work.lists[number]
         listed.count = listed.left = list_moves(view, listed.moves)
 
-    return open_list
-
-
-def _grid_opener(number: int, grid: MoveGrid, list_moves: Callable[[Any, Row], int]) -> tuple[Any, Any]:
-    rows, columns = grid.rows, grid.columns
-
     @kernel
-    def count_grid(view: Any, work: Any) -> None:
-        listed = work.lists[number]
-        listed.count = listed.left = work.unlisted = count_bits(rows(view)) * count_bits(columns(view))
+    def open_counted(view: Any, work: Any) -> None:
+        listed = work.lists[number]  # nothing reads the blank list, so the compiler drops it and only counts
+        listed.count = listed.left = list_moves(view, blank(move_list).moves)
+        listed.is_listed = listed.struck_by = 0
 
     @outlined
-    def list_now(view: Any, work: Any) -> None:
-        list_moves(view, work.lists[number].moves)
-        work.unlisted = 0
+    def list_now(view: Any, listed: Any) -> None:
+        list_moves(view, listed.moves)
 
     @kernel
-    def list_grid(view: Any, work: Any) -> None:
-        if work.unlisted:
-            list_now(view, work)
+    def list_once(view: Any, work: Any) -> None:
+        listed = work.lists[number]
+        if not listed.is_listed:
+            list_now(view, listed)
+            listed.is_listed = 1
 
-    return count_grid, list_grid
+    return (open_counted, list_once) if game.built_in else (open_listed, kernel(lambda view, work: None))
 
 
-@kernel
-def _no_grid(view: Any, work: Any) -> None:
-    pass
+def _any_left(game: Game) -> Callable[[Any, Any, int, Stream], int]:
+    """The kernel that picks a random move of those not struck out. `opened` is the set of the listed actions."""
+    lists = [f"work.lists[{action}]" for action in range(len(game.actions))]
+    lines = [
+        f"if not opened & {1 << action}: {each}.left = list_{action}(view, {each}.moves)"
+        for action, each in enumerate(lists)
+    ]
+    lines += [f"pick = below(rng, {' + '.join(f'{each}.left' for each in lists) or 0})"]
+    for each in lists:
+        lines += [f"if pick < {each}.left: return {each}.moves[pick]", f"pick -= {each}.left"]
+    names = {f"list_{number}": action.moves for number, action in enumerate(game.actions)} | {"below": below}
+    source = "\n    ".join(["def any_left(view, work, opened, rng):", *lines, f"return {FAILED}"])
+    return outlined(generated(source, names))
 
 
 def _work_record(game: Game) -> type[Any]:
@@ -179,17 +196,20 @@ def _work_record(game: Game) -> type[Any]:
     listed = {
         "count": whole("the action's legal moves"),
         "left": whole("how many of them, from the first on, are not struck out"),
+        "is_listed": whole("0 while they are only counted"),
+        "struck_by": whole("the address of a table of ranks that struck some out, or 0; those are never listed"),
         "moves": wholes(room),
     }
     work = {
         "base": nested(Link),
         "struck": whole("moves struck out at this decision"),
-        "unlisted": whole("moves of the grid that are counted and not yet listed"),
         "table": whole("the address of the table that ranked the grid's moves"),
         "rank": whole("the highest there"),
         "columns": whole("the set of those that have it"),
+        "known": whole("the set of the `values` that have been worked out at this decision"),
+        "values": reals(REMEMBERED),
         "kept": wholes(room, "the moves that meet the present rule"),
-        **{f"saved_{column}": reals(room, "a feature of each listed move") for column in range(SAVED_FEATURES)},
+        **{f"column_{column}": reals(room, "a feature of each move in a loop") for column in range(COLUMNS)},
         "stack": reals(2 * MAX_DEPTH + 4, "the interpreter's"),
         "draws": reals(MAX_TOKENS // 3, "the interpreter's, one for each `chance` of a rule"),
         "lists": many(record_type("Listed", listed), len(game.actions), "by action"),
@@ -200,7 +220,7 @@ def _work_record(game: Game) -> type[Any]:
 @functools.lru_cache(maxsize=64)
 def steps_of(game: Game) -> Steps:
     """The kernels that a game's text strategies share."""
-    legal_moves, list_action, actions = game.legal_moves, action_lister(game), len(game.actions)
+    legal_moves, actions = game.legal_moves, len(game.actions)
     move_list = game.move_list
 
     @kernel
@@ -222,21 +242,6 @@ def steps_of(game: Game) -> Steps:
         listed.left -= count
         return 1
 
-    @outlined
-    def any_left(view: Any, work: Any, opened: int, rng: Stream) -> int:
-        """A random move of those not struck out. `opened` is the set of actions that have been listed."""
-        left = 0
-        for action in range(actions):
-            listed = work.lists[action]
-            if not has_bit(opened, action):
-                listed.left = list_action(view, action, listed.moves)
-            left += listed.left
-        pick, action = below(rng, left), 0
-        while pick >= work.lists[action].left:
-            pick, action = pick - work.lists[action].left, action + 1
-        return work.lists[action].moves[pick]
-
-    openers, list_grid = [_opener(number, action.moves) for number, action in enumerate(game.actions)], _no_grid
-    if grid := grid_of(game):
-        openers[grid[0]], list_grid = _grid_opener(*grid, game.actions[grid[0]].moves)
-    return Steps(_work_record(game), tuple(openers), list_grid, strike_all, strike_kept, any_left)
+    pairs = [_opener_and_lister(game, number) for number in range(actions)]
+    openers, listers = (tuple(pair[side] for pair in pairs) for side in range(2))
+    return Steps(_work_record(game), openers, listers, strike_all, strike_kept, _any_left(game))

@@ -2,19 +2,35 @@
 
 Nothing that the user typed gets into the source: features and actions go by their place in the game's lists, and each
 number is a field of the rule's record. So rules that differ only in their numbers share their machine code.
+
+The function tests the stages of the condition in turn. The moves are listed when a stage first needs them, and each
+stage sifts those that the one before has left in `work.kept`.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from montecard.sim.model.game import Game
+from montecard.sim.model.parts import BulkFeature
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
-from montecard.strategies.text.steps import SAVED_FEATURES, grid_of
+from montecard.strategies.text.seats import SeatFeature
+from montecard.strategies.text.stages import (
+    QUICK,
+    cheapest_first,
+    cost_of,
+    guard_and_test,
+    is_about_moves,
+    is_grid_action,
+    may_fail,
+    stages_of,
+    with_draws,
+)
+from montecard.strategies.text.steps import COLUMNS, REMEMBERED
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
-_CONDITIONS = ("compare", "and", "or", "not")
+_CONDITIONS = ("compare", "and", "or", "not", "draw")
 
 
 class Shape(NamedTuple):
@@ -23,72 +39,66 @@ class Shape(NamedTuple):
     source: str
     numbers: int
     ranked: int = 0  # how many rules it stands for, if they are in a table
+    variants: int = 0  # the place among the grid's `variants` of those for which that table is made
 
 
-def translate(game: Game, rules: Sequence[TextRule]) -> Iterator[tuple[Shape, list[Node]]]:
-    """Each rule's code, and the numbers and parameters that fill its record.
-
-    A feature that several rules test on an action's moves is worked out by the first of them, and saved for the rest.
-    """
-    tested = [{(rule.action, word) for word in _move_features(game, rule.condition)} for rule in rules]
-    repeated = [key for key, count in Counter(key for keys in tested for key in sorted(keys)).items() if count > 1]
-    columns = {key: f"work.saved_{column}[place]" for column, key in enumerate(repeated[:SAVED_FEATURES])}
-    saved: set[tuple[str, str]] = set()
-    for rule, keys in zip(rules, tested, strict=True):
-        is_guarded = bool(split_condition(game, rule.condition)[0])
-        to_save = set() if is_guarded or rule.never else keys & columns.keys() - saved
-        saved |= to_save
-        yield _translate(game, rule, {key[1]: columns[key] for key in keys & saved}, sorted(key[1] for key in to_save))
-        if rule.never:  # it may reorder the moves
-            saved = {key for key in saved if key[0] != rule.action}
+def worth_remembering(game: Game, rules: Sequence[TextRule]) -> list[str]:
+    """The slow features of the view that the rules name more than once. A decision works each out only once."""
+    named = Counter(node for rule in rules for node in rule.nodes if node.kind == "feature")
+    repeated = [node for node, times in named.items() if times > 1 and not is_about_moves(game, node)]
+    return [node.value for node in repeated if cost_of(game, node) > QUICK][:REMEMBERED]
 
 
-def _move_features(game: Game, node: Node | None) -> set[str]:
-    features = (part.value for part in node.walk() if part.kind == "feature") if node else ()
-    return {word for word in features if features_of(game)[word].actions}
+def translate(game: Game, rule: TextRule, remembered: Sequence[str]) -> tuple[Shape, list[Node]]:
+    """A rule's code, and the numbers and parameters that fill its record."""
+    writer, action = _Writer(game, remembered, rule.action), list(actions_of(game)).index(rule.action)
+    condition, preference, draws = with_draws(rule)
+    body, moves = [f"listed = work.lists[{action}]", "count = listed.left", *_opening("count", draws)], ""
 
+    def listing() -> list[str]:
+        return [] if moves else [f"list_{action}(view, work)"]
 
-def split_condition(game: Game, condition: Node | None) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-    """The leading parts of a condition that are the same for every move, and the rest."""
-    parts = () if condition is None else condition.parts if condition.kind == "and" else (condition,)
-    first = next((place for place, part in enumerate(parts) if _move_features(game, part)), len(parts))
-    return parts[:first], parts[first:]
-
-
-def _translate(game: Game, rule: TextRule, saved: Mapping[str, str], to_save: list[str]) -> tuple[Shape, list[Node]]:
-    writer, action = _Writer(game), list(actions_of(game)).index(rule.action)
-    about_view, about_move = split_condition(game, rule.condition)
-    saving = [f"{saved[word]} = {writer.number(Node('feature', word), in_loop=True)}" for word in to_save]
-    writer.saved = saved
-    guard, test = writer.all_of(about_view), writer.all_of(about_move, in_loop=True)
-    writer.saved = {}
-    score = writer.number(rule.preference, in_loop=True) if rule.preference else ""
-
-    body = [f"listed = work.lists[{action}]", "left = listed.left", *_opening("left", writer, guard)]
-    grid = grid_of(game)
-    if grid and grid[0] == action and (test or not rule.never):
-        body += ["list_grid(view, work)"]
-    if test or score:
-        body += [*writer.fixed, "place, count, best = 0, 0, LOWEST", *_loop(saving, test, _keep(score))]
-        body += ["if count == 0:", "    return 0"] if test else []
+    for stage in stages_of(game, rule.action, condition):
+        if stage.is_about_moves:
+            ahead, test = writer.for_each(Node("and", None, stage.parts), moves or "listed.moves")
+            sift = ["work.kept[count] = move", f"count += {test}"]
+            body += [*listing(), *ahead, *_loop(moves or "listed.moves", sift), *_unless("count")]
+            moves = "work.kept"
+        else:
+            body += _unless(writer.truth(Node("and", None, stage.parts)))
     if rule.never:
-        strike = "strike_kept(view, work, listed, count)" if test else "strike_all(view, work, listed)"
+        strike = "strike_kept(view, work, listed, count)" if moves else "strike_all(view, work, listed)"
         body += [f"own.fired += {strike}", "return 0"]
+    elif preference:
+        ahead, score = writer.for_each(preference, moves or "listed.moves", is_number=True)
+        keep = [f"count, best = keep_if_best(work, count, best, move, {score})"]
+        scoring = [*ahead, "best = LOWEST", *_loop(moves or "listed.moves", keep), "return count"]
+        if cost_of(game, preference) > QUICK and not may_fail(game, preference):
+            scoring = ["if count == 1:", f"    return {1 if moves else 'keep_all(work, listed)'}", *scoring]
+        body += [*listing(), "own.fired += 1", *scoring]
     else:
-        body += ["own.fired += 1", "return count" if test or score else "return keep_all(work, listed)"]
+        body += [*listing(), "own.fired += 1", "return count" if moves else "return keep_all(work, listed)"]
     return Shape(_function(body), len(writer.numbers)), writer.numbers
 
 
-def translate_ranked(game: Game, rules: Sequence[TextRule]) -> tuple[Shape, list[Node]]:
+def translate_ranked(
+    game: Game, rules: Sequence[TextRule], variants: int, remembered: Sequence[str]
+) -> tuple[Shape, list[Node]]:
     """Like `translate`, for rules that share one table of move ranks, and so one condition on the view."""
-    writer = _Writer(game)
-    body = _opening("grid_rows(view)", writer, writer.all_of(split_condition(game, rules[0].condition)[0]))
-    body += ["return best_ranked(view, work, own)"]
-    return Shape(_function(body), len(writer.numbers), len(rules)), writer.numbers
+    writer, (condition, _, draws) = _Writer(game, remembered, rules[0].action), with_draws(rules[0])
+    guard, body = guard_and_test(game, condition)[0], _opening("grid_rows(view)", draws)
+    body += _unless(writer.truth(Node("and", None, guard))) if guard else []
+    table = f"own.ranking.tables[variant_{variants}(view)]"
+    body += [f"return {'strike' if rules[0].never else 'best'}_ranked(view, work, own, {table})"]
+    return Shape(_function(body), len(writer.numbers), len(rules), variants), writer.numbers
 
 
-def _opening(moves: str, writer: "_Writer", guard: str) -> list[str]:
-    return [f"if {moves} == 0:", "    return 0", *writer.draws, *[f"if not {guard}:", "    return 0"] * bool(guard)]
+def _opening(moves: str, draws: int) -> list[str]:
+    return [*_unless(moves), *(f"draw_{number} = uniform(rng)" for number in range(draws))]
+
+
+def _unless(condition: str) -> list[str]:
+    return [f"if not {condition}:", "    return 0"]
 
 
 def _function(body: list[str]) -> str:
@@ -99,75 +109,68 @@ def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
-def _loop(saving: list[str], test: str, keep: list[str]) -> list[str]:
-    """The source of a loop over moves. Test results are unpredictable, so they are gathered as bits, branch-free.
-
-    These are `while` loops, which compile faster than those over a range.
-    """
-    if not test:
-        return ["while place < left:", *_indented(["move = listed.moves[place]", *keep, "place += 1"])]
-    batch = [
-        "start, hits = place, 0",
-        "end = place = batch_end(start, left)",
-        "while place > start:",
-        *_indented(["place -= 1", "move = listed.moves[place]", *saving, f"hits = hits * 2 + {test}"]),
-        "while hits:",
-        *_indented(["move = listed.moves[start + lowest_bit(hits)]", *keep, "hits &= hits - 1"]),
-        "place = end",
+def _loop(moves: str, lines: list[str]) -> list[str]:
+    """The source of a loop over `count` moves, which counts anew. A `while` compiles faster than a `for`."""
+    return [
+        "place, left, count = 0, count, 0",
+        "while place < left:",
+        *_indented([f"move = {moves}[place]", *lines, "place += 1"]),
     ]
-    return ["while place < left:", *_indented(batch)]
-
-
-def _keep(score: str) -> list[str]:
-    return (
-        [f"count, best = keep_if_best(work, count, best, move, {score})"]
-        if score
-        else ["work.kept[count] = move", "count += 1"]
-    )
-
-
-def _divides(node: Node) -> bool:
-    return any(part.kind == "arithmetic" and "/" in part.value for part in node.walk())
 
 
 class _Writer:
     """Writes an expression's tree as Python source, and gathers the numbers that it reads."""
 
-    def __init__(self, game: Game) -> None:
-        self.features = features_of(game)
+    def __init__(self, game: Game, remembered: Sequence[str], action: str) -> None:
+        self.game, self.features, self.remembered = game, features_of(game), remembered
+        self.is_grid = is_grid_action(game, action)
         self.numbers: list[Node] = []
-        self.saved: Mapping[str, str] = {}  # where to read the features that need not be worked out again
-        self.draws: list[str] = []  # one for each `chance`, shared by all the moves
-        self.fixed: list[str] = []  # what a loop only reads
+        self.named = 0
+        self.moves = ""  # those that the present loop is over, if there is one
+        self.ahead: list[str] = []  # what that loop only reads
+        self.columns: list[str] = []  # the features that are worked out ahead of it for all its moves
 
-    def _ahead(self, lines: list[str], code: str) -> str:
-        name = f"value_{len(self.draws) + len(self.fixed)}"
-        lines.append(f"{name} = {code}")
-        return name
+    def for_each(self, node: Node, moves: str, is_number: bool = False) -> tuple[list[str], str]:
+        """The lines that go before a loop over some moves, and the expression for each `move` in it."""
+        self.moves, self.ahead, self.columns = moves, [], []
+        code = self.number(node) if is_number else self.truth(node)
+        self.moves = ""
+        return self.ahead, code
 
-    def all_of(self, parts: tuple[Node, ...], in_loop: bool = False) -> str:
-        return self.truth(Node("and", None, parts), in_loop) if parts else ""
+    def _once(self, code: str) -> str:
+        if not self.moves:
+            return code
+        self.named += 1
+        self.ahead.append(f"value_{self.named} = {code}")
+        return f"value_{self.named}"
 
-    def truth(self, node: Node, in_loop: bool) -> str:
+    def truth(self, node: Node) -> str:
         if node.kind == "not":
-            return f"(not {self.truth(node.parts[0], in_loop)})"
+            return f"(not {self.truth(node.parts[0])})"
         if node.kind in ("and", "or"):
-            # Only a division can tell whether the right side was looked at.
-            sign = node.kind if any(map(_divides, node.parts[1:])) else "&" if node.kind == "and" else "|"
-            return f"({f' {sign} '.join(self.truth(part, in_loop) for part in node.parts)})"
+            first, *others = cheapest_first(self.game, node.parts)
+            code = self.truth(first)
+            for part in others:  # a branch is often mispredicted, so a part that is quick and safe is always tested
+                is_skipped = may_fail(self.game, part) or cost_of(self.game, part) > QUICK
+                sign = node.kind if is_skipped else "&" if node.kind == "and" else "|"
+                code = f"{code} {sign} {self.truth(part)}"
+            return f"({code})"
         if node.kind == "compare":
-            first, *others = (self.number(part, in_loop) for part in node.parts)
-            return f"({first}{''.join(f' {sign} {side}' for sign, side in zip(node.value, others, strict=True))})"
-        if node[:2] == ("call", "chance"):
-            return f"({self._ahead(self.draws, 'uniform(rng)')} < {self.number(node.parts[0], in_loop)})"
-        return f"({self.number(node, in_loop)} != 0.0)"
+            first_side, *sides = map(self.number, node.parts)
+            return f"({first_side}{''.join(f' {sign} {side}' for sign, side in zip(node.value, sides, strict=True))})"
+        if node.kind == "draw":
+            return f"(draw_{node.value} < {self.number(node.parts[0])})"
+        return f"({self.number(node)} != 0.0)"
 
-    def number(self, node: Node, in_loop: bool) -> str:
-        if node.kind in _CONDITIONS or node[:2] == ("call", "chance"):
-            return f"real({self.truth(node, in_loop)})"
+    def number(self, node: Node) -> str:
+        if node.kind in _CONDITIONS:
+            return f"real({self.truth(node)})"
+        if node.kind == "feature":
+            return self._feature(node.value)
         if not node.parts:
-            return self._leaf(node, in_loop)
-        first, *others = (self.number(part, in_loop) for part in node.parts)
+            self.numbers.append(node)
+            return self._once(f"own.number_{len(self.numbers) - 1}")
+        first, *others = map(self.number, node.parts)
         if node.kind == "minus":
             return f"(-{first})"
         if node.kind == "arithmetic":
@@ -178,15 +181,20 @@ class _Writer:
             return f"({first}{''.join(steps)})"
         return f"{node.value}({', '.join([first, *others])})"
 
-    def _leaf(self, node: Node, in_loop: bool) -> str:
-        if node.kind == "feature":
-            if node.value in self.saved:
-                return self.saved[node.value]
-            function = f"feature_{self.features.number(node.value)}"
-            if self.features[node.value].actions:
-                return f"real({function}(view, move))"
-            code = f"real({function}(view))"
-        else:
-            code = f"own.number_{len(self.numbers)}"
-            self.numbers.append(node)
-        return self._ahead(self.fixed, code) if in_loop else code
+    def _feature(self, word: str) -> str:
+        feature, number = self.features[word], self.features.number(word)
+        if not feature.actions:
+            code = f"real(value_of_{number}(view))"
+            if word in self.remembered:
+                slot = self.remembered.index(word)
+                code = f"(work.values[{slot}] if has_bit(work.known, {slot}) else remember(work, {slot}, {code}))"
+            return self._once(code)
+        if isinstance(feature, BulkFeature) and (word in self.columns or len(self.columns) < COLUMNS):
+            if word not in self.columns:
+                self.ahead.append(f"values_of_{number}(view, {self.moves}, count, work.column_{len(self.columns)})")
+                self.columns.append(word)
+            return f"work.column_{self.columns.index(word)}[place]"
+        move = "grid_move(move)" if self.is_grid else "move"
+        if isinstance(feature, SeatFeature) and feature.seats:
+            return f"over_of_{number}(view, {move}, {self._once(f'seats_of_{number}(view)')})"
+        return f"real(value_of_{number}(view, {move}))"

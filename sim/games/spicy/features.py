@@ -27,6 +27,7 @@ from montecard.sim.games.spicy.state import (
     CHALLENGING,
     COPIED,
     COPYING,
+    HISTORY,
     NOBODY,
     PASSED,
     PLAYED,
@@ -44,18 +45,26 @@ from montecard.sim.kit import (
     Fact,
     Feature,
     GridAction,
+    GridVariants,
     MoveGrid,
     Row,
     Seats,
+    count_bits,
+    either,
     has_bit,
+    highest_bit,
     kernel,
+    lane_set,
     lowest_bit,
-    outlined,
     rarely,
+    read_lanes,
     seats_to,
+    without_lowest,
 )
 
 TRUTHS = truth_table()
+STRETCH = 32  # entries of the history that are looked at together
+ANYONE, NO_ENTRY = -2, -1
 
 
 @kernel
@@ -121,25 +130,43 @@ def lead(view: View) -> int:
 
 
 @kernel
+def entries_of(view: View, start: int, first_kind: int, last_kind: int, seat: int) -> int:
+    """The set of the entries from `start`, a multiple of STRETCH, of some kinds and by a seat, or ANYONE."""
+    entries = read_lanes(view.history, start & HISTORY - STRETCH, STRETCH)
+    fits = (entry_kind(entries) >= first_kind) & (entry_kind(entries) <= last_kind)
+    held = (1 << min(view.history_length - start, STRETCH)) - (1 << max(oldest_entry(view) - start, 0))
+    return lane_set(fits) & either(seat == ANYONE, held, lane_set(entry_seat(entries) == seat) & held)
+
+
+@kernel
+def last_of(entries: int, start: int, place: int, earlier: int) -> int:
+    """The index of the last of a set of entries from `start` that lies before a place among them, or else `earlier`."""
+    entries &= (1 << place) - 1
+    return either(entries != 0, start + highest_bit(entries), earlier)
+
+
+@kernel
 def times_done(view: View, seat: int, kind: int) -> int:
     """A seat's entries of one kind in the history."""
-    count = 0
-    for index in range(oldest_entry(view), view.history_length):
-        entry = entry_at(view, index)
-        count += entry_kind(entry) == kind and entry_seat(entry) == seat
+    count, start = 0, oldest_entry(view) & -STRETCH
+    while start < view.history_length:
+        count, start = count + count_bits(entries_of(view, start, kind, kind, seat)), start + STRETCH
     return count
 
 
 @kernel
 def times_shown(view: View, seat: int, true: bool) -> int:
     """A seat's cards that challenges have shown to be true, or not to be."""
-    count, owner, declaration = 0, NOBODY, 0
-    for index in range(oldest_entry(view), view.history_length):
-        entry = entry_at(view, index)
-        if entry_kind(entry) <= COPIED:
-            owner, declaration = entry_seat(entry), entry_card(entry)
-        elif entry_kind(entry) == CHALLENGED and owner == seat and owner != NOBODY:
-            count += has_bit(legal.true_cards(view, declaration), entry_card(entry)) == true
+    count, start, last_play = 0, oldest_entry(view) & -STRETCH, NO_ENTRY
+    while start < view.history_length:
+        plays = entries_of(view, start, PLAYED, COPIED, ANYONE)
+        challenges = entries_of(view, start, CHALLENGED, CHALLENGED, ANYONE)
+        while challenges:
+            place, challenges = lowest_bit(challenges), without_lowest(challenges)
+            index, card = last_of(plays, start, place, last_play), entry_card(entry_at(view, start + place))
+            is_true = has_bit(legal.true_cards(view, entry_card(entry_at(view, index))), card)
+            count += (index != NO_ENTRY) & (entry_seat(entry_at(view, index)) == seat) & (is_true == true)
+        start, last_play = start + STRETCH, last_of(plays, start, STRETCH, last_play)
     return count
 
 
@@ -165,12 +192,29 @@ def allowed_for_top(view: View) -> int:
     return OPENINGS
 
 
+def views_by_lowest_number() -> list[View]:
+    """`views_by_turn_it_up` for each number that may be the lowest legal one."""
+    views = [view for _ in range(10) for view in views_by_turn_it_up()]
+    for place, view in enumerate(views):
+        view.legal = 1 << place // 2
+    return views
+
+
 PLAYS = MoveGrid(
     rows=kernel(lambda view: view.held if view.phase == TURN else 0),
     columns=kernel(lambda view: view.legal),
-    fixed=("truth", "declared_number", "declared_spice", "spice_right", "number_right", "card_number", "is_wild"),
-    variant=kernel(lambda view: view.rules.turn_it_up),
-    views=views_by_turn_it_up,
+    variants=(
+        GridVariants(
+            ("truth", "declared_number", "declared_spice", "spice_right", "number_right", "card_number", "is_wild"),
+            kernel(lambda view: view.rules.turn_it_up),
+            views_by_turn_it_up,
+        ),
+        GridVariants(
+            ("step",),
+            kernel(lambda view: view.rules.turn_it_up + 2 * lowest_bit(numbers_in(view.legal))),
+            views_by_lowest_number,
+        ),
+    ),
 )
 
 ACTIONS = (
@@ -288,28 +332,32 @@ FEATURES = (
 )
 
 
-@outlined
+@kernel
 def challenge_rate(view: View, seat: int) -> float:
     """The share of the other seats' plays that a seat has challenged."""
-    plays = 0
-    for index in range(oldest_entry(view), view.history_length):
-        entry = entry_at(view, index)
-        plays += entry_kind(entry) <= COPIED and entry_seat(entry) != seat
-    return times_done(view, seat, CHALLENGED) / max(plays, 1)
+    plays, challenges, start = 0, 0, oldest_entry(view) & -STRETCH
+    while start < view.history_length:
+        own = entries_of(view, start, PLAYED, CHALLENGED, seat)
+        plays += count_bits(entries_of(view, start, PLAYED, COPIED, ANYONE) & ~own)
+        challenges += count_bits(entries_of(view, start, CHALLENGED, CHALLENGED, ANYONE) & own)
+        start += STRETCH
+    return challenges / max(plays, 1)
 
 
-@outlined
+@kernel
 def spices_passed_on(view: View, seat: int) -> int:
     """The set of the spices that the pile has had when the seat passed."""
-    spices, on_pile = 0, 0
-    for index in range(oldest_entry(view), view.history_length):
-        entry = entry_at(view, index)
-        if entry_kind(entry) <= COPIED:
-            on_pile = 1 << spice_of(entry_card(entry))
-        elif entry_kind(entry) == CHALLENGED:
-            on_pile = 0
-        elif entry_kind(entry) == PASSED and entry_seat(entry) == seat:
-            spices |= on_pile
+    spices, start, last_change = 0, oldest_entry(view) & -STRETCH, NO_ENTRY
+    while start < view.history_length:
+        passes = entries_of(view, start, PASSED, PASSED, seat)
+        changes = entries_of(view, start, PLAYED, COPIED, ANYONE) | entries_of(
+            view, start, CHALLENGED, CHALLENGED, ANYONE
+        )
+        while passes:
+            index, passes = last_of(changes, start, lowest_bit(passes), last_change), without_lowest(passes)
+            has_pile = (index != NO_ENTRY) & (entry_kind(entry_at(view, index)) <= COPIED)
+            spices |= int(has_pile) << spice_of(entry_card(entry_at(view, index)))
+        start, last_change = start + STRETCH, last_of(changes, start, STRETCH, last_change)
     return spices
 
 

@@ -21,6 +21,7 @@ from montecard.sim.games.spicy.cards import (
 )
 from montecard.sim.games.spicy.state import CHALLENGING, COPYING, TUCKING, TURN, State, View
 from montecard.sim.kit import (
+    Lanes,
     Row,
     Stream,
     below,
@@ -29,14 +30,17 @@ from montecard.sim.kit import (
     either,
     has_bit,
     kernel,
+    lanes_of,
     lowest_bit,
     nth_bit,
     random_bit,
     rarely,
     without_lowest,
+    write_lanes,
 )
 
 MAX_MOVES = KINDS * 9 + 1  # no more than nine declarations are ever legal at once
+SHIFTS = lanes_of(range(0, 56, 7))
 
 
 @kernel
@@ -95,30 +99,28 @@ def best_truth(view: View) -> int:
 
 
 @kernel
-def _list_three(moves: Row, place: int, card: int, declarations: int) -> int:
-    """Writes a card's plays for the first three of some declarations, and returns the rest."""
-    later = without_lowest(declarations)
-    last = without_lowest(later)
-    moves[place] = play_move(card, lowest_bit(declarations))
-    moves[place + 1] = play_move(card, lowest_bit(later))
-    moves[place + 2] = play_move(card, lowest_bit(last))
-    return without_lowest(last)
+def _list_card(moves: Row, place: int, cards: int, first: Lanes, ninth: int) -> None:
+    """Writes the plays of the lowest of some cards, for the `first` eight declarations and a ninth."""
+    write_lanes(moves, place, play_move(lowest_bit(cards), first))
+    moves[place + 8] = play_move(lowest_bit(cards), ninth)
 
 
 @kernel
 def list_plays(view: View, moves: Row) -> int:
     """Lists every card in hand with every legal declaration.
 
-    Nine entries a card are quicker than a loop of unknown length. Those too many are overwritten, or not counted.
+    Nine entries a card, for eight cards at a time, are quicker than loops of unknown length. Those too many are
+    overwritten, or not counted.
     """
-    count, cards, legal = 0, view.held, view.legal
-    while cards:
-        card = lowest_bit(cards)
-        rest = _list_three(moves, count, card, legal)
-        rest = _list_three(moves, count + 3, card, rest)
-        _list_three(moves, count + 6, card, rest)
-        count, cards = count + count_bits(legal), without_lowest(cards)
-    return count
+    cards, later, packed, each = view.held, view.legal, 0, count_bits(view.legal)
+    for shift in range(0, 56, 7):
+        packed, later = packed | lowest_bit(later) << shift, without_lowest(later)
+    first, ninth, place = packed >> SHIFTS & 127, lowest_bit(later), 0
+    for _ in range(count_bits(cards) + 7 >> 3 << 2):
+        _list_card(moves, place, cards, first, ninth)
+        _list_card(moves, place + each, without_lowest(cards), first, ninth)
+        place, cards = place + 2 * each, without_lowest(without_lowest(cards))
+    return count_bits(view.held) * each
 
 
 @kernel

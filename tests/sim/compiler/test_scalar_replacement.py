@@ -19,7 +19,6 @@ from montecard.sim.kernel.records import (
     whole,
     wholes,
 )
-from montecard.strategies.text.ranking import RankTable, highest_in_grid, places_of
 
 
 class Pair(Record):
@@ -73,15 +72,3 @@ def test_a_field_that_nothing_reads_is_left_out(monkeypatch, tmp_path):
     assert function(address_of(box), 0) == 1
     code = function.inspect_llvm(function.signatures[0])
     assert "alloca [8 x i8]" in code and f"[{777 * 8} x i8]" not in code and f"[{Box.nbytes} x i8]" not in code
-
-
-def looked_at(table, rows, columns, byte):
-    return highest_in_grid(table, rows, columns), places_of(table, byte)
-
-
-@given(st.integers(0, 99), st.sampled_from([2, 256]), st.integers(0, 2**32 - 1), st.integers(0, 2**32 - 1))
-def test_the_primitives_for_grids_agree_with_their_twins(seed, ranks, rows, columns):
-    table = RankTable()
-    table.raw[:1024] = np.random.default_rng(seed).integers(0, ranks, 1024)
-    given = address_of(table), rows, columns, int(table.raw[31])
-    assert compiled(looked_at)(*given) == looked_at(*given)

@@ -180,13 +180,14 @@ def test_compiled_rules_choose_as_a_plain_reading_does():
 
 def ranked_rules(rng):
     def number():
-        a, b = (rng.choice(grid_of(SPICY)[1].fixed) for _ in range(2))
+        a, b = (rng.choice([word for each in grid_of(SPICY)[1].variants for word in each.features]) for _ in range(2))
         return rng.choice([f"-{a}", f"{a} - 2 * {b}", f"min({a}, 3) + 0", f"abs({a} - 4.5)", f"({a} > {b}) + {a}"])
 
     for _ in range(rng.randint(1, 6)):
         guard = rng.choice(["", "", "", "pile > 1 and ", "chance(0.5) and "])
         test = rng.choice([f"{number()} < 2", f"1 <= {number()} < 3", f"not ({number()} > 0 or is_wild)"])
-        kind = rng.choice(["when"] * 6 + ["only when", "never"])
+        kind = rng.choice(["when"] * 4 + ["only when", "never", "never"])
+        test += rng.choice(["", "", " and hand > 3", " and chance(0.7)"])
         yield kind, "play", guard + test, rng.choice(["", number()]) * (kind != "never")
 
 
@@ -211,12 +212,58 @@ def turned_views():
 
 def test_a_grid_says_what_its_action_and_features_do():
     action, grid = grid_of(SPICY)
+    examples = [variants.views() for variants in grid.variants]
     for view in views_of(SPICY) + turned_views():
         moves = listed(SPICY, view, SPICY.actions[action].moves)
-        rows, columns, like = grid.rows(view), grid.columns(view), grid.views()[grid.variant(view)]
+        rows, columns = grid.rows(view), grid.columns(view)
         assert moves == [move for move in range(-1, 1030) if in_grid(rows, columns, move)]
-        for value in (features_of(SPICY)[word].value for word in grid.fixed):
-            assert [value(view, move) for move in moves] == [value(like, move) for move in moves]
+        for variants, likes in zip(grid.variants, examples, strict=True):
+            like = likes[grid.variants[-1].number(view) % len(likes)]
+            assert like is likes[variants.number(view)]
+            for value in (features_of(SPICY)[word].value for word in variants.features):
+                assert [value(view, move) for move in moves] == [value(like, move) for move in moves]
+
+
+SLOW_WORDS = {
+    "spicy": "never play when truth < 2 and next.challenge_rate > 0.1 and chance(0.8);"
+    " pass when behind and chance(0.2);"
+    " challenge when owner.passed_on_spice or chance(0.3) prefer trait; play when unseen > 1 and behind prefer -step",
+    "cheese": "lay when behind and (leader.prey >= 1 or chance(0.3)) and card != dog prefer points;"
+    " never pick when max(others.score) > 1 and in_front.mice > 1; draw when behind and chance(0.5)",
+    "moustache": "never play when any(rivals.lacks) and stars >= 1; play when wins and trick_stars / trick > 1"
+    " prefer -stronger_out; play when chance(0.5) and winner == leader and number > 4 prefer profit",
+    "rummy111": "take when new_keepers >= 1 and missing > 3 and face_up prefer -missing_after;"
+    " never place when next.wants_dropped; place when missing > 3 and gap < 40 and missing_after <= missing"
+    " prefer run_clowns_after + run_length_after + keepers_after - missing_up_after",
+}
+
+
+@pytest.mark.parametrize("name", SLOW_WORDS)
+def test_testing_cheap_parts_first_makes_the_very_moves_that_the_written_order_does(name):
+    game, fired = find_game(name), 0
+    policy = read_player(game, f"random but {SLOW_WORDS[name]}").policy
+    staged = policy.uncompiled_program(game, print)
+    with mock.patch.object(assemble, "MOST_RULES_COMPILED", 0):
+        interpreted = policy.uncompiled_program(game, print)
+    for seed, view in list(enumerate(views_of(game)))[:: 1 if game is SPICY else 7]:
+        streams = stream(seed), stream(seed)
+        move, counts = decide(staged, view, streams[0])
+        assert (move, counts, streams[0].position) == (*decide(interpreted, view, streams[1]), streams[1].position)
+        fired += sum(counts)
+    assert fired > 3
+
+
+def test_a_slow_feature_is_worked_out_only_when_the_quick_parts_hold_and_only_once():
+    game = find_game("cheese")
+    policy = read_player(game, "random but lay when behind and card == dog; lay when behind and card == dog").policy
+    program, counts = policy.uncompiled_program(game, print), Counter()
+    for view in views_of(game):
+        with mock.patch("montecard.sim.games.cheese.features.settle") as settle:
+            decide(program, view, stream(0))
+        may_lay_dog = "lay dog" in [game.name_move(view, move) for move in listed(game, view, game.legal_moves)]
+        assert settle.call_count == may_lay_dog * view.queue_count
+        counts[may_lay_dog] += 1
+    assert min(counts[True], counts[False]) > 0
 
 
 def test_any_number_of_rules_about_cards_alone_are_a_few_tables():
