@@ -5,9 +5,7 @@ from montecard.kit import OVER, BaseState, BaseView, Event, Game, Record, Whole,
 TAKE, PASS = range(2)
 FLIP = Event("flip", "a card is turned up", {"card": "its number"}, lambda e, _: f"The {e.card} is turned up.")
 FIELDS = {"seat": "who decides", "card": "its number", "pot": "the chips on it", "taken": "1 if it is taken"}
-TURN = Event(
-    "turn", "a decision", FIELDS, lambda e, _: f"Seat {e.seat + 1} {'takes it' if e.taken else 'pays a chip'}."
-)
+TURN = Event("turn", "a decision", FIELDS, lambda e, _: f"Seat {e.seat + 1} {'takes it' if e.taken else 'pays'}.")
 
 
 class View(BaseView):

@@ -188,7 +188,7 @@ def test_findings_are_written_from_the_result(result, tmp_path):
         "No result changes under other rules (depth of the end card: 30). Those rules were tried only with 4 players.",
         "| k: 4, 3 players | wins more: ",
         "The others wait for five.",
-        "![Which pile? Against 5-card challengers, the win rate is highest at k=5",
+        "![Nothing that was tried clearly beats doing nothing.",
     ):
         assert words in findings
     assert "<script" not in readme + findings

@@ -22,7 +22,7 @@ def test_the_trait_that_matters_is_found_with_the_level_at_which_advice_turns(tm
     assert 0.25 < turn["low"] <= 1 / 3 <= turn["high"] < 0.42
     assert page.finding.codes["turns"]["is_more"] and page.finding.codes["turns"]["at"].startswith("0.3")
     assert (page.finding.code, page.verdict) == ("verdict_on_average", "supported")
-    assert page.charts[0].name == "turning_point" and len(page.tables["curves"]) == 9
+    assert page.charts[1].name == "turning_point" and len(page.tables["curves"]) == 9
 
 
 def test_it_is_said_when_there_is_no_turning_point(tmp_path):
