@@ -127,9 +127,9 @@ def with_interval(
 
 
 def _places_that_matter(figure: Figure, scale: int) -> int:
-    """The decimal places for two significant digits, or three below 2, and none that its interval makes idle."""
+    """The decimal places for two significant digits, or fewer if its interval makes them idle."""
     size = abs(known(figure["value"])) * scale
-    places = max(0, 1 - math.floor(math.log10(size / (1 if size >= 2 else 2)))) if size else 0
+    places = max(0, 1 - math.floor(math.log10(size))) if size else 0
     if figure["low"] is None or figure["high"] is None or is_exact(figure):
         return min(places, 4)
     return min(places, decimals(scale * figure["low"], scale * figure["high"], least=0, most=6) + 1)

@@ -69,14 +69,14 @@ def _shifts(grid: _Grid, panel: Panel, span: float) -> list[float] | None:
     return [(place - (count - 1) / 2) * MARK * grid.inch for place in range(count)]
 
 
-def _curve(axes: Axes, grid: _Grid, series: Series, look: int, shift: float | None) -> Line2D:
+def _curve(axes: Axes, grid: _Grid, series: Series, look: int, shift: float | None, count: int) -> Line2D:
     (values, lows, highs), colour = frame.figures_of(series.points), COLOURS[look % len(COLOURS)]
     places = np.array([grid.place(point) + (shift or 0) for point in series.points])
     marker = "" if shift is None and len(places) > 1 else style.MARKERS[look % len(style.MARKERS)]
     if marker:
         axes.vlines(places, lows, highs, colors=colour, linewidth=1.2)
     if grid.is_joined:
-        axes.fill_between(places, lows, highs, color=colour, alpha=0.2, linewidth=0)
+        axes.fill_between(places, lows, highs, color=colour, alpha=min(0.2, 0.8 / count), linewidth=0)
     dashes: Any = style.DASHES[look // len(COLOURS) % len(style.DASHES)] if grid.is_joined else ""
     (line,) = axes.plot(places, values, color=colour, marker=marker, markersize=4.5, linestyle=dashes, linewidth=1.6)
     marked = np.array([point.marked for point in series.points], bool)
@@ -180,7 +180,8 @@ def draw(chart: Curves, setting: Setting) -> Frame:
             axes.sharex(panels[0])
         shifts = _shifts(grid, panel, _span([each for each in chart.panels if each.axis.label == panel.axis.label]))
         for at, series in enumerate(panel.series):
-            handles[series.name] = _curve(axes, grid, series, looks.index(series.name), shifts[at] if shifts else None)
+            shift = shifts[at] if shifts else None
+            handles[series.name] = _curve(axes, grid, series, looks.index(series.name), shift, len(panel.series))
         if len(panel.series) == 1:
             _notes(axes, grid, panel.series[0])
         _yardsticks(axes, grid, panel, [COLOURS[looks.index(each.name) % len(COLOURS)] for each in panel.series])

@@ -3,6 +3,7 @@
 Measures have axes of their own, and so are always in separate panels.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -130,6 +131,15 @@ def heat_map(heading: Titled, readings: Readings, rows: str, columns: str, marke
     )
 
 
+def _highest_first(readings: Readings, dimension: str) -> Readings:
+    """The readings in the order of their levels' totals in one dimension, unless they have an order of their own."""
+    totals: dict[str, float] = defaultdict(float)
+    for each in readings.items:
+        totals[each.levels[dimension].name] += (each.point.value or 0) / (each.point.share or 1)
+    ranked = sorted(readings.items, key=lambda each: -totals[each.levels[dimension].name])
+    return readings if readings.is_ordered else replace(readings, items=ranked)
+
+
 def arranged(heading: Titled, readings: Readings, marked_label: str = "", roles: Roles | None = None) -> Chart:
     """The chart that suits some readings. Roles that are not given go to the dimensions in their order."""
     given, items = roles or Roles(), readings.items
@@ -143,7 +153,7 @@ def arranged(heading: Titled, readings: Readings, marked_label: str = "", roles:
             **told, axis=items[0].axis, points=points, marked_label=marked_label, keeps_order=readings.is_ordered
         )
     if has_one_axis and roles.lines and not given.lines and len(_levels(items, roles.lines)) > MOST_LINES:
-        return heat_map(heading, readings, roles.lines, x, marked_label)
+        return heat_map(heading, _highest_first(readings, roles.lines), roles.lines, x, marked_label)
     return _curves(heading, readings, roles, marked_label)
 
 

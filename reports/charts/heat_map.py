@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -70,12 +71,27 @@ def _thinned(names: Sequence[str]) -> range:
     return range(0, len(names), math.ceil(len(names) / MOST_NAMED))
 
 
+def _with_numbered_columns(chart: HeatMap, inches_each: float) -> tuple[HeatMap, list[str]]:
+    """A map whose columns have numbers if their names would be cut short, and footnotes that explain those numbers."""
+    names = chart.column_names
+    if len(names) > MOST_NAMED or not any(label.endswith("…") for label in style.slanted(names, inches_each)[0]):
+        return chart, []
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    keys = [f"{number}. {name}" for number, name in zip(numbers, names, strict=True)]
+    if list(chart.row_names) == list(names):
+        return replace(chart, row_names=keys, column_names=numbers), []
+    return replace(chart, column_names=numbers), keys
+
+
 def draw(chart: HeatMap, setting: Setting) -> Frame:
     """Draws a heat map. Its sheets stand one above the other or, in the wide form, side by side."""
-    count, shown_rows, shown_columns = len(chart.sheets), _thinned(chart.row_names), _thinned(chart.column_names)
     numbered = len(chart.row_names) <= MOST_NAMED and len(chart.column_names) <= charts.MOST_NUMBERED_CELLS
-    names = [wrapped(chart.row_names[row], 2.0, most_lines=3) for row in shown_rows]
-    left, inner = max(map(width_of, names)) + 0.6, len(shown_columns) * (0.52 if numbered else 0.22)
+    cell = 0.52 if numbered else 0.26
+    chart, keys = _with_numbered_columns(chart, max(cell, 2.4 / len(chart.column_names)))
+    count, shown_rows, shown_columns = len(chart.sheets), _thinned(chart.row_names), _thinned(chart.column_names)
+    name_room = min(max(2.0, setting.width - 0.9 - cell * len(shown_columns)), 3.0)
+    names = [wrapped(chart.row_names[row], name_room, most_lines=3) for row in shown_rows]
+    left, inner = max(map(width_of, names)) + 0.6, len(shown_columns) * cell
     columns = min(count, max(1, int(setting.width / (left + inner + 0.2))))
     width = max(setting.width, left + inner + 0.2)
     inner = width / columns - 0.2 - left
@@ -91,7 +107,7 @@ def draw(chart: HeatMap, setting: Setting) -> Frame:
     known = [np.array([[cell.value is not None for cell in row] for row in each.cells]) for each in chart.sheets]
     unclear = [np.argwhere(is_known & np.isnan(values)) for is_known, values in zip(known, shown, strict=True)]
     grey = [tr("In grey: no clear difference.")] * any(map(len, unclear))
-    frame = Frame(chart, setting.noting(*bold, *grey), width, height, [])
+    frame = Frame(chart, setting.noting(*keys, *bold, *grey), width, height, [])
     colours, scale = _colour_scale(chart)
 
     panels = frame.panels(count, columns)

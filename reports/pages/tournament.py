@@ -79,7 +79,7 @@ def _pairings_chart(parts: Sequence[TournamentResult], title: str) -> Chart:
     for part in parts:
         count = part["player_count"]
         for row in itertools.chain(*_pairings(part)):
-            lone, field = level(player_name(part, row["strategy"])), level(field_name(part, row["against"]))
+            lone, field = level(player_name(part, row["strategy"])), level(player_name(part, row["against"]))
             point = Point(
                 None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above", "", 1 / count
             )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import montecard
 from montecard.cli import invoke
-from montecard.reports.charts import Axis, Curves, Forest, HeatMap, Level, Point, Reading, Readings, Titled
+from montecard.reports.charts import Axis, Curves, Forest, HeatMap, HeatSheet, Level, Point, Reading, Readings, Titled
 from montecard.reports.charts.drawing import draw
 from montecard.reports.charts.grammar import Roles, arranged, level, rearranged
 from montecard.reports.numbers import side_by_side, with_interval
@@ -68,7 +68,7 @@ def test_rows_are_sorted_and_too_many_lines_become_a_heat_map():
     forest = chart_of("abc", [4])
     assert isinstance(forest, Forest) and [point.at for point in forest.points] == ["c", "b", "a"]
     many = chart_of([f"s{number}" for number in range(24)])
-    assert isinstance(many, HeatMap) and many.axis.times and len(many.row_names) == 24
+    assert isinstance(many, HeatMap) and many.axis.times and many.row_names[::23] == ["s23", "s0"]
     assert isinstance(rearranged(many, Roles(lines="strategy")), Curves)
 
 
@@ -106,6 +106,14 @@ def test_no_text_overlaps_and_each_axis_has_ticks_with_few_series_or_many(count,
         low, high = sorted(axis.get_view_interval())
         assert sum(low <= tick <= high for tick in axis.get_ticklocs()) > 1
     assert not wide or count > 1 or tuple(figure.get_size_inches()) == (8, 4.5)
+
+
+def test_columns_with_long_names_can_be_told_apart():
+    names = [f"{LONG}{number}" for number in range(5)]
+    cells = [HeatSheet([[Point(None, 0.5)] * 5] * 5)]
+    for rows in (names, "abcde"):
+        found = "".join(texts(HeatMap("map", "Title", RATE, "", rows, "", names, cells))).replace("\n", "")
+        assert "…" not in found and all(f"{number}." in found for number in range(1, 6))
 
 
 @pytest.mark.parametrize("words", [3, 18, 60])

@@ -64,11 +64,16 @@ def _bin_levels(data: SituationResult, axis: FeatureAxis, is_on_a_line: bool) ->
     return [Level(at, wording.labelled(feature_name(data, axis), name)) for at, name in zip(ats, names, strict=True)]
 
 
+def _baseline(data: SituationResult) -> str:
+    """What counts as doing nothing: the natural alternative, or else the usual choice."""
+    return advice.named(data, data["baseline"]) if data["baseline"] else tr("your usual choice")
+
+
 def _gain_axis(data: SituationResult) -> Axis:
-    """The axis of each choice's gain over doing nothing, which is the natural alternative or else the usual choice."""
-    name = advice.named(data, data["baseline"]) if data["baseline"] else tr("your usual choice")
     said = msg("Chance of winning gained") if data["metric"]["percent"] else msg("Difference in score")
-    return Axis(tr(said), data["metric"]["percent"], 0, tr('the same as "{choice}"', choice=name), change=True)
+    return Axis(
+        tr(said), data["metric"]["percent"], 0, tr('the same as "{choice}"', choice=_baseline(data)), change=True
+    )
 
 
 def _gains(data: SituationResult, is_on_a_line: bool) -> Iterator[Reading]:
@@ -93,7 +98,8 @@ def by_charts(parts: Sequence[SituationResult], title: str) -> list[Chart]:
         return []
     choices = {each.levels[CHOICE].name for each in items}
     sole = tr('The chart shows what "{choice}" gains.', choice=min(choices)) * (len(choices) == 1)
-    heading = Titled("by", title, subtitle=paragraph(_where(data), sole))
+    above = tr('Above 0, a choice does better than "{choice}".', choice=_baseline(data)) * (data["metric"]["sign"] > 0)
+    heading = Titled("by", title, subtitle=paragraph(_where(data), sole, above))
     readings = Readings(features | {CHOICE: tr("Choice")} | by_players.dimension(), items, is_ordered=True)
     if len(features) == 1:
         return [arranged(heading, readings)]
