@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from montecard.analyses.advice import move_racing
 from montecard.analyses.advice.aims import Aim
+from montecard.analyses.advice.horizon import with_horizons
 from montecard.analyses.advice.move_racing import Effort, MoveRace, RacingRound, legal_moves
 from montecard.analyses.advice.replaying import count_replayable, play_can_tell
 from montecard.analyses.advice.rollouts import FILLINGS_A_BLOCK, DecisionPoint, RolloutTask
@@ -168,7 +169,8 @@ def _judged(game: Game, choice: RecordedChoice, final: RacingRound, comparisons:
         "other": game.name_move(choice.view, other),
         "other_value": final.value(other).figure(),
         "loss": loss.figure(),
-        "is_mistake": is_mistake and not is_within_doubt,
+        "is_mistake": is_mistake and not is_within_doubt and not final.task.horizon,
+        "horizon": final.task.horizon.decisions if final.task.horizon else None,
         "worlds": final.determinizations(),
     }
     if game.tell_move:
@@ -190,6 +192,26 @@ def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any,
     return replayed + decisions[count:]
 
 
+def _races(
+    runner: Runner, tasks: Sequence[RolloutTask], moves: Sequence[int], effort: Effort
+) -> tuple[list[MoveRace], Spent]:
+    """The finished race of each choice, and all that they took. One that lost much at a horizon is run to the end."""
+    cut, surveys = with_horizons(runner, tasks, moves)
+    races = [MoveRace(task, effort, protected=move) for task, move in zip(cut, moves, strict=True)]
+    move_racing.value_moves(runner, races)
+    again = {
+        place: MoveRace(tasks[place], effort, protected=moves[place])
+        for place, race in enumerate(races)
+        if race.task.horizon and race.last.regret(moves[place], 1).gain.value > REVIEW_EFFORT.half_width
+    }
+    if again:
+        move_racing.value_moves(runner, list(again.values()))
+    spent = move_racing.spent_in([*races, *again.values()])
+    spent["games"] += sum(each.games for each in surveys)
+    spent["seconds"] += sum(each.played.seconds for each in surveys)
+    return [again.get(place, race) for place, race in enumerate(races)], spent
+
+
 def review(
     setup: Setup, every: Sequence[RecordedChoice], runner: Runner, heading: AdviceBase, aim: Aim, size: int | None
 ) -> ReviewResult:
@@ -205,11 +227,11 @@ def review(
             name=game.name,
         )
     choices = [choice for choice, _ in real]
-    effort, races = REVIEW_EFFORT.with_determinizations(size), []
-    for number, (choice, decision) in enumerate(real, 1):
-        task = RolloutTask(setup, aim, replace(decision, number=number), legal_moves(game, choice.view))
-        races.append(MoveRace(task, effort, protected=choice.move))
-    move_racing.value_moves(runner, races)
+    tasks = [
+        RolloutTask(setup, aim, replace(decision, number=number), legal_moves(game, choice.view))
+        for number, (choice, decision) in enumerate(real, 1)
+    ]
+    races, spent = _races(runner, tasks, [choice.move for choice in choices], REVIEW_EFFORT.with_determinizations(size))
     judged = [_judged(game, choice, race.last, len(choices)) for choice, race in zip(choices, races, strict=True)]
     judged.sort(key=lambda each: -(each["loss"]["value"] or 0))
     worst = judged[0]["number"] - 1
@@ -222,5 +244,5 @@ def review(
         "options": move_racing.option_rows(game, choices[worst].view, [races[worst].last]),
         "can_weigh": True,
         "not_judged": [each.line.number for each in real_choices(game, every[len(weighed) :])],
-        **move_racing.spent_in(races),
+        **spent,
     }

@@ -21,6 +21,7 @@ from montecard.sim.parallel.runner import Runner
 from montecard.strategies.text.vocabulary import actions_of
 
 EXTENSIONS = 3  # of a final
+HORIZON_DOUBT = 0.2  # the standard error of what a lead is fitted to be worth, as a share of it
 FEW_DETERMINIZATIONS, MANY_MISTAKES = 0.25, 0.5  # shares of the determinizations, and of the others' moves
 
 
@@ -67,22 +68,28 @@ class RacingRound(BlockSample[RolloutTask]):
     def value(self, move: int) -> ConfidenceInterval:
         """The mean outcome of a move."""
         moments, column = self.moments, self._column(move)
-        return self._interval(moments.mean(column), standard_error(moments, column), 0.0)
+        doubt = self.task.horizon.error if self.task.horizon else 0.0
+        return self._interval(moments.mean(column), standard_error(moments, column), 0.0, doubt)
 
     def difference(self, move: int, other: int) -> ConfidenceInterval:
         """One move's mean outcome less another's."""
         if move == other:
             return ConfidenceInterval.exact(0.0)
         moments, own, its = self.moments, self._column(move), self._column(other)
-        return self._interval(moments.mean(own) - moments.mean(its), standard_error(moments, own, its, 1), -1.0)
+        gap = moments.mean(own) - moments.mean(its)
+        doubt = HORIZON_DOUBT * abs(gap) / (DETERMINIZATIONS * self.task.aim.scale) if self.task.horizon else 0.0
+        return self._interval(gap, standard_error(moments, own, its, 1), -1.0, doubt)
 
-    def _interval(self, mean: float, error: float, least: float) -> ConfidenceInterval:
-        """A mean's interval. Blocks give its error, and determinizations its allowance for unseen outcomes."""
+    def _interval(self, mean: float, error: float, least: float, doubt: float) -> ConfidenceInterval:
+        """A mean's interval. Blocks give its error, and determinizations its allowance for unseen outcomes.
+
+        `doubt` is the standard error that a horizon adds.
+        """
         scale, trials = (
             DETERMINIZATIONS * self.task.aim.scale,
             FEW_DETERMINIZATIONS * self.moments.total(rollouts.COUNT),
         )
-        interval = Estimate(mean / scale, error / scale, self.blocks, trials=trials).interval()
+        interval = Estimate(mean / scale, error / scale, self.blocks, trials=trials, spread=doubt).interval()
         return interval if self.task.aim.is_score else interval.within(least, 1.0)
 
     def regret(self, move: int, comparisons: int) -> Regret:
@@ -97,7 +104,8 @@ class RacingRound(BlockSample[RolloutTask]):
         if self.task.aim.is_score:
             return min(2 * effort.least, effort.most)
         best, *others = self.ranked()
-        intervals = [self.value(best), *(self.difference(move, best) for move in others)]
+        # More rollouts would do little for a value that rests on a horizon's fit.
+        intervals = [self.difference(move, best) for move in others] + [self.value(best)] * (not self.task.horizon)
         excess = max(each.half_width for each in intervals) / effort.half_width
         return math.ceil(min(1.05 * self.blocks * excess**2, effort.most)) if excess > 1 else 0
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from hashlib import sha256
 from typing import Any
 
@@ -12,16 +12,17 @@ from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, outcome_of, why_s
 from montecard.analyses.advice.replaying import Replay, past_rows, replayer_of, take_places
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
-from montecard.sim.engine.driver import BAD_MOVE, FINISHED
-from montecard.sim.engine.moments import Tally, moments_of
+from montecard.analyses.stats.blocks import WHOLE_WIN
+from montecard.sim.engine.driver import BAD_MOVE, ENDLESS, FINISHED
+from montecard.sim.engine.moments import Tally, add_to, moments_of
 from montecard.sim.errors import PlayError
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import address_of, blank, copy_record, record_at, whole
+from montecard.sim.kernel.records import WORD, Record, Row, address_of, blank, copy_record, record_at, whole, wholes
 from montecard.sim.kernel.streams import Stream, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
 from montecard.strategies.lookahead.determinization import Chain, determinizer_of, mistakes_in
-from montecard.strategies.lookahead.rollouts import rollout_of, start_afresh
+from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of, start_afresh
 
 # Blocks are independent, so the intervals allow for the determinizations within one that are not. Those come from one
 # chain, or from one for each of several fillings of a position.
@@ -31,7 +32,37 @@ MOST_DEALS = 2000  # if so many fresh games bring no new one that fits the play,
 # moves, and that of those which were put down to a mistake.
 COUNT, FIRST_MOVE = range(2)
 SQUARES, WEIGHED, MISTAKES = range(-3, 0)
-FINAL_STAGE = 0  # the rounds before it count from 1
+FINAL_STAGE, SURVEY_STAGE = 0, -1  # the rounds before the final count from 1
+
+# A horizon's weights are whole numbers, and its chances come from a table, so that all processors agree.
+WEIGHT_BITS, LOGIT_STEPS, MOST_STEPS = 16, 256, 2048
+_WINS = np.rint(WHOLE_WIN / (1 + np.exp(np.arange(MOST_STEPS, -MOST_STEPS - 1, -1) / LOGIT_STEPS))).astype(np.int64)
+MOST_LEGS = 8
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """Stops a rollout after so many `decisions`, and gives it the share of the win that its leads promise.
+
+    `weights` are for a constant and a `Standing`'s leads, in a logistic regression. With none, a survey plays on,
+    and notes both. `error` is the standard error of the fitted level.
+    """
+
+    decisions: int
+    weights: tuple[int, ...] = ()
+    error: float = 0.0
+
+
+class Standing(Record):
+    """How a rollout stood at its horizon and, in a survey, how it went on."""
+
+    over_best: int = whole("the seat's lead over the best of the others")
+    over_all: int = whole("the sum of its leads over each of them")
+    legs: int = whole("how many horizons it passed")
+    outcome: int = whole()
+
+
+STANDING = Standing.nbytes
 
 
 class RolloutJob(Replay):
@@ -42,6 +73,9 @@ class RolloutJob(Replay):
     is_score: int = whole()
     kept_weighed: int = whole("`weighed`, of the present determinization")
     kept_mistakes: int = whole()
+    horizon: int = whole("0 for none")
+    weights: Row = wholes(3)
+    standing: int = whole("in a survey, the address of room for the next rollout's Standing; else 0")
 
 
 def _by_chain(game: Game) -> Callable[..., tuple[int, int]]:
@@ -85,22 +119,67 @@ def _by_replay(game: Game) -> Callable[..., tuple[int, int]]:
     return determinize
 
 
+def _build_rollout(game: Game) -> Callable[[RolloutJob, Any, int, Standing], int]:
+    play_on, outcome, score, is_legal, sign = (
+        rollout_of(game),
+        outcome_of(game),
+        game.score,
+        game.allows,
+        game.score_sign,
+    )
+
+    @kernel
+    def note_leads(job: RolloutJob, state: Any, seat: int, standing: Standing) -> None:
+        score(state, job.work.scores)
+        standing.over_best, standing.over_all = 2**31, 0
+        for other in range(state.view.players):
+            if other != seat:
+                lead = sign * (job.work.scores[seat] - job.work.scores[other])
+                standing.over_best, standing.over_all = min(standing.over_best, lead), standing.over_all + lead
+
+    @outlined
+    def roll_out(job: RolloutJob, state: Any, move: int, standing: Standing) -> int:
+        """Plays a move out, and gives the driver's status. The outcome for the seat that made it is in `standing`."""
+        seat, standing.legs = state.mover, 0
+        while True:
+            status = play_on(state, move, job.work, job.horizon or job.step_limit)
+            if status == FINISHED:
+                standing.outcome = outcome(state, job.work.scores, seat, job.is_score)
+            if status != ENDLESS or not job.horizon or standing.legs * job.horizon > job.step_limit:
+                return status
+            if standing.legs == 0:
+                note_leads(job, state, seat, standing)
+            if not job.standing:
+                logit = job.weights[0] + job.weights[1] * standing.over_best + job.weights[2] * standing.over_all
+                standing.outcome = _WINS[min(max((logit >> WEIGHT_BITS) + MOST_STEPS, 0), 2 * MOST_STEPS)]
+                return FINISHED
+            move, standing.legs = ask_chair(job.work.seats[state.mover], state.view), standing.legs + 1
+            if not is_legal(state.view, move):
+                return BAD_MOVE
+
+    return roll_out
+
+
 def _build(game: Game, by_replay: bool) -> Callable[..., int]:
-    play_on, outcome = rollout_of(game), outcome_of(game)
+    roll_out = _build_rollout(game)
     layout, determinize = game.state, (_by_replay if by_replay else _by_chain)(game)
 
     @kernel
     def roll_out_moves(job: RolloutJob, root: Any, state: Any, moves: np.ndarray, row: np.ndarray, key: int) -> int:
+        standing = blank(Standing)
         for place in range(len(moves)):
             copy_record(state, root)
             open_table_streams(state, key)
             for seat in range(root.view.players):
                 start_afresh(job.work.seats[seat], subkey(~key, seat))
-            status = play_on(state, moves[place], job.work, job.step_limit)
+            status = roll_out(job, state, moves[place], standing)
             if status != FINISHED:
                 job.culprit = state.mover
                 return status
-            value = outcome(state, job.work.scores, root.mover, job.is_score)
+            if job.standing:
+                copy_record(record_at(Standing, job.standing), standing)
+                job.standing += STANDING
+            value = standing.outcome
             row[FIRST_MOVE + place] += value
             row[len(row) + SQUARES] += value * value if place == 0 else 0
         return FINISHED
@@ -161,13 +240,14 @@ class RolloutTask:
     decision: DecisionPoint
     moves: tuple[int, ...]
     stage: int = FINAL_STAGE
+    horizon: Horizon | None = None
 
     @functools.cached_property
     def key(self) -> str:
         decision = self.decision
         seen = sha256(decision.words.tobytes() + past_rows(decision.past).tobytes()).hexdigest()
         asked = self.aim.name, seen, decision.windows, decision.number, self.moves, self.stage
-        return digest(["try", self.setup.key, *asked])
+        return digest(["try", self.setup.key, *asked, *([astuple(self.horizon)[:2]] if self.horizon else [])])
 
     @property
     def games_per_block(self) -> int:
@@ -175,7 +255,7 @@ class RolloutTask:
 
     @property
     def pace(self) -> Hashable:
-        return "try", self.setup.pace, self.stage
+        return "try", self.setup.pace, self.stage, bool(self.horizon)
 
     @property
     def width(self) -> int:
@@ -192,6 +272,10 @@ class RolloutTask:
         job.first_block, job.is_score = first_block, self.aim.is_score
         seen = past_rows(past) if past else np.column_stack([addresses, self.decision.windows])
         rows = np.zeros((blocks, self.width), np.int64)
+        standings = np.zeros((blocks * self.games_per_block * (self.stage == SURVEY_STAGE), STANDING // WORD), np.int64)
+        if self.horizon:
+            job.horizon, job.weights[: len(self.horizon.weights)] = self.horizon.decisions, self.horizon.weights
+            job.standing = standings.ctypes.data if len(standings) else 0
         try:
             status = _compiled(game, bool(past))(address_of(job), seen, np.array(self.moves), rows)
         except KERNEL_ERRORS as error:
@@ -199,4 +283,14 @@ class RolloutTask:
         del spaces
         if status != FINISHED:
             raise PlayError(why_stopped(setup, status, (job.culprit - job.seat) % len(setup.players)), 0)
-        return {"blocks": moments_of(rows, FIRST_MOVE + len(self.moves))}
+        tally = {"blocks": moments_of(rows, FIRST_MOVE + len(self.moves))}
+        return tally | _surveyed(standings) if self.stage == SURVEY_STAGE else tally
+
+
+def _surveyed(standings: np.ndarray) -> Tally:
+    """The rollouts by their `legs`; and under "at LEADS", the count and the sum of the outcomes that followed."""
+    tally = {"legs": [0] * (MOST_LEGS + 1)}
+    for over_best, over_all, legs, outcome in standings.tolist():
+        tally["legs"][min(legs, MOST_LEGS)] += 1
+        add_to(tally, {f"at {over_best} {over_all}": [1, outcome]} if legs else {})
+    return tally

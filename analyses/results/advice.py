@@ -152,6 +152,7 @@ class JudgedChoice(Figure):
     other_value: Figure
     loss: Figure
     is_mistake: bool
+    horizon: int | None  # the decisions after which its rollouts were stopped, if they were
     worlds: WorldsInfo
 
 

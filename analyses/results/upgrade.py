@@ -25,6 +25,7 @@ _ADDED: dict[tuple[str, str], dict[str, object]] = {
     ("situation", "cells.options"): {"offered": None},
     ("situation", "by.bins"): {"mean": None},
     ("position", ""): {"turning_lines": []},
+    ("record", "choices"): {"horizon": None},
     ("record", ""): {"not_judged": []},
     ("study", "questions"): {"source": ""},
     ("study", "questions.entries"): {"is_footnote": False, "featured": False},

@@ -99,6 +99,15 @@ def _warnings(data: ReviewResult, in_order: list[JudgedChoice]) -> Iterator[Find
         yield say("bad_fit", advice.BAD_FIT)
 
 
+def _horizon_note(data: ReviewResult) -> Iterator[Finding]:
+    if horizons := [each["horizon"] for each in data["choices"] if each["horizon"]]:
+        said = msg(
+            "The game is long, so {count} of the choices were played on for {decisions} moves, and then judged by the "
+            "scores. Any that seemed to lose much was played on to the end."
+        )
+        yield say("horizon", said, count=len(horizons), decisions=horizons[0])
+
+
 def page(data: ReviewResult) -> Page:
     """Builds the page that reviews a recorded game: the costliest choice, and the seat's chances over time."""
     in_order = sorted(data["choices"], key=lambda each: each["number"])
@@ -108,7 +117,7 @@ def page(data: ReviewResult) -> Page:
         title=tr("{game}: the review of {seat}", game=tr(data["game_title"]), seat=seat_name(data["seat"])),
         finding=paragraph(*_finding(data)),
         warnings=[*wording.warnings(data), *_warnings(data, in_order)],
-        notes=[note],
+        notes=[note, *_horizon_note(data)],
         grids=non_empty(_costliest(data), _course(data, in_order)),
         charts=[_course_chart(data, in_order)],
         tables={"choices": rows, "options": [*map(advice.flat, data["options"])]},

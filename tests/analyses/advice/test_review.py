@@ -197,3 +197,20 @@ def test_a_gain_in_the_chance_of_winning_never_passes_certainty(tmp_path):
     choices = montecard.advise("spicy", ["threshold", "casual"], record=record, seed=1, games=2).to_dict()["choices"]
     ends = [abs(each["loss"][end]) for each in choices for end in ("low", "high")]
     assert max(ends) == 1
+
+
+@pytest.mark.slow
+def test_a_long_game_is_judged_at_a_horizon_as_it_would_be_at_the_end(tmp_path, monkeypatch):
+    rules = {"copies": 8, "end_depth": 200, "trophies": 100, "trophies_to_win": 100}
+    montecard.replay("spicy", "threshold", rules=rules, seat=0, record=(path := tmp_path / "long.txt"), seed=1)
+    cut = review("spicy", "threshold", path, games=128)
+    monkeypatch.setattr("montecard.analyses.advice.horizon.LONG_GAME", 1000)
+    whole = {each["number"]: each for each in review("spicy", "threshold", path, games=128)["choices"]}
+    assert not any(each["horizon"] for each in whole.values())
+    pairs = [(each, whole[each["number"]]) for each in cut["choices"] if each["horizon"]]
+    assert findings(cut)["horizon"]["count"] == len(pairs) > len(whole) / 4
+    assert not any(own["is_mistake"] for own, _ in pairs)
+    assert all(each == whole[each["number"]] for each in cut["choices"] if not each["horizon"])
+    assert sum(own["low"] <= other["high"] and other["low"] <= own["high"] for own, other in pairs) >= 0.95 * len(pairs)
+    gap = sum(own["value"] - other["value"] for own, other in pairs) / len(pairs)
+    assert abs(gap) < 0.03
