@@ -3,12 +3,12 @@
 All strings here are plain text. Each output format escapes them for itself.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from montecard.reports.charts import Chart
+from montecard.reports.sentences import first_sentence, unstopped
 from montecard.sim.language import joined, language, tr, tr_n
 
 Rows = Sequence[Mapping[str, object]]
@@ -48,12 +48,6 @@ def paragraph(*sentences: str) -> Finding:
     """Sentences one after another, with the codes of those that are findings. Empty ones are left out."""
     findings = [each for each in sentences if isinstance(each, Finding)]
     return Finding(joined(*sentences), {code: values for each in findings for code, values in each.codes.items()})
-
-
-def first_sentence(text: str) -> tuple[str, str]:
-    """A text's first sentence, and the rest."""
-    first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z\d\"“])|(?<=。)(?![」）])", text, maxsplit=1)
-    return first, "".join(rest)
 
 
 class Advised(str):
@@ -121,7 +115,7 @@ class Page:
 
     def has_said(self, chart: Chart) -> bool:
         """Whether the page's heading or finding has the chart's title already."""
-        title = first_sentence(chart.title)[0].rstrip(".。")
+        title = unstopped(first_sentence(chart.title)[0])
         return bool(title) and (title in self.finding or title in self.title)
 
     def with_sections(self) -> list["Page"]:

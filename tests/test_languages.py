@@ -193,5 +193,9 @@ def test_plot_writes_a_stored_results_chart_in_the_users_words(tmp_path, capsys)
     words = ["--title", "五枚", "--x-label", "枚数", "--caption", "注", "--label", "互角=25%の線", "--lang", "ja"]
     assert invoke(["plot", folder, "--save", str(file), *words]) == 0
     assert {"五枚", "枚数", "注", "25%の線", "勝率"} <= set(re.findall(r">([^<>]+)</text>", file.read_text("utf-8")))
+    capsys.readouterr()
+    assert invoke(["plot", folder, "--list", "--chart", "win_rate", "--lang", "en"]) == 0
+    listed = re.findall(r"(?m)^    (.+)", capsys.readouterr().out)
+    assert "fair share" in listed and not {"usual rules", "the highest"} & {*listed}  # which this chart does not draw
     assert invoke(["plot", folder, "--save", str(tmp_path / "chart.gif")]) == 2
     assert ".png, .svg or .pdf" in capsys.readouterr().err

@@ -11,7 +11,6 @@ from montecard.analyses.experiment.setup import Setup, covering, set_up, shared_
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results import ByPlayers
 from montecard.analyses.results.shared import Values
-from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
@@ -70,7 +69,7 @@ def by_players(
             **shared_conditions(setups[: len(results)]),
             "games": sum(each["games"] for each in results),
             "seconds": sum(each["seconds"] for each in results),
-            "confidence": CONFIDENCE,
+            "confidence": results[0]["confidence"],
             "by_players": results,
             "partial": runner.interrupted,
             "command": command,

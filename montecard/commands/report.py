@@ -133,7 +133,7 @@ def plot(
 
     Example: montecard plot out/first
 
-    Example: montecard plot out/first --save chart.png --wide --title "Challenge early" --label "fair share=even odds"
+    Example: montecard plot out/first --save chart.png --wide --title "Challenge early"
     """
     from montecard.reports.forms.exports import FORMATS, footnotes
 

@@ -100,13 +100,14 @@ class Readings:
 @dataclass(frozen=True)
 class Titled:
     """What all charts have. `name` names its files, and `title` states the finding. With `readings`, it can be
-    arranged in other ways."""
+    arranged in other ways. `key_names` are the user's words for entries of the legend."""
 
     name: str
     title: str
     _: KW_ONLY
     subtitle: str = ""
     readings: Readings | None = field(default=None, repr=False)
+    key_names: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)

@@ -141,12 +141,12 @@ def _interval_key(chart: Curves, joined: bool) -> Handles:
     return {tr("95% interval, too narrow to see") if max(shares) < LEAST_SHARE_SEEN else tr("95% interval"): handle}
 
 
-def _keys(chart: Curves, grid: _Grid) -> Handles:
+def legend(chart: Curves, is_joined: bool = True) -> Handles:
     """The legend's entries, other than those of the series."""
     keys = {key: look for each in chart.panels for key, look in frame.guide_keys(each.axis, _points([each])).items()}
     if chart.marked_label and any(point.marked for point in _points(chart.panels)):
         keys[chart.marked_label] = Line2D([], [], ls="", marker="o", ms=11, mfc="none", mec=INK, mew=1.4)
-    return keys | _interval_key(chart, grid.is_joined)
+    return keys | _interval_key(chart, is_joined)
 
 
 def _set_x_axis(axes: Axes, grid: _Grid, labels: Sequence[str], upright: bool) -> None:
@@ -169,7 +169,7 @@ def draw(chart: Curves, setting: Setting) -> Frame:
     titles = [wrapped(panel.title, grid.each_width + 0.2, most_lines=3) for panel in chart.panels]
     x_label = wrapped(chart.x_label, grid.each_width + 0.3, most_lines=3)
     row_height = grid.each_height + label_height + max(map(height_of, titles)) + 0.25
-    height, handles = math.ceil(count / grid.columns) * row_height + height_of(x_label), _keys(chart, grid)
+    height, handles = math.ceil(count / grid.columns) * row_height + height_of(x_label), legend(chart, grid.is_joined)
     framed = Frame(chart, setting, grid.width, height, [*(looks if looks[1:] else []), *handles])
 
     panels, first_with = framed.panels(count, grid.columns), dict[str, Axes]()

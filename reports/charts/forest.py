@@ -22,7 +22,9 @@ def _notes(chart: Forest) -> list[str]:
     return [f"{point.note}  {text}" for point, text in zip(chart.points, figures, strict=True)]
 
 
-def _keys(chart: Forest) -> Handles:
+def legend(chart: Forest) -> Handles:
+    """The legend's entries."""
+
     def key(colour: str, line: Any = "-") -> Line2D:
         return Line2D([], [], color=colour, marker="o", linewidth=2.2, linestyle=line)
 
@@ -53,7 +55,7 @@ def _bar_starts(chart: Forest) -> np.ndarray:
 
 def draw(chart: Forest, setting: Setting) -> Frame:
     """Draws a forest plot. A row's name and figure stand above its bar, so that the bars have the whole width."""
-    room, keys = setting.width - 0.5, _keys(chart)
+    room, keys = setting.width - 0.5, legend(chart)
     notes = [wrapped(note, room / 2, most_lines=3) for note in _notes(chart)]
     names = [
         wrapped(point.at, room - width_of(note) - 0.15, most_lines=4)

@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator
 
 from montecard.reports.charts import Axis, Chart, Curves, Point, svg
 from montecard.reports.charts.style import FAINT, INK, MUTED, SMALL, TEXT, TITLE, balanced, height_of, width_of, wrapped
-from montecard.reports.page import first_sentence
+from montecard.reports.sentences import first_sentence
 from montecard.sim.language import joined, language, tr
 
 WIDTH = 5.0  # inches: so narrow that its text can be read on a phone, which shows it in some 340 pixels
@@ -88,7 +88,7 @@ class Frame:
         title, size, subtitle = _heading(chart, room)
         subtitle = wrapped(subtitle, room, SUBTITLE, 8)
         foot = "\n".join(wrapped(line, room, SMALL, 5) for line in setting.footnotes)
-        self.keys = {key: wrapped(key, room - LEGEND_KEY, KEY_SIZE, 3) for key in keys if key}
+        self.keys = {key: wrapped(chart.key_names.get(key, key), room - LEGEND_KEY, KEY_SIZE, 3) for key in keys if key}
         self.key_columns, legend = self._legend_shape(room)
         under_title = MARGIN + height_of(title, size) + 0.03
         above, below = under_title + height_of(subtitle, SUBTITLE) + 0.04, MARGIN + height_of(foot, SMALL)

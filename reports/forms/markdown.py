@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from montecard.reports.forms.exports import Exhibit, Exported
-from montecard.reports.page import Page, TextGrid, first_sentence
-from montecard.reports.phrases.wording import translation_note, unstopped
+from montecard.reports.page import Page, TextGrid
+from montecard.reports.phrases.wording import translation_note
+from montecard.reports.sentences import first_sentence, unstopped
 from montecard.sim.language import speaking, tr
 
 

@@ -23,6 +23,7 @@ from montecard.reports.phrases.grammar import phrase
 from montecard.reports.phrases.lexicon import entries
 from montecard.reports.phrases.names import capital, display_name, field_name, player_name
 from montecard.reports.phrases.rules import parse_rules, rule_words
+from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, msg, tr
 
 
@@ -176,9 +177,7 @@ def _charts(data: GuideResult) -> Iterator[Chart]:
     yield Forest("guide", title, axis, players, subtitle=against * (title == short))
     if data["advice"]:
         rules = enumerate(zip(in_words(data), data["advice"], strict=True), 1)
-        points = [
-            wording.point_at(f"{at}. {wording.unstopped(said)}", known(rule["worth"])) for at, (said, rule) in rules
-        ]
+        points = [wording.point_at(f"{at}. {unstopped(said)}", known(rule["worth"])) for at, (said, rule) in rules]
         best, *others = sorted(points, key=lambda point: -known(point.value))
         title = tr("What each rule is worth")
         if others and all(side_of(best.figure, each.high or 0) > 0 for each in others):

@@ -16,7 +16,8 @@ from montecard.reports.phrases.claim_conditions import how_often, turning_points
 from montecard.reports.phrases.claim_parts import Cases, cases_of, place
 from montecard.reports.phrases.claim_sentences import outcome, robustness, varied_cases, verdict_note
 from montecard.reports.phrases.names import base_of, capital, display_name, field_name
-from montecard.reports.phrases.wording import sentence, unstopped
+from montecard.reports.phrases.wording import sentence
+from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, msg, tr
 
 MOST_HIGHLIGHTS = 3  # of our own choosing, where a study features none

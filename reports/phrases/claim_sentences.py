@@ -20,8 +20,8 @@ from montecard.reports.phrases.wording import (
     player_count,
     rules_in_words,
     sentence,
-    unstopped,
 )
+from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, msg, tr
 
 MOST_FIGURES_LISTED = 4

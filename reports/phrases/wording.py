@@ -25,6 +25,7 @@ from montecard.reports.phrases.names import (
     value_name,
 )
 from montecard.reports.phrases.rules import rule_name
+from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, language, msg, tr, tr_in, tr_n
 from montecard.sim.model.pace import MINUTES
 from montecard.sim.parsing.values import format_value
@@ -61,11 +62,6 @@ def labelled(name: str, text: object) -> str:
 def sentence(text: str) -> str:
     """A text with a full stop, unless it ends in a mark already."""
     return text if not text or text.endswith(tuple(".?!:。？！：．")) else tr("{sentence}.", sentence=text)
-
-
-def unstopped(text: str) -> str:
-    """A sentence without its full stop."""
-    return text.rstrip(".。")
 
 
 def fitting(*titles: str) -> str:

@@ -53,7 +53,7 @@ def read_whole(name: str, value: Any, low: int, high: int) -> int:
             fix = tr("write it with no point, as in {value}", value=(valid or readings)[0])
             message = msg("{name}={grouped} can be read in two ways: {fix}")
             raise refusal("ambiguous_number", message, name=name, grouped=grouped[0], fix=fix).blaming(
-                name, value, valid
+                name, grouped[0], valid
             )
     nearest = [] if number is None else [round(min(max(number, Decimal(low)), Decimal(high)))]
     if number is None or number != number.to_integral_value():

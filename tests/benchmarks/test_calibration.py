@@ -79,7 +79,7 @@ def test_the_delta_method_holds_an_exact_ratio_and_difference_of_ratios_95_times
 
 def test_a_racing_round_holds_exact_values_95_times_in_100_though_a_blocks_rollouts_go_together():
     rng, found = np.random.default_rng(1), []
-    task = SimpleNamespace(moves=(0, 1), width=3, aim=Aim("win_rate", 1))
+    task = SimpleNamespace(moves=(0, 1), width=3, aim=Aim("win_rate", 1), horizon=None)
     for _ in range(REPETITIONS):
         wins = rng.binomial(32, rng.beta(3, 7, (48, 1)) * [1, 0.5])
         tally = {"blocks": moments_of(np.column_stack([[32] * 48, WHOLE_WIN * wins]))}

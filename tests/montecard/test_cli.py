@@ -34,7 +34,7 @@ def output(capsys, command):
         ("run spicy --rule end_depth=80", ["end_depth=80", "76 cards with 4 players"]),
         ("run spicy --rule hand_size=25", ["hand_size can be at most 24"]),
         ("run spicy --rule trophies=0", ["trophies=0 is out of range", "from 1"]),
-        ("run spicy --players 2:4", ["one player count"]),
+        ("replay spicy --players 2:4", ["one player count"]),
         ("claim spicy --strategy casual --beats honest --players 2-4", ["as in 2:4"]),
         ("run spicy --players casual", ["how many play (2 to 6)", "-p"]),
         ("sweep spicy --vary end_depth=10-70", ["FIRST:LAST"]),

@@ -12,10 +12,11 @@ from montecard.reports.numbers import (
     alone,
     known,
 )
-from montecard.reports.page import Finding, Page, TextGrid, first_sentence, non_empty, paragraph, say, say_n
+from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.phrases import advice, seat_name, wording
 from montecard.reports.phrases.measured import axis_for
 from montecard.reports.phrases.wording import point_at
+from montecard.reports.sentences import first_sentence
 from montecard.sim.language import msg, tr
 
 FEWEST_LISTED, COURSE_STEPS, BAD_FITS = 8, 8, 0.25

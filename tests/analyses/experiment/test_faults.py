@@ -81,7 +81,7 @@ def test_a_fault_that_play_would_not_notice_stops_the_run(tmp_path, fault, check
         lambda game: montecard.sweep(game, ["random"], vary={"players": "2:4"}),
         lambda game: montecard.tournament(game, ["bold", "random"]),
         lambda game: montecard.exploit(game, against="random"),
-        lambda game: montecard.events(game, ["random"]),
+        lambda game: montecard.events(game, ["random"], event="deal"),
     ],
 )
 def test_a_leak_stops_every_question(tmp_path, ask):
