@@ -67,11 +67,12 @@ def decisions_a_processor_second(game: str, spec: str, games: int) -> float:
 def trial_of(game: str, spec: str) -> partial[float]:
     """A run that takes about SECONDS, and has been compiled."""
     games, took = 600, 0.0
-    decisions_a_processor_second(game, spec, games)
     while took < SECONDS / 2:
         games = round(games * SECONDS / (took or SECONDS))
+        trial = partial(decisions_a_processor_second, game, spec, games)
+        trial()  # a longer run may be the first to fuse
         began = time.process_time()
-        decisions_a_processor_second(game, spec, games)
+        trial()
         took = time.process_time() - began
     return partial(decisions_a_processor_second, game, spec, round(games * SECONDS / took))
 

@@ -60,7 +60,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     # Drawing has tests of its own, and would take most of the time.
-    monkeypatch.setattr(drawing, "images", lambda chart, footnotes, formats: dict.fromkeys(formats, b""))
+    monkeypatch.setattr(drawing, "images", lambda chart, footnotes, formats, **_: dict.fromkeys(formats, b""))
     scope = {"__name__": "__main__"}
     for language, title, text in examples(page):
         if title:

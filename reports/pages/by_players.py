@@ -86,13 +86,13 @@ def win_readings(standings: Sequence[Standings], name: str, label: str) -> Readi
     return Readings((dimension() if standings[1:] else {}) | {name: label}, items)
 
 
-def win_grid(standings: Sequence[Standings], label: str) -> TextGrid:
+def win_grid(standings: Sequence[Standings], label: str, title: str = "") -> TextGrid:
     """A table of win rates, with a row for each contender and a column for each player count."""
     columns = [{each.name: in_full(RATE, each.rate) for each in contenders} for _, contenders in standings]
     names = dict.fromkeys(name for column in columns for name in column)
     rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
     header = [label, *(wording.player_count(each.players) for each in standings)]
-    return TextGrid(tr("Win rates, with 95% intervals"), header, rows)
+    return TextGrid(title or tr("Win rates, with 95% intervals"), header, rows)
 
 
 def _leader(contenders: Sequence[Contender], comparisons: int) -> str:

@@ -176,7 +176,8 @@ def page_by_players(data: ByPlayers[RunResult]) -> Page:
         standings = [_standings(part, key) for part in parts]
         findings.append(by_players.leaders(standings, are_seats=key == "seats"))
         charts.append(_chart(parts, key, findings[-1]))
-        grids.append(by_players.win_grid(standings, tr("Seat") if key == "seats" else tr("Player")))
+        label, title = (tr("Seat"), tr("By seat")) if key == "seats" else (tr("Player"), "")
+        grids.append(by_players.win_grid(standings, label, title))
     return replace(
         by_players.joined_pages(data, page, names[0] if len(keys) == 1 else ""),
         title=wording.labelled(tr(data["game_title"]), wording.listed(names)),

@@ -119,6 +119,10 @@ def _head(data: GameNaming, parts: Parts, kind: str, is_full: bool) -> tuple[str
     return phrase("“{name}”", name=name), False
 
 
+def _with_article(name: str, takes_one: bool) -> str:
+    return tr("the {player}", player=name) if takes_one else name
+
+
 def _with_arguments(data: GameNaming, parts: Parts, kind: str, is_full: bool) -> tuple[str, bool, list[str]]:
     """A strategy's name, whether it takes an article, and the parameters that the name does not say."""
     given, strategy = split_arguments(parts.arguments), normalize(as_english(parts.name, _strategies(data)))
@@ -133,7 +137,8 @@ def _with_arguments(data: GameNaming, parts: Parts, kind: str, is_full: bool) ->
     details = []
     for name, value in given.items():
         if name == "base":
-            details.append(phrase("based on {player}", player=the_player(data, value)))
+            base = _with_article(*_worded(data, value, "strategy", is_full))
+            details.append(phrase("based on {player}", player=base))
         elif words := entry(data, "setting", f"{name}={normalize(value)}"):
             details.append(words)
         elif value.startswith(HOLE):
@@ -217,8 +222,7 @@ def field_name(data: GameNaming, spec: str) -> str:
 
 def the_player(data: GameNaming, spec: str, first: bool = False) -> str:
     """A player's name with an article, unless it is a label or a file's. It may stand `first` in a sentence."""
-    name, has_article = _player(data, spec, "strategy")
-    name = tr("the {player}", player=name) if has_article else name
+    name = _with_article(*_player(data, spec, "strategy"))
     return capital(name) if first and name != spec else name
 
 

@@ -53,10 +53,10 @@ def test_choices_are_compared_where_both_are_on_offer():
 def test_by_players_plays_every_count_and_a_title_names_only_what_was_played():
     case = bids.ALL_BAD
     every, one = (advise(case, by="players", **more) for more in ({}, {"players": 3}))
-    assert (every["player_count"], len(every["cells"])) == ([2, 3, 4], 3)
-    assert "--players" not in every["command"]
-    assert "2, 3 or 4" in page_of(every).charts[0].title
-    assert "players: 3)" in page_of(one).charts[0].title
+    assert [(each["player_count"], len(each["cells"])) for each in every["by_players"]] == [(2, 1), (3, 1), (4, 1)]
+    assert "--players 2,3,4" in every["command"]
+    assert "at every player count" in page_of(every).charts[0].title
+    assert "player count" not in page_of(one).charts[0].title
 
 
 def test_the_choice_is_not_said_to_depend_on_a_feature_that_had_one_value():

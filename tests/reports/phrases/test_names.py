@@ -67,6 +67,11 @@ def test_two_players_of_one_result_have_two_names(specs):
     assert len({player_name(SPICY | {"strategies": specs}, spec) for spec in specs}) == 2
 
 
+def test_a_player_that_is_based_on_another_of_the_result_has_a_name():
+    specs = ["search(base=out/a.player)", "out/a.player"]
+    assert "“a”" in player_name(SPICY | {"strategies": specs}, specs[0])
+
+
 @pytest.mark.parametrize(
     ("strategies", "rules", "label", "value", "said"),
     [
