@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-GAMES = {"spicy": 20_000, "rummy111": 12_000, "moustache": 4000, "cheese": 8000}  # of experts, in one trial
-SHARES = {"random": 1, "expert": 1, "master": 0.15, "person": 0.2}  # of those games, for each strategy
+GAMES = {"spicy": 40_000, "rummy111": 24_000, "moustache": 12_000, "cheese": 24_000}  # of experts, in one trial
+SHARES = {"random": 1, "expert": 1, "master": 0.15, "crowd": 0.15}  # of those games, for each strategy
 INSIDE = ("sim", "strategies", "analyses", "reports")  # installed within montecard/
 
 
@@ -55,5 +55,5 @@ def main() -> None:
         for name, games in GAMES.items():
             for strategy, share in SHARES.items():
                 trial = partial(games_a_processor_second, name, [strategy], round(share * games))
-                ratio = ratio_of(trial, partial(old, trial), 15)
+                ratio = ratio_of(trial, partial(old, trial), 7)
                 report(f"{name}, {strategy}: games a second, over those at {commit}", ratio)

@@ -60,7 +60,7 @@ def answer(request: Request) -> Result:
                 result = with_rows(result, rows.sources())
             else:
                 result = Result(_play(question, runner))
-    if result._data.get("partial") and not follower.get():
+    if result.partial and not follower.get():
         warnings.warn("interrupted: this result is partial", PartialResultWarning, stacklevel=4)
     return result
 

@@ -49,6 +49,8 @@ class Result:
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):
+            if isinstance(self._data.get(name), int | float | str):  # which needs no page to be worded
+                return self._data[name]
             if name in self._page.tables:
                 import pandas as pd
 
