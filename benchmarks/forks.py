@@ -1,7 +1,7 @@
 """Comparisons of strategies, in processor time beside another commit's: make bench ONLY=forks COMMIT=NAME
 
 Each claim is among `crowd`, has its turning point, and gets the games that give its interval one half-width at both
-commits. Every ratio is divided by that of a plain run of the same players, which leaves only the games that are saved.
+commits. A ratio includes the gain of faster players, which a plain run shows alone.
 """
 
 import os
@@ -20,20 +20,18 @@ ADVICE = {
 }
 HALF_WIDTH = 0.0112  # of the fair share: 0.28 points with four players
 PILOT_GAMES = 10_000
-SEARCHES: dict[str, tuple[str, str, dict[str, Any]]] = {
+SEARCHES: dict[str, tuple[str, dict[str, Any]]] = {
     "sweep of a rule's number": (
         "sweep",
-        "crowd",
         {"strategies": ["crowd but challenge when pile >= {n}", "crowd"], "vary": "n=2:11", "games": 4000},
     ),
     "tune of the same": (
         "tune",
-        "crowd",
         {"strategies": "crowd but challenge when pile >= {n}", "against": "crowd", "vary": "n=2:11"}
         | {"maximize": "win_rate", "games": 8000},
     ),
-    "exploit": ("exploit", "expert", {"against": "expert", "budget": 200_000, "games": 4000}),
-    "guide": ("guide", "crowd(base=expert)", {"budget": 100_000, "games": 2000}),
+    "exploit": ("exploit", {"against": "expert", "budget": 200_000, "games": 4000}),
+    "guide": ("guide", {"budget": 100_000, "games": 2000}),
 }
 
 
@@ -59,9 +57,9 @@ def _claim(run: Callable[..., Any], game: str, advice: str) -> tuple[float, floa
     return played(round(games * (width / HALF_WIDTH) ** 2))[:2]
 
 
-def _players_ratio(old: Callable[..., Any], game: str, players: str) -> float:
-    """How many times as fast the same players are in a plain run."""
-    seconds = [[run("run", game, strategies=players, games=4000)[0] for run in (old, timed)] for _ in range(4)]
+def _players_ratio(old: Callable[..., Any], game: str) -> float:
+    """How many times as fast `crowd` is in a plain run."""
+    seconds = [[run("run", game, strategies="crowd", games=4000)[0] for run in (old, timed)] for _ in range(4)]
     return sum(each[0] for each in seconds[1:]) / sum(each[1] for each in seconds[1:])
 
 
@@ -74,13 +72,12 @@ def main() -> None:
     with at_commit(commit) as call:
         old = partial(call, timed)
         for game, pieces in ADVICE.items():
-            players = _players_ratio(old, game, "crowd")
-            report(f"{game}: crowd's speed, over that at {commit}", players)
+            report(f"{game}: crowd's speed, over that at {commit}", _players_ratio(old, game))
             for advice in pieces:
                 (then, old_width), (now, width) = (_claim(run, game, advice) for run in (old, timed))
                 report(f"{game}, {advice}: seconds", now)
-                report("  times as fast, to the same width", then / now * (old_width / width) ** 2 / players, least=4)
-        for name, (command, field, options) in SEARCHES.items():
+                report("  times as fast, to the same width", then / now * (old_width / width) ** 2, least=4)
+        for name, (command, options) in SEARCHES.items():
             runs = [partial(run, command, "spicy", players=4, **options) for run in (old, timed)]
             then, now = ((run(), run())[1][0] for run in runs)
-            report(f"spicy, {name}: times as fast", then / now / _players_ratio(old, "spicy", field))
+            report(f"spicy, {name}: times as fast", then / now)

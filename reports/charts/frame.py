@@ -86,7 +86,7 @@ class Frame:
     def __init__(self, chart: Chart, setting: Setting, width: float, height: float, keys: Sequence[str]) -> None:
         room, left = width - 2 * MARGIN, MARGIN / width
         title, size, subtitle = _heading(chart, room)
-        subtitle = wrapped(subtitle, room, SUBTITLE, 8)
+        subtitle = balanced(subtitle, room, SUBTITLE, 8)
         foot = "\n".join(wrapped(line, room, SMALL, 5) for line in setting.footnotes)
         self.keys = {key: wrapped(chart.key_names.get(key, key), room - LEGEND_KEY, KEY_SIZE, 3) for key in keys if key}
         self.key_columns, legend = self._legend_shape(room)

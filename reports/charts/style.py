@@ -22,11 +22,11 @@ DASHES = ("-", (0, (5, 1.5)), "-.", (0, (2, 1)))
 TEXT, SMALL, TITLE = 11.0, 9.0, 13.0  # points
 LINE = 1.3 / 72  # inches of height for each point of a line's size
 
-# Japanese may break between any two letters, but not within a word in katakana, nor next to its punctuation.
+# Japanese is broken after a word with its ending in hiragana, and never next to its punctuation.
 _WIDE, _OPENING, _CLOSING = "\u3000-\u9fff\uff01-\uff5e", "「（(", "、。」）？！：,ー)"
-_PIECE = re.compile(
-    rf"[{_OPENING}]*(?:[ァ-ヶー]+|[{_WIDE}]|(?:[^ ,({_WIDE}]|(?<=\d),(?=\d{{3}}))+[人枚点回戦]*|\S)[{_CLOSING}]* *| +"
-)
+_IN_A_LATIN_NAME = re.compile(r"(?<=[a-z]) (?=[A-Z])")  # such as The Saint, in a Japanese sentence
+_WORD = rf"[ァ-ヶー]+|[一-鿿々]{{1,4}}|[{_WIDE}]|(?:[^ ,({_WIDE}]|(?<=\d),(?=\d{{3}}))+[人枚点回戦分秒]*|\S"
+_PIECE = re.compile(rf"[{_OPENING}]*(?:{_WORD})[ぁ-ん]{{0,5}}[{_CLOSING}]* *| +")
 
 
 @functools.cache
@@ -96,20 +96,20 @@ def wrapped(text: object, inches: float, size: float = TEXT, most_lines: int = 6
     """Wraps text to a width in inches, between words where possible, and truncates it after `most_lines`."""
     clean = "".join(letter if letter.isprintable() else " " for letter in str(text)[:2000])
     lines = [""]
-    for word in _PIECE.findall(clean):
+    for word in _PIECE.findall(_IN_A_LATIN_NAME.sub("\xa0", clean) if language() == "ja" else clean):
         for piece in [word] if width_of(word.rstrip(), size) <= inches else word:
             if lines[-1] and width_of((lines[-1] + piece).rstrip(), size) > inches:
                 lines.append("")
             lines[-1] += piece
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = [lines[most_lines - 1].rstrip()[:-2] + "…"]
-    return "\n".join(line.strip() for line in lines)
+    return "\n".join(line.strip() for line in lines).replace("\xa0", " ")
 
 
-def balanced(text: str, inches: float, size: float) -> str:
+def balanced(text: str, inches: float, size: float, most_lines: int = 6) -> str:
     """Wraps text as `wrapped` does, but into lines of like length, so that no word is left alone on the last."""
-    lines = wrapped(text, inches, size)
-    narrower = (wrapped(text, inches * share, size) for share in (0.6, 0.7, 0.8, 0.9) if "\n" in lines)
+    lines = wrapped(text, inches, size, most_lines)
+    narrower = (wrapped(text, inches * share, size, most_lines + 1) for share in (0.6, 0.7, 0.8, 0.9) if "\n" in lines)
     return next((each for each in narrower if each.count("\n") == lines.count("\n")), lines)
 
 

@@ -1,5 +1,6 @@
 """Labels, sentences and chart axes for measures and settings, shared by the pages of sweeps, tunings and searches."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from montecard.analyses.results.play import RunFigures
@@ -209,8 +210,9 @@ def limit_reached(data: Varying) -> Finding:
 
 
 def _share_of_games(share: float) -> str:
-    """A whole percentage, or tenths where that would read as all or none."""
-    return percent(share, int(0 < share < 0.01 or 0.99 < share < 1))
+    """A whole percentage, with as many places as keep it from reading as all or none."""
+    gap = min(share, 1 - share)
+    return percent(share, math.ceil(-math.log10(100 * gap)) if 0 < gap < 0.01 else 0)
 
 
 def notes(data: Varying) -> Iterator[Finding]:

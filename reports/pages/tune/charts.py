@@ -7,9 +7,10 @@ from montecard.analyses.results.shared import Figure, MeasureInfo
 from montecard.analyses.results.tuning import TunedPick, TuneResult, Varied
 from montecard.reports.charts import Axis, Chart, Forest, Point, Reading, Readings, Titled
 from montecard.reports.charts.grammar import PLAYERS, arranged
-from montecard.reports.numbers import NO_FIGURE, with_detail
+from montecard.reports.numbers import NO_FIGURE
 from montecard.reports.pages import by_players
 from montecard.reports.pages.tune.findings import (
+    MET,
     MOST_ROWS,
     choice_name,
     headline,
@@ -75,8 +76,8 @@ def _picks_by_players(data: TuneResult, setting: Varied, heading: Titled) -> Cha
     """The pick at each player count, with its value written beside it."""
     axis, items = Axis(measured.x_label(data, setting)), []
     for answer in data["answers"]:
-        value, is_met = answer["best"][setting["name"]], answer["outcome"] in ("best", "reached", "nearest")
-        point = Point(None, value, note=with_detail(in_digits(value), "" if is_met else tr(answer["outcome"])))
+        value, is_met = answer["best"][setting["name"]], answer["outcome"] in MET
+        point = Point(None, value, note=in_digits(value) if is_met else tr(answer["outcome"]))
         items.append(Reading({PLAYERS: by_players.level_of(answer["players"])}, axis, point))
     return arranged(heading, Readings(by_players.dimension(), items))
 
@@ -103,7 +104,8 @@ def charts_of(data: TuneResult) -> list[Chart]:
     if not setting:
         return [_forest(data, heading)]
     aimed, *others = data["measures"]
-    charts = [_picks_by_players(data, setting, heading)] if data["answers"][1:] else []
+    brief = replace(heading, title=headline(data, is_brief=True))
+    charts = [_picks_by_players(data, setting, brief)] if data["answers"][1:] else []
     charts.append(_curves(data, setting, [aimed], replace(heading, name="search")))
     title = tr("What else {setting} changes", setting=quantity(measured.setting_name(data, setting)))
     return charts + ([_curves(data, setting, others, Titled("measures", title))] if others else [])

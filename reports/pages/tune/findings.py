@@ -16,6 +16,7 @@ from montecard.reports.phrases.measured import is_numeric
 from montecard.reports.phrases.wording import listed
 from montecard.sim.language import msg, tr
 
+MET = ("best", "reached", "nearest")  # the outcomes with a pick to recommend
 MOST_NAMED = 3
 MOST_ROWS = 8  # of runners-up
 
@@ -138,14 +139,14 @@ def is_no_gain(data: TuneResult, answer: TunedPick) -> bool:
     return bool(idle and side_of(idle["gains"][data["measures"][0]["name"]]) != better)
 
 
-def _recommendation(data: TuneResult) -> Finding:
+def _recommendation(data: TuneResult, aim: str, is_brief: bool) -> Finding:
     """The pick: a value of one numeric setting, the range of such values over the player counts, or any other."""
     setting, answers, counts_of = measured.sole_setting(data, data["varied"]), data["answers"], dict[str, list[int]]()
     for each in answers:
         pick = in_digits(each["best"][setting["name"]]) if setting else choice_name(data, each["best"])
         counts_of.setdefault(pick, []).append(each["players"])
     picks = [tr("{name} with {counts}", name=pick, counts=counts_in_words(own)) for pick, own in counts_of.items()]
-    told = {"aim": _aim(data), "pick": listed(picks if answers[1:] else counts_of)}
+    told = {"aim": aim, "pick": listed(picks if answers[1:] else counts_of)}
     # A player's own win rate or score is plainly about that player's parameters. A measure of the whole table is not.
     if varies_one_seat(data) and data["measures"][0]["name"] not in ("win_rate", "score"):
         name = choice_name(data, answers[0]["best"]) if len(counts_of) == 1 else told["pick"]
@@ -159,16 +160,23 @@ def _recommendation(data: TuneResult) -> Finding:
         return say("pick", "For {aim}, set {setting} to {pick}.", **told)
     values = [each["best"][setting["name"]] for each in answers]
     ends = {"low": in_digits(min(values)), "high": in_digits(max(values))}
-    return paragraph(
-        say("pick", "For {aim}, set {setting} between {low} and {high}.", **told, **ends), tr("That is {pick}.", **told)
-    )
+    overall = say("pick", "For {aim}, set {setting} between {low} and {high}.", **told, **ends)
+    return overall if is_brief else paragraph(overall, tr("That is {pick}.", **told))
 
 
-def headline(data: TuneResult) -> Finding:
-    """The pick for each player count, or why there is none."""
-    answers, settings, aim = data["answers"], searched(data), _aim(data)
-    if failure := _failure(data):
+def headline(data: TuneResult, is_brief: bool = False) -> Finding:
+    """The picks of the player counts that have one, and why the others have none. If brief, it gives their range."""
+    met, failure = [each for each in data["answers"] if each["outcome"] in MET], _failure(data)
+    if not failure:
+        return _picks(data, _aim(data), is_brief)
+    if not met or failure.code == "never_seen":
         return failure
+    aim = tr("{aim} with {counts}", aim=_aim(data), counts=counts_in_words([each["players"] for each in met]))
+    return paragraph(_picks({**data, "answers": met}, aim, is_brief), failure)
+
+
+def _picks(data: TuneResult, aim: str, is_brief: bool) -> Finding:
+    answers, settings = data["answers"], searched(data)
     if counts := listed(each["players"] for each in answers if each["outcome"] == "unchecked"):
         said = msg("The search for {aim} was interrupted before it had an answer for {players} players.")
         return say("interrupted", said, aim=aim, players=counts)
@@ -178,7 +186,7 @@ def headline(data: TuneResult) -> Finding:
         return say("cannot_tell", "For {aim}, these games cannot tell the values tried apart.", aim=aim)
     if len(settings) > MOST_NAMED or (len(settings) > 1 and len(answers) > 1):
         return say("picks_below", "These are the best values found for {aim}.", aim=aim)
-    return _recommendation(data)
+    return _recommendation(data, aim, is_brief)
 
 
 def _rivals(data: TuneResult, answer: TunedPick) -> Finding:

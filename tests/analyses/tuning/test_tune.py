@@ -231,3 +231,11 @@ def test_aims_and_requirements_take_the_arithmetic_of_a_claim():
     assert tune(DICE, vary="base=0:9", target="steps + cost = 19.5", require="cost / 2 - 1 <= 6").best == {"base": 5}
     options = {"target": "sum(payout.size where size >= 1)=3", "require": "count(payout where size >= 50)<=0.01"}
     assert tune(LOTTERY, vary="prize=10:60:10", rules={"odds": 10}, **options).best == {"prize": 30}
+
+
+def test_counts_that_have_a_pick_lead_the_headline_though_another_is_out_of_reach():
+    data = tune(DICE, vary="base=0:9", target="steps=7.5", players="2:3").to_dict()
+    data["answers"][0]["outcome"] = "out of reach"
+    page = page_of(data)
+    assert list(page.finding.codes)[:2] == ["pick", "out_of_reach"]
+    assert "3 players" in page.finding.codes["pick"]["aim"] and page.finding.codes["out_of_reach"]["players"] == "2"
