@@ -1,13 +1,12 @@
 """Draws forest plots."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from montecard.reports.charts import Forest, Point, frame, style
+from montecard.reports.charts import Forest, frame, style
 from montecard.reports.charts.frame import Frame, Handles, Setting
 from montecard.reports.charts.style import COLOURS, height_of, width_of, wrapped
 from montecard.reports.numbers import side_by_side
@@ -44,15 +43,6 @@ def _yardsticks(axes: Axes, chart: Forest, places: np.ndarray) -> None:
             axes.vlines(heights, places - 0.1, places + 0.1, **each.look)
 
 
-def _bar_starts(chart: Forest) -> np.ndarray:
-    """What each point is read against, from which a pale bar leads to it. NaN where there is nothing."""
-
-    def start(point: Point) -> Sequence[float | None]:
-        return point.idle, chart.axis.reference, None if chart.axis.change else point.share
-
-    return np.array([next((at for at in start(point) if at is not None), None) for point in chart.points], float)
-
-
 def draw(chart: Forest, setting: Setting) -> Frame:
     """Draws a forest plot. A row's name and figure stand above its bar, so that the bars have the whole width."""
     room, keys = setting.width - 0.5, legend(chart)
@@ -69,7 +59,6 @@ def draw(chart: Forest, setting: Setting) -> Frame:
     values, lows, highs = frame.figures_of(chart.points)
     # A colour that the legend does not explain would only puzzle.
     colours = [style.ACCENT if point.marked and chart.marked_label else COLOURS[0] for point in chart.points]
-    axes.hlines(places, _bar_starts(chart), values, colors=colours, linewidth=9, alpha=0.18)
     axes.hlines(places, lows, highs, colors=colours, linewidth=2.2)
     axes.scatter(values, places, c=colours, s=36, zorder=3)
     look: dict[str, Any] = {"va": "bottom", "in_layout": False, "zorder": 2, "xytext": (0, 6.5)}

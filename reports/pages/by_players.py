@@ -8,7 +8,7 @@ from montecard.analyses.results import ByPlayers, OneCount
 from montecard.analyses.results.shared import Figure, SharedConditions
 from montecard.reports.charts import Axis, Level, Point, Reading, Readings
 from montecard.reports.charts.grammar import PLAYERS, level
-from montecard.reports.numbers import RATE, in_full, is_above, known, widened
+from montecard.reports.numbers import RATE, in_full, is_above, known, side_by_side, span, widened
 from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.names import capital
@@ -105,7 +105,12 @@ def _leader(contenders: Sequence[Contender], comparisons: int) -> str:
 def leaders(standings: Sequence[Standings], are_seats: bool = False) -> Finding:
     """The sentences on who wins most often at each player count, by the contenders' own intervals."""
     comparisons = sum(math.comb(len(each.contenders), 2) for each in standings)
-    return who_leads({count: _leader(contenders, comparisons) for count, contenders in standings}, are_seats)
+    found = who_leads({count: _leader(contenders, comparisons) for count, contenders in standings}, are_seats)
+    if found.code != "leader":
+        return found
+    bests = [max((each.rate for each in own), key=lambda rate: known(rate["value"])) for _, own in standings]
+    least, *_, most = side_by_side(sorted(bests, key=lambda rate: known(rate["value"])), True)
+    return paragraph(found, tr("Its win rate is {rate}.", rate=least if least == most else span(least, most)))
 
 
 def who_leads(leader_at: Mapping[int, str], are_seats: bool = False) -> Finding:

@@ -24,7 +24,7 @@ from montecard.sim.parsing.values import format_value
 from montecard.strategies.text.expressions import Node
 
 LEAST_EVENTS_DRAWN = 30
-RARE = 0.01  # of the largest group's events: a smaller group is left out of the headline
+RARE = 0.01  # of the largest group's events: a smaller group's means are only in the table
 WIN = "win"
 
 
@@ -97,27 +97,27 @@ def _cause(data: EventsResult, name: str) -> str:
     return quantity(_field(data, name))
 
 
-def _trend(readings: Readings, common: Sequence[Reading]) -> int:
+def _trend(readings: Readings, drawn: Sequence[Reading]) -> int:
     """1 or -1 if the figure rises, or falls, along a numeric first dimension in every group of the others; else 0."""
     along, *others = varying(readings)
-    if any(isinstance(each.levels[along].at, str) for each in common):
+    if any(isinstance(each.levels[along].at, str) for each in drawn):
         return 0
     lines: dict[str, list[Figure]] = {}
-    for each in sorted(common, key=lambda each: each.levels[along].at):
+    for each in sorted(drawn, key=lambda each: each.levels[along].at):
         lines.setdefault(str([each.levels[name].name for name in others]), []).append(each.point.figure)
     directions = {direction(line) for line in lines.values()}
     return directions.pop() if len(directions) == 1 else 0
 
 
-def _finding(what: str, readings: Readings, common: Sequence[tuple[Counted, Reading]], is_count: bool) -> Finding:
-    """The headline. It names two groups only if they are common and differ, allowing for multiple comparisons."""
+def _finding(what: str, readings: Readings, drawn: Sequence[tuple[Counted, Reading]], is_count: bool) -> Finding:
+    """The headline. It names two groups only if they differ, allowing for multiple comparisons."""
     dimensions, is_rate = varying(readings), readings.items[0].axis.percent
     if not dimensions:
         (value,) = side_by_side([readings.items[0].point.figure], is_rate)
         return say("one_group", "{what} is {value}.", what=what, value=value)
-    causes = [_cause(common[0][0].part, name) for name in dimensions]
+    causes = [_cause(drawn[0][0].part, name) for name in dimensions]
     sure = sorted(
-        (each for each in common if each[1].point.low is not None), key=lambda each: known(each[1].point.value)
+        (each for each in drawn if each[1].point.low is not None), key=lambda each: known(each[1].point.value)
     )
     figures, told = [reading.point.figure for _, reading in sure], {"what": what, "by": wording.listed(causes, "or")}
     wide = [widened(figure, len(sure)) for figure in figures]
@@ -135,17 +135,17 @@ def _finding(what: str, readings: Readings, common: Sequence[tuple[Counted, Read
         headline = say("runs_from", "{what} runs from {least} to {most}.", **told)
     else:
         headline = say("groups_differ", "{what} differs by {by}.", **told)
-    return paragraph(headline, detail, tr("That leaves rare groups aside.") * (len(common) < len(readings.items)))
+    return paragraph(headline, detail)
 
 
 def _chart(name: str, what: str, axis: Axis, groups: Sequence[Counted], figures: Sequence[Figure]) -> Chart:
-    items, most, is_count = [], max(group.row["events"] for group in groups), name == "count"
+    items, is_count = [], name == "count"
     for group, figure in zip(groups, figures, strict=True):
         share = 1 / group.part["player_count"] if name == f"mean {WIN}" else None
         items.append(Reading(_levels(group, is_count), axis, Point(None, **figure, share=share)))
     readings = Readings(_dimensions(groups), items)
-    common = [(group, item) for group, item in zip(groups, items, strict=True) if group.row["events"] >= RARE * most]
-    return arranged(Titled(name, _finding(capital(what), readings, common, is_count)), readings)
+    found = _finding(capital(what), readings, list(zip(groups, items, strict=True)), is_count)
+    return arranged(Titled(name, found), readings)
 
 
 def _mean_names(data: EventsResult, text: str, is_rate: bool) -> tuple[str, str]:
@@ -163,13 +163,15 @@ def _mean_names(data: EventsResult, text: str, is_rate: bool) -> tuple[str, str]
 
 def _charts(groups: Sequence[Counted]) -> Iterator[Chart]:
     """A chart of each mean, and then one of the number of events."""
-    drawn, data = [each for each in groups if each.row["events"] >= LEAST_EVENTS_DRAWN] or groups, groups[0].part
+    least = max(LEAST_EVENTS_DRAWN, RARE * max(each.row["events"] for each in groups))
+    drawn, data = [each for each in groups if each.row["events"] >= least] or groups, groups[0].part
     among = tr("These are the {events}.", events=_events(data)) * bool(data["where"])
+    left_out = tr("Cases that seldom arise are left out.") * (len(drawn) < len(groups))
     for text in data["mean"]:
         is_rate = all(text in each.part["rates"] for each in groups)
         what, label = _mean_names(data, text, is_rate)
         chart = _chart(f"mean {text}", what, Axis(label, is_rate), drawn, [each.row["means"][text] for each in drawn])
-        yield replace(chart, subtitle=paragraph(chart.subtitle, among))
+        yield replace(chart, subtitle=paragraph(chart.subtitle, among, left_out))
     what, axis = tr("The number of {events} in a game", events=_events(data)), Axis(tr("Times in a game"), reference=0)
     yield _chart("count", what, axis, groups, [each.row["per_game"] for each in groups])
 

@@ -10,7 +10,7 @@ from montecard.reports.numbers import figure_cells, is_clear, known, with_detail
 from montecard.reports.page import Finding, paragraph, say
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.lexicon import entry
-from montecard.reports.phrases.names import capital, display_name, field_name, player_name
+from montecard.reports.phrases.names import capital, display_name, field_name, the_player
 from montecard.reports.phrases.rules import plain_order, rule_list
 from montecard.sim.language import msg, tr
 
@@ -136,8 +136,8 @@ def company(data: AdviceResult) -> str:
     """The strategies that are assumed for the user and for the others."""
     you, *others = data["players"]
     field = wording.listed(name for name, _ in groupby(field_name(data, each) for each in others))
-    said = msg("you play on as {you}, among {field}") if others else msg("you play on as {you}")
-    return tr(said, you=player_name(data, you), field=field)
+    said = msg("you then play like {you}, among {field}") if others else msg("you then play like {you}")
+    return tr(said, you=the_player(data, you), field=field)
 
 
 def conditions(data: AdviceResult) -> list[str]:

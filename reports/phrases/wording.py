@@ -193,7 +193,12 @@ def conditions(data: PlayedResult, who: str = "") -> list[str]:
     if data["kind"] == "replay":
         played = tr("Seed {seed}.", seed=data["seed"])
     else:
-        played = tr_n("{n:,} game, seed {seed}.", "{n:,} games, seed {seed}.", data["games"], seed=data["seed"])
+        played = tr_n(
+            "{n:,} simulated game, seed {seed}.",
+            "{n:,} simulated games, seed {seed}.",
+            data["games"],
+            seed=data["seed"],
+        )
     changed, typed = rules_in_words(data, data["changed_rules"]), settings(data["changed_rules"])
     table = sentence(tr(", ").join([tr(data["game_title"]), with_detail(players, who), changed or usual]))
     return [

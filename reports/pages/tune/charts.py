@@ -73,11 +73,11 @@ def _curves(data: TuneResult, setting: Varied, measures: Sequence[MeasureInfo], 
 
 
 def _picks_by_players(data: TuneResult, setting: Varied, heading: Titled) -> Chart:
-    """The pick at each player count, with its value written beside it."""
+    """The pick at each player count, with its value written beside it. A count that has none is left empty."""
     axis, items = Axis(measured.x_label(data, setting)), []
     for answer in data["answers"]:
         value, is_met = answer["best"][setting["name"]], answer["outcome"] in MET
-        point = Point(None, value, note=in_digits(value) if is_met else tr(answer["outcome"]))
+        point = Point(None, value, note=in_digits(value)) if is_met else Point(None, None)
         items.append(Reading({PLAYERS: by_players.level_of(answer["players"])}, axis, point))
     return arranged(heading, Readings(by_players.dimension(), items))
 
@@ -105,7 +105,8 @@ def charts_of(data: TuneResult) -> list[Chart]:
         return [_forest(data, heading)]
     aimed, *others = data["measures"]
     brief = replace(heading, title=headline(data, is_brief=True))
-    charts = [_picks_by_players(data, setting, brief)] if data["answers"][1:] else []
+    has_picks = sum(each["outcome"] in MET for each in data["answers"]) > 1
+    charts = [_picks_by_players(data, setting, brief)] if has_picks else []
     charts.append(_curves(data, setting, [aimed], replace(heading, name="search")))
     title = tr("What else {setting} changes", setting=quantity(measured.setting_name(data, setting)))
     return charts + ([_curves(data, setting, others, Titled("measures", title))] if others else [])
