@@ -1,6 +1,7 @@
 """The command line. It imports next to nothing before `main` is ready for Ctrl-C."""
 
 import _thread
+import gc
 import itertools
 import json
 import os
@@ -137,6 +138,7 @@ def _hear_ctrl_c() -> list[bool]:
 def main() -> None:
     """The entry point of the `montecard` program."""
     heard = _hear_ctrl_c()
+    gc.set_threshold(100_000)  # importing and compiling make millions of objects, and hardly any garbage
     try:
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
@@ -156,4 +158,5 @@ def main() -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status)
+    gc.freeze()  # or the exit would search all of Numba for garbage
     sys.exit(status)

@@ -7,6 +7,7 @@ so a field that play never reads again may be left blank, and a sampler that is 
 """
 
 import copy
+import functools
 import math
 import random
 from collections import Counter, defaultdict
@@ -57,6 +58,11 @@ def _seen_later(position: Position, picks: list[float]) -> Contents:
     return _seen(position) | {(seat, "score"): [score] for seat, score in enumerate(position.scores)}
 
 
+@functools.lru_cache(maxsize=4096)
+def _bits(value: int) -> list[int]:
+    return [bit for bit in range(64) if value >> bit & 1]
+
+
 def _odd_fields(positions: list[Contents]) -> list[str]:
     """The fields in which the first position differs from all others; none unless it is the greatest outlier."""
     oddities: list[list[str]] = [[] for _ in positions]
@@ -66,7 +72,7 @@ def _odd_fields(positions: list[Contents]) -> list[str]:
             continue
         is_set = any(abs(value) > LARGEST_CARD for values in fields for value in values)
         marks: list[set[Any]] = [
-            {(place, bit) for place, value in enumerate(values) for bit in range(64) if value >> bit & 1}
+            {(place, bit) for place, value in enumerate(values) if value for bit in _bits(value)}
             if is_set
             else {(value, nth) for value, count in Counter(values).items() for nth in range(count)}
             for values in fields

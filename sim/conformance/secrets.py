@@ -56,11 +56,11 @@ def check_sampler(position: Position, rng: random.Random) -> None:
         for _ in range(MOVES_FOLLOWED):
             if sampled.over:
                 return
-            if not sampled.moves():
+            if not (moves := sampled.moves()):
                 raise Fault(
                     "sampler", f"in a sampled world, seat {sampled.mover} comes to have no legal move", "sample"
                 )
-            sampled.play(rng.choice(sampled.moves()))
+            sampled.play(rng.choice(moves))
 
 
 def secret_places(position: Position) -> np.ndarray:
@@ -96,8 +96,9 @@ def check_no_leak(position: Position, rng: random.Random) -> None:
         move, mover = rng.choice(real.moves()), real.mover
         real.log = []
         real.play(move)
-        others = [] if mover == seat else rng.sample(twin.moves(), len(twin.moves()))[:MOVES_TRIED]
-        followed = _follow(twin, [*others, move], real, seat)
+        legal = twin.moves()
+        others = [] if mover == seat else rng.sample(legal, len(legal))[:MOVES_TRIED]
+        followed = _follow(twin, others + [move] * (move in legal), real, seat)
         if followed is None or real.over:
             return
         twin = followed
@@ -109,10 +110,9 @@ def check_no_leak(position: Position, rng: random.Random) -> None:
 def _follow(twin: Position, moves: list[int], real: Position, seat: int) -> Position | None:
     """The twin position after the first of `moves` that `seat` cannot tell from the real game's last move."""
     for move in moves:
-        if move in twin.moves():
-            after = copy.copy(twin)
-            after.log = []
-            after.play(move)
-            if after.mover == real.mover and after.story(seat) == real.story(seat):
-                return after
+        after = copy.copy(twin)
+        after.log = []
+        after.play(move)
+        if after.mover == real.mover and after.story(seat) == real.story(seat):
+            return after
     return None

@@ -35,6 +35,8 @@ class Row(np.ndarray):
             raise IndexError(f"index {index} is negative, and the arrays of a record count from 0")
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int and self.ndim == 1 and 0 <= index < len(self):  # nearly all reads
+            return self.item(index)
         self._check(index)
         item = super().__getitem__(index)
         return item.item() if isinstance(item, np.generic) else item
