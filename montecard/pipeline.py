@@ -128,7 +128,7 @@ def _answer_into(folder: Path, request: Analysis, question: Question, plain: Run
         try:
             if runner.failure:
                 raise runner.failure
-            _keep(store, result, runner.progress)
+            _keep(store, result, runner.progress, min(runner.jobs, joblib.cpu_count()))
         except SaveError as error:
             unsaved = SaveError(tr("{error}\n\nThis is what was played:\n\n{result}", error=error, result=repr(result)))
             unsaved.result = result
@@ -136,7 +136,7 @@ def _answer_into(folder: Path, request: Analysis, question: Question, plain: Run
     return with_rows(result, kept_tables(folder.absolute()))
 
 
-def _keep(store: "ResultFolder", result: Result, progress: Progress) -> None:
+def _keep(store: "ResultFolder", result: Result, progress: Progress, jobs: int) -> None:
     """Stores the result and its report. After Ctrl-C, the user is not kept waiting for charts."""
     from montecard.reports.forms.folder import report_files
 
@@ -150,7 +150,7 @@ def _keep(store: "ResultFolder", result: Result, progress: Progress) -> None:
     try:
         progress.describe(tr("Drawing the report"))
         with drawing_lock:
-            files = report_files(result._page)
+            files = report_files(result._page, jobs)
     except BaseException:
         store.put_result(result._data, {})
         tell(tr("The result is saved. To draw it: {draw}", draw=draw))

@@ -61,6 +61,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     # Drawing has tests of its own, and would take most of the time.
     monkeypatch.setattr(drawing, "images", lambda chart, footnotes, formats, **_: dict.fromkeys(formats, b""))
+    monkeypatch.setattr("montecard.reports.forms.exports.CHARTS_A_PROCESS", 10**6)
     scope = {"__name__": "__main__"}
     for language, title, text in examples(page):
         if title:

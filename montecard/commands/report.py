@@ -50,13 +50,15 @@ def report(folder: Annotated[str | os.PathLike[str], Flag("DIR", "A folder that 
 
     Example: montecard report out/first
     """
+    import joblib
+
     from montecard.analyses.store.folder import read_folder_name, reopened
     from montecard.reports.forms.folder import report_files
 
     with reopened(read_folder_name(folder)) as store:
         result = load(folder)
         with _refusing_misshapen(folder):
-            files = report_files(result._page)
+            files = report_files(result._page, joblib.cpu_count())
         store.put_report(files)
     return result
 

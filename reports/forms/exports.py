@@ -3,9 +3,10 @@
 import base64
 import csv
 import io
+import itertools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,11 +16,12 @@ from montecard.reports.charts import Chart
 from montecard.reports.charts.svg import untitled
 from montecard.reports.page import Advised, Page, Rows
 from montecard.reports.phrases.wording import translation_note
-from montecard.sim.language import speaking, tr
+from montecard.sim.language import language, speaking, tr
 from montecard.sim.parsing.values import format_value
 from montecard.sim.version import VERSION
 
 FORMATS = ("png", "svg", "pdf")
+CHARTS_A_PROCESS = 8  # at least, since starting one takes as long as drawing half as many
 _TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
 
 
@@ -89,16 +91,31 @@ def footnotes(page: Page) -> list[str]:
     return list(filter(None, (line.fact if isinstance(line, Advised) else line for line in page.conditions)))
 
 
-def _exhibit(stem: str, chart: Chart, page: Page, formats: Sequence[str]) -> Exhibit:
+def _images(chart: Chart, notes: Sequence[str], formats: Sequence[str], language: str | None) -> dict[str, bytes]:
     from montecard.reports.charts.drawing import images
 
-    files = images(chart, footnotes(page), formats)
+    with speaking(language):
+        return images(chart, notes, formats)
+
+
+def _exhibit(stem: str, chart: Chart, page: Page, files: dict[str, bytes]) -> Exhibit:
     on_page = untitled(files["svg"]) if page.has_said(chart) else files["svg"]
     return Exhibit(stem, chart.title, files | {"csv": as_csv(chart.rows())}, on_page)
 
 
-def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Exported:
-    """Draws the charts and writes the tables of a page and its sections. Their names begin with `anchor`."""
+def export(page: Page, formats: Sequence[str] = FORMATS, jobs: int = 1) -> Exported:
+    """Draws the charts and writes the tables of a page and its sections, in up to `jobs` processes if they are many."""
+    charts = [(chart, footnotes(own), formats, own.language or language()) for _, chart, own in named_charts(page)]
+    if (processes := min(jobs, len(charts) // CHARTS_A_PROCESS)) < 2:
+        return _exported(page, "", itertools.starmap(_images, charts))
+    import joblib
+
+    drawn = joblib.Parallel(processes, "loky", batch_size=1)(joblib.delayed(_images)(*each) for each in charts)
+    return _exported(page, "", iter(drawn))
+
+
+def _exported(page: Page, anchor: str, drawn: Iterator[dict[str, bytes]]) -> Exported:
+    """A page whose files' names begin with `anchor`. `drawn` has its charts' images, and then its sections'."""
     taken: set[str] = set()
 
     def stem(*words: str) -> str:
@@ -110,8 +127,8 @@ def export(page: Page, formats: Sequence[str] = FORMATS, anchor: str = "") -> Ex
 
     tables = {f"{stem(name)}.csv": as_csv(rows) for name, rows in page.tables.items() if rows}
     with speaking(page.language):
-        exhibits = [_exhibit(stem(each.name, "chart"), each, page, formats) for each in page.charts]
-    sections = [export(section, formats, name) for name, section in _anchored(page, anchor)]
+        exhibits = [_exhibit(stem(each.name, "chart"), each, page, next(drawn)) for each in page.charts]
+    sections = [_exported(section, name, drawn) for name, section in _anchored(page, anchor)]
     return Exported(page, anchor, exhibits, tables, sections)
 
 

@@ -12,9 +12,9 @@ from montecard.reports.page import Page, Rows
 from montecard.sim.parsing.values import format_value
 
 
-def report_files(page: Page) -> dict[str, bytes]:
+def report_files(page: Page, jobs: int = 1) -> dict[str, bytes]:
     """A report's files by name: each chart as PNG, SVG and PDF, all figures as CSV and Parquet, and two documents."""
-    report = export(page)
+    report = export(page, jobs=jobs)
     documents = {"report.md": markdown.document(report), "index.html": html_document(report)}
     texts = {name: text.encode("utf-8", "replace") for name, text in documents.items()}
     return report.files() | _parquet_files(report) | texts
