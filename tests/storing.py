@@ -33,7 +33,7 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def stand_in_report(page):
+def stand_in_report(page, jobs):
     """Drawing takes seconds, and most tests need only some files that follow the result."""
     return {"index.html": page.command.encode(), "report.md": page.title.encode()}
 

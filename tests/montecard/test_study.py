@@ -140,7 +140,7 @@ def test_only_the_featured_questions_can_be_asked_for(file, tmp_path):
 
 def test_a_stored_study_plays_nothing_again(result, file, monkeypatch):
     monkeypatch.setattr("montecard.sim.engine.match.Match.play", None)
-    monkeypatch.setattr("montecard.reports.forms.folder.report_files", lambda page: {})
+    monkeypatch.setattr("montecard.reports.forms.folder.report_files", lambda page, jobs: {})
     folder = shutil.copytree(file.parent / "out", file.parent / "copy")
     assert without_seconds(montecard.study(file, out=folder).to_dict()) == without_seconds(result.to_dict())
 

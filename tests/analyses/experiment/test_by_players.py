@@ -86,7 +86,7 @@ def _with_rates(rates, half_width=0.01):
 @pytest.mark.parametrize(
     ("leads", "sentence"),
     [
-        ((0.1, 0.1, 0.1), "A wins most often at every player count."),
+        ((0.1, 0.1, 0.1), "A wins most often at every player count. Its win rate is 35%."),
         ((0.1, 0.1, -0.1), "A wins most often with 2 or 3 players, and B with 4 players."),
         ((0.0, -0.1, -0.1), "B wins most often with 3 or 4 players. With 2 players, none is clearly first."),
         ((0.0, 0.011, 0.0), "No strategy is clearly ahead of all others at any player count."),  # one count's luck

@@ -1,12 +1,14 @@
 """Compares JSON data with the type that is declared for it."""
 
 import types
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 
 def misfits(data, kind, path=""):
     """Each place at which the data is not of that type, has a key too many, or lacks one."""
     origin, parts = get_origin(kind), get_args(kind)
+    if isinstance(kind, TypeVar):
+        origin, parts = Union, kind.__constraints__
     if origin in (Union, types.UnionType):
         return min((misfits(data, each, path) for each in parts), key=_badness)
     if is_typeddict(kind) and isinstance(data, dict):

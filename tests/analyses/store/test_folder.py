@@ -157,7 +157,7 @@ def test_a_smaller_run_keeps_the_larger_result_whatever_became_of_its_sums(comma
 @pytest.mark.parametrize("held", ["b.csv", "stale.csv", "result.json"])
 def test_a_file_in_use_is_named_and_costs_no_other(command, monkeypatch, held):
     def report(*names):
-        return lambda page: dict.fromkeys(names, page.command.encode())
+        return lambda page, jobs: dict.fromkeys(names, page.command.encode())
 
     def as_on_windows(act):
         def refusing(*paths, **options):
@@ -203,11 +203,13 @@ def test_a_folder_of_someones_own_files_is_left_alone(command, name):
 
 
 def test_files_added_or_edited_later_are_kept_and_stale_ones_go(command, monkeypatch):
-    monkeypatch.setattr(report_folder, "report_files", lambda page: dict.fromkeys(["a.csv", "b.csv", "c.csv"], b"1"))
+    monkeypatch.setattr(
+        report_folder, "report_files", lambda page, jobs: dict.fromkeys(["a.csv", "b.csv", "c.csv"], b"1")
+    )
     command(f"{RUN} --games 40 --out out")
     for name in ("b.csv", "c.csv", "d.csv", "notes.txt"):
         (OUT / name).write_text("mine")
-    monkeypatch.setattr(report_folder, "report_files", lambda page: dict.fromkeys(["c.csv", "d.csv"], b"2"))
+    monkeypatch.setattr(report_folder, "report_files", lambda page, jobs: dict.fromkeys(["c.csv", "d.csv"], b"2"))
     assert '"c.old.csv"' in command(f"{RUN} --games 80 --out out").said
     found = {name: content for name, content in contents(OUT).items() if name.endswith((".csv", ".txt"))}
     assert found == {"c.csv": b"2", "d.csv": b"2"} | dict.fromkeys(
