@@ -259,7 +259,7 @@ def test_a_disk_that_fills_at_any_write_loses_neither_the_result_nor_what_was_sa
         if failed.status == 0:
             break
         assert failed.status == 2 and "No space left on device" in failed.said
-        assert ("80 games" in failed.said) == (failed.games_played > 0)
+        assert ("80 simulated games" in failed.said) == (failed.games_played > 0)
         after_playing += failed.games_played > 0
         assert montecard.load(f"out{writes}").games in (40, 80)
         mended = command(f"{run} 80")
