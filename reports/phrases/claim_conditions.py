@@ -30,6 +30,22 @@ _NO_TURN = {  # by where it holds, and whether it is advice
         "No turning point was shown: the claim fails where {condition}, and nowhere clearly holds."
     ),
 }
+_MAY_TURN = {  # likewise, if the chart has a point on the other side
+    ("in part", True): msg(
+        "It is good advice at tables where {condition}. It seems to hurt where {other}, but whether by enough to "
+        "matter is too close to call."
+    ),
+    ("in part", False): msg(
+        "The claim holds where {condition}. It may fail where {other}, but that is too close to call."
+    ),
+    ("not in part", True): msg(
+        "It is bad advice at tables where {condition}. It seems to help where {other}, but whether by enough to "
+        "matter is too close to call."
+    ),
+    ("not in part", False): msg(
+        "The claim fails where {condition}. It may hold where {other}, but that is too close to call."
+    ),
+}
 
 
 def where_it_applies(claim: ClaimResult, row: ClaimRow) -> Finding:
@@ -79,12 +95,29 @@ def _condition(claim: ClaimResult, turn: TurningPoint, amount: str) -> str:
     return tr("the opponents' {trait} is {amount}", trait=trait, amount=amount)
 
 
+def _contrary_point(claim: ClaimResult, turn: TurningPoint) -> CurvePoint | None:
+    """For a curve that is settled only in part, the point whose interval lies furthest on the bound's other side."""
+    if turn["holds"] not in _IN_PART:
+        return None
+    bound = known(claim["below"] if claim["above"] is None else claim["above"])
+    is_settled_above = (turn["holds"] == "in part") == (claim["above"] is not None)
+
+    def lead(point: CurvePoint) -> float:
+        return bound - point["high"] if is_settled_above else point["low"] - bound
+
+    return max((point for point in turn["curve"] if lead(point) > 0), key=lead, default=None)
+
+
 def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:
     ends, holds = turn["share"] if turn["habit"] else turn, turn["holds"]
     if turn["status"] == "steady":
         places: list[float | None] = [_place(turn, point) for point in turn["curve"]]
     else:
         places = [ends["settled_from"], ends["settled_to"]] if holds else [ends["low"], ends["high"]]
+    told = {"condition": _condition(claim, turn, _range(turn, *places)), "holds": holds}
+    if holds and (contrary := _contrary_point(claim, turn)):
+        other = _condition(claim, turn, _range(turn, _place(turn, contrary)))
+        return say("may_turn", _MAY_TURN[holds, claim_parts.is_advice(claim)], **told, other=other)
     if holds == EQUAL:
         said = msg("There is no turning point: it makes no practical difference wherever {condition}.")
     elif holds:
@@ -94,7 +127,7 @@ def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:
     else:
         said = msg("No turning point was shown, but it is too close to call where {condition}.")
     code = "no_turn" if turn["status"] == "steady" else "no_turn_shown"
-    return say(code, said, condition=_condition(claim, turn, _range(turn, *places)), holds=holds)
+    return say(code, said, **told)
 
 
 def turning(claim: ClaimResult, turn: TurningPoint) -> Finding:
@@ -164,8 +197,7 @@ def turning_points(entry: AnsweredEntry) -> Iterator[Finding]:
 def _at_point(case: ReportedCase, turn: TurningPoint, point: CurvePoint) -> tuple[str, str]:
     """The effect at one point of the curve, and the table there as a clause."""
     there = replace(case, row=case.row | {"estimate": point["estimate"], "low": point["low"], "high": point["high"]})
-    amount = percent(point["share"], 0) if turn["habit"] else significant(point["level"], 3)
-    return spread([there]), _condition(case.claim, turn, amount)
+    return spread([there]), _condition(case.claim, turn, _range(turn, _place(turn, point)))
 
 
 def turning_chart(name: str, case: ReportedCase, axis: Axis) -> Curves:

@@ -5,6 +5,7 @@ import pytest
 import montecard
 from montecard.analyses.study.verdicts import compared
 from montecard.reports.pages import page_of
+from montecard.reports.phrases.claim_conditions import turning
 from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, reversals, robustness
 from tests.fixtures.make import HOME
 
@@ -92,6 +93,24 @@ def test_advice_that_helps_some_of_a_crowd_is_not_said_to_help_nobody(holds, cau
     tested = entry(claim(row(NO, players=2), row(SAME, turning_point={"holds": holds, "trait": "bluff"})))
     assert causes([tested]) == f"the number of players{cause}"
     assert outcome(tested).code == ("depends" if holds else "never_helps")
+
+
+@pytest.mark.parametrize(
+    ("bounds", "holds", "effects", "contrary"),
+    [
+        ((0, None), "not in part", (-0.05, 0.018, 0.01), "2"),
+        ((0, None), "not in part", (-0.05, 0.0, 0.004), None),
+        ((0, None), "in part", (0.05, 0.0, -0.018), "3"),
+        ((None, 0.5), "in part", (0.4, 0.5, 0.52), "3"),
+        ((None, 0.5), "not in part", (0.6, 0.52, 0.5), None),
+    ],
+)
+def test_a_point_on_the_other_side_of_an_unclear_curve_is_not_denied(bounds, holds, effects, contrary):
+    curve = [row(OPEN, estimate=effect, level=level) for level, effect in enumerate(effects, 1)]
+    turn = {"status": "unclear", "holds": holds, "settled_from": 1, "settled_to": 1, "curve": curve}
+    found = turning(claim(above=bounds[0], below=bounds[1]), turn | {"trait": "bluff", "habit": ""})
+    assert found.code == ("may_turn" if contrary else "no_turn_shown")
+    assert not contrary or found.codes["may_turn"]["other"].endswith(contrary)
 
 
 def test_advice_that_splits_opens_with_where_not_to_follow_it():
