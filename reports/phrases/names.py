@@ -1,6 +1,7 @@
 """Display names for a game's things and for any strategy SPEC, and for the settings that a result varies."""
 
 import functools
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -19,7 +20,7 @@ from montecard.reports.phrases.metrics import event_name, metric_name
 from montecard.reports.phrases.rules import parse_rules, plain_order, rule_list, rule_name
 from montecard.sim.errors import InputError
 from montecard.sim.games import BUILT_IN
-from montecard.sim.language import ordinal, tr
+from montecard.sim.language import language, ordinal, tr
 from montecard.sim.loading.registry import find_game
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import format_value, normalize
@@ -151,8 +152,15 @@ def _with_arguments(data: GameNaming, parts: Parts, kind: str, is_full: bool) ->
 
 def added_rules(data: GameNaming, layers: tuple[str, ...]) -> list[str]:
     """The rules of some layers as instructions, in the order in which they are tried. Empty if they are no rules."""
-    said = [rule_list(data, layer) for layer in reversed(layers)]
+    naming = json.dumps({key: value for key, value in data.items() if key in GameNaming.__annotations__})
+    said = [_layer_in_words(naming, layer, language()) for layer in reversed(layers)]
     return [rule for each in said for rule in each] if all(said) else []
+
+
+@functools.lru_cache(100)
+def _layer_in_words(naming: str, layer: str, _language: str) -> list[str]:
+    """Cached, since a page names a player once for each of its rules, and each name needs all of them."""
+    return rule_list(json.loads(naming), layer)
 
 
 def _worded(data: GameNaming, spec: str, kind: str, is_full: bool) -> tuple[str, bool]:
