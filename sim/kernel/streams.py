@@ -1,7 +1,6 @@
 """Seeded random number streams, one for each purpose in each deal. SplitMix64 mixes the keys, and wyrand draws."""
 
 from montecard.sim.kernel.bits import count_bits, nth_bit
-from montecard.sim.kernel.lanes import LaneArray, lane_by_lane
 from montecard.sim.kernel.marks import kernel, primitive
 from montecard.sim.kernel.records import Record, whole
 
@@ -41,8 +40,6 @@ def folded(position: int) -> int:
 @primitive
 def scaled(bits: int, n: int) -> int:
     """Maps 64 random bits evenly to 0..n-1. The bias is under n / 2^64."""
-    if isinstance(bits, LaneArray) or isinstance(n, LaneArray):
-        return lane_by_lane(scaled, bits, n)
     return ((int(bits) & _WORD) * (int(n) & _WORD) >> 64 ^ 2**63) - 2**63
 
 

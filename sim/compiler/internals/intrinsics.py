@@ -188,7 +188,7 @@ def scaled(_: Any, bits: Any, n: Any) -> Any:
         product = builder.mul(builder.zext(value, I128), builder.zext(count, I128))
         return builder.trunc(builder.lshr(product, I128(64)), I64)
 
-    return _on_sets(INT, [bits, n], build)
+    return _on_wholes(INT, [bits, n], build)
 
 
 def _on_stack(layout: Any, is_zeroed: bool) -> Any:

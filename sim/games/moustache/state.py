@@ -6,13 +6,11 @@ from montecard.sim.games.moustache.cards import CARDS
 from montecard.sim.kit import (
     BaseState,
     BaseView,
-    Lanes,
     Record,
     Row,
     count_bits,
     has_bit,
     kernel,
-    lanes,
     many,
     nested,
     small,
@@ -24,7 +22,6 @@ SEATS, ROUNDS, TOKENS = 6, 4, 3
 MOST_PLAYS = ROUNDS * 42
 MOST_PASSES = 6  # in a round: pass_three, and one for each 0
 NOBODY = -1
-AT_ONCE = 8  # made-up tricks
 CROWN_TEAM, OTHER_TEAM = range(2)
 
 PLAYING, PASSING, RESERVING, SNATCHING = range(4)
@@ -62,16 +59,6 @@ class Trick(Record):
     lying: int = whole("the set of those cards, less those that second_chameleon has discarded")
     lead: int = whole("the set of all plain cards of the lead colour; empty until one is set")
     disguises: int = whole("the set of plain cards whose colour and number its chameleons have taken")
-
-
-class Tricks(Record):
-    """Several made-up tricks of one size, with the fields of a `Trick` and one trick to a lane."""
-
-    size: int = whole()
-    cards: Lanes = lanes(AT_ONCE)
-    lying: Lanes = lanes(AT_ONCE)
-    lead: Lanes = lanes(AT_ONCE)
-    disguises: Lanes = lanes(AT_ONCE)
 
 
 class Stretch(Record):

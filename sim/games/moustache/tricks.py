@@ -1,7 +1,6 @@
-"""Finds a trick's winner and the cards won. Only public facts are read, so strategies may try made-up tricks.
+"""Finds a trick's winner and the cards won. Only public facts are read, so strategies may try made-up tricks."""
 
-Given `Tricks` and lanes of cards, the same functions work on several tricks at once.
-"""
+import numpy as np
 
 from montecard.sim.games.moustache.cards import (
     ANIMALS,
@@ -18,7 +17,6 @@ from montecard.sim.games.moustache.cards import (
     all_of_colour,
     colour_of,
     in_every_colour,
-    number_of,
 )
 from montecard.sim.games.moustache.objectives import (
     CHAMELEON_STRONGEST,
@@ -29,12 +27,14 @@ from montecard.sim.games.moustache.objectives import (
     THREES_LOW,
     TWOS_WIN,
 )
-from montecard.sim.games.moustache.state import Trick, Tricks, View, applies
-from montecard.sim.kit import either, has_bit, highest_bit, kernel, lowest_bit, without_lowest
+from montecard.sim.games.moustache.state import Trick, View, applies
+from montecard.sim.kit import either, has_bit, highest_bit, kernel, lowest_bit, rarely, without_lowest
+
+CHAMELEON_FOR = FIRST_CHAMELEON + np.arange(64) % NUMBERS  # by plain card: the one of its number
 
 
 @kernel
-def lay(view: View, trick: Trick | Tricks, card: int) -> None:
+def lay(view: View, trick: Trick, card: int) -> None:
     """Adds a card to a trick. A chameleon takes the lead colour, or waits until there is one."""
     laid, colour = 1 << card, all_of_colour(colour_of(card)) & PLAIN
     chameleons = either(trick.lead == 0, trick.cards, laid) >> FIRST_CHAMELEON & GREENS
@@ -55,7 +55,7 @@ def _repeated_numbers(animals: int) -> int:
 
 
 @kernel
-def animals_left(view: View, trick: Trick | Tricks) -> int:
+def animals_left(view: View, trick: Trick) -> int:
     """The set of a trick's animals that no objective discards."""
     animals = trick.lying & ANIMALS
     return animals & ~(_repeated_numbers(animals) * ZEROS) if applies(view, SAME_NUMBERS) else animals
@@ -68,12 +68,12 @@ def strongest_colour(view: View, plain: int) -> int:
 
 
 @kernel
-def _disguises_left(view: View, trick: Trick | Tricks, left: int) -> int:
+def _disguises_left(view: View, trick: Trick, left: int) -> int:
     """The plain cards that the chameleons left count as. Where no colour is given them, green will do."""
     numbers = left >> FIRST_CHAMELEON
     if applies(view, CHAMELEON_STRONGEST):
-        return numbers << NUMBERS * strongest_colour(view, either(left & PLAIN != 0, left & PLAIN, 1))
-    return either(trick.lead != 0, trick.disguises & in_every_colour(numbers), numbers)
+        return numbers << NUMBERS * strongest_colour(view, left & PLAIN) if left & PLAIN else numbers
+    return trick.disguises & in_every_colour(numbers) if trick.lead else numbers
 
 
 @kernel
@@ -83,18 +83,20 @@ def _best_of(view: View, rivals: int) -> int:
         return highest_bit(rivals)
     twos = applies(view, TWOS_WIN) & (rivals & TWOS != 0)
     low = applies(view, THREES_LOW) & (rivals & THREES != 0)
-    rivals = either(twos & either(low, view.twos_later != 0, True), rivals & TWOS, rivals)
+    rivals = either(twos & ((not low) | (view.twos_later != 0)), rivals & TWOS, rivals)
     rivals &= all_of_colour(strongest_colour(view, rivals))
     return either(low, lowest_bit(rivals), highest_bit(rivals))
 
 
 @kernel
-def winning_card(view: View, trick: Trick | Tricks, left: int) -> int:
+def winning_card(view: View, trick: Trick, left: int) -> int:
     """The card that wins a trick with these animals left, or NO_CARD."""
+    has_unicorn = has_bit(trick.cards, UNICORN)
+    if rarely(left == 0):
+        return either(has_unicorn, UNICORN, NO_CARD)
     disguises = _disguises_left(view, trick, left)
-    card = _best_of(view, left & PLAIN | disguises | (left == 0))
-    card = either(has_bit(disguises, card), FIRST_CHAMELEON + number_of(card), card)
-    return either(has_bit(trick.cards, UNICORN), UNICORN, either(left == 0, NO_CARD, card))
+    card = _best_of(view, left & PLAIN | disguises)
+    return either(has_unicorn, UNICORN, either(has_bit(disguises, card), CHAMELEON_FOR[card & 63], card))
 
 
 @kernel

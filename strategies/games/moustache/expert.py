@@ -25,41 +25,33 @@ from montecard.sim.games.moustache.cards import (
     number_of,
 )
 from montecard.sim.games.moustache.features import is_ally, star_sign
-from montecard.sim.games.moustache.state import AT_ONCE, Trick, Tricks, View
+from montecard.sim.games.moustache.state import Trick, View
 from montecard.sim.games.moustache.tricks import animals_left, lay, stars_on, winning_card
 from montecard.sim.kernel.streams import random_bits, scaled
 from montecard.sim.kit import (
-    Lanes,
     Record,
     Row,
     Stream,
     blank,
     clear,
-    converted,
     copy_record,
     count_bits,
     either,
     has_bit,
     kernel,
-    lane_set,
-    lanes,
-    larger,
     left_of,
-    looked_up,
     lowest_bit,
     many,
     nested,
     nth_bit,
     outlined,
-    read_lanes,
+    rarely,
     real,
     reals,
     uniform,
-    unwritten,
     whole,
     wholes,
     without_lowest,
-    write_lanes,
 )
 from montecard.strategies.contract import Strategy, param
 
@@ -136,14 +128,9 @@ def survey(view: View, weights: Weights, outlook: Outlook) -> None:
 
 
 @kernel
-def _price(outlook: Outlook, stars: int, blues: int) -> float:
-    return outlook.sign * stars + outlook.blue * blues
-
-
-@kernel
 def price(view: View, outlook: Outlook, card: int) -> float:
     """What taking a card is worth."""
-    return _price(outlook, view.stars[card], has_bit(BLUES, card))
+    return outlook.sign * view.stars[card] + outlook.blue * has_bit(BLUES, card)
 
 
 @kernel
@@ -196,21 +183,27 @@ def void_bonus(weights: Weights, outlook: Outlook, card: int) -> float:
 
 # The share of a card's worth that its team loses when it is tied to the last trick, or passed to a rival.
 RESERVING_LOSS, PASSING_LOSS = 0.2, 2.0
+# By whether its team wins, and whether the Pigeon is there. A branch on either would often be mispredicted.
+SIDES, KEPT = np.array([-1.0, 1.0]), np.array([1.0, 0.0])
+AT_ONCE = 6  # guesses: their steps take turns, so that the processor can overlap them
 
 
-class Endings(Tricks):
-    """Ways in which the trick may end, one for each guess."""
+class Ending(Record):
+    """A way in which the trick may end."""
 
-    ours: Lanes = lanes(AT_ONCE, doc="the set of the cards that come from this team")
-    stars: Lanes = lanes(AT_ONCE, doc="on all the cards but the one being priced")
+    trick: Trick = nested(Trick)
+    ours: int = whole("the set of its cards that come from this team")
+    stars: int = whole("on all its cards but the one being priced")
 
 
 class Guess(Record):
-    """The sampled cards at one place in the rest of the trick. All candidate cards share its random numbers."""
+    """Two sampled endings that differ in the last player's card. All candidate cards share its random numbers."""
 
-    doubts: Row = reals(AT_ONCE, "from 0 to 1: a high one follows the lead")
-    picks: Row = wholes(AT_ONCE, "random bits")
-    cards: Lanes = lanes(AT_ONCE)
+    one: Ending = nested(Ending)
+    other: Ending = nested(Ending)
+    doubts: Row = reals(moustache.SEATS, "by place in the rest of the trick, from 0 to 1: a high one follows the lead")
+    picks: Row = wholes(moustache.SEATS, "by place, random bits")
+    cards: Row = wholes(moustache.SEATS, "by place; the last player has two")
 
 
 class Desk(Record):
@@ -219,7 +212,8 @@ class Desk(Record):
     outlook: Outlook = nested(Outlook)
     worths: Row = reals(CARDS, "by legal card")
     keeping: Row = reals(CARDS, "by legal card, its worth if kept")
-    guesses: Sequence[Guess] = many(Guess, moustache.SEATS, "by place; the last player has two")
+    so_far: Ending = nested(Ending)
+    guesses: Sequence[Guess] = many(Guess, AT_ONCE)
 
 
 @kernel
@@ -232,90 +226,78 @@ def _pool(view: View, outlook: Outlook, seat: int) -> int:
 
 
 @kernel
-def _guess_cards(view: View, outlook: Outlook, tricks: Endings, seat: int, guess: Guess) -> None:
+def _guess_card(view: View, outlook: Outlook, trick: Trick, seat: int, pool: int, doubt: float, pick: int) -> int:
     """Samples a seat's card: of the lead colour as often as the seat should hold one, and otherwise any other."""
-    pool = _pool(view, outlook, seat) & ~tricks.cards
-    pool = either(pool == 0, outlook.unseen & ~tricks.cards, pool)  # earlier guesses may have used up all it could hold
-    following = pool & tricks.lead
+    pool &= ~trick.cards
+    if rarely(pool == 0):  # earlier guesses have used up all that it could hold
+        pool = outlook.unseen & ~trick.cards
+    following = pool & trick.lead
     expected = count_bits(following) * (view.tricks_left - view.reserved) * outlook.per_unseen
-    follows = read_lanes(guess.doubts, 0, AT_ONCE) * (1 + expected * (1 + expected)) > 1
-    pool = either(follows | (view.open_cards[seat] & following != 0) | (pool == following), following, pool ^ following)
-    guess.cards = nth_bit(pool, scaled(read_lanes(guess.picks, 0, AT_ONCE), count_bits(pool)))
+    follows = (doubt * (1 + expected * (1 + expected)) > 1) | (view.open_cards[seat] & following != 0)
+    pool = either(follows | (pool == following), following, pool ^ following)
+    return nth_bit(pool, scaled(pick, count_bits(pool)))
 
 
 @kernel
-def _lowest_stars(view: View, cards: Lanes) -> Lanes:
-    """The stars on the lowest card of each set, or 0 if it is empty."""
-    return either(cards != 0, converted(looked_up(view.stars, lowest_bit(cards) & 63), np.int64), 0)
-
-
-@kernel
-def _best_snatch(view: View, outlook: Outlook, animals: Lanes) -> Lanes:
+def _best_snatch(view: View, outlook: Outlook, animals: int) -> float:
     best = -1e9
-    while lane_set(animals != 0):
-        worth = _price(outlook, _lowest_stars(view, animals), has_bit(BLUES, lowest_bit(animals)))
-        best, animals = either(animals != 0, larger(best, worth), best), without_lowest(animals)
+    while animals:
+        best = max(best, price(view, outlook, lowest_bit(animals)))
+        animals = without_lowest(animals)
     return best
 
 
 @kernel
-def _worth_of_tricks(view: View, outlook: Outlook, tricks: Endings) -> Lanes:
-    left = animals_left(view, tricks)
-    winner, stars, discarded = winning_card(view, tricks, left), tricks.stars, tricks.cards & ~(left | JOKERS)
-    while lane_set(discarded != 0):
-        stars, discarded = stars - _lowest_stars(view, discarded), without_lowest(discarded)
-    spoils, snatched, snatches = _price(outlook, stars, count_bits(left & BLUES)), 0.0, has_bit(tricks.cards, MONKEY)
-    if lane_set(snatches):
-        prize = either(snatches & (left != 0), _best_snatch(view, outlook, left), 0.0)
-        spoils, snatched = spoils - prize, either(has_bit(tricks.ours, MONKEY), prize, -prize)
-    worth = either(has_bit(tricks.cards, PIGEON), 0.0, spoils) + outlook.win
-    return either(winner == NO_CARD, 0.0, either(has_bit(tricks.ours, winner), worth, -worth) + snatched)
+def _worth_of_trick(view: View, outlook: Outlook, trick: Trick, ours: int, stars: int) -> float:
+    left = animals_left(view, trick)
+    winner = winning_card(view, trick, left)
+    if rarely(winner == NO_CARD):
+        return 0.0
+    stars -= stars_on(view, trick.cards & ~(left | JOKERS))
+    spoils, snatched = outlook.sign * stars + outlook.blue * count_bits(left & BLUES), 0.0
+    if rarely(has_bit(trick.cards, MONKEY)) and left:
+        prize = _best_snatch(view, outlook, left)
+        spoils, snatched = spoils - prize, prize if has_bit(ours, MONKEY) else -prize
+    return SIDES[ours >> winner & 1] * (spoils * KEPT[trick.cards >> PIGEON & 1] + outlook.win) + snatched
 
 
 @kernel
-def _worth_with(view: View, outlook: Outlook, endings: Endings, first: int, card: int) -> Lanes:
-    """The value of endings that were built with the card `first`, with `card`, of the same colour, in its place."""
-    tricks, swap = unwritten(Endings), 1 << first ^ 1 << card
-    copy_record(tricks, endings)
-    tricks.cards, tricks.lying = tricks.cards ^ swap, tricks.lying ^ swap
-    tricks.ours, tricks.stars = tricks.ours | 1 << card, tricks.stars + view.stars[card]
-    return _worth_of_tricks(view, outlook, tricks)
+def _worth_with(view: View, outlook: Outlook, ending: Ending, first: int, card: int) -> float:
+    """The value of an ending that was built with the card `first`, with `card`, of the same colour, in its place."""
+    trick, swap = blank(Trick), 1 << first ^ 1 << card
+    copy_record(trick, ending.trick)
+    trick.cards ^= swap
+    trick.lying ^= swap
+    return _worth_of_trick(view, outlook, trick, ending.ours | 1 << card, ending.stars + view.stars[card])
 
 
 @kernel
-def _open_with(view: View, endings: Endings, card: int, ours: int, stars: int) -> None:
-    """Starts each ending with the trick as it lies, and then the mover's card."""
-    trick = blank(Trick)
-    copy_record(trick, view.trick)
-    lay(view, trick, card)
-    endings.size, endings.cards, endings.lying = trick.size, trick.cards, trick.lying
-    endings.lead, endings.disguises, endings.ours, endings.stars = trick.lead, trick.disguises, ours, stars
+def _lay_next(view: View, ending: Ending, card: int, ally: int) -> None:
+    lay(view, ending.trick, card)
+    ending.ours |= ally << card
+    ending.stars += view.stars[card]
 
 
 @kernel
-def _lay_next(view: View, endings: Endings, cards: Lanes, ally: int) -> None:
-    lay(view, endings, cards)
-    endings.ours |= ally << cards
-    endings.stars += _lowest_stars(view, 1 << cards)
-
-
-@kernel
-def _finish(view: View, desk: Desk, one: Endings, other: Endings, is_new: bool) -> int:
-    """Plays `one` out, and makes `other` differ from it in the last card alone. Returns the last seat.
-
-    Cards are resampled only if the lead `is_new`.
-    """
-    seat, last = left_of(view, view.seat), view.players - one.size - 1
-    for place in range(last):
-        if is_new:
-            _guess_cards(view, desk.outlook, one, seat, desk.guesses[place])
-        _lay_next(view, one, desk.guesses[place].cards, int(is_ally(view, seat)))
+def _finish(view: View, desk: Desk, opening: Ending, count: int, is_new: bool) -> int:
+    """Plays out `count` sampled endings, and returns the last seat. Cards are resampled only if the lead `is_new`."""
+    outlook, seat, last = desk.outlook, view.seat, view.players - opening.trick.size - 1
+    for number in range(count):
+        copy_record(desk.guesses[number].one, opening)
+    for place in range(last + 1):
         seat = left_of(view, seat)
-    for place in range(last, last + 2 * is_new):
-        _guess_cards(view, desk.outlook, one, seat, desk.guesses[place])
-    copy_record(other, one)
-    _lay_next(view, one, desk.guesses[last].cards, int(is_ally(view, seat)))
-    _lay_next(view, other, desk.guesses[last + 1].cards, int(is_ally(view, seat)))
+        ally, pool = int(is_ally(view, seat)), _pool(view, outlook, seat)
+        for turn in range(place, place + 1 + (place == last) if is_new else 0):
+            for number in range(count):
+                guess = desk.guesses[number]
+                doubt, pick = guess.doubts[turn], guess.picks[turn]
+                guess.cards[turn] = _guess_card(view, outlook, guess.one.trick, seat, pool, doubt, pick)
+        for number in range(count if place == last else 0):
+            guess = desk.guesses[number]
+            copy_record(guess.other, guess.one)
+            _lay_next(view, guess.other, guess.cards[last + 1], ally)
+        for number in range(count):
+            _lay_next(view, desk.guesses[number].one, desk.guesses[number].cards[place], ally)
     return seat
 
 
@@ -327,46 +309,48 @@ def _alike(legal: int) -> int:
 
 
 @kernel
-def _add_guesses(view: View, weights: Weights, desk: Desk, count: int, ours: int, stars: int, rng: Stream) -> None:
+def _add_guesses(view: View, weights: Weights, desk: Desk, count: int, rng: Stream) -> None:
     """Adds each card's gain over `count` sampled endings, in which the last player has two cards to choose from."""
     for number in range(count):
         for place in range(view.players - view.trick.size):
-            desk.guesses[place].doubts[number], desk.guesses[place].picks[number] = uniform(rng), random_bits(rng)
-    legal, lead, one, other, gains = view.legal, -1, unwritten(Endings), unwritten(Endings), unwritten(Guess).doubts
+            desk.guesses[number].doubts[place], desk.guesses[number].picks[place] = uniform(rng), random_bits(rng)
+    legal, lead, opening = view.legal, -1, blank(Ending)
     while legal:
         first, cards = lowest_bit(legal), _alike(legal)
-        _open_with(view, one, first, ours, stars)
-        is_new, lead = one.lead[0] != lead, one.lead[0]
-        last = _finish(view, desk, one, other, is_new)
-        legal, choosing = legal ^ cards, weights.trust * either(is_ally(view, last), 1, -1)
+        copy_record(opening, desk.so_far)
+        lay(view, opening.trick, first)
+        last = _finish(view, desk, opening, count, opening.trick.lead != lead)
+        legal, lead, choosing = legal ^ cards, opening.trick.lead, weights.trust * either(is_ally(view, last), 1, -1)
         while cards:
             card, cards = lowest_bit(cards), without_lowest(cards)
-            worth = _worth_with(view, desk.outlook, one, first, card)
-            other_worth = _worth_with(view, desk.outlook, other, first, card)
-            write_lanes(gains, 0, (worth + other_worth + choosing * abs(worth - other_worth)) / 2)
             total = desk.worths[card]
             for number in range(count):
-                total += gains[number]
+                worth = _worth_with(view, desk.outlook, desk.guesses[number].one, first, card)
+                other_worth = _worth_with(view, desk.outlook, desk.guesses[number].other, first, card)
+                total += (worth + other_worth + choosing * abs(worth - other_worth)) / 2
             desk.worths[card] = total
 
 
 @kernel
 def _best_play(view: View, weights: Weights, desk: Desk, rng: Stream) -> int:
-    outlook, ending, ours, stars = desk.outlook, unwritten(Endings), 0, stars_on(view, view.trick.cards)
+    outlook, so_far, ending = desk.outlook, desk.so_far, blank(Ending)
+    copy_record(so_far.trick, view.trick)
+    so_far.ours, so_far.stars = 0, stars_on(view, view.trick.cards)
     for seat in range(view.players):
-        ours |= either(is_ally(view, seat), view.stretches[view.passes].played[seat] & view.trick.cards, 0)
+        so_far.ours |= either(is_ally(view, seat), view.stretches[view.passes].played[seat] & view.trick.cards, 0)
     clear(desk.worths)
     guesses = 0 if view.trick.size == view.players - 1 else weights.guesses
     for done in range(0, guesses, AT_ONCE):
-        _add_guesses(view, weights, desk, min(guesses - done, AT_ONCE), ours, stars, rng)
+        _add_guesses(view, weights, desk, min(guesses - done, AT_ONCE), rng)
     cards, best, best_worth = view.legal, NO_CARD, -1e9
     while cards:
         card, cards = lowest_bit(cards), without_lowest(cards)
         if guesses:
             worth = desk.worths[card] / guesses
         else:
-            _open_with(view, ending, card, ours, stars)
-            worth = _worth_with(view, outlook, ending, card, card)[0]
+            copy_record(ending, so_far)
+            lay(view, ending.trick, card)
+            worth = _worth_with(view, outlook, ending, card, card)
         desk.keeping[card] = worth_keeping(view, weights, outlook, card)
         worth += void_bonus(weights, outlook, card) - desk.keeping[card]
         best, best_worth = either(worth > best_worth, card, best), max(worth, best_worth)
