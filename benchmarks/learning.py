@@ -9,7 +9,8 @@ from unittest import mock
 import numba
 import numpy as np
 
-from benchmarks.measure import report, side_by_side
+from benchmarks.measure import games_a_processor_second, report, side_by_side
+from benchmarks.text_rules import LONG_RUN
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.training import learner, loss
 from montecard.analyses.training.config import configure
@@ -32,6 +33,7 @@ def _a_second(game: str, strategy: str, games: int, what: str) -> float:
 
 
 def _masters() -> None:
+    games_a_processor_second("spicy", ["threshold"], LONG_RUN)  # so that it is fused, whatever has run before
     trials = {name: functools.partial(_a_second, name, "master", 1000, "decisions") for name in BUILT_IN}
     speeds = side_by_side(
         trials | {"threshold": functools.partial(_a_second, "spicy", "threshold", 100_000, "games")}, 5

@@ -12,10 +12,9 @@ from montecard.sim.compiler.reach import rough_cost
 from montecard.sim.model.game import Game
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
-from montecard.strategies.text.steps import grid_of
+from montecard.strategies.text.steps import QUICK, grid_of
 from montecard.strategies.text.vocabulary import actions_of, features_of
 
-QUICK = 150  # the `rough_cost` up to which testing something is cheaper than a mispredicted branch round it
 USUAL_MOVES, USUAL_IN_GRID = 3, 25
 
 

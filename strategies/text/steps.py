@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from montecard.sim.compiler.reach import rough_cost
 from montecard.sim.kernel.bits import either, rarely
 from montecard.sim.kernel.lanes import larger
 from montecard.sim.kernel.marks import kernel, outlined
@@ -19,6 +20,7 @@ from montecard.strategies.text.expressions import MAX_DEPTH
 from montecard.strategies.text.tokens import MAX_TOKENS
 
 LOWEST = -math.inf
+QUICK = 150  # the `rough_cost` up to which doing something is cheaper than a mispredicted branch round it
 COLUMNS, REMEMBERED = 3, 8  # features: of a move, worked out ahead of a loop; of the view, kept through a decision
 
 
@@ -148,7 +150,7 @@ class Steps:
 
 
 def _opener_and_lister(game: Game, number: int) -> tuple[Callable[[Any, Any], None], Callable[[Any, Any], None]]:
-    """In a built-in game, counting moves is much quicker than listing them. A user's game lists them at once."""
+    """Counting moves is much quicker than listing many. A short list, or any of a user's game, is made at once."""
     list_moves, move_list = game.actions[number].moves, game.move_list
 
     @kernel
@@ -173,7 +175,8 @@ def _opener_and_lister(game: Game, number: int) -> tuple[Callable[[Any, Any], No
             list_now(view, listed)
             listed.is_listed = 1
 
-    return (open_counted, list_once) if game.built_in else (open_listed, kernel(lambda view, work: None))
+    is_lazy = game.built_in and rough_cost(list_moves) > QUICK
+    return (open_counted, list_once) if is_lazy else (open_listed, kernel(lambda view, work: None))
 
 
 def _any_left(game: Game) -> Callable[[Any, Any, int, Stream], int]:
