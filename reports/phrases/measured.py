@@ -60,7 +60,7 @@ def noun(data: GameNaming, measure: MeasureInfo) -> str:
 def the_measure(data: GameNaming, measure: MeasureInfo) -> str:
     """A measure as the subject of a sentence, such as "the length of the game"."""
     own = "" if measure.get("is_named") else entry(data, "subject", measure["name"])
-    return own or quantity(noun(data, measure))
+    return own or quantity(noun(data, measure), measure["percent"])
 
 
 def strategies(data: Varying) -> str:

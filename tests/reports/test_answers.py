@@ -4,6 +4,7 @@ import pytest
 
 import montecard
 from montecard.reports.pages import page_of
+from montecard.reports.phrases.measured import the_measure
 from montecard.reports.phrases.wording import fitting
 from montecard.sim.language import speaking
 from tests.code_in_text import code_in, latin_in
@@ -46,6 +47,12 @@ def test_a_study_explains_only_the_terms_that_it_uses():
     assert "95% intervals" in key and "or no effect" not in key
     others = [each for each in data["questions"] if all(entry["kind"] != "claim" for entry in each["entries"])]
     assert "95% intervals" not in page_of(data | {"questions": others}).conditions[0]
+
+
+@pytest.mark.parametrize(("name", "is_rate", "kind"), [("end_worlds_end", True, "share"), ("lies", False, "number")])
+def test_a_measure_in_percent_is_called_a_share(name, is_rate, kind):
+    measure = {"name": name, "label": name, "metric": name, "percent": is_rate}
+    assert the_measure({"game": "spicy"}, measure).startswith(f"the {kind} of ")
 
 
 def test_an_end_card_answer_says_how_often_the_card_is_reached():
