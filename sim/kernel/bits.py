@@ -1,9 +1,6 @@
-"""Sets of up to 63 small numbers (cards, seats, moves), held as the bits of one whole number.
+"""Sets of up to 63 small numbers (cards, seats, moves), held as the bits of one whole number."""
 
-Each function but `rarely` also takes lanes (see `lanes.py`), and then gives lanes.
-"""
-
-from montecard.sim.kernel.lanes import LaneArray, Lanes, lane_by_lane, where
+from montecard.sim.kernel.lanes import LaneArray, Lanes, where
 from montecard.sim.kernel.marks import kernel, primitive
 
 _WORD = 2**64 - 1  # compiled code sees a negative number as its 64 bits
@@ -12,32 +9,24 @@ _WORD = 2**64 - 1  # compiled code sees a negative number as its 64 bits
 @primitive
 def count_bits(members: int) -> int:
     """The size of a set."""
-    if isinstance(members, LaneArray):
-        return lane_by_lane(count_bits, members)
     return (int(members) & _WORD).bit_count()
 
 
 @primitive
 def lowest_bit(members: int) -> int:
     """The lowest member of a set, or 64 if it is empty."""
-    if isinstance(members, LaneArray):
-        return lane_by_lane(lowest_bit, members)
     return (int(members) & -int(members) & _WORD or 2**64).bit_length() - 1
 
 
 @primitive
 def highest_bit(members: int) -> int:
     """The highest member of a set, or -1 if it is empty."""
-    if isinstance(members, LaneArray):
-        return lane_by_lane(highest_bit, members)
     return (int(members) & _WORD).bit_length() - 1
 
 
 @primitive
 def nth_bit(members: int, n: int) -> int:
     """The member that has `n` lower ones, or 64 if there is none."""
-    if isinstance(members, LaneArray) or isinstance(n, LaneArray):
-        return lane_by_lane(nth_bit, members, n)
     members = int(members) & _WORD if 0 <= n < 64 else 0
     for _ in range(n & 63):
         members &= members - 1
@@ -47,8 +36,6 @@ def nth_bit(members: int, n: int) -> int:
 @primitive
 def has_bit(members: int, member: int) -> bool:
     """Whether a set holds a number from 0 to 63."""
-    if isinstance(members, LaneArray) or isinstance(member, LaneArray):
-        return lane_by_lane(has_bit, members, member)
     return bool(int(members) >> (int(member) & 63) & 1)
 
 

@@ -1,8 +1,8 @@
 """Lanes: a few numbers side by side, which one vector (SIMD) instruction works on at once.
 
 They follow NumPy's rules for arrays: operators work lane by lane, a plain number stands for itself in every lane, and a
-comparison gives lanes of truths. `either` and the functions of `bits.py` take them too, so a kernel with no branch on
-its data serves one case or many. Every processor gives the same results, with the widest vectors that it has.
+comparison gives lanes of truths. `either` takes them too, so a kernel with no branch on its data serves one case
+or many. Every processor gives the same results, with the widest vectors that it has.
 
 The count of lanes is a power of two, and as an argument it must be a number or a bare name (not `module.NAME`).
 """
@@ -34,11 +34,6 @@ class LaneArray(np.ndarray):
 def lanes_of(values: Any, item: Any = None) -> Lanes:
     """Lanes that hold some numbers, for a constant or a test."""
     return np.array(values, item).view(LaneArray)
-
-
-def lane_by_lane(function: Any, *arguments: Any) -> Lanes:
-    """The Python version of a primitive on whole numbers, applied to each lane."""
-    return lanes_of([function(*map(int, each)) for each in np.broadcast(*arguments)])
 
 
 def where(condition: Any, if_true: Any, if_false: Any) -> Lanes:

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 
-from montecard.sim.compiler.internals.lane_types import BIT, LanesType, call_llvm, common_type, filled
+from montecard.sim.compiler.internals.lane_types import LanesType, common_type
 from montecard.sim.compiler.internals.record_types import BYTES, I32, I64, I128, INT, PileType
 from montecard.sim.kernel import streams
 from montecard.sim.model import events
@@ -29,23 +29,6 @@ def _on_wholes(result: Any, arguments: Sequence[Any], build: Callable[..., Any])
     return result(*[INT] * len(arguments)), lambda context, builder, signature, values: build(builder, *values)
 
 
-def _on_sets(result: Any, arguments: Sequence[Any], build: Callable[..., Any], on_vectors: Any = None) -> Any:
-    """Like `_on_wholes`, for lanes too. Those are built by `on_vectors`, or else one lane after another."""
-    if not (given := common_type(*arguments)):
-        return _on_wholes(result, arguments, build)
-    gives = LanesType(str(result), given.count)
-
-    def by_lane(builder: Any, *vectors: Any) -> Any:
-        found = gives.vector(None)
-        for lane in map(I32, range(gives.count)):
-            number = build(builder, *(builder.extract_element(each, lane) for each in vectors))
-            found = builder.insert_element(found, number, lane)
-        return found
-
-    signature = gives(*[LanesType("int64", given.count)] * len(arguments))
-    return signature, lambda context, builder, _, vectors: (on_vectors or by_lane)(builder, *vectors)
-
-
 def _address(builder: Any, record: Any) -> Any:
     return builder.bitcast(record, BYTES)
 
@@ -53,29 +36,19 @@ def _address(builder: Any, record: Any) -> Any:
 @_primitive
 def count_bits(_: Any, members: Any) -> Any:
     """The number of set bits."""
-    return _on_sets(
-        INT, [members], lambda b, value: b.ctpop(value), lambda b, v: call_llvm(b, "llvm.ctpop.{}", v.type, v)
-    )
+    return _on_wholes(INT, [members], lambda b, value: b.ctpop(value))
 
 
 @_primitive
 def lowest_bit(_: Any, members: Any) -> Any:
     """The index of the lowest set bit, or 64 if there is none."""
-
-    def on_vectors(builder: Any, sets: Any) -> Any:
-        return call_llvm(builder, "llvm.cttz.{}", sets.type, sets, BIT(0))
-
-    return _on_sets(INT, [members], lambda builder, value: builder.cttz(value, cgutils.false_bit), on_vectors)
+    return _on_wholes(INT, [members], lambda builder, value: builder.cttz(value, cgutils.false_bit))
 
 
 @_primitive
 def highest_bit(_: Any, members: Any) -> Any:
     """The index of the highest set bit, or -1 if there is none."""
-
-    def on_vectors(builder: Any, sets: Any) -> Any:
-        return builder.sub(filled(sets.type, 63), call_llvm(builder, "llvm.ctlz.{}", sets.type, sets, BIT(0)))
-
-    return _on_sets(INT, [members], lambda b, value: b.sub(I64(63), b.ctlz(value, cgutils.false_bit)), on_vectors)
+    return _on_wholes(INT, [members], lambda b, value: b.sub(I64(63), b.ctlz(value, cgutils.false_bit)))
 
 
 @functools.cache
@@ -105,7 +78,7 @@ def nth_bit(_: Any, members: Any, n: Any) -> Any:
             rest = builder.load(slot)
         return builder.cttz(rest, cgutils.false_bit)
 
-    return _on_sets(INT, [members, n], build)
+    return _on_wholes(INT, [members, n], build)
 
 
 @_primitive
@@ -115,11 +88,7 @@ def has_bit(_: Any, members: Any, member: Any) -> Any:
     def build(builder: Any, value: Any, place: Any) -> Any:
         return builder.trunc(builder.lshr(value, builder.and_(place, I64(63))), ir.IntType(1))
 
-    def on_vectors(builder: Any, sets: Any, places: Any) -> Any:
-        shifted = builder.lshr(sets, builder.and_(places, filled(places.type, 63)))
-        return builder.trunc(shifted, ir.VectorType(BIT, sets.type.count))
-
-    return _on_sets(types.boolean, [members, member], build, on_vectors)
+    return _on_wholes(types.boolean, [members, member], build)
 
 
 @_primitive

@@ -57,8 +57,6 @@ def reckon(address):
     write_lanes(found, 0, a + b * 3 - (slate.word ^ ~a) + -b + abs(a))
     write_lanes(found, 8, (a << (b & 127) - 20) | (b >> (a & 127) - 20))
     write_lanes(found, 16, a // 7 + (a < b) + 2 * (a >= 0) + 4 * ((a == b) | ~(b <= 5) & (a != 1)))
-    write_lanes(found, 24, bits.count_bits(a) + 100 * bits.lowest_bit(a) + 10_000 * bits.highest_bit(a))
-    write_lanes(found, 32, bits.nth_bit(a, b & 7) + 100 * bits.has_bit(slate.word, b))
     write_lanes(found, 48, bits.either(a > b, a, 3) ^ bits.either(slate.word > 0, 1, b) ^ bits.either(b > 0, 1, 2))
     write_lanes(found, 56, larger(a, b) - smaller(a, 9))
     write_lanes(found, 64, packed(a, lanes_in(slate.word, 8)))
