@@ -92,7 +92,7 @@ def axis_of(data: ClaimResult) -> Axis:
     label = tr("Change in {measure}", measure=measure(data)) if is_paired(data) else _level_label(data)
     if above is not None and below is not None:
         return Axis(label, rate, band=(above, below), band_label=tr("claimed range"), change=is_paired(data))
-    bound = known(below if above is None else above)
+    bound = claim_parts.sole_bound(data)
     if not is_paired(data):
         return Axis(label, rate, bound, tr("claimed bound"))
     band, mark = (bound - data["margin"], bound + data["margin"]), tr("claimed bound") if bound else tr("no difference")

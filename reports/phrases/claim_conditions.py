@@ -95,11 +95,15 @@ def _condition(claim: ClaimResult, turn: TurningPoint, amount: str) -> str:
     return tr("the opponents' {trait} is {amount}", trait=trait, amount=amount)
 
 
+def _table_at(claim: ClaimResult, turn: TurningPoint, point: CurvePoint) -> str:
+    return _condition(claim, turn, _range(turn, _place(turn, point)))
+
+
 def _contrary_point(claim: ClaimResult, turn: TurningPoint) -> CurvePoint | None:
     """For a curve that is settled only in part, the point whose interval lies furthest on the bound's other side."""
     if turn["holds"] not in _IN_PART:
         return None
-    bound = known(claim["below"] if claim["above"] is None else claim["above"])
+    bound = claim_parts.sole_bound(claim)
     is_settled_above = (turn["holds"] == "in part") == (claim["above"] is not None)
 
     def lead(point: CurvePoint) -> float:
@@ -116,7 +120,7 @@ def _no_turn(claim: ClaimResult, turn: TurningPoint) -> Finding:
         places = [ends["settled_from"], ends["settled_to"]] if holds else [ends["low"], ends["high"]]
     told = {"condition": _condition(claim, turn, _range(turn, *places)), "holds": holds}
     if holds and (contrary := _contrary_point(claim, turn)):
-        other = _condition(claim, turn, _range(turn, _place(turn, contrary)))
+        other = _table_at(claim, turn, contrary)
         return say("may_turn", _MAY_TURN[holds, claim_parts.is_advice(claim)], **told, other=other)
     if holds == EQUAL:
         said = msg("There is no turning point: it makes no practical difference wherever {condition}.")
@@ -197,7 +201,7 @@ def turning_points(entry: AnsweredEntry) -> Iterator[Finding]:
 def _at_point(case: ReportedCase, turn: TurningPoint, point: CurvePoint) -> tuple[str, str]:
     """The effect at one point of the curve, and the table there as a clause."""
     there = replace(case, row=case.row | {"estimate": point["estimate"], "low": point["low"], "high": point["high"]})
-    return spread([there]), _condition(case.claim, turn, _range(turn, _place(turn, point)))
+    return spread([there]), _table_at(case.claim, turn, point)
 
 
 def turning_chart(name: str, case: ReportedCase, axis: Axis) -> Curves:

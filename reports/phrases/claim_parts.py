@@ -138,6 +138,11 @@ def with_unit(claim: ClaimResult, figure: str) -> str:
     return numbers.points(figure) if claim["is_rate"] and is_paired(claim) else figure
 
 
+def sole_bound(claim: ClaimResult) -> float:
+    """The value that a one-sided claim says its figure lies above, or below."""
+    return known(claim["below"] if claim["above"] is None else claim["above"])
+
+
 def bound(claim: ClaimResult, value: float) -> str:
     """A bound or a margin, written exactly."""
     if not claim["is_rate"] or (value == 0 and is_paired(claim)):
