@@ -22,6 +22,8 @@ LOCALE = ROOT / "montecard" / "locale"
 KEYWORDS = {"tr": None, "msg": None, "tr_n": (1, 2), "tr_in": ((1, "c"), 2)}
 KINDS = {"unknown": 0, "read_text": 1, "read_bytes": 1, "read_sheet": 1}  # where each takes a kind of thing
 AREAS = {  # the first whose words are in a source file's path
+    "balance": ["balance"],
+    "zones": ["sim/zones/", "sim/cards/"],
     "app": ["montecard/app/"],
     "learning": ["learn", "exploit", "best_reply"],
     "people": ["crowd", "person", "fit", "strategies/text/"],
