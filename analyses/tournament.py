@@ -109,6 +109,7 @@ def ranking(task: MixedTask, tally: Tally) -> tuple[list[RankRow], list[RankGap]
     order = sorted(range(count), key=lambda entrant: -moments.total(entrant))
     # Where an entrant holds several seats at a table, only one of them can win.
     most = sum(task.names[0] in (each.name for each in setup.players) for setup in task.setups) * players / held
+    most = 1.0 if task.setups[0].game.has_teams else most
     pairs, confidence = list[RankGap](), shared_confidence(math.comb(count, 2))
     for first, second in itertools.combinations(order, 2):
         gap = gap_of(moments, first, second, held * WHOLE_WIN, confidence).interval(confidence).within(-most, most)
@@ -135,13 +136,13 @@ def ranking(task: MixedTask, tally: Tally) -> tuple[list[RankRow], list[RankGap]
 
 def _pairing(sample: BlockSample[RunTask], confidence: float) -> PairingRow:
     setup, seats = sample.task.setup, len(sample.task.setup.players)
-    win, standing = ConfidenceInterval(), UNCLEAR
+    win, standing, share = ConfidenceInterval(), UNCLEAR, 1 / setup.game.sides.count(seats)
     if setup.games_per_block == 1:
-        win, standing = ConfidenceInterval.exact(1 / seats), EVEN
+        win, standing = ConfidenceInterval.exact(share), EVEN
     elif sample.blocks:
         moments = sample.task.moments(sample.played)
         win = rate_of(moments, columns_of(setup).win(0), seats * WHOLE_WIN).interval(confidence)
-        standing = ABOVE if win.low > 1 / seats else BELOW if win.high < 1 / seats else UNCLEAR
+        standing = ABOVE if win.low > share else BELOW if win.high < share else UNCLEAR
     figure = win.figure()
     return {
         "strategy": setup.players[0].name,
@@ -227,6 +228,9 @@ def ask_tournament(request: TournamentRequest) -> Question:
     if not 2 <= len(specs) <= MAX_ENTRANTS:
         message = msg("a tournament takes from 2 to {max_entrants} strategies, each after -p, not {count}")
         raise refusal("over_limit", message, max_entrants=MAX_ENTRANTS, count=len(specs))
+    if game.is_cooperative:
+        message = msg("{game} is cooperative, so nobody plays against another. Give each team to run, with -p")
+        raise refusal("conflicting_options", message, game=game.name)
     entrants = tuple(player_from(game, spec) for spec in specs)
     for name, count in Counter(player.name for player in entrants).items():
         if count > 1:

@@ -173,9 +173,27 @@ def _build_judge(game: Game) -> Callable[[Any, int, CompiledParams, Workplace], 
     return judge
 
 
+def _build_lead(game: Game) -> Callable[[Row, int, int], float]:
+    add_up, captain = game.sides.add_up, game.sides.captain
+
+    @kernel
+    def lead_of(scores: Row, me: int, players: int) -> float:
+        """A team's mean lead over the seats that play against it. With none, its score stands for the lead."""
+        totals, rivals, lead = blank(Workplace).scores, 0, 0.0
+        add_up(players, scores, totals)
+        for seat in range(players):
+            rivals += captain[seat] != captain[me]
+        for seat in range(players):
+            lead += (totals[me] - totals[seat]) / max(rivals, 1)
+        return lead if rivals else totals[me] / players
+
+    return lead_of
+
+
 def _build_rollout(game: Game) -> Callable[..., float]:
     play_on, score, winning_seats = rollout_of(game), game.score, game.winning_seats
     layout, sign, judge = game.state, game.score_sign, _build_judge(game)
+    lead_of, captains = _build_lead(game), game.sides.captains
 
     @outlined
     def play_out(
@@ -197,12 +215,10 @@ def _build_rollout(game: Game) -> Callable[..., float]:
             return expected
 
         score(state, work.scores)
-        value = 0.0 if players > 1 else 1.0 * sign * work.scores[me]  # alone, the score itself stands for the lead
-        for seat in range(players):
-            value += sign * (work.scores[me] - work.scores[seat]) / max(players - 1, 1)
+        value = sign * lead_of(work.scores, me, players)
         if state.mover == OVER:
             winners = winning_seats(state, work.scores)
-            share = has_bit(winners, me) / count_bits(winners)
+            share = has_bit(winners, me) / max(count_bits(winners & captains), 1)
             value = share if params.is_learned else value + params.win_bonus * share
         return value
 

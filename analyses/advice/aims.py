@@ -60,7 +60,7 @@ def read_aim(game: Game, metric: str | None) -> Aim:
 @functools.lru_cache(maxsize=64)
 def outcome_of(game: Game) -> Callable[[Any, Row, int, int], int]:
     """The kernel `outcome(state, room for the scores, seat, is_score)`, for a game that is over."""
-    score, winning_seats = game.score, game.winning_seats
+    score, winning_seats, captains = game.score, game.winning_seats, game.sides.captains
 
     @outlined
     def outcome(state: Any, scores: Row, seat: int, is_score: int) -> int:
@@ -68,7 +68,7 @@ def outcome_of(game: Game) -> Callable[[Any, Row, int, int], int]:
         if is_score:
             return scores[seat]
         winners = winning_seats(state, scores)
-        return WHOLE_WIN // count_bits(winners) if has_bit(winners, seat) else 0
+        return WHOLE_WIN // count_bits(winners & captains) if has_bit(winners, seat) else 0
 
     return outcome
 

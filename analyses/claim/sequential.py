@@ -182,10 +182,11 @@ def play_tests(runner: Runner, tests: Sequence[SequentialTest], bounds: Bounds) 
 def _for_win_rates(task: TermTask) -> float:
     """How far the margin of one win rate would move a metric that is made of win rates alone; 0 for any other."""
     terms, players = task.expression.terms, len(task.setups[0].players)
+    sides = task.setups[0].game.sides.count(players) + task.setups[0].game.is_cooperative  # the game itself is a side
     with suppress(ZeroDivisionError):
         if all(term.is_win_rate for term in terms):
-            _, slopes = sloped(task.expression.tree, [1 / players] * len(terms), players, [])
-            return float(max(abs(slopes), default=0)) * intervals.win_rate_margin(players)
+            _, slopes = sloped(task.expression.tree, [1 / sides] * len(terms), players, [])
+            return float(max(abs(slopes), default=0)) * intervals.win_rate_margin(sides)
     return 0.0
 
 

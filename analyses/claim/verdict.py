@@ -64,7 +64,7 @@ class Scenario:
 
     def is_certain(self, expression: Expression) -> bool:
         """Whether symmetry gives the value: the sides play the same games, or it is the win rate of equal players."""
-        all_equal = all(setup.games_per_block == 1 for setup in self.setups)
+        all_equal = all(setup.games_per_block == 1 and not setup.game.is_cooperative for setup in self.setups)
         return self.sides_alike or (all_equal and all(term.kind == "win_rate" for term in expression.terms))
 
     @property

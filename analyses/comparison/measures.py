@@ -76,7 +76,7 @@ class Measure(ABC):
         return ()
 
     def _fair_share(self, means: BatchMeans) -> float:
-        return 1 / means.layout.seats if self.per_share else 1.0
+        return (self.per_share and means.task.setup.game.fair_share(means.layout.seats)) or 1.0
 
     @abstractmethod
     def estimate(self, means: BatchMeans) -> Estimate:
@@ -128,8 +128,9 @@ class _FirstPlayer(Measure):
         return replace(means.mean(*self._place(means)), fair_share=self._fair_share(means))
 
     def interval(self, means: BatchMeans) -> ConfidenceInterval:
-        if self.share and means.task.games_per_block == 1:  # players who are alike win equally often
-            return ConfidenceInterval.exact(1 / means.layout.seats)
+        fair_share = means.task.setup.game.fair_share(means.layout.seats)
+        if self.share and fair_share and means.task.games_per_block == 1:  # players who are alike win equally often
+            return ConfidenceInterval.exact(fair_share)
         column, scale, limits = self._place(means)
         return (rate_of if self.share else mean_of)(means.moments, column, scale).interval().within(*limits)
 

@@ -165,7 +165,8 @@ def _by_game(setup: Setup, term: Term, outcomes: Outcomes) -> np.ndarray:
     if term.is_win_rate:
         seats = np.arange(len(setup.players))
         wins = np.arange(2 ** len(seats))[:, None] >> seats & 1
-        by_seat = (wins * WHOLE_WIN // np.maximum(wins.sum(axis=1, keepdims=True), 1))[outcomes.rows[:, WINNERS]]
+        teams = (wins & setup.game.sides.captains >> seats).sum(axis=1, keepdims=True)
+        by_seat = (wins * WHOLE_WIN // np.maximum(teams, 1))[outcomes.rows[:, WINNERS]]
     if term.kind not in PLAYER_TERMS:
         return by_seat[:, term.name]
     is_member = np.equal(setup.group_of, setup.group_of[term.name])
@@ -175,7 +176,8 @@ def _by_game(setup: Setup, term: Term, outcomes: Outcomes) -> np.ndarray:
 def term_limits(setup: Setup, term: Term, signed: bool, is_share: bool) -> Limits:
     """A term's lower and upper bounds. Identical players share their wins, so each of three wins at most a third."""
     if term.kind == "win_rate":
-        return 0.0, 1 / len(setup.groups[setup.group_of[term.name]].members)
+        alike = len(setup.groups[setup.group_of[term.name]].members)
+        return 0.0, setup.game.sides.most_wins(alike, len(setup.players))
     return ANYTHING if signed else (0.0, 1.0 if is_share else math.inf)
 
 

@@ -58,8 +58,7 @@ def _names(trees: Sequence[Node]) -> set[str]:
 def _outcome_fields(outcomes: Outcomes, event: Event, games: np.ndarray, seats: np.ndarray) -> Fields:
     if np.any((seats < 0) | (seats >= outcomes.rules.players)):
         raise refusal("bad_metric", "some {event} events concern no seat, and so have no outcome", event=event.name)
-    winners = outcomes.winners
-    return {WIN: winners[games, seats] / winners.sum(1)[games], FINAL_SCORE: outcomes.scores[games, seats]}
+    return {WIN: outcomes.win_shares[games, seats], FINAL_SCORE: outcomes.scores[games, seats]}
 
 
 @dataclass(frozen=True)

@@ -51,13 +51,13 @@ def replay(request: ReplayRequest) -> ReplayResult:
         return {**result, "lines": lines, "error": str(error)}
     if request.record is not None:
         _save_record(request.record, _record_of(setup, index, seat))
-    result["lines"], winners = in_english(partial(story, outcome.log(), seat)), outcome.winners[0]
+    result["lines"] = in_english(partial(story, outcome.log(), seat))
     result["seats"] = [
         {
             "seat": place,
             "player": setup.players[player].name,
             "score": int(outcome.scores[0, place]),
-            "win_share": float(winners[place] / winners.sum()),
+            "win_share": float(outcome.win_shares[0, place]),
         }
         for place, player in enumerate(outcome.seating[0])
     ]

@@ -74,9 +74,10 @@ def _figures(win: ConfidenceInterval, score: ConfidenceInterval) -> WinsAndScore
 def _player(setup: Setup, moments: Moments, place: int) -> PlayerRow:
     columns, seats, group = columns_of(setup), len(setup.players), setup.groups[place]
     held = seats * len(group.members)
-    win = rate_of(moments, columns.win(place), held * WHOLE_WIN).interval().within(0.0, 1 / len(group.members))
-    if setup.games_per_block == 1:  # players who are alike win equally often: there is nothing to estimate
-        win = ConfidenceInterval.exact(1 / seats)
+    most = setup.game.sides.most_wins(len(group.members), seats)
+    win = rate_of(moments, columns.win(place), held * WHOLE_WIN).interval().within(0.0, most)
+    if setup.games_per_block == 1 and (known := setup.game.fair_share(seats)):  # there is nothing to estimate
+        win = ConfidenceInterval.exact(known)
     return {
         "name": group.player.name,
         "strategy": group.player.policy.spec,

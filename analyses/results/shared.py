@@ -53,6 +53,7 @@ class GameNaming(TypedDict):
 
     game: str
     house_rules_of: NotRequired[str]
+    teams: NotRequired[list[int]]  # by seat, the first seat of its team: all 0 in a cooperative game
     display_names: NotRequired[dict[str, dict[str, Any]]]
     descriptions: NotRequired[dict[str, dict[str, str]]]  # by kind and name, what a user's game says of its own words
 

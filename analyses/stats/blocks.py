@@ -71,6 +71,7 @@ def _fold(
     group_of: np.ndarray,
     sizes: np.ndarray,
     length: int,
+    captains: int,
     out: np.ndarray,
     negatives: np.ndarray,
 ) -> None:
@@ -82,7 +83,7 @@ def _fold(
             row[column] = 0
         for place in range(block * rotations, (block + 1) * rotations):
             game = games[place]
-            share, all_scores = _SHARES[count_bits(game[WINNERS])], 0
+            share, all_scores = _SHARES[count_bits(game[WINNERS] & captains)], 0
             for seat in range(seats):
                 win, score = (game[WINNERS] >> seat & 1) * share, game[first_score + seat]
                 row[seat] += weight * win
@@ -124,7 +125,8 @@ def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> 
     sizes = np.array([len(group.members) for group in setup.groups])
     length = DECISIONS + columns.metrics.index(setup.game.length)
     fold = compiled_once(_fold, vectorised=True)
-    fold(outcomes.rows, setup.games_per_block, np.array(setup.group_of), sizes, length, rows, negatives)
+    captains = setup.game.sides.captains
+    fold(outcomes.rows, setup.games_per_block, np.array(setup.group_of), sizes, length, captains, rows, negatives)
     if tally is not None:
         count_negatives(tally, negatives.tolist())
     return rows

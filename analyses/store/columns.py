@@ -70,19 +70,13 @@ def source_columns(setup: Setup, index: np.ndarray) -> Columns:
     }
 
 
-def win_shares(outcomes: Outcomes) -> np.ndarray:
-    """The share of the win, by game and seat."""
-    winners = outcomes.winners
-    return winners / np.maximum(winners.sum(1, keepdims=True), 1)
-
-
 def outcome_columns(setup: Setup, outcomes: Outcomes, games: np.ndarray, seats: np.ndarray) -> Columns:
     """The columns of rows that each concern a seat: who sat there, and how the game ended for them."""
     nobody = (seats < 0) | (seats >= len(setup.players))
     cells, mask = games * len(setup.players) + np.where(nobody, 0, seats), nobody if nobody.any() else None
     return {
         "player": categories([player.name for player in setup.players], outcomes.seating.ravel()[cells], mask),
-        "win": pa.array(win_shares(outcomes).ravel()[cells], mask=mask),
+        "win": pa.array(outcomes.win_shares.ravel()[cells], mask=mask),
         "final_score": pa.array(outcomes.scores.ravel()[cells], mask=mask),
     }
 
@@ -135,7 +129,7 @@ def game_rows(setup: Setup, first_game: int, outcomes: Outcomes, seats: int) -> 
     ours = {
         **source_columns(setup, np.arange(first_game, first_game + len(outcomes.rows))),
         **by_seat("player", [categories(names, column) for column in outcomes.seating.T], seats),
-        **by_seat("win", [pa.array(column) for column in win_shares(outcomes).T], seats),
+        **by_seat("win", [pa.array(column) for column in outcomes.win_shares.T], seats),
         **by_seat("score", [pa.array(column) for column in outcomes.scores.T], seats),
     }
     metrics = {name: pa.array(outcomes.metric(name)) for name in metric_names(setup.game) if name not in LEAD_METRICS}

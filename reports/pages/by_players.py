@@ -30,6 +30,7 @@ class Standings(NamedTuple):
 
     players: int
     contenders: Sequence[Contender]
+    fair_share: float | None
 
 
 def dimension() -> dict[str, str]:
@@ -79,8 +80,8 @@ def win_readings(standings: Sequence[Standings], name: str, label: str) -> Readi
     """Win rates for a chart, by the player count and by the contenders, whose dimension has that name and label."""
     axis = Axis(tr("Win rate"), percent=True)
     items = [
-        Reading({PLAYERS: level_of(count), name: level(each.name)}, axis, Point(None, **each.rate, share=1 / count))
-        for count, contenders in standings
+        Reading({PLAYERS: level_of(count), name: level(each.name)}, axis, Point(None, **each.rate, share=share))
+        for count, contenders, share in standings
         for each in contenders
     ]
     return Readings((dimension() if standings[1:] else {}) | {name: label}, items)
@@ -88,7 +89,7 @@ def win_readings(standings: Sequence[Standings], name: str, label: str) -> Readi
 
 def win_grid(standings: Sequence[Standings], label: str, title: str = "") -> TextGrid:
     """A table of win rates, with a row for each contender and a column for each player count."""
-    columns = [{each.name: in_full(RATE, each.rate) for each in contenders} for _, contenders in standings]
+    columns = [{each.name: in_full(RATE, each.rate) for each in contenders} for _, contenders, _ in standings]
     names = dict.fromkeys(name for column in columns for name in column)
     rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
     header = [label, *(wording.player_count(each.players) for each in standings)]
@@ -105,10 +106,10 @@ def _leader(contenders: Sequence[Contender], comparisons: int) -> str:
 def leaders(standings: Sequence[Standings], are_seats: bool = False) -> Finding:
     """The sentences on who wins most often at each player count, by the contenders' own intervals."""
     comparisons = sum(math.comb(len(each.contenders), 2) for each in standings)
-    found = who_leads({count: _leader(contenders, comparisons) for count, contenders in standings}, are_seats)
+    found = who_leads({count: _leader(contenders, comparisons) for count, contenders, _ in standings}, are_seats)
     if found.code != "leader":
         return found
-    bests = [max((each.rate for each in own), key=lambda rate: known(rate["value"])) for _, own in standings]
+    bests = [max((each.rate for each in own), key=lambda rate: known(rate["value"])) for _, own, _ in standings]
     least, *_, most = side_by_side(sorted(bests, key=lambda rate: known(rate["value"])), True)
     return paragraph(found, tr("Its win rate is {rate}.", rate=least if least == most else span(least, most)))
 

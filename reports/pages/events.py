@@ -141,7 +141,7 @@ def _finding(what: str, readings: Readings, drawn: Sequence[tuple[Counted, Readi
 def _chart(name: str, what: str, axis: Axis, groups: Sequence[Counted], figures: Sequence[Figure]) -> Chart:
     items, is_count = [], name == "count"
     for group, figure in zip(groups, figures, strict=True):
-        share = 1 / group.part["player_count"] if name == f"mean {WIN}" else None
+        share = wording.share_of(group.part, group.part["player_count"]) if name == f"mean {WIN}" else None
         items.append(Reading(_levels(group, is_count), axis, Point(None, **figure, share=share)))
     readings = Readings(_dimensions(groups), items)
     found = _finding(capital(what), readings, list(zip(groups, items, strict=True)), is_count)

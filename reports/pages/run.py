@@ -55,15 +55,30 @@ def _in_sentence(data: RunResult, key: str, first: bool) -> list[str]:
     """The names of the seats or the players, as they stand `first` in a sentence or within it."""
     if key == "seats":
         names = [seat_name(row["seat"]) for row in data["seats"]]
+        names = [tr("the team of {seat}", seat=name) for name in names] if "teams" in data else names
         return list(map(capital, names)) if first else names
     return _told_apart(data, [the_player(data, row["name"], first) for row in data["players"]])
+
+
+def _team(data: RunResult, seat: int) -> int:
+    return data["teams"][seat] if "teams" in data else seat
+
+
+def _team_wins(data: RunResult) -> Finding:
+    """The sentence on how often a cooperative game is won."""
+    rate, interval = figure_cells(RATE, wins(data["seats"][0]))
+    said = msg("The game is won {rate} of the time (95% interval: {interval}), with a mean score of {score}.")
+    return say("team_wins", said, rate=rate, interval=interval, score=number(data["seats"][0]["score"]))
 
 
 def _standing(data: RunResult, key: str) -> Finding:
     """The sentence on who wins most: a leader that is clearly ahead of all others, else the widest clear gap."""
     rows, names = _rows(data, key), _in_sentence(data, key, first=True)
+    if wording.is_cooperative(data):
+        return _team_wins(data)
     rates = side_by_side([wins(row) for row in rows], as_percent=True)
     leader, *others = places = sorted(range(len(rows)), key=lambda place: -rows[place]["win_rate"])
+    others = [place for place in others if key != "seats" or _team(data, place) != _team(data, leader)]
     apart = [[a, b] for a in places for b in places if is_above(wins(rows[a]), wins(rows[b]))]
     ahead = data["ahead"][key] if data["ahead"] else apart
     if all([leader, other] in ahead for other in others):
@@ -83,7 +98,8 @@ def _standing(data: RunResult, key: str) -> Finding:
 def _standings(data: RunResult, key: str) -> Standings:
     names = _in_sentence(data, key, first=True) if key == "seats" else _player_names(data)
     rates = zip(names, _in_sentence(data, key, first=False), map(wins, _rows(data, key)), strict=True)
-    return Standings(data["player_count"], [Contender(*each) for each in rates])
+    count = data["player_count"]
+    return Standings(count, [Contender(*each) for each in rates], wording.share_of(data, count))
 
 
 def _chart(parts: Sequence[RunResult], key: str, title: str) -> Chart:
@@ -110,6 +126,8 @@ def _line_up(data: RunResult) -> str:
 
 def _keys(data: RunResult) -> list[str]:
     """What is compared, with what matters most first: the players, unless all play alike, and the seats."""
+    if wording.is_cooperative(data):
+        return ["players"]
     return ["players", "seats"] if len(data["players"]) > 1 else ["seats"]
 
 
@@ -145,18 +163,18 @@ def page(data: RunResult) -> Page:
     seat_rows = [[capital(seat_name(row["seat"])), *win_cells(row)] for row in data["seats"]]
     return Page(
         title=wording.labelled(tr(data["game_title"]), wording.listed(names)),
-        finding=paragraph(_standing(data, keys[0]), wording.fair_share(data["player_count"])),
+        finding=paragraph(_standing(data, keys[0]), wording.fair_share(data["player_count"], data)),
         warnings=wording.warnings(data, data["firings"]),
         notes=list(filter(None, [_training_doubt(data)])),
         grids=[
             player_grid(data),
-            TextGrid(tr("By seat"), [tr("Seat"), *win_header()], seat_rows),
+            *[TextGrid(tr("By seat"), [tr("Seat"), *win_header()], seat_rows)] * ("seats" in keys),
             TextGrid(tr("Metrics, for one game"), [tr("Metric"), tr("Mean"), tr("95% interval")], metric_rows),
             *wording.firing_grids(data["firings"], data),
         ],
         charts=[_chart([data], key, _standing(data, key)) for key in keys],
         tables={"players": player_table(data), "seats": data["seats"], "metrics": metrics, "firings": data["firings"]},
-        conditions=wording.conditions(data, names[0] if len(keys) == 1 else ""),
+        conditions=wording.conditions(data, names[0] if len(names) == 1 else ""),
     )
 
 
@@ -174,12 +192,15 @@ def page_by_players(data: ByPlayers[RunResult]) -> Page:
     keys, names = _keys(parts[-1]), _player_names(parts[-1])
     for key in keys:
         standings = [_standings(part, key) for part in parts]
-        findings.append(by_players.leaders(standings, are_seats=key == "seats"))
+        if wording.is_cooperative(data):
+            findings.append(paragraph(*(by_players.at_count(part, _team_wins(part)) for part in parts)))
+        else:
+            findings.append(by_players.leaders(standings, are_seats=key == "seats"))
         charts.append(_chart(parts, key, findings[-1]))
         label, title = (tr("Seat"), tr("By seat")) if key == "seats" else (tr("Player"), "")
         grids.append(by_players.win_grid(standings, label, title))
     return replace(
-        by_players.joined_pages(data, page, names[0] if len(keys) == 1 else ""),
+        by_players.joined_pages(data, page, names[0] if len(names) == 1 else ""),
         title=wording.labelled(tr(data["game_title"]), wording.listed(names)),
         finding=findings[0],
         notes=list(filter(None, [_training_doubt(parts[-1])])),

@@ -96,7 +96,8 @@ def _claim_axis(entry: AnsweredEntry, cases: Cases, title: str) -> Axis:
         axis = replace(axis, label=tr("Difference") if paired else title)
     if claim["is_rate"] and not paired and axis.reference == 0:
         axis = replace(axis, reference=None)
-    if claim["metric"] == "win_rate" and not paired and {1 / case.row["players"] for case in cases} == {axis.reference}:
+    shares = {wording.share_of(claim, case.row["players"]) or -1 for case in cases}
+    if claim["metric"] == "win_rate" and not paired and shares == {axis.reference}:
         axis = replace(axis, reference_label=tr("fair share"))
     return axis
 

@@ -64,7 +64,7 @@ def _standings(data: TournamentResult) -> Standings:
     """The entrants' win rates at mixed tables, in the order in which they were entered."""
     rates = {row["name"]: wins(row) for row in data["ranking"]}
     entrants = [Contender(player_name(data, name), the_player(data, name), rates[name]) for name in data["strategies"]]
-    return Standings(data["player_count"], entrants)
+    return Standings(data["player_count"], entrants, wording.share_of(data, data["player_count"]))
 
 
 def _ranking_chart(parts: Sequence[TournamentResult], title: str) -> Chart:
@@ -77,12 +77,10 @@ def _ranking_chart(parts: Sequence[TournamentResult], title: str) -> Chart:
 def _pairings_chart(parts: Sequence[TournamentResult], title: str) -> Chart:
     items, axis = [], Axis(tr("Win rate"), percent=True)
     for part in parts:
-        count = part["player_count"]
+        count, share = part["player_count"], wording.share_of(part, part["player_count"])
         for row in itertools.chain(*_pairings(part)):
             lone, field = level(player_name(part, row["strategy"])), level(player_name(part, row["against"]))
-            point = Point(
-                None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above", "", 1 / count
-            )
+            point = Point(None, row["win_rate"], row["win_low"], row["win_high"], row["standing"] == "above", "", share)
             items.append(
                 Reading({"strategy": lone, "against": field, PLAYERS: by_players.level_of(count)}, axis, point)
             )
@@ -128,7 +126,7 @@ def page(data: TournamentResult) -> Page:
     names = [player_name(data, row["name"]) for row in data["ranking"]]
     return Page(
         title=_title(data),
-        finding=paragraph(_leaders(data), wording.fair_share(data["player_count"]), _fields(data)),
+        finding=paragraph(_leaders(data), wording.fair_share(data["player_count"], data), _fields(data)),
         warnings=wording.warnings(data, data["firings"]),
         notes=list(_cycles(data)),
         grids=[*_grids(data, names), *wording.firing_grids(data["firings"], data)],

@@ -130,12 +130,16 @@ def _subtitle(claim: ClaimResult, has_both_sides: bool) -> str:
     return joined(said, sentence(tr("Shown is {change}", change=claim_parts.change(claim))))
 
 
+def _fair_share(claim: ClaimResult, players: int) -> float | None:
+    return wording.share_of(claim, players) if claim["metric"] == "win_rate" else None
+
+
 def _both_sides(heading: Titled, claim: ClaimResult, row: ClaimRow) -> Forest:
     """One comparison, as the two levels. The interval is that of the difference, and is read against the other side."""
     own, other = map(capital, claim_parts.sides(claim).values())
     if is_advice(claim):
         own, other = tr("With the advice"), tr("Without it")
-    baseline, share = known(row["baseline"]), 1 / row["players"] if claim["metric"] == "win_rate" else None
+    baseline, share = known(row["baseline"]), _fair_share(claim, row["players"])
     band = (baseline - row["margin"], baseline + row["margin"])
     axis = Axis(_level_label(claim), claim["is_rate"], band=band, band_label=tr("too small to matter"))
     points = [replace(wording.point_at(own, _shifted(row)), share=share), Point(other, baseline, share=share)]
@@ -153,7 +157,7 @@ def _by_table(heading: Titled, cases: Cases) -> Chart:
         note = verdict_note(claim, verdict) if case.status == verdict else tr(case.status)
         point = wording.point_at(None, claim_parts.as_figure(case.row), note=note if is_split else "")
         at = {PLAYERS: Level(count, wording.player_count(count)), "against": level(capital(case.company))}
-        readings.append(Reading(at, axis, replace(point, share=1 / count if claim["metric"] == "win_rate" else None)))
+        readings.append(Reading(at, axis, replace(point, share=_fair_share(claim, count))))
     dimensions = {PLAYERS: tr("Number of players"), "against": tr("Opponents")}
     return arranged(heading, Readings(dimensions if cases[1:] else dict(reversed(dimensions.items())), readings))
 

@@ -24,7 +24,7 @@ from montecard.reports.phrases.names import (
     value_name,
     varied_option,
 )
-from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, settings, win_axis
+from montecard.reports.phrases.wording import labelled, listed, player_count, rules_in_words, settings, sides, win_axis
 from montecard.sim.language import msg, tr
 from montecard.sim.parsing.values import format_value
 
@@ -137,7 +137,7 @@ def is_never_seen(measure: MeasureInfo, rows: Sequence[SweepRow | TriedPoint]) -
 
 def margin_of(data: ReplyResult) -> float:
     """The smallest gain that matters: the usual win-rate margin for a share of wins, and otherwise 0."""
-    return win_rate_margin(data["player_count"]) if data["metric"]["share"] else 0.0
+    return win_rate_margin(sides(data, data["player_count"])) if data["metric"]["share"] else 0.0
 
 
 def slight_gain(data: ReplyResult) -> Finding:
@@ -155,7 +155,7 @@ def slight_gain(data: ReplyResult) -> Finding:
 def axis_for(data: GameNaming, measure: MeasureInfo, counts: Sequence[int]) -> Axis:
     """A measure's axis, with the fair share marked for a win rate at one player count."""
     if measure["share"] and len(set(counts)) == 1:
-        return win_axis(label(data, measure), counts[0])
+        return win_axis(label(data, measure), counts[0], data)
     return Axis(label(data, measure), measure["percent"])
 
 

@@ -11,7 +11,7 @@ from montecard.analyses.results import PlayedResult, StudyResult
 from montecard.analyses.results.shared import Figure, FileRead, Firing, GameConditions, GameNaming, Values
 from montecard.reports.charts import Axis, Point
 from montecard.reports.numbers import number, percent, span, with_detail
-from montecard.reports.page import Advised, Finding, TextGrid, non_empty, say, say_n
+from montecard.reports.page import NOTHING, Advised, Finding, TextGrid, non_empty, say, say_n
 from montecard.reports.phrases.grammar import phrase
 from montecard.reports.phrases.lexicon import entry
 from montecard.reports.phrases.names import (
@@ -84,14 +84,33 @@ def counts_listed(counts: Iterable[int], joint: str = "and") -> str:
     return span(every[0], every[-1]) if 2 < len(every) == every[-1] - every[0] + 1 else listed(every, joint)
 
 
-def fair_share(players: int) -> Finding:
-    """The sentence that gives the fair share of wins."""
-    return say("fair_share", "A fair share is {share}.", share=percent(1 / players, 0 if 100 % players == 0 else 1))
+def is_cooperative(data: GameNaming) -> bool:
+    """Whether a result is about a game in which all win or lose together."""
+    return set(data.get("teams", ())) == {0}
 
 
-def win_axis(label: str, players: int) -> Axis:
-    """An axis of win rates, with the fair share marked."""
-    return Axis(label, True, 1 / players, tr("fair share"))
+def sides(data: GameNaming, players: int) -> int:
+    """How many sides can win: the seats or the teams, or in a cooperative game the team and the game itself."""
+    return len(set(data.get("teams", range(players))[:players])) + is_cooperative(data)
+
+
+def share_of(data: GameNaming, players: int) -> float | None:
+    """The fair share of wins. A cooperative game has none."""
+    return None if is_cooperative(data) else 1 / sides(data, players)
+
+
+def fair_share(players: int, data: GameNaming | None = None) -> Finding:
+    """The sentence that gives the fair share of wins, if the game of `data` has one."""
+    if data and is_cooperative(data):
+        return NOTHING
+    count = sides(data, players) if data else players
+    return say("fair_share", "A fair share is {share}.", share=percent(1 / count, 0 if 100 % count == 0 else 1))
+
+
+def win_axis(label: str, players: int, data: GameNaming | None = None) -> Axis:
+    """An axis of win rates, with the fair share marked if the game of `data` has one."""
+    share = share_of(data, players) if data else 1 / players
+    return Axis(label, True, share, tr("fair share")) if share else Axis(label, True)
 
 
 def point_at(at: object, figure: Figure, marked: bool = False, note: str = "") -> Point:

@@ -35,6 +35,8 @@ def random_match(rules: Rules, seed: int) -> Match:
 def check_direction(batch: Outcomes) -> None:
     """Checks that `winners` agrees with `lowest_wins`, on which margins, leads and strategies rely."""
     game = batch.rules.game
+    if game.has_teams:  # a seat with a poor score may win with its team
+        return
     merits = batch.scores * game.score_sign
     best, worst = (merits == end(merits, axis=1, keepdims=True) for end in (np.max, np.min))
     telling = ~best.all(axis=1)
@@ -50,7 +52,7 @@ def check_batches(played: Position, seed: int, games: int) -> None:
     """Checks compiled games against one another, and against `played`, which is game 0 played uncompiled."""
     game, match = played.game, random_match(played.rules, seed)
     batch = match.play(0, games)
-    if not batch.winners.any(axis=1).all():
+    if not (game.is_cooperative or batch.winners.any(axis=1).all()):
         raise Fault("winners", "a game ended with no winner: `winners` must name at least one seat")
     if not np.array_equal(match.play(games // 2, games - games // 2).rows, batch.rows[games // 2 :]):
         raise Fault("seed", "the same seed gave another result: take all luck from state.cards and state.order")

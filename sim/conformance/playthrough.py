@@ -60,7 +60,7 @@ def check_playthrough(
             raise Fault("moves", f"random_move gave {played[-1]}, which legal_moves does not list", "random_move")
         position.play(played[-1])
     attempt("cards", _check_cards, position, cards)
-    if position.over and not position.winners:
+    if position.over and not (position.winners or game.is_cooperative):
         raise Fault("winners", "the game ended with no winner: `winners` must name at least one seat")
     for listener in (None, *range(players)):
         attempt("replay", position.story, listener)

@@ -115,6 +115,22 @@ def _margin(scores: Row, players: int, winners: int, sign: int) -> int:
     return either(count_bits(winners) == 1 and players > 1, sign * scores[winner] - best_other, 0)
 
 
+def _margin_of(game: Game) -> Callable[[Row, int, int, int], int]:
+    """The kernel `_margin`, which in a game of teams is between the teams' totals."""
+    add_up, captains = game.sides.add_up, game.sides.captains
+
+    @kernel
+    def between_teams(scores: Row, players: int, winners: int, sign: int) -> int:
+        totals, best_other = blank(Workplace).scores, -(2**62)
+        add_up(players, scores, totals)
+        for seat in range(players):
+            best_other = max(best_other, either(has_bit(winners, seat), best_other, sign * totals[seat]))
+        is_clear = count_bits(winners & captains) == 1 and count_bits(winners) < players
+        return sign * totals[lowest_bit(winners)] - best_other if is_clear else 0
+
+    return between_teams if game.has_teams else _margin
+
+
 @kernel
 def _note_lead(work: Workplace, leads: np.ndarray, leaders: int) -> None:
     leader = lowest_bit(leaders) if count_bits(leaders) == 1 else NOBODY
@@ -146,6 +162,7 @@ def recorders(game: Game, recording: bool) -> tuple[Callable[..., None], ...]:
     """Three kernels that a recording driver runs before a game, after each move, and at the end."""
     metrics = _metric_values(game)
     score, best_scores, length = game.score, game.best_scores, list(game.metrics).index(game.length)
+    leaders = 0 if game.is_cooperative else game.sides.captains  # a team leads in its captain's name
 
     @kernel
     def nothing(job: DriverJob, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
@@ -164,13 +181,13 @@ def recorders(game: Game, recording: bool) -> tuple[Callable[..., None], ...]:
         if len(leads) and clock != work.clock and state.mover != OVER:
             work.clock = clock
             score(state, work.scores)
-            _note_lead(work, leads, best_scores(state, work.scores))
+            _note_lead(work, leads, best_scores(state, work.scores) & leaders)
 
     @kernel
     def at_end(job: DriverJob, work: Workplace, state: Any, leads: np.ndarray, row: np.ndarray) -> None:
         if len(leads):
             work.clock = row[GAME_METRICS + length]
-            _note_lead(work, leads, row[WINNERS])
+            _note_lead(work, leads, row[WINNERS] & leaders)
             _write_leads(work, leads, row[WINNERS], row)
 
     return (before, after_move, at_end) if recording else (nothing, nothing, nothing)
@@ -196,13 +213,14 @@ def outcome_writer(game: Game) -> Callable[[Workplace, Any, np.ndarray], None]:
     """The kernel `write_outcome(work, state, row)`, which notes a finished game's winners, metrics and scores."""
     score, winning_seats, sign = game.score, game.winning_seats, game.score_sign
     metric_count, metrics = len(game.metrics), _metric_values(game)
+    captains, margin = game.sides.captains, _margin_of(game)
 
     @kernel
     def write_outcome(work: Workplace, state: Any, row: np.ndarray) -> None:
         score(state, work.scores)
         winners = winning_seats(state, work.scores)
-        row[WINNERS], row[TIES] = winners, count_bits(winners) > 1
-        row[MARGIN] = _margin(work.scores, state.view.players, winners, sign)
+        row[WINNERS], row[TIES] = winners, count_bits(winners & captains) > 1
+        row[MARGIN] = margin(work.scores, state.view.players, winners, sign)
         row[LEAD_CHANGES] = row[HALF_TIME_LEADS] = row[COMEBACKS] = 0
         values = record_at(metrics, address_of(state.metrics)).values
         for metric in range(metric_count):

@@ -61,6 +61,13 @@ class Outcomes:
         return (self.rows[:, [driver.WINNERS]] >> np.arange(self.rules.players) & 1).astype(bool)
 
     @property
+    def win_shares(self) -> np.ndarray:
+        """The share of the win, by game and seat. Each seat has all of its team's."""
+        winners, sides = self.winners, self.rules.game.sides
+        teams = winners[:, sorted(set(sides.captain[: self.rules.players]))].sum(axis=1, keepdims=True)
+        return winners / np.maximum(teams, 1)
+
+    @property
     def seating(self) -> np.ndarray:
         """The player who sat in each seat, by game."""
         shifts = driver.SEATING_BITS * np.arange(self.rules.players)

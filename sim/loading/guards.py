@@ -27,7 +27,8 @@ NO_FIRST_MOVER = "`start` must set state.mover to a seat, from 0 to players - 1"
 NO_NEXT_MOVER = "`apply` must set state.mover to a seat, from 0 to players - 1, or to OVER"
 NOT_WHOLE = "`score` must give whole numbers: count in a smaller unit, such as half points"
 NO_WINNER = "`winners` must return one seat or more, as bits: 1 << seat, joined with |"
-GIVES = {"is_legal": "call.fraction != 0", "take_back": "call.result, call.second"}  # where it is no whole number
+# What an uncompiled function gives, where that is no whole number.
+GIVES = {"is_legal": "call.fraction != 0", "won": "call.fraction != 0", "take_back": "call.result, call.second"}
 
 
 class HookError(InputError):
@@ -49,7 +50,7 @@ class _Scores(Record):
 
 
 def _guarded_kernels(game: Game) -> dict[str, Any]:
-    own_start, own_apply, own_score, own_winners = game.start, game.apply, game.score, game.winning_seats
+    own_start, own_apply, own_score, own_winners = game.start, game.apply, game.score, game.winners or game.best_scores
 
     @kernel
     def start(state: Any) -> None:

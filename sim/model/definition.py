@@ -33,6 +33,7 @@ KERNELS = {
     "apply": "state, move",
     "score": "state, scores",
     "winners": "state, scores",
+    "won": "state",
     "is_legal": "view, move",
     "random_move": "view, rng",
     "sample": "state, rng",
@@ -50,7 +51,7 @@ PLAIN = {
 
 def check_definition(game: "Game") -> None:
     """Raises an InputError for the first mistake in a Game. Each check assumes that the earlier ones passed."""
-    for part in (_numbers, _state, _metrics, _lists, _functions, _options):
+    for part in (_numbers, _teams, _state, _metrics, _lists, _functions, _options):
         for mistake in part(game):
             raise InputError(mistake, code="bad_game")
 
@@ -87,6 +88,17 @@ def _numbers(game: "Game") -> Iterator[str]:
     for name, (low, high) in bounds.items():
         if type(value := getattr(game, name)) is not int or not low <= value <= high:
             yield f"{name} must be a whole number from {low} to {high:,}, not {quoted(value)}"
+
+
+def _teams(game: "Game") -> Iterator[str]:
+    teams, fewest, most = game.teams, game.players[0], game.players[-1]
+    if game.won and (teams or game.winners):
+        yield "with won, all seats win or lose together: the Game cannot also have teams or winners"
+    if type(teams) is int:
+        if teams and not 2 <= teams <= fewest:
+            yield f"teams is a number from 2 to the fewest players, {fewest}. For one team, give the Game won(state)"
+    elif not (isinstance(teams, list | tuple) and len(teams) == most and len(set(teams[:fewest])) > 1):
+        yield f"teams is a number, or each seat's team for {most} seats, with two teams or more, as in [0, 1, 0, 1]"
 
 
 def _state(game: "Game") -> Iterator[str]:

@@ -21,6 +21,7 @@ from montecard.sim.model.events import Event, Trace
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS, rates_among
 from montecard.sim.model.options import Option
 from montecard.sim.model.parts import Action, BaseFeature, BaseView, Fact, Feature, Seats
+from montecard.sim.model.teams import Teams, all_or_none
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import normalize
 
@@ -64,6 +65,7 @@ class Game:
       apply(state, move)           makes a legal move, and sets `state.mover`, to OVER at the end
       score(state, scores)         each seat's score, at the end or as if the game ended now; it changes nothing
       winners(state, scores)       optional: the set of winning seats, as bits; by default those with the best score
+      won(state)                   optional: makes the game cooperative, and says whether all have won, or none
       is_legal(view, move)         optional, for speed; it must cope with any whole number
       random_move(view, rng)       optional, for speed: a uniform pick among the legal moves
       sample(state, rng)           optional, for search: makes up the hidden fields of a state that is blank but for
@@ -94,6 +96,7 @@ class Game:
     length: str = ""  # the metric that counts up a game's length; it may be left out if there is only one
     seconds: Mapping[str, float] = field(default_factory=dict)  # that people take over each action, for `minutes`
     lowest_wins: bool = False  # whether a lower score is the better one
+    teams: int | Sequence[int] = 0  # how many, with their seats alternating; or each seat's team
 
     start: Callable[[Any], None]
     legal_moves: Callable[..., Any]
@@ -105,6 +108,7 @@ class Game:
     name_move: Callable[[Any, int], str] = _move_by_number
     tell_move: Callable[[Any, int], str] | None = None
     winners: Callable[[Any, Row], int] | None = None
+    won: Callable[[Any], bool] | None = None
     is_legal: Callable[[Any, int], bool] | None = None
     random_move: Callable[[Any, Stream], int] | None = None
     sample: Callable[[Any, Stream], None] | None = None
@@ -177,6 +181,8 @@ class Game:
                 kind: dict(docs.items() - shipped.get(kind, {}).items()) for kind, docs in self._descriptions.items()
             }
             own["descriptions"] = {kind: dict(sorted(docs.items())) for kind, docs in new.items() if docs}
+        if self.has_teams:
+            own["teams"] = list(self.sides.captain)
         return {"game": self.name, **({"house_rules_of": self.home.name} if self.base else {}), **own}
 
     @property
@@ -245,9 +251,29 @@ class Game:
         return -1 if self.lowest_wins else 1
 
     @property
+    def is_cooperative(self) -> bool:
+        """Whether all seats win or lose together, as in a solo game that can be lost."""
+        return self.won is not None
+
+    @property
+    def has_teams(self) -> bool:
+        """Whether any seats win together. A cooperative game has one team."""
+        return self.is_cooperative or bool(self.teams)
+
+    @cached_property
+    def sides(self) -> Teams:
+        """Who plays with whom. In a game without teams, each seat is a team of its own."""
+        return Teams.given(1 if self.is_cooperative else self.teams)
+
+    def fair_share(self, players: int) -> float | None:
+        """The win rate of players who are all alike; None in a cooperative game, where it depends on their skill."""
+        return None if self.is_cooperative else 1 / self.sides.count(players)
+
+    @cached_property
     def best_scores(self) -> Callable[[Any, Row], int]:
         """The kernel that gives the seats which are in the lead."""
-        return parts.lowest_scores if self.lowest_wins else parts.highest_scores
+        best = parts.lowest_scores if self.lowest_wins else parts.highest_scores
+        return self.sides.by_totals(best) if self.has_teams else best
 
     @cached_property
     def recording_state(self) -> type[Any]:
@@ -297,5 +323,9 @@ class Game:
 
     @cached_property
     def winning_seats(self) -> Callable[[Any, Row], int]:
-        """The kernel `winners`, the game's own or the usual one."""
+        """The kernel `winners`, the game's own or the usual one. It gives whole teams, and none for a shared loss."""
+        if self.won:
+            return all_or_none(self.won)
+        if self.teams and self.winners:
+            return self.sides.with_partners(self.winners)
         return self.winners or self.best_scores

@@ -28,7 +28,7 @@ CHOICE = "choice"
 
 
 def _share(data: SituationResult | PositionResult) -> float | None:
-    return 1 / cast(int, data["player_count"]) if data["metric"]["share"] else None
+    return wording.share_of(data, cast(int, data["player_count"])) if data["metric"]["share"] else None
 
 
 def _where(data: SituationResult | PositionResult) -> str:
