@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 
+from montecard.sim.cards.cards import Cards
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.kernel.bits import (
     count_bits,
@@ -73,8 +74,8 @@ from montecard.sim.model.parts import (
 )
 
 __all__ = [
-    "OVER", "Action", "BaseState", "BaseView", "Choice", "Event", "Extras", "Fact", "Feature", "Figures", "Game",
-    "Handicap", "InputError", "Names", "Record", "Row", "Seats", "Stream", "Switch", "Whole", "below", "blank",
+    "OVER", "Action", "BaseState", "BaseView", "Cards", "Choice", "Event", "Extras", "Fact", "Feature", "Figures",
+    "Game", "Handicap", "InputError", "Names", "Record", "Row", "Seats", "Stream", "Switch", "Whole", "below", "blank",
     "branch", "chance", "clear", "copy_record", "count_bits", "draw_card", "either", "has_bit", "highest_bit",
     "highest_scores", "kernel", "left_of", "list_bits", "lowest_bit", "lowest_scores", "many", "nested", "nth_bit",
     "outlined", "pile", "piles", "random_bit", "rarely", "real", "reals", "seats_to", "shuffle", "small", "uniform",

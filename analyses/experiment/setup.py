@@ -430,7 +430,7 @@ def set_up(
     if game.origin:
         (_faults().refuse_own_luck if may_be_faulty else _faults().refuse_faulty)(game)
     if players is None:
-        players = len(given) if len(given) >= game.players[0] else game.usual_players
+        players = len(given) if len(given) >= max(game.players[0], 2) else game.usual_players
     players = read_players(game, players)
     if len(given) > players:
         message = msg("{count} strategies are too many for players={players}: give at most one for each seat")

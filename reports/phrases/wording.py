@@ -206,7 +206,9 @@ def conditions(data: PlayedResult, who: str = "") -> list[str]:
     They are also a chart's footnote, so `who` names the strategies where its title and labels may not.
     """
     counts, usual = data["player_count"], tr("default rules")
-    players = tr("{players} players", players=counts_listed(counts if isinstance(counts, list) else [counts]))
+    players = (
+        tr("{players} players", players=counts_listed(counts)) if isinstance(counts, list) else player_count(counts)
+    )
     if data["kind"] in ("sweep", "tune", "learn") and any(each["kind"] == "rule" for each in data["varied"]):
         usual = tr("otherwise default rules")
     if data["kind"] == "replay":

@@ -16,6 +16,7 @@ from typing import Any, cast
 import numba
 import numpy as np
 
+from montecard.sim.cards.cards import Cards
 from montecard.sim.compiler import internals
 from montecard.sim.compiler.internals import pile_types, python_calls  # noqa: F401, since importing adds an intrinsic
 from montecard.sim.compiler.reach import plain_function, read_code
@@ -100,6 +101,8 @@ class _Linker:
             return _Linked(value, f"{value.__module__}.{value.__name__}")
         if isinstance(value, Event):
             return self.namespace(value, {"emit": value.emit}, names)
+        if isinstance(value, Cards):
+            return self.namespace(value, value.constants, names)
         if (callable(value) or isinstance(value, types.ModuleType)) and _is_library(value):
             return _Linked(value, f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', value)}")
         if isinstance(value, types.ModuleType) and value not in self.open:

@@ -115,6 +115,7 @@ class Use(NamedTuple):
     value: Any
     then: str  # the next two steps, such as "LOAD_CONST 3 COMPARE_OP 2"
     is_undefined: bool = False
+    next_name: str = ""  # of the attribute that is read from it, if one is
 
 
 def _uses_in(code: CodeType, scope: Mapping[str, Any], imported: dict[str, Any]) -> Iterator[Use]:
@@ -139,9 +140,9 @@ def _uses_in(code: CodeType, scope: Mapping[str, Any], imported: dict[str, Any])
             continue
         then = " ".join(f"{later.opname} {later.arg}" for later in steps[number + 1 : number + 3])
         undefined = kind == "LOAD_GLOBAL" and name not in scope and not hasattr(builtins, name)
-        yield Use(
-            name, place_in(code.co_filename, step.positions and step.positions.lineno), owner, value, then, undefined
-        )
+        place = place_in(code.co_filename, step.positions and step.positions.lineno)
+        next_name = "".join(later.argval for later in steps[number + 1 : number + 2] if later.opname == "LOAD_ATTR")
+        yield Use(name, place, owner, value, then, undefined, next_name)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
+from montecard.sim.cards.options import OfSheet
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Figures, Handicap, Names, Option, Switch, Whole
 
@@ -30,11 +31,12 @@ def _extremes(option: Option, players: int, rng: random.Random) -> list[Any]:
 def tables_to_check(game: Game, rng: random.Random) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yields player counts with options, simplest first, so that a fault is reported in its simplest set-up."""
     yield from ((players, {}) for players in (game.usual_players, *game.players))
-    for option in game.options:
+    options = [each for each in game.options if not isinstance(each, OfSheet)]  # a cell has no range of its own
+    for option in options:
         for place, players in enumerate(dict.fromkeys([game.players[-1], game.players[0]])):
             values = _extremes(option, players, rng)
             yield from ((players, {option.name: value}) for value in values[: 2 if place else None])
     for _ in range(MIXED_TABLES):
         players = rng.choice(game.players)
-        choices = {option.name: _extremes(option, players, rng) for option in game.options if rng.random() < 0.5}
+        choices = {option.name: _extremes(option, players, rng) for option in options if rng.random() < 0.5}
         yield players, {name: rng.choice(values) for name, values in choices.items() if values}

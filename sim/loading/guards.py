@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from montecard.sim.cards.cards import Cards
+from montecard.sim.cards.options import with_sheet
+from montecard.sim.cards.reading import MOST_KINDS
 from montecard.sim.compiler.reach import Reach, place_in, place_of, plain_function
 from montecard.sim.errors import InputError, MontecardError, quoted, suggestion
 from montecard.sim.kernel.bits import rarely
@@ -47,6 +50,21 @@ class _Scores(Record):
     """The scores as an uncompiled `winners` reads them."""
 
     scores: Row = wholes(MAX_PLAYERS)
+
+
+class _Counts(Record):
+    """The counts that an uncompiled `count_held` adds to."""
+
+    counts: Row = wholes(MOST_KINDS)
+
+
+def _check_cards(game: Game) -> None:
+    """Refuses code that names a card which there is not, or a column of the sheet that cannot be read."""
+    for use in reach_of(game, kernels_of(game)).uses:
+        if isinstance(use.owner, Cards) and use.name not in use.owner.constants:
+            raise InputError(f"{use.place}: {use.owner.why_no(use.name)}", code="bad_game")
+        if use.name == "sheet" and game.cards and (fault := game.cards.faults.get(use.next_name)):
+            raise InputError(fault, code="bad_game")
 
 
 def _guarded_kernels(game: Game) -> dict[str, Any]:
@@ -174,6 +192,7 @@ def _bridged(game: Game, spec: str) -> Game:
         "state": lambda address, size: kept_at(states.get(size, game.state), address),
         "view": record(game.view),
         "rng": record(Stream),
+        "counts": lambda address, _: kept_at(_Counts, address).counts,
         "moves": lambda address, _: kept_at(game.move_list, address).moves,
     }
 
@@ -225,7 +244,10 @@ def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
 
 def guarded(game: Game, spec: str) -> Game:
     """A user's game with its kernels checked, its failures explained, and features for its view's fields."""
+    if not game.uncompiled:
+        _check_cards(game)
     safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
+    safe = safe if game.base else with_sheet(safe)
     actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
     features = [*safe.features, *_field_features(game)]
     safe = dataclasses.replace(safe, actions=actions, features=[*features, *_move_feature(game, features)])
@@ -233,5 +255,5 @@ def guarded(game: Game, spec: str) -> Game:
         dataclasses.replace(event, tell=_explaining(game, f"the event {event.name}", event.tell, str, type(None)))
         for event in game.events
     ]
-    prepare, name_move = _explaining(game, "prepare", game.prepare), _explaining(game, "name_move", game.name_move, str)
+    prepare, name_move = _explaining(game, "prepare", safe.prepare), _explaining(game, "name_move", game.name_move, str)
     return dataclasses.replace(safe, **_guarded_kernels(safe), events=events, prepare=prepare, name_move=name_move)

@@ -39,6 +39,8 @@ KERNELS = {
     "sample": "state, rng",
     "take_back": "state, step",
     "vary": "state, rng",
+    "card_taken": "view, move",
+    "count_held": "state, seat, counts",
 }
 PLAIN = {
     "prepare": "state, rules",
@@ -59,6 +61,8 @@ def check_definition(game: "Game") -> None:
 def _numbers(game: "Game") -> Iterator[str]:
     if not (isinstance(game.name, str) and re.fullmatch(r"\w[\w-]*", game.name)):
         yield f"a game's name is one word of letters, digits, _ and -, and {quoted(game.name)} is not"
+    if not (game.cards is None or hasattr(game.cards, "constants")):
+        yield 'cards must be a Cards, such as Cards("cards.csv") or Cards.standard()'
     if not (isinstance(game.title, str) and isinstance(game.doc, str)):
         yield "a game's title and doc are text"
     for name in ("lowest_wins", "uncompiled"):
@@ -137,8 +141,8 @@ def _lists(game: "Game") -> Iterator[str]:
         items = getattr(game, name)
         if not (isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)):
             yield f"{name} must be a list, with one {kind.__name__} or more in it"
-        names = [normalize(item.name) for item in items]
-        yield from (f"two of the {name} are named {quoted(word)}" for word in names if names.count(word) > 1)
+        names = Counter(normalize(item.name) for item in items)
+        yield from (f"two of the {name} are named {quoted(word)}" for word, count in names.items() if count > 1)
     actions = [action.name for action in game.actions] or list(dict.fromkeys(parts.action_names(game.moves)))
     for word in game.words:
         what = f"the {word.kind} {word.name}"

@@ -75,6 +75,8 @@ class Game:
                                    many of that seat's cards were alike for it, or (-1, 0); `step` counts from 0
       vary(state, rng)             optional, with take_back: changes a sampled world a little, as likely one way as
                                    back, and returns the set of seats whose cards changed; by default `sample` deals
+      card_taken(view, move)       optional, with `cards`: the card that a move gains for its seat, or -1
+      count_held(state, seat, counts)   optional, with `cards`: adds 1 to `counts[card]` for each card in a seat's hand
 
     Plain Python:
       prepare(state, rules)        optional: writes the options into a blank state, or raises InputError
@@ -116,6 +118,10 @@ class Game:
     vary: Callable[[Any, Stream], int] | None = None
     all_cards: Callable[[Any], Iterable[Any]] | None = None
     scramble: Callable[[Any, int, random.Random], None] | None = None
+
+    cards: Any = None  # its Cards
+    card_taken: Callable[[Any, int], int] | None = None
+    count_held: Callable[[Any, int, Row], None] | None = None
 
     options: Sequence[Option] = ()
     events: Sequence[Event] = ()
@@ -224,6 +230,11 @@ class Game:
     @property
     def view(self) -> type[BaseView]:
         return self.state.layout["view"].item
+
+    @cached_property
+    def option_named(self) -> dict[str, Option]:
+        """Its options, by their normalized names."""
+        return {normalize(option.name): option for option in self.options}
 
     @property
     def words(self) -> list[BaseFeature]:

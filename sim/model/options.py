@@ -37,6 +37,10 @@ class Option:
         """The value in its standard form, or an InputError."""
         raise NotImplementedError
 
+    def implies(self, value: Any) -> Mapping[str, Any]:
+        """The values that it gives to other options, unless they are given themselves."""
+        return {}
+
     @property
     def allowed(self) -> str:
         """The valid values, in words."""

@@ -90,9 +90,8 @@ def read_player_counts(game: Game, players: Any) -> list[int]:
 
 def find_option(game: Game, name: str) -> Option:
     """The game's option of that name, in any letter case or width."""
-    for option in game.options:
-        if normalize(option.name) == normalize(name):
-            return option
+    if option := game.option_named.get(normalize(name)) or game.option_named.get(re.sub(r"[ -]", "_", normalize(name))):
+        return option
     family, dot, _ = normalize(name).partition(".")
     if dot and (members := [option.name for option in game.options if option.name.startswith(family + dot)]):
         # The nearest name would be another card's, which is never what was meant.
@@ -117,7 +116,10 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
             message = msg("{option} needs one number for each of the {players} players, and has {count}")
             error = refusal("rules_do_not_fit", message, option=option.name, players=players, count=len(value))
             raise error.blaming(option.name, value)
-    values = {option.name: read.get(option.name, option.default_for(players)) for option in game.options}
+    values = {option.name: option.default_for(players) for option in game.options}
+    for option in (each for each in game.options if read.get(each.name) is not None):
+        values |= {name: find_option(game, name).read(each) for name, each in option.implies(read[option.name]).items()}
+    values |= read
     prepared: Any = game.state()
     prepared.view.players = players
     with given_for(*next(iter(read.items()))) if len(read) == 1 else given_for("rules", given):

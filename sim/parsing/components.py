@@ -7,27 +7,35 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import msg, tr
+from montecard.sim.parsing.columns import (
+    COUNT_HEADINGS,
+    NOTE_HEADINGS,
+    Column,
+    RowError,
+    columns_under,
+    enter,
+    headed,
+    in_file,
+    mentions,
+    whole_in,
+    without_footer,
+    words_in,
+)
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.sheets import Cell, Line, read_sheet, squared
-from montecard.sim.parsing.values import normalize, read_whole
+from montecard.sim.parsing.values import normalize
 
-COUNT_HEADINGS = ("count", "copies", "quantity", "qty", "how many")
 FIGURE_HEADINGS = ("number", "value")
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt)\b.*|(合計|総計|小計).*|計")
-
-
 Form = Mapping[str, Sequence[int | str]]
-Key = TypeVar("Key")
 
 INDEX_HEADINGS = ("index", "id", "no", "nr", "row", "")
-NOTE_HEADINGS = ("note", "remark", "comment", "memo", "source")
 MOST_MISSING_LISTED = 5
 SPARE_ROWS = 1000  # for titles, totals and notes
 
@@ -47,38 +55,6 @@ class Wanted(NamedTuple):
     def is_ordered(self) -> bool:
         """Whether a figure's place in the list can say which card it is on."""
         return bool(self.forms) or len(self.lengths) == 1
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A column of a user's table, with its heading if it has one."""
-
-    heading: str | None
-    cells: Sequence[Cell]
-
-
-def _words(text: str) -> list[str]:
-    """The words of a heading, normalised so that Colors, colour, COLOUR and 色 are equal."""
-    words = re.findall(r"[^\W_]+", as_english(normalize(text)))
-    return [as_english(word).replace("colour", "color").removesuffix("s") for word in words]
-
-
-def mentions(heading: str, name: str) -> bool:
-    """Whether a heading has a name among its words."""
-    return f" {' '.join(_words(name))} " in f" {' '.join(_words(heading))} "
-
-
-def headed(columns: Iterable[Column], names: Sequence[str], loosely: bool = True) -> Column | None:
-    """The column with one of these headings; failing that, the one whose heading mentions it, as "last digit" does."""
-    headings = {column: column.heading for column in columns if column.heading is not None}
-    found = [column for column, heading in headings.items() if _words(heading) in map(_words, names)]
-    if not found and loosely:
-        found = [column for column, heading in headings.items() if any(mentions(heading, name) for name in names)]
-    if len(found) > 1:
-        one, other = (quoted(column.heading) for column in found[:2])
-        message = msg('the columns {one} and {other} could both be "{names}": rename or remove one')
-        raise refusal("bad_heading", message, one=one, other=other, names=names[0])
-    return found[0] if found else None
 
 
 def no_headings(option: Wanted) -> InputError:
@@ -103,11 +79,10 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
         lines = [list(cells) for cells in zip(*squared(names + across), strict=True)]
         first = int(not any(cell.is_number for cell in lines[0]))
     header = _header(lines[: first + 1], option)
-    body = _without_footer(lines[header + 1 :], lines[header] if header >= 0 else [])
     columns = [
-        Column(lines[header][place].text if header >= 0 else None, cells)
-        for place, cells in enumerate(zip(*body, strict=True))
-        if any(cell.text for cell in cells) or (header >= 0 and _needs_figures(lines[header][place].text, option))
+        column
+        for column in columns_under(lines, header)
+        if any(cell.text for cell in column.cells) or _needs_figures(column.heading or "", option)
     ]
     if not columns:
         message = msg("there are no rows under its headings, and {option} takes {sizes}")
@@ -117,7 +92,7 @@ def find_columns(lines: list[Line], option: Wanted) -> list[Column]:
 
 def _needs_figures(heading: str, option: Wanted) -> bool:
     """Whether a column that was left empty is a fault, and not just room for notes."""
-    return mentions(heading, option.column) or (not option.forms and _words(heading) in map(_words, COUNT_HEADINGS))
+    return mentions(heading, option.column) or (not option.forms and words_in(heading) in map(words_in, COUNT_HEADINGS))
 
 
 def _is_data(lines: list[Line], place: int) -> bool:
@@ -133,32 +108,15 @@ def _header(lines: list[Line], option: Wanted) -> int:
     above = range(len(lines) - 1)
     width = {place: sum(bool(cell.text) for cell in lines[place]) for place in above}
     named = [place for place in above if any(mentions(cell.text, option.column) for cell in lines[place])]
-    named = named or [p for p in above if any(_words(cell.text) in map(_words, FIGURE_HEADINGS) for cell in lines[p])]
+    named = named or [
+        p for p in above if any(words_in(cell.text) in map(words_in, FIGURE_HEADINGS) for cell in lines[p])
+    ]
     needed = min(2, sum(bool(cell.text) for cell in lines[-1]))
     # A lone unknown word above a single column may be a figure written as a word, so it cannot be passed over.
     for candidates in ([place for place in named if width[place] >= needed], [p for p in above if width[p] > 1], named):
         if candidates:
             return candidates[-1]
     return len(lines) - 2 if needed > 1 else -1
-
-
-def _without_footer(lines: list[Line], headings: Line) -> list[Line]:
-    """The lines less totals, closing notes and repeated headings."""
-    texts = [cell.text for cell in headings]
-    lines = [line for line in lines if [cell.text for cell in line] != texts]
-    lines = [line for line in lines if not any(_TOTAL.fullmatch(normalize(cell.text)) for cell in line[:2])]
-    while lines and _is_note(lines[-1]):
-        lines.pop()
-    return lines
-
-
-def _is_note(line: Line) -> bool:
-    """Whether a line is a note.
-
-    In a one-column table, only a line such as "Source: the box" counts, since a lone word may be a spelt-out number.
-    """
-    shape = r"\D\S* \S" if len(line) > 1 else r"\D+: \S+ ?\D"
-    return not any(cell.text for cell in line[1:]) and re.match(shape, line[0].text) is not None
 
 
 def _grid(lines: list[Line], option: Wanted) -> list[Column]:
@@ -168,7 +126,7 @@ def _grid(lines: list[Line], option: Wanted) -> list[Column]:
             heads = {column: cell for column, cell in enumerate(line) if column and cell.text}
             keys = {find_key(cell, form[top]) for cell in heads.values()}
             if None not in keys and len(keys) > 2 and find_key(line[0], form[side]) is None:
-                body = _without_footer(lines[place + 1 :], line)
+                body = without_footer(lines[place + 1 :], line)
                 cells = [(row[0], replace(heads[at], row=row[0].row), row[at]) for row in body for at in heads]
                 names = (side, top, option.column)
                 return [Column(name, column) for name, column in zip(names, zip(*cells, strict=True), strict=False)]
@@ -185,15 +143,6 @@ def _spelling(text: str) -> str:
     return text.replace(" ", "_").removesuffix("s")
 
 
-class _RowError(InputError):
-    """A fault whose message starts with its row."""
-
-    usual_code = "bad_cell"
-
-    def __init__(self, cell: Cell, message: str) -> None:
-        super().__init__(tr("row {row}: {message}", row=cell.row, message=message))
-
-
 class TableFigures(tuple[int, ...]):
     """Figures that know which `file` they came from, and the `rows` and `columns` of it that were used."""
 
@@ -204,7 +153,7 @@ def read_table(path: str, option: Wanted) -> TableFigures:
     """The option's figures in the order of its list form, or an InputError that names the file and the row."""
     most_rows = max(option.lengths) + SPARE_ROWS
     lines = read_sheet(path, most_rows=most_rows + 1)
-    try:
+    with in_file(path, option.name):
         columns = find_columns(lines, option)
         figures, used = (_keyed if option.forms and len(columns) > 1 else _listed)(columns, option)
         if len(lines) > most_rows:
@@ -214,39 +163,18 @@ def read_table(path: str, option: Wanted) -> TableFigures:
             rows = tr("rows {first} to {last}", first=columns[0].cells[0].row, last=columns[0].cells[-1].row)
             message = msg("{rows} give {count} numbers, and {option} takes {sizes}")
             raise refusal("bad_table", message, rows=rows, count=len(figures), option=option.name, sizes=option.sizes)
-    except InputError as error:
-        raise InputError(f"{path}{',' if isinstance(error, _RowError) else ':'} {error}", option.name, path) from None
     found = TableFigures(figures)
     headings = [column.heading or str(place) for place, column in enumerate(columns, 1) if column in used]
     found.source = {"file": path, "rows": len(columns[0].cells), "columns": headings}
     return found
 
 
-def _whole(cell: Cell, name: str, low: int, high: int) -> int:
-    if not cell.text:
-        raise _RowError(
-            cell, tr("{name} is empty, and must be a whole number from {low} to {high}", name=name, low=low, high=high)
-        )
-    try:
-        # No component shows thousands, so here 3.000 is a column's format.
-        return read_whole(name, cell.saved_text().removesuffix(".000") or cell.text, low, high)
-    except InputError as error:
-        raise _RowError(cell, str(error)) from None
-
-
 def _figure(cell: Cell, option: Wanted) -> int:
-    return _whole(cell, option.column, option.low, option.high)
+    return whole_in(cell, option.column, option.low, option.high)
 
 
 def _row_number(cell: Cell) -> int:
-    return _whole(replace(cell, text=cell.text.removeprefix("#")), tr("the row's number"), 0, 10**6)
-
-
-def _enter(rows: dict[Key, Cell], key: Key, cell: Cell, name: str) -> None:
-    """Records the row of `key` in `rows`, and refuses a key that already has one."""
-    if key in rows:
-        raise _RowError(cell, tr("{name} is already in row {row}", name=name, row=rows[key].row))
-    rows[key] = cell
+    return whole_in(replace(cell, text=cell.text.removeprefix("#")), tr("the row's number"), 0, 10**6)
 
 
 def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Column]]:
@@ -261,7 +189,7 @@ def _keyed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colum
     for cell, *names in zip(figures.cells, *map(_filled_down, keys), strict=True):
         card = tuple(_read_key(name, key, form[key]) for name, key in zip(names, form, strict=True))
         _figure(cell, option)
-        _enter(found, card, cell, _card_name(form, card))
+        enter(found, card, cell, _card_name(form, card))
     cards = list(itertools.product(*form.values()))
     if missing := [card for card in cards if card not in found]:
         names = [_card_name(form, card) for card in missing[:MOST_MISSING_LISTED]]
@@ -312,8 +240,8 @@ def _read_key(cell: Cell, name: str, values: Sequence[int | str]) -> int | str:
     if (value := find_key(cell, values)) is not None:
         return value
     if isinstance(values[0], int) and isinstance(values[-1], int):
-        return _whole(cell, name, values[0], values[-1])
-    raise _RowError(cell, str(unknown(name, cell.text, map(str, values))))
+        return whole_in(cell, name, values[0], values[-1])
+    raise RowError(cell, str(unknown(name, cell.text, map(str, values))))
 
 
 def _card_name(form: Form, card: Sequence[int | str]) -> str:
@@ -338,9 +266,9 @@ def _listed(columns: list[Column], option: Wanted) -> tuple[list[int], list[Colu
     listed, places = [], range(len(figures.cells))
     for place in sorted(places, key=lambda at: _row_number(index.cells[at])) if index else places:
         figure = _figure(figures.cells[place], option)
-        listed += [figure] * (_whole(counts.cells[place], "count", 0, max(option.lengths)) if counts else 1)
+        listed += [figure] * (whole_in(counts.cells[place], "count", 0, max(option.lengths)) if counts else 1)
     if not option.is_ordered and len(listed) > 3 and listed[-1] == sum(listed[:-1]):
-        raise _RowError(
+        raise RowError(
             figures.cells[-1],
             tr('{listed} is the sum of the others: remove it, or write "Total" beside it', listed=listed[-1]),
         )
@@ -420,16 +348,16 @@ def _check_kinds(figures: Column, counts: Column, option: Wanted) -> None:
     rows: dict[int, Cell] = {}
     for cell in figures.cells:
         figure = _figure(cell, option)
-        _enter(rows, figure, cell, f"{option.column} {figure}")
+        enter(rows, figure, cell, f"{option.column} {figure}")
 
 
 def _check_index(index: Column) -> None:
     rows: dict[int, Cell] = {}
     for cell in index.cells:
         number = _row_number(cell)
-        _enter(rows, number, cell, tr("number {number}", number=number))
+        enter(rows, number, cell, tr("number {number}", number=number))
     for before, after in itertools.pairwise(sorted({0, *rows})):
         if after != before + 1:
-            raise _RowError(
+            raise RowError(
                 rows[after], tr("there is number {after}, but no number {after2}", after=after, after2=after - 1)
             )

@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -30,6 +30,7 @@ class Cell:
     row: int  # from 1, as a spreadsheet counts
     is_merged: bool = False  # with an earlier cell, whose text it repeats
     is_unsaved: bool = False  # a formula whose value is not in the file
+    column: int = 0  # in the file, from 0
 
     @property
     def is_number(self) -> bool:
@@ -52,23 +53,48 @@ def read_sheet(path: str, kind: str = "CSV table", most_rows: int | None = None)
     if suffix in OTHER_FORMATS or content.startswith(b"\xd0\xcf\x11\xe0"):
         message = msg("{path} is in a format that cannot be read. Save it as .xlsx with no password, or as CSV")
         raise refusal("wrong_format", message, path=path)
-    is_workbook = suffix in (".xlsx", ".xlsm") and content.startswith(b"PK")
+    is_workbook = _is_workbook(path, content)
     lines: list[Line] = []
     cells = 0
-    for row in _workbook_rows(path, content) if is_workbook else _csv_rows(path, kind):
+    for row in _workbook_rows(path, content)[1] if is_workbook else _csv_rows(path, kind):
         if not row or _is_comment(row, is_workbook):
             continue
         number = row[min(row)].row
         if max(row) >= MAX_COLUMNS:
             message = msg("{path}, row {number}: it has more than {max_columns:,} columns, the limit")
             raise refusal("over_limit", message, path=path, number=number, max_columns=MAX_COLUMNS)
-        blank = Cell("", number)
-        lines.append([row.get(column, blank) for column in range(max(row) + 1)])
+        lines.append([row.get(at) or Cell("", number, column=at) for at in range(max(row) + 1)])
         if (cells := cells + max(row) + 1) > MAX_CELLS:
             raise _too_large(len(lines), max(map(len, lines)))
         if len(lines) == most_rows:
             break
     return squared(lines)
+
+
+def _is_workbook(path: str, content: bytes) -> bool:
+    return PurePath(path).suffix.lower() in (".xlsx", ".xlsm") and content.startswith(b"PK")
+
+
+def with_cells(path: str, changes: Mapping[Cell, int | str], kind: str = "CSV table") -> bytes:
+    """The content of a table with other values in some of its cells. A workbook's formulas become their values."""
+    if _is_workbook(path, content := read_bytes(path, kind)):
+        from montecard.sim.parsing.workbooks import changed_workbook
+
+        places = {(cell.row, cell.column + 1): value for cell, value in changes.items()}
+        return changed_workbook(content, _workbook_rows(path, content)[0], places)
+    text, written = read_text(path, kind), io.StringIO()
+    told = _DECLARED.match(text)
+    sign = told[1] if told else _delimiter(_evened(text))
+    # Full-width delimiters count only once they are evened.
+    text = text if text.count(sign) == _evened(text).count(sign) else _evened(text)
+    rows = list(csv.reader(io.StringIO(text[told.end() if told else 0 :]), delimiter=sign, skipinitialspace=True))
+    for cell, value in changes.items():
+        row = rows[cell.row - 1]
+        row += [""] * (cell.column + 1 - len(row))
+        row[cell.column] = str(value)
+    csv.writer(written, delimiter=sign, lineterminator="\r\n" if b"\r" in content else "\n").writerows(rows)
+    text = (told[0] if told else "") + written.getvalue()
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark
 
 
 def _too_large(rows: int, columns: int) -> InputError:
@@ -81,7 +107,7 @@ def squared(lines: list[Line]) -> list[Line]:
     used = sorted({column for line in lines for column, cell in enumerate(line) if cell.text})
     if len(used) * len(lines) > MAX_CELLS:
         raise _too_large(len(lines), len(used))
-    return [[line[column] if column < len(line) else Cell("", line[0].row) for column in used] for line in lines]
+    return [[line[at] if at < len(line) else Cell("", line[0].row, column=at) for at in used] for line in lines]
 
 
 def _evened(text: str) -> str:
@@ -89,8 +115,8 @@ def _evened(text: str) -> str:
     return text.translate({ord(letter): None for letter in set(text) if unicodedata.category(letter) == "Cf"})
 
 
-def _workbook_rows(path: str, content: bytes) -> list[Row]:
-    """The rows of a workbook's one visible sheet that has numbers."""
+def _workbook_rows(path: str, content: bytes) -> tuple[str, list[Row]]:
+    """The title and the rows of a workbook's one visible sheet that has numbers."""
     from montecard.sim.parsing.workbooks import visible_sheets
 
     sheets = {}
@@ -99,14 +125,14 @@ def _workbook_rows(path: str, content: bytes) -> list[Row]:
         for (number, column), (value, is_merged, is_unsaved) in sorted(found.items()):
             text = value[:40] if is_unsaved else _bare(_evened(format_value(value)))
             if text:
-                rows.setdefault(number, {})[column - 1] = Cell(text, number, is_merged, is_unsaved)
+                rows.setdefault(number, {})[column - 1] = Cell(text, number, is_merged, is_unsaved, column - 1)
         if any(cell.is_number for row in rows.values() for cell in row.values()):
             sheets[title] = list(rows.values())
     if len(sheets) > 1:
         names = ", ".join(map(quoted, sheets))
         message = msg("{path} has numbers on several sheets ({names}). Hide all but one, or save that one as CSV")
         raise refusal("bad_table", message, path=path, names=names)
-    return next(iter(sheets.values()), [])
+    return next(iter(sheets.items()), ("", []))
 
 
 def _csv_rows(path: str, kind: str) -> Iterator[Row]:
@@ -116,7 +142,9 @@ def _csv_rows(path: str, kind: str) -> Iterator[Row]:
     try:
         for row in csv.reader(io.StringIO(text), delimiter=sign, skipinitialspace=True, strict=True):
             done += 1
-            filled = ((at, Cell(bare, done)) for at, cell in enumerate(row) if cell and (bare := _bare(cell)))
+            filled = (
+                (at, Cell(bare, done, column=at)) for at, cell in enumerate(row) if cell and (bare := _bare(cell))
+            )
             yield dict(itertools.islice(filled, MAX_COLUMNS + 1))
     except (csv.Error, ValueError) as error:
         message = msg("{path}, row {done}: cannot be read as CSV ({error}). Check its quotes")

@@ -81,3 +81,19 @@ def visible_sheets(path: str, content: bytes) -> dict[str, WorkbookCells]:
     except Exception as error:
         message = msg("{path} cannot be read as an Excel workbook ({error}). Save it again, or as CSV")
         raise refusal("cannot_read", message, path=path, error=error) from None
+
+
+def changed_workbook(content: bytes, title: str, values: dict[tuple[int, int], int | str]) -> bytes:
+    """A workbook with other values in some cells of one sheet, which are given by row and column, from 1."""
+    with warnings.catch_warnings(action="ignore"):
+        book, saved = openpyxl.load_workbook(io.BytesIO(content), data_only=True), io.BytesIO()
+    sheet = book[title]
+    for merged in list(sheet.merged_cells.ranges):
+        if values.keys() & set(merged.cells):
+            shared = sheet.cell(merged.min_row, merged.min_col).value
+            sheet.unmerge_cells(merged.coord)
+            values = dict.fromkeys(merged.cells, shared) | values
+    for (row, column), value in values.items():
+        sheet.cell(row, column, value)
+    book.save(saved)
+    return saved.getvalue()

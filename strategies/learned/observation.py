@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from montecard.sim.cards.options import OtherSheet
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.piles import Pile
 from montecard.sim.kernel.records import Record
@@ -170,7 +171,7 @@ def rule_inputs(rules: Rules) -> dict[str, int]:
             found |= {f"{name}[{choice}]": int(choice in chosen) for choice in option.choices}
         elif isinstance(value, int):
             found[name] = int(value)
-        elif value is not None and not isinstance(option, Handicap):
+        elif value is not None and not isinstance(option, Handicap | OtherSheet):
             found |= {f"{name}[{place}]": int(figure) for place, figure in enumerate(value)}
     return found
 

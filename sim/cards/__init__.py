@@ -1,0 +1,1 @@
+"""A game's cards: their names, counts and printed figures, from a designer's sheet or from a line of code."""
