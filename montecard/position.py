@@ -40,7 +40,7 @@ class Position(position.Position):
     def __init__(
         self, game: Any, players: Any = None, rules: Mapping[str, Any] | None = None, seed: Any = 0, block: Any = 0
     ) -> None:
-        found = game if isinstance(game, Game) else find_game(game)
+        found = game if isinstance(game, Game) and not game.is_declared else find_game(game)
         seed, block = (read_whole(name, value, 0, 2**63 - 1) for name, value in (("seed", seed), ("block", block)))
         super().__init__(found, found.usual_players if players is None else players, rules, seed, block)
         self._seed, self._key = seed, block_key(seed, block)

@@ -91,7 +91,7 @@ def _quick_fault(game: Game) -> Fault | None:
     attempt = _only(*(check for check in SILENT if is_own or check != "sampler"))
     checks: list[Callable[[], None]] = [partial(_walk, usual, QUICK_STEPS, rng, attempt)]
     checks += [partial(_walk, rules, QUICK_STEPS // max(len(others), 3), rng, attempt) for rules in others]
-    if game.sample and is_own:
+    if game.sample and is_own and not game.zoning:
         checks.append(partial(check_determinizations, usual, rng, SAMPLERS_MISSED))
     if game.winners and is_own:
         checks.append(lambda: check_direction(random_match(usual, 0).play(0, QUICK_GAMES)))

@@ -65,7 +65,7 @@ def _strategy(name: str, doc: str, parameters: Mapping[str, RecordField]) -> ins
 
 def _fields(layout: type[Record], path: str) -> list[inspection.Documented]:
     found: list[inspection.Documented] = []
-    for name, field in layout.layout.items():
+    for name, field in ((name, field) for name, field in layout.layout.items() if not name.startswith("_")):
         full = f"{path}.{name}" + "".join(f"[{size}]" for size in (field.length, field.width) if size is not None)
         has_fields = field.holds_records and not issubclass(field.item, Pile)
         found += [{"name": full, "about": field.doc}, *(_fields(field.item, full) if has_fields else [])]

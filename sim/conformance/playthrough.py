@@ -11,6 +11,7 @@ import numpy as np
 
 from montecard.sim.conformance.secrets import check_no_leak, check_nothing_left, check_sampler, secret_places
 from montecard.sim.conformance.twins import check_move_not_betrayed, check_nothing_shared, check_twins
+from montecard.sim.conformance.zoned import check_secret_moves
 from montecard.sim.kernel.streams import Stream, open_stream, subkey
 from montecard.sim.model.deals import FIRST_SEAT_STREAM, block_key
 from montecard.sim.model.fault import Fault, differing_fields
@@ -48,7 +49,7 @@ def check_playthrough(
     while not position.over and len(played) != most_steps:
         if len(played) == game.step_limit:
             raise Fault("ends", f"the game had not ended after {game.step_limit:,} decisions: set state.mover to OVER")
-        if 0 <= position.mover < players:
+        if 0 <= position.mover < players and not game.zoning:
             secrets |= secret_places(position)
         moves = checked_moves(position)
         if rng.random() * (len(played) + CLOSE_LOOKS) < CLOSE_LOOKS:
@@ -64,7 +65,7 @@ def check_playthrough(
         raise Fault("winners", "the game ended with no winner: `winners` must name at least one seat")
     for listener in (None, *range(players)):
         attempt("replay", position.story, listener)
-    if game.events and (game.origin or not game.scramble):
+    if game.events and (game.origin or not game.scramble) and not game.zoning:
         attempt("leak", check_twins, position.rules, seed, played, rng)
     return position
 
@@ -75,6 +76,9 @@ def look_closely(position: Position, rng: random.Random, attempt: Attempt = _at_
     attempt("moves", _check_decision, position, moves, rng)
     attempt("actions", _check_words, position, moves, rng)
     attempt("score", _check_score, position)
+    if game.zoning:  # its view and its sampler are not its author's work
+        attempt("leak", check_secret_moves, position, rng)
+        return
     attempt("leak", check_no_leak, position, rng)
     if not (game.events or game.scramble):
         attempt("leak", check_nothing_shared, position, rng)

@@ -206,7 +206,8 @@ def _opener(game: Game, prepared: np.ndarray | None) -> tuple[Any, Callable[[Dri
         copy_record(state, record_at(plain_state, constants.ctypes.data))
 
     constants: Any = prepared
-    return (blank, from_job) if prepared is None else (scratch, from_constants)
+    # A zone reaches its state by address, so that state cannot be taken apart.
+    return (blank, from_job) if prepared is None else (blank if game.zoning else scratch, from_constants)
 
 
 def outcome_writer(game: Game) -> Callable[[Workplace, Any, np.ndarray], None]:

@@ -32,6 +32,9 @@ def _base(game: Any) -> Game:
         message = msg("to change a game of your own, write `from {module} import GAME as BASE`, and give BASE")
         raise refusal("bad_game", message, module=module)
     found = game if isinstance(game, Game) else find_game(game)
+    if found.zoning or found.is_declared:
+        message = msg("{game} has zones, and takes no house rules. Give it an option, or change a copy of its file")
+        raise refusal("bad_game", message, game=found.name)
     return found.origin.game if found.origin else found
 
 

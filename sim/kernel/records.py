@@ -77,6 +77,7 @@ class RecordField:
     name: str = ""
     offset: int = 0
     width: int | None = None
+    seen_by = ""  # in a game with zones. No dataclass field, which would change the digest of every other game
 
     def __post_init__(self) -> None:
         if not isinstance(self.doc, str):
@@ -166,14 +167,20 @@ class Record:
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
-def whole(doc: str = "") -> Any:
+def _seen(field: RecordField, seen_by: str) -> RecordField:
+    if seen_by:
+        field.seen_by = seen_by
+    return field
+
+
+def whole(doc: str = "", *, seen_by: str = "") -> Any:
     """Declares a field that holds a 64-bit integer."""
-    return RecordField(np.int64, None, doc)
+    return _seen(RecordField(np.int64, None, doc), seen_by)
 
 
-def real(doc: str = "") -> Any:
+def real(doc: str = "", *, seen_by: str = "") -> Any:
     """Declares a field that holds a 64-bit float."""
-    return RecordField(np.float64, None, doc)
+    return _seen(RecordField(np.float64, None, doc), seen_by)
 
 
 def not_a_field(layout: type, name: str) -> str:
@@ -197,19 +204,19 @@ def _array(item: Any, length: Any, width: Any, doc: str) -> RecordField:
     return RecordField(item, length, doc, width=width)
 
 
-def wholes(length: int, width: int | str | None = None, doc: str = "", bits: int = 64) -> Any:
+def wholes(length: int, width: int | str | None = None, doc: str = "", bits: int = 64, *, seen_by: str = "") -> Any:
     """Declares a field that holds an array of signed integers of 16, 32 or 64 bits."""
-    return _array(np.dtype(f"int{bits}").type, length, width, doc)
+    return _seen(_array(np.dtype(f"int{bits}").type, length, width, doc), seen_by)
 
 
-def small(length: int, width: int | str | None = None, doc: str = "") -> Any:
+def small(length: int, width: int | str | None = None, doc: str = "", *, seen_by: str = "") -> Any:
     """Declares a field that holds an array of integers from -128 to 127."""
-    return _array(np.int8, length, width, doc)
+    return _seen(_array(np.int8, length, width, doc), seen_by)
 
 
-def reals(length: int, width: int | str | None = None, doc: str = "") -> Any:
+def reals(length: int, width: int | str | None = None, doc: str = "", *, seen_by: str = "") -> Any:
     """Declares a field that holds an array of 64-bit floats."""
-    return _array(np.float64, length, width, doc)
+    return _seen(_array(np.float64, length, width, doc), seen_by)
 
 
 def nested(layout: type[Record], doc: str = "") -> Any:

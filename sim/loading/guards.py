@@ -24,6 +24,8 @@ from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import MAX_PLAYERS, OVER, BaseView, Feature, FieldFeature, action_names, named_actions
 from montecard.sim.parsing.values import normalize
+from montecard.sim.zones.layout import laid_out
+from montecard.sim.zones.playing import played
 
 LARGEST_SCORE = 2**53
 NO_FIRST_MOVER = "`start` must set state.mover to a seat, from 0 to players - 1"
@@ -192,6 +194,7 @@ def _bridged(game: Game, spec: str) -> Game:
         "state": lambda address, size: kept_at(states.get(size, game.state), address),
         "view": record(game.view),
         "rng": record(Stream),
+        "choices": lambda address, _: kept_at(_Scores, address).scores,
         "counts": lambda address, _: kept_at(_Counts, address).counts,
         "moves": lambda address, _: kept_at(game.move_list, address).moves,
     }
@@ -246,14 +249,16 @@ def guarded(game: Game, spec: str) -> Game:
     """A user's game with its kernels checked, its failures explained, and features for its view's fields."""
     if not game.uncompiled:
         _check_cards(game)
+    game = laid_out(game) if game.is_declared else game
     safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
+    safe = played(safe) if game.zoning else safe
     safe = safe if game.base else with_sheet(safe)
     actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
-    features = [*safe.features, *_field_features(game)]
+    features = [*safe.features, *_field_features(safe)]
     safe = dataclasses.replace(safe, actions=actions, features=[*features, *_move_feature(game, features)])
     events = [
         dataclasses.replace(event, tell=_explaining(game, f"the event {event.name}", event.tell, str, type(None)))
-        for event in game.events
+        for event in safe.events
     ]
     prepare, name_move = _explaining(game, "prepare", safe.prepare), _explaining(game, "name_move", game.name_move, str)
     return dataclasses.replace(safe, **_guarded_kernels(safe), events=events, prepare=prepare, name_move=name_move)

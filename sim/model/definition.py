@@ -14,7 +14,7 @@ from montecard.sim.kernel.records import Record
 from montecard.sim.model import parts
 from montecard.sim.model.events import Event
 from montecard.sim.model.metrics import COMMON_METRICS, LEAD_METRICS
-from montecard.sim.model.options import Option, Switch, Whole
+from montecard.sim.model.options import Choice, Option, Switch, Whole
 from montecard.sim.model.pace import ANY_DECISION, MOST_SECONDS
 from montecard.sim.model.parts import Action, BaseState, BaseView, Fact, Feature, Seats
 from montecard.sim.parsing.values import normalize
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # States and move lists live on a thread's stack, several at a time.
 MOST_STATE_BYTES, MOST_MOVES, MOST_STEPS = 65_536, 10_000, 10_000_000
+MOST_HISTORY = 8192
 TAKEN_METRICS = (*COMMON_METRICS, *LEAD_METRICS, "win_rate", "score", "seat_win_rate", "seat_score")
 
 KERNELS = {
@@ -31,6 +32,7 @@ KERNELS = {
     "observe": "state, seat",
     "legal_moves": "view, moves",
     "apply": "state, move",
+    "resolve": "state, choices",
     "score": "state, scores",
     "winners": "state, scores",
     "won": "state",
@@ -42,6 +44,7 @@ KERNELS = {
     "card_taken": "view, move",
     "count_held": "state, seat, counts",
 }
+FOLLOW_FROM_ZONES = ("observe", "sample", "take_back", "vary", "scramble", "all_cards", "is_legal", "random_move")
 PLAIN = {
     "prepare": "state, rules",
     "name_move": "view, move",
@@ -53,7 +56,7 @@ PLAIN = {
 
 def check_definition(game: "Game") -> None:
     """Raises an InputError for the first mistake in a Game. Each check assumes that the earlier ones passed."""
-    for part in (_numbers, _teams, _state, _metrics, _lists, _functions, _options):
+    for part in (_numbers, _teams, _zones, _state, _metrics, _lists, _functions, _options):
         for mistake in part(game):
             raise InputError(mistake, code="bad_game")
 
@@ -88,6 +91,7 @@ def _numbers(game: "Game") -> Iterator[str]:
         "step_limit": (1, MOST_STEPS),
         "horizon": (0, MOST_STEPS),
         "version": (0, 10**9),
+        "history": (0, MOST_HISTORY),
     }
     for name, (low, high) in bounds.items():
         if type(value := getattr(game, name)) is not int or not low <= value <= high:
@@ -105,15 +109,33 @@ def _teams(game: "Game") -> Iterator[str]:
         yield f"teams is a number, or each seat's team for {most} seats, with two teams or more, as in [0, 1, 0, 1]"
 
 
+def _zones(game: "Game") -> Iterator[str]:
+    if game.is_declared:
+        for name in FOLLOW_FROM_ZONES:
+            if getattr(game, name) is not type(game).__dataclass_fields__[name].default:
+                yield f"a state that says who sees each field needs no {name}: leave it out"
+        if not game.moves:
+            yield 'a game with zones needs moves, a list of their names, such as [*CARDS.moves("play"), "draw"]'
+    elif not game.zoning:
+        layout = getattr(game.state, "layout", {})
+        used = [name for name in ("resolve", "secret", "history") if getattr(game, name)]
+        for name in used + [f"the seen_by of {name}" for name, field in layout.items() if field.seen_by]:
+            yield f"{name} is for a state with zones, which has no view of its own: leave out one or the other"
+
+
 def _state(game: "Game") -> Iterator[str]:
     if not (isinstance(game.state, type) and issubclass(game.state, BaseState)):
         yield "state must be a class that extends BaseState, as in: class State(BaseState)"
     for name, parent in (("view", BaseView), ("metrics", Record)):
         field, usual = game.state.layout.get(name), name.title()
+        if not field and game.is_declared:
+            continue
         if not (field and field.length is None and issubclass(field.item, parent)):
             yield (
                 f'{game.state.__name__} needs the field "{name} = nested({usual})", '
                 f"where {usual} is a class of yours that extends {parent.__name__}"
+                + ". Or give it zones, and the Game cards"
+                * (name == "view")
             )
     if "trace" in game.state.layout:
         yield f'{game.state.__name__} cannot have a field named "trace": that name is taken'
@@ -122,7 +144,7 @@ def _state(game: "Game") -> Iterator[str]:
 
 
 def _metrics(game: "Game") -> Iterator[str]:
-    for name, field in game.state.layout["metrics"].item.layout.items():
+    for name, field in (game.state.layout["metrics"].item.layout if "metrics" in game.state.layout else {}).items():
         if field.item is not np.int64 or field.length is not None:
             yield f"the metric {name} must be a whole(): a metric is one whole number a game"
         if normalize(name) in TAKEN_METRICS:
@@ -168,7 +190,8 @@ def _lists(game: "Game") -> Iterator[str]:
 def hooks(game: "Game", kinds: dict[str, str]) -> Iterator[tuple[str, Any, str]]:
     """Yields the game's KERNELS or PLAIN functions, each as (name for messages, function, argument names)."""
     for name, arguments in kinds.items():
-        if getattr(game, name) is not None or name in ("start", "legal_moves", "apply", "score"):
+        is_needed = name in ("start", "legal_moves", "score") or (name == "apply" and not game.resolve)
+        if getattr(game, name) is not None or is_needed:
             yield name, getattr(game, name), arguments
     if kinds is KERNELS:
         yield from ((f"the action {action.name}", action.moves, "view, moves") for action in game.actions)
@@ -198,10 +221,12 @@ def _takes(function: Any, count: int) -> bool:
 
 def _options(game: "Game") -> Iterator[str]:
     for option in game.options:
-        field = game.view.layout.get(option.name)
+        has_zones = game.is_declared or game.zoning
+        field = None if has_zones else game.view.layout.get(option.name)
         has_field = field and field.item is np.int64 and field.length is None and option.name not in BaseView.layout
-        if game.prepare is parts.options_to_view and not (has_field and isinstance(option, Whole | Switch)):
-            how = f'give the view a field "{option.name} = whole()", or ' * isinstance(option, Whole | Switch)
+        is_plain = isinstance(option, Whole | Switch) or (has_zones and isinstance(option, Choice))
+        if game.prepare is parts.options_to_view and not ((has_field or has_zones) and is_plain):
+            how = f'give the view a field "{option.name} = whole()", or ' * bool(is_plain)
             yield f"the option {option.name} reaches no field: {how}write prepare(state, rules) to put it somewhere"
         for players in game.players:
             if isinstance(option.default, dict) and players not in option.default:

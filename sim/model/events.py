@@ -4,6 +4,7 @@ A run that records none compiles `emit` to nothing, and its arguments with it.
 """
 
 import ctypes
+import itertools
 import keyword
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -47,6 +48,17 @@ def write_event(state: Any, code: int, values: tuple[int, ...]) -> None:
     trace.count += 1
 
 
+@primitive
+def trace_offset(state: Any) -> int:
+    """Where a recording state has its trace, and 0 for any other state."""
+    return state.layout["trace"].offset if "trace" in state.layout else 0
+
+
+def event_code(name: str) -> int:
+    """The number by which a trace knows the event of that name."""
+    return zlib.crc32(name.encode()) >> 1
+
+
 @dataclass(frozen=True, eq=False)
 class Event:
     """A kind of event. A kernel reports one with `EVENT.emit(state, field=value, ...)`.
@@ -76,7 +88,7 @@ class Event:
 
     @cached_property
     def code(self) -> int:
-        return zlib.crc32(self.name.encode()) >> 1
+        return event_code(self.name)
 
     @cached_property
     def emit(self) -> Callable[..., None]:
@@ -89,6 +101,13 @@ class Event:
     def read(self, row: Sequence[int]) -> SimpleNamespace:
         """A row of a trace as an object with the event's fields."""
         return SimpleNamespace(**{name: int(value) for name, value in zip(self.fields, row[2:], strict=False)})
+
+
+@dataclass(frozen=True, eq=False)
+class RunEvent(Event):
+    """An event that is told together with those of its kind that follow it, by `tell_run(events, seat)`."""
+
+    tell_run: Callable[[Sequence[SimpleNamespace], int | None], list[str]] = lambda events, seat: []
 
 
 Log = list[tuple[Event, SimpleNamespace]]
@@ -104,4 +123,8 @@ def read_trace(events: Sequence[Event], trace: np.ndarray) -> Log:
 
 def story(log: Log, seat: int | None) -> list[str]:
     """Events in words, as one seat knows them, or in full."""
-    return [line for event, fields in log if (line := event.tell(fields, seat))]
+    lines: list[str | None] = []
+    for event, entries in itertools.groupby(log, lambda entry: entry[0]):
+        run = [fields for _, fields in entries]
+        lines += event.tell_run(run, seat) if isinstance(event, RunEvent) else [event.tell(each, seat) for each in run]
+    return list(filter(None, lines))

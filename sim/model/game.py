@@ -25,6 +25,8 @@ from montecard.sim.model.teams import Teams, all_or_none
 from montecard.sim.parsing.japanese import as_english
 from montecard.sim.parsing.values import normalize
 
+_LEFT_OUT: Any = None
+
 
 @kernel
 def _no_secrets(state: Any, seat: int) -> None:
@@ -75,6 +77,7 @@ class Game:
                                    many of that seat's cards were alike for it, or (-1, 0); `step` counts from 0
       vary(state, rng)             optional, with take_back: changes a sampled world a little, as likely one way as
                                    back, and returns the set of seats whose cards changed; by default `sample` deals
+      resolve(state, moves)        with zones: makes the moves that all chose at once, while the mover was EVERYONE
       card_taken(view, move)       optional, with `cards`: the card that a move gains for its seat, or -1
       count_held(state, seat, counts)   optional, with `cards`: adds 1 to `counts[card]` for each card in a seat's hand
 
@@ -102,7 +105,7 @@ class Game:
 
     start: Callable[[Any], None]
     legal_moves: Callable[..., Any]
-    apply: Callable[[Any, int], None]
+    apply: Callable[[Any, int], None] = _LEFT_OUT  # a game in which all always choose at once needs none
     score: Callable[[Any, Row], None]
 
     prepare: Callable[[Any, Mapping[str, Any]], None] = parts.options_to_view
@@ -119,6 +122,10 @@ class Game:
     all_cards: Callable[[Any], Iterable[Any]] | None = None
     scramble: Callable[[Any, int, random.Random], None] | None = None
 
+    resolve: Callable[[Any, Row], None] | None = None
+    secret: Sequence[str] | None = None  # with zones: the actions whose moves only their own seat knows
+    history: int = 0  # with zones: how many moves, and movements of cards, a seat can remember
+    zoning: Any = field(default=None, repr=False)  # `find_game` gives a game with zones its Zoning
     cards: Any = None  # its Cards
     card_taken: Callable[[Any, int], int] | None = None
     count_held: Callable[[Any, int, Row], None] | None = None
@@ -160,6 +167,14 @@ class Game:
         """Whether the game ships with montecard, and so needs no bounds checks or guards. A copy does not count."""
         home = sys.modules.get(f"montecard.sim.games.{self.name}")
         return getattr(home, "GAME", None) is self
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether its state says who sees each field, and has no view as yet. `find_game` works one out."""
+        layout = getattr(self.state, "layout", {})
+        return "view" not in layout and bool(
+            self.cards or self.resolve or any(each.seen_by for each in layout.values())
+        )
 
     @property
     def is_checked(self) -> bool:
@@ -244,6 +259,8 @@ class Game:
     @cached_property
     def metrics(self) -> dict[str, str]:
         """Each metric's name and meaning."""
+        if self.is_declared and "metrics" not in self.state.layout:
+            return {"turns": "decisions made"}
         return {name: field.doc for name, field in self.state.layout["metrics"].item.layout.items()}
 
     @cached_property

@@ -15,17 +15,21 @@ import numpy as np
 from montecard.sim.cards.options import OtherSheet
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.piles import Pile
-from montecard.sim.kernel.records import Record
+from montecard.sim.kernel.records import Record, record_type, wholes
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Handicap, Names
 from montecard.sim.model.parts import MAX_PLAYERS, Action, FieldFeature
 from montecard.sim.model.programs import Nothing
 from montecard.sim.model.rules import Rules
+from montecard.sim.zones.fields import ALL, NOBODY, OWNER
+from montecard.sim.zones.memory import memory_type, remember
+from montecard.sim.zones.moving import SeenZone
 from montecard.strategies.learned.network import RULE
 
 FRACTIONS = 256  # a number that may have a fraction is held as so many times itself
 SET_SIZE, COUNTED_CARDS, TOP_CARDS = 63, 14, 3
+SHORT_ZONE, MOST_REMEMBERED = 8, 256  # the order of a zone with so little room is observed
 MOST_ITEMS, MOST_VALUES = 128, 768  # in one field of the view, and in all: what is longer is mostly a history
 
 
@@ -71,7 +75,27 @@ class InputSource:
 
 def observation_of(game: Game) -> Observation | None:
     """The observation that a game declares, if any."""
-    return game.extra("observation")
+    return game.extra("observation") or (_remembering(game) if game.zoning and game.zoning.zones else None)
+
+
+@functools.lru_cache(maxsize=64)
+def _remembering(game: Game) -> Observation:
+    """The observation of a game with zones: what the mover remembers of the hands that it cannot see."""
+    zoning, kinds, seats = game.zoning, game.cards.kinds, game.players[-1]
+    hands = [at for at, zone in enumerate(zoning.zones) if zone.index == zone.owner == 0 and zone.seen_by != ALL]
+    firsts = np.array(hands[: MOST_REMEMBERED // (seats * kinds)], np.int64)
+    facts = record_type("Facts", {"remembered": wholes(max(len(firsts) * seats * kinds, 1))})
+
+    @kernel
+    def look(view: Any, params: Any, memory: Any, rng: Stream, found: Any) -> None:
+        remember(view, memory)
+        for place in range(len(firsts)):
+            for step in range(1, view.players):
+                known, start = memory.known[firsts[place] + seat_after(view, step)], (place * seats + step) * kinds
+                for card in range(kinds):
+                    found.remembered[start + card] = known[card]
+
+    return Observation(look, kernel(lambda view, params, memory, move, found: None), facts, Nothing, memory_type(game))
 
 
 def actions_in(game: Game) -> tuple[Action, ...]:
@@ -126,9 +150,37 @@ def _pile(layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> It
     )
 
 
+def _zone(game: Game, word: str) -> Iterator[InputSource]:
+    """The inputs for a field of zones, counted from the mover if there is one for each seat."""
+    field, kinds = game.zoning.fields[word], game.cards.kinds
+    name, code, shape = f"view.{word}", f"view.{word}", tuple[int, ...]()
+    if word in game.zoning.by_seat:
+        name, code, shape = f"{name}[+{{}}]", f"{code}[seat_after(view, i0)]", (game.players[-1],)
+    elif field.length:
+        name, code, shape = f"{name}[{{}}]", f"{code}[i0]", (field.length,)
+    yield InputSource(f"{name}.size", f"len({code})", shape)
+    if field.seen_by == OWNER:
+        name, code, shape = f"view.{word}[+0]", f"view.{word}[view.seat]", ()
+    if field.seen_by != NOBODY:
+        index, copies = f"i{len(shape)}", max(game.cards.columns["count"])
+        if copies > 1 and kinds * max(shape, default=1) <= MOST_ITEMS:
+            yield InputSource(f"{name}.count[{{}}]", f"{code}.count({index})", (*shape, kinds))
+        else:
+            yield InputSource(f"{name}.members[{{}}]", f"members({code}, {index})", (*shape, -(-kinds // SET_SIZE)))
+        if field.seen_by != OWNER and field.room <= SHORT_ZONE:
+            yield InputSource(
+                f"{name}.at[{{}}]", f"({code}[{index}] if {index} < len({code}) else -1)", (*shape, field.room)
+            )
+        if field.seen_by == ALL:
+            yield InputSource(f"{name}.top", f"from_top({code}, 0)", shape)
+
+
 def _fields(game: Game, layout: type[Any], name: str, code: str, shape: tuple[int, ...]) -> Iterator[InputSource]:
     """The inputs for a record's fields. A per-seat array comes twice: as it is, and from the mover, as `[+1]`."""
     for word, field in layout.layout.items():
+        if game.zoning and layout is game.view and (word in ("_past", "sheet") or issubclass(field.item, SeenZone)):
+            yield from _zone(game, word) if issubclass(field.item, SeenZone) else ()
+            continue
         index, forms = f"i{len(shape)}", [("", "", shape)]
         if field.length is not None:
             forms = [("[{}]", f"[{index}]", (*shape, field.length))]
@@ -178,7 +230,7 @@ def rule_inputs(rules: Rules) -> dict[str, int]:
 
 def usual_sources(game: Game) -> tuple[str, ...]:
     """The sources of a new player. In a game that declares its observation, only what house rules have added."""
-    covered = sources_of(game.home) if observation_of(game) else {}
+    covered = sources_of(game.home) if game.extras.observation else {}
     sizes = {name: int(np.prod(source.shape)) for name, source in sources_of(game).items() if name not in covered}
     names = sorted((name for name in sizes if sizes[name] <= MOST_ITEMS), key=sizes.__getitem__)
     totals = np.cumsum([sizes[name] for name in names])

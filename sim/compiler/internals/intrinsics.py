@@ -256,6 +256,12 @@ def call_program(_: Any, address: Any, view: Any, params: Any, memory: Any, rng:
 
 
 @_primitive
+def trace_offset(_: Any, state: Any) -> Any:
+    """Where a recording state has its trace, and 0 for any other state."""
+    return INT(state), lambda *_: I64(state.offset("trace") if "trace" in state.fields else 0)
+
+
+@_primitive
 def write_event(_: Any, state: Any, code: Any, values: Any) -> Any:
     """Adds a row to a recording state's trace. For any other state it compiles to nothing."""
 

@@ -1,6 +1,7 @@
 """Lets compiled code use a pile as a list. Its methods and operators are the kernels of `sim.kernel.piles`."""
 
 import functools
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -16,8 +17,14 @@ from montecard.sim.compiler.internals.intrinsics import _primitive
 from montecard.sim.compiler.internals.record_types import I16, I32, I64, INT, PileIterator, PileType
 from montecard.sim.kernel import piles
 from montecard.sim.kernel.marks import kernel
+from montecard.sim.zones.moving import SeenZone, Zone
 
-METHODS = {name: each for name, each in vars(piles.Pile).items() if hasattr(each, "compiled_as") and name[0] != "_"}
+METHODS = {
+    (family, name): each
+    for family in (piles.Pile, SeenZone, Zone)
+    for name, each in inspect.getmembers(family, lambda member: hasattr(member, "compiled_as"))
+    if name[0] != "_"
+}
 # For an index that is a number, and for one that is a slice.
 OPERATORS: dict[Any, tuple[Any, ...]] = {
     len: (piles.Pile.__len__,),
@@ -112,6 +119,8 @@ def teach_piles(link: Callable[[Any], Any]) -> None:
                 kinds = (self.this, *kinds) if self.this else kinds
                 if not (kinds and isinstance(kinds[0], PileType)):
                     return None
+                if name is operator.setitem and kinds[0].family is not piles.Pile:
+                    return None
                 signature = callee(kinds).get_call_type(self.context, kinds, keywords)
                 return signature.as_method() if self.this else signature.replace(pysig=None)
 
@@ -119,13 +128,13 @@ def teach_piles(link: Callable[[Any], Any]) -> None:
 
     for name, kernels in OPERATORS.items():
         infer_global(name)(template(name, kernels))
-    methods = {name: template(f"pile.{name}", (method,)) for name, method in METHODS.items()}
+    methods = {key: template(f"{key[0].__name__.lower()}.{key[1]}", (method,)) for key, method in METHODS.items()}
 
     @infer_getattr
     class Attributes(AttributeTemplate):
         key = PileType
 
         def generic_resolve(self, kind: Any, name: str) -> Any:
-            if name in methods:
-                return types.BoundFunction(methods[name], kind)
+            if (kind.family, name) in methods:
+                return types.BoundFunction(methods[kind.family, name], kind)
             return kind.record.typeof(name) if name in kind.record.fields else None

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 import operator
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,10 +60,13 @@ class RecordType(types.Record):
 class PileType(types.IterableType):
     """The Numba type of a pile. It is no Record type, since Numba reads a record's `[0]` as its first field."""
 
-    def __init__(self, record: RecordType) -> None:
+    def __init__(self, record: RecordType, family: type) -> None:
+        self.family = family  # the class whose methods it has
         self.record, self.size, self.members, self.bitwidth = record, record.size, record.members, record.bitwidth
         # What is compiled for a pile depends on the code of its methods.
-        super().__init__(f"{record.name}.{hashlib.sha256(Path(piles.__file__).read_bytes()).hexdigest()[:8]}")
+        homes = dict.fromkeys([piles.__file__, inspect.getfile(family)])
+        code = hashlib.sha256(b"".join(Path(home).read_bytes() for home in homes))
+        super().__init__(f"{record.name}.{code.hexdigest()[:8]}")
 
     @property
     def iterator_type(self) -> "PileIterator":
@@ -124,4 +128,4 @@ def numba_type(layout: Any) -> Any:
         kind = LanesType(field.item, field.length or 0) if isinstance(field, LanesField) else kind
         fields.append((name, {"type": kind, "offset": field.offset}))
     record = RecordType(layout.__name__, fields, layout.nbytes)
-    return PileType(record) if issubclass(layout, piles.Pile) else record
+    return PileType(record, layout.__base__) if issubclass(layout, piles.Pile) else record
