@@ -87,8 +87,9 @@ def events_of(game: Game) -> list[Event]:
         zone = zone_title(game, game.zoning.zones[event.zone])
         if 1 < event.steps == event.players - 1:
             return tr("Each {zone} is passed to the right.", zone=zone)
-        one, many = "Each {zone} is passed to the left.", "Each {zone} is passed {n} seats to the left."
-        return tr_n(one, many, event.steps, zone=zone)
+        if event.steps == 1:
+            return tr("Each {zone} is passed to the left.", zone=zone)
+        return tr("Each {zone} is passed {steps} seats to the left.", zone=zone, steps=event.steps)
 
     def tell_roll(event: SimpleNamespace, _: int | None) -> str:
         return tr("The roll gives {number}, of 0 to {most}.", number=event.number, most=event.sides - 1)
