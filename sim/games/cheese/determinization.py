@@ -83,6 +83,13 @@ def sample(state: State, rng: Stream) -> None:
     shuffle_into(state.decks[view.seat], own_deck, rng)
 
 
+@kernel
+def count_held(state: State, seat: int, counts: Row) -> None:
+    """Adds up the cards in a seat's hand."""
+    for card in range(KINDS):
+        counts[card] += state.hands[seat].copies[card]
+
+
 def all_cards(state: State) -> list[tuple[int, int]]:
     """Each card as its owner and its kind."""
     view, cards = state.view, []

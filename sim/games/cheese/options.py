@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from montecard.sim.games.cheese.cards import CARDS
+from montecard.sim.games.cheese.cards import CARDS, PACK
 from montecard.sim.games.cheese.state import BATCH, CHEESES_A_PLAYER, MAX_CHEESES, MAX_DECK, MAX_QUEUE, State
 from montecard.sim.kit import Choice, Figures, Whole, counted_cards, refusal
 from montecard.sim.language import msg
 
-COPIES = dict(zip(CARDS, (7, 2, 2, 1, 1, 1, 1), strict=True))
+COPIES = dict(zip(CARDS, PACK.columns["count"], strict=True))
 POINTS = {"mouse": 1, "fat_mouse": 2, "king_mouse": 1, "cat": 3}
 
 OPTIONS = (

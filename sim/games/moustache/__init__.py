@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from montecard.sim.games.moustache import determinization, events, features, moves, options, rounds, rules, undo
+from montecard.sim.games.moustache import cards, determinization, events, features, moves, options, rounds, rules, undo
 from montecard.sim.games.moustache.state import SEATS, State
 from montecard.sim.kit import Extras, Game
 
@@ -35,6 +35,8 @@ GAME = Game(
     sample=determinization.sample,
     take_back=undo.take_back,
     vary=undo.vary,
+    cards=cards.PACK,
+    count_held=determinization.count_held,
     all_cards=determinization.all_cards,
     scramble=determinization.scramble,
     name_move=moves.name_move,

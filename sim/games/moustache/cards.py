@@ -1,6 +1,6 @@
 """Moustache's cards. An animal is 11 * colour + number, with chameleons as a fifth colour; the jokers come last."""
 
-from montecard.sim.kit import kernel
+from montecard.sim.kit import Cards, kernel
 
 NUMBERS = 11
 GREEN, PINK, ORANGE, BLUE, CHAMELEON, JOKER = range(6)
@@ -14,6 +14,11 @@ CARD_NAMES = (
     "Pigeon",
     "Unicorn",
     "Monkey",
+)
+PACK = Cards(
+    CARD_NAMES,
+    colour=[colour for colour in COLOURS[:JOKER] for _ in range(NUMBERS)] + ["none"] * 3,
+    number=[*range(NUMBERS)] * JOKER + [0] * 3,
 )
 
 # Sets of cards. Those of another colour or number are these, shifted.

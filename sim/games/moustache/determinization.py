@@ -2,13 +2,13 @@
 
 import random
 
-from montecard.sim.games.moustache.cards import ANIMALS, JOKERS, PINKS, listed
+from montecard.sim.games.moustache.cards import ANIMALS, CARDS, JOKERS, PINKS, listed
 from montecard.sim.games.moustache.hindsight import Draft, Puzzle, cards_of, pose, solve
 from montecard.sim.games.moustache.objectives import PINK_OPEN
 from montecard.sim.games.moustache.rounds import ALL_TOKENS, draw_objectives, token_worth
 from montecard.sim.games.moustache.rules import picks_each
 from montecard.sim.games.moustache.state import PASSING, RESERVING, ROUNDS, Secrets, State, View, after_leader, applies
-from montecard.sim.kit import Stream, blank, copy_record, has_bit, kernel, random_bit
+from montecard.sim.kit import Row, Stream, blank, copy_record, has_bit, kernel, random_bit
 
 
 @kernel
@@ -70,6 +70,13 @@ def sample(state: State, rng: Stream) -> None:
     for index in range(ROUNDS):
         state.objectives[index] = view.objectives[index]
     draw_objectives(state, view.round + 1, rng)
+
+
+@kernel
+def count_held(state: State, seat: int, counts: Row) -> None:
+    """Adds up the cards in a seat's hand."""
+    for card in range(CARDS):
+        counts[card] += has_bit(state.secrets[seat].hand, card)
 
 
 def all_cards(state: State) -> list[int]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from montecard.sim.games.rummy111 import determinization, events, features, moves, options, rules, undo
-from montecard.sim.games.rummy111.state import SEATS, State
-from montecard.sim.kit import Extras, Game
+from montecard.sim.games.rummy111.state import HIGHEST, LOWEST, SEATS, State
+from montecard.sim.kit import Cards, Extras, Game
 
 GAME = Game(
     name="rummy111",
@@ -44,6 +44,8 @@ GAME = Game(
     sample=determinization.sample,
     take_back=undo.take_back,
     vary=undo.vary,
+    cards=Cards(range(LOWEST, HIGHEST + 1), number=range(LOWEST, HIGHEST + 1)),
+    count_held=determinization.count_held,
     all_cards=determinization.all_cards,
     scramble=determinization.scramble,
     extras=Extras(

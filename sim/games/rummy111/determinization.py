@@ -67,6 +67,13 @@ def sample(state: State, rng: Stream) -> None:
         state.deck[place] = unseen.cards[place]
 
 
+@kernel
+def count_held(state: State, seat: int, counts: Row) -> None:
+    """Adds up the cards in a seat's hand."""
+    for position in range(state.hands[seat].size):
+        counts[state.hands[seat].cards[position] - LOWEST] += 1
+
+
 def all_cards(state: State) -> list[int]:
     """Every card: held, in the market, set aside or in the draw pile."""
     view = state.view

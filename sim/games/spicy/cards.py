@@ -5,7 +5,7 @@ A plain card or a declaration is `10 * spice + number - 1`; the wilds follow. A 
 
 import numpy as np
 
-from montecard.sim.kit import kernel
+from montecard.sim.kit import Cards, kernel
 
 SPICES = ("chili", "wasabi", "pepper")
 SPICE_WILD, NUMBER_WILD, KINDS = 30, 31, 32
@@ -13,6 +13,12 @@ DECLARATIONS = 30
 CARD_NAMES = (*(f"{spice} {number}" for spice in SPICES for number in range(1, 11)), "spice wild", "number wild")
 
 NUMBERS = np.array([*range(1, 11)] * len(SPICES) + [0, 0])  # by card: quicker than Python's remainder
+PACK = Cards(
+    CARD_NAMES,
+    count=[3] * DECLARATIONS + [5, 5],
+    spice=[spice for spice in SPICES for _ in range(10)] + ["none"] * 2,
+    number=NUMBERS.tolist(),
+)
 
 CHILIES = 2**10 - 1
 ONES = 1 | 1 << 10 | 1 << 20

@@ -193,6 +193,13 @@ def sample_to_ask(view: View, rng: Stream) -> int:
     return packed
 
 
+@kernel
+def count_held(state: State, seat: int, counts: Row) -> None:
+    """Adds up the cards in a seat's hand."""
+    for card in range(KINDS):
+        counts[card] += state.hands[seat].copies[card]
+
+
 def all_cards(state: State) -> list[int]:
     """Every card: shown, held, laid or still to be drawn."""
     view = state.view
