@@ -1,5 +1,6 @@
 """Conditions and arithmetic over the fields of one kind of event, worked out for many events at once."""
 
+import copy
 import functools
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +15,12 @@ from montecard.strategies.text.expressions import ARITHMETIC, COMPARISONS, Node
 from montecard.strategies.text.tokens import tidy
 
 PLAYER = "player"
+# How the game ended for the event's seat. An event's own field of the same name wins.
+WIN, FINAL_SCORE = "win", "final_score"
+OUTCOMES = {
+    WIN: msg("the seat's share of the win, from 0 to 1"),
+    FINAL_SCORE: msg("the seat's score at the end of the game"),
+}
 Fields = Mapping[str, np.ndarray]
 
 
@@ -23,6 +30,28 @@ def event_named(game: Game, name: str) -> Event:
         if tidy(event.name) == tidy(name):
             return event
     raise unknown("event", name, [event.name for event in game.events], within(game.name))
+
+
+def with_outcomes(event: Event) -> Event:
+    """The event with the fields `win` and `final_score` added, if it has a seat."""
+    if "seat" not in event.fields:
+        return event
+    twin = copy.copy(event)  # it may have more fields than one that is emitted
+    vars(twin)["fields"] = {**event.fields, **{name: doc for name, doc in OUTCOMES.items() if name not in event.fields}}
+    return twin
+
+
+def outcomes_in(event: Event, *nodes: Node | None) -> set[str]:
+    """The outcomes of the game that some parsed expressions about an event name."""
+    words = {part.value for node in nodes if node for part in node.walk() if part.kind == "word"}
+    return words & OUTCOMES.keys() - event.fields.keys()
+
+
+def outcome_fields(outcomes: Outcomes, event: Event, games: np.ndarray, fields: Fields) -> Fields:
+    """The fields from `event_fields`, with the outcome of the game for each event's seat."""
+    if np.any(((seats := fields["seat"]) < 0) | (seats >= outcomes.rules.players)):
+        raise refusal("bad_metric", "some {event} events concern no seat, and so have no outcome", event=event.name)
+    return {WIN: outcomes.win_shares[games, seats], FINAL_SCORE: outcomes.scores[games, seats], **fields}
 
 
 def refuse_names(event: Event, amount: Node) -> None:

@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.metrics.event_expressions import bound, event_named, refuse_names
+from montecard.analyses.metrics.event_expressions import (
+    WIN,
+    bound,
+    event_named,
+    outcomes_in,
+    refuse_names,
+    with_outcomes,
+)
 from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.match import metric_names
 from montecard.sim.errors import InputError, quoted, refusal, unknown, within
@@ -29,7 +36,7 @@ EVENT_FUNCTIONS = ("mean", "count", "sum")
 _DOT = "__dot__"
 _SPELLINGS = re.compile(r"""("[^"]*"|'[^']*')|\b([^\W\d]\w*)\.(?=[^\W\d])|\bwhere\b""")
 _LABEL = re.compile(r"""\s*(?:"((?:[^"]|"")+)"|“([^”]+)”|([^"“:：<>=＜＞＝≤≥]+?))\s*[:：](.*)""", re.DOTALL)
-_SWEPT_ONLY = ("length_spread", "seat_advantage", "skill_gap")
+_SWEPT_ONLY = ("length_spread", "seat_advantage", "skill_gap", "card_spread")
 _CONDITIONS = ("compare", "and", "or", "not")
 _ONE = Node("number", 1.0)
 
@@ -245,7 +252,7 @@ class _MetricReader:
 
     def _over_events(self, node: Node) -> Node:
         function, (name, what, condition) = node.value, over_events(node)
-        event = event_named(self.game, name)
+        event = with_outcomes(own := event_named(self.game, name))
         condition = condition and bound(event, condition)
         counted = Term("event", event.name, _ONE, condition)
         if what is None:
@@ -255,7 +262,7 @@ class _MetricReader:
         if not _is_whole(value):
             message = msg("{function} takes whole numbers: divide, or multiply by a fraction, outside its brackets")
             raise refusal("bad_metric", message, function=function)
-        described = value.kind == "word" and value.value in event.rates
+        described = value.kind == "word" and value.value in (*event.rates, *{WIN} & outcomes_in(own, value))
         total = self._term(Term("event", event.name, value, condition, value.kind in _CONDITIONS or described))
         return total if function == "sum" else Node("mean", None, (total, self._term(counted)))
 

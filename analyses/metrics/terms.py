@@ -10,7 +10,15 @@ import numpy as np
 
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import BATCH_GAMES, Setup, watching
-from montecard.analyses.metrics.event_expressions import event_fields, event_named, names_player, work_out
+from montecard.analyses.metrics.event_expressions import (
+    WIN,
+    event_fields,
+    event_named,
+    names_player,
+    outcome_fields,
+    outcomes_in,
+    work_out,
+)
 from montecard.analyses.metrics.expressions import PLAYER_TERMS, Expression, Term
 from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
 from montecard.analyses.stats.intervals import ANYTHING, Limits
@@ -160,7 +168,8 @@ def _by_game(setup: Setup, term: Term, outcomes: Outcomes) -> np.ndarray:
     if term.kind == MINUTES:
         return outcomes.ticks
     if term.kind == "event":
-        return np.bincount(*_event_values(setup, term, outcomes, False), len(outcomes.rows)).astype(np.int64)
+        games, values = _event_values(setup, term, outcomes, False)
+        return np.bincount(games, np.rint(values * _event_unit(setup.game, term)), len(outcomes.rows)).astype(np.int64)
     by_seat = outcomes.scores
     if term.is_win_rate:
         seats = np.arange(len(setup.players))
@@ -185,7 +194,12 @@ def term_scale(setup: Setup, term: Term) -> int:
     """The divisor that turns a term's sum in a block into a value per game."""
     seats = len(setup.groups[setup.group_of[term.name]].members) if term.kind in PLAYER_TERMS else 1
     unit = WHOLE_WIN if term.is_win_rate else 60 * TICKS_A_SECOND if term.kind == MINUTES else 1
-    return len(setup.players) * seats * unit
+    return len(setup.players) * seats * (_event_unit(setup.game, term) if term.kind == "event" else unit)
+
+
+def _event_unit(game: Game, term: Term) -> int:
+    """What 1 counts for in the sums of an event's term, so that a shared win is a whole number too."""
+    return WHOLE_WIN if WIN in outcomes_in(event_named(game, term.name), term.value) else 1
 
 
 def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -211,13 +225,16 @@ def _measure(setup: Setup, term: Term, outcomes: Outcomes, rows: np.ndarray) -> 
 def _measure_events(setup: Setup, term: Term, outcomes: Outcomes, blocks: int) -> tuple[np.ndarray, np.ndarray]:
     rotate = setup.games_per_block == 1 and names_player(term.value, term.condition)
     games, values = _event_values(setup, term, outcomes, rotate)
-    sums = np.bincount(games // setup.games_per_block, values, blocks).astype(np.int64)
+    units = np.rint(values * _event_unit(setup.game, term))
+    sums = np.bincount(games // setup.games_per_block, units, blocks).astype(np.int64)
     return sums * (1 if rotate else len(setup.players) // setup.games_per_block), values
 
 
 def _event_values(setup: Setup, term: Term, outcomes: Outcomes, rotate: bool) -> tuple[np.ndarray, np.ndarray]:
     """The game and the value of each event that a term counts."""
-    games, fields = event_fields(outcomes, event_named(setup.game, term.name), rotate)
+    games, fields = event_fields(outcomes, event := event_named(setup.game, term.name), rotate)
+    if outcomes_in(event, term.value, term.condition):
+        fields = outcome_fields(outcomes, event, games, fields)
     chosen = slice(None) if term.condition is None else work_out(term.condition, fields) != 0
     named = {part.value: fields[part.value][chosen] for part in term.value.walk() if part.kind == "word"}
     values = work_out(term.value, named or {"": games[chosen]})

@@ -1,8 +1,7 @@
 """The `events` command: how often an event happens and with what outcome, grouped by its fields."""
 
-import copy
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +12,17 @@ from montecard.analyses.experiment.by_players import PLAYERS, by_players, setups
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup
 from montecard.analyses.metrics import event_expressions
-from montecard.analyses.metrics.event_expressions import PLAYER, Fields, event_named, work_out
+from montecard.analyses.metrics.event_expressions import (
+    OUTCOMES,
+    PLAYER,
+    WIN,
+    Fields,
+    event_named,
+    outcome_fields,
+    outcomes_in,
+    with_outcomes,
+    work_out,
+)
 from montecard.analyses.request import Question, as_list
 from montecard.analyses.results.play import EventGroup, EventsResult
 from montecard.analyses.results.shared import Figure, Values
@@ -34,31 +43,6 @@ from montecard.strategies.text.expressions import Node, parse_expression
 
 MAX_BY, MAX_MEANS, MAX_GROUPS = 3, 8, 5000
 GROUP = "group"
-# How the game ended for the event's seat. An event's own field of the same name wins.
-WIN, FINAL_SCORE = "win", "final_score"
-OUTCOMES = {
-    WIN: msg("the seat's share of the win, from 0 to 1"),
-    FINAL_SCORE: msg("the seat's score at the end of the game"),
-}
-
-
-def _with_outcomes(event: Event) -> Event:
-    """The event with the fields `win` and `final_score` added if it has a seat, for --by, --mean and --where."""
-    if "seat" not in event.fields:
-        return event
-    twin = copy.copy(event)  # it may have more fields than one that is emitted
-    vars(twin)["fields"] = {**event.fields, **{name: doc for name, doc in OUTCOMES.items() if name not in event.fields}}
-    return twin
-
-
-def _names(trees: Sequence[Node]) -> set[str]:
-    return {part.value for tree in trees for part in tree.walk() if part.kind == "word"}
-
-
-def _outcome_fields(outcomes: Outcomes, event: Event, games: np.ndarray, seats: np.ndarray) -> Fields:
-    if np.any((seats < 0) | (seats >= outcomes.rules.players)):
-        raise refusal("bad_metric", "some {event} events concern no seat, and so have no outcome", event=event.name)
-    return {WIN: outcomes.win_shares[games, seats], FINAL_SCORE: outcomes.scores[games, seats]}
 
 
 @dataclass(frozen=True)
@@ -101,12 +85,12 @@ class EventTask:
     @property
     def outcomes(self) -> set[str]:
         """The outcomes of the game that are asked about."""
-        return (_names(self.trees) | set(self.by)) & OUTCOMES.keys() - self.event.fields.keys()
+        return outcomes_in(self.event, *self.trees, *(Node("word", name) for name in self.by))
 
     @property
     def unit(self) -> int:
         """What one event counts for in the sums, so that a shared win is a whole number too."""
-        return WHOLE_WIN if WIN in self.outcomes & _names(self.trees[1:]) else 1
+        return WHOLE_WIN if WIN in outcomes_in(self.event, *self.trees[1:]) else 1
 
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
@@ -118,7 +102,7 @@ class EventTask:
     def _add_batch(self, tally: Tally, outcomes: Outcomes) -> None:
         games, fields = event_expressions.event_fields(outcomes, self.event, rotate=self.repeats > 1)
         if self.outcomes:
-            fields = {**_outcome_fields(outcomes, self.event, games, fields["seat"]), **fields}
+            fields = outcome_fields(outcomes, self.event, games, fields)
         if self.where:
             kept = work_out(self.trees[0], fields) != 0
             games, fields = games[kept], {name: values[kept] for name, values in fields.items()}
@@ -232,7 +216,7 @@ def ask_events(request: EventsRequest) -> Question:
     if request.event is None:
         message = msg("name an event with --event: {value}")
         raise refusal("missing_option", message, value=", ".join(each.name for each in game.events))
-    kind = _with_outcomes(event_named(game, str(request.event)))
+    kind = with_outcomes(event_named(game, str(request.event)))
     by = [_field(kind, name) for name in itertools.chain(*map(read_list, as_list(request.by)))]
     fields = dict.fromkeys(name for name in by if name != PLAYERS or name in kind.fields)
     means = dict.fromkeys(text for given in as_list(request.mean) for text in split_items(str(given)))
