@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
 
-.PHONY: report app test test-slow test-app venv lint bench findings masters guides messages
+.PHONY: report app test test-slow test-app venv lint bench findings masters guides messages yardsticks
 
 STUDIES := spicy rummy111 moustache cheese
 
@@ -55,6 +55,10 @@ lint: venv
 # Adds the code's new messages to montecard/locale/, and drops those that it no longer has.
 messages: venv
 	$(BIN)/python -m tests.catalogues
+
+# What skill and the deal are worth in the built-in games, for `balance`. It follows `make masters`.
+yardsticks: venv
+	$(BIN)/python -m tools.yardsticks
 
 bench: venv
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -49,8 +49,8 @@ Measures = Annotated[
 ]
 PairedLuck = Annotated[bool, Flag("", "Give each decision luck of its own, as a claim about two strategies does.")]
 SkipInvalid = Annotated[bool, Flag("", "Skip the points that cannot be played.")]
-Stronger = Annotated[Spec, Flag("SPEC", "For skill_gap; by default expert.")]
-Weaker = Annotated[Spec, Flag("SPEC", "For skill_gap; by default casual.")]
+Stronger = Annotated[Spec, Flag("SPEC", "For skill_gap; by default expert, or learned in your game.")]
+Weaker = Annotated[Spec, Flag("SPEC", "For skill_gap; by default casual, or crowd in your game.")]
 
 USUAL_GAMES = 100_000
 
@@ -172,8 +172,34 @@ class TournamentRequest(Analysis, command="tournament", handler="tournament:ask_
     games: Annotated[Number, Flag("N", "Games for each pairing.")] = 20_000
 
 
+class BalanceRequest(Analysis, command="balance", handler="balance.ask:ask_balance"):
+    """Say what looks wrong in a game: its cards, seats, skill, luck, length and simple plans, at each player count.
+
+    In Python, the result has the tables `flags`, `cards`, `seats`, `measures`, `usage` and `changes`.
+
+    Example: montecard balance spicy --players 4
+    """
+
+    why_no_rows = msg("balance takes no --{flag}, since its games branch. Use it with run")
+
+    game: GameName
+    strategies: Annotated[Specs, Flag("SPEC", "The ordinary players; by default crowd.", "many", "--player", "-p")] = (
+        None
+    )
+    _: KW_ONLY
+    players: Annotated[Number | Sequence[int], Flag("N", "Player counts, such as 4 or 2:6; by default all.")] = None
+    rules: Rules = None
+    pace: Pace = None
+    stronger: Annotated[Spec, Flag("SPEC", "The strong player; by default master, or learned in your game.")] = None
+    versus_game: Annotated[Any, Flag("GAME", "Show what changed from this other version of the game.")] = None
+    versus_rules: Annotated[
+        Values, Flag("NAME=VALUE", "Show what changed from the game with this rule or sheet.", "pairs", "--versus-rule")
+    ] = None
+    games: Annotated[Number, Flag("N", "Games among ordinary players at each count; by default enough.")] = None
+
+
 class SweepRequest(Analysis, command="sweep", handler="tuning.sweep:ask_sweep"):
-    """Play every combination of some settings, on the same deals. With no --vary, measure one table's balance.
+    """Play every combination of some settings, on the same deals. With no --vary, measure one table.
 
     In Python, `vary` is such as `{"end_depth": "10:70"}`. The result has the tables `points`, `changes` and `effects`.
 
@@ -211,7 +237,7 @@ class TuneRequest(Analysis, command="tune", handler="tuning.tune:ask_tune"):
     rules: Rules = None
     pace: Pace = None
     vary: Vary = None
-    target: Annotated[Texts | Values, Flag("MEASURE=VALUE", "Come close to this.", "many")] = None
+    target: Annotated[Texts | Values, Flag("MEASURE=VALUE", "Come close to this. May be repeated.", "many")] = None
     minimize: Annotated[Texts, Flag("MEASURE", "Make this small.", "many")] = None
     maximize: Annotated[Texts, Flag("MEASURE", "Make this large.", "many")] = None
     require: Annotated[Texts, Flag("BOUND", 'Such as "ties<=0.05" or length=25:35. May be repeated.', "many")] = None

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 _HOMES = {"start": "montecard.jobs", "Result": "montecard.result"}
 
 __all__ = [
-    "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "app", "check", "claim", "events",
-    "exploit", "fit", "games", "guide", "learn", "load", "new", "plot", "replay", "report", "run", "start", "study",
-    "sweep", "tournament", "tune",
+    "InputError", "MontecardError", "PlayError", "Result", "__version__", "advise", "app", "balance", "check", "claim",
+    "events", "exploit", "fit", "games", "guide", "learn", "load", "new", "plot", "replay", "report", "run", "start",
+    "study", "sweep", "tournament", "tune",
 ]  # fmt: skip
 
 

@@ -82,7 +82,8 @@ class Page:
 
     The first chart is the one that `montecard.plot` draws. `steps` are a numbered list that belongs to the answer,
     `notes` are paragraphs of prose, and `lines` is text whose layout matters. A page with `highlights` opens with those
-    of its `sections`, and folds them all away. `verdict` is in English, as a result has it.
+    of its `sections`, and folds them all away. One that `is_whole` is read from top to bottom, and folds nothing.
+    `verdict` is in English, as a result has it.
     """
 
     title: str
@@ -100,6 +101,7 @@ class Page:
     sections: Sequence["Page"] = ()
     method: Sequence[str] = ()  # small print, which the terminal leaves out
     highlights: Sequence[int] = ()
+    is_whole: bool = False
     language: str = field(default_factory=language)
     english_title: str = ""  # of a page in another language: it names the page's files
 

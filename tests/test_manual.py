@@ -18,7 +18,7 @@ PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md")
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 SLOW_PAGES = ("advice", "ja-tutorial", "README.ja")  # for all that they compile
 FEW_GAMES = {
-    **{command: {"--games": "24"} for command in ("run", "events", "tournament", "sweep")},
+    **{command: {"--games": "24"} for command in ("run", "events", "tournament", "balance", "sweep")},
     "fit": {"--games": "100"},
     "learn": {"--games": "100"},
     "advise": {"--games": "64"},

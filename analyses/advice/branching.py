@@ -13,6 +13,7 @@ from montecard.analyses.advice import options as grouping
 from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, outcome_of, why_stopped
 from montecard.analyses.advice.options import LOWEST, MOST_BY, NAMED, OWN, GroupOption, Situation, group_place
 from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.worth.probing import copy_seats
 from montecard.sim.engine import driver
 from montecard.sim.engine.driver import BAD_MOVE, ENDLESS, FINISHED, Chair, Workplace, draw_seating, take_seats
 from montecard.sim.engine.match import seat_program
@@ -122,16 +123,6 @@ def _build_picker(game: Game) -> Callable[..., int]:
     return pick
 
 
-@kernel
-def _copy_seats(job: Branching, twin: Workplace, work: Workplace, players: int) -> None:
-    memory = job.spare
-    for seat in range(players):
-        chair = twin.seats[seat]
-        copy_record(chair, work.seats[seat])
-        copy_bytes(memory, chair.memory, chair.memory_size)
-        chair.memory, memory = memory, memory + chair.memory_size
-
-
 def _build_brancher(game: Game) -> Callable[..., int]:
     play_on, outcome, layout, pick = rollout_of(game), outcome_of(game), game.state, _build_picker(game)
 
@@ -153,7 +144,7 @@ def _build_brancher(game: Game) -> Callable[..., int]:
                 continue
             if place != usual and not sorting.is_played[place]:
                 copy_record(twin, state)
-                _copy_seats(job, seats, work, state.view.players)
+                copy_seats(seats, work, state.view.players, job.spare)
                 status = play_on(twin, sorting.moves[place], seats, job.step_limit)
                 if status != FINISHED:
                     job.player = twin.seating[twin.mover]

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from montecard.analyses.commands import SweepRequest
 from montecard.analyses.comparison.batch_means import BatchMeans, BatchMeansTask
-from montecard.analyses.comparison.measures import Measure, SeatAdvantage
+from montecard.analyses.comparison.measures import CARD_SPREAD, Measure, SeatAdvantage
 from montecard.analyses.experiment.setup import Setup, player_from
 from montecard.analyses.play.run import run_result
 from montecard.analyses.results.play import RunResult
@@ -17,15 +17,20 @@ from montecard.analyses.stats.blocks import columns_of
 from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, average
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
 from montecard.analyses.training.on_demand import trained_anew
+from montecard.analyses.worth.cards import CardTask, CardWorths, games_per_deal
+from montecard.analyses.worth.totals import Totals
 from montecard.sim.errors import refusal
-from montecard.sim.language import msg
 from montecard.sim.model.game import Game
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
-from montecard.strategies.learned.policy import ToTrain
+from montecard.strategies.crowd.draws import with_ranges
+from montecard.strategies.crowd.person import CROWD, person_policy, spread_of
+from montecard.strategies.crowd.ranges import at_lows
+from montecard.strategies.learned.policy import ToTrain, strongest
 from montecard.strategies.spec import Player
 
 STRONGER, WEAKER = "expert", "casual"
+BEGINNER_SKILL = 0.25  # half that of `crowd`, on average
 Label = TypeVar("Label")
 
 
@@ -45,10 +50,8 @@ class MeasureSet:
                     "conflicting_options", "--stronger and --weaker are for the skill gap: add --measure skill_gap"
                 )
             return cls(measures)
-        if None in (stronger, weaker) and not has_rivals(game):
-            message = msg("{game} has no {stronger} and {weaker}: for skill_gap, give --stronger and --weaker")
-            raise refusal("game_lacks_part", message, game=game.name, stronger=STRONGER, weaker=WEAKER)
-        return cls(measures, (player_from(game, stronger or STRONGER), player_from(game, weaker or WEAKER)))
+        usual = (STRONGER, WEAKER) if has_rivals(game) else (strongest(game), CROWD)
+        return cls(measures, (player_from(game, stronger or usual[0]), player_from(game, weaker or usual[1])))
 
     def about(self) -> MeasuresInfo:
         """What a result says of the measures."""
@@ -65,8 +68,16 @@ class MeasureSet:
         return [[measure.name for measure in self.measures], [player.policy.identity for player in self.rivals]]
 
 
+def teams_by_strength(game: Game, strong: Player) -> dict[str, Player]:
+    """The members of a beginner, an ordinary and a strong team. The first two make only some of `strong`'s moves."""
+    beginner = person_policy(game, strong.policy, {"skill": BEGINNER_SKILL}, names_base=True)
+    spread = spread_of(game)
+    ordinary = with_ranges(person_policy(game, strong.policy, at_lows(spread), names_base=True), spread)
+    return {"beginner": Player(beginner.spec, beginner), "ordinary": Player(ordinary.spec, ordinary), "strong": strong}
+
+
 def has_rivals(game: Game) -> bool:
-    """Whether the game has the skill gap's usual players."""
+    """Whether the game has scripted players for the skill gap, who need no training."""
     return {STRONGER, WEAKER} <= strategies_of(game).keys()
 
 
@@ -81,6 +92,9 @@ class Arm(BlockSample[BatchMeansTask]):
         super().__init__(BatchMeansTask(setup, any(measure.leads for measure in measures), tuple(columns), terms))
         self._means: BatchMeans | None = None
 
+    def blocks_for(self, games: int) -> int:
+        return self.task.setup.blocks_for(games)
+
     @property
     def means(self) -> BatchMeans:
         if self._means is None or self._means.blocks != self.blocks:
@@ -88,18 +102,38 @@ class Arm(BlockSample[BatchMeansTask]):
         return self._means
 
 
+class CardArm(BlockSample[CardTask]):
+    """The games that give the worths of one set-up's cards. Its rollouts count as games too."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(CardTask(setup))
+
+    @property
+    def games(self) -> int:
+        return super().games * games_per_deal(self.task.setup.game)
+
+    def blocks_for(self, games: int) -> int:
+        return self.task.setup.blocks_for(-(-games // games_per_deal(self.task.setup.game)))
+
+    @property
+    def worths(self) -> CardWorths:
+        return CardWorths(Totals(self))
+
+
 class Candidate(Generic[Label]):
     """One choice of settings, named by `label`. Its measures are averaged over its set-ups, one for each field."""
 
     def __init__(self, label: Label, setups: Sequence[Setup], measured: MeasureSet) -> None:
         self.label, self.setups, self.measured = label, setups, measured
-        own = [measure for measure in measured.measures if not measure.skill]
+        own = [measure for measure in measured.measures if not (measure.skill or measure.name == CARD_SPREAD)]
         self.own, self.skill = [Arm(setup, own) for setup in setups], []
         if measured.rivals:
             stronger, weaker = measured.rivals
             setup = replace(setups[0], players=(stronger, *[weaker] * (len(setups[0].players) - 1)))
             self.skill = [Arm(setup, [measure for measure in measured.measures if measure.skill])]
-        self.arms = self.own + self.skill
+        has_cards = any(measure.name == CARD_SPREAD for measure in measured.measures)
+        self.cards = [CardArm(setup) for setup in setups if has_cards]
+        self.arms = [*self.own, *self.skill, *self.cards]
 
     @property
     def games(self) -> int:
@@ -115,11 +149,15 @@ class Candidate(Generic[Label]):
 
     def estimate(self, measure: Measure) -> Estimate:
         """A measure's batch-means estimate, which allows paired comparisons between candidates."""
+        if measure.name == CARD_SPREAD:
+            return average([arm.worths.spread for arm in self.cards])
         measure = next((own for own in self.measured.measures if own.name == measure.name), measure)  # in its own game
         return average([measure.estimate(arm.means) for arm in self._arms_for(measure)])
 
     def interval(self, measure: Measure) -> ConfidenceInterval:
         """A measure as it is reported."""
+        if measure.name == CARD_SPREAD:
+            return self.estimate(measure).interval()
         each = [measure.interval(arm.means) for arm in self._arms_for(measure)]
         if len(each) == 1:
             return each[0]
@@ -149,7 +187,7 @@ class Candidate(Generic[Label]):
 
 def goals_for(candidates: Iterable[Candidate], games: int) -> Goals:
     """The blocks that give every arm of the candidates so many games."""
-    return {arm: arm.task.setup.blocks_for(games) for candidate in candidates for arm in candidate.arms}
+    return {arm: arm.blocks_for(games) for candidate in candidates for arm in candidate.arms}
 
 
 def play_up_to(runner: Runner, candidates: Iterable[Candidate], games: int) -> None:

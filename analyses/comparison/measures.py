@@ -25,6 +25,7 @@ from montecard.analyses.results.shared import MeasureInfo
 from montecard.analyses.stats.blocks import WHOLE_WIN, Columns
 from montecard.analyses.stats.intervals import ANYTHING, NOT_NEGATIVE, ConfidenceInterval, Estimate, Limits
 from montecard.analyses.stats.means import effective_blocks, is_share, mean_of, metric_mean, rate_of
+from montecard.analyses.worth.cards import basis_of
 from montecard.sim.errors import refusal, unknown, within
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
@@ -36,6 +37,7 @@ from montecard.strategies.text.expressions import Node
 
 QUICK_BALANCE = ("length", "length_spread", "seat_advantage", "ties", "margin")
 BALANCE = (*QUICK_BALANCE, "lead_changes", "comebacks", "skill_gap")
+CARD_SPREAD = "card_spread"
 
 
 @dataclass(frozen=True)
@@ -221,6 +223,13 @@ class SeatAdvantage(Measure):
         return ConfidenceInterval(max(rates) - min(rates) if low > 0 else 0.0, low, high)
 
 
+class _CardSpread(Measure):
+    """The best card's worth less the worst's. It has games of its own, from which a candidate reads it."""
+
+    def estimate(self, means: BatchMeans) -> Estimate:
+        return Estimate(math.nan)
+
+
 def _formula(game: Game, text: str, players: int, label: str = "") -> Measure:
     expression = read_expression(game, text, players)
     # A ratio of two names has no spaces in its name, however it was typed.
@@ -243,6 +252,7 @@ def measures_of(game: Game) -> dict[str, Measure]:
         _Mean("lead_changes", msg("Lead changes"), leads=True, metric="lead_changes"),
         _formula(game, "comebacks", game.usual_players, msg("Comebacks")),
         _FirstPlayer("skill_gap", msg("Skill gap"), percent=True, share=True, skill=True),
+        *[_CardSpread(CARD_SPREAD, msg("Spread of the cards' worths"), percent=True)] * bool(basis_of(game)),
     )
     metrics = [
         _Mean(name, name, percent=name in game.rates, leads=name in LEAD_METRICS, metric=name)
@@ -270,6 +280,11 @@ def _unnamed_measure(game: Game, text: Any, players: int) -> Measure:
     names = [spelt.get(normalize(word).replace("-", "_")) for word in normalize(text).split("/")]
     if len(names) == 1 and names[0]:
         return known[names[0]]
+    if normalize(text).replace("-", "_") == CARD_SPREAD:
+        message = msg(
+            "card_spread needs a game that names its cards, and {game} does not: give its Game cards=Cards(...)"
+        )
+        raise refusal("game_lacks_part", message, game=game.name)
     if normalize(text).isidentifier():
         raise unknown("measure", normalize(text), [*known, *groups], within(game.name))
     return _formula(game, "/".join(filter(None, names)) if all(names) else str(text), players)

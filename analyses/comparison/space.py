@@ -21,6 +21,7 @@ from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import Values
 from montecard.analyses.results.tuning import SkippedPoint, SpaceConditions, Varied
 from montecard.analyses.training.on_demand import Coverage
+from montecard.sim.cards.options import EveryCell
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.kernel.records import RecordField
 from montecard.sim.language import msg, tr
@@ -234,6 +235,9 @@ class Space:
                 "in --rule {name}={{x}} --vary x=..."
             )
             raise refusal("conflicting_options", message, name=name, first=quoted(first))
+        if isinstance(every := options.get(name), EveryCell):
+            cells = [cell for cell in every.cells if normalize(cell) not in self.vary and cell not in self.rules]
+            return [self._rule(options[normalize(cell)], given) for cell in cells]
         if name in options:
             return [self._rule(options[name], given)]
         if name in parameters:
@@ -322,6 +326,10 @@ class Space:
             point = ", ".join(f"{name}={format_value(shown(value))}" for name, value in values.items())
             raise InputError(tr("at {point}: {error}", point=point, error=error) if values else str(error)) from None
 
+    def setup_alone(self, values: Values, seed: int | None = None) -> Setup:
+        """The set-up for the first field, with players who adapt to these very values and not to the whole space."""
+        return self._setup(values, next(iter(self.fields), None), self.seed if seed is None else seed, None)
+
     def points(self, choices: Iterable[Values]) -> tuple[list[SpacePoint], list[InvalidPoint]]:
         """The choices that can be played, and those that cannot. If none can, it raises the first one's error."""
         points, invalid = [], []
@@ -377,7 +385,7 @@ class Space:
         for choice in choices:
             with suppress(InputError):
                 values = dict(zip((each.name for each in self.settings), choice, strict=True))
-                rules = self._setup(values, next(iter(self.fields), None), self.seed, None).rules
+                rules = self.setup_alone(values).rules
                 found.setdefault(rules.game, []).append(rules)
         return {game: Coverage(rule_sets) for game, rule_sets in found.items()}
 

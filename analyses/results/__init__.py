@@ -7,6 +7,7 @@ A key that an earlier version did not store may be None: see `upgrade`.
 from typing import Generic, Literal, NotRequired, TypedDict, TypeVar
 
 from montecard.analyses.results.advice import AdviceResult, SituationResult
+from montecard.analyses.results.balance import BalanceResult
 from montecard.analyses.results.claim import ClaimResult
 from montecard.analyses.results.inspection import CheckResult, GameDescription, GameList
 from montecard.analyses.results.play import EventsResult, ReplayResult, RunResult, TournamentResult
@@ -105,5 +106,6 @@ class StudyResult(Spent, Answered):
     seed: int
 
 
-PlayedResult = EntryResult | AdviceResult | GuideResult | LearnResult | FitResult | ReplayResult  # all have conditions
+# All of these have conditions.
+PlayedResult = EntryResult | AdviceResult | BalanceResult | GuideResult | LearnResult | FitResult | ReplayResult
 AnyResult = PlayedResult | StudyResult | CheckResult | GameList | GameDescription

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from montecard.analyses.results.balance import CardRow
 from montecard.analyses.results.play import RunFigures, RunResult
 from montecard.analyses.results.shared import Answered, Figure, MeasureInfo, Sampled, SharedConditions, Spent, Values
 
@@ -112,6 +113,27 @@ class PassedOver(TriedPoint):
     reaches: bool
 
 
+class CellChange(TypedDict):
+    """A cell of the card sheet that a tuning changes."""
+
+    card: str
+    column: str
+    before: int
+    after: int
+
+
+class EvenedCards(TypedDict):
+    """The cards' worths with the sheet as it was and as it is picked. `gain` is how much their spread shrinks."""
+
+    changes: list[CellChange]
+    before: list[CardRow]
+    after: list[CardRow]
+    spread_before: Figure
+    gain: Figure
+    sheet: str | None  # where the new one was saved
+    command: str  # that compares the two
+
+
 class TunedPick(Spent):
     """A tuning's answer for one player count. The last three keys are absent if `outcome` is "unchecked"."""
 
@@ -119,7 +141,9 @@ class TunedPick(Spent):
     best: Values
     strategy: str
     outcome: str
-    target: float | None
+    target: float | None  # the first of the `targets`
+    targets: dict[str, float]  # by measure
+    teams: dict[str, Figure]  # in a cooperative game, the win rate of a beginner, an ordinary and a strong team
     check: RunResult | None
     checks: list[RunResult]  # one for each field
     measures: dict[str, Figure]
@@ -132,6 +156,7 @@ class TunedPick(Spent):
     tried: list[TriedPoint]
     at_edge: list[str]
     do_nothing: DoNothing | None
+    cards: EvenedCards | None
     commands: NotRequired[list[str]]
     others_may_meet: NotRequired[bool]
     passed_over: NotRequired[list[PassedOver]]
@@ -144,7 +169,7 @@ class TuneResult(SpaceConditions, MeasuresInfo, Sampled, Answered):
     against: list[str]
     aim: str  # target, minimize or maximize
     lowest_wins: bool | None
-    method: str  # race or cma
+    method: str  # race, cma or steer
     best: Values
     check: RunResult | None
     answers: list[TunedPick]

@@ -20,7 +20,7 @@ _ADDED: dict[tuple[str, str], dict[str, object]] = {
     ("sweep", ""): {"adapts": False, "training_noise": {}, "do_nothing": []},
     ("sweep", "rows"): {"ahead": None, "is_usual": False},
     ("tune", ""): {"adapts": False, "lowest_wins": None},
-    ("tune", "answers"): {"lead": None, "training_noise": None, "do_nothing": None},
+    ("tune", "answers"): {"lead": None, "training_noise": None, "do_nothing": None, "teams": {}, "cards": None},
     ("exploit", ""): {"lower_is_better": False, "learn_command": None},
     ("situation", "cells.options"): {"offered": None},
     ("situation", "by.bins"): {"mean": None},
@@ -64,6 +64,8 @@ def upgraded(stored: dict[str, Any]) -> AnyResult:
         for answer in _parts(stored, "answers"):
             if commands := [check.get("command") for check in _parts(answer, "checks")]:
                 answer.setdefault("commands", commands)
+            aimed = [each.get("name") for each in _parts(stored, "measures")][: answer.get("target") is not None]
+            answer.setdefault("targets", dict.fromkeys(aimed, answer.get("target")))
     for path in _INNER_RESULTS:
         for inner in _parts(stored, path):
             upgraded(inner)

@@ -1,10 +1,11 @@
-"""The objective of `tune`: a measure to minimise, maximise or bring to a target, and requirements on measures."""
+"""The objective of `tune`: a measure to minimise or maximise, or targets for some, and requirements on measures."""
 
+import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from montecard.analyses.commands import TuneRequest
 from montecard.analyses.comparison.candidates import Candidate
@@ -12,7 +13,7 @@ from montecard.analyses.comparison.measures import Measure, read_measure
 from montecard.analyses.metrics.expressions import split_name, with_name
 from montecard.analyses.request import as_list
 from montecard.analyses.results.shared import Values
-from montecard.analyses.stats.intervals import PATIENCE, RISK, Estimate
+from montecard.analyses.stats.intervals import PATIENCE, RISK, Estimate, average
 from montecard.sim.errors import given_for, quoted, refusal
 from montecard.sim.language import msg
 from montecard.sim.model.game import Game
@@ -20,6 +21,8 @@ from montecard.sim.parsing.values import format_value, normalize, read_real
 
 TARGET, MINIMIZE, MAXIMIZE = "target", "minimize", "maximize"
 FAIR = "fair"
+MOST_TARGETS = 6
+LEAST_SHARE = 0.1  # a miss of a smaller share than this, such as no ties at all, is weighed as a miss of this one
 
 _REQUIREMENT = re.compile(r"((?:[^<>=]+|.*\)[^<>=]*))(<=?|>=?|==?)([^<>=)]+)")
 
@@ -91,36 +94,65 @@ def _read_requirement(game: Game, text: Any, players: int) -> Requirement:
     return Requirement(measure, low, high)
 
 
+class Target(NamedTuple):
+    """A value that a measure is to come close to. A `level` of None is the fair share."""
+
+    measure: Measure
+    level: float | None
+
+    @property
+    def text(self) -> str:
+        return f"{self.measure.typed}={FAIR if self.level is None else format_value(self.level)}"
+
+    def value(self, candidate: Candidate) -> float:
+        setup = candidate.setups[0]
+        return (setup.game.fair_share(len(setup.players)) or 0) if self.level is None else self.level
+
+    def size(self, candidate: Candidate) -> float:
+        """What a miss is measured against, so that misses of different measures can be added."""
+        return max(abs(self.value(candidate)), LEAST_SHARE * self.measure.percent) or 1
+
+
+def _times(estimate: Estimate, factor: float) -> Estimate:
+    """An estimate times a positive number."""
+    return replace(estimate, fair_share=1.0).at_share(factor)
+
+
 @dataclass(frozen=True)
 class Objective:
-    """A tuning's aim and its requirements. `level` is a target's value, or None for the fair share."""
+    """A tuning's aim and its requirements. If the aim is some `targets`, `measure` is that of the first."""
 
     aim: str
     measure: Measure
-    level: float | None = None
+    targets: Sequence[Target] = ()
     requirements: Sequence[Requirement] = ()
 
     @property
     def measures(self) -> list[Measure]:
-        return list(dict.fromkeys([self.measure, *(each.measure for each in self.requirements)]))
+        return list(dict.fromkeys([self.measure, *(each.measure for each in (*self.targets, *self.requirements))]))
 
     @property
     def options(self) -> Values:
         """The options of a request for this objective."""
-        level = f"={FAIR if self.level is None else format_value(self.level)}" * (self.aim == TARGET)
+        first, *others = aims = [each.text for each in self.targets] or [self.measure.typed]
         required = [with_name(each.measure.given_name, each.text) for each in self.requirements]
-        return {self.aim: self.measure.typed + level, "require": required}
-
-    def target(self, candidate: Candidate) -> float:
-        return 1 / len(candidate.setups[0].players) if self.level is None else self.level
+        return {self.aim: aims if others else first, "require": required}
 
     def losses(self, candidate: Candidate) -> list[Estimate]:
-        """A candidate's loss and, for a target, also its loss if it truly lies on the other side of the target."""
-        estimate = candidate.estimate(self.measure)
+        """A candidate's loss, and then its losses if it truly lies on the other side of some targets.
+
+        Each miss counts as a share of its target, and their sum is in the units of the first.
+        """
         if self.aim != TARGET:
+            estimate = candidate.estimate(self.measure)
             return [estimate if self.aim == MINIMIZE else -estimate]
-        miss = estimate.less(self.target(candidate))
-        return [miss, -miss] if miss.value >= 0 else [-miss, miss]
+        unit, sides = self.targets[0].size(candidate) * len(self.targets), []
+        for target in self.targets:
+            miss = _times(
+                candidate.estimate(target.measure).less(target.value(candidate)), unit / target.size(candidate)
+            )
+            sides.append([miss, -miss] if miss.value >= 0 else [-miss, miss])
+        return [average(misses) for misses in itertools.product(*sides)]
 
     def loss(self, candidate: Candidate) -> float:
         loss = self.losses(candidate)[0].value
@@ -136,6 +168,20 @@ class Objective:
         return False if False in verdicts else None if None in verdicts else True
 
 
+def _read_target(game: Game, text: Any, players: int) -> Target:
+    given_name, aimed = split_name(text)
+    name, sign, level = normalize(aimed).rpartition("=")
+    if not sign or ")" in level:
+        message = msg("--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form")
+        raise refusal("bad_aim", message, text=quoted(text))
+    measure = read_measure(game, with_name(given_name, name), players)
+    if not (measure.share and normalize(level) == FAIR):
+        return Target(measure, _read_level(measure, level))
+    if game.is_cooperative:
+        raise refusal("bad_aim", "a cooperative game has no fair share: give a target such as win_rate=50%")
+    return Target(measure, None)
+
+
 def read_objective(game: Game, request: TuneRequest, players: int) -> Objective:
     """The aim and the requirements. `players` is the least count at which they will be measured."""
     target = request.target
@@ -143,24 +189,25 @@ def read_objective(game: Game, request: TuneRequest, players: int) -> Objective:
         target = [f"{name}={value}" for name, value in target.items()]
     given = {TARGET: target, MINIMIZE: request.minimize, MAXIMIZE: request.maximize}
     aims = [(aim, text) for aim, texts in given.items() for text in as_list(texts)]
-    if len(aims) != 1:
+    if not aims or (aims[1:] and any(aim != TARGET for aim, _ in aims)):
         raise refusal(
             "missing_option",
-            "tune takes one aim: --target MEASURE=VALUE, --minimize MEASURE or --maximize MEASURE. Give any "
-            'others as requirements, such as --require "seat_advantage<=0.05"',
+            "tune takes one kind of aim: any number of --target MEASURE=VALUE, or one --minimize MEASURE or --maximize "
+            'MEASURE. Give any others as requirements, such as --require "seat_advantage<=0.05"',
         )
-    (aim, text), requirements = aims[0], []
+    if len(aims) > MOST_TARGETS:
+        raise refusal("over_limit", "tune takes at most {most} targets", most=MOST_TARGETS)
+    (aim, text), requirements, targets = aims[0], [], list[Target]()
     for each in as_list(request.require):
         with given_for("require", each):
             requirements.append(_read_requirement(game, each, players))
-    with given_for(aim, text):
-        if aim != TARGET:
-            return Objective(aim, read_measure(game, text, players), None, requirements)
-        given_name, aimed = split_name(text)
-        name, sign, level = normalize(aimed).rpartition("=")
-        if not sign or ")" in level:
-            message = msg("--target takes MEASURE=VALUE, such as length=30, and {text} is not of that form")
-            raise refusal("bad_aim", message, text=quoted(text))
-        measure = read_measure(game, with_name(given_name, name), players)
-        is_fair = measure.share and normalize(level) == FAIR
-        return Objective(aim, measure, None if is_fair else _read_level(measure, level), requirements)
+    if aim != TARGET:
+        with given_for(aim, text):
+            return Objective(aim, read_measure(game, text, players), (), requirements)
+    for _, text in aims:
+        with given_for(aim, text):
+            found = _read_target(game, text, players)
+            if any(each.measure.name == found.measure.name for each in targets):
+                raise refusal("given_twice", "{measure} has two targets: leave one out", measure=found.measure.name)
+        targets.append(found)
+    return Objective(aim, targets[0].measure, targets, requirements)

@@ -84,7 +84,7 @@ class TuningRace(Race[Candidate]):
             raise KeyboardInterrupt
         leader, *others = standing = self._not_worse(played)
         self.precision = self._most_gained(others, leader)
-        usual = min(leader.estimate(self.objective.measure).half_widths())
+        usual = min(self.objective.losses(leader)[0].half_widths())
         usual *= math.sqrt(leader.games / self.arms / self.games)
         is_precise = self.precision <= (usual if self.tolerance is None else self.tolerance) < math.inf
         if not others or (is_precise and self.allows(leader)):

@@ -130,8 +130,11 @@ def _valid_points(space: Space, skip_invalid: bool) -> tuple[list[SpacePoint], l
 
 
 def _usual_measures(space: Space, points: Sequence[SpacePoint]) -> Sequence[str]:
+    if space.game.is_cooperative:
+        return ["win_rate", "score", "length"]
     if not space.settings:
-        return [name for name in BALANCE if name != "skill_gap" or has_rivals(space.game)]
+        needs_no_training = has_rivals(space.game) or points[0].setups[0].adapts
+        return [name for name in BALANCE if name != "skill_gap" or needs_no_training]
     if any(setups[0].games_per_block > 1 for _, setups in points):
         return ["win_rate", "score", "length", "seat_advantage"]
     return QUICK_BALANCE

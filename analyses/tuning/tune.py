@@ -12,28 +12,32 @@ from montecard.analyses.comparison.candidates import (
     do_nothing_row,
     play_up_to,
     spent_on,
+    teams_by_strength,
 )
 from montecard.analyses.comparison.measures import Measure, distinct, read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, InvalidPoint, Setting, Space, SpacePoint, shown_values
 from montecard.analyses.experiment.question import derived_seed, digest, read_games
-from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.experiment.setup import Setup, player_from
 from montecard.analyses.request import Question
 from montecard.analyses.results.shared import Values
 from montecard.analyses.results.tuning import PassedOver, RequirementRow, TriedPoint, TunedPick, TuneResult
 from montecard.analyses.stats.intervals import CONFIDENCE, PATIENCE
 from montecard.analyses.stats.sampling import run_races
+from montecard.analyses.tuning.even_cards import evened, is_steered, save_sheet, steered
 from montecard.analyses.tuning.objectives import TARGET, Objective, read_objective
 from montecard.analyses.tuning.searches import Combination, TuningRace, evolve, usual_choice
 from montecard.sim.errors import InputError, refusal
 from montecard.sim.language import tr
 from montecard.sim.parallel.runner import Runner
 from montecard.sim.parsing.values import read_real, read_switch
+from montecard.strategies.learned.policy import learned_in, strongest
 
 STEPS = 50  # in a range of fractions that gives no step
 MOST_RACED = 500
 LARGEST_BUDGET = 50  # by default, in multiples of `games`
 FINAL_SHARE = 0.25  # of the budget, for the race among the optimiser's finalists
 MOST_RUNNERS_UP = 20
+TEAM_GAMES = 20_000
 SETTLING_SHARE, MOST_SETTLING = 256, 500_000  # for undecided requirements: in multiples of `games`, and in games
 
 
@@ -64,12 +68,14 @@ class _Tuning:
         space, picks = self.space, list[TunedPick]()
         try:
             for grid in self.grids:
-                picks.append(self._pick(runner, grid))
+                picks.append(self._steered_pick(runner, grid) if self._is_steered else self._pick(runner, grid))
         except KeyboardInterrupt:
             if not picks:
                 raise
             runner.interrupted = True
         main = next((each for each in picks if each["players"] == space.game.usual_players), picks[0])
+        if main["cards"] and main["cards"]["changes"] and not runner.interrupted:
+            save_sheet(space, main["best"], main["cards"])
         return {
             "kind": "tune",
             **space.conditions(_setups_of(self.grids)),
@@ -77,7 +83,7 @@ class _Tuning:
             "against": space.names(space.fields),
             "aim": self.objective.aim,
             "lowest_wins": space.game.lowest_wins,
-            "method": "race" if _is_raced(space) else "cma",
+            "method": "steer" if self._is_steered else "race" if _is_raced(space) else "cma",
             "best": main["best"],
             "check": main["check"],
             "answers": picks,
@@ -89,6 +95,26 @@ class _Tuning:
             "command": self.command,
         }
 
+    @property
+    def _is_steered(self) -> bool:
+        return is_steered(self.space, self.objective)
+
+    def _steered_pick(self, runner: Runner, grid: _SearchGrid) -> TunedPick:
+        """Evens out the cards at one player count, and measures the old and the new sheet again on fresh seeds."""
+        space, players = self.space, len(grid.points[0].setups[0].players)
+        steering = steered(runner, space, grid.fixed, players, self.budget or self.games, self.precision)
+        old, new, fresh = steering.sheets[0].values, steering.best.values, derived_seed(space.seed, "check")
+        before, after = (Candidate(each, [space.setup_alone(each, fresh)], self.measured) for each in (old, new))
+        played = [before] if old == new else [before, after]
+        play_up_to(runner, played, self.games)
+        found, check = _unchecked(played[-1], self.objective), played[-1]
+        found["games"] = sum(each.games for each in (*played, *steering.samples))
+        found["seconds"] = spent_on(played)["seconds"] + sum(each.played.seconds for each in steering.samples)
+        if not all(each.has_played for each in played):
+            return found
+        met = [each.verdict(check) for each in self.objective.requirements]
+        return {**self._checked(found, check, met, "best"), "cards": evened(space, before, check)}
+
     def _pick(self, runner: Runner, grid: _SearchGrid) -> TunedPick:
         """Searches at one player count, and measures the best settings again on fresh seeds."""
         objective, players = self.objective, len(grid.points[0].setups[0].players)
@@ -98,7 +124,9 @@ class _Tuning:
         check = Candidate(pick.label, self.space.setups(pick.label, fresh), self.measured)
         unchanged = self.space.doing_nothing(pick.label, fresh) if objective.aim != TARGET else []
         idle = [Candidate(None, unchanged, self.measured)] if unchanged else []
+        teams = _teams(check.setups[0])
         play_up_to(runner, [check, *idle], self.games)
+        play_up_to(runner, teams.values(), min(self.games, TEAM_GAMES))
         if not (played := [each for each in (*evolved, *race.candidates) if each.has_played]):
             raise KeyboardInterrupt
         tried = [each for each in race.candidates if each.has_played]
@@ -107,15 +135,8 @@ class _Tuning:
         again = Retraining(runner, [pick, second] if second else [], self.games)
         lead = objective.loss(second) - objective.loss(pick) if second else math.inf
         found: TunedPick = {
-            "players": players,
-            "best": shown_values(pick.label),
-            "strategy": pick.setups[0].players[0].policy.spec,
-            "outcome": "unchecked",
-            "target": objective.target(pick) if objective.aim == TARGET else None,
-            "check": None,
-            "checks": [],
-            "measures": {},
-            "requirements": [],
+            **_unchecked(pick, objective),
+            "teams": {name: each.figures()["win_rate"] for name, each in teams.items() if each.has_played},
             "precision": race.precision if math.isfinite(race.precision) else None,
             "lead": lead if math.isfinite(lead) else None,
             "training_noise": again.noise(objective.measure),
@@ -123,8 +144,7 @@ class _Tuning:
             "runners_up": [_row(each) for each in race.standing[1 : 1 + MOST_RUNNERS_UP]],
             "tried": [_row(each) for each in tried],
             "at_edge": [each.name for each in self.space.searched if _may_gain(each, race, self.space)],
-            "do_nothing": None,
-            **spent_on([*evolved, *race.candidates, check, *idle, *again.twins.values()]),
+            **spent_on([*evolved, *race.candidates, check, *idle, *teams.values(), *again.twins.values()]),
         }
         if idle and idle[0].has_played and check.has_played:
             best = {objective.measure.name: check.estimate(objective.measure)}
@@ -164,8 +184,20 @@ class _Tuning:
         race.settle_requirements(runner, allowance if self.budget is None else race.games_left)
         return race
 
+    def _checked(self, found: TunedPick, check: Candidate, met: Sequence[bool | None], outcome: str) -> TunedPick:
+        runs = check.runs(self.games)
+        return {
+            **found,
+            "outcome": "requirements not met" if False in met else outcome,
+            "check": runs[0],
+            "checks": runs,
+            "commands": check.commands(self.objective.measure),
+            "measures": check.figures(),
+            "requirements": self._requirements(met),
+        }
+
     def _with_check(self, found: TunedPick, check: Candidate, race: TuningRace, played: list[Candidate]) -> TunedPick:
-        objective, runs = self.objective, check.runs(self.games)
+        objective = self.objective
         # The search may have spent far more games on a requirement than the check has.
         both = [(each.verdict(check), each.verdict(race.pick, race.risk)) for each in objective.requirements]
         met = [searched if fresh is None else fresh for fresh, searched in both]
@@ -175,13 +207,7 @@ class _Tuning:
         broken = [each for each in better if allowed[each] is False]
         undecided = [each for each in better if allowed[each] is None and each in race.standing]
         return {
-            **found,
-            "outcome": "requirements not met" if False in met else self._outcome(check, race, possible),
-            "check": runs[0],
-            "checks": runs,
-            "commands": check.commands(objective.measure),
-            "measures": check.figures(),
-            "requirements": self._requirements(met),
+            **self._checked(found, check, met, self._outcome(check, race, possible)),
             "others_may_meet": any(allowed[each] is not False for each in race.standing[1:]),
             "passed_over": [self._passed_over(each, race.risk) for each in (undecided, broken) if each],
         }
@@ -197,23 +223,70 @@ class _Tuning:
         return {**_row(best), "requirements": requirements, "reaches": self._reaches(best)}
 
     def _reaches(self, candidate: Candidate) -> bool:
-        found, slack = candidate.interval(self.objective.measure), self.precision or 0
-        if self.objective.aim != TARGET or not found.has_ends:
-            return False
-        return found.low - slack <= self.objective.target(candidate) <= found.high + slack
+        """Whether there are targets, and each lies within its measure's interval, widened by the precision."""
+        targets = self.objective.targets
+        for target in targets:
+            found = candidate.interval(target.measure)
+            slack = (self.precision or 0) * target.size(candidate) / targets[0].size(candidate)
+            if not (found.has_ends and found.low - slack <= target.value(candidate) <= found.high + slack):
+                return False
+        return bool(targets)
 
     def _outcome(self, check: Candidate, race: TuningRace, possible: Sequence[Candidate]) -> str:
-        measure, target = self.objective.measure, self.objective.target(check)
+        measure, targets = self.objective.measure, self.objective.targets
         if not (found := check.interval(measure)).has_value:
             return "undefined"
         if self.objective.aim != TARGET:
             return "best"
         if self._reaches(check):
             return "reached"
+        if targets[1:]:  # several targets are seldom met at once, and the pick is then the best compromise
+            return "nearest"
+        target = targets[0].value(check)
         is_unseen = check.estimate(measure).is_unseen and check.games < PATIENCE
         is_crossed = any((each.estimate(measure).value - target) * (found.value - target) <= 0 for each in possible)
         is_open = not found.has_ends or is_unseen or is_crossed or any(map(self._reaches, race.standing))
         return "nearest" if is_open else "out of reach"
+
+
+def _unchecked(pick: Candidate, objective: Objective) -> TunedPick:
+    """A pick of which nothing has been measured yet."""
+    return {
+        "players": len(pick.setups[0].players),
+        "best": shown_values(pick.label),
+        "strategy": pick.setups[0].players[0].policy.spec,
+        "outcome": "unchecked",
+        "target": objective.targets[0].value(pick) if objective.targets else None,
+        "targets": {each.measure.name: each.value(pick) for each in objective.targets},
+        "teams": {},
+        "check": None,
+        "checks": [],
+        "measures": {},
+        "requirements": [],
+        "precision": None,
+        "lead": None,
+        "training_noise": None,
+        "as_good": 0,
+        "runners_up": [],
+        "tried": [],
+        "at_edge": [],
+        "do_nothing": None,
+        "cards": None,
+        "games": 0,
+        "seconds": 0.0,
+    }
+
+
+def _teams(setup: Setup) -> dict[str, Candidate[None]]:
+    """In a cooperative game, teams of three strengths. They need no training that the set-up's players do not."""
+    if not setup.game.is_cooperative:
+        return {}
+    own, measured = setup.players[0], MeasureSet(read_measures(setup.game, "win_rate", len(setup.players)))
+    strong = player_from(setup.game, strongest(setup.game)) if learned_in(own.policy) else own
+    return {
+        name: Candidate(None, [replace(setup, players=(player,) * len(setup.players))], measured)
+        for name, player in teams_by_strength(setup.game, strong).items()
+    }
 
 
 def _row(candidate: Candidate) -> TriedPoint:
@@ -294,7 +367,8 @@ def ask_tune(request: TuneRequest) -> Question:
     grids = [_grid(space, {PLAYERS: count}) for count in space.player_counts] or [_grid(space, {})]
     if not (skip := read_switch("skip_invalid", request.skip_invalid)):
         _refuse_invalid(space, grids)
-    if objective.measure.name == "win_rate" and all(setup.games_per_block == 1 for setup in _setups_of(grids)):
+    are_alike = all(setup.games_per_block == 1 for setup in _setups_of(grids)) and not space.game.is_cooperative
+    if are_alike and "win_rate" in {objective.measure.name, *(each.measure.name for each in objective.targets)}:
         raise refusal(
             "conflicting_options",
             "players who are all alike always win a fair share: name opponents with -p or --against",

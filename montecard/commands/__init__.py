@@ -12,8 +12,8 @@ from montecard.sim.errors import read_language, unknown, within
 from montecard.sim.language import speaking
 
 ORDER = (
-    "app", "games", "run", "replay", "events", "claim", "tournament", "sweep", "tune", "exploit", "guide", "learn",
-    "advise", "fit", "study", "report", "plot", "new", "check",
+    "app", "games", "run", "replay", "events", "claim", "tournament", "balance", "sweep", "tune", "exploit", "guide",
+    "learn", "advise", "fit", "study", "report", "plot", "new", "check",
 )  # fmt: skip
 
 

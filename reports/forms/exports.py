@@ -139,9 +139,10 @@ def _anchored(page: Page, anchor: str) -> list[tuple[str, Page]]:
 
 
 def named_charts(page: Page, anchor: str = "") -> list[tuple[str, Chart, Page]]:
-    """Every chart within a page, with the name of its files and its own page."""
+    """Every chart within a page, with the name of its files and the page whose conditions hold for it."""
     own = [(file_stem(anchor, chart.name, "chart"), chart, page) for chart in page.charts]
-    return own + [each for name, section in _anchored(page, anchor) for each in named_charts(section, name)]
+    inner = [each for name, section in _anchored(page, anchor) for each in named_charts(section, name)]
+    return own + [(name, chart, page if page.is_whole else section) for name, chart, section in inner]
 
 
 def _data_address(content: bytes, ending: str) -> str:

@@ -42,7 +42,9 @@ def _paragraphs(page: Page) -> Iterator[Sequence[RenderableType]]:
     yield [_text(line) for line in page.lines]
     for grid in page.grids:
         yield [*([_text(grid.title, "bold")] if grid.title else []), _table(grid)]
-    for section in page.sections:
+    for section in page.sections if page.is_whole else ():
+        yield from _paragraphs(section)
+    for section in () if page.is_whole else page.sections:
         heading = f"{section.title} [{tr(section.verdict)}]" if section.verdict else section.title
         yield [_text(heading, "bold"), _text(section.finding), *(_text(each, "yellow") for each in section.warnings)]
     yield [_text(line, "dim") for line in page.conditions]

@@ -9,7 +9,7 @@ from montecard.reports.charts import Axis, Level, Point, Reading
 from montecard.reports.numbers import with_detail
 from montecard.reports.phrases.measured import Varying, is_numeric, label, settings_in_words
 from montecard.reports.phrases.names import capital, player_name, value_name
-from montecard.reports.phrases.wording import point_at
+from montecard.reports.phrases.wording import point_at, share_of
 from montecard.sim.language import tr
 
 
@@ -29,9 +29,10 @@ def axis_of(data: Varying, measure: MeasureInfo, idle: Sequence[DoNothing]) -> A
     return Axis(capital(label(data, measure)), measure["percent"], idle_label=nothing)
 
 
-def point_of(measure: MeasureInfo, figure: Figure, players: int, idle: Figure | None = None) -> Point:
+def point_of(data: Varying, measure: MeasureInfo, figure: Figure, players: int, idle: Figure | None = None) -> Point:
     """A measure's figure as a point, with its fair share if it is a win rate."""
-    return replace(point_at(None, figure), share=1 / players if measure["share"] else None, idle=idle and idle["value"])
+    share = share_of(data, players) if measure["share"] else None
+    return replace(point_at(None, figure), share=share, idle=idle and idle["value"])
 
 
 def shown(measure: MeasureInfo, readings: list[Reading]) -> list[Reading]:

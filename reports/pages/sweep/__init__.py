@@ -143,7 +143,11 @@ def _warnings(data: SweepResult) -> Iterator[Finding]:
     if len(rows) != points:
         said = msg("Only {played:,} of the {n:,} points were played, and the findings cover no others.")
         yield say("points_unplayed", said, played=len(rows), n=points)
-    if "win_rate" in rows[0]["measures"] and all(len(row["players"]) == 1 for row in rows):
+    if (
+        "win_rate" in rows[0]["measures"]
+        and all(len(row["players"]) == 1 for row in rows)
+        and not wording.is_cooperative(data)
+    ):
         said = msg("All seats play alike, so the win rate is always the fair share. Name opponents with a second -p.")
         yield say("all_alike", said)
     for setting in moving(data):
@@ -179,7 +183,7 @@ def _sole_point(data: SweepResult) -> Finding:
     measure = next((each for each in telling if not is_exact(figures[each["name"]])), data["measures"][0])
     level = with_seats(in_full(measure, figures[measure["name"]]), measure, figures[measure["name"]], data["rows"][:1])
     found = say("one_point", "{what} is {value}.", what=capital(measured.the_measure(data, measure)), value=level)
-    return paragraph(found, wording.fair_share(data["rows"][0]["player_count"]) if measure["share"] else "")
+    return paragraph(found, wording.fair_share(data["rows"][0]["player_count"], data) if measure["share"] else "")
 
 
 def page(data: SweepResult) -> Page:
@@ -188,7 +192,7 @@ def page(data: SweepResult) -> Page:
     names = wording.listed(setting_name(data, each) for each in moving(data))
     headline, fair = drawn[0].title if drawn else _sole_point(data), ""
     if drawn and drawn[0].name in ("win_rate", "win_rate_map") and isinstance(data["player_count"], int):
-        fair = wording.fair_share(data["player_count"])
+        fair = wording.fair_share(data["player_count"], data)
     title = msg("{game}: {players}, by {settings}") if names else msg("{game}: {players}")
     return Page(
         title=tr(title, game=tr(data["game_title"]), players=who, settings=names),

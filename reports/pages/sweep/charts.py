@@ -17,7 +17,7 @@ from montecard.reports.phrases.grammar import quantity
 from montecard.reports.phrases.lexicon import entry
 from montecard.reports.phrases.measured import is_numeric, noun
 from montecard.reports.phrases.names import display_name, value_name
-from montecard.reports.phrases.wording import player_count, point_at
+from montecard.reports.phrases.wording import player_count, point_at, share_of
 from montecard.sim.language import tr
 
 Change = tuple[str, int, Figure]  # a switch's or a value's name, a player count, and what it changes there
@@ -43,7 +43,7 @@ def _readings(data: SweepResult, measures: Sequence[MeasureInfo]) -> Readings:
         for place, row in enumerate(data["rows"]):
             idle = findings.doing_nothing(data, row["player_count"]) or usual
             point = settings_chart.point_of(
-                measure, row["measures"][name], row["player_count"], idle and idle["measures"][name]
+                data, measure, row["measures"][name], row["player_count"], idle and idle["measures"][name]
             )
             own.append(
                 Reading(
@@ -81,7 +81,12 @@ def _change_axis(data: SweepResult, measure: MeasureInfo, unchanged: str = "") -
 
 
 def _changes_chart(
-    heading: Titled, measure: MeasureInfo, axis: Axis, changes: Sequence[Change], dimension: dict[str, str]
+    data: SweepResult,
+    heading: Titled,
+    measure: MeasureInfo,
+    axis: Axis,
+    changes: Sequence[Change],
+    dimension: dict[str, str],
 ) -> Chart:
     ((name, _),), is_by_count = dimension.items(), len({count for _, count, _ in changes}) > 1
     items = [
@@ -90,7 +95,7 @@ def _changes_chart(
             axis,
             replace(
                 point_at(None, change, is_clear(change) and not is_by_count),
-                share=1 / count if measure["share"] else None,
+                share=share_of(data, count) if measure["share"] else None,
             ),
         )
         for value, count, change in changes
@@ -118,7 +123,7 @@ def _changes(data: SweepResult, measure: MeasureInfo, along: Varied) -> Chart:
         Titled(f"{measure['name']}_changes", title, subtitle=paragraph(compared, measured.line_up(data))),
         _change_axis(data, measure, first),
     )
-    return _changes_chart(heading, measure, axis, changes, {along["name"]: measured.x_label(data, along)})
+    return _changes_chart(data, heading, measure, axis, changes, {along["name"]: measured.x_label(data, along)})
 
 
 def _effects(data: SweepResult, measure: MeasureInfo) -> Chart:
@@ -133,7 +138,7 @@ def _effects(data: SweepResult, measure: MeasureInfo) -> Chart:
         Titled(f"{measure['name']}_effects", title or nothing, subtitle=measured.line_up(data)),
         _change_axis(data, measure, tr("without it")),
     )
-    return _changes_chart(heading, measure, axis, changes, {"switch": tr("Rule")})
+    return _changes_chart(data, heading, measure, axis, changes, {"switch": tr("Rule")})
 
 
 def _interactions(data: SweepResult, measure: MeasureInfo) -> HeatMap:

@@ -16,7 +16,7 @@ from montecard.reports.phrases.lengths import in_units, is_length
 from montecard.reports.phrases.lexicon import entry
 from montecard.reports.phrases.measured import setting_name, settings_in_words
 from montecard.reports.phrases.names import added_rules, capital, parsed
-from montecard.reports.phrases.wording import listed
+from montecard.reports.phrases.wording import is_cooperative, listed
 from montecard.sim.language import msg, tr, tr_in, tr_n
 
 MOST_NAMED = 3
@@ -52,7 +52,8 @@ def gap(data: SweepResult, measure: MeasureInfo, group: Extremes) -> float:
 
 def is_across_counts(data: SweepResult, measure: MeasureInfo) -> bool:
     """Whether a measure is compared as a multiple of the fair share (1 / players), as only the count varies."""
-    return bool(measure.get("per_share")) and [each["kind"] for each in moving(data)] == ["players"]
+    has_share = bool(measure.get("per_share")) and not is_cooperative(data)
+    return has_share and [each["kind"] for each in moving(data)] == ["players"]
 
 
 def doing_nothing(data: SweepResult, count: int | None) -> DoNothing | None:

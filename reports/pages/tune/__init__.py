@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from montecard.analyses.results.tuning import TunedPick, TuneResult
-from montecard.reports.numbers import in_full, known
+from montecard.reports.numbers import NO_FIGURE, RATE, in_full, known
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say
 from montecard.reports.pages.run import win_cells, win_header
+from montecard.reports.pages.tune import cards
 from montecard.reports.pages.tune.charts import charts_of
 from montecard.reports.pages.tune.findings import (
     MOST_NAMED,
@@ -22,7 +23,7 @@ from montecard.reports.pages.tune.findings import (
     searched,
     varies_one_seat,
 )
-from montecard.reports.phrases import measured, wording
+from montecard.reports.phrases import difficulty, measured, wording
 from montecard.reports.phrases.names import field_name, value_name
 from montecard.reports.phrases.wording import listed, player_count
 from montecard.sim.language import msg, tr
@@ -80,9 +81,18 @@ def _fields(data: TuneResult) -> TextGrid:
     return TextGrid(tr("Against each field"), [tr("Players"), tr("Against"), *win_header()], rows, 2)
 
 
+def _teams(data: TuneResult) -> TextGrid:
+    rows = [
+        [str(each["players"]), *(in_full(RATE, each["teams"].get(name, NO_FIGURE)) for name in difficulty.TEAMS)]
+        for each in data["answers"]
+        if each["teams"]
+    ]
+    return TextGrid(tr("How often teams win with the pick"), [tr("Players"), *map(tr, difficulty.TEAMS.values())], rows)
+
+
 def _untried_gap(data: TuneResult, answer: TunedPick) -> Iterator[Finding]:
     """Warns if the target lies between the pick and a neighbouring value that is more than 1 away."""
-    if answer["outcome"] != "nearest" or not (setting := raced_number(data)):
+    if answer["outcome"] != "nearest" or len(answer["targets"]) > 1 or not (setting := raced_number(data)):
         return
     name, measure, target = setting["name"], data["measures"][0]["name"], known(answer["target"])
     pick, miss = answer["best"][name], known(answer["measures"][measure]["value"]) - target
@@ -163,6 +173,13 @@ def _notes(data: TuneResult) -> Iterator[Finding]:
     room = msg("Room to improve is the most by which another value could still beat the pick, with 95% confidence.")
     missed = msg("There were too many values to try all: an optimiser chose the finalists, and may have missed one.")
     yield paragraph(say("room_defined", room), say("optimised", missed) if data["method"] != "race" else "")
+    if len(data["answers"][0]["targets"]) > 1:
+        said = msg(
+            "Each miss counts as a share of its target, and room to improve is their sum, in units of {measure}."
+        )
+        yield say("targets_weighed", said, measure=aimed_noun(data))
+    if data["answers"][0]["teams"]:
+        yield difficulty.teams_defined()
     for each in data["answers"]:
         if varies_one_seat(data):
             said = msg("The pick for {players} players, for the first -p: {spec}")
@@ -185,6 +202,8 @@ def _tables(data: TuneResult) -> dict[str, Rows]:
 
 def page(data: TuneResult) -> Page:
     """Builds the page of a tuning: the pick for each player count, its figure on fresh seeds, and its certainty."""
+    if data["method"] == "steer":
+        return cards.page(data, list(_warnings(data)), _tables(data))
     settings, who = searched(data), measured.strategies(data)
     names = listed(measured.setting_name(data, each) for each in settings)
     if len(settings) > MOST_NAMED:
@@ -196,7 +215,7 @@ def page(data: TuneResult) -> Page:
         finding=paragraph(finding(data), measured.limit_reached(data)),
         warnings=list(_warnings(data)),
         notes=list(_notes(data)),
-        grids=non_empty(*_picks(data), _fields(data), _runners_up(data)),
+        grids=non_empty(*_picks(data), _teams(data), _fields(data), _runners_up(data)),
         charts=charts_of(data),
         tables=_tables(data),
         conditions=wording.conditions(data, "" if measured.line_up(data) else who),

@@ -12,6 +12,7 @@ from montecard.reports.pages import by_players
 from montecard.reports.pages.tune.findings import (
     MET,
     MOST_ROWS,
+    aimed_measures,
     choice_name,
     headline,
     is_no_gain,
@@ -39,15 +40,17 @@ def _deserves_a_mark(data: TuneResult, answer: TunedPick) -> bool:
 
 def _axis(data: TuneResult, measure: MeasureInfo) -> Axis:
     axis = settings_chart.axis_of(data, measure, [each["do_nothing"] for each in data["answers"] if each["do_nothing"]])
-    targets = {each["target"] for each in data["answers"]}
-    if measure is data["measures"][0] and data["aim"] == "target" and len(targets) == 1:
+    targets = {each["targets"].get(measure["name"]) for each in data["answers"]} - {None}
+    if len(targets) == 1:
         return replace(axis, reference=targets.pop(), reference_label=tr("target"))
     return axis
 
 
-def _point(measure: MeasureInfo, answer: TunedPick, figures: Mapping[str, Figure], marked: bool) -> Point:
+def _point(
+    data: TuneResult, measure: MeasureInfo, answer: TunedPick, figures: Mapping[str, Figure], marked: bool
+) -> Point:
     idle = answer["do_nothing"] and answer["do_nothing"]["measures"][measure["name"]]
-    point = settings_chart.point_of(measure, figures.get(measure["name"], NO_FIGURE), answer["players"], idle)
+    point = settings_chart.point_of(data, measure, figures.get(measure["name"], NO_FIGURE), answer["players"], idle)
     return replace(point, marked=marked)
 
 
@@ -61,7 +64,11 @@ def _curves(data: TuneResult, setting: Varied, measures: Sequence[MeasureInfo], 
                 | {PLAYERS: by_players.level_of(answer["players"])},
                 _axis(data, measure),
                 _point(
-                    measure, answer, row["measures"], row["values"] == answer["best"] and _deserves_a_mark(data, answer)
+                    data,
+                    measure,
+                    answer,
+                    row["measures"],
+                    row["values"] == answer["best"] and _deserves_a_mark(data, answer),
                 ),
             )
             for answer in data["answers"]
@@ -87,13 +94,13 @@ def _forest(data: TuneResult, heading: Titled) -> Forest:
     measure, points = data["measures"][0], []
     for answer in data["answers"]:
         count = tr(", ") + player_count(answer["players"]) if len(data["answers"]) > 1 else ""
-        pick = _point(measure, answer, answer["measures"], _deserves_a_mark(data, answer))
+        pick = _point(data, measure, answer, answer["measures"], _deserves_a_mark(data, answer))
         points.append(
             replace(pick, at=choice_name(data, answer["best"], tr("the pick")) + count, note=tr("in new games"))
         )
         for place, row in enumerate(answer["runners_up"][:MOST_ROWS], 1):
             name = choice_name(data, row["values"], tr("runner-up {place}", place=place))
-            points.append(replace(_point(measure, answer, row["measures"], False), at=name + count))
+            points.append(replace(_point(data, measure, answer, row["measures"], False), at=name + count))
     return Forest(heading.name, heading.title, _axis(data, measure), points, tr("the pick"), subtitle=heading.subtitle)
 
 
@@ -103,10 +110,11 @@ def charts_of(data: TuneResult) -> list[Chart]:
     heading, setting = Titled("picks", headline(data), subtitle=subtitle), raced_number(data)
     if not setting:
         return [_forest(data, heading)]
-    aimed, *others = data["measures"]
+    aimed = aimed_measures(data)
+    others = data["measures"][len(aimed) :]
     brief = replace(heading, title=headline(data, is_brief=True))
     has_picks = sum(each["outcome"] in MET for each in data["answers"]) > 1
     charts = [_picks_by_players(data, setting, brief)] if has_picks else []
-    charts.append(_curves(data, setting, [aimed], replace(heading, name="search")))
+    charts.append(_curves(data, setting, aimed, replace(heading, name="search")))
     title = tr("What else {setting} changes", setting=quantity(measured.setting_name(data, setting)))
     return charts + ([_curves(data, setting, others, Titled("measures", title))] if others else [])

@@ -9,7 +9,7 @@ from montecard.analyses.results.tuning import PassedOver, TunedPick, TuneResult,
 from montecard.reports.numbers import NO_FIGURE, in_full, in_points, known, side_of
 from montecard.reports.page import NOTHING, Finding, paragraph, say, say_n
 from montecard.reports.pages.by_players import counts_in_words
-from montecard.reports.phrases import measured
+from montecard.reports.phrases import difficulty, measured
 from montecard.reports.phrases.grammar import in_digits, quantity
 from montecard.reports.phrases.lengths import in_units
 from montecard.reports.phrases.measured import is_numeric
@@ -49,18 +49,27 @@ def room_to_improve(measure: MeasureInfo, precision: float) -> str:
     return in_points(measure, f"{bound:,f}")
 
 
-def _target(data: TuneResult) -> str:
-    target, *others = {known(answer["target"]) for answer in data["answers"]}
+def aimed_measures(data: TuneResult) -> list[MeasureInfo]:
+    """The measure that is being optimised, or all those that have targets."""
+    return data["measures"][: max(len(data["answers"][0]["targets"]), 1)]
+
+
+def _target(data: TuneResult, measure: MeasureInfo) -> str:
+    target, *others = {answer["targets"][measure["name"]] for answer in data["answers"]}
     if others:
         return tr("a fair share")
-    return f"{100 * target:.4g}%" if data["measures"][0]["percent"] else f"{target:,.10g}"
+    return f"{100 * target:.4g}%" if measure["percent"] else f"{target:,.10g}"
+
+
+def _target_aim(data: TuneResult, measure: MeasureInfo) -> str:
+    amount = in_units(data, measure, data["answers"][0]["targets"][measure["name"]])
+    said = msg("a game of {amount}") if amount else msg("{measure} nearest to {target}")
+    return tr(said, measure=measured.the_measure(data, measure), target=_target(data, measure), amount=amount)
 
 
 def _aim(data: TuneResult) -> str:
     if data["aim"] == "target":
-        amount = in_units(data, data["measures"][0], known(data["answers"][0]["target"]))
-        said = msg("a game of {amount}") if amount else msg("{measure} nearest to {target}")
-        return tr(said, measure=measured.the_measure(data, data["measures"][0]), target=_target(data), amount=amount)
+        return listed(_target_aim(data, measure) for measure in aimed_measures(data))
     said = msg("the lowest {measure}") if data["aim"] == "minimize" else msg("the highest {measure}")
     return tr(said, measure=aimed_noun(data))
 
@@ -91,9 +100,8 @@ def passed_over(data: TuneResult, answer: TunedPick, met: bool | None) -> tuple[
 def _out_of_reach(data: TuneResult, answers: Sequence[TunedPick]) -> Finding:
     """The sentence on why the target was missed. It names a closer value that a requirement ruled out, if any."""
     amount = in_units(data, data["measures"][0], known(answers[0]["target"]))
-    aim = amount or tr(
-        "{target} for {measure}", measure=measured.the_measure(data, data["measures"][0]), target=_target(data)
-    )
+    told = {"measure": measured.the_measure(data, data["measures"][0]), "target": _target(data, data["measures"][0])}
+    aim = amount or tr("{target} for {measure}", **told)
     for answer in answers:
         row, broken = passed_over(data, answer, False)
         if row:
@@ -102,8 +110,8 @@ def _out_of_reach(data: TuneResult, answers: Sequence[TunedPick]) -> Finding:
             )
             if row["reaches"]:
                 said = msg("With {players} players, {choice} reaches {aim}, but breaks the requirement that {broken}.")
-            told = {"players": answer["players"], "choice": choice_name(data, row["values"]), "reaches": row["reaches"]}
-            return say("blocked_by_requirement", said, aim=aim, broken=broken, **told)
+            where = {"players": answer["players"], "choice": choice_name(data, row["values"])}
+            return say("blocked_by_requirement", said, aim=aim, broken=broken, reaches=row["reaches"], **where)
     counts = listed(each["players"] for each in answers)
     return say("out_of_reach", "No value tried reaches {aim} with {players} players.", aim=aim, players=counts)
 
@@ -217,15 +225,18 @@ def fresh_figure(measure: MeasureInfo, answer: TunedPick) -> str:
 
 def finding(data: TuneResult) -> Finding:
     """The headline and, at one player count, the pick's figure in new games and how sure it is."""
-    (answer, *others), measure, lead = data["answers"], data["measures"][0], headline(data)
+    (answer, *others), lead = data["answers"], headline(data)
     if others or not answer["measures"] or answer["outcome"] == "undefined":
         return lead
     named = lead.code == "pick"
     said = (
         msg("In new games, that gives {figure}.") if named else msg("In new games, the pick ({pick}) gives {figure}.")
     )
-    told = {"pick": choice_name(data, answer["best"], tr("below")), "figure": fresh_figure(measure, answer)}
-    return paragraph(lead, say("on_fresh_seeds", said, **told), _rivals(data, answer))
+    figures = {measured.noun(data, each): fresh_figure(each, answer) for each in aimed_measures(data)}
+    named_figures = [tr("{target} for {measure}", target=figure, measure=name) for name, figure in figures.items()]
+    figure = listed(named_figures if len(figures) > 1 else figures.values())
+    fresh = say("on_fresh_seeds", said, pick=choice_name(data, answer["best"], tr("below")), figure=figure)
+    return paragraph(lead, fresh, difficulty.team_rates(answer["teams"], answer["players"]), _rivals(data, answer))
 
 
 def raced_number(data: TuneResult) -> Varied | None:

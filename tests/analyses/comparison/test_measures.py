@@ -90,7 +90,7 @@ def test_the_lead_is_followed_only_when_asked_for():
     [
         ("lenght", ["unknown_name", '"length"']),
         ("steps/x", ["unknown_name", '"x"']),
-        ("skill_gap", ["game_lacks_part", "--stronger"]),
+        ("card_spread", ["game_lacks_part", "Cards"]),
         ("endings", ["game_lacks_part"]),
     ],
 )

@@ -1,5 +1,6 @@
 import json
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -239,3 +240,34 @@ def test_counts_that_have_a_pick_lead_the_headline_though_another_is_out_of_reac
     page = page_of(data)
     assert list(page.finding.codes)[:2] == ["pick", "out_of_reach"]
     assert "3 players" in page.finding.codes["pick"]["aim"] and page.finding.codes["out_of_reach"]["players"] == "2"
+
+
+def test_several_targets_are_met_together():
+    # A game has 4.5 + base steps, 2 more with early, and costs twice base. Either target alone has other answers.
+    asked = {"vary": ["base=0:12", "early"], "target": {"steps": 11.5, "cost": 10}, "games": 4000, "seed": 1}
+    result = montecard.tune(DICE, "random", **asked)
+    assert result.best == {"base": 5, "early": True}
+    assert result.answers[0]["outcome"] == "reached" and result.answers[0]["targets"] == {"steps": 11.5, "cost": 10}
+    assert result.command.count("--target") == 2 and "targets_weighed" in result._page.codes
+    assert (
+        montecard.tune(DICE, "random", **asked | {"target": ["steps=30", "cost=10"]}).answers[0]["outcome"] == "nearest"
+    )
+
+
+@pytest.mark.slow
+def test_the_difficulty_of_a_cooperative_game_is_quoted_for_three_teams():
+    climb, player = Path(__file__).parents[3] / "examples" / "climb.py", "random but lay prefer -gap"
+    result = montecard.tune(climb, player, vary="size=20:60", target="win_rate=50%", games=4000, seed=1)
+    beginner, ordinary, strong = (each["value"] for each in result.answers[0]["teams"].values())
+    assert beginner < ordinary < strong == pytest.approx(0.5, abs=0.04)
+    assert "teams" in result._page.codes and "fair_share" not in result._page.codes
+
+
+@pytest.mark.slow
+def test_an_aim_can_average_how_the_game_ended_for_an_event():
+    table = {"players": 3, "games": 3000, "seed": 1}
+    counted = montecard.events("spicy", "casual", event="challenge", mean=["win", "final_score"], **table)
+    aims = ["mean(challenge.win)", "mean(challenge.final_score)"]
+    swept = montecard.sweep("spicy", "casual", measures=aims, **table).to_dict()["rows"][0]["measures"]
+    means = counted.to_dict()["rows"][0]["means"]
+    assert [each["value"] for each in swept.values()] == pytest.approx([each["value"] for each in means.values()])

@@ -1,0 +1,191 @@
+"""Evens out the cards' worths by changing as few cells of their sheet as it can.
+
+A round holds its players fixed, measures how the cells of the cards that stand out move each worth, and takes
+Gauss-Newton steps. Players then learn the proposed sheet afresh, which both tests it and starts the next round.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from montecard.analyses.comparison.space import Setting
+from montecard.analyses.experiment.question import derived_seed
+from montecard.analyses.experiment.setup import Setup
+from montecard.analyses.results.shared import Values
+from montecard.analyses.stats.intervals import Estimate
+from montecard.analyses.stats.sampling import BlockSample, extend
+from montecard.analyses.worth.cards import CardTask, CardWorths
+from montecard.analyses.worth.totals import Totals
+from montecard.sim.errors import InputError
+from montecard.sim.language import tr
+from montecard.sim.parallel.runner import Runner
+from montecard.strategies.learned.policy import Trained, changed
+from montecard.strategies.spec import Player
+
+ROUNDS, STEPS = 3, 5  # at most
+SLOPE_SHARE = 0.3  # of the games for one sheet, for each cell's slopes
+PROBE, REACH = 1 / 6, 1 / 3  # of a cell's range: how far it is moved to find its slopes, and at most in one step
+PRICE = 0.04  # the share of the first unevenness that changing one more cell must remove
+STANDING_OUT = 0.4  # of the farthest card's distance from the middle one: the cells of nearer cards are left alone
+ENOUGH = 1 / 3  # of the first spread: no more players are trained once it is down to this
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Values for the cells, and the cards' worths among players who have adapted to them."""
+
+    values: Values
+    worths: CardWorths
+
+
+def _with_players_of(setup: Setup, trained: Setup) -> Setup:
+    """The set-up with the very networks of another, so that it needs no training."""
+
+    def fixed(policy: Any) -> Trained:
+        return Trained(policy.text, {"temperature": policy.values["temperature"]}, policy.file)
+
+    return replace(setup, players=tuple(Player(each.name, changed(each.policy, fixed)) for each in trained.players))
+
+
+def _shrunk(change: Estimate) -> float:
+    """A measured change, less what may be noise."""
+    return change.value * max(1 - (change.standard_error / change.value) ** 2, 0) if change.value else 0.0
+
+
+class Steering:
+    """The search at one player count. `setup_for` raises InputError for values that cannot be played.
+
+    `card_of` names each setting's card. `games` are for the worths of one sheet, and `tolerance` is a spread that is
+    too small to matter.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        settings: Sequence[Setting],
+        card_of: Sequence[str],
+        setup_for: Callable[[Values], Setup],
+        first: Values,
+        games: int,
+        tolerance: float,
+    ) -> None:
+        self.runner, self.settings, self.setup_for = runner, settings, setup_for
+        self.card_of = card_of
+        self.games, self.tolerance, self.samples = games, tolerance, list[BlockSample[CardTask]]()
+        self.sheets = [Sheet(first, self._worths([setup_for(first)], games)[0])]
+        self.first, self.cards = self._point(first), list(self.sheets[0].worths.of_cards)
+        self.price = PRICE * float(np.std(self._vector(self.sheets[0].worths))) if self.cards else 0.0
+
+    @property
+    def best(self) -> Sheet:
+        """The most even sheet so far. One that changes anything must be clearly more even than the first."""
+        first = self.sheets[0]
+        better = [each for each in self.sheets if (first.worths.spread - each.worths.spread).bounds()[1] > 0]
+        return min(better or [first], key=lambda each: self._cost(self._point(each.values), self._vector(each.worths)))
+
+    def search(self) -> None:
+        """Adds a sheet in each round, until the cards are even enough or no change seems to help."""
+        for number in range(1, ROUNDS + 1):
+            spreads = [each.worths.spread for each in (self.sheets[0], self.sheets[-1])]
+            if not (spreads[1].bounds()[0] > 0 and spreads[1].value > max(self.tolerance, ENOUGH * spreads[0].value)):
+                return
+            self.runner.progress.describe(tr("Evening out the cards: round {number}", number=number))
+            values = self._proposal(self.sheets[-1], number)
+            if any(values == each.values for each in self.sheets):
+                return
+            self.sheets.append(Sheet(values, self._worths([self.setup_for(values)], self.games)[0]))
+
+    def _worths(self, setups: Sequence[Setup], games: float) -> list[CardWorths]:
+        samples = [BlockSample(CardTask(setup)) for setup in setups]
+        self.samples += samples
+        extend(self.runner, {each: each.task.setup.blocks_for(max(int(games), 2)) for each in samples})
+        if self.runner.interrupted:
+            raise KeyboardInterrupt
+        return [CardWorths(Totals(sample)) for sample in samples]
+
+    def _point(self, values: Values) -> np.ndarray:
+        return np.array([values[each.name] for each in self.settings], float)
+
+    def _vector(self, worths: CardWorths) -> np.ndarray:
+        return np.array([worths.of_cards[card].value if card in worths.of_cards else 0.0 for card in self.cards])
+
+    def _cost(self, point: np.ndarray, worths: np.ndarray) -> float:
+        """The worths' standard deviation, down to what the tolerance allows, and a price for each changed cell."""
+        return max(float(np.std(worths)), self.tolerance / 4) + self.price * np.count_nonzero(point != self.first)
+
+    def _proposal(self, sheet: Sheet, number: int) -> Values:
+        """The best values that are found from a sheet with its own players. All are measured on the same new deals."""
+        trained = sheet.worths.totals.setup
+        seed, known = derived_seed(trained.seed, f"round {number}"), dict[tuple[float, ...], Setup | None]()
+
+        def values_at(point: np.ndarray) -> Values:
+            return sheet.values | {each.name: int(value) for each, value in zip(self.settings, point, strict=True)}
+
+        def setup_at(point: np.ndarray) -> Setup | None:
+            if tuple(point) not in known:
+                try:
+                    known[tuple(point)] = _with_players_of(
+                        replace(self.setup_for(values_at(point)), seed=seed), trained
+                    )
+                except InputError:
+                    known[tuple(point)] = None
+            return known[tuple(point)]
+
+        point, worths, reach = self._point(sheet.values), self._vector(sheet.worths), REACH
+        slopes = None
+        for _ in range(STEPS):
+            slopes = self._slopes(point, self._movable(point, worths), setup_at) if slopes is None else slopes
+            if not (step := self._step(point, worths, slopes, reach) - point).any():
+                break
+            if setup := setup_at(point + step):
+                found = self._vector(self._worths([setup], self.games)[0])
+            if setup and self._cost(point + step, found) < self._cost(point, worths):
+                point, worths, slopes = point + step, found, None
+            else:
+                reach /= 2
+        return values_at(point)
+
+    def _movable(self, point: np.ndarray, worths: np.ndarray) -> list[int]:
+        """The cells that are changed already, and those of the cards that stand out most among those with cells.
+
+        Worths are relative, so lifting all the other cards would even them out as well as lowering one does.
+        """
+        gaps = dict(zip(self.cards, np.abs(worths - np.median(worths)), strict=True))
+        own = np.array([gaps.get(card, 0.0) for card in self.card_of])
+        return np.flatnonzero((own >= STANDING_OUT * own.max()) | (point != self.first)).tolist()
+
+    def _slopes(
+        self, point: np.ndarray, cells: Sequence[int], setup_at: Callable[[np.ndarray], Setup | None]
+    ) -> np.ndarray:
+        """By card and cell, the change in worth for one more in that cell, from values on either side."""
+        slopes = np.zeros((len(self.cards), len(point)))
+        for place in cells:
+            values, unit = np.array(sorted({*self.settings[place].values, point[place]})), np.eye(len(point))[place]
+            at, step = int(np.searchsorted(values, point[place])), max(round(PROBE * len(values)), 1)
+            ends = [values[max(at - step, 0)], values[min(at + step, len(values) - 1)]]
+            moves = [move if setup_at(point + move * unit) else 0 for move in np.array(ends) - point[place]]
+            if moves[0] != moves[1]:
+                setups = [setup for move in moves if (setup := setup_at(point + move * unit))]
+                low, high = (each.of_cards for each in self._worths(setups, self.games * SLOPE_SHARE / 2))
+                changes = [_shrunk(high[card] - low[card]) if card in high.keys() & low else 0 for card in self.cards]
+                slopes[:, place] = np.array(changes) / (moves[1] - moves[0])
+        return slopes
+
+    def _step(self, start: np.ndarray, worths: np.ndarray, slopes: np.ndarray, reach: float) -> np.ndarray:
+        """The point within reach whose predicted cost is least, by changing the most useful cell again and again."""
+
+        def cost(point: np.ndarray) -> tuple[float, float]:
+            return self._cost(point, worths + slopes @ (point - start)), np.abs(point - self.first).sum()
+
+        near = [
+            (place, value)
+            for place, setting in enumerate(self.settings)
+            for value in (*setting.values, self.first[place])
+            if abs(value - start[place]) <= max(reach * np.ptp(setting.values), np.diff(sorted(setting.values)).min())
+        ]
+        point, places = start, np.arange(len(start))
+        while cost(best := min((np.where(places == at, value, point) for at, value in near), key=cost)) < cost(point):
+            point = best
+        return point

@@ -1,0 +1,174 @@
+"""The flags of `balance` in words: what looks wrong, by how much, and what might be changed."""
+
+from montecard.analyses.results.balance import BalanceFlag, BalanceResult
+from montecard.reports.numbers import RATE, briefly, known, number, percent, points
+from montecard.reports.page import NOTHING, Finding, TextGrid, paragraph, say
+from montecard.reports.phrases import wording
+from montecard.reports.phrases.lexicon import label_name, seat_name
+from montecard.reports.phrases.names import added_rules, capital, display_name, parsed
+from montecard.sim.language import msg, tr
+
+# By code: the fault as a clause, its figure, and a remedy.
+_WORDS = {
+    "strong_card": (
+        msg("{subject} is too strong"),
+        msg("Taking it adds {gap} more to the chance of winning than taking a middling card."),
+        msg("Make it weaker, or harder to get."),
+    ),
+    "weak_card": (
+        msg("{subject} is too weak"),
+        msg("Taking it adds {gap} less to the chance of winning than taking a middling card."),
+        msg("Make it stronger, or leave it out."),
+    ),
+    "simple_plan": (
+        msg("one simple plan is as good as thinking"),
+        msg('The plan is: "{subject}". It gets {share} of the way from random play to that of a strong player.'),
+        msg("Make that plan cost something, or give the others an answer to it."),
+    ),
+    "favoured_seat": (
+        msg("{subject} is favoured"),
+        msg("Its chance of winning is {gap} above that of the worst seat."),
+        msg("Give the other seats something to make up for it, or let the seats take turns to start."),
+    ),
+    "too_hard": (msg("the game is too hard"), msg("A strong team wins {share} of its games."), msg("Make it easier.")),
+    "too_easy": (
+        msg("the game is too easy"),
+        msg("An ordinary team wins {share} of its games."),
+        msg("Make it harder."),
+    ),
+    "no_skill": (
+        msg("skill hardly counts"),
+        msg("Strong play adds {gap} to the chance of winning, compared with moving at random."),
+        msg("Let the players' choices change more, or show them more before they choose."),
+    ),
+    "runaway_leader": (
+        msg("the leader runs away"),
+        msg("Whoever leads at half time wins {share} of the games."),
+        msg("Put more at stake late in the game, or end it sooner."),
+    ),
+    "ties": (msg("ties are common"), msg("The win is shared in {share} of the games."), msg("Add a tie-breaker.")),
+    "unused_move": (
+        msg('strong players hardly ever choose "{subject}"'),
+        msg("It is used in {share} of the games in which it is on offer."),
+        msg("Make it pay, or leave it out."),
+    ),
+    "unused_ending": (
+        msg("an ending hardly ever comes up ({subject})"),
+        msg("It ends {share} of strong players' games."),
+        msg("Bring it within reach, or leave it out."),
+    ),
+}
+_DEALT = {
+    "strong_card": msg("Being dealt it adds {gap} more to the chance of winning than the next best card."),
+    "weak_card": msg("Being dealt it adds {gap} less to the chance of winning than the next worst card."),
+}
+_LIMITS = {
+    "strong_card": msg("A card's worth is above or below that of the middle card by {share} of the fair share"),
+    "simple_plan": msg("A one-line plan gets {share} of the way from random play to that of a strong player"),
+    "favoured_seat": msg("The best seat is ahead of the worst by {share} of the fair share"),
+    "too_hard": msg("A strong team wins under {share} of its games"),
+    "too_easy": msg("An ordinary team wins over {share} of its games"),
+    "no_skill": msg("Strong play adds under {share} of the fair share to random play"),
+    "runaway_leader": msg("The leader at half time wins over {share} of the games"),
+    "ties": msg("Over {share} of the games are tied"),
+    "unused_move": msg("Strong players use a move in under {share} of the games that offer it"),
+    "unused_ending": msg("An ending comes in under {share} of strong players' games"),
+}
+_DEALT_LIMIT = msg(
+    "The best or worst card is apart from the next by {share} of the fair share, and by twice the range of the others"
+)
+_GAPS = ("strong_card", "weak_card", "favoured_seat", "no_skill")  # whose figures are differences of rates
+_COMPETITIVE, _COOPERATIVE = ("favoured_seat", "runaway_leader", "ties"), ("too_hard", "too_easy")
+
+
+def card_name(data: BalanceResult, name: str) -> str:
+    """A card or a column as players call it. A user's own names stay as they are."""
+    if "descriptions" in data and "house_rules_of" not in data:
+        return name
+    kind, _, last = name.rpartition(" ")
+    return f"{label_name(data, kind)} {last}" if kind and last.isdigit() else label_name(data, name)
+
+
+def plan_in_words(data: BalanceResult, spec: str) -> str:
+    """A one-line strategy's rule as an instruction."""
+    return wording.listed(added_rules(data, parsed(spec).layers)) or spec
+
+
+def usage_name(data: BalanceResult, name: str, is_ending: bool) -> str:
+    """The name of an action, a move or an ending."""
+    return display_name(data, "metric" if is_ending else "move" if " " in name else "action", name)
+
+
+def _subject(data: BalanceResult, flag: BalanceFlag) -> str:
+    code, subject = flag["code"], flag["subject"]
+    if code == "favoured_seat":
+        return seat_name(int(subject))
+    if code == "simple_plan":
+        return plan_in_words(data, subject)
+    if code in _DEALT:
+        return tr('the card "{name}"', name=card_name(data, subject))
+    return subject and usage_name(data, subject, code == "unused_ending")
+
+
+def clause(data: BalanceResult, flag: BalanceFlag) -> str:
+    """What a flag says is wrong, such as "the first seat is favoured"."""
+    return tr(_WORDS[flag["code"]][0], subject=_subject(data, flag))
+
+
+def _amount(flag: BalanceFlag, value: float) -> str:
+    return points(number(100 * value, 1)) if flag["code"] in _GAPS else percent(value, 0 if value >= 0.1 else 1)
+
+
+def _figure(data: BalanceResult, flag: BalanceFlag) -> str:
+    """The sentences with a flag's figure and its threshold."""
+    code, value = flag["code"], known(flag["value"])
+    said = _DEALT[code] if code in _DEALT and data["card_basis"] == "dealt" else _WORDS[code][1]
+    told = tr(said, subject=_subject(data, flag), gap=_amount(flag, value), share=briefly(RATE, flag))
+    limit = msg("That is with {players} players, where the threshold is {threshold}.")
+    if isinstance(data["player_count"], int):
+        limit = msg("The threshold is {threshold}.")
+    return paragraph(told, tr(limit, players=flag["at"], threshold=_amount(flag, flag["threshold"])))
+
+
+def _with_counts(data: BalanceResult, flag: BalanceFlag) -> str:
+    if flag["players"] == data["player_count"] or isinstance(data["player_count"], int):
+        return clause(data, flag)
+    counts = wording.counts_listed(flag["players"])
+    return tr("with {players} players, {fault}", players=counts, fault=clause(data, flag))
+
+
+def flag_finding(data: BalanceResult, flag: BalanceFlag) -> Finding:
+    """A flag in full, with its remedy."""
+    head = Finding(wording.sentence(capital(_with_counts(data, flag))), {flag["code"]: flag})
+    return paragraph(head, _figure(data, flag), tr(_WORDS[flag["code"]][2]))
+
+
+def near_finding(data: BalanceResult, flag: BalanceFlag) -> Finding:
+    """A figure that is near its threshold."""
+    return paragraph(
+        say("near", "Near a flag, but not shown: {fault}.", fault=_with_counts(data, flag)), _figure(data, flag)
+    )
+
+
+def flags_changed(data: BalanceResult) -> Finding:
+    """The sentences on the flags that one version has and the other has not."""
+    if not (other := data["versus"]):
+        return NOTHING
+
+    def only_in(flags: list[BalanceFlag], others: list[BalanceFlag]) -> str:
+        known_keys = {(each["code"], each["subject"]) for each in others}
+        return wording.listed(clause(data, each) for each in flags if (each["code"], each["subject"]) not in known_keys)
+
+    gone, new = only_in(other["flags"], data["flags"]), only_in(data["flags"], other["flags"])
+    return paragraph(
+        say("flags_gone", "No longer flagged: {faults}.", faults=gone) if gone else NOTHING,
+        say("flags_new", "Newly flagged: {faults}.", faults=new) if new else NOTHING,
+    )
+
+
+def threshold_grid(data: BalanceResult) -> TextGrid:
+    """What is flagged, for this kind of game."""
+    idle = {*(_COOPERATIVE if data["fair_share"] else _COMPETITIVE), *["strong_card"] * (not data["cards"])}
+    limits = _LIMITS | ({"strong_card": _DEALT_LIMIT} if data["card_basis"] == "dealt" else {})
+    rows = [[tr(said, share=percent(data["thresholds"][code], 0))] for code, said in limits.items() if code not in idle]
+    return TextGrid(tr("Thresholds"), [tr("A flag is raised where")], rows)

@@ -1,0 +1,251 @@
+"""The sections of the `balance` page that have a row for each player count."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from montecard.analyses.results.balance import BalanceResult, Yardstick
+from montecard.analyses.results.shared import Figure
+from montecard.reports.charts import Axis, Curves, Forest, Panel, Point, Series
+from montecard.reports.numbers import (
+    NO_FIGURE,
+    RATE,
+    briefly,
+    known,
+    number,
+    percent,
+    points,
+    side_of,
+    span,
+    wins,
+    with_detail,
+)
+from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say
+from montecard.reports.pages.balance.flags import plan_in_words, usage_name
+from montecard.reports.phrases import difficulty, wording
+from montecard.reports.phrases.lexicon import seat_name
+from montecard.reports.phrases.names import capital
+from montecard.sim.language import msg, tr
+
+Cell = Callable[[BalanceResult], str]
+# The measures that can be compared between versions: each one's label, and whether it is a rate.
+MEASURES = {
+    "minutes": (msg("Minutes"), False),
+    "seat_advantage": (msg("Seat advantage"), True),
+    "ties": (msg("Ties"), True),
+    "among_ordinary": (msg("Skill, among ordinary players"), False),
+    "among_random": (msg("Skill, among random players"), False),
+    "deal": (msg("The deal"), False),
+    **{name: (label, True) for name, label in difficulty.TEAMS.items()},
+    "leader_wins": (msg("The leader at half time wins"), True),
+    "lead_changes": (msg("Lead changes"), False),
+    "choices_that_matter": (msg("Choices that matter"), False),
+    "plan_reach": (msg("The plan's reach"), True),
+    "card_spread": (msg("Spread of the cards' worths"), True),
+}
+SKILLS = ("among_ordinary", "among_random", "deal")
+RARELY = 0.25  # moves that are used in more games than this are not listed
+
+
+def tables_of(data: BalanceResult) -> list[BalanceResult]:
+    """The result for each player count."""
+    return data.get("by_players") or [data]
+
+
+def _times(figure: Figure | None) -> str:
+    return number(figure and figure["value"], 2) + "×" * bool(figure and figure["value"] is not None)
+
+
+def _give_or_take(figure: Figure, is_rate: bool, places: int = 1) -> str:
+    value, low, high = figure["value"], figure["low"], figure["high"]
+    text = percent(value, places) if is_rate else number(value, places)
+    if value is None or low is None or high is None:
+        return text
+    width = number(max(high - value, value - low) * (100 if is_rate else 1), places)
+    return text if float(width.replace(",", "")) == 0 else f"{text} ±{width}"
+
+
+def _column(name: str, places: int = 1) -> dict[str, Cell]:
+    label, is_rate = MEASURES[name]
+    return {tr(label): lambda table: _give_or_take(table["measures"].get(name, NO_FIGURE), is_rate, places)}
+
+
+def _grid(data: BalanceResult, columns: Mapping[str, Cell], title: str = "") -> TextGrid:
+    rows = [[str(table["players"]), *(cell(table) for cell in columns.values())] for table in tables_of(data)]
+    return TextGrid(title or tr("At each player count"), [tr("Players"), *columns], rows)
+
+
+def _usual_minutes(table: BalanceResult) -> str:
+    low, high = (number(each, 0 if each >= 3 else 1) for each in table["minutes_range"])
+    return low if low == high else span(low, high)
+
+
+def _length(data: BalanceResult) -> Finding:
+    minutes = known(data["measures"]["minutes"]["value"])
+    said = msg("With {players} players a game takes {minutes} minutes, and eight games in ten take {usual}.")
+    told = {"minutes": number(minutes, 0 if minutes >= 3 else 1), "usual": _usual_minutes(data)}
+    return say("length", said, players=data["players"], **told)
+
+
+def _seat_gap(table: BalanceResult, name: str) -> str:
+    figure = table["measures"][name]
+    if figure["value"] or figure["high"] is None:
+        return points(number(100 * known(figure["value"]), 1))
+    return tr("{figure} at most", figure=points(number(100 * figure["high"], 1)))
+
+
+def _seat_finding(data: BalanceResult) -> Finding:
+    def surely(table: BalanceResult) -> float:
+        return (table["measures"]["seat_advantage"]["low"] or 0) / known(table["fair_share"])
+
+    if not surely(table := max(tables_of(data), key=surely)):
+        return say("seats_alike", "No seat is shown to win more than another among ordinary players.")
+    worst, *_, best = sorted(table["seats"], key=lambda seat: seat["win_rate"])
+    said = msg("The seats differ most with {players} players: {best} wins {high}, and {worst} {low}.")
+    rates = {"high": percent(best["win_rate"]), "low": percent(worst["win_rate"])}
+    return say(
+        "seats", said, players=table["players"], best=seat_name(best["seat"]), worst=seat_name(worst["seat"]), **rates
+    )
+
+
+def _seat_chart(data: BalanceResult, title: str) -> Curves:
+    def series(table: BalanceResult) -> Series:
+        share, seats = known(table["fair_share"]), table["seats"]
+        scaled = [[end if end is None else end / share for end in wins(seat).values()] for seat in seats]
+        return Series(wording.player_count(table["players"]), [Point(at, *ends) for at, ends in enumerate(scaled, 1)])
+
+    axis = Axis(tr("Wins, as a multiple of the fair share"), False, 1, tr("fair share"), times=True)
+    panel = Panel(axis, [series(table) for table in tables_of(data)])
+    return Curves("seats", wording.fitting(title, tr("Wins by seat")), tr("Seat, in the order of play"), [panel])
+
+
+def seats_and_length(data: BalanceResult) -> Page:
+    """The section on seats, ties and length. A cooperative game has only a length."""
+    length = {**_column("minutes"), tr("Eight games in ten"): _usual_minutes}
+    if not data["fair_share"]:
+        return Page(tr("Length"), _length(data), grids=[_grid(data, length)])
+    columns: dict[str, Cell] = {
+        tr("Seat advantage"): lambda table: _seat_gap(table, "seat_advantage"),
+        tr("Among strong players"): lambda table: _seat_gap(table, "strong_seat_advantage"),
+    }
+    ties = say("ties", "The win is shared in {share} of the games.", share=briefly(RATE, data["measures"]["ties"]))
+    return Page(
+        tr("Seats, ties and length"),
+        paragraph(seats := _seat_finding(data), _length(data), ties),
+        grids=[_grid(data, columns | _column("ties") | length)],
+        charts=[_seat_chart(data, seats)],
+    )
+
+
+def _yardstick_name(data: BalanceResult, row: Yardstick) -> str:
+    return with_detail(
+        tr(row["title"]), "" if row["players"] == data["players"] else wording.player_count(row["players"])
+    )
+
+
+def _beside_others(data: BalanceResult, name: str, title: str, others: Sequence[Yardstick]) -> Forest:
+    dots = [wording.point_at(tr(data["game_title"]), data["measures"][name], marked=True)]
+    dots += [wording.point_at(_yardstick_name(data, row), row[name]) for row in others]  # type: ignore[literal-required]
+    axis = Axis(tr("Wins, as a multiple of the fair share"), False, 1, tr("fair share"), times=True)
+    return Forest(
+        name, wording.fitting(title), axis, dots, tr("this game"), subtitle=wording.player_count(data["players"])
+    )
+
+
+def skill_and_deal(data: BalanceResult) -> Page:
+    """The section on what skill and the deal are worth, or on how often teams of three strengths win."""
+    measures = data["measures"]
+    if not data["fair_share"]:
+        found = difficulty.team_rates(data["skill"]["teams"], data["players"])
+        columns = {label: cell for name in difficulty.TEAMS for label, cell in _column(name).items()}
+        return Page(tr("Difficulty"), paragraph(found, difficulty.teams_defined()), grids=[_grid(data, columns)])
+    is_built_in = not data["changed_rules"] and "descriptions" not in data
+    others = [row for row in data["skill"]["yardsticks"] if not (is_built_in and row["game"] == data["game"])]
+    said = msg("A strong player among ordinary ones wins {times} the fair share.")
+    skill = say("skill", said, times=_times(measures["among_ordinary"]))
+    said = msg("Whoever won a deal wins {times} the fair share when it is played again.")
+    deal = say("deal", said, times=_times(measures["deal"]))
+    said = msg("That is with {players} players: 1× would mean that it counts for nothing, and {most}× that it decides.")
+    scale = say("skill_scale", said, players=data["players"], most=round(1 / data["fair_share"]))
+    labels = [tr(MEASURES[name][0]) for name in SKILLS]
+    rows = [
+        [_yardstick_name(data, row), *map(_times, (row["among_ordinary"], row["among_random"], row["deal"]))]
+        for row in others
+    ]
+    columns = {label: cell for name in SKILLS for label, cell in _column(name, 2).items()}
+    return Page(
+        tr("Skill and the deal"),
+        paragraph(skill, deal, scale),
+        grids=non_empty(
+            _grid(data, columns, tr("Wins, as a multiple of the fair share")),
+            TextGrid(tr("The built-in games, for comparison"), [tr("Game"), *labels], rows),
+        ),
+        charts=[_beside_others(data, "among_ordinary", skill, others), _beside_others(data, "deal", deal, others)],
+    )
+
+
+def leaders_and_decisions(data: BalanceResult) -> Page:
+    """The section on comebacks, and on how many decisions matter."""
+    decisions, leader = data["decisions"], data["measures"].get("leader_wins", NO_FIGURE)
+    said = msg(
+        "With {players} players, each has {choices} choices in a game, and a win rests on {matter} of them: a random "
+        "move at any one of those would have lost it."
+    )
+    if side_of(decisions["matter"]) <= 0:
+        said = msg("With {players} players, each has {choices} choices in a game, and none is shown to matter.")
+    told = {"choices": number(decisions["choices"], 0), "matter": number(decisions["matter"]["value"], 1)}
+    found = [say("decisions", said, players=data["players"], **told)]
+    columns: dict[str, Cell] = {tr("Choices"): lambda table: number(table["decisions"]["choices"], 1)}
+    columns |= _column("choices_that_matter")
+    if leader["value"] is not None:
+        said = msg("The leader at half time wins {share} of the games, and in the other {rest} someone comes back.")
+        found.append(say("leaders", said, share=percent(leader["value"], 0), rest=percent(1 - leader["value"], 0)))
+        columns |= _column("leader_wins") | _column("lead_changes")
+    title = msg("Decisions and comebacks") if found[1:] else msg("Decisions")
+    return Page(tr(title), paragraph(*found), grids=[_grid(data, columns)])
+
+
+def moves_and_endings(data: BalanceResult) -> list[Page]:
+    """The section on the moves that strong players seldom make, and on how their games end."""
+    shares = [{(row["kind"], row["name"]): row["value"] for row in table["usage"]} for table in tables_of(data)]
+    if not (every := dict.fromkeys(key for own in shares for key in own)):
+        return []
+    listed = [key for key in every if key[0] != "move" or any((own.get(key) or 0) < RARELY for own in shares)]
+    rows = [
+        [capital(usage_name(data, key[1], key[0] == "ending")), *(percent(own.get(key)) for own in shares)]
+        for key in listed
+    ]
+    unused = [each for each in data["flags"] if each["code"].startswith("unused")]
+    names = [usage_name(data, each["subject"], each["code"] == "unused_ending") for each in unused]
+    found = say("all_used", "Strong players have a use for every move and ending.")
+    if unused:
+        found = say("unused", "Strong players have hardly any use for: {names}.", names=wording.listed(names))
+    header = [tr("Move or ending"), *(wording.player_count(table["players"]) for table in tables_of(data))]
+    title = tr("The share of their games that have it, of those in which it was possible")
+    return [Page(tr("Moves and endings"), found, grids=non_empty(TextGrid(title, header, rows)))]
+
+
+def simple_plan(data: BalanceResult) -> list[Page]:
+    """The section on the best one-line plan."""
+    if not (table := next((each for each in (data, *tables_of(data)) if each["plan"]), None)):
+        return []
+    plan = known(table["plan"])
+    found = say("plan_falls_short", "No simple plan was shown to do as well as a strong player.")
+    if any(each["code"] == "simple_plan" for each in data["flags"]):
+        found = say("plan_holds", "A simple plan does about as well as a strong player.")
+    said = msg(
+        'The best that was found is "{plan}", with all else left to chance. With {players} players it wins {wins}, '
+        "where random play wins {random} and a strong player {strong}."
+    )
+    rates = {"wins": plan["win_rate"], "random": plan["random_win_rate"], "strong": plan["strong_win_rate"]}
+    told = {name: briefly(RATE, figure) for name, figure in rates.items()}
+    best = say("plan", said, plan=plan_in_words(data, plan["strategy"]), players=table["players"], **told)
+    columns: dict[str, Cell] = {
+        tr("The plan wins"): lambda each: _give_or_take(each["plan"]["win_rate"], True) if each["plan"] else "-",
+        tr("Random play wins"): lambda each: percent(each["plan"] and each["plan"]["random_win_rate"]["value"]),
+        tr("A strong player wins"): lambda each: percent(each["plan"] and each["plan"]["strong_win_rate"]["value"]),
+    }
+    title = tr("Among strong players") if data["fair_share"] else ""
+    return [
+        Page(
+            tr("A simple plan"), paragraph(found, best), grids=[_grid(data, columns | _column("plan_reach", 0), title)]
+        )
+    ]

@@ -1,0 +1,98 @@
+"""The report page of a tuning that evened out the cards of a sheet."""
+
+from collections.abc import Iterator
+
+from montecard.analyses.results.tuning import TunedPick, TuneResult
+from montecard.reports.charts import Axis, Curves, Panel, Series
+from montecard.reports.numbers import RATE, alone, figure_cells, known, number, points, side_of
+from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
+from montecard.reports.pages.balance.cards import MOST_SHOWN, worth
+from montecard.reports.pages.tune.findings import fresh_figure
+from montecard.reports.phrases import measured, wording
+from montecard.reports.sentences import first_sentence
+from montecard.sim.language import msg, tr
+
+
+def _spread(value: float | None) -> str:
+    return points(number(value and 100 * value, 1))
+
+
+def _finding(answer: TunedPick) -> Finding:
+    if not (cards := answer["cards"]):
+        return say("unmeasured", "The pick is only the leader so far, and was not measured on fresh seeds.")
+    before, after = _spread(cards["spread_before"]["value"]), _spread(answer["measures"]["card_spread"]["value"])
+    if not cards["changes"]:
+        said = msg("No change was found that evens the cards out. Their worths lie {before} apart.")
+        return say("cards_unchanged", said, before=before)
+    found = say_n(
+        "cards_evened",
+        "Changing {n} value takes the gap between the best and the worst card from {before} to {after}.",
+        "Changing {n} values takes the gap between the best and the worst card from {before} to {after}.",
+        len(cards["changes"]),
+        before=before,
+        after=after,
+    )
+    doubt = say("no_gain", "The pick does not do clearly better than doing nothing.")
+    saved = say("sheet_saved", "The new sheet is {path}.", path=cards["sheet"]) if cards["sheet"] else NOTHING
+    return paragraph(found, doubt if side_of(cards["gain"]) <= 0 else NOTHING, saved)
+
+
+def _steps(answer: TunedPick) -> list[str]:
+    changes = answer["cards"]["changes"] if answer["cards"] else []
+    return [tr('Change the {column} of "{card}" from {before} to {after}.', **each) for each in changes]
+
+
+def _worths(answer: TunedPick) -> TextGrid:
+    cards = known(answer["cards"])
+    after = {row["name"]: figure_cells(RATE, worth(row), is_change=True) for row in cards["after"]}
+    rows = [[row["name"], alone(RATE, worth(row), True), *after.get(row["name"], ("-", ""))] for row in cards["before"]]
+    title = tr("What each card adds to the chance of winning, with {players} players", players=answer["players"])
+    return TextGrid(title, [tr("Card"), tr("Before"), tr("Now"), tr("95% interval")], rows)
+
+
+def _chart(answer: TunedPick) -> Curves:
+    cards = known(answer["cards"])
+    order = [row["name"] for row in cards["before"]]
+    series = [
+        Series(name, [wording.point_at(card, own[card]) for card in order if card in own])
+        for name, rows in ((tr("Before"), cards["before"]), (tr("Now"), cards["after"]))
+        for own in [{row["name"]: worth(row) for row in rows}]
+    ]
+    panel = Panel(Axis(tr("Worth"), True, 0, change=True), series if cards["changes"] else series[:1])
+    title = wording.fitting(first_sentence(_finding(answer))[0], tr("How the cards' worths changed"))
+    return Curves("cards", title, tr("Card"), [panel], subtitle=wording.player_count(answer["players"]))
+
+
+def _others(data: TuneResult) -> TextGrid:
+    measures = data["measures"][1:]
+    rows = [[str(each["players"]), *(fresh_figure(one, each) for one in measures)] for each in data["answers"]]
+    header = [tr("Players"), *(measured.label(data, each) for each in measures)]
+    return TextGrid(tr("The pick, on fresh seeds, with 95% intervals"), header, rows if measures else [])
+
+
+def _notes(data: TuneResult, main: TunedPick) -> Iterator[Finding]:
+    if data["adapts"]:
+        yield say("trained_afresh", "Each sheet was measured on fresh seeds, among players who were trained for it.")
+    if main["cards"] and main["cards"]["sheet"]:
+        yield say("command", "To see all that the new sheet changes: {command}", command=main["cards"]["command"])
+    for other in (each for each in data["answers"] if each is not main):
+        yield paragraph(wording.labelled(wording.player_count(other["players"]), _finding(other)), *_steps(other))
+    yield from measured.notes(data)
+
+
+def page(data: TuneResult, warnings: list[Finding], tables: dict[str, Rows]) -> Page:
+    """Builds the page: the cells to change, and the cards' worths before and after."""
+    main = next(each for each in data["answers"] if each["best"] == data["best"])
+    checked = [each for each in data["answers"] if each["cards"]]
+    changes = [{"players": each["players"], **row} for each in checked for row in known(each["cards"])["changes"]]
+    return Page(
+        title=tr("{game}: evening out the cards", game=tr(data["game_title"])),
+        finding=_finding(main),
+        steps=_steps(main),
+        warnings=warnings,
+        notes=list(_notes(data, main)),
+        grids=non_empty(*map(_worths, checked), _others(data)),
+        charts=[_chart(main)] if main["cards"] and len(main["cards"]["before"]) <= MOST_SHOWN else [],
+        tables=tables | {"changes": changes},
+        conditions=wording.conditions(data, measured.strategies(data)),
+    )

@@ -1,0 +1,146 @@
+"""`balance`, in a tiny game with faults planted in it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import montecard
+from montecard.analyses.balance.flags import Check
+from montecard.analyses.results.balance import BalanceResult
+from montecard.reports.forms.exports import html_fragment
+from tests.analyses.results.conforming import misfits
+
+BAZAAR = Path(__file__).with_name("bazaar.py")
+SCRIPTED = {"strategies": "crowd(base=greedy)", "stronger": "greedy", "jobs": 1}
+FAULTS = {
+    ("strong_card", "coral"): {"coral.points": 8},
+    ("weak_card", "amber"): {"amber.points": 0},
+    ("favoured_seat", "0"): {"head_start": 3},
+    ("simple_plan", "random but never take"): {"wage": 9},
+    ("no_skill", ""): {"die": 10_000},
+}
+
+
+def balance(rules=None, **options):
+    return montecard.balance(BAZAAR, **{**SCRIPTED, "players": 3, "games": 6000, "seed": 1, **options}, rules=rules)
+
+
+def flagged(result):
+    return [(flag["code"], flag["subject"]) for flag in result.to_dict()["flags"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "figure", "level"),
+    [
+        ("ties", (0.2, 0.16, 0.24), "over"),
+        ("ties", (0.2, 0.14, 0.26), "near"),
+        ("ties", (0.13, 0.125, 0.135), "near"),
+        ("ties", (0.05, 0.0, 0.16), "near"),
+        ("ties", (0.2, None, None), "near"),
+        ("ties", (0.1, 0.09, 0.11), ""),
+        ("ties", (None, None, None), ""),
+        ("unused_move", (0.1, 0.09, 0.11), "over"),
+        ("unused_move", (0.17, 0.16, 0.18), "near"),
+        ("unused_move", (0.3, 0.2, 0.4), ""),
+    ],
+)
+def test_a_flag_needs_the_whole_interval_and_what_falls_short_is_near(code, figure, level):
+    check = Check(code, "", dict(zip(("value", "low", "high"), figure, strict=True)), 0.15)
+    assert (check.is_over, check.is_near) == (level == "over", level == "near")
+
+
+def test_a_sound_game_gets_no_flag_at_any_count():
+    result = balance(players=None, games=12_000)
+    data = result.to_dict()
+    assert misfits(json.loads(json.dumps(data, allow_nan=False)), BalanceResult) == []
+    assert data["flags"] == [] and "no_flags" in result._page.codes
+    assert [each["player_count"] for each in data["by_players"]] == [2, 3, 4]
+    assert data["cards"] == data["by_players"][1]["cards"]
+    assert len(data["skill"]["yardsticks"]) == 4
+    assert set(result.tables["cards"]["name"]) == {"amber", "basalt", "coral", "diamond"}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault[0])
+def test_a_planted_fault_is_flagged_first(fault):
+    result = balance(FAULTS[fault])
+    assert flagged(result)[0] == fault
+    assert result._page.steps[0].code == fault[0]
+
+
+def test_blind_choices_do_not_matter_and_the_deal_then_decides():
+    data = balance({"die": 10_000}).to_dict()
+    assert abs(data["decisions"]["matter"]["value"]) < 0.05
+    assert data["skill"]["deal"]["value"] == pytest.approx(3, abs=0.05)
+    assert data["minutes_range"] == pytest.approx([1.5, 1.5], rel=0.02)
+
+
+def test_a_sweep_with_nothing_to_vary_has_the_same_figures():
+    swept = montecard.sweep(BAZAAR, SCRIPTED["strategies"], players=3, games=6000, seed=1).to_dict()["rows"][0]
+    data = balance().to_dict()
+    assert swept["seats"] == data["seats"]
+    assert len(swept["measures"]) == 7 and all(
+        data["measures"][name] == each for name, each in swept["measures"].items()
+    )
+
+
+def test_two_sheets_are_compared(tmp_path):
+    (old := tmp_path / "old.csv").write_text(BAZAAR.with_suffix(".csv").read_text().replace("coral,20,4", "coral,20,8"))
+    result = balance(versus_rules={"cards": str(old)})
+    other = result.to_dict()["versus"]
+    assert flagged(result) == [] and other["flags"][0]["subject"] == "coral"
+    assert next(each for each in other["changes"] if each["name"] == "coral")["high"] < -0.1
+    assert "flags_gone" in result._page.sections[0].codes
+
+
+def test_it_refuses_unlike_players():
+    with pytest.raises(montecard.InputError, match="give one -p"):
+        balance(strategies=["greedy", "random"])
+
+
+@pytest.mark.slow
+def test_the_page_is_whole_even_with_hardly_any_games():
+    for games in (1, 40):
+        page = balance(games=games, players=None, versus_rules={"wage": 9})._page
+        assert "no_flags" not in page.codes or page.notes  # what cannot be ruled out is called near
+    assert "<details>" not in html_fragment(page)
+
+
+@pytest.mark.slow
+def test_a_cooperative_game_has_teams_and_no_seats():
+    climb, player = Path(__file__).parents[3] / "examples" / "climb.py", "random but lay prefer -gap"
+    result = montecard.balance(climb, "random", stronger=player, players=2, rules={"size": 98}, games=1000, seed=1)
+    assert flagged(result)[0] == ("too_hard", "")
+    assert "seat_advantage" not in result.to_dict()["measures"]
+    assert "teams" in result._page.sections[1].codes
+
+
+def tuned(folder, rules=None, **options):
+    for path in (BAZAAR, BAZAAR.with_suffix(".csv")):
+        shutil.copy(path, folder)
+    asked = {"vary": "*.points=0:12", "minimize": "card_spread", "games": 40_000, "seed": 1, "jobs": 1}
+    return montecard.tune(folder / BAZAAR.name, SCRIPTED["strategies"], rules=rules, **asked | options)
+
+
+def test_tuning_mends_the_uneven_cards_alone_and_overwrites_nothing(tmp_path):
+    (old := tmp_path / "old.csv").write_text("name;count;points\namber;20;0\nbasalt;20;4\ncoral;20;11\ndiamond;20;4\n")
+    (taken := tmp_path / "old-tuned.csv").write_text("the designer's own")
+    result = tuned(tmp_path, {"cards": str(old)})
+    cards = result.to_dict()["answers"][0]["cards"]
+    assert [(each["card"], each["after"]) for each in cards["changes"]] == [("amber", 4), ("coral", 4)]
+    assert cards["gain"]["low"] > 0.8 * cards["spread_before"]["value"]
+    assert Path(cards["sheet"]).read_text() == old.read_text().replace(";0\n", ";4\n").replace(";11", ";4")
+    assert taken.read_text() == "the designer's own"
+    assert "sheet_saved" in result._page.codes
+
+
+def test_tuning_leaves_even_cards_alone(tmp_path):
+    assert "cards_unchanged" in tuned(tmp_path)._page.codes
+    assert not list(tmp_path.glob("*tuned*"))
+
+
+def test_card_spread_is_a_measure_of_a_sweep():
+    swept = montecard.sweep(BAZAAR, "greedy", vary="coral.points=4,8", measures="card_spread", games=20_000, seed=1)
+    even, uneven = (row["measures"]["card_spread"] for row in swept.to_dict()["rows"])
+    assert even["low"] == 0 and uneven["low"] > 0.1
