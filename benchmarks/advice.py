@@ -18,7 +18,7 @@ from montecard.sim.engine.match import seat_program
 from montecard.sim.model.position import Position
 from montecard.sim.notation.files import write_record
 from montecard.sim.parallel.runner import Played
-from montecard.strategies.lookahead.determinization import WINDOW
+from montecard.strategies.lookahead.chains import WINDOW
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
 
 TABLE = ["master", "crowd"]

@@ -23,7 +23,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_record
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.lookahead.determinization import WINDOW
+from montecard.strategies.lookahead.chains import WINDOW
 
 GAME, TABLE = "rummy111", ["master(adapt=false)", "crowd(base=master(adapt=false))"]
 TARGETS = (60, 500)

@@ -20,7 +20,8 @@ from montecard.sim.kernel.records import address_of, blank, copy_record, record_
 from montecard.sim.kernel.streams import Stream, open_stream
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
-from montecard.strategies.lookahead.determinization import WINDOW, Chain, determinizer_of
+from montecard.strategies.lookahead.chains import WINDOW, Chain
+from montecard.strategies.lookahead.determinization import determinizer_of
 
 CHAINS, WORLDS_A_CHAIN = 8, 4
 

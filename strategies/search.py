@@ -27,6 +27,7 @@ from montecard.sim.kernel.records import (
     many,
     nested,
     real,
+    record_type,
     whole,
 )
 from montecard.sim.kernel.streams import Stream, below, random_bits, subkey
@@ -46,7 +47,8 @@ from montecard.strategies.contract import (
 )
 from montecard.strategies.learned.playing import expected_win
 from montecard.strategies.learned.policy import ToTrain, Trained
-from montecard.strategies.lookahead.determinization import WINDOW, Chain, determinizer_of
+from montecard.strategies.lookahead.chains import WINDOW
+from montecard.strategies.lookahead.determinization import determinizer_of
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of, start_afresh
 
 SEARCH_VERSION = 2
@@ -97,13 +99,6 @@ class Halving(Record):
     alive: int = whole()
     worlds: int = whole()
     candidates: Any = many(CandidateMove, MOST_CANDIDATES)
-
-
-class SearchScratch(Record):
-    """The scratch memory of a search: the seats of its rollouts, and its chain of determinizations."""
-
-    work: Workplace = nested(Workplace)
-    chain: Chain = nested(Chain)
 
 
 @kernel
@@ -196,9 +191,7 @@ def _build_rollout(game: Game) -> Callable[..., float]:
     lead_of, captains = _build_lead(game), game.sides.captains
 
     @outlined
-    def play_out(
-        world: Any, move: int, params: CompiledParams, memory: Record, scratch: SearchScratch, key: int
-    ) -> float:
+    def play_out(world: Any, move: int, params: CompiledParams, memory: Record, scratch: Any, key: int) -> float:
         """What a move is worth to the mover in one world; NaN if the base failed."""
         state, work, me, players = blank(layout), scratch.work, world.mover, world.view.players
         copy_record(state, world)
@@ -229,6 +222,8 @@ def _build_rollout(game: Game) -> Callable[..., float]:
 def _strategy(game: Game) -> Strategy:
     first, another, play_out = determinizer_of(game).first, determinizer_of(game).another, _build_rollout(game)
     legal_moves, is_legal, layout, move_list = game.legal_moves, game.allows, game.state, game.move_list
+    # The seats of its rollouts, and its chain of determinizations.
+    workings = record_type("SearchScratch", {"work": nested(Workplace), "chain": nested(determinizer_of(game).chain)})
 
     @outlined
     def try_worlds(
@@ -238,7 +233,7 @@ def _strategy(game: Game) -> Strategy:
         halving: Halving,
         params: CompiledParams,
         memory: Record,
-        scratch: SearchScratch,
+        scratch: Any,
         rng: Stream,
     ) -> bool:
         """Rolls out each candidate in `count` worlds, from a new chain if `world.mover` is OVER. False on failure."""
@@ -246,6 +241,8 @@ def _strategy(game: Game) -> Strategy:
             if world.mover == OVER:
                 scratch.chain.window = params.recall
                 first(world, view, scratch.chain, scratch.work, rng)
+                if world.mover == OVER:  # with no world, no move gains on the base's
+                    return True
             else:
                 another(world, scratch.chain, scratch.work, rng)
             key, usual = random_bits(rng), 0.0
@@ -266,7 +263,7 @@ def _strategy(game: Game) -> Strategy:
         if not is_legal(view, base_move):
             return FAILED
         moves, halving, left = blank(move_list).moves, blank(Halving), params.rollouts
-        world, scratch, count, best = blank(layout), blank(SearchScratch), 0, halving.candidates[1]
+        world, scratch, count, best = blank(layout), blank(workings), 0, halving.candidates[1]
         world.mover = OVER
         _seat_base(scratch.work, params.base, memory, view.players)
         _enter(halving, moves, legal_moves(view, moves), base_move, min(max(left // 3, 2), MOST_CANDIDATES), rng)

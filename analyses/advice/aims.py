@@ -11,13 +11,14 @@ from montecard.analyses.results.advice import AdviceMetric
 from montecard.analyses.stats.blocks import WHOLE_WIN
 from montecard.analyses.stats.intervals import ConfidenceInterval
 from montecard.sim.engine.driver import ENDLESS
-from montecard.sim.errors import unknown, within
+from montecard.sim.errors import InputError, refusal, unknown, within
 from montecard.sim.kernel.bits import count_bits, has_bit
 from montecard.sim.kernel.marks import outlined
 from montecard.sim.kernel.records import Row
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.values import normalize
+from montecard.sim.zones.layout import HISTORY_A_SECRET
 
 LABELS = {"win_rate": msg("Chance of winning"), "score": msg("Score")}
 KERNEL_ERRORS = (ArithmeticError, LookupError, RuntimeError, ValueError)
@@ -84,3 +85,13 @@ def why_stopped(setup: Setup, status: int | None, player: int, error: Exception 
         "{name} failed or made an illegal move in a game that was played on. Try it with run",
         name=setup.players[player].name,
     )
+
+
+def no_world(game: Game, view: Any) -> InputError:
+    """The refusal of a decision of a game with zones for which no deal was found that fits all that its seat saw."""
+    past = view._past
+    if past.count > past.room or past.own_count > past.own_room:
+        message = msg("this game has gone on for longer than a seat remembers. Give its Game history={more}")
+        return refusal("over_limit", message, more=max(past.count, HISTORY_A_SECRET * past.own_count) * 3 // 2)
+    message = msg("no deal was found that fits all that you have seen of this game of {game}, so no move can be valued")
+    return refusal("nothing_to_judge", message, game=game.name)

@@ -25,7 +25,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.notation.files import Filling, Told, assumed_in, missing_lines
 from montecard.sim.notation.record_reader import RecordedChoice
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.lookahead.determinization import MISTAKES, WINDOW
+from montecard.strategies.lookahead.chains import MISTAKES, WINDOW
 
 EFFORT = Effort(rounds=((10, 14), (20, 5)), least=48, most=320, half_width=0.0195)
 # For a line that is missing: the first look at it, and the second. A third has the whole EFFORT.
@@ -182,7 +182,7 @@ def weighed_decisions(runner: Runner, setup: Setup, choices: Sequence[tuple[Any,
     """A seat's decisions, forced ones too, from the first for as long as determinizations can fit the play so far."""
     past = tuple((bytes(view), move) for view, move in choices)
     decisions = [DecisionPoint((view,), (WINDOW,)) for view, _ in past]
-    if setup.game.take_back:
+    if setup.game.take_back or setup.game.zoning:
         return decisions
     count = count_replayable(runner, setup, choices[0][0].seat, past)
     replayed = [replace(each, past=past[:end]) for end, each in enumerate(decisions[:count], 1)]

@@ -33,7 +33,8 @@ from montecard.sim.model.parts import OVER
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.sim.parallel.runner import Runner
-from montecard.strategies.lookahead.determinization import MISTAKES, dealer_of
+from montecard.strategies.lookahead.chains import MISTAKES
+from montecard.strategies.lookahead.determinization import dealer_of
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
 
 Past = Sequence[tuple[bytes, int]]  # a seat's decisions in order: its view, and its move

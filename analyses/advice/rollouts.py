@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, outcome_of, why_stopped
+from montecard.analyses.advice.aims import KERNEL_ERRORS, Aim, no_world, outcome_of, why_stopped
 from montecard.analyses.advice.replaying import Replay, past_rows, replayer_of, take_places
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import Setup
@@ -21,7 +21,9 @@ from montecard.sim.kernel.records import WORD, Record, Row, address_of, blank, c
 from montecard.sim.kernel.streams import Stream, open_stream, random_bits, subkey
 from montecard.sim.model.deals import block_key, open_table_streams
 from montecard.sim.model.game import Game
-from montecard.strategies.lookahead.determinization import Chain, determinizer_of, mistakes_in
+from montecard.sim.model.parts import OVER
+from montecard.strategies.lookahead.chains import Chain, mistakes_in
+from montecard.strategies.lookahead.determinization import determinizer_of
 from montecard.strategies.lookahead.rollouts import ask_chair, rollout_of, start_afresh
 
 # Blocks are independent, so the intervals allow for the determinizations within one that are not. Those come from one
@@ -32,6 +34,7 @@ MOST_DEALS = 2000  # if so many fresh games bring no new one that fits the play,
 # moves, and that of those which were put down to a mistake.
 COUNT, FIRST_MOVE = range(2)
 SQUARES, WEIGHED, MISTAKES = range(-3, 0)
+NO_WORLD = -1  # a status, beside the driver's
 FINAL_STAGE, SURVEY_STAGE = 0, -1  # the rounds before the final count from 1
 
 # A horizon's weights are whole numbers, and its chances come from a table, so that all processors agree.
@@ -161,7 +164,7 @@ def _build_rollout(game: Game) -> Callable[[RolloutJob, Any, int, Standing], int
 
 
 def _build(game: Game, by_replay: bool) -> Callable[..., int]:
-    roll_out = _build_rollout(game)
+    roll_out, chain_layout = _build_rollout(game), determinizer_of(game).chain
     layout, determinize = game.state, (_by_replay if by_replay else _by_chain)(game)
 
     @kernel
@@ -186,7 +189,7 @@ def _build(game: Game, by_replay: bool) -> Callable[..., int]:
 
     def play_blocks(job_address: int, views: np.ndarray, moves: np.ndarray, rows: np.ndarray) -> int:
         job, root, state = record_at(RolloutJob, job_address), blank(layout), blank(layout)
-        chain, rng = blank(Chain), blank(Stream)
+        chain, rng = blank(chain_layout), blank(Stream)
         for place in range(len(rows)):
             row, block = rows[place], job.first_block + place
             open_stream(rng, subkey(job.key, block))
@@ -194,6 +197,8 @@ def _build(game: Game, by_replay: bool) -> Callable[..., int]:
                 weighed, mistakes = determinize(job, views, block * DETERMINIZATIONS + done, root, chain, rng)
                 if weighed < 0:
                     return BAD_MOVE
+                if root.mover == OVER:
+                    return NO_WORLD
                 row[COUNT] += 1
                 row[len(row) + WEIGHED] += weighed
                 row[len(row) + MISTAKES] += mistakes
@@ -281,6 +286,8 @@ class RolloutTask:
         except KERNEL_ERRORS as error:
             raise PlayError(why_stopped(setup, None, 0, error), 0) from error
         del spaces
+        if status == NO_WORLD:
+            raise no_world(game, game.view(views[0].view(np.uint8).copy()))
         if status != FINISHED:
             raise PlayError(why_stopped(setup, status, (job.culprit - job.seat) % len(setup.players)), 0)
         tally = {"blocks": moments_of(rows, FIRST_MOVE + len(self.moves))}

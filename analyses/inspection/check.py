@@ -16,6 +16,7 @@ from montecard.sim.conformance.batches import check_batches, check_direction, ra
 from montecard.sim.conformance.playthrough import check_playthrough
 from montecard.sim.conformance.samplers import check_determinizations
 from montecard.sim.conformance.tables import tables_to_check
+from montecard.sim.conformance.zoned import check_worlds_found
 from montecard.sim.errors import InputError, MontecardError, PlayError
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.language import msg
@@ -156,7 +157,9 @@ class _Inspection:
             self.counts["walked"] += 1
             if walk == 0:
                 attempt("seed", check_batches, walked, seed, games)
-        if game.sample and self.counts["tables"] == 1:
+        if game.zoning and self.counts["tables"] == 1:
+            attempt("sampler", check_worlds_found, rules, rng)
+        elif game.sample and self.counts["tables"] == 1:
             attempt("sampler", check_determinizations, rules, rng, SAMPLERS_MISSED)
         for name in list(strategies_of(game))[1:]:
             setup = Setup(rules, (player_from(game, name),) * rules.players, self.seed)

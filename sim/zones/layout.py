@@ -21,7 +21,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Switch, Whole
 from montecard.sim.model.parts import MAX_PLAYERS, BaseState, BaseView, action_names
 from montecard.sim.zones.fields import ALL, BY_SEAT, NOBODY, OTHERS, OWNER, SIGHTS, ZoneField
-from montecard.sim.zones.moving import MOST_ZONES, Ledger, Past, SeenZone, Zone, overlay
+from montecard.sim.zones.moving import MOST_ZONES, Ledger, Past, SeenZone, Zone, overlay, zone_type
 
 TAKEN = ("players", "seat", "sheet")
 USUAL_HISTORY, LEAST_HISTORY = 3000, 64
@@ -80,12 +80,6 @@ def _mistake(message: str) -> InputError:
     return InputError(message, code="bad_game")
 
 
-@functools.cache
-def _zone_type(kind: type[Any], room: int) -> type[Any]:
-    # One place more than its room, so that zones of different rooms can be swapped place by place.
-    return record_type(kind.__name__, {"cards": RecordField(np.int16, room + 1, "from the bottom up")}, kind)
-
-
 def _declared(game: Game) -> Iterator[tuple[str, RecordField]]:
     """The designer's fields with their sizes settled, and a field for each plain option that has none."""
     own = {name: each for name, each in game.state.layout.items() if name not in (*BaseState.layout, "metrics")}
@@ -105,7 +99,7 @@ def _declared(game: Game) -> Iterator[tuple[str, RecordField]]:
                 )
             room = min(max(given.room, cards.room * (is_first or not given.room), 1), MOST_CARDS)
             length, is_first = seats if given.length == 0 else given.length, False
-            field = ZoneField(_zone_type(Zone, room), length, given.doc, room=room, labels=given.labels)
+            field = ZoneField(zone_type(Zone, room), length, given.doc, room=room, labels=given.labels)
         if seen_by in BY_SEAT and (field.length or 0) < seats:
             raise _mistake(
                 f"{name} is seen by seat, so it needs one for each of {seats} seats: zones(...), wholes(...)"
@@ -119,7 +113,7 @@ def _declared(game: Game) -> Iterator[tuple[str, RecordField]]:
 
 def _copy(field: RecordField, is_seen: bool = False) -> RecordField:
     """A field for another record. In a view, a zone cannot be changed."""
-    item = _zone_type(SeenZone, field.room) if is_seen and isinstance(field, ZoneField) else field.item
+    item = zone_type(SeenZone, field.room) if is_seen and isinstance(field, ZoneField) else field.item
     return RecordField(item, field.length, field.doc, width=field.width)
 
 
@@ -136,7 +130,9 @@ def _types(game: Game, fields: Mapping[str, RecordField], history: int) -> type[
     hidden = {name: each for name, each in (numbers | zones).items() if each.seen_by != ALL}
     shown = open_numbers | zones | {name: each for name, each in numbers.items() if each.seen_by in BY_SEAT}
     own_room = history // HISTORY_A_SECRET
-    guess = 2 * _words(hidden) + 2 * MOST_ZONES + 2  # a typed position has this in place of entries
+    guess = (
+        2 * _words(hidden) + (game.cards.room if game.cards else 0) + 1
+    )  # a typed position has this in place of entries
     memory = {
         "entries": wholes(max(history, guess) + 1 & ~1, bits=32),
         "opening": wholes(max(_words(sheet | numbers), 1), "the numbers as they were before the deal"),

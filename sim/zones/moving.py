@@ -7,6 +7,7 @@ A zone knows where in its state it lies, so a designer need not pass the state. 
 addresses, and are thus compiled once for all sizes of zone.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -154,7 +155,12 @@ class SeenZone(Pile):
 
     @kernel
     def count(self, card: int) -> int:
-        return count_equal(self.cards, card) if card >= 0 else 0
+        if len(self.cards) < MOST_CARDS:
+            return count_equal(self.cards, card) if card >= 0 else 0
+        found = 0  # it may be a smaller zone, in a variable that can hold any
+        for each in self:
+            found += each == card >= 0
+        return found
 
     __setitem__ = _refusing("[...] = ", "cards only move, by deal, give, give_at, give_all and swap")
 
@@ -165,7 +171,7 @@ for _name in ("shuffle", "deal", "give", "give_at", "give_all", "swap", "show", 
     setattr(SeenZone, _name, _refusing(f"{_name} in a view", "a view can only be read. Use the state's"))
 
 AnyZone = record_type(
-    "AnyZone", {name: whole() for name in SeenZone.layout} | {"cards": wholes(MOST_CARDS + 1, bits=16)}
+    "AnyZone", {name: whole() for name in SeenZone.layout} | {"cards": wholes(MOST_CARDS, bits=16)}
 )
 CARDS_AT = AnyZone.layout["cards"].offset
 
@@ -413,6 +419,12 @@ class Zone(SeenZone):
     def bury(self) -> None:
         """Puts its top card at the bottom."""
         _bury(address_of(self))
+
+
+@functools.cache
+def zone_type(kind: type[Any], room: int = MOST_CARDS) -> type[Any]:
+    """The record of a Zone or a SeenZone with so much room."""
+    return record_type(kind.__name__, {"cards": wholes(room, "from the bottom up", bits=16)}, kind)
 
 
 @kernel

@@ -28,6 +28,7 @@ from montecard.sim.zones.moving import (
     show_all,
     teller_of,
 )
+from montecard.sim.zones.sampling import sampler_of
 from montecard.sim.zones.sight import observer_of, opening_of
 from montecard.sim.zones.story import events_of
 from montecard.sim.zones.words import words_of
@@ -223,7 +224,7 @@ def _of_cards(game: Game) -> dict[str, Any]:
 def played(game: Game) -> Game:
     """A game that has been `laid_out`, with all the kernels, events and features of the game contract."""
     features, facts = words_of(game)
-    return dataclasses.replace(
+    whole = dataclasses.replace(
         game,
         **_stepping(game),
         **_of_cards(game),
@@ -236,3 +237,4 @@ def played(game: Game) -> Game:
         features=features,
         facts=facts,
     )
+    return dataclasses.replace(whole, sample=sampler_of(whole))

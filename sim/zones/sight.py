@@ -48,7 +48,7 @@ def setting_out(game: Game) -> Callable[[Any], None]:
             zone.size, zone.home, zone.number, zone.owner = 0, zones[row, 1], zones[row, 2], zones[row, 3]
             zone.viewers = zone.knowers = zones[row, 4] & everyone
             zone.room = zones[row, 5]
-            zone.cards[: zone.room + 1] = NO_CARD
+            zone.cards[: zone.room] = NO_CARD
 
     return set_out
 

@@ -8,59 +8,23 @@ chain. A move that the model would not have made counts as a mistake, which is u
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from montecard.sim.engine.driver import Workplace
 from montecard.sim.kernel.bits import count_bits, has_bit
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import Record, Row, blank, clear, copy_record, reals, small, whole, wholes
-from montecard.sim.kernel.streams import Stream, open_stream, random_bits, uniform
+from montecard.sim.kernel.records import Row, blank, clear, copy_record
+from montecard.sim.kernel.streams import Stream, open_stream, random_bits
 from montecard.sim.model.game import Game
+from montecard.strategies.lookahead.chains import MISTAKES, WINDOW, Chain, Determinizer, allowance
+from montecard.strategies.lookahead.replays import replay_determinizer
 from montecard.strategies.lookahead.rollouts import ask_chair, start_afresh
 
-MISTAKES = 0.05  # the share of moves that are taken to be made at random
-WINDOW = 96  # moves taken back, at most
 EVERY_SEAT = -1
 
 # Changes that are tried before the first world, and between two. Where each costs more to weigh, fewer lie between.
 WARM_UP, WARM_UP_A_MOVE, ASKS_BETWEEN, FEWEST_BETWEEN = 300, 24, 120, 8
 NEW_LUCK_EVERY = 4
-
-
-class Chain(Record):
-    """The state of the Markov chain. Its arrays are indexed by move taken back, the latest first."""
-
-    costs: Row = reals(WINDOW, "minus the log of its likelihood")
-    is_mistake: Row = small(WINDOW)
-    window: int = whole("how many moves may be taken back; 0 gives the game's own `sample`")
-    steps: int = whole("how many are")
-    weighed: int = whole("how many of them were the others'")
-    weighed_seats: int = whole("the set of those others")
-    uses_luck: int = whole("1 if a model has used its luck")
-    seats: Row = small(WINDOW, "by move, who made it")
-    keys: Row = wholes(WINDOW, "by move, the model's luck")
-
-
-@dataclass(frozen=True)
-class Determinizer:
-    """Kernels. The models sit in `work.seats`, and lose their memories. A world's streams must be opened before play.
-
-    first(world, view, chain, work, rng)   deals a world that fits a view; `chain.window` must be set
-    another(world, chain, work, rng)       moves on to the next
-    """
-
-    first: Callable[[Any, Any, Chain, Workplace, Stream], None]
-    another: Callable[[Any, Chain, Workplace, Stream], None]
-
-
-@kernel
-def mistakes_in(chain: Chain) -> int:
-    """How many of the others' moves are mistakes in the chain's present state."""
-    count = 0
-    for step in range(chain.steps):
-        count += chain.is_mistake[step]
-    return count
 
 
 @kernel
@@ -121,12 +85,6 @@ def _build_weigher(game: Game) -> Callable[..., bool]:
 
 
 @kernel
-def _allowance(rng: Stream) -> float:
-    """Draws the Metropolis threshold: by how much a proposal may raise the cost and still be accepted."""
-    return -math.log(1 - uniform(rng))
-
-
-@kernel
 def _keep(chain: Chain, found: Chain, step: int) -> None:
     chain.costs[step], chain.is_mistake[step] = found.costs[step], found.is_mistake[step]
 
@@ -134,6 +92,8 @@ def _keep(chain: Chain, found: Chain, step: int) -> None:
 @functools.lru_cache(maxsize=64)
 def determinizer_of(game: Game) -> Determinizer:
     """The kernels that sample a game's determinizations."""
+    if game.zoning:
+        return replay_determinizer(game)
     deal, weigh, layout = dealer_of(game), _build_weigher(game), game.state
 
     @kernel
@@ -149,7 +109,7 @@ def determinizer_of(game: Game) -> Determinizer:
     def try_change(world: Any, trial: Any, chain: Chain, found: Chain, work: Workplace, rng: Stream) -> None:
         copy_record(trial, world)
         changed = vary(trial, rng)
-        seats, most = changed & chain.weighed_seats, _allowance(rng)
+        seats, most = changed & chain.weighed_seats, allowance(rng)
         for step in range(chain.steps):
             most += chain.costs[step] if has_bit(seats, chain.seats[step]) else 0.0
         if not seats or weigh(trial, chain, chain.keys, seats, found, most, work):
@@ -164,7 +124,7 @@ def determinizer_of(game: Game) -> Determinizer:
             found.keys[step] = random_bits(rng)
         weigh(world, chain, found.keys, EVERY_SEAT, found, math.inf, work)
         for step in range(chain.steps):
-            if found.costs[step] <= chain.costs[step] + _allowance(rng):
+            if found.costs[step] <= chain.costs[step] + allowance(rng):
                 chain.keys[step] = found.keys[step]
                 _keep(chain, found, step)
 

@@ -13,13 +13,15 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, errors, types
 from numba.core.datamodel import models
-from numba.extending import lower_builtin, register_model
+from numba.core.typeconv import Conversion
+from numba.extending import lower_builtin, lower_cast, register_model
 from numba.np import arrayobj
 
 from montecard.sim.compiler.internals.lane_types import LanesType
 from montecard.sim.kernel import piles
 from montecard.sim.kernel.lanes import LanesField
 from montecard.sim.kernel.records import CANNOT_ASSIGN
+from montecard.sim.zones.moving import SeenZone, zone_type
 
 I8, I16, I32, I64, I128 = (ir.IntType(bits) for bits in (8, 16, 32, 64, 128))
 BYTES = I8.as_pointer()
@@ -68,6 +70,15 @@ class PileType(types.IterableType):
         code = hashlib.sha256(b"".join(Path(home).read_bytes() for home in homes))
         super().__init__(f"{record.name}.{code.hexdigest()[:8]}")
 
+    def unify(self, context: Any, other: Any) -> Any:
+        """Lets one variable hold zones of different rooms, as in `hand if is_kept else discards`."""
+        if isinstance(other, PileType) and issubclass(self.family, SeenZone) and issubclass(other.family, SeenZone):
+            return numba_type(zone_type(self.family if self.family is other.family else SeenZone))
+        return None
+
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if self.unify(context, other) == other else None
+
     @property
     def iterator_type(self) -> "PileIterator":
         return PileIterator(self)
@@ -88,6 +99,11 @@ class _PileModel(models.RecordModel):
     def as_data(self, builder: Any, value: Any) -> Any:
         """Refuses assignment. It would copy where a list is shared, so `a, b = b, a` would lose a pile."""
         raise errors.UnsupportedError(CANNOT_ASSIGN)
+
+
+@lower_cast(PileType, PileType)
+def _as_any_zone(context: Any, builder: Any, _: Any, target: Any, value: Any) -> Any:
+    return builder.bitcast(value, context.get_value_type(target))
 
 
 register_model(RowType)(models.NestedArrayModel)
