@@ -20,6 +20,12 @@ def count_equal(cards: Row, card: int) -> int:
     return cards.tolist().count(card)
 
 
+@primitive
+def places_of(cards: Row, card: int) -> int:
+    """The set of places at which a row has a card, among its first 32."""
+    return sum(1 << place for place, each in enumerate(cards.tolist()[:32]) if each == card)
+
+
 @kernel
 def _place(pile: "Pile", index: int) -> int:
     place = index + pile.size if index < 0 else index

@@ -21,6 +21,7 @@ from montecard.sim.model.parts import lister
 
 MOST_ROUNDS = 1_000_000
 _LISTS = (ast.List, ast.Tuple, ast.ListComp, ast.GeneratorExp)
+_HARMLESS = (ast.Name, ast.Constant, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Load)
 # For these functions of a comprehension: the step and result of a loop that makes no list, and the way with a list.
 _FOLDS = {
     "sum": ("_total += X", "_total", "sum(X)"),
@@ -98,6 +99,20 @@ def _loops(loops: Sequence[ast.comprehension], steps: list[ast.stmt]) -> list[as
     return steps
 
 
+def _filtered(loops: Sequence[ast.comprehension], move: ast.expr) -> list[ast.stmt]:
+    """Loops that write every candidate move and count those that pass, since a branch on the cards is hard to predict.
+
+    There are none if working out a move that does not pass could fail.
+    """
+    *outer, last = loops
+    if not last.ifs or not all(isinstance(node, _HARMLESS) for node in ast.walk(move)):
+        return []
+    test = ast.BoolOp(ast.And(), last.ifs) if last.ifs[1:] else last.ifs[0]
+    text = "_passes = bool(T)\nif _count < len(_moves) or _passes: _moves[_count] = X\n_count += _passes"
+    steps = _code(text, move, X=move, T=ast.copy_location(test, move))
+    return _loops([*outer, ast.comprehension(last.target, last.iter, [], 0)], steps)
+
+
 class _MoveWriter(ast.NodeTransformer):
     """Rewrites a function that returns or yields moves to write them into `_moves` and return their count."""
 
@@ -127,6 +142,12 @@ class _MoveWriter(ast.NodeTransformer):
                 return [step for item in items for step in self.one(item)] or _code("pass", moves)
             case ast.IfExp(test, first, second):
                 return [ast.copy_location(ast.If(test, self.each(first), self.each(second)), moves)]
+            case ast.BoolOp(ast.Or(), [first, *others]) if isinstance(first, ast.List | ast.ListComp):
+                rest = ast.copy_location(ast.BoolOp(ast.Or(), others), moves) if others[1:] else others[0]
+                before = f"_before_{first.lineno}_{first.col_offset}"
+                noting, otherwise = _code(f"{before} = _count\nif _count == {before}: pass", first)
+                otherwise.body = self.each(rest)
+                return [noting, *self.each(first), otherwise]
             case ast.BinOp(left, ast.Add(), right) if isinstance(left, _LISTS) or isinstance(right, _LISTS):
                 return self.each(left) + self.each(right)
             case ast.Call(ast.Name("list" | "tuple"), [items], []):
@@ -137,7 +158,7 @@ class _MoveWriter(ast.NodeTransformer):
                 for name in set(ast.walk(moves)) - set(ast.walk(loops[0].iter)):
                     if isinstance(name, ast.Name) and name.id in own:
                         name.id = f"_{name.id}_{moves.lineno}_{moves.col_offset}"
-                return _loops(loops, self.one(item))
+                return _filtered(loops, item) or _loops(loops, self.one(item))
         return _code("for _move in X:\n _moves[_count] = _move\n _count += 1", moves, X=moves)
 
 

@@ -15,7 +15,7 @@ from montecard.sim.cards.reading import MOST_CARDS
 from montecard.sim.kernel.bits import either, has_bit, lowest_bit, rarely, without_lowest
 from montecard.sim.kernel.bridge import kept_at
 from montecard.sim.kernel.marks import kernel, outlined, primitive, trusted
-from montecard.sim.kernel.piles import Pile, count_equal
+from montecard.sim.kernel.piles import Pile, count_equal, places_of
 from montecard.sim.kernel.records import (
     Record,
     RecordField,
@@ -35,6 +35,7 @@ from montecard.sim.model.parts import MAX_PLAYERS, BaseState, BaseView
 
 NO_CARD = -1  # in an empty place of a zone, and in a view for a card that its seat cannot see
 MOST_ZONES, MOST_SHUFFLED, MOST_SHUFFLES, MOST_SIDES = 127, 6000, 500, 10_000
+SMALL_ROOM = 16
 
 # An entry has its kind, then two zones (for a MOVE, the seat), then 1 more than its card, move or number if all saw it.
 MOVE, GIVE, POUR, SHOW, SWAP, SHUFFLE, ROLL, BURY = range(8)
@@ -162,6 +163,15 @@ class SeenZone(Pile):
             found += each == card >= 0
         return found
 
+    @kernel
+    def index(self, card: int) -> int:
+        if len(self.cards) == 2 * SMALL_ROOM and card >= 0 and places_of(self.cards, card):
+            return lowest_bit(places_of(self.cards, card))
+        for place in range(self.size):
+            if self.cards[place] == card:
+                return place
+        raise ValueError("that card is not in the zone")
+
     __setitem__ = _refusing("[...] = ", "cards only move, by deal, give, give_at, give_all and swap")
 
 
@@ -233,11 +243,14 @@ def _check_room(zone: Any, more: int) -> None:
 @kernel
 def _move_card(source: Any, place: int, target: Any, witnesses: int, is_named: int) -> int:
     board, card = board_of(source), source.cards[place]
-    if place + 1 < source.size:
-        at = address_of(source) + CARDS_AT + 2 * place
-        copy_bytes(at, at + 2, 2 * (source.size - place - 1))
+    at = address_of(source) + CARDS_AT + 2 * place
     source.size -= 1
-    source.cards[source.size] = NO_CARD
+    if source.room <= SMALL_ROOM:
+        copy_bytes(at, at + 2, 2 * SMALL_ROOM)
+    else:
+        if place < source.size:
+            copy_bytes(at, at + 2, 2 * (source.size - place))
+        source.cards[source.size] = NO_CARD
     _check_room(target, 1)
     target.cards[target.size] = card
     target.size += 1
@@ -253,8 +266,18 @@ def _deal(source_at: int, target_at: int, count: int) -> None:
     source, target = record_at(AnyZone, source_at), record_at(AnyZone, target_at)
     if rarely(count > source.size):
         raise IndexError("the zone has too few cards to deal")
-    for _ in range(count):
-        _move_card(source, source.size - 1, target, source.viewers | target.viewers, 0)
+    board, witnesses = board_of(source), source.viewers | target.viewers
+    entry, top, size = GIVE | source.number << SOURCE | target.number << TARGET, source.size - 1, target.size
+    if count <= 0 or source_at == target_at:
+        return
+    _check_room(target, count)
+    source.size, target.size = top + 1 - count, size + count
+    for dealt in range(count):
+        card, source.cards[top - dealt] = source.cards[top - dealt], NO_CARD
+        target.cards[size + dealt] = card
+        note(board, entry, card, witnesses, top - dealt)
+    for dealt in range(count if board.ledger.trace_at else 0):
+        _tell(board, target.cards[size + dealt], source, target, witnesses, 0)
 
 
 @outlined
@@ -421,10 +444,15 @@ class Zone(SeenZone):
         _bury(address_of(self))
 
 
+def places_for(room: int) -> int:
+    """The places of a zone with so much room. A small one has spare ones, and so closes a gap by one fixed copy."""
+    return 2 * SMALL_ROOM if room <= SMALL_ROOM else room
+
+
 @functools.cache
 def zone_type(kind: type[Any], room: int = MOST_CARDS) -> type[Any]:
     """The record of a Zone or a SeenZone with so much room."""
-    return record_type(kind.__name__, {"cards": wholes(room, "from the bottom up", bits=16)}, kind)
+    return record_type(kind.__name__, {"cards": wholes(places_for(room), "from the bottom up", bits=16)}, kind)
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from montecard.sim.kernel.bits import has_bit, rarely
-from montecard.sim.kernel.marks import kernel, outlined
+from montecard.sim.kernel.marks import kernel, outlined, trusted
 from montecard.sim.kernel.records import Record, Row, address_of, blank, clear, wholes
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.events import ROW_WIDTH, event_code, trace_offset, write_event
@@ -174,14 +174,14 @@ def _listed(view: Any, moves: Row) -> int:
     return legal.size
 
 
-@kernel
+@trusted
 def _is_listed(view: Any, move: int) -> bool:
     return move in view._past.legal
 
 
-@kernel
+@trusted
 def _any_listed(view: Any, rng: Stream) -> int:
-    return view._past.legal[below(rng, view._past.legal.size)] if view._past.legal.size else -1
+    return view._past.legal.cards[below(rng, view._past.legal.size)] + 0
 
 
 def _preparing(game: Game) -> Callable[[Any, Mapping[str, Any]], None]:

@@ -13,7 +13,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.parts import MAX_PLAYERS
 from montecard.sim.zones.fields import ALL, NOBODY, OWNER, ZoneField
 from montecard.sim.zones.layout import HISTORY_A_SECRET, Zoning
-from montecard.sim.zones.moving import CARDS_AT, NO_CARD, AnyZone, record_at
+from montecard.sim.zones.moving import CARDS_AT, NO_CARD, AnyZone, places_for, record_at
 
 
 def history_at(game: Game, name: str) -> int:
@@ -32,11 +32,11 @@ def setting_out(game: Game) -> Callable[[Any], None]:
     """The kernel `set_out(state)`, which makes the empty zones of a state that has its players and its numbers."""
     zoning: Zoning = game.zoning
     rows = [
-        (at, each.offset, number, each.owner, zoning.viewers(each.seen_by, each.owner), each.room)
+        (at, each.offset, number, each.owner, zoning.viewers(each.seen_by, each.owner), each.room, places_for(each.room))
         for number, each in enumerate(zoning.zones)
         for at in {each.offset, each.offset - game.state.layout[each.field].offset + _seen_at(game, each.field)}
     ]
-    zones, history, own_at = np.array(rows, np.int64).reshape(-1, 6), zoning.history, game.state.layout["_own"].offset
+    zones, history, own_at = np.array(rows, np.int64).reshape(-1, 7), zoning.history, game.state.layout["_own"].offset
 
     @outlined
     def set_out(state: Any) -> None:
@@ -48,7 +48,7 @@ def setting_out(game: Game) -> Callable[[Any], None]:
             zone.size, zone.home, zone.number, zone.owner = 0, zones[row, 1], zones[row, 2], zones[row, 3]
             zone.viewers = zone.knowers = zones[row, 4] & everyone
             zone.room = zones[row, 5]
-            zone.cards[: zone.room] = NO_CARD
+            zone.cards[: zones[row, 6]] = NO_CARD
 
     return set_out
 
@@ -128,6 +128,7 @@ def observer_of(game: Game) -> Callable[[Any, int], None]:
     legal_moves, move_list = game.legal_moves, game.move_list
     own_at, own_size = game.state.layout["_own"].offset, 4 * (game.zoning.history // HISTORY_A_SECRET)
     seen_at = game.state.layout["view"].offset + history_at(game, "own")
+    short = min(own_size, 96)
     largest = max(field.item_size for field in (*game.zoning.fields.values(), game.view.layout["players"]))
     scope: dict[str, Any] = {each.__name__: each for each in (address_of, copy_bytes, either, has_bit)}
     scope |= {
@@ -140,7 +141,10 @@ def observer_of(game: Game) -> Callable[[Any, int], None]:
 
     @kernel
     def list_in_place(view: Any) -> None:
-        view._past.legal.size = legal_moves(view, view._past.legal.cards)
+        legal = view._past.legal
+        legal.size = legal_moves(view, legal.cards)
+        if legal.size < len(legal.cards):
+            legal.cards[legal.size] = 0  # a move that did not pass may have been left there
 
     @kernel
     def list_by_copy(view: Any) -> None:
@@ -155,9 +159,12 @@ def observer_of(game: Game) -> Callable[[Any, int], None]:
     def observe(state: Any, seat: int) -> None:
         past, ledger = state.view._past, state._ledger
         show(state, seat, ledger.observer)
-        # In whole lines, as far as either seat has any: beyond that, both have zeros.
-        size = min(4 * max(past.own_count, ledger.noted[seat]) + 63 & ~63, own_size)
-        copy_bytes(address_of(state) + seen_at, address_of(state) + own_at + seat * own_size, size)
+        # As far as either seat has any: beyond that, both have zeros. A copy of a fixed size needs no call.
+        size, own = 4 * max(past.own_count, ledger.noted[seat]), address_of(state) + own_at + seat * own_size
+        if size <= short:
+            copy_bytes(address_of(state) + seen_at, own, short)
+        else:
+            copy_bytes(address_of(state) + seen_at, own, min(size + 63 & ~63, own_size))
         state.view.seat, ledger.observer, past.own_count = seat, seat, ledger.noted[seat]
         clear(past.legal)
         if seat == state.mover:

@@ -37,22 +37,39 @@ OPERATORS: dict[Any, tuple[Any, ...]] = {
 }
 
 
+def _matches(builder: Any, start: Any, width: int, card: Any) -> Any:
+    """The set of places, of `width` from a pointer on, that hold a card."""
+    vector, short = ir.VectorType(I16, width), builder.trunc(card, I16)
+    held = builder.load(builder.bitcast(start, vector.as_pointer()), align=2)
+    spread = builder.insert_element(vector(None), short, I32(0))
+    spread = builder.shuffle_vector(spread, spread, ir.VectorType(I32, width)(None))
+    places = builder.zext(builder.bitcast(builder.icmp_signed("==", held, spread), ir.IntType(width)), I64)
+    return builder.select(builder.icmp_signed("==", builder.sext(short, I64), card), places, I64(0))
+
+
+@_primitive
+def places_of(_: Any, cards: Any, card: Any) -> Any:
+    """The set of places at which a pile's row has a card, among its first 32."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = context.make_array(cards)(context, builder, arguments[0]).data
+        return _matches(builder, start, min(cards.shape[0], 32), arguments[1])
+
+    return INT(cards, INT), build
+
+
 @_primitive
 def count_equal(_: Any, cards: Any, card: Any) -> Any:
     """Counts a card in a pile's row, comparing up to 32 places at once."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start, short = context.make_array(cards)(context, builder, arguments[0]).data, builder.trunc(arguments[1], I16)
+        start = context.make_array(cards)(context, builder, arguments[0]).data
         count, done = I64(0), 0
         while left := cards.shape[0] - done:
             width = min(1 << left.bit_length() - 1, 32)  # other widths are compared one by one
-            vector = ir.VectorType(I16, width)
-            held = builder.load(builder.bitcast(builder.gep(start, [I64(done)]), vector.as_pointer()), align=2)
-            spread = builder.insert_element(vector(None), short, I32(0))
-            spread = builder.shuffle_vector(spread, spread, ir.VectorType(I32, width)(None))
-            places = builder.bitcast(builder.icmp_signed("==", held, spread), ir.IntType(width))
-            count, done = builder.add(count, builder.ctpop(builder.zext(places, I64))), done + width
-        return builder.select(builder.icmp_signed("==", builder.sext(short, I64), arguments[1]), count, I64(0))
+            places = _matches(builder, builder.gep(start, [I64(done)]), width, arguments[1])
+            count, done = builder.add(count, builder.ctpop(places)), done + width
+        return count
 
     return INT(cards, INT), build
 
