@@ -9,7 +9,7 @@ from typing import Any
 from montecard.sim.errors import InputError, given_for, quoted, refusal, unknown, within
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
-from montecard.sim.model.options import Handicap, Option
+from montecard.sim.model.options import Handicap, Option, Whole
 from montecard.sim.model.parts import BaseState
 from montecard.sim.parsing.components import TableFigures
 from montecard.sim.parsing.japanese import in_digits
@@ -101,6 +101,17 @@ def find_option(game: Game, name: str) -> Option:
     raise unknown("option", name, [option.name for option in game.options], within(game.name), "rules")
 
 
+def values_by_count(option: Option, value: Any) -> dict[int, int] | None:
+    """The numbers in a value such as "31/45/39/55/49", for an option whose default depends on the player count."""
+    if not (isinstance(option, Whole) and isinstance(option.default, dict) and "/" in normalize(str(value))):
+        return None
+    if len(parts := normalize(value).split("/")) != len(option.default):
+        message = msg("{name} takes one number, or one for each of {counts} players with / between them")
+        error = refusal("bad_value", message, name=option.name, counts=", ".join(map(str, option.default)))
+        raise error.blaming(option.name, value)
+    return dict(zip(option.default, map(option.read, parts), strict=True))
+
+
 def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = None) -> Rules:
     """Checks what the user gave, each option alone and then all together, and fills in the rest."""
     players = read_players(game, players)
@@ -108,9 +119,13 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
         raise refusal(
             "wrong_type", "rules must map each option's name to its value, and {given} does not", given=quoted(given)
         ).blaming("rules", given)
-    read = {}
+    read: dict[str, Any] = {}
+    at_this_count = {}
     for name, value in (given or {}).items():
         option = find_option(game, name)
+        if by_count := values_by_count(option, value):
+            read[option.name], at_this_count[option.name] = "/".join(map(str, by_count.values())), by_count[players]
+            continue
         read[option.name] = value = option.read(value)
         if isinstance(option, Handicap) and value is not None and len(value) != players:
             message = msg("{option} needs one number for each of the {players} players, and has {count}")
@@ -119,7 +134,7 @@ def settle_rules(game: Game, players: Any, given: Mapping[str, Any] | None = Non
     values = {option.name: option.default_for(players) for option in game.options}
     for option in (each for each in game.options if read.get(each.name) is not None):
         values |= {name: find_option(game, name).read(each) for name, each in option.implies(read[option.name]).items()}
-    values |= read
+    values |= read | at_this_count
     prepared: Any = game.state()
     prepared.view.players = players
     with given_for(*next(iter(read.items()))) if len(read) == 1 else given_for("rules", given):
