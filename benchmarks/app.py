@@ -1,5 +1,6 @@
 """How soon the app answers a move, and a page while a run is going."""
 
+import html
 import random
 import re
 import signal
@@ -17,6 +18,7 @@ from benchmarks.measure import MONTECARD, report
 from montecard.sim.games import BUILT_IN
 
 MOVES, PAGES = 100, 25  # for each game and opponent; for each page
+HTMX = {"HX-Request": "true"}
 ENDLESS = {"rule": "challenge when pile >= 5", "base": "crowd", "table": "crowd", "players": "4", "margin": "0.01%"}
 
 
@@ -42,6 +44,12 @@ def any_move(board: str, rng: random.Random) -> dict[str, object] | None:
     return {"turn": turn, "move": rng.choice(moves)} if moves else None
 
 
+def next_step(board: str) -> str | None:
+    """The address that a board goes on to while it shows the others' moves."""
+    found = re.search(r'hx-get="([^"]*step=\d+)"', board)
+    return html.unescape(found[1]) if found else None
+
+
 def _timed(waits: list[float], ask: Callable[..., httpx.Response], *arguments: object, **options: object) -> str:
     began = time.perf_counter()
     text = ask(*arguments, **options).raise_for_status().text
@@ -49,7 +57,7 @@ def _timed(waits: list[float], ask: Callable[..., httpx.Response], *arguments: o
     return text
 
 
-def _moves(client: httpx.Client, game: str, table: str) -> list[float]:
+def _moves(client: httpx.Client, game: str, table: str, steps: list[float]) -> list[float]:
     waits: list[float] = []
     rng = random.Random(1)
     while len(waits) < MOVES:
@@ -57,7 +65,9 @@ def _moves(client: httpx.Client, game: str, table: str) -> list[float]:
         while 'name="turn"' not in (board := client.get(address).text):
             time.sleep(0.2)
         while len(waits) < MOVES and (move := any_move(board, rng)):
-            board = _timed(waits, client.post, address, data=move, headers={"HX-Request": "true"})
+            board = _timed(waits, client.post, address, data=move, headers=HTMX)
+            while later := next_step(board):
+                board = _timed(steps, client.get, address.join(later), headers=HTMX)
     return waits
 
 
@@ -71,8 +81,11 @@ def main() -> None:
         origin = address.partition("/?")[0]
         client = httpx.Client(base_url=origin, headers={"Origin": origin}, follow_redirects=True, timeout=60)
         client.base_url = client.get(address).url.join(".")
+        steps: list[float] = []
         for game in BUILT_IN:
-            _report(f"a move of {game}", _moves(client, game, "crowd") + _moves(client, game, "strong"), 200)
+            waits = _moves(client, game, "crowd", steps) + _moves(client, game, "strong", steps)
+            _report(f"a move of {game}", waits, 200)
+        _report("a step of the others' moves", steps, 200)
         run, waits = str(client.post("/advice?game=spicy", data=ENDLESS).url), list[float]()
         for path in ("/advice", "/tune", "/choose", "/play", "/results", run) * PAGES:
             _timed(waits, client.get, path)

@@ -1,37 +1,25 @@
-"""Reads and validates the app's HTML forms, and the fields that they all share: the opponents and the rules."""
+"""A submitted form: its values, its uploads, and each mistake beside the field that it is about."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
-from montecard.analyses.commands import REQUESTS
-from montecard.analyses.experiment.question import digest
-from montecard.analyses.experiment.setup import player_from
-from montecard.analyses.request import Flag, as_list, flags_of
-from montecard.app.workspace import FILES, TABLES, keep_file
-from montecard.sim.errors import MontecardError, quoted, refusal
+from montecard.analyses.request import as_list
+from montecard.app import labels
+from montecard.app.settings import in_quotes, settings_of, without_flags
+from montecard.app.workspace import TABLES, keep_file
+from montecard.sim.errors import MontecardError, quoted
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
 from montecard.sim.parsing.files import MAX_BYTES
-from montecard.sim.parsing.values import call_text
-from montecard.strategies.built_in import strategies_of
-from montecard.strategies.crowd.clubs import CLUBS_SUFFIX
-from montecard.strategies.crowd.person import CROWD, PERSON, dials_of
-from montecard.strategies.learned.policy import strongest
-from montecard.strategies.spec_syntax import file_text
 
-MOST_FILES = 20
-
-
-def number_options(command: str) -> dict[str, Flag]:
-    """A command's numeric options. A form reads each from the field of the same name."""
-    flags, asked = flags_of(REQUESTS[command]), REQUESTS[command].options()
-    return {name: flag for name, flag in flags.items() if name in asked and flag.metavar in ("N", "S", "X")}
+MOST_FILES, MOST_FIELDS = 20, 20_000
+WHOLE_FORM = "question"  # stands for a field, for a mistake that is about no single one
+_PASSING = re.compile(r"preview$|edit$|to$|was\.")  # fields that are about one request, and not about the question
 
 
 @dataclass(frozen=True)
@@ -41,28 +29,22 @@ class Mistake:
     message: str
     marked: tuple[str, str, str] | None = None
     mend: str = ""
-
-
-def _mistake(error: MontecardError, typed: str) -> Mistake:
-    word, nearest = str(getattr(error, "value", None) or ""), getattr(error, "nearest", [])
-    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", typed, re.IGNORECASE) if word else None
-    message = re.sub(rf"^(in )?{re.escape(quoted(typed))}: ", "", str(error))  # the field stands right beside it
-    message = message[:1].upper() + message[1:] if re.match(r"(no|the|an?|this) ", message) else message
-    if not found or "\n" in typed or found[0] == typed:
-        return Mistake(message)
-    # A long list is all that there is to choose from, and no guess.
-    mend = str(nearest[0]) if 0 < len(nearest) <= 3 else ""
-    return Mistake(message, (typed[: found.start()], found[0], typed[found.end() :]), mend)
+    is_missing: bool = False
 
 
 @dataclass
 class Form:
-    """A submitted form's values and errors. `fit` has the options of a `fit` command that must run first."""
+    """A submitted form's values and errors. `fit` has the options of a `fit` command that must run first.
+
+    With the `game` and the `command` that it is about, errors are put into the words of its labels.
+    """
 
     values: dict[str, list[str]]
     uploads: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     errors: dict[str, Mistake] = field(default_factory=dict)
     fit: dict[str, object] | None = None
+    game: Game | None = None
+    command: str = ""
 
     def __getitem__(self, name: str) -> str:
         return next(iter(self.all(name)), "").strip()
@@ -70,20 +52,63 @@ class Form:
     def all(self, name: str) -> list[str]:
         return self.values.get(name, [])
 
+    def put(self, name: str, value: object) -> None:
+        self.values[name] = [*map(str, as_list(value))]
+
     @property
     def typed(self) -> list[str]:
         return [name for name in self.values if self[name]]
+
+    @property
+    def question(self) -> dict[str, list[str]]:
+        """The values from which the same form can be filled again."""
+        return {name: values for name, values in self.values.items() if not _PASSING.match(name)}
 
     def fill(self, values: Mapping[str, object]) -> None:
         self.values = {name: [*map(str, as_list(value))] for name, value in values.items()}
 
     def need(self, name: str) -> str:
         if not self[name]:
-            self.errors.setdefault(name, Mistake(tr("This is needed.")))
+            self.errors.setdefault(name, Mistake(tr("This is needed."), is_missing=True))
         return self[name]
 
     def given(self, *names: str) -> dict[str, str]:
         return {name: self[name] for name in names if self[name]}
+
+    def _field_of(self, error: MontecardError) -> str:
+        """The field that an error is about, if that can be told."""
+        option, code = getattr(error, "option", None), getattr(error, "code", "")
+        named = [name for name in (f"rule.{option}", f"pace.{option}") if self[name]]
+        if option in settings_of(self.command) and self[option]:
+            return str(option)
+        if not named and (option == "rules" or code == "rules_do_not_fit"):
+            rules = [name for name in self.typed if name.startswith(("rule.", "box."))]
+            named = [name for name in rules if name.split(".", 1)[1].rstrip(".0123456789") in str(error)]
+        return next(iter(named), "players" if code == "bad_players" else "")
+
+    def _worded(self, error: MontecardError, typed: str) -> str:
+        """An error's message, with labels in place of flags and of the code names of options."""
+        message = re.sub(rf"^(in )?{re.escape(quoted(typed))}: ", "", str(error))  # the field stands right beside it
+        message, option = without_flags(message, self.command) or message, getattr(error, "option", None)
+        words = {name: tr(each.label) for name, each in settings_of(self.command).items()}
+        if game := self.game:
+            words |= {each.name: labels.capital(labels.name(game, "option", each.name)) for each in game.options}
+        for name, label in words.items():
+            # A name that is also a plain word is replaced only where it opens the message.
+            start = r"(?<![\w\"“「.])" if re.search(r"[_.]", name) else "^" if name == option else None
+            if start is not None:
+                message = re.sub(rf"{start}{re.escape(name)}(?![a-z_])", in_quotes(label).replace("\\", ""), message)
+        return labels.capital(message) if re.match(r"(no|the|an?|this|you) ", message) else message
+
+    def mistake(self, error: MontecardError, typed: str = "") -> Mistake:
+        """An error as it is shown beside a field that holds this text."""
+        word, nearest = str(getattr(error, "value", None) or ""), getattr(error, "nearest", [])
+        found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", typed, re.IGNORECASE) if word else None
+        if not found or "\n" in typed or found[0] == typed:
+            return Mistake(self._worded(error, typed))
+        # A long list is all that there is to choose from, and no guess.
+        mend = str(nearest[0]) if 0 < len(nearest) <= 3 else ""
+        return Mistake(self._worded(error, typed), (typed[: found.start()], found[0], typed[found.end() :]), mend)
 
     @contextmanager
     def blaming(self, name: str, always: bool = False) -> Iterator[None]:
@@ -91,81 +116,23 @@ class Form:
         try:
             yield
         except MontecardError as error:
-            option = None if always else getattr(error, "option", None)
-            if option and self[option] and any(option in number_options(command) for command in REQUESTS):
-                name = option
-            elif self[f"rule.{option}"]:
-                name = f"rule.{option}"
-            self.errors.setdefault(name, _mistake(error, self[name]))
+            name = name if always else self._field_of(error) or name
+            self.errors.setdefault(name, self.mistake(error, self[name]))
 
     def file(self, name: str, endings: Sequence[str] = TABLES) -> str:
         """Saves any upload, and returns the field's file name, which the form keeps so that it survives a mistake."""
         if name in self.uploads:
             with self.blaming(name, always=True):
-                self.values[name] = [keep_file(*self.uploads[name], endings)]
+                self.values[name] = [keep_file(*self.uploads.pop(name), endings)]
         return self[name]
 
 
 async def read_form(request: Request) -> Form:
     form = Form({})
-    async with request.form(max_files=MOST_FILES) as sent:
+    async with request.form(max_files=MOST_FILES, max_fields=MOST_FIELDS) as sent:
         for name, value in [*request.query_params.multi_items(), *sent.multi_items()]:
             if not isinstance(value, UploadFile):
                 form.values.setdefault(name, []).append(value)
             elif value.filename:
                 form.uploads[name] = value.filename, await value.read(MAX_BYTES + 1)
     return form
-
-
-def clubs() -> list[str]:
-    """The files of the crowds that have been fitted."""
-    return sorted(file_text(file.as_posix()) for file in FILES.glob(f"*{CLUBS_SUFFIX}"))
-
-
-def table_defaults(game: Game) -> dict[str, object]:
-    """The initial values of the form fields about the opponents and the player count."""
-    dials = {f"dial.{name}": dial.default for name, dial in dials_of(game).items()}
-    own = list(strategies_of(game))[-1]
-    return {"table": CROWD, "other": own, "players": game.usual_players, **dials}
-
-
-def _read_club(form: Form, game: Game) -> str:
-    """Plans a `fit` to a group's results, and returns its SPEC. The file's name hashes the inputs, to be unique."""
-    results = form.file("club") or form.need("club")
-    fit = {"results": results, "rules": read_rules(form, game), "players": form["club_players"] or None, "seed": 1}
-    save = FILES / f"{Path(results).stem}-{digest([game.name, fit])[:6]}{CLUBS_SUFFIX}"
-    form.fit = fit | {"save": save.as_posix()}
-    return f"club={file_text(save.as_posix())}"  # results then speak of "your club", and not of a file
-
-
-def read_table(form: Form, game: Game) -> str:
-    """The SPEC (the strategy's text) of the opponents that the form describes."""
-    kind = form["table"]
-    if kind == "club":
-        return _read_club(form, game)
-    if kind == "dials":
-        spec = call_text(PERSON, {name: value for name in dials_of(game) if (value := form[f"dial.{name}"])})
-    else:
-        spec = form.need("other") if kind == "other" else strongest(game) if kind == "strong" else CROWD
-    with form.blaming("other" if kind == "other" else "table", always=True):
-        player_from(game, spec)
-    return spec
-
-
-def read_rules(form: Form, game: Game) -> dict[str, str]:
-    """The rule options that the form changes."""
-    rules = {}
-    for option in game.options:
-        if value := form.file(name := f"rule.{option.name}"):
-            with form.blaming(name, always=True):
-                option.read(value)
-                rules[option.name] = value
-    return rules
-
-
-def read_counts(form: Form) -> str:
-    """The player counts that are ticked, as `--players` takes them."""
-    if not form.all("players"):
-        with form.blaming("players"):
-            raise refusal("missing_option", "Choose at least one number of players.")
-    return ",".join(form.all("players"))

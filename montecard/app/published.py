@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import resources
 from typing import Any
@@ -10,12 +11,14 @@ from montecard.analyses.commands import StudyRequest
 from montecard.analyses.request import Question
 from montecard.analyses.results.upgrade import upgraded
 from montecard.analyses.study.answers import ask_study
-from montecard.analyses.study.outline import BUILT_IN, Outline, read_outline
+from montecard.analyses.study.outline import BUILT_IN, Outline, StudyEntry, read_outline
+from montecard.app.box import rules_from
 from montecard.pipeline import answer
 from montecard.result import Result
 from montecard.sim.errors import unknown
 from montecard.sim.loading.registry import game_names
 from montecard.sim.model.game import Game
+from montecard.sim.model.rules import read_player_counts
 
 
 @functools.cache
@@ -40,11 +43,20 @@ class _OneClaim(StudyRequest):
         return ask_study(self, self.claim)
 
 
-def published(game: Game, *, claim: str, **options: Any) -> Result:
-    """Answers a published claim on its study's own deals, so that the verdict is that of `montecard study`."""
+def _with_figures(game: Game, entry: StudyEntry, box: Mapping[str, str]) -> StudyEntry:
+    """An entry under the true figures. A stand-in that they replace need not be tried at other values."""
+    true = rules_from(box, game, read_player_counts(game, entry.options.get("players")) or [game.usual_players])
+    options = entry.options | {"rules": true | entry.options.get("rules", {})} if true else entry.options
+    return replace(entry, options=options, also_with=[each for each in entry.also_with if not each.keys() & true])
+
+
+def published(game: Game, *, claim: str, box: Mapping[str, str] | None = None, **options: Any) -> Result:
+    """Answers a published claim on its study's own deals: with no `box`, the verdict is that of `montecard study`."""
     if not (study := published_claims(game).get(claim)):
         raise unknown("value", claim, published_claims(game))
-    return answer(_OneClaim(game.name, study, **options))
+    (topic,) = study.topics
+    topic = replace(topic, entries=[_with_figures(game, entry, box or {}) for entry in topic.entries])
+    return answer(_OneClaim(game.name, replace(study, topics=[topic]), **options))
 
 
 def shipped_guide(game: str) -> Result | None:

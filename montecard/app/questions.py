@@ -2,8 +2,10 @@
 
 import logging
 import shutil
+import statistics
 import threading
 import time
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,7 +25,8 @@ from montecard.sim.model.game import Game
 RUNNING, DONE, STOPPED, FAILED = "running", "done", "stopped", "failed"
 PUBLISHED = "published"
 COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit", PUBLISHED)
-CLOSING_SECONDS = 3.0
+CLOSING_SECONDS, GLANCE_SECONDS = 3.0, 0.1
+PACE_MEMORY = 5  # questions of one kind, by which the next one's time is judged
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,8 @@ class JobMonitor:
 class Asked:
     """A stored question: the call `montecard.COMMAND(game, **options)`. A command-line result has no `command`.
 
-    `fields` is what was typed on `screen`. `after` names a question that must finish first. For a review, `sitting`
-    names the played game.
+    `fields` is what was typed on `screen`. `after` names the `fit`, with the options `fit`, that must finish first. For
+    a review, `sitting` names the played game. It was `expected` to take so many seconds, and `took` so many.
     """
 
     command: str = ""
@@ -85,6 +88,12 @@ class Asked:
     error: str = ""
     language: str = field(default_factory=language)
     time: float = field(default_factory=time.time)
+    fit: Values | None = None
+    expected: float = 0.0
+    took: float = 0.0
+
+    def is_like(self, other: "Asked") -> bool:
+        return (self.command, self.game, self.options) == (other.command, other.game, other.options)
 
 
 class Questions:
@@ -93,7 +102,21 @@ class Questions:
     def __init__(self, games: dict[str, Game]) -> None:
         self.games, self._repository = games, Repository(QUESTIONS, Asked)
         self._runs: dict[str, JobMonitor] = {}
-        self._lock, self._closing = threading.RLock(), False
+        self._deleted: set[str] = set()  # those whose deleting is under way
+        self._lock, self._asking, self._closing = threading.RLock(), threading.RLock(), False
+        self._paces: dict[tuple[str, str], list[float]] = {}
+        for asked in sorted(self._repository.all().values(), key=lambda each: each.time):
+            self._note_pace(asked)
+
+    def _note_pace(self, asked: Asked) -> None:
+        if asked.state == DONE:
+            paces = self._paces.setdefault((asked.command, asked.game), [])
+            paces += [asked.took / asked.expected] if asked.took and asked.expected else []
+
+    def pace(self, asked: Asked) -> float | None:
+        """How many times as long as expected such questions have taken here; None before the first is answered."""
+        paces = self._paces.get((asked.command, asked.game))
+        return None if paces is None else statistics.median_low(paces[-PACE_MEMORY:] or [1])
 
     def get(self, name: str) -> Asked:
         if asked := self._repository.get(name):
@@ -128,16 +151,20 @@ class Questions:
         return montecard.start(command, self.games[asked.game], **options)
 
     def ask(self, asked: Asked) -> str:
-        """Starts a question, and returns its name. Bad input raises an error, and leaves nothing stored."""
-        name, run = new_name(asked.command), JobMonitor()
-        run.job = None if asked.after else self._start(name, asked)
-        self._follow(name, asked, run)
-        return name
+        """Starts a question unless the same is running, and returns its name. Bad input raises, and stores nothing."""
+        with self._asking:
+            for name, run in list(self._runs.items()):
+                if not run.cancelled and (other := self._repository.get(name)) and other.is_like(asked):
+                    return name
+            name, run = new_name(asked.command), JobMonitor()
+            run.job = None if asked.after else self._start(name, asked)
+            self._follow(name, asked, run, is_timed=not asked.after)
+            return name
 
     def ask_once(self, asked: Asked) -> str:
         """Like `ask`, but returns an identical earlier question if there is one, and resumes it if unfinished."""
         for name, other in self._repository.all().items():
-            if (other.command, other.game, other.options) == (asked.command, asked.game, asked.options):
+            if other.is_like(asked):
                 if other.state != DONE:
                     self.go_on(name)
                 return name
@@ -145,22 +172,31 @@ class Questions:
 
     def go_on(self, name: str, **options: Any) -> None:
         """Goes on with a question from what its folder holds, perhaps with larger options."""
-        with self._lock:
+        with self._asking:
+            if (run := self._runs.get(name)) and run.cancelled:
+                run.ended.wait()
             if name not in self._runs:
                 asked = self.get(name)
                 if (earlier := self._repository.get(asked.after)) and earlier.state != DONE:
                     self.go_on(asked.after)
+                elif asked.fit and not earlier and not Path(asked.fit["save"]).is_file():  # the fit was deleted
+                    asked = replace(asked, after=self.ask_once(Asked("fit", asked.game, asked.fit)))
                 self._follow(name, replace(asked, options=asked.options | options), JobMonitor())
 
-    def _follow(self, name: str, asked: Asked, run: JobMonitor) -> None:
+    def _follow(self, name: str, asked: Asked, run: JobMonitor, is_timed: bool = False) -> None:
         with self._lock:
             self._repository.put(name, replace(asked, state=RUNNING, error=""))
             self._runs[name] = run
-        threading.Thread(target=copy_context().run, args=(self._see_out, name, asked, run), daemon=True).start()
+        work = (self._see_out, name, asked, run, is_timed)
+        threading.Thread(target=copy_context().run, args=work, daemon=True).start()
 
     def _answer(self, name: str, asked: Asked, run: JobMonitor) -> str:
-        if earlier := self._runs.get(asked.after):
-            earlier.ended.wait()
+        earlier = self._runs.get(asked.after)
+        while earlier and not earlier.ended.wait(GLANCE_SECONDS):
+            if run.cancelled:
+                return STOPPED
+        if earlier and earlier.cancelled:
+            return STOPPED
         if (first := self._repository.get(asked.after)) and first.state != DONE:
             if first.state == FAILED:
                 raise MontecardError(first.error)
@@ -170,8 +206,8 @@ class Questions:
             run.job.cancel()
         return STOPPED if run.job.result().partial else DONE
 
-    def _see_out(self, name: str, asked: Asked, run: JobMonitor) -> None:
-        state, error = FAILED, ""
+    def _see_out(self, name: str, asked: Asked, run: JobMonitor, is_timed: bool) -> None:
+        state, error, began = FAILED, "", time.monotonic()
         try:
             with speaking(asked.language):
                 state = self._answer(name, asked, run)
@@ -182,21 +218,38 @@ class Questions:
             error = f"{type(failure).__name__}: {failure}"
         with self._lock:
             try:
-                if not (self._closing and state != DONE):
-                    self._repository.put(name, replace(self._repository.get(name) or asked, state=state, error=error))
+                if not (self._closing and state != DONE) and (now := self._repository.get(name)):
+                    # The first question of a kind also compiles, which says nothing of the next.
+                    is_typical = is_timed and state == DONE and self.pace(now) is not None
+                    now = replace(now, state=state, error=error, took=(time.monotonic() - began) * is_typical)
+                    self._repository.put(name, now)
+                    self._note_pace(now)
             finally:
                 del self._runs[name]
                 run.ended.set()
 
     def cancel(self, name: str) -> None:
-        for run in filter(None, map(self._runs.get, (name, self.get(name).after))):
-            run.cancel()
+        """Stops a question, and the fit that it waits for unless another waits for that too."""
+        with self._lock:
+            after = self.get(name).after
+            if run := self._runs.get(name):
+                run.cancel()
+            others = [self._repository.get(other) for other, each in self._runs.items() if not each.cancelled]
+            if (fit := self._runs.get(after)) and not any(other and other.after == after for other in others):
+                fit.cancel()
 
     def rename(self, name: str, title: str) -> None:
         with self._lock:
             self._repository.put(name, replace(self.get(name), title=title))
 
     def delete(self, name: str) -> None:
+        self._deleted.add(name)
+        try:
+            self._delete(name)
+        finally:
+            self._deleted.discard(name)
+
+    def _delete(self, name: str) -> None:
         self.cancel(name)
         if run := self._runs.get(name):
             run.ended.wait()
@@ -204,6 +257,12 @@ class Questions:
             if (RESULTS / name).exists():
                 shutil.rmtree(RESULTS / name)
             self._repository.remove(name)
+
+    def is_there(self, name: str) -> bool:
+        """Whether a question is there, and is not being deleted."""
+        with suppress(Missing):
+            return name not in self._deleted and bool(self.get(name))
+        return False
 
     def resume(self) -> None:
         """Resumes the questions that were running when the app last ended."""

@@ -1,10 +1,11 @@
 """The state of a running app, and one HTTP request to it: its form, its language, and the page that answers it."""
 
+import functools
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -13,11 +14,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from montecard.app import labels
-from montecard.app.forms import Form, clubs, number_options, read_form
-from montecard.app.labels import described
-from montecard.app.questions import Asked, JobMonitor, Questions
+from montecard.app import labels, settings
+from montecard.app.fields import crowds
+from montecard.app.forms import Form, read_form
+from montecard.app.questions import JobMonitor, Questions
 from montecard.app.sessions import Sessions
+from montecard.app.tables.pieces import seat_choices, seat_names
 from montecard.app.workspace import Missing, gate, working_in
 from montecard.reports.forms.exports import templates_beside
 from montecard.sim.compiler.notices import on_compile
@@ -34,8 +36,11 @@ _BEFORE_ADDRESS = re.compile(r'(href|src|action|hx-get|hx-post)="(?=/)')  # user
 
 _TEMPLATES = templates_beside(__file__)
 _TEMPLATES.globals |= {"tr": tr, "tr_n": tr_n, "language": language, "LANGUAGES": LANGUAGES, "labels": labels}
-_TEMPLATES.globals |= {"MAX_BYTES": MAX_BYTES, "clubs": clubs, "dials_of": dials_of, "number_options": number_options}
+_TEMPLATES.globals |= {"MAX_BYTES": MAX_BYTES, "crowds": crowds, "dials_of": dials_of, "settings": settings}
+_TEMPLATES.globals |= {"seat_names": seat_names, "seat_choices": seat_choices}
+_TEMPLATES.filters["signed"] = lambda number: str(number).replace("-", "−")
 _TEMPLATES.filters["paired"] = lambda values: [(value, tr(str(value))) for value in values]
+_TEMPLATES.filters["translated"] = lambda pairs: [(value, tr(text)) for value, text in pairs]
 _TEMPLATES.filters["prefixed"] = lambda name, start: start + name
 _TEMPLATES.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 _TEMPLATES.filters["segment"] = lambda name: quote(name, safe="")
@@ -91,7 +96,7 @@ class PageRequest:
     http: Request
     form: Form
 
-    @property
+    @functools.cached_property
     def game(self) -> Game:
         """The game that the form names, or else the one last viewed, or else the first."""
         games = self.app.games
@@ -119,32 +124,9 @@ class PageRequest:
         page = _TEMPLATES.get_template(f"{template}.html.jinja").render(values)
         return HTMLResponse(_BEFORE_ADDRESS.sub(rf"\g<0>{self.home}", page), status)
 
-    def show_form(self, screen: str, defaults: Callable[[Game], dict[str, object]], **values: object) -> Response:
-        """A screen's form, with what was typed, or what was typed for the result `again`, or else the defaults."""
-        game = self.game
-        if self.http.method == "GET":
-            typed = self.app.questions.get(self.form["again"]).fields if self.form["again"] else None
-            self.form.fill(typed or defaults(game))
-        response = self.show(screen, 422 if self.form.errors else 200, game=game, about=described(game), **values)
-        response.set_cookie(GAME_COOKIE, quote(game.name))
-        return response
-
     def go_to(self, path: str) -> Response:
         path = self.home + path
         return Response(headers={"HX-Redirect": path}) if self.is_partial else RedirectResponse(path, 303)
-
-    def ask(self, asked: Asked, blamed: str) -> Response | None:
-        """Starts a question and redirects to it; None on a form error, which by default goes to field `blamed`."""
-        form, questions = self.form, self.app.questions
-        options = form.given(*number_options(asked.command)) | asked.options
-        asked = replace(asked, game=self.game.name, options=options, screen=self.path, fields=form.values)
-        if form.fit and not form.errors:
-            with form.blaming("club", always=True):
-                asked = replace(asked, after=questions.ask_once(Asked("fit", asked.game, form.fit)))
-        if not form.errors:
-            with form.blaming(blamed):
-                return self.go_to(f"/results/{questions.ask(asked)}")
-        return None
 
 
 Handler = Callable[..., Response]
@@ -183,4 +165,8 @@ def _switch_language(request: PageRequest) -> Response:
     return response
 
 
-ROUTES: dict[str, Handler] = {"GET /": lambda request: request.go_to("/advice"), "POST /language": _switch_language}
+ROUTES: dict[str, Handler] = {
+    "GET /": lambda request: request.go_to("/advice"),
+    "GET /alive": lambda request: Response(status_code=204),
+    "POST /language": _switch_language,
+}

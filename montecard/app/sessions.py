@@ -1,10 +1,9 @@
 """Games that a person plays against strategies, one move at a time and with hints. Each is saved after every move."""
 
-import copy
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +14,8 @@ from montecard.analyses.experiment.question import derived_seed
 from montecard.analyses.experiment.setup import Setup, set_up
 from montecard.analyses.request import Analysis
 from montecard.app.questions import JobMonitor
+from montecard.app.tables import look_of
+from montecard.app.tables.moments import Moment, Step, Steps
 from montecard.app.workspace import GAMES, Missing, Repository, new_name
 from montecard.jobs import Job
 from montecard.pipeline import running
@@ -36,7 +37,8 @@ from montecard.sim.parsing.values import read_whole
 class SavedSession:
     """A saved game, with all seats' `moves`.
 
-    Its seed reveals every card, so no page shows the seed before the game is over.
+    Its seed reveals every card, so no page shows the seed before the game is over. `fields` is what was typed to set it
+    up. A game that `is_deleted` is kept, unlisted, for as long as its review is.
     """
 
     game: str
@@ -50,6 +52,8 @@ class SavedSession:
     over: bool = False
     review: str = ""
     time: float = field(default_factory=time.time)
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    is_deleted: bool = False
 
 
 def in_background(work: Callable[[Runner], Mapping[str, object]]) -> JobMonitor:
@@ -62,21 +66,6 @@ def in_background(work: Callable[[Runner], Mapping[str, object]]) -> JobMonitor:
     return JobMonitor(Job(run))
 
 
-class Moment:
-    """A game after some moves, as one seat knows it. Pages are drawn from this alone."""
-
-    def __init__(self, position: Position, seat: int, since: int) -> None:
-        self.game, self.seat, self.over = position.game, seat, position.over
-        state = copy.copy(position.state)
-        state.view.seat = seat
-        self.game.observe(state, seat)
-        self.view = copy.copy(state.view)
-        self.moves = position.moves() if position.mover == seat else []
-        lines = [event.tell(fields, seat) for event, fields in position.log]
-        self.earlier, self.news = [*filter(None, lines[:since])], [*filter(None, lines[since:])]
-        self.scores, self.winners = (position.scores, position.winners) if self.over else ([], [])
-
-
 class Session:
     """A game that a person is playing. `position` is there once `dealing` is done. Hold `lock` to use it."""
 
@@ -87,6 +76,7 @@ class Session:
         self.saved, self._save, self.lock = replace(saved, players=players, seat=self.seat), save, threading.RLock()
         self.adviser = USUAL_TABLE[0] if game.extras.master else saved.opponents  # how the player is taken to play on
         self.hint: JobMonitor | None = None
+        self.steps: list[Step] = []  # from the person's last move to now
         self.position, self._since = self.dealt(), 0
         self.dealing = in_background(self._take_seats)
 
@@ -106,17 +96,21 @@ class Session:
                 else:
                     self._seated[self.position.mover].choose(self.position.view())
                 self.position.play(move)
-            self._play_on([])
+            self._play_on()
         return {}
 
-    def _play_on(self, moves: list[int]) -> None:
-        position, game = self.position, self.setup.game
+    def _play_on(self, *own: int) -> None:
+        position, game, moves = self.position, self.setup.game, list(own)
+        steps = Steps(position, self.seat, look_of(game).trick_end, look_of(game).round_start)
+        self.steps = steps.found
+        for move in own:
+            steps.play(move)
         try:
             while not position.over and position.mover != self.seat:
                 move = self._seated[position.mover].choose(view := position.view())
                 if not game.allows(view, move) or len(self.saved.moves) + len(moves) > game.step_limit:
                     raise MontecardError(tr("The player in the {seat:nth} seat cannot go on.", seat=position.mover))
-                position.play(move)
+                steps.play(move)
                 moves.append(move)
         finally:
             self.change(moves=self.saved.moves + moves, over=position.over)
@@ -138,8 +132,7 @@ class Session:
         """Makes the person's move, and then the others' until it is the person's turn again."""
         self.drop_hint()
         self._since = len(self.position.log)
-        self.position.play(move)
-        self._play_on([move])
+        self._play_on(move)
 
     def start_hint(self, view: Any) -> None:
         """Starts `advise` on this view. If hidden cards cannot be sampled, the hint is just the adviser's move."""
@@ -162,7 +155,8 @@ class Session:
         self.hint = None
 
     def now(self) -> Moment:
-        return Moment(self.position, self.seat, self._since)
+        rounds = [len(step.moment.log) for step in self.steps if step.ends_round]
+        return Moment(self.position, self.seat, max([self._since, *rounds]))
 
     def _turns(self) -> Iterator[tuple[Position, int, int]]:
         """The person's turns so far: the position, the log index at their previous turn, and the move made."""
@@ -198,7 +192,11 @@ class Sessions:
 
     def all(self) -> dict[str, SavedSession]:
         """All saved games by name, the newest first."""
-        return dict(sorted(self._repository.all().items(), key=lambda pair: -pair[1].time))
+        listed = [(name, saved) for name, saved in self._repository.all().items() if not saved.is_deleted]
+        return dict(sorted(listed, key=lambda pair: -pair[1].time))
+
+    def saved(self, name: str) -> SavedSession | None:
+        return self._repository.get(name)
 
     def _sit(self, name: str, saved: SavedSession) -> None:
         if (game := self.games.get(saved.game)) is None:
@@ -229,10 +227,13 @@ class Sessions:
                 self._sit(name, saved)
             return self._open[name]
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str, reviews: Collection[str] = ()) -> None:
+        """Deletes a game, or only unlists it if its review, which leads back to it, is among the `reviews`."""
         with self._lock:
             if session := self._open.pop(name, None):
                 session.dealing.cancel()
                 session.drop_hint()
-            if self._repository.get(name):
+            if (saved := self._repository.get(name)) and saved.review in reviews:
+                self._repository.put(name, replace(saved, is_deleted=True))
+            elif saved:
                 self._repository.remove(name)

@@ -3,6 +3,7 @@
 results/NAME/     a stored result, as --out writes it
 questions/NAME    what was asked for that result, as JSON
 games/NAME        a game that is being played or was, as JSON
+boxes/GAME        the true figures from the user's copy of that game, as JSON
 files/            uploads, positions and records
 .address          the secret path under which the app is served
 """
@@ -29,7 +30,7 @@ from montecard.sim.language import msg, tr
 from montecard.sim.parsing.files import MAX_BYTES
 from montecard.sim.saving import write_file
 
-RESULTS, QUESTIONS, GAMES, FILES = map(Path, ("results", "questions", "games", "files"))
+RESULTS, QUESTIONS, GAMES, BOXES, FILES = map(Path, ("results", "questions", "games", "boxes", "files"))
 TABLES, TEXTS = (".csv", ".tsv", ".txt", ".xlsx"), (".txt", ".record")
 
 Note = TypeVar("Note")
@@ -45,7 +46,7 @@ def working_in(folder: Path) -> Iterator[None]:
     """Makes the workspace's folders, locks it, and makes it the working directory."""
     with ExitStack() as stack:
         with writing(folder):
-            for part in (RESULTS, QUESTIONS, GAMES, FILES):
+            for part in (RESULTS, QUESTIONS, GAMES, BOXES, FILES):
                 (folder / part).mkdir(parents=True, exist_ok=True)
             try:
                 stack.enter_context(filelock.FileLock(folder.resolve() / ".lock", timeout=0))

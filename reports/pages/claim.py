@@ -175,13 +175,13 @@ def _finding(data: ClaimResult, cases: Cases) -> Finding:
 
 def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
     """Notes on when the claim holds, beyond what the page's main finding says."""
-    several = len(cases) > 1
+    several, turns = len(cases) > 1, [turn for case in cases if (turn := case.row["turning_point"])]
     for case in cases:
         row = case.row
         own = [] if several or _is_diluted(row) else [claim_conditions.where_it_applies(data, row)]
         if turn := row["turning_point"]:
             turning = claim_conditions.turning(data, turn) if several else ""
-            own.append(paragraph(turning, claim_conditions.turning_note(data, turn)))
+            own.append(paragraph(turning, claim_conditions.turning_note(data, turn, len(turns) == 1)))
         if row["clubs"]:
             said = msg(
                 "Your notes fit many clubs, whose average is {average}. The result's own interval is for your club, "
@@ -195,6 +195,8 @@ def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
                 )
             ]
         yield from filter(None, own)
+    if len(turns) > 1:
+        yield claim_conditions.turning_method(turns)
 
 
 def _notes(data: ClaimResult, cases: Cases) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Sentences and charts on when a claim holds: how often its advice applies, and where its verdict flips."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from montecard.analyses.results import AnsweredEntry
@@ -155,7 +155,19 @@ def turning(claim: ClaimResult, turn: TurningPoint) -> Finding:
     return say("turns_again" if turn["turns_again"] else "turns", said, **told, at=at, is_more=is_more)
 
 
-def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
+def turning_method(turns: Sequence[TurningPoint]) -> Finding:
+    """How several curves were measured, said once for all of them."""
+    how = msg("Each curve is from fresh games, with its trait the same for all opponents.")
+    if any(turn["by_average"] for turn in turns):
+        how = msg(
+            "A curve's ends are from fresh games, with its trait the same for all opponents. Between them it may sort "
+            "the claim's own games by the opponents' average."
+        )
+    games = sum(turn["games"] for turn in turns)
+    return paragraph(say("turn_method", how), tr("The searches took {games:,} more games.", games=games))
+
+
+def turning_note(claim: ClaimResult, turn: TurningPoint, with_method: bool = True) -> Finding:
     """Which trait of the opponents was chosen, and how its curve was measured."""
     trait = display_name(claim, "parameter", turn["trait"])
     others = listed(display_name(claim, "parameter", name) for name in turn["traits"] if name != turn["trait"])
@@ -178,7 +190,7 @@ def turning_note(claim: ClaimResult, turn: TurningPoint) -> Finding:
             "The curve sorts the claim's own games by the opponents' average {trait}. Its ends are from fresh games, "
             "with the same {trait} for all opponents. The search took {games:,} more games."
         )
-    return paragraph(chosen, where, say("turn_method", how, trait=trait, games=turn["games"]))
+    return paragraph(chosen, where, say("turn_method", how, trait=trait, games=turn["games"]) if with_method else "")
 
 
 def turning_points(entry: AnsweredEntry) -> Iterator[Finding]:

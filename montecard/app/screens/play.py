@@ -1,44 +1,63 @@
 """The screen "Play": the user plays a game against strategies, with hints and a review."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from starlette.responses import Response
 
-from montecard.analyses.experiment.question import drawn_seed
+from montecard.analyses.experiment.question import drawn_seed, read_seed
 from montecard.analyses.results.shared import Figure
-from montecard.app.forms import Form, read_rules, read_table, table_defaults
+from montecard.app.fields import read_counts, read_rules, read_table, table_defaults
+from montecard.app.forms import WHOLE_FORM, Form
 from montecard.app.labels import name as name_of
 from montecard.app.questions import Asked, JobMonitor, Waiting
 from montecard.app.requests import Handler, PageRequest
-from montecard.app.screens.results import reviewed_choices, stored
-from montecard.app.sessions import Moment, SavedSession, Session
+from montecard.app.screens.asking import Screen
+from montecard.app.screens.results import reviewed_choices
+from montecard.app.sessions import SavedSession, Session
+from montecard.app.stored import stored
 from montecard.app.tables import look_of
+from montecard.app.tables.moments import Moment
 from montecard.app.workspace import Missing, keep_file
 from montecard.reports.numbers import with_interval
 from montecard.reports.phrases.advice import BAD_FIT
 from montecard.sim.errors import MontecardError
 from montecard.sim.language import tr
+from montecard.sim.model.game import Game
+from montecard.sim.parsing.values import read_whole
 
 PATIENCE = 0.15  # seconds for which a request waits, before it shows progress instead
 MOST_HINTED = 4
 
 
-def show(request: PageRequest) -> Response:
-    """The form for a new game, and the saved games."""
-    return request.show_form("play", table_defaults, saved=request.app.sessions.all())
+def _read(form: Form, game: Game) -> dict[str, object]:
+    counts = read_counts(form, game) if form["players"] else [game.usual_players]
+    with form.blaming("seat", always=True):
+        read_whole(tr("Your seat"), form["seat"] or 0, 0, counts[0] - 1)
+    with form.blaming("seed", always=True):
+        read_seed(form["seed"] or 0)
+    return {"strategies": [read_table(form, game)], "players": counts[0], "rules": read_rules(form, game, counts)}
 
 
-def begin(request: PageRequest) -> Response:
+def _deal(request: PageRequest, asked: Asked) -> str | None:
     """Deals a new game."""
-    form, game = request.form, request.game
-    opponents, rules = read_table(form, game), read_rules(form, game)
-    if not form.errors and not form.fit:
-        with form.blaming("players"):
-            table = form["players"] or None, rules, form["seed"] or drawn_seed(), form["seat"] or 0
-            name = request.app.sessions.begin(SavedSession(game.name, game.version, opponents, *table))
-            return request.go_to(f"/play/{name}")
-    return show(request)
+    form, game, options = request.form, request.game, asked.options
+    with form.blaming(WHOLE_FORM):
+        table = options["players"], options["rules"], form["seed"] or drawn_seed(), form["seat"] or 0
+        saved = SavedSession(game.name, game.version, options["strategies"][0], *table, fields=asked.fields)
+        return f"/play/{request.app.sessions.begin(saved)}"
+    return None
+
+
+def _edit(form: Form, game: Game) -> None:
+    """Moves the player to the first seat if theirs has left the table."""
+    if form["seat"] not in map(str, range(read_counts(form, game)[0])):
+        form.put("seat", 0)
+
+
+def _values(request: PageRequest) -> dict[str, object]:
+    return {"saved": request.app.sessions.all(), "how_to_play": look_of(request.game).how_to_play}
 
 
 def _outcome(monitor: JobMonitor, seconds: float = PATIENCE) -> Any:
@@ -76,9 +95,16 @@ def _hint(session: Session, moment: Moment) -> dict[str, object] | None:
 
 
 def _drawn(session: Session, name: str, moment: Moment) -> dict[str, object]:
-    look = look_of(moment.game)
-    table = look.table(moment.view, moment.moves)
-    return {"name": name, "session": session, "moment": moment, "look": look, "table": table}
+    return {"name": name, "session": session, "moment": moment, "look": look_of(moment.game), "step": None}
+
+
+def _step(session: Session, name: str, number: int) -> dict[str, object]:
+    """One step of the others' moves, with the addresses of the next, and of where skipping stops."""
+    steps, step = session.steps, session.steps[number]
+    stop = next((later for later in range(number + 1, len(steps)) if steps[later].ends_round), len(steps))
+    address = f"/play/{name}?turn={session.turn}&step="
+    links = {"next": f"{address}{number + 1}", "skip": f"{address}{stop}"}
+    return _drawn(session, name, step.moment) | links | {"step": step, "number": number}
 
 
 def _ready(request: PageRequest, name: str) -> Session:
@@ -87,16 +113,18 @@ def _ready(request: PageRequest, name: str) -> Session:
     return session
 
 
-def table(request: PageRequest, name: str, notice: str = "") -> Response:
-    """The table, as the player sees it now."""
-    session = request.app.sessions.get(name)
+def table(request: PageRequest, name: str, notice: str = "", step: str = "") -> Response:
+    """The table, as the player sees it now or at one `step` on the way from their last move."""
+    session, page = request.app.sessions.get(name), "board" if request.is_partial else "session"
     if isinstance(waiting := _outcome(session.dealing), Waiting):
-        values: dict[str, object] = {"name": name, "session": session, "waiting": waiting}
-    else:
-        with session.lock:
-            moment = session.now()
-            values = _drawn(session, name, moment) | {"turn": session.turn, "hint": _hint(session, moment)}
-    return request.show("board" if request.is_partial else "session", notice=notice, **values)
+        return request.show(page, name=name, session=session, look=look_of(session.setup.game), waiting=waiting)
+    with session.lock:
+        step = step or request.form["step"] * (request.form["turn"] == str(session.turn))
+        if step in map(str, range(len(session.steps))):
+            values = _step(session, name, int(step))
+        else:
+            values = _drawn(session, name, moment := session.now()) | {"hint": _hint(session, moment)}
+        return request.show(page, notice=notice, turn=session.turn, **values)
 
 
 def _chosen(form: Form) -> int | None:
@@ -117,7 +145,14 @@ def move(request: PageRequest, name: str) -> Response:
         if chosen is None or chosen not in session.position.moves():
             return table(request, name, tr("That move cannot be made now."))
         session.play(chosen)
-        return table(request, name) if request.is_partial else request.go_to(f"/play/{name}")
+        return table(request, name, step="0") if request.is_partial else request.go_to(f"/play/{name}")
+
+
+def again(request: PageRequest, name: str) -> Response:
+    """Deals a new game with the same opponents, rules and seat."""
+    old = request.app.sessions.get(name).saved
+    new = SavedSession(old.game, old.rules_version, old.opponents, old.players, old.rules, drawn_seed(), old.seat)
+    return request.go_to(f"/play/{request.app.sessions.begin(replace(new, fields=old.fields))}")
 
 
 def hint(request: PageRequest, name: str) -> Response:
@@ -162,17 +197,17 @@ def choice(request: PageRequest, name: str, number: int) -> Response:
 
 def delete(request: PageRequest, name: str) -> Response:
     """Deletes a saved game."""
-    request.app.sessions.delete(name)
+    request.app.sessions.delete(name, request.app.questions.all())
     return request.go_to("/play")
 
 
 ROUTES: dict[str, Handler] = {
-    "GET /play": show,
-    "POST /play": begin,
+    **Screen("play", lambda form: "play", table_defaults, _read, _values, _edit, _deal).routes("/play"),
     "GET /play/{name}": table,
     "POST /play/{name}": move,
     "GET /play/{name}/hint": hint,
     "POST /play/{name}/hint": hint,
+    "POST /play/{name}/again": again,
     "POST /play/{name}/review": review,
     "GET /play/{name}/choices/{number:int}": choice,
     "POST /play/{name}/delete": delete,

@@ -2,111 +2,46 @@
 
 import functools
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import quote
 
 from starlette.responses import Response
 
-import montecard
 from montecard.analyses.experiment.question import MAX_GAMES, read_games
 from montecard.analyses.results import AnyResult
 from montecard.analyses.results.advice import JudgedChoice, ReviewResult
 from montecard.analyses.store.disk import read_file
-from montecard.analyses.store.manifest import RESULT
-from montecard.app.published import shipped_guide
 from montecard.app.questions import DONE, Asked
 from montecard.app.requests import Handler, PageRequest
-from montecard.app.workspace import RESULTS, Missing
+from montecard.app.stored import GUIDE, Stored, position_of, stored
+from montecard.app.titles import title_of
+from montecard.app.workspace import Missing
 from montecard.pipeline import drawing_lock
-from montecard.reports.charts import Chart, svg
-from montecard.reports.forms.exports import as_csv, export, file_stem, footnotes, html_document, named_charts
-from montecard.reports.page import Page
+from montecard.reports.charts import svg
+from montecard.reports.forms.exports import as_csv, export, file_stem, footnotes, html_document
 from montecard.reports.phrases.advice import amount, named
 from montecard.sim.errors import MontecardError
-from montecard.sim.language import language, msg, tr
 
 LONGEST_TITLE, MOST_COSTLY = 200, 5
 GROWTH = 4  # so many times the games halve an interval
-SUBJECTS = {
-    "tune": msg("Find a value"),
-    "sweep": msg("Compare variants"),
-    "advise": msg("What should I do?"),
-    "guide": msg("The guide"),
-    "fit": msg("Your club"),
-}
-GUIDE = "guide:"  # and a game's name: the guide that comes with it, which is shown as a result is
 TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv", "json": "application/json", "html": "text/html"}
-
-
-@dataclass(frozen=True, eq=False)
-class Stored:
-    """A stored result with its page, the time of its file, and the paths of its charts' files, less their endings."""
-
-    data: AnyResult
-    page: Page
-    stamp: int
-    files: Sequence[Path] = ()
-
-    @functools.cached_property
-    def charts(self) -> list[tuple[Chart, Page]]:
-        return [(chart, page) for page in self.page.with_sections() for chart in page.charts]
-
-    def number_of(self, chart: Chart) -> int:
-        return next(number for number, (each, _) in enumerate(self.charts) if each is chart)
-
-
-@functools.lru_cache(maxsize=1024)
-def _read(folder: str, stamp: int, language: str) -> Stored:
-    """Loads a result, cached by file time and language. A study of one question is shown as that question."""
-    result = montecard.load(folder)
-    page, files = result._page, [Path(folder, stem) for stem, _, _ in named_charts(result._page)]
-    if result.kind == "study" and len(page.sections) == 1:
-        (question,) = page.sections
-        command = "\n".join(each.command for each in question.with_sections() if each.command)
-        page = replace(question, warnings=[*page.warnings, *question.warnings], command=command)
-    return Stored(cast(AnyResult, result._data), page, stamp, files)
-
-
-@functools.cache
-def _guide(game: str, language: str) -> Stored | None:
-    return Stored(cast(AnyResult, result._data), result._page, 0) if (result := shipped_guide(game)) else None
-
-
-def stored(name: str) -> Stored | None:
-    """The result of that name in the present language, if it is there yet."""
-    if name.startswith(GUIDE):
-        return _guide(name.removeprefix(GUIDE), language())
-    try:
-        stamp = (RESULTS / name / RESULT).stat().st_mtime_ns
-    except OSError:
-        return None
-    return _read(str((RESULTS / name).absolute()), stamp, language())
 
 
 def _asked(request: PageRequest, name: str) -> Asked:
     return Asked() if name.startswith(GUIDE) and stored(name) else request.app.questions.get(name)
 
 
-def _subject(request: PageRequest, asked: Asked) -> str:
-    """A question's title until it has a result. A test of advice keeps this title afterwards."""
-    game, subject = request.app.games.get(asked.game), "".join(asked.fields.get("rule", []))
-    usual = msg("Review my game") if asked.sitting else SUBJECTS.get(asked.command, "")
-    subject = subject or tr(asked.options.get("claim") or usual)
-    return tr("{game}: {subject}", game=tr(game.title), subject=subject) if game else ""
-
-
 def _entry(request: PageRequest, name: str, asked: Asked) -> dict[str, object]:
     """The template's values for one result. An unreadable one gets its error, so that it can still be deleted."""
     waiting, error, result = request.app.questions.waiting(name), asked.error, None
+    game = request.app.games.get(asked.game)
     try:
-        result = stored(name)
+        result = stored(name, asked, game)
     except MontecardError as failure:
         error = str(failure)
-    usual = result.page.title if result and "rule" not in asked.fields else _subject(request, asked) or name
-    title = asked.title or usual
+    title = asked.title or title_of(game, asked, result) or name
     return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
 
 
@@ -136,11 +71,14 @@ def _larger(asked: Asked, data: AnyResult) -> dict[str, object]:
 def show(request: PageRequest, name: str) -> Response:
     """One result, or how far it is."""
     entry = _entry(request, name, asked := _asked(request, name))
+    has_table = bool(asked.sitting and request.app.sessions.saved(asked.sitting))
     data: Any = entry["result"].data if isinstance(entry["result"], Stored) else None
-    costly = [each for each in reviewed_choices(data) if asked.sitting and (each["loss"]["value"] or 0) > 0]
+    costly = [each for each in reviewed_choices(data) if has_table and (each["loss"]["value"] or 0) > 0]
     return request.show(
         "result",
         **entry,
+        has_table=has_table,
+        picker=position_of(request.app.games.get(asked.game), asked),
         is_mine=not name.startswith(GUIDE),
         path="/choose" if name.startswith(GUIDE) else "/results",
         fitted=stored(asked.after) if asked.after else None,
@@ -156,12 +94,14 @@ def progress(request: PageRequest, name: str) -> Response:
     """How far a result is. Once it is there, the page loads itself again."""
     if waiting := request.app.questions.waiting(name):
         return request.show("progress", waiting=waiting)
-    return Response(headers={"HX-Refresh": "true"})
+    return (
+        Response(headers={"HX-Refresh": "true"}) if request.app.questions.is_there(name) else request.go_to("/results")
+    )
 
 
 def _result(request: PageRequest, name: str) -> Stored:
-    _asked(request, name)
-    if not (result := stored(name)):
+    asked = _asked(request, name)
+    if not (result := stored(name, asked, request.app.games.get(asked.game))):
         raise Missing(name)
     return result
 
@@ -223,10 +163,14 @@ def page(request: PageRequest, name: str) -> Response:
 def change(request: PageRequest, name: str, verb: str) -> Response:
     """Renames, extends, stops, resumes or deletes a result."""
     questions = request.app.questions
-    asked = questions.get(name)
     if verb == "delete":
-        questions.delete(name)
+        with suppress(Missing):  # a second click, or another tab, got there first
+            played = questions.get(name).sitting
+            questions.delete(name)
+            if (saved := request.app.sessions.saved(played)) and saved.is_deleted:
+                request.app.sessions.delete(played)
         return request.go_to("/results")
+    asked = questions.get(name)
     if verb == "rename":
         questions.rename(name, " ".join(request.form["title"].split())[:LONGEST_TITLE])
     elif verb == "cancel":

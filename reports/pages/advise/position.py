@@ -1,6 +1,6 @@
 """The report page of `advise` on one position: the best move, and what was assumed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from montecard.analyses.results.advice import PositionResult
 from montecard.reports.numbers import (
@@ -12,26 +12,32 @@ from montecard.reports.phrases import advice, seat_name, wording
 from montecard.sim.language import msg, tr
 
 MOST_TURNS = 3
+Wording = Callable[[str, str | None], str]  # of a position's key, alone or with its text
 
 
-def _assumptions(data: PositionResult) -> Iterator[Finding]:
+def _as_typed(key: str, text: str | None) -> str:
+    return key if text is None else f"{key}: {text}"
+
+
+def _assumptions(data: PositionResult, worded: Wording) -> Iterator[Finding]:
     yield say("your_seat", "You are in {seat}.", seat=seat_name(data["seat"]))
-    if fixed := "; ".join(f"{key}: {value}" for key, value in data["assumed"].items() if value is not None):
+    if fixed := "; ".join(worded(key, value) for key, value in data["assumed"].items() if value is not None):
         yield say("assumed", "What you left out was assumed to be: {lines}.", lines=fixed)
-    if drawn := "; ".join(key for key, value in data["assumed"].items() if value is None):
+    if drawn := "; ".join(worded(key, None) for key, value in data["assumed"].items() if value is None):
         yield say("averaged", "The figures are averages over what you left out: {keys}.", keys=drawn)
 
 
-def _turns(data: PositionResult) -> Iterator[str]:
+def _turns(data: PositionResult, worded: Wording) -> Iterator[str]:
     """Sentences on the lines that the user left out of the position, and that would change the best move."""
-    if keys := wording.listed(f'"{each["key"]}"' for each in data["turning_lines"]):
+    if keys := wording.listed(f'"{worded(each["key"], None)}"' for each in data["turning_lines"]):
         yield say("depends_on_missing", "But the choice depends on what you left out: add {keys}.", keys=keys)
     for each in data["turning_lines"][:MOST_TURNS]:
         said = msg('With "{line}", "{move}" does about as well.')
         if is_clear(each["gain"]):
             said = msg('With "{line}", "{move}" is better by {amount}.')
         move, amount = advice.named(data, each["name"]), advice.amount(data["metric"], each["gain"])
-        yield tr(said, line=each["line"], move=move, amount=amount)
+        key, _, text = each["line"].partition(": ")
+        yield tr(said, line=worded(key, text), move=move, amount=amount)
 
 
 def _warnings(data: PositionResult) -> Iterator[Finding]:
@@ -46,7 +52,7 @@ def _warnings(data: PositionResult) -> Iterator[Finding]:
         yield say("bad_fit", advice.BAD_FIT)
 
 
-def page(data: PositionResult) -> Page:
+def page(data: PositionResult, worded: Wording = _as_typed) -> Page:
     """Builds the page on the best move in a position, and on what was assumed about it."""
     metric, options = data["metric"], data["options"]
     rows = [[*advice.option_cells(data, each), f"{each['worlds']:,}"] for each in options[: advice.MOST_DRAWN]]
@@ -55,9 +61,9 @@ def page(data: PositionResult) -> Page:
         title = tr("The best {shown} of {count} moves", shown=len(rows), count=len(options))
     return Page(
         title=tr("{game}: one position", game=tr(data["game_title"])),
-        finding=paragraph(advice.finding(data), *_turns(data)),
+        finding=paragraph(advice.finding(data), *_turns(data, worded)),
         warnings=[*wording.warnings(data), *_warnings(data)],
-        notes=[paragraph(*_assumptions(data))],
+        notes=[paragraph(*_assumptions(data, worded))],
         grids=[TextGrid(title, [*advice.option_header(metric), tr("Worlds")], rows)],
         charts=[options_chart([data], advice.headline(data))],
         tables={"options": [*map(advice.flat, options)]},

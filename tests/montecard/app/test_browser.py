@@ -10,111 +10,31 @@ from playwright.sync_api import expect
 
 import montecard
 from benchmarks.app import served
+from montecard.app import labels
 from montecard.sim.games import BUILT_IN
-from montecard.sim.language import speaking, tr
-from tests.browsing import browser as browser
+from montecard.sim.loading.registry import find_game
+from tests.montecard.app.tabs import FAULTS, NEW_BOARD, PHONE, Tab, both
+from tests.montecard.app.tabs import address as address
+from tests.montecard.app.tabs import browser as browser
+from tests.montecard.app.tabs import context as context
+from tests.montecard.app.tabs import language as language
+from tests.montecard.app.tabs import tab as tab
+from tests.montecard.app.test_picker import clicks_for as position_clicks
+from tests.montecard.app.test_picker import manual_position
+from tests.montecard.app.test_rule_lists import clicks_for as rule_clicks
 
 pytestmark = pytest.mark.browser
 
-PATIENCE = 300_000  # milliseconds, since the first run compiles
-WIDTHS = {"en": 1280, "ja": 360}
-SHORT = {"rummy111": {"hand_size": "4", "target": "10"}}
-FAULTS = """() => [
-    ...document.documentElement.scrollWidth > innerWidth ? ["the page is wider than the window"] : [],
-    ...[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
-        .filter(each => !(each.labels.length || each.ariaLabel || (each.matches("button") && each.textContent.trim())))
-        .map(each => `no name: ${each.outerHTML}`),
-]"""
-expect.set_options(timeout=PATIENCE)
-
-
-class Tab:
-    def __init__(self, context, address, language):
-        self.page, self.language, self.origin = context.new_page(), language, address.partition("/?")[0]
-        self.page.on("dialog", lambda dialog: dialog.accept())
-        self.page.goto(address)
-        self.home = self.page.url.rpartition("/")[0]
-
-    def __getattr__(self, name):
-        return getattr(self.page, name)
-
-    def says(self, english):
-        with speaking(self.language):
-            words = tr(english)
-        assert (words == english) == (self.language == "en")
-        return words
-
-    def press(self, english):
-        assert self.evaluate(FAULTS) == []
-        self.get_by_role("button", name=self.says(english), exact=True).click()
-
-    def open(self, part, game="spicy", among=None):
-        self.locator(".rail").get_by_role("link", name=self.says(part)).click()
-        self.click(f'.games a[href$="={game}"]')
-        self.wait_for_url(f"**={game}")
-        if among:
-            self.check("[name=table][value=other]")
-            self.fill("#other", among)
-
-    def set(self, fields):
-        self.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        for name, value in fields.items():
-            self.fill(f'[id="{name}"]', value)
-
-    def answer(self):
-        """Waits for the result and its chart, and gives its data."""
-        self.wait_for_selector(".answer:not(.waiting + *), .waiting .bad")
-        assert self.locator(".waiting").all_inner_texts() == []
-        self.wait_for_load_state()
-        assert self.locator("figure img").first.evaluate("image => image.naturalWidth") > 200
-        assert bool(re.search("[ぁ-ん]", self.inner_text(".finding"))) == (self.language == "ja")
-        assert self.evaluate(FAULTS) == []
-        return self.request.get(f"{self.url}/data.json").json()
-
-    def move(self, rng):
-        turn = self.get_attribute("#board", "data-turn")
-        if cards := self.locator("input[name=part]").all():
-            rng.choice(cards).check()
-        rng.choice(self.locator("button[name=part]" if cards else "button[name=move]").all()).click()
-        self.wait_for_selector(f'#board:not([data-turn="{turn}"]):not(.htmx-settling, .htmx-added)')
-
-    def test_a_rule(self, margin="3%"):
-        self.open("Test advice", among="threshold")
-        self.select_option("#base", "threshold")
-        self.set({"rule": "challenge when pile >= 3", "margin": margin, "seed": "1"})
-        self.press("Test it")
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("workspace")) as (address, _):
-        yield address
-
-
-@pytest.fixture(params=["en"])
-def language(request):
-    return request.param
-
-
-@pytest.fixture
-def context(browser, language):
-    viewport, errors, hosts = {"width": WIDTHS[language], "height": 800}, [], set()
-    context = browser.new_context(locale=language, viewport=viewport, permissions=["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(PATIENCE)
-    context.on("weberror", lambda error: errors.append(error.error))
-    context.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-    context.on("request", lambda request: hosts.add(request.url.split("/")[2].partition(":")[0]))
-    yield context
-    context.close()
-    assert (errors, hosts) == ([], {"127.0.0.1"})
-
-
-@pytest.fixture
-def tab(context, address, language):
-    return Tab(context, address, language)
-
-
-both = pytest.mark.parametrize("language", WIDTHS)
+EXAMPLES = Path(__file__).parents[3] / "examples"
+SHORT = {
+    "rummy111": {"rule.hand_size": "4", "rule.target": "16"},
+    "moustache": {"rule.objectives": "most_blue,pink_open"},
+    "spicy": {"rule.end_depth": "15"},
+}
+IN_VIEW = """selector => {
+    const box = [...document.querySelectorAll(selector)].at(-1)?.getBoundingClientRect();
+    return !box || Boolean(document.elementFromPoint(box.left + 9, box.bottom - 5)?.closest(selector));
+}"""
 
 
 def test_a_newcomer_gets_a_verdict_and_a_chart_with_one_click(tab):
@@ -125,14 +45,15 @@ def test_a_newcomer_gets_a_verdict_and_a_chart_with_one_click(tab):
 @both
 def test_a_rule_is_built_from_lists_or_typed_and_mended(tab):
     tab.open("Test advice", among="threshold")
-    tab.locator("[data-part=feature]").first.select_option("owner_hand")
-    tab.locator("[data-part=sign]").first.select_option("<=")
-    tab.select_option("[data-part=how]", "only when")
+    tab.select_option("[data-part=what]", "owner_hand")
+    tab.select_option("[data-part=sign]", "<=")
+    tab.fill("[data-part=value]", "5")
+    tab.select_option("[data-part=how]", "only")
     expect(tab.locator("#rule")).to_have_value("challenge only when owner_hand <= 5")
     tab.fill("#rule", "challenge when pille >= 3")
     expect(tab.locator("mark")).to_have_text("pille")
     tab.click("[data-fills]")
-    expect(tab.locator("[data-part=feature]").first).to_have_value("pile")
+    expect(tab.locator("[data-part=what]")).to_have_value("pile")
     tab.select_option("#base", "threshold")
     tab.set({"margin": "3%", "seed": "1"})
     tab.press("Test it")
@@ -142,15 +63,16 @@ def test_a_rule_is_built_from_lists_or_typed_and_mended(tab):
 
 def test_a_published_claim_is_one_click_and_can_be_cancelled(tab):
     tab.locator(".examples button").first.click()
-    tab.click("#cancel")
+    tab.page.click("#cancel")
     expect(tab.locator("#resume")).to_be_visible()
 
 
 @both
 def test_a_rule_is_tuned_for_each_player_count(tab):
     tab.open("Tune a rule", among="threshold")
-    for count in (4, 5, 6):
-        tab.uncheck(f'[name=players][value="{count}"]')
+    tab.check("[name=mode][value=tune]")
+    for count in (2, 3, 4):
+        tab.click(f'[name=players][value="{count}"]')
     tab.set({"low": "10", "high": "16", "target": "16", "games": "500"})
     tab.press("Find out")
     assert [pick["players"] for pick in tab.answer()["answers"]] == [2, 3]
@@ -167,51 +89,209 @@ def test_variants_are_compared_with_uploaded_figures(tab):
     )
     tab.press("Find out")
     data = tab.answer()
+    tab.open("Play a game", "rummy111")
+    expect(tab.locator('[id="rule.clowns"]')).to_have_value("files/box.csv")
+    tab.set({"rule.clowns": ""})
     assert (data["kind"], data["stand_ins"], set(data["changed_rules"]["clowns"])) == ("sweep", {}, {2})
 
 
-@both
-def test_a_position_is_set_up_by_clicking_cards(tab):
-    tab.open("What should I do?", among="casual")
-    tab.click("[data-clears=hand]")
-    for card in ("pepper 2", "pepper 2", "number wild"):
-        tab.click(f'[data-line=hand] [value="{card}"]')
-    tab.click('[data-line=declared] [value="chili 6"]')
-    assert {"hand: pepper 2, pepper 2, number wild", "declared: chili 6"} <= {*tab.input_value("#position").split("\n")}
+@pytest.mark.parametrize(("game", "language"), [*zip(BUILT_IN, ["ja", "en"] * 2, strict=True)])
+def test_a_position_is_set_up_by_clicking_and_drawn_with_its_answer(tab, game):
+    (rules, goal), cards = manual_position(game), 0
+    tab.open("What should I do?", game, among="casual")
+    tab.check(f'[name=players][value="{rules.players}"]')
+    tab.click('[data-edit="empty:"]')
+    tab.evaluate("document.getElementById('more-lines').open = true")
+    for key, verb, to in position_clicks(rules, goal):
+        control = f'[data-edit="{verb}:{key}"]'
+        if tab.locator(opener := f'[data-edit="open:{key}"]').count():
+            if not tab.locator(control).count():
+                tab.click(opener)
+                assert tab.evaluate(FAULTS) == []
+            tab.page.click(f'{control}[value="{to}"]')  # without a wait: quick taps must all count
+            cards += 1
+        else:
+            (tab.fill if verb.isdigit() else tab.select_option)(control, to)
     tab.select_option("#base", "casual")
+    tab.set({"games": "16"})
     tab.press("Show me")
-    assert {each["name"] for each in tab.answer()["options"]} == {"challenge spice", "challenge number", "decline"}
+    assert tab.answer()["subject"] == "position"
+    expect(tab.locator(".asked .card")).to_have_count(cards)
 
 
-def test_a_kind_of_situation_is_valued(tab):
+def test_a_card_is_taken_out_with_one_tap_and_the_example_is_not_added_to(tab):
+    tab.open("What should I do?")
+    tab.click('[data-edit="open:hand"]')
+    for card in ("pepper 2", "pepper 2", "number wild"):
+        tab.click(f'.deck [value="{card}"]')
+    tab.click("[data-line=hand] .held .card >> nth=0")
+    tab.click('[data-edit="clear:declared"]')
+    assert tab.input_value("#position") == "hand: pepper 2, number wild\npile: 4\ndecide: challenge"
+
+
+@pytest.mark.parametrize(
+    ("game", "rule", "language"),
+    [
+        ("spicy", "never play when truth < 2 and next.challenge_rate > 0.2; challenge when owner == leader", "en"),
+        ("moustache", "play when any(rivals.lacks) or not wins prefer -100 * colour_length + stars", "ja"),
+    ],
+)
+def test_a_rule_about_other_players_is_built_from_the_lists_alone(tab, game, rule):
+    tab.open("Test advice", game)
+    tab.fill("#rule", "")
+    for edit, to in rule_clicks(find_game(game), rule)[0]:
+        control = f'[data-edit="{edit}"]'
+        kind = tab.locator(control).evaluate("each => each.localName")
+        tab.click(control) if kind == "button" else (tab.fill if kind == "input" else tab.select_option)(control, to)
+    assert tab.input_value("#rule") == rule and tab.evaluate(FAULTS) == []
+    assert tab.language == "ja" or tab.inner_text("#reads") == labels.rule(find_game(game), rule)
+
+
+def test_a_form_outlasts_back_and_a_change_of_language_and_sends_what_it_shows(tab):
+    def shown():
+        tab.settle()
+        lists = [each.input_value() for each in tab.locator("[data-part]").all()]
+        return lists, tab.is_visible("#other"), tab.input_value("#when"), tab.is_checked("[value=situation]")
+
     tab.open("What should I do?", among="casual")
     tab.check("[name=mode][value=situation]")
+    tab.select_option("[data-part=what]", "hand")
     tab.select_option("#base", "casual")
     tab.set({"games": "2000"})
+    before = shown()
+    tab.evaluate("window.isCached = true")
     tab.press("Show me")
-    assert "--when 'pile >= 5'" in tab.answer()["command"].replace('"', "'")
+    assert "hand >= 1" in (first := tab.answer())["command"]
+    tab.go_back()
+    assert tab.evaluate("window.isCached") is None and shown() == before
+    tab.get_by_role("button", name="日本語").click()
+    expect(tab.locator("html")).to_have_attribute("lang", "ja")
+    tab.wait_for_load_state()
+    tab.language = "ja"
+    assert shown() == before
+    tab.press("Show me")
+    assert tab.answer()["command"].partition("--seed")[0] == first["command"].partition("--seed")[0]
+
+
+def test_a_double_click_starts_one_run_and_a_running_one_is_deleted_without_trouble(context, tmp_path):
+    with served(tmp_path) as (address, _):
+        tab = Tab(context, address, "en")
+        for pause in (0, 150, 390):
+            tab.open("Test advice", among="threshold")
+            tab.set({"margin": "0.001%"})
+            tab.dblclick("#ask")
+            tab.wait_for_selector("#cancel")
+            assert len([*tmp_path.glob("questions/*")]) == 1
+            tab.wait_for_timeout(pause)
+            tab.press("Delete")
+            tab.wait_for_url("**/results")
+            expect(tab.locator(".empty")).to_be_visible()
+        tab.open("Play a game", among="casual")
+        tab.dblclick("#ask")
+        tab.wait_for_selector(".board")
+        assert len([*tmp_path.glob("games/*")]) == 1
+
+
+def test_a_double_tap_makes_one_move(tab):
+    tab.set_viewport_size(PHONE)
+    tab.deal("cheese")
+    for name in ("Place three cards", "The first queue"):
+        tab.wait_for_timeout(450)
+        tab.get_by_role("button", name=name).click()
+    tab.wait_for_timeout(450)
+    card = tab.locator(".hand button").first.bounding_box()
+    for _ in range(2):  # the second lands on the next table, which has a card in the same place
+        tab.mouse.click(card["x"] + card["width"] - 3, card["y"] + 20)
+        tab.wait_for_selector('#board:not([data-turn="2"])')
+    assert tab.evaluate(
+        "([x, y]) => !!document.elementFromPoint(x, y).closest('button')",
+        [card["x"] + card["width"] - 3, card["y"] + 20],
+    )
+    tab.reload()
+    assert tab.get_attribute("#board", "data-turn") == "3"
+
+
+def test_the_others_moves_come_one_by_one_without_a_tap(tab):
+    tab.deal("moustache", **{"rule.objectives": "none"})
+    tab.go_on(random.Random(1))
+    actors = []
+    while tab.locator("#board[data-step]").count():
+        actors.append(
+            tab.evaluate(
+                "document.getElementById('board').dataset.old = 1, document.querySelector('.acting h3')?.textContent"
+            )
+        )
+        tab.wait_for_selector(NEW_BOARD)
+    assert actors[0].startswith("You") and len(actors) > 1 and tab.locator("button[name=move]").count()
+
+
+@both
+def test_what_a_number_does_is_one_click(tab):
+    tab.open("Tune a rule", "cheese", among="casual")
+    tab.select_option("#option", "copies.cat")
+    expect(tab.locator("#wait")).not_to_be_empty()
+    tab.set({"games": "200"})
+    tab.press("Find out")
+    data = tab.answer()
+    assert [row["values"]["copies.cat"] for row in data["rows"]] == [1, 4, 7] and len(data["skipped"]) == 5
+
+
+def test_a_mistake_is_brought_into_view_and_a_stopped_app_says_so_where_one_is_looking(context, tmp_path):
+    with served(tmp_path) as (address, process):
+        tab = Tab(context, address, "en")
+        tab.set_viewport_size(PHONE)
+        tab.set({"rule.end_depth": "99"})
+        tab.evaluate("scrollTo(0, 0), document.querySelectorAll('details').forEach(each => each.open = false)")
+        tab.press("Test it")
+        expect(tab.locator('[id="rule.end_depth-mistake"] .mistake')).to_be_in_viewport()
+        process.kill()
+        tab.press("Test it")
+        expect(tab.locator("#stopped")).to_be_in_viewport()
+        assert tab.input_value('[id="rule.end_depth"]') == "99"
+
+
+def test_training_is_announced_and_outlasts_a_cancel_and_a_kill(context, tmp_path):
+    def wait_for_training():
+        tab.wait_for_selector(".doing:has-text('Training') .quiet")
+
+    game = str(EXAMPLES / "no_thanks.py")
+    with served(tmp_path, game) as (address, process):
+        tab = Tab(context, address, "en")
+        tab.open("Test advice", "no_thanks", among="learned(games=100000000)")
+        expect(tab.locator("#wait")).to_contain_text("with training")
+        tab.press("Test it")
+        wait_for_training()
+        tab.page.click("#cancel")
+        tab.page.click("#resume")
+        wait_for_training()
+        process.kill()
+        expect(tab.locator("#stopped")).to_be_visible()
+    with served(tmp_path, game, "--port", tab.origin.rpartition(":")[2]) as (address, _):
+        Tab(context, address, "en")
+        expect(tab.locator("#lost p:visible")).to_have_count(0)
+        wait_for_training()
+        tab.press("Delete")
+        expect(tab.locator(".empty")).to_be_visible()
 
 
 @both
 @pytest.mark.parametrize("game", BUILT_IN)
-def test_a_whole_game_is_played(tab, game):
-    tab.open("Play a game", game, among="casual")
-    tab.set({"seed": "1"} | {f"rule.{name}": value for name, value in SHORT.get(game, {}).items()})
-    tab.press("Deal the cards")
-    tab.wait_for_selector(".board")
+def test_a_whole_game_is_played_with_the_news_in_view(tab, game):
+    if tab.language == "en":
+        tab.set_viewport_size(PHONE)
+    tab.deal(game, **SHORT.get(game, {}))
     rng = random.Random(1)
     while not tab.locator(".outcome").count():
         assert tab.evaluate(FAULTS) == []
-        tab.move(rng)
-    assert tab.locator(".scores .won").count()
+        assert all(tab.evaluate(IN_VIEW, each) for each in (".news li", ".dock .card", ".trick .spot"))
+        tab.go_on(rng)
+    assert tab.locator(".outcome .won .sum").count() and tab.evaluate(FAULTS) == []
     assert bool(re.search("[ぁ-ん]", tab.inner_text("[data-news]"))) == (tab.language == "ja")
 
 
 @both
 def test_a_game_by_keyboard_has_hints_and_a_review_that_leads_back_to_the_table(tab):
-    tab.open("Play a game", among="casual")
-    tab.set({"seed": "1", "rule.end_depth": "6"})
-    tab.press("Deal the cards")
+    tab.deal(**{"rule.end_depth": "6"})
     tab.press("Give me a hint")
     expect(tab.locator(".chances li").first).to_contain_text("%")
     tab.focus("[data-focus]")
@@ -219,7 +299,7 @@ def test_a_game_by_keyboard_has_hints_and_a_review_that_leads_back_to_the_table(
         turn = tab.get_attribute("#board", "data-turn")
         for key in ["Tab", *["Space", "Tab"] * bool(tab.locator("input[name=part]").count()), "Enter"]:
             tab.keyboard.press(key)
-        tab.wait_for_selector(f'#board:not([data-turn="{turn}"]) [data-focus]:focus')
+        tab.wait_for_selector(f'#board:not([data-turn="{turn}"], [data-step]) [data-focus]:focus')
     tab.press("Review my game")
     costliest = tab.answer()["choices"][0]
     tab.locator("#costly a").first.click()
@@ -259,10 +339,7 @@ def test_the_language_is_switched_and_remembered(tab):
 
 
 def test_two_tabs_share_one_game_and_a_stale_move_is_not_made(tab, context, address):
-    tab.open("Play a game", among="casual")
-    tab.set({"seed": "1"})
-    tab.press("Deal the cards")
-    tab.wait_for_selector(".board")
+    tab.deal()
     other = Tab(context, address, "en")
     other.goto(tab.url)
     tab.move(random.Random(1))
@@ -291,12 +368,13 @@ def test_a_run_outlasts_a_reload_and_a_restart_with_the_games_that_it_had_played
         while not saved():
             tab.wait_for_timeout(50)
         process.kill()
-        expect(tab.locator("#lost")).to_be_visible()
+        expect(tab.locator("#stopped")).to_be_visible()
     blocks = max(json.loads(line)["stop"] for line in saved())
     with served(tmp_path, "--port", tab.origin.rpartition(":")[2]) as (address, _):
+        expect(tab.locator("#restarted")).to_be_in_viewport()
         Tab(context, address, "en")
-        expect(tab.locator("#lost")).to_be_hidden()
+        expect(tab.locator("#lost p:visible")).to_have_count(0)
         while max(json.loads(line)["stop"] for line in saved()) <= blocks:
             tab.wait_for_timeout(50)
-        tab.click("#cancel")
+        tab.page.click("#cancel")
         expect(tab.locator("#resume")).to_be_visible()

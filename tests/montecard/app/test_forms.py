@@ -19,7 +19,7 @@ from montecard.sim.notation.files import read_position
 from montecard.strategies.text.rules import read_script
 from tests.montecard.app.visiting import CLAIM, TABLE, mistakes, settled, visiting
 
-TUNE = TABLE | {"option": "end_depth", "low": "10", "high": "20", "measure": "length", "target": "20"}
+TUNE = TABLE | {"mode": "tune", "option": "end_depth", "low": "10", "high": "20", "measure": "length", "target": "20"}
 CHOOSE = TABLE | {"base": "threshold", "mode": "position"}
 
 
@@ -42,34 +42,42 @@ def test_each_game_has_its_forms_and_they_begin_with_valid_text(client, name):
         ("/advice", CLAIM, "rule", "", "needed"),
         ("/advice", CLAIM, "other", "treshold", '"threshold"'),
         ("/advice", CLAIM, "seed", "soon", "whole number"),
-        ("/advice", CLAIM, "margin", "wide", "margin"),
+        ("/advice", CLAIM, "margin", "wide", "“Smallest difference that matters”"),
         ("/advice", CLAIM, "rule.hand_size", "<b>", "whole number"),
-        ("/advice", CLAIM, "rule.end_depth", "99", "deeper"),
+        ("/advice", CLAIM, "rule.end_depth", "99", "“Depth of the end card”=99 is deeper"),
         ("/tune", TUNE, "low", "-4", "from 1"),
         ("/tune", TUNE, "target", "long", "number"),
         ("/tune", TUNE, "games", "many", "whole number"),
         ("/choose", CHOOSE, "position", "hand: chili 3\npille: 2", "ine 2"),
         ("/choose", CHOOSE | {"mode": "situation", "action": "challenge"}, "when", "pille > 2", '"pile"'),
-        ("/play", TABLE, "seat", "3", "0 to 2"),
+        ("/tune", TUNE, "high", "5", "higher than the lowest"),
+        ("/tune", TUNE, "rule.hand_size", "40", "Hand size"),
+        ("/tune", TUNE, "pace.play", "slow", "number"),
+        ("/advice", CLAIM, "box.end_depth.3", "deep", "whole number"),
+        ("/advice", CLAIM | {"rule.copy_cat": "true"}, "rule.end_depth", "99", "deeper"),
+        ("/choose", CHOOSE | {"position": "hand: chili 3"}, "rule.end_depth", "99", "deeper"),
+        ("/play", TABLE, "rule.end_depth", "99", "deeper"),
     ],
 )
 def test_bad_input_is_explained_beside_its_field_and_kept(client, path, fields, name, typed, said):
     response = client.post(f"{path}?game=spicy", data=fields | {name: typed})
     assert list(mistakes(response)) == [name]
-    assert said in mistakes(response)[name]
+    assert said in mistakes(response)[name] and "--" not in mistakes(response)[name]
     assert re.search(rf'id="{name}"[^<]*{re.escape(html.escape(typed))}', response.text)
     assert sorted([file for file in Path().rglob("*") if file.is_file()]) == [Path(".address"), Path(".lock")]
 
 
 def test_a_slip_is_marked_where_it_is_and_can_be_mended(client):
-    checked = client.post("/advice/check?game=spicy", data={"rule": "challenge when Pille >= 5"}).text
+    checked = client.post("/advice?game=spicy", data=CLAIM | {"rule": "challenge when Pille >= 5", "preview": 1}).text
     assert "challenge when <mark>Pille</mark>" in checked
     assert 'value="challenge when pile &gt;= 5"' in checked
 
 
 def test_an_upload_is_kept_after_a_mistake_elsewhere(client):
     table = ("ピエロ.csv", "\n".join(["数字;枚数", *(f"{digit};2" for digit in range(10))]).encode("cp932"))
-    response = client.post("/play?game=rummy111", data={"seed": "soon"}, files={"rule.clowns": table})
+    response = client.post(
+        "/play?game=rummy111", data=TABLE | {"other": "random", "seed": "soon"}, files={"rule.clowns": table}
+    )
     assert list(mistakes(response)) == ["seed"]
     assert 'value="files/ピエロ.csv"' in response.text
 
