@@ -9,7 +9,8 @@ from montecard.analyses.balance.flags import THRESHOLDS, in_order
 from montecard.analyses.balance.table import Table
 from montecard.analyses.best_reply.one_line import OneLine, best_one_line
 from montecard.analyses.best_reply.search import round_budget
-from montecard.analyses.commands import BalanceRequest
+from montecard.analyses.commands import BalanceRequest, TuneRequest
+from montecard.analyses.comparison.measures import CARD_SPREAD
 from montecard.analyses.experiment.question import digest, read_games
 from montecard.analyses.experiment.setup import Setup, covering, player_from, set_up, shared_conditions
 from montecard.analyses.experiment.varying import option_in, rules_for
@@ -20,6 +21,8 @@ from montecard.analyses.results.shared import GameConditions, Values
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.analyses.stats.sampling import extend, sample_of
 from montecard.analyses.worth.cards import basis_of
+from montecard.sim.cards.options import EveryCell
+from montecard.sim.cards.reading import COUNT
 from montecard.sim.errors import InputError, given_for, quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
@@ -89,6 +92,15 @@ def _compared(pairs: Sequence[Sequence[Table]]) -> OtherVersion:
     }
 
 
+def _tune_command(setup: Setup) -> str:
+    every = [each for each in setup.game.options if isinstance(each, EveryCell) and each.column != COUNT]
+    if len(every) != 1:
+        return ""
+    values = [setup.rules.values[cell] for cell in every[0].cells]
+    vary = f"{every[0].name}={min(0, *values)}:{max(values) + max(max(values) // 2, 2)}"
+    return TuneRequest(**setup.table | {"seed": None}, vary=vary, minimize=CARD_SPREAD, games=None).command
+
+
 @dataclass(frozen=True)
 class _Balancing:
     """A request for `balance` whose input has been checked. A second version is the one to compare with."""
@@ -138,6 +150,7 @@ class _Balancing:
             "strategy": main.setup.players[0].spec,
             "stronger": self.versions[0].strong.spec,
             "card_basis": basis_of(main.game),
+            "tune_command": _tune_command(main.setup),
             "thresholds": dict(THRESHOLDS),
             "versus": _compared(by_count) if self.versions[1:] else None,
             "games": sum(each["games"] for each in spent),

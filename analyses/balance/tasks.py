@@ -1,12 +1,13 @@
 """The games that tell what the deal is worth, how many decisions matter, and which moves are used."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from montecard.analyses.results.balance import DecisionFigures, Usage
-from montecard.analyses.stats.intervals import NOT_NEGATIVE, Estimate
+from montecard.analyses.stats.intervals import Estimate
 from montecard.analyses.worth import probing
 from montecard.analyses.worth.probing import named_moves, probe_games
 from montecard.analyses.worth.totals import Sums, Totals, TotalsTask
@@ -41,7 +42,8 @@ def deal_worth(totals: Totals) -> Estimate:
         wins, later, both = (sums[name] / sums["games"] for name in ("wins", "later", "both"))
         return 1 + (both - wins * later).mean(axis=1) / (wins.mean(axis=1) * later.mean(axis=1))
 
-    return totals.estimates(multiple, NOT_NEGATIVE)[0]
+    (found,) = totals.estimates(multiple, (1.0, math.inf))
+    return replace(found, value=max(found.value, 1.0))  # it is 1 plus a variance, which only noise makes negative
 
 
 def minutes_range(totals: Totals) -> list[float]:

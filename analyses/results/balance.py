@@ -125,6 +125,7 @@ class BalanceResult(SharedConditions, BalanceFigures, Sampled, Answered):
     strategy: str
     stronger: str
     card_basis: str | None  # taken or dealt
+    tune_command: str  # that would even the cards out, if their sheet has one column of figures to change
     thresholds: dict[str, float]
     versus: OtherVersion | None
     by_players: NotRequired[list["BalanceResult"]]

@@ -6,7 +6,7 @@ Gauss-Newton steps. Players then learn the proposed sheet afresh, which both tes
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,11 +25,16 @@ from montecard.strategies.learned.policy import Trained, changed
 from montecard.strategies.spec import Player
 
 ROUNDS, STEPS = 3, 5  # at most
-SLOPE_SHARE = 0.3  # of the games for one sheet, for each cell's slopes
+SLOPE_SHARE = 0.4  # of the games for one sheet, on each side of a cell
+FEW_CELLS = 16  # of so few, all are tried once those of the cards that stand out can do no more
+SATURATED = 0.15  # a spread so wide flattens the slopes, since chances end at 0 and 1: they are measured anew
 PROBE, REACH = 1 / 6, 1 / 3  # of a cell's range: how far it is moved to find its slopes, and at most in one step
-PRICE = 0.04  # the share of the first unevenness that changing one more cell must remove
+PRICE = 0.03  # the share of the first unevenness that changing one more cell must remove
 STANDING_OUT = 0.4  # of the farthest card's distance from the middle one: the cells of nearer cards are left alone
 ENOUGH = 1 / 3  # of the first spread: no more players are trained once it is down to this
+
+
+SetupAt = Callable[[np.ndarray], Setup | None]  # None for values that cannot be played
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,16 @@ def _with_players_of(setup: Setup, trained: Setup) -> Setup:
         return Trained(policy.text, {"temperature": policy.values["temperature"]}, policy.file)
 
     return replace(setup, players=tuple(Player(each.name, changed(each.policy, fixed)) for each in trained.players))
+
+
+def _reach(setting: Setting) -> float:
+    """How far one step may move a cell."""
+    return max(REACH * np.ptp(setting.values), *np.diff(sorted(setting.values))[:1], 0)
+
+
+def _unevenness(worths: np.ndarray) -> float:
+    """The spread, blended with the standard deviation so that cards between the best and the worst count too."""
+    return float(np.ptp(worths) + 3 * np.std(worths)) / 2
 
 
 def _shrunk(change: Estimate) -> float:
@@ -76,14 +91,12 @@ class Steering:
         self.games, self.tolerance, self.samples = games, tolerance, list[BlockSample[CardTask]]()
         self.sheets = [Sheet(first, self._worths([setup_for(first)], games)[0])]
         self.first, self.cards = self._point(first), list(self.sheets[0].worths.of_cards)
-        self.price = PRICE * float(np.std(self._vector(self.sheets[0].worths))) if self.cards else 0.0
+        self.price = PRICE * _unevenness(self._vector(self.sheets[0].worths)) if self.cards else 0.0
 
     @property
     def best(self) -> Sheet:
-        """The most even sheet so far. One that changes anything must be clearly more even than the first."""
-        first = self.sheets[0]
-        better = [each for each in self.sheets if (first.worths.spread - each.worths.spread).bounds()[1] > 0]
-        return min(better or [first], key=lambda each: self._cost(self._point(each.values), self._vector(each.worths)))
+        """The most even sheet so far, allowing for the price of its changes."""
+        return min(self.sheets, key=lambda each: self._cost(self._point(each.values), self._vector(each.worths)))
 
     def search(self) -> None:
         """Adds a sheet in each round, until the cards are even enough or no change seems to help."""
@@ -112,8 +125,10 @@ class Steering:
         return np.array([worths.of_cards[card].value if card in worths.of_cards else 0.0 for card in self.cards])
 
     def _cost(self, point: np.ndarray, worths: np.ndarray) -> float:
-        """The worths' standard deviation, down to what the tolerance allows, and a price for each changed cell."""
-        return max(float(np.std(worths)), self.tolerance / 4) + self.price * np.count_nonzero(point != self.first)
+        """The unevenness, down to the tolerance, and a price for each changed cell."""
+        if not self.cards:
+            return 0.0
+        return max(_unevenness(worths), self.tolerance) + self.price * np.count_nonzero(point != self.first)
 
     def _proposal(self, sheet: Sheet, number: int) -> Values:
         """The best values that are found from a sheet with its own players. All are measured on the same new deals."""
@@ -133,18 +148,23 @@ class Steering:
                     known[tuple(point)] = None
             return known[tuple(point)]
 
-        point, worths, reach = self._point(sheet.values), self._vector(sheet.worths), REACH
-        slopes = None
+        point, worths = self._point(sheet.values), self._vector(sheet.worths)
+        slopes, measured = np.zeros((len(worths), len(point))), set[int]()
         for _ in range(STEPS):
-            slopes = self._slopes(point, self._movable(point, worths), setup_at) if slopes is None else slopes
-            if not (step := self._step(point, worths, slopes, reach) - point).any():
-                break
-            if setup := setup_at(point + step):
-                found = self._vector(self._worths([setup], self.games)[0])
-            if setup and self._cost(point + step, found) < self._cost(point, worths):
-                point, worths, slopes = point + step, found, None
+            for cells in (self._movable(point, worths), range(len(point) * (len(point) <= FEW_CELLS))):
+                for cell in sorted(set(cells) - measured):
+                    slopes[:, cell] = self._slopes(point, cell, setup_at)
+                measured |= set(cells)
+                if (step := self._step(point, worths, slopes, setup_at) - point).any():
+                    break
             else:
-                reach /= 2
+                break
+            found = self._vector(self._worths([cast(Setup, setup_at(point + step))], self.games)[0])
+            slopes += np.outer(found - worths - slopes @ step, step) / (step @ step)  # Broyden's update
+            if self._cost(point + step, found) < self._cost(point, worths):
+                if np.ptp(worths) > SATURATED:
+                    slopes, measured = 0 * slopes, set()
+                point, worths = point + step, found
         return values_at(point)
 
     def _movable(self, point: np.ndarray, worths: np.ndarray) -> list[int]:
@@ -156,36 +176,35 @@ class Steering:
         own = np.array([gaps.get(card, 0.0) for card in self.card_of])
         return np.flatnonzero((own >= STANDING_OUT * own.max()) | (point != self.first)).tolist()
 
-    def _slopes(
-        self, point: np.ndarray, cells: Sequence[int], setup_at: Callable[[np.ndarray], Setup | None]
-    ) -> np.ndarray:
-        """By card and cell, the change in worth for one more in that cell, from values on either side."""
-        slopes = np.zeros((len(self.cards), len(point)))
-        for place in cells:
-            values, unit = np.array(sorted({*self.settings[place].values, point[place]})), np.eye(len(point))[place]
-            at, step = int(np.searchsorted(values, point[place])), max(round(PROBE * len(values)), 1)
-            ends = [values[max(at - step, 0)], values[min(at + step, len(values) - 1)]]
-            moves = [move if setup_at(point + move * unit) else 0 for move in np.array(ends) - point[place]]
-            if moves[0] != moves[1]:
-                setups = [setup for move in moves if (setup := setup_at(point + move * unit))]
-                low, high = (each.of_cards for each in self._worths(setups, self.games * SLOPE_SHARE / 2))
-                changes = [_shrunk(high[card] - low[card]) if card in high.keys() & low else 0 for card in self.cards]
-                slopes[:, place] = np.array(changes) / (moves[1] - moves[0])
-        return slopes
+    def _slopes(self, point: np.ndarray, cell: int, setup_at: SetupAt) -> np.ndarray:
+        """By card, the change in worth for one more in a cell, from values on either side."""
+        values, unit = np.array(sorted({*self.settings[cell].values, point[cell]})), np.eye(len(point))[cell]
+        at = int(np.searchsorted(values, point[cell]))
+        step = max(round(min(PROBE * len(values), at / 3)), 1)  # a small figure may be a factor, which does much
+        ends = np.array([values[max(at - step, 0)], values[min(at + step, len(values) - 1)]])
+        moves = [move if setup_at(point + move * unit) else 0 for move in ends - point[cell]]
+        if moves[0] == moves[1]:
+            return np.zeros(len(self.cards))
+        setups = [setup for move in moves if (setup := setup_at(point + move * unit))]
+        low, high = (each.of_cards for each in self._worths(setups, self.games * SLOPE_SHARE))
+        changes = [_shrunk(high[card] - low[card]) if card in high.keys() & low else 0 for card in self.cards]
+        return np.array(changes) / (moves[1] - moves[0])
 
-    def _step(self, start: np.ndarray, worths: np.ndarray, slopes: np.ndarray, reach: float) -> np.ndarray:
+    def _step(self, start: np.ndarray, worths: np.ndarray, slopes: np.ndarray, setup_at: SetupAt) -> np.ndarray:
         """The point within reach whose predicted cost is least, by changing the most useful cell again and again."""
 
         def cost(point: np.ndarray) -> tuple[float, float]:
             return self._cost(point, worths + slopes @ (point - start)), np.abs(point - self.first).sum()
 
         near = [
-            (place, value)
-            for place, setting in enumerate(self.settings)
-            for value in (*setting.values, self.first[place])
-            if abs(value - start[place]) <= max(reach * np.ptp(setting.values), np.diff(sorted(setting.values)).min())
+            (cell, value)
+            for cell, setting in enumerate(self.settings)
+            for value in (*setting.values, self.first[cell])
+            if slopes[:, cell].any() and abs(value - start[cell]) <= _reach(setting)
         ]
-        point, places = start, np.arange(len(start))
-        while cost(best := min((np.where(places == at, value, point) for at, value in near), key=cost)) < cost(point):
+        point, cells = start, np.arange(len(start))
+        while True:
+            ranked = sorted((np.where(cells == cell, value, point) for cell, value in near), key=cost)
+            if (best := next(filter(setup_at, ranked), None)) is None or cost(best) >= cost(point):
+                return point
             point = best
-        return point

@@ -7,7 +7,7 @@ from montecard.analyses.results.balance import BalanceChange, BalanceResult, Oth
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Forest
 from montecard.reports.numbers import PercentOrNot, alone, flat_figure, is_clear, with_detail
-from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
+from montecard.reports.page import Advised, Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages.balance import cards, flags, sections
 from montecard.reports.pages.balance.sections import MEASURES, tables_of
 from montecard.reports.phrases import wording
@@ -92,6 +92,13 @@ def _method(data: BalanceResult) -> Page:
     return Page(tr("How this was measured"), found, grids=[flags.threshold_grid(data)])
 
 
+def _conditions(data: BalanceResult) -> list[str]:
+    """The conditions, with the pace behind the minutes. No chart shows minutes, so that is in no footnote."""
+    plain = wording.conditions(cast(BalanceResult, {**data, "measures": []}))
+    timed = wording.conditions(cast(BalanceResult, {**data, "measures": [{"name": MINUTES}]}))
+    return [line if line in plain else Advised("", line) for line in timed]
+
+
 def _tables(data: BalanceResult) -> dict[str, Rows]:
     tables = [({"players": each["players"]}, each) for each in tables_of(data)]
 
@@ -130,7 +137,7 @@ def page(data: BalanceResult) -> Page:
             _method(data),
         ],
         tables=_tables(data),
-        conditions=wording.conditions(cast(BalanceResult, {**data, "measures": [{"name": MINUTES}]})),  # with the pace
+        conditions=_conditions(data),
         is_whole=True,
     )
 

@@ -12,12 +12,10 @@ from montecard.reports.numbers import (
     is_above,
     number,
     percent,
-    points,
-    side_by_side,
     widened,
 )
 from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
-from montecard.reports.pages.balance.flags import card_name
+from montecard.reports.pages.balance.flags import card_name, percentage_points
 from montecard.reports.phrases import wording
 from montecard.sim.language import msg, tr
 
@@ -43,7 +41,7 @@ def _best_and_worst(data: BalanceResult, rows: Sequence[CardRow]) -> Finding:
     best, worst = rows[0], rows[-1]
     if not is_above(widened(worth(best), len(rows)), widened(worth(worst), len(rows))):
         return say("cards_alike", "No card is shown to be worth more than another.")
-    high, low = map(points, side_by_side([worth(best), worth(worst)], as_percent=True, signed=True))
+    high, low = percentage_points(best["worth"], signed=True), number(100 * worst["worth"], 1, signed=True)
     said = msg('"{best}" is worth the most ({high}), and "{worst}" the least ({low}).')
     return say("card_worths", said, best=_name(data, best), worst=_name(data, worst), high=high, low=low)
 
@@ -115,12 +113,15 @@ def section(data: BalanceResult) -> list[Page]:
             "choices on offer: the same games were played on from each choice. These figures are for {players} "
             "players. The win rate with a card says less, since it also reflects who takes it."
         )
+    has_flag = any(each["code"].endswith("_card") for each in data["flags"] + data["near"])
+    tune = say("command", "To find values that even the cards out: {command}", command=data["tune_command"])
     by_column = msg("Cards by {column}")
     grids = [_grid(data, tr(by_column, column=card_name(data, name)), columns[name]) for name in columns]
     return [
         Page(
             tr("What each card is worth"),
             paragraph(_best_and_worst(data, main), say("worth_defined", meaning, players=data["players"])),
+            notes=[tune] if has_flag and data["tune_command"] else [],
             grids=[*grids, _grid(data, tr("Cards"), cards), *_by_count(data, main)],
             charts=[_chart(data, f"cards {name}".strip(), rows) for name, rows in shown.items()],
         )

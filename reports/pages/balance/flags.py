@@ -1,7 +1,9 @@
 """The flags of `balance` in words: what looks wrong, by how much, and what might be changed."""
 
+import statistics
+
 from montecard.analyses.results.balance import BalanceFlag, BalanceResult
-from montecard.reports.numbers import RATE, briefly, known, number, percent, points
+from montecard.reports.numbers import RATE, briefly, known, number, percent, side_of, significant
 from montecard.reports.page import NOTHING, Finding, TextGrid, paragraph, say
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.lexicon import label_name, seat_name
@@ -81,6 +83,11 @@ _GAPS = ("strong_card", "weak_card", "favoured_seat", "no_skill")  # whose figur
 _COMPETITIVE, _COOPERATIVE = ("favoured_seat", "runaway_leader", "ties"), ("too_hard", "too_easy")
 
 
+def percentage_points(gap: float | None, signed: bool = False) -> str:
+    """A difference in the chance of winning, in full, since beside cards "points" would be read as their score."""
+    return tr("{figure} percentage points", figure=number(gap and 100 * gap, 1, signed))
+
+
 def card_name(data: BalanceResult, name: str) -> str:
     """A card or a column as players call it. A user's own names stay as they are."""
     if "descriptions" in data and "house_rules_of" not in data:
@@ -116,7 +123,16 @@ def clause(data: BalanceResult, flag: BalanceFlag) -> str:
 
 
 def _amount(flag: BalanceFlag, value: float) -> str:
-    return points(number(100 * value, 1)) if flag["code"] in _GAPS else percent(value, 0 if value >= 0.1 else 1)
+    return percentage_points(value) if flag["code"] in _GAPS else percent(value, 0 if value >= 0.1 else 1)
+
+
+def _in_score(data: BalanceResult, flag: BalanceFlag) -> str:
+    """How far a flagged card lies from the middle one in the final score, if it is taken and that is clear."""
+    cards = next(each for each in data.get("by_players", [data]) if each["players"] == flag["at"])["cards"]
+    middle = statistics.median(known(row["score"]["value"]) for row in cards)
+    score = next(row["score"] for row in cards if row["name"] == flag["subject"])
+    is_shown = data["card_basis"] == "taken" and side_of(score, middle)
+    return significant(abs(known(score["value"]) - middle), 2) if is_shown else ""
 
 
 def _figure(data: BalanceResult, flag: BalanceFlag) -> str:
@@ -124,6 +140,8 @@ def _figure(data: BalanceResult, flag: BalanceFlag) -> str:
     code, value = flag["code"], known(flag["value"])
     said = _DEALT[code] if code in _DEALT and data["card_basis"] == "dealt" else _WORDS[code][1]
     told = tr(said, subject=_subject(data, flag), gap=_amount(flag, value), share=briefly(RATE, flag))
+    if code in _DEALT and (size := _in_score(data, flag)):
+        told = paragraph(told, tr("In the final score, that is a difference of about {size}.", size=size))
     limit = msg("That is with {players} players, where the threshold is {threshold}.")
     if isinstance(data["player_count"], int):
         limit = msg("The threshold is {threshold}.")

@@ -1,6 +1,8 @@
 """The sections of the `balance` page that have a row for each player count."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from montecard.analyses.results.balance import BalanceResult, Yardstick
 from montecard.analyses.results.shared import Figure
@@ -81,6 +83,8 @@ def _usual_minutes(table: BalanceResult) -> str:
 def _length(data: BalanceResult) -> Finding:
     minutes = known(data["measures"]["minutes"]["value"])
     said = msg("With {players} players a game takes {minutes} minutes, and eight games in ten take {usual}.")
+    if len(set(data["minutes_range"])) == 1:
+        said = msg("With {players} players a game takes {minutes} minutes.")
     told = {"minutes": number(minutes, 0 if minutes >= 3 else 1), "usual": _usual_minutes(data)}
     return say("length", said, players=data["players"], **told)
 
@@ -113,6 +117,8 @@ def _seat_chart(data: BalanceResult, title: str) -> Curves:
         return Series(wording.player_count(table["players"]), [Point(at, *ends) for at, ends in enumerate(scaled, 1)])
 
     axis = Axis(tr("Wins, as a multiple of the fair share"), False, 1, tr("fair share"), times=True)
+    half = data["thresholds"]["favoured_seat"] / 2  # the band keeps a chart of mere noise from looking steep
+    axis = replace(axis, band=(1 - half, 1 + half), band_label=tr("within the threshold"))
     panel = Panel(axis, [series(table) for table in tables_of(data)])
     return Curves("seats", wording.fitting(title, tr("Wins by seat")), tr("Seat, in the order of play"), [panel])
 
@@ -178,7 +184,10 @@ def skill_and_deal(data: BalanceResult) -> Page:
             _grid(data, columns, tr("Wins, as a multiple of the fair share")),
             TextGrid(tr("The built-in games, for comparison"), [tr("Game"), *labels], rows),
         ),
-        charts=[_beside_others(data, "among_ordinary", skill, others), _beside_others(data, "deal", deal, others)],
+        charts=[
+            _beside_others(data, "among_ordinary", tr("What skill is worth"), others),
+            _beside_others(data, "deal", tr("What the deal is worth"), others),
+        ],
     )
 
 
@@ -243,6 +252,8 @@ def simple_plan(data: BalanceResult) -> list[Page]:
         tr("Random play wins"): lambda each: percent(each["plan"] and each["plan"]["random_win_rate"]["value"]),
         tr("A strong player wins"): lambda each: percent(each["plan"] and each["plan"]["strong_win_rate"]["value"]),
     }
+    if data["cards"] and re.search(r"prefer -?card$", plan["strategy"]):
+        best = paragraph(best, tr("A card counts as higher the later it comes in the game's list of cards."))
     title = tr("Among strong players") if data["fair_share"] else ""
     return [
         Page(

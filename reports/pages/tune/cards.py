@@ -4,23 +4,22 @@ from collections.abc import Iterator
 
 from montecard.analyses.results.tuning import TunedPick, TuneResult
 from montecard.reports.charts import Axis, Curves, Panel, Series
-from montecard.reports.numbers import RATE, alone, figure_cells, known, number, points, side_of
+from montecard.reports.numbers import RATE, figure_cells, known, side_of
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages.balance.cards import MOST_SHOWN, worth
+from montecard.reports.pages.balance.flags import percentage_points
 from montecard.reports.pages.tune.findings import fresh_figure
 from montecard.reports.phrases import measured, wording
 from montecard.reports.sentences import first_sentence
 from montecard.sim.language import msg, tr
 
 
-def _spread(value: float | None) -> str:
-    return points(number(value and 100 * value, 1))
-
-
 def _finding(answer: TunedPick) -> Finding:
     if not (cards := answer["cards"]):
         return say("unmeasured", "The pick is only the leader so far, and was not measured on fresh seeds.")
-    before, after = _spread(cards["spread_before"]["value"]), _spread(answer["measures"]["card_spread"]["value"])
+    before, after = (
+        percentage_points(each["value"]) for each in (cards["spread_before"], answer["measures"]["card_spread"])
+    )
     if not cards["changes"]:
         said = msg("No change was found that evens the cards out. Their worths lie {before} apart.")
         return say("cards_unchanged", said, before=before)
@@ -45,8 +44,14 @@ def _steps(answer: TunedPick) -> list[str]:
 def _worths(answer: TunedPick) -> TextGrid:
     cards = known(answer["cards"])
     after = {row["name"]: figure_cells(RATE, worth(row), is_change=True) for row in cards["after"]}
-    rows = [[row["name"], alone(RATE, worth(row), True), *after.get(row["name"], ("-", ""))] for row in cards["before"]]
-    title = tr("What each card adds to the chance of winning, with {players} players", players=answer["players"])
+    rows = [
+        [row["name"], figure_cells(RATE, worth(row), True)[0], *after.get(row["name"], ("-", ""))]
+        for row in cards["before"]
+    ]
+    title = tr(
+        "What each card adds to the chance of winning, in percentage points, with {players} players",
+        players=answer["players"],
+    )
     return TextGrid(title, [tr("Card"), tr("Before"), tr("Now"), tr("95% interval")], rows)
 
 
