@@ -31,6 +31,7 @@ SATURATED = 0.15  # a spread so wide flattens the slopes, since chances end at 0
 PROBE, REACH = 1 / 6, 1 / 3  # of a cell's range: how far it is moved to find its slopes, and at most in one step
 PRICE = 0.03  # the share of the first unevenness that changing one more cell must remove
 STANDING_OUT = 0.4  # of the farthest card's distance from the middle one: the cells of nearer cards are left alone
+NOISE = 2  # times the error of one measurement, for a difference of two that also has the luck of a training
 ENOUGH = 1 / 3  # of the first spread: no more players are trained once it is down to this
 
 
@@ -91,6 +92,7 @@ class Steering:
         self.games, self.tolerance, self.samples = games, tolerance, list[BlockSample[CardTask]]()
         self.sheets = [Sheet(first, self._worths([setup_for(first)], games)[0])]
         self.first, self.cards = self._point(first), list(self.sheets[0].worths.of_cards)
+        self.adapting = np.zeros((len(self.cards), len(settings)))  # what adapting adds to the slopes
         self.price = PRICE * _unevenness(self._vector(self.sheets[0].worths)) if self.cards else 0.0
 
     @property
@@ -105,10 +107,20 @@ class Steering:
             if not (spreads[1].bounds()[0] > 0 and spreads[1].value > max(self.tolerance, ENOUGH * spreads[0].value)):
                 return
             self.runner.progress.describe(tr("Evening out the cards: round {number}", number=number))
-            values = self._proposal(self.sheets[-1], number)
+            last = self.sheets[-1]
+            values, expected = self._proposal(last, number)
             if any(values == each.values for each in self.sheets):
                 return
             self.sheets.append(Sheet(values, self._worths([self.setup_for(values)], self.games)[0]))
+            self._learn_adapting(self._point(values) - self._point(last.values), expected)
+
+    def _learn_adapting(self, step: np.ndarray, expected: np.ndarray) -> None:
+        """Puts each card's surprise in the newest sheet down to its own cells: players go after what was improved."""
+        found = self.sheets[-1].worths.of_cards
+        for place, card in enumerate(self.cards):
+            if (own := step * np.equal(self.card_of, card)).any() and card in found:
+                surprise = found[card].less(expected[place])
+                self.adapting[place] += _shrunk(replace(surprise, errors=surprise.errors * NOISE)) * own / (own @ own)
 
     def _worths(self, setups: Sequence[Setup], games: float) -> list[CardWorths]:
         samples = [BlockSample(CardTask(setup)) for setup in setups]
@@ -130,8 +142,8 @@ class Steering:
             return 0.0
         return max(_unevenness(worths), self.tolerance) + self.price * np.count_nonzero(point != self.first)
 
-    def _proposal(self, sheet: Sheet, number: int) -> Values:
-        """The best values that are found from a sheet with its own players. All are measured on the same new deals."""
+    def _proposal(self, sheet: Sheet, number: int) -> tuple[Values, np.ndarray]:
+        """The best values that are found from a sheet with its own players, and the worths that they should give."""
         trained = sheet.worths.totals.setup
         seed, known = derived_seed(trained.seed, f"round {number}"), dict[tuple[float, ...], Setup | None]()
 
@@ -148,24 +160,26 @@ class Steering:
                     known[tuple(point)] = None
             return known[tuple(point)]
 
-        point, worths = self._point(sheet.values), self._vector(sheet.worths)
+        point = start = self._point(sheet.values)
+        worths = self._vector(sheet.worths)
         slopes, measured = np.zeros((len(worths), len(point))), set[int]()
         for _ in range(STEPS):
             for cells in (self._movable(point, worths), range(len(point) * (len(point) <= FEW_CELLS))):
                 for cell in sorted(set(cells) - measured):
-                    slopes[:, cell] = self._slopes(point, cell, setup_at)
+                    slopes[:, cell] = self._slopes(point, cell, setup_at) + self.adapting[:, cell]
                 measured |= set(cells)
                 if (step := self._step(point, worths, slopes, setup_at) - point).any():
                     break
             else:
                 break
             found = self._vector(self._worths([cast(Setup, setup_at(point + step))], self.games)[0])
+            found += self.adapting @ (point + step - start)
             slopes += np.outer(found - worths - slopes @ step, step) / (step @ step)  # Broyden's update
             if self._cost(point + step, found) < self._cost(point, worths):
                 if np.ptp(worths) > SATURATED:
                     slopes, measured = 0 * slopes, set()
                 point, worths = point + step, found
-        return values_at(point)
+        return values_at(point), worths
 
     def _movable(self, point: np.ndarray, worths: np.ndarray) -> list[int]:
         """The cells that are changed already, and those of the cards that stand out most among those with cells.

@@ -7,20 +7,14 @@ from pathlib import Path
 import pytest
 
 import montecard
+from benchmarks.balance import BAZAAR, FAULTS
 from montecard.analyses.balance.flags import Check
 from montecard.analyses.results.balance import BalanceResult
 from montecard.reports.forms.exports import html_fragment
 from tests.analyses.results.conforming import misfits
 
-BAZAAR = Path(__file__).with_name("bazaar.py")
 SCRIPTED = {"strategies": "crowd(base=greedy)", "stronger": "greedy", "jobs": 1}
-FAULTS = {
-    ("strong_card", "coral"): {"coral.points": 8},
-    ("weak_card", "amber"): {"amber.points": 0},
-    ("favoured_seat", "0"): {"head_start": 3},
-    ("simple_plan", "random but never take"): {"wage": 9},
-    ("no_skill", ""): {"die": 10_000},
-}
+SUBJECTS = {"strong_card": "coral", "weak_card": "amber", "favoured_seat": "0", "simple_plan": "random but never take"}
 
 
 def balance(rules=None, **options):
@@ -62,11 +56,11 @@ def test_a_sound_game_gets_no_flag_at_any_count():
     assert set(result.tables["cards"]["name"]) == {"amber", "basalt", "coral", "diamond"}
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault[0])
+@pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_flagged_first(fault):
     result = balance(FAULTS[fault])
-    assert flagged(result)[0] == fault
-    assert result._page.steps[0].code == fault[0]
+    assert flagged(result)[0] == (fault, SUBJECTS.get(fault, ""))
+    assert result._page.steps[0].code == fault
 
 
 def test_blind_choices_do_not_matter_and_the_deal_then_decides():
@@ -85,6 +79,7 @@ def test_a_sweep_with_nothing_to_vary_has_the_same_figures():
     )
 
 
+@pytest.mark.slow
 def test_two_sheets_are_compared(tmp_path):
     (old := tmp_path / "old.csv").write_text(BAZAAR.with_suffix(".csv").read_text().replace("coral,20,4", "coral,20,8"))
     result = balance(versus_rules={"cards": str(old)})
@@ -123,6 +118,7 @@ def tuned(folder, rules=None, **options):
     return montecard.tune(folder / BAZAAR.name, SCRIPTED["strategies"], rules=rules, **asked | options)
 
 
+@pytest.mark.slow
 def test_tuning_mends_the_uneven_cards_alone_and_overwrites_nothing(tmp_path):
     (old := tmp_path / "old.csv").write_text("name;count;points\namber;20;0\nbasalt;20;4\ncoral;20;11\ndiamond;20;4\n")
     (taken := tmp_path / "old-tuned.csv").write_text("the designer's own")
@@ -135,11 +131,13 @@ def test_tuning_mends_the_uneven_cards_alone_and_overwrites_nothing(tmp_path):
     assert "sheet_saved" in result._page.codes
 
 
+@pytest.mark.slow
 def test_tuning_leaves_even_cards_alone(tmp_path):
     assert "cards_unchanged" in tuned(tmp_path)._page.codes
     assert not list(tmp_path.glob("*tuned*"))
 
 
+@pytest.mark.slow
 def test_card_spread_is_a_measure_of_a_sweep():
     swept = montecard.sweep(BAZAAR, "greedy", vary="coral.points=4,8", measures="card_spread", games=20_000, seed=1)
     even, uneven = (row["measures"]["card_spread"] for row in swept.to_dict()["rows"])
