@@ -4,6 +4,7 @@ Each turn, a player sees two cards and the kind that is in demand, and takes a c
 its points, twice over if it is in demand. A die adds some luck to each final score.
 """
 
+# ruff: noqa: ANN001, ANN201 (it is written as a game's author would write it)
 from montecard.kit import (
     OVER,
     BaseState,

@@ -171,7 +171,11 @@ def _counts(request: BalanceRequest, versions: Sequence[tuple[Game, Values | Non
         except InputError:
             return False
 
-    counts = read_player_counts(game, request.players) or [*filter(suits, game.players)] or [game.usual_players]
+    contested = [count for count in game.players if game.fair_share(count) != 1]
+    counts = read_player_counts(game, request.players) or [*filter(suits, contested)] or [game.usual_players]
+    if any(game.fair_share(count) == 1 for count in counts):
+        message = msg("alone, a player always wins {game}. Give its Game won(state), which says when a game is won")
+        raise refusal("game_lacks_part", message, game=game.name)
     return sorted(counts, key=lambda count: (abs(count - game.usual_players), count))
 
 

@@ -6,7 +6,7 @@ from typing import cast
 from montecard.analyses.results.balance import BalanceChange, BalanceResult, OtherVersion
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Forest
-from montecard.reports.numbers import PercentOrNot, alone, flat_figure, is_clear, with_detail
+from montecard.reports.numbers import PercentOrNot, alone, flat_figure, is_clear, side_of, with_detail
 from montecard.reports.page import Advised, Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages.balance import cards, flags, sections
 from montecard.reports.pages.balance.sections import MEASURES, tables_of
@@ -15,6 +15,7 @@ from montecard.reports.phrases.names import field_name, game_name, player_name
 from montecard.sim.language import msg, tr
 from montecard.sim.model.pace import MINUTES
 
+OUTPLAYED = 1.1  # a plan that reaches further than this beats the strong player by more than the noise of training
 MOST_FLAGS, MOST_NEAR = 7, 3  # in words; the table `flags` has all
 
 
@@ -39,6 +40,18 @@ def _near(data: BalanceResult) -> list[Finding]:
     ):
         found += [say("more", said, faults=wording.listed(flags.clause(data, each) for each in rest))] if rest else []
     return found
+
+
+def _outplayed(data: BalanceResult) -> list[Finding]:
+    """The warning that the strong player is not strong, since a one-line plan beats it."""
+    counts = [
+        each["players"] for each in tables_of(data) if each["plan"] and side_of(each["plan"]["reach"], OUTPLAYED) > 0
+    ]
+    said = msg(
+        "With {players} players, a one-line plan beats the strong player, so that player is weak, and thinking may pay "
+        "more than it seems to here. Train a better one with montecard learn, and name it with --stronger."
+    )
+    return [say("outplayed", said, players=wording.counts_listed(counts))] if counts else []
 
 
 def _change_name(data: BalanceResult, change: BalanceChange) -> str:
@@ -124,7 +137,7 @@ def page(data: BalanceResult) -> Page:
         title=tr("Is {game} balanced?", game=tr(data["game_title"])),
         finding=_headline(data),
         steps=[flags.flag_finding(data, each) for each in data["flags"][:MOST_FLAGS]],
-        warnings=wording.warnings(data),
+        warnings=[*wording.warnings(data), *_outplayed(data)],
         notes=_near(data),
         sections=[
             *([_changes(data, data["versus"])] if data["versus"] else []),

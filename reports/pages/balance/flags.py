@@ -126,9 +126,13 @@ def _amount(flag: BalanceFlag, value: float) -> str:
     return percentage_points(value) if flag["code"] in _GAPS else percent(value, 0 if value >= 0.1 else 1)
 
 
+def _table_of(data: BalanceResult, flag: BalanceFlag) -> BalanceResult:
+    return next(each for each in data.get("by_players", [data]) if each["players"] == flag["at"])
+
+
 def _in_score(data: BalanceResult, flag: BalanceFlag) -> str:
     """How far a flagged card lies from the middle one in the final score, if it is taken and that is clear."""
-    cards = next(each for each in data.get("by_players", [data]) if each["players"] == flag["at"])["cards"]
+    cards = _table_of(data, flag)["cards"]
     middle = statistics.median(known(row["score"]["value"]) for row in cards)
     score = next(row["score"] for row in cards if row["name"] == flag["subject"])
     is_shown = data["card_basis"] == "taken" and side_of(score, middle)
@@ -139,6 +143,8 @@ def _figure(data: BalanceResult, flag: BalanceFlag) -> str:
     """The sentences with a flag's figure and its threshold."""
     code, value = flag["code"], known(flag["value"])
     said = _DEALT[code] if code in _DEALT and data["card_basis"] == "dealt" else _WORDS[code][1]
+    if code == "favoured_seat" and value != _table_of(data, flag)["measures"]["seat_advantage"]["value"]:
+        said = msg("Among strong players, its chance of winning is {gap} above that of the worst seat.")
     told = tr(said, subject=_subject(data, flag), gap=_amount(flag, value), share=briefly(RATE, flag))
     if code in _DEALT and (size := _in_score(data, flag)):
         told = paragraph(told, tr("In the final score, that is a difference of about {size}.", size=size))

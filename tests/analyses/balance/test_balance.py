@@ -89,6 +89,11 @@ def test_two_sheets_are_compared(tmp_path):
     assert "flags_gone" in result._page.sections[0].codes
 
 
+def test_a_strong_player_whom_a_plan_beats_is_called_weak():
+    page = balance({"wage": 9}, stronger="person(base=greedy, skill=0.6)")._page
+    assert "outplayed" in page.codes and "outplayed" not in balance({"wage": 9})._page.codes
+
+
 def test_it_refuses_unlike_players():
     with pytest.raises(montecard.InputError, match="give one -p"):
         balance(strategies=["greedy", "random"])
