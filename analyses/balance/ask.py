@@ -63,6 +63,10 @@ class _Version:
         return [[setup.identity for setup in self.setups], self.strong.policy.identity]
 
 
+def _play(runner: Runner, tables: Sequence[Table]) -> None:
+    extend(runner, {sample: blocks for table in tables for sample, blocks in table.goals.items()})
+
+
 def _changes(new: Table, old: Table) -> Iterator[BalanceChange]:
     pairs = [
         (kind, name, estimate, before[name])
@@ -98,7 +102,8 @@ def _tune_command(setup: Setup) -> str:
         return ""
     values = [setup.rules.values[cell] for cell in every[0].cells]
     vary = f"{every[0].name}={min(0, *values)}:{max(values) + max(max(values) // 2, 2)}"
-    return TuneRequest(**setup.table | {"seed": None}, vary=vary, minimize=CARD_SPREAD, games=None).command
+    table: Values = setup.table | {"seed": None}
+    return TuneRequest(**table, vary=vary, minimize=CARD_SPREAD, games=None).command
 
 
 @dataclass(frozen=True)
@@ -119,10 +124,14 @@ class _Balancing:
                     Table(version.setups[place], version.strong, plan, games, is_main=not place)
                     for version, plan in zip(self.versions, plans, strict=True)
                 ]
-                extend(runner, {sample: blocks for table in tables for sample, blocks in table.goals.items()})
+                _play(runner, tables)
                 if not all(table.has_played for table in tables):
                     break
                 played.append(tables)
+                if not (self.games or runner.interrupted):
+                    for table in tables:
+                        table.ask_for_more()
+                    _play(runner, tables)
         if not played:
             raise KeyboardInterrupt
         runner.interrupted |= len(played) < len(self.versions[0].setups)
@@ -209,7 +218,7 @@ def ask_balance(request: BalanceRequest) -> Question:
         compared.append(_other_version(request, game))
     counts = _counts(request, compared)
     own, *others = versions = [_version(request, *each, counts) for each in compared]
-    table = own.setups[0].table | {"players": request.players and format_value(sorted(counts))}
+    table: Values = own.setups[0].table | {"players": request.players and format_value(sorted(counts))}
     table |= {"stronger": request.stronger and own.strong.spec, "games": games}
     if request.versus_game is not None:
         table["versus_game"] = others[0].setups[0].game.spec

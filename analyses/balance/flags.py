@@ -45,11 +45,20 @@ class Check(NamedTuple):
         return min(self._past(self.figure["low"]), self._past(self.figure["high"])) > 0
 
     @property
+    def is_open(self) -> bool:
+        """Whether its interval holds the threshold, so that more games might settle it."""
+        ends = self.figure["low"], self.figure["high"]
+        may_be_over = None in ends or max(map(self._past, ends)) > 0
+        return self.figure["value"] is not None and may_be_over and not self.is_over
+
+    @property
+    def is_close(self) -> bool:
+        """Whether its estimate is past the threshold, or falls short of it by little."""
+        return self._past(self.figure["value"]) >= -NEAR * min(self.threshold, abs(1 - self.threshold))
+
+    @property
     def is_near(self) -> bool:
-        """Whether it is not shown to be over, and yet is close or may be over."""
-        is_close = self._past(self.figure["value"]) >= -NEAR * min(self.threshold, abs(1 - self.threshold))
-        is_open = self.figure["low"] is None or max(map(self._past, (self.figure["low"], self.figure["high"]))) > 0
-        return self.figure["value"] is not None and not self.is_over and (is_close or is_open)
+        return self.is_open or (self.is_close and not self.is_over)
 
 
 def _taken_cards(worths: Mapping[str, Estimate], share: float) -> Iterator[Check]:
@@ -114,8 +123,15 @@ def checks_of(figures: BalanceFigures, worths: Mapping[str, Estimate], are_taken
 
 def flag_for(check: Check, players: int) -> BalanceFlag:
     """A check as JSON data."""
-    about = {"threshold": check.threshold, "players": [players], "at": players}
-    return {"code": check.code, "subject": check.subject, **check.figure, **about}  # type: ignore[typeddict-item]
+    return {
+        "code": check.code,
+        "subject": check.subject,
+        **check.figure,
+        "threshold": check.threshold,
+        "is_close": check.is_close,
+        "players": [players],
+        "at": players,
+    }
 
 
 def _severity(flag: BalanceFlag) -> float:
@@ -126,7 +142,9 @@ def in_order(flags: Iterable[BalanceFlag], besides: Sequence[BalanceFlag] = ()) 
     """The flags of one or more player counts, each once, the gravest first. It leaves out what is `besides` them."""
     codes, merged = list(THRESHOLDS), dict[tuple[str, str], BalanceFlag]()
     known = {(flag["code"], flag["subject"]) for flag in besides}
-    for flag in sorted(flags, key=lambda each: (max(codes.index(each["code"]), 1), -_severity(each))):
+    for flag in sorted(
+        flags, key=lambda each: (not each["is_close"], max(codes.index(each["code"]), 1), -_severity(each))
+    ):
         if (key := (flag["code"], flag["subject"])) not in known:
             worst = merged.setdefault(key, flag)
             merged[key] = worst | {"players": sorted({*worst["players"], *flag["players"]})}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from montecard.analyses.balance import flags, tasks
 from montecard.analyses.balance.tasks import DealTask, DecisionTask
@@ -27,6 +28,7 @@ TABLE_MEASURES = (MINUTES, *(name for name in BALANCE if name != "skill_gap"))
 # The games for each purpose, as shares of those among ordinary players.
 STRONG_SHARE, SKILL_SHARE, DEAL_SHARE, DECISION_SHARE, CARD_SHARE = 0.4, 0.25, 0.3, 0.15, 0.5
 SKILLS = ("among_random", "among_ordinary")
+SECOND_LOOK = 3  # times as many games in all, where the first ones leave a flag open
 MAIN_COUNT = 3  # times as many for the cards at the player count whose cards are charted
 
 
@@ -164,6 +166,25 @@ class Table:
         figures = self.strong.figures()
         return [{"name": name, "kind": "ending", **figures[name]} for name in self.game.endings]
 
+    def _checks(self, figures: BalanceFigures) -> list[flags.Check]:
+        return list(flags.checks_of(figures, self.card_estimates, basis_of(self.game) == TAKEN))
+
+    def ask_for_more(self) -> None:
+        """Raises the goals of the games behind each figure whose interval holds its threshold."""
+        pairings = [arm for each in self.pairings.values() for arm in each.arms]
+        behind: dict[str, Sequence[BlockSample[Any] | None]] = {
+            **dict.fromkeys(("strong_card", "weak_card"), (self.cards,)),
+            **dict.fromkeys(("simple_plan", "no_skill"), pairings),
+            **dict.fromkeys(("too_hard", "unused_ending"), self.strong.arms),
+            "unused_move": [self.decisions],
+        }
+        for check in (each for each in self._checks(self.figures) if each.is_open):
+            is_strong = check.figure is self.measures.get("strong_seat_advantage")
+            for sample in filter(None, behind.get(check.code, (self.strong if is_strong else self.ordinary).arms)):
+                self.goals[sample] = SECOND_LOOK * sample.blocks
+        for name in ("worths", "estimates", "measures", "figures"):
+            del vars(self)[name]
+
     @cached_property
     def figures(self) -> BalanceFigures:
         """All the figures, with their flags."""
@@ -184,7 +205,7 @@ class Table:
             "cards": [row for row in cards if not row["column"]],
             "card_groups": [row for row in cards if row["column"]],
         }
-        checks = list(flags.checks_of(figures, self.card_estimates, basis_of(self.game) == TAKEN))
+        checks = self._checks(figures)
         figures["flags"] = flags.in_order(flags.flag_for(each, self.players) for each in checks if each.is_over)
         figures["near"] = flags.in_order(flags.flag_for(each, self.players) for each in checks if each.is_near)
         return figures

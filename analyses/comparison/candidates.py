@@ -133,7 +133,7 @@ class Candidate(Generic[Label]):
             self.skill = [Arm(setup, [measure for measure in measured.measures if measure.skill])]
         has_cards = any(measure.name == CARD_SPREAD for measure in measured.measures)
         self.cards = [CardArm(setup) for setup in setups if has_cards]
-        self.arms = [*self.own, *self.skill, *self.cards]
+        self.arms: list[Arm | CardArm] = [*self.own, *self.skill, *self.cards]
 
     @property
     def games(self) -> int:

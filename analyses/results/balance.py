@@ -12,6 +12,7 @@ class BalanceFlag(Figure):
     code: str
     subject: str  # the card, seat, plan, move or ending, if it is about one
     threshold: float
+    is_close: bool  # if not, it is near only since its interval is wide
     players: list[int]
     at: int
 

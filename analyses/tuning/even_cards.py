@@ -76,5 +76,10 @@ def save_sheet(space: Space, pick: Values, cards: EvenedCards) -> None:
     path = next(each for each in paths if not each.exists() or (each.is_file() and each.read_bytes() == content))
     cards["sheet"], rules = str(path), space.rules | {SHEET: str(path)}
     write_file(path, content)
-    table = {"game": space.game.spec, "strategies": space.names(space.specs[:1]), "rules": rules, "seed": space.seed}
+    table: Values = {
+        "game": space.game.spec,
+        "strategies": space.names(space.specs[:1]),
+        "rules": rules,
+        "seed": space.seed,
+    }
     cards["command"] = BalanceRequest(**table, versus_rules={SHEET: str(old)}).command

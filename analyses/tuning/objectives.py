@@ -129,7 +129,8 @@ class Objective:
 
     @property
     def measures(self) -> list[Measure]:
-        return list(dict.fromkeys([self.measure, *(each.measure for each in (*self.targets, *self.requirements))]))
+        aimed = [each.measure for each in self.targets] or [self.measure]
+        return list(dict.fromkeys([*aimed, *(each.measure for each in self.requirements)]))
 
     @property
     def options(self) -> Values:

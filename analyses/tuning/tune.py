@@ -108,7 +108,7 @@ class _Tuning:
         played = [before] if old == new else [before, after]
         play_up_to(runner, played, self.games)
         found, check = _unchecked(played[-1], self.objective), played[-1]
-        found["games"] = sum(each.games for each in (*played, *steering.samples))
+        found["games"] = spent_on(played)["games"] + sum(each.games for each in steering.samples)
         found["seconds"] = spent_on(played)["seconds"] + sum(each.played.seconds for each in steering.samples)
         if not all(each.has_played for each in played):
             return found

@@ -1,5 +1,6 @@
 """The section of the `balance` page on what each card is worth."""
 
+import math
 import statistics
 from collections.abc import Sequence
 
@@ -9,12 +10,11 @@ from montecard.reports.charts import Axis, Forest
 from montecard.reports.numbers import (
     RATE,
     figure_cells,
-    is_above,
     number,
     percent,
     widened,
 )
-from montecard.reports.page import Finding, Page, TextGrid, paragraph, say
+from montecard.reports.page import NOTHING, Finding, Page, TextGrid, paragraph, say
 from montecard.reports.pages.balance.flags import card_name, percentage_points
 from montecard.reports.phrases import wording
 from montecard.sim.language import msg, tr
@@ -38,9 +38,13 @@ def _ends(rows: Sequence[CardRow]) -> list[CardRow]:
 
 
 def _best_and_worst(data: BalanceResult, rows: Sequence[CardRow]) -> Finding:
+    """The sentence on the two ends, if they differ when all pairs of cards are allowed for."""
     best, worst = rows[0], rows[-1]
-    if not is_above(widened(worth(best), len(rows)), widened(worth(worst), len(rows))):
-        return say("cards_alike", "No card is shown to be worth more than another.")
+    top, bottom = (widened(worth(row), math.comb(len(rows), 2)) for row in (best, worst))
+    if top["low"] is None or bottom["high"] is None:
+        return NOTHING
+    if best["worth"] - worst["worth"] <= math.hypot(best["worth"] - top["low"], bottom["high"] - worst["worth"]):
+        return NOTHING
     high, low = percentage_points(best["worth"], signed=True), number(100 * worst["worth"], 1, signed=True)
     said = msg('"{best}" is worth the most ({high}), and "{worst}" the least ({low}).')
     return say("card_worths", said, best=_name(data, best), worst=_name(data, worst), high=high, low=low)
@@ -113,14 +117,16 @@ def section(data: BalanceResult) -> list[Page]:
             "choices on offer: the same games were played on from each choice. These figures are for {players} "
             "players. The win rate with a card says less, since it also reflects who takes it."
         )
+    ends = paragraph(*(_best_and_worst(data, rows) for rows in shown.values()))
+    ends = ends or say("cards_alike", "No card is shown to be worth more than another.")
     has_flag = any(each["code"].endswith("_card") for each in data["flags"] + data["near"])
     tune = say("command", "To find values that even the cards out: {command}", command=data["tune_command"])
     by_column = msg("Cards by {column}")
-    grids = [_grid(data, tr(by_column, column=card_name(data, name)), columns[name]) for name in columns]
+    grids = [_grid(data, tr(by_column, column=card_name(data, name)), columns[name]) for name in shown if name]
     return [
         Page(
             tr("What each card is worth"),
-            paragraph(_best_and_worst(data, main), say("worth_defined", meaning, players=data["players"])),
+            paragraph(ends, say("worth_defined", meaning, players=data["players"])),
             notes=[tune] if has_flag and data["tune_command"] else [],
             grids=[*grids, _grid(data, tr("Cards"), cards), *_by_count(data, main)],
             charts=[_chart(data, f"cards {name}".strip(), rows) for name, rows in shown.items()],

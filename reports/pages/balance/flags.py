@@ -168,7 +168,10 @@ def flag_finding(data: BalanceResult, flag: BalanceFlag) -> Finding:
 
 
 def near_finding(data: BalanceResult, flag: BalanceFlag) -> Finding:
-    """A figure that is near its threshold."""
+    """A figure that is near its threshold, or too rough to tell."""
+    if not flag["is_close"]:
+        said = msg("There were too few games to rule this out: {fault}. More --games would tell.")
+        return say("not_ruled_out", said, fault=_with_counts(data, flag))
     return paragraph(
         say("near", "Near a flag, but not shown: {fault}.", fault=_with_counts(data, flag)), _figure(data, flag)
     )

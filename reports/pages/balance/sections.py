@@ -17,7 +17,6 @@ from montecard.reports.numbers import (
     points,
     side_of,
     span,
-    wins,
     with_detail,
 )
 from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say
@@ -52,6 +51,10 @@ def tables_of(data: BalanceResult) -> list[BalanceResult]:
     return data.get("by_players") or [data]
 
 
+def _roughly(value: float) -> str:
+    return number(value, 0 if value >= 3 else 1)
+
+
 def _times(figure: Figure | None) -> str:
     return number(figure and figure["value"], 2) + "×" * bool(figure and figure["value"] is not None)
 
@@ -76,7 +79,7 @@ def _grid(data: BalanceResult, columns: Mapping[str, Cell], title: str = "") -> 
 
 
 def _usual_minutes(table: BalanceResult) -> str:
-    low, high = (number(each, 0 if each >= 3 else 1) for each in table["minutes_range"])
+    low, high = (_roughly(each) for each in table["minutes_range"])
     return low if low == high else span(low, high)
 
 
@@ -85,7 +88,7 @@ def _length(data: BalanceResult) -> Finding:
     said = msg("With {players} players a game takes {minutes} minutes, and eight games in ten take {usual}.")
     if len(set(data["minutes_range"])) == 1:
         said = msg("With {players} players a game takes {minutes} minutes.")
-    told = {"minutes": number(minutes, 0 if minutes >= 3 else 1), "usual": _usual_minutes(data)}
+    told = {"minutes": _roughly(minutes), "usual": _usual_minutes(data)}
     return say("length", said, players=data["players"], **told)
 
 
@@ -113,8 +116,11 @@ def _seat_finding(data: BalanceResult) -> Finding:
 def _seat_chart(data: BalanceResult, title: str) -> Curves:
     def series(table: BalanceResult) -> Series:
         share, seats = known(table["fair_share"]), table["seats"]
-        scaled = [[end if end is None else end / share for end in wins(seat).values()] for seat in seats]
-        return Series(wording.player_count(table["players"]), [Point(at, *ends) for at, ends in enumerate(scaled, 1)])
+        scaled = [
+            [end and end / share for end in (seat["win_rate"], seat["win_low"], seat["win_high"])] for seat in seats
+        ]
+        dots = [Point(at, value, low, high) for at, (value, low, high) in enumerate(scaled, 1)]
+        return Series(wording.player_count(table["players"]), dots)
 
     axis = Axis(tr("Wins, as a multiple of the fair share"), False, 1, tr("fair share"), times=True)
     half = data["thresholds"]["favoured_seat"] / 2  # the band keeps a chart of mere noise from looking steep
@@ -200,7 +206,7 @@ def leaders_and_decisions(data: BalanceResult) -> Page:
     )
     if side_of(decisions["matter"]) <= 0:
         said = msg("With {players} players, each has {choices} choices in a game, and none is shown to matter.")
-    told = {"choices": number(decisions["choices"], 0), "matter": number(decisions["matter"]["value"], 1)}
+    told = {"choices": _roughly(decisions["choices"]), "matter": number(decisions["matter"]["value"], 1)}
     found = [say("decisions", said, players=data["players"], **told)]
     columns: dict[str, Cell] = {tr("Choices"): lambda table: number(table["decisions"]["choices"], 1)}
     columns |= _column("choices_that_matter")
