@@ -100,7 +100,7 @@ def _feature_for(game: Game, action: str, name: Any) -> str:
 
 
 def _usual_split(game: Game, action: str) -> int:
-    if not (notation := notation_of(game.home)):
+    if game.zoning or not (notation := notation_of(game.home)):
         return BY_MOVE
     feature = notation.options.get(action, ("",))[0]
     return features_of(game).number(feature) if feature else WHOLE

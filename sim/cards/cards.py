@@ -73,8 +73,11 @@ class Cards:
     def __len__(self) -> int:
         return self.kinds
 
+    def __contains__(self, name: str) -> bool:
+        return code_name(name) in self._numbers
+
     def __getitem__(self, name: str) -> int:
-        if code_name(name) not in self._numbers:
+        if name not in self:
             raise _mistake(f"there is no card {quoted(name)}. {suggestion(str(name), self.names)}")
         return self._numbers[code_name(name)]
 

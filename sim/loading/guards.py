@@ -25,6 +25,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.parts import MAX_PLAYERS, OVER, BaseView, Feature, FieldFeature, action_names, named_actions
 from montecard.sim.parsing.values import normalize
 from montecard.sim.zones.layout import laid_out
+from montecard.sim.zones.notation import notation_for
 from montecard.sim.zones.playing import played
 
 LARGEST_SCORE = 2**53
@@ -245,13 +246,23 @@ def _move_feature(game: Game, taken: Sequence[Feature]) -> list[FieldFeature]:
     return [FieldFeature("which", msg("the move itself"), kernel(lambda view, move: move), actions, moves)]
 
 
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    from montecard.sim.compiler.graph import compiled
+
+    return compiled(function, checked=True)
+
+
 def guarded(game: Game, spec: str) -> Game:
     """A user's game with its kernels checked, its failures explained, and features for its view's fields."""
     if not game.uncompiled:
         _check_cards(game)
     game = laid_out(game) if game.is_declared else game
     safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
-    safe = played(safe) if game.zoning else safe
+    if game.zoning:
+        safe = played(safe)
+        safe = dataclasses.replace(
+            safe, extras=dataclasses.replace(safe.extras, notation=notation_for(safe, _compiled))
+        )
     safe = safe if game.base else with_sheet(safe)
     actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
     features = [*safe.features, *_field_features(safe)]

@@ -2,23 +2,46 @@
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from montecard.sim.model.game import Game
-from montecard.sim.notation.documents import HIDDEN, check_count, impossible, is_none, read_card, read_cards, read_items
+from montecard.sim.model.position import Position
+from montecard.sim.notation.documents import (
+    HIDDEN,
+    Document,
+    check_count,
+    impossible,
+    is_none,
+    read_card,
+    read_cards,
+    read_items,
+)
 from montecard.sim.notation.japanese import BREAK
 from montecard.sim.notation.position_lines import PositionLines
-from montecard.sim.notation.record_reader import RecordReader
+from montecard.sim.notation.record_reader import RecordedChoice, RecordReader
 from montecard.sim.parsing.values import read_whole
 
 __all__ = [
-    "BREAK", "HIDDEN", "Happening", "Notation", "PositionLines", "RecordReader", "check_count", "impossible", "is_none",
-    "notation_of", "read_card", "read_cards", "read_items", "read_whole",
+    "BREAK", "HIDDEN", "Happening", "Notation", "PositionLines", "RecordReader", "SeatRecords", "check_count",
+    "impossible", "is_none", "notation_of", "read_card", "read_cards", "read_items", "read_whole",
 ]  # fmt: skip
 
 Happening = tuple[str, SimpleNamespace]  # an event's name and fields; or "move", with `seat`, `move` and `view`
+
+
+class SeatRecords(NamedTuple):
+    """How the records of a game with zones are written and read, which have only what one seat knew.
+
+    write(position, moves, seat)   the lines, from a fresh position
+    read(document, seat)           that seat's choices
+    reach(document)                the view at the end of a position that is written as a record, or else None
+    """
+
+    write: Callable[[Position, Sequence[int], int], Iterable[str]]
+    read: Callable[[Document, int], list[RecordedChoice]]
+    reach: Callable[[Document], Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,15 +58,17 @@ class Notation:
     keys                          the words that begin the lines of a position
     position(lines, state, rng)   fills a prepared state's view, with plausible guesses by `rng` for what is left out,
                                   and gives the number of last moves that were told
+    seat_records                  in a game with zones, in place of all that is about records
     """
 
-    options: Mapping[str, tuple[str, Sequence[str]]]
-    write: Callable[[Sequence[Happening], Callable[[int], bool]], Iterable[str]]
-    verbs: Sequence[str]
-    secret_verbs: Sequence[str]
-    cards: Sequence[str]
-    reword: Callable[[str, Sequence[str]], str]
-    follow: Callable[[RecordReader], None]
+    options: Mapping[str, tuple[str, Sequence[str]]] = field(default_factory=dict)
+    write: Callable[[Sequence[Happening], Callable[[int], bool]], Iterable[str]] | None = None
+    verbs: Sequence[str] = ()
+    secret_verbs: Sequence[str] = ()
+    cards: Sequence[str] = ()
+    reword: Callable[[str, Sequence[str]], str] | None = None
+    follow: Callable[[RecordReader], None] | None = None
+    seat_records: SeatRecords | None = None
     keys: Sequence[str]
     position: Callable[[PositionLines, Any, random.Random], int]
 

@@ -14,7 +14,15 @@ from montecard.sim.errors import InputError, refusal, unknown, within
 from montecard.sim.language import msg
 from montecard.sim.model.position import Position
 from montecard.sim.notation import Happening, Notation, notation_of
-from montecard.sim.notation.documents import VERSION, Document, DocumentLine, impossible, read_items, with_commas
+from montecard.sim.notation.documents import (
+    MOST_LINES,
+    VERSION,
+    Document,
+    DocumentLine,
+    impossible,
+    read_items,
+    with_commas,
+)
 from montecard.sim.notation.japanese import has_phrases, line_words, meaning, numbered, verb_among
 from montecard.sim.notation.position_lines import PositionLines
 from montecard.sim.notation.record_reader import END, HEADINGS, RecordedChoice, RecordEnds, RecordReader, verb_of
@@ -37,8 +45,10 @@ def write_record(position: Position, moves: Sequence[int], seat: int | None, rng
     lines += [
         f"rule: {name}={format_value(value)}" for name, value in position.rules.given.items() if value is not None
     ]
+    if notation and notation.seat_records and seat is not None:
+        return [*lines, "", *notation.seat_records.write(position, moves, seat), END]
     happenings = list(_happenings(position, moves))
-    if notation:
+    if notation and notation.write:
         return [*lines, "", *notation.write(happenings, lambda other: seat in (None, other)), END]
     made = [f"{each.seat}: {game.name_move(each.view, each.move)}" for name, each in happenings if name == "move"]
     return [*lines, "", f"{DEAL}: {rng[0]}, {rng[1]}", *made, END]
@@ -78,7 +88,7 @@ def _follow_by_names(reader: RecordReader, rng: str) -> None:
 def _choices_of(document: Document, seat: int) -> list[RecordedChoice]:
     document = copy.copy(document)
     with document.blaming():
-        if notation := notation_of(document.rules.game):
+        if (notation := notation_of(document.rules.game)) and notation.follow:
             reader = RecordReader(document, seat, notation.verbs, notation.secret_verbs)
             with suppress(RecordEnds):
                 notation.follow(reader)
@@ -99,7 +109,12 @@ def _in_english(document: Document, line: DocumentLine) -> DocumentLine:
         head = numbered("headings", meaning("headings", head), HEADINGS)
         if notation and (word := meaning(f"{game.name}.words", head)) in notation.verbs:
             head = word
-    if not notation or text.isascii() or head in notation.verbs or head.partition(" ")[0] in HEADINGS:
+    if (
+        not (notation and notation.reword)
+        or text.isascii()
+        or head in notation.verbs
+        or head.partition(" ")[0] in HEADINGS
+    ):
         return replace(line, head=head)
     if verb := verb_of(first, notation.verbs):
         if not has_phrases(game.name, text):
@@ -113,7 +128,9 @@ def _in_english(document: Document, line: DocumentLine) -> DocumentLine:
 
 def read_record(document: Document, seat: int) -> list[RecordedChoice]:
     """The choices of one seat in a record. The record is also checked for each other seat whose deal it gives."""
-    document, dealt, lines = copy.copy(document), set(), []
+    document, dealt, lines, notation = copy.copy(document), set(), [], notation_of(document.rules.game)
+    if notation and notation.seat_records and not any(line.head == DEAL for line in document.lines):
+        return notation.seat_records.read(document, seat)
     with document.blaming():
         for line in document.lines:
             document.line = line
@@ -186,6 +203,13 @@ class Told:
         return Told(self.sheet.with_line(key, text), self.notation)
 
 
+class Reached(Told):
+    """A position that was given as the moves so far, and so leaves nothing out."""
+
+    def fillings(self, count: int) -> list[Filling]:
+        return [Filling(self.views[0], MOST_LINES, {}, {})]
+
+
 def assumed_in(fillings: Sequence[Filling]) -> dict[str, str | None]:
     """Maps each key that was filled in to its value as typed text, or to None if the fillings have no one value."""
     keys = dict.fromkeys(key for filling in fillings for key in filling.assumed)
@@ -205,8 +229,10 @@ def read_position(document: Document) -> Told:
     """Reads a typed position, and checks that some way of filling in what it leaves out is legal."""
     game = document.rules.game
     if not (notation := notation_of(game)):
-        message = msg("only the built-in games have typed positions. In {name}, name one with --action and --when")
+        message = msg("a typed position needs a game with zones. In {name}, name one with --action and --when")
         raise refusal("game_lacks_part", message, name=game.name)
+    if notation.seat_records and (view := notation.seat_records.reach(copy.copy(document))) is not None:
+        return Reached(PositionLines(replace(document, lines=[]), ()), notation, [view])
     with document.blaming():
         told = Told(PositionLines(document, notation.keys), notation)
     return replace(told, views=[filling.view for filling in told.fillings(FIRST_FILLINGS)])

@@ -180,9 +180,7 @@ for _name in ("append", "extend", "insert", "pop", "remove", "clear", "sort", "r
 for _name in ("shuffle", "deal", "give", "give_at", "give_all", "swap", "show", "bury"):
     setattr(SeenZone, _name, _refusing(f"{_name} in a view", "a view can only be read. Use the state's"))
 
-AnyZone = record_type(
-    "AnyZone", {name: whole() for name in SeenZone.layout} | {"cards": wholes(MOST_CARDS, bits=16)}
-)
+AnyZone = record_type("AnyZone", {name: whole() for name in SeenZone.layout} | {"cards": wholes(MOST_CARDS, bits=16)})
 CARDS_AT = AnyZone.layout["cards"].offset
 
 

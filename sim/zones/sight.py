@@ -32,7 +32,15 @@ def setting_out(game: Game) -> Callable[[Any], None]:
     """The kernel `set_out(state)`, which makes the empty zones of a state that has its players and its numbers."""
     zoning: Zoning = game.zoning
     rows = [
-        (at, each.offset, number, each.owner, zoning.viewers(each.seen_by, each.owner), each.room, places_for(each.room))
+        (
+            at,
+            each.offset,
+            number,
+            each.owner,
+            zoning.viewers(each.seen_by, each.owner),
+            each.room,
+            places_for(each.room),
+        )
         for number, each in enumerate(zoning.zones)
         for at in {each.offset, each.offset - game.state.layout[each.field].offset + _seen_at(game, each.field)}
     ]

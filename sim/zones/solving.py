@@ -77,7 +77,11 @@ def _partner(case: Any, tokens: Tokens, token: int, face: int, is_unseen: bool, 
     """A random token of the same shuffle, or -1. It has that face unless that is -1, and may have to be unseen."""
     found, count, shuffle = -1, 0, tokens.shuffle[token]
     for other in range(case.guess.starts[shuffle], case.guess.starts[shuffle + 1]):
-        if other != token and (face < 0 or tokens.face[other] == face) and not (is_unseen and tokens.marks[other] & SEEN):
+        if (
+            other != token
+            and (face < 0 or tokens.face[other] == face)
+            and not (is_unseen and tokens.marks[other] & SEEN)
+        ):
             count += 1
             found = other if below(rng, count) == 0 else found
     return found
