@@ -16,6 +16,15 @@ from montecard.sim.language import msg
 from montecard.sim.parsing.values import command_text, normalize
 from montecard.sim.saving import write_file
 
+FIRST_SHEET = """\
+name,count,strength,gold,notes
+thief,6,1,0,draws a card when played
+scout,8,2,1,
+soldier,8,3,1,
+knight,5,5,2,
+dragon,3,8,4,
+"""
+
 
 def new(kind: str, name: Any, file: str | os.PathLike[str] | None = None, **options: Any) -> Path:
     """Write a working file to start from.
@@ -94,6 +103,9 @@ def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
     from montecard.sim.loading.registry import find_game
 
     base = find_game(game)
+    if base.zoning:
+        message = msg("{game} has zones, and takes no house rules. Give it an option, or change a copy of its file")
+        raise refusal("bad_game", message, game=base.name)
     if base.built_in:
         return f"house_rules/{base.name}.py.template", {}
     words = {"imports": "", "base": f'"{base.name}"', "sign": "-" if base.lowest_wins else "+"}
@@ -118,7 +130,7 @@ def new_game(
     file: Annotated[File, Flag("FILE", "By default NAME.py.", "argument")] = None,
     from_: Annotated[Any, Flag("GAME", "Write a house rule for this game.", name="--from")] = None,
 ) -> Path:
-    """Write a small game that runs, to turn into your own, or a house rule for another. No file is overwritten.
+    """Write a small game and its card sheet, to turn into your own, or a house rule. No file is overwritten.
 
     Example: montecard new game hot --from spicy
     """
@@ -133,5 +145,10 @@ def new_game(
     source, words = ("game.py.template", {}) if from_ is None else _house_rules(from_, Path(path))
     template = string.Template((Path(__file__).parents[1] / source).read_text(encoding="utf-8"))
     shown = command_text(re.sub(r'[\\"\x00-\x1f]', "/", path))
-    text = template.substitute(words, name=word, title=word.replace("_", " ").capitalize(), file=shown)
+    sheet = Path(path).with_name(f"{word}.csv")
+    text = template.substitute(
+        words, name=word, title=word.replace("_", " ").capitalize(), file=shown, sheet=sheet.name
+    )
+    if from_ is None and not os.path.lexists(Path(path).expanduser()):
+        _create(sheet, FIRST_SHEET)
     return _create(Path(path), text)

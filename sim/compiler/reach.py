@@ -31,6 +31,7 @@ _READERS = (
     "open read_bytes read_text"
 )
 SELF_CONTAINED, READERS = frozenset(_SELF_CONTAINED.split()), frozenset(_READERS.split())
+_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 LOOP, DEEPEST = 5, 12  # for `rough_cost`: the turns of a usual loop, and the calls within calls that are followed
 
@@ -115,6 +116,7 @@ class Use(NamedTuple):
     value: Any
     then: str  # the next two steps, such as "LOAD_CONST 3 COMPARE_OP 2"
     is_undefined: bool = False
+    is_attribute: bool = False
     next_name: str = ""  # of the attribute that is read from it, if one is
 
 
@@ -141,8 +143,8 @@ def _uses_in(code: CodeType, scope: Mapping[str, Any], imported: dict[str, Any])
         then = " ".join(f"{later.opname} {later.arg}" for later in steps[number + 1 : number + 3])
         undefined = kind == "LOAD_GLOBAL" and name not in scope and not hasattr(builtins, name)
         place = place_in(code.co_filename, step.positions and step.positions.lineno)
-        next_name = "".join(later.argval for later in steps[number + 1 : number + 2] if later.opname == "LOAD_ATTR")
-        yield Use(name, place, owner, value, then, undefined, next_name)
+        next_name = "".join(later.argval for later in steps[number + 1 : number + 2] if later.opname in _ATTRIBUTES)
+        yield Use(name, place, owner, value, then, undefined, kind in _ATTRIBUTES, next_name)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -66,8 +66,19 @@ def _check_cards(game: Game) -> None:
     for use in reach_of(game, kernels_of(game)).uses:
         if isinstance(use.owner, Cards) and use.name not in use.owner.constants:
             raise InputError(f"{use.place}: {use.owner.why_no(use.name)}", code="bad_game")
+        if isinstance(use.value, Cards) and not use.next_name:
+            advice = f"write {use.name}.kinds for their number, and look a card up by its name outside any function"
+            raise InputError(f"{use.place}: compiled code cannot take the cards as a whole: {advice}", code="bad_game")
         if use.name == "sheet" and game.cards and (fault := game.cards.faults.get(use.next_name)):
             raise InputError(fault, code="bad_game")
+
+
+def _check_luck(game: Game) -> None:
+    """Refuses luck that a replay could not follow, in a game with zones."""
+    for use in reach_of(game, [game.start, game.apply, game.resolve]).uses:
+        if use.is_attribute and use.name in ("cards", "order"):
+            advice = "all luck comes from a zone's shuffle(), which takes no argument, and from roll(state, sides)"
+            raise InputError(f"{use.place}: in a game with zones, {advice}", code="bad_game")
 
 
 def _guarded_kernels(game: Game) -> dict[str, Any]:
@@ -179,7 +190,8 @@ def _with_strategies(game: Game, change: Callable[[Any], Any]) -> Game:
 
 
 def _rewritten(game: Game) -> Game:
-    change = rewriter(reach_of(game, kernels_of(game)).functions)
+    zones = {zone.field for zone in game.zoning.zones} if game.zoning else ()
+    change = rewriter(reach_of(game, kernels_of(game)).functions, zones)
     changed = _with_kernels(game, lambda function, *_: change(function))
     return _with_strategies(changed, lambda each: change(each.choose))
 
@@ -256,7 +268,9 @@ def guarded(game: Game, spec: str) -> Game:
     """A user's game with its kernels checked, its failures explained, and features for its view's fields."""
     if not game.uncompiled:
         _check_cards(game)
-    game = laid_out(game) if game.is_declared else game
+    if game.is_declared:
+        _check_luck(game)
+        game = laid_out(game)
     safe = _bridged(game, spec) if game.uncompiled else _rewritten(game)
     if game.zoning:
         safe = played(safe)

@@ -11,13 +11,14 @@ import copy
 import functools
 import inspect
 import linecache
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from montecard.sim.compiler.reach import codes_in, plain_function, read_code
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.model.parts import lister
+from montecard.sim.zones.moving import any_zone
 
 MOST_ROUNDS = 1_000_000
 _LISTS = (ast.List, ast.Tuple, ast.ListComp, ast.GeneratorExp)
@@ -55,7 +56,21 @@ class _Easer(ast.NodeTransformer):
 
     helpers: list[ast.stmt] | None = None  # functions to define before this statement; None where none could see enough
 
+    def __init__(self, zones: Collection[str] = ()) -> None:
+        self.zones = zones  # the names of the state's fields of zones
+
+    def _is_zone(self, node: ast.expr) -> bool:
+        field = node.value if isinstance(node, ast.Subscript) else node
+        return isinstance(field, ast.Attribute) and field.attr in self.zones
+
     def visit(self, node: Any) -> Any:
+        match node:  # a loop over zones of different rooms needs them to be of one type
+            case (
+                ast.For(iter=ast.Tuple(items) | ast.List(items))
+                | ast.comprehension(iter=ast.Tuple(items) | ast.List(items))
+            ) if items and all(map(self._is_zone, items)):
+                alike = [_code("any_zone(X)", item, X=item)[0].value for item in items]
+                node.iter = ast.copy_location(ast.Tuple(alike, ast.Load()), node.iter)
         if not isinstance(node, ast.stmt | ast.Lambda | ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp):
             return super().visit(node)
         outer, self.helpers = self.helpers, [] if isinstance(node, ast.stmt) else None
@@ -97,6 +112,10 @@ def _loops(loops: Sequence[ast.comprehension], steps: list[ast.stmt]) -> list[as
             steps = [ast.copy_location(ast.If(test, steps, []), test)]
         steps = [ast.copy_location(ast.For(loop.target, loop.iter, steps, []), loop.iter)]
     return steps
+
+
+def _is_list(node: ast.expr) -> bool:
+    return isinstance(node, _LISTS) or (isinstance(node, ast.BinOp) and (_is_list(node.left) or _is_list(node.right)))
 
 
 def _filtered(loops: Sequence[ast.comprehension], move: ast.expr) -> list[ast.stmt]:
@@ -148,8 +167,12 @@ class _MoveWriter(ast.NodeTransformer):
                 noting, otherwise = _code(f"{before} = _count\nif _count == {before}: pass", first)
                 otherwise.body = self.each(rest)
                 return [noting, *self.each(first), otherwise]
-            case ast.BinOp(left, ast.Add(), right) if isinstance(left, _LISTS) or isinstance(right, _LISTS):
+            case ast.BinOp(left, ast.Add(), right) if _is_list(left) or _is_list(right):
                 return self.each(left) + self.each(right)
+            case ast.BinOp(ast.List() as items, ast.Mult(), times):
+                (loop,) = _code("for _time in range(int(X)): pass", moves, X=times)
+                loop.body = self.each(items)
+                return [loop]
             case ast.Call(ast.Name("list" | "tuple"), [items], []):
                 return self.each(items)
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
@@ -198,13 +221,13 @@ def _tree(code: CodeType) -> tuple[Any, Sequence[str]] | None:
     return None
 
 
-def _eased(code: CodeType) -> CodeType:
-    if (found := _tree(code)) and ast.dump(found[0]) != ast.dump(eased := _Easer().visit(found[0])):
+def _eased(code: CodeType, zones: Collection[str]) -> CodeType:
+    if (found := _tree(code)) and ast.dump(found[0]) != ast.dump(eased := _Easer(zones).visit(found[0])):
         return _compiled(eased, code, found[1])
     return code
 
 
-def _writing_moves(code: CodeType) -> CodeType | None:
+def _writing_moves(code: CodeType, zones: Collection[str]) -> CodeType | None:
     if not (found := _tree(code)):
         return None
     (tree, imports), yields = found, bool(code.co_flags & inspect.CO_GENERATOR)
@@ -212,19 +235,19 @@ def _writing_moves(code: CodeType) -> CodeType | None:
     steps = [ast.copy_location(ast.Return(tree.body), tree)] if isinstance(tree, ast.Lambda) else tree.body
     function.body += _MoveWriter(yields).visit(ast.Module(steps, [])).body
     function.body += _code("return _count" if yields else "raise TypeError('it must return its moves')", tree)
-    written = _compiled(_Easer().visit(function), code, imports)
+    written = _compiled(_Easer(zones).visit(function), code, imports)
     return None if written.co_flags & inspect.CO_GENERATOR else written
 
 
-def rewriter(functions: Sequence[FunctionType]) -> Callable[[Any], Any]:
+def rewriter(functions: Sequence[FunctionType], zones: Collection[str] = ()) -> Callable[[Any], Any]:
     """Returns a map from each function to its rewritten copy. The copies call one another; originals are unchanged."""
-    codes = {function: _eased(function.__code__) for function in functions}
+    codes = {function: _eased(function.__code__, zones) for function in functions}
     copied = _copier(codes) if any(code is not each.__code__ for each, code in codes.items()) else lambda item: item
 
     def rewritten(item: Any) -> Any:
         if (written := getattr(item, "stands_for", None)) is None:
             return copied(item)
-        eased, code = copied(written), _writing_moves(written.__code__)
+        eased, code = copied(written), _writing_moves(written.__code__, zones)
         if code is None or code.co_freevars != eased.__code__.co_freevars:
             return lister(eased)
         return kernel(FunctionType(code, eased.__globals__, written.__name__, None, eased.__closure__))
@@ -241,7 +264,7 @@ def _copier(codes: dict[FunctionType, CodeType]) -> Callable[[Any], Any]:
     for function, code in codes.items():
         closure = tuple(cells[id(cell)][1] for cell in function.__closure__ or ())
         scope = vars(modules[id(function.__globals__)])
-        scope.update(function.__globals__, EndlessLoopError=EndlessLoopError)
+        scope.update(function.__globals__, EndlessLoopError=EndlessLoopError, any_zone=any_zone)
         copies[function] = twin = FunctionType(code, scope, function.__name__, function.__defaults__, closure)
         twin.__kwdefaults__, twin.__dict__ = function.__kwdefaults__, dict(vars(function))
 

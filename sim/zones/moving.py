@@ -453,6 +453,12 @@ def zone_type(kind: type[Any], room: int = MOST_CARDS) -> type[Any]:
     return record_type(kind.__name__, {"cards": wholes(places_for(room), "from the bottom up", bits=16)}, kind)
 
 
+@primitive
+def any_zone(zone: SeenZone) -> SeenZone:
+    """The zone itself. Compiled, it has the type that zones of all rooms share."""
+    return zone
+
+
 @kernel
 def pass_on(zones: Sequence[Zone], steps: int = 1) -> None:
     """Passes the cards of each seat's zone to that of the seat so many places to the left. -1 is to the right."""

@@ -305,7 +305,7 @@ def _follow(document: Document, seat: int, compiled: Compile) -> tuple[_Evidence
                 document.line = lines[step]
                 if not name:
                     raise impossible("before this line, a move is given as ? that all could see")
-                raise impossible("the record needs a line for what you saw of {key} before this", key=quoted(name))
+                raise impossible("before this, a line must say what you saw of {key}", key=quoted(name))
     # Moves that were chosen at once have been put in the order of the seats.
     own_lines = iter([line for mover, line in typed[1:] if mover == seat])
     evidence.lines = [next(own_lines) if step in views else None for step in range(case.steps)]

@@ -37,6 +37,14 @@ OPERATORS: dict[Any, tuple[Any, ...]] = {
 }
 
 
+@_primitive
+def any_zone(typing: Any, zone: Any) -> Any:
+    """A zone as the type that those of all rooms share."""
+    if not (isinstance(zone, PileType) and (shared := zone.unify(typing, zone))):
+        return None
+    return shared(zone), lambda context, builder, _, arguments: context.cast(builder, arguments[0], zone, shared)
+
+
 def _matches(builder: Any, start: Any, width: int, card: Any) -> Any:
     """The set of places, of `width` from a pointer on, that hold a card."""
     vector, short = ir.VectorType(I16, width), builder.trunc(card, I16)
