@@ -7,6 +7,7 @@ other games: bridge, its one game of tricks, and Leduc hold'em, its smallest.
 
 import functools
 import importlib.util
+import itertools
 import random
 import time
 from collections.abc import Callable
@@ -71,21 +72,48 @@ def _agrees(game: Any, rng: random.Random) -> bool:
     import pyspiel
 
     ours, theirs = Position(game, 4, seed=rng.getrandbits(60)), pyspiel.load_game("hearts").new_initial_state()
-    theirs.apply_action(ours.state.view.direction)
-    for card in ours.state.deck:
+    theirs.apply_action(ours.state.direction)
+    for card in itertools.chain(*zip(*ours.state.hands, strict=True)):
         theirs.apply_action(card % 13 * 4 + card // 13)
     while not theirs.is_terminal():
         legal = theirs.legal_actions()
-        if ours.mover != theirs.current_player() or ours.moves() != sorted(map(_own_card, legal)):
+        own = {move % 52: move for move in ours.moves()}
+        if ours.mover != theirs.current_player() or sorted(own) != sorted(map(_own_card, legal)):
             return False
         action = rng.choice(legal)
         theirs.apply_action(action)
-        ours.play(_own_card(action))
+        ours.play(own[_own_card(action)])
+    return ours.over and ours.scores == theirs.returns()
+
+
+def _goofspiel_agrees(game: Any, rng: random.Random) -> bool:
+    """Whether both give the same legal bids and points in one game. OpenSpiel makes the last bids itself."""
+    import pyspiel
+
+    players, ranks = rng.choice(game.players), rng.randint(2, 13)
+    ours = Position(game, players, {"ranks": ranks}, rng.getrandbits(60))
+    options = {"players": players, "num_cards": ranks, "returns_type": "total_points"}
+    theirs = pyspiel.load_game("goofspiel", options).new_initial_state()
+    while not theirs.is_terminal():
+        theirs.apply_action(game.cards.value[ours.state.prize[0]] - 1)
+        bids = [rng.choice(theirs.legal_actions(seat)) for seat in range(players)]
+        for seat, bid in enumerate(bids):
+            if ours.mover != seat or sorted(ours.moves()) != theirs.legal_actions(seat):
+                return False
+            ours.play(bid)
+        theirs.apply_actions(bids)
+    for _ in range(players):
+        ours.play(*ours.moves())
     return ours.over and ours.scores == theirs.returns()
 
 
 def _same_game() -> None:
-    game, rng = find_game(HEARTS), random.Random(1)
+    game, rng = find_game(HEARTS.with_name("goofspiel.py")), random.Random(1)
+    differing = sum(not _goofspiel_agrees(game, rng) for _ in range(FOLLOWED_GAMES))
+    report(
+        f"Of {FOLLOWED_GAMES} games of Goofspiel played move by move in both, those that differ", differing, "d", most=0
+    )
+    game = find_game(HEARTS)
     differing = sum(not _agrees(game, rng) for _ in range(FOLLOWED_GAMES))
     report(f"Of {FOLLOWED_GAMES} deals played move by move in both, those that differ", differing, "d", most=0)
     ours, theirs = counts_of(own_scores(10**6, seed=2)), counts_of(open_spiel_scores(COMPARED_GAMES, seed=2))

@@ -103,9 +103,6 @@ def _house_rules(game: Any, path: Path) -> tuple[str, dict[str, str]]:
     from montecard.sim.loading.registry import find_game
 
     base = find_game(game)
-    if base.zoning:
-        message = msg("{game} has zones, and takes no house rules. Give it an option, or change a copy of its file")
-        raise refusal("bad_game", message, game=base.name)
     if base.built_in:
         return f"house_rules/{base.name}.py.template", {}
     words = {"imports": "", "base": f'"{base.name}"', "sign": "-" if base.lowest_wins else "+"}

@@ -172,7 +172,7 @@ class Match:
 
         With a `pace`, which has the ticks that each action takes, it times them.
         """
-        varied = pace if len(set(pace)) > 1 else ()  # an even pace needs no clock
+        varied = pace if len(set(pace)) > 1 or self.rules.game.resolve else ()  # an even pace in turns needs no clock
         if events or leads or varied:
             outcomes = self._recorded(first_game, games, events, leads, varied)
         else:
@@ -268,7 +268,8 @@ class Match:
 
     def _drive(self, job: DriverJob, rows: np.ndarray, leads: np.ndarray, recording: bool, fused: Any) -> None:
         game = self.rules.game
-        has_clock = bool(job.pace) or (len(set(game.seconds.values())) > 1 and not recording)  # as `run` will need it
+        is_uneven = len(set(game.seconds.values())) > 1 or bool(game.resolve)
+        has_clock = bool(job.pace) or (is_uneven and not recording)  # as `run` will need it
         if fused:
             drive = fused
         elif self.uncompiled:

@@ -1,5 +1,6 @@
 """Builds a new Game from an existing one and some house rules."""
 
+import copy
 import dataclasses
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,8 @@ from montecard.sim.model.options import Choice, Option, Switch, Whole
 from montecard.sim.model.parts import BaseState, Feature
 from montecard.sim.model.rules import find_option
 from montecard.sim.parsing.values import normalize
+from montecard.sim.zones.fields import NOBODY, ZoneField
+from montecard.sim.zones.layout import CountedTurns
 
 START, MOVE = "start", "move"
 
@@ -32,9 +35,6 @@ def _base(game: Any) -> Game:
         message = msg("to change a game of your own, write `from {module} import GAME as BASE`, and give BASE")
         raise refusal("bad_game", message, module=module)
     found = game if isinstance(game, Game) else find_game(game)
-    if found.zoning or found.is_declared:
-        message = msg("{game} has zones, and takes no house rules. Give it an option, or change a copy of its file")
-        raise refusal("bad_game", message, game=found.name)
     return found.origin.game if found.origin else found
 
 
@@ -78,15 +78,25 @@ def _extended(layout: type[Any], what: str, added: Mapping[str, RecordField] | N
             raise refusal(
                 "bad_game", "the game already has a field named {name}: give yours another name", name=quoted(name)
             )
-    fields = {name: dataclasses.replace(field) for name, field in (added or {}).items()}
+    fields = {name: copy.copy(field) for name, field in (added or {}).items()}
     return record_type(layout.__name__, fields, layout) if fields else layout
 
 
 def _state(base: Game, fields: Mapping[str, Any]) -> type[Any]:
     own = {name: field for name, field in base.state.layout.items() if name not in BaseState.layout}
-    return record_type(
-        "State", {name: dataclasses.replace(field) for name, field in {**own, **fields}.items()}, BaseState
-    )
+    return record_type("State", {name: copy.copy(field) for name, field in {**own, **fields}.items()}, BaseState)
+
+
+def _parts(base: Game, options: Sequence[Option], fields: Any, metrics: Any, noted: str | None) -> dict[str, Any]:
+    """The fields of the state that house rules add or extend. A game with zones has its view made later."""
+    own_metrics = base.state.layout["metrics"].item if "metrics" in base.state.layout else CountedTurns
+    parts = {"metrics": nested(_extended(own_metrics, "metrics", metrics)), **({noted: nested(Noted)} if noted else {})}
+    if base.is_declared:
+        if noted:
+            parts[noted].seen_by = NOBODY
+        return {name: _extended(base.state, "fields", fields).layout[name] for name in fields or ()} | parts
+    view = _extended(base.view, "options", {option.name: whole(option.doc) for option in options})
+    return {"view": nested(_extended(view, "fields", fields))} | parts
 
 
 def _options(base: Game, added: Sequence[Option], defaults: Mapping[str, Any]) -> list[Option]:
@@ -116,7 +126,8 @@ def _preparing(base: Game, added: Sequence[Option]) -> Callable[[Any, Mapping[st
 
 def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score: Hook, noted: str) -> dict[str, Any]:
     # Guards cannot see through the kernels below, so what they call is rewritten here, with a limit on its loops.
-    limited = rewriter(Reach([base.start, base.apply, base.score, score, before, after]).functions)
+    zones = [name for name, field in base.state.layout.items() if isinstance(field, ZoneField)]
+    limited = rewriter(Reach([base.start, base.apply, base.resolve, base.score, score, before, after]).functions, zones)
     before, after = ({name: limited(hook) for name, hook in hooks.items()} for hooks in (before, after))
     before_start, before_move = before.pop(START, nothing), before.pop(MOVE, nothing)
     after_start, after_move = after.pop(START, nothing), after.pop(MOVE, nothing)
@@ -126,7 +137,9 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
         for name in before | after
     }
     rewired = Rewiring(changes)
-    own_start, own_apply = rewired(limited(base.start)), rewired(limited(base.apply))
+    own_start, own_apply, own_resolve = (
+        rewired(limited(each)) if each else None for each in (base.start, base.apply, base.resolve)
+    )
     own_score, rescore = limited(base.score), limited(score)
     for name in rewired.changes.keys() - rewired.met:
         message = msg("the rules of {base} never call the `emit` of the event {name}, so nothing can follow it")
@@ -150,11 +163,23 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
         after_move(state, move)
 
     @kernel
+    def resolve(state: Any, numbers: Row) -> None:
+        move = blank(Move)
+        for seat in range(state.view.players):
+            move.seat, move.number = seat, numbers[seat]
+            before_move(state, move)
+        own_resolve(state, numbers)
+        follow(state)
+        for seat in range(state.view.players):
+            move.seat, move.number = seat, numbers[seat]
+            after_move(state, move)
+
+    @kernel
     def changed_score(state: Any, scores: Row) -> None:
         own_score(state, scores)
         rescore(state, scores)
 
-    return {"start": start, "apply": apply, "score": changed_score}
+    return {"start": start, "apply": own_apply and apply, "resolve": own_resolve and resolve, "score": changed_score}
 
 
 def house_rules(
@@ -179,13 +204,8 @@ def house_rules(
     earlier, later = _hooks(base, "before", before), _hooks(base, "after", after)
     rescore = nothing if score is None else _checked(score, "score", "state, scores")
     all_options = _options(base, options, rules or {})
-    view = _extended(base.view, "options", {option.name: whole(option.doc) for option in options})
     noted = f"noted_{len(base.state.layout)}"  # each layer of house rules has its own
-    parts = {
-        "view": nested(_extended(view, "fields", fields)),
-        "metrics": nested(_extended(base.state.layout["metrics"].item, "metrics", metrics)),
-        **({noted: nested(Noted)} if later.keys() - {START, MOVE} else {}),
-    }
+    parts = _parts(base, options, fields, metrics, noted if later.keys() - {START, MOVE} else None)
     return dataclasses.replace(
         base,
         **_kernels(base, earlier, later, rescore, noted),
@@ -195,7 +215,7 @@ def house_rules(
         base=base,
         house_rules=(*base.house_rules, *earlier.values(), *later.values(), rescore),
         state=_state(base, parts),
-        prepare=_preparing(base, options),
+        prepare=base.prepare if base.is_declared else _preparing(base, options),
         winners=winners or base.winners,
         take_back=None,  # it would undo only what the base's own rules did
         vary=None,

@@ -277,7 +277,7 @@ def guarded(game: Game, spec: str) -> Game:
         safe = dataclasses.replace(
             safe, extras=dataclasses.replace(safe.extras, notation=notation_for(safe, _compiled))
         )
-    safe = safe if game.base else with_sheet(safe)
+    safe = with_sheet(safe)
     actions = safe.actions or named_actions(safe.moves, safe.legal_moves, safe.move_list)
     features = [*safe.features, *_field_features(safe)]
     safe = dataclasses.replace(safe, actions=actions, features=[*features, *_move_feature(game, features)])

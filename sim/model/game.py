@@ -260,7 +260,7 @@ class Game:
     def metrics(self) -> dict[str, str]:
         """Each metric's name and meaning."""
         if self.is_declared and "metrics" not in self.state.layout:
-            return {"turns": "decisions made"}
+            return {"turns": "turns taken"}
         return {name: field.doc for name, field in self.state.layout["metrics"].item.layout.items()}
 
     @cached_property

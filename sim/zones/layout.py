@@ -15,7 +15,7 @@ from montecard.sim.cards.cards import Cards
 from montecard.sim.cards.reading import MOST_CARDS, code_name
 from montecard.sim.errors import InputError, quoted, suggestion
 from montecard.sim.kernel.piles import pile
-from montecard.sim.kernel.records import WORD, RecordField, nested, record_type, small, whole, wholes
+from montecard.sim.kernel.records import WORD, Record, RecordField, nested, record_type, small, whole, wholes
 from montecard.sim.model.definition import MOST_STATE_BYTES
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Switch, Whole
@@ -26,6 +26,12 @@ from montecard.sim.zones.moving import MOST_ZONES, Ledger, Past, SeenZone, Zone,
 TAKEN = ("players", "seat", "sheet")
 USUAL_HISTORY, LEAST_HISTORY = 3000, 64
 HISTORY_A_SECRET = 4  # entries for each face that one seat alone sees
+
+
+class CountedTurns(Record):
+    """The metrics of a game that declares none."""
+
+    turns: int = whole("turns taken")
 
 
 class ZoneInfo(NamedTuple):
@@ -142,7 +148,7 @@ def _types(game: Game, fields: Mapping[str, RecordField], history: int) -> type[
     }
     parts = {"_past": nested(record_type("History", memory, Past))} | sheet
     view = record_type("View", parts | {name: _copy(each, is_seen=True) for name, each in shown.items()}, BaseView)
-    metrics = game.state.layout.get("metrics") or nested(record_type("Metrics", {"turns": whole("decisions made")}))
+    metrics = game.state.layout.get("metrics") or nested(CountedTurns)
     state = record_type(
         game.state.__name__,
         {
@@ -215,7 +221,7 @@ def laid_out(game: Game) -> Game:
         _span(state, [name for name, each in fields.items() if each.seen_by != ALL]),
         tuple(_span(state, [name for name in numbers if numbers[name] == is_open]) for is_open in (True, False)),
         history,
-        "metrics" not in game.state.layout,
+        issubclass(state.layout["metrics"].item, CountedTurns),
     )
     return dataclasses.replace(game, state=state, zoning=zoning)
 

@@ -14,7 +14,7 @@ from montecard.sim.model.events import ROW_WIDTH, event_code, trace_offset, writ
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Choice, Handicap, Switch, Whole
 from montecard.sim.model.parts import MAX_PLAYERS, action_names, options_to_view
-from montecard.sim.zones.fields import EVERYONE, NOBODY
+from montecard.sim.zones.fields import ALL, EVERYONE, NOBODY
 from montecard.sim.zones.layout import Zoning
 from montecard.sim.zones.moving import (
     ENTRIES,
@@ -203,7 +203,8 @@ def _preparing(game: Game) -> Callable[[Any, Mapping[str, Any]], None]:
 def _of_cards(game: Game) -> dict[str, Any]:
     """The parts of a Game that are about its cards."""
     zoning: Zoning = game.zoning
-    hands = np.array([(each.offset, each.owner) for each in zoning.zones if each.owner >= 0 and each.seen_by != NOBODY])
+    owned = [each for each in zoning.zones if each.owner >= 0 and each.seen_by != NOBODY]
+    hands = np.array([(each.offset, each.owner) for each in [each for each in owned if each.seen_by != ALL] or owned])
     taking = [action.casefold() in TAKING for action in action_names(game.moves)]
     taken = np.where(taking, zoning.card_of, -1)
 

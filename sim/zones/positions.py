@@ -36,7 +36,8 @@ DECIDE = "decide"
 STEPS_PLAYED = (1200, 5000)  # the second, if at first no decision is just like it
 Group = tuple[int, int]  # a pool and a kind: cards that could change places
 
-WRONG_ACTION = 1000  # as many cards of difference
+HIDDEN_WEIGHT = 100  # the sizes of the other hands follow from that of one's own, and must be right
+WRONG_ACTION = 10**9
 
 
 def keys_of(game: Game) -> list[str]:
@@ -58,7 +59,10 @@ class _Typed:
 
     def distance(self, example: Example) -> int:
         """How unlike it a decision is."""
-        sizes = sum(abs(size - len(example.cards[zone])) for zone, size in self.sizes.items())
+        sizes = sum(
+            abs(size - len(example.cards[zone])) * (1 if zone.seen_by == ALL else HIDDEN_WEIGHT)
+            for zone, size in self.sizes.items()
+        )
         sizes += sum(max(len(own) - len(example.cards[zone]), 0) for zone, own in self.cards.items())
         pairs = (pair for key, own in self.numbers.items() for pair in zip(own, example.lines[key], strict=True))
         numbers = sum(own not in (None, other) for own, other in pairs)

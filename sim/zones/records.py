@@ -29,7 +29,7 @@ from montecard.sim.notation.documents import HIDDEN, Document, DocumentLine, imp
 from montecard.sim.notation.japanese import meaning
 from montecard.sim.notation.record_reader import END, HEADINGS, RecordedChoice
 from montecard.sim.parsing.values import read_whole
-from montecard.sim.zones.fields import ALL
+from montecard.sim.zones.fields import ALL, OWNER
 from montecard.sim.zones.lines import (
     UNKNOWN,
     number_lines,
@@ -115,8 +115,8 @@ def _telling_numbers(before: Position, after: Position, move: int, seat: int) ->
     return found
 
 
-def _step_lines(game: Game, seat: int, entries: Sequence[tuple[int, int]], named: set[int]) -> Iterator[str]:
-    """The lines for what a seat came to see in one step. `named` are the cards that the moves have told it."""
+def _step_lines(game: Game, seat: int, entries: Sequence[tuple[int, int]], named: set[tuple[int, int]]) -> Iterator[str]:
+    """The lines for what a seat came to see in one step. `named` has the seat and the card of its moves."""
     zones, came, shuffled = game.zoning.zones, dict[int, list[str]](), set()
     for entry, value in entries:
         kind, source, target = entry & KIND, entry >> SOURCE & ZONE, entry >> TARGET & ZONE
@@ -126,7 +126,9 @@ def _step_lines(game: Game, seat: int, entries: Sequence[tuple[int, int]], named
             shuffled.add(source)
         elif kind in (GIVE, SHOW) and value >= 0:
             was_seen = game.zoning.sees(seat, zones[source].seen_by, zones[source].owner)
-            is_new = source not in shuffled if kind == SHOW else not (was_seen or value in named)
+            is_named = zones[source].seen_by == OWNER and (zones[source].owner, value) in named
+            is_new = source not in shuffled if kind == SHOW else not (was_seen or is_named)
+            named.discard((zones[source].owner, value))
             if is_new or target in came:
                 came.setdefault(target, []).append(game.cards.names[value])
     yield from (f"{zone_key(game, zones[zone], seat)}: {', '.join(names)}" for zone, names in came.items())
@@ -149,13 +151,13 @@ def write_record(position: Position, moves: Sequence[int], seat: int) -> Iterato
         )
     entries = _seen(game, position.state, seat)[1]
     starts = [at for at, (entry, _) in enumerate(entries) if entry & KIND == MOVE]
-    named: set[int] = set()
+    named: set[tuple[int, int]] = set()
     for step, (start, end) in enumerate(zip([-1, *starts], [*starts, len(entries)], strict=True)):
         if step:
             mover, move = entries[start][0] >> SOURCE & ZONE, entries[start][1]
             move = moves[step - 1] if mover == seat else move
             yield f"{mover}: {game.moves[move] if move >= 0 else '?'}"
-            named |= {game.zoning.card_of[move]} if move >= 0 else set()
+            named |= {(mover, game.zoning.card_of[move])} if move >= 0 else set()
         yield from _step_lines(game, seat, entries[start + 1 : end], named)
         yield from numbers[step]
         named = set() if end > start + 1 else named  # moves that are chosen at once act together
@@ -265,7 +267,7 @@ def _solving(game: Game, compiled: Compile) -> Callable[[int, int], bool]:
 
 
 def _views(game: Game, case: Any) -> dict[int, Any]:
-    """The seat's view at each of its decisions in the case's game, by step. One after the last step may be among them."""
+    """By step, the seat's view at each of its decisions in the case's game, also at one that is still open."""
     beginning_of(game)[1](world := game.state(), case)
     views = {}
     for step in range(1, case.steps + 1):
@@ -301,7 +303,8 @@ def _follow(document: Document, seat: int, compiled: Compile) -> tuple[_Evidence
         views = views or _views(game, case)
         for step, view in _views(game, case).items() if key else ():
             own, other = _contents(game, view), _contents(game, views.get(step, view))
-            for name in (name for name in own if own[name] != other[name]):
+            is_asked = step < case.steps or document.kind == "position"
+            for name in (name for name in own if is_asked and own[name] != other[name]):
                 document.line = lines[step]
                 if not name:
                     raise impossible("before this line, a move is given as ? that all could see")

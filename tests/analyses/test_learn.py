@@ -141,7 +141,7 @@ def test_bad_input_is_refused_before_any_training(options, message):
 
 
 def test_learned_adapts_to_each_setting_and_is_kept_with_the_result(monkeypatch):
-    montecard.new("game", "draws")
+    shutil.copy(Path(__file__).with_name("draws.py"), "draws.py")
     options = {"vary": {"limit": [12, 38]}, "measures": "draws", "games": 4000, "seed": 1, "out": "out"}
     first = montecard.sweep("draws.py", "learned(games=8000)", **options).points
     low, high = first.draws

@@ -8,6 +8,7 @@ from montecard import kit
 from montecard.cli import invoke
 
 
+@pytest.mark.slow
 def test_the_template_passes_every_check_and_is_never_written_over(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("montecard.analyses.inspection.check.MOST_WALKS", 2)

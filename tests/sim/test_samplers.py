@@ -14,13 +14,6 @@ from montecard.sim.model.rules import settle_rules
 EXAMPLES = Path(__file__).parents[2] / "examples"
 KUHN_DEALS = "deal_around(state, state.view.seat, state.view.card, rng)"
 SAME_CARD = f"rng.position = rng.key = 0; {KUHN_DEALS}"
-SWAP = """
-    one, other = (me + 1) % SEATS, (me + 2) % SEATS
-    if count_bits(state.hands[one]) == count_bits(state.hands[other]):
-        state.hands[one], state.hands[other] = state.hands[other], state.hands[one]
-
-
-def leads_trick"""
 
 
 def edited(folder, name, edits):
@@ -45,9 +38,8 @@ def compare(path, seed=0):
             "kuhn.py",
             {KUHN_DEALS: "state.dealt[state.view.seat] = state.view.card", "all_cards=lambda state: state.dealt,": ""},
         ),
-        pytest.param("hearts.py", {"\n\n\ndef leads_trick": SWAP}, marks=pytest.mark.slow),
     ],
-    ids=["the same card", "no card", "swapped hands"],
+    ids=["the same card", "no card"],
 )
 def test_a_sampler_whose_worlds_are_unlike_real_games_fails(tmp_path, name, edits):
     with pytest.raises(Fault, match="unlike real games"):

@@ -13,7 +13,6 @@ from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 KUHN, EQUILIBRIUM = str(EXAMPLES / "kuhn.py"), str(EXAMPLES / "kuhn_equilibrium.strategy")
-HEARTS = str(EXAMPLES / "hearts.py")
 SPICY = """\
 players: 3
 0: dealt chili 1, chili 2, wasabi 10, wasabi 10, wasabi 10, pepper 4
@@ -87,15 +86,10 @@ def test_a_fold_to_a_player_who_bets_only_the_king_is_no_mistake(tmp_path):
     assert not choice["is_mistake"]
 
 
-def hearts_record(tmp_path):
-    montecard.replay(HEARTS, "random", seed=1, record=(path := tmp_path / "hearts.txt"))
-    return path
-
-
-@pytest.mark.slow
-def test_where_the_play_tells_and_cannot_be_weighed_no_move_is_judged(tmp_path):
+def test_where_the_play_tells_and_cannot_be_weighed_no_move_is_judged(tmp_path, monkeypatch):
+    monkeypatch.setattr("montecard.analyses.advice.decisions.count_replayable", lambda *_: 0)  # as in a large game
     with refused("nothing_to_judge", "take_back"):
-        review(HEARTS, "random but play prefer rank", hearts_record(tmp_path))
+        review(KUHN, EQUILIBRIUM, kuhn_record(tmp_path, "king", "queen"))
 
 
 def test_play_tells_nothing_where_the_only_secret_is_the_deck():

@@ -154,7 +154,7 @@ def test_a_game_of_ones_own_keeps_its_strategies():
     montecard.new("game", "duel")
     changed = written("duel.py")
     usual, table = Position("duel.py", 2), Position(changed, 2)
-    assert table.scores == [usual.scores[0], usual.scores[1] + 1] and "careful" in strategies_of(table.game)
+    assert table.scores == [usual.scores[0], usual.scores[1] + 1] and "thrifty" in strategies_of(table.game)
     Path("elsewhere").mkdir()
     with pytest.raises(montecard.InputError, match="in the folder"):
         written("duel.py", "elsewhere/hot")
