@@ -37,6 +37,9 @@ OTHER_COUNT_HEADINGS = (
     "수량", "장수",
 )  # fmt: skip
 TEXT_HEADINGS = (*NOTE_HEADINGS, "text", "effect", "description", "flavor", "flavour", "image", "art", "効果", "説明")
+_WITH_UNIT = re.compile(
+    r"([$€£¥]?) ?([+\-\u2212]?\d+) ?([^\W\d_]*\.?|[%$€£])"
+)  # as in "3 gold", if the column has no other
 _NOTHING, _TICKS = ("", "-", "–", "—", "ー", "n/a"), ("x", "✓", "✔", "○", "◯", "y")
 
 
@@ -119,6 +122,11 @@ def _columns(lines: list[Line], name_headings: Sequence[str]) -> list[Column]:
     best = max(range(len(lines[:20])), key=lambda at: (known(lines[at]), is_headings(lines[at]), -at))
     if not (known(lines[best]) or is_headings(lines[best])):
         raise refusal("bad_heading", "it needs a row of headings, such as name,count,points, and a row for each card")
+    below = lines[best + 1 : best + 2]
+    if (
+        below and not below[0][0].text and not any(cell.is_number for cell in below[0])
+    ):  # units, or more of the headings
+        lines = lines[: best + 1] + lines[best + 2 :]
     if not (columns := columns_under(lines, best, has_names=True)):
         raise refusal("bad_table", "there are no cards under its headings")
     return columns
@@ -183,12 +191,15 @@ def _read_column(column: Column) -> tuple[tuple[int, ...], tuple[str, ...]]:
     """A column's figures, and its words if it is one of words. An empty cell among numbers or ticks is 0."""
     heading = column.heading or ""
     filled = [cell for cell in column.cells if normalize(cell.text) not in _NOTHING]
-    if 2 * sum(cell.is_number for cell in filled) >= len(filled):
-        cells = [cell if cell in filled else replace(cell, text="0") for cell in column.cells]
+    figures = [_WITH_UNIT.fullmatch(cell.text) for cell in filled]
+    if 2 * sum(bool(found or cell.is_number) for cell, found in zip(filled, figures, strict=True)) >= len(filled):
+        units = {(found[1], found[3].removesuffix("s")) for found in figures if found} - {("", "")}
+        bare = {cell: found[2] for cell, found in zip(filled, figures, strict=True) if found and len(units) == 1}
+        cells = [replace(cell, text=bare.get(cell, cell.text) if cell in filled else "0") for cell in column.cells]
         return tuple(whole_in(cell, heading, -LARGEST_FIGURE, LARGEST_FIGURE) for cell in cells), ()
     if None not in map(_tick, filled):
         return tuple(_tick(cell) or 0 for cell in column.cells), ()
-    texts = [code_name(cell.text) or "none" for cell in column.cells]
+    texts = [code_name(cell.text) or cell.text.strip("".join(_NOTHING[:5])) or "none" for cell in column.cells]
     words = tuple(Counter(texts))
     if len(words) > MOST_LABELS or max(map(len, words)) > LONGEST_LABEL or headed([column], TEXT_HEADINGS):
         message = msg("the column {heading} holds notes. A game can read numbers, or a few short words")

@@ -59,6 +59,7 @@ from montecard.sim.zones.replaying import A_STAGE, A_STEP, MOST_SAID, beginning_
 from montecard.sim.zones.solving import solver_of
 
 Compile = Callable[[Callable[..., Any]], Callable[..., Any]]
+Named = set[tuple[int, int]]
 
 ROLL_KEY = "roll"
 WORLDS_COMPARED, WORLDS_PROBED = 10, 8
@@ -115,7 +116,7 @@ def _telling_numbers(before: Position, after: Position, move: int, seat: int) ->
     return found
 
 
-def _step_lines(game: Game, seat: int, entries: Sequence[tuple[int, int]], named: set[tuple[int, int]]) -> Iterator[str]:
+def _step_lines(game: Game, seat: int, entries: Sequence[tuple[int, int]], named: Named) -> Iterator[str]:
     """The lines for what a seat came to see in one step. `named` has the seat and the card of its moves."""
     zones, came, shuffled = game.zoning.zones, dict[int, list[str]](), set()
     for entry, value in entries:
@@ -151,7 +152,7 @@ def write_record(position: Position, moves: Sequence[int], seat: int) -> Iterato
         )
     entries = _seen(game, position.state, seat)[1]
     starts = [at for at, (entry, _) in enumerate(entries) if entry & KIND == MOVE]
-    named: set[tuple[int, int]] = set()
+    named: Named = set()
     for step, (start, end) in enumerate(zip([-1, *starts], [*starts, len(entries)], strict=True)):
         if step:
             mover, move = entries[start][0] >> SOURCE & ZONE, entries[start][1]

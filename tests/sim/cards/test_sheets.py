@@ -52,6 +52,7 @@ def game_in(folder, text=CLEAN, reading="state.view.sheet.points[CARDS.fire_ball
         "Points;Colour;QTY;Card Name;Notes\n3;Red;4;Fire ball;hot, very\n-1;Blue;2;Total War;\n;red;3;Summit;\n",
         "Karte\tAnzahl\tpoints\tcolour\nFire ball\t4\t3,0\tred\nTotal War\t2\t−1\tblue\nSummit\t3\t-\tred\n",
         "カード名,枚数,points,colour\nFire ball,４枚,３,red\nTotal War,2,-1,blue\nSummit,3,0,red\n合計,9,,\n",
+        "name,count,points,colour\n,(cards),(VP),\nFire ball,4,3 pts,red\nTotal War,2,-1 pt,blue\nSummit,3,0,red\n",
         "name,Fire ball,Total War,Summit\ncount,4,2,3\npoints,3,-1,0\ncolour,red,blue,red\n",
     ],
 )
