@@ -28,7 +28,7 @@ class DealTask(TotalsTask):
         wins, later = first.outcomes.win_shares, again.outcomes.win_shares
         game, pace = self.setup.game, list(pace_of(self.setup.game, self.setup.seconds).values())
         made = (
-            first.kinds[:, probing.MADE, : len(pace)] if game.actions else first.outcomes.metric("decisions")[:, None]
+            first.kinds[:, probing.TIMED, : len(pace)] if game.actions else first.outcomes.metric("decisions")[:, None]
         )
         marks = np.searchsorted(np.sqrt(MINUTE_MARKS[1:] * MINUTE_MARKS[:-1]), made @ pace / 60)
         minutes = marks[:, None] == np.arange(len(MINUTE_MARKS))

@@ -23,6 +23,7 @@ from montecard.strategies.spec import DEFAULT_BASE, Player
 
 SURVEY_BLOCKS = 32
 RACE_DECISIONS, MOST_RACE_GAMES = 2_000_000, 60_000  # of each of the three races
+FIELD_COST = 3  # random players decide about so many times as quickly, but their games may be far longer
 MOST_ENTRANTS, REFINED, FINALISTS = 300, 4, 9
 
 
@@ -54,31 +55,38 @@ def best_one_line(runner: Runner, setup: Setup, measure: Measure | None = None, 
     game, anyone = setup.game, player_from(setup.game, DEFAULT_BASE)
     if not game.actions:
         return None
-    at_random = replace(setup, players=(anyone,) * len(setup.players))
-    survey, raced = sample_of(runner, SurveyTask(at_random), SURVEY_BLOCKS), list[Candidate[Reply]]()
-    games = effort * min(RACE_DECISIONS * survey.games / max(survey.tally["decisions"][0], 1), MOST_RACE_GAMES)
+    tables = _seated(setup, Reply()), replace(setup, players=(anyone,) * len(setup.players))
+    surveys = [sample_of(runner, SurveyTask(table), SURVEY_BLOCKS) for table in tables]
+    in_field, at_random = (
+        effort * min(RACE_DECISIONS * each.games / max(each.tally["decisions"][0], 1), MOST_RACE_GAMES)
+        for each in surveys
+    )
+    needs_practice = in_field < MOST_ENTRANTS * FEWEST_GAMES * effort and in_field < FIELD_COST * at_random
+    practice, games = (tables[1], at_random) if needs_practice else (setup, in_field)
+    entrants = max(int(min(MOST_ENTRANTS * effort, games * (1 + needs_practice) / FEWEST_GAMES)), 2 * FINALISTS)
+    raced = list[Candidate[Reply]]()
     measured, rng = MeasureSet([measure or measures_of(game)["win_rate"]]), np.random.default_rng(setup.seed)
 
     def best_of(table: Setup, likely: Sequence[Reply], others: Sequence[Reply], count: int) -> list[Reply]:
         replies = [*likely, *(others[place] for place in rng.permutation(len(others)))]
         fresh = replace(table, seed=derived_seed(setup.seed, f"one line {len(raced)}"))
-        entrants = [Reply(), *list(dict.fromkeys(replies))[: max(round(MOST_ENTRANTS * effort), FINALISTS)]]
-        candidates = [Candidate(reply, [_seated(fresh, reply)], measured) for reply in entrants]
-        run_races(runner, [race := HalvingRace(candidates, games, count, False, None)])
+        replies = [Reply(), *list(dict.fromkeys(replies))[:entrants]]
+        candidates = [Candidate(reply, [_seated(fresh, reply)], measured) for reply in replies]
+        run_races(runner, [race := HalvingRace(candidates, in_field if table is setup else games, count, False, None)])
         if runner.interrupted:
             raise KeyboardInterrupt
         raced.extend(candidates)
         return [each.label for each in race.standing[:count]]
 
-    near = Neighbourhood(game, survey.tally, {}, most_rules=1)
+    near = Neighbourhood(game, surveys[needs_practice].tally, {}, most_rules=1)
     rules = near.with_new_rule(Reply(), near.new_rules())
-    practice = setup if games >= MOST_ENTRANTS * FEWEST_GAMES * effort else at_random
     sifted = best_of(practice, [each for each in rules if not each.rules[0].tests], rules, FINALISTS)
     adjusted = [each for reply in sifted[:REFINED] for each in near.adjusted(reply)]
     narrowed = [each for reply in sifted[:REFINED] for each in near.narrowed(reply)]
     refined = best_of(practice, [*sifted, *adjusted], narrowed, FINALISTS)
     for best in best_of(setup, [*refined, *sifted[:REFINED]], [], 1):
         spent = spent_on(raced)
-        spent = {"games": spent["games"] + survey.games, "seconds": spent["seconds"] + survey.played.seconds}
+        spent["games"] += sum(each.games for each in surveys)
+        spent["seconds"] += sum(each.played.seconds for each in surveys)
         return OneLine(best.rules[0], text_policy(game, best.rules, anyone.policy).spec, spent)
     return None

@@ -14,6 +14,7 @@ import numpy as np
 from montecard.analyses.experiment.question import check_command
 from montecard.analyses.experiment.setup import Setup
 from montecard.sim.engine import driver
+from montecard.sim.engine.clock import time_taker
 from montecard.sim.engine.driver import BAD_MOVE, ENDLESS, FINISHED, Workplace, draw_seating, take_seats
 from montecard.sim.engine.match import Outcomes, seat_program
 from montecard.sim.errors import PlayError
@@ -43,7 +44,7 @@ MOST_TRIED = 12  # of the moves on offer at one decision; of more, a random samp
 MOST_NAMED = 24  # a game with more named moves is followed by its actions alone
 PROBING_STREAM, REPLAY_STREAM, NO_CARD = -3, -4, -1
 
-MADE, OFFERED, CHOSEN = range(3)  # of a kind of move: how often in all, and then where there was a choice
+TIMED, OFFERED, CHOSEN = range(3)  # of a kind of move: how often it took time, and then where there was a choice
 DEALT, TAKEN, SEEN, PICKED, TURNS = range(5)  # of a card. SEEN and PICKED count choices, and TURNS adds up pick numbers
 # A rollout's row. Those of one decision share a NUMBER. The move that was really made IS_OWN, and is not played again.
 GAME, NUMBER, SEAT, CARD, IS_OWN, LEGAL, WINNERS, SCORE = range(8)
@@ -92,7 +93,7 @@ def named_moves(game: Game) -> list[str]:
 
 def _build_watcher(game: Game) -> Callable[..., int]:
     card_taken, count_held, move_list = game.card_taken or _no_card, game.count_held or _no_hand, game.move_list
-    list_action = action_lister(game)
+    list_action, takes_time = action_lister(game), time_taker(game)
     actions, named = len(game.actions), len(named_moves(game))
 
     @kernel
@@ -102,7 +103,7 @@ def _build_watcher(game: Game) -> Callable[..., int]:
             count, is_made = list_action(view, action, own), False
             for place in range(count):
                 is_made |= own[place] == move
-            kinds[MADE, action] += is_made
+            kinds[TIMED, action] += is_made and takes_time(view)
             if 0 < count < legal:
                 kinds[OFFERED, action] += 1
                 kinds[CHOSEN, action] += is_made

@@ -43,11 +43,25 @@ def no_clock(job: Any, place: int, view: Any, move: int) -> None:
     """Stands in for a clock in a driver that has none."""
 
 
+def time_taker(game: Game) -> Callable[[Any], bool]:
+    """The kernel that says whether a view's move takes time. Moves that all choose at once take it only once."""
+
+    @kernel
+    def always(view: Any) -> bool:
+        return True
+
+    @kernel
+    def unless_with_others(view: Any) -> bool:
+        return not (view._past.is_choosing and view.seat > 0)
+
+    return unless_with_others if game.resolve else always
+
+
 def clock_of(game: Game) -> Callable[[Any, int, Any, int], None]:
     """The kernel that adds a move's ticks to those of the batch's game at `place`, if the job has a `pace`."""
     # A grid has the most moves, and as the last action it is never listed.
     action_of = _action_finder(sorted(enumerate(game.actions), key=lambda each: isinstance(each[1], GridAction)))
-    move_list = game.move_list
+    move_list, takes_time = game.move_list, time_taker(game)
 
     @outlined
     def ticks_of(pace: int, view: Any, move: int) -> int:
@@ -55,7 +69,7 @@ def clock_of(game: Game) -> Callable[[Any, int, Any, int], None]:
 
     @kernel
     def time_move(job: Any, place: int, view: Any, move: int) -> None:
-        if rarely(job.pace != 0):
+        if rarely(job.pace != 0) and takes_time(view):
             record_at(Ticks, job.ticks + WORD * place).count += ticks_of(job.pace, view, move)
 
     return time_move
