@@ -29,6 +29,7 @@ DRAWING_SECONDS, COMPILING_SECONDS = 2, 15
 USUAL_GAMES = {  # for one player count, where the command itself decides
     "claim": 50_000, "advise": 30_000, "guide": 2_000_000, "fit": 60_000, "published": 1_500_000, "balance": 500_000,
 }  # fmt: skip
+BALANCE_TABLES = 5  # all its games, as a multiple of those among ordinary players
 MOST_RULE_SETS = 16  # more take no longer to train for
 _CORES = joblib.cpu_count()
 
@@ -65,6 +66,10 @@ def _games(game: Game, command: str, options: Mapping[str, Any]) -> float:
     if command in ("sweep", "tune"):
         return read_games(options["games"]) * (points if command == "sweep" else 1 + max(points / 4, 1))
     games: float = USUAL_GAMES.get(command, 0)
+    if options.get("games") and command == "balance":
+        games = BALANCE_TABLES * read_games(options["games"])
+    if options.get("versus_rules"):
+        games *= 2
     if margin := options.get("margin"):
         games *= (0.01 / read_real("margin", margin, 1e-9)) ** 2 if options.get("metric") != "score" else 1
     games = max(games, read_games(options.get("min_games") or 1))

@@ -1,6 +1,7 @@
 """Reads the fields that all forms share: the opponents, the player counts and the rules."""
 
 from pathlib import Path
+from typing import Any
 
 from montecard.analyses.experiment.question import digest
 from montecard.analyses.experiment.setup import player_from
@@ -94,7 +95,7 @@ def read_rules(form: Form, game: Game, counts: list[int]) -> dict[str, str]:
     return rules
 
 
-def read_seconds(form: Form, game: Game) -> dict[str, object]:
+def read_seconds(form: Form, game: Game) -> dict[str, Any]:
     """The option `pace`, if the form says how long any move takes."""
     pace = {action.name: form[f"pace.{action.name}"] for action in game.actions if form[f"pace.{action.name}"]}
     for action, seconds in pace.items():
@@ -103,7 +104,7 @@ def read_seconds(form: Form, game: Game) -> dict[str, object]:
     return {"pace": pace} if pace else {}
 
 
-def at_table(form: Form, game: Game) -> dict[str, object]:
+def at_table(form: Form, game: Game) -> dict[str, Any]:
     """The options `players` and `rules`."""
     counts = read_counts(form, game)
     return {"players": ",".join(map(str, counts)), "rules": read_rules(form, game, counts)}

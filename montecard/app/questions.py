@@ -24,7 +24,7 @@ from montecard.sim.model.game import Game
 
 RUNNING, DONE, STOPPED, FAILED = "running", "done", "stopped", "failed"
 PUBLISHED = "published"
-COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit", PUBLISHED)
+COMMANDS = ("claim", "sweep", "tune", "advise", "guide", "fit", "balance", PUBLISHED)
 CLOSING_SECONDS, GLANCE_SECONDS = 3.0, 0.1
 PACE_MEMORY = 5  # questions of one kind, by which the next one's time is judged
 
@@ -129,6 +129,11 @@ class Questions:
         """All questions by name, the newest first."""
         stored = {file.parent.name: Asked(time=file.stat().st_mtime) for file in RESULTS.glob(f"*/{RESULT}")}
         return dict(sorted((stored | self._repository.all()).items(), key=lambda pair: -pair[1].time))
+
+    def latest(self, command: str, game: str) -> Asked | None:
+        """The last question of a kind about a game, of those that did not fail."""
+        alike = [each for each in self._repository.all().values() if (each.command, each.game) == (command, game)]
+        return max((each for each in alike if each.state != FAILED), key=lambda each: each.time, default=None)
 
     def waiting(self, name: str) -> Waiting | None:
         if not (run := self._runs.get(name)):

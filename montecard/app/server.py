@@ -22,7 +22,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from montecard.analyses.request import as_list
 from montecard.analyses.store.folder import read_folder_name
 from montecard.app.requests import ROUTES, AppState, compile_templates, endpoint, opened
-from montecard.app.screens import advice, asking, choices, play, results, tuning
+from montecard.app.screens import advice, asking, balance, choices, play, results, tuning
 from montecard.app.workspace import secret_path
 from montecard.sim.errors import InputError
 from montecard.sim.language import LANGUAGES, language, speaking, tr
@@ -91,7 +91,16 @@ class Guard:
 
 def application(app: AppState, port: int, token: str) -> Starlette:
     """The screens and the static files, under a secret path and behind the guard."""
-    parts = (ROUTES, asking.ROUTES, advice.ROUTES, tuning.ROUTES, choices.ROUTES, play.ROUTES, results.ROUTES)
+    parts = (
+        ROUTES,
+        asking.ROUTES,
+        advice.ROUTES,
+        tuning.ROUTES,
+        balance.ROUTES,
+        choices.ROUTES,
+        play.ROUTES,
+        results.ROUTES,
+    )
     handlers = {tuple(key.split()): handler for part in parts for key, handler in part.items()}
     routes = [
         Route(path, endpoint(app, handler, language()), methods=[verb]) for (verb, path), handler in handlers.items()

@@ -37,6 +37,7 @@ _WORDED = {  # by option, or by command and option. Any other is labelled with i
     "tune games": Setting(
         msg("Most games for one value"), msg("A value that is clearly off the mark is dropped after far fewer.")
     ),
+    "balance stronger": Setting(msg("The strong player")),
     "budget": Setting(msg("Games for the search"), placeholder=_ENOUGH),
     "precision": Setting(msg("Smallest difference that matters")),
     "stronger": Setting(msg("The stronger player, for the skill gap")),
@@ -46,6 +47,7 @@ _WORDED = {  # by option, or by command and option. Any other is labelled with i
 _PLACED = {
     "claim": {"strategy", "beats", "above", "below", "versus_game"},
     "advise": {"action", "when", "split", "position", "record", "seat"},
+    "balance": {"versus_game"},
     "guide": {"start", "teacher", "practice"},
 }
 _FLAG = re.compile(r"(?<![\w\"-])(--[a-z][a-z-]+|-p(?![a-z]))( [\w.*]+=(?:\.\.\.|SECONDS))?")

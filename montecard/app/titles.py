@@ -14,7 +14,7 @@ from montecard.reports.phrases.wording import listed, rules_in_words
 from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 
-MOST_LINES = 3  # of a position
+MOST_LINES, MOST_RULES = 3, 3  # of a position; that were changed
 _SUBJECTS = {"guide": msg("The guide"), "balance": msg("Balance"), "advise": msg("What should I do?")}
 
 
@@ -54,8 +54,11 @@ def _table(game: Game, asked: Asked) -> list[str]:
     words = {"true": True, "false": False}
     values = {name: words.get(value, int(value) if str(value).isdigit() else value) for name, value in changed.items()}
     stand_ins = {option.name for option in game.options if option.stand_in and option.type != "whole"}
-    own = {name: value for name, value in values.items() if name not in stand_ins}
-    return [*found, rules_in_words(labels.naming(game), own), tr("true figures") * (len(own) < len(values))]
+    own = [
+        rules_in_words(labels.naming(game), {name: value}) for name, value in values.items() if name not in stand_ins
+    ]
+    shown = own[:MOST_RULES] + [tr("{count} more", count=len(own) - MOST_RULES)] * (len(own) > MOST_RULES)
+    return [*found, tr(", ").join(shown), tr("true figures") * (len(own) < len(values))]
 
 
 def title_of(game: Game | None, asked: Asked, result: Stored | None) -> str:

@@ -21,6 +21,13 @@ from montecard.sim.errors import MontecardError
 from montecard.sim.model.game import Game
 
 
+def attachment(name: str, content: bytes, media_type: str) -> Response:
+    """A file for the browser to save, and never to run."""
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
+    headers["Content-Security-Policy"] = "style-src 'unsafe-inline'; default-src 'none'"
+    return Response(content, media_type=media_type, headers=headers)
+
+
 def start_question(request: PageRequest, asked: Asked, blamed: str = WHOLE_FORM) -> str | None:
     """Starts a question after any fit that it needs, and gives its address; or records the form's mistake."""
     form, questions = request.form, request.app.questions
@@ -56,6 +63,8 @@ class Screen:
     values(request)        what else its template needs
     edit(form, game)       does what the click in the fields `edit` and `to` asks for
     start(request, asked)  starts it and gives the address to go to, or records a mistake
+    more(request, asked)   any options that depend on earlier questions
+    goes_on                whether it begins as it was last sent for the game
     """
 
     template: str
@@ -65,6 +74,8 @@ class Screen:
     values: Callable[[PageRequest], dict[str, object]]
     edit: Callable[[Form, Game], None] = lambda form, game: None
     start: Callable[[PageRequest, Asked], str | None] = start_question
+    more: Callable[[PageRequest, Asked], dict[str, object]] = lambda request, asked: {}
+    goes_on: bool = False
 
     def routes(self, path: str) -> dict[str, Handler]:
         return {f"GET {path}": self.respond, f"POST {path}": self.respond}
@@ -73,6 +84,7 @@ class Screen:
         """Fills the form as it was for the result `again` or the game `like`, or else with its defaults."""
         form, app = request.form, request.app
         earlier = app.questions.get(form["again"]) if form["again"] else app.sessions.saved(form["like"])
+        earlier = earlier or (app.questions.latest(self.command(form), game.name) if self.goes_on else None)
         typed = earlier.fields if earlier else {}
         form.fill(self.defaults(game) | {name: values for name, values in typed.items() if name != "game"})
         for name in kept_figures(game).keys() & typed.keys():  # the box may have been put right since
@@ -90,6 +102,7 @@ class Screen:
             self.edit(form, game)
         options = form.given(*settings_of(form.command)) | self.read(form, game)
         asked = Asked(form.command, game.name, options, screen=request.path, fields=form.question)
+        asked = replace(asked, options=options | self.more(request, asked))
         expected, wait = (0.0, "") if form.errors else wait_for(request, asked)
         if is_asked and not form.errors and (address := self.start(request, replace(asked, expected=expected))):
             return request.go_to(address)
@@ -117,11 +130,7 @@ def _shared(request: PageRequest, game: Game) -> dict[str, object]:
 
 def club_sheet(request: PageRequest) -> Response:
     """An empty sheet for a club's results."""
-    sheet = as_csv([dict.fromkeys(club_columns(request.game))])
-    name = quote(f"{request.game.name}-club.csv")
-    return Response(
-        sheet, media_type="text/csv", headers={"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
-    )
+    return attachment(f"{request.game.name}-club.csv", as_csv([dict.fromkeys(club_columns(request.game))]), "text/csv")
 
 
 ROUTES: dict[str, Handler] = {"GET /club.csv": club_sheet}

@@ -15,6 +15,7 @@ from montecard.analyses.results.advice import JudgedChoice, ReviewResult
 from montecard.analyses.store.disk import read_file
 from montecard.app.questions import DONE, Asked
 from montecard.app.requests import Handler, PageRequest
+from montecard.app.screens.asking import attachment
 from montecard.app.stored import GUIDE, Stored, position_of, stored
 from montecard.app.titles import title_of
 from montecard.app.workspace import Missing
@@ -108,10 +109,7 @@ def _result(request: PageRequest, name: str) -> Stored:
 
 def _file(request: PageRequest, name: str, part: str, ending: str, content: bytes) -> Response:
     title = _asked(request, name).title or _result(request, name).page.title
-    file = quote(f"{file_stem('', title, part) or 'result'}.{ending}")
-    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
-    headers["Content-Security-Policy"] = "style-src 'unsafe-inline'; default-src 'none'"
-    return Response(content, media_type=TYPES[ending], headers=headers)
+    return attachment(f"{file_stem('', title, part) or 'result'}.{ending}", content, TYPES[ending])
 
 
 @functools.lru_cache(maxsize=64)
