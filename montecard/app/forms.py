@@ -10,7 +10,7 @@ from starlette.requests import Request
 
 from montecard.analyses.request import as_list
 from montecard.app import labels
-from montecard.app.settings import in_quotes, settings_of, without_flags
+from montecard.app.settings import in_labels, settings_of
 from montecard.app.workspace import TABLES, keep_file
 from montecard.sim.errors import MontecardError, quoted
 from montecard.sim.language import tr
@@ -89,15 +89,7 @@ class Form:
     def _worded(self, error: MontecardError, typed: str) -> str:
         """An error's message, with labels in place of flags and of the code names of options."""
         message = re.sub(rf"^(in )?{re.escape(quoted(typed))}: ", "", str(error))  # the field stands right beside it
-        message, option = without_flags(message, self.command) or message, getattr(error, "option", None)
-        words = {name: tr(each.label) for name, each in settings_of(self.command).items()}
-        if game := self.game:
-            words |= {each.name: labels.capital(labels.name(game, "option", each.name)) for each in game.options}
-        for name, label in words.items():
-            # A name that is also a plain word is replaced only where it opens the message.
-            start = r"(?<![\w\"“「.])" if re.search(r"[_.]", name) else "^" if name == option else None
-            if start is not None:
-                message = re.sub(rf"{start}{re.escape(name)}(?![a-z_])", in_quotes(label).replace("\\", ""), message)
+        message = in_labels(message, self.command, self.game, getattr(error, "option", None)) or message
         return labels.capital(message) if re.match(r"(no|the|an?|this|you) ", message) else message
 
     def mistake(self, error: MontecardError, typed: str = "") -> Mistake:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from montecard.analyses.commands import REQUESTS
 from montecard.analyses.request import flags_of
+from montecard.app import labels
 from montecard.reports.sentences import first_sentence, unstopped
 from montecard.sim.language import joined, msg, tr
+from montecard.sim.model.game import Game
 
 RULES, BOX, PACE = msg("Change the rules"), msg("True figures from your box"), msg("Seconds for each move")
 
@@ -51,6 +53,7 @@ _PLACED = {
     "guide": {"start", "teacher", "practice"},
 }
 _FLAG = re.compile(r"(?<![\w\"-])(--[a-z][a-z-]+|-p(?![a-z]))( [\w.*]+=(?:\.\.\.|SECONDS))?")
+_NAME = re.compile(r"(?<![\w\"“「./])[a-z]\w*(?:\.\w+)?", re.ASCII)
 _ASIDE = re.compile(r" ?[(（][^()（）]*--[a-z][^()（）]*[)）]")
 
 
@@ -98,3 +101,21 @@ def without_flags(text: str, command: str) -> str:
         first, rest = first_sentence(rest)
         sentences.append(_sentence(command, first))
     return joined(*sentences)
+
+
+def in_labels(text: str, command: str, game: Game | None, subject: str | None = None) -> str:
+    """Prose with labels in place of flags and of the code names of options.
+
+    A name that is also a plain word is replaced only before "=", or where it is the `subject` and opens the text.
+    """
+    words = {name: tr(each.label) for name, each in settings_of(command).items()}
+    options = {each.name for each in game.options} if game else set()
+
+    def worded(found: re.Match[str]) -> str:
+        name = found[0]
+        is_code = re.search("[_.]", name) or found.string[found.end() :].startswith("=")
+        if not (is_code or (name == subject and not found.start())) or name not in words.keys() | options:
+            return name
+        return in_quotes(labels.capital(labels.name(game, "option", name)) if game and name in options else words[name])
+
+    return _NAME.sub(worded, without_flags(text, command))
