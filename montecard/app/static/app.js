@@ -47,11 +47,21 @@ document.addEventListener("htmx:sendError", ({ target }) => (!isLeaving || "leav
 document.addEventListener("click", async (event) => {
   const { target } = event;
   if (isLost && target.closest("a")) event.preventDefault(); // the browser's own error page would explain nothing
+  if (target.matches("figure img")) target.style.minWidth = target.style.minWidth ? "" : `${target.naturalWidth}px`; // to read it
   if (target.dataset.copies) {
     await navigator.clipboard.writeText(byId(target.dataset.copies).textContent);
     target.textContent = target.dataset.done;
   }
 });
 
-// A wide chart scrolls, and does not shrink until its text is too small.
-for (const chart of all("figure img")) chart.decode().then(() => (chart.style.minWidth = `${chart.naturalWidth / 2}px`), () => {});
+// A table that is too wide for the window is laid out as a list.
+function fitTables() {
+  for (const box of all(".scroll:has(table)")) {
+    box.classList.remove("stacked");
+    box.classList.toggle("stacked", box.scrollWidth > box.clientWidth);
+  }
+}
+
+document.addEventListener("toggle", fitTables, true);
+addEventListener("resize", fitTables);
+fitTables();

@@ -136,7 +136,7 @@ def lines(rules: Rules) -> list[Line]:
         WordsLine("decide", tr("You must decide"), decisions),
         NumbersLine("round", tr("This round"), is_main=False),
         WordsLine("crown", tr("Who has the crown"), seats, is_main=False),
-        NumbersLine("stars", tr("Stars in this round"), teams, is_main=False),
+        NumbersLine("stars", tr("Stars in this round"), teams, is_signed=True, is_main=False),
         NumbersLine("tricks", tr("Tricks in this round"), teams, is_main=False),
         CardsLine("played", tr("Cards of this round's finished tricks"), deck, is_main=False),
         CardsLine("picked", tr("Cards that you have already picked to pass"), deck, 2, is_main=False),

@@ -85,10 +85,11 @@ class CardsLine(Line):
 
 @dataclass(frozen=True)
 class NumbersLine(Line):
-    """A number for each label, or a single number if there are no labels."""
+    """A number for each label, or a single number if there are no labels. One that `is_signed` may be negative."""
 
     kind = "numbers"
     labels: Sequence[str] = ()
+    is_signed: bool = False
 
 
 @dataclass(frozen=True)

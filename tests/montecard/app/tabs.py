@@ -14,6 +14,9 @@ WIDTHS = {"en": 1280, "ja": 320}
 PHONE = {"width": 390, "height": 720}
 FAULTS = """() => [
     ...document.documentElement.scrollWidth > innerWidth ? ["the page is wider than the window"] : [],
+    ...[...document.querySelectorAll("main *:not(input, select, textarea)")]
+        .filter(each => each.scrollWidth > each.clientWidth + 1 && getComputedStyle(each).overflowX == "auto")
+        .map(each => `scrolls sideways: ${each.outerHTML.slice(0, 200)}`),
     ...[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
         .filter(each => !(each.labels.length || each.ariaLabel || (each.matches("button") && each.textContent.trim())))
         .map(each => `no name: ${each.outerHTML}`),
