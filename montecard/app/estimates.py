@@ -24,12 +24,13 @@ from montecard.sim.parsing.values import read_real
 from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.policy import learned_in
 
-NETWORK_SECONDS, PLAIN_SECONDS = 0.7e-6, 0.1e-6  # of one core, for a decision
+NETWORK_SECONDS, PLAIN_SECONDS = 0.5e-6, 0.08e-6  # of one core, for a decision
 DRAWING_SECONDS, COMPILING_SECONDS = 2, 15
 USUAL_GAMES = {  # for one player count, where the command itself decides
-    "claim": 50_000, "advise": 30_000, "guide": 2_000_000, "fit": 60_000, "published": 1_500_000, "balance": 500_000,
+    "claim": 50_000, "advise": 70_000, "guide": 2_000_000, "fit": 60_000, "published": 1_500_000, "balance": 500_000,
 }  # fmt: skip
-BALANCE_TABLES = 5  # all its games, as a multiple of those among ordinary players
+ADVICE_GAMES = {"position": 200_000, "record": 300_000}  # that take as long as weighing its worlds and playing on
+GAMES_IN_ALL = 10  # of `balance` and `advise`, as a multiple of their option `games`
 MOST_RULE_SETS = 16  # more take no longer to train for
 _CORES = joblib.cpu_count()
 
@@ -65,9 +66,9 @@ def _games(game: Game, command: str, options: Mapping[str, Any]) -> float:
     points = math.prod(map(len, _varied(game, options).values()))
     if command in ("sweep", "tune"):
         return read_games(options["games"]) * (points if command == "sweep" else 1 + max(points / 4, 1))
-    games: float = USUAL_GAMES.get(command, 0)
-    if options.get("games") and command == "balance":
-        games = BALANCE_TABLES * read_games(options["games"])
+    games: float = next((count for kind, count in ADVICE_GAMES.items() if kind in options), USUAL_GAMES.get(command, 0))
+    if options.get("games") and command in ("balance", "advise"):
+        games = GAMES_IN_ALL * read_games(options["games"])
     if options.get("versus_rules"):
         games *= 2
     if margin := options.get("margin"):

@@ -112,7 +112,7 @@ def _read(form: Form, game: Game) -> dict[str, object]:
         varied = vary = form.all("variants") * bool(form.need("variants"))
     else:
         varied, vary = [form["option"]], _read_range(form, game)
-    own = _read_aim(form, game) if form["mode"] == "tune" else {"measures": form.all("measures")}
+    own: dict[str, list[str]] = _read_aim(form, game) if form["mode"] == "tune" else {"measures": form.all("measures")}
     if not own["measures"]:
         form.errors["measures"] = Mistake(tr("Choose at least one thing to measure."))
     options = at_table(form, game) | read_seconds(form, game) | own | {"strategies": [read_table(form, game)]}

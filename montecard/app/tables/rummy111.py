@@ -167,5 +167,5 @@ LOOK = Look(
     rule="refresh when missing >= 5",
     position="hand: 5, 12, 80, 31, 44, 9, 58, 66, 71, 20, 95, 104\nmarket: 37, ?, 101",
     tuning=("hand_size", 6, 14, 60),
-    decisions=250,
+    decisions=150,
 )

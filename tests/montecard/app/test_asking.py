@@ -23,7 +23,8 @@ from tests.montecard.app.visiting import CLAIM, TABLE, form_on, mistakes, value_
 from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-OWN = {name: EXAMPLES / f"{name}.py" for name in ("no_thanks", "kuhn", "climb")}
+OWN = {name: EXAMPLES / f"{name}.py" for name in ("no_thanks", "kuhn", "climb", "draft")}
+BAZAAR = Path(__file__).parents[2] / "analyses" / "balance" / "bazaar.py"
 CLUB = {"club": ("Friday.csv", (EXAMPLES / "spicy_club.csv").read_bytes())}
 
 
@@ -51,7 +52,10 @@ def changed(client, address, page, **fields):
 
 
 def every_form(client, address):
-    """The form with its defaults, for each kind of question, and for each rule that it can vary."""
+    """The form with its defaults, for each kind of question, and for each rule that it can vary.
+
+    A record has to be uploaded, and a position with no example has to be set up.
+    """
     first = client.get(address)
     for mode in form_on(first).choices.get("mode", [""]):
         page = changed(client, address, first, mode=mode)
@@ -60,7 +64,7 @@ def every_form(client, address):
                 yield changed(client, address, page, option=option, edit="option")
         elif mode == "sweep":
             yield from (changed(client, address, page, variants=each) for each in form_on(page).choices["variants"])
-        elif mode != "record" and 'id="question"' in page.text:  # a record has to be uploaded
+        elif mode != "record" and 'id="question"' in page.text and (mode != "position" or value_of(page, "position")):
             yield page
         if mode == "show":
             yield changed(client, address, page, measures=form_on(page).choices["measures"])
@@ -70,7 +74,7 @@ def every_form(client, address):
 @pytest.mark.parametrize("game", [*BUILT_IN, *OWN])
 def test_no_form_is_refused_with_its_defaults(tmp_path, checked, game):
     with visiting(tmp_path, *[OWN[game]] if game in OWN else []) as client:
-        for path in ("/advice", "/tune", "/choose"):
+        for path in ("/advice", "/tune", "/choose", "/balance"):
             for page in every_form(client, address := f"{path}?game={game}"):
                 before, sent = len(checked), form_on(page).values
                 assert re.search('id="wait">[^<]', page.text), sent
@@ -200,3 +204,26 @@ def test_the_wait_grows_with_the_question_and_counts_training(client, monkeypatc
     game, options = find_game("spicy"), {"vary": ["end_depth=30:33"], "games": 10**6, "strategies": ["casual"]}
     small, large = (estimates.estimate(game, "sweep", options | each) for each in ({}, {"players": "2:5"}))
     assert 3 < large.playing / small.playing <= 4 and not large.training
+
+
+def test_an_edited_sheet_is_compared_with_the_last_and_can_be_saved_and_loaded(tmp_path, checked):
+    def ask(**cells):
+        client.post(address, data=form_on(client.get(address)).values | cells)
+        return checked[-1].rules, checked[-1].versus_rules
+
+    with visiting(tmp_path, BAZAAR) as client:
+        address = "/balance?game=bazaar"
+        assert ask(table="other", other="greedy", stronger="greedy") == ({}, None)
+        assert ask(**{"cell.amber.points": "９"}) == ({"amber.points": "9"}, {"amber.points": "4"})
+        assert ask(**{"cell.amber.points": "4", "cell.coral.count": "18"}) == (
+            {"coral.count": "18"},
+            {"amber.points": "9", "coral.count": "20"},
+        )
+        page = client.get(address)
+        assert list(mistakes(changed(client, address, page, **{"cell.coral.count": "-1"}))) == ["cell.coral.count"]
+        link = html.unescape(re.search(r'id="download-sheet" href="([^"]*)"', page.text)[1])
+        own = changed(client, address, page, edit="own")
+        assert value_of(own, "cell.coral.count") == "20"
+        upload = {"sheet": ("mine.csv", client.get(client.base_url.join(link)).content)}
+        loaded = client.post(address, data=form_on(own).values | {"preview": 1, "edit": "file"}, files=upload)
+        assert value_of(loaded, "cell.coral.count") == "18"

@@ -19,6 +19,7 @@ from tests.montecard.app.tabs import browser as browser
 from tests.montecard.app.tabs import context as context
 from tests.montecard.app.tabs import language as language
 from tests.montecard.app.tabs import tab as tab
+from tests.montecard.app.test_asking import BAZAAR
 from tests.montecard.app.test_picker import clicks_for as position_clicks
 from tests.montecard.app.test_picker import manual_position
 from tests.montecard.app.test_rule_lists import clicks_for as rule_clicks
@@ -234,6 +235,23 @@ def test_what_a_number_does_is_one_click(tab):
     tab.press("Find out")
     data = tab.answer()
     assert [row["values"]["copies.cat"] for row in data["rows"]] == [1, 4, 7] and len(data["skipped"]) == 5
+
+
+@pytest.mark.parametrize("language", ["ja"])
+def test_a_cell_of_the_sheet_is_edited_and_its_effect_shown(context, tmp_path, language):
+    with served(tmp_path, str(BAZAAR)) as (address, _):
+        tab = Tab(context, address, language)
+        tab.open("Balance", "bazaar", among="greedy")
+        for count in (2, 4):
+            tab.uncheck(f'[name=players][value="{count}"]')
+        tab.set({"stronger": "greedy", "games": "300"})
+        tab.press("Check the balance")
+        tab.answer()
+        tab.open("Balance", "bazaar")
+        tab.page.fill('[id="cell.amber.points"]', "12")
+        tab.press("Check the balance")
+        assert "--rule amber.points=12" in (command := tab.answer()["command"])
+        assert "--versus-rule amber.points=4" in command
 
 
 def test_a_mistake_is_brought_into_view_and_a_stopped_app_says_so_where_one_is_looking(context, tmp_path):
