@@ -1,5 +1,6 @@
 """The `learn` command: trains a player into a file, follows how it does on the way, and checks it on fresh seeds."""
 
+import functools
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 
 import filelock
 
+from montecard.analyses.best_reply.rule_check import one_line_check, stronger_rule
 from montecard.analyses.commands import LearnRequest, SweepRequest
 from montecard.analyses.comparison.space import PLAYERS, RULE, Space, spec_text
 from montecard.analyses.experiment.question import derived_seed, read_games
@@ -61,14 +63,15 @@ class _Learning:
     def _among(self, field: Player, file: PlayerFile, purpose: str) -> Setup:
         spec = file_text(str(self.path))
         learner = Player(spec, Trained(spec, {"temperature": 1.0}, replace(file, checkpoint={})))
-        players = (learner, *[field] * (self.table.rules.players - 1))
+        is_its_own_team = self.table.game.is_cooperative and not self.recipe.fields
+        players = (learner, *[learner if is_its_own_team else field] * (self.table.rules.players - 1))
         return replace(self.table, players=players, seed=derived_seed(self.table.seed, purpose))
 
     def _points(self, runner: Runner, trainer: Trainer) -> list[LearningPoint]:
         """The learning curve's points for the player as it stands: one against each field."""
         file, games, points = checkpoint_of(self.recipe, trainer), trainer.state.games, list[LearningPoint]()
         for field in self.fields:
-            run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, trainer.config.games))
+            run = play_run(runner, self._among(field, file, "curve"), _games(CURVE_SHARE, trainer.expected_games))
             if run["partial"]:
                 raise KeyboardInterrupt
             own = run["players"][0]
@@ -107,22 +110,28 @@ class _Learning:
         runner.progress.describe(tr("Looking at the game"))
         trainer = Trainer(configure(self.recipe))
         curve = list(begun.training["curve"]) if begun and resume(trainer, self.path) else []
-        budget = trainer.config.games
+        shown = int(trainer.state.done * CURVE_POINTS) if curve else -1
 
         def save(**more: Any) -> PlayerFile:
-            file = checkpoint_of(self.recipe, trainer, budget=budget, curve=curve, command=self.command, **more)
-            return self._save(file)
+            more |= {"budget": trainer.expected_games, "curve": curve, "command": self.command}
+            return self._save(checkpoint_of(self.recipe, trainer, **more))
 
         def add_points() -> None:
-            last = curve[-1]["games"] * CURVE_POINTS // budget if curve else -1
-            if trainer.state.games * CURVE_POINTS // budget > last:
+            nonlocal shown
+            if not trainer.state.games:  # a second try has a curve of its own
+                curve.clear()
+            if not curve or int(trainer.state.done * CURVE_POINTS) > shown:
+                shown = int(trainer.state.done * CURVE_POINTS)
                 curve.extend(self._points(runner, trainer))
             now = curve[-len(self.fields)]
             figure = format(now["value"], ".0%" if trainer.config.rewards.metric == "win_rate" else ".3g")
-            runner.progress.describe(tr("Learning: {figure} against {field}", figure=figure, field=now["field"]))
+            told = {"share": min(trainer.state.done, 1), "figure": figure, "field": now["field"]}
+            runner.progress.describe(tr("Learning, {share:.0%}: {figure} against {field}", **told))
 
         try:
-            return train(trainer, runner.jobs, runner.progress, save, add_points)
+            is_general = not (self.recipe.fields or self.recipe.start or self.recipe.games)
+            rule = functools.partial(stronger_rule, runner) if is_general else None
+            return train(trainer, runner.jobs, runner.progress, save, add_points, rule)
         except KeyboardInterrupt:
             runner.interrupted = True
             if not (saved := self._own_file()):
@@ -143,12 +152,15 @@ class _Learning:
                     lock.unlink()
 
     def answer(self, runner: Runner) -> LearnResult:
-        began, check = time.perf_counter(), None
+        began, check, one_line = time.perf_counter(), None, None
         file = self._trained(runner)
         try:
             runner.progress.describe(tr("Checking on fresh seeds"))
             setup = self._among(self.fields[0], file, "check")
             check = play_run(runner, setup, _games(CHECK_SHARE, file.training["budget"]))
+            if file.training["finished"] and not self.recipe.fields:
+                effort = min(check["games"] / MOST_GAMES * 3, 1)
+                one_line = one_line_check(runner, setup, file.training["metric"], effort)
         except KeyboardInterrupt:
             runner.interrupted = True
         spec, training = file_text(str(self.path)), file.training
@@ -167,6 +179,7 @@ class _Learning:
             "score_sign": self.table.game.score_sign,
             "curve_players": self.table.rules.players,
             "check": check,
+            "one_line": one_line and one_line.data,
             "seconds": time.perf_counter() - began,
             "partial": runner.interrupted,
             "command": self.command,
@@ -229,6 +242,7 @@ def ask_learn(request: LearnRequest) -> Question:
     budget, policies = None if request.games is None else read_games(request.games), [each.policy for each in fields]
     recipe = Recipe(trained_for, table.seed, policies, first.policy if first else None, name, budget)
     yardsticks = [player_from(game, each) for each in dict.fromkeys([list(strategies_of(game))[-1], "random"])]
+    yardsticks = yardsticks[: 1 if game.is_cooperative else None]  # a team is measured by itself
     options: Values = space.table | {"save": str(path), "against": [each.spec for each in fields]}
     options |= {"start": first and first.spec, "metric": request.metric and name, "games": budget}
     del options["strategies"]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import joblib
 
@@ -80,7 +80,13 @@ def running(request: Analysis, progress: Progress, folder: Path | None = None) -
         from montecard.sim.parallel.cluster import connected
 
         found = connected(request.cluster)
-    with found as workers, training_at(TrainingContext(jobs, progress, folder)):
+
+    def stronger_rule(*trained: Any) -> Any:
+        from montecard.analyses.best_reply import rule_check
+
+        return rule_check.stronger_rule(Runner(Workers(jobs), progress), *trained)
+
+    with found as workers, training_at(TrainingContext(jobs, progress, folder, stronger_rule)):
         yield Runner(workers, progress)
 
 

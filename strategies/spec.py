@@ -221,7 +221,7 @@ class _Reader:
         strongest = MASTER if MASTER in strategy_names(self.game) else LEARNED
         return person_policy(self.game, self.policy(str(base or strongest)), given, names_base=base is not None)
 
-    def _clubs(self, name: str, clubs: list[dict[str, str]], given: dict[str, Any]) -> Policy:
+    def _clubs(self, name: str, clubs: list[dict[str, Any]], given: dict[str, Any]) -> Policy:
         """A `person` that draws its parameters from one of `clubs` (sets of ranges), except for those in `given`."""
         shown = with_ranges(self._person(at_lows(given)), given).spec
         people = self._person(at_lows({**clubs[0], **given}))

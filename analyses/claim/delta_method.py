@@ -12,7 +12,7 @@ from montecard.analyses.metrics.terms import TermTask, term_limits
 from montecard.analyses.stats import intervals
 from montecard.analyses.stats.intervals import LEAST_SEEN, PATIENCE, UNSEEN_SIZE, ConfidenceInterval, Estimate, Limits
 from montecard.analyses.stats.means import total_jump
-from montecard.sim.engine.moments import Moments, Tally
+from montecard.sim.engine.moments import ODD, Moments, Tally
 from montecard.sim.errors import quoted, refusal
 from montecard.strategies.text.expressions import Node
 
@@ -41,7 +41,7 @@ class DeltaMethod:
 
     @cached_property
     def _moments(self) -> Moments:
-        return Moments(self.tally["blocks"], len(self._scales))
+        return Moments(self.tally["blocks"], len(self._scales), self.tally.get(ODD, ()))
 
     @cached_property
     def _scales(self) -> np.ndarray:
@@ -136,7 +136,14 @@ class DeltaMethod:
     def _projected(self, blocks: int) -> Estimate:
         """The estimate after `blocks` blocks, assuming the variance seen so far and no rare large values."""
         variance, unit = self._spread
-        return Estimate(self.value, math.sqrt(variance / blocks), blocks, unit=unit, jumps=(unit, unit))
+        gaps = np.array(list(map(self._moments.twin_gap, range(len(self._scales))))) / self._scales
+        error, twin_gap = math.sqrt(variance / blocks), math.fsum(gaps * self._slopes)
+        return Estimate(self.value, error, blocks, unit=unit, jumps=(unit, unit), twin_gap=twin_gap)
+
+    @property
+    def twin_range(self) -> float:
+        """How far the values of twin players lie on each side of the value."""
+        return self._projected(self.blocks).twin_range if self.has_interval else 0.0
 
     def half_width(self, confidence: float, blocks: int) -> float:
         """The half-width that so many blocks are expected to give."""

@@ -102,6 +102,7 @@ class SequentialTest(BlockSample[TermTask]):
     confidence: float = CONFIDENCE
     on_edge: bool = False
     depends_on_club: bool = False
+    depends_on_training: bool = False
 
     @property
     def sums(self) -> DeltaMethod:
@@ -138,10 +139,20 @@ class SequentialTest(BlockSample[TermTask]):
         if is_open and not self.on_edge and sums.clubs[1]:
             of_clubs = Estimate(sums.value, sums.clubs[0]).interval()
             self.depends_on_club = bounds.verdict(of_clubs, margin, sums.is_paired) == UNDECIDED
+        self.depends_on_training = is_open and not self.on_edge and self._twins_disagree(sums, bounds)
         is_stuck = (is_idle or (is_open and bounds.touches(sums))) and not self.persists
         if is_last or is_exact or ((is_stuck or not sums.levels) and self.games >= PATIENCE):
             return 0
         return min(self._blocks_wanted(sums, bounds), self.most_blocks)
+
+    def _twins_disagree(self, sums: DeltaMethod, bounds: Bounds) -> bool:
+        """Whether twin players give different verdicts, or would leave the verdict open however long they played."""
+        if not (apart := sums.twin_range):
+            return False
+        noise = sums.half_width(self.confidence, self.blocks)
+        low, high = sums.value - apart + noise, sums.value + apart - noise
+        edges = bounds.edges(self.margin, sums.is_paired)
+        return any(low < edge < high for edge in edges) or noise <= NEAR * self.margin
 
     def _is_settled(self, sums: DeltaMethod, bounds: Bounds) -> bool:
         if self.verdict == EQUAL and bounds.only is not None:  # it remains to tell which way the effect leans
@@ -149,7 +160,8 @@ class SequentialTest(BlockSample[TermTask]):
             return half_width < max(abs(sums.value - bounds.only), NEAR * self.margin)
         # Without zones the margin is only a precision, and a figure that is near its bound may yet be told from it.
         has_zones = sums.is_paired and bounds.only is not None
-        return self.verdict != UNDECIDED or self.depends_on_club or (self.on_edge and has_zones)
+        depends = self.depends_on_club or self.depends_on_training
+        return self.verdict != UNDECIDED or depends or (self.on_edge and has_zones)
 
     def _blocks_wanted(self, sums: DeltaMethod, bounds: Bounds) -> int:
         blocks = self.blocks

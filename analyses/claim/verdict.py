@@ -12,7 +12,15 @@ from montecard.analyses.claim.turning_point import turning_point
 from montecard.analyses.experiment.setup import Setup, pooled_firings, shared_conditions
 from montecard.analyses.metrics.expressions import Expression
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.results.claim import DEPENDS, UNDECIDED, ClaimResult, ClaimRow, ClaimSides, ClubAverage
+from montecard.analyses.results.claim import (
+    DEPENDS,
+    UNDECIDED,
+    ClaimResult,
+    ClaimRow,
+    ClaimSides,
+    ClubAverage,
+    TwinsApart,
+)
 from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
@@ -111,6 +119,8 @@ def judge(runner: Runner, claim: Claim) -> ClaimResult:
     verdict, causes = overall_verdict(rows)
     if any(test.depends_on_club for test in tests):
         verdict, causes = DEPENDS, [*causes, "club"]
+    if any(test.depends_on_training for test in tests):
+        verdict, causes = DEPENDS, [*causes, "training"]
     compared = [setup for scenario in claim.scenarios for setup in scenario.setups[1:]]
     return {
         "kind": "claim",
@@ -178,6 +188,13 @@ def _clubs(test: SequentialTest) -> ClubAverage | None:
     return {**average.effect(), "spread": test.sums.clubs[0], "depends": test.depends_on_club}
 
 
+def _twins(test: SequentialTest) -> TwinsApart:
+    if not (test.blocks and (apart := test.sums.twin_range)):
+        return {}
+    low, high = test.sums.value - apart, test.sums.value + apart
+    return {"twins": {"low": low, "high": high, "depends": test.depends_on_training}}
+
+
 def _row(scenario: Scenario, test: SequentialTest) -> ClaimRow:
     sums, has_played = test.sums, test.blocks > 0
     levels = sums.levels if has_played else []
@@ -197,6 +214,7 @@ def _row(scenario: Scenario, test: SequentialTest) -> ClaimRow:
         "never_seen": has_played and sums.is_never_seen,
         "never_varied": has_played and not sums.is_paired and sums.is_constant,
         "clubs": _clubs(test),
+        **_twins(test),
         "applies": None,
         "when_applies": None,
         "turning_point": None,

@@ -20,7 +20,7 @@ from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, comp
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
 from montecard.analyses.stats.means import gap_half_widths, total_jump
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.engine.moments import ODD, Moments, Tally, add_odd_blocks, add_to, moments_of
 from montecard.sim.parallel.joining import JointTally
 from montecard.sim.parallel.runner import Played
 
@@ -76,6 +76,8 @@ class BatchMeansTask(RunTask):
         for outcomes in played:
             rows, singles = term_rows(self.setup, self.terms, outcomes, tally)
             add_to(tally, {"blocks": moments_of(rows, layout.seats)})
+            if self.setup.has_twins:
+                add_odd_blocks(tally, rows, first_block)
             count_negatives(tally, [int(np.count_nonzero(each < 0)) for each in singles], layout.width)
             self.setup.count_firings(tally, outcomes)
             compiled_once(_add_to_batches)(rows, first_block, np.array(self.columns, np.uint64), batches)
@@ -83,7 +85,9 @@ class BatchMeansTask(RunTask):
         return {**tally, "lanes": batches.T.ravel().tolist()}  # the key of stored sums
 
     def moments(self, played: Played) -> Moments:
-        return Moments(played.tally["blocks"], columns_of(self.setup).width + len(self.terms))
+        return Moments(
+            played.tally["blocks"], columns_of(self.setup).width + len(self.terms), played.tally.get(ODD, ())
+        )
 
 
 @dataclass(frozen=True)
@@ -141,7 +145,8 @@ class BatchMeans:
         value, errors = self.moments.mean(column) / scale, self._errors[self.task.columns.index(column)] / scale
         is_unseen = math.isinf(limits[1]) and not self.moments.product(column, column)
         jump = UNSEEN_SIZE if is_unseen else self._jump(column, scale, errors, limits)
-        return Estimate(value, errors, self.blocks, limits, jumps=(max(-jump, 0), max(jump, 0)), is_unseen=is_unseen)
+        jumps, twin_gap = (max(-jump, 0), max(jump, 0)), self.moments.twin_gap(column) / scale
+        return Estimate(value, errors, self.blocks, limits, jumps=jumps, is_unseen=is_unseen, twin_gap=twin_gap)
 
     def _jump(self, column: int, scale: float, errors: np.ndarray, limits: Limits) -> float:
         """A column's `rare_jump`, found from its sums if it is mostly 0, and otherwise from its batches."""

@@ -208,6 +208,11 @@ class Setup:
         """Whether any player is trained for these very rules."""
         return any(isinstance(each, ToTrain) for each in self._learned)
 
+    @cached_property
+    def has_twins(self) -> bool:
+        """Whether any player is two networks that take turns, one on the odd blocks and one on the even."""
+        return any(each.has_twin for each in self._learned)
+
     @property
     def is_trained_for(self) -> bool:
         """Whether it has learned players, and these rules are new to none of them."""
@@ -363,6 +368,8 @@ def shared_conditions(setups: Sequence[Setup], compared: Sequence[Setup] = ()) -
         name: dict(own.values) for name, own in reversed(layers) if isinstance(own, TextPolicy) and own.values
     }:
         conditions["parameters"] = values
+    if any(setup.has_twins for setup in every):
+        conditions["twins"] = True
     if untrained := _untrained_in(every):
         conditions["untrained"] = untrained
     if files := {repr(source): source for setup in every for source in setup.rules.files_read}:

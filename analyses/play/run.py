@@ -17,13 +17,14 @@ from montecard.analyses.stats.intervals import CONFIDENCE, ConfidenceInterval
 from montecard.analyses.stats.means import gap_half_widths, mean_of, metric_mean, rate_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.engine.moments import ODD, Moments, Tally, add_odd_blocks, add_to, moments_of
 from montecard.sim.model.metrics import LEAD_METRICS
 from montecard.sim.model.pace import MINUTES, TICKS_A_SECOND, read_pace
 from montecard.sim.parallel.runner import Played, Runner
 from montecard.sim.parsing.values import read_switch
 
 TIMED_GAMES = 2000  # enough for a game's length to a few seconds
+ODD_MINUTES = f"{MINUTES} of {ODD}"
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,20 @@ class RunTask:
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
         for outcomes in self.setup.batches(first_block, blocks, leads=self.leads):
-            self.add(tally, outcomes)
+            first_block += self.add(tally, outcomes, first_block)
         return tally
 
-    def add(self, tally: Tally, outcomes: Outcomes) -> None:
-        """Adds a batch's sums to a tally."""
-        add_to(tally, {"blocks": moments_of(block_rows(self.setup, outcomes, tally), len(self.setup.players))})
+    def add(self, tally: Tally, outcomes: Outcomes, first_block: int) -> int:
+        """Adds a batch's sums to a tally, and gives its count of blocks."""
+        rows = block_rows(self.setup, outcomes, tally)
+        add_to(tally, {"blocks": moments_of(rows, len(self.setup.players))})
+        if self.setup.has_twins:
+            add_odd_blocks(tally, rows, first_block)
         self.setup.count_firings(tally, outcomes)
+        return len(rows)
 
     def moments(self, played: Played) -> Moments:
-        return Moments(played.tally["blocks"], columns_of(self.setup).width)
+        return Moments(played.tally["blocks"], columns_of(self.setup).width, played.tally.get(ODD, ()))
 
 
 def win_figures(win: ConfidenceInterval) -> WinRate:
@@ -157,10 +162,13 @@ class TimedRunTask(RunTask):
         setup, tally = self.setup, Tally()
         timed = blocks if setup.seconds else min(max(setup.blocks_for(TIMED_GAMES) - first_block, 0), blocks)
         for outcomes in setup.batches(first_block, timed, timed=True) if timed else ():
-            self.add(tally, outcomes)
-            add_to(tally, {MINUTES: moments_of(outcomes.ticks.reshape(-1, setup.games_per_block).sum(axis=1)[:, None])})
+            ticks = outcomes.ticks.reshape(-1, setup.games_per_block).sum(axis=1)[:, None]
+            add_to(tally, {MINUTES: moments_of(ticks)})
+            if setup.has_twins:
+                add_odd_blocks(tally, ticks, first_block, ODD_MINUTES)
+            first_block += self.add(tally, outcomes, first_block)
         if timed < blocks or not blocks:
-            add_to(tally, super().__call__(first_block + timed, blocks - timed))
+            add_to(tally, super().__call__(first_block, blocks - timed))
         return tally
 
 
@@ -171,7 +179,8 @@ def _timed_run(runner: Runner, setup: Setup, games: int) -> RunResult:
     sample = sample_of(runner, cast(RunTask, TimedRunTask(setup)), setup.blocks_for(games))
     result, scale = run_result(sample, games), setup.games_per_block * 60 * TICKS_A_SECOND
     if MINUTES in sample.tally:
-        minutes = mean_of(Moments(sample.tally[MINUTES], 1), 0, scale).interval().within(0.0, math.inf)
+        ticks = Moments(sample.tally[MINUTES], 1, sample.tally.get(ODD_MINUTES, ()))
+        minutes = mean_of(ticks, 0, scale).interval().within(0.0, math.inf)
         result["metrics"][MINUTES] = minutes.value
         result["metric_intervals"][MINUTES] = [minutes.figure()["low"], minutes.figure()["high"]]
     return result

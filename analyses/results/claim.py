@@ -37,6 +37,20 @@ class ClubAverage(Effect):
     depends: bool
 
 
+class TwinEffects(TypedDict):
+    """The effect with each of two independently trained players, and whether the verdict depends on which."""
+
+    low: float
+    high: float
+    depends: bool
+
+
+class TwinsApart(TypedDict):
+    """What a claim's row has if its twin players gave clearly different effects."""
+
+    twins: NotRequired[TwinEffects]
+
+
 class CurvePoint(TypedDict):
     """The effect when the opponents have one `level` of a trait, which shows as a `share` of some habit."""
 
@@ -71,7 +85,7 @@ class TurningPoint(Crossing):
     by_average: bool  # whether inner levels are from games whose opponents only average them
 
 
-class ClaimRow(JudgedEffect):
+class ClaimRow(JudgedEffect, TwinsApart):
     """A claim against one field at one player count."""
 
     against: str

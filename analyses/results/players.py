@@ -1,6 +1,6 @@
 """The results that hand back a player: those of `exploit`, `guide`, `learn` and `fit`."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from montecard.analyses.results import shared
 from montecard.analyses.results.play import RunResult
@@ -101,6 +101,14 @@ class LearningPoint(Figure):
     games: int
 
 
+class OneLineCheck(TypedDict):
+    """The best one-line rule that was found, and what it gains over a trained player at that player's own table."""
+
+    strategy: str
+    gain: Figure
+    is_stronger: bool
+
+
 class LearnResult(SpaceConditions, shared.Spent, Answered):
     """The result of `learn`."""
 
@@ -116,6 +124,7 @@ class LearnResult(SpaceConditions, shared.Spent, Answered):
     field: str
     score_sign: int
     check: RunResult | None
+    one_line: NotRequired[OneLineCheck | None]
 
 
 class FittedDial(shared.Interval):

@@ -68,6 +68,7 @@ class GameConditions(GameNaming):
     stand_ins: dict[str, str]  # by option, why its value is a guess
     seed: int
     untrained: NotRequired[dict[str, dict[str, list[Any]]]]  # by learned player and rule, the values new to it
+    twins: NotRequired[bool]  # whether two networks took turns, so that each interval covers the figures of both
     files_read: NotRequired[list[FileRead]]
     flawed_players: NotRequired[dict[str, str]]
     pace: NotRequired[dict[str, float]]  # by action, the seconds on which any minutes rest

@@ -19,6 +19,7 @@ RISK = 1 - CONFIDENCE
 FEW_BLOCKS = 200
 LEAST_SEEN = 30  # a quantity whose spread comes from fewer blocks has hardly been seen
 PATIENCE = 100_000  # games, before anything is concluded from what has hardly been seen
+CLEAR_GAP = 2.5  # standard errors, beyond which twin players are taken to give different figures
 UNSEEN_SIZE = 100.0  # what is then allowed, in one block, for a quantity that has never been seen
 Limits = tuple[float, float]  # the lower and upper bounds on what a figure could be
 ANYTHING, NOT_NEGATIVE = (-math.inf, math.inf), (0.0, math.inf)
@@ -120,10 +121,16 @@ class Estimate:
     bias: Limits = (0.0, 0.0)  # how far picking it as the largest of several may have pushed it up, and down
     spread: float = 0.0  # the standard deviation of the true value itself, which more games do not reduce
     fair_share: float = 1.0  # of a figure that grows and shrinks with it, as a win rate does
+    twin_gap: float = 0.0  # how far one twin player's figure lies from the value. Its error is the value's own
 
     @property
     def standard_error(self) -> float:
         return math.sqrt(self.errors @ self.errors) if isinstance(self.errors, np.ndarray) else self.errors
+
+    @property
+    def twin_range(self) -> float:
+        """How far the figures of twin players lie on each side of the value, less what luck explains."""
+        return math.sqrt(max(self.twin_gap**2 - (CLEAR_GAP * self.standard_error) ** 2, 0)) if self.twin_gap else 0.0
 
     def half_widths(self, confidence: float = CONFIDENCE) -> Limits:
         """How far down and up the truth may lie: Student's interval, with room for rare outcomes."""
@@ -143,10 +150,11 @@ class Estimate:
         return widened(self.jumps[0]), widened(self.jumps[1])
 
     def bounds(self, confidence: float = CONFIDENCE) -> Limits:
-        """The ends of the interval, before it is cut to the limits."""
+        """The ends of the interval, before it is cut to the limits. It covers the figure of either twin player."""
         if self.is_rate:
-            return _wilson(self.value, critical_value(confidence, self.blocks), self.trials or self.blocks)
-        down, up = self.half_widths(confidence)
+            low, high = _wilson(self.value, critical_value(confidence, self.blocks), self.trials or self.blocks)
+            return max(low - self.twin_range, 0.0), min(high + self.twin_range, 1.0)
+        down, up = (each + self.twin_range for each in self.half_widths(confidence))
         return ANYTHING if math.isinf(up) else (self.value - down - self.bias[0], self.value + up + self.bias[1])
 
     def interval(self, confidence: float = CONFIDENCE) -> ConfidenceInterval:
@@ -171,17 +179,20 @@ class Estimate:
             jumps=(max(own[0], its[1]), max(own[1], its[0])),
             is_unseen=is_unseen,
             bias=(self.bias[0] + other.bias[1], self.bias[1] + other.bias[0]),
+            twin_gap=self.twin_gap - other.twin_gap,
         )
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
         """The ratio, by the delta method, which needs a divisor that is clearly not 0."""
         ratio = self.value / other.value
-        return Estimate(ratio, self._errors_less(other, ratio) / abs(other.value), min(self.blocks, other.blocks))
+        errors, gap = self._errors_less(other, ratio) / abs(other.value), self.twin_gap - ratio * other.twin_gap
+        return Estimate(ratio, errors, min(self.blocks, other.blocks), twin_gap=gap / other.value)
 
     def __neg__(self) -> "Estimate":
         errors = -self.errors if isinstance(self.errors, np.ndarray) else self.errors
         limits, jumps, bias = (-self.limits[1], -self.limits[0]), self.jumps[::-1], self.bias[::-1]
-        return replace(self, value=-self.value, errors=errors, limits=limits, jumps=jumps, bias=bias, is_rate=False)
+        turned = replace(self, value=-self.value, errors=errors, twin_gap=-self.twin_gap, is_rate=False)
+        return replace(turned, limits=limits, jumps=jumps, bias=bias)
 
     def less(self, amount: float) -> "Estimate":
         """The estimate less a known number."""
@@ -193,8 +204,8 @@ class Estimate:
         if (factor := fair_share / self.fair_share) == 1:
             return self
         limits, jumps, bias = ((low * factor, high * factor) for low, high in (self.limits, self.jumps, self.bias))
-        value, errors = self.value * factor, self.errors * factor
-        return replace(self, value=value, errors=errors, limits=limits, jumps=jumps, bias=bias, fair_share=fair_share)
+        scaled = replace(self, value=self.value * factor, errors=self.errors * factor, twin_gap=self.twin_gap * factor)
+        return replace(scaled, limits=limits, jumps=jumps, bias=bias, fair_share=fair_share)
 
 
 def _wilson(rate: float, z: float, trials: float) -> Limits:
@@ -207,8 +218,8 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
     """The mean of some estimates from the same batches."""
     if len(estimates) == 1:
         return estimates[0]
-    value, least, most, lifted, lowered = np.mean(
-        [(each.value, *each.limits, *each.bias) for each in estimates], axis=0
+    value, least, most, lifted, lowered, twin_gap = np.mean(
+        [(each.value, *each.limits, *each.bias, each.twin_gap) for each in estimates], axis=0
     ).tolist()
     seen = [each for each in estimates if not each.is_unseen]
     down, up = np.max([each.jumps for each in seen or estimates], axis=0).tolist()
@@ -221,4 +232,5 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
         is_unseen=not seen,
         bias=(lifted, lowered),
         fair_share=estimates[0].fair_share,
+        twin_gap=twin_gap,
     )

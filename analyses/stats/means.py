@@ -40,9 +40,8 @@ def is_share(moments: Moments, column: int, scale: int) -> bool:
 def mean_of(moments: Moments, column: int, scale: float, signed: bool = True) -> Estimate:
     """The mean of a column divided by `scale`. One that is not `signed` was never below 0."""
     value, error = moments.mean(column) / scale, standard_error(moments, column) / scale
-    if signed:
-        return Estimate(value, error, moments.blocks)
-    return Estimate(value, error, moments.blocks, NOT_NEGATIVE, jumps=(0.0, total_jump(moments, column, scale)))
+    mean = Estimate(value, error, moments.blocks, twin_gap=moments.twin_gap(column) / scale)
+    return mean if signed else replace(mean, limits=NOT_NEGATIVE, jumps=(0.0, total_jump(moments, column, scale)))
 
 
 def _rate(rate: float, error: float, blocks: float) -> Estimate:
@@ -60,7 +59,8 @@ def rate_of(moments: Moments, column: int, scale: float, unvaried_trials: float 
     If it never varied, its blocks count as `unvaried_trials`, and at least as one each.
     """
     error = standard_error(moments, column) / scale
-    return _rate(moments.mean(column) / scale, error, moments.blocks if error else max(moments.blocks, unvaried_trials))
+    rate = _rate(moments.mean(column) / scale, error, moments.blocks if error else max(moments.blocks, unvaried_trials))
+    return replace(rate, twin_gap=moments.twin_gap(column) / scale)
 
 
 def metric_mean(moments: Moments, column: int, scale: int, is_rate: bool, signed: bool) -> Estimate:
@@ -77,13 +77,14 @@ def ratio_of(moments: Moments, top: int, bottom: int, is_rate: bool = False, sig
     """
     ratio, blocks = moments.total(top) / moments.total(bottom), effective_blocks(moments, bottom)
     error = standard_error(moments, top, bottom, ratio) / abs(moments.mean(bottom))
+    twin_gap = (moments.twin_gap(top) - ratio * moments.twin_gap(bottom)) / moments.mean(bottom)
     if is_rate:
-        return _rate(ratio, error, blocks)
+        return replace(_rate(ratio, error, blocks), twin_gap=twin_gap)
     if signed or not ratio:
-        return Estimate(ratio, error, blocks, ANYTHING if signed else NOT_NEGATIVE)
+        return Estimate(ratio, error, blocks, ANYTHING if signed else NOT_NEGATIVE, twin_gap=twin_gap)
     size = moments.product(top, top) / moments.total(top) * blocks / moments.total(bottom)
     jump = intervals.rare_jump(size, effective_blocks(moments, top), blocks)
-    return Estimate(ratio, error, blocks, NOT_NEGATIVE, jumps=(0.0, jump))
+    return Estimate(ratio, error, blocks, NOT_NEGATIVE, jumps=(0.0, jump), twin_gap=twin_gap)
 
 
 def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: float = CONFIDENCE) -> Estimate:
@@ -94,6 +95,7 @@ def gap_of(moments: Moments, first: int, second: int, scale: float, confidence: 
     """
     blocks, error = moments.blocks, standard_error(moments, first, second, 1) / scale
     gap = Estimate((moments.total(first) - moments.total(second)) / blocks / scale, error, blocks, (-1.0, 1.0))
+    gap = replace(gap, twin_gap=(moments.twin_gap(first) - moments.twin_gap(second)) / scale)
     plain, (wide, _) = intervals.critical_value(confidence, blocks) * error, gap.half_widths(confidence)
     if blocks >= LEAST_SEEN and (plain < abs(gap.value) <= wide or wide > math.sqrt(2) * plain):
         return replace(gap, trials=max(blocks, *(rate_of(moments, each, scale).trials for each in (first, second))))
@@ -114,5 +116,7 @@ def gap_half_widths(
             error = standard_error(moments, columns[a], columns[b], scales[a] / scales[b]) / scales[a]
         else:
             error = sum(standard_error(moments, columns[at]) / scales[at] for at in (a, b))
-        half_widths[a][b], half_widths[b][a] = Estimate(0.0, error, trials=moments.blocks).half_widths(confidence)
+        twin_gap = moments.twin_gap(columns[a]) / scales[a] - moments.twin_gap(columns[b]) / scales[b]
+        gap = Estimate(0.0, error, trials=moments.blocks, twin_gap=twin_gap)
+        half_widths[a][b], half_widths[b][a] = (each + gap.twin_range for each in gap.half_widths(confidence))
     return half_widths

@@ -3,30 +3,29 @@
 import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from montecard.analyses.training.learner import Learner
+from montecard.analyses.training.config import TrainingConfig
+from montecard.analyses.training.evaluation import Trial, has_learned, trial_games
 from montecard.analyses.training.recipe import Recipe
-from montecard.analyses.training.trainer import Trainer, TrainerState
-from montecard.sim.engine.match import Match
+from montecard.analyses.training.trainer import Trainer
 from montecard.sim.errors import InputError
-from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.parallel.runner import Progress
-from montecard.strategies.built_in import scripted_policy
+from montecard.strategies.contract import Policy
 from montecard.strategies.learned.file import CHECKPOINT, PlayerFile, read_member, read_player_file
-from montecard.strategies.learned.network import POINTS, WIN
-from montecard.strategies.learned.policy import under_rules
+from montecard.strategies.learned.network import Network
 
 SAVE_SECONDS = 30
-
-TABLES, HABITS = 24, 8
-GAMES_SHARE, FEWEST_GAMES, MOST_GAMES = 0.05, 200, 50_000  # for each player that is tried; the share is of the budget
-BETTER, DIFFERENT = 2.5, 4.0  # in standard errors: the second guards many comparisons
+CHECK_SHARE = 0.02  # of the training's games, for each player that is tried at its end
+SECOND_TRY = 2  # times the budget, for a player that lost to a one-line rule
+NUMBERS = ("decisions", "step", "done", "averaged", "games", "batches")  # the fields of a TrainerState that JSON holds
+# It finds a one-line rule that clearly does better than a trained network, at that network's own table.
+RuleSearch = Callable[[TrainingConfig, Network], Policy | None]
 
 
 def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
@@ -36,11 +35,10 @@ def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
     about["metric"] = trainer.config.rewards.metric
     if not trainer.is_over:
         steps = {name: learner.steps for name, learner in state.learners.items()}
-        wins = state.wins.tolist()
-        about["standing"] = {"batches": state.batches, "steps": steps, "wins": wins, "averaged": state.averaged}
-        kept = {name: learner.state.astype("<f4").tobytes() for name, learner in state.learners.items()}
-        kept["mean"] = state.mean.astype("<f4").tobytes()
-        for place, network in enumerate(state.copies):
+        about["standing"] = {name: getattr(state, name) for name in NUMBERS}
+        about["standing"] |= {"steps": steps, "wins": state.wins.tolist(), "has_rival": bool(state.rival)}
+        kept = {name: each.astype("<f4").tobytes() for name, each in state.arrays.items()}
+        for place, network in enumerate(filter(None, [*state.copies, state.rival])):
             kept |= {f"{place}/{name}": weights.astype("<i2").tobytes() for name, weights in network.weights.items()}
     return PlayerFile(trainer.network(), recipe.game.identity, about, kept)
 
@@ -59,17 +57,19 @@ def resume(trainer: Trainer, path: Path) -> bool:
                 content = read_member(packed, CHECKPOINT + name, like.nbytes)
                 return np.frombuffer(content, like.dtype.newbyteorder("<")).reshape(like.shape)
 
-            states = {name: array(name, learner.state) for name, learner in fresh.learners.items()}
-            mean, weights = array("mean", fresh.mean), file.network.weights.items()
-            count = sum(name.endswith("/second") for name in packed.namelist())
-            copies = [{name: array(f"{place}/{name}", each) for name, each in weights} for place in range(count)]
+            arrays = {name: array(name, each) for name, each in fresh.arrays.items()}
+            weights, count = file.network.weights.items(), sum(name.endswith("/second") for name in packed.namelist())
+            frozen = [{name: array(f"{place}/{name}", each) for name, each in weights} for place in range(count)]
     except (InputError, OSError, KeyError, ValueError, zipfile.BadZipFile, zlib.error):
         return False
     about = file.training["standing"]
     for name, learner in fresh.learners.items():
-        learner.state[:], learner.steps = states[name], about["steps"][name]
-    networks, progress = [replace(network, weights=each) for each in copies], (file.training["games"], about["batches"])
-    trainer.state = TrainerState(fresh.learners, np.array(about["wins"]), mean, about["averaged"], networks, *progress)
+        learner.steps = about["steps"][name]
+    for name, each in fresh.arrays.items():
+        each[:] = arrays[name]
+    rival = replace(file.network, weights=frozen.pop()) if about["has_rival"] else None
+    copies, numbers = [replace(network, weights=each) for each in frozen], {name: about[name] for name in NUMBERS}
+    trainer.state = replace(fresh, wins=np.array(about["wins"]), copies=copies, rival=rival, **numbers)
     return True
 
 
@@ -82,65 +82,41 @@ def file_at(path: Path) -> PlayerFile | None:
 
 
 def train(
-    trainer: Trainer, jobs: int, progress: Progress, save: Callable[..., PlayerFile], watch: Callable[[], None]
+    trainer: Trainer,
+    jobs: int,
+    progress: Progress,
+    save: Callable[..., PlayerFile],
+    watch: Callable[[], None],
+    stronger_rule: RuleSearch | None = None,
 ) -> PlayerFile:
     """Trains to the end, and gives the file that `save(**more)` makes of it, which passes `more` to `checkpoint_of`.
 
     It is also saved twice a minute, and when it is interrupted. `watch` is called before the stages and after each.
+    A player that loses to a `stronger_rule` begins again by imitating it, and has failed if it then loses to one.
     """
 
-    def checkpoint() -> PlayerFile:
-        return save(learned=has_learned(trainer)) if trainer.is_over else save()
-
-    try:
+    def run() -> Policy | None:
         watch()
         save_at = time.monotonic() + SAVE_SECONDS
         for _ in trainer.stages(jobs, progress):
             watch()
             if time.monotonic() > save_at and not trainer.is_over:
-                checkpoint()
+                save()
                 save_at = time.monotonic() + SAVE_SECONDS
+        return stronger_rule(trainer.config, trainer.network()) if stronger_rule else None
+
+    def finish(rule: Policy | None) -> PlayerFile:
+        trial = Trial(trainer.config, trainer.binding, trial_games(CHECK_SHARE * trainer.state.games), 0)
+        return save(learned=not rule and has_learned(trial, trainer.config, trainer.network()))
+
+    try:
+        if rule := run():
+            trainer.begin(replace(trainer.config, teacher=rule, budget=SECOND_TRY * trainer.config.budget))
+            rule = run()
     except KeyboardInterrupt:
-        if trainer.state.games:
-            checkpoint()
+        if trainer.is_over:
+            finish(None)
+        elif trainer.state.games:
+            save()
         raise
-    return checkpoint()
-
-
-def has_learned(trainer: Trainer) -> bool:
-    """Whether the player does better than random play, in a game where choices are shown to matter.
-
-    They matter if a scripted strategy, or an untrained network that always makes its likeliest move, does better or
-    worse than random play. In a game of pure luck none does, and there is nothing to learn.
-    """
-    config, binding, game = trainer.config, trainer.binding, trainer.binding.game
-    rng, kind = np.random.default_rng([config.seed, 2]), POINTS if config.rewards.metric == "score" else WIN
-    games = -(-int(np.clip(GAMES_SHARE * config.games, FEWEST_GAMES, MOST_GAMES)) // TABLES)
-    random, *scripted = (scripted_policy(strategy, {}) for strategy in config.league.scripted)
-    fields = config.league.fields or [random]
-    tables = [
-        (rules, fields[place % len(fields)], int(rng.integers(rules.players)), int(rng.integers(2**62)))
-        for place, rules in enumerate(rng.choice(np.array(config.league.rules), TABLES))
-    ]
-
-    def rewards(program: CompiledPolicy, is_network: bool) -> np.ndarray:
-        found = []
-        for rules, field, seat, seed in tables:
-            programs = [under_rules(field, rules).program(game)] * rules.players
-            programs[seat] = binding.under(rules, program) if is_network else program
-            found.append(config.rewards.of(Match(rules, programs, seed, 1).play(0, games))[:, seat, kind])
-        return np.concatenate(found)
-
-    baseline = rewards(random.program(game), False)
-
-    def lead(program: CompiledPolicy, is_network: bool = True) -> float:
-        """A program's lead over random play on the same deals, in standard errors."""
-        gains = rewards(program, is_network) - baseline
-        return float(gains.mean() * len(gains) ** 0.5 / (gains.std() + 1e-9))
-
-    def other_leads() -> Iterator[float]:
-        yield from (lead(policy.program(game), False) for policy in scripted)
-        for _ in range(HABITS):
-            yield lead(binding.program(Learner(replace(config.network, weights={}), rng).network(), temperature=0))
-
-    return lead(binding.program(trainer.network())) > BETTER or all(abs(each) < DIFFERENT for each in other_leads())
+    return finish(rule)

@@ -9,7 +9,8 @@ import numpy as np
 from montecard.analyses.training.league import LEARNER, League, LineUp
 from montecard.analyses.training.loss import LossWeights
 from montecard.analyses.training.recipe import Recipe
-from montecard.analyses.training.trajectories import COUNT, START, Rewards, TrajectoryRecorder, recorded
+from montecard.analyses.training.rewards import Rewards
+from montecard.analyses.training.trajectories import COUNT, START, TrajectoryRecorder, recorded
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.errors import InputError
 from montecard.sim.kernel.records import WORD
@@ -24,8 +25,8 @@ from montecard.strategies.learned.playing import NetworkBinding
 from montecard.strategies.learned.policy import ToTrain, Trained, under_rules
 
 SURVEY_TABLES, UNCOMPILED_TABLES, SURVEY_DECISIONS, MOST_TRIES = 160, 16, 125, 6
-USUAL_DECISIONS = 40_000_000  # a few minutes on two cores
-LINE_UP_DECISIONS, FEWEST_BATCHES = 2048, 32
+USUAL_DECISIONS = 40_000_000  # a minute or two on two cores
+LINE_UP_DECISIONS, FEWEST_BATCHES = 4096, 32
 IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
 IMITATED_CHANCE = 0.85  # the rest is spread over all moves, so that there is something left to explore
 # Points tell a near miss from a rout, and so speed the learning of how to win. But they also teach a player who is
@@ -41,7 +42,8 @@ MOST_RULE_INPUTS = 64
 class Schedule(NamedTuple):
     """The hyperparameters. Each pair runs from the start to the end of a training."""
 
-    batch_size: int  # in decisions
+    line_ups: int  # in a batch
+    kept: float  # the share of the decisions that are learned from
     learning_rate: tuple[float, float]
     ent_coef: tuple[float, float]  # the coefficients are in standard deviations of the advantage
     barrier_coef: tuple[float, float]
@@ -73,13 +75,13 @@ class Schedule(NamedTuple):
         )
 
 
-BEST_REPLY = Schedule(2**15, (2e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), temperature=0.25)
-LEAGUE = Schedule(2**15, (2e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.15, temperature=0.5)
+BEST_REPLY = Schedule(16, 0.25, (4e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), temperature=0.25)
+LEAGUE = Schedule(16, 0.25, (4e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.15, temperature=0.5)
 # Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
 # Small circles remain, and the mean of many lies near their centre.
 EQUILIBRIUM = Schedule(
-    2**13, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4
+    2, 0.5, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4
 )
 
 
@@ -88,7 +90,8 @@ class TrainingConfig:
     """All that a training is given.
 
     It starts from `network`, at random if that has no weights, and first imitates any `teacher`. `decisions` is roughly
-    how many one seat makes in a game. `temperature` is the finished player's: in training it plays at 1.
+    how many one seat makes in a game, and `budget` is the most that the learner makes in all, unless a number of
+    `games` takes its place. `temperature` is the finished player's: in training it plays at 1.
     """
 
     league: League
@@ -97,18 +100,30 @@ class TrainingConfig:
     rewards: Rewards
     schedule: Schedule
     decisions: float
-    games: int
-    seed: int
+    budget: float
+    games: int | None
+    seed: tuple[int, int]
     temperature: float
+    stops_early: bool  # when the player has stopped improving
 
     @property
-    def imitated_games(self) -> float:
-        return min(IMITATED_DECISIONS / self.decisions / 4, MOST_IMITATED * self.games) if self.teacher else 0
+    def batch_size(self) -> float:
+        """The learner's decisions in a batch. A small budget has smaller ones, so that it has enough."""
+        return min(self.schedule.line_ups * LINE_UP_DECISIONS, self.budget / FEWEST_BATCHES)
 
-    def games_at(self, line_up: LineUp) -> int:
-        """The games for a line-up, so that all give about equal decisions and small budgets have many batches."""
-        share = min(self.games * self.decisions / FEWEST_BATCHES / self.schedule.batch_size, 1)
-        return max(round(share * LINE_UP_DECISIONS / self.decisions / line_up.seats.count(LEARNER)), 1)
+    @property
+    def kept(self) -> float:
+        """The share of the decisions that are learned from, which is larger where there are few."""
+        return min(self.schedule.kept * self.schedule.line_ups * LINE_UP_DECISIONS / self.batch_size, 1)
+
+    @property
+    def imitated(self) -> float:
+        """The share of the training in which the teacher is imitated."""
+        return min(IMITATED_DECISIONS / self.budget, MOST_IMITATED) if self.teacher else 0
+
+    def games_at(self, line_up: LineUp, decisions: float) -> int:
+        """The games for a line-up, so that all give about equal decisions, where a seat makes so many in a game."""
+        return max(round(self.batch_size / self.schedule.line_ups / decisions / line_up.seats.count(LEARNER)), 1)
 
 
 def _survey(binding: NetworkBinding, league: League, recipe: Recipe) -> Iterator[tuple[TrajectoryRecorder, Outcomes]]:
@@ -146,7 +161,9 @@ def configure(recipe: Recipe) -> TrainingConfig:
         )
         raise InputError(message, "games", code="not_compiled")
     league = League(game, recipe.rule_sets, recipe.fields, len(actions_in(game)))
-    known = start.file.network if isinstance(start, Trained | ToTrain) else None
+    known = None
+    if isinstance(start, Trained | ToTrain):
+        known = start.file.twins[recipe.twin if start.file.twin else 0].network
     sources = tuple(dict.fromkeys([*(known.sources if known else ()), *usual_sources(game)]))
     binding = NetworkBinding(game, blank_network(sources))
     recordings, outcomes = zip(*_survey(binding, league, recipe), strict=True)
@@ -157,13 +174,16 @@ def configure(recipe: Recipe) -> TrainingConfig:
     rewards = Rewards.fitted(recipe.metric, outcomes)
     rates = [len(recording.decisions) / len(each.rows) for recording, each in zip(recordings, outcomes, strict=True)]
     decisions = max(float(np.median(rates)), 1.0)
-    is_duel = all(rules.players == 2 for rules in league.rules) and (
-        rewards.metric == "win_rate" or len({total for each in outcomes for total in each.scores.sum(axis=1)}) == 1
+    is_duel = (
+        league.has_reply
+        and all(rules.players == 2 for rules in league.rules)
+        and (
+            rewards.metric == "win_rate" or len({total for each in outcomes for total in each.scores.sum(axis=1)}) == 1
+        )
     )
     schedule = BEST_REPLY if recipe.fields else EQUILIBRIUM if is_duel else LEAGUE
-    usual = recipe.effort * USUAL_DECISIONS / (decisions + 2) / (1 if recipe.fields else 1.3)
-    if not any(rates):  # nobody ever has a choice
-        usual = 1
+    games = recipe.games or (None if any(rates) else 1)  # one will do where nobody ever has a choice
+    usual = recipe.effort * USUAL_DECISIONS * decisions / (decisions + 2) / (1 if recipe.fields else 1.3)
     return TrainingConfig(
         league,
         widened(known, sources, inputs) if known else Network(sources, inputs, {}),
@@ -171,9 +191,11 @@ def configure(recipe: Recipe) -> TrainingConfig:
         rewards,
         schedule.for_fine_tuning() if known else schedule,
         decisions,
-        recipe.games or max(int(float(f"{usual:.2g}")), 1),
-        recipe.seed,
+        games * decisions if games else usual,
+        games,
+        (recipe.seed, recipe.twin),
         observation.temperature if observation and not recipe.fields else schedule.temperature,
+        not (games or schedule.averaged_from),  # nearness to an equilibrium shows in no match
     )
 
 

@@ -1,7 +1,7 @@
 """The league of opponents: who plays against the learner at each table of its training, and under which rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,19 +12,32 @@ from montecard.sim.model.rules import Rules, settle_rules
 from montecard.strategies.built_in import scripted_policy, strategies_of
 from montecard.strategies.contract import Policy, Strategy
 from montecard.strategies.crowd.person import dials_of, person_policy
+from montecard.strategies.learned.network import Network
 
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
+QUIRKS = 2.0  # the most noise in a copy, in standard deviations of its weights
 # The shares of the learner's decisions that are made at each kind of table.
-SHARES = {"itself": 0.15, "with the reply": 0.35, "scripted": 0.17, "people": 0.18, "copies": 0.05, "mixed": 0.1}
+SHARES = {"itself": 0.05, "reply": 0.56, "scripted": 0.12, "people": 0.12, "copies": 0.1, "mixed": 0.05}
 
 
 class PerturbedCopy(NamedTuple):
-    """A snapshot of the learner or its reply (`age` 0 is the present learner), with a temperature and action biases."""
+    """A snapshot of the learner or its reply (`age` 0 is the present learner), with habits of its own.
+
+    `leans` are added to the logits by action. Noise of the size `quirks` is added to the moves' table, so that it likes
+    some kinds of move and shuns others, the same ones in every game.
+    """
 
     age: int
-    temperature: float
-    leans: tuple[float, ...]
+    temperature: float = 1
+    leans: tuple[float, ...] = ()
+    quirks: float = 0
+
+    def of(self, network: Network, rng: np.random.Generator) -> Network:
+        """A snapshot's network with the noise added."""
+        rows = network.weights["move_rows"]
+        noise = rng.normal(0, self.quirks * rows.std(), rows.shape) * rows.any(axis=1, keepdims=True)
+        return replace(network, weights={**network.weights, "move_rows": np.clip(rows + noise, -32767, 32767)})
 
 
 Seat = str | Policy | PerturbedCopy
@@ -72,7 +85,10 @@ def _with_jittered_parameters(strategy: Strategy, rng: np.random.Generator) -> P
 
 @dataclass(frozen=True)
 class League:
-    """Draws the learner's opponents: itself, its reply, scripted strategies, people and copies; or only `fields`."""
+    """Draws the learner's opponents: itself, its reply, scripted strategies, people and copies; or only `fields`.
+
+    In a cooperative game it meets only itself, since a team does best when its members can rely on each other.
+    """
 
     game: Game
     rules: Sequence[Rules]
@@ -82,6 +98,11 @@ class League:
     @property
     def scripted(self) -> list[Strategy]:
         return list(strategies_of(self.game).values())
+
+    @property
+    def has_reply(self) -> bool:
+        """Whether a second learner seeks the weaknesses of the first. Partners have none to seek."""
+        return not (self.fields or self.game.is_cooperative)
 
     def _scripted(self, rng: np.random.Generator, wins: np.ndarray) -> tuple[int, Policy]:
         """A scripted opponent, and its place. Those that the learner still loses to come up most."""
@@ -98,25 +119,29 @@ class League:
 
     def _perturbed(self, ages: int, rng: np.random.Generator) -> PerturbedCopy:
         age, spread = int(rng.integers(ages)), rng.choice([0, 1.5, 3])
-        return PerturbedCopy(age, rng.choice([1, 1, 2]), tuple(rng.normal(0, spread, self.actions)))
+        return PerturbedCopy(
+            age, rng.choice([0.5, 1, 2]), tuple(rng.normal(0, spread, self.actions)), QUIRKS * rng.random()
+        )
 
     def draw(self, rng: np.random.Generator, wins: np.ndarray, ages: int, self_play: float) -> LineUp:
         """A line-up. `self_play` is the chance that the learner meets only itself; `wins` is by scripted strategy."""
         rules = self.rules[int(rng.integers(len(self.rules)))]
         others, place = rules.players - 1, None
-        kind = "itself" if rng.random() < self_play else rng.choice(list(SHARES), p=list(SHARES.values()))
+        is_alone = rng.random() < self_play or not self.has_reply
+        kind = "itself" if is_alone else rng.choice(list(SHARES), p=list(SHARES.values()))
         seats: list[Seat] = [LEARNER] * others
         if self.fields:
             seats = [self.fields[int(rng.integers(len(self.fields)))]] * others
-        elif kind == "with the reply":
-            seats[:1] = [REPLY if rng.random() < 0.7 else PerturbedCopy(int(rng.integers(ages)), 1, ())][:others]
+        elif kind == "reply":
+            seats[:1] = [REPLY if rng.random() < 0.9 else PerturbedCopy(int(rng.integers(ages)))][:others]
         elif kind == "scripted":
             place, policy = self._scripted(rng, wins)
             seats = [policy] * others
         elif kind == "people":
             seats = [self._person(rng)] * others
         elif kind == "copies":
-            seats = [self._perturbed(ages, rng)] * others
+            copies = others if rng.random() < 0.3 else min(others, 1)
+            seats[:copies] = [self._perturbed(ages, rng)] * copies
         elif kind == "mixed":
             choices = [(LEARNER, self._scripted(rng, wins)[1], self._perturbed(ages, rng)) for _ in range(others)]
             seats = [each[rng.choice(3, p=[0.3, 0.45, 0.25])] for each in choices]

@@ -5,16 +5,18 @@ levels of its input, so that what is learned of a pile of 5 carries over to one 
 """
 
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from montecard.analyses.training.loss import LossWeights, Minibatch, adam, gradient
+from montecard.analyses.training.loss import LossWeights, gradient
+from montecard.analyses.training.optimiser import direction, first_state
 from montecard.analyses.training.trajectories import Trajectories
-from montecard.strategies.learned.network import GATES, MOVE, VIEW, Input, Network, scale_of, shapes
+from montecard.strategies.learned.network import GATES, MOVE, VALUES, VIEW, Input, Network, scale_of, shapes
 
 MINIBATCH_SIZE, SHARDS = 2048, 2  # the shards are fixed, so that the number of threads cannot change a sum
 KNOT_SPACING, OWN_SHARE = 4, 0.4
@@ -48,21 +50,20 @@ def _basis(bundles: Iterable[tuple[Input, ...]], first: list[np.ndarray]) -> tup
 
 
 class Learner:
-    """A network in training, random at first if it has no weights.
-
-    Only `steps` and `state` change. `state` has the parameters, Adam's moments, and the parameters' EMA (the magnet).
-    """
+    """A network in training, with its optimiser's state, and the magnet, which is an EMA of its parameters."""
 
     def __init__(self, network: Network, rng: np.random.Generator) -> None:
-        self._network, moves = network, [own for action, own in network.inputs.items() if action != VIEW]
+        """Starts from the network's weights, or at random if it has none."""
+        self._network = network
+        moves = [own for action, own in network.inputs.items() if action != VIEW]
         bases = {"view_rows": _basis([network.inputs[VIEW]], []), "move_rows": _basis(moves, [np.zeros(1)])}
         self._bases = {name: matrix for name, (_, matrix) in bases.items()}
         self._transposed = {name: matrix.T.tocsr() for name, matrix in self._bases.items()}
         self._shapes = shapes(network.inputs)
         self._shapes |= {name: (matrix.shape[1], self._shapes[name][1]) for name, matrix in self._bases.items()}
         self._ends = np.cumsum([np.prod(shape) for shape in self._shapes.values()])
-        self.state, self.steps = np.zeros((4, self._ends[-1]), np.float32), 0
-        parts = self._parts(self.state[0])
+        self.parameters, self.steps = np.zeros(self._ends[-1], np.float32), 0
+        parts = self._parts(self.parameters)
         for name, weights in network.weights.items():
             own = np.maximum(bases[name][0], OWN_SHARE)[:, None] if name in bases else 1
             parts[name][: len(weights)] = weights / scale_of(name) / own
@@ -73,11 +74,19 @@ class Learner:
                 parts[name][:] = rng.normal(0, (fan + 2) ** -0.5, parts[name].shape)
             parts["outputs"] *= np.where(np.arange(parts["outputs"].shape[1]) < GATES, 0.3, 0.01)
             parts["outputs_bias"][GATES : GATES + MOVE] = rng.normal(0, 0.05, MOVE)
-        self.state[3] = self.state[0]
+        self.magnet = self.parameters.copy()
+        self._optimiser = {name: first_state(shape, rng) for name, shape in self._shapes.items()}
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that changes as it learns, but for its count of steps, by name."""
+        own = {f"{name}/{part}": each for name, state in self._optimiser.items() for part, each in state.items()}
+        return own | {"parameters": self.parameters, "magnet": self.magnet}
 
     def copy(self) -> "Learner":
         twin = copy.copy(self)
-        twin.state = self.state.copy()
+        twin.parameters, twin.magnet = self.parameters.copy(), self.magnet.copy()
+        twin._optimiser = copy.deepcopy(self._optimiser)
         return twin
 
     def _parts(self, vector: np.ndarray) -> dict[str, np.ndarray]:
@@ -88,22 +97,23 @@ class Learner:
         parts = self._parts(vector)
         return parts | {name: matrix @ parts[name] for name, matrix in self._bases.items()}
 
-    @property
-    def magnet(self) -> np.ndarray:
-        return self.state[3]
-
     def network(self, parameters: np.ndarray | None = None) -> Network:
         """The quantized network for the present parameters, or for others."""
         weights = {
             name: np.clip(np.rint(part * scale_of(name)), -32767, 32767).astype(np.int16)
-            for name, part in self._weights(self.state[0] if parameters is None else parameters).items()
+            for name, part in self._weights(self.parameters if parameters is None else parameters).items()
         }
         return replace(self._network, weights=weights)
+
+    def soften(self, share: float) -> None:
+        """Multiplies every logit by `share`. It then tries all moves again, and keeps what it knows of the game."""
+        for vector in (self.parameters, self.magnet):
+            for name in ("outputs", "outputs_bias"):
+                self._parts(vector)[name][..., GATES:VALUES] *= share
 
     def update(
         self,
         trajectories: Trajectories,
-        advantages: np.ndarray,
         coefs: LossWeights,
         learning_rate: float,
         ema_rate: float,
@@ -111,22 +121,16 @@ class Learner:
         over_shards: ShardMap,
     ) -> None:
         """One epoch over the trajectories, in minibatches. `over_shards` maps a function over a minibatch's shards."""
-        order = rng.permutation(len(advantages))
+        order, parts = rng.permutation(len(trajectories.decisions)), self._parts(self.parameters)
         magnet = self._weights(self.magnet) if coefs.kl_coef else {}
         for step in np.array_split(order, max(round(len(order) / MINIBATCH_SIZE), 1)):
-            weights = self._weights(self.state[0])
-
-            def of_shard(rows: np.ndarray, weights: Mapping[str, np.ndarray] = weights) -> dict[str, np.ndarray]:
-                decisions, returns = trajectories.decisions[rows], trajectories.returns[rows]
-                sample = Minibatch(decisions, trajectories.tokens, advantages[rows], returns)
-                return gradient(weights, magnet, sample, coefs)
-
-            shards = [np.sort(rows) for rows in np.array_split(step, SHARDS) if len(rows)]
-            total, *others = over_shards(of_shard, shards)
-            for name in total:
-                for other in others:
-                    total[name] += other[name]
-            total |= {name: matrix @ total[name] for name, matrix in self._transposed.items()}
+            shards = [trajectories.at(places) for places in np.array_split(step, SHARDS) if len(places)]
+            total, *others = over_shards(partial(gradient, self._weights(self.parameters), magnet, coefs=coefs), shards)
             self.steps += 1
-            grads = np.concatenate([total[name].ravel() for name in self._shapes])
-            adam(self.state, grads, 1 / len(step), learning_rate, self.steps, ema_rate)
+            for name, grads in total.items():
+                for other in others:
+                    grads += other[name]
+                grads *= 1 / len(step)
+                own = self._transposed[name] @ grads if name in self._transposed else grads
+                parts[name] -= learning_rate * direction(self._optimiser[name], own, self.steps)
+            self.magnet += ema_rate * (self.parameters - self.magnet)

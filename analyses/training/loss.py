@@ -2,23 +2,27 @@
 
 The gradient is written out, not left to a library, because most of it is sums of a few rows and softmaxes over lists of
 uneven length. benchmarks/learning.py checks it against PyTorch's, and times both.
+
+The kernels take their tables of floats by address, and read them `MOVE` numbers at a time.
 """
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COUNT, ODDS, START
-from montecard.sim.compiler.internals.floats import add_listed, add_to_listed
-from montecard.strategies.learned.network import FIRST, GATES, SHIFTS, VALUES
+from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COUNT, ODDS, START, Trajectories
+from montecard.sim.compiler.graph import compiled
+from montecard.sim.kernel.lanes import Lanes, lane_sum, lanes, lanes_of, larger
+from montecard.sim.kernel.marks import kernel
+from montecard.sim.kernel.records import Record, record_at
+from montecard.strategies.learned.network import FIRST, MOVE, OUTPUTS, VALUES
 
 Weights = Mapping[str, np.ndarray]
 CLIP_COEF = 0.2  # PPO's: how far a move's chance may move, as a share, on one batch's say
-
-# Training need not be alike on all processors, so sums may be reordered for vectors.
-_vectorised = numba.njit(nogil=True, fastmath=True, error_model="numpy")
+MAGNET_EVERY = 4  # the pull of the magnet is smooth, so one decision in so many is enough to estimate it
+ZEROS = lanes_of([0] * MOVE, np.float32)
 
 
 class LossWeights(NamedTuple):
@@ -31,79 +35,101 @@ class LossWeights(NamedTuple):
     vf_coefs: tuple[float, float]  # of the squared error of each kind of value
 
 
-class Minibatch(NamedTuple):
-    """The decisions of one gradient step. `tokens` are those of the whole batch."""
+class FirstLayer(Record):
+    """A row of the view's table, or the first layer at one decision."""
 
-    decisions: np.ndarray
-    tokens: np.ndarray
-    advantages: np.ndarray
-    returns: np.ndarray
+    front: Lanes = lanes(MOVE, np.float32)
+    middle: Lanes = lanes(MOVE, np.float32)
+    back: Lanes = lanes(MOVE, np.float32)
 
 
-@_vectorised
-def _gather(table: np.ndarray, tokens: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    sums = np.zeros((len(starts), FIRST), np.float32)
+class MoveUnits(Record):
+    """A row of the moves' table, or the units of one move."""
+
+    units: Lanes = lanes(MOVE, np.float32)
+
+
+class Outputs(Record):
+    """The outputs at one decision."""
+
+    shifts: Lanes = lanes(MOVE, np.float32)
+    gates: Lanes = lanes(MOVE, np.float32)
+    values: Lanes = lanes(OUTPUTS - VALUES, np.float32)
+
+
+FIRST_BYTES, MOVE_BYTES, OUTPUT_BYTES = FirstLayer.nbytes, MoveUnits.nbytes, Outputs.nbytes
+
+
+def _gather(table: int, tokens: np.ndarray, starts: np.ndarray, layers: int) -> None:
+    """Writes the first layer of each decision: the rectified sum of the rows that its view picked."""
     for place in range(len(starts)):
-        add_listed(sums, place, table, tokens, starts[place])
-    return sums
+        front = middle = back = ZEROS
+        for at in range(starts[place] + 1, starts[place] + 1 + tokens[starts[place]]):
+            row = record_at(FirstLayer, table + FIRST_BYTES * tokens[np.uint64(at)])
+            front, middle, back = front + row.front, middle + row.middle, back + row.back
+        layer = record_at(FirstLayer, layers + FIRST_BYTES * place)
+        layer.front, layer.middle, layer.back = larger(front, 0), larger(middle, 0), larger(back, 0)
 
 
-@_vectorised
-def _scatter(table: np.ndarray, tokens: np.ndarray, starts: np.ndarray, grads: np.ndarray) -> None:
+def _scatter(table: int, tokens: np.ndarray, starts: np.ndarray, grads: int) -> None:
+    """Adds the gradient of each decision's first layer to the rows that its view picked."""
     for place in range(len(starts)):
-        add_to_listed(grads, place, table, tokens, starts[place])
+        grad = record_at(FirstLayer, grads + FIRST_BYTES * place)
+        front, middle, back = grad.front, grad.middle, grad.back
+        for at in range(starts[place] + 1, starts[place] + 1 + tokens[starts[place]]):
+            row = record_at(FirstLayer, table + FIRST_BYTES * tokens[np.uint64(at)])
+            row.front, row.middle, row.back = row.front + front, row.middle + middle, row.back + back
 
 
-@_vectorised
-def _move_logits(
-    table: np.ndarray, tokens: np.ndarray, decisions: np.ndarray, outputs: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rectified units of every move of every decision, and its logit less the decision's highest."""
-    width = table.shape[1]  # a constant would be unrolled, and then get no vectors
-    units = np.empty((decisions[:, COUNT].sum(), width), np.float32)
-    logits, move = np.empty(len(units), np.float32), 0
+@kernel
+def _move_row(table: int, row: int) -> MoveUnits:
+    return record_at(MoveUnits, table + MOVE_BYTES * row)
+
+
+def _score_moves(
+    table: int, tokens: np.ndarray, decisions: np.ndarray, outputs: int, units: int, logits: np.ndarray
+) -> None:
+    """Writes the rectified units of every move of every decision, and its logit less the decision's highest."""
+    move = 0
     for place in range(len(decisions)):
-        start, first, best = decisions[place, START], move, np.float32(-1e30)
+        output, start = record_at(Outputs, outputs + OUTPUT_BYTES * place), decisions[place, START]
+        first, best = move, -1e30
         for _ in range(decisions[place, COUNT]):
-            start += 1 + tokens[start]
-            for unit in range(width):
-                units[move, unit] = outputs[place, SHIFTS + unit]
-            add_listed(units, move, table, tokens, start)
-            logit = np.float32(0)
-            for unit in range(width):
-                logit += units[move, unit] * outputs[place, GATES + unit]
-            logits[move], best, move = logit, max(best, logit), move + 1
+            start, sums = start + 1 + tokens[start], output.shifts
+            for at in range(start + 1, start + 1 + tokens[start]):
+                sums = sums + _move_row(table, tokens[np.uint64(at)]).units
+            _move_row(units, move).units = sums = larger(sums, 0)
+            logits[move] = logit = lane_sum(sums * output.gates)
+            best, move = max(best, logit), move + 1
         for other in range(first, move):
             logits[other] -= best
-    return units, logits
 
 
-@_vectorised
 def _backward_moves(
-    table: np.ndarray,
-    tokens: np.ndarray,
-    decisions: np.ndarray,
-    outputs: np.ndarray,
-    units: np.ndarray,
-    grads: np.ndarray,
-) -> np.ndarray:
-    """Passes the logits' gradient back to the moves' table, and returns that of the outputs."""
-    width, move = table.shape[1], 0
-    output_grads, own = np.zeros(outputs.shape, np.float32), np.empty((1, width), np.float32)
+    table: int, tokens: np.ndarray, decisions: np.ndarray, outputs: int, units: int, grads: np.ndarray, passed: int
+) -> None:
+    """Passes the logits' gradient back to the moves' table, and to the shifts and gates in `passed`."""
+    move = 0
     for place in range(len(decisions)):
-        start = decisions[place, START]
+        gates, start = record_at(Outputs, outputs + OUTPUT_BYTES * place).gates, decisions[place, START]
+        shift_grads = gate_grads = ZEROS
         for _ in range(decisions[place, COUNT]):
-            start += 1 + tokens[start]
-            grad = grads[move]
-            for unit in range(width):
-                own[0, unit] = grad * outputs[place, GATES + unit] * np.float32(units[move, unit] > 0)
-            for unit in range(width):
-                output_grads[place, SHIFTS + unit] += own[0, unit]
-            for unit in range(width):
-                output_grads[place, GATES + unit] += grad * units[move, unit]
-            add_to_listed(own, 0, table, tokens, start)
-            move += 1
-    return output_grads
+            start, own = start + 1 + tokens[start], _move_row(units, move).units
+            grad = gates * (own > 0) * grads[move]
+            shift_grads, gate_grads, move = shift_grads + grad, gate_grads + own * grads[move], move + 1
+            for at in range(start + 1, start + 1 + tokens[start]):
+                row = _move_row(table, tokens[np.uint64(at)])
+                row.units = row.units + grad
+        output = record_at(Outputs, passed + OUTPUT_BYTES * place)
+        output.shifts, output.gates = shift_grads, gate_grads
+
+
+_compiled = functools.cache(compiled)
+
+
+def _call(function: Callable[..., None], *arguments: np.ndarray) -> None:
+    """Calls a kernel, and gives it each table of floats by its address."""
+    _compiled(function)(*(each.ctypes.data if each.ndim > 1 and each.dtype.kind == "f" else each for each in arguments))
 
 
 class Forward:
@@ -112,64 +138,63 @@ class Forward:
     def __init__(self, weights: Weights, decisions: np.ndarray, tokens: np.ndarray) -> None:
         self.counts, self.starts = decisions[:, COUNT], np.ascontiguousarray(decisions[:, START])
         self.firsts = np.cumsum(self.counts) - self.counts
-        self.first = _gather(weights["view_rows"], tokens, self.starts)
-        self.second = np.maximum(self.first @ weights["second"] + weights["second_bias"], 0)
-        self.outputs = self.second @ weights["outputs"] + weights["outputs_bias"]
-        self.units, logits = _move_logits(weights["move_rows"], tokens, decisions, self.outputs)
+        self.first = np.empty((len(decisions), FIRST), np.float32)
+        _call(_gather, weights["view_rows"], tokens, self.starts, self.first)
+        self.second = self.first @ weights["second"]
+        np.maximum(np.add(self.second, weights["second_bias"], self.second), np.float32(0), out=self.second)
+        self.outputs = self.second @ weights["outputs"]
+        self.outputs += weights["outputs_bias"]
+        self.units = np.empty((self.counts.sum(), MOVE), np.float32)
+        logits = np.empty(len(self.units), np.float32)
+        _call(_score_moves, weights["move_rows"], tokens, decisions, self.outputs, self.units, logits)
         odds = np.exp(np.maximum(logits, -30))
-        totals = self.summed(odds)
-        self.probs, self.log_probs = odds / totals, logits - np.log(totals)
+        totals = np.add.reduceat(odds, self.firsts)
+        self.probs, self.log_probs = odds / self.by_move(totals), logits - self.by_move(np.log(totals))
 
-    def summed(self, by_move: np.ndarray) -> np.ndarray:
-        """The sum over each move's decision, repeated for each move."""
-        return np.repeat(np.add.reduceat(by_move, self.firsts), self.counts)
+    def by_move(self, by_decision: np.ndarray) -> np.ndarray:
+        """A number for each decision, repeated for each of its moves."""
+        return np.repeat(by_decision.astype(np.float32), self.counts)
 
 
-def _logit_grads(forward: Forward, magnet: Weights, minibatch: Minibatch, coefs: LossWeights) -> np.ndarray:
-    chosen = forward.firsts + minibatch.decisions[:, CHOSEN]
-    even = np.repeat(1 / forward.counts.astype(np.float32), forward.counts)
+def _logit_grads(forward: Forward, magnet: Weights, sample: Trajectories, coefs: LossWeights) -> np.ndarray:
+    chosen, even = forward.firsts + sample.decisions[:, CHOSEN], forward.by_move(1 / forward.counts)
     if coefs.imitation:
         grads = forward.probs - (1 - coefs.imitation) * even
         grads[chosen] -= coefs.imitation
         return grads
-    ratios = forward.probs[chosen] * minibatch.decisions[:, ALL_ODDS] / minibatch.decisions[:, ODDS]
-    is_clipped = np.where(minibatch.advantages > 0, ratios > 1 + CLIP_COEF, ratios < 1 - CLIP_COEF)
-    gains = np.where(is_clipped, 0, minibatch.advantages * np.minimum(ratios, 3)).astype(np.float32)
+    ratios = forward.probs[chosen] * sample.decisions[:, ALL_ODDS] / sample.decisions[:, ODDS]
+    is_clipped = np.where(sample.advantages > 0, ratios > 1 + CLIP_COEF, ratios < 1 - CLIP_COEF)
+    gains = np.where(is_clipped, 0, sample.advantages * np.minimum(ratios, 3))
     costs = coefs.ent_coef * forward.log_probs
-    if coefs.kl_coef:
-        costs += coefs.kl_coef * (forward.log_probs - Forward(magnet, minibatch.decisions, minibatch.tokens).log_probs)
-    grads = forward.probs * (np.repeat(gains, forward.counts) + costs - forward.summed(forward.probs * costs))
+    if coefs.kl_coef:  # on the first decisions, since their order is random
+        pulled = Forward(magnet, sample.decisions[: -(-len(chosen) // MAGNET_EVERY)], sample.tokens).log_probs
+        costs[: len(pulled)] += MAGNET_EVERY * coefs.kl_coef * (forward.log_probs[: len(pulled)] - pulled)
+    mean_costs = np.add.reduceat(forward.probs * costs, forward.firsts)
+    grads = forward.probs * (forward.by_move(gains - mean_costs + coefs.barrier_coef) + costs)
     grads[chosen] -= gains
-    return grads + coefs.barrier_coef * (forward.probs - even)
+    return grads - coefs.barrier_coef * even
 
 
-def gradient(weights: Weights, magnet: Weights, minibatch: Minibatch, coefs: LossWeights) -> dict[str, np.ndarray]:
-    """The gradient of the loss, summed over a minibatch."""
-    forward = Forward(weights, minibatch.decisions, minibatch.tokens)
-    view_rows, move_rows = np.zeros_like(weights["view_rows"]), np.zeros_like(weights["move_rows"])
-    grads = _logit_grads(forward, magnet, minibatch, coefs)
-    outputs = _backward_moves(move_rows, minibatch.tokens, minibatch.decisions, forward.outputs, forward.units, grads)
-    outputs[:, VALUES : VALUES + 2] = (forward.outputs[:, VALUES : VALUES + 2] - minibatch.returns) * coefs.vf_coefs
-    second = (outputs @ weights["outputs"].T) * (forward.second > 0)
-    _scatter(view_rows, minibatch.tokens, forward.starts, (second @ weights["second"].T) * (forward.first > 0))
+def gradient(weights: Weights, magnet: Weights, sample: Trajectories, coefs: LossWeights) -> dict[str, np.ndarray]:
+    """The gradient of the loss, summed over a minibatch, in which each decision counts by its importance weight."""
+    forward = Forward(weights, sample.decisions, sample.tokens)
+    view_rows, move_rows = (np.zeros(weights[name].shape, np.float32) for name in ("view_rows", "move_rows"))
+    grads = _logit_grads(forward, magnet, sample, coefs) * forward.by_move(sample.importance)
+    outputs = np.zeros(forward.outputs.shape, np.float32)
+    _call(_backward_moves, move_rows, sample.tokens, sample.decisions, forward.outputs, forward.units, grads, outputs)
+    errors = forward.outputs[:, VALUES : VALUES + 2] - sample.returns
+    outputs[:, VALUES : VALUES + 2] = errors * coefs.vf_coefs * sample.importance[:, None]
+    second = outputs @ weights["outputs"].T
+    second *= forward.second > 0
+    first = second @ weights["second"].T
+    first *= forward.first > 0
+    _call(_scatter, view_rows, sample.tokens, forward.starts, first)
+    ones = np.ones(len(first), np.float32)
     return {
         "view_rows": view_rows,
         "second": forward.first.T @ second,
-        "second_bias": second.sum(axis=0),
+        "second_bias": ones @ second,
         "outputs": forward.second.T @ outputs,
-        "outputs_bias": outputs.sum(axis=0),
+        "outputs_bias": ones @ outputs,
         "move_rows": move_rows,
     }
-
-
-@_vectorised
-def adam(state: np.ndarray, grads: np.ndarray, scale: float, rate: float, steps: int, ema_rate: float) -> None:
-    """One step of Adam. `state` has rows for the parameters, their two moments, and the magnet (their EMA)."""
-    parameters, means, squares, magnet = state[0], state[1], state[2], state[3]
-    size, unit = np.float32(rate * np.sqrt(1 - 0.999**steps) / (1 - 0.9**steps)), np.float32(scale)
-    for place in range(len(grads)):
-        grad = grads[place] * unit + np.float32(1e-15)  # an idle weight's moments would sink to slow subnormals
-        means[place] += np.float32(0.1) * (grad - means[place])
-        squares[place] += np.float32(0.001) * (grad * grad - squares[place])
-        parameters[place] -= size * means[place] / (np.sqrt(squares[place]) + np.float32(1e-6))
-        magnet[place] += np.float32(ema_rate) * (parameters[place] - magnet[place])

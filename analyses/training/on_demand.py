@@ -1,6 +1,7 @@
 """Players that are trained when a question first needs them: `learned`, and `master` under rules that it has not met.
 
-One training covers all the rules of a question. It starts from the game's master. In a game that has none it
+Each is a pair of twins, trained independently. One training covers all the rules of a question.
+It starts from the game's master. In a game that has none it
 starts from nothing, since a player that is sure of one rule set's moves is slow to try others; there, one player serves
 every question under the default rules. Players are kept in the cache. A stored result keeps its own copies, and looks
 there first, since another machine would train other players.
@@ -16,7 +17,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from montecard.analyses.training.recipe import Recipe
 from montecard.sim.compiler.cache import folder as cache_folder
@@ -29,15 +30,18 @@ from montecard.sim.saving import write_file
 from montecard.strategies.contract import Policy, settle_params
 from montecard.strategies.learned import policy as learned
 from montecard.strategies.learned.file import SUFFIX, UNFINISHED, PlayerFile
-from montecard.strategies.learned.policy import LEARNED, ToTrain, Trained
+from montecard.strategies.learned.masters import masters_of
+from montecard.strategies.learned.policy import LEARNED, TWIN, ToTrain, Trained
 
 if TYPE_CHECKING:
+    from montecard.analyses.training.checkpoints import RuleSearch
     from montecard.analyses.training.trainer import Trainer
 
 PLAYERS = "players"  # the folder
-ADAPTING_EFFORT = 0.1  # of the usual budget of `learn`
-FRESH_EFFORT = 0.5  # on top of that, for a player that starts from nothing
+ADAPTING_EFFORT = 0.07  # of the usual budget of `learn`
+FRESH_EFFORT = 0.2  # on top of that, for a player that starts from nothing
 MOST_BREADTH = 4  # adapting to n rule sets takes the square root of n times the effort for one, up to this
+USUAL_SECONDS = 130  # of one core, roughly, for the usual budget
 TIMING_SECONDS = 5  # of training, from which the time left is estimated
 
 _tell = logging.getLogger("montecard").warning
@@ -50,6 +54,7 @@ class TrainingContext:
     jobs: int = 2
     progress: Progress = field(default_factory=Progress)
     folder: Path | None = None
+    stronger_rule: "RuleSearch | None" = None
     known: dict[str, PlayerFile] = field(default_factory=dict)
 
 
@@ -68,12 +73,13 @@ def training_at(context: TrainingContext) -> Iterator[None]:
 
 
 class Coverage:
-    """The rules of one game that one question plays, or a sample of them. One training covers them all."""
+    """The rules of one game that one question plays, or a sample of them. One training covers them all, or as many as
+    one of the game's masters serves."""
 
     def __init__(self, rule_sets: Sequence[Rules]) -> None:
         self.rule_sets = list({_key(rules): rules for rules in rule_sets}.values())
-        self._players: dict[tuple[int, int], PlayerFile] = {}
-        self._is_new: dict[str, bool] = {}
+        self._players: dict[_Order, PlayerFile] = {}
+        self._is_new: dict[int, bool] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """A cluster's workers get the players, and so need no more of the rules than `is_for` reads."""
@@ -83,41 +89,78 @@ class Coverage:
         first, *others = self.rule_sets
         return first.game is rules.game and (bool(others) or first is rules)
 
-    def is_new_to(self, file: PlayerFile) -> bool:
-        if file.digest not in self._is_new:
-            self._is_new[file.digest] = any(file.outside(rules) for rules in self.rule_sets)
-        return self._is_new[file.digest]
-
     def seat(self, policy: Policy, rules: Rules) -> Policy:
         """The policy with its learned players set up for these rules. Any training waits until they are needed."""
-        return learned.under_rules(learned.changed(policy, self._with_trainer), rules)
+        return learned.under_rules(learned.changed(policy, lambda each: self._with_trainer(each, rules)), rules)
 
-    def _with_trainer(self, player: Trained | ToTrain) -> Policy:
+    def training_seconds(self, policy: Policy) -> float:
+        """About how many seconds of one core it takes to train a policy's players. Those in the cache take none."""
+        from montecard.analyses.training.checkpoints import file_at
+
+        tables = {_master_at(rules): rules for rules in self.rule_sets}.values()
+        seated = [(each, rules) for rules in tables for each in learned.learned_in(self.seat(policy, rules))]
+        orders = [_Order.of(each, rules) for each, rules in seated if isinstance(each, ToTrain)]
+        recipes = [recipe for order in orders for recipe in self._recipes(order)]
+        kept = [file_at(cache_folder() / PLAYERS / f"{recipe.key}{SUFFIX}") for recipe in recipes]
+        left = [recipe for recipe, file in zip(recipes, kept, strict=True) if not file or file.flaw == UNFINISHED]
+        return sum(USUAL_SECONDS * recipe.effort for recipe in left)
+
+    def _served_by(self, master: int) -> list[Rules]:
+        return [rules for rules in self.rule_sets if _master_at(rules) == master] or self.rule_sets
+
+    def _is_new_to(self, master: Trained, rules: Rules) -> bool:
+        if (place := _master_at(rules)) not in self._is_new:
+            self._is_new[place] = any(map(master.at(rules.players).file.outside, self._served_by(place)))
+        return self._is_new[place]
+
+    def _with_trainer(self, player: Trained | ToTrain, rules: Rules) -> Policy:
         master = player if isinstance(player, Trained) else player.master
-        if master and not (master.adapts and self.is_new_to(master.file)):
+        if master and not (master.adapts and self._is_new_to(master, rules)):
             return master
         if isinstance(player, Trained):
             player = ToTrain(player.text, settle_params(LEARNED, learned.OnDemandParams.layout, player.values), master)
-        games, seed = int(player.values["games"]), int(player.values["seed"])
-        return replace(player, trainer=functools.partial(self._player, games, seed))
+        return replace(player, trainer=functools.partial(self._player, _Order.of(player, rules)))
 
-    def _player(self, games: int, seed: int) -> PlayerFile:
-        if (games, seed) not in self._players:
-            self._players[games, seed] = _kept_or_trained(self._recipe(games, seed))
-        return self._players[games, seed]
+    def _player(self, order: "_Order") -> PlayerFile:
+        if order not in self._players:
+            recipes = self._recipes(order)
+            first, *others = (_kept_or_trained(recipe, place, len(recipes)) for place, recipe in enumerate(recipes))
+            self._players[order] = replace(first, twin=others[0]) if others else first
+        return self._players[order]
 
-    def _recipe(self, games: int, seed: int) -> Recipe:
-        """`games` is the budget for adapting to one rule set, or 0 for the usual one."""
-        game, rule_sets, start = self.rule_sets[0].game, self.rule_sets, None
+    def _recipes(self, order: "_Order") -> list[Recipe]:
+        game, rule_sets, start = self.rule_sets[0].game, self._served_by(order.master), None
         effort = ADAPTING_EFFORT * min(math.sqrt(len(rule_sets)), MOST_BREADTH)
         if game.extras.master:
-            start = Trained(LEARNED, {"temperature": 1.0}, learned.master_of(game.home))
+            start = Trained(LEARNED, {"temperature": 1.0}, masters_of(game.home)[order.master])
         elif set(map(_key, rule_sets)) <= set(map(_key, defaults := _default_rules(game))):
             rule_sets, effort = defaults, FRESH_EFFORT + ADAPTING_EFFORT
         else:
             effort += FRESH_EFFORT
-        budget = round(games * effort / ADAPTING_EFFORT) or None
-        return Recipe(rule_sets, seed, start=start, games=budget, effort=effort)
+        budget, twins = (
+            round(order.games * effort / ADAPTING_EFFORT) or None,
+            [order.twin - 1] if order.twin else [0, 1],
+        )
+        return [Recipe(rule_sets, order.seed, start=start, games=budget, effort=effort, twin=twin) for twin in twins]
+
+
+class _Order(NamedTuple):
+    """What is to be trained: the parameters of `learned`, and the place of the master that it starts from."""
+
+    games: int
+    seed: int
+    twin: int
+    master: int
+
+    @classmethod
+    def of(cls, player: ToTrain, rules: Rules) -> "_Order":
+        return cls(int(player.values["games"]), int(player.values["seed"]), int(player.values[TWIN]), _master_at(rules))
+
+
+def _master_at(rules: Rules) -> int:
+    """The place of the game's master that serves a player count. It is 0 if there is none."""
+    masters = masters_of(rules.game.home) if rules.game.extras.master else ()
+    return next((place for place, file in enumerate(masters) if file.serves(rules.players)), 0)
 
 
 def _key(rules: Rules) -> str:
@@ -133,8 +176,11 @@ def _default_rules(game: Game) -> list[Rules]:
     return found
 
 
-def _kept_or_trained(recipe: Recipe) -> PlayerFile:
-    """A recipe's player: from the result's folder or the cache, or else trained, from any unfinished checkpoint."""
+def _kept_or_trained(recipe: Recipe, place: int, count: int) -> PlayerFile:
+    """A recipe's player: from the result's folder or the cache, or else trained, from any unfinished checkpoint.
+
+    It is the one at `place` among so many that are needed together.
+    """
     from montecard.analyses.training.checkpoints import checkpoint_of, file_at, resume, train
     from montecard.analyses.training.config import configure
     from montecard.analyses.training.trainer import Trainer
@@ -160,11 +206,13 @@ def _kept_or_trained(recipe: Recipe) -> PlayerFile:
         if not (file := next((each for each in kept.values() if each.flaw != UNFINISHED), None)):
             context.progress.describe(tr("Training a player"))
             trainer = Trainer(configure(recipe))
-            if trainer.config.games > 1:
+            if trainer.config.games != 1 and not place:
                 _tell(_notice(recipe))
             if kept:
                 resume(trainer, max(kept, key=lambda path: kept[path].training["games"]))
-            file = train(trainer, context.jobs, context.progress, save, _time_teller(trainer, context.progress))
+            watch = _progress_teller(trainer, context.progress, place, count)
+            rival = context.stronger_rule if not (recipe.start or recipe.games) else None
+            file = train(trainer, context.jobs, context.progress, save, watch, rival)
             context.progress.describe(tr("Playing"))
         context.known[recipe.key] = keep(file)
     return file
@@ -173,26 +221,34 @@ def _kept_or_trained(recipe: Recipe) -> PlayerFile:
 def _notice(recipe: Recipe) -> str:
     if recipe.start:
         return tr(
-            "The players adapt to these rules first, which usually takes a minute or two and is done once. "
+            "The players adapt to these rules first, which usually takes under a minute and is done once. "
             "-p expert needs no training."
         )
     return tr(
-        "A player is trained for {game} first, which usually takes a few minutes and is done once. "
+        "A player is trained for {game} first, which usually takes a minute or two and is done once. "
         "For a quick look with no training, give -p random.",
         game=recipe.game.title,
     )
 
 
-def _time_teller(trainer: "Trainer", progress: Progress) -> Callable[[], None]:
-    """A callback that estimates the time left after each stage. The first stage compiles, and so is not timed."""
-    marks: list[tuple[float, int]] = []
+def _progress_teller(trainer: "Trainer", progress: Progress, place: int, count: int) -> Callable[[], None]:
+    """A callback that says after each stage how far the training is, as the one at `place` among so many.
+
+    The first stage compiles, and so is not timed.
+    """
+    marks: list[tuple[float, float]] = []
 
     def watch() -> None:
-        marks.append((time.monotonic(), trainer.state.games))
+        marks.append((time.monotonic(), done := (place + trainer.state.done) / count))
         if len(marks) < 3 or trainer.is_over or (seconds := marks[-1][0] - marks[1][0]) < TIMING_SECONDS:
             return
-        left = seconds * (trainer.config.games - marks[-1][1]) / (marks[-1][1] - marks[1][1])
-        text = tr_n("Training: about {n} minute left", "Training: about {n} minutes left", math.ceil(left / 60))
+        left = seconds * (1 - done) / (done - marks[1][1])
+        text = tr_n(
+            "Training: {share:.0%}, at most {n} minute left",
+            "Training: {share:.0%}, at most {n} minutes left",
+            math.ceil(left / 60),
+            share=done,
+        )
         progress.describe(text)
         if marks[-2][0] - marks[1][0] < TIMING_SECONDS:
             _tell(text)

@@ -11,7 +11,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Policy
 
-VERSION = 3  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
+VERSION = 4  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Recipe:
     stands as the usual one.
 
     With `fields` it learns a reply to them. `games` is the budget; with none, it is `effort` times the usual one.
+    Recipes that differ only in `twin` give players that have learned independently.
     """
 
     rule_sets: Sequence[Rules]
@@ -29,6 +30,7 @@ class Recipe:
     metric: str = "win_rate"
     games: int | None = None
     effort: float = 1.0
+    twin: int = 0
 
     @property
     def game(self) -> Game:
@@ -51,5 +53,6 @@ class Recipe:
     def key(self) -> str:
         policies = [policy and policy.identity for policy in (self.start, *self.fields)]
         tables = [[rules.players, rules.values] for rules in self.rule_sets]
-        parts = [VERSION, self.game.identity, tables, policies, self.games, self.effort, self.metric, self.seed]
+        parts = [VERSION, self.game.identity, tables, policies, self.games, self.effort, self.metric]
+        parts += [self.seed, self.twin]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

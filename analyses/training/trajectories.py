@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from montecard.analyses.training.league import LEARNER, LineUp
+from montecard.analyses.training.rewards import Rewards
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import PlayError
@@ -24,6 +25,9 @@ from montecard.strategies.learned.playing import NetworkBinding, NetworkState, W
 # A decision's row. KEY is that of its seat's stream, which tells its game; START is the place of its first token.
 KEY, SEAT, START, COUNT, CHOSEN, ODDS, ALL_ODDS, WIN_VALUE, POINTS_VALUE, COLUMNS = range(10)
 TOKEN = 4  # bytes
+BOOTSTRAP = 0.35  # the weight of each later value in a return: 1 - λ, in GAE
+VALUE_GRADIENT = 0.2  # its size beside the policy's, for the choice of the decisions that are kept
+EVEN_SHARE = 0.2  # of the decisions that are kept, those that are picked evenly, which bounds the importance weights
 
 
 class TrajectoryLog(Record):
@@ -107,6 +111,14 @@ def _lambda_returns(turns: np.ndarray, values: np.ndarray, returns: np.ndarray, 
             values[place, kind] = later
 
 
+def _pack(decisions: np.ndarray, sizes: np.ndarray, source: int, target: int) -> None:
+    """Copies the tokens of some decisions from one address to another, with no gaps, and notes their new starts."""
+    end = 0
+    for place in range(len(decisions)):
+        copy_bytes(target + TOKEN * end, source + TOKEN * decisions[place, START], TOKEN * sizes[place])
+        decisions[place, START], end = end, end + sizes[place]
+
+
 @functools.cache
 def _compiled(function: Callable[..., Any]) -> Any:
     from montecard.sim.compiler.graph import compiled, compiled_address
@@ -138,7 +150,7 @@ class TrajectoryRecorder:
         self.program = layered(recorder, RecorderParams.layout["learner"].offset, learner)
         if teacher:
             self.program = layered(self.program, RecorderParams.layout["teacher"].offset, teacher)
-        self._log.decision_count, self._log.token_count = 2**13, 2**21
+        self._log.decision_count, self._log.token_count = 2**14, 2**22
         self.make_room()
 
     def make_room(self) -> bool:
@@ -164,90 +176,87 @@ class TrajectoryRecorder:
     def tokens(self) -> np.ndarray:
         return self._tokens[: self._log.token_count]
 
-    def trajectories(self, seed: int, outcomes: np.ndarray, values: np.ndarray) -> "Trajectories":
-        """The decisions with their returns. `outcomes` is by game, seat and kind of value."""
+    def returns(self, seed: int, rewards: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Each decision's λ-returns. `rewards` is by game, seat and kind of value."""
         games, returns = np.empty(len(self.decisions), np.int64), values.copy()
         _compiled(_games_of)(self.decisions, seed, games)
-        turns = games * outcomes.shape[1] + self.decisions[:, SEAT]
-        _compiled(_lambda_returns)(turns, returns, outcomes.reshape(-1, 2).copy(), BOOTSTRAP)
-        return Trajectories(self.decisions, self.tokens, returns, returns - values)
+        turns = games * rewards.shape[1] + self.decisions[:, SEAT]
+        _compiled(_lambda_returns)(turns, returns, rewards.reshape(-1, 2).copy(), BOOTSTRAP)
+        return returns
+
+    def selected(self, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the decisions at some places, and their tokens alone."""
+        decisions, sizes = self.decisions[kept], np.diff(self.decisions[:, START], append=len(self.tokens))[kept]
+        tokens = np.empty(sizes.sum(), np.int32)
+        _compiled(_pack)(decisions, sizes, self.tokens.ctypes.data, tokens.ctypes.data)
+        return decisions, tokens
 
 
-@dataclass(frozen=True)
-class Trajectories:
-    """A learner's decisions, with the return and the advantage (GAE) for each kind of value."""
+class Trajectories(NamedTuple):
+    """A sample of a learner's decisions, with their returns and advantages (GAE).
+
+    A decision's `importance` is how many it stands for: 1 over the chance that it was kept.
+    """
 
     decisions: np.ndarray
     tokens: np.ndarray
     returns: np.ndarray
     advantages: np.ndarray
+    importance: np.ndarray
+
+    def at(self, places: np.ndarray) -> "Trajectories":
+        """Some of the decisions. They share the tokens."""
+        return Trajectories(*(each if each is self.tokens else each[places] for each in self))
+
+    def normalized(self) -> "Trajectories":
+        """The same, with advantages of mean 0 and variance 1, and importance weights of mean 1."""
+        gains = self.advantages - np.average(self.advantages, weights=self.importance)
+        spread = np.average(gains**2, weights=self.importance) ** 0.5
+        return self._replace(advantages=gains / (spread + 1e-6), importance=self.importance / self.importance.mean())
 
 
 def concatenated(parts: Sequence[Trajectories]) -> Trajectories:
     """Several line-ups' trajectories as one."""
-    joined = Trajectories(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
+    joined = Trajectories(*map(np.concatenate, zip(*parts, strict=True)))
     starts = np.cumsum([0, *(len(part.tokens) for part in parts[:-1])])
     joined.decisions[:, START] += np.repeat(starts, [len(part.decisions) for part in parts])
     return joined
 
 
-BOOTSTRAP = 0.2  # the weight of each later value in a return: 1 - λ, in GAE
-WIN_SPREAD = 0.4  # the standard deviation of a share of the win, near enough at any table
-MOST_POINTS = 30  # in units: what the network's 16-bit value can hold
+class Sampling(NamedTuple):
+    """How a line-up's decisions become trajectories: who makes them, what they earn, and the share that is kept."""
 
+    teacher: CompiledPolicy | None
+    rewards: Rewards
+    points: float  # the weight of points beside wins
+    kept: float
 
-@dataclass(frozen=True)
-class Rewards:
-    """The two rewards of a game: the share of the win, and points. Points are the seat's own score if that is the
-    metric, and otherwise its lead over the table's mean.
+    def chances(self, decisions: np.ndarray, advantages: np.ndarray) -> np.ndarray:
+        """The chance that each decision is kept, which follows the size of its gradient (importance sampling).
 
-    They are counted from `origins`, the seats' usual scores, in `unit`s, so that neither a constant nor a factor in the
-    scores changes them. A player who is alone always wins, so there its points stand in for the win.
-    """
+        Learning from a decision costs several times as much as making it, and most teach little: the move was all but
+        sure, or turned out as expected.
+        """
+        if self.teacher or self.kept == 1 or not advantages.any():
+            return np.full(len(decisions), self.kept)
+        sizes = abs(advantages) * (1 + VALUE_GRADIENT - decisions[:, ODDS] / decisions[:, ALL_ODDS])
+        return np.minimum(self.kept * (EVEN_SHARE + sizes / sizes.mean() * (1 - EVEN_SHARE)), 1)
 
-    metric: str
-    origins: Mapping[int, np.ndarray]  # by player count
-    unit: float = 1.0
-
-    @classmethod
-    def fitted(cls, metric: str, survey: Sequence[Outcomes]) -> "Rewards":
-        """Rewards scaled to a survey's games. The metric becomes the score if each seat's win was always the same."""
-        counts = {each.rules.players for each in survey}
-        tables = {count: [each for each in survey if each.rules.players == count] for count in counts}
-        scores = {count: np.vstack([each.scores for each in own]) for count, own in tables.items()}
-        medians = {count: np.quantile(each, 0.5, axis=0, method="lower") for count, each in scores.items()}
-        is_fixed = all((each.winners == own[0].winners[0]).all() for own in tables.values() for each in own)
-        rewards = cls("score" if is_fixed else metric, medians)
-        variance = np.mean([np.mean(rewards.points(each) ** 2) for each in survey])
-        return replace(rewards, unit=float(variance) ** 0.5 or 1.0)
-
-    def weights(self, points: float) -> np.ndarray:
-        """The weights of the two advantages. `points` is that of points beside wins, where wins are the metric."""
-        return np.array([0.0, 1.0] if self.metric == "score" else [1 / WIN_SPREAD, points])
-
-    @property
-    def vf_coefs(self) -> tuple[float, float]:
-        return 0.5 if self.metric == "score" else 1 / WIN_SPREAD**2, 1.0
-
-    def points(self, outcomes: Outcomes) -> np.ndarray:
-        rules = outcomes.rules
-        scores = (outcomes.scores - self.origins[rules.players]) * float(rules.game.score_sign)
-        if self.metric != "score" and rules.players > 1:
-            scores -= scores.mean(axis=1, keepdims=True)
-        return scores / self.unit
-
-    def of(self, outcomes: Outcomes) -> np.ndarray:
-        """The rewards by game, seat and kind of value."""
-        points = np.clip(self.points(outcomes), -MOST_POINTS, MOST_POINTS)
-        wins = outcomes.winners / np.maximum(outcomes.winners.sum(axis=1, keepdims=True), 1)
-        return np.stack([wins if outcomes.rules.players > 1 else points * WIN_SPREAD, points], axis=2)
+    def trajectories(self, recording: TrajectoryRecorder, seed: int, rewards: np.ndarray) -> Trajectories:
+        values = recording.decisions[:, WIN_VALUE : POINTS_VALUE + 1] / ONE
+        returns = recording.returns(seed, rewards, values)
+        advantages = self.rewards.advantages(returns, values, self.points)
+        chances = self.chances(recording.decisions, advantages)
+        kept = np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)
+        return Trajectories(*recording.selected(kept), returns[kept], advantages[kept], 1 / chances[kept])
 
 
 class LineUpResult(NamedTuple):
-    """What one line-up gave: trajectories by learner, and the main learner's win rate."""
+    """What one line-up gave: trajectories by learner, and the main learner's win rate and decisions in a game."""
 
     trajectories: Mapping[str, Trajectories]
     win_rate: float
+    decisions: float
 
 
 def recorded(
@@ -282,19 +291,23 @@ def play_line_up(
     binding: NetworkBinding,
     line_up: LineUp,
     programs: Sequence[CompiledPolicy],
-    teacher: CompiledPolicy | None,
-    rewards: Rewards,
+    sampling: Sampling,
     seed: int,
     games: int,
 ) -> LineUpResult:
     """Plays a line-up, and records its learners' decisions. A seat that is given as a string is a learner's."""
     pairs = list(zip(line_up.seats, programs, strict=True))
     learning = {seat: program for seat, program in pairs if isinstance(seat, str)}
-    recordings = {name: TrajectoryRecorder(binding, program, teacher) for name, program in learning.items()}
+    recordings = {name: TrajectoryRecorder(binding, program, sampling.teacher) for name, program in learning.items()}
     seated = [recordings[seat].program if isinstance(seat, str) else program for seat, program in pairs]
-    outcomes = rewards.of(recorded(line_up, seated, list(recordings.values()), seed, games))
+    rewards = sampling.rewards.of(recorded(line_up, seated, list(recordings.values()), seed, games))
+    # A reply has one seat among several of the learner, and so keeps more of its decisions.
+    kept = {
+        name: sampling.kept * (line_up.seats.count(LEARNER) / line_up.seats.count(name)) ** 0.5 for name in learning
+    }
     trajectories = {
-        name: recording.trajectories(seed, outcomes, recording.decisions[:, [WIN_VALUE, POINTS_VALUE]] / ONE)
+        name: sampling._replace(kept=min(kept[name], 1)).trajectories(recording, seed, rewards)
         for name, recording in recordings.items()
     }
-    return LineUpResult(trajectories, float(outcomes[:, line_up.seats.index(LEARNER), 0].mean()))
+    decisions = len(recordings[LEARNER].decisions) / games / line_up.seats.count(LEARNER)
+    return LineUpResult(trajectories, float(rewards[:, line_up.seats.index(LEARNER), WIN].mean()), decisions)

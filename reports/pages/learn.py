@@ -4,10 +4,10 @@ from montecard.analyses.results.play import PlayerRow, RunResult
 from montecard.analyses.results.players import LearnResult
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import RATE, briefly, figure_cells, percent, side_by_side, wins, with_interval
-from montecard.reports.page import Finding, Page, paragraph, say
+from montecard.reports.page import NOTHING, Finding, Page, paragraph, say
 from montecard.reports.pages.run import player_grid, player_table
 from montecard.reports.phrases import wording
-from montecard.reports.phrases.names import display_name, field_name
+from montecard.reports.phrases.names import display_name, field_name, the_player
 from montecard.sim.language import msg, tr
 
 
@@ -20,6 +20,10 @@ def _finding(data: LearnResult, check: RunResult | None) -> Finding:
         return say("unmeasured", "This is the player so far. It was not measured on fresh seeds.")
     field, player, count = field_name(data, data["field"]), check["players"][0], check["player_count"]
     score, interval = _score(player)
+    if wording.is_cooperative(data) and data["metric"] != "score":
+        rate, interval = briefly(RATE, wins(player)), figure_cells(RATE, wins(player))[1]
+        said = msg("Its team wins {rate} of its games ({interval}), with a mean score of {score}.")
+        return say("team_wins", said, rate=rate, interval=interval, score=score)
     if count == 1:
         return say("scores", "The player scores {score} a game ({interval}).", score=score, interval=interval)
     if data["metric"] == "score":
@@ -28,8 +32,24 @@ def _finding(data: LearnResult, check: RunResult | None) -> Finding:
         return paragraph(say("scores", said, field=field, score=score, interval=interval), others)
     rate, interval = briefly(RATE, wins(player)), figure_cells(RATE, wins(player))[1]
     said = msg("Against {field}, the player wins {rate} of its games ({interval}).")
-    fair = tr("With {count} players, a fair share is {fair}.", count=count, fair=percent(1 / count))
+    fair = tr(
+        "With {count} players, a fair share is {fair}.", count=count, fair=percent(1 / wording.sides(data, count))
+    )
     return paragraph(say("wins", said, field=field, rate=rate, interval=interval), fair)
+
+
+def _one_line(data: LearnResult) -> Finding:
+    """The sentence on how the player does against the best one-line rule."""
+    if not (found := data.get("one_line")):
+        return NOTHING
+    rule = the_player(data, found["strategy"])
+    if found["is_stronger"]:
+        said = msg("It loses to the best one-line rule that a quick search found, {rule}, and needs more --games.")
+        return say("loses_to_one_line", said, rule=rule)
+    if (high := found["gain"]["high"]) is not None and high < 0:
+        return say("beats_one_line", "It beats the best one-line rule that a quick search found, {rule}.", rule=rule)
+    said = msg("The best one-line rule that a quick search found, {rule}, does about as well.")
+    return say("like_one_line", said, rule=rule)
 
 
 def _curve(data: LearnResult) -> Curves:
@@ -38,7 +58,7 @@ def _curve(data: LearnResult) -> Curves:
         series.setdefault(row["field"], []).append(wording.point_at(row["games"], row))
     field, count, points = field_name(data, data["field"]), data["curve_players"], series[data["field"]]
     if data["metric"] == "win_rate":
-        sign, axis = 1, wording.win_axis(tr("Win rate with {count} players", count=count), count)
+        sign, axis = 1, wording.win_axis(tr("Win rate with {count} players", count=count), count, data)
     else:
         sign, axis = data["score_sign"], Axis(tr("Score with {count} players", count=count))
     before, after = side_by_side([points[0].figure, points[-1].figure], axis.percent)
@@ -48,6 +68,8 @@ def _curve(data: LearnResult) -> Curves:
         title = tr("Training took the {measure} from {before} to {after}", measure=measure, before=before, after=after)
     else:
         title = tr("Training did not make the player clearly better")
+    if wording.is_cooperative(data) and not data["against"]:
+        return Curves("curve", title, tr("Games of training"), [Panel(axis, [Series(measure, points)])])
     curves = [Series(tr("against {field}", field=field_name(data, name)), each) for name, each in series.items()]
     return Curves(
         "curve",
@@ -63,6 +85,8 @@ def _note(data: LearnResult) -> Finding:
         said = msg("It has had {games:,} of its {budget:,} games. The same command goes on from here.")
         return say("unfinished", said, games=data["games"], budget=data["budget"])
     checked = tr("It was checked on deals that it never trained on.") if data["check"] else ""
+    if wording.is_cooperative(data):
+        return paragraph(checked)
     if not data["against"]:
         said = msg("To see how far it can be beaten, learn a reply with --against {file}.")
         return paragraph(checked, say("try_a_reply", said, file=data["strategy"]))
@@ -79,7 +103,7 @@ def page(data: LearnResult) -> Page:
     check = data["check"]
     return Page(
         title=tr("{game}: a learned player", game=tr(data["game_title"])),
-        finding=_finding(data, check),
+        finding=paragraph(_finding(data, check), _one_line(data)),
         warnings=wording.warnings(data),
         notes=[paragraph(say("saved", "It is saved as {file}.", file=data["strategy"]), _note(data))],
         grids=[player_grid(check)] if check else [],

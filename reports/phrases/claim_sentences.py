@@ -35,6 +35,7 @@ CAUSES = {
     "field": msg("the opponents"),
     "players": msg("the number of players"),
     "club": msg("what your club is like"),
+    "training": msg("how the strong players happened to be trained"),
 }
 # What is said of each outcome: beside a figure, as a sentence alone, of some cases among others, and with its size.
 _NOTES = {

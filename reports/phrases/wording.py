@@ -200,6 +200,12 @@ def _pace(data: PlayedResult) -> Iterator[Advised]:
     yield Advised("", joined(said, advice)) if data["kind"] == "run" else Advised(said, advice)
 
 
+_TWINS = msg(
+    "The strong play here comes from two players that were trained separately and take turns. Where they differ, an "
+    "interval covers both."
+)
+
+
 def conditions(data: PlayedResult, who: str = "") -> list[str]:
     """The lines that say for which table a result holds.
 
@@ -228,6 +234,7 @@ def conditions(data: PlayedResult, who: str = "") -> list[str]:
         *_pace(data),
         *map(_file_read, data.get("files_read", ())),
         *untrained(data),
+        *[Advised("", tr(_TWINS))] * bool(data.get("twins")),
     ]
 
 

@@ -4,12 +4,13 @@ They are integers of any size, so they add up exactly in any order: figures cann
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 Tally = dict[str, list[int]]
+ODD = "odd blocks"
 
 
 def add_to(total: Tally, part: Tally) -> None:
@@ -56,12 +57,22 @@ def moments_of(rows: np.ndarray, crossed: int | None = None) -> list[int]:
     return [int(value) for value in sums.tolist()]
 
 
+def add_odd_blocks(tally: Tally, rows: np.ndarray, first_block: int, key: str = ODD) -> None:
+    """Adds the count and the totals of the odd ones among some consecutive blocks to a tally, for `Moments.odd`."""
+    odd = rows[1 - first_block % 2 :: 2]
+    add_to(tally, {key: moments_of(odd, 0)[: 1 + rows.shape[1]]})
+
+
 @dataclass(frozen=True)
 class Moments:
-    """Reads a list from `moments_of`, or a sum of such lists: block count, totals, squares, then cross-products."""
+    """Reads a list from `moments_of`, or a sum of such lists: block count, totals, squares, then cross-products.
+
+    Where twin players take turns, `odd` has the count and the totals of the odd blocks alone.
+    """
 
     sums: list[int]
     width: int
+    odd: Sequence[int] = ()
 
     @property
     def blocks(self) -> int:
@@ -79,6 +90,13 @@ class Moments:
 
     def mean(self, column: int) -> float:
         return self.total(column) / self.blocks
+
+    def twin_gap(self, column: int) -> float:
+        """How far a column's mean over the odd blocks lies from the middle between that and the even blocks' mean."""
+        if not (self.odd and 0 < self.odd[0] < self.blocks):
+            return 0.0
+        own = self.odd[1 + column]
+        return (own / self.odd[0] - (self.total(column) - own) / (self.blocks - self.odd[0])) / 2
 
     def covariance(self, first: int, second: int) -> float:
         """The sample covariance of two columns over the blocks; 0 while there is only one block."""

@@ -115,9 +115,11 @@ def pair_sums(first: Lanes, second: Lanes) -> Lanes:
 
 
 @primitive
-def lane_sum(values: Lanes) -> int:
-    """The sum of whole numbers, which wraps round within their type."""
-    return int(np.asarray(values).sum(dtype=values.dtype))
+def lane_sum(values: Lanes) -> Any:
+    """The sum of the lanes, which adds one half to the other until one is left. Whole numbers wrap round."""
+    while half := len(values) // 2:
+        values = values[:half] + values[half:]
+    return values[0]
 
 
 @primitive

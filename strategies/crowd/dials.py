@@ -14,7 +14,7 @@ from montecard.sim.model.programs import Link
 
 @dataclass
 class Dial(RecordField):
-    """A parameter of a simulated person, from 0 to 1. `crowd` draws it uniformly from the range `spread`.
+    """A parameter of a simulated person, from 0 to 1. `crowd` draws it from `spread`, mostly near its default.
 
     `habit` is a sentence on what the dial means for a whole table, with a placeholder `{share}`. That share is the
     dial's value or, if `counted` names two metrics, the first divided by the second.

@@ -19,18 +19,17 @@ from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.kernel.marks import kernel, outlined
 from montecard.sim.kernel.records import WORD, Record, RecordField, address_of, nested, real, record_at, whole
-from montecard.sim.kernel.streams import Stream, advanced, scaled, subkey
+from montecard.sim.kernel.streams import Stream, scaled, subkey
 from montecard.sim.model.game import Game
 from montecard.sim.model.parts import BaseView
 from montecard.sim.model.programs import CompiledPolicy, Link, ask, layered
 from montecard.strategies.contract import Policy, PolicyWrapper
 from montecard.strategies.crowd.dials import Dial
-from montecard.strategies.crowd.ranges import Range, read_ranges
+from montecard.strategies.crowd.ranges import EVEN, Range, read_ranges
+from montecard.strategies.deals import key_of_block
 
 CLUB_STREAM = -2  # the driver's labels count up from 0
-_UNDO_FIRST, _UNDO_SECOND = (
-    (pow(factor, -1, 2**64) + 2**63) % 2**64 - 2**63 for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-)
+SHARE_BITS = 21
 
 
 class DrawHeader(Record):
@@ -57,6 +56,7 @@ class DrawRange(Record):
     is_whole: int = whole()
     low: float = real()
     high: float = real()
+    peak: float = real("below 0 if the draw is even")
 
 
 class WholeWord(Record):
@@ -75,37 +75,26 @@ HEADER, PLACE, SPAN = DrawHeader.nbytes, DrawTarget.nbytes, DrawRange.nbytes
 
 
 @kernel
-def _unshifted(value: int, by: int) -> int:
-    """Undoes `value ^= value >> by` on 64 bits with no sign."""
-    once = value >> by & (1 << 64 - by) - 1
-    return value ^ once ^ once >> by
-
-
-@kernel
-def _key_of_block(seat_key: int, seat: int) -> int:
-    """Recovers the block's random key from a seat's, which is all that a strategy gets, by inverting `subkey`.
-
-    All seats need that key to draw the same club. This relies on 64-bit overflow in compiled multiplication.
-    """
-    position = _unshifted(_unshifted(_unshifted(seat_key, 31) * _UNDO_SECOND, 27) * _UNDO_FIRST, 30)
-    return advanced(position, -(FIRST_SEAT_STREAM + seat + 1))
-
-
-@kernel
 def _club(key: int, clubs: int) -> int:
     return scaled(subkey(key, CLUB_STREAM), clubs)
 
 
 @kernel
 def _value(seat_key: int, span: DrawRange) -> float:
-    share = (subkey(seat_key, span.label) & 2**53 - 1) / 2.0**53
+    """A draw from a range. Half of those about a peak lie on each side of it, and thin out towards the ends."""
+    bits = subkey(seat_key, span.label)
+    if span.peak >= 0:
+        mask = (1 << SHARE_BITS) - 1
+        reach = min(bits & mask, bits >> SHARE_BITS & mask, bits >> 2 * SHARE_BITS & mask) / mask
+        return span.peak + reach * ((span.low if bits < 0 else span.high) - span.peak)
+    share = (bits & 2**53 - 1) / 2.0**53
     step = share * (span.high - span.low + span.is_whole)
     return span.low + (1.0 * int(step) if span.is_whole else step)
 
 
 @outlined
 def _draw(view: BaseView, header: DrawHeader, memory: WholeWord, rng: Stream) -> None:
-    club = _club(_key_of_block(rng.key, view.seat), header.clubs)
+    club = _club(key_of_block(rng.key, view.seat), header.clubs)
     spans = address_of(header) + HEADER + header.places * PLACE + club * header.drawn * SPAN
     for number in range(header.drawn):
         value = _value(rng.key, record_at(DrawRange, spans + number * SPAN))
@@ -171,7 +160,7 @@ class Drawn(PolicyWrapper):
 
     @property
     def identity(self) -> Any:
-        drawn = [{name: [each.name, each.low, each.high] for name, each in club.items()} for club in self.clubs]
+        drawn = [{name: each.identity for name, each in club.items()} for club in self.clubs]
         return {"drawn": drawn, "base": self.base.identity}
 
     @property
@@ -181,7 +170,7 @@ class Drawn(PolicyWrapper):
     @functools.cached_property
     def spans(self) -> bytes:
         return b"".join(
-            struct.pack("qqdd", zlib.crc32(each.name.encode()), each.whole, each.low, each.high)
+            struct.pack("qqddd", zlib.crc32(each.name.encode()), each.whole, each.low, each.high, each.peak)
             for club in self.clubs
             for each in club.values()
         )
@@ -284,7 +273,7 @@ def pinned(policy: Any, trait: str, value: float) -> Policy:
 
     def pin(each: Range) -> Range:
         fixed = round(value) if each.whole else float(value)
-        return replace(each, low=fixed, high=fixed) if each.name == trait else each
+        return replace(each, low=fixed, high=fixed, peak=EVEN) if each.name == trait else each
 
     if isinstance(policy, Drawn):
         policy = replace(policy, clubs=tuple({name: pin(each) for name, each in club.items()} for club in policy.clubs))

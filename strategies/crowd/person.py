@@ -19,6 +19,7 @@ from montecard.strategies.contract import (
     versioned,
 )
 from montecard.strategies.crowd.dials import Dial, Style
+from montecard.strategies.crowd.ranges import Range
 
 PERSON, CROWD = "person", "crowd"
 VERSION = 1  # it rises whenever a seed comes to give another game with any game's person
@@ -45,15 +46,15 @@ def dials_of(game: Game) -> dict[str, Dial]:
     return {name: field for name, field in person_of(game).params.layout.items() if isinstance(field, Dial)}
 
 
-def spread_of(game: Game) -> dict[str, str]:
-    """The ranges from which `crowd` draws, as they would be typed."""
-    return {name: "{}:{}".format(*each.spread) for name, each in dials_of(game).items()}
+def spread_of(game: Game) -> dict[str, Range]:
+    """The ranges from which `crowd` draws. Each has its peak at the dial's default, which is an ordinary player's."""
+    return {name: Range(name, *each.spread, False, each.default) for name, each in dials_of(game).items()}
 
 
 def crowd_doc(game: Game) -> str:
     """What `montecard games` says of `crowd`."""
-    spread = call_text(PERSON, spread_of(game))
-    return f"{spread}: a style drawn anew for each seat and game, from a spread that is an assumption, not data"
+    spread = call_text(PERSON, {name: str(each) for name, each in spread_of(game).items()})
+    return f"{spread}: a style drawn anew for each seat and game, mostly near the defaults: an assumption, not data"
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,26 @@ from montecard.sim.kernel.records import RecordField
 from montecard.sim.parsing.values import format_value, normalize
 from montecard.strategies.contract import settle_params
 
+EVEN = -1.0
 _BETWEEN = re.compile(r":|(?<=[\d%]) ?(?:[〜~–-]|から|\.\.|to) ?(?=[\d.])")
 
 
 @dataclass(frozen=True)
 class Range:
-    """A parameter's range. It keeps its original `name` when a strategy file passes it on to its base."""
+    """A parameter's range. It keeps its original `name` when a strategy file passes it on to its base.
+
+    Draws from it are even, unless it has a `peak`, which only a person's dials can.
+    """
 
     name: str
     low: float
     high: float
     whole: bool
+    peak: float = EVEN
+
+    @property
+    def identity(self) -> list[Any]:
+        return [self.name, self.low, self.high, *[self.peak] * (self.peak != EVEN)]
 
     def __str__(self) -> str:
         return f"{format_value(self.low)}:{format_value(self.high)}"

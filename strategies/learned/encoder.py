@@ -11,6 +11,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import Nothing
 from montecard.strategies.contract import generated
 from montecard.strategies.learned.observation import (
+    SURE,
     InputSource,
     Observation,
     actions_in,
@@ -74,8 +75,10 @@ def _kernel(
     return kernel(generated("\n    ".join([f"def {head}:", *lines]), scope))
 
 
-def _lister(game: Game) -> Callable[..., int]:
+def _lister(game: Game, sure_move: Callable[[Any], int] | None) -> Callable[..., int]:
     actions, lines = actions_in(game), ["count = 0"]
+    if sure_move:
+        lines += ["moves[0] = sure_move(view)", "if moves[0] >= 0:", "    return 1"]
     for place in range(len(actions)):
         lines += [
             f"for place in range(action_{place}(view, spare)):",
@@ -83,7 +86,9 @@ def _lister(game: Game) -> Callable[..., int]:
             f"ends[{place}] = count",
         ]
     names = {f"action_{place}": action.moves for place, action in enumerate(actions)}
-    return _kernel("list_moves(view, spare, moves, actions, ends)", [*lines, "return count"], [], names)
+    return _kernel(
+        "list_moves(view, spare, moves, actions, ends)", [*lines, "return count"], [], names | {"sure_move": sure_move}
+    )
 
 
 def _values(facts: type[Record], sources: Sequence[InputSource]) -> tuple[list[str], type[Any]]:
@@ -115,6 +120,6 @@ def encoder_of(game: Game, wanted: tuple[str, ...]) -> Encoder:
         of_move,
         {"look_at": observation.look_at},
     )
-    return Encoder(
-        observation, actions, names, move_names, values, move_values, _lister(game), encode_view, encode_move
-    )
+    is_sure = SURE in wanted and not game.base  # a house rule may change what wins
+    list_moves = _lister(game, observation.sure_move if is_sure else None)
+    return Encoder(observation, actions, names, move_names, values, move_values, list_moves, encode_view, encode_move)

@@ -11,7 +11,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,38 +43,50 @@ class PlayerFile:
     """A learned player as it is stored. `game` is the game's identity. `training` has at least the keys of _TRAINING,
     with `rules` by player count.
 
-    `checkpoint` holds what an interrupted training needs to go on. It is written, but read only to resume.
+    `checkpoint` holds what an interrupted training needs to go on. It is written, but read only to resume. A `twin` has
+    the same sources and was trained independently. It is stored in a file of its own, and plays every other deal.
     """
 
     network: Network
     game: Mapping[str, Any]
     training: Mapping[str, Any]
     checkpoint: Mapping[str, bytes] = field(default_factory=dict)
+    twin: "PlayerFile | None" = None
+
+    @functools.cached_property
+    def twins(self) -> tuple["PlayerFile", ...]:
+        """The player and any twin, each alone."""
+        return (replace(self, twin=None), self.twin) if self.twin else (self,)
+
+    def serves(self, players: int) -> bool:
+        """Whether it was trained at a player count."""
+        return str(players) in self.training["rules"]
 
     @functools.cached_property
     def digest(self) -> str:
         """A hash of all that decides how the player plays."""
         network = self.network
         weights = b"".join(network.weights[name].astype("<i2").tobytes() for name in shapes(network.inputs))
-        return hashlib.sha256(
-            json.dumps([network.sources, network.inputs, network.temperature]).encode() + weights
-        ).hexdigest()[:32]
+        about = [network.sources, network.inputs, network.temperature, *(each.digest for each in self.twins[1:])]
+        return hashlib.sha256(json.dumps(about).encode() + weights).hexdigest()[:32]
 
     @property
     def flaw(self) -> str | None:
         """UNFINISHED or UNLEARNED if the training was too flawed for a verdict to rest on it, and otherwise None."""
         if not self.training["finished"]:
             return UNFINISHED
-        return None if self.training.get("learned", True) else UNLEARNED
+        if not self.training.get("learned", True):
+            return UNLEARNED
+        return self.twin.flaw if self.twin else None
 
     def outside(self, rules: Rules) -> dict[str, Any]:
         """The parts of `rules` that the player was not trained for: `game`, `players`, or options, with values."""
         trained, varied = self.training["rules"], self.training["varied"]
         found: dict[str, Any] = {} if rules.game.identity == self.game else {"game": rules.game.name}
-        if str(rules.players) not in trained:
+        if not self.serves(rules.players):
             found["players"] = rules.players
         for name, value in json.loads(json.dumps(rules.values)).items():
-            tables = [trained[str(rules.players)]] if str(rules.players) in trained else trained.values()
+            tables = [trained[str(rules.players)]] if self.serves(rules.players) else trained.values()
             met = [*(table[name] for table in tables if name in table), *varied.get(name, ())]
             between = (
                 name in varied and all(type(each) is int for each in (value, *met)) and min(met) < value < max(met)

@@ -27,6 +27,7 @@ from montecard.sim.zones.memory import memory_type, remember
 from montecard.sim.zones.moving import SeenZone
 from montecard.strategies.learned.network import RULE
 
+SURE = "sure wins"
 FRACTIONS = 256  # a number that may have a fraction is held as so many times itself
 SET_SIZE, COUNTED_CARDS, TOP_CARDS = 63, 14, 3
 SHORT_ZONE, MOST_REMEMBERED = 8, 256  # the order of a zone with so little room is observed
@@ -41,7 +42,8 @@ class Observation:
     a move. Both fill records of `whole` and `wholes`, zero at first. Stored players refer to facts by name, so a fact
     must never change its meaning. `params` holds its defaults. `teacher` is the strategy that learning starts by
     imitating. `temperature` is for a player trained in a league: 1 where it must be unpredictable, and less where it
-    has little to hide.
+    has little to hide. `sure_move(view)` gives a move that wins for certain, or -1. A player that has SURE among its
+    sources makes that move without asking its network.
     """
 
     look: Callable[[Any, Any, Any, Stream, Any], None]
@@ -52,6 +54,7 @@ class Observation:
     params: type[Record] = Nothing
     teacher: str = ""
     temperature: float = 1.0
+    sure_move: Callable[[Any], int] | None = None
 
 
 @dataclass(frozen=True)
@@ -234,4 +237,5 @@ def usual_sources(game: Game) -> tuple[str, ...]:
     sizes = {name: int(np.prod(source.shape)) for name, source in sources_of(game).items() if name not in covered}
     names = sorted((name for name in sizes if sizes[name] <= MOST_ITEMS), key=sizes.__getitem__)
     totals = np.cumsum([sizes[name] for name in names])
-    return tuple(name for name, total in zip(names, totals, strict=True) if total <= MOST_VALUES)
+    kept = [name for name, total in zip(names, totals, strict=True) if total <= MOST_VALUES]
+    return (*kept, SURE) if (observation := observation_of(game)) and observation.sure_move else tuple(kept)

@@ -34,6 +34,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.programs import CompiledPolicy, Link
 from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Strategy, strategy_program
+from montecard.strategies.deals import parity_of_block
 from montecard.strategies.learned.encoder import Encoder, encoder_of
 from montecard.strategies.learned.network import (
     GATES,
@@ -220,6 +221,7 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         game.max_moves,
     )
     values_size = encoder.move_values.nbytes
+    wiring = {"weights": nested(Weights), "view": nested(InputGroup), "bundles": many(InputGroup, len(encoder.actions))}
     fields = {
         "network": nested(NetworkState),
         "moves": wholes(most),
@@ -229,8 +231,8 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         "values": nested(encoder.values),
         "move_values": many(encoder.move_values, most),
         "observation": nested(encoder.observation.params),
-        "view": nested(InputGroup),
-        "bundles": many(InputGroup, len(encoder.actions)),
+        "wirings": many(record_type("Wiring", wiring), 2, "a network's, and any twin's"),
+        "has_twin": whole(),
     }
 
     def choose(view: Any, params: Any, memory: Any, rng: Stream) -> int:
@@ -238,6 +240,8 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
         net.count = list_moves(view, params.logits, params.moves, params.actions, params.ends)
         if net.count < 2:
             return params.moves[0]
+        wires = params.wirings[parity_of_block(rng.key, view.seat) & params.has_twin]
+        copy_record(net.weights, wires.weights)
         clear(params.values)
         encode_view(view, params.observation, memory, rng, params.values)
         for place in range(net.count):  # first, since a vector is slow to read what has only just been written
@@ -246,9 +250,9 @@ def strategy_for(game: Game, encoder: Encoder) -> Strategy:
                 view, params.observation, memory, params.actions[place], params.moves[place], params.move_values[place]
             )
         tokens, best, first = record_at(TokenArray, address_of(net) + net.tokens_offset).at, LOWEST_LOGIT, 0
-        at = _see_view(net, tokens, params.view, record_at(WordArray, address_of(params.values)).at)
+        at = _see_view(net, tokens, wires.view, record_at(WordArray, address_of(params.values)).at)
         while first < net.count:
-            group, end = params.bundles[params.actions[first]], params.ends[params.actions[first]]
+            group, end = wires.bundles[params.actions[first]], params.ends[params.actions[first]]
             _tokenise_moves(tokens, at, group, address_of(params.move_values[first]), values_size, end - first)
             best = max(best, _score_moves(net, tokens, at, group, params.logits, first, end))
             first, at = end, at + (end - first) * (group.width + 2)
@@ -296,7 +300,7 @@ class NetworkBinding:
         self._params = cast(Any, self.strategy.params())
         self._wires: list[np.ndarray] = []
         rows, tokens = first_rows(network.inputs), []
-        bundles = (self._params.view, *self._params.bundles)
+        bundles = (self._params.wirings[0].view, *self._params.wirings[0].bundles)
         for action, group in zip([VIEW, *self.encoder.actions], bundles, strict=True):
             names = self.encoder.names if action == VIEW else self.encoder.move_names
             places = {name: place for place, name in enumerate(names)}
@@ -323,9 +327,9 @@ class NetworkBinding:
         params, arrays = self._params.__copy__(), []
         for name, weights in _laid_out(network.weights).items():
             arrays.append(_aligned(weights.astype(np.int16).tobytes()))
-            setattr(params.network.weights, name, arrays[-1].ctypes.data)
+            setattr(params.wirings[0].weights, name, arrays[-1].ctypes.data)
         params.network.sharpness = round(2**SHARPNESS_BITS / max(temperature * network.temperature, 2**-16))
-        for group, lean in zip(params.bundles, leans, strict=False):
+        for group, lean in zip(params.wirings[0].bundles, leans, strict=False):
             group.lean = round(lean * LOGIT)
         room = bytes((self.most_tokens // 2 + 1) * WORD)
         program = strategy_program(self.game, self.strategy, {})
@@ -341,10 +345,20 @@ class NetworkBinding:
             level = min(max(level, 0), each.levels - 1)
             constant.append((0, Input(each.name, 0, 1, 1, each.usual - level), row + level))
         octets = _aligned(self._wires[0].tobytes() + _octets(constant))
-        params, start = bytearray(program.params), self.strategy.params.layout["view"].offset
+        wirings = self.strategy.params.layout["wirings"]
+        params, start = bytearray(program.params), wirings.offset + wirings.item.layout["view"].offset
         for name, value in (("octets", octets.ctypes.data), ("octet_count", octets.nbytes // OCTET_SIZE)):
             struct.pack_into("q", params, start + InputGroup.layout[name].offset, value)
         return replace(program, params=bytes(params), owners=(*program.owners, octets))
+
+    def in_turns(self, own: CompiledPolicy, twin: CompiledPolicy) -> CompiledPolicy:
+        """One program of two, whose networks take turns deal by deal. They have the same sources and temperature."""
+        params = bytearray(own.params.ljust(len(twin.params), b"\0"))
+        wirings, has_twin = (self.strategy.params.layout[name] for name in ("wirings", "has_twin"))
+        start, size = wirings.offset, wirings.item_size
+        params[start + size : start + 2 * size] = twin.params[start : start + size]
+        struct.pack_into("q", params, has_twin.offset, 1)
+        return replace(own, params=bytes(params), owners=(*own.owners, *twin.owners))
 
 
 def _laid_out(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -15,9 +15,10 @@ from montecard.sim.model.rules import Rules
 from montecard.sim.parsing.values import call_text, normalize, read_switch
 from montecard.strategies.contract import Policy, given_values, param, settle_params
 from montecard.strategies.learned.file import PlayerFile, read_player_file
+from montecard.strategies.learned.masters import masters_of
 from montecard.strategies.learned.playing import NetworkBinding
 
-MASTER, LEARNED, ADAPT = "master", "learned", "adapt"
+MASTER, LEARNED, ADAPT, TWIN = "master", "learned", "adapt", "twin"
 MASTER_DOC = msg("a network that learned the game in a league, at every player count, and adapts to new rules")
 LEARNED_DOC = msg("a network that is trained for the rules at hand when it is first needed, and then kept")
 
@@ -28,18 +29,25 @@ class PlayerParams(Record):
     temperature: float = param(1.0, 0, 100, "0 always makes the likeliest move, and above 1 it plays more at random")
 
 
-class OnDemandParams(PlayerParams):
+class MasterParams(PlayerParams):
+    """The parameters of a player of which there are two, trained independently."""
+
+    twin: int = param(0, 0, 2, "1 or 2 for just one of its two networks; with 0 they take turns, deal by deal")
+
+
+class OnDemandParams(MasterParams):
     """The parameters of `learned`, which is trained on demand."""
 
     games: int = param(0, 0, 10**12, "its budget for adapting to one set of rules; 0 leaves that to montecard")
-    seed: int = param(1, 0, 10**9, "of its training: two seeds show how much is the luck of training")
+    seed: int = param(1, 0, 10**9, "of its training")
 
 
 @dataclass(frozen=True)
 class Trained(Policy):
     """A player from a file. If it `adapts`, a `ToTrain` replaces it under rules that it was not trained for.
 
-    The experiment's set-up fills in `rules`, if the network has game options among its inputs.
+    The experiment's set-up fills in `rules`, if the network has game options among its inputs. It also takes `file`
+    from a master's `by_count`, which has one for each group of player counts.
     """
 
     text: str
@@ -47,6 +55,16 @@ class Trained(Policy):
     file: PlayerFile
     adapts: bool = False
     rules: Rules | None = None
+    by_count: tuple[PlayerFile, ...] = ()
+
+    @property
+    def has_twin(self) -> bool:
+        return self.file.twin is not None
+
+    def at(self, players: int) -> "Trained":
+        """The player at a player count."""
+        file = next((each for each in self.by_count if each.serves(players)), self.file)
+        return self if file is self.file else replace(self, file=file)
 
     @property
     def spec(self) -> str:
@@ -61,8 +79,9 @@ class Trained(Policy):
         return PlayerParams.layout
 
     def program(self, game: Game) -> CompiledPolicy:
-        binding, program = _bound(game, self.file, self.values["temperature"])
-        return binding.under(self.rules, program) if self.rules else program
+        bound = [_bound(game, file, self.values["temperature"]) for file in self.file.twins]
+        own, *twin = (binding.under(self.rules, program) if self.rules else program for binding, program in bound)
+        return bound[0][0].in_turns(own, *twin) if twin else own
 
     def places(self, game: Game) -> Mapping[str, list[int]]:
         return {}
@@ -80,6 +99,10 @@ class ToTrain(Policy):
     master: Trained | None = None
     trainer: Callable[[], PlayerFile] | None = None
     rules: Rules | None = None
+
+    @property
+    def has_twin(self) -> bool:
+        return not self.values[TWIN]
 
     @property
     def file(self) -> PlayerFile:
@@ -110,12 +133,6 @@ def _bound(game: Game, file: PlayerFile, temperature: float) -> tuple[NetworkBin
     return binding, binding.program(file.network, temperature)
 
 
-@functools.cache
-def master_of(game: Game) -> PlayerFile:
-    """The player that comes with a game."""
-    return read_player_file(game.extra("master"))
-
-
 def strongest(game: Game) -> str:
     """The name of the strongest player that a game can be given."""
     return MASTER if game.extras.master else LEARNED
@@ -139,13 +156,14 @@ def master_policy(game: Game, given: Mapping[str, Any]) -> Policy:
             "only the built-in games come with a master. For {game}, name learned, which trains a player",
             game=game.name,
         ).blaming("strategy", MASTER, [LEARNED])
-    for word in (word for word in given if normalize(word) not in (*PlayerParams.layout, ADAPT)):
-        raise unknown("parameter", word, [*PlayerParams.layout, ADAPT], within(MASTER))
+    for word in (word for word in given if normalize(word) not in (*MasterParams.layout, ADAPT)):
+        raise unknown("parameter", word, [*MasterParams.layout, ADAPT], within(MASTER))
     adapts = all(read_switch(ADAPT, value) for word, value in given.items() if normalize(word) == ADAPT)
     given = {word: value for word, value in given.items() if normalize(word) != ADAPT}
-    values = settle_params(MASTER, PlayerParams.layout, given)
+    values = settle_params(MASTER, MasterParams.layout, given)
     text = call_text(MASTER, given_values(values, given) | ({} if adapts else {ADAPT: False}))
-    return Trained(text, values, master_of(game.home), adapts)
+    files = tuple(each.twins[int(values[TWIN]) - 1] if values[TWIN] else each for each in masters_of(game.home))
+    return Trained(text, values, files[0], adapts, by_count=files)
 
 
 def player_policy(game: Game, name: str, path: Path, given: Mapping[str, Any]) -> Policy:
@@ -173,10 +191,11 @@ def changed(policy: Any, change: Callable[[Trained | ToTrain], Policy]) -> Polic
 
 
 def under_rules(policy: Policy, rules: Rules) -> Policy:
-    """The policy, with its learned player told the rules, if it may have options among its inputs."""
+    """The policy, with its learned player picked for the player count, and told the rules if it may read them."""
 
     def told(each: Trained | ToTrain) -> Policy:
-        is_deaf = isinstance(each, Trained) and not each.file.network.reads_rules
+        each = each.at(rules.players) if isinstance(each, Trained) else each
+        is_deaf = isinstance(each, Trained) and not any(file.network.reads_rules for file in each.file.twins)
         return each if is_deaf or each.rules is rules else replace(each, rules=rules)
 
     return changed(policy, told)

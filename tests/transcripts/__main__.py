@@ -16,7 +16,7 @@ from montecard.sim.parallel.build_fingerprint import VERSIONS
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import VERSION as PERSON_VERSION
-from montecard.strategies.learned.policy import master_of
+from montecard.strategies.learned.masters import masters_of
 from montecard.strategies.search import SEARCH_VERSION
 
 HOME, SEED = Path(__file__).parent / "versions", 2024
@@ -61,7 +61,7 @@ def _crowd(name):
 
 def _master(name):
     """Only training anew changes its digest, so these lines also hold its inputs to their meanings."""
-    return _games(name, "master", f"master-{master_of(find_game(name)).digest[:8]}", 20)
+    return _games(name, "master", f"master-{masters_of(find_game(name))[0].digest[:8]}", 20)
 
 
 def _seating():

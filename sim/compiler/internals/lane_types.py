@@ -18,6 +18,7 @@ from montecard.sim.kernel.lanes import LaneArray
 
 BIT, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 NUMBERS = (types.Number, types.Boolean)
+_ELEMENTS = {"bool": BIT, "float32": ir.FloatType(), "float64": ir.DoubleType()}
 
 
 class LanesType(types.Type):
@@ -25,7 +26,7 @@ class LanesType(types.Type):
 
     def __init__(self, item: Any, count: int) -> None:
         self.item, self.count = np.dtype(item), count
-        self.element = {"b": BIT, "f": ir.DoubleType()}.get(self.item.kind) or ir.IntType(8 * self.item.itemsize)
+        self.element = _ELEMENTS.get(self.item.name) or ir.IntType(8 * self.item.itemsize)
         self.vector = ir.VectorType(self.element, count)
         super().__init__(f"lanes({self.item}, {count})")
 
@@ -112,6 +113,8 @@ def _fill(context: Any, builder: Any, source: Any, target: LanesType, value: Any
 def _convert(context: Any, builder: Any, source: LanesType, target: LanesType, value: Any) -> Any:
     if target.item.kind == "b":
         return compare(builder, "!=", source, value, source.vector(None))
+    if target.item.kind == source.item.kind == "f":
+        return (builder.fpext if target.item > source.item else builder.fptrunc)(value, target.vector)
     if target.item.kind == "f":
         return (builder.uitofp if source.item.kind == "b" else builder.sitofp)(value, target.vector)
     if source.item.kind == "f":

@@ -160,6 +160,14 @@ def _reduced(way: str, values: Any) -> Any:
 @_primitive
 def lane_sum(_: Any, values: Any) -> Any:
     """The sum of a vector's lanes."""
+
+    def by_halves(builder: Any, vector: Any) -> Any:
+        while half := vector.type.count // 2:
+            vector = builder.fadd(*(shuffled(builder, vector, range(start, start + half)) for start in (0, half)))
+        return builder.extract_element(vector, I32(0))
+
+    if isinstance(values, LanesType) and values.item.kind == "f":
+        return _on_lanes(numba.from_dtype(values.item), [values], by_halves)
     return _reduced("add", values)
 
 

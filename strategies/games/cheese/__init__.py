@@ -6,4 +6,4 @@ from montecard.strategies.games.cheese.casual import CASUAL
 from montecard.strategies.games.cheese.expert import EXPERT
 
 STRATEGIES = (CASUAL, EXPERT)
-MASTER = Path(__file__).with_name("master.player")
+MASTER = Path(__file__).with_name("masters")

@@ -7,4 +7,4 @@ from montecard.strategies.games.rummy111.expert import EXPERT
 from montecard.strategies.games.rummy111.reference import BANDS
 
 STRATEGIES = (BANDS, CASUAL, EXPERT)
-MASTER = Path(__file__).with_name("master.player")
+MASTER = Path(__file__).with_name("masters")

@@ -7,4 +7,4 @@ from montecard.strategies.games.spicy.expert import EXPERT
 from montecard.strategies.games.spicy.reference import HONEST, THRESHOLD
 
 STRATEGIES = (HONEST, THRESHOLD, CASUAL, EXPERT)
-MASTER = Path(__file__).with_name("master.player")
+MASTER = Path(__file__).with_name("masters")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from montecard.sim.games.spicy import cards
 from montecard.sim.games.spicy import state as spicy
 from montecard.sim.games.spicy.cards import KINDS
-from montecard.sim.games.spicy.moves import best_truth, true_declarations
+from montecard.sim.games.spicy.moves import best_truth, true_declarations, truth
 from montecard.sim.games.spicy.rules import points
 from montecard.sim.games.spicy.state import View
 from montecard.sim.kit import (
@@ -26,6 +26,7 @@ from montecard.sim.kit import (
     many,
     nested,
     outlined,
+    rarely,
     read_lanes,
     seats_to,
     small,
@@ -140,6 +141,7 @@ class Facts(Record):
     is_copy: int = whole()
     tucked: int = whole()
     raider: int = whole()
+    passer: int = whole("who has passed since the top card was laid: 1 for another seat, 2 for its own")
     next_player: int = whole()
     top_number: int = whole()
     top_step: int = whole()
@@ -203,6 +205,7 @@ def _see_pile(view: View, memory: Memory, facts: Facts) -> None:
         facts.owner_lead = points(view, view.owner) - points(view, view.seat)
         facts.owner_in_spice, facts.owner_passed_on = tally.in_spice[spice], tally.passed_on >> spice & 1
         facts.owner_since_draw, facts.is_copy = tally.since_draw, view.is_copy
+        facts.passer = either(view.passer == spicy.NOBODY, 0, 1 + int(view.passer == view.seat))
         last_mover = either(view.passer == spicy.NOBODY, view.owner, view.passer)
         facts.next_player = 1 + seats_to(view, left_of(view, last_mover))
 
@@ -273,4 +276,44 @@ def look_at(view: View, params: Record, memory: Memory, move: int, facts: MoveFa
         _look_at_card(view, memory, cards.card_of(move), view.declaration, facts)
 
 
-OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory)
+@outlined
+def _lead(view: View) -> int:
+    """The seat's points less those of the best other seat."""
+    lead = 2**30
+    for seat in range(view.players):
+        if seat != view.seat:
+            lead = min(lead, points(view, view.seat) - points(view, seat))
+    return lead
+
+
+@outlined
+def _winning_last_card(view: View) -> int:
+    """The true play of a last card, if its trophy ends the game with a win whatever the others do; or else -1."""
+    rules, taken = view.rules, 0
+    for seat in range(view.players):
+        taken += view.trophies[seat]
+    raided = either(view.raider == spicy.NOBODY, 0, view.pile)
+    ends_ahead = taken + 1 == rules.trophies and _lead(view) + 1 + rules.trophy_points > raided
+    if not (ends_ahead or view.trophies[view.seat] + 1 == rules.trophies_to_win):
+        return -1
+    card = lowest_bit(view.held)
+    if view.phase == spicy.COPYING:
+        return either(truth(view, card, view.declaration) == 2, cards.COPY + card, -1)
+    true = true_declarations(view)
+    return cards.play_move(card, lowest_bit(true)) if true else -1
+
+
+@kernel
+def sure_move(view: View) -> int:
+    """A move that wins for certain, or -1: a true last card, or a pass that brings World's End while the seat leads."""
+    rules = view.rules
+    if rarely(view.hand_sizes[view.seat] == 1) and (view.phase == spicy.TURN or view.phase == spicy.COPYING):
+        move = _winning_last_card(view)
+        if move >= 0:
+            return move
+    left = view.players * rules.hand_size + rules.end_depth + rules.end_jitter - view.drawn  # at most
+    is_ending = rarely(left <= rules.pass_draw) and view.phase == spicy.TURN
+    return cards.PASS if is_ending and _lead(view) > left else -1
+
+
+OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory, sure_move=sure_move)

@@ -5,8 +5,18 @@ import pytest
 
 from montecard.analyses.training.config import _inputs, widened
 from montecard.analyses.training.learner import Learner
-from montecard.analyses.training.loss import CLIP_COEF, Forward, LossWeights, Minibatch, gradient
-from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COLUMNS, COUNT, ODDS, START, _lambda_returns
+from montecard.analyses.training.loss import CLIP_COEF, MAGNET_EVERY, Forward, LossWeights, gradient
+from montecard.analyses.training.trajectories import (
+    ALL_ODDS,
+    CHOSEN,
+    COLUMNS,
+    COUNT,
+    ODDS,
+    START,
+    Sampling,
+    Trajectories,
+    _lambda_returns,
+)
 from montecard.strategies.learned.network import VALUES, VIEW, Input, Network, first_rows, shapes
 
 INPUTS = {VIEW: (Input("a", 0, 1, 12, 2), Input("b", 0, 0, 5, -1)), "play": (Input("c", -2, 2, 4, 1),)}
@@ -20,24 +30,26 @@ def made_up(rng):
         row[[START, COUNT, CHOSEN, ODDS, ALL_ODDS]] = len(tokens), count, rng.integers(count), 1, count
         for name in ["view_rows", *["move_rows"] * count]:
             tokens += [3, *rng.integers(len(weights[name]), size=3)]
-    return weights, Minibatch(decisions, np.array(tokens, np.int32), rng.normal(size=12), rng.normal(size=(12, 2)))
+    figures = rng.normal(size=(12, 2)), rng.normal(size=12), rng.uniform(0.2, 3, 12)
+    return weights, Trajectories(decisions, np.array(tokens, np.int32), *figures)
 
 
 def loss(weights, magnet, sample, coefs):
     seen, pulled = (Forward(each, sample.decisions, sample.tokens) for each in (weights, magnet))
     chosen, logs, chances = seen.firsts + sample.decisions[:, CHOSEN], seen.log_probs.astype(float), seen.probs
-    even = -(logs / np.repeat(seen.counts, seen.counts)).sum()
-    values = ((seen.outputs[:, VALUES : VALUES + 2] - sample.returns) ** 2 * coefs.vf_coefs).sum() / 2
+    even, entropy, pull = (
+        np.add.reduceat(each, seen.firsts) for each in (-logs, -chances * logs, chances * (logs - pulled.log_probs))
+    )
+    values = ((seen.outputs[:, VALUES : VALUES + 2] - sample.returns) ** 2 * coefs.vf_coefs).sum(axis=1) / 2
     if coefs.imitation:
-        return values - coefs.imitation * logs[chosen].sum() + (1 - coefs.imitation) * even
+        return sample.importance @ (
+            values - coefs.imitation * logs[chosen] + (1 - coefs.imitation) * even / seen.counts
+        )
     ratios = np.exp(logs[chosen]) * seen.counts
     gains = np.minimum(ratios * sample.advantages, ratios.clip(1 - CLIP_COEF, 1 + CLIP_COEF) * sample.advantages)
-    costs = (
-        coefs.ent_coef * chances @ logs
-        + coefs.kl_coef * chances @ (logs - pulled.log_probs)
-        + coefs.barrier_coef * even
-    )
-    return values - gains.sum() + costs
+    pull *= MAGNET_EVERY * (np.arange(12) < 12 / MAGNET_EVERY)
+    costs = coefs.kl_coef * pull + coefs.barrier_coef * even / seen.counts - coefs.ent_coef * entropy
+    return sample.importance @ (values - gains + costs)
 
 
 @pytest.mark.slow
@@ -55,6 +67,19 @@ def test_a_return_leans_on_the_later_values_of_its_own_seat():
     values, outcomes = np.array([[0.1, 0], [0.9, 0], [0.5, 0]]), np.array([[1.0, 4.0], [0.0, -4.0]])
     _lambda_returns(np.array([0, 1, 0]), values, outcomes, 0.25)
     assert values.tolist() == [[0.875, 3.0], [0.0, -4.0], [1.0, 4.0]]
+
+
+def test_the_decisions_that_are_kept_stand_for_all_with_little_added_noise():
+    rng, decisions = np.random.default_rng(1), np.zeros((200_000, COLUMNS), np.int64)
+    decisions[:, ODDS], decisions[:, ALL_ODDS] = rng.choice([99, 50], len(decisions), p=[0.8, 0.2]), 100
+    advantages = rng.laplace(0.3, 1, len(decisions))
+    chances = Sampling(None, None, 0, 0.25).chances(decisions, advantages)
+    gradients, kept = advantages * (1 - decisions[:, ODDS] / 100), rng.random(len(chances)) < chances
+    assert 0.2 < kept.mean() < 0.26
+    assert (gradients / chances)[kept].sum() == pytest.approx(gradients.sum(), rel=0.03)
+    assert (gradients**2 / chances).sum() < 1.3 * (
+        gradients**2
+    ).sum()  # an even quarter would have 4 times the variance
 
 
 def test_inputs_fit_their_values():

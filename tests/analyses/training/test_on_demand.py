@@ -68,7 +68,8 @@ def briefly(monkeypatch):
 
 
 def trainings():
-    return len(list(Path("cache").glob("players/*.player")))
+    """The pairs of twins in the cache."""
+    return len(list(Path("cache").glob("players/*.player"))) / 2
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,7 @@ def test_with_no_strategies_the_crowd_plays(command, options):
 
 def test_a_users_game_trains_its_crowd_once_and_says_so(briefly, caplog):
     assert montecard.run(KUHN, games=100, seed=1).players.name.tolist() == ["crowd"]
-    assert "-p random" in caplog.text and "minutes" in caplog.text
+    assert "-p random" in caplog.text and "minute" in caplog.text
     caplog.clear()
     montecard.claim(KUHN, metric="score", above=-5, max_games=200, seed=1)
     assert (trainings(), caplog.text) == (1, "")
@@ -151,7 +152,7 @@ def refuses_a_verdict(spec, why):
 
 
 def test_no_verdict_rests_on_a_player_that_did_not_learn(monkeypatch):
-    def clueless(training):
+    def clueless(training, state=None):
         network = training.state.learners["learner"].network()
         return dataclasses.replace(
             network, weights={name: np.zeros_like(each) for name, each in network.weights.items()}

@@ -5,17 +5,20 @@ from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 from montecard.sim.model.rules import settle_rules
 from montecard.strategies.learned.encoder import encoder_of
-from montecard.strategies.learned.network import VIEW
-from montecard.strategies.learned.policy import master_of
+from montecard.strategies.learned.masters import masters_of
+from montecard.strategies.learned.network import RULE, VIEW
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_master_finds_all_its_inputs(name):
-    network = master_of(find_game(name)).network
-    encoder = encoder_of(find_game(name), network.sources)
-    for action, inputs in network.inputs.items():
-        assert action in (VIEW, *encoder.actions)
-        assert {each.name for each in inputs} <= set(encoder.names if action == VIEW else encoder.move_names)
+    for master in masters_of(find_game(name)):
+        own, twins = ((each.network.sources, each.network.temperature) for each in master.twins)
+        assert own == twins and not master.flaw
+        encoder = encoder_of(find_game(name), master.network.sources)
+        for action, inputs in (item for each in master.twins for item in each.network.inputs.items()):
+            assert action in (VIEW, *encoder.actions)
+            named = {each.name for each in inputs if not each.name.startswith(RULE)}
+            assert named <= set(encoder.names if action == VIEW else encoder.move_names)
 
 
 @pytest.mark.slow
@@ -51,4 +54,4 @@ def test_a_result_says_when_master_is_outside_its_training():
 )
 def test_an_option_that_changes_nothing_is_not_new_to_a_master(given, new):
     game = find_game("rummy111")
-    assert list(master_of(game).outside(settle_rules(game, 2, given))) == new
+    assert list(masters_of(game)[0].outside(settle_rules(game, 2, given))) == new
