@@ -27,6 +27,7 @@ from montecard.strategies.learned.policy import ToTrain, Trained, under_rules
 SURVEY_TABLES, UNCOMPILED_TABLES, SURVEY_DECISIONS, MOST_TRIES = 160, 16, 125, 6
 USUAL_DECISIONS = 40_000_000  # a minute or two on two cores
 LINE_UP_DECISIONS, FEWEST_BATCHES = 4096, 32
+MINIBATCHES, SMALLEST_MINIBATCH = 8, 256  # in a batch; and in decisions
 IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
 IMITATED_CHANCE = 0.85  # the rest is spread over all moves, so that there is something left to explore
 # Points tell a near miss from a rout, and so speed the learning of how to win. But they also teach a player who is
@@ -115,6 +116,10 @@ class TrainingConfig:
     def kept(self) -> float:
         """The share of the decisions that are learned from, which is larger where there are few."""
         return min(self.schedule.kept * self.schedule.line_ups * LINE_UP_DECISIONS / self.batch_size, 1)
+
+    @property
+    def minibatch_size(self) -> float:
+        return max(self.kept * self.batch_size / MINIBATCHES, SMALLEST_MINIBATCH)
 
     @property
     def imitated(self) -> float:

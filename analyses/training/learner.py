@@ -18,7 +18,7 @@ from montecard.analyses.training.optimiser import direction, first_state
 from montecard.analyses.training.trajectories import Trajectories
 from montecard.strategies.learned.network import GATES, MOVE, VALUES, VIEW, Input, Network, scale_of, shapes
 
-MINIBATCH_SIZE, SHARDS = 2048, 2  # the shards are fixed, so that the number of threads cannot change a sum
+SHARDS = 2  # of a minibatch. They are fixed, so that the number of threads cannot change a sum
 KNOT_SPACING, OWN_SHARE = 4, 0.4
 ShardMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
@@ -114,6 +114,7 @@ class Learner:
     def update(
         self,
         trajectories: Trajectories,
+        minibatch_size: float,
         coefs: LossWeights,
         learning_rate: float,
         ema_rate: float,
@@ -123,7 +124,7 @@ class Learner:
         """One epoch over the trajectories, in minibatches. `over_shards` maps a function over a minibatch's shards."""
         order, parts = rng.permutation(len(trajectories.decisions)), self._parts(self.parameters)
         magnet = self._weights(self.magnet) if coefs.kl_coef else {}
-        for step in np.array_split(order, max(round(len(order) / MINIBATCH_SIZE), 1)):
+        for step in np.array_split(order, max(round(len(order) / minibatch_size), 1)):
             shards = [trajectories.at(places) for places in np.array_split(step, SHARDS) if len(places)]
             total, *others = over_shards(partial(gradient, self._weights(self.parameters), magnet, coefs=coefs), shards)
             self.steps += 1

@@ -203,8 +203,8 @@ class Trainer:
                 (schedule, batch.done) if name == LEARNER else (BEST_REPLY, batch.done * REPLIES % 1 * REPLY_UNTIL)
             )
             coefs = own.loss_at(done, batch.done < config.imitated, config.rewards.vf_coefs)
-            trajectories = concatenated(parts).normalized()
-            learner.update(trajectories, coefs, own.learning_rate_at(done), own.ema_rate, rng, over_shards)
+            trajectories, rate = concatenated(parts).normalized(), own.learning_rate_at(done)
+            learner.update(trajectories, config.minibatch_size, coefs, rate, own.ema_rate, rng, over_shards)
 
     def _renew_league(self, state: TrainerState) -> None:
         """At intervals, freezes copies of the learner and of the reply (its exploiter), and restarts the reply.
