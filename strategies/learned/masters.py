@@ -13,5 +13,5 @@ def masters_of(game: Game) -> tuple[PlayerFile, ...]:
     by_counts: dict[tuple[str, ...], list[PlayerFile]] = {}
     for file in map(read_player_file, sorted(game.extra("master").glob(f"*{SUFFIX}"))):
         by_counts.setdefault(tuple(file.training["rules"]), []).append(file)
-    pairs = [replace(first, twin=second) for first, second in by_counts.values()]
+    pairs = [replace(first, twin=next(iter(others), None)) for first, *others in by_counts.values()]
     return tuple(sorted(pairs, key=lambda file: not file.serves(game.usual_players)))
