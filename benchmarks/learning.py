@@ -16,7 +16,7 @@ from montecard.analyses.training import learner, loss
 from montecard.analyses.training.config import configure
 from montecard.analyses.training.recipe import Recipe
 from montecard.analyses.training.trainer import Trainer
-from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COUNT, ODDS, START
+from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COUNT, ODDS, START, Trajectories
 from montecard.sim.games import BUILT_IN
 from montecard.sim.parallel.runner import Progress
 from montecard.strategies.learned.network import GATES, SHIFTS, VALUES
@@ -57,7 +57,7 @@ def _bags(tokens: np.ndarray, starts: np.ndarray, counts: np.ndarray, skipped: i
     return rows[:end], offsets
 
 
-def by_pytorch(weights: Any, magnet: Any, sample: loss.Minibatch, coefs: loss.LossWeights) -> dict[str, np.ndarray]:
+def by_pytorch(weights: Any, magnet: Any, sample: Trajectories, coefs: loss.LossWeights) -> dict[str, np.ndarray]:
     """The same loss, with no imitation and no KL term."""
     import torch
     from torch.nn.functional import embedding_bag
@@ -83,7 +83,8 @@ def by_pytorch(weights: Any, magnet: Any, sample: loss.Minibatch, coefs: loss.Lo
     gains = torch.minimum(ratios * advantages, ratios.clamp(1 - loss.CLIP_COEF, 1 + loss.CLIP_COEF) * advantages)
     errors = (outputs[:, VALUES : VALUES + 2] - torch.from_numpy(sample.returns)) ** 2 * torch.tensor(coefs.vf_coefs)
     costs = coefs.ent_coef * logs.exp() * logs - coefs.barrier_coef * logs / decisions[:, COUNT][owners]
-    (errors.sum() / 2 - gains.sum() + costs.sum()).backward()
+    importance = torch.from_numpy(sample.importance)
+    ((errors.sum(1) / 2 - gains) @ importance + (costs * importance[owners]).sum()).backward()
     return {name: each.grad.numpy() for name, each in w.items()}
 
 
@@ -94,8 +95,8 @@ def _gradients() -> None:
     table = set_up("spicy", ["expert"], 4, {}, 1)
     config, gaps = configure(Recipe([table.rules], 1, fields=[table.players[0].policy], games=30_000)), []
 
-    def both(*arguments: Any) -> dict[str, np.ndarray]:
-        ours, theirs = loss.gradient(*arguments), by_pytorch(*arguments)
+    def both(*arguments: Any, coefs: loss.LossWeights) -> dict[str, np.ndarray]:
+        ours, theirs = loss.gradient(*arguments, coefs), by_pytorch(*arguments, coefs)
         gaps.append(max(np.linalg.norm(ours[name] - theirs[name]) / np.linalg.norm(theirs[name]) for name in ours))
         return ours
 

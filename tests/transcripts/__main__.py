@@ -16,6 +16,7 @@ from montecard.sim.parallel.build_fingerprint import VERSIONS
 from montecard.sim.parallel.runner import Runner
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import VERSION as PERSON_VERSION
+from montecard.strategies.crowd.person import spread_of
 from montecard.strategies.learned.masters import masters_of
 from montecard.strategies.search import SEARCH_VERSION
 
@@ -55,7 +56,8 @@ def _search(name):
 
 
 def _crowd(name):
-    label = f"person-{PERSON_VERSION} over casual-{strategies_of(find_game(name))['casual'].version}"
+    spread = digest([each.identity for each in spread_of(find_game(name)).values()])[:8]
+    label = f"person-{PERSON_VERSION} from {spread} over casual-{strategies_of(find_game(name))['casual'].version}"
     return _games(name, "crowd(base=casual)", label, 20)
 
 

@@ -68,6 +68,9 @@ def reckon(address):
     write_lanes(slate.reals_found, 0, abs(fractions) * (a & 255) / (PLACES + 1) - 0.1)
     write_lanes(slate.reals_found, 8, larger(-fractions, 0.5) * (fractions < 3.0))
     write_lanes(found, 112, converted(fractions, np.int32))
+    singles = converted(fractions, np.float32)
+    write_lanes(slate.reals_found, 16, larger(singles * singles - 7.3, 0) * (singles > 1))
+    slate.reals_found[24] = lane_sum(singles * 0.1)
     total = 0
     for step in range(3):
         total += PLACES * step

@@ -1,10 +1,12 @@
 """`person` in each game: its dials do what they say. Its base here is `expert`, whose play is fixed."""
 
+import numpy as np
 import pytest
 
 from montecard.analyses.experiment.setup import set_up
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
+from montecard.strategies.crowd.draws import trait_values
 from montecard.strategies.crowd.person import dials_of
 
 GAMES = [pytest.param(name, marks=[pytest.mark.slow] * (name != "spicy")) for name in BUILT_IN]
@@ -87,3 +89,12 @@ def test_a_users_game_gets_the_skill_dial():
     ]
     assert scores[0] == pytest.approx(0, abs=0.03) and scores[2] == pytest.approx(scores[3], abs=0.03)
     assert scores[0] + 0.1 < scores[1] < scores[2] - 0.1
+
+
+def test_most_of_the_crowd_is_near_the_ordinary_player_and_a_given_range_is_even():
+    policy = set_up("spicy", "crowd(base=expert, memory=0.2:0.6)", 4, {}, 1).players[0].policy
+    drawn = trait_values(policy, 1, 0, 5000, 4)
+    bluff, memory, usual = drawn["bluff"], drawn["memory"], dials_of(find_game("spicy"))["bluff"].default
+    assert np.median(bluff) == pytest.approx(usual, abs=0.01) and 0.05 <= bluff.min() < 0.15 and bluff.max() <= 0.7
+    assert bluff[bluff < usual].mean() == pytest.approx(usual - (usual - 0.05) / 4, abs=0.01)
+    assert np.quantile(memory, [0.25, 0.75]) == pytest.approx([0.3, 0.5], abs=0.01)

@@ -1,0 +1,53 @@
+"""When a training stops, and what it does about a one-line rule that beats it."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import montecard
+from montecard.analyses.training import config
+from montecard.analyses.training.optimiser import RANK, direction, first_state
+from montecard.strategies.learned.file import read_player_file
+from tests.findings import findings
+
+PASSWORD = Path(__file__).with_name("password.py")
+
+
+@pytest.fixture(autouse=True)
+def apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rows", [20, RANK + 40])
+def test_the_optimiser_is_not_held_up_by_inputs_that_move_together(rows):
+    rng = np.random.default_rng(1)
+    inputs = (rng.normal(size=(2000, rows)) + 30 * rng.normal(size=(2000, 3)) @ rng.normal(size=(3, rows))).astype("f4")
+    truth, weights, state = rng.normal(size=(rows, 4)), np.zeros((rows, 4), "f4"), first_state((rows, 4), rng)
+    for step in range(1, 301):
+        grads = (inputs.T @ (inputs @ (weights - truth)) / len(inputs)).astype("f4")
+        weights -= 0.05 * (1 - step / 301) * direction(state, grads, step)
+    assert abs(weights - truth).mean() < 0.05  # Adam alone is still more than 0.3 away
+
+
+@pytest.mark.slow
+def test_a_training_stops_once_it_no_longer_improves(monkeypatch):
+    monkeypatch.setattr(config, "USUAL_DECISIONS", 6_000_000)
+    monkeypatch.setattr(config, "FEWEST_BATCHES", 256)
+    learned = montecard.learn(PASSWORD, save="a.player", against="random", metric="score", seed=1).to_dict()
+    assert learned["finished"] and learned["check"]["players"][0]["score"] > 0.99
+    assert learned["budget"] == learned["games"] < 600_000  # the whole budget is 2 million
+
+
+@pytest.mark.slow
+def test_a_player_that_loses_to_a_one_line_rule_starts_again_from_it(monkeypatch):
+    """With no reward for its own moves, it can learn only by imitation."""
+    monkeypatch.setattr(config, "USUAL_DECISIONS", 200_000)
+    monkeypatch.setattr(config, "MOST_IMITATED", 1)
+    monkeypatch.setattr(config.Rewards, "advantages", lambda own, returns, *_: np.zeros(len(returns)))
+    how = {"players": 3, "rules": {"asked": 2}, "metric": "score", "seed": 1}
+    short = montecard.learn(PASSWORD, save="short.player", games=20_000, **how)
+    assert "loses_to_one_line" in findings(short)
+    usual = montecard.learn(PASSWORD, save="a.player", **how)
+    assert "like_one_line" in findings(usual) and not read_player_file(Path("a.player")).flaw
