@@ -5,7 +5,8 @@ from montecard.kit import OVER, BaseState, BaseView, Event, Game, Record, Whole,
 TAKE, PASS = range(2)
 FLIP = Event("flip", "a card is turned up", {"card": "its number"}, lambda e, _: f"The {e.card} is turned up.")
 FIELDS = {"seat": "who decides", "card": "its number", "pot": "the chips on it", "taken": "1 if it is taken"}
-TURN = Event("turn", "a decision", FIELDS, lambda e, _: f"Seat {e.seat + 1} {'takes it' if e.taken else 'pays'}.")
+NTH = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
+TURN = Event("turn", "a decision", FIELDS, lambda e, _: f"The {NTH[e.seat]} seat {'takes it' if e.taken else 'pays'}.")
 
 
 class View(BaseView):

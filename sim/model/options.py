@@ -1,6 +1,9 @@
 """Rule options: what a user may change about a game, with the range that its kernels can hold."""
 
+import csv
 import functools
+import io
+import itertools
 import math
 import os
 import re
@@ -182,6 +185,15 @@ class Figures(Option):
     def sizes(self) -> str:
         """The valid lengths, in words."""
         return _one_of(self.lengths) if self.forms else msg("{low} to {high}", low=self.counts[0], high=self.counts[1])
+
+    def template(self, players: int) -> str:
+        """A CSV table of the default figures, for a user to correct."""
+        figures = self.default_for(players)
+        form = next((each for each in self.forms if math.prod(map(len, each.values())) == len(figures)), {})
+        keys = itertools.product(*form.values()) if form else itertools.repeat(())
+        rows = [[*form, self.column], *([*key, figure] for key, figure in zip(keys, figures, strict=False))]
+        csv.writer(text := io.StringIO()).writerows(rows)
+        return text.getvalue()
 
     def read(self, value: Any) -> tuple[int, ...]:
         if _is_path(value):

@@ -12,10 +12,11 @@ from montecard.sim.cards.options import figures_under
 from montecard.sim.cards.reading import COUNT
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
+from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
 from montecard.sim.zones.fields import ALL, NOBODY
 from montecard.sim.zones.layout import ZoneInfo
-from montecard.sim.zones.lines import number_lines, sizes_key, zone_key, zones_in_play
+from montecard.sim.zones.lines import number_lines, sizes_key, zone_key, zone_keys, zones_in_play
 from montecard.sim.zones.positions import DECIDE
 from montecard.sim.zones.story import field_title, zone_title
 from montecard.strategies.text.vocabulary import actions_of
@@ -53,7 +54,7 @@ def _clicks(game: Game, view: Any, moves: Sequence[int]) -> dict[tuple[ZoneInfo,
     zones = [zone for zone in zones_in_play(game, view.players) if zone.owner in (view.seat, -1)]
     hand, table = ([zone for zone in zones if (zone.seen_by == ALL) == is_open] for is_open in (False, True))
     table.sort(key=lambda zone: zone.owner)
-    found = {}
+    found: dict[tuple[ZoneInfo, int], int] = {}
     for card, (move, *others) in by_card.items():
         # What is gained from a market must not be offered on its like in the hand.
         has_all = any(all(each in zone.of(view) for each in by_card if each >= 0) for zone in hand)
@@ -149,6 +150,18 @@ def _lines(rules: Rules) -> Iterator[Line]:
     yield from sizes.values()
 
 
+def _first_position(game: Game) -> str:
+    """The first seat's first decision in one deal, as the main lines of a position."""
+    position = Position(game, game.usual_players)
+    while position.mover > 0:
+        position.play(position.moves()[0])
+    keys, lines = zone_keys(game, game.usual_players, 0), _lines(position.rules)
+    zones = {each.key: keys[each.key] for each in lines if each.is_main and isinstance(each, CardsLine)}
+    seen = {key: zone.of(position.state) for key, zone in zones.items() if game.zoning.sees(0, zone.seen_by, zone.owner)}
+    told = [f"{key}: {', '.join(game.cards.names[card] for card in cards)}" for key, cards in seen.items() if cards]
+    return "\n".join(told or [f"{DECIDE}: {game.actions[0].name}"])
+
+
 def look(game: Game) -> Look | None:
     """How the app shows a game, if it has zones."""
     if not game.zoning:
@@ -159,5 +172,6 @@ def look(game: Game) -> Look | None:
         label=label_in(game),
         how_to_play=[game.doc] if game.doc else [],
         lines=lambda rules: list(_lines(rules)),
+        position=_first_position(game),
         rule=next(iter(actions_of(game)), ""),
     )

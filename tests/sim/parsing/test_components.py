@@ -305,3 +305,10 @@ def test_an_answer_says_which_rows_and_columns_of_a_table_it_rests_on(tmp_path):
     assert "one.csv: 10 rows" in repr(montecard.run("rummy111", ["random"], rules={"clowns": paths[0]}, **options))
     swept = montecard.sweep("rummy111", ["random"], vary={"clowns": list(map(str, paths))}, **options)
     assert [source["rows"] for source in swept.to_dict()["files_read"]] == [10, 110]
+
+
+@pytest.mark.parametrize(("game", "name"), [("rummy111", "clowns"), ("moustache", "stars"), ("cheese", "cheeses")])
+def test_a_stand_ins_template_gives_its_default(tmp_path, game, name):
+    option = find_game(game).option_named[name]
+    (tmp_path / "box.csv").write_text(option.template(4))
+    assert option.read(tmp_path / "box.csv") == tuple(option.default_for(4))
