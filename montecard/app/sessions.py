@@ -141,7 +141,11 @@ class Session:
 
         def hint(runner: Runner) -> Mapping[str, object]:
             if game.sample is not None:
-                past = [] if game.take_back or game.zoning else [(position.view(), move) for position, _, move in self._turns()]
+                past = (
+                    []
+                    if game.take_back or game.zoning
+                    else [(position.view(), move) for position, _, move in self._turns()]
+                )
                 if len(decisions := weighed_decisions(runner, setup, [*past, (view, 0)])) == len(past) + 1:
                     return dict(advise_on_decision(runner, setup, view, decisions[-1], read_aim(game, None)))
             move = Seated(self.setup.match.programs[0], block_key(setup.seed, 0), self.seat).choose(view)

@@ -162,7 +162,9 @@ def master_policy(game: Game, given: Mapping[str, Any]) -> Policy:
     given = {word: value for word, value in given.items() if normalize(word) != ADAPT}
     values = settle_params(MASTER, MasterParams.layout, given)
     text = call_text(MASTER, given_values(values, given) | ({} if adapts else {ADAPT: False}))
-    files = tuple(each.twins[int(values[TWIN]) - 1] if values[TWIN] and each.twin else each for each in masters_of(game.home))
+    files = tuple(
+        each.twins[int(values[TWIN]) - 1] if values[TWIN] and each.twin else each for each in masters_of(game.home)
+    )
     return Trained(text, values, files[0], adapts, by_count=files)
 
 

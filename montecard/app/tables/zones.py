@@ -144,9 +144,8 @@ def _lines(rules: Rules) -> Iterator[Line]:
         by_seat = line.field in game.zoning.by_seat and line.row is None
         labels = seat_names(players) if by_seat else list(map(str, range(len(line.owners)))) * (len(line.owners) > 1)
         doc = game.zoning.fields[line.field].doc
-        yield NumbersLine(
-            key, tr("{name} ({detail})", name=capital(key), detail=doc) if doc else capital(key), labels, is_main=False
-        )
+        title = tr("{name} ({detail})", name=capital(key), detail=doc) if doc else capital(key)
+        yield NumbersLine(key, title, labels, is_signed=True, is_main=False)
     yield from sizes.values()
 
 
@@ -157,7 +156,9 @@ def _first_position(game: Game) -> str:
         position.play(position.moves()[0])
     keys, lines = zone_keys(game, game.usual_players, 0), _lines(position.rules)
     zones = {each.key: keys[each.key] for each in lines if each.is_main and isinstance(each, CardsLine)}
-    seen = {key: zone.of(position.state) for key, zone in zones.items() if game.zoning.sees(0, zone.seen_by, zone.owner)}
+    seen = {
+        key: zone.of(position.state) for key, zone in zones.items() if game.zoning.sees(0, zone.seen_by, zone.owner)
+    }
     told = [f"{key}: {', '.join(game.cards.names[card] for card in cards)}" for key, cards in seen.items() if cards]
     return "\n".join(told or [f"{DECIDE}: {game.actions[0].name}"])
 
