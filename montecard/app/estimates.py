@@ -25,6 +25,7 @@ from montecard.strategies.crowd.person import CROWD
 from montecard.strategies.learned.policy import learned_in
 
 NETWORK_SECONDS, PLAIN_SECONDS = 0.5e-6, 0.08e-6  # of one core, for a decision
+CHOICE_SECONDS = 0.4  # of one core, to judge a choice of a game that was played
 DRAWING_SECONDS, COMPILING_SECONDS = 2, 15
 USUAL_GAMES = {  # for one player count, where the command itself decides
     "claim": 50_000, "advise": 70_000, "guide": 2_000_000, "fit": 60_000, "published": 1_500_000, "balance": 500_000,
@@ -92,7 +93,12 @@ def estimate(game: Game, command: str, options: Mapping[str, Any]) -> Estimate:
     return Estimate(playing + DRAWING_SECONDS if command in (*USUAL_GAMES, "sweep", "tune") else 0, training / _CORES)
 
 
-def in_words(seconds: float, trains: bool) -> str:
+def review_seconds(moves: int, players: int) -> float:
+    """The wait for the review of one seat in a game of so many moves."""
+    return DRAWING_SECONDS + CHOICE_SECONDS * moves / players / _CORES
+
+
+def in_words(seconds: float, trains: bool = False) -> str:
     """A wait, as roughly as it is known."""
     if seconds < 8:
         said = tr("a few seconds")

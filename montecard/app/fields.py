@@ -12,6 +12,7 @@ from montecard.app.forms import Form, Mistake
 from montecard.app.workspace import FILES
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
+from montecard.sim.model.options import Names
 from montecard.sim.model.pace import read_pace
 from montecard.sim.model.rules import read_player_counts, values_by_count
 from montecard.sim.parsing.values import call_text
@@ -87,7 +88,8 @@ def read_rules(form: Form, game: Game, counts: list[int]) -> dict[str, str]:
     """The rule options that the form changes, over the true figures for those player counts."""
     rules = rules_from({name: form[name] for name in form.values.keys() - form.errors.keys()}, game, counts)
     for option in game.options:
-        if value := form.file(name := f"rule.{option.name}"):
+        name = f"rule.{option.name}"
+        if value := ",".join(filter(None, form.all(name))) if isinstance(option, Names) else form.file(name):
             with form.blaming(name, always=True):
                 if not values_by_count(option, value):
                     option.read(value)

@@ -43,9 +43,10 @@ def start_question(request: PageRequest, asked: Asked, blamed: str = WHOLE_FORM)
 def wait_for(request: PageRequest, asked: Asked) -> tuple[float, str]:
     """The seconds of play that a question is expected to take, and the whole wait in words, if there is any."""
     with suppress(MontecardError):  # the mistake is told when the question is asked
-        found, pace = estimates.estimate(request.game, asked.command, asked.options), request.app.questions.pace(asked)
+        game = request.app.games[asked.game]
+        found, pace = estimates.estimate(game, asked.command, asked.options), request.app.questions.pace(asked)
         if request.form.fit:
-            found = replace(found, playing=found.playing + estimates.estimate(request.game, "fit", {}).playing)
+            found = replace(found, playing=found.playing + estimates.estimate(game, "fit", {}).playing)
         playing = found.playing * (pace or 1) + estimates.COMPILING_SECONDS * (found.playing and not pace)
         if playing or found.training:
             words = estimates.in_words(playing + found.training, bool(found.training))

@@ -22,6 +22,7 @@ from montecard.app.stored import GUIDE, guide_of
 from montecard.app.tables import look_of
 from montecard.app.workspace import FILES, TEXTS, keep_file
 from montecard.reports.phrases.conditions import condition_name
+from montecard.reports.phrases.lexicon import seat_name
 from montecard.sim.errors import InputError
 from montecard.sim.language import tr
 from montecard.sim.model.game import Game
@@ -102,7 +103,12 @@ def _blame_line(form: Form, game: Game, error: InputError, file: str) -> None:
     if key:
         message = re.sub(r"^.*?[)）](: |：)", "", message)
     for name, line in picker.lines.items():
-        message = re.sub(rf'["“「]{name}:?["”」]|^{name}(?= |には|は)', in_quotes(line.title), message)
+        message = re.sub(
+            rf'["“「]{re.escape(name)}(: ?N?)?["”」]|^{re.escape(name)}(?= |には|は)',
+            in_quotes(line.title).replace("\\", ""),
+            message,
+        )
+    message = re.sub(r"(?:\bseat |席)(\d)", lambda found: seat_name(int(found[1])), message)
     form.errors[f"line.{key}" if key else "position"] = replace(mistake, message=labels.capital(message))
 
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from montecard.analyses.experiment.question import drawn_seed, read_seed
 from montecard.analyses.results.shared import Figure
+from montecard.app.estimates import in_words, review_seconds
 from montecard.app.fields import read_counts, read_rules, read_table, table_defaults
 from montecard.app.forms import WHOLE_FORM, Form
 from montecard.app.labels import name as name_of
@@ -16,6 +17,7 @@ from montecard.app.requests import Handler, PageRequest
 from montecard.app.screens.asking import Screen
 from montecard.app.screens.results import reviewed_choices
 from montecard.app.sessions import SavedSession, Session
+from montecard.app.settings import without_flags
 from montecard.app.stored import stored
 from montecard.app.tables import look_of
 from montecard.app.tables.moments import Moment
@@ -84,7 +86,7 @@ def _hint(session: Session, moment: Moment) -> dict[str, object] | None:
     try:
         found = _outcome(session.hint, 0)
     except MontecardError as error:
-        return {"error": str(error)}
+        return {"error": without_flags(str(error), "") or str(error)}
     if isinstance(found, Waiting):
         return {"waiting": found}
     labels = _labels(moment)
@@ -124,6 +126,7 @@ def table(request: PageRequest, name: str, notice: str = "", step: str = "") -> 
             values = _step(session, name, int(step))
         else:
             values = _drawn(session, name, moment := session.now()) | {"hint": _hint(session, moment)}
+            values["review_wait"] = in_words(review_seconds(session.turn, session.saved.players))
         return request.show(page, notice=notice, turn=session.turn, **values)
 
 

@@ -3,6 +3,7 @@
 import functools
 import json
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import quote
@@ -15,7 +16,8 @@ from montecard.analyses.results.advice import JudgedChoice, ReviewResult
 from montecard.analyses.store.disk import read_file
 from montecard.app.questions import DONE, Asked
 from montecard.app.requests import Handler, PageRequest
-from montecard.app.screens.asking import attachment
+from montecard.app.screens.asking import attachment, wait_for
+from montecard.app.settings import in_labels
 from montecard.app.stored import GUIDE, Stored, position_of, stored
 from montecard.app.titles import title_of
 from montecard.app.workspace import Missing
@@ -42,6 +44,7 @@ def _entry(request: PageRequest, name: str, asked: Asked) -> dict[str, object]:
         result = stored(name, asked, game)
     except MontecardError as failure:
         error = str(failure)
+    error = in_labels(error, asked.command, game) or error
     title = asked.title or title_of(game, asked, result) or name
     return {"name": name, "asked": asked, "result": result, "waiting": waiting, "error": error, "title": title}
 
@@ -75,6 +78,7 @@ def show(request: PageRequest, name: str) -> Response:
     has_table = bool(asked.sitting and request.app.sessions.saved(asked.sitting))
     data: Any = entry["result"].data if isinstance(entry["result"], Stored) else None
     costly = [each for each in reviewed_choices(data) if has_table and (each["loss"]["value"] or 0) > 0]
+    larger = _larger(asked, data) if data and asked.state == DONE and asked.game in request.app.games else {}
     return request.show(
         "result",
         **entry,
@@ -83,7 +87,8 @@ def show(request: PageRequest, name: str) -> Response:
         is_mine=not name.startswith(GUIDE),
         path="/choose" if name.startswith(GUIDE) else "/results",
         fitted=stored(asked.after) if asked.after else None,
-        can_extend=bool(data and asked.state == DONE and _larger(asked, data)),
+        can_extend=bool(larger),
+        wait=wait_for(request, replace(asked, options=asked.options | larger))[1] if larger else "",
         costly=[
             {**each, "move": named(data, each["name"]), "cost": amount(data["metric"], each["loss"])}
             for each in costly[:MOST_COSTLY]

@@ -78,7 +78,8 @@ class Tab:
     def set(self, fields):
         for name, value in fields.items():
             self.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-            self.fill(f'[id="{name}"]', value)
+            field = self.locator(f'[id="{name}"]')
+            (self.select_option if field.evaluate("each => !!each.options") else self.fill)(f'[id="{name}"]', value)
 
     def answer(self):
         """Waits for the result and its chart, and gives its data."""

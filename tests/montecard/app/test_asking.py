@@ -227,3 +227,10 @@ def test_an_edited_sheet_is_compared_with_the_last_and_can_be_saved_and_loaded(t
         upload = {"sheet": ("mine.csv", client.get(client.base_url.join(link)).content)}
         loaded = client.post(address, data=form_on(own).values | {"preview": 1, "edit": "file"}, files=upload)
         assert value_of(loaded, "cell.coral.count") == "18"
+
+
+def test_a_list_of_names_is_picked_one_by_one_in_words(client, checked):
+    page = changed(client, address := "/advice?game=moustache", client.get(address), **{"rule.objectives": "twos_win"})
+    assert page.text.count('name="rule.objectives"') == 2
+    client.post(address, data=form_on(page).values | {"rule.objectives": ["twos_win", "most_blue", ""]})
+    assert checked[0].rules == {"objectives": "twos_win,most_blue"}

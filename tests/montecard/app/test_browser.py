@@ -29,7 +29,7 @@ pytestmark = pytest.mark.browser
 EXAMPLES = Path(__file__).parents[3] / "examples"
 SHORT = {
     "rummy111": {"rule.hand_size": "4", "rule.target": "16"},
-    "moustache": {"rule.objectives": "most_blue,pink_open"},
+    "moustache": {"rule.objectives": "most_blue"},
     "spicy": {"rule.end_depth": "15"},
 }
 IN_VIEW = """selector => {
