@@ -47,7 +47,7 @@ def table_defaults(game: Game) -> dict[str, object]:
 def _read_club(form: Form, game: Game) -> str:
     """Plans a `fit` to a group's results, and returns its SPEC. The file's name hashes the inputs, to be unique."""
     results, players = form.file("club") or form.need("club"), form["club_players"] or None
-    counts = [int(players)] if players in map(str, game.players) else list(game.players)
+    counts = [count for count in game.players if str(count) == players] or list(game.players)
     fit = {"results": results, "rules": read_rules(form, game, counts), "players": players, "seed": 1}
     save = FILES / f"{Path(results).stem}-{digest([game.name, fit])[:6]}{CLUBS_SUFFIX}"
     form.fit = fit | {"save": save.as_posix()}

@@ -1,5 +1,6 @@
 """The screen "Is it balanced?": runs `balance`, on a card sheet that can be edited, and compared with the last."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.responses import Response
@@ -44,7 +45,7 @@ def _edit(form: Form, game: Game) -> None:
 
 def _changed_cells(form: Form, game: Game) -> dict[str, str]:
     """The cells that differ from the game's own sheet, as rules."""
-    changed = {}
+    changed: dict[str, str] = {}
     for name, cell in _cells(game).items():
         if name in form.values and form[name] != str(cell.default) and form.need(name):
             with form.blaming(name, always=True):
@@ -53,7 +54,7 @@ def _changed_cells(form: Form, game: Game) -> dict[str, str]:
 
 
 def _read(form: Form, game: Game) -> dict[str, object]:
-    options = at_table(form, game) | read_seconds(form, game) | {"strategies": [read_table(form, game)]}
+    options: dict[str, Any] = at_table(form, game) | read_seconds(form, game) | {"strategies": [read_table(form, game)]}
     options["rules"] |= _changed_cells(form, game)
     return options
 

@@ -2,6 +2,7 @@
 
 import functools
 from contextlib import suppress
+from typing import Any
 
 from montecard.analyses.comparison.candidates import has_rivals
 from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
@@ -115,7 +116,9 @@ def _read(form: Form, game: Game) -> dict[str, object]:
     own: dict[str, list[str]] = _read_aim(form, game) if form["mode"] == "tune" else {"measures": form.all("measures")}
     if not own["measures"]:
         form.errors["measures"] = Mistake(tr("Choose at least one thing to measure."))
-    options = at_table(form, game) | read_seconds(form, game) | own | {"strategies": [read_table(form, game)]}
+    options: dict[str, Any] = (
+        at_table(form, game) | read_seconds(form, game) | own | {"strategies": [read_table(form, game)]}
+    )
     for option in (each for each in game.options if each.name in varied):
         options["rules"].pop(option.name, None)
         if form[f"rule.{option.name}"] and not option.stand_in:
