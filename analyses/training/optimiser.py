@@ -15,6 +15,7 @@ from montecard.sim.compiler.graph import compiled_sums
 RANK = 128  # the most directions in a basis
 SKETCH_STEPS, BASIS_STEPS, BASIS_MEMORY = 2, 16, 0.7
 MEAN_RATE, SQUARE_RATE = 0.1, 0.01
+FORGETTING = 8  # how much faster than in a plain mean the first squares fade: they were taken in bases still unsettled
 
 State = dict[str, np.ndarray]
 
@@ -35,7 +36,7 @@ def _compiled_adam() -> Any:
 
 
 def _adam_step(grads: np.ndarray, moments: np.ndarray, steps: int) -> np.ndarray:
-    _compiled_adam()(grads.reshape(-1), *moments.reshape(2, -1), max(SQUARE_RATE, 1 / steps))
+    _compiled_adam()(grads.reshape(-1), *moments.reshape(2, -1), max(SQUARE_RATE, FORGETTING / (steps + FORGETTING - 1)))
     return grads
 
 

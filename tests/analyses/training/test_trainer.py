@@ -22,13 +22,20 @@ def apart(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("rows", [20, RANK + 40])
 def test_the_optimiser_is_not_held_up_by_inputs_that_move_together(rows):
-    rng = np.random.default_rng(1)
-    inputs = (rng.normal(size=(2000, rows)) + 30 * rng.normal(size=(2000, 3)) @ rng.normal(size=(3, rows))).astype("f4")
-    truth, weights, state = rng.normal(size=(rows, 4)), np.zeros((rows, 4), "f4"), first_state((rows, 4), rng)
-    for step in range(1, 301):
-        grads = (inputs.T @ (inputs @ (weights - truth)) / len(inputs)).astype("f4")
-        weights -= 0.05 * (1 - step / 301) * direction(state, grads, step)
-    assert abs(weights - truth).mean() < 0.05  # Adam alone is still more than 0.3 away
+    def error(shape):
+        """Noisy linear regression. An array of one dimension gets plain Adam."""
+        rng = np.random.default_rng(1)
+        mixing, truth = 5 * rng.normal(size=(3, rows)), rng.normal(0, 0.1, (rows, 16))
+        weights, state = np.zeros((rows, 16)), first_state(shape, rng)
+        for step in range(1, 301):
+            inputs = rng.normal(size=(128, rows)) + rng.normal(size=(128, 3)) @ mixing
+            grads = inputs.T @ (inputs @ (weights - truth) + rng.normal(0, 0.3, (128, 16))) / 128
+            weights -= (
+                0.005 * (1 - step / 301) * direction(state, grads.astype("f4").reshape(shape), step).reshape(-1, 16)
+            )
+        return abs(weights - truth).mean()
+
+    assert error((rows, 16)) < 0.5 * error((rows * 16,))
 
 
 @pytest.mark.slow

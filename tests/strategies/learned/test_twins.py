@@ -10,6 +10,7 @@ import montecard
 from montecard.analyses.experiment.setup import set_up
 from montecard.analyses.stats.intervals import Estimate
 from montecard.sim.loading.registry import find_game
+from montecard.strategies import spec
 from montecard.strategies.learned.file import PlayerFile
 from montecard.strategies.learned.network import GATES, ONE, VIEW, Input, Network, first_rows, shapes
 from montecard.strategies.learned.policy import Trained
@@ -57,9 +58,10 @@ def test_a_verdict_needs_both_twins():
 
 
 @slow
-def test_a_sweep_and_a_ranking_need_both_twins():
+def test_a_sweep_and_a_ranking_need_both_twins(monkeypatch):
+    monkeypatch.setattr(spec, "learned_policy", lambda given: twins(0, 1))
     rules = {"vary": "asked=0,2", "measures": "score", "games": 2000, "seed": 1}
-    right, wrong = montecard.sweep(PASSWORD, [twins(0, 1)], **rules).to_dict()["rows"]
+    right, wrong = montecard.sweep(PASSWORD, "learned", **rules).to_dict()["rows"]
     assert right["measures"]["score"]["low"] < 0.01 and wrong["measures"]["score"]["high"] < 0.01
     (pair,) = montecard.tournament(PASSWORD, [twins(0, 1), "random"], players=2, games=2000, seed=1).to_dict()["pairs"]
     assert pair["tie"]
