@@ -86,7 +86,7 @@ def estimate(game: Game, command: str, options: Mapping[str, Any]) -> Estimate:
     specs = {CROWD if spec.startswith("club=") else spec for spec in named or [CROWD]}
     policies = [policy for spec in specs if any(learned_in(policy := player_from(game, spec).policy))]
     training = 0.0
-    if hasattr(Coverage, "training_seconds") and policies and (rule_sets := list(_rule_sets(game, options, counts))):
+    if policies and (rule_sets := list(_rule_sets(game, options, counts))):
         training = max(map(Coverage(rule_sets).training_seconds, policies))
     decisions = _games(game, command, options) * len(counts) * look_of(game).decisions
     playing = decisions * (NETWORK_SECONDS if policies else PLAIN_SECONDS) / _CORES

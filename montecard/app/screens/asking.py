@@ -16,9 +16,12 @@ from montecard.app.labels import described
 from montecard.app.questions import Asked
 from montecard.app.requests import GAME_COOKIE, Handler, PageRequest
 from montecard.app.settings import settings_of
+from montecard.app.workspace import Missing
 from montecard.reports.forms.exports import as_csv
 from montecard.sim.errors import MontecardError
 from montecard.sim.model.game import Game
+from montecard.sim.model.options import Figures
+from montecard.sim.model.rules import find_option
 
 
 def attachment(name: str, content: bytes, media_type: str) -> Response:
@@ -134,4 +137,14 @@ def club_sheet(request: PageRequest) -> Response:
     return attachment(f"{request.game.name}-club.csv", as_csv([dict.fromkeys(club_columns(request.game))]), "text/csv")
 
 
-ROUTES: dict[str, Handler] = {"GET /club.csv": club_sheet}
+def figures_sheet(request: PageRequest) -> Response:
+    """A sheet with an option's usual figures, to put right and upload."""
+    game, option = request.game, find_option(request.game, request.form["option"])
+    if not isinstance(option, Figures):
+        raise Missing(option.name)
+    return attachment(
+        f"{game.name}-{option.name}.csv", option.template(game.usual_players).encode("utf-8-sig"), "text/csv"
+    )
+
+
+ROUTES: dict[str, Handler] = {"GET /club.csv": club_sheet, "GET /figures.csv": figures_sheet}

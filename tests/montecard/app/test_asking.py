@@ -24,7 +24,7 @@ from tests.refusals import refused
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 OWN = {name: EXAMPLES / f"{name}.py" for name in ("no_thanks", "kuhn", "climb", "draft")}
-BAZAAR = Path(__file__).parents[2] / "analyses" / "balance" / "bazaar.py"
+BAZAAR = EXAMPLES.parent / "benchmarks/bazaar.py"
 CLUB = {"club": ("Friday.csv", (EXAMPLES / "spicy_club.csv").read_bytes())}
 
 
@@ -54,7 +54,7 @@ def changed(client, address, page, **fields):
 def every_form(client, address):
     """The form with its defaults, for each kind of question, and for each rule that it can vary.
 
-    A record has to be uploaded, and a position with no example has to be set up.
+    A record has to be uploaded.
     """
     first = client.get(address)
     for mode in form_on(first).choices.get("mode", [""]):
@@ -64,7 +64,7 @@ def every_form(client, address):
                 yield changed(client, address, page, option=option, edit="option")
         elif mode == "sweep":
             yield from (changed(client, address, page, variants=each) for each in form_on(page).choices["variants"])
-        elif mode != "record" and 'id="question"' in page.text and (mode != "position" or value_of(page, "position")):
+        elif mode != "record" and 'id="question"' in page.text:
             yield page
         if mode == "show":
             yield changed(client, address, page, measures=form_on(page).choices["measures"])
@@ -199,11 +199,12 @@ def test_a_requests_options_are_fields_unless_a_screen_places_them():
     assert {"budget", "precision", "stronger"} <= settings_of("tune").keys()
 
 
-def test_the_wait_grows_with_the_question_and_counts_training(client, monkeypatch, tmp_path):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+def test_the_wait_grows_with_the_question_and_counts_training(client):
     game, options = find_game("spicy"), {"vary": ["end_depth=30:33"], "games": 10**6, "strategies": ["casual"]}
     small, large = (estimates.estimate(game, "sweep", options | each) for each in ({}, {"players": "2:5"}))
     assert 3 < large.playing / small.playing <= 4 and not large.training
+    assert estimates.estimate(game, "sweep", options | {"strategies": ["crowd"], "rules": {"pass_draw": 97}}).training
+    assert "with training" in changed(client, "/play", client.get("/play?game=spicy"), **{"rule.pass_draw": 97}).text
 
 
 def test_an_edited_sheet_is_compared_with_the_last_and_can_be_saved_and_loaded(tmp_path, checked):
@@ -234,3 +235,9 @@ def test_a_list_of_names_is_picked_one_by_one_in_words(client, checked):
     assert page.text.count('name="rule.objectives"') == 2
     client.post(address, data=form_on(page).values | {"rule.objectives": ["twos_win", "most_blue", ""]})
     assert checked[0].rules == {"objectives": "twos_win,most_blue"}
+
+
+def test_a_stand_ins_sheet_is_downloaded_and_taken_back(client):
+    upload = {"rule.stars": ("stars.csv", client.get("/figures.csv?game=moustache&option=stars").content)}
+    page = client.post("/advice?game=moustache", data={"preview": 1, "edit": "box", "players": 4}, files=upload)
+    assert not mistakes(page) and value_of(client.get("/tune?game=moustache"), "rule.stars") == "files/stars.csv"
