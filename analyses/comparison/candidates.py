@@ -1,6 +1,5 @@
 """The candidates that sweeps and searches compare: each is a choice of settings, with the games played for it."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -16,7 +15,6 @@ from montecard.analyses.results.tuning import DoNothing, MeasuresInfo
 from montecard.analyses.stats.blocks import columns_of
 from montecard.analyses.stats.intervals import ConfidenceInterval, Estimate, average
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
-from montecard.analyses.training.on_demand import trained_anew
 from montecard.analyses.worth.cards import CardTask, CardWorths, games_per_deal
 from montecard.analyses.worth.totals import Totals
 from montecard.sim.errors import refusal
@@ -26,7 +24,7 @@ from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.draws import with_ranges
 from montecard.strategies.crowd.person import CROWD, person_policy, spread_of
 from montecard.strategies.crowd.ranges import at_lows
-from montecard.strategies.learned.policy import ToTrain, strongest
+from montecard.strategies.learned.policy import strongest
 from montecard.strategies.spec import Player
 
 STRONGER, WEAKER = "expert", "casual"
@@ -213,27 +211,7 @@ def spent_on(candidates: Sequence[Candidate]) -> Spent:
     return {"games": sum(each.games for each in candidates), "seconds": sum(each.seconds for each in candidates)}
 
 
-def _is_learned(player: Player) -> bool:
-    return isinstance(player.policy, ToTrain) and player.policy.master is None
-
-
-def _retrained(setup: Setup) -> Setup:
-    return replace(setup, players=tuple(Player(player.name, trained_anew(player.policy)) for player in setup.players))
-
-
-class Retraining:
-    """Measures training noise: plays each candidate with `learned` again, with players trained on another seed."""
-
-    def __init__(self, runner: Runner, candidates: Sequence[Candidate], games: int) -> None:
-        twins = {
-            each: Candidate(each.label, list(map(_retrained, each.setups)), each.measured)
-            for each in candidates
-            if any(_is_learned(player) for setup in each.setups for player in setup.players)
-        }
-        play_up_to(runner, twins.values(), games)
-        self.twins = {each: twin for each, twin in twins.items() if twin.has_played}
-
-    def noise(self, measure: Measure) -> float | None:
-        """The most by which training the players again moved a measure."""
-        moves = [abs(twin.estimate(measure).value - each.estimate(measure).value) for each, twin in self.twins.items()]
-        return max((move for move in moves if not math.isnan(move)), default=None)
+def training_noise(candidates: Sequence[Candidate], measure: Measure) -> float | None:
+    """The most by which a measure differs between twin players, beyond luck. None where there are no twins."""
+    twinned = [each for each in candidates if each.has_played and any(setup.has_twins for setup in each.setups)]
+    return max((2 * each.estimate(measure).twin_range for each in twinned), default=None)

@@ -178,6 +178,7 @@ class _Formula(Measure):
             jumps=(-min(moves) * blocks / means.blocks, max(moves) * blocks / means.blocks),
             is_unseen=not value and any(parts[at].is_unseen for at in sized),
             fair_share=self._fair_share(means),
+            twin_gap=float(slopes @ [each.twin_gap for each in parts]),
         )
 
 
@@ -191,7 +192,8 @@ class _Spread(Measure):
         length, square = (means.mean(column, means.layout.seats, ANYTHING) for column in self.columns(means.layout))
         spread = math.sqrt(max(square.value - length.value**2, 0))
         errors = (square.errors - 2 * length.value * length.errors) / (2 * spread) if spread else 0 * length.errors
-        return Estimate(spread, errors, length.blocks, NOT_NEGATIVE)
+        twin_gap = (square.twin_gap - 2 * length.value * length.twin_gap) / (2 * spread) if spread else 0.0
+        return Estimate(spread, errors, length.blocks, NOT_NEGATIVE, twin_gap=twin_gap)
 
 
 class SeatAdvantage(Measure):

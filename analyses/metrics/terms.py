@@ -24,7 +24,7 @@ from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
 from montecard.analyses.stats.intervals import ANYTHING, Limits
 from montecard.sim.engine.driver import WINNERS
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.engine.moments import Tally, add_to, moments_of
+from montecard.sim.engine.moments import Tally, add_odd_blocks, add_to, moments_of
 from montecard.sim.errors import refusal
 from montecard.sim.language import msg
 from montecard.sim.model.events import Event
@@ -46,6 +46,7 @@ class TermTask:
     differed          the blocks in which the set-ups' terms differed
     below 0, above 1  for each term, how often a single game or event gave it such a value
     powers            for each term, the sums of the first four powers of its value, or of the set-ups' difference
+    odd blocks        where twin players take turns, the count and the totals of the odd blocks
     clubs             against a fitted file, each club's count of blocks and its totals
     """
 
@@ -78,6 +79,8 @@ class TermTask:
             with nullcontext() if self.is_kept else watching(lambda *_: None):
                 sides = self.sides(first, count, tally)
             add_sums(tally, sides)
+            if any(setup.has_twins for setup in self.setups):
+                add_odd_blocks(tally, np.hstack(sides), first)
             if self._fitted:
                 rows = np.hstack(sides)
                 by_club = np.zeros((club_count(self._fitted), 1 + rows.shape[1]), np.int64)

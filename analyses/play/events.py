@@ -31,7 +31,7 @@ from montecard.analyses.stats.intervals import CONFIDENCE
 from montecard.analyses.stats.means import mean_of, ratio_of
 from montecard.analyses.stats.sampling import BlockSample, sample_of
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.engine.moments import ODD, Moments, Tally, add_odd_blocks, add_to, moments_of
 from montecard.sim.errors import InputError, quoted, refusal, unknown
 from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
@@ -95,11 +95,12 @@ class EventTask:
     def __call__(self, first_block: int, blocks: int) -> Tally:
         tally: Tally = {}
         for outcomes in self.setup.batches(first_block, blocks, [self.event]):
-            self._add_batch(tally, outcomes)
+            self._add_batch(tally, outcomes, first_block)
+            first_block += len(outcomes.rows) // self.games_per_block
             self.setup.count_firings(tally, outcomes)
         return tally
 
-    def _add_batch(self, tally: Tally, outcomes: Outcomes) -> None:
+    def _add_batch(self, tally: Tally, outcomes: Outcomes, first_block: int) -> None:
         games, fields = event_expressions.event_fields(outcomes, self.event, rotate=self.repeats > 1)
         if self.outcomes:
             fields = outcome_fields(outcomes, self.event, games, fields)
@@ -122,6 +123,8 @@ class EventTask:
         totals = np.stack([np.bincount(cell, each, len(names) * blocks) for each in values], axis=1)
         for name, rows in zip(names, totals.reshape(len(names), blocks, len(values)), strict=True):
             add_to(tally, {name: moments_of(rows)})
+            if self.setup.has_twins:
+                add_odd_blocks(tally, rows, first_block, f"{ODD} {name}")
 
     def _groups(self, fields: Fields, count: int) -> tuple[list[str], np.ndarray]:
         """The tally's key for each group that occurs, and for each event the place of its group."""
@@ -153,7 +156,10 @@ def _rows(sample: BlockSample[EventTask]) -> list[EventGroup]:
     task, rows = sample.task, list[EventGroup]()
     groups = {tuple(map(int, key.split()[1:])): sums for key, sums in sample.tally.items() if key.split()[0] == GROUP}
     for values, sums in sorted(groups.items()):
-        moments = Moments([sample.blocks, *sums[1:]], 1 + len(task.means))  # batches without the group add only zeros
+        odd = sample.tally.get(" ".join([ODD, GROUP, *map(str, values)]), [0] * len(sums))[1:]
+        # Batches without the group add only zeros, and so count among the blocks.
+        twins = [sample.blocks // 2, *odd] if task.setup.has_twins else ()
+        moments = Moments([sample.blocks, *sums[1:]], 1 + len(task.means), twins)
         per_game = mean_of(moments, 0, task.games_per_block * task.repeats * task.unit, signed=False)
         rows.append(
             {

@@ -87,7 +87,7 @@ class SweepResult(SpaceConditions, MeasuresInfo, Sampled, Answered):
     extremes: list[Extremes]
     do_nothing: list[DoNothing]
     effects: list[SwitchEffect]
-    training_noise: dict[str, float | None]  # by measure, how far training the players again moved it
+    training_noise: dict[str, float | None]  # by measure, how far it differs between twin players
     skipped: list[SkippedPoint]
 
 

@@ -16,11 +16,11 @@ from montecard.analyses.commands import SweepRequest
 from montecard.analyses.comparison.candidates import (
     Candidate,
     MeasureSet,
-    Retraining,
     do_nothing_row,
     has_rivals,
     play_up_to,
     spent_on,
+    training_noise,
 )
 from montecard.analyses.comparison.measures import BALANCE, QUICK_BALANCE, Measure, read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, Space, SpacePoint, shown_values
@@ -236,22 +236,22 @@ def ask_sweep(request: SweepRequest) -> Question:
         one_of_each_count = {len(setups[0].players): values for values, setups in points}.values()
         idle = [Candidate(None, setups, measured) for setups in map(space.doing_nothing, one_of_each_count) if setups]
         play_up_to(runner, [*candidates, *idle], games)
-        again = Retraining(runner, [candidates[0], candidates[-1]] if candidates[1:] else [], games)
         if not (played := [candidate for candidate in candidates if candidate.has_played]):
             raise KeyboardInterrupt
         with _uncollected():
             estimates = {measure.name: [each.estimate(measure) for each in played] for measure in measured.measures}
             groups, size = _groups(space, played), math.prod(len(each.values) for each in space.searched)
+            ends = [each for each in (played[0], played[-1]) if played[1:] and each.setups[0].has_twins]
             full_grids = {count: places for count, places in groups.items() if len(places) == size}
             switches = [each.name for each in space.settings if each.is_switch]
             return {
                 "kind": "sweep",
                 **space.conditions([setups[0] for _, setups in points]),
                 **measured.about(),
-                **spent_on([*played, *idle, *again.twins.values()]),
+                **spent_on([*played, *idle]),
                 "confidence": CONFIDENCE,
                 "rows": _rows(space, played, estimates, groups),
-                "training_noise": {each.name: again.noise(each) for each in measured.measures if again.twins},
+                "training_noise": {each.name: training_noise(ends, each) for each in measured.measures if ends},
                 "extremes": list(_extremes(estimates, groups)),
                 "do_nothing": _do_nothing_rows(idle, played, estimates),
                 "effects": switch_effects(estimates, [each.label for each in played], full_grids, switches),

@@ -8,11 +8,11 @@ from montecard.analyses.commands import TuneRequest
 from montecard.analyses.comparison.candidates import (
     Candidate,
     MeasureSet,
-    Retraining,
     do_nothing_row,
     play_up_to,
     spent_on,
     teams_by_strength,
+    training_noise,
 )
 from montecard.analyses.comparison.measures import Measure, distinct, read_measures
 from montecard.analyses.comparison.space import PLAYERS, RULE, InvalidPoint, Setting, Space, SpacePoint, shown_values
@@ -132,19 +132,18 @@ class _Tuning:
         tried = [each for each in race.candidates if each.has_played]
         rivals = [each for each in tried if each is not pick and race.allows(each) is not False]
         second = min(rivals, key=objective.loss, default=None)
-        again = Retraining(runner, [pick, second] if second else [], self.games)
         lead = objective.loss(second) - objective.loss(pick) if second else math.inf
         found: TunedPick = {
             **_unchecked(pick, objective),
             "teams": {name: each.figures()["win_rate"] for name, each in teams.items() if each.has_played},
             "precision": race.precision if math.isfinite(race.precision) else None,
             "lead": lead if math.isfinite(lead) else None,
-            "training_noise": again.noise(objective.measure),
+            "training_noise": training_noise([pick, second] if second else [], objective.measure),
             "as_good": len(race.standing) - 1,
             "runners_up": [_row(each) for each in race.standing[1 : 1 + MOST_RUNNERS_UP]],
             "tried": [_row(each) for each in tried],
             "at_edge": [each.name for each in self.space.searched if _may_gain(each, race, self.space)],
-            **spent_on([*evolved, *race.candidates, check, *idle, *teams.values(), *again.twins.values()]),
+            **spent_on([*evolved, *race.candidates, check, *idle, *teams.values()]),
         }
         if idle and idle[0].has_played and check.has_played:
             best = {objective.measure.name: check.estimate(objective.measure)}

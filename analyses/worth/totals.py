@@ -85,7 +85,9 @@ class Totals:
         found[~np.isfinite(found)] = np.nan
         errors = (found[1:].mean(axis=0) - found[1:]) * math.sqrt(1 - 1 / BATCHES)
         cases = np.minimum(self.blocks, np.inf if seen is None else seen) * np.isfinite(errors).all(axis=0)
+        errors = np.nan_to_num(errors)
+        gaps = (errors[1::2].sum(axis=0) - errors[::2].sum(axis=0)) * self.setup.has_twins  # who take turns by block
         return [
-            Estimate(float(value), np.nan_to_num(own), float(count), limits)
-            for value, own, count in zip(found[0], errors.T, cases, strict=True)
+            Estimate(float(value), own, float(count), limits, twin_gap=float(gap))
+            for value, own, count, gap in zip(found[0], errors.T, cases, gaps, strict=True)
         ]
